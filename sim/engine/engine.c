@@ -1,0 +1,162 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+
+/* A 4-ary heap. An entry's key may be earlier than its timer's, which is put right when it reaches the root.
+ * A fired timer leaves the root vacant, since most events set another timer that can take its place. */
+enum { ARITY = 4, FIRST_CAPACITY = 64 };
+
+struct QueueEntry {
+    Micros due;
+    uint64_t order;
+    Timer *timer;
+};
+
+static inline bool is_before(const QueueEntry *a, const QueueEntry *b)
+{
+    /* Branch-free: the outcome cannot be predicted. */
+    return a->due < b->due + (a->order < b->order);
+}
+
+static inline void put(Engine *engine, uint32_t index, QueueEntry entry)
+{
+    engine->queue[index] = entry;
+    entry.timer->place = index + 1;
+}
+
+static void sift_up(Engine *engine, uint32_t index, QueueEntry entry)
+{
+    while (index > 0) {
+        uint32_t parent = (index - 1) / ARITY;
+        if (!is_before(&entry, &engine->queue[parent]))
+            break;
+        put(engine, index, engine->queue[parent]);
+        index = parent;
+    }
+    put(engine, index, entry);
+}
+
+static inline uint32_t earliest_child(const QueueEntry *queue, uint32_t first, uint32_t queued)
+{
+    if (first + ARITY <= queued) {
+        uint32_t left = first + is_before(&queue[first + 1], &queue[first]);
+        uint32_t right = first + 2 + is_before(&queue[first + 3], &queue[first + 2]);
+        return left + (right - left) * is_before(&queue[right], &queue[left]);
+    }
+    uint32_t earliest = first;
+    for (uint32_t child = first + 1; child < queued; child++)
+        if (is_before(&queue[child], &queue[earliest]))
+            earliest = child;
+    return earliest;
+}
+
+static void sift_down(Engine *engine, uint32_t index, QueueEntry entry)
+{
+    const uint32_t queued = engine->queued;
+    for (uint32_t first = index * ARITY + 1; first < queued; first = index * ARITY + 1) {
+        uint32_t child = earliest_child(engine->queue, first, queued);
+        if (!is_before(&engine->queue[child], &entry))
+            break;
+        put(engine, index, engine->queue[child]);
+        index = child;
+    }
+    put(engine, index, entry);
+}
+
+static void fill_root(Engine *engine)
+{
+    if (!engine->root_vacant)
+        return;
+    engine->root_vacant = false;
+    if (--engine->queued > 0)
+        sift_down(engine, 0, engine->queue[engine->queued]);
+}
+
+static inline QueueEntry entry_for(Timer *timer)
+{
+    return (QueueEntry){timer->due, timer->order, timer};
+}
+
+void engine_init(Engine *engine, uint64_t seed)
+{
+    *engine = (Engine){.seed = seed, .queue = g_new(QueueEntry, FIRST_CAPACITY), .capacity = FIRST_CAPACITY};
+}
+
+void engine_clear(Engine *engine)
+{
+    g_free(engine->queue);
+    *engine = (Engine){0};
+}
+
+void engine_drop_timers(Engine *engine)
+{
+    for (; engine->queued > 0; engine->queued--)
+        engine->queue[engine->queued - 1].timer->place = 0;
+}
+
+void timer_set(Engine *engine, Timer *timer, Micros due)
+{
+    SIM_ASSERT(engine, due >= engine->now);
+    timer->due = due;
+    timer->order = engine->next_order++;
+    if (timer_is_set(timer)) {
+        if (due < engine->queue[timer->place - 1].due) {
+            fill_root(engine);
+            sift_up(engine, timer->place - 1, entry_for(timer));
+        }
+    } else if (engine->root_vacant) {
+        engine->root_vacant = false;
+        sift_down(engine, 0, entry_for(timer));
+    } else {
+        if (engine->queued == engine->capacity) {
+            engine->capacity *= 2;
+            engine->queue = g_renew(QueueEntry, engine->queue, engine->capacity);
+        }
+        sift_up(engine, engine->queued++, entry_for(timer));
+    }
+}
+
+void timer_cancel(Engine *engine, Timer *timer)
+{
+    if (!timer_is_set(timer))
+        return;
+    fill_root(engine);
+    uint32_t index = timer->place - 1;
+    timer->place = 0;
+    QueueEntry last = engine->queue[--engine->queued];
+    if (index == engine->queued)
+        return;
+    if (index > 0 && is_before(&last, &engine->queue[(index - 1) / ARITY]))
+        sift_up(engine, index, last);
+    else
+        sift_down(engine, index, last);
+}
+
+void engine_run_until(Engine *engine, Micros end)
+{
+    SIM_ASSERT(engine, end >= engine->now);
+    while (engine->queued > 0 && engine->queue[0].due < end) {
+        Timer *timer = engine->queue[0].timer;
+        if (timer->order != engine->queue[0].order) {
+            sift_down(engine, 0, entry_for(timer));
+        } else if (timer->gate != NULL && timer->gate->closed_until > timer->due) {
+            timer_set(engine, timer, timer->gate->closed_until);
+        } else {
+            engine->now = timer->due;
+            engine->events_fired++;
+            engine->root_vacant = true;
+            timer->place = 0;
+            timer->fire(timer->owner);
+            fill_root(engine);
+        }
+    }
+    engine->now = end;
+}
+
+void engine_fail(const Engine *engine, const char *condition, const char *file, int line)
+{
+    g_printerr("rebalsim: internal error at %.6f s of simulated time, seed %" G_GUINT64_FORMAT
+               ": %s:%d: %s\nPlease report it with the scenario and the command.\n",
+               micros_to_seconds(engine->now), (guint64)engine->seed, file, line, condition);
+    _Exit(3);
+}

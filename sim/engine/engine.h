@@ -1,0 +1,74 @@
+/* The clock and the queue of timers. Timers due at one time fire in the order in which they were set. */
+#pragma once
+
+#include "engine/micros.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Timers behind a closed gate wait until it opens, and then fire in the order in which they fell due. */
+typedef struct Gate {
+    Micros closed_until;
+} Gate;
+
+typedef void (*TimerFunction)(void *owner);
+
+/* Lives inside its owner, which cancels it before it is freed or moved. */
+typedef struct Timer {
+    Micros due;
+    uint64_t order;
+    uint32_t place; /* in the queue, from 1; 0 when not set */
+    TimerFunction fire;
+    void *owner;
+    const Gate *gate;
+} Timer;
+
+typedef struct QueueEntry QueueEntry;
+
+typedef struct Engine {
+    Micros now;
+    uint64_t seed;
+    uint64_t events_fired;
+    uint64_t next_order;
+    QueueEntry *queue;
+    uint32_t queued;
+    uint32_t capacity;
+    bool root_vacant;
+} Engine;
+
+void engine_init(Engine *engine, uint64_t seed);
+void engine_clear(Engine *engine);
+
+/* Unsets every timer, so that their owners can be freed in any order. */
+void engine_drop_timers(Engine *engine);
+
+/* Fires every timer due before `end`, and leaves the clock at `end`. */
+void engine_run_until(Engine *engine, Micros end);
+
+/* `gate` may be NULL. */
+static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, const Gate *gate)
+{
+    *timer = (Timer){.fire = fire, .owner = owner, .gate = gate};
+}
+
+/* Sets or moves a timer. `due` is not in the past. Moving it later costs nothing until it comes up. */
+void timer_set(Engine *engine, Timer *timer, Micros due);
+void timer_cancel(Engine *engine, Timer *timer);
+
+static inline bool timer_is_set(const Timer *timer)
+{
+    return timer->place != 0;
+}
+
+/* Makes the timer fire no later than `due`. */
+static inline void timer_set_by(Engine *engine, Timer *timer, Micros due)
+{
+    if (!timer_is_set(timer) || due < timer->due)
+        timer_set(engine, timer, due);
+}
+
+_Noreturn void engine_fail(const Engine *engine, const char *condition, const char *file, int line);
+
+/* Stays on in release builds, and prints what is needed to replay the fault. */
+#define SIM_ASSERT(engine, condition)                                                                        \
+    (G_LIKELY(condition) ? (void)0 : engine_fail((engine), #condition, __FILE__, __LINE__))

@@ -1,0 +1,24 @@
+/* A weighted histogram of durations in constant memory. Each bucket is under 0.8% wide. */
+#pragma once
+
+#include "engine/micros.h"
+
+enum {
+    HISTOGRAM_PRECISION_BITS = 7,
+    HISTOGRAM_RANGE_BITS = 46, /* two years */
+    HISTOGRAM_BUCKETS = (HISTOGRAM_RANGE_BITS - HISTOGRAM_PRECISION_BITS + 1) << HISTOGRAM_PRECISION_BITS,
+};
+
+/* All zeros is empty. */
+typedef struct Histogram {
+    double total_weight;
+    Micros greatest;
+    double weights[HISTOGRAM_BUCKETS];
+} Histogram;
+
+/* A weight of 0 only notes the value as a candidate for the greatest. */
+void histogram_add(Histogram *histogram, Micros value, double weight);
+void histogram_merge(Histogram *into, const Histogram *from, double scale);
+
+/* The least value that `share` of the weight does not exceed. The histogram is not empty. */
+Micros histogram_quantile(const Histogram *histogram, double share);

@@ -1,0 +1,8 @@
+library_sources += files(
+  'distribution.c',
+  'engine.c',
+  'failure.c',
+  'histogram.c',
+  'random.c',
+  'units.c',
+)
