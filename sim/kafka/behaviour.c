@@ -1,0 +1,88 @@
+#include "kafka/behaviour.h"
+
+#include <stddef.h>
+
+/* A behaviour holds from one release up to, but not including, another. It may have several rows. */
+typedef struct Span {
+    size_t flag;
+    Release from;
+    Release until;
+} Span;
+
+#define CLIENT(flag) offsetof(ClientBehaviour, flag)
+#define BROKER(flag) offsetof(BrokerBehaviour, flag)
+#define FROM(major, minor, patch) RELEASE(major, minor, patch), RELEASE_UNENDING
+#define BEFORE(major, minor, patch) 0, RELEASE(major, minor, patch)
+
+static const Span CLIENT_SPANS[] = {
+    {CLIENT(has_heartbeat_thread), FROM(0, 10, 1)},
+    {CLIENT(poll_has_deadline), FROM(2, 0, 0)},
+    {CLIENT(join_has_own_timeout), FROM(2, 0, 0)},
+    {CLIENT(request_timeout_bounds_join), BEFORE(2, 0, 0)},
+    {CLIENT(joins_in_two_steps), FROM(2, 2, 0)},
+    {CLIENT(client_id_names_group), FROM(2, 4, 0)},
+    {CLIENT(has_lost_callback), FROM(2, 4, 0)},
+    {CLIENT(keeps_buffer_when_paused), FROM(2, 4, 0)},
+    {CLIENT(reads_during_rebalance), FROM(2, 5, 0)},
+    {CLIENT(join_leaves_poll_free), FROM(2, 5, 1)},
+    {CLIENT(commit_reports_rebalance), FROM(2, 5, 0)},
+    {CLIENT(commit_rejection_drops_identity), BEFORE(2, 4, 0)},
+    {CLIENT(ignores_outdated_errors), FROM(2, 6, 0)},
+    {CLIENT(heartbeats_before_sync), FROM(2, 6, 1)},
+    {CLIENT(join_failure_drops_identity), RELEASE(2, 6, 1), RELEASE(2, 7, 2)},
+    {CLIENT(join_failure_drops_identity), RELEASE(2, 8, 0), RELEASE(2, 8, 1)},
+    {CLIENT(prepares_again_after_reset), RELEASE(2, 7, 2), RELEASE(2, 8, 0)},
+    {CLIENT(prepares_again_after_reset), FROM(2, 8, 1)},
+    {CLIENT(keeps_id_on_illegal_generation), FROM(3, 2, 0)},
+    {CLIENT(sync_rejection_drops_generation), RELEASE(3, 3, 0), RELEASE(3, 3, 2)},
+    {CLIENT(join_commit_is_never_awaited), RELEASE(3, 2, 0), RELEASE(3, 2, 1)},
+    {CLIENT(join_commit_leaves_poll_free), FROM(3, 2, 0)},
+    {CLIENT(join_commit_stops_fetching), FROM(3, 2, 3)},
+    {CLIENT(sorts_owned_partitions), FROM(2, 8, 1)},
+    {CLIENT(sticky_claims_carry_generation), FROM(2, 3, 0)},
+    {CLIENT(cooperative_claims_carry_generation), FROM(2, 8, 1)},
+    {CLIENT(subscription_carries_generation), FROM(3, 4, 0)},
+    {CLIENT(can_skip_assignment), FROM(3, 2, 0)},
+    {CLIENT(skips_buffered_brokers), FROM(4, 0, 0)},
+    {CLIENT(assignor.orders_by_instance_id), FROM(2, 4, 0)},
+    {CLIENT(assignor.compares_claims), FROM(2, 3, 0)},
+    {CLIENT(assignor.moves_unclaimed_first), FROM(2, 4, 0)},
+    {CLIENT(assignor.has_equal_subscription_path), FROM(2, 5, 1)},
+    {CLIENT(assignor.ignores_older_generations), RELEASE(2, 5, 1), RELEASE(3, 4, 1)},
+    {CLIENT(assignor.voids_double_claims), FROM(2, 8, 1)},
+    {CLIENT(assignor.paths_share_claims), FROM(3, 0, 0)},
+    {CLIENT(assignor.counts_upper_quota_places), FROM(3, 0, 0)},
+    {CLIENT(assignor.trims_by_partition_number), FROM(3, 7, 1)},
+    {CLIENT(assignor.checks_cooperative_result), RELEASE(2, 4, 0), RELEASE(2, 8, 2)},
+    {CLIENT(assignor.checks_cooperative_result), RELEASE(3, 0, 0), RELEASE(3, 0, 1)},
+};
+
+static const Span BROKER_SPANS[] = {
+    {BROKER(has_rebalance_timeout), FROM(0, 10, 1)},   {BROKER(keeps_empty_groups), FROM(0, 10, 1)},
+    {BROKER(limits_first_join), FROM(2, 1, 1)},        {BROKER(requires_member_id), FROM(2, 2, 0)},
+    {BROKER(has_static_members), FROM(2, 3, 0)},       {BROKER(static_swap_restarts_sync), FROM(2, 5, 0)},
+    {BROKER(size_counts_parked_joins), FROM(2, 6, 0)}, {BROKER(accepts_heartbeat_before_sync), FROM(2, 6, 1)},
+    {BROKER(stores_static_swap), FROM(2, 6, 1)},       {BROKER(expires_sync), FROM(2, 8, 1)},
+    {BROKER(can_skip_assignment), FROM(3, 2, 0)},
+};
+
+static void raise_flags(void *behaviour, const Span *spans, size_t count, Release release)
+{
+    for (size_t i = 0; i < count; i++)
+        if (spans[i].from <= release && release < spans[i].until)
+            G_STRUCT_MEMBER(bool, behaviour, spans[i].flag) = true;
+}
+
+ClientBehaviour behaviour_of_client(Release release)
+{
+    ClientBehaviour behaviour = {0};
+    raise_flags(&behaviour, CLIENT_SPANS, G_N_ELEMENTS(CLIENT_SPANS), release);
+    return behaviour;
+}
+
+BrokerBehaviour behaviour_of_broker(Release release)
+{
+    BrokerBehaviour behaviour = {0};
+    raise_flags(&behaviour, BROKER_SPANS, G_N_ELEMENTS(BROKER_SPANS), release);
+    return behaviour;
+}

@@ -1,0 +1,65 @@
+/* What differs between releases, by name. behaviour.c says which releases have each. */
+#pragma once
+
+#include "kafka/release.h"
+
+typedef struct AssignorBehaviour {
+    bool orders_by_instance_id;
+    bool compares_claims; /* KIP-341; without it a stale claim is kept (KAFKA-7026) */
+    bool moves_unclaimed_first;
+    bool has_equal_subscription_path; /* KAFKA-9987 */
+    bool ignores_older_generations;   /* all claims of a member that is behind (KAFKA-14639) */
+    bool voids_double_claims;         /* KAFKA-12984 */
+    bool paths_share_claims;
+    bool counts_upper_quota_places;
+    bool trims_by_partition_number; /* KAFKA-16277 */
+    bool checks_cooperative_result; /* and throws on stale claims (KAFKA-13406) */
+} AssignorBehaviour;
+
+typedef struct ClientBehaviour {
+    AssignorBehaviour assignor;
+    bool has_heartbeat_thread; /* and a poll timeout (KIP-62) */
+    bool poll_has_deadline;    /* poll(Duration); poll(long) waits for the group however long it takes */
+    bool join_has_own_timeout;
+    bool request_timeout_bounds_join;
+    bool joins_in_two_steps; /* KIP-394 */
+    bool client_id_names_group;
+    bool has_lost_callback; /* KIP-429, with a callback on close */
+    bool keeps_buffer_when_paused;
+    bool reads_during_rebalance; /* KAFKA-8421 */
+    bool join_leaves_poll_free;
+    bool commit_reports_rebalance; /* RebalanceInProgressException */
+    bool commit_rejection_drops_identity;
+    bool ignores_outdated_errors;
+    bool heartbeats_before_sync;      /* KAFKA-10134 */
+    bool join_failure_drops_identity; /* KAFKA-13214 */
+    bool prepares_again_after_reset;  /* KAFKA-12983 */
+    bool keeps_id_on_illegal_generation;
+    bool sync_rejection_drops_generation; /* KAFKA-14016 */
+    bool join_commit_is_never_awaited;    /* KAFKA-14024 */
+    bool join_commit_leaves_poll_free;
+    bool join_commit_stops_fetching; /* KAFKA-14196 */
+    bool sorts_owned_partitions;
+    bool sticky_claims_carry_generation;
+    bool cooperative_claims_carry_generation;
+    bool subscription_carries_generation;
+    bool can_skip_assignment;    /* KIP-814 */
+    bool skips_buffered_brokers; /* KAFKA-17182 */
+} ClientBehaviour;
+
+typedef struct BrokerBehaviour {
+    bool has_rebalance_timeout; /* KIP-62 */
+    bool keeps_empty_groups;
+    bool limits_first_join;         /* KAFKA-7610 */
+    bool requires_member_id;        /* KIP-394 */
+    bool has_static_members;        /* KIP-345 */
+    bool static_swap_restarts_sync; /* KAFKA-9801 */
+    bool size_counts_parked_joins;
+    bool accepts_heartbeat_before_sync; /* KAFKA-10134 */
+    bool stores_static_swap;            /* KAFKA-10284 */
+    bool expires_sync;                  /* KAFKA-12890 */
+    bool can_skip_assignment;           /* KIP-814 */
+} BrokerBehaviour;
+
+ClientBehaviour behaviour_of_client(Release release);
+BrokerBehaviour behaviour_of_broker(Release release);

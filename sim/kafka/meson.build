@@ -1,0 +1,12 @@
+library_sources += files(
+  'assignor.c',
+  'behaviour.c',
+  'java_hash.c',
+  'messages.c',
+  'partitions.c',
+  'protocol.c',
+  'release.c',
+  'settings.c',
+  'settings_table.c',
+  'subscription.c',
+)

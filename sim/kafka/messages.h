@@ -1,0 +1,86 @@
+/* Requests and replies, with the fields that bear on rebalancing. */
+#pragma once
+
+#include "kafka/protocol.h"
+#include "kafka/subscription.h"
+
+/* Stands for the member id's text, which only the leader's assignor needs. */
+typedef uint32_t MemberId;
+enum { NO_MEMBER_ID = 0, NO_BROKER = -1 };
+
+/* A roster is a GArray of these: the members as the leader is told of them, and then as it assigns to them.
+ */
+typedef struct RosterEntry {
+    MemberId id;
+    char *id_text; /* a GRefString */
+    const char *instance_id;
+    int consumer;
+    Micros session_timeout;
+    Micros rebalance_timeout;
+    Subscription *subscription;
+    PartitionList *assignment;
+} RosterEntry;
+
+GArray *roster_new(void);
+
+/* Who leads what, as of one moment. Partition n is placed on brokers n, n + 1, ... modulo their number.
+ * Reference-counted, and not changed once shared. */
+typedef struct Leadership {
+    int brokers;
+    int16_t leaders[]; /* by number of replicas, then by first replica */
+} Leadership;
+
+static inline int leadership_index(const Leadership *leadership, int64_t partition, int64_t replicas)
+{
+    return (int)((MIN(replicas, leadership->brokers) - 1) * leadership->brokers +
+                 partition % leadership->brokers);
+}
+
+static inline int leadership_leader(const Leadership *leadership, int64_t partition, int64_t replicas)
+{
+    return leadership->leaders[leadership_index(leadership, partition, replicas)];
+}
+
+/* A member's identity as one request carried it. Instance ids are interned, so pointers compare. */
+typedef struct Identity {
+    MemberId member_id;
+    int generation;
+    const char *instance_id;
+} Identity;
+
+typedef struct Request {
+    Api api;
+    int group;
+    int consumer; /* for the trace; no rule depends on it */
+    Identity identity;
+    /* JoinGroup */
+    const char *client_id;
+    Micros session_timeout;
+    Micros rebalance_timeout;
+    Subscription *subscription;
+    JoinReason reason;
+    bool accepts_member_id_required;
+    bool accepts_skip_assignment;
+    /* the leader's SyncGroup */
+    GArray *roster;
+} Request;
+
+typedef struct Reply {
+    KafkaError error;
+    /* FindCoordinator */
+    int coordinator;
+    /* Metadata */
+    Leadership *leadership;
+    Micros topics_as_of;
+    /* JoinGroup */
+    MemberId member_id;
+    int generation;
+    Assignor assignor;
+    bool skip_assignment;
+    GArray *roster; /* for the leader only */
+    /* SyncGroup */
+    PartitionList *assignment;
+} Reply;
+
+void request_clear(Request *request);
+void reply_clear(Reply *reply);

@@ -1,0 +1,69 @@
+/* The names of Kafka's requests, errors and rebalance causes. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum Api {
+    API_NONE,
+    API_METADATA,
+    API_FIND_COORDINATOR,
+    API_JOIN_GROUP,
+    API_SYNC_GROUP,
+    API_HEARTBEAT,
+    API_LEAVE_GROUP,
+    API_OFFSET_COMMIT,
+    API_OFFSET_FETCH,
+    API_FETCH,
+    API_COUNT,
+} Api;
+
+typedef enum KafkaError {
+    ERROR_NONE,
+    /* sent by brokers */
+    ERROR_NOT_COORDINATOR,
+    ERROR_COORDINATOR_NOT_AVAILABLE,
+    ERROR_COORDINATOR_LOAD_IN_PROGRESS,
+    ERROR_NOT_LEADER_OR_FOLLOWER,
+    ERROR_MEMBER_ID_REQUIRED,
+    ERROR_REBALANCE_IN_PROGRESS,
+    ERROR_UNKNOWN_MEMBER_ID,
+    ERROR_ILLEGAL_GENERATION,
+    ERROR_FENCED_INSTANCE_ID,
+    ERROR_INCONSISTENT_GROUP_PROTOCOL,
+    ERROR_INVALID_SESSION_TIMEOUT,
+    ERROR_GROUP_MAX_SIZE_REACHED,
+    /* raised in the client */
+    ERROR_DISCONNECTED,
+    ERROR_TIMED_OUT,
+    ERROR_SESSION_LAPSED,
+    ERROR_COMMIT_FAILED,
+    ERROR_RETRIABLE_COMMIT_FAILED,
+    ERROR_NO_OFFSET,
+    ERROR_ASSIGNOR_FAILED,
+    ERROR_COUNT,
+} KafkaError;
+
+/* Why a client sends JoinGroup (KIP-800). */
+typedef enum JoinReason {
+    JOIN_SUBSCRIBED,
+    JOIN_GROUP_REBALANCING,
+    JOIN_IDENTITY_LOST,
+    JOIN_AFTER_POLL_TIMEOUT,
+    JOIN_PARTITIONS_REVOKED,
+    JOIN_METADATA_CHANGED,
+    JOIN_RETRY,
+    JOIN_REASON_COUNT,
+} JoinReason;
+
+const char *api_name(Api api);
+const char *join_reason_name(JoinReason reason);
+
+/* "UNKNOWN_MEMBER_ID" */
+const char *error_code_name(KafkaError error);
+
+/* "UnknownMemberIdException" */
+const char *error_exception_name(KafkaError error);
+
+/* The client must look for its coordinator again. */
+bool error_means_wrong_coordinator(KafkaError error);
+bool error_is_retriable(KafkaError error);

@@ -1,0 +1,31 @@
+/* Kafka's releases. Only this folder compares them; everything else asks for a named behaviour. */
+#pragma once
+
+#include "engine/units.h"
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef uint32_t Release;
+
+#define RELEASE4(major, minor, patch, build)                                                                 \
+    ((Release)((major) << 24 | (minor) << 16 | (patch) << 8 | (build)))
+#define RELEASE(major, minor, patch) RELEASE4(major, minor, patch, 0)
+#define RELEASE_UNENDING UINT32_MAX
+
+/* "2.8" stands for the last release of that line. */
+bool release_parse(const char *text, Release *release, GError **error);
+Text release_name(Release release);
+
+/* What a scenario of format 1 gets when it names no client. It never changes, so that files keep their
+ * meaning. */
+Release release_default_client(void);
+
+/* The newest broker of format 1 that serves `oldest_client`. */
+Release release_default_broker(Release oldest_client);
+
+bool release_check_pair(Release client, Release broker, GError **error);
+
+/* True for a release that came after the newest one whose source the model follows, release_newest_known. */
+bool release_is_past_known(Release release);
+Release release_newest_known(void);

@@ -1,0 +1,135 @@
+#include "kafka/settings.h"
+
+#include "engine/failure.h"
+
+#include <math.h>
+#include <string.h>
+
+const Setting *setting_find(SettingSide side, const char *name)
+{
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
+}
+
+const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *name)
+{
+    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+        if (g_pattern_match_simple(row->pattern, name))
+            return row;
+    return NULL;
+}
+
+bool setting_exists_in(const Setting *setting, Release release)
+{
+    return release >= setting->since;
+}
+
+void settings_fill_defaults(SettingSide side, Release release, void *values)
+{
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
+        const char *value = NULL;
+        for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
+            if (setting->defaults[i].from <= release)
+                value = setting->defaults[i].value;
+        if (value != NULL && !setting_parse(setting, value, release, values, NULL))
+            g_error("the default of %s is not valid", setting->name);
+    }
+}
+
+/* Kafka's numeric settings are Java ints. */
+static bool check_whole(const Setting *setting, const char *text, double number, GError **error)
+{
+    if (number != floor(number))
+        return refuse(error, "\"%.40s\" is not a whole number%s", text,
+                      setting->type == SETTING_MILLIS ? " of milliseconds" : "");
+    if (number < (double)setting->least || number > INT32_MAX)
+        return refuse(error, "%.40s is outside what Kafka accepts, %" G_GINT64_FORMAT " to %d", text,
+                      (gint64)setting->least, INT32_MAX);
+    return true;
+}
+
+static bool parse_millis(const Setting *setting, const char *text, Micros *value, GError **error)
+{
+    double length_us = 0;
+    if (!units_parse_duration(text, &length_us))
+        return refuse(error, "\"%.40s\" is not a duration; give milliseconds, or a unit: ms, s, m or h",
+                      text);
+    if (!check_whole(setting, text, round(length_us) / MILLISECOND, error))
+        return false;
+    *value = llround(length_us);
+    return true;
+}
+
+static bool parse_integer(const Setting *setting, const char *text, int64_t *value, GError **error)
+{
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    if (end == text || *end != '\0')
+        return refuse(error, "\"%.40s\" is not a number", text);
+    if (!check_whole(setting, text, number, error))
+        return false;
+    *value = (int64_t)number;
+    return true;
+}
+
+static bool parse_choice(const char *const *choices, const char *text, int *value, GError **error)
+{
+    for (*value = 0; choices[*value] != NULL; ++*value)
+        if (g_ascii_strcasecmp(choices[*value], text) == 0)
+            return true;
+    Nearest nearest = {.typed = text};
+    nearest_offer_all(&nearest, choices);
+    return refuse_unknown(error, "value", &nearest);
+}
+
+static bool parse_boolean(const char *text, bool *value, GError **error)
+{
+    static const char *const choices[] = {"false", "true", NULL};
+    int choice = 0;
+    bool valid = parse_choice(choices, text, &choice, error);
+    *value = choice == 1;
+    return valid;
+}
+
+bool setting_parse(const Setting *setting, const char *text, Release release, void *values, GError **error)
+{
+    void *field = G_STRUCT_MEMBER_P(values, setting->field);
+    switch (setting->type) {
+    case SETTING_MILLIS:
+        return parse_millis(setting, text, field, error);
+    case SETTING_INTEGER:
+        return parse_integer(setting, text, field, error);
+    case SETTING_BOOLEAN:
+        return parse_boolean(text, field, error);
+    case SETTING_CHOICE:
+        return parse_choice(setting->choices, text, field, error);
+    case SETTING_ASSIGNORS:
+        return assignor_list_parse(text, release, field, error);
+    case SETTING_TEXT:
+        break;
+    }
+    *(const char **)field = text;
+    return (int64_t)strlen(text) >= setting->least || refuse(error, "it must not be empty");
+}
+
+char *setting_format(const Setting *setting, const void *values)
+{
+    const void *field = (const char *)values + setting->field;
+    switch (setting->type) {
+    case SETTING_MILLIS:
+        return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)(*(const Micros *)field / MILLISECOND));
+    case SETTING_INTEGER:
+        return g_strdup_printf("%" G_GINT64_FORMAT, (gint64) * (const int64_t *)field);
+    case SETTING_BOOLEAN:
+        return g_strdup(*(const bool *)field ? "true" : "false");
+    case SETTING_CHOICE:
+        return g_strdup(setting->choices[*(const int *)field]);
+    case SETTING_ASSIGNORS:
+        return assignor_list_format(field);
+    case SETTING_TEXT:
+        break;
+    }
+    return g_strdup(*(const char *const *)field);
+}

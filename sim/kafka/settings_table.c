@@ -1,0 +1,162 @@
+#include "kafka/settings.h"
+
+#define CLIENT(type_, field_) .type = (type_), .field = offsetof(ClientSettings, field_)
+#define BROKER(type_, field_) .type = (type_), .field = offsetof(BrokerSettings, field_)
+#define UNLIMITED "2147483647"
+
+static const char *const OFFSET_RESETS[] = {"latest", "earliest", "none", NULL};
+static const char *const GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
+
+static const Setting CLIENT_SETTINGS[] = {
+    {"group.id", CLIENT(SETTING_TEXT, group_id), .least = 1, .defaults = {{0, "group"}},
+     .help = "The group. Kafka has no default; here consumers without one share a group."},
+    {"client.id", CLIENT(SETTING_TEXT, client_id), .defaults = {{0, ""}},
+     .help = "Begins the member id, by which assignors order members."},
+    {"group.instance.id", CLIENT(SETTING_TEXT, instance_id), .least = 1, .since = RELEASE(2, 3, 0),
+     .help = "Makes a static member, which keeps its place across a restart."},
+    {"group.protocol", CLIENT(SETTING_CHOICE, group_protocol), .choices = GROUP_PROTOCOLS,
+     .since = RELEASE(3, 7, 0), .defaults = {{0, "classic"}}, .help = "The membership protocol."},
+    {"partition.assignment.strategy", CLIENT(SETTING_ASSIGNORS, assignors),
+     .defaults = {{0, "RangeAssignor"}, {RELEASE(3, 0, 0), "RangeAssignor,CooperativeStickyAssignor"}},
+     .help = "Assignors, the preferred one first."},
+    {"session.timeout.ms", CLIENT(SETTING_MILLIS, session_timeout), .least = 1,
+     .defaults = {{0, "30000"}, {RELEASE(0, 10, 1), "10000"}, {RELEASE(3, 0, 0), "45000"}},
+     .help = "How long the coordinator waits for a sign of life."},
+    {"heartbeat.interval.ms", CLIENT(SETTING_MILLIS, heartbeat_interval), .least = 1,
+     .defaults = {{0, "3000"}},
+     .help = "The time between heartbeats, whose replies also announce a rebalance."},
+    {"max.poll.interval.ms", CLIENT(SETTING_MILLIS, max_poll_interval), .least = 1,
+     .since = RELEASE(0, 10, 1), .defaults = {{0, UNLIMITED}, {RELEASE(0, 10, 1), "300000"}},
+     .help = "The longest time between polls, and the longest that a rebalance waits for a member."},
+    {"max.poll.records", CLIENT(SETTING_INTEGER, max_poll_records), .least = 1,
+     .defaults = {{0, UNLIMITED}, {RELEASE(0, 10, 1), "500"}},
+     .help = "The most records that one poll returns."},
+    {"enable.auto.commit", CLIENT(SETTING_BOOLEAN, auto_commit), .defaults = {{0, "true"}},
+     .help = "Whether poll commits what earlier polls returned."},
+    {"auto.commit.interval.ms", CLIENT(SETTING_MILLIS, auto_commit_interval), .defaults = {{0, "5000"}},
+     .help = "The time between automatic commits."},
+    {"auto.offset.reset", CLIENT(SETTING_CHOICE, offset_reset), .choices = OFFSET_RESETS,
+     .defaults = {{0, "latest"}}, .help = "Where to start in a partition that has no committed offset."},
+    {"request.timeout.ms", CLIENT(SETTING_MILLIS, request_timeout),
+     .defaults = {{0, "40000"}, {RELEASE(0, 10, 1), "305000"}, {RELEASE(2, 0, 0), "30000"}},
+     .help = "How long the client waits for a reply before it disconnects."},
+    {"default.api.timeout.ms", CLIENT(SETTING_MILLIS, api_timeout), .since = RELEASE(2, 0, 0),
+     .defaults = {{0, UNLIMITED}, {RELEASE(2, 0, 0), "60000"}},
+     .help = "How long commitSync keeps retrying."},
+    {"retry.backoff.ms", CLIENT(SETTING_MILLIS, retry_backoff), .defaults = {{0, "100"}},
+     .help = "The wait before a retry, and the grain of the heartbeat thread."},
+    {"retry.backoff.max.ms", CLIENT(SETTING_MILLIS, retry_backoff_max), .since = RELEASE(3, 7, 0),
+     .defaults = {{0, "0"}, {RELEASE(3, 7, 0), "1000"}},
+     .help = "The wait before a retry doubles up to this."},
+    {"reconnect.backoff.ms", CLIENT(SETTING_MILLIS, reconnect_backoff), .defaults = {{0, "50"}},
+     .help = "The wait before connecting again to a broker."},
+    {"reconnect.backoff.max.ms", CLIENT(SETTING_MILLIS, reconnect_backoff_max), .since = RELEASE(0, 11, 0),
+     .defaults = {{0, "0"}, {RELEASE(0, 11, 0), "1000"}},
+     .help = "The wait before connecting doubles up to this."},
+    {"metadata.max.age.ms", CLIENT(SETTING_MILLIS, metadata_max_age), .defaults = {{0, "300000"}},
+     .help = "The time between metadata refreshes, at which the leader sees new partitions."},
+    {"fetch.max.wait.ms", CLIENT(SETTING_MILLIS, fetch_max_wait), .defaults = {{0, "500"}},
+     .help = "How long a broker holds a fetch that has too little to return."},
+    {"fetch.min.bytes", CLIENT(SETTING_INTEGER, fetch_min_bytes), .defaults = {{0, "1"}},
+     .help = "How much a fetch waits for."},
+    {"fetch.max.bytes", CLIENT(SETTING_INTEGER, fetch_max_bytes), .since = RELEASE(0, 10, 1),
+     .defaults = {{0, UNLIMITED}, {RELEASE(0, 10, 1), "52428800"}},
+     .help = "The most that one fetch returns."},
+    {"max.partition.fetch.bytes", CLIENT(SETTING_INTEGER, partition_fetch_bytes),
+     .defaults = {{0, "1048576"}}, .help = "The most that one fetch returns from one partition."},
+    {0},
+};
+
+static const Setting BROKER_SETTINGS[] = {
+    {"group.initial.rebalance.delay.ms", BROKER(SETTING_MILLIS, initial_rebalance_delay),
+     .since = RELEASE(0, 11, 0), .defaults = {{0, "0"}, {RELEASE(0, 11, 0), "3000"}},
+     .help = "How long an empty group waits for more members."},
+    {"group.min.session.timeout.ms", BROKER(SETTING_MILLIS, min_session_timeout), .defaults = {{0, "6000"}},
+     .help = "The shortest session that a member may ask for."},
+    {"group.max.session.timeout.ms", BROKER(SETTING_MILLIS, max_session_timeout),
+     .defaults = {{0, "300000"}, {RELEASE(2, 3, 0), "1800000"}},
+     .help = "The longest session that a member may ask for."},
+    {"group.max.size", BROKER(SETTING_INTEGER, group_max_size), .least = 1, .since = RELEASE(2, 2, 0),
+     .defaults = {{0, UNLIMITED}}, .help = "The most members of a classic group."},
+    {"offsets.topic.num.partitions", BROKER(SETTING_INTEGER, offsets_partitions), .least = 1,
+     .defaults = {{0, "50"}}, .help = "With the group id, decides which broker is the coordinator."},
+    {"offsets.topic.replication.factor", BROKER(SETTING_INTEGER, offsets_replicas), .least = 1,
+     .defaults = {{0, "3"}},
+     .help = "How many brokers can take over a group; here at most the number of brokers."},
+    {"offsets.commit.timeout.ms", BROKER(SETTING_MILLIS, offsets_commit_timeout), .least = 1,
+     .defaults = {{0, "5000"}}, .help = "How long the coordinator waits for a write to be replicated."},
+    {"group.coordinator.append.linger.ms", BROKER(SETTING_MILLIS, append_linger), .least = -1,
+     .since = RELEASE(4, 0, 0), .defaults = {{0, "0"}, {RELEASE(4, 0, 0), "5"}, {RELEASE(4, 2, 0), "-1"}},
+     .help = "How long the coordinator gathers writes; -1 writes as soon as it is idle."},
+    {"broker.session.timeout.ms", BROKER(SETTING_MILLIS, broker_session_timeout), .least = 1,
+     .defaults = {{0, "6000"}, {RELEASE(2, 5, 0), "18000"}, {RELEASE(3, 3, 0), "9000"}},
+     .help =
+         "How long a crashed broker keeps its partitions. Before 3.3 the default is ZooKeeper's session."},
+    {"auto.leader.rebalance.enable", BROKER(SETTING_BOOLEAN, rebalances_leaders), .defaults = {{0, "true"}},
+     .help = "Whether a restarted broker gets its partitions and groups back."},
+    {"leader.imbalance.check.interval.seconds", BROKER(SETTING_INTEGER, leader_check_seconds), .least = 1,
+     .defaults = {{0, "300"}}, .help = "The time between the checks that give them back."},
+    {0},
+};
+
+static const UnmodelledSetting CLIENT_UNMODELLED[] = {
+    {"client.rack", "rack-aware assignment and fetching from followers"},
+    {"group.remote.assignor", "the consumer protocol's server-side assignors"},
+    {"internal.leave.group.on.close", "closing without LeaveGroup"},
+    {"isolation.level", "waiting for open transactions"},
+    {"socket.connection.setup.timeout.*", "the time that connecting takes"},
+    {"connections.max.idle.ms", "closing idle connections"},
+    {"allow.auto.create.topics", NULL},
+    {"auto.include.jmx.reporter", NULL},
+    {"bootstrap.*", NULL},
+    {"check.crcs", NULL},
+    {"client.dns.lookup", NULL},
+    {"config.providers*", NULL},
+    {"enable.metrics.push", NULL},
+    {"exclude.internal.topics", NULL},
+    {"interceptor.classes", NULL},
+    {"internal.throw.on.fetch.stable.offset.unsupported", NULL},
+    {"key.deserializer*", NULL},
+    {"value.deserializer*", NULL},
+    {"metadata.recovery.*", NULL},
+    {"metric.reporters", NULL},
+    {"metrics.*", NULL},
+    {"receive.buffer.bytes", NULL},
+    {"send.buffer.bytes", NULL},
+    {"sasl.*", NULL},
+    {"security.*", NULL},
+    {"share.*", NULL},
+    {"ssl.*", NULL},
+    {0},
+};
+
+static const UnmodelledSetting BROKER_UNMODELLED[] = {
+    {"group.consumer.*", "the consumer protocol"},
+    {"group.coordinator.rebalance.protocols", "switching a protocol off"},
+    {"offsets.retention.*", "the expiry of committed offsets"},
+    {"log.retention.*", "the deletion of old records"},
+    {"min.insync.replicas", "refusing writes when too few replicas are in sync"},
+    {"unclean.leader.election.enable", "electing a replica that is out of sync"},
+    {"controlled.shutdown.enable", "stopping without handing over; use broker_crash"},
+    {"zookeeper.session.timeout.ms", "ZooKeeper; use broker.session.timeout.ms"},
+    {"broker.heartbeat.interval.ms", "the brokers' own heartbeats"},
+    {"default.replication.factor", "creating topics; use a topic's replicas"},
+    {"advertised.listeners", NULL},
+    {"auto.create.topics.enable", NULL},
+    {"listeners", NULL},
+    {"log.dirs", NULL},
+    {"num.*", NULL},
+    {"sasl.*", NULL},
+    {"ssl.*", NULL},
+    {0},
+};
+
+const Setting *settings_table(SettingSide side)
+{
+    return side == SIDE_CLIENT ? CLIENT_SETTINGS : BROKER_SETTINGS;
+}
+
+const UnmodelledSetting *settings_unmodelled_table(SettingSide side)
+{
+    return side == SIDE_CLIENT ? CLIENT_UNMODELLED : BROKER_UNMODELLED;
+}

@@ -1,0 +1,27 @@
+/* What a member tells the leader, through the coordinator, when it joins a classic group. */
+#pragma once
+
+#include "kafka/assignor.h"
+#include "kafka/partitions.h"
+
+/* Reference-counted, and not changed once shared. A generation that the client's release does not send is
+ * NO_GENERATION. */
+typedef struct Subscription {
+    TopicSet topics;
+    AssignorList assignors;
+    PartitionList *owned; /* empty for an eager member, which has revoked everything */
+    int generation;
+    int cooperative_generation;
+    PartitionList *sticky_memory; /* StickyAssignor's last result here; NULL before the first */
+    int sticky_generation;
+} Subscription;
+
+Subscription *subscription_new(TopicSet topics, const AssignorList *assignors);
+Subscription *subscription_ref(Subscription *subscription);
+void subscription_unref(Subscription *subscription);
+
+/* Whether the two would be the same bytes (MemberMetadata.matches). */
+bool subscription_equal(const Subscription *a, const Subscription *b);
+
+/* A copy that lists one assignor, which is all that the coordinator's log keeps. */
+Subscription *subscription_for_assignor(const Subscription *subscription, Assignor assignor);

@@ -1,0 +1,6 @@
+library_sources += files(
+  'arrivals.c',
+  'offset_set.c',
+  'poisson.c',
+  'work.c',
+)

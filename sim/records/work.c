@@ -1,0 +1,72 @@
+#include "records/work.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum { KEY_ORDINARY, KEY_SLOW_PLACES, KEY_SLOW_LENGTHS, KEY_SUMS };
+
+Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
+                int poison_count)
+{
+    return (Work){.model = model,
+                  .key = random_bits(partition_key, (uint64_t)attempt),
+                  .poison = poison,
+                  .poison_count = poison_count};
+}
+
+/* Offsets are cut into blocks that hold about one slow record each, so that a search can start anywhere.
+ * Within a block the gaps are geometric. */
+static int64_t next_slow(const Work *work, int64_t from)
+{
+    double share = work->model->slow_share;
+    if (share <= 0)
+        return INT64_MAX;
+    if (share >= 1)
+        return from;
+    const int64_t block_size = (int64_t)ceil(1 / share);
+    for (int64_t block = from / block_size;; block++) {
+        RandomStream gaps = {.key = random_bits(random_bits(work->key, KEY_SLOW_PLACES), (uint64_t)block)};
+        for (int64_t place = -1;;) {
+            place += 1 + (int64_t)(log(random_next_uniform(&gaps)) / log1p(-share));
+            if (place >= block_size)
+                break;
+            if (block * block_size + place >= from)
+                return block * block_size + place;
+        }
+    }
+}
+
+static const PoisonRecord *next_poison(const Work *work, int64_t from)
+{
+    for (int i = 0; i < work->poison_count; i++)
+        if (work->poison[i].offset >= from)
+            return &work->poison[i];
+    return NULL;
+}
+
+int64_t work_next_unusual(Work *work, OffsetRange range)
+{
+    if (range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end) {
+        const PoisonRecord *poison = next_poison(work, range.first);
+        int64_t slow = next_slow(work, range.first);
+        work->ordinary_run = (OffsetRange){range.first, poison != NULL ? MIN(poison->offset, slow) : slow};
+    }
+    return MIN(work->ordinary_run.end, range.end);
+}
+
+Micros work_of_record(Work *work, int64_t offset)
+{
+    if (work_next_unusual(work, (OffsetRange){offset, offset + 1}) > offset)
+        return distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),
+                                 (uint64_t)offset);
+    const PoisonRecord *poison = next_poison(work, offset);
+    if (poison != NULL && poison->offset == offset)
+        return poison->takes;
+    return distribution_draw(&work->model->slow, random_bits(work->key, KEY_SLOW_LENGTHS), (uint64_t)offset);
+}
+
+Micros work_of_ordinary_range(const Work *work, OffsetRange range)
+{
+    RandomKey key = random_bits(random_bits(work->key, KEY_SUMS), (uint64_t)range.first);
+    return distribution_draw_sum(&work->model->ordinary, key, range.end - range.first);
+}

@@ -1,0 +1,39 @@
+/* How long records take to process. Work is keyed by partition, offset and attempt, never by batch or by
+ * consumer, so that runs with other settings meet the same records. */
+#pragma once
+
+#include "engine/distribution.h"
+#include "records/offset_set.h"
+
+/* Takes this long on every attempt, whoever reads it. */
+typedef struct PoisonRecord {
+    int partition;
+    int64_t offset;
+    Micros takes;
+} PoisonRecord;
+
+typedef struct WorkModel {
+    Distribution ordinary;
+    double slow_share; /* the chance that a record is a slow one */
+    Distribution slow;
+} WorkModel;
+
+/* One attempt at one partition's records. */
+typedef struct Work {
+    const WorkModel *model;
+    RandomKey key;
+    const PoisonRecord *poison; /* the partition's own, by offset */
+    int poison_count;
+    OffsetRange ordinary_run; /* known to hold no slow or poison record */
+} Work;
+
+Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
+                int poison_count);
+
+/* The first slow or poison record in `range`, or its end. */
+int64_t work_next_unusual(Work *work, OffsetRange range);
+
+Micros work_of_record(Work *work, int64_t offset);
+
+/* The total, in one draw, for a range that holds only ordinary records. */
+Micros work_of_ordinary_range(const Work *work, OffsetRange range);
