@@ -1,0 +1,31 @@
+#include "assign/draft.h"
+
+static bool run_assignor(Assignor assignor, Draft *draft)
+{
+    if (assignor == ASSIGNOR_RANGE)
+        assign_range(draft);
+    else if (assignor == ASSIGNOR_ROUND_ROBIN)
+        assign_round_robin(draft);
+    else
+        return assign_sticky(draft, assignor == ASSIGNOR_COOPERATIVE_STICKY);
+    return true;
+}
+
+static void free_list(void *list)
+{
+    partition_list_unref(list);
+}
+
+GPtrArray *assign(Assignor assignor, const AssignInput *input)
+{
+    Draft draft;
+    draft_init(&draft, input);
+    GPtrArray *result = NULL;
+    if (run_assignor(assignor, &draft)) {
+        result = g_ptr_array_new_full((guint)draft.member_count, free_list);
+        for (int member = 0; member < draft.member_count; member++)
+            g_ptr_array_add(result, draft_share(&draft, member));
+    }
+    draft_clear(&draft);
+    return result;
+}

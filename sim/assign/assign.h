@@ -1,0 +1,29 @@
+/* The client assignors: pure functions from subscriptions and claims to an assignment. */
+#pragma once
+
+#include "kafka/behaviour.h"
+#include "kafka/subscription.h"
+
+typedef struct AssignMember {
+    const char *id;
+    const char *instance_id; /* NULL for a dynamic member */
+    const Subscription *subscription;
+} AssignMember;
+
+/* The ids of a topic's partitions, as far as the leader knows them. */
+typedef struct TopicExtent {
+    int first;
+    int count;
+} TopicExtent;
+
+typedef struct AssignInput {
+    const AssignorBehaviour *behaviour; /* of the leader's release */
+    const AssignMember *members;        /* at least one */
+    int member_count;
+    const TopicExtent *topics; /* by topic number */
+    int topic_count;
+} AssignInput;
+
+/* Returns a PartitionList for each member, in the order of the input. A list can hold a partition twice
+ * (KAFKA-7026). Returns NULL where the real assignor, or the leader's check of its result, throws. */
+GPtrArray *assign(Assignor assignor, const AssignInput *input);

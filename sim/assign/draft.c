@@ -1,0 +1,101 @@
+#include "assign/draft.h"
+
+#include "kafka/java_hash.h"
+
+#include <string.h>
+
+int *draft_new_table(int count)
+{
+    int *table = g_new(int, (size_t)count + 1);
+    for (int i = 0; i < count; i++)
+        table[i] = NOBODY;
+    return table;
+}
+
+int *draft_sorted_numbers(int count, GCompareDataFunc compare, const void *context)
+{
+    GArray *numbers = g_array_sized_new(FALSE, FALSE, sizeof(int), (guint)count + 1);
+    for (int i = 0; i < count; i++)
+        g_array_append_val(numbers, i);
+    g_array_sort_with_data(numbers, compare, (void *)context);
+    return (int *)(void *)g_array_free(numbers, FALSE);
+}
+
+static int compare_ids(const void *a, const void *b, void *context)
+{
+    const AssignMember *members = context;
+    return strcmp(members[*(const int *)a].id, members[*(const int *)b].id);
+}
+
+static int compare_by_table(const void *a, const void *b, void *context)
+{
+    const int *table = context;
+    return compare_ints(&table[*(const int *)a], &table[*(const int *)b]);
+}
+
+static void order_members(Draft *draft)
+{
+    const int count = draft->member_count;
+    g_autofree int *buckets = g_new(int, (size_t)count);
+    for (int member = 0; member < count; member++)
+        buckets[member] = (int)java_hash_bucket(java_string_hash(draft->input->members[member].id), count);
+    draft->by_hash = draft_sorted_numbers(count, compare_by_table, buckets);
+    draft->by_id = draft_sorted_numbers(count, compare_ids, draft->input->members);
+    draft->id_rank = draft_new_table(count);
+    for (int rank = 0; rank < count; rank++)
+        draft->id_rank[draft->by_id[rank]] = rank;
+}
+
+static void survey_topics(Draft *draft)
+{
+    const AssignInput *input = draft->input;
+    draft->subscribers = g_new0(int, (size_t)input->topic_count);
+    draft->equal_subscriptions = true;
+    for (int member = 0; member < draft->member_count; member++) {
+        const TopicSet *topics = &draft_subscription(draft, member)->topics;
+        draft->equal_subscriptions &= topic_set_equal(topics, &draft_subscription(draft, 0)->topics);
+        for (int i = 0; i < topics->count; i++)
+            draft->subscribers[topics->topics[i]]++;
+    }
+    const TopicExtent *last = &input->topics[input->topic_count - 1];
+    draft->id_limit = last->first + last->count;
+    draft->topic_of = draft_new_table(draft->id_limit);
+    for (int topic = 0; topic < input->topic_count; topic++) {
+        for (int i = 0; i < input->topics[topic].count && draft->subscribers[topic] > 0; i++) {
+            draft->topic_of[input->topics[topic].first + i] = topic;
+            draft->partition_count++;
+        }
+    }
+}
+
+void draft_init(Draft *draft, const AssignInput *input)
+{
+    *draft = (Draft){.input = input, .behaviour = input->behaviour, .member_count = input->member_count};
+    order_members(draft);
+    survey_topics(draft);
+    draft->lists = g_new(GArray *, (size_t)draft->member_count);
+    for (int member = 0; member < draft->member_count; member++)
+        draft->lists[member] = g_array_new(FALSE, FALSE, sizeof(int));
+}
+
+void draft_clear(Draft *draft)
+{
+    for (int member = 0; member < draft->member_count; member++)
+        g_array_unref(draft->lists[member]);
+    g_free((void *)draft->lists);
+    g_free(draft->topic_of);
+    g_free(draft->subscribers);
+    g_free(draft->by_id);
+    g_free(draft->id_rank);
+    g_free(draft->by_hash);
+}
+
+void draft_take(Draft *draft, int member, int partition)
+{
+    for (int place = 0; place < draft_size(draft, member); place++) {
+        if (draft_at(draft, member, place) == partition) {
+            g_array_remove_index(draft->lists[member], (guint)place);
+            return;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+/* An assignment being worked out, shared by the assignors. Members are known by their place in the input. */
+#pragma once
+
+#include "assign/assign.h"
+
+enum { NOBODY = -1 };
+
+typedef struct Draft {
+    const AssignInput *input;
+    const AssignorBehaviour *behaviour;
+    int member_count;
+    int id_limit;     /* above every partition id */
+    int *topic_of;    /* by partition id; NOBODY unless it exists and somebody subscribes to it */
+    int *subscribers; /* how many, by topic */
+    int partition_count;
+    bool equal_subscriptions;
+    int *by_id;     /* members, in string order of their ids */
+    int *id_rank;   /* the inverse */
+    int *by_hash;   /* members, as a Java HashMap of their ids yields them */
+    GArray **lists; /* of partition ids, by member */
+} Draft;
+
+void draft_init(Draft *draft, const AssignInput *input);
+void draft_clear(Draft *draft);
+
+/* `count` copies of NOBODY. */
+int *draft_new_table(int count);
+
+/* The numbers from 0 to count - 1, stably sorted; `compare` gets pointers to two of them. */
+int *draft_sorted_numbers(int count, GCompareDataFunc compare, const void *context);
+
+static inline int draft_size(const Draft *draft, int member)
+{
+    return (int)draft->lists[member]->len;
+}
+
+static inline int draft_at(const Draft *draft, int member, int place)
+{
+    return g_array_index(draft->lists[member], int, place);
+}
+
+static inline void draft_give(Draft *draft, int member, int partition)
+{
+    g_array_append_val(draft->lists[member], partition);
+}
+
+static inline PartitionList *draft_share(const Draft *draft, int member)
+{
+    return partition_list_copy((int *)(void *)draft->lists[member]->data, draft_size(draft, member));
+}
+
+/* Removes the first copy. */
+void draft_take(Draft *draft, int member, int partition);
+
+static inline const Subscription *draft_subscription(const Draft *draft, int member)
+{
+    return draft->input->members[member].subscription;
+}
+
+static inline bool draft_subscribes(const Draft *draft, int member, int topic)
+{
+    return draft->equal_subscriptions ? draft->subscribers[topic] > 0
+                                      : topic_set_has(&draft_subscription(draft, member)->topics, topic);
+}
+
+void assign_range(Draft *draft);
+void assign_round_robin(Draft *draft);
+bool assign_sticky(Draft *draft, bool cooperative);

@@ -1,0 +1,9 @@
+library_sources += files(
+  'assign.c',
+  'draft.c',
+  'positional.c',
+  'sticky.c',
+  'sticky_balance.c',
+  'sticky_claims.c',
+  'sticky_quotas.c',
+)

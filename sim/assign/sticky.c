@@ -1,0 +1,77 @@
+/* StickyAssignor, and CooperativeStickyAssignor, which holds back what changes hands for a round (KIP-429).
+ */
+#include "assign/sticky.h"
+
+/* For each partition, a member that was given it while another reported owning it and lost it; or NOBODY. */
+static int *find_hand_overs(const Draft *draft)
+{
+    int *gainer = draft_new_table(draft->id_limit);
+    g_autofree bool *given_up = g_new0(bool, (size_t)draft->id_limit);
+    for (int i = 0; i < draft->member_count; i++) {
+        const int member = draft->by_hash[i];
+        g_autoptr(PartitionList) before = partition_list_as_set(draft_subscription(draft, member)->owned);
+        g_autoptr(PartitionList) share = draft_share(draft, member);
+        g_autoptr(PartitionList) after = partition_list_as_set(share);
+        g_autoptr(PartitionList) gained = partition_list_minus(after, before);
+        g_autoptr(PartitionList) lost = partition_list_minus(before, after);
+        for (int j = 0; j < gained->count; j++)
+            gainer[gained->ids[j]] = member;
+        for (int j = 0; j < lost->count && lost->ids[j] < draft->id_limit; j++)
+            given_up[lost->ids[j]] = true;
+    }
+    for (int partition = 0; partition < draft->id_limit; partition++)
+        if (!given_up[partition])
+            gainer[partition] = NOBODY;
+    return gainer;
+}
+
+static void hold_back(Draft *draft, const int *gainer)
+{
+    for (int member = 0; member < draft->member_count; member++) {
+        int kept = 0;
+        for (int place = 0; place < draft_size(draft, member); place++)
+            if (gainer[draft_at(draft, member, place)] != member)
+                g_array_index(draft->lists[member], int, kept++) = draft_at(draft, member, place);
+        g_array_set_size(draft->lists[member], (guint)kept);
+    }
+}
+
+/* The equal path knows only of the claims that it let stand, so it gives the others away at once. */
+static int *hand_overs_of_equal_path(const Draft *draft, const Claims *claims)
+{
+    int *gainer = draft_new_table(draft->id_limit);
+    for (int partition = 0; partition < draft->id_limit; partition++)
+        if (claims->in_use[partition])
+            gainer[partition] = claims->holder[partition];
+    return gainer;
+}
+
+/* ConsumerCoordinator.validateCooperativeAssignment */
+static bool passes_leaders_check(const Draft *draft)
+{
+    g_autofree int *gainer = find_hand_overs(draft);
+    for (int partition = 0; partition < draft->id_limit; partition++)
+        if (gainer[partition] != NOBODY)
+            return false;
+    return true;
+}
+
+bool assign_sticky(Draft *draft, bool cooperative)
+{
+    const bool equal_path = draft->equal_subscriptions && draft->behaviour->has_equal_subscription_path;
+    Claims claims;
+    claims_settle(&claims, draft, cooperative, equal_path);
+    bool succeeded = true;
+    if (equal_path)
+        succeeded = sticky_fill_quotas(draft, &claims);
+    else
+        sticky_balance(draft, &claims);
+    if (succeeded && cooperative) {
+        g_autofree int *gainer =
+            equal_path ? hand_overs_of_equal_path(draft, &claims) : find_hand_overs(draft);
+        hold_back(draft, gainer);
+        succeeded = !draft->behaviour->checks_cooperative_result || passes_leaders_check(draft);
+    }
+    claims_clear(&claims);
+    return succeeded;
+}
