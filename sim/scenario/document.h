@@ -1,0 +1,41 @@
+/* A scenario as JSON: what is loaded, overridden and saved. scenario_read turns it into a Scenario. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+#include <cJSON.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+enum { SCENARIO_FORMAT = 1 };
+
+typedef struct Document {
+    char *origin; /* the file or built-in name, for messages */
+    cJSON *json;
+    cJSON *as_loaded; /* before any override; NULL while there is none */
+} Document;
+
+/* `text` has a NUL after its `length` bytes. Not for two threads at once: cJSON's parser writes a global. */
+Document *document_parse(const char *origin, const char *text, size_t length, GError **error);
+Document *document_copy(const Document *document);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+/* Applies one KEY=VALUE. */
+bool document_override(Document *document, const char *assignment, GError **error);
+
+Scenario *scenario_read(const Document *document, GError **error);
+
+/* The document with its seed, releases and other defaults written out, so that it replays the same run. */
+cJSON *document_resolve(const Document *document, const Scenario *scenario);
+
+/* Adds or replaces a member, which the object then owns. */
+void json_set(cJSON *object, const char *key, cJSON *value);
+
+static inline cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+/* The object under `key`, made if it is absent or null. */
+cJSON *json_ensure_object(cJSON *object, const char *key);

@@ -1,0 +1,18 @@
+library_sources += files(
+  'document.c',
+  'form_groups.c',
+  'metric.c',
+  'node.c',
+  'override.c',
+  'override_value.c',
+  'read.c',
+  'read_cluster.c',
+  'read_config.c',
+  'read_consumer_spec.c',
+  'read_consumers.c',
+  'read_distribution.c',
+  'read_events.c',
+  'read_topics.c',
+  'resolve.c',
+  'scenario.c',
+)

@@ -1,0 +1,63 @@
+/* The metrics of a run: the keys of `expect`, the terms of --slo and the columns of a sweep. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* New metrics go at the end, so that columns keep their places. */
+typedef enum Metric {
+    METRIC_REBALANCES,
+    METRIC_SESSION_EXPIRIES,
+    METRIC_POLL_TIMEOUTS,
+    METRIC_COMMIT_FAILURES,
+    METRIC_DOUBLE_ASSIGNED,
+    METRIC_PRODUCED,
+    METRIC_PROCESSED,
+    METRIC_DUPLICATES,
+    METRIC_UNPROCESSED,
+    METRIC_UNOWNED_PARTITION_S,
+    METRIC_LATENCY_P50_S,
+    METRIC_LATENCY_P99_S,
+    METRIC_LATENCY_MAX_S,
+    METRIC_LOST,
+    METRIC_OUT_OF_ORDER,
+    METRIC_OVERLAP_S,
+    METRIC_LAG_MAX,
+    METRIC_LAG_END,
+    METRIC_OLDEST_UNPROCESSED_S,
+    METRIC_COMMIT_STALL_MAX_S,
+    METRIC_DRAIN_S,
+    METRIC_PARTITIONS_MOVED,
+    METRIC_REBALANCE_MAX_S,
+    METRIC_REBALANCE_TOTAL_S,
+    METRIC_DOUBLE_OWNER_DUPLICATES,
+    METRIC_FATAL_ERRORS,
+    METRIC_IMBALANCE,
+    METRIC_COUNT,
+} Metric;
+
+const char *metric_name(Metric metric);
+bool metric_is_seconds(Metric metric);
+bool metric_parse(const char *name, Metric *metric, GError **error);
+
+/* Both ends are allowed. */
+typedef struct Bound {
+    Metric metric;
+    double least;
+    double greatest;
+} Bound;
+
+/* Reads a number, or for a metric in seconds also a duration with a unit. */
+bool metric_parse_value(Metric metric, const char *text, double *value, GError **error);
+
+/* Reads "METRIC<=VALUE", or the same with <, >=, > or =. */
+bool bound_parse(const char *text, Bound *bound, GError **error);
+
+/* A missing value (NaN) meets no bound. */
+static inline bool bound_holds(const Bound *bound, double value)
+{
+    return value >= bound->least && value <= bound->greatest;
+}
+
+/* "at most 3" */
+char *bound_describe(const Bound *bound);

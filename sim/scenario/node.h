@@ -1,0 +1,66 @@
+/* Typed reading of JSON, for the scenario reader. The first error sticks, with its place, and from then on
+ * every read gives its fallback. */
+#pragma once
+
+#include "engine/failure.h"
+#include "scenario/document.h"
+
+typedef struct Reader {
+    const Document *document;
+    Scenario *scenario;
+    GError *error;
+    GHashTable *targets; /* what an event's `who` may name */
+} Reader;
+
+/* A place in the document. `json` is NULL where nothing is written, or null. */
+typedef struct Node {
+    Reader *reader;
+    const cJSON *json;
+    const struct Node *parent;
+    const char *key; /* NULL in an array */
+    int index;
+} Node;
+
+static inline bool node_failed(const Node *node)
+{
+    return node->reader->error != NULL;
+}
+
+static inline bool node_present(const Node *node)
+{
+    return node->json != NULL && !node_failed(node);
+}
+
+Node node_member(const Node *object, const char *key);
+
+/* Steps through an object's members or an array's items. Start with {0}. */
+bool node_next(const Node *container, Node *child);
+
+void node_refuse(const Node *node, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void node_warn(const Node *node, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void node_refuse_unknown(const Node *node, const char *kind, const Nearest *nearest);
+
+/* Adds the place to an error from elsewhere, if there is one, and takes it over. */
+void node_adopt(const Node *node, GError **error);
+
+/* Refuses an absent member. */
+void node_require(const Node *object, const char *key);
+
+/* Whether it is present, after refusing any other type. `keys`, unless NULL, are all that it may have. */
+bool node_is_object(const Node *node, const char *const *keys);
+bool node_is_array(const Node *node);
+
+/* A string without blanks at its ends, or a number or boolean as text. It lives as long as the scenario. */
+const char *node_text(const Node *node, const char *fallback);
+double node_number(const Node *node, double fallback, double least, double greatest);
+int64_t node_integer(const Node *node, int64_t fallback, int64_t least, int64_t greatest);
+int node_choice(const Node *node, int fallback, const char *const *choices);
+Micros node_duration(const Node *node, Micros fallback);
+Micros node_duration_or_never(const Node *node, Micros fallback);
+Release node_release(const Node *node, Release fallback);
+
+/* Refuses a key that cannot name a topic or a consumer. */
+void node_check_name(const Node *node);
+
+/* A member of an object, for use as an argument. */
+#define MEMBER(object, key) ((Node[]){node_member(object, key)})

@@ -1,0 +1,222 @@
+/* --set KEY=VALUE: finds the places that a key stands for, and writes the value into each. */
+#include "scenario/override_value.h"
+#include "scenario/read.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct Change {
+    cJSON *value; /* NULL when scaling */
+    double factor;
+    int written;
+} Change;
+
+static bool is_setting(SettingSide side, const char *key)
+{
+    return setting_find(side, key) != NULL || setting_find_unmodelled(side, key) != NULL;
+}
+
+/* What a Kafka setting is when `owner`, a consumer entry or the cluster, leaves it out. */
+static cJSON *default_of_setting(const cJSON *owner, const char *key)
+{
+    const SettingSide side = setting_find(SIDE_CLIENT, key) != NULL ? SIDE_CLIENT : SIDE_BROKER;
+    const Setting *setting = setting_find(side, key);
+    const char *named = cJSON_GetStringValue(json_get(owner, side == SIDE_CLIENT ? "client" : "version"));
+    Release release = release_default_client();
+    if (setting == NULL || (named != NULL && !release_parse(named, &release, NULL)) ||
+        !setting_exists_in(setting, release))
+        return NULL;
+    union {
+        ClientSettings client;
+        BrokerSettings broker;
+    } values = {0};
+    settings_fill_defaults(side, release, &values);
+    g_autofree char *text = setting_format(setting, &values);
+    return text != NULL ? cJSON_CreateString(text) : NULL;
+}
+
+static bool write_member(cJSON *object, const cJSON *owner, const char *key, Change *change, GError **error)
+{
+    if (change->value != NULL) {
+        if (cJSON_IsNull(change->value))
+            cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+        else
+            json_set(object, key, cJSON_Duplicate(change->value, true));
+        change->written++;
+        return true;
+    }
+    g_autoptr(cJSON) fallback = default_of_setting(owner, key);
+    const cJSON *present = json_get(object, key) != NULL ? json_get(object, key) : fallback;
+    if (present == NULL)
+        return true;
+    cJSON *scaled = override_scale(key, present, change->factor);
+    if (scaled == NULL)
+        return refuse(error, "only a number, a duration or a distribution can be scaled");
+    json_set(object, key, scaled);
+    change->written++;
+    return true;
+}
+
+static bool refuse_missing(const cJSON *container, const char *kind, const char *step, GError **error)
+{
+    Nearest nearest = {.typed = step};
+    for (const cJSON *child = container != NULL ? container->child : NULL; child != NULL;
+         child = child->next) {
+        const char *name =
+            cJSON_IsObject(container) ? child->string : cJSON_GetStringValue(json_get(child, "id"));
+        if (name != NULL)
+            nearest_offer(&nearest, name);
+    }
+    return refuse_unknown(error, kind, &nearest);
+}
+
+/* By number or by id. */
+static cJSON *find_item(const cJSON *array, const char *step)
+{
+    guint64 index = 0;
+    if (g_ascii_string_to_unsigned(step, 10, 0, INT32_MAX, &index, NULL))
+        return cJSON_GetArrayItem(array, (int)index);
+    cJSON *item = array->child;
+    while (item != NULL && g_strcmp0(cJSON_GetStringValue(json_get(item, "id")), step) != 0)
+        item = item->next;
+    return item;
+}
+
+static bool write_item(cJSON *array, const char *step, Change *change, GError **error)
+{
+    cJSON *item = find_item(array, step);
+    if (item == NULL)
+        return refuse_missing(array, "item", step, error);
+    if (change->value == NULL)
+        return refuse(error, "name the field to scale");
+    if (cJSON_IsNull(change->value))
+        cJSON_Delete(cJSON_DetachItemViaPointer(array, item));
+    else
+        cJSON_ReplaceItemViaPointer(array, item, cJSON_Duplicate(change->value, true));
+    change->written++;
+    return true;
+}
+
+/* Missing objects on the way are made. A Kafka setting finds its way into "config" by itself. */
+static bool write_path(cJSON *json, char *const *steps, Change *change, GError **error)
+{
+    const cJSON *owner = json;
+    for (; steps[1] != NULL && (cJSON_IsArray(json) || cJSON_IsObject(json)); steps++) {
+        cJSON *next = cJSON_IsArray(json) ? find_item(json, steps[0]) : json_ensure_object(json, steps[0]);
+        if (next == NULL)
+            return refuse_missing(json, "item", steps[0], error);
+        owner = json;
+        json = next;
+    }
+    if (cJSON_IsArray(json))
+        return write_item(json, steps[0], change, error);
+    if (!cJSON_IsObject(json))
+        return refuse(error, "\"%s\" has no fields; set it whole",
+                      json->string != NULL ? json->string : "the item");
+    const bool in_config = g_strcmp0(json->string, "config") == 0;
+    if (!in_config && (is_setting(SIDE_CLIENT, steps[0]) || is_setting(SIDE_BROKER, steps[0])))
+        return write_member(json_ensure_object(json, "config"), json, steps[0], change, error);
+    return write_member(json, owner, steps[0], change, error);
+}
+
+static bool write_in_each(cJSON *container, char *const *steps, Change *change, GError **error)
+{
+    for (cJSON *child = cJSON_IsObject(container) ? container->child : NULL; child != NULL;
+         child = child->next)
+        if (!write_path(child, steps, change, error))
+            return false;
+    return true;
+}
+
+static bool refuse_key(const char *key, GError **error)
+{
+    Nearest nearest = {.typed = key};
+    nearest_offer_all(&nearest, CONSUMER_KEYS);
+    nearest_offer_all(&nearest, TOPIC_KEYS);
+    nearest_offer_all(&nearest, CLUSTER_KEYS);
+    nearest_offer_all(&nearest, SCENARIO_KEYS);
+    for (SettingSide side = SIDE_CLIENT; side <= SIDE_BROKER; side++)
+        for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+            nearest_offer(&nearest, setting->name);
+    return refuse_unknown(error, "key", &nearest);
+}
+
+static bool is_known_key(const char *key)
+{
+    return g_strv_contains(CONSUMER_KEYS, key) || g_strv_contains(TOPIC_KEYS, key) ||
+           g_strv_contains(CLUSTER_KEYS, key) || is_setting(SIDE_CLIENT, key) || is_setting(SIDE_BROKER, key);
+}
+
+/* A mistyped name must not make a new topic or consumer, and a mistyped key must not pass as unset. */
+static bool write_from_root(cJSON *root, char *const *steps, Change *change, GError **error)
+{
+    const guint depth = g_strv_length((char **)steps);
+    const cJSON *section = json_get(root, steps[0]);
+    const bool is_topics = strcmp(steps[0], "topics") == 0;
+    const bool is_named = is_topics || strcmp(steps[0], "consumers") == 0;
+    if (depth > 1 && is_named && json_get(section, steps[1]) == NULL &&
+        (depth > 2 || !cJSON_IsObject(change->value)))
+        return refuse_missing(section, is_topics ? "topic" : "consumer entry", steps[1], error);
+    if (depth > 1 && strcmp(steps[0], "events") == 0 &&
+        (!cJSON_IsArray(section) || find_item(section, steps[1]) == NULL))
+        return refuse_missing(section, "event", steps[1], error);
+    const guint field = is_named ? 2 : 1;
+    const bool has_fields = is_named || strcmp(steps[0], "cluster") == 0;
+    for (guint i = field; has_fields && i < depth && (i == field || strcmp(steps[i - 1], "config") == 0); i++)
+        if (!is_known_key(steps[i]))
+            return refuse_key(steps[i], error);
+    return write_path(root, steps, change, error);
+}
+
+static bool write_everywhere(cJSON *root, char *const *steps, Change *change, GError **error)
+{
+    const char *first = steps[0];
+    const bool is_subscription =
+        strcmp(first, "topics") == 0 && steps[1] == NULL && !cJSON_IsObject(change->value);
+    if (g_strv_contains(SCENARIO_KEYS, first) && !is_subscription)
+        return write_from_root(root, steps, change, error);
+    if (g_strv_contains(CONSUMER_KEYS, first) || is_setting(SIDE_CLIENT, first))
+        return write_in_each(json_get(root, "consumers"), steps, change, error);
+    if (g_strv_contains(TOPIC_KEYS, first))
+        return write_in_each(json_get(root, "topics"), steps, change, error);
+    if (g_strv_contains(CLUSTER_KEYS, first) || is_setting(SIDE_BROKER, first))
+        return write_path(json_ensure_object(root, "cluster"), steps, change, error);
+    return refuse_key(first, error);
+}
+
+static bool apply(cJSON *root, const char *assignment, GError **error)
+{
+    if (!g_utf8_validate(assignment, -1, NULL))
+        return refuse(error, "this is not UTF-8 text");
+    g_auto(GStrv) sides = g_strsplit(assignment, "=", 2);
+    if (g_strv_length(sides) != 2 || *g_strstrip(sides[0]) == '\0')
+        return refuse(error, "write it as KEY=VALUE");
+    g_auto(GStrv) steps = g_strsplit(sides[0], "/", -1);
+    const char *text = g_strstrip(sides[1]);
+    Change change = {0};
+    g_autoptr(cJSON) value = NULL;
+    if (text[0] == '*') {
+        char *end = NULL;
+        change.factor = g_ascii_strtod(text + 1, &end);
+        if (end == text + 1 || *end != '\0' || !isfinite(change.factor) || change.factor < 0)
+            return refuse(error, "after * comes a factor of 0 or more");
+    } else {
+        change.value = value = override_parse_value(steps[g_strv_length(steps) - 1], text, error);
+        if (value == NULL)
+            return false;
+    }
+    if (!write_everywhere(root, steps, &change, error))
+        return false;
+    return change.written > 0 ||
+           refuse(error, "%s", value != NULL ? "the key fits nowhere" : "there is no value to scale");
+}
+
+bool document_override(Document *document, const char *assignment, GError **error)
+{
+    if (document->as_loaded == NULL)
+        document->as_loaded = cJSON_Duplicate(document->json, true);
+    if (apply(document->json, assignment, error))
+        return true;
+    g_prefix_error(error, "%s: --set %.200s: ", document->origin, assignment);
+    return false;
+}

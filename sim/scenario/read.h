@@ -1,0 +1,41 @@
+/* The parts of the scenario reader, and the keys that each accepts. */
+#pragma once
+
+#include "scenario/node.h"
+
+extern const char *const SCENARIO_KEYS[];
+extern const char *const CLUSTER_KEYS[];
+extern const char *const TOPIC_KEYS[];
+extern const char *const CONSUMER_KEYS[];
+
+/* A duration, or an object that names a distribution. Absent, it is 0. */
+Distribution read_distribution(const Node *node);
+
+/* Fills ClientSettings or BrokerSettings with the release's defaults and then with `config`. */
+void read_config(const Node *config, SettingSide side, Release release, void *values);
+
+void read_topics(const Node *topics);
+int read_topic_name(const Node *node);
+
+/* After the events, which may add partitions. */
+void number_partitions(const Node *topics);
+
+const ConsumerSpec *read_consumer_spec(const Node *node);
+void read_consumers(const Node *consumers);
+
+/* The consumers that a name stands for. */
+typedef struct Target {
+    const EntrySpec *entry;
+    int first_consumer;
+    int consumer_count;
+} Target;
+
+void read_events(const Node *events, const Node *consumers);
+
+/* These come last, as they depend on every consumer that any event may start. */
+void read_cluster(const Node *cluster);
+void form_groups(const Node *root);
+
+/* Calls `visit` for each entry and each start event that has its own `set`. */
+typedef void (*SpecVisitor)(const Node *place, const ConsumerSpec *spec, Target target, void *context);
+void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context);

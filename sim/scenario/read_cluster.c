@@ -1,0 +1,54 @@
+/* The cluster, and whether it can serve every consumer. */
+#include "scenario/read.h"
+#include "scenario/scenario_limits.h"
+
+#define DEFAULT_LATENCY MILLISECOND
+#define DEFAULT_COORDINATOR_LOAD (10 * MILLISECOND)
+
+const char *const CLUSTER_KEYS[] = {"brokers", "version", "latency", "coordinator_load", "config", NULL};
+
+static void note_oldest(const Node *place, const ConsumerSpec *spec, Target target, void *context)
+{
+    (void)place;
+    (void)target;
+    Release *oldest = context;
+    *oldest = MIN(*oldest, spec->release);
+}
+
+static void check_served(const Node *place, const ConsumerSpec *spec, Target target, void *context)
+{
+    (void)target;
+    const ClusterSpec *cluster = context;
+    const Node config = node_member(place, "config");
+    GError *error = NULL;
+    release_check_pair(spec->release, cluster->release, &error);
+    node_adopt(MEMBER(place, "client"), &error);
+    if (spec->settings.instance_id != NULL && !cluster->behaviour.has_static_members)
+        node_refuse(MEMBER(&config, "group.instance.id"),
+                    "broker %s has no static members; they came with %s", release_name(cluster->release).text,
+                    release_name(setting_find(SIDE_CLIENT, "group.instance.id")->since).text);
+}
+
+void read_cluster(const Node *node)
+{
+    Scenario *scenario = node->reader->scenario;
+    ClusterSpec *cluster = &scenario->cluster;
+    Release oldest_client = RELEASE_UNENDING;
+    visit_consumer_specs(node->parent, note_oldest, &oldest_client);
+    node_is_object(node, CLUSTER_KEYS);
+    cluster->brokers = (int)node_integer(MEMBER(node, "brokers"), 1, 1, LIMIT_BROKERS);
+    cluster->release = node_release(MEMBER(node, "version"), release_default_broker(oldest_client));
+    cluster->behaviour = behaviour_of_broker(cluster->release);
+    cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY);
+    cluster->coordinator_load = node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD);
+    read_config(MEMBER(node, "config"), SIDE_BROKER, cluster->release, &cluster->settings);
+    visit_consumer_specs(node->parent, check_served, cluster);
+
+    const Node events = node_member(node->parent, "events");
+    for (int i = 0; i < scenario->event_count; i++) {
+        const Node place = {.reader = node->reader, .parent = &events, .index = scenario->events[i].number};
+        if (scenario->events[i].broker >= cluster->brokers)
+            node_refuse(MEMBER(&place, "broker"), "there is no broker %d; the highest is %d",
+                        scenario->events[i].broker, cluster->brokers - 1);
+    }
+}

@@ -1,0 +1,56 @@
+#include "scenario/read.h"
+
+#include <string.h>
+
+static void refuse_unknown_setting(const Node *node, SettingSide side)
+{
+    if (setting_find(side == SIDE_CLIENT ? SIDE_BROKER : SIDE_CLIENT, node->key) != NULL)
+        node_refuse(node, "%s",
+                    side == SIDE_CLIENT ? "this is a broker's setting; it goes under cluster/config"
+                                        : "this is a client's setting; it goes under a consumer's config");
+    Nearest nearest = {.typed = node->key};
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+        nearest_offer(&nearest, setting->name);
+    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+        if (strchr(row->pattern, '*') == NULL)
+            nearest_offer(&nearest, row->pattern);
+    node_refuse_unknown(node, "setting", &nearest);
+}
+
+/* Kafka takes a list of classes as well as one string. */
+static const char *read_value(const Node *node, const Setting *setting)
+{
+    if (setting->type != SETTING_ASSIGNORS || !cJSON_IsArray(node->json))
+        return node_text(node, "");
+    GString *joined = g_string_new("");
+    for (Node item = {0}; node_next(node, &item);)
+        g_string_append_printf(joined, "%s%s", item.index > 0 ? "," : "", node_text(&item, ""));
+    return scenario_keep(node->reader->scenario, g_string_free(joined, FALSE));
+}
+
+static void read_setting(const Node *node, SettingSide side, Release release, void *values)
+{
+    const Setting *setting = setting_find(side, node->key);
+    const UnmodelledSetting *unmodelled = setting_find_unmodelled(side, node->key);
+    GError *error = NULL;
+    if (setting == NULL && unmodelled == NULL)
+        refuse_unknown_setting(node, side);
+    else if (cJSON_IsNull(node->json))
+        return;
+    else if (setting == NULL && unmodelled->effect != NULL)
+        node_warn(node, "ignored: rebalsim does not model %s", unmodelled->effect);
+    else if (setting != NULL && !setting_exists_in(setting, release))
+        node_warn(node, "ignored, as Kafka %s ignores it: the setting came with %s",
+                  release_name(release).text, release_name(setting->since).text);
+    else if (setting != NULL)
+        setting_parse(setting, read_value(node, setting), release, values, &error);
+    node_adopt(node, &error);
+}
+
+void read_config(const Node *config, SettingSide side, Release release, void *values)
+{
+    settings_fill_defaults(side, release, values);
+    node_is_object(config, NULL);
+    for (Node node = {0}; node_next(config, &node);)
+        read_setting(&node, side, release, values);
+}

@@ -1,0 +1,134 @@
+#include "scenario/read.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Micros positive_duration(const Node *object, const char *key)
+{
+    node_require(object, key);
+    Micros length = node_duration(MEMBER(object, key), 1);
+    if (length == 0)
+        node_refuse(MEMBER(object, key), "it must be above 0");
+    return MAX(length, 1);
+}
+
+/* Whether it has `first` rather than `second`. */
+static bool has_first_of(const Node *object, const char *first, const char *second)
+{
+    bool has_first = node_member(object, first).json != NULL;
+    if (has_first == (node_member(object, second).json != NULL))
+        node_refuse(object, "give either \"%s\" or \"%s\"", first, second);
+    return has_first;
+}
+
+static Distribution read_constant(const Node *node)
+{
+    node_is_object(node, (const char *const[]){"distribution", "value", NULL});
+    node_require(node, "value");
+    return distribution_constant(node_duration(MEMBER(node, "value"), 0));
+}
+
+static Distribution read_exponential(const Node *node)
+{
+    node_is_object(node, (const char *const[]){"distribution", "mean", NULL});
+    return distribution_exponential(positive_duration(node, "mean"));
+}
+
+static Distribution read_lognormal(const Node *node)
+{
+    node_is_object(node, (const char *const[]){"distribution", "mean", "median", "p99", NULL});
+    const char *centre_key = has_first_of(node, "mean", "median") ? "mean" : "median";
+    Micros centre = positive_duration(node, centre_key);
+    Micros p99 = positive_duration(node, "p99");
+    Distribution result = {0};
+    if (p99 <= centre)
+        node_refuse(MEMBER(node, "p99"), "it must be above the %s", centre_key);
+    else if (strcmp(centre_key, "median") == 0)
+        result = distribution_lognormal_by_median(centre, p99);
+    else if (!distribution_lognormal_by_mean(centre, p99, &result))
+        node_refuse(MEMBER(node, "p99"),
+                    "no lognormal has a p99 above 15 times its mean; give the median instead");
+    return result;
+}
+
+static Distribution read_uniform(const Node *node)
+{
+    node_is_object(node, (const char *const[]){"distribution", "min", "max", NULL});
+    node_require(node, "min");
+    Micros least = node_duration(MEMBER(node, "min"), 0);
+    Micros greatest = positive_duration(node, "max");
+    if (greatest < least)
+        node_refuse(node, "\"min\" is above \"max\"");
+    return distribution_uniform(least, greatest);
+}
+
+static Distribution read_pareto(const Node *node)
+{
+    node_is_object(node, (const char *const[]){"distribution", "min", "mean", "shape", NULL});
+    node_require(node, "shape");
+    double shape = node_number(MEMBER(node, "shape"), 2, 1.01, 1000);
+    if (has_first_of(node, "min", "mean"))
+        return distribution_pareto((double)positive_duration(node, "min"), shape);
+    return distribution_pareto((double)positive_duration(node, "mean") * (shape - 1) / shape, shape);
+}
+
+/* "min", "max", "median", "p50", "p99.9", or a dashboard's "p999". */
+static double share_of_key(const Node *node)
+{
+    const char *key = node->key;
+    if (strcmp(key, "min") == 0 || strcmp(key, "max") == 0 || strcmp(key, "median") == 0)
+        return strcmp(key, "min") == 0 ? 0 : strcmp(key, "max") == 0 ? 1 : 0.5;
+    if (!g_regex_match_simple("^p(100|\\d\\d?(\\.\\d+)?|999+)$", key, 0, 0))
+        node_refuse(node, "unknown key; a percentile is written \"min\", \"p50\", \"p99.9\" or \"max\"");
+    double percent = node_failed(node) ? 0 : g_ascii_strtod(key + 1, NULL);
+    while (percent > 100)
+        percent /= 10;
+    return percent / 100;
+}
+
+static int compare_shares(const void *a, const void *b)
+{
+    double left = ((const Percentile *)a)->share;
+    double right = ((const Percentile *)b)->share;
+    return (left > right) - (left < right);
+}
+
+/* Without "min" the line runs down to 0; without "max" it stays level after the last point. */
+static Distribution read_percentiles(const Node *node)
+{
+    Percentile points[DISTRIBUTION_MAX_POINTS] = {{0, 0}};
+    Percentile *given = points + 1;
+    int count = 0;
+    for (Node point = {0}; node_next(node, &point);) {
+        if (count == DISTRIBUTION_MAX_POINTS - 2)
+            node_refuse(node, "it has more than the limit of %d percentiles", count);
+        else if (strcmp(point.key, "distribution") != 0)
+            given[count++] = (Percentile){share_of_key(&point), (double)node_duration(&point, 0)};
+    }
+    qsort(given, (size_t)count, sizeof *given, compare_shares);
+    for (int i = 1; i < count; i++)
+        if (given[i].share <= given[i - 1].share || given[i].value_us < given[i - 1].value_us)
+            node_refuse(node, "percentiles must rise, and p%g does not", 100 * given[i].share);
+    if (count < 2)
+        node_refuse(node, "give at least two percentiles, such as \"p50\" and \"p99\"");
+    if (node_failed(node))
+        return (Distribution){0};
+    if (given[count - 1].share < 1) {
+        given[count] = (Percentile){1, given[count - 1].value_us};
+        count++;
+    }
+    return given[0].share > 0 ? distribution_percentiles(points, count + 1)
+                              : distribution_percentiles(given, count);
+}
+
+Distribution read_distribution(const Node *node)
+{
+    static const char *const names[] = {"constant", "exponential", "lognormal", "uniform",
+                                        "pareto",   "percentiles", NULL};
+    static Distribution (*const readers[])(const Node *) = {
+        read_constant, read_exponential, read_lognormal, read_uniform, read_pareto, read_percentiles};
+    if (!cJSON_IsObject(node->json))
+        return distribution_constant(node_duration(node, 0));
+    node_require(node, "distribution");
+    return readers[node_choice(MEMBER(node, "distribution"), 0, names)](node);
+}

@@ -1,0 +1,51 @@
+#include "scenario/document.h"
+
+static void fill(cJSON *object, const char *key, cJSON *value)
+{
+    if (json_get(object, key) == NULL || cJSON_IsNull(json_get(object, key)))
+        json_set(object, key, value);
+    else
+        cJSON_Delete(value);
+}
+
+static cJSON *duration_json(Micros length)
+{
+    return cJSON_CreateString(length == NEVER ? "never" : units_exact(length).text);
+}
+
+static void resolve_topic(cJSON *json, const TopicSpec *topic)
+{
+    fill(json, "rate", cJSON_CreateNumber(0));
+    fill(json, "arrivals", cJSON_CreateString("poisson"));
+    fill(json, "backlog", cJSON_CreateNumber(0));
+    fill(json, "record_bytes", cJSON_CreateNumber((double)topic->record_bytes));
+}
+
+/* Kafka's own defaults stay unwritten: they follow the release, which a start event may change. */
+static void resolve_entry(cJSON *json, const EntrySpec *entry)
+{
+    json_set(json, "client", cJSON_CreateString(release_name(entry->spec->release).text));
+    fill(json, "start", duration_json(entry->start));
+    fill(json, "processing", duration_json(0));
+}
+
+cJSON *document_resolve(const Document *document, const Scenario *scenario)
+{
+    cJSON *json = cJSON_Duplicate(document->json, true);
+    if (json_get(json, "format") == NULL) {
+        cJSON_AddNumberToObject(json, "format", SCENARIO_FORMAT);
+        cJSON_InsertItemInArray(json, 0, cJSON_DetachItemFromObjectCaseSensitive(json, "format"));
+    }
+    fill(json, "name", cJSON_CreateString(scenario->name));
+    json_set(json, "seed", cJSON_CreateNumber((double)scenario->seed));
+    cJSON *cluster = json_ensure_object(json, "cluster");
+    fill(cluster, "brokers", cJSON_CreateNumber(scenario->cluster.brokers));
+    json_set(cluster, "version", cJSON_CreateString(release_name(scenario->cluster.release).text));
+    fill(cluster, "latency", duration_json(scenario->cluster.latency));
+    for (int i = 0; i < scenario->topic_count; i++)
+        resolve_topic(json_get(json_get(json, "topics"), scenario->topics[i].name), &scenario->topics[i]);
+    const EntrySpec *entry = scenario->entries;
+    for (cJSON *child = json_get(json, "consumers")->child; child != NULL; child = child->next)
+        resolve_entry(child, entry++);
+    return json;
+}

@@ -1,0 +1,62 @@
+#include "scenario/scenario.h"
+
+Scenario *scenario_new(void)
+{
+    Scenario *scenario = g_new0(Scenario, 1);
+    scenario->group_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    scenario->warnings = g_ptr_array_new_with_free_func(g_free);
+    scenario->allocations = g_ptr_array_new_with_free_func(g_free);
+    return scenario;
+}
+
+void scenario_free(Scenario *scenario)
+{
+    g_hash_table_unref(scenario->group_numbers);
+    g_ptr_array_unref(scenario->warnings);
+    g_ptr_array_unref(scenario->allocations);
+    g_free(scenario);
+}
+
+void *scenario_keep(Scenario *scenario, void *memory)
+{
+    g_ptr_array_add(scenario->allocations, memory);
+    return memory;
+}
+
+char *scenario_expand(const Scenario *scenario, const char *text, int consumer)
+{
+    if (text == NULL)
+        return NULL;
+    const ConsumerSlot *slot = &scenario->consumers[consumer];
+    GString *expanded = g_string_new(text);
+    g_string_replace(expanded, "{name}", slot->name, 0);
+    g_string_replace(expanded, "{pod}", scenario->processes[slot->process].name, 0);
+    return g_string_free(expanded, FALSE);
+}
+
+int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int consumer)
+{
+    g_autofree char *name = scenario_expand(scenario, spec->settings.group_id, consumer);
+    return GPOINTER_TO_INT(g_hash_table_lookup(scenario->group_numbers, name));
+}
+
+const char *event_kind_name(EventKind kind)
+{
+    static const char *const names[EVENT_KIND_COUNT] = {
+        "pause",       "stall",        "slow",         "crash",          "stop",
+        "start",       "network_cut",  "network_slow", "add_partitions", "broker_crash",
+        "broker_stop", "broker_start", "elect_leaders"};
+    return names[kind];
+}
+
+const char *commit_mode_name(CommitMode mode)
+{
+    static const char *const names[] = {"auto", "sync", "async"};
+    return names[mode];
+}
+
+char *scenario_partition_name(const Scenario *scenario, int partition)
+{
+    const TopicSpec *topic = scenario_topic_of(scenario, partition);
+    return g_strdup_printf("%s-%d", topic->name, partition - topic->first_partition);
+}

@@ -1,0 +1,23 @@
+/* What a scenario may ask for. Each is far above real use, and past it a scenario is refused at once. */
+#pragma once
+
+#include "engine/micros.h"
+
+enum {
+    LIMIT_FILE_BYTES = 4 << 20,
+    LIMIT_NAME_LENGTH = 249, /* Kafka's, for a topic */
+    LIMIT_BROKERS = 100,
+    LIMIT_TOPICS = 10000,
+    LIMIT_TOPIC_GROWTHS = 20,
+    LIMIT_GROUPS = 1000,
+    LIMIT_CONSUMERS = 50000,
+    LIMIT_PARTITIONS = 1000000, /* also summed over the groups that read them */
+    LIMIT_THREADS = 1000,
+    LIMIT_WORKERS = 10000,
+    LIMIT_GC_KINDS = 8,
+    LIMIT_EVENTS = 50000,
+};
+
+#define LIMIT_DURATION (366 * DAY)
+#define LIMIT_RECORDS 1e13
+#define LIMIT_SEED 999999999999999 /* the most that a JSON number carries exactly */

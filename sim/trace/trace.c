@@ -1,0 +1,99 @@
+#include "trace/trace.h"
+
+const char *trace_kind_name(TraceKind kind)
+{
+    static const char *const names[TRACE_KIND_COUNT] = {
+        [TRACE_STARTED] = "started",
+        [TRACE_PAUSED] = "paused",
+        [TRACE_RESUMED] = "resumed",
+        [TRACE_STALLED] = "stalled",
+        [TRACE_SLOWED] = "slowed",
+        [TRACE_NETWORK_CUT] = "network_cut",
+        [TRACE_NETWORK_SLOW] = "network_slow",
+        [TRACE_CRASHED] = "crashed",
+        [TRACE_STOPPING] = "stopping",
+        [TRACE_CLOSED] = "closed",
+        [TRACE_FATAL] = "fatal",
+        [TRACE_BUSY] = "busy",
+        [TRACE_BUSY_ENDED] = "busy_ended",
+        [TRACE_JOINING] = "joining",
+        [TRACE_ASSIGNED] = "assigned",
+        [TRACE_REVOKED] = "revoked",
+        [TRACE_LOST] = "lost",
+        [TRACE_POLL_TIMEOUT] = "poll_timeout",
+        [TRACE_CLIENT_ERROR] = "client_error",
+        [TRACE_COMMIT_FAILED] = "commit_failed",
+        [TRACE_OFFSET_RESET] = "offset_reset",
+        [TRACE_REBALANCE_BEGAN] = "rebalance_began",
+        [TRACE_MEMBER_REMOVED] = "member_removed",
+        [TRACE_MEMBER_REPLACED] = "member_replaced",
+        [TRACE_GENERATION] = "generation",
+        [TRACE_SHARE] = "share",
+        [TRACE_STABLE] = "stable",
+        [TRACE_COMMITTED] = "committed",
+        [TRACE_GROUP_UNLOADED] = "group_unloaded",
+        [TRACE_GROUP_LOADED] = "group_loaded",
+        [TRACE_BROKER_CRASHED] = "broker_crashed",
+        [TRACE_BROKER_STOPPED] = "broker_stopped",
+        [TRACE_BROKER_STARTED] = "broker_started",
+        [TRACE_LEADERS_MOVED] = "leaders_moved",
+        [TRACE_PARTITIONS_ADDED] = "partitions_added",
+        [TRACE_EVENT_SKIPPED] = "event_skipped",
+        [TRACE_REQUEST] = "request",
+        [TRACE_REPLY] = "reply",
+    };
+    return names[kind];
+}
+
+const char *trace_cause_name(TraceCause cause)
+{
+    static const char *const names[CAUSE_COUNT] = {
+        [CAUSE_NONE] = "none",
+        [CAUSE_JOINED] = "joined",
+        [CAUSE_REJOINED] = "rejoined",
+        [CAUSE_REPLACED] = "replaced",
+        [CAUSE_LEFT] = "left",
+        [CAUSE_SESSION_EXPIRED] = "session_expired",
+        [CAUSE_JOIN_TIMED_OUT] = "join_timed_out",
+        [CAUSE_FIRST_JOIN_TIMED_OUT] = "first_join_timed_out",
+        [CAUSE_SYNC_TIMED_OUT] = "sync_timed_out",
+        [CAUSE_GROUP_FULL] = "group_full",
+        [CAUSE_WRITE_FAILED] = "write_failed",
+        [CAUSE_INITIAL_DELAY] = "initial_delay",
+        [CAUSE_PENDING_EXPIRED] = "pending_expired",
+        [CAUSE_GC] = "gc",
+        [CAUSE_BATCH] = "batch",
+        [CAUSE_SLOW_RECORD] = "slow_record",
+        [CAUSE_CALLBACK] = "callback",
+        [CAUSE_RUNNING] = "running",
+        [CAUSE_NOT_RUNNING] = "not_running",
+        [CAUSE_FAST_FORWARD] = "fast_forward",
+    };
+    return names[cause];
+}
+
+static inline uint64_t fold(uint64_t fingerprint, int64_t value)
+{
+    fingerprint = (fingerprint ^ (uint64_t)value) * 0x9e3779b97f4a7c15U;
+    return fingerprint ^ fingerprint >> 29;
+}
+
+uint64_t trace_fingerprint_event(uint64_t fingerprint, const TraceEvent *event)
+{
+    if (event->kind == TRACE_REQUEST || event->kind == TRACE_REPLY)
+        return fingerprint;
+    const int64_t fields[] = {event->kind,  event->at,    event->consumer,
+                              event->cause, event->error, event->generation};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        fingerprint = fold(fingerprint, fields[i]);
+    for (int i = 0; i < partition_list_count(event->partitions); i++)
+        fingerprint = fold(fingerprint, event->partitions->ids[i]);
+    for (int i = 0; i < event->offset_count; i++)
+        fingerprint = fold(fingerprint, event->offsets[i].offset);
+    return fingerprint;
+}
+
+uint64_t trace_fingerprint_records(uint64_t fingerprint, const TraceRecords *records)
+{
+    return fold(fold(fold(fingerprint, records->partition), records->range.end), records->last_end);
+}
