@@ -1,0 +1,129 @@
+/* One consumer thread of the application: poll, process, commit, repeat. */
+#pragma once
+
+#include "model/app/process.h"
+#include "model/client/client.h"
+
+enum { STEP_RECORDS = 64 };
+
+/* The next few records of a batch, all from one partition, with the times at which they will be finished. */
+typedef struct Step {
+    int partition;
+    OffsetRange offsets;
+    int64_t reported; /* up to this offset */
+    bool paced;       /* too many to time one by one: they are spread evenly from `began` to `end` */
+    Micros began;
+    Micros end;
+    Micros ends[STEP_RECORDS];
+} Step;
+
+typedef struct Processing {
+    const Batch *batch; /* NULL between batches */
+    int range;
+    int64_t next_offset;
+    Micros began;
+    double merged_overhead; /* microseconds a record, for the polls and commits that this batch stands for */
+    bool reported_busy;
+    Timer timer;
+    Step step;
+} Processing;
+
+typedef enum Pace { PACE_PLAYING, PACE_SAMPLING, PACE_SKIPPING } Pace;
+
+typedef struct Skipping {
+    Pace pace;
+    int regime;
+    Micros next_check;
+    Micros usual_wait; /* a record that has waited longer shows that the consumer is not steady */
+    Micros carried_wait;
+    Micros settled_at;
+    int64_t window_records;
+    Timer end;
+} Skipping;
+
+typedef struct Pool Pool;
+
+struct App {
+    Process *process;
+    World *world;
+    const ConsumerSpec *spec;
+    int thread;
+    int consumer;
+    int group;
+    Client *client;
+    Timer next; /* the loop's own next move */
+    RandomStream batch_costs;
+    RandomStream callback_lengths;
+    Micros stall; /* owed by the next record */
+    bool stopping;
+    Processing processing;
+    Pool *pool; /* NULL when this thread does the work */
+    Skipping skipping;
+};
+
+/* app.c */
+App *app_new(Process *process, int thread);
+void app_free(App *app);
+void app_stop(App *app);
+void app_trace(const App *app, TraceEvent *event);
+void app_report(const App *app, TraceRecords *records);
+void app_commit(App *app);
+void app_go_on(void *owner);
+
+/* Whatever reads a consumer's progress calls the first beforehand, and whatever changes it the second. */
+void app_settle(App *app);
+void app_disturb(App *app);
+void app_freeze(App *app, Micros length);
+
+static inline Reading app_reading(const App *app, int partition)
+{
+    return (Reading){app->group, partition, &app->spec->work};
+}
+
+/* A record's work with any slowness, and with any stall, which it uses up. */
+Micros app_record_time(App *app, Micros work);
+
+/* processing.c */
+void processing_init(App *app);
+void processing_begin(App *app, const Batch *batch, Micros overhead);
+void processing_settle(App *app);
+void processing_replan(App *app);
+void processing_postpone(App *app, Micros length);
+
+/* pool.c */
+Pool *pool_new(App *app);
+void pool_free(Pool *pool);
+void pool_submit(App *app, const Batch *batch);
+void pool_give_up(App *app, const PartitionList *partitions);
+void pool_postpone(App *app, Micros length);
+void pool_apply_back_pressure(App *app);
+bool pool_is_idle(const Pool *pool);
+void pool_when_idle(App *app, TimerFunction then);
+
+/* Holds commits to the finished work. False if nothing was finished since the last call. */
+bool pool_prepare_commit(App *app);
+
+/* When the oldest unfinished record arrived, or NEVER. */
+Micros pool_oldest_arrival(const App *app);
+
+/* As RECORDS_PENDING; or as RECORDS_SKIPPED, which empties the pool. */
+void pool_report_unfinished(App *app, RecordsKind kind);
+
+/* skipping.c */
+void skipping_init(App *app);
+void skipping_consider(App *app);
+void skipping_settle(App *app);
+void skipping_interrupt(App *app);
+void skipping_heed_next_fault(App *app);
+
+/* steadiness.c */
+
+/* False for a consumer that cannot keep up, or whose polls may come near a timeout. */
+bool steadiness_assess(const App *app, Steadiness *steadiness);
+
+/* Whether a sum of ordinary records can stand for them one by one, with no timeout missed. */
+bool steadiness_has_light_tail(const App *app);
+int64_t steadiness_polls_to_merge(App *app, BatchRange buffered);
+
+/* The mean time that a poll costs besides its records. */
+Micros steadiness_poll_overhead(const App *app);

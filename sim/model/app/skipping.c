@@ -1,0 +1,164 @@
+/* Fast-forward. A steady consumer plays windows of polls until its regime has sample enough, and otherwise
+ * skips: it carries the wait of its oldest record, and everything that has waited longer counts as processed.
+ */
+#include "model/app/app.h"
+#include "model/client/coast.h"
+
+enum {
+    WINDOWS_PER_BUDGET = 4,
+    LEAST_SAMPLE = 200, /* nobody skips on less */
+    LEAD_IN_WAITS = 4,  /* polls are played for this many usual waits before a fault */
+};
+
+#define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
+
+static Regime *regime_of(const App *app)
+{
+    return regimes_get(&app->process->fleet->regimes, app->skipping.regime);
+}
+
+void skipping_settle(App *app)
+{
+    Skipping *skipping = &app->skipping;
+    const Micros now = world_now(app->world);
+    if (skipping->pace != PACE_SKIPPING || skipping->settled_at == now)
+        return;
+    skipping->settled_at = now;
+    bool moved = false;
+    for (int i = 0; i < client_partition_count(app->client); i++) {
+        const PartitionOffset position = client_position(app->client, i);
+        const OffsetRange range = {position.offset, arrivals_count(&app->world->logs[position.partition],
+                                                                   now - skipping->carried_wait - 1)};
+        if (range.end <= range.first)
+            continue;
+        moved = true;
+        client_move_position(app->client, i, range.end);
+        attempts_note_started(&app->process->fleet->attempts, app_reading(app, position.partition), range);
+        app_report(app, &(TraceRecords){.kind = RECORDS_SKIPPED,
+                                        .partition = position.partition,
+                                        .range = range,
+                                        .last_end = now});
+    }
+    if (moved)
+        client_settle_commits(app->client);
+    /* Another consumer's window was cut short. */
+    if (regime_needs_sample(regime_of(app)))
+        timer_set_by(app->world->engine, &skipping->end, now);
+}
+
+void skipping_interrupt(App *app)
+{
+    Skipping *skipping = &app->skipping;
+    if (skipping->pace == PACE_PLAYING)
+        return;
+    const bool was_skipping = skipping->pace == PACE_SKIPPING;
+    skipping_settle(app);
+    if (!was_skipping)
+        regime_of(app)->promised -= skipping->window_records;
+    timer_cancel(app->world->engine, &skipping->end);
+    skipping->pace = PACE_PLAYING;
+    skipping->next_check = world_now(app->world);
+    client_stop_coasting(app->client);
+    if (was_skipping && app->pool != NULL)
+        client_return_when_empty(app->client);
+}
+
+static void end_stretch(void *app)
+{
+    skipping_interrupt(app);
+}
+
+void skipping_init(App *app)
+{
+    app->skipping.next_check = app->world->exact ? NEVER : 0;
+    timer_init(&app->skipping.end, end_stretch, app, NULL);
+}
+
+static Micros end_before_next_fault(const App *app)
+{
+    return process_next_fault(app->process) - LEAD_IN_WAITS * app->skipping.usual_wait;
+}
+
+void skipping_heed_next_fault(App *app)
+{
+    const Micros end = end_before_next_fault(app);
+    if (app->skipping.pace != PACE_PLAYING)
+        timer_set_by(app->world->engine, &app->skipping.end, MAX(end, world_now(app->world)));
+}
+
+/* When something that this consumer must play comes: a fault, a slow record or a change of traffic. */
+static Micros steady_until(App *app)
+{
+    const Micros now = world_now(app->world);
+    Micros until = end_before_next_fault(app);
+    for (int i = 0; i < client_partition_count(app->client); i++) {
+        const PartitionOffset position = client_position(app->client, i);
+        Arrivals *log = &app->world->logs[position.partition];
+        Work *work =
+            attempts_first_work(&app->process->fleet->attempts, app_reading(app, position.partition));
+        const int64_t unusual = work_next_unusual(work, (OffsetRange){position.offset, INT64_MAX});
+        const Micros unusual_at = unusual < INT64_MAX ? arrivals_time(log, unusual) : NEVER;
+        const Micros change_at = traffic_next_change(log->traffic, now);
+        until = MIN(until, MIN(unusual_at, change_at));
+    }
+    return until;
+}
+
+static Micros oldest_wait(const App *app)
+{
+    Micros oldest = app->pool != NULL ? pool_oldest_arrival(app) : NEVER;
+    for (int i = 0; i < client_partition_count(app->client); i++) {
+        const PartitionOffset position = client_position(app->client, i);
+        const Micros arrival = arrivals_time(&app->world->logs[position.partition], position.offset);
+        oldest = MIN(oldest, arrival);
+    }
+    return MAX(world_now(app->world) - oldest, 0);
+}
+
+/* Its length is fixed beforehand: a window that ended when the queue was short would flatter the latency. */
+static void open_window(App *app, Micros until)
+{
+    Skipping *skipping = &app->skipping;
+    Regime *regime = regime_of(app);
+    skipping->pace = PACE_SAMPLING;
+    skipping->window_records = regime->budget / WINDOWS_PER_BUDGET + 1;
+    regime->promised += skipping->window_records;
+    const Micros length = micros_round((double)skipping->window_records / regime->like.rate * (double)SECOND);
+    timer_set(app->world->engine, &skipping->end, MIN(until, world_now(app->world) + length + 1));
+}
+
+static void begin_skip(App *app, Micros wait, Micros until)
+{
+    Skipping *skipping = &app->skipping;
+    skipping->pace = PACE_SKIPPING;
+    skipping->carried_wait = wait;
+    skipping->settled_at = world_now(app->world);
+    if (app->pool != NULL)
+        pool_report_unfinished(app, RECORDS_SKIPPED);
+    timer_set(app->world->engine, &skipping->end, until);
+}
+
+void skipping_consider(App *app)
+{
+    Skipping *skipping = &app->skipping;
+    const Micros now = world_now(app->world);
+    Steadiness steadiness;
+    skipping->next_check = now + RECHECK_WHEN_UNSTEADY;
+    if (app->stall > 0 || !client_can_coast(app->client) || !steadiness_assess(app, &steadiness))
+        return;
+    skipping->usual_wait = steadiness.usual_wait;
+    skipping->next_check = now + steadiness.usual_wait;
+    const Micros wait = oldest_wait(app);
+    if (wait > steadiness.usual_wait)
+        return;
+    const Micros until = steady_until(app);
+    skipping->regime = regimes_find(&app->process->fleet->regimes, &steadiness);
+    if (until < now + 2 * steadiness.usual_wait || skipping->regime == NO_REGIME)
+        return;
+    if (regime_needs_sample(regime_of(app)))
+        open_window(app, until);
+    else if (regime_of(app)->sampled >= LEAST_SAMPLE && client_coast(app->client))
+        begin_skip(app, wait, until);
+    if (skipping->pace != PACE_PLAYING)
+        skipping->next_check = NEVER;
+}

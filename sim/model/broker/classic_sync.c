@@ -1,0 +1,123 @@
+/* SyncGroup: the leader's assignment is written to the log, and only then handed out. */
+#include "model/broker/group.h"
+
+static void answer_sync(ClassicMember *member, Exchange *exchange, KafkaError error)
+{
+    if (error == ERROR_NONE)
+        exchange->reply.assignment = partition_list_ref(member->facts.assignment);
+    exchange_reply(exchange, error);
+    classic_reset_session(member);
+}
+
+void classic_abandon_syncs(ClassicGroup *group, KafkaError error)
+{
+    timer_cancel(group->engine, &group->sync_timer);
+    timer_cancel(group->engine, &group->write_timer);
+    g_clear_pointer(&group->unwritten, g_array_unref);
+    group->owed_syncs = 0;
+    FOR_EACH_MEMBER(member, group) {
+        member->owes_sync = false;
+        if (member->parked_sync != NULL)
+            answer_sync(member, g_steal_pointer(&member->parked_sync), error);
+    }
+}
+
+/* KAFKA-12890: it also runs once the group is stable, and removes static members too. */
+static void expire_syncs(void *owner)
+{
+    ClassicGroup *group = owner;
+    const Micros timeout = classic_rebalance_timeout(group);
+    Trigger trigger = {.cause = CAUSE_SYNC_TIMED_OUT};
+    FOR_EACH_MEMBER(member, group) {
+        if (member->owes_sync) {
+            trigger.consumer = member->facts.consumer;
+            classic_member_remove(member, CAUSE_SYNC_TIMED_OUT, timeout);
+        }
+    }
+    classic_rebalance(group, trigger);
+}
+
+static void take_assignments(ClassicGroup *group, const GArray *roster)
+{
+    FOR_EACH_MEMBER(member, group) {
+        g_clear_pointer(&member->facts.assignment, partition_list_unref);
+    }
+    for (guint i = 0; i < roster->len; i++) {
+        const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
+        ClassicMember *member = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(entry->id));
+        if (member != NULL)
+            member->facts.assignment = partition_list_ref(entry->assignment);
+    }
+}
+
+static void finish_write(void *owner)
+{
+    ClassicGroup *group = owner;
+    SIM_ASSERT(group->engine, group->state == GROUP_COMPLETING);
+    if (group->write_fails) {
+        classic_abandon_syncs(group, ERROR_COORDINATOR_NOT_AVAILABLE);
+        classic_rebalance(group, (Trigger){.cause = CAUSE_WRITE_FAILED, .consumer = TRACE_NOBODY});
+        return;
+    }
+    take_assignments(group, group->unwritten);
+    g_clear_pointer(&group->unwritten, g_array_unref);
+    group->state = GROUP_STABLE;
+    classic_store(group);
+    FOR_EACH_MEMBER(member, group) {
+        group_trace(group->group, &(TraceEvent){.kind = TRACE_SHARE,
+                                                .consumer = member->facts.consumer,
+                                                .generation = group->generation,
+                                                .partitions = member->facts.assignment});
+        if (member->parked_sync != NULL)
+            answer_sync(member, g_steal_pointer(&member->parked_sync), ERROR_NONE);
+    }
+    group_trace(
+        group->group,
+        &(TraceEvent){.kind = TRACE_STABLE, .consumer = TRACE_NOBODY, .generation = group->generation});
+}
+
+void classic_await_syncs(ClassicGroup *group)
+{
+    FOR_EACH_MEMBER(member, group) {
+        member->owes_sync = true;
+    }
+    group->owed_syncs = (int)group->members.length;
+    timer_init(&group->sync_timer, expire_syncs, group, NULL);
+    timer_init(&group->write_timer, finish_write, group, NULL);
+    if (group->spec->behaviour.expires_sync)
+        timer_set(group->engine, &group->sync_timer, group->engine->now + classic_rebalance_timeout(group));
+}
+
+static void park_sync(ClassicMember *member, Exchange *exchange)
+{
+    ClassicGroup *group = member->group;
+    if (member->parked_sync != NULL)
+        exchange_reply(member->parked_sync, ERROR_REBALANCE_IN_PROGRESS);
+    member->parked_sync = exchange;
+    if (group->leader != member || exchange->request.roster == NULL || group->unwritten != NULL)
+        return;
+    const WritePlan write = group_plan_write(group->group);
+    group->unwritten = g_array_ref(exchange->request.roster);
+    group->write_fails = write.times_out;
+    timer_set(group->engine, &group->write_timer, group->engine->now + write.delay);
+}
+
+void classic_sync(ClassicGroup *group, Exchange *exchange)
+{
+    ClassicMember *member = NULL;
+    KafkaError error = classic_find_current_member(group, exchange->request.identity, &member);
+    if (error == ERROR_NONE && group->state == GROUP_PREPARING)
+        error = ERROR_REBALANCE_IN_PROGRESS;
+    if (error != ERROR_NONE) {
+        exchange_reply(exchange, error);
+        return;
+    }
+    group->owed_syncs -= member->owes_sync;
+    member->owes_sync = false;
+    if (group->owed_syncs == 0)
+        timer_cancel(group->engine, &group->sync_timer);
+    if (group->state == GROUP_STABLE)
+        answer_sync(member, exchange, ERROR_NONE);
+    else
+        park_sync(member, exchange);
+}

@@ -1,0 +1,56 @@
+/* A group at its coordinator: where it lives, and its committed offsets. */
+#pragma once
+
+#include "model/broker/classic.h"
+#include "model/broker/cluster.h"
+
+/* A fast-forwarding member that commits after every batch sends none of those commits while its group is
+ * stable. It is the one exception to parties talking only by messages. */
+typedef struct DeferredCommitter {
+    GList place;
+    void (*settle)(void *context);    /* applies its last commit */
+    void (*interrupt)(void *context); /* does that, and ends the deferral */
+    void *context;
+} DeferredCommitter;
+
+struct Group {
+    Cluster *cluster;
+    World *world;
+    int number;
+    int64_t offsets_partition;
+    int host; /* the broker that has it or is loading it, or NO_BROKER */
+    Timer load;
+    ClassicGroup classic;
+    GQueue deferred;
+};
+
+void group_init(Group *group, Cluster *cluster, int number);
+void group_clear(Group *group);
+void group_serve(Group *group, Exchange *exchange);
+
+/* The leader of its partition of __consumer_offsets, which may have crashed; or NO_BROKER. */
+int group_coordinator(const Group *group);
+
+/* Unloads and loads the group as that leader changes. */
+void group_follow_leader(Group *group);
+
+/* How a write to the offsets log would go if it began now. */
+typedef struct WritePlan {
+    Micros delay;
+    bool times_out;
+} WritePlan;
+
+WritePlan group_plan_write(const Group *group);
+
+void group_trace(const Group *group, TraceEvent *event);
+
+/* offsets.c */
+void offsets_init(Group *group);
+void offsets_commit(Group *group, Exchange *exchange);
+void offsets_fetch(Group *group, Exchange *exchange);
+
+/* False unless every commit of this member would be accepted until the group interrupts it. */
+bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer);
+void offsets_apply_deferred(Group *group, const Exchange *commit);
+void offsets_end_deferral(Group *group, DeferredCommitter *committer);
+void offsets_interrupt_deferred(Group *group);

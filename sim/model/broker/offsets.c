@@ -1,0 +1,98 @@
+/* A group's committed offsets. */
+#include "model/broker/group.h"
+
+static int64_t *committed(const Group *group, int partition)
+{
+    return &group->cluster->committed[scenario_lane(group->world->scenario, group->number, partition)];
+}
+
+void offsets_init(Group *group)
+{
+    const Scenario *scenario = group->world->scenario;
+    const TopicSet *topics = &scenario->groups[group->number].topics;
+    for (int i = 0; i < topics->count; i++) {
+        const TopicSpec *topic = &scenario->topics[topics->topics[i]];
+        for (int n = 0; n < traffic_most_partitions(&topic->traffic); n++)
+            *committed(group, topic->first_partition + n) =
+                topic->traffic.backlog > 0 && n < topic->traffic.sizes[0].partitions ? 0 : NO_OFFSET;
+    }
+}
+
+/* Neither ownership nor direction is checked: the last write wins (GroupCoordinator.doCommitOffsets). */
+static void store(Group *group, const Exchange *commit, TraceCause cause)
+{
+    for (int i = 0; i < commit->offset_count; i++)
+        *committed(group, commit->offsets[i].partition) = commit->offsets[i].offset;
+    group_trace(group, &(TraceEvent){.kind = TRACE_COMMITTED,
+                                     .consumer = commit->request.consumer,
+                                     .cause = cause,
+                                     .offset_count = commit->offset_count,
+                                     .offsets = commit->offsets});
+}
+
+static void finish_write(void *owner)
+{
+    Exchange *exchange = owner;
+    Cluster *cluster = exchange->network->server.context;
+    Group *group = &cluster->groups[exchange->request.group];
+    KafkaError error = group->host == exchange->broker ? exchange->reply.error : ERROR_NOT_COORDINATOR;
+    if (error == ERROR_NONE)
+        store(group, exchange, CAUSE_NONE);
+    exchange_reply(exchange, error);
+}
+
+void offsets_commit(Group *group, Exchange *exchange)
+{
+    KafkaError error = classic_admit_commit(&group->classic, exchange->request.identity);
+    if (error != ERROR_NONE) {
+        exchange_reply(exchange, error);
+        return;
+    }
+    const WritePlan write = group_plan_write(group);
+    exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
+    if (write.delay > 0)
+        exchange_defer(exchange, write.delay, finish_write);
+    else
+        finish_write(exchange);
+}
+
+/* Served to anybody, in any state. */
+void offsets_fetch(Group *group, Exchange *exchange)
+{
+    for (const GList *place = group->deferred.head; place != NULL; place = place->next) {
+        const DeferredCommitter *committer = place->data;
+        committer->settle(committer->context);
+    }
+    for (int i = 0; i < exchange->offset_count; i++)
+        exchange->offsets[i].offset = *committed(group, exchange->offsets[i].partition);
+    exchange_reply(exchange, ERROR_NONE);
+}
+
+bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer)
+{
+    if (!classic_is_settled_member(&group->classic, identity) || group->cluster->unnoticed_crashes > 0)
+        return false;
+    committer->place = (GList){.data = committer};
+    g_queue_push_tail_link(&group->deferred, &committer->place);
+    return true;
+}
+
+void offsets_apply_deferred(Group *group, const Exchange *commit)
+{
+    KafkaError error = classic_admit_commit(&group->classic, commit->request.identity);
+    SIM_ASSERT(group->world->engine, error == ERROR_NONE);
+    store(group, commit, CAUSE_FAST_FORWARD);
+}
+
+void offsets_end_deferral(Group *group, DeferredCommitter *committer)
+{
+    g_queue_unlink(&group->deferred, &committer->place);
+}
+
+void offsets_interrupt_deferred(Group *group)
+{
+    while (group->deferred.head != NULL) {
+        const DeferredCommitter *committer = group->deferred.head->data;
+        committer->interrupt(committer->context);
+    }
+}

@@ -1,0 +1,210 @@
+/* A client's life, and its plumbing to the network, the trace and the application. */
+#include "model/client/internal.h"
+
+void client_trace(const Client *client, TraceEvent *event)
+{
+    event->group = client->group;
+    event->consumer = client->consumer;
+    world_trace(client->world, event);
+}
+
+void client_trace_error(const Client *client, Api api, KafkaError error)
+{
+    client_trace(client, &(TraceEvent){.kind = TRACE_CLIENT_ERROR, .api = api, .error = error});
+}
+
+int client_group(const Client *client)
+{
+    return client->group;
+}
+
+Exchange *client_request(Client *client, Api api)
+{
+    return exchange_new(&client->cluster->network, &(Request){.api = api,
+                                                              .group = client->group,
+                                                              .consumer = client->consumer,
+                                                              .identity = client->membership.identity});
+}
+
+static void trace_message(const Client *client, TraceKind kind, const Exchange *exchange)
+{
+    const bool is_reply = kind == TRACE_REPLY;
+    const Api api = exchange->request.api;
+    const bool joined = is_reply && api == API_JOIN_GROUP && exchange->reply.error == ERROR_NONE;
+    const bool has_generation = api == API_SYNC_GROUP || api == API_HEARTBEAT || api == API_OFFSET_COMMIT;
+    client_trace(client, &(TraceEvent){.kind = kind,
+                                       .api = api,
+                                       .broker = exchange->broker,
+                                       .error = is_reply ? exchange->reply.error : ERROR_NONE,
+                                       .generation = joined ? exchange->reply.generation
+                                                     : has_generation && !is_reply
+                                                         ? exchange->request.identity.generation
+                                                         : NO_GENERATION});
+}
+
+void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout)
+{
+    connection_send(connection, exchange, timeout);
+    if (client->world->sink.wants_messages)
+        trace_message(client, TRACE_REQUEST, exchange);
+}
+
+void client_retry_later(Client *client, Backoff *backoff)
+{
+    backoff_fail(backoff, client_now(client), client->settings->retry_backoff,
+                 client->settings->retry_backoff_max, &client->jitter);
+}
+
+static void dispatch(Client *client, Exchange *exchange)
+{
+    const Api api = exchange->request.api;
+    if (api == API_METADATA || api == API_FIND_COORDINATOR) {
+        directory_received(client, exchange);
+        return;
+    }
+    /* A stand-in for a lost request has no connection, which is then already forgotten. */
+    if (error_means_wrong_coordinator(exchange->reply.error) && exchange->connection != NULL &&
+        exchange->connection == client->directory.coordinator)
+        coordinator_forget(client, api, exchange->reply.error);
+    if (api == API_HEARTBEAT)
+        heartbeat_received(client, exchange);
+    else if (api == API_OFFSET_COMMIT)
+        commit_received(client, exchange);
+    else if (api == API_JOIN_GROUP)
+        membership_join_received(client, exchange);
+    else if (api == API_SYNC_GROUP)
+        membership_sync_received(client, exchange);
+    else if (api == API_OFFSET_FETCH)
+        positions_received(client, exchange);
+}
+
+void client_read_network(Client *client)
+{
+    for (Exchange *exchange; (exchange = exchange_queue_pop(&client->inbox)) != NULL;) {
+        if (client->world->sink.wants_messages)
+            trace_message(client, TRACE_REPLY, exchange);
+        dispatch(client, exchange);
+        exchange_release(exchange);
+    }
+}
+
+void client_stir(Client *client)
+{
+    if (client->call != CALL_NONE && !client->in_callback)
+        timer_set_by(client->world->engine, &client->wake, client_now(client));
+    else
+        heartbeat_schedule(client);
+}
+
+static void receive(void *context, Exchange *exchange)
+{
+    Client *client = context;
+    exchange_queue_push(&client->inbox, exchange);
+    /* A real reply comes in an event of its own, so a blocked call can go on without another. */
+    if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
+        client_resume(client);
+    else
+        client_stir(client);
+}
+
+Peer client_peer(Client *client)
+{
+    return (Peer){client, receive, directory_connection_reset};
+}
+
+void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
+{
+    if (partition_list_count(partitions) > 0)
+        client->listener.interrupt(client->listener.context);
+    client_trace(client, &(TraceEvent){.kind = kind, .partitions = partitions});
+    const Micros length = client->listener.rebalanced(client->listener.context, kind, partitions);
+    if (length == 0)
+        return;
+    client->listener.interrupt(client->listener.context);
+    client->in_callback = true;
+    client->callback_began = client_now(client);
+    client->callback_ends = client_now(client) + length;
+    client->heartbeats.poll_timer_held = false;
+    client_trace(client,
+                 &(TraceEvent){.kind = TRACE_BUSY, .cause = CAUSE_CALLBACK, .since = client_now(client)});
+    heartbeat_schedule(client);
+    timer_set(client->world->engine, &client->wake, client->callback_ends);
+}
+
+void client_note_link_change(Client *client)
+{
+    client->listener.interrupt(client->listener.context);
+    fetches_replan(client);
+    client_stir(client);
+}
+
+static void cluster_changed(void *client)
+{
+    client_note_link_change(client);
+}
+
+static const char *intern_setting(const Client *client, const char *text)
+{
+    g_autofree char *expanded = scenario_expand(client->world->scenario, text, client->consumer);
+    return expanded != NULL ? g_string_chunk_insert_const(client->world->names, expanded) : NULL;
+}
+
+/* The number counts the consumers of one JVM (ConsumerConfig.maybeOverrideClientId). */
+static const char *choose_client_id(const Client *client)
+{
+    const Scenario *scenario = client->world->scenario;
+    const int number = scenario->consumers[client->consumer].thread + 1;
+    if (client->settings->client_id[0] != '\0')
+        return intern_setting(client, client->settings->client_id);
+    g_autofree char *generated =
+        client->behaviour->client_id_names_group
+            ? g_strdup_printf("consumer-%s-%d", scenario->groups[client->group].name, number)
+            : g_strdup_printf("consumer-%d", number);
+    return g_string_chunk_insert_const(client->world->names, generated);
+}
+
+Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
+                   ClientListener listener)
+{
+    Client *client = g_new(Client, 1);
+    *client = (Client){.world = cluster->world,
+                       .cluster = cluster,
+                       .link = link,
+                       .spec = spec,
+                       .settings = &spec->settings,
+                       .behaviour = &spec->behaviour,
+                       .listener = listener,
+                       .consumer = consumer,
+                       .group = scenario_group_of(cluster->world->scenario, spec, consumer),
+                       .jitter = {.key = key},
+                       .watcher = {.changed = cluster_changed, .context = client}};
+    client->client_id = choose_client_id(client);
+    client->membership = (Membership){
+        .identity = {NO_MEMBER_ID, NO_GENERATION, intern_setting(client, spec->settings.instance_id)},
+        .rejoin_needed = true,
+        .reason = JOIN_SUBSCRIBED,
+        .sticky_generation = NO_GENERATION,
+        .cooperative_generation = NO_GENERATION};
+    client->commits.auto_due =
+        spec->settings.auto_commit ? client_now(client) + spec->settings.auto_commit_interval : NEVER;
+    timer_init(&client->wake, client_resume, client, &link->pause);
+    cluster_watch(cluster, &client->watcher);
+    holdings_init(client);
+    heartbeat_init(client);
+    directory_init(client);
+    return client;
+}
+
+void client_free(Client *client)
+{
+    client_stop_coasting(client);
+    timer_cancel(client->world->engine, &client->wake);
+    timer_cancel(client->world->engine, &client->heartbeats.thread);
+    cluster_unwatch(client->cluster, &client->watcher);
+    for (Exchange *unread; (unread = exchange_queue_pop(&client->inbox)) != NULL;)
+        exchange_release(unread);
+    directory_clear(client);
+    membership_clear(client);
+    holdings_clear(client);
+    g_free(client);
+}

@@ -1,0 +1,155 @@
+/* Offset commits: periodic, asynchronous and awaited (ConsumerCoordinator.sendOffsetCommitRequest and its
+ * response handler). */
+#include "model/client/internal.h"
+
+enum { PURPOSE_PERIODIC, PURPOSE_ASYNC, PURPOSE_AWAITED };
+
+/* Of everything that polls have handed over, finished or not, unless the application holds it back. */
+Exchange *commit_request(Client *client)
+{
+    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        const Holding *holding = fetcher_holding(&client->fetcher, i);
+        if (holding->position != NO_OFFSET)
+            exchange_add_offset(exchange, holding->partition,
+                                MIN(holding->position, holding->commit_ceiling));
+    }
+    return exchange;
+}
+
+static void count_failure(const Client *client, KafkaError exception)
+{
+    client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = exception});
+}
+
+/* Returns whether a request went out. One from a member that is not stable fails without. */
+static bool send_commit(Client *client, int purpose)
+{
+    if (client->coasting)
+        client->listener.settle(client->listener.context);
+    const MemberState state = client->membership.state;
+    Exchange *exchange = commit_request(client);
+    if (exchange->offset_count > 0 && state == MEMBER_STABLE) {
+        exchange->purpose = purpose;
+        exchange->serial = client->commits.serial;
+        client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
+        return true;
+    }
+    const bool rebalancing = state != MEMBER_UNJOINED && client->behaviour->commit_reports_rebalance;
+    if (exchange->offset_count > 0)
+        count_failure(client, rebalancing ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COMMIT_FAILED);
+    exchange_release(exchange);
+    return false;
+}
+
+void commit_periodically(Client *client)
+{
+    if (client_now(client) < client->commits.auto_due)
+        return;
+    client->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
+    send_commit(client, PURPOSE_PERIODIC);
+}
+
+void client_commit_async(Client *client)
+{
+    client_read_network(client);
+    if (coordinator_ensure(client))
+        send_commit(client, PURPOSE_ASYNC);
+    else
+        client->commits.async_waiting++;
+}
+
+void commit_coordinator_searched(Client *client, bool found)
+{
+    if (found && client->commits.async_waiting > 0)
+        send_commit(client, PURPOSE_ASYNC);
+    for (int i = 0; !found && i < client->commits.async_waiting; i++)
+        count_failure(client, ERROR_RETRIABLE_COMMIT_FAILED);
+    client->commits.async_waiting = 0;
+}
+
+void commit_begin(Client *client, Micros deadline)
+{
+    Commits *commits = &client->commits;
+    commits->serial++;
+    commits->awaiting = true;
+    commits->in_flight = commits->sent = false;
+    commits->deadline = deadline;
+    commits->backoff = (Backoff){0};
+}
+
+bool commit_continue(Client *client)
+{
+    Commits *commits = &client->commits;
+    if (commits->awaiting && client_now(client) >= commits->deadline) {
+        commits->awaiting = false;
+        count_failure(client, ERROR_TIMED_OUT);
+    }
+    if (commits->awaiting && !commits->in_flight && client_now(client) >= commits->backoff.until &&
+        client_await_coordinator(client)) {
+        commits->awaiting = commits->in_flight = send_commit(client, PURPOSE_AWAITED);
+        commits->sent |= commits->in_flight;
+    }
+    if (commits->awaiting) {
+        client_wake_at(client, commits->backoff.until);
+        client_wake_at(client, commits->deadline);
+    }
+    return !commits->awaiting;
+}
+
+/* Acts on an error that no retry can mend, and returns the exception that the application sees. */
+static KafkaError react_to_rejection(Client *client, const Exchange *exchange)
+{
+    const KafkaError error = exchange->reply.error;
+    const ClientBehaviour *behaviour = client->behaviour;
+    const bool applies = membership_error_applies(client, exchange);
+    if (error == ERROR_REBALANCE_IN_PROGRESS && !behaviour->commit_rejection_drops_identity) {
+        membership_request_rejoin(client, JOIN_GROUP_REBALANCING);
+        return behaviour->commit_reports_rebalance ? error : ERROR_COMMIT_FAILED;
+    }
+    if (!applies && client->membership.state == MEMBER_JOINING)
+        return ERROR_REBALANCE_IN_PROGRESS;
+    client_trace_error(client, API_OFFSET_COMMIT, error);
+    if (error != ERROR_FENCED_INSTANCE_ID)
+        membership_drop_identity(client, error);
+    else if (applies)
+        return client->fatal = error;
+    return ERROR_COMMIT_FAILED;
+}
+
+void commit_received(Client *client, const Exchange *exchange)
+{
+    Commits *commits = &client->commits;
+    const KafkaError error = exchange->reply.error;
+    const bool retriable = error_is_retriable(error);
+    const KafkaError exception = retriable             ? ERROR_RETRIABLE_COMMIT_FAILED
+                                 : error != ERROR_NONE ? react_to_rejection(client, exchange)
+                                                       : ERROR_NONE;
+    if (exchange->purpose == PURPOSE_AWAITED) {
+        if (exchange->serial != commits->serial || !commits->awaiting)
+            return;
+        commits->in_flight = false;
+        commits->awaiting = retriable;
+        if (retriable) {
+            client_retry_later(client, &commits->backoff);
+            return;
+        }
+    }
+    if (exchange->purpose == PURPOSE_PERIODIC && retriable)
+        commits->auto_due = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);
+    if (exception != ERROR_NONE)
+        count_failure(client, exception);
+}
+
+void client_hold_commits_below(Client *client, int partition, int64_t offset)
+{
+    Holding *holding = holdings_find(client, partition);
+    if (holding != NULL)
+        holding->commit_ceiling = MIN(holding->commit_ceiling, offset);
+}
+
+void client_clear_commit_ceilings(Client *client)
+{
+    for (guint i = 0; i < client->fetcher.holdings->len; i++)
+        fetcher_holding(&client->fetcher, i)->commit_ceiling = INT64_MAX;
+}

@@ -1,0 +1,142 @@
+/* How a client finds its way about the cluster: metadata, and the search for its coordinator. */
+#include "model/client/internal.h"
+
+static Connection *bootstrap_connection(Client *client)
+{
+    Directory *directory = &client->directory;
+    if (directory->bootstrap == NULL)
+        directory->bootstrap = connection_open(&client->cluster->network, client->link,
+                                               directory->bootstrap_broker, client_peer(client));
+    return directory->bootstrap;
+}
+
+static void refresh_metadata(void *owner)
+{
+    Client *client = owner;
+    client->directory.metadata_in_flight = true;
+    client_send(client, bootstrap_connection(client), client_request(client, API_METADATA),
+                client->settings->request_timeout);
+}
+
+void metadata_request(Client *client)
+{
+    Directory *directory = &client->directory;
+    directory->metadata_wanted = true;
+    if (!directory->metadata_in_flight)
+        timer_set_by(client->world->engine, &directory->metadata_timer,
+                     MAX(client_now(client), directory->metadata_backoff.until));
+}
+
+int metadata_partitions(const Client *client, int topic)
+{
+    return traffic_partitions_at(&client->world->scenario->topics[topic].traffic,
+                                 client->directory.topics_as_of);
+}
+
+/* Updates that bring nothing new make the back-off grow (KIP-580). */
+static void metadata_received(Client *client, Reply *reply)
+{
+    Directory *directory = &client->directory;
+    directory->metadata_in_flight = false;
+    if (reply->error == ERROR_NONE && reply->leadership != directory->leadership)
+        directory->metadata_backoff.failures = 0;
+    client_retry_later(client, &directory->metadata_backoff);
+    if (reply->error != ERROR_NONE) {
+        metadata_request(client);
+        return;
+    }
+    g_clear_pointer(&directory->leadership, g_rc_box_release);
+    directory->leadership = g_steal_pointer(&reply->leadership);
+    directory->topics_as_of = reply->topics_as_of;
+    directory->metadata_wanted = false;
+    timer_set(
+        client->world->engine, &directory->metadata_timer,
+        MAX(client_now(client) + client->settings->metadata_max_age, directory->metadata_backoff.until));
+    holdings_route(client);
+    leader_check_metadata(client);
+    leader_assign_when_ready(client);
+}
+
+bool coordinator_ensure(Client *client)
+{
+    Directory *directory = &client->directory;
+    if (directory->coordinator != NULL)
+        return true;
+    if (!directory->finding && client_now(client) >= directory->find_backoff.until) {
+        directory->finding = true;
+        client_send(client, bootstrap_connection(client), client_request(client, API_FIND_COORDINATOR),
+                    client->settings->request_timeout);
+    }
+    return false;
+}
+
+/* The id, the generation and the partitions are all kept. */
+static void note_coordinator_lost(Client *client, Api api, KafkaError why)
+{
+    client->directory.coordinator = NULL;
+    client->listener.interrupt(client->listener.context);
+    client_trace_error(client, api, why);
+    if (why != ERROR_SESSION_LAPSED)
+        client_retry_later(client, &client->directory.find_backoff);
+}
+
+void coordinator_forget(Client *client, Api api, KafkaError why)
+{
+    Connection *connection = client->directory.coordinator;
+    note_coordinator_lost(client, api, why);
+    connection_close(connection);
+}
+
+void directory_connection_reset(void *context, Connection *connection)
+{
+    Client *client = context;
+    Directory *directory = &client->directory;
+    if (connection == directory->coordinator) {
+        note_coordinator_lost(client, API_NONE, ERROR_DISCONNECTED);
+        client_stir(client);
+    } else {
+        directory->bootstrap = NULL;
+        directory->bootstrap_broker = (directory->bootstrap_broker + 1) % client->cluster->spec->brokers;
+    }
+}
+
+static void coordinator_received(Client *client, const Reply *reply)
+{
+    Directory *directory = &client->directory;
+    directory->finding = false;
+    if (reply->error == ERROR_NONE) {
+        directory->coordinator =
+            connection_open(&client->cluster->network, client->link, reply->coordinator, client_peer(client));
+        client->heartbeats.session_lapses_at = client_now(client) + client->settings->session_timeout;
+    } else {
+        client_retry_later(client, &directory->find_backoff);
+    }
+    commit_coordinator_searched(client, reply->error == ERROR_NONE);
+    heartbeat_schedule(client);
+}
+
+void directory_received(Client *client, Exchange *exchange)
+{
+    if (exchange->request.api == API_METADATA)
+        metadata_received(client, &exchange->reply);
+    else
+        coordinator_received(client, &exchange->reply);
+}
+
+void directory_init(Client *client)
+{
+    Directory *directory = &client->directory;
+    directory->bootstrap_broker =
+        (int)(random_next_bits(&client->jitter) % (uint64_t)client->cluster->spec->brokers);
+    timer_init(&directory->metadata_timer, refresh_metadata, client, &client->link->pause);
+    metadata_request(client);
+}
+
+void directory_clear(Client *client)
+{
+    Directory *directory = &client->directory;
+    timer_cancel(client->world->engine, &directory->metadata_timer);
+    g_clear_pointer(&directory->bootstrap, connection_abandon);
+    g_clear_pointer(&directory->coordinator, connection_abandon);
+    g_clear_pointer(&directory->leadership, g_rc_box_release);
+}

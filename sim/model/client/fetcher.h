@@ -1,0 +1,83 @@
+/* A client's partitions: their positions, the fetches in flight, and the buffer that polls drain. */
+#pragma once
+
+#include "model/client/backoff.h"
+#include "model/client/client.h"
+
+typedef struct Holding {
+    int partition;
+    int broker;           /* its leader by the client's metadata, or NO_BROKER */
+    int64_t position;     /* of the next record to hand over; NO_OFFSET until it is looked up */
+    int64_t buffered_end; /* above the position while records are buffered */
+    int64_t commit_ceiling;
+    int64_t record_bytes;
+    uint64_t last_drained; /* Java keeps its partitions in this order */
+    bool requested;
+    Micros available_at; /* while requested: when the record at the position can be fetched */
+    GList place;         /* in the buffer */
+} Holding;
+
+/* One broker as a source of records. At most one fetch to it is in flight. */
+typedef struct Source {
+    GPtrArray *holdings;
+    bool in_flight;
+    guint first_served;
+    int buffered; /* how many of the holdings are */
+    KafkaError error;
+    Micros reaches_broker_at;
+    Micros answered_at;
+    Micros received_at;
+    Backoff backoff;
+} Source;
+
+typedef struct Fetcher {
+    GPtrArray *holdings; /* by partition id */
+    Source *sources;     /* by broker */
+    int *busy_brokers;   /* those with a holding or a fetch */
+    int busy_count;
+    GQueue buffer; /* holdings with records, in order of receipt */
+    int unpositioned;
+    int leaderless;
+    bool paused;
+    bool stopped; /* ahead of an eager revocation */
+    bool asking_offsets;
+    Backoff offsets_backoff;
+    uint64_t drains;
+    Batch batch;
+} Fetcher;
+
+static inline Holding *fetcher_holding(const Fetcher *fetcher, guint index)
+{
+    return fetcher->holdings->pdata[index];
+}
+
+/* holdings.c */
+void holdings_init(Client *client);
+void holdings_clear(Client *client);
+Holding *holdings_find(const Client *client, int partition);
+PartitionList *holdings_list(const Client *client);
+PartitionList *holdings_in_java_order(const Client *client);
+
+/* Partitions that stay keep their position and their buffer. `partitions` is sorted. */
+void holdings_replace(Client *client, const PartitionList *partitions);
+
+/* After a change of partitions or of metadata. */
+void holdings_route(Client *client);
+void holdings_drop_buffer(Client *client);
+
+/* positions.c: false while some partition has no position. */
+bool positions_ensure(Client *client);
+void positions_received(Client *client, const Exchange *exchange);
+
+/* fetches.c */
+void fetches_send(Client *client);
+void fetches_receive(Client *client);
+void fetches_replan(Client *client);
+void fetches_abandon(Client *client);
+bool fetches_are_healthy(const Client *client);
+
+/* When a reply comes or a back-off ends. */
+Micros fetches_next_event(const Client *client);
+
+/* Moves up to max.poll.records from the buffer to the batch. The positions advance now, before any work. */
+bool fetches_take_batch(Client *client);

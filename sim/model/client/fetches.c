@@ -1,0 +1,268 @@
+/* Fetches, and the buffer that they fill. They carry no group identity, so an expelled member reads on. */
+#include "model/broker/partition_log.h"
+#include "model/client/internal.h"
+
+static Holding *holding_of(const Source *source, guint index)
+{
+    return source->holdings->pdata[index];
+}
+
+static bool is_buffered(const Holding *holding)
+{
+    return holding->buffered_end > holding->position;
+}
+
+static double bytes_waiting(const Client *client, const Source *source, Micros time)
+{
+    double bytes = 0;
+    for (guint i = 0; i < source->holdings->len; i++) {
+        const Holding *holding = holding_of(source, i);
+        if (!holding->requested || holding->available_at > time)
+            continue;
+        int64_t records = partition_log_end(client->cluster, holding->partition, time) - holding->position;
+        bytes += MIN((double)records * (double)holding->record_bytes,
+                     (double)client->settings->partition_fetch_bytes);
+    }
+    return bytes;
+}
+
+/* The first time from `from` to `until` at which fetch.min.bytes have gathered, or else `until`. */
+static Micros time_of_min_bytes(const Client *client, const Source *source, Micros from, Micros until)
+{
+    const double wanted = (double)client->settings->fetch_min_bytes;
+    if (bytes_waiting(client, source, until) < wanted)
+        return until;
+    while (from < until) {
+        Micros middle = from + (until - from) / 2;
+        if (bytes_waiting(client, source, middle) >= wanted)
+            until = middle;
+        else
+            from = middle + 1;
+    }
+    return from;
+}
+
+/* Works out the broker's answer, which comes no earlier than `from`. */
+static void plan_answer(const Client *client, Source *source, int broker, Micros from)
+{
+    const ClientSettings *settings = client->settings;
+    const Cluster *cluster = client->cluster;
+    const bool well_routed = client->directory.leadership == cluster->leadership;
+    Micros first_record = NEVER;
+    source->error = cluster->brokers[broker].up ? ERROR_NONE : ERROR_DISCONNECTED;
+    for (guint i = 0; i < source->holdings->len; i++) {
+        Holding *holding = holding_of(source, i);
+        if (!holding->requested)
+            continue;
+        if (!well_routed && source->error == ERROR_NONE)
+            source->error = partition_log_error(cluster, broker, holding->partition);
+        holding->available_at = partition_log_visible_at(cluster, holding->partition, holding->position);
+        first_record = MIN(first_record, holding->available_at);
+    }
+    /* An empty answer takes a millisecond at least, so that time advances. */
+    const Micros wait = settings->fetch_min_bytes > 0 ? settings->fetch_max_wait : 0;
+    Micros until = MAX(from, source->reaches_broker_at + MAX(wait, MILLISECOND));
+    source->answered_at = source->error != ERROR_NONE ? from : CLAMP(first_record, from, until);
+    if (settings->fetch_min_bytes > 1 && source->error == ERROR_NONE)
+        source->answered_at = time_of_min_bytes(client, source, source->answered_at, until);
+    source->received_at = link_arrival(client->link, source->answered_at);
+}
+
+/* A partition with buffered records is left out; from 4.0 so is its whole broker. */
+static void send_to(Client *client, Source *source, int broker)
+{
+    bool any = false;
+    if (source->buffered > 0 && client->behaviour->skips_buffered_brokers)
+        return;
+    for (guint i = 0; i < source->holdings->len; i++) {
+        Holding *holding = holding_of(source, i);
+        holding->requested = holding->position != NO_OFFSET && !is_buffered(holding);
+        any |= holding->requested;
+    }
+    if (!any)
+        return;
+    source->in_flight = true;
+    source->reaches_broker_at = link_arrival(client->link, client_now(client));
+    plan_answer(client, source, broker, source->reaches_broker_at);
+    if (client->world->sink.wants_messages)
+        client_trace(client, &(TraceEvent){.kind = TRACE_REQUEST,
+                                           .api = API_FETCH,
+                                           .broker = broker,
+                                           .generation = NO_GENERATION});
+}
+
+void fetches_send(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    for (int i = 0; i < fetcher->busy_count && !fetcher->paused && !fetcher->stopped; i++) {
+        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        if (!source->in_flight && client_now(client) >= source->backoff.until)
+            send_to(client, source, fetcher->busy_brokers[i]);
+    }
+}
+
+void fetches_replan(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    const Micros now = client_now(client);
+    for (int i = 0; i < fetcher->busy_count; i++) {
+        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        if (!source->in_flight || source->received_at <= now)
+            continue;
+        const Micros held_until = now < client->link->cut_until ? link_arrival(client->link, now) : now;
+        if (source->reaches_broker_at > now)
+            source->reaches_broker_at = MAX(source->reaches_broker_at, held_until);
+        if (source->answered_at > now)
+            plan_answer(client, source, fetcher->busy_brokers[i], MAX(now, source->reaches_broker_at));
+        else
+            source->received_at = MAX(source->received_at, held_until);
+    }
+}
+
+/* The first record always fits, however large (KIP-74). Partitions take turns to be served first. */
+static int64_t fill_buffer(Client *client, Source *source)
+{
+    int64_t room = client->settings->fetch_max_bytes;
+    int64_t total = 0;
+    const guint count = source->holdings->len;
+    const guint first = source->first_served;
+    for (guint turn = 0; turn < count; turn++) {
+        const guint index = first + turn < count ? first + turn : (first + turn) % count;
+        Holding *holding = holding_of(source, index);
+        if (!holding->requested || holding->available_at > source->answered_at)
+            continue;
+        int64_t records =
+            partition_log_end(client->cluster, holding->partition, source->answered_at) - holding->position;
+        const int64_t limit = MIN(room, client->settings->partition_fetch_bytes);
+        if (records > INT32_MAX || records * holding->record_bytes > limit)
+            records = MAX(limit / holding->record_bytes, total == 0);
+        if (records <= 0) {
+            source->first_served = source->first_served == first ? index : source->first_served;
+            continue;
+        }
+        room -= records * holding->record_bytes;
+        total += records;
+        holding->buffered_end = holding->position + records;
+        holding->requested = false;
+        source->buffered++;
+        g_queue_push_tail_link(&client->fetcher.buffer, &holding->place);
+    }
+    return total;
+}
+
+static void receive_from(Client *client, Source *source, int broker)
+{
+    const ClientSettings *settings = client->settings;
+    int64_t records = 0;
+    source->in_flight = false;
+    if (source->error == ERROR_NONE) {
+        source->backoff.failures = 0;
+        records = fill_buffer(client, source);
+    } else {
+        if (source->error == ERROR_DISCONNECTED)
+            backoff_fail(&source->backoff, client_now(client), settings->reconnect_backoff,
+                         settings->reconnect_backoff_max, &client->jitter);
+        else
+            client_retry_later(client, &source->backoff);
+        client_trace_error(client, API_FETCH, source->error);
+        metadata_request(client);
+    }
+    if (client->world->sink.wants_messages)
+        client_trace(client, &(TraceEvent){.kind = TRACE_REPLY,
+                                           .api = API_FETCH,
+                                           .broker = broker,
+                                           .error = source->error,
+                                           .generation = NO_GENERATION,
+                                           .count = records});
+}
+
+void fetches_receive(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    for (;;) {
+        int earliest = NO_BROKER;
+        int arrived = 0;
+        for (int i = 0; i < fetcher->busy_count; i++) {
+            const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+            if (!source->in_flight || source->received_at > client_now(client))
+                continue;
+            if (arrived++ == 0 || source->received_at < fetcher->sources[earliest].received_at)
+                earliest = fetcher->busy_brokers[i];
+        }
+        if (arrived > 0)
+            receive_from(client, &fetcher->sources[earliest], earliest);
+        if (arrived <= 1)
+            return;
+    }
+}
+
+Micros fetches_next_event(const Client *client)
+{
+    const Fetcher *fetcher = &client->fetcher;
+    Micros next = NEVER;
+    for (int i = 0; i < fetcher->busy_count; i++) {
+        const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        const Micros time = source->in_flight ? source->received_at : source->backoff.until;
+        if (time > client_now(client))
+            next = MIN(next, time);
+    }
+    return next;
+}
+
+void fetches_abandon(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    holdings_drop_buffer(client);
+    for (int i = 0; i < fetcher->busy_count; i++)
+        fetcher->sources[fetcher->busy_brokers[i]].in_flight = false;
+}
+
+bool fetches_are_healthy(const Client *client)
+{
+    const Fetcher *fetcher = &client->fetcher;
+    if (fetcher->unpositioned > 0 || fetcher->leaderless > 0 || fetcher->paused || fetcher->stopped ||
+        client->cluster->unnoticed_crashes > 0 || link_is_impaired(client->link, client_now(client)))
+        return false;
+    for (guint i = 0;
+         i < fetcher->holdings->len && client->directory.leadership != client->cluster->leadership; i++) {
+        const Holding *holding = fetcher_holding(fetcher, i);
+        if (partition_log_error(client->cluster, holding->broker, holding->partition) != ERROR_NONE)
+            return false;
+    }
+    return true;
+}
+
+/* Deep in a backlog, several polls can be played as one. The poll that drains a partition, and so sends the
+ * next fetch, never is. */
+static int64_t batch_limit(const Client *client, const Holding *head)
+{
+    const int64_t limit = client->settings->max_poll_records;
+    if (client->world->exact || head->buffered_end - head->position <= 2 * limit)
+        return limit;
+    const BatchRange buffered = {head->partition, {head->position, head->buffered_end - 1}};
+    return limit * client->listener.polls_to_merge(client->listener.context, buffered);
+}
+
+bool fetches_take_batch(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    if (fetcher->buffer.head == NULL || fetcher->paused || fetcher->stopped)
+        return false;
+    Batch *batch = &fetcher->batch;
+    const int64_t limit = batch_limit(client, fetcher->buffer.head->data);
+    batch->records = batch->range_count = 0;
+    while (batch->records < limit && fetcher->buffer.head != NULL) {
+        Holding *holding = fetcher->buffer.head->data;
+        const int64_t end = MIN(holding->buffered_end, holding->position + limit - batch->records);
+        batch->ranges[batch->range_count++] = (BatchRange){holding->partition, {holding->position, end}};
+        batch->records += end - holding->position;
+        holding->position = end;
+        if (is_buffered(holding))
+            break;
+        g_queue_pop_head_link(&fetcher->buffer);
+        holding->last_drained = ++fetcher->drains;
+        if (holding->broker != NO_BROKER)
+            fetcher->sources[holding->broker].buffered--;
+    }
+    return true;
+}

@@ -1,0 +1,143 @@
+/* The heartbeat thread (AbstractCoordinator.HeartbeatThread). It wakes every retry.backoff.ms; here only the
+ * wakings at which it has something to do are played. */
+#include "model/client/internal.h"
+
+bool heartbeat_is_active(const Client *client)
+{
+    const Membership *membership = &client->membership;
+    if (client->call == CALL_CLOSE && client->close_step != CLOSE_COMMITTING)
+        return false;
+    if (!client->behaviour->has_heartbeat_thread)
+        return membership->state == MEMBER_STABLE && !membership->rejoin_needed;
+    return membership->state == MEMBER_STABLE ||
+           (membership->state == MEMBER_SYNCING && client->behaviour->heartbeats_before_sync);
+}
+
+static Micros poll_expires_at(const Client *client)
+{
+    const Heartbeats *heartbeats = &client->heartbeats;
+    return (heartbeats->poll_timer_held ? client_now(client) : heartbeats->last_poll) +
+           client->settings->max_poll_interval;
+}
+
+void heartbeat_schedule(Client *client)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    if (!client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
+        return;
+    const Directory *directory = &client->directory;
+    const Micros now = client_now(client);
+    Micros needed = poll_expires_at(client);
+    needed = MIN(needed, MIN(heartbeats->due, heartbeats->session_lapses_at));
+    if (directory->coordinator == NULL)
+        needed = directory->finding ? NEVER : directory->find_backoff.until;
+    if (client->inbox.head != NULL)
+        needed = now;
+    if (needed == NEVER)
+        return;
+    needed = MAX(needed, MAX(now, heartbeats->tick_anchor + 1));
+    timer_set(
+        client->world->engine, &heartbeats->thread,
+        micros_align_up(needed, heartbeats->tick_anchor, MAX(client->settings->retry_backoff, MILLISECOND)));
+}
+
+/* It does not interrupt the application, which finishes its batch while another member starts on it. */
+static void leave_for_poll_timeout(Client *client)
+{
+    client_trace(client,
+                 &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .length = client->settings->max_poll_interval});
+    membership_leave(client);
+}
+
+static void do_first_duty(Client *client)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    const Micros now = client_now(client);
+    heartbeats->tick_anchor = now;
+    if (client->directory.coordinator != NULL && now >= heartbeats->session_lapses_at)
+        coordinator_forget(client, API_HEARTBEAT, ERROR_SESSION_LAPSED);
+    if (!coordinator_ensure(client))
+        return;
+    if (now >= poll_expires_at(client)) {
+        leave_for_poll_timeout(client);
+    } else if (now >= heartbeats->due) {
+        heartbeats->due = now + client->settings->heartbeat_interval;
+        heartbeats->in_flight++;
+        client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                    client->settings->request_timeout);
+    }
+}
+
+static void run_thread(void *owner)
+{
+    Client *client = owner;
+    if (!heartbeat_is_active(client))
+        return;
+    const bool had_replies = client->inbox.head != NULL;
+    client_read_network(client);
+    if (heartbeat_is_active(client))
+        do_first_duty(client);
+    heartbeat_schedule(client);
+    if (client->call != CALL_NONE &&
+        (had_replies || !heartbeat_is_active(client) || client->directory.coordinator == NULL))
+        client_stir(client);
+}
+
+void heartbeat_prompt(Client *client)
+{
+    const Micros now = client_now(client);
+    if ((now < client->heartbeats.due && now < poll_expires_at(client)) || !heartbeat_is_active(client))
+        return;
+    do_first_duty(client);
+    heartbeat_schedule(client);
+}
+
+void heartbeat_init(Client *client)
+{
+    timer_init(&client->heartbeats.thread, run_thread, client, &client->link->pause);
+}
+
+/* Heartbeat.resetTimeouts */
+void heartbeat_start(Client *client)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    const Micros now = client_now(client);
+    heartbeats->tick_anchor = heartbeats->last_poll = now;
+    heartbeats->due = now + client->settings->heartbeat_interval;
+    heartbeats->session_lapses_at = now + client->settings->session_timeout;
+    client->directory.find_backoff.failures = 0;
+    heartbeat_schedule(client);
+}
+
+/* REBALANCE_IN_PROGRESS counts as a good reply. The rejoin itself waits for the next poll. */
+void heartbeat_received(Client *client, const Exchange *exchange)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    const KafkaError error = exchange->reply.error;
+    heartbeats->in_flight--;
+    if (error == ERROR_NONE || error == ERROR_REBALANCE_IN_PROGRESS) {
+        heartbeats->session_lapses_at = client_now(client) + client->settings->session_timeout;
+        heartbeats->backoff.failures = client->directory.find_backoff.failures = 0;
+        if (error == ERROR_REBALANCE_IN_PROGRESS && client->membership.state == MEMBER_STABLE)
+            membership_request_rejoin(client, JOIN_GROUP_REBALANCING);
+    } else if (error_is_retriable(error)) {
+        client_retry_later(client, &heartbeats->backoff);
+        heartbeats->due = heartbeats->backoff.until;
+        heartbeat_schedule(client);
+    } else if (membership_error_applies(client, exchange)) {
+        client_trace_error(client, API_HEARTBEAT, error);
+        membership_drop_identity(client, error);
+        if (error == ERROR_FENCED_INSTANCE_ID)
+            client->fatal = error;
+    }
+}
+
+void client_note_pause(Client *client)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    if (heartbeats->poll_timer_held)
+        heartbeats->last_poll = client_now(client);
+    heartbeats->poll_timer_held = false;
+    heartbeat_schedule(client);
+    client_stir(client);
+}

@@ -1,0 +1,220 @@
+/* The inside of the Java client. The application thread is in poll_loop.c and calls.c, the heartbeat thread
+ * in heartbeat.c. Replies wait in an inbox until one of the two reads the network. */
+#pragma once
+
+#include "model/client/coast.h"
+#include "model/client/fetcher.h"
+
+#define POLL_TIMEOUT (100 * MILLISECOND)
+
+typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
+
+/* How far a step of a blocking call got. */
+typedef enum Progress {
+    PROGRESS_DONE,
+    PROGRESS_PENDING, /* it goes on later, and meanwhile poll may return records */
+    PROGRESS_BLOCKED, /* it goes on later, and takes up the rest of this poll */
+} Progress;
+
+typedef struct Directory {
+    Connection *bootstrap; /* to any broker, for Metadata and FindCoordinator */
+    int bootstrap_broker;
+    Connection *coordinator; /* NULL while it is unknown */
+    bool finding;
+    Backoff find_backoff;
+    Leadership *leadership; /* NULL before the first metadata */
+    Micros topics_as_of;
+    bool metadata_wanted;
+    bool metadata_in_flight;
+    Backoff metadata_backoff;
+    Timer metadata_timer;
+} Directory;
+
+typedef enum MemberState { MEMBER_UNJOINED, MEMBER_JOINING, MEMBER_SYNCING, MEMBER_STABLE } MemberState;
+
+/* Where the application thread is in a rebalance. */
+typedef enum JoinStep {
+    STEP_IDLE,
+    STEP_COMMITTING,
+    STEP_AWAITING, /* the JoinGroup and SyncGroup replies */
+    STEP_FAILED,
+    STEP_SYNCED,
+    STEP_REVOKING_MOVED,
+} JoinStep;
+
+typedef struct Membership {
+    MemberState state;
+    Identity identity;
+    bool rejoin_needed;
+    JoinReason reason;
+    bool prepared;
+    JoinStep step;
+    KafkaError failure;
+    Micros retry_at;
+    Assignor assignor;
+    PartitionList *assignment; /* from the SyncGroup reply, until it is applied */
+    GArray *roster;            /* the leader's, until its metadata is fresh */
+    bool skip_assignment;
+    PartitionList *watched_topics; /* the leader's: those of the whole group */
+    int watched_partitions;
+    PartitionList *sticky_memory; /* survives an expulsion, which is KAFKA-7026 */
+    int sticky_generation;
+    int cooperative_generation;
+} Membership;
+
+typedef struct Heartbeats {
+    Timer thread;
+    Micros tick_anchor;
+    Micros due;
+    Micros session_lapses_at;
+    Micros last_poll;
+    bool poll_timer_held; /* by a poll that is waiting, and so resets it again and again */
+    int in_flight;
+    Backoff backoff;
+} Heartbeats;
+
+typedef struct Commits {
+    Micros auto_due;
+    int async_waiting; /* for the coordinator to be found */
+    bool awaiting;     /* a commit that the application thread waits for */
+    bool in_flight;
+    bool sent;
+    uint64_t serial;
+    Micros deadline;
+    Backoff backoff;
+    bool deferred;
+    DeferredCommitter committer;
+} Commits;
+
+typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
+
+struct Client {
+    World *world;
+    Cluster *cluster;
+    Link *link;
+    const ConsumerSpec *spec;
+    const ClientSettings *settings;
+    const ClientBehaviour *behaviour;
+    ClientListener listener;
+    int consumer;
+    int group;
+    const char *client_id;
+    RandomStream jitter;
+    ClusterWatcher watcher;
+    ExchangeQueue inbox;
+    KafkaError fatal;
+
+    Call call;
+    Timer wake;
+    bool in_callback;
+    Micros callback_began;
+    Micros callback_ends;
+    Micros poll_deadline;
+    bool return_when_empty;
+    bool awaiting_records;
+    bool coasting;
+    CloseStep close_step;
+    Micros close_deadline;
+
+    Directory directory;
+    Membership membership;
+    Heartbeats heartbeats;
+    Commits commits;
+    Fetcher fetcher;
+};
+
+static inline Micros client_now(const Client *client)
+{
+    return client->world->engine->now;
+}
+
+/* client.c */
+void client_trace(const Client *client, TraceEvent *event);
+void client_trace_error(const Client *client, Api api, KafkaError error);
+Peer client_peer(Client *client);
+Exchange *client_request(Client *client, Api api);
+void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout);
+void client_read_network(Client *client);
+void client_retry_later(Client *client, Backoff *backoff);
+
+/* Lets whichever thread can, read the network and go on. */
+void client_stir(Client *client);
+
+/* Calls the rebalance listener. Afterwards `in_callback` says whether it takes time. */
+void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions);
+
+/* calls.c */
+void client_resume(void *owner);
+void client_end_call(Client *client);
+
+/* As coordinator_ensure, and has the blocked call go on when the search can. */
+bool client_await_coordinator(Client *client);
+
+/* Has the blocked call go on at `time`, if that is still to come. */
+static inline void client_wake_at(Client *client, Micros time)
+{
+    if (time > client_now(client) && time < NEVER)
+        timer_set_by(client->world->engine, &client->wake, time);
+}
+
+/* poll_loop.c */
+void poll_continue(Client *client);
+
+/* directory.c */
+void directory_init(Client *client);
+void directory_clear(Client *client);
+void directory_connection_reset(void *context, Connection *connection);
+void directory_received(Client *client, Exchange *exchange);
+void metadata_request(Client *client);
+int metadata_partitions(const Client *client, int topic);
+
+/* Whether it is known; if not, a search is under way or will be at `find_backoff.until`. */
+bool coordinator_ensure(Client *client);
+void coordinator_forget(Client *client, Api api, KafkaError why);
+
+/* membership.c */
+void membership_clear(Client *client);
+void membership_request_rejoin(Client *client, JoinReason reason);
+void membership_send_join(Client *client);
+void membership_send_sync(Client *client, GArray *roster);
+void membership_join_received(Client *client, Exchange *exchange);
+void membership_sync_received(Client *client, Exchange *exchange);
+void membership_fail_join(Client *client, KafkaError error);
+void membership_leave(Client *client);
+void membership_drop_identity(Client *client, KafkaError why);
+
+/* Whether a reply's error is about the identity that the client still has. */
+bool membership_error_applies(const Client *client, const Exchange *exchange);
+
+/* leader.c */
+void leader_begin(Client *client);
+void leader_assign_when_ready(Client *client);
+void leader_check_metadata(Client *client);
+
+/* rebalance.c */
+Progress rebalance_continue(Client *client);
+
+static inline bool rebalance_is_due(const Client *client)
+{
+    return client->membership.rejoin_needed || client->membership.step != STEP_IDLE;
+}
+
+/* heartbeat.c */
+void heartbeat_init(Client *client);
+void heartbeat_start(Client *client);
+bool heartbeat_is_active(const Client *client);
+void heartbeat_received(Client *client, const Exchange *exchange);
+void heartbeat_schedule(Client *client);
+
+/* From inside a blocking call: wakes the thread if a heartbeat is due, or stands in for it before 0.10.1. */
+void heartbeat_prompt(Client *client);
+
+/* commits.c */
+Exchange *commit_request(Client *client);
+void commit_periodically(Client *client);
+void commit_received(Client *client, const Exchange *exchange);
+void commit_coordinator_searched(Client *client, bool found);
+
+/* A commit that is retried until `deadline`. Call the second until it returns true. */
+void commit_begin(Client *client, Micros deadline);
+bool commit_continue(Client *client);

@@ -1,0 +1,86 @@
+/* The leader's duties: to assign, and to watch the group's topics for new partitions. */
+#include "assign/assign.h"
+#include "model/client/internal.h"
+
+static PartitionList *topics_of_group(const Client *client, const GArray *roster)
+{
+    const int topic_count = client->world->scenario->topic_count;
+    g_autofree bool *read = g_new0(bool, (size_t)topic_count);
+    for (guint i = 0; i < roster->len; i++) {
+        const TopicSet *topics = &g_array_index(roster, RosterEntry, i).subscription->topics;
+        for (int j = 0; j < topics->count; j++)
+            read[topics->topics[j]] = true;
+    }
+    PartitionList *topics = partition_list_new(topic_count);
+    for (int topic = 0; topic < topic_count; topic++)
+        if (read[topic])
+            topics->ids[topics->count++] = topic;
+    return topics;
+}
+
+static int count_watched_partitions(const Client *client)
+{
+    const PartitionList *topics = client->membership.watched_topics;
+    int partitions = 0;
+    for (int i = 0; i < topics->count; i++)
+        partitions += metadata_partitions(client, topics->ids[i]);
+    return partitions;
+}
+
+/* It goes by the metadata that it has, unless others read topics that it does not. */
+void leader_begin(Client *client)
+{
+    Membership *membership = &client->membership;
+    partition_list_unref(membership->watched_topics);
+    membership->watched_topics = topics_of_group(client, membership->roster);
+    if (membership->watched_topics->count > client->spec->topics.count)
+        metadata_request(client);
+    leader_assign_when_ready(client);
+}
+
+static bool assign_to_roster(const Client *client, GArray *roster)
+{
+    const Scenario *scenario = client->world->scenario;
+    g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
+    for (int topic = 0; topic < scenario->topic_count; topic++)
+        topics[topic] =
+            (TopicExtent){scenario->topics[topic].first_partition, metadata_partitions(client, topic)};
+    g_autofree AssignMember *members = g_new(AssignMember, roster->len);
+    for (guint i = 0; i < roster->len; i++) {
+        const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
+        members[i] = (AssignMember){entry->id_text, entry->instance_id, entry->subscription};
+    }
+    g_autoptr(GPtrArray) shares =
+        assign(client->membership.assignor, &(AssignInput){&client->behaviour->assignor, members,
+                                                           (int)roster->len, topics, scenario->topic_count});
+    for (guint i = 0; shares != NULL && i < roster->len; i++) {
+        RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
+        partition_list_unref(entry->assignment);
+        entry->assignment = partition_list_ref(shares->pdata[i]);
+    }
+    return shares != NULL;
+}
+
+void leader_assign_when_ready(Client *client)
+{
+    Membership *membership = &client->membership;
+    if (membership->roster == NULL || client->directory.metadata_wanted)
+        return;
+    g_autoptr(GArray) roster = g_steal_pointer(&membership->roster);
+    membership->watched_partitions = count_watched_partitions(client);
+    if (membership->skip_assignment)
+        membership_send_sync(client, NULL);
+    else if (assign_to_roster(client, roster))
+        membership_send_sync(client, g_steal_pointer(&roster));
+    else
+        membership_fail_join(client, ERROR_ASSIGNOR_FAILED);
+}
+
+/* Followers never rejoin for new partitions (ConsumerCoordinator.rejoinNeededOrPending). */
+void leader_check_metadata(Client *client)
+{
+    const Membership *membership = &client->membership;
+    if (membership->watched_topics != NULL && membership->state == MEMBER_STABLE &&
+        count_watched_partitions(client) != membership->watched_partitions)
+        membership_request_rejoin(client, JOIN_METADATA_CHANGED);
+}

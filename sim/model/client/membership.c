@@ -1,0 +1,187 @@
+/* A member's identity in a classic group, and its JoinGroup, SyncGroup and LeaveGroup requests. */
+#include "model/client/internal.h"
+
+#define JOIN_TIMEOUT_MARGIN (5 * SECOND)
+
+void membership_clear(Client *client)
+{
+    Membership *membership = &client->membership;
+    partition_list_unref(membership->assignment);
+    partition_list_unref(membership->watched_topics);
+    partition_list_unref(membership->sticky_memory);
+    g_clear_pointer(&membership->roster, g_array_unref);
+}
+
+/* Only a cooperative member that commits by the clock carries on through a rebalance as if there were none.
+ */
+void membership_request_rejoin(Client *client, JoinReason reason)
+{
+    Membership *membership = &client->membership;
+    if (!membership->rejoin_needed || reason == JOIN_AFTER_POLL_TIMEOUT)
+        membership->reason = reason;
+    membership->rejoin_needed = true;
+    if (client->coasting && !client_can_coast(client))
+        client->listener.interrupt(client->listener.context);
+}
+
+static void reset_state(Client *client, bool keep_id, JoinReason reason)
+{
+    Membership *membership = &client->membership;
+    client->listener.interrupt(client->listener.context);
+    membership->state = MEMBER_UNJOINED;
+    membership->identity.generation = NO_GENERATION;
+    if (!keep_id)
+        membership->identity.member_id = NO_MEMBER_ID;
+    if (client->behaviour->prepares_again_after_reset)
+        membership->prepared = false;
+    membership->rejoin_needed = true;
+    membership->reason = reason;
+}
+
+void membership_drop_identity(Client *client, KafkaError why)
+{
+    const bool only_generation = why == ERROR_ILLEGAL_GENERATION || why == ERROR_REBALANCE_IN_PROGRESS;
+    reset_state(client, only_generation && client->behaviour->keeps_id_on_illegal_generation,
+                JOIN_IDENTITY_LOST);
+}
+
+bool membership_error_applies(const Client *client, const Exchange *exchange)
+{
+    const Identity *sent = &exchange->request.identity;
+    const Identity *present = &client->membership.identity;
+    return !client->behaviour->ignores_outdated_errors ||
+           (sent->member_id == present->member_id && sent->generation == present->generation);
+}
+
+/* A static member sends nothing: its place is held until its session ends. */
+void membership_leave(Client *client)
+{
+    const Membership *membership = &client->membership;
+    if (membership->identity.instance_id == NULL && membership->identity.member_id != NO_MEMBER_ID &&
+        membership->state != MEMBER_UNJOINED && client->directory.coordinator != NULL)
+        client_send(client, client->directory.coordinator, client_request(client, API_LEAVE_GROUP),
+                    client->settings->request_timeout);
+    reset_state(client, false, JOIN_AFTER_POLL_TIMEOUT);
+}
+
+static Subscription *describe_subscription(const Client *client)
+{
+    const Membership *membership = &client->membership;
+    const ClientBehaviour *behaviour = client->behaviour;
+    Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
+    subscription->owned =
+        behaviour->sorts_owned_partitions ? holdings_list(client) : holdings_in_java_order(client);
+    subscription->sticky_memory = partition_list_ref(membership->sticky_memory);
+    if (behaviour->sticky_claims_carry_generation)
+        subscription->sticky_generation = membership->sticky_generation;
+    if (behaviour->cooperative_claims_carry_generation)
+        subscription->cooperative_generation = membership->cooperative_generation;
+    if (behaviour->subscription_carries_generation)
+        subscription->generation = membership->identity.generation;
+    return subscription;
+}
+
+void membership_send_join(Client *client)
+{
+    Membership *membership = &client->membership;
+    const ClientSettings *settings = client->settings;
+    Exchange *exchange = client_request(client, API_JOIN_GROUP);
+    Request *request = &exchange->request;
+    request->client_id = client->client_id;
+    request->session_timeout = settings->session_timeout;
+    request->rebalance_timeout =
+        client->behaviour->has_heartbeat_thread ? settings->max_poll_interval : settings->session_timeout;
+    request->subscription = describe_subscription(client);
+    request->reason = membership->reason;
+    request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
+    request->accepts_skip_assignment = client->behaviour->can_skip_assignment;
+    if (membership->state != MEMBER_JOINING)
+        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
+    membership->state = MEMBER_JOINING;
+    membership->step = STEP_AWAITING;
+    const Micros own_timeout =
+        client->behaviour->join_has_own_timeout ? request->rebalance_timeout + JOIN_TIMEOUT_MARGIN : 0;
+    client_send(client, client->directory.coordinator, exchange, MAX(settings->request_timeout, own_timeout));
+}
+
+void membership_fail_join(Client *client, KafkaError error)
+{
+    client->membership.step = STEP_FAILED;
+    client->membership.failure = error;
+}
+
+/* Takes over `roster`, which is NULL from a follower. */
+void membership_send_sync(Client *client, GArray *roster)
+{
+    Exchange *exchange = client_request(client, API_SYNC_GROUP);
+    exchange->request.roster = roster;
+    if (client->directory.coordinator != NULL) {
+        client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
+    } else {
+        exchange_release(exchange);
+        membership_fail_join(client, ERROR_COORDINATOR_NOT_AVAILABLE);
+    }
+}
+
+static void fail_by_reply(Client *client, const Exchange *exchange)
+{
+    const KafkaError error = exchange->reply.error;
+    const Api api = exchange->request.api;
+    const bool is_stale = error == ERROR_UNKNOWN_MEMBER_ID || error == ERROR_ILLEGAL_GENERATION;
+    if ((is_stale && membership_error_applies(client, exchange)) ||
+        (error == ERROR_REBALANCE_IN_PROGRESS && api == API_SYNC_GROUP &&
+         client->behaviour->sync_rejection_drops_generation))
+        membership_drop_identity(client, error);
+    if (!error_means_wrong_coordinator(error))
+        client_trace_error(client, api, error);
+    membership_fail_join(client, error);
+}
+
+void membership_join_received(Client *client, Exchange *exchange)
+{
+    Membership *membership = &client->membership;
+    Reply *reply = &exchange->reply;
+    if (reply->error == ERROR_MEMBER_ID_REQUIRED)
+        membership->identity.member_id = reply->member_id;
+    if (reply->error != ERROR_NONE) {
+        fail_by_reply(client, exchange);
+        return;
+    }
+    if (membership->state != MEMBER_JOINING) {
+        /* It was reset while the request was under way. */
+        membership_fail_join(client, ERROR_COORDINATOR_NOT_AVAILABLE);
+        return;
+    }
+    membership->state = MEMBER_SYNCING;
+    membership->identity.member_id = reply->member_id;
+    membership->identity.generation = reply->generation;
+    membership->assignor = reply->assignor;
+    membership->skip_assignment = reply->skip_assignment;
+    membership->roster = g_steal_pointer(&reply->roster);
+    if (client->behaviour->heartbeats_before_sync)
+        heartbeat_start(client);
+    if (membership->roster != NULL) {
+        leader_begin(client);
+    } else {
+        g_clear_pointer(&membership->watched_topics, partition_list_unref);
+        membership_send_sync(client, NULL);
+    }
+}
+
+void membership_sync_received(Client *client, Exchange *exchange)
+{
+    Membership *membership = &client->membership;
+    if (exchange->reply.error != ERROR_NONE) {
+        fail_by_reply(client, exchange);
+    } else if (membership->state != MEMBER_SYNCING) {
+        membership_fail_join(client, ERROR_ILLEGAL_GENERATION);
+    } else {
+        membership->state = MEMBER_STABLE;
+        membership->step = STEP_SYNCED;
+        membership->rejoin_needed = false;
+        partition_list_unref(membership->assignment);
+        membership->assignment = g_steal_pointer(&exchange->reply.assignment);
+        if (!client->behaviour->heartbeats_before_sync)
+            heartbeat_start(client);
+    }
+}

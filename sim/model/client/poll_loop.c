@@ -1,0 +1,111 @@
+/* KafkaConsumer.poll. One pass resets the poll timer, sees to the group, commits if that is due, looks up
+ * missing positions, and then returns records or waits. */
+#include "model/client/internal.h"
+
+/* Before 0.10.1 nobody else reads the network, and a poll that has records at hand reads it last. */
+static bool reads_network_last(const Client *client)
+{
+    return !client->behaviour->has_heartbeat_thread && client->fetcher.buffer.length > 0 &&
+           !rebalance_is_due(client) && client->directory.coordinator != NULL &&
+           client->fetcher.unpositioned == 0 && !client->fetcher.paused;
+}
+
+static void leave_poll(Client *client)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    if (heartbeats->poll_timer_held)
+        heartbeats->last_poll = client_now(client);
+    heartbeats->poll_timer_held = false;
+    client_end_call(client);
+}
+
+static bool return_records(Client *client)
+{
+    fetches_receive(client);
+    if (!fetches_take_batch(client))
+        return false;
+    fetches_send(client);
+    client_read_network(client);
+    leave_poll(client);
+    client->listener.polled(client->listener.context, &client->fetcher.batch);
+    return true;
+}
+
+static Progress see_to_group(Client *client)
+{
+    heartbeat_prompt(client);
+    client->heartbeats.last_poll = client_now(client);
+    client->heartbeats.poll_timer_held = true;
+    const bool in_last_step = client->membership.step == STEP_REVOKING_MOVED;
+    if (client->fatal != ERROR_NONE || (!in_last_step && !client_await_coordinator(client)))
+        return PROGRESS_BLOCKED;
+    Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
+    if (progress != PROGRESS_DONE)
+        return progress;
+    if (!client_await_coordinator(client))
+        return PROGRESS_BLOCKED;
+    commit_periodically(client);
+    client_wake_at(client, client->commits.auto_due);
+    return client->fetcher.unpositioned == 0 || positions_ensure(client) ? PROGRESS_DONE : PROGRESS_BLOCKED;
+}
+
+/* From 2.5 a member goes on reading what it owns. When it is blocked, that is once for each poll's timeout.
+ */
+static bool may_read(const Client *client, Progress progress, bool timed_out)
+{
+    if (client->coasting)
+        return false;
+    return progress == PROGRESS_DONE ||
+           (client->behaviour->reads_during_rebalance && (progress == PROGRESS_PENDING || timed_out));
+}
+
+static void wait_in_poll(Client *client, Progress progress)
+{
+    const bool blocked = progress == PROGRESS_BLOCKED;
+    client->awaiting_records = !blocked && !client->coasting;
+    if (client->awaiting_records)
+        client_wake_at(client, fetches_next_event(client));
+    if (heartbeat_is_active(client))
+        client_wake_at(client, client->heartbeats.due);
+    if (client->return_when_empty ||
+        (blocked && client->behaviour->reads_during_rebalance && client->fetcher.holdings->len > 0))
+        client_wake_at(client, client->poll_deadline);
+}
+
+void poll_continue(Client *client)
+{
+    if (client->inbox.head != NULL && !reads_network_last(client))
+        client_read_network(client);
+    /* What a wait brings is returned before the next pass, so a thawed member takes records first. */
+    if (client->awaiting_records &&
+        (client->behaviour->reads_during_rebalance || !rebalance_is_due(client)) && return_records(client))
+        return;
+    client->awaiting_records = false;
+
+    const Progress progress = see_to_group(client);
+    if (client->in_callback)
+        return;
+    if (client->fatal != ERROR_NONE) {
+        client->listener.interrupt(client->listener.context);
+        leave_poll(client);
+        client->listener.failed(client->listener.context, client->fatal);
+        return;
+    }
+    const bool timed_out = client_now(client) >= client->poll_deadline;
+    if (timed_out)
+        client->poll_deadline = micros_align_up(client_now(client) + 1, client->poll_deadline, POLL_TIMEOUT);
+    if (may_read(client, progress, timed_out)) {
+        if (return_records(client))
+            return;
+        fetches_send(client);
+        if (return_records(client))
+            return;
+    }
+    if (timed_out && client->return_when_empty &&
+        (progress == PROGRESS_DONE || client->behaviour->poll_has_deadline)) {
+        leave_poll(client);
+        client->listener.polled(client->listener.context, &(Batch){0});
+        return;
+    }
+    wait_in_poll(client, progress);
+}

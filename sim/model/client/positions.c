@@ -1,0 +1,58 @@
+/* Where a new partition is read from: its committed offset, or else as auto.offset.reset says. */
+#include "model/broker/partition_log.h"
+#include "model/client/internal.h"
+
+bool positions_ensure(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    client_wake_at(client, fetcher->offsets_backoff.until);
+    if (fetcher->asking_offsets || client_now(client) < fetcher->offsets_backoff.until)
+        return false;
+    Exchange *exchange = client_request(client, API_OFFSET_FETCH);
+    for (guint i = 0; i < fetcher->holdings->len; i++)
+        if (fetcher_holding(fetcher, i)->position == NO_OFFSET)
+            exchange_add_offset(exchange, fetcher_holding(fetcher, i)->partition, NO_OFFSET);
+    fetcher->asking_offsets = true;
+    client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
+    return false;
+}
+
+static int64_t reset_offset(Client *client, int partition)
+{
+    if (client->settings->offset_reset == RESET_NONE) {
+        client->fatal = ERROR_NO_OFFSET;
+        return NO_OFFSET;
+    }
+    const int64_t offset = client->settings->offset_reset == RESET_LATEST
+                               ? partition_log_end(client->cluster, partition, client_now(client))
+                               : 0;
+    client_trace(client, &(TraceEvent){.kind = TRACE_OFFSET_RESET,
+                                       .count = offset,
+                                       .offset_count = 1,
+                                       .offsets = &(PartitionOffset){partition, offset}});
+    return offset;
+}
+
+/* An answer to a question from an earlier generation is dropped, and the question is asked again. */
+void positions_received(Client *client, const Exchange *exchange)
+{
+    Fetcher *fetcher = &client->fetcher;
+    fetcher->asking_offsets = false;
+    if (exchange->reply.error != ERROR_NONE) {
+        client_retry_later(client, &fetcher->offsets_backoff);
+        return;
+    }
+    fetcher->offsets_backoff.failures = 0;
+    if (exchange->request.identity.generation != client->membership.identity.generation)
+        return;
+    for (int i = 0; i < exchange->offset_count; i++) {
+        const PartitionOffset committed = exchange->offsets[i];
+        Holding *holding = holdings_find(client, committed.partition);
+        if (holding == NULL || holding->position != NO_OFFSET)
+            continue;
+        holding->position =
+            committed.offset != NO_OFFSET ? committed.offset : reset_offset(client, committed.partition);
+        holding->buffered_end = holding->position;
+        fetcher->unpositioned -= holding->position != NO_OFFSET;
+    }
+}

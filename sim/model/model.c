@@ -1,0 +1,41 @@
+#include "model/model.h"
+
+#include "model/ops/script.h"
+
+struct Model {
+    World world;
+    Cluster *cluster;
+    Fleet fleet;
+    Script script;
+};
+
+Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact)
+{
+    Model *model = g_new(Model, 1);
+    model->world = (World){engine, scenario, logs, sink, exact, g_string_chunk_new(1024)};
+    model->cluster = cluster_new(&model->world);
+    fleet_init(&model->fleet, model->cluster);
+    script_init(&model->script, &model->fleet);
+    return model;
+}
+
+void model_free(Model *model)
+{
+    engine_drop_timers(model->world.engine);
+    script_clear(&model->script);
+    fleet_clear(&model->fleet);
+    cluster_free(model->cluster);
+    g_string_chunk_free(model->world.names);
+    g_free(model);
+}
+
+void model_settle(Model *model)
+{
+    fleet_settle(&model->fleet);
+}
+
+void model_finish(Model *model)
+{
+    fleet_settle(&model->fleet);
+    fleet_report_pending(&model->fleet);
+}

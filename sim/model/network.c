@@ -1,0 +1,330 @@
+#include "model/network.h"
+
+struct Connection {
+    Network *network;
+    Link *link;
+    int broker;
+    Peer peer;
+    GList place;
+    int users;   /* the client while it is open, and each exchange */
+    bool open;   /* at the client */
+    bool broken; /* at the broker */
+    Exchange *first_unanswered;
+    Exchange *last_unanswered;
+    Exchange *serving;
+    ExchangeQueue waiting;
+    Micros last_request_arrival;
+    Micros last_reply_arrival;
+    Timer timeout;
+    Timer reset;
+};
+
+void exchange_queue_push(ExchangeQueue *queue, Exchange *exchange)
+{
+    exchange->next = NULL;
+    *(queue->head != NULL ? &queue->tail->next : &queue->head) = exchange;
+    queue->tail = exchange;
+}
+
+Exchange *exchange_queue_pop(ExchangeQueue *queue)
+{
+    Exchange *exchange = queue->head;
+    if (exchange != NULL)
+        queue->head = exchange->next;
+    return exchange;
+}
+
+static Engine *engine_of(const Network *network)
+{
+    return network->world->engine;
+}
+
+static void free_exchange(void *data)
+{
+    Exchange *exchange = data;
+    request_clear(&exchange->request);
+    reply_clear(&exchange->reply);
+    g_free(exchange->offsets);
+    g_free(exchange);
+}
+
+void network_init(Network *network, World *world, Server server)
+{
+    *network = (Network){
+        .world = world, .server = server, .exchanges = g_ptr_array_new_with_free_func(free_exchange)};
+}
+
+void network_clear(Network *network)
+{
+    for (GList *place; (place = g_queue_pop_head_link(&network->connections)) != NULL;)
+        g_free(place->data);
+    g_ptr_array_unref(network->exchanges);
+}
+
+Exchange *exchange_new(Network *network, const Request *request)
+{
+    Exchange *exchange = exchange_queue_pop(&network->spare);
+    if (exchange == NULL) {
+        exchange = g_new0(Exchange, 1);
+        exchange->network = network;
+        g_ptr_array_add(network->exchanges, exchange);
+    }
+    exchange->request = *request;
+    exchange->reply = (Reply){0};
+    exchange->offset_count = 0;
+    exchange->held_by_cut = false;
+    return exchange;
+}
+
+void exchange_add_offset(Exchange *exchange, int partition, int64_t offset)
+{
+    if (exchange->offset_count == exchange->offset_capacity) {
+        exchange->offset_capacity = exchange->offset_capacity * 2 + 8;
+        exchange->offsets = g_renew(PartitionOffset, exchange->offsets, (size_t)exchange->offset_capacity);
+    }
+    exchange->offsets[exchange->offset_count++] = (PartitionOffset){partition, offset};
+}
+
+static void drop_user(Connection *connection)
+{
+    if (--connection->users > 0)
+        return;
+    g_queue_unlink(&connection->network->connections, &connection->place);
+    g_free(connection);
+}
+
+void exchange_release(Exchange *exchange)
+{
+    request_clear(&exchange->request);
+    reply_clear(&exchange->reply);
+    if (exchange->connection != NULL)
+        drop_user(g_steal_pointer(&exchange->connection));
+    exchange->next = exchange->network->spare.head;
+    exchange->network->spare.head = exchange;
+}
+
+static void schedule(Exchange *exchange, Micros at, TimerFunction fire, const Gate *gate)
+{
+    timer_init(&exchange->timer, fire, exchange, gate);
+    timer_set(engine_of(exchange->network), &exchange->timer, at);
+}
+
+void exchange_defer(Exchange *exchange, Micros delay, TimerFunction resume)
+{
+    schedule(exchange, engine_of(exchange->network)->now + delay, resume, NULL);
+}
+
+/* Ends the client's use of it, and returns a stand-in with an error for each request that was unanswered. */
+static ExchangeQueue shut(Connection *connection)
+{
+    ExchangeQueue failures = {0};
+    for (const Exchange *lost = connection->first_unanswered; lost != NULL; lost = lost->next_unanswered) {
+        const Request *request = &lost->request;
+        Exchange *failure = exchange_new(connection->network, &(Request){.api = request->api,
+                                                                         .group = request->group,
+                                                                         .consumer = request->consumer,
+                                                                         .identity = request->identity});
+        failure->broker = lost->broker;
+        failure->purpose = lost->purpose;
+        failure->serial = lost->serial;
+        failure->reply.error = ERROR_DISCONNECTED;
+        exchange_queue_push(&failures, failure);
+    }
+    connection->first_unanswered = NULL;
+    connection->open = false;
+    timer_cancel(engine_of(connection->network), &connection->timeout);
+    timer_cancel(engine_of(connection->network), &connection->reset);
+    for (Exchange *unread; (unread = exchange_queue_pop(&connection->waiting)) != NULL;)
+        exchange_release(unread);
+    return failures;
+}
+
+void connection_abandon(Connection *connection)
+{
+    ExchangeQueue failures = shut(connection);
+    for (Exchange *failure; (failure = exchange_queue_pop(&failures)) != NULL;)
+        exchange_release(failure);
+    drop_user(connection);
+}
+
+void connection_close(Connection *connection)
+{
+    ExchangeQueue failures = shut(connection);
+    for (Exchange *failure; (failure = exchange_queue_pop(&failures)) != NULL;)
+        connection->peer.received(connection->peer.context, failure);
+    drop_user(connection);
+}
+
+static void close_by_reset(Connection *connection)
+{
+    connection->peer.reset(connection->peer.context, connection);
+    connection_close(connection);
+}
+
+static void reset_arrived(void *owner)
+{
+    Connection *connection = owner;
+    Engine *engine = engine_of(connection->network);
+    if (engine->now < connection->link->cut_until)
+        timer_set(engine, &connection->reset, link_arrival(connection->link, engine->now));
+    else
+        close_by_reset(connection);
+}
+
+static void check_timeout(void *owner)
+{
+    Connection *connection = owner;
+    Engine *engine = engine_of(connection->network);
+    Micros deadline = NEVER;
+    for (const Exchange *sent = connection->first_unanswered; sent != NULL; sent = sent->next_unanswered)
+        deadline = MIN(deadline, sent->deadline);
+    if (deadline <= engine->now)
+        close_by_reset(connection);
+    else if (deadline != NEVER)
+        timer_set(engine, &connection->timeout, deadline);
+}
+
+static void break_connection(Connection *connection)
+{
+    Engine *engine = engine_of(connection->network);
+    if (connection->open && !connection->broken)
+        timer_set(engine, &connection->reset,
+                  MAX(link_arrival(connection->link, engine->now), connection->last_reply_arrival));
+    connection->broken = true;
+}
+
+void network_reset_broker(Network *network, int broker)
+{
+    for (const GList *place = network->connections.head; place != NULL; place = place->next)
+        if (((Connection *)place->data)->broker == broker)
+            break_connection(place->data);
+}
+
+Connection *connection_open(Network *network, Link *link, int broker, Peer peer)
+{
+    Connection *connection = g_new(Connection, 1);
+    *connection = (Connection){.network = network,
+                               .link = link,
+                               .broker = broker,
+                               .peer = peer,
+                               .place = {.data = connection},
+                               .users = 1,
+                               .open = true};
+    timer_init(&connection->timeout, check_timeout, connection, &link->pause);
+    timer_init(&connection->reset, reset_arrived, connection, &link->pause);
+    g_queue_push_tail_link(&network->connections, &connection->place);
+    if (!network->server.is_up(network->server.context, broker))
+        break_connection(connection);
+    return connection;
+}
+
+bool connection_is_idle(const Connection *connection)
+{
+    return connection->first_unanswered == NULL;
+}
+
+/* An exchange that a dead broker swallows stays on the client's list of unanswered ones, and so stays whole,
+ * until the client closes the connection. */
+static void swallow(Exchange *exchange)
+{
+    if (exchange->connection->open)
+        exchange_queue_push(&exchange->connection->waiting, exchange);
+    else
+        exchange_release(exchange);
+}
+
+static void serve(void *owner)
+{
+    Exchange *exchange = owner;
+    const Server *server = &exchange->network->server;
+    if (exchange->connection->broken)
+        swallow(exchange);
+    else
+        server->serve(server->context, exchange);
+}
+
+static void request_arrived(void *owner)
+{
+    Exchange *exchange = owner;
+    Connection *connection = exchange->connection;
+    const Server *server = &exchange->network->server;
+    const Micros now = engine_of(exchange->network)->now;
+    if (!connection->open && exchange->held_by_cut) {
+        exchange_release(exchange);
+        return;
+    }
+    if (now < connection->link->cut_until) {
+        exchange->held_by_cut = true;
+        schedule(exchange, link_arrival(connection->link, now), request_arrived, NULL);
+        return;
+    }
+    if (!server->is_up(server->context, connection->broker))
+        break_connection(connection);
+    if (connection->serving != NULL) {
+        swallow(exchange);
+        return;
+    }
+    connection->serving = exchange;
+    serve(exchange);
+}
+
+void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
+{
+    Engine *engine = engine_of(connection->network);
+    SIM_ASSERT(engine, connection->open);
+    connection->users++;
+    exchange->connection = connection;
+    exchange->broker = connection->broker;
+    exchange->deadline = engine->now + MAX(timeout, 1);
+    exchange->held_by_cut = engine->now < connection->link->cut_until;
+    exchange->next_unanswered = NULL;
+    *(connection->first_unanswered != NULL ? &connection->last_unanswered->next_unanswered
+                                           : &connection->first_unanswered) = exchange;
+    connection->last_unanswered = exchange;
+    timer_set_by(engine, &connection->timeout, exchange->deadline);
+    connection->last_request_arrival =
+        MAX(link_arrival(connection->link, engine->now), connection->last_request_arrival);
+    schedule(exchange, connection->last_request_arrival, request_arrived, NULL);
+}
+
+static void forget_unanswered(Connection *connection, const Exchange *exchange)
+{
+    Exchange *previous = NULL;
+    for (Exchange *sent = connection->first_unanswered; sent != exchange; sent = sent->next_unanswered)
+        previous = sent;
+    *(previous != NULL ? &previous->next_unanswered : &connection->first_unanswered) =
+        exchange->next_unanswered;
+    if (connection->last_unanswered == exchange)
+        connection->last_unanswered = previous;
+}
+
+static void reply_arrived(void *owner)
+{
+    Exchange *exchange = owner;
+    Connection *connection = exchange->connection;
+    const Micros now = engine_of(exchange->network)->now;
+    if (!connection->open) {
+        exchange_release(exchange);
+    } else if (now < connection->link->cut_until) {
+        schedule(exchange, link_arrival(connection->link, now), reply_arrived, &connection->link->pause);
+    } else {
+        forget_unanswered(connection, exchange);
+        connection->peer.received(connection->peer.context, exchange);
+    }
+}
+
+void exchange_reply(Exchange *exchange, KafkaError error)
+{
+    Connection *connection = exchange->connection;
+    const Micros now = engine_of(exchange->network)->now;
+    exchange->reply.error = error;
+    if (connection->broken) {
+        swallow(exchange);
+        return;
+    }
+    connection->last_reply_arrival = MAX(link_arrival(connection->link, now), connection->last_reply_arrival);
+    schedule(exchange, connection->last_reply_arrival, reply_arrived, &connection->link->pause);
+    connection->serving = exchange_queue_pop(&connection->waiting);
+    if (connection->serving != NULL)
+        schedule(connection->serving, now, serve, NULL);
+}

@@ -1,0 +1,172 @@
+#include "model/ops/script.h"
+
+#include "model/broker/group.h"
+
+/* Longer than any lead-in that a fast-forward asks for. */
+#define NOTICE (10 * SECOND)
+
+struct Cue {
+    Fleet *fleet;
+    EventSpec event;
+    Timer notice;
+    Timer time;
+};
+
+static Process *process_of(const Cue *cue, int consumer)
+{
+    return &cue->fleet->processes[cue->fleet->world->scenario->consumers[consumer].process];
+}
+
+static void skip(const Cue *cue, int consumer, int broker, TraceCause cause)
+{
+    world_trace(cue->fleet->world, &(TraceEvent){.kind = TRACE_EVENT_SKIPPED,
+                                                 .group = TRACE_NOBODY,
+                                                 .consumer = consumer,
+                                                 .broker = broker,
+                                                 .count = cue->event.number,
+                                                 .cause = cause});
+}
+
+static Micros draw_length(const Cue *cue, const char *name)
+{
+    return distribution_draw(&cue->event.length, world_key(cue->fleet->world, name, "event lengths"),
+                             (uint64_t)cue->event.number);
+}
+
+static void act_on_process(const Cue *cue, Process *process)
+{
+    const EventSpec *event = &cue->event;
+    const Micros length = draw_length(cue, process->spec->name);
+    if (event->kind == EVENT_START)
+        process_start(process, event->spec);
+    else if (event->kind == EVENT_PAUSE)
+        process_pause(process, length, CAUSE_NONE);
+    else if (event->kind == EVENT_SLOW)
+        process_slow(process, event->factor, length);
+    else if (event->kind == EVENT_CRASH)
+        process_crash(process);
+    else if (event->kind == EVENT_STOP)
+        process_stop(process);
+    else if (event->kind == EVENT_NETWORK_CUT)
+        process_cut_network(process, length);
+    else
+        process_slow_network(process, event->latency, length);
+}
+
+/* A stall is one thread's; everything else befalls its whole process. */
+static void act_on_consumers(const Cue *cue)
+{
+    const EventSpec *event = &cue->event;
+    for (int consumer = event->first_consumer; consumer < event->first_consumer + event->consumer_count;
+         consumer++) {
+        const ConsumerSlot *slot = &cue->fleet->world->scenario->consumers[consumer];
+        Process *process = process_of(cue, consumer);
+        if (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer)
+            continue;
+        if (process_is_running(process) == (event->kind == EVENT_START))
+            skip(cue, consumer, NO_BROKER, process_is_running(process) ? CAUSE_RUNNING : CAUSE_NOT_RUNNING);
+        else if (event->kind == EVENT_STALL)
+            process_stall(process, slot->thread, draw_length(cue, slot->name));
+        else
+            act_on_process(cue, process);
+    }
+}
+
+static void start_brokers_that_are_down(const Cue *cue)
+{
+    Cluster *cluster = cue->fleet->cluster;
+    int started = 0;
+    for (int broker = 0; broker < cluster->spec->brokers; broker++) {
+        if (!cluster->brokers[broker].up) {
+            cluster_start_broker(cluster, broker);
+            started++;
+        }
+    }
+    if (started == 0)
+        skip(cue, TRACE_NOBODY, NO_BROKER, CAUSE_RUNNING);
+}
+
+/* To start "the coordinator" is to start the broker that the group was first on. */
+static int chosen_broker(const Cue *cue)
+{
+    const Cluster *cluster = cue->fleet->cluster;
+    const Group *group = &cluster->groups[cue->event.group];
+    if (cue->event.broker != BROKER_COORDINATOR)
+        return cue->event.broker;
+    return cue->event.kind == EVENT_BROKER_START ? (int)(group->offsets_partition % cluster->spec->brokers)
+                                                 : group_coordinator(group);
+}
+
+static void act_on_broker(const Cue *cue)
+{
+    Cluster *cluster = cue->fleet->cluster;
+    const EventKind kind = cue->event.kind;
+    const int broker = chosen_broker(cue);
+    const bool up = broker >= 0 && cluster->brokers[broker].up;
+    if (broker == BROKER_ALL_DOWN)
+        start_brokers_that_are_down(cue);
+    else if (up == (kind == EVENT_BROKER_START))
+        skip(cue, TRACE_NOBODY, broker, up ? CAUSE_RUNNING : CAUSE_NOT_RUNNING);
+    else if (kind == EVENT_BROKER_START)
+        cluster_start_broker(cluster, broker);
+    else if (kind == EVENT_BROKER_STOP)
+        cluster_stop_broker(cluster, broker);
+    else
+        cluster_crash_broker(cluster, broker);
+}
+
+static void act(void *owner)
+{
+    const Cue *cue = owner;
+    const EventSpec *event = &cue->event;
+    if (event->consumer_count > 0)
+        act_on_consumers(cue);
+    else if (event->kind == EVENT_ADD_PARTITIONS)
+        world_trace_cluster(
+            cue->fleet->world,
+            &(TraceEvent){.kind = TRACE_PARTITIONS_ADDED, .topic = event->topic, .count = event->partitions});
+    else if (event->kind == EVENT_ELECT_LEADERS)
+        cluster_elect_preferred_leaders(cue->fleet->cluster);
+    else
+        act_on_broker(cue);
+}
+
+static void give_notice(void *owner)
+{
+    const Cue *cue = owner;
+    for (int i = 0; i < cue->event.consumer_count; i++)
+        process_expect_fault(process_of(cue, cue->event.first_consumer + i), cue->event.at);
+}
+
+static void set_cue(Cue *cue, Fleet *fleet, EventSpec event)
+{
+    *cue = (Cue){.fleet = fleet, .event = event};
+    timer_init(&cue->notice, give_notice, cue, NULL);
+    timer_init(&cue->time, act, cue, NULL);
+    if (event.kind != EVENT_START)
+        timer_set(fleet->world->engine, &cue->notice, MAX(event.at - NOTICE, 0));
+    timer_set(fleet->world->engine, &cue->time, event.at);
+}
+
+void script_init(Script *script, Fleet *fleet)
+{
+    const Scenario *scenario = fleet->world->scenario;
+    *script = (Script){fleet, g_new(Cue, (size_t)(scenario->entry_count + scenario->event_count))};
+    Cue *cue = script->cues;
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        set_cue(cue++, fleet,
+                (EventSpec){.number = -1,
+                            .kind = EVENT_START,
+                            .at = entry->start,
+                            .spec = entry->spec,
+                            .first_consumer = entry->first_consumer,
+                            .consumer_count = entry->consumer_count});
+    for (int i = 0; i < scenario->event_count; i++)
+        set_cue(cue++, fleet, scenario->events[i]);
+}
+
+void script_clear(Script *script)
+{
+    g_free(script->cues);
+}

@@ -1,0 +1,38 @@
+/* What every party of one run shares: the clock, the scenario, the logs and the trace. */
+#pragma once
+
+#include "engine/engine.h"
+#include "records/arrivals.h"
+#include "scenario/scenario.h"
+#include "trace/trace.h"
+
+typedef struct World {
+    Engine *engine;
+    const Scenario *scenario;
+    Arrivals *logs; /* by partition id */
+    TraceSink sink;
+    bool exact;
+    GStringChunk *names; /* client and instance ids, which outlive their clients */
+} World;
+
+static inline Micros world_now(const World *world)
+{
+    return world->engine->now;
+}
+
+static inline RandomKey world_key(const World *world, const char *entity, const char *purpose)
+{
+    return random_key(world->engine->seed, entity, purpose);
+}
+
+static inline void world_trace(const World *world, TraceEvent *event)
+{
+    event->at = world_now(world);
+    world->sink.event(world->sink.context, event);
+}
+
+static inline void world_trace_cluster(const World *world, TraceEvent *event)
+{
+    event->group = event->consumer = TRACE_NOBODY;
+    world_trace(world, event);
+}
