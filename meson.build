@@ -1,0 +1,41 @@
+project(
+  'rebalsim',
+  'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_lto=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  '-DREBALSIM_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-ffp-contract=off', # fused arithmetic would make results depend on the processor
+    '-fno-math-errno',
+    '-Wconversion',
+    '-Wdouble-promotion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+
+libraries = [
+  dependency('glib-2.0', version: '>=2.70', include_type: 'system'),
+  dependency('gsl', include_type: 'system'),
+  dependency('libcjson', version: '>=1.7.13', include_type: 'system'),
+  cc.find_library('m', required: false),
+]
+
+subdir('scenarios')
+subdir('sim')
+
+rebalsim = executable('rebalsim', cli_sources, dependencies: simulator, install: true)
+
+subdir('tests')

@@ -1,0 +1,59 @@
+/* What the commands share. */
+#pragma once
+
+#include "scenario/document.h"
+
+typedef enum ExitStatus { EXIT_DONE, EXIT_UNMET, EXIT_BAD_INPUT, EXIT_TROUBLE } ExitStatus;
+
+typedef struct Command {
+    const char *name;
+    const char *arguments;
+    const char *summary;
+    const char *example;
+    /* On an error its status is not used. */
+    ExitStatus (*run)(const struct Command *command, char ***arguments, GError **error);
+} Command;
+
+ExitStatus command_list(const Command *command, char ***arguments, GError **error);
+ExitStatus command_show(const Command *command, char ***arguments, GError **error);
+ExitStatus command_run(const Command *command, char ***arguments, GError **error);
+
+/* The flags of every command that takes a scenario. */
+typedef struct CommonOptions {
+    char **overrides;
+    char **slos;
+    char *seed;
+    char *out;
+    int jobs;
+    gboolean json;
+    gboolean exact;
+} CommonOptions;
+
+void common_options_clear(CommonOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommonOptions, common_options_clear)
+
+/* Takes the flags out of `arguments`, leaving the command's name and its operands. `common` may be NULL. */
+bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,
+               GError **error);
+
+/* The only operand, or NULL. */
+const char *cli_one_operand(const Command *command, char **arguments, GError **error);
+
+/* A GArray of Bound. */
+GArray *cli_read_slos(const CommonOptions *options, GError **error);
+
+/* A file, "-" or a built-in name, with --set and --seed applied. */
+Document *cli_load(const char *operand, const CommonOptions *options, GError **error);
+const char *cli_builtin_text(const char *name, GError **error);
+
+void cli_warn(const char *origin, const GPtrArray *warnings);
+
+/* A line on standard error that appears after a second, and only on a terminal. */
+typedef struct ProgressBar {
+    gint64 began_us;
+    gint64 drawn_us;
+} ProgressBar;
+
+ProgressBar progress_begin(void);
+void progress_show(ProgressBar *bar, double share);
+void progress_end(const ProgressBar *bar);

@@ -1,0 +1,117 @@
+#include "cli/cli.h"
+#include "report/story.h"
+#include "report/summary.h"
+#include "report/timeline_plot.h"
+#include "report/trace_text.h"
+#include "run/run.h"
+
+#define TRACE_FILE "trace.jsonl"
+
+/* Those who look on while the run goes. */
+typedef struct Audience {
+    const Scenario *scenario;
+    FILE *trace_file;
+    FILE *verbose;
+    ProgressBar bar;
+} Audience;
+
+static void show_event(void *context, const TraceEvent *event)
+{
+    const Audience *audience = context;
+    /* Commits would be nearly all of the file. */
+    if (audience->trace_file != NULL && (event->kind != TRACE_COMMITTED || audience->verbose != NULL)) {
+        g_autofree char *line = trace_as_json(audience->scenario, event);
+        fprintf(audience->trace_file, "%s\n", line);
+    }
+    if (audience->verbose != NULL) {
+        g_autofree char *line = trace_as_text(audience->scenario, event);
+        fprintf(audience->verbose, "%s\n", line);
+    }
+}
+
+static void show_progress(void *context, double share)
+{
+    Audience *audience = context;
+    if (audience->verbose == NULL)
+        progress_show(&audience->bar, share);
+}
+
+static RunResult *play(const Scenario *scenario, const CommonOptions *options, bool verbose, OutDir *out,
+                       GError **error)
+{
+    Audience audience = {.scenario = scenario, .bar = progress_begin()};
+    if (verbose)
+        audience.verbose = options->json ? stderr : stdout;
+    if (out != NULL && (audience.trace_file = out_dir_create(out, TRACE_FILE, error)) == NULL)
+        return NULL;
+    g_autoptr(RunResult) result =
+        run_scenario(scenario, &(RunOptions){.seed = scenario->seed,
+                                             .exact = options->exact,
+                                             .with_timeline = out != NULL,
+                                             .trace = verbose || out != NULL ? show_event : NULL,
+                                             .trace_messages = verbose,
+                                             .progress = show_progress,
+                                             .context = &audience});
+    progress_end(&audience.bar);
+    if (verbose)
+        fputc('\n', audience.verbose);
+    return out == NULL || out_dir_close(out, TRACE_FILE, audience.trace_file, error)
+               ? g_steal_pointer(&result)
+               : NULL;
+}
+
+static bool save(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
+                 const char *summary, const char *story, GError **error)
+{
+    g_autoptr(cJSON) resolved = document_resolve(document, scenario);
+    g_autofree char *resolved_text = json_format(resolved);
+    g_autofree char *series = summary_series_csv(result);
+    return out_dir_write(out, "summary.json", summary, error) &&
+           out_dir_write(out, "story.txt", story, error) &&
+           out_dir_write(out, "scenario.json", resolved_text, error) &&
+           out_dir_write(out, "series.csv", series, error) &&
+           timeline_plot_write(out, scenario, result, error) && out_dir_publish(out, error);
+}
+
+static ExitStatus run_and_report(const Document *document, const Scenario *scenario,
+                                 const CommonOptions *options, bool verbose, GError **error)
+{
+    g_autoptr(GArray) slos = cli_read_slos(options, error);
+    g_autoptr(OutDir) out = slos != NULL && options->out != NULL ? out_dir_open(options->out, error) : NULL;
+    g_autoptr(RunResult) result = *error == NULL ? play(scenario, options, verbose, out, error) : NULL;
+    if (result == NULL)
+        return EXIT_TROUBLE;
+    cli_warn(document->origin, result->warnings);
+    g_autoptr(GArray) checks = checks_evaluate(scenario, result, slos);
+    g_autoptr(cJSON) json = summary_json(scenario, result, checks);
+    g_autofree char *summary = json_format(json);
+    g_autofree char *story = story_tell(scenario, result, checks);
+    if (out != NULL && !save(out, document, scenario, result, summary, story, error))
+        return EXIT_TROUBLE;
+    g_print("%s", options->json ? summary : story);
+    if (out != NULL && !options->json)
+        g_print("  saved in    %s\n", options->out);
+    return checks_all_hold(checks) ? EXIT_DONE : EXIT_UNMET;
+}
+
+ExitStatus command_run(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(CommonOptions) options = {0};
+    gboolean verbose = FALSE;
+    const GOptionEntry flags[] = {
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every event, request and reply", NULL},
+        G_OPTION_ENTRY_NULL};
+    const char *operand = cli_parse(command, arguments, flags, &options, error)
+                              ? cli_one_operand(command, *arguments, error)
+                              : NULL;
+    g_autoptr(Document) document = operand != NULL ? cli_load(operand, &options, error) : NULL;
+    g_autoptr(Scenario) scenario = document != NULL ? scenario_read(document, error) : NULL;
+    if (scenario == NULL)
+        return EXIT_BAD_INPUT;
+    if (!run_check_cost(scenario, options.exact, error)) {
+        g_prefix_error(error, "%s: ", document->origin);
+        return EXIT_BAD_INPUT;
+    }
+    cli_warn(document->origin, scenario->warnings);
+    return run_and_report(document, scenario, &options, verbose, error);
+}

@@ -1,0 +1,84 @@
+#include "cli/cli.h"
+#include "engine/failure.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Command COMMANDS[] = {
+    {"list", "[WORD...]", "List the built-in scenarios, or those that mention every word.",
+     "rebalsim list CommitFailedException", command_list},
+    {"show", "NAME", "Print a built-in scenario, to copy and edit.",
+     "rebalsim show sticky-duplicate > mine.json", command_show},
+    {"run", "SCENARIO", "Play a scenario once, and tell what happened and why.",
+     "rebalsim run sticky-duplicate --set client=2.3.0 --out out", command_run},
+};
+
+/* GLib's own would recode for a locale that is never set: numbers must print the same everywhere. */
+static void print_out(const char *text)
+{
+    fputs(text, stdout);
+}
+
+static void print_error(const char *text)
+{
+    fputs(text, stderr);
+}
+
+static void print_usage(GPrintFunc print)
+{
+    g_autoptr(GString) usage =
+        g_string_new("rebalsim simulates Kafka consumer-group rebalancing.\n\nUsage:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        g_string_append_printf(usage, "  rebalsim %-7s %-10s %s\n", COMMANDS[i].name, COMMANDS[i].arguments,
+                               COMMANDS[i].summary);
+    g_string_append(
+        usage, "  rebalsim COMMAND --help\n  rebalsim --version\n\n"
+               "A SCENARIO is a JSON file, - for standard input, or a built-in name.\n"
+               "Exit status: 0 done, 1 an expectation or target is not met, 2 bad input, 3 anything else.\n\n"
+               "Example:\n  rebalsim run sticky-duplicate --out out\n");
+    print(usage->str);
+}
+
+static ExitStatus dispatch(char ***arguments, GError **error)
+{
+    Nearest nearest = {.typed = (*arguments)[0]};
+    if (nearest.typed == NULL) {
+        print_usage(print_error);
+        return EXIT_BAD_INPUT;
+    }
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, nearest.typed)) {
+        print_usage(print_out);
+        return EXIT_DONE;
+    }
+    if (strcmp(nearest.typed, "--version") == 0) {
+        g_print("rebalsim %s\n", REBALSIM_VERSION);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (strcmp(nearest.typed, COMMANDS[i].name) == 0)
+            return COMMANDS[i].run(&COMMANDS[i], arguments, error);
+        nearest_offer(&nearest, COMMANDS[i].name);
+    }
+    nearest_offer_all(&nearest, (const char *const[]){"--help", "--version", NULL});
+    refuse_unknown(error, "command", &nearest);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    g_set_print_handler(print_out);
+    g_set_printerr_handler(print_error);
+    g_auto(GStrv) arguments = g_strdupv(argv + (argc > 0));
+    g_autoptr(GError) error = NULL;
+    const ExitStatus status = dispatch(&arguments, &error);
+    if (error != NULL) {
+        g_printerr("rebalsim: %s\n", error->message);
+        return error->domain == BAD_INPUT || error->domain == G_OPTION_ERROR ? EXIT_BAD_INPUT : EXIT_TROUBLE;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        g_printerr("rebalsim: cannot write to standard output: %s\n", g_strerror(errno));
+        return EXIT_TROUBLE;
+    }
+    return (int)status;
+}

@@ -1,0 +1,94 @@
+#include "cli/cli.h"
+#include "engine/failure.h"
+
+void common_options_clear(CommonOptions *options)
+{
+    g_strfreev(options->overrides);
+    g_strfreev(options->slos);
+    g_free(options->seed);
+    g_free(options->out);
+}
+
+/* Text is taken as file names are, byte for byte, so that the locale has no say. */
+static void add_common(GOptionContext *context, CommonOptions *options)
+{
+    const GOptionEntry entries[] = {
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->overrides,
+         "Change a field or a Kafka setting; may be repeated", "KEY=VALUE"},
+        {"slo", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->slos,
+         "A target that must be met; may be repeated", "'METRIC<=VALUE'"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->seed,
+         "Use this seed instead of the scenario's", "N"},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->out,
+         "Save results and pictures in this folder", "DIR"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Print one JSON document", NULL},
+        {"exact", 0, 0, G_OPTION_ARG_NONE, &options->exact, "Play every poll, with no fast-forward", NULL},
+        {"jobs", 0, 0, G_OPTION_ARG_INT, &options->jobs, "Runs at a time; one run uses one core", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    options->jobs = (int)g_get_num_processors();
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void suggest_flag(GOptionContext *context, char **arguments, GError **error)
+{
+    g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+    g_auto(GStrv) words = g_strsplit_set(help, " =,\n", -1);
+    for (char **argument = arguments; *argument != NULL; argument++) {
+        g_auto(GStrv) flag = g_strsplit(*argument, "=", 2);
+        if (!g_str_has_prefix(*argument, "--") || g_strv_contains((const char *const *)words, flag[0]))
+            continue;
+        Nearest nearest = {.typed = flag[0]};
+        for (char **word = words; *word != NULL; word++)
+            if (g_str_has_prefix(*word, "--"))
+                nearest_offer(&nearest, *word);
+        g_clear_error(error);
+        refuse_unknown(error, "flag", &nearest);
+        return;
+    }
+}
+
+bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,
+               GError **error)
+{
+    g_autofree char *program = g_strconcat("rebalsim ", command->name, NULL);
+    g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, example);
+    if (own != NULL)
+        g_option_context_add_main_entries(context, own, NULL);
+    if (common != NULL)
+        add_common(context, common);
+    g_auto(GStrv) as_typed = g_strdupv(*arguments);
+    if (!g_option_context_parse_strv(context, arguments, error)) {
+        suggest_flag(context, as_typed, error);
+        return false;
+    }
+    if (common != NULL && common->out != NULL && common->out[0] == '\0')
+        return refuse(error, "--out needs a folder");
+    return common == NULL || common->jobs > 0 || refuse(error, "--jobs must be at least 1");
+}
+
+const char *cli_one_operand(const Command *command, char **arguments, GError **error)
+{
+    if (g_strv_length(arguments) == 2)
+        return arguments[1];
+    refuse(error, "%s takes one %s, as in: %s", command->name, command->arguments, command->example);
+    return NULL;
+}
+
+GArray *cli_read_slos(const CommonOptions *options, GError **error)
+{
+    g_autoptr(GArray) slos = g_array_new(FALSE, FALSE, sizeof(Bound));
+    for (char **text = options->slos; text != NULL && *text != NULL; text++) {
+        Bound bound;
+        if (!bound_parse(*text, &bound, error)) {
+            g_prefix_error(error, "--slo %s: ", *text);
+            return NULL;
+        }
+        g_array_append_val(slos, bound);
+    }
+    return g_steal_pointer(&slos);
+}

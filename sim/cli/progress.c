@@ -1,0 +1,31 @@
+#include "cli/cli.h"
+
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+
+#define FIRST_DRAWN_AFTER SECOND
+#define REDRAWN_EVERY (200 * MILLISECOND)
+
+ProgressBar progress_begin(void)
+{
+    return (ProgressBar){.began_us = isatty(STDERR_FILENO) ? g_get_monotonic_time() : NEVER};
+}
+
+void progress_show(ProgressBar *bar, double share)
+{
+    const gint64 now_us = g_get_monotonic_time();
+    if (now_us - bar->began_us < FIRST_DRAWN_AFTER || now_us - bar->drawn_us < REDRAWN_EVERY || share <= 0)
+        return;
+    bar->drawn_us = now_us;
+    g_autofree char *filled = g_strnfill((gsize)(share * BAR_WIDTH), '#');
+    const Micros left = micros_round((double)(now_us - bar->began_us) * (1 - share) / share);
+    g_printerr("\r[%-*s] %3.0f%%, %s left\033[K", BAR_WIDTH, filled, 100 * share,
+               units_readable(micros_align_up(left, 0, SECOND)).text);
+}
+
+void progress_end(const ProgressBar *bar)
+{
+    if (bar->drawn_us > 0)
+        g_printerr("\r\033[K");
+}

@@ -1,0 +1,105 @@
+/* Remembers what last befell each consumer, so that a removal or a late join can be traced to its root. */
+#include "observe/internal.h"
+
+static Micros end_of(const Incident *incident)
+{
+    return incident->length < NEVER ? incident->at + incident->length : NEVER;
+}
+
+static Micros overlap(const Incident *incident, Micros from, Micros now)
+{
+    return incident->known ? MIN(end_of(incident), now) - MAX(incident->at, from) : -1;
+}
+
+/* The one that covers most of the stretch. A dead process outranks all, and a frozen one its own batch. */
+Incident causes_find_incident(const Observer *observer, int consumer, Micros from, Micros now)
+{
+    const ConsumerView *view = &observer->consumers[consumer];
+    if (view->gone.known && (view->gone.at >= from - SECOND || !view->running))
+        return view->gone;
+    const Incident *found = &view->frozen;
+    if (overlap(&view->cut, from, now) > overlap(found, from, now))
+        found = &view->cut;
+    if (overlap(&view->away, from, now) > 2 * overlap(found, from, now))
+        found = &view->away;
+    return 4 * overlap(found, from, now) > now - from ? *found : (Incident){0};
+}
+
+static Incident incident_of(const Observer *observer, const TraceEvent *event)
+{
+    const bool is_busy = event->kind == TRACE_BUSY;
+    return (Incident){.known = true,
+                      .kind = event->kind,
+                      .cause = event->cause,
+                      .error = event->error,
+                      .at = is_busy ? event->since : event->at,
+                      .length = is_busy ? NEVER : event->length,
+                      .records = event->count,
+                      .idle_before_s = observer->groups[event->group].idle_s};
+}
+
+static void note_departure(Observer *observer, const TraceEvent *event)
+{
+    ConsumerView *view = &observer->consumers[event->consumer];
+    const bool poll_timeout = event->kind == TRACE_POLL_TIMEOUT;
+    /* The LeaveGroup or the expiry that follows a poll timeout is the same departure. */
+    if (!poll_timeout && view->departure.poll_timeout && (view->running || event->cause == CAUSE_LEFT)) {
+        view->departure.cause = event->cause;
+        return;
+    }
+    view->departure = (Departure){
+        .cause = poll_timeout ? CAUSE_LEFT : event->cause,
+        .poll_timeout = poll_timeout,
+        .at = event->at,
+        .timeout = event->length,
+        .root = causes_find_incident(observer, event->consumer, event->at - event->length, event->at)};
+    if (event->cause == CAUSE_LEFT && view->gone.known)
+        view->departure.root = view->gone;
+}
+
+void causes_event(Observer *observer, const TraceEvent *event)
+{
+    if (event->consumer == TRACE_NOBODY || event->group == TRACE_NOBODY)
+        return;
+    ConsumerView *view = &observer->consumers[event->consumer];
+    switch (event->kind) {
+    case TRACE_STARTED:
+        view->lives++;
+        view->compares_claims = behaviour_of_client(event->release).assignor.compares_claims;
+        view->frozen = view->away = (Incident){0};
+        view->departure = (Departure){0};
+        break;
+    case TRACE_CRASHED:
+    case TRACE_STOPPING:
+    case TRACE_FATAL:
+        view->gone = incident_of(observer, event);
+        break;
+    case TRACE_PAUSED:
+        /* A short pause just after a long one does not explain what the long one caused. */
+        if (event->length >= view->frozen.length || event->at > end_of(&view->frozen) + view->frozen.length)
+            view->frozen = incident_of(observer, event);
+        break;
+    case TRACE_NETWORK_CUT:
+    case TRACE_NETWORK_SLOW:
+        view->cut = incident_of(observer, event);
+        break;
+    case TRACE_BUSY:
+        view->away = incident_of(observer, event);
+        break;
+    case TRACE_BUSY_ENDED:
+        view->away.length = event->length;
+        if (view->departure.root.known && view->departure.root.kind == TRACE_BUSY &&
+            view->departure.root.length == NEVER)
+            view->departure.root.length = event->length;
+        break;
+    case TRACE_MEMBER_REMOVED:
+    case TRACE_POLL_TIMEOUT:
+        note_departure(observer, event);
+        break;
+    case TRACE_ASSIGNED:
+        view->departure = (Departure){0};
+        break;
+    default:
+        break;
+    }
+}

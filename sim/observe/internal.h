@@ -1,0 +1,158 @@
+/* The parts of the observer, and what each keeps. */
+#pragma once
+
+#include "engine/histogram.h"
+#include "observe/observer.h"
+
+/* ledger.c: which records were processed, and how late. */
+typedef struct LaneLedger {
+    OffsetSet done;
+    OffsetSet pending;
+    int64_t first_counted; /* those below arrived in the warm-up */
+    Micros late_since;     /* the arrival of the first of a run of late records; NEVER outside one */
+    Micros late_until;
+} LaneLedger;
+
+/* The latencies of one regime's sample, which also stand for the records that were skipped in it. */
+typedef struct RegimeSample {
+    Histogram latency;
+    double out_of_order;
+    double skipped;
+} RegimeSample;
+
+typedef struct Ledger {
+    LaneLedger *lanes;
+    Histogram latency;
+    GPtrArray *samples; /* by regime */
+    int64_t processed;  /* from time 0, repeats included */
+    int64_t distinct;
+    Micros longest_drain;
+} Ledger;
+
+/* lag.c: committed offsets. */
+typedef struct LaneCommits {
+    int64_t committed; /* NO_OFFSET before the first */
+    int64_t base;      /* from which lag is counted: that, or where reading began */
+    Micros advanced_at;
+    Micros previous_gap;
+} LaneCommits;
+
+typedef struct Lag {
+    LaneCommits *lanes;
+    int64_t just_committed;
+    bool wants_sample;
+    Micros next_extra_sample;
+    Micros extra_sample_spacing;
+} Lag;
+
+/* ownership.c: who holds what, by the consumers' own view. */
+typedef struct LaneOwners {
+    int active;         /* running, unpaused holders */
+    int64_t active_sum; /* of their numbers, and so the holder when there is one */
+    int last_holder;
+    int given_to; /* by the assignment with this serial */
+    int given_in;
+    int doubled_in;
+    bool ever_doubled;
+} LaneOwners;
+
+typedef struct ConsumerView {
+    int group;
+    int lives;
+    bool compares_claims;
+    bool running;
+    bool paused;
+    bool joining;
+    bool busy;
+    bool expelled;
+    Micros cut_until;
+    PartitionList *held;
+    /* causes.c */
+    Incident gone;
+    Incident frozen;
+    Incident cut;
+    Incident away;
+    Departure departure;
+} ConsumerView;
+
+typedef struct GroupView {
+    int unowned;
+    int overlapping;
+    Micros counted_until;
+    double idle_s; /* from time 0 */
+    int assignment_serial;
+    bool receiving_shares;
+    int doubled;
+    /* episodes.c */
+    int latest;    /* the episode that costs go to, or NO_EPISODE */
+    int rebalance; /* the one under way, or NO_EPISODE */
+    int failover;
+    bool rebalancing;
+    Micros rebalance_began;
+    bool costing_idle;
+    double idle_costed_s;
+} GroupView;
+
+enum { NO_EPISODE = -1 };
+
+struct Observer {
+    const Scenario *scenario;
+    Arrivals *logs;
+    RunResult *result;
+    double *metrics;
+    Micros counted_from;
+    int *partition_of_lane;
+    Ledger ledger;
+    Lag lag;
+    LaneOwners *owners;
+    ConsumerView *consumers;
+    GroupView *groups;
+    Incident broker_fault;
+    int faulty_broker;
+};
+
+static inline Arrivals *observer_log(const Observer *observer, int lane)
+{
+    return &observer->logs[observer->partition_of_lane[lane]];
+}
+
+static inline void observer_raise(Observer *observer, Metric metric, double value)
+{
+    observer->metrics[metric] = MAX(observer->metrics[metric], value);
+}
+
+void ledger_init(Observer *observer);
+void ledger_end_warmup(Observer *observer);
+void ledger_finish(Observer *observer);
+
+/* Returns how many were repeats. */
+int64_t ledger_add(Observer *observer, const TraceRecords *records, int lane);
+
+void lag_init(Observer *observer);
+void lag_event(Observer *observer, const TraceEvent *event);
+void lag_sample(Observer *observer, SeriesPoint *point);
+void lag_finish(Observer *observer);
+
+void ownership_init(Observer *observer);
+void ownership_event(Observer *observer, const TraceEvent *event);
+void ownership_count_until(Observer *observer, int group, Micros now);
+void ownership_end_warmup(Observer *observer);
+void ownership_finish(Observer *observer);
+
+static inline bool ownership_is_doubled(const Observer *observer, int group, int lane)
+{
+    return observer->owners[lane].doubled_in == observer->groups[group].assignment_serial &&
+           observer->owners[lane].doubled_in > 0;
+}
+
+void causes_event(Observer *observer, const TraceEvent *event);
+
+/* What kept the consumer from acting between `from` and `now`, if anything did. */
+Incident causes_find_incident(const Observer *observer, int consumer, Micros from, Micros now);
+
+void episodes_event(Observer *observer, const TraceEvent *event);
+void episodes_end_warmup(Observer *observer);
+void episodes_finish(Observer *observer);
+
+/* The group's latest episode, or NULL. */
+Episode *episodes_latest(const Observer *observer, int group);

@@ -1,0 +1,109 @@
+/* What the observers made of one run. */
+#pragma once
+
+#include "observe/timeline.h"
+#include "scenario/scenario.h"
+#include "trace/trace.h"
+
+/* Something that kept a consumer from its duties. */
+typedef struct Incident {
+    bool known;
+    TraceKind kind;
+    TraceCause cause;
+    KafkaError error;
+    Micros at;
+    Micros length; /* as far as it is known */
+    int64_t records;
+    double idle_before_s; /* its group's idle partition-seconds up to then */
+} Incident;
+
+/* How a member came to be out of its group. */
+typedef struct Departure {
+    TraceCause cause; /* CAUSE_NONE if it has not */
+    bool poll_timeout;
+    Micros at;
+    Micros timeout;
+    Incident root;
+} Departure;
+
+typedef enum EpisodeKind {
+    EPISODE_REBALANCE, /* unfinished while `joined_at` is NEVER */
+    EPISODE_EMPTIED,   /* a join phase that ended with nobody */
+    EPISODE_STATIC_RETURN,
+    EPISODE_FAILOVER,
+    EPISODE_FATAL,
+} EpisodeKind;
+
+/* One thing that happened to a group, with its cause and its cost. */
+typedef struct Episode {
+    EpisodeKind kind;
+    int group;
+    int consumer; /* who set it off */
+    TraceCause cause;
+    JoinReason reason;
+    Departure departure; /* of that consumer */
+    bool restarted;      /* it is not the consumer's first process */
+    KafkaError error;
+    int broker;
+    int new_broker;
+    Micros began;
+    Micros joined_at;
+    Micros ended; /* NEVER if the next one began first, or the run ended */
+    int generation;
+    int members;
+    Assignor assignor;
+    int leader;
+    bool leader_compares_claims;
+    TraceCause end_cause;
+    int awaited; /* the member that the join phase last waited for */
+    Incident awaited_for;
+    int moved;
+    int doubled; /* partitions given to two members */
+    int doubled_partition;
+    int doubled_owners[2];
+    double idle_s;
+    double repeats; /* other than by a second owner */
+} Episode;
+
+typedef struct SeriesPoint {
+    Micros at;
+    int64_t produced;
+    int64_t processed;
+    int64_t unprocessed;
+    int64_t lag;
+    int unowned;
+    int overlapping;
+} SeriesPoint;
+
+enum { MOST_EPISODES = 10000 };
+
+typedef struct RunResult {
+    uint64_t seed;
+    bool exact;
+    uint64_t fingerprint;
+    uint64_t events;
+    double metrics[METRIC_COUNT]; /* NaN where there is no value */
+    double judged[METRIC_COUNT];  /* for --slo: latencies also count records that still wait */
+    int64_t skipped_records;
+    int64_t passed_over; /* by auto.offset.reset=latest */
+    int doubled_at_end;  /* partitions that the last generation gave to two members */
+    int unowned_at_end;
+    Micros stalled_at_end; /* the longest that a partition with lag has gone without a commit */
+    GArray *episodes;      /* from the end of the warm-up; the first MOST_EPISODES */
+    int64_t episodes_omitted;
+    int64_t errors[ERROR_COUNT];          /* that clients recovered from */
+    int64_t commit_failures[ERROR_COUNT]; /* by exception */
+    GPtrArray *final_assignment;          /* a PartitionList for each consumer; NULL unless it runs */
+    GArray *series;
+    Timeline *timeline; /* NULL unless asked for */
+    GPtrArray *warnings;
+} RunResult;
+
+void run_result_free(RunResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunResult, run_result_free)
+
+/* One that counts in the `rebalances` metric. */
+static inline bool episode_is_rebalance(const Episode *episode)
+{
+    return episode->kind == EPISODE_REBALANCE && episode->joined_at != NEVER;
+}

@@ -1,0 +1,21 @@
+/* A run told on one screen: the verdict, each episode with its cause and cost, the errors seen, the totals.
+ */
+#pragma once
+
+#include "report/checks.h"
+
+char *story_tell(const Scenario *scenario, const RunResult *result, const GArray *checks);
+
+/* story_verdict.c: the worst finding in one line, and then all findings with their explanations. */
+char *story_headline(const Scenario *scenario, const RunResult *result);
+void story_append_verdict(GString *out, const Scenario *scenario, const RunResult *result);
+
+/* story_causes.c: from the root cause to the episode, and what its join phase waited for (or NULL). */
+char *story_cause(const Scenario *scenario, const Episode *episode);
+char *story_wait(const Scenario *scenario, const Episode *episode);
+
+/* story_episodes.c */
+void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result);
+
+/* story_errors.c */
+void story_append_errors(GString *out, const RunResult *result);

@@ -1,0 +1,160 @@
+/* The episodes in order. When there are many, those of one kind are folded into the first of them. */
+#include "report/prose.h"
+#include "report/story.h"
+
+enum { MOST_UNFOLDED = 7, MOST_FOLDS = 8, LEAD_WIDTH = 10 };
+
+typedef struct Fold {
+    const Episode *first;
+    double idle_s;
+    double repeats;
+    double moved;
+    int count;
+    Micros last_began;
+    Micros shortest;
+    Micros longest;
+} Fold;
+
+static bool is_restart(const Episode *episode)
+{
+    return episode->restarted && episode->cause == CAUSE_JOINED && episode->reason == JOIN_SUBSCRIBED;
+}
+
+static bool are_alike(const Episode *a, const Episode *b)
+{
+    return a->kind == b->kind && a->cause == b->cause && a->reason == b->reason && a->error == b->error &&
+           is_restart(a) == is_restart(b) && a->departure.poll_timeout == b->departure.poll_timeout &&
+           a->departure.root.kind == b->departure.root.kind && (a->doubled > 0) == (b->doubled > 0) &&
+           (a->joined_at == NEVER) == (b->joined_at == NEVER) && (a->generation == 1) == (b->generation == 1);
+}
+
+static Micros length_of(const Episode *episode)
+{
+    return (episode->ended != NEVER ? episode->ended : episode->joined_at) - episode->began;
+}
+
+static GArray *fold_episodes(const GArray *episodes)
+{
+    GArray *folds = g_array_new(FALSE, FALSE, sizeof(Fold));
+    for (guint i = 0; i < episodes->len; i++) {
+        const Episode *episode = &g_array_index(episodes, Episode, i);
+        guint place = episodes->len > MOST_UNFOLDED ? 0 : folds->len;
+        while (place < folds->len && !are_alike(g_array_index(folds, Fold, place).first, episode))
+            place++;
+        if (place == folds->len)
+            g_array_append_vals(folds, &(Fold){.first = episode, .shortest = NEVER}, 1);
+        Fold *fold = &g_array_index(folds, Fold, place);
+        fold->count++;
+        fold->last_began = episode->began;
+        fold->shortest = MIN(fold->shortest, length_of(episode));
+        fold->longest = MAX(fold->longest, length_of(episode));
+        fold->idle_s += episode->idle_s;
+        fold->repeats += episode->repeats;
+        fold->moved += episode->moved;
+    }
+    return folds;
+}
+
+static void append_outcome(GString *text, const Scenario *scenario, const Fold *fold)
+{
+    const Episode *episode = fold->first;
+    g_autofree char *wait = story_wait(scenario, episode);
+    if (episode->kind == EPISODE_STATIC_RETURN ||
+        (episode->kind == EPISODE_FAILOVER && episode->ended != NEVER)) {
+        g_string_append(text, " That needs no rebalance.");
+    } else if (episode->kind == EPISODE_EMPTIED) {
+        g_string_append(text, " The group was left empty.");
+    } else if (episode->kind == EPISODE_REBALANCE && episode->joined_at == NEVER) {
+        g_string_append(text, " That join phase never ended.");
+    } else if (episode->kind == EPISODE_REBALANCE) {
+        g_string_append_printf(text, " Generation %d (%s) took %s", episode->generation,
+                               prose_count(episode->members, "member").text,
+                               units_readable(length_of(episode)).text);
+        g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");
+    }
+    if (episode->doubled > 0) {
+        g_autofree char *partition = scenario_partition_name(scenario, episode->doubled_partition);
+        g_string_append_printf(text, " The leader, %s, gave %s to BOTH %s and %s",
+                               scenario->consumers[episode->leader].name, partition,
+                               scenario->consumers[episode->doubled_owners[0]].name,
+                               scenario->consumers[episode->doubled_owners[1]].name);
+        if (episode->doubled > 1)
+            g_string_append_printf(text, ", and doubled %d more", episode->doubled - 1);
+        g_string_append_c(text, '.');
+    }
+}
+
+static void append_cost(GString *text, const Scenario *scenario, const Fold *fold)
+{
+    if (fold->count > 1) {
+        g_string_append_printf(text, " %s like this, the last at %s", units_count(fold->count).text,
+                               prose_moment(fold->last_began, scenario->duration).text);
+        if (episode_is_rebalance(fold->first))
+            g_string_append_printf(text, ", took %s to %s each", units_readable(fold->shortest).text,
+                                   units_readable(fold->longest).text);
+        g_string_append_c(text, '.');
+    }
+    const char *separator = fold->count > 1 ? " Together: " : " Cost: ";
+    const gsize length = text->len;
+    if (fold->idle_s >= 0.05) {
+        g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(fold->idle_s).text);
+        separator = ", ";
+    }
+    if (fold->repeats > 0) {
+        g_string_append_printf(text, "%s%s repeated", separator, prose_count(fold->repeats, "record").text);
+        separator = ", ";
+    }
+    if (fold->moved > 0)
+        g_string_append_printf(text, "%s%s moved", separator, prose_count(fold->moved, "partition").text);
+    if (text->len > length)
+        g_string_append_c(text, '.');
+}
+
+static void append_fold(GString *out, const Scenario *scenario, const Fold *fold)
+{
+    g_autofree char *lead =
+        g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(fold->first->began, scenario->duration).text);
+    g_autofree char *cause = story_cause(scenario, fold->first);
+    g_autoptr(GString) text = g_string_new("");
+    if (scenario->group_count > 1)
+        g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
+    g_string_append_printf(text, "%s.", cause);
+    append_outcome(text, scenario, fold);
+    append_cost(text, scenario, fold);
+    prose_wrap(out, lead, text->str);
+}
+
+/* A double assignment is always told; after that, what cost most. */
+static int compare_weights(const void *a, const void *b)
+{
+    const Fold *left = a;
+    const Fold *right = b;
+    if ((left->first->doubled > 0) != (right->first->doubled > 0))
+        return left->first->doubled > 0 ? -1 : 1;
+    return (left->idle_s < right->idle_s) - (left->idle_s > right->idle_s);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const Fold *left = a;
+    const Fold *right = b;
+    return (left->first > right->first) - (left->first < right->first);
+}
+
+void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GArray) folds = fold_episodes(result->episodes);
+    double untold = (double)result->episodes_omitted;
+    g_array_sort(folds, compare_weights);
+    for (guint i = MOST_FOLDS; i < folds->len; i++)
+        untold += g_array_index(folds, Fold, i).count;
+    g_array_set_size(folds, MIN(folds->len, MOST_FOLDS));
+    g_array_sort(folds, compare_starts);
+    if (folds->len > 0)
+        g_string_append(out, "\nWhat happened\n");
+    for (guint i = 0; i < folds->len; i++)
+        append_fold(out, scenario, &g_array_index(folds, Fold, i));
+    if (untold > 0)
+        g_string_append_printf(out, "%*s%s more not told here; the trace of --out has them all.\n",
+                               LEAD_WIDTH, "", units_count(untold).text);
+}

@@ -1,0 +1,59 @@
+/* Errors by the names that they have in an application's log, and whether each matters. */
+#include "report/prose.h"
+#include "report/story.h"
+
+static const char *const RECOVERED[ERROR_COUNT] = {
+    [ERROR_MEMBER_ID_REQUIRED] = "harmless: the first step of every dynamic member's join",
+    [ERROR_REBALANCE_IN_PROGRESS] = "harmless: the member joins again",
+    [ERROR_NOT_COORDINATOR] = "harmless: the group moved, and the member only looks it up again",
+    [ERROR_COORDINATOR_NOT_AVAILABLE] = "harmless if brief: the member looks its coordinator up again",
+    [ERROR_COORDINATOR_LOAD_IN_PROGRESS] = "harmless: the member retries",
+    [ERROR_NOT_LEADER_OR_FOLLOWER] = "harmless: a partition's leader moved, which causes no rebalance",
+    [ERROR_DISCONNECTED] = "harmless if brief: a broker was down or out of reach",
+    [ERROR_SESSION_LAPSED] = "the member looks its coordinator up again, and may be expelled already",
+    [ERROR_UNKNOWN_MEMBER_ID] = "the member had been expelled",
+    [ERROR_ILLEGAL_GENERATION] = "the member missed a rebalance",
+    [ERROR_FENCED_INSTANCE_ID] = "fencing: another process has the same group.instance.id",
+    [ERROR_INCONSISTENT_GROUP_PROTOCOL] = "the member lists no assignor that the whole group has",
+    [ERROR_INVALID_SESSION_TIMEOUT] = "session.timeout.ms is outside the broker's range",
+    [ERROR_GROUP_MAX_SIZE_REACHED] = "the group is at group.max.size",
+};
+
+static const char *const COMMIT_FAILURES[ERROR_COUNT] = {
+    [ERROR_COMMIT_FAILED] = "the member was out of the group or rebalancing; the next owner repeats its work",
+    [ERROR_REBALANCE_IN_PROGRESS] = "a commit in a rebalance; harmless unless the partition moves",
+    [ERROR_RETRIABLE_COMMIT_FAILED] = "the coordinator was away; the next commit covers it",
+    [ERROR_TIMED_OUT] = "a commit found no coordinator in time",
+    [ERROR_FENCED_INSTANCE_ID] = "a commit by a static member that was fenced",
+};
+
+static void append_line(GString *out, const char *name, double count, const char *meaning)
+{
+    g_autofree char *lead = g_strdup_printf("%7sx  ", units_count(count).text);
+    g_autofree char *text = g_strdup_printf("%s: %s", name, meaning);
+    prose_wrap(out, lead, text);
+}
+
+/* Clients log some errors by their code and others by their exception. */
+static const char *logged_name(KafkaError error)
+{
+    const bool by_exception = error == ERROR_MEMBER_ID_REQUIRED || error >= ERROR_FENCED_INSTANCE_ID;
+    return by_exception ? error_exception_name(error) : error_code_name(error);
+}
+
+void story_append_errors(GString *out, const RunResult *result)
+{
+    g_autoptr(GString) lines = g_string_new("");
+    if (result->metrics[METRIC_POLL_TIMEOUTS] > 0)
+        append_line(lines, "consumer poll timeout has expired", result->metrics[METRIC_POLL_TIMEOUTS],
+                    "the member gives up its place, but finishes its batch");
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
+        if (result->commit_failures[error] > 0)
+            append_line(lines, error_exception_name(error), (double)result->commit_failures[error],
+                        COMMIT_FAILURES[error]);
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
+        if (result->errors[error] > 0)
+            append_line(lines, logged_name(error), (double)result->errors[error], RECOVERED[error]);
+    if (lines->len > 0)
+        g_string_append_printf(out, "\nIn the clients' logs\n%s", lines->str);
+}

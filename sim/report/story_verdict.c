@@ -1,0 +1,191 @@
+/* What a run comes to. Each finding is a headline and an explanation, or nothing; the worst comes first. */
+#include "report/prose.h"
+#include "report/story.h"
+
+#include <math.h>
+
+typedef struct Finding {
+    GString *headline;
+    GString *detail;
+} Finding;
+
+typedef bool (*Finder)(const Scenario *scenario, const RunResult *result, Finding finding);
+
+static const Episode *first_doubling(const RunResult *result)
+{
+    for (guint i = 0; i < result->episodes->len; i++)
+        if (g_array_index(result->episodes, Episode, i).doubled > 0)
+            return &g_array_index(result->episodes, Episode, i);
+    return NULL;
+}
+
+static bool find_double_owner(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    const Episode *episode = first_doubling(result);
+    if (episode == NULL)
+        return false;
+    g_autofree char *partition = scenario_partition_name(scenario, episode->doubled_partition);
+    g_string_printf(finding.headline, "DOUBLE OWNERSHIP: %s was given to both %s and %s at %s%s.", partition,
+                    scenario->consumers[episode->doubled_owners[0]].name,
+                    scenario->consumers[episode->doubled_owners[1]].name,
+                    prose_moment(episode->joined_at, scenario->duration).text,
+                    result->doubled_at_end > 0 ? ", and the duplicates do not stop"
+                                               : ", until a later rebalance");
+    g_string_printf(
+        finding.detail,
+        "The second owner has repeated %s. Both members claimed the partition, and the leader's %s %s",
+        prose_count(result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES], "record").text,
+        assignor_class_name(episode->assignor),
+        episode->leader_compares_claims ? "let both claims stand (KAFKA-12984, fixed in client 2.8.1)."
+                                        : "does not compare claims (KAFKA-7026, fixed in client 2.3.0).");
+    return true;
+}
+
+static bool find_nothing_processed(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    (void)scenario;
+    if (result->metrics[METRIC_PROCESSED] > 0 || result->metrics[METRIC_PRODUCED] == 0)
+        return false;
+    g_string_printf(finding.headline, "NOTHING PROCESSED of %s.",
+                    prose_count(result->metrics[METRIC_PRODUCED], "record").text);
+    return true;
+}
+
+/* Members keep failing to commit, and a partition's offset has stood still through the latest failures. */
+static bool is_livelocked(const Scenario *scenario, const RunResult *result)
+{
+    const double *metrics = result->metrics;
+    const double failures = metrics[METRIC_POLL_TIMEOUTS] + metrics[METRIC_SESSION_EXPIRIES];
+    const Episode *last = result->episodes->len > 0
+                              ? &g_array_index(result->episodes, Episode, result->episodes->len - 1)
+                              : NULL;
+    return failures >= 2 && last != NULL && metrics[METRIC_COMMIT_FAILURES] >= 1 &&
+           metrics[METRIC_DUPLICATES] + metrics[METRIC_COMMIT_FAILURES] >= 2 &&
+           result->stalled_at_end >= scenario->duration / 4 &&
+           last->began >= scenario->duration - result->stalled_at_end * 2 / 3;
+}
+
+static bool find_livelock(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    if (!is_livelocked(scenario, result))
+        return false;
+    g_string_printf(
+        finding.headline,
+        "LIVELOCK: the group keeps rebalancing, and a partition has had no commit for the last %s.",
+        units_readable(result->stalled_at_end).text);
+    g_string_assign(finding.detail, "A member is out of the group by the time that it commits, so the next "
+                                    "owner reads the same records again.");
+    return true;
+}
+
+static bool find_loss(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    const double lost = result->metrics[METRIC_LOST];
+    const double passed_over = MIN((double)result->passed_over, lost);
+    (void)scenario;
+    if (lost == 0)
+        return false;
+    g_string_printf(finding.headline, "%s: %s will never be processed.",
+                    passed_over == lost ? "SKIPPED" : "LOST", prose_count(lost, "record").text);
+    if (passed_over > 0)
+        g_string_append_printf(
+            finding.detail,
+            "auto.offset.reset=latest passed over %s written before a partition's first read. ",
+            units_count(passed_over).text);
+    if (lost > passed_over)
+        g_string_append_printf(finding.detail, "%s had been committed but not finished when a process ended.",
+                               units_count(lost - passed_over).text);
+    return true;
+}
+
+static bool find_fatal_error(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    for (guint i = 0; i < result->episodes->len; i++) {
+        const Episode *episode = &g_array_index(result->episodes, Episode, i);
+        if (episode->kind != EPISODE_FATAL)
+            continue;
+        g_string_printf(finding.headline, "FATAL ERROR: %s failed with %s at %s.",
+                        scenario->consumers[episode->consumer].name, error_exception_name(episode->error),
+                        prose_moment(episode->began, scenario->duration).text);
+        if (result->metrics[METRIC_FATAL_ERRORS] > 1)
+            g_string_printf(finding.detail, "There were %s such failures in all.",
+                            units_count(result->metrics[METRIC_FATAL_ERRORS]).text);
+        return true;
+    }
+    return false;
+}
+
+static bool find_backlog(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    const double *metrics = result->metrics;
+    if (!isnan(metrics[METRIC_DRAIN_S]) ||
+        metrics[METRIC_OLDEST_UNPROCESSED_S] < MAX(2, micros_to_seconds(scenario->duration) / 50))
+        return false;
+    g_string_printf(finding.headline, "BEHIND: the run ends with a lag of %s, the oldest waiting for %s.",
+                    prose_count(metrics[METRIC_LAG_END], "record").text,
+                    prose_seconds(metrics[METRIC_OLDEST_UNPROCESSED_S]).text);
+    if (result->unowned_at_end > 0)
+        g_string_printf(finding.detail, "%s then had no running owner.",
+                        prose_count(result->unowned_at_end, "partition").text);
+    return true;
+}
+
+static bool find_the_rest(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    const double *metrics = result->metrics;
+    const double failures = metrics[METRIC_POLL_TIMEOUTS] + metrics[METRIC_SESSION_EXPIRIES];
+    (void)scenario;
+    g_string_printf(finding.headline, "%s: %s",
+                    failures > 0 || metrics[METRIC_DUPLICATES] > 0 ? "NO LASTING HARM" : "HEALTHY",
+                    prose_count(metrics[METRIC_REBALANCES], "rebalance").text);
+    if (failures > 0)
+        g_string_append_printf(finding.headline, ", %s", prose_count(failures, "expulsion").text);
+    g_string_append_printf(finding.headline, ", %s partition-s idle; no partition was given to two members.",
+                           prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
+    return true;
+}
+
+static const Finder FINDERS[] = {find_double_owner,      find_livelock, find_fatal_error,
+                                 find_nothing_processed, find_loss,     find_backlog};
+
+char *story_headline(const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GString) detail = g_string_new("");
+    const Finding finding = {g_string_new(""), detail};
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(FINDERS) && !FINDERS[i](scenario, result, finding))
+        i++;
+    if (i == G_N_ELEMENTS(FINDERS))
+        find_the_rest(scenario, result, finding);
+    return g_string_free(finding.headline, FALSE);
+}
+
+static bool append_finding(GString *out, Finder find, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GString) headline = g_string_new("");
+    g_autoptr(GString) detail = g_string_new("");
+    if (!find(scenario, result, (Finding){headline, detail}))
+        return false;
+    prose_wrap(out, "", headline->str);
+    if (detail->len > 0)
+        prose_wrap(out, "  ", detail->str);
+    return true;
+}
+
+void story_append_verdict(GString *out, const Scenario *scenario, const RunResult *result)
+{
+    bool any = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(FINDERS); i++)
+        any |= append_finding(out, FINDERS[i], scenario, result);
+    if (!any)
+        append_finding(out, find_the_rest, scenario, result);
+    const double lasting = result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES];
+    const double once = result->metrics[METRIC_DUPLICATES] - lasting;
+    if (once == 0 || is_livelocked(scenario, result))
+        return;
+    g_autofree char *text =
+        g_strdup_printf("%s%s repeated at a hand-over: the next owner starts from the last commit. Any "
+                        "expulsion or crash does that, and it ends by itself.",
+                        lasting > 0 ? "Apart from that, " : "", prose_count(once, "record").text);
+    prose_wrap(out, "  ", text);
+}

@@ -1,0 +1,4 @@
+library_sources += files(
+  'cost.c',
+  'run.c',
+)

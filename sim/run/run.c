@@ -1,0 +1,98 @@
+#include "run/run.h"
+
+#include "model/model.h"
+#include "observe/observer.h"
+
+typedef struct Run {
+    const RunOptions *options;
+    Engine engine;
+    Model *model;
+    Observer *observer;
+    Timer extra_sample;
+} Run;
+
+static void take_extra_sample(void *owner)
+{
+    Run *run = owner;
+    model_settle(run->model);
+    observer_sample(run->observer, run->engine.now, false);
+}
+
+static void pass_event(void *context, const TraceEvent *event)
+{
+    Run *run = context;
+    if (run->options->trace != NULL)
+        run->options->trace(run->options->context, event);
+    if (event->kind == TRACE_REQUEST || event->kind == TRACE_REPLY)
+        return;
+    observer_event(run->observer, event);
+    if (observer_wants_sample(run->observer))
+        timer_set_by(&run->engine, &run->extra_sample, run->engine.now);
+}
+
+static void pass_records(void *context, const TraceRecords *records)
+{
+    observer_records(((Run *)context)->observer, records);
+}
+
+static Arrivals *new_logs(const Scenario *scenario, uint64_t seed)
+{
+    Arrivals *logs = g_new(Arrivals, (size_t)scenario->partition_count);
+    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
+         topic++) {
+        const RandomKey key = random_key(seed, topic->name, "arrivals");
+        for (int n = 0; n < traffic_most_partitions(&topic->traffic); n++)
+            arrivals_init(&logs[topic->first_partition + n], &topic->traffic, n, key, scenario->duration - 1);
+    }
+    return logs;
+}
+
+static void free_logs(const Scenario *scenario, Arrivals *logs)
+{
+    for (int partition = 0; partition < scenario->partition_count; partition++)
+        arrivals_clear(&logs[partition]);
+    g_free(logs);
+}
+
+static void play(Run *run, const Scenario *scenario)
+{
+    const int points = observer_series_points(run->observer);
+    bool warming_up = scenario->warmup > 0;
+    for (int point = 0; point <= points; point++) {
+        const Micros time = scenario->duration * point / points;
+        if (warming_up && time >= scenario->warmup) {
+            engine_run_until(&run->engine, scenario->warmup);
+            model_settle(run->model);
+            observer_end_warmup(run->observer);
+            warming_up = false;
+        }
+        engine_run_until(&run->engine, time);
+        model_settle(run->model);
+        observer_sample(run->observer, time, true);
+        if (run->options->progress != NULL)
+            run->options->progress(run->options->context, (double)point / points);
+    }
+    model_finish(run->model);
+}
+
+RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
+{
+    Run run = {.options = options};
+    Arrivals *logs = new_logs(scenario, options->seed);
+    engine_init(&run.engine, options->seed);
+    timer_init(&run.extra_sample, take_extra_sample, &run, NULL);
+    run.observer = observer_new(scenario, logs, options->with_timeline);
+    run.model =
+        model_new(&run.engine, scenario, logs,
+                  (TraceSink){pass_event, pass_records, &run, options->trace_messages}, options->exact);
+    play(&run, scenario);
+    model_free(run.model);
+
+    RunResult *result = observer_finish(run.observer);
+    result->seed = options->seed;
+    result->exact = options->exact;
+    result->events = run.engine.events_fired;
+    engine_clear(&run.engine);
+    free_logs(scenario, logs);
+    return result;
+}

@@ -1,0 +1,20 @@
+/* One run: a pure function of a scenario, a seed and the mode. Any number may go on at once. */
+#pragma once
+
+#include "observe/result.h"
+
+typedef struct RunOptions {
+    uint64_t seed;
+    bool exact;
+    bool with_timeline;
+    /* These only look on, and either may be NULL. */
+    void (*trace)(void *context, const TraceEvent *event);
+    void (*progress)(void *context, double share);
+    void *context;
+    bool trace_messages;
+} RunOptions;
+
+RunResult *run_scenario(const Scenario *scenario, const RunOptions *options);
+
+/* Refuses a run that would take hours. */
+bool run_check_cost(const Scenario *scenario, bool exact, GError **error);

@@ -1,0 +1,39 @@
+"""Runs the program as a user would."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("REBALSIM", str(ROOT / "build" / "rebalsim"))
+SANITIZED = bool(os.environ.get("REBALSIM_SANITIZED"))
+
+
+class ProgramTest(unittest.TestCase):
+    """Each test runs in an empty folder of its own."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def rebalsim(self, *arguments, status=0, **options):
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, **options
+        )
+        self.assertEqual(done.returncode, status, done.stderr + done.stdout)
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.rebalsim(*arguments, "--json", **options).stdout)
+
+    def write(self, scenario, name="scenario.json"):
+        (self.folder / name).write_text(scenario if isinstance(scenario, str) else json.dumps(scenario))
+        return name
+
+
+def sets(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
