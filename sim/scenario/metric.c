@@ -90,6 +90,8 @@ bool bound_parse(const char *text, Bound *bound, GError **error)
 
 char *bound_describe(const Bound *bound)
 {
+    if (isnan(bound->least))
+        return g_strdup("without a value");
     if (isinf(bound->least))
         return g_strdup_printf("at most %.10g", bound->greatest);
     if (isinf(bound->greatest))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 
 /* New metrics go at the end, so that columns keep their places. */
@@ -53,10 +54,10 @@ bool metric_parse_value(Metric metric, const char *text, double *value, GError *
 /* Reads "METRIC<=VALUE", or the same with <, >=, > or =. */
 bool bound_parse(const char *text, Bound *bound, GError **error);
 
-/* A missing value (NaN) meets no bound. */
+/* A missing value (NaN) meets only the bound that asks for none, whose ends are NaN too. */
 static inline bool bound_holds(const Bound *bound, double value)
 {
-    return value >= bound->least && value <= bound->greatest;
+    return isnan(bound->least) ? isnan(value) : value >= bound->least && value <= bound->greatest;
 }
 
 /* "at most 3" */

@@ -25,6 +25,8 @@ static void read_bound(const Node *node, Bound *bound)
     GError *error = NULL;
     if (!metric_parse(node->key, &bound->metric, &error)) {
         node_adopt(node, &error);
+    } else if (cJSON_IsNull(node->json)) {
+        bound->least = bound->greatest = (double)NAN;
     } else if (!cJSON_IsObject(node->json)) {
         bound->least = bound->greatest = read_limit(node, bound->metric, 0);
     } else if (node_is_object(node, keys)) {
