@@ -11,7 +11,6 @@ typedef struct Fold {
     double moved;
     int count;
     Micros last_began;
-    Micros shortest;
     Micros longest;
 } Fold;
 
@@ -42,11 +41,10 @@ static GArray *fold_episodes(const GArray *episodes)
         while (place < folds->len && !are_alike(g_array_index(folds, Fold, place).first, episode))
             place++;
         if (place == folds->len)
-            g_array_append_vals(folds, &(Fold){.first = episode, .shortest = NEVER}, 1);
+            g_array_append_vals(folds, &(Fold){.first = episode}, 1);
         Fold *fold = &g_array_index(folds, Fold, place);
         fold->count++;
         fold->last_began = episode->began;
-        fold->shortest = MIN(fold->shortest, length_of(episode));
         fold->longest = MAX(fold->longest, length_of(episode));
         fold->idle_s += episode->idle_s;
         fold->repeats += episode->repeats;
@@ -90,8 +88,7 @@ static void append_cost(GString *text, const Scenario *scenario, const Fold *fol
         g_string_append_printf(text, " %s like this, the last at %s", units_count(fold->count).text,
                                prose_moment(fold->last_began, scenario->duration).text);
         if (episode_is_rebalance(fold->first))
-            g_string_append_printf(text, ", took %s to %s each", units_readable(fold->shortest).text,
-                                   units_readable(fold->longest).text);
+            g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);
         g_string_append_c(text, '.');
     }
     const char *separator = fold->count > 1 ? " Together: " : " Cost: ";

@@ -140,8 +140,10 @@ static bool find_the_rest(const Scenario *scenario, const RunResult *result, Fin
                     prose_count(metrics[METRIC_REBALANCES], "rebalance").text);
     if (failures > 0)
         g_string_append_printf(finding.headline, ", %s", prose_count(failures, "expulsion").text);
-    g_string_append_printf(finding.headline, ", %s partition-s idle; no partition was given to two members.",
-                           prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
+    g_string_append(finding.headline, ", no double ownership");
+    if (!isnan(metrics[METRIC_LATENCY_MAX_S]))
+        g_string_append_printf(finding.headline, ", worst latency %s", prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text);
+    g_string_append_c(finding.headline, '.');
     return true;
 }
 

@@ -139,6 +139,8 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
     cJSON_AddNumberToObject(summary, "format", SUMMARY_FORMAT);
     cJSON_AddStringToObject(summary, "name", scenario->name);
     cJSON_AddNumberToObject(summary, "seed", (double)result->seed);
+    add_seconds(summary, "duration_s", scenario->duration);
+    add_seconds(summary, "warmup_s", scenario->warmup);
     cJSON_AddBoolToObject(summary, "exact", result->exact);
     cJSON_AddStringToObject(summary, "fingerprint", fingerprint);
     cJSON_AddStringToObject(summary, "verdict", verdict);

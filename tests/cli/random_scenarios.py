@@ -1,0 +1,111 @@
+"""Seeded random scenarios, over every feature of the model."""
+
+import random
+
+CLIENTS = ["0.10.0.1", "0.11.0.3", "2.2.2", "2.3.1", "2.4.1", "2.5.0", "2.6.1", "2.8.0", "3.2.0", "3.3.1", "3.9", "4.3"]
+
+
+def ms(value):
+    return f"{value:.3f}ms"
+
+
+def duration_like(rng, mean_ms):
+    return rng.choice(
+        [
+            ms(mean_ms),
+            {"distribution": "exponential", "mean": ms(mean_ms)},
+            {"distribution": "lognormal", "mean": ms(mean_ms), "p99": ms(4 * mean_ms)},
+            {"distribution": "uniform", "min": ms(mean_ms / 2), "max": ms(1.5 * mean_ms)},
+            {"distribution": "percentiles", "p50": ms(0.8 * mean_ms), "p99": ms(2.4 * mean_ms)},
+        ]
+    )
+
+
+def settings(rng, client):
+    release = tuple(int(number) for number in client.split("."))
+    assignors = ["RangeAssignor", "RoundRobinAssignor"]
+    assignors += ["StickyAssignor"] * (release >= (0, 11)) + ["CooperativeStickyAssignor"] * 2 * (release >= (2, 4))
+    config = {
+        "partition.assignment.strategy": rng.choice(assignors),
+        "session.timeout.ms": rng.choice([6000, 10000, 20000]),
+        "auto.offset.reset": rng.choice(["earliest", "earliest", "latest"]),
+        "max.poll.records": rng.choice([1, 20, 500, 500]),
+        "metadata.max.age.ms": 30000,
+    }
+    if release >= (0, 10, 1):
+        config["max.poll.interval.ms"] = rng.choice([15000, 30000, 300000])
+    if release >= (2, 3) and rng.random() < 0.25:
+        config["group.instance.id"] = "{name}"
+    if rng.random() < 0.1:
+        config["fetch.min.bytes"] = 2000
+    return config
+
+
+def consumer_entry(rng, count, work_ms):
+    client = rng.choice(CLIENTS)
+    entry = {"count": count, "client": client, "commit": rng.choice(["auto", "auto", "sync", "async"])}
+    entry["config"] = settings(rng, client)
+    if rng.random() < 0.2:
+        entry["workers"] = {"size": 4, "queue": rng.choice([50, 2000])}
+        work_ms *= 4
+    entry["processing"] = duration_like(rng, work_ms)
+    extras = {
+        "threads": 2,
+        "batch_cost": "1ms",
+        "on_assigned": duration_like(rng, 300),
+        "on_revoked": "200ms",
+        "restart_after": "5s",
+        "slow_records": {"share": 2e-5, "takes": "2s"},
+        "gc": {"every": duration_like(rng, 20000), "pause": duration_like(rng, 200)},
+    }
+    return entry | {key: value for key, value in extras.items() if rng.random() < 0.2}
+
+
+def faults(rng, count, seconds, brokers, number):
+    events = []
+    for _ in range(number):
+        at, length = round(rng.uniform(1, seconds - 1), 3), round(rng.uniform(0.5, 35), 3)
+        who = {"at": f"{at}s", "who": f"app-{rng.randrange(count)}"}
+        later = f"{at + length:.3f}s"
+        events += rng.choice(
+            [
+                [who | {"do": rng.choice(["pause", "stall", "network_cut"]), "for": f"{length}s"}],
+                [who | {"do": rng.choice(["pause", "stall", "network_cut"]), "for": f"{length}s"}],
+                [who | {"do": "slow", "factor": 3, "for": f"{length}s"}],
+                [who | {"do": "network_slow", "latency": "150ms", "for": f"{length}s"}],
+                [who | {"do": rng.choice(["crash", "stop"])}, who | {"do": "start", "at": later}],
+                [who | {"do": rng.choice(["crash", "stop"])}, who | {"do": "start", "at": later}],
+                [
+                    {"at": f"{at}s", "do": rng.choice(["broker_crash", "broker_stop"]), "broker": rng.randrange(brokers)},
+                    {"at": later, "do": "broker_start"},
+                ],
+            ]
+        )
+    return events
+
+
+def random_scenario(seed, records, most_faults):
+    rng = random.Random(seed)
+    seconds, count, brokers = rng.choice([200, 400, 600]), rng.randint(1, 5), rng.choice([1, 3])
+    rate = records / seconds * rng.uniform(0.4, 1)
+    topic_count = rng.choice([1, 1, 2])
+    topics = {
+        f"t{number}": {
+            "partitions": count * rng.randint(1, 4),
+            "rate": round(rate / topic_count, 2),
+            "arrivals": rng.choice(["poisson", "poisson", "even"]),
+            "backlog": rng.choice([0, 0, records // 10]),
+        }
+        for number in range(topic_count)
+    }
+    events = faults(rng, count, seconds, brokers, rng.randint(0, most_faults))
+    if rng.random() < 0.2:
+        events.append({"at": "61.3s", "do": "add_partitions", "topic": "t0", "partitions": 4 * count + 2})
+    return {
+        "duration": f"{seconds}s",
+        "warmup": rng.choice([0, "60s"]),
+        "cluster": {"brokers": brokers, "latency": rng.choice(["0ms", "250us", "1ms", "3ms"])},
+        "topics": topics,
+        "consumers": {"app": consumer_entry(rng, count, 1000 * rng.uniform(0.1, 0.8) * count / rate)},
+        "events": events,
+    }

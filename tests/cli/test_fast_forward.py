@@ -1,0 +1,75 @@
+"""Fast-forward agrees with --exact, which is the reference."""
+
+import json
+import os
+import statistics
+import unittest
+
+from random_scenarios import random_scenario
+from support import ROOT, SANITIZED, ProgramTest
+
+# The least and greatest of six runs are a 97% interval for their median.
+SEEDS = range(1, 7)
+MOST_RECORDS = 2_000_000
+RANDOM_SCENARIOS = int(os.environ.get("SCENARIOS", 24))
+TOLERANCES = {
+    "rebalances": 0,
+    "session_expiries": 0,
+    "poll_timeouts": 0,
+    "processed": 0.01,
+    "duplicates": 0.1,
+    "unowned_partition_s": 0.1,
+    "latency_p50_s": 0.1,
+    "latency_p99_s": 0.1,
+}
+
+
+@unittest.skipIf(SANITIZED, "the property tests run both modes under the sanitizers")
+class Agreement(ProgramTest):
+    def run_seeds(self, name, *flags):
+        return [self.json("run", name, "--seed", seed, *flags) for seed in SEEDS]
+
+    def check_agreement(self, scenario):
+        """Returns the share of the records that were skipped."""
+        name = self.write({key: value for key, value in scenario.items() if key != "expect"})
+        fast = self.run_seeds(name)
+        self.assertLessEqual(fast[0]["metrics"]["produced"], MOST_RECORDS)
+        exact = self.run_seeds(name, "--exact")
+        for metric, tolerance in TOLERANCES.items():
+            reference = [run["metrics"][metric] or 0 for run in exact]
+            middle = statistics.median(reference)
+            value = statistics.median(run["metrics"][metric] or 0 for run in fast)
+            within = abs(value - middle) <= tolerance * middle or min(reference) <= value <= max(reference)
+            self.assertTrue(within, f"{metric}: fast {value}, exact {sorted(reference)}")
+        return fast[0]["fast_forwarded_records"] / max(fast[0]["metrics"]["processed"], 1)
+
+    def test_catalogue(self):
+        for path in sorted((ROOT / "scenarios").glob("*.json")):
+            scenario = json.loads(path.read_text())
+            whole = self.json("run", path, "--set", "warmup=0")
+            share = 0.99 * MOST_RECORDS / whole["metrics"]["produced"]
+            scenario["duration"] = f"{int(whole['duration_s'] * min(share, 1))}s"
+            with self.subTest(path.stem):
+                self.check_agreement(scenario)
+
+    def test_random_scenarios(self):
+        skipped = []
+        for seed in range(RANDOM_SCENARIOS):
+            with self.subTest(seed=seed):
+                skipped.append(self.check_agreement(random_scenario(seed, records=250_000, most_faults=4)))
+        self.assertGreater(statistics.median(skipped), 0.5, "the comparison means little unless records are skipped")
+
+    def test_queueing_shows_at_90_percent_load(self):
+        scenario = {
+            "duration": "1700s",
+            "warmup": "100s",
+            "topics": {"t": {"partitions": 4, "rate": 900}},
+            "consumers": {"app": {"processing": {"distribution": "exponential", "mean": "1ms"}}},
+        }
+        self.assertGreater(self.check_agreement(scenario), 0.5)
+        # M/M/1 alone has a p99 of ln(100) / (1000 - 900) seconds.
+        self.assertGreater(self.json("run", self.write(scenario))["metrics"]["latency_p99_s"], 0.04)
+
+
+if __name__ == "__main__":
+    unittest.main()

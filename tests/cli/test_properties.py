@@ -1,0 +1,69 @@
+"""The accounts hold in seeded random scenarios, whatever is done to the group."""
+
+import json
+import os
+import unittest
+
+from random_scenarios import random_scenario
+from support import SANITIZED, ProgramTest
+
+SCENARIOS = int(os.environ.get("SCENARIOS", 40 if SANITIZED else 150))
+
+
+class Accounts(ProgramTest):
+    def check_accounts(self, metrics):
+        self.assertEqual(metrics["produced"], metrics["processed"] - metrics["duplicates"] + metrics["unprocessed"])
+        self.assertLessEqual(metrics["lost"], metrics["unprocessed"])
+        self.assertLessEqual(metrics["double_owner_duplicates"], metrics["duplicates"])
+        self.assertLessEqual(metrics["lag_end"], metrics["lag_max"])
+        for name, value in metrics.items():
+            self.assertGreaterEqual(value or 0, 0, name)
+        if metrics["latency_p50_s"] is not None:
+            self.assertLessEqual(metrics["latency_p50_s"], metrics["latency_p99_s"])
+            self.assertLessEqual(metrics["latency_p99_s"], metrics["latency_max_s"])
+
+    def test_every_record_is_processed_waiting_or_lost(self):
+        for seed in range(SCENARIOS):
+            scenario = random_scenario(seed, records=30000, most_faults=14)
+            entry = scenario["consumers"]["app"]
+            with self.subTest(seed=seed):
+                summary = self.json("run", self.write(scenario), *(["--exact"] * (seed % 2)))
+                metrics = summary["metrics"]
+                self.check_accounts(metrics)
+                self.assertEqual(len(summary["rebalances"]), metrics["rebalances"])
+                commits_unfinished_work = "workers" in entry and entry["commit"] == "auto"
+                if entry["config"]["auto.offset.reset"] == "earliest" and not commits_unfinished_work:
+                    self.assertEqual(metrics["lost"], 0)
+                if entry["client"] in ("3.9", "4.3") or "Sticky" not in entry["config"]["partition.assignment.strategy"]:
+                    self.assertEqual(metrics["double_assigned"], 0)
+
+    def test_a_group_settles_once_the_faults_are_over(self):
+        for seed in range(SCENARIOS // 2):
+            scenario = random_scenario(seed, records=3000, most_faults=14)
+            entry = scenario["consumers"]["app"]
+            entry |= {"client": "4.3" if seed % 2 else "3.9", "processing": "1ms", "restart_after": "5s"}
+            healed = int(scenario["duration"][:-1]) + 100
+            scenario["events"] += [{"at": f"{healed}s", "do": "start", "who": "app"}]
+            scenario |= {"duration": f"{healed + 500}s", "warmup": f"{healed + 400}s"}
+            with self.subTest(seed=seed):
+                summary = self.json("run", self.write(scenario))
+                held = [name for names in summary["final_assignment"].values() for name in names]
+                sizes = {name: topic["partitions"] for name, topic in scenario["topics"].items()}
+                sizes |= {event["topic"]: event["partitions"] for event in scenario["events"] if "topic" in event}
+                self.assertCountEqual(held, [f"{name}-{n}" for name, size in sizes.items() for n in range(size)])
+                self.assertEqual(summary["metrics"]["rebalances"], 0)
+                self.assertLess(summary["metrics"]["commit_stall_max_s"], 10)
+
+    def test_no_time_runs_backwards(self):
+        for seed in range(SCENARIOS // 10):
+            with self.subTest(seed=seed):
+                name = self.write(random_scenario(seed, records=1500, most_faults=8))
+                done = self.rebalsim("run", name, "--verbose", "--json")
+                times = [float(line.split()[0]) for line in done.stderr.splitlines() if line[:1].isdigit()]
+                self.assertGreater(len(times), 100)
+                self.assertEqual(times, sorted(times))
+                self.assertEqual(json.loads(done.stdout), self.json("run", name), "watching changed the run")
+
+
+if __name__ == "__main__":
+    unittest.main()
