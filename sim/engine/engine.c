@@ -6,6 +6,8 @@
  * A fired timer leaves the root vacant, since most events set another timer that can take its place. */
 enum { ARITY = 4, FIRST_CAPACITY = 64 };
 
+#define FARTHEST_POSTED (100 * MILLISECOND) /* a later one would keep all nearer ones out of the list */
+
 struct QueueEntry {
     Micros due;
     uint64_t order;
@@ -90,6 +92,7 @@ void engine_clear(Engine *engine)
 
 void engine_drop_timers(Engine *engine)
 {
+    engine->first_posted = NULL;
     for (; engine->queued > 0; engine->queued--)
         engine->queue[engine->queued - 1].timer->place = 0;
 }
@@ -132,22 +135,48 @@ void timer_cancel(Engine *engine, Timer *timer)
         sift_down(engine, index, last);
 }
 
+void timer_post(Engine *engine, Timer *timer, Micros due)
+{
+    if (due - engine->now > FARTHEST_POSTED || (engine->first_posted != NULL && due < engine->last_posted->due)) {
+        timer_set(engine, timer, due);
+        return;
+    }
+    SIM_ASSERT(engine, due >= engine->now && !timer_is_set(timer));
+    timer->due = due;
+    timer->order = engine->next_order++;
+    timer->next_posted = NULL;
+    *(engine->first_posted != NULL ? &engine->last_posted->next_posted : &engine->first_posted) = timer;
+    engine->last_posted = timer;
+}
+
+/* Takes out the next timer that is due before `end`, if there is one. */
+static inline Timer *take_next(Engine *engine, Micros end)
+{
+    while (engine->queued > 0 && engine->queue[0].order != engine->queue[0].timer->order)
+        sift_down(engine, 0, entry_for(engine->queue[0].timer));
+    Timer *posted = engine->first_posted;
+    if (posted != NULL && posted->due < end &&
+        (engine->queued == 0 || is_before(&(QueueEntry){posted->due, posted->order, posted}, &engine->queue[0]))) {
+        engine->first_posted = posted->next_posted;
+        return posted;
+    }
+    if (engine->queued == 0 || engine->queue[0].due >= end)
+        return NULL;
+    engine->root_vacant = true;
+    engine->queue[0].timer->place = 0;
+    return engine->queue[0].timer;
+}
+
 void engine_run_until(Engine *engine, Micros end)
 {
     SIM_ASSERT(engine, end >= engine->now);
-    while (engine->queued > 0 && engine->queue[0].due < end) {
-        Timer *timer = engine->queue[0].timer;
-        if (timer->order != engine->queue[0].order) {
-            sift_down(engine, 0, entry_for(timer));
-        } else if (timer->gate != NULL && timer->gate->closed_until > timer->due) {
+    for (Timer *timer; (timer = take_next(engine, end)) != NULL; fill_root(engine)) {
+        if (timer->gate != NULL && timer->gate->closed_until > timer->due) {
             timer_set(engine, timer, timer->gate->closed_until);
         } else {
             engine->now = timer->due;
             engine->events_fired++;
-            engine->root_vacant = true;
-            timer->place = 0;
             timer->fire(timer->owner);
-            fill_root(engine);
         }
     }
     engine->now = end;

@@ -21,6 +21,7 @@ typedef struct Timer {
     TimerFunction fire;
     void *owner;
     const Gate *gate;
+    struct Timer *next_posted;
 } Timer;
 
 typedef struct QueueEntry QueueEntry;
@@ -34,6 +35,8 @@ typedef struct Engine {
     uint32_t queued;
     uint32_t capacity;
     bool root_vacant;
+    Timer *first_posted;
+    Timer *last_posted;
 } Engine;
 
 void engine_init(Engine *engine, uint64_t seed);
@@ -54,6 +57,10 @@ static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, con
 /* Sets or moves a timer. `due` is not in the past. Moving it later costs nothing until it comes up. */
 void timer_set(Engine *engine, Timer *timer, Micros due);
 void timer_cancel(Engine *engine, Timer *timer);
+
+/* As timer_set, for a timer that is not set and will be neither moved, cancelled nor asked about. Those that are
+ * posted in the order of their times, as messages mostly are, pass by the queue. */
+void timer_post(Engine *engine, Timer *timer, Micros due);
 
 static inline bool timer_is_set(const Timer *timer)
 {

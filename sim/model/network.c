@@ -106,7 +106,7 @@ void exchange_release(Exchange *exchange)
 static void schedule(Exchange *exchange, Micros at, TimerFunction fire, const Gate *gate)
 {
     timer_init(&exchange->timer, fire, exchange, gate);
-    timer_set(engine_of(exchange->network), &exchange->timer, at);
+    timer_post(engine_of(exchange->network), &exchange->timer, at);
 }
 
 void exchange_defer(Exchange *exchange, Micros delay, TimerFunction resume)

@@ -76,7 +76,8 @@ void causes_event(Observer *observer, const TraceEvent *event)
         break;
     case TRACE_PAUSED:
         /* A short pause just after a long one does not explain what the long one caused. */
-        if (4 * event->length >= view->frozen.length || event->at > end_of(&view->frozen) + view->frozen.length)
+        if (4 * event->length >= view->frozen.length ||
+            event->at > end_of(&view->frozen) + view->frozen.length)
             view->frozen = incident_of(observer, event);
         break;
     case TRACE_NETWORK_CUT:

@@ -1,17 +1,17 @@
 #include "records/poisson.h"
 
 #include <glib.h>
-#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 enum {
     LEAF_MASS = 16,
     LEAF_CAPACITY = 72, /* a leaf holds more once in 1e25 */
     ROOT_HEIGHT = 40,
-    POPCOUNT_LIMIT = 256, /* above it a normal draw stands in for the binomial */
-    PLACE_BITS = 21,      /* three places from one draw */
-    PLACES_PER_DRAW = 3,
+    USUAL_LEAF = 24, /* few hold more, so loops of this length are predictable */
+    PLACE_BITS = 15,
+    PLACES_PER_DRAW = 4,
     LANES = 4,
 };
 
@@ -29,7 +29,7 @@ struct PoissonProcess {
     uint64_t path_leaf;            /* `path` leads here */
     uint64_t open_leaf;            /* whose points are in `places` */
     Node open;                     /* empty when no leaf is open */
-    int32_t places[LEAF_CAPACITY]; /* sorted */
+    int16_t places[LEAF_CAPACITY]; /* sorted */
     Node path[];                   /* by height */
 };
 
@@ -46,32 +46,33 @@ static inline int count_ones(uint64_t bits)
     return (int)((((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U) >> 56);
 }
 
-static double normal(RandomKey key, double mean, double variance)
+/* Nearly normal: a binomial of 52 bits, made smooth by the other 12. GSL's samplers would be most of a run's
+ * time. */
+static inline double bell(uint64_t bits)
 {
-    RandomStream stream = {.key = key};
-    gsl_rng generator = random_as_gsl(&stream);
-    return mean + gsl_ran_gaussian_ziggurat(&generator, sqrt(variance));
+    const double smoothing = (double)(int)(bits & 0xfff) * 0x1p-12 + 0x1p-13;
+    return (count_ones(bits >> 12) + smoothing - 26.5) * 0.27646638; /* 1 / sqrt(52 / 4 + 1 / 12) */
 }
 
+/* 1 / (4 sqrt(expected count)) at heights 0 and 1; it halves with every two more. */
+static const double QUARTER_OVER_ROOT[] = {0.0625, 0.04419417382415922};
+
 /* How many of `count` points fall in the lower half. */
-static int64_t split(RandomKey key, int64_t count)
+static inline int64_t split(RandomKey key, int64_t count, int height)
 {
-    if (count > POPCOUNT_LIMIT) {
-        int64_t lower = (int64_t)(normal(key, (double)count / 2, (double)count / 4) + 0.5);
-        return CLAMP(lower, 0, count);
-    }
-    int64_t lower = 0;
-    uint64_t bits = key;
-    for (; count >= 64; count -= 64) {
-        lower += count_ones(bits);
-        bits = random_bits(key, (uint64_t)count);
-    }
-    return lower + count_ones(bits & (((uint64_t)1 << count) - 1));
+    if (height == 1 && count < 64)
+        return count_ones(key & (((uint64_t)1 << count) - 1));
+    /* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as good,
+     * and keeps a square root out of the chain from one level to the next. */
+    const double expected = (double)((int64_t)LEAF_MASS << height);
+    const double slope = bell(key) * QUARTER_OVER_ROOT[height & 1] / (double)((int64_t)1 << (height / 2));
+    const int64_t lower = (int64_t)((double)count * (0.5 + slope) + (0.5 + slope * (expected - 1.0 / 3)));
+    return CLAMP(lower, 0, count);
 }
 
 static int64_t middle_of(const PoissonProcess *process, Node node, int height, uint64_t index)
 {
-    return node.first + split(node_key(process, height, index), node.end - node.first);
+    return node.first + split(node_key(process, height, index), node.end - node.first, height);
 }
 
 static void descend_to_leaf(PoissonProcess *process, uint64_t leaf, int height)
@@ -102,25 +103,35 @@ static void descend_to_point(PoissonProcess *process, int64_t point)
 }
 
 /* Draws the places, in no order, of the points in the leaf that the path leads to. */
-static int draw_places(const PoissonProcess *process, int32_t *places)
+static inline int draw_places(const PoissonProcess *process, int16_t *places)
 {
-    int count = (int)MIN(process->path[0].end - process->path[0].first, LEAF_CAPACITY);
-    RandomKey key = node_key(process, 0, process->path_leaf);
-    for (int i = 0; i < count; i += PLACES_PER_DRAW) {
-        uint64_t bits = random_bits(key, (uint64_t)i);
-        for (int part = 0; part < PLACES_PER_DRAW; part++)
-            places[i + part] = (int32_t)((bits >> (part * PLACE_BITS)) & ((1U << PLACE_BITS) - 1));
+    const int count = (int)MIN(process->path[0].end - process->path[0].first, LEAF_CAPACITY);
+    const RandomKey key = node_key(process, 0, process->path_leaf);
+    for (int i = 0; i < USUAL_LEAF || i < count; i += PLACES_PER_DRAW) {
+        const uint64_t bits = random_bits(key, (uint64_t)i) & 0x7fff7fff7fff7fffU;
+        memcpy(&places[i], &bits, sizeof bits);
     }
     return count;
+}
+
+static inline int count_below(const int16_t *places, int count, int16_t limit)
+{
+    int16_t below = 0;
+    for (int16_t i = 0; i < USUAL_LEAF; i++)
+        below = (int16_t)(below + ((i < (int16_t)count) & (places[i] < limit)));
+    for (int i = USUAL_LEAF; i < count; i++)
+        below = (int16_t)(below + (places[i] < limit));
+    return below;
 }
 
 /* Sorts by counting smaller elements, which has no branch to mispredict and runs on vector units. */
 static void open_leaf(PoissonProcess *process)
 {
-    int32_t places[LEAF_CAPACITY + LANES] = {0};
-    int count = draw_places(process, places);
+    int16_t drawn[LEAF_CAPACITY];
+    int32_t places[LEAF_CAPACITY + LANES];
+    const int count = draw_places(process, drawn);
     for (int i = 0; i < count; i++)
-        places[i] = places[i] << 7 | i; /* no two alike */
+        places[i] = drawn[i] << 7 | i; /* no two alike */
     for (int i = count; i < count + LANES; i++)
         places[i] = INT32_MAX;
     for (int i = 0; i < count; i += LANES) {
@@ -129,7 +140,7 @@ static void open_leaf(PoissonProcess *process)
             for (int lane = 0; lane < LANES; lane++)
                 ranks[lane] += places[other] < places[i + lane];
         for (int lane = 0; lane < LANES && i + lane < count; lane++)
-            process->places[ranks[lane]] = places[i + lane] >> 7;
+            process->places[ranks[lane]] = (int16_t)(places[i + lane] >> 7);
     }
     process->open_leaf = process->path_leaf;
     process->open = process->path[0];
@@ -144,7 +155,7 @@ PoissonProcess *poisson_new(RandomKey key, double reach)
     process->key = key;
     process->height = height;
     process->open_leaf = UINT64_MAX;
-    Node node = {0, (int64_t)normal(key, POISSON_MAX_MASS, POISSON_MAX_MASS)};
+    Node node = {0, (int64_t)(POISSON_MAX_MASS + bell(key) * sqrt(POISSON_MAX_MASS))};
     for (int above = ROOT_HEIGHT; above > height; above--)
         node.end = middle_of(process, node, above, 0);
     process->path[height] = node;
@@ -157,26 +168,30 @@ void poisson_free(PoissonProcess *process)
     g_free(process);
 }
 
+void poisson_prefetch(const PoissonProcess *process)
+{
+    if (process == NULL)
+        return;
+    __builtin_prefetch(process);
+    for (int line = 0; line < 3; line++)
+        __builtin_prefetch((const char *)process->path + (ptrdiff_t)line * 64);
+}
+
 int64_t poisson_count(PoissonProcess *process, double mass)
 {
     /* A point lies at the upper edge of its place, so none is at mass 0. */
-    double leaves = mass / LEAF_MASS;
-    uint64_t leaf = (uint64_t)(int64_t)leaves;
-    int32_t limit = (int32_t)((leaves - (double)(int64_t)leaf) * PLACES_PER_LEAF);
-    int below = 0;
-    if (leaf == process->open_leaf) {
-        int count = (int)MIN(process->open.end - process->open.first, LEAF_CAPACITY);
-        for (int i = 0; i < count; i++)
-            below += process->places[i] < limit;
-        return process->open.first + below;
-    }
+    const double leaves = mass / LEAF_MASS;
+    const uint64_t leaf = (uint64_t)(int64_t)leaves;
+    const int16_t limit = (int16_t)((leaves - (double)(int64_t)leaf) * PLACES_PER_LEAF);
+    if (leaf == process->open_leaf)
+        return process->open.first +
+               count_below(process->places, (int)MIN(process->open.end - process->open.first, LEAF_CAPACITY),
+                           limit);
     if (leaf != process->path_leaf)
         descend_to_leaf(process, leaf, 64 - __builtin_clzll(leaf ^ process->path_leaf));
-    int32_t places[LEAF_CAPACITY];
-    int count = draw_places(process, places);
-    for (int i = 0; i < count; i++)
-        below += places[i] < limit;
-    return process->path[0].first + below;
+    int16_t places[LEAF_CAPACITY];
+    const int count = draw_places(process, places);
+    return process->path[0].first + count_below(places, count, limit);
 }
 
 double poisson_mass(PoissonProcess *process, int64_t index)

@@ -22,7 +22,7 @@ typedef struct Traffic {
 /* The expected number of records from time 0 to `time`, without the backlog. It never falls. */
 static inline double traffic_mass(const Traffic *traffic, Micros time)
 {
-    return traffic->rate * (double)time / (double)SECOND;
+    return traffic->rate * 1e-6 * (double)time;
 }
 
 /* About when the mass is reached; NEVER if it is not. */

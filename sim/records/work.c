@@ -44,13 +44,17 @@ static const PoisonRecord *next_poison(const Work *work, int64_t from)
     return NULL;
 }
 
+__attribute__((noinline)) static void find_ordinary_run(Work *work, int64_t from)
+{
+    const PoisonRecord *poison = next_poison(work, from);
+    const int64_t slow = next_slow(work, from);
+    work->ordinary_run = (OffsetRange){from, poison != NULL ? MIN(poison->offset, slow) : slow};
+}
+
 int64_t work_next_unusual(Work *work, OffsetRange range)
 {
-    if (range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end) {
-        const PoisonRecord *poison = next_poison(work, range.first);
-        int64_t slow = next_slow(work, range.first);
-        work->ordinary_run = (OffsetRange){range.first, poison != NULL ? MIN(poison->offset, slow) : slow};
-    }
+    if (G_UNLIKELY(range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end))
+        find_ordinary_run(work, range.first);
     return MIN(work->ordinary_run.end, range.end);
 }
 

@@ -142,7 +142,8 @@ static bool find_the_rest(const Scenario *scenario, const RunResult *result, Fin
         g_string_append_printf(finding.headline, ", %s", prose_count(failures, "expulsion").text);
     g_string_append(finding.headline, ", no double ownership");
     if (!isnan(metrics[METRIC_LATENCY_MAX_S]))
-        g_string_append_printf(finding.headline, ", worst latency %s", prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text);
+        g_string_append_printf(finding.headline, ", worst latency %s",
+                               prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text);
     g_string_append_c(finding.headline, '.');
     return true;
 }

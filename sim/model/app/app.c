@@ -160,7 +160,7 @@ void app_stop(App *app)
 
 static void settle(void *app)
 {
-    skipping_settle(app);
+    skipping_move_positions(app);
 }
 
 static void interrupt(void *app)
@@ -209,5 +209,6 @@ void app_free(App *app)
     timer_cancel(engine, &app->skipping.end);
     g_clear_pointer(&app->pool, pool_free);
     client_free(app->client);
+    g_free(app->skipping.reported);
     g_free(app);
 }

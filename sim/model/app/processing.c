@@ -1,6 +1,8 @@
 /* Works through a batch on the polling thread, a step of records at a time. */
 #include "model/app/app.h"
 
+enum { FEWEST_PACED = 24 };
+
 static int64_t step_size(const Step *step)
 {
     return step->offsets.end - step->offsets.first;
@@ -47,7 +49,7 @@ static void report_up_to(App *app, int64_t end)
 
 static bool may_pace(const App *app, int64_t records)
 {
-    return records > STEP_RECORDS && !app->world->exact && app->skipping.pace == PACE_PLAYING &&
+    return records >= FEWEST_PACED && !app->world->exact && app->skipping.pace == PACE_PLAYING &&
            app->stall == 0 && steadiness_has_light_tail(app);
 }
 
@@ -117,6 +119,7 @@ static void finish_step(void *owner)
             if (processing->reported_busy)
                 app_trace(app, &(TraceEvent){.kind = TRACE_BUSY_ENDED, .length = now - processing->began});
             processing->batch = NULL;
+            skipping_note_batch(app, now - processing->began);
             app_commit(app);
             return;
         }

@@ -20,6 +20,8 @@ typedef struct Regime {
     Steadiness like;
     int64_t budget; /* records to sample */
     int64_t sampled;
+    double away_us; /* the lengths of the sample's batches, and their squares, summed */
+    double away_squared_us2;
     int64_t promised; /* by windows that are open */
 } Regime;
 

@@ -17,43 +17,67 @@ static Regime *regime_of(const App *app)
     return regimes_get(&app->process->fleet->regimes, app->skipping.regime);
 }
 
-void skipping_settle(App *app)
+void skipping_note_batch(App *app, Micros length)
+{
+    if (app->skipping.pace != PACE_SAMPLING)
+        return;
+    regime_of(app)->away_us += (double)length;
+    regime_of(app)->away_squared_us2 += (double)length * (double)length;
+}
+
+static PollDelay sampled_poll_delay(const Regime *regime)
+{
+    const double span_us = (double)regime->sampled / regime->like.rate * (double)SECOND;
+    return (PollDelay){regime->away_us / span_us, micros_round(regime->away_squared_us2 / 2 / span_us)};
+}
+
+void skipping_move_positions(App *app)
 {
     Skipping *skipping = &app->skipping;
     const Micros now = world_now(app->world);
-    if (skipping->pace != PACE_SKIPPING || skipping->settled_at == now)
+    if (skipping->pace != PACE_SKIPPING || skipping->moved_at == now)
         return;
-    skipping->settled_at = now;
-    bool moved = false;
-    for (int i = 0; i < client_partition_count(app->client); i++) {
-        const PartitionOffset position = client_position(app->client, i);
-        const OffsetRange range = {position.offset, arrivals_count(&app->world->logs[position.partition],
-                                                                   now - skipping->carried_wait - 1)};
-        if (range.end <= range.first)
-            continue;
-        moved = true;
-        client_move_position(app->client, i, range.end);
-        attempts_note_started(&app->process->fleet->attempts, app_reading(app, position.partition), range);
-        app_report(app, &(TraceRecords){.kind = RECORDS_SKIPPED,
-                                        .partition = position.partition,
-                                        .range = range,
-                                        .last_end = now});
-    }
-    if (moved)
+    skipping->moved_at = now;
+    if (client_advance_positions(app->client, now - skipping->carried_wait - 1))
         client_settle_commits(app->client);
     /* Another consumer's window was cut short. */
     if (regime_needs_sample(regime_of(app)))
         timer_set_by(app->world->engine, &skipping->end, now);
 }
 
-void skipping_interrupt(App *app)
+void skipping_settle(App *app)
 {
+    Skipping *skipping = &app->skipping;
+    skipping_move_positions(app);
+    for (int i = 0; skipping->pace == PACE_SKIPPING && i < client_partition_count(app->client); i++) {
+        const PartitionOffset position = client_position(app->client, i);
+        if (position.offset > skipping->reported[i])
+            app_report(app, &(TraceRecords){.kind = RECORDS_SKIPPED, .partition = position.partition,
+                                            .range = {skipping->reported[i], position.offset}, .last_end = world_now(app->world)});
+        skipping->reported[i] = position.offset;
+    }
+}
+
+static void note_skipped_as_started(App *app)
+{
+    for (int i = 0; i < client_partition_count(app->client); i++) {
+        const PartitionOffset position = client_position(app->client, i);
+        attempts_note_started(&app->process->fleet->attempts, app_reading(app, position.partition),
+                              (OffsetRange){position.offset, position.offset});
+    }
+}
+
+static void end_stretch(void *owner)
+{
+    App *app = owner;
     Skipping *skipping = &app->skipping;
     if (skipping->pace == PACE_PLAYING)
         return;
     const bool was_skipping = skipping->pace == PACE_SKIPPING;
     skipping_settle(app);
-    if (!was_skipping)
+    if (was_skipping)
+        note_skipped_as_started(app);
+    else
         regime_of(app)->promised -= skipping->window_records;
     timer_cancel(app->world->engine, &skipping->end);
     skipping->pace = PACE_PLAYING;
@@ -63,9 +87,10 @@ void skipping_interrupt(App *app)
         client_return_when_empty(app->client);
 }
 
-static void end_stretch(void *app)
+void skipping_interrupt(App *app)
 {
-    skipping_interrupt(app);
+    end_stretch(app);
+    app->skipping.was_steady = false;
 }
 
 void skipping_init(App *app)
@@ -132,7 +157,10 @@ static void begin_skip(App *app, Micros wait, Micros until)
     Skipping *skipping = &app->skipping;
     skipping->pace = PACE_SKIPPING;
     skipping->carried_wait = wait;
-    skipping->settled_at = world_now(app->world);
+    skipping->moved_at = world_now(app->world);
+    skipping->reported = g_renew(int64_t, skipping->reported, (size_t)client_partition_count(app->client));
+    for (int i = 0; i < client_partition_count(app->client); i++)
+        skipping->reported[i] = client_position(app->client, i).offset;
     if (app->pool != NULL)
         pool_report_unfinished(app, RECORDS_SKIPPED);
     timer_set(app->world->engine, &skipping->end, until);
@@ -143,13 +171,17 @@ void skipping_consider(App *app)
     Skipping *skipping = &app->skipping;
     const Micros now = world_now(app->world);
     Steadiness steadiness;
+    const bool was_steady = skipping->was_steady;
+    skipping->was_steady = false;
     skipping->next_check = now + RECHECK_WHEN_UNSTEADY;
     if (app->stall > 0 || !client_can_coast(app->client) || !steadiness_assess(app, &steadiness))
         return;
     skipping->usual_wait = steadiness.usual_wait;
     skipping->next_check = now + steadiness.usual_wait;
     const Micros wait = oldest_wait(app);
-    if (wait > steadiness.usual_wait)
+    /* At the first such check the tail of a disturbance may still be there, and would pass for the rule. */
+    skipping->was_steady = wait <= steadiness.usual_wait;
+    if (!skipping->was_steady || !was_steady)
         return;
     const Micros until = steady_until(app);
     skipping->regime = regimes_find(&app->process->fleet->regimes, &steadiness);
@@ -157,7 +189,8 @@ void skipping_consider(App *app)
         return;
     if (regime_needs_sample(regime_of(app)))
         open_window(app, until);
-    else if (regime_of(app)->sampled >= LEAST_SAMPLE && client_coast(app->client))
+    else if (regime_of(app)->sampled >= LEAST_SAMPLE &&
+             client_coast(app->client, sampled_poll_delay(regime_of(app))))
         begin_skip(app, wait, until);
     if (skipping->pace != PACE_PLAYING)
         skipping->next_check = NEVER;

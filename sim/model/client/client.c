@@ -100,8 +100,12 @@ static void receive(void *context, Exchange *exchange)
 {
     Client *client = context;
     exchange_queue_push(&client->inbox, exchange);
+    const Api api = exchange->request.api;
+    if (client->coasting && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
+        timer_set_by(client->world->engine, &client->wake,
+                     client_now(client) + coast_draw_poll_delay(client));
     /* A real reply comes in an event of its own, so a blocked call can go on without another. */
-    if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
+    else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
         client_resume(client);
     else
         client_stir(client);

@@ -20,9 +20,10 @@ bool client_can_coast(const Client *client)
     return (reads_on || !rebalance_is_due(client)) && is_in_good_standing(client);
 }
 
-bool client_coast(Client *client)
+bool client_coast(Client *client, PollDelay delay)
 {
     Commits *commits = &client->commits;
+    client->poll_delay = delay;
     commits->committer = (DeferredCommitter){.settle = client->listener.settle,
                                              .interrupt = client->listener.interrupt,
                                              .context = client->listener.context};
@@ -35,6 +36,16 @@ bool client_coast(Client *client)
     return client->coasting;
 }
 
+Micros coast_draw_poll_delay(Client *client)
+{
+    const PollDelay delay = client->poll_delay;
+    if (random_next_uniform(&client->jitter) >= delay.chance)
+        return 0;
+    const Distribution rest_of_batch =
+        distribution_exponential(micros_round((double)delay.mean / delay.chance));
+    return distribution_next(&rest_of_batch, &client->jitter);
+}
+
 void client_stop_coasting(Client *client)
 {
     if (!client->coasting)
@@ -42,6 +53,7 @@ void client_stop_coasting(Client *client)
     if (client->commits.deferred)
         offsets_end_deferral(coordinator_group(client), &client->commits.committer);
     client->coasting = client->commits.deferred = false;
+    heartbeat_schedule(client);
     client_stir(client);
 }
 
@@ -73,10 +85,20 @@ PartitionOffset client_position(const Client *client, int index)
     return (PartitionOffset){holding->partition, holding->position};
 }
 
-void client_move_position(Client *client, int index, int64_t offset)
+bool client_advance_positions(Client *client, Micros arrived_by)
 {
-    Holding *holding = fetcher_holding(&client->fetcher, (guint)index);
-    holding->position = holding->buffered_end = offset;
+    bool moved = false;
+    Arrivals *logs = client->world->logs;
+    const guint count = client->fetcher.holdings->len;
+    for (guint i = 0; i < count; i++)
+        arrivals_prefetch(&logs[fetcher_holding(&client->fetcher, i)->partition]);
+    for (guint i = 0; i < count; i++) {
+        Holding *holding = fetcher_holding(&client->fetcher, i);
+        const int64_t end = arrivals_count(&logs[holding->partition], arrived_by);
+        moved |= end > holding->position;
+        holding->position = holding->buffered_end = MAX(holding->position, end);
+    }
+    return moved;
 }
 
 Micros client_quiet_until(const Client *client)

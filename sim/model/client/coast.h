@@ -8,8 +8,15 @@
  */
 bool client_can_coast(const Client *client);
 
+/* How the application's time away from poll delays what only a poll does. It makes auto-commits drift, which
+ * decides how much a crash repeats, and it makes a member late for SyncGroup, which costs another round. */
+typedef struct PollDelay {
+    double chance; /* of being away at any moment */
+    Micros mean;   /* until the next poll, over all moments */
+} PollDelay;
+
 /* Just before client_poll. False if the coordinator would not take the commits that are left out. */
-bool client_coast(Client *client);
+bool client_coast(Client *client, PollDelay delay);
 
 /* The poll goes on, fetching from the present positions. */
 void client_stop_coasting(Client *client);
@@ -17,7 +24,9 @@ void client_stop_coasting(Client *client);
 int client_partition_count(const Client *client);
 int client_broker_count(const Client *client);
 PartitionOffset client_position(const Client *client, int index);
-void client_move_position(Client *client, int index, int64_t offset);
+
+/* Past every record that had arrived by that time. Returns whether any moved. */
+bool client_advance_positions(Client *client, Micros arrived_by);
 
 /* Applies the last of the per-batch commits that coasting left out. */
 void client_settle_commits(Client *client);

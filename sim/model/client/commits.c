@@ -47,6 +47,8 @@ void commit_periodically(Client *client)
     if (client_now(client) < client->commits.auto_due)
         return;
     client->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
+    if (client->coasting)
+        client->commits.auto_due += client->poll_delay.mean;
     send_commit(client, PURPOSE_PERIODIC);
 }
 

@@ -23,7 +23,8 @@ static Micros poll_expires_at(const Client *client)
 void heartbeat_schedule(Client *client)
 {
     Heartbeats *heartbeats = &client->heartbeats;
-    if (!client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
+    /* A coasting client is always in poll, which prompts the thread. */
+    if (client->coasting || !client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
         return;
     const Directory *directory = &client->directory;
     const Micros now = client_now(client);

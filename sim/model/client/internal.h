@@ -113,6 +113,7 @@ struct Client {
     bool return_when_empty;
     bool awaiting_records;
     bool coasting;
+    PollDelay poll_delay;
     CloseStep close_step;
     Micros close_deadline;
 
@@ -218,3 +219,6 @@ void commit_coordinator_searched(Client *client, bool found);
 /* A commit that is retried until `deadline`. Call the second until it returns true. */
 void commit_begin(Client *client, Micros deadline);
 bool commit_continue(Client *client);
+
+/* coast.c */
+Micros coast_draw_poll_delay(Client *client);

@@ -45,7 +45,6 @@ static Progress see_to_group(Client *client)
     if (!client_await_coordinator(client))
         return PROGRESS_BLOCKED;
     commit_periodically(client);
-    client_wake_at(client, client->commits.auto_due);
     return client->fetcher.unpositioned == 0 || positions_ensure(client) ? PROGRESS_DONE : PROGRESS_BLOCKED;
 }
 
@@ -59,17 +58,24 @@ static bool may_read(const Client *client, Progress progress, bool timed_out)
            (client->behaviour->reads_during_rebalance && (progress == PROGRESS_PENDING || timed_out));
 }
 
+static Micros sooner(Micros now, Micros time, Micros other)
+{
+    return other > now && other < time ? other : time;
+}
+
 static void wait_in_poll(Client *client, Progress progress)
 {
+    const Micros now = client_now(client);
     const bool blocked = progress == PROGRESS_BLOCKED;
     client->awaiting_records = !blocked && !client->coasting;
-    if (client->awaiting_records)
-        client_wake_at(client, fetches_next_event(client));
+    Micros until = client->awaiting_records ? fetches_next_event(client) : NEVER;
+    until = sooner(now, until, client->commits.auto_due);
     if (heartbeat_is_active(client))
-        client_wake_at(client, client->heartbeats.due);
+        until = sooner(now, until, client->heartbeats.due);
     if (client->return_when_empty ||
         (blocked && client->behaviour->reads_during_rebalance && client->fetcher.holdings->len > 0))
-        client_wake_at(client, client->poll_deadline);
+        until = sooner(now, until, client->poll_deadline);
+    client_wake_at(client, until);
 }
 
 void poll_continue(Client *client)
