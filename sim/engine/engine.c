@@ -137,7 +137,8 @@ void timer_cancel(Engine *engine, Timer *timer)
 
 void timer_post(Engine *engine, Timer *timer, Micros due)
 {
-    if (due - engine->now > FARTHEST_POSTED || (engine->first_posted != NULL && due < engine->last_posted->due)) {
+    if (due - engine->now > FARTHEST_POSTED ||
+        (engine->first_posted != NULL && due < engine->last_posted->due)) {
         timer_set(engine, timer, due);
         return;
     }
@@ -156,7 +157,8 @@ static inline Timer *take_next(Engine *engine, Micros end)
         sift_down(engine, 0, entry_for(engine->queue[0].timer));
     Timer *posted = engine->first_posted;
     if (posted != NULL && posted->due < end &&
-        (engine->queued == 0 || is_before(&(QueueEntry){posted->due, posted->order, posted}, &engine->queue[0]))) {
+        (engine->queued == 0 ||
+         is_before(&(QueueEntry){posted->due, posted->order, posted}, &engine->queue[0]))) {
         engine->first_posted = posted->next_posted;
         return posted;
     }

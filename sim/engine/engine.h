@@ -58,8 +58,8 @@ static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, con
 void timer_set(Engine *engine, Timer *timer, Micros due);
 void timer_cancel(Engine *engine, Timer *timer);
 
-/* As timer_set, for a timer that is not set and will be neither moved, cancelled nor asked about. Those that are
- * posted in the order of their times, as messages mostly are, pass by the queue. */
+/* As timer_set, for a timer that is not set and will be neither moved, cancelled nor asked about. Those that
+ * are posted in the order of their times, as messages mostly are, pass by the queue. */
 void timer_post(Engine *engine, Timer *timer, Micros due);
 
 static inline bool timer_is_set(const Timer *timer)

@@ -18,6 +18,7 @@ GArray *roster_new(void)
 void request_clear(Request *request)
 {
     g_clear_pointer(&request->subscription, subscription_unref);
+    g_clear_pointer(&request->partitions, partition_list_unref);
     g_clear_pointer(&request->roster, g_array_unref);
 }
 

@@ -61,6 +61,10 @@ typedef struct Request {
     JoinReason reason;
     bool accepts_member_id_required;
     bool accepts_skip_assignment;
+    /* OffsetCommit in a fast-forward, in place of offsets: for each partition, all that had arrived by a time
+     */
+    PartitionList *partitions;
+    Micros arrived_by;
     /* the leader's SyncGroup */
     GArray *roster;
 } Request;

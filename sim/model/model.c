@@ -31,11 +31,12 @@ void model_free(Model *model)
 
 void model_settle(Model *model)
 {
+    cluster_settle(model->cluster);
     fleet_settle(&model->fleet);
 }
 
 void model_finish(Model *model)
 {
-    fleet_settle(&model->fleet);
+    model_settle(model);
     fleet_report_pending(&model->fleet);
 }

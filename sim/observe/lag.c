@@ -39,8 +39,11 @@ static void note_commit(Observer *observer, const TraceEvent *event, int lane_nu
         lag->just_committed += lag->wants_sample ? offset - lane->base : 0;
         lane->previous_gap = gap;
     }
-    if (offset > lane->base)
-        lane->advanced_at = event->at;
+    if (offset > lane->base) {
+        if (event->since - event->length >= observer->counted_from)
+            observer_raise(observer, METRIC_COMMIT_STALL_MAX_S, micros_to_seconds(event->length));
+        lane->advanced_at = event->since;
+    }
     lane->committed = lane->base = offset;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SERIES_POINTS = 240, FEWEST_SERIES_POINTS = 30, SERIES_LOOKUPS = 72000 };
+enum { MOST_SERIES_POINTS = 240, FEWEST_SERIES_POINTS = 12, SERIES_LOOKUPS = 72000 };
 
 static void free_list(void *list)
 {

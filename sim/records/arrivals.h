@@ -33,10 +33,3 @@ Micros arrivals_time(Arrivals *arrivals, int64_t offset);
 
 /* The expected records a second at `time`. */
 double arrivals_rate(const Arrivals *arrivals, Micros time);
-
-/* Starts loading what a look-up will read. Over many partitions, waiting for memory is most of the cost. */
-static inline void arrivals_prefetch(const Arrivals *arrivals)
-{
-    __builtin_prefetch(arrivals->epochs);
-    poisson_prefetch(arrivals->poisson);
-}

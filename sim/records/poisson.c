@@ -62,8 +62,8 @@ static inline int64_t split(RandomKey key, int64_t count, int height)
 {
     if (height == 1 && count < 64)
         return count_ones(key & (((uint64_t)1 << count) - 1));
-    /* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as good,
-     * and keeps a square root out of the chain from one level to the next. */
+    /* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as
+     * good, and keeps a square root out of the chain from one level to the next. */
     const double expected = (double)((int64_t)LEAF_MASS << height);
     const double slope = bell(key) * QUARTER_OVER_ROOT[height & 1] / (double)((int64_t)1 << (height / 2));
     const int64_t lower = (int64_t)((double)count * (0.5 + slope) + (0.5 + slope * (expected - 1.0 / 3)));
@@ -166,15 +166,6 @@ PoissonProcess *poisson_new(RandomKey key, double reach)
 void poisson_free(PoissonProcess *process)
 {
     g_free(process);
-}
-
-void poisson_prefetch(const PoissonProcess *process)
-{
-    if (process == NULL)
-        return;
-    __builtin_prefetch(process);
-    for (int line = 0; line < 3; line++)
-        __builtin_prefetch((const char *)process->path + (ptrdiff_t)line * 64);
 }
 
 int64_t poisson_count(PoissonProcess *process, double mass)

@@ -14,9 +14,6 @@ typedef struct PoissonProcess PoissonProcess;
 PoissonProcess *poisson_new(RandomKey key, double reach);
 void poisson_free(PoissonProcess *process);
 
-/* `process` may be NULL. */
-void poisson_prefetch(const PoissonProcess *process);
-
 /* How many points lie at or below `mass`. */
 int64_t poisson_count(PoissonProcess *process, double mass);
 

@@ -40,7 +40,7 @@ typedef enum TraceKind {
                        */
     TRACE_SHARE,      /* generation, partitions: one member's, just before TRACE_STABLE */
     TRACE_STABLE,     /* generation */
-    TRACE_COMMITTED,  /* offsets; cause if it stands for skipped commits */
+    TRACE_COMMITTED,  /* offsets, since: when; if it stands for many, cause and length: their spacing */
     TRACE_GROUP_UNLOADED, /* broker */
     TRACE_GROUP_LOADED,   /* broker, generation, count of members */
     /* the cluster */

@@ -158,11 +158,6 @@ void app_stop(App *app)
     client_return_when_empty(app->client);
 }
 
-static void settle(void *app)
-{
-    skipping_move_positions(app);
-}
-
 static void interrupt(void *app)
 {
     skipping_interrupt(app);
@@ -191,10 +186,9 @@ App *app_new(Process *process, int thread)
     processing_init(app);
     skipping_init(app);
     app->pool = app->spec->workers > 0 ? pool_new(app) : NULL;
-    app->client =
-        client_new(process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
-                   (ClientListener){app, polled, failed, app_go_on, closed, rebalanced, settle, interrupt,
-                                    polls_to_merge});
+    app->client = client_new(
+        process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
+        (ClientListener){app, polled, failed, app_go_on, closed, rebalanced, interrupt, polls_to_merge});
     app->group = client_group(app->client);
     app_trace(app, &(TraceEvent){.kind = TRACE_STARTED, .release = app->spec->release});
     move_later(app, 0, app_go_on);

@@ -36,8 +36,6 @@ typedef struct Skipping {
     Micros next_check;
     Micros usual_wait; /* a record that has waited longer shows that the consumer is not steady */
     bool was_steady;   /* at the last check */
-    Micros carried_wait;
-    Micros moved_at;
     int64_t *reported; /* for each partition, up to which offset */
     int64_t window_records;
     Timer end;
@@ -115,7 +113,6 @@ void pool_report_unfinished(App *app, RecordsKind kind);
 void skipping_init(App *app);
 void skipping_consider(App *app);
 void skipping_note_batch(App *app, Micros length);
-void skipping_move_positions(App *app); /* all that a commit needs */
 void skipping_settle(App *app);
 void skipping_interrupt(App *app);
 void skipping_heed_next_fault(App *app);

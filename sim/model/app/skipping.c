@@ -5,7 +5,7 @@
 #include "model/client/coast.h"
 
 enum {
-    WINDOWS_PER_BUDGET = 4,
+    WINDOWS_PER_BUDGET = 24,
     LEAST_SAMPLE = 200, /* nobody skips on less */
     LEAD_IN_WAITS = 4,  /* polls are played for this many usual waits before a fault */
 };
@@ -31,29 +31,22 @@ static PollDelay sampled_poll_delay(const Regime *regime)
     return (PollDelay){regime->away_us / span_us, micros_round(regime->away_squared_us2 / 2 / span_us)};
 }
 
-void skipping_move_positions(App *app)
-{
-    Skipping *skipping = &app->skipping;
-    const Micros now = world_now(app->world);
-    if (skipping->pace != PACE_SKIPPING || skipping->moved_at == now)
-        return;
-    skipping->moved_at = now;
-    if (client_advance_positions(app->client, now - skipping->carried_wait - 1))
-        client_settle_commits(app->client);
-    /* Another consumer's window was cut short. */
-    if (regime_needs_sample(regime_of(app)))
-        timer_set_by(app->world->engine, &skipping->end, now);
-}
-
 void skipping_settle(App *app)
 {
     Skipping *skipping = &app->skipping;
-    skipping_move_positions(app);
-    for (int i = 0; skipping->pace == PACE_SKIPPING && i < client_partition_count(app->client); i++) {
+    if (skipping->pace != PACE_SKIPPING)
+        return;
+    client_settle(app->client);
+    /* Another consumer's window may have been cut short. */
+    if (regime_needs_sample(regime_of(app)))
+        timer_set_by(app->world->engine, &skipping->end, world_now(app->world));
+    for (int i = 0; i < client_partition_count(app->client); i++) {
         const PartitionOffset position = client_position(app->client, i);
         if (position.offset > skipping->reported[i])
-            app_report(app, &(TraceRecords){.kind = RECORDS_SKIPPED, .partition = position.partition,
-                                            .range = {skipping->reported[i], position.offset}, .last_end = world_now(app->world)});
+            app_report(app, &(TraceRecords){.kind = RECORDS_SKIPPED,
+                                            .partition = position.partition,
+                                            .range = {skipping->reported[i], position.offset},
+                                            .last_end = world_now(app->world)});
         skipping->reported[i] = position.offset;
     }
 }
@@ -152,12 +145,11 @@ static void open_window(App *app, Micros until)
     timer_set(app->world->engine, &skipping->end, MIN(until, world_now(app->world) + length + 1));
 }
 
-static void begin_skip(App *app, Micros wait, Micros until)
+static void begin_skip(App *app, Micros until)
 {
     Skipping *skipping = &app->skipping;
     skipping->pace = PACE_SKIPPING;
-    skipping->carried_wait = wait;
-    skipping->moved_at = world_now(app->world);
+
     skipping->reported = g_renew(int64_t, skipping->reported, (size_t)client_partition_count(app->client));
     for (int i = 0; i < client_partition_count(app->client); i++)
         skipping->reported[i] = client_position(app->client, i).offset;
@@ -190,8 +182,8 @@ void skipping_consider(App *app)
     if (regime_needs_sample(regime_of(app)))
         open_window(app, until);
     else if (regime_of(app)->sampled >= LEAST_SAMPLE &&
-             client_coast(app->client, sampled_poll_delay(regime_of(app))))
-        begin_skip(app, wait, until);
+             client_coast(app->client, wait, sampled_poll_delay(regime_of(app))))
+        begin_skip(app, until);
     if (skipping->pace != PACE_PLAYING)
         skipping->next_check = NEVER;
 }

@@ -127,6 +127,12 @@ Stall cluster_stall(const Cluster *cluster, int64_t partition, int64_t replicas)
     return stall;
 }
 
+void cluster_settle(Cluster *cluster)
+{
+    for (int group = 0; group < cluster->world->scenario->group_count; group++)
+        offsets_resolve(&cluster->groups[group]);
+}
+
 void cluster_watch(Cluster *cluster, ClusterWatcher *watcher)
 {
     watcher->place = (GList){.data = watcher};
@@ -165,7 +171,8 @@ Cluster *cluster_new(World *world)
                          .brokers = g_new0(Broker, (size_t)brokers),
                          .leadership = g_rc_box_alloc0(leadership_size(brokers)),
                          .groups = g_new0(Group, (size_t)scenario->group_count),
-                         .committed = g_new(int64_t, (size_t)scenario->lane_count)};
+                         .committed = g_new(int64_t, (size_t)scenario->lane_count),
+                         .timed_commits = g_new0(TimedCommit, (size_t)scenario->consumer_count)};
     network_init(&cluster->network, world, (Server){cluster, is_up, serve});
     timer_init(&cluster->leader_check, check_leaders, cluster, NULL);
     for (int i = 0; i < brokers; i++) {
@@ -187,6 +194,7 @@ void cluster_free(Cluster *cluster)
     g_rc_box_release(cluster->leadership);
     g_free(cluster->groups);
     g_free(cluster->committed);
+    g_free(cluster->timed_commits);
     g_free(cluster->brokers);
     g_free(cluster);
 }

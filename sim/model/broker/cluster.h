@@ -20,6 +20,16 @@ typedef struct ClusterWatcher {
     void *context;
 } ClusterWatcher;
 
+/* A consumer's last commit, while it is still a time and not yet offsets. Most are overwritten unread. */
+typedef struct TimedCommit {
+    GList place; /* in its group's list */
+    Group *group;
+    PartitionList *partitions; /* NULL when there is none */
+    Micros arrived_by;
+    Micros stored_at;
+    Micros gap; /* since the consumer's commit before */
+} TimedCommit;
+
 struct Cluster {
     World *world;
     const ClusterSpec *spec;
@@ -30,11 +40,15 @@ struct Cluster {
     Timer leader_check;
     GQueue watchers;
     Group *groups;
-    int64_t *committed; /* by lane */
+    int64_t *committed;         /* by lane */
+    TimedCommit *timed_commits; /* by consumer */
 };
 
 Cluster *cluster_new(World *world);
 void cluster_free(Cluster *cluster);
+
+/* Brings the committed offsets, and their trace, up to date. */
+void cluster_settle(Cluster *cluster);
 
 void cluster_watch(Cluster *cluster, ClusterWatcher *watcher);
 void cluster_unwatch(Cluster *cluster, ClusterWatcher *watcher);

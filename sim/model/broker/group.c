@@ -37,6 +37,8 @@ void group_init(Group *group, Cluster *cluster, int number)
 
 void group_clear(Group *group)
 {
+    for (const GList *place = group->timed_commits.head; place != NULL; place = place->next)
+        partition_list_unref(((TimedCommit *)place->data)->partitions);
     classic_clear(&group->classic);
 }
 

@@ -22,6 +22,7 @@ struct Group {
     Timer load;
     ClassicGroup classic;
     GQueue deferred;
+    GQueue timed_commits;
 };
 
 void group_init(Group *group, Cluster *cluster, int number);
@@ -48,6 +49,7 @@ void group_trace(const Group *group, TraceEvent *event);
 void offsets_init(Group *group);
 void offsets_commit(Group *group, Exchange *exchange);
 void offsets_fetch(Group *group, Exchange *exchange);
+void offsets_resolve(Group *group);
 
 /* False unless every commit of this member would be accepted until the group interrupts it. */
 bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer);

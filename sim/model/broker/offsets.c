@@ -19,15 +19,59 @@ void offsets_init(Group *group)
 }
 
 /* Neither ownership nor direction is checked: the last write wins (GroupCoordinator.doCommitOffsets). */
-static void store(Group *group, const Exchange *commit, TraceCause cause)
+static void write_offsets(Group *group, TraceEvent *commit)
 {
     for (int i = 0; i < commit->offset_count; i++)
         *committed(group, commit->offsets[i].partition) = commit->offsets[i].offset;
-    group_trace(group, &(TraceEvent){.kind = TRACE_COMMITTED,
-                                     .consumer = commit->request.consumer,
-                                     .cause = cause,
-                                     .offset_count = commit->offset_count,
-                                     .offsets = commit->offsets});
+    commit->kind = TRACE_COMMITTED;
+    group_trace(group, commit);
+}
+
+static void resolve(TimedCommit *timed)
+{
+    Group *group = timed->group;
+    g_autoptr(PartitionList) partitions = g_steal_pointer(&timed->partitions);
+    g_autofree PartitionOffset *offsets = g_new(PartitionOffset, (size_t)partitions->count);
+    for (int i = 0; i < partitions->count; i++)
+        offsets[i] = (PartitionOffset){
+            partitions->ids[i], arrivals_count(&group->world->logs[partitions->ids[i]], timed->arrived_by)};
+    g_queue_unlink(&group->timed_commits, &timed->place);
+    write_offsets(group, &(TraceEvent){.consumer = (int)(timed - group->cluster->timed_commits),
+                                       .cause = CAUSE_FAST_FORWARD,
+                                       .since = timed->stored_at,
+                                       .length = timed->gap,
+                                       .offset_count = partitions->count,
+                                       .offsets = offsets});
+}
+
+void offsets_resolve(Group *group)
+{
+    while (group->timed_commits.head != NULL)
+        resolve(group->timed_commits.head->data);
+}
+
+static void store(Group *group, const Exchange *commit, TraceCause cause)
+{
+    const Request *request = &commit->request;
+    const Micros now = world_now(group->world);
+    TimedCommit *timed = &group->cluster->timed_commits[request->consumer];
+    if (timed->partitions != NULL && timed->partitions != request->partitions)
+        resolve(timed);
+    timed->arrived_by = request->arrived_by;
+    timed->gap = now - timed->stored_at;
+    timed->stored_at = now;
+    if (request->partitions == NULL) {
+        write_offsets(group, &(TraceEvent){.consumer = request->consumer,
+                                           .cause = cause,
+                                           .since = now,
+                                           .offset_count = commit->offset_count,
+                                           .offsets = commit->offsets});
+    } else if (timed->partitions == NULL) {
+        timed->partitions = partition_list_ref(request->partitions);
+        timed->group = group;
+        timed->place = (GList){.data = timed};
+        g_queue_push_tail_link(&group->timed_commits, &timed->place);
+    }
 }
 
 static void finish_write(void *owner)
@@ -59,6 +103,7 @@ void offsets_commit(Group *group, Exchange *exchange)
 /* Served to anybody, in any state. */
 void offsets_fetch(Group *group, Exchange *exchange)
 {
+    offsets_resolve(group);
     for (const GList *place = group->deferred.head; place != NULL; place = place->next) {
         const DeferredCommitter *committer = place->data;
         committer->settle(committer->context);

@@ -28,7 +28,6 @@ typedef struct ClientListener {
     Micros (*rebalanced)(void *context, TraceKind kind, const PartitionList *partitions);
 
     /* For fast-forwarding; see coast.h. */
-    void (*settle)(void *context);    /* the positions are about to be read */
     void (*interrupt)(void *context); /* records cannot go on flowing as they have */
     int64_t (*polls_to_merge)(void *context, BatchRange buffered);
 } ClientListener;

@@ -20,25 +20,70 @@ bool client_can_coast(const Client *client)
     return (reads_on || !rebalance_is_due(client)) && is_in_good_standing(client);
 }
 
-bool client_coast(Client *client, PollDelay delay)
+static Micros processed_up_to(const Client *client)
+{
+    return client_now(client) - client->coast.wait - 1;
+}
+
+void client_settle(Client *client)
+{
+    bool moved = false;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Holding *holding = fetcher_holding(&client->fetcher, i);
+        const int64_t end = arrivals_count(&client->world->logs[holding->partition], processed_up_to(client));
+        moved |= end > holding->position;
+        holding->position = holding->buffered_end = MAX(holding->position, end);
+    }
+    if (!moved || !client->commits.deferred)
+        return;
+    Exchange *commit = commit_request(client);
+    offsets_apply_deferred(coordinator_group(client), commit);
+    exchange_release(commit);
+}
+
+Exchange *coast_commit_request(Client *client)
+{
+    /* Early on, some positions are still ahead of that time. */
+    if (processed_up_to(client) < client->coast.began) {
+        client_settle(client);
+        return commit_request(client);
+    }
+    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+    exchange->request.partitions = partition_list_ref(client->coast.partitions);
+    exchange->request.arrived_by = processed_up_to(client);
+    return exchange;
+}
+
+static void settle_for_coordinator(void *client)
+{
+    client_settle(client);
+}
+
+static void interrupt_for_coordinator(void *context)
+{
+    const Client *client = context;
+    client->listener.interrupt(client->listener.context);
+}
+
+bool client_coast(Client *client, Micros wait, PollDelay delay)
 {
     Commits *commits = &client->commits;
-    client->poll_delay = delay;
-    commits->committer = (DeferredCommitter){.settle = client->listener.settle,
-                                             .interrupt = client->listener.interrupt,
-                                             .context = client->listener.context};
+    commits->committer = (DeferredCommitter){
+        .settle = settle_for_coordinator, .interrupt = interrupt_for_coordinator, .context = client};
     commits->deferred =
         !client->settings->auto_commit &&
         offsets_defer(coordinator_group(client), client->membership.identity, &commits->committer);
     client->coasting = commits->deferred || client->settings->auto_commit;
-    if (client->coasting)
-        fetches_abandon(client);
-    return client->coasting;
+    if (!client->coasting)
+        return false;
+    client->coast = (Coast){client_now(client), wait, delay, holdings_list(client)};
+    fetches_abandon(client);
+    return true;
 }
 
 Micros coast_draw_poll_delay(Client *client)
 {
-    const PollDelay delay = client->poll_delay;
+    const PollDelay delay = client->coast.poll_delay;
     if (random_next_uniform(&client->jitter) >= delay.chance)
         return 0;
     const Distribution rest_of_batch =
@@ -53,17 +98,9 @@ void client_stop_coasting(Client *client)
     if (client->commits.deferred)
         offsets_end_deferral(coordinator_group(client), &client->commits.committer);
     client->coasting = client->commits.deferred = false;
+    g_clear_pointer(&client->coast.partitions, partition_list_unref);
     heartbeat_schedule(client);
     client_stir(client);
-}
-
-void client_settle_commits(Client *client)
-{
-    if (!client->commits.deferred)
-        return;
-    Exchange *commit = commit_request(client);
-    offsets_apply_deferred(coordinator_group(client), commit);
-    exchange_release(commit);
 }
 
 int client_partition_count(const Client *client)
@@ -83,22 +120,6 @@ PartitionOffset client_position(const Client *client, int index)
 {
     const Holding *holding = fetcher_holding(&client->fetcher, (guint)index);
     return (PartitionOffset){holding->partition, holding->position};
-}
-
-bool client_advance_positions(Client *client, Micros arrived_by)
-{
-    bool moved = false;
-    Arrivals *logs = client->world->logs;
-    const guint count = client->fetcher.holdings->len;
-    for (guint i = 0; i < count; i++)
-        arrivals_prefetch(&logs[fetcher_holding(&client->fetcher, i)->partition]);
-    for (guint i = 0; i < count; i++) {
-        Holding *holding = fetcher_holding(&client->fetcher, i);
-        const int64_t end = arrivals_count(&logs[holding->partition], arrived_by);
-        moved |= end > holding->position;
-        holding->position = holding->buffered_end = MAX(holding->position, end);
-    }
-    return moved;
 }
 
 Micros client_quiet_until(const Client *client)

@@ -1,5 +1,5 @@
 /* What fast-forwarding needs of a client. A coasting client sits in a poll that returns nothing and fetches
- * nothing, while the application moves its positions. Heartbeats, auto-commits and joins go on as ever. */
+ * nothing, while its positions follow the logs. Heartbeats, auto-commits and joins go on as ever. */
 #pragma once
 
 #include "model/client/client.h"
@@ -15,8 +15,9 @@ typedef struct PollDelay {
     Micros mean;   /* until the next poll, over all moments */
 } PollDelay;
 
-/* Just before client_poll. False if the coordinator would not take the commits that are left out. */
-bool client_coast(Client *client, PollDelay delay);
+/* Just before client_poll. From now on a record counts as processed `wait` after it arrives. False if the
+ * coordinator would not take the commits that are left out. */
+bool client_coast(Client *client, Micros wait, PollDelay delay);
 
 /* The poll goes on, fetching from the present positions. */
 void client_stop_coasting(Client *client);
@@ -25,11 +26,8 @@ int client_partition_count(const Client *client);
 int client_broker_count(const Client *client);
 PartitionOffset client_position(const Client *client, int index);
 
-/* Past every record that had arrived by that time. Returns whether any moved. */
-bool client_advance_positions(Client *client, Micros arrived_by);
-
-/* Applies the last of the per-batch commits that coasting left out. */
-void client_settle_commits(Client *client);
+/* Brings the positions up to now, and applies the last of the per-batch commits that were left out. */
+void client_settle(Client *client);
 
 /* Until then a poll has nothing to do but return records. It may be in the past. */
 Micros client_quiet_until(const Client *client);

@@ -25,18 +25,17 @@ static void count_failure(const Client *client, KafkaError exception)
 /* Returns whether a request went out. One from a member that is not stable fails without. */
 static bool send_commit(Client *client, int purpose)
 {
-    if (client->coasting)
-        client->listener.settle(client->listener.context);
     const MemberState state = client->membership.state;
-    Exchange *exchange = commit_request(client);
-    if (exchange->offset_count > 0 && state == MEMBER_STABLE) {
+    Exchange *exchange = client->coasting ? coast_commit_request(client) : commit_request(client);
+    const bool has_offsets = client->coasting || exchange->offset_count > 0;
+    if (has_offsets && state == MEMBER_STABLE) {
         exchange->purpose = purpose;
         exchange->serial = client->commits.serial;
         client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
         return true;
     }
     const bool rebalancing = state != MEMBER_UNJOINED && client->behaviour->commit_reports_rebalance;
-    if (exchange->offset_count > 0)
+    if (has_offsets)
         count_failure(client, rebalancing ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COMMIT_FAILED);
     exchange_release(exchange);
     return false;
@@ -48,7 +47,7 @@ void commit_periodically(Client *client)
         return;
     client->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
     if (client->coasting)
-        client->commits.auto_due += client->poll_delay.mean;
+        client->commits.auto_due += client->coast.poll_delay.mean;
     send_commit(client, PURPOSE_PERIODIC);
 }
 

@@ -86,6 +86,13 @@ typedef struct Commits {
     DeferredCommitter committer;
 } Commits;
 
+typedef struct Coast {
+    Micros began;
+    Micros wait;
+    PollDelay poll_delay;
+    PartitionList *partitions;
+} Coast;
+
 typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
 
 struct Client {
@@ -113,7 +120,7 @@ struct Client {
     bool return_when_empty;
     bool awaiting_records;
     bool coasting;
-    PollDelay poll_delay;
+    Coast coast;
     CloseStep close_step;
     Micros close_deadline;
 
@@ -222,3 +229,6 @@ bool commit_continue(Client *client);
 
 /* coast.c */
 Micros coast_draw_poll_delay(Client *client);
+
+/* An auto-commit of the positions, without working them out if that can be put off. */
+Exchange *coast_commit_request(Client *client);
