@@ -1,10 +1,12 @@
 #include "engine/engine.h"
 
+#include "engine/prefetch.h"
+
 #include <stdlib.h>
 
 /* A 4-ary heap. An entry's key may be earlier than its timer's, which is put right when it reaches the root.
  * A fired timer leaves the root vacant, since most events set another timer that can take its place. */
-enum { ARITY = 4, FIRST_CAPACITY = 64 };
+enum { ARITY = 4, FIRST_CAPACITY = 64, CROWDED = 4096 };
 
 #define FARTHEST_POSTED (100 * MILLISECOND) /* a later one would keep all nearer ones out of the list */
 
@@ -100,10 +102,11 @@ void engine_drop_timers(Engine *engine)
 void timer_set(Engine *engine, Timer *timer, Micros due)
 {
     SIM_ASSERT(engine, due >= engine->now);
+    const bool is_earlier = due < timer->due;
     timer->due = due;
     timer->order = engine->next_order++;
     if (timer_is_set(timer)) {
-        if (due < engine->queue[timer->place - 1].due) {
+        if (is_earlier && due < engine->queue[timer->place - 1].due) {
             fill_root(engine);
             sift_up(engine, timer->place - 1, entry_for(timer));
         }
@@ -169,15 +172,33 @@ static inline Timer *take_next(Engine *engine, Micros end)
     return engine->queue[0].timer;
 }
 
+static void prefetch_next(const Engine *engine)
+{
+    const Timer *next = engine->first_posted;
+    if (engine->root_vacant) {
+        const uint32_t child = earliest_child(engine->queue, 1, engine->queued);
+        next = engine->queue[child].timer;
+        for (uint32_t i = 1; i <= ARITY; i++)
+            __builtin_prefetch(engine->queue[child * ARITY + i].timer);
+    } else if (next != NULL && next->next_posted != NULL) {
+        prefetch_object(next->next_posted, 2 * sizeof(Timer));
+    }
+    if (next != NULL && next->prefetch != NULL)
+        next->prefetch(next->owner);
+}
+
 void engine_run_until(Engine *engine, Micros end)
 {
     SIM_ASSERT(engine, end >= engine->now);
     for (Timer *timer; (timer = take_next(engine, end)) != NULL; fill_root(engine)) {
-        if (timer->gate != NULL && timer->gate->closed_until > timer->due) {
+        if (timer->due < engine->gates_open_at && timer->gate != NULL &&
+            timer->gate->closed_until > timer->due) {
             timer_set(engine, timer, timer->gate->closed_until);
         } else {
             engine->now = timer->due;
             engine->events_fired++;
+            if (engine->queued > CROWDED)
+                prefetch_next(engine);
             timer->fire(timer->owner);
         }
     }

@@ -19,6 +19,7 @@ typedef struct Timer {
     uint64_t order;
     uint32_t place; /* in the queue, from 1; 0 when not set */
     TimerFunction fire;
+    TimerFunction prefetch; /* optional: called a little before, to start loading what `fire` will read */
     void *owner;
     const Gate *gate;
     struct Timer *next_posted;
@@ -35,6 +36,7 @@ typedef struct Engine {
     uint32_t queued;
     uint32_t capacity;
     bool root_vacant;
+    Micros gates_open_at; /* all of them */
     Timer *first_posted;
     Timer *last_posted;
 } Engine;
@@ -47,6 +49,12 @@ void engine_drop_timers(Engine *engine);
 
 /* Fires every timer due before `end`, and leaves the clock at `end`. */
 void engine_run_until(Engine *engine, Micros end);
+
+static inline void gate_close(Engine *engine, Gate *gate, Micros until)
+{
+    gate->closed_until = until;
+    engine->gates_open_at = MAX(engine->gates_open_at, until);
+}
 
 /* `gate` may be NULL. */
 static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, const Gate *gate)

@@ -1,5 +1,7 @@
 #include "model/network.h"
 
+#include "engine/prefetch.h"
+
 struct Connection {
     Network *network;
     Link *link;
@@ -69,6 +71,8 @@ Exchange *exchange_new(Network *network, const Request *request)
         exchange->network = network;
         g_ptr_array_add(network->exchanges, exchange);
     }
+    if (network->spare.head != NULL)
+        prefetch_object(network->spare.head, sizeof *exchange);
     exchange->request = *request;
     exchange->reply = (Reply){0};
     exchange->offset_count = 0;
@@ -103,9 +107,20 @@ void exchange_release(Exchange *exchange)
     exchange->network->spare.head = exchange;
 }
 
+static void prefetch_exchange(void *owner)
+{
+    const Exchange *exchange = owner;
+    prefetch_object(exchange, sizeof *exchange);
+    prefetch_object(exchange->connection, sizeof(Connection));
+    __builtin_prefetch(exchange->link);
+    if (exchange->timer.gate != NULL)
+        prefetch_object(exchange->peer.context, exchange->peer.context_size);
+}
+
 static void schedule(Exchange *exchange, Micros at, TimerFunction fire, const Gate *gate)
 {
     timer_init(&exchange->timer, fire, exchange, gate);
+    exchange->timer.prefetch = prefetch_exchange;
     timer_post(engine_of(exchange->network), &exchange->timer, at);
 }
 
@@ -274,6 +289,8 @@ void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
     SIM_ASSERT(engine, connection->open);
     connection->users++;
     exchange->connection = connection;
+    exchange->link = connection->link;
+    exchange->peer = connection->peer;
     exchange->broker = connection->broker;
     exchange->deadline = engine->now + MAX(timeout, 1);
     exchange->held_by_cut = engine->now < connection->link->cut_until;

@@ -8,9 +8,19 @@
 
 typedef struct Connection Connection;
 typedef struct Network Network;
+typedef struct Exchange Exchange;
+
+/* The client's side. `received` gets every reply, and a DISCONNECTED one for each request that will get none.
+ */
+typedef struct Peer {
+    void *context;
+    size_t context_size;
+    void (*received)(void *context, Exchange *exchange);
+    void (*reset)(void *context, Connection *connection); /* by the broker or a timeout; it is then closed */
+} Peer;
 
 /* A request and, once it is served, its reply. Whoever was handed it last must pass it on or release it. */
-typedef struct Exchange {
+struct Exchange {
     Request request;
     Reply reply;
     int broker;
@@ -21,13 +31,15 @@ typedef struct Exchange {
     uint64_t serial;
 
     Network *network;
-    Connection *connection;
     Timer timer;
+    Connection *connection;
+    const Link *link; /* copies from the connection, to prefetch by */
+    Peer peer;
     Micros deadline;
     bool held_by_cut;
     struct Exchange *next_unanswered;
     struct Exchange *next; /* in whichever ExchangeQueue holds it */
-} Exchange;
+};
 
 typedef struct ExchangeQueue {
     Exchange *head;
@@ -56,14 +68,6 @@ void network_clear(Network *network);
 
 /* The broker's process is gone, and its peers learn of it one latency later. */
 void network_reset_broker(Network *network, int broker);
-
-/* The client's side. `received` gets every reply, and a DISCONNECTED one for each request that will get none.
- */
-typedef struct Peer {
-    void *context;
-    void (*received)(void *context, Exchange *exchange);
-    void (*reset)(void *context, Connection *connection); /* by the broker or a timeout; it is then closed */
-} Peer;
 
 Connection *connection_open(Network *network, Link *link, int broker, Peer peer);
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout);

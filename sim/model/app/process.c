@@ -131,7 +131,7 @@ void process_pause(Process *process, Micros length, TraceCause cause)
     const Micros added = engine->now + length - MAX(engine->now, process->link.pause.closed_until);
     if (added <= 0)
         return;
-    process->link.pause.closed_until = engine->now + length;
+    gate_close(engine, &process->link.pause, engine->now + length);
     timer_set(engine, &process->thaw, engine->now + length);
     FOR_EACH_THREAD(app, process) {
         app_freeze(app, added);

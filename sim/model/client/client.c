@@ -1,4 +1,5 @@
 /* A client's life, and its plumbing to the network, the trace and the application. */
+#include "engine/prefetch.h"
 #include "model/client/internal.h"
 
 void client_trace(const Client *client, TraceEvent *event)
@@ -113,7 +114,7 @@ static void receive(void *context, Exchange *exchange)
 
 Peer client_peer(Client *client)
 {
-    return (Peer){client, receive, directory_connection_reset};
+    return (Peer){client, sizeof *client, receive, directory_connection_reset};
 }
 
 void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
@@ -167,6 +168,12 @@ static const char *choose_client_id(const Client *client)
     return g_string_chunk_insert_const(client->world->names, generated);
 }
 
+static void prefetch_client(void *owner)
+{
+    const Client *client = owner;
+    prefetch_object(client, sizeof *client);
+}
+
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
                    ClientListener listener)
 {
@@ -192,6 +199,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
     client->commits.auto_due =
         spec->settings.auto_commit ? client_now(client) + spec->settings.auto_commit_interval : NEVER;
     timer_init(&client->wake, client_resume, client, &link->pause);
+    client->wake.prefetch = prefetch_client;
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);
     heartbeat_init(client);
