@@ -38,4 +38,6 @@ subdir('sim')
 
 rebalsim = executable('rebalsim', cli_sources, dependencies: simulator, install: true)
 
+executable('kernels', 'bench/kernels.c', dependencies: simulator, build_by_default: false)
+
 subdir('tests')

@@ -1,4 +1,12 @@
 python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
+program_environment = {
+  'REBALSIM': rebalsim.full_path(),
+  'REBALSIM_SANITIZED': sanitized ? '1' : '',
+  'PYTHONPATH': meson.current_source_dir() / 'cli',
+}
 
+subdir('unit')
 subdir('cli')
+
+test('protocol', python, args: ['-B', files('protocol/test_traces.py')], env: program_environment, depends: rebalsim)

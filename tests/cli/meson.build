@@ -1,11 +1,11 @@
-cli_tests = []
+cli_tests = ['fast_forward', 'properties', 'catalogue', 'model', 'run', 'bad_input', 'project']
 
 foreach name : cli_tests
   test(
     name,
     python,
     args: ['-B', files('test_@0@.py'.format(name))],
-    env: {'REBALSIM': rebalsim.full_path(), 'REBALSIM_SANITIZED': sanitized ? '1' : ''},
+    env: program_environment,
     depends: rebalsim,
     suite: 'cli',
     timeout: 300,

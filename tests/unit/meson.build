@@ -1,0 +1,3 @@
+foreach name : ['engine', 'random', 'records', 'kafka', 'assign']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: simulator), suite: 'unit', protocol: 'tap')
+endforeach

@@ -1,0 +1,139 @@
+#include "engine/engine.h"
+#include "engine/failure.h"
+#include "engine/random.h"
+#include "engine/units.h"
+
+enum { PROBES = 200 };
+
+typedef struct Probe {
+    struct Bench *bench;
+    Timer timer;
+    Micros expected; /* NEVER while it should not fire */
+    uint64_t turn;
+    bool posted;
+} Probe;
+
+typedef struct Bench {
+    Engine engine;
+    RandomStream stream;
+    Probe probes[PROBES];
+    uint64_t turns;
+    int fired;
+} Bench;
+
+static void meddle(Bench *bench)
+{
+    Probe *probe = &bench->probes[random_next_bits(&bench->stream) % PROBES];
+    const uint64_t choice = random_next_bits(&bench->stream) % 8;
+    if (probe->posted)
+        return;
+    if (choice == 0) {
+        timer_cancel(&bench->engine, &probe->timer);
+        probe->expected = NEVER;
+        return;
+    }
+    probe->posted = choice < 3 && probe->expected == NEVER;
+    probe->expected = bench->engine.now + (Micros)(random_next_bits(&bench->stream) % 20);
+    probe->turn = bench->turns++;
+    (probe->posted ? timer_post : timer_set)(&bench->engine, &probe->timer, probe->expected);
+}
+
+static void check_turn(void *owner)
+{
+    Probe *probe = owner;
+    Bench *bench = probe->bench;
+    g_assert_cmpint(bench->engine.now, ==, probe->expected);
+    for (const Probe *other = bench->probes; other < bench->probes + PROBES; other++)
+        g_assert_true(other->expected > probe->expected || (other->expected == probe->expected && other->turn >= probe->turn));
+    probe->expected = NEVER;
+    probe->posted = false;
+    bench->fired++;
+    for (int i = 0; i < 3; i++)
+        meddle(bench);
+}
+
+static void test_timers_fire_by_time_then_in_the_order_set(void)
+{
+    g_autofree Bench *bench = g_new0(Bench, 1);
+    engine_init(&bench->engine, 1);
+    for (Probe *probe = bench->probes; probe < bench->probes + PROBES; probe++) {
+        *probe = (Probe){.bench = bench, .expected = NEVER};
+        timer_init(&probe->timer, check_turn, probe, NULL);
+    }
+    for (int i = 0; i < PROBES; i++)
+        meddle(bench);
+    engine_run_until(&bench->engine, 3000);
+    g_assert_cmpint(bench->fired, >, 10000);
+    for (const Probe *probe = bench->probes; probe < bench->probes + PROBES; probe++)
+        g_assert_cmpint(probe->expected, >=, 3000);
+    engine_clear(&bench->engine);
+}
+
+typedef struct Caller {
+    Engine *engine;
+    GString *log;
+    const char *name;
+    Timer timer;
+} Caller;
+
+static void call_out(void *owner)
+{
+    const Caller *caller = owner;
+    g_string_append_printf(caller->log, "%s@%d ", caller->name, (int)caller->engine->now);
+}
+
+static void test_a_gate_holds_timers_back_in_order(void)
+{
+    Engine engine;
+    Gate gate = {0};
+    g_autoptr(GString) log = g_string_new("");
+    engine_init(&engine, 1);
+    Caller callers[] = {{&engine, log, "late", {0}}, {&engine, log, "early", {0}}, {&engine, log, "free", {0}}};
+    const Micros due[] = {7, 3, 5};
+    for (int i = 0; i < 3; i++) {
+        timer_init(&callers[i].timer, call_out, &callers[i], i < 2 ? &gate : NULL);
+        timer_set(&engine, &callers[i].timer, due[i]);
+    }
+    gate_close(&engine, &gate, 10);
+    engine_run_until(&engine, 9);
+    gate_close(&engine, &gate, 20);
+    engine_run_until(&engine, 30);
+    g_assert_cmpstr(log->str, ==, "free@5 early@20 late@20 ");
+    engine_clear(&engine);
+}
+
+static void test_durations_read_back_as_written(void)
+{
+    static const struct {
+        Micros length;
+        const char *text;
+    } cases[] = {{0, "0s"}, {250, "250us"}, {5000, "5ms"}, {1500000, "1.5s"}, {90 * SECOND, "90s"}, {10 * MINUTE, "10m"}, {DAY, "1d"}};
+    double length_us = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_assert_cmpstr(units_exact(cases[i].length).text, ==, cases[i].text);
+        g_assert_true(units_parse_duration(cases[i].text, &length_us));
+        g_assert_cmpint(micros_round(length_us), ==, cases[i].length);
+    }
+    g_assert_true(units_parse_duration("3000", &length_us) && length_us == 3e6);
+    for (const char *const *bad = (const char *const[]){"", "s", "5sec", "1m30s", "0x10", "nan", "infs", NULL}; *bad != NULL; bad++)
+        g_assert_false(units_parse_duration(*bad, &length_us));
+    g_assert_cmpstr(units_count(1234567).text, ==, "1,234,567");
+    g_assert_cmpstr(units_readable(750 * SECOND).text, ==, "12 min 30 s");
+}
+
+static void test_nearest_name(void)
+{
+    Nearest nearest = {.typed = "Sesion.timeout"};
+    nearest_offer_all(&nearest, (const char *const[]){"request.timeout.ms", "session.timeout.ms", "seed", NULL});
+    g_assert_cmpstr(nearest.name, ==, "session.timeout.ms");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/engine/order", test_timers_fire_by_time_then_in_the_order_set);
+    g_test_add_func("/engine/gate", test_a_gate_holds_timers_back_in_order);
+    g_test_add_func("/engine/durations", test_durations_read_back_as_written);
+    g_test_add_func("/engine/nearest", test_nearest_name);
+    return g_test_run();
+}

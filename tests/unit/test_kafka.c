@@ -1,0 +1,67 @@
+#include "kafka/behaviour.h"
+#include "kafka/java_hash.h"
+#include "kafka/settings.h"
+
+static Release release_of(const char *text)
+{
+    Release release = 0;
+    g_assert_true(release_parse(text, &release, NULL));
+    return release;
+}
+
+static void test_a_line_stands_for_its_last_release(void)
+{
+    static const char *const cases[][2] = {{"2.2", "2.2.2"},     {"2.8.0", "2.8.0"},     {"0.10", "0.10.2.2"},
+                                           {"0.10.0", "0.10.0.1"}, {"0.10.1.0", "0.10.1.0"}, {"4.1.1", "4.1.1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(release_name(release_of(cases[i][0])).text, ==, cases[i][1]);
+    Release release = 0;
+    for (const char *const *bad = (const char *const[]){"", "3", "0.9.0.1", "2.9", "2.2.7", "5.0", "3.9.x", "3.9.1.1", NULL}; *bad != NULL; bad++)
+        g_assert_false(release_parse(*bad, &release, NULL));
+}
+
+static void test_defaults_follow_the_release(void)
+{
+    static const char *const cases[][3] = {
+        {"0.10.0.1", "session.timeout.ms", "30000"},
+        {"2.8.2", "session.timeout.ms", "10000"},
+        {"3.0.0", "session.timeout.ms", "45000"},
+        {"0.10.0.1", "max.poll.records", "2147483647"},
+        {"1.1.1", "request.timeout.ms", "305000"},
+        {"2.8.2", "partition.assignment.strategy", "RangeAssignor"},
+        {"3.0.0", "partition.assignment.strategy", "RangeAssignor,CooperativeStickyAssignor"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        ClientSettings settings = {0};
+        settings_fill_defaults(SIDE_CLIENT, release_of(cases[i][0]), &settings);
+        g_autofree char *value = setting_format(setting_find(SIDE_CLIENT, cases[i][1]), &settings);
+        g_assert_cmpstr(value, ==, cases[i][2]);
+    }
+}
+
+static void test_fixes_reach_each_line_at_its_own_release(void)
+{
+    g_assert_false(behaviour_of_client(release_of("2.7.1")).prepares_again_after_reset);
+    g_assert_true(behaviour_of_client(release_of("2.7.2")).prepares_again_after_reset);
+    g_assert_false(behaviour_of_client(release_of("2.8.0")).prepares_again_after_reset);
+    g_assert_true(behaviour_of_client(release_of("2.8.1")).prepares_again_after_reset);
+}
+
+/* The values are Java's own. */
+static void test_java_hashes(void)
+{
+    g_assert_cmpuint(java_string_hash("hello"), ==, 99162322);
+    g_assert_cmpint(offsets_partition_of("hello", 50), ==, 22);
+    g_assert_cmpuint(java_string_hash("polygenelubricants"), ==, 0x80000000U);
+    g_assert_cmpint(offsets_partition_of("polygenelubricants", 50), ==, 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/kafka/releases", test_a_line_stands_for_its_last_release);
+    g_test_add_func("/kafka/defaults", test_defaults_follow_the_release);
+    g_test_add_func("/kafka/behaviours", test_fixes_reach_each_line_at_its_own_release);
+    g_test_add_func("/kafka/hashes", test_java_hashes);
+    return g_test_run();
+}

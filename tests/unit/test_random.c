@@ -1,0 +1,83 @@
+#include "engine/distribution.h"
+#include "engine/histogram.h"
+
+#include <glib.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { DRAWS = 200000 };
+
+static void assert_close(double value, double expected, double tolerance)
+{
+    g_assert_cmpfloat_with_epsilon(value, expected, tolerance * expected);
+}
+
+static void check_moments(Distribution distribution, double mean_us)
+{
+    g_autofree double *draws = g_new(double, DRAWS);
+    for (int i = 0; i < DRAWS; i++)
+        draws[i] = (double)distribution_draw(&distribution, 7, (uint64_t)i);
+    assert_close(distribution.mean_us, mean_us, 1e-3);
+    assert_close(gsl_stats_mean(draws, 1, DRAWS), mean_us, 0.01);
+    assert_close(gsl_stats_variance(draws, 1, DRAWS), distribution.variance_us2, 0.1);
+    for (int i = 0; i < DRAWS / 10; i++)
+        draws[i] = (double)distribution_draw_sum(&distribution, random_bits(7, (uint64_t)i), 100);
+    assert_close(gsl_stats_mean(draws, 1, DRAWS / 10), 100 * mean_us, 0.01);
+    assert_close(gsl_stats_variance(draws, 1, DRAWS / 10), 100 * distribution.variance_us2, 0.05);
+}
+
+static void test_distributions_have_their_moments(void)
+{
+    Distribution lognormal = {0};
+    g_assert_true(distribution_lognormal_by_mean(5000, 20000, &lognormal));
+    check_moments(lognormal, 5000);
+    check_moments(distribution_exponential(5000), 5000);
+    check_moments(distribution_uniform(1000, 3000), 2000);
+    check_moments(distribution_pareto(1000, 6), 1200);
+    check_moments(distribution_percentiles((Percentile[]){{0, 0}, {0.5, 1000}, {1, 5000}}, 3), 1750);
+}
+
+static void test_distributions_have_their_percentiles(void)
+{
+    Distribution by_mean = {0};
+    const Distribution by_median = distribution_lognormal_by_median(1000, 90000);
+    g_assert_true(distribution_lognormal_by_mean(5000, 20000, &by_mean));
+    g_assert_cmpint(distribution_quantile(&by_mean, 0.99), ==, 20000);
+    g_assert_cmpint(distribution_quantile(&by_median, 0.5), ==, 1000);
+    g_assert_cmpint(distribution_quantile(&by_median, 0.99), ==, 90000);
+    g_assert_false(distribution_lognormal_by_mean(1000, 16000, &by_mean));
+    g_assert_true(isinf(distribution_pareto(1000, 1.5).variance_us2));
+}
+
+static void test_keys_differ_in_every_part(void)
+{
+    const RandomKey key = random_key(1, "ab", "c");
+    g_assert_cmpuint(key, !=, random_key(2, "ab", "c"));
+    g_assert_cmpuint(key, !=, random_key(1 + ((uint64_t)1 << 32), "ab", "c"));
+    g_assert_cmpuint(key, !=, random_key(1, "a", "bc"));
+}
+
+static void test_histogram_weighs_and_merges(void)
+{
+    g_autofree Histogram *all = g_new0(Histogram, 1);
+    g_autofree Histogram *sample = g_new0(Histogram, 1);
+    for (Micros value = 1; value <= 1000; value++)
+        histogram_add(all, value * SECOND, 1);
+    assert_close((double)histogram_quantile(all, 0.5), 500 * SECOND, 0.004);
+    assert_close((double)histogram_quantile(all, 0.99), 990 * SECOND, 0.004);
+    histogram_add(sample, 37, 2);
+    histogram_merge(all, sample, 4500);
+    g_assert_cmpint(histogram_quantile(all, 0.89), ==, 37);
+    assert_close((double)histogram_quantile(all, 0.95), 500 * SECOND, 0.004);
+    g_assert_cmpint(histogram_quantile(all, 1), ==, 1000 * SECOND);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/random/moments", test_distributions_have_their_moments);
+    g_test_add_func("/random/percentiles", test_distributions_have_their_percentiles);
+    g_test_add_func("/random/keys", test_keys_differ_in_every_part);
+    g_test_add_func("/random/histogram", test_histogram_weighs_and_merges);
+    return g_test_run();
+}
