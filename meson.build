@@ -38,6 +38,7 @@ subdir('sim')
 
 rebalsim = executable('rebalsim', cli_sources, dependencies: simulator, install: true)
 
+settings_page = executable('settings-page', 'tools/settings_page.c', dependencies: simulator, build_by_default: false)
 executable('kernels', 'bench/kernels.c', dependencies: simulator, build_by_default: false)
 
 subdir('tests')

@@ -24,7 +24,8 @@ static double cpu_seconds(void)
 static void hold(void *owner)
 {
     Holder *holder = owner;
-    timer_set(holder->engine, &holder->timer, holder->engine->now + distribution_next(holder->gap, holder->stream));
+    timer_set(holder->engine, &holder->timer,
+              holder->engine->now + distribution_next(holder->gap, holder->stream));
 }
 
 static double hold_events_per_second(void)

@@ -29,6 +29,22 @@ static void resolve_entry(cJSON *json, const EntrySpec *entry)
     fill(json, "processing", duration_json(0));
 }
 
+/* One that was skipped may name a consumer that an override removed, which a saved file could not. */
+static void drop_skipped_events(cJSON *events, const Scenario *scenario)
+{
+    const int count = cJSON_GetArraySize(events);
+    g_autofree bool *played = g_new0(bool, (size_t)count + 1);
+    for (int i = 0; i < scenario->event_count; i++)
+        played[scenario->events[i].number] = true;
+    cJSON *event = count > 0 ? events->child : NULL;
+    for (int number = 0; event != NULL; number++) {
+        cJSON *next = event->next;
+        if (!played[number])
+            cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
+        event = next;
+    }
+}
+
 cJSON *document_resolve(const Document *document, const Scenario *scenario)
 {
     cJSON *json = cJSON_Duplicate(document->json, true);
@@ -47,5 +63,6 @@ cJSON *document_resolve(const Document *document, const Scenario *scenario)
     const EntrySpec *entry = scenario->entries;
     for (cJSON *child = json_get(json, "consumers")->child; child != NULL; child = child->next)
         resolve_entry(child, entry++);
+    drop_skipped_events(json_get(json, "events"), scenario);
     return json;
 }

@@ -6,7 +6,7 @@ foreach name : cli_tests
     python,
     args: ['-B', files('test_@0@.py'.format(name))],
     env: program_environment,
-    depends: rebalsim,
+    depends: [rebalsim, settings_page],
     suite: 'cli',
     timeout: 300,
   )

@@ -20,8 +20,10 @@ static void set_claim(TestGroup *group, int member, PartitionList *claim, int ge
     partition_list_unref(subscription->owned);
     subscription->owned = subscription->sticky_memory = claim;
     subscription->generation = NO_GENERATION;
-    subscription->sticky_generation = group->behaviour.sticky_claims_carry_generation ? generation : NO_GENERATION;
-    subscription->cooperative_generation = group->behaviour.cooperative_claims_carry_generation ? generation : NO_GENERATION;
+    subscription->sticky_generation =
+        group->behaviour.sticky_claims_carry_generation ? generation : NO_GENERATION;
+    subscription->cooperative_generation =
+        group->behaviour.cooperative_claims_carry_generation ? generation : NO_GENERATION;
 }
 
 static void clear_claims(TestGroup *group)
@@ -55,7 +57,8 @@ static GPtrArray *run(const TestGroup *group, Assignor assignor)
     AssignMember members[MOST_MEMBERS];
     for (int member = 0; member < group->member_count; member++)
         members[member] = (AssignMember){ids[member], NULL, &group->subscriptions[member]};
-    return assign(assignor, &(AssignInput){&group->behaviour.assignor, members, group->member_count, group->extents, MOST_TOPICS});
+    return assign(assignor, &(AssignInput){&group->behaviour.assignor, members, group->member_count,
+                                           group->extents, MOST_TOPICS});
 }
 
 /* "1:0,1" claims partitions 0 and 1 from generation 1; "-" is a new member; "3/" before either subscribes to
@@ -166,7 +169,9 @@ static GPtrArray *run_and_remember(TestGroup *group, Assignor assignor, int gene
     GPtrArray *shares = run(group, assignor);
     g_assert_nonnull(shares);
     for (int member = 0; member < MOST_MEMBERS; member++)
-        set_claim(group, member, member < group->member_count ? partition_list_ref(shares->pdata[member]) : NULL, generation);
+        set_claim(group, member,
+                  member < group->member_count ? partition_list_ref(shares->pdata[member]) : NULL,
+                  generation);
     return shares;
 }
 
@@ -178,7 +183,9 @@ static void test_random_groups_are_complete_balanced_and_sticky(void)
         const Assignor assignor = (Assignor)(seed % ASSIGNOR_COUNT);
         const bool equal = random_next_bits(&stream) % 2 == 0;
         TestGroup group;
-        set_up(&group, assignor == ASSIGNOR_STICKY && seed % 5 == 0 ? "2.2.2" : releases[random_next_bits(&stream) % 4]);
+        set_up(&group, assignor == ASSIGNOR_STICKY && seed % 5 == 0
+                           ? "2.2.2"
+                           : releases[random_next_bits(&stream) % 4]);
         for (int topic = 0; topic < MOST_TOPICS; topic++)
             group.extents[topic].count = 1 + (int)(random_next_bits(&stream) % IDS_PER_TOPIC);
         for (int member = 0; member < MOST_MEMBERS; member++)

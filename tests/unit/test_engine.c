@@ -44,7 +44,8 @@ static void check_turn(void *owner)
     Bench *bench = probe->bench;
     g_assert_cmpint(bench->engine.now, ==, probe->expected);
     for (const Probe *other = bench->probes; other < bench->probes + PROBES; other++)
-        g_assert_true(other->expected > probe->expected || (other->expected == probe->expected && other->turn >= probe->turn));
+        g_assert_true(other->expected > probe->expected ||
+                      (other->expected == probe->expected && other->turn >= probe->turn));
     probe->expected = NEVER;
     probe->posted = false;
     bench->fired++;
@@ -88,7 +89,8 @@ static void test_a_gate_holds_timers_back_in_order(void)
     Gate gate = {0};
     g_autoptr(GString) log = g_string_new("");
     engine_init(&engine, 1);
-    Caller callers[] = {{&engine, log, "late", {0}}, {&engine, log, "early", {0}}, {&engine, log, "free", {0}}};
+    Caller callers[] = {
+        {&engine, log, "late", {0}}, {&engine, log, "early", {0}}, {&engine, log, "free", {0}}};
     const Micros due[] = {7, 3, 5};
     for (int i = 0; i < 3; i++) {
         timer_init(&callers[i].timer, call_out, &callers[i], i < 2 ? &gate : NULL);
@@ -107,7 +109,9 @@ static void test_durations_read_back_as_written(void)
     static const struct {
         Micros length;
         const char *text;
-    } cases[] = {{0, "0s"}, {250, "250us"}, {5000, "5ms"}, {1500000, "1.5s"}, {90 * SECOND, "90s"}, {10 * MINUTE, "10m"}, {DAY, "1d"}};
+    } cases[] = {{0, "0s"},         {250, "250us"},       {5000, "5ms"},
+                 {1500000, "1.5s"}, {90 * SECOND, "90s"}, {10 * MINUTE, "10m"},
+                 {DAY, "1d"}};
     double length_us = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_assert_cmpstr(units_exact(cases[i].length).text, ==, cases[i].text);
@@ -115,7 +119,9 @@ static void test_durations_read_back_as_written(void)
         g_assert_cmpint(micros_round(length_us), ==, cases[i].length);
     }
     g_assert_true(units_parse_duration("3000", &length_us) && length_us == 3e6);
-    for (const char *const *bad = (const char *const[]){"", "s", "5sec", "1m30s", "0x10", "nan", "infs", NULL}; *bad != NULL; bad++)
+    for (const char *const *bad =
+             (const char *const[]){"", "s", "5sec", "1m30s", "0x10", "nan", "infs", NULL};
+         *bad != NULL; bad++)
         g_assert_false(units_parse_duration(*bad, &length_us));
     g_assert_cmpstr(units_count(1234567).text, ==, "1,234,567");
     g_assert_cmpstr(units_readable(750 * SECOND).text, ==, "12 min 30 s");
@@ -124,7 +130,8 @@ static void test_durations_read_back_as_written(void)
 static void test_nearest_name(void)
 {
     Nearest nearest = {.typed = "Sesion.timeout"};
-    nearest_offer_all(&nearest, (const char *const[]){"request.timeout.ms", "session.timeout.ms", "seed", NULL});
+    nearest_offer_all(&nearest,
+                      (const char *const[]){"request.timeout.ms", "session.timeout.ms", "seed", NULL});
     g_assert_cmpstr(nearest.name, ==, "session.timeout.ms");
 }
 

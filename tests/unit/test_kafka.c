@@ -11,12 +11,15 @@ static Release release_of(const char *text)
 
 static void test_a_line_stands_for_its_last_release(void)
 {
-    static const char *const cases[][2] = {{"2.2", "2.2.2"},     {"2.8.0", "2.8.0"},     {"0.10", "0.10.2.2"},
-                                           {"0.10.0", "0.10.0.1"}, {"0.10.1.0", "0.10.1.0"}, {"4.1.1", "4.1.1"}};
+    static const char *const cases[][2] = {{"2.2", "2.2.2"},         {"2.8.0", "2.8.0"},
+                                           {"0.10", "0.10.2.2"},     {"0.10.0", "0.10.0.1"},
+                                           {"0.10.1.0", "0.10.1.0"}, {"4.1.1", "4.1.1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_assert_cmpstr(release_name(release_of(cases[i][0])).text, ==, cases[i][1]);
     Release release = 0;
-    for (const char *const *bad = (const char *const[]){"", "3", "0.9.0.1", "2.9", "2.2.7", "5.0", "3.9.x", "3.9.1.1", NULL}; *bad != NULL; bad++)
+    for (const char *const *bad =
+             (const char *const[]){"", "3", "0.9.0.1", "2.9", "2.2.7", "5.0", "3.9.x", "3.9.1.1", NULL};
+         *bad != NULL; bad++)
         g_assert_false(release_parse(*bad, &release, NULL));
 }
 

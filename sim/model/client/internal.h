@@ -202,6 +202,11 @@ void leader_check_metadata(Client *client);
 /* rebalance.c */
 Progress rebalance_continue(Client *client);
 
+static inline bool rebalance_needs_coordinator(const Client *client)
+{
+    return client->membership.step != STEP_REVOKING_MOVED && client->membership.step != STEP_FAILED;
+}
+
 static inline bool rebalance_is_due(const Client *client)
 {
     return client->membership.rejoin_needed || client->membership.step != STEP_IDLE;

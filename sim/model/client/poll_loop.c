@@ -36,8 +36,9 @@ static Progress see_to_group(Client *client)
     heartbeat_prompt(client);
     client->heartbeats.last_poll = client_now(client);
     client->heartbeats.poll_timer_held = true;
-    const bool in_last_step = client->membership.step == STEP_REVOKING_MOVED;
-    if (client->fatal != ERROR_NONE || (!in_last_step && !client_await_coordinator(client)))
+
+    if (client->fatal != ERROR_NONE ||
+        (rebalance_needs_coordinator(client) && !client_await_coordinator(client)))
         return PROGRESS_BLOCKED;
     Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
     if (progress != PROGRESS_DONE)

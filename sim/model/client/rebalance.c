@@ -182,7 +182,7 @@ Progress rebalance_continue(Client *client)
 {
     Progress progress = PROGRESS_DONE;
     while (progress == PROGRESS_DONE && !client->in_callback && rebalance_is_due(client))
-        progress = client->membership.step == STEP_REVOKING_MOVED || client_await_coordinator(client)
+        progress = !rebalance_needs_coordinator(client) || client_await_coordinator(client)
                        ? take_step(client)
                        : PROGRESS_BLOCKED;
     return client->in_callback ? PROGRESS_BLOCKED : progress;

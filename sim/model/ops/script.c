@@ -30,7 +30,7 @@ static void skip(const Cue *cue, int consumer, int broker, TraceCause cause)
 static Micros draw_length(const Cue *cue, const char *name)
 {
     return distribution_draw(&cue->event.length, world_key(cue->fleet->world, name, "event lengths"),
-                             (uint64_t)cue->event.number);
+                             (uint64_t)cue->event.at);
 }
 
 static void act_on_process(const Cue *cue, Process *process)
