@@ -117,7 +117,7 @@ static inline int draw_places(const PoissonProcess *process, int16_t *places)
 static inline int count_below(const int16_t *places, int count, int16_t limit)
 {
     int16_t below = 0;
-    for (int16_t i = 0; i < USUAL_LEAF; i++)
+    for (int16_t i = 0; i < (int16_t)USUAL_LEAF; i++)
         below = (int16_t)(below + ((i < (int16_t)count) & (places[i] < limit)));
     for (int i = USUAL_LEAF; i < count; i++)
         below = (int16_t)(below + (places[i] < limit));

@@ -13,6 +13,7 @@ static GroupSpec *group_named(const Node *place, char *name)
         node_refuse(place, "there are more than the limit of %d groups", LIMIT_GROUPS);
         return &scenario->groups[0];
     }
+    g_assert(scenario->groups != NULL);
     GroupSpec *group = &scenario->groups[scenario->group_count];
     *group = (GroupSpec){.name = scenario_keep(scenario, g_strdup(name)),
                          .lane_shift = SCENARIO_NEW(scenario, int, scenario->topic_count)};

@@ -33,7 +33,7 @@ typedef struct Target {
 void read_events(const Node *events, const Node *consumers);
 
 /* These come last, as they depend on every consumer that any event may start. */
-void read_cluster(const Node *cluster);
+void read_cluster(const Node *node);
 void form_groups(const Node *root);
 
 /* Calls `visit` for each entry and each start event that has its own `set`. */

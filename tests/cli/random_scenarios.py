@@ -2,7 +2,20 @@
 
 import random
 
-CLIENTS = ["0.10.0.1", "0.11.0.3", "2.2.2", "2.3.1", "2.4.1", "2.5.0", "2.6.1", "2.8.0", "3.2.0", "3.3.1", "3.9", "4.3"]
+CLIENTS = [
+    "0.10.0.1",
+    "0.11.0.3",
+    "2.2.2",
+    "2.3.1",
+    "2.4.1",
+    "2.5.0",
+    "2.6.1",
+    "2.8.0",
+    "3.2.0",
+    "3.3.1",
+    "3.9",
+    "4.3",
+]
 
 
 def ms(value):
@@ -24,7 +37,9 @@ def duration_like(rng, mean_ms):
 def settings(rng, client):
     release = tuple(int(number) for number in client.split("."))
     assignors = ["RangeAssignor", "RoundRobinAssignor"]
-    assignors += ["StickyAssignor"] * (release >= (0, 11)) + ["CooperativeStickyAssignor"] * 2 * (release >= (2, 4))
+    assignors += ["StickyAssignor"] * (release >= (0, 11)) + ["CooperativeStickyAssignor"] * 2 * (
+        release >= (2, 4)
+    )
     config = {
         "partition.assignment.strategy": rng.choice(assignors),
         "session.timeout.ms": rng.choice([6000, 10000, 20000]),
@@ -76,7 +91,11 @@ def faults(rng, count, seconds, brokers, number):
                 [who | {"do": rng.choice(["crash", "stop"])}, who | {"do": "start", "at": later}],
                 [who | {"do": rng.choice(["crash", "stop"])}, who | {"do": "start", "at": later}],
                 [
-                    {"at": f"{at}s", "do": rng.choice(["broker_crash", "broker_stop"]), "broker": rng.randrange(brokers)},
+                    {
+                        "at": f"{at}s",
+                        "do": rng.choice(["broker_crash", "broker_stop"]),
+                        "broker": rng.randrange(brokers),
+                    },
                     {"at": later, "do": "broker_start"},
                 ],
             ]

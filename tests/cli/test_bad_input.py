@@ -47,7 +47,11 @@ FILES = [
     ('"consumers": {', '"consumers": {"app-1": {}, ', '"app-1" stands for two consumers'),
     ('"3.9"', '"2.9"', 'consumers/app/client: .*nearest is "2.8.2"'),
     ('"3.9"', "0.10", "in double quotes"),
-    ('"count": 2', '"processing": {"distribution": "lognormal", "mean": 1, "p99": 99}', "processing/p99: .*median"),
+    (
+        '"count": 2',
+        '"processing": {"distribution": "lognormal", "mean": 1, "p99": 99}',
+        "processing/p99: .*median",
+    ),
     ('"count": 2', '"processing": {"distribution": "percentiles", "p50": 9, "p99": 1}', "must rise"),
     (SETTING, '"sesion.timeout.ms": 1', 'config/sesion.timeout.ms: .*nearest is "session.timeout.ms"'),
     (SETTING, '"session.timeout.ms": 3000', "config: .*heartbeat.interval.ms .3s. must be below"),
@@ -55,10 +59,22 @@ FILES = [
     (SETTING, '"partition.assignment.strategy": "Sticky"', 'nearest is "StickyAssignor"'),
     (SETTING, '"group.max.size": 5', "a broker's setting"),
     (SETTING + "}", '"enable.auto.commit": true}, "commit": "sync"', "commit: .*contradicts"),
-    ('"3.9", "config": {' + SETTING, '"0.10.0", "config": {"session.timeout.ms": 60000', "below request.timeout.ms"),
+    (
+        '"3.9", "config": {' + SETTING,
+        '"0.10.0", "config": {"session.timeout.ms": 60000',
+        "below request.timeout.ms",
+    ),
     ('"events"', '"expect": {"duplicate": 0}, "events"', 'expect/duplicate: .*nearest is "duplicates"'),
-    ('"events": [', '"events": [{"at": 1, "do": "broker_stop", "broker": 1}, ', "events/0/broker: there is no broker 1"),
-    ('"events": [', '"events": [{"at": 1, "do": "add_partitions", "topic": "orders", "partitions": 1}, ', "only grow"),
+    (
+        '"events": [',
+        '"events": [{"at": 1, "do": "broker_stop", "broker": 1}, ',
+        "events/0/broker: there is no broker 1",
+    ),
+    (
+        '"events": [',
+        '"events": [{"at": 1, "do": "add_partitions", "topic": "orders", "partitions": 1}, ',
+        "only grow",
+    ),
 ]
 
 FLAGS = [
@@ -90,7 +106,9 @@ class BadInput(ProgramTest):
     def test_files(self):
         for old, new, message in FILES:
             with self.subTest(message):
-                self.check_refused("^rebalsim: mine.json: .*" + message, self.write(GOOD.replace(old, new), "mine.json"))
+                self.check_refused(
+                    "^rebalsim: mine.json: .*" + message, self.write(GOOD.replace(old, new), "mine.json")
+                )
 
     def test_flags(self):
         for flags, message in FLAGS:

@@ -77,12 +77,19 @@ class StickyDuplicate(ProgramTest):
 
     def test_the_story_tells_lasting_duplicates_from_one_repeat(self):
         failure = " ".join(self.rebalsim("run", "sticky-duplicate").stdout.split())
-        self.assertRegex(failure, "^DOUBLE OWNERSHIP.*do not stop.*KAFKA-7026.*Apart from that, 1 record repeated")
+        self.assertRegex(
+            failure, "^DOUBLE OWNERSHIP.*do not stop.*KAFKA-7026.*Apart from that, 1 record repeated"
+        )
         cure = " ".join(self.rebalsim("run", "sticky-duplicate-fixed").stdout.split())
         self.assertRegex(cure, "^NO LASTING HARM.*1 record repeated at a hand-over")
 
     def test_cooperative_is_refused_on_the_old_client(self):
-        done = self.rebalsim("run", "sticky-duplicate", *sets("partition.assignment.strategy=CooperativeStickyAssignor"), status=2)
+        done = self.rebalsim(
+            "run",
+            "sticky-duplicate",
+            *sets("partition.assignment.strategy=CooperativeStickyAssignor"),
+            status=2,
+        )
         self.assertIn("the first release with it is 2.4.0", done.stderr)
 
 

@@ -57,7 +57,9 @@ class Agreement(ProgramTest):
         for seed in range(RANDOM_SCENARIOS):
             with self.subTest(seed=seed):
                 skipped.append(self.check_agreement(random_scenario(seed, records=250_000, most_faults=4)))
-        self.assertGreater(statistics.median(skipped), 0.5, "the comparison means little unless records are skipped")
+        self.assertGreater(
+            statistics.median(skipped), 0.5, "the comparison means little unless records are skipped"
+        )
 
     def test_queueing_shows_at_90_percent_load(self):
         scenario = {

@@ -23,7 +23,10 @@ class Metrics(ProgramTest):
         return self.json("run", self.write(scenario(*parts, **fields)), *flags)["metrics"]
 
     def test_one_consumer_is_an_mm1_queue(self):
-        app = {"processing": {"distribution": "exponential", "mean": "1ms"}, "config": {"max.poll.records": 1}}
+        app = {
+            "processing": {"distribution": "exponential", "mean": "1ms"},
+            "config": {"max.poll.records": 1},
+        }
         for flags in (["--exact"], []):
             metrics = self.metrics({"rate": 700}, dict(app), duration="1430s", flags=flags)
             self.assertAlmostEqual(metrics["produced"], 1e6, delta=5000)
@@ -32,7 +35,11 @@ class Metrics(ProgramTest):
                 self.assertAlmostEqual(metrics[name] / theory, 1, delta=0.05 if flags else 0.1)
 
     def test_a_backlog_drains_at_the_spare_capacity(self):
-        metrics = self.metrics({"rate": 50, "arrivals": "even", "backlog": 1000}, {"processing": "10ms", "commit": "sync", "config": {"max.poll.records": 10}}, flags=["--exact"])
+        metrics = self.metrics(
+            {"rate": 50, "arrivals": "even", "backlog": 1000},
+            {"processing": "10ms", "commit": "sync", "config": {"max.poll.records": 10}},
+            flags=["--exact"],
+        )
         self.assertAlmostEqual(metrics["drain_s"], 19, delta=0.3)  # until the wait is down to a second
         self.assertAlmostEqual(metrics["lag_max"], 1005, delta=6)
         self.assertAlmostEqual(metrics["latency_max_s"], 10, delta=0.1)
@@ -60,6 +67,15 @@ class Metrics(ProgramTest):
         metrics = self.metrics({"backlog": 100}, dict(app), [{"at": "10.5s", "do": "stop", "who": "app"}])
         self.assertEqual((metrics["unprocessed"], metrics["lost"]), (0, 0))
 
+    def test_a_stopping_pool_commits_all_its_work(self):
+        for stop in ("2.5s", "4.01s", "9s"):
+            for commit in ("sync", "async"):
+                app = {"processing": "1s", "workers": 2, "commit": commit}
+                self.assertEqual(
+                    self.metrics({"backlog": 8}, app, [{"at": stop, "do": "stop", "who": "app"}])["lag_end"],
+                    0,
+                )
+
     def test_back_pressure_bounds_the_queue(self):
         app = {"processing": "1s", "workers": {"size": 1, "queue": 10}, "config": {"max.poll.records": 5}}
         metrics = self.metrics({"backlog": 1000}, app, [{"at": "40.5s", "do": "crash", "who": "app"}])
@@ -79,14 +95,18 @@ class Metrics(ProgramTest):
             {"at": "7s", "do": "pause", "who": "app", "for": "4s"},
             {"at": "13.2s", "do": "slow", "who": "app", "factor": 3, "for": "3s"},
         ]
-        self.assertAlmostEqual(self.metrics({"backlog": 10}, app, events)["latency_max_s"], 10 + 1 + 3 + 4 + 2, delta=0.01)
+        self.assertAlmostEqual(
+            self.metrics({"backlog": 10}, app, events)["latency_max_s"], 10 + 1 + 3 + 4 + 2, delta=0.01
+        )
 
     def test_gc_takes_its_share_of_the_time(self):
         metrics = self.metrics({}, {"gc": [{"every": "900ms", "pause": "100ms"}]}, duration="1000s")
         self.assertAlmostEqual(metrics["unowned_partition_s"], 100, delta=0.2)
 
     def test_the_warm_up_is_left_out(self):
-        metrics = self.metrics({"rate": 10, "arrivals": "even", "backlog": 50}, {"processing": "1ms"}, warmup="20s")
+        metrics = self.metrics(
+            {"rate": 10, "arrivals": "even", "backlog": 50}, {"processing": "1ms"}, warmup="20s"
+        )
         self.assertEqual([metrics[name] for name in ("rebalances", "produced", "processed")], [0, 400, 400])
         self.assertEqual(metrics["latency_max_s"], 0.001)
 

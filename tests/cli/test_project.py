@@ -31,10 +31,14 @@ class Source(unittest.TestCase):
     def test_includes_point_downward(self):
         height = {name: -line for line, names in enumerate(LAYERS) for name in names}
         for source, included in includes():
-            self.assertTrue(source[0] == included[0] or height[included[0]] < height[source[0]], (source, included))
+            self.assertTrue(
+                source[0] == included[0] or height[included[0]] < height[source[0]], (source, included)
+            )
             self.assertNotEqual((source[0], included[0]), ("report", "run"), source)
             if source[1] in MODEL_LAYERS and included[1] in MODEL_LAYERS:
-                self.assertGreaterEqual(MODEL_LAYERS.index(included[1]), MODEL_LAYERS.index(source[1]), source)
+                self.assertGreaterEqual(
+                    MODEL_LAYERS.index(included[1]), MODEL_LAYERS.index(source[1]), source
+                )
 
     def test_only_kafka_knows_release_numbers(self):
         for path in (ROOT / "sim").rglob("*.[ch]"):
@@ -44,7 +48,9 @@ class Source(unittest.TestCase):
 
 class Manual(ProgramTest):
     def test_the_settings_page_is_what_the_table_gives(self):
-        page = subprocess.run([Path(PROGRAM).with_name("settings-page")], capture_output=True, text=True).stdout
+        page = subprocess.run(
+            [Path(PROGRAM).with_name("settings-page")], capture_output=True, text=True
+        ).stdout
         self.assertEqual((ROOT / "docs" / "settings.md").read_text(), page)
 
     def test_every_metric_is_described(self):

@@ -12,7 +12,9 @@ SCENARIOS = int(os.environ.get("SCENARIOS", 40 if SANITIZED else 150))
 
 class Accounts(ProgramTest):
     def check_accounts(self, metrics):
-        self.assertEqual(metrics["produced"], metrics["processed"] - metrics["duplicates"] + metrics["unprocessed"])
+        self.assertEqual(
+            metrics["produced"], metrics["processed"] - metrics["duplicates"] + metrics["unprocessed"]
+        )
         self.assertLessEqual(metrics["lost"], metrics["unprocessed"])
         self.assertLessEqual(metrics["double_owner_duplicates"], metrics["duplicates"])
         self.assertLessEqual(metrics["lag_end"], metrics["lag_max"])
@@ -34,7 +36,10 @@ class Accounts(ProgramTest):
                 commits_unfinished_work = "workers" in entry and entry["commit"] == "auto"
                 if entry["config"]["auto.offset.reset"] == "earliest" and not commits_unfinished_work:
                     self.assertEqual(metrics["lost"], 0)
-                if entry["client"] in ("3.9", "4.3") or "Sticky" not in entry["config"]["partition.assignment.strategy"]:
+                if (
+                    entry["client"] in ("3.9", "4.3")
+                    or "Sticky" not in entry["config"]["partition.assignment.strategy"]
+                ):
                     self.assertEqual(metrics["double_assigned"], 0)
 
     def test_a_group_settles_once_the_faults_are_over(self):
@@ -49,8 +54,12 @@ class Accounts(ProgramTest):
                 summary = self.json("run", self.write(scenario))
                 held = [name for names in summary["final_assignment"].values() for name in names]
                 sizes = {name: topic["partitions"] for name, topic in scenario["topics"].items()}
-                sizes |= {event["topic"]: event["partitions"] for event in scenario["events"] if "topic" in event}
-                self.assertCountEqual(held, [f"{name}-{n}" for name, size in sizes.items() for n in range(size)])
+                sizes |= {
+                    event["topic"]: event["partitions"] for event in scenario["events"] if "topic" in event
+                }
+                self.assertCountEqual(
+                    held, [f"{name}-{n}" for name, size in sizes.items() for n in range(size)]
+                )
                 self.assertEqual(summary["metrics"]["rebalances"], 0)
                 self.assertLess(summary["metrics"]["commit_stall_max_s"], 10)
 

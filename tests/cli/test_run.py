@@ -22,7 +22,9 @@ class Run(ProgramTest):
         return {path.name: path.read_bytes() for path in (self.folder / folder).iterdir()}
 
     def resolved(self, *assignments):
-        self.rebalsim("run", self.write(SMALL), *sets(*assignments), "--out", "o", env=os.environ | {"PATH": "/none"})
+        self.rebalsim(
+            "run", self.write(SMALL), *sets(*assignments), "--out", "o", env=os.environ | {"PATH": "/none"}
+        )
         return json.loads((self.folder / "o" / "scenario.json").read_text())
 
     def test_a_seed_gives_the_same_bytes_and_another_other_traffic(self):
@@ -34,7 +36,9 @@ class Run(ProgramTest):
 
     def test_a_setting_leaves_the_traffic_as_it_was(self):
         changed = self.json("run", "sticky-duplicate", *sets("session.timeout.ms=30s", "max.poll.records=3"))
-        self.assertEqual(changed["metrics"]["produced"], self.json("run", "sticky-duplicate")["metrics"]["produced"])
+        self.assertEqual(
+            changed["metrics"]["produced"], self.json("run", "sticky-duplicate")["metrics"]["produced"]
+        )
 
     def test_out_holds_the_results_and_nothing_is_written_without_it(self):
         printed = self.rebalsim("run", "sticky-duplicate", "--json").stdout
@@ -43,7 +47,9 @@ class Run(ProgramTest):
         files = self.files("new/folder")
         self.assertEqual(files["summary.json"].decode(), printed)
         self.assertEqual(self.json("run", "new/folder/scenario.json"), json.loads(printed))
-        self.assertIn("member_removed", [json.loads(line)["event"] for line in files["trace.jsonl"].splitlines()])
+        self.assertIn(
+            "member_removed", [json.loads(line)["event"] for line in files["trace.jsonl"].splitlines()]
+        )
         series = list(csv.DictReader(files["series.csv"].decode().splitlines()))
         self.assertEqual((series[-1]["time_s"], series[-1]["overlapping_partitions"]), ("60", "1"))
         self.assertTrue(files["timeline.png"].startswith(b"\x89PNG"))
@@ -58,9 +64,18 @@ class Run(ProgramTest):
 
     def test_users_text_stays_text_in_the_picture(self):
         text = "`touch hit` '; system('touch hit') \"\n<b>_{x}% @x \\"
-        self.rebalsim("run", self.write(SMALL | {"name": text}), *sets(f"consumers/b={json.dumps({'config': {'group.id': text}})}"), "--out", "o")
+        self.rebalsim(
+            "run",
+            self.write(SMALL | {"name": text}),
+            *sets(f"consumers/b={json.dumps({'config': {'group.id': text}})}"),
+            "--out",
+            "o",
+        )
         self.assertEqual(list(self.folder.rglob("hit")), [])
-        self.assertIn("`touch hit` '; system('touch hit')", "".join(ElementTree.fromstring(self.files("o")["timeline.svg"]).itertext()))
+        self.assertIn(
+            "`touch hit` '; system('touch hit')",
+            "".join(ElementTree.fromstring(self.files("o")["timeline.svg"]).itertext()),
+        )
 
     def test_an_unwritable_folder_is_not_bad_input(self):
         (self.folder / "file").touch()
@@ -79,10 +94,17 @@ class Run(ProgramTest):
             "group.id=007", "client.id={name}", "session.timeout.ms=*2", "arrivals=even", "arrivals=null",
         )  # fmt: skip
         app = scenario["consumers"]["app"]
-        self.assertEqual((app["client"], app["processing"]["mean"], scenario["duration"]), ("0.10.2.2", "10ms", "1m"))
-        self.assertEqual(app["config"], {"max.poll.records": 7, "group.id": "007", "client.id": "{name}", "session.timeout.ms": 20000})
+        self.assertEqual(
+            (app["client"], app["processing"]["mean"], scenario["duration"]), ("0.10.2.2", "10ms", "1m")
+        )
+        self.assertEqual(
+            app["config"],
+            {"max.poll.records": 7, "group.id": "007", "client.id": "{name}", "session.timeout.ms": 20000},
+        )
         self.assertEqual(scenario["cluster"]["config"], {"group.initial.rebalance.delay.ms": 0})
-        self.assertEqual((scenario["topics"]["orders"]["rate"], scenario["topics"]["orders"]["arrivals"]), (60, "poisson"))
+        self.assertEqual(
+            (scenario["topics"]["orders"]["rate"], scenario["topics"]["orders"]["arrivals"]), (60, "poisson")
+        )
         self.assertEqual((scenario["events"][0]["at"], scenario["events"][0]["for"]), ("5s", "3s"))
 
     def test_the_resolved_scenario_replays_after_an_override_removed_a_consumer(self):
@@ -97,7 +119,10 @@ class Run(ProgramTest):
             ("start=never", "events/0: skipped: app-2 is not running"),
             ('events=[{"at": 5, "do": "start", "who": "app-0"}]', "app-0 is running"),
             ("client.rack=a", "does not model rack-aware assignment"),
-            ('consumers/app={"count": 3, "client": "2.2", "config": {"group.instance.id": "x"}}', "came with 2.3.0"),
+            (
+                'consumers/app={"count": 3, "client": "2.2", "config": {"group.instance.id": "x"}}',
+                "came with 2.3.0",
+            ),
             ("client=4.9", "newer than any modelled release"),
         ]:
             self.assertIn(warning, self.rebalsim("run", self.write(SMALL), *sets(assignment)).stderr)

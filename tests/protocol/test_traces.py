@@ -30,23 +30,33 @@ def complete(scenario):
 
 def in_order(lines):
     moments = [line.strip().split(" ", 1) for line in lines]
-    return [f"{time:.1f} {text}" for time, text in sorted((round(float(time), 1), text) for time, text in moments)]
+    return [
+        f"{time:.1f} {text}" for time, text in sorted((round(float(time), 1), text) for time, text in moments)
+    ]
 
 
 class Traces(ProgramTest):
     maxDiff = None
 
     def test_traces(self):
-        cases = [case for path in sorted(Path(__file__).parent.glob("*.trace")) for case in path.read_text().split("== ")[1:]]
+        cases = [
+            case
+            for path in sorted(Path(__file__).parent.glob("*.trace"))
+            for case in path.read_text().split("== ")[1:]
+        ]
         self.assertGreater(len(cases), 30)
         for case in cases:
-            rule, scenario, pattern, expected = re.fullmatch(r"(.*?)\n(\{.*\})\nshow (.*?)\n(.*)", case, re.S).groups()
+            rule, scenario, pattern, expected = re.fullmatch(
+                r"(.*?)\n(\{.*\})\nshow (.*?)\n(.*)", case, re.S
+            ).groups()
             with self.subTest(rule.splitlines()[0]):
                 name = self.write(complete(json.loads(scenario)))
                 trace = self.rebalsim("run", name, "--exact", "--verbose").stdout.split("\n\n")[0]
                 shown = [line for line in trace.splitlines() if re.search(pattern, line)]
                 shown = [re.sub(r" (leader=\S+|broker=\d+$)", "", line) for line in shown]
-                self.assertEqual("\n".join(in_order(shown)), "\n".join(in_order(expected.strip().splitlines())))
+                self.assertEqual(
+                    "\n".join(in_order(shown)), "\n".join(in_order(expected.strip().splitlines()))
+                )
 
 
 if __name__ == "__main__":

@@ -53,10 +53,12 @@ void app_commit(App *app)
 static void commit_finished_work(void *owner)
 {
     App *app = owner;
-    if (app->spec->commit != COMMIT_AUTO && pool_prepare_commit(app))
-        app_commit(app);
-    else
+    if (app->spec->commit == COMMIT_AUTO || !pool_has_work_to_commit(app->pool)) {
         app_go_on(app);
+        return;
+    }
+    pool_prepare_commit(app);
+    app_commit(app);
 }
 
 /* A stopping pool is drained without polling, and its work committed, before the client is closed. */
@@ -64,8 +66,8 @@ static void wind_down(App *app)
 {
     if (app->pool != NULL && !pool_is_idle(app->pool))
         pool_when_idle(app, commit_finished_work);
-    else if (app->pool != NULL && app->spec->commit != COMMIT_AUTO && pool_prepare_commit(app))
-        app_commit(app);
+    else if (app->pool != NULL && app->spec->commit != COMMIT_AUTO && pool_has_work_to_commit(app->pool))
+        move_later(app, 0, commit_finished_work);
     else
         move_later(app, 0, close_client);
 }

@@ -100,8 +100,10 @@ void pool_apply_back_pressure(App *app);
 bool pool_is_idle(const Pool *pool);
 void pool_when_idle(App *app, TimerFunction then);
 
-/* Holds commits to the finished work. False if nothing was finished since the last call. */
-bool pool_prepare_commit(App *app);
+bool pool_has_work_to_commit(const Pool *pool);
+
+/* Holds commits to the finished work. */
+void pool_prepare_commit(App *app);
 
 /* When the oldest unfinished record arrived, or NEVER. */
 Micros pool_oldest_arrival(const App *app);

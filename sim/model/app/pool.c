@@ -162,11 +162,14 @@ void pool_postpone(App *app, Micros length)
     }
 }
 
-bool pool_prepare_commit(App *app)
+bool pool_has_work_to_commit(const Pool *pool)
+{
+    return pool->finished_any;
+}
+
+void pool_prepare_commit(App *app)
 {
     Pool *pool = app->pool;
-    if (!pool->finished_any)
-        return false;
     pool->finished_any = false;
     client_clear_commit_ceilings(app->client);
     for (int i = 0; i < pool->size && pool->busy > 0; i++)
@@ -176,7 +179,6 @@ bool pool_prepare_commit(App *app)
         const BatchRange *range = place->data;
         client_hold_commits_below(app->client, range->partition, range->offsets.first);
     }
-    return true;
 }
 
 Micros pool_oldest_arrival(const App *app)

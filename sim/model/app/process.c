@@ -1,9 +1,11 @@
 #include "model/app/app.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `app`
 #define FOR_EACH_THREAD(app, process)                                                                        \
     for (App **slot = (process)->threads, *app = NULL;                                                       \
          slot < (process)->threads + (process)->spec->entry->threads; slot++)                                \
         if (((app) = *slot) != NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static Engine *engine_of(const Process *process)
 {

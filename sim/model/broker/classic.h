@@ -122,10 +122,12 @@ Assignor classic_vote(const ClassicGroup *group);
 GArray *classic_roster(const ClassicGroup *group);
 
 /* The member may be freed in the body. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `member`
 #define FOR_EACH_MEMBER(member, group)                                                                       \
     for (ClassicMember *member = classic_member_at((group)->members.head), *following = NULL;                \
          (member) != NULL && ((following = classic_member_at((member)->place.next)), true);                  \
          (member) = following)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline ClassicMember *classic_member_at(const GList *place)
 {

@@ -40,6 +40,7 @@ static void begin_generation(ClassicGroup *group, Trigger trigger)
     const bool empty = group->members.length == 0;
     group->generation = empty && !group->spec->behaviour.keeps_empty_groups ? 0 : group->generation + 1;
     group->state = empty ? GROUP_EMPTY : GROUP_COMPLETING;
+    SIM_ASSERT(group->engine, empty || group->leader != NULL);
     if (!empty)
         group->assignor = classic_vote(group);
     group_trace(group->group, &(TraceEvent){.kind = TRACE_GENERATION,
