@@ -40,7 +40,7 @@ def hold() -> float:
 
 
 def heartbeats() -> float:
-    """Simulated seconds a second: members heartbeat over a network to a coordinator that keeps their sessions."""
+    """Simulated seconds a second: members heartbeat to a coordinator that keeps their sessions."""
     env = simpy.Environment()
     requests = simpy.Store(env)
     deadlines = [SESSION_S] * MEMBERS

@@ -54,12 +54,21 @@ static void free_logs(const Scenario *scenario, Arrivals *logs)
     g_free(logs);
 }
 
+/* Under auto-commit, lag is a sawtooth. Even steps would always meet it at one phase and show a level that is
+ * not there, so long steps are shifted by a golden-ratio sequence. */
+static Micros time_of_point(Micros duration, int point, int points)
+{
+    const Micros step = duration / points;
+    const Micros reach_ms = step > SECOND && point < points ? MIN(step / 2, 5 * SECOND) / MILLISECOND : 0;
+    return duration * point / points + reach_ms * (point * 618 % 1000) / 1000 * MILLISECOND;
+}
+
 static void play(Run *run, const Scenario *scenario)
 {
     const int points = observer_series_points(run->observer);
     bool warming_up = scenario->warmup > 0;
     for (int point = 0; point <= points; point++) {
-        const Micros time = scenario->duration * point / points;
+        const Micros time = time_of_point(scenario->duration, point, points);
         if (warming_up && time >= scenario->warmup) {
             engine_run_until(&run->engine, scenario->warmup);
             model_settle(run->model);

@@ -29,10 +29,11 @@ static const char *explain_syntax(const char *text, const char *place, const cha
         {"(^|\\s)(//|/\\*|#)", "broken JSON: it cannot hold comments"},
         {"[\\s{:,[]('|\xe2\x80[\x98\x9c])", "broken JSON: text goes in straight double quotes"},
         {"[\"\\d}\\]e]\\s+\"", "broken JSON: a comma or a colon is missing"},
+        {"``", "broken JSON: remove the Markdown fence around it"},
+        {":\\s*-?(Na|In|No|Tr|Fa)", "broken JSON: its only bare words are true, false and null"},
         {":\\s*[\\d.]+[a-z]", "broken JSON: a duration with a unit goes in double quotes"},
     };
-    if (place + strspn(place, " \t\r\n") >= end)
-        return "broken JSON: the text ends too early";
+
     const char *from = place;
     for (int visible = 0; from > text && visible < 5; from--)
         visible += !g_ascii_isspace(from[-1]);
@@ -41,7 +42,7 @@ static const char *explain_syntax(const char *text, const char *place, const cha
         if (g_regex_match_simple(HINTS[i].pattern, near, G_REGEX_RAW, 0))
             return HINTS[i].cause;
     }
-    return "broken JSON";
+    return place + strspn(place, " \t\r\n") >= end ? "broken JSON: the text ends too early" : "broken JSON";
 }
 
 /* cJSON would keep both, and answer with the first. Its parser bounds the depth. */
@@ -80,6 +81,22 @@ static bool parse_json(const char *text, size_t length, cJSON **json, GError **e
     return check_keys_unique(*json, error);
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp((*(cJSON *const *)a)->string, (*(cJSON *const *)b)->string);
+}
+
+void document_sort_consumers(Document *document)
+{
+    cJSON *consumers = json_get(document->json, "consumers");
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    while (cJSON_IsObject(consumers) && consumers->child != NULL)
+        g_ptr_array_add(entries, cJSON_DetachItemViaPointer(consumers, consumers->child));
+    g_ptr_array_sort(entries, compare_keys);
+    for (guint i = 0; i < entries->len; i++)
+        cJSON_AddItemToArray(consumers, entries->pdata[i]); /* it keeps its key */
+}
+
 Document *document_parse(const char *origin, const char *text, size_t length, GError **error)
 {
     g_autoptr(Document) document = g_new0(Document, 1);
@@ -88,6 +105,7 @@ Document *document_parse(const char *origin, const char *text, size_t length, GE
         g_prefix_error(error, "%s: ", origin);
         return NULL;
     }
+    document_sort_consumers(document);
     return g_steal_pointer(&document);
 }
 

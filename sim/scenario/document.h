@@ -21,6 +21,9 @@ Document *document_copy(const Document *document);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
+/* By name, so that the order of keys in a file decides no tie. Parsing and overriding both do it. */
+void document_sort_consumers(Document *document);
+
 /* Applies one KEY=VALUE. */
 bool document_override(Document *document, const char *assignment, GError **error);
 

@@ -215,8 +215,10 @@ bool document_override(Document *document, const char *assignment, GError **erro
 {
     if (document->as_loaded == NULL)
         document->as_loaded = cJSON_Duplicate(document->json, true);
-    if (apply(document->json, assignment, error))
-        return true;
-    g_prefix_error(error, "%s: --set %.200s: ", document->origin, assignment);
-    return false;
+    if (!apply(document->json, assignment, error)) {
+        g_prefix_error(error, "%s: --set %.200s: ", document->origin, assignment);
+        return false;
+    }
+    document_sort_consumers(document);
+    return true;
 }

@@ -89,7 +89,8 @@ class Run(ProgramTest):
 
     def test_overrides_by_path_and_by_bare_key(self):
         scenario = self.resolved(
-            "consumers/app/client=0.10.2", "max.poll.records=7", "version=3.9", "group.initial.rebalance.delay.ms=0",
+            "consumers/app/client=0.10.2", "max.poll.records=7", "version=3.9",
+            "group.initial.rebalance.delay.ms=0",
             "topics/orders/rate=*3", "processing=*2", "events/gc/for=3s", "events/0/at=*0.5", "duration=*2",
             "group.id=007", "client.id={name}", "session.timeout.ms=*2", "arrivals=even", "arrivals=null",
         )  # fmt: skip
@@ -131,6 +132,12 @@ class Run(ProgramTest):
         text = json.dumps(SMALL | {"name": "same"}, indent="\t")
         (self.folder / "saved.json").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
         self.assertEqual(self.json("run", "saved.json"), self.json("run", "-", input=text))
+
+    def test_the_order_of_keys_changes_nothing(self):
+        text = self.rebalsim("show", "sticky-duplicate").stdout.replace('"7.5s"', "0")
+        backwards = json.dumps(json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs))))
+        runs = [self.json("run", "-", *sets("seed=1"), input=each) for each in (text, backwards)]
+        self.assertEqual(*runs)
 
     def test_help_and_version(self):
         self.assertRegex(self.rebalsim("--version").stdout, r"^rebalsim \d+\.\d+")
