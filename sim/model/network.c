@@ -36,6 +36,12 @@ Exchange *exchange_queue_pop(ExchangeQueue *queue)
     return exchange;
 }
 
+void exchange_queue_release(ExchangeQueue *queue)
+{
+    for (Exchange *exchange; (exchange = exchange_queue_pop(queue)) != NULL;)
+        exchange_release(exchange);
+}
+
 static Engine *engine_of(const Network *network)
 {
     return network->world->engine;
@@ -149,16 +155,14 @@ static ExchangeQueue shut(Connection *connection)
     connection->open = false;
     timer_cancel(engine_of(connection->network), &connection->timeout);
     timer_cancel(engine_of(connection->network), &connection->reset);
-    for (Exchange *unread; (unread = exchange_queue_pop(&connection->waiting)) != NULL;)
-        exchange_release(unread);
+    exchange_queue_release(&connection->waiting);
     return failures;
 }
 
 void connection_abandon(Connection *connection)
 {
     ExchangeQueue failures = shut(connection);
-    for (Exchange *failure; (failure = exchange_queue_pop(&failures)) != NULL;)
-        exchange_release(failure);
+    exchange_queue_release(&failures);
     drop_user(connection);
 }
 

@@ -48,6 +48,7 @@ typedef struct ExchangeQueue {
 
 void exchange_queue_push(ExchangeQueue *queue, Exchange *exchange);
 Exchange *exchange_queue_pop(ExchangeQueue *queue);
+void exchange_queue_release(ExchangeQueue *queue);
 
 typedef struct Server {
     void *context;

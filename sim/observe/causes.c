@@ -11,18 +11,26 @@ static Micros overlap(const Incident *incident, Micros from, Micros now)
     return incident->known ? MIN(end_of(incident), now) - MAX(incident->at, from) : -1;
 }
 
-/* The one that covers most of the stretch. A dead process outranks all, and a frozen one its own batch. */
-Incident causes_find_incident(const Observer *observer, int consumer, Micros from, Micros now)
+/* The one that covers most of the stretch. A frozen process outranks its own batch. */
+static Incident find_hindrance(const ConsumerView *view, Micros from, Micros now)
 {
-    const ConsumerView *view = &observer->consumers[consumer];
-    if (view->gone.known && (view->gone.at >= from - SECOND || !view->running))
-        return view->gone;
     const Incident *found = &view->frozen;
     if (overlap(&view->cut, from, now) > overlap(found, from, now))
         found = &view->cut;
     if (overlap(&view->away, from, now) > 2 * overlap(found, from, now))
         found = &view->away;
     return 4 * overlap(found, from, now) > now - from ? *found : (Incident){0};
+}
+
+/* A process that has ended outranks all else. One that was only asked to stop has not ended. */
+Incident causes_find_incident(const Observer *observer, int consumer, Micros from, Micros now)
+{
+    const ConsumerView *view = &observer->consumers[consumer];
+    if (view->crash.known && view->crash.at >= from - SECOND)
+        return view->crash;
+    if (view->gone.known && (view->gone_at >= from - SECOND || !view->running))
+        return view->gone;
+    return find_hindrance(view, from, now);
 }
 
 static Incident incident_of(const Observer *observer, const TraceEvent *event)
@@ -53,8 +61,10 @@ static void note_departure(Observer *observer, const TraceEvent *event)
         .at = event->at,
         .timeout = event->length,
         .root = causes_find_incident(observer, event->consumer, event->at - event->length, event->at)};
-    if (event->cause == CAUSE_LEFT && view->gone.known)
-        view->departure.root = view->gone;
+    if (poll_timeout)
+        view->departure.root = find_hindrance(view, event->at - event->length, event->at);
+    else if (event->cause == CAUSE_LEFT)
+        view->departure.root = view->ending;
 }
 
 void causes_event(Observer *observer, const TraceEvent *event)
@@ -66,13 +76,20 @@ void causes_event(Observer *observer, const TraceEvent *event)
     case TRACE_STARTED:
         view->lives++;
         view->compares_claims = behaviour_of_client(event->release).assignor.compares_claims;
-        view->frozen = view->away = (Incident){0};
+        view->frozen = view->away = view->ending = (Incident){0};
         view->departure = (Departure){0};
         break;
-    case TRACE_CRASHED:
     case TRACE_STOPPING:
     case TRACE_FATAL:
-        view->gone = incident_of(observer, event);
+        view->ending = incident_of(observer, event);
+        break;
+    case TRACE_CRASHED:
+        view->crash = view->gone = incident_of(observer, event);
+        view->gone_at = event->at;
+        break;
+    case TRACE_CLOSED:
+        view->gone = view->ending;
+        view->gone_at = event->at;
         break;
     case TRACE_PAUSED:
         /* A short pause just after a long one does not explain what the long one caused. */

@@ -68,7 +68,10 @@ typedef struct ConsumerView {
     Micros cut_until;
     PartitionList *held;
     /* causes.c */
-    Incident gone;
+    Incident ending; /* why the process is closing */
+    Incident gone;   /* why the last one ended */
+    Micros gone_at;
+    Incident crash;
     Incident frozen;
     Incident cut;
     Incident away;
@@ -136,7 +139,7 @@ void lag_finish(Observer *observer);
 void ownership_init(Observer *observer);
 void ownership_event(Observer *observer, const TraceEvent *event);
 void ownership_count_until(Observer *observer, int group, Micros now);
-void ownership_end_warmup(Observer *observer);
+int ownership_end_warmup(Observer *observer); /* returns how many partitions still have two owners */
 void ownership_finish(Observer *observer);
 
 static inline bool ownership_is_doubled(const Observer *observer, int group, int lane)

@@ -154,13 +154,14 @@ void observer_end_warmup(Observer *observer)
 {
     RunResult *result = observer->result;
     observer->counted_from = observer->scenario->warmup;
-    ownership_end_warmup(observer);
+    const int still_doubled = ownership_end_warmup(observer);
     ledger_end_warmup(observer);
     episodes_end_warmup(observer);
     memset(result->metrics, 0, sizeof result->metrics);
     memset(result->errors, 0, sizeof result->errors);
     memset(result->commit_failures, 0, sizeof result->commit_failures);
     result->passed_over = 0;
+    result->metrics[METRIC_DOUBLE_ASSIGNED] = still_doubled;
 }
 
 RunResult *observer_finish(Observer *observer)

@@ -138,6 +138,8 @@ static void note_double(Observer *observer, const TraceEvent *event, int partiti
         episode->doubled_partition = partition;
         episode->doubled_owners[0] = MIN(owners->given_to, event->consumer);
         episode->doubled_owners[1] = MAX(owners->given_to, event->consumer);
+        if (observer->result->doubling.doubled == 0)
+            observer->result->doubling = *episode;
     }
 }
 
@@ -227,12 +229,20 @@ void ownership_event(Observer *observer, const TraceEvent *event)
     }
 }
 
-void ownership_end_warmup(Observer *observer)
+int ownership_end_warmup(Observer *observer)
 {
-    for (int group = 0; group < observer->scenario->group_count; group++)
-        ownership_count_until(observer, group, observer->counted_from);
-    for (int lane = 0; lane < observer->scenario->lane_count; lane++)
-        observer->owners[lane].ever_doubled = false;
+    int still_doubled = 0;
+    for (int number = 0; number < observer->scenario->group_count; number++) {
+        const GroupSpec *group = &observer->scenario->groups[number];
+        ownership_count_until(observer, number, observer->counted_from);
+        for (int lane = group->first_lane; lane < group->first_lane + group->lane_count; lane++) {
+            observer->owners[lane].ever_doubled = ownership_is_doubled(observer, number, lane);
+            still_doubled += observer->owners[lane].ever_doubled;
+        }
+    }
+    if (still_doubled == 0)
+        observer->result->doubling = (Episode){0};
+    return still_doubled;
 }
 
 /* The most that two running members of one group differ by in partitions. */

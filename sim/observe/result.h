@@ -87,6 +87,7 @@ typedef struct RunResult {
     int64_t skipped_records;
     int64_t passed_over; /* by auto.offset.reset=latest */
     int doubled_at_end;  /* partitions that the last generation gave to two members */
+    Episode doubling; /* the first that gave a partition to two members, and was not mended in the warm-up */
     int unowned_at_end;
     Micros stalled_at_end; /* the longest that a partition with lag has gone without a commit */
     GArray *episodes;      /* from the end of the warm-up; the first MOST_EPISODES */

@@ -112,7 +112,7 @@ static void append_join(GString *text, const Scenario *scenario, const Episode *
         g_string_append(text, "saw new partitions or topics at a metadata refresh");
         break;
     case JOIN_RETRY:
-        g_string_append(text, "joined again, as the coordinator had failed in its last join");
+        g_string_append(text, "joined again, as its last join had lost its coordinator or timed out");
         break;
     default:
         g_string_append(text, "was told of a rebalance that had ended without it, and rejoined");
@@ -147,6 +147,8 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
     if (episode->kind == EPISODE_FATAL)
         g_string_append_printf(text, "failed with %s, and its process ended",
                                error_exception_name(episode->error));
+    else if (episode->kind == EPISODE_STATIC_RETURN && episode->departure.poll_timeout)
+        append_return(text, scenario, episode);
     else if (episode->kind == EPISODE_STATIC_RETURN)
         g_string_append(text, "took over the place of its static id, partitions and all");
     else if (episode->cause == CAUSE_REPLACED)

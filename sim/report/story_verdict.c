@@ -11,18 +11,10 @@ typedef struct Finding {
 
 typedef bool (*Finder)(const Scenario *scenario, const RunResult *result, Finding finding);
 
-static const Episode *first_doubling(const RunResult *result)
-{
-    for (guint i = 0; i < result->episodes->len; i++)
-        if (g_array_index(result->episodes, Episode, i).doubled > 0)
-            return &g_array_index(result->episodes, Episode, i);
-    return NULL;
-}
-
 static bool find_double_owner(const Scenario *scenario, const RunResult *result, Finding finding)
 {
-    const Episode *episode = first_doubling(result);
-    if (episode == NULL)
+    const Episode *episode = &result->doubling;
+    if (episode->doubled == 0)
         return false;
     g_autofree char *partition = scenario_partition_name(scenario, episode->doubled_partition);
     g_string_printf(finding.headline, "DOUBLE OWNERSHIP: %s was given to both %s and %s at %s%s.", partition,
@@ -51,18 +43,23 @@ static bool find_nothing_processed(const Scenario *scenario, const RunResult *re
     return true;
 }
 
-/* Members keep failing to commit, and a partition's offset has stood still through the latest failures. */
+/* While a partition's offset has stood still, a member was too slow, came back, and then one was too slow
+ * again. */
 static bool is_livelocked(const Scenario *scenario, const RunResult *result)
 {
-    const double *metrics = result->metrics;
-    const double failures = metrics[METRIC_POLL_TIMEOUTS] + metrics[METRIC_SESSION_EXPIRIES];
-    const Episode *last = result->episodes->len > 0
-                              ? &g_array_index(result->episodes, Episode, result->episodes->len - 1)
-                              : NULL;
-    return failures >= 2 && last != NULL && metrics[METRIC_COMMIT_FAILURES] >= 1 &&
-           metrics[METRIC_DUPLICATES] + metrics[METRIC_COMMIT_FAILURES] >= 2 &&
-           result->stalled_at_end >= scenario->duration / 4 &&
-           last->began >= scenario->duration - result->stalled_at_end * 2 / 3;
+    const Micros stalled_since = scenario->duration - result->stalled_at_end;
+    Micros first_return = NEVER;
+    for (guint i = 0; i < result->episodes->len; i++) {
+        const Episode *episode = &g_array_index(result->episodes, Episode, i);
+        const Departure *departure = &episode->departure;
+        if (departure->at <= stalled_since || departure->root.kind != TRACE_BUSY)
+            continue;
+        if (departure->root.at >= first_return)
+            return true;
+        if (departure->root.length != NEVER)
+            first_return = MIN(first_return, departure->root.at + departure->root.length);
+    }
+    return false;
 }
 
 static bool find_livelock(const Scenario *scenario, const RunResult *result, Finding finding)
@@ -118,8 +115,10 @@ static bool find_fatal_error(const Scenario *scenario, const RunResult *result, 
 static bool find_backlog(const Scenario *scenario, const RunResult *result, Finding finding)
 {
     const double *metrics = result->metrics;
-    if (!isnan(metrics[METRIC_DRAIN_S]) ||
-        metrics[METRIC_OLDEST_UNPROCESSED_S] < MAX(2, micros_to_seconds(scenario->duration) / 50))
+    const double oldest_s = metrics[METRIC_OLDEST_UNPROCESSED_S];
+    const double noteworthy_s = CLAMP(micros_to_seconds(scenario->duration) / 50, 2, 30);
+    if (oldest_s < noteworthy_s ||
+        (!isnan(metrics[METRIC_DRAIN_S]) && result->unowned_at_end == 0 && oldest_s < 60))
         return false;
     g_string_printf(finding.headline, "BEHIND: the run ends with a lag of %s, the oldest waiting for %s.",
                     prose_count(metrics[METRIC_LAG_END], "record").text,

@@ -35,6 +35,32 @@ static cJSON *default_of_setting(const cJSON *owner, const char *key)
     return text != NULL ? cJSON_CreateString(text) : NULL;
 }
 
+static cJSON *default_of(const cJSON *owner, const char *key)
+{
+    static const struct {
+        const char *key;
+        int value;
+    } FIELDS[] = {{"count", 1},
+                  {"threads", 1},
+                  {"brokers", 1},
+                  {"record_bytes", DEFAULT_RECORD_BYTES},
+                  {"replicas", DEFAULT_REPLICAS},
+                  {"latency", DEFAULT_LATENCY_MS},
+                  {"coordinator_load", DEFAULT_COORDINATOR_LOAD_MS},
+                  {"rate", 0},
+                  {"backlog", 0},
+                  {"processing", 0},
+                  {"batch_cost", 0},
+                  {"on_assigned", 0},
+                  {"on_revoked", 0},
+                  {"start", 0},
+                  {"warmup", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
+        if (strcmp(FIELDS[i].key, key) == 0)
+            return cJSON_CreateNumber(FIELDS[i].value);
+    return default_of_setting(owner, key);
+}
+
 static bool write_member(cJSON *object, const cJSON *owner, const char *key, Change *change, GError **error)
 {
     if (change->value != NULL) {
@@ -45,7 +71,7 @@ static bool write_member(cJSON *object, const cJSON *owner, const char *key, Cha
         change->written++;
         return true;
     }
-    g_autoptr(cJSON) fallback = default_of_setting(owner, key);
+    g_autoptr(cJSON) fallback = default_of(owner, key);
     const cJSON *present = json_get(object, key) != NULL ? json_get(object, key) : fallback;
     if (present == NULL)
         return true;

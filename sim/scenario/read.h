@@ -3,6 +3,13 @@
 
 #include "scenario/node.h"
 
+enum {
+    DEFAULT_RECORD_BYTES = 100,
+    DEFAULT_REPLICAS = 3,
+    DEFAULT_LATENCY_MS = 1,
+    DEFAULT_COORDINATOR_LOAD_MS = 10
+};
+
 extern const char *const SCENARIO_KEYS[];
 extern const char *const CLUSTER_KEYS[];
 extern const char *const TOPIC_KEYS[];

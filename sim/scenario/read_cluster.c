@@ -2,9 +2,6 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
-#define DEFAULT_LATENCY MILLISECOND
-#define DEFAULT_COORDINATOR_LOAD (10 * MILLISECOND)
-
 const char *const CLUSTER_KEYS[] = {"brokers", "version", "latency", "coordinator_load", "config", NULL};
 
 static void note_oldest(const Node *place, const ConsumerSpec *spec, Target target, void *context)
@@ -39,8 +36,9 @@ void read_cluster(const Node *node)
     cluster->brokers = (int)node_integer(MEMBER(node, "brokers"), 1, 1, LIMIT_BROKERS);
     cluster->release = node_release(MEMBER(node, "version"), release_default_broker(oldest_client));
     cluster->behaviour = behaviour_of_broker(cluster->release);
-    cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY);
-    cluster->coordinator_load = node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD);
+    cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY_MS * MILLISECOND);
+    cluster->coordinator_load =
+        node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD_MS * MILLISECOND);
     read_config(MEMBER(node, "config"), SIDE_BROKER, cluster->release, &cluster->settings);
     visit_consumer_specs(node->parent, check_served, cluster);
 

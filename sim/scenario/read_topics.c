@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_RECORD_BYTES = 100, DEFAULT_REPLICAS = 3 };
-
 const char *const TOPIC_KEYS[] = {"partitions",   "rate",     "arrivals", "backlog",
                                   "record_bytes", "replicas", "poison",   NULL};
 

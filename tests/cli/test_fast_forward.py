@@ -19,6 +19,7 @@ TOLERANCES = {
     "processed": 0.01,
     "duplicates": 0.1,
     "unowned_partition_s": 0.1,
+    "commit_stall_max_s": 0.1,
     "latency_p50_s": 0.1,
     "latency_p99_s": 0.1,
 }
@@ -40,6 +41,7 @@ class Agreement(ProgramTest):
             middle = statistics.median(reference)
             value = statistics.median(run["metrics"][metric] or 0 for run in fast)
             within = abs(value - middle) <= tolerance * middle or min(reference) <= value <= max(reference)
+            within |= metric == "commit_stall_max_s" and abs(value - middle) <= 1  # merged polls commit once
             self.assertTrue(within, f"{metric}: fast {value}, exact {sorted(reference)}")
         return fast[0]["fast_forwarded_records"] / max(fast[0]["metrics"]["processed"], 1)
 

@@ -108,6 +108,10 @@ class Run(ProgramTest):
         )
         self.assertEqual((scenario["events"][0]["at"], scenario["events"][0]["for"]), ("5s", "3s"))
 
+    def test_a_default_can_be_scaled(self):
+        cluster = self.resolved("latency=*3", "brokers=*2")["cluster"]
+        self.assertEqual((cluster["latency"], cluster["brokers"]), (3, 2))
+
     def test_the_resolved_scenario_replays_after_an_override_removed_a_consumer(self):
         self.resolved("count=2")
         saved = json.loads(self.files("o")["summary.json"])

@@ -35,7 +35,7 @@ typedef struct Skipping {
     int regime;
     Micros next_check;
     Micros usual_wait; /* a record that has waited longer shows that the consumer is not steady */
-    bool was_steady;   /* at the last check */
+    Micros last_wait;  /* of its oldest record, at the last check; NEVER after a disturbance */
     int64_t *reported; /* for each partition, up to which offset */
     int64_t window_records;
     Timer end;

@@ -83,11 +83,12 @@ static void end_stretch(void *owner)
 void skipping_interrupt(App *app)
 {
     end_stretch(app);
-    app->skipping.was_steady = false;
+    app->skipping.last_wait = NEVER;
 }
 
 void skipping_init(App *app)
 {
+    app->skipping.last_wait = NEVER;
     app->skipping.next_check = app->world->exact ? NEVER : 0;
     timer_init(&app->skipping.end, end_stretch, app, NULL);
 }
@@ -163,17 +164,18 @@ void skipping_consider(App *app)
     Skipping *skipping = &app->skipping;
     const Micros now = world_now(app->world);
     Steadiness steadiness;
-    const bool was_steady = skipping->was_steady;
-    skipping->was_steady = false;
+    const Micros wait_before = skipping->last_wait;
+    skipping->last_wait = NEVER;
     skipping->next_check = now + RECHECK_WHEN_UNSTEADY;
     if (app->stall > 0 || !client_can_coast(app->client) || !steadiness_assess(app, &steadiness))
         return;
     skipping->usual_wait = steadiness.usual_wait;
     skipping->next_check = now + steadiness.usual_wait;
     const Micros wait = oldest_wait(app);
-    /* At the first such check the tail of a disturbance may still be there, and would pass for the rule. */
-    skipping->was_steady = wait <= steadiness.usual_wait;
-    if (!skipping->was_steady || !was_steady)
+    /* While the wait is still falling, the tail of a disturbance is there, and would pass for the rule. */
+    skipping->last_wait = wait;
+    if (wait > steadiness.usual_wait || wait_before > steadiness.usual_wait ||
+        wait_before > wait + steadiness.usual_wait / 8)
         return;
     const Micros until = steady_until(app);
     skipping->regime = regimes_find(&app->process->fleet->regimes, &steadiness);

@@ -213,8 +213,8 @@ void client_free(Client *client)
     timer_cancel(client->world->engine, &client->wake);
     timer_cancel(client->world->engine, &client->heartbeats.thread);
     cluster_unwatch(client->cluster, &client->watcher);
-    for (Exchange *unread; (unread = exchange_queue_pop(&client->inbox)) != NULL;)
-        exchange_release(unread);
+    exchange_queue_release(&client->inbox);
+    exchange_queue_release(&client->commits.async_waiting);
     directory_clear(client);
     membership_clear(client);
     holdings_clear(client);

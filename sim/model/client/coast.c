@@ -43,8 +43,10 @@ void client_settle(Client *client)
 
 Exchange *coast_commit_request(Client *client)
 {
-    /* Early on, some positions are still ahead of that time. */
-    if (processed_up_to(client) < client->coast.began) {
+    /* The first may end a stall, which the trace should show; and early on, some positions are ahead of that
+     * time. */
+    if (!client->coast.has_committed || processed_up_to(client) < client->coast.began) {
+        client->coast.has_committed = true;
         client_settle(client);
         return commit_request(client);
     }
@@ -76,7 +78,7 @@ bool client_coast(Client *client, Micros wait, PollDelay delay)
     client->coasting = commits->deferred || client->settings->auto_commit;
     if (!client->coasting)
         return false;
-    client->coast = (Coast){client_now(client), wait, delay, holdings_list(client)};
+    client->coast = (Coast){client_now(client), wait, delay, holdings_list(client), false};
     fetches_abandon(client);
     return true;
 }

@@ -23,11 +23,11 @@ static void count_failure(const Client *client, KafkaError exception)
 }
 
 /* Returns whether a request went out. One from a member that is not stable fails without. */
-static bool send_commit(Client *client, int purpose)
+static bool send_request(Client *client, Exchange *exchange, int purpose)
 {
     const MemberState state = client->membership.state;
-    Exchange *exchange = client->coasting ? coast_commit_request(client) : commit_request(client);
-    const bool has_offsets = client->coasting || exchange->offset_count > 0;
+    const bool has_offsets = exchange->request.partitions != NULL || exchange->offset_count > 0;
+    exchange->request.identity = client->membership.identity;
     if (has_offsets && state == MEMBER_STABLE) {
         exchange->purpose = purpose;
         exchange->serial = client->commits.serial;
@@ -41,6 +41,12 @@ static bool send_commit(Client *client, int purpose)
     return false;
 }
 
+static bool send_commit(Client *client, int purpose)
+{
+    return send_request(client, client->coasting ? coast_commit_request(client) : commit_request(client),
+                        purpose);
+}
+
 void commit_periodically(Client *client)
 {
     if (client_now(client) < client->commits.auto_due)
@@ -51,22 +57,26 @@ void commit_periodically(Client *client)
     send_commit(client, PURPOSE_PERIODIC);
 }
 
+/* One that must wait for the coordinator keeps the offsets of this moment. */
 void client_commit_async(Client *client)
 {
     client_read_network(client);
     if (coordinator_ensure(client))
         send_commit(client, PURPOSE_ASYNC);
     else
-        client->commits.async_waiting++;
+        exchange_queue_push(&client->commits.async_waiting, commit_request(client));
 }
 
 void commit_coordinator_searched(Client *client, bool found)
 {
-    if (found && client->commits.async_waiting > 0)
-        send_commit(client, PURPOSE_ASYNC);
-    for (int i = 0; !found && i < client->commits.async_waiting; i++)
-        count_failure(client, ERROR_RETRIABLE_COMMIT_FAILED);
-    client->commits.async_waiting = 0;
+    for (Exchange *commit; (commit = exchange_queue_pop(&client->commits.async_waiting)) != NULL;) {
+        if (found) {
+            send_request(client, commit, PURPOSE_ASYNC);
+        } else {
+            count_failure(client, ERROR_RETRIABLE_COMMIT_FAILED);
+            exchange_release(commit);
+        }
+    }
 }
 
 void commit_begin(Client *client, Micros deadline)

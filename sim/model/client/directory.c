@@ -21,7 +21,6 @@ static void refresh_metadata(void *owner)
 void metadata_request(Client *client)
 {
     Directory *directory = &client->directory;
-    directory->metadata_wanted = true;
     if (!directory->metadata_in_flight)
         timer_set_by(client->world->engine, &directory->metadata_timer,
                      MAX(client_now(client), directory->metadata_backoff.until));
@@ -48,13 +47,12 @@ static void metadata_received(Client *client, Reply *reply)
     g_clear_pointer(&directory->leadership, g_rc_box_release);
     directory->leadership = g_steal_pointer(&reply->leadership);
     directory->topics_as_of = reply->topics_as_of;
-    directory->metadata_wanted = false;
     timer_set(
         client->world->engine, &directory->metadata_timer,
         MAX(client_now(client) + client->settings->metadata_max_age, directory->metadata_backoff.until));
     holdings_route(client);
     leader_check_metadata(client);
-    leader_assign_when_ready(client);
+    leader_assign_if_waiting(client);
 }
 
 bool coordinator_ensure(Client *client)

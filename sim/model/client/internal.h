@@ -24,7 +24,6 @@ typedef struct Directory {
     Backoff find_backoff;
     Leadership *leadership; /* NULL before the first metadata */
     Micros topics_as_of;
-    bool metadata_wanted;
     bool metadata_in_flight;
     Backoff metadata_backoff;
     Timer metadata_timer;
@@ -75,8 +74,8 @@ typedef struct Heartbeats {
 
 typedef struct Commits {
     Micros auto_due;
-    int async_waiting; /* for the coordinator to be found */
-    bool awaiting;     /* a commit that the application thread waits for */
+    ExchangeQueue async_waiting; /* for the coordinator to be found */
+    bool awaiting;               /* a commit that the application thread waits for */
     bool in_flight;
     bool sent;
     uint64_t serial;
@@ -91,6 +90,7 @@ typedef struct Coast {
     Micros wait;
     PollDelay poll_delay;
     PartitionList *partitions;
+    bool has_committed;
 } Coast;
 
 typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
@@ -196,7 +196,7 @@ bool membership_error_applies(const Client *client, const Exchange *exchange);
 
 /* leader.c */
 void leader_begin(Client *client);
-void leader_assign_when_ready(Client *client);
+void leader_assign_if_waiting(Client *client);
 void leader_check_metadata(Client *client);
 
 /* rebalance.c */

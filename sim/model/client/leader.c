@@ -33,9 +33,11 @@ void leader_begin(Client *client)
     Membership *membership = &client->membership;
     partition_list_unref(membership->watched_topics);
     membership->watched_topics = topics_of_group(client, membership->roster);
-    if (membership->watched_topics->count > client->spec->topics.count)
+    if (membership->watched_topics->count > client->spec->topics.count ||
+        client->directory.leadership == NULL)
         metadata_request(client);
-    leader_assign_when_ready(client);
+    else
+        leader_assign_if_waiting(client);
 }
 
 static bool assign_to_roster(const Client *client, GArray *roster)
@@ -61,10 +63,10 @@ static bool assign_to_roster(const Client *client, GArray *roster)
     return shares != NULL;
 }
 
-void leader_assign_when_ready(Client *client)
+void leader_assign_if_waiting(Client *client)
 {
     Membership *membership = &client->membership;
-    if (membership->roster == NULL || client->directory.metadata_wanted)
+    if (membership->roster == NULL)
         return;
     g_autoptr(GArray) roster = g_steal_pointer(&membership->roster);
     membership->watched_partitions = count_watched_partitions(client);
