@@ -4,6 +4,8 @@ static bool run_assignor(Assignor assignor, Draft *draft)
 {
     if (assignor == ASSIGNOR_RANGE)
         assign_range(draft);
+    else if (assignor == ASSIGNOR_UNIFORM)
+        assign_uniform(draft);
     else if (assignor == ASSIGNOR_ROUND_ROBIN)
         assign_round_robin(draft);
     else

@@ -1,4 +1,4 @@
-/* The client assignors: pure functions from subscriptions and claims to an assignment. */
+/* The assignors: pure functions from subscriptions and claims to an assignment. */
 #pragma once
 
 #include "kafka/behaviour.h"

@@ -65,4 +65,5 @@ static inline bool draft_subscribes(const Draft *draft, int member, int topic)
 
 void assign_range(Draft *draft);
 void assign_round_robin(Draft *draft);
+void assign_uniform(Draft *draft);
 bool assign_sticky(Draft *draft, bool cooperative);

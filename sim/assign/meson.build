@@ -2,6 +2,7 @@ library_sources += files(
   'assign.c',
   'draft.c',
   'positional.c',
+  'server.c',
   'sticky.c',
   'sticky_balance.c',
   'sticky_claims.c',

@@ -18,7 +18,7 @@ static const struct {
 
 const char *assignor_class_name(Assignor assignor)
 {
-    return ASSIGNORS[assignor].class_name;
+    return assignor == ASSIGNOR_UNIFORM ? "UniformAssignor" : ASSIGNORS[assignor].class_name;
 }
 
 static bool append_by_name(const char *name, Release client, AssignorList *list, GError **error)

@@ -8,7 +8,8 @@ typedef enum Assignor {
     ASSIGNOR_ROUND_ROBIN,
     ASSIGNOR_STICKY,
     ASSIGNOR_COOPERATIVE_STICKY,
-    ASSIGNOR_COUNT,
+    ASSIGNOR_COUNT,                    /* of those that a client may list */
+    ASSIGNOR_UNIFORM = ASSIGNOR_COUNT, /* the coordinator's own */
 } Assignor;
 
 /* In order of preference, without repeats. */

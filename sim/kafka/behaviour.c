@@ -44,6 +44,7 @@ static const Span CLIENT_SPANS[] = {
     {CLIENT(subscription_carries_generation), FROM(3, 4, 0)},
     {CLIENT(can_skip_assignment), FROM(3, 2, 0)},
     {CLIENT(skips_buffered_brokers), FROM(4, 0, 0)},
+    {CLIENT(has_consumer_protocol), FROM(4, 0, 0)},
     {CLIENT(assignor.orders_by_instance_id), FROM(2, 4, 0)},
     {CLIENT(assignor.compares_claims), FROM(2, 3, 0)},
     {CLIENT(assignor.moves_unclaimed_first), FROM(2, 4, 0)},
@@ -58,12 +59,20 @@ static const Span CLIENT_SPANS[] = {
 };
 
 static const Span BROKER_SPANS[] = {
-    {BROKER(has_rebalance_timeout), FROM(0, 10, 1)},   {BROKER(keeps_empty_groups), FROM(0, 10, 1)},
-    {BROKER(limits_first_join), FROM(2, 1, 1)},        {BROKER(requires_member_id), FROM(2, 2, 0)},
-    {BROKER(has_static_members), FROM(2, 3, 0)},       {BROKER(static_swap_restarts_sync), FROM(2, 5, 0)},
-    {BROKER(size_counts_parked_joins), FROM(2, 6, 0)}, {BROKER(accepts_heartbeat_before_sync), FROM(2, 6, 1)},
-    {BROKER(stores_static_swap), FROM(2, 6, 1)},       {BROKER(expires_sync), FROM(2, 8, 1)},
+    {BROKER(has_rebalance_timeout), FROM(0, 10, 1)},
+    {BROKER(keeps_empty_groups), FROM(0, 10, 1)},
+    {BROKER(limits_first_join), FROM(2, 1, 1)},
+    {BROKER(requires_member_id), FROM(2, 2, 0)},
+    {BROKER(has_static_members), FROM(2, 3, 0)},
+    {BROKER(static_swap_restarts_sync), FROM(2, 5, 0)},
+    {BROKER(size_counts_parked_joins), FROM(2, 6, 0)},
+    {BROKER(accepts_heartbeat_before_sync), FROM(2, 6, 1)},
+    {BROKER(stores_static_swap), FROM(2, 6, 1)},
+    {BROKER(expires_sync), FROM(2, 8, 1)},
     {BROKER(can_skip_assignment), FROM(3, 2, 0)},
+    {BROKER(has_consumer_protocol), FROM(4, 0, 0)},
+    {BROKER(classic_members_await_target), FROM(4, 3, 0)},
+    {BROKER(accepts_older_epochs), FROM(4, 3, 0)},
 };
 
 static void raise_flags(void *behaviour, const Span *spans, size_t count, Release release)

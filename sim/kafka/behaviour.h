@@ -45,6 +45,7 @@ typedef struct ClientBehaviour {
     bool subscription_carries_generation;
     bool can_skip_assignment;    /* KIP-814 */
     bool skips_buffered_brokers; /* KAFKA-17182 */
+    bool has_consumer_protocol;  /* KIP-848, past its early access */
 } ClientBehaviour;
 
 typedef struct BrokerBehaviour {
@@ -59,6 +60,9 @@ typedef struct BrokerBehaviour {
     bool stores_static_swap;            /* KAFKA-10284 */
     bool expires_sync;                  /* KAFKA-12890 */
     bool can_skip_assignment;           /* KIP-814 */
+    bool has_consumer_protocol;         /* KIP-848 */
+    bool accepts_older_epochs;          /* KIP-1251 */
+    bool classic_members_await_target;  /* in a mixed group, a raised epoch alone does not call them in */
 } BrokerBehaviour;
 
 ClientBehaviour behaviour_of_client(Release release);

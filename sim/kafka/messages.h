@@ -8,6 +8,9 @@
 typedef uint32_t MemberId;
 enum { NO_MEMBER_ID = 0, NO_BROKER = -1 };
 
+/* Under the consumer protocol an identity's generation is the member's epoch, or one of these. */
+enum { EPOCH_JOINING = 0, EPOCH_LEAVING = -1, EPOCH_LEAVING_FOR_NOW = -2 };
+
 /* A roster is a GArray of these: the members as the leader is told of them, and then as it assigns to them.
  */
 typedef struct RosterEntry {
@@ -53,7 +56,8 @@ typedef struct Request {
     int group;
     int consumer; /* for the trace; no rule depends on it */
     Identity identity;
-    /* JoinGroup */
+    /* JoinGroup, and a ConsumerGroupHeartbeat that joins */
+    int server_assignor;
     const char *client_id;
     Micros session_timeout;
     Micros rebalance_timeout;
@@ -61,8 +65,8 @@ typedef struct Request {
     JoinReason reason;
     bool accepts_member_id_required;
     bool accepts_skip_assignment;
-    /* OffsetCommit in a fast-forward, in place of offsets: for each partition, all that had arrived by a time
-     */
+    /* ConsumerGroupHeartbeat: those owned. OffsetCommit in a fast-forward, in place of offsets: for each of
+     * these, all that had arrived by a time */
     PartitionList *partitions;
     Micros arrived_by;
     /* the leader's SyncGroup */
@@ -82,7 +86,8 @@ typedef struct Reply {
     Assignor assignor;
     bool skip_assignment;
     GArray *roster; /* for the leader only */
-    /* SyncGroup */
+    /* SyncGroup and ConsumerGroupHeartbeat */
+    Micros heartbeat_interval;
     PartitionList *assignment;
 } Reply;
 

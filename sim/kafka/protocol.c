@@ -14,6 +14,10 @@ static const struct {
     [ERROR_REBALANCE_IN_PROGRESS] = {"REBALANCE_IN_PROGRESS", "RebalanceInProgressException"},
     [ERROR_UNKNOWN_MEMBER_ID] = {"UNKNOWN_MEMBER_ID", "UnknownMemberIdException"},
     [ERROR_ILLEGAL_GENERATION] = {"ILLEGAL_GENERATION", "IllegalGenerationException"},
+    [ERROR_FENCED_MEMBER_EPOCH] = {"FENCED_MEMBER_EPOCH", "FencedMemberEpochException"},
+    [ERROR_STALE_MEMBER_EPOCH] = {"STALE_MEMBER_EPOCH", "StaleMemberEpochException"},
+    [ERROR_UNRELEASED_INSTANCE_ID] = {"UNRELEASED_INSTANCE_ID", "UnreleasedInstanceIdException"},
+    [ERROR_GROUP_ID_NOT_FOUND] = {"GROUP_ID_NOT_FOUND", "GroupIdNotFoundException"},
     [ERROR_FENCED_INSTANCE_ID] = {"FENCED_INSTANCE_ID", "FencedInstanceIdException"},
     [ERROR_INCONSISTENT_GROUP_PROTOCOL] = {"INCONSISTENT_GROUP_PROTOCOL",
                                            "InconsistentGroupProtocolException"},
@@ -30,9 +34,17 @@ static const struct {
 
 const char *api_name(Api api)
 {
-    static const char *const names[API_COUNT] = {
-        "",          "Metadata",   "FindCoordinator", "JoinGroup",   "SyncGroup",
-        "Heartbeat", "LeaveGroup", "OffsetCommit",    "OffsetFetch", "Fetch"};
+    static const char *const names[API_COUNT] = {"",
+                                                 "Metadata",
+                                                 "FindCoordinator",
+                                                 "JoinGroup",
+                                                 "SyncGroup",
+                                                 "Heartbeat",
+                                                 "LeaveGroup",
+                                                 "OffsetCommit",
+                                                 "OffsetFetch",
+                                                 "Fetch",
+                                                 "ConsumerGroupHeartbeat"};
     return names[api];
 }
 

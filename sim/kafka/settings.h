@@ -8,12 +8,20 @@
 
 typedef enum OffsetReset { RESET_LATEST, RESET_EARLIEST, RESET_NONE } OffsetReset;
 typedef enum GroupProtocol { PROTOCOL_CLASSIC, PROTOCOL_CONSUMER } GroupProtocol;
+typedef enum ServerAssignor { SERVER_DEFAULT, SERVER_UNIFORM, SERVER_RANGE } ServerAssignor;
+typedef enum MigrationPolicy {
+    MIGRATION_BIDIRECTIONAL,
+    MIGRATION_UPGRADE,
+    MIGRATION_DOWNGRADE,
+    MIGRATION_DISABLED
+} MigrationPolicy;
 
 typedef struct ClientSettings {
     const char *group_id;
     const char *client_id;   /* empty: generated */
     const char *instance_id; /* NULL for a dynamic member */
     int group_protocol;      /* GroupProtocol */
+    int server_assignor;     /* ServerAssignor */
     AssignorList assignors;
     Micros session_timeout;
     Micros heartbeat_interval;
@@ -40,6 +48,11 @@ typedef struct BrokerSettings {
     Micros min_session_timeout;
     Micros max_session_timeout;
     int64_t group_max_size;
+    Micros consumer_session_timeout;
+    Micros consumer_heartbeat_interval;
+    Micros assignment_interval;
+    int64_t consumer_max_size;
+    int migration_policy; /* MigrationPolicy */
     int64_t offsets_partitions;
     int64_t offsets_replicas;
     Micros offsets_commit_timeout;

@@ -6,6 +6,8 @@
 
 static const char *const OFFSET_RESETS[] = {"latest", "earliest", "none", NULL};
 static const char *const GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
+static const char *const SERVER_ASSIGNORS[] = {"", "uniform", "range", NULL};
+static const char *const MIGRATION_POLICIES[] = {"bidirectional", "upgrade", "downgrade", "disabled", NULL};
 
 static const Setting CLIENT_SETTINGS[] = {
     {"group.id", CLIENT(SETTING_TEXT, group_id), .least = 1, .defaults = {{0, "group"}},
@@ -16,6 +18,9 @@ static const Setting CLIENT_SETTINGS[] = {
      .help = "Makes a static member, which keeps its place across a restart."},
     {"group.protocol", CLIENT(SETTING_CHOICE, group_protocol), .choices = GROUP_PROTOCOLS,
      .since = RELEASE(3, 7, 0), .defaults = {{0, "classic"}}, .help = "The membership protocol."},
+    {"group.remote.assignor", CLIENT(SETTING_CHOICE, server_assignor), .choices = SERVER_ASSIGNORS,
+     .since = RELEASE(3, 7, 0), .defaults = {{0, ""}},
+     .help = "Under the consumer protocol: uniform or range. The most asked for wins; otherwise uniform."},
     {"partition.assignment.strategy", CLIENT(SETTING_ASSIGNORS, assignors),
      .defaults = {{0, "RangeAssignor"}, {RELEASE(3, 0, 0), "RangeAssignor,CooperativeStickyAssignor"}},
      .help = "Assignors, the preferred one first."},
@@ -78,6 +83,21 @@ static const Setting BROKER_SETTINGS[] = {
      .help = "The longest session that a member may ask for."},
     {"group.max.size", BROKER(SETTING_INTEGER, group_max_size), .least = 1, .since = RELEASE(2, 2, 0),
      .defaults = {{0, UNLIMITED}}, .help = "The most members of a classic group."},
+    {"group.consumer.session.timeout.ms", BROKER(SETTING_MILLIS, consumer_session_timeout), .least = 1,
+     .since = RELEASE(4, 0, 0), .defaults = {{0, "45000"}},
+     .help = "The session under the consumer protocol. The broker's own bounds on it are not checked."},
+    {"group.consumer.heartbeat.interval.ms", BROKER(SETTING_MILLIS, consumer_heartbeat_interval), .least = 1,
+     .since = RELEASE(4, 0, 0), .defaults = {{0, "5000"}},
+     .help = "The time between its heartbeats. A hand-over waits for two of them."},
+    {"group.consumer.assignment.interval.ms", BROKER(SETTING_MILLIS, assignment_interval),
+     .since = RELEASE(4, 3, 0), .defaults = {{0, "0"}, {RELEASE(4, 3, 0), "1000"}},
+     .help = "The least time between two target assignments."},
+    {"group.consumer.max.size", BROKER(SETTING_INTEGER, consumer_max_size), .least = 1,
+     .since = RELEASE(4, 0, 0), .defaults = {{0, UNLIMITED}},
+     .help = "The most members of a consumer-protocol group."},
+    {"group.consumer.migration.policy", BROKER(SETTING_CHOICE, migration_policy),
+     .choices = MIGRATION_POLICIES, .since = RELEASE(4, 0, 0), .defaults = {{0, "bidirectional"}},
+     .help = "Which way a group with members may change protocol."},
     {"offsets.topic.num.partitions", BROKER(SETTING_INTEGER, offsets_partitions), .least = 1,
      .defaults = {{0, "50"}}, .help = "With the group id, decides which broker is the coordinator."},
     {"offsets.topic.replication.factor", BROKER(SETTING_INTEGER, offsets_replicas), .least = 1,
@@ -101,7 +121,6 @@ static const Setting BROKER_SETTINGS[] = {
 
 static const UnmodelledSetting CLIENT_UNMODELLED[] = {
     {"client.rack", "rack-aware assignment and fetching from followers"},
-    {"group.remote.assignor", "the consumer protocol's server-side assignors"},
     {"internal.leave.group.on.close", "closing without LeaveGroup"},
     {"isolation.level", "waiting for open transactions"},
     {"socket.connection.setup.timeout.*", "the time that connecting takes"},
@@ -131,7 +150,9 @@ static const UnmodelledSetting CLIENT_UNMODELLED[] = {
 };
 
 static const UnmodelledSetting BROKER_UNMODELLED[] = {
-    {"group.consumer.*", "the consumer protocol"},
+    {"group.consumer.min.*", NULL},
+    {"group.consumer.max.*.ms", NULL},
+    {"group.consumer.assignor*", "configuring the server's assignors; use group.remote.assignor"},
     {"group.coordinator.rebalance.protocols", "switching a protocol off"},
     {"offsets.retention.*", "the expiry of committed offsets"},
     {"log.retention.*", "the deletion of old records"},

@@ -349,3 +349,9 @@ void exchange_reply(Exchange *exchange, KafkaError error)
     if (connection->serving != NULL)
         schedule(connection->serving, now, serve, NULL);
 }
+
+void exchange_send_reply(void *owner)
+{
+    Exchange *exchange = owner;
+    exchange_reply(exchange, exchange->reply.error);
+}

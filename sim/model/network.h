@@ -87,3 +87,6 @@ void exchange_reply(Exchange *exchange, KafkaError error);
 
 /* Calls `resume` with the exchange after `delay`. */
 void exchange_defer(Exchange *exchange, Micros delay, TimerFunction resume);
+
+/* For exchange_defer: sends the reply with the error that it already has. */
+void exchange_send_reply(void *owner);

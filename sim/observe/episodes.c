@@ -92,7 +92,8 @@ static void end_join_phase(Observer *observer, const TraceEvent *event)
     episode->members = (int)event->count;
     episode->assignor = event->assignor;
     episode->leader = event->leader;
-    episode->leader_compares_claims = event->count > 0 && observer->consumers[event->leader].compares_claims;
+    episode->leader_compares_claims =
+        event->leader != TRACE_NOBODY && observer->consumers[event->leader].compares_claims;
     episode->end_cause = event->cause;
     episode->awaited = event->consumer;
     if (event->consumer != TRACE_NOBODY && event->cause == CAUSE_SESSION_EXPIRED)
@@ -101,6 +102,17 @@ static void end_join_phase(Observer *observer, const TraceEvent *event)
         episode->awaited_for = causes_find_incident(observer, event->consumer, episode->began, event->at);
     if (episode->awaited_for.kind == TRACE_STOPPING && event->cause == CAUSE_REJOINED)
         episode->awaited_for = (Incident){0};
+}
+
+/* Under the consumer protocol nothing waits for a join phase, and the last to reconcile ends the rebalance.
+ */
+static void note_last_to_reconcile(Observer *observer, const TraceEvent *event)
+{
+    Episode *episode = episode_at(observer, observer->groups[event->group].rebalance);
+    if (episode == NULL || event->consumer == TRACE_NOBODY)
+        return;
+    episode->awaited = event->consumer;
+    episode->awaited_for = causes_find_incident(observer, event->consumer, episode->began, event->at);
 }
 
 static void note_failover(Observer *observer, const TraceEvent *event)
@@ -145,6 +157,7 @@ void episodes_event(Observer *observer, const TraceEvent *event)
         end_join_phase(observer, event);
     } else if (event->kind == TRACE_STABLE) {
         stop_rebalance_clock(observer, group, event->at);
+        note_last_to_reconcile(observer, event);
         end_at_once(observer, group->rebalance, event->at);
         group->rebalance = NO_EPISODE;
     } else if (event->kind == TRACE_GROUP_UNLOADED || event->kind == TRACE_GROUP_LOADED) {

@@ -214,7 +214,7 @@ void ownership_event(Observer *observer, const TraceEvent *event)
         ownership_count_until(observer, event->group, event->at);
     if (event->kind == TRACE_SHARE) {
         note_share(observer, event);
-    } else if (event->kind == TRACE_STABLE) {
+    } else if (event->kind == TRACE_STABLE || event->kind == TRACE_GENERATION) {
         observer->groups[event->group].receiving_shares = false;
     } else if (event->kind == TRACE_PARTITIONS_ADDED) {
         const Traffic *traffic = &observer->scenario->topics[event->topic].traffic;

@@ -39,8 +39,8 @@ static inline int traffic_partitions_at(const Traffic *traffic, Micros time)
     return traffic->sizes[size].partitions;
 }
 
-/* When some partition's rate next changes, or NEVER. */
-static inline Micros traffic_next_change(const Traffic *traffic, Micros time)
+/* When the topic next grows, or NEVER. */
+static inline Micros traffic_next_growth(const Traffic *traffic, Micros time)
 {
     for (int size = 0; size < traffic->size_count; size++)
         if (traffic->sizes[size].from > time)

@@ -52,7 +52,7 @@ static void append_consequence(GString *text, const Departure *departure)
     else if (departure->cause == CAUSE_LEFT)
         g_string_append(text, "left the group");
     else if (departure->cause == CAUSE_SESSION_EXPIRED)
-        g_string_append_printf(text, "%s for session.timeout.ms (%s) and was expelled",
+        g_string_append_printf(text, "%s for its session timeout (%s) and was expelled",
                                departure->root.kind == TRACE_STOPPING ? "kept its place"
                                                                       : "missed its heartbeats",
                                timeout.text);
@@ -60,7 +60,8 @@ static void append_consequence(GString *text, const Departure *departure)
         g_string_append(text, "lost its place to group.max.size");
     else
         g_string_append_printf(text, "did not %s within %s and was expelled",
-                               departure->cause == CAUSE_SYNC_TIMED_OUT   ? "sync"
+                               departure->cause == CAUSE_REVOKE_TIMED_OUT ? "give up its partitions"
+                               : departure->cause == CAUSE_SYNC_TIMED_OUT ? "sync"
                                : departure->cause == CAUSE_JOIN_TIMED_OUT ? "rejoin"
                                                                           : "get through its first join",
                                timeout.text);
@@ -140,6 +141,8 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
 {
     if (episode->kind == EPISODE_FAILOVER)
         return describe_failover(episode);
+    if (episode->cause == CAUSE_TOPIC_GREW)
+        return g_strdup("The coordinator saw new partitions");
     if (episode->cause == CAUSE_WRITE_FAILED)
         return g_strdup("The coordinator could not write the assignment, as a replica had crashed");
     GString *text = g_string_new(name_of(scenario, episode->consumer));
@@ -164,6 +167,10 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
 char *story_wait(const Scenario *scenario, const Episode *episode)
 {
     const char *name = name_of(scenario, episode->awaited);
+    if (episode->leader == TRACE_NOBODY)
+        return episode->ended != NEVER && episode->ended - episode->began > SECOND / 2
+                   ? g_strdup_printf("each member's heartbeats, %s's last", name)
+                   : NULL;
     if (episode->joined_at - episode->began < 50 * MILLISECOND)
         return NULL;
     if (episode->end_cause == CAUSE_INITIAL_DELAY)

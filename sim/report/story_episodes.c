@@ -65,7 +65,8 @@ static void append_outcome(GString *text, const Scenario *scenario, const Fold *
     } else if (episode->kind == EPISODE_REBALANCE && episode->joined_at == NEVER) {
         g_string_append(text, " That join phase never ended.");
     } else if (episode->kind == EPISODE_REBALANCE) {
-        g_string_append_printf(text, " Generation %d (%s) took %s", episode->generation,
+        g_string_append_printf(text, " %s %d (%s) took %s",
+                               episode->leader != TRACE_NOBODY ? "Generation" : "Epoch", episode->generation,
                                prose_count(episode->members, "member").text,
                                units_readable(length_of(episode)).text);
         g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");

@@ -53,7 +53,8 @@ static const struct {
 static void add_particulars(cJSON *json, const Scenario *scenario, const TraceEvent *event)
 {
     if (event->kind == TRACE_GENERATION && event->count > 0) {
-        cJSON_AddStringToObject(json, "leader", scenario->consumers[event->leader].name);
+        if (event->leader != TRACE_NOBODY)
+            cJSON_AddStringToObject(json, "leader", scenario->consumers[event->leader].name);
         cJSON_AddStringToObject(json, "assignor", assignor_class_name(event->assignor));
     } else if (event->kind == TRACE_STARTED) {
         cJSON_AddStringToObject(json, "client", release_name(event->release).text);

@@ -20,6 +20,10 @@ static void check_served(const Node *place, const ConsumerSpec *spec, Target tar
     GError *error = NULL;
     release_check_pair(spec->release, cluster->release, &error);
     node_adopt(MEMBER(place, "client"), &error);
+    if (spec->settings.group_protocol == PROTOCOL_CONSUMER && !cluster->behaviour.has_consumer_protocol)
+        node_refuse(MEMBER(&config, "group.protocol"),
+                    "the consumer protocol needs broker 4.0.0 or later, not %s",
+                    release_name(cluster->release).text);
     if (spec->settings.instance_id != NULL && !cluster->behaviour.has_static_members)
         node_refuse(MEMBER(&config, "group.instance.id"),
                     "broker %s has no static members; they came with %s", release_name(cluster->release).text,
@@ -40,6 +44,9 @@ void read_cluster(const Node *node)
     cluster->coordinator_load =
         node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD_MS * MILLISECOND);
     read_config(MEMBER(node, "config"), SIDE_BROKER, cluster->release, &cluster->settings);
+    if (cluster->settings.consumer_heartbeat_interval >= cluster->settings.consumer_session_timeout)
+        node_refuse(MEMBER(node, "config"),
+                    "group.consumer.heartbeat.interval.ms must be below group.consumer.session.timeout.ms");
     visit_consumer_specs(node->parent, check_served, cluster);
 
     const Node events = node_member(node->parent, "events");

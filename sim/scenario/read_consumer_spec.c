@@ -46,6 +46,26 @@ static void require_below(const Node *config, const char *name, Micros value, co
                     units_exact(value).text, limit_name, units_exact(limit).text);
 }
 
+static void check_protocol(const Node *config, const ConsumerSpec *spec)
+{
+    static const char *const classic_only[] = {"partition.assignment.strategy", "session.timeout.ms",
+                                               "heartbeat.interval.ms", NULL};
+    static const char *const consumer_only[] = {"group.remote.assignor", NULL};
+    const bool is_modern = spec->settings.group_protocol == PROTOCOL_CONSUMER;
+    const Node protocol = node_member(config, "group.protocol");
+    if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
+        !spec->behaviour.has_consumer_protocol)
+        node_refuse(&protocol, "the consumer protocol needs client 4.0.0 or later, not %s",
+                    release_name(spec->release).text);
+    for (const char *const *name = is_modern ? classic_only : consumer_only;
+         *name != NULL && spec->behaviour.has_consumer_protocol; name++)
+        if (node_present(MEMBER(config, *name)))
+            node_refuse(
+                MEMBER(config, *name),
+                "the client refuses to start: this cannot be set when group.protocol=%s; unset it with null",
+                is_modern ? "consumer" : "classic");
+}
+
 /* What KafkaConsumer's constructor checks. */
 static void check_settings(const Node *config, const ConsumerSpec *spec)
 {
@@ -62,9 +82,7 @@ static void check_settings(const Node *config, const ConsumerSpec *spec)
             config,
             "fetch.max.wait.ms reaches request.timeout.ms; rebalsim does not model fetches that time out");
     }
-    if (settings->group_protocol == PROTOCOL_CONSUMER)
-        node_refuse(MEMBER(config, "group.protocol"),
-                    "rebalsim does not model the consumer protocol (KIP-848)");
+    check_protocol(config, spec);
 }
 
 static void read_slow_records(const Node *node, WorkModel *work)

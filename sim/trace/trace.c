@@ -57,6 +57,8 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_JOIN_TIMED_OUT] = "join_timed_out",
         [CAUSE_FIRST_JOIN_TIMED_OUT] = "first_join_timed_out",
         [CAUSE_SYNC_TIMED_OUT] = "sync_timed_out",
+        [CAUSE_REVOKE_TIMED_OUT] = "revoke_timed_out",
+        [CAUSE_TOPIC_GREW] = "topic_grew",
         [CAUSE_GROUP_FULL] = "group_full",
         [CAUSE_WRITE_FAILED] = "write_failed",
         [CAUSE_INITIAL_DELAY] = "initial_delay",

@@ -67,6 +67,8 @@ typedef enum TraceCause {
     CAUSE_JOIN_TIMED_OUT,
     CAUSE_FIRST_JOIN_TIMED_OUT,
     CAUSE_SYNC_TIMED_OUT,
+    CAUSE_REVOKE_TIMED_OUT,
+    CAUSE_TOPIC_GREW,
     CAUSE_GROUP_FULL,
     CAUSE_WRITE_FAILED,
     /* of the end of a join phase, besides those above */

@@ -34,7 +34,7 @@ def duration_like(rng, mean_ms):
     )
 
 
-def settings(rng, client):
+def settings(rng, client, modern):
     release = tuple(int(number) for number in client.split("."))
     assignors = ["RangeAssignor", "RoundRobinAssignor"]
     assignors += ["StickyAssignor"] * (release >= (0, 11)) + ["CooperativeStickyAssignor"] * 2 * (
@@ -53,13 +53,17 @@ def settings(rng, client):
         config["group.instance.id"] = "{name}"
     if rng.random() < 0.1:
         config["fetch.min.bytes"] = 2000
+    if modern:
+        del config["partition.assignment.strategy"], config["session.timeout.ms"]
+        config |= {"group.protocol": "consumer", "group.remote.assignor": rng.choice(["uniform", "range"])}
     return config
 
 
 def consumer_entry(rng, count, work_ms):
-    client = rng.choice(CLIENTS)
+    modern = rng.random() < 0.25
+    client = "4.3" if modern else rng.choice(CLIENTS)
     entry = {"count": count, "client": client, "commit": rng.choice(["auto", "auto", "sync", "async"])}
-    entry["config"] = settings(rng, client)
+    entry["config"] = settings(rng, client, modern)
     if rng.random() < 0.2:
         entry["workers"] = {"size": 4, "queue": rng.choice([50, 2000])}
         work_ms *= 4
@@ -120,11 +124,16 @@ def random_scenario(seed, records, most_faults):
     events = faults(rng, count, seconds, brokers, rng.randint(0, most_faults))
     if rng.random() < 0.2:
         events.append({"at": "61.3s", "do": "add_partitions", "topic": "t0", "partitions": 4 * count + 2})
+    entry = consumer_entry(rng, count, 1000 * rng.uniform(0.1, 0.8) * count / rate)
+    # Some restarts go back to the classic protocol, so that groups are mixed and migrate both ways.
+    for event in events:
+        if event["do"] == "start" and "group.protocol" in entry["config"] and rng.random() < 0.4:
+            event["set"] = {"config": {"group.protocol": None, "group.remote.assignor": None}}
     return {
         "duration": f"{seconds}s",
         "warmup": rng.choice([0, "60s"]),
         "cluster": {"brokers": brokers, "latency": rng.choice(["0ms", "250us", "1ms", "3ms"])},
         "topics": topics,
-        "consumers": {"app": consumer_entry(rng, count, 1000 * rng.uniform(0.1, 0.8) * count / rate)},
+        "consumers": {"app": entry},
         "events": events,
     }

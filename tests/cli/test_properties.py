@@ -38,7 +38,7 @@ class Accounts(ProgramTest):
                     self.assertEqual(metrics["lost"], 0)
                 if (
                     entry["client"] in ("3.9", "4.3")
-                    or "Sticky" not in entry["config"]["partition.assignment.strategy"]
+                    or "Sticky" not in entry["config"].get("partition.assignment.strategy", "")
                 ):
                     self.assertEqual(metrics["double_assigned"], 0)
 
@@ -46,7 +46,7 @@ class Accounts(ProgramTest):
         for seed in range(SCENARIOS // 2):
             scenario = random_scenario(seed, records=3000, most_faults=14)
             entry = scenario["consumers"]["app"]
-            entry |= {"client": "4.3" if seed % 2 else "3.9", "processing": "1ms", "restart_after": "5s"}
+            entry |= {"client": "4.3" if seed % 2 or "group.protocol" in entry["config"] else "3.9", "processing": "1ms", "restart_after": "5s"}
             healed = int(scenario["duration"][:-1]) + 100
             scenario["events"] += [{"at": f"{healed}s", "do": "start", "who": "app"}]
             scenario |= {"duration": f"{healed + 500}s", "warmup": f"{healed + 400}s"}

@@ -117,7 +117,7 @@ static Micros steady_until(App *app)
             attempts_first_work(&app->process->fleet->attempts, app_reading(app, position.partition));
         const int64_t unusual = work_next_unusual(work, (OffsetRange){position.offset, INT64_MAX});
         const Micros unusual_at = unusual < INT64_MAX ? arrivals_time(log, unusual) : NEVER;
-        const Micros change_at = traffic_next_change(log->traffic, now);
+        const Micros change_at = traffic_next_growth(log->traffic, now);
         until = MIN(until, MIN(unusual_at, change_at));
     }
     return until;

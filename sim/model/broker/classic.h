@@ -64,7 +64,9 @@ typedef struct ClassicGroup {
 void classic_init(ClassicGroup *group, Group *host);
 void classic_clear(ClassicGroup *group);
 void classic_store(ClassicGroup *group);
-void classic_unload(ClassicGroup *group);
+void classic_unload(ClassicGroup *group, KafkaError for_parked_requests);
+ClassicMember *classic_member_restore(ClassicGroup *group, const RosterEntry *entry,
+                                      Subscription *subscription);
 void classic_load(ClassicGroup *group);
 
 /* classic_join.c */

@@ -29,12 +29,6 @@ static void add_member(ClassicMember *member, Exchange *exchange)
     classic_rebalance(group, trigger);
 }
 
-static void send_written_reply(void *owner)
-{
-    Exchange *exchange = owner;
-    exchange_reply(exchange, exchange->reply.error);
-}
-
 /* Before KIP-814 a returning leader is told that it follows, so that it does not assign. */
 static void answer_static_swap(ClassicMember *member)
 {
@@ -47,7 +41,7 @@ static void answer_static_swap(ClassicMember *member)
     if (behaviour->stores_static_swap)
         classic_store(group);
     exchange_defer(exchange, behaviour->stores_static_swap ? group_plan_write(group->group).delay : 0,
-                   send_written_reply);
+                   exchange_send_reply);
 }
 
 static void answer_at_once(ClassicMember *member, Exchange *exchange)

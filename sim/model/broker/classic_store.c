@@ -41,15 +41,28 @@ void classic_store(ClassicGroup *group)
                                     .roster = classic_roster(group)};
 }
 
-void classic_unload(ClassicGroup *group)
+void classic_unload(ClassicGroup *group, KafkaError for_parked_requests)
 {
     FOR_EACH_MEMBER(member, group) {
-        classic_member_turn_away(member, ERROR_NOT_COORDINATOR);
+        classic_member_turn_away(member, for_parked_requests);
     }
-    classic_abandon_syncs(group, ERROR_NOT_COORDINATOR);
+    classic_abandon_syncs(group, for_parked_requests);
     timer_cancel(group->engine, &group->join_timer);
     free_members(group);
     group->state = GROUP_EMPTY;
+}
+
+ClassicMember *classic_member_restore(ClassicGroup *group, const RosterEntry *entry,
+                                      Subscription *subscription)
+{
+    RosterEntry facts = *entry;
+    facts.subscription = NULL;
+    g_ref_string_acquire(facts.id_text);
+    partition_list_ref(facts.assignment);
+    ClassicMember *member = classic_member_new(group, facts);
+    classic_member_admit(member, subscription);
+    classic_reset_session(member);
+    return member;
 }
 
 /* Only the chosen assignor's metadata was written, so until members rejoin, their others are forgotten. */
@@ -60,16 +73,11 @@ void classic_load(ClassicGroup *group)
     group->assignor = record->assignor;
     group->state = record->roster->len > 0 ? GROUP_STABLE : GROUP_EMPTY;
     for (guint i = 0; i < record->roster->len; i++) {
-        RosterEntry facts = g_array_index(record->roster, RosterEntry, i);
-        Subscription *subscription =
-            subscription_for_assignor(g_steal_pointer(&facts.subscription), record->assignor);
-        g_ref_string_acquire(facts.id_text);
-        partition_list_ref(facts.assignment);
-        ClassicMember *member = classic_member_new(group, facts);
-        classic_member_admit(member, subscription);
+        const RosterEntry *entry = &g_array_index(record->roster, RosterEntry, i);
+        Subscription *subscription = subscription_for_assignor(entry->subscription, record->assignor);
+        ClassicMember *member = classic_member_restore(group, entry, subscription);
         subscription_unref(subscription);
-        classic_reset_session(member);
-        if (facts.id == record->leader)
+        if (entry->id == record->leader)
             group->leader = member;
     }
     group_trace(group->group, &(TraceEvent){.kind = TRACE_GROUP_LOADED,

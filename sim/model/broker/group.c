@@ -18,7 +18,10 @@ int group_coordinator(const Group *group)
 static void finish_loading(void *owner)
 {
     Group *group = owner;
-    classic_load(&group->classic);
+    if (group->modern.active)
+        modern_load(&group->modern);
+    else
+        classic_load(&group->classic);
 }
 
 void group_init(Group *group, Cluster *cluster, int number)
@@ -32,6 +35,7 @@ void group_init(Group *group, Cluster *cluster, int number)
     group->host = group_coordinator(group);
     timer_init(&group->load, finish_loading, group, NULL);
     classic_init(&group->classic, group);
+    modern_init(&group->modern, group);
     offsets_init(group);
 }
 
@@ -39,6 +43,7 @@ void group_clear(Group *group)
 {
     for (const GList *place = group->timed_commits.head; place != NULL; place = place->next)
         partition_list_unref(((TimedCommit *)place->data)->partitions);
+    modern_clear(&group->modern);
     classic_clear(&group->classic);
 }
 
@@ -56,7 +61,8 @@ void group_follow_leader(Group *group)
         group_trace(
             group,
             &(TraceEvent){.kind = TRACE_GROUP_UNLOADED, .consumer = TRACE_NOBODY, .broker = group->host});
-        classic_unload(&group->classic);
+        classic_unload(&group->classic, ERROR_NOT_COORDINATOR);
+        modern_unload(&group->modern);
     }
     group->host = host;
     if (host != NO_BROKER)
@@ -96,12 +102,16 @@ void group_serve(Group *group, Exchange *exchange)
         exchange_reply(exchange, ERROR_NOT_COORDINATOR);
     } else if (timer_is_set(&group->load)) {
         exchange_reply(exchange, reply_while_loading(api));
-    } else if (api == API_HEARTBEAT) {
-        classic_heartbeat(&group->classic, exchange);
+    } else if (api == API_CONSUMER_GROUP_HEARTBEAT) {
+        modern_heartbeat(&group->modern, exchange);
     } else if (api == API_OFFSET_COMMIT) {
         offsets_commit(group, exchange);
     } else if (api == API_OFFSET_FETCH) {
         offsets_fetch(group, exchange);
+    } else if (group->modern.active) {
+        migration_serve_classic(&group->modern, exchange);
+    } else if (api == API_HEARTBEAT) {
+        classic_heartbeat(&group->classic, exchange);
     } else if (api == API_JOIN_GROUP) {
         classic_join(&group->classic, exchange);
     } else if (api == API_SYNC_GROUP) {

@@ -1,8 +1,8 @@
 /* A group at its coordinator: where it lives, and its committed offsets. */
 #pragma once
 
-#include "model/broker/classic.h"
 #include "model/broker/cluster.h"
+#include "model/broker/modern.h"
 
 /* A fast-forwarding member that commits after every batch sends none of those commits while its group is
  * stable. It is the one exception to parties talking only by messages. */
@@ -21,6 +21,7 @@ struct Group {
     int host; /* the broker that has it or is loading it, or NO_BROKER */
     Timer load;
     ClassicGroup classic;
+    ModernGroup modern;
     GQueue deferred;
     GQueue timed_commits;
 };

@@ -85,9 +85,15 @@ static void finish_write(void *owner)
     exchange_reply(exchange, error);
 }
 
+static KafkaError admit(Group *group, const Exchange *commit)
+{
+    return group->modern.active ? modern_admit_commit(&group->modern, commit)
+                                : classic_admit_commit(&group->classic, commit->request.identity);
+}
+
 void offsets_commit(Group *group, Exchange *exchange)
 {
-    KafkaError error = classic_admit_commit(&group->classic, exchange->request.identity);
+    KafkaError error = admit(group, exchange);
     if (error != ERROR_NONE) {
         exchange_reply(exchange, error);
         return;
@@ -115,7 +121,9 @@ void offsets_fetch(Group *group, Exchange *exchange)
 
 bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer)
 {
-    if (!classic_is_settled_member(&group->classic, identity) || group->cluster->unnoticed_crashes > 0)
+    const bool is_settled = group->modern.active ? modern_is_settled_member(&group->modern, identity)
+                                                 : classic_is_settled_member(&group->classic, identity);
+    if (!is_settled || group->cluster->unnoticed_crashes > 0)
         return false;
     committer->place = (GList){.data = committer};
     g_queue_push_tail_link(&group->deferred, &committer->place);
@@ -124,7 +132,7 @@ bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer
 
 void offsets_apply_deferred(Group *group, const Exchange *commit)
 {
-    KafkaError error = classic_admit_commit(&group->classic, commit->request.identity);
+    KafkaError error = admit(group, commit);
     SIM_ASSERT(group->world->engine, error == ERROR_NONE);
     store(group, commit, CAUSE_FAST_FORWARD);
 }

@@ -56,7 +56,7 @@ static void continue_close(Client *client)
     }
     if (client->close_step == CLOSE_REVOKING) {
         client->close_step = CLOSE_LEAVING;
-        membership_leave(client);
+        client->protocol->leave(client);
     }
     const Connection *coordinator = client->directory.coordinator;
     if (coordinator != NULL && !connection_is_idle(coordinator) &&

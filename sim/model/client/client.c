@@ -31,8 +31,10 @@ static void trace_message(const Client *client, TraceKind kind, const Exchange *
 {
     const bool is_reply = kind == TRACE_REPLY;
     const Api api = exchange->request.api;
-    const bool joined = is_reply && api == API_JOIN_GROUP && exchange->reply.error == ERROR_NONE;
-    const bool has_generation = api == API_SYNC_GROUP || api == API_HEARTBEAT || api == API_OFFSET_COMMIT;
+    const bool joined = is_reply && (api == API_JOIN_GROUP || api == API_CONSUMER_GROUP_HEARTBEAT) &&
+                        exchange->reply.generation > 0 && exchange->reply.error == ERROR_NONE;
+    const bool has_generation = api == API_SYNC_GROUP || api == API_HEARTBEAT || api == API_OFFSET_COMMIT ||
+                                api == API_CONSUMER_GROUP_HEARTBEAT;
     client_trace(client, &(TraceEvent){.kind = kind,
                                        .api = api,
                                        .broker = exchange->broker,
@@ -67,8 +69,8 @@ static void dispatch(Client *client, Exchange *exchange)
     if (error_means_wrong_coordinator(exchange->reply.error) && exchange->connection != NULL &&
         exchange->connection == client->directory.coordinator)
         coordinator_forget(client, api, exchange->reply.error);
-    if (api == API_HEARTBEAT)
-        heartbeat_received(client, exchange);
+    if (api == API_HEARTBEAT || api == API_CONSUMER_GROUP_HEARTBEAT)
+        client->protocol->heartbeat_received(client, exchange);
     else if (api == API_OFFSET_COMMIT)
         commit_received(client, exchange);
     else if (api == API_JOIN_GROUP)
@@ -184,6 +186,8 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .spec = spec,
                        .settings = &spec->settings,
                        .behaviour = &spec->behaviour,
+                       .protocol = spec->settings.group_protocol == PROTOCOL_CONSUMER ? &MODERN_PROTOCOL
+                                                                                      : &CLASSIC_PROTOCOL,
                        .listener = listener,
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
@@ -196,13 +200,12 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
         .reason = JOIN_SUBSCRIBED,
         .sticky_generation = NO_GENERATION,
         .cooperative_generation = NO_GENERATION};
-    client->commits.auto_due =
-        spec->settings.auto_commit ? client_now(client) + spec->settings.auto_commit_interval : NEVER;
+    commit_restart_auto_timer(client);
     timer_init(&client->wake, client_resume, client, &link->pause);
     client->wake.prefetch = prefetch_client;
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);
-    heartbeat_init(client);
+    timer_init(&client->heartbeats.thread, client->protocol->run_thread, client, &link->pause);
     directory_init(client);
     return client;
 }

@@ -47,6 +47,12 @@ static bool send_commit(Client *client, int purpose)
                         purpose);
 }
 
+void commit_restart_auto_timer(Client *client)
+{
+    client->commits.auto_due =
+        client->settings->auto_commit ? client_now(client) + client->settings->auto_commit_interval : NEVER;
+}
+
 void commit_periodically(Client *client)
 {
     if (client_now(client) < client->commits.auto_due)
@@ -108,8 +114,8 @@ bool commit_continue(Client *client)
     return !commits->awaiting;
 }
 
-/* Acts on an error that no retry can mend, and returns the exception that the application sees. */
-static KafkaError react_to_rejection(Client *client, const Exchange *exchange)
+/* Under the classic protocol. */
+KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
 {
     const KafkaError error = exchange->reply.error;
     const ClientBehaviour *behaviour = client->behaviour;
@@ -132,9 +138,12 @@ void commit_received(Client *client, const Exchange *exchange)
 {
     Commits *commits = &client->commits;
     const KafkaError error = exchange->reply.error;
-    const bool retriable = error_is_retriable(error);
+    /* The commit before a reconciliation is tried again with the newer epoch. */
+    const bool retriable =
+        error_is_retriable(error) || (error == ERROR_STALE_MEMBER_EPOCH &&
+                                      exchange->purpose == PURPOSE_AWAITED && client->settings->auto_commit);
     const KafkaError exception = retriable             ? ERROR_RETRIABLE_COMMIT_FAILED
-                                 : error != ERROR_NONE ? react_to_rejection(client, exchange)
+                                 : error != ERROR_NONE ? client->protocol->commit_rejected(client, exchange)
                                                        : ERROR_NONE;
     if (exchange->purpose == PURPOSE_AWAITED) {
         if (exchange->serial != commits->serial || !commits->awaiting)

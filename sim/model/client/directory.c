@@ -76,6 +76,7 @@ static void note_coordinator_lost(Client *client, Api api, KafkaError why)
     client_trace_error(client, api, why);
     if (why != ERROR_SESSION_LAPSED)
         client_retry_later(client, &client->directory.find_backoff);
+    heartbeat_schedule(client);
 }
 
 void coordinator_forget(Client *client, Api api, KafkaError why)

@@ -5,6 +5,8 @@
 bool heartbeat_is_active(const Client *client)
 {
     const Membership *membership = &client->membership;
+    if (client->protocol != &CLASSIC_PROTOCOL)
+        return false;
     if (client->call == CALL_CLOSE && client->close_step != CLOSE_COMMITTING)
         return false;
     if (!client->behaviour->has_heartbeat_thread)
@@ -13,14 +15,14 @@ bool heartbeat_is_active(const Client *client)
            (membership->state == MEMBER_SYNCING && client->behaviour->heartbeats_before_sync);
 }
 
-static Micros poll_expires_at(const Client *client)
+Micros heartbeat_poll_expires_at(const Client *client)
 {
     const Heartbeats *heartbeats = &client->heartbeats;
     return (heartbeats->poll_timer_held ? client_now(client) : heartbeats->last_poll) +
            client->settings->max_poll_interval;
 }
 
-void heartbeat_schedule(Client *client)
+static void schedule(Client *client)
 {
     Heartbeats *heartbeats = &client->heartbeats;
     /* A coasting client is always in poll, which prompts the thread. */
@@ -28,7 +30,7 @@ void heartbeat_schedule(Client *client)
         return;
     const Directory *directory = &client->directory;
     const Micros now = client_now(client);
-    Micros needed = poll_expires_at(client);
+    Micros needed = heartbeat_poll_expires_at(client);
     needed = MIN(needed, MIN(heartbeats->due, heartbeats->session_lapses_at));
     if (directory->coordinator == NULL)
         needed = directory->finding ? NEVER : directory->find_backoff.until;
@@ -59,7 +61,7 @@ static void do_first_duty(Client *client)
         coordinator_forget(client, API_HEARTBEAT, ERROR_SESSION_LAPSED);
     if (!coordinator_ensure(client))
         return;
-    if (now >= poll_expires_at(client)) {
+    if (now >= heartbeat_poll_expires_at(client)) {
         leave_for_poll_timeout(client);
     } else if (now >= heartbeats->due) {
         heartbeats->due = now + client->settings->heartbeat_interval;
@@ -87,15 +89,17 @@ static void run_thread(void *owner)
 void heartbeat_prompt(Client *client)
 {
     const Micros now = client_now(client);
-    if ((now < client->heartbeats.due && now < poll_expires_at(client)) || !heartbeat_is_active(client))
+    if ((now < client->heartbeats.due && now < heartbeat_poll_expires_at(client)) ||
+        !heartbeat_is_active(client))
         return;
     do_first_duty(client);
     heartbeat_schedule(client);
 }
 
-void heartbeat_init(Client *client)
+void heartbeat_note_poll(Client *client)
 {
-    timer_init(&client->heartbeats.thread, run_thread, client, &client->link->pause);
+    client->heartbeats.last_poll = client_now(client);
+    client->heartbeats.poll_timer_held = true;
 }
 
 /* Heartbeat.resetTimeouts */
@@ -111,7 +115,7 @@ void heartbeat_start(Client *client)
 }
 
 /* REBALANCE_IN_PROGRESS counts as a good reply. The rejoin itself waits for the next poll. */
-void heartbeat_received(Client *client, const Exchange *exchange)
+static void received(Client *client, Exchange *exchange)
 {
     Heartbeats *heartbeats = &client->heartbeats;
     const KafkaError error = exchange->reply.error;
@@ -142,3 +146,17 @@ void client_note_pause(Client *client)
     heartbeat_schedule(client);
     client_stir(client);
 }
+
+static Progress see_to_group(Client *client)
+{
+    heartbeat_prompt(client);
+    heartbeat_note_poll(client);
+    if (client->fatal != ERROR_NONE ||
+        (rebalance_needs_coordinator(client) && !client_await_coordinator(client)))
+        return PROGRESS_BLOCKED;
+    const Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
+    return progress == PROGRESS_DONE && !client_await_coordinator(client) ? PROGRESS_BLOCKED : progress;
+}
+
+const Protocol CLASSIC_PROTOCOL = {run_thread,   schedule,         received,
+                                   see_to_group, membership_leave, commit_react_to_rejection};

@@ -59,10 +59,15 @@ typedef struct Membership {
     PartitionList *sticky_memory; /* survives an expulsion, which is KAFKA-7026 */
     int sticky_generation;
     int cooperative_generation;
+    /* the consumer protocol */
+    PartitionList *reconciling;
+    PartitionList *acknowledged;
+    uint64_t resets;
 } Membership;
 
 typedef struct Heartbeats {
     Timer thread;
+    Micros interval; /* the broker's, under the consumer protocol */
     Micros tick_anchor;
     Micros due;
     Micros session_lapses_at;
@@ -93,6 +98,20 @@ typedef struct Coast {
     bool has_committed;
 } Coast;
 
+/* What differs between the classic protocol and the consumer protocol. */
+typedef struct Protocol {
+    TimerFunction run_thread; /* the one that sends heartbeats */
+    void (*schedule_thread)(Client *client);
+    void (*heartbeat_received)(Client *client, Exchange *exchange);
+    Progress (*see_to_group)(Client *client); /* in each pass of a poll */
+    void (*leave)(Client *client);
+    /* Acts on an error that no retry can mend, and returns the exception that the application sees. */
+    KafkaError (*commit_rejected)(Client *client, const Exchange *exchange);
+} Protocol;
+
+extern const Protocol CLASSIC_PROTOCOL;
+extern const Protocol MODERN_PROTOCOL;
+
 typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
 
 struct Client {
@@ -102,6 +121,7 @@ struct Client {
     const ConsumerSpec *spec;
     const ClientSettings *settings;
     const ClientBehaviour *behaviour;
+    const Protocol *protocol;
     ClientListener listener;
     int consumer;
     int group;
@@ -213,17 +233,23 @@ static inline bool rebalance_is_due(const Client *client)
 }
 
 /* heartbeat.c */
-void heartbeat_init(Client *client);
 void heartbeat_start(Client *client);
 bool heartbeat_is_active(const Client *client);
-void heartbeat_received(Client *client, const Exchange *exchange);
-void heartbeat_schedule(Client *client);
+void heartbeat_note_poll(Client *client);
+Micros heartbeat_poll_expires_at(const Client *client);
 
 /* From inside a blocking call: wakes the thread if a heartbeat is due, or stands in for it before 0.10.1. */
 void heartbeat_prompt(Client *client);
 
+static inline void heartbeat_schedule(Client *client)
+{
+    client->protocol->schedule_thread(client);
+}
+
 /* commits.c */
 Exchange *commit_request(Client *client);
+KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange);
+void commit_restart_auto_timer(Client *client);
 void commit_periodically(Client *client);
 void commit_received(Client *client, const Exchange *exchange);
 void commit_coordinator_searched(Client *client, bool found);

@@ -7,6 +7,8 @@ void membership_clear(Client *client)
 {
     Membership *membership = &client->membership;
     partition_list_unref(membership->assignment);
+    partition_list_unref(membership->reconciling);
+    partition_list_unref(membership->acknowledged);
     partition_list_unref(membership->watched_topics);
     partition_list_unref(membership->sticky_memory);
     g_clear_pointer(&membership->roster, g_array_unref);

@@ -31,20 +31,11 @@ static bool return_records(Client *client)
     return true;
 }
 
-static Progress see_to_group(Client *client)
+static Progress prepare_to_read(Client *client)
 {
-    heartbeat_prompt(client);
-    client->heartbeats.last_poll = client_now(client);
-    client->heartbeats.poll_timer_held = true;
-
-    if (client->fatal != ERROR_NONE ||
-        (rebalance_needs_coordinator(client) && !client_await_coordinator(client)))
-        return PROGRESS_BLOCKED;
-    Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
+    const Progress progress = client->protocol->see_to_group(client);
     if (progress != PROGRESS_DONE)
         return progress;
-    if (!client_await_coordinator(client))
-        return PROGRESS_BLOCKED;
     commit_periodically(client);
     return client->fetcher.unpositioned == 0 || positions_ensure(client) ? PROGRESS_DONE : PROGRESS_BLOCKED;
 }
@@ -89,7 +80,7 @@ void poll_continue(Client *client)
         return;
     client->awaiting_records = false;
 
-    const Progress progress = see_to_group(client);
+    const Progress progress = prepare_to_read(client);
     if (client->in_callback)
         return;
     if (client->fatal != ERROR_NONE) {

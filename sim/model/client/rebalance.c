@@ -150,8 +150,7 @@ static Progress take_assignment(Client *client)
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) added = partition_list_minus(assigned, held);
     membership->step = STEP_IDLE;
-    if (client->settings->auto_commit)
-        client->commits.auto_due = client_now(client) + client->settings->auto_commit_interval;
+    commit_restart_auto_timer(client);
     if (!partition_list_equal(assigned, held))
         holdings_replace(client, assigned);
     leader_check_metadata(client);

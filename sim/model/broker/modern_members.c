@@ -1,0 +1,152 @@
+/* The members of a consumer-protocol group, and their timers. */
+#include "model/broker/group.h"
+
+void modern_init(ModernGroup *group, Group *host)
+{
+    *group = (ModernGroup){.group = host,
+                           .engine = host->world->engine,
+                           .spec = host->cluster->spec,
+                           .by_id = g_hash_table_new(NULL, NULL),
+                           .by_instance = g_hash_table_new(NULL, NULL)};
+}
+
+void modern_clear(ModernGroup *group)
+{
+    while (group->members.head != NULL)
+        modern_member_free(group->members.head->data);
+    g_hash_table_unref(group->by_id);
+    g_hash_table_unref(group->by_instance);
+    g_free(group->holds);
+}
+
+void modern_reset_session(ModernMember *member)
+{
+    timer_set(member->group->engine, &member->session,
+              member->group->engine->now + member->facts.session_timeout);
+}
+
+void modern_unload(ModernGroup *group)
+{
+    for (const GList *place = group->members.head; place != NULL; place = place->next) {
+        timer_cancel(group->engine, &((ModernMember *)place->data)->session);
+        timer_cancel(group->engine, &((ModernMember *)place->data)->deadline);
+    }
+}
+
+void modern_load(ModernGroup *group)
+{
+    for (const GList *place = group->members.head; place != NULL; place = place->next) {
+        ModernMember *member = place->data;
+        modern_reset_session(member);
+        if (member->state == MEMBER_UNREVOKED)
+            timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);
+    }
+    group_trace(group->group, &(TraceEvent){.kind = TRACE_GROUP_LOADED,
+                                            .consumer = TRACE_NOBODY,
+                                            .broker = group->group->host,
+                                            .generation = group->epoch,
+                                            .count = group->members.length});
+    if (group->epoch > group->target_epoch)
+        modern_report_rise(group);
+}
+
+static void expire_session(void *owner)
+{
+    ModernMember *member = owner;
+    modern_member_fence(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
+}
+
+static void miss_deadline(void *owner)
+{
+    ModernMember *member = owner;
+    modern_member_fence(member, member->is_classic ? CAUSE_JOIN_TIMED_OUT : CAUSE_REVOKE_TIMED_OUT,
+                        member->facts.rebalance_timeout);
+}
+
+/* Member ids are random, and so is their order. */
+void modern_member_rename(ModernMember *member, MemberId id)
+{
+    ModernGroup *group = member->group;
+    g_autofree char *text =
+        g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)random_bits(group->group->classic.key, id));
+    g_hash_table_remove(group->by_id, GUINT_TO_POINTER(member->facts.id));
+    g_clear_pointer(&member->facts.id_text, g_ref_string_release);
+    member->facts.id = id;
+    member->facts.id_text = g_ref_string_new(text);
+    g_hash_table_insert(group->by_id, GUINT_TO_POINTER(id), member);
+}
+
+ModernMember *modern_member_new(ModernGroup *group, MemberId id, const char *instance_id)
+{
+    ModernMember *member = g_new(ModernMember, 1);
+    *member =
+        (ModernMember){.group = group, .facts = {.instance_id = instance_id}, .place = {.data = member}};
+    timer_init(&member->session, expire_session, member, NULL);
+    timer_init(&member->deadline, miss_deadline, member, NULL);
+    modern_member_rename(member, id);
+    g_queue_push_tail_link(&group->members, &member->place);
+    if (instance_id != NULL)
+        g_hash_table_insert(group->by_instance, (void *)instance_id, member);
+    return member;
+}
+
+void modern_member_update(ModernMember *member, const Request *request, bool is_classic)
+{
+    ModernGroup *group = member->group;
+    const Subscription *before = member->facts.subscription;
+    const TraceCause cause = before == NULL ? CAUSE_JOINED : CAUSE_REJOINED;
+    const bool changed = before == NULL || !topic_set_equal(&before->topics, &request->subscription->topics);
+    group->classic_members += is_classic - member->is_classic;
+    member->is_classic = is_classic;
+    member->is_away = false;
+    member->wish = request->server_assignor;
+    member->facts.consumer = request->consumer;
+    member->facts.session_timeout =
+        is_classic ? request->session_timeout : group->spec->settings.consumer_session_timeout;
+    member->facts.rebalance_timeout = request->rebalance_timeout;
+    subscription_unref(member->facts.subscription);
+    member->facts.subscription = subscription_ref(request->subscription);
+    if (changed)
+        modern_raise_epoch(group, (Trigger){cause, request->consumer, request->reason});
+}
+
+void modern_member_free(ModernMember *member)
+{
+    ModernGroup *group = member->group;
+    group->classic_members -= member->is_classic;
+    modern_set_assignment(member, NULL, NULL, 0);
+    timer_cancel(group->engine, &member->session);
+    timer_cancel(group->engine, &member->deadline);
+    g_queue_unlink(&group->members, &member->place);
+    g_hash_table_remove(group->by_id, GUINT_TO_POINTER(member->facts.id));
+    g_hash_table_remove(group->by_instance, member->facts.instance_id);
+    g_ref_string_release(member->facts.id_text);
+    subscription_unref(member->facts.subscription);
+    partition_list_unref(member->target);
+    g_free(member);
+}
+
+/* A removal only raises the epoch. The new target waits for somebody's heartbeat. */
+void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout)
+{
+    ModernGroup *group = member->group;
+    const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
+    offsets_interrupt_deferred(group->group);
+    group_trace(group->group, &(TraceEvent){.kind = TRACE_MEMBER_REMOVED,
+                                            .consumer = trigger.consumer,
+                                            .cause = cause,
+                                            .length = timeout});
+    modern_member_free(member);
+    if (!migration_downgrade_if_due(group, &trigger))
+        modern_raise_epoch(group, trigger);
+}
+
+KafkaError modern_find_member(const ModernGroup *group, Identity identity, ModernMember **member)
+{
+    *member = identity.instance_id != NULL
+                  ? g_hash_table_lookup(group->by_instance, identity.instance_id)
+                  : g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(identity.member_id));
+    if (*member == NULL)
+        return ERROR_UNKNOWN_MEMBER_ID;
+    return (*member)->facts.id == identity.member_id ? ERROR_NONE : ERROR_FENCED_INSTANCE_ID;
+}

@@ -1,0 +1,122 @@
+/* ConsumerGroupHeartbeat, which is the consumer protocol's only request, and its check of commits. */
+#include "model/broker/group.h"
+
+void modern_reply_after_write(const ModernGroup *group, Exchange *exchange)
+{
+    const WritePlan write = group_plan_write(group->group);
+    exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
+    exchange_defer(exchange, write.delay, exchange_send_reply);
+}
+
+/* While the old process has not left, it is the newcomer that is refused: the reverse of the classic rule. */
+static KafkaError admit(ModernGroup *group, const Request *request, ModernMember **member)
+{
+    const Identity identity = request->identity;
+    const KafkaError error = modern_find_member(group, identity, member);
+    if (error != ERROR_NONE && group->members.length >= group->spec->settings.consumer_max_size)
+        return ERROR_GROUP_MAX_SIZE_REACHED;
+    if (*member == NULL) {
+        *member = modern_member_new(group, identity.member_id, identity.instance_id);
+    } else if (error == ERROR_FENCED_INSTANCE_ID) {
+        if (!(*member)->is_away && !(*member)->is_classic)
+            return ERROR_UNRELEASED_INSTANCE_ID;
+        offsets_interrupt_deferred(group->group);
+        modern_member_rename(*member, identity.member_id);
+        group_trace(group->group,
+                    &(TraceEvent){.kind = TRACE_MEMBER_REPLACED, .consumer = request->consumer});
+    }
+    modern_member_update(*member, request, false);
+    return ERROR_NONE;
+}
+
+/* The epoch before is taken for a lost reply, if the member holds nothing that it should not. */
+static KafkaError recognise(const ModernGroup *group, const Request *request, ModernMember **member)
+{
+    const KafkaError error = modern_find_member(group, request->identity, member);
+    const int epoch = request->identity.generation;
+    if (error != ERROR_NONE || epoch < 0 || (epoch == (*member)->epoch && !(*member)->is_away))
+        return error;
+    g_autoptr(PartitionList) foreign = partition_list_minus(request->partitions, (*member)->facts.assignment);
+    return epoch == (*member)->previous_epoch && foreign->count == 0 && !(*member)->is_away
+               ? ERROR_NONE
+               : ERROR_FENCED_MEMBER_EPOCH;
+}
+
+/* A static member's assignment is held for its successor until its session ends. */
+static void leave(ModernMember *member, int epoch)
+{
+    if (epoch == EPOCH_LEAVING_FOR_NOW) {
+        member->is_away = true;
+        modern_set_assignment(member, partition_list_ref(member->facts.assignment), NULL, member->epoch);
+    } else {
+        modern_member_fence(member, CAUSE_LEFT, 0);
+    }
+}
+
+void modern_heartbeat(ModernGroup *group, Exchange *exchange)
+{
+    const Request *request = &exchange->request;
+    const int epoch = request->identity.generation;
+    ModernMember *member = NULL;
+    KafkaError error = group->active            ? ERROR_NONE
+                       : epoch == EPOCH_JOINING ? migration_upgrade(group)
+                                                : ERROR_UNKNOWN_MEMBER_ID;
+    if (error == ERROR_NONE)
+        error = epoch == EPOCH_JOINING ? admit(group, request, &member) : recognise(group, request, &member);
+    if (error != ERROR_NONE || member == NULL) {
+        exchange_reply(exchange, error);
+        return;
+    }
+    if (epoch < 0) {
+        leave(member, epoch);
+        modern_reply_after_write(group, exchange);
+        return;
+    }
+    const int epoch_before = member->epoch;
+    g_autoptr(PartitionList) before = partition_list_ref(member->facts.assignment);
+    modern_reconcile(member, request->partitions);
+    modern_reset_session(member);
+    exchange->reply.generation = member->epoch;
+    exchange->reply.assignment = partition_list_ref(member->facts.assignment);
+    exchange->reply.heartbeat_interval = group->spec->settings.consumer_heartbeat_interval;
+    if (epoch == EPOCH_JOINING || member->epoch != epoch_before ||
+        !partition_list_equal(before, member->facts.assignment))
+        modern_reply_after_write(group, exchange);
+    else
+        exchange_reply(exchange, ERROR_NONE);
+}
+
+/* KIP-1251: an older epoch will do for partitions that the member has had since then. */
+static bool has_held_since(const ModernMember *member, const Exchange *commit)
+{
+    const PartitionList *listed = commit->request.partitions;
+    for (int i = 0; i < (listed != NULL ? listed->count : commit->offset_count); i++) {
+        const LaneHold *hold =
+            modern_hold(member->group, listed != NULL ? listed->ids[i] : commit->offsets[i].partition);
+        if (hold->holder != member || hold->since_epoch > commit->request.identity.generation)
+            return false;
+    }
+    return true;
+}
+
+/* The group's state does not matter, and a commit does not renew the session. */
+KafkaError modern_admit_commit(ModernGroup *group, const Exchange *commit)
+{
+    const Identity identity = commit->request.identity;
+    const ModernMember *member = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(identity.member_id));
+    if (member == NULL)
+        return ERROR_UNKNOWN_MEMBER_ID;
+    if (identity.generation == member->epoch ||
+        (identity.generation < member->epoch && group->spec->behaviour.accepts_older_epochs &&
+         has_held_since(member, commit)))
+        return ERROR_NONE;
+    return member->is_classic ? ERROR_ILLEGAL_GENERATION : ERROR_STALE_MEMBER_EPOCH;
+}
+
+bool modern_is_settled_member(const ModernGroup *group, Identity identity)
+{
+    ModernMember *member = NULL;
+    return group->epoch == group->target_epoch &&
+           modern_find_member(group, identity, &member) == ERROR_NONE && modern_is_reconciled(member) &&
+           member->epoch == identity.generation;
+}

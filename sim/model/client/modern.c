@@ -1,0 +1,212 @@
+/* A member of the consumer protocol (KIP-848). A background thread does all the networking, and has no
+ * session timer of its own; the application thread runs the callbacks, inside poll. */
+#include "model/client/internal.h"
+
+static bool sends_heartbeats(const Client *client)
+{
+    return client->membership.state != MEMBER_UNJOINED;
+}
+
+static void schedule(Client *client)
+{
+    const Directory *directory = &client->directory;
+    Micros needed =
+        sends_heartbeats(client) && client->heartbeats.in_flight == 0 ? client->heartbeats.due : NEVER;
+    if (directory->coordinator == NULL)
+        needed = directory->finding ? NEVER : directory->find_backoff.until;
+    if (client->inbox.head != NULL)
+        needed = 0;
+    if (needed != NEVER)
+        timer_set(client->world->engine, &client->heartbeats.thread, MAX(needed, client_now(client)));
+}
+
+static void send_heartbeat(Client *client, int epoch)
+{
+    const Membership *membership = &client->membership;
+    Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
+    Request *request = &exchange->request;
+    request->identity.generation = epoch;
+    request->partitions = partition_list_ref(membership->acknowledged);
+    if (epoch == EPOCH_JOINING) {
+        request->subscription = subscription_new(client->spec->topics, &(AssignorList){0});
+        request->rebalance_timeout = client->settings->max_poll_interval;
+        request->server_assignor = client->settings->server_assignor;
+        request->reason = membership->reason;
+    }
+    exchange->serial = membership->resets;
+    client->heartbeats.in_flight++;
+    client->heartbeats.due = client_now(client) + client->heartbeats.interval;
+    client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
+}
+
+/* It stays silent until a poll has run the lost callback. */
+static void step_out(Client *client, JoinReason reason)
+{
+    Membership *membership = &client->membership;
+    client->listener.interrupt(client->listener.context);
+    membership->state = MEMBER_UNJOINED;
+    membership->step = STEP_IDLE;
+    membership->identity.generation = NO_GENERATION;
+    membership->rejoin_needed = true;
+    membership->reason = reason;
+    membership->resets++;
+    client->fetcher.stopped = false;
+    g_clear_pointer(&membership->assignment, partition_list_unref);
+    g_clear_pointer(&membership->acknowledged, partition_list_unref);
+}
+
+static void leave(Client *client)
+{
+    if (sends_heartbeats(client) && client->directory.coordinator != NULL)
+        send_heartbeat(client, client->membership.identity.instance_id != NULL ? EPOCH_LEAVING_FOR_NOW
+                                                                               : EPOCH_LEAVING);
+    step_out(client, JOIN_AFTER_POLL_TIMEOUT);
+}
+
+/* The poll timer is looked at only when the thread wakes, which may be a heartbeat interval late. */
+static void run_thread(void *owner)
+{
+    Client *client = owner;
+    const Heartbeats *heartbeats = &client->heartbeats;
+    const bool had_replies = client->inbox.head != NULL;
+    client_read_network(client);
+    if (coordinator_ensure(client) && sends_heartbeats(client)) {
+        if (client_now(client) >= heartbeat_poll_expires_at(client)) {
+            client_trace(client, &(TraceEvent){.kind = TRACE_POLL_TIMEOUT,
+                                               .length = client->settings->max_poll_interval});
+            leave(client);
+        } else if (heartbeats->in_flight == 0 && client_now(client) >= heartbeats->due) {
+            send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
+        }
+    }
+    schedule(client);
+    if (client->call != CALL_NONE && (had_replies || !sends_heartbeats(client)))
+        client_stir(client);
+}
+
+static void take_reply(Client *client, Reply *reply)
+{
+    Membership *membership = &client->membership;
+    Heartbeats *heartbeats = &client->heartbeats;
+    if (heartbeats->interval != reply->heartbeat_interval)
+        heartbeats->due = client_now(client) + reply->heartbeat_interval;
+    heartbeats->interval = reply->heartbeat_interval;
+    heartbeats->backoff.failures = client->directory.find_backoff.failures = 0;
+    membership->identity.generation = reply->generation;
+    if (membership->state == MEMBER_STABLE && partition_list_equal(membership->assignment, reply->assignment))
+        return;
+    client->listener.interrupt(client->listener.context);
+    membership->state = MEMBER_STABLE;
+    membership->rejoin_needed = true;
+    partition_list_unref(membership->assignment);
+    membership->assignment = g_steal_pointer(&reply->assignment);
+}
+
+static void received(Client *client, Exchange *exchange)
+{
+    Heartbeats *heartbeats = &client->heartbeats;
+    const KafkaError error = exchange->reply.error;
+    const bool is_current = exchange->serial == client->membership.resets;
+    heartbeats->in_flight--;
+    if (is_current && error == ERROR_NONE) {
+        take_reply(client, &exchange->reply);
+    } else if (is_current && error_is_retriable(error)) {
+        client_retry_later(client, &heartbeats->backoff);
+        heartbeats->due = heartbeats->backoff.until;
+    } else if (is_current) {
+        client_trace_error(client, API_CONSUMER_GROUP_HEARTBEAT, error);
+        step_out(client, JOIN_IDENTITY_LOST);
+        if (error != ERROR_UNKNOWN_MEMBER_ID && error != ERROR_FENCED_MEMBER_EPOCH)
+            client->fatal = error;
+    }
+    schedule(client);
+}
+
+static void heartbeat_now(Client *client)
+{
+    client->heartbeats.due = client_now(client);
+    schedule(client);
+}
+
+static void start_over(Client *client)
+{
+    Membership *membership = &client->membership;
+    g_autoptr(PartitionList) held = holdings_list(client);
+    if (held->count > 0) {
+        client_call_back(client, TRACE_LOST, held);
+        holdings_replace(client, NULL);
+        return;
+    }
+    /* The client makes up its own id, and keeps it for life (KIP-1082). */
+    if (membership->identity.member_id == NO_MEMBER_ID)
+        membership->identity.member_id = ++client->cluster->groups[client->group].classic.last_id;
+    membership->state = MEMBER_JOINING;
+    membership->rejoin_needed = false;
+    client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
+    heartbeat_now(client);
+}
+
+/* Commit, revoke, assign, acknowledge (AbstractMembershipManager.maybeReconcile). */
+static Progress reconcile(Client *client)
+{
+    Membership *membership = &client->membership;
+    if (membership->step == STEP_IDLE) {
+        membership->rejoin_needed = false;
+        partition_list_unref(membership->reconciling);
+        membership->reconciling = partition_list_as_set(membership->assignment);
+    }
+    g_autoptr(PartitionList) held = holdings_list(client);
+    g_autoptr(PartitionList) revoked = partition_list_minus(held, membership->reconciling);
+    g_autoptr(PartitionList) added = partition_list_minus(membership->reconciling, held);
+    if (membership->step == STEP_IDLE) {
+        membership->step = STEP_COMMITTING;
+        client->fetcher.stopped = revoked->count > 0;
+        client->commits.awaiting = false;
+        if (client->settings->auto_commit)
+            commit_begin(client, client_now(client) + client->settings->max_poll_interval);
+    } else if (membership->step == STEP_COMMITTING) {
+        if (!commit_continue(client))
+            return PROGRESS_PENDING;
+        membership->step = STEP_REVOKING_MOVED;
+        if (revoked->count > 0)
+            client_call_back(client, TRACE_REVOKED, revoked);
+    } else if (membership->step == STEP_REVOKING_MOVED) {
+        membership->step = STEP_SYNCED;
+        client->fetcher.stopped = false;
+        holdings_replace(client, membership->reconciling);
+        client_call_back(client, TRACE_ASSIGNED, added);
+    } else {
+        membership->step = STEP_IDLE;
+        partition_list_unref(membership->acknowledged);
+        membership->acknowledged = partition_list_ref(membership->reconciling);
+        commit_restart_auto_timer(client);
+        heartbeat_now(client);
+    }
+    return PROGRESS_DONE;
+}
+
+/* Nothing here blocks a poll but a callback: records flow even while the coordinator is unknown. */
+static Progress see_to_group(Client *client)
+{
+    Progress progress = PROGRESS_DONE;
+    heartbeat_note_poll(client);
+    while (client->fatal == ERROR_NONE && progress == PROGRESS_DONE && !client->in_callback &&
+           rebalance_is_due(client)) {
+        if (client->membership.state == MEMBER_UNJOINED)
+            start_over(client);
+        else
+            progress = reconcile(client);
+    }
+    if (client->fatal != ERROR_NONE || client->in_callback)
+        return PROGRESS_BLOCKED;
+    return progress == PROGRESS_DONE && client->directory.coordinator != NULL ? progress : PROGRESS_PENDING;
+}
+
+/* The member's standing is the heartbeats' business. */
+static KafkaError commit_rejected(Client *client, const Exchange *exchange)
+{
+    client_trace_error(client, API_OFFSET_COMMIT, exchange->reply.error);
+    return ERROR_COMMIT_FAILED;
+}
+
+const Protocol MODERN_PROTOCOL = {run_thread, schedule, received, see_to_group, leave, commit_rejected};
