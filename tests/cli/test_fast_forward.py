@@ -63,6 +63,15 @@ class Agreement(ProgramTest):
             statistics.median(skipped), 0.5, "the comparison means little unless records are skipped"
         )
 
+    def test_asynchronous_commits_that_queue_up_are_played(self):
+        scenario = {
+            "duration": "100s",
+            "cluster": {"brokers": 3, "latency": "3ms"},
+            "topics": {"t": {"partitions": 4, "rate": 230}},
+            "consumers": {"app": {"commit": "async", "config": {"max.poll.records": 1}}},
+        }
+        self.assertEqual(self.check_agreement(scenario), 0)
+
     def test_queueing_shows_at_90_percent_load(self):
         scenario = {
             "duration": "1700s",

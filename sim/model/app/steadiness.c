@@ -41,6 +41,14 @@ Micros steadiness_poll_overhead(const App *app)
            (app->spec->commit == COMMIT_SYNC ? client_commit_round_trip(app->client) : 0);
 }
 
+/* A broker serves one request of a connection at a time, so asynchronous commits that come too close together
+ * queue up without bound, and heartbeats behind them. */
+static bool commits_may_queue(const App *app, double between_polls_us)
+{
+    const Micros write = client_commit_round_trip(app->client) - 2 * app->process->link.latency;
+    return app->spec->commit == COMMIT_ASYNC && (double)write > 0.8 * between_polls_us;
+}
+
 /* The share of the time that fetches would take if each were as full as it may be. */
 static double fetch_load(const App *app, double bytes_per_second, double busiest_partition)
 {
@@ -88,7 +96,7 @@ bool steadiness_assess(const App *app, Steadiness *steadiness)
     /* A paused pool resumes only after a poll's timeout, and must not run dry in that time. */
     const bool starves = spec->workers > 0 && (double)spec->worker_queue < steadiness->rate / 2;
     if (steadiness->rate <= 0 || steadiness->load > HIGHEST_LOAD || starves ||
-        !steadiness_has_light_tail(app))
+        commits_may_queue(app, 1 / rate_per_us) || !steadiness_has_light_tail(app))
         return false;
 
     const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
@@ -110,7 +118,7 @@ int64_t steadiness_polls_to_merge(App *app, BatchRange buffered)
     const double poll_us = (double)limit * app->spec->work.ordinary.mean_us * app->process->slow_factor +
                            (double)steadiness_poll_overhead(app);
     const Micros longest = MIN(LONGEST_MERGE, time_allowed(app) / 8);
-    if (2 * poll_us > (double)longest)
+    if (2 * poll_us > (double)longest || commits_may_queue(app, poll_us))
         return 1;
     const Micros quiet_until = client_quiet_until(app->client);
     const Micros next_fault = process_next_fault(app->process);
