@@ -1,0 +1,107 @@
+#include "study/compare.h"
+
+#include "engine/failure.h"
+
+#include <string.h>
+
+void comparison_free(Comparison *comparison)
+{
+    for (Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        g_free(one->label);
+        g_strfreev(one->assignments);
+        g_clear_pointer(&one->variant, variant_unref);
+        g_free(one->outcomes);
+    }
+    g_free(comparison);
+}
+
+/* The label ends at the first colon before a space, or failing that at the first colon of all. */
+static bool parse_case(const char *text, Case *one, GError **error)
+{
+    const char *colon = strstr(text, ": ");
+    const char *json = strpbrk(text, "{[");
+    if (colon == NULL || (json != NULL && json > text && json < colon && json[-1] == '='))
+        colon = strchr(text, ':');
+    if (colon == NULL && strchr(text, '=') != NULL)
+        return refuse(error, "write it as 'LABEL: KEY=VALUE KEY=VALUE'");
+    one->label = g_strstrip(colon != NULL ? g_strndup(text, (size_t)(colon - text)) : g_strdup(text));
+    g_auto(GStrv) words = split_outside_json(colon != NULL ? colon + 1 : "", " \t\n");
+    g_autoptr(GStrvBuilder) assignments = g_strv_builder_new();
+    for (char **word = words; *word != NULL; word++)
+        if (**word != '\0')
+            g_strv_builder_add(assignments, *word);
+    one->assignments = g_strv_builder_end(assignments);
+    return one->label[0] != '\0' ? check_plain_text(one->label, error) : refuse(error, "the label is empty");
+}
+
+static bool add_case(Comparison *comparison, const Document *document, const char *text, bool exact, GError **error)
+{
+    if (comparison->case_count == LIMIT_CASES)
+        return refuse(error, "there are more than the limit of %d cases; use sweep", LIMIT_CASES);
+    Case *one = &comparison->cases[comparison->case_count++];
+    if (!parse_case(text, one, error))
+        return false;
+    for (const Case *other = comparison->cases; other < one; other++)
+        if (strcmp(other->label, one->label) == 0)
+            return refuse(error, "an earlier case has that label");
+    for (char **assignment = one->assignments; *assignment != NULL; assignment++)
+        if (g_str_has_prefix(*assignment, "seed="))
+            return refuse(error, "all cases share their seeds; use --seed");
+    one->variant = variant_new(document, one->assignments, exact, error);
+    if (one->variant == NULL)
+        return false;
+    if (one->variant->scenario == NULL)
+        return refuse(error, "%s", one->variant->refusal);
+    comparison->seed = one->variant->scenario->seed;
+    one->outcomes = g_new(Outcome, (size_t)comparison->runs);
+    return true;
+}
+
+Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact, GError **error)
+{
+    g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    comparison->runs = runs;
+    if (texts[1] == NULL && !add_case(comparison, document, "as written", exact, error)) {
+        g_prefix_error(error, "%s: ", document->origin);
+        return NULL;
+    }
+    for (; *texts != NULL; texts++) {
+        if (!add_case(comparison, document, *texts, exact, error)) {
+            g_prefix_error(error, "%s: --case '%.100s': ", document->origin, *texts);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&comparison);
+}
+
+static void keep_outcome(void *context, int64_t number, const Outcome *outcome)
+{
+    Comparison *comparison = context;
+    comparison->cases[number / comparison->runs].outcomes[number % comparison->runs] = *outcome;
+}
+
+static void summarise(Case *one, const Case *first, int runs, const Criteria *criteria)
+{
+    g_autoptr(Tally) tally = tally_new(criteria);
+    g_autoptr(Sample) differences = sample_new();
+    for (int run = 0; run < runs; run++)
+        tally_add(tally, &one->outcomes[run]);
+    one->summary = tally_take(tally);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        for (int run = 0; run < runs; run++)
+            sample_add(differences, one->outcomes[run].metrics[metric] - first->outcomes[run].metrics[metric]);
+        one->differences[metric] = sample_take(differences);
+    }
+}
+
+void comparison_play(Comparison *comparison, const Criteria *criteria, const Runner *runner)
+{
+    const int runs = comparison->runs;
+    const int total = comparison->case_count * runs;
+    Pool *pool = pool_new(runner, total, keep_outcome, comparison);
+    for (int number = 0; number < total; number++)
+        pool_submit(pool, comparison->cases[number / runs].variant, comparison->seed + (uint64_t)(number % runs), number);
+    pool_finish(pool);
+    for (int i = 0; i < comparison->case_count; i++)
+        summarise(&comparison->cases[i], &comparison->cases[0], runs, criteria);
+}

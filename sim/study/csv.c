@@ -1,0 +1,176 @@
+#include "study/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+#define JUDGED_PREFIX "judged_"
+
+/* Metrics added after this one follow the status columns, so that no column ever moves. */
+#define LAST_METRIC_BEFORE_STATUS METRIC_IMBALANCE
+
+typedef enum ColumnKind { COLUMN_UNKNOWN, COLUMN_METRIC, COLUMN_JUDGED, COLUMN_STATUS, COLUMN_REFUSAL } ColumnKind;
+
+typedef struct Column {
+    ColumnKind kind;
+    Metric metric;
+} Column;
+
+enum { JUDGED_COUNT = METRIC_LATENCY_MAX_S - METRIC_LATENCY_P50_S + 1, COLUMN_COUNT = METRIC_COUNT + 2 + JUDGED_COUNT };
+
+struct OutcomeReader {
+    GArray *columns;
+    GString *cell;
+    GString *refusal;
+};
+
+void csv_text(GString *row, const char *text)
+{
+    char *end = NULL;
+    g_ascii_strtod(text, &end);
+    const bool is_formula = *end != '\0' && strchr("=+-@\t\r", text[0]) != NULL;
+    const bool quoted = strpbrk(text, ",\"\r\n") != NULL;
+    g_string_append(row, quoted ? "\"" : "");
+    g_string_append(row, is_formula ? "'" : "");
+    for (const char *c = text; *c != '\0'; c++)
+        g_string_append_c(*c == '"' ? g_string_append_c(row, '"') : row, *c);
+    g_string_append(row, quoted ? "\"," : ",");
+}
+
+void csv_number(GString *row, double number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE] = "";
+    if (!isnan(number))
+        g_snprintf(text, sizeof text, "%.15g", number);
+    g_string_append_c(g_string_append(row, text), ',');
+}
+
+void csv_end_row(GString *row)
+{
+    row->str[row->len - 1] = '\n';
+}
+
+static Column column_at(int place)
+{
+    const int past = place - LAST_METRIC_BEFORE_STATUS - 1;
+    if (past < 0)
+        return (Column){COLUMN_METRIC, (Metric)place};
+    if (past < 2)
+        return (Column){past == 0 ? COLUMN_STATUS : COLUMN_REFUSAL, 0};
+    if (past < 2 + JUDGED_COUNT)
+        return (Column){COLUMN_JUDGED, (Metric)(METRIC_LATENCY_P50_S + past - 2)};
+    return (Column){COLUMN_METRIC, (Metric)(place - 2 - JUDGED_COUNT)};
+}
+
+static char *column_name(Column column)
+{
+    if (column.kind == COLUMN_STATUS || column.kind == COLUMN_REFUSAL)
+        return g_strdup(column.kind == COLUMN_STATUS ? "status" : "refusal");
+    return g_strconcat(column.kind == COLUMN_JUDGED ? JUDGED_PREFIX : "", metric_name(column.metric), NULL);
+}
+
+void csv_outcome_header(GString *row)
+{
+    for (int place = 0; place < COLUMN_COUNT; place++) {
+        g_autofree char *name = column_name(column_at(place));
+        csv_text(row, name);
+    }
+}
+
+void csv_outcome(GString *row, const Outcome *outcome)
+{
+    for (int place = 0; place < COLUMN_COUNT; place++) {
+        const Column column = column_at(place);
+        if (column.kind == COLUMN_STATUS)
+            csv_text(row, run_status_name(outcome->status));
+        else if (column.kind == COLUMN_REFUSAL)
+            csv_text(row, outcome->refusal != NULL ? outcome->refusal : "");
+        else
+            csv_number(row, (column.kind == COLUMN_JUDGED ? outcome->judged : outcome->metrics)[column.metric]);
+    }
+}
+
+/* Returns where the next cell starts, or NULL after the last. */
+static const char *read_cell(const char *text, GString *cell)
+{
+    g_string_truncate(cell, 0);
+    for (bool quoted = false; *text != '\0' && *text != '\n'; text++) {
+        if (*text == ',' && !quoted)
+            return text + 1;
+        if (*text != '"')
+            g_string_append_c(cell, *text);
+        else if (quoted && text[1] == '"')
+            g_string_append_c(cell, *++text);
+        else
+            quoted = !quoted;
+    }
+    return NULL;
+}
+
+static Column column_named(const char *name)
+{
+    for (int place = 0; place < COLUMN_COUNT; place++) {
+        g_autofree char *known = column_name(column_at(place));
+        if (strcmp(known, name) == 0)
+            return column_at(place);
+    }
+    return (Column){COLUMN_UNKNOWN, 0};
+}
+
+OutcomeReader *outcome_reader_new(const char *header)
+{
+    OutcomeReader *reader = g_new(OutcomeReader, 1);
+    *reader = (OutcomeReader){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(""), g_string_new("")};
+    bool has_status = false;
+    while (header != NULL) {
+        header = read_cell(header, reader->cell);
+        const Column column = column_named(reader->cell->str);
+        has_status |= column.kind == COLUMN_STATUS;
+        g_array_append_val(reader->columns, column);
+    }
+    if (!has_status)
+        g_clear_pointer(&reader, outcome_reader_free);
+    return reader;
+}
+
+void outcome_reader_free(OutcomeReader *reader)
+{
+    g_array_unref(reader->columns);
+    g_string_free(reader->cell, TRUE);
+    g_string_free(reader->refusal, TRUE);
+    g_free(reader);
+}
+
+static bool parse_cell(OutcomeReader *reader, Column column, Outcome *outcome)
+{
+    const char *text = reader->cell->str;
+    if (column.kind == COLUMN_STATUS) {
+        for (outcome->status = 0; outcome->status < STATUS_COUNT; outcome->status++)
+            if (strcmp(run_status_name(outcome->status), text) == 0)
+                return true;
+        return false;
+    }
+    if (column.kind == COLUMN_UNKNOWN || text[0] == '\0')
+        return true;
+    if (column.kind == COLUMN_REFUSAL) {
+        outcome->refusal = g_string_assign(reader->refusal, text)->str;
+        return true;
+    }
+    char *end = NULL;
+    outcome->judged[column.metric] = g_ascii_strtod(text, &end);
+    if (column.kind == COLUMN_METRIC)
+        outcome->metrics[column.metric] = outcome->judged[column.metric];
+    return *end == '\0';
+}
+
+bool outcome_reader_parse(OutcomeReader *reader, const char *cells, Outcome *outcome)
+{
+    *outcome = outcome_of_refusal(NULL);
+    for (guint i = 0; i < reader->columns->len; i++) {
+        if (cells == NULL)
+            return false;
+        cells = read_cell(cells, reader->cell);
+        if (!parse_cell(reader, g_array_index(reader->columns, Column, i), outcome))
+            return false;
+    }
+    return cells == NULL;
+}

@@ -1,0 +1,80 @@
+#include "study/folder.h"
+
+#include "engine/failure.h"
+#include "study/manifest.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+/* Sets `held_version` if the folder holds this sweep already. */
+static bool check_same_sweep(const Sweep *sweep, const char *folder, char **held_version, GError **error)
+{
+    g_autofree char *runs_path = g_build_filename(folder, RUNS_FILE, NULL);
+    GStatBuf status;
+    if (!manifest_exists(folder))
+        return g_stat(runs_path, &status) != 0 || status.st_size == 0 ||
+               refuse(error, "%s: it holds a " RUNS_FILE " that is not this sweep's; choose another --out", folder);
+    g_autoptr(Sweep) held = manifest_read(folder, error);
+    if (held == NULL)
+        return false;
+    const char *difference = manifest_difference(sweep, held);
+    if (difference == NULL && (sweep->shard != held->shard || sweep->shard_count != held->shard_count))
+        difference = "--shard";
+    if (difference != NULL)
+        return refuse(error, "%s: it holds a different sweep (%s differs); choose another --out", folder, difference);
+    g_free(*held_version);
+    *held_version = g_steal_pointer(&held->version);
+    return true;
+}
+
+RunsFile *folder_claim_with_header(Sweep *sweep, const char *folder, const char *header, GError **error)
+{
+    g_autofree char *version = NULL;
+    /* Before opening, so that a foreign folder stays untouched, and again once no one else can change it. */
+    g_autoptr(RunsFile) runs =
+        check_same_sweep(sweep, folder, &version, error) ? runs_file_open(sweep, folder, true, error) : NULL;
+    if (runs == NULL || !check_same_sweep(sweep, folder, &version, error) || !runs_file_check(runs, error))
+        return NULL;
+    const bool is_other_release =
+        runs->header != NULL && (g_strcmp0(version, sweep->version) != 0 || strcmp(runs->header, header) != 0);
+    if (is_other_release && runs->rows < sweep_shard_size(sweep)) {
+        refuse(error,
+               "%s: rebalsim %s began this sweep, and the results or columns of %s may differ. Finish it with "
+               "the program that began it, or start again with another --out",
+               folder, version, sweep->version);
+        return NULL;
+    }
+    if (is_other_release) {
+        g_free(sweep->version);
+        sweep->version = g_steal_pointer(&version);
+    }
+    return manifest_write(sweep, folder, error) && runs_file_begin_appending(runs, header, error)
+               ? g_steal_pointer(&runs)
+               : NULL;
+}
+
+RunsFile *folder_claim(Sweep *sweep, const char *folder, GError **error)
+{
+    g_autofree char *header = runs_file_header(sweep);
+    return folder_claim_with_header(sweep, folder, header, error);
+}
+
+typedef struct Appender {
+    RunsFile *runs;
+    GError **error;
+    bool failed;
+} Appender;
+
+static void append_outcome(void *context, int64_t number, const Outcome *outcome)
+{
+    Appender *appender = context;
+    (void)number;
+    appender->failed = appender->failed || !runs_file_append(appender->runs, outcome, appender->error);
+}
+
+bool folder_complete(RunsFile *runs, const Runner *runner, GError **error)
+{
+    Appender appender = {runs, error, false};
+    sweep_play(runs->sweep, runs->rows, runner, append_outcome, &appender, &appender.failed);
+    return !appender.failed;
+}

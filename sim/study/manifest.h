@@ -1,0 +1,14 @@
+/* sweep.json: which sweep a folder holds. docs/studies.md describes the format. */
+#pragma once
+
+#include "study/sweep.h"
+
+#define MANIFEST_FILE "sweep.json"
+enum { SWEEP_FORMAT = 1 };
+
+bool manifest_exists(const char *folder);
+Sweep *manifest_read(const char *folder, GError **error);
+bool manifest_write(const Sweep *sweep, const char *folder, GError **error);
+
+/* What makes them different sweeps, such as "--runs", or NULL. Shard and version do not count. */
+const char *manifest_difference(const Sweep *a, const Sweep *b);

@@ -1,0 +1,28 @@
+/* Plays runs on several threads, and hands their outcomes back in the order that they were asked for. */
+#pragma once
+
+#include "study/outcome.h"
+#include "study/variant.h"
+
+/* How a study's runs are played. */
+typedef struct Runner {
+    int jobs;
+    bool exact;
+    void (*progress)(void *context, double share);
+    void *context;
+    GPtrArray *warnings; /* gathers the first few distinct ones */
+} Runner;
+
+/* Called on the submitting thread, from within pool_submit and pool_finish. */
+typedef void (*OutcomeSink)(void *context, int64_t tag, const Outcome *outcome);
+
+typedef struct Pool Pool;
+
+/* `expected` is the number of runs that makes the progress whole. */
+Pool *pool_new(const Runner *runner, int64_t expected, OutcomeSink sink, void *context);
+
+/* Waits while a bounded number of runs is outstanding. */
+void pool_submit(Pool *pool, Variant *variant, uint64_t seed, int64_t tag);
+
+/* Delivers all that is outstanding, and frees the pool. */
+void pool_finish(Pool *pool);

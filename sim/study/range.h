@@ -1,0 +1,43 @@
+/* FROM:TO[:STEP] over numbers, durations or scale factors. */
+#pragma once
+
+#include "engine/units.h"
+
+#include <glib.h>
+
+typedef enum QuantityKind { QUANTITY_NUMBER, QUANTITY_DURATION, QUANTITY_FACTOR } QuantityKind;
+
+typedef struct Quantity {
+    QuantityKind kind;
+    double number; /* a duration is in milliseconds, as a scenario's bare numbers are */
+    char unit[4];  /* as typed */
+} Quantity;
+
+/* "12", "1.5s" or "*3". False for anything else, and for a key that takes a release. */
+bool quantity_parse(const char *key, const char *text, Quantity *quantity);
+
+typedef struct Range {
+    Quantity from; /* its unit is that of every value */
+    double to;
+    double step; /* 0 if none is given */
+    bool step_multiplies;
+    bool whole; /* the key takes whole numbers only */
+} Range;
+
+/* Whether `text` is meant as a range, valid or not. */
+bool range_is_meant(const char *key, const char *text);
+bool range_parse(const char *key, const char *text, Range *range, GError **error);
+
+/* To so many significant digits, and to a whole number where the key needs one. */
+double range_round(const Range *range, double number, int digits);
+
+/* As --set takes it. */
+Text range_format(const Range *range, double number);
+
+/* Appends its numbers to a GArray of double, both ends included. */
+bool range_expand(const Range *range, GArray *numbers, GError **error);
+
+/* "count" of "consumers/app/count". */
+const char *key_field(const char *key);
+
+enum { LIMIT_AXIS_VALUES = 100000 };

@@ -1,0 +1,48 @@
+/* A sweep's runs.csv. Rows are appended in order as runs end, so the file is also the record of how far the
+ * sweep has come. A last line without its line break was cut short, and does not count. */
+#pragma once
+
+#include "study/csv.h"
+#include "study/sweep.h"
+
+#include <stdio.h>
+
+#define RUNS_FILE "runs.csv"
+
+typedef struct RunsFile {
+    const Sweep *sweep;
+    char *path;
+    FILE *file;
+    char *header; /* NULL while the file has none */
+    OutcomeReader *reader;
+    char *line; /* the row last read */
+    size_t line_capacity;
+    GString *scratch;
+    int64_t rows; /* read or written since the last rewind */
+    int64_t bytes; /* of the header and those rows */
+} RunsFile;
+
+/* For writing, it is made if absent and locked against other processes. */
+RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writing, GError **error);
+void runs_file_close(RunsFile *runs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunsFile, runs_file_close)
+
+/* Goes to the first row. */
+bool runs_file_rewind(RunsFile *runs, GError **error);
+
+/* False at the end, or with an error for a row that is not the one that belongs there. */
+bool runs_file_next(RunsFile *runs, Outcome *outcome, GError **error);
+
+/* Reads to the end, checking every row. */
+bool runs_file_check(RunsFile *runs, GError **error);
+
+/* The header that this release writes. */
+char *runs_file_header(const Sweep *sweep);
+
+/* Drops whatever follows the rows read, and writes `header` if there is none. */
+bool runs_file_begin_appending(RunsFile *runs, const char *header, GError **error);
+bool runs_file_append(RunsFile *runs, const Outcome *outcome, GError **error);
+
+/* Buffered, until runs_file_flush. */
+void runs_file_append_line(RunsFile *runs, const char *line);
+bool runs_file_flush(RunsFile *runs, GError **error);

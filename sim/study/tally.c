@@ -1,0 +1,127 @@
+#include "study/tally.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_rstat.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+struct Sample {
+    gsl_rstat_workspace *running;
+    GArray *first_values;
+};
+
+Sample *sample_new(void)
+{
+    Sample *sample = g_new(Sample, 1);
+    *sample = (Sample){gsl_rstat_alloc(), g_array_new(FALSE, FALSE, sizeof(double))};
+    return sample;
+}
+
+void sample_free(Sample *sample)
+{
+    gsl_rstat_free(sample->running);
+    g_array_unref(sample->first_values);
+    g_free(sample);
+}
+
+void sample_add(Sample *sample, double value)
+{
+    if (isnan(value))
+        return;
+    gsl_rstat_add(value, sample->running);
+    if (sample->first_values->len < PERCENTILE_RUNS)
+        g_array_append_val(sample->first_values, value);
+}
+
+static double half_interval(gsl_rstat_workspace *running)
+{
+    const size_t count = gsl_rstat_n(running);
+    if (count < 2)
+        return (double)NAN;
+    const double error = gsl_rstat_sd_mean(running);
+    return error > 0 ? gsl_cdf_tdist_Pinv(0.975, (double)(count - 1)) * error : 0;
+}
+
+Estimate sample_take(Sample *sample)
+{
+    const double none = (double)NAN;
+    const size_t kept = sample->first_values->len;
+    if (kept == 0)
+        return (Estimate){0, none, none, none, none, none, none, none, none};
+    double *values = &g_array_index(sample->first_values, double, 0);
+    gsl_sort(values, 1, kept);
+    const double mean = gsl_rstat_mean(sample->running);
+    const double half = half_interval(sample->running);
+    const Estimate estimate = {.count = (int64_t)gsl_rstat_n(sample->running),
+                               .mean = mean,
+                               .low = mean - half,
+                               .high = mean + half,
+                               .least = gsl_rstat_min(sample->running),
+                               .p5 = gsl_stats_quantile_from_sorted_data(values, 1, kept, 0.05),
+                               .p50 = gsl_stats_quantile_from_sorted_data(values, 1, kept, 0.5),
+                               .p95 = gsl_stats_quantile_from_sorted_data(values, 1, kept, 0.95),
+                               .greatest = gsl_rstat_max(sample->running)};
+    gsl_rstat_reset(sample->running);
+    g_array_set_size(sample->first_values, 0);
+    return estimate;
+}
+
+Tally *tally_new(const Criteria *criteria)
+{
+    Tally *tally = g_new0(Tally, 1);
+    tally->criteria = criteria;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        tally->samples[metric] = sample_new();
+    return tally;
+}
+
+void tally_free(Tally *tally)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        sample_free(tally->samples[metric]);
+    g_free(tally);
+}
+
+void tally_add(Tally *tally, const Outcome *outcome)
+{
+    Summary *summary = &tally->summary;
+    bool passed = outcome->status == STATUS_OK;
+    for (int i = 0; i < tally->criteria->target_count && outcome->status != STATUS_REFUSED; i++) {
+        const Bound *target = &tally->criteria->targets[i];
+        const bool holds = bound_holds(target, outcome->judged[target->metric]);
+        summary->missed[i] += !holds;
+        passed &= holds;
+    }
+    summary->runs++;
+    summary->passed += passed;
+    summary->by_status[outcome->status]++;
+    summary->with_rebalance += outcome->metrics[METRIC_REBALANCES] > 0;
+    summary->with_expulsion +=
+        outcome->metrics[METRIC_SESSION_EXPIRIES] + outcome->metrics[METRIC_POLL_TIMEOUTS] > 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        sample_add(tally->samples[metric], outcome->metrics[metric]);
+}
+
+Summary tally_take(Tally *tally)
+{
+    Summary summary = tally->summary;
+    summary.passes = summary.passed >= criteria_passes_needed(tally->criteria, summary.runs);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        summary.metrics[metric] = sample_take(tally->samples[metric]);
+        if (summary.metrics[metric].low < 0)
+            summary.metrics[metric].low = 0; /* no metric is negative */
+    }
+    tally->summary = (Summary){0};
+    return summary;
+}
+
+int64_t criteria_passes_needed(const Criteria *criteria, int64_t runs)
+{
+    return MAX((int64_t)ceil(criteria->share * (double)runs - 1e-9), 1);
+}
+
+double share_at_least(int64_t successes, int64_t runs)
+{
+    return successes > 0 ? gsl_cdf_beta_Pinv(0.025, (double)successes, (double)(runs - successes + 1)) : 0;
+}

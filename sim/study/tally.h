@@ -1,0 +1,73 @@
+/* Statistics over the runs of one point, in bounded memory. */
+#pragma once
+
+#include "study/outcome.h"
+
+enum { MOST_TARGETS = 16, PERCENTILE_RUNS = 10000 };
+
+/* What it takes to pass. */
+typedef struct Criteria {
+    int target_count;
+    Bound targets[MOST_TARGETS];
+    double share; /* of a point's runs */
+} Criteria;
+
+/* NaN where there are too few values. */
+typedef struct Estimate {
+    int64_t count; /* of runs that have a value */
+    double mean;
+    double low; /* Student's 95% interval of the mean */
+    double high;
+    double least;
+    double p5; /* over the first PERCENTILE_RUNS values */
+    double p50;
+    double p95;
+    double greatest;
+} Estimate;
+
+typedef struct Summary {
+    int64_t runs;
+    int64_t passed;
+    int64_t with_rebalance;
+    int64_t with_expulsion;
+    int64_t by_status[STATUS_COUNT];
+    int64_t missed[MOST_TARGETS];
+    bool passes;
+    Estimate metrics[METRIC_COUNT];
+} Summary;
+
+typedef struct Sample Sample;
+
+Sample *sample_new(void);
+void sample_free(Sample *sample);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
+
+/* NaN is left out. */
+void sample_add(Sample *sample, double value);
+
+/* Also empties the sample. */
+Estimate sample_take(Sample *sample);
+
+typedef struct Tally {
+    const Criteria *criteria;
+    Summary summary;
+    Sample *samples[METRIC_COUNT];
+} Tally;
+
+Tally *tally_new(const Criteria *criteria);
+void tally_free(Tally *tally);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
+void tally_add(Tally *tally, const Outcome *outcome);
+
+/* Also empties the tally. */
+Summary tally_take(Tally *tally);
+
+int64_t criteria_passes_needed(const Criteria *criteria, int64_t runs);
+
+/* The lower end of Clopper and Pearson's 95% interval for a share. */
+double share_at_least(int64_t successes, int64_t runs);
+
+static inline bool summary_is_refused(const Summary *summary)
+{
+    return summary->by_status[STATUS_REFUSED] > 0;
+}

@@ -1,0 +1,40 @@
+#include "study/thumb.h"
+
+#include "study/outcome.h"
+
+#include <math.h>
+
+static Thumb thumb_of_spec(const ConsumerSpec *spec)
+{
+    const bool has_interval = spec->behaviour.has_heartbeat_thread;
+    return (Thumb){.applies = spec->workers == 0 && mean_work_us(spec) > 0,
+                   .records = (double)spec->settings.max_poll_records,
+                   .work_s = mean_work_us(spec) / SECOND,
+                   .limit_s = micros_to_seconds(has_interval ? spec->settings.max_poll_interval
+                                                             : spec->settings.session_timeout),
+                   .limit_name = has_interval ? "max.poll.interval.ms" : "session.timeout.ms"};
+}
+
+Thumb thumb_of(const Scenario *scenario)
+{
+    Thumb worst = {0};
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const Thumb thumb = thumb_of_spec(scenario->entries[i].spec);
+        if (thumb.applies && (!worst.applies || thumb_batch_share(&thumb) > thumb_batch_share(&worst)))
+            worst = thumb;
+    }
+    return worst;
+}
+
+double thumb_batch_share(const Thumb *thumb)
+{
+    return thumb->applies ? thumb->records * thumb->work_s / thumb->limit_s : (double)NAN;
+}
+
+double thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry)
+{
+    double records = 0;
+    for (int i = 0; i < entry->spec->topics.count; i++)
+        records += traffic_mass(&scenario->topics[entry->spec->topics.topics[i]].traffic, scenario->duration);
+    return records * mean_work_us(entry->spec) / (double)scenario->duration;
+}

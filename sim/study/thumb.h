@@ -1,0 +1,23 @@
+/* The published rule of thumb for a batch:
+ *     max.poll.records << records a second a thread * threads * max.poll.interval.ms
+ * with the interval in seconds, and one thread, since each polling thread has a batch of its own. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+typedef struct Thumb {
+    bool applies; /* not where records cost nothing, or go to a pool while polling goes on */
+    double records;
+    double work_s;
+    double limit_s;
+    const char *limit_name; /* the session timeout, for a client without a heartbeat thread */
+} Thumb;
+
+/* For the consumer entry that is nearest to its limit. */
+Thumb thumb_of(const Scenario *scenario);
+
+/* A full batch's time as a share of the limit: the rule wants it well below 1. NaN if it does not apply. */
+double thumb_batch_share(const Thumb *thumb);
+
+/* How many threads the traffic would keep busy all the time. */
+double thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry);

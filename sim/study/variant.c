@@ -1,0 +1,94 @@
+#include "study/variant.h"
+
+#include "engine/failure.h"
+#include "run/run.h"
+
+#include <string.h>
+
+/* The shards of one sweep may know the file by different names. */
+static char *without_origin(const char *message, const char *origin)
+{
+    if (g_str_has_prefix(message, origin) && strstr(message + strlen(origin), ": ") != NULL)
+        message = strstr(message + strlen(origin), ": ") + 2;
+    return g_strdelimit(g_utf8_make_valid(message, -1), "\r\n", ' ');
+}
+
+Variant *variant_new(const Document *base, char *const *assignments, bool exact, GError **error)
+{
+    g_autoptr(Variant) variant = g_rc_box_new0(Variant);
+    g_autoptr(GError) problem = NULL;
+    variant->document = document_copy(base);
+    for (; *assignments != NULL; assignments++) {
+        if (!document_override(variant->document, *assignments, &problem)) {
+            g_autofree char *cause = without_origin(problem->message, base->origin);
+            refuse(error, "%s", cause + (g_str_has_prefix(cause, "--set ") ? strlen("--set ") : 0));
+            return NULL;
+        }
+    }
+    variant->scenario = scenario_read(variant->document, &problem);
+    if (variant->scenario == NULL) {
+        variant->refusal = without_origin(problem->message, base->origin);
+    } else if (!run_check_cost(variant->scenario, exact, &problem)) {
+        variant->refusal = g_strdup(problem->message);
+        g_clear_pointer(&variant->scenario, scenario_free);
+    }
+    return g_steal_pointer(&variant);
+}
+
+Variant *variant_new_refused(const char *refusal)
+{
+    Variant *variant = g_rc_box_new0(Variant);
+    variant->refusal = g_strdup(refusal);
+    return variant;
+}
+
+Variant *variant_ref(Variant *variant)
+{
+    return g_rc_box_acquire(variant);
+}
+
+static void clear_variant(void *memory)
+{
+    Variant *variant = memory;
+    g_clear_pointer(&variant->scenario, scenario_free);
+    g_clear_pointer(&variant->document, document_free);
+    g_free(variant->refusal);
+}
+
+void variant_unref(Variant *variant)
+{
+    g_rc_box_release_full(variant, clear_variant);
+}
+
+char **split_outside_json(const char *text, const char *separators)
+{
+    GPtrArray *parts = g_ptr_array_new();
+    const char *start = text;
+    int depth = 0;
+    bool quoted = false;
+    for (const char *c = text; *c != '\0'; c++) {
+        if (quoted && *c == '\\' && c[1] != '\0') {
+            c++;
+        } else if (*c == '"') {
+            quoted = !quoted;
+        } else if (!quoted && strchr("{[]}", *c) != NULL) {
+            depth += *c == '{' || *c == '[' ? 1 : -1;
+        } else if (!quoted && depth <= 0 && strchr(separators, *c) != NULL) {
+            g_ptr_array_add(parts, g_strstrip(g_strndup(start, (size_t)(c - start))));
+            start = c + 1;
+        }
+    }
+    g_ptr_array_add(parts, g_strstrip(g_strdup(start)));
+    g_ptr_array_add(parts, NULL);
+    return (char **)g_ptr_array_free(parts, FALSE);
+}
+
+bool check_plain_text(const char *text, GError **error)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return refuse(error, "this is not UTF-8 text");
+    for (const char *c = text; *c != '\0'; c++)
+        if (g_ascii_iscntrl(*c))
+            return refuse(error, "it holds a line break or another control character");
+    return true;
+}

@@ -1,0 +1,24 @@
+/* A scenario with some keys changed. Variants are made and released on one thread only. */
+#pragma once
+
+#include "scenario/document.h"
+
+typedef struct Variant {
+    Document *document;
+    Scenario *scenario; /* NULL if it is refused */
+    char *refusal;      /* one line, without the file's name */
+} Variant;
+
+/* `assignments` are KEY=VALUE and end with NULL. One that cannot be applied is an error; a scenario that is
+ * then invalid, or too long to run, is a refusal. */
+Variant *variant_new(const Document *base, char *const *assignments, bool exact, GError **error);
+Variant *variant_new_refused(const char *refusal);
+Variant *variant_ref(Variant *variant);
+void variant_unref(Variant *variant);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_unref)
+
+/* Splits at any of `separators`, except inside JSON's brackets or quotes. */
+char **split_outside_json(const char *text, const char *separators);
+
+/* Refuses what would not stay on one line of a table. */
+bool check_plain_text(const char *text, GError **error);
