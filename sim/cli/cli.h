@@ -1,6 +1,7 @@
 /* What the commands share. */
 #pragma once
 
+#include "report/page.h"
 #include "scenario/document.h"
 
 typedef enum ExitStatus { EXIT_DONE, EXIT_UNMET, EXIT_BAD_INPUT, EXIT_TROUBLE } ExitStatus;
@@ -17,6 +18,10 @@ typedef struct Command {
 ExitStatus command_list(const Command *command, char ***arguments, GError **error);
 ExitStatus command_show(const Command *command, char ***arguments, GError **error);
 ExitStatus command_run(const Command *command, char ***arguments, GError **error);
+ExitStatus command_compare(const Command *command, char ***arguments, GError **error);
+ExitStatus command_sweep(const Command *command, char ***arguments, GError **error);
+ExitStatus command_merge(const Command *command, char ***arguments, GError **error);
+ExitStatus command_plan(const Command *command, char ***arguments, GError **error);
 
 /* The flags of every command that takes a scenario. */
 typedef struct CommonOptions {
@@ -48,10 +53,24 @@ const char *cli_builtin_text(const char *name, GError **error);
 
 void cli_warn(const char *origin, const GPtrArray *warnings);
 
+/* Leaves `out` NULL without --out. A sweep's folder is refused. */
+bool cli_open_out(const CommonOptions *options, OutDir **out, GError **error);
+
+/* The command that makes a report again, quoted for a shell. A NULL value adds nothing. */
+GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options);
+void remake_append(GString *command, const char *flag, const char *value);
+void remake_append_each(GString *command, const char *flag, char *const *values);
+
+/* Ends the page with that command and the settings, and writes it. */
+bool cli_write_report(Page *page, OutDir *out, const Document *document, GString *command,
+                      const char *version, GError **error);
+
 /* A line on standard error that appears after a second, and only on a terminal. */
 typedef struct ProgressBar {
     gint64 began_us;
     gint64 drawn_us;
+    double share; /* when it falls, a new stage has begun */
+    gint64 stage_began_us;
 } ProgressBar;
 
 ProgressBar progress_begin(void);

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
+#include "report/run_report.h"
 #include "report/story.h"
 #include "report/summary.h"
-#include "report/timeline_plot.h"
 #include "report/trace_text.h"
 #include "run/run.h"
 
@@ -61,24 +61,28 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, b
 }
 
 static bool save(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
-                 const char *summary, const char *story, GError **error)
+                 const GArray *checks, const char *summary, const char *story, GString *remake,
+                 GError **error)
 {
+    g_autoptr(Page) page = page_new("run", scenario->name);
     g_autoptr(cJSON) resolved = document_resolve(document, scenario);
     g_autofree char *resolved_text = json_format(resolved);
-    g_autofree char *series = summary_series_csv(result);
     return out_dir_write(out, "summary.json", summary, error) &&
            out_dir_write(out, "story.txt", story, error) &&
            out_dir_write(out, "scenario.json", resolved_text, error) &&
-           out_dir_write(out, "series.csv", series, error) &&
-           timeline_plot_write(out, scenario, result, error) && out_dir_publish(out, error);
+           run_report(page, out, scenario, result, checks, error) &&
+           cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
+           out_dir_publish(out, error);
 }
 
 static ExitStatus run_and_report(const Document *document, const Scenario *scenario,
-                                 const CommonOptions *options, bool verbose, GError **error)
+                                 const CommonOptions *options, bool verbose, GString *remake, GError **error)
 {
     g_autoptr(GArray) slos = cli_read_slos(options, error);
-    g_autoptr(OutDir) out = slos != NULL && options->out != NULL ? out_dir_open(options->out, error) : NULL;
-    g_autoptr(RunResult) result = *error == NULL ? play(scenario, options, verbose, out, error) : NULL;
+    g_autoptr(OutDir) out = NULL;
+    g_autoptr(RunResult) result = slos != NULL && cli_open_out(options, &out, error)
+                                      ? play(scenario, options, verbose, out, error)
+                                      : NULL;
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);
@@ -86,7 +90,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     g_autoptr(cJSON) json = summary_json(scenario, result, checks);
     g_autofree char *summary = json_format(json);
     g_autofree char *story = story_tell(scenario, result, checks);
-    if (out != NULL && !save(out, document, scenario, result, summary, story, error))
+    if (out != NULL && !save(out, document, scenario, result, checks, summary, story, remake, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? summary : story);
     if (out != NULL && !options->json)
@@ -113,5 +117,7 @@ ExitStatus command_run(const Command *command, char ***arguments, GError **error
         return EXIT_BAD_INPUT;
     }
     cli_warn(document->origin, scenario->warnings);
-    return run_and_report(document, scenario, &options, verbose, error);
+    g_autoptr(GString) remake = remake_begin(command, operand, &options);
+    remake_append_each(remake, "--slo", options.slos);
+    return run_and_report(document, scenario, &options, verbose, remake, error);
 }

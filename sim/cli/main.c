@@ -12,6 +12,16 @@ static const Command COMMANDS[] = {
      "rebalsim show sticky-duplicate > mine.json", command_show},
     {"run", "SCENARIO", "Play a scenario once, and tell what happened and why.",
      "rebalsim run sticky-duplicate --set client=2.3.0 --out out", command_run},
+    {"compare", "SCENARIO", "Play variants side by side, on the same traffic and faults.",
+     "rebalsim compare sticky-duplicate --case 'old: client=2.2.2' --case 'fixed: client=2.3.0'",
+     command_compare},
+    {"sweep", "SCENARIO", "Play a grid of settings, many times each.",
+     "rebalsim sweep capacity --vary count=40:60:5 --vary partitions=48,60 --runs 10 --out out",
+     command_sweep},
+    {"merge", "DIR...", "Join the shards of a sweep, or judge a finished sweep afresh.",
+     "rebalsim merge shard-0 shard-1 --out out", command_merge},
+    {"plan", "SCENARIO", "Find the range of a setting that meets your targets.",
+     "rebalsim plan capacity --find count=30:80 --slo 'latency_p99_s<=2'", command_plan},
 };
 
 /* GLib's own would recode for a locale that is never set: numbers must print the same everywhere. */

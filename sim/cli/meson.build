@@ -1,9 +1,16 @@
 cli_sources = files(
+  'command_compare.c',
   'command_list.c',
+  'command_merge.c',
+  'command_plan.c',
   'command_run.c',
   'command_show.c',
+  'command_sweep.c',
   'load.c',
   'main.c',
   'options.c',
   'progress.c',
+  'remake.c',
+  'study.c',
+  'sweep_findings.c',
 )

@@ -42,11 +42,13 @@ static void explain_absence(OutDir *out, const Picture *picture)
         g_autofree char *name = g_strconcat(picture->name, endings[i], NULL);
         out_dir_supersede(out, name);
     }
-    g_printerr("rebalsim: gnuplot is not installed, so %s.svg and %s.png were not drawn. Install it with\n"
+    if (out->superseded->len > G_N_ELEMENTS(endings))
+        return; /* it has been said of an earlier picture */
+    g_printerr("rebalsim: gnuplot is not installed, so no picture was drawn. Install it with\n"
                "  sudo apt install gnuplot-nox    (Debian, Ubuntu)\n"
                "  brew install gnuplot            (macOS)\n"
-               "and run `gnuplot %s.gp` in %s.\n",
-               picture->name, picture->name, picture->name, out->path);
+               "and run the command again, or `gnuplot %s.gp` in %s.\n",
+               picture->name, out->path);
 }
 
 bool gnuplot_draw(OutDir *out, const Picture *picture, GError **error)

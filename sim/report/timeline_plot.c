@@ -40,6 +40,7 @@ static const struct {
 static const int OWNER_COLOURS[] = {0x9ecae9, 0xb8e0c8, 0xf3e6b3, 0xd9cbe8, 0xcfe8f3, 0xdfe8c0, 0xe3d5c8};
 
 typedef struct Plot {
+    const TimelinePlot *picture;
     const Scenario *scenario;
     const RunResult *result;
     GString *commands;
@@ -53,7 +54,7 @@ typedef struct Plot {
 typedef struct Panel {
     const Raster *raster;
     bool of_partitions;
-    const char *file;
+    char *file;
     GPtrArray *labels; /* by row */
 } Panel;
 
@@ -85,19 +86,48 @@ static char *lane_name(const Scenario *scenario, int lane)
     return scenario->group_count > 1 ? g_strdup_printf("%s: %s", group->name, name) : g_steal_pointer(&name);
 }
 
-static Panel new_panel(Plot *plot, const Raster *raster, bool of_partitions)
+static char *row_label(const Scenario *scenario, const Raster *raster, int row, bool of_partitions)
 {
-    Panel panel = {raster, of_partitions,
-                   of_partitions ? "timeline-partitions.dat" : "timeline-consumers.dat",
-                   g_ptr_array_new_with_free_func(g_free)};
+    const int item = raster_first_item(raster, row);
+    return shorten(of_partitions ? lane_name(scenario, item) : g_strdup(scenario->consumers[item].name));
+}
+
+static void widen_for_labels(TimelineScale *scale, const Scenario *scenario, const Raster *raster,
+                             bool of_partitions)
+{
     for (int row = 0; row < raster->rows; row++) {
-        const int item = raster_first_item(raster, row);
-        char *label = shorten(of_partitions ? lane_name(plot->scenario, item)
-                                            : g_strdup(plot->scenario->consumers[item].name));
-        plot->left = MAX(plot->left, (int)g_utf8_strlen(label, -1) * CHARACTER_WIDTH + 24);
-        g_ptr_array_add(panel.labels, label);
+        g_autofree char *label = row_label(scenario, raster, row, of_partitions);
+        scale->left = MAX(scale->left, (int)g_utf8_strlen(label, -1) * CHARACTER_WIDTH + 24);
     }
+}
+
+void timeline_scale_include(TimelineScale *scale, const Scenario *scenario, const RunResult *result)
+{
+    *scale = (TimelineScale){MAX(scale->duration, scenario->duration), MAX(scale->records, 4),
+                             MAX(scale->left, 100)};
+    widen_for_labels(scale, scenario, &result->timeline->consumers, false);
+    widen_for_labels(scale, scenario, &result->timeline->lanes, true);
+    for (guint i = 0; i < result->series->len; i++) {
+        const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
+        scale->records = MAX(scale->records, MAX(point->lag, point->unprocessed));
+    }
+}
+
+static Panel new_panel(const Plot *plot, const Raster *raster, bool of_partitions)
+{
+    Panel panel = {
+        raster, of_partitions,
+        g_strconcat(plot->picture->name, of_partitions ? "-partitions.dat" : "-consumers.dat", NULL),
+        g_ptr_array_new_with_free_func(g_free)};
+    for (int row = 0; row < raster->rows; row++)
+        g_ptr_array_add(panel.labels, row_label(plot->scenario, raster, row, of_partitions));
     return panel;
+}
+
+static void clear_panel(const Panel *panel)
+{
+    g_free(panel->file);
+    g_ptr_array_unref(panel->labels);
 }
 
 static int cell_colour(const Panel *panel, int32_t cell)
@@ -116,8 +146,9 @@ static void label_box(Plot *plot, int32_t cell, int row, int from, int to)
                                             : plot->scenario->consumers[cell - OWNER_FIRST].name;
     const double scale = micros_to_seconds(plot->scenario->duration) / plot->unit_s / TIMELINE_COLUMNS;
     g_autofree char *quoted = gnuplot_quote(text);
-    if ((to - from) * (WIDTH - plot->left - RIGHT_MARGIN) / TIMELINE_COLUMNS >
-        (int)strlen(text) * CHARACTER_WIDTH + 4)
+    const double share =
+        (to - from) * scale * plot->unit_s / micros_to_seconds(plot->picture->scale.duration);
+    if (share * (WIDTH - plot->left - RIGHT_MARGIN) > (int)strlen(text) * CHARACTER_WIDTH + 4)
         g_string_append_printf(plot->commands, "set label %s at %.6g,%d center front textcolor rgb '%s'\n",
                                quoted, (from + to) / 2.0 * scale, row,
                                cell >= OWNER_NONE ? "white" : "black");
@@ -234,7 +265,7 @@ static void add_generations(Plot *plot)
 {
     const GArray *episodes = plot->result->episodes;
     const double pixels_per_us =
-        (double)(WIDTH - plot->left - RIGHT_MARGIN) / (double)plot->scenario->duration;
+        (double)(WIDTH - plot->left - RIGHT_MARGIN) / (double)plot->picture->scale.duration;
     const bool few = plot->result->metrics[METRIC_REBALANCES] <= 40;
     const int y = plot->top + GENERATIONS_HEIGHT;
     g_autofree bool *marked = g_new0(bool, WIDTH);
@@ -273,14 +304,14 @@ static void add_heading(Plot *plot)
 {
     g_autofree char *verdict = story_headline(plot->scenario, plot->result);
     g_autofree char *name =
-        g_utf8_substring(plot->scenario->name, 0, MIN(g_utf8_strlen(plot->scenario->name, -1), 100));
+        g_utf8_substring(plot->picture->title, 0, MIN(g_utf8_strlen(plot->picture->title, -1), 100));
     g_string_append_printf(
         plot->commands,
         "unit = %g\nset multiplot\nset lmargin at screen %.5f\nset rmargin at screen %.5f\n"
         "set xrange [0:%.10g]\nset border 15 linecolor rgb '#999999'\nset tics textcolor rgb 'black'\nunset "
         "xtics\n",
         plot->unit_s, (double)plot->left / WIDTH, 1 - (double)RIGHT_MARGIN / WIDTH,
-        micros_to_seconds(plot->scenario->duration) / plot->unit_s);
+        micros_to_seconds(plot->picture->scale.duration) / plot->unit_s);
     add_text(plot, name, 16, 20, "font ':Bold'");
     add_text(plot, verdict, 16, 42, "");
     plot->top = HEADING_HEIGHT;
@@ -288,11 +319,7 @@ static void add_heading(Plot *plot)
 
 static void add_lag(Plot *plot, const char *unit_name)
 {
-    int64_t highest = 4;
-    for (guint i = 0; i < plot->result->series->len; i++) {
-        const SeriesPoint *point = &g_array_index(plot->result->series, SeriesPoint, i);
-        highest = MAX(highest, MAX(point->lag, point->unprocessed));
-    }
+    const int64_t highest = plot->picture->scale.records;
     add_text(plot, "Records", plot->left, plot->top + LEGEND_HEIGHT - 13, "font ':Bold'");
     int x = add_legend_entry(plot, "lag (not yet committed)", COLOUR_BLUE, plot->left + 100);
     add_legend_entry(plot, "not yet processed", 0xf5d28a, x);
@@ -303,25 +330,28 @@ static void add_lag(Plot *plot, const char *unit_name)
         "set xtics out nomirror\nset xlabel 'time (%s)'\nset yrange [0:%.10g]\nunset ytics\n"
         "set ytics out nomirror autofreq format '%s'\nset grid ytics linecolor rgb '#dddddd' linetype 1\n"
         "set datafile separator comma\n"
-        "plot 'series.csv' using (column('time_s')/unit):'unprocessed' with filledcurves y=0 linecolor rgb "
+        "plot '%s' using (column('time_s')/unit):'unprocessed' with filledcurves y=0 linecolor rgb "
         "'#f5d28a' notitle, \\\n"
         "     '' using (column('time_s')/unit):'lag' with lines linewidth 2 linecolor rgb '#%06x' notitle\n"
         "set datafile separator whitespace\nunset multiplot\n",
-        unit_name, 1.08 * (double)highest, highest >= 100000 ? "%.4s%c" : "%.0f", (unsigned)COLOUR_BLUE);
+        unit_name, 1.08 * (double)highest, highest >= 100000 ? "%.4s%c" : "%.0f", plot->picture->series_file,
+        (unsigned)COLOUR_BLUE);
 }
 
-bool timeline_plot_write(OutDir *out, const Scenario *scenario, const RunResult *result, GError **error)
+bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenario *scenario,
+                         const RunResult *result, GError **error)
 {
     g_autoptr(GString) commands = g_string_new("");
     g_autoptr(GString) marks = g_string_new("");
-    const Micros unit = scenario->duration > 5 * HOUR      ? HOUR
-                        : scenario->duration > 10 * MINUTE ? MINUTE
-                                                           : SECOND;
-    Plot plot = {.scenario = scenario,
+    const Micros unit = picture->scale.duration > 5 * HOUR      ? HOUR
+                        : picture->scale.duration > 10 * MINUTE ? MINUTE
+                                                                : SECOND;
+    Plot plot = {.picture = picture,
+                 .scenario = scenario,
                  .result = result,
                  .commands = commands,
                  .marks = marks,
-                 .left = 100,
+                 .left = picture->scale.left,
                  .unit_s = micros_to_seconds(unit)};
     const Panel consumers = new_panel(&plot, &result->timeline->consumers, false);
     const Panel partitions = new_panel(&plot, &result->timeline->lanes, true);
@@ -332,7 +362,7 @@ bool timeline_plot_write(OutDir *out, const Scenario *scenario, const RunResult 
     const bool written =
         add_panel(&plot, out, &consumers, error) && add_panel(&plot, out, &partitions, error);
     add_lag(&plot, unit == HOUR ? "hours" : unit == MINUTE ? "minutes" : "seconds");
-    g_ptr_array_unref(consumers.labels);
-    g_ptr_array_unref(partitions.labels);
-    return written && gnuplot_draw(out, &(Picture){"timeline", WIDTH, plot.height, commands}, error);
+    clear_panel(&consumers);
+    clear_panel(&partitions);
+    return written && gnuplot_draw(out, &(Picture){picture->name, WIDTH, plot.height, commands}, error);
 }

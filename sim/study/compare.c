@@ -1,6 +1,7 @@
 #include "study/compare.h"
 
 #include "engine/failure.h"
+#include "run/run.h"
 
 #include <string.h>
 
@@ -34,7 +35,8 @@ static bool parse_case(const char *text, Case *one, GError **error)
     return one->label[0] != '\0' ? check_plain_text(one->label, error) : refuse(error, "the label is empty");
 }
 
-static bool add_case(Comparison *comparison, const Document *document, const char *text, bool exact, GError **error)
+static bool add_case(Comparison *comparison, const Document *document, const char *text, bool exact,
+                     GError **error)
 {
     if (comparison->case_count == LIMIT_CASES)
         return refuse(error, "there are more than the limit of %d cases; use sweep", LIMIT_CASES);
@@ -89,7 +91,8 @@ static void summarise(Case *one, const Case *first, int runs, const Criteria *cr
     one->summary = tally_take(tally);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         for (int run = 0; run < runs; run++)
-            sample_add(differences, one->outcomes[run].metrics[metric] - first->outcomes[run].metrics[metric]);
+            sample_add(differences,
+                       one->outcomes[run].metrics[metric] - first->outcomes[run].metrics[metric]);
         one->differences[metric] = sample_take(differences);
     }
 }
@@ -98,10 +101,25 @@ void comparison_play(Comparison *comparison, const Criteria *criteria, const Run
 {
     const int runs = comparison->runs;
     const int total = comparison->case_count * runs;
-    Pool *pool = pool_new(runner, total, keep_outcome, comparison);
+    RunQueue *queue = run_queue_new(runner, total, keep_outcome, comparison);
     for (int number = 0; number < total; number++)
-        pool_submit(pool, comparison->cases[number / runs].variant, comparison->seed + (uint64_t)(number % runs), number);
-    pool_finish(pool);
+        run_queue_submit(queue, comparison->cases[number / runs].variant,
+                         comparison->seed + (uint64_t)(number % runs), number);
+    run_queue_finish(queue);
     for (int i = 0; i < comparison->case_count; i++)
         summarise(&comparison->cases[i], &comparison->cases[0], runs, criteria);
+}
+
+static void free_result(void *result)
+{
+    run_result_free(result);
+}
+
+GPtrArray *comparison_timelines(const Comparison *comparison, bool exact)
+{
+    GPtrArray *results = g_ptr_array_new_with_free_func(free_result);
+    const RunOptions options = {.seed = comparison->seed, .exact = exact, .with_timeline = true};
+    for (int i = 0; i < comparison->case_count; i++)
+        g_ptr_array_add(results, run_scenario(comparison->cases[i].variant->scenario, &options));
+    return results;
 }

@@ -1,7 +1,7 @@
 /* Cases played with the same seeds, and their differences from the first, seed by seed. */
 #pragma once
 
-#include "study/pool.h"
+#include "study/run_queue.h"
 #include "study/tally.h"
 
 enum { LIMIT_CASES = 24, LIMIT_COMPARE_RUNS = 10000 };
@@ -23,11 +23,15 @@ typedef struct Comparison {
 } Comparison;
 
 /* Each text is "LABEL: KEY=VALUE KEY=VALUE". A single case is set against the scenario as written. */
-Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact, GError **error);
+Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact,
+                           GError **error);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
 void comparison_play(Comparison *comparison, const Criteria *criteria, const Runner *runner);
+
+/* Each case's run of the first seed, as a RunResult with a timeline. */
+GPtrArray *comparison_timelines(const Comparison *comparison, bool exact);
 
 /* Whether the interval of a paired difference leaves out 0. */
 static inline bool difference_is_clear(const Estimate *difference)

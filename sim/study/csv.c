@@ -8,14 +8,23 @@
 /* Metrics added after this one follow the status columns, so that no column ever moves. */
 #define LAST_METRIC_BEFORE_STATUS METRIC_IMBALANCE
 
-typedef enum ColumnKind { COLUMN_UNKNOWN, COLUMN_METRIC, COLUMN_JUDGED, COLUMN_STATUS, COLUMN_REFUSAL } ColumnKind;
+typedef enum ColumnKind {
+    COLUMN_UNKNOWN,
+    COLUMN_METRIC,
+    COLUMN_JUDGED,
+    COLUMN_STATUS,
+    COLUMN_REFUSAL
+} ColumnKind;
 
 typedef struct Column {
     ColumnKind kind;
     Metric metric;
 } Column;
 
-enum { JUDGED_COUNT = METRIC_LATENCY_MAX_S - METRIC_LATENCY_P50_S + 1, COLUMN_COUNT = METRIC_COUNT + 2 + JUDGED_COUNT };
+enum {
+    JUDGED_COUNT = METRIC_LATENCY_MAX_S - METRIC_LATENCY_P50_S + 1,
+    COLUMN_COUNT = METRIC_COUNT + 2 + JUDGED_COUNT
+};
 
 struct OutcomeReader {
     GArray *columns;
@@ -85,7 +94,8 @@ void csv_outcome(GString *row, const Outcome *outcome)
         else if (column.kind == COLUMN_REFUSAL)
             csv_text(row, outcome->refusal != NULL ? outcome->refusal : "");
         else
-            csv_number(row, (column.kind == COLUMN_JUDGED ? outcome->judged : outcome->metrics)[column.metric]);
+            csv_number(row,
+                       (column.kind == COLUMN_JUDGED ? outcome->judged : outcome->metrics)[column.metric]);
     }
 }
 

@@ -13,7 +13,8 @@ static bool check_same_sweep(const Sweep *sweep, const char *folder, char **held
     GStatBuf status;
     if (!manifest_exists(folder))
         return g_stat(runs_path, &status) != 0 || status.st_size == 0 ||
-               refuse(error, "%s: it holds a " RUNS_FILE " that is not this sweep's; choose another --out", folder);
+               refuse(error, "%s: it holds a " RUNS_FILE " that is not this sweep's; choose another --out",
+                      folder);
     g_autoptr(Sweep) held = manifest_read(folder, error);
     if (held == NULL)
         return false;
@@ -21,7 +22,8 @@ static bool check_same_sweep(const Sweep *sweep, const char *folder, char **held
     if (difference == NULL && (sweep->shard != held->shard || sweep->shard_count != held->shard_count))
         difference = "--shard";
     if (difference != NULL)
-        return refuse(error, "%s: it holds a different sweep (%s differs); choose another --out", folder, difference);
+        return refuse(error, "%s: it holds a different sweep (%s differs); choose another --out", folder,
+                      difference);
     g_free(*held_version);
     *held_version = g_steal_pointer(&held->version);
     return true;
@@ -35,13 +37,14 @@ RunsFile *folder_claim_with_header(Sweep *sweep, const char *folder, const char 
         check_same_sweep(sweep, folder, &version, error) ? runs_file_open(sweep, folder, true, error) : NULL;
     if (runs == NULL || !check_same_sweep(sweep, folder, &version, error) || !runs_file_check(runs, error))
         return NULL;
-    const bool is_other_release =
-        runs->header != NULL && (g_strcmp0(version, sweep->version) != 0 || strcmp(runs->header, header) != 0);
+    const bool is_other_release = runs->header != NULL && (g_strcmp0(version, sweep->version) != 0 ||
+                                                           strcmp(runs->header, header) != 0);
     if (is_other_release && runs->rows < sweep_shard_size(sweep)) {
-        refuse(error,
-               "%s: rebalsim %s began this sweep, and the results or columns of %s may differ. Finish it with "
-               "the program that began it, or start again with another --out",
-               folder, version, sweep->version);
+        refuse(
+            error,
+            "%s: rebalsim %s began this sweep, and the results or columns of %s may differ. Finish it with "
+            "the program that began it, or start again with another --out",
+            folder, version, sweep->version);
         return NULL;
     }
     if (is_other_release) {

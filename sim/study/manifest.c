@@ -41,7 +41,8 @@ static cJSON *manifest_json(const Sweep *sweep)
     }
     add_texts(json, "slo", sweep->slos, sweep->slos != NULL ? g_strv_length(sweep->slos) : 0);
     add_texts(json, "metric", sweep->metrics, sweep->metrics != NULL ? g_strv_length(sweep->metrics) : 0);
-    cJSON_AddItemToObject(json, "share", sweep->share != NULL ? cJSON_CreateString(sweep->share) : cJSON_CreateNull());
+    cJSON_AddItemToObject(json, "share",
+                          sweep->share != NULL ? cJSON_CreateString(sweep->share) : cJSON_CreateNull());
     cJSON *scenario = cJSON_Duplicate(sweep->document->json, true);
     cJSON_DeleteItemFromObjectCaseSensitive(scenario, "seed");
     cJSON_AddItemToObject(json, "scenario", scenario);
@@ -154,7 +155,8 @@ Sweep *manifest_read(const char *folder, GError **error)
     g_autoptr(Sweep) sweep = sweep_new();
     const int64_t format = read_whole(json, "format", INT32_MAX);
     if (format > SWEEP_FORMAT)
-        refuse(error, "%s: this rebalsim reads sweeps up to format %d; a newer one wrote it", path, SWEEP_FORMAT);
+        refuse(error, "%s: this rebalsim reads sweeps up to format %d; a newer one wrote it", path,
+               SWEEP_FORMAT);
     else if (format < 1 || !read_fields(sweep, json, path))
         refuse(error, "%s: it is damaged, or not rebalsim's", path);
     else

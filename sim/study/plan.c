@@ -55,12 +55,14 @@ static bool add_first_values(Plan *plan, GError **error)
 {
     Range range = plan->range;
     /* How partitions divide among consumers changes from each value to the next. */
-    const bool has_stairs = g_strv_contains((const char *const[]){"count", "threads", "partitions", NULL}, key_field(plan->key));
+    const bool has_stairs =
+        g_strv_contains((const char *const[]){"count", "threads", "partitions", NULL}, key_field(plan->key));
     if (range.step == 0 && range.whole &&
         range.to - range.from.number < (has_stairs ? MOST_STAIRS_TRIED_IN_FULL : MOST_TRIED_IN_FULL))
         range.step = 1;
     plan->refines = range.step == 0;
-    plan->logarithmic = range.step_multiplies || (plan->refines && range.from.number > 0 && range.to >= 20 * range.from.number);
+    plan->logarithmic = range.step_multiplies ||
+                        (plan->refines && range.from.number > 0 && range.to >= 20 * range.from.number);
     if (plan->refines) {
         add_grid(plan);
         return true;
@@ -69,7 +71,8 @@ static bool add_first_values(Plan *plan, GError **error)
     if (!range_expand(&range, values, error))
         return false;
     if (values->len > LIMIT_PLAN_VALUES)
-        return refuse(error, "it has more than the limit of %d values; leave the step out", LIMIT_PLAN_VALUES);
+        return refuse(error, "it has more than the limit of %d values; leave the step out",
+                      LIMIT_PLAN_VALUES);
     for (guint i = 0; i < values->len; i++)
         add_value(plan, g_array_index(values, double, i));
     return true;
@@ -79,9 +82,13 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
 {
     g_autoptr(Plan) plan = g_new(Plan, 1);
     const char *range = NULL;
-    *plan = (Plan){.document = document, .criteria = criteria, .runs = runs, .trials = trials_new(),
+    *plan = (Plan){.document = document,
+                   .criteria = criteria,
+                   .runs = runs,
+                   .trials = trials_new(),
                    .key = axis_read_key(find, &range, error)};
-    if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) && add_first_values(plan, error))
+    if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) &&
+        add_first_values(plan, error))
         return g_steal_pointer(&plan);
     g_prefix_error(error, "--find %.200s: ", find);
     return NULL;
@@ -127,12 +134,14 @@ static bool may_hide_an_edge(const Summary *a, const Summary *b)
 static bool add_middles(Plan *plan)
 {
     const double width = plan->range.to - plan->range.from.number;
-    const bool is_fine = width <= plan->range.to / 2 || (plan->range.whole && plan->range.from.kind == QUANTITY_NUMBER);
+    const bool is_fine =
+        width <= plan->range.to / 2 || (plan->range.whole && plan->range.from.kind == QUANTITY_NUMBER);
     bool added = false;
     for (guint i = plan->trials->len - 1; i > 0; i--) {
         const Trial *low = trial_at(plan->trials, i - 1);
         const Trial *high = trial_at(plan->trials, i);
-        const double middle = range_round(&plan->range, plan_middle(plan, low->value, high->value), DIGITS + is_fine);
+        const double middle =
+            range_round(&plan->range, plan_middle(plan, low->value, high->value), DIGITS + is_fine);
         if (may_hide_an_edge(&low->summary, &high->summary) && middle > low->value && middle < high->value)
             added |= add_value(plan, middle);
     }
@@ -178,9 +187,11 @@ static void add_one_down(Plan *plan)
     const bool is_one_entry = plan->example->scenario->entry_count == 1 || strchr(plan->key, '/') != NULL;
     for (guint i = 0; i < plan->trials->len; i++) {
         const double value = trial_at(plan->trials, i)->value;
-        g_autofree char *fewer = g_strdup_printf("consumers/%s/count=%.0f", plan_entry(plan)->name, value - 1);
+        g_autofree char *fewer =
+            g_strdup_printf("consumers/%s/count=%.0f", plan_entry(plan)->name, value - 1);
         const Trial *known = is_one_entry ? trials_find(plan->trials, value - 1) : NULL;
-        Trial *trial = trials_add(plan->one_down, value, value > 1 ? assignments_for(plan, value, fewer) : NULL);
+        Trial *trial =
+            trials_add(plan->one_down, value, value > 1 ? assignments_for(plan, value, fewer) : NULL);
         if (trial != NULL && known != NULL)
             *trial = (Trial){value, trial->assignments, g_strdup(known->refusal), true, known->summary};
     }
@@ -195,7 +206,9 @@ static void add_crash(Plan *plan)
     plan->crash_at = scenario->warmup + (scenario->duration - scenario->warmup) / 4;
     cJSON_AddStringToObject(crash, "at", units_exact(plan->crash_at).text);
     cJSON_AddStringToObject(crash, "do", "crash");
-    cJSON_AddStringToObject(crash, "who", scenario->processes[scenario->consumers[plan_entry(plan)->first_consumer].process].name);
+    cJSON_AddStringToObject(
+        crash, "who",
+        scenario->processes[scenario->consumers[plan_entry(plan)->first_consumer].process].name);
     cJSON_AddItemToArray(events, crash);
     g_autofree char *text = cJSON_PrintUnformatted(events);
     g_autofree char *assignment = g_strconcat("events=", text, NULL);
@@ -205,7 +218,8 @@ static void add_crash(Plan *plan)
 
 static bool play_new_values(Plan *plan, const Runner *runner, GError **error)
 {
-    if (!play(plan, plan->trials, runner, error) || (plan->example == NULL && !find_example(plan, runner->exact, error)))
+    if (!play(plan, plan->trials, runner, error) ||
+        (plan->example == NULL && !find_example(plan, runner->exact, error)))
         return false;
     if (plan->one_down == NULL)
         return true;

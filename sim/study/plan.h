@@ -20,8 +20,8 @@ typedef struct Plan {
     Range range;
     int runs;
     bool logarithmic;
-    bool refines;      /* values lie between those of the grid */
-    Variant *example;  /* at the recommended value, or else the last that is valid */
+    bool refines;     /* values lie between those of the grid */
+    Variant *example; /* at the recommended value, or else the last that is valid */
     GArray *trials;
     double recommended; /* NaN if nothing passes */
     /* For `count` only. */
@@ -31,7 +31,8 @@ typedef struct Plan {
 } Plan;
 
 /* `find` is KEY=FROM:TO or KEY=FROM:TO:STEP. */
-Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria, GError **error);
+Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria,
+               GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

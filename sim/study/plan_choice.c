@@ -72,7 +72,8 @@ double plan_choose(const Plan *plan)
 static double shortfall(const Criteria *criteria, const Summary *summary)
 {
     double sum = 0;
-    for (const Bound *target = criteria->targets; target < criteria->targets + criteria->target_count; target++) {
+    for (const Bound *target = criteria->targets; target < criteria->targets + criteria->target_count;
+         target++) {
         const double mean = summary->metrics[target->metric].mean;
         const double limit = mean > target->greatest ? target->greatest : target->least;
         if (isnan(mean))

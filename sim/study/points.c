@@ -40,7 +40,8 @@ void csv_summary(GString *row, const Summary *summary, const char *refusal)
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         csv_rounded(row, refused ? (double)NAN : (double)counts[i] / (double)summary->runs);
     for (const Estimate *e = summary->metrics; e < summary->metrics + METRIC_COUNT; e++) {
-        const double figures[] = {(double)e->count, e->mean, e->low, e->high, e->least, e->p5, e->p50, e->p95, e->greatest};
+        const double figures[] = {(double)e->count, e->mean, e->low,     e->high, e->least, e->p5,
+                                  e->p50,           e->p95,  e->greatest};
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
             csv_rounded(row, figures[i]);
     }
@@ -54,7 +55,10 @@ static void clear_point(void *point)
 Points *points_new(const Sweep *sweep, const Criteria *criteria, FILE *csv)
 {
     Points *points = g_new(Points, 1);
-    *points = (Points){.sweep = sweep, .tally = tally_new(criteria), .csv = csv, .kept = g_array_new(FALSE, FALSE, sizeof(Point))};
+    *points = (Points){.sweep = sweep,
+                       .tally = tally_new(criteria),
+                       .csv = csv,
+                       .kept = g_array_new(FALSE, FALSE, sizeof(Point))};
     g_array_set_clear_func(points->kept, clear_point);
     g_autoptr(GString) header = g_string_new("");
     for (guint i = 0; i < sweep->axes->len; i++)
@@ -87,7 +91,8 @@ static void write_row(const Points *points, const Summary *summary, const char *
 static void keep(Points *points, const Summary *summary, const char *refusal)
 {
     g_autoptr(Variant) variant = sweep_variant(points->sweep, points->count, NULL);
-    const Thumb thumb = variant != NULL && variant->scenario != NULL ? thumb_of(variant->scenario) : (Thumb){0};
+    const Thumb thumb =
+        variant != NULL && variant->scenario != NULL ? thumb_of(variant->scenario) : (Thumb){0};
     const Point point = {*summary, g_strdup(refusal), thumb_batch_share(&thumb)};
     g_array_append_val(points->kept, point);
 }

@@ -18,7 +18,7 @@ typedef struct Point {
 typedef struct Points {
     const Sweep *sweep;
     Tally *tally;
-    FILE *csv; /* may be NULL */
+    FILE *csv;    /* may be NULL */
     GArray *kept; /* of Point: all of them, or none */
     int64_t count;
     int64_t passing;

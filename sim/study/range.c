@@ -121,8 +121,8 @@ Text range_format(const Range *range, double number)
     const double in_unit = number * MILLISECOND / unit_us;
     if (range->from.unit[0] != '\0' && fabs(remainder(in_unit * 1000, 1)) > 1e-6)
         return units_exact(micros_round(number * MILLISECOND));
-    g_snprintf(text.text, sizeof text.text, "%s%.14g%s", range->from.kind == QUANTITY_FACTOR ? "*" : "", in_unit,
-               range->from.unit);
+    g_snprintf(text.text, sizeof text.text, "%s%.14g%s", range->from.kind == QUANTITY_FACTOR ? "*" : "",
+               in_unit, range->from.unit);
     return text;
 }
 
@@ -132,7 +132,8 @@ bool range_expand(const Range *range, GArray *numbers, GError **error)
     if (range->step == 0 && range->from.kind != QUANTITY_NUMBER)
         return refuse(error, "give the range a step, as FROM:TO:STEP");
     const double step = range->step > 0 ? range->step : 1;
-    const double steps = range->step_multiplies ? log(range->to / from) / log(step) : (range->to - from) / step;
+    const double steps =
+        range->step_multiplies ? log(range->to / from) / log(step) : (range->to - from) / step;
     if (steps + numbers->len >= LIMIT_AXIS_VALUES)
         return refuse(error, "it has more than the limit of %s values", units_count(LIMIT_AXIS_VALUES).text);
     double previous = -HUGE_VAL;

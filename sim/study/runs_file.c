@@ -11,8 +11,8 @@
 static bool fail(const RunsFile *runs, const char *action, GError **error)
 {
     const int code = errno;
-    g_set_error(error, G_FILE_ERROR, (int)g_file_error_from_errno(code), "cannot %s %s: %s", action, runs->path,
-                g_strerror(code));
+    g_set_error(error, G_FILE_ERROR, (int)g_file_error_from_errno(code), "cannot %s %s: %s", action,
+                runs->path, g_strerror(code));
     return false;
 }
 
@@ -26,7 +26,8 @@ static bool is_locked_elsewhere(FILE *file)
 RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writing, GError **error)
 {
     g_autoptr(RunsFile) runs = g_new(RunsFile, 1);
-    *runs = (RunsFile){.sweep = sweep, .path = g_build_filename(folder, RUNS_FILE, NULL), .scratch = g_string_new("")};
+    *runs = (RunsFile){
+        .sweep = sweep, .path = g_build_filename(folder, RUNS_FILE, NULL), .scratch = g_string_new("")};
     if (!for_writing || g_mkdir_with_parents(folder, 0777) == 0)
         runs->file = fopen(runs->path, for_writing ? "a+" : "r");
     if (runs->file == NULL && !for_writing && errno == ENOENT)
@@ -114,7 +115,8 @@ bool runs_file_next(RunsFile *runs, Outcome *outcome, GError **error)
         outcome_reader_parse(runs->reader, runs->line + runs->scratch->len, outcome))
         return true;
     return refuse(error,
-                  "%s: line %" G_GINT64_FORMAT ": this is not the run that belongs here. Delete the lines from "
+                  "%s: line %" G_GINT64_FORMAT
+                  ": this is not the run that belongs here. Delete the lines from "
                   "this one on, and the sweep's command will play them again",
                   runs->path, (gint64)runs->rows + 1);
 }

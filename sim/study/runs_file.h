@@ -18,7 +18,7 @@ typedef struct RunsFile {
     char *line; /* the row last read */
     size_t line_capacity;
     GString *scratch;
-    int64_t rows; /* read or written since the last rewind */
+    int64_t rows;  /* read or written since the last rewind */
     int64_t bytes; /* of the header and those rows */
 } RunsFile;
 

@@ -43,9 +43,11 @@ static bool check_belongs(const Sweep *sweep, const Sweep *reference, GError **e
     if (difference != NULL)
         return refuse(error, "foreign: it is of a different sweep (%s differs)", difference);
     if (sweep->shard_count != reference->shard_count)
-        return refuse(error, "foreign: it is one of %d shards, not of %d", sweep->shard_count, reference->shard_count);
+        return refuse(error, "foreign: it is one of %d shards, not of %d", sweep->shard_count,
+                      reference->shard_count);
     return strcmp(sweep->version, reference->version) == 0 ||
-           refuse(error, "foreign: rebalsim %s played it, and %s the others", sweep->version, reference->version);
+           refuse(error, "foreign: rebalsim %s played it, and %s the others", sweep->version,
+                  reference->version);
 }
 
 /* The sweep that most folders hold, by Boyer and Moore's vote, so that the odd one out gets the blame. */
@@ -98,7 +100,8 @@ static void note_gaps(GString *problems, const GPtrArray *files)
         else if (runs->header != NULL && first == NULL)
             first = runs;
         else if (runs->header != NULL && strcmp(runs->header, first->header) != 0)
-            g_string_append_printf(problems, "\n  %s: its columns are not those of %s", runs->path, first->path);
+            g_string_append_printf(problems, "\n  %s: its columns are not those of %s", runs->path,
+                                   first->path);
     }
     if (missing->len > 0)
         g_string_append_printf(problems, "\n  missing: shard %s", missing->str);
@@ -109,7 +112,8 @@ Shards *shards_open(char *const *folders, GError **error)
     g_autoptr(Shards) shards = g_new(Shards, 1);
     g_autoptr(GString) problems = g_string_new("");
     GError *problem = NULL;
-    *shards = (Shards){NULL, g_ptr_array_new_with_free_func(free_sweep), g_ptr_array_new_with_free_func(close_file)};
+    *shards = (Shards){NULL, g_ptr_array_new_with_free_func(free_sweep),
+                       g_ptr_array_new_with_free_func(close_file)};
     allow_open_files();
     for (char *const *folder = folders; *folder != NULL; folder++) {
         g_ptr_array_add(shards->sweeps, manifest_read(*folder, &problem));
@@ -121,7 +125,8 @@ Shards *shards_open(char *const *folders, GError **error)
     if (shards->whole != NULL) {
         g_ptr_array_set_size(shards->files, shards->whole->shard_count);
         for (guint i = 0; i < shards->sweeps->len; i++)
-            if (shards->sweeps->pdata[i] != NULL && !add_shard(shards, shards->sweeps->pdata[i], folders[i], &problem))
+            if (shards->sweeps->pdata[i] != NULL &&
+                !add_shard(shards, shards->sweeps->pdata[i], folders[i], &problem))
                 note_problem(problems, &problem);
         note_gaps(problems, shards->files);
         shards->whole->shard = 0;

@@ -111,8 +111,8 @@ bool sweep_prepare(Sweep *sweep, GError **error)
                refuse(error, "the seeds would pass the limit of %.0f", (double)LIMIT_SEED);
     }
     g_autoptr(Variant) first = sweep_variant(sweep, 0, error);
-    return first != NULL &&
-           refuse(error, "%s: every point is refused; the first: %s", sweep->document->origin, first->refusal);
+    return first != NULL && refuse(error, "%s: every point is refused; the first: %s",
+                                   sweep->document->origin, first->refusal);
 }
 
 /* A value may fit the scenario with some values of another key and not with others. */
@@ -127,7 +127,7 @@ void sweep_play(const Sweep *sweep, int64_t done, const Runner *runner, OutcomeS
                 const bool *stop)
 {
     const int64_t size = sweep_shard_size(sweep);
-    Pool *pool = pool_new(runner, size - done, sink, context);
+    RunQueue *queue = run_queue_new(runner, size - done, sink, context);
     g_autoptr(Variant) variant = NULL;
     for (int64_t row = done, point = -1; row < size && !*stop; row++) {
         const int64_t number = row * sweep->shard_count + sweep->shard;
@@ -136,7 +136,7 @@ void sweep_play(const Sweep *sweep, int64_t done, const Runner *runner, OutcomeS
             g_clear_pointer(&variant, variant_unref);
             variant = variant_or_refusal(sweep, point);
         }
-        pool_submit(pool, variant, sweep->seed + (uint64_t)(number % sweep->runs), number);
+        run_queue_submit(queue, variant, sweep->seed + (uint64_t)(number % sweep->runs), number);
     }
-    pool_finish(pool);
+    run_queue_finish(queue);
 }

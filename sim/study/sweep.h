@@ -3,7 +3,7 @@
 #pragma once
 
 #include "study/axis.h"
-#include "study/pool.h"
+#include "study/run_queue.h"
 
 #define LIMIT_SWEEP_RUNS 100000000
 enum { LIMIT_SWEEP_KEYS = 12, LIMIT_SHARDS = 1000 };

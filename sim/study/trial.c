@@ -70,14 +70,14 @@ static void play_up_to(GArray *attempts, int64_t runs, int64_t misses, const Run
         first[i] = so_far->runs - so_far->passed > misses ? runs : so_far->runs;
         expected += runs - first[i];
     }
-    Pool *pool = pool_new(runner, expected, count_outcome, attempts);
+    RunQueue *queue = run_queue_new(runner, expected, count_outcome, attempts);
     for (guint i = 0; i < attempts->len; i++) {
         Variant *variant = g_array_index(attempts, Attempt, i).variant;
         const uint64_t seed = variant->scenario != NULL ? variant->scenario->seed : 0;
         for (int64_t run = first[i]; run < runs; run++)
-            pool_submit(pool, variant, seed + (uint64_t)run, i);
+            run_queue_submit(queue, variant, seed + (uint64_t)run, i);
     }
-    pool_finish(pool);
+    run_queue_finish(queue);
 }
 
 bool trials_play(GArray *trials, const Document *document, int runs, const Criteria *criteria,
@@ -104,7 +104,8 @@ bool trials_play(GArray *trials, const Document *document, int runs, const Crite
         const Attempt *attempt = &g_array_index(attempts, Attempt, i);
         Trial *trial = attempt->trial;
         trial->summary = tally_take(attempt->tally);
-        trial->summary.passes = trial->summary.runs - trial->summary.passed <= misses && trial->summary.passed > 0;
+        trial->summary.passes =
+            trial->summary.runs - trial->summary.passed <= misses && trial->summary.passed > 0;
         trial->refusal = g_strdup(attempt->variant->refusal);
         trial->played = true;
     }

@@ -1,7 +1,7 @@
 /* One value of a plan's key, played often enough to tell whether it passes. */
 #pragma once
 
-#include "study/pool.h"
+#include "study/run_queue.h"
 #include "study/tally.h"
 
 typedef struct Trial {

@@ -13,16 +13,16 @@ typedef struct Runner {
     GPtrArray *warnings; /* gathers the first few distinct ones */
 } Runner;
 
-/* Called on the submitting thread, from within pool_submit and pool_finish. */
+/* Called on the submitting thread, from within run_queue_submit and run_queue_finish. */
 typedef void (*OutcomeSink)(void *context, int64_t tag, const Outcome *outcome);
 
-typedef struct Pool Pool;
+typedef struct RunQueue RunQueue;
 
 /* `expected` is the number of runs that makes the progress whole. */
-Pool *pool_new(const Runner *runner, int64_t expected, OutcomeSink sink, void *context);
+RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink, void *context);
 
 /* Waits while a bounded number of runs is outstanding. */
-void pool_submit(Pool *pool, Variant *variant, uint64_t seed, int64_t tag);
+void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag);
 
-/* Delivers all that is outstanding, and frees the pool. */
-void pool_finish(Pool *pool);
+/* Delivers all that is outstanding, and frees the queue. */
+void run_queue_finish(RunQueue *queue);

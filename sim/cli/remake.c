@@ -1,0 +1,68 @@
+/* The folder of --out, its report.html, and the command that makes it again. That command leaves out what
+ * does not change the results, so a report is the same bytes for any --jobs or --out. */
+#include "cli/cli.h"
+#include "engine/failure.h"
+#include "report/findings.h"
+#include "study/manifest.h"
+
+#include <string.h>
+
+static void append_word(GString *command, const char *word)
+{
+    const bool is_plain = word[0] != '\0' && word[0] != '=' &&
+                          word[strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_./=:,+-%")] == '\0';
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_autofree char *valid = g_utf8_make_valid(quoted, -1);
+    g_string_append_printf(command, " %s", valid);
+}
+
+void remake_append(GString *command, const char *flag, const char *value)
+{
+    if (value == NULL)
+        return;
+    append_word(command, flag);
+    append_word(command, value);
+}
+
+void remake_append_each(GString *command, const char *flag, char *const *values)
+{
+    for (; values != NULL && *values != NULL; values++)
+        remake_append(command, flag, *values);
+}
+
+GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options)
+{
+    GString *text = g_string_new("rebalsim");
+    append_word(text, command->name);
+    append_word(text, operand);
+    /* Standard input is gone, and the report's own copy of the scenario has every --set applied. */
+    if (strcmp(operand, "-") != 0)
+        remake_append_each(text, "--set", options->overrides);
+    remake_append(text, "--seed", options->seed);
+    if (options->exact)
+        append_word(text, "--exact");
+    return text;
+}
+
+bool cli_write_report(Page *page, OutDir *out, const Document *document, GString *command,
+                      const char *version, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(command->str, " ", 4);
+    remake_append(command, "--out", "remade");
+    if (g_strv_length(words) > 2 && strcmp(words[2], "-") == 0) {
+        g_autofree char *scenario = cJSON_PrintUnformatted(document->json);
+        g_string_append_printf(command, " <<'END'\n%s\nEND", scenario);
+    }
+    page_settings(page, document->json, command->str, version);
+    return page_write(page, out, error);
+}
+
+bool cli_open_out(const CommonOptions *options, OutDir **out, GError **error)
+{
+    if (options->out == NULL)
+        return true;
+    if (manifest_exists(options->out))
+        return refuse(error, "%s: it holds a sweep; choose another --out", options->out);
+    *out = out_dir_open(options->out, error);
+    return *out != NULL;
+}

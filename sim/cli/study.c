@@ -1,0 +1,153 @@
+#include "cli/study.h"
+
+#include "engine/failure.h"
+#include "report/summary.h"
+
+#define DEFAULT_SHARE 0.95
+
+void study_options_clear(StudyOptions *options)
+{
+    common_options_clear(&options->common);
+    g_strfreev(options->metrics);
+    g_free(options->runs);
+    g_free(options->share);
+}
+
+const char *study_parse(const Command *command, char ***arguments, const GOptionEntry *own, int default_runs,
+                        StudyOptions *options, GError **error)
+{
+    g_autofree char *runs_help =
+        g_strdup_printf("Runs of each, with the same seeds (default %d)", default_runs);
+    const GOptionEntry shared[] = {
+        {"runs", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->runs, runs_help, "N"},
+        {"share", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->share,
+         "The share of runs that must meet the targets (default 95%)", "SHARE"},
+        {"metric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->metrics,
+         "Show and draw this metric; may be repeated", "METRIC"},
+    };
+    g_autoptr(GArray) flags = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (; own->long_name != NULL; own++)
+        g_array_append_vals(flags, own, 1);
+    g_array_append_vals(flags, shared, G_N_ELEMENTS(shared));
+    return cli_parse(command, arguments, &g_array_index(flags, GOptionEntry, 0), &options->common, error)
+               ? cli_one_operand(command, *arguments, error)
+               : NULL;
+}
+
+Document *study_load(const char *operand, const StudyOptions *options, GError **error)
+{
+    Document *document = cli_load(operand, &options->common, error);
+    if (document != NULL)
+        cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
+    return document;
+}
+
+int64_t study_read_runs(const StudyOptions *options, int default_runs, int64_t limit, GError **error)
+{
+    gint64 runs = default_runs;
+    if (options->runs == NULL || g_ascii_string_to_signed(options->runs, 10, 1, limit, &runs, NULL))
+        return runs;
+    refuse(error, "--runs %s: give a whole number from 1 to the limit of %s", options->runs,
+           units_count((double)limit).text);
+    return 0;
+}
+
+static bool read_share(const char *text, double *share, GError **error)
+{
+    char *end = NULL;
+    *share = g_ascii_strtod(text, &end);
+    if (*end == '%') {
+        *share /= 100;
+        end++;
+    }
+    return (*end == '\0' && *share > 0 && *share <= 1) ||
+           refuse(error, "--share %s: give a share above 0, such as 0.95 or 95%%", text);
+}
+
+static bool read_targets(char *const *slos, Criteria *criteria, GError **error)
+{
+    for (; slos != NULL && *slos != NULL; slos++) {
+        if (criteria->target_count == MOST_TARGETS)
+            return refuse(error, "there are more than the limit of %d --slo", MOST_TARGETS);
+        if (!bound_parse(*slos, &criteria->targets[criteria->target_count++], error)) {
+            g_prefix_error(error, "--slo %s: ", *slos);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool study_read_view(char *const *slos, char *const *metrics, const char *share, View *view, GError **error)
+{
+    static const Metric usual[] = {METRIC_LATENCY_P99_S, METRIC_REBALANCES, METRIC_DUPLICATES};
+    *view = (View){.criteria.share = DEFAULT_SHARE, .slos = slos, .metrics_chosen = metrics != NULL};
+    if ((share != NULL && !read_share(share, &view->criteria.share, error)) ||
+        !read_targets(slos, &view->criteria, error))
+        return false;
+    for (int i = 0; i < view->criteria.target_count; i++)
+        view_show(view, view->criteria.targets[i].metric);
+    for (Metric metric = 0; metrics != NULL && *metrics != NULL; metrics++) {
+        if (!metric_parse(*metrics, &metric, error)) {
+            g_prefix_error(error, "--metric: ");
+            return false;
+        }
+        view_show(view, metric);
+    }
+    for (size_t i = 0, count = view->metric_count == 0 ? G_N_ELEMENTS(usual) : 0; i < count; i++)
+        view_show(view, usual[i]);
+    return true;
+}
+
+GString *study_command(const Command *command, const char *operand, const StudyOptions *options,
+                       const char *own_flag, char *const *own, int64_t runs)
+{
+    GString *text = remake_begin(command, operand, &options->common);
+    remake_append_each(text, own_flag, own);
+    g_string_append_printf(text, " --runs %" G_GINT64_FORMAT, (gint64)runs);
+    return text;
+}
+
+void study_append_view(GString *command, char *const *slos, char *const *metrics, const char *share)
+{
+    remake_append_each(command, "--slo", slos);
+    remake_append(command, "--share", share);
+    remake_append_each(command, "--metric", metrics);
+}
+
+static void show_progress(void *bar, double share)
+{
+    progress_show(bar, share);
+}
+
+void foreman_begin(Foreman *foreman, const CommonOptions *options)
+{
+    *foreman = (Foreman){
+        {options->jobs, options->exact, show_progress, &foreman->bar, g_ptr_array_new_with_free_func(g_free)},
+        progress_begin()};
+}
+
+void foreman_end(Foreman *foreman, const char *origin)
+{
+    progress_end(&foreman->bar);
+    cli_warn(origin, foreman->runner.warnings);
+    g_ptr_array_unref(foreman->runner.warnings);
+}
+
+bool study_save_json(const Findings *findings, OutDir *out, const char *name, GError **error)
+{
+    g_autofree char *text = out != NULL ? json_format(findings->json) : NULL;
+    return out == NULL || out_dir_write(out, name, text, error);
+}
+
+bool study_deliver(const Findings *findings, OutDir *out, const Document *document, GString *command,
+                   const char *version, bool as_json, GError **error)
+{
+    if (out != NULL && !(cli_write_report(findings->page, out, document, command, version, error) &&
+                         out_dir_publish(out, error)))
+        return false;
+    g_autofree char *json = as_json ? json_format(findings->json) : NULL;
+    g_print("%s", as_json ? json : findings->page->text->str);
+    if (out != NULL && !as_json)
+        g_print("\nSaved in %s; open report.html there.\n", out->path);
+    return true;
+}

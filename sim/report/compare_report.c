@@ -1,0 +1,228 @@
+#include "report/compare_report.h"
+
+#include "report/prose.h"
+#include "study/csv.h"
+#include "study/points.h"
+
+/* Worst first. */
+static const Metric TELLING[] = {
+    METRIC_DOUBLE_ASSIGNED, METRIC_LOST,       METRIC_FATAL_ERRORS,        METRIC_DUPLICATES,
+    METRIC_LATENCY_P99_S,   METRIC_REBALANCES, METRIC_UNOWNED_PARTITION_S, METRIC_SESSION_EXPIRIES,
+    METRIC_POLL_TIMEOUTS,   METRIC_DRAIN_S,    METRIC_PARTITIONS_MOVED,    METRIC_IMBALANCE,
+    METRIC_LAG_MAX};
+
+enum { MOST_IN_VERDICT = 3 };
+
+static bool is_ever_above_zero(const Comparison *comparison, Metric metric)
+{
+    for (int i = 0; i < comparison->case_count; i++)
+        if (comparison->cases[i].summary.metrics[metric].greatest > 0)
+            return true;
+    return false;
+}
+
+/* Without --metric: the targets, and every telling metric that is not zero throughout. */
+static View widen_view(const Comparison *comparison, const View *view)
+{
+    View wide = *view;
+    if (view->metrics_chosen)
+        return wide;
+    wide.metric_count = view->criteria.target_count > 0 ? view->metric_count : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(TELLING); i++)
+        if (is_ever_above_zero(comparison, TELLING[i]))
+            view_show(&wide, TELLING[i]);
+    return wide.metric_count > 0 ? wide : *view;
+}
+
+static bool differs(const Comparison *comparison, const Case *one, Metric metric)
+{
+    const Estimate *difference = &one->differences[metric];
+    return difference->count == comparison->runs &&
+           (comparison->runs > 1 ? difference_is_clear(difference) : difference->mean != 0);
+}
+
+static void append_changes(GString *text, const Comparison *comparison, const Case *one, const View *view)
+{
+    const Case *first = comparison->cases;
+    int told = 0;
+    g_string_append_printf(text, "\"%s\"", one->label);
+    for (int i = 0; i < view->metric_count && told < MOST_IN_VERDICT; i++) {
+        const Metric metric = view->metrics[i];
+        const Text before = figure(first->summary.metrics[metric].mean);
+        const Text after = figure(one->summary.metrics[metric].mean);
+        if (differs(comparison, one, metric) && !g_str_equal(before.text, after.text))
+            g_string_append_printf(text, "%s %s from %s to %s", told++ == 0 ? " takes" : ",",
+                                   metric_name(metric), before.text, after.text);
+    }
+    g_string_append(text, told > 0 ? "." : " makes no clear difference to the metrics shown.");
+}
+
+static void tell_verdict(Findings *findings, const Comparison *comparison, const View *view)
+{
+    g_autoptr(GString) verdict = g_string_new("");
+    g_autofree char *passing = describe_passing(view);
+    int passed = 0;
+    g_string_printf(verdict, "Against \"%s\":", comparison->cases[0].label);
+    for (int i = 1; i < comparison->case_count; i++)
+        append_changes(g_string_append_c(verdict, ' '), comparison, &comparison->cases[i], view);
+    for (int i = 0; i < comparison->case_count; i++)
+        passed += comparison->cases[i].summary.passes;
+    findings_verdict(findings, passed > 0, verdict->str);
+    page_say(findings->page,
+             "%s of each case, on the same traffic and faults (seeds from %" G_GUINT64_FORMAT
+             "). A case passes if it %s.",
+             prose_count(comparison->runs, "run").text, (guint64)comparison->seed, passing);
+    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        g_autofree char *why = describe_failures(view, &one->summary, NULL);
+        if (!one->summary.passes)
+            page_say(findings->page, "\"%s\" fails: %s.", one->label, why);
+    }
+}
+
+static void tell_means(Page *page, const Comparison *comparison, const View *view)
+{
+    g_autoptr(Table) table = table_new(1);
+    table_cell(table, "metric");
+    for (int i = 0; i < comparison->case_count; i++)
+        table_cell(table, "%s", comparison->cases[i].label);
+    for (int row = 0; row < view->metric_count; row++) {
+        table_row(table);
+        table_cell(table, "%s", metric_name(view->metrics[row]));
+        for (int i = 0; i < comparison->case_count; i++)
+            table_cell(
+                table, "%s",
+                figure_estimate(&comparison->cases[i].summary.metrics[view->metrics[row]], comparison->runs)
+                    .text);
+    }
+    table_row(table);
+    table_cell(table, "runs that pass");
+    for (int i = 0; i < comparison->case_count; i++)
+        table_cell(table, "%s", figure_share(comparison->cases[i].summary.passed, comparison->runs).text);
+    page_heading(page, "Means, ± their 95% interval");
+    page_table(page, table);
+}
+
+static void tell_differences(Page *page, const Comparison *comparison, const View *view)
+{
+    g_autoptr(Table) table = table_new(1);
+    g_autofree char *heading =
+        g_strdup_printf("Differences from \"%s\", paired by seed", comparison->cases[0].label);
+    table_cell(table, "metric");
+    for (int i = 1; i < comparison->case_count; i++)
+        table_cell(table, "%s", comparison->cases[i].label);
+    for (int row = 0; row < view->metric_count; row++) {
+        table_row(table);
+        table_cell(table, "%s", metric_name(view->metrics[row]));
+        for (int i = 1; i < comparison->case_count; i++) {
+            const Estimate *difference = &comparison->cases[i].differences[view->metrics[row]];
+            table_cell(table, "%s%s%s", difference_is_clear(difference) ? "* " : "",
+                       difference->mean > 0 ? "+" : "", figure_estimate(difference, comparison->runs).text);
+        }
+    }
+    page_heading(page, heading);
+    page_table(page, table);
+    page_say(page, "%s",
+             comparison->runs > 1 ? "* The 95% interval leaves out 0. Of differences that are only chance, "
+                                    "about 1 in 20 gets a star."
+                                  : "One run cannot tell a difference from chance; add --runs.");
+}
+
+static void add_json(cJSON *json, const Comparison *comparison)
+{
+    cJSON_AddNumberToObject(json, "runs", comparison->runs);
+    cJSON_AddNumberToObject(json, "seed", (double)comparison->seed);
+    cJSON *cases = cJSON_AddArrayToObject(json, "cases");
+    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddStringToObject(item, "label", one->label);
+        cJSON_AddItemToObject(item, "set",
+                              cJSON_CreateStringArray((const char *const *)one->assignments,
+                                                      (int)g_strv_length(one->assignments)));
+        json_add_summary(item, &one->summary, NULL);
+        json_add_estimates(item, "differences", one->differences);
+        cJSON_AddItemToArray(cases, item);
+    }
+}
+
+static char *runs_csv(const Comparison *comparison)
+{
+    GString *csv = g_string_new("case,seed,");
+    csv_outcome_header(csv);
+    csv_end_row(csv);
+    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        for (int run = 0; run < comparison->runs; run++) {
+            csv_text(csv, one->label);
+            csv_number(csv, (double)comparison->seed + run);
+            csv_outcome(csv, &one->outcomes[run]);
+            csv_end_row(csv);
+        }
+    }
+    return g_string_free(csv, FALSE);
+}
+
+static char *differences_csv(const Comparison *comparison)
+{
+    GString *csv = g_string_new("case,against,metric,pairs,mean,low,high\n");
+    for (const Case *one = comparison->cases + 1; one < comparison->cases + comparison->case_count; one++) {
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            csv_text(csv, one->label);
+            csv_text(csv, comparison->cases[0].label);
+            csv_text(csv, metric_name(metric));
+            csv_number(csv, (double)one->differences[metric].count);
+            csv_number(csv, one->differences[metric].mean);
+            csv_number(csv, one->differences[metric].low);
+            csv_number(csv, one->differences[metric].high);
+            csv_end_row(csv);
+        }
+    }
+    return g_string_free(csv, FALSE);
+}
+
+static bool write_tables(OutDir *out, const Comparison *comparison, GError **error)
+{
+    g_autofree char *runs = runs_csv(comparison);
+    g_autofree char *differences = differences_csv(comparison);
+    g_autoptr(GString) cases = g_string_new("case,");
+    csv_summary_header(cases);
+    csv_end_row(cases);
+    for (int i = 0; i < comparison->case_count; i++) {
+        csv_text(cases, comparison->cases[i].label);
+        csv_summary(cases, &comparison->cases[i].summary, NULL);
+        csv_end_row(cases);
+    }
+    return out_dir_write(out, "runs.csv", runs, error) &&
+           out_dir_write(out, "cases.csv", cases->str, error) &&
+           out_dir_write(out, "differences.csv", differences, error);
+}
+
+static void tell_cases(Page *page, const Comparison *comparison)
+{
+    g_autoptr(Table) table = table_new(2);
+    table_cell(table, "case");
+    table_cell(table, "sets");
+    for (int i = 0; i < comparison->case_count; i++) {
+        g_autofree char *sets = g_strjoinv(" ", comparison->cases[i].assignments);
+        table_row(table);
+        table_cell(table, "%s", comparison->cases[i].label);
+        table_cell(table, "%s", sets[0] != '\0' ? sets : "nothing");
+    }
+    page_heading(page, "Cases");
+    page_table(page, table);
+}
+
+bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
+                    const GPtrArray *timelines, GError **error)
+{
+    const View wide = widen_view(comparison, view);
+    Page *page = findings->page;
+    tell_verdict(findings, comparison, &wide);
+    add_json(findings->json, comparison);
+    if (out != NULL && !compare_plot_means(out, page, comparison, &wide, error))
+        return false;
+    tell_means(page, comparison, &wide);
+    tell_differences(page, comparison, &wide);
+    page->medium = MEDIUM_HTML;
+    tell_cases(page, comparison);
+    return out == NULL || (compare_plot_timelines(out, page, comparison, timelines, error) &&
+                           write_tables(out, comparison, error));
+}

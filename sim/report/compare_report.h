@@ -1,0 +1,15 @@
+/* What a comparison found. */
+#pragma once
+
+#include "report/findings.h"
+#include "study/compare.h"
+
+/* `out` may be NULL; with it, `timelines` holds each case's run of the first seed. */
+bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
+                    const GPtrArray *timelines, GError **error);
+
+/* compare_plot.c: draws them in `out`, and puts them on the page. */
+bool compare_plot_means(OutDir *out, Page *page, const Comparison *comparison, const View *view,
+                        GError **error);
+bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *comparison, const GPtrArray *timelines,
+                            GError **error);

@@ -1,0 +1,60 @@
+/* The words, numbers and JSON that the reports of all studies share. */
+#pragma once
+
+#include "engine/units.h"
+#include "report/page.h"
+#include "scenario/document.h"
+#include "study/tally.h"
+
+enum { STUDY_FORMAT = 1 };
+
+/* How a study is judged and shown. */
+typedef struct View {
+    Criteria criteria;
+    char *const *slos; /* as typed, one for each target */
+    int metric_count;
+    Metric metrics[METRIC_COUNT];
+    bool metrics_chosen;
+} View;
+
+/* Adds a metric, unless it is shown already. */
+void view_show(View *view, Metric metric);
+
+/* A study as the terminal and --json get it. */
+typedef struct Findings {
+    Page *page;
+    cJSON *json;
+} Findings;
+
+Findings findings_begin(const char *command, const char *scenario_name, const View *view);
+void findings_clear(Findings *findings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+
+void findings_verdict(Findings *findings, bool good, const char *text);
+
+/* The end of every report.html. */
+void page_settings(Page *page, const cJSON *scenario, const char *remake, const char *version);
+
+/* Three significant digits, or a whole number with its thousands separated; "-" for NaN. */
+Text figure(double number);
+
+/* "1.23 ± 0.04", and in how many of the runs if some had no value. */
+Text figure_estimate(const Estimate *estimate, int64_t runs);
+Text figure_share(int64_t count, int64_t runs);
+
+/* "latency_p99_s (seconds)" */
+Text metric_label(Metric metric);
+
+/* "keeps up and meets latency_p99_s<=2 in at least 95% of runs" */
+char *describe_passing(const View *view);
+
+/* "lag keeps growing in 3 of 3 runs; latency_p99_s<=2 is missed in 3 of 3 (mean 14.2)" */
+char *describe_failures(const View *view, const Summary *summary, const char *refusal);
+
+/* For a table: "passes", "lag grows", "misses". */
+const char *describe_briefly(const Summary *summary);
+
+/* A list of the targets missed, and "lag_grows", "commits_stall" or "refused". */
+cJSON *json_failures(const View *view, const Summary *summary);
+void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric);
+void json_add_summary(cJSON *object, const Summary *summary, const char *refusal);

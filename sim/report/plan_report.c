@@ -1,0 +1,183 @@
+#include "report/plan_report.h"
+
+#include "report/prose.h"
+
+#include <math.h>
+
+enum { MOST_SPANS_TOLD = 4, MOST_SPANS_LISTED = 12 };
+
+static char *describe_spans(const Plan *plan, const GArray *trials)
+{
+    g_autoptr(GArray) spans = plan_spans(trials);
+    GString *text = g_string_new("");
+    for (guint i = 0; i < MIN(spans->len, MOST_SPANS_LISTED); i++) {
+        const Span span = g_array_index(spans, Span, i);
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", plan_value(plan, span.first).text);
+        if (span.last > span.first)
+            g_string_append_printf(text, " to %s", plan_value(plan, span.last).text);
+    }
+    if (spans->len > MOST_SPANS_LISTED)
+        g_string_append_printf(text, " and %u more ranges", spans->len - MOST_SPANS_LISTED);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_verdict(const Plan *plan)
+{
+    g_autofree char *feasible = describe_spans(plan, plan->trials);
+    if (isnan(plan->recommended))
+        return g_strdup_printf("NOTHING PASSES: no %s from %s to %s meets the targets.", plan->key,
+                               plan_value(plan, 0).text, plan_value(plan, plan->trials->len - 1).text);
+    GString *text = g_string_new("");
+    g_string_printf(text, "Use %s=%s. The targets are met at %s", plan->key,
+                    range_format(&plan->range, plan->recommended).text, feasible);
+    if (plan->one_down != NULL) {
+        g_autofree char *down = describe_spans(plan, plan->one_down);
+        g_string_append_printf(text, " undisturbed, and at %s with one process down",
+                               down[0] != '\0' ? down : "none of these sizes");
+    }
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+static void tell_trial(Page *page, const Plan *plan, const View *view, const char *lead, const Trial *trial)
+{
+    g_autofree char *why = describe_failures(view, &trial->summary, trial->refusal);
+    page_say(page, "%s %s, %s.", lead, range_format(&plan->range, trial->value).text, why);
+}
+
+static void tell_ends(Page *page, const Plan *plan, const View *view)
+{
+    g_autoptr(GArray) spans = plan_spans(plan->trials);
+    page_heading(page, "What binds");
+    for (guint i = 0; i < MIN(spans->len, MOST_SPANS_TOLD); i++) {
+        const Span span = g_array_index(spans, Span, i);
+        g_autofree char *below = g_strdup_printf("Below %s: at", plan_value(plan, span.first).text);
+        g_autofree char *above = g_strdup_printf("Above %s: at", plan_value(plan, span.last).text);
+        if (span.first > 0)
+            tell_trial(page, plan, view, below, trial_at(plan->trials, span.first - 1));
+        else
+            page_say(page, "Below %s: not searched.", plan_value(plan, span.first).text);
+        if (span.last + 1 < plan->trials->len)
+            tell_trial(page, plan, view, above, trial_at(plan->trials, span.last + 1));
+        else
+            page_say(page, "Above %s: not searched.", plan_value(plan, span.last).text);
+    }
+    if (spans->len > MOST_SPANS_TOLD)
+        page_say(page, "--json has the ends of the other ranges.");
+}
+
+static void tell_why_nothing_passes(Page *page, const Plan *plan, const View *view)
+{
+    const Scenario *scenario = plan->example->scenario;
+    page_heading(page, "Why");
+    tell_trial(page, plan, view, "At the nearest miss,", plan_nearest_miss(plan, plan->trials));
+    if (plan->one_down != NULL && scenario->consumer_count >= scenario->lane_count)
+        page_say(page, "There are %s, and consumers beyond that many stand idle.",
+                 prose_count(scenario->lane_count, "partition").text);
+    if (scenario->warmup == 0)
+        page_say(page,
+                 "The scenario has no \"warmup\", so the group's formation counts against the targets.");
+}
+
+static void tell_crash(Page *page, const Plan *plan, const View *view)
+{
+    const Trial *trial = trial_at(plan->crash, 0);
+    g_autofree char *why = describe_failures(view, &trial->summary, trial->refusal);
+    page_heading(page, "The crash itself");
+    page_say(
+        page,
+        "\"One process down\" is the group once it has settled without that process. When one of %.0f is "
+        "killed at %s and stays down, with the wait for its session to end and the catching up, %s%s.",
+        plan->recommended, units_readable(plan->crash_at).text,
+        trial->summary.passes ? "the targets are still met" : "", trial->summary.passes ? "" : why);
+}
+
+static void tell_certainty(Page *page, const Plan *plan, const View *view)
+{
+    const Trial *chosen = trials_find(plan->trials, plan->recommended);
+    const Scenario *scenario = plan->example->scenario;
+    g_autofree char *passing = describe_passing(view);
+    page_heading(page, "How sure this is");
+    page_say(page, "A value passes if it %s. Each got up to %s of %s.", passing,
+             prose_count(plan->runs, "run").text, units_readable(scenario->duration).text);
+    if (chosen != NULL)
+        page_say(page,
+                 "At %s, %.0f of %.0f runs passed, so the true share is at least %.0f%% (95%% interval); "
+                 "more --runs narrow that.",
+                 range_format(&plan->range, chosen->value).text, (double)chosen->summary.passed,
+                 (double)chosen->summary.runs,
+                 floor(100 * share_at_least(chosen->summary.passed, chosen->summary.runs)));
+    if (plan->range.whole && plan->trials->len == plan->range.to - plan->range.from.number + 1)
+        page_say(page, "Every value in the range was tried.");
+    else
+        page_say(page, "%s were tried, and what lies between them is not known.",
+                 prose_count(plan->trials->len, "value").text);
+}
+
+/* The ends of the search, both sides of every edge, and the choice. */
+static bool is_telling(const Plan *plan, const GArray *trials, guint i)
+{
+    const bool passes = trial_at(trials, i)->summary.passes;
+    return i == 0 || i + 1 == trials->len || trial_at(trials, i)->value == plan->recommended ||
+           passes != trial_at(trials, i - 1)->summary.passes ||
+           passes != trial_at(trials, i + 1)->summary.passes;
+}
+
+static void tell_trials(Page *page, const Plan *plan, const View *view, bool all)
+{
+    g_autoptr(Table) table = table_new(plan->one_down != NULL ? 3 : 2);
+    table_cell(table, "%s", plan->key);
+    table_cell(table, "verdict");
+    if (plan->one_down != NULL)
+        table_cell(table, "one down");
+    table_cell(table, "runs that pass");
+    for (int i = 0; i < view->metric_count; i++)
+        table_cell(table, "%s", metric_name(view->metrics[i]));
+    for (guint row = 0; row < plan->trials->len; row++) {
+        const Summary *summary = &trial_at(plan->trials, row)->summary;
+        if (!all && !is_telling(plan, plan->trials, row) &&
+            (plan->one_down == NULL || !is_telling(plan, plan->one_down, row)))
+            continue;
+        table_row(table);
+        table_cell(table, "%s", plan_value(plan, row).text);
+        table_cell(table, "%s", describe_briefly(summary));
+        if (plan->one_down != NULL)
+            table_cell(table, "%s",
+                       trial_at(plan->one_down, row)->assignments != NULL
+                           ? describe_briefly(&trial_at(plan->one_down, row)->summary)
+                           : "none left");
+        if (summary_is_refused(summary))
+            continue;
+        table_cell(table, "%.0f of %.0f", (double)summary->passed, (double)summary->runs);
+        for (int i = 0; i < view->metric_count; i++)
+            table_cell(table, "%s", figure_estimate(&summary->metrics[view->metrics[i]], summary->runs).text);
+    }
+    page_table(page, table);
+}
+
+bool plan_report(Findings *findings, OutDir *out, const Plan *plan, const View *view, GError **error)
+{
+    Page *page = findings->page;
+    g_autofree char *verdict = describe_verdict(plan);
+    g_autofree char *csv = out != NULL ? plan_csv(plan) : NULL;
+    findings_verdict(findings, !isnan(plan->recommended), verdict);
+    plan_add_json(findings->json, plan, view);
+    plan_tell_thumb(findings, plan);
+    if (out != NULL && !(plan_plot_write(out, page, plan, view, verdict, error) &&
+                         out_dir_write(out, "values.csv", csv, error)))
+        return false;
+    page->medium = MEDIUM_TEXT;
+    tell_trials(page, plan, view, false);
+    page->medium = MEDIUM_BOTH;
+    if (isnan(plan->recommended))
+        tell_why_nothing_passes(page, plan, view);
+    else
+        tell_ends(page, plan, view);
+    if (plan->crash != NULL)
+        tell_crash(page, plan, view);
+    tell_certainty(page, plan, view);
+    page->medium = MEDIUM_HTML;
+    page_heading(page, "Every value tried");
+    page_say(page, "Means, ± their 95%% interval. A value that its first runs rule out gets no more.");
+    tell_trials(page, plan, view, true);
+    return true;
+}

@@ -1,0 +1,109 @@
+#include "study/run_queue.h"
+
+#include "run/run.h"
+
+/* The window lets other threads go on past one slow run. */
+enum { WINDOW_PER_JOB = 64, MOST_JOBS = 1024, MOST_WARNINGS = 10 };
+
+typedef struct Task {
+    Variant *variant;
+    uint64_t seed;
+    int64_t tag;
+    bool done;
+    Outcome outcome;
+    GPtrArray *warnings;
+} Task;
+
+struct RunQueue {
+    const Runner *runner;
+    OutcomeSink sink;
+    void *context;
+    GThreadPool *threads;
+    GMutex lock; /* over each task's `done` */
+    GCond finished;
+    Task *window;
+    int64_t window_size;
+    int64_t expected;
+    int64_t submitted;
+    int64_t delivered;
+};
+
+static void play(void *task_pointer, void *queue_pointer)
+{
+    Task *task = task_pointer;
+    RunQueue *queue = queue_pointer;
+    const Scenario *scenario = task->variant->scenario;
+    g_autoptr(RunResult) result =
+        run_scenario(scenario, &(RunOptions){.seed = task->seed, .exact = queue->runner->exact});
+    task->outcome = outcome_of_run(scenario, result);
+    task->warnings = g_ptr_array_ref(result->warnings);
+    g_mutex_lock(&queue->lock);
+    task->done = true;
+    g_cond_signal(&queue->finished);
+    g_mutex_unlock(&queue->lock);
+}
+
+RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink, void *context)
+{
+    const int jobs = MIN(runner->jobs, MOST_JOBS);
+    RunQueue *queue = g_new(RunQueue, 1);
+    *queue = (RunQueue){.runner = runner,
+                        .sink = sink,
+                        .context = context,
+                        .expected = expected,
+                        .window_size = (int64_t)jobs * WINDOW_PER_JOB};
+    queue->window = g_new(Task, (size_t)queue->window_size);
+    g_mutex_init(&queue->lock);
+    g_cond_init(&queue->finished);
+    queue->threads = g_thread_pool_new(play, queue, jobs, TRUE, NULL);
+    return queue;
+}
+
+static void gather(GPtrArray *gathered, const GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len && gathered->len < MOST_WARNINGS; i++)
+        if (!g_ptr_array_find_with_equal_func(gathered, warnings->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(gathered, g_strdup(warnings->pdata[i]));
+}
+
+static void deliver_oldest(RunQueue *queue)
+{
+    const Runner *runner = queue->runner;
+    Task *task = &queue->window[queue->delivered++ % queue->window_size];
+    g_mutex_lock(&queue->lock);
+    while (!task->done)
+        g_cond_wait(&queue->finished, &queue->lock);
+    g_mutex_unlock(&queue->lock);
+    queue->sink(queue->context, task->tag, &task->outcome);
+    if (task->warnings != NULL) {
+        gather(runner->warnings, task->variant->scenario->warnings);
+        gather(runner->warnings, task->warnings);
+        g_ptr_array_unref(task->warnings);
+    }
+    variant_unref(task->variant);
+    runner->progress(runner->context, (double)queue->delivered / (double)queue->expected);
+}
+
+void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag)
+{
+    if (queue->submitted - queue->delivered == queue->window_size)
+        deliver_oldest(queue);
+    Task *task = &queue->window[queue->submitted++ % queue->window_size];
+    *task =
+        (Task){.variant = variant_ref(variant), .seed = seed, .tag = tag, .done = variant->refusal != NULL};
+    if (task->done)
+        task->outcome = outcome_of_refusal(variant->refusal);
+    else
+        g_thread_pool_push(queue->threads, task, NULL);
+}
+
+void run_queue_finish(RunQueue *queue)
+{
+    while (queue->delivered < queue->submitted)
+        deliver_oldest(queue);
+    g_thread_pool_free(queue->threads, FALSE, TRUE);
+    g_cond_clear(&queue->finished);
+    g_mutex_clear(&queue->lock);
+    g_free(queue->window);
+    g_free(queue);
+}
