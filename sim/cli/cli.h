@@ -56,6 +56,9 @@ void cli_warn(const char *origin, const GPtrArray *warnings);
 /* Leaves `out` NULL without --out. A sweep's folder is refused. */
 bool cli_open_out(const CommonOptions *options, OutDir **out, GError **error);
 
+/* Finds out early whether that will work, and leaves nothing behind for an interruption to strand. */
+bool cli_check_out(const CommonOptions *options, GError **error);
+
 /* The command that makes a report again, quoted for a shell. A NULL value adds nothing. */
 GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options);
 void remake_append(GString *command, const char *flag, const char *value);

@@ -8,12 +8,14 @@ static ExitStatus compare(Comparison *comparison, const Document *document, cons
                           const CommonOptions *options, GError **error)
 {
     g_autoptr(OutDir) out = NULL;
-    if (!cli_open_out(options, &out, error))
+    if (!cli_check_out(options, error))
         return EXIT_TROUBLE;
     Foreman foreman;
     foreman_begin(&foreman, options);
     comparison_play(comparison, &view->criteria, &foreman.runner);
     foreman_end(&foreman, document->origin);
+    if (!cli_open_out(options, &out, error))
+        return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines = out != NULL ? comparison_timelines(comparison, options->exact) : NULL;
     g_auto(Findings) findings = findings_begin("compare", comparison->cases[0].variant->scenario->name, view);
     if (!compare_report(&findings, out, comparison, view, timelines, error) ||

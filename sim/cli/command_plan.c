@@ -10,13 +10,13 @@ static ExitStatus search(Plan *plan, const View *view, GString *remake, const Co
                          GError **error)
 {
     g_autoptr(OutDir) out = NULL;
-    if (!cli_open_out(options, &out, error))
+    if (!cli_check_out(options, error))
         return EXIT_TROUBLE;
     Foreman foreman;
     foreman_begin(&foreman, options);
     const bool searched = plan_search(plan, &foreman.runner, error);
     foreman_end(&foreman, plan->document->origin);
-    if (!searched)
+    if (!searched || !cli_open_out(options, &out, error))
         return EXIT_BAD_INPUT;
     g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, view);
     if (!plan_report(&findings, out, plan, view, error) ||

@@ -57,6 +57,7 @@ static ExitStatus sweep_in_folder(Sweep *sweep, const CommonOptions *options, GE
     g_autoptr(RunsFile) runs = folder_claim(sweep, options->out, error);
     if (runs == NULL)
         return EXIT_BAD_INPUT;
+    out_dir_tidy(options->out);
     if (runs->rows > 0)
         g_printerr("rebalsim: resuming: %s has %s of %s runs, played by rebalsim %s\n", options->out,
                    units_count((double)runs->rows).text, units_count((double)sweep_shard_size(sweep)).text,

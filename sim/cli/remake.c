@@ -66,3 +66,9 @@ bool cli_open_out(const CommonOptions *options, OutDir **out, GError **error)
     *out = out_dir_open(options->out, error);
     return *out != NULL;
 }
+
+bool cli_check_out(const CommonOptions *options, GError **error)
+{
+    g_autoptr(OutDir) out = NULL;
+    return cli_open_out(options, &out, error);
+}

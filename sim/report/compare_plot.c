@@ -50,13 +50,12 @@ static void draw_bars(Canvas *canvas, const Comparison *comparison, Metric metri
 bool compare_plot_means(OutDir *out, Page *page, const Comparison *comparison, const View *view,
                         GError **error)
 {
-    g_autofree char *passing = describe_passing(view);
-    g_autofree char *subtitle =
-        g_strdup_printf("Mean of %s a case, with its 95%% interval. A case passes if it %s.",
-                        prose_count(comparison->runs, "run").text, passing);
+    g_autofree char *passing = describe_passing(view, "case");
+    g_autofree char *subtitle = g_strdup_printf("Mean of %s a case, with its 95%% interval. %s",
+                                                prose_count(comparison->runs, "run").text, passing);
     g_autoptr(Canvas) canvas = canvas_new("cases", comparison->cases[0].variant->scenario->name, subtitle);
-    canvas_legend(canvas, "passes", LEGEND_BOX, COLOUR_SKY, "");
-    canvas_legend(canvas, "fails", LEGEND_BOX, COLOUR_ORANGE, "");
+    canvas_legend(canvas, view_word(view, true), LEGEND_BOX, COLOUR_SKY, "");
+    canvas_legend(canvas, view_word(view, false), LEGEND_BOX, COLOUR_ORANGE, "");
     canvas_end_legend(canvas);
     int left = 0;
     for (int i = 0; i < comparison->case_count; i++)

@@ -60,7 +60,7 @@ static void append_changes(GString *text, const Comparison *comparison, const Ca
 static void tell_verdict(Findings *findings, const Comparison *comparison, const View *view)
 {
     g_autoptr(GString) verdict = g_string_new("");
-    g_autofree char *passing = describe_passing(view);
+    g_autofree char *passing = describe_passing(view, "case");
     int passed = 0;
     g_string_printf(verdict, "Against \"%s\":", comparison->cases[0].label);
     for (int i = 1; i < comparison->case_count; i++)
@@ -69,13 +69,12 @@ static void tell_verdict(Findings *findings, const Comparison *comparison, const
         passed += comparison->cases[i].summary.passes;
     findings_verdict(findings, passed > 0, verdict->str);
     page_say(findings->page,
-             "%s of each case, on the same traffic and faults (seeds from %" G_GUINT64_FORMAT
-             "). A case passes if it %s.",
+             "%s of each case, on the same traffic and faults (seeds from %" G_GUINT64_FORMAT "). %s",
              prose_count(comparison->runs, "run").text, (guint64)comparison->seed, passing);
     for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
         g_autofree char *why = describe_failures(view, &one->summary, NULL);
         if (!one->summary.passes)
-            page_say(findings->page, "\"%s\" fails: %s.", one->label, why);
+            page_say(findings->page, "\"%s\" %s: %s.", one->label, view_word(view, false), why);
     }
 }
 
@@ -95,7 +94,7 @@ static void tell_means(Page *page, const Comparison *comparison, const View *vie
                     .text);
     }
     table_row(table);
-    table_cell(table, "runs that pass");
+    table_cell(table, "runs that %s", view->criteria.target_count > 0 ? "pass" : "keep up");
     for (int i = 0; i < comparison->case_count; i++)
         table_cell(table, "%s", figure_share(comparison->cases[i].summary.passed, comparison->runs).text);
     page_heading(page, "Means, ± their 95% interval");

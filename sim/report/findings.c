@@ -120,12 +120,24 @@ Text metric_label(Metric metric)
     return text;
 }
 
-char *describe_passing(const View *view)
+const char *view_word(const View *view, bool passes)
 {
-    GString *text = g_string_new("keeps up");
+    if (view->criteria.target_count == 0)
+        return passes ? "keeps up" : "falls behind";
+    return passes ? "passes" : "fails";
+}
+
+char *describe_passing(const View *view, const char *noun)
+{
+    GString *text = g_string_new("");
+    g_string_printf(text,
+                    view->criteria.target_count > 0
+                        ? "A %s passes if it keeps up"
+                        : "A %s keeps up if lag does not keep growing, nor commits stall,",
+                    noun);
     for (int i = 0; i < view->criteria.target_count; i++)
         g_string_append_printf(text, "%s%s", i == 0 ? " and meets " : ", ", view->slos[i]);
-    g_string_append_printf(text, " in at least %.6g%% of runs", 100 * view->criteria.share);
+    g_string_append_printf(text, " in at least %.6g%% of runs.", 100 * view->criteria.share);
     return g_string_free(text, FALSE);
 }
 
@@ -153,11 +165,11 @@ char *describe_failures(const View *view, const Summary *summary, const char *re
     return g_string_free(text, FALSE);
 }
 
-const char *describe_briefly(const Summary *summary)
+const char *describe_briefly(const View *view, const Summary *summary)
 {
     const int64_t *counts = summary->by_status;
     if (summary->passes || summary_is_refused(summary))
-        return summary_verdict(summary);
+        return summary->passes ? view_word(view, true) : "refused";
     if (2 * (counts[STATUS_LAG_GROWS] + counts[STATUS_COMMITS_STALL]) < summary->runs - summary->passed)
         return "misses";
     return counts[STATUS_COMMITS_STALL] >= counts[STATUS_LAG_GROWS] ? "commits stall" : "lag grows";

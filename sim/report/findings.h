@@ -45,14 +45,17 @@ Text figure_share(int64_t count, int64_t runs);
 /* "latency_p99_s (seconds)" */
 Text metric_label(Metric metric);
 
-/* "keeps up and meets latency_p99_s<=2 in at least 95% of runs" */
-char *describe_passing(const View *view);
+/* Without a target, "passes" would promise too much: the words are then "keeps up" and "falls behind". */
+const char *view_word(const View *view, bool passes);
+
+/* "A point passes if it keeps up and meets latency_p99_s<=2 in at least 95% of runs." */
+char *describe_passing(const View *view, const char *noun);
 
 /* "lag keeps growing in 3 of 3 runs; latency_p99_s<=2 is missed in 3 of 3 (mean 14.2)" */
 char *describe_failures(const View *view, const Summary *summary, const char *refusal);
 
 /* For a table: "passes", "lag grows", "misses". */
-const char *describe_briefly(const Summary *summary);
+const char *describe_briefly(const View *view, const Summary *summary);
 
 /* A list of the targets missed, and "lag_grows", "commits_stall" or "refused". */
 cJSON *json_failures(const View *view, const Summary *summary);

@@ -33,7 +33,7 @@ static bool passes_at(const HeatMap *map, int x, int y)
     return point_at(map, x, y) != NULL && point_at(map, x, y)->summary.passes;
 }
 
-void heat_map_legend(Canvas *canvas, const GArray *points, Metric metric, bool with_thumb)
+void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric, bool with_thumb)
 {
     bool any_refused = false;
     bool any_missing = false;
@@ -42,7 +42,8 @@ void heat_map_legend(Canvas *canvas, const GArray *points, Metric metric, bool w
         any_refused |= summary_is_refused(summary);
         any_missing |= !summary_is_refused(summary) && isnan(mean_to_draw(summary, metric));
     }
-    canvas_legend(canvas, "passes (outlined, with a dot)", LEGEND_LINE, COLOUR_BLUE, "linewidth 3");
+    g_autofree char *outlined = g_strconcat(view_word(view, true), " (outlined, with a dot)", NULL);
+    canvas_legend(canvas, outlined, LEGEND_LINE, COLOUR_BLUE, "linewidth 3");
     if (with_thumb)
         canvas_legend(canvas, "published rule: a full batch takes the whole poll limit", LEGEND_LINE, 0,
                       "linewidth 2 dashtype 2");
@@ -162,9 +163,9 @@ static void set_colours(const HeatMap *map, Canvas *canvas, Frame bar)
     const double foot = scale_foot(&map->extent);
     canvas_add(canvas,
                "set palette defined (0 '#fffbe6', 1 '#fee391', 2 '#fe9929', 3 '#cc4c02', 4 '#7a2d06')\n"
-               "%sset cbrange [%.10g:%.10g]\nset format cb '%%.8g'\nset cblabel '%s'\n",
-               foot > 0 ? "set logscale cb\n" : "", foot, map->extent.greatest > 0 ? map->extent.greatest : 1,
-               metric_label(map->metric).text);
+               "%sset cbrange [%.10g:%.10g]\nset format cb '%%.8g'\n",
+               foot > 0 ? "set logscale cb\n" : "", foot,
+               map->extent.greatest > 0 ? map->extent.greatest : 1);
     if (bar.width == 0)
         canvas_add(canvas, "unset colorbox\n");
     else
@@ -180,7 +181,12 @@ void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar)
     const char *boxes = "with boxxyerror fillstyle solid noborder fillcolor";
     canvas_place(canvas, frame);
     key_scale_set_slots(map->x, canvas, 'x', frame.width);
-    key_scale_set_slots(map->y, canvas, 'y', frame.height);
+    if (map->labels_rows) {
+        key_scale_set_slots(map->y, canvas, 'y', frame.height);
+        canvas_text(canvas, map->y->plain_label, 20, frame.top + frame.height / 2, "center rotate by 90");
+    } else {
+        canvas_add(canvas, "unset ytics\n");
+    }
     set_colours(map, canvas, bar);
     canvas_add(canvas, "unset border\n");
     canvas_begin_plot(canvas);
@@ -189,10 +195,11 @@ void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar)
     canvas_plot(canvas, outline, "using 1:2:3:4 with vectors nohead linewidth 6 linecolor rgb 'white'");
     canvas_plot(canvas, outline, "using 1:2:3:4 with vectors nohead linewidth 3 linecolor rgb '#%06x'",
                 (unsigned)COLOUR_BLUE);
-    canvas_plot(canvas, cells,
-                "using ($1 - 0.36):($5 ? $2 + 0.28 : NaN) with points pointtype 7 pointsize 0.35 linecolor "
-                "rgb '#%06x'",
-                (unsigned)COLOUR_BLUE);
+    canvas_plot(
+        canvas, cells,
+        "using ($1 - 0.36):($5 == 1 ? $2 + 0.28 : NaN) with points pointtype 7 pointsize 0.35 linecolor "
+        "rgb '#%06x'",
+        (unsigned)COLOUR_BLUE);
     canvas_plot(canvas, thumb, "using 1:2 with lines linewidth 2 dashtype 2 linecolor rgb 'black'");
     canvas_plot(canvas, cells, "using 1:2:7:6 with labels textcolor rgb variable");
     canvas_end_plot(canvas);

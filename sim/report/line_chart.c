@@ -12,7 +12,7 @@ static const Summary *summary_at(const Curve *curve, guint index)
     return (const Summary *)(const void *)((const char *)curve->first + index * curve->stride);
 }
 
-/* NaN past the last. Each target has two ends, of which one is mostly infinite. */
+/* Each target has two ends, of which one is mostly infinite. NaN for a target on another metric. */
 static double target_end(const LineChart *chart, int end)
 {
     const Bound *target = &chart->view->criteria.targets[end / 2];
@@ -48,8 +48,8 @@ void line_chart_legend(const LineChart *chart, Canvas *canvas, char *const *labe
         canvas_legend(canvas, labels[curve], LEGEND_POINT, STYLES[curve].colour, style);
     }
     canvas_end_legend(canvas);
-    canvas_legend(canvas, "mean, passes", LEGEND_POINT, colour, "pointtype 7");
-    canvas_legend(canvas, "mean, fails", LEGEND_POINT, colour, "pointtype 6");
+    canvas_legend(canvas, view_word(chart->view, true), LEGEND_POINT, colour, "pointtype 7");
+    canvas_legend(canvas, view_word(chart->view, false), LEGEND_POINT, colour, "pointtype 6");
     canvas_legend(canvas, "95% interval of the mean", chart->x->numeric ? LEGEND_BOX : LEGEND_LINE, colour,
                   chart->x->numeric ? "0.4" : "linewidth 2");
     if (chart->curve_count == 1 && chart->x->numeric)
@@ -104,11 +104,12 @@ static void plot_curve(const LineChart *chart, Canvas *canvas, int curve, int bl
 {
     const unsigned colour = (unsigned)STYLES[curve].colour;
     const char *band = "with filledcurves fillstyle transparent solid";
-    const double size = chart->x->values->len > 40 ? 0.6 : 0.9;
+    const double size = chart->x->values->len > 40 ? 0.75 : 1;
     if (chart->x->numeric && chart->curve_count == 1)
         canvas_plot(canvas, block, "using 1:5:6 %s 0.15 noborder fillcolor rgb '#%06x'", band, colour);
     if (chart->x->numeric) {
-        canvas_plot(canvas, block, "using 1:3:4 %s 0.3 noborder fillcolor rgb '#%06x'", band, colour);
+        canvas_plot(canvas, block, "using 1:3:4 %s %g noborder fillcolor rgb '#%06x'", band,
+                    chart->curve_count > 1 ? 0.18 : 0.3, colour);
         canvas_plot(canvas, block, "using 1:2 with lines linewidth 1.5 linecolor rgb '#%06x'", colour);
     } else {
         canvas_plot(canvas, block,

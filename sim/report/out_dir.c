@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+#define STAGING_PREFIX ".writing-"
+
 static bool fail(GError **error, const char *action, const char *folder, const char *name)
 {
     const int code = errno;
@@ -14,20 +16,22 @@ static bool fail(GError **error, const char *action, const char *folder, const c
 
 OutDir *out_dir_open(const char *path, GError **error)
 {
-    g_autofree char *staging = g_build_filename(path, ".writing-XXXXXX", NULL);
+    g_autofree char *staging = g_build_filename(path, STAGING_PREFIX "XXXXXX", NULL);
+    const bool is_new = !g_file_test(path, G_FILE_TEST_EXISTS);
     if (g_mkdir_with_parents(path, 0777) != 0 || g_mkdtemp(staging) == NULL) {
         fail(error, "write to the folder", path, NULL);
         return NULL;
     }
     OutDir *out = g_new(OutDir, 1);
-    *out = (OutDir){g_strdup(path), g_steal_pointer(&staging), g_ptr_array_new_with_free_func(g_free)};
+    *out =
+        (OutDir){g_strdup(path), g_steal_pointer(&staging), g_ptr_array_new_with_free_func(g_free), is_new};
     return out;
 }
 
-static GPtrArray *staged_names(const OutDir *out)
+static GPtrArray *names_in(const char *path)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) folder = g_dir_open(out->staging, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
         g_ptr_array_add(names, g_strdup(name));
     return names;
@@ -41,11 +45,29 @@ static void remove_each(const char *folder, const GPtrArray *names)
     }
 }
 
+static void remove_staging(const char *staging)
+{
+    g_autoptr(GPtrArray) names = names_in(staging);
+    remove_each(staging, names);
+    g_rmdir(staging);
+}
+
+void out_dir_tidy(const char *path)
+{
+    g_autoptr(GPtrArray) names = names_in(path);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *staging = g_build_filename(path, names->pdata[i], NULL);
+        if (g_str_has_prefix(names->pdata[i], STAGING_PREFIX) &&
+            !g_file_test(staging, G_FILE_TEST_IS_SYMLINK))
+            remove_staging(staging);
+    }
+}
+
 void out_dir_free(OutDir *out)
 {
-    g_autoptr(GPtrArray) names = staged_names(out);
-    remove_each(out->staging, names);
-    g_rmdir(out->staging);
+    remove_staging(out->staging);
+    if (out->is_new)
+        g_rmdir(out->path); /* succeeds only if nothing was published */
     g_ptr_array_unref(out->superseded);
     g_free(out->staging);
     g_free(out->path);
@@ -85,7 +107,7 @@ void out_dir_supersede(OutDir *out, const char *name)
 
 bool out_dir_publish(OutDir *out, GError **error)
 {
-    g_autoptr(GPtrArray) names = staged_names(out);
+    g_autoptr(GPtrArray) names = names_in(out->staging);
     remove_each(out->path, out->superseded);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *from = g_build_filename(out->staging, names->pdata[i], NULL);

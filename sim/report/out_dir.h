@@ -10,9 +10,13 @@ typedef struct OutDir {
     char *path;
     char *staging;
     GPtrArray *superseded;
+    bool is_new;
 } OutDir;
 
 OutDir *out_dir_open(const char *path, GError **error);
+
+/* Removes what a killed process had set aside. Only for a caller that has the folder to itself. */
+void out_dir_tidy(const char *path);
 
 /* Throws away whatever was not published. */
 void out_dir_free(OutDir *out);

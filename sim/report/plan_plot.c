@@ -35,10 +35,9 @@ bool plan_plot_write(OutDir *out, Page *page, const Plan *plan, const View *view
         g_ptr_array_add(values, g_strdup(plan_value(plan, i).text));
     g_auto(KeyScale) x = key_scale_new(plan->key, values);
     x.logarithmic = plan->logarithmic && x.numeric;
-    g_autofree char *passing = describe_passing(view);
-    g_autofree char *subtitle =
-        g_strdup_printf("%s, up to %s a value. A value passes if it %s.", plan->example->scenario->name,
-                        prose_count(plan->runs, "run").text, passing);
+    g_autofree char *passing = describe_passing(view, "value");
+    g_autofree char *subtitle = g_strdup_printf("%s, up to %s a value. %s", plan->example->scenario->name,
+                                                prose_count(plan->runs, "run").text, passing);
     g_autoptr(Canvas) canvas = canvas_new("plan", title, subtitle);
     LineChart chart = {.x = &x,
                        .view = view,

@@ -89,16 +89,19 @@ static void tell_crash(Page *page, const Plan *plan, const View *view)
         "killed at %s and stays down, with the wait for its session to end and the catching up, %s%s.",
         plan->recommended, units_readable(plan->crash_at).text,
         trial->summary.passes ? "the targets are still met" : "", trial->summary.passes ? "" : why);
+    const double worst_s = trial->summary.metrics[METRIC_LATENCY_MAX_S].mean;
+    if (!isnan(worst_s))
+        page_say(page, "The unluckiest record then waits about %s.", prose_seconds(worst_s).text);
 }
 
 static void tell_certainty(Page *page, const Plan *plan, const View *view)
 {
     const Trial *chosen = trials_find(plan->trials, plan->recommended);
     const Scenario *scenario = plan->example->scenario;
-    g_autofree char *passing = describe_passing(view);
+    g_autofree char *passing = describe_passing(view, "value");
     page_heading(page, "How sure this is");
-    page_say(page, "A value passes if it %s. Each got up to %s of %s.", passing,
-             prose_count(plan->runs, "run").text, units_readable(scenario->duration).text);
+    page_say(page, "%s Each got up to %s of %s.", passing, prose_count(plan->runs, "run").text,
+             units_readable(scenario->duration).text);
     if (chosen != NULL)
         page_say(page,
                  "At %s, %.0f of %.0f runs passed, so the true share is at least %.0f%% (95%% interval); "
@@ -139,11 +142,11 @@ static void tell_trials(Page *page, const Plan *plan, const View *view, bool all
             continue;
         table_row(table);
         table_cell(table, "%s", plan_value(plan, row).text);
-        table_cell(table, "%s", describe_briefly(summary));
+        table_cell(table, "%s", describe_briefly(view, summary));
         if (plan->one_down != NULL)
             table_cell(table, "%s",
                        trial_at(plan->one_down, row)->assignments != NULL
-                           ? describe_briefly(&trial_at(plan->one_down, row)->summary)
+                           ? describe_briefly(view, &trial_at(plan->one_down, row)->summary)
                            : "none left");
         if (summary_is_refused(summary))
             continue;

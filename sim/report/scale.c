@@ -83,9 +83,9 @@ int key_scale_depth(const KeyScale *scale, int width)
     return is_slanted(scale, width) ? key_scale_breadth(scale) * 2 / 3 : 0;
 }
 
-static void set_label(Canvas *canvas, char axis, const char *label)
+static void set_label(Canvas *canvas, const char *label)
 {
-    canvas_add(canvas, "set %clabel ", axis);
+    canvas_add(canvas, "set xlabel ");
     canvas_quote(canvas, label, LONGEST_LABEL);
     canvas_add(canvas, "\n");
 }
@@ -96,9 +96,10 @@ void key_scale_set_slots(const KeyScale *scale, Canvas *canvas, char axis, int l
     const bool slanted = axis == 'x' && is_slanted(scale, length);
     const int room = axis == 'y' ? 15 : slanted ? 24 : key_scale_breadth(scale);
     const int step = (room * count + length - 1) / length;
-    set_label(canvas, axis, scale->plain_label);
-    canvas_add(canvas, "set %crange [-0.5:%d.5]\nset %ctics %s(", axis, count - 1, axis,
-               slanted ? "rotate by 40 right " : "");
+    if (axis == 'x')
+        set_label(canvas, scale->plain_label);
+    canvas_add(canvas, "set %crange [-0.5:%d.5]\nset %ctics out nomirror scale 0.5 %s(", axis, count - 1,
+               axis, slanted ? "rotate by 40 right " : "");
     for (int i = 0; i < count; i += step) {
         canvas_add(canvas, "%s", i > 0 ? ", " : "");
         canvas_quote_tic(canvas, scale->values->pdata[i], LONGEST_TIC);
@@ -117,7 +118,7 @@ void key_scale_set_x(const KeyScale *scale, Canvas *canvas, int width)
     const double least = fmin(scale->positions[0], scale->positions[count - 1]);
     const double greatest = fmax(scale->positions[0], scale->positions[count - 1]);
     const double air = scale->logarithmic ? pow(greatest / least, 0.02) : (greatest - least) / 50;
-    set_label(canvas, 'x', scale->label);
+    set_label(canvas, scale->label);
     canvas_add(canvas, "set format x '%%.8g'\n");
     if (scale->logarithmic)
         canvas_add(canvas, "set logscale x\nset xrange [%.10g:%.10g]\n", least / air, greatest * air);

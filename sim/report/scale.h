@@ -20,7 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyScale, key_scale_clear)
 /* Sets the x axis to its positions. */
 void key_scale_set_x(const KeyScale *scale, Canvas *canvas, int width);
 
-/* Sets the axis, 'x' or 'y', to a slot for each value. */
+/* Sets the axis, 'x' or 'y', to a slot for each value. Only x gets its label. */
 void key_scale_set_slots(const KeyScale *scale, Canvas *canvas, char axis, int length);
 
 /* The pixels that the slots' labels need below, or beside, a panel. */

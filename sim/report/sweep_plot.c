@@ -4,7 +4,7 @@
 #include "report/line_chart.h"
 #include "report/prose.h"
 
-enum { MOST_PANELS = 24, AXIS_ROOM = 56, TITLE_ROOM = 26, BAR_ROOM = 120 };
+enum { MOST_PANELS = 24, AXIS_ROOM = 56, TITLE_ROOM = 26, BAR_ROOM = 96 };
 
 /* The keys that take several values: the first runs along x, the second is y or the curves, and the rest,
  * which change fastest, make the panels. */
@@ -37,9 +37,9 @@ static Canvas *begin_picture(const Layout *layout, Metric metric, const char *ki
 {
     const Sweep *sweep = layout->points->sweep;
     g_autofree char *name = g_strdup_printf("%s-%s", kind, metric_name(metric));
-    g_autofree char *passing = describe_passing(layout->view);
-    g_autofree char *subtitle = g_strdup_printf("Mean of %s a point. A point passes if it %s.",
-                                                prose_count((double)sweep->runs, "run").text, passing);
+    g_autofree char *passing = describe_passing(layout->view, "point");
+    g_autofree char *subtitle =
+        g_strdup_printf("Mean of %s a point. %s", prose_count((double)sweep->runs, "run").text, passing);
     g_autoptr(GString) title = g_string_new("");
     g_string_printf(title, "%s: %s", sweep->name, metric_label(metric).text);
     if (layout->panels > MOST_PANELS)
@@ -51,11 +51,14 @@ static Canvas *begin_picture(const Layout *layout, Metric metric, const char *ki
 static Frame frame_panel(const Layout *layout, Canvas *canvas, int top, int panel, bool is_heat)
 {
     const int across = layout->panels == 1 ? 1 : 2;
-    const int left = is_heat ? key_scale_breadth(&layout->y) + 44 : 100;
-    const int pitch = (CANVAS_WIDTH - (is_heat ? BAR_ROOM : 10)) / across;
+    /* Heat maps side by side share the labels of their rows. */
+    const int shared = is_heat ? key_scale_breadth(&layout->y) + 44 : 0;
+    const int left = is_heat ? 0 : 100;
+    const int pitch = (CANVAS_WIDTH - shared - (is_heat ? BAR_ROOM : 10)) / across;
     const int titles = MAX(layout->key_count - 2, 0);
-    Frame frame = {
-        .left = panel % across * pitch + left, .width = pitch - left - 20, .height = across == 1 ? 440 : 270};
+    Frame frame = {.left = shared + panel % across * pitch + left,
+                   .width = pitch - left - 20,
+                   .height = across == 1 ? 440 : 270};
     const int depth = AXIS_ROOM + key_scale_depth(&layout->x, frame.width);
     const int above = TITLE_ROOM / 2 + titles * CANVAS_LINE;
     frame.top = top + panel / across * (above + frame.height + depth) + above;
@@ -107,7 +110,8 @@ static void draw_heat(const Layout *layout, Canvas *canvas, Metric metric)
                    EXTENT_EMPTY,
                    NULL,
                    (size_t)layout->panels * layout->y.values->len,
-                   (size_t)layout->panels};
+                   (size_t)layout->panels,
+                   true};
     bool with_thumb = false;
     for (guint i = 0; i < kept->len; i++)
         extent_add(&map.extent, mean_to_draw(&point_of(layout, (int)i)->summary, metric));
@@ -115,10 +119,11 @@ static void draw_heat(const Layout *layout, Canvas *canvas, Metric metric)
         map.first = point_of(layout, panel);
         with_thumb |= heat_map_has_thumb(&map);
     }
-    heat_map_legend(canvas, kept, metric, with_thumb);
+    heat_map_legend(canvas, layout->view, kept, metric, with_thumb);
     for (int panel = 0, top = canvas->top; panel < panels_shown(layout); panel++) {
         const Frame frame = frame_panel(layout, canvas, top, panel, true);
         map.first = point_of(layout, panel);
+        map.labels_rows = panel % 2 == 0;
         heat_map_draw(&map, canvas, frame,
                       (Frame){CANVAS_WIDTH - BAR_ROOM, frame.top, panel == 0 ? 16 : 0, frame.height});
     }

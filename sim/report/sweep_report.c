@@ -35,17 +35,20 @@ static void add_points_json(cJSON *json, const Points *points)
 static void tell_verdict(Findings *findings, const Points *points, const View *view)
 {
     const Sweep *sweep = points->sweep;
-    g_autofree char *passing = describe_passing(view);
-    g_autofree char *verdict = g_strdup_printf(
-        "%s of %s pass%s. A point passes if it %s.", units_count((double)points->passing).text,
-        prose_count((double)points->count, "point").text, points->passing == 1 ? "es" : "", passing);
+    g_autofree char *passing = describe_passing(view, "point");
+    g_autofree char *verdict = g_strdup_printf("%s of %s %s. %s", units_count((double)points->passing).text,
+                                               prose_count((double)points->count, "point").text,
+                                               points->passing == 1              ? view_word(view, true)
+                                               : view->criteria.target_count > 0 ? "pass"
+                                                                                 : "keep up",
+                                               passing);
     findings_verdict(findings, points->passing > 0, verdict);
     page_say(findings->page, "%s at each point, with the same seeds from %" G_GUINT64_FORMAT " on. %s",
              prose_count((double)sweep->runs, "run").text, (guint64)sweep->seed,
              sweep->runs > 1 ? "Figures are means, ± their 95% interval."
                              : "One run shows no spread; add --runs.");
     if (view->criteria.target_count == 0)
-        page_say(findings->page, "There is no --slo, so duplicates, losses and latency fail no point.");
+        page_say(findings->page, "Add --slo to judge latency, duplicates or any other metric.");
     if (points->behind > 0)
         page_say(
             findings->page,
@@ -64,7 +67,7 @@ static void add_point_row(Table *table, const Points *points, guint number, cons
     table_row(table);
     for (guint i = 0; i < points->sweep->axes->len; i++)
         table_cell(table, "%s", sweep_value(points->sweep, number, i));
-    table_cell(table, "%s", describe_briefly(summary));
+    table_cell(table, "%s", describe_briefly(view, summary));
     if (summary_is_refused(summary))
         return;
     table_cell(table, "%s", figure_share(summary->passed, summary->runs).text);
@@ -84,7 +87,7 @@ static Table *points_table(const Points *points, const View *view, guint most_ro
     for (guint i = 0; i < points->sweep->axes->len; i++)
         table_cell(table, "%s", sweep_axis(points->sweep, i)->key);
     table_cell(table, "verdict");
-    table_cell(table, "pass");
+    table_cell(table, "%s", view->criteria.target_count > 0 ? "pass" : "keep up");
     table_cell(table, "rebalance");
     for (int i = 0; i < view->metric_count; i++) {
         table_cell(table, "%s", metric_name(view->metrics[i]));
@@ -106,7 +109,7 @@ static void tell_points(Page *page, const Points *points, const View *view, bool
         return;
     }
     page_table(page, table);
-    page_say(page, "\"pass\" and \"rebalance\" are shares of runs.%s",
+    page_say(page, "Percentages are shares of runs.%s",
              json_get(points->sweep->document->json, "warmup") == NULL
                  ? " Without a \"warmup\", forming the group counts as a rebalance."
                  : "");
