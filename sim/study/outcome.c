@@ -26,7 +26,7 @@ static bool commits_stall(const Scenario *scenario, const RunResult *result)
     Micros limit = MAX((scenario->duration - scenario->warmup) / (troubled ? 4 : 2), SECOND);
     for (int i = 0; i < scenario->entry_count; i++)
         if (scenario->entries[i].spec->commit == COMMIT_AUTO)
-            limit = MAX(limit, 2 * scenario->entries[i].spec->settings.auto_commit_interval);
+            limit = MAX(limit, 3 * scenario->entries[i].spec->settings.auto_commit_interval);
     return result->stalled_at_end >= limit;
 }
 

@@ -1,0 +1,11 @@
+foreach name : ['compare', 'sweep', 'sweep_folder', 'plan', 'report', 'cluster']
+  test(
+    name,
+    python,
+    args: ['-B', files('test_@0@.py'.format(name))],
+    env: program_environment,
+    depends: rebalsim,
+    suite: 'studies',
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,152 @@
+"""Resuming, sharding and merging, and folders that other releases wrote."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from studies import StudyTest
+from support import PROGRAM
+
+SWEEP = ["sweep", "tiny.json", "--vary", "heartbeat.interval.ms=1s,1m,3s", "--runs", "5", "--metric", "lost"]
+
+
+class FolderTest(StudyTest):
+    def keep_lines(self, folder, count, tail=""):
+        runs = self.folder / folder / "runs.csv"
+        runs.write_text("".join(runs.read_text().splitlines(keepends=True)[:count]) + tail)
+
+    def edit_manifest(self, folder, **fields):
+        path = self.folder / folder / "sweep.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+    def shards(self, count, *flags, prefix="s"):
+        for shard in range(count):
+            self.rebalsim(*SWEEP, *flags, "--shard", f"{shard}/{count}", "--out", f"{prefix}{shard}")
+        return [f"{prefix}{shard}" for shard in range(count)]
+
+
+class Resume(FolderTest):
+    def start(self, command, past_bytes):
+        sweep = subprocess.Popen([PROGRAM, *command], cwd=self.folder, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(sweep.communicate)
+        self.addCleanup(sweep.kill)
+        runs = self.folder / "out/runs.csv"
+        while sweep.poll() is None and not (runs.exists() and runs.stat().st_size > past_bytes):
+            time.sleep(0.002)
+        return sweep
+
+    def test_after_an_interruption_and_a_kill(self):
+        command = ["sweep", "tiny.json", "--runs", "4000"]
+        for past_bytes, number in [(2000, signal.SIGINT), (60000, signal.SIGKILL)]:
+            sweep = self.start([*command, "--jobs", "1", "--out", "out"], past_bytes)
+            sweep.send_signal(number)
+            self.assertEqual(sweep.wait(), -number)
+            self.assertEqual("same command resumes" in sweep.stderr.read(), number == signal.SIGINT)
+        self.assertIn("resuming", self.rebalsim(*command, "--out", "out").stderr)
+        self.rebalsim(*command, "--out", "whole")
+        self.assertEqual(self.files("out"), self.files("whole"))
+
+    def test_finished_rows_are_kept_and_a_torn_one_is_played_again(self):
+        self.rebalsim(*SWEEP, "--out", "out")
+        runs = self.folder / "out/runs.csv"
+        marked = runs.read_text().replace("\n1s,2,1,", "\n1s,2,77,")
+        self.assertIn(",77,", marked)
+        runs.write_text(marked)
+        self.keep_lines("out", 4, tail="1s,4,1,0")
+        self.rebalsim(*SWEEP, "--out", "out")
+        self.assertEqual(runs.read_text(), marked)
+
+    def test_two_processes_do_not_share_a_folder(self):
+        command = ["sweep", "tiny.json", "--runs", "10000000", "--jobs", "1", "--out", "out"]
+        self.start(command, 1000)
+        self.refused("another rebalsim is writing there", *command)
+
+    def test_a_different_sweep_is_never_overwritten(self):
+        self.rebalsim(*SWEEP, "--out", "out")
+        before = self.files("out")
+        for flag, value in [("--seed", 2), ("--runs", 6), ("--set", "rate=21"), ("--vary", "count=1"), ("--shard", "0/2")]:
+            self.refused(f"{flag} differs", *SWEEP, flag, value, "--out", "out")
+        self.refused("--exact differs", *SWEEP, "--exact", "--out", "out")
+        self.refused("it holds a sweep", "run", "tiny.json", "--out", "out")
+        self.refused("it holds a sweep", "compare", "tiny.json", "--case", "a:", "--out", "out")
+        self.refused("--seed differs", "merge", *self.shards(2, "--seed", 2), "--out", "out")
+        self.assertEqual(self.files("out"), before)
+
+    def test_a_foreign_or_damaged_file_is_left_alone(self):
+        (self.folder / "mine").mkdir()
+        self.write("a,b\n", "mine/runs.csv")
+        self.refused("not this sweep's", *SWEEP, "--out", "mine")
+        self.assertEqual(self.files("mine"), {"runs.csv": b"a,b\n"})
+        self.rebalsim(*SWEEP, "--out", "out")
+        self.keep_lines("out", 3, tail="1s,3,oops\n")
+        self.refused("runs.csv: line 4", *SWEEP, "--out", "out")
+
+    def test_finished_runs_can_be_judged_afresh(self):
+        self.rebalsim(*SWEEP, "--out", "out")
+        self.assertEqual(self.json(*SWEEP, "--slo", "rebalances<=9", "--out", "out")["points_passing"], 2)
+        judged = self.json("merge", "out", "--slo", "rebalances<=0", "--out", "out", status=1)
+        self.assertEqual(judged["points_passing"], 0)
+        self.assertEqual(len(self.rows("out/runs.csv")), 15)
+
+
+class Merge(FolderTest):
+    def test_shards_in_any_order_make_the_whole_sweep(self):
+        self.rebalsim(*SWEEP, "--out", "whole")
+        for count in (4, 17):
+            shards = self.shards(count, prefix=f"of-{count}-")
+            self.rebalsim("merge", *reversed(shards), "--out", count)
+            self.assertEqual(self.files(str(count)), self.files("whole"))
+
+    def test_names_every_problem_and_writes_nothing(self):
+        self.shards(5)
+        self.shards(5, "--seed", 9, prefix="other")
+        self.keep_lines("s4", 2)
+        said = self.refused("missing: shard 1/5, 3/5", "merge", "other1", "s0", "s2", "s2", "s4", ".", "--out", "out")
+        self.assertIn("other1: foreign: it is of a different sweep (--seed differs)", said)
+        self.assertIn("s2: shard 2/5 is given twice", said)
+        self.assertIn("s4: shard 4/5 is unfinished, with 1 of 3 runs", said)
+        self.assertIn(".: it is not a sweep's folder", said)
+        self.assertFalse((self.folder / "out").exists())
+
+
+class OtherReleases(FolderTest):
+    def test_their_results_are_not_mixed_with_ours(self):
+        shards = self.shards(2)
+        self.edit_manifest("s1", version="0.0.1")
+        self.refused("rebalsim 0.0.1 played it", "merge", *shards, "s0")
+        self.keep_lines("s1", 3)
+        before = self.files("s1")
+        self.refused("rebalsim 0.0.1 began this sweep", *SWEEP, "--shard", "1/2", "--out", "s1")
+        self.assertEqual(self.files("s1"), before)
+
+    def test_their_columns_survive_a_merge(self):
+        shards = self.shards(2)
+        for shard in shards:
+            self.edit_manifest(shard, version="9.0")
+            runs = self.folder / shard / "runs.csv"
+            header, *rows = runs.read_text().replace(",imbalance,", ",renamed,").splitlines()
+            runs.write_text("".join([f"{header},novel\n", *(f"{row},5\n" for row in rows)]))
+        self.rebalsim("merge", *shards, "--out", "out")
+        self.assertEqual({row["novel"] for row in self.rows("out/runs.csv")}, {"5"})
+        point = self.json(*SWEEP, "--out", "out")["points"][0]
+        self.assertEqual((point["metrics"]["imbalance"]["runs"], point["metrics"]["lost"]["runs"]), (0, 5))
+        self.assertIn("Played by rebalsim 9.0", (self.folder / "out/report.html").read_text())
+
+    def test_format_1_stays_readable(self):
+        """The folders in format-1/ were written by 0.1.0, and are never remade."""
+        shutil.copytree(Path(__file__).parent / "format-1", self.folder / "old")
+        found = self.json("merge", "old/0", "old/1")
+        self.assertEqual([point["verdict"] for point in found["points"]], ["passes", "refused"])
+        self.assertEqual(found["points"][0]["metrics"]["rebalances"]["mean"], 1)
+
+    def test_a_newer_format_is_refused(self):
+        self.edit_manifest(self.shards(1)[0], format=2)
+        self.refused("a newer one wrote it", "merge", "s0")
+
+
+if __name__ == "__main__":
+    unittest.main()
