@@ -7,8 +7,8 @@ from support import ProgramTest
 # 400 records a second at 8 ms keep 3.2 consumers busy; each partition is 0.267 of one.
 GROUP = {
     "name": "group",
-    "duration": "60s",
-    "warmup": "20s",
+    "duration": "80s",
+    "warmup": "40s",
     "topics": {"orders": {"partitions": 12, "rate": 400}},
     "consumers": {
         "app": {

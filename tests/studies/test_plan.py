@@ -65,8 +65,8 @@ class Plan(StudyTest):
 
     def test_a_timeout_can_be_too_short_and_too_long(self):
         events = (
-            'events=[{"at": "25s", "do": "pause", "who": "app-0", "for": "12s"},'
-            '{"at": "70s", "do": "crash", "who": "app-1"}]'
+            'events=[{"at": "45s", "do": "pause", "who": "app-0", "for": "12s"},'
+            '{"at": "90s", "do": "crash", "who": "app-1"}]'
         )
         flags = [*sets(events, "duration=4m", "rate=20"), "--slo", "session_expiries<=1", "--slo", "latency_max_s<=30"]
         found = self.plan("session.timeout.ms=1s:2m", *flags, runs=2)

@@ -83,7 +83,7 @@ class Sweep(StudyTest):
         self.assertEqual(sorted(os.listdir(self.folder)), ["group.json", "tiny.json"])
 
     def test_a_waiting_record_counts_against_a_latency_target(self):
-        stuck = 'events=[{"at": "55s", "do": "crash", "who": "app-0"}]'
+        stuck = 'events=[{"at": "75s", "do": "crash", "who": "app-0"}]'
         command = ["sweep", "group.json", *sets(stuck), "--runs", 1, "--slo", "latency_max_s<=3"]
         (point,) = self.json(*command, "--out", "out", status=1)["points"]
         self.assertLess(point["metrics"]["latency_max_s"]["max"], 3)
