@@ -1,6 +1,6 @@
 #include "report/canvas.h"
 
-enum { EDGE = 16, SYMBOL_WIDTH = 26, LONGEST_LINE = 135, LONGEST_ENTRY = 110 };
+enum { EDGE = 16, SYMBOL_WIDTH = 26, LONGEST_LINE = 145, LONGEST_BOLD_LINE = 125, LONGEST_ENTRY = 110 };
 
 void canvas_add(Canvas *canvas, const char *format, ...)
 {
@@ -43,14 +43,29 @@ void canvas_text(Canvas *canvas, const char *text, int x, int y, const char *sty
     canvas_add(canvas, " at screen X(%d),Y(%d) %s\n", x, y, style);
 }
 
+static void add_paragraph(Canvas *canvas, const char *text, const char *style, int columns)
+{
+    while (*text != '\0') {
+        const char *end = g_utf8_offset_to_pointer(text, MIN(g_utf8_strlen(text, -1), columns));
+        const char *space = *end != '\0' ? g_utf8_strrchr(text, end - text, ' ') : NULL;
+        end = space != NULL ? space + 1 : end;
+        g_autofree char *line = g_strndup(text, (size_t)(end - text));
+        canvas_text(canvas, line, EDGE, canvas->top + CANVAS_LINE / 2, style);
+        canvas->top += CANVAS_LINE;
+        text = end;
+    }
+}
+
 Canvas *canvas_new(const char *name, const char *title, const char *subtitle)
 {
     Canvas *canvas = g_new(Canvas, 1);
-    *canvas = (Canvas){g_strdup(name), g_string_new(""), g_string_new(""), 0, 56, EDGE};
+    *canvas = (Canvas){g_strdup(name), g_string_new(""), g_string_new(""), 0, EDGE - 6, EDGE};
     canvas_add(canvas, "set multiplot\nunset key\nset border 3 linecolor rgb '#777777'\n"
                        "set tics out nomirror scale 0.5 textcolor rgb 'black'\n");
-    canvas_text(canvas, title, EDGE, 20, "font ':Bold'");
-    canvas_text(canvas, subtitle, EDGE, 42, "");
+    g_autofree char *heading = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), 2L * LONGEST_LINE));
+    add_paragraph(canvas, heading, "font bold", LONGEST_BOLD_LINE);
+    add_paragraph(canvas, subtitle, "", LONGEST_LINE);
+    canvas->top += 6;
     return canvas;
 }
 

@@ -16,7 +16,7 @@ typedef struct Picture {
     const char *name; /* of the script and the images, without an ending */
     int width;
     int height;
-    GString *commands;
+    GString *commands; /* may use `font bold` */
 } Picture;
 
 /* A single-quoted gnuplot string, in which nothing is expanded or run. */

@@ -104,7 +104,7 @@ static void plot_curve(const LineChart *chart, Canvas *canvas, int curve, int bl
 {
     const unsigned colour = (unsigned)STYLES[curve].colour;
     const char *band = "with filledcurves fillstyle transparent solid";
-    const double size = chart->x->values->len > 40 ? 0.75 : 1;
+    const double size = chart->x->values->len > 40 ? 0.7 : 0.85;
     if (chart->x->numeric && chart->curve_count == 1)
         canvas_plot(canvas, block, "using 1:5:6 %s 0.15 noborder fillcolor rgb '#%06x'", band, colour);
     if (chart->x->numeric) {

@@ -12,6 +12,7 @@ static const char STYLE[] =
     ".scroll{overflow-x:auto;margin:1rem 0}\n"
     "figure{margin:1.5rem 0}img{display:block;width:100%;min-width:44rem;height:auto}\n"
     "figcaption{color:#555;font-size:.9rem}\n"
+    "@media(max-width:46rem){figcaption::before{content:'Scroll the picture sideways for the rest. '}}\n"
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.25rem .7rem;border-bottom:1px solid #ddd;text-align:right;white-space:nowrap}\n"
     "th{border-color:#888}.label{text-align:left}\n"
@@ -150,7 +151,7 @@ static guint column_count(const Table *table)
 
 static void append_text_table(GString *text, const Table *table)
 {
-    g_autofree long *widths = g_new0(long, column_count(table));
+    long *widths = g_new0(long, column_count(table));
     for (guint row = 0; row < table->rows->len; row++)
         for (guint column = 0; column < column_count(table); column++)
             widths[column] = MAX(widths[column], g_utf8_strlen(cell_at(table, row, column), -1));
@@ -167,6 +168,7 @@ static void append_text_table(GString *text, const Table *table)
         g_string_append_c(text, '\n');
     }
     g_string_append_c(text, '\n');
+    g_free(widths);
 }
 
 void page_table(Page *page, const Table *table)

@@ -5,7 +5,7 @@
 
 #define COLOUR_PASSING 0xe2f3ec
 
-enum { LEFT = 100, AXIS_ROOM = 56, TITLE_ROOM = 26 };
+enum { LEFT = 100, AXIS_ROOM = 70, TITLE_ROOM = 26 };
 
 static void mark_choice(Canvas *canvas, const Plan *plan, const KeyScale *x)
 {
@@ -23,7 +23,7 @@ static void mark_choice(Canvas *canvas, const Plan *plan, const KeyScale *x)
             canvas_add(canvas,
                        "set arrow from first %.14g, graph 0 to first %.14g, graph 1 nohead front linewidth 2 "
                        "linecolor rgb 'black'\n"
-                       "set label '%s' at first %.14g, graph 1 center offset 0,0.7 font ':Bold'\n",
+                       "set label '%s' at first %.14g, graph 1 center offset 0,0.7 font bold\n",
                        x->positions[i], x->positions[i], plan_value(plan, i).text, x->positions[i]);
 }
 

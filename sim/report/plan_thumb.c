@@ -39,9 +39,9 @@ static void tell_load(Findings *findings, const Plan *plan)
     const EntrySpec *entry = plan_entry(plan);
     const double busy =
         thumb_busy_threads(plan->example->scenario, entry) / entry->threads / MAX(entry->spec->workers, 1);
-    g_autofree char *text =
-        g_strdup_printf("Rate × processing time alone keeps %s processes busy, if partitions divided evenly.",
-                        figure(busy).text);
+    g_autofree char *text = g_strdup_printf("Rate × processing time alone keeps %s processes busy, and "
+                                            "partitions that divide unevenly take more.",
+                                            figure(busy).text);
     if (busy > 0)
         tell(findings, busy, text);
 }

@@ -4,7 +4,7 @@
 #include "report/line_chart.h"
 #include "report/prose.h"
 
-enum { MOST_PANELS = 24, AXIS_ROOM = 56, TITLE_ROOM = 26, BAR_ROOM = 96 };
+enum { MOST_PANELS = 24, AXIS_ROOM = 70, TITLE_ROOM = 26, BAR_ROOM = 96 };
 
 /* The keys that take several values: the first runs along x, the second is y or the curves, and the rest,
  * which change fastest, make the panels. */
@@ -68,7 +68,7 @@ static Frame frame_panel(const Layout *layout, Canvas *canvas, int top, int pane
                             sweep_value(layout->points->sweep, panel, layout->keys[key]));
         canvas_add(canvas, "set label ");
         canvas_quote(canvas, title, (pitch - left) / CANVAS_CHARACTER);
-        canvas_add(canvas, " at screen X(%d),Y(%d) font ':Bold'\n", frame.left,
+        canvas_add(canvas, " at screen X(%d),Y(%d) font bold\n", frame.left,
                    frame.top - (layout->key_count - key) * CANVAS_LINE + 6);
     }
     canvas->top = frame.top + frame.height + depth;

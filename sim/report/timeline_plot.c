@@ -15,7 +15,7 @@ enum {
     GENERATIONS_HEIGHT = 22,
     LEGEND_HEIGHT = 36,
     LAG_HEIGHT = 150,
-    AXIS_HEIGHT = 52,
+    AXIS_HEIGHT = 68,
     TALLEST_ROW = 28,
     TALLEST_PANEL = 400,
     LONGEST_LABEL = 26,
@@ -221,7 +221,7 @@ static void add_legend(Plot *plot, const Panel *panel)
 {
     int x = plot->left + 100;
     add_text(plot, panel->of_partitions ? "Partitions" : "Consumers", plot->left,
-             plot->top + LEGEND_HEIGHT - 13, "font ':Bold'");
+             plot->top + LEGEND_HEIGHT - 13, "font bold");
     if (panel->of_partitions) {
         x = add_legend_entry(plot, "one owner, a pale colour each", OWNER_COLOURS[0], x);
         x = add_legend_entry(plot, "no running owner", COLOUR_NO_OWNER, x);
@@ -268,7 +268,7 @@ static void add_generations(Plot *plot)
         (double)(WIDTH - plot->left - RIGHT_MARGIN) / (double)plot->picture->scale.duration;
     const bool few = plot->result->metrics[METRIC_REBALANCES] <= 40;
     const int y = plot->top + GENERATIONS_HEIGHT;
-    g_autofree bool *marked = g_new0(bool, WIDTH);
+    bool marked[WIDTH] = {0};
     int free_from = 0;
     add_text(plot, "generation", plot->left - 10, y - 14, "right");
     for (const Episode *episode = (Episode *)(void *)episodes->data;
@@ -312,7 +312,7 @@ static void add_heading(Plot *plot)
         "xtics\n",
         plot->unit_s, (double)plot->left / WIDTH, 1 - (double)RIGHT_MARGIN / WIDTH,
         micros_to_seconds(plot->picture->scale.duration) / plot->unit_s);
-    add_text(plot, name, 16, 20, "font ':Bold'");
+    add_text(plot, name, 16, 20, "font bold");
     add_text(plot, verdict, 16, 42, "");
     plot->top = HEADING_HEIGHT;
 }
@@ -320,15 +320,17 @@ static void add_heading(Plot *plot)
 static void add_lag(Plot *plot, const char *unit_name)
 {
     const int64_t highest = plot->picture->scale.records;
-    add_text(plot, "Records", plot->left, plot->top + LEGEND_HEIGHT - 13, "font ':Bold'");
+    add_text(plot, "Records", plot->left, plot->top + LEGEND_HEIGHT - 13, "font bold");
     int x = add_legend_entry(plot, "lag (not yet committed)", COLOUR_BLUE, plot->left + 100);
     add_legend_entry(plot, "not yet processed", 0xf5d28a, x);
     plot->top += LEGEND_HEIGHT;
     place_panel(plot, LAG_HEIGHT);
     g_string_append_printf(
         plot->commands,
-        "set xtics out nomirror\nset xlabel 'time (%s)'\nset yrange [0:%.10g]\nunset ytics\n"
-        "set ytics out nomirror autofreq format '%s'\nset grid ytics linecolor rgb '#dddddd' linetype 1\n"
+        "set xtics out nomirror textcolor rgb 'black'\nset xlabel 'time (%s)'\nset yrange [0:%.10g]\nunset "
+        "ytics\n"
+        "set ytics out nomirror textcolor rgb 'black' autofreq format '%s'\nset grid ytics linecolor rgb "
+        "'#dddddd' linetype 1\n"
         "set datafile separator comma\n"
         "plot '%s' using (column('time_s')/unit):'unprocessed' with filledcurves y=0 linecolor rgb "
         "'#f5d28a' notitle, \\\n"

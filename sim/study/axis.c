@@ -73,11 +73,14 @@ Axis *axis_parse(const char *text, GError **error)
     g_autofree char *key = axis_read_key(text, &list, error);
     if (key == NULL)
         return NULL;
-    g_autoptr(Axis) axis = axis_new(key);
+    Axis *axis = axis_new(key);
     g_auto(GStrv) items = split_outside_json(list, ",");
-    for (char **item = items; *item != NULL; item++)
-        if (!add_item(axis, *item, error))
+    for (char **item = items; *item != NULL; item++) {
+        if (!add_item(axis, *item, error)) {
+            axis_free(axis);
             return NULL;
+        }
+    }
     drop_repeats(axis->values);
-    return g_steal_pointer(&axis);
+    return axis;
 }

@@ -23,8 +23,7 @@ static bool parse_case(const char *text, Case *one, GError **error)
     const char *json = strpbrk(text, "{[");
     if (colon == NULL || (json != NULL && json > text && json < colon && json[-1] == '='))
         colon = strchr(text, ':');
-    if (colon == NULL && strchr(text, '=') != NULL)
-        return refuse(error, "write it as 'LABEL: KEY=VALUE KEY=VALUE'");
+
     one->label = g_strstrip(colon != NULL ? g_strndup(text, (size_t)(colon - text)) : g_strdup(text));
     g_auto(GStrv) words = split_outside_json(colon != NULL ? colon + 1 : "", " \t\n");
     g_autoptr(GStrvBuilder) assignments = g_strv_builder_new();
@@ -32,6 +31,8 @@ static bool parse_case(const char *text, Case *one, GError **error)
         if (**word != '\0')
             g_strv_builder_add(assignments, *word);
     one->assignments = g_strv_builder_end(assignments);
+    if (colon == NULL && strchr(text, '=') != NULL)
+        return refuse(error, "write it as 'LABEL: KEY=VALUE KEY=VALUE'");
     return one->label[0] != '\0' ? check_plain_text(one->label, error) : refuse(error, "the label is empty");
 }
 
@@ -44,7 +45,7 @@ static bool add_case(Comparison *comparison, const Document *document, const cha
     if (!parse_case(text, one, error))
         return false;
     for (const Case *other = comparison->cases; other < one; other++)
-        if (strcmp(other->label, one->label) == 0)
+        if (g_strcmp0(other->label, one->label) == 0)
             return refuse(error, "an earlier case has that label");
     for (char **assignment = one->assignments; *assignment != NULL; assignment++)
         if (g_str_has_prefix(*assignment, "seed="))
@@ -59,21 +60,29 @@ static bool add_case(Comparison *comparison, const Document *document, const cha
     return true;
 }
 
-Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact, GError **error)
+static bool add_cases(Comparison *comparison, const Document *document, char *const *texts, bool exact,
+                      GError **error)
 {
-    g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
-    comparison->runs = runs;
-    if (texts[1] == NULL && !add_case(comparison, document, "as written", exact, error)) {
-        g_prefix_error(error, "%s: ", document->origin);
-        return NULL;
-    }
+    if (texts[1] == NULL && !add_case(comparison, document, "as written", exact, error))
+        return false;
     for (; *texts != NULL; texts++) {
         if (!add_case(comparison, document, *texts, exact, error)) {
-            g_prefix_error(error, "%s: --case '%.100s': ", document->origin, *texts);
-            return NULL;
+            g_prefix_error(error, "--case '%.100s': ", *texts);
+            return false;
         }
     }
-    return g_steal_pointer(&comparison);
+    return true;
+}
+
+Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact, GError **error)
+{
+    Comparison *comparison = g_new0(Comparison, 1);
+    comparison->runs = runs;
+    if (add_cases(comparison, document, texts, exact, error))
+        return comparison;
+    g_prefix_error(error, "%s: ", document->origin);
+    comparison_free(comparison);
+    return NULL;
 }
 
 static void keep_outcome(void *context, int64_t number, const Outcome *outcome)

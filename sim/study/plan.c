@@ -80,7 +80,7 @@ static bool add_first_values(Plan *plan, GError **error)
 
 Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria, GError **error)
 {
-    g_autoptr(Plan) plan = g_new(Plan, 1);
+    Plan *plan = g_new(Plan, 1);
     const char *range = NULL;
     *plan = (Plan){.document = document,
                    .criteria = criteria,
@@ -89,7 +89,8 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
                    .key = axis_read_key(find, &range, error)};
     if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) &&
         add_first_values(plan, error))
-        return g_steal_pointer(&plan);
+        return plan;
+    plan_free(plan);
     g_prefix_error(error, "--find %.200s: ", find);
     return NULL;
 }
@@ -162,9 +163,11 @@ static bool find_example(Plan *plan, bool exact, GError **error)
     for (guint i = plan->trials->len; i > 0 && example == NULL; i--)
         if (trial_at(plan->trials, i - 1)->refusal == NULL)
             example = trial_at(plan->trials, i - 1);
-    if (example == NULL)
-        return refuse(error, "%s: every value is refused; the first: %s", plan->document->origin,
-                      trial_at(plan->trials, 0)->refusal);
+    if (example == NULL) {
+        refuse(error, "%s: every value is refused; the first: %s", plan->document->origin,
+               trial_at(plan->trials, 0)->refusal);
+        return false;
+    }
     g_clear_pointer(&plan->example, variant_unref);
     plan->example = variant_new(plan->document, example->assignments, exact, error);
     return plan->example != NULL;

@@ -31,8 +31,8 @@ Points *points_new(const Sweep *sweep, const Criteria *criteria, FILE *csv);
 void points_free(Points *points);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
 
-/* An OutcomeSink. */
-void points_add(void *points, int64_t number, const Outcome *outcome);
+/* An OutcomeSink, whose context is the Points. */
+void points_add(void *context, int64_t number, const Outcome *outcome);
 
 /* The columns of a summary, which the tables of compare and plan share. */
 void csv_summary_header(GString *row);

@@ -25,7 +25,7 @@ static bool is_locked_elsewhere(FILE *file)
 
 RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writing, GError **error)
 {
-    g_autoptr(RunsFile) runs = g_new(RunsFile, 1);
+    RunsFile *runs = g_new(RunsFile, 1);
     *runs = (RunsFile){
         .sweep = sweep, .path = g_build_filename(folder, RUNS_FILE, NULL), .scratch = g_string_new("")};
     if (!for_writing || g_mkdir_with_parents(folder, 0777) == 0)
@@ -37,7 +37,8 @@ RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writin
     else if (for_writing && is_locked_elsewhere(runs->file))
         refuse(error, "%s: another rebalsim is writing there", folder);
     else
-        return g_steal_pointer(&runs);
+        return runs;
+    runs_file_close(runs);
     return NULL;
 }
 

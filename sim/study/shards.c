@@ -109,7 +109,7 @@ static void note_gaps(GString *problems, const GPtrArray *files)
 
 Shards *shards_open(char *const *folders, GError **error)
 {
-    g_autoptr(Shards) shards = g_new(Shards, 1);
+    Shards *shards = g_new(Shards, 1);
     g_autoptr(GString) problems = g_string_new("");
     GError *problem = NULL;
     *shards = (Shards){NULL, g_ptr_array_new_with_free_func(free_sweep),
@@ -133,9 +133,16 @@ Shards *shards_open(char *const *folders, GError **error)
         shards->whole->shard_count = 1;
     }
     if (problems->len == 0)
-        return g_steal_pointer(&shards);
+        return shards;
+    shards_free(shards);
     refuse(error, "these folders do not make one whole sweep:%s", problems->str);
     return NULL;
+}
+
+static RunsFile *file_of_run(const Shards *shards, int64_t number)
+{
+    const RunsFile *first = shards->files->pdata[0];
+    return shards->files->pdata[number % first->sweep->shard_count];
 }
 
 bool shards_read(Shards *shards, OutcomeSink sink, void *context, GError **error)
@@ -145,7 +152,7 @@ bool shards_read(Shards *shards, OutcomeSink sink, void *context, GError **error
             return false;
     const int64_t size = sweep_shard_size(shards->whole);
     for (int64_t number = 0; number < size; number++) {
-        RunsFile *runs = shards->files->pdata[number % shards->files->len];
+        RunsFile *runs = file_of_run(shards, number);
         Outcome outcome;
         if (!runs_file_next(runs, &outcome, error))
             return *error == NULL && refuse(error, "%s: it changed while it was read", runs->path);
@@ -163,7 +170,7 @@ typedef struct Copy {
 static void copy_row(void *context, int64_t number, const Outcome *outcome)
 {
     const Copy *copy = context;
-    const RunsFile *from = copy->shards->files->pdata[number % copy->shards->files->len];
+    const RunsFile *from = file_of_run(copy->shards, number);
     (void)outcome;
     if (number == copy->into->rows)
         runs_file_append_line(copy->into, from->line);

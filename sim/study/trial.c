@@ -44,6 +44,7 @@ typedef struct Attempt {
     Trial *trial;
     Variant *variant;
     Tally *tally;
+    int64_t next_run;
 } Attempt;
 
 static void clear_attempt(void *memory)
@@ -63,18 +64,19 @@ static void count_outcome(void *attempts, int64_t index, const Outcome *outcome)
 /* Brings every attempt that has missed at most `misses` times up to `runs` runs. */
 static void play_up_to(GArray *attempts, int64_t runs, int64_t misses, const Runner *runner)
 {
-    g_autofree int64_t *first = g_new(int64_t, attempts->len);
+
     int64_t expected = 0;
     for (guint i = 0; i < attempts->len; i++) {
-        const Summary *so_far = &g_array_index(attempts, Attempt, i).tally->summary;
-        first[i] = so_far->runs - so_far->passed > misses ? runs : so_far->runs;
-        expected += runs - first[i];
+        Attempt *attempt = &g_array_index(attempts, Attempt, i);
+        const Summary *so_far = &attempt->tally->summary;
+        attempt->next_run = so_far->runs - so_far->passed > misses ? runs : so_far->runs;
+        expected += runs - attempt->next_run;
     }
     RunQueue *queue = run_queue_new(runner, expected, count_outcome, attempts);
     for (guint i = 0; i < attempts->len; i++) {
         Variant *variant = g_array_index(attempts, Attempt, i).variant;
         const uint64_t seed = variant->scenario != NULL ? variant->scenario->seed : 0;
-        for (int64_t run = first[i]; run < runs; run++)
+        for (int64_t run = g_array_index(attempts, Attempt, i).next_run; run < runs; run++)
             run_queue_submit(queue, variant, seed + (uint64_t)run, i);
     }
     run_queue_finish(queue);
@@ -94,7 +96,7 @@ bool trials_play(GArray *trials, const Document *document, int runs, const Crite
                                : variant_new_refused("no process is left");
         if (variant == NULL)
             return false;
-        const Attempt attempt = {trial, variant, tally_new(criteria)};
+        const Attempt attempt = {trial, variant, tally_new(criteria), 0};
         g_array_append_val(attempts, attempt);
     }
     const int64_t misses = runs - criteria_passes_needed(criteria, runs);

@@ -14,7 +14,11 @@ BATCHES = {
         "app": {
             "processing": "100ms",
             "commit": "sync",
-            "config": {"auto.offset.reset": "earliest", "max.poll.interval.ms": 20000, "max.poll.records": 50},
+            "config": {
+                "auto.offset.reset": "earliest",
+                "max.poll.interval.ms": 20000,
+                "max.poll.records": 50,
+            },
         }
     },
 }
@@ -31,13 +35,17 @@ class Plan(StudyTest):
 
     def test_agrees_with_a_brute_force_sweep(self):
         """The target lies within the spread of the runs at 4 consumers, so the share decides."""
-        self.rebalsim("sweep", "group.json", "--vary", "count=1:8", "--runs", 10, "--metric", "lost", "--out", "out")
+        self.rebalsim(
+            "sweep", "group.json", "--vary", "count=1:8", "--runs", 10, "--metric", "lost", "--out", "out"
+        )
         rows = self.rows("out/runs.csv")
         limit = sorted(float(row["latency_p99_s"]) for row in rows if row["count"] == "4")[6]
         answers = []
         for needed in (7, 8):
             met = [int(row["count"]) for row in rows if float(row["latency_p99_s"]) <= limit]
-            found = self.plan("count=1:8", "--slo", f"latency_p99_s<={limit}", "--share", needed / 10, runs=10)
+            found = self.plan(
+                "count=1:8", "--slo", f"latency_p99_s<={limit}", "--share", needed / 10, runs=10
+            )
             self.assertEqual(found["feasible"], ranges({n: met.count(n) >= needed for n in range(1, 9)}))
             answers.append(found["feasible"])
         self.assertNotEqual(*answers)
@@ -68,7 +76,13 @@ class Plan(StudyTest):
             'events=[{"at": "45s", "do": "pause", "who": "app-0", "for": "12s"},'
             '{"at": "90s", "do": "crash", "who": "app-1"}]'
         )
-        flags = [*sets(events, "duration=4m", "rate=20"), "--slo", "session_expiries<=1", "--slo", "latency_max_s<=30"]
+        flags = [
+            *sets(events, "duration=4m", "rate=20"),
+            "--slo",
+            "session_expiries<=1",
+            "--slo",
+            "latency_max_s<=30",
+        ]
         found = self.plan("session.timeout.ms=1s:2m", *flags, runs=2)
         ((least, greatest),), (binding,) = found["feasible"], found["binding"]
         self.assertTrue(12000 <= least <= 15100 and 24000 <= greatest <= 33000, found["feasible"])

@@ -13,11 +13,12 @@ from xml.etree import ElementTree
 from studies import TINY, StudyTest
 from support import PROGRAM, SANITIZED
 
-ODD = "='`touch ran`\"<script>alert(1)</script>\" $(touch ran) 50%s } # &é"
+ODD = '=\'`touch ran`"<script>alert(1)</script>" $(touch ran) 50%s } # &é'
 
 # Frames give exact widths, which a headless window below 500 pixels does not.
 PROBE = """<!DOCTYPE html><body><script>
-window.onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll('iframe')].map(f => {
+const shown = () => [...document.querySelectorAll('iframe')];
+window.onload = () => document.body.textContent = JSON.stringify(shown().map(f => {
   const page = f.contentDocument, root = page.documentElement;
   return {report: f.getAttribute('src'), overflow: root.scrollWidth - root.clientWidth, title: page.title,
           scripts: page.scripts.length, verdict: page.querySelector('.verdict').innerText,
@@ -39,7 +40,17 @@ class Report(StudyTest):
         few = ["--runs", 2, "--slo", "latency_p99_s<=9"]
         self.rebalsim("run", scenario, "--out", "run")
         self.rebalsim("compare", scenario, "--case", f"{ODD}: count=1", *few, "--out", "compare")
-        self.rebalsim("sweep", scenario, "--vary", "count=1,2", "--vary", "client.id==1+1,`touch ran`,<b>%s'", *few, "--out", "sweep")
+        self.rebalsim(
+            "sweep",
+            scenario,
+            "--vary",
+            "count=1,2",
+            "--vary",
+            "client.id==1+1,`touch ran`,<b>%s'",
+            *few,
+            "--out",
+            "sweep",
+        )
         self.rebalsim("plan", scenario, "--find", "count=1:3", *few, "--out", "plan")
         return ["run", "compare", "sweep", "plan"]
 
@@ -72,7 +83,9 @@ class Report(StudyTest):
         keys = ["--vary", "session.timeout.ms=2s:14s:4s", "--vary", "rate=10,2000", "--vary", "count=1,2"]
         for count in (1, 2, 3):
             self.rebalsim("sweep", "tiny.json", *keys[: 2 * count], "--metric", "lag_max", "--out", count)
-        self.assertLessEqual({"session.timeout.ms, in seconds", "lag_max (records)"}, set(self.words_in("1/lines-lag_max")))
+        self.assertLessEqual(
+            {"session.timeout.ms, in seconds", "lag_max (records)"}, set(self.words_in("1/lines-lag_max"))
+        )
         self.assertFalse((self.folder / "1/map-lag_max.svg").exists())
         self.assertLessEqual({"rate (records a second)", "refused"}, set(self.words_in("2/map-lag_max")))
         self.assertLessEqual({"count = 1", "count = 2"}, set(self.words_in("3/map-lag_max")))
@@ -80,7 +93,9 @@ class Report(StudyTest):
     def test_the_outline_follows_the_points_that_pass(self):
         keys = ["--vary", "count=1,2", "--vary", "rate=10,300", "--set", "duration=40s"]
         self.rebalsim("sweep", "tiny.json", *keys, "--metric", "lost", "--out", "out")
-        self.assertEqual([row["verdict"] for row in self.rows("out/points.csv")], ["passes", "fails", "passes", "passes"])
+        self.assertEqual(
+            [row["verdict"] for row in self.rows("out/points.csv")], ["passes", "fails", "passes", "passes"]
+        )
         outline = (self.folder / "out/map-lost.dat").read_text().split("\n\n\n")[1].splitlines()[2:]
         self.assertEqual(len(outline), 8)
         self.assertLessEqual({"-0.5 0.5 1 0", "0.5 0.5 0 1"}, set(outline))
@@ -92,7 +107,9 @@ class Report(StudyTest):
         self.assertIn("latency_p50_s (seconds)", self.words_in("out/lines-latency_p50_s"))
 
     def test_without_gnuplot_the_rest_is_written(self):
-        done = self.rebalsim("sweep", "tiny.json", "--vary", "count=1,2", "--out", "out", env=os.environ | {"PATH": ""})
+        done = self.rebalsim(
+            "sweep", "tiny.json", "--vary", "count=1,2", "--out", "out", env=os.environ | {"PATH": ""}
+        )
         self.assertEqual(done.stderr.count("gnuplot is not installed"), 1)
         self.assertIn("was not drawn", (self.folder / "out/report.html").read_text())
         self.assertEqual(len(self.rows("out/points.csv")), 2)
@@ -110,7 +127,12 @@ class Report(StudyTest):
             "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
             "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
         ).split() + (["--no-sandbox"] if os.geteuid() == 0 else [])
-        command = ["chromium", *flags, f"--user-data-dir={self.folder}/profile", (self.folder / "probe.html").as_uri()]
+        command = [
+            "chromium",
+            *flags,
+            f"--user-data-dir={self.folder}/profile",
+            (self.folder / "probe.html").as_uri(),
+        ]
         dump = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
         pages = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dump, re.DOTALL)[1]))
         self.assertEqual(len(pages), 8)

@@ -39,7 +39,9 @@ class Sweep(StudyTest):
     def test_each_row_is_the_run_of_its_settings_and_seed(self):
         strategy = "partition.assignment.strategy"
         grid = ["--vary", "count=1,3", "--vary", f"{strategy}=RangeAssignor,StickyAssignor+RangeAssignor"]
-        self.rebalsim("sweep", "tiny.json", *grid, "--runs", 2, "--seed", 7, "--metric", "lost", "--out", "out")
+        self.rebalsim(
+            "sweep", "tiny.json", *grid, "--runs", 2, "--seed", 7, "--metric", "lost", "--out", "out"
+        )
         rows = self.rows("out/runs.csv")
         self.assertEqual([row["seed"] for row in rows], ["7", "8"] * 4)
         self.assertEqual([row["count"] for row in rows], ["1"] * 4 + ["3"] * 4)

@@ -68,7 +68,13 @@ class Resume(FolderTest):
     def test_a_different_sweep_is_never_overwritten(self):
         self.rebalsim(*SWEEP, "--out", "out")
         before = self.files("out")
-        for flag, value in [("--seed", 2), ("--runs", 6), ("--set", "rate=21"), ("--vary", "count=1"), ("--shard", "0/2")]:
+        for flag, value in [
+            ("--seed", 2),
+            ("--runs", 6),
+            ("--set", "rate=21"),
+            ("--vary", "count=1"),
+            ("--shard", "0/2"),
+        ]:
             self.refused(f"{flag} differs", *SWEEP, flag, value, "--out", "out")
         self.refused("--exact differs", *SWEEP, "--exact", "--out", "out")
         self.refused("it holds a sweep", "run", "tiny.json", "--out", "out")
@@ -105,7 +111,9 @@ class Merge(FolderTest):
         self.shards(5)
         self.shards(5, "--seed", 9, prefix="other")
         self.keep_lines("s4", 2)
-        said = self.refused("missing: shard 1/5, 3/5", "merge", "other1", "s0", "s2", "s2", "s4", ".", "--out", "out")
+        said = self.refused(
+            "missing: shard 1/5, 3/5", "merge", "other1", "s0", "s2", "s2", "s4", ".", "--out", "out"
+        )
         self.assertIn("other1: foreign: it is of a different sweep (--seed differs)", said)
         self.assertIn("s2: shard 2/5 is given twice", said)
         self.assertIn("s4: shard 4/5 is unfinished, with 1 of 3 runs", said)
