@@ -42,7 +42,7 @@ class Plan(StudyTest):
         limit = sorted(float(row["latency_p99_s"]) for row in rows if row["count"] == "4")[6]
         answers = []
         for needed in (7, 8):
-            met = [int(row["count"]) for row in rows if float(row["latency_p99_s"]) <= limit]
+            met = [int(row["count"]) for row in rows if float(row["latency_p99_s"] or "inf") <= limit]
             found = self.plan(
                 "count=1:8", "--slo", f"latency_p99_s<={limit}", "--share", needed / 10, runs=10
             )
