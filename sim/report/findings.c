@@ -153,6 +153,8 @@ char *describe_failures(const View *view, const Summary *summary, const char *re
     if (refusal != NULL)
         return g_strdup_printf("it is refused: %s", refusal);
     GString *text = g_string_new("");
+    if (summary->metrics[METRIC_FATAL_ERRORS].mean > 0)
+        g_string_append(text, "a client ends with a fatal error, which `rebalsim run` names");
     append_failure(text, "lag keeps growing", summary->by_status[STATUS_LAG_GROWS], summary->runs);
     append_failure(text, "commits stall", summary->by_status[STATUS_COMMITS_STALL], summary->runs);
     for (int i = 0; i < view->criteria.target_count; i++) {
@@ -170,6 +172,8 @@ const char *describe_briefly(const View *view, const Summary *summary)
     const int64_t *counts = summary->by_status;
     if (summary->passes || summary_is_refused(summary))
         return summary->passes ? view_word(view, true) : "refused";
+    if (summary->metrics[METRIC_FATAL_ERRORS].least > 0)
+        return "fatal error";
     if (2 * (counts[STATUS_LAG_GROWS] + counts[STATUS_COMMITS_STALL]) < summary->runs - summary->passed)
         return "misses";
     return counts[STATUS_COMMITS_STALL] >= counts[STATUS_LAG_GROWS] ? "commits stall" : "lag grows";

@@ -5,6 +5,8 @@
 #define COLOUR_REFUSED 0x9a9a9a
 #define COLOUR_NO_VALUE 0xdddddd
 
+enum { DOT_SPACING = 14 };
+
 typedef struct Spot {
     double x;
     double y;
@@ -42,7 +44,7 @@ void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Met
         any_refused |= summary_is_refused(summary);
         any_missing |= !summary_is_refused(summary) && isnan(mean_to_draw(summary, metric));
     }
-    g_autofree char *outlined = g_strconcat(view_word(view, true), " (outlined, with a dot)", NULL);
+    g_autofree char *outlined = g_strconcat(view_word(view, true), " (outlined and dotted)", NULL);
     canvas_legend(canvas, outlined, LEGEND_LINE, COLOUR_BLUE, "linewidth 3");
     if (with_thumb)
         canvas_legend(canvas, "published rule: a full batch takes the whole poll limit", LEGEND_LINE, 0,
@@ -139,9 +141,11 @@ static double scale_foot(const Extent *extent)
 
 static int write_cells(const HeatMap *map, Canvas *canvas, Frame frame)
 {
-    const int block = canvas_block(canvas, "x y value grey passes text_colour text");
+    const int block = canvas_block(canvas, "x y value grey dotted text_colour text");
     const double foot = scale_foot(&map->extent);
     const double top = map->extent.greatest;
+    const int dots_x = 1 + DOT_SPACING * columns(map) / frame.width;
+    const int dots_y = 1 + DOT_SPACING * rows(map) / frame.height;
     const bool has_room = frame.width / columns(map) >= 40 && frame.height / rows(map) >= 16;
     for (int x = 0; x < columns(map); x++) {
         for (int y = 0; y < rows(map); y++) {
@@ -150,7 +154,8 @@ static int write_cells(const HeatMap *map, Canvas *canvas, Frame frame)
             const double depth = foot > 0 ? log(value / foot) / log(top / foot) : value / top;
             const int grey = summary_is_refused(summary) ? COLOUR_REFUSED : COLOUR_NO_VALUE;
             g_string_append_printf(canvas->data, "%d %d %.6g 0x%06x %d 0x%06x \"%s\"\n", x, y,
-                                   isnan(value) ? -1 : fmax(value, foot), (unsigned)grey, summary->passes,
+                                   isnan(value) ? -1 : fmax(value, foot), (unsigned)grey,
+                                   summary->passes && x % dots_x == 0 && y % dots_y == 0,
                                    depth > 0.7 ? 0xffffffU : 0,
                                    has_room && !isnan(value) ? cell_text(value).text : "");
         }
@@ -190,7 +195,7 @@ void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar)
     set_colours(map, canvas, bar);
     canvas_add(canvas, "unset border\n");
     canvas_begin_plot(canvas);
-    canvas_plot(canvas, cells, "using 1:2:(0.5):(0.5):4 %s rgb variable", boxes);
+    canvas_plot(canvas, cells, "using 1:($3 < 0 ? $2 : NaN):(0.5):(0.5):4 %s rgb variable", boxes);
     canvas_plot(canvas, cells, "using 1:($3 < 0 ? NaN : $2):(0.5):(0.5):3 %s palette", boxes);
     canvas_plot(canvas, outline, "using 1:2:3:4 with vectors nohead linewidth 6 linecolor rgb 'white'");
     canvas_plot(canvas, outline, "using 1:2:3:4 with vectors nohead linewidth 3 linecolor rgb '#%06x'",

@@ -1,5 +1,7 @@
 #include "report/line_chart.h"
 
+enum { FEWEST_RUNS_FOR_SPREAD = 10 };
+
 /* Shapes too, so that colour is never the only difference. gnuplot's hollow shape precedes its filled one. */
 static const struct {
     int colour;
@@ -33,7 +35,7 @@ void line_chart_measure(LineChart *chart)
             if (isnan(mean_to_draw(summary, chart->metric)))
                 continue;
             extent_add(&chart->extent, estimate->mean);
-            extent_add(&chart->extent, fmax(estimate->p95, fmin(estimate->high, estimate->greatest)));
+            extent_add(&chart->extent, fmax(estimate->p95, fmin(estimate->high, 2 * estimate->greatest)));
         }
     }
     for (int end = 0; end < target_ends(chart); end++)
@@ -53,7 +55,7 @@ void line_chart_legend(const LineChart *chart, Canvas *canvas, char *const *labe
     canvas_legend(canvas, "95% interval of the mean", chart->x->numeric ? LEGEND_BOX : LEGEND_LINE, colour,
                   chart->x->numeric ? "0.4" : "linewidth 2");
     if (chart->curve_count == 1 && chart->x->numeric)
-        canvas_legend(canvas, "middle 90% of runs", LEGEND_BOX, colour, "0.15");
+        canvas_legend(canvas, "middle 90% of runs (given 10 or more)", LEGEND_BOX, colour, "0.15");
     if (chart->view->criteria.target_count > 0)
         canvas_legend(canvas, "target", LEGEND_LINE, COLOUR_VERMILION, "linewidth 2 dashtype 2");
     canvas_end_legend(canvas);
@@ -89,12 +91,13 @@ static int write_curve(const LineChart *chart, Canvas *canvas, int curve, double
         const Summary *summary = summary_at(&chart->curves[curve], i);
         const Estimate *e = &summary->metrics[chart->metric];
         const bool missing = isnan(mean_to_draw(summary, chart->metric));
+        const bool has_spread = summary->runs >= FEWEST_RUNS_FOR_SPREAD;
         /* One blank line breaks the curve; a second would end the block. */
         if (!missing)
             g_string_append_printf(canvas->data, "%s%.14g %.6g %.6g %.6g %.6g %.6g %d\n", in_gap ? "\n" : "",
                                    chart->x->positions[i] + shift, e->mean, fmax(fmin(e->low, e->mean), foot),
-                                   fmax(e->high, e->mean), fmax(e->p5, foot), fmax(e->p95, foot),
-                                   summary->passes);
+                                   fmax(e->high, e->mean), fmax(has_spread ? e->p5 : e->mean, foot),
+                                   has_spread ? fmax(e->p95, foot) : e->mean, summary->passes);
         in_gap = missing;
     }
     return block;

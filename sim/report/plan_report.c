@@ -65,11 +65,29 @@ static void tell_ends(Page *page, const Plan *plan, const View *view)
         page_say(page, "--json has the ends of the other ranges.");
 }
 
+/* Shows which targets pull against each other. */
+static void tell_where_met(Page *page, const Plan *plan, const View *view, int target)
+{
+    Span met = {G_MAXUINT, 0};
+    for (guint i = 0; i < plan->trials->len; i++) {
+        const Summary *summary = &trial_at(plan->trials, i)->summary;
+        if (summary->by_status[STATUS_OK] == summary->runs && summary->missed[target] == 0)
+            met = (Span){MIN(met.first, i), i};
+    }
+    if (met.first > met.last)
+        page_say(page, "No value both kept up and met %s in all its runs.", view->slos[target]);
+    else
+        page_say(page, "By itself, %s was met as low as %s and as high as %s.", view->slos[target],
+                 plan_value(plan, met.first).text, plan_value(plan, met.last).text);
+}
+
 static void tell_why_nothing_passes(Page *page, const Plan *plan, const View *view)
 {
     const Scenario *scenario = plan->example->scenario;
     page_heading(page, "Why");
     tell_trial(page, plan, view, "At the nearest miss,", plan_nearest_miss(plan, plan->trials));
+    for (int target = 0; target < view->criteria.target_count && view->criteria.target_count > 1; target++)
+        tell_where_met(page, plan, view, target);
     if (plan->one_down != NULL && scenario->consumer_count >= scenario->lane_count)
         page_say(page, "There are %s, and consumers beyond that many stand idle.",
                  prose_count(scenario->lane_count, "partition").text);

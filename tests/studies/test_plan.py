@@ -130,6 +130,12 @@ class Plan(StudyTest):
         self.assertIn("There are 3 partitions", self.rebalsim(*command, status=1).stdout)
         self.assertTrue((self.folder / "out/plan.png").exists())
 
+    def test_says_which_targets_conflict(self):
+        flags = ["--slo", "produced<=150", "--slo", "produced>=250", *sets("arrivals=even")]
+        said = self.rebalsim("plan", "tiny.json", "--find", "rate=10:30:5", *flags, status=1).stdout
+        self.assertIn("produced<=150 was met as low as 10 and as high as 15", said)
+        self.assertIn("produced>=250 was met as low as 25 and as high as 30", said)
+
     def test_the_same_bytes_for_any_jobs(self):
         for jobs in (1, 5):
             self.plan("count=1:3", "--slo", "lost<=0", "--jobs", jobs, "--out", jobs, scenario="tiny.json")
