@@ -24,7 +24,7 @@ static char *whole_script(const Picture *picture)
         "reset\n"
         "if (ending eq 'svg') {\n"
         "  set terminal svg size %d,%d dynamic noenhanced font 'sans-serif,13' background 'white'\n"
-        "  bold = 'sans-serif:Bold,13'\n"
+        "  bold = 'sans-serif Bold,13'\n"
         "} else {\n"
         "  bold = 'sans:Bold,10'\n"
         "  set terminal pngcairo size %d,%d noenhanced font 'sans,10' background 'white'\n"
