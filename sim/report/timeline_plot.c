@@ -336,7 +336,7 @@ static void add_lag(Plot *plot, const char *unit_name)
         "'#f5d28a' notitle, \\\n"
         "     '' using (column('time_s')/unit):'lag' with lines linewidth 2 linecolor rgb '#%06x' notitle\n"
         "set datafile separator whitespace\nunset multiplot\n",
-        unit_name, 1.08 * (double)highest, highest >= 100000 ? "%.4s%c" : "%.0f", plot->picture->series_file,
+        unit_name, 1.08 * (double)highest, highest >= 1000000000 ? "%g" : "%.0f", plot->picture->series_file,
         (unsigned)COLOUR_BLUE);
 }
 
