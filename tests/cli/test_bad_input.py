@@ -59,7 +59,11 @@ FILES = [
     (SETTING, '"sesion.timeout.ms": 1', 'config/sesion.timeout.ms: .*nearest is "session.timeout.ms"'),
     (SETTING, '"session.timeout.ms": 3000', "config: .*heartbeat.interval.ms .3s. must be below"),
     (SETTING, '"group.protocol": "consumer"', "needs client 4.0.0"),
-    ('"3.9", "config": {', '"4.1", "config": {"group.protocol": "consumer", ', "session.timeout.ms: .*cannot be set"),
+    (
+        '"3.9", "config": {',
+        '"4.1", "config": {"group.protocol": "consumer", ',
+        "session.timeout.ms: .*cannot be set",
+    ),
     (SETTING, '"max.poll.records": 0', "config/max.poll.records: .*outside what Kafka accepts"),
     (SETTING, '"partition.assignment.strategy": "Sticky"', 'nearest is "StickyAssignor"'),
     (SETTING, '"group.max.size": 5', "a broker's setting"),

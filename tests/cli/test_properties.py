@@ -36,9 +36,8 @@ class Accounts(ProgramTest):
                 commits_unfinished_work = "workers" in entry and entry["commit"] == "auto"
                 if entry["config"]["auto.offset.reset"] == "earliest" and not commits_unfinished_work:
                     self.assertEqual(metrics["lost"], 0)
-                if (
-                    entry["client"] in ("3.9", "4.3")
-                    or "Sticky" not in entry["config"].get("partition.assignment.strategy", "")
+                if entry["client"] in ("3.9", "4.3") or "Sticky" not in entry["config"].get(
+                    "partition.assignment.strategy", ""
                 ):
                     self.assertEqual(metrics["double_assigned"], 0)
 
@@ -46,7 +45,11 @@ class Accounts(ProgramTest):
         for seed in range(SCENARIOS // 2):
             scenario = random_scenario(seed, records=3000, most_faults=14)
             entry = scenario["consumers"]["app"]
-            entry |= {"client": "4.3" if seed % 2 or "group.protocol" in entry["config"] else "3.9", "processing": "1ms", "restart_after": "5s"}
+            entry |= {
+                "client": "4.3" if seed % 2 or "group.protocol" in entry["config"] else "3.9",
+                "processing": "1ms",
+                "restart_after": "5s",
+            }
             healed = int(scenario["duration"][:-1]) + 100
             scenario["events"] += [{"at": f"{healed}s", "do": "start", "who": "app"}]
             scenario |= {"duration": f"{healed + 500}s", "warmup": f"{healed + 400}s"}

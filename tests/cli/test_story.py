@@ -30,8 +30,12 @@ class Story(ProgramTest):
     def test_a_later_stop_is_not_taken_for_the_cause(self):
         paused = self.story([event("30s", "pause", "60s"), event("39s", "stop")])
         self.assertIn("app-1 paused at 30.0s for 60 s, missed its heartbeats", paused)
-        stalled = self.story([event("30s", "stall", "20s"), event("31s", "stop")], "max.poll.interval.ms=8000")
-        self.assertRegex(stalled, "app-1 was busy with a slow record from 30.\\ds, passed max.poll.interval.ms")
+        stalled = self.story(
+            [event("30s", "stall", "20s"), event("31s", "stop")], "max.poll.interval.ms=8000"
+        )
+        self.assertRegex(
+            stalled, "app-1 was busy with a slow record from 30.\\ds, passed max.poll.interval.ms"
+        )
         crashed = self.story([event("30s", "crash"), event("31s", "start"), event("33s", "stop")])
         self.assertIn("app-1, which crashed at 30.0s, until its session ended", crashed)
 
@@ -44,7 +48,9 @@ class Story(ProgramTest):
         self.rebalsim("run", "sticky-duplicate", *sets("warmup=45s"), "--slo", "double_assigned<=0", status=1)
 
     def test_a_group_that_ends_dead_is_behind(self):
-        self.assertRegex(self.story([event("15m", "crash", who="app")], "duration=20m", "backlog=250000"), "^BEHIND")
+        self.assertRegex(
+            self.story([event("15m", "crash", who="app")], "duration=20m", "backlog=250000"), "^BEHIND"
+        )
         self.assertRegex(self.story([event("118m", "crash", who="app")], "duration=2h"), "^BEHIND")
 
     def test_a_livelock_is_one_however_late_it_starts(self):
