@@ -287,6 +287,11 @@ static void request_arrived(void *owner)
     serve(exchange);
 }
 
+void connection_prefetch(const Connection *connection)
+{
+    prefetch_object(connection, sizeof *connection);
+}
+
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
 {
     Engine *engine = engine_of(connection->network);

@@ -73,6 +73,7 @@ void network_reset_broker(Network *network, int broker);
 Connection *connection_open(Network *network, Link *link, int broker, Peer peer);
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout);
 bool connection_is_idle(const Connection *connection);
+void connection_prefetch(const Connection *connection);
 
 /* Neither calls `reset`; the second calls nothing at all. The connection must not be used again. */
 void connection_close(Connection *connection);

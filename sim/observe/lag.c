@@ -1,7 +1,7 @@
 /* Committed offsets, and lag as Kafka's tools show it: the end of the log less the committed offset. */
 #include "observe/internal.h"
 
-enum { EXTRA_SAMPLE_LOOKUPS = 1000000, MOST_EXTRA_SAMPLES = 2000 };
+enum { EXTRA_SAMPLE_LOOKUPS = 1000000, MOST_EXTRA_SAMPLES = 2000, LANES_AHEAD = 4 };
 
 void lag_init(Observer *observer)
 {
@@ -69,6 +69,8 @@ void lag_sample(Observer *observer, SeriesPoint *point)
     Lag *lag = &observer->lag;
     const Micros time = MIN(point->at, observer->scenario->duration - 1);
     for (int lane = 0; lane < observer->scenario->lane_count; lane++) {
+        if (lane + LANES_AHEAD < observer->scenario->lane_count)
+            arrivals_prefetch(observer_log(observer, lane + LANES_AHEAD));
         const int64_t log_end = arrivals_count(observer_log(observer, lane), time);
         point->produced += log_end;
         point->lag += log_end - lag->lanes[lane].base;

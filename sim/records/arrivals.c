@@ -131,6 +131,13 @@ Micros arrivals_time(Arrivals *arrivals, int64_t offset)
     return arrivals->known_arrival;
 }
 
+void arrivals_prefetch(const Arrivals *arrivals)
+{
+    __builtin_prefetch(arrivals->epochs);
+    if (arrivals->poisson != NULL)
+        poisson_prefetch(arrivals->poisson);
+}
+
 double arrivals_rate(const Arrivals *arrivals, Micros time)
 {
     return arrivals->traffic->rate * epoch_at(arrivals, time)->share;

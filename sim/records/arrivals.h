@@ -31,5 +31,8 @@ int64_t arrivals_count(Arrivals *arrivals, Micros time);
 /* The first time at which the count exceeds `offset`, or NEVER. */
 Micros arrivals_time(Arrivals *arrivals, int64_t offset);
 
+/* Readies memory for a look-up that follows soon. */
+void arrivals_prefetch(const Arrivals *arrivals);
+
 /* The expected records a second at `time`. */
 double arrivals_rate(const Arrivals *arrivals, Micros time);

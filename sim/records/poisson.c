@@ -1,5 +1,7 @@
 #include "records/poisson.h"
 
+#include "engine/prefetch.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
@@ -10,6 +12,7 @@ enum {
     LEAF_CAPACITY = 72, /* a leaf holds more once in 1e25 */
     ROOT_HEIGHT = 40,
     USUAL_LEAF = 24, /* few hold more, so loops of this length are predictable */
+    USUAL_CLIMB = 8, /* levels of the path that a look-up reads */
     PLACE_BITS = 15,
     PLACES_PER_DRAW = 4,
     LANES = 4,
@@ -166,6 +169,11 @@ PoissonProcess *poisson_new(RandomKey key, double reach)
 void poisson_free(PoissonProcess *process)
 {
     g_free(process);
+}
+
+void poisson_prefetch(const PoissonProcess *process)
+{
+    prefetch_object(process, sizeof *process + USUAL_CLIMB * sizeof(Node));
 }
 
 int64_t poisson_count(PoissonProcess *process, double mass)

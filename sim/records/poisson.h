@@ -13,6 +13,7 @@ typedef struct PoissonProcess PoissonProcess;
 /* Only masses up to `reach` will be asked for. It sizes the caches and changes no answer. */
 PoissonProcess *poisson_new(RandomKey key, double reach);
 void poisson_free(PoissonProcess *process);
+void poisson_prefetch(const PoissonProcess *process);
 
 /* How many points lie at or below `mass`. */
 int64_t poisson_count(PoissonProcess *process, double mass);

@@ -174,6 +174,9 @@ static void prefetch_client(void *owner)
 {
     const Client *client = owner;
     prefetch_object(client, sizeof *client);
+    __builtin_prefetch(client->link);
+    if (client->directory.coordinator != NULL)
+        connection_prefetch(client->directory.coordinator);
 }
 
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
@@ -206,6 +209,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);
     timer_init(&client->heartbeats.thread, client->protocol->run_thread, client, &link->pause);
+    client->heartbeats.thread.prefetch = prefetch_client;
     directory_init(client);
     return client;
 }

@@ -28,6 +28,8 @@ static Micros processed_up_to(const Client *client)
 void client_settle(Client *client)
 {
     bool moved = false;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++)
+        arrivals_prefetch(&client->world->logs[fetcher_holding(&client->fetcher, i)->partition]);
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         Holding *holding = fetcher_holding(&client->fetcher, i);
         const int64_t end = arrivals_count(&client->world->logs[holding->partition], processed_up_to(client));
