@@ -83,7 +83,7 @@ static inline QueueEntry entry_for(Timer *timer)
 
 void engine_init(Engine *engine, uint64_t seed)
 {
-    *engine = (Engine){.seed = seed, .queue = g_new(QueueEntry, FIRST_CAPACITY), .capacity = FIRST_CAPACITY};
+    *engine = (Engine){.seed = seed};
 }
 
 void engine_clear(Engine *engine)
@@ -115,7 +115,7 @@ void timer_set(Engine *engine, Timer *timer, Micros due)
         sift_down(engine, 0, entry_for(timer));
     } else {
         if (engine->queued == engine->capacity) {
-            engine->capacity *= 2;
+            engine->capacity = MAX(engine->capacity * 2, FIRST_CAPACITY);
             engine->queue = g_renew(QueueEntry, engine->queue, engine->capacity);
         }
         sift_up(engine, engine->queued++, entry_for(timer));

@@ -69,7 +69,7 @@ static void open_lanes(Observer *observer, int topic_number, int from, int to, M
 void ownership_init(Observer *observer)
 {
     const Scenario *scenario = observer->scenario;
-    observer->owners = g_new(LaneOwners, (size_t)scenario->lane_count);
+    observer->owners = g_new0(LaneOwners, (size_t)scenario->lane_count);
     for (int lane = 0; lane < scenario->lane_count; lane++)
         observer->owners[lane] = (LaneOwners){.last_holder = TRACE_NOBODY};
     for (int topic = 0; topic < scenario->topic_count; topic++)
