@@ -13,18 +13,13 @@ static bool run_assignor(Assignor assignor, Draft *draft)
     return true;
 }
 
-static void free_list(void *list)
-{
-    partition_list_unref(list);
-}
-
 GPtrArray *assign(Assignor assignor, const AssignInput *input)
 {
     Draft draft;
     draft_init(&draft, input);
     GPtrArray *result = NULL;
     if (run_assignor(assignor, &draft)) {
-        result = g_ptr_array_new_full((guint)draft.member_count, free_list);
+        result = partition_lists_new();
         for (int member = 0; member < draft.member_count; member++)
             g_ptr_array_add(result, draft_share(&draft, member));
     }

@@ -47,6 +47,16 @@ void partition_list_unref(PartitionList *list)
         g_rc_box_release(list);
 }
 
+static void free_list(void *list)
+{
+    partition_list_unref(list);
+}
+
+GPtrArray *partition_lists_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_list);
+}
+
 bool partition_list_equal(const PartitionList *a, const PartitionList *b)
 {
     int count = partition_list_count(a);

@@ -36,6 +36,9 @@ void partition_list_unref(PartitionList *list);
 bool partition_list_equal(const PartitionList *a, const PartitionList *b);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartitionList, partition_list_unref)
 
+/* An empty array that owns the lists put into it. */
+GPtrArray *partition_lists_new(void);
+
 /* A sorted copy without repeats. */
 PartitionList *partition_list_as_set(const PartitionList *source);
 

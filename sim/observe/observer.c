@@ -5,17 +5,12 @@
 
 enum { MOST_SERIES_POINTS = 240, FEWEST_SERIES_POINTS = 12, SERIES_LOOKUPS = 72000 };
 
-static void free_list(void *list)
-{
-    partition_list_unref(list);
-}
-
 static RunResult *new_result(const Scenario *scenario, bool with_timeline)
 {
     RunResult *result = g_new0(RunResult, 1);
     result->episodes = g_array_new(FALSE, FALSE, sizeof(Episode));
     result->series = g_array_new(FALSE, FALSE, sizeof(SeriesPoint));
-    result->final_assignment = g_ptr_array_new_with_free_func(free_list);
+    result->final_assignment = partition_lists_new();
     result->warnings = g_ptr_array_new_with_free_func(g_free);
     result->timeline = with_timeline ? timeline_new(scenario) : NULL;
     return result;

@@ -49,12 +49,6 @@ const char *event_kind_name(EventKind kind)
     return names[kind];
 }
 
-const char *commit_mode_name(CommitMode mode)
-{
-    static const char *const names[] = {"auto", "sync", "async"};
-    return names[mode];
-}
-
 char *scenario_partition_name(const Scenario *scenario, int partition)
 {
     const TopicSpec *topic = scenario_topic_of(scenario, partition);

@@ -166,7 +166,6 @@ char *scenario_expand(const Scenario *scenario, const char *text, int consumer);
 int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int consumer);
 
 const char *event_kind_name(EventKind kind);
-const char *commit_mode_name(CommitMode mode);
 
 /* "orders-3" */
 char *scenario_partition_name(const Scenario *scenario, int partition);

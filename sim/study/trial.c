@@ -64,7 +64,6 @@ static void count_outcome(void *attempts, int64_t index, const Outcome *outcome)
 /* Brings every attempt that has missed at most `misses` times up to `runs` runs. */
 static void play_up_to(GArray *attempts, int64_t runs, int64_t misses, const Runner *runner)
 {
-
     int64_t expected = 0;
     for (guint i = 0; i < attempts->len; i++) {
         Attempt *attempt = &g_array_index(attempts, Attempt, i);
