@@ -1,11 +1,8 @@
 /* One validated scenario. It is never changed once read, and any number of runs may share it. */
 #pragma once
 
-#include "kafka/behaviour.h"
-#include "kafka/partitions.h"
-#include "kafka/settings.h"
 #include "records/traffic.h"
-#include "records/work.h"
+#include "scenario/consumer_spec.h"
 #include "scenario/metric.h"
 
 typedef struct ClusterSpec {
@@ -26,31 +23,6 @@ typedef struct TopicSpec {
     int poison_count;
     PoisonRecord *poison; /* by partition id, then offset */
 } TopicSpec;
-
-typedef enum CommitMode { COMMIT_AUTO, COMMIT_SYNC, COMMIT_ASYNC } CommitMode;
-
-typedef struct GcSpec {
-    Distribution every; /* running time from the end of one pause to the start of the next */
-    Distribution pause;
-} GcSpec;
-
-/* How a process behaves: a consumer entry, or that with a start event's `set` merged over it. */
-typedef struct ConsumerSpec {
-    Release release;
-    ClientBehaviour behaviour;
-    ClientSettings settings; /* text still holds {name} and {pod} */
-    TopicSet topics;
-    CommitMode commit;
-    WorkModel work;
-    Distribution batch_cost;
-    Distribution on_assigned;
-    Distribution on_revoked;
-    int gc_count;
-    GcSpec *gc;
-    int workers; /* 0: the polling thread does the work */
-    int64_t worker_queue;
-    Micros restart_after; /* a fatal client error; NEVER: the process stays down */
-} ConsumerSpec;
 
 typedef struct EntrySpec {
     const char *name;
