@@ -1,4 +1,5 @@
 library_sources += files(
+  'assumed.c',
   'document.c',
   'form_groups.c',
   'metric.c',

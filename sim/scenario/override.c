@@ -1,4 +1,5 @@
 /* --set KEY=VALUE: finds the places that a key stands for, and writes the value into each. */
+#include "scenario/assumed.h"
 #include "scenario/override_value.h"
 #include "scenario/read.h"
 
@@ -245,6 +246,8 @@ bool document_override(Document *document, const char *assignment, GError **erro
         g_prefix_error(error, "%s: --set %.200s: ", document->origin, assignment);
         return false;
     }
+    g_autofree char *key = g_strndup(assignment, strcspn(assignment, "="));
+    document_forget_assumed(document, g_strstrip(key));
     document_sort_consumers(document);
     return true;
 }

@@ -6,7 +6,7 @@
 
 const char *const SCENARIO_KEYS[] = {"$schema",   "format", "name",   "description", "symptoms",
                                      "duration",  "warmup", "seed",   "cluster",     "topics",
-                                     "consumers", "events", "expect", NULL};
+                                     "consumers", "events", "expect", "assumed",     NULL};
 
 static double read_limit(const Node *node, Metric metric, double fallback)
 {
@@ -110,6 +110,7 @@ Scenario *scenario_read(const Document *document, GError **error)
     read_cluster(MEMBER(&root, "cluster"));
     form_groups(&root);
     read_expect(MEMBER(&root, "expect"));
+    read_assumed(MEMBER(&root, "assumed"));
     if (reader.error == NULL)
         return g_steal_pointer(&scenario);
     g_propagate_prefixed_error(error, reader.error, "%s%s: ", document->origin,

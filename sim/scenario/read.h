@@ -43,6 +43,9 @@ void read_events(const Node *events, const Node *consumers);
 void read_cluster(const Node *node);
 void form_groups(const Node *root);
 
+/* Warns of the values that are still assumed. */
+void read_assumed(const Node *marks);
+
 /* Calls `visit` for each entry and each start event that has its own `set`. */
 typedef void (*SpecVisitor)(const Node *place, const ConsumerSpec *spec, Target target, void *context);
 void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context);

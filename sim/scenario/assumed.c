@@ -1,0 +1,143 @@
+#include "scenario/assumed.h"
+
+#include "scenario/read.h"
+
+#include <string.h>
+
+enum { LIMIT_MARKS = 5000, MOST_MARKS_NAMED = 10 };
+
+static const cJSON *step_into(const cJSON *json, const char *step)
+{
+    guint64 index = 0;
+    if (!cJSON_IsArray(json))
+        return cJSON_IsObject(json) ? json_get(json, step) : NULL;
+    if (g_ascii_string_to_unsigned(step, 10, 0, INT32_MAX, &index, NULL))
+        return cJSON_GetArrayItem(json, (int)index);
+    const cJSON *item = json->child;
+    while (item != NULL && g_strcmp0(cJSON_GetStringValue(json_get(item, "id")), step) != 0)
+        item = item->next;
+    return item;
+}
+
+static const cJSON *value_at(const cJSON *json, const char *place)
+{
+    g_auto(GStrv) steps = g_strsplit(place, "/", -1);
+    for (char **step = steps; *step != NULL; step++)
+        json = step_into(json, *step);
+    return json;
+}
+
+static bool mark_holds(const cJSON *root, const cJSON *mark)
+{
+    const cJSON *value = value_at(root, mark->string);
+    if (cJSON_IsNull(mark))
+        return value == NULL || cJSON_IsNull(value);
+    return value != NULL && !cJSON_IsObject(mark) && cJSON_Compare(value, mark, true);
+}
+
+static cJSON *first_mark(const Document *document)
+{
+    const cJSON *marks = json_get(document->json, "assumed");
+    return cJSON_IsObject(marks) && cJSON_GetArraySize(marks) <= LIMIT_MARKS ? marks->child : NULL;
+}
+
+GPtrArray *document_assumed(const Document *document)
+{
+    GPtrArray *places = g_ptr_array_new();
+    for (const cJSON *mark = first_mark(document); mark != NULL; mark = mark->next)
+        if (mark_holds(document->json, mark))
+            g_ptr_array_add(places, mark->string);
+    return places;
+}
+
+/* The key as a path, with "*" for every topic or consumer entry, and an event by its id. */
+static char **steps_of_key(const Document *document, const char *key)
+{
+    g_autofree char *first = g_strndup(key, strcspn(key, "/"));
+    const char *section = strcmp(key, "topics") != 0 && g_strv_contains(SCENARIO_KEYS, first) ? ""
+                          : g_strv_contains(TOPIC_KEYS, first)                                ? "topics/*/"
+                          : g_strv_contains(CLUSTER_KEYS, first) && strcmp(first, "config") != 0
+                              ? "cluster/"
+                              : "consumers/*/";
+    g_autofree char *path = g_strconcat(section, key, NULL);
+    char **steps = g_strsplit(path, "/", -1);
+    if (strcmp(first, "events") == 0 && steps[1] != NULL) {
+        const cJSON *event = step_into(json_get(document->json, "events"), steps[1]);
+        const char *id = cJSON_GetStringValue(step_into(event, "id"));
+        if (id != NULL) {
+            g_free(steps[1]);
+            steps[1] = g_strdup(id);
+        }
+    }
+    return steps;
+}
+
+/* One must lead to the other. A key may leave "config" out. */
+static bool reaches(char *const *key, const char *place)
+{
+    g_auto(GStrv) steps = g_strsplit(place, "/", -1);
+    for (char **step = steps; *step != NULL && *key != NULL; step++) {
+        if (strcmp(*key, "*") == 0 || strcmp(*key, *step) == 0)
+            key++;
+        else if (strcmp(*step, "config") != 0)
+            return false;
+    }
+    return true;
+}
+
+bool document_is_assumed(const Document *document, const char *key)
+{
+    g_auto(GStrv) steps = steps_of_key(document, key);
+    for (const cJSON *mark = first_mark(document); mark != NULL; mark = mark->next)
+        if (reaches(steps, mark->string) && mark_holds(document->json, mark))
+            return true;
+    return false;
+}
+
+void document_forget_assumed(Document *document, const char *key)
+{
+    cJSON *mark = first_mark(document);
+    if (mark == NULL)
+        return;
+    cJSON *marks = json_get(document->json, "assumed");
+    g_auto(GStrv) steps = steps_of_key(document, key);
+    for (cJSON *next = NULL; mark != NULL; mark = next) {
+        next = mark->next;
+        if (reaches(steps, mark->string))
+            cJSON_Delete(cJSON_DetachItemViaPointer(marks, mark));
+    }
+    if (marks->child == NULL)
+        cJSON_DeleteItemFromObjectCaseSensitive(document->json, "assumed");
+}
+
+char *document_assumed_assignment(const Document *document, const char *place)
+{
+    const char *key = place;
+    g_auto(GStrv) steps = g_strsplit(place, "/", 3);
+    if (g_strv_length(steps) == 3 && strcmp(steps[0], "events") != 0 &&
+        cJSON_GetArraySize(json_get(document->json, steps[0])) == 1)
+        key = steps[2] + (g_str_has_prefix(steps[2], "config/") ? strlen("config/") : 0);
+    const cJSON *value = value_at(document->json, place);
+    if (value == NULL || cJSON_IsString(value))
+        return g_strdup_printf("%s=%s", key, value != NULL ? value->valuestring : "null");
+    g_autofree char *text = cJSON_PrintUnformatted(value);
+    return g_strdup_printf("%s=%s", key, text);
+}
+
+void read_assumed(const Node *marks)
+{
+    if (!node_is_object(marks, NULL))
+        return;
+    if (cJSON_GetArraySize(marks->json) > LIMIT_MARKS)
+        node_refuse(marks, "it has more than the limit of %d values", LIMIT_MARKS);
+    g_autoptr(GPtrArray) places = document_assumed(marks->reader->document);
+    g_autoptr(GString) list = g_string_new("");
+    for (guint i = 0; i < MIN(places->len, MOST_MARKS_NAMED); i++) {
+        g_autofree char *assignment = document_assumed_assignment(marks->reader->document, places->pdata[i]);
+        g_string_append_printf(list, "%s%.300s", i > 0 ? ", " : "", assignment);
+    }
+    if (places->len > MOST_MARKS_NAMED)
+        g_string_append_printf(list, " and %u more", places->len - MOST_MARKS_NAMED);
+    if (places->len > 0)
+        node_warn(marks, "%s; give your own with --set KEY=VALUE", list->str);
+}
