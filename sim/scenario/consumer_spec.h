@@ -6,7 +6,7 @@
 #include "kafka/settings.h"
 #include "records/work.h"
 
-typedef enum CommitMode { COMMIT_AUTO, COMMIT_SYNC, COMMIT_ASYNC } CommitMode;
+typedef enum CommitMode { COMMIT_AUTO, COMMIT_SYNC, COMMIT_ASYNC, COMMIT_RECORD } CommitMode;
 
 typedef struct GcSpec {
     Distribution every; /* running time from the end of one pause to the start of the next */

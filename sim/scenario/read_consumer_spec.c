@@ -28,7 +28,7 @@ static TopicSet read_subscription(const Node *list)
 
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
-    static const char *const modes[] = {"auto", "sync", "async", NULL};
+    static const char *const modes[] = {"auto", "sync", "async", "record", NULL};
     const bool stated = node_member(MEMBER(node, "config"), "enable.auto.commit").json != NULL;
     spec->commit = (CommitMode)node_choice(MEMBER(node, "commit"),
                                            spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, modes);
@@ -155,6 +155,9 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     spec->on_revoked = read_distribution(MEMBER(node, "on_revoked"));
     read_gc(MEMBER(node, "gc"), spec);
     read_workers(MEMBER(node, "workers"), spec);
+    if (spec->workers > 0 && spec->commit == COMMIT_RECORD)
+        node_refuse(MEMBER(node, "commit"),
+                    "\"record\" needs the polling thread to do the work; with workers use \"sync\"");
     spec->restart_after = node_duration_or_never(MEMBER(node, "restart_after"), NEVER);
     return spec;
 }

@@ -1,5 +1,7 @@
 #include "model/app/app.h"
 
+#include "model/client/coast.h"
+
 void app_trace(const App *app, TraceEvent *event)
 {
     event->group = app->group;
@@ -25,6 +27,11 @@ Micros app_record_time(App *app, Micros work)
     const Micros time = (factor == 1 ? work : micros_round((double)work * factor)) + app->stall;
     app->stall = 0;
     return MIN(time, NEVER / 256);
+}
+
+Micros app_record_overhead(const App *app)
+{
+    return app->spec->commit == COMMIT_RECORD ? client_commit_round_trip(app->client) : 0;
 }
 
 static void move_later(App *app, Micros delay, TimerFunction move)
@@ -99,6 +106,15 @@ static void polled(void *context, const Batch *batch)
     } else {
         move_later(app, 0, app_go_on);
     }
+}
+
+static void committed(void *context)
+{
+    App *app = context;
+    if (app->processing.committing)
+        processing_go_on(app);
+    else
+        app_go_on(app);
 }
 
 static void failed(void *context, KafkaError error)
@@ -190,7 +206,7 @@ App *app_new(Process *process, int thread)
     app->pool = app->spec->workers > 0 ? pool_new(app) : NULL;
     app->client = client_new(
         process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
-        (ClientListener){app, polled, failed, app_go_on, closed, rebalanced, interrupt, polls_to_merge});
+        (ClientListener){app, polled, failed, committed, closed, rebalanced, interrupt, polls_to_merge});
     app->group = client_group(app->client);
     app_trace(app, &(TraceEvent){.kind = TRACE_STARTED, .release = app->spec->release});
     move_later(app, 0, app_go_on);

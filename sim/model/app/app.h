@@ -24,6 +24,7 @@ typedef struct Processing {
     Micros began;
     double merged_overhead; /* microseconds a record, for the polls and commits that this batch stands for */
     bool reported_busy;
+    bool committing; /* the record that it has just finished */
     Timer timer;
     Step step;
 } Processing;
@@ -83,9 +84,13 @@ static inline Reading app_reading(const App *app, int partition)
 /* A record's work with any slowness, and with any stall, which it uses up. */
 Micros app_record_time(App *app, Micros work);
 
+/* The mean time that a record costs besides its work: its commit, if it has one of its own. */
+Micros app_record_overhead(const App *app);
+
 /* processing.c */
 void processing_init(App *app);
 void processing_begin(App *app, const Batch *batch, Micros overhead);
+void processing_go_on(App *app); /* after a record's commit */
 void processing_settle(App *app);
 void processing_replan(App *app);
 void processing_postpone(App *app, Micros length);

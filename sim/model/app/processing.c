@@ -47,6 +47,14 @@ static void report_up_to(App *app, int64_t end)
     step->reported = end;
 }
 
+/* A batch that stands for several polls has the time of its commits in its overhead, and makes only the last.
+ */
+static bool commits_each_record(const App *app)
+{
+    return app->spec->commit == COMMIT_RECORD &&
+           app->processing.batch->records <= app->spec->settings.max_poll_records;
+}
+
 static bool may_pace(const App *app, int64_t records)
 {
     return records >= FEWEST_PACED && !app->world->exact && app->skipping.pace == PACE_PLAYING &&
@@ -60,7 +68,7 @@ static bool time_records(App *app, Work *work)
     Step *step = &processing->step;
     const int64_t unusual = work_next_unusual(work, step->offsets);
     const bool is_slow = unusual == step->offsets.first || app->stall > 0;
-    step->offsets.end = is_slow ? step->offsets.first + 1 : unusual;
+    step->offsets.end = is_slow || commits_each_record(app) ? step->offsets.first + 1 : unusual;
     step->paced = may_pace(app, step_size(step));
     if (!step->paced)
         step->offsets.end = MIN(step->offsets.end, step->offsets.first + STEP_RECORDS);
@@ -107,12 +115,11 @@ static void begin_step(App *app, Micros at)
     timer_set(app->world->engine, &processing->timer, step->end);
 }
 
-static void finish_step(void *owner)
+void processing_go_on(App *app)
 {
-    App *app = owner;
     Processing *processing = &app->processing;
     const Micros now = world_now(app->world);
-    report_up_to(app, processing->step.offsets.end);
+    processing->committing = false;
     processing->next_offset = processing->step.offsets.end;
     if (processing->next_offset == processing->batch->ranges[processing->range].offsets.end) {
         if (++processing->range == processing->batch->range_count) {
@@ -126,6 +133,21 @@ static void finish_step(void *owner)
         processing->next_offset = processing->batch->ranges[processing->range].offsets.first;
     }
     begin_step(app, now);
+}
+
+static void finish_step(void *owner)
+{
+    App *app = owner;
+    Processing *processing = &app->processing;
+    const Step *step = &processing->step;
+    report_up_to(app, step->offsets.end);
+    processing->committing = app->spec->commit == COMMIT_RECORD &&
+                             (commits_each_record(app) ||
+                              step->offsets.end == processing->batch->ranges[processing->range].offsets.end);
+    if (processing->committing)
+        client_commit_offset(app->client, (PartitionOffset){step->partition, step->offsets.end});
+    else
+        processing_go_on(app);
 }
 
 void processing_init(App *app)
@@ -145,7 +167,8 @@ void processing_begin(App *app, const Batch *batch, Micros overhead)
     processing->merged_overhead = 0;
     if (batch->records > limit)
         processing->merged_overhead =
-            (double)steadiness_poll_overhead(app) * (1 / (double)limit - 1 / (double)batch->records);
+            (double)steadiness_poll_overhead(app) * (1 / (double)limit - 1 / (double)batch->records) +
+            (double)app_record_overhead(app) * (1 - 1 / (double)batch->records);
     begin_step(app, processing->began + overhead);
 }
 
@@ -175,7 +198,7 @@ void processing_replan(App *app)
 void processing_postpone(App *app, Micros length)
 {
     Step *step = &app->processing.step;
-    if (app->processing.batch == NULL)
+    if (app->processing.batch == NULL || app->processing.committing)
         return;
     if (app->process->link.pause.closed_until - length == world_now(app->world))
         report_up_to(app, unfinished_at(step, world_now(app->world)));

@@ -118,6 +118,13 @@ void client_commit_sync(Client *client)
     begin_call(client, CALL_COMMIT);
 }
 
+void client_commit_offset(Client *client, PartitionOffset offset)
+{
+    commit_begin(client, client_now(client) + MAX(client->settings->api_timeout, 1));
+    client->commits.only = offset;
+    begin_call(client, CALL_COMMIT);
+}
+
 void client_close(Client *client)
 {
     client->close_step = CLOSE_COMMITTING;

@@ -44,7 +44,8 @@ int client_group(const Client *client);
 void client_poll(Client *client, bool return_when_empty);
 void client_return_when_empty(Client *client);
 void client_commit_sync(Client *client);
-void client_commit_async(Client *client); /* does not block */
+void client_commit_offset(Client *client, PartitionOffset offset); /* of that partition alone */
+void client_commit_async(Client *client);                          /* does not block */
 void client_close(Client *client);
 
 /* pause() and resume() of all partitions. */

@@ -43,6 +43,12 @@ static bool send_request(Client *client, Exchange *exchange, int purpose)
 
 static bool send_commit(Client *client, int purpose)
 {
+    const PartitionOffset only = client->commits.only;
+    if (purpose == PURPOSE_AWAITED && only.offset != NO_OFFSET) {
+        Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+        exchange_add_offset(exchange, only.partition, only.offset);
+        return send_request(client, exchange, purpose);
+    }
     return send_request(client, client->coasting ? coast_commit_request(client) : commit_request(client),
                         purpose);
 }
@@ -90,6 +96,7 @@ void commit_begin(Client *client, Micros deadline)
     Commits *commits = &client->commits;
     commits->serial++;
     commits->awaiting = true;
+    commits->only.offset = NO_OFFSET;
     commits->in_flight = commits->sent = false;
     commits->deadline = deadline;
     commits->backoff = (Backoff){0};

@@ -81,6 +81,7 @@ typedef struct Commits {
     Micros auto_due;
     ExchangeQueue async_waiting; /* for the coordinator to be found */
     bool awaiting;               /* a commit that the application thread waits for */
+    PartitionOffset only;        /* what it is of; NO_OFFSET for all the positions */
     bool in_flight;
     bool sent;
     uint64_t serial;
