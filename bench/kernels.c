@@ -53,7 +53,7 @@ static double sticky_seconds(void)
     TopicExtent extents[TOPICS];
     int topics[TOPICS];
     for (int topic = 0; topic < TOPICS; topic++) {
-        extents[topic] = (TopicExtent){topic * PARTITIONS_PER_TOPIC, PARTITIONS_PER_TOPIC};
+        extents[topic] = (TopicExtent){topic * PARTITIONS_PER_TOPIC, PARTITIONS_PER_TOPIC, "topic"};
         topics[topic] = topic;
     }
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);

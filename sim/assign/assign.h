@@ -14,10 +14,11 @@ typedef struct AssignMember {
 typedef struct TopicExtent {
     int first;
     int count;
+    const char *name;
 } TopicExtent;
 
 typedef struct AssignInput {
-    const AssignorBehaviour *behaviour; /* of the leader's release */
+    const AssignorBehaviour *behaviour; /* of the leader's or the coordinator's release */
     const AssignMember *members;        /* at least one */
     int member_count;
     const TopicExtent *topics; /* by topic number */

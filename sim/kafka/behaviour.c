@@ -51,7 +51,11 @@ static const Span CLIENT_SPANS[] = {
     {CLIENT(assignor.has_equal_subscription_path), FROM(2, 5, 1)},
     {CLIENT(assignor.ignores_older_generations), RELEASE(2, 5, 1), RELEASE(3, 4, 1)},
     {CLIENT(assignor.voids_double_claims), FROM(2, 8, 1)},
+    {CLIENT(assignor.spends_user_data), RELEASE(2, 5, 1), RELEASE(3, 0, 0)},
     {CLIENT(assignor.paths_share_claims), FROM(3, 0, 0)},
+    {CLIENT(assignor.reads_subscription_generation), FROM(3, 4, 0)},
+    {CLIENT(assignor.loser_of_claim_stays_rival), RELEASE(3, 4, 1), RELEASE(3, 5, 2)},
+    {CLIENT(assignor.gap_of_one_is_balanced), FROM(3, 5, 2)},
     {CLIENT(assignor.counts_upper_quota_places), FROM(3, 0, 0)},
     {CLIENT(assignor.trims_by_partition_number), FROM(3, 7, 1)},
     {CLIENT(assignor.checks_cooperative_result), RELEASE(2, 4, 0), RELEASE(2, 8, 2)},
@@ -73,6 +77,8 @@ static const Span BROKER_SPANS[] = {
     {BROKER(has_consumer_protocol), FROM(4, 0, 0)},
     {BROKER(classic_members_await_target), FROM(4, 3, 0)},
     {BROKER(accepts_older_epochs), FROM(4, 3, 0)},
+    {BROKER(assignor.orders_by_instance_id), FROM(4, 0, 0)},
+    {BROKER(assignor.extras_go_to_first_members), RELEASE(4, 0, 0), RELEASE(4, 0, 1)},
 };
 
 static void raise_flags(void *behaviour, const Span *spans, size_t count, Release release)

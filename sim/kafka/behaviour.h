@@ -10,10 +10,15 @@ typedef struct AssignorBehaviour {
     bool has_equal_subscription_path; /* KAFKA-9987 */
     bool ignores_older_generations;   /* all claims of a member that is behind (KAFKA-14639) */
     bool voids_double_claims;         /* KAFKA-12984 */
+    bool spends_user_data;            /* reading it to compare subscriptions leaves nothing to read again */
     bool paths_share_claims;
+    bool reads_subscription_generation; /* KIP-792 */
+    bool loser_of_claim_stays_rival;    /* the next claim is weighed against the loser's, not the winner's */
+    bool gap_of_one_is_balanced;
     bool counts_upper_quota_places;
-    bool trims_by_partition_number; /* KAFKA-16277 */
-    bool checks_cooperative_result; /* and throws on stale claims (KAFKA-13406) */
+    bool trims_by_partition_number;  /* KAFKA-16277 */
+    bool checks_cooperative_result;  /* and throws on stale claims (KAFKA-13406) */
+    bool extras_go_to_first_members; /* under uniform, whoever has them now */
 } AssignorBehaviour;
 
 typedef struct ClientBehaviour {
@@ -49,6 +54,7 @@ typedef struct ClientBehaviour {
 } ClientBehaviour;
 
 typedef struct BrokerBehaviour {
+    AssignorBehaviour assignor;
     bool has_rebalance_timeout; /* KIP-62 */
     bool keeps_empty_groups;
     bool limits_first_join;         /* KAFKA-7610 */

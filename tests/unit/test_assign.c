@@ -38,8 +38,9 @@ static void set_up(TestGroup *group, const char *release_text)
     g_assert_true(release_parse(release_text, &release, NULL));
     *group = (TestGroup){.behaviour = behaviour_of_client(release)};
     clear_claims(group);
+    static const char *const names[MOST_TOPICS] = {"t0", "t1", "t2"};
     for (int topic = 0; topic < MOST_TOPICS; topic++)
-        group->extents[topic].first = topic * IDS_PER_TOPIC;
+        group->extents[topic] = (TopicExtent){.first = topic * IDS_PER_TOPIC, .name = names[topic]};
 }
 
 static void subscribe(TestGroup *group, int member, unsigned topic_bits)

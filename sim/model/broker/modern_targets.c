@@ -73,7 +73,8 @@ static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
     g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
     for (int i = 0; i < scenario->topic_count; i++)
         topics[i] = (TopicExtent){scenario->topics[i].first_partition,
-                                  traffic_partitions_at(&scenario->topics[i].traffic, group->engine->now)};
+                                  traffic_partitions_at(&scenario->topics[i].traffic, group->engine->now),
+                                  scenario->topics[i].name};
     g_autofree Subscription *claims = g_new(Subscription, group->members.length);
     g_autofree AssignMember *members = g_new(AssignMember, group->members.length);
     int count = 0;
@@ -82,8 +83,8 @@ static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
         claims[count] = (Subscription){.topics = member->facts.subscription->topics, .owned = member->target};
         members[count] = (AssignMember){member->facts.id_text, member->facts.instance_id, &claims[count]};
     }
-    const AssignorBehaviour behaviour = {.orders_by_instance_id = true, .compares_claims = true};
-    return assign(assignor, &(AssignInput){&behaviour, members, count, topics, scenario->topic_count});
+    const AssignorBehaviour *behaviour = &group->spec->behaviour.assignor;
+    return assign(assignor, &(AssignInput){behaviour, members, count, topics, scenario->topic_count});
 }
 
 static void compute_target(ModernGroup *group)

@@ -45,8 +45,8 @@ static bool assign_to_roster(const Client *client, GArray *roster)
     const Scenario *scenario = client->world->scenario;
     g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
     for (int topic = 0; topic < scenario->topic_count; topic++)
-        topics[topic] =
-            (TopicExtent){scenario->topics[topic].first_partition, metadata_partitions(client, topic)};
+        topics[topic] = (TopicExtent){scenario->topics[topic].first_partition,
+                                      metadata_partitions(client, topic), scenario->topics[topic].name};
     g_autofree AssignMember *members = g_new(AssignMember, roster->len);
     for (guint i = 0; i < roster->len; i++) {
         const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
