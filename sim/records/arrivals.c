@@ -28,24 +28,39 @@ static double mass_in(const ArrivalEpoch *epoch, double topic_mass)
     return epoch->own_mass + (topic_mass - epoch->topic_mass) * epoch->share;
 }
 
-static double mass_at(const Arrivals *arrivals, Micros time)
+static double mass_at(Arrivals *arrivals, Micros time)
 {
-    return mass_in(epoch_at(arrivals, time), traffic_mass(arrivals->traffic, time));
+    return mass_in(epoch_at(arrivals, time),
+                   traffic_mass_near(arrivals->traffic, time, &arrivals->curve_hint));
+}
+
+/* With even arrivals, how much of the partition's own mass passes before its next record. */
+static double mass_until_turn(const Traffic *traffic, const ArrivalEpoch *epoch, int partition, int size)
+{
+    if (epoch->share <= 0)
+        return 0.5;
+    /* Each keeps a beat of its own, and they start one after another. */
+    if (traffic_is_weighted(traffic))
+        return (double)partition / size;
+    /* The topic's record n goes to partition n mod size. */
+    const double next = ceil(epoch->topic_mass - LATTICE_SLACK);
+    const double own_next = next + fmod(partition - fmod(next, size) + size, size);
+    return (own_next - epoch->topic_mass) * epoch->share;
 }
 
 static ArrivalEpoch begin_epoch(const Traffic *traffic, TopicSize size, int partition,
                                 const ArrivalEpoch *previous)
 {
     ArrivalEpoch epoch = {.from = size.from, .topic_mass = traffic_mass(traffic, size.from)};
-    epoch.share = partition < size.partitions && traffic->rate > 0 ? 1.0 / size.partitions : 0;
+    const bool flows = traffic->rate > 0 || traffic_varies(traffic);
+    epoch.share = flows ? traffic_share(traffic, partition, size.partitions) : 0;
     epoch.own_mass = previous != NULL ? mass_in(previous, epoch.topic_mass) : 0;
     if (traffic->even) {
-        /* The topic's record n goes to partition n mod size. */
-        double written = previous != NULL ? ceil(epoch.own_mass - LATTICE_SLACK) : 0;
-        double next = ceil(epoch.topic_mass - LATTICE_SLACK);
-        double own_next =
-            next + fmod(partition - fmod(next, size.partitions) + size.partitions, size.partitions);
-        epoch.own_mass = written - (epoch.share > 0 ? (own_next - epoch.topic_mass) * epoch.share : 0.5);
+        const double written = previous != NULL ? ceil(epoch.own_mass - LATTICE_SLACK) : 0;
+        epoch.own_mass = written - mass_until_turn(traffic, &epoch, partition, size.partitions);
+        /* A record that falls due just as a curve stops waits until it goes on. */
+        if (traffic_varies(traffic))
+            epoch.own_mass -= 100 * LATTICE_SLACK;
     }
     return epoch;
 }
@@ -53,15 +68,13 @@ static ArrivalEpoch begin_epoch(const Traffic *traffic, TopicSize size, int part
 void arrivals_init(Arrivals *arrivals, const Traffic *traffic, int partition, RandomKey topic_key,
                    Micros horizon)
 {
-    int first_size = traffic->sizes[0].partitions;
     *arrivals = (Arrivals){.traffic = traffic,
                            .epochs = g_new(ArrivalEpoch, (size_t)traffic->size_count),
                            .epoch_count = traffic->size_count,
+                           .backlog = traffic_backlog_of(traffic, partition),
                            .horizon = horizon,
                            .known_time = -1,
                            .known_offset = -1};
-    if (partition < first_size)
-        arrivals->backlog = traffic->backlog / first_size + (partition < traffic->backlog % first_size);
     for (int i = 0; i < traffic->size_count; i++)
         arrivals->epochs[i] =
             begin_epoch(traffic, traffic->sizes[i], partition, i > 0 ? &arrivals->epochs[i - 1] : NULL);
@@ -91,13 +104,39 @@ int64_t arrivals_count(Arrivals *arrivals, Micros time)
 }
 
 /* The same comparison as arrivals_count makes, so that the two directions agree to the microsecond. */
-static bool has_arrived(const Arrivals *arrivals, double mass, Micros time)
+static bool has_arrived(Arrivals *arrivals, double mass, Micros time)
 {
     double reached = mass_at(arrivals, time);
     return arrivals->poisson != NULL ? reached >= mass : reached + LATTICE_SLACK + 1 >= mass + 1;
 }
 
-static Micros time_of_mass(const Arrivals *arrivals, double mass)
+/* The guess is seldom more than a microsecond out, but rounding can put it across a stretch without traffic.
+ */
+static Micros search_around(Arrivals *arrivals, double mass, Micros guess)
+{
+    Micros before = guess; /* not arrived by then, or -1 */
+    Micros after = guess;  /* arrived by then, or past the horizon */
+    if (has_arrived(arrivals, mass, guess)) {
+        for (Micros stride = 1;
+             (before = MAX(after - stride, -1)) >= 0 && has_arrived(arrivals, mass, before); stride *= 2)
+            after = before;
+    } else {
+        const Micros end = arrivals->horizon + 1;
+        for (Micros stride = 1;
+             (after = MIN(before + stride, end)) < end && !has_arrived(arrivals, mass, after); stride *= 2)
+            before = after;
+    }
+    while (after - before > 1) {
+        const Micros middle = before + (after - before) / 2;
+        if (has_arrived(arrivals, mass, middle))
+            after = middle;
+        else
+            before = middle;
+    }
+    return after;
+}
+
+static Micros time_of_mass(Arrivals *arrivals, double mass)
 {
     const ArrivalEpoch *epoch = &arrivals->epochs[arrivals->epoch_count - 1];
     while (epoch > arrivals->epochs && has_arrived(arrivals, mass, MAX(epoch->from - 1, 0)))
@@ -105,16 +144,9 @@ static Micros time_of_mass(const Arrivals *arrivals, double mass)
     if (epoch->share <= 0)
         return NEVER;
     double to_go = mass - epoch->own_mass - (arrivals->poisson != NULL ? 0 : LATTICE_SLACK);
-    Micros time = traffic_time_of_mass(arrivals->traffic, fmax(0, epoch->topic_mass + to_go / epoch->share));
-    time = CLAMP(time, epoch->from, arrivals->horizon + 1);
-    if (has_arrived(arrivals, mass, time)) {
-        while (time > 0 && has_arrived(arrivals, mass, time - 1))
-            time--;
-    } else {
-        do
-            time++;
-        while (time <= arrivals->horizon && !has_arrived(arrivals, mass, time));
-    }
+    const Micros guess = traffic_time_of_mass(
+        arrivals->traffic, fmax(0, epoch->topic_mass + to_go / epoch->share), &arrivals->curve_hint);
+    const Micros time = search_around(arrivals, mass, CLAMP(guess, epoch->from, arrivals->horizon + 1));
     return time <= arrivals->horizon ? time : NEVER;
 }
 
@@ -138,7 +170,17 @@ void arrivals_prefetch(const Arrivals *arrivals)
         poisson_prefetch(arrivals->poisson);
 }
 
-double arrivals_rate(const Arrivals *arrivals, Micros time)
+double arrivals_rate(Arrivals *arrivals, Micros time)
 {
-    return arrivals->traffic->rate * epoch_at(arrivals, time)->share;
+    return traffic_rate(arrivals->traffic, time, &arrivals->curve_hint) * epoch_at(arrivals, time)->share;
+}
+
+Micros arrivals_hold_until(Arrivals *arrivals, Micros time, double tolerance)
+{
+    const Traffic *traffic = arrivals->traffic;
+    const Micros growth = traffic_next_growth(traffic, time);
+    if (!traffic_varies(traffic))
+        return growth;
+    const Micros change = curve_holds_until(&traffic->curve, time, tolerance, &arrivals->curve_hint);
+    return MIN(growth, change);
 }

@@ -12,6 +12,7 @@ typedef struct Arrivals {
     PoissonProcess *poisson; /* NULL for even arrivals */
     ArrivalEpoch *epochs;
     int epoch_count;
+    int curve_hint;
     int64_t backlog;
     Micros horizon;
     Micros known_time; /* the last answer of each kind, as the same question often comes twice */
@@ -35,4 +36,7 @@ Micros arrivals_time(Arrivals *arrivals, int64_t offset);
 void arrivals_prefetch(const Arrivals *arrivals);
 
 /* The expected records a second at `time`. */
-double arrivals_rate(const Arrivals *arrivals, Micros time);
+double arrivals_rate(Arrivals *arrivals, Micros time);
+
+/* Until then, at least, that rate changes by no more than the share `tolerance`. */
+Micros arrivals_hold_until(Arrivals *arrivals, Micros time, double tolerance);

@@ -1,6 +1,9 @@
 library_sources += files(
   'arrivals.c',
+  'curve.c',
+  'curve_draft.c',
   'offset_set.c',
   'poisson.c',
+  'traffic.c',
   'work.c',
 )

@@ -1,9 +1,10 @@
 /* What is written to one topic. */
 #pragma once
 
-#include "engine/micros.h"
+#include "records/curve.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* From `from` on, the topic has this many partitions. */
 typedef struct TopicSize {
@@ -12,23 +13,57 @@ typedef struct TopicSize {
 } TopicSize;
 
 typedef struct Traffic {
-    double rate; /* records a second, over all partitions */
-    bool even;   /* evenly spaced and to the partitions in turn, rather than Poisson */
+    double rate;     /* records a second, over all partitions, unless there is a curve */
+    RateCurve curve; /* it has no pieces where the rate is constant */
+    bool even;       /* evenly spaced and to the partitions in turn, rather than Poisson */
     int64_t backlog;
     int size_count;
-    TopicSize *sizes; /* rising; the first is from time 0 */
+    TopicSize *sizes;          /* rising; the first is from time 0 */
+    const double *weight_sums; /* for each partition, of those below it, and then of all; or NULL */
+    double hot_share;          /* or else partition 0 gets this, and the others share the rest; or 0 */
 } Traffic;
 
+static inline bool traffic_varies(const Traffic *traffic)
+{
+    return traffic->curve.count > 0;
+}
+
+static inline bool traffic_is_weighted(const Traffic *traffic)
+{
+    return traffic->weight_sums != NULL || traffic->hot_share > 0;
+}
+
+/* The partition's share of the records while the topic has `size` partitions. */
+double traffic_share(const Traffic *traffic, int partition, int size);
+
+/* That of the busiest partition, once all are there. */
+double traffic_greatest_share(const Traffic *traffic);
+
+int64_t traffic_backlog_of(const Traffic *traffic, int partition);
+
 /* The expected number of records from time 0 to `time`, without the backlog. It never falls. */
+static inline double traffic_mass_near(const Traffic *traffic, Micros time, int *hint)
+{
+    return traffic_varies(traffic) ? curve_mass(&traffic->curve, time, hint)
+                                   : traffic->rate * 1e-6 * (double)time;
+}
+
 static inline double traffic_mass(const Traffic *traffic, Micros time)
 {
-    return traffic->rate * 1e-6 * (double)time;
+    return traffic_mass_near(traffic, time, &(int){0});
 }
 
 /* About when the mass is reached; NEVER if it is not. */
-static inline Micros traffic_time_of_mass(const Traffic *traffic, double mass)
+static inline Micros traffic_time_of_mass(const Traffic *traffic, double mass, int *hint)
 {
+    if (traffic_varies(traffic))
+        return curve_time_of_mass(&traffic->curve, mass, hint);
     return traffic->rate > 0 ? micros_round(mass * (double)SECOND / traffic->rate) : NEVER;
+}
+
+static inline double traffic_rate(const Traffic *traffic, Micros time, int *hint)
+{
+    return traffic_varies(traffic) ? curve_rate(&traffic->curve, time, hint) : traffic->rate;
 }
 
 static inline int traffic_partitions_at(const Traffic *traffic, Micros time)

@@ -13,7 +13,9 @@ library_sources += files(
   'read_consumers.c',
   'read_distribution.c',
   'read_events.c',
+  'read_rate.c',
   'read_topics.c',
+  'read_weights.c',
   'resolve.c',
   'scenario.c',
 )

@@ -59,10 +59,24 @@ static cJSON *scale_scalar(const char *key, const cJSON *value, double factor)
     return cJSON_CreateString(units_exact(micros_round(round(number * factor / grain) * grain)).text);
 }
 
+static cJSON *scale_curve(const cJSON *curve, double factor)
+{
+    const cJSON *scale = json_get(curve, "scale");
+    cJSON *product =
+        scale == NULL || cJSON_IsNull(scale) ? cJSON_CreateNumber(factor) : scale_scalar("", scale, factor);
+    if (product == NULL)
+        return NULL;
+    cJSON *scaled = cJSON_Duplicate(curve, true);
+    json_set(scaled, "scale", product);
+    return scaled;
+}
+
 cJSON *override_scale(const char *key, const cJSON *value, double factor)
 {
     if (is_one_of(key, (const char *const[]){"client", "version", NULL}))
         return NULL;
+    if (strcmp(key, "rate") == 0 && cJSON_IsObject(value))
+        return scale_curve(value, factor);
     if (!cJSON_IsObject(value) || json_get(value, "distribution") == NULL)
         return scale_scalar(key, value, factor);
     cJSON *scaled = cJSON_Duplicate(value, true);

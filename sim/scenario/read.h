@@ -24,6 +24,10 @@ void read_config(const Node *config, SettingSide side, Release release, void *va
 void read_topics(const Node *topics);
 int read_topic_name(const Node *node);
 
+/* `points_left` is what remains of the limit that all curves share. */
+void read_rate(const Node *node, Traffic *traffic, int *points_left);
+void read_weights(const Node *node, Traffic *traffic);
+
 /* After the events, which may add partitions. */
 void number_partitions(const Node *topics);
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const TOPIC_KEYS[] = {"partitions",   "rate",     "arrivals", "backlog",
-                                  "record_bytes", "replicas", "poison",   NULL};
+const char *const TOPIC_KEYS[] = {"partitions", "rate",   "arrivals", "backlog", "record_bytes",
+                                  "replicas",   "poison", "weights",  NULL};
 
 static int compare_topics(const void *a, const void *b)
 {
@@ -18,7 +18,7 @@ static TopicSpec *find_topic(const Scenario *scenario, const char *name)
     return bsearch(&wanted, scenario->topics, (size_t)scenario->topic_count, sizeof wanted, compare_topics);
 }
 
-static void read_topic(const Node *node, TopicSpec *topic)
+static void read_topic(const Node *node, TopicSpec *topic, int *points_left)
 {
     static const char *const arrivals[] = {"poisson", "even", NULL};
     Scenario *scenario = node->reader->scenario;
@@ -29,15 +29,12 @@ static void read_topic(const Node *node, TopicSpec *topic)
     topic->record_bytes = node_integer(MEMBER(node, "record_bytes"), DEFAULT_RECORD_BYTES, 1, INT32_MAX);
     topic->replicas = (int)node_integer(MEMBER(node, "replicas"), DEFAULT_REPLICAS, 1, LIMIT_BROKERS);
     Traffic *traffic = &topic->traffic;
-    traffic->rate = node_number(MEMBER(node, "rate"), 0, 0, LIMIT_RECORDS);
+    read_rate(MEMBER(node, "rate"), traffic, points_left);
     traffic->even = node_choice(MEMBER(node, "arrivals"), 0, arrivals) == 1;
     traffic->backlog = node_integer(MEMBER(node, "backlog"), 0, 0, (int64_t)LIMIT_RECORDS);
     traffic->size_count = 1;
     traffic->sizes = SCENARIO_NEW(scenario, TopicSize, 1);
     traffic->sizes[0].partitions = (int)node_integer(MEMBER(node, "partitions"), 1, 1, LIMIT_PARTITIONS);
-    if (traffic_mass(traffic, scenario->duration) > LIMIT_RECORDS)
-        node_refuse(MEMBER(node, "rate"), "over the duration this is past the limit of %g records",
-                    LIMIT_RECORDS);
 }
 
 void read_topics(const Node *topics)
@@ -49,8 +46,9 @@ void read_topics(const Node *topics)
     if (count == 0 || count > LIMIT_TOPICS)
         node_refuse(topics, "give at least 1 topic, and at most the limit of %d", LIMIT_TOPICS);
     scenario->topics = SCENARIO_NEW(scenario, TopicSpec, MIN(count, LIMIT_TOPICS));
+    int points_left = LIMIT_CURVE_POINTS;
     for (Node node = {0}; node_next(topics, &node);)
-        read_topic(&node, &scenario->topics[scenario->topic_count++]);
+        read_topic(&node, &scenario->topics[scenario->topic_count++], &points_left);
     qsort(scenario->topics, (size_t)scenario->topic_count, sizeof(TopicSpec), compare_topics);
 }
 
@@ -113,6 +111,9 @@ void number_partitions(const Node *topics)
             topic + 1 < scenario->topic_count && partition == scenario->topics[topic + 1].first_partition;
         scenario->topic_of_partition[partition] = topic;
     }
-    for (Node node = {0}; node_next(topics, &node);)
-        read_poison(MEMBER(&node, "poison"), find_topic(scenario, node.key));
+    for (Node node = {0}; node_next(topics, &node);) {
+        TopicSpec *topic = find_topic(scenario, node.key);
+        read_weights(MEMBER(&node, "weights"), &topic->traffic);
+        read_poison(MEMBER(&node, "poison"), topic);
+    }
 }

@@ -9,6 +9,10 @@ enum {
     LIMIT_BROKERS = 100,
     LIMIT_TOPICS = 10000,
     LIMIT_TOPIC_GROWTHS = 20,
+    LIMIT_CURVE_POINTS = 1000000, /* of all topics, with repeats written out */
+    LIMIT_CSV_ROWS = 50000,       /* of all topics: written into a scenario, they must fit its file */
+    LIMIT_CSV_BYTES = 16 << 20,
+    LIMIT_BURSTS = 100,
     LIMIT_GROUPS = 1000,
     LIMIT_CONSUMERS = 50000,
     LIMIT_PARTITIONS = 1000000, /* also summed over the groups that read them */

@@ -75,10 +75,11 @@ static bool is_overloaded(const Scenario *scenario, const PartitionList *held, i
     double records = 0;
     bool even = true;
     for (int i = 0; i < partition_list_count(held); i++) {
-        const Traffic *traffic = &scenario_topic_of(scenario, held->ids[i])->traffic;
+        const TopicSpec *topic = scenario_topic_of(scenario, held->ids[i]);
+        const Traffic *traffic = &topic->traffic;
         records +=
-            (traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, scenario->duration - span)) /
-            traffic_most_partitions(traffic);
+            (traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, scenario->duration - span)) *
+            traffic_share(traffic, held->ids[i] - topic->first_partition, traffic_most_partitions(traffic));
         even &= traffic->even;
     }
     const ConsumerSpec *spec = final_spec(scenario, consumer);

@@ -14,11 +14,16 @@ typedef struct Steadiness {
     double load;
     double burstiness; /* 1 for work no more varied than an exponential's */
     Micros usual_wait;
+    bool varies;      /* some partition's rate follows a curve */
+    double tolerance; /* and then counts as the same while it changes by less than this share */
 } Steadiness;
 
 typedef struct Regime {
     Steadiness like;
+    int64_t full_budget;
     int64_t budget; /* records to sample */
+    double skipped;
+    double skipped_for_full_budget;
     int64_t sampled;
     double away_us; /* the lengths of the sample's batches, and their squares, summed */
     double away_squared_us2;
@@ -33,7 +38,12 @@ void regimes_init(Regimes *regimes);
 void regimes_clear(Regimes *regimes);
 
 /* The number of a regime that is close enough, made if need be; NO_REGIME when there are too many. */
-int regimes_find(Regimes *regimes, const Steadiness *steadiness);
+int regimes_find(Regimes *regimes, const Steadiness *steadiness, const Scenario *scenario);
+
+/* For a curve. `cycles` is how many records arrive during one fetch and one record's work. */
+double regimes_tolerance(double load, double cycles);
+
+void regime_note_skipped(Regime *regime, int64_t records);
 
 static inline Regime *regimes_get(const Regimes *regimes, int number)
 {

@@ -37,9 +37,6 @@ void skipping_settle(App *app)
     if (skipping->pace != PACE_SKIPPING)
         return;
     client_settle(app->client);
-    /* Another consumer's window may have been cut short. */
-    if (regime_needs_sample(regime_of(app)))
-        timer_set_by(app->world->engine, &skipping->end, world_now(app->world));
     for (int i = 0; i < client_partition_count(app->client); i++) {
         const PartitionOffset position = client_position(app->client, i);
         if (position.offset > skipping->reported[i])
@@ -47,8 +44,12 @@ void skipping_settle(App *app)
                                             .partition = position.partition,
                                             .range = {skipping->reported[i], position.offset},
                                             .last_end = world_now(app->world)});
+        regime_note_skipped(regime_of(app), position.offset - skipping->reported[i]);
         skipping->reported[i] = position.offset;
     }
+    /* Another consumer's window may have been cut short, or the budget may have grown. */
+    if (regime_needs_sample(regime_of(app)))
+        timer_set_by(app->world->engine, &skipping->end, world_now(app->world));
 }
 
 static void note_skipped_as_started(App *app)
@@ -106,7 +107,7 @@ void skipping_heed_next_fault(App *app)
 }
 
 /* When something that this consumer must play comes: a fault, a slow record or a change of traffic. */
-static Micros steady_until(App *app)
+static Micros steady_until(App *app, const Steadiness *steadiness)
 {
     const Micros now = world_now(app->world);
     Micros until = end_before_next_fault(app);
@@ -117,7 +118,7 @@ static Micros steady_until(App *app)
             attempts_first_work(&app->process->fleet->attempts, app_reading(app, position.partition));
         const int64_t unusual = work_next_unusual(work, (OffsetRange){position.offset, INT64_MAX});
         const Micros unusual_at = unusual < INT64_MAX ? arrivals_time(log, unusual) : NEVER;
-        const Micros change_at = traffic_next_growth(log->traffic, now);
+        const Micros change_at = arrivals_hold_until(log, now, steadiness->tolerance);
         until = MIN(until, MIN(unusual_at, change_at));
     }
     return until;
@@ -140,7 +141,7 @@ static void open_window(App *app, Micros until)
     Skipping *skipping = &app->skipping;
     Regime *regime = regime_of(app);
     skipping->pace = PACE_SAMPLING;
-    skipping->window_records = regime->budget / WINDOWS_PER_BUDGET + 1;
+    skipping->window_records = regime->full_budget / WINDOWS_PER_BUDGET + 1;
     regime->promised += skipping->window_records;
     const Micros length = micros_round((double)skipping->window_records / regime->like.rate * (double)SECOND);
     timer_set(app->world->engine, &skipping->end, MIN(until, world_now(app->world) + length + 1));
@@ -177,9 +178,13 @@ void skipping_consider(App *app)
     if (wait > steadiness.usual_wait || wait_before > steadiness.usual_wait ||
         wait_before > wait + steadiness.usual_wait / 8)
         return;
-    const Micros until = steady_until(app);
-    skipping->regime = regimes_find(&app->process->fleet->regimes, &steadiness);
-    if (until < now + 2 * steadiness.usual_wait || skipping->regime == NO_REGIME)
+    const Micros until = steady_until(app, &steadiness);
+    const bool is_brief = until < now + 2 * steadiness.usual_wait;
+    /* A steep curve would use up the regimes in passing. */
+    if (is_brief && steadiness.varies)
+        return;
+    skipping->regime = regimes_find(&app->process->fleet->regimes, &steadiness, app->world->scenario);
+    if (is_brief || skipping->regime == NO_REGIME)
         return;
     if (regime_needs_sample(regime_of(app)))
         open_window(app, until);

@@ -71,8 +71,9 @@ static double survey_partitions(const App *app, Steadiness *steadiness)
         steadiness->rate += rate;
         bytes += rate * (double)topic->record_bytes;
         busiest = fmax(busiest, rate * (double)topic->record_bytes);
+        steadiness->varies |= traffic_varies(&topic->traffic);
         if (topic->traffic.even)
-            steadiness->pattern = partition - first;
+            steadiness->pattern = traffic_is_weighted(&topic->traffic) ? -1 - partition : partition - first;
     }
     return fetch_load(app, bytes, busiest);
 }
@@ -103,6 +104,7 @@ bool steadiness_assess(const App *app, Steadiness *steadiness)
     const double cycle_us = 4 * (double)app->process->link.latency + overhead_us + work_us * (1 + variation);
     const Micros gathering = spec->settings.fetch_min_bytes > 1 ? spec->settings.fetch_max_wait : 0;
     steadiness->burstiness = fmax(1, (1 + variation) / 2);
+    steadiness->tolerance = regimes_tolerance(steadiness->load, rate_per_us * (cycle_us + (double)gathering));
     steadiness->usual_wait =
         micros_round(4 * cycle_us / (1 - steadiness->load)) + 2 * gathering + MILLISECOND;
     return steadiness->usual_wait <= LONGEST_USUAL_WAIT && 8 * steadiness->usual_wait < time_allowed(app);

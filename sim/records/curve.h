@@ -1,0 +1,47 @@
+/* A rate that changes with time, as straight pieces with jumps between them. Every kind of curve that a
+ * scenario can name becomes one of these. */
+#pragma once
+
+#include "engine/micros.h"
+
+typedef struct CurvePiece {
+    Micros from;
+    double rate;  /* records a second, at `from` */
+    double slope; /* its change in a microsecond */
+    double mass;  /* the expected records before `from` */
+} CurvePiece;
+
+/* The first piece is from time 0. The last is level, and has no end. */
+typedef struct RateCurve {
+    int count;
+    CurvePiece *pieces;
+} RateCurve;
+
+static inline double curve_piece_rate(const CurvePiece *piece, Micros time)
+{
+    const double rate = piece->rate + piece->slope * (double)(time - piece->from);
+    return rate > 0 ? rate : 0;
+}
+
+/* The number of the piece that holds `time`. Here and below, `hint` is any piece's number: a good one saves
+ * the search, and none changes an answer. */
+int curve_find(const RateCurve *curve, Micros time, int hint);
+
+double curve_rate(const RateCurve *curve, Micros time, int *hint);
+
+/* The integral of the rate from time 0. Rounding never makes it fall. */
+double curve_mass(const RateCurve *curve, Micros time, int *hint);
+
+/* About when the mass is first reached; NEVER if it is not. */
+Micros curve_time_of_mass(const RateCurve *curve, double mass, int *hint);
+
+/* Until then, at least, the rate differs from that at `time` by no more than the share `tolerance`. */
+Micros curve_holds_until(const RateCurve *curve, Micros time, double tolerance, int *hint);
+
+/* The part of the curve, before its last piece, in which the rate is above some level. */
+typedef struct CurveExcess {
+    Micros length;
+    double mass;
+} CurveExcess;
+
+CurveExcess curve_above(const RateCurve *curve, double level);
