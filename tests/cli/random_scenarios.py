@@ -107,7 +107,34 @@ def faults(rng, count, seconds, brokers, number):
     return events
 
 
-def random_scenario(seed, records, most_faults):
+def curve(rng, rate, seconds):
+    """Its mean is near `rate`, and its peaks may well be more than the consumers can take."""
+    times = [0, *sorted(rng.sample(range(1, seconds), rng.randint(1, 6)))]
+    points = [[f"{time}s", round(rate * rng.choice([0, 0.3, 0.6, 1, 1, 1.3, 1.8]), 2)] for time in times]
+    points[0][1] = rate
+    cycle = {
+        "low": rate * rng.choice([0, 0.5]),
+        "high": 1.5 * rate,
+        "period": f"{seconds // rng.randint(1, 3)}s",
+    }
+    shape = rng.choice([{"steps": points}, {"points": points}, {"daily": cycle}])
+    burst = {"at": f"{rng.randrange(seconds)}s", "for": f"{rng.randint(1, 20)}s"}
+    burst |= rng.choice([{"factor": 4}, {"add": 2 * rate, "every": "150s"}])
+    return rng.choice([shape, shape | {"bursts": [burst]}, {"base": rate, "bursts": [burst]}])
+
+
+def vary_traffic(rng, scenario, seconds, chance):
+    for name, topic in scenario["topics"].items():
+        grown = [event["partitions"] for event in scenario["events"] if event.get("topic") == name]
+        listed = [1] + [rng.choice([0, 1, 1, 2]) for _ in range(max([topic["partitions"], *grown]) - 1)]
+        if rng.random() < chance:
+            topic["rate"] = curve(rng, topic["rate"], seconds)
+        if rng.random() < chance / 2:
+            topic["weights"] = rng.choice([listed, {"zipf": rng.choice([0.3, 1.1])}, {"hot": 0.4}])
+    return scenario
+
+
+def random_scenario(seed, records, most_faults, curves=0.4):
     rng = random.Random(seed)
     seconds, count, brokers = rng.choice([200, 400, 600]), rng.randint(1, 5), rng.choice([1, 3])
     rate = records / seconds * rng.uniform(0.4, 1)
@@ -129,7 +156,7 @@ def random_scenario(seed, records, most_faults):
     for event in events:
         if event["do"] == "start" and "group.protocol" in entry["config"] and rng.random() < 0.4:
             event["set"] = {"config": {"group.protocol": None, "group.remote.assignor": None}}
-    return {
+    scenario = {
         "duration": f"{seconds}s",
         "warmup": rng.choice([0, "60s"]),
         "cluster": {"brokers": brokers, "latency": rng.choice(["0ms", "250us", "1ms", "3ms"])},
@@ -137,3 +164,4 @@ def random_scenario(seed, records, most_faults):
         "consumers": {"app": entry},
         "events": events,
     }
+    return vary_traffic(random.Random(f"traffic {seed}"), scenario, seconds, curves)

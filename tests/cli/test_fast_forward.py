@@ -58,10 +58,29 @@ class Agreement(ProgramTest):
         skipped = []
         for seed in range(RANDOM_SCENARIOS):
             with self.subTest(seed=seed):
-                skipped.append(self.check_agreement(random_scenario(seed, records=250_000, most_faults=4)))
+                skipped.append(
+                    self.check_agreement(random_scenario(seed, records=250_000, most_faults=4, curves=0))
+                )
         self.assertGreater(
             statistics.median(skipped), 0.5, "the comparison means little unless records are skipped"
         )
+
+    def test_random_curves_and_weights(self):
+        skipped = []
+        for seed in range(RANDOM_SCENARIOS // 4):
+            with self.subTest(seed=seed):
+                scenario = random_scenario(1000 + seed, records=200_000, most_faults=2, curves=1)
+                skipped.append(self.check_agreement(scenario))
+        self.assertGreater(max(skipped), 0.5)
+
+    def test_a_cycle_that_crosses_full_load_and_falls_back(self):
+        scenario = {
+            "duration": "30m",
+            "warmup": "10s",
+            "topics": {"t": {"partitions": 4, "rate": {"daily": {"low": 0, "high": 420, "period": "20m"}}}},
+            "consumers": {"app": {"count": 4, "processing": "10ms"}},
+        }
+        self.assertGreater(self.check_agreement(scenario), 0.1)
 
     def test_asynchronous_commits_that_queue_up_are_played(self):
         scenario = {
