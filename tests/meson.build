@@ -9,5 +9,6 @@ program_environment = {
 subdir('unit')
 subdir('cli')
 subdir('studies')
+subdir('conformance')
 
 test('protocol', python, args: ['-B', files('protocol/test_traces.py')], env: program_environment, depends: rebalsim)

@@ -1,0 +1,1 @@
+list_records = executable('list-records', 'programs/records.c', dependencies: simulator)
