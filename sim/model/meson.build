@@ -36,5 +36,10 @@ library_sources += files(
   'client/rebalance.c',
   'model.c',
   'network.c',
+  'ops/autoscaler.c',
+  'ops/faults.c',
+  'ops/pod.c',
+  'ops/rollout.c',
   'ops/script.c',
+  'ops/workload.c',
 )

@@ -12,7 +12,13 @@ struct Model {
 Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact)
 {
     Model *model = g_new(Model, 1);
-    model->world = (World){engine, scenario, logs, sink, exact, g_string_chunk_new(1024)};
+    model->world = (World){engine,
+                           scenario,
+                           logs,
+                           sink,
+                           exact,
+                           g_string_chunk_new(1024),
+                           g_new0(const char *, (size_t)scenario->process_count)};
     model->cluster = cluster_new(&model->world);
     fleet_init(&model->fleet, model->cluster);
     script_init(&model->script, &model->fleet);
@@ -26,6 +32,7 @@ void model_free(Model *model)
     fleet_clear(&model->fleet);
     cluster_free(model->cluster);
     g_string_chunk_free(model->world.names);
+    g_free((void *)model->world.pod_names);
     g_free(model);
 }
 

@@ -12,7 +12,8 @@ typedef struct World {
     Arrivals *logs; /* by partition id */
     TraceSink sink;
     bool exact;
-    GStringChunk *names; /* client and instance ids, which outlive their clients */
+    GStringChunk *names;    /* client and instance ids, which outlive their clients */
+    const char **pod_names; /* by process; NULL where it is the replica's */
 } World;
 
 static inline Micros world_now(const World *world)
@@ -23,6 +24,14 @@ static inline Micros world_now(const World *world)
 static inline RandomKey world_key(const World *world, const char *entity, const char *purpose)
 {
     return random_key(world->engine->seed, entity, purpose);
+}
+
+/* A setting's text for the consumer's present process. It lasts as long as the run. NULL stays NULL. */
+static inline const char *world_expand(const World *world, const char *text, int consumer)
+{
+    g_autofree char *expanded = scenario_expand_in_pod(
+        world->scenario, text, consumer, world->pod_names[world->scenario->consumers[consumer].process]);
+    return expanded != NULL ? g_string_chunk_insert_const(world->names, expanded) : NULL;
 }
 
 static inline void world_trace(const World *world, TraceEvent *event)

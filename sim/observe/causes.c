@@ -43,7 +43,8 @@ static Incident incident_of(const Observer *observer, const TraceEvent *event)
                       .at = is_busy ? event->since : event->at,
                       .length = is_busy ? NEVER : event->length,
                       .records = event->count,
-                      .idle_before_s = observer->groups[event->group].idle_s};
+                      .idle_before_s = observer->groups[event->group].idle_s,
+                      .operation = observer->consumers[event->consumer].operation};
 }
 
 static void note_departure(Observer *observer, const TraceEvent *event)

@@ -20,18 +20,15 @@ static void charge_idle(Observer *observer, int group_number, double up_to_s)
     group->idle_costed_s = MAX(group->idle_costed_s, up_to_s);
 }
 
-/* An episode is charged from its root cause on, until every partition is held again or the next one takes
- * over. */
+/* An episode is charged from when every partition was last held, or from its root cause if it takes over from
+ * another; and until all are held again or the next one takes over. */
 static int open_episode(Observer *observer, const TraceEvent *event, Episode episode)
 {
     GroupView *group = &observer->groups[event->group];
     GArray *episodes = observer->result->episodes;
     const Incident *root = &episode.departure.root;
-    const bool is_first = group->assignment_serial == 0 || episode.reason == JOIN_METADATA_CHANGED;
-    charge_idle(observer, event->group,
-                root->known                        ? root->idle_before_s
-                : is_first && !group->costing_idle ? 0
-                                                   : group->idle_s);
+    if (group->costing_idle)
+        charge_idle(observer, event->group, root->known ? root->idle_before_s : group->idle_s);
     group->costing_idle = true;
     if (episodes->len == MOST_EPISODES) {
         observer->result->episodes_omitted++;
@@ -42,6 +39,7 @@ static int open_episode(Observer *observer, const TraceEvent *event, Episode epi
     episode.began = event->at;
     episode.joined_at = episode.ended = NEVER;
     episode.awaited = TRACE_NOBODY;
+    episode.operation = operations_find_cause(observer, &episode, episodes_latest(observer, event->group));
     g_array_append_val(episodes, episode);
     return group->latest = (int)episodes->len - 1;
 }
@@ -62,6 +60,8 @@ static Episode set_off_by(const Observer *observer, const TraceEvent *event, Epi
 static void stop_rebalance_clock(Observer *observer, GroupView *group, Micros now)
 {
     const double length_s = micros_to_seconds(now - MAX(group->rebalance_began, observer->counted_from));
+    if (group->rebalancing && group->rebalance != NO_EPISODE)
+        episode_at(observer, group->rebalance)->rebalancing = now - group->rebalance_began;
     if (group->rebalancing) {
         observer->metrics[METRIC_REBALANCE_TOTAL_S] += length_s;
         observer_raise(observer, METRIC_REBALANCE_MAX_S, length_s);
@@ -173,7 +173,7 @@ void episodes_event(Observer *observer, const TraceEvent *event)
                     event->at);
         group->latest = rebalance;
     }
-    if (group->costing_idle && !group->rebalancing && group->unowned == 0) {
+    if (!group->rebalancing && group->unowned == 0) {
         charge_idle(observer, event->group, group->idle_s);
         group->costing_idle = false;
     }

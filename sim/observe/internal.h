@@ -76,7 +76,18 @@ typedef struct ConsumerView {
     Incident cut;
     Incident away;
     Departure departure;
+    /* operations.c */
+    int operation; /* from its pod's creation until its first assignment, and from its deletion */
+    bool is_deleted;
+    bool exists;
 } ConsumerView;
+
+/* operations.c */
+typedef struct EntryView {
+    int size;
+    int deploy; /* the latest of each */
+    int scaling;
+} EntryView;
 
 typedef struct GroupView {
     int unowned;
@@ -110,6 +121,9 @@ struct Observer {
     LaneOwners *owners;
     ConsumerView *consumers;
     GroupView *groups;
+    EntryView *entries;
+    int pods;
+    Micros pods_counted_until;
     Incident broker_fault;
     int faulty_broker;
 };
@@ -152,6 +166,14 @@ void causes_event(Observer *observer, const TraceEvent *event);
 
 /* What kept the consumer from acting between `from` and `now`, if anything did. */
 Incident causes_find_incident(const Observer *observer, int consumer, Micros from, Micros now);
+
+void operations_init(Observer *observer);
+void operations_event(Observer *observer, const TraceEvent *event);
+void operations_count_until(Observer *observer, Micros now);
+void operations_finish(Observer *observer);
+
+/* The operation that set the episode off, or NO_OPERATION. `previous` is its group's, or NULL. */
+int operations_find_cause(const Observer *observer, const Episode *episode, const Episode *previous);
 
 void episodes_event(Observer *observer, const TraceEvent *event);
 void episodes_end_warmup(Observer *observer);

@@ -4,6 +4,7 @@ library_sources += files(
   'lag.c',
   'ledger.c',
   'observer.c',
+  'operations.c',
   'ownership.c',
   'timeline.c',
 )

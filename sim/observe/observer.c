@@ -9,6 +9,7 @@ static RunResult *new_result(const Scenario *scenario, bool with_timeline)
 {
     RunResult *result = g_new0(RunResult, 1);
     result->episodes = g_array_new(FALSE, FALSE, sizeof(Episode));
+    result->operations = g_array_new(FALSE, FALSE, sizeof(Operation));
     result->series = g_array_new(FALSE, FALSE, sizeof(SeriesPoint));
     result->final_assignment = partition_lists_new();
     result->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -19,6 +20,7 @@ static RunResult *new_result(const Scenario *scenario, bool with_timeline)
 void run_result_free(RunResult *result)
 {
     g_array_unref(result->episodes);
+    g_array_unref(result->operations);
     g_array_unref(result->series);
     g_ptr_array_unref(result->final_assignment);
     g_ptr_array_unref(result->warnings);
@@ -57,6 +59,7 @@ Observer *observer_new(const Scenario *scenario, Arrivals *logs, bool with_timel
     ledger_init(observer);
     lag_init(observer);
     ownership_init(observer);
+    operations_init(observer);
     return observer;
 }
 
@@ -74,7 +77,10 @@ static void warn_of_skipped_event(Observer *observer, const TraceEvent *event)
     if (observer->result->warnings->len < MOST_EPISODES)
         g_ptr_array_add(observer->result->warnings,
                         g_strdup_printf("%s: skipped: %s is %s at %s", place, who,
-                                        running ? "running" : "not running", units_exact(event->at).text));
+                                        running                        ? "running"
+                                        : event->cause == CAUSE_NO_POD ? "without a started pod"
+                                                                       : "not running",
+                                        units_exact(event->at).text));
 }
 
 static void count_event(Observer *observer, const TraceEvent *event)
@@ -103,6 +109,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
     }
     count_event(observer, event);
     ownership_event(observer, event);
+    operations_event(observer, event);
     causes_event(observer, event);
     episodes_event(observer, event);
 }
@@ -134,7 +141,7 @@ bool observer_wants_sample(const Observer *observer)
 
 void observer_sample(Observer *observer, Micros now, bool for_series)
 {
-    SeriesPoint point = {.at = now, .processed = observer->ledger.processed};
+    SeriesPoint point = {.at = now, .processed = observer->ledger.processed, .pods = observer->pods};
     lag_sample(observer, &point);
     point.unprocessed = point.produced - observer->ledger.distinct;
     for (int group = 0; group < observer->scenario->group_count; group++) {
@@ -152,6 +159,7 @@ void observer_end_warmup(Observer *observer)
     const int still_doubled = ownership_end_warmup(observer);
     ledger_end_warmup(observer);
     episodes_end_warmup(observer);
+    operations_count_until(observer, observer->counted_from);
     memset(result->metrics, 0, sizeof result->metrics);
     memset(result->errors, 0, sizeof result->errors);
     memset(result->commit_failures, 0, sizeof result->commit_failures);
@@ -164,11 +172,12 @@ RunResult *observer_finish(Observer *observer)
     RunResult *result = observer->result;
     ownership_finish(observer);
     episodes_finish(observer);
+    operations_finish(observer);
     lag_finish(observer);
     ledger_finish(observer);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const bool is_latency = metric >= METRIC_LATENCY_P50_S && metric <= METRIC_LATENCY_MAX_S;
-        if (metric_is_seconds(metric))
+        if (metric_is_seconds(metric) || metric == METRIC_CONSUMER_HOURS)
             result->metrics[metric] = round(result->metrics[metric] * SECOND) / SECOND;
         if (!is_latency || isnan(result->metrics[metric]))
             result->judged[metric] = result->metrics[metric];

@@ -5,6 +5,9 @@
 #include "scenario/scenario.h"
 #include "trace/trace.h"
 
+/* Operations are numbered from 1. */
+enum { NO_OPERATION = 0 };
+
 /* Something that kept a consumer from its duties. */
 typedef struct Incident {
     bool known;
@@ -15,6 +18,7 @@ typedef struct Incident {
     Micros length; /* as far as it is known */
     int64_t records;
     double idle_before_s; /* its group's idle partition-seconds up to then */
+    int operation;        /* the one that was bringing or removing its pod */
 } Incident;
 
 /* How a member came to be out of its group. */
@@ -48,7 +52,9 @@ typedef struct Episode {
     int new_broker;
     Micros began;
     Micros joined_at;
-    Micros ended; /* NEVER if the next one began first, or the run ended */
+    Micros ended;       /* NEVER if the next one began first, or the run ended */
+    Micros rebalancing; /* for how long, ended or not */
+    int operation;      /* the one that set it off */
     int generation;
     int members;
     Assignor assignor;
@@ -65,6 +71,26 @@ typedef struct Episode {
     double repeats; /* other than by a second owner */
 } Episode;
 
+/* A deploy or a change of size, with the sums of the episodes that it set off. */
+typedef struct Operation {
+    bool is_deploy;
+    int entry;
+    Micros began;
+    Micros rolled_out; /* NEVER if the next deploy or the end of the run came first */
+    Micros settled;    /* the end of its last episode */
+    int from;          /* pods */
+    int to;
+    int64_t lag; /* that the autoscaler acted on; negative for an event */
+    int killed;
+    int episodes;
+    int rebalances;
+    Micros rebalancing;
+    Episode longest; /* of those that an incident held up */
+    int moved;
+    double idle_s;
+    double repeats;
+} Operation;
+
 typedef struct SeriesPoint {
     Micros at;
     int64_t produced;
@@ -73,6 +99,7 @@ typedef struct SeriesPoint {
     int64_t lag;
     int unowned;
     int overlapping;
+    int pods;
 } SeriesPoint;
 
 enum { MOST_EPISODES = 10000 };
@@ -92,6 +119,7 @@ typedef struct RunResult {
     Micros stalled_at_end; /* the longest that a partition with lag has gone without a commit */
     GArray *episodes;      /* from the end of the warm-up; the first MOST_EPISODES */
     int64_t episodes_omitted;
+    GArray *operations;                   /* from time 0; the first MOST_EPISODES */
     int64_t errors[ERROR_COUNT];          /* that clients recovered from */
     int64_t commit_failures[ERROR_COUNT]; /* by exception */
     GPtrArray *final_assignment;          /* a PartitionList for each consumer; NULL unless it runs */
@@ -107,4 +135,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunResult, run_result_free)
 static inline bool episode_is_rebalance(const Episode *episode)
 {
     return episode->kind == EPISODE_REBALANCE && episode->joined_at != NEVER;
+}
+
+/* Whether any of it lies after the warm-up. */
+static inline bool operation_counts(const Scenario *scenario, const Operation *operation)
+{
+    return operation->began >= scenario->warmup || operation->episodes > 0;
+}
+
+/* NEVER for a deploy that was not rolled out. */
+static inline Micros operation_end(const Operation *operation)
+{
+    return MAX(operation->rolled_out, operation->settled);
 }

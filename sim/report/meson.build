@@ -20,6 +20,7 @@ library_sources += files(
   'story_causes.c',
   'story_episodes.c',
   'story_errors.c',
+  'story_operations.c',
   'story_verdict.c',
   'summary.c',
   'sweep_plot.c',

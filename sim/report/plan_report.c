@@ -88,7 +88,7 @@ static void tell_why_nothing_passes(Page *page, const Plan *plan, const View *vi
     tell_trial(page, plan, view, "At the nearest miss,", plan_nearest_miss(plan, plan->trials));
     for (int target = 0; target < view->criteria.target_count && view->criteria.target_count > 1; target++)
         tell_where_met(page, plan, view, target);
-    if (plan->one_down != NULL && scenario->consumer_count >= scenario->lane_count)
+    if (plan->one_down != NULL && plan_entry(plan)->count * plan_entry(plan)->threads >= scenario->lane_count)
         page_say(page, "There are %s, and consumers beyond that many stand idle.",
                  prose_count(scenario->lane_count, "partition").text);
     if (scenario->warmup == 0)

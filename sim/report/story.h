@@ -14,7 +14,26 @@ void story_append_verdict(GString *out, const Scenario *scenario, const RunResul
 char *story_cause(const Scenario *scenario, const Episode *episode);
 char *story_wait(const Scenario *scenario, const Episode *episode);
 
+/* A paragraph of "What happened", which may stand for several like things. */
+typedef struct Passage {
+    Micros at;
+    guint order; /* among those of one moment */
+    int count;
+    double weight; /* the heaviest are told */
+    GString *text;
+} Passage;
+
+typedef struct Toll {
+    double idle_s;
+    double repeats;
+    double moved;
+} Toll;
+
+/* story_operations.c: adds a passage for each deploy and change of size. */
+void story_add_operations(GArray *passages, const Scenario *scenario, const RunResult *result);
+
 /* story_episodes.c */
+void story_append_toll(GString *text, Toll toll, int count);
 void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result);
 
 /* story_errors.c */

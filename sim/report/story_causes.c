@@ -32,7 +32,8 @@ static char *describe_incident(const Scenario *scenario, const Incident *inciden
     case TRACE_NETWORK_SLOW:
         return g_strdup_printf("had a slow network from %s", at.text);
     case TRACE_CRASHED:
-        return g_strdup_printf("crashed at %s", at.text);
+        return g_strdup_printf("%s at %s", incident->cause == CAUSE_KILLED ? "was killed" : "crashed",
+                               at.text);
     case TRACE_STOPPING:
         return g_strdup_printf("was stopped at %s", at.text);
     case TRACE_FATAL:

@@ -2,13 +2,13 @@
 #include "report/prose.h"
 #include "report/story.h"
 
-enum { MOST_UNFOLDED = 7, MOST_FOLDS = 8, LEAD_WIDTH = 10 };
+#include <math.h>
+
+enum { MOST_UNFOLDED = 7, MOST_PASSAGES = 8, LEAD_WIDTH = 10 };
 
 typedef struct Fold {
     const Episode *first;
-    double idle_s;
-    double repeats;
-    double moved;
+    Toll toll;
     int count;
     Micros last_began;
     Micros longest;
@@ -32,12 +32,23 @@ static Micros length_of(const Episode *episode)
     return (episode->ended != NEVER ? episode->ended : episode->joined_at) - episode->began;
 }
 
+/* The others are part of a deploy or a change of size. */
+static bool is_told(const Episode *episode)
+{
+    return episode->operation == NO_OPERATION || episode->doubled > 0;
+}
+
 static GArray *fold_episodes(const GArray *episodes)
 {
     GArray *folds = g_array_new(FALSE, FALSE, sizeof(Fold));
+    guint told = 0;
+    for (guint i = 0; i < episodes->len; i++)
+        told += is_told(&g_array_index(episodes, Episode, i));
     for (guint i = 0; i < episodes->len; i++) {
         const Episode *episode = &g_array_index(episodes, Episode, i);
-        guint place = episodes->len > MOST_UNFOLDED ? 0 : folds->len;
+        if (!is_told(episode))
+            continue;
+        guint place = told > MOST_UNFOLDED ? 0 : folds->len;
         while (place < folds->len && !are_alike(g_array_index(folds, Fold, place).first, episode))
             place++;
         if (place == folds->len)
@@ -46,9 +57,9 @@ static GArray *fold_episodes(const GArray *episodes)
         fold->count++;
         fold->last_began = episode->began;
         fold->longest = MAX(fold->longest, length_of(episode));
-        fold->idle_s += episode->idle_s;
-        fold->repeats += episode->repeats;
-        fold->moved += episode->moved;
+        fold->toll.idle_s += episode->idle_s;
+        fold->toll.repeats += episode->repeats;
+        fold->toll.moved += episode->moved;
     }
     return folds;
 }
@@ -83,8 +94,32 @@ static void append_outcome(GString *text, const Scenario *scenario, const Fold *
     }
 }
 
-static void append_cost(GString *text, const Scenario *scenario, const Fold *fold)
+void story_append_toll(GString *text, Toll toll, int count)
 {
+    const char *separator = count > 1 ? " Together: " : " Cost: ";
+    const gsize length = text->len;
+    if (toll.idle_s >= 0.05) {
+        g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(toll.idle_s).text);
+        separator = ", ";
+    }
+    if (toll.repeats > 0) {
+        g_string_append_printf(text, "%s%s repeated", separator, prose_count(toll.repeats, "record").text);
+        separator = ", ";
+    }
+    if (toll.moved > 0)
+        g_string_append_printf(text, "%s%s moved", separator, prose_count(toll.moved, "partition").text);
+    if (text->len > length)
+        g_string_append_c(text, '.');
+}
+
+static GString *tell_fold(const Scenario *scenario, const Fold *fold)
+{
+    g_autofree char *cause = story_cause(scenario, fold->first);
+    GString *text = g_string_new("");
+    if (scenario->group_count > 1)
+        g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
+    g_string_append_printf(text, "%s.", cause);
+    append_outcome(text, scenario, fold);
     if (fold->count > 1) {
         g_string_append_printf(text, " %s like this, the last at %s", units_count(fold->count).text,
                                prose_moment(fold->last_began, scenario->duration).text);
@@ -92,66 +127,63 @@ static void append_cost(GString *text, const Scenario *scenario, const Fold *fol
             g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);
         g_string_append_c(text, '.');
     }
-    const char *separator = fold->count > 1 ? " Together: " : " Cost: ";
-    const gsize length = text->len;
-    if (fold->idle_s >= 0.05) {
-        g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(fold->idle_s).text);
-        separator = ", ";
-    }
-    if (fold->repeats > 0) {
-        g_string_append_printf(text, "%s%s repeated", separator, prose_count(fold->repeats, "record").text);
-        separator = ", ";
-    }
-    if (fold->moved > 0)
-        g_string_append_printf(text, "%s%s moved", separator, prose_count(fold->moved, "partition").text);
-    if (text->len > length)
-        g_string_append_c(text, '.');
-}
-
-static void append_fold(GString *out, const Scenario *scenario, const Fold *fold)
-{
-    g_autofree char *lead =
-        g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(fold->first->began, scenario->duration).text);
-    g_autofree char *cause = story_cause(scenario, fold->first);
-    g_autoptr(GString) text = g_string_new("");
-    if (scenario->group_count > 1)
-        g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
-    g_string_append_printf(text, "%s.", cause);
-    append_outcome(text, scenario, fold);
-    append_cost(text, scenario, fold);
-    prose_wrap(out, lead, text->str);
+    story_append_toll(text, fold->toll, fold->count);
+    return text;
 }
 
 /* A double assignment is always told; after that, what cost most. */
+static void add_episodes(GArray *passages, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GArray) folds = fold_episodes(result->episodes);
+    for (guint i = 0; i < folds->len; i++) {
+        const Fold *fold = &g_array_index(folds, Fold, i);
+        const Passage passage = {fold->first->began, passages->len, fold->count,
+                                 fold->first->doubled > 0 ? HUGE_VAL : fold->toll.idle_s,
+                                 tell_fold(scenario, fold)};
+        g_array_append_val(passages, passage);
+    }
+}
+
 static int compare_weights(const void *a, const void *b)
 {
-    const Fold *left = a;
-    const Fold *right = b;
-    if ((left->first->doubled > 0) != (right->first->doubled > 0))
-        return left->first->doubled > 0 ? -1 : 1;
-    return (left->idle_s < right->idle_s) - (left->idle_s > right->idle_s);
+    const Passage *left = a;
+    const Passage *right = b;
+    return (left->weight < right->weight) - (left->weight > right->weight);
 }
 
 static int compare_starts(const void *a, const void *b)
 {
-    const Fold *left = a;
-    const Fold *right = b;
-    return (left->first > right->first) - (left->first < right->first);
+    const Passage *left = a;
+    const Passage *right = b;
+    return left->at != right->at ? (left->at > right->at) - (left->at < right->at)
+                                 : (int)left->order - (int)right->order;
+}
+
+static void clear_passage(void *passage)
+{
+    g_string_free(((Passage *)passage)->text, TRUE);
 }
 
 void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result)
 {
-    g_autoptr(GArray) folds = fold_episodes(result->episodes);
+    g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(Passage));
+    g_array_set_clear_func(passages, clear_passage);
+    story_add_operations(passages, scenario, result);
+    add_episodes(passages, scenario, result);
     double untold = (double)result->episodes_omitted;
-    g_array_sort(folds, compare_weights);
-    for (guint i = MOST_FOLDS; i < folds->len; i++)
-        untold += g_array_index(folds, Fold, i).count;
-    g_array_set_size(folds, MIN(folds->len, MOST_FOLDS));
-    g_array_sort(folds, compare_starts);
-    if (folds->len > 0)
+    g_array_sort(passages, compare_weights);
+    for (guint i = MOST_PASSAGES; i < passages->len; i++)
+        untold += g_array_index(passages, Passage, i).count;
+    g_array_set_size(passages, MIN(passages->len, MOST_PASSAGES));
+    g_array_sort(passages, compare_starts);
+    if (passages->len > 0)
         g_string_append(out, "\nWhat happened\n");
-    for (guint i = 0; i < folds->len; i++)
-        append_fold(out, scenario, &g_array_index(folds, Fold, i));
+    for (guint i = 0; i < passages->len; i++) {
+        const Passage *passage = &g_array_index(passages, Passage, i);
+        g_autofree char *lead =
+            g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(passage->at, scenario->duration).text);
+        prose_wrap(out, lead, passage->text->str);
+    }
     if (untold > 0)
         g_string_append_printf(out, "%*s%s more not told here; the trace of --out has them all.\n",
                                LEAD_WIDTH, "", units_count(untold).text);

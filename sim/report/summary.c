@@ -84,6 +84,48 @@ static void add_rebalances(cJSON *summary, const Scenario *scenario, const RunRe
     cJSON_AddNumberToObject(summary, "rebalances_omitted", result->metrics[METRIC_REBALANCES] - ended->len);
 }
 
+static void add_operations(cJSON *summary, const Scenario *scenario, const RunResult *result)
+{
+    cJSON *deploys = cJSON_AddArrayToObject(summary, "deploys");
+    cJSON *scalings = cJSON_AddArrayToObject(summary, "scalings");
+    for (guint i = 0; i < result->operations->len; i++) {
+        const Operation *operation = &g_array_index(result->operations, Operation, i);
+        if (!operation_counts(scenario, operation))
+            continue;
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddItemToArray(operation->is_deploy ? deploys : scalings, json);
+        add_seconds(json, "at_s", operation->began);
+        cJSON_AddStringToObject(json, "entry", scenario->entries[operation->entry].name);
+        cJSON_AddNumberToObject(json, "pods", operation->to);
+        if (operation->is_deploy) {
+            add_seconds(json, "rolled_out_s", operation->rolled_out);
+        } else {
+            cJSON_AddNumberToObject(json, "pods_before", operation->from);
+            cJSON_AddNumberToObject(json, "lag", operation->lag >= 0 ? (double)operation->lag : (double)NAN);
+        }
+        add_seconds(json, "settled_s", operation_end(operation));
+        cJSON_AddNumberToObject(json, "killed", operation->killed);
+        cJSON_AddNumberToObject(json, "rebalances", operation->rebalances);
+        add_seconds(json, "rebalance_total_s", operation->rebalancing);
+        cJSON_AddNumberToObject(json, "unowned_partition_s", round(operation->idle_s * SECOND) / SECOND);
+        cJSON_AddNumberToObject(json, "repeats", operation->repeats);
+        cJSON_AddNumberToObject(json, "partitions_moved", operation->moved);
+    }
+}
+
+/* A pod that has outlived the one it replaced goes by that one's name. */
+static void add_final_assignment(cJSON *summary, const Scenario *scenario, const RunResult *result)
+{
+    cJSON *assignment = cJSON_AddObjectToObject(summary, "final_assignment");
+    void *const *held = result->final_assignment->pdata;
+    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
+        const int twin = scenario_first_twin(scenario, consumer);
+        if (held[consumer] != NULL)
+            cJSON_AddItemToObject(assignment, scenario->consumers[held[twin] == NULL ? twin : consumer].name,
+                                  json_partition_names(scenario, held[consumer]));
+    }
+}
+
 static cJSON *checks_json(const GArray *checks)
 {
     cJSON *list = cJSON_CreateArray();
@@ -149,11 +191,8 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
         cJSON_AddNumberToObject(metrics, metric_name(metric), result->metrics[metric]);
     cJSON_AddNumberToObject(summary, "fast_forwarded_records", (double)result->skipped_records);
     add_rebalances(summary, scenario, result);
-    cJSON *assignment = cJSON_AddObjectToObject(summary, "final_assignment");
-    for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
-        if (result->final_assignment->pdata[consumer] != NULL)
-            cJSON_AddItemToObject(assignment, scenario->consumers[consumer].name,
-                                  json_partition_names(scenario, result->final_assignment->pdata[consumer]));
+    add_operations(summary, scenario, result);
+    add_final_assignment(summary, scenario, result);
     cJSON_AddItemToObject(summary, "checks", checks_json(checks));
     cJSON *warnings = cJSON_AddArrayToObject(summary, "warnings");
     add_texts(warnings, scenario->warnings);
@@ -164,13 +203,13 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
 
 char *summary_series_csv(const RunResult *result)
 {
-    GString *csv =
-        g_string_new("time_s,produced,processed,unprocessed,lag,unowned_partitions,overlapping_partitions\n");
+    GString *csv = g_string_new(
+        "time_s,produced,processed,unprocessed,lag,unowned_partitions,overlapping_partitions,pods\n");
     for (guint i = 0; i < result->series->len; i++) {
         const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
-        g_string_append_printf(csv, "%.15g,%.0f,%.0f,%.0f,%.0f,%d,%d\n", micros_to_seconds(point->at),
+        g_string_append_printf(csv, "%.15g,%.0f,%.0f,%.0f,%.0f,%d,%d,%d\n", micros_to_seconds(point->at),
                                (double)point->produced, (double)point->processed, (double)point->unprocessed,
-                               (double)point->lag, point->unowned, point->overlapping);
+                               (double)point->lag, point->unowned, point->overlapping, point->pods);
     }
     return g_string_free(csv, FALSE);
 }

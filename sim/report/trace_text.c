@@ -12,6 +12,7 @@ enum {
     HAS_LENGTH = 1 << 6,
     HAS_PARTITIONS = 1 << 7,
     BY_COORDINATOR = 1 << 8,
+    HAS_ENTRY = 1 << 9,
 };
 
 static const struct {
@@ -23,6 +24,7 @@ static const struct {
     [TRACE_SLOWED] = {HAS_LENGTH, NULL},
     [TRACE_NETWORK_CUT] = {HAS_LENGTH, NULL},
     [TRACE_NETWORK_SLOW] = {HAS_LENGTH, "latency_us"},
+    [TRACE_CRASHED] = {HAS_CAUSE, NULL},
     [TRACE_FATAL] = {HAS_ERROR, NULL},
     [TRACE_BUSY] = {HAS_CAUSE, "records"},
     [TRACE_BUSY_ENDED] = {HAS_LENGTH, NULL},
@@ -46,6 +48,11 @@ static const struct {
     [TRACE_BROKER_STARTED] = {HAS_BROKER, NULL},
     [TRACE_PARTITIONS_ADDED] = {0, "partitions"},
     [TRACE_EVENT_SKIPPED] = {HAS_CAUSE, "number"},
+    [TRACE_DEPLOY_BEGAN] = {HAS_ENTRY, "pods"},
+    [TRACE_DEPLOY_ENDED] = {HAS_ENTRY, NULL},
+    [TRACE_SCALED] = {HAS_ENTRY, "pods"},
+    [TRACE_POD_CREATED] = {HAS_CAUSE, NULL},
+    [TRACE_POD_DELETED] = {HAS_CAUSE, NULL},
     [TRACE_REQUEST] = {HAS_API | HAS_BROKER | HAS_GENERATION, NULL},
     [TRACE_REPLY] = {HAS_API | HAS_BROKER | HAS_ERROR | HAS_GENERATION, NULL},
 };
@@ -58,6 +65,8 @@ static void add_particulars(cJSON *json, const Scenario *scenario, const TraceEv
         cJSON_AddStringToObject(json, "assignor", assignor_class_name(event->assignor));
     } else if (event->kind == TRACE_STARTED) {
         cJSON_AddStringToObject(json, "client", release_name(event->release).text);
+    } else if (event->kind == TRACE_SCALED && event->lag >= 0) {
+        cJSON_AddNumberToObject(json, "lag", (double)event->lag);
     } else if (event->kind == TRACE_SLOWED) {
         cJSON_AddNumberToObject(json, "factor", event->factor);
     } else if (event->kind == TRACE_PARTITIONS_ADDED) {
@@ -76,6 +85,8 @@ static void add_fields(cJSON *json, const Scenario *scenario, const TraceEvent *
 {
     const int fields = KINDS[event->kind].fields;
     const bool is_thrown = event->kind == TRACE_FATAL || event->kind == TRACE_COMMIT_FAILED;
+    if (fields & HAS_ENTRY)
+        cJSON_AddStringToObject(json, "entry", scenario->entries[event->entry].name);
     if ((fields & HAS_API) && event->api != API_NONE)
         cJSON_AddStringToObject(json, "api", api_name(event->api));
     if (fields & HAS_ERROR)

@@ -68,18 +68,42 @@ static void add_consumers(Cost *cost, const Scenario *scenario, const ConsumerSp
             "empty fetches");
 }
 
+/* Each pod that comes or goes may make every consumer of the entry join again. */
+static void add_pod_changes(Cost *cost, const Scenario *scenario, const EntrySpec *entry)
+{
+    const double rebalance = 20.0 * entry->replicas * entry->threads;
+    const double most_rebalances = times(scenario, (double)entry->spec->settings.heartbeat_interval);
+    double changes = 0;
+    for (int i = 0; i < scenario->event_count && entry->has_changing_pods; i++)
+        if (scenario->events[i].kind == EVENT_DEPLOY &&
+            scenario->events[i].first_consumer == entry->first_consumer)
+            changes += 2 * entry->replicas;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)
+        if (entry->faults[kind].every > 0)
+            changes += entry->replicas * times(scenario, (double)entry->faults[kind].every);
+    add(cost, changes + rebalance * fmin(changes, most_rebalances), "deploys and random faults");
+    if (entry->autoscale != NULL)
+        add(cost,
+            scenario->lane_count *
+                times(scenario, (double)MIN(entry->autoscale->period, entry->autoscale->polling)),
+            "the autoscaler's readings");
+}
+
 bool run_check_cost(const Scenario *scenario, bool exact, GError **error)
 {
     g_autofree int *members = g_new0(int, (size_t)scenario->group_count);
     const EntrySpec *entries_end = scenario->entries + scenario->entry_count;
     for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++)
         for (int i = 0; i < entry->consumer_count; i++)
-            members[scenario_group_of(scenario, entry->spec, entry->first_consumer + i)]++;
+            members[scenario_group_of(scenario, entry->spec, entry->first_consumer + i)] +=
+                !scenario_process_of(scenario, entry->first_consumer + i)->is_spare;
     Cost cost = {.largest_kind = ""};
     for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++) {
-        const double share = (double)entry->consumer_count /
-                             members[scenario_group_of(scenario, entry->spec, entry->first_consumer)];
-        add_consumers(&cost, scenario, entry->spec, entry->consumer_count, share, exact);
+        const double consumers = entry->replicas * entry->threads;
+        const double share =
+            consumers / members[scenario_group_of(scenario, entry->spec, entry->first_consumer)];
+        add_consumers(&cost, scenario, entry->spec, consumers, share, exact);
+        add_pod_changes(&cost, scenario, entry);
     }
     return cost.steps <= LIMIT_STEPS || refuse(error,
                                                "the run would take about %.2g steps, mostly %s; the limit is "

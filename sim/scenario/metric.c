@@ -34,6 +34,8 @@ static const char *const NAMES[METRIC_COUNT + 1] = {
     [METRIC_DOUBLE_OWNER_DUPLICATES] = "double_owner_duplicates",
     [METRIC_FATAL_ERRORS] = "fatal_errors",
     [METRIC_IMBALANCE] = "imbalance",
+    [METRIC_CONSUMER_HOURS] = "consumer_hours",
+    [METRIC_DEPLOY_MAX_S] = "deploy_max_s",
 };
 
 const char *metric_name(Metric metric)

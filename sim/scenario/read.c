@@ -87,10 +87,9 @@ void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context)
     const Node events = node_member(root, "events");
     for (int i = 0; i < scenario->event_count && !node_failed(root); i++) {
         const EventSpec *event = &scenario->events[i];
-        const EntrySpec *entry =
-            scenario->processes[scenario->consumers[event->first_consumer].process].entry;
+        const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
         const Node place = {.reader = root->reader, .parent = &events, .index = event->number};
-        if (event->kind == EVENT_START && event->spec != entry->spec)
+        if (event->has_own_spec)
             visit(MEMBER(&place, "set"), event->spec,
                   (Target){entry, event->first_consumer, event->consumer_count}, context);
     }
@@ -104,7 +103,7 @@ Scenario *scenario_read(const Document *document, GError **error)
     const Node root = {.reader = &reader, .json = document->json};
     read_heading(&root);
     read_topics(MEMBER(&root, "topics"));
-    read_consumers(MEMBER(&root, "consumers"));
+    read_consumers(MEMBER(&root, "consumers"), MEMBER(&root, "events"));
     read_events(MEMBER(&root, "events"), MEMBER(&root, "consumers"));
     number_partitions(MEMBER(&root, "topics"));
     read_cluster(MEMBER(&root, "cluster"));

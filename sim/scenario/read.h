@@ -32,7 +32,12 @@ void read_weights(const Node *node, Traffic *traffic);
 void number_partitions(const Node *topics);
 
 const ConsumerSpec *read_consumer_spec(const Node *node);
-void read_consumers(const Node *consumers);
+void read_consumers(const Node *consumers, const Node *events);
+
+/* An entry's autoscaler and random faults, and the room that it needs for pods to come. */
+void read_pods(const Node *node, const Node *events, EntrySpec *entry);
+PodTimes read_pod_times(const Node *node);
+Rollout read_rollout(const Node *event);
 
 /* The consumers that a name stands for. */
 typedef struct Target {
@@ -43,6 +48,9 @@ typedef struct Target {
 
 void read_events(const Node *events, const Node *consumers);
 
+/* Gives each start and deploy the consumer that its `set` describes. The events are in order of time. */
+void read_event_specs(const Node *events, const Node *consumers);
+
 /* These come last, as they depend on every consumer that any event may start. */
 void read_cluster(const Node *node);
 void form_groups(const Node *root);
@@ -50,6 +58,6 @@ void form_groups(const Node *root);
 /* Warns of the values that are still assumed. */
 void read_assumed(const Node *marks);
 
-/* Calls `visit` for each entry and each start event that has its own `set`. */
+/* Calls `visit` for each entry and each event that has its own `set`. */
 typedef void (*SpecVisitor)(const Node *place, const ConsumerSpec *spec, Target target, void *context);
 void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context);

@@ -4,10 +4,10 @@
 
 enum { DEFAULT_WORKER_QUEUE = 1000 };
 
-const char *const CONSUMER_KEYS[] = {"count",        "threads",    "start",         "client",
-                                     "config",       "topics",     "commit",        "processing",
-                                     "slow_records", "batch_cost", "on_assigned",   "on_revoked",
-                                     "gc",           "workers",    "restart_after", NULL};
+const char *const CONSUMER_KEYS[] = {
+    "count",  "threads",    "start",         "client",     "config",      "topics",
+    "commit", "processing", "slow_records",  "batch_cost", "on_assigned", "on_revoked",
+    "gc",     "workers",    "restart_after", "autoscale",  "faults",      NULL};
 
 static TopicSet read_subscription(const Node *list)
 {

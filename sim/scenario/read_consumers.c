@@ -8,7 +8,7 @@ static void add_target(const Node *node, const char *name, Target target)
         node_refuse(node, "the name \"%s\" stands for two consumers once counts are expanded", name);
 }
 
-static void read_entry(const Node *node, EntrySpec *entry)
+static void read_entry(const Node *node, const Node *events, EntrySpec *entry)
 {
     Scenario *scenario = node->reader->scenario;
     node_check_name(node);
@@ -16,13 +16,17 @@ static void read_entry(const Node *node, EntrySpec *entry)
     entry->spec = read_consumer_spec(node);
     entry->start = node_duration_or_never(MEMBER(node, "start"), 0);
     entry->threads = (int)node_integer(MEMBER(node, "threads"), 1, 1, LIMIT_THREADS);
-    const int processes = (int)node_integer(MEMBER(node, "count"), 1, 1, LIMIT_CONSUMERS);
+    entry->count = (int)node_integer(MEMBER(node, "count"), 1, 1, LIMIT_CONSUMERS);
+    read_pods(node, events, entry);
+    const int processes = entry->replicas * entry->pods_per_replica;
+    entry->first_process = scenario->process_count;
     entry->first_consumer = scenario->consumer_count;
     entry->consumer_count = processes * entry->threads;
     scenario->process_count += processes;
     scenario->consumer_count += entry->consumer_count;
     if (scenario->consumer_count > LIMIT_CONSUMERS)
-        node_refuse(node, "with this entry there are more than the limit of %d consumers", LIMIT_CONSUMERS);
+        node_refuse(node, "with this entry there are more than the limit of %d consumers%s", LIMIT_CONSUMERS,
+                    entry->pods_per_replica > 1 ? "; a rolling deploy counts each twice" : "");
     if (entry->start != NEVER && entry->start >= scenario->duration)
         node_warn(MEMBER(node, "start"), "it never starts, as the run ends at %s",
                   units_exact(scenario->duration).text);
@@ -37,28 +41,35 @@ static void name_threads(const Node *node, int process)
         *slot = (ConsumerSlot){spec->name, process, thread};
         if (spec->entry->threads > 1) {
             slot->name = scenario_keep(scenario, g_strdup_printf("%s-t%d", spec->name, thread));
-            add_target(node, slot->name, (Target){spec->entry, spec->first_consumer + thread, 1});
+            add_target(
+                node, slot->name,
+                (Target){spec->entry, scenario_first_twin(scenario, spec->first_consumer + thread), 1});
         }
     }
 }
 
-static void name_processes(const Node *node, const EntrySpec *entry, int *next_process)
+static void name_processes(const Node *node, const EntrySpec *entry)
 {
     Scenario *scenario = node->reader->scenario;
-    const bool counted = node_member(node, "count").json != NULL;
+    const bool counted = node_member(node, "count").json != NULL || entry->replicas > 1;
     add_target(node, entry->name, (Target){entry, entry->first_consumer, entry->consumer_count});
     for (int i = 0; i < entry->consumer_count / entry->threads; i++) {
-        ProcessSpec *process = &scenario->processes[*next_process];
-        *process = (ProcessSpec){entry->name, entry, entry->first_consumer + i * entry->threads};
-        if (counted) {
-            process->name = scenario_keep(scenario, g_strdup_printf("%s-%d", entry->name, i));
-            add_target(node, process->name, (Target){entry, process->first_consumer, entry->threads});
-        }
-        name_threads(node, (*next_process)++);
+        ProcessSpec *process = &scenario->processes[entry->first_process + i];
+        *process = (ProcessSpec){entry->name, entry, entry->first_consumer + i * entry->threads,
+                                 i / entry->pods_per_replica, i % entry->pods_per_replica > 0};
+        if (process->is_spare)
+            process->name = scenario_keep(scenario, g_strconcat(process[-1].name, ".b", NULL));
+        else if (counted)
+            process->name = scenario_keep(scenario, g_strdup_printf("%s-%d", entry->name, process->replica));
+        if (process->name != entry->name)
+            add_target(node, process->name,
+                       (Target){entry, scenario_replica(scenario, entry, process->replica)->first_consumer,
+                                entry->threads});
+        name_threads(node, entry->first_process + i);
     }
 }
 
-void read_consumers(const Node *consumers)
+void read_consumers(const Node *consumers, const Node *events)
 {
     Scenario *scenario = consumers->reader->scenario;
     if (!node_is_object(consumers, NULL))
@@ -67,12 +78,11 @@ void read_consumers(const Node *consumers)
         node_refuse(consumers, "give at least one consumer");
     scenario->entries = SCENARIO_NEW(scenario, EntrySpec, cJSON_GetArraySize(consumers->json));
     for (Node node = {0}; node_next(consumers, &node);)
-        read_entry(&node, &scenario->entries[scenario->entry_count++]);
+        read_entry(&node, events, &scenario->entries[scenario->entry_count++]);
     if (node_failed(consumers))
         return;
     scenario->processes = SCENARIO_NEW(scenario, ProcessSpec, scenario->process_count);
     scenario->consumers = SCENARIO_NEW(scenario, ConsumerSlot, scenario->consumer_count);
-    int next_process = 0;
     for (Node node = {0}; node_next(consumers, &node);)
-        name_processes(&node, &scenario->entries[node.index], &next_process);
+        name_processes(&node, &scenario->entries[node.index]);
 }

@@ -1,10 +1,9 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FIELDS = 3 };
+enum { MOST_FIELDS = 11 };
 
 /* The fields of each kind, the required ones first. */
 static const struct {
@@ -24,6 +23,10 @@ static const struct {
     [EVENT_BROKER_STOP] = {1, {"broker", "group"}},
     [EVENT_BROKER_START] = {0, {"broker", "group"}},
     [EVENT_ELECT_LEADERS] = {0, {NULL}},
+    [EVENT_DEPLOY] = {1,
+                      {"who", "strategy", "surge", "unavailable", "startup", "ready", "grace", "shutdown",
+                       "set", "every", "times"}},
+    [EVENT_SCALE] = {2, {"who", "count", "startup", "grace", "shutdown"}},
 };
 
 static EventKind read_kind(const Node *node)
@@ -35,7 +38,9 @@ static EventKind read_kind(const Node *node)
     node_require(node, "do");
     const EventKind kind = (EventKind)node_choice(MEMBER(node, "do"), 0, names);
     const char *const *fields = KINDS[kind].fields;
-    node_is_object(node, (const char *const[]){"at", "do", "id", fields[0], fields[1], fields[2], NULL});
+    const char *keys[MOST_FIELDS + 4] = {"at", "do", "id"};
+    memcpy((void *)&keys[3], (const void *)fields, sizeof KINDS[kind].fields);
+    node_is_object(node, keys);
     node_require(node, "at");
     for (int i = 0; i < KINDS[kind].required; i++)
         node_require(node, fields[i]);
@@ -87,27 +92,6 @@ static const Target *read_target(const Node *who)
     return target;
 }
 
-static const ConsumerSpec *read_start_spec(const Node *set, const Node *consumers, const EntrySpec *entry)
-{
-    if (!node_is_object(set, CONSUMER_KEYS))
-        return entry->spec;
-    g_autoptr(cJSON) merged = cJSON_Duplicate(json_get(consumers->json, entry->name), true);
-    for (Node field = {0}; node_next(set, &field);) {
-        if (g_strv_contains((const char *const[]){"count", "threads", "start", NULL}, field.key))
-            node_refuse(&field,
-                        "a start event cannot change this; give the other processes an entry of their own");
-        else if (strcmp(field.key, "config") != 0 || !cJSON_IsObject(field.json))
-            json_set(merged, field.key, cJSON_Duplicate(field.json, true));
-        else
-            for (Node setting = {0}; node_next(&field, &setting);)
-                json_set(json_ensure_object(merged, "config"), setting.key,
-                         cJSON_Duplicate(setting.json, true));
-    }
-    Node merged_node = *set;
-    merged_node.json = merged;
-    return read_consumer_spec(&merged_node);
-}
-
 static int read_broker(const Node *node)
 {
     const char *text = node_text(node, NULL);
@@ -118,8 +102,19 @@ static int read_broker(const Node *node)
     return (int)node_integer(node, BROKER_ALL_DOWN, 0, LIMIT_BROKERS);
 }
 
+static void read_pod_event(const Node *node, const Target *target, EventSpec *event)
+{
+    if (strcmp(node_text(MEMBER(node, "who"), ""), target->entry->name) != 0)
+        node_refuse(MEMBER(node, "who"), "a %s is of a whole entry, here \"%s\"",
+                    event_kind_name(event->kind), target->entry->name);
+    const PodTimes times = read_pod_times(node);
+    event->times = scenario_keep(node->reader->scenario, g_memdup2(&times, sizeof times));
+    event->rollout = read_rollout(node);
+    event->count = (int)node_integer(MEMBER(node, "count"), 0, 0, LIMIT_CONSUMERS);
+}
+
 /* False for an event that is skipped. */
-static bool read_event(const Node *node, const Node *consumers, EventSpec *event)
+static bool read_event(const Node *node, EventSpec *event)
 {
     const Scenario *scenario = node->reader->scenario;
     *event = (EventSpec){.number = node->index, .kind = read_kind(node)};
@@ -137,7 +132,8 @@ static bool read_event(const Node *node, const Node *consumers, EventSpec *event
             return false;
         event->first_consumer = target->first_consumer;
         event->consumer_count = target->consumer_count;
-        event->spec = read_start_spec(MEMBER(node, "set"), consumers, target->entry);
+        if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
+            read_pod_event(node, target, event);
     }
     if (event->at >= scenario->duration)
         node_warn(node, "skipped: the run ends at %s", units_exact(scenario->duration).text);
@@ -168,23 +164,45 @@ static void grow_topic(const Node *events, const EventSpec *event)
     traffic->sizes = sizes;
 }
 
+/* Without "times", an event with "every" repeats until the run ends. */
+static void add_repeats(const Node *node, EventSpec event, GArray *list)
+{
+    const Micros every = node_duration(MEMBER(node, "every"), NEVER);
+    const int64_t times =
+        node_integer(MEMBER(node, "times"), every != NEVER ? INT32_MAX : 1, 1, LIMIT_EVENTS);
+    if (every < SECOND)
+        node_refuse(MEMBER(node, "every"), "it must be at least 1s (a bare number is milliseconds)");
+    if (times > 1)
+        node_require(node, "every");
+    for (int64_t n = 0; n < times && event.at < node->reader->scenario->duration && !node_failed(node); n++) {
+        g_array_append_val(list, event);
+        event.at += MIN(every, LIMIT_DURATION);
+        if (list->len > LIMIT_EVENTS)
+            node_refuse(node, "with its repeats there are more than the limit of %d events", LIMIT_EVENTS);
+    }
+}
+
 void read_events(const Node *events, const Node *consumers)
 {
     Scenario *scenario = events->reader->scenario;
     if (!node_is_array(events))
         return;
-    const int count = cJSON_GetArraySize(events->json);
-    if (count > LIMIT_EVENTS)
+    if (cJSON_GetArraySize(events->json) > LIMIT_EVENTS)
         node_refuse(events, "there are more than the limit of %d events", LIMIT_EVENTS);
-    scenario->events = SCENARIO_NEW(scenario, EventSpec, MIN(count, LIMIT_EVENTS));
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(EventSpec));
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (Node node = {0}; node_next(events, &node);) {
-        scenario->event_count += read_event(&node, consumers, &scenario->events[scenario->event_count]);
+        EventSpec event;
+        if (read_event(&node, &event))
+            add_repeats(&node, event, list);
         const char *id = node_text(MEMBER(&node, "id"), NULL);
         if (id != NULL && !g_hash_table_add(ids, (void *)id))
             node_refuse(MEMBER(&node, "id"), "an earlier event has the id \"%.100s\" too", id);
     }
-    qsort(scenario->events, (size_t)scenario->event_count, sizeof(EventSpec), compare_events);
+    g_array_sort(list, compare_events);
+    scenario->event_count = (int)list->len;
+    scenario->events = scenario_keep(scenario, g_array_free(list, FALSE));
+    read_event_specs(events, consumers);
     for (int i = 0; i < scenario->event_count && !node_failed(events); i++)
         if (scenario->events[i].kind == EVENT_ADD_PARTITIONS)
             grow_topic(events, &scenario->events[i]);

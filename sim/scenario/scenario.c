@@ -23,14 +23,16 @@ void *scenario_keep(Scenario *scenario, void *memory)
     return memory;
 }
 
-char *scenario_expand(const Scenario *scenario, const char *text, int consumer)
+char *scenario_expand_in_pod(const Scenario *scenario, const char *text, int consumer, const char *pod)
 {
     if (text == NULL)
         return NULL;
-    const ConsumerSlot *slot = &scenario->consumers[consumer];
+    const ConsumerSlot *slot = &scenario->consumers[scenario_first_twin(scenario, consumer)];
+    g_autofree char *thread = g_strdup_printf("%d", slot->thread);
     GString *expanded = g_string_new(text);
     g_string_replace(expanded, "{name}", slot->name, 0);
-    g_string_replace(expanded, "{pod}", scenario->processes[slot->process].name, 0);
+    g_string_replace(expanded, "{pod}", pod != NULL ? pod : scenario->processes[slot->process].name, 0);
+    g_string_replace(expanded, "{thread}", thread, 0);
     return g_string_free(expanded, FALSE);
 }
 
@@ -43,9 +45,9 @@ int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int co
 const char *event_kind_name(EventKind kind)
 {
     static const char *const names[EVENT_KIND_COUNT] = {
-        "pause",       "stall",        "slow",         "crash",          "stop",
-        "start",       "network_cut",  "network_slow", "add_partitions", "broker_crash",
-        "broker_stop", "broker_start", "elect_leaders"};
+        "pause",       "stall",        "slow",          "crash",          "stop",
+        "start",       "network_cut",  "network_slow",  "add_partitions", "broker_crash",
+        "broker_stop", "broker_start", "elect_leaders", "deploy",         "scale"};
     return names[kind];
 }
 

@@ -4,6 +4,7 @@
 #include "records/traffic.h"
 #include "scenario/consumer_spec.h"
 #include "scenario/metric.h"
+#include "scenario/pod_spec.h"
 
 typedef struct ClusterSpec {
     int brokers;
@@ -29,14 +30,24 @@ typedef struct EntrySpec {
     const ConsumerSpec *spec;
     Micros start; /* NEVER: by an event only */
     int threads;
+    int count;            /* processes at the start */
+    int replicas;         /* the most that there can be */
+    int pods_per_replica; /* 2 where a rolling deploy can run an old and a new one side by side */
+    bool has_changing_pods;
+    bool is_statefulset;
+    const AutoscaleSpec *autoscale; /* may be NULL */
+    FaultSpec faults[FAULT_KIND_COUNT];
+    int first_process;
     int first_consumer;
-    int consumer_count;
+    int consumer_count; /* of all that it can have */
 } EntrySpec;
 
 typedef struct ProcessSpec {
     const char *name;
     const EntrySpec *entry;
     int first_consumer;
+    int replica;
+    bool is_spare; /* the second of its replica, which follows the first */
 } ProcessSpec;
 
 /* One KafkaConsumer: a thread of a process. */
@@ -69,6 +80,8 @@ typedef enum EventKind {
     EVENT_BROKER_STOP,
     EVENT_BROKER_START,
     EVENT_ELECT_LEADERS,
+    EVENT_DEPLOY,
+    EVENT_SCALE,
     EVENT_KIND_COUNT,
 } EventKind;
 
@@ -83,7 +96,11 @@ typedef struct EventSpec {
     Distribution length;
     double factor;
     Micros latency;
-    const ConsumerSpec *spec; /* start */
+    const ConsumerSpec *spec; /* deploy; start, unless it is NULL for "as its pod was deployed" */
+    bool has_own_spec;        /* it is the first to bring that one */
+    Rollout rollout;
+    const PodTimes *times;
+    int count;
     int topic;
     int partitions;
     int broker;
@@ -133,14 +150,39 @@ void *scenario_keep(Scenario *scenario, void *memory);
 #define SCENARIO_NEW(scenario, type, count)                                                                  \
     ((type *)scenario_keep(scenario, g_new0(type, (size_t)(count) + 1)))
 
-/* Fills {name} and {pod} into a setting's text. NULL stays NULL. */
-char *scenario_expand(const Scenario *scenario, const char *text, int consumer);
+/* Fills {name}, {pod} and {thread} into a setting's text. NULL stays NULL. If `pod` is NULL, the pod has the
+ * name of its replica. */
+char *scenario_expand_in_pod(const Scenario *scenario, const char *text, int consumer, const char *pod);
+
+static inline char *scenario_expand(const Scenario *scenario, const char *text, int consumer)
+{
+    return scenario_expand_in_pod(scenario, text, consumer, NULL);
+}
 int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int consumer);
 
 const char *event_kind_name(EventKind kind);
 
 /* "orders-3" */
 char *scenario_partition_name(const Scenario *scenario, int partition);
+
+static inline const ProcessSpec *scenario_process_of(const Scenario *scenario, int consumer)
+{
+    return &scenario->processes[scenario->consumers[consumer].process];
+}
+
+/* Its first process, whose name it has. */
+static inline const ProcessSpec *scenario_replica(const Scenario *scenario, const EntrySpec *entry,
+                                                  int replica)
+{
+    return &scenario->processes[entry->first_process + replica * entry->pods_per_replica];
+}
+
+/* The same thread of the replica's first process. */
+static inline int scenario_first_twin(const Scenario *scenario, int consumer)
+{
+    const ProcessSpec *process = scenario_process_of(scenario, consumer);
+    return process->is_spare ? consumer - process->entry->threads : consumer;
+}
 
 static inline const TopicSpec *scenario_topic_of(const Scenario *scenario, int partition)
 {

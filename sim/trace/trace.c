@@ -39,6 +39,11 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_LEADERS_MOVED] = "leaders_moved",
         [TRACE_PARTITIONS_ADDED] = "partitions_added",
         [TRACE_EVENT_SKIPPED] = "event_skipped",
+        [TRACE_DEPLOY_BEGAN] = "deploy_began",
+        [TRACE_DEPLOY_ENDED] = "deploy_ended",
+        [TRACE_SCALED] = "scaled",
+        [TRACE_POD_CREATED] = "pod_created",
+        [TRACE_POD_DELETED] = "pod_deleted",
         [TRACE_REQUEST] = "request",
         [TRACE_REPLY] = "reply",
     };
@@ -70,6 +75,10 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_RUNNING] = "running",
         [CAUSE_NOT_RUNNING] = "not_running",
         [CAUSE_FAST_FORWARD] = "fast_forward",
+        [CAUSE_DEPLOY] = "deploy",
+        [CAUSE_SCALING] = "scaling",
+        [CAUSE_KILLED] = "killed",
+        [CAUSE_NO_POD] = "no_pod",
     };
     return names[cause];
 }

@@ -17,7 +17,7 @@ typedef enum TraceKind {
     TRACE_SLOWED,       /* length, factor */
     TRACE_NETWORK_CUT,  /* length */
     TRACE_NETWORK_SLOW, /* length; count: the latency */
-    TRACE_CRASHED,
+    TRACE_CRASHED,      /* cause, if its pod was being deleted */
     TRACE_STOPPING,
     TRACE_CLOSED,
     TRACE_FATAL, /* error */
@@ -50,6 +50,12 @@ typedef enum TraceKind {
     TRACE_LEADERS_MOVED,
     TRACE_PARTITIONS_ADDED, /* topic, count */
     TRACE_EVENT_SKIPPED,    /* count: its place in the file; cause */
+    /* what Kubernetes does */
+    TRACE_DEPLOY_BEGAN, /* entry, count of pods */
+    TRACE_DEPLOY_ENDED, /* entry */
+    TRACE_SCALED,       /* entry, count of pods; lag, negative unless it is the autoscaler */
+    TRACE_POD_CREATED,  /* cause; for each of its consumers */
+    TRACE_POD_DELETED,  /* likewise */
     /* only for a sink that wants messages */
     TRACE_REQUEST, /* api, broker, generation */
     TRACE_REPLY,   /* api, broker, error, generation; count of records for a fetch */
@@ -83,6 +89,11 @@ typedef enum TraceCause {
     CAUSE_RUNNING,
     CAUSE_NOT_RUNNING,
     CAUSE_FAST_FORWARD,
+    /* of a pod's coming and going */
+    CAUSE_DEPLOY,
+    CAUSE_SCALING,
+    CAUSE_KILLED,
+    CAUSE_NO_POD, /* of a skipped event */
     CAUSE_COUNT,
 } TraceCause;
 
@@ -104,7 +115,9 @@ typedef struct TraceEvent {
     int leader;
     int broker;
     int topic;
+    int entry;
     int64_t count;
+    int64_t lag;
     Micros length;
     Micros since;
     double factor;

@@ -49,6 +49,12 @@ static void start_gc(Process *process)
     }
 }
 
+static void tell_watcher(const Process *process)
+{
+    if (process->watcher.changed != NULL)
+        process->watcher.changed(process->watcher.context);
+}
+
 void process_start(Process *process, const ConsumerSpec *spec)
 {
     SIM_ASSERT(engine_of(process), !process_is_running(process));
@@ -60,6 +66,7 @@ void process_start(Process *process, const ConsumerSpec *spec)
     start_gc(process);
     for (int thread = 0; thread < process->running_threads; thread++)
         process->threads[thread] = app_new(process, thread);
+    tell_watcher(process);
 }
 
 static void end_thread(Process *process, int thread)
@@ -73,6 +80,7 @@ static void end_thread(Process *process, int thread)
     g_clear_pointer(&process->gc, g_free);
     timer_cancel(engine, &process->thaw);
     process->link.pause.closed_until = 0;
+    tell_watcher(process);
 }
 
 static void end_all_threads(Process *process)
@@ -82,12 +90,12 @@ static void end_all_threads(Process *process)
             end_thread(process, thread);
 }
 
-void process_crash(Process *process)
+void process_crash(Process *process, TraceCause cause)
 {
     FOR_EACH_THREAD(app, process) {
         app_disturb(app);
     }
-    trace_threads(process, (TraceEvent){.kind = TRACE_CRASHED});
+    trace_threads(process, (TraceEvent){.kind = TRACE_CRASHED, .cause = cause});
     end_all_threads(process);
 }
 
@@ -117,7 +125,12 @@ void process_thread_closed(Process *process, int thread)
     end_thread(process, thread);
     const Micros delay = process->consumer_spec->restart_after;
     if (!process_is_running(process) && process->failed && delay != NEVER)
-        timer_set(engine_of(process), &process->restart, engine_of(process)->now + MAX(delay, MILLISECOND));
+        process_restart_after(process, delay);
+}
+
+void process_restart_after(Process *process, Micros delay)
+{
+    timer_set(engine_of(process), &process->restart, engine_of(process)->now + MAX(delay, MILLISECOND));
 }
 
 static void restart(void *owner)
@@ -199,9 +212,9 @@ void process_slow_network(Process *process, Micros latency, Micros length)
 
 void process_expect_fault(Process *process, Micros at)
 {
-    if (engine_of(process)->now > process->faults_until)
-        process->faults_from = at;
-    process->faults_until = at;
+    process->faults_from =
+        engine_of(process)->now > process->faults_until ? at : MIN(process->faults_from, at);
+    process->faults_until = MAX(process->faults_until, at);
     FOR_EACH_THREAD(app, process) {
         skipping_heed_next_fault(app);
     }

@@ -25,6 +25,12 @@ typedef struct GcCycle {
     Timer next;
 } GcCycle;
 
+/* Told whenever the process has started or ended. */
+typedef struct ProcessWatcher {
+    void (*changed)(void *context);
+    void *context;
+} ProcessWatcher;
+
 struct Process {
     Fleet *fleet;
     const ProcessSpec *spec;
@@ -42,6 +48,7 @@ struct Process {
     Timer slow_end;
     Micros faults_from; /* the faults that are known to be near */
     Micros faults_until;
+    ProcessWatcher watcher;
 };
 
 void fleet_init(Fleet *fleet, Cluster *cluster);
@@ -58,15 +65,19 @@ static inline bool process_is_running(const Process *process)
     return process->running_threads > 0;
 }
 
-/* The first needs a process that is down, the others one that runs. */
+/* The first two need a process that is down, the others one that runs. */
 void process_start(Process *process, const ConsumerSpec *spec);
-void process_crash(Process *process);
+void process_restart_after(Process *process, Micros delay);
+void process_crash(Process *process, TraceCause cause);
 void process_stop(Process *process);
 void process_pause(Process *process, Micros length, TraceCause cause);
 void process_stall(Process *process, int thread, Micros length);
 void process_slow(Process *process, double factor, Micros length);
 void process_cut_network(Process *process, Micros length);
 void process_slow_network(Process *process, Micros latency, Micros length);
+
+/* Longer than any lead-in that a fast-forward asks for. */
+#define FAULT_NOTICE (10 * SECOND)
 
 /* So that a fast-forward ends in time for the fault to meet polls that are played. */
 void process_expect_fault(Process *process, Micros at);

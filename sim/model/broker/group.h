@@ -51,6 +51,7 @@ void offsets_init(Group *group);
 void offsets_commit(Group *group, Exchange *exchange);
 void offsets_fetch(Group *group, Exchange *exchange);
 void offsets_resolve(Group *group);
+void offsets_settle(Group *group); /* does that, and applies deferred commits */
 
 /* False unless every commit of this member would be accepted until the group interrupts it. */
 bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer);

@@ -106,14 +106,19 @@ void offsets_commit(Group *group, Exchange *exchange)
         finish_write(exchange);
 }
 
-/* Served to anybody, in any state. */
-void offsets_fetch(Group *group, Exchange *exchange)
+void offsets_settle(Group *group)
 {
     offsets_resolve(group);
     for (const GList *place = group->deferred.head; place != NULL; place = place->next) {
         const DeferredCommitter *committer = place->data;
         committer->settle(committer->context);
     }
+}
+
+/* Served to anybody, in any state. */
+void offsets_fetch(Group *group, Exchange *exchange)
+{
+    offsets_settle(group);
     for (int i = 0; i < exchange->offset_count; i++)
         exchange->offsets[i].offset = *committed(group, exchange->offsets[i].partition);
     exchange_reply(exchange, ERROR_NONE);

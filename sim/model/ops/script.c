@@ -2,20 +2,13 @@
 
 #include "model/broker/group.h"
 
-/* Longer than any lead-in that a fast-forward asks for. */
-#define NOTICE (10 * SECOND)
-
 struct Cue {
     Fleet *fleet;
+    Workload *workload; /* of the consumers that it names */
     EventSpec event;
     Timer notice;
     Timer time;
 };
-
-static Process *process_of(const Cue *cue, int consumer)
-{
-    return &cue->fleet->processes[cue->fleet->world->scenario->consumers[consumer].process];
-}
 
 static void skip(const Cue *cue, int consumer, int broker, TraceCause cause)
 {
@@ -33,18 +26,19 @@ static Micros draw_length(const Cue *cue, const char *name)
                              (uint64_t)cue->event.at);
 }
 
-static void act_on_process(const Cue *cue, Process *process)
+static void act_on_pod(const Cue *cue, const Pod *pod, const char *replica_name)
 {
+    Process *process = pod->process;
     const EventSpec *event = &cue->event;
-    const Micros length = draw_length(cue, process->spec->name);
+    const Micros length = draw_length(cue, replica_name);
     if (event->kind == EVENT_START)
-        process_start(process, event->spec);
+        process_start(process, event->spec != NULL ? event->spec : pod->spec);
     else if (event->kind == EVENT_PAUSE)
         process_pause(process, length, CAUSE_NONE);
     else if (event->kind == EVENT_SLOW)
         process_slow(process, event->factor, length);
     else if (event->kind == EVENT_CRASH)
-        process_crash(process);
+        process_crash(process, CAUSE_NONE);
     else if (event->kind == EVENT_STOP)
         process_stop(process);
     else if (event->kind == EVENT_NETWORK_CUT)
@@ -53,22 +47,30 @@ static void act_on_process(const Cue *cue, Process *process)
         process_slow_network(process, event->latency, length);
 }
 
-/* A stall is one thread's; everything else befalls its whole process. */
+/* A stall is one thread's; everything else befalls its whole process. A name stands for the
+ * replica's present pod, and an entry for those that it has. */
 static void act_on_consumers(const Cue *cue)
 {
+    const Scenario *scenario = cue->fleet->world->scenario;
     const EventSpec *event = &cue->event;
     for (int consumer = event->first_consumer; consumer < event->first_consumer + event->consumer_count;
          consumer++) {
-        const ConsumerSlot *slot = &cue->fleet->world->scenario->consumers[consumer];
-        Process *process = process_of(cue, consumer);
-        if (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer)
+        const ConsumerSlot *slot = &scenario->consumers[consumer];
+        const ProcessSpec *replica = &scenario->processes[slot->process];
+        const Pod *pod = workload_current_pod(cue->workload, replica->replica);
+        const bool runs = pod != NULL && process_is_running(pod->process);
+        if (replica->is_spare || (pod == NULL && event->consumer_count > replica->entry->threads) ||
+            (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer))
             continue;
-        if (process_is_running(process) == (event->kind == EVENT_START))
-            skip(cue, consumer, NO_BROKER, process_is_running(process) ? CAUSE_RUNNING : CAUSE_NOT_RUNNING);
+        if (pod == NULL || runs == (event->kind == EVENT_START))
+            skip(cue, consumer, NO_BROKER,
+                 runs          ? CAUSE_RUNNING
+                 : pod == NULL ? CAUSE_NO_POD
+                               : CAUSE_NOT_RUNNING);
         else if (event->kind == EVENT_STALL)
-            process_stall(process, slot->thread, draw_length(cue, slot->name));
+            process_stall(pod->process, slot->thread, draw_length(cue, slot->name));
         else
-            act_on_process(cue, process);
+            act_on_pod(cue, pod, replica->name);
     }
 }
 
@@ -119,7 +121,11 @@ static void act(void *owner)
 {
     const Cue *cue = owner;
     const EventSpec *event = &cue->event;
-    if (event->consumer_count > 0)
+    if (event->kind == EVENT_DEPLOY)
+        workload_deploy(cue->workload, event);
+    else if (event->kind == EVENT_SCALE)
+        workload_scale(cue->workload, event->count, event->times, -1);
+    else if (event->consumer_count > 0)
         act_on_consumers(cue);
     else if (event->kind == EVENT_ADD_PARTITIONS)
         world_trace_cluster(
@@ -134,39 +140,61 @@ static void act(void *owner)
 static void give_notice(void *owner)
 {
     const Cue *cue = owner;
-    for (int i = 0; i < cue->event.consumer_count; i++)
-        process_expect_fault(process_of(cue, cue->event.first_consumer + i), cue->event.at);
+    const Scenario *scenario = cue->fleet->world->scenario;
+    for (int i = 0; i < cue->event.consumer_count; i++) {
+        const int replica = scenario_process_of(scenario, cue->event.first_consumer + i)->replica;
+        FOR_EACH_POD(pod, cue->workload, replica, replica + 1)
+        {
+            process_expect_fault(pod->process, cue->event.at);
+        }
+    }
 }
 
-static void set_cue(Cue *cue, Fleet *fleet, EventSpec event)
+static void set_cue(Cue *cue, const Script *script, EventSpec event)
 {
-    *cue = (Cue){.fleet = fleet, .event = event};
+    Fleet *fleet = script->fleet;
+    const Scenario *scenario = fleet->world->scenario;
+    const EntrySpec *entry = scenario_process_of(scenario, event.first_consumer)->entry;
+    *cue = (Cue){
+        .fleet = fleet, .workload = &script->services[entry - scenario->entries].workload, .event = event};
     timer_init(&cue->notice, give_notice, cue, NULL);
     timer_init(&cue->time, act, cue, NULL);
     if (event.kind != EVENT_START)
-        timer_set(fleet->world->engine, &cue->notice, MAX(event.at - NOTICE, 0));
+        timer_set(fleet->world->engine, &cue->notice, MAX(event.at - FAULT_NOTICE, 0));
     timer_set(fleet->world->engine, &cue->time, event.at);
 }
 
 void script_init(Script *script, Fleet *fleet)
 {
     const Scenario *scenario = fleet->world->scenario;
-    *script = (Script){fleet, g_new(Cue, (size_t)(scenario->entry_count + scenario->event_count))};
+    *script = (Script){fleet, g_new(Service, (size_t)scenario->entry_count),
+                       g_new(Cue, (size_t)(scenario->entry_count + scenario->event_count))};
+    for (int entry = 0; entry < scenario->entry_count; entry++) {
+        Service *service = &script->services[entry];
+        workload_init(&service->workload, fleet, &scenario->entries[entry]);
+        autoscaler_init(&service->autoscaler, &service->workload);
+        service->faults = faults_new(&service->workload);
+    }
     Cue *cue = script->cues;
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
-        set_cue(cue++, fleet,
+        set_cue(cue++, script,
                 (EventSpec){.number = -1,
                             .kind = EVENT_START,
                             .at = entry->start,
-                            .spec = entry->spec,
                             .first_consumer = entry->first_consumer,
                             .consumer_count = entry->consumer_count});
     for (int i = 0; i < scenario->event_count; i++)
-        set_cue(cue++, fleet, scenario->events[i]);
+        set_cue(cue++, script, scenario->events[i]);
 }
 
 void script_clear(Script *script)
 {
+    for (int entry = 0; entry < script->fleet->world->scenario->entry_count; entry++) {
+        g_free(script->services[entry].faults);
+        autoscaler_clear(&script->services[entry].autoscaler);
+        workload_clear(&script->services[entry].workload);
+    }
+    g_free(script->services);
     g_free(script->cues);
 }

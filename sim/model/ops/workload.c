@@ -1,0 +1,102 @@
+#include "model/ops/workload.h"
+
+static void trace_workload(const Workload *workload, TraceEvent event)
+{
+    event.entry = (int)(workload->entry - workload->fleet->world->scenario->entries);
+    world_trace_cluster(workload->fleet->world, &event);
+}
+
+bool workload_fill(Workload *workload, int replica, const PodTimes *times, TraceCause cause)
+{
+    Pod *place = NULL;
+    FOR_EACH_POD(pod, workload, replica, replica + 1)
+    {
+        /* A StatefulSet never has two pods of one name. */
+        if ((pod_is_live(pod) && !pod_is_outdated(pod)) ||
+            (pod->phase != POD_ABSENT && workload->entry->is_statefulset &&
+             (workload->deploy == NULL || workload->deploy->rollout.strategy != STRATEGY_ROLLING)))
+            return false;
+        if (pod->phase == POD_ABSENT && place == NULL)
+            place = pod;
+    }
+    if (place != NULL)
+        pod_create(place, times, cause);
+    return place != NULL;
+}
+
+static void reconcile(void *owner)
+{
+    Workload *workload = owner;
+    FOR_EACH_POD(pod, workload, workload->size, workload->entry->replicas)
+    {
+        if (pod_is_live(pod))
+            pod_delete(pod, workload->scale_times, CAUSE_SCALING);
+    }
+    if (workload->deploy == NULL) {
+        for (int replica = 0; replica < workload->size; replica++)
+            workload_fill(workload, replica, workload->scale_times, CAUSE_SCALING);
+    } else if (rollout_advance(workload)) {
+        workload->deploy = NULL;
+        trace_workload(workload, (TraceEvent){.kind = TRACE_DEPLOY_ENDED});
+    }
+}
+
+void workload_deploy(Workload *workload, const EventSpec *deploy)
+{
+    workload->revision++;
+    workload->spec = deploy->spec;
+    workload->deploy = deploy;
+    trace_workload(workload, (TraceEvent){.kind = TRACE_DEPLOY_BEGAN, .count = workload->size});
+    reconcile(workload);
+}
+
+void workload_scale(Workload *workload, int size, const PodTimes *times, int64_t lag)
+{
+    if (size == workload->size)
+        return;
+    workload->size = size;
+    workload->scale_times = times;
+    trace_workload(workload, (TraceEvent){.kind = TRACE_SCALED, .count = size, .lag = lag});
+    reconcile(workload);
+}
+
+static bool outranks(const Pod *pod, const Pod *other)
+{
+    return other == NULL ||
+           (pod->phase != other->phase ? pod->phase == POD_RUNNING : pod->revision > other->revision);
+}
+
+Pod *workload_current_pod(const Workload *workload, int replica)
+{
+    Pod *current = NULL;
+    FOR_EACH_POD(pod, workload, replica, replica + 1)
+    {
+        if ((pod->phase == POD_RUNNING || pod->phase == POD_TERMINATING) && outranks(pod, current))
+            current = pod;
+    }
+    return current;
+}
+
+void workload_init(Workload *workload, Fleet *fleet, const EntrySpec *entry)
+{
+    const int pods = entry->replicas * entry->pods_per_replica;
+    *workload = (Workload){.fleet = fleet,
+                           .entry = entry,
+                           .pods = g_new(Pod, (size_t)pods),
+                           .created = g_new0(int, (size_t)entry->replicas),
+                           .size = entry->count,
+                           .spec = entry->spec};
+    timer_init(&workload->reconcile, reconcile, workload, NULL);
+    for (int i = 0; i < pods; i++)
+        pod_init(&workload->pods[i], workload, &fleet->processes[entry->first_process + i]);
+}
+
+void workload_clear(Workload *workload)
+{
+    FOR_EACH_POD(pod, workload, 0, workload->entry->replicas)
+    {
+        pod->process->watcher = (ProcessWatcher){0};
+    }
+    g_free(workload->pods);
+    g_free(workload->created);
+}

@@ -1,0 +1,72 @@
+/* The pods of one consumer entry, as a Kubernetes Deployment or StatefulSet keeps them. */
+#pragma once
+
+#include "model/app/process.h"
+
+typedef struct Workload Workload;
+
+typedef enum PodPhase { POD_ABSENT, POD_STARTING, POD_RUNNING, POD_TERMINATING } PodPhase;
+
+/* A running pod's process can be down, as after a crash. */
+typedef struct Pod {
+    Workload *workload;
+    Process *process;
+    PodPhase phase;
+    int revision;
+    const ConsumerSpec *spec;
+    Micros ready_after;
+    Micros available_from;
+    Timer timer; /* its start, its readiness or its kill */
+} Pod;
+
+struct Workload {
+    Fleet *fleet;
+    const EntrySpec *entry;
+    Pod *pods;    /* by process; those of a replica are neighbours */
+    int *created; /* by replica: how many pods it has been given */
+    int size;     /* replicas from 0 up to here should have a pod */
+    int revision;
+    const ConsumerSpec *spec;
+    const EventSpec *deploy;     /* the one under way, or NULL */
+    const PodTimes *scale_times; /* of the last change of size */
+    Timer reconcile;
+};
+
+void workload_init(Workload *workload, Fleet *fleet, const EntrySpec *entry);
+void workload_clear(Workload *workload);
+
+void workload_deploy(Workload *workload, const EventSpec *deploy);
+
+/* `lag` is what the autoscaler saw, or negative for an event. */
+void workload_scale(Workload *workload, int size, const PodTimes *times, int64_t lag);
+
+/* The replica's newest pod whose process has been started; NULL if there is none. */
+Pod *workload_current_pod(const Workload *workload, int replica);
+
+/* pod.c. `cause` is CAUSE_DEPLOY or CAUSE_SCALING. */
+void pod_init(Pod *pod, Workload *workload, Process *process);
+void pod_create(Pod *pod, const PodTimes *times, TraceCause cause);
+void pod_delete(Pod *pod, const PodTimes *times, TraceCause cause);
+bool pod_is_available(const Pod *pod);
+
+static inline bool pod_is_live(const Pod *pod)
+{
+    return pod->phase == POD_STARTING || pod->phase == POD_RUNNING;
+}
+
+static inline bool pod_is_outdated(const Pod *pod)
+{
+    return pod->phase != POD_ABSENT && pod->revision != pod->workload->revision;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `pod`
+#define FOR_EACH_POD(pod, workload, from_replica, to_replica)                                                \
+    for (Pod *pod = (workload)->pods + (ptrdiff_t)(from_replica) * (workload)->entry->pods_per_replica;      \
+         pod < (workload)->pods + (ptrdiff_t)(to_replica) * (workload)->entry->pods_per_replica; pod++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* rollout.c: does whatever the deploy under way can do now. True once it is complete. */
+bool rollout_advance(Workload *workload);
+
+/* Gives the replica a pod of the present revision, unless it has one, or has no place free for it. */
+bool workload_fill(Workload *workload, int replica, const PodTimes *times, TraceCause cause);

@@ -1,0 +1,173 @@
+/* Deploys, the autoscaler and random faults. Defaults are those of Kubernetes and KEDA. */
+#include "scenario/read.h"
+#include "scenario/scenario_limits.h"
+
+#include <string.h>
+
+#define LONGEST_WINDOW HOUR /* Kubernetes refuses more */
+
+static bool read_flag(const Node *node)
+{
+    return node_choice(node, 0, (const char *const[]){"false", "true", NULL}) != 0;
+}
+
+static Micros read_duration_within(const Node *node, Micros fallback, Micros least, Micros greatest)
+{
+    const Micros length = node_duration(node, fallback);
+    if (length < least || length > greatest)
+        node_refuse(node, "it must be from %s to %s, not %s (a bare number is milliseconds)",
+                    units_exact(least).text, units_exact(greatest).text, units_exact(length).text);
+    return length;
+}
+
+PodTimes read_pod_times(const Node *node)
+{
+    const bool kills =
+        node_choice(MEMBER(node, "shutdown"), 0, (const char *const[]){"graceful", "kill", NULL});
+    const Micros grace = node_duration(MEMBER(node, "grace"), 30 * SECOND);
+    return (PodTimes){read_distribution(MEMBER(node, "startup")), node_duration(MEMBER(node, "ready"), 0),
+                      kills ? 0 : grace};
+}
+
+static PodShare read_share(const Node *node)
+{
+    g_autofree char *text = g_strdup(node_text(node, "25%"));
+    const bool is_percent = g_str_has_suffix(text, "%");
+    if (is_percent)
+        text[strlen(text) - 1] = '\0';
+    guint64 amount = 0;
+    if (!g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, is_percent ? 100 : LIMIT_CONSUMERS, &amount,
+                                    NULL))
+        node_refuse(node, "give a whole number of pods, or a percentage from \"0%%\" to \"100%%\"");
+    return (PodShare){(int)amount, is_percent};
+}
+
+static Strategy read_strategy(const Node *event)
+{
+    return (Strategy)node_choice(MEMBER(event, "strategy"), STRATEGY_ROLLING,
+                                 (const char *const[]){"rolling", "statefulset", "recreate", NULL});
+}
+
+Rollout read_rollout(const Node *event)
+{
+    const Rollout rollout = {read_strategy(event), read_share(MEMBER(event, "surge")),
+                             read_share(MEMBER(event, "unavailable"))};
+    const bool has_shares =
+        node_present(MEMBER(event, "surge")) || node_present(MEMBER(event, "unavailable"));
+    if (rollout.strategy != STRATEGY_ROLLING && has_shares)
+        node_warn(event, "\"surge\" and \"unavailable\" count only for the rolling strategy");
+    else if (rollout.surge.amount == 0 && rollout.unavailable.amount == 0)
+        node_refuse(event, "\"surge\" and \"unavailable\" cannot both be 0: no pod could be replaced");
+    return rollout;
+}
+
+static const AutoscaleSpec *read_autoscale(const Node *node)
+{
+    static const char *const keys[] = {"min",
+                                       "max",
+                                       "lag_threshold",
+                                       "activation_lag",
+                                       "period",
+                                       "polling",
+                                       "cooldown",
+                                       "tolerance",
+                                       "startup",
+                                       "grace",
+                                       "scale_up_window",
+                                       "scale_down_window",
+                                       "shutdown",
+                                       "allow_idle",
+                                       NULL};
+    if (!node_is_object(node, keys))
+        return NULL;
+    AutoscaleSpec *spec = SCENARIO_NEW(node->reader->scenario, AutoscaleSpec, 0);
+    spec->min = (int)node_integer(MEMBER(node, "min"), 0, 0, LIMIT_CONSUMERS);
+    spec->max = (int)node_integer(MEMBER(node, "max"), 100, 1, LIMIT_CONSUMERS);
+    spec->lag_threshold = node_integer(MEMBER(node, "lag_threshold"), 10, 1, (int64_t)LIMIT_RECORDS);
+    spec->activation_lag = node_integer(MEMBER(node, "activation_lag"), 0, 0, (int64_t)LIMIT_RECORDS);
+    spec->period = read_duration_within(MEMBER(node, "period"), 15 * SECOND, SECOND, DAY);
+    spec->polling = read_duration_within(MEMBER(node, "polling"), 30 * SECOND, SECOND, DAY);
+    spec->cooldown = node_duration(MEMBER(node, "cooldown"), 5 * MINUTE);
+    spec->tolerance = node_number(MEMBER(node, "tolerance"), 0.1, 0, 1);
+    spec->scale_up_window = read_duration_within(MEMBER(node, "scale_up_window"), 0, 0, LONGEST_WINDOW);
+    spec->scale_down_window =
+        read_duration_within(MEMBER(node, "scale_down_window"), 5 * MINUTE, 0, LONGEST_WINDOW);
+    spec->allow_idle = read_flag(MEMBER(node, "allow_idle"));
+    spec->times = read_pod_times(node);
+    if (spec->min > spec->max)
+        node_refuse(node, "\"min\" (%d) is above \"max\" (%d)", spec->min, spec->max);
+    return spec;
+}
+
+static FaultSpec read_fault(const Node *node, const char *length_key)
+{
+    if (!node_is_object(node, (const char *const[]){"every", length_key, NULL}))
+        return (FaultSpec){0};
+    node_require(node, "every");
+    node_require(node, length_key);
+    return (FaultSpec){read_duration_within(MEMBER(node, "every"), SECOND, SECOND, LIMIT_DURATION),
+                       read_distribution(MEMBER(node, length_key))};
+}
+
+/* The autoscaler stops at the number of partitions, so a large "max" needs no room. */
+static int most_autoscaled(const Scenario *scenario, const EntrySpec *entry, bool topics_may_change)
+{
+    int partitions = 0;
+    for (int i = 0; i < entry->spec->topics.count; i++)
+        partitions += traffic_most_partitions(&scenario->topics[entry->spec->topics.topics[i]].traffic);
+    const AutoscaleSpec *spec = entry->autoscale;
+    return spec->allow_idle || topics_may_change ? spec->max : CLAMP(partitions, spec->min, spec->max);
+}
+
+/* Every process that a run can have is named beforehand, so this looks ahead at the events. */
+static void make_room(const Node *events, EntrySpec *entry)
+{
+    bool topics_may_change = false;
+    bool pods_come_and_go = entry->autoscale != NULL;
+    for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
+        const char *kind = cJSON_GetStringValue(json_get(event.json, "do"));
+        topics_may_change |= g_strcmp0(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
+                             json_get(json_get(event.json, "set"), "topics") != NULL;
+        const bool deploys = g_strcmp0(kind, event_kind_name(EVENT_DEPLOY)) == 0;
+        const bool scales = g_strcmp0(kind, event_kind_name(EVENT_SCALE)) == 0;
+        if ((!deploys && !scales) || strcmp(node_text(MEMBER(&event, "who"), ""), entry->name) != 0)
+            continue;
+        pods_come_and_go = true;
+        if (scales)
+            entry->replicas =
+                MAX(entry->replicas, (int)node_integer(MEMBER(&event, "count"), 0, 0, LIMIT_CONSUMERS));
+        else if (read_strategy(&event) == STRATEGY_ROLLING)
+            entry->pods_per_replica = 2;
+        else if (read_strategy(&event) == STRATEGY_STATEFULSET)
+            entry->is_statefulset = true;
+    }
+    if (entry->autoscale != NULL && !node_failed(events))
+        entry->replicas =
+            MAX(entry->replicas, most_autoscaled(events->reader->scenario, entry, topics_may_change));
+    entry->has_changing_pods = pods_come_and_go;
+}
+
+void read_pods(const Node *node, const Node *events, EntrySpec *entry)
+{
+    const Node faults = node_member(node, "faults");
+    if (node_is_object(&faults, (const char *const[]){"crash", "pause", NULL})) {
+        entry->faults[FAULT_CRASH] = read_fault(MEMBER(&faults, "crash"), "down");
+        entry->faults[FAULT_PAUSE] = read_fault(MEMBER(&faults, "pause"), "for");
+    }
+    entry->autoscale = read_autoscale(MEMBER(node, "autoscale"));
+    entry->replicas = entry->count;
+    entry->pods_per_replica = 1;
+    make_room(events, entry);
+    if (node_failed(node))
+        return;
+    const char *group = entry->spec->settings.group_id;
+    if (entry->autoscale != NULL && entry->start == NEVER)
+        node_refuse(MEMBER(node, "start"), "an entry with an autoscaler needs a time to start");
+    if (entry->autoscale != NULL && strchr(group, '{') != NULL)
+        node_refuse(MEMBER(node, "autoscale"),
+                    "it follows the lag of one group, but group.id has a placeholder");
+    if (entry->has_changing_pods && !entry->is_statefulset && strstr(group, "{pod}") != NULL)
+        node_refuse(
+            MEMBER(node, "config"),
+            "rebalsim does not model a new group for each new pod; write {name} in group.id, not {pod}");
+}
