@@ -30,15 +30,15 @@ static cJSON *merge(const cJSON *entry, const Node *set)
 
 static void read_spec(const Node *set, Template *template, EventSpec *event)
 {
-    if (event->kind == EVENT_DEPLOY)
-        event->spec = template->spec;
+    event->spec = template->spec;
     if (!node_is_object(set, CONSUMER_KEYS))
         return;
     g_autoptr(cJSON) merged = merge(template->json, set);
     event->has_own_spec = !cJSON_Compare(merged, template->json, true);
     Node merged_node = *set;
     merged_node.json = merged;
-    event->spec = event->has_own_spec ? read_consumer_spec(&merged_node) : template->spec;
+    if (event->has_own_spec)
+        event->spec = read_consumer_spec(&merged_node);
     if (event->kind == EVENT_DEPLOY) {
         cJSON_Delete(template->json);
         *template = (Template){g_steal_pointer(&merged), event->spec};

@@ -96,8 +96,8 @@ typedef struct EventSpec {
     Distribution length;
     double factor;
     Micros latency;
-    const ConsumerSpec *spec; /* deploy; start, unless it is NULL for "as its pod was deployed" */
-    bool has_own_spec;        /* it is the first to bring that one */
+    const ConsumerSpec *spec; /* start, deploy */
+    bool has_own_spec;        /* from its `set`, and not what earlier deploys have left */
     Rollout rollout;
     const PodTimes *times;
     int count;

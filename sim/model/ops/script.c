@@ -32,7 +32,7 @@ static void act_on_pod(const Cue *cue, const Pod *pod, const char *replica_name)
     const EventSpec *event = &cue->event;
     const Micros length = draw_length(cue, replica_name);
     if (event->kind == EVENT_START)
-        process_start(process, event->spec != NULL ? event->spec : pod->spec);
+        process_start(process, event->has_own_spec ? event->spec : pod->spec);
     else if (event->kind == EVENT_PAUSE)
         process_pause(process, length, CAUSE_NONE);
     else if (event->kind == EVENT_SLOW)
