@@ -16,6 +16,7 @@ typedef struct Span {
 
 static const Span CLIENT_SPANS[] = {
     {CLIENT(has_heartbeat_thread), FROM(0, 10, 1)},
+    {CLIENT(fetch_limit_is_hard), BEFORE(0, 10, 1)},
     {CLIENT(poll_has_deadline), FROM(2, 0, 0)},
     {CLIENT(join_has_own_timeout), FROM(2, 0, 0)},
     {CLIENT(request_timeout_bounds_join), BEFORE(2, 0, 0)},
@@ -65,6 +66,7 @@ static const Span CLIENT_SPANS[] = {
 static const Span BROKER_SPANS[] = {
     {BROKER(has_rebalance_timeout), FROM(0, 10, 1)},
     {BROKER(keeps_empty_groups), FROM(0, 10, 1)},
+    {BROKER(fetch_limit_is_hard), BEFORE(0, 10, 1)},
     {BROKER(limits_first_join), FROM(2, 1, 1)},
     {BROKER(requires_member_id), FROM(2, 2, 0)},
     {BROKER(has_static_members), FROM(2, 3, 0)},

@@ -24,6 +24,7 @@ typedef struct AssignorBehaviour {
 typedef struct ClientBehaviour {
     AssignorBehaviour assignor;
     bool has_heartbeat_thread; /* and a poll timeout (KIP-62) */
+    bool fetch_limit_is_hard;  /* a larger record can never be read (before KIP-74) */
     bool poll_has_deadline;    /* poll(Duration); poll(long) waits for the group however long it takes */
     bool join_has_own_timeout;
     bool request_timeout_bounds_join;
@@ -57,6 +58,7 @@ typedef struct BrokerBehaviour {
     AssignorBehaviour assignor;
     bool has_rebalance_timeout; /* KIP-62 */
     bool keeps_empty_groups;
+    bool fetch_limit_is_hard;       /* before KIP-74 */
     bool limits_first_join;         /* KAFKA-7610 */
     bool requires_member_id;        /* KIP-394 */
     bool has_static_members;        /* KIP-345 */

@@ -12,6 +12,22 @@ static void note_oldest(const Node *place, const ConsumerSpec *spec, Target targ
     *oldest = MIN(*oldest, spec->release);
 }
 
+static void check_records_fit(const Node *config, const ConsumerSpec *spec)
+{
+    const Scenario *scenario = config->reader->scenario;
+    if (!spec->behaviour.fetch_limit_is_hard && !scenario->cluster.behaviour.fetch_limit_is_hard)
+        return;
+    for (int i = 0; i < spec->topics.count; i++) {
+        const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
+        if (topic->record_bytes > spec->settings.partition_fetch_bytes)
+            node_refuse(
+                MEMBER(config, "max.partition.fetch.bytes"),
+                "it is below the record_bytes of \"%s\", and with a client or broker before 0.10.1 every "
+                "poll would then throw RecordTooLargeException",
+                topic->name);
+    }
+}
+
 static void check_served(const Node *place, const ConsumerSpec *spec, Target target, void *context)
 {
     (void)target;
@@ -24,6 +40,7 @@ static void check_served(const Node *place, const ConsumerSpec *spec, Target tar
         node_refuse(MEMBER(&config, "group.protocol"),
                     "the consumer protocol needs broker 4.0.0 or later, not %s",
                     release_name(cluster->release).text);
+    check_records_fit(&config, spec);
     if (spec->settings.instance_id != NULL && !cluster->behaviour.has_static_members)
         node_refuse(MEMBER(&config, "group.instance.id"),
                     "broker %s has no static members; they came with %s", release_name(cluster->release).text,

@@ -49,19 +49,11 @@ static bool commits_may_queue(const App *app, double between_polls_us)
     return app->spec->commit == COMMIT_ASYNC && (double)write > 0.8 * between_polls_us;
 }
 
-/* The share of the time that fetches would take if each were as full as it may be. */
-static double fetch_load(const App *app, double bytes_per_second, double busiest_partition)
-{
-    const ClientSettings *settings = &app->spec->settings;
-    const double round_trip_s = 2 * micros_to_seconds(app->process->link.latency);
-    return 2 * round_trip_s *
-           fmax(bytes_per_second / (double)MAX(settings->fetch_max_bytes, 1),
-                busiest_partition / (double)MAX(settings->partition_fetch_bytes, 1));
-}
-
+/* Returns the share of the time that fetches would take if each were as full as it may be, with a margin. */
 static double survey_partitions(const App *app, Steadiness *steadiness)
 {
-    double bytes = 0;
+    const ClientSettings *settings = &app->spec->settings;
+    double fetches = 0; /* a second, for all the records and for those of the busiest partition */
     double busiest = 0;
     const int first = client_position(app->client, 0).partition;
     for (int i = 0; i < steadiness->partitions; i++) {
@@ -69,13 +61,17 @@ static double survey_partitions(const App *app, Steadiness *steadiness)
         const TopicSpec *topic = scenario_topic_of(app->world->scenario, partition);
         const double rate = arrivals_rate(&app->world->logs[partition], world_now(app->world));
         steadiness->rate += rate;
-        bytes += rate * (double)topic->record_bytes;
-        busiest = fmax(busiest, rate * (double)topic->record_bytes);
+        /* A record that is larger than either limit travels alone. */
+        const int64_t in_partition = settings->partition_fetch_bytes / topic->record_bytes;
+        const int64_t in_fetch = in_partition > 0 ? settings->fetch_max_bytes / topic->record_bytes : 0;
+        fetches += rate / (double)MAX(in_fetch, 1);
+        busiest = fmax(busiest, rate / (double)MAX(in_partition, 1));
         steadiness->varies |= traffic_varies(&topic->traffic);
         if (topic->traffic.even)
             steadiness->pattern = traffic_is_weighted(&topic->traffic) ? -1 - partition : partition - first;
     }
-    return fetch_load(app, bytes, busiest);
+    const double round_trip_s = 2 * micros_to_seconds(app->process->link.latency);
+    return 2 * round_trip_s * fmax(fetches, busiest);
 }
 
 bool steadiness_assess(const App *app, Steadiness *steadiness)

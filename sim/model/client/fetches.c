@@ -134,13 +134,15 @@ static int64_t fill_buffer(Client *client, Source *source)
         int64_t records =
             partition_log_end(client->cluster, holding->partition, source->answered_at) - holding->position;
         const int64_t limit = MIN(room, client->settings->partition_fetch_bytes);
-        if (records > INT32_MAX || records * holding->record_bytes > limit)
+        const bool is_cut_short = records > INT32_MAX || records * holding->record_bytes > limit;
+        if (is_cut_short)
             records = MAX(limit / holding->record_bytes, total == 0);
         if (records <= 0) {
             source->first_served = source->first_served == first ? index : source->first_served;
             continue;
         }
-        room -= records * holding->record_bytes;
+        /* The broker fills the limit with part of a record, which the client throws away. */
+        room -= MAX(records * holding->record_bytes, is_cut_short ? limit : 0);
         total += records;
         holding->buffered_end = holding->position + records;
         holding->requested = false;
