@@ -69,6 +69,8 @@ Document *cli_load(const char *operand, const CommonOptions *options, GError **e
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++)
         if (!document_override(document, *assignment, error))
             return NULL;
+    if (!document_inline_rates(document, error))
+        return NULL;
     guint64 seed = 0;
     if (options->seed != NULL && !g_ascii_string_to_unsigned(options->seed, 10, 0, LIMIT_SEED, &seed, NULL)) {
         refuse(error, "--seed %s: give a whole number from 0 to %.0f", options->seed, (double)LIMIT_SEED);

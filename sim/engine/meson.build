@@ -1,4 +1,5 @@
 library_sources += files(
+  'csv_cell.c',
   'distribution.c',
   'engine.c',
   'failure.c',

@@ -27,6 +27,9 @@ void document_sort_consumers(Document *document);
 /* Applies one KEY=VALUE. */
 bool document_override(Document *document, const char *assignment, GError **error);
 
+/* Reads each topic's CSV of rates, from beside the origin, into the document. After the overrides. */
+bool document_inline_rates(Document *document, GError **error);
+
 Scenario *scenario_read(const Document *document, GError **error);
 
 /* The document with its seed, releases and other defaults written out, so that it replays the same run. */

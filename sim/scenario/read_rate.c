@@ -4,6 +4,8 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
+enum { LONG_GAP_INTERVALS = 5 };
+
 static double read_level(const Node *node)
 {
     return node_number(node, 0, 0, LIMIT_RECORDS);
@@ -106,15 +108,25 @@ static void read_burst(const Node *node, CurveDraft *draft)
     curve_draft_burst(draft, burst, duration);
 }
 
-/* The last rate holds on, which would pass unseen where it is the end of a measurement. */
-static void warn_if_measurement_ends(const Node *node, const CurveDraft *draft, Micros needed)
+/* What is made up for a measurement's gaps, and after its end, must not pass unseen. */
+static void warn_of_missing_rates(const Node *node, const CurveDraft *draft, Micros from, Micros until)
 {
     const char *source = node_text(MEMBER(node, "source"), NULL);
     const CurvePiece *pieces = &g_array_index(draft->pieces, CurvePiece, 0);
-    const guint last = draft->pieces->len - 1;
-    if (source != NULL && last > 0 && needed > 2 * pieces[last].from - pieces[last - 1].from)
+    const CurvePiece *last = &pieces[draft->pieces->len - 1];
+    if (source == NULL)
+        return;
+    const Micros interval = last->from / MAX(last - pieces, 1);
+    if (until > last->from + interval)
         node_warn(node, "%.200s covers %s of the %s needed; its last rate, %.6g, holds from there", source,
-                  units_readable(pieces[last].from).text, units_readable(needed).text, pieces[last].rate);
+                  units_readable(last->from).text, units_readable(until).text, last->rate);
+    for (const CurvePiece *piece = pieces; piece < last && piece->from < until; piece++) {
+        if (piece[1].from > from && piece[1].from - piece->from > LONG_GAP_INTERVALS * interval) {
+            node_warn(node, "%.200s has no rate from %s to %s after its start; a straight line stands in",
+                      source, units_readable(piece->from).text, units_readable(piece[1].from).text);
+            return;
+        }
+    }
 }
 
 static RateCurve read_curve(const Node *node, int room)
@@ -129,7 +141,7 @@ static RateCurve read_curve(const Node *node, int room)
     const double scale = node_number(MEMBER(node, "scale"), 1, 0, LIMIT_RECORDS);
     if (node_failed(node))
         return (RateCurve){0};
-    warn_if_measurement_ends(node, &draft, MIN(from + duration, period));
+    warn_of_missing_rates(node, &draft, period == NEVER ? from : 0, MIN(from + duration, period));
     curve_draft_cut(&draft, from, duration, period);
     const Node bursts = node_member(node, "bursts");
     if (node_is_array(&bursts) && cJSON_GetArraySize(bursts.json) > LIMIT_BURSTS)

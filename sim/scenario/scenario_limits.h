@@ -12,6 +12,7 @@ enum {
     LIMIT_CURVE_POINTS = 1000000, /* of all topics, with repeats written out */
     LIMIT_CSV_ROWS = 50000,       /* of all topics: written into a scenario, they must fit its file */
     LIMIT_CSV_BYTES = 16 << 20,
+    LIMIT_CSV_COLUMNS = 2000,
     LIMIT_BURSTS = 100,
     LIMIT_GROUPS = 1000,
     LIMIT_CONSUMERS = 50000,

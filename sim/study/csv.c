@@ -1,5 +1,7 @@
 #include "study/csv.h"
 
+#include "engine/csv_cell.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -99,23 +101,6 @@ void csv_outcome(GString *row, const Outcome *outcome)
     }
 }
 
-/* Returns where the next cell starts, or NULL after the last. */
-static const char *read_cell(const char *text, GString *cell)
-{
-    g_string_truncate(cell, 0);
-    for (bool quoted = false; *text != '\0' && *text != '\n'; text++) {
-        if (*text == ',' && !quoted)
-            return text + 1;
-        if (*text != '"')
-            g_string_append_c(cell, *text);
-        else if (quoted && text[1] == '"')
-            g_string_append_c(cell, *++text);
-        else
-            quoted = !quoted;
-    }
-    return NULL;
-}
-
 static Column column_named(const char *name)
 {
     for (int place = 0; place < COLUMN_COUNT; place++) {
@@ -132,7 +117,7 @@ OutcomeReader *outcome_reader_new(const char *header)
     *reader = (OutcomeReader){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(""), g_string_new("")};
     bool has_status = false;
     while (header != NULL) {
-        header = read_cell(header, reader->cell);
+        header = csv_read_cell(header, ',', reader->cell);
         const Column column = column_named(reader->cell->str);
         has_status |= column.kind == COLUMN_STATUS;
         g_array_append_val(reader->columns, column);
@@ -178,7 +163,7 @@ bool outcome_reader_parse(OutcomeReader *reader, const char *cells, Outcome *out
     for (guint i = 0; i < reader->columns->len; i++) {
         if (cells == NULL)
             return false;
-        cells = read_cell(cells, reader->cell);
+        cells = csv_read_cell(cells, ',', reader->cell);
         if (!parse_cell(reader, g_array_index(reader->columns, Column, i), outcome))
             return false;
     }
