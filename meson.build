@@ -30,6 +30,7 @@ libraries = [
   dependency('glib-2.0', version: '>=2.70', include_type: 'system'),
   dependency('gsl', include_type: 'system'),
   dependency('libcjson', version: '>=1.7.13', include_type: 'system'),
+  dependency('yaml-0.1', include_type: 'system'),
   cc.find_library('m', required: false),
 ]
 

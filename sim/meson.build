@@ -1,5 +1,5 @@
 library_sources = []
-foreach layer : ['engine', 'kafka', 'records', 'scenario', 'trace', 'assign', 'model', 'observe', 'run', 'study', 'report']
+foreach layer : ['engine', 'kafka', 'records', 'scenario', 'trace', 'assign', 'model', 'observe', 'run', 'import', 'study', 'report']
   subdir(layer)
 endforeach
 subdir('cli')

@@ -1,0 +1,194 @@
+/* From facts to a scenario, with an assumption for each gap. */
+#include "import/internal.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ASSUMED_TOPIC "events"
+#define WARMUP MINUTE
+#define DEPLOY_AT (2 * MINUTE)
+#define LEAST_DURATION (10 * MINUTE)
+#define TIME_TO_SETTLE (5 * MINUTE)
+
+enum {
+    ASSUMED_COUNT = 3,
+    ASSUMED_PARTITIONS = 12,
+    ASSUMED_RATE = 50,
+    ASSUMED_PROCESSING_US = 5000,
+};
+
+static double topic_number(const Import *import, const char *topic, const char *field, double fallback)
+{
+    g_autofree char *key = g_strdup_printf("topics/%s/%s", topic, field);
+    return fact_number(import, key, fallback);
+}
+
+static void assume_of_topic(Import *import, const char *topic, const char *field, double value)
+{
+    g_autofree char *key = g_strdup_printf("topics/%s/%s", topic, field);
+    fact_assume(import, key, cJSON_CreateNumber(value));
+}
+
+static void assume_count(Import *import)
+{
+    /* An id without a placeholder is that of one process, which has a file of its own. */
+    const char *instance = fact_text(import, "group.instance.id");
+    const bool is_alone =
+        instance != NULL && strstr(instance, "{pod}") == NULL && strstr(instance, "{name}") == NULL;
+    fact_assume(import, "count", cJSON_CreateNumber(is_alone ? 1 : ASSUMED_COUNT));
+}
+
+/* Enough partitions for every consumer, and work that leaves the busiest of them half idle at most. */
+static void assume_load(Import *import)
+{
+    const double threads = fact_number(import, "threads", 1);
+    const double consumers = fact_number(import, "count", 1) * threads;
+    const Fact *most = fact_find(import, "autoscale/max");
+    const double wanted =
+        MAX(consumers, most != NULL && most->origin.line > 0 ? most->value->valuedouble * threads : 0);
+    if (import->topics->len == 0)
+        g_ptr_array_add(import->topics, ASSUMED_TOPIC);
+    double busiest = 0;
+    for (guint i = 0; i < import->topics->len; i++) {
+        const char *topic = import->topics->pdata[i];
+        assume_of_topic(import, topic, "partitions",
+                        consumers * ceil(MAX(ASSUMED_PARTITIONS, wanted) / consumers));
+        assume_of_topic(import, topic, "rate", ceil((double)ASSUMED_RATE / import->topics->len));
+        const double partitions = topic_number(import, topic, "partitions", 1);
+        busiest += topic_number(import, topic, "rate", 0) / partitions * ceil(partitions / consumers);
+        /* Without a reset, the group must have offsets, and only a backlog gives it some. */
+        if (g_strcmp0(fact_text(import, "auto.offset.reset"), "none") == 0 ||
+            g_strcmp0(fact_text(import, "auto.offset.reset"), "error") == 0)
+            assume_of_topic(import, topic, "backlog", partitions);
+    }
+    const double fitting = MAX(1, 0.5 * SECOND / MAX(busiest, 1));
+    const double grain = pow(10, floor(log10(fitting)));
+    const Micros processing = (Micros)MIN(ASSUMED_PROCESSING_US, grain * floor(fitting / grain));
+    fact_assume(import, "processing", cJSON_CreateString(units_exact(processing).text));
+}
+
+static void assume_the_rest(Import *import)
+{
+    assume_count(import);
+    assume_load(import);
+    fact_assume(import, "client", cJSON_CreateString(release_name(release_default_client()).text));
+    const Text startup = units_exact(ASSUMED_STARTUP_S * SECOND);
+    if (fact_find(import, "events/deploy/strategy") != NULL)
+        fact_assume(import, "events/deploy/startup", cJSON_CreateString(startup.text));
+    if (fact_find(import, "autoscale/max") != NULL)
+        fact_assume(import, "autoscale/startup", cJSON_CreateString(startup.text));
+}
+
+static Micros fact_length(const Import *import, const char *key)
+{
+    double length_us = 0;
+    const char *text = fact_text(import, key);
+    return text != NULL && units_parse_duration(text, &length_us) ? (Micros)length_us : 0;
+}
+
+/* The least that a number of pods, or a percentage of them, comes to. */
+static double pods_of(const Import *import, const char *key, double count)
+{
+    const char *share = fact_text(import, key);
+    return share != NULL ? floor(g_ascii_strtod(share, NULL) * count / 100) : fact_number(import, key, 0);
+}
+
+/* Long enough for the deploy to end even if every pod uses all its grace. */
+static Micros deploy_end(const Import *import)
+{
+    const double count = fact_number(import, "count", 1);
+    const bool is_recreate = g_strcmp0(fact_text(import, "events/deploy/strategy"), "recreate") == 0;
+    const double at_once =
+        pods_of(import, "events/deploy/surge", count) + pods_of(import, "events/deploy/unavailable", count);
+    const Micros wave = fact_length(import, "events/deploy/startup") +
+                        fact_length(import, "events/deploy/ready") +
+                        MIN(fact_length(import, "events/deploy/grace"), MINUTE);
+    return DEPLOY_AT +
+           (Micros)MIN((double)wave * (is_recreate ? 1 : ceil(count / MAX(at_once, 1))), (double)DAY);
+}
+
+typedef struct Assembly {
+    cJSON *root;
+    cJSON *deploy; /* NULL if there is none */
+    cJSON *assumed;
+} Assembly;
+
+static gboolean place_fact(void *key, void *value, void *context)
+{
+    const Fact *fact = value;
+    const Assembly *assembly = context;
+    const bool is_deploy = g_str_has_prefix(key, "events/deploy/");
+    const char *prefix = is_deploy || g_str_has_prefix(key, "topics/") ? ""
+                         : strchr(key, '.') != NULL                    ? "consumers/" IMPORT_ENTRY "/config/"
+                                                                       : "consumers/" IMPORT_ENTRY "/";
+    g_autofree char *path = g_strconcat(prefix, key, NULL);
+    g_auto(GStrv) steps = g_strsplit(path, "/", -1);
+    cJSON *object = is_deploy ? assembly->deploy : assembly->root;
+    if (object == NULL)
+        return FALSE;
+    char **step = steps + (is_deploy ? 2 : 0);
+    for (; step[1] != NULL; step++)
+        object = json_ensure_object(object, *step);
+    if (!cJSON_IsNull(fact->value))
+        json_set(object, *step, cJSON_Duplicate(fact->value, true));
+    if (fact->trust == TRUST_ASSUMED)
+        cJSON_AddItemToObject(assembly->assumed, path, cJSON_Duplicate(fact->value, true));
+    return FALSE;
+}
+
+static cJSON *add_deploy(cJSON *root)
+{
+    cJSON *deploy = cJSON_CreateObject();
+    cJSON_AddStringToObject(deploy, "id", "deploy");
+    cJSON_AddStringToObject(deploy, "at", units_exact(DEPLOY_AT).text);
+    cJSON_AddStringToObject(deploy, "do", "deploy");
+    cJSON_AddStringToObject(deploy, "who", IMPORT_ENTRY);
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(root, "events"), deploy);
+    return deploy;
+}
+
+/* Returns when the last one ends. */
+static Micros add_pauses(cJSON *root, const GArray *pauses)
+{
+    cJSON *events = cJSON_AddArrayToObject(root, "events");
+    Micros end = 0;
+    for (guint i = 0; i < pauses->len; i++) {
+        const Pause *pause = &g_array_index(pauses, Pause, i);
+        g_autofree char *who = g_strdup_printf(IMPORT_ENTRY "-%d", pause->process);
+        cJSON *event = cJSON_CreateObject();
+        cJSON_AddStringToObject(event, "at", units_exact(WARMUP + pause->at).text);
+        cJSON_AddStringToObject(event, "do", "pause");
+        cJSON_AddStringToObject(event, "who", who);
+        cJSON_AddStringToObject(event, "for", units_exact(pause->length).text);
+        cJSON_AddItemToArray(events, event);
+        end = MAX(end, WARMUP + pause->at + pause->length);
+    }
+    return end;
+}
+
+void import_assemble(Import *import)
+{
+    assume_the_rest(import);
+    cJSON *root = import->scenario = cJSON_CreateObject();
+    const char *group = fact_text(import, "group.id");
+    cJSON_AddNumberToObject(root, "format", SCENARIO_FORMAT);
+    cJSON_AddStringToObject(root, "name", group != NULL ? group : "imported");
+    cJSON_AddNullToObject(root, "duration");
+    cJSON_AddStringToObject(root, "warmup", units_exact(WARMUP).text);
+    cJSON_AddObjectToObject(root, "topics");
+    cJSON_AddObjectToObject(cJSON_AddObjectToObject(cJSON_AddObjectToObject(root, "consumers"), IMPORT_ENTRY),
+                            "config");
+    Assembly assembly = {.root = root, .assumed = cJSON_CreateObject()};
+    Micros busy_until = 0;
+    /* A post-mortem has its own events, and no deploy. */
+    if (import->pauses->len > 0) {
+        busy_until = add_pauses(root, import->pauses);
+    } else if (fact_find(import, "events/deploy/strategy") != NULL) {
+        assembly.deploy = add_deploy(root);
+        busy_until = deploy_end(import);
+    }
+    const Micros duration = MAX(LEAST_DURATION, (busy_until + TIME_TO_SETTLE + MINUTE - 1) / MINUTE * MINUTE);
+    json_set(root, "duration", cJSON_CreateString(units_exact(duration).text));
+    g_tree_foreach(import->facts, place_fact, &assembly);
+    cJSON_AddItemToObject(root, "assumed", assembly.assumed);
+}

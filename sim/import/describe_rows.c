@@ -1,0 +1,133 @@
+/* The columns vary by release, so the header decides. */
+#include "import/describe.h"
+#include "import/text.h"
+#include "scenario/scenario_limits.h"
+
+#include <string.h>
+
+enum { MOST_CELLS = 16, LIMIT_ROWS = 500000, LONGEST_DATE = 40 };
+typedef enum Column { GROUP, TOPIC, PARTITION, END, LAG, MEMBER, COLUMN_COUNT } Column;
+
+typedef struct Header {
+    int place[COLUMN_COUNT]; /* UNKNOWN if absent */
+    const char *separators;  /* NULL while no table is open */
+} Header;
+
+static int split(char *line, const char *separators, char **cells)
+{
+    int count = 0;
+    char *rest = NULL;
+    for (char *cell = strtok_r(line, separators, &rest); cell != NULL && count < MOST_CELLS;
+         cell = strtok_r(NULL, separators, &rest))
+        cells[count++] = cell;
+    return count;
+}
+
+static Header read_header(char *line)
+{
+    static const char *const NAMES[] = {"GROUP",          "TOPIC", "PARTITION",
+                                        "LOG-END-OFFSET", "LAG",   "CONSUMER-ID"};
+    Header header = {.separators = strpbrk(line, ",;") != NULL ? " \t|,;\"" : " \t|"};
+    /* The oldest releases write names with spaces, between commas. */
+    for (const char *const *name = (const char *const[]){"CURRENT OFFSET", "LOG END OFFSET", NULL};
+         *name != NULL; name++)
+        for (char *c = strstr(line, *name), *end = c != NULL ? c + strlen(*name) : NULL; c != end; c++)
+            *c = (char)(*c == ' ' ? '-' : *c);
+    char *cells[MOST_CELLS];
+    const int count = split(line, header.separators, cells);
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        header.place[column] = UNKNOWN;
+        for (int i = 0; i < count; i++)
+            if (strcmp(cells[i], NAMES[column]) == 0 || (column == MEMBER && strcmp(cells[i], "OWNER") == 0))
+                header.place[column] = i;
+    }
+    if (header.place[TOPIC] == UNKNOWN || header.place[PARTITION] == UNKNOWN || header.place[END] == UNKNOWN)
+        header.separators = NULL;
+    return header;
+}
+
+/* As `date` or `date -Is` prints it. */
+static void read_time(const char *line, Micros *time)
+{
+    static const char MONTHS[] = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
+    if (strlen(line) > LONGEST_DATE || strchr(line, ':') == NULL || text_to_time(line, time))
+        return;
+    g_autofree char *copy = g_strdup(line);
+    char *cells[MOST_CELLS];
+    const int count = split(copy, " ", cells);
+    const char *month = count >= 5 && strlen(cells[1]) == 3 ? strstr(MONTHS, cells[1]) : NULL;
+    if (month == NULL)
+        return;
+    g_autofree char *iso = g_strdup_printf("%s-%02d-%s%sT%s", cells[count - 1], (int)(month - MONTHS) / 4 + 1,
+                                           strlen(cells[2]) == 1 ? "0" : "", cells[2], cells[3]);
+    const bool has_half = strcmp(cells[4], "AM") == 0 || strcmp(cells[4], "PM") == 0;
+    if (text_to_time(iso, time) && has_half)
+        *time += 12 * HOUR * ((cells[4][0] == 'P') - g_str_has_prefix(cells[3], "12"));
+}
+
+static const char *cell_at(const Header *header, Column column, char *const *cells, int count)
+{
+    const int place = header->place[column];
+    const char *cell = place != UNKNOWN && place < count ? cells[place] : NULL;
+    return cell == NULL || strcmp(cell, "-") == 0 ||
+                   (column > TOPIC && (strcmp(cell, "unknown") == 0 || strcmp(cell, "none") == 0))
+               ? NULL
+               : cell;
+}
+
+static bool read_number(const char *cell, int64_t least, int64_t greatest, int64_t *number)
+{
+    *number = UNKNOWN;
+    return cell == NULL || text_to_integer(cell, least, greatest, number);
+}
+
+static bool read_row(const Header *header, char *line, Row row, GArray *rows, GError **error)
+{
+    char *cells[MOST_CELLS];
+    const int count = split(line, header->separators, cells);
+    const Origin origin = origin_at(row.file, row.line);
+    int numbers = 0;
+    for (int i = 0; i < count; i++)
+        numbers += text_consists_of(cells[i], G_CSET_DIGITS ",.") || strcmp(cells[i], "-") == 0 ||
+                   strcmp(cells[i], "unknown") == 0;
+    if (numbers < 3) /* a prompt, a warning, or another table */
+        return true;
+    int64_t partition = 0;
+    if (count <= header->place[END] ||
+        !read_number(cell_at(header, PARTITION, cells, count), 0, INT32_MAX, &partition) ||
+        !read_number(cell_at(header, END, cells, count), 0, INT64_MAX, &row.end) ||
+        !read_number(cell_at(header, LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag))
+        return refuse_in(error, &origin,
+                         "the row does not fit the header: PARTITION, LOG-END-OFFSET and LAG must be whole "
+                         "numbers or dashes");
+    if (partition >= LIMIT_PARTITIONS)
+        return refuse_in(error, &origin, "the partition is past the limit of %d", LIMIT_PARTITIONS);
+    if (rows->len == LIMIT_ROWS)
+        return refuse_in(error, &origin, "there are more rows than the limit of %d", LIMIT_ROWS);
+    row.partition = (int)partition;
+    row.group = cell_at(header, GROUP, cells, count);
+    row.topic = partition != UNKNOWN ? cell_at(header, TOPIC, cells, count) : NULL;
+    row.member = cell_at(header, MEMBER, cells, count);
+    g_array_append_val(rows, row);
+    return true;
+}
+
+bool describe_read_rows(const InputFile *file, GArray *rows, GError **error)
+{
+    const guint before = rows->len;
+    Header header = {0};
+    Micros time = 0;
+    for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
+        char *line = g_strstrip(lines.line);
+        read_time(line, &time);
+        if (strstr(line, "PARTITION") != NULL || strstr(line, "COORDINATOR") != NULL)
+            header = read_header(line);
+        else if (header.separators != NULL &&
+                 !read_row(&header, line, (Row){.file = file, .line = lines.number, .time = time}, rows,
+                           error))
+            return false;
+    }
+    return rows->len > before ||
+           refuse(error, "%s: found no rows under a header with TOPIC, PARTITION and LOG-END-OFFSET",
+                  file->name);
+}

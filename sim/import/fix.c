@@ -1,0 +1,163 @@
+/* A change, in the words of the file that it belongs in. */
+#include "import/spring.h"
+#include "import/text.h"
+#include "kafka/settings.h"
+
+#include <string.h>
+
+#define JAVA_PACKAGE "org.apache.kafka.clients.consumer."
+
+static const struct {
+    const char *key;
+    const char *path;
+    bool is_seconds;
+} MANIFEST_KEYS[] = {
+    {"count", "spec.replicas", false},
+    {"events/deploy/surge", "spec.strategy.rollingUpdate.maxSurge", false},
+    {"events/deploy/unavailable", "spec.strategy.rollingUpdate.maxUnavailable", false},
+    {"events/deploy/grace", "spec.template.spec.terminationGracePeriodSeconds", true},
+    {"events/deploy/ready", "spec.minReadySeconds", true},
+    {"autoscale/min", "spec.minReplicaCount", false},
+    {"autoscale/max", "spec.maxReplicaCount", false},
+    {"autoscale/polling", "spec.pollingInterval", true},
+    {"autoscale/cooldown", "spec.cooldownPeriod", true},
+    {"autoscale/lag_threshold", "spec.triggers[].metadata.lagThreshold", false},
+    {"autoscale/activation_lag", "spec.triggers[].metadata.activationLagThreshold", false},
+    {"autoscale/allow_idle", "spec.triggers[].metadata.allowIdleConsumers", false},
+    {"autoscale/scale_up_window",
+     "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleUp.stabilizationWindowSeconds", true},
+    {"autoscale/scale_down_window",
+     "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleDown.stabilizationWindowSeconds", true},
+};
+
+static bool holds_settings(Form form)
+{
+    return form != FORM_ASSUMED && form != FORM_MANIFEST && form != FORM_CLIENT_LOG &&
+           form != FORM_DESCRIBE && form != FORM_GC_LOG;
+}
+
+static char *kafka_value(const Import *import, const char *key, const char *value)
+{
+    const Setting *setting = setting_find(SIDE_CLIENT, key);
+    double length_us = 0;
+    if (g_str_has_suffix(key, ".ms") && units_parse_duration(value, &length_us))
+        return g_strdup_printf("%.0f", length_us / MILLISECOND);
+    if (strcmp(key, "commit") == 0)
+        return g_strdup(strcmp(value, "sync") == 0 ? "batch" : value);
+    GString *text = g_string_new(value);
+    if (setting != NULL && setting->type == SETTING_ASSIGNORS && !import->is_librdkafka) {
+        g_string_replace(text, JAVA_PACKAGE, "", 0);
+        g_string_replace(text, "+", ",", 0);
+        g_string_replace(text, ",", "," JAVA_PACKAGE, 0);
+        g_string_prepend(text, JAVA_PACKAGE);
+    }
+    g_string_replace(text, "-{thread}", "", 0); /* Spring adds it */
+    g_string_replace(text, "{pod}", "${HOSTNAME}", 0);
+    g_string_replace(text, "{name}", "${HOSTNAME}", 0);
+    return g_string_free(text, FALSE);
+}
+
+static char *spring_key(const char *key)
+{
+    if (strchr(key, '.') == NULL)
+        return g_strconcat("spring.kafka.listener.", strcmp(key, "threads") == 0 ? "concurrency" : "ack-mode",
+                           NULL);
+    /* Before Boot 3.5 max-poll-interval is not bound, and the raw key works in all. */
+    const char *typed = strcmp(key, "max.poll.interval.ms") != 0 ? spring_typed_key(key) : NULL;
+    return g_strconcat("spring.kafka.consumer.", typed != NULL ? typed : "properties.",
+                       typed != NULL ? "" : key, NULL);
+}
+
+static char *write_pair(Form form, const char *key, const char *value)
+{
+    if (form == FORM_MANIFEST_ENVIRONMENT)
+        return g_strdup_printf("{name: %s, value: \"%s\"}", key, value);
+    if (form == FORM_MANIFEST_CONFIG_MAP)
+        return g_strdup_printf("%s: \"%s\"", key, value);
+    if (form == FORM_SPRING_YAML || form == FORM_MANIFEST)
+        return g_strdup_printf(key[0] == '[' ? "\"%s\": %s" : "%s: %s", key, value);
+    return g_strdup_printf("%s=%s", key, value);
+}
+
+static char *change_line(const Origin *origin, const char *value)
+{
+    g_autofree char *place = origin_place(origin);
+    if (value == NULL)
+        return g_strdup_printf("%s: remove `%s`", place, origin->leaf);
+    g_autofree char *pair = write_pair(origin->form, origin->leaf, value);
+    return g_strdup_printf("%s: write `%s`", place, pair);
+}
+
+static char *add_line(const Origin *home, const char *parent, const char *leaf, const char *value)
+{
+    g_autofree char *key = g_strconcat(parent, parent[0] != '\0' ? "." : "", leaf, NULL);
+    if (value == NULL)
+        return g_strdup_printf("%s: leave `%s` unset", home->file, key);
+    if (home->form == FORM_SPRING_YAML || home->form == FORM_MANIFEST) {
+        g_autofree char *pair = write_pair(home->form, leaf, value);
+        return g_strdup_printf("%s: add `%s` under %s", home->file, pair, parent);
+    }
+    g_autofree char *variable = g_strdelimit(g_ascii_strup(key, -1), ".-", '_');
+    const bool is_variable = home->form == FORM_ENVIRONMENT || home->form == FORM_MANIFEST_ENVIRONMENT ||
+                             home->form == FORM_MANIFEST_CONFIG_MAP;
+    g_autofree char *pair = write_pair(home->form, is_variable ? variable : key, value);
+    return g_strdup_printf("%s: add `%s`", home->file, pair);
+}
+
+static char *add_path(const Origin *home, const char *path, const char *value)
+{
+    const char *map = strstr(path, ".properties.");
+    const char *dot = map != NULL ? map + strlen(".properties") : strrchr(path, '.');
+    g_autofree char *parent = g_strndup(path, (size_t)(dot - path));
+    return add_line(home, parent, dot + 1, value);
+}
+
+static char *fix_setting(const Import *import, const char *key, const char *value)
+{
+    const Origin *origin = import_origin(import, key);
+    g_autofree char *written = value != NULL ? kafka_value(import, key, value) : NULL;
+    if (origin != NULL && holds_settings(origin->form) && origin->leaf != NULL)
+        return change_line(origin, written);
+    if (import->home.file == NULL)
+        return value != NULL ? g_strdup_printf("in the consumer's settings, write `%s=%s`", key, written)
+                             : g_strdup_printf("in the consumer's settings, remove `%s`", key);
+    g_autofree char *path = spring_key(key);
+    return import->is_spring ? add_path(&import->home, path, written)
+                             : add_line(&import->home, "", key, written);
+}
+
+static char *fix_manifest(const Import *import, size_t row, const char *value)
+{
+    const Origin *origin = import_origin(import, MANIFEST_KEYS[row].key);
+    const Origin *home = import_origin(import, g_str_has_prefix(MANIFEST_KEYS[row].key, "autoscale/")
+                                                   ? "autoscale/max"
+                                                   : "events/deploy/strategy");
+    double length_us = 0;
+    g_autofree char *written = value == NULL ? NULL
+                               : MANIFEST_KEYS[row].is_seconds && units_parse_duration(value, &length_us)
+                                   ? g_strdup_printf("%.0f", length_us / SECOND)
+                               : strstr(MANIFEST_KEYS[row].path, ".metadata.") != NULL
+                                   ? g_strdup_printf("\"%s\"", value)
+                                   : g_strdup(value);
+    if (origin != NULL && origin->form == FORM_MANIFEST && origin->leaf != NULL)
+        return change_line(origin, written);
+    return home != NULL && home->form == FORM_MANIFEST ? add_path(home, MANIFEST_KEYS[row].path, written)
+                                                       : NULL;
+}
+
+char *import_fix(const Import *import, const char *key, const char *value)
+{
+    const bool is_listeners =
+        strcmp(key, "threads") == 0 ||
+        (strcmp(key, "commit") == 0 && (value == NULL || text_matches("^(sync|record)$", value)));
+    if ((strchr(key, '.') != NULL && strchr(key, '/') == NULL && setting_find(SIDE_BROKER, key) == NULL) ||
+        (is_listeners && import->is_spring && import->home.file != NULL))
+        return fix_setting(import, key, value);
+    for (size_t row = 0; row < G_N_ELEMENTS(MANIFEST_KEYS); row++) {
+        char *fix = strcmp(MANIFEST_KEYS[row].key, key) == 0 ? fix_manifest(import, row, value) : NULL;
+        if (fix != NULL)
+            return fix;
+    }
+    return g_strdup_printf("outside these files, make the change that `--set %s=%s` stands for", key,
+                           value != NULL ? value : "null");
+}

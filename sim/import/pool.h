@@ -1,0 +1,50 @@
+/* Keys and values from files and the environment, and the placeholders that refer to them. */
+#pragma once
+
+#include "import/internal.h"
+
+enum { LIMIT_PLACEHOLDER_STEPS = 20000 };
+
+typedef struct Entry {
+    const char *key;
+    const char *value; /* NULL if only the cluster knows it, as with a Secret */
+    Origin origin;     /* its `key` is not yet known to be safe to show */
+    const char *canonical;
+    int rank;
+    bool is_referred_to;
+} Entry;
+
+/* Appends an Entry to `sheet`, which owns it. It counts towards LIMIT_IMPORT_KEYS. */
+bool sheet_add(Import *import, GPtrArray *sheet, const char *value, Origin origin, GError **error);
+GPtrArray *sheet_new(void);
+
+bool entry_is_variable(const Entry *entry);
+
+/* Spring's relaxed form: lower case, without dashes and underscores, and with dots for brackets. */
+char *key_canonical(const char *key);
+
+/* An entry hides those that were put in before it. The pool owns none of them. */
+typedef struct Pool {
+    GPtrArray *entries;
+    GHashTable *by_key;
+    GHashTable *by_canonical;
+    int steps_left; /* for all placeholders together */
+} Pool;
+
+Pool *pool_new(void);
+void pool_free(Pool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
+void pool_put(Pool *pool, const GPtrArray *sheet);
+
+/* As Spring finds a property: in any relaxed spelling if `name` is canonical, and as a variable. */
+Entry *pool_find(const Pool *pool, const char *name);
+
+typedef struct Resolved {
+    const char *text;    /* NULL if it is not known. The pod's name is {pod} */
+    const char *missing; /* then the placeholder that is to blame, if that is safe to show */
+    bool is_secret;      /* then whether it draws on a password or a host */
+    bool is_random;
+} Resolved;
+
+/* Fails only on a circle of placeholders, or past a limit. */
+bool pool_resolve(Import *import, Pool *pool, const Entry *entry, Resolved *resolved, GError **error);

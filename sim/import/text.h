@@ -1,0 +1,32 @@
+/* Files as text: their form, and their lines. */
+#pragma once
+
+#include "import/internal.h"
+
+/* FORM_ASSUMED for none. All properties are FORM_JAVA_PROPERTIES here, and all YAML is FORM_SPRING_YAML. */
+Form text_form(const char *name, const char *text);
+bool text_is_scenario(const char *text);
+
+/* Valid UTF-8 without a byte order mark, with LF between lines. */
+char *text_clean(const char *bytes, size_t length);
+
+/* Cuts the text up as it goes. Start with {.rest = text}. */
+typedef struct Lines {
+    char *rest;
+    char *line;
+    int number;
+} Lines;
+
+bool lines_next(Lines *lines);
+
+bool text_matches(const char *pattern, const char *text);
+bool text_consists_of(const char *text, const char *characters);
+
+/* A whole number in decimal, with nothing else. */
+bool text_to_integer(const char *text, int64_t least, int64_t greatest, int64_t *number);
+
+/* "2024-05-01T12:00:00.123+0000", or the same with a space. Without a zone it is UTC. */
+bool text_to_time(const char *text, Micros *time);
+
+#define TEXT_LETTERS G_CSET_a_2_z G_CSET_A_2_Z
+#define TEXT_NAME TEXT_LETTERS G_CSET_DIGITS "._-"
