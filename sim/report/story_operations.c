@@ -71,6 +71,11 @@ static void tell_deploys(GString *text, const Scenario *scenario, const Series *
                                                          : "Several were");
 }
 
+static Text how_often(int count)
+{
+    return count == 0 ? (Text){"never"} : count == 1 ? (Text){"once"} : prose_count(count, "time");
+}
+
 static void tell_scalings(GString *text, const Scenario *scenario, const Series *series)
 {
     const Operation *first = series->first;
@@ -84,9 +89,8 @@ static void tell_scalings(GString *text, const Scenario *scenario, const Series 
     if (series->count > 1)
         g_string_append_printf(
             text, " In all it went up %s and down %s, between %d and %d pods, and last to %d at %s.",
-            prose_count(series->growths, "time").text,
-            prose_count(series->count - series->growths, "time").text, series->fewest, series->most,
-            series->last->to, prose_moment(series->last->began, scenario->duration).text);
+            how_often(series->growths).text, how_often(series->count - series->growths).text, series->fewest,
+            series->most, series->last->to, prose_moment(series->last->began, scenario->duration).text);
 }
 
 static GString *tell(const Scenario *scenario, const Series *series)

@@ -20,7 +20,8 @@ static bool reads_as_number(const char *text, double *number)
 
 cJSON *override_parse_value(const char *key, const char *text, GError **error)
 {
-    const bool is_placeholder = g_str_has_prefix(text, "{name}") || g_str_has_prefix(text, "{pod}");
+    const bool is_placeholder = g_str_has_prefix(text, "{name}") || g_str_has_prefix(text, "{pod}") ||
+                                g_str_has_prefix(text, "{thread}");
     double number = 0;
     if ((text[0] != '\0' && strchr("{[\"", text[0]) != NULL && !is_placeholder) ||
         is_one_of(text, (const char *const[]){"true", "false", "null", NULL})) {
@@ -42,17 +43,22 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
     return cJSON_CreateString(text);
 }
 
+bool field_takes_whole_numbers(const char *field)
+{
+    static const char *const counts[] = {
+        "count", "threads",     "partitions", "backlog",       "brokers",        "workers",
+        "size",  "queue",       "offset",     "record_bytes",  "replicas",       "batch",
+        "surge", "unavailable", "times",      "lag_threshold", "activation_lag", NULL};
+    return strchr(field, '.') != NULL || is_one_of(field, counts);
+}
+
 static cJSON *scale_scalar(const char *key, const cJSON *value, double factor)
 {
-    static const char *const counts[] = {"count",   "threads",      "partitions", "backlog",
-                                         "brokers", "workers",      "size",       "queue",
-                                         "offset",  "record_bytes", NULL};
     const bool is_setting = strchr(key, '.') != NULL;
     char *end = NULL;
     double number = cJSON_IsString(value) ? g_ascii_strtod(value->valuestring, &end) : value->valuedouble;
     if (cJSON_IsNumber(value) || (end != NULL && end != value->valuestring && *end == '\0'))
-        return cJSON_CreateNumber(is_setting || is_one_of(key, counts) ? round(number * factor)
-                                                                       : number * factor);
+        return cJSON_CreateNumber(field_takes_whole_numbers(key) ? round(number * factor) : number * factor);
     if (!cJSON_IsString(value) || !units_parse_duration(value->valuestring, &number) || number < 0)
         return NULL;
     const double grain = is_setting ? (double)MILLISECOND : 1;
