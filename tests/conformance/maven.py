@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -65,3 +66,7 @@ def client_jars(release: str) -> str:
 def broker_jars(release: str) -> str:
     """A whole broker of an exact release, with the same logger."""
     return classpath(f"org.apache.kafka:kafka_2.13:{release}", "org.slf4j:slf4j-simple:1.7.36")
+
+
+if __name__ == "__main__":
+    print(broker_jars(sys.argv[1]))

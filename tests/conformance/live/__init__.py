@@ -1,0 +1,1 @@
+"""Plays scenarios on real Kafka. docs/validation.md describes the method."""

@@ -1,0 +1,130 @@
+"""Play scenarios on a real Kafka broker with real clients, and print real beside simulated."""
+
+import argparse
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import maven
+
+from . import recordings, releases, report, simulator
+from .campaign import ATTEMPTS, Outcome, note, play_all
+from .host import Failed
+from .scenario import Json, Refused, refuse_unplayable
+from .verdict import COUNTS, SHARES, judge
+
+RECORDED_RUNS = 3
+MOST_RUNS = 100
+EPILOG = """\
+Exit status: 0 they agree; 1 they differ; 2 bad input, or a feature that cannot be played; 3 anything else.
+
+Examples:
+  scripts/conformance sticky-duplicate
+  scripts/conformance mine.json --set session.timeout.ms=20s --runs 3 --logs logs
+  scripts/conformance --recorded --table"""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "scripts/conformance",
+        description=__doc__,
+        epilog=EPILOG,
+        formatter_class=argparse.RawTextHelpFormatter,
+    )
+    add = parser.add_argument
+    add("scenarios", nargs="*", metavar="SCENARIO", help="a file, a built-in name, or a recorded one's name")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="as for rebalsim; may be repeated")
+    add("--runs", type=int, metavar="N", help=f"real runs of each (1, or {RECORDED_RUNS} with --record)")
+    add("--logs", type=Path, metavar="DIR", help="keep all logs here, with a story of each run")
+    add("--counts", action="store_true", help="judge only counts, for a machine too busy to keep time")
+    add("--table", action="store_true", help="print one row of a Markdown table for each")
+    kept = parser.add_mutually_exclusive_group().add_argument
+    kept("--record", action="store_true", help="replace the recordings of these scenarios, or of all")
+    kept("--recorded", action="store_true", help="start no Kafka: use the recordings of these, or of all")
+    options = parser.parse_args()
+    if options.record or options.recorded:
+        if options.set or options.counts:
+            parser.error(
+                "a recording is of the scenario as it stands, and keeps time: drop --set and --counts"
+            )
+        if unknown := set(options.scenarios) - set(recordings.names()):
+            parser.error(f"no scenario of this name is in tests/conformance/scenarios: {min(unknown)}")
+        options.scenarios = options.scenarios or recordings.names()
+    if not options.scenarios:
+        parser.error("name a scenario")
+    if options.recorded and (options.runs or options.logs):
+        parser.error("--recorded plays nothing: drop --runs and --logs")
+    if options.runs is None:
+        options.runs = RECORDED_RUNS if options.record else 1
+    fewest = RECORDED_RUNS if options.record else 1
+    if not fewest <= options.runs <= MOST_RUNS:
+        parser.error(f"--runs takes a number from {fewest} to {MOST_RUNS}")
+    return options
+
+
+def load(operand: str, options: argparse.Namespace) -> Json:
+    if operand in recordings.names() and (options.record or not Path(operand).is_file()):
+        operand = str(recordings.SCENARIOS / f"{operand}.json")
+    scenario = simulator.resolve(operand, options.set)
+    refuse_unplayable(scenario)
+    return scenario
+
+
+def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
+    if options.recorded:
+        yield from (Outcome(recordings.scenario(name), recordings.load(name)) for name in options.scenarios)
+        return
+    scenarios = [load(operand, options) for operand in options.scenarios]
+    if options.logs:
+        options.logs.mkdir(parents=True, exist_ok=True)
+    for scenario in scenarios:
+        if releases.substitute(scenario) and options.record:
+            raise Refused(f"{scenario['name']}: to record it, name releases that can be had")
+    yield from play_all(scenarios, options.runs, options.logs, accept_starved=options.counts)
+
+
+def compare(options: argparse.Namespace) -> int:
+    agreeing = unfinished = 0
+    if options.table:
+        print(report.TABLE_HEAD)
+    for outcome in outcomes(options):
+        name = outcome.scenario["name"]
+        if len(outcome.runs) < options.runs:
+            note(f"{name}: the machine fell behind {ATTEMPTS} times; try a quieter one, or --counts")
+            unfinished += 1
+            continue
+        if options.record:
+            recordings.save(name, outcome.runs, outcome.starved)
+        verdict = judge(outcome.scenario, outcome.runs)
+        if options.counts:
+            verdict.rows = [row for row in verdict.rows if row.figure in (*COUNTS, SHARES)]
+        agreeing += not verdict.differences()
+        print(
+            (report.table_row if options.table else report.side_by_side)(name, outcome.runs, verdict),
+            flush=True,
+        )
+    print("\n" * options.table + f"Real and simulated agree in {agreeing} of {len(options.scenarios)}.")
+    return 3 if unfinished else int(agreeing < len(options.scenarios))
+
+
+def main() -> int:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        return compare(parse_arguments())
+    except Refused as error:
+        note(str(error))
+        return 2
+    except (Failed, maven.Unavailable, OSError) as error:
+        note(str(error))
+    except subprocess.CalledProcessError as error:
+        note(f"{error.cmd[0]} failed:\n{error.stderr}")
+    except KeyboardInterrupt:
+        note("interrupted; all that was started has been ended and removed")
+        return 130
+    return 3
+
+
+sys.exit(main())

@@ -1,0 +1,168 @@
+"""Plays several runs at once on one new cluster, and notes whether the machine kept up."""
+
+import asyncio
+import contextlib
+import json
+import re
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import releases
+from .cluster import Cluster
+from .figures import summary
+from .host import Failed, Host
+from .member import REHEARSAL_RECORDS, REHEARSAL_TOPIC, Member
+from .play import Play, broker_events
+from .scenario import MOST_PROCESSES, Json, is_librdkafka, lives, numbers, seconds
+from .story import story
+
+MOST_RUNS = 15
+REHEARSALS_AT_ONCE = 8
+WARM_UP_RECORDS = 1500
+INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STAGGER = 0.43  # between the runs of a batch, or all would start and heartbeat at once
+TICK = 0.02
+STARVED = 0.3  # half the tolerance on the time of a rebalance
+
+
+def batches(scenarios: list[Json]) -> Iterator[list[Json]]:
+    """Runs may share a cluster if they set it up and disturb it alike."""
+    alike: dict[str, list[Json]] = {}
+    for scenario in scenarios:
+        cluster = {"brokers": 1, **scenario["cluster"], "latency": None}
+        alike.setdefault(json.dumps([cluster, broker_events(scenario)], sort_keys=True), []).append(scenario)
+    for waiting in alike.values():
+        batch: list[Json] = []
+        for scenario in waiting:
+            machines = sum(not is_librdkafka(spec) for each in [*batch, scenario] for spec in lives(each))
+            if machines > MOST_PROCESSES or len(batch) == MOST_RUNS:
+                yield batch
+                batch = []
+            batch.append(scenario)
+        yield batch
+
+
+def is_starved(run: Json) -> bool:
+    return bool(max(run["timer_delay_max_s"], run["write_delay_p99_s"]) > STARVED)
+
+
+async def watch_timers(host: Host, delays: list[tuple[float, float]]) -> None:
+    while True:
+        due = host.now() + TICK
+        await asyncio.sleep(TICK)
+        delays.append((due, host.now() - due))
+
+
+def write_delay(host: Host, end: float) -> float:
+    """The 99th percentile of the time from a record's being due to its acknowledgement."""
+    rows = re.findall(r"^(written|unwritten) (\d+) (\d+)$", host.read("operator.log"), re.MULTILINE)
+    if any(outcome == "unwritten" for outcome, _, _ in rows):
+        raise Failed("the producer gave up on a record")
+    delays = sorted(int(delay) / 1e6 for _, due, delay in rows if 0 <= int(due) / 1e6 - host.zero < end)
+    return delays[len(delays) * 99 // 100] if delays else 0.0
+
+
+async def warm_up(cluster: Cluster) -> None:
+    """A broker's first requests of each kind are slow, as it loads and compiles their code."""
+    lines = (f"{n * 2000} {REHEARSAL_TOPIC} 0 0\n" for n in range(WARM_UP_RECORDS))
+    (cluster.host.folder / "warm-up").write_text("".join(lines))
+    await cluster.order("play", "warm-up", round(time.time() * 1e6))
+    protocols = ["classic", "consumer"] if numbers(cluster.release) >= (4,) else ["classic"]
+    specs = [{"client": cluster.release, "config": {"group.protocol": each}} for each in protocols]
+    members = [Member(cluster, cluster.host, f"warm-up-{n}", spec) for n, spec in enumerate(specs)]
+    await asyncio.gather(*(member.prepare(WARM_UP_RECORDS) for member in members))
+    for member in members:
+        member.crash()
+
+
+async def prepare(cluster: Cluster, plays: list[Play]) -> None:
+    await cluster.start()
+    await cluster.order("create", REHEARSAL_TOPIC, "0")
+    for play in plays:
+        await play.create_topics()
+    lines = sorted((line for play in plays for line in play.record_lines()), key=lambda line: line[0])
+    early = [(0, f"{REHEARSAL_TOPIC} 0 0")] * REHEARSAL_RECORDS + [line for line in lines if line[0] <= 0]
+    for name, chosen in (("early", early), ("timed", [line for line in lines if line[0] > 0])):
+        (cluster.host.folder / name).write_text("".join(f"{due} {text}\n" for due, text in chosen))
+    await cluster.order("write", "early")
+    places = asyncio.Semaphore(REHEARSALS_AT_ONCE)
+
+    async def rehearse(member: Member) -> None:
+        async with places:
+            await member.prepare()
+
+    await asyncio.gather(warm_up(cluster), *(rehearse(member) for play in plays for member in play.spare))
+
+
+async def perform(host: Host, scenarios: list[Json]) -> list[Json]:
+    began, disturbances = time.monotonic(), broker_events(scenarios[0])
+    cluster = Cluster(host, scenarios[0]["cluster"], disturbed=bool(disturbances))
+    stagger = 0 if disturbances else STAGGER
+    plays = [Play(cluster, scenario, number, number * stagger) for number, scenario in enumerate(scenarios)]
+    await prepare(cluster, plays)
+    host.put_first()
+    host.zero = time.time() + 1
+    await cluster.order("play", "timed", round(host.zero * 1e6))
+    setup = time.monotonic() - began - host.now()
+    delays: list[tuple[float, float]] = []
+    host.background(watch_timers(host, delays))
+    host.background(cluster.play(disturbances))
+    await asyncio.gather(*(play.run() for play in plays))
+    host.raise_background_errors()
+    cluster.check_alive()
+    host.release()
+    runs = []
+    for play in plays:
+        end = seconds(play.scenario["duration"])
+        calm_until = min([end, *(seconds(event["at"]) - 1 for event in disturbances)])
+        (host.folder / f"{play.prefix}{play.scenario['name'].replace('/', '_')}.txt").write_text(story(play))
+        runs.append(
+            {
+                **summary(play),
+                "brokers_served_at_s": cluster.served_at,
+                "timer_delay_max_s": round(
+                    max([0, *(delay for at, delay in delays if 0 <= at - play.lag < end)]), 3
+                ),
+                "write_delay_p99_s": round(write_delay(play.host, calm_until), 3),
+                "took_s": round(setup + end),
+            }
+        )
+    return runs
+
+
+async def perform_and_release(host: Host, scenarios: list[Json]) -> list[Json]:
+    task = asyncio.current_task()
+    assert task
+    loop = asyncio.get_running_loop()
+    for number in INTERRUPTIONS:
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    try:
+        return await perform(host, scenarios)
+    finally:
+        for number in INTERRUPTIONS:
+            signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not cut the clean-up short
+        host.release()
+
+
+def play_batch(scenarios: list[Json], keep: Path | None) -> list[Json]:
+    """A summary for each. `keep` gets the logs."""
+    for scenario in scenarios:
+        broker = scenario["cluster"]["version"]
+        releases.broker_command(broker)
+        for spec in lives(scenario):
+            releases.member_command(spec["client"], broker)
+    with contextlib.ExitStack() as at_last:
+        for number in INTERRUPTIONS:
+            at_last.callback(signal.signal, number, signal.getsignal(number))
+        folder = at_last.enter_context(tempfile.TemporaryDirectory(prefix="conformance-"))
+        try:
+            return asyncio.run(perform_and_release(Host(Path(folder)), scenarios))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        finally:
+            if keep:
+                shutil.copytree(folder, keep / Path(folder).name, ignore=shutil.ignore_patterns("*-data"))

@@ -1,0 +1,126 @@
+"""One real consumer process, which is started ahead of time and waits for its part.
+
+It reads `app KEY VALUE` and `kafka KEY VALUE` lines, then `go`; after that `stall MICROSECONDS`,
+`slow FACTOR` and `stop`. The Java program first takes one such part as a rehearsal, to load its classes.
+It writes `MICROSECONDS EVENT ...` lines: assigned, revoked, lost, processed, commit_failed, error, fatal
+and closed.
+"""
+
+import asyncio
+import signal
+
+from . import releases
+from .cluster import Cluster, property_text
+from .host import Host, tell
+from .scenario import Json, commit_mode, is_librdkafka, seconds
+
+REHEARSAL_TOPIC = "rehearsal"
+REHEARSAL_RECORDS = 40
+ASSIGNOR_PACKAGE = "org.apache.kafka.clients.consumer."
+ASSIGNORS = "partition.assignment.strategy"
+
+
+def kind_of(spec: Json) -> tuple[str, str]:
+    """Processes of one kind can take each other's parts."""
+    return spec["client"], str(spec["config"].get("group.protocol", "classic")).lower()
+
+
+def kafka_config(spec: Json) -> dict[str, str]:
+    config = {key: property_text(key, value) for key, value in spec["config"].items()}
+    config["enable.auto.commit"] = str(commit_mode(spec) == "auto").lower()
+    if is_librdkafka(spec):
+        config["debug"] = "cgrp"  # the only passive way to see its assignment without a callback
+    elif ASSIGNORS in config:
+        names = [name.strip() for name in config[ASSIGNORS].split(",")]
+        config[ASSIGNORS] = ",".join(name if "." in name else ASSIGNOR_PACKAGE + name for name in names)
+    return config
+
+
+def app_config(spec: Json) -> Json:
+    workers = spec.get("workers", 0)
+    pool = workers if isinstance(workers, dict) else {"size": workers}
+    costs = ("batch_cost", "on_assigned", "on_revoked")
+    return {
+        "commit": commit_mode(spec),
+        "workers": pool["size"],
+        "queue": pool.get("queue", 1000),
+        "batch": spec.get("batch", 1),
+        "rebalance_callback": int(has_callback(spec)),
+        **{cost: round(seconds(spec.get(cost, 0)) * 1e6) for cost in costs},
+    }
+
+
+def has_callback(spec: Json) -> bool:
+    return bool(spec.get("rebalance_callback", True))
+
+
+class Member:
+    def __init__(self, cluster: Cluster, host: Host, file: str, spec: Json) -> None:
+        self.cluster, self.host, self.file, self.spec = cluster, host, file, spec
+        self.name = self.group = ""
+        self.started = self.killed = float("inf")
+        self.pauses: list[tuple[float, float]] = []
+        self.slow_until = 0.0
+
+    async def prepare(self, records: int = REHEARSAL_RECORDS) -> None:
+        self.process = self.host.spawn(
+            self.file, releases.member_command(self.spec["client"], self.cluster.release)
+        )
+        if is_librdkafka(self.spec):
+            return
+        kept = {
+            key: self.spec["config"][key]
+            for key in ("group.protocol", ASSIGNORS)
+            if key in self.spec["config"]
+        }
+        config = {
+            **kept,
+            "group.id": f"rehearsal-{self.file}",
+            "auto.offset.reset": "earliest",
+            "max.poll.records": 2,
+        }
+        spec = {"client": self.spec["client"], "commit": "sync", "config": config}
+        self.give_part(
+            spec, {"topics": REHEARSAL_TOPIC, "work_column": 0, "records": records}, self.cluster.servers()
+        )
+        await self.host.wait_for(
+            self.file, self.process, lambda: " closed" in self.host.read(f"{self.file}.out")
+        )
+
+    def give_part(self, spec: Json, app: Json, servers: str) -> None:
+        kafka = {**kafka_config(spec), "bootstrap.servers": servers}
+        tell(
+            self.process,
+            *(f"app {key} {value}" for key, value in {**app_config(spec), **app}.items()),
+            *(f"kafka {key} {value}" for key, value in kafka.items()),
+            "go",
+        )
+
+    def is_running(self) -> bool:
+        return self.killed > self.host.now() and self.process.poll() is None
+
+    def crash(self) -> None:
+        if self.is_running():
+            self.killed = self.host.now()
+            self.process.kill()
+
+    def stop(self) -> None:
+        tell(self.process, "stop")
+
+    def stall(self, length: float) -> None:
+        tell(self.process, f"stall {round(length * 1e6)}")
+
+    async def pause(self, length: float) -> None:
+        end = self.host.now() + length
+        self.pauses.append((self.host.now(), end))
+        self.process.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(length)
+        if end == max(until for _, until in self.pauses):
+            self.process.send_signal(signal.SIGCONT)
+
+    async def slow(self, factor: float, length: float) -> None:
+        end = self.slow_until = self.host.now() + length
+        tell(self.process, f"slow {factor}")
+        await asyncio.sleep(length)
+        if end == self.slow_until:
+            tell(self.process, "slow 1")

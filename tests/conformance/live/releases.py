@@ -1,0 +1,142 @@
+"""Fetches the releases that a scenario names, and builds the harness's programs against them."""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import maven
+
+from .scenario import Json, is_librdkafka, numbers
+
+PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
+CONDA_FORGE = ["--override-channels", "--channel", "conda-forge"]
+JAVA = [
+    "java",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+    "-Djava.net.preferIPv4Stack=true",
+    "-Dorg.slf4j.simpleLogger.showDateTime=true",
+    "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss.SSSZ",
+    "-Dorg.slf4j.simpleLogger.showThreadName=false",
+    "-Dorg.slf4j.simpleLogger.showShortLogName=true",
+]
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+
+def built(name: str, sources: list[Path], build: Callable[[Path], object]) -> Path:
+    """A folder that `build` fills, once for each state of the sources."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    folder = maven.CACHE / f"{name}-{digest}"
+    if not folder.exists():
+        maven.CACHE.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=maven.CACHE) as draft:
+            build(Path(draft))
+            shutil.copytree(draft, folder, dirs_exist_ok=True)
+    return folder
+
+
+def nearest_in_line(release: str, fetch: Callable[[str], str]) -> str:
+    line, _, patch = release.rpartition(".")
+    failures = []
+    for earlier in range(int(patch), -1, -1):
+        try:
+            fetch(f"{line}.{earlier}")
+            return f"{line}.{earlier}"
+        except maven.Unavailable as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def librdkafka_prefix(release: str) -> Path | None:
+    """None for the system's."""
+    if release == output_of("pkg-config", "--modversion", "rdkafka"):
+        return None
+    prefix = maven.CACHE / f"librdkafka-{release}"
+    if not (prefix / "lib" / "librdkafka.so").exists():
+        output_of("micromamba", "create", "--yes", "-p", str(prefix), *CONDA_FORGE, f"librdkafka=={release}")
+    return prefix
+
+
+def nearest_librdkafka(release: str) -> str:
+    """The oldest that is not older, or else the newest."""
+    system = output_of("pkg-config", "--modversion", "rdkafka")
+    if release == system or (maven.CACHE / f"librdkafka-{release}" / "lib" / "librdkafka.so").exists():
+        return release
+    offered = {system}
+    if shutil.which("micromamba"):
+        found = json.loads(output_of("micromamba", "search", "--json", *CONDA_FORGE, "librdkafka"))
+        offered |= {package["version"] for package in found["result"]["pkgs"]}
+    else:
+        print("conformance: without micromamba, only the system's librdkafka can be had", file=sys.stderr)
+    plain = sorted((each for each in offered if each.replace(".", "").isdigit()), key=numbers)
+    same_line = [each for each in plain if numbers(each)[:2] == numbers(release)[:2]]
+    choices = same_line or plain
+    return next((each for each in choices if numbers(each) >= numbers(release)), choices[-1])
+
+
+@functools.cache
+def obtainable(kind: str, release: str) -> str:
+    if kind == "broker":
+        taken = nearest_in_line(release, maven.broker_jars)
+    elif is_librdkafka({"client": release}):
+        taken = "librdkafka-" + nearest_librdkafka(release.removeprefix("librdkafka-"))
+    else:
+        taken = nearest_in_line(release, maven.client_jars)
+    if taken != release:
+        print(f"conformance: {kind} {release} cannot be had; playing and simulating {taken}", file=sys.stderr)
+    return taken
+
+
+def substitute(scenario: Json) -> bool:
+    """Writes in the releases that can be had, so that both sides play the same. Says if any is another."""
+    cluster, before = scenario["cluster"], json.dumps(scenario)
+    cluster["version"] = obtainable("broker", cluster["version"])
+    for fields in [*scenario["consumers"].values(), *(e.get("set", {}) for e in scenario.get("events", []))]:
+        if fields.get("client", cluster["version"]) != cluster["version"]:
+            fields["client"] = obtainable("client", fields["client"])
+    return json.dumps(scenario) != before
+
+
+def java_command(broker: str, jars: str, heap: str) -> list[str]:
+    sources = sorted(PROGRAMS.glob("*.java"))
+    compiler = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", maven.broker_jars(broker)]
+    classes = built(
+        "java", sources, lambda folder: output_of(*compiler, "-d", str(folder), *map(str, sources))
+    )
+    return [*JAVA, f"-Xmx{heap}", "-cp", f"{classes}{os.pathsep}{jars}"]
+
+
+@functools.cache
+def broker_command(release: str) -> list[str]:
+    return java_command(release, maven.broker_jars(release), "768m")
+
+
+@functools.cache
+def member_command(client: str, broker: str) -> list[str]:
+    if not is_librdkafka({"client": client}):
+        jars = maven.broker_jars(broker) if client == broker else maven.client_jars(client)
+        return [*java_command(broker, jars, "64m"), "Member"]
+    prefix = librdkafka_prefix(client.removeprefix("librdkafka-"))
+    flags = output_of("pkg-config", "--cflags", "--libs", "glib-2.0").split()
+    if prefix:
+        flags += [f"-I{prefix}/include", f"{prefix}/lib/librdkafka.so", f"-Wl,-rpath,{prefix}/lib"]
+    else:
+        flags += ["-lrdkafka"]
+    source = PROGRAMS / "member.c"
+    folder = built(
+        f"member-{client}",
+        [source],
+        lambda out: output_of("cc", "-O2", str(source), "-o", f"{out}/member", *flags),
+    )
+    return [str(folder / "member")]
