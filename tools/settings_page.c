@@ -16,11 +16,15 @@ static void print_defaults(const Setting *setting)
     }
 }
 
-static void print_side(SettingSide side, const char *title)
+static void print_side(SettingSide side, const char *heading)
 {
-    g_print("\n## %s\n\n| setting | since | default | effect |\n| --- | --- | --- | --- |\n", title);
+    const Release oldest = settings_table(side)->since;
+    g_print("\n## %s\n\n| setting | since | default | effect |\n| --- | --- | --- | --- |\n", heading);
     for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
-        g_print("| `%s` | %s | ", setting->name, setting->since > 0 ? release_name(setting->since).text : "");
+        g_print("| `%s`", setting->name);
+        if (setting->alias != NULL)
+            g_print(" or `%s`", setting->alias);
+        g_print(" | %s | ", setting->since > oldest ? release_name(setting->since).text : "");
         print_defaults(setting);
         g_print(" | %s |\n", setting->help);
     }
@@ -37,7 +41,7 @@ static void print_side(SettingSide side, const char *title)
 int main(void)
 {
     g_print("# Kafka settings\n\n"
-            "<!-- Made from sim/kafka/settings_table.c: meson compile -C build settings-page && "
+            "<!-- Made from sim/kafka/settings_*.c: meson compile -C build settings-page && "
             "build/settings-page > docs/settings.md -->\n\n"
             "These go under `config` in a [scenario](scenarios.md), or to `--set` by name. A time is "
             "milliseconds, or\n"
@@ -45,6 +49,10 @@ int main(void)
             "Kafka ignores\n"
             "it. Any name that is not on this page is refused.\n");
     print_side(SIDE_CLIENT, "Java consumer");
+    print_side(
+        SIDE_RDKAFKA,
+        "librdkafka\n\nLike [the real client](librdkafka.md), it refuses a property that its release lacks, "
+        "and so those of the Java client.");
     print_side(SIDE_BROKER, "Broker");
     return 0;
 }

@@ -9,9 +9,11 @@ static int compare_members(const void *a, const void *b, void *context)
     const Draft *draft = context;
     const AssignMember *left = &draft->input->members[*(const int *)a];
     const AssignMember *right = &draft->input->members[*(const int *)b];
-    if (!draft->behaviour->orders_by_instance_id || (left->instance_id == NULL && right->instance_id == NULL))
+    const int statics = (left->instance_id != NULL) + (right->instance_id != NULL);
+    if (!draft->behaviour->orders_by_instance_id || statics == 0 ||
+        (statics == 1 && draft->behaviour->orders_mixed_pairs_by_member_id))
         return strcmp(left->id, right->id);
-    if (left->instance_id == NULL || right->instance_id == NULL)
+    if (statics == 1)
         return left->instance_id == NULL ? 1 : -1;
     return strcmp(left->instance_id, right->instance_id);
 }

@@ -20,9 +20,12 @@ typedef struct AssignorList {
 
 const char *assignor_class_name(Assignor assignor);
 
-/* Reads short or full class names, separated by commas. Refuses one that `client` does not have. */
+/* As `client` has it in its settings: librdkafka goes by the names on the wire, such as "range". */
+const char *assignor_name(Assignor assignor, Release client);
+
+/* Reads names, separated by commas; Java's may have their package. Refuses a list that `client` would. */
 bool assignor_list_parse(const char *text, Release client, AssignorList *list, GError **error);
-char *assignor_list_format(const AssignorList *list);
+char *assignor_list_format(const AssignorList *list, Release client);
 bool assignor_list_has(const AssignorList *list, Assignor assignor);
 
 /* A client rebalances cooperatively only if every assignor that it lists can; the vote has no say. */

@@ -63,6 +63,24 @@ static const Span CLIENT_SPANS[] = {
     {CLIENT(assignor.checks_cooperative_result), RELEASE(3, 0, 0), RELEASE(3, 0, 1)},
 };
 
+#define RDKAFKA_FROM(major, minor) RDKAFKA(major, minor, 0), RELEASE_UNENDING
+
+static const Span RDKAFKA_SPANS[] = {
+    {CLIENT(has_heartbeat_thread), RDKAFKA_FROM(1, 0)},
+    {CLIENT(fetches_in_background), RDKAFKA_FROM(1, 0)},
+    {CLIENT(joins_in_two_steps), RDKAFKA_FROM(1, 4)},
+    {CLIENT(expires_own_session), RDKAFKA_FROM(1, 4)},
+    {CLIENT(auto_commits_in_rebalance), 0, RDKAFKA(1, 7, 0)},
+    {CLIENT(subscription_carries_generation), RDKAFKA_FROM(2, 2)},
+    {CLIENT(ignores_outdated_errors), RDKAFKA_FROM(2, 10)},
+    {CLIENT(has_consumer_protocol), RDKAFKA_FROM(2, 12)},
+    {CLIENT(revokes_before_leaving), RDKAFKA_FROM(2, 15)},
+    {CLIENT(assignor.orders_by_instance_id), RDKAFKA_FROM(1, 4)},
+    {CLIENT(assignor.orders_mixed_pairs_by_member_id), RDKAFKA_FROM(1, 4)},
+    {CLIENT(assignor.compares_claims), RDKAFKA_FROM(1, 6)},
+    {CLIENT(assignor.voids_double_claims), RDKAFKA_FROM(2, 2)},
+};
+
 static const Span BROKER_SPANS[] = {
     {BROKER(has_rebalance_timeout), FROM(0, 10, 1)},
     {BROKER(keeps_empty_groups), FROM(0, 10, 1)},
@@ -93,8 +111,19 @@ static void raise_flags(void *behaviour, const Span *spans, size_t count, Releas
 ClientBehaviour behaviour_of_client(Release release)
 {
     ClientBehaviour behaviour = {0};
-    raise_flags(&behaviour, CLIENT_SPANS, G_N_ELEMENTS(CLIENT_SPANS), release);
+    if (release_is_rdkafka(release))
+        raise_flags(&behaviour, RDKAFKA_SPANS, G_N_ELEMENTS(RDKAFKA_SPANS), release);
+    else
+        raise_flags(&behaviour, CLIENT_SPANS, G_N_ELEMENTS(CLIENT_SPANS), release);
     return behaviour;
+}
+
+Release behaviour_first_with_consumer_protocol(Release client)
+{
+    const Span *span = release_is_rdkafka(client) ? RDKAFKA_SPANS : CLIENT_SPANS;
+    while (span->flag != CLIENT(has_consumer_protocol))
+        span++;
+    return span->from;
 }
 
 BrokerBehaviour behaviour_of_broker(Release release)

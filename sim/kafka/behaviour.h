@@ -5,7 +5,8 @@
 
 typedef struct AssignorBehaviour {
     bool orders_by_instance_id;
-    bool compares_claims; /* KIP-341; without it a stale claim is kept (KAFKA-7026) */
+    bool orders_mixed_pairs_by_member_id; /* a static member and a dynamic one */
+    bool compares_claims;                 /* KIP-341; without it a stale claim is kept (KAFKA-7026) */
     bool moves_unclaimed_first;
     bool has_equal_subscription_path; /* KAFKA-9987 */
     bool ignores_older_generations;   /* all claims of a member that is behind (KAFKA-14639) */
@@ -52,6 +53,11 @@ typedef struct ClientBehaviour {
     bool can_skip_assignment;    /* KIP-814 */
     bool skips_buffered_brokers; /* KAFKA-17182 */
     bool has_consumer_protocol;  /* KIP-848, past its early access */
+    /* librdkafka's own */
+    bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
+    bool expires_own_session;
+    bool auto_commits_in_rebalance;
+    bool revokes_before_leaving; /* after a poll timeout, under the consumer protocol */
 } ClientBehaviour;
 
 typedef struct BrokerBehaviour {
@@ -75,3 +81,6 @@ typedef struct BrokerBehaviour {
 
 ClientBehaviour behaviour_of_client(Release release);
 BrokerBehaviour behaviour_of_broker(Release release);
+
+/* Of the same family as `client`. */
+Release behaviour_first_with_consumer_protocol(Release client);

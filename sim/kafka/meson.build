@@ -7,6 +7,7 @@ library_sources += files(
   'protocol.c',
   'release.c',
   'settings.c',
+  'settings_rdkafka.c',
   'settings_table.c',
   'subscription.c',
 )

@@ -1,7 +1,7 @@
 /* The names of Kafka's requests, errors and rebalance causes. */
 #pragma once
 
-#include <stdbool.h>
+#include "kafka/release.h"
 
 typedef enum Api {
     API_NONE,
@@ -45,6 +45,10 @@ typedef enum KafkaError {
     ERROR_RETRIABLE_COMMIT_FAILED,
     ERROR_NO_OFFSET,
     ERROR_ASSIGNOR_FAILED,
+    /* raised in librdkafka alone */
+    ERROR_ASSIGNMENT_LOST,
+    ERROR_NOTHING_STORED,
+    ERROR_WAITING_FOR_COORDINATOR,
     ERROR_COUNT,
 } KafkaError;
 
@@ -57,6 +61,7 @@ typedef enum JoinReason {
     JOIN_PARTITIONS_REVOKED,
     JOIN_METADATA_CHANGED,
     JOIN_RETRY,
+    JOIN_SESSION_LAPSED,
     JOIN_REASON_COUNT,
 } JoinReason;
 
@@ -68,6 +73,9 @@ const char *error_code_name(KafkaError error);
 
 /* "UnknownMemberIdException" */
 const char *error_exception_name(KafkaError error);
+
+/* What the application gets from that client: Java's exception, or librdkafka's error code. */
+const char *error_name_for(KafkaError error, Release client);
 
 /* The client must look for its coordinator again. */
 bool error_means_wrong_coordinator(KafkaError error);

@@ -2,6 +2,10 @@
 
 #include "engine/failure.h"
 
+#include <string.h>
+
+#define RDKAFKA_NAME "librdkafka"
+
 /* The last release of each line, in rising order. Before 1.0 a line has three numbers. */
 static const Release LINES[] = {
     RELEASE4(0, 10, 0, 1), RELEASE4(0, 10, 1, 1), RELEASE4(0, 10, 2, 2), RELEASE4(0, 11, 0, 3),
@@ -14,7 +18,17 @@ static const Release LINES[] = {
     RELEASE(4, 3, 2),
 };
 
+static const Release RDKAFKA_LINES[] = {
+    RDKAFKA(1, 0, 1),  RDKAFKA(1, 1, 0),  RDKAFKA(1, 2, 2),  RDKAFKA(1, 3, 0),  RDKAFKA(1, 4, 4),
+    RDKAFKA(1, 5, 3),  RDKAFKA(1, 6, 2),  RDKAFKA(1, 7, 0),  RDKAFKA(1, 8, 2),  RDKAFKA(1, 9, 2),
+    RDKAFKA(2, 0, 2),  RDKAFKA(2, 1, 1),  RDKAFKA(2, 2, 1),  RDKAFKA(2, 3, 0),  RDKAFKA(2, 4, 0),
+    RDKAFKA(2, 5, 3),  RDKAFKA(2, 6, 1),  RDKAFKA(2, 7, 0),  RDKAFKA(2, 8, 0),  RDKAFKA(2, 10, 1),
+    RDKAFKA(2, 11, 1), RDKAFKA(2, 12, 1), RDKAFKA(2, 13, 2), RDKAFKA(2, 14, 2), RDKAFKA(2, 15, 0),
+};
+
 #define FORMAT_1_NEWEST RELEASE(4, 3, 2)
+#define FORMAT_1_NEWEST_RDKAFKA RDKAFKA(2, 15, 0)
+#define OLDEST_RDKAFKA_OF_4 RDKAFKA(1, 8, 2) /* KIP-896 */
 #define LAST_TO_SERVE_OLD_CLIENTS RELEASE(3, 9, 2)
 #define FIRST_WITHOUT_OLD_PROTOCOLS RELEASE(4, 0, 0) /* KIP-896 */
 #define OLDEST_PEER_OF_4 RELEASE(2, 1, 0)
@@ -53,8 +67,35 @@ static bool is_in_line(Release release, Release last)
            (release <= last || release >= FIRST_WITH_OPEN_PATCH_LEVEL);
 }
 
+/* `numbers` is what follows the name. */
+static bool parse_rdkafka(const char *numbers, Release *release, GError **error)
+{
+    Release written = 0;
+    const int count = numbers[0] == '-' ? read_numbers(numbers + 1, &written) : 0;
+    *release = FORMAT_1_NEWEST_RDKAFKA;
+    if (numbers[0] == '\0')
+        return true;
+    if (count != 2 && count != 3)
+        return refuse(
+            error, "\"" RDKAFKA_NAME "%.40s\" is not a release; write one such as \"" RDKAFKA_NAME "-2.6\"",
+            numbers);
+    written += RDKAFKA(0, 0, 0);
+    Release nearest = RDKAFKA_LINES[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(RDKAFKA_LINES); i++)
+        if (line_of(RDKAFKA_LINES[i]) <= written)
+            nearest = RDKAFKA_LINES[i];
+    const bool in_line = line_of(nearest) == line_of(written);
+    const bool is_later = nearest == release_newest_like(written) && written >> 24 == nearest >> 24;
+    *release = in_line && count == 2 ? nearest : written;
+    return (in_line && written <= nearest) || is_later ||
+           refuse(error, RDKAFKA_NAME "%.40s is not a modelled release; the nearest is \"%s\"", numbers,
+                  release_name(nearest).text);
+}
+
 bool release_parse(const char *text, Release *release, GError **error)
 {
+    if (g_str_has_prefix(text, RDKAFKA_NAME))
+        return parse_rdkafka(text + strlen(RDKAFKA_NAME), release, error);
     Release written = 0;
     int count = read_numbers(text, &written);
     if (count < 2)
@@ -80,8 +121,8 @@ bool release_parse(const char *text, Release *release, GError **error)
 Text release_name(Release release)
 {
     Text name;
-    g_snprintf(name.text, sizeof name.text, "%u.%u.%u", release >> 24, release >> 16 & 0xff,
-               release >> 8 & 0xff);
+    g_snprintf(name.text, sizeof name.text, "%s%u.%u.%u", release_is_rdkafka(release) ? RDKAFKA_NAME "-" : "",
+               release >> 24 & 0x7f, release >> 16 & 0xff, release >> 8 & 0xff);
     if (release >> 24 == 0)
         g_snprintf(name.text, sizeof name.text, "0.%u.%u.%u", release >> 16 & 0xff, release >> 8 & 0xff,
                    release & 0xff);
@@ -93,18 +134,24 @@ Release release_default_client(void)
     return FORMAT_1_NEWEST;
 }
 
-Release release_default_broker(Release oldest_client)
+static Release oldest_peer_of_4(Release client)
 {
-    return oldest_client < OLDEST_PEER_OF_4 ? LAST_TO_SERVE_OLD_CLIENTS : FORMAT_1_NEWEST;
+    return release_is_rdkafka(client) ? OLDEST_RDKAFKA_OF_4 : OLDEST_PEER_OF_4;
+}
+
+Release release_default_broker(Release client)
+{
+    return client < oldest_peer_of_4(client) ? LAST_TO_SERVE_OLD_CLIENTS : FORMAT_1_NEWEST;
 }
 
 bool release_check_pair(Release client, Release broker, GError **error)
 {
-    if (broker >= FIRST_WITHOUT_OLD_PROTOCOLS && client < OLDEST_PEER_OF_4)
+    if (broker >= FIRST_WITHOUT_OLD_PROTOCOLS && client < oldest_peer_of_4(client))
         return refuse(error,
-                      "broker %s serves clients from 2.1.0 on, not %s; the last broker that serves it is 3.9",
-                      release_name(broker).text, release_name(client).text);
-    if (client >= FIRST_WITHOUT_OLD_PROTOCOLS && broker < OLDEST_PEER_OF_4)
+                      "broker %s serves clients from %s on, not %s; the last broker that serves it is 3.9",
+                      release_name(broker).text, release_name(oldest_peer_of_4(client)).text,
+                      release_name(client).text);
+    if (!release_is_rdkafka(client) && client >= FIRST_WITHOUT_OLD_PROTOCOLS && broker < OLDEST_PEER_OF_4)
         return refuse(error, "client %s needs a broker from 2.1.0 on, not %s", release_name(client).text,
                       release_name(broker).text);
     if (client < FIRST_TO_SPEAK_TO_OLDER_BROKERS && line_of(broker) < line_of(client))
@@ -118,7 +165,13 @@ Release release_newest_known(void)
     return LINES[G_N_ELEMENTS(LINES) - 1];
 }
 
+Release release_newest_like(Release release)
+{
+    return release_is_rdkafka(release) ? RDKAFKA_LINES[G_N_ELEMENTS(RDKAFKA_LINES) - 1]
+                                       : release_newest_known();
+}
+
 bool release_is_past_known(Release release)
 {
-    return line_of(release) > release_newest_known();
+    return line_of(release) > release_newest_like(release);
 }

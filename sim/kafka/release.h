@@ -1,4 +1,5 @@
-/* Kafka's releases. Only this folder compares them; everything else asks for a named behaviour. */
+/* The releases of Kafka and of librdkafka. Only this folder compares them; everything else asks for a named
+ * behaviour. */
 #pragma once
 
 #include "engine/units.h"
@@ -13,7 +14,15 @@ typedef uint32_t Release;
 #define RELEASE(major, minor, patch) RELEASE4(major, minor, patch, 0)
 #define RELEASE_UNENDING UINT32_MAX
 
-/* "2.8" stands for the last release of that line. */
+/* librdkafka's are numbered above all of Kafka's. */
+#define RDKAFKA(major, minor, patch) RELEASE(128U + (major), minor, patch)
+
+static inline bool release_is_rdkafka(Release release)
+{
+    return release >= RDKAFKA(0, 0, 0);
+}
+
+/* "2.8" stands for the last release of that line, and "librdkafka-2.6" likewise. */
 bool release_parse(const char *text, Release *release, GError **error);
 Text release_name(Release release);
 
@@ -21,11 +30,12 @@ Text release_name(Release release);
  * meaning. */
 Release release_default_client(void);
 
-/* The newest broker of format 1 that serves `oldest_client`. */
-Release release_default_broker(Release oldest_client);
+/* The newest broker of format 1 that serves `client`. */
+Release release_default_broker(Release client);
 
 bool release_check_pair(Release client, Release broker, GError **error);
 
-/* True for a release that came after the newest one whose source the model follows, release_newest_known. */
+/* True for a release that came after the newest one of its family whose source the model follows. */
 bool release_is_past_known(Release release);
 Release release_newest_known(void);
+Release release_newest_like(Release release);

@@ -8,7 +8,7 @@
 const Setting *setting_find(SettingSide side, const char *name)
 {
     for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
-        if (strcmp(setting->name, name) == 0)
+        if (strcmp(setting->name, name) == 0 || g_strcmp0(setting->alias, name) == 0)
             return setting;
     return NULL;
 }
@@ -18,6 +18,28 @@ const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *n
     for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
         if (g_pattern_match_simple(row->pattern, name))
             return row;
+    return NULL;
+}
+
+bool setting_is_known(SettingSide side, const char *name)
+{
+    return setting_find(side, name) != NULL || setting_find_unmodelled(side, name) != NULL;
+}
+
+bool setting_is_a_clients(const char *name)
+{
+    return setting_is_known(SIDE_CLIENT, name) || setting_is_known(SIDE_RDKAFKA, name);
+}
+
+const char *setting_counterpart(SettingSide side, const char *name)
+{
+    if (side == SIDE_RDKAFKA && strcmp(name, "max.poll.records") == 0)
+        return "the entry's \"batch\"";
+    const Setting *theirs = setting_find(side == SIDE_CLIENT ? SIDE_RDKAFKA : SIDE_CLIENT, name);
+    for (const Setting *ours = settings_table(side);
+         theirs != NULL && side != SIDE_BROKER && ours->name != NULL; ours++)
+        if (ours->field == theirs->field)
+            return ours->name;
     return NULL;
 }
 
@@ -44,9 +66,11 @@ static bool check_whole(const Setting *setting, const char *text, double number,
     if (number != floor(number))
         return refuse(error, "\"%.40s\" is not a whole number%s", text,
                       setting->type == SETTING_MILLIS ? " of milliseconds" : "");
-    if (number < (double)setting->least || number > INT32_MAX)
-        return refuse(error, "%.40s is outside what Kafka accepts, %" G_GINT64_FORMAT " to %d", text,
-                      (gint64)setting->least, INT32_MAX);
+    const int64_t most = setting->most > 0 ? setting->most : INT32_MAX;
+    if (number < (double)setting->least || number > (double)most)
+        return refuse(error, "%.40s is outside what %s accepts, %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
+                      text, release_is_rdkafka(setting->since) ? "librdkafka" : "Kafka",
+                      (gint64)setting->least, (gint64)most);
     return true;
 }
 
@@ -96,6 +120,9 @@ static bool parse_boolean(const char *text, bool *value, GError **error)
 bool setting_parse(const Setting *setting, const char *text, Release release, void *values, GError **error)
 {
     void *field = G_STRUCT_MEMBER_P(values, setting->field);
+    for (const Synonym *synonym = setting->synonyms; synonym != NULL && synonym->word != NULL; synonym++)
+        if (g_ascii_strcasecmp(synonym->word, text) == 0)
+            text = synonym->means;
     switch (setting->type) {
     case SETTING_MILLIS:
         return parse_millis(setting, text, field, error);
@@ -127,7 +154,7 @@ char *setting_format(const Setting *setting, const void *values)
     case SETTING_CHOICE:
         return g_strdup(setting->choices[*(const int *)field]);
     case SETTING_ASSIGNORS:
-        return assignor_list_format(field);
+        return assignor_list_format(field, setting->since);
     case SETTING_TEXT:
         break;
     }

@@ -1,5 +1,5 @@
-/* Kafka's settings. Each is one row of settings_table.c, from which parsing, defaults, error messages and
- * the reference page all come. */
+/* Kafka's settings. Each is one row of settings_table.c or settings_rdkafka.c, from which parsing, defaults,
+ * error messages and the reference page all come. */
 #pragma once
 
 #include "kafka/assignor.h"
@@ -41,6 +41,14 @@ typedef struct ClientSettings {
     int64_t fetch_min_bytes;
     int64_t fetch_max_bytes;
     int64_t partition_fetch_bytes;
+    /* librdkafka's own. Its max_poll_records is the size of the application's batch */
+    bool auto_offset_store;
+    int64_t queued_records;
+    int64_t queued_kbytes;
+    int64_t message_max_bytes;
+    Micros fetch_queue_backoff;
+    Micros fetch_error_backoff;
+    Micros topic_refresh_interval;
 } ClientSettings;
 
 typedef struct BrokerSettings {
@@ -62,7 +70,8 @@ typedef struct BrokerSettings {
     int64_t leader_check_seconds;
 } BrokerSettings;
 
-typedef enum SettingSide { SIDE_CLIENT, SIDE_BROKER } SettingSide;
+/* The Java client, the broker and librdkafka each have their own names for settings. */
+typedef enum SettingSide { SIDE_CLIENT, SIDE_BROKER, SIDE_RDKAFKA, SIDE_COUNT } SettingSide;
 
 typedef enum SettingType {
     SETTING_MILLIS,
@@ -81,12 +90,20 @@ typedef struct SettingDefault {
     const char *value;
 } SettingDefault;
 
+typedef struct Synonym {
+    const char *word;
+    const char *means;
+} Synonym;
+
 typedef struct Setting {
     const char *name;
+    const char *alias; /* another name for it, or NULL */
     SettingType type;
     size_t field;
     int64_t least;
+    int64_t most; /* 0: the largest int */
     const char *const *choices;
+    const Synonym *synonyms; /* of values; ends with a row of zeros */
     Release since;
     SettingDefault defaults[SETTING_MAX_DEFAULTS];
     const char *help;
@@ -98,13 +115,26 @@ typedef struct UnmodelledSetting {
     const char *effect;  /* what is missed; NULL when it has no bearing on rebalancing */
 } UnmodelledSetting;
 
+extern const Setting RDKAFKA_SETTINGS[];
+extern const UnmodelledSetting RDKAFKA_UNMODELLED[];
+
+static inline SettingSide settings_side_of_client(Release release)
+{
+    return release_is_rdkafka(release) ? SIDE_RDKAFKA : SIDE_CLIENT;
+}
+
 /* Both tables end with a row of zeros. */
 const Setting *settings_table(SettingSide side);
 const UnmodelledSetting *settings_unmodelled_table(SettingSide side);
 
 const Setting *setting_find(SettingSide side, const char *name);
 const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *name);
+bool setting_is_known(SettingSide side, const char *name); /* modelled or not */
+bool setting_is_a_clients(const char *name);               /* known to either family */
 bool setting_exists_in(const Setting *setting, Release release);
+
+/* What the client family `side` has in place of a setting of the other, or NULL. */
+const char *setting_counterpart(SettingSide side, const char *name);
 
 /* `values` is the ClientSettings or BrokerSettings of that side. */
 void settings_fill_defaults(SettingSide side, Release release, void *values);

@@ -174,10 +174,12 @@ static const UnmodelledSetting BROKER_UNMODELLED[] = {
 
 const Setting *settings_table(SettingSide side)
 {
-    return side == SIDE_CLIENT ? CLIENT_SETTINGS : BROKER_SETTINGS;
+    return side == SIDE_RDKAFKA ? RDKAFKA_SETTINGS : side == SIDE_CLIENT ? CLIENT_SETTINGS : BROKER_SETTINGS;
 }
 
 const UnmodelledSetting *settings_unmodelled_table(SettingSide side)
 {
-    return side == SIDE_CLIENT ? CLIENT_UNMODELLED : BROKER_UNMODELLED;
+    return side == SIDE_RDKAFKA  ? RDKAFKA_UNMODELLED
+           : side == SIDE_CLIENT ? CLIENT_UNMODELLED
+                                 : BROKER_UNMODELLED;
 }

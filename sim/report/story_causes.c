@@ -113,6 +113,11 @@ static void append_join(GString *text, const Scenario *scenario, const Episode *
     case JOIN_METADATA_CHANGED:
         g_string_append(text, "saw new partitions or topics at a metadata refresh");
         break;
+    case JOIN_SESSION_LAPSED:
+        g_string_append(text,
+                        "had no answer to its heartbeats for a whole session, gave up its partitions and "
+                        "its member id, and joined as a new member");
+        break;
     case JOIN_RETRY:
         g_string_append(text, "joined again, as its last join had lost its coordinator or timed out");
         break;

@@ -163,7 +163,8 @@ static void add_settings(cJSON *summary, const Scenario *scenario)
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
         cJSON_AddItemToObject(consumers, entry->name,
-                              settings_json(SIDE_CLIENT, entry->spec->release, &entry->spec->settings));
+                              settings_json(settings_side_of_client(entry->spec->release),
+                                            entry->spec->release, &entry->spec->settings));
 }
 
 static void add_texts(cJSON *list, const GPtrArray *texts)

@@ -20,6 +20,7 @@ typedef struct ConsumerSpec {
     ClientSettings settings; /* text still holds {name} and {pod} */
     TopicSet topics;
     CommitMode commit;
+    bool rebalance_callback; /* without one, librdkafka does not wait for a poll to move partitions */
     WorkModel work;
     Distribution batch_cost;
     Distribution on_assigned;

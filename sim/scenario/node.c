@@ -88,7 +88,8 @@ bool node_is_object(const Node *node, const char *const *keys)
             continue;
         Nearest nearest = {.typed = member.key};
         nearest_offer_all(&nearest, keys);
-        if (setting_find(SIDE_CLIENT, member.key) != NULL || setting_find(SIDE_BROKER, member.key) != NULL)
+        if (setting_find(SIDE_CLIENT, member.key) != NULL || setting_find(SIDE_RDKAFKA, member.key) != NULL ||
+            setting_find(SIDE_BROKER, member.key) != NULL)
             node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");
         node_refuse_unknown(&member, "key", &nearest);
     }
@@ -204,7 +205,7 @@ Release node_release(const Node *node, Release fallback)
         node_refuse(node, "write a release in double quotes: as a number, 0.10 is the same as 0.1");
     if (text != NULL && release_parse(text, &release, &error) && release_is_past_known(release))
         node_warn(node, "%s is newer than any modelled release, and behaves here as %s", text,
-                  release_name(release_newest_known()).text);
+                  release_name(release_newest_like(release)).text);
     node_adopt(node, &error);
     return node_failed(node) ? fallback : release;
 }

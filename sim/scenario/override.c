@@ -12,20 +12,27 @@ typedef struct Change {
     int written;
 } Change;
 
-static bool is_setting(SettingSide side, const char *key)
+static bool is_setting(const char *key)
 {
-    return setting_find(side, key) != NULL || setting_find_unmodelled(side, key) != NULL;
+    return setting_is_a_clients(key) || setting_is_known(SIDE_BROKER, key);
+}
+
+/* A release that cannot be read is refused later, with the rest of the scenario. */
+static Release release_in(const cJSON *owner, const char *key)
+{
+    const char *named = cJSON_GetStringValue(json_get(owner, key));
+    Release release = 0;
+    return named != NULL && release_parse(named, &release, NULL) ? release : release_default_client();
 }
 
 /* What a Kafka setting is when `owner`, a consumer entry or the cluster, leaves it out. */
 static cJSON *default_of_setting(const cJSON *owner, const char *key)
 {
-    const SettingSide side = setting_find(SIDE_CLIENT, key) != NULL ? SIDE_CLIENT : SIDE_BROKER;
+    const bool of_broker = setting_find(SIDE_BROKER, key) != NULL;
+    const Release release = release_in(owner, of_broker ? "version" : "client");
+    const SettingSide side = of_broker ? SIDE_BROKER : settings_side_of_client(release);
     const Setting *setting = setting_find(side, key);
-    const char *named = cJSON_GetStringValue(json_get(owner, side == SIDE_CLIENT ? "client" : "version"));
-    Release release = release_default_client();
-    if (setting == NULL || (named != NULL && !release_parse(named, &release, NULL)) ||
-        !setting_exists_in(setting, release))
+    if (setting == NULL || !setting_exists_in(setting, release))
         return NULL;
     union {
         ClientSettings client;
@@ -43,6 +50,7 @@ static cJSON *default_of(const cJSON *owner, const char *key)
         int value;
     } FIELDS[] = {{"count", 1},
                   {"threads", 1},
+                  {"batch", 1},
                   {"brokers", 1},
                   {"record_bytes", DEFAULT_RECORD_BYTES},
                   {"replicas", DEFAULT_REPLICAS},
@@ -141,7 +149,7 @@ static bool write_path(cJSON *json, char *const *steps, Change *change, GError *
         return refuse(error, "\"%s\" has no fields; set it whole",
                       json->string != NULL ? json->string : "the item");
     const bool in_config = g_strcmp0(json->string, "config") == 0;
-    if (!in_config && (is_setting(SIDE_CLIENT, steps[0]) || is_setting(SIDE_BROKER, steps[0])))
+    if (!in_config && is_setting(steps[0]))
         return write_member(json_ensure_object(json, "config"), json, steps[0], change, error);
     return write_member(json, owner, steps[0], change, error);
 }
@@ -155,6 +163,28 @@ static bool write_in_each(cJSON *container, char *const *steps, Change *change, 
     return true;
 }
 
+static bool fits_client(const cJSON *entry, const char *key)
+{
+    const Release release = release_in(entry, "client");
+    if (strcmp(key, "batch") == 0 || strcmp(key, "rebalance_callback") == 0)
+        return release_is_rdkafka(release);
+    return !setting_is_a_clients(key) || setting_is_known(settings_side_of_client(release), key);
+}
+
+/* Among clients of both families a key goes to those that have it. If none has, the reader says why. */
+static bool write_in_consumers(cJSON *consumers, char *const *steps, Change *change, GError **error)
+{
+    bool fits_any = false;
+    for (cJSON *entry = cJSON_IsObject(consumers) ? consumers->child : NULL; entry != NULL;
+         entry = entry->next) {
+        const bool fits = cJSON_IsNull(change->value) || fits_client(entry, steps[0]);
+        if (fits && !write_path(entry, steps, change, error))
+            return false;
+        fits_any |= fits;
+    }
+    return fits_any || write_in_each(consumers, steps, change, error);
+}
+
 static bool refuse_key(const char *key, GError **error)
 {
     Nearest nearest = {.typed = key};
@@ -162,7 +192,7 @@ static bool refuse_key(const char *key, GError **error)
     nearest_offer_all(&nearest, TOPIC_KEYS);
     nearest_offer_all(&nearest, CLUSTER_KEYS);
     nearest_offer_all(&nearest, SCENARIO_KEYS);
-    for (SettingSide side = SIDE_CLIENT; side <= SIDE_BROKER; side++)
+    for (SettingSide side = SIDE_CLIENT; side < SIDE_COUNT; side++)
         for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
             nearest_offer(&nearest, setting->name);
     return refuse_unknown(error, "key", &nearest);
@@ -171,7 +201,7 @@ static bool refuse_key(const char *key, GError **error)
 static bool is_known_key(const char *key)
 {
     return g_strv_contains(CONSUMER_KEYS, key) || g_strv_contains(TOPIC_KEYS, key) ||
-           g_strv_contains(CLUSTER_KEYS, key) || is_setting(SIDE_CLIENT, key) || is_setting(SIDE_BROKER, key);
+           g_strv_contains(CLUSTER_KEYS, key) || is_setting(key);
 }
 
 /* A mistyped name must not make a new topic or consumer, and a mistyped key must not pass as unset. */
@@ -202,11 +232,11 @@ static bool write_everywhere(cJSON *root, char *const *steps, Change *change, GE
         strcmp(first, "topics") == 0 && steps[1] == NULL && !cJSON_IsObject(change->value);
     if (g_strv_contains(SCENARIO_KEYS, first) && !is_subscription)
         return write_from_root(root, steps, change, error);
-    if (g_strv_contains(CONSUMER_KEYS, first) || is_setting(SIDE_CLIENT, first))
-        return write_in_each(json_get(root, "consumers"), steps, change, error);
+    if (g_strv_contains(CONSUMER_KEYS, first) || setting_is_a_clients(first))
+        return write_in_consumers(json_get(root, "consumers"), steps, change, error);
     if (g_strv_contains(TOPIC_KEYS, first))
         return write_in_each(json_get(root, "topics"), steps, change, error);
-    if (g_strv_contains(CLUSTER_KEYS, first) || is_setting(SIDE_BROKER, first))
+    if (g_strv_contains(CLUSTER_KEYS, first) || setting_is_known(SIDE_BROKER, first))
         return write_path(json_ensure_object(root, "cluster"), steps, change, error);
     return refuse_key(first, error);
 }

@@ -4,12 +4,12 @@
 
 const char *const CLUSTER_KEYS[] = {"brokers", "version", "latency", "coordinator_load", "config", NULL};
 
-static void note_oldest(const Node *place, const ConsumerSpec *spec, Target target, void *context)
+static void note_newest_broker(const Node *place, const ConsumerSpec *spec, Target target, void *context)
 {
     (void)place;
     (void)target;
-    Release *oldest = context;
-    *oldest = MIN(*oldest, spec->release);
+    Release *newest = context;
+    *newest = MIN(*newest, release_default_broker(spec->release));
 }
 
 static void check_records_fit(const Node *config, const ConsumerSpec *spec)
@@ -51,11 +51,11 @@ void read_cluster(const Node *node)
 {
     Scenario *scenario = node->reader->scenario;
     ClusterSpec *cluster = &scenario->cluster;
-    Release oldest_client = RELEASE_UNENDING;
-    visit_consumer_specs(node->parent, note_oldest, &oldest_client);
+    Release serves_all = RELEASE_UNENDING;
+    visit_consumer_specs(node->parent, note_newest_broker, &serves_all);
     node_is_object(node, CLUSTER_KEYS);
     cluster->brokers = (int)node_integer(MEMBER(node, "brokers"), 1, 1, LIMIT_BROKERS);
-    cluster->release = node_release(MEMBER(node, "version"), release_default_broker(oldest_client));
+    cluster->release = node_release(MEMBER(node, "version"), serves_all);
     cluster->behaviour = behaviour_of_broker(cluster->release);
     cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY_MS * MILLISECOND);
     cluster->coordinator_load =

@@ -4,10 +4,22 @@
 
 static void refuse_unknown_setting(const Node *node, SettingSide side)
 {
-    if (setting_find(side == SIDE_CLIENT ? SIDE_BROKER : SIDE_CLIENT, node->key) != NULL)
-        node_refuse(node, "%s",
-                    side == SIDE_CLIENT ? "this is a broker's setting; it goes under cluster/config"
-                                        : "this is a client's setting; it goes under a consumer's config");
+    const bool is_java = setting_find(SIDE_CLIENT, node->key) != NULL;
+    const bool is_rdkafka = setting_find(SIDE_RDKAFKA, node->key) != NULL;
+    const char *counterpart = setting_counterpart(side, node->key);
+    if (side != SIDE_BROKER && setting_find(SIDE_BROKER, node->key) != NULL)
+        node_refuse(node, "this is a broker's setting; it goes under cluster/config");
+    else if (side == SIDE_BROKER && (is_java || is_rdkafka))
+        node_refuse(node, "this is a client's setting; it goes under a consumer's config");
+    else if (side == SIDE_RDKAFKA && setting_is_known(SIDE_CLIENT, node->key))
+        node_refuse(
+            node, "the client refuses to start: this is the Java client's setting, not librdkafka's; %s%s",
+            counterpart != NULL ? "use " : "unset it with null", counterpart != NULL ? counterpart : "");
+    else if (is_rdkafka)
+        node_refuse(node, "this is librdkafka's setting, not the Java client's; %s%s",
+                    counterpart != NULL ? "use "
+                                        : "unset it with null, or name a client such as \"librdkafka-2.6\"",
+                    counterpart != NULL ? counterpart : "");
     Nearest nearest = {.typed = node->key};
     for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
         nearest_offer(&nearest, setting->name);
@@ -33,12 +45,17 @@ static void read_setting(const Node *node, SettingSide side, Release release, vo
     const Setting *setting = setting_find(side, node->key);
     const UnmodelledSetting *unmodelled = setting_find_unmodelled(side, node->key);
     GError *error = NULL;
+    /* A change of client unsets the settings of the other family. */
+    if (cJSON_IsNull(node->json) &&
+        (side == SIDE_BROKER ? setting_is_known(side, node->key) : setting_is_a_clients(node->key)))
+        return;
     if (setting == NULL && unmodelled == NULL)
         refuse_unknown_setting(node, side);
-    else if (cJSON_IsNull(node->json))
-        return;
     else if (setting == NULL && unmodelled->effect != NULL)
         node_warn(node, "ignored: rebalsim does not model %s", unmodelled->effect);
+    else if (setting != NULL && !setting_exists_in(setting, release) && side == SIDE_RDKAFKA)
+        node_refuse(node, "the client refuses to start: %s has no such property; it came with %s",
+                    release_name(release).text, release_name(setting->since).text);
     else if (setting != NULL && !setting_exists_in(setting, release))
         node_warn(node, "ignored, as Kafka %s ignores it: the setting came with %s",
                   release_name(release).text, release_name(setting->since).text);

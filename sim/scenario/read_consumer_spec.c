@@ -2,12 +2,31 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
-enum { DEFAULT_WORKER_QUEUE = 1000 };
+enum {
+    DEFAULT_WORKER_QUEUE = 1000,
+    LIMIT_BATCH = 1000000, /* that of the Python binding's consume() */
+};
 
-const char *const CONSUMER_KEYS[] = {
-    "count",  "threads",    "start",         "client",     "config",      "topics",
-    "commit", "processing", "slow_records",  "batch_cost", "on_assigned", "on_revoked",
-    "gc",     "workers",    "restart_after", "autoscale",  "faults",      NULL};
+const char *const CONSUMER_KEYS[] = {"count",
+                                     "threads",
+                                     "start",
+                                     "client",
+                                     "config",
+                                     "topics",
+                                     "commit",
+                                     "processing",
+                                     "slow_records",
+                                     "batch_cost",
+                                     "on_assigned",
+                                     "on_revoked",
+                                     "gc",
+                                     "workers",
+                                     "restart_after",
+                                     "autoscale",
+                                     "faults",
+                                     "batch",
+                                     "rebalance_callback",
+                                     NULL};
 
 static TopicSet read_subscription(const Node *list)
 {
@@ -55,8 +74,15 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     const Node protocol = node_member(config, "group.protocol");
     if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
         !spec->behaviour.has_consumer_protocol)
-        node_refuse(&protocol, "the consumer protocol needs client 4.0.0 or later, not %s",
+        node_refuse(&protocol, "the consumer protocol needs client %s or later, not %s",
+                    release_name(behaviour_first_with_consumer_protocol(spec->release)).text,
                     release_name(spec->release).text);
+    if (!is_modern && release_is_rdkafka(spec->release)) {
+        if (node_present(MEMBER(config, consumer_only[0])))
+            node_warn(MEMBER(config, consumer_only[0]),
+                      "ignored, as librdkafka ignores it when group.protocol=classic");
+        return;
+    }
     for (const char *const *name = is_modern ? classic_only : consumer_only;
          *name != NULL && spec->behaviour.has_consumer_protocol; name++)
         if (node_present(MEMBER(config, *name)))
@@ -67,7 +93,7 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
 }
 
 /* What KafkaConsumer's constructor checks. */
-static void check_settings(const Node *config, const ConsumerSpec *spec)
+static void check_java_settings(const Node *config, const ConsumerSpec *spec)
 {
     const ClientSettings *settings = &spec->settings;
     require_below(config, "heartbeat.interval.ms", settings->heartbeat_interval, "session.timeout.ms",
@@ -82,7 +108,61 @@ static void check_settings(const Node *config, const ConsumerSpec *spec)
             config,
             "fetch.max.wait.ms reaches request.timeout.ms; rebalsim does not model fetches that time out");
     }
-    check_protocol(config, spec);
+}
+
+static void require_at_least(const Node *config, const char *name, bool holds, const char *limit_name)
+{
+    if (!holds)
+        node_refuse(config, "the client refuses to start: %s must be at least %s", name, limit_name);
+}
+
+/* rd_kafka_conf_finalize */
+static void finish_rdkafka_settings(const Node *config, ClientSettings *settings)
+{
+    if (settings->group_protocol == PROTOCOL_CLASSIC &&
+        settings->max_poll_interval < settings->session_timeout)
+        node_refuse(
+            config,
+            "the client refuses to start: max.poll.interval.ms (%s) must be at least session.timeout.ms (%s)",
+            units_exact(settings->max_poll_interval).text, units_exact(settings->session_timeout).text);
+    require_at_least(config, "reconnect.backoff.max.ms",
+                     settings->reconnect_backoff_max >= settings->reconnect_backoff, "reconnect.backoff.ms");
+    const Node fetch_limit = node_member(config, "fetch.max.bytes");
+    if (fetch_limit.json == NULL || cJSON_IsNull(fetch_limit.json)) {
+        const int64_t queued = MIN(settings->fetch_max_bytes, settings->queued_kbytes * 1024);
+        settings->fetch_max_bytes = MAX(queued, settings->message_max_bytes);
+    }
+    require_at_least(config, "fetch.max.bytes", settings->fetch_max_bytes >= settings->message_max_bytes,
+                     "message.max.bytes");
+    if (settings->fetch_max_wait >= settings->request_timeout)
+        node_warn(
+            config,
+            "fetch.wait.max.ms reaches socket.timeout.ms; rebalsim does not model fetches that time out");
+}
+
+/* How the application drives librdkafka. Its Python, Go and .NET bindings all register a rebalance callback.
+ */
+static void read_rdkafka_use(const Node *node, ConsumerSpec *spec)
+{
+    static const char *const truth[] = {"false", "true", NULL};
+    spec->settings.max_poll_records = node_integer(MEMBER(node, "batch"), 1, 1, LIMIT_BATCH);
+    spec->rebalance_callback = node_choice(MEMBER(node, "rebalance_callback"), true, truth) != 0;
+    for (const char *const *key = (const char *const[]){"on_assigned", "on_revoked", NULL}; *key != NULL;
+         key++)
+        if (!spec->rebalance_callback && node_present(MEMBER(node, *key)))
+            node_refuse(MEMBER(node, *key),
+                        "this is time in the rebalance callback, and rebalance_callback is false");
+}
+
+static void read_java_use(const Node *node, ConsumerSpec *spec)
+{
+    spec->rebalance_callback = spec->settings.auto_offset_store = true;
+    if (node_present(MEMBER(node, "batch")))
+        node_refuse(MEMBER(node, "batch"), "this is for librdkafka; the Java client has max.poll.records");
+    if (node_present(MEMBER(node, "rebalance_callback")))
+        node_refuse(
+            MEMBER(node, "rebalance_callback"),
+            "this is for librdkafka; the Java client rebalances inside poll, with a listener or without");
 }
 
 static void read_slow_records(const Node *node, WorkModel *work)
@@ -139,14 +219,18 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     ConsumerSpec *spec = scenario_keep(node->reader->scenario, g_new0(ConsumerSpec, 1));
     const Node config = node_member(node, "config");
     node_is_object(node, CONSUMER_KEYS);
-    if (g_str_has_prefix(node_text(MEMBER(node, "client"), ""), "librdkafka"))
-        node_refuse(MEMBER(node, "client"),
-                    "rebalsim does not model librdkafka; name a release of the Java client");
     spec->release = node_release(MEMBER(node, "client"), release_default_client());
     spec->behaviour = behaviour_of_client(spec->release);
-    read_config(&config, SIDE_CLIENT, spec->release, &spec->settings);
+    read_config(&config, settings_side_of_client(spec->release), spec->release, &spec->settings);
     read_commit_mode(node, spec);
-    check_settings(&config, spec);
+    if (release_is_rdkafka(spec->release)) {
+        finish_rdkafka_settings(&config, &spec->settings);
+        read_rdkafka_use(node, spec);
+    } else {
+        check_java_settings(&config, spec);
+        read_java_use(node, spec);
+    }
+    check_protocol(&config, spec);
     spec->topics = read_subscription(MEMBER(node, "topics"));
     spec->work.ordinary = read_distribution(MEMBER(node, "processing"));
     read_slow_records(MEMBER(node, "slow_records"), &spec->work);

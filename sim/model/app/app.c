@@ -176,6 +176,18 @@ void app_stop(App *app)
     client_return_when_empty(app->client);
 }
 
+static void catch_up(void *context)
+{
+    App *app = context;
+    processing_end_merge(app);
+    if (app->spec->commit != COMMIT_AUTO || app->spec->settings.auto_offset_store)
+        return;
+    if (app->pool != NULL)
+        pool_prepare_commit(app);
+    else
+        processing_hold_back_unfinished(app);
+}
+
 static void interrupt(void *app)
 {
     skipping_interrupt(app);
@@ -204,9 +216,10 @@ App *app_new(Process *process, int thread)
     processing_init(app);
     skipping_init(app);
     app->pool = app->spec->workers > 0 ? pool_new(app) : NULL;
-    app->client = client_new(
-        process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
-        (ClientListener){app, polled, failed, committed, closed, rebalanced, interrupt, polls_to_merge});
+    app->client =
+        client_new(process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
+                   (ClientListener){app, polled, failed, committed, closed, rebalanced, catch_up, interrupt,
+                                    polls_to_merge});
     app->group = client_group(app->client);
     app_trace(app, &(TraceEvent){.kind = TRACE_STARTED, .release = app->spec->release});
     move_later(app, 0, app_go_on);

@@ -93,6 +93,8 @@ void processing_begin(App *app, const Batch *batch, Micros overhead);
 void processing_go_on(App *app); /* after a record's commit */
 void processing_settle(App *app);
 void processing_replan(App *app);
+void processing_end_merge(App *app); /* with the poll that it has come to */
+void processing_hold_back_unfinished(App *app);
 void processing_postpone(App *app, Micros length);
 
 /* pool.c */

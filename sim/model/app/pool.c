@@ -141,8 +141,8 @@ void pool_give_up(App *app, const PartitionList *partitions)
     Pool *pool = app->pool;
     for (int i = 0; i < pool->size; i++)
         pool->workers[i].disowned |= is_listed(partitions, pool->workers[i].partition);
-    for (GList *place = pool->queue.head, *next = NULL; place != NULL && app->spec->commit != COMMIT_AUTO;
-         place = next) {
+    const bool passed = app->spec->commit == COMMIT_AUTO && app->spec->settings.auto_offset_store;
+    for (GList *place = pool->queue.head, *next = NULL; place != NULL && !passed; place = next) {
         BatchRange *range = place->data;
         next = place->next;
         if (is_listed(partitions, range->partition)) {

@@ -1,5 +1,6 @@
 /* Works through a batch on the polling thread, a step of records at a time. */
 #include "model/app/app.h"
+#include "model/client/coast.h"
 
 enum { FEWEST_PACED = 24 };
 
@@ -192,6 +193,31 @@ void processing_replan(App *app)
     step->offsets = (OffsetRange){step->reported, step->reported + 1};
     step->paced = false;
     timer_set(app->world->engine, &app->processing.timer, step->end);
+}
+
+void processing_end_merge(App *app)
+{
+    const Processing *processing = &app->processing;
+    const int64_t limit = app->spec->settings.max_poll_records;
+    if (processing->batch == NULL || processing->batch->records <= limit)
+        return;
+    processing_replan(app);
+    const OffsetRange taken = processing->batch->ranges[0].offsets;
+    const int64_t polls = (processing->step.offsets.end - taken.first + limit - 1) / limit;
+    if (taken.first + polls * limit < taken.end)
+        client_give_back(app->client, taken.first + polls * limit);
+}
+
+void processing_hold_back_unfinished(App *app)
+{
+    const Processing *processing = &app->processing;
+    client_clear_commit_ceilings(app->client);
+    processing_settle(app);
+    for (int i = processing->range; processing->batch != NULL && i < processing->batch->range_count; i++) {
+        const BatchRange *range = &processing->batch->ranges[i];
+        client_hold_commits_below(app->client, range->partition,
+                                  i == processing->range ? processing->step.reported : range->offsets.first);
+    }
 }
 
 /* The gate has just been closed, or closed for longer. */

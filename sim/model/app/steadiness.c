@@ -74,6 +74,32 @@ static double survey_partitions(const App *app, Steadiness *steadiness)
     return 2 * round_trip_s * fmax(fetches, busiest);
 }
 
+/* How long a record may wait for others to fill a fetch or a batch. */
+static Micros gathering_time(const App *app, double rate_per_us)
+{
+    const ClientSettings *settings = &app->spec->settings;
+    const double batch_us =
+        fmin((double)(settings->max_poll_records - 1) / rate_per_us, (double)POLL_TIMEOUT);
+    return (settings->fetch_min_bytes > 1 ? settings->fetch_max_wait : 0) +
+           (app->spec->behaviour.fetches_in_background ? micros_round(batch_us) : 0);
+}
+
+/* Fetching then rests for long, which a sample that begins in calm moments would miss. */
+static bool may_fill_queue(const App *app, const Steadiness *steadiness)
+{
+    const ClientSettings *settings = &app->spec->settings;
+    const double records = 4 * (steadiness->rate * micros_to_seconds(steadiness->usual_wait) + 2);
+    if (!app->spec->behaviour.fetches_in_background)
+        return false;
+    for (int i = 0; i < steadiness->partitions; i++) {
+        const TopicSpec *topic =
+            scenario_topic_of(app->world->scenario, client_position(app->client, i).partition);
+        if (records * (double)topic->record_bytes >= (double)settings->queued_kbytes * 1000)
+            return true;
+    }
+    return records >= (double)settings->queued_records;
+}
+
 bool steadiness_assess(const App *app, Steadiness *steadiness)
 {
     const ConsumerSpec *spec = app->spec;
@@ -84,7 +110,7 @@ bool steadiness_assess(const App *app, Steadiness *steadiness)
         return false;
     const double fetching = survey_partitions(app, steadiness);
     const Distribution *work = &spec->work.ordinary;
-    const double work_us = work->mean_us * app->process->slow_factor;
+    const double work_us = work->mean_us * app->process->slow_factor + (double)app_record_overhead(app);
     const double overhead_us = (double)steadiness_poll_overhead(app);
     const double rate_per_us = steadiness->rate / (double)SECOND;
     const double polling = rate_per_us * overhead_us / (double)spec->settings.max_poll_records;
@@ -98,12 +124,13 @@ bool steadiness_assess(const App *app, Steadiness *steadiness)
 
     const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
     const double cycle_us = 4 * (double)app->process->link.latency + overhead_us + work_us * (1 + variation);
-    const Micros gathering = spec->settings.fetch_min_bytes > 1 ? spec->settings.fetch_max_wait : 0;
+    const Micros gathering = gathering_time(app, rate_per_us);
     steadiness->burstiness = fmax(1, (1 + variation) / 2);
     steadiness->tolerance = regimes_tolerance(steadiness->load, rate_per_us * (cycle_us + (double)gathering));
     steadiness->usual_wait =
         micros_round(4 * cycle_us / (1 - steadiness->load)) + 2 * gathering + MILLISECOND;
-    return steadiness->usual_wait <= LONGEST_USUAL_WAIT && 8 * steadiness->usual_wait < time_allowed(app);
+    return steadiness->usual_wait <= LONGEST_USUAL_WAIT && 8 * steadiness->usual_wait < time_allowed(app) &&
+           !may_fill_queue(app, steadiness);
 }
 
 /* As many full polls as end before the client has anything else to do, or a fault or a slow record comes. */
@@ -114,7 +141,7 @@ int64_t steadiness_polls_to_merge(App *app, BatchRange buffered)
         return 1;
     const int64_t limit = app->spec->settings.max_poll_records;
     const double poll_us = (double)limit * app->spec->work.ordinary.mean_us * app->process->slow_factor +
-                           (double)steadiness_poll_overhead(app);
+                           (double)(limit * app_record_overhead(app) + steadiness_poll_overhead(app));
     const Micros longest = MIN(LONGEST_MERGE, time_allowed(app) / 8);
     if (2 * poll_us > (double)longest || commits_may_queue(app, poll_us))
         return 1;

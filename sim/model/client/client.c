@@ -69,16 +69,7 @@ static void dispatch(Client *client, Exchange *exchange)
     if (error_means_wrong_coordinator(exchange->reply.error) && exchange->connection != NULL &&
         exchange->connection == client->directory.coordinator)
         coordinator_forget(client, api, exchange->reply.error);
-    if (api == API_HEARTBEAT || api == API_CONSUMER_GROUP_HEARTBEAT)
-        client->protocol->heartbeat_received(client, exchange);
-    else if (api == API_OFFSET_COMMIT)
-        commit_received(client, exchange);
-    else if (api == API_JOIN_GROUP)
-        membership_join_received(client, exchange);
-    else if (api == API_SYNC_GROUP)
-        membership_sync_received(client, exchange);
-    else if (api == API_OFFSET_FETCH)
-        positions_received(client, exchange);
+    client->driver->handle_reply(client, exchange);
 }
 
 void client_read_network(Client *client)
@@ -91,69 +82,31 @@ void client_read_network(Client *client)
     }
 }
 
-void client_stir(Client *client)
-{
-    if (client->call != CALL_NONE && !client->in_callback)
-        timer_set_by(client->world->engine, &client->wake, client_now(client));
-    else
-        heartbeat_schedule(client);
-}
-
-static void receive(void *context, Exchange *exchange)
-{
-    Client *client = context;
-    exchange_queue_push(&client->inbox, exchange);
-    const Api api = exchange->request.api;
-    if (client->coasting && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
-        timer_set_by(client->world->engine, &client->wake,
-                     client_now(client) + coast_draw_poll_delay(client));
-    /* A real reply comes in an event of its own, so a blocked call can go on without another. */
-    else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
-        client_resume(client);
-    else
-        client_stir(client);
-}
-
 Peer client_peer(Client *client)
 {
-    return (Peer){client, sizeof *client, receive, directory_connection_reset};
-}
-
-void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
-{
-    if (partition_list_count(partitions) > 0)
-        client->listener.interrupt(client->listener.context);
-    client_trace(client, &(TraceEvent){.kind = kind, .partitions = partitions});
-    const Micros length = client->listener.rebalanced(client->listener.context, kind, partitions);
-    if (length == 0)
-        return;
-    client->listener.interrupt(client->listener.context);
-    client->in_callback = true;
-    client->callback_began = client_now(client);
-    client->callback_ends = client_now(client) + length;
-    client->heartbeats.poll_timer_held = false;
-    client_trace(client,
-                 &(TraceEvent){.kind = TRACE_BUSY, .cause = CAUSE_CALLBACK, .since = client_now(client)});
-    heartbeat_schedule(client);
-    timer_set(client->world->engine, &client->wake, client->callback_ends);
+    return (Peer){client, sizeof *client, client->driver->receive, directory_connection_reset};
 }
 
 void client_note_link_change(Client *client)
 {
     client->listener.interrupt(client->listener.context);
     fetches_replan(client);
-    client_stir(client);
+    client->driver->stir(client);
+}
+
+void client_note_pause(Client *client)
+{
+    client->driver->note_pause(client);
+}
+
+MemberId client_make_member_id(const Client *client)
+{
+    return ++client->cluster->groups[client->group].classic.last_id;
 }
 
 static void cluster_changed(void *client)
 {
     client_note_link_change(client);
-}
-
-static const char *intern_setting(const Client *client, const char *text)
-{
-    g_autofree char *expanded = scenario_expand(client->world->scenario, text, client->consumer);
-    return expanded != NULL ? g_string_chunk_insert_const(client->world->names, expanded) : NULL;
 }
 
 /* The number counts the consumers of one JVM (ConsumerConfig.maybeOverrideClientId). */
@@ -162,7 +115,7 @@ static const char *choose_client_id(const Client *client)
     const Scenario *scenario = client->world->scenario;
     const int number = scenario->consumers[client->consumer].thread + 1;
     if (client->settings->client_id[0] != '\0')
-        return intern_setting(client, client->settings->client_id);
+        return world_expand(client->world, client->settings->client_id, client->consumer);
     g_autofree char *generated =
         client->behaviour->client_id_names_group
             ? g_strdup_printf("consumer-%s-%d", scenario->groups[client->group].name, number)
@@ -170,7 +123,7 @@ static const char *choose_client_id(const Client *client)
     return g_string_chunk_insert_const(client->world->names, generated);
 }
 
-static void prefetch_client(void *owner)
+void client_prefetch(void *owner)
 {
     const Client *client = owner;
     prefetch_object(client, sizeof *client);
@@ -189,28 +142,26 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .spec = spec,
                        .settings = &spec->settings,
                        .behaviour = &spec->behaviour,
-                       .protocol = spec->settings.group_protocol == PROTOCOL_CONSUMER ? &MODERN_PROTOCOL
-                                                                                      : &CLASSIC_PROTOCOL,
+                       .driver = release_is_rdkafka(spec->release) ? &RDKAFKA_DRIVER : &JAVA_DRIVER,
                        .listener = listener,
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
                        .jitter = {.key = key},
                        .watcher = {.changed = cluster_changed, .context = client}};
     client->client_id = choose_client_id(client);
-    client->membership = (Membership){
-        .identity = {NO_MEMBER_ID, NO_GENERATION, intern_setting(client, spec->settings.instance_id)},
-        .rejoin_needed = true,
-        .reason = JOIN_SUBSCRIBED,
-        .sticky_generation = NO_GENERATION,
-        .cooperative_generation = NO_GENERATION};
-    commit_restart_auto_timer(client);
+    client->membership =
+        (Membership){.identity = {NO_MEMBER_ID, NO_GENERATION,
+                                  world_expand(client->world, spec->settings.instance_id, consumer)},
+                     .rejoin_needed = true,
+                     .reason = JOIN_SUBSCRIBED,
+                     .sticky_generation = NO_GENERATION,
+                     .cooperative_generation = NO_GENERATION};
     timer_init(&client->wake, client_resume, client, &link->pause);
-    client->wake.prefetch = prefetch_client;
+    client->wake.prefetch = client_prefetch;
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);
-    timer_init(&client->heartbeats.thread, client->protocol->run_thread, client, &link->pause);
-    client->heartbeats.thread.prefetch = prefetch_client;
     directory_init(client);
+    client->driver->start(client);
     return client;
 }
 
@@ -218,10 +169,9 @@ void client_free(Client *client)
 {
     client_stop_coasting(client);
     timer_cancel(client->world->engine, &client->wake);
-    timer_cancel(client->world->engine, &client->heartbeats.thread);
+    client->driver->clear(client);
     cluster_unwatch(client->cluster, &client->watcher);
     exchange_queue_release(&client->inbox);
-    exchange_queue_release(&client->commits.async_waiting);
     directory_clear(client);
     membership_clear(client);
     holdings_clear(client);

@@ -1,7 +1,10 @@
-/* One KafkaConsumer, as the application sees it. Each call blocks, and ends in a call of the listener. */
+/* One consumer, of either family, as the application sees it. Each call blocks, and ends in a call of the
+ * listener. */
 #pragma once
 
 #include "model/broker/group.h"
+
+#define POLL_TIMEOUT (100 * MILLISECOND)
 
 typedef struct Client Client;
 
@@ -26,6 +29,10 @@ typedef struct ClientListener {
     /* The rebalance listener, for TRACE_ASSIGNED, TRACE_REVOKED or TRACE_LOST. Returns the time that it
      * takes. */
     Micros (*rebalanced)(void *context, TraceKind kind, const PartitionList *partitions);
+
+    /* A background thread is about to read or change the positions, whatever the application is doing. That
+     * gives back records that it took ahead of their polls, and holds back offsets that it has not stored. */
+    void (*catch_up)(void *context);
 
     /* For fast-forwarding; see coast.h. */
     void (*interrupt)(void *context); /* records cannot go on flowing as they have */

@@ -11,13 +11,9 @@ static bool is_in_good_standing(const Client *client)
            client->membership.identity.generation != NO_GENERATION && fetches_are_healthy(client);
 }
 
-/* A rebalance changes nothing for a cooperative member that commits by the clock, unless its share changes.
- */
 bool client_can_coast(const Client *client)
 {
-    const bool reads_on = assignor_list_is_cooperative(&client->settings->assignors) &&
-                          client->settings->auto_commit && client->behaviour->join_leaves_poll_free;
-    return (reads_on || !rebalance_is_due(client)) && is_in_good_standing(client);
+    return client->driver->can_coast(client) && is_in_good_standing(client);
 }
 
 static Micros processed_up_to(const Client *client)
@@ -81,7 +77,7 @@ bool client_coast(Client *client, Micros wait, PollDelay delay)
     if (!client->coasting)
         return false;
     client->coast = (Coast){client_now(client), wait, delay, holdings_list(client), false};
-    fetches_abandon(client);
+    client->driver->coasting_changed(client);
     return true;
 }
 
@@ -103,8 +99,7 @@ void client_stop_coasting(Client *client)
         offsets_end_deferral(coordinator_group(client), &client->commits.committer);
     client->coasting = client->commits.deferred = false;
     g_clear_pointer(&client->coast.partitions, partition_list_unref);
-    heartbeat_schedule(client);
-    client_stir(client);
+    client->driver->coasting_changed(client);
 }
 
 int client_partition_count(const Client *client)
@@ -128,9 +123,12 @@ PartitionOffset client_position(const Client *client, int index)
 
 Micros client_quiet_until(const Client *client)
 {
-    if (rebalance_is_due(client) || client->heartbeats.in_flight > 0 || !is_in_good_standing(client))
-        return 0;
-    return MIN(client->heartbeats.due, client->commits.auto_due);
+    return is_in_good_standing(client) ? client->driver->quiet_until(client) : 0;
+}
+
+void client_give_back(Client *client, int64_t offset)
+{
+    client->driver->give_back(client, offset);
 }
 
 Micros client_commit_round_trip(const Client *client)

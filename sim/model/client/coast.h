@@ -32,5 +32,8 @@ void client_settle(Client *client);
 /* Until then a poll has nothing to do but return records. It may be in the past. */
 Micros client_quiet_until(const Client *client);
 
+/* In answer to the listener's catch_up: a batch that stands for several polls ends at `offset` after all. */
+void client_give_back(Client *client, int64_t offset);
+
 /* What a commitSync takes when all is well. */
 Micros client_commit_round_trip(const Client *client);

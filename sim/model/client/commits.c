@@ -70,7 +70,7 @@ void commit_periodically(Client *client)
 }
 
 /* One that must wait for the coordinator keeps the offsets of this moment. */
-void client_commit_async(Client *client)
+void commit_async(Client *client)
 {
     client_read_network(client);
     if (coordinator_ensure(client))

@@ -26,6 +26,12 @@ void metadata_request(Client *client)
                      MAX(client_now(client), directory->metadata_backoff.until));
 }
 
+void metadata_request_now(Client *client)
+{
+    client->directory.metadata_backoff.until = 0;
+    metadata_request(client);
+}
+
 int metadata_partitions(const Client *client, int topic)
 {
     return traffic_partitions_at(&client->world->scenario->topics[topic].traffic,
@@ -51,8 +57,7 @@ static void metadata_received(Client *client, Reply *reply)
         client->world->engine, &directory->metadata_timer,
         MAX(client_now(client) + client->settings->metadata_max_age, directory->metadata_backoff.until));
     holdings_route(client);
-    leader_check_metadata(client);
-    leader_assign_if_waiting(client);
+    client->driver->metadata_updated(client);
 }
 
 bool coordinator_ensure(Client *client)
@@ -68,15 +73,12 @@ bool coordinator_ensure(Client *client)
     return false;
 }
 
-/* The id, the generation and the partitions are all kept. */
 static void note_coordinator_lost(Client *client, Api api, KafkaError why)
 {
     client->directory.coordinator = NULL;
     client->listener.interrupt(client->listener.context);
     client_trace_error(client, api, why);
-    if (why != ERROR_SESSION_LAPSED)
-        client_retry_later(client, &client->directory.find_backoff);
-    heartbeat_schedule(client);
+    client->driver->coordinator_lost(client, why);
 }
 
 void coordinator_forget(Client *client, Api api, KafkaError why)
@@ -92,7 +94,7 @@ void directory_connection_reset(void *context, Connection *connection)
     Directory *directory = &client->directory;
     if (connection == directory->coordinator) {
         note_coordinator_lost(client, API_NONE, ERROR_DISCONNECTED);
-        client_stir(client);
+        client->driver->stir(client);
     } else {
         directory->bootstrap = NULL;
         directory->bootstrap_broker = (directory->bootstrap_broker + 1) % client->cluster->spec->brokers;
@@ -103,15 +105,10 @@ static void coordinator_received(Client *client, const Reply *reply)
 {
     Directory *directory = &client->directory;
     directory->finding = false;
-    if (reply->error == ERROR_NONE) {
+    if (reply->error == ERROR_NONE)
         directory->coordinator =
             connection_open(&client->cluster->network, client->link, reply->coordinator, client_peer(client));
-        client->heartbeats.session_lapses_at = client_now(client) + client->settings->session_timeout;
-    } else {
-        client_retry_later(client, &directory->find_backoff);
-    }
-    commit_coordinator_searched(client, reply->error == ERROR_NONE);
-    heartbeat_schedule(client);
+    client->driver->coordinator_searched(client, reply);
 }
 
 void directory_received(Client *client, Exchange *exchange)

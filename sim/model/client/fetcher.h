@@ -10,10 +10,12 @@ typedef struct Holding {
     int64_t position;     /* of the next record to hand over; NO_OFFSET until it is looked up */
     int64_t buffered_end; /* above the position while records are buffered */
     int64_t commit_ceiling;
+    int64_t stored;    /* librdkafka's: what its next commit will be of, or NO_OFFSET */
+    int64_t committed; /* as far as librdkafka knows; at first the position */
     int64_t record_bytes;
     uint64_t last_drained; /* Java keeps its partitions in this order */
     bool requested;
-    Micros available_at; /* while requested: when the record at the position can be fetched */
+    Micros available_at; /* while requested: when the record at `buffered_end` can be fetched */
     GList place;         /* in the buffer */
 } Holding;
 
@@ -35,7 +37,7 @@ typedef struct Fetcher {
     Source *sources;     /* by broker */
     int *busy_brokers;   /* those with a holding or a fetch */
     int busy_count;
-    GQueue buffer; /* holdings with records, in order of receipt */
+    GQueue buffer; /* Java's: holdings with records, in order of receipt */
     int unpositioned;
     int leaderless;
     bool paused;
@@ -70,8 +72,21 @@ bool positions_ensure(Client *client);
 void positions_received(Client *client, const Exchange *exchange);
 
 /* fetches.c */
+
+/* Puts fetched records in the driver's buffer, and moves the holding's `buffered_end` past them. */
+typedef void (*Deliver)(Client *client, Holding *holding, int64_t records);
+
+/* One fetch, of the broker's holdings that are marked as requested; and its reply, once that has come. */
+void fetches_request(Client *client, int broker);
+void fetches_collect(Client *client, int broker, Deliver deliver);
+
+/* How many records the next poll takes, when `head` comes first and has them up to `end`. */
+int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t end);
+
+/* The Java client's, which fetches only inside poll. */
 void fetches_send(Client *client);
 void fetches_receive(Client *client);
+
 void fetches_replan(Client *client);
 void fetches_abandon(Client *client);
 bool fetches_are_healthy(const Client *client);

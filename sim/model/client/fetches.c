@@ -19,7 +19,8 @@ static double bytes_waiting(const Client *client, const Source *source, Micros t
         const Holding *holding = holding_of(source, i);
         if (!holding->requested || holding->available_at > time)
             continue;
-        int64_t records = partition_log_end(client->cluster, holding->partition, time) - holding->position;
+        int64_t records =
+            partition_log_end(client->cluster, holding->partition, time) - holding->buffered_end;
         bytes += MIN((double)records * (double)holding->record_bytes,
                      (double)client->settings->partition_fetch_bytes);
     }
@@ -56,7 +57,7 @@ static void plan_answer(const Client *client, Source *source, int broker, Micros
             continue;
         if (!well_routed && source->error == ERROR_NONE)
             source->error = partition_log_error(cluster, broker, holding->partition);
-        holding->available_at = partition_log_visible_at(cluster, holding->partition, holding->position);
+        holding->available_at = partition_log_visible_at(cluster, holding->partition, holding->buffered_end);
         first_record = MIN(first_record, holding->available_at);
     }
     /* An empty answer takes a millisecond at least, so that time advances. */
@@ -66,6 +67,19 @@ static void plan_answer(const Client *client, Source *source, int broker, Micros
     if (settings->fetch_min_bytes > 1 && source->error == ERROR_NONE)
         source->answered_at = time_of_min_bytes(client, source, source->answered_at, until);
     source->received_at = link_arrival(client->link, source->answered_at);
+}
+
+void fetches_request(Client *client, int broker)
+{
+    Source *source = &client->fetcher.sources[broker];
+    source->in_flight = true;
+    source->reaches_broker_at = link_arrival(client->link, client_now(client));
+    plan_answer(client, source, broker, source->reaches_broker_at);
+    if (client->world->sink.wants_messages)
+        client_trace(client, &(TraceEvent){.kind = TRACE_REQUEST,
+                                           .api = API_FETCH,
+                                           .broker = broker,
+                                           .generation = NO_GENERATION});
 }
 
 /* A partition with buffered records is left out; from 4.0 so is its whole broker. */
@@ -79,16 +93,8 @@ static void send_to(Client *client, Source *source, int broker)
         holding->requested = holding->position != NO_OFFSET && !is_buffered(holding);
         any |= holding->requested;
     }
-    if (!any)
-        return;
-    source->in_flight = true;
-    source->reaches_broker_at = link_arrival(client->link, client_now(client));
-    plan_answer(client, source, broker, source->reaches_broker_at);
-    if (client->world->sink.wants_messages)
-        client_trace(client, &(TraceEvent){.kind = TRACE_REQUEST,
-                                           .api = API_FETCH,
-                                           .broker = broker,
-                                           .generation = NO_GENERATION});
+    if (any)
+        fetches_request(client, broker);
 }
 
 void fetches_send(Client *client)
@@ -120,7 +126,7 @@ void fetches_replan(Client *client)
 }
 
 /* The first record always fits, however large (KIP-74). Partitions take turns to be served first. */
-static int64_t fill_buffer(Client *client, Source *source)
+static int64_t fill_buffer(Client *client, Source *source, Deliver deliver)
 {
     int64_t room = client->settings->fetch_max_bytes;
     int64_t total = 0;
@@ -131,8 +137,8 @@ static int64_t fill_buffer(Client *client, Source *source)
         Holding *holding = holding_of(source, index);
         if (!holding->requested || holding->available_at > source->answered_at)
             continue;
-        int64_t records =
-            partition_log_end(client->cluster, holding->partition, source->answered_at) - holding->position;
+        int64_t records = partition_log_end(client->cluster, holding->partition, source->answered_at) -
+                          holding->buffered_end;
         const int64_t limit = MIN(room, client->settings->partition_fetch_bytes);
         const bool is_cut_short = records > INT32_MAX || records * holding->record_bytes > limit;
         if (is_cut_short)
@@ -144,28 +150,21 @@ static int64_t fill_buffer(Client *client, Source *source)
         /* The broker fills the limit with part of a record, which the client throws away. */
         room -= MAX(records * holding->record_bytes, is_cut_short ? limit : 0);
         total += records;
-        holding->buffered_end = holding->position + records;
         holding->requested = false;
-        source->buffered++;
-        g_queue_push_tail_link(&client->fetcher.buffer, &holding->place);
+        deliver(client, holding, records);
     }
     return total;
 }
 
-static void receive_from(Client *client, Source *source, int broker)
+void fetches_collect(Client *client, int broker, Deliver deliver)
 {
-    const ClientSettings *settings = client->settings;
+    Source *source = &client->fetcher.sources[broker];
     int64_t records = 0;
     source->in_flight = false;
     if (source->error == ERROR_NONE) {
         source->backoff.failures = 0;
-        records = fill_buffer(client, source);
+        records = fill_buffer(client, source, deliver);
     } else {
-        if (source->error == ERROR_DISCONNECTED)
-            backoff_fail(&source->backoff, client_now(client), settings->reconnect_backoff,
-                         settings->reconnect_backoff_max, &client->jitter);
-        else
-            client_retry_later(client, &source->backoff);
         client_trace_error(client, API_FETCH, source->error);
         metadata_request(client);
     }
@@ -176,6 +175,24 @@ static void receive_from(Client *client, Source *source, int broker)
                                            .error = source->error,
                                            .generation = NO_GENERATION,
                                            .count = records});
+}
+
+static void add_to_buffer(Client *client, Holding *holding, int64_t records)
+{
+    holding->buffered_end += records;
+    client->fetcher.sources[holding->broker].buffered++;
+    g_queue_push_tail_link(&client->fetcher.buffer, &holding->place);
+}
+
+static void receive_from(Client *client, Source *source, int broker)
+{
+    const ClientSettings *settings = client->settings;
+    fetches_collect(client, broker, add_to_buffer);
+    if (source->error == ERROR_DISCONNECTED)
+        backoff_fail(&source->backoff, client_now(client), settings->reconnect_backoff,
+                     settings->reconnect_backoff_max, &client->jitter);
+    else if (source->error != ERROR_NONE)
+        client_retry_later(client, &source->backoff);
 }
 
 void fetches_receive(Client *client)
@@ -236,12 +253,12 @@ bool fetches_are_healthy(const Client *client)
 
 /* Deep in a backlog, several polls can be played as one. The poll that drains a partition, and so sends the
  * next fetch, never is. */
-static int64_t batch_limit(const Client *client, const Holding *head)
+int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t end)
 {
     const int64_t limit = client->settings->max_poll_records;
-    if (client->world->exact || head->buffered_end - head->position <= 2 * limit)
+    if (client->world->exact || end - head->position <= 2 * limit)
         return limit;
-    const BatchRange buffered = {head->partition, {head->position, head->buffered_end - 1}};
+    const BatchRange buffered = {head->partition, {head->position, end - 1}};
     return limit * client->listener.polls_to_merge(client->listener.context, buffered);
 }
 
@@ -251,7 +268,8 @@ bool fetches_take_batch(Client *client)
     if (fetcher->buffer.head == NULL || fetcher->paused || fetcher->stopped)
         return false;
     Batch *batch = &fetcher->batch;
-    const int64_t limit = batch_limit(client, fetcher->buffer.head->data);
+    const Holding *head = fetcher->buffer.head->data;
+    const int64_t limit = fetches_batch_limit(client, head, head->buffered_end);
     batch->records = batch->range_count = 0;
     while (batch->records < limit && fetcher->buffer.head != NULL) {
         Holding *holding = fetcher->buffer.head->data;

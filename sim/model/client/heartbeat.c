@@ -137,7 +137,7 @@ static void received(Client *client, Exchange *exchange)
     }
 }
 
-void client_note_pause(Client *client)
+void heartbeat_note_pause(Client *client)
 {
     Heartbeats *heartbeats = &client->heartbeats;
     if (heartbeats->poll_timer_held)

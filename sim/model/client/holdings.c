@@ -84,6 +84,8 @@ static Holding *new_holding(Client *client, int partition)
                          .broker = NO_BROKER,
                          .position = NO_OFFSET,
                          .buffered_end = NO_OFFSET,
+                         .stored = NO_OFFSET,
+                         .committed = NO_OFFSET,
                          .commit_ceiling = INT64_MAX,
                          .record_bytes = scenario_topic_of(client->world->scenario, partition)->record_bytes,
                          .place = {.data = holding}};
@@ -170,13 +172,4 @@ void holdings_drop_buffer(Client *client)
         if (holding->broker != NO_BROKER)
             fetcher->sources[holding->broker].buffered--;
     }
-}
-
-void client_pause_fetching(Client *client, bool paused)
-{
-    if (client->fetcher.paused && !paused && !client->behaviour->keeps_buffer_when_paused) {
-        fetches_receive(client);
-        holdings_drop_buffer(client);
-    }
-    client->fetcher.paused = paused;
 }

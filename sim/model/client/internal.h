@@ -1,11 +1,11 @@
-/* The inside of the Java client. The application thread is in poll_loop.c and calls.c, the heartbeat thread
- * in heartbeat.c. Replies wait in an inbox until one of the two reads the network. */
+/* The inside of a client. Its driver is the Java client's (java.c) or librdkafka's (rdkafka/); the two share
+ * the directory, the holdings and their fetches, the leader's assignment, and coasting. In Java the
+ * application thread is in poll_loop.c and java.c, the heartbeat thread in heartbeat.c, and replies wait in
+ * an inbox until one of the two reads the network. */
 #pragma once
 
 #include "model/client/coast.h"
 #include "model/client/fetcher.h"
-
-#define POLL_TIMEOUT (100 * MILLISECOND)
 
 typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
 
@@ -99,7 +99,36 @@ typedef struct Coast {
     bool has_committed;
 } Coast;
 
-/* What differs between the classic protocol and the consumer protocol. */
+/* What differs between the client families. */
+typedef struct Driver {
+    void (*start)(Client *client);
+    void (*clear)(Client *client);
+    void (*receive)(void *client, Exchange *exchange);        /* from the network, into the inbox */
+    void (*handle_reply)(Client *client, Exchange *exchange); /* of the coordinator, from the inbox */
+    void (*metadata_updated)(Client *client);
+    void (*coordinator_searched)(Client *client, const Reply *reply);
+    void (*coordinator_lost)(Client *client, KafkaError why);
+
+    void (*begin_commit)(Client *client, PartitionOffset only); /* NO_OFFSET: of all partitions */
+    void (*commit_async)(Client *client);
+    void (*begin_close)(Client *client);
+    void (*continue_call)(Client *client);
+    void (*stir)(Client *client); /* what it waits for may have changed */
+    void (*note_pause)(Client *client);
+    void (*pause_fetching)(Client *client, bool paused);
+
+    void (*give_back)(Client *client, int64_t offset); /* only of one that calls the listener's catch_up */
+    bool (*can_coast)(const Client *client);
+    Micros (*quiet_until)(const Client *client);
+    void (*coasting_changed)(Client *client);
+} Driver;
+
+extern const Driver JAVA_DRIVER;
+extern const Driver RDKAFKA_DRIVER;
+
+typedef struct Rdkafka Rdkafka;
+
+/* What differs, in Java, between the classic protocol and the consumer protocol. */
 typedef struct Protocol {
     TimerFunction run_thread; /* the one that sends heartbeats */
     void (*schedule_thread)(Client *client);
@@ -122,7 +151,9 @@ struct Client {
     const ConsumerSpec *spec;
     const ClientSettings *settings;
     const ClientBehaviour *behaviour;
-    const Protocol *protocol;
+    const Driver *driver;
+    const Protocol *protocol; /* Java's */
+    Rdkafka *rdkafka;         /* librdkafka's own state */
     ClientListener listener;
     int consumer;
     int group;
@@ -165,16 +196,25 @@ Exchange *client_request(Client *client, Api api);
 void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout);
 void client_read_network(Client *client);
 void client_retry_later(Client *client, Backoff *backoff);
+void client_prefetch(void *owner);
+
+/* Under the consumer protocol a client makes up its own id, and keeps it for life (KIP-1082). */
+MemberId client_make_member_id(const Client *client);
+
+/* calls.c */
+void client_resume(void *owner);
+
+/* Calls the rebalance listener. Afterwards `in_callback` says whether it takes time. */
+void client_run_callback(Client *client, TraceKind kind, const PartitionList *partitions);
+
+/* java.c */
+void client_end_call(Client *client);
 
 /* Lets whichever thread can, read the network and go on. */
 void client_stir(Client *client);
 
-/* Calls the rebalance listener. Afterwards `in_callback` says whether it takes time. */
+/* As client_run_callback; its time counts against max.poll.interval.ms. */
 void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions);
-
-/* calls.c */
-void client_resume(void *owner);
-void client_end_call(Client *client);
 
 /* As coordinator_ensure, and has the blocked call go on when the search can. */
 bool client_await_coordinator(Client *client);
@@ -195,6 +235,7 @@ void directory_clear(Client *client);
 void directory_connection_reset(void *context, Connection *connection);
 void directory_received(Client *client, Exchange *exchange);
 void metadata_request(Client *client);
+void metadata_request_now(Client *client); /* whatever the back-off */
 int metadata_partitions(const Client *client, int topic);
 
 /* Whether it is known; if not, a search is under way or will be at `find_backoff.until`. */
@@ -216,6 +257,7 @@ void membership_drop_identity(Client *client, KafkaError why);
 bool membership_error_applies(const Client *client, const Exchange *exchange);
 
 /* leader.c */
+bool leader_assign(const Client *client, GArray *roster); /* false where the assignor fails */
 void leader_begin(Client *client);
 void leader_assign_if_waiting(Client *client);
 void leader_check_metadata(Client *client);
@@ -235,6 +277,7 @@ static inline bool rebalance_is_due(const Client *client)
 
 /* heartbeat.c */
 void heartbeat_start(Client *client);
+void heartbeat_note_pause(Client *client);
 bool heartbeat_is_active(const Client *client);
 void heartbeat_note_poll(Client *client);
 Micros heartbeat_poll_expires_at(const Client *client);
@@ -252,6 +295,7 @@ Exchange *commit_request(Client *client);
 KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange);
 void commit_restart_auto_timer(Client *client);
 void commit_periodically(Client *client);
+void commit_async(Client *client);
 void commit_received(Client *client, const Exchange *exchange);
 void commit_coordinator_searched(Client *client, bool found);
 

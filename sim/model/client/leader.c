@@ -40,7 +40,7 @@ void leader_begin(Client *client)
         leader_assign_if_waiting(client);
 }
 
-static bool assign_to_roster(const Client *client, GArray *roster)
+bool leader_assign(const Client *client, GArray *roster)
 {
     const Scenario *scenario = client->world->scenario;
     g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
@@ -72,7 +72,7 @@ void leader_assign_if_waiting(Client *client)
     membership->watched_partitions = count_watched_partitions(client);
     if (membership->skip_assignment)
         membership_send_sync(client, NULL);
-    else if (assign_to_roster(client, roster))
+    else if (leader_assign(client, roster))
         membership_send_sync(client, g_steal_pointer(&roster));
     else
         membership_fail_join(client, ERROR_ASSIGNOR_FAILED);

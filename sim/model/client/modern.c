@@ -137,9 +137,8 @@ static void start_over(Client *client)
         holdings_replace(client, NULL);
         return;
     }
-    /* The client makes up its own id, and keeps it for life (KIP-1082). */
     if (membership->identity.member_id == NO_MEMBER_ID)
-        membership->identity.member_id = ++client->cluster->groups[client->group].classic.last_id;
+        membership->identity.member_id = client_make_member_id(client);
     membership->state = MEMBER_JOINING;
     membership->rejoin_needed = false;
     client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});

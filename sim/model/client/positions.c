@@ -52,7 +52,7 @@ void positions_received(Client *client, const Exchange *exchange)
             continue;
         holding->position =
             committed.offset != NO_OFFSET ? committed.offset : reset_offset(client, committed.partition);
-        holding->buffered_end = holding->position;
+        holding->buffered_end = holding->committed = holding->position;
         fetcher->unpositioned -= holding->position != NO_OFFSET;
     }
 }

@@ -1,0 +1,231 @@
+/* The Java client as a driver: commitSync and close, and the news that the shared parts bring. */
+#include "model/client/internal.h"
+
+#define CLOSE_TIMEOUT (30 * SECOND)
+
+bool client_await_coordinator(Client *client)
+{
+    if (coordinator_ensure(client))
+        return true;
+    client_wake_at(client, client->directory.find_backoff.until);
+    return false;
+}
+
+void client_end_call(Client *client)
+{
+    client->call = CALL_NONE;
+    if (client->inbox.head != NULL)
+        heartbeat_schedule(client);
+}
+
+static void continue_commit(Client *client)
+{
+    client_read_network(client);
+    if (!client->behaviour->has_heartbeat_thread) {
+        heartbeat_prompt(client);
+        client_wake_at(client, client->heartbeats.due);
+    }
+    if (commit_continue(client)) {
+        client_end_call(client);
+        client->listener.committed(client->listener.context);
+    }
+}
+
+/* ConsumerCoordinator.onLeavePrepare */
+static void revoke_on_close(Client *client)
+{
+    g_autoptr(PartitionList) held = holdings_list(client);
+    if (client->behaviour->has_lost_callback && held->count > 0)
+        client_call_back(client, client->membership.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST,
+                         held);
+    holdings_replace(client, NULL);
+}
+
+/* A LeaveGroup behind a parked JoinGroup is not read until that is answered, so close waits for it. */
+static void continue_close(Client *client)
+{
+    client_read_network(client);
+    if (client->close_step == CLOSE_COMMITTING) {
+        if (!commit_continue(client))
+            return;
+        client->close_step = CLOSE_REVOKING;
+        revoke_on_close(client);
+        if (client->in_callback)
+            return;
+    }
+    if (client->close_step == CLOSE_REVOKING) {
+        client->close_step = CLOSE_LEAVING;
+        client->protocol->leave(client);
+    }
+    const Connection *coordinator = client->directory.coordinator;
+    if (coordinator != NULL && !connection_is_idle(coordinator) &&
+        client_now(client) < client->close_deadline) {
+        client_wake_at(client, client->close_deadline);
+        return;
+    }
+    client_end_call(client);
+    client->listener.closed(client->listener.context);
+}
+
+static void continue_call(Client *client)
+{
+    if (client->call == CALL_POLL)
+        poll_continue(client);
+    else if (client->call == CALL_COMMIT)
+        continue_commit(client);
+    else if (client->call == CALL_CLOSE)
+        continue_close(client);
+}
+
+static void begin_commit(Client *client, PartitionOffset only)
+{
+    commit_begin(client, client_now(client) + MAX(client->settings->api_timeout, 1));
+    client->commits.only = only;
+}
+
+static void begin_close(Client *client)
+{
+    client->close_step = CLOSE_COMMITTING;
+    client->close_deadline = client_now(client) + MIN(CLOSE_TIMEOUT, client->settings->request_timeout);
+    client->commits.awaiting = false;
+    if (client->settings->auto_commit)
+        commit_begin(client, client->close_deadline);
+}
+
+void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
+{
+    client_run_callback(client, kind, partitions);
+    if (!client->in_callback)
+        return;
+    client->heartbeats.poll_timer_held = false;
+    heartbeat_schedule(client);
+}
+
+void client_stir(Client *client)
+{
+    if (client->call != CALL_NONE && !client->in_callback)
+        timer_set_by(client->world->engine, &client->wake, client_now(client));
+    else
+        heartbeat_schedule(client);
+}
+
+static void receive(void *context, Exchange *exchange)
+{
+    Client *client = context;
+    exchange_queue_push(&client->inbox, exchange);
+    const Api api = exchange->request.api;
+    if (client->coasting && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
+        timer_set_by(client->world->engine, &client->wake,
+                     client_now(client) + coast_draw_poll_delay(client));
+    /* A real reply comes in an event of its own, so a blocked call can go on without another. */
+    else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
+        client_resume(client);
+    else
+        client_stir(client);
+}
+
+static void handle_reply(Client *client, Exchange *exchange)
+{
+    const Api api = exchange->request.api;
+    if (api == API_HEARTBEAT || api == API_CONSUMER_GROUP_HEARTBEAT)
+        client->protocol->heartbeat_received(client, exchange);
+    else if (api == API_OFFSET_COMMIT)
+        commit_received(client, exchange);
+    else if (api == API_JOIN_GROUP)
+        membership_join_received(client, exchange);
+    else if (api == API_SYNC_GROUP)
+        membership_sync_received(client, exchange);
+    else if (api == API_OFFSET_FETCH)
+        positions_received(client, exchange);
+}
+
+static void metadata_updated(Client *client)
+{
+    leader_check_metadata(client);
+    leader_assign_if_waiting(client);
+}
+
+static void coordinator_searched(Client *client, const Reply *reply)
+{
+    if (reply->error == ERROR_NONE)
+        client->heartbeats.session_lapses_at = client_now(client) + client->settings->session_timeout;
+    else
+        client_retry_later(client, &client->directory.find_backoff);
+    commit_coordinator_searched(client, reply->error == ERROR_NONE);
+    heartbeat_schedule(client);
+}
+
+/* The id, the generation and the partitions are all kept. */
+static void coordinator_lost(Client *client, KafkaError why)
+{
+    if (why != ERROR_SESSION_LAPSED)
+        client_retry_later(client, &client->directory.find_backoff);
+    heartbeat_schedule(client);
+}
+
+static void pause_fetching(Client *client, bool paused)
+{
+    if (paused || client->behaviour->keeps_buffer_when_paused)
+        return;
+    fetches_receive(client);
+    holdings_drop_buffer(client);
+}
+
+/* A rebalance changes nothing for a cooperative member that commits by the clock, unless its share changes.
+ */
+static bool can_coast(const Client *client)
+{
+    const bool reads_on = assignor_list_is_cooperative(&client->settings->assignors) &&
+                          client->settings->auto_commit && client->behaviour->join_leaves_poll_free;
+    return reads_on || !rebalance_is_due(client);
+}
+
+static Micros quiet_until(const Client *client)
+{
+    if (rebalance_is_due(client) || client->heartbeats.in_flight > 0)
+        return 0;
+    return MIN(client->heartbeats.due, client->commits.auto_due);
+}
+
+static void coasting_changed(Client *client)
+{
+    if (client->coasting) {
+        fetches_abandon(client);
+    } else {
+        heartbeat_schedule(client);
+        client_stir(client);
+    }
+}
+
+static void start(Client *client)
+{
+    client->protocol =
+        client->settings->group_protocol == PROTOCOL_CONSUMER ? &MODERN_PROTOCOL : &CLASSIC_PROTOCOL;
+    commit_restart_auto_timer(client);
+    timer_init(&client->heartbeats.thread, client->protocol->run_thread, client, &client->link->pause);
+    client->heartbeats.thread.prefetch = client_prefetch;
+}
+
+static void clear(Client *client)
+{
+    timer_cancel(client->world->engine, &client->heartbeats.thread);
+    exchange_queue_release(&client->commits.async_waiting);
+}
+
+const Driver JAVA_DRIVER = {.start = start,
+                            .clear = clear,
+                            .receive = receive,
+                            .handle_reply = handle_reply,
+                            .metadata_updated = metadata_updated,
+                            .coordinator_searched = coordinator_searched,
+                            .coordinator_lost = coordinator_lost,
+                            .begin_commit = begin_commit,
+                            .commit_async = commit_async,
+                            .begin_close = begin_close,
+                            .continue_call = continue_call,
+                            .stir = client_stir,
+                            .note_pause = heartbeat_note_pause,
+                            .pause_fetching = pause_fetching,
+                            .can_coast = can_coast,
+                            .quiet_until = quiet_until,
+                            .coasting_changed = coasting_changed};

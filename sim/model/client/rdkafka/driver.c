@@ -1,0 +1,224 @@
+/* librdkafka as a driver: the application's calls, and the news that the shared parts bring. */
+#include "model/client/rdkafka/rdkafka.h"
+
+static void start(Client *client)
+{
+    const ClientSettings *settings = client->settings;
+    const Micros now = client_now(client);
+    const bool is_modern = settings->group_protocol == PROTOCOL_CONSUMER;
+    const bool commits_by_clock = settings->auto_commit && settings->auto_commit_interval > 0;
+    client->rdkafka = g_new(Rdkafka, 1);
+    *client->rdkafka = (Rdkafka){
+        .rules = is_modern ? &RDKAFKA_MODERN_RULES : &RDKAFKA_CLASSIC_RULES,
+        .created_at = now,
+        .watched_since = NEVER,
+        .last_poll = now,
+        .refresh_due = settings->topic_refresh_interval > 0 ? now + settings->topic_refresh_interval : NEVER,
+        .handover = {.incremental = is_modern || assignor_list_is_cooperative(&settings->assignors)},
+        .standing = {.session_ends = NEVER},
+        .route = {.broker = NO_BROKER},
+        .outbox = {.auto_due = commits_by_clock ? now + settings->auto_commit_interval : NEVER}};
+    timer_init(&client->rdkafka->thread, thread_run, client, &client->link->pause);
+    queue_init(client);
+    thread_wake(client);
+}
+
+static void clear(Client *client)
+{
+    Rdkafka *rdkafka = client->rdkafka;
+    timer_cancel(client->world->engine, &rdkafka->thread);
+    partition_list_unref(rdkafka->handover.in_call);
+    partition_list_unref(rdkafka->handover.then_assign);
+    outbox_clear(client);
+    queue_clear(client);
+    g_free(rdkafka);
+}
+
+/* A real reply comes in an event of its own; a stand-in for a lost one may come in the midst of anything. */
+static void receive(void *context, Exchange *exchange)
+{
+    Client *client = context;
+    exchange_queue_push(&client->inbox, exchange);
+    if (exchange->connection != NULL)
+        thread_run(client);
+    else
+        thread_wake(client);
+}
+
+static void handle_reply(Client *client, Exchange *exchange)
+{
+    if (exchange->request.api == API_OFFSET_COMMIT) {
+        outbox_received(client, exchange);
+    } else if (exchange->request.api == API_OFFSET_FETCH) {
+        positions_received(client, exchange);
+        queue_fetch_soon(client);
+    } else {
+        client->rdkafka->rules->received(client, exchange);
+    }
+}
+
+static void metadata_updated(Client *client)
+{
+    client->rdkafka->rules->metadata_updated(client);
+    client->rdkafka->refreshing = false;
+    queue_fetch_soon(client);
+}
+
+static void leave_poll(Client *client)
+{
+    client->call = CALL_NONE;
+    client->rdkafka->last_poll = client_now(client);
+    client->rdkafka->waits_for_deadline = false;
+    if (client->rdkafka->standing.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
+        thread_wake(client);
+}
+
+/* Polls that find nothing are not played, so the deadline is first brought up to the poll of this moment. */
+static bool has_timed_out(Client *client)
+{
+    const Micros now = client_now(client);
+    if (now > client->poll_deadline && !client->rdkafka->waits_for_deadline)
+        client->poll_deadline = micros_align_up(now, client->poll_deadline, POLL_TIMEOUT);
+    return now >= client->poll_deadline;
+}
+
+/* A poll for several records waits for all of them until its timeout (rd_kafka_consume_batch_queue). */
+static void continue_poll(Client *client)
+{
+    Rdkafka *rdkafka = client->rdkafka;
+    if (rdkafka->handover.in_call != NULL && !handover_call_back(client))
+        return;
+    if (client->fatal != ERROR_NONE) {
+        rdkafka_interrupt(client);
+        leave_poll(client);
+        client->listener.failed(client->listener.context, client->fatal);
+        return;
+    }
+    const int64_t queued = rdkafka->queue.records;
+    const bool has_reason_to_return = queued > 0 || client->return_when_empty;
+    if (queued >= client->settings->max_poll_records || (has_reason_to_return && has_timed_out(client))) {
+        const Batch *batch = queued > 0 ? queue_take_batch(client) : &(Batch){0};
+        leave_poll(client);
+        client->listener.polled(client->listener.context, batch);
+        return;
+    }
+    rdkafka->waits_for_deadline = has_reason_to_return;
+    if (has_reason_to_return)
+        client_wake_at(client, client->poll_deadline);
+    if (rdkafka->standing.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
+        thread_wake(client);
+}
+
+/* It waits for the last commits, for up to a session if the coordinator is away, and for its LeaveGroup. */
+static void continue_close(Client *client)
+{
+    const Rdkafka *rdkafka = client->rdkafka;
+    if (client->close_step == CLOSE_COMMITTING) {
+        client->close_step = CLOSE_REVOKING;
+        handover_close(client);
+        thread_run(client);
+    }
+    if (!handover_call_back(client) || rdkafka->handover.stage != STAGE_OUTSIDE ||
+        rdkafka->standing.leave_in_flight)
+        return;
+    client->call = CALL_NONE;
+    client->listener.closed(client->listener.context);
+}
+
+static void continue_call(Client *client)
+{
+    if (client->call == CALL_POLL) {
+        continue_poll(client);
+    } else if (client->call == CALL_CLOSE) {
+        continue_close(client);
+    } else if (client->call == CALL_COMMIT && !client->rdkafka->outbox.awaited) {
+        client->call = CALL_NONE;
+        client->listener.committed(client->listener.context);
+    }
+}
+
+static void begin_commit(Client *client, PartitionOffset only)
+{
+    outbox_commit_for_application(client, only, true);
+    thread_run(client);
+}
+
+static void commit_without_waiting(Client *client)
+{
+    outbox_commit_for_application(client, (PartitionOffset){.offset = NO_OFFSET}, false);
+    thread_run(client);
+}
+
+static void begin_close(Client *client)
+{
+    client->close_step = CLOSE_COMMITTING;
+}
+
+static void stir(Client *client)
+{
+    queue_fetch_soon(client);
+    rdkafka_wake_application(client);
+}
+
+/* Its threads simply stand still. */
+static void note_pause(Client *client)
+{
+    (void)client;
+}
+
+/* pause() drops what was fetched, and resume() fetches it again. */
+static void pause_fetching(Client *client, bool paused)
+{
+    if (paused)
+        queue_purge(client, NULL);
+    else
+        queue_fetch_soon(client);
+}
+
+static bool can_coast(const Client *client)
+{
+    const Rdkafka *rdkafka = client->rdkafka;
+    return rdkafka->handover.stage == STAGE_STEADY && !handover_is_under_way(client) && route_is_up(client) &&
+           rdkafka->outbox.waiting.length == 0 && !rdkafka->standing.poll_overdue &&
+           !rdkafka->standing.must_start_over && client->membership.identity.member_id != NO_MEMBER_ID;
+}
+
+/* Each commit of the application wakes the main thread, and so brings a heartbeat forward to its time. */
+static Micros quiet_until(const Client *client)
+{
+    const Rdkafka *rdkafka = client->rdkafka;
+    if (!can_coast(client) || rdkafka->standing.heartbeat_in_flight)
+        return 0;
+    return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->standing.heartbeat_due;
+}
+
+static void coasting_changed(Client *client)
+{
+    if (client->coasting) {
+        queue_purge(client, NULL);
+        fetches_abandon(client);
+    } else {
+        queue_fetch_soon(client);
+    }
+    if (!client->settings->auto_commit)
+        thread_wake(client);
+}
+
+const Driver RDKAFKA_DRIVER = {.start = start,
+                               .clear = clear,
+                               .receive = receive,
+                               .handle_reply = handle_reply,
+                               .metadata_updated = metadata_updated,
+                               .coordinator_searched = route_searched,
+                               .coordinator_lost = route_lost,
+                               .begin_commit = begin_commit,
+                               .commit_async = commit_without_waiting,
+                               .begin_close = begin_close,
+                               .continue_call = continue_call,
+                               .stir = stir,
+                               .note_pause = note_pause,
+                               .pause_fetching = pause_fetching,
+                               .give_back = queue_give_back,
+                               .can_coast = can_coast,
+                               .quiet_until = quiet_until,
+                               .coasting_changed = coasting_changed};

@@ -1,0 +1,130 @@
+/* JoinGroup and SyncGroup, which the main thread sends whether the application polls or not. */
+#include "model/client/rdkafka/rdkafka.h"
+
+#define JOIN_PACE SECOND
+#define TIMEOUT_MARGIN (3 * SECOND)
+
+static Subscription *describe_subscription(const Client *client)
+{
+    Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
+    subscription->owned = holdings_list(client);
+    subscription->cooperative_generation = client->membership.cooperative_generation;
+    if (client->behaviour->subscription_carries_generation)
+        subscription->generation = client->membership.cooperative_generation;
+    return subscription;
+}
+
+/* After a poll timeout it tries each second, and goes once the application has polled again (join). */
+void join_try(Client *client)
+{
+    Standing *standing = &client->rdkafka->standing;
+    const ClientSettings *settings = client->settings;
+    standing->join_tried_at = client_now(client);
+    standing->next_join_at = client_now(client) + JOIN_PACE;
+    if (standing->poll_overdue && thread_poll_is_overdue(client))
+        return;
+    Exchange *exchange = client_request(client, API_JOIN_GROUP);
+    Request *request = &exchange->request;
+    request->client_id = client->client_id;
+    request->session_timeout = settings->session_timeout;
+    request->rebalance_timeout = settings->max_poll_interval;
+    request->subscription = describe_subscription(client);
+    request->reason = client->membership.reason;
+    request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
+    if (!standing->got_id)
+        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = request->reason});
+    standing->got_id = standing->poll_overdue = standing->topics_changed = false;
+    standing->awaiting_reply = true;
+    handover_set_stage(client, STAGE_JOINING);
+    client_send(client, client->directory.coordinator, exchange,
+                settings->max_poll_interval + TIMEOUT_MARGIN);
+}
+
+/* Takes over `roster`, which is NULL from a follower. */
+static void send_sync(Client *client, GArray *roster)
+{
+    Exchange *exchange = client_request(client, API_SYNC_GROUP);
+    exchange->request.roster = roster;
+    client->rdkafka->standing.awaiting_reply = true;
+    handover_set_stage(client, STAGE_SYNCING);
+    client_send(client, client->directory.coordinator, exchange,
+                client->settings->session_timeout + TIMEOUT_MARGIN);
+}
+
+void join_assign(Client *client)
+{
+    if (route_is_up(client) && leader_assign(client, client->membership.roster))
+        send_sync(client, g_steal_pointer(&client->membership.roster));
+    else
+        handover_rejoin(client, JOIN_RETRY);
+}
+
+/* No refusal but fencing is fatal: the application gets an error, and the member tries again. A cooperative
+ * member that turns out to be a stranger loses what it held. */
+static void try_again(Client *client, Api api, KafkaError error)
+{
+    const bool is_stranger =
+        error == ERROR_ILLEGAL_GENERATION ||
+        error == (api == API_JOIN_GROUP ? ERROR_MEMBER_ID_REQUIRED : ERROR_UNKNOWN_MEMBER_ID);
+    JoinReason reason = error_is_retriable(error) ? JOIN_RETRY : client->membership.reason;
+    if (!error_means_wrong_coordinator(error))
+        client_trace_error(client, api, error);
+    if (error == ERROR_FENCED_INSTANCE_ID)
+        client->fatal = error;
+    if (error == ERROR_UNKNOWN_MEMBER_ID || error == ERROR_ILLEGAL_GENERATION) {
+        standing_drop_identity(client, error);
+        reason = JOIN_IDENTITY_LOST;
+    }
+    if (is_stranger && client->rdkafka->handover.incremental)
+        handover_revoke_all(client, true, reason);
+    else
+        handover_rejoin(client, reason);
+}
+
+/* handle_JoinGroup. The leader always asks for metadata before it assigns. */
+static void joined(Client *client, Reply *reply)
+{
+    Standing *standing = &client->rdkafka->standing;
+    Membership *membership = &client->membership;
+    standing->got_id = reply->error == ERROR_MEMBER_ID_REQUIRED;
+    if (reply->error == ERROR_NONE || standing->got_id)
+        membership->identity.member_id = reply->member_id;
+    if (reply->error != ERROR_NONE) {
+        standing->next_join_at = standing->got_id ? 0 : standing->join_tried_at + 2 * JOIN_PACE;
+        try_again(client, API_JOIN_GROUP, reply->error);
+        return;
+    }
+    membership->identity.generation = reply->generation;
+    membership->assignor = reply->assignor;
+    membership->roster = g_steal_pointer(&reply->roster);
+    if (membership->roster != NULL) {
+        handover_set_stage(client, STAGE_LEADING);
+        metadata_request_now(client);
+    } else if (route_is_up(client)) {
+        send_sync(client, NULL);
+    } else {
+        handover_rejoin(client, JOIN_RETRY);
+    }
+}
+
+static void synced(Client *client, const Reply *reply)
+{
+    if (reply->error != ERROR_NONE) {
+        try_again(client, API_SYNC_GROUP, reply->error);
+        return;
+    }
+    client->rdkafka->standing.session_ends = client_now(client) + client->settings->session_timeout;
+    if (client->rdkafka->handover.incremental)
+        client->membership.cooperative_generation = client->membership.identity.generation;
+    handover_take(client, reply->assignment);
+}
+
+void join_received(Client *client, Exchange *exchange)
+{
+    const Stage stage = client->rdkafka->handover.stage;
+    client->rdkafka->standing.awaiting_reply = false;
+    if (exchange->request.api == API_JOIN_GROUP && stage == STAGE_JOINING)
+        joined(client, &exchange->reply);
+    else if (exchange->request.api == API_SYNC_GROUP && stage == STAGE_SYNCING)
+        synced(client, &exchange->reply);
+}

@@ -1,0 +1,198 @@
+/* A member of the consumer protocol (KIP-848). Its heartbeats keep exact time, and it has no session timer of
+ * its own. `membership.reconciling` is the target that it works on, until the coordinator has its answer. */
+#include "model/client/rdkafka/rdkafka.h"
+
+/* consumer_heartbeat_preconditions_met */
+static bool may_heartbeat(const Client *client)
+{
+    const Rdkafka *rdkafka = client->rdkafka;
+    const Standing *standing = &rdkafka->standing;
+    return route_is_up(client) && client->fatal == ERROR_NONE && client->call != CALL_CLOSE &&
+           !standing->heartbeat_in_flight && !standing->leave_in_flight && !standing->must_start_over &&
+           !standing->starting_over && !(standing->poll_overdue && thread_poll_is_overdue(client));
+}
+
+static Exchange *heartbeat_request(Client *client, int epoch)
+{
+    Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
+    exchange->request.identity.generation = epoch;
+    exchange->serial = client->membership.resets;
+    return exchange;
+}
+
+static void send_request(Client *client, Exchange *exchange)
+{
+    const Micros interval = client->rdkafka->standing.heartbeat_interval;
+    client_send(client, client->directory.coordinator, exchange,
+                interval > 0 ? interval : client->settings->session_timeout);
+}
+
+static bool has_answer(const Client *client)
+{
+    return client->membership.reconciling != NULL && client->rdkafka->handover.stage == STAGE_STEADY;
+}
+
+static void send_heartbeat(Client *client)
+{
+    Standing *standing = &client->rdkafka->standing;
+    Membership *membership = &client->membership;
+    if (membership->identity.member_id == NO_MEMBER_ID)
+        membership->identity.member_id = client_make_member_id(client);
+    Exchange *exchange = heartbeat_request(client, MAX(membership->identity.generation, EPOCH_JOINING));
+    Request *request = &exchange->request;
+    standing->ack_sent = has_answer(client);
+    request->partitions =
+        partition_list_ref(standing->ack_sent ? membership->reconciling : membership->acknowledged);
+    if (request->identity.generation == EPOCH_JOINING) {
+        request->subscription = subscription_new(client->spec->topics, &(AssignorList){0});
+        request->rebalance_timeout = client->settings->max_poll_interval;
+        request->server_assignor = client->settings->server_assignor;
+        request->reason = membership->reason;
+        if (standing->heartbeat_backoff.failures == 0)
+            client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
+    }
+    standing->heartbeat_in_flight = true;
+    standing->poll_overdue = false;
+    standing->heartbeat_due = client_now(client) + standing->heartbeat_interval;
+    send_request(client, exchange);
+}
+
+/* The answer goes at once when the new partitions have their positions (consumer_assignment_done). */
+static Micros heartbeat_due(const Client *client)
+{
+    const Standing *standing = &client->rdkafka->standing;
+    if (!may_heartbeat(client))
+        return NEVER;
+    return has_answer(client) && !standing->ack_sent && handover_is_settled(client) ? 0
+                                                                                    : standing->heartbeat_due;
+}
+
+/* consumer_serve. A fenced member first finishes the change that it has begun. */
+static void serve(Client *client)
+{
+    Standing *standing = &client->rdkafka->standing;
+    if (standing->must_start_over && route_is_up(client) && !handover_is_under_way(client) &&
+        client->call != CALL_CLOSE) {
+        standing->must_start_over = false;
+        standing->starting_over = true;
+        handover_revoke_all(client, true, client->membership.reason);
+        handover_serve(client);
+    }
+    if (client_now(client) >= heartbeat_due(client))
+        send_heartbeat(client);
+}
+
+static void step_out(Client *client, JoinReason reason)
+{
+    rdkafka_interrupt(client);
+    client->rdkafka->standing.must_start_over = true;
+    client->membership.reason = reason;
+}
+
+/* A new target waits until the last is answered (consumer_handle_next_assignment). */
+static void take_reply(Client *client, const Reply *reply)
+{
+    Standing *standing = &client->rdkafka->standing;
+    Membership *membership = &client->membership;
+    const bool is_first = membership->identity.generation == NO_GENERATION;
+    if (reply->generation != membership->identity.generation && client->commits.deferred)
+        rdkafka_interrupt(client);
+    membership->identity.generation = reply->generation;
+    standing->heartbeat_due += reply->heartbeat_interval - standing->heartbeat_interval;
+    standing->heartbeat_interval = reply->heartbeat_interval;
+    standing->heartbeat_backoff.failures = 0;
+    if (standing->must_start_over || standing->starting_over || client->call == CALL_CLOSE)
+        return;
+    if (standing->ack_sent) {
+        partition_list_unref(membership->acknowledged);
+        membership->acknowledged = g_steal_pointer(&membership->reconciling);
+        standing->ack_sent = false;
+    }
+    g_autoptr(PartitionList) target = partition_list_as_set(reply->assignment);
+    if (membership->reconciling == NULL && !partition_list_equal(target, membership->acknowledged)) {
+        membership->reconciling = partition_list_ref(target);
+        handover_take(client, target);
+    } else if (is_first) {
+        /* No callback runs for an empty share, but the member has joined. */
+        client_trace(client, &(TraceEvent){.kind = TRACE_ASSIGNED, .partitions = target});
+    }
+}
+
+/* handle_ConsumerGroupHeartbeat */
+static void received(Client *client, Exchange *exchange)
+{
+    Standing *standing = &client->rdkafka->standing;
+    const KafkaError error = exchange->reply.error;
+    if (exchange->request.identity.generation < EPOCH_JOINING) {
+        standing->leave_in_flight = false;
+        return;
+    }
+    standing->heartbeat_in_flight = false;
+    if (exchange->serial != client->membership.resets)
+        return;
+    if (error == ERROR_NONE) {
+        take_reply(client, &exchange->reply);
+    } else if (error_is_retriable(error)) {
+        client_retry_later(client, &standing->heartbeat_backoff);
+        if (error == ERROR_COORDINATOR_LOAD_IN_PROGRESS || standing->heartbeat_interval == 0)
+            standing->heartbeat_due = standing->heartbeat_backoff.until;
+    } else {
+        client_trace_error(client, API_CONSUMER_GROUP_HEARTBEAT, error);
+        if (error != ERROR_UNKNOWN_MEMBER_ID && error != ERROR_FENCED_MEMBER_EPOCH)
+            client->fatal = error;
+        if (!standing->starting_over)
+            step_out(client, JOIN_IDENTITY_LOST);
+    }
+}
+
+/* The coordinator itself sees new partitions. */
+static void metadata_updated(Client *client)
+{
+    (void)client;
+}
+
+/* consumer_reset. It keeps its id. */
+static void start_over(Client *client)
+{
+    Standing *standing = &client->rdkafka->standing;
+    Membership *membership = &client->membership;
+    membership->identity.generation = NO_GENERATION;
+    membership->resets++;
+    g_clear_pointer(&membership->reconciling, partition_list_unref);
+    g_clear_pointer(&membership->acknowledged, partition_list_unref);
+    standing->must_start_over = standing->starting_over = standing->ack_sent = false;
+    standing->heartbeat_due = 0;
+}
+
+static void leave(Client *client)
+{
+    Standing *standing = &client->rdkafka->standing;
+    Identity *identity = &client->membership.identity;
+    if (identity->generation == NO_GENERATION || !route_is_up(client) || standing->leave_in_flight)
+        return;
+    standing->leave_in_flight = true;
+    send_request(client, heartbeat_request(client, identity->instance_id != NULL ? EPOCH_LEAVING_FOR_NOW
+                                                                                 : EPOCH_LEAVING));
+    identity->generation = NO_GENERATION;
+    client->membership.resets++;
+}
+
+static void poll_timed_out(Client *client)
+{
+    if (client->behaviour->revokes_before_leaving)
+        client->rdkafka->handover.then_leave = true;
+    else
+        leave(client);
+    step_out(client, JOIN_AFTER_POLL_TIMEOUT);
+}
+
+/* The member's standing is the heartbeats' business, so one goes at once. */
+static bool commit_rejected(Client *client, KafkaError error, bool by_application)
+{
+    client->rdkafka->standing.heartbeat_due = 0;
+    return error == ERROR_STALE_MEMBER_EPOCH && !by_application;
+}
+
+const GroupRules RDKAFKA_MODERN_RULES = {serve,      heartbeat_due,  received, metadata_updated,
+                                         start_over, poll_timed_out, leave,    commit_rejected,
+                                         false};

@@ -1,0 +1,192 @@
+/* The broker threads fetch without waiting for polls, until the queue that all partitions share is full
+ * (rd_kafka_toppar_fetch_decide). Polls take records from it in the order in which they came. */
+#include "model/client/rdkafka/rdkafka.h"
+
+#include <stdlib.h>
+
+enum { KILOBYTE = 1000 };
+
+/* It begins where the partition's run before it ends, or else at its position. */
+typedef struct Run {
+    Holding *holding;
+    int64_t end;
+} Run;
+
+static Run *run_at(const RecordQueue *queue, guint index)
+{
+    return &g_array_index(queue->runs, Run, index);
+}
+
+static void count_records(RecordQueue *queue, const Holding *holding, int64_t records)
+{
+    queue->records += records;
+    queue->bytes += records * holding->record_bytes;
+}
+
+static void enqueue(Client *client, Holding *holding, int64_t records)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    holding->buffered_end += records;
+    count_records(queue, holding, records);
+    if (queue->head > 0 && 2 * queue->head >= queue->runs->len) {
+        g_array_remove_range(queue->runs, 0, queue->head);
+        queue->head = 0;
+    }
+    if (queue->runs->len > 0 && run_at(queue, queue->runs->len - 1)->holding == holding)
+        run_at(queue, queue->runs->len - 1)->end = holding->buffered_end;
+    else
+        g_array_append_val(queue->runs, ((Run){holding, holding->buffered_end}));
+}
+
+static bool would_be_full(const Client *client, int64_t more_records)
+{
+    const RecordQueue *queue = &client->rdkafka->queue;
+    const int64_t more_bytes =
+        more_records > 0
+            ? more_records *
+                  scenario_topic_of(client->world->scenario, queue->batch.ranges[0].partition)->record_bytes
+            : 0;
+    return queue->records + more_records >= client->settings->queued_records ||
+           queue->bytes + more_bytes >= client->settings->queued_kbytes * KILOBYTE;
+}
+
+/* Some of a batch that stands for several polls is in truth still queued. */
+static bool is_full(Client *client)
+{
+    const int64_t taken = client->rdkafka->queue.batch.records;
+    if (taken > client->settings->max_poll_records && !would_be_full(client, 0) &&
+        would_be_full(client, taken))
+        client->listener.catch_up(client->listener.context);
+    return would_be_full(client, 0);
+}
+
+static void receive_from(Client *client, Source *source, int broker)
+{
+    const Micros rest_ends = client_now(client) + MAX(client->settings->fetch_error_backoff, MILLISECOND);
+    fetches_collect(client, broker, enqueue);
+    if (source->error == ERROR_DISCONNECTED)
+        route_reconnect_later(client, &source->backoff);
+    if (source->error != ERROR_NONE)
+        source->backoff.until = MAX(source->backoff.until, rest_ends);
+}
+
+static void send_to(Client *client, Source *source, int broker)
+{
+    bool any = false;
+    if (is_full(client)) {
+        source->backoff.until = client_now(client) + MAX(client->settings->fetch_queue_backoff, MILLISECOND);
+        return;
+    }
+    for (guint i = 0; i < source->holdings->len; i++) {
+        Holding *holding = source->holdings->pdata[i];
+        holding->requested = holding->position != NO_OFFSET;
+        any |= holding->requested;
+    }
+    if (any)
+        fetches_request(client, broker);
+}
+
+static void fetch(void *owner)
+{
+    Client *client = owner;
+    Fetcher *fetcher = &client->fetcher;
+    RecordQueue *queue = &client->rdkafka->queue;
+    const Micros now = client_now(client);
+    if (client->coasting)
+        return;
+    for (int i = 0; i < fetcher->busy_count; i++) {
+        const int broker = fetcher->busy_brokers[i];
+        Source *source = &fetcher->sources[broker];
+        if (source->in_flight && source->received_at <= now)
+            receive_from(client, source, broker);
+        if (!source->in_flight && now >= source->backoff.until && !fetcher->paused && !fetcher->stopped)
+            send_to(client, source, broker);
+    }
+    const Micros next = fetches_next_event(client);
+    if (next != NEVER)
+        timer_set(client->world->engine, &queue->fetching, next);
+    if (queue->records > 0 && client->call == CALL_POLL && !client->in_callback)
+        client_resume(client);
+}
+
+void queue_fetch_soon(Client *client)
+{
+    timer_set_by(client->world->engine, &client->rdkafka->queue.fetching, client_now(client));
+}
+
+static bool is_listed(const PartitionList *partitions, const Holding *holding)
+{
+    return partitions == NULL ||
+           (partitions->count > 0 && bsearch(&holding->partition, partitions->ids, (size_t)partitions->count,
+                                             sizeof(int), compare_ints) != NULL);
+}
+
+void queue_purge(Client *client, const PartitionList *partitions)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    guint kept = 0;
+    for (guint i = queue->head; i < queue->runs->len; i++)
+        if (!is_listed(partitions, run_at(queue, i)->holding))
+            *run_at(queue, kept++) = *run_at(queue, i);
+    g_array_set_size(queue->runs, kept);
+    queue->head = 0;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Holding *holding = fetcher_holding(&client->fetcher, i);
+        if (!is_listed(partitions, holding))
+            continue;
+        count_records(queue, holding, holding->position - holding->buffered_end);
+        holding->buffered_end = holding->position;
+        holding->requested = false;
+    }
+}
+
+const Batch *queue_take_batch(Client *client)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    const Run *first = run_at(queue, queue->head);
+    const int64_t limit = fetches_batch_limit(client, first->holding, first->end);
+    int64_t records = 0;
+    g_array_set_size(queue->ranges, 0);
+    while (records < limit && queue->head < queue->runs->len) {
+        const Run *run = run_at(queue, queue->head);
+        Holding *holding = run->holding;
+        const int64_t end = MIN(run->end, holding->position + limit - records);
+        g_array_append_val(queue->ranges, ((BatchRange){holding->partition, {holding->position, end}}));
+        count_records(queue, holding, holding->position - end);
+        records += end - holding->position;
+        holding->position = end;
+        queue->head += end == run->end;
+    }
+    queue->batch = (Batch){records, (int)queue->ranges->len, (BatchRange *)(void *)queue->ranges->data};
+    return &queue->batch;
+}
+
+/* Such a batch is of one run and never empties it, and nothing is purged before it is given back. */
+void queue_give_back(Client *client, int64_t offset)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    Holding *holding = run_at(queue, queue->head)->holding;
+    BatchRange *range = &queue->batch.ranges[0];
+    SIM_ASSERT(client->world->engine,
+               holding->partition == range->partition && holding->position == range->offsets.end);
+    count_records(queue, holding, holding->position - offset);
+    queue->batch.records -= holding->position - offset;
+    holding->position = range->offsets.end = offset;
+}
+
+void queue_init(Client *client)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    queue->runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    queue->ranges = g_array_new(FALSE, FALSE, sizeof(BatchRange));
+    timer_init(&queue->fetching, fetch, client, &client->link->pause);
+}
+
+void queue_clear(Client *client)
+{
+    RecordQueue *queue = &client->rdkafka->queue;
+    timer_cancel(client->world->engine, &queue->fetching);
+    queue_purge(client, NULL);
+    g_array_unref(queue->runs);
+    g_array_unref(queue->ranges);
+}
