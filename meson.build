@@ -1,7 +1,7 @@
 project(
   'rebalsim',
   'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>=0.61',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_lto=true'],
@@ -42,4 +42,8 @@ rebalsim = executable('rebalsim', cli_sources, dependencies: simulator, install:
 settings_page = executable('settings-page', 'tools/settings_page.c', dependencies: simulator, build_by_default: false)
 executable('kernels', 'bench/kernels.c', dependencies: simulator, build_by_default: false)
 
-subdir('tests')
+python = find_program('python3')
+subdir('packaging')
+if get_option('tests')
+  subdir('tests')
+endif

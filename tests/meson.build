@@ -1,4 +1,3 @@
-python = find_program('python3')
 sanitized = get_option('b_sanitize') != 'none'
 program_environment = {
   'REBALSIM': rebalsim.full_path(),
