@@ -7,7 +7,10 @@
 /* A partition is behind while its records take longer than this from arrival to the end of processing. */
 #define LATE SECOND
 
-enum { LATENCY_POINTS = 24 }; /* stand for a range whose records are not timed one by one */
+enum {
+    LATENCY_POINTS = 24, /* stand for a range whose records are not timed one by one */
+    CURVE_STRETCHES = 200,
+};
 
 void ledger_init(Observer *observer)
 {
@@ -198,9 +201,13 @@ static Micros add_waiting(Observer *observer, int lane_number, OffsetRange range
     const LaneLedger *lane = &observer->ledger.lanes[lane_number];
     const Micros end = observer->scenario->duration;
     Arrivals *log = observer_log(observer, lane_number);
+    /* Under a curve only a short stretch arrives at an even pace. */
+    const int64_t longest =
+        (range.end - range.first) / (traffic_varies(log->traffic) ? CURVE_STRETCHES : 1) + 1;
     Micros oldest = NEVER;
     for (OffsetRange gap; offset_set_first_gap(&lane->done, range, &gap); range.first = gap.end) {
         gap = cut_at(cut_at(gap, lane->first_counted), log->backlog);
+        gap = cut_at(gap, gap.first + longest);
         const Stretch stretch =
             stretch_of(log, &(TraceRecords){.range = gap, .first_end = end, .last_end = end}, gap);
         if (gap.first >= lane->first_counted)

@@ -112,3 +112,11 @@ CurveExcess curve_above(const RateCurve *curve, double level)
     }
     return excess;
 }
+
+double curve_peak(const RateCurve *curve)
+{
+    double peak = 0;
+    for (const CurvePiece *piece = curve->pieces; piece < curve->pieces + curve->count - 1; piece++)
+        peak = fmax(peak, fmax(piece->rate, curve_piece_rate(piece, piece[1].from)));
+    return peak;
+}

@@ -45,3 +45,5 @@ typedef struct CurveExcess {
 } CurveExcess;
 
 CurveExcess curve_above(const RateCurve *curve, double level);
+
+double curve_peak(const RateCurve *curve);

@@ -37,13 +37,21 @@ static void tell_batch_rule(Findings *findings, const Thumb *thumb, const char *
 static void tell_load(Findings *findings, const Plan *plan)
 {
     const EntrySpec *entry = plan_entry(plan);
-    const double busy =
-        thumb_busy_threads(plan->example->scenario, entry) / entry->threads / MAX(entry->spec->workers, 1);
-    g_autofree char *text = g_strdup_printf("Rate × processing time alone keeps %s processes busy, and "
-                                            "partitions that divide unevenly take more.",
-                                            figure(busy).text);
-    if (busy > 0)
-        tell(findings, busy, text);
+    const BusyThreads busy = thumb_busy_threads(plan->example->scenario, entry);
+    const int workers = MAX(entry->spec->workers, 1);
+    const double at_peak = busy.peak / entry->threads / workers;
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "Rate × processing time alone keeps %s processes busy", figure(at_peak).text);
+    if (busy.varies)
+        g_string_append_printf(text, " at the highest rate and %s on average",
+                               figure(busy.mean / entry->threads / workers).text);
+    g_string_append(text, ", and partitions that divide unevenly take more.");
+    if (busy.hottest > 0)
+        g_string_append_printf(text, " The busiest partition alone takes %s%% of a consumer%s.",
+                               figure(100 * busy.hottest / workers).text,
+                               busy.hottest >= workers ? ", which no number of them changes" : "");
+    if (busy.peak > 0)
+        tell(findings, at_peak, text->str);
 }
 
 void plan_tell_thumb(Findings *findings, const Plan *plan)

@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define LIMIT_STEPS 1e10 /* of about 0.2 microseconds each */
+#define HIGHEST_SKIPPED_LOAD 0.97
+#define PLAYED_AT_A_TURN (100 * MILLISECOND)
 
 typedef struct Cost {
     double steps;
@@ -24,22 +26,87 @@ static double times(const Scenario *scenario, double interval_us)
     return (double)scenario->duration / fmax(interval_us, (double)MILLISECOND);
 }
 
+static double records_of(const Scenario *scenario, const Traffic *traffic)
+{
+    return traffic_mass(traffic, scenario->duration) + (double)traffic->backlog;
+}
+
+static double partitions_of(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    double partitions = 0;
+    for (int i = 0; i < spec->topics.count; i++)
+        partitions += traffic_most_partitions(&scenario->topics[spec->topics.topics[i]].traffic);
+    return partitions;
+}
+
+/* The share of a topic's records that come faster than they are processed. `load` is the mean, and one
+ * consumer can process `reach` records a second. */
+static double share_behind(const Scenario *scenario, const Traffic *traffic, double load, double reach)
+{
+    const double mass = traffic_mass(traffic, scenario->duration);
+    const double mean_rate = mass / micros_to_seconds(scenario->duration);
+    if (load > HIGHEST_SKIPPED_LOAD || mass <= 0)
+        return load > HIGHEST_SKIPPED_LOAD;
+    const double hottest = traffic_is_weighted(traffic) ? traffic_greatest_share(traffic) : 0;
+    if (hottest * mean_rate > HIGHEST_SKIPPED_LOAD * reach)
+        return hottest;
+    if (!traffic_varies(traffic) || load <= 0)
+        return 0;
+    return curve_above(&traffic->curve, HIGHEST_SKIPPED_LOAD * mean_rate / load).mass / mass;
+}
+
+/* Each turn of a curve may end a skip and have some polls played. While it is at 0, all fetches are. */
+static void add_curve(Cost *cost, const Scenario *scenario, const Traffic *traffic, double count,
+                      double records, double fetch_us)
+{
+    const double turning =
+        fmin(1, traffic->curve.count * (double)PLAYED_AT_A_TURN / (double)scenario->duration);
+    const double idle = 1 - (double)curve_above(&traffic->curve, 0).length / (double)scenario->duration;
+    add(cost, 20 * count * traffic->curve.count + 2 * records * turning, "the turns of a traffic curve");
+    add(cost, count * idle * times(scenario, fetch_us), "empty fetches");
+}
+
+static void add_records(Cost *cost, const Scenario *scenario, const ConsumerSpec *spec, double count,
+                        double share, bool exact)
+{
+    const ClientSettings *settings = &spec->settings;
+    const double fetch_us = (double)(settings->fetch_max_wait + 2 * scenario->cluster.latency);
+    const double reach = MAX(spec->workers, 1) * (double)SECOND / fmax(spec->work.ordinary.mean_us, 1e-3);
+    const double capacity = count * reach * micros_to_seconds(scenario->duration);
+    double records = 0;
+    for (int i = 0; i < spec->topics.count; i++)
+        records += share * records_of(scenario, &scenario->topics[spec->topics.topics[i]].traffic);
+    const bool plays_all = exact || !isfinite(spec->work.ordinary.variance_us2);
+    const double processed = fmin(records, capacity);
+    double behind = 0;
+    double fetches = 0;
+    for (int i = 0; i < spec->topics.count && records > 0; i++) {
+        const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
+        const double own = share * records_of(scenario, &topic->traffic) * processed / records;
+        const double late = own * share_behind(scenario, &topic->traffic, records / capacity, reach);
+        behind += late;
+        fetches += late / fmax(1, (double)settings->partition_fetch_bytes / (double)topic->record_bytes);
+        if (traffic_varies(&topic->traffic) && !exact)
+            add_curve(cost, scenario, &topic->traffic, count, own, fetch_us);
+    }
+    add(cost,
+        2 * (plays_all           ? processed
+             : spec->workers > 0 ? behind
+                                 : 0),
+        exact ? "records, which --exact plays one by one" : "records, which cannot be fast-forwarded here");
+    if (!plays_all)
+        add(cost, 20 * processed * spec->work.slow_share + 10 * fetches, "slow records and full fetches");
+    if (exact || records == 0)
+        add(cost, fmin(count, share * partitions_of(scenario, spec)) * times(scenario, fetch_us),
+            "empty fetches");
+}
+
 /* `share` is the part of its group's work that falls to these consumers. */
 static void add_consumers(Cost *cost, const Scenario *scenario, const ConsumerSpec *spec, double count,
                           double share, bool exact)
 {
     const ClientSettings *settings = &spec->settings;
-    double records = 0;
-    double partitions = 0;
-    double fetches = 0;
-    for (int i = 0; i < spec->topics.count; i++) {
-        const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
-        const double written =
-            share * (traffic_mass(&topic->traffic, scenario->duration) + (double)topic->traffic.backlog);
-        records += written;
-        partitions += share * traffic_most_partitions(&topic->traffic);
-        fetches += written / fmax(1, (double)settings->partition_fetch_bytes / (double)topic->record_bytes);
-    }
+    const double partitions = share * partitions_of(scenario, spec);
     add(cost, 2 * count * times(scenario, (double)settings->heartbeat_interval), "heartbeats");
     add(cost, 2 * count * times(scenario, (double)MAX(settings->metadata_max_age, settings->retry_backoff)),
         "metadata refreshes");
@@ -49,23 +116,7 @@ static void add_consumers(Cost *cost, const Scenario *scenario, const ConsumerSp
     for (int i = 0; i < spec->gc_count; i++)
         add(cost, 20 * count * times(scenario, spec->gc[i].every.mean_us + spec->gc[i].pause.mean_us),
             "GC pauses");
-
-    const double capacity =
-        count * MAX(spec->workers, 1) * (double)scenario->duration / fmax(spec->work.ordinary.mean_us, 1e-3);
-    const double processed = fmin(records, capacity);
-    const bool behind = records > 0.97 * capacity;
-    if (exact || !isfinite(spec->work.ordinary.variance_us2) || (behind && spec->workers > 0))
-        add(cost, 2 * processed,
-            exact ? "records, which --exact plays one by one"
-                  : "records, which cannot be fast-forwarded here");
-    else
-        add(cost, 20 * processed * spec->work.slow_share + (behind ? 10 * fetches * processed / records : 0),
-            "slow records and full fetches");
-    if (exact || records == 0)
-        add(cost,
-            fmin(count, partitions) *
-                times(scenario, (double)(settings->fetch_max_wait + 2 * scenario->cluster.latency)),
-            "empty fetches");
+    add_records(cost, scenario, spec, count, share, exact);
 }
 
 /* Each pod that comes or goes may make every consumer of the entry join again. */

@@ -1,4 +1,5 @@
 library_sources += files(
   'cost.c',
   'run.c',
+  'traffic_drops.c',
 )

@@ -2,6 +2,7 @@
 
 #include "model/model.h"
 #include "observe/observer.h"
+#include "run/traffic_drops.h"
 
 typedef struct Run {
     const RunOptions *options;
@@ -9,6 +10,8 @@ typedef struct Run {
     Model *model;
     Observer *observer;
     Timer extra_sample;
+    GArray *drops; /* of the traffic */
+    guint drops_sampled;
 } Run;
 
 static void take_extra_sample(void *owner)
@@ -63,6 +66,18 @@ static Micros time_of_point(Micros duration, int point, int points)
     return duration * point / points + reach_ms * (point * 618 % 1000) / 1000 * MILLISECOND;
 }
 
+static void play_until(Run *run, Micros time)
+{
+    for (; run->drops_sampled < run->drops->len; run->drops_sampled++) {
+        const Micros drop = g_array_index(run->drops, Micros, run->drops_sampled);
+        if (drop >= time)
+            break;
+        engine_run_until(&run->engine, drop);
+        take_extra_sample(run);
+    }
+    engine_run_until(&run->engine, time);
+}
+
 static void play(Run *run, const Scenario *scenario)
 {
     const int points = observer_series_points(run->observer);
@@ -70,12 +85,12 @@ static void play(Run *run, const Scenario *scenario)
     for (int point = 0; point <= points; point++) {
         const Micros time = time_of_point(scenario->duration, point, points);
         if (warming_up && time >= scenario->warmup) {
-            engine_run_until(&run->engine, scenario->warmup);
+            play_until(run, scenario->warmup);
             model_settle(run->model);
             observer_end_warmup(run->observer);
             warming_up = false;
         }
-        engine_run_until(&run->engine, time);
+        play_until(run, time);
         model_settle(run->model);
         observer_sample(run->observer, time, true);
         if (run->options->progress != NULL)
@@ -86,7 +101,8 @@ static void play(Run *run, const Scenario *scenario)
 
 RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
 {
-    Run run = {.options = options};
+    g_autoptr(GArray) drops = traffic_drops(scenario);
+    Run run = {.options = options, .drops = drops};
     Arrivals *logs = new_logs(scenario, options->seed);
     engine_init(&run.engine, options->seed);
     timer_init(&run.extra_sample, take_extra_sample, &run, NULL);

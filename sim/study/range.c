@@ -27,10 +27,12 @@ static bool takes_whole_numbers(const char *key)
 static bool takes_durations(const char *key)
 {
     return g_str_has_suffix(key, ".ms") ||
-           field_is_one_of(key, (const char *const[]){"duration", "warmup", "latency", "start", "processing",
-                                                      "batch_cost", "on_assigned", "on_revoked",
-                                                      "restart_after", "at", "for", "every", "pause", "takes",
-                                                      "mean", "median", "p99", NULL});
+           field_is_one_of(key, (const char *const[]){
+                                    "duration",   "warmup",      "latency",    "start",         "processing",
+                                    "batch_cost", "on_assigned", "on_revoked", "restart_after", "at",
+                                    "for",        "every",       "pause",      "takes",         "from",
+                                    "repeat",     "period",      "peak_at",    "mean",          "median",
+                                    "p99",        NULL});
 }
 
 bool quantity_parse(const char *key, const char *text, Quantity *quantity)

@@ -31,10 +31,19 @@ double thumb_batch_share(const Thumb *thumb)
     return thumb->applies ? thumb->records * thumb->work_s / thumb->limit_s : (double)NAN;
 }
 
-double thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry)
+BusyThreads thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry)
 {
-    double records = 0;
-    for (int i = 0; i < entry->spec->topics.count; i++)
-        records += traffic_mass(&scenario->topics[entry->spec->topics.topics[i]].traffic, scenario->duration);
-    return records * mean_work_us(entry->spec) / (double)scenario->duration;
+    const double work_s = mean_work_us(entry->spec) / SECOND;
+    BusyThreads busy = {0};
+    for (int i = 0; i < entry->spec->topics.count; i++) {
+        const Traffic *traffic = &scenario->topics[entry->spec->topics.topics[i]].traffic;
+        const double peak = work_s * (traffic_varies(traffic) ? curve_peak(&traffic->curve) : traffic->rate);
+        busy.mean +=
+            work_s * traffic_mass(traffic, scenario->duration) / micros_to_seconds(scenario->duration);
+        busy.peak += peak;
+        busy.varies |= traffic_varies(traffic);
+        if (traffic_is_weighted(traffic))
+            busy.hottest = fmax(busy.hottest, peak * traffic_greatest_share(traffic));
+    }
+    return busy;
 }

@@ -19,5 +19,12 @@ Thumb thumb_of(const Scenario *scenario);
 /* A full batch's time as a share of the limit: the rule wants it well below 1. NaN if it does not apply. */
 double thumb_batch_share(const Thumb *thumb);
 
-/* How many threads the traffic would keep busy all the time. */
-double thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry);
+/* How many threads the traffic would keep busy. */
+typedef struct BusyThreads {
+    double mean;
+    double peak;    /* with each topic at its highest rate */
+    double hottest; /* by one partition of a topic with weights, at that rate; or 0 */
+    bool varies;
+} BusyThreads;
+
+BusyThreads thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry);
