@@ -2,10 +2,9 @@
 
 import asyncio
 import subprocess
-import time
 
 from . import releases
-from .host import LOOPBACK, Failed, Host, tell
+from .host import LOOPBACK, Failed, Host, processor_time, tell
 from .relay import Relay
 from .scenario import Json, seconds
 
@@ -107,12 +106,11 @@ class Cluster:
     async def start(self) -> None:
         for relay in self.relays:
             for broker in range(self.size):
-                self.host.background(relay.serve(broker))
+                await relay.listen(broker)
         nodes = {self.controller, *range(self.size)}
         await asyncio.gather(*map(self.install, nodes))
-        began = time.monotonic()
         await asyncio.gather(*map(self.boot, nodes))
-        self.boot_time = (time.monotonic() - began) / len(nodes)
+        self.boot_time = processor_time(self.nodes[0])
         command = [*releases.broker_command(self.release), "Operator", self.servers()]
         self.operator = self.host.spawn("operator", command)
         await self.order(

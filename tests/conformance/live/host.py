@@ -28,6 +28,7 @@ class Host:
         self.zero = 0.0  # the wall time of time 0
         self.processes: list[subprocess.Popen[bytes]] = []
         self.tasks: list[asyncio.Task[None]] = []
+        self.servers: list[asyncio.Server] = []
         self.ports = random.sample(PORTS, 2000)
 
     def with_own_clock(self) -> "Host":
@@ -92,6 +93,8 @@ class Host:
                 task.result()
 
     def release(self) -> None:
+        for server in self.servers:
+            server.close()
         for task in self.tasks:
             task.cancel()
         for process in self.processes:
@@ -104,3 +107,8 @@ def tell(process: subprocess.Popen[bytes], *lines: str) -> None:
     assert process.stdin
     with contextlib.suppress(BrokenPipeError):
         process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+
+
+def processor_time(process: subprocess.Popen[bytes]) -> float:
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

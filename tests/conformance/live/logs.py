@@ -1,5 +1,6 @@
 """Reads what the brokers and the consumers wrote, as events in seconds from time 0."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ def librdkafka_holdings(log: str, zero: float) -> list[Event]:
             lists.append(Event(float(at) - zero, "holds", []))
         elif facility == "DUMP_ALL" and (match := re.match(r"\s*(\S+) \[(\d+)\]", message)):
             lists[-1].words.append(f"{match[1]}-{match[2]}")
-    return lists
+    return [next(same) for _, same in itertools.groupby(lists, key=lambda event: event.words)]
 
 
 def member_events(member: Member) -> list[Event]:

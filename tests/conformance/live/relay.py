@@ -15,14 +15,13 @@ class Relay:
         self.slow_until = float("-inf")
         self.latency = 0.0
 
-    async def serve(self, broker: int) -> None:
+    async def listen(self, broker: int) -> None:
         async def connect(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
             with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
                 far_reader, far_writer = await asyncio.open_connection(LOOPBACK, self.broker_ports[broker])
                 await asyncio.gather(self.carry(reader, far_writer), self.carry(far_reader, writer))
 
-        with contextlib.closing(await asyncio.start_server(connect, LOOPBACK, self.front_ports[broker])):
-            await asyncio.Future()
+        self.host.servers.append(await asyncio.start_server(connect, LOOPBACK, self.front_ports[broker]))
 
     async def carry(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
         """The end of the stream travels like its data."""
