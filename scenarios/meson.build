@@ -42,6 +42,8 @@ catalogue = files(
   'slow-database-small-batch.json',
   'slow-database-workers.json',
   'slow-database.json',
+  'sound-group.json',
+  'static-cooperative-orphan.json',
   'static-fencing.json',
   'sticky-duplicate-fixed.json',
   'sticky-duplicate.json',

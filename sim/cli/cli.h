@@ -22,6 +22,7 @@ ExitStatus command_compare(const Command *command, char ***arguments, GError **e
 ExitStatus command_sweep(const Command *command, char ***arguments, GError **error);
 ExitStatus command_merge(const Command *command, char ***arguments, GError **error);
 ExitStatus command_plan(const Command *command, char ***arguments, GError **error);
+ExitStatus command_hunt(const Command *command, char ***arguments, GError **error);
 
 /* The flags of every command that takes a scenario. */
 typedef struct CommonOptions {

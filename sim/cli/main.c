@@ -22,6 +22,10 @@ static const Command COMMANDS[] = {
      "rebalsim merge shard-0 shard-1 --out out", command_merge},
     {"plan", "SCENARIO", "Find the range of a setting that meets your targets.",
      "rebalsim plan capacity --find count=30:80 --slo 'latency_p99_s<=2'", command_plan},
+    {"hunt", "SCENARIO", "Search for faults that break a guarantee, and shrink them to a scenario.",
+     "rebalsim hunt sound-group --set client=2.2.2 --set partition.assignment.strategy=StickyAssignor --out "
+     "out",
+     command_hunt},
 };
 
 /* GLib's own would recode for a locale that is never set: numbers must print the same everywhere. */

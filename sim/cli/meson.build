@@ -1,5 +1,6 @@
 cli_sources = files(
   'command_compare.c',
+  'command_hunt.c',
   'command_list.c',
   'command_merge.c',
   'command_plan.c',

@@ -107,6 +107,15 @@ typedef struct GroupView {
     double idle_costed_s;
 } GroupView;
 
+/* recovery.c */
+typedef struct LaneRecovery LaneRecovery;
+typedef struct GroupRecovery GroupRecovery;
+
+typedef struct Recovery {
+    LaneRecovery *lanes;
+    GroupRecovery *groups;
+} Recovery;
+
 enum { NO_EPISODE = -1 };
 
 struct Observer {
@@ -118,6 +127,7 @@ struct Observer {
     int *partition_of_lane;
     Ledger ledger;
     Lag lag;
+    Recovery recovery;
     LaneOwners *owners;
     ConsumerView *consumers;
     GroupView *groups;
@@ -161,6 +171,10 @@ static inline bool ownership_is_doubled(const Observer *observer, int group, int
     return observer->owners[lane].doubled_in == observer->groups[group].assignment_serial &&
            observer->owners[lane].doubled_in > 0;
 }
+
+void recovery_init(Observer *observer);
+void recovery_event(Observer *observer, const TraceEvent *event); /* before ownership_event */
+void recovery_finish(Observer *observer);                         /* after lag_finish */
 
 void causes_event(Observer *observer, const TraceEvent *event);
 

@@ -1,10 +1,13 @@
 library_sources += files(
   'causes.c',
   'episodes.c',
+  'guarantees.c',
   'lag.c',
   'ledger.c',
+  'moments.c',
   'observer.c',
   'operations.c',
   'ownership.c',
+  'recovery.c',
   'timeline.c',
 )

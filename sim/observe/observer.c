@@ -59,6 +59,7 @@ Observer *observer_new(const Scenario *scenario, Arrivals *logs, bool with_timel
     ledger_init(observer);
     lag_init(observer);
     ownership_init(observer);
+    recovery_init(observer);
     operations_init(observer);
     return observer;
 }
@@ -108,6 +109,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
         return;
     }
     count_event(observer, event);
+    recovery_event(observer, event);
     ownership_event(observer, event);
     operations_event(observer, event);
     causes_event(observer, event);
@@ -175,6 +177,7 @@ RunResult *observer_finish(Observer *observer)
     operations_finish(observer);
     lag_finish(observer);
     ledger_finish(observer);
+    recovery_finish(observer);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const bool is_latency = metric >= METRIC_LATENCY_P50_S && metric <= METRIC_LATENCY_MAX_S;
         if (metric_is_seconds(metric) || metric == METRIC_CONSUMER_HOURS)

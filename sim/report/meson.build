@@ -6,6 +6,8 @@ library_sources += files(
   'findings.c',
   'gnuplot.c',
   'heat_map.c',
+  'hunt_coverage.c',
+  'hunt_report.c',
   'line_chart.c',
   'out_dir.c',
   'page.c',

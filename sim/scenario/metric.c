@@ -36,6 +36,9 @@ static const char *const NAMES[METRIC_COUNT + 1] = {
     [METRIC_IMBALANCE] = "imbalance",
     [METRIC_CONSUMER_HOURS] = "consumer_hours",
     [METRIC_DEPLOY_MAX_S] = "deploy_max_s",
+    [METRIC_UNSETTLED_END_S] = "unsettled_end_s",
+    [METRIC_MISOWNED_END_S] = "misowned_end_s",
+    [METRIC_COMMIT_STALL_END_S] = "commit_stall_end_s",
 };
 
 const char *metric_name(Metric metric)

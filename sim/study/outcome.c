@@ -61,8 +61,8 @@ static const ConsumerSpec *final_spec(const Scenario *scenario, int consumer)
 {
     for (int i = scenario->event_count - 1; i >= 0; i--) {
         const EventSpec *event = &scenario->events[i];
-        if (event->kind == EVENT_START && consumer >= event->first_consumer &&
-            consumer < event->first_consumer + event->consumer_count)
+        if ((event->kind == EVENT_START || event->kind == EVENT_DEPLOY) &&
+            consumer >= event->first_consumer && consumer < event->first_consumer + event->consumer_count)
             return event->spec;
     }
     return scenario->processes[scenario->consumers[consumer].process].entry->spec;
@@ -88,18 +88,19 @@ static bool is_overloaded(const Scenario *scenario, const PartitionList *held, i
     return load > (even ? 1 + 1e-9 : 1 - 1e-9);
 }
 
-static bool lag_grows(const Scenario *scenario, const RunResult *result)
+bool outcome_is_overloaded(const Scenario *scenario, const RunResult *result)
 {
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
-        if (is_overloaded(scenario, result->final_assignment->pdata[consumer], consumer))
+        if (scenario_process_of(scenario, consumer)->entry->autoscale == NULL &&
+            is_overloaded(scenario, result->final_assignment->pdata[consumer], consumer))
             return true;
-    return troughs_rise(scenario, result);
+    return false;
 }
 
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result)
 {
     const bool stalls = commits_stall(scenario, result);
-    const bool grows = lag_grows(scenario, result);
+    const bool grows = outcome_is_overloaded(scenario, result) || troughs_rise(scenario, result);
     /* Failed commits explain a growing lag; without them it is the overload that starves a partition. */
     Outcome outcome = {.status = stalls && (!grows || result->metrics[METRIC_COMMIT_FAILURES] > 0)
                                      ? STATUS_COMMITS_STALL

@@ -9,6 +9,7 @@ typedef struct Task {
     Variant *variant;
     uint64_t seed;
     int64_t tag;
+    RunWatcher watcher;
     bool done;
     Outcome outcome;
     GPtrArray *warnings;
@@ -33,9 +34,13 @@ static void play(void *task_pointer, void *queue_pointer)
     Task *task = task_pointer;
     RunQueue *queue = queue_pointer;
     const Scenario *scenario = task->variant->scenario;
-    g_autoptr(RunResult) result =
-        run_scenario(scenario, &(RunOptions){.seed = task->seed, .exact = queue->runner->exact});
+    g_autoptr(RunResult) result = run_scenario(scenario, &(RunOptions){.seed = task->seed,
+                                                                       .exact = queue->runner->exact,
+                                                                       .trace = task->watcher.event,
+                                                                       .context = task->watcher.context});
     task->outcome = outcome_of_run(scenario, result);
+    if (task->watcher.ended != NULL)
+        task->watcher.ended(task->watcher.context, result, &task->outcome);
     task->warnings = g_ptr_array_ref(result->warnings);
     g_mutex_lock(&queue->lock);
     task->done = true;
@@ -74,7 +79,8 @@ static void deliver_oldest(RunQueue *queue)
     while (!task->done)
         g_cond_wait(&queue->finished, &queue->lock);
     g_mutex_unlock(&queue->lock);
-    queue->sink(queue->context, task->tag, &task->outcome);
+    if (task->watcher.ended == NULL)
+        queue->sink(queue->context, task->tag, &task->outcome);
     if (task->warnings != NULL) {
         gather(runner->warnings, task->variant->scenario->warnings);
         gather(runner->warnings, task->warnings);
@@ -84,17 +90,30 @@ static void deliver_oldest(RunQueue *queue)
     runner->progress(runner->context, (double)queue->delivered / (double)queue->expected);
 }
 
-void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag)
+static void submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag, RunWatcher watcher)
 {
     if (queue->submitted - queue->delivered == queue->window_size)
         deliver_oldest(queue);
     Task *task = &queue->window[queue->submitted++ % queue->window_size];
-    *task =
-        (Task){.variant = variant_ref(variant), .seed = seed, .tag = tag, .done = variant->refusal != NULL};
+    *task = (Task){.variant = variant_ref(variant),
+                   .seed = seed,
+                   .tag = tag,
+                   .watcher = watcher,
+                   .done = variant->refusal != NULL};
     if (task->done)
         task->outcome = outcome_of_refusal(variant->refusal);
     else
         g_thread_pool_push(queue->threads, task, NULL);
+}
+
+void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag)
+{
+    submit(queue, variant, seed, tag, (RunWatcher){0});
+}
+
+void run_queue_submit_watched(RunQueue *queue, Variant *variant, uint64_t seed, RunWatcher watcher)
+{
+    submit(queue, variant, seed, 0, watcher);
 }
 
 void run_queue_finish(RunQueue *queue)

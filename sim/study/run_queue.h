@@ -24,5 +24,14 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
 /* Waits while a bounded number of runs is outstanding. */
 void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag);
 
+/* Looks on from the thread that plays one run, and takes the sink's place for it. */
+typedef struct RunWatcher {
+    void (*event)(void *context, const TraceEvent *event);
+    void (*ended)(void *context, const RunResult *result, const Outcome *outcome);
+    void *context;
+} RunWatcher;
+
+void run_queue_submit_watched(RunQueue *queue, Variant *variant, uint64_t seed, RunWatcher watcher);
+
 /* Delivers all that is outstanding, and frees the queue. */
 void run_queue_finish(RunQueue *queue);

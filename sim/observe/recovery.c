@@ -1,0 +1,93 @@
+/* How long, at the end of a run, a group has been out of order: rebalancing, or with partitions that have no
+ * owner or several. */
+#include "observe/internal.h"
+
+/* A group has settled once it has gone this long without a rebalance. */
+#define CALM MINUTE
+
+struct LaneRecovery {
+    int holders;  /* running, whether paused or not */
+    Micros since; /* when it last had exactly one */
+};
+
+struct GroupRecovery {
+    bool rebalancing;
+    Micros first; /* the start of the latest series of rebalances with no calm between them */
+    Micros last;
+};
+
+void recovery_init(Observer *observer)
+{
+    const Scenario *scenario = observer->scenario;
+    observer->recovery = (Recovery){g_new0(LaneRecovery, (size_t)scenario->lane_count),
+                                    g_new(GroupRecovery, (size_t)scenario->group_count)};
+    for (int group = 0; group < scenario->group_count; group++)
+        observer->recovery.groups[group] = (GroupRecovery){.first = -CALM, .last = -CALM};
+}
+
+static void change_holders(Observer *observer, const TraceEvent *event, const PartitionList *partitions,
+                           int change)
+{
+    for (int i = 0; i < partition_list_count(partitions); i++) {
+        LaneRecovery *lane =
+            &observer->recovery.lanes[scenario_lane(observer->scenario, event->group, partitions->ids[i])];
+        if (lane->holders == 1)
+            lane->since = event->at;
+        lane->holders += change;
+    }
+}
+
+static void note_unrest(Observer *observer, const TraceEvent *event, bool rebalancing)
+{
+    GroupRecovery *group = &observer->recovery.groups[event->group];
+    if (!group->rebalancing && event->at - group->last >= CALM)
+        group->first = event->at;
+    group->last = event->at;
+    group->rebalancing = rebalancing;
+}
+
+void recovery_event(Observer *observer, const TraceEvent *event)
+{
+    const TraceKind kind = event->kind;
+    if (kind == TRACE_ASSIGNED || kind == TRACE_REVOKED || kind == TRACE_LOST)
+        change_holders(observer, event, event->partitions, kind == TRACE_ASSIGNED ? +1 : -1);
+    else if (kind == TRACE_CRASHED || kind == TRACE_CLOSED)
+        change_holders(observer, event, observer->consumers[event->consumer].held, -1);
+    else if (kind == TRACE_REBALANCE_BEGAN || kind == TRACE_GENERATION)
+        note_unrest(observer, event, kind == TRACE_REBALANCE_BEGAN || event->count > 0);
+    else if (kind == TRACE_STABLE || kind == TRACE_GROUP_UNLOADED)
+        note_unrest(observer, event, false);
+    else if (kind == TRACE_MEMBER_REPLACED)
+        note_unrest(observer, event, observer->recovery.groups[event->group].rebalancing);
+}
+
+static Micros created_at(const Scenario *scenario, int partition)
+{
+    const TopicSpec *topic = scenario_topic_of(scenario, partition);
+    const TopicSize *size = topic->traffic.sizes;
+    while (size->partitions <= partition - topic->first_partition)
+        size++;
+    return size->from;
+}
+
+void recovery_finish(Observer *observer)
+{
+    const Scenario *scenario = observer->scenario;
+    const Micros end = scenario->duration;
+    for (int number = 0; number < scenario->lane_count; number++) {
+        const LaneRecovery *lane = &observer->recovery.lanes[number];
+        if (lane->holders == 1)
+            continue;
+        const Micros since = MAX(lane->since, created_at(scenario, observer->partition_of_lane[number]));
+        observer_raise(observer, METRIC_MISOWNED_END_S, micros_to_seconds(end - since));
+    }
+    for (int number = 0; number < scenario->group_count; number++) {
+        const GroupRecovery *group = &observer->recovery.groups[number];
+        const Micros last = group->rebalancing ? end : group->last;
+        if (end - last < CALM)
+            observer_raise(observer, METRIC_UNSETTLED_END_S, micros_to_seconds(last - group->first));
+    }
+    observer->metrics[METRIC_COMMIT_STALL_END_S] = micros_to_seconds(observer->result->stalled_at_end);
+    g_free(observer->recovery.lanes);
+    g_free(observer->recovery.groups);
+}

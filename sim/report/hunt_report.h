@@ -1,0 +1,23 @@
+/* What a hunt found, or what it covered. */
+#pragma once
+
+#include "report/findings.h"
+#include "study/hunt/hunt.h"
+
+#define FOUND_FILE "found.json"
+
+/* A plain run of the find. */
+typedef struct Replay {
+    const Scenario *scenario;
+    const RunResult *result;
+    const char *command;
+} Replay;
+
+Findings hunt_findings_begin(const Hunt *hunt, char *const *slos);
+
+/* `replay` is NULL without a find, and `out` without --out. */
+bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error);
+
+/* hunt_coverage.c */
+void hunt_tell_coverage(Page *page, const Hunt *hunt);
+cJSON *hunt_coverage_json(const Hunt *hunt);

@@ -1,0 +1,42 @@
+/* What a hunt starts from: the user's group without its own faults, and the times that its settings imply. */
+#pragma once
+
+#include "study/hunt/schedule.h"
+
+/* What a fault can befall: a process, or a whole entry. */
+typedef struct Actor {
+    const char *name;  /* interned */
+    const char *entry; /* interned */
+    const char *group; /* interned */
+    Micros start;      /* NEVER for a newcomer */
+} Actor;
+
+typedef struct Ground {
+    Document *group;
+    uint64_t seed;
+    int events_left_out;
+    int processes_left_out; /* entries' `faults` and `autoscale` */
+    GArray *actors;         /* of Actor: every process, newcomers' too */
+    GArray *timeouts;       /* of Micros: each that a fault may just reach or just pass, in rising order */
+    int brokers;
+    int groups;
+    bool has_traffic;
+    bool resets_to_latest;
+    Micros latency;
+    Micros heartbeat;      /* the longest interval */
+    Micros session;        /* the longest */
+    Micros begin;          /* of the faults: the end of the warm-up */
+    Micros all_started;    /* the later of that and the last entry's start */
+    Micros own_duration;   /* as the scenario gave it */
+    Micros brief_patience; /* longer than a healthy group goes without a commit */
+    Micros patience;       /* longer than all of its timeouts and longest pieces of work in a row */
+} Ground;
+
+Ground *ground_new(const Document *document, GError **error);
+void ground_free(Ground *ground);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ground, ground_free)
+
+void ground_extend_warmup(Ground *ground, Micros warmup);
+
+/* The process of this name, or the first of the entry of this name. */
+const Actor *ground_actor(const Ground *ground, const char *interned_name);

@@ -1,0 +1,131 @@
+#include "engine/failure.h"
+#include "study/hunt/shrink.h"
+
+/* Other seeds commit a little later. */
+#define WARMUP_GRAIN (5 * SECOND)
+
+void hunt_free(Hunt *hunt)
+{
+    g_clear_pointer(&hunt->ground, ground_free);
+    g_clear_pointer(&hunt->found, document_free);
+    g_free(hunt);
+}
+
+static bool settle_limits(Hunt *hunt, GError **error)
+{
+    const Ground *ground = hunt->ground;
+    const GArray *timeouts = ground->timeouts;
+    FaultLimits *limits = &hunt->options.limits;
+    if (limits->longest == 0)
+        limits->longest = 2 * MAX(ground->session,
+                                  timeouts->len > 0 ? g_array_index(timeouts, Micros, timeouts->len - 1) : 0);
+    bool has_newcomer = false;
+    for (guint i = 0; i < ground->actors->len; i++)
+        has_newcomer |= g_array_index(ground->actors, Actor, i).start == NEVER;
+    limits->kinds[INJECT_JOIN] &= has_newcomer;
+    limits->kinds[INJECT_STALL] &= ground->has_traffic;
+    for (Injection kind = 0; kind < INJECTION_COUNT; kind++)
+        if (limits->kinds[kind])
+            return true;
+    return refuse(
+        error,
+        "%s: none of --faults can befall this group: a stall needs traffic, and a join needs an entry "
+        "whose copy would neither fence it nor form a group of its own",
+        ground->group->origin);
+}
+
+/* With auto.offset.reset=latest, whatever comes before a partition's first commit may be skipped by design.
+ * That would be every hunt's find, so it is made the warm-up, and reported apart. */
+static bool play_without_faults(Hunt *hunt, const Judge *judge, Attempt *quiet, GError **error)
+{
+    Ground *ground = hunt->ground;
+    *quiet = (Attempt){.schedule = {.group = ground->group, .seed = ground->seed}};
+    attempts_play(judge, quiet, 1);
+    const Micros committed = micros_align_up(quiet->first_commits + SECOND, 0, WARMUP_GRAIN);
+    if (ground->resets_to_latest && quiet->offsets_reset && quiet->first_commits > 0 &&
+        committed > ground->begin) {
+        hunt->waits_for_commits = true;
+        hunt->passed_over = quiet->passed_over;
+        ground_extend_warmup(ground, committed);
+        attempts_play(judge, quiet, 1);
+    }
+    hunt->falls_behind = quiet->falls_behind;
+    return quiet->variant->scenario != NULL ||
+           refuse(error, "%s: %s", ground->group->origin, quiet->variant->refusal);
+}
+
+static Size size_of(const Attempt *attempt)
+{
+    const Scenario *scenario = attempt->variant->scenario;
+    return (Size){attempt->schedule.count, scenario->consumer_count, scenario->partition_count,
+                  scenario->duration};
+}
+
+/* As in the catalogue, `expect` holds what the scenario is there to show. */
+static void expect_breach(cJSON *json, const Breach *breach)
+{
+    const Bound *bound = &breach->bound;
+    const bool is_above = breach->plain_value > bound->greatest;
+    const double limit = is_above ? bound->greatest : bound->least;
+    if (bound_holds(bound, breach->plain_value))
+        return;
+    cJSON *wanted = isnan(breach->plain_value) ? cJSON_CreateNull() : cJSON_CreateObject();
+    /* Its bounds are inclusive, so it takes the next whole number past the limit, or else the value itself.
+     */
+    if (!isnan(breach->plain_value))
+        cJSON_AddNumberToObject(wanted, is_above ? "min" : "max",
+                                is_above ? fmin(floor(limit) + 1, breach->plain_value)
+                                         : fmax(ceil(limit) - 1, breach->plain_value));
+    json_set(json_ensure_object(json, "expect"), metric_name(bound->metric), wanted);
+}
+
+static void keep_find(Hunt *hunt, const Attempt *find)
+{
+    const Variant *variant = find->variant;
+    g_autofree char *name = g_strconcat(variant->scenario->name, "-found", NULL);
+    g_autofree char *description =
+        g_strdup_printf("Found by rebalsim hunt: it breaks the guarantee %s, as %s shows.",
+                        GUARANTEE_NAMES[find->breach.guarantee], metric_name(find->breach.bound.metric));
+    hunt->breach = find->breach;
+    hunt->size = size_of(find);
+    hunt->found = g_new(Document, 1);
+    *hunt->found =
+        (Document){.origin = g_strdup(name), .json = document_resolve(variant->document, variant->scenario)};
+    json_set(hunt->found->json, "name", cJSON_CreateString(name));
+    json_set(hunt->found->json, "description", cJSON_CreateString(description));
+    expect_breach(hunt->found->json, &find->breach);
+}
+
+static void show_nothing(void *context, double share)
+{
+    (void)context;
+    (void)share;
+}
+
+Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runner *runner, GError **error)
+{
+    g_autoptr(Hunt) hunt = g_new(Hunt, 1);
+    *hunt = (Hunt){.options = *options, .ground = ground_new(document, error)};
+    /* A schedule's warnings are of events that misfire, and no concern of the user's. */
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    const Judge judge = {hunt->ground, options->demands,
+                         (Runner){runner->jobs, runner->exact, show_nothing, NULL, warnings}};
+    g_auto(Attempt) quiet = {0};
+    if (hunt->ground == NULL || !settle_limits(hunt, error) ||
+        !play_without_faults(hunt, &judge, &quiet, error))
+        return NULL;
+    const GPtrArray *own_warnings = quiet.variant->scenario->warnings;
+    for (guint i = 0; i < own_warnings->len; i++)
+        g_ptr_array_add(runner->warnings, g_strdup(own_warnings->pdata[i]));
+    g_auto(Attempt) find = {0};
+    if (quiet.breach.broken) {
+        hunt->first_size = size_of(&quiet);
+        keep_find(hunt, &quiet);
+    } else if (hunt_search(hunt, &judge, runner, &quiet, &find.schedule)) {
+        attempts_play(&judge, &find, 1);
+        hunt->first_size = size_of(&find);
+        shrink(hunt, &judge, &find);
+        keep_find(hunt, &find);
+    }
+    return g_steal_pointer(&hunt);
+}

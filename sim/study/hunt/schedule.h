@@ -1,0 +1,52 @@
+/* Faults that each heal, and the scenario that plays them on a group. */
+#pragma once
+
+#include "scenario/document.h"
+
+typedef enum Injection {
+    INJECT_PAUSE,
+    INJECT_STALL,
+    INJECT_CRASH,
+    INJECT_RESTART,
+    INJECT_JOIN,
+    INJECT_NETWORK_CUT,
+    INJECT_BROKER_CRASH,
+    INJECT_BROKER_RESTART,
+    INJECTION_COUNT,
+} Injection;
+
+/* As --faults has them; ends with NULL. */
+extern const char *const INJECTION_NAMES[INJECTION_COUNT + 1];
+
+typedef struct Fault {
+    Injection kind;
+    Micros at;
+    Micros length;   /* until it heals; 0 for a join */
+    const char *who; /* interned: a process or an entry; for a broker, the group whose coordinator it is */
+    int broker;      /* or BROKER_COORDINATOR */
+} Fault;
+
+enum { LIMIT_FAULTS = 30 };
+
+typedef struct Schedule {
+    const Document *group; /* no events; its entries that never start are there to join */
+    uint64_t seed;
+    int count;
+    Fault faults[LIMIT_FAULTS]; /* in order of time */
+} Schedule;
+
+static inline bool fault_is_of_broker(const Fault *fault)
+{
+    return fault->kind == INJECT_BROKER_CRASH || fault->kind == INJECT_BROKER_RESTART;
+}
+
+void schedule_insert(Schedule *schedule, Fault fault);
+void schedule_remove(Schedule *schedule, int index);
+
+/* When the last fault is over; 0 without any. */
+Micros schedule_healed_at(const Schedule *schedule);
+
+/* The whole scenario, without the events at or after `duration`. */
+Document *schedule_document(const Schedule *schedule, Micros duration);
+
+bool entry_json_never_starts(const cJSON *entry);

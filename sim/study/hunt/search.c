@@ -1,0 +1,144 @@
+/* The search goes in chains. A chain starts with no faults and its own seed, and each of its schedules is the
+ * one before with one more fault, aimed by that one's trace. Chains know nothing of each other, so it makes
+ * no difference how many are played together. */
+#include "study/hunt/hunt.h"
+
+/* More chains at once keep the threads busy, but all may be played before a find in the first is seen. */
+enum { MOST_CHAINS_PER_JOB = 16, MOST_CHAINS = 256, CHAINS_DONE_PER_CHAIN_BEGUN = 8, SEEDS = 1000000 };
+
+/* What is kept of one schedule until those before it have been counted. */
+typedef struct Entry {
+    Aim aim;
+    Phase phase;
+    bool misfired;
+    Provoked provoked;
+    Micros duration;
+} Entry;
+
+typedef struct Chain {
+    RandomStream random;
+    int length; /* to be played */
+    int played;
+    Attempt last; /* the longest schedule that did not misfire */
+    Entry entries[LIMIT_FAULTS];
+} Chain;
+
+static bool goes_on(const Chain *chain)
+{
+    return chain->played < chain->length && !chain->last.breach.broken;
+}
+
+static void take_result(Chain *chain, Attempt *attempt)
+{
+    Entry *entry = &chain->entries[chain->played++];
+    const Scenario *scenario = attempt->variant->scenario;
+    entry->misfired = attempt->misfired && !attempt->breach.broken;
+    if (entry->misfired) {
+        attempt_clear(attempt);
+        return;
+    }
+    const int group = GPOINTER_TO_INT(g_hash_table_lookup(scenario->group_numbers, entry->aim.group));
+    entry->phase = moments_phase(attempt->moments, group, entry->aim.fault.at);
+    entry->provoked = attempt->provoked;
+    entry->duration = scenario->duration;
+    attempt_clear(&chain->last);
+    chain->last = *attempt;
+}
+
+/* False when no chain has anything left to play. */
+static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int count)
+{
+    g_autofree Attempt *attempts = g_new(Attempt, (size_t)count);
+    g_autofree int *owners = g_new(int, (size_t)count);
+    int playing = 0;
+    for (int i = 0; i < count && !chains[i].last.breach.broken; i++) {
+        Chain *chain = &chains[i];
+        Aim *aim = &chain->entries[MIN(chain->played, LIMIT_FAULTS - 1)].aim;
+        if (!goes_on(chain))
+            continue;
+        if (!aim_fault(hunt->ground, &hunt->options.limits, &chain->last, &chain->random, aim)) {
+            chain->length = chain->played;
+            continue;
+        }
+        attempts[playing] = (Attempt){.schedule = chain->last.schedule};
+        schedule_insert(&attempts[playing].schedule, aim->fault);
+        owners[playing++] = i;
+    }
+    attempts_play(judge, attempts, playing);
+    for (int i = 0; i < playing; i++)
+        take_result(&chains[owners[i]], &attempts[i]);
+    return playing > 0;
+}
+
+static void count_entry(Coverage *coverage, const Entry *entry)
+{
+    coverage->misfired += entry->misfired;
+    if (entry->misfired)
+        return;
+    coverage->schedules++;
+    coverage->faults[entry->aim.fault.kind][entry->phase]++;
+    coverage->near_timeout[entry->aim.fault.kind] += entry->aim.near_timeout;
+    coverage->poll_timeouts += entry->provoked.poll_timeout;
+    coverage->simulated_s += micros_to_seconds(entry->duration);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        coverage->causes[cause] += entry->provoked.causes[cause];
+    for (int error = 0; error < ERROR_COUNT; error++) {
+        coverage->errors[error] += entry->provoked.errors[error];
+        coverage->fatal[error] += entry->provoked.fatal[error];
+    }
+}
+
+/* Counts its schedules for as long as more are wanted, and says whether it got to one that is a find. */
+static bool count_chain(Hunt *hunt, const Chain *chain)
+{
+    int counted = 0;
+    while (counted < chain->played && hunt->coverage.schedules < hunt->options.runs)
+        count_entry(&hunt->coverage, &chain->entries[counted++]);
+    return counted == chain->played && chain->last.breach.broken;
+}
+
+/* The first fault is aimed by the run without faults, whose moments hardly move with the seed. */
+static void begin_chain(Chain *chain, const Hunt *hunt, const Attempt *quiet, int64_t number)
+{
+    const RandomKey key = random_bits(random_key(hunt->ground->seed, "hunt", "chains"), (uint64_t)number);
+    *chain = (Chain){.random = {.key = key},
+                     .length = hunt->options.limits.most,
+                     .last = {.schedule = quiet->schedule,
+                              .variant = variant_ref(quiet->variant),
+                              .moments = g_array_ref(quiet->moments)}};
+    chain->last.schedule.seed = 1 + random_next_bits(&chain->random) % SEEDS;
+}
+
+bool hunt_search(Hunt *hunt, const Judge *judge, const Runner *runner, const Attempt *quiet, Schedule *find)
+{
+    const HuntOptions *options = &hunt->options;
+    const gint64 began_us = g_get_monotonic_time();
+    bool found = false;
+    /* Every chain but a hopeless one gives a schedule, so there is no use in more chains than runs. */
+    for (int64_t next = 0; !found && next < options->runs && hunt->coverage.schedules < options->runs;) {
+        const Micros spent = g_get_monotonic_time() - began_us;
+        hunt->out_of_time = next > 0 && spent >= options->time;
+        if (hunt->out_of_time)
+            break;
+        runner->progress(runner->context, MAX((double)hunt->coverage.schedules / (double)options->runs,
+                                              (double)spent / (double)options->time));
+        const int64_t jobs = MIN(runner->jobs, MOST_CHAINS);
+        const int64_t wanted = (options->runs - hunt->coverage.schedules - 1) / options->limits.most + 1;
+        const int64_t worthwhile =
+            CLAMP(next / CHAINS_DONE_PER_CHAIN_BEGUN, jobs, jobs * MOST_CHAINS_PER_JOB);
+        const int count = (int)MIN(MIN(wanted, worthwhile), options->runs - next);
+        g_autofree Chain *chains = g_new(Chain, (size_t)count);
+        for (int i = 0; i < count; i++)
+            begin_chain(&chains[i], hunt, quiet, next++);
+        while (extend(hunt, judge, chains, count))
+            ;
+        for (int i = 0; i < count; i++) {
+            if (!found && count_chain(hunt, &chains[i])) {
+                found = true;
+                *find = chains[i].last.schedule;
+            }
+            attempt_clear(&chains[i].last);
+        }
+    }
+    return found;
+}

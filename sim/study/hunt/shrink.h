@@ -1,0 +1,28 @@
+/* Makes a find smaller for as long as it breaks the same guarantee for the same reason. */
+#pragma once
+
+#include "study/hunt/hunt.h"
+
+typedef struct Shrinker {
+    Judge judge;            /* demands only what was broken */
+    const Demands *demands; /* all of them */
+    const FaultLimits *limits;
+    bool fell_behind; /* the user's group, without faults */
+    Attempt best;
+    Document *group; /* the best's, once that is no longer the ground's */
+    int runs_left;
+    gint64 deadline_us;
+} Shrinker;
+
+/* Replaces `find`, of which only the variant, the breach and the faults may then be used. */
+void shrink(const Hunt *hunt, const Judge *judge, Attempt *find);
+
+bool shrinker_is_spent(const Shrinker *shrinker);
+
+/* The first of the candidates, a GArray of Attempt, that still fails becomes the best. */
+bool shrinker_offer(Shrinker *shrinker, const GArray *candidates);
+
+/* Each of these says whether it made any progress. */
+bool shrink_faults(Shrinker *shrinker);
+bool shrink_group(Shrinker *shrinker);
+bool shrink_times(Shrinker *shrinker);
