@@ -90,7 +90,7 @@ static double count_of_time(const char *text)
     double number = g_ascii_strtod(text, &end);
     if (*end != '\0')
         return units_parse_duration(text, &number) && fabs(number) < 1e17 ? round(number) : (double)NAN;
-    return number >= 1e8 && number < 1e14 ? round(number * (number < 1e11 ? SECOND : MILLISECOND))
+    return number >= 1e8 && number < 1e14 ? round(number * (double)(number < 1e11 ? SECOND : MILLISECOND))
                                           : (double)NAN;
 }
 

@@ -143,7 +143,9 @@ static bool read_line(Table *table, const char *line, int number, GArray *rows, 
         table->separator = line[4];
         return true;
     }
-    const char separator = table->separator != '\0' ? table->separator : first_separator(line);
+    char separator = table->separator;
+    if (separator == '\0')
+        separator = first_separator(line);
     g_autoptr(GPtrArray) cells = split_row(line, separator);
     if (cells == NULL)
         return true;
