@@ -19,6 +19,7 @@ ExitStatus command_list(const Command *command, char ***arguments, GError **erro
 ExitStatus command_show(const Command *command, char ***arguments, GError **error);
 ExitStatus command_run(const Command *command, char ***arguments, GError **error);
 ExitStatus command_compare(const Command *command, char ***arguments, GError **error);
+ExitStatus command_protocols(const Command *command, char ***arguments, GError **error);
 ExitStatus command_sweep(const Command *command, char ***arguments, GError **error);
 ExitStatus command_merge(const Command *command, char ***arguments, GError **error);
 ExitStatus command_plan(const Command *command, char ***arguments, GError **error);

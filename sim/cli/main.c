@@ -15,6 +15,8 @@ static const Command COMMANDS[] = {
     {"compare", "SCENARIO", "Play variants side by side, on the same traffic and faults.",
      "rebalsim compare sticky-duplicate --case 'old: client=2.2.2' --case 'fixed: client=2.3.0'",
      command_compare},
+    {"protocols", "SCENARIO", "Compare your settings with cooperative, static and KIP-848.",
+     "rebalsim protocols deploy --set count=12 --set partitions=48 --set rate=150", command_protocols},
     {"sweep", "SCENARIO", "Play a grid of settings, many times each.",
      "rebalsim sweep capacity --vary count=40:60:5 --vary partitions=48,60 --runs 10 --out out",
      command_sweep},
@@ -44,7 +46,7 @@ static void print_usage(GPrintFunc print)
     g_autoptr(GString) usage =
         g_string_new("rebalsim simulates Kafka consumer-group rebalancing.\n\nUsage:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        g_string_append_printf(usage, "  rebalsim %-7s %-10s %s\n", COMMANDS[i].name, COMMANDS[i].arguments,
+        g_string_append_printf(usage, "  rebalsim %-9s %-10s %s\n", COMMANDS[i].name, COMMANDS[i].arguments,
                                COMMANDS[i].summary);
     g_string_append(
         usage, "  rebalsim COMMAND --help\n  rebalsim --version\n\n"

@@ -4,6 +4,7 @@ cli_sources = files(
   'command_list.c',
   'command_merge.c',
   'command_plan.c',
+  'command_protocols.c',
   'command_run.c',
   'command_show.c',
   'command_sweep.c',

@@ -47,13 +47,13 @@ static void draw_bars(Canvas *canvas, const Comparison *comparison, Metric metri
     canvas_end_plot(canvas);
 }
 
-bool compare_plot_means(OutDir *out, Page *page, const Comparison *comparison, const View *view,
-                        GError **error)
+bool compare_plot_means(OutDir *out, Page *page, const char *name, const char *title,
+                        const Comparison *comparison, const View *view, GError **error)
 {
     g_autofree char *passing = describe_passing(view, "case");
     g_autofree char *subtitle = g_strdup_printf("Mean of %s a case, with its 95%% interval. %s",
                                                 prose_count(comparison->runs, "run").text, passing);
-    g_autoptr(Canvas) canvas = canvas_new("cases", comparison->cases[0].variant->scenario->name, subtitle);
+    g_autoptr(Canvas) canvas = canvas_new(name, title, subtitle);
     canvas_legend(canvas, view_word(view, true), LEGEND_BOX, COLOUR_SKY, "");
     canvas_legend(canvas, view_word(view, false), LEGEND_BOX, COLOUR_ORANGE, "");
     canvas_end_legend(canvas);
@@ -73,7 +73,9 @@ bool compare_plot_means(OutDir *out, Page *page, const Comparison *comparison, c
     }
     if (!canvas_draw(canvas, out, error))
         return false;
-    page_picture(page, out, canvas->name, "Each metric has a scale of its own, from 0 (cases.svg, .png)");
+    g_autofree char *caption =
+        g_strdup_printf("Each metric has a scale of its own, from 0 (%s.svg, .png)", name);
+    page_picture(page, out, name, caption);
     return true;
 }
 

@@ -6,10 +6,10 @@
 
 /* Worst first. */
 static const Metric TELLING[] = {
-    METRIC_DOUBLE_ASSIGNED, METRIC_LOST,       METRIC_FATAL_ERRORS,        METRIC_DUPLICATES,
-    METRIC_LATENCY_P99_S,   METRIC_REBALANCES, METRIC_UNOWNED_PARTITION_S, METRIC_SESSION_EXPIRIES,
-    METRIC_POLL_TIMEOUTS,   METRIC_DRAIN_S,    METRIC_PARTITIONS_MOVED,    METRIC_IMBALANCE,
-    METRIC_LAG_MAX};
+    METRIC_DOUBLE_ASSIGNED, METRIC_LOST,        METRIC_FATAL_ERRORS,        METRIC_DUPLICATES,
+    METRIC_LATENCY_P99_S,   METRIC_REBALANCES,  METRIC_UNOWNED_PARTITION_S, METRIC_SESSION_EXPIRIES,
+    METRIC_POLL_TIMEOUTS,   METRIC_DRAIN_S,     METRIC_PARTITIONS_MOVED,    METRIC_IMBALANCE,
+    METRIC_LAG_MAX,         METRIC_DEPLOY_MAX_S};
 
 enum { MOST_IN_VERDICT = 3 };
 
@@ -32,6 +32,15 @@ static View widen_view(const Comparison *comparison, const View *view)
         if (is_ever_above_zero(comparison, TELLING[i]))
             view_show(&wide, TELLING[i]);
     return wide.metric_count > 0 ? wide : *view;
+}
+
+void compare_show_harm(const Comparison *comparison, View *view)
+{
+    static const Metric harms[] = {METRIC_DOUBLE_ASSIGNED, METRIC_LOST, METRIC_FATAL_ERRORS,
+                                   METRIC_POLL_TIMEOUTS};
+    for (size_t i = 0; i < G_N_ELEMENTS(harms); i++)
+        if (is_ever_above_zero(comparison, harms[i]))
+            view_show(view, harms[i]);
 }
 
 static bool differs(const Comparison *comparison, const Case *one, Metric metric)
@@ -57,6 +66,15 @@ static void append_changes(GString *text, const Comparison *comparison, const Ca
     g_string_append(text, told > 0 ? "." : " makes no clear difference to the metrics shown.");
 }
 
+void compare_tell_failures(Page *page, const Comparison *comparison, const View *view)
+{
+    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        g_autofree char *why = describe_failures(view, &one->summary, NULL);
+        if (!one->summary.passes)
+            page_say(page, "\"%s\" %s: %s.", one->label, view_word(view, false), why);
+    }
+}
+
 static void tell_verdict(Findings *findings, const Comparison *comparison, const View *view)
 {
     g_autoptr(GString) verdict = g_string_new("");
@@ -71,14 +89,10 @@ static void tell_verdict(Findings *findings, const Comparison *comparison, const
     page_say(findings->page,
              "%s of each case, on the same traffic and faults (seeds from %" G_GUINT64_FORMAT "). %s",
              prose_count(comparison->runs, "run").text, (guint64)comparison->seed, passing);
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
-        g_autofree char *why = describe_failures(view, &one->summary, NULL);
-        if (!one->summary.passes)
-            page_say(findings->page, "\"%s\" %s: %s.", one->label, view_word(view, false), why);
-    }
+    compare_tell_failures(findings->page, comparison, view);
 }
 
-static void tell_means(Page *page, const Comparison *comparison, const View *view)
+void compare_tell_means(Page *page, const Comparison *comparison, const View *view)
 {
     g_autoptr(Table) table = table_new(1);
     table_cell(table, "metric");
@@ -97,7 +111,6 @@ static void tell_means(Page *page, const Comparison *comparison, const View *vie
     table_cell(table, "runs that %s", view->criteria.target_count > 0 ? "pass" : "keep up");
     for (int i = 0; i < comparison->case_count; i++)
         table_cell(table, "%s", figure_share(comparison->cases[i].summary.passed, comparison->runs).text);
-    page_heading(page, "Means, ± their 95% interval");
     page_table(page, table);
 }
 
@@ -126,7 +139,7 @@ static void tell_differences(Page *page, const Comparison *comparison, const Vie
                                   : "One run cannot tell a difference from chance; add --runs.");
 }
 
-static void add_json(cJSON *json, const Comparison *comparison)
+void compare_add_json(cJSON *json, const Comparison *comparison)
 {
     cJSON_AddNumberToObject(json, "runs", comparison->runs);
     cJSON_AddNumberToObject(json, "seed", (double)comparison->seed);
@@ -215,10 +228,12 @@ bool compare_report(Findings *findings, OutDir *out, const Comparison *compariso
     const View wide = widen_view(comparison, view);
     Page *page = findings->page;
     tell_verdict(findings, comparison, &wide);
-    add_json(findings->json, comparison);
-    if (out != NULL && !compare_plot_means(out, page, comparison, &wide, error))
+    compare_add_json(findings->json, comparison);
+    if (out != NULL && !compare_plot_means(out, page, "cases", comparison->cases[0].variant->scenario->name,
+                                           comparison, &wide, error))
         return false;
-    tell_means(page, comparison, &wide);
+    page_heading(page, "Means, ± their 95% interval");
+    compare_tell_means(page, comparison, &wide);
     tell_differences(page, comparison, &wide);
     page->medium = MEDIUM_HTML;
     tell_cases(page, comparison);

@@ -108,6 +108,8 @@ static const char *metric_unit(Metric metric)
     case METRIC_LAG_END:
     case METRIC_DOUBLE_OWNER_DUPLICATES:
         return "records";
+    case METRIC_CONSUMER_HOURS:
+        return "hours";
     default:
         return metric_is_seconds(metric) ? "seconds" : "in a run";
     }

@@ -16,6 +16,7 @@ library_sources += files(
   'plan_report.c',
   'plan_thumb.c',
   'prose.c',
+  'protocols_report.c',
   'run_report.c',
   'scale.c',
   'story.c',

@@ -1,6 +1,7 @@
 #include "study/range.h"
 
 #include "engine/failure.h"
+#include "scenario/override_value.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,21 +19,42 @@ static bool field_is_one_of(const char *key, const char *const *fields)
 
 static bool takes_whole_numbers(const char *key)
 {
-    return strchr(key_field(key), '.') != NULL ||
-           field_is_one_of(key, (const char *const[]){"count", "threads", "partitions", "backlog", "brokers",
-                                                      "workers", "size", "queue", "offset", "record_bytes",
-                                                      "replicas", NULL});
+    return field_takes_whole_numbers(key_field(key)) || g_str_has_suffix(key, "autoscale/min") ||
+           g_str_has_suffix(key, "autoscale/max");
 }
 
 static bool takes_durations(const char *key)
 {
-    return g_str_has_suffix(key, ".ms") ||
-           field_is_one_of(key, (const char *const[]){
-                                    "duration",   "warmup",      "latency",    "start",         "processing",
-                                    "batch_cost", "on_assigned", "on_revoked", "restart_after", "at",
-                                    "for",        "every",       "pause",      "takes",         "from",
-                                    "repeat",     "period",      "peak_at",    "mean",          "median",
-                                    "p99",        NULL});
+    return g_str_has_suffix(key, ".ms") || field_is_one_of(key, (const char *const[]){"duration",
+                                                                                      "warmup",
+                                                                                      "latency",
+                                                                                      "start",
+                                                                                      "processing",
+                                                                                      "batch_cost",
+                                                                                      "on_assigned",
+                                                                                      "on_revoked",
+                                                                                      "restart_after",
+                                                                                      "at",
+                                                                                      "for",
+                                                                                      "every",
+                                                                                      "pause",
+                                                                                      "takes",
+                                                                                      "from",
+                                                                                      "repeat",
+                                                                                      "period",
+                                                                                      "peak_at",
+                                                                                      "mean",
+                                                                                      "median",
+                                                                                      "p99",
+                                                                                      "startup",
+                                                                                      "ready",
+                                                                                      "grace",
+                                                                                      "down",
+                                                                                      "polling",
+                                                                                      "cooldown",
+                                                                                      "scale_up_window",
+                                                                                      "scale_down_window",
+                                                                                      NULL});
 }
 
 bool quantity_parse(const char *key, const char *text, Quantity *quantity)

@@ -1,0 +1,168 @@
+#include "report/protocols_report.h"
+
+#include "report/compare_report.h"
+#include "report/prose.h"
+#include "study/csv.h"
+#include "study/points.h"
+
+/* These do not depend on how long a drill goes on after the group has settled. */
+static const Metric TELLING[] = {METRIC_UNOWNED_PARTITION_S, METRIC_LATENCY_MAX_S, METRIC_DUPLICATES,
+                                 METRIC_REBALANCES, METRIC_PARTITIONS_MOVED};
+
+static View view_of_drill(const Comparison *comparison, DrillKind kind, const View *view)
+{
+    View wide = *view;
+    if (view->metrics_chosen)
+        return wide;
+    wide.metric_count = view->criteria.target_count > 0 ? view->metric_count : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(TELLING); i++)
+        view_show(&wide, TELLING[i]);
+    if (kind == DRILL_DEPLOY)
+        view_show(&wide, METRIC_DEPLOY_MAX_S);
+    compare_show_harm(comparison, &wide);
+    return wide;
+}
+
+static double idle_s(const Case *one)
+{
+    return one->summary.metrics[METRIC_UNOWNED_PARTITION_S].mean;
+}
+
+/* The present settings stand unless another's idle time is clearly lower. */
+static const Case *least_idle(const Comparison *comparison)
+{
+    const Case *best = comparison->cases;
+    for (const Case *one = best + 1; one < comparison->cases + comparison->case_count; one++) {
+        const bool is_clear =
+            comparison->runs == 1 || difference_is_clear(&one->differences[METRIC_UNOWNED_PARTITION_S]);
+        if (is_clear && idle_s(one) < idle_s(best) && (one->summary.passes || !best->summary.passes))
+            best = one;
+    }
+    return best;
+}
+
+static void tell_verdict(Findings *findings, const Protocols *protocols, const View *view)
+{
+    g_autoptr(GString) verdict = g_string_new("Partitions stand idle least");
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+        const Comparison *comparison = protocols->comparisons[kind];
+        if (comparison == NULL)
+            continue;
+        const Case *best = least_idle(comparison);
+        g_string_append_printf(verdict, "%s in a %s ", kind > 0 ? ";" : "", drill_name(kind));
+        if (best == comparison->cases)
+            g_string_append_printf(verdict, "as you are (%s partition-s)", figure(idle_s(best)).text);
+        else
+            g_string_append_printf(verdict, "with %s (%s partition-s, now %s)", best->label,
+                                   figure(idle_s(best)).text, figure(idle_s(comparison->cases)).text);
+    }
+    g_string_append_c(verdict, '.');
+    int passing = 0;
+    for (OptionKind option = 0; option < OPTION_COUNT; option++)
+        if (protocols_option_passes(protocols, option) && ++passing && view->criteria.target_count > 0)
+            g_string_append_printf(verdict, "%s%s",
+                                   passing > 1 ? ", " : " Meeting the targets in every drill: ",
+                                   protocols->options[option].name);
+    if (view->criteria.target_count > 0)
+        g_string_append(verdict, passing > 0 ? "." : " None meets the targets in every drill.");
+    findings_verdict(findings, passing > 0, verdict->str);
+}
+
+static cJSON *texts_json(const GPtrArray *texts)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < texts->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
+    return list;
+}
+
+static void say_list(Page *page, const char *lead, const GPtrArray *texts, const char *separator)
+{
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < texts->len; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? separator : lead, (const char *)texts->pdata[i]);
+    if (texts->len > 0)
+        page_say(page, "%s", text->str);
+}
+
+static void tell_options(Findings *findings, const Protocols *protocols)
+{
+    cJSON *list = cJSON_AddArrayToObject(findings->json, "options");
+    for (OptionKind kind = 0; kind < OPTION_COUNT; kind++) {
+        const ProtocolOption *option = &protocols->options[kind];
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddStringToObject(json, "name", option->name);
+        cJSON_AddBoolToObject(json, "passes", protocols_option_passes(protocols, kind));
+        cJSON_AddItemToObject(json, "set", texts_json(option->assignments));
+        cJSON_AddItemToObject(json, "needs", texts_json(option->needs));
+        cJSON_AddItemToObject(json, "drops", texts_json(option->drops));
+        cJSON_AddItemToArray(list, json);
+        if (kind == OPTION_PRESENT)
+            continue;
+        g_autofree char *heading = g_strdup_printf("Moving to %s", option->name);
+        page_heading(findings->page, heading);
+        if (option->assignments->len == 0)
+            page_say(findings->page, "That is what you run.");
+        say_list(findings->page, "Needs: ", option->needs, " ");
+        say_list(findings->page, "Drops: ", option->drops, ", ");
+        say_list(findings->page, "Played as: --set ", option->assignments, " --set ");
+    }
+}
+
+static bool tell_drill(Findings *findings, OutDir *out, const Protocols *protocols, DrillKind kind,
+                       const View *view, GError **error)
+{
+    const Comparison *comparison = protocols->comparisons[kind];
+    const View wide = view_of_drill(comparison, kind, view);
+    g_autofree char *heading = g_strdup_printf("A %s", drill_name(kind));
+    g_autofree char *title = g_strdup_printf("%s: a %s", protocols->scenario->name, drill_name(kind));
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", drill_name(kind));
+    cJSON_AddStringToObject(json, "description", protocols->drills[kind].description);
+    compare_add_json(json, comparison);
+    cJSON_AddItemToArray(json_get(findings->json, "drills"), json);
+    page_heading(findings->page, heading);
+    page_say(findings->page, "%s", protocols->drills[kind].description);
+    if (out != NULL &&
+        !compare_plot_means(out, findings->page, drill_name(kind), title, comparison, &wide, error))
+        return false;
+    compare_tell_means(findings->page, comparison, &wide);
+    compare_tell_failures(findings->page, comparison, view);
+    return true;
+}
+
+static bool write_cases(OutDir *out, const Protocols *protocols, GError **error)
+{
+    g_autoptr(GString) csv = g_string_new("drill,option,");
+    csv_summary_header(csv);
+    csv_end_row(csv);
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+        for (OptionKind option = 0; option < OPTION_COUNT && protocols->comparisons[kind] != NULL; option++) {
+            csv_text(csv, drill_name(kind));
+            csv_text(csv, protocols->options[option].name);
+            csv_summary(csv, &protocols->comparisons[kind]->cases[option].summary, NULL);
+            csv_end_row(csv);
+        }
+    }
+    return out_dir_write(out, "cases.csv", csv->str, error);
+}
+
+bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocols, const View *view,
+                      const GPtrArray *timelines, GError **error)
+{
+    const Comparison *deploy = protocols->comparisons[DRILL_DEPLOY];
+    tell_verdict(findings, protocols, view);
+    page_say(findings->page,
+             "Means of %s, ± their 95%% interval, on the same traffic. The scenario's own events, random "
+             "faults and "
+             "autoscalers are left out.",
+             prose_count(deploy->runs, "run").text);
+    cJSON_AddArrayToObject(findings->json, "drills");
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+        if (protocols->comparisons[kind] != NULL && !tell_drill(findings, out, protocols, kind, view, error))
+            return false;
+    tell_options(findings, protocols);
+    findings->page->medium = MEDIUM_HTML;
+    return out == NULL || (compare_plot_timelines(out, findings->page, deploy, timelines, error) &&
+                           write_cases(out, protocols, error));
+}

@@ -1,0 +1,23 @@
+/* The ways to run a group that a scenario could move to, and what each move takes. */
+#pragma once
+
+#include "scenario/document.h"
+
+typedef enum OptionKind {
+    OPTION_PRESENT,
+    OPTION_COOPERATIVE,
+    OPTION_STATIC,
+    OPTION_KIP_848,
+    OPTION_COUNT
+} OptionKind;
+
+/* Three lists of text, each without repeats. */
+typedef struct ProtocolOption {
+    const char *name;
+    GPtrArray *assignments; /* KEY=VALUE; none if the scenario is like that already */
+    GPtrArray *needs;
+    GPtrArray *drops; /* the settings of the scenario that must go, with their values */
+} ProtocolOption;
+
+ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind);
+void protocol_option_clear(ProtocolOption *option);

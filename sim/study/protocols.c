@@ -1,0 +1,78 @@
+#include "study/protocols.h"
+
+#include "engine/failure.h"
+
+void protocols_free(Protocols *protocols)
+{
+    for (OptionKind option = 0; option < OPTION_COUNT; option++)
+        protocol_option_clear(&protocols->options[option]);
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+        drill_clear(&protocols->drills[kind]);
+        g_clear_pointer(&protocols->comparisons[kind], comparison_free);
+    }
+    scenario_free(protocols->scenario);
+    g_free(protocols);
+}
+
+static char *case_text(const Protocols *protocols, OptionKind kind, DrillKind drill)
+{
+    const ProtocolOption *option = &protocols->options[kind];
+    GString *text = g_string_new("");
+    g_string_printf(text, "%s:", option->name);
+    for (guint i = 0; i < option->assignments->len; i++)
+        g_string_append_printf(text, " %s", (const char *)option->assignments->pdata[i]);
+    const bool becomes_statefulset =
+        kind == OPTION_STATIC && drill == DRILL_DEPLOY && option->assignments->len > 0;
+    const int deploys = cJSON_GetArraySize(json_get(protocols->drills[drill].document->json, "events"));
+    for (int i = 0; i < deploys && becomes_statefulset; i++)
+        g_string_append_printf(
+            text, " events/%d/strategy=statefulset events/%d/surge=null events/%d/unavailable=null", i, i, i);
+    return g_string_free(text, FALSE);
+}
+
+static bool prepare_drill(Protocols *protocols, const Document *document, DrillKind kind, int runs,
+                          bool exact, GError **error)
+{
+    protocols->drills[kind] = drill_make(document, protocols->scenario, kind);
+    if (protocols->drills[kind].document == NULL)
+        return kind != DRILL_DEPLOY ||
+               refuse(error, "%s: no consumer starts by itself, so there is no group to try",
+                      document->origin);
+    g_auto(GStrv) cases = g_new0(char *, OPTION_COUNT + 1);
+    for (OptionKind option = 0; option < OPTION_COUNT; option++)
+        cases[option] = case_text(protocols, option, kind);
+    protocols->comparisons[kind] =
+        comparison_new(protocols->drills[kind].document, cases, runs, exact, error);
+    return protocols->comparisons[kind] != NULL;
+}
+
+Protocols *protocols_new(const Document *document, int runs, bool exact, GError **error)
+{
+    Scenario *scenario = scenario_read(document, error);
+    if (scenario == NULL)
+        return NULL;
+    g_autoptr(Protocols) protocols = g_new0(Protocols, 1);
+    protocols->scenario = scenario;
+    for (OptionKind option = 0; option < OPTION_COUNT; option++)
+        protocols->options[option] = protocol_option_make(document, scenario, option);
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+        if (!prepare_drill(protocols, document, kind, runs, exact, error))
+            return NULL;
+    return g_steal_pointer(&protocols);
+}
+
+void protocols_play(Protocols *protocols, const Criteria *criteria, const Runner *runner)
+{
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+        if (protocols->comparisons[kind] != NULL)
+            comparison_play(protocols->comparisons[kind], criteria, runner);
+}
+
+bool protocols_option_passes(const Protocols *protocols, OptionKind option)
+{
+    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+        if (protocols->comparisons[kind] != NULL &&
+            !protocols->comparisons[kind]->cases[option].summary.passes)
+            return false;
+    return true;
+}

@@ -1,0 +1,23 @@
+/* A scenario's present settings beside the other protocols, in each drill. */
+#pragma once
+
+#include "study/compare.h"
+#include "study/drill.h"
+#include "study/protocol_options.h"
+
+typedef struct Protocols {
+    Scenario *scenario;
+    ProtocolOption options[OPTION_COUNT];
+    Drill drills[DRILL_KIND_COUNT];
+    Comparison
+        *comparisons[DRILL_KIND_COUNT]; /* a case for each option; NULL for a drill that does not fit */
+} Protocols;
+
+Protocols *protocols_new(const Document *document, int runs, bool exact, GError **error);
+void protocols_free(Protocols *protocols);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Protocols, protocols_free)
+
+void protocols_play(Protocols *protocols, const Criteria *criteria, const Runner *runner);
+
+/* Whether it passes in every drill. */
+bool protocols_option_passes(const Protocols *protocols, OptionKind option);

@@ -1,0 +1,110 @@
+"""`protocols` plays each option in each drill, and says what the move takes."""
+
+import csv
+import json
+import unittest
+
+from support import ROOT, ProgramTest, sets
+
+SERVICE = {
+    "duration": "2m",
+    "topics": {"t": {"partitions": 12, "rate": 12}},
+    "consumers": {
+        "app": {
+            "count": 4,
+            "processing": "5ms",
+            "config": {"auto.offset.reset": "earliest", "session.timeout.ms": 10000},
+        }
+    },
+}
+
+
+class Protocols(ProgramTest):
+    def protocols(self, *flags, scenario=SERVICE, **options):
+        found = self.json("protocols", self.write(scenario), "--runs", 1, *flags, **options)
+        found["options"] = {option["name"]: option for option in found["options"]}
+        found["drills"] = {
+            drill["name"]: {case["label"]: case for case in drill["cases"]} for drill in found["drills"]
+        }
+        return found
+
+    def mean(self, found, drill, option, metric):
+        return found["drills"][drill][option]["metrics"][metric]["mean"]
+
+    def test_static_wins_no_rebalance_in_a_deploy_and_pays_in_the_other_drills(self):
+        found = self.protocols()
+        self.assertEqual(list(found["drills"]), ["deploy", "crash", "scale-down"])
+        self.assertEqual(self.mean(found, "deploy", "static", "rebalances"), 0)
+        self.assertGreater(self.mean(found, "deploy", "present", "rebalances"), 1)
+        for drill in ["crash", "scale-down"]:
+            idle = self.mean(found, drill, "static", "unowned_partition_s")
+            self.assertGreater(idle, 2 * self.mean(found, drill, "present", "unowned_partition_s"))
+
+    def test_kip_848_drops_the_session_and_notices_a_crash_later(self):
+        found = self.protocols()
+        option = found["options"]["KIP-848"]
+        self.assertEqual(option["drops"], ["session.timeout.ms=10000"])
+        self.assertRegex(" ".join(option["needs"]), "session of 45 s instead of your 10 s")
+        self.assertAlmostEqual(self.mean(found, "crash", "present", "unowned_partition_s") / 3, 10, delta=3.1)
+        self.assertAlmostEqual(self.mean(found, "crash", "KIP-848", "unowned_partition_s") / 3, 45, delta=5.1)
+
+    def test_what_each_move_needs(self):
+        for changes, option, need in [
+            ([], "cooperative", "One rolling restart"),
+            (["client=2.8.2"], "cooperative", "from 3.4.1.*Two rolling restarts"),
+            (["client=librdkafka-2.6"], "cooperative", "A stop of the whole group"),
+            (
+                ["client=2.2.2", "version=2.2.2"],
+                "static",
+                "newer client than 2.2.2.*Newer brokers.*StatefulSet",
+            ),
+            (["version=3.9"], "KIP-848", "Newer brokers"),
+            (["client=librdkafka-2.6"], "KIP-848", "newer client than librdkafka-2.6"),
+            (["group.consumer.migration.policy=disabled"], "KIP-848", "A stop of the whole group"),
+            (["session.timeout.ms=null", "group.protocol=consumer"], "cooperative", "back to the classic"),
+        ]:
+            with self.subTest(changes):
+                chosen = self.protocols(*sets(*changes))["options"][option]
+                self.assertRegex(" ".join(chosen["needs"]), need)
+                self.rebalsim("run", "scenario.json", *sets(*changes, *chosen["set"]))
+
+    def test_the_scenarios_own_deploy_is_the_one_that_is_played(self):
+        deploy = {"at": "1m", "do": "deploy", "who": "app", "strategy": "recreate", "startup": "100s"}
+        found = self.protocols(scenario=SERVICE | {"events": [deploy | {"every": "20s"}]})
+        self.assertAlmostEqual(self.mean(found, "deploy", "present", "deploy_max_s"), 103, delta=1)
+        self.assertAlmostEqual(self.mean(found, "deploy", "static", "deploy_max_s"), 400, delta=2)
+
+    def test_a_target_must_hold_in_every_drill(self):
+        found = self.protocols("--slo", "latency_max_s<=20")
+        self.assertEqual(
+            [name for name, each in found["options"].items() if each["passes"]], ["present", "cooperative"]
+        )
+        self.assertIn("None meets", self.protocols("--slo", "latency_max_s<=1", status=1)["verdict"])
+
+    def test_it_takes_scenarios_of_any_shape(self):
+        for name in ["sticky-duplicate", "old-client", "topics-5", "static-fencing", "pods-and-threads"]:
+            with self.subTest(name):
+                scenario = json.loads((ROOT / "scenarios" / f"{name}.json").read_text())
+                self.assertEqual(len(self.protocols(scenario=scenario)["drills"]["crash"]), 4)
+        alone = self.protocols(*sets("count=1"))
+        self.assertEqual(list(alone["drills"]), ["deploy", "crash"])
+        never = self.rebalsim("protocols", self.write(SERVICE), *sets("start=never"), status=2)
+        self.assertIn("no consumer starts by itself", never.stderr)
+
+    def test_its_folder(self):
+        self.protocols("--out", "out")
+        with (self.folder / "out" / "cases.csv").open() as file:
+            self.assertEqual(len(list(csv.DictReader(file))), 12)
+        for name in [
+            "report.html",
+            "protocols.json",
+            "deploy.png",
+            "crash.png",
+            "scale-down.png",
+            "timeline-4.png",
+        ]:
+            self.assertGreater((self.folder / "out" / name).stat().st_size, 1000)
+
+
+if __name__ == "__main__":
+    unittest.main()
