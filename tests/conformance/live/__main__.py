@@ -23,7 +23,9 @@ Exit status: 0 they agree; 1 they differ; 2 bad input, or a feature that cannot 
 Examples:
   scripts/conformance sticky-duplicate
   scripts/conformance mine.json --set session.timeout.ms=20s --runs 3 --logs logs
-  scripts/conformance --recorded --table"""
+  scripts/conformance --recorded --table
+
+scripts/conformance --assignors and --defaults check those against Kafka's own; each has its --help."""
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -123,7 +123,6 @@ async def perform(host: Host, scenarios: list[Json]) -> list[Json]:
         runs.append(
             {
                 **summary(play),
-                "brokers_served_at_s": cluster.served_at,
                 "timer_delay_max_s": round(
                     max([0, *(delay for at, delay in delays if 0 <= at - play.lag < end)]), 3
                 ),

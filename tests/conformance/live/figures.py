@@ -10,6 +10,7 @@ from .play import Play, broker_events
 from .scenario import Json, commit_mode, is_librdkafka, lives, numbers, partitions_at, seconds
 
 Holdings = list[tuple[float, frozenset[str]]]
+LONGEST_LOAD = 10  # a later one follows some other event
 
 
 def holdings(member: Member, events: list[Event]) -> Holdings:
@@ -81,6 +82,17 @@ def unmeasurable(scenario: Json) -> set[str]:
     return names
 
 
+def restarts(play: Play, coordinator: list[Event]) -> Json:
+    """When brokers served again, and how long one that then had the group took to load it."""
+    served = play.cluster.served_at
+    loads = [event.at - at for at in served for event in coordinator if event.kind == "loaded"]
+    prompt = [max(load, 0) for load in loads if -1 < load < LONGEST_LOAD]
+    return {
+        "brokers_served_at_s": served,
+        **({"coordinator_load_s": round(min(prompt), 2)} if prompt else {}),
+    }
+
+
 def summary(play: Play) -> Json:
     begin, end = seconds(play.scenario.get("warmup", 0)), seconds(play.scenario["duration"])
     groups = {play.real_group(group) for group in play.groups}
@@ -104,4 +116,5 @@ def summary(play: Play) -> Json:
         "metrics": {name: round(value, 3) for name, value in metrics.items() if name not in left_out},
         "rebalances_at_s": [round(event.at, 2) for event in ours if event.kind == "rebalance"],
         "shares": sorted(len(held_at(held[member], end)) for member in running),
+        **restarts(play, ours),
     }

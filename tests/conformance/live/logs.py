@@ -15,6 +15,7 @@ LIBRDKAFKA_LINE = re.compile(r"^%\d\|([\d.]+)\|(\w+)\|[^|]*\| (?:\[thrd:[^]]*\]:
 COORDINATOR_EVENTS = [
     ("rebalance", re.compile(r"Stabilized group (\S+) generation")),
     ("rebalance", re.compile(r"\[GroupId (\S+)\] Computed a new target assignment")),
+    ("loaded", re.compile(r"(?:Loaded \w+ group|Loading group metadata for) (\S+) with")),
     ("session_expiry", re.compile(r"Member \S+ in group (\S+) has failed")),
     ("session_expiry", re.compile(r"\[GroupId (\S+)\] Member \S+ fenced .* the member session expired")),
 ]

@@ -8,7 +8,7 @@ Json = dict[str, Any]
 
 UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
 BROKER_EVENTS = ("broker_crash", "broker_stop", "broker_start", "elect_leaders")
-MOST_PROCESSES = 48
+MOST_PROCESSES = 27  # two cores carry about so many Java ones
 MOST_BROKERS = 5
 MOST_RECORDS = 1_000_000
 

@@ -47,11 +47,13 @@ def tolerance(figure: str, real: float, scenario: Json, records_a_second: float)
 
 
 def as_played(scenario: Json, real_runs: list[Json]) -> Json:
-    """A real broker cannot be made to serve at a given moment, so the simulated one starts when it did."""
+    """A real broker cannot be made to serve at a given moment, so the simulated one is as slow as it was."""
     played = copy.deepcopy(scenario)
     moments = zip(*(run["brokers_served_at_s"] for run in real_runs), strict=False)
     for event, served in zip(events(played, "broker_start"), moments, strict=False):
         event["at"] = f"{statistics.median(served):.1f}s"
+    if loads := [run["coordinator_load_s"] for run in real_runs if "coordinator_load_s" in run]:
+        played["cluster"]["coordinator_load"] = f"{statistics.median(loads):.2f}s"
     return played
 
 

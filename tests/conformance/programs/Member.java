@@ -20,7 +20,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** The scenario's poll loop on the Java client, from 0.10.0 on. live/member.py describes its input and output. */
+/** The poll loop on the Java client, from 0.10.0 on. live/member.py describes its input and output. */
 public final class Member implements ConsumerRebalanceListener, OffsetCommitCallback {
     private static final long POLL_MS = 100;
     private static final BufferedReader ORDERS =
