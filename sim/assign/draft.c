@@ -46,6 +46,13 @@ static void order_members(Draft *draft)
         draft->id_rank[draft->by_id[rank]] = rank;
 }
 
+static int limit_of_claims(const PartitionList *claims, int limit)
+{
+    for (int i = 0; i < partition_list_count(claims); i++)
+        limit = MAX(limit, claims->ids[i] + 1);
+    return limit;
+}
+
 static void survey_topics(Draft *draft)
 {
     const AssignInput *input = draft->input;
@@ -59,8 +66,15 @@ static void survey_topics(Draft *draft)
     }
     const TopicExtent *last = &input->topics[input->topic_count - 1];
     draft->id_limit = last->first + last->count;
+    for (int member = 0; member < draft->member_count; member++) {
+        const Subscription *subscription = draft_subscription(draft, member);
+        draft->id_limit = limit_of_claims(subscription->owned, draft->id_limit);
+        draft->id_limit = limit_of_claims(subscription->sticky_memory, draft->id_limit);
+    }
     draft->topic_of = draft_new_table(draft->id_limit);
+    draft->topic_hashes = g_new0(uint32_t, (size_t)input->topic_count);
     for (int topic = 0; topic < input->topic_count; topic++) {
+        draft->topic_hashes[topic] = java_string_hash(input->topics[topic].name);
         for (int i = 0; i < input->topics[topic].count && draft->subscribers[topic] > 0; i++) {
             draft->topic_of[input->topics[topic].first + i] = topic;
             draft->partition_count++;
@@ -85,9 +99,40 @@ void draft_clear(Draft *draft)
     g_free((void *)draft->lists);
     g_free(draft->topic_of);
     g_free(draft->subscribers);
+    g_free(draft->topic_hashes);
     g_free(draft->by_id);
     g_free(draft->id_rank);
     g_free(draft->by_hash);
+}
+
+int draft_topic_of_claim(const Draft *draft, int partition)
+{
+    int topic = draft->topic_of[partition];
+    if (topic == NOBODY)
+        for (topic = draft->input->topic_count - 1; draft->input->topics[topic].first > partition;)
+            topic--;
+    return topic;
+}
+
+typedef struct Hashed {
+    int bucket; /* first, for compare_ints */
+    int partition;
+} Hashed;
+
+void draft_hash_order(const Draft *draft, GArray *partitions)
+{
+    g_autoptr(GArray) table = g_array_sized_new(FALSE, FALSE, sizeof(Hashed), partitions->len);
+    for (guint i = 0; i < partitions->len; i++) {
+        const int partition = g_array_index(partitions, int, i);
+        const int topic = draft_topic_of_claim(draft, partition);
+        const uint32_t number = (uint32_t)(partition - draft->input->topics[topic].first);
+        const uint32_t hash = 31 * (31 + number) + draft->topic_hashes[topic]; /* TopicPartition.hashCode */
+        const Hashed entry = {(int)java_hash_bucket(hash, (int)partitions->len), partition};
+        g_array_append_val(table, entry);
+    }
+    g_array_sort(table, compare_ints);
+    for (guint i = 0; i < partitions->len; i++)
+        g_array_index(partitions, int, i) = g_array_index(table, Hashed, i).partition;
 }
 
 void draft_take(Draft *draft, int member, int partition)

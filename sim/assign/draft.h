@@ -9,9 +9,10 @@ typedef struct Draft {
     const AssignInput *input;
     const AssignorBehaviour *behaviour;
     int member_count;
-    int id_limit;     /* above every partition id */
-    int *topic_of;    /* by partition id; NOBODY unless it exists and somebody subscribes to it */
-    int *subscribers; /* how many, by topic */
+    int id_limit;           /* above every partition id, also those that are only claimed */
+    int *topic_of;          /* by partition id; NOBODY unless it exists and somebody subscribes to it */
+    int *subscribers;       /* how many, by topic */
+    uint32_t *topic_hashes; /* of their names, in Java */
     int partition_count;
     bool equal_subscriptions;
     int *by_id;     /* members, in string order of their ids */
@@ -49,6 +50,12 @@ static inline PartitionList *draft_share(const Draft *draft, int member)
     return partition_list_copy((int *)(void *)draft->lists[member]->data, draft_size(draft, member));
 }
 
+/* Also of a partition that is newer than the leader's metadata. */
+int draft_topic_of_claim(const Draft *draft, int partition);
+
+/* Puts distinct partitions into the order of a Java hash table that was filled with them. */
+void draft_hash_order(const Draft *draft, GArray *partitions);
+
 /* Removes the first copy. */
 void draft_take(Draft *draft, int member, int partition);
 
@@ -66,4 +73,5 @@ static inline bool draft_subscribes(const Draft *draft, int member, int topic)
 void assign_range(Draft *draft);
 void assign_round_robin(Draft *draft);
 void assign_uniform(Draft *draft);
+void assign_uniform_unequal(Draft *draft, int *holder);
 bool assign_sticky(Draft *draft, bool cooperative);

@@ -16,7 +16,7 @@ static int *find_hand_overs(const Draft *draft)
         g_autoptr(PartitionList) lost = partition_list_minus(before, after);
         for (int j = 0; j < gained->count; j++)
             gainer[gained->ids[j]] = member;
-        for (int j = 0; j < lost->count && lost->ids[j] < draft->id_limit; j++)
+        for (int j = 0; j < lost->count; j++)
             given_up[lost->ids[j]] = true;
     }
     for (int partition = 0; partition < draft->id_limit; partition++)
@@ -25,25 +25,20 @@ static int *find_hand_overs(const Draft *draft)
     return gainer;
 }
 
-static void hold_back(Draft *draft, const int *gainer)
+/* Of a partition that a member was given twice, one copy stays. */
+static void hold_back(Draft *draft, int *gainer)
 {
     for (int member = 0; member < draft->member_count; member++) {
         int kept = 0;
-        for (int place = 0; place < draft_size(draft, member); place++)
-            if (gainer[draft_at(draft, member, place)] != member)
-                g_array_index(draft->lists[member], int, kept++) = draft_at(draft, member, place);
+        for (int place = 0; place < draft_size(draft, member); place++) {
+            const int partition = draft_at(draft, member, place);
+            if (gainer[partition] == member)
+                gainer[partition] = NOBODY;
+            else
+                g_array_index(draft->lists[member], int, kept++) = partition;
+        }
         g_array_set_size(draft->lists[member], (guint)kept);
     }
-}
-
-/* The equal path knows only of the claims that it let stand, so it gives the others away at once. */
-static int *hand_overs_of_equal_path(const Draft *draft, const Claims *claims)
-{
-    int *gainer = draft_new_table(draft->id_limit);
-    for (int partition = 0; partition < draft->id_limit; partition++)
-        if (claims->in_use[partition])
-            gainer[partition] = claims->holder[partition];
-    return gainer;
 }
 
 /* ConsumerCoordinator.validateCooperativeAssignment */
@@ -61,14 +56,15 @@ bool assign_sticky(Draft *draft, bool cooperative)
     const bool equal_path = draft->equal_subscriptions && draft->behaviour->has_equal_subscription_path;
     Claims claims;
     claims_settle(&claims, draft, cooperative, equal_path);
+    g_autofree int *gainer = equal_path ? draft_new_table(draft->id_limit) : NULL;
     bool succeeded = true;
     if (equal_path)
-        succeeded = sticky_fill_quotas(draft, &claims);
+        succeeded = sticky_fill_quotas(draft, &claims, gainer);
     else
         sticky_balance(draft, &claims);
     if (succeeded && cooperative) {
-        g_autofree int *gainer =
-            equal_path ? hand_overs_of_equal_path(draft, &claims) : find_hand_overs(draft);
+        if (!equal_path)
+            gainer = find_hand_overs(draft);
         hold_back(draft, gainer);
         succeeded = !draft->behaviour->checks_cooperative_result || passes_leaders_check(draft);
     }

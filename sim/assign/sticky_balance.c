@@ -2,14 +2,14 @@
  * from long lists to short ones. It moves copies and never deletes one, so a double claim survives it. */
 #include "assign/sticky.h"
 
-#include <stdlib.h>
-
 typedef struct Balancer {
     Draft *draft;
     Claims *claims;
     GSequence *by_size; /* of members: shortest list first, then lowest id */
     GSequenceIter **places;
     int *origin; /* by partition id: its holder before any move */
+    int *copies; /* by partition id */
+    bool done;
 } Balancer;
 
 static int compare_sizes(const void *a, const void *b, void *context)
@@ -21,57 +21,6 @@ static int compare_sizes(const void *a, const void *b, void *context)
     return by_size != 0 ? by_size : draft->id_rank[left] - draft->id_rank[right];
 }
 
-static int compare_by_subscribers(const void *a, const void *b, void *context)
-{
-    const int *subscribers = context;
-    return subscribers[*(const int *)a] - subscribers[*(const int *)b];
-}
-
-/* Partitions that few members can take come first. */
-static GArray *walk_by_scarcity(const Draft *draft)
-{
-    const AssignInput *input = draft->input;
-    GArray *walk = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autofree int *topics =
-        draft_sorted_numbers(input->topic_count, compare_by_subscribers, draft->subscribers);
-    for (int i = 0; i < input->topic_count; i++) {
-        const TopicExtent extent = input->topics[topics[i]];
-        for (int id = extent.first; id < extent.first + extent.count && draft->subscribers[topics[i]] > 0;
-             id++)
-            g_array_append_val(walk, id);
-    }
-    return walk;
-}
-
-static int compare_contested_first(const void *a, const void *b, void *context)
-{
-    const int *runner_up = context;
-    return (runner_up[*(const int *)a] == NOBODY) - (runner_up[*(const int *)b] == NOBODY);
-}
-
-/* Peels the lists from the front, always the longest that remains (of equals, the highest id). */
-static GArray *walk_by_list_length(const Draft *draft, const Claims *claims)
-{
-    GArray *walk = g_array_new(FALSE, FALSE, sizeof(int));
-    int longest = 0;
-    for (int member = 0; member < draft->member_count; member++) {
-        g_array_sort_with_data(draft->lists[member], compare_contested_first, claims->runner_up);
-        longest = MAX(longest, draft_size(draft, member));
-    }
-    for (int remaining = longest; remaining > 0; remaining--) {
-        for (int rank = draft->member_count - 1; rank >= 0; rank--) {
-            int size = draft_size(draft, draft->by_id[rank]);
-            if (size >= remaining)
-                g_array_append_val(walk,
-                                   g_array_index(draft->lists[draft->by_id[rank]], int, size - remaining));
-        }
-    }
-    for (int id = 0; id < draft->id_limit; id++)
-        if (draft->topic_of[id] != NOBODY && claims->holder[id] == NOBODY)
-            g_array_append_val(walk, id);
-    return walk;
-}
-
 static int shortest_eligible(const Balancer *balancer, int partition)
 {
     GSequenceIter *place = g_sequence_get_begin_iter(balancer->by_size);
@@ -81,16 +30,19 @@ static int shortest_eligible(const Balancer *balancer, int partition)
     return GPOINTER_TO_INT(g_sequence_get(place));
 }
 
-static void hand_over(Balancer *balancer, int partition, int to)
+static void give(Balancer *balancer, int partition, int to)
 {
-    int from = balancer->claims->holder[partition];
-    if (from != NOBODY) {
-        draft_take(balancer->draft, from, partition);
-        g_sequence_sort_changed(balancer->places[from], compare_sizes, balancer->draft);
-    }
     draft_give(balancer->draft, to, partition);
     g_sequence_sort_changed(balancer->places[to], compare_sizes, balancer->draft);
     balancer->claims->holder[partition] = to;
+}
+
+static void move(Balancer *balancer, int partition, int to)
+{
+    const int from = balancer->claims->holder[partition];
+    draft_take(balancer->draft, from, partition);
+    g_sequence_sort_changed(balancer->places[from], compare_sizes, balancer->draft);
+    give(balancer, partition, to);
 }
 
 /* Two members never swap partitions of one topic: the earlier move is undone instead. */
@@ -98,13 +50,59 @@ static int partition_to_move(const Balancer *balancer, int partition, int to)
 {
     const Draft *draft = balancer->draft;
     const int from = balancer->origin[partition];
+    g_autoptr(GArray) came_over = g_array_new(FALSE, FALSE, sizeof(int));
     for (int place = 0; place < draft_size(draft, from) && from != to; place++) {
         int other = draft_at(draft, from, place);
         if (draft->topic_of[other] == draft->topic_of[partition] && balancer->origin[other] == to &&
             balancer->claims->holder[other] == from)
-            return other;
+            g_array_append_val(came_over, other);
     }
-    return partition;
+    if (came_over->len == 0)
+        return partition;
+    draft_hash_order(draft, came_over);
+    return g_array_index(came_over, int, 0);
+}
+
+/* The size of a list that has every partition of the member's topics once. */
+static int full_size(const Draft *draft, int member)
+{
+    const TopicSet *topics = &draft_subscription(draft, member)->topics;
+    int size = 0;
+    for (int i = 0; i < topics->count; i++)
+        size += draft->input->topics[topics->topics[i]].count;
+    return size;
+}
+
+static bool envies_a_list(const Draft *draft, int member, const int *last_holder, int *mine)
+{
+    const int size = draft_size(draft, member);
+    if (size == full_size(draft, member))
+        return false;
+    for (int place = 0; place < size; place++)
+        mine[draft_at(draft, member, place)] = member;
+    for (int id = 0; id < draft->id_limit; id++)
+        if (draft->topic_of[id] != NOBODY && mine[id] != member &&
+            draft_size(draft, last_holder[id]) > size + draft->behaviour->gap_of_one_is_balanced &&
+            draft_subscribes(draft, member, draft->topic_of[id]))
+            return true;
+    return false;
+}
+
+/* Kafka stops as soon as no member lacks a partition that a longer list has. It sees one copy of each, so
+ * with double claims that can be before the lists are even. */
+static bool looks_balanced(const Balancer *balancer)
+{
+    const Draft *draft = balancer->draft;
+    g_autofree int *last_holder = draft_new_table(draft->id_limit);
+    g_autofree int *mine = draft_new_table(draft->id_limit);
+    for (int i = 0; i < draft->member_count; i++)
+        for (int place = 0; place < draft_size(draft, draft->by_hash[i]); place++)
+            last_holder[draft_at(draft, draft->by_hash[i], place)] = draft->by_hash[i];
+    for (GSequenceIter *place = g_sequence_get_begin_iter(balancer->by_size); !g_sequence_iter_is_end(place);
+         place = g_sequence_iter_next(place))
+        if (envies_a_list(draft, GPOINTER_TO_INT(g_sequence_get(place)), last_holder, mine))
+            return false;
+    return true;
 }
 
 static bool move_if_it_helps(Balancer *balancer, int partition)
@@ -117,17 +115,20 @@ static bool move_if_it_helps(Balancer *balancer, int partition)
         to = shortest_eligible(balancer, partition);
     if (draft_size(draft, to) > size_limit)
         return false;
-    hand_over(balancer, partition_to_move(balancer, partition, to), to);
-    return true;
+    if (balancer->copies[partition] > 1 || draft_size(draft, to) == full_size(draft, to))
+        balancer->done = looks_balanced(balancer);
+    if (!balancer->done)
+        move(balancer, partition_to_move(balancer, partition, to), to);
+    return !balancer->done;
 }
 
 static void move_until_balanced(Balancer *balancer, const GArray *walk)
 {
-    /* Undoing a move need not improve the balance, so the passes are bounded. */
+    /* Undoing a move need not improve the balance. Kafka can then go round for ever; here the passes end. */
     bool moved = true;
     for (int pass = 0; moved && pass <= balancer->draft->partition_count; pass++) {
         moved = false;
-        for (guint i = 0; i < walk->len; i++)
+        for (guint i = 0; i < walk->len && !balancer->done; i++)
             moved |= move_if_it_helps(balancer, g_array_index(walk, int, i));
     }
 }
@@ -142,18 +143,16 @@ void sticky_balance(Draft *draft, Claims *claims)
     for (int member = 0; member < draft->member_count; member++)
         places[member] = g_sequence_insert_sorted(by_size, GINT_TO_POINTER(member), compare_sizes, draft);
 
-    g_autoptr(GArray) unclaimed = g_array_new(FALSE, FALSE, sizeof(int));
-    for (guint i = 0; i < walk->len; i++) {
-        int partition = g_array_index(walk, int, i);
-        if (claims->holder[partition] == NOBODY) {
-            hand_over(&balancer, partition, shortest_eligible(&balancer, partition));
-            g_array_append_val(unclaimed, partition);
-        }
-    }
+    g_autoptr(GArray) unheld = walk_unheld(draft, walk);
+    for (guint i = 0; i < unheld->len; i++)
+        give(&balancer, g_array_index(unheld, int, i),
+             shortest_eligible(&balancer, g_array_index(unheld, int, i)));
 
     g_autofree int *origin = g_memdup2(claims->holder, (size_t)draft->id_limit * sizeof(int));
+    g_autofree int *copies = count_copies(draft);
     balancer.origin = origin;
+    balancer.copies = copies;
     if (draft->behaviour->moves_unclaimed_first && !claims->dropped_unsubscribed)
-        move_until_balanced(&balancer, unclaimed);
+        move_until_balanced(&balancer, unheld);
     move_until_balanced(&balancer, walk);
 }

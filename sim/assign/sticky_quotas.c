@@ -6,8 +6,9 @@ typedef struct Quotas {
     Claims *claims;
     int lower;
     int upper;
-    bool *kept;      /* by partition id */
-    int next_free;   /* no lower id is free */
+    int *gainer;
+    GArray *free; /* partitions, in the order in which they are dealt */
+    guint dealt;
     GQueue short_of; /* members below the lower quota, by id */
     GQueue at_lower; /* members that may take one more, in turn */
     GQueue at_upper; /* members that may be robbed of one, in turn */
@@ -25,8 +26,8 @@ static int compare_by_number(const void *a, const void *b, void *context)
     int left = *(const int *)a;
     int right = *(const int *)b;
     const TopicExtent *topics = draft->input->topics;
-    int by_number =
-        (left - topics[draft->topic_of[left]].first) - (right - topics[draft->topic_of[right]].first);
+    int by_number = (left - topics[draft_topic_of_claim(draft, left)].first) -
+                    (right - topics[draft_topic_of_claim(draft, right)].first);
     return by_number != 0 ? by_number : left - right;
 }
 
@@ -35,8 +36,8 @@ static void keep_first(Quotas *quotas, int member, int quota)
     Draft *draft = quotas->draft;
     if (draft->behaviour->trims_by_partition_number)
         g_array_sort_with_data(draft->lists[member], compare_by_number, draft);
-    for (int place = 0; place < draft_size(draft, member); place++)
-        (place < quota ? quotas->kept : quotas->claims->in_use)[draft_at(draft, member, place)] = true;
+    for (int place = quota; place < draft_size(draft, member); place++)
+        quotas->claims->in_use[draft_at(draft, member, place)] = true;
     g_array_set_size(draft->lists[member], (guint)MIN(quota, draft_size(draft, member)));
 }
 
@@ -60,32 +61,32 @@ static void keep_claims(Quotas *quotas)
                               GINT_TO_POINTER(member));
     }
     g_queue_sort(&quotas->short_of, compare_ranks, draft);
-    if (counts_places)
-        g_queue_sort(&quotas->at_lower, compare_ranks, draft);
-    for (int partition = 0; partition < draft->id_limit; partition++)
-        quotas->claims->in_use[partition] &= !quotas->kept[partition];
+    if (!counts_places)
+        return;
+    g_queue_sort(&quotas->at_lower, compare_ranks, draft);
+    g_queue_clear(&quotas->at_upper);
+    if (upper_places == 0)
+        g_queue_clear(&quotas->at_lower);
 }
 
-static bool has_free(Quotas *quotas)
+static bool has_free(const Quotas *quotas)
 {
-    const Draft *draft = quotas->draft;
-    while (quotas->next_free < draft->id_limit &&
-           (draft->topic_of[quotas->next_free] == NOBODY || quotas->kept[quotas->next_free]))
-        quotas->next_free++;
-    return quotas->next_free < draft->id_limit;
+    return quotas->dealt < quotas->free->len;
 }
 
-static void give(Quotas *quotas, int member, int partition)
+static void deal(Quotas *quotas, int member)
 {
+    const int partition = g_array_index(quotas->free, int, quotas->dealt++);
     draft_give(quotas->draft, member, partition);
-    quotas->claims->holder[partition] = member;
+    if (quotas->claims->in_use[partition])
+        quotas->gainer[partition] = member;
 }
 
 static void deal_to_short_members(Quotas *quotas)
 {
     while (quotas->short_of.length > 0 && has_free(quotas)) {
         int member = GPOINTER_TO_INT(g_queue_pop_head(&quotas->short_of));
-        give(quotas, member, quotas->next_free++);
+        deal(quotas, member);
         g_queue_push_tail(draft_size(quotas->draft, member) < quotas->lower ? &quotas->short_of
                                                                             : &quotas->at_lower,
                           GINT_TO_POINTER(member));
@@ -103,8 +104,8 @@ static bool rob_for_short_members(Quotas *quotas)
             int victim = GPOINTER_TO_INT(g_queue_pop_head(&quotas->at_upper));
             int partition = draft_at(draft, victim, 0);
             draft_take(draft, victim, partition);
-            give(quotas, GPOINTER_TO_INT(link->data), partition);
-            quotas->claims->in_use[partition] = true;
+            draft_give(draft, GPOINTER_TO_INT(link->data), partition);
+            quotas->gainer[partition] = GPOINTER_TO_INT(link->data);
         }
     }
     return true;
@@ -115,20 +116,22 @@ static bool deal_the_surplus(Quotas *quotas)
     while (has_free(quotas)) {
         if (quotas->at_lower.length == 0)
             return false;
-        give(quotas, GPOINTER_TO_INT(g_queue_pop_head(&quotas->at_lower)), quotas->next_free++);
+        deal(quotas, GPOINTER_TO_INT(g_queue_pop_head(&quotas->at_lower)));
     }
     return true;
 }
 
-bool sticky_fill_quotas(Draft *draft, Claims *claims)
+bool sticky_fill_quotas(Draft *draft, Claims *claims, int *gainer)
 {
-    g_autofree bool *kept = g_new0(bool, (size_t)draft->id_limit);
     Quotas quotas = {.draft = draft,
                      .claims = claims,
                      .lower = draft->partition_count / draft->member_count,
                      .upper = (draft->partition_count + draft->member_count - 1) / draft->member_count,
-                     .kept = kept};
+                     .gainer = gainer};
     keep_claims(&quotas);
+    g_autoptr(GArray) all = walk_by_scarcity(draft);
+    g_autoptr(GArray) unheld = walk_unheld(draft, all);
+    quotas.free = unheld;
     deal_to_short_members(&quotas);
     bool complete = rob_for_short_members(&quotas) && deal_the_surplus(&quotas);
     g_queue_clear(&quotas.short_of);

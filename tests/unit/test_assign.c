@@ -19,7 +19,7 @@ static void set_claim(TestGroup *group, int member, PartitionList *claim, int ge
     Subscription *subscription = &group->subscriptions[member];
     partition_list_unref(subscription->owned);
     subscription->owned = subscription->sticky_memory = claim;
-    subscription->generation = NO_GENERATION;
+    subscription->generation = group->behaviour.subscription_carries_generation ? generation : NO_GENERATION;
     subscription->sticky_generation =
         group->behaviour.sticky_claims_carry_generation ? generation : NO_GENERATION;
     subscription->cooperative_generation =
@@ -197,6 +197,8 @@ static void test_random_groups_are_complete_balanced_and_sticky(void)
                 g_ptr_array_unref(run_and_remember(&group, assignor, generation + round));
             g_autoptr(GPtrArray) shares = run_and_remember(&group, assignor, generation + 2);
             check_complete(&group, shares, assignor >= ASSIGNOR_STICKY);
+            if (assignor == ASSIGNOR_STICKY && group.behaviour.assignor.spends_user_data && !equal)
+                continue; /* it forgets some members' claims */
             g_autoptr(GPtrArray) again = run(&group, assignor);
             for (int member = 0; member < group.member_count; member++) {
                 g_autoptr(PartitionList) before = partition_list_as_set(shares->pdata[member]);
