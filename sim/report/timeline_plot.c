@@ -15,6 +15,7 @@ enum {
     GENERATIONS_HEIGHT = 22,
     LEGEND_HEIGHT = 36,
     LAG_HEIGHT = 150,
+    ARRIVALS_HEIGHT = 70,
     AXIS_HEIGHT = 68,
     TALLEST_ROW = 28,
     TALLEST_PANEL = 400,
@@ -317,6 +318,44 @@ static void add_heading(Plot *plot)
     plot->top = HEADING_HEIGHT;
 }
 
+static bool rate_varies(const Scenario *scenario)
+{
+    bool varies = false;
+    for (int topic = 0; topic < scenario->topic_count; topic++)
+        varies |= traffic_varies(&scenario->topics[topic].traffic);
+    return varies;
+}
+
+/* The scenario's rate rather than the records drawn from it, as the mean over each column. */
+static bool add_arrivals(Plot *plot, OutDir *out, GError **error)
+{
+    const Scenario *scenario = plot->scenario;
+    g_autofree char *file = g_strconcat(plot->picture->name, "-arrivals.dat", NULL);
+    g_autoptr(GString) data = g_string_new("# time_s records_per_s\n");
+    double highest = 1;
+    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
+        const Micros from = scenario->duration * column / TIMELINE_COLUMNS;
+        const Micros to = MAX(scenario->duration * (column + 1) / TIMELINE_COLUMNS, from + 1);
+        double rate = 0;
+        for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
+             topic++)
+            rate += (traffic_mass(&topic->traffic, to) - traffic_mass(&topic->traffic, from)) /
+                    micros_to_seconds(to - from);
+        highest = MAX(highest, rate);
+        g_string_append_printf(data, "%.8g %.6g\n", micros_to_seconds(from + to) / 2, rate);
+    }
+    add_text(plot, "Records written a second", plot->left, plot->top + LEGEND_HEIGHT - 13, "font bold");
+    plot->top += LEGEND_HEIGHT;
+    place_panel(plot, ARRIVALS_HEIGHT);
+    g_string_append_printf(
+        plot->commands,
+        "set yrange [0:%.6g]\nunset ytics\nset ytics out nomirror textcolor rgb 'black' format '%%.0f' (0, "
+        "%.0f)\n"
+        "plot '%s' using ($1/unit):2 with filledcurves y=0 linecolor rgb '#bbbbbb' notitle\nunset label\n",
+        1.08 * highest, highest, file);
+    return out_dir_write(out, file, data->str, error);
+}
+
 static void add_lag(Plot *plot, const char *unit_name)
 {
     const int64_t highest = plot->picture->scale.records;
@@ -358,11 +397,13 @@ bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenari
     const Panel consumers = new_panel(&plot, &result->timeline->consumers, false);
     const Panel partitions = new_panel(&plot, &result->timeline->lanes, true);
     plot.height = HEADING_HEIGHT + GENERATIONS_HEIGHT + 3 * LEGEND_HEIGHT + panel_height(consumers.raster) +
-                  panel_height(partitions.raster) + LAG_HEIGHT + AXIS_HEIGHT;
+                  panel_height(partitions.raster) + LAG_HEIGHT + AXIS_HEIGHT +
+                  (rate_varies(scenario) ? LEGEND_HEIGHT + ARRIVALS_HEIGHT : 0);
     add_heading(&plot);
     add_generations(&plot);
-    const bool written =
-        add_panel(&plot, out, &consumers, error) && add_panel(&plot, out, &partitions, error);
+    const bool written = add_panel(&plot, out, &consumers, error) &&
+                         add_panel(&plot, out, &partitions, error) &&
+                         (!rate_varies(scenario) || add_arrivals(&plot, out, error));
     add_lag(&plot, unit == HOUR ? "hours" : unit == MINUTE ? "minutes" : "seconds");
     clear_panel(&consumers);
     clear_panel(&partitions);
