@@ -1,5 +1,5 @@
 /* From facts to a scenario, with an assumption for each gap. */
-#include "import/internal.h"
+#include "import/setting.h"
 
 #include <math.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static void assume_the_rest(Import *import)
 {
     assume_count(import);
     assume_load(import);
-    fact_assume(import, "client", cJSON_CreateString(release_name(release_default_client()).text));
+    fact_assume(import, "client", cJSON_CreateString(release_name(client_newest(import)).text));
     const Text startup = units_exact(ASSUMED_STARTUP_S * SECOND);
     if (fact_find(import, "events/deploy/strategy") != NULL)
         fact_assume(import, "events/deploy/startup", cJSON_CreateString(startup.text));

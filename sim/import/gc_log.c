@@ -137,13 +137,18 @@ static bool read_unified(Scan *scan, const char *line)
  * lines, and hold other brackets with times of their own. */
 static void read_jdk_8(Scan *scan, const char *line, bool is_stamped)
 {
+    const char *first = strchr(line, '[');
     for (const char *c = line; *c != '\0'; c++) {
         const bool opens = *c == '[' && (strncmp(c, "[GC", 3) == 0 || strncmp(c, "[Full GC", 8) == 0) &&
                            strncmp(c, "[GC concurrent", 14) != 0 && strncmp(c, "[GC Worker", 10) != 0;
         double seconds = 0;
         /* A stamped line begins afresh, in case the last collection was cut short. */
-        if (opens && (scan->depth == 0 ||
-                      (is_stamped && c == strchr(line, '[') && strncmp(c, "[GC ref-proc", 12) != 0))) {
+        if (opens &&
+            (scan->depth == 0 || (is_stamped && c == first && strncmp(c, "[GC ref-proc", 12) != 0))) {
+            /* After a concurrent phase's words, its own stamp stands in the middle of the line. */
+            if (is_stamped && c - line > 2 && c != first && strncmp(c - 2, ": ", 2) == 0 &&
+                read_number_before(line, c - 2, &seconds) && scan->stamp < LIMIT_DURATION)
+                advance(scan, to_micros(seconds * SECOND));
             scan->depth = 1;
             scan->began = scan->now;
         } else if (scan->depth > 0 && *c == '[') {

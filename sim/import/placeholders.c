@@ -1,5 +1,5 @@
 /* ${NAME} and ${NAME:default}, nested in either part. Our own environment is never read. */
-#include "import/pool.h"
+#include "import/lookup.h"
 #include "import/secrets.h"
 #include "import/text.h"
 
@@ -9,7 +9,7 @@ enum { LIMIT_PLACEHOLDER_DEPTH = 50, LONGEST_NAME_SHOWN = 100 };
 
 typedef struct Expansion {
     Import *import;
-    Pool *pool;
+    Lookup *lookup;
     const Origin *origin;
     Resolved *resolved;
     bool is_unknown;
@@ -63,7 +63,7 @@ static bool fill(Expansion *expansion, const char *inside, GString *out, int dep
         g_string_append(out, "{pod}");
         return true;
     }
-    Entry *entry = pool_find(expansion->pool, name->str);
+    Entry *entry = lookup_find(expansion->lookup, name->str);
     const bool stands_for_pod = entry != NULL && g_strcmp0(entry->value, "{pod}") == 0;
     expansion->resolved->is_secret |= key_is_secret(name->str) && !stands_for_pod;
     if (entry != NULL)
@@ -84,7 +84,7 @@ static bool expand(Expansion *expansion, const char *text, GString *out, int dep
         return refuse_in(expansion->error, expansion->origin,
                          "its placeholders form a circle, or nest past the limit of %d",
                          LIMIT_PLACEHOLDER_DEPTH);
-    if (--expansion->pool->steps_left < 0)
+    if (--expansion->lookup->steps_left < 0)
         return refuse_in(expansion->error, expansion->origin,
                          "filling its placeholders is past the limit of "
                          "%d steps",
@@ -108,10 +108,10 @@ static bool expand(Expansion *expansion, const char *text, GString *out, int dep
                      LIMIT_VALUE_LENGTH);
 }
 
-bool pool_resolve(Import *import, Pool *pool, const Entry *entry, Resolved *resolved, GError **error)
+bool lookup_resolve(Import *import, Lookup *lookup, const Entry *entry, Resolved *resolved, GError **error)
 {
     *resolved = (Resolved){0};
-    Expansion expansion = {import, pool, &entry->origin, resolved, false, error};
+    Expansion expansion = {import, lookup, &entry->origin, resolved, false, error};
     g_autoptr(GString) text = g_string_new("");
     if (entry->value == NULL)
         give_up(&expansion, entry->key);

@@ -1,7 +1,7 @@
 /* Properties that go straight to the client. */
 #include "import/setting.h"
 
-bool plain_bind(Import *import, Pool *pool, const GPtrArray *sheet, GError **error)
+bool plain_bind(Import *import, Lookup *lookup, const GPtrArray *sheet, GError **error)
 {
     g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < sheet->len; i++) {
@@ -18,7 +18,8 @@ bool plain_bind(Import *import, Pool *pool, const GPtrArray *sheet, GError **err
         Resolved value = {.text = entry->value};
         if (g_hash_table_lookup(last, entry->key) != entry || !client_knows(import, entry->key))
             continue;
-        if (client_setting(import, entry->key) != NULL && !pool_resolve(import, pool, entry, &value, error))
+        if (client_setting(import, entry->key) != NULL &&
+            !lookup_resolve(import, lookup, entry, &value, error))
             return false;
         setting_take(import, entry->key, &value, entry->origin, TRUST_CONFIGURED);
     }

@@ -156,6 +156,8 @@ static Form settle_form(const Import *import, const InputFile *file)
          !text_matches("(?m)^[ \t]*+[a-z]++\\.", file->text)))
         return FORM_ENVIRONMENT;
     const char *client = import->options->client;
+    if (client == NULL && text_matches("org\\.apache\\.kafka\\.|sasl\\.jaas\\.config", file->text))
+        return FORM_JAVA_PROPERTIES;
     const bool is_librdkafka = client != NULL
                                    ? g_str_has_prefix(client, "librdkafka")
                                    : text_matches("(rdkafka|kcat|kafkacat)[^/]*$", file->own_name) ||

@@ -2,19 +2,31 @@
 
 #include "import/secrets.h"
 #include "import/text.h"
+#include "import/value.h"
 
-#include <math.h>
 #include <string.h>
+
+Release client_newest(const Import *import)
+{
+    Release release = release_default_client();
+    if (import->is_librdkafka)
+        release_parse("librdkafka", &release, NULL);
+    return release;
+}
+
+SettingSide client_side(const Import *import)
+{
+    return import->is_librdkafka ? SIDE_RDKAFKA : SIDE_CLIENT;
+}
 
 const Setting *client_setting(const Import *import, const char *name)
 {
-    (void)import;
-    return setting_find(SIDE_CLIENT, name);
+    return setting_find(client_side(import), name);
 }
 
 bool client_knows(const Import *import, const char *name)
 {
-    return client_setting(import, name) != NULL || setting_find_unmodelled(SIDE_CLIENT, name) != NULL;
+    return setting_is_known(client_side(import), name);
 }
 
 bool note_if_unknown(Import *import, const char *key, const Resolved *value, Origin origin)
@@ -43,74 +55,14 @@ static void assume_setting(Import *import, const char *name)
         fact_assume(import, name, cJSON_CreateNull());
 }
 
-static bool is_valid(const Setting *setting, const char *text)
-{
-    ClientSettings scratch = {0};
-    return setting_parse(setting, text, release_newest_known(), &scratch, NULL);
-}
-
-/* Takes "[class a.B, class c.D]" as a log prints it, too. */
-static char *short_class_names(const char *text)
-{
-    g_autofree char *bare = g_strdelimit(g_strdup(text), "[]", ' ');
-    g_auto(GStrv) names = g_strsplit(bare, ",", -1);
-    GString *list = g_string_new("");
-    for (char **name = names; *name != NULL; name++) {
-        const char *dot = strrchr(g_strstrip(*name), '.');
-        const bool is_kafkas = strstr(*name, "org.apache.kafka.clients.consumer.") != NULL;
-        g_string_append_printf(list, "%s%s", name > names ? "," : "", is_kafkas ? dot + 1 : *name);
-    }
-    return g_string_free(list, FALSE);
-}
-
-/* NULL unless the client takes the text. What it gives is a number, or one of our own words. */
-static cJSON *parse_strictly(const Setting *setting, const char *text)
-{
-    int64_t number = 0;
-    g_autofree char *word =
-        setting->type == SETTING_ASSIGNORS ? short_class_names(text) : g_ascii_strdown(text, -1);
-    if (!is_valid(setting, word))
-        return NULL;
-    if (setting->type == SETTING_BOOLEAN)
-        return cJSON_CreateBool(word[0] == 't');
-    if (setting->type == SETTING_MILLIS || setting->type == SETTING_INTEGER)
-        return text_to_integer(text, INT32_MIN, INT32_MAX, &number) ? cJSON_CreateNumber((double)number)
-                                                                    : NULL;
-    const bool minds_case = strcmp(setting->name, "auto.offset.reset") == 0;
-    return !minds_case || strcmp(word, text) == 0 ? cJSON_CreateString(word) : NULL;
-}
-
-/* What the user meant by "10s", "'500'" or "EARLIEST". */
-static cJSON *parse_kindly(const Setting *setting, const char *text)
-{
-    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(text), "\"';", ' '));
-    g_autofree char *lower = g_ascii_strdown(bare, -1);
-    double length_us = 0;
-    if (setting->type == SETTING_MILLIS && is_valid(setting, lower) &&
-        units_parse_duration(lower, &length_us))
-        return cJSON_CreateNumber(round(length_us / MILLISECOND));
-    return parse_strictly(setting, setting->type == SETTING_ASSIGNORS ? bare : lower);
-}
-
-static char *describe_valid(const Setting *setting)
-{
-    if (setting->type == SETTING_CHOICE)
-        return g_strjoinv(" or ", (char **)setting->choices + (setting->choices[0][0] == '\0'));
-    if (setting->type == SETTING_BOOLEAN || setting->type == SETTING_ASSIGNORS)
-        return g_strdup(setting->type == SETTING_BOOLEAN ? "true or false" : "a list of assignors");
-    return g_strdup_printf("a whole number%s from %" G_GINT64_FORMAT " to %d, in digits alone",
-                           setting->type == SETTING_MILLIS ? " of milliseconds" : "", (gint64)setting->least,
-                           INT32_MAX);
-}
-
 static void refuse_value(Import *import, const Setting *setting, const char *text, bool has_comment,
                          Origin origin, Trust trust)
 {
-    cJSON *meant = parse_kindly(setting, text);
-    g_autofree char *printed = meant != NULL ? cJSON_PrintUnformatted(meant) : NULL;
-    g_autofree char *valid = describe_valid(setting);
+    cJSON *meant = value_meant(import, setting, text);
+    g_autofree char *printed = value_text(meant);
+    g_autofree char *valid = value_rule(import, setting);
     ImportNote note = REFUSAL(has_comment ? "trailing-comment" : "bad-value", origin, setting->name);
-    note.value = cJSON_IsString(meant) ? meant->valuestring : printed;
+    note.value = printed;
     if (has_comment)
         note_add(import, note,
                  "the client refuses to start: it takes the comment after %s as part of the value; give the "
@@ -133,7 +85,7 @@ static void take_name(Import *import, const char *name, const char *text, bool h
         note_add(import, WARNING("trailing-comment", origin, name),
                  "the client takes the comment after %s as part of the value; give it a line of its own",
                  name);
-    if (text[0] == '\0' && strcmp(name, "group.instance.id") == 0) {
+    if (text[0] == '\0' && strcmp(name, "group.instance.id") == 0 && !import->is_librdkafka) {
         note_add(import, REFUSAL("bad-value", origin, name),
                  "the client refuses to start: %s is empty; for a dynamic member leave it out", name);
     } else if (secrets_allow_name(import, text)) {
@@ -157,6 +109,19 @@ static const char *unmodelled_value(const Setting *setting, const char *text)
                                                                                      : NULL;
 }
 
+/* librdkafka reads a number as far as it goes, so a comment does no harm and "10s" is 10. */
+static bool read_leading_number(Import *import, const Setting *setting, char *text, Origin origin)
+{
+    const size_t digits = strspn(text, "+-" G_CSET_DIGITS);
+    if ((setting->type != SETTING_MILLIS && setting->type != SETTING_INTEGER) || digits == 0)
+        return false;
+    if (text[digits] != '\0')
+        note_add(import, WARNING("cut-number", origin, setting->name),
+                 "librdkafka reads only the digits with which %s begins, and no unit", setting->name);
+    text[digits] = '\0';
+    return true;
+}
+
 static void take_modelled(Import *import, const Setting *setting, const char *written, Origin origin,
                           Trust trust)
 {
@@ -170,7 +135,9 @@ static void take_modelled(Import *import, const Setting *setting, const char *wr
         take_name(import, setting->name, text, comment != NULL, origin, trust);
         return;
     }
-    cJSON *value = comment == NULL ? parse_strictly(setting, text) : NULL;
+    if (import->is_librdkafka && read_leading_number(import, setting, text, origin))
+        comment = NULL;
+    cJSON *value = comment == NULL ? value_accepted(import, setting, text) : NULL;
     const char *unmodelled = value == NULL && comment == NULL ? unmodelled_value(setting, text) : NULL;
     if (value != NULL && setting->type == SETTING_ASSIGNORS && text_matches("(^|,)\\s*[A-Z]", text))
         note_add(
@@ -193,7 +160,7 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
     const Setting *setting = client_setting(import, name);
     import->found_consumer = true;
     if (setting == NULL) {
-        const UnmodelledSetting *row = setting_find_unmodelled(SIDE_CLIENT, name);
+        const UnmodelledSetting *row = setting_find_unmodelled(client_side(import), name);
         const bool changes_nothing =
             value->text != NULL &&
             (value->text[0] == '\0' || g_ascii_strcasecmp(value->text, "read_uncommitted") == 0);

@@ -1,8 +1,12 @@
 /* The allow-list: the one way in which a Kafka setting gets from a file into the scenario. */
 #pragma once
 
-#include "import/pool.h"
+#include "import/lookup.h"
 #include "kafka/settings.h"
+
+/* Of the imported client's family. */
+Release client_newest(const Import *import);
+SettingSide client_side(const Import *import);
 
 /* The modelled setting of the imported client that has this name, or NULL. */
 const Setting *client_setting(const Import *import, const char *name);
@@ -17,7 +21,7 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
 bool note_if_unknown(Import *import, const char *key, const Resolved *value, Origin origin);
 
 /* The settings of a file that goes straight to the client. */
-bool plain_bind(Import *import, Pool *pool, const GPtrArray *sheet, GError **error);
+bool plain_bind(Import *import, Lookup *lookup, const GPtrArray *sheet, GError **error);
 
 /* Reports a key that looks like a setting but reaches no client. `own` is the part after the prefix under
  * which a setting would be expected, or NULL for a key that stands elsewhere. */

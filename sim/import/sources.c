@@ -95,11 +95,11 @@ static bool read_flags(Import *import, Sources *sources, GError **error)
 }
 
 /* A new setting belongs in the highest file that has some, and in the environment only if no file has. */
-static void find_home(Import *import, const Sources *sources, const Pool *pool)
+static void find_home(Import *import, const Sources *sources, const Lookup *lookup)
 {
     const Origin *home = NULL;
-    for (guint i = 0; i < pool->entries->len; i++) {
-        const Entry *entry = pool->entries->pdata[i];
+    for (guint i = 0; i < lookup->entries->len; i++) {
+        const Entry *entry = lookup->entries->pdata[i];
         const bool is_in_file =
             entry->origin.form == FORM_SPRING_YAML || entry->origin.form == FORM_SPRING_PROPERTIES;
         if (g_str_has_prefix(entry->canonical, "spring.config.import"))
@@ -120,23 +120,23 @@ static void find_home(Import *import, const Sources *sources, const Pool *pool)
 bool sources_read(Import *import, GError **error)
 {
     g_auto(Sources) sources = {yaml_store_new(), g_ptr_array_new(), sheets_new(), sheets_new(), sheet_new()};
-    g_autoptr(Pool) pool = pool_new();
+    g_autoptr(Lookup) lookup = lookup_new();
     guint next = 0;
     if (!read_files(import, &sources, &next, error) || !manifests_read(import, &sources, error) ||
         !read_files(import, &sources, &next, error) || !read_flags(import, &sources, error) ||
-        !spring_select(import, sources.spring, sources.environment, pool, error))
+        !spring_select(import, sources.spring, sources.environment, lookup, error))
         return false;
-    find_home(import, &sources, pool);
+    find_home(import, &sources, lookup);
     if (import->is_spring && import->is_librdkafka)
         return refuse(error,
                       "the files are those of two clients, Spring's and librdkafka; import each alone");
     for (guint i = 0; i < sources.plain->len; i++) {
         /* A plain file's placeholders may refer to its own keys too. */
-        g_autoptr(Pool) own = pool_new();
-        pool_put(own, sources.plain->pdata[i]);
-        pool_put(own, pool->entries);
+        g_autoptr(Lookup) own = lookup_new();
+        lookup_put(own, sources.plain->pdata[i]);
+        lookup_put(own, lookup->entries);
         if (!plain_bind(import, own, sources.plain->pdata[i], error))
             return false;
     }
-    return spring_bind(import, pool, error);
+    return spring_bind(import, lookup, error);
 }

@@ -1,22 +1,22 @@
 /* Spring Boot: which documents count, and what Spring for Apache Kafka makes of them. */
 #pragma once
 
-#include "import/pool.h"
+#include "import/lookup.h"
 
-/* Puts the documents that the active profiles select into the pool, lowest first, and then the environment.
+/* Puts the documents that the active profiles select into the lookup, lowest first, and then the environment.
  */
-bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *environment, Pool *pool,
+bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *environment, Lookup *lookup,
                    GError **error);
 
 /* "prod & !eu", "a | b" or "(a & b) | c". */
 bool profile_expression_holds(const char *expression, GHashTable *active);
 
 /* The consumer's settings. Every key that is not bound and looks like a setting gets a note. */
-bool spring_bind(Import *import, Pool *pool, GError **error);
+bool spring_bind(Import *import, Lookup *lookup, GError **error);
 
 /* The listener container. Its commits depend on the consumer's settings. */
-bool spring_bind_threads(Import *import, Pool *pool, GError **error);
-bool spring_bind_commits(Import *import, Pool *pool, GError **error);
+bool spring_bind_threads(Import *import, Lookup *lookup, GError **error);
+bool spring_bind_commits(Import *import, Lookup *lookup, GError **error);
 
 /* "max-poll-records" for max.poll.records; NULL if only `properties` can hold the setting. */
 const char *spring_typed_key(const char *setting);

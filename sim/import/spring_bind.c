@@ -65,11 +65,11 @@ static char *key_under(const Entry *entry, const char *prefix)
     return g_string_free(g_string_erase(key, 0, rest - key->str), FALSE);
 }
 
-static GHashTable *read_map(const Import *import, const Pool *pool, const char *prefix)
+static GHashTable *read_map(const Import *import, const Lookup *lookup, const char *prefix)
 {
     GHashTable *map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < pool->entries->len; i++) {
-        Entry *entry = pool->entries->pdata[i];
+    for (guint i = 0; i < lookup->entries->len; i++) {
+        Entry *entry = lookup->entries->pdata[i];
         g_autofree char *name = key_under(entry, prefix);
         if (name == NULL || !client_knows(import, name))
             continue;
@@ -81,7 +81,7 @@ static GHashTable *read_map(const Import *import, const Pool *pool, const char *
 
 typedef struct Binder {
     Import *import;
-    Pool *pool;
+    Lookup *lookup;
     GHashTable *common;
     GHashTable *consumer;
     GError **error;
@@ -90,11 +90,11 @@ typedef struct Binder {
 /* Leaves `*entry` NULL for a key that is absent or empty, which Spring takes as unset. */
 static bool read_typed(const Binder *binder, const char *key, SpringType type, Entry **entry, Resolved *value)
 {
-    *entry = pool_find(binder->pool, key);
+    *entry = lookup_find(binder->lookup, key);
     if (*entry == NULL)
         return true;
     (*entry)->is_referred_to = true;
-    if (!pool_resolve(binder->import, binder->pool, *entry, value, binder->error))
+    if (!lookup_resolve(binder->import, binder->lookup, *entry, value, binder->error))
         return false;
     if (value->text != NULL && value->text[0] == '\0')
         *entry = NULL;
@@ -133,7 +133,7 @@ static bool bind_setting(const Binder *binder, const char *name)
         !read_typed(binder, "spring.kafka.client-id", SPRING_TEXT, &entry, &value))
         return false;
     const char *typed_text = value.text;
-    if (raw != NULL && !pool_resolve(binder->import, binder->pool, raw, &value, binder->error))
+    if (raw != NULL && !lookup_resolve(binder->import, binder->lookup, raw, &value, binder->error))
         return false;
     if (raw != NULL && entry != NULL && g_strcmp0(typed_text, value.text) != 0) {
         g_autofree char *place = origin_place(&raw->origin);
@@ -145,18 +145,19 @@ static bool bind_setting(const Binder *binder, const char *name)
     return true;
 }
 
-static void report_unmodelled(Import *import, const Pool *pool, const Entry *entry)
+static void report_unmodelled(Import *import, const Lookup *lookup, const Entry *entry)
 {
     g_autofree char *consumer = key_under(entry, CONSUMER_MAP);
     g_autofree char *common = key_under(entry, COMMON_MAP);
-    const char *name = entry == pool_find(pool, "spring.kafka.consumer.isolation-level") ? "isolation.level"
-                       : consumer != NULL                                                ? consumer
-                                                                                         : common;
+    const char *name = entry == lookup_find(lookup, "spring.kafka.consumer.isolation-level")
+                           ? "isolation.level"
+                       : consumer != NULL ? consumer
+                                          : common;
     if (name != NULL && client_knows(import, name) && client_setting(import, name) == NULL)
         setting_take(import, name, &(Resolved){.text = entry->value}, entry->origin, TRUST_CONFIGURED);
 }
 
-static bool is_typed(const Pool *pool, const Entry *entry)
+static bool is_typed(const Lookup *lookup, const Entry *entry)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(TYPED_KEYS); i++) {
         g_autofree char *key = g_strconcat("spring.kafka.consumer.", TYPED_KEYS[i].key, NULL);
@@ -165,22 +166,22 @@ static bool is_typed(const Pool *pool, const Entry *entry)
             (entry_is_variable(entry) && strcmp(entry->canonical, g_strdelimit(key, "-", '.')) == 0))
             return true;
     }
-    return entry == pool_find(pool, "spring.kafka.consumer.isolation-level");
+    return entry == lookup_find(lookup, "spring.kafka.consumer.isolation-level");
 }
 
-static void report_the_rest(Import *import, const Pool *pool)
+static void report_the_rest(Import *import, const Lookup *lookup)
 {
     static const char *const PREFIXES[] = {
         CONSUMER_MAP, COMMON_MAP, "spring.kafka.consumer.", "spring.kafka.listener.", "spring.kafka.", NULL};
     g_autoptr(GRegex) other_keys = g_regex_new(OTHER_KEYS, G_REGEX_RAW, 0, NULL);
     bool has_streams = false;
-    for (guint i = 0; i < pool->entries->len; i++) {
-        const Entry *entry = pool->entries->pdata[i];
+    for (guint i = 0; i < lookup->entries->len; i++) {
+        const Entry *entry = lookup->entries->pdata[i];
         g_autofree char *own = NULL;
         for (const char *const *prefix = PREFIXES; *prefix != NULL && own == NULL; prefix++)
             own = key_under(entry, *prefix);
-        if (pool_find(pool, entry->key) != entry ||
-            g_hash_table_lookup(pool->by_canonical, entry->canonical) != entry)
+        if (lookup_find(lookup, entry->key) != entry ||
+            g_hash_table_lookup(lookup->by_canonical, entry->canonical) != entry)
             continue;
         const bool is_streams = g_str_has_prefix(entry->canonical, "spring.kafka.streams.");
         if (is_streams && !has_streams)
@@ -188,26 +189,26 @@ static void report_the_rest(Import *import, const Pool *pool)
                      "spring.kafka.streams: rebalsim does not model Kafka Streams");
         has_streams |= is_streams;
         if (own != NULL)
-            report_unmodelled(import, pool, entry);
+            report_unmodelled(import, lookup, entry);
         if (!is_streams && !entry->is_referred_to &&
             (own == NULL ||
-             (!g_regex_match(other_keys, entry->canonical, 0, NULL) && !is_typed(pool, entry))))
+             (!g_regex_match(other_keys, entry->canonical, 0, NULL) && !is_typed(lookup, entry))))
             stray_report(import, entry, own);
     }
 }
 
-bool spring_bind(Import *import, Pool *pool, GError **error)
+bool spring_bind(Import *import, Lookup *lookup, GError **error)
 {
-    g_autoptr(GHashTable) common = read_map(import, pool, COMMON_MAP);
-    g_autoptr(GHashTable) consumer = read_map(import, pool, CONSUMER_MAP);
-    const Binder binder = {import, pool, common, consumer, error};
-    if (import->is_spring && !spring_bind_threads(import, pool, error))
+    g_autoptr(GHashTable) common = read_map(import, lookup, COMMON_MAP);
+    g_autoptr(GHashTable) consumer = read_map(import, lookup, CONSUMER_MAP);
+    const Binder binder = {import, lookup, common, consumer, error};
+    if (import->is_spring && !spring_bind_threads(import, lookup, error))
         return false;
     for (const Setting *setting = settings_table(SIDE_CLIENT); setting->name != NULL; setting++)
         if (!bind_setting(&binder, setting->name))
             return false;
-    if (import->is_spring && !spring_bind_commits(import, pool, error))
+    if (import->is_spring && !spring_bind_commits(import, lookup, error))
         return false;
-    report_the_rest(import, pool);
+    report_the_rest(import, lookup);
     return true;
 }

@@ -11,11 +11,11 @@ typedef struct ListenerKey {
     char word[32]; /* relaxed, as Spring reads an enum */
 } ListenerKey;
 
-static bool read_key(Import *import, Pool *pool, const char *name, ListenerKey *key, GError **error)
+static bool read_key(Import *import, Lookup *lookup, const char *name, ListenerKey *key, GError **error)
 {
     g_autofree char *full = g_strconcat("spring.kafka.listener.", name, NULL);
-    *key = (ListenerKey){.entry = pool_find(pool, full)};
-    if (key->entry != NULL && !pool_resolve(import, pool, key->entry, &key->value, error))
+    *key = (ListenerKey){.entry = lookup_find(lookup, full)};
+    if (key->entry != NULL && !lookup_resolve(import, lookup, key->entry, &key->value, error))
         return false;
     if (key->value.text == NULL)
         return true;
@@ -31,11 +31,11 @@ static const char *comment_hint(const ListenerKey *key)
     return strchr(key->value.text, '#') != NULL ? "; the comment after it counts as part of the value" : "";
 }
 
-bool spring_bind_threads(Import *import, Pool *pool, GError **error)
+bool spring_bind_threads(Import *import, Lookup *lookup, GError **error)
 {
     ListenerKey key;
     int64_t threads = 1;
-    if (!read_key(import, pool, "concurrency", &key, error))
+    if (!read_key(import, lookup, "concurrency", &key, error))
         return false;
     if (key.entry == NULL)
         return true;
@@ -84,7 +84,7 @@ static const struct AckMode *find_ack_mode(Import *import, const ListenerKey *ke
     return NULL;
 }
 
-static bool report_unmodelled(Import *import, Pool *pool, GError **error)
+static bool report_unmodelled(Import *import, Lookup *lookup, GError **error)
 {
     static const struct {
         const char *name;
@@ -98,7 +98,7 @@ static bool report_unmodelled(Import *import, Pool *pool, GError **error)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
         ListenerKey key;
-        if (!read_key(import, pool, KEYS[i].name, &key, error))
+        if (!read_key(import, lookup, KEYS[i].name, &key, error))
             return false;
         g_autofree char *value = key.value.text != NULL ? spring_convert(KEYS[i].type, key.value.text) : NULL;
         if (key.entry != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
@@ -109,11 +109,11 @@ static bool report_unmodelled(Import *import, Pool *pool, GError **error)
 }
 
 /* The container switches auto commit off unless it is set, and then commits for the listener. */
-bool spring_bind_commits(Import *import, Pool *pool, GError **error)
+bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
 {
     ListenerKey ack;
     ListenerKey type;
-    if (!read_key(import, pool, "ack-mode", &ack, error) || !read_key(import, pool, "type", &type, error))
+    if (!read_key(import, lookup, "ack-mode", &ack, error) || !read_key(import, lookup, "type", &type, error))
         return false;
     const struct AckMode *mode = find_ack_mode(import, &ack);
     const Fact *auto_commit = fact_find(import, "enable.auto.commit");
@@ -142,5 +142,5 @@ bool spring_bind_commits(Import *import, Pool *pool, GError **error)
                    ack.entry != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
     else if (!is_auto)
         fact_assume(import, "commit", cJSON_CreateString("sync"));
-    return report_unmodelled(import, pool, error);
+    return report_unmodelled(import, lookup, error);
 }

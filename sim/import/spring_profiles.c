@@ -20,7 +20,7 @@ typedef struct Part {
 typedef struct Selection {
     Import *import;
     GArray *parts;
-    Pool *early; /* what is known before any profile is */
+    Lookup *early; /* what is known before any profile is */
     GPtrArray *active;
     GHashTable *is_active;
     GError **error;
@@ -92,13 +92,13 @@ static Part describe_part(Import *import, const GPtrArray *sheet)
 /* Written with commas, or as a list. */
 static bool read_list(const Selection *selection, const char *name, GPtrArray *list)
 {
-    const Entry *whole = pool_find(selection->early, name);
+    const Entry *whole = lookup_find(selection->early, name);
     g_autofree char *first = g_strconcat(name, "[0]", NULL);
-    const Entry *item = pool_find(selection->early, first);
+    const Entry *item = lookup_find(selection->early, first);
     const Entry *entry = item != NULL && (whole == NULL || item->rank > whole->rank) ? item : whole;
     for (int i = 1; entry != NULL; i++) {
         Resolved value;
-        if (!pool_resolve(selection->import, selection->early, entry, &value, selection->error))
+        if (!lookup_resolve(selection->import, selection->early, entry, &value, selection->error))
             return false;
         if (value.text != NULL)
             add_words(selection->import, list, value.text);
@@ -108,7 +108,7 @@ static bool read_list(const Selection *selection, const char *name, GPtrArray *l
                 WARNING("unresolved-placeholder", origin_without_key(&entry->origin), NULL),
                 "the profiles depend on a placeholder whose value no file gives; choose them with --profile");
         g_autofree char *next = g_strdup_printf("%s[%d]", name, i);
-        entry = entry != whole ? pool_find(selection->early, next) : NULL;
+        entry = entry != whole ? lookup_find(selection->early, next) : NULL;
     }
     return true;
 }
@@ -197,7 +197,7 @@ static void report_unknown_profiles(const Selection *selection)
         g_autofree char *group = g_strconcat("spring.profiles.group.", asked->pdata[i], NULL);
         g_autofree char *item = g_strconcat(group, "[0]", NULL);
         bool is_known =
-            pool_find(selection->early, group) != NULL || pool_find(selection->early, item) != NULL;
+            lookup_find(selection->early, group) != NULL || lookup_find(selection->early, item) != NULL;
         for (guint j = 0; j < selection->parts->len && !is_known; j++) {
             const Part *part = &g_array_index(selection->parts, Part, j);
             is_known = g_strcmp0(part->profile, asked->pdata[i]) == 0;
@@ -235,7 +235,7 @@ static int compare_parts(const void *a, const void *b)
     return ((const Part *)a)->order - ((const Part *)b)->order;
 }
 
-static void put_selected(const Selection *selection, Pool *pool)
+static void put_selected(const Selection *selection, Lookup *lookup)
 {
     for (guint i = 0; i < selection->parts->len; i++) {
         Part *part = &g_array_index(selection->parts, Part, i);
@@ -248,13 +248,13 @@ static void put_selected(const Selection *selection, Pool *pool)
     for (guint i = 0; i < selection->parts->len; i++) {
         const Part *part = &g_array_index(selection->parts, Part, i);
         if (is_selected(selection, part))
-            pool_put(pool, part->sheet);
+            lookup_put(lookup, part->sheet);
         else
             report_left_out(selection->import, part);
     }
 }
 
-bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *environment, Pool *pool,
+bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *environment, Lookup *lookup,
                    GError **error)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
@@ -265,20 +265,20 @@ bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *env
         g_array_append_val(parts, part);
     }
     g_array_sort(parts, compare_parts);
-    g_autoptr(Pool) early = pool_new();
+    g_autoptr(Lookup) early = lookup_new();
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = &g_array_index(parts, Part, i);
         if (part->profile == NULL && part->conditions->len == 0)
-            pool_put(early, part->sheet);
+            lookup_put(early, part->sheet);
     }
-    pool_put(early, environment);
+    lookup_put(early, environment);
     g_autoptr(GPtrArray) active = g_ptr_array_new();
     g_autoptr(GHashTable) is_active = g_hash_table_new(g_str_hash, g_str_equal);
     const Selection selection = {import, parts, early, active, is_active, error};
     if (!choose_profiles(&selection))
         return false;
     report_unknown_profiles(&selection);
-    put_selected(&selection, pool);
-    pool_put(pool, environment);
+    put_selected(&selection, lookup);
+    lookup_put(lookup, environment);
     return true;
 }

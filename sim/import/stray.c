@@ -1,7 +1,6 @@
 /* Keys that look like settings, but reach no client. */
 #include "import/secrets.h"
-#include "import/setting.h"
-#include "import/text.h"
+#include "import/value.h"
 
 #include <string.h>
 
@@ -31,11 +30,11 @@ static bool is_slip_of(const char *typed, const char *name)
 }
 
 /* The setting with which the key ends, with or without its unit, or that it mistypes. */
-static const Setting *setting_meant(const char *key, bool allows_slips)
+static const Setting *setting_meant(SettingSide side, const char *key, bool allows_slips)
 {
     g_autofree char *typed = squash(key);
     const Setting *slip = NULL;
-    for (const Setting *setting = settings_table(SIDE_CLIENT); setting->name != NULL; setting++) {
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
         g_autofree char *name = squash(setting->name);
         if (g_str_has_suffix(typed, name))
             return setting;
@@ -63,29 +62,20 @@ static const Setting *setting_meant_elsewhere(const Entry *entry)
     if (!mentions(entry->canonical, (const char *const[]){"kafka", "consumer", "incoming", NULL}) ||
         mentions(entry->canonical, (const char *const[]){"producer", "admin", "outgoing", NULL}))
         return NULL;
-    const Setting *setting = setting_meant(entry->key, false);
+    const Setting *setting = setting_meant(SIDE_CLIENT, entry->key, false);
     return setting == NULL || strcmp(setting->name, "group.id") == 0 ||
                    strcmp(setting->name, "client.id") == 0
                ? NULL
                : setting;
 }
 
-static const char *value_meant(Import *import, const Setting *setting, const char *text)
-{
-    ClientSettings values = {0};
-    if (text == NULL || setting->type == SETTING_TEXT ||
-        strnlen(text, LIMIT_KEY_LENGTH) == LIMIT_KEY_LENGTH ||
-        !setting_parse(setting, text, release_newest_known(), &values, NULL))
-        return NULL;
-    g_autofree char *formatted = setting_format(setting, &values);
-    return import_keep(import, formatted);
-}
-
 static void report_meant(Import *import, const Entry *entry, Origin origin, const Setting *meant,
                          bool is_plain)
 {
     ImportNote note = WARNING("ignored-key", origin, meant->name);
-    note.value = value_meant(import, meant, entry->value);
+    g_autoptr(cJSON) value = entry->value != NULL ? value_meant(import, meant, entry->value) : NULL;
+    g_autofree char *text = value_text(value);
+    note.value = text;
     const char *key = origin.key != NULL ? origin.key : "the key";
     if (is_plain)
         note_add(import, note, "%s is ignored: the client's name for it is %s", key, meant->name);
@@ -99,12 +89,30 @@ static void report_meant(Import *import, const Entry *entry, Origin origin, cons
                  meant->name, note.value != NULL ? note.value : "VALUE");
 }
 
+static bool report_other_family(Import *import, const Entry *entry, const char *own)
+{
+    const Setting *theirs = setting_find(import->is_librdkafka ? SIDE_CLIENT : SIDE_RDKAFKA, own);
+    if (theirs == NULL)
+        return false;
+    const char *ours = setting_counterpart(client_side(import), own);
+    note_add(import, WARNING("other-client-key", entry->origin, theirs->name), "%s is ignored: it is %s%s%s",
+             theirs->name,
+             import->is_librdkafka
+                 ? "the Java client's setting, and librdkafka refuses to start if it is given it"
+                 : "librdkafka's setting, not the Java client's",
+             ours != NULL ? "; the nearest here is " : "", ours != NULL ? ours : "");
+    return true;
+}
+
 void stray_report(Import *import, const Entry *entry, const char *own)
 {
+    if (own != NULL && client_setting(import, own) == NULL && report_other_family(import, entry, own))
+        return;
     Origin origin = entry->origin;
     const bool is_plain = origin.form == FORM_JAVA_PROPERTIES || origin.form == FORM_LIBRDKAFKA_PROPERTIES;
     const Setting *of_broker = own != NULL ? setting_find(SIDE_BROKER, own) : NULL;
-    const Setting *meant = own != NULL ? setting_meant(own, true) : setting_meant_elsewhere(entry);
+    const Setting *meant =
+        own != NULL ? setting_meant(client_side(import), own, true) : setting_meant_elsewhere(entry);
     /* Under Spring's prefixes one word is plainly a key; anywhere else, unknown text may be anything. */
     const bool is_unbound = own != NULL && !is_plain && !g_str_has_prefix(own, "properties") &&
                             strstr(entry->canonical, ".properties.") == NULL;

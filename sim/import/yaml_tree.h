@@ -1,7 +1,7 @@
 /* YAML as a tree, with aliases and merge keys followed. */
 #pragma once
 
-#include "import/pool.h"
+#include "import/lookup.h"
 
 typedef enum YamlKind { YAML_TEXT, YAML_LIST, YAML_MAP } YamlKind;
 

@@ -23,21 +23,21 @@ bool entry_is_variable(const Entry *entry);
 /* Spring's relaxed form: lower case, without dashes and underscores, and with dots for brackets. */
 char *key_canonical(const char *key);
 
-/* An entry hides those that were put in before it. The pool owns none of them. */
-typedef struct Pool {
+/* An entry hides those that were put in before it. The lookup owns none of them. */
+typedef struct Lookup {
     GPtrArray *entries;
     GHashTable *by_key;
     GHashTable *by_canonical;
     int steps_left; /* for all placeholders together */
-} Pool;
+} Lookup;
 
-Pool *pool_new(void);
-void pool_free(Pool *pool);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
-void pool_put(Pool *pool, const GPtrArray *sheet);
+Lookup *lookup_new(void);
+void lookup_free(Lookup *lookup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookup, lookup_free)
+void lookup_put(Lookup *lookup, const GPtrArray *sheet);
 
 /* As Spring finds a property: in any relaxed spelling if `name` is canonical, and as a variable. */
-Entry *pool_find(const Pool *pool, const char *name);
+Entry *lookup_find(const Lookup *lookup, const char *name);
 
 typedef struct Resolved {
     const char *text;    /* NULL if it is not known. The pod's name is {pod} */
@@ -47,4 +47,4 @@ typedef struct Resolved {
 } Resolved;
 
 /* Fails only on a circle of placeholders, or past a limit. */
-bool pool_resolve(Import *import, Pool *pool, const Entry *entry, Resolved *resolved, GError **error);
+bool lookup_resolve(Import *import, Lookup *lookup, const Entry *entry, Resolved *resolved, GError **error);

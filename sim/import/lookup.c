@@ -1,4 +1,4 @@
-#include "import/pool.h"
+#include "import/lookup.h"
 
 #include "import/secrets.h"
 #include "import/text.h"
@@ -51,29 +51,29 @@ bool sheet_add(Import *import, GPtrArray *sheet, const char *value, Origin origi
     return true;
 }
 
-Pool *pool_new(void)
+Lookup *lookup_new(void)
 {
-    const Pool pool = {g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal),
-                       g_hash_table_new(g_str_hash, g_str_equal), LIMIT_PLACEHOLDER_STEPS};
-    return g_memdup2(&pool, sizeof pool);
+    const Lookup lookup = {g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal),
+                           g_hash_table_new(g_str_hash, g_str_equal), LIMIT_PLACEHOLDER_STEPS};
+    return g_memdup2(&lookup, sizeof lookup);
 }
 
-void pool_free(Pool *pool)
+void lookup_free(Lookup *lookup)
 {
-    g_ptr_array_unref(pool->entries);
-    g_hash_table_unref(pool->by_key);
-    g_hash_table_unref(pool->by_canonical);
-    g_free(pool);
+    g_ptr_array_unref(lookup->entries);
+    g_hash_table_unref(lookup->by_key);
+    g_hash_table_unref(lookup->by_canonical);
+    g_free(lookup);
 }
 
-void pool_put(Pool *pool, const GPtrArray *sheet)
+void lookup_put(Lookup *lookup, const GPtrArray *sheet)
 {
     for (guint i = 0; i < sheet->len; i++) {
         Entry *entry = sheet->pdata[i];
-        entry->rank = (int)pool->entries->len;
-        g_ptr_array_add(pool->entries, entry);
-        g_hash_table_insert(pool->by_key, (void *)entry->key, entry);
-        g_hash_table_insert(pool->by_canonical, (void *)entry->canonical, entry);
+        entry->rank = (int)lookup->entries->len;
+        g_ptr_array_add(lookup->entries, entry);
+        g_hash_table_insert(lookup->by_key, (void *)entry->key, entry);
+        g_hash_table_insert(lookup->by_canonical, (void *)entry->canonical, entry);
     }
 }
 
@@ -82,20 +82,20 @@ static Entry *higher(Entry *a, Entry *b)
     return a == NULL || (b != NULL && b->rank > a->rank) ? b : a;
 }
 
-static Entry *find_variable(const Pool *pool, const char *name)
+static Entry *find_variable(const Lookup *lookup, const char *name)
 {
-    Entry *entry = g_hash_table_lookup(pool->by_key, name);
+    Entry *entry = g_hash_table_lookup(lookup->by_key, name);
     return entry != NULL && entry_is_variable(entry) ? entry : NULL;
 }
 
-Entry *pool_find(const Pool *pool, const char *name)
+Entry *lookup_find(const Lookup *lookup, const char *name)
 {
     g_autofree char *underscored = g_strdelimit(g_strdup(name), ".-", '_');
     g_autofree char *upper = g_ascii_strup(underscored, -1);
     g_autofree char *canonical = key_canonical(name);
-    Entry *found = g_hash_table_lookup(pool->by_key, name);
-    found = higher(found, higher(find_variable(pool, underscored), find_variable(pool, upper)));
+    Entry *found = g_hash_table_lookup(lookup->by_key, name);
+    found = higher(found, higher(find_variable(lookup, underscored), find_variable(lookup, upper)));
     if (text_consists_of(name, G_CSET_a_2_z G_CSET_DIGITS ".-[]"))
-        found = higher(found, g_hash_table_lookup(pool->by_canonical, canonical));
+        found = higher(found, g_hash_table_lookup(lookup->by_canonical, canonical));
     return found;
 }
