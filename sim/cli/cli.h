@@ -1,6 +1,7 @@
 /* What the commands share. */
 #pragma once
 
+#include "import/import.h"
 #include "report/page.h"
 #include "scenario/document.h"
 
@@ -24,6 +25,7 @@ ExitStatus command_sweep(const Command *command, char ***arguments, GError **err
 ExitStatus command_merge(const Command *command, char ***arguments, GError **error);
 ExitStatus command_plan(const Command *command, char ***arguments, GError **error);
 ExitStatus command_hunt(const Command *command, char ***arguments, GError **error);
+ExitStatus command_import(const Command *command, char ***arguments, GError **error);
 
 /* The flags of every command that takes a scenario. */
 typedef struct CommonOptions {
@@ -34,6 +36,7 @@ typedef struct CommonOptions {
     int jobs;
     gboolean json;
     gboolean exact;
+    ImportOptions import;
 } CommonOptions;
 
 void common_options_clear(CommonOptions *options);
@@ -49,7 +52,7 @@ const char *cli_one_operand(const Command *command, char **arguments, GError **e
 /* A GArray of Bound. */
 GArray *cli_read_slos(const CommonOptions *options, GError **error);
 
-/* A file, "-" or a built-in name, with --set and --seed applied. */
+/* A scenario's file, a file to import, "-" or a built-in name, with --set and --seed applied. */
 Document *cli_load(const char *operand, const CommonOptions *options, GError **error);
 const char *cli_builtin_text(const char *name, GError **error);
 

@@ -1,11 +1,9 @@
 /* From a command's operand to a scenario document. */
-#include "cli/cli.h"
+#include "cli/imports.h"
 #include "engine/failure.h"
 #include "scenario/catalogue.h"
 #include "scenario/scenario_limits.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_WARNINGS_SHOWN = 20 };
@@ -22,63 +20,69 @@ const char *cli_builtin_text(const char *name, GError **error)
     return NULL;
 }
 
-/* Reads one byte past the limit at most, so that an endless stream is refused too. */
-static Document *read_file(const char *origin, FILE *file, GError **error)
-{
-    g_autofree char *text = g_malloc(LIMIT_FILE_BYTES + 2);
-    const size_t length = fread(text, 1, LIMIT_FILE_BYTES + 1, file);
-    text[length] = '\0';
-    if (!ferror(file))
-        return document_parse(origin, text, length, error);
-    refuse(error, "%s: %s", origin, g_strerror(errno));
-    return NULL;
-}
-
 /* A folder of a scenario's name, such as one made by --out, does not hide the built-in one. */
-static Document *open_operand(const char *operand, GError **error)
+static GString *read_operand(const char *operand, GError **error)
 {
-    if (strcmp(operand, "-") == 0)
-        return read_file("standard input", stdin, error);
     g_autoptr(GError) unknown = NULL;
     const char *builtin = cli_builtin_text(operand, &unknown);
     if (builtin != NULL && !g_file_test(operand, G_FILE_TEST_IS_REGULAR))
-        return document_parse(operand, builtin, strlen(builtin), error);
-    FILE *file = fopen(operand, "rb");
-    if (file == NULL) {
-        const int code = errno;
-        const bool may_be_builtin =
-            unknown != NULL && strchr(operand, '/') == NULL && !g_str_has_suffix(operand, ".json");
-        refuse(error, "%s: %s%s%s", operand, g_strerror(code), may_be_builtin ? ", and " : "",
+        return g_string_new(builtin);
+    g_autoptr(GError) problem = NULL;
+    GString *text = cli_read_file(operand, &problem);
+    const bool may_be_builtin = unknown != NULL && strpbrk(operand, "/.") == NULL &&
+                                strcmp(operand, "-") != 0 && !g_file_test(operand, G_FILE_TEST_EXISTS);
+    if (text == NULL)
+        refuse(error, "%s%s%s", problem->message, may_be_builtin ? ", and " : "",
                may_be_builtin ? unknown->message : "");
-        return NULL;
-    }
-    Document *document = read_file(operand, file, error);
-    fclose(file);
-    return document;
+    return text;
 }
 
-Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
+Document *cli_open(char *const *operands, const CommonOptions *options, Import **import, GError **error)
 {
-    g_autoptr(Document) document = open_operand(operand, error);
-    if (document == NULL)
+    g_autoptr(GString) text = read_operand(operands[0], error);
+    if (text == NULL)
         return NULL;
+    if (operands[1] != NULL || import_recognises(operands[0], text->str)) {
+        *import = cli_import(operands, text, options, error);
+        return *import != NULL ? import_document(*import) : NULL;
+    }
+    if (!cli_has_import_flags(&options->import))
+        return document_parse(cli_name_of(operands[0]), text->str, text->len, error);
+    refuse(error,
+           "%s: --profile, --env, --group, --workload, --interval and --gc are for files that are imported, "
+           "and this is not one",
+           cli_name_of(operands[0]));
+    return NULL;
+}
+
+bool cli_apply_overrides(Document *document, const CommonOptions *options, GError **error)
+{
     if (options->overrides != NULL && json_get(document->json, "expect") != NULL) {
         cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
         g_printerr("rebalsim: note: --set switches the scenario's \"expect\" off\n");
     }
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++)
         if (!document_override(document, *assignment, error))
-            return NULL;
+            return false;
     if (!document_inline_rates(document, error))
-        return NULL;
+        return false;
     guint64 seed = 0;
-    if (options->seed != NULL && !g_ascii_string_to_unsigned(options->seed, 10, 0, LIMIT_SEED, &seed, NULL)) {
-        refuse(error, "--seed %s: give a whole number from 0 to %.0f", options->seed, (double)LIMIT_SEED);
-        return NULL;
-    }
+    if (options->seed != NULL && !g_ascii_string_to_unsigned(options->seed, 10, 0, LIMIT_SEED, &seed, NULL))
+        return refuse(error, "--seed %s: give a whole number from 0 to %.0f", options->seed,
+                      (double)LIMIT_SEED);
     if (options->seed != NULL)
         json_set(document->json, "seed", cJSON_CreateNumber((double)seed));
-    return g_steal_pointer(&document);
+    return true;
+}
+
+Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
+{
+    g_autoptr(Import) import = NULL;
+    g_autoptr(Document) document = cli_open((char *const[]){(char *)operand, NULL}, options, &import, error);
+    return document != NULL && (import == NULL || cli_accept_import(import, options, error)) &&
+                   cli_apply_overrides(document, options, error)
+               ? g_steal_pointer(&document)
+               : NULL;
 }
 
 void cli_warn(const char *origin, const GPtrArray *warnings)

@@ -28,6 +28,9 @@ static const Command COMMANDS[] = {
      "rebalsim hunt sound-group --set client=2.2.2 --set partition.assignment.strategy=StickyAssignor --out "
      "out",
      command_hunt},
+    {"import", "FILE...", "Make a scenario from your own settings, manifests and logs.",
+     "rebalsim import application.yml deployment.yaml --profile prod --set rate=800 > mine.json",
+     command_import},
 };
 
 /* GLib's own would recode for a locale that is never set: numbers must print the same everywhere. */
@@ -49,10 +52,11 @@ static void print_usage(GPrintFunc print)
         g_string_append_printf(usage, "  rebalsim %-9s %-10s %s\n", COMMANDS[i].name, COMMANDS[i].arguments,
                                COMMANDS[i].summary);
     g_string_append(
-        usage, "  rebalsim COMMAND --help\n  rebalsim --version\n\n"
-               "A SCENARIO is a JSON file, - for standard input, or a built-in name.\n"
-               "Exit status: 0 done, 1 an expectation or target is not met, 2 bad input, 3 anything else.\n\n"
-               "Example:\n  rebalsim run sticky-duplicate --out out\n");
+        usage,
+        "  rebalsim COMMAND --help\n  rebalsim --version\n\n"
+        "A SCENARIO is a JSON file, a file that import reads, - for standard input, or a built-in name.\n"
+        "Exit status: 0 done, 1 an expectation or target is not met, 2 bad input, 3 anything else.\n\n"
+        "Example:\n  rebalsim run sticky-duplicate --out out\n");
     print(usage->str);
 }
 

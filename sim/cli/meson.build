@@ -1,6 +1,7 @@
 cli_sources = files(
   'command_compare.c',
   'command_hunt.c',
+  'command_import.c',
   'command_list.c',
   'command_merge.c',
   'command_plan.c',
@@ -8,6 +9,7 @@ cli_sources = files(
   'command_run.c',
   'command_show.c',
   'command_sweep.c',
+  'imports.c',
   'load.c',
   'main.c',
   'options.c',

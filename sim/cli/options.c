@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/imports.h"
 #include "engine/failure.h"
 
 void common_options_clear(CommonOptions *options)
@@ -7,6 +7,7 @@ void common_options_clear(CommonOptions *options)
     g_strfreev(options->slos);
     g_free(options->seed);
     g_free(options->out);
+    cli_clear_import_flags(&options->import);
 }
 
 /* Text is taken as file names are, byte for byte, so that the locale has no say. */
@@ -48,8 +49,8 @@ static void suggest_flag(GOptionContext *context, char **arguments, GError **err
     }
 }
 
-bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,
-               GError **error)
+static bool parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,
+                  ImportOptions *import, GError **error)
 {
     g_autofree char *program = g_strconcat("rebalsim ", command->name, NULL);
     g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
@@ -61,6 +62,8 @@ bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *ow
         g_option_context_add_main_entries(context, own, NULL);
     if (common != NULL)
         add_common(context, common);
+    if (import != NULL)
+        cli_add_import_flags(context, import);
     g_auto(GStrv) as_typed = g_strdupv(*arguments);
     if (!g_option_context_parse_strv(context, arguments, error)) {
         suggest_flag(context, as_typed, error);
@@ -71,11 +74,25 @@ bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *ow
     return common == NULL || common->jobs > 0 || refuse(error, "--jobs must be at least 1");
 }
 
+bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,
+               GError **error)
+{
+    return parse(command, arguments, own, common, common != NULL ? &common->import : NULL, error);
+}
+
+bool cli_parse_importing(const Command *command, char ***arguments, const GOptionEntry *own,
+                         ImportOptions *import, GError **error)
+{
+    return parse(command, arguments, own, NULL, import, error);
+}
+
 const char *cli_one_operand(const Command *command, char **arguments, GError **error)
 {
     if (g_strv_length(arguments) == 2)
         return arguments[1];
-    refuse(error, "%s takes one %s, as in: %s", command->name, command->arguments, command->example);
+    const bool may_merge = g_strv_length(arguments) > 2 && g_str_equal(command->arguments, "SCENARIO");
+    refuse(error, "%s takes one %s, as in: %s%s", command->name, command->arguments, command->example,
+           may_merge ? "; `rebalsim import FILE...` merges several files into one" : "");
     return NULL;
 }
 

@@ -1,6 +1,6 @@
 /* The folder of --out, its report.html, and the command that makes it again. That command leaves out what
  * does not change the results, so a report is the same bytes for any --jobs or --out. */
-#include "cli/cli.h"
+#include "cli/imports.h"
 #include "engine/failure.h"
 #include "report/findings.h"
 #include "study/manifest.h"
@@ -34,6 +34,9 @@ GString *remake_begin(const Command *command, const char *operand, const CommonO
 {
     GString *text = g_string_new("rebalsim");
     append_word(text, command->name);
+    /* An --env may hold a password, so what it made stands in for the file. */
+    if (cli_has_import_flags(&options->import))
+        operand = "-";
     append_word(text, operand);
     /* Standard input is gone, and the report's own copy of the scenario has every --set applied. */
     if (strcmp(operand, "-") != 0)

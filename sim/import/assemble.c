@@ -29,6 +29,18 @@ static void assume_of_topic(Import *import, const char *topic, const char *field
     fact_assume(import, key, cJSON_CreateNumber(value));
 }
 
+/* An imported topic's weights are its partitions' rates. */
+static double hottest_rate(const Import *import, const char *topic, double mean)
+{
+    g_autofree char *key = g_strdup_printf("topics/%s/weights", topic);
+    const Fact *weights = fact_find(import, key);
+    double hottest = mean;
+    for (const cJSON *weight = weights != NULL ? weights->value->child : NULL; weight != NULL;
+         weight = weight->next)
+        hottest = MAX(hottest, weight->valuedouble);
+    return hottest;
+}
+
 static void assume_count(Import *import)
 {
     /* An id without a placeholder is that of one process, which has a file of its own. */
@@ -55,7 +67,8 @@ static void assume_load(Import *import)
                         consumers * ceil(MAX(ASSUMED_PARTITIONS, wanted) / consumers));
         assume_of_topic(import, topic, "rate", ceil((double)ASSUMED_RATE / import->topics->len));
         const double partitions = topic_number(import, topic, "partitions", 1);
-        busiest += topic_number(import, topic, "rate", 0) / partitions * ceil(partitions / consumers);
+        const double rate = topic_number(import, topic, "rate", 0);
+        busiest += MIN(rate, hottest_rate(import, topic, rate / partitions) * ceil(partitions / consumers));
         /* Without a reset, the group must have offsets, and only a backlog gives it some. */
         if (g_strcmp0(fact_text(import, "auto.offset.reset"), "none") == 0 ||
             g_strcmp0(fact_text(import, "auto.offset.reset"), "error") == 0)

@@ -32,6 +32,7 @@ const char *form_name(Form form)
                                         [FORM_MANIFEST_ENVIRONMENT] = "manifest-environment",
                                         [FORM_MANIFEST_CONFIG_MAP] = "manifest-config-map",
                                         [FORM_MANIFEST_ARGUMENT] = "manifest-argument",
+                                        [FORM_INLINE_JSON] = "inline-json",
                                         [FORM_CLIENT_LOG] = "client-log",
                                         [FORM_DESCRIBE] = "describe",
                                         [FORM_GC_LOG] = "gc-log"};

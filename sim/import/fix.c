@@ -72,6 +72,8 @@ static char *write_pair(Form form, const char *key, const char *value)
 {
     if (form == FORM_MANIFEST_ENVIRONMENT)
         return g_strdup_printf("{name: %s, value: \"%s\"}", key, value);
+    if (form == FORM_INLINE_JSON)
+        return g_strdup_printf("\"%s\": \"%s\"", key, value);
     if (form == FORM_MANIFEST_CONFIG_MAP)
         return g_strdup_printf("%s: \"%s\"", key, value);
     if (form == FORM_SPRING_YAML || form == FORM_MANIFEST)

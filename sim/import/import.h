@@ -27,6 +27,7 @@ typedef enum Form {
     FORM_MANIFEST_ENVIRONMENT, /* a container's variable */
     FORM_MANIFEST_CONFIG_MAP,  /* one that a ConfigMap gives it */
     FORM_MANIFEST_ARGUMENT,    /* --key=value or -Dkey=value in a container */
+    FORM_INLINE_JSON,          /* in the variable SPRING_APPLICATION_JSON */
     FORM_CLIENT_LOG,
     FORM_DESCRIBE,
     FORM_GC_LOG,

@@ -97,12 +97,20 @@ static void take_name(Import *import, const char *name, const char *text, bool h
     }
 }
 
+static bool names_foreign_class(const char *text)
+{
+    g_auto(GStrv) names = g_strsplit_set(text, ", []", -1);
+    bool found = false;
+    for (char **name = names; *name != NULL; name++)
+        found |= strchr(*name, '.') != NULL && !g_str_has_prefix(*name, "org.apache.kafka.clients.consumer.");
+    return found && text_consists_of(text, TEXT_NAME "$, []");
+}
+
 /* Kafka takes these, and rebalsim does not. */
 static const char *unmodelled_value(const Setting *setting, const char *text)
 {
-    if (setting->type == SETTING_ASSIGNORS && text_matches("^[][\\w.$, ]*\\w\\.\\w[][\\w.$, ]*$", text) &&
-        !text_matches("(^|, *|\\[)(class )?org\\.apache\\.kafka\\.clients\\.consumer\\.\\w*,? *\\]?$", text))
-        return "an assignor that is not one of Kafka's own";
+    if (setting->type == SETTING_ASSIGNORS && names_foreign_class(text))
+        return "an assignor that is not one of the consumer's own";
     if (strcmp(setting->name, "group.remote.assignor") == 0 && text_consists_of(text, TEXT_NAME))
         return "a server assignor that is not one of Kafka's own";
     return setting->type == SETTING_CHOICE && g_str_has_prefix(text, "by_duration:") ? "a reset by duration"

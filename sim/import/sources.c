@@ -94,6 +94,39 @@ static bool read_flags(Import *import, Sources *sources, GError **error)
     return true;
 }
 
+/* Spring puts the keys in this variable over the other variables, and under system properties and arguments.
+ */
+static bool read_inline_json(Import *import, Sources *sources, GError **error)
+{
+    const Entry *holder = NULL;
+    for (guint i = 0; i < sources->environment->len; i++)
+        if (strcmp(((const Entry *)sources->environment->pdata[i])->canonical, "spring.application.json") ==
+            0)
+            holder = sources->environment->pdata[i];
+    if (holder == NULL || holder->value == NULL)
+        return true;
+    const InputFile file = {holder->origin.file, "", (char *)holder->value, FORM_INLINE_JSON};
+    g_autoptr(GPtrArray) store = yaml_store_new();
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    const guint first = sources->environment->len;
+    if (!yaml_read(import, &file, store, roots, error) ||
+        (roots->len > 0 && !yaml_flatten(import, roots->pdata[0], sources->environment, error))) {
+        g_prefix_error(error, "SPRING_APPLICATION_JSON in ");
+        return false;
+    }
+    for (guint i = first; i < sources->environment->len; i++)
+        ((Entry *)sources->environment->pdata[i])->origin.line = holder->origin.line;
+    return true;
+}
+
+static int compare_precedence(const void *a, const void *b)
+{
+    const Form left = (*(Entry *const *)a)->origin.form;
+    const Form right = (*(Entry *const *)b)->origin.form;
+    return 2 * ((left == FORM_MANIFEST_ARGUMENT) - (right == FORM_MANIFEST_ARGUMENT)) +
+           (left == FORM_INLINE_JSON) - (right == FORM_INLINE_JSON);
+}
+
 /* A new setting belongs in the highest file that has some, and in the environment only if no file has. */
 static void find_home(Import *import, const Sources *sources, const Lookup *lookup)
 {
@@ -124,7 +157,10 @@ bool sources_read(Import *import, GError **error)
     guint next = 0;
     if (!read_files(import, &sources, &next, error) || !manifests_read(import, &sources, error) ||
         !read_files(import, &sources, &next, error) || !read_flags(import, &sources, error) ||
-        !spring_select(import, sources.spring, sources.environment, lookup, error))
+        !read_inline_json(import, &sources, error))
+        return false;
+    g_ptr_array_sort(sources.environment, compare_precedence);
+    if (!spring_select(import, sources.spring, sources.environment, lookup, error))
         return false;
     find_home(import, &sources, lookup);
     if (import->is_spring && import->is_librdkafka)

@@ -22,5 +22,11 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error);
 const char *spring_typed_key(const char *setting);
 
 /* Spring's conversions of a typed key, to the text that Kafka gets. They give NULL where Spring fails. */
-typedef enum SpringType { SPRING_TEXT, SPRING_BOOLEAN, SPRING_DURATION, SPRING_SIZE } SpringType;
+typedef enum SpringType {
+    SPRING_TEXT,
+    SPRING_INTEGER,
+    SPRING_BOOLEAN,
+    SPRING_DURATION,
+    SPRING_SIZE
+} SpringType;
 char *spring_convert(SpringType type, const char *text);

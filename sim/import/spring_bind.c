@@ -22,7 +22,7 @@ static const struct TypedKey {
     {"group-id", "group.id", SPRING_TEXT},
     {"heartbeat-interval", "heartbeat.interval.ms", SPRING_DURATION},
     {"max-poll-interval", "max.poll.interval.ms", SPRING_DURATION},
-    {"max-poll-records", "max.poll.records", SPRING_TEXT},
+    {"max-poll-records", "max.poll.records", SPRING_INTEGER},
 };
 
 /* What Spring binds besides, and has no bearing on the group or is read with the listener. */
@@ -87,7 +87,8 @@ typedef struct Binder {
     GError **error;
 } Binder;
 
-/* Leaves `*entry` NULL for a key that is absent or empty, which Spring takes as unset. */
+/* Leaves `*entry` NULL for a key that is absent or empty. Only an empty reset reaches Kafka, which refuses
+ * it. */
 static bool read_typed(const Binder *binder, const char *key, SpringType type, Entry **entry, Resolved *value)
 {
     *entry = lookup_find(binder->lookup, key);
@@ -96,7 +97,7 @@ static bool read_typed(const Binder *binder, const char *key, SpringType type, E
     (*entry)->is_referred_to = true;
     if (!lookup_resolve(binder->import, binder->lookup, *entry, value, binder->error))
         return false;
-    if (value->text != NULL && value->text[0] == '\0')
+    if (value->text != NULL && value->text[0] == '\0' && !g_str_has_suffix(key, "auto-offset-reset"))
         *entry = NULL;
     g_autofree char *converted = value->text != NULL ? spring_convert(type, value->text) : NULL;
     /* Kafka refuses all that Spring does, so the text goes on to get its note there. */
@@ -133,6 +134,11 @@ static bool bind_setting(const Binder *binder, const char *name)
         !read_typed(binder, "spring.kafka.client-id", SPRING_TEXT, &entry, &value))
         return false;
     const char *typed_text = value.text;
+    /* Spring converts a typed key even where a raw one then replaces it. */
+    g_autofree char *converted =
+        entry != NULL && typed != NULL && typed_text != NULL ? spring_convert(typed->type, typed_text) : NULL;
+    if (entry != NULL && typed != NULL && typed_text != NULL && converted == NULL)
+        raw = NULL;
     if (raw != NULL && !lookup_resolve(binder->import, binder->lookup, raw, &value, binder->error))
         return false;
     if (raw != NULL && entry != NULL && g_strcmp0(typed_text, value.text) != 0) {

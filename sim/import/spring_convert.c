@@ -49,6 +49,11 @@ char *spring_convert(SpringType type, const char *text)
                                  {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}, {NULL, 0}};
     static const Unit SIZES[] = {{"", 1},        {"B", 1},       {"KB", 0x1p10},
                                  {"MB", 0x1p20}, {"GB", 0x1p30}, {NULL, 0}};
+    if (type == SPRING_INTEGER)
+        return text_matches("^([+-]?\\d+|0[xX][[:xdigit:]]+)$", text)
+                   ? g_strdup_printf("%" G_GINT64_FORMAT,
+                                     g_ascii_strtoll(text, NULL, strpbrk(text, "xX") != NULL ? 16 : 10))
+                   : NULL;
     if (type == SPRING_DURATION)
         return g_ascii_toupper(text[0]) == 'P' ? convert_iso_duration(text) : scale(text, TIMES);
     if (type != SPRING_SIZE)

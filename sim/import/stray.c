@@ -89,6 +89,12 @@ static void report_meant(Import *import, const Entry *entry, Origin origin, cons
                  meant->name, note.value != NULL ? note.value : "VALUE");
 }
 
+/* With a value after it, that is plainly a key. */
+static bool is_one_word(const Entry *entry, const char *own)
+{
+    return strchr(own, '.') == NULL && entry->value != NULL && entry->value[0] != '\0';
+}
+
 static bool report_other_family(Import *import, const Entry *entry, const char *own)
 {
     const Setting *theirs = setting_find(import->is_librdkafka ? SIDE_CLIENT : SIDE_RDKAFKA, own);
@@ -113,13 +119,13 @@ void stray_report(Import *import, const Entry *entry, const char *own)
     const Setting *of_broker = own != NULL ? setting_find(SIDE_BROKER, own) : NULL;
     const Setting *meant =
         own != NULL ? setting_meant(client_side(import), own, true) : setting_meant_elsewhere(entry);
-    /* Under Spring's prefixes one word is plainly a key; anywhere else, unknown text may be anything. */
+
     const bool is_unbound = own != NULL && !is_plain && !g_str_has_prefix(own, "properties") &&
                             strstr(entry->canonical, ".properties.") == NULL;
     if (of_broker == NULL && meant == NULL && !is_unbound)
         return;
     if (!secrets_allow_key(import, entry->key) ||
-        (meant == NULL && of_broker == NULL && strchr(own, '.') != NULL))
+        (meant == NULL && of_broker == NULL && !is_one_word(entry, own)))
         origin.key = origin.leaf = NULL;
     if (of_broker != NULL)
         note_add(import, WARNING("broker-key", origin, of_broker->name),

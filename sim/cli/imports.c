@@ -1,0 +1,108 @@
+#include "cli/imports.h"
+
+#include "engine/failure.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+void cli_add_import_flags(GOptionContext *context, ImportOptions *options)
+{
+    const GOptionEntry entries[] = {
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->profiles,
+         "Import: Spring's active profiles", "NAME,..."},
+        {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->environment,
+         "Import: a variable of the application; may be repeated", "NAME=VALUE"},
+        {"group", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->group,
+         "Import: the group to take, where a file shows several", "NAME"},
+        {"workload", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->workload,
+         "Import: the Deployment or StatefulSet to take, of several", "NAME"},
+        {"interval", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->interval,
+         "Import: the time between two snapshots of --describe", "DURATION"},
+        {"gc", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->gc,
+         "Import: a GC log as a distribution (default), or its very pauses", "distribution|replay"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+void cli_clear_import_flags(ImportOptions *options)
+{
+    g_strfreev(options->profiles);
+    g_strfreev(options->environment);
+    g_free(options->group);
+    g_free(options->workload);
+    g_free(options->interval);
+    g_free(options->gc);
+}
+
+bool cli_has_import_flags(const ImportOptions *options)
+{
+    return options->profiles != NULL || options->environment != NULL || options->group != NULL ||
+           options->workload != NULL || options->interval != NULL || options->gc != NULL;
+}
+
+const char *cli_name_of(const char *operand)
+{
+    return strcmp(operand, "-") == 0 ? "standard input" : operand;
+}
+
+/* Stops past the limit, so that an endless stream is refused too. */
+GString *cli_read_file(const char *operand, GError **error)
+{
+    FILE *file = strcmp(operand, "-") == 0 ? stdin : fopen(operand, "rb");
+    g_autoptr(GString) text = g_string_sized_new(file != NULL ? LIMIT_IMPORT_BYTES + 1 : 0);
+    if (file != NULL)
+        g_string_set_size(text, fread(text->str, 1, LIMIT_IMPORT_BYTES + 1, file));
+    const bool failed = file == NULL || ferror(file);
+    if (failed)
+        refuse(error, "%s: %s", cli_name_of(operand), g_strerror(errno));
+    if (file != NULL && file != stdin)
+        fclose(file);
+    return failed ? NULL : g_steal_pointer(&text);
+}
+
+/* The value of the last --set whose key ends in this one; NULL if there is none. */
+static const char *overridden_value(const CommonOptions *options, const char *key)
+{
+    const char *value = NULL;
+    for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++) {
+        g_autofree char *path = g_strndup(*assignment, strcspn(*assignment, "="));
+        const char *last = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+        if (g_strcmp0(last, key) == 0 && (*assignment)[strlen(path)] == '=')
+            value = *assignment + strlen(path) + 1;
+    }
+    return value;
+}
+
+Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error)
+{
+    ImportOptions flags = options->import;
+    flags.client = overridden_value(options, "client");
+    g_autoptr(Import) import = import_new(&flags);
+    for (char *const *operand = operands; *operand != NULL; operand++) {
+        const bool is_read = operand == operands && first != NULL;
+        g_autoptr(GString) own = is_read ? NULL : cli_read_file(*operand, error);
+        const GString *text = is_read ? first : own;
+        if (text == NULL || !import_add(import, cli_name_of(*operand), text->str, text->len, error))
+            return NULL;
+    }
+    return import_finish(import, error) ? g_steal_pointer(&import) : NULL;
+}
+
+bool cli_accept_import(const Import *import, const CommonOptions *options, GError **error)
+{
+    const GArray *notes = import_notes(import);
+    g_autoptr(GString) refusals = g_string_new("");
+    for (guint i = 0; i < notes->len; i++) {
+        const ImportNote *note = &g_array_index(notes, ImportNote, i);
+        g_autofree char *place = origin_place(&note->origin);
+        if (note->level == NOTE_REFUSAL && overridden_value(options, note->setting) == NULL)
+            g_string_append_printf(refusals, "%s%s: %s [%s]", refusals->len > 0 ? "\nrebalsim: " : "", place,
+                                   note->text, note->id);
+        else
+            g_printerr("rebalsim: %s: %s: %s [%s]\n", note->level == NOTE_REMARK ? "note" : "warning", place,
+                       note->text, note->id);
+    }
+    return refusals->len == 0 || refuse(error, "%s", refusals->str);
+}
