@@ -47,7 +47,6 @@ typedef enum KafkaError {
     ERROR_ASSIGNOR_FAILED,
     /* raised in librdkafka alone */
     ERROR_ASSIGNMENT_LOST,
-    ERROR_NOTHING_STORED,
     ERROR_WAITING_FOR_COORDINATOR,
     ERROR_COUNT,
 } KafkaError;

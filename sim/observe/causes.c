@@ -40,6 +40,7 @@ static Incident incident_of(const Observer *observer, const TraceEvent *event)
                       .kind = event->kind,
                       .cause = event->cause,
                       .error = event->error,
+                      .client = event->release,
                       .at = is_busy ? event->since : event->at,
                       .length = is_busy ? NEVER : event->length,
                       .records = event->count,
@@ -68,11 +69,20 @@ static void note_departure(Observer *observer, const TraceEvent *event)
         view->departure.root = view->ending;
 }
 
+static void note_in_log(RdkafkaLog *log, const TraceEvent *event)
+{
+    log->poll_timeouts += event->kind == TRACE_POLL_TIMEOUT;
+    log->errors[event->error] += event->kind == TRACE_CLIENT_ERROR;
+    log->commit_failures[event->error] += event->kind == TRACE_COMMIT_FAILED;
+}
+
 void causes_event(Observer *observer, const TraceEvent *event)
 {
     if (event->consumer == TRACE_NOBODY || event->group == TRACE_NOBODY)
         return;
     ConsumerView *view = &observer->consumers[event->consumer];
+    if (release_is_rdkafka(event->release) && event->at >= observer->scenario->warmup)
+        note_in_log(&observer->result->rdkafka_log, event);
     switch (event->kind) {
     case TRACE_STARTED:
         view->lives++;

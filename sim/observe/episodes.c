@@ -168,9 +168,11 @@ void episodes_event(Observer *observer, const TraceEvent *event)
                     event->at);
     } else if (event->kind == TRACE_FATAL) {
         const int rebalance = group->latest;
-        end_at_once(observer,
-                    open_episode(observer, event, (Episode){.kind = EPISODE_FATAL, .error = event->error}),
-                    event->at);
+        end_at_once(
+            observer,
+            open_episode(observer, event,
+                         (Episode){.kind = EPISODE_FATAL, .error = event->error, .client = event->release}),
+            event->at);
         group->latest = rebalance;
     }
     if (!group->rebalancing && group->unowned == 0) {

@@ -14,6 +14,7 @@ typedef struct Incident {
     TraceKind kind;
     TraceCause cause;
     KafkaError error;
+    Release client;
     Micros at;
     Micros length; /* as far as it is known */
     int64_t records;
@@ -48,6 +49,7 @@ typedef struct Episode {
     Departure departure; /* of that consumer */
     bool restarted;      /* it is not the consumer's first process */
     KafkaError error;
+    Release client; /* that failed with it */
     int broker;
     int new_broker;
     Micros began;
@@ -102,6 +104,13 @@ typedef struct SeriesPoint {
     int pods;
 } SeriesPoint;
 
+/* librdkafka's part of the errors, for which it has other names and other remedies. */
+typedef struct RdkafkaLog {
+    int64_t poll_timeouts;
+    int64_t errors[ERROR_COUNT];
+    int64_t commit_failures[ERROR_COUNT];
+} RdkafkaLog;
+
 enum { MOST_EPISODES = 10000 };
 
 typedef struct RunResult {
@@ -122,7 +131,8 @@ typedef struct RunResult {
     GArray *operations;                   /* from time 0; the first MOST_EPISODES */
     int64_t errors[ERROR_COUNT];          /* that clients recovered from */
     int64_t commit_failures[ERROR_COUNT]; /* by exception */
-    GPtrArray *final_assignment;          /* a PartitionList for each consumer; NULL unless it runs */
+    RdkafkaLog rdkafka_log;
+    GPtrArray *final_assignment; /* a PartitionList for each consumer; NULL unless it runs */
     GArray *series;
     Timeline *timeline; /* NULL unless asked for */
     GPtrArray *warnings;

@@ -37,7 +37,8 @@ static char *describe_incident(const Scenario *scenario, const Incident *inciden
     case TRACE_STOPPING:
         return g_strdup_printf("was stopped at %s", at.text);
     case TRACE_FATAL:
-        return g_strdup_printf("failed with %s at %s", error_exception_name(incident->error), at.text);
+        return g_strdup_printf("failed with %s at %s", error_name_for(incident->error, incident->client),
+                               at.text);
     default:
         return describe_busy(incident, at.text);
     }
@@ -114,9 +115,12 @@ static void append_join(GString *text, const Scenario *scenario, const Episode *
         g_string_append(text, "saw new partitions or topics at a metadata refresh");
         break;
     case JOIN_SESSION_LAPSED:
-        g_string_append(text,
-                        "had no answer to its heartbeats for a whole session, gave up its partitions and "
-                        "its member id, and joined as a new member");
+        if (episode->departure.cause != CAUSE_NONE)
+            append_return(text, scenario, episode);
+        else
+            g_string_append(text,
+                            "had no answer to its heartbeats for a whole session, gave up its partitions and "
+                            "its member id, and joined as a new member");
         break;
     case JOIN_RETRY:
         g_string_append(text, "joined again, as its last join had lost its coordinator or timed out");
@@ -155,7 +159,7 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
     g_string_append_c(text, ' ');
     if (episode->kind == EPISODE_FATAL)
         g_string_append_printf(text, "failed with %s, and its process ended",
-                               error_exception_name(episode->error));
+                               error_name_for(episode->error, episode->client));
     else if (episode->kind == EPISODE_STATIC_RETURN && episode->departure.poll_timeout)
         append_return(text, scenario, episode);
     else if (episode->kind == EPISODE_STATIC_RETURN)
@@ -168,6 +172,15 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
     else
         append_departure(text, scenario, &episode->departure);
     return g_string_free(text, FALSE);
+}
+
+static bool waits_for_poll(const Scenario *scenario, int consumer)
+{
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        if (consumer >= entry->first_consumer && consumer < entry->first_consumer + entry->consumer_count)
+            return entry->spec->rebalance_callback;
+    return true;
 }
 
 char *story_wait(const Scenario *scenario, const Episode *episode)
@@ -187,8 +200,12 @@ char *story_wait(const Scenario *scenario, const Episode *episode)
                         : episode->end_cause == CAUSE_JOIN_TIMED_OUT ? ", until the rebalance timeout"
                         : episode->end_cause == CAUSE_LEFT           ? ", until it left"
                                                                      : "";
+    if (!episode->awaited_for.known && episode->reason == JOIN_SESSION_LAPSED &&
+        episode->end_cause == CAUSE_SESSION_EXPIRED)
+        return g_strdup_printf("the old member id of %s%s", name, until);
     if (!episode->awaited_for.known)
-        return *until == '\0' ? g_strdup_printf("%s to hear of it and poll", name)
+        return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name,
+                                                waits_for_poll(scenario, episode->awaited) ? " and poll" : "")
                               : g_strconcat(name, until, NULL);
     g_autofree char *incident = describe_incident(scenario, &episode->awaited_for);
     return g_strdup_printf("%s, which %s%s", name, incident, until);

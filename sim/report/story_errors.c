@@ -31,9 +31,29 @@ static const char *const COMMIT_FAILURES[ERROR_COUNT] = {
     [ERROR_FENCED_INSTANCE_ID] = "a commit by a static member that was fenced",
 };
 
-static void append_line(GString *out, const char *name, double count, const char *meaning)
+/* Where librdkafka differs. */
+static const char *const RDKAFKA_RECOVERED[ERROR_COUNT] = {
+    [ERROR_SESSION_LAPSED] =
+        "no heartbeat was answered for a session, so the member drops its partitions and its id",
+    [ERROR_UNKNOWN_MEMBER_ID] = "the member had been expelled, or had dropped its id",
+    [ERROR_ILLEGAL_GENERATION] = "the member missed a rebalance, or a commit crossed one",
+};
+
+static const char *const RDKAFKA_COMMIT_FAILURES[ERROR_COUNT] = {
+    [ERROR_UNKNOWN_MEMBER_ID] = "the member was out of the group; the next owner repeats its work",
+    [ERROR_ASSIGNMENT_LOST] = "the member knew that it was out of the group; the next owner repeats its work",
+    [ERROR_ILLEGAL_GENERATION] =
+        "a commit crossed a rebalance; before 2.10 a cooperative member then loses its partitions",
+    [ERROR_STALE_MEMBER_EPOCH] =
+        "a commit crossed the heartbeat that raised the member's epoch; the next covers it",
+    [ERROR_WAITING_FOR_COORDINATOR] = "a commit found no coordinator within a session",
+};
+
+static void append_line(GString *out, const char *name, int64_t count, const char *meaning)
 {
-    g_autofree char *lead = g_strdup_printf("%7sx  ", units_count(count).text);
+    if (count <= 0)
+        return;
+    g_autofree char *lead = g_strdup_printf("%7sx  ", units_count((double)count).text);
     g_autofree char *text = g_strdup_printf("%s: %s", name, meaning);
     prose_wrap(out, lead, text);
 }
@@ -45,19 +65,45 @@ static const char *logged_name(KafkaError error)
     return by_exception ? error_exception_name(error) : error_code_name(error);
 }
 
+static void append_java_errors(GString *lines, const RunResult *result)
+{
+    const RdkafkaLog *other = &result->rdkafka_log;
+    append_line(lines, "consumer poll timeout has expired",
+                (int64_t)result->metrics[METRIC_POLL_TIMEOUTS] - other->poll_timeouts,
+                "the member gives up its place, but finishes its batch");
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
+        append_line(lines, error_exception_name(error),
+                    result->commit_failures[error] - other->commit_failures[error], COMMIT_FAILURES[error]);
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
+        append_line(lines, logged_name(error), result->errors[error] - other->errors[error],
+                    RECOVERED[error]);
+}
+
+/* MAXPOLL, COMMITFAIL and SESSTMOUT are the tags of its log lines. */
+static void append_rdkafka_errors(GString *lines, const RdkafkaLog *log)
+{
+    append_line(
+        lines, "MAXPOLL", log->poll_timeouts,
+        "max.poll.interval.ms has passed; the member gives up its place, and joins after its next poll");
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--) {
+        g_autofree char *name = g_strconcat("COMMITFAIL ", error_name_for(error, RDKAFKA(0, 0, 0)), NULL);
+        append_line(lines, name, log->commit_failures[error],
+                    RDKAFKA_COMMIT_FAILURES[error] != NULL ? RDKAFKA_COMMIT_FAILURES[error]
+                    : error_is_retriable(error)            ? COMMIT_FAILURES[ERROR_RETRIABLE_COMMIT_FAILED]
+                                                           : COMMIT_FAILURES[error]);
+    }
+    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
+        append_line(lines,
+                    error == ERROR_SESSION_LAPSED ? "SESSTMOUT" : error_name_for(error, RDKAFKA(0, 0, 0)),
+                    log->errors[error],
+                    RDKAFKA_RECOVERED[error] != NULL ? RDKAFKA_RECOVERED[error] : RECOVERED[error]);
+}
+
 void story_append_errors(GString *out, const RunResult *result)
 {
     g_autoptr(GString) lines = g_string_new("");
-    if (result->metrics[METRIC_POLL_TIMEOUTS] > 0)
-        append_line(lines, "consumer poll timeout has expired", result->metrics[METRIC_POLL_TIMEOUTS],
-                    "the member gives up its place, but finishes its batch");
-    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
-        if (result->commit_failures[error] > 0)
-            append_line(lines, error_exception_name(error), (double)result->commit_failures[error],
-                        COMMIT_FAILURES[error]);
-    for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
-        if (result->errors[error] > 0)
-            append_line(lines, logged_name(error), (double)result->errors[error], RECOVERED[error]);
+    append_java_errors(lines, result);
+    append_rdkafka_errors(lines, &result->rdkafka_log);
     if (lines->len > 0)
         g_string_append_printf(out, "\nIn the clients' logs\n%s", lines->str);
 }

@@ -77,11 +77,21 @@ static bool find_livelock(const Scenario *scenario, const RunResult *result, Fin
     return true;
 }
 
+static bool stores_on_delivery(const Scenario *scenario)
+{
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const ConsumerSpec *spec = scenario->entries[i].spec;
+        if (release_is_rdkafka(spec->release) && spec->commit == COMMIT_AUTO &&
+            spec->settings.auto_offset_store)
+            return true;
+    }
+    return false;
+}
+
 static bool find_loss(const Scenario *scenario, const RunResult *result, Finding finding)
 {
     const double lost = result->metrics[METRIC_LOST];
     const double passed_over = MIN((double)result->passed_over, lost);
-    (void)scenario;
     if (lost == 0)
         return false;
     g_string_printf(finding.headline, "%s: %s will never be processed.",
@@ -94,6 +104,10 @@ static bool find_loss(const Scenario *scenario, const RunResult *result, Finding
     if (lost > passed_over)
         g_string_append_printf(finding.detail, "%s had been committed but not finished when a process ended.",
                                units_count(lost - passed_over).text);
+    if (lost > passed_over && stores_on_delivery(scenario))
+        g_string_append(finding.detail,
+                        " librdkafka commits in the background what poll has handed over. Set "
+                        "enable.auto.offset.store=false, and store each offset when its record is finished.");
     return true;
 }
 
@@ -104,11 +118,32 @@ static bool find_fatal_error(const Scenario *scenario, const RunResult *result, 
         if (episode->kind != EPISODE_FATAL)
             continue;
         g_string_printf(finding.headline, "FATAL ERROR: %s failed with %s at %s.",
-                        scenario->consumers[episode->consumer].name, error_exception_name(episode->error),
+                        scenario->consumers[episode->consumer].name,
+                        error_name_for(episode->error, episode->client),
                         prose_moment(episode->began, scenario->duration).text);
         if (result->metrics[METRIC_FATAL_ERRORS] > 1)
             g_string_printf(finding.detail, "There were %s such failures in all.",
                             units_count(result->metrics[METRIC_FATAL_ERRORS]).text);
+        return true;
+    }
+    return false;
+}
+
+/* What ends a Java process, librdkafka only reports. */
+static bool find_refusal(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    static const KafkaError refusals[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_INVALID_SESSION_TIMEOUT,
+                                          ERROR_GROUP_MAX_SIZE_REACHED};
+    (void)scenario;
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        const double count = (double)result->rdkafka_log.errors[refusals[i]];
+        if (count == 0)
+            continue;
+        g_string_printf(finding.headline, "SHUT OUT: the coordinator refused %s with %s.",
+                        prose_count(count, "join").text, error_code_name(refusals[i]));
+        g_string_assign(finding.detail,
+                        "A librdkafka member that is refused keeps running and tries again, so it "
+                        "looks alive while it reads nothing.");
         return true;
     }
     return false;
@@ -185,8 +220,8 @@ static bool find_the_rest(const Scenario *scenario, const RunResult *result, Fin
     return true;
 }
 
-static const Finder FINDERS[] = {find_double_owner, find_livelock, find_fatal_error, find_nothing_processed,
-                                 find_loss,         find_backlog,  find_flapping};
+static const Finder FINDERS[] = {find_double_owner,      find_livelock, find_fatal_error, find_refusal,
+                                 find_nothing_processed, find_loss,     find_backlog,     find_flapping};
 
 char *story_headline(const Scenario *scenario, const RunResult *result)
 {

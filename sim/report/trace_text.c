@@ -90,8 +90,9 @@ static void add_fields(cJSON *json, const Scenario *scenario, const TraceEvent *
     if ((fields & HAS_API) && event->api != API_NONE)
         cJSON_AddStringToObject(json, "api", api_name(event->api));
     if (fields & HAS_ERROR)
-        cJSON_AddStringToObject(
-            json, "error", is_thrown ? error_exception_name(event->error) : error_code_name(event->error));
+        cJSON_AddStringToObject(json, "error",
+                                is_thrown ? error_name_for(event->error, event->release)
+                                          : error_code_name(event->error));
     if ((fields & HAS_CAUSE) && event->cause != CAUSE_NONE)
         cJSON_AddStringToObject(json, "cause", trace_cause_name(event->cause));
     if (fields & HAS_REASON)

@@ -7,11 +7,12 @@
 #include "kafka/protocol.h"
 #include "records/offset_set.h"
 
-/* Beside each kind are the fields that it fills, other than `at`, `group` and `consumer`. */
+/* Beside each kind are the fields that it fills, other than `at`, `group`, `consumer` and, in what a consumer
+ * reports, its `release`. */
 typedef enum TraceKind {
     /* what happens to a consumer */
-    TRACE_STARTED, /* release */
-    TRACE_PAUSED,  /* length; cause if recurring */
+    TRACE_STARTED,
+    TRACE_PAUSED, /* length; cause if recurring */
     TRACE_RESUMED,
     TRACE_STALLED,      /* length */
     TRACE_SLOWED,       /* length, factor */

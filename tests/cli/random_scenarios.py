@@ -16,6 +16,12 @@ CLIENTS = [
     "3.9",
     "4.3",
 ]
+RDKAFKA_CLIENTS = ["1.6", "2.0.2", "2.6", "2.10", "2.14", "2.15"]
+WIRE_NAMES = {
+    "RangeAssignor": "range",
+    "RoundRobinAssignor": "roundrobin",
+    "StickyAssignor": "range,roundrobin",
+}
 
 
 def ms(value):
@@ -165,3 +171,41 @@ def random_scenario(seed, records, most_faults, curves=0.4):
         "events": events,
     }
     return vary_traffic(random.Random(f"traffic {seed}"), scenario, seconds, curves)
+
+
+def rdkafka_scenario(seed, records, most_faults, curves=0.4):
+    """The same, with librdkafka in place of the Java client."""
+    scenario = random_scenario(seed, records, most_faults, curves)
+    rng = random.Random(f"librdkafka {seed}")
+    entry = scenario["consumers"]["app"]
+    config = entry["config"]
+    modern = "group.protocol" in config
+    entry["client"] = "librdkafka-" + rng.choice(RDKAFKA_CLIENTS[-2:] if modern else RDKAFKA_CLIENTS)
+    entry["batch"] = rng.choice([1, 1, config.pop("max.poll.records")])
+    config["topic.metadata.refresh.interval.ms"] = config.pop("metadata.max.age.ms")
+    config["max.poll.interval.ms"] = rng.choice([45000 if modern else 20000, 50000, 300000])
+    config["enable.auto.offset.store"] = rng.random() < 0.5
+    if not modern:
+        strategy = config["partition.assignment.strategy"]
+        config["partition.assignment.strategy"] = WIRE_NAMES.get(strategy, "cooperative-sticky")
+    if rng.random() < 0.2:
+        config |= {"queued.min.messages": rng.choice([1, 300]), "fetch.error.backoff.ms": 50}
+    if rng.random() < 0.4:
+        entry["rebalance_callback"] = False
+        entry.pop("on_assigned", None)
+        entry.pop("on_revoked", None)
+    if entry["commit"] == "sync" and "workers" not in entry and rng.random() < 0.4:
+        entry["commit"] = "record"
+    # Some restarts bring a Java client, so that groups hold both families.
+    java = {"client": "4.3", "batch": None, "rebalance_callback": None}
+    java["config"] = {
+        name: None for name in config if name.startswith(("topic.", "enable.", "queued.", "fetch.e"))
+    }
+    if not modern:
+        java["config"]["partition.assignment.strategy"] = (
+            "RangeAssignor" if strategy == "StickyAssignor" else strategy
+        )
+    for event in scenario["events"]:
+        if event["do"] == "start" and "set" not in event and rng.random() < 0.3:
+            event["set"] = java
+    return scenario

@@ -5,7 +5,7 @@ import os
 import statistics
 import unittest
 
-from random_scenarios import random_scenario
+from random_scenarios import random_scenario, rdkafka_scenario
 from support import ROOT, SANITIZED, ProgramTest
 
 # The least and greatest of six runs are a 97% interval for their median.
@@ -64,6 +64,28 @@ class Agreement(ProgramTest):
         self.assertGreater(
             statistics.median(skipped), 0.5, "the comparison means little unless records are skipped"
         )
+
+    def test_random_librdkafka_scenarios(self):
+        skipped = []
+        for seed in range(RANDOM_SCENARIOS // 3):
+            with self.subTest(seed=seed):
+                scenario = rdkafka_scenario(seed, records=150_000, most_faults=4, curves=0)
+                skipped.append(self.check_agreement(scenario))
+        self.assertGreater(statistics.mean(skipped), 0.3)
+
+    def test_a_commit_after_each_record(self):
+        for client in ["4.3", "librdkafka-2.6"]:
+            scenario = {
+                "duration": "10m",
+                "topics": {"t": {"partitions": 4, "rate": 150, "backlog": 20000}},
+                "consumers": {"app": {"count": 2, "client": client, "processing": "4ms", "commit": "record"}},
+                "events": [
+                    {"at": "8m", "do": "crash", "who": "app-0"},
+                    {"at": "490s", "do": "start", "who": "app-0"},
+                ],
+            }
+            with self.subTest(client):
+                self.assertGreater(self.check_agreement(scenario), 0.2)
 
     def test_random_curves_and_weights(self):
         skipped = []

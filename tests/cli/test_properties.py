@@ -4,7 +4,7 @@ import json
 import os
 import unittest
 
-from random_scenarios import random_scenario
+from random_scenarios import random_scenario, rdkafka_scenario
 from support import SANITIZED, ProgramTest
 
 SCENARIOS = int(os.environ.get("SCENARIOS", 40 if SANITIZED else 150))
@@ -41,15 +41,33 @@ class Accounts(ProgramTest):
                 ):
                     self.assertEqual(metrics["double_assigned"], 0)
 
-    def test_a_group_settles_once_the_faults_are_over(self):
+    def test_librdkafka_loses_only_what_it_stored_before_it_was_finished(self):
         for seed in range(SCENARIOS // 2):
-            scenario = random_scenario(seed, records=3000, most_faults=14)
+            scenario = rdkafka_scenario(seed, records=30000, most_faults=14)
             entry = scenario["consumers"]["app"]
-            entry |= {
-                "client": "4.3" if seed % 2 or "group.protocol" in entry["config"] else "3.9",
-                "processing": "1ms",
-                "restart_after": "5s",
-            }
+            config = entry["config"]
+            with self.subTest(seed=seed):
+                metrics = self.json("run", self.write(scenario), *(["--exact"] * (seed % 2)))["metrics"]
+                self.check_accounts(metrics)
+                self.assertEqual(metrics["double_assigned"], 0)
+                stores_early = (
+                    config["enable.auto.offset.store"]
+                    or "workers" in entry
+                    and any(event.get("set", {}).get("client") for event in scenario["events"])
+                )
+                if config["auto.offset.reset"] == "earliest" and not (
+                    stores_early and entry["commit"] == "auto"
+                ):
+                    self.assertEqual(metrics["lost"], 0)
+
+    def test_a_group_settles_once_the_faults_are_over(self):
+        makers = [random_scenario] * (SCENARIOS // 2) + [rdkafka_scenario] * (SCENARIOS // 4)
+        for seed, make in enumerate(makers):
+            scenario = make(seed, records=3000, most_faults=14)
+            entry = scenario["consumers"]["app"]
+            entry |= {"processing": "1ms", "restart_after": "5s"}
+            if make is random_scenario:
+                entry["client"] = "4.3" if seed % 2 or "group.protocol" in entry["config"] else "3.9"
             healed = int(scenario["duration"][:-1]) + 100
             scenario["events"] += [{"at": f"{healed}s", "do": "start", "who": "app"}]
             scenario |= {"duration": f"{healed + 500}s", "warmup": f"{healed + 400}s"}
@@ -69,7 +87,8 @@ class Accounts(ProgramTest):
     def test_no_time_runs_backwards(self):
         for seed in range(SCENARIOS // 10):
             with self.subTest(seed=seed):
-                name = self.write(random_scenario(seed, records=1500, most_faults=8))
+                make = rdkafka_scenario if seed % 3 == 0 else random_scenario
+                name = self.write(make(seed, records=1500, most_faults=8))
                 done = self.rebalsim("run", name, "--verbose", "--json")
                 times = [float(line.split()[0]) for line in done.stderr.splitlines() if line[:1].isdigit()]
                 self.assertGreater(len(times), 100)

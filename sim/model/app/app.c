@@ -6,6 +6,7 @@ void app_trace(const App *app, TraceEvent *event)
 {
     event->group = app->group;
     event->consumer = app->consumer;
+    event->release = app->spec->release;
     world_trace(app->world, event);
 }
 
@@ -221,7 +222,7 @@ App *app_new(Process *process, int thread)
                    (ClientListener){app, polled, failed, committed, closed, rebalanced, catch_up, interrupt,
                                     polls_to_merge});
     app->group = client_group(app->client);
-    app_trace(app, &(TraceEvent){.kind = TRACE_STARTED, .release = app->spec->release});
+    app_trace(app, &(TraceEvent){.kind = TRACE_STARTED});
     move_later(app, 0, app_go_on);
     return app;
 }

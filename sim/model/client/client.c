@@ -6,6 +6,7 @@ void client_trace(const Client *client, TraceEvent *event)
 {
     event->group = client->group;
     event->consumer = client->consumer;
+    event->release = client->spec->release;
     world_trace(client->world, event);
 }
 

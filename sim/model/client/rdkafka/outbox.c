@@ -66,7 +66,7 @@ static bool is_empty(const Exchange *draft)
     return draft->offset_count == 0 && draft->request.partitions == NULL;
 }
 
-/* Takes over `draft`. */
+/* Takes over `draft`. With nothing to commit there is no request, and no failure is counted. */
 static void submit(Client *client, Exchange *draft, Sender sender)
 {
     Outbox *outbox = &client->rdkafka->outbox;
@@ -110,9 +110,6 @@ void outbox_commit_for_application(Client *client, PartitionOffset only, bool aw
     Exchange *draft = of_all ? draft_progress(client) : client_request(client, API_OFFSET_COMMIT);
     if (!of_all)
         exchange_add_offset(draft, only.partition, only.offset);
-    /* The batch's partitions were taken away in the meantime. Workers may simply have got no further. */
-    if (is_empty(draft) && client->spec->workers == 0)
-        client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = ERROR_NOTHING_STORED});
     submit(client, draft, awaited ? SENDER_AWAITED : SENDER_ASYNC);
 }
 

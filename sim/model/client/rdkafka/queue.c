@@ -92,6 +92,7 @@ static void fetch(void *owner)
     Fetcher *fetcher = &client->fetcher;
     RecordQueue *queue = &client->rdkafka->queue;
     const Micros now = client_now(client);
+    Micros next = NEVER;
     if (client->coasting)
         return;
     for (int i = 0; i < fetcher->busy_count; i++) {
@@ -101,8 +102,10 @@ static void fetch(void *owner)
             receive_from(client, source, broker);
         if (!source->in_flight && now >= source->backoff.until && !fetcher->paused && !fetcher->stopped)
             send_to(client, source, broker);
+        const Micros due = source->in_flight ? source->received_at : source->backoff.until;
+        if (source->in_flight || due > now)
+            next = MIN(next, due);
     }
-    const Micros next = fetches_next_event(client);
     if (next != NEVER)
         timer_set(client->world->engine, &queue->fetching, next);
     if (queue->records > 0 && client->call == CALL_POLL && !client->in_callback)
