@@ -146,6 +146,9 @@ Release release_default_broker(Release client)
 
 bool release_check_pair(Release client, Release broker, GError **error)
 {
+    if (release_is_rdkafka(broker))
+        return refuse(error, "the cluster's version must be a release of Kafka; %s is a client",
+                      release_name(broker).text);
     if (broker >= FIRST_WITHOUT_OLD_PROTOCOLS && client < oldest_peer_of_4(client))
         return refuse(error,
                       "broker %s serves clients from %s on, not %s; the last broker that serves it is 3.9",

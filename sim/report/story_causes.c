@@ -203,9 +203,10 @@ char *story_wait(const Scenario *scenario, const Episode *episode)
     if (!episode->awaited_for.known && episode->reason == JOIN_SESSION_LAPSED &&
         episode->end_cause == CAUSE_SESSION_EXPIRED)
         return g_strdup_printf("the old member id of %s%s", name, until);
-    if (!episode->awaited_for.known)
-        return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name,
-                                                waits_for_poll(scenario, episode->awaited) ? " and poll" : "")
+    const bool needs_poll = waits_for_poll(scenario, episode->awaited);
+    if (!episode->awaited_for.known ||
+        (episode->awaited_for.kind == TRACE_BUSY && !needs_poll && *until == '\0'))
+        return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name, needs_poll ? " and poll" : "")
                               : g_strconcat(name, until, NULL);
     g_autofree char *incident = describe_incident(scenario, &episode->awaited_for);
     return g_strdup_printf("%s, which %s%s", name, incident, until);

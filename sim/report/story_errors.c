@@ -35,6 +35,8 @@ static const char *const COMMIT_FAILURES[ERROR_COUNT] = {
 static const char *const RDKAFKA_RECOVERED[ERROR_COUNT] = {
     [ERROR_SESSION_LAPSED] =
         "no heartbeat was answered for a session, so the member drops its partitions and its id",
+    [ERROR_FENCED_INSTANCE_ID] =
+        "another process has the same group.instance.id, or this one had dropped its member id",
     [ERROR_UNKNOWN_MEMBER_ID] = "the member had been expelled, or had dropped its id",
     [ERROR_ILLEGAL_GENERATION] = "the member missed a rebalance, or a commit crossed one",
 };
