@@ -99,8 +99,8 @@ class Host:
             task.cancel()
         for process in self.processes:
             process.kill()
-        for process in self.processes:
-            process.wait()
+        while self.processes:
+            self.processes.pop().communicate()
 
 
 def tell(process: subprocess.Popen[bytes], *lines: str) -> None:

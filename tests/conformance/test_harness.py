@@ -1,0 +1,145 @@
+"""The parts of the harness that need no Kafka: what it refuses, how it judges, and its own controllers."""
+
+import asyncio
+import copy
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from types import SimpleNamespace
+
+from live import recordings, simulator
+from live.batch import batches, is_starved
+from live.deploy import Deploy
+from live.host import LOOPBACK, Host
+from live.relay import Relay
+from live.scenario import unplayable
+from live.verdict import judge
+
+
+class Refusals(unittest.TestCase):
+    def refusal(self, *arguments):
+        command = [sys.executable, "-B", "-m", "live", *arguments]
+        done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        return done.stderr
+
+    def test_bad_input_starts_nothing(self):
+        self.assertIn("consumers/C1/threads", self.refusal("sticky-duplicate", "--set", "threads=2"))
+        self.assertIn("no-such.json", self.refusal("no-such.json"))
+        self.assertIn("--runs", self.refusal("--record", "classic-eager", "--runs", "1"))
+        self.assertIn("--set", self.refusal("--record", "classic-eager", "--set", "rate=1"))
+
+    def test_each_feature_is_named(self):
+        scenario = recordings.scenario("classic-eager")
+        scenario["cluster"] |= {"latency": "5ms", "version": "2.8.2"}
+        scenario["consumers"]["app"] |= {"gc": {}, "count": 60}
+        scenario["events"] = [
+            {"at": "1s", "do": "scale", "who": "app", "count": 2},
+            {"at": "1s", "do": "pause", "who": "app", "for": {"distribution": "exponential", "mean": "1s"}},
+            {"at": "1s", "do": "start", "who": "late", "set": {"slow_records": {}}},
+        ]
+        expected = [
+            "cluster/latency above 1ms",
+            "cluster/version before 3.9",
+            "consumers/app/gc",
+            "events/0: scale",
+            "events/1/for as a distribution",
+            "events/2/set/slow_records",
+            "more than 27 consumer processes, restarts included",
+        ]
+        self.assertEqual(list(unplayable(scenario)), expected)
+
+
+class Judging(unittest.TestCase):
+    def test_each_kind_of_figure_can_differ(self):
+        runs = copy.deepcopy(recordings.load("classic-eager"))
+        for run in runs:
+            run["rebalances_at_s"][1] += 1.2
+            run["shares"] = [2, 4]
+            for name, change in (("session_expiries", 1), ("commit_failures", 3), ("duplicates", 10)):
+                run["metrics"][name] += change
+        found = [row.figure for row in judge(recordings.scenario("classic-eager"), runs).differences()]
+        expected = ["session_expiries", "commit_failures", "duplicates", "rebalance 2 at_s"]
+        self.assertEqual(found, [*expected, "partitions per consumer"])
+
+    def test_either_delay_starves_a_run(self):
+        for timers, writes, starved in ((0.3, 0.3, False), (0.31, 0, True), (0, 0.31, True)):
+            self.assertEqual(is_starved({"timer_delay_max_s": timers, "write_delay_p99_s": writes}), starved)
+
+    def test_runs_share_a_cluster_only_if_they_disturb_it_alike(self):
+        names = ["classic-eager", "failover-classic", "cut-classic", "failover-handover"]
+        shared = [
+            [each["name"] for each in batch] for batch in batches(list(map(recordings.scenario, names)))
+        ]
+        self.assertEqual(
+            shared, [["classic-eager", "cut-classic"], ["failover-classic"], ["failover-handover"]]
+        )
+
+    def test_real_kafka_gets_the_records_that_the_simulator_draws(self):
+        """One consumer of one partition is a plain queue, whose longest wait the records alone decide."""
+        processing = {"distribution": "exponential", "mean": "100ms"}
+        scenario = {
+            "duration": "200s",
+            "seed": 5,
+            "cluster": {"latency": 0, "config": {"group.initial.rebalance.delay.ms": 0}},
+            "topics": {"t": {"partitions": 1, "rate": 9}},
+            "consumers": {"c": {"processing": processing, "config": {"auto.offset.reset": "earliest"}}},
+        }
+        records, end, longest = simulator.records(scenario), 0, 0
+        for record in records:
+            end = max(end, record.due) + int(record.work)
+            longest = max(longest, end - record.due) if end < 200e6 else longest
+        command = [str(simulator.PROGRAM), "run", "-", "--json", "--exact"]
+        metrics = json.loads(simulator.call(command, scenario))["metrics"]
+        self.assertEqual(metrics["produced"], len(records))
+        self.assertAlmostEqual(metrics["latency_max_s"], longest / 1e6, delta=0.02)
+
+
+class Controllers(unittest.IsolatedAsyncioTestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.host = Host(Path(folder.name))
+        self.addCleanup(self.host.release)
+
+    async def steps(self, **event):
+        steps = []
+        old = {slot: SimpleNamespace(crash=lambda slot=slot: steps.append(f"-{slot}")) for slot in "abc"}
+        event |= {"shutdown": "kill", "startup": "1ms"}
+        await Deploy(self.host, event, old, lambda slot: steps.append(f"+{slot}")).run()
+        await asyncio.gather(*self.host.tasks)
+        return " ".join(steps)
+
+    async def test_deploys_keep_kubernetes_order(self):
+        self.assertEqual(await self.steps(), "+a -a +b -b +c -c")
+        self.assertEqual(await self.steps(surge=0, unavailable=1), "-a +a -b +b -c +c")
+        self.assertEqual(await self.steps(strategy="statefulset"), "-c +c -b +b -a +a")
+        self.assertEqual(await self.steps(strategy="recreate"), "-a -b -c +a +b +c")
+
+    async def test_a_cut_holds_data_up_and_loses_none(self):
+        async def echo(reader, writer):
+            writer.write(await reader.readexactly(4))
+            writer.close()
+
+        relay = Relay(self.host, 1)
+        async with await asyncio.start_server(echo, LOOPBACK, relay.broker_ports[0]):
+            await relay.listen(0)
+            reader, writer = await asyncio.open_connection(LOOPBACK, relay.front_ports[0])
+            relay.cut_until = time.time() + 0.2
+            writer.write(b"ping")
+            self.assertEqual(await reader.read(), b"ping")
+            self.assertGreaterEqual(time.time(), relay.cut_until)
+            writer.close()
+
+    def test_release_ends_a_frozen_process(self):
+        process = self.host.spawn("frozen", ["sh", "-c", "kill -STOP $$"])
+        self.host.release()
+        self.assertEqual(process.returncode, -9)
+
+
+if __name__ == "__main__":
+    unittest.main()
