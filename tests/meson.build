@@ -9,5 +9,7 @@ subdir('unit')
 subdir('cli')
 subdir('studies')
 subdir('conformance')
+subdir('import')
+subdir('fuzz')
 
 test('protocol', python, args: ['-B', files('protocol/test_traces.py')], env: program_environment, depends: rebalsim)

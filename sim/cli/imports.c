@@ -10,13 +10,13 @@ void cli_add_import_flags(GOptionContext *context, ImportOptions *options)
 {
     const GOptionEntry entries[] = {
         {"profile", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->profiles,
-         "Import: Spring's active profiles", "NAME,..."},
+         "Import: Spring's active profiles", "PROFILE,..."},
         {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->environment,
          "Import: a variable of the application; may be repeated", "NAME=VALUE"},
         {"group", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->group,
-         "Import: the group to take, where a file shows several", "NAME"},
+         "Import: the group to take, where a file shows several", "GROUP"},
         {"workload", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->workload,
-         "Import: the Deployment or StatefulSet to take, of several", "NAME"},
+         "Import: the Deployment or StatefulSet to take, of several", "WORKLOAD"},
         {"interval", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->interval,
          "Import: the time between two snapshots of --describe", "DURATION"},
         {"gc", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->gc,

@@ -1,0 +1,91 @@
+/* Origins, notes and fixes, as a caller of the library sees them. */
+#include "import/import.h"
+#include "scenario/assumed.h"
+
+#include <string.h>
+
+#define SPRING_YAML "spring:\n  kafka:\n    consumer:\n      maxPollRecords: 500\n"
+#define DEPLOYMENT "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 2\n"
+
+static Import *import_of(const char *name, const char *text)
+{
+    static const ImportOptions options = {0};
+    Import *import = import_new(&options);
+    g_assert_true(import_add(import, name, text, strlen(text), NULL) && import_finish(import, NULL));
+    return import;
+}
+
+static void test_fixes(void)
+{
+    static const char *const CASES[][5] = {
+        {"c.properties", "\nmax.poll.records=500", "max.poll.records", "50",
+         "c.properties:2: write `max.poll.records=50`"},
+        {"c.properties", "max.poll.records=500", "max.poll.records", NULL,
+         "c.properties:1: remove `max.poll.records`"},
+        {"c.properties", "group.id=g", "session.timeout.ms", "30s",
+         "c.properties: add `session.timeout.ms=30000`"},
+        {"c.properties", "group.id=g", "partition.assignment.strategy", "StickyAssignor",
+         "c.properties: add "
+         "`partition.assignment.strategy=org.apache.kafka.clients.consumer.StickyAssignor`"},
+        {"kcat.conf", "group.id=g", "partition.assignment.strategy", "cooperative-sticky",
+         "kcat.conf: add `partition.assignment.strategy=cooperative-sticky`"},
+        {"a.yml", SPRING_YAML, "max.poll.records", "50", "a.yml:4: write `maxPollRecords: 50`"},
+        {"a.yml", SPRING_YAML, "auto.offset.reset", "earliest",
+         "a.yml: add `auto-offset-reset: earliest` under spring.kafka.consumer"},
+        {"a.yml", SPRING_YAML, "group.instance.id", "{pod}-{thread}",
+         "a.yml: add `group.instance.id: ${HOSTNAME}` under spring.kafka.consumer.properties"},
+        {"a.yml", SPRING_YAML, "threads", "3", "a.yml: add `concurrency: 3` under spring.kafka.listener"},
+        {"a.properties", "spring.kafka.client-id=a", "commit", "record",
+         "a.properties: add `spring.kafka.listener.ack-mode=record`"},
+        {"a.env", "SPRING_KAFKA_CONSUMER_GROUPID=g", "session.timeout.ms", "9000",
+         "a.env: add `SPRING_KAFKA_CONSUMER_PROPERTIES_SESSION_TIMEOUT_MS=9000`"},
+        {"d.yaml", DEPLOYMENT, "count", "4", "d.yaml:4: write `replicas: 4`"},
+        {"d.yaml", DEPLOYMENT, "events/deploy/grace", "2m",
+         "d.yaml: add `terminationGracePeriodSeconds: 120` under spec.template.spec"},
+        {"a.log", "ConsumerConfig values:\n max.poll.records = 500", "max.poll.records", "50",
+         "in the consumer's settings, write `max.poll.records=50`"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(Import) import = import_of(CASES[i][0], CASES[i][1]);
+        g_autofree char *fix = import_fix(import, CASES[i][2], CASES[i][3]);
+        g_assert_cmpstr(fix, ==, CASES[i][4]);
+    }
+}
+
+static void test_origins(void)
+{
+    g_autoptr(Import) import = import_of("a.yml", SPRING_YAML);
+    const Origin *origin = import_origin(import, "max.poll.records");
+    g_assert_cmpstr(origin->key, ==, "spring.kafka.consumer.maxPollRecords");
+    g_assert_cmpstr(form_name(origin->form), ==, "spring-yaml");
+    g_assert_cmpint(origin->line, ==, 4);
+    g_assert_cmpint(import_origin(import, "processing")->form, ==, FORM_ASSUMED);
+    g_assert_null(import_origin(import, "session.timeout.ms"));
+    g_autoptr(Document) document = import_document(import);
+    g_assert_true(document_is_assumed(document, "rate"));
+    g_assert_false(document_is_assumed(document, "max.poll.records"));
+}
+
+static void test_document_despite_refusal(void)
+{
+    g_autoptr(Import) import =
+        import_of("c.properties", "session.timeout.ms=10000 # ten\nmax.poll.records=many");
+    const ImportNote *notes = &g_array_index(import_notes(import), ImportNote, 0);
+    g_assert_cmpuint(import_notes(import)->len, ==, 2);
+    g_assert_cmpint(notes[0].level, ==, NOTE_REFUSAL);
+    g_assert_cmpstr(notes[0].value, ==, "10000");
+    g_assert_null(notes[1].value);
+    g_autoptr(Document) document = import_document(import);
+    g_autoptr(Scenario) scenario = scenario_read(document, NULL);
+    g_assert_cmpint(scenario->entries[0].spec->settings.session_timeout, ==, 10 * SECOND);
+    g_assert_true(document_is_assumed(document, "max.poll.records"));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/import/fixes", test_fixes);
+    g_test_add_func("/import/origins", test_origins);
+    g_test_add_func("/import/document-despite-refusal", test_document_despite_refusal);
+    return g_test_run();
+}
