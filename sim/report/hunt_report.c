@@ -22,7 +22,8 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
         "auto.offset.reset=latest skips what a partition holds when it is taken up with no "
         "committed offset. Set it to earliest.",
     [CULPRIT_EARLY_COMMIT] = "Auto-commit also commits records that are handed out but not finished, and a "
-                             "crash then loses them. Commit finished work only, with \"commit\": \"sync\".",
+                             "crash then loses them. Commit finished work only: with \"commit\": \"sync\", "
+                             "or in librdkafka with enable.auto.offset.store=false.",
     [CULPRIT_FATAL_ERROR] =
         "A fatal client error ends a process, which stays down without \"restart_after\", "
         "or fails again. The story names the error.",

@@ -102,6 +102,17 @@ class ByDesign(HuntTest):
         report = self.json("hunt", "small.json", *changes, "--waive", "no_loss", "--runs", 20)
         self.assertNotIn("no_loss", report["guarantees"])
 
+    def test_librdkafka_stores_offsets_before_the_work_is_done(self):
+        changes = [
+            *sets(
+                "client=librdkafka-2.6", "session.timeout.ms=10000", "processing=900ms", "count=1", "rate=1"
+            ),
+            "--faults",
+            "crash",
+        ]
+        self.find("small.json", *changes, guarantee="no_loss", by_design="early_commit")
+        self.rebalsim("hunt", "small.json", *changes, *sets("enable.auto.offset.store=false"), "--runs", 40)
+
     def test_latest_is_a_note_and_hides_no_other_find(self):
         latest = sets("auto.offset.reset=latest")
         self.assertIn(
