@@ -3,8 +3,8 @@
 const char *const GUARANTEE_NAMES[GUARANTEE_COUNT + 1] = {
     "single_assignment", "no_loss", "one_owner", "commits_advance", "settles", "slo", NULL};
 
-const char *const CULPRIT_NAMES[CULPRIT_COUNT] = {NULL,         "offset_reset", "early_commit", "fatal_error",
-                                                  "long_batch", "gc",           "overload"};
+const char *const CULPRIT_NAMES[CULPRIT_COUNT] = {
+    NULL, "offset_reset", "early_commit", "fatal_error", "join_refused", "long_batch", "gc", "overload"};
 
 static const Metric MEASURES[GUARANTEE_SLO] = {
     [GUARANTEE_SINGLE_ASSIGNMENT] = METRIC_DOUBLE_ASSIGNED,
@@ -26,6 +26,16 @@ static Culprit blame_loss(const Scenario *scenario, const RunResult *result)
             return CULPRIT_EARLY_COMMIT;
     }
     return CULPRIT_NONE;
+}
+
+KafkaError guarantees_join_refusal(const RunResult *result)
+{
+    static const KafkaError refusals[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_INVALID_SESSION_TIMEOUT,
+                                          ERROR_GROUP_MAX_SIZE_REACHED};
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+        if (result->rdkafka_log.errors[refusals[i]] > 0)
+            return refusals[i];
+    return ERROR_NONE;
 }
 
 static Culprit blame_incident(const Incident *incident)
@@ -50,7 +60,7 @@ static Culprit blame_disorder(const RunResult *result, Micros since)
         if (episode->began >= since && blame_incident(&episode->departure.root) != CULPRIT_NONE)
             return blame_incident(&episode->departure.root);
     }
-    return CULPRIT_NONE;
+    return guarantees_join_refusal(result) != ERROR_NONE ? CULPRIT_JOIN_REFUSED : CULPRIT_NONE;
 }
 
 static Breach check(Guarantee guarantee, Bound bound, const RunResult *result)

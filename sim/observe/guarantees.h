@@ -23,6 +23,7 @@ typedef enum Culprit {
     CULPRIT_OFFSET_RESET,
     CULPRIT_EARLY_COMMIT,
     CULPRIT_FATAL_ERROR,
+    CULPRIT_JOIN_REFUSED,
     CULPRIT_LONG_BATCH,
     CULPRIT_GC,
     CULPRIT_OVERLOAD,
@@ -56,6 +57,9 @@ static inline bool guarantee_is_of_recovery(Guarantee guarantee)
 {
     return guarantee >= GUARANTEE_ONE_OWNER && guarantee <= GUARANTEE_SETTLES;
 }
+
+/* An error that would have ended a Java process, and that librdkafka only reported; or ERROR_NONE. */
+KafkaError guarantees_join_refusal(const RunResult *result);
 
 /* As flags and JSON have them; the first list ends with NULL. */
 extern const char *const GUARANTEE_NAMES[GUARANTEE_COUNT + 1];

@@ -27,6 +27,7 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
     [CULPRIT_FATAL_ERROR] =
         "A fatal client error ends a process, which stays down without \"restart_after\", "
         "or fails again. The story names the error.",
+    [CULPRIT_JOIN_REFUSED] = "The coordinator refuses a member's join. The story names the error.",
     [CULPRIT_LONG_BATCH] =
         "Members stay away from poll for longer than their timeout, again and again. Lower "
         "max.poll.records, raise the timeout, or bound the time for a record.",

@@ -1,4 +1,5 @@
 /* What a run comes to. Each finding is a headline and an explanation, or nothing; the worst comes first. */
+#include "observe/guarantees.h"
 #include "report/prose.h"
 #include "report/story.h"
 
@@ -132,21 +133,38 @@ static bool find_fatal_error(const Scenario *scenario, const RunResult *result, 
 /* What ends a Java process, librdkafka only reports. */
 static bool find_refusal(const Scenario *scenario, const RunResult *result, Finding finding)
 {
-    static const KafkaError refusals[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_INVALID_SESSION_TIMEOUT,
-                                          ERROR_GROUP_MAX_SIZE_REACHED};
+    const KafkaError refusal = guarantees_join_refusal(result);
     (void)scenario;
-    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
-        const double count = (double)result->rdkafka_log.errors[refusals[i]];
-        if (count == 0)
-            continue;
-        g_string_printf(finding.headline, "SHUT OUT: the coordinator refused %s with %s.",
-                        prose_count(count, "join").text, error_code_name(refusals[i]));
-        g_string_assign(finding.detail,
-                        "A librdkafka member that is refused keeps running and tries again, so it "
-                        "looks alive while it reads nothing.");
-        return true;
-    }
-    return false;
+    if (refusal == ERROR_NONE)
+        return false;
+    g_string_printf(finding.headline, "SHUT OUT: the coordinator refused %s with %s.",
+                    prose_count((double)result->rdkafka_log.errors[refusal], "join").text,
+                    error_code_name(refusal));
+    g_string_assign(finding.detail,
+                    "A librdkafka member that is refused keeps running and tries again, so it "
+                    "looks alive while it reads nothing.");
+    return true;
+}
+
+/* Longer than any default timeout, which could still have put it right. */
+#define STUCK_S 330.0
+
+static bool find_stuck(const Scenario *scenario, const RunResult *result, Finding finding)
+{
+    const double misowned_s = result->metrics[METRIC_MISOWNED_END_S];
+    const double unsettled_s = result->metrics[METRIC_UNSETTLED_END_S];
+    if (MAX(misowned_s, unsettled_s) < STUCK_S || result->doubled_at_end > 0 ||
+        is_livelocked(scenario, result))
+        return false;
+    if (misowned_s >= STUCK_S)
+        g_string_printf(finding.headline, "STUCK: a partition has had %s for the last %s.",
+                        result->unowned_at_end > 0 ? "no owner" : "two owners",
+                        prose_seconds(misowned_s).text);
+    else
+        g_string_printf(finding.headline,
+                        "UNSETTLED: the run ends with %s of rebalances, never a minute apart.",
+                        prose_seconds(unsettled_s).text);
+    return true;
 }
 
 static bool find_backlog(const Scenario *scenario, const RunResult *result, Finding finding)
@@ -220,8 +238,9 @@ static bool find_the_rest(const Scenario *scenario, const RunResult *result, Fin
     return true;
 }
 
-static const Finder FINDERS[] = {find_double_owner,      find_livelock, find_fatal_error, find_refusal,
-                                 find_nothing_processed, find_loss,     find_backlog,     find_flapping};
+static const Finder FINDERS[] = {find_double_owner, find_livelock,          find_fatal_error,
+                                 find_refusal,      find_nothing_processed, find_loss,
+                                 find_stuck,        find_backlog,           find_flapping};
 
 char *story_headline(const Scenario *scenario, const RunResult *result)
 {

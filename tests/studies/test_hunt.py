@@ -60,6 +60,7 @@ class Finds(HuntTest):
     def test_a_partition_left_with_nobody_is_found(self):
         changes = sets(COOPERATIVE, STATIC, "count=1", "on_revoked=5s", "rate=0.2")
         self.find("small.json", *changes, "--faults", "join,crash", guarantee="one_owner")
+        self.assertRegex(self.rebalsim("run", "replay.json").stdout, "^STUCK: a partition has had no owner")
 
     def test_a_livelock_that_only_a_backlog_sets_off_is_found(self):
         changes = sets("count=1", "partitions=1", "processing=250ms", "commit=sync")
@@ -131,6 +132,11 @@ class ByDesign(HuntTest):
         report = self.find("small.json", *changes, guarantee="one_owner", by_design="fatal_error")
         self.assertIn("without any fault", report["verdict"])
         self.find("static-fencing", guarantee="settles", by_design="fatal_error")
+        self.assertIn("\nUNSETTLED: ", self.rebalsim("run", "replay.json").stdout)
+
+    def test_a_refused_librdkafka_member_is_named(self):
+        changes = sets("client=librdkafka-2.6", "session.timeout.ms=4000")
+        self.find("small.json", *changes, guarantee="one_owner", by_design="join_refused")
 
     def test_own_faults_are_left_out(self):
         scenario = group(app={"count": 2, "faults": {"crash": {"every": "5s", "down": "1h"}}})

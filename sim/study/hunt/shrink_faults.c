@@ -71,8 +71,8 @@ static bool recast_newcomers(Shrinker *shrinker)
     return shrinker_offer(shrinker, candidates);
 }
 
-/* A pause is one event where a crash or a restart is two, and any fault is simpler on one process than on
- * all of an entry. */
+/* A pause is one event where a crash or a restart is two, and reaches a shorter timeout than a stall does.
+ * Any fault is simpler on one process than on all of an entry. */
 static bool simplify_faults(Shrinker *shrinker)
 {
     const Schedule *best = &shrinker->best.schedule;
@@ -88,7 +88,7 @@ static bool simplify_faults(Shrinker *shrinker)
         candidate.schedule.faults[i] = *fault;
         candidate.schedule.faults[i].kind = INJECT_PAUSE;
         if (shrinker->limits->kinds[INJECT_PAUSE] &&
-            (fault->kind == INJECT_CRASH || fault->kind == INJECT_RESTART))
+            (fault->kind == INJECT_CRASH || fault->kind == INJECT_RESTART || fault->kind == INJECT_STALL))
             g_array_append_val(candidates, candidate);
     }
     return shrinker_offer(shrinker, candidates);
