@@ -144,6 +144,11 @@ Release release_default_broker(Release client)
     return client < oldest_peer_of_4(client) ? LAST_TO_SERVE_OLD_CLIENTS : FORMAT_1_NEWEST;
 }
 
+Release release_served_by_all(Release client)
+{
+    return release_is_rdkafka(client) ? release_newest_like(client) : LAST_TO_SERVE_OLD_CLIENTS;
+}
+
 bool release_check_pair(Release client, Release broker, GError **error)
 {
     if (release_is_rdkafka(broker))

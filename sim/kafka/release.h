@@ -33,6 +33,9 @@ Release release_default_client(void);
 /* The newest broker of format 1 that serves `client`. */
 Release release_default_broker(Release client);
 
+/* The newest client of that family that speaks to every modelled broker. */
+Release release_served_by_all(Release client);
+
 bool release_check_pair(Release client, Release broker, GError **error);
 
 /* True for a release that came after the newest one of its family whose source the model follows. */

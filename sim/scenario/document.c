@@ -125,6 +125,14 @@ void document_free(Document *document)
     g_free(document);
 }
 
+void rejection_clear(Rejection *rejection)
+{
+    g_free(rejection->cause);
+    g_free(rejection->place);
+    g_free(rejection->remedy);
+    g_free(rejection->rival);
+}
+
 void json_set(cJSON *object, const char *key, cJSON *value)
 {
     if (json_get(object, key) != NULL)

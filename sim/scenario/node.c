@@ -50,6 +50,33 @@ void node_refuse(const Node *node, const char *format, ...)
     refuse(&node->reader->error, "%s", message);
 }
 
+static char *place_of(const Node *node)
+{
+    char *place = with_place(node, "");
+    place[strlen(place) - strlen(": ")] = '\0';
+    return place;
+}
+
+void node_reject(const Node *node, Remedy remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!node_failed(node) && node->reader->rejection != NULL)
+        *node->reader->rejection =
+            (Rejection){g_strdup(cause), remedy.by_broker, place_of(remedy.setting), g_strdup(remedy.value),
+                        remedy.rival != NULL ? place_of(remedy.rival) : NULL};
+    node_refuse(node, "%s", cause);
+}
+
+void node_adopt_rejection(const Node *node, Remedy remedy, GError **error)
+{
+    if (*error != NULL)
+        node_reject(node, remedy, "%s", (*error)->message);
+    g_clear_error(error);
+}
+
 void node_warn(const Node *node, const char *format, ...)
 {
     va_list arguments;

@@ -9,7 +9,8 @@ typedef struct Reader {
     const Document *document;
     Scenario *scenario;
     GError *error;
-    GHashTable *targets; /* what an event's `who` may name */
+    Rejection *rejection; /* may be NULL */
+    GHashTable *targets;  /* what an event's `who` may name */
 } Reader;
 
 /* A place in the document. `json` is NULL where nothing is written, or null. */
@@ -42,6 +43,18 @@ void node_refuse_unknown(const Node *node, const char *kind, const Nearest *near
 
 /* Adds the place to an error from elsewhere, if there is one, and takes it over. */
 void node_adopt(const Node *node, GError **error);
+
+/* What ends a refusal by the real client or broker; see Rejection. */
+typedef struct Remedy {
+    const Node *setting;
+    const char *value;
+    const Node *rival;
+    bool by_broker;
+} Remedy;
+
+/* As node_refuse and node_adopt, for what Kafka itself refuses. */
+void node_reject(const Node *node, Remedy remedy, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void node_adopt_rejection(const Node *node, Remedy remedy, GError **error);
 
 /* Refuses an absent member. */
 void node_require(const Node *object, const char *key);

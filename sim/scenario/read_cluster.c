@@ -19,9 +19,12 @@ static void check_records_fit(const Node *config, const ConsumerSpec *spec)
         return;
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
+        char size[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_dtostr(size, sizeof size, (double)topic->record_bytes);
         if (topic->record_bytes > spec->settings.partition_fetch_bytes)
-            node_refuse(
+            node_reject(
                 MEMBER(config, "max.partition.fetch.bytes"),
+                (Remedy){.setting = MEMBER(config, "max.partition.fetch.bytes"), .value = size},
                 "it is below the record_bytes of \"%s\", and with a client or broker before 0.10.1 every "
                 "poll would then throw RecordTooLargeException",
                 topic->name);
@@ -35,14 +38,18 @@ static void check_served(const Node *place, const ConsumerSpec *spec, Target tar
     const Node config = node_member(place, "config");
     GError *error = NULL;
     release_check_pair(spec->release, cluster->release, &error);
-    node_adopt(MEMBER(place, "client"), &error);
+    const Text served = release_name(release_served_by_all(spec->release));
+    node_adopt_rejection(MEMBER(place, "client"), (Remedy){MEMBER(place, "client"), served.text, NULL, true},
+                         &error);
     if (spec->settings.group_protocol == PROTOCOL_CONSUMER && !cluster->behaviour.has_consumer_protocol)
-        node_refuse(MEMBER(&config, "group.protocol"),
+        node_reject(MEMBER(&config, "group.protocol"),
+                    (Remedy){.setting = MEMBER(&config, "group.protocol"), .by_broker = true},
                     "the consumer protocol needs broker 4.0.0 or later, not %s",
                     release_name(cluster->release).text);
     check_records_fit(&config, spec);
     if (spec->settings.instance_id != NULL && !cluster->behaviour.has_static_members)
-        node_refuse(MEMBER(&config, "group.instance.id"),
+        node_reject(MEMBER(&config, "group.instance.id"),
+                    (Remedy){.setting = MEMBER(&config, "group.instance.id"), .by_broker = true},
                     "broker %s has no static members; they came with %s", release_name(cluster->release).text,
                     release_name(setting_find(SIDE_CLIENT, "group.instance.id")->since).text);
 }
@@ -60,9 +67,15 @@ void read_cluster(const Node *node)
     cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY_MS * MILLISECOND);
     cluster->coordinator_load =
         node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD_MS * MILLISECOND);
-    read_config(MEMBER(node, "config"), SIDE_BROKER, cluster->release, &cluster->settings);
+    const Node config = node_member(node, "config");
+    const Node interval = node_member(&config, "group.consumer.heartbeat.interval.ms");
+    read_config(&config, SIDE_BROKER, cluster->release, &cluster->settings);
     if (cluster->settings.consumer_heartbeat_interval >= cluster->settings.consumer_session_timeout)
-        node_refuse(MEMBER(node, "config"),
+        node_reject(&config,
+                    (Remedy){.setting = interval.json != NULL
+                                            ? &interval
+                                            : MEMBER(&config, "group.consumer.session.timeout.ms"),
+                             .by_broker = true},
                     "group.consumer.heartbeat.interval.ms must be below group.consumer.session.timeout.ms");
     visit_consumer_specs(node->parent, check_served, cluster);
 

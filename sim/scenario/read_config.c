@@ -12,9 +12,10 @@ static void refuse_unknown_setting(const Node *node, SettingSide side)
     else if (side == SIDE_BROKER && (is_java || is_rdkafka))
         node_refuse(node, "this is a client's setting; it goes under a consumer's config");
     else if (side == SIDE_RDKAFKA && setting_is_known(SIDE_CLIENT, node->key))
-        node_refuse(
-            node, "the client refuses to start: this is the Java client's setting, not librdkafka's; %s%s",
-            counterpart != NULL ? "use " : "unset it with null", counterpart != NULL ? counterpart : "");
+        node_reject(node, (Remedy){.setting = node},
+                    "the client refuses to start: this is the Java client's setting, not librdkafka's; %s%s",
+                    counterpart != NULL ? "use " : "unset it with null",
+                    counterpart != NULL ? counterpart : "");
     else if (is_rdkafka)
         node_refuse(node, "this is librdkafka's setting, not the Java client's; %s%s",
                     counterpart != NULL ? "use "
@@ -40,11 +41,28 @@ static const char *read_value(const Node *node, const Setting *setting)
     return scenario_keep(node->reader->scenario, g_string_free(joined, FALSE));
 }
 
+static void parse_setting(const Node *node, const Setting *setting, SettingSide side, Release release,
+                          void *values)
+{
+    const char *text = read_value(node, setting);
+    GError *error = NULL;
+    if (setting_parse(setting, text, release, values, &error))
+        return;
+    const bool is_list = setting->type == SETTING_ASSIGNORS;
+    const char *cooperative = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, release);
+    const bool means_cooperative = is_list && strstr(text, "ooperative") != NULL &&
+                                   assignor_list_parse(cooperative, release, &(AssignorList){0}, NULL);
+    /* Kafka would load a class of the user's own. */
+    if (is_list && strchr(text, '.') != NULL && g_str_has_prefix(error->message, "unknown"))
+        node_adopt(node, &error);
+    node_adopt_rejection(
+        node, (Remedy){node, means_cooperative ? cooperative : NULL, NULL, side == SIDE_BROKER}, &error);
+}
+
 static void read_setting(const Node *node, SettingSide side, Release release, void *values)
 {
     const Setting *setting = setting_find(side, node->key);
     const UnmodelledSetting *unmodelled = setting_find_unmodelled(side, node->key);
-    GError *error = NULL;
     /* A change of client unsets the settings of the other family. */
     if (cJSON_IsNull(node->json) &&
         (side == SIDE_BROKER ? setting_is_known(side, node->key) : setting_is_a_clients(node->key)))
@@ -54,14 +72,14 @@ static void read_setting(const Node *node, SettingSide side, Release release, vo
     else if (setting == NULL && unmodelled->effect != NULL)
         node_warn(node, "ignored: rebalsim does not model %s", unmodelled->effect);
     else if (setting != NULL && !setting_exists_in(setting, release) && side == SIDE_RDKAFKA)
-        node_refuse(node, "the client refuses to start: %s has no such property; it came with %s",
+        node_reject(node, (Remedy){.setting = node},
+                    "the client refuses to start: %s has no such property; it came with %s",
                     release_name(release).text, release_name(setting->since).text);
     else if (setting != NULL && !setting_exists_in(setting, release))
         node_warn(node, "ignored, as Kafka %s ignores it: the setting came with %s",
                   release_name(release).text, release_name(setting->since).text);
     else if (setting != NULL)
-        setting_parse(setting, read_value(node, setting), release, values, &error);
-    node_adopt(node, &error);
+        parse_setting(node, setting, side, release, values);
 }
 
 void read_config(const Node *config, SettingSide side, Release release, void *values)

@@ -57,11 +57,24 @@ static void read_commit_mode(const Node *node, ConsumerSpec *spec)
     spec->settings.auto_commit = spec->commit == COMMIT_AUTO;
 }
 
-static void require_below(const Node *config, const char *name, Micros value, const char *limit_name,
-                          Micros limit)
+static Text whole(int64_t number)
 {
+    Text text;
+    g_snprintf(text.text, sizeof text.text, "%" G_GINT64_FORMAT, (gint64)number);
+    return text;
+}
+
+/* The remedy is a third of the limit if the user chose the value and `may_fall`, or else a higher limit. */
+static void require_below(const Node *config, const char *name, Micros value, const char *limit_name,
+                          Micros limit, bool may_fall)
+{
+    const Node low = node_member(config, name);
+    const Node high = node_member(config, limit_name);
+    const bool falls = may_fall && low.json != NULL && limit >= SECOND;
+    const Text mended = whole(MIN((falls ? limit / 3 : value + 7 * SECOND) / MILLISECOND, INT32_MAX));
     if (value >= limit)
-        node_refuse(config, "the client refuses to start: %s (%s) must be below %s (%s)", name,
+        node_reject(config, (Remedy){falls ? &low : &high, mended.text, falls ? &high : &low, false},
+                    "the client refuses to start: %s (%s) must be below %s (%s)", name,
                     units_exact(value).text, limit_name, units_exact(limit).text);
 }
 
@@ -74,7 +87,8 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     const Node protocol = node_member(config, "group.protocol");
     if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
         !spec->behaviour.has_consumer_protocol)
-        node_refuse(&protocol, "the consumer protocol needs client %s or later, not %s",
+        node_reject(&protocol, (Remedy){.setting = &protocol, .rival = MEMBER(config->parent, "client")},
+                    "the consumer protocol needs client %s or later, not %s",
                     release_name(behaviour_first_with_consumer_protocol(spec->release)).text,
                     release_name(spec->release).text);
     if (!is_modern && release_is_rdkafka(spec->release)) {
@@ -86,8 +100,8 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     for (const char *const *name = is_modern ? classic_only : consumer_only;
          *name != NULL && spec->behaviour.has_consumer_protocol; name++)
         if (node_present(MEMBER(config, *name)))
-            node_refuse(
-                MEMBER(config, *name),
+            node_reject(
+                MEMBER(config, *name), (Remedy){.setting = MEMBER(config, *name), .rival = &protocol},
                 "the client refuses to start: this cannot be set when group.protocol=%s; unset it with null",
                 is_modern ? "consumer" : "classic");
 }
@@ -97,12 +111,12 @@ static void check_java_settings(const Node *config, const ConsumerSpec *spec)
 {
     const ClientSettings *settings = &spec->settings;
     require_below(config, "heartbeat.interval.ms", settings->heartbeat_interval, "session.timeout.ms",
-                  settings->session_timeout);
+                  settings->session_timeout, true);
     if (spec->behaviour.request_timeout_bounds_join) {
         require_below(config, "session.timeout.ms", settings->session_timeout, "request.timeout.ms",
-                      settings->request_timeout);
+                      settings->request_timeout, false);
         require_below(config, "fetch.max.wait.ms", settings->fetch_max_wait, "request.timeout.ms",
-                      settings->request_timeout);
+                      settings->request_timeout, true);
     } else if (settings->fetch_max_wait >= settings->request_timeout) {
         node_warn(
             config,
@@ -110,30 +124,38 @@ static void check_java_settings(const Node *config, const ConsumerSpec *spec)
     }
 }
 
-static void require_at_least(const Node *config, const char *name, bool holds, const char *limit_name)
+static void require_at_least(const Node *config, const char *name, int64_t value, const char *limit_name,
+                             int64_t limit)
 {
-    if (!holds)
-        node_refuse(config, "the client refuses to start: %s must be at least %s", name, limit_name);
+    if (value < limit)
+        node_reject(config,
+                    (Remedy){MEMBER(config, name), whole(limit).text, MEMBER(config, limit_name), false},
+                    "the client refuses to start: %s must be at least %s", name, limit_name);
 }
 
 /* rd_kafka_conf_finalize */
 static void finish_rdkafka_settings(const Node *config, ClientSettings *settings)
 {
+    /* The default session follows the release. */
+    const Node session = node_member(config, "session.timeout.ms");
+    const Node rival = session.json != NULL ? session : node_member(config->parent, "client");
     if (settings->group_protocol == PROTOCOL_CLASSIC &&
         settings->max_poll_interval < settings->session_timeout)
-        node_refuse(
+        node_reject(
             config,
+            (Remedy){MEMBER(config, "max.poll.interval.ms"),
+                     whole(settings->session_timeout / MILLISECOND).text, &rival, false},
             "the client refuses to start: max.poll.interval.ms (%s) must be at least session.timeout.ms (%s)",
             units_exact(settings->max_poll_interval).text, units_exact(settings->session_timeout).text);
-    require_at_least(config, "reconnect.backoff.max.ms",
-                     settings->reconnect_backoff_max >= settings->reconnect_backoff, "reconnect.backoff.ms");
+    require_at_least(config, "reconnect.backoff.max.ms", settings->reconnect_backoff_max / MILLISECOND,
+                     "reconnect.backoff.ms", settings->reconnect_backoff / MILLISECOND);
     const Node fetch_limit = node_member(config, "fetch.max.bytes");
     if (fetch_limit.json == NULL || cJSON_IsNull(fetch_limit.json)) {
         const int64_t queued = MIN(settings->fetch_max_bytes, settings->queued_kbytes * 1024);
         settings->fetch_max_bytes = MAX(queued, settings->message_max_bytes);
     }
-    require_at_least(config, "fetch.max.bytes", settings->fetch_max_bytes >= settings->message_max_bytes,
-                     "message.max.bytes");
+    require_at_least(config, "fetch.max.bytes", settings->fetch_max_bytes, "message.max.bytes",
+                     settings->message_max_bytes);
     if (settings->fetch_max_wait >= settings->request_timeout)
         node_warn(
             config,
