@@ -24,6 +24,11 @@ Import *cli_import(char *const *operands, const GString *first, const CommonOpti
 /* A scenario, or files to import, before any --set. `*import` is set for the second; nothing is printed. */
 Document *cli_open(char *const *operands, const CommonOptions *options, Import **import, GError **error);
 
+/* The same in two steps, for a caller that needs the first operand's text. */
+GString *cli_read_operand(const char *operand, GError **error);
+Document *cli_open_text(char *const *operands, const GString *text, const CommonOptions *options,
+                        Import **import, GError **error);
+
 /* Prints the notes. It fails if the real application would refuse to start, over a key that no --set
  * replaces. */
 bool cli_accept_import(const Import *import, const CommonOptions *options, GError **error);

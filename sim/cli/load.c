@@ -21,7 +21,7 @@ const char *cli_builtin_text(const char *name, GError **error)
 }
 
 /* A folder of a scenario's name, such as one made by --out, does not hide the built-in one. */
-static GString *read_operand(const char *operand, GError **error)
+GString *cli_read_operand(const char *operand, GError **error)
 {
     g_autoptr(GError) unknown = NULL;
     const char *builtin = cli_builtin_text(operand, &unknown);
@@ -39,9 +39,13 @@ static GString *read_operand(const char *operand, GError **error)
 
 Document *cli_open(char *const *operands, const CommonOptions *options, Import **import, GError **error)
 {
-    g_autoptr(GString) text = read_operand(operands[0], error);
-    if (text == NULL)
-        return NULL;
+    g_autoptr(GString) text = cli_read_operand(operands[0], error);
+    return text != NULL ? cli_open_text(operands, text, options, import, error) : NULL;
+}
+
+Document *cli_open_text(char *const *operands, const GString *text, const CommonOptions *options,
+                        Import **import, GError **error)
+{
     if (operands[1] != NULL || import_recognises(operands[0], text->str)) {
         *import = cli_import(operands, text, options, error);
         return *import != NULL ? import_document(*import) : NULL;

@@ -1,6 +1,7 @@
 library_sources += files(
   'causes.c',
   'episodes.c',
+  'flapping.c',
   'guarantees.c',
   'lag.c',
   'ledger.c',

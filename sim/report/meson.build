@@ -1,5 +1,6 @@
 library_sources += files(
   'canvas.c',
+  'check_report.c',
   'checks.c',
   'compare_plot.c',
   'compare_report.c',

@@ -44,7 +44,7 @@ static const Case *least_idle(const Comparison *comparison)
 static void tell_verdict(Findings *findings, const Protocols *protocols, const View *view)
 {
     g_autoptr(GString) verdict = g_string_new("Partitions stand idle least");
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         const Comparison *comparison = protocols->comparisons[kind];
         if (comparison == NULL)
             continue;
@@ -136,7 +136,7 @@ static bool write_cases(OutDir *out, const Protocols *protocols, GError **error)
     g_autoptr(GString) csv = g_string_new("drill,option,");
     csv_summary_header(csv);
     csv_end_row(csv);
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         for (OptionKind option = 0; option < OPTION_COUNT && protocols->comparisons[kind] != NULL; option++) {
             csv_text(csv, drill_name(kind));
             csv_text(csv, protocols->options[option].name);
@@ -158,7 +158,7 @@ bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocol
              "autoscalers are left out.",
              prose_count(deploy->runs, "run").text);
     cJSON_AddArrayToObject(findings->json, "drills");
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL && !tell_drill(findings, out, protocols, kind, view, error))
             return false;
     tell_options(findings, protocols);

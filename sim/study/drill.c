@@ -1,4 +1,4 @@
-#include "study/drill.h"
+#include "study/drill_setup.h"
 
 #include <string.h>
 
@@ -10,18 +10,11 @@
 #define QUICKEST_START (15 * SECOND)
 #define SLOWEST_START (25 * SECOND)
 
-typedef struct Setup {
-    const Document *original;
-    const Scenario *scenario;
-    cJSON *events;
-    Micros at;
-    Micros length; /* until the last thing is done */
-    GString *description;
-} Setup;
-
 const char *drill_name(DrillKind kind)
 {
-    static const char *const names[DRILL_KIND_COUNT] = {"deploy", "crash", "scale-down"};
+    static const char *const names[DRILL_KIND_COUNT] = {
+        "deploy", "crash",      "scale-down", "pause",       "backlog",    "coordinator", "rest",
+        "growth", "busy-crash", "pauses",     "slow-record", "slow-batch", "flood"};
     return names[kind];
 }
 
@@ -31,7 +24,7 @@ void drill_clear(Drill *drill)
     g_free(drill->description);
 }
 
-static const EventSpec *first_deploy(const Scenario *scenario, const EntrySpec *entry)
+const EventSpec *drill_first_deploy(const Scenario *scenario, const EntrySpec *entry)
 {
     for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
         if (event->kind == EVENT_DEPLOY && event->first_consumer == entry->first_consumer)
@@ -41,17 +34,18 @@ static const EventSpec *first_deploy(const Scenario *scenario, const EntrySpec *
 
 PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry)
 {
-    const EventSpec *deploy = first_deploy(scenario, entry);
+    const EventSpec *deploy = drill_first_deploy(scenario, entry);
     return deploy != NULL ? *deploy->times
                           : (PodTimes){distribution_uniform(QUICKEST_START, SLOWEST_START), 0, 30 * SECOND};
 }
 
-static cJSON *add_event(Setup *setup, EventKind kind, const char *who, Micros after)
+cJSON *drill_add_event(Setup *setup, EventKind kind, const char *who, Micros after)
 {
     cJSON *event = cJSON_CreateObject();
     cJSON_AddStringToObject(event, "at", units_exact(setup->at + after).text);
     cJSON_AddStringToObject(event, "do", event_kind_name(kind));
-    cJSON_AddStringToObject(event, "who", who);
+    if (who != NULL)
+        cJSON_AddStringToObject(event, "who", who);
     cJSON_AddItemToArray(setup->events, event);
     return event;
 }
@@ -66,9 +60,9 @@ static void copy_fields(cJSON *event, const Setup *setup, const EventSpec *from,
 
 static void add_deploy(Setup *setup, const EntrySpec *entry)
 {
-    const EventSpec *own = first_deploy(setup->scenario, entry);
+    const EventSpec *own = drill_first_deploy(setup->scenario, entry);
     const PodTimes times = drill_pod_times(setup->scenario, entry);
-    cJSON *event = add_event(setup, EVENT_DEPLOY, entry->name, 0);
+    cJSON *event = drill_add_event(setup, EVENT_DEPLOY, entry->name, 0);
     if (own != NULL) {
         copy_fields(event, setup, own,
                     (const char *const[]){"strategy", "surge", "unavailable", "startup", "ready", "grace",
@@ -97,7 +91,7 @@ static bool set_up_deploy(Setup *setup)
          entry++) {
         if (entry->start < scenario->duration) {
             add_deploy(setup, entry);
-            assumes |= first_deploy(scenario, entry) == NULL;
+            assumes |= drill_first_deploy(scenario, entry) == NULL;
         }
     }
     if (assumes)
@@ -126,16 +120,25 @@ static const EntrySpec *largest_entry(const Scenario *scenario, int *processes)
     return largest;
 }
 
+const char *drill_victim(const Setup *setup)
+{
+    const EntrySpec *entry = largest_entry(setup->scenario, &(int){0});
+    if (setup->options->victim != NULL)
+        return setup->options->victim;
+    g_assert(entry != NULL);
+    return entry->count > 1 ? scenario_replica(setup->scenario, entry, 0)->name : entry->name;
+}
+
 static bool set_up_crash(Setup *setup)
 {
     int processes = 0;
     const EntrySpec *entry = largest_entry(setup->scenario, &processes);
     if (entry == NULL)
         return false;
-    const char *name = entry->count > 1 ? scenario_replica(setup->scenario, entry, 0)->name : entry->name;
+    const char *name = drill_victim(setup);
     setup->length = 2 * MINUTE;
-    add_event(setup, EVENT_CRASH, name, 0);
-    add_event(setup, EVENT_START, name, setup->length);
+    drill_add_event(setup, EVENT_CRASH, name, 0);
+    drill_add_event(setup, EVENT_START, name, setup->length);
     g_string_printf(setup->description, "%s is killed, as when its machine fails, and is back %s later.",
                     name, units_readable(setup->length).text);
     if (processes > setup->scenario->lane_count)
@@ -151,10 +154,10 @@ static bool set_up_scale_down(Setup *setup)
     if (processes < 2)
         return false;
     const int left = entry->count - MAX(entry->count / 4, 1);
-    cJSON *event = add_event(setup, EVENT_SCALE, entry->name, 0);
+    cJSON *event = drill_add_event(setup, EVENT_SCALE, entry->name, 0);
     cJSON_AddNumberToObject(event, "count", left);
-    if (first_deploy(setup->scenario, entry) != NULL)
-        copy_fields(event, setup, first_deploy(setup->scenario, entry),
+    if (drill_first_deploy(setup->scenario, entry) != NULL)
+        copy_fields(event, setup, drill_first_deploy(setup->scenario, entry),
                     (const char *const[]){"grace", "shutdown", NULL});
     g_string_printf(setup->description, "%s goes from %d to %d pods.", entry->name, entry->count, left);
     return true;
@@ -183,18 +186,31 @@ static void calm_entries(cJSON *consumers, const Scenario *scenario)
 
 Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind)
 {
-    static bool (*const set_up[DRILL_KIND_COUNT])(Setup *) = {set_up_deploy, set_up_crash, set_up_scale_down};
+    return drill_make_with(document, scenario, kind, &(DrillOptions){.aftermath = AFTERMATH});
+}
+
+Drill drill_make_with(const Document *document, const Scenario *scenario, DrillKind kind,
+                      const DrillOptions *options)
+{
+    static bool (*const set_up[DRILL_PROTOCOLS_COUNT])(Setup *) = {set_up_deploy, set_up_crash,
+                                                                   set_up_scale_down};
+    Document *copy = document_copy(document);
+    cJSON *json = copy->json;
     const Micros warmup = time_to_form(scenario);
-    Setup setup = {document, scenario, cJSON_CreateArray(), warmup + LEAD_IN, 0, g_string_new("")};
-    const bool fits = set_up[kind](&setup);
-    Drill drill = {document_copy(document), g_string_free(setup.description, FALSE)};
-    cJSON *json = drill.document->json;
+    Setup setup = {
+        document, scenario,           options,         json, cJSON_CreateArray(), warmup, warmup + LEAD_IN,
+        0,        options->aftermath, g_string_new("")};
+    const bool fits =
+        kind < DRILL_PROTOCOLS_COUNT ? set_up[kind](&setup) : largest_entry(scenario, &(int){0}) != NULL;
+    if (fits && kind >= DRILL_PROTOCOLS_COUNT)
+        drill_set_up_strain(&setup, kind);
     json_set(json, "events", setup.events);
-    json_set(json, "warmup", cJSON_CreateString(units_exact(warmup).text));
-    json_set(json, "duration", cJSON_CreateString(units_exact(setup.at + setup.length + AFTERMATH).text));
+    json_set(json, "warmup", cJSON_CreateString(units_exact(setup.warmup).text));
+    json_set(json, "duration",
+             cJSON_CreateString(units_exact(setup.at + setup.length + setup.aftermath).text));
     cJSON_DeleteItemFromObjectCaseSensitive(json, "expect");
     calm_entries(json_get(json, "consumers"), scenario);
     if (!fits)
-        g_clear_pointer(&drill.document, document_free);
-    return drill;
+        g_clear_pointer(&copy, document_free);
+    return (Drill){copy, g_string_free(setup.description, FALSE), setup.at};
 }

@@ -3,6 +3,7 @@ library_sources += files(
   'compare.c',
   'csv.c',
   'drill.c',
+  'drill_strains.c',
   'folder.c',
   'hunt/aim.c',
   'hunt/attempt.c',
@@ -31,3 +32,5 @@ library_sources += files(
   'trial.c',
   'variant.c',
 )
+
+subdir('check')

@@ -6,7 +6,7 @@ void protocols_free(Protocols *protocols)
 {
     for (OptionKind option = 0; option < OPTION_COUNT; option++)
         protocol_option_clear(&protocols->options[option]);
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++) {
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         drill_clear(&protocols->drills[kind]);
         g_clear_pointer(&protocols->comparisons[kind], comparison_free);
     }
@@ -55,7 +55,7 @@ Protocols *protocols_new(const Document *document, int runs, bool exact, GError 
     protocols->scenario = scenario;
     for (OptionKind option = 0; option < OPTION_COUNT; option++)
         protocols->options[option] = protocol_option_make(document, scenario, option);
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (!prepare_drill(protocols, document, kind, runs, exact, error))
             return NULL;
     return g_steal_pointer(&protocols);
@@ -63,14 +63,14 @@ Protocols *protocols_new(const Document *document, int runs, bool exact, GError 
 
 void protocols_play(Protocols *protocols, const Criteria *criteria, const Runner *runner)
 {
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL)
             comparison_play(protocols->comparisons[kind], criteria, runner);
 }
 
 bool protocols_option_passes(const Protocols *protocols, OptionKind option)
 {
-    for (DrillKind kind = 0; kind < DRILL_KIND_COUNT; kind++)
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL &&
             !protocols->comparisons[kind]->cases[option].summary.passes)
             return false;

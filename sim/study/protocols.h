@@ -8,9 +8,9 @@
 typedef struct Protocols {
     Scenario *scenario;
     ProtocolOption options[OPTION_COUNT];
-    Drill drills[DRILL_KIND_COUNT];
+    Drill drills[DRILL_PROTOCOLS_COUNT];
     Comparison
-        *comparisons[DRILL_KIND_COUNT]; /* a case for each option; NULL for a drill that does not fit */
+        *comparisons[DRILL_PROTOCOLS_COUNT]; /* a case for each option; NULL for a drill that does not fit */
 } Protocols;
 
 Protocols *protocols_new(const Document *document, int runs, bool exact, GError **error);

@@ -1,0 +1,288 @@
+#include "report/check_report.h"
+
+#include "report/prose.h"
+#include "scenario/assumed.h"
+
+#include <string.h>
+
+enum { MOST_FIX_LINES = 5, MOST_ASSUMED = 8, MOST_OF_ONE_ID = 5 };
+
+static void append_heading(GString *out, const Audit *audit)
+{
+    int counts[SEVERITY_COUNT] = {0};
+    for (guint i = 0; i < audit->findings->len; i++)
+        counts[((const Finding *)audit->findings->pdata[i])->severity]++;
+    g_string_append_printf(out, "%s: %s", audit->given->origin,
+                           counts[SEVERITY_ERROR] > 0 ? prose_count(counts[SEVERITY_ERROR], "error").text
+                                                      : "no errors");
+    for (int severity = SEVERITY_WARNING; severity >= 0; severity--)
+        if (counts[severity] > 0)
+            g_string_append_printf(out, ", %s",
+                                   prose_count(counts[severity], severity_name((Severity)severity)).text);
+    if (audit->ignored > 0)
+        g_string_append_printf(out, ", %d ignored", audit->ignored);
+    g_string_append_c(out, '\n');
+}
+
+static void append_finding(GString *out, const Finding *finding)
+{
+    g_autofree char *severity = g_ascii_strup(severity_name(finding->severity), -1);
+    g_string_append_printf(out, "\n%s %s: %s", severity, finding->id, finding->setting);
+    if (finding->file != NULL && finding->line > 0)
+        g_string_append_printf(out, " (%s:%d)\n", finding->file, finding->line);
+    else
+        g_string_append_printf(out, " (%s)\n", finding->file != NULL ? finding->file : "not set");
+    g_autoptr(GString) evidence = g_string_new(finding->evidence);
+    for (guint i = 0; i < MIN(finding->assumed->len, MOST_ASSUMED); i++)
+        g_string_append_printf(evidence, "%s%s", i == 0 ? " This assumes " : ", ",
+                               (char *)finding->assumed->pdata[i]);
+    g_string_append(evidence, finding->assumed->len > 0 ? "." : "");
+    prose_wrap(out, "  ", evidence->str);
+    /* An edit is never wrapped, so that it can be copied. */
+    for (guint i = 0; i < finding->fix->len; i++) {
+        const char *lead = i == 0 ? "  fix    " : "         ";
+        if (i >= finding->edits->len)
+            prose_wrap(out, lead, finding->fix->pdata[i]);
+        else if (i < MOST_FIX_LINES)
+            g_string_append_printf(out, "%s%s\n", lead, (char *)finding->fix->pdata[i]);
+        else if (i == MOST_FIX_LINES)
+            g_string_append_printf(out, "%sand %u more, which --json lists\n", lead, finding->edits->len - i);
+    }
+    if (finding->trial != NULL)
+        prose_wrap(out, "  tried  ", finding->trial);
+}
+
+/* They ask nothing of the user, so the text gives them one line together. */
+static bool is_aside(const Finding *finding)
+{
+    return strcmp(finding->id, "not-modelled") == 0;
+}
+
+static void append_findings(GString *out, const Audit *audit)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    int omitted = 0;
+    for (guint i = 0; i < audit->findings->len; i++) {
+        const Finding *finding = audit->findings->pdata[i];
+        const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, finding->id)) + 1;
+        g_hash_table_insert(counts, (void *)finding->id, GINT_TO_POINTER(count));
+        if (is_aside(finding))
+            continue;
+        if (count <= MOST_OF_ONE_ID)
+            append_finding(out, finding);
+        else
+            omitted++;
+    }
+    if (omitted > 0)
+        g_string_append_printf(out, "\nAnd %d more like these, which --json lists.\n", omitted);
+}
+
+static Text brief_of(const Play *play)
+{
+    Text brief;
+    const char *fixed = play->kind == DRILL_CRASH    ? "a pod is killed, and back in 2 min"
+                        : play->kind == DRILL_DEPLOY ? "every pod is replaced"
+                        : play->kind == AS_WRITTEN   ? "with its own events and pauses"
+                                                     : play->description;
+    g_strlcpy(brief.text, fixed, sizeof brief.text);
+    return brief;
+}
+
+static Text recovery_of(const Play *play)
+{
+    Text text = prose_seconds(isnan(play->recovery_s) ? 0 : round(play->recovery_s));
+    if (play->kind == AS_WRITTEN || isnan(play->recovery_s) || round(play->recovery_s) == 0)
+        g_strlcpy(text.text,
+                  play->kind == AS_WRITTEN  ? ""
+                  : isnan(play->recovery_s) ? "not seen"
+                                            : "at once",
+                  sizeof text.text);
+    return text;
+}
+
+static void append_drills(GString *out, const Audit *audit)
+{
+    g_string_append_printf(out, "\n%-50s %16s %11s %13s\n",
+                           audit->is_mended ? "Drills, with the refused settings mended" : "Drills",
+                           "idle partition-s", "duplicates", "recovery");
+    for (guint i = 0; i < audit->plays->len; i++) {
+        const Play *play = audit->plays->pdata[i];
+        if (!play_ran(play)) {
+            g_string_append_printf(out, "  %-12s not played\n", play_name(play));
+            continue;
+        }
+        const double *metrics = play->result->metrics;
+        g_autofree char *row =
+            g_strdup_printf("  %-12s %-41s %10s %11s %13s", play_name(play), brief_of(play).text,
+                            units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
+                            units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(play).text);
+        g_string_append_printf(out, "%s\n", g_strchomp(row));
+    }
+}
+
+static Text margin_text(Margin margin)
+{
+    Text text;
+    g_snprintf(text.text, sizeof text.text, "%s%.50s", margin.is_floor ? "over " : "",
+               isnan(margin.value) ? "unknown"
+               : margin.value == 0 ? "none"
+                                   : prose_seconds(margin.value).text);
+    return text;
+}
+
+static void append_margins(GString *out, const Audit *audit)
+{
+    const Capacity *capacity = &audit->capacity;
+    g_string_append_printf(out,
+                           "\nMargins\n  slowest record  %s alone; %s each in a full batch\n  longest pause  "
+                           " %s\n  highest rate    ",
+                           margin_text(audit->record).text, margin_text(audit->batched_record).text,
+                           margin_text(audit->pause).text);
+    if (isnan(capacity->highest_rate))
+        g_string_append(out, capacity->is_unstable ? "none is safe: full batches get members expelled\n"
+                                                   : "unknown\n");
+    else
+        g_string_append_printf(out, "%s records a second; now %s\n",
+                               prose_amount(capacity->highest_rate).text, prose_amount(capacity->rate).text);
+}
+
+static GPtrArray *assumptions(const Audit *audit)
+{
+    GPtrArray *assumed = document_assumed(audit->given);
+    for (guint i = 0; i < assumed->len; i++)
+        assumed->pdata[i] = document_assumed_assignment(audit->given, assumed->pdata[i]);
+    g_ptr_array_set_free_func(assumed, g_free);
+    return assumed;
+}
+
+static void append_assumed(GString *out, const Audit *audit)
+{
+    g_autoptr(GPtrArray) assumed = assumptions(audit);
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < MIN(assumed->len, MOST_ASSUMED); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", (char *)assumed->pdata[i]);
+    if (assumed->len > MOST_ASSUMED)
+        g_string_append_printf(text, " and %u more", assumed->len - MOST_ASSUMED);
+    if (assumed->len > 0) {
+        g_string_append(text, ". Give your own with --set KEY=VALUE.");
+        prose_wrap(out, "Assumed       ", text->str);
+    }
+}
+
+static void append_asides(GString *out, const Audit *audit)
+{
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < audit->findings->len; i++) {
+        const Finding *finding = audit->findings->pdata[i];
+        if (is_aside(finding))
+            g_string_append_printf(text, "%s ", finding->evidence);
+    }
+    g_string_replace(text, "rebalsim does not model ", "", 0);
+    if (text->len > 0)
+        prose_wrap(out, "Not modelled  ", text->str);
+}
+
+char *check_report_text(const Audit *audit)
+{
+    GString *out = g_string_new("");
+    append_heading(out, audit);
+    append_findings(out, audit);
+    if (audit->bench != NULL) {
+        append_drills(out, audit);
+        append_margins(out, audit);
+    } else {
+        g_string_append(out, "\nNothing was simulated: mend these first.\n");
+    }
+    g_string_append_c(out, '\n');
+    append_asides(out, audit);
+    append_assumed(out, audit);
+    if (g_str_has_suffix(out->str, "\n\n"))
+        g_string_truncate(out, out->len - 1);
+    return g_string_free(out, FALSE);
+}
+
+static void add_text(cJSON *object, const char *key, const char *text)
+{
+    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+    cJSON_AddItemToObject(object, key, valid != NULL ? cJSON_CreateString(valid) : cJSON_CreateNull());
+}
+
+/* cJSON prints NaN as null. */
+static void add_number(cJSON *object, const char *key, double number)
+{
+    cJSON_AddNumberToObject(object, key, round(number * 1e6) / 1e6);
+}
+
+static void add_texts(cJSON *object, const char *key, const GPtrArray *texts)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, key);
+    for (guint i = 0; i < texts->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
+}
+
+static cJSON *finding_json(const Finding *finding)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autoptr(GString) fix = g_string_new("");
+    g_autoptr(GPtrArray) assignments = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < finding->fix->len; i++)
+        g_string_append_printf(fix, "%s%s", i > 0 ? "\n" : "", (char *)finding->fix->pdata[i]);
+    for (guint i = 0; i < finding->edits->len; i++) {
+        const Edit *edit = &g_array_index(finding->edits, Edit, i);
+        g_ptr_array_add(assignments,
+                        g_strdup_printf("%s=%s", edit->place, edit->value != NULL ? edit->value : "null"));
+    }
+    add_text(json, "id", finding->id);
+    add_text(json, "severity", severity_name(finding->severity));
+    add_text(json, "setting", finding->setting);
+    add_text(json, "file", finding->file);
+    add_number(json, "line", finding->line > 0 ? finding->line : (double)NAN);
+    add_text(json, "evidence", finding->evidence);
+    add_texts(json, "assumed", finding->assumed);
+    add_text(json, "fix", fix->str);
+    add_texts(json, "set", assignments);
+    add_text(json, "tried", finding->trial);
+    return json;
+}
+
+static cJSON *play_json(const Play *play)
+{
+    cJSON *json = cJSON_CreateObject();
+    add_text(json, "name", play_name(play));
+    add_number(json, "recovery_s", play->kind == AS_WRITTEN ? (double)NAN : play->recovery_s);
+    cJSON *metrics = cJSON_AddObjectToObject(json, "metrics");
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        add_number(metrics, metric_name(metric),
+                   play_ran(play) ? play->result->metrics[metric] : (double)NAN);
+    return json;
+}
+
+static void add_margin(cJSON *margins, const char *key, Margin margin)
+{
+    add_number(margins, key, margin.value);
+    if (margin.is_floor)
+        cJSON_AddItemToArray(json_get(margins, "at_least"), cJSON_CreateString(key));
+}
+
+cJSON *check_report_json(const Audit *audit, bool passes)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autoptr(GPtrArray) assumed = assumptions(audit);
+    cJSON_AddNumberToObject(json, "format", SCENARIO_FORMAT);
+    cJSON_AddBoolToObject(json, "passes", passes);
+    cJSON *findings = cJSON_AddArrayToObject(json, "findings");
+    for (guint i = 0; i < audit->findings->len; i++)
+        cJSON_AddItemToArray(findings, finding_json(audit->findings->pdata[i]));
+    cJSON_AddNumberToObject(json, "ignored", audit->ignored);
+    cJSON *drills = cJSON_AddArrayToObject(json, "drills");
+    for (guint i = 0; i < audit->plays->len; i++)
+        cJSON_AddItemToArray(drills, play_json(audit->plays->pdata[i]));
+    cJSON *margins = cJSON_AddObjectToObject(json, "margins");
+    cJSON_AddArrayToObject(margins, "at_least");
+    add_margin(margins, "slowest_record_s", audit->record);
+    add_margin(margins, "slowest_batched_record_s", audit->batched_record);
+    add_margin(margins, "longest_pause_s", audit->pause);
+    add_number(margins, "highest_rate", audit->capacity.highest_rate);
+    add_texts(json, "assumed", assumed);
+    return json;
+}

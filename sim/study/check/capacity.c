@@ -1,0 +1,191 @@
+/* Whether the group keeps up, and meets the user's targets. */
+#include "observe/flapping.h"
+#include "study/check/internal.h"
+
+#define TIGHT_LOAD 0.85
+#define GOOD_LOAD 0.7
+#define SHORTEST_SOUND_SESSION (10 * SECOND)
+
+void case_edit_size(Case *item, int remedy, const Subject *subject, double factor)
+{
+    const Scenario *calm = subject->audit->bench->calm;
+    const EntrySpec *entry = &calm->entries[subject->entry - subject->scenario->entries];
+    const TopicSet *topics = &entry->spec->topics;
+    int partitions = 0;
+    for (int i = 0; i < topics->count; i++)
+        partitions = MAX(partitions, traffic_most_partitions(&calm->topics[topics->topics[i]].traffic));
+    /* Capacity is a staircase: what counts is how many partitions the busiest consumer has. */
+    const double each = ceil((double)partitions / (entry->count * entry->threads)) / factor;
+    const double consumers = ceil(partitions / (each >= 1 ? floor(each) : each));
+    const int64_t pods = (int64_t)fmin(ceil(consumers / entry->threads), INT32_MAX);
+    if (pods > entry->count)
+        case_edit_number(item, remedy, subject, subject->entry->autoscale != NULL ? "autoscale/max" : "count",
+                         pods);
+    for (int i = 0; i < topics->count && each < 1; i++) {
+        const TopicSpec *topic = &calm->topics[topics->topics[i]];
+        g_autofree char *place = g_strdup_printf("topics/%s/partitions", topic->name);
+        g_autofree char *number =
+            g_strdup_printf("%.0f", ceil(traffic_most_partitions(&topic->traffic) / each));
+        case_edit_place(item, remedy, place, number);
+        case_remark(item, remedy, "More partitions change which one a key goes to.");
+    }
+}
+
+static void check_load(Audit *audit)
+{
+    const Capacity *capacity = &audit->capacity;
+    const Scenario *scenario = audit->bench->scenario;
+    if (capacity->load <= TIGHT_LOAD)
+        return;
+    const Scenario *rest = audit->bench->rest->scenario;
+    const Subject subject = subject_of(
+        audit, &scenario->entries[scenario_process_of(rest, capacity->busiest)->entry - rest->entries]);
+    bool varies = false;
+    for (int i = 0; i < scenario->topic_count; i++)
+        varies |= traffic_varies(&scenario->topics[i].traffic);
+    const bool is_over = capacity->load >= 1;
+    Case *item = case_open(&subject, is_over ? "over-capacity" : "little-headroom",
+                           is_over && !varies ? SEVERITY_ERROR : SEVERITY_WARNING,
+                           subject.entry->autoscale != NULL ? "autoscale/max" : "count",
+                           (Proof){DRILL_REST, .measure = MEASURE_LOAD, .goal = TIGHT_LOAD},
+                           "At %s%s records a second the busiest consumer, with %d of the partitions, needs "
+                           "%.0f%% of its time. %s",
+                           varies ? "the peak of " : "", units_count(capacity->rate).text,
+                           capacity->busiest_partitions, 100 * capacity->load,
+                           !is_over ? "Any lag drains slowly."
+                           : varies ? "Lag grows until the peak is over."
+                                    : "Its lag grows without end.");
+    finding_rests_on(audit, item->finding, "rate processing partitions count threads");
+    if (subject.spec->topics.count > 1 && scenario->entry_count == 1)
+        case_edit_spread(item, 0, &subject);
+    case_edit_size(item, 1, &subject, capacity->load / TIGHT_LOAD);
+    case_edit_size(item, 2, &subject, capacity->load / GOOD_LOAD);
+    case_edit_size(item, 3, &subject, 2 * capacity->load);
+}
+
+static void check_flapping(Audit *audit, const Play *own)
+{
+    int number = 0;
+    const int turns = flapping_turns(own->scenario, own->result, &number);
+    if (turns == 0)
+        return;
+    const Subject subject = subject_of(audit, &audit->bench->scenario->entries[number]);
+    const AutoscaleSpec *autoscale = subject.entry->autoscale;
+    const int largest = audit->bench->calm->entries[number].count;
+    Case *item = case_open(&subject, "autoscaler-flaps", SEVERITY_WARNING, "autoscale/min",
+                           (Proof){AS_WRITTEN, .measure = MEASURE_FLAPS},
+                           "The autoscaler shrinks the group and grows it again %d times in %s: without lag "
+                           "it asks for fewer pods than "
+                           "the traffic needs.",
+                           turns, units_readable(own->scenario->duration - own->scenario->warmup).text);
+    finding_rests_on(audit, item->finding, "rate processing partitions startup");
+    for (int remedy = 0; remedy < 3; remedy++) {
+        const int needed =
+            (int)fmin(ceil(largest * audit->capacity.load / GOOD_LOAD * (1 + remedy / 2.0)), largest);
+        if (needed > autoscale->min)
+            case_edit_number(item, remedy, &subject, "autoscale/min", needed);
+    }
+}
+
+static bool has_cause(const Audit *audit)
+{
+    static const char *const causes[] = {"over-capacity",        "little-headroom",    "batch-outlasts-poll",
+                                         "record-outlasts-poll", "ownership-bug",      "client-bug",
+                                         "static-id-shared",     "no-common-assignor", "no-offset",
+                                         "fatal-error",          "heartbeat-too-slow", "autoscaler-flaps"};
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if (audit_find(audit, causes[i]) != NULL)
+            return true;
+    return false;
+}
+
+/* What no rule has explained is still told. */
+static void check_recovery(Audit *audit)
+{
+    for (guint i = 0; i < audit->plays->len && !has_cause(audit); i++) {
+        const Play *play = audit->plays->pdata[i];
+        if (!play_ran(play) ||
+            (play->kind == AS_WRITTEN ? play->status == STATUS_OK : !isnan(play->recovery_s)))
+            continue;
+        Finding *finding = audit_add(
+            audit, "no-recovery", SEVERITY_WARNING, play->kind == AS_WRITTEN ? "events" : "consumers",
+            g_strdup_printf("At the end of %s %s, with a lag of %s records.", drill_phrase(play->kind).text,
+                            play->status == STATUS_COMMITS_STALL ? "a partition's commits stand still"
+                                                                 : "the group is still behind",
+                            units_count(play->result->metrics[METRIC_LAG_END]).text));
+        finding_rests_on(audit, finding, "rate processing partitions count");
+        return;
+    }
+}
+
+void diagnose_capacity(Audit *audit)
+{
+    check_load(audit);
+    if (audit_play(audit, AS_WRITTEN) != NULL)
+        check_flapping(audit, audit_play(audit, AS_WRITTEN));
+    check_recovery(audit);
+}
+
+static void offer_for_target(Case *item, const Subject *subject)
+{
+    const Micros session = drill_session(subject->scenario, subject->spec);
+    const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
+    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
+    if (is_classic && session > 2 * SHORTEST_SOUND_SESSION)
+        case_edit_session(item, 0, subject, 2 * SHORTEST_SOUND_SESSION);
+    if (is_classic && session > SHORTEST_SOUND_SESSION)
+        case_edit_session(item, 1, subject, SHORTEST_SOUND_SESSION);
+    if (is_classic && session < STANDARD_PAUSE + 15 * SECOND)
+        case_edit_session(item, 2, subject, STANDARD_PAUSE + 15 * SECOND);
+    if (is_classic && assignor->voids_double_claims && !assignor->ignores_older_generations) {
+        case_edit(item, 3, subject, STRATEGY,
+                  assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
+        case_remark(item, 3, "`rebalsim protocols` says how to get there.");
+    }
+    if (subject->settings->auto_commit)
+        case_edit_number(item, 4, subject, "auto.commit.interval.ms", 500);
+    case_edit_size(item, 5, subject, 2);
+}
+
+/* The backlog drill begins behind, so no target for latency or lag could hold in it. */
+static void check_target(Audit *audit, const Bound *target)
+{
+    const Scenario *scenario = audit->bench->scenario;
+    g_autoptr(GString) misses = g_string_new("");
+    const Play *worst = NULL;
+    for (guint i = 0; i < audit->plays->len; i++) {
+        const Play *play = audit->plays->pdata[i];
+        const double value = play_ran(play) ? play->result->judged[target->metric] : (double)NAN;
+        if (play->kind == DRILL_BACKLOG || bound_holds(target, value))
+            continue;
+        g_autofree char *shown = isnan(value)        ? g_strdup("without a value")
+                                 : fabs(value) < 100 ? g_strdup_printf("%.3g", value)
+                                                     : g_strdup(units_count(value).text);
+        g_string_append_printf(misses, "%s%s in %s", misses->len > 0 ? ", " : "", shown,
+                               drill_phrase(play->kind).text);
+        if (worst == NULL || (play_ran(worst) && value > worst->result->judged[target->metric]))
+            worst = play;
+    }
+    if (worst == NULL)
+        return;
+    g_autofree char *bound = bound_describe(target);
+    Finding *finding = audit_add(
+        audit, "slo-missed", SEVERITY_ERROR, NULL,
+        g_strdup_printf("%s must be %s. It is %s.", metric_name(target->metric), bound, misses->str));
+    finding->setting = g_strdup(metric_name(target->metric));
+    finding->file = g_strdup("--slo");
+    finding_rests_on(audit, finding,
+                     "rate processing partitions count threads client startup session.timeout.ms "
+                     "max.poll.interval.ms max.poll.records");
+    Case *item = case_new(audit, finding, (Proof){worst->kind, .measure = MEASURE_TARGET, .target = target});
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const Subject subject = subject_of(audit, &scenario->entries[i]);
+        offer_for_target(item, &subject);
+    }
+}
+
+void diagnose_targets(Audit *audit)
+{
+    for (guint i = 0; i < audit->options->slos->len; i++)
+        check_target(audit, &g_array_index(audit->options->slos, Bound, i));
+}

@@ -1,0 +1,117 @@
+/* Consumers that fail in a simulation, and what each error calls for. */
+#include "study/check/internal.h"
+
+#include <string.h>
+
+/* Only Spring fills a placeholder in; the client would refuse its braces. */
+static bool can_name_pod(const Subject *subject)
+{
+    g_autofree char *place = subject_place(subject, "group.instance.id");
+    const Origin *origin = place_origin(subject->audit, place);
+    return subject->audit->options->import == NULL ||
+           (subject->entry->is_statefulset && origin != NULL &&
+            (origin->form == FORM_SPRING_YAML || origin->form == FORM_SPRING_PROPERTIES));
+}
+
+static void report_shared_id(Audit *audit, const Subject *failed, Proof proof, KafkaError error)
+{
+    /* In a deploy the pod that is fenced was about to go. */
+    const bool passes = proof.drill == DRILL_DEPLOY && error == ERROR_FENCED_INSTANCE_ID;
+    Case *item =
+        case_open(failed, "static-id-shared", passes ? SEVERITY_WARNING : SEVERITY_ERROR, "group.instance.id",
+                  proof, "Two consumers run with one static id in %s, and one fails with %s.",
+                  drill_phrase(proof.drill).text, error_name_for(error, failed->spec->release));
+    finding_rests_on(audit, item->finding, proof.drill == DRILL_DEPLOY ? "" : "count");
+    for (int i = 0; i < failed->scenario->entry_count; i++) {
+        const Subject subject = subject_of(audit, &failed->scenario->entries[i]);
+        const char *id = subject.settings->instance_id;
+        if (id != NULL && can_name_pod(&subject) && strstr(id, "{name}") == NULL)
+            case_edit(item, 0, &subject, "group.instance.id", "{name}");
+        if (id != NULL)
+            case_edit(item, 1, &subject, "group.instance.id", NULL);
+    }
+    case_remark(item, 1, "Or run a StatefulSet, and give each consumer an id made of its pod's name.");
+}
+
+/* The first of the two rolling restarts: all list the newcomer's assignor too. */
+static void report_assignors(Audit *audit, const Subject *failed, Proof proof)
+{
+    const Assignor wanted = failed->settings->assignors.items[0];
+    Case *item =
+        case_open(failed, "no-common-assignor", SEVERITY_ERROR, STRATEGY, proof,
+                  "In %s a consumer lists no assignor that all the others do, and is turned away with "
+                  "INCONSISTENT_GROUP_PROTOCOL.",
+                  drill_phrase(proof.drill).text);
+    for (int i = 0; i < failed->scenario->entry_count; i++) {
+        const Subject subject = subject_of(audit, &failed->scenario->entries[i]);
+        AssignorList list = subject.settings->assignors;
+        if (assignor_list_has(&list, wanted))
+            continue;
+        list.items[list.count++] = wanted;
+        g_autofree char *names = assignor_list_format(&list, subject.spec->release);
+        case_edit(item, 0, &subject, STRATEGY, names);
+    }
+    case_remark(item, 0, "Roll that out to every member first.");
+}
+
+static void report_group_size(const Subject *failed, Proof proof)
+{
+    const char *key =
+        failed->settings->group_protocol == PROTOCOL_CONSUMER ? "group.consumer.max.size" : "group.max.size";
+    Case *item = case_open(failed, "broker-refuses", SEVERITY_ERROR, key, proof,
+                           "In %s the group outgrows the brokers' limit, and members are turned away with "
+                           "GROUP_MAX_SIZE_REACHED.",
+                           drill_phrase(proof.drill).text);
+    finding_rests_on(failed->audit, item->finding, "count threads");
+    case_edit_number(item, 0, failed, key, 2 * (int64_t)failed->audit->bench->calm->consumer_count);
+}
+
+/* As its last start has left it. */
+static Subject subject_of_consumer(Audit *audit, const Play *play, int consumer)
+{
+    const Scenario *scenario = audit->bench->scenario;
+    const EntrySpec *played = scenario_process_of(play->scenario, consumer)->entry;
+    Subject subject = subject_of(audit, &scenario->entries[played - play->scenario->entries]);
+    for (int i = 0; i < scenario->event_count && play->kind == AS_WRITTEN; i++) {
+        const EventSpec *event = &scenario->events[i];
+        if (event->has_own_spec && consumer >= event->first_consumer &&
+            consumer < event->first_consumer + event->consumer_count)
+            subject = (Subject){audit, scenario, subject.entry, event->spec, &event->spec->settings, event};
+    }
+    return subject;
+}
+
+static void diagnose(Audit *audit, const Play *play)
+{
+    KafkaError error = ERROR_NONE;
+    int consumer = 0;
+    if (!play_ran(play) || play_failures(play, &error, &consumer) == 0)
+        return;
+    const Subject failed = subject_of_consumer(audit, play, consumer);
+    const Proof proof = {play->kind, .measure = MEASURE_FAILURES};
+    if (error == ERROR_FENCED_INSTANCE_ID || error == ERROR_UNRELEASED_INSTANCE_ID) {
+        report_shared_id(audit, &failed, proof, error);
+    } else if (error == ERROR_INCONSISTENT_GROUP_PROTOCOL) {
+        report_assignors(audit, &failed, proof);
+    } else if (error == ERROR_GROUP_MAX_SIZE_REACHED) {
+        report_group_size(&failed, proof);
+    } else if (error == ERROR_NO_OFFSET) {
+        case_edit(case_open(&failed, "no-offset", SEVERITY_ERROR, "auto.offset.reset", proof,
+                            "In %s a partition has no committed offset, and its consumer fails with %s.",
+                            drill_phrase(play->kind).text, error_name_for(error, failed.spec->release)),
+                  0, &failed, "auto.offset.reset", "earliest");
+    } else {
+        Case *item = case_open(&failed, "fatal-error", SEVERITY_ERROR, "client", proof,
+                               "In %s a consumer fails with %s.", drill_phrase(play->kind).text,
+                               error_name_for(error, failed.spec->release));
+        finding_rests_on(audit, item->finding, "count partitions processing rate");
+        case_edit(item, 0, &failed, "client", release_name(release_served_by_all(failed.spec->release)).text);
+    }
+}
+
+void diagnose_failures(Audit *audit)
+{
+    diagnose(audit, audit->bench->rest);
+    for (guint i = 0; i < audit->plays->len; i++)
+        diagnose(audit, audit->plays->pdata[i]);
+}

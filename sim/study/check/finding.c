@@ -1,0 +1,127 @@
+#include "study/check/finding.h"
+
+#include <string.h>
+
+/* The ids are promises: pipelines name them in --ignore. docs/check.md describes each. */
+const FindingKind FINDING_KINDS[] = {
+    {"client-refuses", "change the setting until the client accepts it"},
+    {"broker-refuses", "change the setting, or the brokers' own"},
+    {"heartbeat-too-slow", "send at least three heartbeats in a session"},
+    {"short-session", "lengthen the session, if your pauses can be that long"},
+    {"long-session", "shorten the session"},
+    {"ownership-bug", "upgrade the client on every member"},
+    {"client-bug", "upgrade the client"},
+    {"no-heartbeat-thread", "upgrade the client, and brokers that are as old"},
+    {"eager-not-cooperative", "list the cooperative assignor alone"},
+    {"no-common-assignor", "stop the whole group, and start it with one list of assignors"},
+    {"shared-group", "give each service a group of its own"},
+    {"idle-consumers", "run no more consumers than there are partitions"},
+    {"auto-commit-with-workers", "commit only what the workers have finished"},
+    {"offset-stored-early", "store each offset after its record is done"},
+    {"latest-skips-records", "read partitions without an offset from their start"},
+    {"no-offset", "commit offsets for every partition before the group starts"},
+    {"static-id-changes", "run the pods as a StatefulSet, or as dynamic members"},
+    {"static-id-shared", "give every consumer an id of its own, and never run two pods with one id"},
+    {"restart-outlasts-session", "make pods start sooner"},
+    {"deploy-kills-consumers", "close the consumer on SIGTERM, within the grace period"},
+    {"pause-outlasts-session", "shorten the pauses"},
+    {"record-outlasts-poll", "bound the time for a record in your code, or hand it to a worker"},
+    {"batch-outlasts-poll", "make records quicker, or hand them to workers"},
+    {"batch-near-limit", "make records quicker, or hand them to workers"},
+    {"over-capacity", "make records quicker, or spread them over more partitions and consumers"},
+    {"little-headroom", "make records quicker, or spread them over more partitions and consumers"},
+    {"autoscaler-flaps", "raise the least number of pods, or the lag threshold"},
+    {"fatal-error", "see the cause with `rebalsim run`"},
+    {"no-recovery", "see the cause with `rebalsim run`"},
+    {"slo-missed", "no single change that was tried meets it; search further with `rebalsim plan`"},
+    {"not-simulated", "check a smaller part of the scenario, or a shorter one"},
+    /* from reading the user's files */
+    {"ack-mode-conflict", "choose another ack mode"},
+    {"bad-value", "write a valid value, or remove the line"},
+    {"broker-key", "remove the line, and set it on the brokers if you need it"},
+    {"cut-number", "write the number in digits alone"},
+    {"files-disagree", "make the files agree, or give only the one that is in force"},
+    {"ignored-key", "remove the line, unless your own code reads it"},
+    {"inactive-profile", "add --profile NAME to check that part too"},
+    {"manual-ack", "if other threads acknowledge later, add --set workers=N"},
+    {"no-interval", "add --interval DURATION"},
+    {"no-readiness-probe", "add a readiness probe, or minReadySeconds"},
+    {"not-modelled", "none needed; the results below leave it out"},
+    {"one-instance-id", "make sure that each consumer has an id of its own"},
+    {"other-client-key", "remove the line"},
+    {"overridden-key", "remove the line that has no effect"},
+    {"random-name", "use a name that outlives the process"},
+    {"several-groups", "choose one with --group NAME"},
+    {"several-workloads", "choose one with --workload NAME"},
+    {"short-class-name", "write the assignor's full name"},
+    {"short-pauses-dropped", "none needed"},
+    {"too-many-notes", "mend the others, and check again"},
+    {"trailing-comment", "give the comment a line of its own"},
+    {"unknown-profile", "name a profile that the files have"},
+    {"unknown-release", "name the nearest release with --set client=RELEASE"},
+    {"unread-import", "give that file to check as well"},
+    {"unresolved-placeholder", "give the value with --env NAME=VALUE"},
+    {"withheld", "give a stand-in with --set, if it matters"},
+    {NULL, NULL},
+};
+
+const FindingKind *finding_kind(const char *id)
+{
+    for (const FindingKind *kind = FINDING_KINDS; kind->id != NULL; kind++)
+        if (strcmp(kind->id, id) == 0)
+            return kind;
+    return NULL;
+}
+
+const char *severity_name(Severity severity)
+{
+    static const char *const names[SEVERITY_COUNT] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+static void clear_edit(void *memory)
+{
+    Edit *edit = memory;
+    g_free(edit->place);
+    g_free(edit->value);
+}
+
+GArray *edits_new(void)
+{
+    GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+    g_array_set_clear_func(edits, clear_edit);
+    return edits;
+}
+
+void edits_add(GArray *edits, const char *place, const char *value)
+{
+    const Edit edit = {g_strdup(place), g_strdup(value)};
+    for (guint i = edits->len; i > 0; i--)
+        if (strcmp(g_array_index(edits, Edit, i - 1).place, edit.place) == 0)
+            g_array_remove_index(edits, i - 1);
+    g_array_append_val(edits, edit);
+}
+
+Finding *finding_new(const char *id, Severity severity)
+{
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){.id = id,
+                         .severity = severity,
+                         .assumed = g_ptr_array_new_with_free_func(g_free),
+                         .edits = edits_new(),
+                         .fix = g_ptr_array_new_with_free_func(g_free)};
+    return finding;
+}
+
+void finding_free(Finding *finding)
+{
+    g_free(finding->place);
+    g_free(finding->setting);
+    g_free(finding->file);
+    g_free(finding->evidence);
+    g_free(finding->trial);
+    g_ptr_array_unref(finding->assumed);
+    g_array_unref(finding->edits);
+    g_ptr_array_unref(finding->fix);
+    g_free(finding);
+}

@@ -1,0 +1,47 @@
+/* One thing that `check` has to say about a service. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR, SEVERITY_COUNT } Severity;
+
+/* A place is a path into the scenario, as for --set. */
+typedef struct Edit {
+    char *place;
+    char *value; /* NULL removes it */
+} Edit;
+
+typedef struct Finding {
+    const char *id;
+    Severity severity;
+    char *place;   /* NULL if it is about no one value */
+    char *setting; /* never NULL */
+    char *file;    /* or the flag that gave the value; NULL for a default */
+    int line;      /* 0 if there is none */
+    char *evidence;
+    GPtrArray *assumed; /* the guesses that it rests on, as KEY=VALUE */
+    GArray *edits;      /* of Edit: the fix, if one held up in simulation */
+    GPtrArray *fix;     /* lines, in the syntax of the user's files; at least one */
+    char *trial;        /* what the fix gave; NULL if nothing was simulated */
+} Finding;
+
+Finding *finding_new(const char *id, Severity severity);
+void finding_free(Finding *finding);
+
+GArray *edits_new(void);
+
+/* Replaces an earlier edit of that place. */
+void edits_add(GArray *edits, const char *place, const char *value);
+
+const char *severity_name(Severity severity);
+
+/* `advice` is what to do beside the edits, or where there are none; it may be NULL. */
+typedef struct FindingKind {
+    const char *id;
+    const char *advice;
+} FindingKind;
+
+/* Ends with a row of zeros. */
+extern const FindingKind FINDING_KINDS[];
+const FindingKind *finding_kind(const char *id);

@@ -1,0 +1,162 @@
+/* How far a service can be pushed. Its settings give each search a first guess, and simulation decides. */
+#include "study/check/bench.h"
+
+#define LONGEST_TRIED HOUR
+#define CLOSE_ENOUGH 1.025
+
+static const Margin UNKNOWN = {(double)NAN, false};
+
+typedef struct Search {
+    const Bench *bench;
+    DrillKind kind;
+    bool is_refused;
+} Search;
+
+static bool survives(Search *search, double length_us)
+{
+    g_autoptr(Play) play = bench_play(search->bench, search->kind, micros_round(length_us));
+    search->is_refused |= !play_ran(play);
+    return play_ran(play) && play_expulsions(play) == 0 &&
+           (search->kind != DRILL_PAUSES || play->result->metrics[METRIC_REBALANCES] == 0);
+}
+
+static Margin find_limit(const Bench *bench, DrillKind kind, double low, double high, double most)
+{
+    Search search = {bench, kind, false};
+    bool high_fails = false;
+    low = fmin(low, most);
+    if (!play_ran(bench->rest))
+        return UNKNOWN;
+    while (!survives(&search, low)) {
+        if (search.is_refused)
+            return UNKNOWN;
+        if (low * (double)LONGEST_TRIED < (double)(10 * MILLISECOND) * most || low < 1)
+            return (Margin){0, false};
+        high = low;
+        high_fails = true;
+        low /= 4;
+    }
+    while (!high_fails) {
+        high = fmin(high, most);
+        if (low >= most)
+            return (Margin){most / (double)SECOND, true};
+        high_fails = !survives(&search, high);
+        if (!high_fails) {
+            low = high;
+            high *= 4;
+        }
+    }
+    while (high > CLOSE_ENOUGH * low && high - low > 1) {
+        const double middle = sqrt(low * high);
+        *(survives(&search, middle) ? &low : &high) = middle;
+    }
+    return search.is_refused ? UNKNOWN : (Margin){low / (double)SECOND, false};
+}
+
+Margin margin_of_pause(const Bench *bench)
+{
+    Micros session = NEVER;
+    Micros heartbeat = 0;
+    for (int i = 0; i < bench->calm->entry_count; i++) {
+        const ConsumerSpec *spec = bench->calm->entries[i].spec;
+        session = MIN(session, MIN(drill_session(bench->calm, spec), drill_poll_limit(spec)));
+        heartbeat = MAX(heartbeat, drill_heartbeat(bench->calm, spec));
+    }
+    return find_limit(bench, DRILL_PAUSES, 0.98 * (double)MAX(session - heartbeat, session / 20),
+                      1.001 * (double)session, (double)LONGEST_TRIED);
+}
+
+Margin margin_of_record(const Bench *bench)
+{
+    Micros limit = NEVER;
+    for (int i = 0; i < bench->calm->entry_count; i++)
+        limit = MIN(limit, drill_poll_limit(bench->calm->entries[i].spec));
+    return find_limit(bench, DRILL_SLOW_RECORD, 0.99 * (double)limit, 1.01 * (double)limit,
+                      (double)LONGEST_TRIED);
+}
+
+Margin margin_of_batched_record(const Bench *bench)
+{
+    double guess = HUGE_VAL;
+    double most = 0;
+    for (int i = 0; i < bench->calm->entry_count; i++) {
+        const ConsumerSpec *spec = bench->calm->entries[i].spec;
+        const double batch = (double)drill_full_batch(bench->calm, spec);
+        guess = fmin(guess, (double)drill_poll_limit(spec) / batch);
+        most = fmax(most, (double)LONGEST_TRIED / batch);
+    }
+    return find_limit(bench, DRILL_SLOW_BATCH, 0.99 * guess, 1.01 * guess, most);
+}
+
+static double own_work_us(const Scenario *scenario, int consumer)
+{
+    const ConsumerSpec *spec = scenario_process_of(scenario, consumer)->entry->spec;
+    return mean_work_us(spec) / MAX(spec->workers, 1);
+}
+
+/* What polls, fetches and commits add to a record: it makes the busy consumers' speeds sum to the one seen.
+ */
+static double overhead_us(const Play *flood)
+{
+    const Scenario *scenario = flood->scenario;
+    const GArray *series = flood->result->series;
+    const SeriesPoint *last = &g_array_index(series, SeriesPoint, series->len - 1);
+    const SeriesPoint *first = (const SeriesPoint *)(void *)series->data;
+    while (first < last - 1 && first->at < scenario->warmup)
+        first++;
+    const double length_us = (double)(last->at - first->at);
+    double low = 0;
+    double high = length_us;
+    while (high - low > 1e-3 * high && high > 1e-3) {
+        const double middle = (low + high) / 2;
+        double records = 0;
+        for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
+            if (partition_list_count(flood->result->final_assignment->pdata[consumer]) > 0)
+                records += length_us / (own_work_us(scenario, consumer) + middle);
+        *(records > (double)(last->processed - first->processed) ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Without any traffic, each partition stands for a record a second. */
+static double rate_of(const Scenario *scenario, const PartitionList *held, bool has_traffic)
+{
+    double rate = 0;
+    for (int i = 0; i < partition_list_count(held); i++) {
+        const TopicSpec *topic = scenario_topic_of(scenario, held->ids[i]);
+        rate += !has_traffic ? 1
+                             : topic->traffic.rate * traffic_share(&topic->traffic,
+                                                                   held->ids[i] - topic->first_partition,
+                                                                   traffic_most_partitions(&topic->traffic));
+    }
+    return rate;
+}
+
+/* A flood shows how fast consumers go at full batches; the busiest one at rest is the first to need that. */
+Capacity margin_of_rate(const Bench *bench)
+{
+    Capacity capacity = {.highest_rate = (double)NAN};
+    if (!play_ran(bench->rest))
+        return capacity;
+    const Scenario *scenario = bench->rest->scenario;
+    for (int i = 0; i < scenario->topic_count; i++)
+        capacity.rate += scenario->topics[i].traffic.rate;
+    g_autoptr(Play) flood = bench_play(bench, DRILL_FLOOD, 0);
+    const bool is_measured =
+        play_ran(flood) && play_expulsions(flood) == 0 && flood->result->unowned_at_end == 0;
+    const double overhead = is_measured ? overhead_us(flood) : 0;
+    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
+        const PartitionList *held = bench->rest->result->final_assignment->pdata[consumer];
+        const double load = rate_of(scenario, held, capacity.rate > 0) *
+                            (own_work_us(scenario, consumer) + overhead) / (double)SECOND;
+        if (load > capacity.load)
+            capacity = (Capacity){capacity.rate, (double)NAN, load, consumer, held->count, false};
+    }
+    if (is_measured && capacity.load > 0)
+        capacity.highest_rate =
+            (capacity.rate > 0 ? capacity.rate : scenario->partition_count) / capacity.load;
+    capacity.is_unstable = play_ran(flood) && play_expulsions(flood) > 0;
+    if (capacity.rate == 0)
+        capacity.load = 0;
+    return capacity;
+}

@@ -1,0 +1,17 @@
+library_sources += files(
+  'audit.c',
+  'bench.c',
+  'capacity.c',
+  'cases.c',
+  'failures.c',
+  'finding.c',
+  'json_line.c',
+  'margins.c',
+  'places.c',
+  'proof.c',
+  'refusals.c',
+  'rules_groups.c',
+  'rules_release.c',
+  'rules_settings.c',
+  'timeouts.c',
+)

@@ -1,0 +1,177 @@
+/* Settings that Kafka accepts, and that do harm. */
+#include "study/check/internal.h"
+
+#include <string.h>
+
+#define DEFAULT_SESSION (45 * SECOND)
+#define LONG_SESSION (2 * MINUTE)
+
+static void check_heartbeat(const Subject *subject)
+{
+    const Micros session = subject->settings->session_timeout;
+    const Micros heartbeat = subject->settings->heartbeat_interval;
+    /* "A third" is often rounded up. */
+    if (14 * heartbeat <= 5 * session)
+        return;
+    const bool never_arrives = heartbeat >= session;
+    Case *item =
+        case_open(subject, "heartbeat-too-slow", never_arrives ? SEVERITY_ERROR : SEVERITY_WARNING,
+                  "heartbeat.interval.ms",
+                  (Proof){DRILL_REST, .measure = MEASURE_PAUSE_MARGIN, .demand = DEMAND_NO_HARM},
+                  "A heartbeat every %s %s the session of %s, so %s.", units_readable(heartbeat).text,
+                  never_arrives ? "cannot keep up" : "is more than a third of", units_readable(session).text,
+                  never_arrives ? "healthy members are expelled"
+                                : "a late one can expel a healthy member, and rebalances start slowly");
+    finding_rests_on(subject->audit, item->finding, "session.timeout.ms");
+    case_edit_number(item, 0, subject, "heartbeat.interval.ms", MIN(session / 3, 3 * SECOND) / MILLISECOND);
+}
+
+static void check_long_session(const Subject *subject)
+{
+    const Micros session = subject->settings->session_timeout;
+    if (session <= LONG_SESSION || !subject->spec->behaviour.has_heartbeat_thread)
+        return;
+    /* A static member needs it to outlast a restart. */
+    const bool is_static = subject->settings->instance_id != NULL;
+    Case *item = case_open(
+        subject, "long-session", is_static ? SEVERITY_NOTE : SEVERITY_WARNING, "session.timeout.ms",
+        (Proof){DRILL_CRASH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true},
+        "After a crash nobody reads that pod's partitions for up to %s. Slow processing needs no long "
+        "session: that is what max.poll.interval.ms is for.",
+        units_readable(session).text);
+    case_edit_session(item, 0, subject, is_static ? 2 * DEFAULT_SESSION : DEFAULT_SESSION);
+}
+
+/* A log prints the default list as if it had been chosen. */
+static bool is_chosen(const Subject *subject, const char *key)
+{
+    g_autofree char *place = subject_place(subject, key);
+    const Origin *origin = place_origin(subject->audit, place);
+    const AssignorList *list = &subject->settings->assignors;
+    return place_value(subject->audit->bench->document->json, place) != NULL &&
+           (origin == NULL || origin->form != FORM_CLIENT_LOG || list->items[0] != ASSIGNOR_RANGE);
+}
+
+static void check_eager(const Subject *subject)
+{
+    const AssignorList *list = &subject->settings->assignors;
+    const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release);
+    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
+    const bool lists_it = assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY);
+    const bool expects_it = lists_it && is_chosen(subject, STRATEGY);
+    if (assignor_list_is_cooperative(list) || subject->event != NULL ||
+        (!expects_it && (assignor->ignores_older_generations || !assignor->voids_double_claims)) ||
+        (!lists_it && list->items[0] != ASSIGNOR_STICKY))
+        return;
+    const Proof proof = {DRILL_DEPLOY, .measure = MEASURE_IDLE,
+                         .demand = expects_it ? DEMAND_NO_HARM : DEMAND_GAIN, .or_drop = !expects_it};
+    Case *item = case_open(subject, "eager-not-cooperative", expects_it ? SEVERITY_WARNING : SEVERITY_NOTE,
+                           STRATEGY, proof, "%s, so every rebalance stops all partitions.",
+                           expects_it ? "The client stays eager while the list holds any eager assignor"
+                           : lists_it ? "The default list names CooperativeStickyAssignor but is eager"
+                                      : "StickyAssignor is eager despite its name");
+    case_edit(item, 0, subject, STRATEGY, name);
+    if (!lists_it)
+        case_remark(item, 0, "That takes two rolling restarts: first add it to the end of the list.");
+}
+
+static void check_commits(const Subject *subject)
+{
+    const bool is_rdkafka = release_is_rdkafka(subject->spec->release);
+    const bool has_workers = subject->spec->workers > 0;
+    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    if (!subject->settings->auto_commit || !subject->settings->auto_offset_store ||
+        (!has_workers && !is_rdkafka))
+        return;
+    const bool is_seen = own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->passed_over;
+    const Proof proof = {is_seen ? AS_WRITTEN : DRILL_BUSY_CRASH, .measure = MEASURE_LOST,
+                         .goal = is_seen ? (double)own->result->passed_over : 0};
+    const char *key = is_rdkafka ? "enable.auto.offset.store" : "enable.auto.commit";
+    Case *item =
+        has_workers
+            ? case_open(subject, "auto-commit-with-workers", SEVERITY_ERROR, key, proof,
+                        "Automatic commits cover all that was polled, also what still waits for a worker. A "
+                        "crash loses those records for good.")
+            : case_open(
+                  subject, "offset-stored-early",
+                  subject->settings->max_poll_records > 1 ? SEVERITY_WARNING : SEVERITY_NOTE, key, proof,
+                  "librdkafka commits a record's offset in the background once poll has handed it over, "
+                  "so a crash can lose what is being processed.");
+    finding_rests_on(subject->audit, item->finding, "workers enable.auto.commit");
+    g_autofree char *commit = subject_place(subject, "commit");
+    case_edit(item, 0, subject, key, "false");
+    if (!is_rdkafka && place_value(subject->audit->bench->document->json, commit) != NULL)
+        case_edit(item, 0, subject, "commit", "sync");
+    case_remark(item, 0,
+                is_rdkafka ? "Your code must then store each offset once its record is done."
+                           : "Your code must then commit up to the first record that is not finished.");
+}
+
+static void check_reset(const Subject *subject)
+{
+    bool grows = false;
+    for (int i = 0; i < subject->spec->topics.count; i++)
+        grows |= subject->scenario->topics[subject->spec->topics.topics[i]].traffic.size_count > 1;
+    if (subject->settings->offset_reset != RESET_LATEST)
+        return;
+    const Micros refresh = release_is_rdkafka(subject->spec->release)
+                               ? subject->settings->topic_refresh_interval
+                               : subject->settings->metadata_max_age;
+    const bool is_modern = subject->settings->group_protocol == PROTOCOL_CONSUMER;
+    g_autofree char *wait = is_modern || refresh <= 0
+                                ? g_strdup("")
+                                : g_strdup_printf(", for up to %s", units_readable(refresh).text);
+    Case *item = case_open(
+        subject, "latest-skips-records", grows ? SEVERITY_ERROR : SEVERITY_NOTE, "auto.offset.reset",
+        (Proof){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_LOST, .demand = DEMAND_GAIN,
+                .or_drop = !grows},
+        "%s, `latest` skips what is written to the new partitions until the group notices them%s.",
+        grows ? "When the topic grows" : "If a topic ever grows", wait);
+    case_edit(item, 0, subject, "auto.offset.reset", "earliest");
+}
+
+static bool has_deploy(const Subject *subject)
+{
+    for (int i = 0; i < subject->scenario->event_count; i++)
+        if (subject->scenario->events[i].kind == EVENT_DEPLOY &&
+            subject->scenario->events[i].first_consumer == subject->entry->first_consumer)
+            return true;
+    return false;
+}
+
+static void check_static_id(const Subject *subject)
+{
+    const char *id = subject->settings->instance_id;
+    const char *earlier = subject->entry->spec->settings.instance_id;
+    const char *const harm = "A static member does not leave, so its partitions wait out the session";
+    if (id != NULL && earlier != NULL && strcmp(id, earlier) != 0) {
+        case_edit(
+            case_open(subject, "static-id-changes", SEVERITY_ERROR, "group.instance.id",
+                      (Proof){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true},
+                      "The process comes back with another id. %s.", harm),
+            0, subject, "group.instance.id", earlier);
+    } else if (id != NULL && strstr(id, "{pod}") != NULL && !subject->entry->is_statefulset) {
+        const bool is_known = has_deploy(subject);
+        Case *item = case_open(subject, "static-id-changes", is_known ? SEVERITY_ERROR : SEVERITY_WARNING,
+                               "group.instance.id",
+                               (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
+                               "The id follows the pod's name, which %s. %s, at every pod of every deploy.",
+                               is_known ? "changes in a Deployment"
+                                        : "changes unless this is a StatefulSet (give its manifest too)",
+                               harm);
+        case_edit(item, 0, subject, "group.instance.id", NULL);
+        case_remark(item, 0, "Or keep it, and run the pods as a StatefulSet.");
+    }
+}
+
+void rules_of_settings(const Subject *subject)
+{
+    if (subject->settings->group_protocol == PROTOCOL_CLASSIC) {
+        check_heartbeat(subject);
+        check_long_session(subject);
+        check_eager(subject);
+    }
+    check_commits(subject);
+    check_reset(subject);
+    check_static_id(subject);
+}

@@ -1,0 +1,266 @@
+/* The drills that strain a service's settings: pauses, slow records, backlogs, and changes in the cluster. */
+#include "study/drill_setup.h"
+#include "study/outcome.h"
+
+#define BROKER_DOWN (30 * SECOND)
+#define BACKLOG_TRAFFIC (5 * MINUTE)
+#define SETTLING (15 * SECOND)
+
+enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 2000 };
+
+#define FOR_EACH_ENTRY(entry, scenario)                                                                      \
+    for (const EntrySpec *entry = (scenario)->entries;                                                       \
+         (entry) < (scenario)->entries + (scenario)->entry_count; (entry)++)                                 \
+        if ((entry)->start < (scenario)->duration)
+
+Micros drill_session(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    return spec->settings.group_protocol == PROTOCOL_CONSUMER
+               ? scenario->cluster.settings.consumer_session_timeout
+               : spec->settings.session_timeout;
+}
+
+Micros drill_heartbeat(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    return spec->settings.group_protocol == PROTOCOL_CONSUMER
+               ? scenario->cluster.settings.consumer_heartbeat_interval
+               : spec->settings.heartbeat_interval;
+}
+
+Micros drill_poll_limit(const ConsumerSpec *spec)
+{
+    return spec->behaviour.has_heartbeat_thread ? spec->settings.max_poll_interval
+                                                : spec->settings.session_timeout;
+}
+
+int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    const ClientSettings *settings = &spec->settings;
+    int consumers = 0;
+    FOR_EACH_ENTRY(entry, scenario)
+    consumers += topic_set_equal(&entry->spec->topics, &spec->topics) ? entry->count * entry->threads : 0;
+    double fetched = 0;
+    for (int i = 0; i < spec->topics.count; i++) {
+        const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
+        fetched += ceil((double)traffic_most_partitions(&topic->traffic) / MAX(consumers, 1)) *
+                   (double)MAX(settings->partition_fetch_bytes / topic->record_bytes, 1);
+    }
+    return spec->behaviour.fetches_in_background ? settings->max_poll_records
+                                                 : (int64_t)fmin((double)settings->max_poll_records, fetched);
+}
+
+static int64_t largest_batch(const Scenario *scenario)
+{
+    int64_t batch = 1;
+    FOR_EACH_ENTRY(entry, scenario)
+    batch = MAX(batch, drill_full_batch(scenario, entry->spec));
+    return batch;
+}
+
+int64_t drill_backlog(const Scenario *scenario)
+{
+    double rate = 0;
+    for (int i = 0; i < scenario->topic_count; i++)
+        rate += scenario->topics[i].traffic.rate;
+    return MAX(2 * largest_batch(scenario),
+               (int64_t)(rate * micros_to_seconds(BACKLOG_TRAFFIC) / scenario->partition_count));
+}
+
+static void set_length(cJSON *object, const char *key, Micros length)
+{
+    json_set(object, key, cJSON_CreateString(units_exact(length).text));
+}
+
+static cJSON *topic_json(const Setup *setup, int topic)
+{
+    return json_get(json_get(setup->json, "topics"), setup->scenario->topics[topic].name);
+}
+
+static cJSON *entry_json(const Setup *setup, const EntrySpec *entry)
+{
+    return json_get(json_get(setup->json, "consumers"), entry->name);
+}
+
+/* All start together, behind that many records in each partition. */
+static void begin_behind(Setup *setup, int64_t records, bool keeps_traffic)
+{
+    setup->warmup = setup->at = setup->aftermath = 0;
+    FOR_EACH_ENTRY(entry, setup->scenario)
+    set_length(entry_json(setup, entry), "start", 0);
+    for (int i = 0; i < setup->scenario->topic_count; i++) {
+        cJSON *topic = topic_json(setup, i);
+        json_set(topic, "backlog",
+                 cJSON_CreateNumber((double)records *
+                                    traffic_most_partitions(&setup->scenario->topics[i].traffic)));
+        if (!keeps_traffic) {
+            cJSON_DeleteItemFromObjectCaseSensitive(topic, "rate");
+            cJSON_DeleteItemFromObjectCaseSensitive(topic, "weights");
+        }
+    }
+}
+
+static double batch_time_us(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    return (double)drill_full_batch(scenario, spec) * mean_work_us(spec) / MAX(spec->workers, 1) +
+           spec->batch_cost.mean_us;
+}
+
+static Micros time_to_join(const Scenario *scenario)
+{
+    Micros heartbeat = 0;
+    FOR_EACH_ENTRY(entry, scenario)
+    heartbeat = MAX(heartbeat, drill_heartbeat(scenario, entry->spec));
+    return 2 * scenario->cluster.settings.initial_rebalance_delay + 3 * heartbeat;
+}
+
+static void set_up_backlog(Setup *setup)
+{
+    const Scenario *scenario = setup->scenario;
+    const int64_t records = setup->options->amount > 0 ? setup->options->amount : drill_backlog(scenario);
+    const Micros aftermath = setup->aftermath;
+    begin_behind(setup, records, true);
+    setup->aftermath = aftermath;
+    FOR_EACH_ENTRY(entry, scenario)
+    {
+        const double batch_us = batch_time_us(scenario, entry->spec);
+        const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
+                               ceil((double)scenario->partition_count / (entry->count * entry->threads));
+        /* Time to drain it, and at least to see a batch fail several times. */
+        const double length_us = fmax(fmin(2 * batches * batch_us, (double)(6 * HOUR)), 4 * batch_us);
+        setup->length = MAX(setup->length, micros_round(fmin(length_us, (double)DAY)));
+    }
+    g_string_printf(setup->description, "the group starts %s records behind",
+                    units_count((double)records * scenario->partition_count).text);
+}
+
+/* More than can be read in the time, which is some batches long. */
+static void set_up_flood(Setup *setup)
+{
+    const Scenario *scenario = setup->scenario;
+    double length_us = (double)SECOND;
+    double quickest_us = HUGE_VAL;
+    FOR_EACH_ENTRY(entry, scenario)
+    {
+        const double batch_us = batch_time_us(scenario, entry->spec);
+        const double record_us = batch_us / (double)drill_full_batch(scenario, entry->spec);
+        length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
+        quickest_us = fmin(quickest_us, fmax(record_us, 1));
+    }
+    const Micros length = micros_round(fmin(length_us, (double)(2 * HOUR)));
+    const Micros warmup = time_to_join(scenario) + length / 4;
+    begin_behind(
+        setup, (int64_t)(1.5 * (double)(warmup + length) / quickest_us) + 2 * largest_batch(scenario), false);
+    setup->warmup = setup->at = warmup;
+    setup->length = length;
+}
+
+static void set_up_slow_record(Setup *setup)
+{
+    begin_behind(setup, 1, false);
+    FOR_EACH_ENTRY(entry, setup->scenario)
+    {
+        set_length(entry_json(setup, entry), "processing", 0);
+        set_length(drill_add_event(setup, EVENT_STALL, entry->name, 1), "for", setup->options->amount);
+    }
+    setup->length = time_to_join(setup->scenario) + setup->options->amount + SETTLING;
+}
+
+static void set_up_slow_batch(Setup *setup)
+{
+    const int64_t batch = largest_batch(setup->scenario);
+    begin_behind(setup, 2 * batch, false);
+    FOR_EACH_ENTRY(entry, setup->scenario)
+    set_length(entry_json(setup, entry), "processing", setup->options->amount);
+    setup->length = time_to_join(setup->scenario) + 2 * batch * setup->options->amount + SETTLING;
+}
+
+/* A member sends a heartbeat as it wakes, so the gaps put each next pause at another point between two. */
+static void set_up_pauses(Setup *setup)
+{
+    FOR_EACH_ENTRY(entry, setup->scenario)
+    {
+        const Micros heartbeat = drill_heartbeat(setup->scenario, entry->spec);
+        Micros after = 0;
+        for (int phase = PAUSE_PHASES; phase >= 0; phase--) {
+            set_length(drill_add_event(setup, EVENT_PAUSE, entry->name, after), "for",
+                       setup->options->amount);
+            after += setup->options->amount + heartbeat + heartbeat * phase / PAUSE_PHASES - heartbeat / 50;
+        }
+        setup->length = MAX(setup->length, after);
+    }
+    setup->aftermath = SETTLING;
+}
+
+static void set_up_pause(Setup *setup)
+{
+    setup->length = setup->options->amount;
+    set_length(drill_add_event(setup, EVENT_PAUSE, drill_victim(setup), 0), "for", setup->length);
+    g_string_printf(setup->description, "%s freezes for %s", drill_victim(setup),
+                    units_readable(setup->length).text);
+}
+
+/* A record holds its thread up, and the kill comes after an automatic commit. */
+static void set_up_busy_crash(Setup *setup)
+{
+    Micros interval = 0;
+    FOR_EACH_ENTRY(entry, setup->scenario)
+    interval = MAX(interval, entry->spec->settings.auto_commit_interval);
+    setup->length = 2 * interval + SECOND;
+    set_length(drill_add_event(setup, EVENT_STALL, drill_victim(setup), 0), "for", 2 * setup->length);
+    drill_add_event(setup, EVENT_CRASH, drill_victim(setup), setup->length);
+}
+
+static void set_up_coordinator(Setup *setup)
+{
+    cJSON *cluster = json_ensure_object(setup->json, "cluster");
+    if (json_get(cluster, "brokers") == NULL)
+        cJSON_AddNumberToObject(cluster, "brokers", USUAL_BROKERS);
+    setup->length = BROKER_DOWN;
+    cJSON_AddStringToObject(drill_add_event(setup, EVENT_BROKER_STOP, NULL, 0), "broker", "coordinator");
+    drill_add_event(setup, EVENT_BROKER_START, NULL, BROKER_DOWN);
+    g_string_printf(setup->description, "its broker restarts in %s", units_readable(BROKER_DOWN).text);
+}
+
+static void set_up_growth(Setup *setup)
+{
+    const Scenario *scenario = setup->scenario;
+    int number = 0;
+    FOR_EACH_ENTRY(entry, scenario)
+    {
+        const ClientSettings *settings = &entry->spec->settings;
+        const Micros refresh = release_is_rdkafka(entry->spec->release) ? settings->topic_refresh_interval
+                                                                        : settings->metadata_max_age;
+        setup->length = CLAMP(refresh, setup->length, MAX(setup->length, HOUR));
+        if (settings->offset_reset == RESET_LATEST)
+            number = entry->spec->topics.topics[0];
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(topic_json(setup, number), "weights");
+    cJSON *event = drill_add_event(setup, EVENT_ADD_PARTITIONS, NULL, 0);
+    cJSON_AddStringToObject(event, "topic", scenario->topics[number].name);
+    cJSON_AddNumberToObject(event, "partitions",
+                            2 * traffic_most_partitions(&scenario->topics[number].traffic));
+}
+
+/* The group's forming counts, as that is when Kafka turns consumers away. */
+static void set_up_rest(Setup *setup)
+{
+    setup->length = 2 * setup->warmup;
+    setup->warmup = setup->at = setup->aftermath = 0;
+}
+
+void drill_set_up_strain(Setup *setup, DrillKind kind)
+{
+    static void (*const set_up[DRILL_KIND_COUNT])(Setup *) = {
+        [DRILL_PAUSE] = set_up_pause,
+        [DRILL_BACKLOG] = set_up_backlog,
+        [DRILL_COORDINATOR] = set_up_coordinator,
+        [DRILL_REST] = set_up_rest,
+        [DRILL_GROWTH] = set_up_growth,
+        [DRILL_BUSY_CRASH] = set_up_busy_crash,
+        [DRILL_PAUSES] = set_up_pauses,
+        [DRILL_SLOW_RECORD] = set_up_slow_record,
+        [DRILL_SLOW_BATCH] = set_up_slow_batch,
+        [DRILL_FLOOD] = set_up_flood,
+    };
+    set_up[kind](setup);
+}
