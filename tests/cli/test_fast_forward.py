@@ -8,8 +8,9 @@ import unittest
 from random_scenarios import random_scenario, rdkafka_scenario
 from support import ROOT, SANITIZED, ProgramTest
 
-# The least and greatest of six runs are a 97% interval for their median.
-SEEDS = range(1, 7)
+# Of so many runs, those of this rank from either end are a 97% interval for their median.
+FEW, MANY = 6, 29
+RANKS = {FEW: 1, MANY: 9}
 MOST_RECORDS = 2_000_000
 RANDOM_SCENARIOS = int(os.environ.get("SCENARIOS", 24))
 TOLERANCES = {
@@ -25,24 +26,32 @@ TOLERANCES = {
 }
 
 
+def agrees(metric, fast, exact):
+    reference = sorted(run["metrics"][metric] or 0 for run in exact)
+    middle, rank = statistics.median(reference), RANKS[len(exact)]
+    value = statistics.median(run["metrics"][metric] or 0 for run in fast)
+    slack = max(TOLERANCES[metric] * middle, metric == "commit_stall_max_s")  # merged polls commit once
+    return abs(value - middle) <= slack or reference[rank - 1] <= value <= reference[-rank]
+
+
 @unittest.skipIf(SANITIZED, "the property tests run both modes under the sanitizers")
 class Agreement(ProgramTest):
-    def run_seeds(self, name, *flags):
-        return [self.json("run", name, "--seed", seed, *flags) for seed in SEEDS]
+    def run_seeds(self, name, seeds, *flags):
+        return [self.json("run", name, "--seed", seed + 1, *flags) for seed in seeds]
 
     def check_agreement(self, scenario):
         """Returns the share of the records that were skipped."""
         name = self.write({key: value for key, value in scenario.items() if key != "expect"})
-        fast = self.run_seeds(name)
+        fast = self.run_seeds(name, range(FEW))
         self.assertLessEqual(fast[0]["metrics"]["produced"], MOST_RECORDS)
-        exact = self.run_seeds(name, "--exact")
-        for metric, tolerance in TOLERANCES.items():
-            reference = [run["metrics"][metric] or 0 for run in exact]
-            middle = statistics.median(reference)
-            value = statistics.median(run["metrics"][metric] or 0 for run in fast)
-            within = abs(value - middle) <= tolerance * middle or min(reference) <= value <= max(reference)
-            within |= metric == "commit_stall_max_s" and abs(value - middle) <= 1  # merged polls commit once
-            self.assertTrue(within, f"{metric}: fast {value}, exact {sorted(reference)}")
+        exact = self.run_seeds(name, range(FEW), "--exact")
+        doubtful = [metric for metric in TOLERANCES if not agrees(metric, fast, exact)]
+        if doubtful:  # Six runs of a chaotic group can differ by chance. More runs narrow the interval.
+            fast += self.run_seeds(name, range(FEW, MANY))
+            exact += self.run_seeds(name, range(FEW, MANY), "--exact")
+        for metric in doubtful:
+            seen = [sorted(run["metrics"][metric] or 0 for run in runs) for runs in (fast, exact)]
+            self.assertTrue(agrees(metric, fast, exact), f"{metric}: fast {seen[0]}, exact {seen[1]}")
         return fast[0]["fast_forwarded_records"] / max(fast[0]["metrics"]["processed"], 1)
 
     def test_catalogue(self):
