@@ -1,5 +1,6 @@
 """Deploys, scaling, the autoscaler and random faults follow their documented rules."""
 
+import itertools
 import json
 import os
 import random
@@ -186,15 +187,14 @@ class Autoscaler(PodTest):
 
 
 class RandomFaults(PodTest):
-    FAULTS = {"crash": {"every": "20m", "down": "5s"}, "pause": {"every": "5m", "for": "1s"}}
-
     def test_they_come_at_their_rate_whatever_the_settings(self):
-        scenario = service(count=10, rate=1, duration="2h", faults=self.FAULTS)
+        faults = {"crash": {"every": "20m", "down": "5s"}, "pause": {"every": "5m", "for": "1s"}}
+        scenario = service(count=10, rate=1, duration="2h", faults=faults)
         summary = self.play(scenario)
         self.assertAlmostEqual(len(self.times(summary, "crashed")), 60, delta=3 * 60**0.5)
         pauses = self.times(summary, "paused")
         self.assertAlmostEqual(len(pauses), 240, delta=3 * 240**0.5)
-        gaps = [later - earlier for earlier, later in zip(pauses, pauses[1:], strict=False)]
+        gaps = [later - earlier for earlier, later in itertools.pairwise(pauses)]
         self.assertAlmostEqual(statistics.stdev(gaps) / statistics.mean(gaps), 1, delta=0.3)
         other = self.play(scenario, *sets("session.timeout.ms=10s", "faults/pause=null", "rate=2"))
         self.assertEqual(self.times(other, "crashed"), self.times(summary, "crashed"))
