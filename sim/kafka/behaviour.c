@@ -68,7 +68,7 @@ static const Span CLIENT_SPANS[] = {
 static const Span RDKAFKA_SPANS[] = {
     {CLIENT(has_heartbeat_thread), RDKAFKA_FROM(1, 0)},
     {CLIENT(fetches_in_background), RDKAFKA_FROM(1, 0)},
-    {CLIENT(joins_in_two_steps), RDKAFKA_FROM(1, 4)},
+    {CLIENT(joins_in_two_steps), RDKAFKA_FROM(1, 3)},
     {CLIENT(expires_own_session), RDKAFKA_FROM(1, 4)},
     {CLIENT(auto_commits_in_rebalance), 0, RDKAFKA(1, 7, 0)},
     {CLIENT(subscription_carries_generation), RDKAFKA_FROM(2, 2)},
