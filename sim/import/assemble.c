@@ -1,96 +1,13 @@
-/* From facts to a scenario, with an assumption for each gap. */
-#include "import/setting.h"
+/* From facts to a scenario. */
+#include "import/internal.h"
 
 #include <math.h>
 #include <string.h>
 
-#define ASSUMED_TOPIC "events"
 #define WARMUP MINUTE
 #define DEPLOY_AT (2 * MINUTE)
 #define LEAST_DURATION (10 * MINUTE)
 #define TIME_TO_SETTLE (5 * MINUTE)
-
-enum {
-    ASSUMED_COUNT = 3,
-    ASSUMED_PARTITIONS = 12,
-    ASSUMED_RATE = 50,
-    ASSUMED_PROCESSING_US = 5000,
-};
-
-static double topic_number(const Import *import, const char *topic, const char *field, double fallback)
-{
-    g_autofree char *key = g_strdup_printf("topics/%s/%s", topic, field);
-    return fact_number(import, key, fallback);
-}
-
-static void assume_of_topic(Import *import, const char *topic, const char *field, double value)
-{
-    g_autofree char *key = g_strdup_printf("topics/%s/%s", topic, field);
-    fact_assume(import, key, cJSON_CreateNumber(value));
-}
-
-/* An imported topic's weights are its partitions' rates. */
-static double hottest_rate(const Import *import, const char *topic, double mean)
-{
-    g_autofree char *key = g_strdup_printf("topics/%s/weights", topic);
-    const Fact *weights = fact_find(import, key);
-    double hottest = mean;
-    for (const cJSON *weight = weights != NULL ? weights->value->child : NULL; weight != NULL;
-         weight = weight->next)
-        hottest = MAX(hottest, weight->valuedouble);
-    return hottest;
-}
-
-static void assume_count(Import *import)
-{
-    /* An id without a placeholder is that of one process, which has a file of its own. */
-    const char *instance = fact_text(import, "group.instance.id");
-    const bool is_alone =
-        instance != NULL && strstr(instance, "{pod}") == NULL && strstr(instance, "{name}") == NULL;
-    fact_assume(import, "count", cJSON_CreateNumber(is_alone ? 1 : ASSUMED_COUNT));
-}
-
-/* Enough partitions for every consumer, and work that leaves the busiest of them half idle at most. */
-static void assume_load(Import *import)
-{
-    const double threads = fact_number(import, "threads", 1);
-    const double consumers = fact_number(import, "count", 1) * threads;
-    const Fact *most = fact_find(import, "autoscale/max");
-    const double wanted =
-        MAX(consumers, most != NULL && most->origin.line > 0 ? most->value->valuedouble * threads : 0);
-    if (import->topics->len == 0)
-        g_ptr_array_add(import->topics, ASSUMED_TOPIC);
-    double busiest = 0;
-    for (guint i = 0; i < import->topics->len; i++) {
-        const char *topic = import->topics->pdata[i];
-        assume_of_topic(import, topic, "partitions",
-                        consumers * ceil(MAX(ASSUMED_PARTITIONS, wanted) / consumers));
-        assume_of_topic(import, topic, "rate", ceil((double)ASSUMED_RATE / import->topics->len));
-        const double partitions = topic_number(import, topic, "partitions", 1);
-        const double rate = topic_number(import, topic, "rate", 0);
-        busiest += MIN(rate, hottest_rate(import, topic, rate / partitions) * ceil(partitions / consumers));
-        /* Without a reset, the group must have offsets, and only a backlog gives it some. */
-        if (g_strcmp0(fact_text(import, "auto.offset.reset"), "none") == 0 ||
-            g_strcmp0(fact_text(import, "auto.offset.reset"), "error") == 0)
-            assume_of_topic(import, topic, "backlog", partitions);
-    }
-    const double fitting = MAX(1, 0.5 * SECOND / MAX(busiest, 1));
-    const double grain = pow(10, floor(log10(fitting)));
-    const Micros processing = (Micros)MIN(ASSUMED_PROCESSING_US, grain * floor(fitting / grain));
-    fact_assume(import, "processing", cJSON_CreateString(units_exact(processing).text));
-}
-
-static void assume_the_rest(Import *import)
-{
-    assume_count(import);
-    assume_load(import);
-    fact_assume(import, "client", cJSON_CreateString(release_name(client_newest(import)).text));
-    const Text startup = units_exact(ASSUMED_STARTUP_S * SECOND);
-    if (fact_find(import, "events/deploy/strategy") != NULL)
-        fact_assume(import, "events/deploy/startup", cJSON_CreateString(startup.text));
-    if (fact_find(import, "autoscale/max") != NULL)
-        fact_assume(import, "autoscale/startup", cJSON_CreateString(startup.text));
-}
 
 static Micros fact_length(const Import *import, const char *key)
 {
@@ -181,7 +98,6 @@ static Micros add_pauses(cJSON *root, const GArray *pauses)
 
 void import_assemble(Import *import)
 {
-    assume_the_rest(import);
     cJSON *root = import->scenario = cJSON_CreateObject();
     const char *group = fact_text(import, "group.id");
     cJSON_AddNumberToObject(root, "format", SCENARIO_FORMAT);

@@ -78,26 +78,49 @@ static void add_file(Import *import, const char *name, const char *own_name, cha
     g_ptr_array_add(import->files, file);
 }
 
+static bool refuse_form(const char *name, const char *text, GError **error)
+{
+    if (text_is_scenario(text))
+        return refuse(error, "%s: this is a scenario already; give it to run", name);
+    if (text[strspn(text, " \t\n")] == '\0')
+        return refuse(error, "%s: it is empty", name);
+    return refuse(
+        error,
+        "%s: this is none of the forms that can be imported: properties, Spring Boot YAML, a Kubernetes "
+        "manifest, a log with \"ConsumerConfig values:\", the table of kafka-consumer-groups "
+        "--describe, or a GC log",
+        name);
+}
+
+/* In a log it comes from pasting. In settings the application reads it too, and not as a space. */
+static void report_no_break_space(Import *import, const InputFile *file, const char *bytes)
+{
+    const char *space = strstr(bytes, TEXT_NO_BREAK_SPACE);
+    if (space == NULL || (file->form != FORM_JAVA_PROPERTIES && file->form != FORM_SPRING_YAML))
+        return;
+    int line = 1;
+    for (; bytes < space; bytes++)
+        line += *bytes == '\n';
+    note_add(
+        import, WARNING("no-break-space", origin_at(file, line), NULL),
+        "a no-break space is read as a space here, but your application takes it as part of a key or value");
+}
+
 bool import_add(Import *import, const char *name, const char *text, size_t length, GError **error)
 {
-    const Form form = length <= LIMIT_IMPORT_BYTES ? text_form(name, text) : FORM_ASSUMED;
+    if (length > LIMIT_IMPORT_BYTES)
+        return check_size(import, name, FORM_ASSUMED, length, error);
+    if (memchr(text, '\0', length) != NULL)
+        return refuse(
+            error, "%s: it has NUL bytes, as UTF-16 or a compressed file has; save it as UTF-8 text", name);
+    g_autofree char *clean = text_clean(text, length);
+    const Form form = text_form(name, clean);
+    if (form == FORM_ASSUMED)
+        return refuse_form(name, clean, error);
     if (!check_size(import, name, form, length, error))
         return false;
-    if (memchr(text, '\0', length) != NULL)
-        return refuse(error, "%s: this is not UTF-8 text (perhaps UTF-16, or compressed); save it as UTF-8",
-                      name);
-    if (form == FORM_ASSUMED && text_is_scenario(text))
-        return refuse(error, "%s: this is a scenario already; give it to run", name);
-    if (form == FORM_ASSUMED)
-        return refuse(
-            error, "%s: %s", name,
-            text[strspn(text, " \t\r\n")] == '\0'
-                ? "it is empty"
-                : "this is none of the forms that can be imported: properties, Spring Boot YAML, a "
-                  "Kubernetes "
-                  "manifest, a log with \"ConsumerConfig values:\", the table of kafka-consumer-groups "
-                  "--describe, or a GC log");
-    add_file(import, name, name, text_clean(text, length), form);
+    add_file(import, name, name, g_steal_pointer(&clean), form);
+    report_no_break_space(import, import->files->pdata[import->files->len - 1], text);
     return true;
 }
 
@@ -133,6 +156,9 @@ static int compare_notes(const void *a, const void *b, void *import)
 /* The notes say what was close. */
 static bool refuse_no_consumer(const Import *import, GError **error)
 {
+    if (import->key_count + import->node_count == 0 && import->settings_bytes == import->bytes)
+        return refuse(error, "%s: it is empty, or has only comments",
+                      ((const InputFile *)import->files->pdata[0])->name);
     const ImportNote *note = import->notes->len > 0 ? &g_array_index(import->notes, ImportNote, 0) : NULL;
     g_autofree char *place = note != NULL ? origin_place(&note->origin) : NULL;
     g_autofree char *hint = note != NULL ? g_strdup_printf(" (%s: %s)", place, note->text) : g_strdup("");
@@ -158,6 +184,7 @@ bool import_finish(Import *import, GError **error)
     g_array_sort_with_data(import->notes, compare_notes, import);
     if (!import->found_consumer)
         return refuse_no_consumer(import, error);
+    import_assume(import);
     import_assemble(import);
     return true;
 }

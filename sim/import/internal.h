@@ -102,5 +102,7 @@ const char *import_add_topic(Import *import, const char *name, const Origin *ori
 /* The group to import when a file shows several: --group, or what the files read so far say. May be NULL. */
 const char *import_wanted_group(const Import *import);
 
-/* Fills the gaps with assumptions, and makes `scenario`. */
+void import_assume(Import *import);
+
+/* Makes `scenario`. */
 void import_assemble(Import *import);

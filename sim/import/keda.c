@@ -53,6 +53,7 @@ static const char *read_name(const Manifest *manifest, const Yaml *trigger, cons
 static bool read_names(const Manifest *manifest, const Yaml *trigger)
 {
     Origin origin;
+    secrets_learn(manifest->import, "bootstrapServers", yaml_text(trigger, "metadata/bootstrapServers"));
     const char *group = read_name(manifest, trigger, "metadata/consumerGroup", &origin);
     if (group != NULL && strchr(group, '$') == NULL && trigger == keda_kafka_trigger(manifest->scaler))
         setting_take(manifest->import, "group.id", &(Resolved){.text = group}, origin,

@@ -1,5 +1,6 @@
 library_sources += files(
   'assemble.c',
+  'assume.c',
   'client_log.c',
   'describe.c',
   'describe_rows.c',

@@ -69,9 +69,10 @@ static void refuse_value(Import *import, const Setting *setting, const char *tex
                  "comment a line of its own",
                  setting->name);
     else
-        note_add(import, note, "the client refuses to start: %s %s %s%s%s", setting->name,
+        note_add(import, note, "the client refuses to start: %s %s %s%s%s%s", setting->name,
                  text[0] == '\0' ? "is empty, and must be" : "must be", valid,
-                 meant != NULL ? "; write " : "", meant != NULL ? note.value : "");
+                 strpbrk(text, "\"'") != NULL ? ", without quotes" : "", meant != NULL ? "; write " : "",
+                 meant != NULL ? note.value : "");
     if (meant != NULL)
         fact_state(import, setting->name, meant, origin, trust);
     else

@@ -26,8 +26,10 @@ static bool read_key(Import *import, Lookup *lookup, const char *name, ListenerK
     return true;
 }
 
-static const char *comment_hint(const ListenerKey *key)
+static const char *hint(const ListenerKey *key)
 {
+    if (strpbrk(key->value.text, "\"'") != NULL)
+        return ", without quotes";
     return strchr(key->value.text, '#') != NULL ? "; the comment after it counts as part of the value" : "";
 }
 
@@ -46,7 +48,7 @@ bool spring_bind_threads(Import *import, Lookup *lookup, GError **error)
         else
             note_add(import, REFUSAL("bad-value", key.entry->origin, "threads"),
                      "Spring refuses to start: %s must be a whole number above 0%s", key.entry->key,
-                     comment_hint(&key));
+                     hint(&key));
     }
     fact_assume(import, "threads", cJSON_CreateNumber(1));
     return true;
@@ -80,7 +82,7 @@ static const struct AckMode *find_ack_mode(Import *import, const ListenerKey *ke
     note_add(import, REFUSAL("bad-value", key->entry->origin, "commit"),
              "Spring refuses to start: %s must be record, batch, time, count, count_time, manual or "
              "manual_immediate%s",
-             key->entry->key, comment_hint(key));
+             key->entry->key, hint(key));
     return NULL;
 }
 

@@ -4,6 +4,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+enum { SEARCHED_BYTES = 1 << 20 };
+
 static const char *without_mark(const char *text)
 {
     return g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
@@ -55,7 +57,7 @@ static Form form_by_content(const char *text)
         const char *pattern;
         Form form;
     } SIGNS[] = {
-        {"ConsumerConfig values", FORM_CLIENT_LOG},
+
         {"LOG[- ]END[- ]OFFSET", FORM_DESCRIBE},
         {"GC\\(\\d|\\[GC[- ]|\\[Full GC|application threads were stopped|\\[gc[] ,]", FORM_GC_LOG},
         {"(?m)^(apiVersion|kind|spring):|\"apiVersion\"", FORM_SPRING_YAML},
@@ -66,8 +68,12 @@ static Form form_by_content(const char *text)
          "fetch|client|metadata)\\.[a-z.]++[ \t=:])",
          FORM_JAVA_PROPERTIES},
     };
+    /* A block may stand anywhere in a long log. The other forms show themselves early. */
+    if (strstr(text, "ConsumerConfig values") != NULL)
+        return FORM_CLIENT_LOG;
+    g_autofree char *head = g_strndup(text, strnlen(text, SEARCHED_BYTES));
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNS); i++)
-        if (text_matches(SIGNS[i].pattern, text))
+        if (text_matches(SIGNS[i].pattern, head))
             return SIGNS[i].form;
     return FORM_ASSUMED;
 }
@@ -86,13 +92,27 @@ Form text_form(const char *name, const char *text)
     return (is_json(text) || g_str_has_suffix(name, ".json")) && !may_be_json ? FORM_ASSUMED : form;
 }
 
+/* How many bytes at `c` are a terminal's colour code. */
+static size_t colour_code_length(const char *c)
+{
+    const size_t length = c[0] == '\033' && c[1] == '[' ? 2 + strspn(c + 2, G_CSET_DIGITS ";") : 0;
+    return length > 0 && (c[length] == 'm' || c[length] == 'K') ? length + 1 : 0;
+}
+
 char *text_clean(const char *bytes, size_t length)
 {
     char *text = g_utf8_make_valid(bytes, (gssize)length);
     char *out = text;
-    for (const char *c = without_mark(text); *c != '\0'; c++)
-        if (*c != '\r' || c[1] != '\n')
+    for (const char *c = without_mark(text); *c != '\0'; c++) {
+        if (colour_code_length(c) > 0) {
+            c += colour_code_length(c) - 1;
+        } else if (c[0] == TEXT_NO_BREAK_SPACE[0] && c[1] == TEXT_NO_BREAK_SPACE[1]) {
+            *out++ = ' ';
+            c++;
+        } else if (*c != '\r' || c[1] != '\n') {
             *out++ = (char)(*c == '\r' ? '\n' : *c);
+        }
+    }
     *out = '\0';
     return text;
 }

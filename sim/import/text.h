@@ -7,7 +7,7 @@
 Form text_form(const char *name, const char *text);
 bool text_is_scenario(const char *text);
 
-/* Valid UTF-8 without a byte order mark, with LF between lines. */
+/* Valid UTF-8 with plain spaces, LF between lines, and no byte order mark or colour codes. */
 char *text_clean(const char *bytes, size_t length);
 
 /* Cuts the text up as it goes. Start with {.rest = text}. */
@@ -28,5 +28,6 @@ bool text_to_integer(const char *text, int64_t least, int64_t greatest, int64_t 
 /* "2024-05-01T12:00:00.123+0000", or the same with a space. Without a zone it is UTC. */
 bool text_to_time(const char *text, Micros *time);
 
+#define TEXT_NO_BREAK_SPACE "\xc2\xa0"
 #define TEXT_LETTERS G_CSET_a_2_z G_CSET_A_2_Z
 #define TEXT_NAME TEXT_LETTERS G_CSET_DIGITS "._-"

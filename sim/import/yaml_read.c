@@ -37,9 +37,9 @@ static const char *hint(const char *text, int line)
     g_autofree char *start = g_strndup(text, MIN(strcspn(text, "\n"), LIMIT_KEY_LENGTH));
     return strstr(start, "{{") != NULL         ? "; render a template first, as `helm template` does"
            : start[strspn(start, " ")] == '\t' ? "; indent with spaces, not tabs"
-           : strstr(start, "\xc2\xa0") != NULL ? "; the line has a no-break space"
-           : g_str_has_prefix(start, "```")    ? "; remove the Markdown fence around it"
-                                               : "";
+
+           : g_str_has_prefix(start, "```") ? "; remove the Markdown fence around it"
+                                            : "";
 }
 
 /* libyaml's messages are fixed texts, which quote nothing. */

@@ -80,6 +80,16 @@ class Untidy(ImportTest):
                 self.rebalsim("import", *self.save({path.name: "\ufeff" + padded + "\r\n"})).stdout, expected
             )
 
+    def test_as_terminals_and_web_pages_give_them(self):
+        for path in SAMPLES.iterdir():
+            pasted = "".join(
+                f"\033[1;32m{line}\033[0m\n" for line in path.read_text().replace(" ", "\xa0").splitlines()
+            )
+            done = self.rebalsim("import", *self.save({path.name: pasted}))
+            self.assertEqual(done.stdout, self.rebalsim("import", path).stdout)
+            is_settings = path.suffix not in (".log", ".txt") and " " in path.read_text()
+            self.assertEqual("[no-break-space]" in done.stderr, is_settings, path)
+
 
 class Limits(ImportTest):
     def test_each_is_named(self):
