@@ -101,7 +101,7 @@ static void state(Import *import, const Topic *topic, const char *field, cJSON *
 /* NAN if it cannot be told. */
 static double rate_of(const Partition *partition, Micros interval)
 {
-    if (partition->snapshots < 2)
+    if (partition->last == NULL || partition->snapshots < 2)
         return (double)NAN;
     const bool is_dated = partition->first->time != 0 && partition->last->time != 0;
     const double span = interval > 0 ? (double)interval * (partition->snapshots - 1)

@@ -169,10 +169,23 @@ static bool refuse_no_consumer(const Import *import, GError **error)
                   import->files->len > 1 ? " and the other files" : "", hint);
 }
 
+static bool check_group_flag(const Import *import, GError **error)
+{
+    bool has_groups = false;
+    for (guint i = 0; i < import->files->len; i++) {
+        const Form form = ((const InputFile *)import->files->pdata[i])->form;
+        has_groups |= form == FORM_CLIENT_LOG || form == FORM_DESCRIBE;
+    }
+    return has_groups || import->options->group == NULL ||
+           refuse(
+               error,
+               "--group chooses among the groups of a log or a table; to name one, use --set group.id=NAME");
+}
+
 bool import_finish(Import *import, GError **error)
 {
     g_assert(import->files->len > 0);
-    if (!sources_read(import, error))
+    if (!check_group_flag(import, error) || !sources_read(import, error))
         return false;
     for (guint i = 0; i < import->files->len; i++) {
         const InputFile *file = import->files->pdata[i];

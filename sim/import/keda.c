@@ -70,6 +70,7 @@ static void report_unmodelled(const Manifest *manifest, const Yaml *trigger)
 {
     static const char *const OF_SCALER[][2] = {
         {"spec/idleReplicaCount", "an idle size below the least"},
+        {"spec/initialCooldownPeriod", "a first cooldown"},
         {"spec/advanced/scalingModifiers", "formulas"},
         {BEHAVIOUR "scaleUp/policies", "other policies than the HPA's defaults"},
         {BEHAVIOUR "scaleDown/policies", "other policies than the HPA's defaults"},
@@ -88,6 +89,17 @@ static void report_unmodelled(const Manifest *manifest, const Yaml *trigger)
         manifest_report(manifest->import, manifest->scaler, OF_SCALER[i][0], OF_SCALER[i][1]);
     for (size_t i = 0; i < G_N_ELEMENTS(OF_KAFKA); i++)
         manifest_report(manifest->import, trigger, OF_KAFKA[i][0], OF_KAFKA[i][1]);
+    const Yaml *annotations = yaml_at(manifest->scaler, "metadata/annotations");
+    for (guint i = 0; i < yaml_count(annotations) && annotations->kind == YAML_MAP; i++) {
+        const YamlMember *member = yaml_item(annotations, i);
+        if (g_str_has_prefix(member->key, "autoscaling.keda.sh/paused") &&
+            g_strcmp0(member->value->text, "false") != 0)
+            note_add(manifest->import,
+                     WARNING("not-modelled",
+                             ((Origin){FORM_MANIFEST, annotations->file->name, member->line, NULL, NULL}),
+                             NULL),
+                     "rebalsim does not model a paused autoscaler; --set autoscale=null takes it out");
+    }
     if (yaml_is(trigger, "metricType", "Value"))
         manifest_report(manifest->import, trigger, "metricType", "a target for the whole group's lag");
 }

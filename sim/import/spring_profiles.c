@@ -217,14 +217,15 @@ static int order_of_file(const Import *import, const Origin *origin)
 {
     const char *name = own_name_of(import, origin->file);
     const char *dot = strrchr(name, '.');
-    const size_t stem = (dot != NULL ? (size_t)(dot - name) : strlen(name)) + 1;
+    g_autofree char *stem =
+        g_strdup_printf("%.*s.", (int)(dot != NULL ? (size_t)(dot - name) : strlen(name)), name);
     int order = 0;
     for (guint i = 0; i < import->files->len; i++) {
         const InputFile *file = import->files->pdata[i];
         if (file->name == origin->file)
             order = 2 * (int)i;
         else if (origin->form == FORM_SPRING_PROPERTIES && file->form == FORM_SPRING_YAML &&
-                 strncmp(file->own_name, name, stem) == 0)
+                 g_str_has_prefix(file->own_name, stem))
             order = 2 * (int)i + 1;
     }
     return order;

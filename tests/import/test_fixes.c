@@ -17,7 +17,9 @@ static Import *import_of(const char *name, const char *text)
 
 static void test_fixes(void)
 {
-    static const char *const CASES[][5] = {
+    static const struct {
+        const char *file, *text, *key, *value, *fix;
+    } CASES[] = {
         {"c.properties", "\nmax.poll.records=500", "max.poll.records", "50",
          "c.properties:2: write `max.poll.records=50`"},
         {"c.properties", "max.poll.records=500", "max.poll.records", NULL,
@@ -46,9 +48,9 @@ static void test_fixes(void)
          "in the consumer's settings, write `max.poll.records=50`"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        g_autoptr(Import) import = import_of(CASES[i][0], CASES[i][1]);
-        g_autofree char *fix = import_fix(import, CASES[i][2], CASES[i][3]);
-        g_assert_cmpstr(fix, ==, CASES[i][4]);
+        g_autoptr(Import) import = import_of(CASES[i].file, CASES[i].text);
+        g_autofree char *fix = import_fix(import, CASES[i].key, CASES[i].value);
+        g_assert_cmpstr(fix, ==, CASES[i].fix);
     }
 }
 

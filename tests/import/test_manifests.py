@@ -83,13 +83,18 @@ class Manifests(ImportTest):
 
     def test_what_is_not_modelled_is_named(self):
         text = sample("deployment.yaml") + '        excludePersistentLag: "true"\n    - type: cpu\n'
-        self.assertEqual([id for _, id in self.imported({"d.yaml": text}).notes], ["not-modelled"] * 2)
+        text = text.replace(
+            "ScaledObject\nmetadata:",
+            "ScaledObject\nmetadata:\n  annotations: {autoscaling.keda.sh/paused: 'true'}",
+        )
+        self.assertEqual([id for _, id in self.imported({"d.yaml": text}).notes], ["not-modelled"] * 3)
 
     def test_a_scaler_that_watches_another_group(self):
         got = self.imported({"d.yaml": sample("deployment.yaml"), "c.properties": "group.id=other"})
         self.assertEqual((got.config["group.id"], got.notes), ("other", [(57, "files-disagree")]))
 
-    def test_bad_fields(self):
+    def test_bad_fields_and_flags(self):
+        self.assertIn("--set group.id", self.refused({"d.yaml": BARE}, "--group", "g"))
         self.assertIn("d.yaml:5: spec.replicas must be", self.refused({"d.yaml": BARE + "  replicas: many"}))
         self.assertIn("--workload b", self.refused({"d.yaml": BARE}, "--workload", "b"))
 
