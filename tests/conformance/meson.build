@@ -17,3 +17,6 @@ foreach name : ['harness']
     timeout: 300,
   )
 endforeach
+
+subdir('assignors')
+subdir('defaults')

@@ -1,0 +1,1 @@
+"""rebalsim's assignors against Kafka's own classes."""

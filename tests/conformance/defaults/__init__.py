@@ -1,0 +1,1 @@
+"""The release tables against the defaults that real clients and brokers report."""

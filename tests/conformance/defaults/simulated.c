@@ -1,0 +1,38 @@
+/* Prints what rebalsim's tables say of each release, as lines of `RELEASE FACT TEXT`.
+ * usage: simulated-defaults client|broker RELEASE... */
+#include "kafka/settings.h"
+
+#include <string.h>
+
+static void print_release(SettingSide side, const char *name, Release release)
+{
+    union {
+        ClientSettings client;
+        BrokerSettings broker;
+    } values = {0};
+    settings_fill_defaults(side, release, &values);
+    g_print("%s is %s\n", name, release_name(release).text);
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
+        g_autofree char *value = setting_format(setting, &values);
+        if (setting_exists_in(setting, release))
+            g_print("%s has %s=%s\n", name, setting->name, value != NULL ? value : "");
+        else
+            g_print("%s lacks %s\n", name, setting->name);
+        if (setting->alias != NULL)
+            g_print("%s accepts %s\n", name, setting->alias);
+    }
+    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+        g_print("%s accepts %s\n", name, row->pattern);
+}
+
+int main(int argc, char **argv)
+{
+    g_assert_cmpint(argc, >, 1);
+    for (int i = 2; i < argc; i++) {
+        Release release = 0;
+        if (release_parse(argv[i], &release, NULL))
+            print_release(strcmp(argv[1], "broker") == 0 ? SIDE_BROKER : settings_side_of_client(release),
+                          argv[i], release);
+    }
+    return 0;
+}
