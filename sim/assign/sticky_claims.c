@@ -115,7 +115,11 @@ static Contest *contest_of(const AssignorBehaviour *behaviour, bool by_quota_rul
 static GArray *hear_claims(Referee *referee, bool newest_only)
 {
     const Draft *draft = referee->draft;
-    GArray *heard = g_array_new(FALSE, FALSE, sizeof(Claim));
+    guint count = 0;
+    for (int member = 0; member < draft->member_count; member++)
+        count += (guint)partition_list_count(referee->claimants[member].partitions);
+    GArray *heard = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Claim)), count);
+    count = 0;
     for (int i = 0; i < draft->member_count; i++) {
         const int member = draft->by_hash[i];
         const PartitionList *list = referee->claimants[member].partitions;
@@ -126,10 +130,10 @@ static GArray *hear_claims(Referee *referee, bool newest_only)
             if (is_behind && draft->behaviour->paths_share_claims)
                 note_runner_up(referee, claim.partition, member);
             if (!(is_behind && newest_only))
-                g_array_append_val(heard, claim);
+                g_array_index(heard, Claim, count++) = claim;
         }
     }
-    return heard;
+    return g_array_set_size(heard, count);
 }
 
 /* Only the old general algorithm drops a claim to a partition that is newer than the leader's metadata. */

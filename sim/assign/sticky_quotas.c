@@ -126,8 +126,8 @@ bool sticky_fill_quotas(Draft *draft, Claims *claims, int *gainer)
     Quotas quotas = {.draft = draft,
                      .claims = claims,
                      .lower = draft->partition_count / draft->member_count,
-                     .upper = (draft->partition_count + draft->member_count - 1) / draft->member_count,
-                     .gainer = gainer};
+                     .upper = (draft->partition_count + draft->member_count - 1) / draft->member_count};
+    quotas.gainer = gainer;
     keep_claims(&quotas);
     g_autoptr(GArray) all = walk_by_scarcity(draft);
     g_autoptr(GArray) unheld = walk_unheld(draft, all);

@@ -6,13 +6,14 @@
 static GArray *walk_topics(const Draft *draft, GCompareDataFunc compare)
 {
     const AssignInput *input = draft->input;
-    GArray *walk = g_array_sized_new(FALSE, FALSE, sizeof(int), (guint)draft->partition_count);
+    GArray *walk = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(int)), (guint)draft->partition_count);
+    guint next = 0;
     g_autofree int *topics = draft_sorted_numbers(input->topic_count, compare, draft);
     for (int i = 0; i < input->topic_count; i++) {
         const TopicExtent extent = input->topics[topics[i]];
         for (int id = extent.first; id < extent.first + extent.count && draft->subscribers[topics[i]] > 0;
              id++)
-            g_array_append_val(walk, id);
+            g_array_index(walk, int, next++) = id;
     }
     return walk;
 }
@@ -114,15 +115,16 @@ static bool precedes_unknown(const Draft *draft, const int *copies, int partitio
  * twice or that the walk lacks, and then takes all the rest for free. */
 GArray *walk_unheld(const Draft *draft, const GArray *walk)
 {
-    GArray *unheld = g_array_new(FALSE, FALSE, sizeof(int));
+    GArray *unheld = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(int)), walk->len);
+    guint count = 0;
     g_autofree int *copies = count_copies(draft);
     bool stuck = false;
     for (guint i = 0; i < walk->len; i++) {
         const int partition = g_array_index(walk, int, i);
         if (stuck || copies[partition] == 0)
-            g_array_append_val(unheld, partition);
+            g_array_index(unheld, int, count++) = partition;
         if (draft->behaviour->paths_share_claims && !stuck)
             stuck = copies[partition] > 1 || precedes_unknown(draft, copies, partition);
     }
-    return unheld;
+    return g_array_set_size(unheld, count);
 }

@@ -37,7 +37,8 @@ static PartitionList *read_numbers(const char *text)
     return list;
 }
 
-static AssignMember read_member(const char *text, Subscription *subscription, GPtrArray *lists)
+static AssignMember read_member(const char *text, Subscription *subscription, GPtrArray *lists,
+                                GStringChunk *names)
 {
     g_auto(GStrv) fields = g_strsplit(text, "/", -1);
     g_assert_cmpuint(g_strv_length(fields), ==, MEMBER_FIELDS);
@@ -53,8 +54,8 @@ static AssignMember read_member(const char *text, Subscription *subscription, GP
                                    .cooperative_generation = number(fields[DATA_GENERATION]),
                                    .sticky_generation = number(fields[DATA_GENERATION])};
     const bool is_static = strcmp(fields[INSTANCE_ID], "-") != 0;
-    return (AssignMember){g_intern_string(fields[ID]),
-                          is_static ? g_intern_string(fields[INSTANCE_ID]) : NULL, subscription};
+    return (AssignMember){g_string_chunk_insert(names, fields[ID]),
+                          is_static ? g_string_chunk_insert(names, fields[INSTANCE_ID]) : NULL, subscription};
 }
 
 static void print_shares(const GPtrArray *shares)
@@ -89,10 +90,11 @@ static void play(char **words)
 
     const int count = (int)g_strv_length(words) - FIRST_MEMBER;
     g_autoptr(GPtrArray) lists = partition_lists_new();
+    g_autoptr(GStringChunk) names = g_string_chunk_new(IDS_PER_TOPIC);
     g_autofree Subscription *subscriptions = g_new(Subscription, (size_t)count);
     g_autofree AssignMember *members = g_new(AssignMember, (size_t)count);
     for (int i = 0; i < count; i++)
-        members[i] = read_member(words[FIRST_MEMBER + i], &subscriptions[i], lists);
+        members[i] = read_member(words[FIRST_MEMBER + i], &subscriptions[i], lists, names);
     g_autoptr(GPtrArray) shares =
         assign(ASSIGNORS[kind].assignor, &(AssignInput){&behaviour, members, count, extents, topic_count});
     print_shares(shares);
