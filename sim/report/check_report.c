@@ -27,7 +27,9 @@ static void append_heading(GString *out, const Audit *audit)
 static void append_finding(GString *out, const Finding *finding)
 {
     g_autofree char *severity = g_ascii_strup(severity_name(finding->severity), -1);
-    g_string_append_printf(out, "\n%s %s: %s", severity, finding->id, finding->setting);
+    g_string_append_printf(out, "\n%s %s", severity, finding->id);
+    if (finding->place != NULL)
+        g_string_append_printf(out, ": %s", finding->setting);
     if (finding->file != NULL && finding->line > 0)
         g_string_append_printf(out, " (%s:%d)\n", finding->file, finding->line);
     else

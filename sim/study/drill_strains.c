@@ -3,10 +3,11 @@
 #include "study/outcome.h"
 
 #define BROKER_DOWN (30 * SECOND)
-#define BACKLOG_TRAFFIC (5 * MINUTE)
+#define BACKLOG_TRAFFIC MINUTE
+#define QUICKEST_RECORD 10 /* microseconds, in a flood */
 #define SETTLING (15 * SECOND)
 
-enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 2000 };
+enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500 };
 
 #define FOR_EACH_ENTRY(entry, scenario)                                                                      \
     for (const EntrySpec *entry = (scenario)->entries;                                                       \
@@ -144,7 +145,10 @@ static void set_up_flood(Setup *setup)
         const double batch_us = batch_time_us(scenario, entry->spec);
         const double record_us = batch_us / (double)drill_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
-        quickest_us = fmin(quickest_us, fmax(record_us, 1));
+        quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
+        if (record_us < QUICKEST_RECORD)
+            set_length(entry_json(setup, entry), "processing",
+                       (Micros)QUICKEST_RECORD * MAX(entry->spec->workers, 1));
     }
     const Micros length = micros_round(fmin(length_us, (double)(2 * HOUR)));
     const Micros warmup = time_to_join(scenario) + length / 4;

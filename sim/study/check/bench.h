@@ -69,6 +69,7 @@ typedef struct Capacity {
     double load;         /* the share of its time that the busiest consumer needs */
     int busiest;
     int busiest_partitions;
+    double work_load; /* the part of `load` that is processing */
     bool is_unstable; /* full batches get members expelled */
 } Capacity;
 

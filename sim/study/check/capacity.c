@@ -6,7 +6,7 @@
 #define GOOD_LOAD 0.7
 #define SHORTEST_SOUND_SESSION (10 * SECOND)
 
-void case_edit_size(Case *item, int remedy, const Subject *subject, double factor)
+static void case_edit_size(Case *item, int remedy, const Subject *subject, double factor)
 {
     const Scenario *calm = subject->audit->bench->calm;
     const EntrySpec *entry = &calm->entries[subject->entry - subject->scenario->entries];
@@ -55,12 +55,21 @@ static void check_load(Audit *audit)
                            !is_over ? "Any lag drains slowly."
                            : varies ? "Lag grows until the peak is over."
                                     : "Its lag grows without end.");
+    if (capacity->work_load < GOOD_LOAD)
+        finding_explain(item->finding, "Much of that is waiting for fetches and commits.");
+    else if (capacity->busiest_partitions == 1)
+        finding_explain(item->finding, "More consumers alone cannot help, as a partition has one reader.");
     finding_rests_on(audit, item->finding, "rate processing partitions count threads");
+    if (capacity->work_load < GOOD_LOAD && subject.spec->commit == COMMIT_RECORD)
+        case_edit(item, 0, &subject, "commit", "sync");
+    else if (capacity->work_load < GOOD_LOAD)
+        case_edit_number(item, 0, &subject, "max.partition.fetch.bytes",
+                         10 * subject.settings->partition_fetch_bytes);
     if (subject.spec->topics.count > 1 && scenario->entry_count == 1)
-        case_edit_spread(item, 0, &subject);
-    case_edit_size(item, 1, &subject, capacity->load / TIGHT_LOAD);
-    case_edit_size(item, 2, &subject, capacity->load / GOOD_LOAD);
-    case_edit_size(item, 3, &subject, 2 * capacity->load);
+        case_edit_spread(item, 1, &subject);
+    case_edit_size(item, 2, &subject, capacity->load / TIGHT_LOAD);
+    case_edit_size(item, 3, &subject, capacity->load / GOOD_LOAD);
+    case_edit_size(item, 4, &subject, 2 * capacity->load);
 }
 
 static void check_flapping(Audit *audit, const Play *own)
@@ -113,6 +122,8 @@ static void check_recovery(Audit *audit)
                             play->status == STATUS_COMMITS_STALL ? "a partition's commits stand still"
                                                                  : "the group is still behind",
                             units_count(play->result->metrics[METRIC_LAG_END]).text));
+        if (play->result->unowned_at_end > 0)
+            finding_explain(finding, "A partition then has no running owner.");
         finding_rests_on(audit, finding, "rate processing partitions count");
         return;
     }
@@ -130,18 +141,15 @@ static void offer_for_target(Case *item, const Subject *subject)
 {
     const Micros session = drill_session(subject->scenario, subject->spec);
     const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
-    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
+
     if (is_classic && session > 2 * SHORTEST_SOUND_SESSION)
         case_edit_session(item, 0, subject, 2 * SHORTEST_SOUND_SESSION);
     if (is_classic && session > SHORTEST_SOUND_SESSION)
         case_edit_session(item, 1, subject, SHORTEST_SOUND_SESSION);
     if (is_classic && session < STANDARD_PAUSE + 15 * SECOND)
         case_edit_session(item, 2, subject, STANDARD_PAUSE + 15 * SECOND);
-    if (is_classic && assignor->voids_double_claims && !assignor->ignores_older_generations) {
-        case_edit(item, 3, subject, STRATEGY,
-                  assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
-        case_remark(item, 3, "`rebalsim protocols` says how to get there.");
-    }
+    if (is_classic)
+        case_edit_cooperative(item, 3, subject);
     if (subject->settings->auto_commit)
         case_edit_number(item, 4, subject, "auto.commit.interval.ms", 500);
     case_edit_size(item, 5, subject, 2);

@@ -89,7 +89,14 @@ static void diagnose(Audit *audit, const Play *play)
         return;
     const Subject failed = subject_of_consumer(audit, play, consumer);
     const Proof proof = {play->kind, .measure = MEASURE_FAILURES};
-    if (error == ERROR_FENCED_INSTANCE_ID || error == ERROR_UNRELEASED_INSTANCE_ID) {
+    if (error == ERROR_FENCED_INSTANCE_ID && failed.spec->behaviour.expires_own_session &&
+        play->result->errors[ERROR_SESSION_LAPSED] > 0) {
+        case_edit(case_open(&failed, "fenced-after-outage", SEVERITY_ERROR, "group.instance.id", proof,
+                            "In %s the coordinator is out of reach for longer than the session. librdkafka "
+                            "then drops its member id, and its next commit is fenced, which is fatal.",
+                            drill_phrase(play->kind).text),
+                  0, &failed, "group.instance.id", NULL);
+    } else if (error == ERROR_FENCED_INSTANCE_ID || error == ERROR_UNRELEASED_INSTANCE_ID) {
         report_shared_id(audit, &failed, proof, error);
     } else if (error == ERROR_INCONSISTENT_GROUP_PROTOCOL) {
         report_assignors(audit, &failed, proof);

@@ -16,6 +16,7 @@ const FindingKind FINDING_KINDS[] = {
     {"no-common-assignor", "stop the whole group, and start it with one list of assignors"},
     {"shared-group", "give each service a group of its own"},
     {"idle-consumers", "run no more consumers than there are partitions"},
+    {"uneven-assignment", "use an assignor that balances over all topics"},
     {"auto-commit-with-workers", "commit only what the workers have finished"},
     {"offset-stored-early", "store each offset after its record is done"},
     {"latest-skips-records", "read partitions without an offset from their start"},
@@ -28,8 +29,10 @@ const FindingKind FINDING_KINDS[] = {
     {"record-outlasts-poll", "bound the time for a record in your code, or hand it to a worker"},
     {"batch-outlasts-poll", "make records quicker, or hand them to workers"},
     {"batch-near-limit", "make records quicker, or hand them to workers"},
-    {"over-capacity", "make records quicker, or spread them over more partitions and consumers"},
-    {"little-headroom", "make records quicker, or spread them over more partitions and consumers"},
+    {"slow-member-stalls-group", "hand slow records to workers, so that poll is called meanwhile"},
+    {"fenced-after-outage", "run as dynamic members, or restart the process on this error"},
+    {"over-capacity", "make records quicker, hand them to workers, or spread their keys more evenly"},
+    {"little-headroom", "make records quicker, hand them to workers, or spread their keys more evenly"},
     {"autoscaler-flaps", "raise the least number of pods, or the lag threshold"},
     {"fatal-error", "see the cause with `rebalsim run`"},
     {"no-recovery", "see the cause with `rebalsim run`"},
@@ -111,6 +114,12 @@ Finding *finding_new(const char *id, Severity severity)
                          .edits = edits_new(),
                          .fix = g_ptr_array_new_with_free_func(g_free)};
     return finding;
+}
+
+void finding_explain(Finding *finding, const char *sentence)
+{
+    g_autofree char *before = finding->evidence;
+    finding->evidence = g_strconcat(before, " ", sentence, NULL);
 }
 
 void finding_free(Finding *finding)

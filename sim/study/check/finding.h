@@ -29,6 +29,9 @@ typedef struct Finding {
 Finding *finding_new(const char *id, Severity severity);
 void finding_free(Finding *finding);
 
+/* Adds a sentence to the evidence. */
+void finding_explain(Finding *finding, const char *sentence);
+
 GArray *edits_new(void);
 
 /* Replaces an earlier edit of that place. */

@@ -23,6 +23,7 @@ typedef enum Measure {
     MEASURE_LOST,
     MEASURE_DOUBLE_OWNERS,
     MEASURE_IDLE_CONSUMERS,
+    MEASURE_IMBALANCE,
     MEASURE_FLAPS,
     MEASURE_LOAD,
     MEASURE_PAUSE_MARGIN,
@@ -109,8 +110,8 @@ void diagnose_targets(Audit *audit);
 /* rules_groups.c: an assignor that balances over all topics. */
 void case_edit_spread(Case *item, int remedy, const Subject *subject);
 
-/* capacity.c: more pods, and more partitions if they need them. */
-void case_edit_size(Case *item, int remedy, const Subject *subject, double factor);
+/* rules_release.c: unless the release has bugs in it. */
+void case_edit_cooperative(Case *item, int remedy, const Subject *subject);
 
 /* proof.c: false if the finding is to be dropped. */
 bool case_prove(const Audit *audit, Case *item);

@@ -147,10 +147,13 @@ Capacity margin_of_rate(const Bench *bench)
     const double overhead = is_measured ? overhead_us(flood) : 0;
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
         const PartitionList *held = bench->rest->result->final_assignment->pdata[consumer];
-        const double load = rate_of(scenario, held, capacity.rate > 0) *
-                            (own_work_us(scenario, consumer) + overhead) / (double)SECOND;
+        const double rate = rate_of(scenario, held, capacity.rate > 0);
+        const double load = rate * (own_work_us(scenario, consumer) + overhead) / (double)SECOND;
         if (load > capacity.load)
-            capacity = (Capacity){capacity.rate, (double)NAN, load, consumer, held->count, false};
+            capacity = (Capacity){capacity.rate, (double)NAN,
+                                  load,          consumer,
+                                  held->count,   rate * own_work_us(scenario, consumer) / (double)SECOND,
+                                  false};
     }
     if (is_measured && capacity.load > 0)
         capacity.highest_rate =

@@ -22,6 +22,8 @@ static double measure_play(const Play *play, const Proof *proof)
         return metrics[METRIC_LOST];
     case MEASURE_DOUBLE_OWNERS:
         return metrics[METRIC_DOUBLE_ASSIGNED];
+    case MEASURE_IMBALANCE:
+        return metrics[METRIC_IMBALANCE];
     case MEASURE_FLAPS:
         return flapping_turns(play->scenario, play->result, &consumer);
     default:
@@ -112,6 +114,7 @@ static char *tell(const Audit *audit, const Bench *fixed, const Proof *proof, do
         [MEASURE_LOST] = "records lost",
         [MEASURE_DOUBLE_OWNERS] = "partitions with two owners",
         [MEASURE_IDLE_CONSUMERS] = "idle consumers",
+        [MEASURE_IMBALANCE] = "the most that two consumers differ by in partitions",
         [MEASURE_FLAPS] = "turns of the autoscaler",
         [MEASURE_LOAD] = "the busiest consumer's load",
         [MEASURE_PAUSE_MARGIN] = "the longest pause survived",

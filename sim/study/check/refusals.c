@@ -122,8 +122,11 @@ static void report_note(Audit *audit, const ImportNote *note)
         return;
     /* What the model leaves out is no fault of the user's. */
     const bool is_ours = strcmp(note->id, "not-modelled") == 0 || strcmp(note->id, "withheld") == 0;
-    Finding *finding = audit_add(audit, note->id, is_ours ? SEVERITY_NOTE : severities[note->level], NULL,
-                                 as_sentence(note->text));
+    /* The importer forgives a short name, and the client does not. */
+    const Severity severity = is_ours                                     ? SEVERITY_NOTE
+                              : strcmp(note->id, "short-class-name") == 0 ? SEVERITY_ERROR
+                                                                          : severities[note->level];
+    Finding *finding = audit_add(audit, note->id, severity, NULL, as_sentence(note->text));
     finding->setting = g_strdup(note->setting != NULL      ? note->setting
                                 : note->origin.key != NULL ? note->origin.key
                                                            : form_name(note->origin.form));
@@ -131,13 +134,25 @@ static void report_note(Audit *audit, const ImportNote *note)
     finding->line = note->origin.line;
     finding->place = g_strdup(place);
     audit->is_mended |= note->level == NOTE_REFUSAL;
-    if (place == NULL || note->value == NULL)
+    const bool does_nothing = g_strv_contains(
+        (const char *const[]){"ignored-key", "broker-key", "other-client-key", NULL}, note->id);
+    g_autofree char *where = origin_place(&note->origin);
+    g_autofree char *removal =
+        does_nothing && note->origin.leaf != NULL
+            ? g_strdup_printf("%s: remove `%s`%s", where, note->origin.leaf,
+                              strcmp(note->id, "ignored-key") == 0 ? ", unless your own code reads it" : "")
+            : NULL;
+    /* A stray key does not overrule one that works. */
+    if (place == NULL || note->value == NULL ||
+        (does_nothing && place_value(audit->given->json, place) != NULL)) {
+        if (removal != NULL)
+            g_ptr_array_add(finding->fix, g_steal_pointer(&removal));
         return;
+    }
     Case *item =
         case_new(audit, finding, (Proof){DRILL_REST, .measure = MEASURE_FAILURES, .demand = DEMAND_NO_HARM});
-    /* A stray key does not overrule one that works. */
-    if (strcmp(note->id, "ignored-key") != 0 || place_value(audit->given->json, place) == NULL)
-        case_edit_place(item, 0, place, note->value);
+    case_edit_place(item, 0, place, note->value);
+    case_remark(item, 0, removal);
 }
 
 void notes_report(Audit *audit)

@@ -118,10 +118,29 @@ static void check_idle_consumers(Audit *audit)
     }
 }
 
+static void check_balance(Audit *audit)
+{
+    const Scenario *scenario = audit->bench->scenario;
+    const Play *rest = audit_play(audit, DRILL_REST);
+    if (rest == NULL || rest->result->metrics[METRIC_IMBALANCE] < 2 || audit->bench->idle_consumers > 0)
+        return;
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const Subject subject = subject_of(audit, &scenario->entries[i]);
+        const bool is_classic = subject.settings->group_protocol == PROTOCOL_CLASSIC;
+        Case *item = case_open(
+            &subject, "uneven-assignment", SEVERITY_NOTE, is_classic ? STRATEGY : "group.remote.assignor",
+            (Proof){DRILL_REST, .measure = MEASURE_IMBALANCE, .demand = DEMAND_GAIN, .or_drop = true},
+            "Range shares out each topic by itself, so the same consumers get every odd partition.");
+        finding_rests_on(audit, item->finding, "partitions count threads");
+        case_edit_spread(item, 0, &subject);
+    }
+}
+
 void rules_of_groups(Audit *audit)
 {
     const Scenario *scenario = audit->bench->scenario;
     for (int group = 0; group < scenario->group_count && scenario->entry_count > 1; group++)
         check_shared_group(audit, group);
     check_idle_consumers(audit);
+    check_balance(audit);
 }

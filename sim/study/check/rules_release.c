@@ -52,6 +52,17 @@ static const char *other_bug(const Subject *subject)
     return NULL;
 }
 
+void case_edit_cooperative(Case *item, int remedy, const Subject *subject)
+{
+    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
+    if (!assignor->voids_double_claims || assignor->ignores_older_generations)
+        return;
+    case_edit(item, remedy, subject, STRATEGY,
+              assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
+    if (!assignor_list_has(&subject->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY))
+        case_remark(item, remedy, "One rolling restart is not enough; `rebalsim protocols` gives the steps.");
+}
+
 static void offer_upgrade(Case *item, const Subject *subject)
 {
     case_edit(item, 0, subject, "client", release_name(release_served_by_all(subject->spec->release)).text);

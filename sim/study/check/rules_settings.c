@@ -63,6 +63,10 @@ static void check_eager(const Subject *subject)
         (!expects_it && (assignor->ignores_older_generations || !assignor->voids_double_claims)) ||
         (!lists_it && list->items[0] != ASSIGNOR_STICKY))
         return;
+    /* A deploy that loses members has a graver cause, which would swamp the gain. */
+    const Play *deploy = audit_play(subject->audit, DRILL_DEPLOY);
+    if (!expects_it && (deploy == NULL || play_expulsions(deploy) > 0))
+        return;
     const Proof proof = {DRILL_DEPLOY, .measure = MEASURE_IDLE,
                          .demand = expects_it ? DEMAND_NO_HARM : DEMAND_GAIN, .or_drop = !expects_it};
     Case *item = case_open(subject, "eager-not-cooperative", expects_it ? SEVERITY_WARNING : SEVERITY_NOTE,

@@ -158,6 +158,32 @@ static void check_own_run(const Subject *subject, const Play *own)
             subject, (double)work.length);
 }
 
+static void check_waiting(const Subject *subject, const Play *own)
+{
+    const Episode *longest = NULL;
+    for (guint i = 0; i < own->result->episodes->len; i++) {
+        const Episode *episode = &g_array_index(own->result->episodes, Episode, i);
+        if (episode->awaited_for.known && episode->awaited_for.kind == TRACE_BUSY &&
+            episode->rebalancing > (longest != NULL ? longest->rebalancing : MINUTE))
+            longest = episode;
+    }
+    if (longest == NULL || play_expulsions(own) > 0)
+        return;
+    const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
+    const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
+    const bool is_batch = longest->awaited_for.cause == CAUSE_BATCH && batch > 1;
+    Case *item = case_open(subject, "slow-member-stalls-group", SEVERITY_WARNING,
+                           is_batch ? batch_key(subject->spec) : STRATEGY,
+                           (Proof){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
+                           "In the run as written a rebalance waits %s for one member to come back to poll.",
+                           units_readable(longest->rebalancing).text);
+    finding_rests_on(subject->audit, item->finding, "processing");
+    if (is_batch)
+        case_edit_number(item, 0, subject, batch_key(subject->spec), round_down((double)batch / 5));
+    if (is_classic)
+        case_edit_cooperative(item, 1, subject);
+}
+
 /* One run may be too short to meet them. */
 static void check_rare_incidents(const Subject *subject)
 {
@@ -243,8 +269,10 @@ void diagnose_timeouts(Audit *audit)
     for (int i = 0; i < scenario->entry_count; i++) {
         const Subject subject = subject_of(audit, &scenario->entries[i]);
         check_batch(&subject);
-        if (own != NULL)
+        if (own != NULL) {
             check_own_run(&subject, own);
+            check_waiting(&subject, own);
+        }
         check_rare_incidents(&subject);
         if (deploy != NULL && play_ran(audit->bench->rest))
             check_deploy(&subject, deploy);
