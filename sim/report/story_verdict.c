@@ -1,11 +1,10 @@
 /* What a run comes to. Each finding is a headline and an explanation, or nothing; the worst comes first. */
+#include "observe/flapping.h"
 #include "observe/guarantees.h"
 #include "report/prose.h"
 #include "report/story.h"
 
 #include <math.h>
-
-enum { FLAPS_AN_HOUR = 3 };
 
 typedef struct Finding {
     GString *headline;
@@ -184,40 +183,22 @@ static bool find_backlog(const Scenario *scenario, const RunResult *result, Find
     return true;
 }
 
-static int count_turns(const Scenario *scenario, const RunResult *result, int entry)
-{
-    int turns = 0;
-    bool was_falling = false;
-    for (guint i = 0; i < result->operations->len; i++) {
-        const Operation *change = &g_array_index(result->operations, Operation, i);
-        if (change->entry != entry || change->lag < 0 || !operation_counts(scenario, change))
-            continue;
-        turns += was_falling && change->to > change->from;
-        was_falling = change->to < change->from;
-    }
-    return turns;
-}
-
 static bool find_flapping(const Scenario *scenario, const RunResult *result, Finding finding)
 {
     const Micros length = scenario->duration - scenario->warmup;
-    for (int entry = 0; entry < scenario->entry_count; entry++) {
-        const int turns =
-            scenario->entries[entry].autoscale != NULL ? count_turns(scenario, result, entry) : 0;
-        if (turns < FLAPS_AN_HOUR || turns * HOUR < FLAPS_AN_HOUR * length)
-            continue;
-        g_string_printf(finding.headline,
-                        "FLAPPING: the autoscaler shrank %s and grew it again %d times in %s.",
-                        scenario->entries[entry].name, turns, units_readable(length).text);
-        g_string_printf(
-            finding.detail,
-            "Lag says little of how many pods it takes to keep up, and each change of size adds some. The "
-            "pods "
-            "ran for %s hours together. Try a higher \"min\", \"lag_threshold\" or \"scale_up_window\".",
-            prose_amount(result->metrics[METRIC_CONSUMER_HOURS]).text);
-        return true;
-    }
-    return false;
+    int entry = 0;
+    const int turns = flapping_turns(scenario, result, &entry);
+    if (turns == 0)
+        return false;
+    g_string_printf(finding.headline, "FLAPPING: the autoscaler shrank %s and grew it again %d times in %s.",
+                    scenario->entries[entry].name, turns, units_readable(length).text);
+    g_string_printf(
+        finding.detail,
+        "Lag says little of how many pods it takes to keep up, and each change of size adds some. The "
+        "pods "
+        "ran for %s hours together. Try a higher \"min\", \"lag_threshold\" or \"scale_up_window\".",
+        prose_amount(result->metrics[METRIC_CONSUMER_HOURS]).text);
+    return true;
 }
 
 static bool find_the_rest(const Scenario *scenario, const RunResult *result, Finding finding)

@@ -108,10 +108,12 @@ static double batch_time_us(const Scenario *scenario, const ConsumerSpec *spec)
 
 static Micros time_to_join(const Scenario *scenario)
 {
-    Micros heartbeat = 0;
+    Micros longest = 0;
     FOR_EACH_ENTRY(entry, scenario)
-    heartbeat = MAX(heartbeat, drill_heartbeat(scenario, entry->spec));
-    return 2 * scenario->cluster.settings.initial_rebalance_delay + 3 * heartbeat;
+    longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
+                               ? 3 * drill_heartbeat(scenario, entry->spec)
+                               : 2 * scenario->cluster.settings.initial_rebalance_delay);
+    return longest + SECOND;
 }
 
 static void set_up_backlog(Setup *setup)
@@ -178,9 +180,12 @@ static void set_up_slow_batch(Setup *setup)
     setup->length = time_to_join(setup->scenario) + 2 * batch * setup->options->amount + SETTLING;
 }
 
-/* A member sends a heartbeat as it wakes, so the gaps put each next pause at another point between two. */
+/* A member sends a heartbeat as it wakes, so the gaps put each next pause at another point between two. A
+ * quiet time is the worst, as commits renew the session too. */
 static void set_up_pauses(Setup *setup)
 {
+    for (int i = 0; i < setup->scenario->topic_count; i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(topic_json(setup, i), "rate");
     FOR_EACH_ENTRY(entry, setup->scenario)
     {
         const Micros heartbeat = drill_heartbeat(setup->scenario, entry->spec);
@@ -242,7 +247,7 @@ static void set_up_growth(Setup *setup)
     cJSON *event = drill_add_event(setup, EVENT_ADD_PARTITIONS, NULL, 0);
     cJSON_AddStringToObject(event, "topic", scenario->topics[number].name);
     cJSON_AddNumberToObject(event, "partitions",
-                            2 * traffic_most_partitions(&scenario->topics[number].traffic));
+                            traffic_most_partitions(&scenario->topics[number].traffic) + 1);
 }
 
 /* The group's forming counts, as that is when Kafka turns consumers away. */

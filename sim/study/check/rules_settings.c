@@ -129,8 +129,8 @@ static void check_reset(const Subject *subject)
         subject, "latest-skips-records", grows ? SEVERITY_ERROR : SEVERITY_NOTE, "auto.offset.reset",
         (Proof){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_LOST, .demand = DEMAND_GAIN,
                 .or_drop = !grows},
-        "%s, `latest` skips what is written to the new partitions until the group notices them%s.",
-        grows ? "When the topic grows" : "If a topic ever grows", wait);
+        "%s, `latest` skips what is written to new partitions until the group notices them%s.",
+        grows ? "When the topic grows" : "If a topic ever gains a partition", wait);
     case_edit(item, 0, subject, "auto.offset.reset", "earliest");
 }
 
