@@ -42,7 +42,19 @@ def read_command(program: str, name: str) -> Command:
 
 
 def read_metrics(program: str) -> list[str]:
-    return list(json.loads(ask(program, "run", "sticky-duplicate", "--json"))["metrics"])
+    return list(json.loads(ask(program, "schema"))["definitions"]["expect"]["properties"])
+
+
+def read_keys(program: str) -> list[str]:
+    """Those that --set takes bare. A setting that is not modelled has no type."""
+    schema = json.loads(ask(program, "schema"))
+    top, parts = schema["properties"], schema["definitions"]
+    keys = {"duration", "warmup"}
+    for part in (top["cluster"], top["topics"]["additionalProperties"], parts["consumer"]):
+        keys |= part["properties"].keys() - {"config"}
+    for side in ("java", "librdkafka", "broker"):
+        keys |= {name for name, setting in parts[f"{side}_config"]["properties"].items() if "type" in setting}
+    return sorted(keys)
 
 
 def roff(text: str) -> str:
@@ -93,6 +105,7 @@ def completion_parts(program: str, commands: list[Command]) -> dict[str, str]:
         "SYNTAX": "\n".join(syntax),
         "SCENARIOS": " ".join(scenario["name"] for scenario in scenarios),
         "METRICS": " ".join(read_metrics(program)),
+        "KEYS": " ".join(read_keys(program)),
     }
 
 

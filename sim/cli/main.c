@@ -2,6 +2,7 @@
 #include "engine/failure.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,6 +32,8 @@ static const Command COMMANDS[] = {
     {"import", "FILE...", "Make a scenario from your own settings, manifests and logs.",
      "rebalsim import application.yml deployment.yaml --profile prod --set rate=800 > mine.json",
      command_import},
+    {"schema", "", "Print the JSON Schema of scenarios, for an editor to complete and check them.",
+     "rebalsim schema > scenario.schema.json", command_schema},
 };
 
 /* GLib's own would recode for a locale that is never set: numbers must print the same everywhere. */
@@ -87,6 +90,7 @@ static ExitStatus dispatch(char ***arguments, GError **error)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); /* past a limit on file size, a write then fails as on a full disk */
     g_set_print_handler(print_out);
     g_set_printerr_handler(print_error);
     g_auto(GStrv) arguments = g_strdupv(argv + (argc > 0));

@@ -7,6 +7,7 @@ cli_sources = files(
   'command_plan.c',
   'command_protocols.c',
   'command_run.c',
+  'command_schema.c',
   'command_show.c',
   'command_sweep.c',
   'imports.c',

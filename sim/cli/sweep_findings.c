@@ -1,6 +1,7 @@
 /* The end that sweep and merge share. */
 #include "cli/study.h"
 #include "report/sweep_report.h"
+#include "study/manifest.h"
 
 #define POINTS_FILE "points.csv"
 
@@ -38,7 +39,9 @@ ExitStatus sweep_deliver(const Sweep *sweep, RunFeed feed, void *source, const C
             return EXIT_TROUBLE;
         met = points->passing > 0 || view.criteria.target_count == 0;
     }
-    if (!study_deliver(&findings, out, sweep->document, remake, sweep->version, options->json, error))
+    g_autofree char *manifest = out != NULL ? manifest_text(sweep) : NULL;
+    if ((out != NULL && !out_dir_write(out, MANIFEST_FILE, manifest, error)) ||
+        !study_deliver(&findings, out, sweep->document, remake, sweep->version, options->json, error))
         return EXIT_TROUBLE;
     return met ? EXIT_DONE : EXIT_UNMET;
 }

@@ -53,6 +53,29 @@ static void explain_absence(OutDir *out, const Picture *picture)
                picture->name, out->path);
 }
 
+/* gnuplot does not notice a full disk: it leaves the picture cut short, and reports success. */
+static bool check_whole(const OutDir *out, const Picture *picture, GError **error)
+{
+    static const struct {
+        const char *suffix;
+        const char *mark;
+        size_t within_last_bytes;
+    } endings[] = {{".svg", "</svg>", 16}, {".png", "IEND", 8}};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *name = g_strconcat(picture->name, endings[i].suffix, NULL);
+        g_autofree char *path = g_build_filename(out->staging, name, NULL);
+        g_autofree char *bytes = NULL;
+        gsize length = 0;
+        if (g_file_get_contents(path, &bytes, &length, NULL) && length > endings[i].within_last_bytes &&
+            strstr(bytes + length - endings[i].within_last_bytes, endings[i].mark) != NULL)
+            continue;
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOSPC,
+                    "cannot write %s/%s: gnuplot left it unfinished; is the disk full?", out->path, name);
+        return false;
+    }
+    return true;
+}
+
 bool gnuplot_draw(OutDir *out, const Picture *picture, GError **error)
 {
     g_autofree char *script = whole_script(picture);
@@ -73,5 +96,5 @@ bool gnuplot_draw(OutDir *out, const Picture *picture, GError **error)
     if (status != 0)
         g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot failed on %s: %s", script_name,
                     g_strstrip(complaints));
-    return status == 0;
+    return status == 0 && check_whole(out, picture, error);
 }

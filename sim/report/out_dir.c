@@ -108,6 +108,15 @@ void out_dir_supersede(OutDir *out, const char *name)
 bool out_dir_publish(OutDir *out, GError **error)
 {
     g_autoptr(GPtrArray) names = names_in(out->staging);
+    /* What would stop a rename is found before the first, so that old and new files are never mixed. */
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *to = g_build_filename(out->path, names->pdata[i], NULL);
+        GStatBuf status;
+        if (g_lstat(to, &status) == 0 && S_ISDIR(status.st_mode)) {
+            errno = EISDIR;
+            return fail(error, "replace", out->path, names->pdata[i]);
+        }
+    }
     remove_each(out->path, out->superseded);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *from = g_build_filename(out->staging, names->pdata[i], NULL);

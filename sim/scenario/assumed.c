@@ -54,9 +54,9 @@ GPtrArray *document_assumed(const Document *document)
 static char **steps_of_key(const Document *document, const char *key)
 {
     g_autofree char *first = g_strndup(key, strcspn(key, "/"));
-    const char *section = strcmp(key, "topics") != 0 && g_strv_contains(SCENARIO_KEYS, first) ? ""
-                          : g_strv_contains(TOPIC_KEYS, first)                                ? "topics/*/"
-                          : g_strv_contains(CLUSTER_KEYS, first) && strcmp(first, "config") != 0
+    const char *section = strcmp(key, "topics") != 0 && fields_have(SCENARIO_FIELDS, first) ? ""
+                          : fields_have(TOPIC_FIELDS, first)                                ? "topics/*/"
+                          : fields_have(CLUSTER_FIELDS, first) && strcmp(first, "config") != 0
                               ? "cluster/"
                               : "consumers/*/";
     g_autofree char *path = g_strconcat(section, key, NULL);

@@ -77,11 +77,10 @@ void form_groups(const Node *root)
         number_lanes(root, &scenario->groups[i]);
 
     const Node events = node_member(root, "events");
-    for (Node node = {0}; node_next(&events, &node);) {
-        if (!node_present(MEMBER(&node, "group")))
-            continue;
-        for (int i = 0; i < scenario->event_count; i++)
-            if (scenario->events[i].number == node.index)
-                scenario->events[i].group = read_group_name(MEMBER(&node, "group"));
-    }
+    g_autofree int *named = g_new0(int, (size_t)cJSON_GetArraySize(events.json));
+    for (Node node = {0}; node_next(&events, &node);)
+        if (node_present(MEMBER(&node, "group")))
+            named[node.index] = read_group_name(MEMBER(&node, "group"));
+    for (int i = 0; i < scenario->event_count; i++)
+        scenario->events[i].group = named[scenario->events[i].number];
 }

@@ -1,7 +1,13 @@
 library_sources += files(
   'assumed.c',
   'document.c',
+  'fields.c',
+  'fields_consumer.c',
+  'fields_distribution.c',
+  'fields_event.c',
+  'fields_topic.c',
   'form_groups.c',
+  'json_parse.c',
   'metric.c',
   'node.c',
   'override.c',
@@ -23,4 +29,7 @@ library_sources += files(
   'read_weights.c',
   'resolve.c',
   'scenario.c',
+  'schema.c',
+  'schema_config.c',
+  'schema_fields.c',
 )

@@ -106,20 +106,23 @@ void node_require(const Node *object, const char *key)
         node_refuse(object, "\"%s\" is missing", key);
 }
 
-bool node_is_object(const Node *node, const char *const *keys)
+bool node_is_object(const Node *node, const Field *fields)
 {
     if (node_present(node) && !cJSON_IsObject(node->json))
         node_refuse(node, "expected an object, in braces");
-    for (Node member = {0}; keys != NULL && node_next(node, &member);) {
-        if (g_strv_contains(keys, member.key))
+    for (Node member = {0}; fields != NULL && node_next(node, &member);) {
+        if (fields_have(fields, member.key))
             continue;
         Nearest nearest = {.typed = member.key};
-        nearest_offer_all(&nearest, keys);
+        fields_offer(fields, &nearest);
         if (setting_find(SIDE_CLIENT, member.key) != NULL || setting_find(SIDE_RDKAFKA, member.key) != NULL ||
             setting_find(SIDE_BROKER, member.key) != NULL)
             node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");
         node_refuse_unknown(&member, "key", &nearest);
     }
+    for (const Field *field = fields; field != NULL && field->key != NULL && node_present(node); field++)
+        if (field->required)
+            node_require(node, field->key);
     return node_present(node);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/failure.h"
 #include "scenario/document.h"
+#include "scenario/fields.h"
 
 typedef struct Reader {
     const Document *document;
@@ -11,6 +12,8 @@ typedef struct Reader {
     GError *error;
     Rejection *rejection; /* may be NULL */
     GHashTable *targets;  /* what an event's `who` may name */
+    int specs;            /* read so far, and the topics of those */
+    int subscriptions;
 } Reader;
 
 /* A place in the document. `json` is NULL where nothing is written, or null. */
@@ -59,8 +62,9 @@ void node_adopt_rejection(const Node *node, Remedy remedy, GError **error);
 /* Refuses an absent member. */
 void node_require(const Node *object, const char *key);
 
-/* Whether it is present, after refusing any other type. `keys`, unless NULL, are all that it may have. */
-bool node_is_object(const Node *node, const char *const *keys);
+/* Whether it is present, after refusing any other type. `fields`, unless NULL, say which keys it may and must
+ * have. */
+bool node_is_object(const Node *node, const Field *fields);
 bool node_is_array(const Node *node);
 
 /* A string without blanks at its ends, or a number or boolean as text. It lives as long as the scenario. */

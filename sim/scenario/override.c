@@ -188,10 +188,10 @@ static bool write_in_consumers(cJSON *consumers, char *const *steps, Change *cha
 static bool refuse_key(const char *key, GError **error)
 {
     Nearest nearest = {.typed = key};
-    nearest_offer_all(&nearest, CONSUMER_KEYS);
-    nearest_offer_all(&nearest, TOPIC_KEYS);
-    nearest_offer_all(&nearest, CLUSTER_KEYS);
-    nearest_offer_all(&nearest, SCENARIO_KEYS);
+    fields_offer(CONSUMER_FIELDS, &nearest);
+    fields_offer(TOPIC_FIELDS, &nearest);
+    fields_offer(CLUSTER_FIELDS, &nearest);
+    fields_offer(SCENARIO_FIELDS, &nearest);
     for (SettingSide side = SIDE_CLIENT; side < SIDE_COUNT; side++)
         for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
             nearest_offer(&nearest, setting->name);
@@ -200,8 +200,8 @@ static bool refuse_key(const char *key, GError **error)
 
 static bool is_known_key(const char *key)
 {
-    return g_strv_contains(CONSUMER_KEYS, key) || g_strv_contains(TOPIC_KEYS, key) ||
-           g_strv_contains(CLUSTER_KEYS, key) || is_setting(key);
+    return fields_have(CONSUMER_FIELDS, key) || fields_have(TOPIC_FIELDS, key) ||
+           fields_have(CLUSTER_FIELDS, key) || is_setting(key);
 }
 
 /* A mistyped name must not make a new topic or consumer, and a mistyped key must not pass as unset. */
@@ -230,13 +230,13 @@ static bool write_everywhere(cJSON *root, char *const *steps, Change *change, GE
     const char *first = steps[0];
     const bool is_subscription =
         strcmp(first, "topics") == 0 && steps[1] == NULL && !cJSON_IsObject(change->value);
-    if (g_strv_contains(SCENARIO_KEYS, first) && !is_subscription)
+    if (fields_have(SCENARIO_FIELDS, first) && !is_subscription)
         return write_from_root(root, steps, change, error);
-    if (g_strv_contains(CONSUMER_KEYS, first) || setting_is_a_clients(first))
+    if (fields_have(CONSUMER_FIELDS, first) || setting_is_a_clients(first))
         return write_in_consumers(json_get(root, "consumers"), steps, change, error);
-    if (g_strv_contains(TOPIC_KEYS, first))
+    if (fields_have(TOPIC_FIELDS, first))
         return write_in_each(json_get(root, "topics"), steps, change, error);
-    if (g_strv_contains(CLUSTER_KEYS, first) || setting_is_known(SIDE_BROKER, first))
+    if (fields_have(CLUSTER_FIELDS, first) || setting_is_known(SIDE_BROKER, first))
         return write_path(json_ensure_object(root, "cluster"), steps, change, error);
     return refuse_key(first, error);
 }

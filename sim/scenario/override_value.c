@@ -1,6 +1,7 @@
 #include "scenario/override_value.h"
 
-#include "engine/failure.h"
+#include "scenario/json_parse.h"
+#include "scenario/scenario_limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,9 +26,9 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
     double number = 0;
     if ((text[0] != '\0' && strchr("{[\"", text[0]) != NULL && !is_placeholder) ||
         is_one_of(text, (const char *const[]){"true", "false", "null", NULL})) {
-        cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
+        cJSON *json = json_parse(text, strlen(text), LIMIT_JSON_VALUES, error);
         if (json == NULL)
-            refuse(error, "the value is broken JSON");
+            g_prefix_error(error, "in the value, ");
         return json;
     }
     if (strcmp(key, "topics") == 0) {

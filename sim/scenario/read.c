@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-const char *const SCENARIO_KEYS[] = {"$schema",   "format", "name",   "description", "symptoms",
-                                     "duration",  "warmup", "seed",   "cluster",     "topics",
-                                     "consumers", "events", "expect", "assumed",     NULL};
-
 static double read_limit(const Node *node, Metric metric, double fallback)
 {
     const char *text = node_text(node, NULL);
@@ -21,7 +17,6 @@ static double read_limit(const Node *node, Metric metric, double fallback)
 
 static void read_bound(const Node *node, Bound *bound)
 {
-    static const char *const keys[] = {"min", "max", NULL};
     GError *error = NULL;
     if (!metric_parse(node->key, &bound->metric, &error)) {
         node_adopt(node, &error);
@@ -29,7 +24,7 @@ static void read_bound(const Node *node, Bound *bound)
         bound->least = bound->greatest = (double)NAN;
     } else if (!cJSON_IsObject(node->json)) {
         bound->least = bound->greatest = read_limit(node, bound->metric, 0);
-    } else if (node_is_object(node, keys)) {
+    } else if (node_is_object(node, BOUND_FIELDS)) {
         bound->least = read_limit(MEMBER(node, "min"), bound->metric, -HUGE_VAL);
         bound->greatest = read_limit(MEMBER(node, "max"), bound->metric, HUGE_VAL);
         if (isinf(bound->least) && isinf(bound->greatest))
@@ -55,10 +50,7 @@ static void read_heading(const Node *root)
     if (node_integer(MEMBER(root, "format"), SCENARIO_FORMAT, 1, INT32_MAX) > SCENARIO_FORMAT)
         node_refuse(MEMBER(root, "format"),
                     "this rebalsim reads formats up to %d; a newer one wrote the file", SCENARIO_FORMAT);
-    node_is_object(root, SCENARIO_KEYS);
-    node_require(root, "duration");
-    node_require(root, "topics");
-    node_require(root, "consumers");
+    node_is_object(root, SCENARIO_FIELDS);
     g_autofree char *file_name = g_path_get_basename(root->reader->document->origin);
     scenario->name =
         node_text(MEMBER(root, "name"), scenario_keep(scenario, g_utf8_make_valid(file_name, -1)));

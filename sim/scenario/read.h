@@ -10,11 +10,6 @@ enum {
     DEFAULT_COORDINATOR_LOAD_MS = 10
 };
 
-extern const char *const SCENARIO_KEYS[];
-extern const char *const CLUSTER_KEYS[];
-extern const char *const TOPIC_KEYS[];
-extern const char *const CONSUMER_KEYS[];
-
 /* A duration, or an object that names a distribution. Absent, it is 0. */
 Distribution read_distribution(const Node *node);
 
@@ -34,8 +29,16 @@ void number_partitions(const Node *topics);
 const ConsumerSpec *read_consumer_spec(const Node *node);
 void read_consumers(const Node *consumers, const Node *events);
 
+/* What the events mean for the number of pods. */
+typedef struct PodEvents {
+    GHashTable *by_entry; /* a GArray of Node: its deploys and scales. The caller frees the table */
+    bool topics_may_change;
+} PodEvents;
+
+PodEvents pod_events_gather(const Node *events);
+
 /* An entry's autoscaler and random faults, and the room that it needs for pods to come. */
-void read_pods(const Node *node, const Node *events, EntrySpec *entry);
+void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry);
 PodTimes read_pod_times(const Node *node);
 Rollout read_rollout(const Node *event);
 

@@ -2,8 +2,6 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
-const char *const CLUSTER_KEYS[] = {"brokers", "version", "latency", "coordinator_load", "config", NULL};
-
 static void note_newest_broker(const Node *place, const ConsumerSpec *spec, Target target, void *context)
 {
     (void)place;
@@ -60,7 +58,7 @@ void read_cluster(const Node *node)
     ClusterSpec *cluster = &scenario->cluster;
     Release serves_all = RELEASE_UNENDING;
     visit_consumer_specs(node->parent, note_newest_broker, &serves_all);
-    node_is_object(node, CLUSTER_KEYS);
+    node_is_object(node, CLUSTER_FIELDS);
     cluster->brokers = (int)node_integer(MEMBER(node, "brokers"), 1, 1, LIMIT_BROKERS);
     cluster->release = node_release(MEMBER(node, "version"), serves_all);
     cluster->behaviour = behaviour_of_broker(cluster->release);

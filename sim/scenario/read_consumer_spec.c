@@ -2,31 +2,7 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
-enum {
-    DEFAULT_WORKER_QUEUE = 1000,
-    LIMIT_BATCH = 1000000, /* that of the Python binding's consume() */
-};
-
-const char *const CONSUMER_KEYS[] = {"count",
-                                     "threads",
-                                     "start",
-                                     "client",
-                                     "config",
-                                     "topics",
-                                     "commit",
-                                     "processing",
-                                     "slow_records",
-                                     "batch_cost",
-                                     "on_assigned",
-                                     "on_revoked",
-                                     "gc",
-                                     "workers",
-                                     "restart_after",
-                                     "autoscale",
-                                     "faults",
-                                     "batch",
-                                     "rebalance_callback",
-                                     NULL};
+enum { DEFAULT_WORKER_QUEUE = 1000 };
 
 static TopicSet read_subscription(const Node *list)
 {
@@ -40,6 +16,11 @@ static TopicSet read_subscription(const Node *list)
         topics->ids[topics->count++] = read_topic_name(&name);
     if (topics->count == 0)
         node_refuse(list, "name at least one topic, or leave the key out for all");
+    list->reader->subscriptions += topics->count;
+    if (list->reader->subscriptions > LIMIT_SUBSCRIPTIONS)
+        node_refuse(list->parent,
+                    "with this entry there are more than the limit of %d subscriptions to a topic",
+                    LIMIT_SUBSCRIPTIONS);
     g_autoptr(PartitionList) set = partition_list_as_set(topics);
     return (TopicSet){set->count,
                       scenario_keep(scenario, g_memdup2(set->ids, (size_t)set->count * sizeof(int)))};
@@ -47,13 +28,12 @@ static TopicSet read_subscription(const Node *list)
 
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
-    static const char *const modes[] = {"auto", "sync", "async", "record", NULL};
     const bool stated = node_member(MEMBER(node, "config"), "enable.auto.commit").json != NULL;
-    spec->commit = (CommitMode)node_choice(MEMBER(node, "commit"),
-                                           spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, modes);
+    spec->commit = (CommitMode)node_choice(
+        MEMBER(node, "commit"), spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, COMMIT_MODES);
     if (stated && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
-        node_refuse(MEMBER(node, "commit"), "\"%s\" contradicts enable.auto.commit=%s", modes[spec->commit],
-                    spec->settings.auto_commit ? "true" : "false");
+        node_refuse(MEMBER(node, "commit"), "\"%s\" contradicts enable.auto.commit=%s",
+                    COMMIT_MODES[spec->commit], spec->settings.auto_commit ? "true" : "false");
     spec->settings.auto_commit = spec->commit == COMMIT_AUTO;
 }
 
@@ -189,10 +169,8 @@ static void read_java_use(const Node *node, ConsumerSpec *spec)
 
 static void read_slow_records(const Node *node, WorkModel *work)
 {
-    if (!node_is_object(node, (const char *const[]){"share", "takes", NULL}))
+    if (!node_is_object(node, SLOW_RECORDS_FIELDS))
         return;
-    node_require(node, "share");
-    node_require(node, "takes");
     work->slow_share = node_number(MEMBER(node, "share"), 0, 0, 1);
     if (work->slow_share > 0 && work->slow_share < 1 / LIMIT_RECORDS)
         node_refuse(MEMBER(node, "share"), "it is too small; the least above 0 is %g", 1 / LIMIT_RECORDS);
@@ -201,9 +179,7 @@ static void read_slow_records(const Node *node, WorkModel *work)
 
 static void read_gc_kind(const Node *node, GcSpec *gc)
 {
-    node_is_object(node, (const char *const[]){"every", "pause", NULL});
-    node_require(node, "every");
-    node_require(node, "pause");
+    node_is_object(node, GC_FIELDS);
     *gc = (GcSpec){read_distribution(MEMBER(node, "every")), read_distribution(MEMBER(node, "pause"))};
     if (gc->every.mean_us < (double)MILLISECOND)
         node_refuse(MEMBER(node, "every"), "it must average at least 1ms");
@@ -230,8 +206,7 @@ static void read_workers(const Node *node, ConsumerSpec *spec)
         spec->workers = (int)node_integer(node, 0, 0, LIMIT_WORKERS);
         return;
     }
-    node_is_object(node, (const char *const[]){"size", "queue", NULL});
-    node_require(node, "size");
+    node_is_object(node, WORKERS_FIELDS);
     spec->workers = (int)node_integer(MEMBER(node, "size"), 0, 0, LIMIT_WORKERS);
     spec->worker_queue = node_integer(MEMBER(node, "queue"), DEFAULT_WORKER_QUEUE, 1, INT32_MAX);
 }
@@ -240,7 +215,12 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
 {
     ConsumerSpec *spec = scenario_keep(node->reader->scenario, g_new0(ConsumerSpec, 1));
     const Node config = node_member(node, "config");
-    node_is_object(node, CONSUMER_KEYS);
+    node_is_object(node, CONSUMER_FIELDS);
+    if (++node->reader->specs > LIMIT_ENTRIES)
+        node_refuse(node,
+                    "there are more than the limit of %d entries, counting each event's \"set\"; \"count\" "
+                    "makes many consumers of one",
+                    LIMIT_ENTRIES);
     spec->release = node_release(MEMBER(node, "client"), release_default_client());
     spec->behaviour = behaviour_of_client(spec->release);
     read_config(&config, settings_side_of_client(spec->release), spec->release, &spec->settings);

@@ -8,7 +8,7 @@ static void add_target(const Node *node, const char *name, Target target)
         node_refuse(node, "the name \"%s\" stands for two consumers once counts are expanded", name);
 }
 
-static void read_entry(const Node *node, const Node *events, EntrySpec *entry)
+static void read_entry(const Node *node, const PodEvents *events, EntrySpec *entry)
 {
     Scenario *scenario = node->reader->scenario;
     node_check_name(node);
@@ -77,8 +77,10 @@ void read_consumers(const Node *consumers, const Node *events)
     if (consumers->json->child == NULL)
         node_refuse(consumers, "give at least one consumer");
     scenario->entries = SCENARIO_NEW(scenario, EntrySpec, cJSON_GetArraySize(consumers->json));
+    const PodEvents pod_events = pod_events_gather(events);
     for (Node node = {0}; node_next(consumers, &node);)
-        read_entry(&node, events, &scenario->entries[scenario->entry_count++]);
+        read_entry(&node, &pod_events, &scenario->entries[scenario->entry_count++]);
+    g_hash_table_unref(pod_events.by_entry);
     if (node_failed(consumers))
         return;
     scenario->processes = SCENARIO_NEW(scenario, ProcessSpec, scenario->process_count);

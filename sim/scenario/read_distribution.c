@@ -5,7 +5,6 @@
 
 static Micros positive_duration(const Node *object, const char *key)
 {
-    node_require(object, key);
     Micros length = node_duration(MEMBER(object, key), 1);
     if (length == 0)
         node_refuse(MEMBER(object, key), "it must be above 0");
@@ -23,20 +22,16 @@ static bool has_first_of(const Node *object, const char *first, const char *seco
 
 static Distribution read_constant(const Node *node)
 {
-    node_is_object(node, (const char *const[]){"distribution", "value", NULL});
-    node_require(node, "value");
     return distribution_constant(node_duration(MEMBER(node, "value"), 0));
 }
 
 static Distribution read_exponential(const Node *node)
 {
-    node_is_object(node, (const char *const[]){"distribution", "mean", NULL});
     return distribution_exponential(positive_duration(node, "mean"));
 }
 
 static Distribution read_lognormal(const Node *node)
 {
-    node_is_object(node, (const char *const[]){"distribution", "mean", "median", "p99", NULL});
     const char *centre_key = has_first_of(node, "mean", "median") ? "mean" : "median";
     Micros centre = positive_duration(node, centre_key);
     Micros p99 = positive_duration(node, "p99");
@@ -53,8 +48,6 @@ static Distribution read_lognormal(const Node *node)
 
 static Distribution read_uniform(const Node *node)
 {
-    node_is_object(node, (const char *const[]){"distribution", "min", "max", NULL});
-    node_require(node, "min");
     Micros least = node_duration(MEMBER(node, "min"), 0);
     Micros greatest = positive_duration(node, "max");
     if (greatest < least)
@@ -64,8 +57,6 @@ static Distribution read_uniform(const Node *node)
 
 static Distribution read_pareto(const Node *node)
 {
-    node_is_object(node, (const char *const[]){"distribution", "min", "mean", "shape", NULL});
-    node_require(node, "shape");
     double shape = node_number(MEMBER(node, "shape"), 2, 1.01, 1000);
     if (has_first_of(node, "min", "mean"))
         return distribution_pareto((double)positive_duration(node, "min"), shape);
@@ -78,7 +69,7 @@ static double share_of_key(const Node *node)
     const char *key = node->key;
     if (strcmp(key, "min") == 0 || strcmp(key, "max") == 0 || strcmp(key, "median") == 0)
         return strcmp(key, "min") == 0 ? 0 : strcmp(key, "max") == 0 ? 1 : 0.5;
-    if (!g_regex_match_simple("^p(100|\\d\\d?(\\.\\d+)?|999+)$", key, 0, 0))
+    if (!g_regex_match_simple(PERCENTILE_PATTERN, key, 0, 0))
         node_refuse(node, "unknown key; a percentile is written \"min\", \"p50\", \"p99.9\" or \"max\"");
     double percent = node_failed(node) ? 0 : g_ascii_strtod(key + 1, NULL);
     while (percent > 100)
@@ -123,12 +114,13 @@ static Distribution read_percentiles(const Node *node)
 
 Distribution read_distribution(const Node *node)
 {
-    static const char *const names[] = {"constant", "exponential", "lognormal", "uniform",
-                                        "pareto",   "percentiles", NULL};
     static Distribution (*const readers[])(const Node *) = {
         read_constant, read_exponential, read_lognormal, read_uniform, read_pareto, read_percentiles};
     if (!cJSON_IsObject(node->json))
         return distribution_constant(node_duration(node, 0));
     node_require(node, "distribution");
-    return readers[node_choice(MEMBER(node, "distribution"), 0, names)](node);
+    const int kind = node_choice(MEMBER(node, "distribution"), 0, DISTRIBUTION_NAMES);
+    if (readers[kind] != read_percentiles)
+        node_is_object(node, DISTRIBUTION_FORMS[kind].fields);
+    return readers[kind](node);
 }

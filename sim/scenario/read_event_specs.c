@@ -11,10 +11,9 @@ typedef struct Template {
 
 static cJSON *merge(const cJSON *entry, const Node *set)
 {
-    static const char *const fixed[] = {"count", "threads", "start", "autoscale", "faults", NULL};
     cJSON *merged = cJSON_Duplicate(entry, true);
     for (Node field = {0}; node_next(set, &field);) {
-        if (g_strv_contains(fixed, field.key))
+        if (fields_find(CONSUMER_FIELDS, field.key)->is_fixed)
             node_refuse(&field, "an event's \"set\" cannot change this; %s",
                         strcmp(field.key, "count") == 0 ? "use a \"scale\" event"
                                                         : "give the other processes an entry of their own");
@@ -31,7 +30,7 @@ static cJSON *merge(const cJSON *entry, const Node *set)
 static void read_spec(const Node *set, Template *template, EventSpec *event)
 {
     event->spec = template->spec;
-    if (!node_is_object(set, CONSUMER_KEYS))
+    if (!node_is_object(set, CONSUMER_FIELDS))
         return;
     g_autoptr(cJSON) merged = merge(template->json, set);
     event->has_own_spec = !cJSON_Compare(merged, template->json, true);

@@ -3,32 +3,6 @@
 
 #include <string.h>
 
-enum { MOST_FIELDS = 11 };
-
-/* The fields of each kind, the required ones first. */
-static const struct {
-    int required;
-    const char *fields[MOST_FIELDS];
-} KINDS[EVENT_KIND_COUNT] = {
-    [EVENT_PAUSE] = {2, {"who", "for"}},
-    [EVENT_STALL] = {2, {"who", "for"}},
-    [EVENT_SLOW] = {3, {"who", "factor", "for"}},
-    [EVENT_CRASH] = {1, {"who"}},
-    [EVENT_STOP] = {1, {"who"}},
-    [EVENT_START] = {1, {"who", "set"}},
-    [EVENT_NETWORK_CUT] = {2, {"who", "for"}},
-    [EVENT_NETWORK_SLOW] = {3, {"who", "latency", "for"}},
-    [EVENT_ADD_PARTITIONS] = {2, {"topic", "partitions"}},
-    [EVENT_BROKER_CRASH] = {1, {"broker", "group"}},
-    [EVENT_BROKER_STOP] = {1, {"broker", "group"}},
-    [EVENT_BROKER_START] = {0, {"broker", "group"}},
-    [EVENT_ELECT_LEADERS] = {0, {NULL}},
-    [EVENT_DEPLOY] = {1,
-                      {"who", "strategy", "surge", "unavailable", "startup", "ready", "grace", "shutdown",
-                       "set", "every", "times"}},
-    [EVENT_SCALE] = {2, {"who", "count", "startup", "grace", "shutdown"}},
-};
-
 static EventKind read_kind(const Node *node)
 {
     const char *names[EVENT_KIND_COUNT + 1] = {0};
@@ -37,13 +11,7 @@ static EventKind read_kind(const Node *node)
     node_is_object(node, NULL);
     node_require(node, "do");
     const EventKind kind = (EventKind)node_choice(MEMBER(node, "do"), 0, names);
-    const char *const *fields = KINDS[kind].fields;
-    const char *keys[MOST_FIELDS + 4] = {"at", "do", "id"};
-    memcpy((void *)&keys[3], (const void *)fields, sizeof KINDS[kind].fields);
-    node_is_object(node, keys);
-    node_require(node, "at");
-    for (int i = 0; i < KINDS[kind].required; i++)
-        node_require(node, fields[i]);
+    node_is_object(node, EVENT_FORMS[kind].fields);
     return kind;
 }
 

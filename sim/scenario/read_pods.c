@@ -22,8 +22,7 @@ static Micros read_duration_within(const Node *node, Micros fallback, Micros lea
 
 PodTimes read_pod_times(const Node *node)
 {
-    const bool kills =
-        node_choice(MEMBER(node, "shutdown"), 0, (const char *const[]){"graceful", "kill", NULL});
+    const bool kills = node_choice(MEMBER(node, "shutdown"), 0, SHUTDOWNS);
     const Micros grace = node_duration(MEMBER(node, "grace"), 30 * SECOND);
     return (PodTimes){read_distribution(MEMBER(node, "startup")), node_duration(MEMBER(node, "ready"), 0),
                       kills ? 0 : grace};
@@ -44,8 +43,7 @@ static PodShare read_share(const Node *node)
 
 static Strategy read_strategy(const Node *event)
 {
-    return (Strategy)node_choice(MEMBER(event, "strategy"), STRATEGY_ROLLING,
-                                 (const char *const[]){"rolling", "statefulset", "recreate", NULL});
+    return (Strategy)node_choice(MEMBER(event, "strategy"), STRATEGY_ROLLING, STRATEGIES);
 }
 
 Rollout read_rollout(const Node *event)
@@ -63,22 +61,7 @@ Rollout read_rollout(const Node *event)
 
 static const AutoscaleSpec *read_autoscale(const Node *node)
 {
-    static const char *const keys[] = {"min",
-                                       "max",
-                                       "lag_threshold",
-                                       "activation_lag",
-                                       "period",
-                                       "polling",
-                                       "cooldown",
-                                       "tolerance",
-                                       "startup",
-                                       "grace",
-                                       "scale_up_window",
-                                       "scale_down_window",
-                                       "shutdown",
-                                       "allow_idle",
-                                       NULL};
-    if (!node_is_object(node, keys))
+    if (!node_is_object(node, AUTOSCALE_FIELDS))
         return NULL;
     AutoscaleSpec *spec = SCENARIO_NEW(node->reader->scenario, AutoscaleSpec, 0);
     spec->min = (int)node_integer(MEMBER(node, "min"), 0, 0, LIMIT_CONSUMERS);
@@ -99,12 +82,10 @@ static const AutoscaleSpec *read_autoscale(const Node *node)
     return spec;
 }
 
-static FaultSpec read_fault(const Node *node, const char *length_key)
+static FaultSpec read_fault(const Node *node, const Field *fields, const char *length_key)
 {
-    if (!node_is_object(node, (const char *const[]){"every", length_key, NULL}))
+    if (!node_is_object(node, fields))
         return (FaultSpec){0};
-    node_require(node, "every");
-    node_require(node, length_key);
     return (FaultSpec){read_duration_within(MEMBER(node, "every"), SECOND, SECOND, LIMIT_DURATION),
                        read_distribution(MEMBER(node, length_key))};
 }
@@ -119,45 +100,56 @@ static int most_autoscaled(const Scenario *scenario, const EntrySpec *entry, boo
     return spec->allow_idle || topics_may_change ? spec->max : CLAMP(partitions, spec->min, spec->max);
 }
 
-/* Every process that a run can have is named beforehand, so this looks ahead at the events. */
-static void make_room(const Node *events, EntrySpec *entry)
+PodEvents pod_events_gather(const Node *events)
 {
-    bool topics_may_change = false;
-    bool pods_come_and_go = entry->autoscale != NULL;
+    PodEvents found = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+                       false};
     for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
         const char *kind = cJSON_GetStringValue(json_get(event.json, "do"));
-        topics_may_change |= g_strcmp0(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
-                             json_get(json_get(event.json, "set"), "topics") != NULL;
-        const bool deploys = g_strcmp0(kind, event_kind_name(EVENT_DEPLOY)) == 0;
-        const bool scales = g_strcmp0(kind, event_kind_name(EVENT_SCALE)) == 0;
-        if ((!deploys && !scales) || strcmp(node_text(MEMBER(&event, "who"), ""), entry->name) != 0)
+        found.topics_may_change |= g_strcmp0(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
+                                   json_get(json_get(event.json, "set"), "topics") != NULL;
+        if (g_strcmp0(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
+            g_strcmp0(kind, event_kind_name(EVENT_SCALE)) != 0)
             continue;
-        pods_come_and_go = true;
-        if (scales)
-            entry->replicas =
-                MAX(entry->replicas, (int)node_integer(MEMBER(&event, "count"), 0, 0, LIMIT_CONSUMERS));
-        else if (read_strategy(&event) == STRATEGY_ROLLING)
-            entry->pods_per_replica = 2;
-        else if (read_strategy(&event) == STRATEGY_STATEFULSET)
-            entry->is_statefulset = true;
+        const char *who = node_text(MEMBER(&event, "who"), "");
+        if (!g_hash_table_contains(found.by_entry, who))
+            g_hash_table_insert(found.by_entry, (void *)who, g_array_new(FALSE, FALSE, sizeof(Node)));
+        g_array_append_val(g_hash_table_lookup(found.by_entry, who), event);
     }
-    if (entry->autoscale != NULL && !node_failed(events))
-        entry->replicas =
-            MAX(entry->replicas, most_autoscaled(events->reader->scenario, entry, topics_may_change));
-    entry->has_changing_pods = pods_come_and_go;
+    return found;
 }
 
-void read_pods(const Node *node, const Node *events, EntrySpec *entry)
+/* Every process that a run can have is named beforehand, so this looks ahead at the events. */
+static void make_room(const Node *node, const PodEvents *events, EntrySpec *entry)
+{
+    const GArray *own = g_hash_table_lookup(events->by_entry, entry->name);
+    for (guint i = 0; own != NULL && i < own->len; i++) {
+        const Node *event = &g_array_index(own, Node, i);
+        if (strcmp(node_text(MEMBER(event, "do"), ""), event_kind_name(EVENT_SCALE)) == 0)
+            entry->replicas =
+                MAX(entry->replicas, (int)node_integer(MEMBER(event, "count"), 0, 0, LIMIT_CONSUMERS));
+        else if (read_strategy(event) == STRATEGY_ROLLING)
+            entry->pods_per_replica = 2;
+        else if (read_strategy(event) == STRATEGY_STATEFULSET)
+            entry->is_statefulset = true;
+    }
+    if (entry->autoscale != NULL && !node_failed(node))
+        entry->replicas =
+            MAX(entry->replicas, most_autoscaled(node->reader->scenario, entry, events->topics_may_change));
+    entry->has_changing_pods = own != NULL || entry->autoscale != NULL;
+}
+
+void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
 {
     const Node faults = node_member(node, "faults");
-    if (node_is_object(&faults, (const char *const[]){"crash", "pause", NULL})) {
-        entry->faults[FAULT_CRASH] = read_fault(MEMBER(&faults, "crash"), "down");
-        entry->faults[FAULT_PAUSE] = read_fault(MEMBER(&faults, "pause"), "for");
+    if (node_is_object(&faults, FAULTS_FIELDS)) {
+        entry->faults[FAULT_CRASH] = read_fault(MEMBER(&faults, "crash"), CRASH_FAULT_FIELDS, "down");
+        entry->faults[FAULT_PAUSE] = read_fault(MEMBER(&faults, "pause"), PAUSE_FAULT_FIELDS, "for");
     }
     entry->autoscale = read_autoscale(MEMBER(node, "autoscale"));
     entry->replicas = entry->count;
     entry->pods_per_replica = 1;
-    make_room(events, entry);
+    make_room(node, events, entry);
     if (node_failed(node))
         return;
     const char *group = entry->spec->settings.group_id;

@@ -46,10 +46,7 @@ static void read_points(const Node *list, CurveDraft *draft, void (*go_to)(Curve
 /* Returns the period. */
 static Micros read_daily(const Node *node, CurveDraft *draft)
 {
-    static const char *const keys[] = {"low", "high", "peak_at", "period", NULL};
-    node_is_object(node, keys);
-    node_require(node, "low");
-    node_require(node, "high");
+    node_is_object(node, DAILY_FIELDS);
     const double low = read_level(MEMBER(node, "low"));
     const double high = read_level(MEMBER(node, "high"));
     const Micros period = read_length(MEMBER(node, "period"), DAY);
@@ -86,11 +83,8 @@ static Micros read_shape(const Node *node, CurveDraft *draft)
 
 static void read_burst(const Node *node, CurveDraft *draft)
 {
-    static const char *const keys[] = {"at", "for", "every", "factor", "add", NULL};
     const Micros duration = node->reader->scenario->duration;
-    node_is_object(node, keys);
-    node_require(node, "at");
-    node_require(node, "for");
+    node_is_object(node, BURST_FIELDS);
     if (node_present(MEMBER(node, "factor")) == node_present(MEMBER(node, "add")))
         node_refuse(node,
                     "give either \"factor\", which multiplies the rate, or \"add\", in records a second");
@@ -131,11 +125,9 @@ static void warn_of_missing_rates(const Node *node, const CurveDraft *draft, Mic
 
 static RateCurve read_curve(const Node *node, int room)
 {
-    static const char *const keys[] = {"base",   "steps", "points", "daily",  "csv",   "column",
-                                       "source", "from",  "repeat", "bursts", "scale", NULL};
     const Micros duration = node->reader->scenario->duration;
     g_auto(CurveDraft) draft = curve_draft_new(room);
-    node_is_object(node, keys);
+    node_is_object(node, CURVE_FIELDS);
     const Micros period = read_shape(node, &draft);
     const Micros from = node_duration(MEMBER(node, "from"), 0);
     const double scale = node_number(MEMBER(node, "scale"), 1, 0, LIMIT_RECORDS);

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const TOPIC_KEYS[] = {"partitions", "rate",   "arrivals", "backlog", "record_bytes",
-                                  "replicas",   "poison", "weights",  NULL};
-
 static int compare_topics(const void *a, const void *b)
 {
     return strcmp(((const TopicSpec *)a)->name, ((const TopicSpec *)b)->name);
@@ -20,17 +17,15 @@ static TopicSpec *find_topic(const Scenario *scenario, const char *name)
 
 static void read_topic(const Node *node, TopicSpec *topic, int *points_left)
 {
-    static const char *const arrivals[] = {"poisson", "even", NULL};
     Scenario *scenario = node->reader->scenario;
     node_check_name(node);
-    node_is_object(node, TOPIC_KEYS);
-    node_require(node, "partitions");
+    node_is_object(node, TOPIC_FIELDS);
     topic->name = scenario_keep(scenario, g_strdup(node->key));
     topic->record_bytes = node_integer(MEMBER(node, "record_bytes"), DEFAULT_RECORD_BYTES, 1, INT32_MAX);
     topic->replicas = (int)node_integer(MEMBER(node, "replicas"), DEFAULT_REPLICAS, 1, LIMIT_BROKERS);
     Traffic *traffic = &topic->traffic;
     read_rate(MEMBER(node, "rate"), traffic, points_left);
-    traffic->even = node_choice(MEMBER(node, "arrivals"), 0, arrivals) == 1;
+    traffic->even = node_choice(MEMBER(node, "arrivals"), 0, ARRIVALS) == 1;
     traffic->backlog = node_integer(MEMBER(node, "backlog"), 0, 0, (int64_t)LIMIT_RECORDS);
     traffic->size_count = 1;
     traffic->sizes = SCENARIO_NEW(scenario, TopicSize, 1);
@@ -76,13 +71,10 @@ static int compare_poison(const void *a, const void *b)
 
 static void read_poison(const Node *list, TopicSpec *topic)
 {
-    static const char *const keys[] = {"partition", "offset", "takes", NULL};
     if (!node_is_array(list))
         return;
     topic->poison = SCENARIO_NEW(list->reader->scenario, PoisonRecord, cJSON_GetArraySize(list->json));
-    for (Node node = {0}; node_next(list, &node) && node_is_object(&node, keys);) {
-        node_require(&node, "offset");
-        node_require(&node, "takes");
+    for (Node node = {0}; node_next(list, &node) && node_is_object(&node, POISON_FIELDS);) {
         int partition = (int)node_integer(MEMBER(&node, "partition"), 0, 0, LIMIT_PARTITIONS);
         if (partition >= traffic_most_partitions(&topic->traffic))
             node_refuse(MEMBER(&node, "partition"), "the topic has no partition %d", partition);

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define LIMIT_ZIPF 10
-
 static double *new_sums(const Node *node, const Traffic *traffic)
 {
     return SCENARIO_NEW(node->reader->scenario, double, traffic_most_partitions(traffic) + 1);
@@ -44,7 +42,6 @@ static void read_zipf(const Node *node, Traffic *traffic)
 
 void read_weights(const Node *node, Traffic *traffic)
 {
-    static const char *const keys[] = {"zipf", "hot", NULL};
     if (!node_present(node))
         return;
     if (cJSON_IsArray(node->json)) {
@@ -54,7 +51,7 @@ void read_weights(const Node *node, Traffic *traffic)
     const Node zipf = node_member(node, "zipf");
     const Node hot = node_member(node, "hot");
     if (!cJSON_IsObject(node->json) ||
-        (node_is_object(node, keys) && node_present(&zipf) == node_present(&hot)))
+        (node_is_object(node, WEIGHTS_FIELDS) && node_present(&zipf) == node_present(&hot)))
         node_refuse(node,
                     "give a list with a weight for each partition, or {\"hot\": 0.3}, or {\"zipf\": 1}");
     read_zipf(&zipf, traffic);

@@ -5,6 +5,8 @@
 
 enum {
     LIMIT_FILE_BYTES = 4 << 20,
+    LIMIT_JSON_DEPTH = 64,
+    LIMIT_JSON_VALUES = 400000,
     LIMIT_NAME_LENGTH = 249, /* Kafka's, for a topic */
     LIMIT_BROKERS = 100,
     LIMIT_TOPICS = 10000,
@@ -16,9 +18,13 @@ enum {
     LIMIT_BURSTS = 100,
     LIMIT_GROUPS = 1000,
     LIMIT_CONSUMERS = 50000,
-    LIMIT_PARTITIONS = 1000000, /* also summed over the groups that read them */
+    LIMIT_ENTRIES = 10000,         /* an event's own "set" counts as one */
+    LIMIT_SUBSCRIPTIONS = 1000000, /* their topics, summed */
+    LIMIT_PARTITIONS = 1000000,    /* also summed over the groups that read them */
     LIMIT_THREADS = 1000,
     LIMIT_WORKERS = 10000,
+    LIMIT_BATCH = 1000000, /* that of the Python binding's consume() */
+    LIMIT_ZIPF = 10,
     LIMIT_GC_KINDS = 8,
     LIMIT_EVENTS = 50000,
 };

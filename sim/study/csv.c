@@ -1,6 +1,7 @@
 #include "study/csv.h"
 
 #include "engine/csv_cell.h"
+#include "engine/failure.h"
 
 #include <math.h>
 #include <string.h>
@@ -101,28 +102,54 @@ void csv_outcome(GString *row, const Outcome *outcome)
     }
 }
 
-static Column column_named(const char *name)
+const char *csv_read_trimmed(const char *text, GString *cell)
+{
+    const char *rest = csv_read_cell(text, ',', cell);
+    g_string_truncate(cell, strlen(g_strstrip(cell->str)));
+    return rest;
+}
+
+/* -1 for a name that this release does not know. */
+static int place_of_column(const char *name)
 {
     for (int place = 0; place < COLUMN_COUNT; place++) {
         g_autofree char *known = column_name(column_at(place));
         if (strcmp(known, name) == 0)
-            return column_at(place);
+            return place;
     }
-    return (Column){COLUMN_UNKNOWN, 0};
+    return -1;
 }
 
-OutcomeReader *outcome_reader_new(const char *header)
+/* Another release may lack some columns and have others. In a file of our own, that is a renamed column. */
+static bool check_columns(const bool *found, const char *unknown, bool is_own, GError **error)
+{
+    for (int place = 0; place < COLUMN_COUNT; place++) {
+        g_autofree char *name = column_name(column_at(place));
+        if (!found[place] && is_own && unknown != NULL)
+            return refuse(error, "the column \"%s\" is missing, and \"%.40s\" is unknown", name, unknown);
+        if (!found[place] && column_at(place).kind == COLUMN_STATUS)
+            return refuse(error, "the column \"%s\" is missing", name);
+    }
+    return true;
+}
+
+OutcomeReader *outcome_reader_new(const char *header, bool is_own, GError **error)
 {
     OutcomeReader *reader = g_new(OutcomeReader, 1);
     *reader = (OutcomeReader){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(""), g_string_new("")};
-    bool has_status = false;
+    bool found[COLUMN_COUNT] = {0};
+    g_autofree char *unknown = NULL;
     while (header != NULL) {
-        header = csv_read_cell(header, ',', reader->cell);
-        const Column column = column_named(reader->cell->str);
-        has_status |= column.kind == COLUMN_STATUS;
+        header = csv_read_trimmed(header, reader->cell);
+        const int place = place_of_column(reader->cell->str);
+        const Column column = place >= 0 ? column_at(place) : (Column){COLUMN_UNKNOWN, 0};
         g_array_append_val(reader->columns, column);
+        if (place >= 0)
+            found[place] = true;
+        else if (unknown == NULL)
+            unknown = g_strdup(reader->cell->str);
     }
-    if (!has_status)
+    if (!check_columns(found, unknown, is_own, error))
         g_clear_pointer(&reader, outcome_reader_free);
     return reader;
 }
@@ -154,18 +181,22 @@ static bool parse_cell(OutcomeReader *reader, Column column, Outcome *outcome)
     outcome->judged[column.metric] = g_ascii_strtod(text, &end);
     if (column.kind == COLUMN_METRIC)
         outcome->metrics[column.metric] = outcome->judged[column.metric];
-    return *end == '\0';
+    return *end == '\0' && isfinite(outcome->judged[column.metric]);
 }
 
-bool outcome_reader_parse(OutcomeReader *reader, const char *cells, Outcome *outcome)
+bool outcome_reader_parse(OutcomeReader *reader, const char *cells, Outcome *outcome, GError **error)
 {
     *outcome = outcome_of_refusal(NULL);
     for (guint i = 0; i < reader->columns->len; i++) {
+        const Column column = g_array_index(reader->columns, Column, i);
         if (cells == NULL)
-            return false;
-        cells = csv_read_cell(cells, ',', reader->cell);
-        if (!parse_cell(reader, g_array_index(reader->columns, Column, i), outcome))
-            return false;
+            return refuse(error, "it has fewer cells than the header");
+        cells = csv_read_trimmed(cells, reader->cell);
+        if (!parse_cell(reader, column, outcome)) {
+            g_autofree char *name = column_name(column);
+            return refuse(error, "%s: \"%.40s\" is not a %s", name, reader->cell->str,
+                          column.kind == COLUMN_STATUS ? "status" : "number");
+        }
     }
-    return cells == NULL;
+    return cells == NULL || refuse(error, "it has more cells than the header");
 }

@@ -35,10 +35,14 @@ RunsFile *folder_claim_with_header(Sweep *sweep, const char *folder, const char 
     /* Before opening, so that a foreign folder stays untouched, and again once no one else can change it. */
     g_autoptr(RunsFile) runs =
         check_same_sweep(sweep, folder, &version, error) ? runs_file_open(sweep, folder, true, error) : NULL;
-    if (runs == NULL || !check_same_sweep(sweep, folder, &version, error) || !runs_file_check(runs, error))
+    if (runs == NULL || !check_same_sweep(sweep, folder, &version, error))
         return NULL;
-    const bool is_other_release = runs->header != NULL && (g_strcmp0(version, sweep->version) != 0 ||
-                                                           strcmp(runs->header, header) != 0);
+    const bool is_same_version = g_strcmp0(version, sweep->version) == 0;
+    runs->is_own = runs->is_own && is_same_version;
+    if (!runs_file_check(runs, error))
+        return NULL;
+    const bool is_other_release =
+        runs->header != NULL && (!is_same_version || strcmp(runs->header, header) != 0);
     if (is_other_release && runs->rows < sweep_shard_size(sweep)) {
         refuse(
             error,
@@ -51,7 +55,9 @@ RunsFile *folder_claim_with_header(Sweep *sweep, const char *folder, const char 
         g_free(sweep->version);
         sweep->version = g_steal_pointer(&version);
     }
-    return manifest_write(sweep, folder, error) && runs_file_begin_appending(runs, header, error)
+    /* New targets alone go in with the report, so that a failure leaves the two in agreement. */
+    return (is_same_version || is_other_release || manifest_write(sweep, folder, error)) &&
+                   runs_file_begin_appending(runs, header, error)
                ? g_steal_pointer(&runs)
                : NULL;
 }

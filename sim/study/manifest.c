@@ -1,10 +1,16 @@
 #include "study/manifest.h"
 
 #include "engine/failure.h"
+#include "scenario/json_parse.h"
 #include "scenario/scenario_limits.h"
+#include "study/range.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
+
+/* Room for the largest scenario, indented, and for the most values that a sweep can vary. */
+enum { LIMIT_MANIFEST_BYTES = 32 << 20, LIMIT_MANIFEST_VALUES = LIMIT_JSON_VALUES + 2 * LIMIT_AXIS_VALUES };
 
 bool manifest_exists(const char *folder)
 {
@@ -49,11 +55,16 @@ static cJSON *manifest_json(const Sweep *sweep)
     return json;
 }
 
-bool manifest_write(const Sweep *sweep, const char *folder, GError **error)
+char *manifest_text(const Sweep *sweep)
 {
     g_autoptr(cJSON) json = manifest_json(sweep);
     g_autofree char *printed = cJSON_Print(json);
-    g_autofree char *text = g_strconcat(printed, "\n", NULL);
+    return g_strconcat(printed, "\n", NULL);
+}
+
+bool manifest_write(const Sweep *sweep, const char *folder, GError **error)
+{
+    g_autofree char *text = manifest_text(sweep);
     g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL);
     return g_file_set_contents(path, text, -1, error);
 }
@@ -119,7 +130,8 @@ static bool read_axes(Sweep *sweep, const cJSON *list)
     return cJSON_IsArray(list) && sweep->axes->len <= LIMIT_SWEEP_KEYS;
 }
 
-static bool read_fields(Sweep *sweep, const cJSON *json, const char *path)
+/* Returns the key that is missing or wrong, or NULL. */
+static const char *read_fields(Sweep *sweep, const cJSON *json, const char *path)
 {
     const int64_t seed = read_whole(json, "seed", LIMIT_SEED);
     sweep->seed = (uint64_t)seed;
@@ -135,30 +147,60 @@ static bool read_fields(Sweep *sweep, const cJSON *json, const char *path)
     sweep->metrics = read_texts(json, "metric");
     sweep->document = g_new(Document, 1);
     *sweep->document = (Document){g_strdup(path), cJSON_Duplicate(json_get(json, "scenario"), true), NULL};
-    return seed >= 0 && sweep->runs > 0 && sweep->shard >= 0 && sweep->shard < sweep->shard_count &&
-           sweep->version != NULL && sweep->name != NULL && sweep->command != NULL &&
-           cJSON_IsObject(sweep->document->json) && read_axes(sweep, json_get(json, "vary")) &&
-           sweep_point_count(sweep) * sweep->runs <= LIMIT_SWEEP_RUNS;
+    const struct {
+        const char *key;
+        bool is_sound;
+    } fields[] = {
+        {"seed", seed >= 0},
+        {"shards", sweep->shard_count > 0},
+        {"shard", sweep->shard >= 0 && sweep->shard < sweep->shard_count},
+        {"version", sweep->version != NULL},
+        {"name", sweep->name != NULL},
+        {"command", sweep->command != NULL},
+        {"scenario", cJSON_IsObject(sweep->document->json)},
+        {"vary", read_axes(sweep, json_get(json, "vary"))},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (!fields[i].is_sound)
+            return fields[i].key;
+    return sweep->runs > 0 && sweep_point_count(sweep) * sweep->runs <= LIMIT_SWEEP_RUNS ? NULL : "runs";
+}
+
+static cJSON *read_json(const char *path, GError **error)
+{
+    GStatBuf status;
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (g_stat(path, &status) == 0 && status.st_size > LIMIT_MANIFEST_BYTES) {
+        refuse(error, "%s: it is larger than the limit of %d MiB", path, LIMIT_MANIFEST_BYTES >> 20);
+        return NULL;
+    }
+    if (!g_file_get_contents(path, &text, &length, error))
+        return NULL;
+    cJSON *json = json_parse(text, length, LIMIT_MANIFEST_VALUES, error);
+    if (json == NULL)
+        g_prefix_error(error, "%s: ", path);
+    return json;
 }
 
 Sweep *manifest_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL);
-    g_autofree char *text = NULL;
     if (!manifest_exists(folder)) {
         refuse(error, "%s: it is not a sweep's folder: there is no " MANIFEST_FILE, folder);
         return NULL;
     }
-    if (!g_file_get_contents(path, &text, NULL, error))
+    g_autoptr(cJSON) json = read_json(path, error);
+    if (json == NULL)
         return NULL;
-    g_autoptr(cJSON) json = cJSON_Parse(text);
     g_autoptr(Sweep) sweep = sweep_new();
     const int64_t format = read_whole(json, "format", INT32_MAX);
+    const char *wrong = format < 1 ? "format" : read_fields(sweep, json, path);
     if (format > SWEEP_FORMAT)
         refuse(error, "%s: this rebalsim reads sweeps up to format %d; a newer one wrote it", path,
                SWEEP_FORMAT);
-    else if (format < 1 || !read_fields(sweep, json, path))
-        refuse(error, "%s: it is damaged, or not rebalsim's", path);
+    else if (wrong != NULL)
+        refuse(error, "%s: \"%s\" is missing, or not as rebalsim writes it", path, wrong);
     else
         return g_steal_pointer(&sweep);
     return NULL;

@@ -8,6 +8,7 @@ enum { SWEEP_FORMAT = 1 };
 
 bool manifest_exists(const char *folder);
 Sweep *manifest_read(const char *folder, GError **error);
+char *manifest_text(const Sweep *sweep);
 bool manifest_write(const Sweep *sweep, const char *folder, GError **error);
 
 /* What makes them different sweeps, such as "--runs", or NULL. Shard and version do not count. */

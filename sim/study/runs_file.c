@@ -4,9 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { LIMIT_LINE_BYTES = 4 << 20 };
 
 static bool fail(const RunsFile *runs, const char *action, GError **error)
 {
@@ -26,8 +29,10 @@ static bool is_locked_elsewhere(FILE *file)
 RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writing, GError **error)
 {
     RunsFile *runs = g_new(RunsFile, 1);
-    *runs = (RunsFile){
-        .sweep = sweep, .path = g_build_filename(folder, RUNS_FILE, NULL), .scratch = g_string_new("")};
+    *runs = (RunsFile){.sweep = sweep,
+                       .path = g_build_filename(folder, RUNS_FILE, NULL),
+                       .scratch = g_string_new(""),
+                       .is_own = strcmp(sweep->version, REBALSIM_VERSION) == 0};
     if (!for_writing || g_mkdir_with_parents(folder, 0777) == 0)
         runs->file = fopen(runs->path, for_writing ? "a+" : "r");
     if (runs->file == NULL && !for_writing && errno == ENOENT)
@@ -48,21 +53,75 @@ void runs_file_close(RunsFile *runs)
         fclose(runs->file);
     g_clear_pointer(&runs->reader, outcome_reader_free);
     g_string_free(runs->scratch, TRUE);
-    free(runs->line);
+    g_free(runs->line);
     g_free(runs->header);
     g_free(runs->path);
     g_free(runs);
 }
 
+static bool blame_line(const RunsFile *runs, GError **error)
+{
+    g_prefix_error(error, "%s: line %" G_GINT64_FORMAT ": ", runs->path, (gint64)runs->line_number);
+    return false;
+}
+
 static bool read_whole_line(RunsFile *runs, GError **error)
 {
-    const ssize_t length = getline(&runs->line, &runs->line_capacity, runs->file);
-    if (length < 0 && ferror(runs->file))
-        return fail(runs, "read", error);
-    if (length <= 0 || runs->line[length - 1] != '\n')
-        return false;
-    runs->bytes += length;
-    return true;
+    if (runs->line == NULL)
+        runs->line = g_malloc(LIMIT_LINE_BYTES + 1); /* only the pages that are used take memory */
+    if (fgets(runs->line, LIMIT_LINE_BYTES + 1, runs->file) == NULL)
+        return ferror(runs->file) && fail(runs, "read", error);
+    runs->line_number++;
+    const size_t length = strlen(runs->line);
+    const char *carriage_return = strchr(runs->line, '\r');
+    const bool is_whole = length > 0 && runs->line[length - 1] == '\n';
+    if (length == LIMIT_LINE_BYTES && !is_whole)
+        refuse(error, "it is longer than the limit of %d MiB", LIMIT_LINE_BYTES >> 20);
+    else if (!is_whole && !feof(runs->file))
+        refuse(error, "it holds a NUL byte; save the file as UTF-8");
+    else if (!is_whole && carriage_return != NULL && carriage_return[1] != '\0')
+        refuse(error, "its lines end in CR alone; save the file with LF or CRLF");
+    if (*error != NULL)
+        return blame_line(runs, error);
+    runs->is_torn = !is_whole;
+    runs->bytes += is_whole ? (int64_t)length : 0;
+    if (g_str_has_suffix(runs->line, "\r\n"))
+        g_strlcpy(runs->line + length - 2, "\n", 2);
+    return is_whole;
+}
+
+/* Editors and spreadsheets add empty rows. */
+static bool read_row(RunsFile *runs, GError **error)
+{
+    while (read_whole_line(runs, error))
+        if (runs->line[strspn(runs->line, ", \t")] != '\n')
+            return true;
+    return false;
+}
+
+/* Steps over the cells in `scratch`, which the line must begin with. NULL if it does not. */
+static const char *skip_known_cells(const RunsFile *runs, const char *line, GError **error)
+{
+    if (g_str_has_prefix(line, runs->scratch->str))
+        return line + runs->scratch->len;
+    g_autoptr(GString) wanted = g_string_new("");
+    g_autoptr(GString) found = g_string_new("");
+    int column = 1;
+    for (const char *known = runs->scratch->str; known != NULL && *known != '\0'; column++) {
+        known = csv_read_trimmed(known, wanted);
+        line = csv_read_trimmed(line, found);
+        if (line != NULL && g_string_equal(wanted, found))
+            continue;
+        if (line == NULL && strpbrk(found->str, ";\t") != NULL)
+            refuse(error, "its cells are not separated by commas");
+        else if (g_string_equal(wanted, found))
+            refuse(error, "it ends after column %d", column);
+        else
+            refuse(error, "column %d is \"%.40s\" where this sweep has \"%.40s\"", column, found->str,
+                   wanted->str);
+        return NULL;
+    }
+    return line;
 }
 
 static void append_key_names(GString *row, const Sweep *sweep)
@@ -95,31 +154,34 @@ char *runs_file_header(const Sweep *sweep)
 bool runs_file_rewind(RunsFile *runs, GError **error)
 {
     rewind(runs->file);
-    runs->rows = runs->bytes = 0;
+    runs->rows = runs->bytes = runs->line_number = 0;
     g_clear_pointer(&runs->header, g_free);
     g_clear_pointer(&runs->reader, outcome_reader_free);
-    if (!read_whole_line(runs, error))
+    if (!read_row(runs, error))
         return *error == NULL;
-    runs->header = g_strdup(runs->line);
+    runs->header =
+        g_strdup(runs->line + (g_str_has_prefix(runs->line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
     append_key_names(g_string_truncate(runs->scratch, 0), runs->sweep);
-    if (g_str_has_prefix(runs->header, runs->scratch->str))
-        runs->reader = outcome_reader_new(runs->header + runs->scratch->len);
-    return runs->reader != NULL || refuse(error, "%s: line 1: these are not the sweep's columns", runs->path);
+    const char *names = skip_known_cells(runs, runs->header, error);
+    if (names != NULL)
+        runs->reader = outcome_reader_new(names, runs->is_own, error);
+    return runs->reader != NULL || blame_line(runs, error);
 }
 
 bool runs_file_next(RunsFile *runs, Outcome *outcome, GError **error)
 {
-    if (runs->reader == NULL || !read_whole_line(runs, error))
+    if (runs->reader == NULL || !read_row(runs, error))
         return false;
     begin_row(runs);
-    if (runs->rows++ < sweep_shard_size(runs->sweep) && g_str_has_prefix(runs->line, runs->scratch->str) &&
-        outcome_reader_parse(runs->reader, runs->line + runs->scratch->len, outcome))
+    g_autoptr(GError) cause = NULL;
+    const char *cells = NULL;
+    if (runs->rows++ < sweep_shard_size(runs->sweep))
+        cells = skip_known_cells(runs, runs->line, &cause);
+    if (cells != NULL && outcome_reader_parse(runs->reader, cells, outcome, &cause))
         return true;
-    return refuse(error,
-                  "%s: line %" G_GINT64_FORMAT
-                  ": this is not the run that belongs here. Delete the lines from "
-                  "this one on, and the sweep's command will play them again",
-                  runs->path, (gint64)runs->rows + 1);
+    refuse(error, "%s. Delete the lines from this one on, and the sweep's command will play what is missing",
+           cause != NULL ? cause->message : "the sweep has no more runs");
+    return blame_line(runs, error);
 }
 
 bool runs_file_check(RunsFile *runs, GError **error)

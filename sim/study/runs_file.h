@@ -14,9 +14,11 @@ typedef struct RunsFile {
     char *path;
     FILE *file;
     char *header; /* NULL while the file has none */
+    bool is_own;  /* this release played its runs */
     OutcomeReader *reader;
-    char *line; /* the row last read */
-    size_t line_capacity;
+    char *line; /* the row last read, ending in a bare line feed */
+    int64_t line_number;
+    bool is_torn; /* the last line has no line break */
     GString *scratch;
     int64_t rows;  /* read or written since the last rewind */
     int64_t bytes; /* of the header and those rows */

@@ -77,9 +77,10 @@ static bool add_shard(Shards *shards, const Sweep *sweep, const char *folder, GE
     if (runs == NULL || !runs_file_check(runs, error))
         return false;
     return (runs->header != NULL && runs->rows == sweep_shard_size(sweep)) ||
-           refuse(error, "%s: shard %d/%d is unfinished, with %s of %s runs; its command resumes it", folder,
-                  sweep->shard, sweep->shard_count, units_count((double)runs->rows).text,
-                  units_count((double)sweep_shard_size(sweep)).text);
+           refuse(error, "%s: shard %d/%d is unfinished, with %s of %s runs%s; its command resumes it",
+                  folder, sweep->shard, sweep->shard_count, units_count((double)runs->rows).text,
+                  units_count((double)sweep_shard_size(sweep)).text,
+                  runs->is_torn ? " (a last line without a line break does not count)" : "");
 }
 
 static void note_problem(GString *problems, GError **problem)

@@ -1,4 +1,4 @@
-cli_tests = ['fast_forward', 'properties', 'catalogue', 'model', 'librdkafka', 'kubernetes', 'field_timings', 'fetch_limits', 'traffic', 'rate_csv', 'story', 'run', 'bad_input', 'project']
+cli_tests = ['fast_forward', 'properties', 'catalogue', 'model', 'librdkafka', 'kubernetes', 'field_timings', 'fetch_limits', 'traffic', 'rate_csv', 'story', 'run', 'bad_input', 'limits', 'failed_writes', 'help', 'project']
 
 foreach name : cli_tests
   test(
@@ -6,8 +6,12 @@ foreach name : cli_tests
     python,
     args: ['-B', files('test_@0@.py'.format(name))],
     env: program_environment,
-    depends: [rebalsim, settings_page],
+    depends: [rebalsim, settings_page, man_page, completion],
     suite: 'cli',
     timeout: 300,
   )
 endforeach
+
+# Debian's validator is installed for the system's Python, which need not be the first on the PATH.
+system_python = find_program('/usr/bin/python3', 'python3')
+test('schema', system_python, args: ['-B', files('test_schema.py')], env: program_environment, depends: rebalsim, suite: 'cli', timeout: 300)

@@ -30,7 +30,7 @@ FILES = [
     ("]}", "]} x", "broken JSON"),
     (GOOD, "", "it is empty"),
     (GOOD, "[]", "a JSON object"),
-    (GOOD, "[" * 5000, "broken JSON"),
+    (GOOD, "[" * 5000, "nested past the limit of 64"),
     ('"count": 2', '"count": 2, "count": 3', "consumers/app/count: the key is given twice"),
     ('"duration"', '"Duration"', 'Duration: unknown key "Duration"; the nearest is "duration"'),
     ('"duration": "30s",', "", '"duration" is missing'),

@@ -11,9 +11,13 @@ from support import PROGRAM, ROOT, SANITIZED, ProgramTest
 
 BUILT = Path(PROGRAM).parent / "packaging"
 
+COPY_SAMPLES = f"cp {shlex.quote(str(ROOT))}/tests/import/samples/* ."
+
 # What the user has done before, for the examples that name files.
 BEFORE = {
     "merge": "for i in 0 1; do rebalsim sweep crash --runs 2 --shard $i/2 --out shard-$i; done",
+    "import": COPY_SAMPLES,
+    "check": COPY_SAMPLES,
 }
 
 # Outside a real Tab press, compopt has nothing to act on.
@@ -99,6 +103,8 @@ class Help(ProgramTest):
             "sweep crash --metric ": metrics,
             "plan crash --slo latency_p9": {"latency_p99_s"},
             "plan crash --slo=latency_p9": {"latency_p99_s"},
+            "sweep crash --vary max.poll.r": {"max.poll.records="},
+            "run crash --set proc": {"processing="},
             "run crash --out s": {"shard-0"},
             "merge s": {"shard-0"},
             "run crash --seed ": set(),

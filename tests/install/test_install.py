@@ -1,4 +1,4 @@
-"""From a clone, a tarball and the Debian package: each must work once every source and build folder is gone."""
+"""From a clone, a tarball and the Debian package: each must work once the source is gone."""
 
 import json
 import os
@@ -15,6 +15,7 @@ WAYS = ["clone", "tarball", "package/usr"]
 FILES = [
     "share/man/man1/rebalsim.1*",
     "share/bash-completion/completions/rebalsim",
+    "share/rebalsim/scenario.schema.json",
     "share/doc/rebalsim/README.md",
     "share/doc/rebalsim/docs/scenarios.md",
 ]
@@ -45,7 +46,7 @@ def commit_working_tree(repository):
 
 
 def install_all(work, prefixes):
-    cheap = CHEAP | {"CCACHE_DIR": str(work / "cache"), "CCACHE_NOHASHDIR": "1"}
+    cheap = CHEAP | {"CCACHE_DIR": str(work / "cache"), "CCACHE_DEPEND": "1", "CCACHE_SLOPPINESS": "locale"}
 
     def install(source, prefix):
         run(source, *SETUP, f"--prefix={prefix}", "build", **cheap)

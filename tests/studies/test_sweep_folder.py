@@ -1,5 +1,7 @@
 """Resuming, sharding and merging, and folders that other releases wrote."""
 
+import csv
+import io
 import json
 import shutil
 import signal
@@ -119,6 +121,57 @@ class Merge(FolderTest):
         self.assertIn("s4: shard 4/5 is unfinished, with 1 of 3 runs", said)
         self.assertIn(".: it is not a sweep's folder", said)
         self.assertFalse((self.folder / "out").exists())
+
+
+class SavedAgain(FolderTest):
+    """By an editor, a spreadsheet or git on Windows."""
+
+    def setUp(self):
+        super().setUp()
+        self.rebalsim(*SWEEP, "--shard", "0/1", "--out", "out", env={"PATH": ""})
+        self.runs = (self.folder / "out/runs.csv").read_text()
+
+    def save(self, name, text):
+        (self.folder / "out" / name).write_bytes(text.encode())
+
+    def test_the_same_runs_give_the_same_result(self):
+        expected = self.json("merge", "out")
+        quoted = io.StringIO()
+        csv.writer(quoted, quoting=csv.QUOTE_ALL).writerows(csv.reader(io.StringIO(self.runs)))
+        for text in [
+            self.runs.replace("\n", "\r\n"),
+            "\ufeff" + self.runs,
+            self.runs.replace("\n", "\n \n") + ",,,\n\n",
+            self.runs.replace(",", " , "),
+            quoted.getvalue(),
+        ]:
+            self.save("runs.csv", text)
+            self.assertEqual(self.json("merge", "out"), expected)
+
+    def test_a_sweep_resumes_after_crlf(self):
+        self.save("runs.csv", "\r\n".join(self.runs.splitlines()[:4]) + "\r\n")
+        self.rebalsim(*SWEEP, "--out", "out", env={"PATH": ""})
+        self.assertEqual((self.folder / "out/runs.csv").read_text(), self.runs)
+
+    def test_other_changes_are_named(self):
+        for old, new, message in [
+            (",", ";", "line 1: its cells are not separated by commas"),
+            ("\n", "\r", "line 1: its lines end in CR alone"),
+            (",lost,", ",Lost,", 'line 1: the column "lost" is missing, and "Lost" is unknown'),
+            ("\n1s,2,1,", "\n1s,2,NaN,", 'line 3: rebalances: "NaN" is not a number'),
+            ("\n1s,2,", "\n1s,3,", 'line 3: column 2 is "3" where this sweep has "2"'),
+            ("\n1s,2,1,", "\n1s,2,\0,", "line 3: it holds a NUL byte"),
+            (self.runs, self.runs + "total\n", "line 17: the sweep has no more runs"),
+            (self.runs, self.runs[:-1], "14 of 15 runs (a last line without a line break does not count)"),
+        ]:
+            self.save("runs.csv", self.runs.replace(old, new))
+            self.refused(message, "merge", "out")
+
+    def test_a_damaged_manifest_is_explained(self):
+        self.edit_manifest("out", runs="5")
+        self.refused('sweep.json: "runs" is missing, or not as rebalsim writes it', "merge", "out")
+        self.save("sweep.json", '{\n"format": 1,\n}')
+        self.refused("broken JSON: a comma before a closing bracket", "merge", "out")
 
 
 class OtherReleases(FolderTest):

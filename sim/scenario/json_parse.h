@@ -1,0 +1,7 @@
+/* From text to JSON, with the place and the likely cause of a mistake. */
+#pragma once
+
+#include "scenario/document.h"
+
+/* `text` has a NUL after its `length` bytes. Not for two threads at once: cJSON's parser writes a global. */
+cJSON *json_parse(const char *text, size_t length, int most_values, GError **error);
