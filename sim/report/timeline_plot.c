@@ -272,8 +272,8 @@ static void add_generations(Plot *plot)
     bool marked[WIDTH] = {0};
     int free_from = 0;
     add_text(plot, "generation", plot->left - 10, y - 14, "right");
-    for (const Episode *episode = (Episode *)(void *)episodes->data;
-         episode < (Episode *)(void *)episodes->data + episodes->len; episode++) {
+    for (guint i = 0; i < episodes->len; i++) {
+        const Episode *episode = &g_array_index(episodes, Episode, i);
         if (!episode_is_rebalance(episode))
             continue;
         const int x = plot->left + (int)((double)episode->joined_at * pixels_per_us);
