@@ -30,7 +30,7 @@ static Micros deploy_end(const Import *import)
     const bool is_recreate = g_strcmp0(fact_text(import, "events/deploy/strategy"), "recreate") == 0;
     const double at_once =
         pods_of(import, "events/deploy/surge", count) + pods_of(import, "events/deploy/unavailable", count);
-    const Micros wave = fact_length(import, "events/deploy/startup") +
+    const Micros wave = (ASSUMED_STARTUP_S + STARTUP_SPREAD_S) * SECOND +
                         fact_length(import, "events/deploy/ready") +
                         MIN(fact_length(import, "events/deploy/grace"), MINUTE);
     return DEPLOY_AT +

@@ -11,6 +11,7 @@ enum {
     ASSUMED_PARTITIONS = 12,
     ASSUMED_RATE = 50,
     ASSUMED_PROCESSING_US = 5000,
+    FIRST_BACK_OFF_S = 10, /* the kubelet's, before it restarts a container */
 };
 
 static double topic_number(const Import *import, const char *topic, const char *field, double fallback)
@@ -76,14 +77,28 @@ static void assume_load(Import *import)
     fact_assume(import, "processing", cJSON_CreateString(units_exact(processing).text));
 }
 
+/* Pods that all took the same time would join in one rebalance, which flatters a deploy. */
+static cJSON *startup_json(void)
+{
+    cJSON *startup = cJSON_CreateObject();
+    cJSON_AddStringToObject(startup, "distribution", "uniform");
+    cJSON_AddStringToObject(startup, "min",
+                            units_exact((ASSUMED_STARTUP_S - STARTUP_SPREAD_S) * SECOND).text);
+    cJSON_AddStringToObject(startup, "max",
+                            units_exact((ASSUMED_STARTUP_S + STARTUP_SPREAD_S) * SECOND).text);
+    return startup;
+}
+
 void import_assume(Import *import)
 {
     assume_count(import);
     assume_load(import);
     fact_assume(import, "client", cJSON_CreateString(release_name(client_newest(import)).text));
-    const Text startup = units_exact(ASSUMED_STARTUP_S * SECOND);
     if (fact_find(import, "events/deploy/strategy") != NULL)
-        fact_assume(import, "events/deploy/startup", cJSON_CreateString(startup.text));
+        fact_assume(import, "events/deploy/startup", startup_json());
     if (fact_find(import, "autoscale/max") != NULL)
-        fact_assume(import, "autoscale/startup", cJSON_CreateString(startup.text));
+        fact_assume(import, "autoscale/startup", startup_json());
+    if (import->has_workload)
+        fact_assume(import, "restart_after",
+                    cJSON_CreateString(units_exact((FIRST_BACK_OFF_S + ASSUMED_STARTUP_S) * SECOND).text));
 }

@@ -12,7 +12,7 @@ enum {
     LIMIT_VALUE_LENGTH = 4096, /* of a value that is read, once its placeholders are filled */
 };
 
-enum { ASSUMED_STARTUP_S = 30 };
+enum { ASSUMED_STARTUP_S = 30, STARTUP_SPREAD_S = 10 };
 
 typedef struct InputFile {
     const char *name;

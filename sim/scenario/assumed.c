@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LIMIT_MARKS = 5000, MOST_MARKS_NAMED = 10 };
+enum { LIMIT_MARKS = 5000, MOST_MARKS_NAMED = 10, MOST_MEMBERS = 20 };
 
 static const cJSON *step_into(const cJSON *json, const char *step)
 {
@@ -27,12 +27,22 @@ static const cJSON *value_at(const cJSON *json, const char *place)
     return json;
 }
 
+/* A distribution at most. cJSON's comparison takes twice as long for each level of an object. */
+static bool is_flat(const cJSON *mark)
+{
+    int members = 0;
+    for (const cJSON *member = mark->child; member != NULL; member = member->next)
+        if (member->child != NULL || ++members > MOST_MEMBERS)
+            return false;
+    return true;
+}
+
 static bool mark_holds(const cJSON *root, const cJSON *mark)
 {
     const cJSON *value = value_at(root, mark->string);
     if (cJSON_IsNull(mark))
         return value == NULL || cJSON_IsNull(value);
-    return value != NULL && !cJSON_IsObject(mark) && cJSON_Compare(value, mark, true);
+    return value != NULL && is_flat(mark) && cJSON_Compare(value, mark, true);
 }
 
 static cJSON *first_mark(const Document *document)

@@ -1,5 +1,6 @@
 """Assumed values, and the other commands on a user's own file."""
 
+import json
 import re
 import unittest
 
@@ -16,9 +17,9 @@ class Assumed(ImportTest):
         keys = [
             line.split("--set ")[1].split("=")[0] for line in got.stderr.splitlines() if ": assumed: " in line
         ]
-        self.assertEqual(len(keys), 6)
+        self.assertEqual(len(keys), 7)
         for key, (place, value) in zip(keys, got.assumed.items(), strict=True):
-            after = self.samples("application.yml deployment.yaml", "--set", f"{key}={value}")
+            after = self.samples("application.yml deployment.yaml", "--set", f"{key}={json.dumps(value)}")
             self.assertEqual(set(got.assumed) - set(after.assumed), {place})
 
     def test_a_saved_import_still_knows_them(self):

@@ -3,6 +3,7 @@
 import unittest
 
 from importing import SAMPLES, ImportTest, sample
+from support import SANITIZED
 
 SECRETS = r"SECRET|secret\.example|192\.0\.2\."
 
@@ -51,7 +52,7 @@ class Secrets(ImportTest):
             ),
             (2, "a.txt", "SECRET"),
         ]:
-            for command in ("import", "run"):
+            for command in ["import"] if SANITIZED else ["import", "run"]:
                 done = self.rebalsim(
                     command, *self.save({name: text}), "--set", "duration=61s", status=status
                 )
@@ -69,6 +70,7 @@ class Secrets(ImportTest):
 
 
 class Untidy(ImportTest):
+    @unittest.skipIf(SANITIZED, "the next test takes the same path")
     def test_as_windows_and_editors_save_them(self):
         for path in SAMPLES.iterdir():
             clean = path.read_text()

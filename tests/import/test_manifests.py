@@ -78,7 +78,7 @@ class Manifests(ImportTest):
             {"d.yaml": BARE.replace("Deployment", "StatefulSet") + "  replicas: 20"}
         ).scenario
         self.assertAlmostEqual(
-            self.json("run", self.write(scenario))["metrics"]["deploy_max_s"], 600, delta=10
+            self.json("run", self.write(scenario))["metrics"]["deploy_max_s"], 600, delta=80
         )
 
     def test_what_is_not_modelled_is_named(self):
