@@ -4,6 +4,7 @@ enum { MOST_RUNS = 3000, MOST_ENDINGS = 64 };
 
 /* The run goes on this long past the breach, so that its story shows what comes of it. */
 #define AFTERMATH (20 * SECOND)
+#define ENDING_GRAIN (10 * SECOND)
 
 static bool fails_alike(const Attempt *attempt, const Attempt *best)
 {
@@ -46,7 +47,8 @@ static void end_sooner(Shrinker *shrinker)
     const Schedule schedule = shrinker->best.schedule;
     const Micros duration = shrinker->best.variant->scenario->duration;
     const Micros last_fault = schedule.faults[schedule.count - 1].at;
-    const Micros step = micros_align_up((duration - last_fault) / MOST_ENDINGS + 1, 0, 10 * SECOND);
+    const Micros step =
+        MAX(micros_align_up((duration - last_fault) / MOST_ENDINGS, 0, ENDING_GRAIN), ENDING_GRAIN);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
     for (Micros end = micros_align_up(last_fault + 1, 0, step); end + AFTERMATH < duration; end += step)
         g_array_append_vals(candidates, &(Attempt){.schedule = schedule, .cut_at = end}, 1);
