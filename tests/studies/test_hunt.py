@@ -114,6 +114,13 @@ class ByDesign(HuntTest):
         self.find("small.json", *changes, guarantee="no_loss", by_design="early_commit")
         self.rebalsim("hunt", "small.json", *changes, *sets("enable.auto.offset.store=false"), "--runs", 40)
 
+    def test_a_committed_record_that_is_still_being_processed_is_not_lost(self):
+        scenario = group(app={"client": "librdkafka-2.6", "config": {"max.poll.interval.ms": 300000}})
+        scenario["events"] = [{"at": "30s", "do": "stall", "who": "app", "for": "1m"}]
+        self.assertEqual(self.json("run", self.write(scenario))["metrics"]["lost"], 0)
+        scenario["events"].append({"at": "50s", "do": "crash", "who": "app"})
+        self.assertEqual(self.json("run", self.write(scenario))["metrics"]["lost"], 1)
+
     def test_latest_is_a_note_and_hides_no_other_find(self):
         latest = sets("auto.offset.reset=latest")
         self.assertIn(

@@ -95,6 +95,7 @@ void processing_settle(App *app);
 void processing_replan(App *app);
 void processing_end_merge(App *app); /* with the poll that it has come to */
 void processing_hold_back_unfinished(App *app);
+void processing_report_pending(App *app);
 void processing_postpone(App *app, Micros length);
 
 /* pool.c */

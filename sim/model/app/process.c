@@ -276,6 +276,8 @@ void fleet_report_pending(Fleet *fleet)
         FOR_EACH_THREAD(app, &fleet->processes[i]) {
             if (app->pool != NULL)
                 pool_report_unfinished(app, RECORDS_PENDING);
+            else
+                processing_report_pending(app);
         }
     }
 }

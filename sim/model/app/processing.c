@@ -208,15 +208,32 @@ void processing_end_merge(App *app)
         client_give_back(app->client, taken.first + polls * limit);
 }
 
+static OffsetRange unfinished_of(const Processing *processing, int range)
+{
+    const OffsetRange whole = processing->batch->ranges[range].offsets;
+    return (OffsetRange){range == processing->range ? processing->step.reported : whole.first, whole.end};
+}
+
 void processing_hold_back_unfinished(App *app)
 {
     const Processing *processing = &app->processing;
     client_clear_commit_ceilings(app->client);
     processing_settle(app);
+    for (int i = processing->range; processing->batch != NULL && i < processing->batch->range_count; i++)
+        client_hold_commits_below(app->client, processing->batch->ranges[i].partition,
+                                  unfinished_of(processing, i).first);
+}
+
+/* A commit in the background can pass records that are still to be finished, and so are not lost. */
+void processing_report_pending(App *app)
+{
+    const Processing *processing = &app->processing;
     for (int i = processing->range; processing->batch != NULL && i < processing->batch->range_count; i++) {
-        const BatchRange *range = &processing->batch->ranges[i];
-        client_hold_commits_below(app->client, range->partition,
-                                  i == processing->range ? processing->step.reported : range->offsets.first);
+        const OffsetRange range = unfinished_of(processing, i);
+        if (range.first < range.end)
+            app_report(app, &(TraceRecords){.kind = RECORDS_PENDING,
+                                            .partition = processing->batch->ranges[i].partition,
+                                            .range = range});
     }
 }
 
