@@ -9,10 +9,15 @@
 
 enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500 };
 
-#define FOR_EACH_ENTRY(entry, scenario)                                                                      \
-    for (const EntrySpec *entry = (scenario)->entries;                                                       \
-         (entry) < (scenario)->entries + (scenario)->entry_count; (entry)++)                                 \
-        if ((entry)->start < (scenario)->duration)
+/* Steps through the entries that start by themselves. Start with NULL. */
+static bool next_entry(const Scenario *scenario, const EntrySpec **entry)
+{
+    const EntrySpec *end = scenario->entries + scenario->entry_count;
+    *entry = *entry != NULL ? *entry + 1 : scenario->entries;
+    while (*entry < end && (*entry)->start >= scenario->duration)
+        ++*entry;
+    return *entry < end;
+}
 
 Micros drill_session(const Scenario *scenario, const ConsumerSpec *spec)
 {
@@ -38,8 +43,8 @@ int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec)
 {
     const ClientSettings *settings = &spec->settings;
     int consumers = 0;
-    FOR_EACH_ENTRY(entry, scenario)
-    consumers += topic_set_equal(&entry->spec->topics, &spec->topics) ? entry->count * entry->threads : 0;
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);)
+        consumers += topic_set_equal(&entry->spec->topics, &spec->topics) ? entry->count * entry->threads : 0;
     double fetched = 0;
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
@@ -53,8 +58,8 @@ int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec)
 static int64_t largest_batch(const Scenario *scenario)
 {
     int64_t batch = 1;
-    FOR_EACH_ENTRY(entry, scenario)
-    batch = MAX(batch, drill_full_batch(scenario, entry->spec));
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);)
+        batch = MAX(batch, drill_full_batch(scenario, entry->spec));
     return batch;
 }
 
@@ -86,8 +91,8 @@ static cJSON *entry_json(const Setup *setup, const EntrySpec *entry)
 static void begin_behind(Setup *setup, int64_t records, bool keeps_traffic)
 {
     setup->warmup = setup->at = setup->aftermath = 0;
-    FOR_EACH_ENTRY(entry, setup->scenario)
-    set_length(entry_json(setup, entry), "start", 0);
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
+        set_length(entry_json(setup, entry), "start", 0);
     for (int i = 0; i < setup->scenario->topic_count; i++) {
         cJSON *topic = topic_json(setup, i);
         json_set(topic, "backlog",
@@ -109,10 +114,10 @@ static double batch_time_us(const Scenario *scenario, const ConsumerSpec *spec)
 static Micros time_to_join(const Scenario *scenario)
 {
     Micros longest = 0;
-    FOR_EACH_ENTRY(entry, scenario)
-    longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
-                               ? 3 * drill_heartbeat(scenario, entry->spec)
-                               : 2 * scenario->cluster.settings.initial_rebalance_delay);
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);)
+        longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
+                                   ? 3 * drill_heartbeat(scenario, entry->spec)
+                                   : 2 * scenario->cluster.settings.initial_rebalance_delay);
     return longest + SECOND;
 }
 
@@ -123,8 +128,7 @@ static void set_up_backlog(Setup *setup)
     const Micros aftermath = setup->aftermath;
     begin_behind(setup, records, true);
     setup->aftermath = aftermath;
-    FOR_EACH_ENTRY(entry, scenario)
-    {
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
         const double batch_us = batch_time_us(scenario, entry->spec);
         const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
@@ -142,8 +146,7 @@ static void set_up_flood(Setup *setup)
     const Scenario *scenario = setup->scenario;
     double length_us = (double)SECOND;
     double quickest_us = HUGE_VAL;
-    FOR_EACH_ENTRY(entry, scenario)
-    {
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
         const double batch_us = batch_time_us(scenario, entry->spec);
         const double record_us = batch_us / (double)drill_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
@@ -163,8 +166,7 @@ static void set_up_flood(Setup *setup)
 static void set_up_slow_record(Setup *setup)
 {
     begin_behind(setup, 1, false);
-    FOR_EACH_ENTRY(entry, setup->scenario)
-    {
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
         set_length(entry_json(setup, entry), "processing", 0);
         set_length(drill_add_event(setup, EVENT_STALL, entry->name, 1), "for", setup->options->amount);
     }
@@ -175,8 +177,8 @@ static void set_up_slow_batch(Setup *setup)
 {
     const int64_t batch = largest_batch(setup->scenario);
     begin_behind(setup, 2 * batch, false);
-    FOR_EACH_ENTRY(entry, setup->scenario)
-    set_length(entry_json(setup, entry), "processing", setup->options->amount);
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
+        set_length(entry_json(setup, entry), "processing", setup->options->amount);
     setup->length = time_to_join(setup->scenario) + 2 * batch * setup->options->amount + SETTLING;
 }
 
@@ -186,8 +188,7 @@ static void set_up_pauses(Setup *setup)
 {
     for (int i = 0; i < setup->scenario->topic_count; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(topic_json(setup, i), "rate");
-    FOR_EACH_ENTRY(entry, setup->scenario)
-    {
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
         const Micros heartbeat = drill_heartbeat(setup->scenario, entry->spec);
         Micros after = 0;
         for (int phase = PAUSE_PHASES; phase >= 0; phase--) {
@@ -212,8 +213,8 @@ static void set_up_pause(Setup *setup)
 static void set_up_busy_crash(Setup *setup)
 {
     Micros interval = 0;
-    FOR_EACH_ENTRY(entry, setup->scenario)
-    interval = MAX(interval, entry->spec->settings.auto_commit_interval);
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
+        interval = MAX(interval, entry->spec->settings.auto_commit_interval);
     setup->length = 2 * interval + SECOND;
     set_length(drill_add_event(setup, EVENT_STALL, drill_victim(setup), 0), "for", 2 * setup->length);
     drill_add_event(setup, EVENT_CRASH, drill_victim(setup), setup->length);
@@ -234,8 +235,7 @@ static void set_up_growth(Setup *setup)
 {
     const Scenario *scenario = setup->scenario;
     int number = 0;
-    FOR_EACH_ENTRY(entry, scenario)
-    {
+    for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
         const ClientSettings *settings = &entry->spec->settings;
         const Micros refresh = release_is_rdkafka(entry->spec->release) ? settings->topic_refresh_interval
                                                                         : settings->metadata_max_age;

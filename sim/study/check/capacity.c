@@ -48,9 +48,9 @@ static void check_load(Audit *audit)
                            is_over && !varies ? SEVERITY_ERROR : SEVERITY_WARNING,
                            subject.entry->autoscale != NULL ? "autoscale/max" : "count",
                            (Proof){DRILL_REST, .measure = MEASURE_LOAD, .goal = TIGHT_LOAD},
-                           "At %s%s records a second the busiest consumer, with %d of the partitions, needs "
+                           "At %s%s a second the busiest consumer, with %d of the partitions, needs "
                            "%.0f%% of its time. %s",
-                           varies ? "the peak of " : "", units_count(capacity->rate).text,
+                           varies ? "the peak rate of " : "a rate of ", units_count(capacity->rate).text,
                            capacity->busiest_partitions, 100 * capacity->load,
                            !is_over ? "Any lag drains slowly."
                            : varies ? "Lag grows until the peak is over."

@@ -71,8 +71,12 @@ Margin margin_of_record(const Bench *bench)
     Micros limit = NEVER;
     for (int i = 0; i < bench->calm->entry_count; i++)
         limit = MIN(limit, drill_poll_limit(bench->calm->entries[i].spec));
-    return find_limit(bench, DRILL_SLOW_RECORD, 0.99 * (double)limit, 1.01 * (double)limit,
-                      (double)LONGEST_TRIED);
+    Margin margin = find_limit(bench, DRILL_SLOW_RECORD, 0.99 * (double)limit, 1.01 * (double)limit,
+                               (double)LONGEST_TRIED);
+    /* A client that looks only at each heartbeat lets a little more pass, by luck. */
+    if (!margin.is_floor && margin.value > micros_to_seconds(limit))
+        margin.value = micros_to_seconds(limit);
+    return margin;
 }
 
 Margin margin_of_batched_record(const Bench *bench)

@@ -105,6 +105,16 @@ static Text show(const Proof *proof, double value)
     return text;
 }
 
+static void tell_crash_cost(GString *text, const Audit *audit, const Bench *fixed)
+{
+    const Proof crash = {DRILL_CRASH, .measure = MEASURE_IDLE};
+    const double before = measure(audit, audit->bench, &crash);
+    const double after = measure(audit, fixed, &crash);
+    if (CLEAR_GAIN * after > before)
+        g_string_append_printf(text, " A crash then idles %s partition-seconds instead of %s.",
+                               units_count(after).text, units_count(before).text);
+}
+
 static char *tell(const Audit *audit, const Bench *fixed, const Proof *proof, double before, double after)
 {
     static const char *const subjects[] = {
@@ -131,11 +141,10 @@ static char *tell(const Audit *audit, const Bench *fixed, const Proof *proof, do
     else
         g_string_append_printf(text, ": %s instead of %s.", show(proof, after).text,
                                show(proof, before).text);
-    const Proof crash = {DRILL_CRASH, .measure = MEASURE_IDLE};
+    if (proof->measure == MEASURE_IDLE && after > before)
+        g_string_append(text, " So it saves no idle time here.");
     if (proof->tells_crash_cost)
-        g_string_append_printf(text, " A crash then idles %s partition-seconds instead of %s.",
-                               show(&crash, measure(audit, fixed, &crash)).text,
-                               show(&crash, measure(audit, audit->bench, &crash)).text);
+        tell_crash_cost(text, audit, fixed);
     return g_string_free(text, FALSE);
 }
 

@@ -138,9 +138,12 @@ static void report_note(Audit *audit, const ImportNote *note)
         (const char *const[]){"ignored-key", "broker-key", "other-client-key", NULL}, note->id);
     g_autofree char *where = origin_place(&note->origin);
     g_autofree char *removal =
-        does_nothing && note->origin.leaf != NULL
+        (does_nothing || (strcmp(note->id, "bad-value") == 0 && note->value == NULL)) &&
+                note->origin.leaf != NULL
             ? g_strdup_printf("%s: remove `%s`%s", where, note->origin.leaf,
-                              strcmp(note->id, "ignored-key") == 0 ? ", unless your own code reads it" : "")
+                              strcmp(note->id, "ignored-key") == 0 ? ", unless your own code reads it"
+                              : does_nothing                       ? ""
+                                                                   : ", or write a valid value")
             : NULL;
     /* A stray key does not overrule one that works. */
     if (place == NULL || note->value == NULL ||

@@ -1,4 +1,5 @@
 /* Settings that Kafka accepts, and that do harm. */
+#include "scenario/assumed.h"
 #include "study/check/internal.h"
 
 #include <string.h>
@@ -75,6 +76,11 @@ static void check_eager(const Subject *subject)
                            : lists_it ? "The default list names CooperativeStickyAssignor but is eager"
                                       : "StickyAssignor is eager despite its name");
     case_edit(item, 0, subject, STRATEGY, name);
+    /* Alone in the list, it would bring this release's bugs into play. */
+    if (!release_is_rdkafka(subject->spec->release) &&
+        (assignor->ignores_older_generations || !assignor->voids_double_claims))
+        case_edit(item, 0, subject, "client",
+                  release_name(release_served_by_all(subject->spec->release)).text);
     if (!lists_it)
         case_remark(item, 0, "That takes two rolling restarts: first add it to the end of the list.");
 }
@@ -147,6 +153,7 @@ static void check_static_id(const Subject *subject)
 {
     const char *id = subject->settings->instance_id;
     const char *earlier = subject->entry->spec->settings.instance_id;
+    g_autofree char *place = subject_place(subject, "group.instance.id");
     const char *const harm = "A static member does not leave, so its partitions wait out the session";
     if (id != NULL && earlier != NULL && strcmp(id, earlier) != 0) {
         case_edit(
@@ -165,6 +172,12 @@ static void check_static_id(const Subject *subject)
                                harm);
         case_edit(item, 0, subject, "group.instance.id", NULL);
         case_remark(item, 0, "Or keep it, and run the pods as a StatefulSet.");
+    } else if (id != NULL && strstr(id, "{pod}") == NULL && strstr(id, "{name}") == NULL &&
+               subject->entry->threads == 1 && document_is_assumed(subject->audit->given, "count")) {
+        Finding *finding = audit_add(subject->audit, "static-id-shared", SEVERITY_NOTE, place,
+                                     g_strdup("The id is a fixed text. If a second process runs from this "
+                                              "file, the two fence each other."));
+        finding_rests_on(subject->audit, finding, "count");
     }
 }
 

@@ -210,7 +210,8 @@ static void check_short_session(const Subject *subject)
 {
     Audit *audit = subject->audit;
     if (drill_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
-        !(audit->pause.value > 0) || audit_find(audit, "pause-outlasts-session") != NULL)
+        !(audit->pause.value > 0) || audit_find(audit, "pause-outlasts-session") != NULL ||
+        audit_find(audit, "restart-outlasts-session") != NULL || audit_find(audit, "broker-refuses") != NULL)
         return;
     Case *item = case_open(subject, "short-session", SEVERITY_NOTE, session_key(subject->spec),
                            (Proof){DRILL_REST, .measure = MEASURE_PAUSE_MARGIN, .demand = DEMAND_GAIN,
