@@ -19,6 +19,7 @@ typedef struct Command {
 ExitStatus command_list(const Command *command, char ***arguments, GError **error);
 ExitStatus command_show(const Command *command, char ***arguments, GError **error);
 ExitStatus command_schema(const Command *command, char ***arguments, GError **error);
+ExitStatus command_check(const Command *command, char ***arguments, GError **error);
 ExitStatus command_run(const Command *command, char ***arguments, GError **error);
 ExitStatus command_compare(const Command *command, char ***arguments, GError **error);
 ExitStatus command_protocols(const Command *command, char ***arguments, GError **error);

@@ -7,6 +7,8 @@
 #include <string.h>
 
 static const Command COMMANDS[] = {
+    {"check", "FILE...", "Find what will go wrong with your settings or a scenario, and the fix.",
+     "rebalsim check application.yml deployment.yaml --set rate=800 --set processing=20ms", command_check},
     {"list", "[WORD...]", "List the built-in scenarios, or those that mention every word.",
      "rebalsim list CommitFailedException", command_list},
     {"show", "NAME", "Print a built-in scenario, to copy and edit.",

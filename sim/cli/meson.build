@@ -1,4 +1,5 @@
 cli_sources = files(
+  'command_check.c',
   'command_compare.c',
   'command_hunt.c',
   'command_import.c',

@@ -47,6 +47,7 @@ const FindingKind FINDING_KINDS[] = {
     {"ignored-key", "remove the line, unless your own code reads it"},
     {"inactive-profile", "add --profile NAME to check that part too"},
     {"manual-ack", "if other threads acknowledge later, add --set workers=N"},
+    {"no-break-space", "type a plain space in its place"},
     {"no-interval", "add --interval DURATION"},
     {"no-readiness-probe", "add a readiness probe, or minReadySeconds"},
     {"not-modelled", "none needed; the results below leave it out"},

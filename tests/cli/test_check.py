@@ -1,0 +1,282 @@
+"""`check` as a pipeline runs it: each finding, its fix, and the margins against plain runs."""
+
+import json
+import re
+import shutil
+import unittest
+
+from support import ROOT, SANITIZED, ProgramTest, sets
+
+SPRING = """\
+spring:
+  kafka:
+    consumer:
+      properties:
+        session.timeout.ms: 10000
+        heartbeat.interval.ms: 3000
+        max.poll.interval.ms: 300000
+        max.poll.records: 50
+"""
+DEPLOYMENT = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: billing}
+spec:
+  replicas: 3
+  template: {spec: {containers: [{name: app, image: app}]}}
+"""
+SERVICE = {
+    "duration": "2m",
+    "warmup": "20s",
+    "topics": {"orders": {"partitions": 6, "rate": 6}},
+    "consumers": {
+        "app": {
+            "count": 2,
+            "processing": "5ms",
+            "commit": "sync",
+            "config": {"auto.offset.reset": "earliest"},
+        }
+    },
+}
+STRATEGY = "partition.assignment.strategy"
+RDKAFKA = "client=librdkafka-2.12"
+
+
+def events(*items):
+    return "events=" + json.dumps(items)
+
+
+def deploy(**fields):
+    return events({"at": "30s", "do": "deploy", "who": "app", "startup": "5s", **fields})
+
+
+# The id, its severity, and what brings it about in SERVICE.
+TROUBLES = [
+    ("client-refuses", "error", "heartbeat.interval.ms=45000"),
+    ("client-refuses", "error", "group.protocol=consumer", "session.timeout.ms=30000"),
+    ("client-refuses", "error", RDKAFKA, "max.poll.interval.ms=20000"),
+    ("client-refuses", "error", RDKAFKA, f"{STRATEGY}=range+cooperative-sticky"),
+    ("client-refuses", "error", "client=1.1", "request.timeout.ms=5000"),
+    ("broker-refuses", "error", "session.timeout.ms=5000"),
+    ("broker-refuses", "error", "group.protocol=consumer", "version=3.9"),
+    ("broker-refuses", "error", "group.max.size=1"),
+    ("heartbeat-too-slow", "warning", "heartbeat.interval.ms=30000"),
+    ("heartbeat-too-slow", "error", RDKAFKA, "heartbeat.interval.ms=50000"),
+    ("short-session", "note", "session.timeout.ms=10000"),
+    ("long-session", "warning", "session.timeout.ms=240000"),
+    ("pause-outlasts-session", "warning", 'gc={"every": "1h", "pause": "50s"}'),
+    ("batch-outlasts-poll", "error", "processing=700ms", "rate=1"),
+    ("batch-outlasts-poll", "error", "processing=700ms", "rate=1", "group.protocol=consumer"),
+    ("batch-outlasts-poll", "error", RDKAFKA, "processing=700ms", "rate=1", "batch=500"),
+    ("batch-near-limit", "warning", "processing=400ms", "rate=1"),
+    ("record-outlasts-poll", "warning", 'slow_records={"share": 1e-7, "takes": "10m"}'),
+    ("over-capacity", "error", "processing=100ms", "rate=30"),
+    ("little-headroom", "warning", "processing=100ms", "rate=18"),
+    ("idle-consumers", "warning", "threads=5"),
+    ("ownership-bug", "error", "client=2.2.2", f"{STRATEGY}=StickyAssignor"),
+    ("ownership-bug", "warning", "client=3.3", f"{STRATEGY}=CooperativeStickyAssignor"),
+    ("client-bug", "warning", "client=2.7.0"),
+    ("no-heartbeat-thread", "warning", "client=0.10.0.1", "max.poll.records=100"),
+    ("eager-not-cooperative", "warning", f"{STRATEGY}=CooperativeStickyAssignor+RangeAssignor"),
+    ("auto-commit-with-workers", "error", "commit=null", "workers=4"),
+    ("offset-stored-early", "note", RDKAFKA, "commit=null"),
+    ("latest-skips-records", "note", "auto.offset.reset=latest"),
+    ("no-offset", "error", "auto.offset.reset=none", "warmup=0"),
+    ("static-id-changes", "error", "group.instance.id={pod}", deploy()),
+    ("static-id-shared", "error", "group.instance.id=billing"),
+    (
+        "restart-outlasts-session",
+        "warning",
+        "group.instance.id={pod}",
+        deploy(strategy="statefulset", startup="1m"),
+    ),
+    ("deploy-kills-consumers", "warning", deploy(shutdown="kill")),
+]
+IN_CATALOGUE = [
+    ("no-common-assignor", "migration-skipped-roll"),
+    ("shared-group", "topics-5"),
+    ("uneven-assignment", "assignors"),
+    ("fenced-after-outage", "librdkafka-outage-static"),
+    ("autoscaler-flaps", "autoscaler"),
+    ("latest-skips-records", "add-partitions"),
+    ("record-outlasts-poll", "poison-record"),
+    ("static-id-changes", "restart-static-new-id"),
+]
+
+
+class CheckTest(ProgramTest):
+    def check(self, *arguments, **options):
+        return self.json("check", *arguments, **options)
+
+    def finding(self, report, name):
+        found = [finding for finding in report["findings"] if finding["id"] == name]
+        self.assertEqual(len(found), 1, report["findings"])
+        return found[0]
+
+    def assert_cured(self, name, arguments, finding):
+        self.assertTrue(finding["set"] and finding["tried"], finding)
+        after = self.check(*arguments, *sets(*finding["set"]))
+        self.assertNotIn(name, [other["id"] for other in after["findings"]])
+
+
+class Findings(CheckTest):
+    def test_each_trouble_is_found_and_its_fix_ends_it(self):
+        for name, severity, *assignments in TROUBLES[:: 3 if SANITIZED else 1]:
+            with self.subTest(name, assignments=assignments):
+                arguments = [self.write(SERVICE), *sets(*assignments)]
+                finding = self.finding(self.check(*arguments, status=int(severity == "error")), name)
+                self.assertEqual(finding["severity"], severity)
+                self.assert_cured(name, arguments, finding)
+
+    def test_what_only_a_scenarios_own_events_show(self):
+        for name, scenario in IN_CATALOGUE:
+            with self.subTest(scenario):
+                finding = self.finding(self.check(scenario, "--fail-on", "note", status=1), name)
+                self.assert_cured(name, [scenario], finding)
+
+    def test_sound_settings_raise_no_warning(self):
+        for name, text in {
+            "kafka.properties": "group.id=billing\n",
+            "kip-848.properties": "group.id=billing\ngroup.protocol=consumer\n",
+            "rdkafka.conf": "group.id=billing\nqueued.min.messages=100000\n",
+            "defaults.yml": "spring.kafka.consumer.group-id: billing\n",
+            "application.yml": SPRING,
+        }.items():
+            with self.subTest(name):
+                self.assertTrue(self.check(self.write(text, name), "--fail-on", "warning")["passes"])
+
+    def test_a_guess_is_never_an_error(self):
+        file = self.write("max.poll.records=5000\nmax.poll.interval.ms=10000\n", "a.properties")
+        finding = self.finding(self.check(file), "batch-outlasts-poll")
+        self.assertEqual((finding["severity"], finding["assumed"]), ("warning", ["processing=5ms"]))
+        finding = self.finding(self.check(file, *sets("processing=5ms"), status=1), "batch-outlasts-poll")
+        self.assertEqual((finding["severity"], finding["assumed"]), ("error", []))
+
+
+class Places(CheckTest):
+    def test_a_fix_can_be_copied_into_the_users_file(self):
+        text = SPRING.replace("heartbeat.interval.ms: 3000", "heartbeat.interval.ms: 10000")
+        finding = self.finding(self.check(self.write(text, "a.yml"), status=1), "client-refuses")
+        self.assertEqual(
+            (finding["setting"], finding["file"], finding["line"]), ("heartbeat.interval.ms", "a.yml", 6)
+        )
+        written = re.fullmatch("a.yml:6: write `(.*)`", finding["fix"])[1]
+        self.check(
+            self.write(text.replace("heartbeat.interval.ms: 10000", written), "a.yml"), "--fail-on=warning"
+        )
+
+    def test_a_scenario_has_lines_too(self):
+        scenario = json.loads(json.dumps(SERVICE)) | {"description": 'not "consumers": {"app": ['}
+        scenario = dict(sorted(scenario.items(), reverse=True))
+        scenario["consumers"]["app"]["config"]["heartbeat.interval.ms"] = 30000
+        text = json.dumps(scenario, indent=1)
+        line = text[: text.index("heartbeat.interval.ms")].count("\n") + 1
+        finding = self.finding(
+            self.check("-", input="\ufeff" + text.replace("\n", "\r\n")), "heartbeat-too-slow"
+        )
+        self.assertEqual(finding["line"], line)
+        self.assertEqual(finding["fix"], f'standard input:{line}: write `"heartbeat.interval.ms": 3000`')
+
+    def test_a_manifest_settles_whether_an_id_changes(self):
+        file = self.write("spring.kafka.consumer.properties.group.instance.id=${HOSTNAME}\n", "a.properties")
+        self.assertEqual(self.finding(self.check(file), "static-id-changes")["severity"], "warning")
+        self.finding(self.check(file, self.write(DEPLOYMENT, "d.yaml"), status=1), "static-id-changes")
+        self.check(
+            file, self.write(DEPLOYMENT.replace("Deployment", "StatefulSet"), "d.yaml"), "--fail-on=warning"
+        )
+
+    def test_every_refusal_is_told_at_once(self):
+        text = "session.timeout.ms=4000\nmax.poll.records=0\nheartbeat.interval.ms=5000\n"
+        report = self.check(self.write(text, "a.properties"), status=1)
+        errors = {(item["id"], item["line"]) for item in report["findings"] if item["severity"] == "error"}
+        self.assertEqual(errors, {("broker-refuses", 1), ("bad-value", 2), ("client-refuses", 3)})
+        self.assertEqual(len(report["drills"]), 5)
+
+    def test_secrets_stay_in_the_files(self):
+        text = "bootstrap.servers=hunter2\nsasl.jaas.config=x password=hunter2;\nmax.poll.records=hunter2\n"
+        scenario = json.loads(json.dumps(SERVICE))
+        scenario["consumers"]["app"]["config"] |= {"ssl.key.password": "hunter2", "session.timeout.ms": 1}
+        for file in self.write(text, "a.properties"), self.write(scenario):
+            done = self.rebalsim("check", file, "--out", "out", status=1)
+            saved = [
+                (self.folder / "out" / name).read_text()
+                for name in ("check.json", "check.txt", "report.html")
+            ]
+            self.assertEqual(saved[1], done.stdout)
+            self.assertNotIn("hunter2", "".join(saved) + done.stderr)
+
+
+class Simulation(CheckTest):
+    def test_the_drills_follow_the_timers(self):
+        report = self.check(self.write(SERVICE), *sets("session.timeout.ms=20000"))
+        drills = {drill["name"]: drill for drill in report["drills"]}
+        self.assertEqual(list(drills), ["crash", "pause", "deploy", "backlog", "coordinator", "as-written"])
+        self.assertTrue(3 * 19 < drills["crash"]["metrics"]["unowned_partition_s"] < 3 * 26, drills["crash"])
+        self.assertTrue(19 < drills["crash"]["recovery_s"] < 26, drills["crash"])
+        self.assertEqual(drills["pause"]["metrics"]["session_expiries"], 1)
+        self.assertEqual(drills["coordinator"]["metrics"]["rebalances"], 0)
+        margins = report["margins"]
+        self.assertTrue(16.5 < margins["longest_pause_s"] < 20, margins)
+        self.assertTrue(292 < margins["slowest_record_s"] < 300, margins)
+        self.assertTrue(0.585 < margins["slowest_batched_record_s"] < 0.6, margins)
+
+    def test_the_highest_rate_is_where_a_plain_run_falls_behind(self):
+        service = [self.write(SERVICE), *sets("commit=record", "count=4", "duration=5m")]
+        highest = self.check(*service)["margins"]["highest_rate"]
+        lag = [
+            self.json("run", *service, *sets(f"rate={highest * factor}"))["metrics"]["lag_end"]
+            for factor in (0.9, 1.1)
+        ]
+        self.assertLess(lag[0], 200)
+        self.assertGreater(lag[1], 2000)
+
+    def test_workers_put_no_limit_on_a_record(self):
+        margins = self.check(self.write(SERVICE), *sets("workers=4"))["margins"]
+        self.assertIn("slowest_record_s", margins["at_least"])
+
+
+class Pipeline(CheckTest):
+    def test_fail_on_and_ignore(self):
+        service = [self.write(SERVICE), *sets("heartbeat.interval.ms=30000"), "--fail-on", "warning"]
+        self.assertFalse(self.check(*service, status=1)["passes"])
+        self.assertEqual(self.check(*service, "--ignore", "ignored-key,heartbeat-too-slow")["ignored"], 1)
+        self.assertIn(
+            '"short-session"', self.rebalsim("check", *service, "--ignore=short-sesion", status=2).stderr
+        )
+        self.rebalsim("check", service[0], "--fail-on=all", status=2)
+
+    def test_a_target_fails_even_on_guesses_and_has_a_fix(self):
+        arguments = [self.write("group.id=billing\n", "a.properties"), "--slo", "latency_max_s<=28"]
+        finding = self.finding(self.check(*arguments, status=1), "slo-missed")
+        self.assertEqual(finding["severity"], "warning")
+        self.assert_cured("slo-missed", arguments, finding)
+
+    def test_a_malformed_scenario_is_bad_input(self):
+        for assignment in "count=0", "enable.auto.commit=true", f"{STRATEGY}=com.example.Mine":
+            self.assertEqual(
+                self.rebalsim("check", self.write(SERVICE), *sets(assignment), status=2).stdout, ""
+            )
+
+    def test_the_samples_fit_a_screen_or_little_more(self):
+        shutil.copytree(ROOT / "tests/import/samples", self.folder, dirs_exist_ok=True)
+        lines = self.rebalsim("check", "application.yml", "deployment.yaml", status=1).stdout.splitlines()
+        self.assertLess(len(lines), 60)
+
+    def test_every_id_is_in_the_manual(self):
+        table = (ROOT / "sim/study/check/finding.c").read_text()
+        own, imported = (
+            set(re.findall(r'^    \{"([a-z-]+)",', part, re.M)) for part in table.split("/* from reading")
+        )
+        page = (ROOT / "docs/check.md").read_text()
+        self.assertEqual(set(re.findall(r"^\| `([a-z-]+)` \| (?:error|warning|note) \|", page, re.M)), own)
+        source = "".join(path.read_text() for path in (ROOT / "sim/import").glob("*.c"))
+        self.assertLessEqual(
+            set(re.findall(r'(?:WARNING\(|REMARK\(|REFUSAL\(|ImportNote\)\{)\s*"([a-z-]+)"', source)),
+            imported,
+        )
+        for name in imported:
+            self.assertIn(f"`{name}`", (ROOT / "docs/import.md").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()
