@@ -31,6 +31,13 @@ void sweep_free(Sweep *sweep)
     g_free(sweep);
 }
 
+static bool check_size(const Sweep *sweep, int64_t runs, GError **error)
+{
+    return sweep_point_count(sweep) * runs <= LIMIT_SWEEP_RUNS ||
+           refuse(error, "the sweep has more than the limit of %s runs; take fewer values or --runs",
+                  units_count(LIMIT_SWEEP_RUNS).text);
+}
+
 bool sweep_add_axis(Sweep *sweep, const char *text, GError **error)
 {
     g_autoptr(Axis) axis = axis_parse(text, error);
@@ -42,7 +49,7 @@ bool sweep_add_axis(Sweep *sweep, const char *text, GError **error)
         if (strcmp(sweep_axis(sweep, i)->key, axis->key) == 0)
             return refuse(error, "the key is varied twice");
     g_ptr_array_add(sweep->axes, g_steal_pointer(&axis));
-    return true;
+    return check_size(sweep, 1, error);
 }
 
 int64_t sweep_point_count(const Sweep *sweep)
@@ -95,10 +102,7 @@ static bool check_values_apply(const Sweep *sweep, GError **error)
 bool sweep_prepare(Sweep *sweep, GError **error)
 {
     const int64_t points = sweep_point_count(sweep);
-    if (points * sweep->runs > LIMIT_SWEEP_RUNS)
-        return refuse(error, "the sweep has more than the limit of %s runs; take fewer values or --runs",
-                      units_count(LIMIT_SWEEP_RUNS).text);
-    if (!check_values_apply(sweep, error))
+    if (!check_size(sweep, sweep->runs, error) || !check_values_apply(sweep, error))
         return false;
     for (int64_t point = 0; point < points; point++) {
         g_autoptr(Variant) variant = sweep_variant(sweep, point, NULL);

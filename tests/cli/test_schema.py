@@ -165,7 +165,7 @@ class Schema(ProgramTest):
             self.check_valid(scenario)
 
     def test_what_the_program_writes_is_valid(self):
-        self.write("session.timeout.ms=10000\nauto.offset.reset=EARLIEST\n", "consumer.properties")
+        self.write("session.timeout.ms=10000\nauto.offset.reset=earliest\n", "consumer.properties")
         self.check_valid(json.loads(self.rebalsim("import", "consumer.properties").stdout))
         for name, flags in [(self.write(EVERY_KEY), []), ("crash", sets("client=librdkafka", "rate=*2"))]:
             self.rebalsim("run", name, *flags, "--out", "out", env={"PATH": ""})
