@@ -165,11 +165,22 @@ class Schema(ProgramTest):
             self.check_valid(scenario)
 
     def test_what_the_program_writes_is_valid(self):
-        self.write("session.timeout.ms=10000\nauto.offset.reset=earliest\n", "consumer.properties")
-        self.check_valid(json.loads(self.rebalsim("import", "consumer.properties").stdout))
-        for name, flags in [(self.write(EVERY_KEY), []), ("crash", sets("client=librdkafka", "rate=*2"))]:
-            self.rebalsim("run", name, *flags, "--out", "out", env={"PATH": ""})
-            self.check_valid(json.loads((self.folder / "out/scenario.json").read_text()))
+        samples = ROOT / "tests/import/samples"
+        for names in (
+            ["application.yml", "deployment.yaml", "gc-unified.log"],
+            ["client.log"],
+            ["rdkafka.conf"],
+        ):
+            self.check_valid(json.loads(self.rebalsim("import", *(samples / name for name in names)).stdout))
+        small = self.write(SMALL, "small.json")
+        old_sticky = sets("client=2.2.2", "partition.assignment.strategy=StickyAssignor")
+        for command, status, saved in [
+            (["run", self.write(EVERY_KEY)], 0, "scenario.json"),
+            (["run", small, *sets("client=librdkafka", "rate=*2")], 0, "scenario.json"),
+            (["hunt", "sound-group", *old_sticky], 1, "found.json"),
+        ]:
+            self.rebalsim(*command, "--out", "out", status=status, env={"PATH": ""})
+            self.check_valid(json.loads((self.folder / "out" / saved).read_text()))
 
     def test_typical_mistakes_are_invalid(self):
         for place, value in MISTAKES:
