@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *separator = strstr(text, FUZZ_SEPARATOR);
     fuzz_write("rates.csv", text, separator != NULL ? (size_t)(separator - text) : size);
     g_autoptr(Document) document = document_parse("fuzz", SCENARIO, strlen(SCENARIO), NULL);
-    if (separator != NULL)
+    /* A scenario and a --set are checked to be UTF-8 before they get this far. */
+    if (separator != NULL && g_utf8_validate(separator, -1, NULL))
         json_set(json_get(json_get(json_get(document->json, "topics"), "t"), "rate"), "column",
                  cJSON_CreateString(separator + strlen(FUZZ_SEPARATOR)));
     g_autoptr(GError) error = NULL;
