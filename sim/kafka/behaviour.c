@@ -46,6 +46,7 @@ static const Span CLIENT_SPANS[] = {
     {CLIENT(can_skip_assignment), FROM(3, 2, 0)},
     {CLIENT(skips_buffered_brokers), FROM(4, 0, 0)},
     {CLIENT(has_consumer_protocol), FROM(4, 0, 0)},
+    {CLIENT(loss_stops_fetching), FROM(4, 3, 0)},
     {CLIENT(assignor.orders_by_instance_id), FROM(2, 4, 0)},
     {CLIENT(assignor.compares_claims), FROM(2, 3, 0)},
     {CLIENT(assignor.moves_unclaimed_first), FROM(2, 4, 0)},

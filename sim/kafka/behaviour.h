@@ -53,6 +53,7 @@ typedef struct ClientBehaviour {
     bool can_skip_assignment;    /* KIP-814 */
     bool skips_buffered_brokers; /* KAFKA-17182 */
     bool has_consumer_protocol;  /* KIP-848, past its early access */
+    bool loss_stops_fetching;    /* under KIP-848, at once and not only with the lost callback */
     /* librdkafka's own */
     bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
     bool expires_own_session;

@@ -41,7 +41,7 @@ typedef struct Fetcher {
     int unpositioned;
     int leaderless;
     bool paused;
-    bool stopped; /* ahead of an eager revocation */
+    bool stopped; /* ahead of a revocation or a loss */
     bool asking_offsets;
     Backoff offsets_backoff;
     uint64_t drains;
@@ -85,6 +85,7 @@ int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t e
 
 /* The Java client's, which fetches only inside poll. */
 void fetches_send(Client *client);
+void fetches_hold_until(Client *client, Micros time);
 void fetches_receive(Client *client);
 
 void fetches_replan(Client *client);

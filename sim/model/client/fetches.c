@@ -97,6 +97,15 @@ static void send_to(Client *client, Source *source, int broker)
         fetches_request(client, broker);
 }
 
+void fetches_hold_until(Client *client, Micros time)
+{
+    Fetcher *fetcher = &client->fetcher;
+    for (int i = 0; i < fetcher->busy_count; i++) {
+        Backoff *backoff = &fetcher->sources[fetcher->busy_brokers[i]].backoff;
+        backoff->until = MAX(backoff->until, time);
+    }
+}
+
 void fetches_send(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;

@@ -39,6 +39,19 @@ static void send_heartbeat(Client *client, int epoch)
     client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
 }
 
+/* The thread sends a late heartbeat as soon as it runs. A fetch needs the application to ask for it too, so
+ * after a pause the coordinator's answer comes first. It does not wake a waiting poll, so it keeps the
+ * records from the application only if it stops the fetcher. */
+static void heartbeat_if_due(Client *client)
+{
+    const Micros now = client_now(client);
+    if (client->heartbeats.in_flight > 0 || now < client->heartbeats.due)
+        return;
+    if (now > client->heartbeats.due && client->behaviour->loss_stops_fetching)
+        fetches_hold_until(client, now + 1);
+    send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
+}
+
 /* It stays silent until a poll has run the lost callback. */
 static void step_out(Client *client, JoinReason reason)
 {
@@ -50,7 +63,7 @@ static void step_out(Client *client, JoinReason reason)
     membership->rejoin_needed = true;
     membership->reason = reason;
     membership->resets++;
-    client->fetcher.stopped = false;
+    client->fetcher.stopped = client->behaviour->loss_stops_fetching;
     g_clear_pointer(&membership->assignment, partition_list_unref);
     g_clear_pointer(&membership->acknowledged, partition_list_unref);
 }
@@ -67,7 +80,6 @@ static void leave(Client *client)
 static void run_thread(void *owner)
 {
     Client *client = owner;
-    const Heartbeats *heartbeats = &client->heartbeats;
     const bool had_replies = client->inbox.head != NULL;
     client_read_network(client);
     if (coordinator_ensure(client) && sends_heartbeats(client)) {
@@ -75,8 +87,8 @@ static void run_thread(void *owner)
             client_trace(client, &(TraceEvent){.kind = TRACE_POLL_TIMEOUT,
                                                .length = client->settings->max_poll_interval});
             leave(client);
-        } else if (heartbeats->in_flight == 0 && client_now(client) >= heartbeats->due) {
-            send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
+        } else {
+            heartbeat_if_due(client);
         }
     }
     schedule(client);
@@ -139,6 +151,7 @@ static void start_over(Client *client)
     }
     if (membership->identity.member_id == NO_MEMBER_ID)
         membership->identity.member_id = client_make_member_id(client);
+    client->fetcher.stopped = false;
     membership->state = MEMBER_JOINING;
     membership->rejoin_needed = false;
     client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
@@ -189,6 +202,8 @@ static Progress see_to_group(Client *client)
 {
     Progress progress = PROGRESS_DONE;
     heartbeat_note_poll(client);
+    if (sends_heartbeats(client) && client->directory.coordinator != NULL)
+        heartbeat_if_due(client);
     while (client->fatal == ERROR_NONE && progress == PROGRESS_DONE && !client->in_callback &&
            rebalance_is_due(client)) {
         if (client->membership.state == MEMBER_UNJOINED)
