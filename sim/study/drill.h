@@ -60,5 +60,8 @@ Micros drill_poll_limit(const ConsumerSpec *spec);
 /* The records that a poll returns behind a backlog. */
 int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec);
 
+/* The mean time to work through one. */
+double drill_batch_time_us(const Scenario *scenario, const ConsumerSpec *spec);
+
 /* For each partition: a minute of traffic, or two full batches if that is more. */
 int64_t drill_backlog(const Scenario *scenario);

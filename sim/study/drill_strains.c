@@ -105,7 +105,7 @@ static void begin_behind(Setup *setup, int64_t records, bool keeps_traffic)
     }
 }
 
-static double batch_time_us(const Scenario *scenario, const ConsumerSpec *spec)
+double drill_batch_time_us(const Scenario *scenario, const ConsumerSpec *spec)
 {
     return (double)drill_full_batch(scenario, spec) * mean_work_us(spec) / MAX(spec->workers, 1) +
            spec->batch_cost.mean_us;
@@ -129,7 +129,7 @@ static void set_up_backlog(Setup *setup)
     begin_behind(setup, records, true);
     setup->aftermath = aftermath;
     for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
-        const double batch_us = batch_time_us(scenario, entry->spec);
+        const double batch_us = drill_batch_time_us(scenario, entry->spec);
         const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
         /* Time to drain it, and at least to see a batch fail several times. */
@@ -147,7 +147,7 @@ static void set_up_flood(Setup *setup)
     double length_us = (double)SECOND;
     double quickest_us = HUGE_VAL;
     for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
-        const double batch_us = batch_time_us(scenario, entry->spec);
+        const double batch_us = drill_batch_time_us(scenario, entry->spec);
         const double record_us = batch_us / (double)drill_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
@@ -215,7 +215,7 @@ static void set_up_busy_crash(Setup *setup)
     Micros interval = 0;
     for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
         interval = MAX(interval, entry->spec->settings.auto_commit_interval);
-    setup->length = 2 * interval + SECOND;
+    setup->length = 2 * MIN(interval, MINUTE) + SECOND;
     set_length(drill_add_event(setup, EVENT_STALL, drill_victim(setup), 0), "for", 2 * setup->length);
     drill_add_event(setup, EVENT_CRASH, drill_victim(setup), setup->length);
 }

@@ -70,6 +70,7 @@ TROUBLES = [
     ("batch-outlasts-poll", "error", RDKAFKA, "processing=700ms", "rate=1", "batch=500"),
     ("batch-near-limit", "warning", "processing=400ms", "rate=1"),
     ("record-outlasts-poll", "warning", 'slow_records={"share": 1e-7, "takes": "10m"}'),
+    ("over-capacity", "error", "record_bytes=1500000", "latency=35ms", "rate=60"),
     ("over-capacity", "error", "processing=100ms", "rate=30"),
     ("little-headroom", "warning", "processing=100ms", "rate=18"),
     ("idle-consumers", "warning", "threads=5"),
@@ -96,6 +97,7 @@ IN_CATALOGUE = [
     ("no-common-assignor", "migration-skipped-roll"),
     ("shared-group", "topics-5"),
     ("uneven-assignment", "assignors"),
+    ("slow-member-stalls-group", "deploy-slow-record"),
     ("fenced-after-outage", "librdkafka-outage-static"),
     ("autoscaler-flaps", "autoscaler"),
     ("latest-skips-records", "add-partitions"),
@@ -229,6 +231,10 @@ class Simulation(CheckTest):
         ]
         self.assertLess(lag[0], 200)
         self.assertGreater(lag[1], 2000)
+
+    def test_quick_records_are_no_overload(self):
+        report = self.check(self.write(SERVICE), *sets("processing=0"), "--fail-on=note")
+        self.assertGreater(report["margins"]["highest_rate"], 100000)
 
     def test_workers_put_no_limit_on_a_record(self):
         margins = self.check(self.write(SERVICE), *sets("workers=4"))["margins"]

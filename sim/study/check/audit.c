@@ -148,6 +148,7 @@ Audit *audit_run(const Document *document, const AuditOptions *options, GError *
         apply_rules(audit);
         diagnose_failures(audit);
         diagnose_timeouts(audit);
+        diagnose_sessions(audit);
         diagnose_capacity(audit);
         diagnose_targets(audit);
     }

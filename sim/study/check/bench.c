@@ -114,6 +114,8 @@ static void survey_rest(Bench *bench)
     const Scenario *scenario = bench->rest->scenario;
     const RunResult *result = bench->rest->result;
     int most_held = -1;
+    bench->runs_at_rest = play_expulsions(bench->rest) == 0 && result->unowned_at_end == 0 &&
+                          play_failures(bench->rest, &(KafkaError){0}, &(int){0}) == 0;
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
         const PartitionList *held = result->final_assignment->pdata[consumer];
         bench->consumers += held != NULL;
@@ -205,11 +207,12 @@ static Play *play_once(const Bench *bench, DrillKind kind, const DrillOptions *o
     return play;
 }
 
-/* A short run gives the finer times, and a long one is played only if that ends too soon. */
+/* A short run gives the finer times, and a long one is played only if that ends too soon for a group that
+ * keeps up at rest. */
 Play *bench_play(const Bench *bench, DrillKind kind, int64_t amount)
 {
     Play *play = play_once(bench, kind, &(DrillOptions){amount, bench->victim, SHORT_AFTERMATH});
-    if (kind >= DRILL_REST || !play_ran(play) || !isnan(play->recovery_s))
+    if (kind >= DRILL_REST || !play_ran(play) || !isnan(play->recovery_s) || bench->rest->status != STATUS_OK)
         return play;
     play_free(play);
     return play_once(bench, kind, &(DrillOptions){amount, bench->victim, LONG_AFTERMATH});

@@ -41,6 +41,7 @@ typedef struct Bench {
     const char *victim; /* the process that holds the most partitions */
     int consumers;      /* that run at rest */
     int idle_consumers;
+    bool runs_at_rest;    /* nobody fails or is expelled, and every partition has an owner */
     double usual_waiting; /* the most records that wait at rest */
 } Bench;
 

@@ -146,8 +146,8 @@ static void offer_for_target(Case *item, const Subject *subject)
         case_edit_session(item, 0, subject, 2 * SHORTEST_SOUND_SESSION);
     if (is_classic && session > SHORTEST_SOUND_SESSION)
         case_edit_session(item, 1, subject, SHORTEST_SOUND_SESSION);
-    if (is_classic && session < STANDARD_PAUSE + 15 * SECOND)
-        case_edit_session(item, 2, subject, STANDARD_PAUSE + 15 * SECOND);
+    if (is_classic && session < USUAL_SESSION)
+        case_edit_session(item, 2, subject, USUAL_SESSION);
     if (is_classic)
         case_edit_cooperative(item, 3, subject);
     if (subject->settings->auto_commit)

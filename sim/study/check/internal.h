@@ -4,6 +4,7 @@
 #include "study/check/audit.h"
 
 #define STRATEGY "partition.assignment.strategy"
+#define USUAL_SESSION (45 * SECOND)
 #define STANDARD_PAUSE (30 * SECOND)
 
 /* A consumer entry, or the processes that an event starts with settings of their own. */
@@ -104,6 +105,7 @@ void rules_of_settings(const Subject *subject);
 void rules_of_groups(Audit *audit);
 void diagnose_failures(Audit *audit);
 void diagnose_timeouts(Audit *audit);
+void diagnose_sessions(Audit *audit);
 void diagnose_capacity(Audit *audit);
 void diagnose_targets(Audit *audit);
 

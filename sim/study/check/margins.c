@@ -2,6 +2,7 @@
 #include "study/check/bench.h"
 
 #define LONGEST_TRIED HOUR
+#define LEAST_SHARE_TRIED 1e-6 /* of the longest */
 #define CLOSE_ENOUGH 1.025
 
 static const Margin UNKNOWN = {(double)NAN, false};
@@ -25,12 +26,12 @@ static Margin find_limit(const Bench *bench, DrillKind kind, double low, double 
     Search search = {bench, kind, false};
     bool high_fails = false;
     low = fmin(low, most);
-    if (!play_ran(bench->rest))
+    if (!bench->runs_at_rest)
         return UNKNOWN;
     while (!survives(&search, low)) {
         if (search.is_refused)
             return UNKNOWN;
-        if (low * (double)LONGEST_TRIED < (double)(10 * MILLISECOND) * most || low < 1)
+        if (low < fmax(most * LEAST_SHARE_TRIED, 1))
             return (Margin){0, false};
         high = low;
         high_fails = true;
@@ -53,6 +54,16 @@ static Margin find_limit(const Bench *bench, DrillKind kind, double low, double 
     return search.is_refused ? UNKNOWN : (Margin){low / (double)SECOND, false};
 }
 
+/* Workers leave the polling thread free, so there one try well past the limit is enough. */
+static Margin find_record_limit(const Bench *bench, DrillKind kind, double guess, double most)
+{
+    bool all_have_workers = true;
+    for (int i = 0; i < bench->calm->entry_count; i++)
+        all_have_workers &= bench->calm->entries[i].spec->workers > 0;
+    return all_have_workers ? find_limit(bench, kind, 1.2 * guess, 1.2 * guess, fmin(1.2 * guess, most))
+                            : find_limit(bench, kind, 0.99 * guess, 1.01 * guess, most);
+}
+
 Margin margin_of_pause(const Bench *bench)
 {
     Micros session = NEVER;
@@ -71,8 +82,7 @@ Margin margin_of_record(const Bench *bench)
     Micros limit = NEVER;
     for (int i = 0; i < bench->calm->entry_count; i++)
         limit = MIN(limit, drill_poll_limit(bench->calm->entries[i].spec));
-    Margin margin = find_limit(bench, DRILL_SLOW_RECORD, 0.99 * (double)limit, 1.01 * (double)limit,
-                               (double)LONGEST_TRIED);
+    Margin margin = find_record_limit(bench, DRILL_SLOW_RECORD, (double)limit, (double)LONGEST_TRIED);
     /* A client that looks only at each heartbeat lets a little more pass, by luck. */
     if (!margin.is_floor && margin.value > micros_to_seconds(limit))
         margin.value = micros_to_seconds(limit);
@@ -89,7 +99,7 @@ Margin margin_of_batched_record(const Bench *bench)
         guess = fmin(guess, (double)drill_poll_limit(spec) / batch);
         most = fmax(most, (double)LONGEST_TRIED / batch);
     }
-    return find_limit(bench, DRILL_SLOW_BATCH, 0.99 * guess, 1.01 * guess, most);
+    return find_record_limit(bench, DRILL_SLOW_BATCH, guess, most);
 }
 
 static double own_work_us(const Scenario *scenario, int consumer)

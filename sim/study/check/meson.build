@@ -13,5 +13,6 @@ library_sources += files(
   'rules_groups.c',
   'rules_release.c',
   'rules_settings.c',
+  'sessions.c',
   'timeouts.c',
 )

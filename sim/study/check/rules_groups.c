@@ -85,7 +85,7 @@ static void check_idle_consumers(Audit *audit)
     const Bench *bench = audit->bench;
     const Scenario *scenario = bench->scenario;
     const bool has_enough = bench->consumers <= bench->calm->lane_count;
-    if (bench->idle_consumers == 0)
+    if (bench->idle_consumers == 0 || !bench->runs_at_rest)
         return;
     /* One spare is a choice. */
     const Severity severity = has_enough || bench->idle_consumers > 1 ? SEVERITY_WARNING : SEVERITY_NOTE;

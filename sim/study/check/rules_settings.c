@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define DEFAULT_SESSION (45 * SECOND)
 #define LONG_SESSION (2 * MINUTE)
 
 static void check_heartbeat(const Subject *subject)
@@ -40,7 +39,7 @@ static void check_long_session(const Subject *subject)
         "After a crash nobody reads that pod's partitions for up to %s. Slow processing needs no long "
         "session: that is what max.poll.interval.ms is for.",
         units_readable(session).text);
-    case_edit_session(item, 0, subject, is_static ? 2 * DEFAULT_SESSION : DEFAULT_SESSION);
+    case_edit_session(item, 0, subject, is_static ? 2 * USUAL_SESSION : USUAL_SESSION);
 }
 
 /* A log prints the default list as if it had been chosen. */

@@ -2,21 +2,12 @@
 #include "scenario/assumed.h"
 #include "study/check/internal.h"
 
-#define SHORT_SESSION (20 * SECOND)
-#define USUAL_SESSION (45 * SECOND)
 #define TIGHT_RECORD_S 0.1 /* where the real time is not known */
 #define RARE 0.99
 
 static const char *batch_key(const ConsumerSpec *spec)
 {
     return release_is_rdkafka(spec->release) ? "batch" : "max.poll.records";
-}
-
-static double batch_time_us(const Subject *subject)
-{
-    return (double)drill_full_batch(subject->audit->bench->calm, subject->spec) *
-               mean_work_us(subject->spec) +
-           subject->spec->batch_cost.mean_us;
 }
 
 /* 1, 2, 5, 10, ... */
@@ -44,7 +35,8 @@ static void offer_smaller_batch(Case *item, const Subject *subject, double lengt
 {
     const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
     const double fitting = (double)batch * (double)drill_poll_limit(subject->spec) / (3 * length_us);
-    if (batch > 1 && fitting >= 1)
+    /* A limit under a second was meant in seconds. */
+    if (batch > 1 && fitting >= 1 && drill_poll_limit(subject->spec) >= SECOND)
         case_edit_number(item, 0, subject, batch_key(subject->spec), round_down(fitting));
     offer_poll_limit(item, 1, subject, 2 * length_us);
 }
@@ -61,7 +53,7 @@ static void check_batch(const Subject *subject)
 {
     const Audit *audit = subject->audit;
     const Play *backlog = audit_play(audit, DRILL_BACKLOG);
-    const double length_us = batch_time_us(subject);
+    const double length_us = drill_batch_time_us(subject->audit->bench->calm, subject->spec);
     const Micros limit = drill_poll_limit(subject->spec);
     const int64_t batch = drill_full_batch(audit->bench->calm, subject->spec);
     const char *key = batch > 1 ? batch_key(subject->spec) : poll_limit_key(subject->spec);
@@ -74,7 +66,8 @@ static void check_batch(const Subject *subject)
     Case *item = NULL;
     if (backlog == NULL || subject->spec->workers > 0)
         return;
-    if (2 * length_us > (double)limit && play_expulsions(backlog) > 0) {
+    if (2 * length_us > (double)limit &&
+        (play_expulsions(backlog) > 0 || backlog->status == STATUS_COMMITS_STALL)) {
         item = case_open(subject, "batch-outlasts-poll", SEVERITY_ERROR, key,
                          (Proof){DRILL_BACKLOG, .measure = MEASURE_EXPULSIONS},
                          "%s Behind a backlog members are expelled%s.", sum,
@@ -167,7 +160,8 @@ static void check_waiting(const Subject *subject, const Play *own)
             episode->rebalancing > (longest != NULL ? longest->rebalancing : MINUTE))
             longest = episode;
     }
-    if (longest == NULL || play_expulsions(own) > 0)
+    if (longest == NULL || audit_find(subject->audit, "batch-outlasts-poll") != NULL ||
+        audit_find(subject->audit, "record-outlasts-poll") != NULL)
         return;
     const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
     const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
@@ -206,67 +200,10 @@ static void check_rare_incidents(const Subject *subject)
                       (Proof){DRILL_SLOW_RECORD, record, .measure = MEASURE_EXPULSIONS});
 }
 
-static void check_short_session(const Subject *subject)
-{
-    Audit *audit = subject->audit;
-    if (drill_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
-        !(audit->pause.value > 0) || audit_find(audit, "pause-outlasts-session") != NULL ||
-        audit_find(audit, "restart-outlasts-session") != NULL || audit_find(audit, "broker-refuses") != NULL)
-        return;
-    Case *item = case_open(subject, "short-session", SEVERITY_NOTE, session_key(subject->spec),
-                           (Proof){DRILL_REST, .measure = MEASURE_PAUSE_MARGIN, .demand = DEMAND_GAIN,
-                                   .or_drop = true, .tells_crash_cost = true},
-                           "A GC pause or a frozen machine expels a member after %s. That is the price of "
-                           "noticing crashes quickly.",
-                           units_readable(micros_round(audit->pause.value * SECOND)).text);
-    case_edit_session(item, 0, subject, USUAL_SESSION);
-}
-
-static void check_deploy(const Subject *subject, const Play *deploy)
-{
-    const PodTimes times = drill_pod_times(subject->scenario, subject->entry);
-    const bool is_static = subject->settings->instance_id != NULL;
-    const EventSpec *own = drill_first_deploy(subject->scenario, subject->entry);
-    if (deploy->result->metrics[METRIC_SESSION_EXPIRIES] == 0 ||
-        audit_find(subject->audit, "static-id-changes") != NULL ||
-        audit_find(subject->audit, "batch-outlasts-poll") != NULL ||
-        play_expulsions(subject->audit->bench->rest) > 0)
-        return;
-    if (is_static) {
-        const Micros startup = distribution_quantile(&times.startup, RARE);
-        Case *item = case_open(
-            subject, "restart-outlasts-session", own != NULL ? SEVERITY_WARNING : SEVERITY_NOTE,
-            session_key(subject->spec),
-            (Proof){DRILL_DEPLOY, .measure = MEASURE_EXPULSIONS, .or_drop = true, .tells_crash_cost = true},
-            "A pod that takes %s to start is not back within the session of %s, so its static id saves no "
-            "rebalance.",
-            units_readable(startup).text,
-            units_readable(drill_session(subject->scenario, subject->spec)).text);
-        finding_rests_on(subject->audit, item->finding, "startup");
-        case_edit_session(item, 0, subject, startup + 15 * SECOND);
-    } else if (own != NULL) {
-        g_autofree char *grace = g_strdup_printf("events/%d/grace", own->number);
-        g_autofree char *shutdown = g_strdup_printf("events/%d/shutdown", own->number);
-        const bool kills =
-            g_strcmp0(cJSON_GetStringValue(place_value(subject->audit->given->json, shutdown)), "kill") == 0;
-        Finding *finding =
-            audit_add(subject->audit, "deploy-kills-consumers", SEVERITY_WARNING, kills ? shutdown : grace,
-                      g_strdup("In a deploy pods are killed before they leave the group, and their "
-                               "partitions wait out the session."));
-        Case *item =
-            case_new(subject->audit, finding,
-                     (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true});
-        const Micros wanted =
-            MAX(2 * times.grace, (micros_round(2 * batch_time_us(subject) / MINUTE) + 1) * MINUTE);
-        case_edit_place(item, 0, kills ? shutdown : grace, kills ? "graceful" : units_exact(wanted).text);
-    }
-}
-
 void diagnose_timeouts(Audit *audit)
 {
     const Scenario *scenario = audit->bench->scenario;
     const Play *own = audit_play(audit, AS_WRITTEN);
-    const Play *deploy = audit_play(audit, DRILL_DEPLOY);
     for (int i = 0; i < scenario->entry_count; i++) {
         const Subject subject = subject_of(audit, &scenario->entries[i]);
         check_batch(&subject);
@@ -275,11 +212,5 @@ void diagnose_timeouts(Audit *audit)
             check_waiting(&subject, own);
         }
         check_rare_incidents(&subject);
-        if (deploy != NULL && play_ran(audit->bench->rest))
-            check_deploy(&subject, deploy);
-    }
-    for (int i = 0; i < scenario->entry_count; i++) {
-        const Subject subject = subject_of(audit, &scenario->entries[i]);
-        check_short_session(&subject);
     }
 }
