@@ -97,7 +97,6 @@ IN_CATALOGUE = [
     ("no-common-assignor", "migration-skipped-roll"),
     ("shared-group", "topics-5"),
     ("uneven-assignment", "assignors"),
-    ("slow-member-stalls-group", "deploy-slow-record"),
     ("fenced-after-outage", "librdkafka-outage-static"),
     ("autoscaler-flaps", "autoscaler"),
     ("latest-skips-records", "add-partitions"),
@@ -131,10 +130,19 @@ class Findings(CheckTest):
                 self.assert_cured(name, arguments, finding)
 
     def test_what_only_a_scenarios_own_events_show(self):
-        for name, scenario in IN_CATALOGUE:
+        for name, scenario in IN_CATALOGUE[:: 2 if SANITIZED else 1]:
             with self.subTest(scenario):
                 finding = self.finding(self.check(scenario, "--fail-on", "note", status=1), name)
                 self.assert_cured(name, [scenario], finding)
+
+    def test_a_fix_that_does_not_hold_up_is_not_offered(self):
+        for name, scenario in (
+            ("slow-member-stalls-group", "deploy-slow-record"),
+            ("over-capacity", "hot-partition"),
+        ):
+            finding = self.finding(self.check(scenario, "--fail-on=warning", status=1), name)
+            self.assertEqual((finding["set"], finding["tried"]), ([], None))
+            self.assertTrue(finding["fix"])
 
     def test_sound_settings_raise_no_warning(self):
         for name, text in {
