@@ -71,6 +71,7 @@ catalogue = files(
   'slow-database.json',
   'sound-group.json',
   'static-cooperative-orphan.json',
+  'static-fenced-by-failover.json',
   'static-fencing.json',
   'sticky-duplicate-fixed.json',
   'sticky-duplicate.json',
