@@ -1,0 +1,70 @@
+"""The commands in the manual work, and its links lead somewhere.
+
+A page's `sh` blocks run in order, in a folder that holds docs/example/. A command that ends in "# exits 1" must.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from support import PROGRAM, ROOT, SANITIZED, ProgramTest
+
+PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return "".join(blocks).replace("\\\n", " ").splitlines()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+class Manual(ProgramTest):
+    def follow(self, page):
+        """Returns how many commands ran."""
+        folder = self.folder / page.parent.name / page.stem
+        shutil.copytree(ROOT / "docs" / "example", folder)
+        shutil.copy(ROOT / "scenarios" / "sound-group.json", folder / "mine.json")
+        shutil.copytree(ROOT / "docs" / "example", folder / "docs" / "example")
+        (folder / "build").mkdir()
+        (folder / "build" / "rebalsim").symlink_to(PROGRAM)
+        environment = os.environ | {"PATH": f"{folder / 'build'}:{os.environ['PATH']}"}
+        ours = [line for line in commands(page) if re.match(r"(build/)?rebalsim ", line)]
+        for line in ours:
+            done = subprocess.run(
+                line, shell=True, cwd=folder, env=environment, capture_output=True, text=True
+            )
+            self.assertEqual(done.returncode, "# exits 1" in line, f"{page.name}: {line}\n{done.stderr}")
+        return len(ours)
+
+    @unittest.skipIf(SANITIZED, "the other tests run each command under the sanitizers")
+    def test_every_command_runs(self):
+        with ThreadPoolExecutor(2) as pool:
+            self.assertGreater(sum(pool.map(self.follow, PAGES)), 30)
+
+    def test_every_script_that_it_names_is_there(self):
+        for page in PAGES:
+            for name in re.findall(r"(?<![\w/])(?:scripts|tests|sim|bench)/[\w./*-]*[\w*]", page.read_text()):
+                self.assertTrue(list(ROOT.glob(name)), f"{page.name}: {name}")
+
+    def test_every_link_leads_somewhere(self):
+        for page in PAGES:
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    self.assertIn(anchor, anchors(target), page.name)
+
+    def test_the_readme_lists_every_page(self):
+        for page in (ROOT / "docs").glob("*.md"):
+            self.assertIn(f"(docs/{page.name})", (ROOT / "README.md").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()
