@@ -73,6 +73,8 @@ static GPtrArray *list_notes(const Hunt *hunt)
                  prose_count(ground->events_left_out, "event").text);
     if (ground->processes_left_out > 0)
         add_note(notes, "Left out: the consumers' own \"faults\" and \"autoscale\".");
+    if (ground->is_resized)
+        add_note(notes, "Pods and partitions are as many as the scenario can come to.");
     if (hunt->out_of_time)
         add_note(notes, "The time was up. --runs %.0f plays the same schedules.",
                  (double)hunt->coverage.schedules);

@@ -157,6 +157,10 @@ bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocol
              "faults and "
              "autoscalers are left out.",
              prose_count(deploy->runs, "run").text);
+    if (protocols->is_resized)
+        page_say(findings->page, "Pods and partitions are as many as the scenario can come to.");
+    if (protocols->is_at_peak)
+        page_say(findings->page, "Traffic stays at its busiest five minutes.");
     cJSON_AddArrayToObject(findings->json, "drills");
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL && !tell_drill(findings, out, protocols, kind, view, error))

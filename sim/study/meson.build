@@ -26,6 +26,7 @@ library_sources += files(
   'run_queue.c',
   'runs_file.c',
   'shards.c',
+  'steady.c',
   'sweep.c',
   'tally.c',
   'thumb.c',

@@ -1,6 +1,7 @@
 #include "study/protocols.h"
 
 #include "engine/failure.h"
+#include "study/steady.h"
 
 void protocols_free(Protocols *protocols)
 {
@@ -46,13 +47,20 @@ static bool prepare_drill(Protocols *protocols, const Document *document, DrillK
     return protocols->comparisons[kind] != NULL;
 }
 
-Protocols *protocols_new(const Document *document, int runs, bool exact, GError **error)
+Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error)
 {
+    g_autoptr(Scenario) as_given = scenario_read(given, error);
+    if (as_given == NULL)
+        return NULL;
+    g_autoptr(Document) document = document_copy(given);
+    const bool is_resized = steady_group(document->json, as_given);
+    const bool is_at_peak = steady_traffic(document->json, as_given);
+    steady_events(document->json);
     Scenario *scenario = scenario_read(document, error);
     if (scenario == NULL)
         return NULL;
     g_autoptr(Protocols) protocols = g_new0(Protocols, 1);
-    protocols->scenario = scenario;
+    *protocols = (Protocols){.scenario = scenario, .is_resized = is_resized, .is_at_peak = is_at_peak};
     for (OptionKind option = 0; option < OPTION_COUNT; option++)
         protocols->options[option] = protocol_option_make(document, scenario, option);
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)

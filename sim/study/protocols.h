@@ -6,7 +6,9 @@
 #include "study/protocol_options.h"
 
 typedef struct Protocols {
-    Scenario *scenario;
+    Scenario *scenario; /* at its largest size and its peak, with no events but deploys */
+    bool is_resized;
+    bool is_at_peak;
     ProtocolOption options[OPTION_COUNT];
     Drill drills[DRILL_PROTOCOLS_COUNT];
     Comparison

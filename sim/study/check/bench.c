@@ -1,13 +1,10 @@
 #include "study/check/bench.h"
 
 #include "run/run.h"
+#include "study/steady.h"
 
-/* A shorter burst is left to the queue. */
-#define PEAK_WINDOW (5 * MINUTE)
 #define SHORT_AFTERMATH (90 * SECOND)
 #define LONG_AFTERMATH (40 * MINUTE)
-
-enum { MOST_PEAK_WINDOWS = 2000 };
 
 void play_free(Play *play)
 {
@@ -47,25 +44,10 @@ double play_failures(const Play *play, KafkaError *error, int *consumer)
     return failures;
 }
 
-static double peak_rate(const Scenario *scenario, const Traffic *traffic)
+static void calm_topic(cJSON *json, const TopicSpec *topic)
 {
-    if (!traffic_varies(traffic))
-        return traffic->rate;
-    const Micros window = MIN(PEAK_WINDOW, scenario->duration);
-    const Micros step = MAX(MINUTE, scenario->duration / MOST_PEAK_WINDOWS);
-    double most = 0;
-    for (Micros end = scenario->duration; end >= window; end -= step)
-        most = fmax(most, traffic_mass(traffic, end) - traffic_mass(traffic, end - window));
-    return most / micros_to_seconds(window);
-}
-
-static void calm_topic(cJSON *json, const Scenario *scenario, const TopicSpec *topic)
-{
-    const int partitions = traffic_most_partitions(&topic->traffic);
-    json_set(json, "partitions", cJSON_CreateNumber(partitions));
-    json_set(json, "rate", cJSON_CreateNumber(peak_rate(scenario, &topic->traffic)));
     /* A service in production has committed offsets, and a backlog is what gives it some. */
-    json_set(json, "backlog", cJSON_CreateNumber(partitions));
+    json_set(json, "backlog", cJSON_CreateNumber(traffic_most_partitions(&topic->traffic)));
     cJSON_DeleteItemFromObjectCaseSensitive(json, "poison");
 }
 
@@ -76,19 +58,6 @@ static void calm_entry(cJSON *json, const EntrySpec *entry)
     if (entry->spec->work.slow_share > 0)
         json_set(json, "processing",
                  cJSON_CreateString(units_exact(micros_round(mean_work_us(entry->spec))).text));
-    if (entry->autoscale != NULL)
-        json_set(json, "count", cJSON_CreateNumber(MIN(entry->replicas, entry->autoscale->max)));
-}
-
-/* Deploys stay, as the pattern for that drill. */
-static void calm_events(cJSON *events)
-{
-    cJSON *next = NULL;
-    for (cJSON *event = cJSON_IsArray(events) ? events->child : NULL; event != NULL; event = next) {
-        next = event->next;
-        if (g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_DEPLOY)) != 0)
-            cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
-    }
 }
 
 static Document *make_calm(const Document *document, const Scenario *scenario)
@@ -99,13 +68,14 @@ static Document *make_calm(const Document *document, const Scenario *scenario)
     cJSON_DeleteItemFromObjectCaseSensitive(calm->json, "warmup");
     json_set(json_ensure_object(calm->json, "cluster"), "version",
              cJSON_CreateString(release_name(scenario->cluster.release).text));
+    steady_group(calm->json, scenario);
+    steady_traffic(calm->json, scenario);
     for (int i = 0; i < scenario->topic_count; i++)
-        calm_topic(json_get(json_get(calm->json, "topics"), scenario->topics[i].name), scenario,
-                   &scenario->topics[i]);
+        calm_topic(json_get(json_get(calm->json, "topics"), scenario->topics[i].name), &scenario->topics[i]);
     const EntrySpec *entry = scenario->entries;
     for (cJSON *json = json_get(calm->json, "consumers")->child; json != NULL; json = json->next)
         calm_entry(json, entry++);
-    calm_events(json_get(calm->json, "events"));
+    steady_events(calm->json);
     return calm;
 }
 

@@ -1,6 +1,7 @@
 #include "study/hunt/ground.h"
 
 #include "study/outcome.h"
+#include "study/steady.h"
 
 #include <string.h>
 
@@ -147,6 +148,7 @@ Ground *ground_new(const Document *document, GError **error)
              cJSON_CreateString(release_name(given->cluster.release).text));
     json_set(ground->group->json, "name", cJSON_CreateString(given->name));
     g_clear_pointer(&ground->group->as_loaded, cJSON_Delete);
+    ground->is_resized = steady_group(ground->group->json, given);
     leave_out_own_faults(ground);
     g_autoptr(Scenario) bare = scenario_read(ground->group, error);
     if (bare == NULL)
