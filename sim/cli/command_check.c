@@ -75,7 +75,7 @@ static ExitStatus check(char *const *operands, const CommonOptions *options, cha
     cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
     if (!cli_apply_overrides(document, options, error) || !cli_check_out(options, error))
         return EXIT_BAD_INPUT;
-    const AuditOptions audit_options = {import, text->str, slos, ignored, options->exact};
+    const AuditOptions audit_options = {import, text->str, slos, ignored, options->exact, options->jobs};
     g_autoptr(Audit) audit = audit_run(document, &audit_options, error);
     if (audit == NULL)
         return EXIT_BAD_INPUT;

@@ -48,21 +48,44 @@ static bool has_own_story(const Audit *audit)
     return has_story || (scenario->event_count == 1 && scenario->events[0].kind != EVENT_DEPLOY);
 }
 
+static const DrillKind PLAYED[] = {DRILL_CRASH,   DRILL_PAUSE,       DRILL_DEPLOY,
+                                   DRILL_BACKLOG, DRILL_COORDINATOR, AS_WRITTEN};
+static const DrillKind SEARCHED[] = {DRILL_PAUSES, DRILL_SLOW_RECORD, DRILL_SLOW_BATCH, DRILL_FLOOD};
+
+/* On any thread: each kind reads the bench, and writes a place of its own. */
+static void measure(void *kind_pointer, void *audit_pointer)
+{
+    const DrillKind *kind = kind_pointer;
+    Audit *audit = audit_pointer;
+    if (*kind == DRILL_PAUSES)
+        audit->pause = margin_of_pause(audit->bench);
+    else if (*kind == DRILL_SLOW_RECORD)
+        audit->record = margin_of_record(audit->bench);
+    else if (*kind == DRILL_SLOW_BATCH)
+        audit->batched_record = margin_of_batched_record(audit->bench);
+    else if (*kind == DRILL_FLOOD)
+        audit->capacity = margin_of_rate(audit->bench);
+    else
+        audit->plays->pdata[kind - PLAYED] =
+            bench_play(audit->bench, *kind, *kind == DRILL_PAUSE ? STANDARD_PAUSE : 0);
+}
+
 static void simulate(Audit *audit)
 {
-    static const DrillKind kinds[] = {DRILL_CRASH,   DRILL_PAUSE,       DRILL_DEPLOY,
-                                      DRILL_BACKLOG, DRILL_COORDINATOR, AS_WRITTEN};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds) - !has_own_story(audit); i++) {
-        Play *play = bench_play(audit->bench, kinds[i], kinds[i] == DRILL_PAUSE ? STANDARD_PAUSE : 0);
-        g_ptr_array_add(audit->plays, play);
+    g_ptr_array_set_size(audit->plays, (int)G_N_ELEMENTS(PLAYED) - !has_own_story(audit));
+    GThreadPool *threads = g_thread_pool_new(measure, audit, audit->options->jobs, FALSE, NULL);
+    /* The scenario as written is likely to be the longest, so it goes first. */
+    for (guint i = audit->plays->len; i > 0; i--)
+        g_thread_pool_push(threads, (void *)&PLAYED[i - 1], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(SEARCHED); i++)
+        g_thread_pool_push(threads, (void *)&SEARCHED[i], NULL);
+    g_thread_pool_free(threads, FALSE, TRUE);
+    for (guint i = 0; i < audit->plays->len; i++) {
+        const Play *play = audit->plays->pdata[i];
         if (!play_ran(play) && audit_find(audit, "not-simulated") == NULL)
             audit_add(audit, "not-simulated", SEVERITY_WARNING, "consumers",
-                      g_strdup_printf("Left out is %s: %s.", drill_phrase(kinds[i]).text, play->refusal));
+                      g_strdup_printf("Left out is %s: %s.", drill_phrase(play->kind).text, play->refusal));
     }
-    audit->pause = margin_of_pause(audit->bench);
-    audit->record = margin_of_record(audit->bench);
-    audit->batched_record = margin_of_batched_record(audit->bench);
-    audit->capacity = margin_of_rate(audit->bench);
 }
 
 static void apply_rules(Audit *audit)

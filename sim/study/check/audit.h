@@ -13,6 +13,7 @@ typedef struct AuditOptions {
     const GArray *slos;   /* of Bound */
     char **ignored;       /* ids; may be NULL */
     bool exact;
+    int jobs;
 } AuditOptions;
 
 typedef struct Audit {
