@@ -78,6 +78,23 @@ static bool add_first_values(Plan *plan, GError **error)
     return true;
 }
 
+/* Under an autoscaler the answer would be about the first seconds alone. */
+static bool check_count_holds(const Plan *plan, GError **error)
+{
+    const cJSON *entries = json_get(plan->document->json, "consumers");
+    for (const cJSON *entry = cJSON_IsObject(entries) ? entries->child : NULL; entry != NULL;
+         entry = entry->next) {
+        g_autofree char *own = g_strdup_printf("consumers/%s/count", entry->string);
+        if (cJSON_IsObject(json_get(entry, "autoscale")) &&
+            (strcmp(plan->key, "count") == 0 || strcmp(plan->key, own) == 0))
+            return refuse(error,
+                          "that is only the size at the start, since \"%s\" has an autoscaler; add --set "
+                          "autoscale=null for a fixed size, or find autoscale/min or autoscale/max",
+                          entry->string);
+    }
+    return true;
+}
+
 Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria, GError **error)
 {
     Plan *plan = g_new(Plan, 1);
@@ -87,8 +104,8 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
                    .runs = runs,
                    .trials = trials_new(),
                    .key = axis_read_key(find, &range, error)};
-    if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) &&
-        add_first_values(plan, error))
+    if (plan->key != NULL && check_count_holds(plan, error) &&
+        range_parse(plan->key, range, &plan->range, error) && add_first_values(plan, error))
         return plan;
     plan_free(plan);
     g_prefix_error(error, "--find %.200s: ", find);
