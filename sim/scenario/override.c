@@ -70,6 +70,27 @@ static cJSON *default_of(const cJSON *owner, const char *key)
     return default_of_setting(owner, key);
 }
 
+/* Of an autoscaler, a pool of workers or an event; NULL for any other object. */
+static const Field *fields_of(const cJSON *object)
+{
+    const char *kind = cJSON_GetStringValue(json_get(object, "do"));
+    for (EventKind event = 0; kind != NULL && event < EVENT_KIND_COUNT; event++)
+        if (strcmp(kind, event_kind_name(event)) == 0)
+            return EVENT_FORMS[event].fields;
+    const Field *field = object->string != NULL ? fields_find(CONSUMER_FIELDS, object->string) : NULL;
+    return field != NULL ? field->fields : NULL;
+}
+
+static cJSON *default_in(const cJSON *object, const cJSON *owner, const char *key)
+{
+    const Field *field = fields_of(object) != NULL ? fields_find(fields_of(object), key) : NULL;
+    if (field == NULL || field->fallback == NULL)
+        return default_of(owner, key);
+    /* Not by cJSON's parser, which is not for two threads at once. */
+    g_autofree char *text = g_strdelimit(g_strdup(field->fallback), "\"", ' ');
+    return cJSON_CreateString(g_strstrip(text));
+}
+
 static bool write_member(cJSON *object, const cJSON *owner, const char *key, Change *change, GError **error)
 {
     if (change->value != NULL) {
@@ -80,7 +101,7 @@ static bool write_member(cJSON *object, const cJSON *owner, const char *key, Cha
         change->written++;
         return true;
     }
-    g_autoptr(cJSON) fallback = default_of(owner, key);
+    g_autoptr(cJSON) fallback = default_in(object, owner, key);
     const cJSON *present = json_get(object, key) != NULL ? json_get(object, key) : fallback;
     if (present == NULL)
         return true;
@@ -132,11 +153,25 @@ static bool write_item(cJSON *array, const char *step, Change *change, GError **
     return true;
 }
 
+/* An object that acts by being there, even empty. To unset or scale a field of it must not make it. */
+static bool is_switched_off(const cJSON *object, const char *key)
+{
+    static const char *const switches[] = {"autoscale",    "faults", "crash",   "pause",
+                                           "slow_records", "gc",     "workers", NULL};
+    const cJSON *member = json_get(object, key);
+    return g_strv_contains(switches, key) && (member == NULL || cJSON_IsNull(member));
+}
+
 /* Missing objects on the way are made. A Kafka setting finds its way into "config" by itself. */
 static bool write_path(cJSON *json, char *const *steps, Change *change, GError **error)
 {
     const cJSON *owner = json;
     for (; steps[1] != NULL && (cJSON_IsArray(json) || cJSON_IsObject(json)); steps++) {
+        if (cJSON_IsObject(json) && is_switched_off(json, steps[0]) &&
+            (change->value == NULL || cJSON_IsNull(change->value))) {
+            change->written += change->value != NULL;
+            return true;
+        }
         cJSON *next = cJSON_IsArray(json) ? find_item(json, steps[0]) : json_ensure_object(json, steps[0]);
         if (next == NULL)
             return refuse_missing(json, "item", steps[0], error);
@@ -163,21 +198,25 @@ static bool write_in_each(cJSON *container, char *const *steps, Change *change, 
     return true;
 }
 
-static bool fits_client(const cJSON *entry, const char *key)
+static bool fits_entry(const cJSON *entry, char *const *steps)
 {
+    const char *key = steps[0];
+    if (strcmp(key, "autoscale") == 0 && steps[1] != NULL)
+        return !is_switched_off(entry, key);
     const Release release = release_in(entry, "client");
     if (strcmp(key, "batch") == 0 || strcmp(key, "rebalance_callback") == 0)
         return release_is_rdkafka(release);
     return !setting_is_a_clients(key) || setting_is_known(settings_side_of_client(release), key);
 }
 
-/* Among clients of both families a key goes to those that have it. If none has, the reader says why. */
+/* Among clients of both families a key goes to those that have it, and an autoscaler's to those with one. If
+ * there are none it goes to all, and the reader may say why not. */
 static bool write_in_consumers(cJSON *consumers, char *const *steps, Change *change, GError **error)
 {
     bool fits_any = false;
     for (cJSON *entry = cJSON_IsObject(consumers) ? consumers->child : NULL; entry != NULL;
          entry = entry->next) {
-        const bool fits = cJSON_IsNull(change->value) || fits_client(entry, steps[0]);
+        const bool fits = cJSON_IsNull(change->value) || fits_entry(entry, steps);
         if (fits && !write_path(entry, steps, change, error))
             return false;
         fits_any |= fits;
@@ -187,6 +226,10 @@ static bool write_in_consumers(cJSON *consumers, char *const *steps, Change *cha
 
 static bool refuse_key(const char *key, GError **error)
 {
+    const bool of_deploy = fields_have(EVENT_FORMS[EVENT_DEPLOY].fields, key);
+    if (of_deploy || fields_have(AUTOSCALE_FIELDS, key))
+        return refuse(error, "\"%s\" needs its path, as in %s/%s", key, of_deploy ? "events/0" : "autoscale",
+                      key);
     Nearest nearest = {.typed = key};
     fields_offer(CONSUMER_FIELDS, &nearest);
     fields_offer(TOPIC_FIELDS, &nearest);
