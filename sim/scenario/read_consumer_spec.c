@@ -2,6 +2,8 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
+#include <string.h>
+
 enum { DEFAULT_WORKER_QUEUE = 1000 };
 
 static TopicSet read_subscription(const Node *list)
@@ -211,6 +213,20 @@ static void read_workers(const Node *node, ConsumerSpec *spec)
     spec->worker_queue = node_integer(MEMBER(node, "queue"), DEFAULT_WORKER_QUEUE, 1, INT32_MAX);
 }
 
+/* Such as ${HOSTNAME}, which would give every pod the same id. */
+static void doubt_placeholders(const Node *config)
+{
+    static const char *const keys[] = {"group.id", "group.instance.id", "client.id"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const Node node = node_member(config, keys[i]);
+        const char *text = cJSON_GetStringValue(node.json);
+        if (text != NULL && strpbrk(text, "${") != NULL &&
+            g_regex_match_simple("\\$[({A-Za-z]|\\{(?!(name|pod|thread)\\})", text, 0, 0))
+            node_warn(&node, "only {name}, {pod} and {thread} are filled in; the rest is the same text for "
+                             "every consumer");
+    }
+}
+
 const ConsumerSpec *read_consumer_spec(const Node *node)
 {
     ConsumerSpec *spec = scenario_keep(node->reader->scenario, g_new0(ConsumerSpec, 1));
@@ -224,6 +240,7 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     spec->release = node_release(MEMBER(node, "client"), release_default_client());
     spec->behaviour = behaviour_of_client(spec->release);
     read_config(&config, settings_side_of_client(spec->release), spec->release, &spec->settings);
+    doubt_placeholders(&config);
     read_commit_mode(node, spec);
     if (release_is_rdkafka(spec->release)) {
         finish_rdkafka_settings(&config, &spec->settings);

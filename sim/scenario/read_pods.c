@@ -11,6 +11,18 @@ static bool read_flag(const Node *node)
     return node_choice(node, 0, (const char *const[]){"false", "true", NULL}) != 0;
 }
 
+/* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times off.
+ */
+static void doubt_bare_numbers(const Node *object, const char *const *keys)
+{
+    for (; *keys != NULL; keys++) {
+        const Node node = node_member(object, *keys);
+        const double number = node_present(&node) ? cJSON_GetNumberValue(node.json) : 0;
+        if (number > 0 && number < 1000)
+            node_warn(&node, "a bare number is milliseconds; for seconds write \"%gs\"", number);
+    }
+}
+
 static Micros read_duration_within(const Node *node, Micros fallback, Micros least, Micros greatest)
 {
     const Micros length = node_duration(node, fallback);
@@ -22,6 +34,8 @@ static Micros read_duration_within(const Node *node, Micros fallback, Micros lea
 
 PodTimes read_pod_times(const Node *node)
 {
+    doubt_bare_numbers(node, (const char *const[]){"startup", "ready", "grace", "cooldown", "scale_up_window",
+                                                   "scale_down_window", NULL});
     const bool kills = node_choice(MEMBER(node, "shutdown"), 0, SHUTDOWNS);
     const Micros grace = node_duration(MEMBER(node, "grace"), 30 * SECOND);
     return (PodTimes){read_distribution(MEMBER(node, "startup")), node_duration(MEMBER(node, "ready"), 0),
@@ -155,6 +169,9 @@ void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
     const char *group = entry->spec->settings.group_id;
     if (entry->autoscale != NULL && entry->start == NEVER)
         node_refuse(MEMBER(node, "start"), "an entry with an autoscaler needs a time to start");
+    if (entry->autoscale != NULL && entry->count < entry->autoscale->min)
+        node_warn(node,
+                  "\"count\" is below the autoscaler's \"min\", so the run starts short of pods; raise it");
     if (entry->autoscale != NULL && strchr(group, '{') != NULL)
         node_refuse(MEMBER(node, "autoscale"),
                     "it follows the lag of one group, but group.id has a placeholder");

@@ -53,6 +53,7 @@ static void act_on_consumers(const Cue *cue)
 {
     const Scenario *scenario = cue->fleet->world->scenario;
     const EventSpec *event = &cue->event;
+    bool found_any = false;
     for (int consumer = event->first_consumer; consumer < event->first_consumer + event->consumer_count;
          consumer++) {
         const ConsumerSlot *slot = &scenario->consumers[consumer];
@@ -62,6 +63,7 @@ static void act_on_consumers(const Cue *cue)
         if (replica->is_spare || (pod == NULL && event->consumer_count > replica->entry->threads) ||
             (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer))
             continue;
+        found_any = true;
         if (pod == NULL || runs == (event->kind == EVENT_START))
             skip(cue, consumer, NO_BROKER,
                  runs          ? CAUSE_RUNNING
@@ -72,6 +74,8 @@ static void act_on_consumers(const Cue *cue)
         else
             act_on_pod(cue, pod, replica->name);
     }
+    if (!found_any)
+        skip(cue, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
 }
 
 static void start_brokers_that_are_down(const Cue *cue)
