@@ -1,6 +1,7 @@
 /* From a command's operand to a scenario document. */
 #include "cli/imports.h"
 #include "engine/failure.h"
+#include "import/secrets.h"
 #include "scenario/catalogue.h"
 #include "scenario/scenario_limits.h"
 
@@ -68,6 +69,8 @@ bool cli_apply_overrides(Document *document, const CommonOptions *options, GErro
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++)
         if (!document_override(document, *assignment, error))
             return false;
+    secrets_withhold(document->json);
+    secrets_withhold(document->as_loaded);
     if (!document_inline_rates(document, error))
         return false;
     guint64 seed = 0;

@@ -2,6 +2,7 @@
  * does not change the results, so a report is the same bytes for any --jobs or --out. */
 #include "cli/imports.h"
 #include "engine/failure.h"
+#include "import/secrets.h"
 #include "report/findings.h"
 #include "study/manifest.h"
 
@@ -30,6 +31,17 @@ void remake_append_each(GString *command, const char *flag, char *const *values)
         remake_append(command, flag, *values);
 }
 
+static void append_overrides(GString *command, char *const *overrides)
+{
+    for (; overrides != NULL && *overrides != NULL; overrides++) {
+        g_autofree char *path = g_strstrip(g_strndup(*overrides, strcspn(*overrides, "=")));
+        g_autofree char *key = g_path_get_basename(path);
+        g_autofree char *withheld = g_strconcat(path, "=" WITHHELD, NULL);
+        const bool is_secret = setting_is_withheld(key) && !g_str_has_suffix(*overrides, "=null");
+        remake_append(command, "--set", is_secret ? withheld : *overrides);
+    }
+}
+
 GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options)
 {
     GString *text = g_string_new("rebalsim");
@@ -40,7 +52,7 @@ GString *remake_begin(const Command *command, const char *operand, const CommonO
     append_word(text, operand);
     /* Standard input is gone, and the report's own copy of the scenario has every --set applied. */
     if (strcmp(operand, "-") != 0)
-        remake_append_each(text, "--set", options->overrides);
+        append_overrides(text, options->overrides);
     remake_append(text, "--seed", options->seed);
     if (options->exact)
         append_word(text, "--exact");

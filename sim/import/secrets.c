@@ -84,3 +84,33 @@ bool secrets_allow_key(const Import *import, const char *key)
     return strlen(key) <= LIMIT_NAME_LENGTH && text_consists_of(key, TEXT_LETTERS "._-[]") &&
            !holds_secret(import, key);
 }
+
+bool setting_is_withheld(const char *key)
+{
+    for (SettingSide side = SIDE_CLIENT; side < SIDE_COUNT; side++)
+        if (setting_find(side, key) != NULL)
+            return false;
+    return strchr(key, '.') != NULL &&
+           (key_is_secret(key) || g_str_has_prefix(key, "sasl.") || g_str_has_prefix(key, "ssl."));
+}
+
+void secrets_withhold(cJSON *json)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_add(pending, json);
+    while (pending->len > 0) {
+        cJSON *parent = g_ptr_array_steal_index(pending, pending->len - 1);
+        const bool is_config = cJSON_IsObject(parent) && g_strcmp0(parent->string, "config") == 0;
+        cJSON *next = NULL;
+        for (cJSON *child = parent != NULL ? parent->child : NULL; child != NULL; child = next) {
+            next = child->next;
+            if (is_config && !cJSON_IsNull(child) && setting_is_withheld(child->string)) {
+                cJSON *stand_in = cJSON_CreateString(WITHHELD);
+                stand_in->string = g_steal_pointer(&child->string);
+                cJSON_ReplaceItemViaPointer(parent, child, stand_in);
+            } else if (child->child != NULL) {
+                g_ptr_array_add(pending, child);
+            }
+        }
+    }
+}

@@ -7,6 +7,14 @@
 /* Whether a key names a password, a login or a host. */
 bool key_is_secret(const char *key);
 
+#define WITHHELD "withheld"
+
+/* Whether it is a setting that no model reads, and that may hold a password, a key or a host. */
+bool setting_is_withheld(const char *key);
+
+/* Replaces the values of those in every "config" of a scenario, which reports and saved files repeat. */
+void secrets_withhold(cJSON *json);
+
 /* Remembers the value if the key is such. `value` may be NULL. */
 void secrets_learn(Import *import, const char *key, const char *value);
 
