@@ -51,6 +51,11 @@ bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *ow
 /* The only operand, or NULL. */
 const char *cli_one_operand(const Command *command, char **arguments, GError **error);
 
+/* A whole number from 1 to `limit`. A NULL `text` leaves `count` as it is. */
+bool cli_read_count(const char *flag, const char *text, int64_t limit, gint64 *count, GError **error);
+
+bool cli_read_slo(const char *text, Bound *bound, GError **error);
+
 /* A GArray of Bound. */
 GArray *cli_read_slos(const CommonOptions *options, GError **error);
 

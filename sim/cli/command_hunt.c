@@ -91,10 +91,8 @@ static bool read_length(const char *flag, const char *text, Micros limit, Micros
 static bool read_options(const HuntFlags *flags, const GArray *slos, HuntOptions *options, GError **error)
 {
     gint64 most = DEFAULT_MOST_FAULTS;
-    if (flags->most_faults != NULL &&
-        !g_ascii_string_to_signed(flags->most_faults, 10, 1, LIMIT_FAULTS, &most, NULL))
-        return refuse(error, "--most-faults %s: give a whole number from 1 to the limit of %d",
-                      flags->most_faults, LIMIT_FAULTS);
+    if (!cli_read_count("--most-faults", flags->most_faults, LIMIT_FAULTS, &most, error))
+        return false;
     *options = (HuntOptions){.limits.most = (int)most, .demands.slos = slos, .time = NEVER};
     for (Injection kind = 0; kind < INJECTION_COUNT; kind++)
         options->limits.kinds[kind] = flags->faults == NULL;

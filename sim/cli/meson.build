@@ -18,5 +18,6 @@ cli_sources = files(
   'progress.c',
   'remake.c',
   'study.c',
+  'study_job.c',
   'sweep_findings.c',
 )

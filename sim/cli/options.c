@@ -96,15 +96,28 @@ const char *cli_one_operand(const Command *command, char **arguments, GError **e
     return NULL;
 }
 
+bool cli_read_count(const char *flag, const char *text, int64_t limit, gint64 *count, GError **error)
+{
+    return text == NULL || g_ascii_string_to_signed(text, 10, 1, limit, count, NULL) ||
+           refuse(error, "%s %s: give a whole number from 1 to the limit of %s", flag, text,
+                  units_count((double)limit).text);
+}
+
+bool cli_read_slo(const char *text, Bound *bound, GError **error)
+{
+    if (bound_parse(text, bound, error))
+        return true;
+    g_prefix_error(error, "--slo %s: ", text);
+    return false;
+}
+
 GArray *cli_read_slos(const CommonOptions *options, GError **error)
 {
     g_autoptr(GArray) slos = g_array_new(FALSE, FALSE, sizeof(Bound));
     for (char **text = options->slos; text != NULL && *text != NULL; text++) {
         Bound bound;
-        if (!bound_parse(*text, &bound, error)) {
-            g_prefix_error(error, "--slo %s: ", *text);
+        if (!cli_read_slo(*text, &bound, error))
             return NULL;
-        }
         g_array_append_val(slos, bound);
     }
     return g_steal_pointer(&slos);

@@ -45,11 +45,7 @@ Document *study_load(const char *operand, const StudyOptions *options, GError **
 int64_t study_read_runs(const StudyOptions *options, int default_runs, int64_t limit, GError **error)
 {
     gint64 runs = default_runs;
-    if (options->runs == NULL || g_ascii_string_to_signed(options->runs, 10, 1, limit, &runs, NULL))
-        return runs;
-    refuse(error, "--runs %s: give a whole number from 1 to the limit of %s", options->runs,
-           units_count((double)limit).text);
-    return 0;
+    return cli_read_count("--runs", options->runs, limit, &runs, error) ? runs : 0;
 }
 
 static bool read_share(const char *text, double *share, GError **error)
@@ -69,10 +65,8 @@ static bool read_targets(char *const *slos, Criteria *criteria, GError **error)
     for (; slos != NULL && *slos != NULL; slos++) {
         if (criteria->target_count == MOST_TARGETS)
             return refuse(error, "there are more than the limit of %d --slo", MOST_TARGETS);
-        if (!bound_parse(*slos, &criteria->targets[criteria->target_count++], error)) {
-            g_prefix_error(error, "--slo %s: ", *slos);
+        if (!cli_read_slo(*slos, &criteria->targets[criteria->target_count++], error))
             return false;
-        }
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* What compare, sweep, merge and plan share. */
+/* What the commands of many runs share. */
 #pragma once
 
 #include "cli/cli.h"
