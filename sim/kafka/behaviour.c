@@ -68,6 +68,9 @@ static const Span CLIENT_SPANS[] = {
 
 static const Span RDKAFKA_SPANS[] = {
     {CLIENT(has_heartbeat_thread), RDKAFKA_FROM(1, 0)},
+    {CLIENT(has_main_thread), RDKAFKA_FROM(1, 0)},
+    {CLIENT(auto_commits_outside_poll), RDKAFKA_FROM(1, 0)},
+    {CLIENT(has_topic_refresh_interval), RDKAFKA_FROM(1, 0)},
     {CLIENT(fetches_in_background), RDKAFKA_FROM(1, 0)},
     {CLIENT(joins_in_two_steps), RDKAFKA_FROM(1, 3)},
     {CLIENT(expires_own_session), RDKAFKA_FROM(1, 4)},

@@ -55,6 +55,9 @@ typedef struct ClientBehaviour {
     bool has_consumer_protocol;  /* KIP-848, past its early access */
     bool loss_stops_fetching;    /* under KIP-848, at once and not only with the lost callback */
     /* librdkafka's own */
+    bool has_main_thread; /* which sees to the group, so librdkafka's driver runs it */
+    bool auto_commits_outside_poll;
+    bool has_topic_refresh_interval; /* it finds new partitions by that, and not by metadata.max.age.ms */
     bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
     bool expires_own_session;
     bool auto_commits_in_rebalance;

@@ -77,6 +77,12 @@ PartitionList *partition_list_as_set(const PartitionList *source)
     return list;
 }
 
+bool partition_list_has(const PartitionList *list, int partition)
+{
+    return partition_list_count(list) > 0 &&
+           bsearch(&partition, list->ids, (size_t)list->count, sizeof partition, compare_ints) != NULL;
+}
+
 PartitionList *partition_list_minus(const PartitionList *a, const PartitionList *b)
 {
     PartitionList *rest = partition_list_new(partition_list_count(a));

@@ -42,6 +42,9 @@ GPtrArray *partition_lists_new(void);
 /* A sorted copy without repeats. */
 PartitionList *partition_list_as_set(const PartitionList *source);
 
+/* `list` is sorted. */
+bool partition_list_has(const PartitionList *list, int partition);
+
 /* The ids of `a` that are not in `b`. Both are sorted. */
 PartitionList *partition_list_minus(const PartitionList *a, const PartitionList *b);
 

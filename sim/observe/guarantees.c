@@ -20,9 +20,8 @@ static Culprit blame_loss(const Scenario *scenario, const RunResult *result)
         return CULPRIT_OFFSET_RESET;
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
-        /* The Java client commits only inside poll, librdkafka at any time. */
         if (spec->commit == COMMIT_AUTO && spec->settings.auto_offset_store &&
-            (spec->workers > 0 || release_is_rdkafka(spec->release)))
+            (spec->workers > 0 || spec->behaviour.auto_commits_outside_poll))
             return CULPRIT_EARLY_COMMIT;
     }
     return CULPRIT_NONE;

@@ -162,7 +162,6 @@ void lag_finish(Observer *observer);
 
 void ownership_init(Observer *observer);
 void ownership_event(Observer *observer, const TraceEvent *event);
-void ownership_count_until(Observer *observer, int group, Micros now);
 int ownership_end_warmup(Observer *observer); /* returns how many partitions still have two owners */
 void ownership_finish(Observer *observer);
 

@@ -41,7 +41,7 @@ static void draw_consumer(const Observer *observer, int consumer, Micros now)
     timeline_set(timeline, &timeline->consumers, consumer, state_of(view), now);
 }
 
-void ownership_count_until(Observer *observer, int group_number, Micros now)
+static void count_until(Observer *observer, int group_number, Micros now)
 {
     GroupView *group = &observer->groups[group_number];
     const double elapsed_s = micros_to_seconds(now - group->counted_until);
@@ -57,7 +57,7 @@ static void open_lanes(Observer *observer, int topic_number, int from, int to, M
     for (int group = 0; group < scenario->group_count; group++) {
         if (!topic_set_has(&scenario->groups[group].topics, topic_number))
             continue;
-        ownership_count_until(observer, group, now);
+        count_until(observer, group, now);
         observer->groups[group].unowned += to - from;
         for (int n = from; n < to; n++)
             draw_lane(observer,
@@ -211,7 +211,7 @@ static void note_consumer_event(Observer *observer, const TraceEvent *event)
 void ownership_event(Observer *observer, const TraceEvent *event)
 {
     if (event->group != TRACE_NOBODY)
-        ownership_count_until(observer, event->group, event->at);
+        count_until(observer, event->group, event->at);
     if (event->kind == TRACE_SHARE) {
         note_share(observer, event);
     } else if (event->kind == TRACE_STABLE || event->kind == TRACE_GENERATION) {
@@ -234,7 +234,7 @@ int ownership_end_warmup(Observer *observer)
     int still_doubled = 0;
     for (int number = 0; number < observer->scenario->group_count; number++) {
         const GroupSpec *group = &observer->scenario->groups[number];
-        ownership_count_until(observer, number, observer->counted_from);
+        count_until(observer, number, observer->counted_from);
         for (int lane = group->first_lane; lane < group->first_lane + group->lane_count; lane++) {
             observer->owners[lane].ever_doubled = ownership_is_doubled(observer, number, lane);
             still_doubled += observer->owners[lane].ever_doubled;
@@ -266,7 +266,7 @@ void ownership_finish(Observer *observer)
     const Scenario *scenario = observer->scenario;
     RunResult *result = observer->result;
     for (int group = 0; group < scenario->group_count; group++) {
-        ownership_count_until(observer, group, scenario->duration);
+        count_until(observer, group, scenario->duration);
         result->doubled_at_end += observer->groups[group].doubled;
         result->unowned_at_end += observer->groups[group].unowned;
     }

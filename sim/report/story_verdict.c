@@ -81,7 +81,7 @@ static bool stores_on_delivery(const Scenario *scenario)
 {
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
-        if (release_is_rdkafka(spec->release) && spec->commit == COMMIT_AUTO &&
+        if (spec->behaviour.auto_commits_outside_poll && spec->commit == COMMIT_AUTO &&
             spec->settings.auto_offset_store)
             return true;
     }

@@ -1,6 +1,7 @@
 /* A rough count of a run's steps, made before it starts. */
 #include "engine/failure.h"
 #include "run/run.h"
+#include "scenario/in_force.h"
 
 #include <math.h>
 
@@ -29,14 +30,6 @@ static double times(const Scenario *scenario, double interval_us)
 static double records_of(const Scenario *scenario, const Traffic *traffic)
 {
     return traffic_mass(traffic, scenario->duration) + (double)traffic->backlog;
-}
-
-static double partitions_of(const Scenario *scenario, const ConsumerSpec *spec)
-{
-    double partitions = 0;
-    for (int i = 0; i < spec->topics.count; i++)
-        partitions += traffic_most_partitions(&scenario->topics[spec->topics.topics[i]].traffic);
-    return partitions;
 }
 
 /* The share of a topic's records that come faster than they are processed. `load` is the mean, and one
@@ -97,7 +90,7 @@ static void add_records(Cost *cost, const Scenario *scenario, const ConsumerSpec
     if (!plays_all)
         add(cost, 20 * processed * spec->work.slow_share + 10 * fetches, "slow records and full fetches");
     if (exact || records == 0)
-        add(cost, fmin(count, share * partitions_of(scenario, spec)) * times(scenario, fetch_us),
+        add(cost, fmin(count, share * spec_partitions(scenario, spec)) * times(scenario, fetch_us),
             "empty fetches");
 }
 
@@ -106,7 +99,7 @@ static void add_consumers(Cost *cost, const Scenario *scenario, const ConsumerSp
                           double share, bool exact)
 {
     const ClientSettings *settings = &spec->settings;
-    const double partitions = share * partitions_of(scenario, spec);
+    const double partitions = share * spec_partitions(scenario, spec);
     add(cost, 2 * count * times(scenario, (double)settings->heartbeat_interval), "heartbeats");
     add(cost, 2 * count * times(scenario, (double)MAX(settings->metadata_max_age, settings->retry_backoff)),
         "metadata refreshes");

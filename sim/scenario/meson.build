@@ -7,6 +7,7 @@ library_sources += files(
   'fields_event.c',
   'fields_topic.c',
   'form_groups.c',
+  'in_force.c',
   'json_parse.c',
   'metric.c',
   'node.c',

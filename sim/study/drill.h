@@ -52,11 +52,6 @@ PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry);
 /* The scenario's own; NULL if it has none for the entry. */
 const EventSpec *drill_first_deploy(const Scenario *scenario, const EntrySpec *entry);
 
-/* The times that are in force for a consumer, whoever sets them. */
-Micros drill_session(const Scenario *scenario, const ConsumerSpec *spec);
-Micros drill_heartbeat(const Scenario *scenario, const ConsumerSpec *spec);
-Micros drill_poll_limit(const ConsumerSpec *spec);
-
 /* The records that a poll returns behind a backlog. */
 int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec);
 

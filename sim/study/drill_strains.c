@@ -1,4 +1,5 @@
 /* The drills that strain a service's settings: pauses, slow records, backlogs, and changes in the cluster. */
+#include "scenario/in_force.h"
 #include "study/drill_setup.h"
 #include "study/outcome.h"
 
@@ -17,26 +18,6 @@ static bool next_entry(const Scenario *scenario, const EntrySpec **entry)
     while (*entry < end && (*entry)->start >= scenario->duration)
         ++*entry;
     return *entry < end;
-}
-
-Micros drill_session(const Scenario *scenario, const ConsumerSpec *spec)
-{
-    return spec->settings.group_protocol == PROTOCOL_CONSUMER
-               ? scenario->cluster.settings.consumer_session_timeout
-               : spec->settings.session_timeout;
-}
-
-Micros drill_heartbeat(const Scenario *scenario, const ConsumerSpec *spec)
-{
-    return spec->settings.group_protocol == PROTOCOL_CONSUMER
-               ? scenario->cluster.settings.consumer_heartbeat_interval
-               : spec->settings.heartbeat_interval;
-}
-
-Micros drill_poll_limit(const ConsumerSpec *spec)
-{
-    return spec->behaviour.has_heartbeat_thread ? spec->settings.max_poll_interval
-                                                : spec->settings.session_timeout;
 }
 
 int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec)
@@ -116,7 +97,7 @@ static Micros time_to_join(const Scenario *scenario)
     Micros longest = 0;
     for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);)
         longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
-                                   ? 3 * drill_heartbeat(scenario, entry->spec)
+                                   ? 3 * spec_heartbeat(scenario, entry->spec)
                                    : 2 * scenario->cluster.settings.initial_rebalance_delay);
     return longest + SECOND;
 }
@@ -189,7 +170,7 @@ static void set_up_pauses(Setup *setup)
     for (int i = 0; i < setup->scenario->topic_count; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(topic_json(setup, i), "rate");
     for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
-        const Micros heartbeat = drill_heartbeat(setup->scenario, entry->spec);
+        const Micros heartbeat = spec_heartbeat(setup->scenario, entry->spec);
         Micros after = 0;
         for (int phase = PAUSE_PHASES; phase >= 0; phase--) {
             set_length(drill_add_event(setup, EVENT_PAUSE, entry->name, after), "for",
@@ -236,11 +217,9 @@ static void set_up_growth(Setup *setup)
     const Scenario *scenario = setup->scenario;
     int number = 0;
     for (const EntrySpec *entry = NULL; next_entry(scenario, &entry);) {
-        const ClientSettings *settings = &entry->spec->settings;
-        const Micros refresh = release_is_rdkafka(entry->spec->release) ? settings->topic_refresh_interval
-                                                                        : settings->metadata_max_age;
+        const Micros refresh = spec_topic_refresh(entry->spec);
         setup->length = CLAMP(refresh, setup->length, MAX(setup->length, HOUR));
-        if (settings->offset_reset == RESET_LATEST)
+        if (entry->spec->settings.offset_reset == RESET_LATEST)
             number = entry->spec->topics.topics[0];
     }
     cJSON_DeleteItemFromObjectCaseSensitive(topic_json(setup, number), "weights");

@@ -1,18 +1,17 @@
 #include "study/thumb.h"
 
+#include "scenario/in_force.h"
 #include "study/outcome.h"
 
 #include <math.h>
 
 static Thumb thumb_of_spec(const ConsumerSpec *spec)
 {
-    const bool has_interval = spec->behaviour.has_heartbeat_thread;
     return (Thumb){.applies = spec->workers == 0 && mean_work_us(spec) > 0,
                    .records = (double)spec->settings.max_poll_records,
                    .work_s = mean_work_us(spec) / SECOND,
-                   .limit_s = micros_to_seconds(has_interval ? spec->settings.max_poll_interval
-                                                             : spec->settings.session_timeout),
-                   .limit_name = has_interval ? "max.poll.interval.ms" : "session.timeout.ms"};
+                   .limit_s = micros_to_seconds(spec_poll_limit(spec)),
+                   .limit_name = spec_poll_limit_key(spec)};
 }
 
 Thumb thumb_of(const Scenario *scenario)

@@ -1,8 +1,6 @@
 /* Processing handed to worker threads, with pause() and resume() for back-pressure. */
 #include "model/app/app.h"
 
-#include <stdlib.h>
-
 typedef struct Worker {
     App *app;
     int partition;
@@ -130,22 +128,17 @@ void pool_apply_back_pressure(App *app)
     client_pause_fetching(app->client, pool->full);
 }
 
-static bool is_listed(const PartitionList *partitions, int partition)
-{
-    return bsearch(&partition, partitions->ids, (size_t)partitions->count, sizeof(int), compare_ints) != NULL;
-}
-
 /* The next owner reads queued records again, unless auto-commit has already passed them. */
 void pool_give_up(App *app, const PartitionList *partitions)
 {
     Pool *pool = app->pool;
     for (int i = 0; i < pool->size; i++)
-        pool->workers[i].disowned |= is_listed(partitions, pool->workers[i].partition);
+        pool->workers[i].disowned |= partition_list_has(partitions, pool->workers[i].partition);
     const bool passed = app->spec->commit == COMMIT_AUTO && app->spec->settings.auto_offset_store;
     for (GList *place = pool->queue.head, *next = NULL; place != NULL && !passed; place = next) {
         BatchRange *range = place->data;
         next = place->next;
-        if (is_listed(partitions, range->partition)) {
+        if (partition_list_has(partitions, range->partition)) {
             pool->queued -= range->offsets.end - range->offsets.first;
             g_free(range);
             g_queue_delete_link(&pool->queue, place);

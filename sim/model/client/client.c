@@ -143,7 +143,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .spec = spec,
                        .settings = &spec->settings,
                        .behaviour = &spec->behaviour,
-                       .driver = release_is_rdkafka(spec->release) ? &RDKAFKA_DRIVER : &JAVA_DRIVER,
+                       .driver = spec->behaviour.has_main_thread ? &RDKAFKA_DRIVER : &JAVA_DRIVER,
                        .listener = listener,
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),

@@ -1,5 +1,6 @@
 /* A member's identity in a classic group, and its JoinGroup, SyncGroup and LeaveGroup requests. */
 #include "model/client/internal.h"
+#include "scenario/in_force.h"
 
 #define JOIN_TIMEOUT_MARGIN (5 * SECOND)
 
@@ -91,8 +92,7 @@ void membership_send_join(Client *client)
     Request *request = &exchange->request;
     request->client_id = client->client_id;
     request->session_timeout = settings->session_timeout;
-    request->rebalance_timeout =
-        client->behaviour->has_heartbeat_thread ? settings->max_poll_interval : settings->session_timeout;
+    request->rebalance_timeout = spec_poll_limit(client->spec);
     request->subscription = describe_subscription(client);
     request->reason = membership->reason;
     request->accepts_member_id_required = client->behaviour->joins_in_two_steps;

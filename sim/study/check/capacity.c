@@ -139,7 +139,7 @@ void diagnose_capacity(Audit *audit)
 
 static void offer_for_target(Case *item, const Subject *subject)
 {
-    const Micros session = drill_session(subject->scenario, subject->spec);
+    const Micros session = spec_session(subject->scenario, subject->spec);
     const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
 
     if (is_classic && session > 2 * SHORTEST_SOUND_SESSION)

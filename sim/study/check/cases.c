@@ -29,11 +29,6 @@ const char *session_key(const ConsumerSpec *spec)
                                                               : "session.timeout.ms";
 }
 
-const char *poll_limit_key(const ConsumerSpec *spec)
-{
-    return spec->behaviour.has_heartbeat_thread ? "max.poll.interval.ms" : "session.timeout.ms";
-}
-
 void finding_rests_on(const Audit *audit, Finding *finding, const char *keys)
 {
     g_auto(GStrv) names = g_strsplit(keys, " ", -1);

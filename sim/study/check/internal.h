@@ -1,6 +1,7 @@
 /* What the rules of `check` share. */
 #pragma once
 
+#include "scenario/in_force.h"
 #include "study/check/audit.h"
 
 #define STRATEGY "partition.assignment.strategy"
@@ -74,7 +75,6 @@ void case_edit_session(Case *item, int remedy, const Subject *subject, Micros se
 void case_remark(Case *item, int remedy, const char *remark);
 void case_free(Case *item);
 const char *session_key(const ConsumerSpec *spec);
-const char *poll_limit_key(const ConsumerSpec *spec);
 
 /* Lowers the finding a step if any of these keys, which blanks separate, is assumed. */
 void finding_rests_on(const Audit *audit, Finding *finding, const char *keys);

@@ -1,4 +1,5 @@
 /* How far a service can be pushed. Its settings give each search a first guess, and simulation decides. */
+#include "scenario/in_force.h"
 #include "study/check/bench.h"
 
 #define LONGEST_TRIED HOUR
@@ -70,8 +71,8 @@ Margin margin_of_pause(const Bench *bench)
     Micros heartbeat = 0;
     for (int i = 0; i < bench->calm->entry_count; i++) {
         const ConsumerSpec *spec = bench->calm->entries[i].spec;
-        session = MIN(session, MIN(drill_session(bench->calm, spec), drill_poll_limit(spec)));
-        heartbeat = MAX(heartbeat, drill_heartbeat(bench->calm, spec));
+        session = MIN(session, MIN(spec_session(bench->calm, spec), spec_poll_limit(spec)));
+        heartbeat = MAX(heartbeat, spec_heartbeat(bench->calm, spec));
     }
     return find_limit(bench, DRILL_PAUSES, 0.98 * (double)MAX(session - heartbeat, session / 20),
                       1.001 * (double)session, (double)LONGEST_TRIED);
@@ -81,7 +82,7 @@ Margin margin_of_record(const Bench *bench)
 {
     Micros limit = NEVER;
     for (int i = 0; i < bench->calm->entry_count; i++)
-        limit = MIN(limit, drill_poll_limit(bench->calm->entries[i].spec));
+        limit = MIN(limit, spec_poll_limit(bench->calm->entries[i].spec));
     Margin margin = find_record_limit(bench, DRILL_SLOW_RECORD, (double)limit, (double)LONGEST_TRIED);
     /* A client that looks only at each heartbeat lets a little more pass, by luck. */
     if (!margin.is_floor && margin.value > micros_to_seconds(limit))
@@ -96,7 +97,7 @@ Margin margin_of_batched_record(const Bench *bench)
     for (int i = 0; i < bench->calm->entry_count; i++) {
         const ConsumerSpec *spec = bench->calm->entries[i].spec;
         const double batch = (double)drill_full_batch(bench->calm, spec);
-        guess = fmin(guess, (double)drill_poll_limit(spec) / batch);
+        guess = fmin(guess, (double)spec_poll_limit(spec) / batch);
         most = fmax(most, (double)LONGEST_TRIED / batch);
     }
     return find_record_limit(bench, DRILL_SLOW_BATCH, guess, most);

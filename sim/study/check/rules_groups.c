@@ -47,14 +47,6 @@ static void check_shared_group(Audit *audit, int group)
     }
 }
 
-static int partitions_of(const Scenario *scenario, const ConsumerSpec *spec)
-{
-    int partitions = 0;
-    for (int i = 0; i < spec->topics.count; i++)
-        partitions += traffic_most_partitions(&scenario->topics[spec->topics.topics[i]].traffic);
-    return partitions;
-}
-
 void case_edit_spread(Case *item, int remedy, const Subject *subject)
 {
     if (subject->settings->group_protocol == PROTOCOL_CONSUMER) {
@@ -92,7 +84,7 @@ static void check_idle_consumers(Audit *audit)
     for (int i = 0; i < scenario->entry_count; i++) {
         const Subject subject = subject_of(audit, &scenario->entries[i]);
         const int pods = bench->calm->entries[i].count;
-        const int partitions = partitions_of(scenario, subject.spec);
+        const int partitions = spec_partitions(scenario, subject.spec);
         const bool scales = subject.entry->autoscale != NULL;
         const char *key = has_enough                   ? STRATEGY
                           : subject.entry->threads > 1 ? "threads"

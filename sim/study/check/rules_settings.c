@@ -123,9 +123,7 @@ static void check_reset(const Subject *subject)
         grows |= subject->scenario->topics[subject->spec->topics.topics[i]].traffic.size_count > 1;
     if (subject->settings->offset_reset != RESET_LATEST)
         return;
-    const Micros refresh = release_is_rdkafka(subject->spec->release)
-                               ? subject->settings->topic_refresh_interval
-                               : subject->settings->metadata_max_age;
+    const Micros refresh = spec_topic_refresh(subject->spec);
     const bool is_modern = subject->settings->group_protocol == PROTOCOL_CONSUMER;
     g_autofree char *wait = is_modern || refresh <= 0
                                 ? g_strdup("")

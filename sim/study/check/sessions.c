@@ -7,7 +7,7 @@
 static void check_short_session(const Subject *subject)
 {
     Audit *audit = subject->audit;
-    if (drill_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
+    if (spec_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
         !(audit->pause.value > 0) || audit_find(audit, "pause-outlasts-session") != NULL ||
         audit_find(audit, "restart-outlasts-session") != NULL || audit_find(audit, "broker-refuses") != NULL)
         return;
@@ -38,7 +38,7 @@ static void check_deploy(const Subject *subject, const Play *deploy)
             "A pod that takes %s to start is not back within the session of %s, so its static id saves no "
             "rebalance.",
             units_readable(startup).text,
-            units_readable(drill_session(subject->scenario, subject->spec)).text);
+            units_readable(spec_session(subject->scenario, subject->spec)).text);
         finding_rests_on(subject->audit, item->finding, "startup");
         case_edit_session(item, 0, subject, startup + 15 * SECOND);
     } else if (own != NULL) {

@@ -34,9 +34,9 @@ static void offer_poll_limit(Case *item, int remedy, const Subject *subject, dou
 static void offer_smaller_batch(Case *item, const Subject *subject, double length_us)
 {
     const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
-    const double fitting = (double)batch * (double)drill_poll_limit(subject->spec) / (3 * length_us);
+    const double fitting = (double)batch * (double)spec_poll_limit(subject->spec) / (3 * length_us);
     /* A limit under a second was meant in seconds. */
-    if (batch > 1 && fitting >= 1 && drill_poll_limit(subject->spec) >= SECOND)
+    if (batch > 1 && fitting >= 1 && spec_poll_limit(subject->spec) >= SECOND)
         case_edit_number(item, 0, subject, batch_key(subject->spec), round_down(fitting));
     offer_poll_limit(item, 1, subject, 2 * length_us);
 }
@@ -44,7 +44,7 @@ static void offer_smaller_batch(Case *item, const Subject *subject, double lengt
 static void rests_on_batch(const Subject *subject, Finding *finding)
 {
     finding_rests_on(subject->audit, finding, "processing batch_cost workers");
-    finding_rests_on(subject->audit, finding, poll_limit_key(subject->spec));
+    finding_rests_on(subject->audit, finding, spec_poll_limit_key(subject->spec));
     if (drill_full_batch(subject->audit->bench->calm, subject->spec) < subject->settings->max_poll_records)
         finding_rests_on(subject->audit, finding, "partitions count");
 }
@@ -54,13 +54,13 @@ static void check_batch(const Subject *subject)
     const Audit *audit = subject->audit;
     const Play *backlog = audit_play(audit, DRILL_BACKLOG);
     const double length_us = drill_batch_time_us(subject->audit->bench->calm, subject->spec);
-    const Micros limit = drill_poll_limit(subject->spec);
+    const Micros limit = spec_poll_limit(subject->spec);
     const int64_t batch = drill_full_batch(audit->bench->calm, subject->spec);
-    const char *key = batch > 1 ? batch_key(subject->spec) : poll_limit_key(subject->spec);
+    const char *key = batch > 1 ? batch_key(subject->spec) : spec_poll_limit_key(subject->spec);
     const Proof by_margin = {DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN};
     g_autofree char *sum =
         g_strdup_printf("A full batch of %s takes %s, and %s allows %s.", units_count((double)batch).text,
-                        units_readable(micros_round(length_us)).text, poll_limit_key(subject->spec),
+                        units_readable(micros_round(length_us)).text, spec_poll_limit_key(subject->spec),
                         units_readable(limit).text);
     g_autofree char *processing = subject_place(subject, "processing");
     Case *item = NULL;
@@ -94,13 +94,13 @@ static void check_batch(const Subject *subject)
 
 static void report_pause(const Subject *subject, Micros length, const char *what, Proof proof)
 {
-    const Micros heartbeat = drill_heartbeat(subject->scenario, subject->spec);
+    const Micros heartbeat = spec_heartbeat(subject->scenario, subject->spec);
     proof.tells_crash_cost = true;
     Case *item = case_open(
         subject, "pause-outlasts-session", SEVERITY_WARNING, session_key(subject->spec), proof,
         "%s of %s stops heartbeats for longer than the session of %s allows, and the member is expelled.",
         what, units_readable(length).text,
-        units_readable(drill_session(subject->scenario, subject->spec)).text);
+        units_readable(spec_session(subject->scenario, subject->spec)).text);
     case_edit_session(item, 0, subject, length + length / 4 + heartbeat);
     case_edit_session(item, 1, subject, 2 * length + heartbeat);
 }
@@ -109,9 +109,9 @@ static void report_record(const Subject *subject, Micros length, bool is_stuck, 
 {
     Case *item = case_open(
         subject, "record-outlasts-poll", is_stuck ? SEVERITY_ERROR : SEVERITY_WARNING,
-        poll_limit_key(subject->spec), proof,
+        spec_poll_limit_key(subject->spec), proof,
         "A record can take %s, and %s allows %s. Its consumer is expelled%s.", units_readable(length).text,
-        poll_limit_key(subject->spec), units_readable(drill_poll_limit(subject->spec)).text,
+        spec_poll_limit_key(subject->spec), units_readable(spec_poll_limit(subject->spec)).text,
         is_stuck ? ", and so is each next owner: the partition is stuck" : ", and its batch is repeated");
     offer_poll_limit(item, 0, subject, 1.5 * (double)length);
     offer_poll_limit(item, 1, subject, 4 * (double)length);
@@ -144,10 +144,10 @@ static void check_own_run(const Subject *subject, const Play *own)
     else if (work.known && audit_find(subject->audit, "batch-outlasts-poll") == NULL)
         offer_smaller_batch(
             case_open(subject, "batch-outlasts-poll", is_stuck ? SEVERITY_ERROR : SEVERITY_WARNING,
-                      poll_limit_key(subject->spec), proof,
+                      spec_poll_limit_key(subject->spec), proof,
                       "In the run as written a consumer is away from poll for %s, where %s allows %s.",
-                      units_readable(work.length).text, poll_limit_key(subject->spec),
-                      units_readable(drill_poll_limit(subject->spec)).text),
+                      units_readable(work.length).text, spec_poll_limit_key(subject->spec),
+                      units_readable(spec_poll_limit(subject->spec)).text),
             subject, (double)work.length);
 }
 
@@ -188,13 +188,13 @@ static void check_rare_incidents(const Subject *subject)
                        : 0;
     for (int i = 0; i < spec->gc_count; i++)
         pause = MAX(pause, distribution_quantile(&spec->gc[i].pause, RARE));
-    if (pause > drill_session(subject->scenario, spec) - drill_heartbeat(subject->scenario, spec) &&
+    if (pause > spec_session(subject->scenario, spec) - spec_heartbeat(subject->scenario, spec) &&
         micros_to_seconds(pause) > audit->pause.value)
         report_pause(subject, pause, "A pause",
                      (Proof){DRILL_PAUSES, pause, .measure = MEASURE_EXPULSIONS, .or_drop = true});
     const Micros record = MAX(distribution_quantile(&spec->work.ordinary, 0.99999),
                               spec->work.slow_share > 0 ? distribution_quantile(&spec->work.slow, RARE) : 0);
-    if (record > drill_poll_limit(spec) && spec->workers == 0 &&
+    if (record > spec_poll_limit(spec) && spec->workers == 0 &&
         audit_find(audit, "batch-outlasts-poll") == NULL)
         report_record(subject, record, false,
                       (Proof){DRILL_SLOW_RECORD, record, .measure = MEASURE_EXPULSIONS});

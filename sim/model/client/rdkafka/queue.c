@@ -2,8 +2,6 @@
  * (rd_kafka_toppar_fetch_decide). Polls take records from it in the order in which they came. */
 #include "model/client/rdkafka/rdkafka.h"
 
-#include <stdlib.h>
-
 enum { KILOBYTE = 1000 };
 
 /* It begins where the partition's run before it ends, or else at its position. */
@@ -119,9 +117,7 @@ void queue_fetch_soon(Client *client)
 
 static bool is_listed(const PartitionList *partitions, const Holding *holding)
 {
-    return partitions == NULL ||
-           (partitions->count > 0 && bsearch(&holding->partition, partitions->ids, (size_t)partitions->count,
-                                             sizeof(int), compare_ints) != NULL);
+    return partitions == NULL || partition_list_has(partitions, holding->partition);
 }
 
 void queue_purge(Client *client, const PartitionList *partitions)

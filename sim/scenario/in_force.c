@@ -1,0 +1,40 @@
+#include "scenario/in_force.h"
+
+Micros spec_session(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    return spec->settings.group_protocol == PROTOCOL_CONSUMER
+               ? scenario->cluster.settings.consumer_session_timeout
+               : spec->settings.session_timeout;
+}
+
+Micros spec_heartbeat(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    return spec->settings.group_protocol == PROTOCOL_CONSUMER
+               ? scenario->cluster.settings.consumer_heartbeat_interval
+               : spec->settings.heartbeat_interval;
+}
+
+Micros spec_poll_limit(const ConsumerSpec *spec)
+{
+    return spec->behaviour.has_heartbeat_thread ? spec->settings.max_poll_interval
+                                                : spec->settings.session_timeout;
+}
+
+const char *spec_poll_limit_key(const ConsumerSpec *spec)
+{
+    return spec->behaviour.has_heartbeat_thread ? "max.poll.interval.ms" : "session.timeout.ms";
+}
+
+Micros spec_topic_refresh(const ConsumerSpec *spec)
+{
+    return spec->behaviour.has_topic_refresh_interval ? spec->settings.topic_refresh_interval
+                                                      : spec->settings.metadata_max_age;
+}
+
+int spec_partitions(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    int partitions = 0;
+    for (int i = 0; i < spec->topics.count; i++)
+        partitions += traffic_most_partitions(&scenario->topics[spec->topics.topics[i]].traffic);
+    return partitions;
+}

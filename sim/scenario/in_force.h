@@ -1,0 +1,17 @@
+/* What is in force for a consumer, whichever setting of whichever party decides it. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+Micros spec_session(const Scenario *scenario, const ConsumerSpec *spec);
+Micros spec_heartbeat(const Scenario *scenario, const ConsumerSpec *spec);
+
+/* How long it may stay away from poll, and the setting that says so. */
+Micros spec_poll_limit(const ConsumerSpec *spec);
+const char *spec_poll_limit_key(const ConsumerSpec *spec);
+
+/* How often it looks for new partitions; not above 0 if it never does. */
+Micros spec_topic_refresh(const ConsumerSpec *spec);
+
+/* The most that its topics ever have. */
+int spec_partitions(const Scenario *scenario, const ConsumerSpec *spec);
