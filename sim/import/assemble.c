@@ -85,12 +85,8 @@ static Micros add_pauses(cJSON *root, const GArray *pauses)
     for (guint i = 0; i < pauses->len; i++) {
         const Pause *pause = &g_array_index(pauses, Pause, i);
         g_autofree char *who = g_strdup_printf(IMPORT_ENTRY "-%d", pause->process);
-        cJSON *event = cJSON_CreateObject();
-        cJSON_AddStringToObject(event, "at", units_exact(WARMUP + pause->at).text);
-        cJSON_AddStringToObject(event, "do", "pause");
-        cJSON_AddStringToObject(event, "who", who);
-        cJSON_AddStringToObject(event, "for", units_exact(pause->length).text);
-        cJSON_AddItemToArray(events, event);
+        json_set(json_add_event(events, WARMUP + pause->at, EVENT_PAUSE, who), "for",
+                 json_duration(pause->length));
         end = MAX(end, WARMUP + pause->at + pause->length);
     }
     return end;
@@ -117,7 +113,7 @@ void import_assemble(Import *import)
         busy_until = deploy_end(import);
     }
     const Micros duration = MAX(LEAST_DURATION, (busy_until + TIME_TO_SETTLE + MINUTE - 1) / MINUTE * MINUTE);
-    json_set(root, "duration", cJSON_CreateString(units_exact(duration).text));
+    json_set(root, "duration", json_duration(duration));
     g_tree_foreach(import->facts, place_fact, &assembly);
     cJSON_AddItemToObject(root, "assumed", assembly.assumed);
 }

@@ -74,7 +74,7 @@ static void assume_load(Import *import)
     const double fitting = MAX(1, 0.5 * SECOND / MAX(busiest, 1));
     const double grain = pow(10, floor(log10(fitting)));
     const Micros processing = (Micros)MIN(ASSUMED_PROCESSING_US, grain * floor(fitting / grain));
-    fact_assume(import, "processing", cJSON_CreateString(units_exact(processing).text));
+    fact_assume(import, "processing", json_duration(processing));
 }
 
 /* Pods that all took the same time would join in one rebalance, which flatters a deploy. */
@@ -99,6 +99,5 @@ void import_assume(Import *import)
     if (fact_find(import, "autoscale/max") != NULL)
         fact_assume(import, "autoscale/startup", startup_json());
     if (import->has_workload)
-        fact_assume(import, "restart_after",
-                    cJSON_CreateString(units_exact((FIRST_BACK_OFF_S + ASSUMED_STARTUP_S) * SECOND).text));
+        fact_assume(import, "restart_after", json_duration((FIRST_BACK_OFF_S + ASSUMED_STARTUP_S) * SECOND));
 }

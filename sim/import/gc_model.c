@@ -22,11 +22,6 @@ static int compare_times(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static cJSON *length_json(Micros length)
-{
-    return cJSON_CreateString(units_exact(length).text);
-}
-
 /* `pauses` are in the order of their length. */
 static cJSON *kind_json(const Pause *pauses, guint count, double running_us)
 {
@@ -40,16 +35,16 @@ static cJSON *kind_json(const Pause *pauses, guint count, double running_us)
     cJSON_AddStringToObject(every, "distribution", "exponential");
     const double every_ms =
         CLAMP(running_us / count, (double)MILLISECOND, (double)LIMIT_DURATION) / MILLISECOND;
-    cJSON_AddItemToObject(every, "mean", length_json(llround(every_ms) * MILLISECOND));
+    cJSON_AddItemToObject(every, "mean", json_duration(llround(every_ms) * MILLISECOND));
     if (pauses[0].length == pauses[count - 1].length) {
-        cJSON_AddItemToObject(kind, "pause", length_json(pauses[0].length));
+        cJSON_AddItemToObject(kind, "pause", json_duration(pauses[0].length));
         return kind;
     }
     cJSON *pause = cJSON_AddObjectToObject(kind, "pause");
     cJSON_AddStringToObject(pause, "distribution", "percentiles");
     for (size_t i = 0; i < G_N_ELEMENTS(POINTS); i++)
         cJSON_AddItemToObject(pause, POINTS[i].key,
-                              length_json(pauses[lround(POINTS[i].share * (count - 1))].length));
+                              json_duration(pauses[lround(POINTS[i].share * (count - 1))].length));
     return kind;
 }
 

@@ -165,8 +165,8 @@ static void read_probes(const Manifest *manifest)
     if (text != NULL && text_to_integer(text, ASSUMED_STARTUP_S + 1, INT32_MAX, &delay) &&
         text_to_integer(ready != NULL ? ready : "0", 0, INT32_MAX, &least_ready))
         fact_state(import, "events/deploy/ready",
-                   cJSON_CreateString(units_exact((delay - ASSUMED_STARTUP_S + least_ready) * SECOND).text),
-                   (Origin){FORM_ASSUMED}, TRUST_ASSUMED);
+                   json_duration((delay - ASSUMED_STARTUP_S + least_ready) * SECOND), (Origin){FORM_ASSUMED},
+                   TRUST_ASSUMED);
     if (yaml_at(container, "readinessProbe") == NULL && yaml_at(container, "startupProbe") == NULL)
         note_add(import,
                  REMARK("no-readiness-probe",

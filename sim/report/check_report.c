@@ -215,13 +215,6 @@ static void add_number(cJSON *object, const char *key, double number)
     cJSON_AddNumberToObject(object, key, round(number * 1e6) / 1e6);
 }
 
-static void add_texts(cJSON *object, const char *key, const GPtrArray *texts)
-{
-    cJSON *list = cJSON_AddArrayToObject(object, key);
-    for (guint i = 0; i < texts->len; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
-}
-
 static cJSON *finding_json(const Finding *finding)
 {
     cJSON *json = cJSON_CreateObject();
@@ -240,9 +233,9 @@ static cJSON *finding_json(const Finding *finding)
     add_text(json, "file", finding->file);
     add_number(json, "line", finding->line > 0 ? finding->line : (double)NAN);
     add_text(json, "evidence", finding->evidence);
-    add_texts(json, "assumed", finding->assumed);
+    json_set(json, "assumed", json_texts(finding->assumed));
     add_text(json, "fix", fix->str);
-    add_texts(json, "set", assignments);
+    json_set(json, "set", json_texts(assignments));
     add_text(json, "tried", finding->trial);
     return json;
 }
@@ -285,6 +278,6 @@ cJSON *check_report_json(const Audit *audit, bool passes)
     add_margin(margins, "slowest_batched_record_s", audit->batched_record);
     add_margin(margins, "longest_pause_s", audit->pause);
     add_number(margins, "highest_rate", audit->capacity.highest_rate);
-    add_texts(json, "assumed", assumed);
+    json_set(json, "assumed", json_texts(assumed));
     return json;
 }

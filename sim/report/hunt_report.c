@@ -240,9 +240,7 @@ Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
     const Findings findings = {page_new("hunt", name), cJSON_CreateObject()};
     cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
     cJSON_AddStringToObject(findings.json, "name", name);
-    cJSON *targets = cJSON_AddArrayToObject(findings.json, "slo");
-    for (; slos != NULL && *slos != NULL; slos++)
-        cJSON_AddItemToArray(targets, cJSON_CreateString(*slos));
+    json_set(findings.json, "slo", json_words(slos));
     return findings;
 }
 

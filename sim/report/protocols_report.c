@@ -68,14 +68,6 @@ static void tell_verdict(Findings *findings, const Protocols *protocols, const V
     findings_verdict(findings, passing > 0, verdict->str);
 }
 
-static cJSON *texts_json(const GPtrArray *texts)
-{
-    cJSON *list = cJSON_CreateArray();
-    for (guint i = 0; i < texts->len; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
-    return list;
-}
-
 static void say_list(Page *page, const char *lead, const GPtrArray *texts, const char *separator)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -93,9 +85,9 @@ static void tell_options(Findings *findings, const Protocols *protocols)
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "name", option->name);
         cJSON_AddBoolToObject(json, "passes", protocols_option_passes(protocols, kind));
-        cJSON_AddItemToObject(json, "set", texts_json(option->assignments));
-        cJSON_AddItemToObject(json, "needs", texts_json(option->needs));
-        cJSON_AddItemToObject(json, "drops", texts_json(option->drops));
+        cJSON_AddItemToObject(json, "set", json_texts(option->assignments));
+        cJSON_AddItemToObject(json, "needs", json_texts(option->needs));
+        cJSON_AddItemToObject(json, "drops", json_texts(option->drops));
         cJSON_AddItemToArray(list, json);
         if (kind == OPTION_PRESENT)
             continue;

@@ -167,12 +167,6 @@ static void add_settings(cJSON *summary, const Scenario *scenario)
                                             entry->spec->release, &entry->spec->settings));
 }
 
-static void add_texts(cJSON *list, const GPtrArray *texts)
-{
-    for (guint i = 0; i < texts->len; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
-}
-
 cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GArray *checks)
 {
     cJSON *summary = cJSON_CreateObject();
@@ -195,9 +189,10 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
     add_operations(summary, scenario, result);
     add_final_assignment(summary, scenario, result);
     cJSON_AddItemToObject(summary, "checks", checks_json(checks));
-    cJSON *warnings = cJSON_AddArrayToObject(summary, "warnings");
-    add_texts(warnings, scenario->warnings);
-    add_texts(warnings, result->warnings);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+    g_ptr_array_extend(warnings, scenario->warnings, NULL, NULL);
+    g_ptr_array_extend(warnings, result->warnings, NULL, NULL);
+    json_set(summary, "warnings", json_texts(warnings));
     add_settings(summary, scenario);
     return summary;
 }

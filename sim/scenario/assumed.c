@@ -6,27 +6,6 @@
 
 enum { LIMIT_MARKS = 5000, MOST_MARKS_NAMED = 10, MOST_MEMBERS = 20 };
 
-static const cJSON *step_into(const cJSON *json, const char *step)
-{
-    guint64 index = 0;
-    if (!cJSON_IsArray(json))
-        return cJSON_IsObject(json) ? json_get(json, step) : NULL;
-    if (g_ascii_string_to_unsigned(step, 10, 0, INT32_MAX, &index, NULL))
-        return cJSON_GetArrayItem(json, (int)index);
-    const cJSON *item = json->child;
-    while (item != NULL && g_strcmp0(cJSON_GetStringValue(json_get(item, "id")), step) != 0)
-        item = item->next;
-    return item;
-}
-
-static const cJSON *value_at(const cJSON *json, const char *place)
-{
-    g_auto(GStrv) steps = g_strsplit(place, "/", -1);
-    for (char **step = steps; *step != NULL; step++)
-        json = step_into(json, *step);
-    return json;
-}
-
 /* A distribution at most. cJSON's comparison takes twice as long for each level of an object. */
 static bool is_flat(const cJSON *mark)
 {
@@ -39,7 +18,7 @@ static bool is_flat(const cJSON *mark)
 
 static bool mark_holds(const cJSON *root, const cJSON *mark)
 {
-    const cJSON *value = value_at(root, mark->string);
+    const cJSON *value = json_at(root, mark->string);
     if (cJSON_IsNull(mark))
         return value == NULL || cJSON_IsNull(value);
     return value != NULL && is_flat(mark) && cJSON_Compare(value, mark, true);
@@ -72,8 +51,8 @@ static char **steps_of_key(const Document *document, const char *key)
     g_autofree char *path = g_strconcat(section, key, NULL);
     char **steps = g_strsplit(path, "/", -1);
     if (strcmp(first, "events") == 0 && steps[1] != NULL) {
-        const cJSON *event = step_into(json_get(document->json, "events"), steps[1]);
-        const char *id = cJSON_GetStringValue(step_into(event, "id"));
+        const cJSON *event = json_step(json_get(document->json, "events"), steps[1]);
+        const char *id = cJSON_GetStringValue(json_step(event, "id"));
         if (id != NULL) {
             g_free(steps[1]);
             steps[1] = g_strdup(id);
@@ -127,7 +106,7 @@ char *document_assumed_assignment(const Document *document, const char *place)
     if (g_strv_length(steps) == 3 && strcmp(steps[0], "events") != 0 &&
         cJSON_GetArraySize(json_get(document->json, steps[0])) == 1)
         key = steps[2] + (g_str_has_prefix(steps[2], "config/") ? strlen("config/") : 0);
-    const cJSON *value = value_at(document->json, place);
+    const cJSON *value = json_at(document->json, place);
     if (value == NULL || cJSON_IsString(value))
         return g_strdup_printf("%s=%s", key, value != NULL ? value->valuestring : "null");
     g_autofree char *text = cJSON_PrintUnformatted(value);

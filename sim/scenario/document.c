@@ -66,18 +66,3 @@ void rejection_clear(Rejection *rejection)
     g_free(rejection->remedy);
     g_free(rejection->rival);
 }
-
-void json_set(cJSON *object, const char *key, cJSON *value)
-{
-    if (json_get(object, key) != NULL)
-        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
-    else
-        cJSON_AddItemToObject(object, key, value);
-}
-
-cJSON *json_ensure_object(cJSON *object, const char *key)
-{
-    if (json_get(object, key) == NULL || cJSON_IsNull(json_get(object, key)))
-        json_set(object, key, cJSON_CreateObject());
-    return json_get(object, key);
-}

@@ -1,11 +1,7 @@
 /* A scenario as JSON: what is loaded, overridden and saved. scenario_read turns it into a Scenario. */
 #pragma once
 
-#include "scenario/scenario.h"
-
-#include <cJSON.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+#include "scenario/json.h"
 
 enum { SCENARIO_FORMAT = 1 };
 
@@ -49,14 +45,3 @@ Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection
 
 /* The document with its seed, releases and other defaults written out, so that it replays the same run. */
 cJSON *document_resolve(const Document *document, const Scenario *scenario);
-
-/* Adds or replaces a member, which the object then owns. */
-void json_set(cJSON *object, const char *key, cJSON *value);
-
-static inline cJSON *json_get(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
-/* The object under `key`, made if it is absent or null. */
-cJSON *json_ensure_object(cJSON *object, const char *key);

@@ -8,6 +8,7 @@ library_sources += files(
   'fields_topic.c',
   'form_groups.c',
   'in_force.c',
+  'json.c',
   'json_parse.c',
   'metric.c',
   'node.c',

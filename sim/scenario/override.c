@@ -126,21 +126,9 @@ static bool refuse_missing(const cJSON *container, const char *kind, const char 
     return refuse_unknown(error, kind, &nearest);
 }
 
-/* By number or by id. */
-static cJSON *find_item(const cJSON *array, const char *step)
-{
-    guint64 index = 0;
-    if (g_ascii_string_to_unsigned(step, 10, 0, INT32_MAX, &index, NULL))
-        return cJSON_GetArrayItem(array, (int)index);
-    cJSON *item = array->child;
-    while (item != NULL && g_strcmp0(cJSON_GetStringValue(json_get(item, "id")), step) != 0)
-        item = item->next;
-    return item;
-}
-
 static bool write_item(cJSON *array, const char *step, Change *change, GError **error)
 {
-    cJSON *item = find_item(array, step);
+    cJSON *item = json_step(array, step);
     if (item == NULL)
         return refuse_missing(array, "item", step, error);
     if (change->value == NULL)
@@ -172,7 +160,7 @@ static bool write_path(cJSON *json, char *const *steps, Change *change, GError *
             change->written += change->value != NULL;
             return true;
         }
-        cJSON *next = cJSON_IsArray(json) ? find_item(json, steps[0]) : json_ensure_object(json, steps[0]);
+        cJSON *next = cJSON_IsArray(json) ? json_step(json, steps[0]) : json_ensure_object(json, steps[0]);
         if (next == NULL)
             return refuse_missing(json, "item", steps[0], error);
         owner = json;
@@ -258,7 +246,7 @@ static bool write_from_root(cJSON *root, char *const *steps, Change *change, GEr
         (depth > 2 || !cJSON_IsObject(change->value)))
         return refuse_missing(section, is_topics ? "topic" : "consumer entry", steps[1], error);
     if (depth > 1 && strcmp(steps[0], "events") == 0 &&
-        (!cJSON_IsArray(section) || find_item(section, steps[1]) == NULL))
+        (!cJSON_IsArray(section) || json_step(section, steps[1]) == NULL))
         return refuse_missing(section, "event", steps[1], error);
     const guint field = is_named ? 2 : 1;
     const bool has_fields = is_named || strcmp(steps[0], "cluster") == 0;

@@ -63,7 +63,7 @@ static cJSON *scale_scalar(const char *key, const cJSON *value, double factor)
     if (!cJSON_IsString(value) || !units_parse_duration(value->valuestring, &number) || number < 0)
         return NULL;
     const double grain = is_setting ? (double)MILLISECOND : 1;
-    return cJSON_CreateString(units_exact(micros_round(round(number * factor / grain) * grain)).text);
+    return json_duration(micros_round(round(number * factor / grain) * grain));
 }
 
 static cJSON *scale_curve(const cJSON *curve, double factor)

@@ -106,7 +106,7 @@ static bool add_points(const RateRows *rows, cJSON *points, GError **error)
         if (row->is_gap)
             continue;
         cJSON *point = cJSON_CreateArray();
-        cJSON_AddItemToArray(point, cJSON_CreateString(units_exact(time).text));
+        cJSON_AddItemToArray(point, json_duration(time));
         cJSON_AddItemToArray(point, cJSON_CreateNumber(rate));
         cJSON_AddItemToArray(points, point);
     }

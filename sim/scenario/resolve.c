@@ -8,11 +8,6 @@ static void fill(cJSON *object, const char *key, cJSON *value)
         cJSON_Delete(value);
 }
 
-static cJSON *duration_json(Micros length)
-{
-    return cJSON_CreateString(length == NEVER ? "never" : units_exact(length).text);
-}
-
 static void resolve_topic(cJSON *json, const TopicSpec *topic)
 {
     fill(json, "rate", cJSON_CreateNumber(0));
@@ -25,8 +20,8 @@ static void resolve_topic(cJSON *json, const TopicSpec *topic)
 static void resolve_entry(cJSON *json, const EntrySpec *entry)
 {
     json_set(json, "client", cJSON_CreateString(release_name(entry->spec->release).text));
-    fill(json, "start", duration_json(entry->start));
-    fill(json, "processing", duration_json(0));
+    fill(json, "start", json_duration(entry->start));
+    fill(json, "processing", json_duration(0));
 }
 
 /* One that was skipped may name a consumer that an override removed, which a saved file could not. */
@@ -57,7 +52,7 @@ cJSON *document_resolve(const Document *document, const Scenario *scenario)
     cJSON *cluster = json_ensure_object(json, "cluster");
     fill(cluster, "brokers", cJSON_CreateNumber(scenario->cluster.brokers));
     json_set(cluster, "version", cJSON_CreateString(release_name(scenario->cluster.release).text));
-    fill(cluster, "latency", duration_json(scenario->cluster.latency));
+    fill(cluster, "latency", json_duration(scenario->cluster.latency));
     for (int i = 0; i < scenario->topic_count; i++)
         resolve_topic(json_get(json_get(json, "topics"), scenario->topics[i].name), &scenario->topics[i]);
     const EntrySpec *entry = scenario->entries;

@@ -41,13 +41,7 @@ PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry)
 
 cJSON *drill_add_event(Setup *setup, EventKind kind, const char *who, Micros after)
 {
-    cJSON *event = cJSON_CreateObject();
-    cJSON_AddStringToObject(event, "at", units_exact(setup->at + after).text);
-    cJSON_AddStringToObject(event, "do", event_kind_name(kind));
-    if (who != NULL)
-        cJSON_AddStringToObject(event, "who", who);
-    cJSON_AddItemToArray(setup->events, event);
-    return event;
+    return json_add_event(setup->events, setup->at + after, kind, who);
 }
 
 static void copy_fields(cJSON *event, const Setup *setup, const EventSpec *from, const char *const *keys)
@@ -205,9 +199,8 @@ Drill drill_make_with(const Document *document, const Scenario *scenario, DrillK
     if (fits && kind >= DRILL_PROTOCOLS_COUNT)
         drill_set_up_strain(&setup, kind);
     json_set(json, "events", setup.events);
-    json_set(json, "warmup", cJSON_CreateString(units_exact(setup.warmup).text));
-    json_set(json, "duration",
-             cJSON_CreateString(units_exact(setup.at + setup.length + setup.aftermath).text));
+    json_set(json, "warmup", json_duration(setup.warmup));
+    json_set(json, "duration", json_duration(setup.at + setup.length + setup.aftermath));
     cJSON_DeleteItemFromObjectCaseSensitive(json, "expect");
     calm_entries(json_get(json, "consumers"), scenario);
     if (!fits)

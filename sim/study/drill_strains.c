@@ -55,7 +55,7 @@ int64_t drill_backlog(const Scenario *scenario)
 
 static void set_length(cJSON *object, const char *key, Micros length)
 {
-    json_set(object, key, cJSON_CreateString(units_exact(length).text));
+    json_set(object, key, json_duration(length));
 }
 
 static cJSON *topic_json(const Setup *setup, int topic)

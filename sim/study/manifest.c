@@ -18,13 +18,6 @@ bool manifest_exists(const char *folder)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static void add_texts(cJSON *object, const char *key, char *const *texts, guint count)
-{
-    cJSON *list = cJSON_AddArrayToObject(object, key);
-    for (guint i = 0; i < count; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(texts[i]));
-}
-
 static cJSON *manifest_json(const Sweep *sweep)
 {
     cJSON *json = cJSON_CreateObject();
@@ -42,11 +35,11 @@ static cJSON *manifest_json(const Sweep *sweep)
         const Axis *axis = sweep_axis(sweep, i);
         cJSON *item = cJSON_CreateObject();
         cJSON_AddStringToObject(item, "key", axis->key);
-        add_texts(item, "values", (char *const *)axis->values->pdata, axis->values->len);
+        json_set(item, "values", json_texts(axis->values));
         cJSON_AddItemToArray(axes, item);
     }
-    add_texts(json, "slo", sweep->slos, sweep->slos != NULL ? g_strv_length(sweep->slos) : 0);
-    add_texts(json, "metric", sweep->metrics, sweep->metrics != NULL ? g_strv_length(sweep->metrics) : 0);
+    json_set(json, "slo", json_words(sweep->slos));
+    json_set(json, "metric", json_words(sweep->metrics));
     cJSON_AddItemToObject(json, "share",
                           sweep->share != NULL ? cJSON_CreateString(sweep->share) : cJSON_CreateNull());
     cJSON *scenario = cJSON_Duplicate(sweep->document->json, true);

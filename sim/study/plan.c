@@ -222,14 +222,9 @@ static void add_crash(Plan *plan)
     const Scenario *scenario = plan->example->scenario;
     const cJSON *written = json_get(plan->document->json, "events");
     g_autoptr(cJSON) events = cJSON_IsArray(written) ? cJSON_Duplicate(written, true) : cJSON_CreateArray();
-    cJSON *crash = cJSON_CreateObject();
     plan->crash_at = scenario->warmup + (scenario->duration - scenario->warmup) / 4;
-    cJSON_AddStringToObject(crash, "at", units_exact(plan->crash_at).text);
-    cJSON_AddStringToObject(crash, "do", "crash");
-    cJSON_AddStringToObject(
-        crash, "who",
-        scenario->processes[scenario->consumers[plan_entry(plan)->first_consumer].process].name);
-    cJSON_AddItemToArray(events, crash);
+    json_add_event(events, plan->crash_at, EVENT_CRASH,
+                   scenario->processes[scenario->consumers[plan_entry(plan)->first_consumer].process].name);
     g_autofree char *text = cJSON_PrintUnformatted(events);
     g_autofree char *assignment = g_strconcat("events=", text, NULL);
     plan->crash = trials_new();

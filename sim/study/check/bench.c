@@ -56,8 +56,7 @@ static void calm_entry(cJSON *json, const EntrySpec *entry)
     cJSON_DeleteItemFromObjectCaseSensitive(json, "gc");
     cJSON_DeleteItemFromObjectCaseSensitive(json, "slow_records");
     if (entry->spec->work.slow_share > 0)
-        json_set(json, "processing",
-                 cJSON_CreateString(units_exact(micros_round(mean_work_us(entry->spec))).text));
+        json_set(json, "processing", json_duration(micros_round(mean_work_us(entry->spec))));
 }
 
 static Document *make_calm(const Document *document, const Scenario *scenario)

@@ -6,11 +6,8 @@
 
 const cJSON *place_value(const cJSON *root, const char *place)
 {
-    g_auto(GStrv) steps = g_strsplit(place, "/", -1);
-    for (char **step = steps; *step != NULL; step++)
-        root = cJSON_IsArray(root) ? cJSON_GetArrayItem(root, (int)g_ascii_strtoll(*step, NULL, 10))
-                                   : json_get(root, *step);
-    return cJSON_IsNull(root) ? NULL : root;
+    const cJSON *value = json_at(root, place);
+    return cJSON_IsNull(value) ? NULL : value;
 }
 
 /* An event's `set` is merged over its entry, so only a null there removes a value. */

@@ -179,7 +179,7 @@ void ground_extend_warmup(Ground *ground, Micros warmup)
 {
     ground->begin = warmup;
     ground->all_started = MAX(ground->all_started, warmup);
-    json_set(ground->group->json, "warmup", cJSON_CreateString(units_exact(warmup).text));
+    json_set(ground->group->json, "warmup", json_duration(warmup));
 }
 
 const Actor *ground_actor(const Ground *ground, const char *interned_name)

@@ -73,14 +73,12 @@ static GArray *list_steps(const Schedule *schedule)
     return steps;
 }
 
-static cJSON *event_json(const Step *step)
+static void add_event(cJSON *events, const Step *step)
 {
     const Fault *fault = step->fault;
-    cJSON *event = cJSON_CreateObject();
-    cJSON_AddStringToObject(event, "at", units_exact(step->at).text);
-    cJSON_AddStringToObject(event, "do", event_kind_name(step->kind));
+    cJSON *event = json_add_event(events, step->at, step->kind, NULL);
     if (step->kind == EVENT_BROKER_START)
-        return event;
+        return;
     if (fault_is_of_broker(fault))
         json_set(event, "broker",
                  fault->broker == BROKER_COORDINATOR ? cJSON_CreateString("coordinator")
@@ -89,7 +87,6 @@ static cJSON *event_json(const Step *step)
         cJSON_AddStringToObject(event, fault_is_of_broker(fault) ? "group" : "who", fault->who);
     if (fault->kind != INJECT_JOIN && EVENTS[fault->kind].heals == EVENT_KIND_COUNT)
         cJSON_AddStringToObject(event, "for", units_exact(fault->length).text);
-    return event;
 }
 
 /* Which broker was the coordinator is not known here, so all that are down come back together. */
@@ -101,7 +98,7 @@ static cJSON *events_json(const Schedule *schedule, Micros duration)
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
         if (step->at < duration && (step->kind != EVENT_BROKER_START || broker_down))
-            cJSON_AddItemToArray(events, event_json(step));
+            add_event(events, step);
         if (fault_is_of_broker(step->fault))
             broker_down = step->kind != EVENT_BROKER_START;
     }
@@ -125,7 +122,7 @@ Document *schedule_document(const Schedule *schedule, Micros duration)
         if (entry_json_never_starts(entry) && !joins(schedule, entry->string))
             cJSON_Delete(cJSON_DetachItemViaPointer(entries, entry));
     }
-    json_set(document->json, "duration", cJSON_CreateString(units_exact(duration).text));
+    json_set(document->json, "duration", json_duration(duration));
     json_set(document->json, "seed", cJSON_CreateNumber((double)schedule->seed));
     json_set(document->json, "events", events_json(schedule, duration));
     return document;

@@ -1,0 +1,35 @@
+/* Finding and making the values of a scenario's JSON. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+#include <cJSON.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+static inline cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+/* One step of a path: an object's member, or an array's item by number or by id. NULL if there is none. */
+cJSON *json_step(const cJSON *json, const char *step);
+
+/* At a path such as "events/deploy/at". */
+const cJSON *json_at(const cJSON *json, const char *path);
+
+/* Adds or replaces a member, which the object then owns. */
+void json_set(cJSON *object, const char *key, cJSON *value);
+
+/* The object under `key`, made if it is absent or null. */
+cJSON *json_ensure_object(cJSON *object, const char *key);
+
+/* As text that reads back exactly, or "never". */
+cJSON *json_duration(Micros length);
+
+/* An array of strings. NULL stands for none in the second. */
+cJSON *json_texts(const GPtrArray *texts);
+cJSON *json_words(char *const *words);
+
+/* Appends an event and returns it. `who` may be NULL. */
+cJSON *json_add_event(cJSON *events, Micros at, EventKind kind, const char *who);
