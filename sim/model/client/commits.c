@@ -1,6 +1,6 @@
 /* Offset commits: periodic, asynchronous and awaited (ConsumerCoordinator.sendOffsetCommitRequest and its
  * response handler). */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 enum { PURPOSE_PERIODIC, PURPOSE_ASYNC, PURPOSE_AWAITED };
 

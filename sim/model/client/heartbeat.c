@@ -1,6 +1,6 @@
 /* The heartbeat thread (AbstractCoordinator.HeartbeatThread). It wakes every retry.backoff.ms; here only the
  * wakings at which it has something to do are played. */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 bool heartbeat_is_active(const Client *client)
 {

@@ -1,5 +1,5 @@
 /* The Java client as a driver: commitSync and close, and the news that the shared parts bring. */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 #define CLOSE_TIMEOUT (30 * SECOND)
 

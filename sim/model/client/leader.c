@@ -1,6 +1,6 @@
 /* The leader's duties: to assign, and to watch the group's topics for new partitions. */
 #include "assign/assign.h"
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 static PartitionList *topics_of_group(const Client *client, const GArray *roster)
 {

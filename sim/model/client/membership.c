@@ -1,5 +1,5 @@
 /* A member's identity in a classic group, and its JoinGroup, SyncGroup and LeaveGroup requests. */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 #include "scenario/in_force.h"
 
 #define JOIN_TIMEOUT_MARGIN (5 * SECOND)

@@ -1,6 +1,6 @@
 /* A member of the consumer protocol (KIP-848). A background thread does all the networking, and has no
  * session timer of its own; the application thread runs the callbacks, inside poll. */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 static bool sends_heartbeats(const Client *client)
 {

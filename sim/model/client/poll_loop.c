@@ -1,6 +1,6 @@
 /* KafkaConsumer.poll. One pass resets the poll timer, sees to the group, commits if that is due, looks up
  * missing positions, and then returns records or waits. */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 /* Before 0.10.1 nobody else reads the network, and a poll that has records at hand reads it last. */
 static bool reads_network_last(const Client *client)

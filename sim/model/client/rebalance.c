@@ -1,6 +1,6 @@
 /* The application thread's part in a rebalance, which it plays only inside poll
  * (AbstractCoordinator.joinGroupIfNeeded, ConsumerCoordinator.onJoinPrepare and onJoinComplete). */
-#include "model/client/internal.h"
+#include "model/client/java.h"
 
 static bool is_cooperative(const Client *client)
 {
