@@ -136,11 +136,21 @@ static void make_room_for_restart(const Move *move)
     }
 }
 
+/* Then a new pod runs beside the old one that has its static id. */
+static bool rolls_over_own_id(const Move *move)
+{
+    const char *id = move->settings->instance_id;
+    const EventSpec *deploy = drill_first_deploy(move->scenario, move->entry);
+    return id != NULL && strstr(id, "{pod}") == NULL && deploy != NULL &&
+           deploy->rollout.strategy == STRATEGY_ROLLING;
+}
+
 static void move_to_static(Move *move)
 {
     const char *id = move->settings->instance_id;
     const SettingSide side = settings_side_of_client(move->client);
-    if (id != NULL && (move->entry->is_statefulset || strstr(id, "{pod}") == NULL))
+    if (id != NULL && (move->entry->is_statefulset || strstr(id, "{pod}") == NULL) &&
+        !rolls_over_own_id(move))
         return;
     if (!setting_exists_in(setting_find(side, "group.instance.id"), move->client))
         upgrade_client(move);
@@ -172,6 +182,10 @@ static void move_to_kip_848(Move *move)
              policy == MIGRATION_BIDIRECTIONAL || policy == MIGRATION_UPGRADE
                  ? "One rolling restart; the group converts while it runs."
                  : "A stop of the whole group, as group.consumer.migration.policy forbids converting it.");
+    if (rolls_over_own_id(move))
+        add_once(move->option->needs,
+                 "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
+                 "UnreleasedInstanceIdException.");
     if (cluster->settings.consumer_session_timeout != move->settings->session_timeout)
         add_once(move->option->needs,
                  "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
