@@ -4,6 +4,8 @@
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
+#define CLEARLY_HIGHER 1.1
+
 enum { LONG_GAP_INTERVALS = 5 };
 
 static double read_level(const Node *node)
@@ -123,6 +125,28 @@ static void warn_of_missing_rates(const Node *node, const CurveDraft *draft, Mic
     }
 }
 
+/* A day's traffic in a run of minutes would size a group for the night. "from" shows that a part is meant. */
+static void warn_of_missed_peak(const Node *node, const CurveDraft *draft)
+{
+    if (node_present(MEMBER(node, "from")) ||
+        !(node_present(MEMBER(node, "source")) || node_present(MEMBER(node, "daily"))))
+        return;
+    const CurvePiece *pieces = &g_array_index(draft->pieces, CurvePiece, 0);
+    const CurvePiece *peak = pieces;
+    double reached = pieces->rate;
+    for (const CurvePiece *piece = pieces + 1; piece < pieces + draft->pieces->len; piece++) {
+        if (piece[-1].from < node->reader->scenario->duration)
+            reached = MAX(reached, piece->rate);
+        if (piece->rate > peak->rate)
+            peak = piece;
+    }
+    if (peak->rate > CLEARLY_HIGHER * reached)
+        node_warn(node,
+                  "the run ends before the curve's peak, at %s; lengthen \"duration\", or begin nearer with "
+                  "\"from\"",
+                  units_readable(peak->from).text);
+}
+
 static RateCurve read_curve(const Node *node, int room)
 {
     const Micros duration = node->reader->scenario->duration;
@@ -134,6 +158,7 @@ static RateCurve read_curve(const Node *node, int room)
     if (node_failed(node))
         return (RateCurve){0};
     warn_of_missing_rates(node, &draft, period == NEVER ? from : 0, MIN(from + duration, period));
+    warn_of_missed_peak(node, &draft);
     curve_draft_cut(&draft, from, duration, period);
     const Node bursts = node_member(node, "bursts");
     if (node_is_array(&bursts) && cJSON_GetArraySize(bursts.json) > LIMIT_BURSTS)

@@ -70,6 +70,24 @@ class LargestSize(ProgramTest):
         self.assertEqual(self.json("check", name, "--jobs", 1), self.json("check", name, "--jobs", 8))
 
 
+class Advice(ProgramTest):
+    def test_static_ids_in_a_rolling_deploy_are_not_what_static_means(self):
+        name = self.write(service(DEPLOY, config={"group.instance.id": "{name}"}))
+        result = self.json("protocols", name, "--runs", 1)
+        needs = {option["name"]: " ".join(option["needs"]) for option in result["options"]}
+        self.assertIn("StatefulSet", needs["static"])
+        self.assertIn("UnreleasedInstanceIdException", needs["KIP-848"])
+        cases = {case["label"]: case["metrics"] for case in result["drills"][0]["cases"]}
+        self.assertEqual(cases["static"]["fatal_errors"]["mean"], 0)
+        self.assertGreater(cases["KIP-848"]["fatal_errors"]["mean"], 0)
+
+    def test_a_run_that_misses_the_days_peak(self):
+        name = self.write(service(topic={"rate": {"daily": {"low": 1, "high": 4}}}))
+        self.assertIn("the run ends before the curve's peak, at 12 h", self.rebalsim("run", name).stderr)
+        for meant in ("rate/from=0", "rate/daily/period=4m", "rate/daily/peak_at=1m"):
+            self.assertEqual(self.rebalsim("run", name, *sets(meant)).stderr, "")
+
+
 class Overrides(ProgramTest):
     def fingerprint(self, scenario, *assignments):
         return self.json("run", self.write(scenario), *sets(*assignments))["fingerprint"]

@@ -148,7 +148,9 @@ class RateFiles(ProgramTest):
         warnings = self.rebalsim("run", self.write(scenario())).stderr
         self.assertIn("rates.csv covers 60 s of the 120 s needed; its last rate, 60, holds", warnings)
         self.assertIn("rates.csv has no rate from 19 s to 50 s", warnings)
-        self.assertEqual(self.rebalsim("run", "scenario.json", *sets("duration=19s")).stderr, "")
+        self.assertEqual(
+            self.rebalsim("run", "scenario.json", *sets("duration=19s", "rate/from=0")).stderr, ""
+        )
 
 
 if __name__ == "__main__":
