@@ -51,9 +51,10 @@ const char *cli_name_of(const char *operand)
 GString *cli_read_file(const char *operand, GError **error)
 {
     FILE *file = strcmp(operand, "-") == 0 ? stdin : fopen(operand, "rb");
-    g_autoptr(GString) text = g_string_sized_new(file != NULL ? LIMIT_IMPORT_BYTES + 1 : 0);
-    if (file != NULL)
-        g_string_set_size(text, fread(text->str, 1, LIMIT_IMPORT_BYTES + 1, file));
+    g_autoptr(GString) text = g_string_new("");
+    char chunk[BUFSIZ];
+    while (file != NULL && !feof(file) && !ferror(file) && text->len <= LIMIT_IMPORT_BYTES)
+        g_string_append_len(text, chunk, (gssize)fread(chunk, 1, sizeof chunk, file));
     const bool failed = file == NULL || ferror(file);
     if (failed)
         refuse(error, "%s: %s", cli_name_of(operand), g_strerror(errno));

@@ -57,7 +57,7 @@ class Settings(ProgramTest):
             (scenario(config={strategy: "RangeAssignor"}), 'as "range"'),
             (scenario(config={strategy: "sticky"}), "no eager sticky"),
             (scenario("librdkafka-1.5", {strategy: "cooperative-sticky"}), "librdkafka-1.6.0"),
-            (scenario("librdkafka-1.3", {"group.instance.id": "a"}), "came with librdkafka-1.4.0"),
+            (scenario("librdkafka-1.2", {"group.instance.id": "a"}), "came with librdkafka-1.3.0"),
             (scenario(config=modern), "needs client librdkafka-2.12.0"),
             (scenario("librdkafka-2.12", modern | {"session.timeout.ms": 9000}), "cannot be set"),
             (scenario("librdkafka-0.11"), 'the nearest is "librdkafka-1.0.1"'),
