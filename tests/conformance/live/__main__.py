@@ -36,7 +36,12 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawTextHelpFormatter,
     )
     add = parser.add_argument
-    add("scenarios", nargs="*", metavar="SCENARIO", help="a file, a built-in name, or a recorded one's name")
+    add(
+        "scenarios",
+        nargs="*",
+        metavar="SCENARIO",
+        help="a file or a built-in name; with --record[ed], a name in tests/conformance/scenarios",
+    )
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="as for rebalsim; may be repeated")
     add("--runs", type=int, metavar="N", help=f"real runs of each (1, or {RECORDED_RUNS} with --record)")
     add("--logs", type=Path, metavar="DIR", help="keep all logs here, with a story of each run")
@@ -67,7 +72,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def load(operand: str, options: argparse.Namespace) -> Json:
-    if operand in recordings.names() and (options.record or not Path(operand).is_file()):
+    if options.record:
         operand = str(recordings.SCENARIOS / f"{operand}.json")
     scenario = simulator.resolve(operand, options.set)
     refuse_unplayable(scenario)

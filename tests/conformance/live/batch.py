@@ -24,7 +24,7 @@ MOST_RUNS = 15
 REHEARSALS_AT_ONCE = 8
 WARM_UP_RECORDS = 1500
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-STAGGER = 0.43  # between the runs of a batch, or all would start and heartbeat at once
+STAGGER = 1.13  # between the runs of a batch, or all would start and heartbeat at once
 TICK = 0.02
 STARVED = 0.3  # half the tolerance on the time of a rebalance
 
@@ -114,6 +114,8 @@ async def perform(host: Host, scenarios: list[Json]) -> list[Json]:
     await asyncio.gather(*(play.run() for play in plays))
     host.raise_background_errors()
     cluster.check_alive()
+    for member in (member for play in plays for member in play.members):
+        member.check_alive()
     host.release()
     runs = []
     for play in plays:

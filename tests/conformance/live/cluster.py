@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 
 from . import releases
-from .host import LOOPBACK, Failed, Host, processor_time, tell
+from .host import LOOPBACK, Host, processor_time, tell
 from .relay import Relay
 from .scenario import Json, seconds
 
@@ -160,9 +160,7 @@ class Cluster:
         self.served_at.append(round(self.host.now(), 1))
 
     def check_alive(self) -> None:
-        for name, process in [
-            ("operator", self.operator),
-            *((f"node-{n}", p) for n, p in self.nodes.items()),
-        ]:
-            if process.poll() is not None and name not in (f"node-{n}" for n in self.down):
-                raise Failed(f"{name} ended:\n" + "\n".join(self.host.read(f"{name}.log").splitlines()[-25:]))
+        expected = {f"node-{node}": process for node, process in self.nodes.items() if node not in self.down}
+        for name, process in {"operator": self.operator, **expected}.items():
+            if process.poll() is not None:
+                raise self.host.failure(name, "ended")

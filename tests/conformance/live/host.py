@@ -75,12 +75,14 @@ class Host:
     def read(self, file_name: str) -> str:
         return (self.folder / file_name).read_text(errors="replace")
 
+    def failure(self, name: str, what: str) -> Failed:
+        return Failed("\n".join([f"{name} {what}:", *self.read(f"{name}.log").splitlines()[-25:]]))
+
     async def wait_for(self, name: str, process: subprocess.Popen[bytes], done: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE
         while not done():
             if (process.poll() is not None and not done()) or time.monotonic() > deadline:
-                last_lines = "\n".join(self.read(f"{name}.log").splitlines()[-25:])
-                raise Failed(f"{name} {'hangs' if process.poll() is None else 'ended'}:\n{last_lines}")
+                raise self.failure(name, "hangs" if process.poll() is None else "ended")
             await asyncio.sleep(0.1)
 
     def background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -99,6 +99,11 @@ class Member:
     def is_running(self) -> bool:
         return self.killed > self.host.now() and self.process.poll() is None
 
+    def check_alive(self) -> None:
+        """One that is not killed either runs or has closed; otherwise its figures would mislead."""
+        if self.process.poll() and self.killed > self.host.now():
+            raise self.host.failure(self.file, "died")
+
     def crash(self) -> None:
         if self.is_running():
             self.killed = self.host.now()

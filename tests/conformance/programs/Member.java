@@ -99,7 +99,8 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
                     handOver(poll());
                 }
             }
-        } catch (KafkaException error) {
+        } catch (RuntimeException error) {
+            error.printStackTrace();
             Clock.report("fatal " + error.getClass().getSimpleName());
         }
         if (workers != null) {
