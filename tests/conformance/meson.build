@@ -6,7 +6,7 @@ if rdkafka.found()
   executable('member', 'programs/member.c', dependencies: [libraries, rdkafka], build_by_default: false)
 endif
 
-foreach name : ['harness']
+foreach name : ['harness', 'recordings']
   test(
     name,
     python,
