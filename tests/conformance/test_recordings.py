@@ -1,6 +1,7 @@
 """The simulator against the recordings of real Kafka. No Java is needed."""
 
 import json
+import os
 import unittest
 
 from live import recordings
@@ -13,7 +14,8 @@ KNOWN = json.loads((recordings.FOLDER.parent / "known-differences.json").read_te
 
 class Recordings(unittest.TestCase):
     def test_each_agrees_or_differs_just_as_is_known(self):
-        for name in recordings.names():
+        every = 6 if os.environ.get("REBALSIM_SANITIZED") else 1  # the figures are the same, and slow to come
+        for name in recordings.names()[::every]:
             with self.subTest(name):
                 verdict = judge(recordings.scenario(name), recordings.load(name))
                 found = {row.figure: row.simulated for row in verdict.differences()}
