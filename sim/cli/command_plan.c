@@ -1,4 +1,4 @@
-#include "cli/study.h"
+#include "cli/study_job.h"
 #include "engine/failure.h"
 #include "report/plan_report.h"
 
@@ -6,51 +6,36 @@
 
 enum { DEFAULT_RUNS = 20 };
 
-static ExitStatus search(Plan *plan, const View *view, GString *remake, const CommonOptions *options,
-                         GError **error)
+static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
 {
-    g_autoptr(OutDir) out = NULL;
-    if (!cli_check_out(options, error))
+    if (!study_job_begin_runs(job, error))
         return EXIT_TROUBLE;
-    Foreman foreman;
-    foreman_begin(&foreman, options);
-    const bool searched = plan_search(plan, &foreman.runner, error);
-    foreman_end(&foreman, plan->document->origin);
-    if (!searched || !cli_open_out(options, &out, error))
+    plan_search(plan, &job->foreman.runner, error);
+    if (!study_job_end_runs(job, error))
         return EXIT_BAD_INPUT;
-    g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, view);
-    if (!plan_report(&findings, out, plan, view, error) ||
-        !study_save_json(&findings, out, "plan.json", error) ||
-        !study_deliver(&findings, out, plan->document, remake, REBALSIM_VERSION, options->json, error))
+    g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, &job->view);
+    if (!plan_report(&findings, job->out, plan, &job->view, error) ||
+        !study_job_deliver(job, &findings, error))
         return EXIT_TROUBLE;
     return isnan(plan->recommended) ? EXIT_UNMET : EXIT_DONE;
 }
 
 ExitStatus command_plan(const Command *command, char ***arguments, GError **error)
 {
-    g_auto(StudyOptions) options = {0};
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
     g_auto(GStrv) finds = NULL;
     const GOptionEntry flags[] = {{"find", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&finds,
                                    "The setting, and the range to search; with a step, only those values",
                                    "KEY=FROM:TO[:STEP]"},
                                   G_OPTION_ENTRY_NULL};
-    const char *operand = study_parse(command, arguments, flags, DEFAULT_RUNS, &options, error);
-    if (operand == NULL)
+    if (!study_job_parse(&job, arguments, flags, error))
         return EXIT_BAD_INPUT;
-    if (finds == NULL || finds[1] != NULL || options.common.slos == NULL) {
+    if (finds == NULL || finds[1] != NULL || job.options.common.slos == NULL) {
         refuse(error, "plan needs one --find and at least one --slo, as in: %s", command->example);
         return EXIT_BAD_INPUT;
     }
-    const int runs = (int)study_read_runs(&options, DEFAULT_RUNS, LIMIT_PLAN_RUNS, error);
-    View view;
-    if (runs == 0 || !study_read_view(options.common.slos, options.metrics, options.share, &view, error))
+    if (!study_job_load(&job, LIMIT_PLAN_RUNS, "--find", finds, error))
         return EXIT_BAD_INPUT;
-    g_autoptr(Document) document = study_load(operand, &options, error);
-    g_autoptr(Plan) plan =
-        document != NULL ? plan_new(document, finds[0], runs, &view.criteria, error) : NULL;
-    if (plan == NULL)
-        return EXIT_BAD_INPUT;
-    g_autoptr(GString) remake = study_command(command, operand, &options, "--find", finds, runs);
-    study_append_view(remake, options.common.slos, options.metrics, options.share);
-    return search(plan, &view, remake, &options.common, error);
+    g_autoptr(Plan) plan = plan_new(job.document, finds[0], job.runs, &job.view.criteria, error);
+    return plan != NULL ? search(plan, &job, error) : EXIT_BAD_INPUT;
 }

@@ -21,11 +21,11 @@ GString *cli_read_file(const char *operand, GError **error);
 /* Reads and merges the files. `first` is the text of the first one if it has been read already, or NULL. */
 Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error);
 
-/* A scenario, or files to import, before any --set. `*import` is set for the second; nothing is printed. */
-Document *cli_open(char *const *operands, const CommonOptions *options, Import **import, GError **error);
-
-/* The same in two steps, for a caller that needs the first operand's text. */
+/* A file, "-" or a built-in scenario. */
 GString *cli_read_operand(const char *operand, GError **error);
+
+/* A scenario, or files to import, before any --set. `text` is that of the first operand. `*import` is set for
+ * files to import; nothing is printed. */
 Document *cli_open_text(char *const *operands, const GString *text, const CommonOptions *options,
                         Import **import, GError **error);
 

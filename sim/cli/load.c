@@ -38,12 +38,6 @@ GString *cli_read_operand(const char *operand, GError **error)
     return text;
 }
 
-Document *cli_open(char *const *operands, const CommonOptions *options, Import **import, GError **error)
-{
-    g_autoptr(GString) text = cli_read_operand(operands[0], error);
-    return text != NULL ? cli_open_text(operands, text, options, import, error) : NULL;
-}
-
 Document *cli_open_text(char *const *operands, const GString *text, const CommonOptions *options,
                         Import **import, GError **error)
 {
@@ -85,7 +79,10 @@ bool cli_apply_overrides(Document *document, const CommonOptions *options, GErro
 Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
 {
     g_autoptr(Import) import = NULL;
-    g_autoptr(Document) document = cli_open((char *const[]){(char *)operand, NULL}, options, &import, error);
+    g_autoptr(GString) text = cli_read_operand(operand, error);
+    g_autoptr(Document) document =
+        text != NULL ? cli_open_text((char *const[]){(char *)operand, NULL}, text, options, &import, error)
+                     : NULL;
     return document != NULL && (import == NULL || cli_accept_import(import, options, error)) &&
                    cli_apply_overrides(document, options, error)
                ? g_steal_pointer(&document)

@@ -1,4 +1,5 @@
 /* Deploys, the autoscaler and random faults. Defaults are those of Kubernetes and KEDA. */
+#include "scenario/in_force.h"
 #include "scenario/read.h"
 #include "scenario/scenario_limits.h"
 
@@ -107,9 +108,7 @@ static FaultSpec read_fault(const Node *node, const Field *fields, const char *l
 /* The autoscaler stops at the number of partitions, so a large "max" needs no room. */
 static int most_autoscaled(const Scenario *scenario, const EntrySpec *entry, bool topics_may_change)
 {
-    int partitions = 0;
-    for (int i = 0; i < entry->spec->topics.count; i++)
-        partitions += traffic_most_partitions(&scenario->topics[entry->spec->topics.topics[i]].traffic);
+    const int partitions = spec_partitions(scenario, entry->spec);
     const AutoscaleSpec *spec = entry->autoscale;
     return spec->allow_idle || topics_may_change ? spec->max : CLAMP(partitions, spec->min, spec->max);
 }

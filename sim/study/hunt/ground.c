@@ -1,5 +1,6 @@
 #include "study/hunt/ground.h"
 
+#include "scenario/in_force.h"
 #include "study/outcome.h"
 #include "study/steady.h"
 
@@ -108,8 +109,7 @@ static void read_times(Ground *ground, const Scenario *scenario, const ConsumerS
 {
     const ClientSettings *client = &spec->settings;
     const BrokerSettings *broker = &scenario->cluster.settings;
-    const bool is_classic = client->group_protocol == PROTOCOL_CLASSIC;
-    const Micros session = is_classic ? client->session_timeout : broker->consumer_session_timeout;
+    const Micros session = spec_session(scenario, spec);
     const Micros commit_interval = spec->commit == COMMIT_AUTO ? client->auto_commit_interval : 0;
     const Micros timeouts[] = {session, client->max_poll_interval, client->request_timeout,
                                client->api_timeout, broker->broker_session_timeout};
@@ -121,8 +121,7 @@ static void read_times(Ground *ground, const Scenario *scenario, const ConsumerS
         in_a_row += MIN(timeouts[i], LONGEST_TIMEOUT);
     }
     ground->session = MAX(ground->session, session);
-    ground->heartbeat =
-        MAX(ground->heartbeat, is_classic ? client->heartbeat_interval : broker->consumer_heartbeat_interval);
+    ground->heartbeat = MAX(ground->heartbeat, spec_heartbeat(scenario, spec));
     ground->brief_patience = MAX(ground->brief_patience, BRIEF_PATIENCE + commit_interval);
     ground->patience = MAX(ground->patience, MAX(in_a_row, LEAST_PATIENCE));
     ground->resets_to_latest |= client->offset_reset == RESET_LATEST;
