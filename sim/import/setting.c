@@ -8,10 +8,7 @@
 
 Release client_newest(const Import *import)
 {
-    Release release = release_default_client();
-    if (import->is_librdkafka)
-        release_parse("librdkafka", &release, NULL);
-    return release;
+    return import->is_librdkafka ? release_default_rdkafka() : release_default_client();
 }
 
 SettingSide client_side(const Import *import)

@@ -129,6 +129,11 @@ Text release_name(Release release)
     return name;
 }
 
+Release release_default_rdkafka(void)
+{
+    return FORMAT_1_NEWEST_RDKAFKA;
+}
+
 Release release_default_client(void)
 {
     return FORMAT_1_NEWEST;

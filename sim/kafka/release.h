@@ -30,6 +30,9 @@ Text release_name(Release release);
  * meaning. */
 Release release_default_client(void);
 
+/* Likewise for one that says only "librdkafka". */
+Release release_default_rdkafka(void);
+
 /* The newest broker of format 1 that serves `client`. */
 Release release_default_broker(Release client);
 

@@ -88,7 +88,8 @@ static void append_rdkafka_errors(GString *lines, const RdkafkaLog *log)
         lines, "MAXPOLL", log->poll_timeouts,
         "max.poll.interval.ms has passed; the member gives up its place, and joins after its next poll");
     for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--) {
-        g_autofree char *name = g_strconcat("COMMITFAIL ", error_name_for(error, RDKAFKA(0, 0, 0)), NULL);
+        g_autofree char *name =
+            g_strconcat("COMMITFAIL ", error_name_for(error, release_default_rdkafka()), NULL);
         append_line(lines, name, log->commit_failures[error],
                     RDKAFKA_COMMIT_FAILURES[error] != NULL ? RDKAFKA_COMMIT_FAILURES[error]
                     : error_is_retriable(error)            ? COMMIT_FAILURES[ERROR_RETRIABLE_COMMIT_FAILED]
@@ -96,7 +97,8 @@ static void append_rdkafka_errors(GString *lines, const RdkafkaLog *log)
     }
     for (KafkaError error = ERROR_COUNT - 1; error > ERROR_NONE; error--)
         append_line(lines,
-                    error == ERROR_SESSION_LAPSED ? "SESSTMOUT" : error_name_for(error, RDKAFKA(0, 0, 0)),
+                    error == ERROR_SESSION_LAPSED ? "SESSTMOUT"
+                                                  : error_name_for(error, release_default_rdkafka()),
                     log->errors[error],
                     RDKAFKA_RECOVERED[error] != NULL ? RDKAFKA_RECOVERED[error] : RECOVERED[error]);
 }

@@ -6,10 +6,7 @@
 
 static Release newest_of(SettingSide side)
 {
-    Release release = release_default_client();
-    if (side == SIDE_RDKAFKA)
-        release_parse("librdkafka", &release, NULL);
-    return release;
+    return side == SIDE_RDKAFKA ? release_default_rdkafka() : release_default_client();
 }
 
 static void add_number(cJSON *schema, const Setting *setting)

@@ -43,7 +43,7 @@ class Source(unittest.TestCase):
     def test_only_kafka_knows_release_numbers(self):
         for path in (ROOT / "sim").rglob("*.[ch]"):
             if path.parent.name != "kafka":
-                self.assertNotRegex(path.read_text(), r"\bRELEASE4?\(|\bRDKAFKA\(\d", path)
+                self.assertNotRegex(path.read_text(), r"\b(RELEASE4?|RDKAFKA)\(", path)
 
     def test_the_model_asks_only_for_behaviours(self):
         for path in [*(ROOT / "sim" / "model").rglob("*.[ch]"), *(ROOT / "sim" / "assign").glob("*.[ch]")]:
