@@ -89,7 +89,7 @@ def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
     for scenario in scenarios:
         if releases.substitute(scenario) and options.record:
             raise Refused(f"{scenario['name']}: to record it, name releases that can be had")
-    yield from play_all(scenarios, options.runs, options.logs, accept_starved=options.counts)
+    yield from play_all(scenarios, options.runs, options.logs, timed=not options.counts)
 
 
 def compare(options: argparse.Namespace) -> int:

@@ -79,7 +79,7 @@ async def warm_up(cluster: Cluster) -> None:
         member.crash()
 
 
-async def prepare(cluster: Cluster, plays: list[Play]) -> None:
+async def prepare(cluster: Cluster, plays: list[Play], timed: bool) -> None:
     await cluster.start()
     await cluster.order("create", REHEARSAL_TOPIC, "0")
     for play in plays:
@@ -95,15 +95,16 @@ async def prepare(cluster: Cluster, plays: list[Play]) -> None:
         async with places:
             await member.prepare()
 
-    await asyncio.gather(warm_up(cluster), *(rehearse(member) for play in plays for member in play.spare))
+    rehearsals = [rehearse(member) for play in plays for member in play.spare]
+    await asyncio.gather(*([warm_up(cluster)] if timed else []), *rehearsals)
 
 
-async def perform(host: Host, scenarios: list[Json]) -> list[Json]:
+async def perform(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
     began, disturbances = time.monotonic(), broker_events(scenarios[0])
     cluster = Cluster(host, scenarios[0]["cluster"], disturbed=bool(disturbances))
     stagger = 0 if disturbances else STAGGER
     plays = [Play(cluster, scenario, number, number * stagger) for number, scenario in enumerate(scenarios)]
-    await prepare(cluster, plays)
+    await prepare(cluster, plays, timed)
     host.put_first()
     host.zero = time.time() + 1
     await cluster.order("play", "timed", round(host.zero * 1e6))
@@ -135,22 +136,22 @@ async def perform(host: Host, scenarios: list[Json]) -> list[Json]:
     return runs
 
 
-async def perform_and_release(host: Host, scenarios: list[Json]) -> list[Json]:
+async def perform_and_release(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
     task = asyncio.current_task()
     assert task
     loop = asyncio.get_running_loop()
     for number in INTERRUPTIONS:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
     try:
-        return await perform(host, scenarios)
+        return await perform(host, scenarios, timed)
     finally:
         for number in INTERRUPTIONS:
             signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not cut the clean-up short
         host.release()
 
 
-def play_batch(scenarios: list[Json], keep: Path | None) -> list[Json]:
-    """A summary for each. `keep` gets the logs."""
+def play_batch(scenarios: list[Json], keep: Path | None, timed: bool) -> list[Json]:
+    """A summary for each. `keep` gets the logs. Unless the runs are `timed`, the broker starts cold."""
     for scenario in scenarios:
         broker = scenario["cluster"]["version"]
         releases.broker_command(broker)
@@ -161,7 +162,7 @@ def play_batch(scenarios: list[Json], keep: Path | None) -> list[Json]:
             at_last.callback(signal.signal, number, signal.getsignal(number))
         folder = at_last.enter_context(tempfile.TemporaryDirectory(prefix="conformance-"))
         try:
-            return asyncio.run(perform_and_release(Host(Path(folder)), scenarios))
+            return asyncio.run(perform_and_release(Host(Path(folder)), scenarios, timed))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         finally:

@@ -22,7 +22,7 @@ def note(message: str) -> None:
     print(f"conformance: {message}", file=sys.stderr)
 
 
-def play_all(scenarios: list[Json], runs: int, keep: Path | None, accept_starved: bool) -> Iterator[Outcome]:
+def play_all(scenarios: list[Json], runs: int, keep: Path | None, timed: bool) -> Iterator[Outcome]:
     """Each outcome as soon as it is whole, and last those that never were."""
     outcomes = {id(scenario): Outcome(scenario) for scenario in scenarios}
     for _ in range(ATTEMPTS):
@@ -31,9 +31,9 @@ def play_all(scenarios: list[Json], runs: int, keep: Path | None, accept_starved
             length = max(seconds(scenario["duration"]) for scenario in batch)
             names = ", ".join(dict.fromkeys(scenario["name"] for scenario in batch))
             note(f"starting Kafka {batch[0]['cluster']['version']} for {length:g} s of {names}")
-            for scenario, run in zip(batch, play_batch(batch, keep), strict=True):
+            for scenario, run in zip(batch, play_batch(batch, keep, timed), strict=True):
                 outcome = outcomes[id(scenario)]
-                if is_starved(run) and not accept_starved:
+                if timed and is_starved(run):
                     outcome.starved += 1
                     delays = f"timers {run['timer_delay_max_s']} s late, writes {run['write_delay_p99_s']} s"
                     note(f"a run of {scenario['name']} is rejected, as the machine fell behind: {delays}")
