@@ -127,6 +127,14 @@ void bench_free(Bench *bench)
     g_free(bench);
 }
 
+static bool has_unfinished_deploy(const RunResult *result)
+{
+    for (guint i = 0; i < result->operations->len; i++)
+        if (g_array_index(result->operations, Operation, i).rolled_out == NEVER)
+            return true;
+    return false;
+}
+
 /* Until the end of the longest stretch in which a partition has no owner, or more records wait than at rest.
  * A killed pod that comes back later is a second, shorter stretch. */
 static double recovery_s(const Bench *bench, const Play *play, Micros disturbed_at)
@@ -150,7 +158,7 @@ static double recovery_s(const Bench *bench, const Play *play, Micros disturbed_
         if (!is_troubled)
             began = NEVER;
     }
-    if (recovered == NEVER || play->status != STATUS_OK)
+    if (recovered == NEVER || play->status != STATUS_OK || has_unfinished_deploy(play->result))
         return (double)NAN;
     return fmax(micros_to_seconds(recovered - disturbed_at), play->result->metrics[METRIC_DEPLOY_MAX_S]);
 }
