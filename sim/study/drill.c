@@ -80,15 +80,20 @@ static void add_deploy(Setup *setup, const EntrySpec *entry)
 static bool set_up_deploy(Setup *setup)
 {
     const Scenario *scenario = setup->scenario;
-    bool assumes = false;
+    int assumed = 0;
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++) {
         if (entry->start < scenario->duration) {
             add_deploy(setup, entry);
-            assumes |= drill_first_deploy(scenario, entry) == NULL;
+            assumed += drill_first_deploy(scenario, entry) == NULL;
         }
     }
-    if (assumes)
+    if (assumed > 0 && assumed < cJSON_GetArraySize(setup->events))
+        g_string_printf(setup->description,
+                        "Every pod is replaced, as in its entry's first deploy, or else by Kubernetes' "
+                        "defaults and with a start-up of %s to %s (assumed).",
+                        units_readable(QUICKEST_START).text, units_readable(SLOWEST_START).text);
+    else if (assumed > 0)
         g_string_printf(
             setup->description,
             "Every pod is replaced, by Kubernetes' defaults and with a start-up of %s to %s (assumed; a "

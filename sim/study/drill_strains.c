@@ -190,15 +190,22 @@ static void set_up_pause(Setup *setup)
                     units_readable(setup->length).text);
 }
 
-/* A record holds its thread up, and the kill comes after an automatic commit. */
+/* In a pod of every entry a record holds its thread up, and the kill comes after an automatic commit. */
 static void set_up_busy_crash(Setup *setup)
 {
     Micros interval = 0;
     for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
         interval = MAX(interval, entry->spec->settings.auto_commit_interval);
     setup->length = 2 * MIN(interval, MINUTE) + SECOND;
-    set_length(drill_add_event(setup, EVENT_STALL, drill_victim(setup), 0), "for", 2 * setup->length);
-    drill_add_event(setup, EVENT_CRASH, drill_victim(setup), setup->length);
+    const char *victim = drill_victim(setup);
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
+        const char *name = scenario_replica(setup->scenario, entry, 0)->name;
+        for (int replica = 0; replica < entry->count; replica++)
+            if (g_str_equal(scenario_replica(setup->scenario, entry, replica)->name, victim))
+                name = victim;
+        set_length(drill_add_event(setup, EVENT_STALL, name, 0), "for", 2 * setup->length);
+        drill_add_event(setup, EVENT_CRASH, name, setup->length);
+    }
 }
 
 static void set_up_coordinator(Setup *setup)

@@ -15,7 +15,7 @@ typedef struct Protocols {
         *comparisons[DRILL_PROTOCOLS_COUNT]; /* a case for each option; NULL for a drill that does not fit */
 } Protocols;
 
-Protocols *protocols_new(const Document *document, int runs, bool exact, GError **error);
+Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error);
 void protocols_free(Protocols *protocols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Protocols, protocols_free)
 
