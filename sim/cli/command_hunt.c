@@ -2,6 +2,7 @@
 #include "engine/failure.h"
 #include "report/hunt_report.h"
 #include "run/run.h"
+#include "study/flag_text.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -3,8 +3,6 @@
 #include "report/summary.h"
 #include "study/points.h"
 
-#include <math.h>
-
 void view_show(View *view, Metric metric)
 {
     for (int i = 0; i < view->metric_count; i++)
@@ -52,74 +50,6 @@ void page_settings(Page *page, const cJSON *scenario, const char *remake, const 
     page_say(page, "The scenario, with every --set applied. Kafka settings that it leaves out have the "
                    "defaults of the client's or the broker's release.");
     page_code(page, settings);
-}
-
-Text figure(double number)
-{
-    Text text = {"-"};
-    if (fabs(number) >= 99.95)
-        return units_count(number);
-    if (!isnan(number))
-        g_snprintf(text.text, sizeof text.text, fabs(number) < 1e-4 && number != 0 ? "%.6f" : "%.3g", number);
-    return text;
-}
-
-Text figure_estimate(const Estimate *estimate, int64_t runs)
-{
-    g_autoptr(GString) words = g_string_new(figure(estimate->mean).text);
-    const double half = estimate->high - estimate->mean;
-    Text text;
-    g_snprintf(text.text, sizeof text.text, "%.2g", half);
-    if (half >= 5e-7)
-        g_string_append_printf(words, " ± %s", figure(g_ascii_strtod(text.text, NULL)).text);
-    if (estimate->count > 0 && estimate->count < runs)
-        g_string_append_printf(words, " (%.0f of %.0f)", (double)estimate->count, (double)runs);
-    g_strlcpy(text.text, words->str, sizeof text.text);
-    return text;
-}
-
-Text figure_share(int64_t count, int64_t runs)
-{
-    /* Only none is 0%, and only all is 100%. */
-    const double percent = 100 * (double)count / (double)runs;
-    Text text;
-    g_snprintf(text.text, sizeof text.text, "%.0f%%",
-               count > 0 && count < runs ? CLAMP(percent, 1, 99) : percent);
-    return text;
-}
-
-static const char *metric_unit(Metric metric)
-{
-    switch (metric) {
-    case METRIC_UNOWNED_PARTITION_S:
-    case METRIC_OVERLAP_S:
-        return "partition-seconds";
-    case METRIC_DOUBLE_ASSIGNED:
-    case METRIC_PARTITIONS_MOVED:
-    case METRIC_IMBALANCE:
-        return "partitions";
-    case METRIC_PRODUCED:
-    case METRIC_PROCESSED:
-    case METRIC_DUPLICATES:
-    case METRIC_UNPROCESSED:
-    case METRIC_LOST:
-    case METRIC_OUT_OF_ORDER:
-    case METRIC_LAG_MAX:
-    case METRIC_LAG_END:
-    case METRIC_DOUBLE_OWNER_DUPLICATES:
-        return "records";
-    case METRIC_CONSUMER_HOURS:
-        return "hours";
-    default:
-        return metric_is_seconds(metric) ? "seconds" : "in a run";
-    }
-}
-
-Text metric_label(Metric metric)
-{
-    Text text;
-    g_snprintf(text.text, sizeof text.text, "%s (%s)", metric_name(metric), metric_unit(metric));
-    return text;
 }
 
 const char *view_word(const View *view, bool passes)
@@ -179,60 +109,4 @@ const char *describe_briefly(const View *view, const Summary *summary)
     if (2 * (counts[STATUS_LAG_GROWS] + counts[STATUS_COMMITS_STALL]) < summary->runs - summary->passed)
         return "misses";
     return counts[STATUS_COMMITS_STALL] >= counts[STATUS_LAG_GROWS] ? "commits stall" : "lag grows";
-}
-
-cJSON *json_failures(const View *view, const Summary *summary)
-{
-    cJSON *list = cJSON_CreateArray();
-    for (RunStatus status = STATUS_LAG_GROWS; status < STATUS_COUNT; status++)
-        if (summary->by_status[status] > 0)
-            cJSON_AddItemToArray(list, cJSON_CreateString(run_status_name(status)));
-    for (int i = 0; i < view->criteria.target_count; i++)
-        if (summary->missed[i] > 0)
-            cJSON_AddItemToArray(list, cJSON_CreateString(view->slos[i]));
-    return list;
-}
-
-static cJSON *json_estimate(const Estimate *estimate)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "runs", (double)estimate->count);
-    cJSON_AddNumberToObject(json, "mean", estimate->mean);
-    cJSON_AddNumberToObject(json, "low", estimate->low);
-    cJSON_AddNumberToObject(json, "high", estimate->high);
-    cJSON_AddNumberToObject(json, "min", estimate->least);
-    cJSON_AddNumberToObject(json, "p5", estimate->p5);
-    cJSON_AddNumberToObject(json, "p50", estimate->p50);
-    cJSON_AddNumberToObject(json, "p95", estimate->p95);
-    cJSON_AddNumberToObject(json, "max", estimate->greatest);
-    return json;
-}
-
-/* On one line, which also keeps ten thousand points from being millions of nodes. */
-void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric)
-{
-    g_autoptr(cJSON) metrics = cJSON_CreateObject();
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        cJSON_AddItemToObject(metrics, metric_name(metric), json_estimate(&by_metric[metric]));
-    char *text = cJSON_PrintUnformatted(metrics);
-    cJSON_AddRawToObject(object, key, text);
-    cJSON_free(text);
-}
-
-void json_add_summary(cJSON *object, const Summary *summary, const char *refusal)
-{
-    const double runs = (double)summary->runs;
-    cJSON_AddStringToObject(object, "verdict", summary_verdict(summary));
-    if (summary_is_refused(summary)) {
-        cJSON_AddStringToObject(object, "refusal", refusal != NULL ? refusal : "");
-        return;
-    }
-    cJSON_AddNumberToObject(object, "runs", runs);
-    cJSON_AddNumberToObject(object, "share_passing", (double)summary->passed / runs);
-    cJSON_AddNumberToObject(object, "share_with_rebalance", (double)summary->with_rebalance / runs);
-    cJSON_AddNumberToObject(object, "share_with_expulsion", (double)summary->with_expulsion / runs);
-    cJSON_AddNumberToObject(object, "share_lag_grows", (double)summary->by_status[STATUS_LAG_GROWS] / runs);
-    cJSON_AddNumberToObject(object, "share_commits_stall",
-                            (double)summary->by_status[STATUS_COMMITS_STALL] / runs);
-    json_add_estimates(object, "metrics", summary->metrics);
 }

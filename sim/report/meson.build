@@ -1,10 +1,13 @@
 library_sources += files(
   'canvas.c',
+  'check_json.c',
   'check_report.c',
   'checks.c',
   'compare_plot.c',
   'compare_report.c',
+  'figures.c',
   'findings.c',
+  'findings_json.c',
   'gnuplot.c',
   'heat_map.c',
   'hunt_coverage.c',

@@ -113,6 +113,15 @@ char *document_assumed_assignment(const Document *document, const char *place)
     return g_strdup_printf("%s=%s", key, text);
 }
 
+GPtrArray *document_assumed_assignments(const Document *document)
+{
+    GPtrArray *assumed = document_assumed(document);
+    for (guint i = 0; i < assumed->len; i++)
+        assumed->pdata[i] = document_assumed_assignment(document, assumed->pdata[i]);
+    g_ptr_array_set_free_func(assumed, g_free);
+    return assumed;
+}
+
 void read_assumed(const Node *marks)
 {
     if (!node_is_object(marks, NULL))

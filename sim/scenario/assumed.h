@@ -15,3 +15,6 @@ void document_forget_assumed(Document *document, const char *key);
 
 /* "rate=50": the shortest KEY=VALUE that reaches just this assumed place, with its present value. */
 char *document_assumed_assignment(const Document *document, const char *place);
+
+/* That, for every place that is assumed. */
+GPtrArray *document_assumed_assignments(const Document *document);

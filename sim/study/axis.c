@@ -1,7 +1,7 @@
 #include "study/axis.h"
 
 #include "engine/failure.h"
-#include "study/variant.h"
+#include "study/flag_text.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "engine/failure.h"
 #include "run/run.h"
+#include "study/flag_text.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@ library_sources += files(
   'csv.c',
   'drill.c',
   'drill_strains.c',
+  'flag_text.c',
   'folder.c',
   'hunt/aim.c',
   'hunt/attempt.c',

@@ -1,5 +1,7 @@
 #include "study/steady.h"
 
+#include "scenario/in_force.h"
+
 #include <math.h>
 
 /* A shorter burst is left to the queue. */
@@ -16,9 +18,7 @@ int steady_size(const Scenario *scenario, const EntrySpec *entry)
             size = MAX(size, event->count);
     if (autoscale == NULL)
         return size;
-    int partitions = 0;
-    for (int i = 0; i < entry->spec->topics.count; i++)
-        partitions += traffic_most_partitions(&scenario->topics[entry->spec->topics.topics[i]].traffic);
+    const int partitions = spec_partitions(scenario, entry->spec);
     return autoscale->allow_idle ? autoscale->max
                                  : CLAMP(MAX(size, partitions), autoscale->min, autoscale->max);
 }

@@ -16,9 +16,3 @@ Variant *variant_new_refused(const char *refusal);
 Variant *variant_ref(Variant *variant);
 void variant_unref(Variant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_unref)
-
-/* Splits at any of `separators`, except inside JSON's brackets or quotes. */
-char **split_outside_json(const char *text, const char *separators);
-
-/* Refuses what would not stay on one line of a table. */
-bool check_plain_text(const char *text, GError **error);

@@ -1,0 +1,59 @@
+/* What many runs came to, as JSON. */
+#include "report/findings.h"
+#include "study/points.h"
+
+cJSON *json_failures(const View *view, const Summary *summary)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (RunStatus status = STATUS_LAG_GROWS; status < STATUS_COUNT; status++)
+        if (summary->by_status[status] > 0)
+            cJSON_AddItemToArray(list, cJSON_CreateString(run_status_name(status)));
+    for (int i = 0; i < view->criteria.target_count; i++)
+        if (summary->missed[i] > 0)
+            cJSON_AddItemToArray(list, cJSON_CreateString(view->slos[i]));
+    return list;
+}
+
+static cJSON *json_estimate(const Estimate *estimate)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "runs", (double)estimate->count);
+    cJSON_AddNumberToObject(json, "mean", estimate->mean);
+    cJSON_AddNumberToObject(json, "low", estimate->low);
+    cJSON_AddNumberToObject(json, "high", estimate->high);
+    cJSON_AddNumberToObject(json, "min", estimate->least);
+    cJSON_AddNumberToObject(json, "p5", estimate->p5);
+    cJSON_AddNumberToObject(json, "p50", estimate->p50);
+    cJSON_AddNumberToObject(json, "p95", estimate->p95);
+    cJSON_AddNumberToObject(json, "max", estimate->greatest);
+    return json;
+}
+
+/* On one line, which also keeps ten thousand points from being millions of nodes. */
+void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric)
+{
+    g_autoptr(cJSON) metrics = cJSON_CreateObject();
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        cJSON_AddItemToObject(metrics, metric_name(metric), json_estimate(&by_metric[metric]));
+    char *text = cJSON_PrintUnformatted(metrics);
+    cJSON_AddRawToObject(object, key, text);
+    cJSON_free(text);
+}
+
+void json_add_summary(cJSON *object, const Summary *summary, const char *refusal)
+{
+    const double runs = (double)summary->runs;
+    cJSON_AddStringToObject(object, "verdict", summary_verdict(summary));
+    if (summary_is_refused(summary)) {
+        cJSON_AddStringToObject(object, "refusal", refusal != NULL ? refusal : "");
+        return;
+    }
+    cJSON_AddNumberToObject(object, "runs", runs);
+    cJSON_AddNumberToObject(object, "share_passing", (double)summary->passed / runs);
+    cJSON_AddNumberToObject(object, "share_with_rebalance", (double)summary->with_rebalance / runs);
+    cJSON_AddNumberToObject(object, "share_with_expulsion", (double)summary->with_expulsion / runs);
+    cJSON_AddNumberToObject(object, "share_lag_grows", (double)summary->by_status[STATUS_LAG_GROWS] / runs);
+    cJSON_AddNumberToObject(object, "share_commits_stall",
+                            (double)summary->by_status[STATUS_COMMITS_STALL] / runs);
+    json_add_estimates(object, "metrics", summary->metrics);
+}

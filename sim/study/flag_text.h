@@ -1,0 +1,11 @@
+/* The text of flags that list values, such as --vary and --case. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Splits at any of `separators`, except inside JSON's brackets or quotes. */
+char **split_outside_json(const char *text, const char *separators);
+
+/* Refuses what would not stay on one line of a table. */
+bool check_plain_text(const char *text, GError **error);
