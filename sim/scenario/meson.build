@@ -13,6 +13,7 @@ library_sources += files(
   'metric.c',
   'node.c',
   'override.c',
+  'override_default.c',
   'override_value.c',
   'rate_cells.c',
   'rate_file.c',
