@@ -9,6 +9,7 @@ man_page = custom_target(
   install_dir: get_option('mandir') / 'man1',
 )
 completion = custom_target(
+  'completion', # by its file's name it would be taken for the program
   input: 'rebalsim.bash.in',
   output: 'rebalsim',
   command: from_help,
