@@ -31,14 +31,30 @@ void remake_append_each(GString *command, const char *flag, char *const *values)
         remake_append(command, flag, *values);
 }
 
+static char *without_secrets(const char *assignment)
+{
+    const size_t path_length = strcspn(assignment, "=");
+    const char *value = assignment + path_length + (assignment[path_length] != '\0');
+    g_autofree char *path = g_strstrip(g_strndup(assignment, path_length));
+    g_autofree char *key = g_path_get_basename(path);
+    if (setting_is_withheld(key) && strcmp(value, "null") != 0)
+        return g_strconcat(path, "=" WITHHELD, NULL);
+    g_autoptr(cJSON) typed = cJSON_Parse(value);
+    if (typed == NULL)
+        return g_strdup(assignment);
+    g_autoptr(cJSON) holder = cJSON_CreateObject();
+    json_set(holder, key, cJSON_Duplicate(typed, true));
+    secrets_withhold(holder);
+    g_autofree char *kept = cJSON_PrintUnformatted(holder->child);
+    return cJSON_Compare(typed, holder->child, true) ? g_strdup(assignment)
+                                                     : g_strconcat(path, "=", kept, NULL);
+}
+
 static void append_overrides(GString *command, char *const *overrides)
 {
     for (; overrides != NULL && *overrides != NULL; overrides++) {
-        g_autofree char *path = g_strstrip(g_strndup(*overrides, strcspn(*overrides, "=")));
-        g_autofree char *key = g_path_get_basename(path);
-        g_autofree char *withheld = g_strconcat(path, "=" WITHHELD, NULL);
-        const bool is_secret = setting_is_withheld(key) && !g_str_has_suffix(*overrides, "=null");
-        remake_append(command, "--set", is_secret ? withheld : *overrides);
+        g_autofree char *assignment = without_secrets(*overrides);
+        remake_append(command, "--set", assignment);
     }
 }
 

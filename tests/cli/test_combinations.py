@@ -161,7 +161,8 @@ class Slips(ProgramTest):
         later = {**DEPLOY, "set": {"config": {"ssl.keystore.key": "hush"}}}
         name = self.write(service(later, config=pasted))
         for command in (["run"], ["sweep", "--vary", "count=4"], ["hunt", "--runs", 1]):
-            flags = ["--out", command[0], *sets("ssl.key.password=hush")]
+            whole = 'events/0/set={"config": {"ssl.keystore.key": "hush"}}'
+            flags = ["--out", command[0], *sets("ssl.key.password=hush", whole)]
             done = self.rebalsim(*command, name, *flags, env={"PATH": ""})
             self.assertNotIn("hush", done.stdout + done.stderr)
             for file in (self.folder / command[0]).rglob("*.*"):
