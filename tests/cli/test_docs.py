@@ -1,6 +1,7 @@
 """The commands in the manual work, and its links lead somewhere.
 
-A page's `sh` blocks run in order, in a folder that holds docs/example/. A command that ends in "# exits 1" must.
+A page's `sh` blocks run in order, in a folder that holds docs/example/. Each command must succeed,
+unless it ends in "# exits 1".
 """
 
 import os

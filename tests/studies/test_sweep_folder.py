@@ -204,6 +204,20 @@ class OtherReleases(FolderTest):
         self.assertEqual([point["verdict"] for point in found["points"]], ["passes", "refused"])
         self.assertEqual(found["points"][0]["metrics"]["rebalances"]["mean"], 1)
 
+    def test_what_release_1_saved_opens_whole(self):
+        """release-1/ was written by 1.0.0, and is never remade."""
+        shutil.copytree(Path(__file__).parent / "release-1", self.folder / "old")
+        self.rebalsim("merge", "old/0", "old/1", "--out", "whole")
+        first, second, whole = (
+            list(csv.DictReader(io.StringIO((self.folder / name / "runs.csv").read_text())))
+            for name in ["old/0", "old/1", "whole"]
+        )
+        saved, merged = first + second, {(row["count"], row["seed"]): row for row in whole}
+        self.assertEqual(len(saved), 4)
+        for row in saved:
+            self.assertLessEqual(row.items(), merged[row["count"], row["seed"]].items())
+        self.assertIn("metrics", self.json("run", "old/scenario.json"))
+
     def test_a_newer_format_is_refused(self):
         self.edit_manifest(self.shards(1)[0], format=2)
         self.refused("a newer one wrote it", "merge", "s0")
