@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import ROOT, ProgramTest, sets
+from support import ROOT, SANITIZED, ProgramTest, sets
 
 PATHS = sorted((ROOT / "scenarios").glob("*.json"))
 
@@ -23,7 +23,7 @@ class Catalogue(ProgramTest):
             with self.subTest(path.stem):
                 self.assertEqual(scenario["name"], path.stem)
                 self.assertTrue(scenario["description"] and scenario["symptoms"] and scenario["expect"])
-                for seed in (1, 2):
+                for seed in [1] if SANITIZED else [1, 2]:
                     done = self.rebalsim("run", path.stem, "--seed", seed)
                     self.assertEqual(done.stderr, "")
                     self.assertLessEqual(len(done.stdout.splitlines()), 50)
