@@ -1,6 +1,8 @@
 library_sources += files(
   'app/app.c',
   'app/attempts.c',
+  'app/disturbances.c',
+  'app/fleet.c',
   'app/pool.c',
   'app/process.c',
   'app/processing.c',

@@ -51,6 +51,7 @@ struct Process {
     ProcessWatcher watcher;
 };
 
+/* fleet.c */
 void fleet_init(Fleet *fleet, Cluster *cluster);
 void fleet_clear(Fleet *fleet);
 
@@ -65,11 +66,40 @@ static inline bool process_is_running(const Process *process)
     return process->running_threads > 0;
 }
 
+static inline Engine *process_engine(const Process *process)
+{
+    return process->fleet->world->engine;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `app`
+#define FOR_EACH_THREAD(app, process)                                                                        \
+    for (App **slot = (process)->threads, *app = NULL;                                                       \
+         slot < (process)->threads + (process)->spec->entry->threads; slot++)                                \
+        if (((app) = *slot) != NULL)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* process.c */
+void process_init(Process *process, Fleet *fleet, const ProcessSpec *spec);
+void process_clear(Process *process);
+void process_trace(const Process *process, TraceEvent event); /* once for each thread */
+
 /* The first two need a process that is down, the others one that runs. */
 void process_start(Process *process, const ConsumerSpec *spec);
 void process_restart_after(Process *process, Micros delay);
 void process_crash(Process *process, TraceCause cause);
 void process_stop(Process *process);
+
+/* From its threads. */
+void process_thread_failed(Process *process);
+void process_thread_closed(Process *process, int thread);
+
+/* disturbances.c. Slowness and network trouble are the host's, and outlast the process; pauses end with it.
+ */
+void disturbances_init(Process *process);
+void disturbances_start_gc(Process *process);
+void disturbances_end_pauses(Process *process);
+
+/* These need a process that runs. */
 void process_pause(Process *process, Micros length, TraceCause cause);
 void process_stall(Process *process, int thread, Micros length);
 void process_slow(Process *process, double factor, Micros length);
@@ -84,7 +114,3 @@ void process_expect_fault(Process *process, Micros at);
 
 /* The next such fault or GC pause. It is in the past while a run of them lasts. */
 Micros process_next_fault(const Process *process);
-
-/* From its threads. */
-void process_thread_failed(Process *process);
-void process_thread_closed(Process *process, int thread);

@@ -151,7 +151,6 @@ static void begin_skip(App *app, Micros until)
 {
     Skipping *skipping = &app->skipping;
     skipping->pace = PACE_SKIPPING;
-
     skipping->reported = g_renew(int64_t, skipping->reported, (size_t)client_partition_count(app->client));
     for (int i = 0; i < client_partition_count(app->client); i++)
         skipping->reported[i] = client_position(app->client, i).offset;

@@ -13,8 +13,7 @@ struct FaultSource {
 static void give_notice(void *owner)
 {
     const FaultSource *source = owner;
-    FOR_EACH_POD(pod, source->workload, source->replica, source->replica + 1)
-    {
+    FOR_EACH_POD(pod, source->workload, source->replica, source->replica + 1) {
         process_expect_fault(pod->process, source->time.due);
     }
 }

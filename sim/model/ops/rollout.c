@@ -13,8 +13,7 @@ typedef struct Census {
 static Census take_census(const Workload *workload, int from_replica, int to_replica)
 {
     Census census = {0};
-    FOR_EACH_POD(pod, workload, from_replica, to_replica)
-    {
+    FOR_EACH_POD(pod, workload, from_replica, to_replica) {
         census.live += pod_is_live(pod);
         census.available += pod_is_available(pod);
         census.fresh += pod_is_live(pod) && !pod_is_outdated(pod);
@@ -49,8 +48,7 @@ static int retire_pods(Workload *workload, int most, bool available)
 {
     int retired = 0;
     for (int progress = 2; progress >= 0; progress--) {
-        FOR_EACH_POD(pod, workload, 0, workload->size)
-        {
+        FOR_EACH_POD(pod, workload, 0, workload->size) {
             if (retired >= most || !pod_is_live(pod) || !pod_is_outdated(pod) ||
                 pod_is_available(pod) != available)
                 continue;
@@ -95,8 +93,7 @@ static bool replace_in_turn(Workload *workload)
     for (int replica = 0; replica < workload->size; replica++)
         acted |= fill(workload, replica);
     for (int replica = workload->size - 1; replica >= 0; replica--) {
-        FOR_EACH_POD(pod, workload, replica, replica + 1)
-        {
+        FOR_EACH_POD(pod, workload, replica, replica + 1) {
             if (pod_is_live(pod) && pod_is_outdated(pod)) {
                 retire(pod);
                 return true;
@@ -110,14 +107,20 @@ static bool replace_in_turn(Workload *workload)
 
 static bool recreate(Workload *workload)
 {
-    FOR_EACH_POD(pod, workload, 0, workload->size)
-    {
+    FOR_EACH_POD(pod, workload, 0, workload->size) {
         if (pod_is_live(pod) && pod_is_outdated(pod))
             retire(pod);
     }
     if (take_census(workload, 0, workload->entry->replicas).outdated == 0)
         add_pods(workload, workload->size);
     return false;
+}
+
+/* A StatefulSet never has two pods of one name. */
+bool rollout_allows_overlap(const Workload *workload)
+{
+    return !workload->entry->is_statefulset ||
+           (workload->deploy != NULL && workload->deploy->rollout.strategy == STRATEGY_ROLLING);
 }
 
 bool rollout_advance(Workload *workload)

@@ -147,8 +147,7 @@ static void give_notice(void *owner)
     const Scenario *scenario = cue->fleet->world->scenario;
     for (int i = 0; i < cue->event.consumer_count; i++) {
         const int replica = scenario_process_of(scenario, cue->event.first_consumer + i)->replica;
-        FOR_EACH_POD(pod, cue->workload, replica, replica + 1)
-        {
+        FOR_EACH_POD(pod, cue->workload, replica, replica + 1) {
             process_expect_fault(pod->process, cue->event.at);
         }
     }

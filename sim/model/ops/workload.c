@@ -9,12 +9,9 @@ static void trace_workload(const Workload *workload, TraceEvent event)
 bool workload_fill(Workload *workload, int replica, const PodTimes *times, TraceCause cause)
 {
     Pod *place = NULL;
-    FOR_EACH_POD(pod, workload, replica, replica + 1)
-    {
-        /* A StatefulSet never has two pods of one name. */
+    FOR_EACH_POD(pod, workload, replica, replica + 1) {
         if ((pod_is_live(pod) && !pod_is_outdated(pod)) ||
-            (pod->phase != POD_ABSENT && workload->entry->is_statefulset &&
-             (workload->deploy == NULL || workload->deploy->rollout.strategy != STRATEGY_ROLLING)))
+            (pod->phase != POD_ABSENT && !rollout_allows_overlap(workload)))
             return false;
         if (pod->phase == POD_ABSENT && place == NULL)
             place = pod;
@@ -27,8 +24,7 @@ bool workload_fill(Workload *workload, int replica, const PodTimes *times, Trace
 static void reconcile(void *owner)
 {
     Workload *workload = owner;
-    FOR_EACH_POD(pod, workload, workload->size, workload->entry->replicas)
-    {
+    FOR_EACH_POD(pod, workload, workload->size, workload->entry->replicas) {
         if (pod_is_live(pod))
             pod_delete(pod, workload->scale_times, CAUSE_SCALING);
     }
@@ -69,8 +65,7 @@ static bool outranks(const Pod *pod, const Pod *other)
 Pod *workload_current_pod(const Workload *workload, int replica)
 {
     Pod *current = NULL;
-    FOR_EACH_POD(pod, workload, replica, replica + 1)
-    {
+    FOR_EACH_POD(pod, workload, replica, replica + 1) {
         if ((pod->phase == POD_RUNNING || pod->phase == POD_TERMINATING) && outranks(pod, current))
             current = pod;
     }
@@ -93,8 +88,7 @@ void workload_init(Workload *workload, Fleet *fleet, const EntrySpec *entry)
 
 void workload_clear(Workload *workload)
 {
-    FOR_EACH_POD(pod, workload, 0, workload->entry->replicas)
-    {
+    FOR_EACH_POD(pod, workload, 0, workload->entry->replicas) {
         pod->process->watcher = (ProcessWatcher){0};
     }
     g_free(workload->pods);

@@ -68,5 +68,8 @@ static inline bool pod_is_outdated(const Pod *pod)
 /* rollout.c: does whatever the deploy under way can do now. True once it is complete. */
 bool rollout_advance(Workload *workload);
 
+/* Whether a replica's new pod may run beside its old one. */
+bool rollout_allows_overlap(const Workload *workload);
+
 /* Gives the replica a pod of the present revision, unless it has one, or has no place free for it. */
 bool workload_fill(Workload *workload, int replica, const PodTimes *times, TraceCause cause);
