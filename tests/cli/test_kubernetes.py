@@ -124,6 +124,22 @@ class Deploys(PodTest):
         self.assertAlmostEqual(summary["metrics"]["consumer_hours"], 4 / 2 + 6 / 4 + 2 / 4, 3)
         self.assertEqual(list(summary["final_assignment"]), ["app-0-t0", "app-0-t1", "app-1-t0", "app-1-t1"])
 
+    def test_nothing_acts_on_an_entry_before_its_start(self):
+        for event in [deploy(), {"at": "20s", "do": "scale", "who": "app", "count": 6}]:
+            summary = self.play(service(event, start="1m"))
+            self.assertEqual(self.times(summary, "started"), [60] * 4)
+            self.assertEqual(
+                summary["warnings"], ["events/0: skipped: app-0 is without a started pod at 20s"]
+            )
+
+    def test_a_deploy_or_a_scale_starts_an_entry_that_waits_for_an_event(self):
+        scale = {"at": "20s", "do": "scale", "who": "app", "startup": "10s"}
+        for event, pods in [(deploy(), 4), *(({**scale, "count": n}, n) for n in (2, 4, 6))]:
+            summary = self.play(service(event, start="never"))
+            self.assertEqual(self.times(summary, "started"), [30] * pods)
+            self.assertEqual(self.times(summary, "pod_deleted"), [])
+            self.assertAlmostEqual(summary["metrics"]["consumer_hours"], pods * 280 / 3600, 3)
+
     def test_bad_input(self):
         for scenario, message in [
             (service(deploy(surge=0, unavailable="0%")), "events/0: .*cannot both be 0"),

@@ -78,6 +78,19 @@ static void act_on_consumers(const Cue *cue)
         skip(cue, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
 }
 
+/* An entry that has a time to start does not exist before it. */
+static void act_on_workload(const Cue *cue)
+{
+    const EventSpec *event = &cue->event;
+    const Micros start = cue->workload->entry->start;
+    if (start != NEVER && event->at < start)
+        skip(cue, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
+    else if (event->kind == EVENT_DEPLOY)
+        workload_deploy(cue->workload, event);
+    else
+        workload_scale(cue->workload, event->count, event->times, -1);
+}
+
 static void start_brokers_that_are_down(const Cue *cue)
 {
     Cluster *cluster = cue->fleet->cluster;
@@ -125,10 +138,8 @@ static void act(void *owner)
 {
     const Cue *cue = owner;
     const EventSpec *event = &cue->event;
-    if (event->kind == EVENT_DEPLOY)
-        workload_deploy(cue->workload, event);
-    else if (event->kind == EVENT_SCALE)
-        workload_scale(cue->workload, event->count, event->times, -1);
+    if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
+        act_on_workload(cue);
     else if (event->consumer_count > 0)
         act_on_consumers(cue);
     else if (event->kind == EVENT_ADD_PARTITIONS)

@@ -37,8 +37,24 @@ static void reconcile(void *owner)
     }
 }
 
+/* A deploy or a change of size creates the pods that were waiting for an event. True if there were any. */
+static bool forget_unstarted_pods(Workload *workload)
+{
+    bool found = false;
+    if (workload->entry->start != NEVER)
+        return false;
+    FOR_EACH_POD(pod, workload, 0, workload->size) {
+        if (pod->phase == POD_RUNNING && pod->process->lives == 0) {
+            pod->phase = POD_ABSENT;
+            found = true;
+        }
+    }
+    return found;
+}
+
 void workload_deploy(Workload *workload, const EventSpec *deploy)
 {
+    forget_unstarted_pods(workload);
     workload->revision++;
     workload->spec = deploy->spec;
     workload->deploy = deploy;
@@ -48,7 +64,7 @@ void workload_deploy(Workload *workload, const EventSpec *deploy)
 
 void workload_scale(Workload *workload, int size, const PodTimes *times, int64_t lag)
 {
-    if (size == workload->size)
+    if (!forget_unstarted_pods(workload) && size == workload->size)
         return;
     workload->size = size;
     workload->scale_times = times;
