@@ -1,5 +1,6 @@
 #include "engine/failure.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum { COMPARED_LENGTH = 80 };
@@ -15,6 +16,14 @@ bool refuse(GError **error, const char *format, ...)
     va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(BAD_INPUT, 0, format, arguments));
     va_end(arguments);
+    return false;
+}
+
+bool fail_with_errno(GError **error, const char *action, const char *path)
+{
+    const int code = errno;
+    g_set_error(error, G_FILE_ERROR, (int)g_file_error_from_errno(code), "cannot %s %s: %s", action, path,
+                g_strerror(code));
     return false;
 }
 

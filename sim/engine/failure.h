@@ -11,6 +11,9 @@ GQuark bad_input_quark(void);
 /* Sets a BAD_INPUT error and returns false. */
 bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Sets a failure of the machine from errno, "cannot ACTION PATH: cause", and returns false. */
+bool fail_with_errno(GError **error, const char *action, const char *path);
+
 /* Finds the valid name that is closest to a mistyped one. Start with {.typed = name}. */
 typedef struct Nearest {
     const char *typed;

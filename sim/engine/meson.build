@@ -5,5 +5,6 @@ library_sources += files(
   'failure.c',
   'histogram.c',
   'random.c',
+  'text_file.c',
   'units.c',
 )

@@ -1,3 +1,4 @@
+#include "import/form.h"
 #include "import/readers.h"
 #include "import/text.h"
 #include "scenario/scenario_limits.h"
@@ -50,7 +51,8 @@ void import_free(Import *import)
 
 bool import_recognises(const char *name, const char *text)
 {
-    return text_form(name, text) != FORM_ASSUMED;
+    g_autofree char *clean = text_clean(text, strlen(text));
+    return form_of_file(name, clean) != FORM_ASSUMED;
 }
 
 static bool check_size(Import *import, const char *name, Form form, size_t length, GError **error)
@@ -80,7 +82,7 @@ static void add_file(Import *import, const char *name, const char *own_name, cha
 
 static bool refuse_form(const char *name, const char *text, GError **error)
 {
-    if (text_is_scenario(text))
+    if (form_is_scenario(text))
         return refuse(error, "%s: this is a scenario already; give it to run", name);
     if (text[strspn(text, " \t\n")] == '\0')
         return refuse(error, "%s: it is empty", name);
@@ -114,7 +116,7 @@ bool import_add(Import *import, const char *name, const char *text, size_t lengt
         return refuse(
             error, "%s: it has NUL bytes, as UTF-16 or a compressed file has; save it as UTF-8 text", name);
     g_autofree char *clean = text_clean(text, length);
-    const Form form = text_form(name, clean);
+    const Form form = form_of_file(name, clean);
     if (form == FORM_ASSUMED)
         return refuse_form(name, clean, error);
     if (!check_size(import, name, form, length, error))

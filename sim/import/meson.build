@@ -6,6 +6,7 @@ library_sources += files(
   'describe_rows.c',
   'facts.c',
   'fix.c',
+  'form.c',
   'gc_log.c',
   'gc_model.c',
   'import.c',

@@ -1,13 +1,11 @@
-/* Files as text: their form, and their lines. */
+/* Text as it is saved or pasted: its lines, words and numbers. */
 #pragma once
 
 #include "import/internal.h"
 
-/* FORM_ASSUMED for none. All properties are FORM_JAVA_PROPERTIES here, and all YAML is FORM_SPRING_YAML. */
-Form text_form(const char *name, const char *text);
-bool text_is_scenario(const char *text);
-
-/* Valid UTF-8 with plain spaces, LF between lines, and no byte order mark or colour codes. */
+/* Valid UTF-8 with plain spaces, LF between lines, and no byte order mark or colour codes. Other bytes are
+ * replaced and not refused: Java's properties are Latin-1, logs hold anything, and only ASCII is copied out.
+ */
 char *text_clean(const char *bytes, size_t length);
 
 /* Cuts the text up as it goes. Start with {.rest = text}. */

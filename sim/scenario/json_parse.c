@@ -1,23 +1,10 @@
 #include "scenario/json_parse.h"
 
 #include "engine/failure.h"
+#include "engine/text_file.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
-
-static bool refuse_at(GError **error, const char *text, const char *place, const char *cause)
-{
-    int line = 1;
-    const char *line_start = text;
-    for (const char *c = text; c < place; c++) {
-        if (*c == '\n') {
-            line++;
-            line_start = c + 1;
-        }
-    }
-    return refuse(error, "line %d, column %ld: %s", line, g_utf8_strlen(line_start, place - line_start) + 1,
-                  cause);
-}
 
 static const char *explain_syntax(const char *text, const char *place, const char *end)
 {
@@ -32,17 +19,22 @@ static const char *explain_syntax(const char *text, const char *place, const cha
         {"``", "broken JSON: remove the Markdown fence around it"},
         {":\\s*-?(Na|In|No|Tr|Fa)", "broken JSON: its only bare words are true, false and null"},
         {":\\s*[\\d.]+[a-z]", "broken JSON: a duration with a unit goes in double quotes"},
+        {"\xc2\xa0", "broken JSON: a no-break space, as web pages have; replace it with a space"},
+        {"\\\\[^\"\\\\/bfnrtu]", "broken JSON: a backslash in text is written \\\\"},
+        {"[{,]\\s*[A-Za-z]|:\\s*(?![tfn][rau])[A-Za-z]", "broken JSON: keys and text go in double quotes"},
     };
 
     const char *from = place;
     for (int visible = 0; from > text && visible < 5; from--)
         visible += !g_ascii_isspace(from[-1]);
-    for (size_t i = 0; i < G_N_ELEMENTS(HINTS); i++) {
-        g_autofree char *near = g_strndup(from, (size_t)(MIN(place + 3, end) - from));
+    g_autofree char *near = g_strndup(from, (size_t)(MIN(place + 3, end) - from));
+    for (size_t i = 0; i < G_N_ELEMENTS(HINTS); i++)
         if (g_regex_match_simple(HINTS[i].pattern, near, G_REGEX_RAW, 0))
             return HINTS[i].cause;
-    }
-    return place + strspn(place, " \t\r\n") >= end ? "broken JSON: the text ends too early" : "broken JSON";
+    if (place + strspn(place, " \t\r\n") >= end)
+        return "broken JSON: the text ends too early";
+    return place == text + strspn(text, " \t\r\n") ? "broken JSON: it does not begin with a brace"
+                                                   : "broken JSON";
 }
 
 /* cJSON would keep both, and answer with the first. check_size bounds the depth. */
@@ -82,30 +74,34 @@ static bool check_size(const char *text, int most_values, GError **error)
         if (depth > LIMIT_JSON_DEPTH) {
             g_autofree char *cause =
                 g_strdup_printf("brackets are nested past the limit of %d", LIMIT_JSON_DEPTH);
-            return refuse_at(error, text, c, cause);
+            return text_refuse_at(error, text, c, cause);
         }
     }
     return values <= most_values ||
            refuse(error, "it has more than the limit of %s JSON values", units_count(most_values).text);
 }
 
-static bool parse_into(cJSON **json, const char *text, size_t length, int most_values, GError **error)
+static bool parse_into(cJSON **json, const char *text, int most_values, GError **error)
 {
+    const size_t length = strlen(text);
     const char *stop = NULL;
-    if (!g_utf8_validate_len(text, length, &stop))
-        return refuse_at(error, text, stop, "this is not UTF-8 text; save the file as UTF-8");
     if (strspn(text, " \t\r\n") >= length)
         return refuse(error, "it is empty");
     if (!check_size(text, most_values, error))
         return false;
-    *json = cJSON_ParseWithLengthOpts(text, length + 1, &stop, true);
+    *json = cJSON_ParseWithLengthOpts(text, length + 1, &stop, false);
     if (*json == NULL)
-        return refuse_at(error, text, stop, explain_syntax(text, stop, text + length));
+        return text_refuse_at(error, text, stop, explain_syntax(text, stop, text + length));
+    stop += strspn(stop, " \t\r\n");
+    if (*stop != '\0')
+        return text_refuse_at(error, text, stop, "broken JSON: more follows its last closing bracket");
     return check_keys_unique(*json, error);
 }
 
 cJSON *json_parse(const char *text, size_t length, int most_values, GError **error)
 {
     g_autoptr(cJSON) json = NULL;
-    return parse_into(&json, text, length, most_values, error) ? g_steal_pointer(&json) : NULL;
+    const bool parsed = text_check_utf8(text, length, error) &&
+                        parse_into(&json, text_skip_byte_order_mark(text), most_values, error);
+    return parsed ? g_steal_pointer(&json) : NULL;
 }

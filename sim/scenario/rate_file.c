@@ -1,46 +1,13 @@
 /* Replaces the name of a CSV file by its points, so that whatever is saved of a scenario is whole. */
 #include "engine/failure.h"
+#include "engine/text_file.h"
 #include "engine/units.h"
 #include "scenario/document.h"
 #include "scenario/rate_rows.h"
 #include "scenario/scenario_limits.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
-
-static bool check_file(const char *path, GError **error)
-{
-    GStatBuf status;
-    if (g_stat(path, &status) != 0)
-        return refuse(error, "%s", g_strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return refuse(error, "it is not a file");
-    return status.st_size <= LIMIT_CSV_BYTES ||
-           refuse(error, "it is larger than the limit of %d MiB", LIMIT_CSV_BYTES >> 20);
-}
-
-/* Grafana writes UTF-8 after a byte order mark, or UTF-16 for Excel. */
-static char *read_text(const char *path, GError **error)
-{
-    g_autofree char *bytes = NULL;
-    g_autoptr(GError) problem = NULL;
-    gsize length = 0;
-    if (!check_file(path, error))
-        return NULL;
-    if (!g_file_get_contents(path, &bytes, &length, &problem)) {
-        refuse(error, "%s", problem->message);
-        return NULL;
-    }
-    const bool is_utf16 = g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff");
-    g_autofree char *text =
-        g_convert(bytes, (gssize)length, "UTF-8", is_utf16 ? "UTF-16" : "UTF-8", NULL, &length, NULL);
-    if (text != NULL && g_utf8_validate_len(text, length, NULL))
-        return g_strdup(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
-    refuse(error, "this is not UTF-8 text; save it as CSV in UTF-8");
-    return NULL;
-}
 
 static RateRow *row_at(const RateRows *rows, guint index)
 {
@@ -115,7 +82,7 @@ static bool add_points(const RateRows *rows, cJSON *points, GError **error)
 
 static cJSON *read_points(const char *path, const char *column, GError **error)
 {
-    g_autofree char *text = read_text(path, error);
+    g_autofree char *text = text_read_file(path, LIMIT_CSV_BYTES, error);
     if (text == NULL)
         return NULL;
     RateRows rows;

@@ -27,7 +27,7 @@ GOOD = {
     "plain": table(),
     "as Grafana saves it": "\ufeff" + table(),
     "for Excel, once": "\ufeffsep=,\r\n" + table() + "\r\n\r\n",
-    "for Excel, today": ("\ufeff" + table(separator="\t")).encode("utf-16-le"),
+    "with tabs": table(separator="\t"),
     "not formatted": table([f"{EPOCH + 60 * n}000" for n in range(3)]),
     "seconds since 1970": table([str(EPOCH + 60 * n) for n in range(3)]),
     "durations": table(["10s", "70s", "130000ms"]),
@@ -73,7 +73,8 @@ BAD = {
     table().split("\n", 1)[1]: "line 1: the header is missing",
     TWO_SERIES: 'line 1: it has several series: "in{b="1",t="x"}", "in2"',
     "Time" + ",x" * 2000: "line 1: it is past the limit of 2,000 columns",
-    b"PK\x03\x04\x00\x00": "this is not UTF-8 text",
+    ("\ufeff" + table(separator="\t")).encode("utf-16-le"): "line 1, column 1: this is not UTF-8 text",
+    b"PK\x03\x04\x00\x00": "line 1, column 5: this is not UTF-8 text",
 }
 
 

@@ -89,6 +89,8 @@ class Untidy(ImportTest):
             )
             done = self.rebalsim("import", *self.save({path.name: pasted}))
             self.assertEqual(done.stdout, self.rebalsim("import", path).stdout)
+            if path.name == "describe.txt":
+                self.rebalsim("run", "-", "--set", "duration=61s", input=pasted)
             is_settings = path.suffix not in (".log", ".txt") and " " in path.read_text()
             self.assertEqual("[no-break-space]" in done.stderr, is_settings, path)
 
