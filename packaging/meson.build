@@ -19,4 +19,5 @@ completion = custom_target(
 
 install_data('../docs/scenario.schema.json', '../scripts/sweep-parallel', '../scripts/sweep-slurm', install_dir: datadir / 'rebalsim')
 install_data('../README.md', install_dir: datadir / 'doc' / 'rebalsim')
-install_subdir('../docs', exclude_files: 'scenario.schema.json', install_dir: datadir / 'doc' / 'rebalsim')
+install_subdir('../docs', install_dir: datadir / 'doc' / 'rebalsim')
+install_subdir('../results', install_dir: datadir / 'doc' / 'rebalsim')

@@ -99,6 +99,12 @@ class Installed(unittest.TestCase):
                     self.assertEqual(len(list(prefix.glob(pattern))), 1, pattern)
                 self.assertTrue(os.access(prefix / "share/rebalsim/sweep-slurm", os.X_OK))
 
+    def test_every_link_and_picture_of_the_installed_manual_is_there(self):
+        for way in WAYS:
+            for page in (self.prefixes / way / "share/doc/rebalsim").rglob("*.md"):
+                for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+                    self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+
     def test_the_package_has_the_programs_version(self):
         version = run(ROOT, "dpkg-deb", "--field", self.package, "Version")
         self.assertEqual(
