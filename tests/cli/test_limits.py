@@ -186,7 +186,8 @@ class Limits(ProgramTest):
         self.check_refused("nested past the limit of 64", "run", "crash", "--set", "gc=" + "[" * 2000)
 
     def test_studies(self):
-        stated = " ".join((ROOT / "docs" / "studies.md").read_text().split())
+        pages = [ROOT / "docs" / name for name in ("studies.md", "sweep.md", "plan.md")]
+        stated = " ".join(word for page in pages for word in page.read_text().split())
         for figure, message, arguments in STUDIES:
             with self.subTest(message):
                 self.check_refused(message, *arguments)
