@@ -81,7 +81,7 @@ char *assignor_list_format(const AssignorList *list, Release client)
     const char *names[ASSIGNOR_COUNT + 1] = {0};
     for (int i = 0; i < list->count; i++)
         names[i] = assignor_name(list->items[i], client);
-    return g_strjoin(",", names[0], names[1], names[2], names[3], NULL);
+    return g_strjoinv(",", (char **)names);
 }
 
 bool assignor_list_has(const AssignorList *list, Assignor assignor)

@@ -121,11 +121,13 @@ bool release_parse(const char *text, Release *release, GError **error)
 Text release_name(Release release)
 {
     Text name;
-    g_snprintf(name.text, sizeof name.text, "%s%u.%u.%u", release_is_rdkafka(release) ? RDKAFKA_NAME "-" : "",
-               release >> 24 & 0x7f, release >> 16 & 0xff, release >> 8 & 0xff);
     if (release >> 24 == 0)
         g_snprintf(name.text, sizeof name.text, "0.%u.%u.%u", release >> 16 & 0xff, release >> 8 & 0xff,
                    release & 0xff);
+    else
+        g_snprintf(name.text, sizeof name.text, "%s%u.%u.%u",
+                   release_is_rdkafka(release) ? RDKAFKA_NAME "-" : "", release >> 24 & 0x7f,
+                   release >> 16 & 0xff, release >> 8 & 0xff);
     return name;
 }
 

@@ -36,8 +36,9 @@ const char *setting_counterpart(SettingSide side, const char *name)
     if (side == SIDE_RDKAFKA && strcmp(name, "max.poll.records") == 0)
         return "the entry's \"batch\"";
     const Setting *theirs = setting_find(side == SIDE_CLIENT ? SIDE_RDKAFKA : SIDE_CLIENT, name);
-    for (const Setting *ours = settings_table(side);
-         theirs != NULL && side != SIDE_BROKER && ours->name != NULL; ours++)
+    if (theirs == NULL || side == SIDE_BROKER)
+        return NULL;
+    for (const Setting *ours = settings_table(side); ours->name != NULL; ours++)
         if (ours->field == theirs->field)
             return ours->name;
     return NULL;

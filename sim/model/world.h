@@ -1,6 +1,7 @@
 /* What every party of one run shares: the clock, the scenario, the logs and the trace. */
 #pragma once
 
+#include "assign/assign.h"
 #include "engine/engine.h"
 #include "records/arrivals.h"
 #include "scenario/scenario.h"
@@ -32,6 +33,19 @@ static inline const char *world_expand(const World *world, const char *text, int
     g_autofree char *expanded = scenario_expand_in_pod(
         world->scenario, text, consumer, world->pod_names[world->scenario->consumers[consumer].process]);
     return expanded != NULL ? g_string_chunk_insert_const(world->names, expanded) : NULL;
+}
+
+/* The topics as they were at `time`, for an assignor. */
+static inline TopicExtent *world_topic_extents(const World *world, Micros time)
+{
+    const Scenario *scenario = world->scenario;
+    TopicExtent *extents = g_new(TopicExtent, (size_t)scenario->topic_count);
+    for (int i = 0; i < scenario->topic_count; i++) {
+        const TopicSpec *topic = &scenario->topics[i];
+        extents[i] =
+            (TopicExtent){topic->first_partition, traffic_partitions_at(&topic->traffic, time), topic->name};
+    }
+    return extents;
 }
 
 static inline void world_trace(const World *world, TraceEvent *event)

@@ -45,8 +45,6 @@ typedef struct ClassicGroup {
     int supporters[ASSIGNOR_COUNT];
     int parked_joins;
     int owed_syncs;
-    MemberId last_id;
-    RandomKey key;
 
     Timer join_timer;
     bool in_initial_delay;

@@ -57,13 +57,12 @@ static void replace_static_member(ClassicMember *member, Exchange *exchange)
     ClassicGroup *group = member->group;
     const BrokerBehaviour *behaviour = &group->spec->behaviour;
     const Trigger trigger = trigger_of(CAUSE_REPLACED, &exchange->request);
-    offsets_interrupt_deferred(group->group);
+    group_note_replacement(group->group, trigger.consumer);
     classic_member_turn_away(member, ERROR_FENCED_INSTANCE_ID);
     classic_member_issue_id(member, member->facts.instance_id);
     update_and_park(member, exchange);
     if (!member->is_new)
         classic_reset_session(member);
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_MEMBER_REPLACED, .consumer = trigger.consumer});
     if (group->state == GROUP_STABLE &&
         (!behaviour->stores_static_swap || classic_vote(group) == group->assignor))
         answer_static_swap(member);
@@ -129,10 +128,8 @@ static bool has_room(const ClassicGroup *group, const ClassicMember *member)
 void classic_join(ClassicGroup *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;
-    const BrokerSettings *settings = &group->spec->settings;
     ClassicMember *known = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(request->identity.member_id));
-    if (request->session_timeout < settings->min_session_timeout ||
-        request->session_timeout > settings->max_session_timeout) {
+    if (!group_allows_session(group->group, request->session_timeout)) {
         exchange_reply(exchange, ERROR_INVALID_SESSION_TIMEOUT);
     } else if (!has_room(group, known)) {
         if (known != NULL && !known->is_pending) {

@@ -19,9 +19,9 @@ void classic_member_issue_id(ClassicMember *member, const char *prefix)
     ClassicGroup *group = member->group;
     g_hash_table_remove(group->by_id, GUINT_TO_POINTER(member->facts.id));
     g_clear_pointer(&member->facts.id_text, g_ref_string_release);
-    member->facts.id = ++group->last_id;
+    member->facts.id = group_new_member_id(group->group);
     g_autofree char *text = g_strdup_printf("%s-%016" G_GINT64_MODIFIER "x", prefix,
-                                            (guint64)random_bits(group->key, member->facts.id));
+                                            (guint64)random_bits(group->group->key, member->facts.id));
     member->facts.id_text = g_ref_string_new(text);
     g_hash_table_insert(group->by_id, GUINT_TO_POINTER(member->facts.id), member);
 }
@@ -99,11 +99,7 @@ void classic_member_free(ClassicMember *member)
 void classic_member_remove(ClassicMember *member, TraceCause cause, Micros timeout)
 {
     ClassicGroup *group = member->group;
-    offsets_interrupt_deferred(group->group);
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_MEMBER_REMOVED,
-                                            .consumer = member->facts.consumer,
-                                            .cause = cause,
-                                            .length = timeout});
+    group_note_removal(group->group, member->facts.consumer, cause, timeout);
     classic_member_turn_away(member, ERROR_UNKNOWN_MEMBER_ID);
     classic_member_free(member);
     if (group->leader == NULL)
@@ -132,7 +128,7 @@ KafkaError classic_find_current_member(const ClassicGroup *group, Identity ident
 ClassicMember *classic_choose_leader(const ClassicGroup *group, bool joined_only)
 {
     ClassicMember *first = NULL;
-    const RandomKey order = random_bits(group->key, NO_MEMBER_ID);
+    const RandomKey order = random_bits(group->group->key, NO_MEMBER_ID);
     FOR_EACH_MEMBER(member, group) {
         if ((!joined_only || member->parked_join != NULL) &&
             (first == NULL || random_bits(order, member->facts.id) < random_bits(order, first->facts.id)))
@@ -169,7 +165,7 @@ Assignor classic_vote(const ClassicGroup *group)
     for (Assignor assignor = 1; assignor < ASSIGNOR_COUNT; assignor++)
         if (votes[assignor] > votes[winner] ||
             (votes[assignor] == votes[winner] &&
-             random_bits(~group->key, assignor) < random_bits(~group->key, winner)))
+             random_bits(~group->group->key, assignor) < random_bits(~group->group->key, winner)))
             winner = assignor;
     return winner;
 }

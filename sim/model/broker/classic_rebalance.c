@@ -110,10 +110,7 @@ static void begin_join_phase(ClassicGroup *group, Trigger trigger)
     group->delay_window = group->spec->settings.initial_rebalance_delay;
     group->delay_budget = MAX(timeout - group->delay_window, 0);
     group->state = GROUP_PREPARING;
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_REBALANCE_BEGAN,
-                                            .consumer = trigger.consumer,
-                                            .cause = trigger.cause,
-                                            .reason = trigger.reason});
+    group_trace_rebalance(group->group, trigger);
     timer_set(group->engine, &group->join_timer,
               group->engine->now + (group->in_initial_delay ? group->delay_window : timeout));
 }

@@ -4,13 +4,11 @@
 
 void classic_init(ClassicGroup *group, Group *host)
 {
-    const World *world = host->world;
     *group = (ClassicGroup){.group = host,
-                            .engine = world->engine,
+                            .engine = host->world->engine,
                             .spec = host->cluster->spec,
                             .by_id = g_hash_table_new(NULL, NULL),
                             .by_instance = g_hash_table_new(NULL, NULL),
-                            .key = world_key(world, world->scenario->groups[host->number].name, "member ids"),
                             .record = {.roster = roster_new()}};
     timer_init(&group->join_timer, classic_join_timer_fired, group, NULL);
 }

@@ -64,10 +64,7 @@ static void finish_write(void *owner)
     group->state = GROUP_STABLE;
     classic_store(group);
     FOR_EACH_MEMBER(member, group) {
-        group_trace(group->group, &(TraceEvent){.kind = TRACE_SHARE,
-                                                .consumer = member->facts.consumer,
-                                                .generation = group->generation,
-                                                .partitions = member->facts.assignment});
+        group_trace_share(group->group, member->facts.consumer, group->generation, member->facts.assignment);
         if (member->parked_sync != NULL)
             answer_sync(member, g_steal_pointer(&member->parked_sync), ERROR_NONE);
     }

@@ -8,6 +8,43 @@ void group_trace(const Group *group, TraceEvent *event)
     world_trace(group->world, event);
 }
 
+void group_trace_rebalance(const Group *group, Trigger trigger)
+{
+    group_trace(group, &(TraceEvent){.kind = TRACE_REBALANCE_BEGAN,
+                                     .consumer = trigger.consumer,
+                                     .cause = trigger.cause,
+                                     .reason = trigger.reason});
+}
+
+void group_trace_share(const Group *group, int consumer, int generation, const PartitionList *partitions)
+{
+    group_trace(group, &(TraceEvent){.kind = TRACE_SHARE,
+                                     .consumer = consumer,
+                                     .generation = generation,
+                                     .partitions = partitions});
+}
+
+void group_note_removal(Group *group, int consumer, TraceCause cause, Micros timeout)
+{
+    offsets_interrupt_deferred(group);
+    group_trace(
+        group,
+        &(TraceEvent){.kind = TRACE_MEMBER_REMOVED, .consumer = consumer, .cause = cause, .length = timeout});
+}
+
+void group_note_replacement(Group *group, int consumer)
+{
+    offsets_interrupt_deferred(group);
+    group_trace(group, &(TraceEvent){.kind = TRACE_MEMBER_REPLACED, .consumer = consumer});
+}
+
+bool group_allows_session(const Group *group, Micros session_timeout)
+{
+    const BrokerSettings *settings = &group->cluster->spec->settings;
+    return settings->min_session_timeout <= session_timeout &&
+           session_timeout <= settings->max_session_timeout;
+}
+
 int group_coordinator(const Group *group)
 {
     const Cluster *cluster = group->cluster;
@@ -31,6 +68,7 @@ void group_init(Group *group, Cluster *cluster, int number)
         (Group){.cluster = cluster,
                 .world = cluster->world,
                 .number = number,
+                .key = world_key(cluster->world, name, "member ids"),
                 .offsets_partition = offsets_partition_of(name, cluster->spec->settings.offsets_partitions)};
     group->host = group_coordinator(group);
     timer_init(&group->load, finish_loading, group, NULL);

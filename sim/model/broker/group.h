@@ -20,6 +20,8 @@ struct Group {
     int64_t offsets_partition;
     int host; /* the broker that has it or is loading it, or NO_BROKER */
     Timer load;
+    MemberId last_member_id;
+    RandomKey key; /* of member ids, and of what their hash order decides */
     ClassicGroup classic;
     ModernGroup modern;
     GQueue deferred;
@@ -44,7 +46,20 @@ typedef struct WritePlan {
 
 WritePlan group_plan_write(const Group *group);
 
+static inline MemberId group_new_member_id(Group *group)
+{
+    return ++group->last_member_id;
+}
+
+bool group_allows_session(const Group *group, Micros session_timeout);
+
 void group_trace(const Group *group, TraceEvent *event);
+void group_trace_rebalance(const Group *group, Trigger trigger);
+void group_trace_share(const Group *group, int consumer, int generation, const PartitionList *partitions);
+
+/* Call these first: they also end the deferral of commits that the change would refuse. */
+void group_note_removal(Group *group, int consumer, TraceCause cause, Micros timeout);
+void group_note_replacement(Group *group, int consumer);
 
 /* offsets.c */
 void offsets_init(Group *group);

@@ -88,8 +88,7 @@ static bool shares_an_assignor(const ModernGroup *group, const AssignorList *ass
 static KafkaError check_join(const ModernGroup *group, const Request *request, const ModernMember *member)
 {
     const BrokerSettings *settings = &group->spec->settings;
-    if (request->session_timeout < settings->min_session_timeout ||
-        request->session_timeout > settings->max_session_timeout)
+    if (!group_allows_session(group->group, request->session_timeout))
         return ERROR_INVALID_SESSION_TIMEOUT;
     if (member == NULL && group->members.length >= settings->consumer_max_size)
         return ERROR_GROUP_MAX_SIZE_REACHED;
@@ -113,7 +112,7 @@ static void join(ModernGroup *group, Exchange *exchange)
     modern_find_member(group, request->identity, &member);
     const KafkaError error = check_join(group, request, member);
     const MemberId id = request->identity.member_id != NO_MEMBER_ID ? request->identity.member_id
-                                                                    : ++group->group->classic.last_id;
+                                                                    : group_new_member_id(group->group);
     exchange->reply.member_id = id;
     if (error != ERROR_NONE) {
         exchange_reply(exchange, error);
@@ -121,10 +120,8 @@ static void join(ModernGroup *group, Exchange *exchange)
     }
     const bool replaces = member != NULL && member->facts.id != id;
     if (replaces) {
-        offsets_interrupt_deferred(group->group);
+        group_note_replacement(group->group, request->consumer);
         modern_member_rename(member, id);
-        group_trace(group->group,
-                    &(TraceEvent){.kind = TRACE_MEMBER_REPLACED, .consumer = request->consumer});
     }
     member = member != NULL ? member : modern_member_new(group, id, request->identity.instance_id);
     modern_member_update(member, request, true);

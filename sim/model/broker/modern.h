@@ -64,7 +64,6 @@ void modern_member_update(ModernMember *member, const Request *request, bool is_
 
 /* modern_targets.c */
 void modern_raise_epoch(ModernGroup *group, Trigger trigger);
-void modern_report_rise(const ModernGroup *group);
 LaneHold *modern_hold(const ModernGroup *group, int partition);
 
 /* Takes over both lists. */

@@ -47,7 +47,7 @@ void modern_load(ModernGroup *group)
                                             .generation = group->epoch,
                                             .count = group->members.length});
     if (group->epoch > group->target_epoch)
-        modern_report_rise(group);
+        group_trace_rebalance(group->group, group->trigger);
 }
 
 static void expire_session(void *owner)
@@ -68,7 +68,7 @@ void modern_member_rename(ModernMember *member, MemberId id)
 {
     ModernGroup *group = member->group;
     g_autofree char *text =
-        g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)random_bits(group->group->classic.key, id));
+        g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)random_bits(group->group->key, id));
     g_hash_table_remove(group->by_id, GUINT_TO_POINTER(member->facts.id));
     g_clear_pointer(&member->facts.id_text, g_ref_string_release);
     member->facts.id = id;
@@ -131,11 +131,7 @@ void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout)
 {
     ModernGroup *group = member->group;
     const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
-    offsets_interrupt_deferred(group->group);
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_MEMBER_REMOVED,
-                                            .consumer = trigger.consumer,
-                                            .cause = cause,
-                                            .length = timeout});
+    group_note_removal(group->group, trigger.consumer, cause, timeout);
     modern_member_free(member);
     if (!migration_downgrade_if_due(group, &trigger))
         modern_raise_epoch(group, trigger);

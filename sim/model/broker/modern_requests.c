@@ -20,10 +20,8 @@ static KafkaError admit(ModernGroup *group, const Request *request, ModernMember
     } else if (error == ERROR_FENCED_INSTANCE_ID) {
         if (!(*member)->is_away && !(*member)->is_classic)
             return ERROR_UNRELEASED_INSTANCE_ID;
-        offsets_interrupt_deferred(group->group);
+        group_note_replacement(group->group, request->consumer);
         modern_member_rename(*member, identity.member_id);
-        group_trace(group->group,
-                    &(TraceEvent){.kind = TRACE_MEMBER_REPLACED, .consumer = request->consumer});
     }
     modern_member_update(*member, request, false);
     return ERROR_NONE;

@@ -1,5 +1,4 @@
 /* The group's target assignment, and each member's way towards it (CurrentAssignmentBuilder). */
-#include "assign/assign.h"
 #include "model/broker/group.h"
 
 LaneHold *modern_hold(const ModernGroup *group, int partition)
@@ -31,21 +30,12 @@ void modern_set_assignment(ModernMember *member, PartitionList *assigned, Partit
     member->epoch = epoch;
 }
 
-void modern_report_rise(const ModernGroup *group)
-{
-    const Trigger *trigger = &group->trigger;
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_REBALANCE_BEGAN,
-                                            .consumer = trigger->consumer,
-                                            .cause = trigger->cause,
-                                            .reason = trigger->reason});
-}
-
 void modern_raise_epoch(ModernGroup *group, Trigger trigger)
 {
     offsets_interrupt_deferred(group->group);
     if (group->epoch++ == group->target_epoch) {
         group->trigger = trigger;
-        modern_report_rise(group);
+        group_trace_rebalance(group->group, group->trigger);
     }
     if (group->members.length > 0)
         return;
@@ -70,11 +60,7 @@ static Assignor preferred_assignor(const ModernGroup *group)
 static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
 {
     const Scenario *scenario = group->group->world->scenario;
-    g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
-    for (int i = 0; i < scenario->topic_count; i++)
-        topics[i] = (TopicExtent){scenario->topics[i].first_partition,
-                                  traffic_partitions_at(&scenario->topics[i].traffic, group->engine->now),
-                                  scenario->topics[i].name};
+    g_autofree TopicExtent *topics = world_topic_extents(group->group->world, group->engine->now);
     g_autofree Subscription *claims = g_new(Subscription, group->members.length);
     g_autofree AssignMember *members = g_new(AssignMember, group->members.length);
     int count = 0;
@@ -105,10 +91,7 @@ static void compute_target(ModernGroup *group)
         ModernMember *member = place->data;
         partition_list_unref(member->target);
         member->target = partition_list_as_set(shares->pdata[index++]);
-        group_trace(group->group, &(TraceEvent){.kind = TRACE_SHARE,
-                                                .consumer = member->facts.consumer,
-                                                .generation = group->epoch,
-                                                .partitions = member->target});
+        group_trace_share(group->group, member->facts.consumer, group->epoch, member->target);
     }
 }
 

@@ -102,7 +102,7 @@ void client_note_pause(Client *client)
 
 MemberId client_make_member_id(const Client *client)
 {
-    return ++client->cluster->groups[client->group].classic.last_id;
+    return group_new_member_id(&client->cluster->groups[client->group]);
 }
 
 static void cluster_changed(void *client)
@@ -166,6 +166,16 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
     return client;
 }
 
+static void membership_clear(Membership *membership)
+{
+    partition_list_unref(membership->assignment);
+    partition_list_unref(membership->reconciling);
+    partition_list_unref(membership->acknowledged);
+    partition_list_unref(membership->watched_topics);
+    partition_list_unref(membership->sticky_memory);
+    g_clear_pointer(&membership->roster, g_array_unref);
+}
+
 void client_free(Client *client)
 {
     client_stop_coasting(client);
@@ -174,7 +184,7 @@ void client_free(Client *client)
     cluster_unwatch(client->cluster, &client->watcher);
     exchange_queue_release(&client->inbox);
     directory_clear(client);
-    membership_clear(client);
+    membership_clear(&client->membership);
     holdings_clear(client);
     g_free(client);
 }

@@ -34,7 +34,7 @@ void client_settle(Client *client)
     }
     if (!moved || !client->commits.deferred)
         return;
-    Exchange *commit = commit_request(client);
+    Exchange *commit = positions_commit_request(client);
     offsets_apply_deferred(coordinator_group(client), commit);
     exchange_release(commit);
 }
@@ -46,7 +46,7 @@ Exchange *coast_commit_request(Client *client)
     if (!client->coast.has_committed || processed_up_to(client) < client->coast.began) {
         client->coast.has_committed = true;
         client_settle(client);
-        return commit_request(client);
+        return positions_commit_request(client);
     }
     Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
     exchange->request.partitions = partition_list_ref(client->coast.partitions);

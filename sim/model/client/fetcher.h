@@ -53,6 +53,16 @@ static inline Holding *fetcher_holding(const Fetcher *fetcher, guint index)
     return fetcher->holdings->pdata[index];
 }
 
+static inline Holding *source_holding(const Source *source, guint index)
+{
+    return source->holdings->pdata[index];
+}
+
+static inline bool holding_is_buffered(const Holding *holding)
+{
+    return holding->buffered_end > holding->position;
+}
+
 /* holdings.c */
 void holdings_init(Client *client);
 void holdings_clear(Client *client);
@@ -65,10 +75,10 @@ void holdings_replace(Client *client, const PartitionList *partitions);
 
 /* After a change of partitions or of metadata. */
 void holdings_route(Client *client);
-void holdings_drop_buffer(Client *client);
 
-/* positions.c: false while some partition has no position. */
-bool positions_ensure(Client *client);
+/* positions.c */
+void positions_look_up(Client *client); /* the missing ones, unless that is under way or backing off */
+Exchange *positions_commit_request(Client *client);
 void positions_received(Client *client, const Exchange *exchange);
 
 /* fetches.c */
@@ -83,17 +93,6 @@ void fetches_collect(Client *client, int broker, Deliver deliver);
 /* How many records the next poll takes, when `head` comes first and has them up to `end`. */
 int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t end);
 
-/* The Java client's, which fetches only inside poll. */
-void fetches_send(Client *client);
-void fetches_hold_until(Client *client, Micros time);
-void fetches_receive(Client *client);
-
 void fetches_replan(Client *client);
 void fetches_abandon(Client *client);
 bool fetches_are_healthy(const Client *client);
-
-/* When a reply comes or a back-off ends. */
-Micros fetches_next_event(const Client *client);
-
-/* Moves up to max.poll.records from the buffer to the batch. The positions advance now, before any work. */
-bool fetches_take_batch(Client *client);

@@ -1,22 +1,12 @@
-/* Fetches, and the buffer that they fill. They carry no group identity, so an expelled member reads on. */
+/* Fetches, of either client family. They carry no group identity, so an expelled member reads on. */
 #include "model/broker/partition_log.h"
 #include "model/client/internal.h"
-
-static Holding *holding_of(const Source *source, guint index)
-{
-    return source->holdings->pdata[index];
-}
-
-static bool is_buffered(const Holding *holding)
-{
-    return holding->buffered_end > holding->position;
-}
 
 static double bytes_waiting(const Client *client, const Source *source, Micros time)
 {
     double bytes = 0;
     for (guint i = 0; i < source->holdings->len; i++) {
-        const Holding *holding = holding_of(source, i);
+        const Holding *holding = source_holding(source, i);
         if (!holding->requested || holding->available_at > time)
             continue;
         int64_t records =
@@ -52,7 +42,7 @@ static void plan_answer(const Client *client, Source *source, int broker, Micros
     Micros first_record = NEVER;
     source->error = cluster->brokers[broker].up ? ERROR_NONE : ERROR_DISCONNECTED;
     for (guint i = 0; i < source->holdings->len; i++) {
-        Holding *holding = holding_of(source, i);
+        Holding *holding = source_holding(source, i);
         if (!holding->requested)
             continue;
         if (!well_routed && source->error == ERROR_NONE)
@@ -82,40 +72,6 @@ void fetches_request(Client *client, int broker)
                                            .generation = NO_GENERATION});
 }
 
-/* A partition with buffered records is left out; from 4.0 so is its whole broker. */
-static void send_to(Client *client, Source *source, int broker)
-{
-    bool any = false;
-    if (source->buffered > 0 && client->behaviour->skips_buffered_brokers)
-        return;
-    for (guint i = 0; i < source->holdings->len; i++) {
-        Holding *holding = holding_of(source, i);
-        holding->requested = holding->position != NO_OFFSET && !is_buffered(holding);
-        any |= holding->requested;
-    }
-    if (any)
-        fetches_request(client, broker);
-}
-
-void fetches_hold_until(Client *client, Micros time)
-{
-    Fetcher *fetcher = &client->fetcher;
-    for (int i = 0; i < fetcher->busy_count; i++) {
-        Backoff *backoff = &fetcher->sources[fetcher->busy_brokers[i]].backoff;
-        backoff->until = MAX(backoff->until, time);
-    }
-}
-
-void fetches_send(Client *client)
-{
-    Fetcher *fetcher = &client->fetcher;
-    for (int i = 0; i < fetcher->busy_count && !fetcher->paused && !fetcher->stopped; i++) {
-        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        if (!source->in_flight && client_now(client) >= source->backoff.until)
-            send_to(client, source, fetcher->busy_brokers[i]);
-    }
-}
-
 void fetches_replan(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
@@ -143,7 +99,7 @@ static int64_t fill_buffer(Client *client, Source *source, Deliver deliver)
     const guint first = source->first_served;
     for (guint turn = 0; turn < count; turn++) {
         const guint index = first + turn < count ? first + turn : (first + turn) % count;
-        Holding *holding = holding_of(source, index);
+        Holding *holding = source_holding(source, index);
         if (!holding->requested || holding->available_at > source->answered_at)
             continue;
         int64_t records = partition_log_end(client->cluster, holding->partition, source->answered_at) -
@@ -186,61 +142,9 @@ void fetches_collect(Client *client, int broker, Deliver deliver)
                                            .count = records});
 }
 
-static void add_to_buffer(Client *client, Holding *holding, int64_t records)
-{
-    holding->buffered_end += records;
-    client->fetcher.sources[holding->broker].buffered++;
-    g_queue_push_tail_link(&client->fetcher.buffer, &holding->place);
-}
-
-static void receive_from(Client *client, Source *source, int broker)
-{
-    const ClientSettings *settings = client->settings;
-    fetches_collect(client, broker, add_to_buffer);
-    if (source->error == ERROR_DISCONNECTED)
-        backoff_fail(&source->backoff, client_now(client), settings->reconnect_backoff,
-                     settings->reconnect_backoff_max, &client->jitter);
-    else if (source->error != ERROR_NONE)
-        client_retry_later(client, &source->backoff);
-}
-
-void fetches_receive(Client *client)
-{
-    Fetcher *fetcher = &client->fetcher;
-    for (;;) {
-        int earliest = NO_BROKER;
-        int arrived = 0;
-        for (int i = 0; i < fetcher->busy_count; i++) {
-            const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
-            if (!source->in_flight || source->received_at > client_now(client))
-                continue;
-            if (arrived++ == 0 || source->received_at < fetcher->sources[earliest].received_at)
-                earliest = fetcher->busy_brokers[i];
-        }
-        if (arrived > 0)
-            receive_from(client, &fetcher->sources[earliest], earliest);
-        if (arrived <= 1)
-            return;
-    }
-}
-
-Micros fetches_next_event(const Client *client)
-{
-    const Fetcher *fetcher = &client->fetcher;
-    Micros next = NEVER;
-    for (int i = 0; i < fetcher->busy_count; i++) {
-        const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        const Micros time = source->in_flight ? source->received_at : source->backoff.until;
-        if (time > client_now(client))
-            next = MIN(next, time);
-    }
-    return next;
-}
-
 void fetches_abandon(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    holdings_drop_buffer(client);
     for (int i = 0; i < fetcher->busy_count; i++)
         fetcher->sources[fetcher->busy_brokers[i]].in_flight = false;
 }
@@ -269,29 +173,4 @@ int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t e
         return limit;
     const BatchRange buffered = {head->partition, {head->position, end - 1}};
     return limit * client->listener.polls_to_merge(client->listener.context, buffered);
-}
-
-bool fetches_take_batch(Client *client)
-{
-    Fetcher *fetcher = &client->fetcher;
-    if (fetcher->buffer.head == NULL || fetcher->paused || fetcher->stopped)
-        return false;
-    Batch *batch = &fetcher->batch;
-    const Holding *head = fetcher->buffer.head->data;
-    const int64_t limit = fetches_batch_limit(client, head, head->buffered_end);
-    batch->records = batch->range_count = 0;
-    while (batch->records < limit && fetcher->buffer.head != NULL) {
-        Holding *holding = fetcher->buffer.head->data;
-        const int64_t end = MIN(holding->buffered_end, holding->position + limit - batch->records);
-        batch->ranges[batch->range_count++] = (BatchRange){holding->partition, {holding->position, end}};
-        batch->records += end - holding->position;
-        holding->position = end;
-        if (is_buffered(holding))
-            break;
-        g_queue_pop_head_link(&fetcher->buffer);
-        holding->last_drained = ++fetcher->drains;
-        if (holding->broker != NO_BROKER)
-            fetcher->sources[holding->broker].buffered--;
-    }
-    return true;
 }

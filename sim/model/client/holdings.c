@@ -71,7 +71,7 @@ PartitionList *holdings_in_java_order(const Client *client)
 
 static void drop_holding(Fetcher *fetcher, Holding *holding)
 {
-    if (holding->buffered_end > holding->position)
+    if (holding_is_buffered(holding))
         g_queue_unlink(&fetcher->buffer, &holding->place);
     fetcher->unpositioned -= holding->position == NO_OFFSET;
     g_free(holding);
@@ -140,7 +140,7 @@ static void route_holding(Client *client, Holding *holding)
     if (source->holdings == NULL)
         source->holdings = g_ptr_array_new();
     g_ptr_array_add(source->holdings, holding);
-    source->buffered += holding->buffered_end > holding->position;
+    source->buffered += holding_is_buffered(holding);
 }
 
 void holdings_route(Client *client)
@@ -161,15 +161,4 @@ void holdings_route(Client *client)
     }
     if (fetcher->leaderless > 0)
         metadata_request(client);
-}
-
-void holdings_drop_buffer(Client *client)
-{
-    Fetcher *fetcher = &client->fetcher;
-    for (const GList *place; (place = g_queue_pop_head_link(&fetcher->buffer)) != NULL;) {
-        Holding *holding = place->data;
-        holding->buffered_end = holding->position;
-        if (holding->broker != NO_BROKER)
-            fetcher->sources[holding->broker].buffered--;
-    }
 }

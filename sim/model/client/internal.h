@@ -1,4 +1,4 @@
-/* The inside of a client. Its driver is the Java client's (java.h) or librdkafka's (rdkafka/); the two share
+/* The inside of a client. Its driver is the Java client's (java/) or librdkafka's (rdkafka/); the two share
  * the directory, the holdings and their fetches, the leader's assignment, and coasting. */
 #pragma once
 
@@ -6,13 +6,6 @@
 #include "model/client/fetcher.h"
 
 typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
-
-/* How far a step of a blocking call got. */
-typedef enum Progress {
-    PROGRESS_DONE,
-    PROGRESS_PENDING, /* it goes on later, and meanwhile poll may return records */
-    PROGRESS_BLOCKED, /* it goes on later, and takes up the rest of this poll */
-} Progress;
 
 typedef struct Directory {
     Connection *bootstrap; /* to any broker, for Metadata and FindCoordinator */
@@ -124,7 +117,7 @@ typedef struct Driver {
 extern const Driver JAVA_DRIVER;
 extern const Driver RDKAFKA_DRIVER;
 
-typedef struct Protocol Protocol;
+typedef struct JavaRules JavaRules;
 typedef struct Rdkafka Rdkafka;
 
 typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
@@ -137,8 +130,8 @@ struct Client {
     const ClientSettings *settings;
     const ClientBehaviour *behaviour;
     const Driver *driver;
-    const Protocol *protocol; /* Java's */
-    Rdkafka *rdkafka;         /* librdkafka's own state */
+    const JavaRules *java_rules;
+    Rdkafka *rdkafka; /* librdkafka's own state */
     ClientListener listener;
     int consumer;
     int group;
@@ -163,7 +156,7 @@ struct Client {
 
     Directory directory;
     Membership membership;
-    Heartbeats heartbeats;
+    Heartbeats heartbeats; /* Java's, like most of `commits`; they lie here to be prefetched with the rest */
     Commits commits;
     Fetcher fetcher;
 };
@@ -212,10 +205,11 @@ int metadata_partitions(const Client *client, int topic);
 bool coordinator_ensure(Client *client);
 void coordinator_forget(Client *client, Api api, KafkaError why);
 
-/* membership.c, leader.c and commits.c, of which the rest is Java's */
-void membership_clear(Client *client);
-bool leader_assign(const Client *client, GArray *roster); /* false where the assignor fails */
-Exchange *commit_request(Client *client);
+/* joining.c */
+Exchange *joining_request(Client *client, Subscription *subscription); /* takes over `subscription` */
+Exchange *joining_modern_heartbeat(Client *client, int epoch);
+int joining_leave_epoch(const Client *client);
+bool joining_assign(const Client *client, GArray *roster); /* false where the assignor fails */
 
 /* coast.c */
 Micros coast_draw_poll_delay(Client *client);

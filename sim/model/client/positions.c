@@ -1,20 +1,19 @@
-/* Where a new partition is read from: its committed offset, or else as auto.offset.reset says. */
+/* The partitions' positions. Each starts at its committed offset, or else as auto.offset.reset says. */
 #include "model/broker/partition_log.h"
 #include "model/client/internal.h"
 
-bool positions_ensure(Client *client)
+void positions_look_up(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
     client_wake_at(client, fetcher->offsets_backoff.until);
     if (fetcher->asking_offsets || client_now(client) < fetcher->offsets_backoff.until)
-        return false;
+        return;
     Exchange *exchange = client_request(client, API_OFFSET_FETCH);
     for (guint i = 0; i < fetcher->holdings->len; i++)
         if (fetcher_holding(fetcher, i)->position == NO_OFFSET)
             exchange_add_offset(exchange, fetcher_holding(fetcher, i)->partition, NO_OFFSET);
     fetcher->asking_offsets = true;
     client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
-    return false;
 }
 
 static int64_t reset_offset(Client *client, int partition)
@@ -55,4 +54,30 @@ void positions_received(Client *client, const Exchange *exchange)
         holding->buffered_end = holding->committed = holding->position;
         fetcher->unpositioned -= holding->position != NO_OFFSET;
     }
+}
+
+/* Of everything that polls have handed over, finished or not, unless the application holds it back. */
+Exchange *positions_commit_request(Client *client)
+{
+    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        const Holding *holding = fetcher_holding(&client->fetcher, i);
+        if (holding->position != NO_OFFSET)
+            exchange_add_offset(exchange, holding->partition,
+                                MIN(holding->position, holding->commit_ceiling));
+    }
+    return exchange;
+}
+
+void client_hold_commits_below(Client *client, int partition, int64_t offset)
+{
+    Holding *holding = holdings_find(client, partition);
+    if (holding != NULL)
+        holding->commit_ceiling = MIN(holding->commit_ceiling, offset);
+}
+
+void client_clear_commit_ceilings(Client *client)
+{
+    for (guint i = 0; i < client->fetcher.holdings->len; i++)
+        fetcher_holding(&client->fetcher, i)->commit_ceiling = INT64_MAX;
 }

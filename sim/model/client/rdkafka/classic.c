@@ -180,5 +180,12 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
     return false;
 }
 
-const GroupRules RDKAFKA_CLASSIC_RULES = {
-    serve, next_duty, received, metadata_updated, start_over, poll_timed_out, leave, commit_rejected, true};
+const RdkafkaRules RDKAFKA_CLASSIC_RULES = {.serve = serve,
+                                            .next_duty = next_duty,
+                                            .received = received,
+                                            .metadata_updated = metadata_updated,
+                                            .start_over = start_over,
+                                            .poll_timed_out = poll_timed_out,
+                                            .leave = leave,
+                                            .commit_rejected = commit_rejected,
+                                            .rejoins_after_revoking = true};

@@ -23,16 +23,9 @@ void join_try(Client *client)
     standing->next_join_at = client_now(client) + JOIN_PACE;
     if (standing->poll_overdue && thread_poll_is_overdue(client))
         return;
-    Exchange *exchange = client_request(client, API_JOIN_GROUP);
-    Request *request = &exchange->request;
-    request->client_id = client->client_id;
-    request->session_timeout = settings->session_timeout;
-    request->rebalance_timeout = settings->max_poll_interval;
-    request->subscription = describe_subscription(client);
-    request->reason = client->membership.reason;
-    request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
+    Exchange *exchange = joining_request(client, describe_subscription(client));
     if (!standing->got_id)
-        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = request->reason});
+        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = client->membership.reason});
     standing->got_id = standing->poll_overdue = standing->topics_changed = false;
     standing->awaiting_reply = true;
     handover_set_stage(client, STAGE_JOINING);
@@ -53,7 +46,7 @@ static void send_sync(Client *client, GArray *roster)
 
 void join_assign(Client *client)
 {
-    if (route_is_up(client) && leader_assign(client, client->membership.roster))
+    if (route_is_up(client) && joining_assign(client, client->membership.roster))
         send_sync(client, g_steal_pointer(&client->membership.roster));
     else
         handover_rejoin(client, JOIN_RETRY);

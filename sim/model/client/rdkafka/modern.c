@@ -12,14 +12,6 @@ static bool may_heartbeat(const Client *client)
            !standing->starting_over && !(standing->poll_overdue && thread_poll_is_overdue(client));
 }
 
-static Exchange *heartbeat_request(Client *client, int epoch)
-{
-    Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
-    exchange->request.identity.generation = epoch;
-    exchange->serial = client->membership.resets;
-    return exchange;
-}
-
 static void send_request(Client *client, Exchange *exchange)
 {
     const Micros interval = client->rdkafka->standing.heartbeat_interval;
@@ -38,19 +30,14 @@ static void send_heartbeat(Client *client)
     Membership *membership = &client->membership;
     if (membership->identity.member_id == NO_MEMBER_ID)
         membership->identity.member_id = client_make_member_id(client);
-    Exchange *exchange = heartbeat_request(client, MAX(membership->identity.generation, EPOCH_JOINING));
+    Exchange *exchange =
+        joining_modern_heartbeat(client, MAX(membership->identity.generation, EPOCH_JOINING));
     Request *request = &exchange->request;
     standing->ack_sent = has_answer(client);
     request->partitions =
         partition_list_ref(standing->ack_sent ? membership->reconciling : membership->acknowledged);
-    if (request->identity.generation == EPOCH_JOINING) {
-        request->subscription = subscription_new(client->spec->topics, &(AssignorList){0});
-        request->rebalance_timeout = client->settings->max_poll_interval;
-        request->server_assignor = client->settings->server_assignor;
-        request->reason = membership->reason;
-        if (standing->heartbeat_backoff.failures == 0)
-            client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
-    }
+    if (request->identity.generation == EPOCH_JOINING && standing->heartbeat_backoff.failures == 0)
+        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
     standing->heartbeat_in_flight = true;
     standing->poll_overdue = false;
     standing->heartbeat_due = client_now(client) + standing->heartbeat_interval;
@@ -171,8 +158,7 @@ static void leave(Client *client)
     if (identity->generation == NO_GENERATION || !route_is_up(client) || standing->leave_in_flight)
         return;
     standing->leave_in_flight = true;
-    send_request(client, heartbeat_request(client, identity->instance_id != NULL ? EPOCH_LEAVING_FOR_NOW
-                                                                                 : EPOCH_LEAVING));
+    send_request(client, joining_modern_heartbeat(client, joining_leave_epoch(client)));
     identity->generation = NO_GENERATION;
     client->membership.resets++;
 }
@@ -193,6 +179,11 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
     return error == ERROR_STALE_MEMBER_EPOCH && !by_application;
 }
 
-const GroupRules RDKAFKA_MODERN_RULES = {serve,      heartbeat_due,  received, metadata_updated,
-                                         start_over, poll_timed_out, leave,    commit_rejected,
-                                         false};
+const RdkafkaRules RDKAFKA_MODERN_RULES = {.serve = serve,
+                                           .next_duty = heartbeat_due,
+                                           .received = received,
+                                           .metadata_updated = metadata_updated,
+                                           .start_over = start_over,
+                                           .poll_timed_out = poll_timed_out,
+                                           .leave = leave,
+                                           .commit_rejected = commit_rejected};

@@ -76,7 +76,7 @@ static void send_to(Client *client, Source *source, int broker)
         return;
     }
     for (guint i = 0; i < source->holdings->len; i++) {
-        Holding *holding = source->holdings->pdata[i];
+        Holding *holding = source_holding(source, i);
         holding->requested = holding->position != NO_OFFSET;
         any |= holding->requested;
     }

@@ -19,7 +19,7 @@ typedef enum Stage {
 } Stage;
 
 /* What differs between the classic protocol and the consumer protocol. */
-typedef struct GroupRules {
+typedef struct RdkafkaRules {
     void (*serve)(Client *client); /* at each waking of the main thread */
     Micros (*next_duty)(const Client *client);
     void (*received)(Client *client, Exchange *exchange);
@@ -29,10 +29,10 @@ typedef struct GroupRules {
     void (*leave)(Client *client);
     bool (*commit_rejected)(Client *client, KafkaError error, bool by_application); /* true: try it again */
     bool rejoins_after_revoking;
-} GroupRules;
+} RdkafkaRules;
 
-extern const GroupRules RDKAFKA_CLASSIC_RULES;
-extern const GroupRules RDKAFKA_MODERN_RULES;
+extern const RdkafkaRules RDKAFKA_CLASSIC_RULES;
+extern const RdkafkaRules RDKAFKA_MODERN_RULES;
 
 typedef struct Handover {
     Stage stage;
@@ -96,7 +96,7 @@ typedef struct RecordQueue {
 } RecordQueue;
 
 struct Rdkafka {
-    const GroupRules *rules;
+    const RdkafkaRules *rules;
     Timer thread;
     Micros created_at;
     Micros watched_since; /* the poll timer's checks count from here; NEVER while they are stopped */

@@ -102,7 +102,7 @@ void thread_run(void *owner)
     /* That may have revoked partitions, with no callback and no commit to wait for. */
     handover_serve(client);
     if (may_look_up_positions(client))
-        positions_ensure(client);
+        positions_look_up(client);
     refresh_topics(client);
     schedule(client);
     if (client->call == CALL_CLOSE || client->fatal != ERROR_NONE)

@@ -1,6 +1,6 @@
 /* The application thread's part in a rebalance, which it plays only inside poll
  * (AbstractCoordinator.joinGroupIfNeeded, ConsumerCoordinator.onJoinPrepare and onJoinComplete). */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 static bool is_cooperative(const Client *client)
 {
@@ -28,7 +28,7 @@ static void give_up_partitions(Client *client)
     client->fetcher.stopped = false;
     if (lost ? held->count == 0 : is_cooperative(client))
         return;
-    client_call_back(client, lost ? TRACE_LOST : TRACE_REVOKED, held);
+    java_call_back(client, lost ? TRACE_LOST : TRACE_REVOKED, held);
     holdings_replace(client, NULL);
 }
 
@@ -137,7 +137,7 @@ static Progress revoke_moved_partitions(Client *client)
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) revoked = partition_list_minus(held, assigned);
     if (revoked->count > 0) {
-        client_call_back(client, TRACE_REVOKED, revoked);
+        java_call_back(client, TRACE_REVOKED, revoked);
         membership_request_rejoin(client, JOIN_PARTITIONS_REVOKED);
     }
     return PROGRESS_DONE;
@@ -154,7 +154,7 @@ static Progress take_assignment(Client *client)
     if (!partition_list_equal(assigned, held))
         holdings_replace(client, assigned);
     leader_check_metadata(client);
-    client_call_back(client, TRACE_ASSIGNED, added);
+    java_call_back(client, TRACE_ASSIGNED, added);
     return PROGRESS_DONE;
 }
 
@@ -181,8 +181,7 @@ Progress rebalance_continue(Client *client)
 {
     Progress progress = PROGRESS_DONE;
     while (progress == PROGRESS_DONE && !client->in_callback && rebalance_is_due(client))
-        progress = !rebalance_needs_coordinator(client) || client_await_coordinator(client)
-                       ? take_step(client)
-                       : PROGRESS_BLOCKED;
+        progress = !rebalance_needs_coordinator(client) || java_await_coordinator(client) ? take_step(client)
+                                                                                          : PROGRESS_BLOCKED;
     return client->in_callback ? PROGRESS_BLOCKED : progress;
 }

@@ -1,21 +1,8 @@
 /* Offset commits: periodic, asynchronous and awaited (ConsumerCoordinator.sendOffsetCommitRequest and its
  * response handler). */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 enum { PURPOSE_PERIODIC, PURPOSE_ASYNC, PURPOSE_AWAITED };
-
-/* Of everything that polls have handed over, finished or not, unless the application holds it back. */
-Exchange *commit_request(Client *client)
-{
-    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
-    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
-        const Holding *holding = fetcher_holding(&client->fetcher, i);
-        if (holding->position != NO_OFFSET)
-            exchange_add_offset(exchange, holding->partition,
-                                MIN(holding->position, holding->commit_ceiling));
-    }
-    return exchange;
-}
 
 static void count_failure(const Client *client, KafkaError exception)
 {
@@ -49,8 +36,8 @@ static bool send_commit(Client *client, int purpose)
         exchange_add_offset(exchange, only.partition, only.offset);
         return send_request(client, exchange, purpose);
     }
-    return send_request(client, client->coasting ? coast_commit_request(client) : commit_request(client),
-                        purpose);
+    return send_request(
+        client, client->coasting ? coast_commit_request(client) : positions_commit_request(client), purpose);
 }
 
 void commit_restart_auto_timer(Client *client)
@@ -76,7 +63,7 @@ void commit_async(Client *client)
     if (coordinator_ensure(client))
         send_commit(client, PURPOSE_ASYNC);
     else
-        exchange_queue_push(&client->commits.async_waiting, commit_request(client));
+        exchange_queue_push(&client->commits.async_waiting, positions_commit_request(client));
 }
 
 void commit_coordinator_searched(Client *client, bool found)
@@ -110,7 +97,7 @@ bool commit_continue(Client *client)
         count_failure(client, ERROR_TIMED_OUT);
     }
     if (commits->awaiting && !commits->in_flight && client_now(client) >= commits->backoff.until &&
-        client_await_coordinator(client)) {
+        java_await_coordinator(client)) {
         commits->awaiting = commits->in_flight = send_commit(client, PURPOSE_AWAITED);
         commits->sent |= commits->in_flight;
     }
@@ -150,7 +137,7 @@ void commit_received(Client *client, const Exchange *exchange)
         error_is_retriable(error) || (error == ERROR_STALE_MEMBER_EPOCH &&
                                       exchange->purpose == PURPOSE_AWAITED && client->settings->auto_commit);
     const KafkaError exception = retriable             ? ERROR_RETRIABLE_COMMIT_FAILED
-                                 : error != ERROR_NONE ? client->protocol->commit_rejected(client, exchange)
+                                 : error != ERROR_NONE ? client->java_rules->commit_rejected(client, exchange)
                                                        : ERROR_NONE;
     if (exchange->purpose == PURPOSE_AWAITED) {
         if (exchange->serial != commits->serial || !commits->awaiting)
@@ -166,17 +153,4 @@ void commit_received(Client *client, const Exchange *exchange)
         commits->auto_due = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);
     if (exception != ERROR_NONE)
         count_failure(client, exception);
-}
-
-void client_hold_commits_below(Client *client, int partition, int64_t offset)
-{
-    Holding *holding = holdings_find(client, partition);
-    if (holding != NULL)
-        holding->commit_ceiling = MIN(holding->commit_ceiling, offset);
-}
-
-void client_clear_commit_ceilings(Client *client)
-{
-    for (guint i = 0; i < client->fetcher.holdings->len; i++)
-        fetcher_holding(&client->fetcher, i)->commit_ceiling = INT64_MAX;
 }

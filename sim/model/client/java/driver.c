@@ -1,9 +1,9 @@
 /* The Java client as a driver: commitSync and close, and the news that the shared parts bring. */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 #define CLOSE_TIMEOUT (30 * SECOND)
 
-bool client_await_coordinator(Client *client)
+bool java_await_coordinator(Client *client)
 {
     if (coordinator_ensure(client))
         return true;
@@ -11,7 +11,7 @@ bool client_await_coordinator(Client *client)
     return false;
 }
 
-void client_end_call(Client *client)
+void java_end_call(Client *client)
 {
     client->call = CALL_NONE;
     if (client->inbox.head != NULL)
@@ -26,7 +26,7 @@ static void continue_commit(Client *client)
         client_wake_at(client, client->heartbeats.due);
     }
     if (commit_continue(client)) {
-        client_end_call(client);
+        java_end_call(client);
         client->listener.committed(client->listener.context);
     }
 }
@@ -36,8 +36,7 @@ static void revoke_on_close(Client *client)
 {
     g_autoptr(PartitionList) held = holdings_list(client);
     if (client->behaviour->has_lost_callback && held->count > 0)
-        client_call_back(client, client->membership.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST,
-                         held);
+        java_call_back(client, client->membership.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST, held);
     holdings_replace(client, NULL);
 }
 
@@ -55,7 +54,7 @@ static void continue_close(Client *client)
     }
     if (client->close_step == CLOSE_REVOKING) {
         client->close_step = CLOSE_LEAVING;
-        client->protocol->leave(client);
+        client->java_rules->leave(client);
     }
     const Connection *coordinator = client->directory.coordinator;
     if (coordinator != NULL && !connection_is_idle(coordinator) &&
@@ -63,7 +62,7 @@ static void continue_close(Client *client)
         client_wake_at(client, client->close_deadline);
         return;
     }
-    client_end_call(client);
+    java_end_call(client);
     client->listener.closed(client->listener.context);
 }
 
@@ -92,7 +91,7 @@ static void begin_close(Client *client)
         commit_begin(client, client->close_deadline);
 }
 
-void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
+void java_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
 {
     client_run_callback(client, kind, partitions);
     if (!client->in_callback)
@@ -101,7 +100,7 @@ void client_call_back(Client *client, TraceKind kind, const PartitionList *parti
     heartbeat_schedule(client);
 }
 
-void client_stir(Client *client)
+void java_stir(Client *client)
 {
     if (client->call != CALL_NONE && !client->in_callback)
         timer_set_by(client->world->engine, &client->wake, client_now(client));
@@ -121,14 +120,14 @@ static void receive(void *context, Exchange *exchange)
     else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
         client_resume(client);
     else
-        client_stir(client);
+        java_stir(client);
 }
 
 static void handle_reply(Client *client, Exchange *exchange)
 {
     const Api api = exchange->request.api;
     if (api == API_HEARTBEAT || api == API_CONSUMER_GROUP_HEARTBEAT)
-        client->protocol->heartbeat_received(client, exchange);
+        client->java_rules->heartbeat_received(client, exchange);
     else if (api == API_OFFSET_COMMIT)
         commit_received(client, exchange);
     else if (api == API_JOIN_GROUP)
@@ -167,8 +166,8 @@ static void pause_fetching(Client *client, bool paused)
 {
     if (paused || client->behaviour->keeps_buffer_when_paused)
         return;
-    fetches_receive(client);
-    holdings_drop_buffer(client);
+    buffer_receive(client);
+    buffer_drop(client);
 }
 
 /* A rebalance changes nothing for a cooperative member that commits by the clock, unless its share changes.
@@ -190,19 +189,20 @@ static Micros quiet_until(const Client *client)
 static void coasting_changed(Client *client)
 {
     if (client->coasting) {
+        buffer_drop(client);
         fetches_abandon(client);
     } else {
         heartbeat_schedule(client);
-        client_stir(client);
+        java_stir(client);
     }
 }
 
 static void start(Client *client)
 {
-    client->protocol =
-        client->settings->group_protocol == PROTOCOL_CONSUMER ? &MODERN_PROTOCOL : &CLASSIC_PROTOCOL;
+    client->java_rules =
+        client->settings->group_protocol == PROTOCOL_CONSUMER ? &JAVA_MODERN_RULES : &JAVA_CLASSIC_RULES;
     commit_restart_auto_timer(client);
-    timer_init(&client->heartbeats.thread, client->protocol->run_thread, client, &client->link->pause);
+    timer_init(&client->heartbeats.thread, client->java_rules->run_thread, client, &client->link->pause);
     client->heartbeats.thread.prefetch = client_prefetch;
 }
 
@@ -223,7 +223,7 @@ const Driver JAVA_DRIVER = {.start = start,
                             .commit_async = commit_async,
                             .begin_close = begin_close,
                             .continue_call = continue_call,
-                            .stir = client_stir,
+                            .stir = java_stir,
                             .note_pause = heartbeat_note_pause,
                             .pause_fetching = pause_fetching,
                             .can_coast = can_coast,

@@ -1,11 +1,11 @@
 /* The heartbeat thread (AbstractCoordinator.HeartbeatThread). It wakes every retry.backoff.ms; here only the
  * wakings at which it has something to do are played. */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 bool heartbeat_is_active(const Client *client)
 {
     const Membership *membership = &client->membership;
-    if (client->protocol != &CLASSIC_PROTOCOL)
+    if (client->java_rules != &JAVA_CLASSIC_RULES)
         return false;
     if (client->call == CALL_CLOSE && client->close_step != CLOSE_COMMITTING)
         return false;
@@ -83,7 +83,7 @@ static void run_thread(void *owner)
     heartbeat_schedule(client);
     if (client->call != CALL_NONE &&
         (had_replies || !heartbeat_is_active(client) || client->directory.coordinator == NULL))
-        client_stir(client);
+        java_stir(client);
 }
 
 void heartbeat_prompt(Client *client)
@@ -144,7 +144,7 @@ void heartbeat_note_pause(Client *client)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
     heartbeat_schedule(client);
-    client_stir(client);
+    java_stir(client);
 }
 
 static Progress see_to_group(Client *client)
@@ -152,11 +152,15 @@ static Progress see_to_group(Client *client)
     heartbeat_prompt(client);
     heartbeat_note_poll(client);
     if (client->fatal != ERROR_NONE ||
-        (rebalance_needs_coordinator(client) && !client_await_coordinator(client)))
+        (rebalance_needs_coordinator(client) && !java_await_coordinator(client)))
         return PROGRESS_BLOCKED;
     const Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
-    return progress == PROGRESS_DONE && !client_await_coordinator(client) ? PROGRESS_BLOCKED : progress;
+    return progress == PROGRESS_DONE && !java_await_coordinator(client) ? PROGRESS_BLOCKED : progress;
 }
 
-const Protocol CLASSIC_PROTOCOL = {run_thread,   schedule,         received,
-                                   see_to_group, membership_leave, commit_react_to_rejection};
+const JavaRules JAVA_CLASSIC_RULES = {.run_thread = run_thread,
+                                      .schedule_thread = schedule,
+                                      .heartbeat_received = received,
+                                      .see_to_group = see_to_group,
+                                      .leave = membership_leave,
+                                      .commit_rejected = commit_react_to_rejection};

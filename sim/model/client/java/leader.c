@@ -1,6 +1,5 @@
 /* The leader's duties: to assign, and to watch the group's topics for new partitions. */
-#include "assign/assign.h"
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 static PartitionList *topics_of_group(const Client *client, const GArray *roster)
 {
@@ -40,29 +39,6 @@ void leader_begin(Client *client)
         leader_assign_if_waiting(client);
 }
 
-bool leader_assign(const Client *client, GArray *roster)
-{
-    const Scenario *scenario = client->world->scenario;
-    g_autofree TopicExtent *topics = g_new(TopicExtent, (size_t)scenario->topic_count);
-    for (int topic = 0; topic < scenario->topic_count; topic++)
-        topics[topic] = (TopicExtent){scenario->topics[topic].first_partition,
-                                      metadata_partitions(client, topic), scenario->topics[topic].name};
-    g_autofree AssignMember *members = g_new(AssignMember, roster->len);
-    for (guint i = 0; i < roster->len; i++) {
-        const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
-        members[i] = (AssignMember){entry->id_text, entry->instance_id, entry->subscription};
-    }
-    g_autoptr(GPtrArray) shares =
-        assign(client->membership.assignor, &(AssignInput){&client->behaviour->assignor, members,
-                                                           (int)roster->len, topics, scenario->topic_count});
-    for (guint i = 0; shares != NULL && i < roster->len; i++) {
-        RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
-        partition_list_unref(entry->assignment);
-        entry->assignment = partition_list_ref(shares->pdata[i]);
-    }
-    return shares != NULL;
-}
-
 void leader_assign_if_waiting(Client *client)
 {
     Membership *membership = &client->membership;
@@ -72,7 +48,7 @@ void leader_assign_if_waiting(Client *client)
     membership->watched_partitions = count_watched_partitions(client);
     if (membership->skip_assignment)
         membership_send_sync(client, NULL);
-    else if (leader_assign(client, roster))
+    else if (joining_assign(client, roster))
         membership_send_sync(client, g_steal_pointer(&roster));
     else
         membership_fail_join(client, ERROR_ASSIGNOR_FAILED);

@@ -1,6 +1,6 @@
 /* A member of the consumer protocol (KIP-848). A background thread does all the networking, and has no
  * session timer of its own; the application thread runs the callbacks, inside poll. */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 static bool sends_heartbeats(const Client *client)
 {
@@ -22,18 +22,8 @@ static void schedule(Client *client)
 
 static void send_heartbeat(Client *client, int epoch)
 {
-    const Membership *membership = &client->membership;
-    Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
-    Request *request = &exchange->request;
-    request->identity.generation = epoch;
-    request->partitions = partition_list_ref(membership->acknowledged);
-    if (epoch == EPOCH_JOINING) {
-        request->subscription = subscription_new(client->spec->topics, &(AssignorList){0});
-        request->rebalance_timeout = client->settings->max_poll_interval;
-        request->server_assignor = client->settings->server_assignor;
-        request->reason = membership->reason;
-    }
-    exchange->serial = membership->resets;
+    Exchange *exchange = joining_modern_heartbeat(client, epoch);
+    exchange->request.partitions = partition_list_ref(client->membership.acknowledged);
     client->heartbeats.in_flight++;
     client->heartbeats.due = client_now(client) + client->heartbeats.interval;
     client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
@@ -48,7 +38,7 @@ static void heartbeat_if_due(Client *client)
     if (client->heartbeats.in_flight > 0 || now < client->heartbeats.due)
         return;
     if (now > client->heartbeats.due && client->behaviour->loss_stops_fetching)
-        fetches_hold_until(client, now + 1);
+        buffer_hold_fetches_until(client, now + 1);
     send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
 }
 
@@ -71,8 +61,7 @@ static void step_out(Client *client, JoinReason reason)
 static void leave(Client *client)
 {
     if (sends_heartbeats(client) && client->directory.coordinator != NULL)
-        send_heartbeat(client, client->membership.identity.instance_id != NULL ? EPOCH_LEAVING_FOR_NOW
-                                                                               : EPOCH_LEAVING);
+        send_heartbeat(client, joining_leave_epoch(client));
     step_out(client, JOIN_AFTER_POLL_TIMEOUT);
 }
 
@@ -93,7 +82,7 @@ static void run_thread(void *owner)
     }
     schedule(client);
     if (client->call != CALL_NONE && (had_replies || !sends_heartbeats(client)))
-        client_stir(client);
+        java_stir(client);
 }
 
 static void take_reply(Client *client, Reply *reply)
@@ -145,7 +134,7 @@ static void start_over(Client *client)
     Membership *membership = &client->membership;
     g_autoptr(PartitionList) held = holdings_list(client);
     if (held->count > 0) {
-        client_call_back(client, TRACE_LOST, held);
+        java_call_back(client, TRACE_LOST, held);
         holdings_replace(client, NULL);
         return;
     }
@@ -181,12 +170,12 @@ static Progress reconcile(Client *client)
             return PROGRESS_PENDING;
         membership->step = STEP_REVOKING_MOVED;
         if (revoked->count > 0)
-            client_call_back(client, TRACE_REVOKED, revoked);
+            java_call_back(client, TRACE_REVOKED, revoked);
     } else if (membership->step == STEP_REVOKING_MOVED) {
         membership->step = STEP_SYNCED;
         client->fetcher.stopped = false;
         holdings_replace(client, membership->reconciling);
-        client_call_back(client, TRACE_ASSIGNED, added);
+        java_call_back(client, TRACE_ASSIGNED, added);
     } else {
         membership->step = STEP_IDLE;
         partition_list_unref(membership->acknowledged);
@@ -223,4 +212,9 @@ static KafkaError commit_rejected(Client *client, const Exchange *exchange)
     return ERROR_COMMIT_FAILED;
 }
 
-const Protocol MODERN_PROTOCOL = {run_thread, schedule, received, see_to_group, leave, commit_rejected};
+const JavaRules JAVA_MODERN_RULES = {.run_thread = run_thread,
+                                     .schedule_thread = schedule,
+                                     .heartbeat_received = received,
+                                     .see_to_group = see_to_group,
+                                     .leave = leave,
+                                     .commit_rejected = commit_rejected};

@@ -1,11 +1,18 @@
-/* The inside of the Java client. The application thread is in poll_loop.c and java.c, the heartbeat thread in
- * heartbeat.c, and replies wait in an inbox until one of the two reads the network. */
+/* The inside of the Java client. The application thread is in poll_loop.c and driver.c, the heartbeat thread
+ * in heartbeat.c, and replies wait in an inbox until one of the two reads the network. */
 #pragma once
 
 #include "model/client/internal.h"
 
+/* How far a step of a blocking call got. */
+typedef enum Progress {
+    PROGRESS_DONE,
+    PROGRESS_PENDING, /* it goes on later, and meanwhile poll may return records */
+    PROGRESS_BLOCKED, /* it goes on later, and takes up the rest of this poll */
+} Progress;
+
 /* What differs, in Java, between the classic protocol and the consumer protocol. */
-struct Protocol {
+struct JavaRules {
     TimerFunction run_thread; /* the one that sends heartbeats */
     void (*schedule_thread)(Client *client);
     void (*heartbeat_received)(Client *client, Exchange *exchange);
@@ -15,20 +22,32 @@ struct Protocol {
     KafkaError (*commit_rejected)(Client *client, const Exchange *exchange);
 };
 
-extern const Protocol CLASSIC_PROTOCOL;
-extern const Protocol MODERN_PROTOCOL;
+extern const JavaRules JAVA_CLASSIC_RULES;
+extern const JavaRules JAVA_MODERN_RULES;
 
-/* java.c */
-void client_end_call(Client *client);
+/* driver.c */
+void java_end_call(Client *client);
 
 /* Lets whichever thread can, read the network and go on. */
-void client_stir(Client *client);
+void java_stir(Client *client);
 
 /* As client_run_callback; its time counts against max.poll.interval.ms. */
-void client_call_back(Client *client, TraceKind kind, const PartitionList *partitions);
+void java_call_back(Client *client, TraceKind kind, const PartitionList *partitions);
 
 /* As coordinator_ensure, and has the blocked call go on when the search can. */
-bool client_await_coordinator(Client *client);
+bool java_await_coordinator(Client *client);
+
+/* buffer.c */
+void buffer_fetch(Client *client);
+void buffer_hold_fetches_until(Client *client, Micros time);
+void buffer_receive(Client *client);
+void buffer_drop(Client *client);
+
+/* When a reply comes or a back-off ends. */
+Micros buffer_next_event(const Client *client);
+
+/* Moves up to max.poll.records to the batch. The positions advance now, before any work. */
+bool buffer_take_batch(Client *client);
 
 /* poll_loop.c */
 void poll_continue(Client *client);
@@ -76,7 +95,7 @@ void heartbeat_prompt(Client *client);
 
 static inline void heartbeat_schedule(Client *client)
 {
-    client->protocol->schedule_thread(client);
+    client->java_rules->schedule_thread(client);
 }
 
 /* commits.c */

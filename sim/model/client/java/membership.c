@@ -1,19 +1,7 @@
 /* A member's identity in a classic group, and its JoinGroup, SyncGroup and LeaveGroup requests. */
-#include "model/client/java.h"
-#include "scenario/in_force.h"
+#include "model/client/java/java.h"
 
 #define JOIN_TIMEOUT_MARGIN (5 * SECOND)
-
-void membership_clear(Client *client)
-{
-    Membership *membership = &client->membership;
-    partition_list_unref(membership->assignment);
-    partition_list_unref(membership->reconciling);
-    partition_list_unref(membership->acknowledged);
-    partition_list_unref(membership->watched_topics);
-    partition_list_unref(membership->sticky_memory);
-    g_clear_pointer(&membership->roster, g_array_unref);
-}
 
 /* Only a cooperative member that commits by the clock carries on through a rebalance as if there were none.
  */
@@ -88,21 +76,14 @@ void membership_send_join(Client *client)
 {
     Membership *membership = &client->membership;
     const ClientSettings *settings = client->settings;
-    Exchange *exchange = client_request(client, API_JOIN_GROUP);
-    Request *request = &exchange->request;
-    request->client_id = client->client_id;
-    request->session_timeout = settings->session_timeout;
-    request->rebalance_timeout = spec_poll_limit(client->spec);
-    request->subscription = describe_subscription(client);
-    request->reason = membership->reason;
-    request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
-    request->accepts_skip_assignment = client->behaviour->can_skip_assignment;
+    Exchange *exchange = joining_request(client, describe_subscription(client));
     if (membership->state != MEMBER_JOINING)
         client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
     membership->state = MEMBER_JOINING;
     membership->step = STEP_AWAITING;
-    const Micros own_timeout =
-        client->behaviour->join_has_own_timeout ? request->rebalance_timeout + JOIN_TIMEOUT_MARGIN : 0;
+    const Micros own_timeout = client->behaviour->join_has_own_timeout
+                                   ? exchange->request.rebalance_timeout + JOIN_TIMEOUT_MARGIN
+                                   : 0;
     client_send(client, client->directory.coordinator, exchange, MAX(settings->request_timeout, own_timeout));
 }
 

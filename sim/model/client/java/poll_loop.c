@@ -1,6 +1,6 @@
 /* KafkaConsumer.poll. One pass resets the poll timer, sees to the group, commits if that is due, looks up
  * missing positions, and then returns records or waits. */
-#include "model/client/java.h"
+#include "model/client/java/java.h"
 
 /* Before 0.10.1 nobody else reads the network, and a poll that has records at hand reads it last. */
 static bool reads_network_last(const Client *client)
@@ -16,15 +16,15 @@ static void leave_poll(Client *client)
     if (heartbeats->poll_timer_held)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
-    client_end_call(client);
+    java_end_call(client);
 }
 
 static bool return_records(Client *client)
 {
-    fetches_receive(client);
-    if (!fetches_take_batch(client))
+    buffer_receive(client);
+    if (!buffer_take_batch(client))
         return false;
-    fetches_send(client);
+    buffer_fetch(client);
     client_read_network(client);
     leave_poll(client);
     client->listener.polled(client->listener.context, &client->fetcher.batch);
@@ -33,11 +33,14 @@ static bool return_records(Client *client)
 
 static Progress prepare_to_read(Client *client)
 {
-    const Progress progress = client->protocol->see_to_group(client);
+    const Progress progress = client->java_rules->see_to_group(client);
     if (progress != PROGRESS_DONE)
         return progress;
     commit_periodically(client);
-    return client->fetcher.unpositioned == 0 || positions_ensure(client) ? PROGRESS_DONE : PROGRESS_BLOCKED;
+    if (client->fetcher.unpositioned == 0)
+        return PROGRESS_DONE;
+    positions_look_up(client);
+    return PROGRESS_BLOCKED;
 }
 
 /* From 2.5 a member goes on reading what it owns. When it is blocked, that is once for each poll's timeout.
@@ -60,7 +63,7 @@ static void wait_in_poll(Client *client, Progress progress)
     const Micros now = client_now(client);
     const bool blocked = progress == PROGRESS_BLOCKED;
     client->awaiting_records = !blocked && !client->coasting;
-    Micros until = client->awaiting_records ? fetches_next_event(client) : NEVER;
+    Micros until = client->awaiting_records ? buffer_next_event(client) : NEVER;
     until = sooner(now, until, client->commits.auto_due);
     if (heartbeat_is_active(client))
         until = sooner(now, until, client->heartbeats.due);
@@ -95,7 +98,7 @@ void poll_continue(Client *client)
     if (may_read(client, progress, timed_out)) {
         if (return_records(client))
             return;
-        fetches_send(client);
+        buffer_fetch(client);
         if (return_records(client))
             return;
     }
