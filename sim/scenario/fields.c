@@ -4,8 +4,6 @@
 #include "scenario/document.h"
 #include "scenario/scenario_limits.h"
 
-#include <string.h>
-
 const Field SCENARIO_FIELDS[] = {
     {"$schema", "For editors: the path of this schema. rebalsim ignores it.", .takes = TAKES_TEXT},
     {"format", "The version of this format. It also fixes the default releases.", TAKES_WHOLE, 1,
@@ -40,28 +38,9 @@ const Field CLUSTER_FIELDS[] = {
     {"brokers", "How many there are.", TAKES_WHOLE, 1, LIMIT_BROKERS, .fallback = "1"},
     {"version", "The brokers' release. By default the newest that serves every client.",
      .takes = TAKES_BROKER_RELEASE},
-    {"latency", "One way, between any two machines.", TAKES_DURATION, .fallback = "\"1ms\""},
+    {"latency", "One way, between any two machines.", TAKES_DURATION, .fallback = "1ms"},
     {"coordinator_load", "How long a new coordinator takes to load its groups.", TAKES_DURATION,
-     .fallback = "\"10ms\""},
+     .fallback = "10ms"},
     {"config", "Broker settings, by Kafka's names.", .takes = TAKES_BROKER_CONFIG},
     {0},
 };
-
-const Field *fields_find(const Field *fields, const char *key)
-{
-    for (const Field *field = fields; field->key != NULL; field++)
-        if (strcmp(field->key, key) == 0)
-            return field;
-    return NULL;
-}
-
-bool fields_have(const Field *fields, const char *key)
-{
-    return fields_find(fields, key) != NULL;
-}
-
-void fields_offer(const Field *fields, Nearest *nearest)
-{
-    for (const Field *field = fields; field->key != NULL; field++)
-        nearest_offer(nearest, field->key);
-}

@@ -1,6 +1,5 @@
-/* The keys of each object in a scenario. The reader takes from these tables which keys it accepts and
- * requires, and the JSON Schema is made from them. A test holds their bounds and defaults against the
- * reader's. */
+/* Each key of a scenario is one row of these tables. The reader and --set take its type, bounds and default
+ * from there, and so does the JSON Schema. */
 #pragma once
 
 #include "engine/failure.h"
@@ -37,7 +36,7 @@ typedef struct Field {
     Takes takes;
     double least; /* of a number, or else of the items of a list; no bounds if `most` is 0 */
     double most;
-    const char *fallback;       /* the default, as JSON */
+    const char *fallback;       /* the default, as --set would write it */
     const char *const *words;   /* it may be one of these */
     const struct Field *fields; /* or an object with these */
     const struct Field *items;  /* or a list of such */
@@ -58,7 +57,7 @@ extern const Field TOPIC_FIELDS[], POISON_FIELDS[], WEIGHTS_FIELDS[], CURVE_FIEL
     BURST_FIELDS[];
 extern const Field CONSUMER_FIELDS[], SLOW_RECORDS_FIELDS[], GC_FIELDS[], WORKERS_FIELDS[];
 extern const Field AUTOSCALE_FIELDS[], FAULTS_FIELDS[], CRASH_FAULT_FIELDS[], PAUSE_FAULT_FIELDS[];
-extern const char *const ARRIVALS[], *const COMMIT_MODES[], *const SHUTDOWNS[], *const STRATEGIES[];
+extern const char *const COMMIT_MODES[], *const SHUTDOWNS[];
 
 extern const FieldSet EVENT_FORMS[EVENT_KIND_COUNT];
 
@@ -71,9 +70,18 @@ const Field *fields_find(const Field *fields, const char *key);
 bool fields_have(const Field *fields, const char *key);
 void fields_offer(const Field *fields, Nearest *nearest);
 
+/* The row of an object's member, or of a list's item if `key` is NULL or no member. NULL in, or no row, is
+ * NULL. */
+const Field *field_inside(const Field *container, const char *key);
+
+/* These take a key as --set does. A Kafka setting has no row, and its numbers are whole. */
+const Field *field_of_key(const char *key);
+bool key_takes_whole_numbers(const char *key);
+bool key_takes_durations(const char *key);
+
 /* clang-format off */
 #define POD_FIELDS                                                                                           \
     {"startup", "From a pod's creation until it subscribes.", TAKES_DISTRIBUTION, .fallback = "0"},          \
-    {"grace", "From SIGTERM until SIGKILL.", TAKES_DURATION, .fallback = "\"30s\""},                         \
-    {"shutdown", "Whether the consumer is closed.", .fallback = "\"graceful\"", .words = SHUTDOWNS}
+    {"grace", "From SIGTERM until SIGKILL.", TAKES_DURATION, .fallback = "30s"},                         \
+    {"shutdown", "Whether the consumer is closed.", .fallback = "graceful", .words = SHUTDOWNS}
 /* clang-format on */

@@ -3,7 +3,7 @@
 #include "scenario/scenario_limits.h"
 
 const char *const SHUTDOWNS[] = {"graceful", "kill", NULL};
-const char *const STRATEGIES[] = {"rolling", "statefulset", "recreate", NULL};
+static const char *const STRATEGIES[] = {"rolling", "statefulset", "recreate", NULL};
 
 static const char *const COORDINATOR[] = {"coordinator", NULL};
 
@@ -26,10 +26,9 @@ static const Field DEPLOY[] = {
     AT_DO_ID,
     ENTRY,
     {"strategy", "As a Deployment rolls; one by one from the highest number; or all stop and then all start.",
-     .fallback = "\"rolling\"", .words = STRATEGIES},
-    {"surge", "maxSurge: the pods that may exist over the size.", TAKES_SHARE, .fallback = "\"25%\""},
-    {"unavailable", "maxUnavailable: the pods that may be missing from it.", TAKES_SHARE,
-     .fallback = "\"25%\""},
+     .fallback = "rolling", .words = STRATEGIES},
+    {"surge", "maxSurge: the pods that may exist over the size.", TAKES_SHARE, .fallback = "25%"},
+    {"unavailable", "maxUnavailable: the pods that may be missing from it.", TAKES_SHARE, .fallback = "25%"},
     {"ready", "From subscribing until the pod counts as available.", TAKES_DURATION, .fallback = "0"},
     POD_FIELDS,
     SET,

@@ -2,15 +2,16 @@
 #include "scenario/fields.h"
 #include "scenario/scenario_limits.h"
 
-const char *const ARRIVALS[] = {"poisson", "even", NULL};
+static const char *const ARRIVALS[] = {"poisson", "even", NULL};
 
-static const Field POINT = {.takes = TAKES_POINT};
+static const Field POINT_RATE = {.takes = TAKES_NUMBER, .most = LIMIT_RECORDS};
+static const Field POINT = {.takes = TAKES_POINT, .items = &POINT_RATE};
 
 const Field TOPIC_FIELDS[] = {
     {"partitions", "How many it has at the start.", TAKES_WHOLE, 1, LIMIT_PARTITIONS, .required = true},
     {"rate", "Records a second over all partitions: a number, or a curve.", TAKES_NUMBER, 0, LIMIT_RECORDS,
      "0", .fields = CURVE_FIELDS},
-    {"arrivals", "Random, or evenly spaced and to the partitions in turn.", .fallback = "\"poisson\"",
+    {"arrivals", "Random, or evenly spaced and to the partitions in turn.", .fallback = "poisson",
      .words = ARRIVALS},
     {"backlog", "Records there at time 0, with offset 0 committed for every group.", TAKES_WHOLE, 0,
      LIMIT_RECORDS, .fallback = "0"},
@@ -58,7 +59,7 @@ const Field DAILY_FIELDS[] = {
     {"low", "The lowest rate.", TAKES_NUMBER, 0, LIMIT_RECORDS, .required = true},
     {"high", "The highest rate.", TAKES_NUMBER, 0, LIMIT_RECORDS, .required = true},
     {"peak_at", "When it is highest. By default after half a period.", .takes = TAKES_DURATION},
-    {"period", "The length of the cycle.", TAKES_DURATION, .fallback = "\"1d\""},
+    {"period", "The length of the cycle.", TAKES_DURATION, .fallback = "1d"},
     {0},
 };
 

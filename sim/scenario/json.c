@@ -31,7 +31,7 @@ void json_set(cJSON *object, const char *key, cJSON *value)
 
 cJSON *json_ensure_object(cJSON *object, const char *key)
 {
-    if (json_get(object, key) == NULL || cJSON_IsNull(json_get(object, key)))
+    if (json_given(object, key) == NULL)
         json_set(object, key, cJSON_CreateObject());
     return json_get(object, key);
 }

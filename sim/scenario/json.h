@@ -12,6 +12,13 @@ static inline cJSON *json_get(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
+/* As json_get, but null is the same as leaving the key out. */
+static inline cJSON *json_given(const cJSON *object, const char *key)
+{
+    cJSON *member = json_get(object, key);
+    return cJSON_IsNull(member) ? NULL : member;
+}
+
 /* One step of a path: an object's member, or an array's item by number or by id. NULL if there is none. */
 cJSON *json_step(const cJSON *json, const char *step);
 

@@ -69,12 +69,21 @@ bool node_is_array(const Node *node);
 
 /* A string without blanks at its ends, or a number or boolean as text. It lives as long as the scenario. */
 const char *node_text(const Node *node, const char *fallback);
-double node_number(const Node *node, double fallback, double least, double greatest);
-int64_t node_integer(const Node *node, int64_t fallback, int64_t least, int64_t greatest);
-int node_choice(const Node *node, int fallback, const char *const *choices);
-Micros node_duration(const Node *node, Micros fallback);
-Micros node_duration_or_never(const Node *node, Micros fallback);
 Release node_release(const Node *node, Release fallback);
+
+/* These take the bounds, the words and the default from the key's row in fields.h. Without a default, an
+ * absent value is the least that the row allows. */
+double node_number(const Node *node);
+int64_t node_integer(const Node *node);
+int node_choice(const Node *node);
+bool node_flag(const Node *node);
+Micros node_duration(const Node *node);
+Micros node_positive_duration(const Node *node); /* without a default, it is NEVER */
+const char *node_text_or_default(const Node *node);
+
+/* For choices and defaults that no row can give. */
+int node_choice_among(const Node *node, int fallback, const char *const *choices);
+Micros node_duration_or(const Node *node, Micros fallback);
 
 /* Refuses a key that cannot name a topic or a consumer. */
 void node_check_name(const Node *node);

@@ -10,6 +10,7 @@
 typedef struct Change {
     cJSON *value; /* NULL when scaling */
     double factor;
+    const Field *field; /* NULL for a Kafka setting */
     int written;
 } Change;
 
@@ -28,13 +29,13 @@ static bool write_member(cJSON *object, const cJSON *owner, const char *key, Cha
         change->written++;
         return true;
     }
-    g_autoptr(cJSON) fallback = override_default(object, owner, key);
-    const cJSON *present = json_get(object, key) != NULL ? json_get(object, key) : fallback;
-    if (present == NULL)
+    g_autoptr(cJSON) fallback = override_default(change->field, owner, key);
+    const cJSON *given = json_given(object, key);
+    if (given == NULL && fallback == NULL)
         return true;
-    cJSON *scaled = override_scale(key, present, change->factor);
+    cJSON *scaled = override_scale(change->field, given != NULL ? given : fallback, change->factor);
     if (scaled == NULL)
-        return refuse(error, "only a number, a duration or a distribution can be scaled");
+        return given == NULL || refuse(error, "only a number, a duration or a distribution can be scaled");
     json_set(object, key, scaled);
     change->written++;
     return true;
@@ -73,8 +74,7 @@ static bool is_switched_off(const cJSON *object, const char *key)
 {
     static const char *const switches[] = {"autoscale",    "faults", "crash",   "pause",
                                            "slow_records", "gc",     "workers", NULL};
-    const cJSON *member = json_get(object, key);
-    return g_strv_contains(switches, key) && (member == NULL || cJSON_IsNull(member));
+    return g_strv_contains(switches, key) && json_given(object, key) == NULL;
 }
 
 /* Missing objects on the way are made. A Kafka setting finds its way into "config" by itself. */
@@ -208,7 +208,7 @@ static bool apply(cJSON *root, const char *assignment, GError **error)
         return refuse(error, "write it as KEY=VALUE");
     g_auto(GStrv) steps = g_strsplit(sides[0], "/", -1);
     const char *text = g_strstrip(sides[1]);
-    Change change = {0};
+    Change change = {.field = field_of_key(sides[0])};
     g_autoptr(cJSON) value = NULL;
     if (text[0] == '*') {
         char *end = NULL;

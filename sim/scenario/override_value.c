@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_one_of(const char *key, const char *const *keys)
-{
-    return g_strv_contains(keys, key);
-}
-
 /* Only where nothing is lost: "0.10" and "007" stay text. */
 static bool reads_as_number(const char *text, double *number)
 {
@@ -25,7 +20,7 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
                                 g_str_has_prefix(text, "{thread}");
     double number = 0;
     if ((text[0] != '\0' && strchr("{[\"", text[0]) != NULL && !is_placeholder) ||
-        is_one_of(text, (const char *const[]){"true", "false", "null", NULL})) {
+        g_strv_contains((const char *const[]){"true", "false", "null", NULL}, text)) {
         cJSON *json = json_parse(text, strlen(text), LIMIT_JSON_VALUES, error);
         if (json == NULL)
             g_prefix_error(error, "in the value, ");
@@ -39,7 +34,7 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
         g_autofree char *names = g_strdelimit(g_strdup(text), "+", ',');
         return cJSON_CreateString(names);
     }
-    if (!is_one_of(key, (const char *const[]){"client", "version", NULL}) && reads_as_number(text, &number))
+    if (strcmp(key, "client") != 0 && strcmp(key, "version") != 0 && reads_as_number(text, &number))
         return cJSON_CreateNumber(number);
     return cJSON_CreateString(text);
 }
@@ -50,27 +45,26 @@ bool field_takes_whole_numbers(const char *field)
         "count", "threads",     "partitions", "backlog",       "brokers",        "workers",
         "size",  "queue",       "offset",     "record_bytes",  "replicas",       "batch",
         "surge", "unavailable", "times",      "lag_threshold", "activation_lag", NULL};
-    return strchr(field, '.') != NULL || is_one_of(field, counts);
+    return strchr(field, '.') != NULL || g_strv_contains(counts, field);
 }
 
-static cJSON *scale_scalar(const char *key, const cJSON *value, double factor)
+static cJSON *scale_scalar(const Field *field, const cJSON *value, double factor)
 {
-    const bool is_setting = strchr(key, '.') != NULL;
+    const bool is_whole = field == NULL || field->takes == TAKES_WHOLE || field->takes == TAKES_SHARE;
     char *end = NULL;
     double number = cJSON_IsString(value) ? g_ascii_strtod(value->valuestring, &end) : value->valuedouble;
     if (cJSON_IsNumber(value) || (end != NULL && end != value->valuestring && *end == '\0'))
-        return cJSON_CreateNumber(field_takes_whole_numbers(key) ? round(number * factor) : number * factor);
+        return cJSON_CreateNumber(is_whole ? round(number * factor) : number * factor);
     if (!cJSON_IsString(value) || !units_parse_duration(value->valuestring, &number) || number < 0)
         return NULL;
-    const double grain = is_setting ? (double)MILLISECOND : 1;
+    const double grain = is_whole ? (double)MILLISECOND : 1;
     return json_duration(micros_round(round(number * factor / grain) * grain));
 }
 
-static cJSON *scale_curve(const cJSON *curve, double factor)
+static cJSON *scale_curve(const Field *field, const cJSON *curve, double factor)
 {
-    const cJSON *scale = json_get(curve, "scale");
-    cJSON *product =
-        scale == NULL || cJSON_IsNull(scale) ? cJSON_CreateNumber(factor) : scale_scalar("", scale, factor);
+    const cJSON *scale = json_given(curve, "scale");
+    cJSON *product = scale != NULL ? scale_scalar(field, scale, factor) : cJSON_CreateNumber(factor);
     if (product == NULL)
         return NULL;
     cJSON *scaled = cJSON_Duplicate(curve, true);
@@ -78,19 +72,25 @@ static cJSON *scale_curve(const cJSON *curve, double factor)
     return scaled;
 }
 
-cJSON *override_scale(const char *key, const cJSON *value, double factor)
+static cJSON *scale_distribution(const Field *field, const cJSON *distribution, double factor)
 {
-    if (is_one_of(key, (const char *const[]){"client", "version", NULL}))
-        return NULL;
-    if (strcmp(key, "rate") == 0 && cJSON_IsObject(value))
-        return scale_curve(value, factor);
-    if (!cJSON_IsObject(value) || json_get(value, "distribution") == NULL)
-        return scale_scalar(key, value, factor);
-    cJSON *scaled = cJSON_Duplicate(value, true);
-    for (const cJSON *field = value->child; field != NULL; field = field->next) {
-        cJSON *product = strcmp(field->string, "shape") != 0 ? scale_scalar("", field, factor) : NULL;
+    cJSON *scaled = cJSON_Duplicate(distribution, true);
+    for (const cJSON *member = distribution->child; member != NULL; member = member->next) {
+        const Field *row = field_inside(field, member->string);
+        cJSON *product = row->takes == TAKES_DURATION ? scale_scalar(row, member, factor) : NULL;
         if (product != NULL)
-            json_set(scaled, field->string, product);
+            json_set(scaled, member->string, product);
     }
     return scaled;
+}
+
+cJSON *override_scale(const Field *field, const cJSON *value, double factor)
+{
+    if (field != NULL && (field->takes == TAKES_CLIENT || field->takes == TAKES_BROKER_RELEASE))
+        return NULL;
+    if (field != NULL && field->fields == CURVE_FIELDS && cJSON_IsObject(value))
+        return scale_curve(field, value, factor);
+    if (field != NULL && field->takes == TAKES_DISTRIBUTION && cJSON_IsObject(value))
+        return scale_distribution(field, value, factor);
+    return scale_scalar(field, value, factor);
 }

@@ -95,18 +95,13 @@ static cJSON *read_points(const char *path, const char *column, GError **error)
     return good ? g_steal_pointer(&points) : NULL;
 }
 
-static const cJSON *present(const cJSON *object, const char *key)
-{
-    return cJSON_IsNull(json_get(object, key)) ? NULL : json_get(object, key);
-}
-
 static bool inline_file(cJSON *rate, const char *folder, int *rows_left, GError **error)
 {
     const char *name = cJSON_GetStringValue(json_get(rate, "csv"));
     const char *column = cJSON_GetStringValue(json_get(rate, "column"));
-    if (name == NULL || (column == NULL && present(rate, "column") != NULL))
+    if (name == NULL || (column == NULL && json_given(rate, "column") != NULL))
         return refuse(error, "\"csv\" and \"column\" are names, in double quotes");
-    if (present(rate, "points") != NULL)
+    if (json_given(rate, "points") != NULL)
         return refuse(error, "give \"csv\" or \"points\", not both");
     g_autofree char *path = g_path_is_absolute(name) || strcmp(folder, ".") == 0
                                 ? g_strdup(name)
@@ -135,7 +130,7 @@ bool document_inline_rates(Document *document, GError **error)
     int rows_left = LIMIT_CSV_ROWS;
     for (cJSON *topic = cJSON_IsObject(topics) ? topics->child : NULL; topic != NULL; topic = topic->next) {
         cJSON *rate = json_get(topic, "rate");
-        if (present(rate, "csv") != NULL && !inline_file(rate, folder, &rows_left, error)) {
+        if (json_given(rate, "csv") != NULL && !inline_file(rate, folder, &rows_left, error)) {
             g_prefix_error(error, "%s: topics/%.100s/rate: ", document->origin, topic->string);
             return false;
         }

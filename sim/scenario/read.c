@@ -47,10 +47,11 @@ static void read_expect(const Node *expect)
 static void read_heading(const Node *root)
 {
     Scenario *scenario = root->reader->scenario;
-    if (node_integer(MEMBER(root, "format"), SCENARIO_FORMAT, 1, INT32_MAX) > SCENARIO_FORMAT)
+    if (cJSON_GetNumberValue(json_get(root->json, "format")) > SCENARIO_FORMAT)
         node_refuse(MEMBER(root, "format"),
                     "this rebalsim reads formats up to %d; a newer one wrote the file", SCENARIO_FORMAT);
     node_is_object(root, SCENARIO_FIELDS);
+    node_integer(MEMBER(root, "format"));
     g_autofree char *file_name = g_path_get_basename(root->reader->document->origin);
     scenario->name =
         node_text(MEMBER(root, "name"), scenario_keep(scenario, g_utf8_make_valid(file_name, -1)));
@@ -58,11 +59,9 @@ static void read_heading(const Node *root)
     const Node symptoms = node_member(root, "symptoms");
     for (Node symptom = {0}; node_is_array(&symptoms) && node_next(&symptoms, &symptom);)
         node_text(&symptom, NULL);
-    scenario->seed = (uint64_t)node_integer(MEMBER(root, "seed"), 1, 0, LIMIT_SEED);
-    scenario->duration = node_duration(MEMBER(root, "duration"), SECOND);
-    if (scenario->duration == 0)
-        node_refuse(MEMBER(root, "duration"), "it must be above 0");
-    scenario->warmup = node_duration(MEMBER(root, "warmup"), 0);
+    scenario->seed = (uint64_t)node_integer(MEMBER(root, "seed"));
+    scenario->duration = node_positive_duration(MEMBER(root, "duration"));
+    scenario->warmup = node_duration(MEMBER(root, "warmup"));
     if (scenario->warmup >= scenario->duration)
         node_refuse(MEMBER(root, "warmup"), "it leaves nothing of the duration, %s",
                     units_exact(scenario->duration).text);

@@ -3,13 +3,6 @@
 
 #include "scenario/node.h"
 
-enum {
-    DEFAULT_RECORD_BYTES = 100,
-    DEFAULT_REPLICAS = 3,
-    DEFAULT_LATENCY_MS = 1,
-    DEFAULT_COORDINATOR_LOAD_MS = 10
-};
-
 /* A duration, or an object that names a distribution. Absent, it is 0. */
 Distribution read_distribution(const Node *node);
 

@@ -59,12 +59,11 @@ void read_cluster(const Node *node)
     Release serves_all = RELEASE_UNENDING;
     visit_consumer_specs(node->parent, note_newest_broker, &serves_all);
     node_is_object(node, CLUSTER_FIELDS);
-    cluster->brokers = (int)node_integer(MEMBER(node, "brokers"), 1, 1, LIMIT_BROKERS);
+    cluster->brokers = (int)node_integer(MEMBER(node, "brokers"));
     cluster->release = node_release(MEMBER(node, "version"), serves_all);
     cluster->behaviour = behaviour_of_broker(cluster->release);
-    cluster->latency = node_duration(MEMBER(node, "latency"), DEFAULT_LATENCY_MS * MILLISECOND);
-    cluster->coordinator_load =
-        node_duration(MEMBER(node, "coordinator_load"), DEFAULT_COORDINATOR_LOAD_MS * MILLISECOND);
+    cluster->latency = node_duration(MEMBER(node, "latency"));
+    cluster->coordinator_load = node_duration(MEMBER(node, "coordinator_load"));
     const Node config = node_member(node, "config");
     const Node interval = node_member(&config, "group.consumer.heartbeat.interval.ms");
     read_config(&config, SIDE_BROKER, cluster->release, &cluster->settings);

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { DEFAULT_WORKER_QUEUE = 1000 };
-
 static TopicSet read_subscription(const Node *list)
 {
     Scenario *scenario = list->reader->scenario;
@@ -31,7 +29,7 @@ static TopicSet read_subscription(const Node *list)
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
     const bool stated = node_member(MEMBER(node, "config"), "enable.auto.commit").json != NULL;
-    spec->commit = (CommitMode)node_choice(
+    spec->commit = (CommitMode)node_choice_among(
         MEMBER(node, "commit"), spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, COMMIT_MODES);
     if (stated && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
         node_refuse(MEMBER(node, "commit"), "\"%s\" contradicts enable.auto.commit=%s",
@@ -131,8 +129,7 @@ static void finish_rdkafka_settings(const Node *config, ClientSettings *settings
             units_exact(settings->max_poll_interval).text, units_exact(settings->session_timeout).text);
     require_at_least(config, "reconnect.backoff.max.ms", settings->reconnect_backoff_max / MILLISECOND,
                      "reconnect.backoff.ms", settings->reconnect_backoff / MILLISECOND);
-    const Node fetch_limit = node_member(config, "fetch.max.bytes");
-    if (fetch_limit.json == NULL || cJSON_IsNull(fetch_limit.json)) {
+    if (node_member(config, "fetch.max.bytes").json == NULL) {
         const int64_t queued = MIN(settings->fetch_max_bytes, settings->queued_kbytes * 1024);
         settings->fetch_max_bytes = MAX(queued, settings->message_max_bytes);
     }
@@ -148,9 +145,8 @@ static void finish_rdkafka_settings(const Node *config, ClientSettings *settings
  */
 static void read_rdkafka_use(const Node *node, ConsumerSpec *spec)
 {
-    static const char *const truth[] = {"false", "true", NULL};
-    spec->settings.max_poll_records = node_integer(MEMBER(node, "batch"), 1, 1, LIMIT_BATCH);
-    spec->rebalance_callback = node_choice(MEMBER(node, "rebalance_callback"), true, truth) != 0;
+    spec->settings.max_poll_records = node_integer(MEMBER(node, "batch"));
+    spec->rebalance_callback = node_flag(MEMBER(node, "rebalance_callback"));
     for (const char *const *key = (const char *const[]){"on_assigned", "on_revoked", NULL}; *key != NULL;
          key++)
         if (!spec->rebalance_callback && node_present(MEMBER(node, *key)))
@@ -173,7 +169,7 @@ static void read_slow_records(const Node *node, WorkModel *work)
 {
     if (!node_is_object(node, SLOW_RECORDS_FIELDS))
         return;
-    work->slow_share = node_number(MEMBER(node, "share"), 0, 0, 1);
+    work->slow_share = node_number(MEMBER(node, "share"));
     if (work->slow_share > 0 && work->slow_share < 1 / LIMIT_RECORDS)
         node_refuse(MEMBER(node, "share"), "it is too small; the least above 0 is %g", 1 / LIMIT_RECORDS);
     work->slow = read_distribution(MEMBER(node, "takes"));
@@ -203,14 +199,9 @@ static void read_gc(const Node *node, ConsumerSpec *spec)
 
 static void read_workers(const Node *node, ConsumerSpec *spec)
 {
-    spec->worker_queue = DEFAULT_WORKER_QUEUE;
-    if (!cJSON_IsObject(node->json)) {
-        spec->workers = (int)node_integer(node, 0, 0, LIMIT_WORKERS);
-        return;
-    }
-    node_is_object(node, WORKERS_FIELDS);
-    spec->workers = (int)node_integer(MEMBER(node, "size"), 0, 0, LIMIT_WORKERS);
-    spec->worker_queue = node_integer(MEMBER(node, "queue"), DEFAULT_WORKER_QUEUE, 1, INT32_MAX);
+    const bool is_pool = cJSON_IsObject(node->json) && node_is_object(node, WORKERS_FIELDS);
+    spec->workers = (int)node_integer(is_pool ? MEMBER(node, "size") : node);
+    spec->worker_queue = node_integer(MEMBER(node, "queue"));
 }
 
 /* Such as ${HOSTNAME}, which would give every pod the same id. */
@@ -261,6 +252,6 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     if (spec->workers > 0 && spec->commit == COMMIT_RECORD)
         node_refuse(MEMBER(node, "commit"),
                     "\"record\" needs the polling thread to do the work; with workers use \"sync\"");
-    spec->restart_after = node_duration_or_never(MEMBER(node, "restart_after"), NEVER);
+    spec->restart_after = node_duration(MEMBER(node, "restart_after"));
     return spec;
 }

@@ -14,9 +14,9 @@ static void read_entry(const Node *node, const PodEvents *events, EntrySpec *ent
     node_check_name(node);
     entry->name = scenario_keep(scenario, g_strdup(node->key));
     entry->spec = read_consumer_spec(node);
-    entry->start = node_duration_or_never(MEMBER(node, "start"), 0);
-    entry->threads = (int)node_integer(MEMBER(node, "threads"), 1, 1, LIMIT_THREADS);
-    entry->count = (int)node_integer(MEMBER(node, "count"), 1, 1, LIMIT_CONSUMERS);
+    entry->start = node_duration(MEMBER(node, "start"));
+    entry->threads = (int)node_integer(MEMBER(node, "threads"));
+    entry->count = (int)node_integer(MEMBER(node, "count"));
     read_pods(node, events, entry);
     const int processes = entry->replicas * entry->pods_per_replica;
     entry->first_process = scenario->process_count;

@@ -3,14 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Micros positive_duration(const Node *object, const char *key)
-{
-    Micros length = node_duration(MEMBER(object, key), 1);
-    if (length == 0)
-        node_refuse(MEMBER(object, key), "it must be above 0");
-    return MAX(length, 1);
-}
-
 /* Whether it has `first` rather than `second`. */
 static bool has_first_of(const Node *object, const char *first, const char *second)
 {
@@ -22,19 +14,19 @@ static bool has_first_of(const Node *object, const char *first, const char *seco
 
 static Distribution read_constant(const Node *node)
 {
-    return distribution_constant(node_duration(MEMBER(node, "value"), 0));
+    return distribution_constant(node_duration(MEMBER(node, "value")));
 }
 
 static Distribution read_exponential(const Node *node)
 {
-    return distribution_exponential(positive_duration(node, "mean"));
+    return distribution_exponential(node_positive_duration(MEMBER(node, "mean")));
 }
 
 static Distribution read_lognormal(const Node *node)
 {
     const char *centre_key = has_first_of(node, "mean", "median") ? "mean" : "median";
-    Micros centre = positive_duration(node, centre_key);
-    Micros p99 = positive_duration(node, "p99");
+    Micros centre = node_positive_duration(MEMBER(node, centre_key));
+    Micros p99 = node_positive_duration(MEMBER(node, "p99"));
     Distribution result = {0};
     if (p99 <= centre)
         node_refuse(MEMBER(node, "p99"), "it must be above the %s", centre_key);
@@ -48,8 +40,8 @@ static Distribution read_lognormal(const Node *node)
 
 static Distribution read_uniform(const Node *node)
 {
-    Micros least = node_duration(MEMBER(node, "min"), 0);
-    Micros greatest = positive_duration(node, "max");
+    Micros least = node_duration(MEMBER(node, "min"));
+    Micros greatest = node_positive_duration(MEMBER(node, "max"));
     if (greatest < least)
         node_refuse(node, "\"min\" is above \"max\"");
     return distribution_uniform(least, greatest);
@@ -57,10 +49,11 @@ static Distribution read_uniform(const Node *node)
 
 static Distribution read_pareto(const Node *node)
 {
-    double shape = node_number(MEMBER(node, "shape"), 2, 1.01, 1000);
+    double shape = node_number(MEMBER(node, "shape"));
     if (has_first_of(node, "min", "mean"))
-        return distribution_pareto((double)positive_duration(node, "min"), shape);
-    return distribution_pareto((double)positive_duration(node, "mean") * (shape - 1) / shape, shape);
+        return distribution_pareto((double)node_positive_duration(MEMBER(node, "min")), shape);
+    return distribution_pareto((double)node_positive_duration(MEMBER(node, "mean")) * (shape - 1) / shape,
+                               shape);
 }
 
 /* "min", "max", "median", "p50", "p99.9", or a dashboard's "p999". */
@@ -91,10 +84,12 @@ static Distribution read_percentiles(const Node *node)
     Percentile *given = points + 1;
     int count = 0;
     for (Node point = {0}; node_next(node, &point);) {
+        if (cJSON_IsNull(point.json) || strcmp(point.key, "distribution") == 0)
+            continue;
         if (count == DISTRIBUTION_MAX_POINTS - 2)
             node_refuse(node, "it has more than the limit of %d percentiles", count);
-        else if (strcmp(point.key, "distribution") != 0)
-            given[count++] = (Percentile){share_of_key(&point), (double)node_duration(&point, 0)};
+        else
+            given[count++] = (Percentile){share_of_key(&point), (double)node_duration(&point)};
     }
     qsort(given, (size_t)count, sizeof *given, compare_shares);
     for (int i = 1; i < count; i++)
@@ -117,9 +112,9 @@ Distribution read_distribution(const Node *node)
     static Distribution (*const readers[])(const Node *) = {
         read_constant, read_exponential, read_lognormal, read_uniform, read_pareto, read_percentiles};
     if (!cJSON_IsObject(node->json))
-        return distribution_constant(node_duration(node, 0));
+        return distribution_constant(node_duration(node));
     node_require(node, "distribution");
-    const int kind = node_choice(MEMBER(node, "distribution"), 0, DISTRIBUTION_NAMES);
+    const int kind = node_choice_among(MEMBER(node, "distribution"), 0, DISTRIBUTION_NAMES);
     if (readers[kind] != read_percentiles)
         node_is_object(node, DISTRIBUTION_FORMS[kind].fields);
     return readers[kind](node);

@@ -10,7 +10,7 @@ static EventKind read_kind(const Node *node)
         names[kind] = event_kind_name(kind);
     node_is_object(node, NULL);
     node_require(node, "do");
-    const EventKind kind = (EventKind)node_choice(MEMBER(node, "do"), 0, names);
+    const EventKind kind = (EventKind)node_choice_among(MEMBER(node, "do"), 0, names);
     node_is_object(node, EVENT_FORMS[kind].fields);
     return kind;
 }
@@ -63,11 +63,12 @@ static const Target *read_target(const Node *who)
 static int read_broker(const Node *node)
 {
     const char *text = node_text(node, NULL);
-    if (text != NULL && g_ascii_isalpha(text[0])) {
-        node_choice(node, 0, (const char *const[]){"coordinator", NULL});
-        return BROKER_COORDINATOR;
-    }
-    return (int)node_integer(node, BROKER_ALL_DOWN, 0, LIMIT_BROKERS);
+    if (text == NULL)
+        return BROKER_ALL_DOWN;
+    if (!g_ascii_isalpha(text[0]))
+        return (int)node_integer(node);
+    node_choice(node);
+    return BROKER_COORDINATOR;
 }
 
 static void read_pod_event(const Node *node, const Target *target, EventSpec *event)
@@ -78,7 +79,7 @@ static void read_pod_event(const Node *node, const Target *target, EventSpec *ev
     const PodTimes times = read_pod_times(node);
     event->times = scenario_keep(node->reader->scenario, g_memdup2(&times, sizeof times));
     event->rollout = read_rollout(node);
-    event->count = (int)node_integer(MEMBER(node, "count"), 0, 0, LIMIT_CONSUMERS);
+    event->count = (int)node_integer(MEMBER(node, "count"));
 }
 
 /* False for an event that is skipped. */
@@ -86,11 +87,11 @@ static bool read_event(const Node *node, EventSpec *event)
 {
     const Scenario *scenario = node->reader->scenario;
     *event = (EventSpec){.number = node->index, .kind = read_kind(node)};
-    event->at = node_duration(MEMBER(node, "at"), 0);
+    event->at = node_duration(MEMBER(node, "at"));
     event->length = read_distribution(MEMBER(node, "for"));
-    event->factor = node_number(MEMBER(node, "factor"), 1, 1e-3, 1e6);
-    event->latency = node_duration(MEMBER(node, "latency"), 0);
-    event->partitions = (int)node_integer(MEMBER(node, "partitions"), 1, 1, LIMIT_PARTITIONS);
+    event->factor = node_number(MEMBER(node, "factor"));
+    event->latency = node_duration(MEMBER(node, "latency"));
+    event->partitions = (int)node_integer(MEMBER(node, "partitions"));
     event->broker = read_broker(MEMBER(node, "broker"));
     if (node_present(MEMBER(node, "topic")))
         event->topic = read_topic_name(MEMBER(node, "topic"));
@@ -135,9 +136,10 @@ static void grow_topic(const Node *events, const EventSpec *event)
 /* Without "times", an event with "every" repeats until the run ends. */
 static void add_repeats(const Node *node, EventSpec event, GArray *list)
 {
-    const Micros every = node_duration(MEMBER(node, "every"), NEVER);
-    const int64_t times =
-        node_integer(MEMBER(node, "times"), every != NEVER ? INT32_MAX : 1, 1, LIMIT_EVENTS);
+    const Micros every = node_duration_or(MEMBER(node, "every"), NEVER);
+    const int64_t times = every != NEVER && !node_present(MEMBER(node, "times"))
+                              ? INT32_MAX
+                              : node_integer(MEMBER(node, "times"));
     if (every < SECOND)
         node_refuse(MEMBER(node, "every"), "it must be at least 1s (a bare number is milliseconds)");
     if (times > 1)

@@ -7,11 +7,6 @@
 
 #define LONGEST_WINDOW HOUR /* Kubernetes refuses more */
 
-static bool read_flag(const Node *node)
-{
-    return node_choice(node, 0, (const char *const[]){"false", "true", NULL}) != 0;
-}
-
 /* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times off.
  */
 static void doubt_bare_numbers(const Node *object, const char *const *keys)
@@ -24,9 +19,9 @@ static void doubt_bare_numbers(const Node *object, const char *const *keys)
     }
 }
 
-static Micros read_duration_within(const Node *node, Micros fallback, Micros least, Micros greatest)
+static Micros read_duration_within(const Node *node, Micros least, Micros greatest)
 {
-    const Micros length = node_duration(node, fallback);
+    const Micros length = node_duration(node);
     if (length < least || length > greatest)
         node_refuse(node, "it must be from %s to %s, not %s (a bare number is milliseconds)",
                     units_exact(least).text, units_exact(greatest).text, units_exact(length).text);
@@ -37,15 +32,15 @@ PodTimes read_pod_times(const Node *node)
 {
     doubt_bare_numbers(node, (const char *const[]){"startup", "ready", "grace", "cooldown", "scale_up_window",
                                                    "scale_down_window", NULL});
-    const bool kills = node_choice(MEMBER(node, "shutdown"), 0, SHUTDOWNS);
-    const Micros grace = node_duration(MEMBER(node, "grace"), 30 * SECOND);
-    return (PodTimes){read_distribution(MEMBER(node, "startup")), node_duration(MEMBER(node, "ready"), 0),
+    const bool kills = node_choice(MEMBER(node, "shutdown"));
+    const Micros grace = node_duration(MEMBER(node, "grace"));
+    return (PodTimes){read_distribution(MEMBER(node, "startup")), node_duration(MEMBER(node, "ready")),
                       kills ? 0 : grace};
 }
 
 static PodShare read_share(const Node *node)
 {
-    g_autofree char *text = g_strdup(node_text(node, "25%"));
+    g_autofree char *text = g_strdup(node_text_or_default(node));
     const bool is_percent = g_str_has_suffix(text, "%");
     if (is_percent)
         text[strlen(text) - 1] = '\0';
@@ -58,7 +53,7 @@ static PodShare read_share(const Node *node)
 
 static Strategy read_strategy(const Node *event)
 {
-    return (Strategy)node_choice(MEMBER(event, "strategy"), STRATEGY_ROLLING, STRATEGIES);
+    return (Strategy)node_choice(MEMBER(event, "strategy"));
 }
 
 Rollout read_rollout(const Node *event)
@@ -79,18 +74,17 @@ static const AutoscaleSpec *read_autoscale(const Node *node)
     if (!node_is_object(node, AUTOSCALE_FIELDS))
         return NULL;
     AutoscaleSpec *spec = SCENARIO_NEW(node->reader->scenario, AutoscaleSpec, 0);
-    spec->min = (int)node_integer(MEMBER(node, "min"), 0, 0, LIMIT_CONSUMERS);
-    spec->max = (int)node_integer(MEMBER(node, "max"), 100, 1, LIMIT_CONSUMERS);
-    spec->lag_threshold = node_integer(MEMBER(node, "lag_threshold"), 10, 1, (int64_t)LIMIT_RECORDS);
-    spec->activation_lag = node_integer(MEMBER(node, "activation_lag"), 0, 0, (int64_t)LIMIT_RECORDS);
-    spec->period = read_duration_within(MEMBER(node, "period"), 15 * SECOND, SECOND, DAY);
-    spec->polling = read_duration_within(MEMBER(node, "polling"), 30 * SECOND, SECOND, DAY);
-    spec->cooldown = node_duration(MEMBER(node, "cooldown"), 5 * MINUTE);
-    spec->tolerance = node_number(MEMBER(node, "tolerance"), 0.1, 0, 1);
-    spec->scale_up_window = read_duration_within(MEMBER(node, "scale_up_window"), 0, 0, LONGEST_WINDOW);
-    spec->scale_down_window =
-        read_duration_within(MEMBER(node, "scale_down_window"), 5 * MINUTE, 0, LONGEST_WINDOW);
-    spec->allow_idle = read_flag(MEMBER(node, "allow_idle"));
+    spec->min = (int)node_integer(MEMBER(node, "min"));
+    spec->max = (int)node_integer(MEMBER(node, "max"));
+    spec->lag_threshold = node_integer(MEMBER(node, "lag_threshold"));
+    spec->activation_lag = node_integer(MEMBER(node, "activation_lag"));
+    spec->period = read_duration_within(MEMBER(node, "period"), SECOND, DAY);
+    spec->polling = read_duration_within(MEMBER(node, "polling"), SECOND, DAY);
+    spec->cooldown = node_duration(MEMBER(node, "cooldown"));
+    spec->tolerance = node_number(MEMBER(node, "tolerance"));
+    spec->scale_up_window = read_duration_within(MEMBER(node, "scale_up_window"), 0, LONGEST_WINDOW);
+    spec->scale_down_window = read_duration_within(MEMBER(node, "scale_down_window"), 0, LONGEST_WINDOW);
+    spec->allow_idle = node_flag(MEMBER(node, "allow_idle"));
     spec->times = read_pod_times(node);
     if (spec->min > spec->max)
         node_refuse(node, "\"min\" (%d) is above \"max\" (%d)", spec->min, spec->max);
@@ -101,7 +95,7 @@ static FaultSpec read_fault(const Node *node, const Field *fields, const char *l
 {
     if (!node_is_object(node, fields))
         return (FaultSpec){0};
-    return (FaultSpec){read_duration_within(MEMBER(node, "every"), SECOND, SECOND, LIMIT_DURATION),
+    return (FaultSpec){read_duration_within(MEMBER(node, "every"), SECOND, LIMIT_DURATION),
                        read_distribution(MEMBER(node, length_key))};
 }
 
@@ -118,11 +112,11 @@ PodEvents pod_events_gather(const Node *events)
     PodEvents found = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
                        false};
     for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
-        const char *kind = cJSON_GetStringValue(json_get(event.json, "do"));
-        found.topics_may_change |= g_strcmp0(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
+        const char *kind = node_text(MEMBER(&event, "do"), "");
+        found.topics_may_change |= strcmp(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
                                    json_get(json_get(event.json, "set"), "topics") != NULL;
-        if (g_strcmp0(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
-            g_strcmp0(kind, event_kind_name(EVENT_SCALE)) != 0)
+        if (strcmp(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
+            strcmp(kind, event_kind_name(EVENT_SCALE)) != 0)
             continue;
         const char *who = node_text(MEMBER(&event, "who"), "");
         if (!g_hash_table_contains(found.by_entry, who))
@@ -139,8 +133,7 @@ static void make_room(const Node *node, const PodEvents *events, EntrySpec *entr
     for (guint i = 0; own != NULL && i < own->len; i++) {
         const Node *event = &g_array_index(own, Node, i);
         if (strcmp(node_text(MEMBER(event, "do"), ""), event_kind_name(EVENT_SCALE)) == 0)
-            entry->replicas =
-                MAX(entry->replicas, (int)node_integer(MEMBER(event, "count"), 0, 0, LIMIT_CONSUMERS));
+            entry->replicas = MAX(entry->replicas, (int)node_integer(MEMBER(event, "count")));
         else if (read_strategy(event) == STRATEGY_ROLLING)
             entry->pods_per_replica = 2;
         else if (read_strategy(event) == STRATEGY_STATEFULSET)

@@ -8,19 +8,6 @@
 
 enum { LONG_GAP_INTERVALS = 5 };
 
-static double read_level(const Node *node)
-{
-    return node_number(node, 0, 0, LIMIT_RECORDS);
-}
-
-static Micros read_length(const Node *node, Micros fallback)
-{
-    const Micros length = node_duration(node, fallback);
-    if (length == 0)
-        node_refuse(node, "it must be above 0");
-    return length > 0 ? length : fallback;
-}
-
 static Node item_of(const Node *list, int index)
 {
     return (Node){list->reader, cJSON_GetArrayItem(list->json, index), list, NULL, index};
@@ -36,11 +23,11 @@ static void read_points(const Node *list, CurveDraft *draft, void (*go_to)(Curve
             node_refuse(&point, "expected a time and a rate, as in [\"5m\", 300]");
             return;
         }
-        const Micros time = node_duration((Node[]){item_of(&point, 0)}, before);
+        const Micros time = node_duration_or((Node[]){item_of(&point, 0)}, before);
         if (time < before)
             node_refuse(&point, "%s is earlier than the point before it, at %s", units_exact(time).text,
                         units_exact(before).text);
-        go_to(draft, time, read_level((Node[]){item_of(&point, 1)}));
+        go_to(draft, time, node_number((Node[]){item_of(&point, 1)}));
         before = time;
     }
 }
@@ -49,12 +36,12 @@ static void read_points(const Node *list, CurveDraft *draft, void (*go_to)(Curve
 static Micros read_daily(const Node *node, CurveDraft *draft)
 {
     node_is_object(node, DAILY_FIELDS);
-    const double low = read_level(MEMBER(node, "low"));
-    const double high = read_level(MEMBER(node, "high"));
-    const Micros period = read_length(MEMBER(node, "period"), DAY);
+    const double low = node_number(MEMBER(node, "low"));
+    const double high = node_number(MEMBER(node, "high"));
+    const Micros period = node_positive_duration(MEMBER(node, "period"));
     if (low > high)
         node_refuse(node, "\"low\" is above \"high\"");
-    curve_draft_wave(draft, low, high, node_duration(MEMBER(node, "peak_at"), period / 2), period);
+    curve_draft_wave(draft, low, high, node_duration_or(MEMBER(node, "peak_at"), period / 2), period);
     return period;
 }
 
@@ -77,10 +64,10 @@ static Micros read_shape(const Node *node, CurveDraft *draft)
     if (node_present(&daily))
         return read_daily(&daily, draft);
     if (node_present(&base))
-        curve_draft_step_to(draft, 0, read_level(&base));
+        curve_draft_step_to(draft, 0, node_number(&base));
     read_points(&steps, draft, curve_draft_step_to);
     read_points(&points, draft, curve_draft_ramp_to);
-    return read_length(MEMBER(node, "repeat"), NEVER);
+    return node_positive_duration(MEMBER(node, "repeat"));
 }
 
 static void read_burst(const Node *node, CurveDraft *draft)
@@ -90,11 +77,11 @@ static void read_burst(const Node *node, CurveDraft *draft)
     if (node_present(MEMBER(node, "factor")) == node_present(MEMBER(node, "add")))
         node_refuse(node,
                     "give either \"factor\", which multiplies the rate, or \"add\", in records a second");
-    Burst burst = {.at = node_duration(MEMBER(node, "at"), 0)};
-    burst.length = node_duration(MEMBER(node, "for"), 0);
-    burst.every = read_length(MEMBER(node, "every"), NEVER);
-    burst.factor = node_number(MEMBER(node, "factor"), 1, 0, LIMIT_RECORDS);
-    burst.added = read_level(MEMBER(node, "add"));
+    Burst burst = {.at = node_duration(MEMBER(node, "at"))};
+    burst.length = node_duration(MEMBER(node, "for"));
+    burst.every = node_positive_duration(MEMBER(node, "every"));
+    burst.factor = node_present(MEMBER(node, "factor")) ? node_number(MEMBER(node, "factor")) : 1;
+    burst.added = node_number(MEMBER(node, "add"));
     if (burst.length > burst.every)
         node_refuse(node, "\"for\" is longer than \"every\"");
     if (node_failed(node) || burst.length == 0)
@@ -153,8 +140,8 @@ static RateCurve read_curve(const Node *node, int room)
     g_auto(CurveDraft) draft = curve_draft_new(room);
     node_is_object(node, CURVE_FIELDS);
     const Micros period = read_shape(node, &draft);
-    const Micros from = node_duration(MEMBER(node, "from"), 0);
-    const double scale = node_number(MEMBER(node, "scale"), 1, 0, LIMIT_RECORDS);
+    const Micros from = node_duration(MEMBER(node, "from"));
+    const double scale = node_number(MEMBER(node, "scale"));
     if (node_failed(node))
         return (RateCurve){0};
     warn_of_missing_rates(node, &draft, period == NEVER ? from : 0, MIN(from + duration, period));
@@ -189,7 +176,7 @@ void read_rate(const Node *node, Traffic *traffic, int *points_left)
         scenario_keep(scenario, traffic->curve.pieces);
         *points_left -= traffic->curve.count;
     } else {
-        traffic->rate = read_level(node);
+        traffic->rate = node_number(node);
         warn_if_curve_was_replaced(node);
     }
     /* Bursts can multiply up to infinity, and then to NaN. */

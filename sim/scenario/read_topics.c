@@ -21,15 +21,15 @@ static void read_topic(const Node *node, TopicSpec *topic, int *points_left)
     node_check_name(node);
     node_is_object(node, TOPIC_FIELDS);
     topic->name = scenario_keep(scenario, g_strdup(node->key));
-    topic->record_bytes = node_integer(MEMBER(node, "record_bytes"), DEFAULT_RECORD_BYTES, 1, INT32_MAX);
-    topic->replicas = (int)node_integer(MEMBER(node, "replicas"), DEFAULT_REPLICAS, 1, LIMIT_BROKERS);
+    topic->record_bytes = node_integer(MEMBER(node, "record_bytes"));
+    topic->replicas = (int)node_integer(MEMBER(node, "replicas"));
     Traffic *traffic = &topic->traffic;
     read_rate(MEMBER(node, "rate"), traffic, points_left);
-    traffic->even = node_choice(MEMBER(node, "arrivals"), 0, ARRIVALS) == 1;
-    traffic->backlog = node_integer(MEMBER(node, "backlog"), 0, 0, (int64_t)LIMIT_RECORDS);
+    traffic->even = node_choice(MEMBER(node, "arrivals")) == 1;
+    traffic->backlog = node_integer(MEMBER(node, "backlog"));
     traffic->size_count = 1;
     traffic->sizes = SCENARIO_NEW(scenario, TopicSize, 1);
-    traffic->sizes[0].partitions = (int)node_integer(MEMBER(node, "partitions"), 1, 1, LIMIT_PARTITIONS);
+    traffic->sizes[0].partitions = (int)node_integer(MEMBER(node, "partitions"));
 }
 
 void read_topics(const Node *topics)
@@ -75,13 +75,12 @@ static void read_poison(const Node *list, TopicSpec *topic)
         return;
     topic->poison = SCENARIO_NEW(list->reader->scenario, PoisonRecord, cJSON_GetArraySize(list->json));
     for (Node node = {0}; node_next(list, &node) && node_is_object(&node, POISON_FIELDS);) {
-        int partition = (int)node_integer(MEMBER(&node, "partition"), 0, 0, LIMIT_PARTITIONS);
+        int partition = (int)node_integer(MEMBER(&node, "partition"));
         if (partition >= traffic_most_partitions(&topic->traffic))
             node_refuse(MEMBER(&node, "partition"), "the topic has no partition %d", partition);
         topic->poison[topic->poison_count++] =
-            (PoisonRecord){topic->first_partition + partition,
-                           node_integer(MEMBER(&node, "offset"), 0, 0, (int64_t)LIMIT_RECORDS),
-                           node_duration(MEMBER(&node, "takes"), 0)};
+            (PoisonRecord){topic->first_partition + partition, node_integer(MEMBER(&node, "offset")),
+                           node_duration(MEMBER(&node, "takes"))};
     }
     qsort(topic->poison, (size_t)topic->poison_count, sizeof(PoisonRecord), compare_poison);
 }

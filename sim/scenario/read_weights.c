@@ -23,7 +23,7 @@ static void read_list(const Node *list, Traffic *traffic)
     }
     double *sums = new_sums(list, traffic);
     for (Node node = {0}; node_next(list, &node);)
-        sums[node.index + 1] = sums[node.index] + node_number(&node, 0, 0, LIMIT_RECORDS);
+        sums[node.index + 1] = sums[node.index] + node_number(&node);
     if (sums[traffic->sizes[0].partitions] == 0)
         node_refuse(list, "some partition that is there from the start needs a weight above 0");
     traffic->weight_sums = sums;
@@ -31,7 +31,7 @@ static void read_list(const Node *list, Traffic *traffic)
 
 static void read_zipf(const Node *node, Traffic *traffic)
 {
-    const double exponent = node_number(node, 0, 0, LIMIT_ZIPF);
+    const double exponent = node_number(node);
     if (exponent == 0)
         return;
     double *sums = new_sums(node, traffic);
@@ -55,7 +55,7 @@ void read_weights(const Node *node, Traffic *traffic)
         node_refuse(node,
                     "give a list with a weight for each partition, or {\"hot\": 0.3}, or {\"zipf\": 1}");
     read_zipf(&zipf, traffic);
-    traffic->hot_share = node_number(&hot, 0, 0, 1);
+    traffic->hot_share = node_number(&hot);
     if (node_present(&hot) && traffic->hot_share == 0)
         node_refuse(&hot, "it must be above 0");
 }

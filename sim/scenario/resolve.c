@@ -2,7 +2,7 @@
 
 static void fill(cJSON *object, const char *key, cJSON *value)
 {
-    if (json_get(object, key) == NULL || cJSON_IsNull(json_get(object, key)))
+    if (json_given(object, key) == NULL)
         json_set(object, key, value);
     else
         cJSON_Delete(value);

@@ -90,6 +90,12 @@ static cJSON *given(const char *key)
     return schema;
 }
 
+static cJSON *default_of(const Field *field)
+{
+    cJSON *value = field->takes != TAKES_CLIENT ? cJSON_ParseWithOpts(field->fallback, NULL, true) : NULL;
+    return value != NULL ? value : cJSON_CreateString(field->fallback);
+}
+
 /* The tables nest a few deep, and never in themselves. */
 /* NOLINTBEGIN(misc-no-recursion) */
 static cJSON *schema_of_field(const Field *field, bool in_event);
@@ -118,7 +124,7 @@ static cJSON *schema_of_field(const Field *field, bool in_event)
     if (field->help != NULL)
         cJSON_AddStringToObject(schema, "description", field->help);
     if (field->fallback != NULL && !in_event)
-        json_set(schema, "default", cJSON_Parse(field->fallback));
+        json_set(schema, "default", default_of(field));
     if (DEFINITIONS[field->takes] != NULL) {
         append_to(schema, "allOf", schema_reference(DEFINITIONS[field->takes]));
         if (!may_be_null)

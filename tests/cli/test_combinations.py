@@ -127,6 +127,30 @@ class Overrides(ProgramTest):
             self.assertEqual(scaled, self.fingerprint(scenario, f"{key}={value}"))
             self.assertNotEqual(scaled, self.fingerprint(scenario))
 
+    def test_scaling_follows_the_keys_own_type_and_default(self):
+        scenario = service(autoscale={"max": 5}, workers={"size": 2}, batch_cost=None)
+        for before, key, factor, value in [
+            ("seed=1", "autoscale/max", 1.5, "8"),
+            ("seed=1", "workers/queue", 0.002, "2"),
+            ("seed=1", "batch_cost", 2, "0"),
+            ('rate={"base": 10}', "rate/scale", 1.5, "1.5"),
+            (
+                'processing={"distribution": "percentiles", "p50": 1, "p99.9": 3}',
+                "processing/p99.9",
+                1.5,
+                "4.5",
+            ),
+        ]:
+            scaled = self.fingerprint(scenario, before, f"{key}=*{factor}")
+            self.assertEqual(scaled, self.fingerprint(scenario, before, f"{key}={value}"), key)
+
+    def test_blanks_and_nulls_change_nothing(self):
+        processing = {"distribution": "percentiles", "p50": 1, "p99": 3}
+        self.assertEqual(
+            self.fingerprint(service(DEPLOY | {"do": "deploy "}, processing=processing | {"max": None})),
+            self.fingerprint(service(DEPLOY, processing=processing)),
+        )
+
     def test_a_nested_key_is_shown_its_path(self):
         for path in ("autoscale/lag_threshold", "events/0/startup"):
             done = self.rebalsim("run", self.write(service()), *sets(path.split("/")[-1] + "=1"), status=2)

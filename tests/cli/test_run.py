@@ -110,7 +110,7 @@ class Run(ProgramTest):
 
     def test_a_default_can_be_scaled(self):
         cluster = self.resolved("latency=*3", "brokers=*2")["cluster"]
-        self.assertEqual((cluster["latency"], cluster["brokers"]), (3, 2))
+        self.assertEqual((cluster["latency"], cluster["brokers"]), ("3ms", 2))
 
     def test_the_resolved_scenario_replays_after_an_override_removed_a_consumer(self):
         self.resolved("count=2")
