@@ -2,14 +2,20 @@
 
 static bool run_assignor(Assignor assignor, Draft *draft)
 {
-    if (assignor == ASSIGNOR_RANGE)
+    switch (assignor) {
+    case ASSIGNOR_RANGE:
         assign_range(draft);
-    else if (assignor == ASSIGNOR_UNIFORM)
-        assign_uniform(draft);
-    else if (assignor == ASSIGNOR_ROUND_ROBIN)
+        break;
+    case ASSIGNOR_ROUND_ROBIN:
         assign_round_robin(draft);
-    else
+        break;
+    case ASSIGNOR_UNIFORM:
+        assign_uniform(draft);
+        break;
+    case ASSIGNOR_STICKY:
+    case ASSIGNOR_COOPERATIVE_STICKY:
         return assign_sticky(draft, assignor == ASSIGNOR_COOPERATIVE_STICKY);
+    }
     return true;
 }
 

@@ -99,11 +99,16 @@ static bool parse_integer(const Setting *setting, const char *text, int64_t *val
     return true;
 }
 
-static bool parse_choice(const char *const *choices, const char *text, int *value, GError **error)
+static bool parse_choice(const Setting *setting, const char *text, int *value, GError **error)
 {
+    const char *const *choices = setting->choices;
     for (*value = 0; choices[*value] != NULL; ++*value)
         if (g_ascii_strcasecmp(choices[*value], text) == 0)
-            return true;
+            return !setting->minds_case || strcmp(choices[*value], text) == 0 ||
+                   refuse(error, "Kafka knows \"%s\" only in small letters, as \"%s\"", text,
+                          choices[*value]);
+    if (setting->field == offsetof(ClientSettings, offset_reset) && g_str_has_prefix(text, "by_duration:"))
+        return refuse(error, "a reset by duration is not modelled; use earliest or latest");
     Nearest nearest = {.typed = text};
     nearest_offer_all(&nearest, choices);
     return refuse_unknown(error, "value", &nearest);
@@ -113,7 +118,7 @@ static bool parse_boolean(const char *text, bool *value, GError **error)
 {
     static const char *const choices[] = {"false", "true", NULL};
     int choice = 0;
-    bool valid = parse_choice(choices, text, &choice, error);
+    bool valid = parse_choice(&(Setting){.choices = choices}, text, &choice, error);
     *value = choice == 1;
     return valid;
 }
@@ -132,7 +137,7 @@ bool setting_parse(const Setting *setting, const char *text, Release release, vo
     case SETTING_BOOLEAN:
         return parse_boolean(text, field, error);
     case SETTING_CHOICE:
-        return parse_choice(setting->choices, text, field, error);
+        return parse_choice(setting, text, field, error);
     case SETTING_ASSIGNORS:
         return assignor_list_parse(text, release, field, error);
     case SETTING_TEXT:

@@ -103,6 +103,7 @@ typedef struct Setting {
     int64_t least;
     int64_t most; /* 0: the largest int */
     const char *const *choices;
+    bool minds_case;         /* of its choices */
     const Synonym *synonyms; /* of values; ends with a row of zeros */
     Release since;
     SettingDefault defaults[SETTING_MAX_DEFAULTS];

@@ -25,7 +25,7 @@ const Setting RDKAFKA_SETTINGS[] = {
      .defaults = {{0, "classic"}},
      .help = "The membership protocol. `consumer` is modelled from 2.12, where its preview ended."},
     {"group.remote.assignor", SINCE(2, 4, SETTING_CHOICE, server_assignor), .choices = SERVER_ASSIGNORS,
-     .defaults = {{0, ""}},
+     .minds_case = true, .defaults = {{0, ""}},
      .help = "Under the consumer protocol: uniform or range. The most asked for wins; otherwise uniform."},
     {"partition.assignment.strategy", ALWAYS(SETTING_ASSIGNORS, assignors),
      .defaults = {{0, "range,roundrobin"}},

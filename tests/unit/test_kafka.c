@@ -2,6 +2,8 @@
 #include "kafka/java_hash.h"
 #include "kafka/settings.h"
 
+#include <string.h>
+
 static Release release_of(const char *text)
 {
     Release release = 0;
@@ -50,6 +52,27 @@ static void test_fixes_reach_each_line_at_its_own_release(void)
     g_assert_true(behaviour_of_client(release_of("2.8.1")).prepares_again_after_reset);
 }
 
+static void test_choices_mind_case_where_the_client_does(void)
+{
+    static const struct {
+        const char *release, *name, *value, *refusal;
+    } cases[] = {
+        {"3.9", "auto.offset.reset", "EARLIEST", "small letters"},
+        {"librdkafka-2.6", "auto.offset.reset", "EARLIEST", NULL},
+        {"4.1", "group.protocol", "CONSUMER", NULL},
+        {"4.1", "group.remote.assignor", "Range", "small letters"},
+        {"4.1", "auto.offset.reset", "by_duration:PT1H", "not modelled"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Release release = release_of(cases[i].release);
+        const Setting *setting = setting_find(settings_side_of_client(release), cases[i].name);
+        g_autoptr(GError) error = NULL;
+        const bool taken = setting_parse(setting, cases[i].value, release, &(ClientSettings){0}, &error);
+        g_assert_true(cases[i].refusal == NULL ? taken
+                                               : !taken && strstr(error->message, cases[i].refusal) != NULL);
+    }
+}
+
 /* The values are Java's own. */
 static void test_java_hashes(void)
 {
@@ -65,6 +88,7 @@ int main(int argc, char **argv)
     g_test_add_func("/kafka/releases", test_a_line_stands_for_its_last_release);
     g_test_add_func("/kafka/defaults", test_defaults_follow_the_release);
     g_test_add_func("/kafka/behaviours", test_fixes_reach_each_line_at_its_own_release);
+    g_test_add_func("/kafka/choices", test_choices_mind_case_where_the_client_does);
     g_test_add_func("/kafka/hashes", test_java_hashes);
     return g_test_run();
 }
