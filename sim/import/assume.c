@@ -38,13 +38,13 @@ static double hottest_rate(const Import *import, const char *topic, double mean)
     return hottest;
 }
 
-static void assume_count(Import *import)
+void import_assume_count(Import *import, int wanted)
 {
     /* An id without a placeholder is that of one process, which has a file of its own. */
     const char *instance = fact_text(import, "group.instance.id");
     const bool is_alone =
         instance != NULL && strstr(instance, "{pod}") == NULL && strstr(instance, "{name}") == NULL;
-    fact_assume(import, "count", cJSON_CreateNumber(is_alone ? 1 : ASSUMED_COUNT));
+    fact_assume(import, "count", cJSON_CreateNumber(is_alone ? 1 : MAX(wanted, ASSUMED_COUNT)));
 }
 
 /* Enough partitions for every consumer, and work that leaves the busiest of them half idle at most. */
@@ -91,7 +91,7 @@ static cJSON *startup_json(void)
 
 void import_assume(Import *import)
 {
-    assume_count(import);
+    import_assume_count(import, 1);
     assume_load(import);
     fact_assume(import, "client", cJSON_CreateString(release_name(client_newest(import)).text));
     if (fact_find(import, "events/deploy/strategy") != NULL)

@@ -128,10 +128,10 @@ static void read_escaped(Log *log, char *line, int number)
  */
 static void take_instance_id(Import *import, const char *id, Origin origin)
 {
-    const bool changes = text_matches(
-        "-[bcdfghj-np-tv-xz24-9]{6,10}-[bcdfghj-np-tv-xz24-9]{5}\\b|[0-9a-f]{8}-[0-9a-f]{4}-", id);
     if (fact_find(import, "group.instance.id") != NULL)
         return;
+    const bool changes = text_matches(
+        "-[bcdfghj-np-tv-xz24-9]{6,10}-[bcdfghj-np-tv-xz24-9]{5}\\b|[0-9a-f]{8}-[0-9a-f]{4}-", id);
     fact_assume(import, "group.instance.id", cJSON_CreateString(changes ? "{pod}-{thread}" : "{name}"));
     note_add(import, REMARK("one-instance-id", origin, "group.instance.id"),
              "group.instance.id is that of one consumer; by its looks, it %s",
@@ -157,6 +157,18 @@ static void take_pair(const Log *log, const Pair *pair)
         take_instance_id(log->import, pair->value, origin);
     else
         setting_take(log->import, pair->name, &(Resolved){.text = pair->value}, origin, TRUST_LOGGED);
+}
+
+/* The application's code can switch auto commit on, and Spring's container then commits nothing itself. */
+static void drop_contradicted_commit(Import *import)
+{
+    const Fact *auto_commit = fact_find(import, "enable.auto.commit");
+    const Fact *commit = fact_find(import, "commit");
+    if (auto_commit == NULL || commit == NULL || !cJSON_IsTrue(auto_commit->value))
+        return;
+    note_add(import, WARNING("files-disagree", auto_commit->origin, "commit"),
+             "enable.auto.commit is true here, which is used, but Spring's settings leave it off");
+    g_tree_remove(import->facts, "commit");
 }
 
 static bool take_topics(const Log *log, GError **error)
@@ -210,6 +222,7 @@ bool client_log_read(Import *import, const InputFile *file, GError **error)
             "the log has other groups besides this one; --group NAME chooses");
     for (guint i = 0; i < log.chosen->len; i++)
         take_pair(&log, &g_array_index(log.chosen, Pair, i));
+    drop_contradicted_commit(import);
     if (log.version.value != NULL)
         version_take(import, log.version.value, origin_at(file, log.version.line));
     return take_topics(&log, error);

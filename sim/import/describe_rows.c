@@ -112,6 +112,15 @@ static bool read_row(const Header *header, char *line, Row row, GArray *rows, GE
     return true;
 }
 
+/* A topic's or a group's name may hold the word too, as in KSTREAM-REPARTITION-0000000003. */
+static bool has_word(const char *line, const char *word)
+{
+    for (const char *at = strstr(line, word); at != NULL; at = strstr(at + 1, word))
+        if ((at == line || strchr(TEXT_NAME, at[-1]) == NULL) && strspn(at, TEXT_NAME) == strlen(word))
+            return true;
+    return false;
+}
+
 bool describe_read_rows(const InputFile *file, GArray *rows, GError **error)
 {
     const guint before = rows->len;
@@ -120,7 +129,7 @@ bool describe_read_rows(const InputFile *file, GArray *rows, GError **error)
     for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
         char *line = g_strstrip(lines.line);
         read_time(line, &time);
-        if (strstr(line, "PARTITION") != NULL || strstr(line, "COORDINATOR") != NULL)
+        if (has_word(line, "PARTITION") || has_word(line, "PARTITIONS") || has_word(line, "COORDINATOR"))
             header = read_header(line);
         else if (header.separators != NULL &&
                  !read_row(&header, line, (Row){.file = file, .line = lines.number, .time = time}, rows,

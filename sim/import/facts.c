@@ -107,7 +107,10 @@ void fact_state(Import *import, const char *key, cJSON *value, Origin origin, Tr
 
 void fact_assume(Import *import, const char *key, cJSON *value)
 {
-    fact_state(import, key, value, (Origin){FORM_ASSUMED}, TRUST_ASSUMED);
+    if (fact_find(import, key) == NULL)
+        fact_state(import, key, value, (Origin){FORM_ASSUMED}, TRUST_ASSUMED);
+    else
+        cJSON_Delete(value);
 }
 
 const Fact *fact_find(const Import *import, const char *key)
@@ -132,22 +135,24 @@ const char *import_wanted_group(const Import *import)
     return import->options->group != NULL ? import->options->group : fact_text(import, "group.id");
 }
 
-const char *import_add_topic(Import *import, const char *name, const Origin *origin, GError **error)
+const char *import_add_topic(Import *import, const char *written, const Origin *origin, GError **error)
 {
-    if (!text_consists_of(name, TEXT_NAME) || !secrets_allow_name(import, name)) {
+    const char *name = g_hash_table_lookup(import->topic_names, written);
+    if (name != NULL)
+        return name;
+    if (import->topics->len == LIMIT_IMPORT_TOPICS) {
+        refuse_in(error, origin, "there are more topics than the limit of %d", LIMIT_IMPORT_TOPICS);
+        return NULL;
+    }
+    name = written = import_keep(import, written);
+    if (!text_consists_of(written, TEXT_NAME) || !secrets_allow_name(import, written)) {
         name = import_format(import, "topic-%u", import->topics->len + 1);
         note_add(
             import, WARNING("withheld", origin_without_key(origin), NULL),
             "a topic is called %s here: its name has unusual characters, or may hold a password or a host",
             name);
     }
-    guint place = 0;
-    if (g_ptr_array_find_with_equal_func(import->topics, name, g_str_equal, &place))
-        return import->topics->pdata[place];
-    if (import->topics->len == LIMIT_IMPORT_TOPICS) {
-        refuse_in(error, origin, "there are more topics than the limit of %d", LIMIT_IMPORT_TOPICS);
-        return NULL;
-    }
-    g_ptr_array_add(import->topics, (void *)import_keep(import, name));
-    return import->topics->pdata[import->topics->len - 1];
+    g_hash_table_insert(import->topic_names, (void *)written, (void *)name);
+    g_ptr_array_add(import->topics, (void *)name);
+    return name;
 }

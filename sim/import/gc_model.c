@@ -76,8 +76,7 @@ static double time_watched(const GcLog *log)
 
 static bool take_replay(Import *import, GArray *pauses, int logs, Origin origin, GError **error)
 {
-    if (fact_find(import, "count") == NULL && logs > 3)
-        fact_assume(import, "count", cJSON_CreateNumber(logs));
+    import_assume_count(import, logs);
     if (logs > fact_number(import, "count", logs))
         return refuse(error, "--gc replay gives each log to a process of its own, but there are fewer "
                              "processes; join the parts of one JVM's log");

@@ -32,6 +32,7 @@ Import *import_new(const ImportOptions *options)
                            .notes = g_array_new(FALSE, FALSE, sizeof(ImportNote)),
                            .secrets = g_ptr_array_new(),
                            .topics = g_ptr_array_new(),
+                           .topic_names = g_hash_table_new(g_str_hash, g_str_equal),
                            .pauses = g_array_new(FALSE, FALSE, sizeof(Pause))};
     return g_memdup2(&import, sizeof import);
 }
@@ -43,6 +44,7 @@ void import_free(Import *import)
     g_array_unref(import->notes);
     g_ptr_array_unref(import->secrets);
     g_ptr_array_unref(import->topics);
+    g_hash_table_unref(import->topic_names);
     g_array_unref(import->pauses);
     cJSON_Delete(import->scenario);
     g_string_chunk_free(import->strings);

@@ -60,8 +60,9 @@ struct Import {
     bool is_librdkafka;
     bool is_spring;
     bool has_workload;
-    GPtrArray *topics; /* their names */
-    GArray *pauses;    /* of Pause, to replay */
+    GPtrArray *topics;       /* their names */
+    GHashTable *topic_names; /* those, by the names in the files */
+    GArray *pauses;          /* of Pause, to replay */
     cJSON *scenario;
 };
 
@@ -69,7 +70,7 @@ struct Import {
 const char *import_keep(Import *import, const char *text);
 const char *import_format(Import *import, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Takes `value` over. */
+/* These take `value` over. A guess never replaces anything, not even an earlier guess. */
 void fact_state(Import *import, const char *key, cJSON *value, Origin origin, Trust trust);
 void fact_assume(Import *import, const char *key, cJSON *value);
 const Fact *fact_find(const Import *import, const char *key);
@@ -97,11 +98,13 @@ static inline Origin origin_without_key(const Origin *origin)
 }
 
 /* Makes the topic known, and gives the name that it has in the scenario; NULL past the limit. */
-const char *import_add_topic(Import *import, const char *name, const Origin *origin, GError **error);
+const char *import_add_topic(Import *import, const char *written, const Origin *origin, GError **error);
 
 /* The group to import when a file shows several: --group, or what the files read so far say. May be NULL. */
 const char *import_wanted_group(const Import *import);
 
+/* At least `wanted` processes, unless the files allow only one. */
+void import_assume_count(Import *import, int wanted);
 void import_assume(Import *import);
 
 /* Makes `scenario`. */

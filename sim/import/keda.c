@@ -7,18 +7,19 @@
 
 #define BEHAVIOUR "spec/advanced/horizontalPodAutoscalerConfig/behavior/"
 
-static const Field OF_OBJECT[] = {
-    {"spec/minReplicaCount", "autoscale/min", FIELD_COUNT, 0, "0"},
-    {"spec/maxReplicaCount", "autoscale/max", FIELD_COUNT, 1, "100"},
-    {"spec/pollingInterval", "autoscale/polling", FIELD_SECONDS, 1, NULL},
-    {"spec/cooldownPeriod", "autoscale/cooldown", FIELD_SECONDS, 0, NULL},
-    {BEHAVIOUR "scaleUp/stabilizationWindowSeconds", "autoscale/scale_up_window", FIELD_SECONDS, 0, NULL},
-    {BEHAVIOUR "scaleDown/stabilizationWindowSeconds", "autoscale/scale_down_window", FIELD_SECONDS, 0, NULL},
+static const ManifestField OF_OBJECT[] = {
+    {"spec/minReplicaCount", "autoscale/min", MANIFEST_COUNT, 0, "0"},
+    {"spec/maxReplicaCount", "autoscale/max", MANIFEST_COUNT, 1, "100"},
+    {"spec/pollingInterval", "autoscale/polling", MANIFEST_SECONDS, 1, NULL},
+    {"spec/cooldownPeriod", "autoscale/cooldown", MANIFEST_SECONDS, 0, NULL},
+    {BEHAVIOUR "scaleUp/stabilizationWindowSeconds", "autoscale/scale_up_window", MANIFEST_SECONDS, 0, NULL},
+    {BEHAVIOUR "scaleDown/stabilizationWindowSeconds", "autoscale/scale_down_window", MANIFEST_SECONDS, 0,
+     NULL},
 };
 
-static const Field OF_TRIGGER[] = {
-    {"metadata/lagThreshold", "autoscale/lag_threshold", FIELD_COUNT, 1, "10"},
-    {"metadata/activationLagThreshold", "autoscale/activation_lag", FIELD_COUNT, 0, NULL},
+static const ManifestField OF_TRIGGER[] = {
+    {"metadata/lagThreshold", "autoscale/lag_threshold", MANIFEST_COUNT, 1, "10"},
+    {"metadata/activationLagThreshold", "autoscale/activation_lag", MANIFEST_COUNT, 0, NULL},
 };
 
 static bool is_kafka_trigger(const Yaml *trigger)
@@ -121,7 +122,7 @@ static void read_flags(const Manifest *manifest, const Yaml *trigger)
     if ((count == NULL || count->trust <= TRUST_IMPLIED) && least->value->valuedouble > 0)
         fact_state(import, "count", cJSON_Duplicate(least->value, true), origin_without_key(&least->origin),
                    TRUST_IMPLIED);
-    else if (count == NULL)
+    else
         fact_assume(import, "count", cJSON_CreateNumber(1));
 }
 

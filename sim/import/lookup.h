@@ -12,6 +12,7 @@ typedef struct Entry {
     const char *canonical;
     int rank;
     bool is_referred_to;
+    bool is_unquoted_yaml;
 } Entry;
 
 /* Appends an Entry to `sheet`, which owns it. It counts towards LIMIT_IMPORT_KEYS. */

@@ -20,24 +20,24 @@ Origin manifest_origin(Import *import, const Yaml *object, const char *path)
     return origin;
 }
 
-bool manifest_take(const Manifest *manifest, const Yaml *object, const Field *field)
+bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestField *field)
 {
     const Origin origin = manifest_origin(manifest->import, object, field->path);
     const char *written = origin.line > 0 ? yaml_text(object, field->path) : field->fallback;
     if (origin.line == 0 && written == NULL)
         return true;
     g_autofree char *text = g_strstrip(g_strdup(written != NULL ? written : ""));
-    const bool is_share = field->type == FIELD_PODS && g_str_has_suffix(text, "%");
+    const bool is_share = field->type == MANIFEST_PODS && g_str_has_suffix(text, "%");
     if (is_share)
         text[strlen(text) - 1] = '\0';
     int64_t number = 0;
     if (!text_to_integer(text, field->least, INT32_MAX, &number))
         return refuse_in(manifest->error, &origin, "%s must be a whole number from %d%s%s", origin.key,
-                         (int)field->least, field->type == FIELD_PODS ? ", or a percentage" : "",
+                         (int)field->least, field->type == MANIFEST_PODS ? ", or a percentage" : "",
                          strchr(text, '{') != NULL || text[0] == '$' ? "; render the template first" : "");
     cJSON *value = is_share
                        ? cJSON_CreateString(import_format(manifest->import, "%d%%", (int)MIN(number, 100)))
-                   : field->type == FIELD_SECONDS
+                   : field->type == MANIFEST_SECONDS
                        ? cJSON_CreateString(import_format(manifest->import, "%ds", (int)number))
                        : cJSON_CreateNumber((double)number);
     fact_state(manifest->import, field->key, value, origin,
@@ -123,9 +123,9 @@ static const Yaml *choose_container(const Yaml *workload)
 
 static bool read_strategy(const Manifest *manifest)
 {
-    static const Field SHARES[] = {
-        {"spec/strategy/rollingUpdate/maxSurge", "events/deploy/surge", FIELD_PODS, 0, "25%"},
-        {"spec/strategy/rollingUpdate/maxUnavailable", "events/deploy/unavailable", FIELD_PODS, 0, "25%"}};
+    static const ManifestField SHARES[] = {
+        {"spec/strategy/rollingUpdate/maxSurge", "events/deploy/surge", MANIFEST_PODS, 0, "25%"},
+        {"spec/strategy/rollingUpdate/maxUnavailable", "events/deploy/unavailable", MANIFEST_PODS, 0, "25%"}};
     Import *import = manifest->import;
     const Yaml *workload = manifest->workload;
     const bool is_stateful = yaml_is(workload, "kind", "StatefulSet");
@@ -164,9 +164,8 @@ static void read_probes(const Manifest *manifest)
     const char *ready = yaml_text(manifest->workload, "spec/minReadySeconds");
     if (text != NULL && text_to_integer(text, ASSUMED_STARTUP_S + 1, INT32_MAX, &delay) &&
         text_to_integer(ready != NULL ? ready : "0", 0, INT32_MAX, &least_ready))
-        fact_state(import, "events/deploy/ready",
-                   json_duration((delay - ASSUMED_STARTUP_S + least_ready) * SECOND), (Origin){FORM_ASSUMED},
-                   TRUST_ASSUMED);
+        fact_assume(import, "events/deploy/ready",
+                    json_duration((delay - ASSUMED_STARTUP_S + least_ready) * SECOND));
     if (yaml_at(container, "readinessProbe") == NULL && yaml_at(container, "startupProbe") == NULL)
         note_add(import,
                  REMARK("no-readiness-probe",
@@ -178,11 +177,12 @@ static void read_probes(const Manifest *manifest)
 
 static bool read_workload(const Manifest *manifest)
 {
-    static const Field REPLICAS = {"spec/replicas", "count", FIELD_COUNT, 1, NULL};
-    static const Field GRACE = {POD "terminationGracePeriodSeconds", "events/deploy/grace", FIELD_SECONDS, 0,
-                                "30"};
-    static const Field READY = {"spec/minReadySeconds", "events/deploy/ready", FIELD_SECONDS, 0, NULL};
-    static const Field LEAST = {"spec/minReplicas", "count", FIELD_COUNT, 1, NULL};
+    static const ManifestField REPLICAS = {"spec/replicas", "count", MANIFEST_COUNT, 1, NULL};
+    static const ManifestField GRACE = {POD "terminationGracePeriodSeconds", "events/deploy/grace",
+                                        MANIFEST_SECONDS, 0, "30"};
+    static const ManifestField READY = {"spec/minReadySeconds", "events/deploy/ready", MANIFEST_SECONDS, 0,
+                                        NULL};
+    static const ManifestField LEAST = {"spec/minReplicas", "count", MANIFEST_COUNT, 1, NULL};
     Import *import = manifest->import;
     const Yaml *workload = manifest->workload;
     const Yaml *hpa = find_scaler(manifest->sources->objects, "HorizontalPodAutoscaler",

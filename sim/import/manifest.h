@@ -15,18 +15,22 @@ typedef struct Manifest {
 /* The place of a field, or just the object's file where the field is absent. */
 Origin manifest_origin(Import *import, const Yaml *object, const char *path);
 
-typedef enum FieldType { FIELD_COUNT, FIELD_SECONDS, FIELD_PODS /* a count or a percentage */ } FieldType;
+typedef enum ManifestType {
+    MANIFEST_COUNT,
+    MANIFEST_SECONDS,
+    MANIFEST_PODS /* a count or a percentage */
+} ManifestType;
 
 /* A field that goes straight into the scenario. */
-typedef struct Field {
+typedef struct ManifestField {
     const char *path;
     const char *key;
-    FieldType type;
+    ManifestType type;
     int64_t least;
     const char *fallback; /* the tool's own default; NULL leaves the key out */
-} Field;
+} ManifestField;
 
-bool manifest_take(const Manifest *manifest, const Yaml *object, const Field *field);
+bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestField *field);
 
 /* A warning, if the field is there and is not false. */
 void manifest_report(Import *import, const Yaml *object, const char *path, const char *unmodelled);

@@ -86,9 +86,7 @@ static bool expand(Expansion *expansion, const char *text, GString *out, int dep
                          LIMIT_PLACEHOLDER_DEPTH);
     if (--expansion->lookup->steps_left < 0)
         return refuse_in(expansion->error, expansion->origin,
-                         "filling its placeholders is past the limit of "
-                         "%d steps",
-                         LIMIT_PLACEHOLDER_STEPS);
+                         "filling its placeholders is past the limit of %d steps", LIMIT_PLACEHOLDER_STEPS);
     const bool is_too_long = strnlen(text, LIMIT_VALUE_LENGTH + 1) > LIMIT_VALUE_LENGTH;
     while (!is_too_long && *text != '\0' && out->len <= LIMIT_VALUE_LENGTH) {
         const char *open = strstr(text, "${");

@@ -135,15 +135,13 @@ static bool read_simple(Import *import, const InputFile *file, GPtrArray *sheet,
 
 /* Keys and values that only librdkafka has. */
 #define LIBRDKAFKA_SIGNS                                                                                     \
-    "(?m)^[ "                                                                                                \
-    "\t]*+(metadata\\.broker\\.list|sasl\\.(username|password|mechanisms)|ssl\\.(ca|certificate|key)\\."     \
-    "location|enable\\.(partition\\.eof|auto\\.offset\\.store)|queued\\.m|queue\\.buffering\\.|fetch\\.("    \
-    "wait\\."                                                                                                \
-    "max|error\\.backoff|message\\.max)|topic\\.metadata\\.|statistics\\.interval|api\\.version\\.|"         \
-    "socket\\."                                                                                              \
-    "(keepalive|nagle|timeout)|coordinator\\.query|partition\\.assignment\\.strategy[ \t]*+=[ \t]*+(range|"  \
-    "roundrobin|cooperative-sticky)\\b|auto\\.offset\\.reset[ \t]*+=[ \t]*+(smallest|largest|beginning|end|" \
-    "error)\\b)"
+    "(?m)^[ \t]*+(metadata\\.broker\\.list|sasl\\.(username|password|mechanisms)|"                           \
+    "ssl\\.(ca|certificate|key)\\.location|enable\\.(partition\\.eof|auto\\.offset\\.store)|"                \
+    "queued\\.m|queue\\.buffering\\.|fetch\\.(wait\\.max|error\\.backoff|message\\.max)|"                    \
+    "topic\\.metadata\\.|statistics\\.interval|api\\.version\\.|socket\\.(keepalive|nagle|timeout)|"         \
+    "coordinator\\.query|"                                                                                   \
+    "partition\\.assignment\\.strategy[ \t]*+=[ \t]*+(range|roundrobin|cooperative-sticky)\\b|"              \
+    "auto\\.offset\\.reset[ \t]*+=[ \t]*+(smallest|largest|beginning|end|error)\\b)"
 
 static Form settle_form(const Import *import, const InputFile *file)
 {

@@ -21,7 +21,8 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error);
 /* "max-poll-records" for max.poll.records; NULL if only `properties` can hold the setting. */
 const char *spring_typed_key(const char *setting);
 
-/* Spring's conversions of a typed key, to the text that Kafka gets. They give NULL where Spring fails. */
+/* Spring's conversions of a typed key, to the text that Kafka gets. `text` is the entry's value with
+ * its placeholders filled. NULL where Spring fails. */
 typedef enum SpringType {
     SPRING_TEXT,
     SPRING_INTEGER,
@@ -29,4 +30,4 @@ typedef enum SpringType {
     SPRING_DURATION,
     SPRING_SIZE
 } SpringType;
-char *spring_convert(SpringType type, const char *text);
+char *spring_convert(SpringType type, const Entry *entry, const char *text);

@@ -27,12 +27,11 @@ static const struct TypedKey {
 
 /* What Spring binds besides, and has no bearing on the group or is read with the listener. */
 #define OTHER_KEYS                                                                                           \
-    "^spring\\.kafka\\.((consumer\\.)?(bootstrap\\.?servers|ssl|security|client\\.?id)|producer|admin|jaas|" \
-    "template|retry|consumer\\.(key|value)\\.?deserializer|listener\\.(type|ack\\.?(mode|count|time)|"       \
-    "async\\.?"                                                                                              \
-    "acks|client\\.?id|concurrency|poll\\.?timeout|no\\.?poll|idle|monitor|log\\.?container|missing|"        \
-    "immediate|"                                                                                             \
-    "auto\\.?startup|change|observation|auth|only\\.?log))"
+    "^spring\\.kafka\\.((consumer\\.)?(bootstrap\\.?servers|ssl|security|client\\.?id)|"                     \
+    "producer|admin|jaas|template|retry|consumer\\.(key|value)\\.?deserializer|"                             \
+    "listener\\.(type|ack\\.?(mode|count|time)|async\\.?acks|client\\.?id|concurrency|poll\\.?timeout|"      \
+    "no\\.?poll|idle|monitor|log\\.?container|missing|immediate|auto\\.?startup|change|observation|auth|"    \
+    "only\\.?log))"
 
 static const struct TypedKey *typed_key_of(const char *setting)
 {
@@ -99,7 +98,7 @@ static bool read_typed(const Binder *binder, const char *key, SpringType type, E
         return false;
     if (value->text != NULL && value->text[0] == '\0' && !g_str_has_suffix(key, "auto-offset-reset"))
         *entry = NULL;
-    g_autofree char *converted = value->text != NULL ? spring_convert(type, value->text) : NULL;
+    g_autofree char *converted = value->text != NULL ? spring_convert(type, *entry, value->text) : NULL;
     /* Kafka refuses all that Spring does, so the text goes on to get its note there. */
     if (converted != NULL)
         value->text = import_keep(binder->import, converted);
@@ -135,8 +134,9 @@ static bool bind_setting(const Binder *binder, const char *name)
         return false;
     const char *typed_text = value.text;
     /* Spring converts a typed key even where a raw one then replaces it. */
-    g_autofree char *converted =
-        entry != NULL && typed != NULL && typed_text != NULL ? spring_convert(typed->type, typed_text) : NULL;
+    g_autofree char *converted = entry != NULL && typed != NULL && typed_text != NULL
+                                     ? spring_convert(typed->type, entry, typed_text)
+                                     : NULL;
     if (entry != NULL && typed != NULL && typed_text != NULL && converted == NULL)
         raw = NULL;
     if (raw != NULL && !lookup_resolve(binder->import, binder->lookup, raw, &value, binder->error))

@@ -43,12 +43,22 @@ static char *convert_boolean(const char *text)
     return text_matches("(?i)^(false|off|no|0)$", text) ? g_strdup("false") : NULL;
 }
 
-char *spring_convert(SpringType type, const char *text)
+/* Spring gets such a value as a number and not as text: 50.7 is cut to 50, and 1 is no boolean. */
+static bool is_yaml_number(const Entry *entry)
+{
+    return entry->is_unquoted_yaml && text_matches("^\\d+(\\.\\d*)?([eE][-+]?\\d+)?$", entry->value);
+}
+
+char *spring_convert(SpringType type, const Entry *entry, const char *text)
 {
     static const Unit TIMES[] = {{"", 1},     {"ns", 1e-6},  {"us", 1e-3},   {"ms", 1}, {"s", 1e3},
                                  {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}, {NULL, 0}};
     static const Unit SIZES[] = {{"", 1},        {"B", 1},       {"KB", 0x1p10},
                                  {"MB", 0x1p20}, {"GB", 0x1p30}, {NULL, 0}};
+    if (type == SPRING_BOOLEAN)
+        return is_yaml_number(entry) ? NULL : convert_boolean(text);
+    if (type == SPRING_INTEGER && is_yaml_number(entry))
+        return g_strdup_printf("%.0f", trunc(g_ascii_strtod(text, NULL)));
     if (type == SPRING_INTEGER)
         return text_matches("^([+-]?\\d+|0[xX][[:xdigit:]]+)$", text)
                    ? g_strdup_printf("%" G_GINT64_FORMAT,
@@ -56,8 +66,8 @@ char *spring_convert(SpringType type, const char *text)
                    : NULL;
     if (type == SPRING_DURATION)
         return g_ascii_toupper(text[0]) == 'P' ? convert_iso_duration(text) : scale(text, TIMES);
-    if (type != SPRING_SIZE)
-        return type == SPRING_BOOLEAN ? convert_boolean(text) : g_strdup(text);
+    if (type == SPRING_TEXT)
+        return g_strdup(text);
     g_autoptr(GString) size = g_string_new(text);
     g_string_replace(size, " ", "", 0);
     return text_matches("[a-z]", size->str) ? NULL : scale(size->str, SIZES);

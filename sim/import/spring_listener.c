@@ -42,7 +42,8 @@ bool spring_bind_threads(Import *import, Lookup *lookup, GError **error)
     if (key.entry == NULL)
         return true;
     if (!note_if_unknown(import, "threads", &key.value, key.entry->origin)) {
-        if (text_to_integer(key.value.text, 1, INT32_MAX, &threads))
+        g_autofree char *number = spring_convert(SPRING_INTEGER, key.entry, key.value.text);
+        if (number != NULL && text_to_integer(number, 1, INT32_MAX, &threads))
             fact_state(import, "threads", cJSON_CreateNumber((double)threads), key.entry->origin,
                        TRUST_CONFIGURED);
         else
@@ -102,7 +103,9 @@ static bool report_unmodelled(Import *import, Lookup *lookup, GError **error)
         ListenerKey key;
         if (!read_key(import, lookup, KEYS[i].name, &key, error))
             return false;
-        g_autofree char *value = key.value.text != NULL ? spring_convert(KEYS[i].type, key.value.text) : NULL;
+        g_autofree char *value = key.entry != NULL && key.value.text != NULL
+                                     ? spring_convert(KEYS[i].type, key.entry, key.value.text)
+                                     : NULL;
         if (key.entry != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
             note_add(import, WARNING("not-modelled", key.entry->origin, NULL),
                      "%s: rebalsim does not model %s", key.entry->key, KEYS[i].effect);

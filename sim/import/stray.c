@@ -119,7 +119,6 @@ void stray_report(Import *import, const Entry *entry, const char *own)
     const Setting *of_broker = own != NULL ? setting_find(SIDE_BROKER, own) : NULL;
     const Setting *meant =
         own != NULL ? setting_meant(client_side(import), own, true) : setting_meant_elsewhere(entry);
-
     const bool is_unbound = own != NULL && !is_plain && !g_str_has_prefix(own, "properties") &&
                             strstr(entry->canonical, ".properties.") == NULL;
     if (of_broker == NULL && meant == NULL && !is_unbound)

@@ -37,9 +37,8 @@ static const char *hint(const char *text, int line)
     g_autofree char *start = g_strndup(text, MIN(strcspn(text, "\n"), LIMIT_KEY_LENGTH));
     return strstr(start, "{{") != NULL         ? "; render a template first, as `helm template` does"
            : start[strspn(start, " ")] == '\t' ? "; indent with spaces, not tabs"
-
-           : g_str_has_prefix(start, "```") ? "; remove the Markdown fence around it"
-                                            : "";
+           : g_str_has_prefix(start, "```")    ? "; remove the Markdown fence around it"
+                                               : "";
 }
 
 /* libyaml's messages are fixed texts, which quote nothing. */
@@ -191,6 +190,7 @@ static const Yaml *load_node(Loader *loader, int depth) // NOLINT(misc-no-recurs
         const char *text = (const char *)event->data.scalar.value;
         node->text = event->data.scalar.plain_implicit ? meaning_of_plain(loader->import, text)
                                                        : import_keep(loader->import, text);
+        node->is_unquoted = event->data.scalar.plain_implicit;
         node->is_block = event->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE;
     } else if (!load_members(loader, node, depth)) {
         return NULL;

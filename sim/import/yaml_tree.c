@@ -60,6 +60,8 @@ static bool flatten(Import *import, const Yaml *node, GString *key, GPtrArray *s
         if (!(member->value->kind == YAML_TEXT ? sheet_add(import, sheet, member->value->text, origin, error)
                                                : flatten(import, member->value, key, sheet, error)))
             return false;
+        if (member->value->is_unquoted)
+            ((Entry *)sheet->pdata[sheet->len - 1])->is_unquoted_yaml = true;
     }
     return true;
 }

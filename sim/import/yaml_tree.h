@@ -9,7 +9,8 @@ typedef struct Yaml {
     YamlKind kind;
     const InputFile *file;
     int line;
-    const char *text;  /* as YAML 1.1 reads it: 0x10 is "16", yes is "true", and null is "" */
+    const char *text; /* as YAML 1.1 reads it: 0x10 is "16", yes is "true", and null is "" */
+    bool is_unquoted;
     bool is_block;     /* text that begins on the next line, after | or > */
     GArray *members;   /* of YamlMember; NULL for text */
     int repeated_line; /* of a key that a map has twice; the later one counts */

@@ -70,6 +70,16 @@ class ClientLog(ImportTest):
         self.assertEqual((got.config["max.poll.records"], got.app["commit"]), (500, "record"))
         self.assertIn((3, "files-disagree"), got.notes)
 
+    def test_auto_commit_in_the_log_beats_the_containers_commits(self):
+        log = LOG.replace("enable.auto.commit = false", "enable.auto.commit = true")
+        got = self.imported({"a.log": log, "a.properties": "spring.kafka.consumer.group-id=billing"})
+        self.assertEqual((got.app.get("commit"), got.config["enable.auto.commit"]), (None, True))
+        self.assertEqual(got.notes, [(12, "files-disagree")])
+
+    def test_a_withheld_topic_is_one_topic_however_often_it_is_named(self):
+        got = self.imported({"a.log": 2 * LOG.replace("refunds", "v1.2.3.4")})
+        self.assertEqual(list(got.topics), ["orders", "topic-2"])
+
     def test_one_consumers_static_id_stands_for_its_kind(self):
         for logged, kind in [("billing-0", "{name}"), ("billing-7d9f8b6c54-x2k9p-0", "{pod}-{thread}")]:
             got = self.imported({"a.log": LOG.replace("instance.id = null", f"instance.id = {logged}")})
@@ -122,6 +132,10 @@ class Describe(ImportTest):
                 (got.topics, got.app["count"]), ({"t": {"partitions": 2, "backlog": 5, "rate": 50}}, 2)
             )
 
+    def test_a_name_may_hold_a_word_of_the_header(self):
+        table = TABLE.replace("orders", "KSTREAM-REPARTITION-03").replace("billing", "MY_COORDINATOR")
+        self.assertEqual(self.imported({"a.txt": table}).topics["KSTREAM-REPARTITION-03"]["partitions"], 3)
+
     def test_members_are_threads_where_spring_says_so(self):
         self.assertEqual(self.samples("describe.txt application.yml").app["count"], 1)
 
@@ -162,6 +176,10 @@ class GcLog(ImportTest):
     def test_a_post_mortem(self):
         scenario = self.samples("consumer.properties gc-unified.log", "--gc", "replay").scenario
         self.assertEqual(self.json("run", self.write(scenario))["metrics"]["session_expiries"], 1)
+
+    def test_each_replayed_log_gets_a_process(self):
+        got = self.imported({f"{n}.log": sample("gc-unified.log") for n in range(4)}, "--gc", "replay")
+        self.assertEqual((got.app["count"], len({event["who"] for event in got.events})), (4, 4))
 
     def test_logs_that_do_not_say_enough(self):
         self.assertIn(

@@ -39,6 +39,9 @@ class Manifests(ImportTest):
             ["events/deploy/startup"],
         )
 
+    def test_a_workload_without_pods_is_assumed_to_have_one(self):
+        self.assertEqual(self.imported({"d.yaml": BARE + "  replicas: 0"}).assumed["consumers/app/count"], 1)
+
     def test_json_and_recreate(self):
         spec = {"replicas": 5, "strategy": {"type": "Recreate"}}
         got = self.imported(

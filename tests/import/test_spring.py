@@ -59,9 +59,17 @@ class Binding(SpringTest):
             ("enable-auto-commit: off", False),
             ("max-poll-records: 010", 8),
             ("max-poll-records: '010'", 10),
+            ("max-poll-records: 50.7", 50),
+            ("max-poll-records: 1e3", 1000),
+            ("enable-auto-commit: '1'", True),
         ]:
             got = self.imported({"a.yml": "spring.kafka.consumer." + line})
             self.assertEqual(list(got.config.values()), [value], line)
+
+    def test_a_yaml_number_is_not_text(self):
+        self.assertEqual(self.imported({"a.yml": "spring.kafka.listener.concurrency: 2.0"}).app["threads"], 2)
+        for line in ["enable-auto-commit: 1", "max-poll-records: '50.0'", "heartbeat-interval: 1500.0"]:
+            self.assertIn("[bad-value]", self.refused({"a.yml": "spring.kafka.consumer." + line}), line)
 
     def test_precedence(self):
         lines = [
