@@ -48,6 +48,19 @@ static Incident incident_of(const Observer *observer, const TraceEvent *event)
                       .operation = observer->consumers[event->consumer].operation};
 }
 
+static Incident find_root(const Observer *observer, const TraceEvent *event)
+{
+    const ConsumerView *view = &observer->consumers[event->consumer];
+    const Micros from = event->at - event->length;
+    if (event->kind == TRACE_POLL_TIMEOUT)
+        return find_hindrance(view, from, event->at);
+    if (event->cause == CAUSE_LEFT)
+        return view->ending;
+    /* A failover starts sessions afresh, so a process may have ended long before its member expires. */
+    const Incident found = causes_find_incident(observer, event->consumer, from, event->at);
+    return !found.known && view->gone_is_member ? view->gone : found;
+}
+
 static void note_departure(Observer *observer, const TraceEvent *event)
 {
     ConsumerView *view = &observer->consumers[event->consumer];
@@ -57,23 +70,20 @@ static void note_departure(Observer *observer, const TraceEvent *event)
         view->departure.cause = event->cause;
         return;
     }
-    view->departure = (Departure){
-        .cause = poll_timeout ? CAUSE_LEFT : event->cause,
-        .poll_timeout = poll_timeout,
-        .at = event->at,
-        .timeout = event->length,
-        .root = causes_find_incident(observer, event->consumer, event->at - event->length, event->at)};
-    if (poll_timeout)
-        view->departure.root = find_hindrance(view, event->at - event->length, event->at);
-    else if (event->cause == CAUSE_LEFT)
-        view->departure.root = view->ending;
+    view->departure = (Departure){.cause = poll_timeout ? CAUSE_LEFT : event->cause,
+                                  .poll_timeout = poll_timeout,
+                                  .at = event->at,
+                                  .timeout = event->length,
+                                  .root = find_root(observer, event)};
+    view->gone_is_member &= !incident_ends_process(&view->departure.root);
+    observer->result->expulsions += event->cause != CAUSE_LEFT;
 }
 
-static void note_in_log(RdkafkaLog *log, const TraceEvent *event)
+static void note_end(ConsumerView *view, Incident why, Micros now)
 {
-    log->poll_timeouts += event->kind == TRACE_POLL_TIMEOUT;
-    log->errors[event->error] += event->kind == TRACE_CLIENT_ERROR;
-    log->commit_failures[event->error] += event->kind == TRACE_COMMIT_FAILED;
+    view->gone = why;
+    view->gone_at = now;
+    view->gone_is_member = view->departure.cause == CAUSE_NONE;
 }
 
 void causes_event(Observer *observer, const TraceEvent *event)
@@ -81,12 +91,9 @@ void causes_event(Observer *observer, const TraceEvent *event)
     if (event->consumer == TRACE_NOBODY || event->group == TRACE_NOBODY)
         return;
     ConsumerView *view = &observer->consumers[event->consumer];
-    if (release_is_rdkafka(event->release) && event->at >= observer->scenario->warmup)
-        note_in_log(&observer->result->rdkafka_log, event);
     switch (event->kind) {
     case TRACE_STARTED:
         view->lives++;
-        view->compares_claims = behaviour_of_client(event->release).assignor.compares_claims;
         view->frozen = view->away = view->ending = (Incident){0};
         view->departure = (Departure){0};
         break;
@@ -95,12 +102,14 @@ void causes_event(Observer *observer, const TraceEvent *event)
         view->ending = incident_of(observer, event);
         break;
     case TRACE_CRASHED:
-        view->crash = view->gone = incident_of(observer, event);
-        view->gone_at = event->at;
+        view->crash = incident_of(observer, event);
+        note_end(view, view->crash, event->at);
         break;
     case TRACE_CLOSED:
-        view->gone = view->ending;
-        view->gone_at = event->at;
+        note_end(view, view->ending, event->at);
+        break;
+    case TRACE_MEMBER_REPLACED:
+        view->gone_is_member = false;
         break;
     case TRACE_PAUSED:
         /* A short pause just after a long one does not explain what the long one caused. */

@@ -51,7 +51,7 @@ static Episode set_off_by(const Observer *observer, const TraceEvent *event, Epi
         const ConsumerView *view = &observer->consumers[event->consumer];
         episode.departure = view->departure;
         episode.restarted = view->lives > 1;
-        if (kind == EPISODE_STATIC_RETURN && !episode.departure.root.known)
+        if (kind == EPISODE_STATIC_RETURN && !episode.departure.root.known && !episode.departure.poll_timeout)
             episode.departure.root = view->gone;
     }
     return episode;
@@ -92,8 +92,6 @@ static void end_join_phase(Observer *observer, const TraceEvent *event)
     episode->members = (int)event->count;
     episode->assignor = event->assignor;
     episode->leader = event->leader;
-    episode->leader_compares_claims =
-        event->leader != TRACE_NOBODY && observer->consumers[event->leader].compares_claims;
     episode->end_cause = event->cause;
     episode->awaited = event->consumer;
     if (event->consumer != TRACE_NOBODY && event->cause == CAUSE_SESSION_EXPIRED)
@@ -142,6 +140,22 @@ static void end_at_once(const Observer *observer, int number, Micros now)
         episode_at(observer, number)->ended = now;
 }
 
+/* Its cost goes to what follows from it. */
+static void note_fatal(Observer *observer, const TraceEvent *event)
+{
+    GroupView *group = &observer->groups[event->group];
+    const int latest = group->latest;
+    const Episode fatal = {.kind = EPISODE_FATAL,
+                           .consumer = event->consumer,
+                           .error = event->error,
+                           .client = event->release,
+                           .began = event->at};
+    if (observer->metrics[METRIC_FATAL_ERRORS] == 1)
+        observer->result->first_fatal = fatal;
+    end_at_once(observer, open_episode(observer, event, fatal), event->at);
+    group->latest = latest;
+}
+
 void episodes_event(Observer *observer, const TraceEvent *event)
 {
     if (event->kind == TRACE_BROKER_CRASHED || event->kind == TRACE_BROKER_STOPPED) {
@@ -167,13 +181,7 @@ void episodes_event(Observer *observer, const TraceEvent *event)
                     open_episode(observer, event, set_off_by(observer, event, EPISODE_STATIC_RETURN)),
                     event->at);
     } else if (event->kind == TRACE_FATAL) {
-        const int rebalance = group->latest;
-        end_at_once(
-            observer,
-            open_episode(observer, event,
-                         (Episode){.kind = EPISODE_FATAL, .error = event->error, .client = event->release}),
-            event->at);
-        group->latest = rebalance;
+        note_fatal(observer, event);
     }
     if (!group->rebalancing && group->unowned == 0) {
         charge_idle(observer, event->group, group->idle_s);
@@ -181,17 +189,34 @@ void episodes_event(Observer *observer, const TraceEvent *event)
     }
 }
 
-/* Only rebalances that are still in their join phase will count, so only they stay. */
-void episodes_end_warmup(Observer *observer)
+static bool is_still_down(const Observer *observer, const Episode *episode)
+{
+    if (episode->kind != EPISODE_FATAL)
+        return false;
+    const Incident *ending = &observer->consumers[episode->consumer].ending;
+    return ending->kind == TRACE_FATAL && ending->at == episode->began &&
+           !observer->pods[observer->scenario->consumers[episode->consumer].process].is_deleted;
+}
+
+/* What will count stays: fatal errors whose process is still down, and rebalances in their join phase. */
+int episodes_end_warmup(Observer *observer)
 {
     GArray *before = observer->result->episodes;
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(Episode));
+    for (int number = 0; number < (int)before->len; number++)
+        if (is_still_down(observer, episode_at(observer, number)))
+            g_array_append_vals(kept, episode_at(observer, number), 1);
+    const int still_down = (int)kept->len;
+    if (still_down > 0)
+        observer->result->first_fatal = g_array_index(kept, Episode, 0);
     for (int number = 0; number < observer->scenario->group_count; number++) {
         GroupView *group = &observer->groups[number];
-        const Episode *episode = episode_at(observer, group->rebalance);
+        Episode *episode = episode_at(observer, group->rebalance);
         const bool stays = episode != NULL && episode->joined_at == NEVER;
-        if (stays)
+        if (stays) {
+            episode->idle_s = episode->repeats = episode->moved = 0;
             g_array_append_vals(kept, episode, 1);
+        }
         group->latest = group->rebalance = stays ? (int)kept->len - 1 : NO_EPISODE;
         group->failover = NO_EPISODE;
         group->idle_costed_s = group->idle_s;
@@ -199,6 +224,7 @@ void episodes_end_warmup(Observer *observer)
     observer->result->episodes = kept;
     observer->result->episodes_omitted = 0;
     g_array_unref(before);
+    return still_down;
 }
 
 void episodes_finish(Observer *observer)

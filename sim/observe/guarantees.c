@@ -14,17 +14,22 @@ static const Metric MEASURES[GUARANTEE_SLO] = {
     [GUARANTEE_SETTLES] = METRIC_UNSETTLED_END_S,
 };
 
-static Culprit blame_loss(const Scenario *scenario, const RunResult *result)
+const ConsumerSpec *guarantees_early_committer(const Scenario *scenario)
 {
-    if (result->passed_over > 0)
-        return CULPRIT_OFFSET_RESET;
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
         if (spec->commit == COMMIT_AUTO && spec->settings.auto_offset_store &&
             (spec->workers > 0 || spec->behaviour.auto_commits_outside_poll))
-            return CULPRIT_EARLY_COMMIT;
+            return spec;
     }
-    return CULPRIT_NONE;
+    return NULL;
+}
+
+static Culprit blame_loss(const Scenario *scenario, const RunResult *result)
+{
+    if (result->passed_over > 0)
+        return CULPRIT_OFFSET_RESET;
+    return guarantees_early_committer(scenario) != NULL ? CULPRIT_EARLY_COMMIT : CULPRIT_NONE;
 }
 
 KafkaError guarantees_join_refusal(const RunResult *result)

@@ -58,6 +58,9 @@ static inline bool guarantee_is_of_recovery(Guarantee guarantee)
     return guarantee >= GUARANTEE_ONE_OWNER && guarantee <= GUARANTEE_SETTLES;
 }
 
+/* A consumer whose automatic commits cover records that it has not finished; or NULL. */
+const ConsumerSpec *guarantees_early_committer(const Scenario *scenario);
+
 /* An error that would have ended a Java process, and that librdkafka only reported; or ERROR_NONE. */
 KafkaError guarantees_join_refusal(const RunResult *result);
 

@@ -31,8 +31,7 @@ typedef struct Ledger {
 
 /* lag.c: committed offsets. */
 typedef struct LaneCommits {
-    int64_t committed; /* NO_OFFSET before the first */
-    int64_t base;      /* from which lag is counted: that, or where reading began */
+    int64_t base; /* the committed offset or, before the first commit, where reading began */
     Micros advanced_at;
     Micros previous_gap;
 } LaneCommits;
@@ -50,27 +49,35 @@ typedef struct LaneOwners {
     int active;         /* running, unpaused holders */
     int64_t active_sum; /* of their numbers, and so the holder when there is one */
     int last_holder;
-    int given_to; /* by the assignment with this serial */
+} LaneOwners;
+
+/* shares.c: assignments go by their group's `assignment_serial`. */
+typedef struct LaneShares {
+    int given_to;
     int given_in;
     int doubled_in;
     bool ever_doubled;
-} LaneOwners;
+} LaneShares;
 
 typedef struct ConsumerView {
+    /* ownership.c */
     int group;
-    int lives;
-    bool compares_claims;
     bool running;
     bool paused;
+    PartitionList *held;
+    /* shares.c */
+    bool compares_claims;
+    /* states.c */
     bool joining;
     bool busy;
-    bool expelled;
+    ConsumerState state; /* but for a network cut */
     Micros cut_until;
-    PartitionList *held;
     /* causes.c */
+    int lives;
     Incident ending; /* why the process is closing */
     Incident gone;   /* why the last one ended */
     Micros gone_at;
+    bool gone_is_member; /* as far as the coordinator knows */
     Incident crash;
     Incident frozen;
     Incident cut;
@@ -78,22 +85,32 @@ typedef struct ConsumerView {
     Departure departure;
     /* operations.c */
     int operation; /* from its pod's creation until its first assignment, and from its deletion */
-    bool is_deleted;
-    bool exists;
 } ConsumerView;
 
 /* operations.c */
+typedef struct PodView {
+    int running_threads;
+    bool is_deleted;
+    bool exists;
+} PodView;
+
 typedef struct EntryView {
     int size;
-    int deploy; /* the latest of each */
+    bool is_dormant; /* it waits for an event to start it */
+    int deploy;      /* the latest of each */
     int scaling;
 } EntryView;
 
 typedef struct GroupView {
+    /* ownership.c */
     int unowned;
     int overlapping;
     Micros counted_until;
     double idle_s; /* from time 0 */
+    /* shares.c */
+    Micros generation_at;
+    Assignor assignor;
+    bool leader_compares_claims;
     int assignment_serial;
     bool receiving_shares;
     int doubled;
@@ -129,10 +146,12 @@ struct Observer {
     Lag lag;
     Recovery recovery;
     LaneOwners *owners;
+    LaneShares *shares;
     ConsumerView *consumers;
     GroupView *groups;
     EntryView *entries;
-    int pods;
+    PodView *pods;
+    int pod_count; /* of those that exist */
     Micros pods_counted_until;
     Incident broker_fault;
     int faulty_broker;
@@ -162,18 +181,20 @@ void lag_finish(Observer *observer);
 
 void ownership_init(Observer *observer);
 void ownership_event(Observer *observer, const TraceEvent *event);
-int ownership_end_warmup(Observer *observer); /* returns how many partitions still have two owners */
+void ownership_count_until(Observer *observer, Micros now);
 void ownership_finish(Observer *observer);
 
-static inline bool ownership_is_doubled(const Observer *observer, int group, int lane)
-{
-    return observer->owners[lane].doubled_in == observer->groups[group].assignment_serial &&
-           observer->owners[lane].doubled_in > 0;
-}
+void shares_event(Observer *observer, const TraceEvent *event);
+bool shares_is_doubled(const Observer *observer, int group, int lane);
+int shares_end_warmup(Observer *observer); /* returns how many partitions still have two owners */
+void shares_finish(Observer *observer);
+
+void states_event(Observer *observer, const TraceEvent *event); /* after ownership_event and causes_event */
+void states_finish(Observer *observer);
 
 void recovery_init(Observer *observer);
 void recovery_event(Observer *observer, const TraceEvent *event); /* before ownership_event */
-void recovery_finish(Observer *observer);                         /* after lag_finish */
+void recovery_finish(Observer *observer);
 
 void causes_event(Observer *observer, const TraceEvent *event);
 
@@ -189,7 +210,7 @@ void operations_finish(Observer *observer);
 int operations_find_cause(const Observer *observer, const Episode *episode, const Episode *previous);
 
 void episodes_event(Observer *observer, const TraceEvent *event);
-void episodes_end_warmup(Observer *observer);
+int episodes_end_warmup(Observer *observer); /* returns how many are still down after a fatal error */
 void episodes_finish(Observer *observer);
 
 /* The group's latest episode, or NULL. */

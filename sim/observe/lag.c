@@ -7,10 +7,8 @@ void lag_init(Observer *observer)
 {
     const Scenario *scenario = observer->scenario;
     const int samples = CLAMP(EXTRA_SAMPLE_LOOKUPS / scenario->lane_count, 1, MOST_EXTRA_SAMPLES);
-    observer->lag = (Lag){.lanes = g_new(LaneCommits, (size_t)scenario->lane_count),
+    observer->lag = (Lag){.lanes = g_new0(LaneCommits, (size_t)scenario->lane_count),
                           .extra_sample_spacing = MAX(scenario->duration / samples, SECOND)};
-    for (int lane = 0; lane < scenario->lane_count; lane++)
-        observer->lag.lanes[lane] = (LaneCommits){.committed = NO_OFFSET};
 }
 
 /* How long the offset has stood still with a record beyond it, if that could be more than `least_s`. */
@@ -44,7 +42,7 @@ static void note_commit(Observer *observer, const TraceEvent *event, int lane_nu
             observer_raise(observer, METRIC_COMMIT_STALL_MAX_S, micros_to_seconds(event->length));
         lane->advanced_at = event->since;
     }
-    lane->committed = lane->base = offset;
+    lane->base = offset;
 }
 
 void lag_event(Observer *observer, const TraceEvent *event)
@@ -91,5 +89,6 @@ void lag_finish(Observer *observer)
         longest_s = MAX(longest_s, open_s);
     }
     observer->result->stalled_at_end = micros_round(longest_s * SECOND);
+    observer->metrics[METRIC_COMMIT_STALL_END_S] = longest_s;
     observer_raise(observer, METRIC_COMMIT_STALL_MAX_S, longest_s);
 }

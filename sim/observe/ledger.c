@@ -223,7 +223,7 @@ static Micros close_lane(Observer *observer, int lane_number)
     LaneLedger *lane = &observer->ledger.lanes[lane_number];
     const Micros end = observer->scenario->duration;
     const int64_t produced = arrivals_count(observer_log(observer, lane_number), end - 1);
-    const int64_t committed = MAX(observer->lag.lanes[lane_number].committed, 0);
+    const int64_t committed = observer->lag.lanes[lane_number].base;
     Micros oldest = add_waiting(observer, lane_number, (OffsetRange){committed, produced});
     observer->metrics[METRIC_PRODUCED] += (double)(produced - lane->first_counted);
     for (int i = 0; i < lane->pending.count; i++) {

@@ -10,5 +10,7 @@ library_sources += files(
   'operations.c',
   'ownership.c',
   'recovery.c',
+  'shares.c',
+  'states.c',
   'timeline.c',
 )

@@ -50,6 +50,7 @@ Observer *observer_new(const Scenario *scenario, Arrivals *logs, bool with_timel
                            .logs = logs,
                            .result = new_result(scenario, with_timeline),
                            .partition_of_lane = map_lanes(scenario),
+                           .shares = g_new0(LaneShares, (size_t)scenario->lane_count),
                            .consumers = g_new0(ConsumerView, (size_t)scenario->consumer_count),
                            .groups = g_new(GroupView, (size_t)scenario->group_count)};
     observer->metrics = observer->result->metrics;
@@ -84,6 +85,13 @@ static void warn_of_skipped_event(Observer *observer, const TraceEvent *event)
                                         units_exact(event->at).text));
 }
 
+static void count_rdkafka_event(RdkafkaLog *log, const TraceEvent *event)
+{
+    log->poll_timeouts += event->kind == TRACE_POLL_TIMEOUT;
+    log->errors[event->error] += event->kind == TRACE_CLIENT_ERROR;
+    log->commit_failures[event->error] += event->kind == TRACE_COMMIT_FAILED;
+}
+
 static void count_event(Observer *observer, const TraceEvent *event)
 {
     double *metrics = observer->metrics;
@@ -93,6 +101,8 @@ static void count_event(Observer *observer, const TraceEvent *event)
     metrics[METRIC_POLL_TIMEOUTS] += event->kind == TRACE_POLL_TIMEOUT;
     metrics[METRIC_COMMIT_FAILURES] += event->kind == TRACE_COMMIT_FAILED;
     metrics[METRIC_FATAL_ERRORS] += event->kind == TRACE_FATAL;
+    if (release_is_rdkafka(event->release))
+        count_rdkafka_event(&observer->result->rdkafka_log, event);
     if (event->kind == TRACE_CLIENT_ERROR)
         observer->result->errors[event->error]++;
     else if (event->kind == TRACE_COMMIT_FAILED)
@@ -111,9 +121,11 @@ void observer_event(Observer *observer, const TraceEvent *event)
     count_event(observer, event);
     recovery_event(observer, event);
     ownership_event(observer, event);
+    shares_event(observer, event);
     operations_event(observer, event);
     causes_event(observer, event);
     episodes_event(observer, event);
+    states_event(observer, event);
 }
 
 void observer_records(Observer *observer, const TraceRecords *records)
@@ -125,7 +137,7 @@ void observer_records(Observer *observer, const TraceRecords *records)
         return;
     Episode *episode = episodes_latest(observer, records->group);
     observer->metrics[METRIC_DUPLICATES] += repeats;
-    if (ownership_is_doubled(observer, records->group, lane))
+    if (shares_is_doubled(observer, records->group, lane))
         observer->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
     else if (episode != NULL)
         episode->repeats += repeats;
@@ -143,7 +155,7 @@ bool observer_wants_sample(const Observer *observer)
 
 void observer_sample(Observer *observer, Micros now, bool for_series)
 {
-    SeriesPoint point = {.at = now, .processed = observer->ledger.processed, .pods = observer->pods};
+    SeriesPoint point = {.at = now, .processed = observer->ledger.processed, .pods = observer->pod_count};
     lag_sample(observer, &point);
     point.unprocessed = point.produced - observer->ledger.distinct;
     for (int group = 0; group < observer->scenario->group_count; group++) {
@@ -158,21 +170,26 @@ void observer_end_warmup(Observer *observer)
 {
     RunResult *result = observer->result;
     observer->counted_from = observer->scenario->warmup;
-    const int still_doubled = ownership_end_warmup(observer);
+    const int still_doubled = shares_end_warmup(observer);
+    ownership_count_until(observer, observer->counted_from);
     ledger_end_warmup(observer);
-    episodes_end_warmup(observer);
+    const int still_down = episodes_end_warmup(observer);
     operations_count_until(observer, observer->counted_from);
     memset(result->metrics, 0, sizeof result->metrics);
     memset(result->errors, 0, sizeof result->errors);
     memset(result->commit_failures, 0, sizeof result->commit_failures);
-    result->passed_over = 0;
+    result->rdkafka_log = (RdkafkaLog){0};
+    result->passed_over = result->expulsions = 0;
     result->metrics[METRIC_DOUBLE_ASSIGNED] = still_doubled;
+    result->metrics[METRIC_FATAL_ERRORS] = still_down;
 }
 
 RunResult *observer_finish(Observer *observer)
 {
     RunResult *result = observer->result;
     ownership_finish(observer);
+    shares_finish(observer);
+    states_finish(observer);
     episodes_finish(observer);
     operations_finish(observer);
     lag_finish(observer);
@@ -187,6 +204,7 @@ RunResult *observer_finish(Observer *observer)
     }
     g_free(observer->lag.lanes);
     g_free(observer->partition_of_lane);
+    g_free(observer->shares);
     g_free(observer->consumers);
     g_free(observer->groups);
     g_free(observer);

@@ -11,8 +11,10 @@ void operations_init(Observer *observer)
 {
     const Scenario *scenario = observer->scenario;
     observer->entries = g_new0(EntryView, (size_t)scenario->entry_count);
-    for (int entry = 0; entry < scenario->entry_count; entry++)
-        observer->entries[entry].size = scenario->entries[entry].count;
+    observer->pods = g_new0(PodView, (size_t)scenario->process_count);
+    for (int i = 0; i < scenario->entry_count; i++)
+        observer->entries[i] = (EntryView){.size = scenario->entries[i].count,
+                                           .is_dormant = scenario->entries[i].start == NEVER};
 }
 
 static int open_operation(Observer *observer, const TraceEvent *event)
@@ -25,10 +27,11 @@ static int open_operation(Observer *observer, const TraceEvent *event)
                                  .began = event->at,
                                  .rolled_out = is_deploy ? NEVER : event->at,
                                  .settled = event->at,
-                                 .from = entry->size,
+                                 .from = entry->is_dormant ? 0 : entry->size,
                                  .to = (int)event->count,
                                  .lag = is_deploy ? -1 : event->lag};
     entry->size = operation.to;
+    entry->is_dormant = false;
     if (operations->len == MOST_EPISODES)
         return NO_OPERATION;
     g_array_append_val(operations, operation);
@@ -38,43 +41,44 @@ static int open_operation(Observer *observer, const TraceEvent *event)
 void operations_count_until(Observer *observer, Micros now)
 {
     observer->metrics[METRIC_CONSUMER_HOURS] +=
-        observer->pods * (double)(now - observer->pods_counted_until) / (double)HOUR;
+        observer->pod_count * (double)(now - observer->pods_counted_until) / (double)HOUR;
     observer->pods_counted_until = now;
 }
 
-/* A pod's threads end together, give or take a batch, so its first stands for it. */
-static void note_existence(Observer *observer, const TraceEvent *event, bool exists)
+static void note_existence(Observer *observer, PodView *pod, bool exists, Micros now)
 {
-    ConsumerView *view = &observer->consumers[event->consumer];
-    if (observer->scenario->consumers[event->consumer].thread > 0)
-        return;
-    operations_count_until(observer, event->at);
-    observer->pods += (int)exists - (int)view->exists;
-    view->exists = exists;
+    operations_count_until(observer, now);
+    observer->pod_count += (int)exists - (int)pod->exists;
+    pod->exists = exists;
 }
 
 static void note_pod_event(Observer *observer, const TraceEvent *event)
 {
     const Scenario *scenario = observer->scenario;
-    const ConsumerSlot *slot = &scenario->consumers[event->consumer];
-    const EntryView *entry = &observer->entries[scenario->processes[slot->process].entry - scenario->entries];
+    const int process = scenario->consumers[event->consumer].process;
+    EntryView *entry = &observer->entries[scenario->processes[process].entry - scenario->entries];
+    PodView *pod = &observer->pods[process];
     ConsumerView *view = &observer->consumers[event->consumer];
     switch (event->kind) {
     case TRACE_POD_CREATED:
     case TRACE_POD_DELETED:
         view->operation = event->cause == CAUSE_DEPLOY ? entry->deploy : entry->scaling;
-        view->is_deleted = event->kind == TRACE_POD_DELETED;
-        note_existence(observer, event, !view->is_deleted || view->running);
+        pod->is_deleted = event->kind == TRACE_POD_DELETED;
+        note_existence(observer, pod, !pod->is_deleted || pod->running_threads > 0, event->at);
         break;
     case TRACE_STARTED:
+        entry->is_dormant = false;
+        pod->running_threads++;
+        note_existence(observer, pod, true, event->at);
+        break;
     case TRACE_CLOSED:
     case TRACE_CRASHED:
-        note_existence(observer, event, event->kind == TRACE_STARTED);
-        if (event->cause == CAUSE_KILLED && slot->thread == 0 && view->operation != NO_OPERATION)
+        note_existence(observer, pod, --pod->running_threads > 0, event->at);
+        if (event->cause == CAUSE_KILLED && !pod->exists && view->operation != NO_OPERATION)
             operation_at(observer, view->operation)->killed++;
         break;
     case TRACE_ASSIGNED:
-        if (!view->is_deleted)
+        if (!pod->is_deleted)
             view->operation = NO_OPERATION;
         break;
     default:
@@ -139,8 +143,9 @@ void operations_finish(Observer *observer)
             continue;
         operation->episodes++;
         operation->rebalances += episode_is_rebalance(episode);
-        operation->rebalancing += episode->rebalancing;
-        operation->settled = MAX(operation->settled, episode->began + episode->rebalancing);
+        const Micros end = episode->began + episode->rebalancing;
+        operation->rebalancing += end - MAX(episode->began, observer->counted_from);
+        operation->settled = MAX(operation->settled, end);
         operation->idle_s += episode->idle_s;
         operation->repeats += episode->repeats;
         operation->moved += episode->moved;
@@ -150,4 +155,5 @@ void operations_finish(Observer *observer)
     measure_deploys(observer);
     operations_count_until(observer, observer->scenario->duration);
     g_free(observer->entries);
+    g_free(observer->pods);
 }

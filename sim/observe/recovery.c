@@ -87,7 +87,6 @@ void recovery_finish(Observer *observer)
         if (end - last < CALM)
             observer_raise(observer, METRIC_UNSETTLED_END_S, micros_to_seconds(last - group->first));
     }
-    observer->metrics[METRIC_COMMIT_STALL_END_S] = micros_to_seconds(observer->result->stalled_at_end);
     g_free(observer->recovery.lanes);
     g_free(observer->recovery.groups);
 }

@@ -22,6 +22,12 @@ typedef struct Incident {
     int operation;        /* the one that was bringing or removing its pod */
 } Incident;
 
+static inline bool incident_ends_process(const Incident *incident)
+{
+    return incident->known && (incident->kind == TRACE_CRASHED || incident->kind == TRACE_STOPPING ||
+                               incident->kind == TRACE_FATAL);
+}
+
 /* How a member came to be out of its group. */
 typedef struct Departure {
     TraceCause cause; /* CAUSE_NONE if it has not */
@@ -30,6 +36,16 @@ typedef struct Departure {
     Micros timeout;
     Incident root;
 } Departure;
+
+/* A partition that one generation gave to two members. */
+typedef struct Doubling {
+    bool known;
+    Micros at;
+    int partition;
+    int owners[2];
+    Assignor assignor;
+    bool leader_compares_claims;
+} Doubling;
 
 typedef enum EpisodeKind {
     EPISODE_REBALANCE, /* unfinished while `joined_at` is NEVER */
@@ -61,14 +77,12 @@ typedef struct Episode {
     int members;
     Assignor assignor;
     int leader;
-    bool leader_compares_claims;
     TraceCause end_cause;
-    int awaited; /* the member that the join phase last waited for */
-    Incident awaited_for;
+    int awaited;          /* the member that the join phase last waited for */
+    Incident awaited_for; /* what held it up; for a failover, what befell the broker */
     int moved;
-    int doubled; /* partitions given to two members */
-    int doubled_partition;
-    int doubled_owners[2];
+    int doubled;       /* partitions given to two members */
+    Doubling doubling; /* the first of them */
     double idle_s;
     double repeats; /* other than by a second owner */
 } Episode;
@@ -86,8 +100,8 @@ typedef struct Operation {
     int killed;
     int episodes;
     int rebalances;
-    Micros rebalancing;
-    Episode longest; /* of those that an incident held up */
+    Micros rebalancing; /* after the warm-up */
+    Episode longest;    /* of those that an incident held up */
     int moved;
     double idle_s;
     double repeats;
@@ -123,7 +137,9 @@ typedef struct RunResult {
     int64_t skipped_records;
     int64_t passed_over; /* by auto.offset.reset=latest */
     int doubled_at_end;  /* partitions that the last generation gave to two members */
-    Episode doubling; /* the first that gave a partition to two members, and was not mended in the warm-up */
+    Doubling doubling;   /* the first that was not mended in the warm-up */
+    int64_t expulsions;  /* members that lost their place, for whatever timeout or limit */
+    Episode first_fatal; /* if the metric has any */
     int unowned_at_end;
     Micros stalled_at_end; /* the longest that a partition with lag has gone without a commit */
     GArray *episodes;      /* from the end of the warm-up; the first MOST_EPISODES */

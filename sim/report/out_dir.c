@@ -1,5 +1,7 @@
 #include "report/out_dir.h"
 
+#include "engine/failure.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 
@@ -7,11 +9,8 @@
 
 static bool fail(GError **error, const char *action, const char *folder, const char *name)
 {
-    const int code = errno;
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_set_error(error, G_FILE_ERROR, (int)g_file_error_from_errno(code), "cannot %s %s: %s", action, path,
-                g_strerror(code));
-    return false;
+    return fail_with_errno(error, action, path);
 }
 
 OutDir *out_dir_open(const char *path, GError **error)

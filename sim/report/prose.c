@@ -12,8 +12,9 @@ void prose_wrap(GString *out, const char *lead, const char *text)
     for (char **word = words; *word != NULL; word++) {
         const int width = (int)g_utf8_strlen(*word, -1);
         /* A number stays with its unit. */
-        const int next =
-            word[1] != NULL && g_ascii_isdigit(**word) && strlen(word[1]) <= 4 ? (int)strlen(word[1]) + 1 : 0;
+        const int next = word[1] != NULL && g_ascii_isdigit((*word)[**word == '(']) && strlen(word[1]) <= 4
+                             ? (int)strlen(word[1]) + 1
+                             : 0;
         if (width == 0)
             continue;
         if (column > indent && column + 1 + width + next > PROSE_WIDTH) {

@@ -10,9 +10,9 @@ static void append_totals(GString *out, const Scenario *scenario, const RunResul
     g_autoptr(GString) text = g_string_new("");
     g_string_append_printf(out, "\nTotals%s%s\n", scenario->warmup > 0 ? ", after a warm-up of " : "",
                            scenario->warmup > 0 ? units_readable(scenario->warmup).text : "");
-    g_string_printf(text, "%s produced, %s processed (%s duplicates), %s unprocessed (%s lost)",
+    g_string_printf(text, "%s produced, %s processed (%s), %s unprocessed (%s lost)",
                     units_count(metrics[METRIC_PRODUCED]).text, units_count(metrics[METRIC_PROCESSED]).text,
-                    units_count(metrics[METRIC_DUPLICATES]).text,
+                    prose_count(metrics[METRIC_DUPLICATES], "duplicate").text,
                     units_count(metrics[METRIC_UNPROCESSED]).text, units_count(metrics[METRIC_LOST]).text);
     prose_wrap(out, "  records     ", text->str);
     if (!isnan(metrics[METRIC_LATENCY_P50_S])) {
@@ -25,11 +25,13 @@ static void append_totals(GString *out, const Scenario *scenario, const RunResul
                                    prose_seconds(metrics[METRIC_DRAIN_S]).text);
         prose_wrap(out, "  latency     ", text->str);
     }
-    g_string_printf(text, "%s, %s in all; %s partition-s idle; %s moved",
-                    units_count(metrics[METRIC_REBALANCES]).text,
+    g_string_printf(text, "%s, %s in all; %s partition-s idle", units_count(metrics[METRIC_REBALANCES]).text,
                     prose_seconds(metrics[METRIC_REBALANCE_TOTAL_S]).text,
-                    prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text,
-                    prose_count(metrics[METRIC_PARTITIONS_MOVED], "partition").text);
+                    prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
+    if (metrics[METRIC_OVERLAP_S] >= LEAST_TOLD_PARTITION_S)
+        g_string_append_printf(text, ", %s held by two", prose_amount(metrics[METRIC_OVERLAP_S]).text);
+    g_string_append_printf(text, "; %s moved",
+                           prose_count(metrics[METRIC_PARTITIONS_MOVED], "partition").text);
     prose_wrap(out, "  rebalances  ", text->str);
 }
 

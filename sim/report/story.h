@@ -23,6 +23,9 @@ typedef struct Passage {
     GString *text;
 } Passage;
 
+/* Less would be printed as 0.0. */
+#define LEAST_TOLD_PARTITION_S 0.05
+
 typedef struct Toll {
     double idle_s;
     double repeats;

@@ -141,8 +141,9 @@ static char *describe_failover(const Episode *episode)
     if (episode->ended == NEVER)
         g_string_append(text, ", and no broker took the group over");
     else
-        g_string_append_printf(text, "; broker %d had the group loaded %s later, with %s",
-                               episode->new_broker, units_readable(episode->ended - episode->began).text,
+        g_string_append_printf(text, "; broker %d had the group loaded%s %s later, with %s",
+                               episode->new_broker, episode->new_broker == episode->broker ? " again" : "",
+                               units_readable(episode->ended - episode->began).text,
                                prose_count(episode->members, "member").text);
     return g_string_free(text, FALSE);
 }
@@ -174,15 +175,6 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
     return g_string_free(text, FALSE);
 }
 
-static bool waits_for_poll(const Scenario *scenario, int consumer)
-{
-    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
-         entry++)
-        if (consumer >= entry->first_consumer && consumer < entry->first_consumer + entry->consumer_count)
-            return entry->spec->rebalance_callback;
-    return true;
-}
-
 char *story_wait(const Scenario *scenario, const Episode *episode)
 {
     const char *name = name_of(scenario, episode->awaited);
@@ -203,11 +195,16 @@ char *story_wait(const Scenario *scenario, const Episode *episode)
     if (!episode->awaited_for.known && episode->reason == JOIN_SESSION_LAPSED &&
         episode->end_cause == CAUSE_SESSION_EXPIRED)
         return g_strdup_printf("the old member id of %s%s", name, until);
-    const bool needs_poll = waits_for_poll(scenario, episode->awaited);
+    const bool needs_poll = episode->awaited == TRACE_NOBODY ||
+                            scenario_process_of(scenario, episode->awaited)->entry->spec->rebalance_callback;
     if (!episode->awaited_for.known ||
         (episode->awaited_for.kind == TRACE_BUSY && !needs_poll && *until == '\0'))
         return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name, needs_poll ? " and poll" : "")
                               : g_strconcat(name, until, NULL);
     g_autofree char *incident = describe_incident(scenario, &episode->awaited_for);
-    return g_strdup_printf("%s, which %s%s", name, incident, until);
+    const bool waits_for_itself = episode->awaited == episode->consumer && episode->restarted &&
+                                  episode->awaited_for.at < episode->began &&
+                                  incident_ends_process(&episode->awaited_for);
+    return g_strdup_printf("%s%s, which %s%s", waits_for_itself ? "the last process of " : "", name, incident,
+                           until);
 }

@@ -27,11 +27,6 @@ static bool are_alike(const Episode *a, const Episode *b)
            (a->joined_at == NEVER) == (b->joined_at == NEVER) && (a->generation == 1) == (b->generation == 1);
 }
 
-static Micros length_of(const Episode *episode)
-{
-    return (episode->ended != NEVER ? episode->ended : episode->joined_at) - episode->began;
-}
-
 /* The others are part of a deploy or a change of size. */
 static bool is_told(const Episode *episode)
 {
@@ -56,7 +51,7 @@ static GArray *fold_episodes(const GArray *episodes)
         Fold *fold = &g_array_index(folds, Fold, place);
         fold->count++;
         fold->last_began = episode->began;
-        fold->longest = MAX(fold->longest, length_of(episode));
+        fold->longest = MAX(fold->longest, episode->rebalancing);
         fold->toll.idle_s += episode->idle_s;
         fold->toll.repeats += episode->repeats;
         fold->toll.moved += episode->moved;
@@ -64,30 +59,39 @@ static GArray *fold_episodes(const GArray *episodes)
     return folds;
 }
 
-static void append_outcome(GString *text, const Scenario *scenario, const Fold *fold)
+static void append_rebalance(GString *text, const Scenario *scenario, const Episode *episode)
 {
-    const Episode *episode = fold->first;
-    g_autofree char *wait = story_wait(scenario, episode);
-    if (episode->kind == EPISODE_STATIC_RETURN ||
-        (episode->kind == EPISODE_FAILOVER && episode->ended != NEVER)) {
-        g_string_append(text, " That needs no rebalance.");
-    } else if (episode->kind == EPISODE_EMPTIED) {
-        g_string_append(text, " The group was left empty.");
-    } else if (episode->kind == EPISODE_REBALANCE && episode->joined_at == NEVER) {
-        g_string_append(text, " That join phase never ended.");
-    } else if (episode->kind == EPISODE_REBALANCE) {
-        g_string_append_printf(text, " %s %d (%s) took %s",
-                               episode->leader != TRACE_NOBODY ? "Generation" : "Epoch", episode->generation,
-                               prose_count(episode->members, "member").text,
-                               units_readable(length_of(episode)).text);
-        g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");
+    const Text length = units_readable(episode->rebalancing);
+    const char *interruption =
+        episode->began + episode->rebalancing < scenario->duration ? "was cut short" : "was still going on";
+    if (episode->joined_at == NEVER) {
+        g_string_append_printf(text, " That join phase %s after %s.", interruption, length.text);
+        return;
     }
+    g_autofree char *wait = story_wait(scenario, episode);
+    g_string_append_printf(text, " %s %d (%s) ", episode->leader != TRACE_NOBODY ? "Generation" : "Epoch",
+                           episode->generation, prose_count(episode->members, "member").text);
+    g_string_append_printf(text, "%s %s", episode->ended != NEVER ? "took" : "was not yet stable after",
+                           length.text);
+    g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");
+}
+
+static void append_outcome(GString *text, const Scenario *scenario, const Episode *episode)
+{
+    if (episode->kind == EPISODE_STATIC_RETURN)
+        g_string_append(text, " That needs no rebalance.");
+    else if (episode->kind == EPISODE_FAILOVER && episode->ended != NEVER)
+        g_string_append(text, " A failover alone needs no rebalance.");
+    else if (episode->kind == EPISODE_EMPTIED)
+        g_string_append(text, " The group was left empty.");
+    else if (episode->kind == EPISODE_REBALANCE)
+        append_rebalance(text, scenario, episode);
     if (episode->doubled > 0) {
-        g_autofree char *partition = scenario_partition_name(scenario, episode->doubled_partition);
+        g_autofree char *partition = scenario_partition_name(scenario, episode->doubling.partition);
         g_string_append_printf(text, " The leader, %s, gave %s to BOTH %s and %s",
                                scenario->consumers[episode->leader].name, partition,
-                               scenario->consumers[episode->doubled_owners[0]].name,
-                               scenario->consumers[episode->doubled_owners[1]].name);
+                               scenario->consumers[episode->doubling.owners[0]].name,
+                               scenario->consumers[episode->doubling.owners[1]].name);
         if (episode->doubled > 1)
             g_string_append_printf(text, ", and doubled %d more", episode->doubled - 1);
         g_string_append_c(text, '.');
@@ -98,7 +102,7 @@ void story_append_toll(GString *text, Toll toll, int count)
 {
     const char *separator = count > 1 ? " Together: " : " Cost: ";
     const gsize length = text->len;
-    if (toll.idle_s >= 0.05) {
+    if (toll.idle_s >= LEAST_TOLD_PARTITION_S) {
         g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(toll.idle_s).text);
         separator = ", ";
     }
@@ -119,9 +123,9 @@ static GString *tell_fold(const Scenario *scenario, const Fold *fold)
     if (scenario->group_count > 1)
         g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
     g_string_append_printf(text, "%s.", cause);
-    append_outcome(text, scenario, fold);
+    append_outcome(text, scenario, fold->first);
     if (fold->count > 1) {
-        g_string_append_printf(text, " %s like this, the last at %s", units_count(fold->count).text,
+        g_string_append_printf(text, " In all, %s like this, the last at %s", units_count(fold->count).text,
                                prose_moment(fold->last_began, scenario->duration).text);
         if (episode_is_rebalance(fold->first))
             g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);

@@ -62,8 +62,9 @@ static void tell_deploys(GString *text, const Scenario *scenario, const Series *
         g_string_append_printf(text, "%s was deployed (%s).", name,
                                prose_count(series->first->to, "pod").text);
     if (series->unfinished < series->count)
-        g_string_append_printf(text, " The group had settled %s%s later.",
-                               series->count > 1 ? "at most " : "", units_readable(series->slowest).text);
+        g_string_append_printf(text, " %s %s later.",
+                               series->count > 1 ? "Each was over at most" : "It was over",
+                               units_readable(series->slowest).text);
     if (series->unfinished > 0)
         g_string_append_printf(text, " %s not finished when the next deploy began or the run ended.",
                                series->count == 1        ? "It was"
@@ -73,7 +74,7 @@ static void tell_deploys(GString *text, const Scenario *scenario, const Series *
 
 static Text how_often(int count)
 {
-    return count == 0 ? (Text){"never"} : count == 1 ? (Text){"once"} : prose_count(count, "time");
+    return count == 1 ? (Text){"once"} : prose_count(count, "time");
 }
 
 static void tell_scalings(GString *text, const Scenario *scenario, const Series *series)
@@ -98,8 +99,8 @@ static GString *tell(const Scenario *scenario, const Series *series)
     GString *text = g_string_new("");
     (series->first->is_deploy ? tell_deploys : tell_scalings)(text, scenario, series);
     if (series->killed > 0)
-        g_string_append_printf(text, " %s killed without leaving the group.",
-                               series->killed == 1 ? "One pod was" : "Pods were");
+        g_string_append_printf(text, " %s %s killed at the end of the grace period.",
+                               prose_count(series->killed, "pod").text, series->killed == 1 ? "was" : "were");
     if (series->rebalances == 0)
         g_string_append(text, " That brought no rebalance");
     else

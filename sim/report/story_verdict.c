@@ -15,33 +15,32 @@ typedef bool (*Finder)(const Scenario *scenario, const RunResult *result, Findin
 
 static bool find_double_owner(const Scenario *scenario, const RunResult *result, Finding finding)
 {
-    const Episode *episode = &result->doubling;
-    if (episode->doubled == 0)
+    const Doubling *doubling = &result->doubling;
+    if (!doubling->known)
         return false;
-    g_autofree char *partition = scenario_partition_name(scenario, episode->doubled_partition);
-    g_string_printf(finding.headline, "DOUBLE OWNERSHIP: %s was given to both %s and %s at %s%s.", partition,
-                    scenario->consumers[episode->doubled_owners[0]].name,
-                    scenario->consumers[episode->doubled_owners[1]].name,
-                    prose_moment(episode->joined_at, scenario->duration).text,
-                    result->doubled_at_end > 0 ? ", and the duplicates do not stop"
-                                               : ", until a later rebalance");
+    g_autofree char *partition = scenario_partition_name(scenario, doubling->partition);
+    g_string_printf(
+        finding.headline, "DOUBLE OWNERSHIP: %s was given to both %s and %s at %s%s.", partition,
+        scenario->consumers[doubling->owners[0]].name, scenario->consumers[doubling->owners[1]].name,
+        prose_moment(doubling->at, scenario->duration).text,
+        result->doubled_at_end > 0 ? ", and the duplicates do not stop" : ", until a later rebalance");
     g_string_printf(
         finding.detail,
         "The second owner has repeated %s. Both members claimed the partition, and the leader's %s %s",
         prose_count(result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES], "record").text,
-        assignor_class_name(episode->assignor),
-        episode->leader_compares_claims ? "let both claims stand (KAFKA-12984, fixed in client 2.8.1)."
-                                        : "does not compare claims (KAFKA-7026, fixed in client 2.3.0).");
+        assignor_class_name(doubling->assignor),
+        doubling->leader_compares_claims ? "let both claims stand (KAFKA-12984, fixed in client 2.8.1)."
+                                         : "does not compare claims (KAFKA-7026, fixed in client 2.3.0).");
     return true;
 }
 
 static bool find_nothing_processed(const Scenario *scenario, const RunResult *result, Finding finding)
 {
-    (void)scenario;
     if (result->metrics[METRIC_PROCESSED] > 0 || result->metrics[METRIC_PRODUCED] == 0)
         return false;
-    g_string_printf(finding.headline, "NOTHING PROCESSED of %s.",
-                    prose_count(result->metrics[METRIC_PRODUCED], "record").text);
+    g_string_printf(finding.headline, "NOTHING PROCESSED of %s%s.",
+                    prose_count(result->metrics[METRIC_PRODUCED], "record").text,
+                    scenario->warmup > 0 ? " that came after the warm-up" : "");
     return true;
 }
 
@@ -77,17 +76,6 @@ static bool find_livelock(const Scenario *scenario, const RunResult *result, Fin
     return true;
 }
 
-static bool stores_on_delivery(const Scenario *scenario)
-{
-    for (int i = 0; i < scenario->entry_count; i++) {
-        const ConsumerSpec *spec = scenario->entries[i].spec;
-        if (spec->behaviour.auto_commits_outside_poll && spec->commit == COMMIT_AUTO &&
-            spec->settings.auto_offset_store)
-            return true;
-    }
-    return false;
-}
-
 static bool find_loss(const Scenario *scenario, const RunResult *result, Finding finding)
 {
     const double lost = result->metrics[METRIC_LOST];
@@ -101,32 +89,34 @@ static bool find_loss(const Scenario *scenario, const RunResult *result, Finding
             finding.detail,
             "auto.offset.reset=latest passed over %s written before a partition's first read. ",
             units_count(passed_over).text);
-    if (lost > passed_over)
-        g_string_append_printf(finding.detail, "%s had been committed but not finished when a process ended.",
-                               units_count(lost - passed_over).text);
-    if (lost > passed_over && stores_on_delivery(scenario))
-        g_string_append(finding.detail,
-                        " librdkafka commits in the background what poll has handed over. Set "
-                        "enable.auto.offset.store=false, and store each offset when its record is finished.");
+    if (lost == passed_over)
+        return true;
+    const ConsumerSpec *early = guarantees_early_committer(scenario);
+    g_string_append_printf(finding.detail, "%s had been committed but not finished when a process ended.",
+                           units_count(lost - passed_over).text);
+    if (early != NULL)
+        g_string_append(
+            finding.detail,
+            early->behaviour.auto_commits_outside_poll
+                ? " librdkafka commits in the background what poll has handed over. Set "
+                  "enable.auto.offset.store=false, and store each offset when its record is finished."
+                : " An automatic commit covers what poll has handed to the workers. Set "
+                  "enable.auto.commit=false, and commit what they have finished.");
     return true;
 }
 
 static bool find_fatal_error(const Scenario *scenario, const RunResult *result, Finding finding)
 {
-    for (guint i = 0; i < result->episodes->len; i++) {
-        const Episode *episode = &g_array_index(result->episodes, Episode, i);
-        if (episode->kind != EPISODE_FATAL)
-            continue;
-        g_string_printf(finding.headline, "FATAL ERROR: %s failed with %s at %s.",
-                        scenario->consumers[episode->consumer].name,
-                        error_name_for(episode->error, episode->client),
-                        prose_moment(episode->began, scenario->duration).text);
-        if (result->metrics[METRIC_FATAL_ERRORS] > 1)
-            g_string_printf(finding.detail, "There were %s such failures in all.",
-                            units_count(result->metrics[METRIC_FATAL_ERRORS]).text);
-        return true;
-    }
-    return false;
+    const Episode *first = &result->first_fatal;
+    const double count = result->metrics[METRIC_FATAL_ERRORS];
+    if (count == 0)
+        return false;
+    g_string_printf(finding.headline, "FATAL ERROR: %s failed with %s at %s.",
+                    scenario->consumers[first->consumer].name, error_name_for(first->error, first->client),
+                    prose_moment(first->began, scenario->duration).text);
+    if (count > 1)
+        g_string_printf(finding.detail, "There were %s fatal errors in all.", units_count(count).text);
+    return true;
 }
 
 /* What ends a Java process, librdkafka only reports. */
@@ -194,9 +184,8 @@ static bool find_flapping(const Scenario *scenario, const RunResult *result, Fin
                     scenario->entries[entry].name, turns, units_readable(length).text);
     g_string_printf(
         finding.detail,
-        "Lag says little of how many pods it takes to keep up, and each change of size adds some. The "
-        "pods "
-        "ran for %s hours together. Try a higher \"min\", \"lag_threshold\" or \"scale_up_window\".",
+        "Lag says little of how many pods it takes to keep up, and each change of size adds some. It "
+        "took %s pod-hours. Try a higher \"min\", \"lag_threshold\" or \"scale_up_window\".",
         prose_amount(result->metrics[METRIC_CONSUMER_HOURS]).text);
     return true;
 }
@@ -204,14 +193,14 @@ static bool find_flapping(const Scenario *scenario, const RunResult *result, Fin
 static bool find_the_rest(const Scenario *scenario, const RunResult *result, Finding finding)
 {
     const double *metrics = result->metrics;
-    const double failures = metrics[METRIC_POLL_TIMEOUTS] + metrics[METRIC_SESSION_EXPIRIES];
     (void)scenario;
     g_string_printf(finding.headline, "%s: %s",
-                    failures > 0 || metrics[METRIC_DUPLICATES] > 0 ? "NO LASTING HARM" : "HEALTHY",
+                    result->expulsions > 0 || metrics[METRIC_DUPLICATES] > 0 ? "NO LASTING HARM" : "HEALTHY",
                     prose_count(metrics[METRIC_REBALANCES], "rebalance").text);
-    if (failures > 0)
-        g_string_append_printf(finding.headline, ", %s", prose_count(failures, "expulsion").text);
-    g_string_append(finding.headline, ", no double ownership");
+    if (result->expulsions > 0)
+        g_string_append_printf(finding.headline, ", %s",
+                               prose_count((double)result->expulsions, "expulsion").text);
+    g_string_append(finding.headline, ", no double assignment");
     if (!isnan(metrics[METRIC_LATENCY_MAX_S]))
         g_string_append_printf(finding.headline, ", worst latency %s",
                                prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text);
@@ -260,7 +249,7 @@ void story_append_verdict(GString *out, const Scenario *scenario, const RunResul
         return;
     g_autofree char *text =
         g_strdup_printf("%s%s repeated at a hand-over: the next owner starts from the last commit. Any "
-                        "expulsion or crash does that, and it ends by itself.",
+                        "expulsion, crash or failed commit does that, and it ends by itself.",
                         lasting > 0 ? "Apart from that, " : "", prose_count(once, "record").text);
     prose_wrap(out, "  ", text);
 }

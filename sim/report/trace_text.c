@@ -23,7 +23,7 @@ static const struct {
     [TRACE_STALLED] = {HAS_LENGTH, NULL},
     [TRACE_SLOWED] = {HAS_LENGTH, NULL},
     [TRACE_NETWORK_CUT] = {HAS_LENGTH, NULL},
-    [TRACE_NETWORK_SLOW] = {HAS_LENGTH, "latency_us"},
+    [TRACE_NETWORK_SLOW] = {HAS_LENGTH, NULL},
     [TRACE_CRASHED] = {HAS_CAUSE, NULL},
     [TRACE_FATAL] = {HAS_ERROR, NULL},
     [TRACE_BUSY] = {HAS_CAUSE, "records"},
@@ -67,6 +67,8 @@ static void add_particulars(cJSON *json, const Scenario *scenario, const TraceEv
         cJSON_AddStringToObject(json, "client", release_name(event->release).text);
     } else if (event->kind == TRACE_SCALED && event->lag >= 0) {
         cJSON_AddNumberToObject(json, "lag", (double)event->lag);
+    } else if (event->kind == TRACE_NETWORK_SLOW) {
+        cJSON_AddNumberToObject(json, "latency_s", micros_to_seconds(event->count));
     } else if (event->kind == TRACE_SLOWED) {
         cJSON_AddNumberToObject(json, "factor", event->factor);
     } else if (event->kind == TRACE_PARTITIONS_ADDED) {

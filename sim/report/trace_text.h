@@ -4,7 +4,7 @@
 #include "scenario/scenario.h"
 #include "trace/trace.h"
 
-/* For people: "28.471 coordinator: removes C1: session_expired". */
+/* For people: "28.471 coordinator: member_removed C1 session_expired". */
 char *trace_as_text(const Scenario *scenario, const TraceEvent *event);
 
 /* For programs: one JSON object. */

@@ -1,5 +1,6 @@
 """The story names the right cause, and its verdict is not kinder than the run."""
 
+import json
 import unittest
 
 from support import ProgramTest, sets
@@ -37,7 +38,33 @@ class Story(ProgramTest):
             stalled, "app-1 was busy with a slow record from 30.\\ds, passed max.poll.interval.ms"
         )
         crashed = self.story([event("30s", "crash"), event("31s", "start"), event("33s", "stop")])
-        self.assertIn("app-1, which crashed at 30.0s, until its session ended", crashed)
+        self.assertIn("the last process of app-1, which crashed at 30.0s, until its session ended", crashed)
+
+    def test_an_old_crash_is_the_cause_only_of_what_it_caused(self):
+        restart = [event("10s", "crash"), event("12s", "start")]
+        static = ["group.instance.id={name}", "max.poll.interval.ms=8000"]
+        outage = [{"at": "60s", "do": "broker_stop", "broker": 0}, {"at": "75s", "do": "broker_start"}]
+        self.assertNotIn("crashed", self.story(restart + outage, *static, "client=2.4.1"))
+        meanwhile = [event("61s", "crash"), event("62s", "start")]
+        self.assertIn(
+            "app-1 crashed at 61.0s, missed its heartbeats",
+            self.story(outage + meanwhile, "session.timeout.ms=null", "group.protocol=consumer"),
+        )
+
+    def test_each_expulsion_counts_once(self):
+        stall = [event("30s", "stall", "40s")]
+        story = self.story(stall, "group.instance.id={name}", "max.poll.interval.ms=12000")
+        self.assertRegex(story, "^NO LASTING HARM: 3 rebalances, 1 expulsion,")
+
+    def test_a_rebalance_that_is_cut_off_did_not_take_no_time(self):
+        story = self.story([event("20s", "stall", "5m"), event("30s", "crash", who="app-2")], "duration=60s")
+        self.assertRegex(story, r"That join phase was still going on after 2\d")
+        story = self.story(
+            [event("29s", "crash"), event("30s", "stop", who="app-2")],
+            "session.timeout.ms=null",
+            "group.protocol=consumer",
+        )
+        self.assertRegex(story, r"app-2 was stopped .{40,60} was not yet stable after 4\d")
 
     def test_a_static_members_poll_timeout_has_its_cause(self):
         story = self.story([], "group.instance.id={name}", "on_assigned=12s", "max.poll.interval.ms=8000")
@@ -46,6 +73,45 @@ class Story(ProgramTest):
     def test_a_warm_up_hides_no_lasting_double_ownership(self):
         self.assertRegex(self.story([], "warmup=45s", name="sticky-duplicate"), "^DOUBLE OWNERSHIP")
         self.rebalsim("run", "sticky-duplicate", *sets("warmup=45s"), "--slo", "double_assigned<=0", status=1)
+
+    def test_a_warm_up_that_ends_between_join_and_sync_hides_none_either(self):
+        last = self.json("run", "sticky-duplicate")["rebalances"][-1]
+        warmup = f"warmup={(last['at_s'] + last['stable_s']) / 2:.6f}s"
+        self.assertRegex(self.story([], warmup, name="sticky-duplicate"), "^DOUBLE OWNERSHIP: .* at 39.0s")
+
+    def test_duplicates_stop_when_the_group_does(self):
+        scenario = json.loads(self.rebalsim("show", "sticky-duplicate").stdout)
+        scenario["events"] += [event("50s", "stop", who=name) for name in ("C1", "C2")]
+        self.assertRegex(self.story([], "seed=1", name=self.write(scenario)), "^DOUBLE .* until a later")
+
+    def test_a_warm_up_hides_no_process_that_stays_down(self):
+        full = ["warmup=30s", "group.max.size=2"]
+        self.assertRegex(self.story([], *full), "^FATAL ERROR: app-. failed with GroupMaxSize")
+        mended = [event("10s", "stop", who="app"), event("20s", "start", who="app-2")]
+        self.assertRegex(self.story(mended, *full), "^HEALTHY")
+
+    def test_what_latest_passed_over_is_lost_before_any_commit(self):
+        rate = '{"steps": [["0s", 60], ["2s", 0]]}'
+        story = self.story([], f"rate={rate}", "auto.offset.reset=latest")
+        self.assertRegex(story, r"SKIPPED: \d+ records")
+        self.assertNotIn("BEHIND", story)
+
+    def test_a_pod_lives_and_is_killed_as_its_last_thread(self):
+        shrink = {"at": "30s", "do": "scale", "who": "app", "count": 0, "grace": "60s"}
+        name = self.write(GROUP | {"events": [event("20s", "stall", "5m", who="app-0-t1"), shrink]})
+        summary = self.json("run", name, *sets("count=1", "threads=2"))
+        self.assertEqual(summary["scalings"][0]["killed"], 1)
+        self.assertAlmostEqual(summary["metrics"]["consumer_hours"], 90 / 3600, 5)
+
+    def test_an_entry_that_never_started_is_scaled_from_nothing(self):
+        scale = {"at": "20s", "do": "scale", "who": "app", "count": 2}
+        self.assertIn("from 0 to 2 pods", self.story([scale], "start=never"))
+
+    def test_the_costs_of_scalings_leave_the_warm_up_out(self):
+        summary = self.json("run", "autoscaler", *sets("duration=3m"))
+        for metric in ("rebalance_total_s", "partitions_moved"):
+            told = sum(each[metric] for each in summary["scalings"])
+            self.assertAlmostEqual(told, summary["metrics"][metric], 4)
 
     def test_a_group_that_ends_dead_is_behind(self):
         self.assertRegex(
