@@ -108,6 +108,10 @@ static bool read_row(const Header *header, char *line, Row row, GArray *rows, GE
     row.group = cell_at(header, GROUP, cells, count);
     row.topic = partition != UNKNOWN ? cell_at(header, TOPIC, cells, count) : NULL;
     row.member = cell_at(header, MEMBER, cells, count);
+    /* A client id may hold spaces. The member's own number ends it, before the host. */
+    for (int i = header->place[MEMBER] + 2; row.member != NULL && i < count; i++)
+        if (cells[i][0] == '/')
+            row.member = cells[i - 1];
     g_array_append_val(rows, row);
     return true;
 }

@@ -62,7 +62,8 @@ static bool read_names(const Manifest *manifest, const Yaml *trigger)
     const char *list = read_name(manifest, trigger, "metadata/topic", &origin);
     g_auto(GStrv) topics = g_strsplit(list != NULL ? list : "", ",", LIMIT_IMPORT_TOPICS + 1);
     for (char **topic = topics; *topic != NULL; topic++)
-        if (import_add_topic(manifest->import, g_strstrip(*topic), &origin, manifest->error) == NULL)
+        if (*g_strstrip(*topic) != '\0' &&
+            import_add_topic(manifest->import, *topic, &origin, manifest->error) == NULL)
             return false;
     return true;
 }

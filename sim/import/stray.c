@@ -1,5 +1,6 @@
 /* Keys that look like settings, but reach no client. */
 #include "import/secrets.h"
+#include "import/text.h"
 #include "import/value.h"
 
 #include <string.h>
@@ -79,6 +80,9 @@ static void report_meant(Import *import, const Entry *entry, Origin origin, cons
     const char *key = origin.key != NULL ? origin.key : "the key";
     if (is_plain)
         note_add(import, note, "%s is ignored: the client's name for it is %s", key, meant->name);
+    else if (import->is_spring && text_matches("\\[\\d+\\]$", entry->key))
+        note_add(import, note, "a list is ignored: Spring hands on %s only as one text, with commas",
+                 meant->name);
     else if (import->is_spring)
         note_add(import, note,
                  "%s is ignored, unless your own code reads it; Spring binds "
@@ -131,6 +135,10 @@ void stray_report(Import *import, const Entry *entry, const char *own)
                  "%s is ignored: it is a broker's setting, and does nothing in a client", of_broker->name);
     else if (meant != NULL)
         report_meant(import, entry, origin, meant, is_plain);
+    else if (entry->is_unquoted_yaml && strchr(own, '.') == NULL &&
+             text_matches("^[A-Za-z._-]+:[^ /]", entry->value))
+        note_add(import, WARNING("ignored-key", origin, NULL),
+                 "what follows is read as text and not as a key, since no space comes after its colon");
     else
         note_add(import, REMARK("ignored-key", origin, NULL),
                  "%s is ignored, unless your own code reads it: Spring does not bind it",

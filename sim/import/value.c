@@ -23,17 +23,16 @@ cJSON *value_accepted(const Import *import, const Setting *setting, const char *
 {
     ClientSettings values = {0};
     int64_t number = 0;
-    g_autofree char *word =
-        setting->type == SETTING_ASSIGNORS ? short_class_names(text) : g_ascii_strdown(text, -1);
-    if (!setting_parse(setting, word, client_newest(import), &values, NULL))
+    const bool is_list = setting->type == SETTING_ASSIGNORS;
+    g_autofree char *word = is_list ? short_class_names(text) : g_ascii_strdown(text, -1);
+    if (!setting_parse(setting, is_list ? word : text, client_newest(import), &values, NULL))
         return NULL;
     if (setting->type == SETTING_BOOLEAN)
         return cJSON_CreateBool(G_STRUCT_MEMBER(bool, &values, setting->field));
     if (setting->type == SETTING_MILLIS || setting->type == SETTING_INTEGER)
         return text_to_integer(text, INT32_MIN, INT32_MAX, &number) ? cJSON_CreateNumber((double)number)
                                                                     : NULL;
-    const bool minds_case = !import->is_librdkafka && strcmp(setting->name, "auto.offset.reset") == 0;
-    return !minds_case || strcmp(word, text) == 0 ? cJSON_CreateString(word) : NULL;
+    return cJSON_CreateString(word);
 }
 
 cJSON *value_meant(const Import *import, const Setting *setting, const char *text)

@@ -45,7 +45,10 @@ static const char *hint(const char *text, int line)
 static bool refuse_yaml(const Loader *loader, size_t line, const char *cause)
 {
     const Origin origin = origin_at(loader->file, (int)line + 1);
-    return refuse_in(loader->error, &origin, "broken YAML: %s%s", cause, hint(loader->text, origin.line));
+    const char *advice = hint(loader->text, origin.line);
+    if (advice[0] == '\0' && g_str_has_prefix(cause, "mapping values"))
+        advice = "; check the indentation, and that a space follows each key's colon, also in the line above";
+    return refuse_in(loader->error, &origin, "broken YAML: %s%s", cause, advice);
 }
 
 static bool advance(Loader *loader)

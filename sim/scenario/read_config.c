@@ -41,6 +41,18 @@ static const char *read_value(const Node *node, const Setting *setting)
     return scenario_keep(node->reader->scenario, g_string_free(joined, FALSE));
 }
 
+/* What a value that Kafka refuses was meant to be; NULL if that is not clear. */
+static const char *remedy_for(const Setting *setting, const char *text, Release release)
+{
+    for (const char *const *choice = setting->choices; choice != NULL && *choice != NULL; choice++)
+        if (g_ascii_strcasecmp(*choice, text) == 0)
+            return *choice;
+    if (setting->type != SETTING_ASSIGNORS || strstr(text, "ooperative") == NULL)
+        return NULL;
+    const char *cooperative = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, release);
+    return assignor_list_parse(cooperative, release, &(AssignorList){0}, NULL) ? cooperative : NULL;
+}
+
 static void parse_setting(const Node *node, const Setting *setting, SettingSide side, Release release,
                           void *values)
 {
@@ -48,15 +60,14 @@ static void parse_setting(const Node *node, const Setting *setting, SettingSide 
     GError *error = NULL;
     if (setting_parse(setting, text, release, values, &error))
         return;
-    const bool is_list = setting->type == SETTING_ASSIGNORS;
-    const char *cooperative = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, release);
-    const bool means_cooperative = is_list && strstr(text, "ooperative") != NULL &&
-                                   assignor_list_parse(cooperative, release, &(AssignorList){0}, NULL);
-    /* Kafka would load a class of the user's own. */
-    if (is_list && strchr(text, '.') != NULL && g_str_has_prefix(error->message, "unknown"))
+    const bool is_own_class = setting->type == SETTING_ASSIGNORS && strchr(text, '.') != NULL &&
+                              g_str_has_prefix(error->message, "unknown");
+    /* Kafka takes these, and only rebalsim does not. */
+    if (is_own_class || (side == SIDE_CLIENT && g_str_has_prefix(text, "by_duration:")))
         node_adopt(node, &error);
-    node_adopt_rejection(
-        node, (Remedy){node, means_cooperative ? cooperative : NULL, NULL, side == SIDE_BROKER}, &error);
+    else
+        node_adopt_rejection(
+            node, (Remedy){node, remedy_for(setting, text, release), NULL, side == SIDE_BROKER}, &error);
 }
 
 static void read_setting(const Node *node, SettingSide side, Release release, void *values)

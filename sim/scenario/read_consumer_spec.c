@@ -58,6 +58,12 @@ static void require_below(const Node *config, const char *name, Micros value, co
                     units_exact(value).text, limit_name, units_exact(limit).text);
 }
 
+/* ConsumerConfig takes an empty value as none. */
+static bool is_stated(const Node *setting)
+{
+    return node_present(setting) && g_strcmp0(cJSON_GetStringValue(setting->json), "") != 0;
+}
+
 static void check_protocol(const Node *config, const ConsumerSpec *spec)
 {
     static const char *const classic_only[] = {"partition.assignment.strategy", "session.timeout.ms",
@@ -79,7 +85,7 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     }
     for (const char *const *name = is_modern ? classic_only : consumer_only;
          *name != NULL && spec->behaviour.has_consumer_protocol; name++)
-        if (node_present(MEMBER(config, *name)))
+        if (is_stated(MEMBER(config, *name)))
             node_reject(
                 MEMBER(config, *name), (Remedy){.setting = MEMBER(config, *name), .rival = &protocol},
                 "the client refuses to start: this cannot be set when group.protocol=%s; unset it with null",

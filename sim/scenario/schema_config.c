@@ -19,12 +19,12 @@ static void add_number(cJSON *schema, const Setting *setting)
                                                             : "^-?" SCHEMA_NUMBER_PATTERN "$");
 }
 
-/* Kafka ignores case in these, and JSON Schema's patterns have no flag for that. */
-static void append_in_any_case(GString *pattern, const char *word)
+/* JSON Schema's patterns have no flag to ignore case. */
+static void append_word(GString *pattern, const Setting *setting, const char *word)
 {
     g_string_append(pattern, pattern->len > strlen("^(") ? "|" : "");
     for (const char *c = word; *c != '\0'; c++) {
-        if (g_ascii_isalpha(*c))
+        if (g_ascii_isalpha(*c) && !setting->minds_case)
             g_string_append_printf(pattern, "[%c%c]", g_ascii_tolower(*c), g_ascii_toupper(*c));
         else
             g_string_append_c(pattern, *c);
@@ -37,9 +37,9 @@ static void add_words(cJSON *schema, const Setting *setting)
     const char *const *words = is_boolean ? (const char *const[]){"true", "false", NULL} : setting->choices;
     g_autoptr(GString) pattern = g_string_new("^(");
     for (const char *const *word = words; *word != NULL; word++)
-        append_in_any_case(pattern, *word);
+        append_word(pattern, setting, *word);
     for (const Synonym *synonym = setting->synonyms; synonym != NULL && synonym->word != NULL; synonym++)
-        append_in_any_case(pattern, synonym->word);
+        append_word(pattern, setting, synonym->word);
     schema_add_strings(schema, "type",
                        (const char *const[]){"string", "null", is_boolean ? "boolean" : NULL, NULL});
     cJSON_AddStringToObject(schema, "pattern", g_string_append(pattern, ")$")->str);

@@ -56,6 +56,7 @@ MISTAKES = [
     ("consumers/app/config", {"sesion.timeout.ms": 10000}),
     ("consumers/app/config", {"max.poll.records": 0}),
     ("consumers/app/config", {"auto.offset.reset": "beginning"}),
+    ("consumers/app/config", {"auto.offset.reset": "EARLIEST"}),
     ("consumers/app/config", {"enable.auto.commit": "no"}),
     ("consumers/app/config", {"partition.assignment.strategy": "cooperative-sticky"}),
     ("consumers/app/config", {"fetch.wait.max.ms": 100}),

@@ -136,6 +136,11 @@ class Describe(ImportTest):
         table = TABLE.replace("orders", "KSTREAM-REPARTITION-03").replace("billing", "MY_COORDINATOR")
         self.assertEqual(self.imported({"a.txt": table}).topics["KSTREAM-REPARTITION-03"]["partitions"], 3)
 
+    def test_a_client_id_may_hold_spaces(self):
+        rows = "".join(f"t {n} 0 0 0 my app-{n} /192.0.2.1 my app\n" for n in range(2))
+        header = "TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID\n"
+        self.assertEqual(self.imported({"a.txt": header + rows}).app["count"], 2)
+
     def test_members_are_threads_where_spring_says_so(self):
         self.assertEqual(self.samples("describe.txt application.yml").app["count"], 1)
 

@@ -96,6 +96,10 @@ class Manifests(ImportTest):
         got = self.imported({"d.yaml": sample("deployment.yaml"), "c.properties": "group.id=other"})
         self.assertEqual((got.config["group.id"], got.notes), ("other", [(57, "files-disagree")]))
 
+    def test_a_comma_after_the_last_topic(self):
+        text = sample("deployment.yaml").replace("topic: orders", "topic: orders,")
+        self.assertEqual(list(self.imported({"d.yaml": text}).topics), ["orders"])
+
     def test_bad_fields_and_flags(self):
         self.assertIn("--set group.id", self.refused({"d.yaml": BARE}, "--group", "g"))
         self.assertIn("d.yaml:5: spec.replicas must be", self.refused({"d.yaml": BARE + "  replicas: many"}))

@@ -60,6 +60,9 @@ class Java(ImportTest):
             self.assertIn("c.properties:2: ", message)
             self.assertIn(cause, message)
 
+    def test_an_empty_setting_of_the_other_protocol_does_no_harm(self):
+        self.assertEqual(self.java("group.remote.assignor=").notes, [])
+
     def test_a_set_replaces_a_refused_value(self):
         got = self.java("session.timeout.ms=10s", "--set", "session.timeout.ms=20000")
         self.assertEqual(got.config, {"session.timeout.ms": 20000})

@@ -95,11 +95,19 @@ class Binding(SpringTest):
         self.assertEqual(self.spring(own + "spring.kafka.consumer.group-id=g").notes, [(1, "ignored-key")])
         self.assertEqual(self.spring(own + RECORDS + "=${app.kafka.max-poll-records}").notes, [])
 
+    def test_yaml_that_does_not_say_what_it_seems_to(self):
+        for text, cause in [
+            ("consumer:\n  max-poll-records:50", "no space comes after its colon"),
+            ("properties.partition.assignment.strategy:\n  - a.B", "a list is ignored"),
+        ]:
+            self.assertIn(cause, self.imported({"a.yml": "spring.kafka." + text}).stderr)
+
     def test_broken_yaml_names_its_line_and_cause(self):
         for text, cause in [
             ("spring:\n\tkafka: 1", "a.yml:2: broken YAML.*not tabs"),
             ("spring:\n  a: {{ .Values.a }}", "a.yml:2: .*helm template"),
             ("spring:\n  a: 1\nspring:\n  b: 2", "a.yml:3: .*given twice"),
+            ("spring:\n  a:1\n  b: 2", "a.yml:3: .*a space follows each key's colon"),
             ("server:\n  port: 1", "found no settings"),
         ]:
             self.assertRegex(self.refused({"a.yml": text}), cause)
