@@ -96,8 +96,10 @@ static bool read_typed(const Binder *binder, const char *key, SpringType type, E
     (*entry)->is_referred_to = true;
     if (!lookup_resolve(binder->import, binder->lookup, *entry, value, binder->error))
         return false;
-    if (value->text != NULL && value->text[0] == '\0' && !g_str_has_suffix(key, "auto-offset-reset"))
+    if (value->text != NULL && value->text[0] == '\0' && !g_str_has_suffix(key, "auto-offset-reset")) {
         *entry = NULL;
+        return true;
+    }
     g_autofree char *converted = value->text != NULL ? spring_convert(type, *entry, value->text) : NULL;
     /* Kafka refuses all that Spring does, so the text goes on to get its note there. */
     if (converted != NULL)

@@ -66,6 +66,12 @@ class Binding(SpringTest):
             got = self.imported({"a.yml": "spring.kafka.consumer." + line})
             self.assertEqual(list(got.config.values()), [value], line)
 
+    def test_an_empty_typed_key_is_absent(self):
+        text = (
+            "spring.kafka.consumer:\n  max-poll-records:\n  enable-auto-commit: ${A:}\n  fetch-max-wait: ''"
+        )
+        self.assertEqual(self.imported({"a.yml": text}).config, {})
+
     def test_a_yaml_number_is_not_text(self):
         self.assertEqual(self.imported({"a.yml": "spring.kafka.listener.concurrency: 2.0"}).app["threads"], 2)
         for line in ["enable-auto-commit: 1", "max-poll-records: '50.0'", "heartbeat-interval: 1500.0"]:
