@@ -131,7 +131,6 @@ typedef struct RunResult {
     uint64_t seed;
     bool exact;
     uint64_t fingerprint;
-    uint64_t events;
     double metrics[METRIC_COUNT]; /* NaN where there is no value */
     double judged[METRIC_COUNT];  /* for --slo: latencies also count records that still wait */
     int64_t skipped_records;

@@ -94,29 +94,37 @@ static void add_records(Cost *cost, const Scenario *scenario, const ConsumerSpec
             "empty fetches");
 }
 
-/* `share` is the part of its group's work that falls to these consumers. */
-static void add_consumers(Cost *cost, const Scenario *scenario, const ConsumerSpec *spec, double count,
-                          double share, bool exact)
+/* `members` has the size of each group, by which its work is shared out. */
+static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, const ConsumerSpec *spec,
+                              const int *members, bool exact)
 {
     const ClientSettings *settings = &spec->settings;
+    const double count = entry->replicas * entry->threads;
+    const double share = count / members[scenario_group_of(scenario, entry->spec, entry->first_consumer)];
+    Cost cost = {.largest_kind = ""};
     const double partitions = share * spec_partitions(scenario, spec);
-    add(cost, 2 * count * times(scenario, (double)settings->heartbeat_interval), "heartbeats");
-    add(cost, 2 * count * times(scenario, (double)MAX(settings->metadata_max_age, settings->retry_backoff)),
+    add(&cost, 2 * count * times(scenario, (double)spec_heartbeat(scenario, spec)), "heartbeats");
+    add(&cost, 2 * count * times(scenario, (double)MAX(settings->metadata_max_age, settings->retry_backoff)),
         "metadata refreshes");
-    if (settings->auto_commit)
-        add(cost, (2 * count + partitions) * times(scenario, (double)settings->auto_commit_interval),
+    if (spec->behaviour.has_topic_refresh_interval && spec_topic_refresh(spec) > 0)
+        add(&cost, 2 * count * times(scenario, (double)spec_topic_refresh(spec)), "metadata refreshes");
+    /* An interval of 0 stops librdkafka's timer, and makes the Java client commit in every poll. */
+    if (settings->auto_commit &&
+        (settings->auto_commit_interval > 0 || !spec->behaviour.auto_commits_outside_poll))
+        add(&cost, (2 * count + partitions) * times(scenario, (double)settings->auto_commit_interval),
             "automatic commits");
     for (int i = 0; i < spec->gc_count; i++)
-        add(cost, 20 * count * times(scenario, spec->gc[i].every.mean_us + spec->gc[i].pause.mean_us),
+        add(&cost, 20 * count * times(scenario, spec->gc[i].every.mean_us + spec->gc[i].pause.mean_us),
             "GC pauses");
-    add_records(cost, scenario, spec, count, share, exact);
+    add_records(&cost, scenario, spec, count, share, exact);
+    return cost;
 }
 
 /* Each pod that comes or goes may make every consumer of the entry join again. */
 static void add_pod_changes(Cost *cost, const Scenario *scenario, const EntrySpec *entry)
 {
     const double rebalance = 20.0 * entry->replicas * entry->threads;
-    const double most_rebalances = times(scenario, (double)entry->spec->settings.heartbeat_interval);
+    const double most_rebalances = times(scenario, (double)spec_heartbeat(scenario, entry->spec));
     double changes = 0;
     for (int i = 0; i < scenario->event_count && entry->has_changing_pods; i++)
         if (scenario->events[i].kind == EVENT_DEPLOY &&
@@ -141,13 +149,25 @@ bool run_check_cost(const Scenario *scenario, bool exact, GError **error)
         for (int i = 0; i < entry->consumer_count; i++)
             members[scenario_group_of(scenario, entry->spec, entry->first_consumer + i)] +=
                 !scenario_process_of(scenario, entry->first_consumer + i)->is_spare;
+    /* An entry counts with the dearest of the settings that it ever has. */
+    g_autofree Cost *dearest = g_new0(Cost, (size_t)scenario->entry_count);
+    for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++)
+        dearest[entry - scenario->entries] = cost_of_consumers(scenario, entry, entry->spec, members, exact);
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
+         event++) {
+        if (!event->has_own_spec)
+            continue;
+        const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
+        Cost own = cost_of_consumers(scenario, entry, event->spec, members, exact);
+        own.steps *= (double)event->consumer_count / entry->consumer_count *
+                     fmax(1 - (double)event->at / (double)scenario->duration, 0);
+        if (own.steps > dearest[entry - scenario->entries].steps)
+            dearest[entry - scenario->entries] = own;
+    }
     Cost cost = {.largest_kind = ""};
-    for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++) {
-        const double consumers = entry->replicas * entry->threads;
-        const double share =
-            consumers / members[scenario_group_of(scenario, entry->spec, entry->first_consumer)];
-        add_consumers(&cost, scenario, entry->spec, consumers, share, exact);
-        add_pod_changes(&cost, scenario, entry);
+    for (int i = 0; i < scenario->entry_count; i++) {
+        add(&cost, dearest[i].steps, dearest[i].largest_kind);
+        add_pod_changes(&cost, scenario, &scenario->entries[i]);
     }
     return cost.steps <= LIMIT_STEPS || refuse(error,
                                                "the run would take about %.2g steps, mostly %s; the limit is "

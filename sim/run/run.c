@@ -116,7 +116,6 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     RunResult *result = observer_finish(run.observer);
     result->seed = options->seed;
     result->exact = options->exact;
-    result->events = run.engine.events_fired;
     engine_clear(&run.engine);
     free_logs(scenario, logs);
     return result;

@@ -143,5 +143,20 @@ class Sweep(StudyTest):
                 self.assertFalse((self.folder / "out").exists())
 
 
+class Cost(StudyTest):
+    def test_a_run_is_priced_by_the_timers_that_are_in_force(self):
+        large = sets("count=5000", "duration=1d", "rate=0")
+        start = 'events=[{"at": 0, "do": "deploy", "who": "app", "set": {"config": {"heartbeat.interval.ms": 1}}}]'
+        for kind, changes in [
+            ("heartbeats", ["group.protocol=consumer", "group.consumer.heartbeat.interval.ms=1"]),
+            ("heartbeats", [start]),
+            ("metadata refreshes", ["client=librdkafka-2.6", "topic.metadata.refresh.interval.ms=1"]),
+        ]:
+            with self.subTest(changes):
+                self.refused(f"mostly {kind}", "run", "tiny.json", *large, *sets(*changes))
+        no_timer = ["client=librdkafka-2.6", "auto.commit.interval.ms=0", "duration=366d", "count=40000"]
+        self.refused("mostly heartbeats", "run", "tiny.json", *sets(*no_timer))
+
+
 if __name__ == "__main__":
     unittest.main()
