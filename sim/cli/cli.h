@@ -63,6 +63,7 @@ GArray *cli_read_slos(const CommonOptions *options, GError **error);
 Document *cli_load(const char *operand, const CommonOptions *options, GError **error);
 const char *cli_builtin_text(const char *name, GError **error);
 
+/* Prints the first few, and says if there are more. */
 void cli_warn(const char *origin, const GPtrArray *warnings);
 
 /* Leaves `out` NULL without --out. A sweep's folder is refused. */
@@ -75,6 +76,9 @@ bool cli_check_out(const CommonOptions *options, GError **error);
 GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options);
 void remake_append(GString *command, const char *flag, const char *value);
 void remake_append_each(GString *command, const char *flag, char *const *values);
+
+/* Adds --out, and the scenario itself where the command reads standard input. */
+void remake_end(GString *command, const Document *document);
 
 /* Ends the page with that command and the settings, and writes it. */
 bool cli_write_report(Page *page, OutDir *out, const Document *document, GString *command,

@@ -94,6 +94,5 @@ void cli_warn(const char *origin, const GPtrArray *warnings)
     for (guint i = 0; i < MIN(warnings->len, MOST_WARNINGS_SHOWN); i++)
         g_printerr("rebalsim: warning: %s: %s\n", origin, (const char *)warnings->pdata[i]);
     if (warnings->len > MOST_WARNINGS_SHOWN)
-        g_printerr("rebalsim: warning: %s: and %u more, which --json lists\n", origin,
-                   warnings->len - MOST_WARNINGS_SHOWN);
+        g_printerr("rebalsim: warning: %s: and more, which `rebalsim run --json` lists\n", origin);
 }

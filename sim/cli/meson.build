@@ -15,6 +15,7 @@ cli_sources = files(
   'load.c',
   'main.c',
   'options.c',
+  'out.c',
   'progress.c',
   'remake.c',
   'study.c',

@@ -1,10 +1,7 @@
-/* The folder of --out, its report.html, and the command that makes it again. That command leaves out what
- * does not change the results, so a report is the same bytes for any --jobs or --out. */
+/* The command that makes a report again. It leaves out what does not change the results, so a report is the
+ * same bytes for any --jobs or --out. */
 #include "cli/imports.h"
-#include "engine/failure.h"
 #include "import/secrets.h"
-#include "report/findings.h"
-#include "study/manifest.h"
 
 #include <string.h>
 
@@ -75,8 +72,7 @@ GString *remake_begin(const Command *command, const char *operand, const CommonO
     return text;
 }
 
-bool cli_write_report(Page *page, OutDir *out, const Document *document, GString *command,
-                      const char *version, GError **error)
+void remake_end(GString *command, const Document *document)
 {
     g_auto(GStrv) words = g_strsplit(command->str, " ", 4);
     remake_append(command, "--out", "remade");
@@ -84,22 +80,4 @@ bool cli_write_report(Page *page, OutDir *out, const Document *document, GString
         g_autofree char *scenario = cJSON_PrintUnformatted(document->json);
         g_string_append_printf(command, " <<'END'\n%s\nEND", scenario);
     }
-    page_settings(page, document->json, command->str, version);
-    return page_write(page, out, error);
-}
-
-bool cli_open_out(const CommonOptions *options, OutDir **out, GError **error)
-{
-    if (options->out == NULL)
-        return true;
-    if (manifest_exists(options->out))
-        return refuse(error, "%s: it holds a sweep; choose another --out", options->out);
-    *out = out_dir_open(options->out, error);
-    return *out != NULL;
-}
-
-bool cli_check_out(const CommonOptions *options, GError **error)
-{
-    g_autoptr(OutDir) out = NULL;
-    return cli_open_out(options, &out, error);
 }

@@ -1,11 +1,11 @@
 #include "study/manifest.h"
 
 #include "engine/failure.h"
+#include "engine/text_file.h"
 #include "scenario/json_parse.h"
 #include "scenario/scenario_limits.h"
 #include "study/range.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
@@ -161,16 +161,8 @@ static const char *read_fields(Sweep *sweep, const cJSON *json, const char *path
 
 static cJSON *read_json(const char *path, GError **error)
 {
-    GStatBuf status;
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    if (g_stat(path, &status) == 0 && status.st_size > LIMIT_MANIFEST_BYTES) {
-        refuse(error, "%s: it is larger than the limit of %d MiB", path, LIMIT_MANIFEST_BYTES >> 20);
-        return NULL;
-    }
-    if (!g_file_get_contents(path, &text, &length, error))
-        return NULL;
-    cJSON *json = json_parse(text, length, LIMIT_MANIFEST_VALUES, error);
+    g_autofree char *text = text_read_file(path, LIMIT_MANIFEST_BYTES, error);
+    cJSON *json = text != NULL ? json_parse(text, strlen(text), LIMIT_MANIFEST_VALUES, error) : NULL;
     if (json == NULL)
         g_prefix_error(error, "%s: ", path);
     return json;

@@ -1,4 +1,4 @@
-/* sweep.json: which sweep a folder holds. docs/studies.md describes the format. */
+/* sweep.json: which sweep a folder holds. docs/sweep.md describes the format. */
 #pragma once
 
 #include "study/sweep.h"

@@ -1,23 +1,14 @@
 #include "study/runs_file.h"
 
 #include "engine/failure.h"
+#include "engine/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { LIMIT_LINE_BYTES = 4 << 20 };
-
-static bool fail(const RunsFile *runs, const char *action, GError **error)
-{
-    const int code = errno;
-    g_set_error(error, G_FILE_ERROR, (int)g_file_error_from_errno(code), "cannot %s %s: %s", action,
-                runs->path, g_strerror(code));
-    return false;
-}
 
 /* Some network file systems have no locks, and a sweep must still run there. */
 static bool is_locked_elsewhere(FILE *file)
@@ -38,7 +29,7 @@ RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writin
     if (runs->file == NULL && !for_writing && errno == ENOENT)
         refuse(error, "%s: it is missing", runs->path);
     else if (runs->file == NULL)
-        fail(runs, for_writing ? "write" : "read", error);
+        fail_with_errno(error, for_writing ? "write" : "read", runs->path);
     else if (for_writing && is_locked_elsewhere(runs->file))
         refuse(error, "%s: another rebalsim is writing there", folder);
     else
@@ -70,7 +61,7 @@ static bool read_whole_line(RunsFile *runs, GError **error)
     if (runs->line == NULL)
         runs->line = g_malloc(LIMIT_LINE_BYTES + 1); /* only the pages that are used take memory */
     if (fgets(runs->line, LIMIT_LINE_BYTES + 1, runs->file) == NULL)
-        return ferror(runs->file) && fail(runs, "read", error);
+        return ferror(runs->file) && fail_with_errno(error, "read", runs->path);
     runs->line_number++;
     const size_t length = strlen(runs->line);
     const char *carriage_return = strchr(runs->line, '\r');
@@ -159,8 +150,7 @@ bool runs_file_rewind(RunsFile *runs, GError **error)
     g_clear_pointer(&runs->reader, outcome_reader_free);
     if (!read_row(runs, error))
         return *error == NULL;
-    runs->header =
-        g_strdup(runs->line + (g_str_has_prefix(runs->line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+    runs->header = g_strdup(text_skip_byte_order_mark(runs->line));
     append_key_names(g_string_truncate(runs->scratch, 0), runs->sweep);
     const char *names = skip_known_cells(runs, runs->header, error);
     if (names != NULL)
@@ -196,7 +186,7 @@ bool runs_file_check(RunsFile *runs, GError **error)
 bool runs_file_begin_appending(RunsFile *runs, const char *header, GError **error)
 {
     if (ftruncate(fileno(runs->file), (off_t)runs->bytes) != 0 || fseeko(runs->file, 0, SEEK_END) != 0)
-        return fail(runs, "write", error);
+        return fail_with_errno(error, "write", runs->path);
     if (runs->header == NULL)
         fputs(header, runs->file);
     return runs_file_flush(runs, error);
@@ -210,7 +200,7 @@ void runs_file_append_line(RunsFile *runs, const char *line)
 
 bool runs_file_flush(RunsFile *runs, GError **error)
 {
-    return (fflush(runs->file) == 0 && !ferror(runs->file)) || fail(runs, "write", error);
+    return (fflush(runs->file) == 0 && !ferror(runs->file)) || fail_with_errno(error, "write", runs->path);
 }
 
 bool runs_file_append(RunsFile *runs, const Outcome *outcome, GError **error)

@@ -5,15 +5,10 @@
 
 #include <string.h>
 
-static void free_axis(void *axis)
-{
-    axis_free(axis);
-}
-
 Sweep *sweep_new(void)
 {
     Sweep *sweep = g_new0(Sweep, 1);
-    sweep->axes = g_ptr_array_new_with_free_func(free_axis);
+    sweep->axes = g_ptr_array_new_with_free_func((GDestroyNotify)axis_free);
     sweep->shard_count = 1;
     return sweep;
 }
