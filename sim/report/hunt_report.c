@@ -69,9 +69,16 @@ static GPtrArray *list_notes(const Hunt *hunt)
         add_note(notes,
                  "The topics have no traffic, so nothing could be lost or left uncommitted. Give a rate.");
     if (ground->events_left_out > 0)
-        add_note(notes, "Left out: the scenario's own %s.",
+        add_note(notes, "Left out: %s of the scenario's own.",
                  prose_count(ground->events_left_out, "event").text);
-    if (ground->processes_left_out > 0)
+    if (ground->deploy_left_out)
+        add_note(notes,
+                 "No fault was aimed at a deploy: processes restart and join singly or all at once, and keep "
+                 "their names. `rebalsim check` plays the deploy.");
+    if (ground->settings_left_out)
+        add_note(notes, "Settings that an event's \"set\" brings were not hunted. Give them with --set, or "
+                        "in a second entry.");
+    if (ground->random_faults_left_out)
         add_note(notes, "Left out: the consumers' own \"faults\" and \"autoscale\".");
     if (ground->is_resized)
         add_note(notes, "Pods and partitions are as many as the scenario can come to.");
@@ -230,7 +237,7 @@ static void supersede_find(OutDir *out)
     for (size_t i = 0; i < G_N_ELEMENTS(names) && folder != NULL; i++)
         out_dir_supersede(out, names[i]);
     for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
-        if (g_pattern_match_simple("timeline-*.dat", name))
+        if (g_pattern_match_simple("timeline*.dat", name))
             out_dir_supersede(out, name);
 }
 

@@ -151,6 +151,12 @@ class ByDesign(HuntTest):
         report = self.json("hunt", self.write(scenario), "--runs", 5)
         self.assertEqual([note[:8] for note in report["notes"]], ["Left out"] * 2)
 
+    def test_a_deploy_and_its_settings_are_said_to_be_left_out(self):
+        scenario = group(app={"count": 2})
+        scenario["events"] = [{"at": "10s", "do": "deploy", "who": "app", "set": {"client": "3.9"}}]
+        notes = " ".join(self.json("hunt", self.write(scenario), "--runs", 1)["notes"])
+        self.assertRegex(notes, "No fault was aimed at a deploy.* were not hunted")
+
 
 class Clean(HuntTest):
     def test_current_releases_hold(self):
@@ -177,6 +183,13 @@ class Clean(HuntTest):
         total = {key: sum(row[key] for row in faults.values()) for key in faults["pause"]}
         self.assertEqual(total["steady"] + total["join"] + total["sync"], 100)
         self.assertGreaterEqual(min(total["join"], total["sync"], total["near_timeout"]), 3)
+
+    def test_a_client_without_a_poll_interval_is_not_waited_for_by_one(self):
+        """The longest timeout of 0.10.0 is its request timeout of 40 s."""
+        old = sets("max.poll.interval.ms=null", "client=0.10.0.1")
+        self.assertEqual(
+            self.json("hunt", "small.json", *old, "--runs", 1)["coverage"]["longest_fault_s"], 80
+        )
 
     def test_time_ends_the_search_and_says_how_to_repeat_it(self):
         report = self.json("hunt", "small.json", "--time", "1ms")

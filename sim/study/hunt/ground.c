@@ -22,7 +22,7 @@ static void leave_out_own_faults(Ground *ground)
         cJSON_DeleteItemFromObjectCaseSensitive(json, keys[i]);
     bool any_starts = false;
     for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL; entry = entry->next) {
-        ground->processes_left_out +=
+        ground->random_faults_left_out |=
             cJSON_IsObject(json_get(entry, "faults")) || cJSON_IsObject(json_get(entry, "autoscale"));
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "faults");
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "autoscale");
@@ -111,8 +111,8 @@ static void read_times(Ground *ground, const Scenario *scenario, const ConsumerS
     const BrokerSettings *broker = &scenario->cluster.settings;
     const Micros session = spec_session(scenario, spec);
     const Micros commit_interval = spec->commit == COMMIT_AUTO ? client->auto_commit_interval : 0;
-    const Micros timeouts[] = {session, client->max_poll_interval, client->request_timeout,
-                               client->api_timeout, broker->broker_session_timeout};
+    const Micros timeouts[] = {session, spec_poll_limit(spec), client->request_timeout, client->api_timeout,
+                               broker->broker_session_timeout};
     Micros in_a_row = scenario->cluster.coordinator_load + broker->initial_rebalance_delay + commit_interval +
                       (spec->restart_after != NEVER ? spec->restart_after : 0) +
                       MIN(micros_round(longest_work_us(scenario, spec)), LONGEST_TIMEOUT);
@@ -148,6 +148,10 @@ Ground *ground_new(const Document *document, GError **error)
     json_set(ground->group->json, "name", cJSON_CreateString(given->name));
     g_clear_pointer(&ground->group->as_loaded, cJSON_Delete);
     ground->is_resized = steady_group(ground->group->json, given);
+    for (int i = 0; i < given->event_count; i++) {
+        ground->deploy_left_out |= given->events[i].kind == EVENT_DEPLOY;
+        ground->settings_left_out |= given->events[i].has_own_spec;
+    }
     leave_out_own_faults(ground);
     g_autoptr(Scenario) bare = scenario_read(ground->group, error);
     if (bare == NULL)

@@ -15,10 +15,12 @@ typedef struct Ground {
     Document *group;
     uint64_t seed;
     int events_left_out;
-    int processes_left_out; /* entries' `faults` and `autoscale` */
-    bool is_resized;        /* to the most pods and partitions that those would bring */
-    GArray *actors;         /* of Actor: every process, newcomers' too */
-    GArray *timeouts;       /* of Micros: each that a fault may just reach or just pass, in rising order */
+    bool deploy_left_out;
+    bool settings_left_out;      /* the `set` of an event */
+    bool random_faults_left_out; /* entries' `faults` and `autoscale` */
+    bool is_resized;             /* to the most pods and partitions that those would bring */
+    GArray *actors;              /* of Actor: every process, newcomers' too */
+    GArray *timeouts; /* of Micros: each that a fault may just reach or just pass, in rising order */
     int brokers;
     int groups;
     bool has_traffic;

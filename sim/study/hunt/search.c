@@ -7,20 +7,20 @@
 enum { MOST_CHAINS_PER_JOB = 16, MOST_CHAINS = 256, CHAINS_DONE_PER_CHAIN_BEGUN = 8, SEEDS = 1000000 };
 
 /* What is kept of one schedule until those before it have been counted. */
-typedef struct Entry {
+typedef struct Link {
     Aim aim;
     Phase phase;
     bool misfired;
     Provoked provoked;
     Micros duration;
-} Entry;
+} Link;
 
 typedef struct Chain {
     RandomStream random;
     int length; /* to be played */
     int played;
     Attempt last; /* the longest schedule that did not misfire */
-    Entry entries[LIMIT_FAULTS];
+    Link links[LIMIT_FAULTS];
 } Chain;
 
 static bool goes_on(const Chain *chain)
@@ -30,17 +30,17 @@ static bool goes_on(const Chain *chain)
 
 static void take_result(Chain *chain, Attempt *attempt)
 {
-    Entry *entry = &chain->entries[chain->played++];
+    Link *link = &chain->links[chain->played++];
     const Scenario *scenario = attempt->variant->scenario;
-    entry->misfired = attempt->misfired && !attempt->breach.broken;
-    if (entry->misfired) {
+    link->misfired = attempt->misfired && !attempt->breach.broken;
+    if (link->misfired) {
         attempt_clear(attempt);
         return;
     }
-    const int group = GPOINTER_TO_INT(g_hash_table_lookup(scenario->group_numbers, entry->aim.group));
-    entry->phase = moments_phase(attempt->moments, group, entry->aim.fault.at);
-    entry->provoked = attempt->provoked;
-    entry->duration = scenario->duration;
+    const int group = GPOINTER_TO_INT(g_hash_table_lookup(scenario->group_numbers, link->aim.group));
+    link->phase = moments_phase(attempt->moments, group, link->aim.fault.at);
+    link->provoked = attempt->provoked;
+    link->duration = scenario->duration;
     attempt_clear(&chain->last);
     chain->last = *attempt;
 }
@@ -53,7 +53,7 @@ static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int coun
     int playing = 0;
     for (int i = 0; i < count && !chains[i].last.breach.broken; i++) {
         Chain *chain = &chains[i];
-        Aim *aim = &chain->entries[MIN(chain->played, LIMIT_FAULTS - 1)].aim;
+        Aim *aim = &chain->links[MIN(chain->played, LIMIT_FAULTS - 1)].aim;
         if (!goes_on(chain))
             continue;
         if (!aim_fault(hunt->ground, &hunt->options.limits, &chain->last, &chain->random, aim)) {
@@ -70,21 +70,21 @@ static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int coun
     return playing > 0;
 }
 
-static void count_entry(Coverage *coverage, const Entry *entry)
+static void count_link(Coverage *coverage, const Link *link)
 {
-    coverage->misfired += entry->misfired;
-    if (entry->misfired)
+    coverage->misfired += link->misfired;
+    if (link->misfired)
         return;
     coverage->schedules++;
-    coverage->faults[entry->aim.fault.kind][entry->phase]++;
-    coverage->near_timeout[entry->aim.fault.kind] += entry->aim.near_timeout;
-    coverage->poll_timeouts += entry->provoked.poll_timeout;
-    coverage->simulated_s += micros_to_seconds(entry->duration);
+    coverage->faults[link->aim.fault.kind][link->phase]++;
+    coverage->near_timeout[link->aim.fault.kind] += link->aim.near_timeout;
+    coverage->poll_timeouts += link->provoked.poll_timeout;
+    coverage->simulated_s += micros_to_seconds(link->duration);
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
-        coverage->causes[cause] += entry->provoked.causes[cause];
+        coverage->causes[cause] += link->provoked.causes[cause];
     for (int error = 0; error < ERROR_COUNT; error++) {
-        coverage->errors[error] += entry->provoked.errors[error];
-        coverage->fatal[error] += entry->provoked.fatal[error];
+        coverage->errors[error] += link->provoked.errors[error];
+        coverage->fatal[error] += link->provoked.fatal[error];
     }
 }
 
@@ -93,7 +93,7 @@ static bool count_chain(Hunt *hunt, const Chain *chain)
 {
     int counted = 0;
     while (counted < chain->played && hunt->coverage.schedules < hunt->options.runs)
-        count_entry(&hunt->coverage, &chain->entries[counted++]);
+        count_link(&hunt->coverage, &chain->links[counted++]);
     return counted == chain->played && chain->last.breach.broken;
 }
 
