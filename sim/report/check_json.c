@@ -1,5 +1,6 @@
 /* What `check` found, as JSON. */
 #include "report/check_report.h"
+#include "report/findings.h"
 #include "scenario/assumed.h"
 
 #include <math.h>
@@ -64,7 +65,7 @@ cJSON *check_report_json(const Audit *audit, bool passes)
 {
     cJSON *json = cJSON_CreateObject();
     g_autoptr(GPtrArray) assumed = document_assumed_assignments(audit->given);
-    cJSON_AddNumberToObject(json, "format", SCENARIO_FORMAT);
+    cJSON_AddNumberToObject(json, "format", STUDY_FORMAT);
     cJSON_AddBoolToObject(json, "passes", passes);
     cJSON *findings = cJSON_AddArrayToObject(json, "findings");
     for (guint i = 0; i < audit->findings->len; i++)

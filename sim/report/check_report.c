@@ -95,7 +95,7 @@ static Text recovery_of(const Play *play)
     Text text = prose_seconds(isnan(play->recovery_s) ? 0 : round(play->recovery_s));
     if (play->kind == AS_WRITTEN || isnan(play->recovery_s) || round(play->recovery_s) == 0)
         g_strlcpy(text.text,
-                  play->kind == AS_WRITTEN  ? ""
+                  play->kind == AS_WRITTEN  ? "-"
                   : isnan(play->recovery_s) ? "not seen"
                                             : "at once",
                   sizeof text.text);
@@ -114,11 +114,9 @@ static void append_drills(GString *out, const Audit *audit)
             continue;
         }
         const double *metrics = play->result->metrics;
-        g_autofree char *row =
-            g_strdup_printf("  %-12s %-41s %10s %11s %13s", play_name(play), brief_of(play).text,
-                            units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
-                            units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(play).text);
-        g_string_append_printf(out, "%s\n", g_strchomp(row));
+        g_string_append_printf(out, "  %-12s %-41s %10s %11s %13s\n", play_name(play), brief_of(play).text,
+                               units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
+                               units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(play).text);
     }
 }
 

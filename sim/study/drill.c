@@ -4,7 +4,6 @@
 
 #define FORMING MINUTE
 #define LEAD_IN (10 * SECOND)
-#define AFTERMATH (5 * MINUTE)
 
 /* Pods that all took the same time would join in the same instant, and share one rebalance. */
 #define QUICKEST_START (15 * SECOND)
@@ -52,10 +51,23 @@ static void copy_fields(cJSON *event, const Setup *setup, const EventSpec *from,
             json_set(event, *keys, cJSON_Duplicate(json_get(written, *keys), true));
 }
 
+/* How many times over a deploy waits for pods to start. Percentages round down, so it is never too few. */
+static int deploy_waves(const Rollout *rollout, int pods)
+{
+    if (rollout->strategy != STRATEGY_ROLLING)
+        return rollout->strategy == STRATEGY_RECREATE ? 1 : pods;
+    const PodShare shares[] = {rollout->surge, rollout->unavailable};
+    int at_once = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
+        at_once += shares[i].is_percent ? shares[i].amount * pods / 100 : shares[i].amount;
+    return MIN(pods / MAX(at_once, 1) + 1, pods);
+}
+
 static void add_deploy(Setup *setup, const EntrySpec *entry)
 {
     const EventSpec *own = drill_first_deploy(setup->scenario, entry);
     const PodTimes times = drill_pod_times(setup->scenario, entry);
+    Rollout rollout = own != NULL ? own->rollout : (Rollout){STRATEGY_ROLLING, {25, true}, {25, true}};
     cJSON *event = drill_add_event(setup, EVENT_DEPLOY, entry->name, 0);
     if (own != NULL) {
         copy_fields(event, setup, own,
@@ -68,13 +80,15 @@ static void add_deploy(Setup *setup, const EntrySpec *entry)
         cJSON_AddStringToObject(startup, "max", units_exact(SLOWEST_START).text);
         /* Two pods with one static id cannot run side by side. */
         const char *id = entry->spec->settings.instance_id;
-        if (id != NULL && strstr(id, "{pod}") == NULL)
+        if (id != NULL && strstr(id, "{pod}") == NULL) {
             cJSON_AddStringToObject(event, "strategy", "statefulset");
+            rollout.strategy = STRATEGY_STATEFULSET;
+        }
     }
-    /* Long enough to go one by one. */
+    const int waves = setup->options->may_go_one_by_one ? entry->count : deploy_waves(&rollout, entry->count);
     const Micros each =
         distribution_quantile(&times.startup, 0.9) + times.ready + MIN(times.grace, 10 * SECOND);
-    setup->length = MAX(setup->length, MIN(each, DAY) * entry->count + times.grace);
+    setup->length = MAX(setup->length, MIN(each, DAY) * waves + times.grace);
 }
 
 static bool set_up_deploy(Setup *setup)
@@ -183,13 +197,8 @@ static void calm_entries(cJSON *consumers, const Scenario *scenario)
     }
 }
 
-Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind)
-{
-    return drill_make_with(document, scenario, kind, &(DrillOptions){.aftermath = AFTERMATH});
-}
-
-Drill drill_make_with(const Document *document, const Scenario *scenario, DrillKind kind,
-                      const DrillOptions *options)
+Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind,
+                 const DrillOptions *options)
 {
     static bool (*const set_up[DRILL_PROTOCOLS_COUNT])(Setup *) = {set_up_deploy, set_up_crash,
                                                                    set_up_scale_down};

@@ -9,7 +9,7 @@ typedef enum DrillKind {
     DRILL_CRASH,
     DRILL_SCALE_DOWN,
     DRILL_PROTOCOLS_COUNT,
-    DRILL_PAUSE = DRILL_PROTOCOLS_COUNT, /* of one pod: its length */
+    DRILL_PAUSE = DRILL_PROTOCOLS_COUNT, /* of one pod: its length; 0 for 30 s */
     DRILL_BACKLOG,                       /* records in each partition; 0 for drill_backlog */
     DRILL_COORDINATOR,
     /* probes, which answer one question each and have no description */
@@ -25,8 +25,9 @@ typedef enum DrillKind {
 
 typedef struct DrillOptions {
     int64_t amount;
-    const char *victim; /* the process that a fault hits; NULL for the first of the largest entry */
-    Micros aftermath;   /* how long the run goes on after the last thing is done */
+    const char *victim;     /* the process that a fault hits; NULL for the first of the largest entry */
+    Micros aftermath;       /* how long the run goes on after the last thing is done */
+    bool may_go_one_by_one; /* a deploy gets the time for that, whatever its strategy */
 } DrillOptions;
 
 typedef struct Drill {
@@ -40,9 +41,8 @@ const char *drill_name(DrillKind kind);
 
 /* The scenario's own events, random faults and autoscalers are left out, and the group forms in a warm-up. A
  * deploy goes as the scenario's first one does, if it has any, but changes no setting. */
-Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind);
-Drill drill_make_with(const Document *document, const Scenario *scenario, DrillKind kind,
-                      const DrillOptions *options);
+Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind,
+                 const DrillOptions *options);
 void drill_clear(Drill *drill);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drill, drill_clear)
 

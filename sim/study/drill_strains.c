@@ -2,13 +2,16 @@
 #include "scenario/in_force.h"
 #include "study/drill_setup.h"
 #include "study/outcome.h"
+#include "study/thumb.h"
 
 #define BROKER_DOWN (30 * SECOND)
+#define USUAL_PAUSE (30 * SECOND)
 #define BACKLOG_TRAFFIC MINUTE
 #define QUICKEST_RECORD 10 /* microseconds, in a flood */
+#define HIGHEST_DRAINING_LOAD 0.95
 #define SETTLING (15 * SECOND)
 
-enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500 };
+enum { PAUSE_PHASES = 4, USUAL_BROKERS = 3, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500, FEW_PODS = 8 };
 
 /* Steps through the entries that start by themselves. Start with NULL. */
 static bool next_entry(const Scenario *scenario, const EntrySpec **entry)
@@ -113,8 +116,11 @@ static void set_up_backlog(Setup *setup)
         const double batch_us = drill_batch_time_us(scenario, entry->spec);
         const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
-        /* Time to drain it, and at least to see a batch fail several times. */
-        const double length_us = fmax(fmin(2 * batches * batch_us, (double)(6 * HOUR)), 4 * batch_us);
+        const double load = thumb_busy_threads(scenario, entry).mean /
+                            (entry->count * entry->threads * MAX(entry->spec->workers, 1));
+        const double spare = load < HIGHEST_DRAINING_LOAD ? 1 - load : 1;
+        /* Twice the time to drain it beside the traffic, and at least to see a batch fail several times. */
+        const double length_us = fmax(fmin(2 * batches * batch_us / spare, (double)(6 * HOUR)), 4 * batch_us);
         setup->length = MAX(setup->length, micros_round(fmin(length_us, (double)DAY)));
     }
     g_string_printf(setup->description, "the group starts %s records behind",
@@ -144,10 +150,19 @@ static void set_up_flood(Setup *setup)
     setup->length = length;
 }
 
+/* A member's timers do not depend on how many others there are, so a few pods show a margin as well as all.
+ */
+static void keep_few_pods(Setup *setup, const EntrySpec *entry)
+{
+    if (entry->count > FEW_PODS)
+        json_set(entry_json(setup, entry), "count", cJSON_CreateNumber(FEW_PODS));
+}
+
 static void set_up_slow_record(Setup *setup)
 {
     begin_behind(setup, 1, false);
     for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
+        keep_few_pods(setup, entry);
         set_length(entry_json(setup, entry), "processing", 0);
         set_length(drill_add_event(setup, EVENT_STALL, entry->name, 1), "for", setup->options->amount);
     }
@@ -158,8 +173,12 @@ static void set_up_slow_batch(Setup *setup)
 {
     const int64_t batch = largest_batch(setup->scenario);
     begin_behind(setup, 2 * batch, false);
-    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);)
+    for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
+        /* With more partitions each, a batch that the fetches limit would grow. */
+        if (drill_full_batch(setup->scenario, entry->spec) == entry->spec->settings.max_poll_records)
+            keep_few_pods(setup, entry);
         set_length(entry_json(setup, entry), "processing", setup->options->amount);
+    }
     setup->length = time_to_join(setup->scenario) + 2 * batch * setup->options->amount + SETTLING;
 }
 
@@ -172,6 +191,7 @@ static void set_up_pauses(Setup *setup)
     for (const EntrySpec *entry = NULL; next_entry(setup->scenario, &entry);) {
         const Micros heartbeat = spec_heartbeat(setup->scenario, entry->spec);
         Micros after = 0;
+        keep_few_pods(setup, entry);
         for (int phase = PAUSE_PHASES; phase >= 0; phase--) {
             set_length(drill_add_event(setup, EVENT_PAUSE, entry->name, after), "for",
                        setup->options->amount);
@@ -184,7 +204,7 @@ static void set_up_pauses(Setup *setup)
 
 static void set_up_pause(Setup *setup)
 {
-    setup->length = setup->options->amount;
+    setup->length = setup->options->amount > 0 ? setup->options->amount : USUAL_PAUSE;
     set_length(drill_add_event(setup, EVENT_PAUSE, drill_victim(setup), 0), "for", setup->length);
     g_string_printf(setup->description, "%s freezes for %s", drill_victim(setup),
                     units_readable(setup->length).text);

@@ -3,6 +3,8 @@
 #include "engine/failure.h"
 #include "study/steady.h"
 
+#define AFTERMATH (5 * MINUTE)
+
 void protocols_free(Protocols *protocols)
 {
     for (OptionKind option = 0; option < OPTION_COUNT; option++)
@@ -34,7 +36,8 @@ static char *case_text(const Protocols *protocols, OptionKind kind, DrillKind dr
 static bool prepare_drill(Protocols *protocols, const Document *document, DrillKind kind, int runs,
                           bool exact, GError **error)
 {
-    protocols->drills[kind] = drill_make(document, protocols->scenario, kind);
+    protocols->drills[kind] = drill_make(document, protocols->scenario, kind,
+                                         &(DrillOptions){.aftermath = AFTERMATH, .may_go_one_by_one = true});
     if (protocols->drills[kind].document == NULL)
         return kind != DRILL_DEPLOY ||
                refuse(error, "%s: no consumer starts by itself, so there is no group to try",

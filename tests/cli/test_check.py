@@ -102,6 +102,8 @@ IN_CATALOGUE = [
     ("latest-skips-records", "add-partitions"),
     ("record-outlasts-poll", "poison-record"),
     ("static-id-changes", "restart-static-new-id"),
+    ("static-with-cooperative", "static-cooperative-orphan"),
+    ("fenced-after-failover", "static-fenced-by-failover"),
 ]
 
 
@@ -143,6 +145,25 @@ class Findings(CheckTest):
             finding = self.finding(self.check(scenario, "--fail-on=warning", status=1), name)
             self.assertEqual((finding["set"], finding["tried"]), ([], None))
             self.assertTrue(finding["fix"])
+
+    def test_static_and_cooperative_is_a_note_until_it_strikes(self):
+        both = sets("group.instance.id={name}", f"{STRATEGY}=CooperativeStickyAssignor")
+        finding = self.finding(self.check(self.write(SERVICE), *both), "static-with-cooperative")
+        self.assertEqual(finding["severity"], "note")
+        found = self.check("static-cooperative-orphan", status=1)["findings"]
+        self.assertEqual([finding["id"] for finding in found], ["static-with-cooperative"])
+
+    def test_one_entrys_trouble_is_not_laid_on_another(self):
+        def second(config, **fields):
+            config |= {"auto.offset.reset": "earliest"}
+            return "consumers/web=" + json.dumps({"commit": "sync", "config": config, **fields})
+
+        static = second({"group.id": "web", "group.instance.id": "{name}", "session.timeout.ms": 10000})
+        found = self.check(self.write(SERVICE), *sets(static))["findings"]
+        self.assertEqual([finding["id"] for finding in found], ["restart-outlasts-session"])
+        refused = second({STRATEGY: "roundrobin"}, client="librdkafka-2.12", start="10s")
+        report = self.check(self.write(SERVICE), *sets(refused), status=1)
+        self.assertRegex(self.finding(report, "no-common-assignor")["set"][0], "^consumers/app/.*RoundRobin")
 
     def test_sound_settings_raise_no_warning(self):
         for name, text in {
@@ -229,6 +250,13 @@ class Simulation(CheckTest):
         self.assertTrue(16.5 < margins["longest_pause_s"] < 20, margins)
         self.assertTrue(292 < margins["slowest_record_s"] < 300, margins)
         self.assertTrue(0.585 < margins["slowest_batched_record_s"] < 0.6, margins)
+
+    def test_a_rolling_deploy_is_played_for_no_longer_than_its_waves_take(self):
+        """Half of 40 pods go at a time; one by one they would take over 20 minutes."""
+        report = self.check(self.write(SERVICE), *sets("count=40", "partitions=40", "rate=1"))
+        drill = report["drills"][2]
+        self.assertLess(drill["metrics"]["consumer_hours"], 40 * 5 / 60)
+        self.assertAlmostEqual(drill["recovery_s"], drill["metrics"]["deploy_max_s"], delta=3)
 
     def test_the_highest_rate_is_where_a_plain_run_falls_behind(self):
         service = [self.write(SERVICE), *sets("commit=record", "count=4", "duration=5m")]

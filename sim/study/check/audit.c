@@ -66,8 +66,7 @@ static void measure(void *kind_pointer, void *audit_pointer)
     else if (*kind == DRILL_FLOOD)
         audit->capacity = margin_of_rate(audit->bench);
     else
-        audit->plays->pdata[kind - PLAYED] =
-            bench_play(audit->bench, *kind, *kind == DRILL_PAUSE ? STANDARD_PAUSE : 0);
+        audit->plays->pdata[kind - PLAYED] = bench_play(audit->bench, *kind, 0);
 }
 
 static void simulate(Audit *audit)
@@ -100,12 +99,7 @@ static void apply_rules(Audit *audit)
          event++) {
         if (!event->has_own_spec)
             continue;
-        const Subject subject = {audit,
-                                 scenario,
-                                 scenario_process_of(scenario, event->first_consumer)->entry,
-                                 event->spec,
-                                 &event->spec->settings,
-                                 event};
+        const Subject subject = subject_of_event(audit, scenario, event);
         rules_of_release(&subject);
         rules_of_settings(&subject);
     }
@@ -125,11 +119,6 @@ static int gravest_first(const void *a, const void *b)
 
 static void conclude(Audit *audit)
 {
-    for (guint i = 0; i < audit->cases->len; i++) {
-        Case *item = audit->cases->pdata[i];
-        if (audit->bench != NULL && !case_prove(audit, item))
-            g_ptr_array_remove(audit->findings, item->finding);
-    }
     g_ptr_array_set_size(audit->cases, 0);
     for (guint i = audit->findings->len; i > 0; i--) {
         Finding *finding = audit->findings->pdata[i - 1];
@@ -174,6 +163,7 @@ Audit *audit_run(const Document *document, const AuditOptions *options, GError *
         diagnose_sessions(audit);
         diagnose_capacity(audit);
         diagnose_targets(audit);
+        cases_prove(audit);
     }
     conclude(audit);
     return g_steal_pointer(&audit);

@@ -6,12 +6,16 @@
 #define SHORT_AFTERMATH (90 * SECOND)
 #define LONG_AFTERMATH (40 * MINUTE)
 
+/* librdkafka reports these and tries again, for ever. */
+static const KafkaError RETRIED[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_GROUP_MAX_SIZE_REACHED};
+
 void play_free(Play *play)
 {
     g_clear_pointer(&play->result, run_result_free);
     g_clear_pointer(&play->scenario, scenario_free);
     g_free(play->description);
     g_free(play->refusal);
+    g_free(play->lost_session);
     g_free(play);
 }
 
@@ -23,16 +27,14 @@ double play_expulsions(const Play *play)
 
 double play_failures(const Play *play, KafkaError *error, int *consumer)
 {
-    /* librdkafka reports these and tries again, for ever. */
-    static const KafkaError retried[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_GROUP_MAX_SIZE_REACHED};
     const RunResult *result = play->result;
     double failures = result->metrics[METRIC_FATAL_ERRORS];
     *error = ERROR_NONE;
-    *consumer = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(retried); i++) {
-        failures += (double)result->errors[retried[i]];
-        if (result->errors[retried[i]] > 0)
-            *error = retried[i];
+    *consumer = play->turned_away;
+    for (size_t i = 0; i < G_N_ELEMENTS(RETRIED); i++) {
+        failures += (double)result->errors[RETRIED[i]];
+        if (result->errors[RETRIED[i]] > 0)
+            *error = RETRIED[i];
     }
     for (guint i = result->episodes->len; i > 0; i--) {
         const Episode *episode = &g_array_index(result->episodes, Episode, i - 1);
@@ -163,11 +165,24 @@ static double recovery_s(const Bench *bench, const Play *play, Micros disturbed_
     return fmax(micros_to_seconds(recovered - disturbed_at), play->result->metrics[METRIC_DEPLOY_MAX_S]);
 }
 
+static void note_who(void *context, const TraceEvent *event)
+{
+    Play *play = context;
+    const Scenario *scenario = play->scenario;
+    if (event->consumer == TRACE_NOBODY || event->at < scenario->warmup)
+        return;
+    if (event->kind == TRACE_MEMBER_REMOVED && event->cause == CAUSE_SESSION_EXPIRED)
+        play->lost_session[scenario_process_of(scenario, event->consumer)->entry - scenario->entries] = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(RETRIED) && event->kind == TRACE_CLIENT_ERROR; i++)
+        if (event->error == RETRIED[i])
+            play->turned_away = event->consumer;
+}
+
 static Play *play_once(const Bench *bench, DrillKind kind, const DrillOptions *options)
 {
     g_auto(Drill) drill = {0};
     if (kind != AS_WRITTEN)
-        drill = drill_make_with(bench->calm_document, bench->calm, kind, options);
+        drill = drill_make(bench->calm_document, bench->calm, kind, options);
     const Document *document = kind == AS_WRITTEN ? bench->document : drill.document;
     Play *play = g_new(Play, 1);
     *play = (Play){.kind = kind, .description = g_strdup(drill.description), .recovery_s = (double)NAN};
@@ -177,8 +192,11 @@ static Play *play_once(const Bench *bench, DrillKind kind, const DrillOptions *o
         play->refusal = g_strdup(error != NULL ? error->message : "no consumer starts by itself");
         return play;
     }
-    play->result =
-        run_scenario(play->scenario, &(RunOptions){.seed = play->scenario->seed, .exact = bench->exact});
+    play->lost_session = g_new0(bool, (size_t)play->scenario->entry_count);
+    play->result = run_scenario(play->scenario, &(RunOptions){.seed = play->scenario->seed,
+                                                              .exact = bench->exact,
+                                                              .trace = note_who,
+                                                              .context = play});
     play->status = outcome_of_run(play->scenario, play->result).status;
     play->recovery_s = recovery_s(bench, play, drill.at);
     return play;
@@ -188,9 +206,9 @@ static Play *play_once(const Bench *bench, DrillKind kind, const DrillOptions *o
  * keeps up at rest. */
 Play *bench_play(const Bench *bench, DrillKind kind, int64_t amount)
 {
-    Play *play = play_once(bench, kind, &(DrillOptions){amount, bench->victim, SHORT_AFTERMATH});
+    Play *play = play_once(bench, kind, &(DrillOptions){amount, bench->victim, SHORT_AFTERMATH, false});
     if (kind >= DRILL_REST || !play_ran(play) || !isnan(play->recovery_s) || bench->rest->status != STATUS_OK)
         return play;
     play_free(play);
-    return play_once(bench, kind, &(DrillOptions){amount, bench->victim, LONG_AFTERMATH});
+    return play_once(bench, kind, &(DrillOptions){amount, bench->victim, LONG_AFTERMATH, true});
 }

@@ -14,7 +14,9 @@ typedef struct Play {
     Scenario *scenario;
     RunResult *result;
     RunStatus status;
-    double recovery_s; /* NaN if the group did not recover */
+    double recovery_s;  /* NaN if the group did not recover */
+    bool *lost_session; /* by entry: some member did, after the warm-up */
+    int turned_away;    /* the last consumer whose join was refused, and that tried again */
 } Play;
 
 void play_free(Play *play);

@@ -98,14 +98,16 @@ static void check_flapping(Audit *audit, const Play *own)
 
 static bool has_cause(const Audit *audit)
 {
-    static const char *const causes[] = {"over-capacity",        "little-headroom",    "batch-outlasts-poll",
-                                         "record-outlasts-poll", "ownership-bug",      "client-bug",
-                                         "static-id-shared",     "no-common-assignor", "no-offset",
-                                         "fatal-error",          "heartbeat-too-slow", "autoscaler-flaps"};
+    static const char *const causes[] = {
+        "over-capacity",       "little-headroom",      "batch-outlasts-poll", "record-outlasts-poll",
+        "ownership-bug",       "client-bug",           "static-id-shared",    "no-common-assignor",
+        "no-offset",           "fatal-error",          "heartbeat-too-slow",  "autoscaler-flaps",
+        "fenced-after-outage", "fenced-after-failover"};
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
         if (audit_find(audit, causes[i]) != NULL)
             return true;
-    return false;
+    const Finding *orphan = audit_find(audit, "static-with-cooperative");
+    return orphan != NULL && orphan->severity > SEVERITY_NOTE;
 }
 
 /* What no rule has explained is still told. */
@@ -141,7 +143,6 @@ static void offer_for_target(Case *item, const Subject *subject)
 {
     const Micros session = spec_session(subject->scenario, subject->spec);
     const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
-
     if (is_classic && session > 2 * SHORTEST_SOUND_SESSION)
         case_edit_session(item, 0, subject, 2 * SHORTEST_SOUND_SESSION);
     if (is_classic && session > SHORTEST_SOUND_SESSION)

@@ -1,4 +1,5 @@
 /* How a rule writes down a finding and the fixes to try. */
+#include "engine/text_list.h"
 #include "scenario/assumed.h"
 #include "study/check/internal.h"
 
@@ -7,6 +8,12 @@
 Subject subject_of(Audit *audit, const EntrySpec *entry)
 {
     return (Subject){audit, audit->bench->scenario, entry, entry->spec, &entry->spec->settings, NULL};
+}
+
+Subject subject_of_event(Audit *audit, const Scenario *scenario, const EventSpec *event)
+{
+    const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
+    return (Subject){audit, scenario, entry, event->spec, &event->spec->settings, event};
 }
 
 /* A start event's own place counts only for what its `set` holds. */
@@ -37,9 +44,8 @@ void finding_rests_on(const Audit *audit, Finding *finding, const char *keys)
     for (guint i = 0; i < places->len; i++) {
         g_autofree char *name = g_path_get_basename(places->pdata[i]);
         g_autofree char *assignment = document_assumed_assignment(audit->given, places->pdata[i]);
-        if (g_strv_contains((const char *const *)names, name) &&
-            !g_ptr_array_find_with_equal_func(finding->assumed, assignment, g_str_equal, NULL))
-            g_ptr_array_add(finding->assumed, g_steal_pointer(&assignment));
+        if (g_strv_contains((const char *const *)names, name))
+            text_list_add_once(finding->assumed, assignment);
     }
     if (was_certain && finding->assumed->len > 0 && finding->severity > SEVERITY_NOTE)
         finding->severity--;
@@ -62,7 +68,7 @@ Finding *audit_add(Audit *audit, const char *id, Severity severity, const char *
 Case *case_new(Audit *audit, Finding *finding, Proof proof)
 {
     Case *item = g_new(Case, 1);
-    *item = (Case){.finding = finding, .proof = proof};
+    *item = (Case){.finding = finding, .proof = proof, .chosen = NO_REMEDY};
     g_ptr_array_add(audit->cases, item);
     return item;
 }
@@ -109,7 +115,7 @@ void case_edit_session(Case *item, int remedy, const Subject *subject, Micros se
 {
     const ClientSettings *settings = subject->settings;
     const Micros grain = session > 5 * SECOND ? 5 * SECOND : SECOND;
-    session = (session + grain - 1) / grain * grain;
+    session = micros_align_up(session, 0, grain);
     case_edit_number(item, remedy, subject, session_key(subject->spec), session / MILLISECOND);
     if (settings->group_protocol == PROTOCOL_CONSUMER) {
         case_remark(item, remedy,

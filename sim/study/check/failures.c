@@ -66,6 +66,28 @@ static void report_group_size(const Subject *failed, Proof proof)
     case_edit_number(item, 0, failed, key, 2 * (int64_t)failed->audit->bench->calm->consumer_count);
 }
 
+/* What befell one static member can befall the others. */
+static void offer_dynamic_members(Case *item, const Subject *failed)
+{
+    case_edit(item, 0, failed, "group.instance.id", NULL);
+    for (int i = 0; i < failed->scenario->entry_count; i++) {
+        const Subject subject = subject_of(failed->audit, &failed->scenario->entries[i]);
+        if (subject.settings->instance_id != NULL)
+            case_edit(item, 0, &subject, "group.instance.id", NULL);
+    }
+}
+
+/* A new coordinator may know only the member id from before a restart. An id that is really shared shows in
+ * the drills, which come first. */
+static bool is_fenced_by_failover(const Audit *audit, const Play *play)
+{
+    const GArray *episodes = play->result->episodes;
+    bool has_failed_over = false;
+    for (guint i = 0; i < episodes->len && g_array_index(episodes, Episode, i).kind != EPISODE_FATAL; i++)
+        has_failed_over |= g_array_index(episodes, Episode, i).kind == EPISODE_FAILOVER;
+    return has_failed_over && audit_find(audit, "static-id-shared") == NULL;
+}
+
 /* As its last start has left it. */
 static Subject subject_of_consumer(Audit *audit, const Play *play, int consumer)
 {
@@ -76,7 +98,7 @@ static Subject subject_of_consumer(Audit *audit, const Play *play, int consumer)
         const EventSpec *event = &scenario->events[i];
         if (event->has_own_spec && consumer >= event->first_consumer &&
             consumer < event->first_consumer + event->consumer_count)
-            subject = (Subject){audit, scenario, subject.entry, event->spec, &event->spec->settings, event};
+            subject = subject_of_event(audit, scenario, event);
     }
     return subject;
 }
@@ -91,11 +113,19 @@ static void diagnose(Audit *audit, const Play *play)
     const Proof proof = {play->kind, .measure = MEASURE_FAILURES};
     if (error == ERROR_FENCED_INSTANCE_ID && failed.spec->behaviour.expires_own_session &&
         play->result->errors[ERROR_SESSION_LAPSED] > 0) {
-        case_edit(case_open(&failed, "fenced-after-outage", SEVERITY_ERROR, "group.instance.id", proof,
-                            "In %s the coordinator is out of reach for longer than the session. librdkafka "
-                            "then drops its member id, and its next commit is fenced, which is fatal.",
-                            drill_phrase(play->kind).text),
-                  0, &failed, "group.instance.id", NULL);
+        offer_dynamic_members(
+            case_open(&failed, "fenced-after-outage", SEVERITY_ERROR, "group.instance.id", proof,
+                      "In %s the coordinator is out of reach for longer than the session. librdkafka "
+                      "then drops its member id, and its next commit is fenced, which is fatal.",
+                      drill_phrase(play->kind).text),
+            &failed);
+    } else if (error == ERROR_FENCED_INSTANCE_ID && is_fenced_by_failover(audit, play)) {
+        offer_dynamic_members(
+            case_open(&failed, "fenced-after-failover", SEVERITY_ERROR, "group.instance.id", proof,
+                      "In %s the coordinator fails over before it has stored a restarted member's new id. "
+                      "The next one knows only the old id and fences the member, which is fatal.",
+                      drill_phrase(play->kind).text),
+            &failed);
     } else if (error == ERROR_FENCED_INSTANCE_ID || error == ERROR_UNRELEASED_INSTANCE_ID) {
         report_shared_id(audit, &failed, proof, error);
     } else if (error == ERROR_INCONSISTENT_GROUP_PROTOCOL) {

@@ -6,7 +6,6 @@
 
 #define STRATEGY "partition.assignment.strategy"
 #define USUAL_SESSION (45 * SECOND)
-#define STANDARD_PAUSE (30 * SECOND)
 
 /* A consumer entry, or the processes that an event starts with settings of their own. */
 typedef struct Subject {
@@ -51,7 +50,7 @@ typedef struct Proof {
     bool tells_crash_cost;
 } Proof;
 
-enum { MOST_REMEDIES = 6 };
+enum { MOST_REMEDIES = 6, NO_REMEDY = -1 };
 
 /* A finding with its possible fixes, of which the first that holds up is offered. */
 typedef struct Case {
@@ -59,10 +58,12 @@ typedef struct Case {
     Proof proof;
     GArray *remedies[MOST_REMEDIES];
     char *remarks[MOST_REMEDIES]; /* what else each one takes */
+    int chosen;
 } Case;
 
 /* cases.c. Subjects with the same trouble share one case, which has the first one's evidence. */
 Subject subject_of(Audit *audit, const EntrySpec *entry);
+Subject subject_of_event(Audit *audit, const Scenario *scenario, const EventSpec *event);
 char *subject_place(const Subject *subject, const char *key);
 Finding *audit_add(Audit *audit, const char *id, Severity severity, const char *place, char *evidence);
 Case *case_new(Audit *audit, Finding *finding, Proof proof);
@@ -112,8 +113,8 @@ void diagnose_targets(Audit *audit);
 /* rules_groups.c: an assignor that balances over all topics. */
 void case_edit_spread(Case *item, int remedy, const Subject *subject);
 
-/* rules_release.c: unless the release has bugs in it. */
+/* rules_release.c: unless the release has bugs in it, or the member is static. */
 void case_edit_cooperative(Case *item, int remedy, const Subject *subject);
 
-/* proof.c: false if the finding is to be dropped. */
-bool case_prove(const Audit *audit, Case *item);
+/* proof.c: gives each case's finding the first fix that holds up, or else drops it if its proof says so. */
+void cases_prove(Audit *audit);

@@ -4,6 +4,9 @@
 
 #define CLEAR_GAIN 0.8
 
+/* Reading an edit's value may call cJSON's parser, which writes a global. */
+G_LOCK_DEFINE_STATIC(parser);
+
 static double measure_play(const Play *play, const Proof *proof)
 {
     KafkaError error = ERROR_NONE;
@@ -36,9 +39,7 @@ static double measure_drill(const Audit *audit, const Bench *bench, const Proof 
     const Play *known = proof->drill == DRILL_REST                    ? bench->rest
                         : bench == audit->bench && proof->amount == 0 ? audit_play(audit, proof->drill)
                                                                       : NULL;
-    const int64_t amount = proof->drill == DRILL_PAUSE && proof->amount == 0 ? STANDARD_PAUSE
-                           : proof->drill == DRILL_BACKLOG ? drill_backlog(audit->bench->calm)
-                                                           : proof->amount;
+    const int64_t amount = proof->drill == DRILL_BACKLOG ? drill_backlog(audit->bench->calm) : proof->amount;
     g_autoptr(Play) fresh = known == NULL ? bench_play(bench, proof->drill, amount) : NULL;
     return measure_play(known != NULL ? known : fresh, proof);
 }
@@ -153,18 +154,24 @@ static Bench *bench_with(const Audit *audit, const GArray *edits)
 {
     const Proof failures = {DRILL_REST, .measure = MEASURE_FAILURES};
     g_autoptr(Document) document = document_copy(audit->bench->document);
-    for (guint i = 0; i < edits->len; i++)
-        if (!place_edit(document, &g_array_index(edits, Edit, i)))
-            return NULL;
-    g_autoptr(Bench) bench = bench_new(g_steal_pointer(&document), audit->options->exact, NULL);
+    bool applies = true;
+    G_LOCK(parser);
+    for (guint i = 0; i < edits->len && applies; i++)
+        applies = place_edit(document, &g_array_index(edits, Edit, i));
+    G_UNLOCK(parser);
+    g_autoptr(Bench) bench =
+        applies ? bench_new(g_steal_pointer(&document), audit->options->exact, NULL) : NULL;
     if (bench == NULL || measure(audit, bench, &failures) > measure(audit, audit->bench, &failures) ||
         (play_ran(bench->rest) && bench->rest->result->errors[ERROR_INVALID_SESSION_TIMEOUT] > 0))
         return NULL;
     return g_steal_pointer(&bench);
 }
 
-bool case_prove(const Audit *audit, Case *item)
+/* On any thread: it reads the audit, and writes only its own case. */
+static void prove(void *case_pointer, void *audit_pointer)
 {
+    Case *item = case_pointer;
+    const Audit *audit = audit_pointer;
     const Proof *proof = &item->proof;
     const double before = measure(audit, audit->bench, proof);
     for (int remedy = 0; remedy < MOST_REMEDIES; remedy++) {
@@ -173,12 +180,32 @@ bool case_prove(const Audit *audit, Case *item)
         const double after = fixed != NULL ? measure(audit, fixed, proof) : (double)NAN;
         if (fixed == NULL || !holds_up(proof, before, after))
             continue;
-        for (guint i = 0; i < edits->len; i++)
-            finding_add_fix(audit, item->finding, &g_array_index(edits, Edit, i));
-        if (item->remarks[remedy] != NULL)
-            g_ptr_array_add(item->finding->fix, g_strdup(item->remarks[remedy]));
+        item->chosen = remedy;
         item->finding->trial = tell(audit, fixed, proof, before, after);
-        return true;
+        return;
     }
-    return !proof->or_drop;
+}
+
+static void offer_fix(const Audit *audit, const Case *item)
+{
+    const GArray *edits = item->remedies[item->chosen];
+    for (guint i = 0; i < edits->len; i++)
+        finding_add_fix(audit, item->finding, &g_array_index(edits, Edit, i));
+    if (item->remarks[item->chosen] != NULL)
+        g_ptr_array_add(item->finding->fix, g_strdup(item->remarks[item->chosen]));
+}
+
+void cases_prove(Audit *audit)
+{
+    GThreadPool *threads = g_thread_pool_new(prove, audit, audit->options->jobs, FALSE, NULL);
+    for (guint i = 0; i < audit->cases->len; i++)
+        g_thread_pool_push(threads, audit->cases->pdata[i], NULL);
+    g_thread_pool_free(threads, FALSE, TRUE);
+    for (guint i = 0; i < audit->cases->len; i++) {
+        const Case *item = audit->cases->pdata[i];
+        if (item->chosen != NO_REMEDY)
+            offer_fix(audit, item);
+        else if (item->proof.or_drop)
+            g_ptr_array_remove(audit->findings, item->finding);
+    }
 }

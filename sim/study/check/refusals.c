@@ -46,13 +46,14 @@ static bool reject_any_session(Audit *audit, const Scenario *scenario, Rejection
         if (reject_session(&(Subject){audit, scenario, entry, entry->spec, &entry->spec->settings, NULL},
                            rejection))
             return true;
-    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
-        if (event->has_own_spec &&
-            reject_session(&(Subject){audit, scenario,
-                                      scenario_process_of(scenario, event->first_consumer)->entry,
-                                      event->spec, &event->spec->settings, event},
-                           rejection))
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
+         event++) {
+        if (!event->has_own_spec)
+            continue;
+        const Subject subject = subject_of_event(audit, scenario, event);
+        if (reject_session(&subject, rejection))
             return true;
+    }
     return false;
 }
 

@@ -55,7 +55,8 @@ static const char *other_bug(const Subject *subject)
 void case_edit_cooperative(Case *item, int remedy, const Subject *subject)
 {
     const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
-    if (!assignor->voids_double_claims || assignor->ignores_older_generations)
+    if (!assignor->voids_double_claims || assignor->ignores_older_generations ||
+        subject->settings->instance_id != NULL)
         return;
     case_edit(item, remedy, subject, STRATEGY,
               assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));

@@ -63,9 +63,11 @@ static void check_eager(const Subject *subject)
         (!expects_it && (assignor->ignores_older_generations || !assignor->voids_double_claims)) ||
         (!lists_it && list->items[0] != ASSIGNOR_STICKY))
         return;
-    /* A deploy that loses members has a graver cause, which would swamp the gain. */
+    /* A deploy that loses members has a graver cause, which would swamp the gain. Static members would trade
+     * it for static-with-cooperative. */
     const Play *deploy = audit_play(subject->audit, DRILL_DEPLOY);
-    if (!expects_it && (deploy == NULL || play_expulsions(deploy) > 0))
+    if (!expects_it &&
+        (deploy == NULL || play_expulsions(deploy) > 0 || subject->settings->instance_id != NULL))
         return;
     const Proof proof = {DRILL_DEPLOY, .measure = MEASURE_IDLE,
                          .demand = expects_it ? DEMAND_NO_HARM : DEMAND_GAIN, .or_drop = !expects_it};
@@ -84,18 +86,57 @@ static void check_eager(const Subject *subject)
         case_remark(item, 0, "That takes two rolling restarts: first add it to the end of the list.");
 }
 
+/* The group's last word is a static member's return, and still a partition has no owner. */
+static bool ends_with_orphan(const Subject *subject, const Play *own)
+{
+    const GArray *episodes = own->result->episodes;
+    const int group = scenario_group_of(subject->scenario, subject->spec, subject->entry->first_consumer);
+    const Episode *last = NULL;
+    for (guint i = 0; i < episodes->len; i++)
+        if (g_array_index(episodes, Episode, i).group == group)
+            last = &g_array_index(episodes, Episode, i);
+    if (last == NULL || last->kind != EPISODE_STATIC_RETURN)
+        return false;
+    const EntrySpec *returned = scenario_process_of(own->scenario, last->consumer)->entry;
+    /* Any other wait for an owner would have ended with the session. */
+    return own->result->unowned_at_end > 0 &&
+           own->result->metrics[METRIC_MISOWNED_END_S] >
+               micros_to_seconds(spec_session(own->scenario, returned->spec) +
+                                 spec_heartbeat(own->scenario, returned->spec));
+}
+
+/* The second round is asked for by the member that gave partitions up, and its successor knows nothing of
+ * that. */
+static void check_static_cooperative(const Subject *subject)
+{
+    if (subject->settings->instance_id == NULL ||
+        !assignor_list_is_cooperative(&subject->settings->assignors))
+        return;
+    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const bool is_seen = own != NULL && ends_with_orphan(subject, own);
+    Case *item = case_open(
+        subject, "static-with-cooperative", is_seen ? SEVERITY_ERROR : SEVERITY_NOTE, "group.instance.id",
+        (Proof){is_seen ? AS_WRITTEN : DRILL_REST, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
+        "%s between the two rounds of a cooperative rebalance. Its successor causes no rebalance, so the "
+        "partitions that "
+        "were to move stay with nobody until something else does.",
+        is_seen ? "In the run as written a static member is replaced" : "A static member may be replaced");
+    if (is_seen)
+        case_edit(item, 0, subject, "group.instance.id", NULL);
+}
+
 static void check_commits(const Subject *subject)
 {
-    const bool is_rdkafka = release_is_rdkafka(subject->spec->release);
+    const bool in_background = subject->spec->behaviour.auto_commits_outside_poll;
     const bool has_workers = subject->spec->workers > 0;
     const Play *own = audit_play(subject->audit, AS_WRITTEN);
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store ||
-        (!has_workers && !is_rdkafka))
+        (!has_workers && !in_background))
         return;
     const bool is_seen = own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->passed_over;
     const Proof proof = {is_seen ? AS_WRITTEN : DRILL_BUSY_CRASH, .measure = MEASURE_LOST,
                          .goal = is_seen ? (double)own->result->passed_over : 0};
-    const char *key = is_rdkafka ? "enable.auto.offset.store" : "enable.auto.commit";
+    const char *key = in_background ? "enable.auto.offset.store" : "enable.auto.commit";
     Case *item =
         has_workers
             ? case_open(subject, "auto-commit-with-workers", SEVERITY_ERROR, key, proof,
@@ -109,11 +150,11 @@ static void check_commits(const Subject *subject)
     finding_rests_on(subject->audit, item->finding, "workers enable.auto.commit");
     g_autofree char *commit = subject_place(subject, "commit");
     case_edit(item, 0, subject, key, "false");
-    if (!is_rdkafka && place_value(subject->audit->bench->document->json, commit) != NULL)
+    if (!in_background && place_value(subject->audit->bench->document->json, commit) != NULL)
         case_edit(item, 0, subject, "commit", "sync");
     case_remark(item, 0,
-                is_rdkafka ? "Your code must then store each offset once its record is done."
-                           : "Your code must then commit up to the first record that is not finished.");
+                in_background ? "Your code must then store each offset once its record is done."
+                              : "Your code must then commit up to the first record that is not finished.");
 }
 
 static void check_reset(const Subject *subject)
@@ -137,15 +178,6 @@ static void check_reset(const Subject *subject)
     case_edit(item, 0, subject, "auto.offset.reset", "earliest");
 }
 
-static bool has_deploy(const Subject *subject)
-{
-    for (int i = 0; i < subject->scenario->event_count; i++)
-        if (subject->scenario->events[i].kind == EVENT_DEPLOY &&
-            subject->scenario->events[i].first_consumer == subject->entry->first_consumer)
-            return true;
-    return false;
-}
-
 static void check_static_id(const Subject *subject)
 {
     const char *id = subject->settings->instance_id;
@@ -159,7 +191,7 @@ static void check_static_id(const Subject *subject)
                       "The process comes back with another id. %s.", harm),
             0, subject, "group.instance.id", earlier);
     } else if (id != NULL && strstr(id, "{pod}") != NULL && !subject->entry->is_statefulset) {
-        const bool is_known = has_deploy(subject);
+        const bool is_known = drill_first_deploy(subject->scenario, subject->entry) != NULL;
         Case *item = case_open(subject, "static-id-changes", is_known ? SEVERITY_ERROR : SEVERITY_WARNING,
                                "group.instance.id",
                                (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
@@ -184,6 +216,7 @@ void rules_of_settings(const Subject *subject)
         check_heartbeat(subject);
         check_long_session(subject);
         check_eager(subject);
+        check_static_cooperative(subject);
     }
     check_commits(subject);
     check_reset(subject);

@@ -25,7 +25,7 @@ static void check_deploy(const Subject *subject, const Play *deploy)
     const PodTimes times = drill_pod_times(subject->scenario, subject->entry);
     const bool is_static = subject->settings->instance_id != NULL;
     const EventSpec *own = drill_first_deploy(subject->scenario, subject->entry);
-    if (deploy->result->metrics[METRIC_SESSION_EXPIRIES] == 0 ||
+    if (!deploy->lost_session[subject->entry - subject->scenario->entries] ||
         audit_find(subject->audit, "static-id-changes") != NULL ||
         audit_find(subject->audit, "batch-outlasts-poll") != NULL || !subject->audit->bench->runs_at_rest)
         return;

@@ -7,7 +7,7 @@
 
 static const char *batch_key(const ConsumerSpec *spec)
 {
-    return release_is_rdkafka(spec->release) ? "batch" : "max.poll.records";
+    return spec->behaviour.fetches_in_background ? "batch" : "max.poll.records";
 }
 
 /* 1, 2, 5, 10, ... */
