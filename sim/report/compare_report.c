@@ -71,7 +71,7 @@ void compare_tell_failures(Page *page, const Comparison *comparison, const View 
     for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
         g_autofree char *why = describe_failures(view, &one->summary, NULL);
         if (!one->summary.passes)
-            page_say(page, "\"%s\" %s: %s.", one->label, view_word(view, false), why);
+            page_say(page, "\"%s\" fails: %s.", one->label, why);
     }
 }
 
@@ -147,9 +147,7 @@ void compare_add_json(cJSON *json, const Comparison *comparison)
     for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
         cJSON *item = cJSON_CreateObject();
         cJSON_AddStringToObject(item, "label", one->label);
-        cJSON_AddItemToObject(item, "set",
-                              cJSON_CreateStringArray((const char *const *)one->assignments,
-                                                      (int)g_strv_length(one->assignments)));
+        cJSON_AddItemToObject(item, "set", json_words(one->assignments));
         json_add_summary(item, &one->summary, NULL);
         json_add_estimates(item, "differences", one->differences);
         cJSON_AddItemToArray(cases, item);

@@ -8,9 +8,9 @@
 bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
                     const GPtrArray *timelines, GError **error);
 
-/* Parts of it, for other reports of comparisons. */
-void compare_show_harm(const Comparison *comparison,
-                       View *view); /* those of the worst metrics that are not 0 */
+/* Parts of it, for other reports of comparisons. The first shows those of the worst metrics that are not 0.
+ */
+void compare_show_harm(const Comparison *comparison, View *view);
 void compare_tell_failures(Page *page, const Comparison *comparison, const View *view);
 void compare_tell_means(Page *page, const Comparison *comparison, const View *view);
 void compare_add_json(cJSON *json, const Comparison *comparison);

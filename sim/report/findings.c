@@ -54,9 +54,7 @@ void page_settings(Page *page, const cJSON *scenario, const char *remake, const 
 
 const char *view_word(const View *view, bool passes)
 {
-    if (view->criteria.target_count == 0)
-        return passes ? "keeps up" : "falls behind";
-    return passes ? "passes" : "fails";
+    return !passes ? "fails" : view->criteria.target_count > 0 ? "passes" : "keeps up";
 }
 
 char *describe_passing(const View *view, const char *noun)
@@ -65,7 +63,7 @@ char *describe_passing(const View *view, const char *noun)
     g_string_printf(text,
                     view->criteria.target_count > 0
                         ? "A %s passes if it keeps up"
-                        : "A %s keeps up if lag does not keep growing, nor commits stall,",
+                        : "A %s keeps up if it has no growing lag, stalled commits or fatal error",
                     noun);
     for (int i = 0; i < view->criteria.target_count; i++)
         g_string_append_printf(text, "%s%s", i == 0 ? " and meets " : ", ", view->slos[i]);
@@ -85,8 +83,7 @@ char *describe_failures(const View *view, const Summary *summary, const char *re
     if (refusal != NULL)
         return g_strdup_printf("it is refused: %s", refusal);
     GString *text = g_string_new("");
-    if (summary->metrics[METRIC_FATAL_ERRORS].mean > 0)
-        g_string_append(text, "a client ends with a fatal error, which `rebalsim run` names");
+    append_failure(text, "a fatal client error ends a process", summary->with_fatal_error, summary->runs);
     append_failure(text, "lag keeps growing", summary->by_status[STATUS_LAG_GROWS], summary->runs);
     append_failure(text, "commits stall", summary->by_status[STATUS_COMMITS_STALL], summary->runs);
     for (int i = 0; i < view->criteria.target_count; i++) {
@@ -104,7 +101,7 @@ const char *describe_briefly(const View *view, const Summary *summary)
     const int64_t *counts = summary->by_status;
     if (summary->passes || summary_is_refused(summary))
         return summary->passes ? view_word(view, true) : "refused";
-    if (summary->metrics[METRIC_FATAL_ERRORS].least > 0)
+    if (2 * summary->with_fatal_error >= summary->runs - summary->passed)
         return "fatal error";
     if (2 * (counts[STATUS_LAG_GROWS] + counts[STATUS_COMMITS_STALL]) < summary->runs - summary->passed)
         return "misses";

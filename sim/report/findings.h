@@ -45,7 +45,7 @@ Text figure_share(int64_t count, int64_t runs);
 /* "latency_p99_s (seconds)" */
 Text metric_label(Metric metric);
 
-/* Without a target, "passes" would promise too much: the words are then "keeps up" and "falls behind". */
+/* Without a target, "passes" would promise too much: the word is then "keeps up". */
 const char *view_word(const View *view, bool passes);
 
 /* "A point passes if it keeps up and meets latency_p99_s<=2 in at least 95% of runs." */
@@ -57,7 +57,7 @@ char *describe_failures(const View *view, const Summary *summary, const char *re
 /* For a table: "passes", "lag grows", "misses". */
 const char *describe_briefly(const View *view, const Summary *summary);
 
-/* A list of the targets missed, and "lag_grows", "commits_stall" or "refused". */
+/* A list of the targets missed, and "lag_grows", "commits_stall", "refused" or "fatal_error". */
 cJSON *json_failures(const View *view, const Summary *summary);
 void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric);
 void json_add_summary(cJSON *object, const Summary *summary, const char *refusal);

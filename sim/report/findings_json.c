@@ -8,6 +8,8 @@ cJSON *json_failures(const View *view, const Summary *summary)
     for (RunStatus status = STATUS_LAG_GROWS; status < STATUS_COUNT; status++)
         if (summary->by_status[status] > 0)
             cJSON_AddItemToArray(list, cJSON_CreateString(run_status_name(status)));
+    if (summary->with_fatal_error > 0)
+        cJSON_AddItemToArray(list, cJSON_CreateString("fatal_error"));
     for (int i = 0; i < view->criteria.target_count; i++)
         if (summary->missed[i] > 0)
             cJSON_AddItemToArray(list, cJSON_CreateString(view->slos[i]));

@@ -52,8 +52,10 @@ static cJSON *trial_json(const Trial *trial)
 
 void plan_add_json(cJSON *json, const Plan *plan, const View *view)
 {
-    static const char *const units[] = {
-        [QUANTITY_NUMBER] = "", [QUANTITY_DURATION] = "ms", [QUANTITY_FACTOR] = "factor"};
+    static const char *const units[] = {[QUANTITY_NUMBER] = "",
+                                        [QUANTITY_DURATION] = "ms",
+                                        [QUANTITY_FACTOR] = "factor",
+                                        [QUANTITY_PERCENT] = "%"};
     const bool any_passes = trials_find(plan->trials, plan->recommended) != NULL;
     cJSON_AddStringToObject(json, "key", plan->key);
     cJSON_AddStringToObject(json, "unit", units[plan->range.from.kind]);

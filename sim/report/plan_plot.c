@@ -49,7 +49,7 @@ bool plan_plot_write(OutDir *out, Page *page, const Plan *plan, const View *view
         canvas_legend(canvas, "recommended", LEGEND_LINE, 0, "linewidth 2");
         canvas_legend(canvas, "meets every target", LEGEND_BOX, COLOUR_PASSING, "");
     }
-    line_chart_legend(&chart, canvas, (char *const[]){"undisturbed", "one process down"});
+    line_chart_legend(&chart, canvas, (char *const[]){"all processes up", "one process down"});
     for (int i = 0; i < view->metric_count; i++) {
         const Frame frame = {LEFT, canvas->top + TITLE_ROOM, CANVAS_WIDTH - LEFT - 30,
                              view->metric_count == 1 ? 420 : 270};

@@ -32,7 +32,7 @@ static char *describe_verdict(const Plan *plan)
                     range_format(&plan->range, plan->recommended).text, feasible);
     if (plan->one_down != NULL) {
         g_autofree char *down = describe_spans(plan, plan->one_down);
-        g_string_append_printf(text, " undisturbed, and at %s with one process down",
+        g_string_append_printf(text, " with all processes up, and at %s with one down",
                                down[0] != '\0' ? down : "none of these sizes");
     }
     return g_string_free(g_string_append_c(text, '.'), FALSE);
@@ -71,7 +71,8 @@ static void tell_where_met(Page *page, const Plan *plan, const View *view, int t
     Span met = {G_MAXUINT, 0};
     for (guint i = 0; i < plan->trials->len; i++) {
         const Summary *summary = &trial_at(plan->trials, i)->summary;
-        if (summary->by_status[STATUS_OK] == summary->runs && summary->missed[target] == 0)
+        if (summary->by_status[STATUS_OK] == summary->runs && summary->with_fatal_error == 0 &&
+            summary->missed[target] == 0)
             met = (Span){MIN(met.first, i), i};
     }
     if (met.first > met.last)

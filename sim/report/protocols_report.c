@@ -5,6 +5,8 @@
 #include "study/csv.h"
 #include "study/points.h"
 
+#define CLEAR_GAIN 0.95
+
 /* These do not depend on how long a drill goes on after the group has settled. */
 static const Metric TELLING[] = {METRIC_UNOWNED_PARTITION_S, METRIC_LATENCY_MAX_S, METRIC_DUPLICATES,
                                  METRIC_REBALANCES, METRIC_PARTITIONS_MOVED};
@@ -28,35 +30,57 @@ static double idle_s(const Case *one)
     return one->summary.metrics[METRIC_UNOWNED_PARTITION_S].mean;
 }
 
-/* The present settings stand unless another's idle time is clearly lower. */
-static const Case *least_idle(const Comparison *comparison)
+/* Beyond chance, and by enough to matter. */
+static bool is_clearly_less_idle(const Comparison *comparison, const Case *one, const Case *other)
 {
-    const Case *best = comparison->cases;
-    for (const Case *one = best + 1; one < comparison->cases + comparison->case_count; one++) {
-        const bool is_clear =
-            comparison->runs == 1 || difference_is_clear(&one->differences[METRIC_UNOWNED_PARTITION_S]);
-        if (is_clear && idle_s(one) < idle_s(best) && (one->summary.passes || !best->summary.passes))
+    const Estimate difference = comparison_difference(comparison, one, other, METRIC_UNOWNED_PARTITION_S);
+    return difference_is_clear(&difference) && idle_s(one) < CLEAR_GAIN * idle_s(other);
+}
+
+/* Names every option that passes and is not clearly beaten, unless the present settings are among them. */
+static void append_least_idle(GString *verdict, const Comparison *comparison)
+{
+    const Case *present = comparison->cases;
+    const Case *end = present + comparison->case_count;
+    const Case *best = NULL;
+    for (const Case *one = present; one < end; one++)
+        if (one->summary.passes && (best == NULL || idle_s(one) < idle_s(best)))
             best = one;
+    if (best == NULL) {
+        g_string_append(verdict, "every option fails");
+    } else if (present->summary.passes && !is_clearly_less_idle(comparison, best, present)) {
+        g_string_append_printf(verdict, "nothing clearly beats your %s", figure(idle_s(present)).text);
+    } else {
+        g_string_append_printf(verdict, "%s (%s)", best->label, figure(idle_s(best)).text);
+        for (const Case *one = present + 1; one < end; one++)
+            if (one != best && one->summary.passes && !is_clearly_less_idle(comparison, best, one) &&
+                (!present->summary.passes || is_clearly_less_idle(comparison, one, present)))
+                g_string_append_printf(verdict, " or %s (%s)", one->label, figure(idle_s(one)).text);
+        g_string_append_printf(verdict, ", against your %s%s", figure(idle_s(present)).text,
+                               present->summary.passes ? "" : " with settings that fail");
     }
-    return best;
+}
+
+static void append_winners(GString *verdict, const Protocols *protocols)
+{
+    if (protocols->comparisons[DRILL_DEPLOY]->runs == 1) {
+        g_string_append(verdict, "One run cannot tell the options apart from chance; add --runs.");
+        return;
+    }
+    g_string_append(verdict, "Fewest idle partition-seconds.");
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
+        if (protocols->comparisons[kind] == NULL)
+            continue;
+        g_string_append_printf(verdict, " In a %s: ", drill_name(kind));
+        append_least_idle(verdict, protocols->comparisons[kind]);
+        g_string_append_c(verdict, '.');
+    }
 }
 
 static void tell_verdict(Findings *findings, const Protocols *protocols, const View *view)
 {
-    g_autoptr(GString) verdict = g_string_new("Partitions stand idle least");
-    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
-        const Comparison *comparison = protocols->comparisons[kind];
-        if (comparison == NULL)
-            continue;
-        const Case *best = least_idle(comparison);
-        g_string_append_printf(verdict, "%s in a %s ", kind > 0 ? ";" : "", drill_name(kind));
-        if (best == comparison->cases)
-            g_string_append_printf(verdict, "as you are (%s partition-s)", figure(idle_s(best)).text);
-        else
-            g_string_append_printf(verdict, "with %s (%s partition-s, now %s)", best->label,
-                                   figure(idle_s(best)).text, figure(idle_s(comparison->cases)).text);
-    }
-    g_string_append_c(verdict, '.');
+    g_autoptr(GString) verdict = g_string_new("");
+    append_winners(verdict, protocols);
     int passing = 0;
     for (OptionKind option = 0; option < OPTION_COUNT; option++)
         if (protocols_option_passes(protocols, option) && ++passing && view->criteria.target_count > 0)
@@ -95,9 +119,14 @@ static void tell_options(Findings *findings, const Protocols *protocols)
         page_heading(findings->page, heading);
         if (option->assignments->len == 0)
             page_say(findings->page, "That is what you run.");
-        say_list(findings->page, "Needs: ", option->needs, " ");
-        say_list(findings->page, "Drops: ", option->drops, ", ");
+        for (guint i = 0; i < option->needs->len; i++)
+            page_say(findings->page, "Needs: %s", (const char *)option->needs->pdata[i]);
+        say_list(findings->page, "Drops: ", option->drops, "; ");
         say_list(findings->page, "Played as: --set ", option->assignments, " --set ");
+        if (kind == OPTION_STATIC && option->assignments->len > 0)
+            page_say(
+                findings->page,
+                "Its deploy was played with \"strategy\": \"statefulset\", and no surge or unavailable.");
     }
 }
 
@@ -146,8 +175,7 @@ bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocol
     tell_verdict(findings, protocols, view);
     page_say(findings->page,
              "Means of %s, ± their 95%% interval, on the same traffic. The scenario's own events, random "
-             "faults and "
-             "autoscalers are left out.",
+             "faults and autoscalers are left out.",
              prose_count(deploy->runs, "run").text);
     if (protocols->is_resized)
         page_say(findings->page, "Pods and partitions are as many as the scenario can come to.");

@@ -92,19 +92,23 @@ static void keep_outcome(void *context, int64_t number, const Outcome *outcome)
     comparison->cases[number / comparison->runs].outcomes[number % comparison->runs] = *outcome;
 }
 
-static void summarise(Case *one, const Case *first, int runs, const Criteria *criteria)
+Estimate comparison_difference(const Comparison *comparison, const Case *one, const Case *other,
+                               Metric metric)
+{
+    g_autoptr(Sample) differences = sample_new();
+    for (int run = 0; run < comparison->runs; run++)
+        sample_add(differences, one->outcomes[run].metrics[metric] - other->outcomes[run].metrics[metric]);
+    return sample_take(differences);
+}
+
+static void summarise(const Comparison *comparison, Case *one, const Criteria *criteria)
 {
     g_autoptr(Tally) tally = tally_new(criteria);
-    g_autoptr(Sample) differences = sample_new();
-    for (int run = 0; run < runs; run++)
+    for (int run = 0; run < comparison->runs; run++)
         tally_add(tally, &one->outcomes[run]);
     one->summary = tally_take(tally);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        for (int run = 0; run < runs; run++)
-            sample_add(differences,
-                       one->outcomes[run].metrics[metric] - first->outcomes[run].metrics[metric]);
-        one->differences[metric] = sample_take(differences);
-    }
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        one->differences[metric] = comparison_difference(comparison, one, comparison->cases, metric);
 }
 
 void comparison_play(Comparison *comparison, const Criteria *criteria, const Runner *runner)
@@ -117,17 +121,12 @@ void comparison_play(Comparison *comparison, const Criteria *criteria, const Run
                          comparison->seed + (uint64_t)(number % runs), number);
     run_queue_finish(queue);
     for (int i = 0; i < comparison->case_count; i++)
-        summarise(&comparison->cases[i], &comparison->cases[0], runs, criteria);
-}
-
-static void free_result(void *result)
-{
-    run_result_free(result);
+        summarise(comparison, &comparison->cases[i], criteria);
 }
 
 GPtrArray *comparison_timelines(const Comparison *comparison, bool exact)
 {
-    GPtrArray *results = g_ptr_array_new_with_free_func(free_result);
+    GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)run_result_free);
     const RunOptions options = {.seed = comparison->seed, .exact = exact, .with_timeline = true};
     for (int i = 0; i < comparison->case_count; i++)
         g_ptr_array_add(results, run_scenario(comparison->cases[i].variant->scenario, &options));

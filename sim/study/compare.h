@@ -30,6 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
 void comparison_play(Comparison *comparison, const Criteria *criteria, const Runner *runner);
 
+/* `one` less `other`, seed by seed. */
+Estimate comparison_difference(const Comparison *comparison, const Case *one, const Case *other,
+                               Metric metric);
+
 /* Each case's run of the first seed, as a RunResult with a timeline. */
 GPtrArray *comparison_timelines(const Comparison *comparison, bool exact);
 

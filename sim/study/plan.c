@@ -78,21 +78,23 @@ static bool add_first_values(Plan *plan, GError **error)
     return true;
 }
 
-/* Under an autoscaler the answer would be about the first seconds alone. */
+/* The answer would be about the first moments alone. A key that fits nowhere is the search's to report. */
 static bool check_count_holds(const Plan *plan, GError **error)
 {
-    const cJSON *entries = json_get(plan->document->json, "consumers");
-    for (const cJSON *entry = cJSON_IsObject(entries) ? entries->child : NULL; entry != NULL;
-         entry = entry->next) {
-        g_autofree char *own = g_strdup_printf("consumers/%s/count", entry->string);
-        if (cJSON_IsObject(json_get(entry, "autoscale")) &&
-            (strcmp(plan->key, "count") == 0 || strcmp(plan->key, own) == 0))
-            return refuse(error,
-                          "that is only the size at the start, since \"%s\" has an autoscaler; add --set "
-                          "autoscale=null for a fixed size, or find autoscale/min or autoscale/max",
-                          entry->string);
+    for (guint i = 0; i < plan->trials->len; i++) {
+        g_autoptr(Variant) variant =
+            variant_new(plan->document, trial_at(plan->trials, i)->assignments, false, NULL);
+        if (variant != NULL && variant->scenario != NULL)
+            return variant->caveat == NULL || refuse(error, "%s", variant->caveat);
     }
     return true;
+}
+
+/* Not the `count` of a scale event. */
+static bool finds_group_size(const Plan *plan)
+{
+    return plan->range.whole &&
+           (strcmp(plan->key, "count") == 0 || g_pattern_match_simple("consumers/*/count", plan->key));
 }
 
 Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria, GError **error)
@@ -104,8 +106,8 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
                    .runs = runs,
                    .trials = trials_new(),
                    .key = axis_read_key(find, &range, error)};
-    if (plan->key != NULL && check_count_holds(plan, error) &&
-        range_parse(plan->key, range, &plan->range, error) && add_first_values(plan, error))
+    if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) &&
+        add_first_values(plan, error) && check_count_holds(plan, error))
         return plan;
     plan_free(plan);
     g_prefix_error(error, "--find %.200s: ", find);
@@ -133,7 +135,7 @@ double plan_middle(const Plan *plan, double low, double high)
 
 static guint reasons_for_failing(const Summary *summary)
 {
-    guint reasons = summary_is_refused(summary) ? 1 : 0;
+    guint reasons = summary_is_refused(summary) || summary->with_fatal_error > 0 ? 1 : 0;
     for (int i = 0; i < MOST_TARGETS; i++)
         reasons |= summary->missed[i] > 0 ? 2U << i : 0;
     return reasons;
@@ -224,7 +226,7 @@ static void add_crash(Plan *plan)
     g_autoptr(cJSON) events = cJSON_IsArray(written) ? cJSON_Duplicate(written, true) : cJSON_CreateArray();
     plan->crash_at = scenario->warmup + (scenario->duration - scenario->warmup) / 4;
     json_add_event(events, plan->crash_at, EVENT_CRASH,
-                   scenario->processes[scenario->consumers[plan_entry(plan)->first_consumer].process].name);
+                   scenario_replica(scenario, plan_entry(plan), 0)->name);
     g_autofree char *text = cJSON_PrintUnformatted(events);
     g_autofree char *assignment = g_strconcat("events=", text, NULL);
     plan->crash = trials_new();
@@ -255,7 +257,7 @@ static bool add_sizes_above_edges(Plan *plan)
 bool plan_search(Plan *plan, const Runner *runner, GError **error)
 {
     plan->recommended = (double)NAN;
-    if (strcmp(key_field(plan->key), "count") == 0 && plan->range.whole)
+    if (finds_group_size(plan))
         plan->one_down = trials_new();
     /* The choice is played like any other value, and if it fails the search goes on from there. */
     for (int round = 0;; round++) {

@@ -9,51 +9,61 @@
 
 /* One entry's move. */
 typedef struct Move {
-    ProtocolOption *option;
     const Scenario *scenario;
     const EntrySpec *entry;
     const ClientSettings *settings;
     const cJSON *config;
     Release client; /* after any upgrade */
+    bool needs_newer_brokers;
+    /* Each maps a text to the names of the entries that it is for, in the order of first mention. */
+    cJSON *assignments;
+    cJSON *needs;
+    cJSON *drops;
 } Move;
 
-G_GNUC_PRINTF(2, 3) static void add_once(GPtrArray *list, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void note(const Move *move, cJSON *notes, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
-        g_ptr_array_add(list, g_steal_pointer(&text));
+    if (json_get(notes, text) == NULL)
+        cJSON_AddArrayToObject(notes, text);
+    cJSON_AddItemToArray(json_get(notes, text), cJSON_CreateString(move->entry->name));
 }
 
 static void set(const Move *move, const char *key, const char *value)
 {
-    g_ptr_array_add(move->option->assignments,
-                    g_strdup_printf("consumers/%s/%s=%s", move->entry->name, key, value));
-}
-
-static const char *bare(const char *assignment)
-{
-    return strchr(assignment, '/') != NULL ? strrchr(assignment, '/') + 1 : assignment;
+    note(move, move->assignments, "%s=%s", key, value);
 }
 
 /* What every entry gets is written once, with a bare key. */
-static void shorten(ProtocolOption *option, int entries)
+static GPtrArray *list_assignments(const cJSON *notes, int entries)
 {
-    g_autoptr(GPtrArray) all = g_steal_pointer(&option->assignments);
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < all->len; i++) {
-        const char *key = bare(all->pdata[i]);
-        g_hash_table_insert(counts, (void *)key,
-                            GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(counts, key)) + 1));
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
+        const bool is_for_all = cJSON_GetArraySize(item) == entries;
+        if (is_for_all)
+            g_ptr_array_add(list, g_strdup(item->string));
+        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
+            g_ptr_array_add(list, g_strdup_printf("consumers/%s/%s", name->valuestring, item->string));
     }
-    option->assignments = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < all->len; i++) {
-        const char *assignment = all->pdata[i];
-        const bool is_for_all = GPOINTER_TO_INT(g_hash_table_lookup(counts, bare(assignment))) == entries;
-        add_once(option->assignments, "%s", is_for_all ? bare(assignment) : assignment);
+    return list;
+}
+
+/* What is not for every entry begins with the names of those that it is for. */
+static GPtrArray *list_by_entry(const cJSON *notes, int entries)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
+        GString *text = g_string_new("");
+        const bool is_for_all = cJSON_GetArraySize(item) == entries;
+        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
+            g_string_append_printf(text, "%s%s%s", name == item->child ? "(" : "", name->valuestring,
+                                   name->next != NULL ? ", " : ") ");
+        g_ptr_array_add(list, g_string_free(g_string_append(text, item->string), FALSE));
     }
+    return list;
 }
 
 static void drop(const Move *move, const char *key)
@@ -63,56 +73,55 @@ static void drop(const Move *move, const char *key)
         return;
     g_autofree char *text =
         cJSON_IsString(value) ? g_strdup(value->valuestring) : cJSON_PrintUnformatted(value);
-    add_once(move->option->drops, "%s=%s", key, text);
+    note(move, move->drops, "%s=%s", key, text);
     set(move, key, "null");
-}
-
-static void upgrade_brokers(const Move *move)
-{
-    const Text newest = release_name(release_newest_known());
-    add_once(move->option->assignments, "version=%s", newest.text);
-    add_once(move->option->needs, "Newer brokers than %s; played with %s.",
-             release_name(move->scenario->cluster.release).text, newest.text);
 }
 
 static void upgrade_client(Move *move)
 {
     const Release newest = release_newest_like(move->client);
-    add_once(move->option->needs, "A newer client than %s; played with %s, and its defaults.",
-             release_name(move->client).text, release_name(newest).text);
+    note(move, move->needs, "A newer client than %s; played with %s, and its defaults.",
+         release_name(move->client).text, release_name(newest).text);
     set(move, "client", release_name(newest).text);
     move->client = newest;
     if (!release_check_pair(newest, move->scenario->cluster.release, NULL))
-        upgrade_brokers(move);
+        move->needs_newer_brokers = true;
+}
+
+static void warn_of_orphans(const Move *move)
+{
+    note(move, move->needs,
+         "An alert on partitions without an owner: a static member that is replaced between the two rounds "
+         "of a cooperative rebalance leaves some.");
 }
 
 static void move_to_cooperative(Move *move)
 {
     const bool is_modern = move->settings->group_protocol == PROTOCOL_CONSUMER;
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, move->client);
-    GPtrArray *needs = move->option->needs;
     AssignorList list;
     if (!is_modern && assignor_list_is_cooperative(&move->settings->assignors))
         return;
     if (!assignor_list_parse(name, move->client, &list, NULL))
         upgrade_client(move);
     if (behaviour_of_client(move->client).assignor.ignores_older_generations)
-        add_once(needs, "Better a client from 3.4.1: in %s two members can read one partition.",
-                 release_name(move->client).text);
+        note(move, move->needs, "Better a client from 3.4.1: in %s two members can read one partition.",
+             release_name(move->client).text);
     if (is_modern) {
         drop(move, "group.remote.assignor");
         set(move, "group.protocol", "classic");
-        add_once(needs, "One rolling restart, back to the classic protocol.");
+        note(move, move->needs, "One rolling restart, back to the classic protocol.");
     } else if (release_is_rdkafka(move->client)) {
-        add_once(
-            needs,
-            "A stop of the whole group: librdkafka cannot list eager and cooperative assignors together.");
+        note(move, move->needs,
+             "A stop of the whole group: librdkafka cannot list eager and cooperative assignors together.");
     } else if (assignor_list_has(&move->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)) {
-        add_once(needs, "One rolling restart, as every member lists %s already.", name);
+        note(move, move->needs, "One rolling restart, as every member lists %s already.", name);
     } else {
-        add_once(needs, "Two rolling restarts: first add %s to the end of the list, then remove the others.",
-                 name);
+        note(move, move->needs,
+             "Two rolling restarts: first add %s to the end of the list, then remove the others.", name);
     }
+    if (move->settings->instance_id != NULL)
+        warn_of_orphans(move);
     set(move, STRATEGY, name);
 }
 
@@ -121,18 +130,18 @@ static void make_room_for_restart(const Move *move)
 {
     const PodTimes times = drill_pod_times(move->scenario, move->entry);
     const Micros restart = distribution_quantile(&times.startup, 0.99) + RESTART_MARGIN;
-    const Micros wanted = (restart + 5 * SECOND - 1) / (5 * SECOND) * 5 * SECOND;
+    const Micros wanted = micros_align_up(restart, 0, 5 * SECOND);
     const BrokerSettings *broker = &move->scenario->cluster.settings;
     if (move->settings->group_protocol == PROTOCOL_CONSUMER) {
         if (wanted > broker->consumer_session_timeout)
-            add_once(move->option->needs, "A restart within the brokers' session of %s, which is tight here.",
-                     units_readable(broker->consumer_session_timeout).text);
+            note(move, move->needs, "A restart within the brokers' session of %s, which is tight here.",
+                 units_readable(broker->consumer_session_timeout).text);
     } else if (wanted > move->settings->session_timeout &&
                wanted <= MIN(broker->max_session_timeout, move->settings->max_poll_interval)) {
         set(move, "session.timeout.ms", units_exact(wanted).text);
-        add_once(move->option->needs,
-                 "A session that outlasts a restart: %s instead of %s. A crash is noticed that much later.",
-                 units_readable(wanted).text, units_readable(move->settings->session_timeout).text);
+        note(move, move->needs,
+             "A session that outlasts a restart: %s instead of %s. A crash is noticed that much later.",
+             units_readable(wanted).text, units_readable(move->settings->session_timeout).text);
     }
 }
 
@@ -155,12 +164,15 @@ static void move_to_static(Move *move)
     if (!setting_exists_in(setting_find(side, "group.instance.id"), move->client))
         upgrade_client(move);
     if (!move->scenario->cluster.behaviour.has_static_members)
-        upgrade_brokers(move);
+        move->needs_newer_brokers = true;
     set(move, "group.instance.id", "{name}");
-    add_once(move->option->needs,
-             "An id for each consumer that outlives its pod, and never two pods with one id: a "
-             "StatefulSet, which deploys one pod at a time.");
+    note(move, move->needs,
+         "An id for each consumer that outlives its pod, and never two pods with one id: a "
+         "StatefulSet, which deploys one pod at a time.");
     make_room_for_restart(move);
+    if (move->settings->group_protocol == PROTOCOL_CLASSIC &&
+        assignor_list_is_cooperative(&move->settings->assignors))
+        warn_of_orphans(move);
 }
 
 static void move_to_kip_848(Move *move)
@@ -171,26 +183,36 @@ static void move_to_kip_848(Move *move)
     if (!behaviour_of_client(move->client).has_consumer_protocol)
         upgrade_client(move);
     if (!cluster->behaviour.has_consumer_protocol)
-        upgrade_brokers(move);
+        move->needs_newer_brokers = true;
     drop(move, STRATEGY);
     drop(move, "session.timeout.ms");
     drop(move, "heartbeat.interval.ms");
     drop(move, "group.protocol.type");
     set(move, "group.protocol", "consumer");
     const int policy = cluster->settings.migration_policy;
-    add_once(move->option->needs, "%s",
-             policy == MIGRATION_BIDIRECTIONAL || policy == MIGRATION_UPGRADE
-                 ? "One rolling restart; the group converts while it runs."
-                 : "A stop of the whole group, as group.consumer.migration.policy forbids converting it.");
+    note(move, move->needs, "%s",
+         policy == MIGRATION_BIDIRECTIONAL || policy == MIGRATION_UPGRADE
+             ? "One rolling restart; the group converts while it runs."
+             : "A stop of the whole group, as group.consumer.migration.policy forbids converting it.");
     if (rolls_over_own_id(move))
-        add_once(move->option->needs,
-                 "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
-                 "UnreleasedInstanceIdException.");
+        note(move, move->needs,
+             "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
+             "UnreleasedInstanceIdException.");
     if (cluster->settings.consumer_session_timeout != move->settings->session_timeout)
-        add_once(move->option->needs,
-                 "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
-                 units_readable(cluster->settings.consumer_session_timeout).text,
-                 units_readable(move->settings->session_timeout).text);
+        note(move, move->needs,
+             "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
+             units_readable(cluster->settings.consumer_session_timeout).text,
+             units_readable(move->settings->session_timeout).text);
+}
+
+/* Brokers come first, in a real upgrade too. */
+static void upgrade_brokers(ProtocolOption *option, Release present)
+{
+    const Text newest = release_name(release_newest_known());
+    g_ptr_array_insert(option->assignments, 0, g_strconcat("version=", newest.text, NULL));
+    g_ptr_array_insert(
+        option->needs, 0,
+        g_strdup_printf("Newer brokers than %s; played with %s.", release_name(present).text, newest.text));
 }
 
 ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind)
@@ -202,14 +224,29 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
                                {"cooperative", move_to_cooperative},
                                {"static", move_to_static},
                                {"KIP-848", move_to_kip_848}};
-    ProtocolOption option = {OPTIONS[kind].name, g_ptr_array_new_with_free_func(g_free),
-                             g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(cJSON) assignments = cJSON_CreateObject();
+    g_autoptr(cJSON) needs = cJSON_CreateObject();
+    g_autoptr(cJSON) drops = cJSON_CreateObject();
+    bool needs_newer_brokers = false;
     const cJSON *json = json_get(document->json, "consumers")->child;
     for (const EntrySpec *entry = scenario->entries; json != NULL && kind != OPTION_PRESENT;
-         json = json->next, entry++)
-        OPTIONS[kind].move(&(Move){&option, scenario, entry, &entry->spec->settings, json_get(json, "config"),
-                                   entry->spec->release});
-    shorten(&option, scenario->entry_count);
+         json = json->next, entry++) {
+        Move move = {scenario,
+                     entry,
+                     &entry->spec->settings,
+                     json_get(json, "config"),
+                     entry->spec->release,
+                     .assignments = assignments,
+                     .needs = needs,
+                     .drops = drops};
+        OPTIONS[kind].move(&move);
+        needs_newer_brokers |= move.needs_newer_brokers;
+    }
+    const int entries = scenario->entry_count;
+    ProtocolOption option = {OPTIONS[kind].name, list_assignments(assignments, entries),
+                             list_by_entry(needs, entries), list_by_entry(drops, entries)};
+    if (needs_newer_brokers)
+        upgrade_brokers(&option, scenario->cluster.release);
     return option;
 }
 

@@ -11,7 +11,7 @@ typedef enum OptionKind {
     OPTION_COUNT
 } OptionKind;
 
-/* Three lists of text, each without repeats. */
+/* Three lists of text. A need or a drop of only some entries begins with their names: "(web, mail) ...". */
 typedef struct ProtocolOption {
     const char *name;
     GPtrArray *assignments; /* KEY=VALUE; none if the scenario is like that already */

@@ -1,7 +1,7 @@
 #include "study/range.h"
 
 #include "engine/failure.h"
-#include "scenario/override_value.h"
+#include "scenario/fields.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,63 +12,22 @@ const char *key_field(const char *key)
     return slash != NULL ? slash + 1 : key;
 }
 
-static bool field_is_one_of(const char *key, const char *const *fields)
-{
-    return g_strv_contains(fields, key_field(key));
-}
-
-static bool takes_whole_numbers(const char *key)
-{
-    return field_takes_whole_numbers(key_field(key)) || g_str_has_suffix(key, "autoscale/min") ||
-           g_str_has_suffix(key, "autoscale/max");
-}
-
-static bool takes_durations(const char *key)
-{
-    return g_str_has_suffix(key, ".ms") || field_is_one_of(key, (const char *const[]){"duration",
-                                                                                      "warmup",
-                                                                                      "latency",
-                                                                                      "start",
-                                                                                      "processing",
-                                                                                      "batch_cost",
-                                                                                      "on_assigned",
-                                                                                      "on_revoked",
-                                                                                      "restart_after",
-                                                                                      "at",
-                                                                                      "for",
-                                                                                      "every",
-                                                                                      "pause",
-                                                                                      "takes",
-                                                                                      "from",
-                                                                                      "repeat",
-                                                                                      "period",
-                                                                                      "peak_at",
-                                                                                      "mean",
-                                                                                      "median",
-                                                                                      "p99",
-                                                                                      "startup",
-                                                                                      "ready",
-                                                                                      "grace",
-                                                                                      "down",
-                                                                                      "polling",
-                                                                                      "cooldown",
-                                                                                      "scale_up_window",
-                                                                                      "scale_down_window",
-                                                                                      NULL});
-}
-
 bool quantity_parse(const char *key, const char *text, Quantity *quantity)
 {
     const bool is_factor = text[0] == '*';
     char *unit = NULL;
     *quantity = (Quantity){.number = g_ascii_strtod(text + is_factor, &unit)};
     if (unit == text + is_factor || !isfinite(quantity->number) || strpbrk(text, "xX") != NULL ||
-        field_is_one_of(key, (const char *const[]){"client", "version", NULL}))
+        g_strv_contains((const char *const[]){"client", "version", NULL}, key_field(key)))
         return false;
     if (*unit == '\0') {
-        quantity->kind = is_factor              ? QUANTITY_FACTOR
-                         : takes_durations(key) ? QUANTITY_DURATION
-                                                : QUANTITY_NUMBER;
+        quantity->kind = is_factor                  ? QUANTITY_FACTOR
+                         : key_takes_durations(key) ? QUANTITY_DURATION
+                                                    : QUANTITY_NUMBER;
+        return true;
+    }
+    if (!is_factor && strcmp(unit, "%") == 0) {
+        *quantity = (Quantity){QUANTITY_PERCENT, quantity->number, "%"};
         return true;
     }
     if (is_factor || !units_parse_duration(text, &quantity->number))
@@ -91,7 +50,7 @@ static bool parse_step(const char *key, const char *text, Range *range, GError *
     range->step_multiplies = text[0] == 'x';
     if (!quantity_parse(range->step_multiplies ? "" : key, text + range->step_multiplies, &step) ||
         (range->step_multiplies && step.kind != QUANTITY_NUMBER) ||
-        (step.kind == QUANTITY_FACTOR && range->from.kind != QUANTITY_FACTOR))
+        (step.kind >= QUANTITY_FACTOR && step.kind != range->from.kind))
         return refuse(error, "\"%.40s\" is not a step; give one such as 5 or 10s, or x2 to multiply", text);
     range->step = step.number;
     if (range->step_multiplies)
@@ -110,15 +69,17 @@ bool range_parse(const char *key, const char *text, Range *range, GError **error
     *range = (Range){0};
     if (count < 2 || count > 3 || !quantity_parse(key, g_strstrip(parts[0]), &range->from) ||
         !quantity_parse(key, g_strstrip(parts[1]), &to))
-        return refuse(error, "a range is FROM:TO or FROM:TO:STEP, of numbers or durations");
+        return refuse(error, "a range is FROM:TO or FROM:TO:STEP, of numbers, durations or percentages");
     if ((range->from.kind == QUANTITY_FACTOR) != (to.kind == QUANTITY_FACTOR))
         return refuse(error, "write both ends as factors, or neither");
-    if (range->from.number > to.number)
-        return refuse(error, "the range runs backwards");
     if (range->from.number == 0 && range->from.unit[0] == '\0')
         range->from = (Quantity){to.kind, 0, {to.unit[0], to.unit[1]}};
+    if ((range->from.kind == QUANTITY_PERCENT) != (to.kind == QUANTITY_PERCENT))
+        return refuse(error, "write both ends as percentages, or neither");
+    if (range->from.number > to.number)
+        return refuse(error, "the range runs backwards");
     range->to = to.number;
-    range->whole = takes_whole_numbers(key) && range->from.kind != QUANTITY_FACTOR;
+    range->whole = key_takes_whole_numbers(key) && range->from.kind != QUANTITY_FACTOR;
     if (count == 3 && !parse_step(key, g_strstrip(parts[2]), range, error))
         return false;
     const double parts_sum = fabs(remainder(range->from.number, 1)) + fabs(remainder(range->to, 1)) +
@@ -143,7 +104,8 @@ Text range_format(const Range *range, double number)
     g_snprintf(text.text, sizeof text.text, "1%s", range->from.unit);
     units_parse_duration(text.text, &unit_us);
     const double in_unit = number * MILLISECOND / unit_us;
-    if (range->from.unit[0] != '\0' && fabs(remainder(in_unit * 1000, 1)) > 1e-6)
+    if (range->from.kind == QUANTITY_DURATION && range->from.unit[0] != '\0' &&
+        fabs(remainder(in_unit * 1000, 1)) > 1e-6)
         return units_exact(micros_round(number * MILLISECOND));
     g_snprintf(text.text, sizeof text.text, "%s%.14g%s", range->from.kind == QUANTITY_FACTOR ? "*" : "",
                in_unit, range->from.unit);

@@ -1,11 +1,16 @@
-/* FROM:TO[:STEP] over numbers, durations or scale factors. */
+/* FROM:TO[:STEP] over numbers, durations, scale factors or percentages. */
 #pragma once
 
 #include "engine/units.h"
 
 #include <glib.h>
 
-typedef enum QuantityKind { QUANTITY_NUMBER, QUANTITY_DURATION, QUANTITY_FACTOR } QuantityKind;
+typedef enum QuantityKind {
+    QUANTITY_NUMBER,
+    QUANTITY_DURATION,
+    QUANTITY_FACTOR,
+    QUANTITY_PERCENT
+} QuantityKind;
 
 typedef struct Quantity {
     QuantityKind kind;
@@ -13,7 +18,7 @@ typedef struct Quantity {
     char unit[4];  /* as typed */
 } Quantity;
 
-/* "12", "1.5s" or "*3". False for anything else, and for a key that takes a release. */
+/* "12", "1.5s", "*3" or "25%". False for anything else, and for a key that takes a release. */
 bool quantity_parse(const char *key, const char *text, Quantity *quantity);
 
 typedef struct Range {

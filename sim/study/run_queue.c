@@ -1,9 +1,10 @@
 #include "study/run_queue.h"
 
+#include "engine/text_list.h"
 #include "run/run.h"
 
 /* The window lets other threads go on past one slow run. */
-enum { WINDOW_PER_JOB = 64, MOST_JOBS = 1024, MOST_WARNINGS = 10 };
+enum { WINDOW_PER_JOB = 64, MOST_JOBS = 1024, MOST_WARNINGS = 100 };
 
 typedef struct Task {
     Variant *variant;
@@ -64,11 +65,25 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
     return queue;
 }
 
+static gboolean is_of_assumptions(const void *warning, const void *unused)
+{
+    (void)unused;
+    return g_str_has_prefix(warning, "assumed:");
+}
+
+/* What is assumed differs a little from one variant to the next, and is told once. */
+static void gather_one(GPtrArray *gathered, const char *warning)
+{
+    const bool is_told = is_of_assumptions(warning, NULL) &&
+                         g_ptr_array_find_with_equal_func(gathered, NULL, is_of_assumptions, NULL);
+    if (gathered->len < MOST_WARNINGS && !is_told)
+        text_list_add_once(gathered, warning);
+}
+
 static void gather(GPtrArray *gathered, const GPtrArray *warnings)
 {
-    for (guint i = 0; i < warnings->len && gathered->len < MOST_WARNINGS; i++)
-        if (!g_ptr_array_find_with_equal_func(gathered, warnings->pdata[i], g_str_equal, NULL))
-            g_ptr_array_add(gathered, g_strdup(warnings->pdata[i]));
+    for (guint i = 0; i < warnings->len; i++)
+        gather_one(gathered, warnings->pdata[i]);
 }
 
 static void deliver_oldest(RunQueue *queue)
@@ -81,6 +96,8 @@ static void deliver_oldest(RunQueue *queue)
     g_mutex_unlock(&queue->lock);
     if (task->watcher.ended == NULL)
         queue->sink(queue->context, task->tag, &task->outcome);
+    if (task->variant->caveat != NULL)
+        gather_one(runner->warnings, task->variant->caveat);
     if (task->warnings != NULL) {
         gather(runner->warnings, task->variant->scenario->warnings);
         gather(runner->warnings, task->warnings);

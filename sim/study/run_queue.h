@@ -10,7 +10,7 @@ typedef struct Runner {
     bool exact;
     void (*progress)(void *context, double share);
     void *context;
-    GPtrArray *warnings; /* gathers the first few distinct ones */
+    GPtrArray *warnings; /* gathers the first hundred distinct ones */
 } Runner;
 
 /* Called on the submitting thread, from within run_queue_submit and run_queue_finish. */

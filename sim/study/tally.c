@@ -87,14 +87,18 @@ void tally_add(Tally *tally, const Outcome *outcome)
 {
     Summary *summary = &tally->summary;
     bool passed = outcome->status == STATUS_OK;
+    /* The others may keep up without the process, but only a target of the user's makes that acceptable. */
+    bool is_fatal = outcome->metrics[METRIC_FATAL_ERRORS] > 0;
     for (int i = 0; i < tally->criteria->target_count && outcome->status != STATUS_REFUSED; i++) {
         const Bound *target = &tally->criteria->targets[i];
         const bool holds = bound_holds(target, outcome->judged[target->metric]);
         summary->missed[i] += !holds;
         passed &= holds;
+        is_fatal &= target->metric != METRIC_FATAL_ERRORS;
     }
     summary->runs++;
-    summary->passed += passed;
+    summary->passed += passed && !is_fatal;
+    summary->with_fatal_error += is_fatal;
     summary->by_status[outcome->status]++;
     summary->with_rebalance += outcome->metrics[METRIC_REBALANCES] > 0;
     summary->with_expulsion +=

@@ -30,6 +30,7 @@ typedef struct Summary {
     int64_t passed;
     int64_t with_rebalance;
     int64_t with_expulsion;
+    int64_t with_fatal_error; /* that no target allows for */
     int64_t by_status[STATUS_COUNT];
     int64_t missed[MOST_TARGETS];
     bool passes;

@@ -13,13 +13,48 @@ static char *without_origin(const char *message, const char *origin)
     return g_strdelimit(g_utf8_make_valid(message, -1), "\r\n", ' ');
 }
 
+/* What changes the entry's size later in the run, as words to follow its name; NULL if nothing does. */
+static char *describe_resizer(const Scenario *scenario, const EntrySpec *entry)
+{
+    if (entry->autoscale != NULL)
+        return g_strdup("has an autoscaler; add --set autoscale=null for a fixed size, or try autoscale/min "
+                        "or autoscale/max");
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (event->kind == EVENT_SCALE && event->first_consumer == entry->first_consumer &&
+            event->at < scenario->duration)
+            return g_strdup_printf(
+                "is scaled at %s; remove that event for a fixed size, or try events/%d/count",
+                units_readable(event->at).text, event->number);
+    return NULL;
+}
+
+static char *describe_overridden_count(const Scenario *scenario, char *const *assignments)
+{
+    for (; *assignments != NULL; assignments++) {
+        for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+             entry++) {
+            if (entry->autoscale == NULL && !entry->has_changing_pods)
+                continue;
+            g_autofree char *own = g_strdup_printf("consumers/%s/count=", entry->name);
+            g_autofree char *resizer =
+                g_str_has_prefix(*assignments, "count=") || g_str_has_prefix(*assignments, own)
+                    ? describe_resizer(scenario, entry)
+                    : NULL;
+            if (resizer != NULL)
+                return g_strdup_printf("count is only the size at the start, since \"%s\" %s", entry->name,
+                                       resizer);
+        }
+    }
+    return NULL;
+}
+
 Variant *variant_new(const Document *base, char *const *assignments, bool exact, GError **error)
 {
     g_autoptr(Variant) variant = g_rc_box_new0(Variant);
     g_autoptr(GError) problem = NULL;
     variant->document = document_copy(base);
-    for (; *assignments != NULL; assignments++) {
-        if (!document_override(variant->document, *assignments, &problem)) {
+    for (char *const *assignment = assignments; *assignment != NULL; assignment++) {
+        if (!document_override(variant->document, *assignment, &problem)) {
             g_autofree char *cause = without_origin(problem->message, base->origin);
             refuse(error, "%s", cause + (g_str_has_prefix(cause, "--set ") ? strlen("--set ") : 0));
             return NULL;
@@ -31,6 +66,8 @@ Variant *variant_new(const Document *base, char *const *assignments, bool exact,
     } else if (!run_check_cost(variant->scenario, exact, &problem)) {
         variant->refusal = g_strdup(problem->message);
         g_clear_pointer(&variant->scenario, scenario_free);
+    } else {
+        variant->caveat = describe_overridden_count(variant->scenario, assignments);
     }
     return g_steal_pointer(&variant);
 }
@@ -53,6 +90,7 @@ static void clear_variant(void *memory)
     g_clear_pointer(&variant->scenario, scenario_free);
     g_clear_pointer(&variant->document, document_free);
     g_free(variant->refusal);
+    g_free(variant->caveat);
 }
 
 void variant_unref(Variant *variant)

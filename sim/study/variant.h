@@ -7,6 +7,7 @@ typedef struct Variant {
     Document *document;
     Scenario *scenario; /* NULL if it is refused */
     char *refusal;      /* one line, without the file's name */
+    char *caveat;       /* if the run itself overrides a `count` that was assigned; otherwise NULL */
 } Variant;
 
 /* `assignments` are KEY=VALUE and end with NULL. One that cannot be applied is an error; a scenario that is

@@ -65,6 +65,38 @@ class Plan(StudyTest):
         found = self.plan("count=1:4", *P99, *sets(second, "rate=250"))
         self.assertEqual((found["feasible"], found["feasible_one_down"]), ([[2, 4]], [[2, 4]]))
 
+    def test_a_count_that_the_run_overrides_is_refused_or_warned_of(self):
+        scale = sets('events=[{"at": "2s", "do": "scale", "who": "app", "count": 3}]')
+        target = ["--slo", "lost<=0", "--runs", 1]
+        for key in "count", "consumers/app/count":
+            self.refused("events/0/count", "plan", "tiny.json", *scale, "--find", f"{key}=1:4", *target)
+        for study in ["sweep", "--vary", "count=1:2"], ["compare", "--case", "one: count=1"]:
+            said = self.rebalsim(*study, "tiny.json", *scale, *target).stderr
+            self.assertEqual(said.count("only the size at the start"), 1)
+        self.plan("count=1:2", *scale, *sets("events/0/at=10s"), *target[:2], scenario="tiny.json", runs=1)
+        found = self.plan("events/0/count=1:3", *scale, *target[:2], scenario="tiny.json", runs=1)
+        self.assertNotIn("feasible_one_down", found)
+
+    def test_a_size_at_which_processes_die_does_not_pass(self):
+        found = self.plan("count=4:6", *P99, *sets("group.max.size=5"), runs=1)
+        self.assertEqual(found["binding"][0]["above"], {"value": 6, "fails": ["fatal_error"]})
+
+    def test_a_range_of_percentages(self):
+        """Four pods that take 5 s to start are replaced in two waves once two may be added, from 26% on."""
+        deploy = '{"at": "10s", "do": "deploy", "who": "app", "startup": "5s", "unavailable": 0}'
+        flags = [*sets(f"events=[{deploy}]", "count=4", "duration=1m", "rate=1"), "--slo", "deploy_max_s<=18"]
+        found = self.plan("events/0/surge=1%:100%", *flags, scenario="tiny.json", runs=1)
+        self.assertEqual((found["unit"], found["feasible"]), ("%", [[26, 100]]))
+        swept = self.json("sweep", "tiny.json", "--vary", "events/0/surge=25%:75%:25%", *flags)
+        self.assertEqual([point["verdict"] for point in swept["points"]], ["fails", "passes", "passes"])
+        self.refused(
+            "both ends as percentages", "plan", "tiny.json", "--find", "events/0/surge=1:50%", *flags
+        )
+
+    def test_a_bare_number_is_milliseconds_for_any_duration(self):
+        found = self.plan("coordinator_load=1:9:4", "--slo", "lost<=0", scenario="tiny.json", runs=1)
+        self.assertEqual(found["unit"], "ms")
+
     def test_partitions_are_a_staircase(self):
         """Four consumers keep up where the busiest holds under 1/3.2 of the partitions."""
         found = self.plan("partitions=1:13", "--slo", "rebalances<=0", *sets("count=4"), runs=1)

@@ -20,8 +20,8 @@ SERVICE = {
 
 
 class Protocols(ProgramTest):
-    def protocols(self, *flags, scenario=SERVICE, **options):
-        found = self.json("protocols", self.write(scenario), "--runs", 1, *flags, **options)
+    def protocols(self, *flags, scenario=SERVICE, runs=1, **options):
+        found = self.json("protocols", self.write(scenario), "--runs", runs, *flags, **options)
         found["options"] = {option["name"]: option for option in found["options"]}
         found["drills"] = {
             drill["name"]: {case["label"]: case for case in drill["cases"]} for drill in found["drills"]
@@ -56,8 +56,9 @@ class Protocols(ProgramTest):
             (
                 ["client=2.2.2", "version=2.2.2"],
                 "static",
-                "newer client than 2.2.2.*Newer brokers.*StatefulSet",
+                "Newer brokers.*newer client than 2.2.2.*StatefulSet",
             ),
+            (["group.instance.id={name}"], "cooperative", "partitions without an owner"),
             (["version=3.9"], "KIP-848", "Newer brokers"),
             (["client=librdkafka-2.6"], "KIP-848", "newer client than librdkafka-2.6"),
             (["group.consumer.migration.policy=disabled"], "KIP-848", "A stop of the whole group"),
@@ -67,6 +68,35 @@ class Protocols(ProgramTest):
                 chosen = self.protocols(*sets(*changes))["options"][option]
                 self.assertRegex(" ".join(chosen["needs"]), need)
                 self.rebalsim("run", "scenario.json", *sets(*changes, *chosen["set"]))
+
+    def test_a_need_names_its_entries_unless_it_is_for_all(self):
+        old = 'consumers/old={"client": "2.8.2", "config": {"auto.offset.reset": "earliest"}}'
+        option = self.protocols(*sets(old, "version=3.9"))["options"]["KIP-848"]
+        self.assertEqual(
+            [need[:20] for need in option["needs"]],
+            ["Newer brokers than 3", "One rolling restart;", "The brokers' session", "(old) A newer client"],
+        )
+        self.assertEqual(option["drops"], ["(app) session.timeout.ms=10000"])
+        self.rebalsim("run", "scenario.json", *sets(old, *option["set"]))
+
+    def test_only_a_clear_gain_is_named(self):
+        self.assertRegex(self.protocols()["verdict"], "^One run cannot tell[^.]*.$")
+        # Static members gain a few milliseconds in a crash with every seed, which is no chance and no gain.
+        verdict = self.protocols(*sets("session.timeout.ms=45000"), runs=2)["verdict"]
+        self.assertIn("In a crash: nothing clearly beats your", verdict)
+        verdict = self.protocols(*sets("on_assigned=5s", "on_revoked=5s", "count=6"), runs=3)["verdict"]
+        self.assertRegex(verdict, r"In a scale-down: (cooperative|KIP-848) \(")
+
+    def test_an_option_that_loses_processes_fails(self):
+        """The other three keep up without the one that is turned away."""
+        full = sets("group.max.size=3")
+        crash = self.protocols(*full)["drills"]["crash"]
+        self.assertEqual(
+            (crash["present"]["share_lag_grows"], crash["present"]["share_commits_stall"]), (0, 0)
+        )
+        self.assertEqual((crash["present"]["verdict"], crash["KIP-848"]["verdict"]), ("fails", "passes"))
+        allowed = self.protocols(*full, "--slo", "fatal_errors<=99")
+        self.assertEqual(allowed["drills"]["crash"]["present"]["verdict"], "passes")
 
     def test_the_scenarios_own_deploy_is_the_one_that_is_played(self):
         deploy = {"at": "1m", "do": "deploy", "who": "app", "strategy": "recreate", "startup": "100s"}
