@@ -196,7 +196,6 @@ void engine_run_until(Engine *engine, Micros end)
             timer_set(engine, timer, timer->gate->closed_until);
         } else {
             engine->now = timer->due;
-            engine->events_fired++;
             if (engine->queued > CROWDED)
                 prefetch_next(engine);
             timer->fire(timer->owner);

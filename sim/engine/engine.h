@@ -30,7 +30,6 @@ typedef struct QueueEntry QueueEntry;
 typedef struct Engine {
     Micros now;
     uint64_t seed;
-    uint64_t events_fired;
     uint64_t next_order;
     QueueEntry *queue;
     uint32_t queued;

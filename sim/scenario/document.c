@@ -39,6 +39,7 @@ Document *document_parse(const char *origin, const char *text, size_t length, GE
         g_prefix_error(error, "%s: ", origin);
         return NULL;
     }
+    json_strip_texts(document->json);
     document_sort_consumers(document);
     return g_steal_pointer(&document);
 }

@@ -105,3 +105,11 @@ cJSON *json_parse(const char *text, size_t length, int most_values, GError **err
                         parse_into(&json, text_skip_byte_order_mark(text), most_values, error);
     return parsed ? g_steal_pointer(&json) : NULL;
 }
+
+void json_strip_texts(cJSON *json) // NOLINT(misc-no-recursion): check_size bounds the depth
+{
+    if (cJSON_IsString(json))
+        g_strstrip(json->valuestring);
+    for (cJSON *child = json->child; child != NULL; child = child->next)
+        json_strip_texts(child);
+}

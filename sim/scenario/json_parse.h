@@ -5,3 +5,6 @@
 
 /* `text` has a NUL after its `length` bytes. Not for two threads at once: cJSON's parser writes a global. */
 cJSON *json_parse(const char *text, size_t length, int most_values, GError **error);
+
+/* Takes the blanks off both ends of every text in what was parsed, so that all who read it see the same. */
+void json_strip_texts(cJSON *json);

@@ -89,7 +89,9 @@ static int read_word(const Node *node, const char *const *words)
 
 int node_choice(const Node *node)
 {
-    return read_word(node, row_of(node)->words);
+    const char *const *words = row_of(node)->words;
+    g_assert(words != NULL);
+    return read_word(node, words);
 }
 
 bool node_flag(const Node *node)

@@ -24,6 +24,8 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
         cJSON *json = json_parse(text, strlen(text), LIMIT_JSON_VALUES, error);
         if (json == NULL)
             g_prefix_error(error, "in the value, ");
+        else
+            json_strip_texts(json);
         return json;
     }
     if (strcmp(key, "topics") == 0) {
@@ -37,15 +39,6 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
     if (strcmp(key, "client") != 0 && strcmp(key, "version") != 0 && reads_as_number(text, &number))
         return cJSON_CreateNumber(number);
     return cJSON_CreateString(text);
-}
-
-bool field_takes_whole_numbers(const char *field)
-{
-    static const char *const counts[] = {
-        "count", "threads",     "partitions", "backlog",       "brokers",        "workers",
-        "size",  "queue",       "offset",     "record_bytes",  "replicas",       "batch",
-        "surge", "unavailable", "times",      "lag_threshold", "activation_lag", NULL};
-    return strchr(field, '.') != NULL || g_strv_contains(counts, field);
 }
 
 static cJSON *scale_scalar(const Field *field, const cJSON *value, double factor)

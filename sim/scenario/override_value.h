@@ -10,5 +10,3 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error);
 /* A number, a duration, a distribution or a curve times `factor`. NULL for anything else. `field` is NULL for
  * a Kafka setting. */
 cJSON *override_scale(const Field *field, const cJSON *value, double factor);
-
-bool field_takes_whole_numbers(const char *field);

@@ -98,6 +98,10 @@ FLAGS = [
     (["--set", "consumers/app/clint=null"], 'nearest is "client"'),
     (["--set", "events/3/for=1s"], "unknown event"),
     (["--set", "rate"], "KEY=VALUE"),
+    (
+        ["--set", 'client="2.2.2 "', "--set", "session.timeout.ms=null", "--set", "session.timeout.ms=*0.2"],
+        r"below session.timeout.ms \(2s\)",
+    ),
     (["--set", "client=*2"], "can be scaled"),
     (["--set", "client=2.0", "--set", "version=4.1"], "serves clients from 2.1.0"),
     (["--set", "duration=366d", "--set", "count=40000"], "mostly heartbeats; the limit is"),
