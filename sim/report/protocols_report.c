@@ -56,8 +56,10 @@ static void append_least_idle(GString *verdict, const Comparison *comparison)
             if (one != best && one->summary.passes && !is_clearly_less_idle(comparison, best, one) &&
                 (!present->summary.passes || is_clearly_less_idle(comparison, one, present)))
                 g_string_append_printf(verdict, " or %s (%s)", one->label, figure(idle_s(one)).text);
-        g_string_append_printf(verdict, ", against your %s%s", figure(idle_s(present)).text,
-                               present->summary.passes ? "" : " with settings that fail");
+        if (present->summary.passes)
+            g_string_append_printf(verdict, ", against your %s", figure(idle_s(present)).text);
+        else
+            g_string_append(verdict, ", while your settings fail");
     }
 }
 

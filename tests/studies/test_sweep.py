@@ -146,10 +146,11 @@ class Sweep(StudyTest):
 class Cost(StudyTest):
     def test_a_run_is_priced_by_the_timers_that_are_in_force(self):
         large = sets("count=5000", "duration=1d", "rate=0")
-        start = 'events=[{"at": 0, "do": "deploy", "who": "app", "set": {"config": {"heartbeat.interval.ms": 1}}}]'
+        quick = '{"config": {"heartbeat.interval.ms": 1}}'
+        deploy = f'events=[{{"at": 0, "do": "deploy", "who": "app", "set": {quick}}}]'
         for kind, changes in [
             ("heartbeats", ["group.protocol=consumer", "group.consumer.heartbeat.interval.ms=1"]),
-            ("heartbeats", [start]),
+            ("heartbeats", [deploy]),
             ("metadata refreshes", ["client=librdkafka-2.6", "topic.metadata.refresh.interval.ms=1"]),
         ]:
             with self.subTest(changes):
