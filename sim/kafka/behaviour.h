@@ -50,15 +50,17 @@ typedef struct ClientBehaviour {
     bool sticky_claims_carry_generation;
     bool cooperative_claims_carry_generation;
     bool subscription_carries_generation;
-    bool can_skip_assignment;    /* KIP-814 */
-    bool skips_buffered_brokers; /* KAFKA-17182 */
-    bool has_consumer_protocol;  /* KIP-848, past its early access */
-    bool loss_stops_fetching;    /* under KIP-848, at once and not only with the lost callback */
+    bool can_skip_assignment;      /* KIP-814 */
+    bool skips_buffered_brokers;   /* KAFKA-17182 */
+    bool has_consumer_protocol;    /* KIP-848, past its early access */
+    bool loss_stops_fetching;      /* under KIP-848, at once and not only with the lost callback */
+    bool auto_commits_before_loss; /* under KIP-848, in the poll that runs the lost callback */
     /* librdkafka's own */
     bool has_main_thread; /* which sees to the group, so librdkafka's driver runs it */
     bool auto_commits_outside_poll;
     bool has_topic_refresh_interval; /* it finds new partitions by that, and not by metadata.max.age.ms */
     bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
+    bool paces_second_join_step;
     bool expires_own_session;
     bool auto_commits_in_rebalance;
     bool revokes_before_leaving; /* after a poll timeout, under the consumer protocol */
@@ -80,6 +82,7 @@ typedef struct BrokerBehaviour {
     bool can_skip_assignment;           /* KIP-814 */
     bool has_consumer_protocol;         /* KIP-848 */
     bool accepts_older_epochs;          /* KIP-1251 */
+    bool can_bar_classic_members;       /* from a consumer-protocol group, if migration is disabled */
     bool classic_members_await_target;  /* in a mixed group, a raised epoch alone does not call them in */
 } BrokerBehaviour;
 

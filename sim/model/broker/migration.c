@@ -26,8 +26,11 @@ static void adopt(ModernGroup *group, const RosterEntry *entry)
 KafkaError migration_upgrade(ModernGroup *group)
 {
     ClassicGroup *classic = &group->group->classic;
-    if (classic->members.length > 0 && !allows(group, MIGRATION_UPGRADE))
+    const int64_t room = group->spec->settings.consumer_max_size - classic->members.length;
+    if (classic->members.length > 0 && (!allows(group, MIGRATION_UPGRADE) || room < 0))
         return ERROR_GROUP_ID_NOT_FOUND;
+    if (room == 0)
+        return ERROR_GROUP_MAX_SIZE_REACHED;
     offsets_interrupt_deferred(group->group);
     g_autoptr(GArray) roster = classic_roster(classic);
     classic_unload(classic, ERROR_REBALANCE_IN_PROGRESS);
@@ -62,7 +65,7 @@ static void downgrade(ModernGroup *group)
 bool migration_downgrade_if_due(ModernGroup *group, const Trigger *rebalance)
 {
     if (group->classic_members == 0 || group->classic_members < (int)group->members.length ||
-        !allows(group, MIGRATION_DOWNGRADE))
+        !allows(group, MIGRATION_DOWNGRADE) || group->classic_members > group->spec->settings.group_max_size)
         return false;
     downgrade(group);
     if (rebalance != NULL)
@@ -90,10 +93,11 @@ static KafkaError check_join(const ModernGroup *group, const Request *request, c
     const BrokerSettings *settings = &group->spec->settings;
     if (!group_allows_session(group->group, request->session_timeout))
         return ERROR_INVALID_SESSION_TIMEOUT;
-    if (member == NULL && group->members.length >= settings->consumer_max_size)
+    if (settings->migration_policy == MIGRATION_DISABLED && group->spec->behaviour.can_bar_classic_members)
+        return ERROR_INCONSISTENT_GROUP_PROTOCOL;
+    if (!modern_has_room(group, request->identity.member_id))
         return ERROR_GROUP_MAX_SIZE_REACHED;
-    if (settings->migration_policy == MIGRATION_DISABLED ||
-        !shares_an_assignor(group, &request->subscription->assignors))
+    if (!shares_an_assignor(group, &request->subscription->assignors))
         return ERROR_INCONSISTENT_GROUP_PROTOCOL;
     if (request->identity.instance_id == NULL)
         return request->identity.member_id == NO_MEMBER_ID && request->accepts_member_id_required

@@ -57,6 +57,7 @@ void modern_member_rename(ModernMember *member, MemberId id);
 void modern_member_free(ModernMember *member);
 void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout);
 void modern_reset_session(ModernMember *member);
+bool modern_has_room(const ModernGroup *group, MemberId id);
 KafkaError modern_find_member(const ModernGroup *group, Identity identity, ModernMember **member);
 
 /* Takes in what a joining request says of the member, and raises the group's epoch if that calls for it. */

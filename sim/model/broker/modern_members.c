@@ -137,6 +137,13 @@ void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout)
         modern_raise_epoch(group, trigger);
 }
 
+/* It goes by member id, so a full group refuses even a static member's successor. */
+bool modern_has_room(const ModernGroup *group, MemberId id)
+{
+    return group->members.length < group->spec->settings.consumer_max_size ||
+           g_hash_table_contains(group->by_id, GUINT_TO_POINTER(id));
+}
+
 KafkaError modern_find_member(const ModernGroup *group, Identity identity, ModernMember **member)
 {
     *member = identity.instance_id != NULL

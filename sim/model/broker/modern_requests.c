@@ -8,18 +8,19 @@ void modern_reply_after_write(const ModernGroup *group, Exchange *exchange)
     exchange_defer(exchange, write.delay, exchange_send_reply);
 }
 
-/* While the old process has not left, it is the newcomer that is refused: the reverse of the classic rule. */
+/* While a static member has not left, it is the newcomer that is refused: the reverse of the classic rule. So
+ * is the member itself, if it joins again. */
 static KafkaError admit(ModernGroup *group, const Request *request, ModernMember **member)
 {
     const Identity identity = request->identity;
-    const KafkaError error = modern_find_member(group, identity, member);
-    if (error != ERROR_NONE && group->members.length >= group->spec->settings.consumer_max_size)
+    if (!modern_has_room(group, identity.member_id))
         return ERROR_GROUP_MAX_SIZE_REACHED;
+    const KafkaError error = modern_find_member(group, identity, member);
     if (*member == NULL) {
         *member = modern_member_new(group, identity.member_id, identity.instance_id);
+    } else if (identity.instance_id != NULL && !(*member)->is_away && !(*member)->is_classic) {
+        return ERROR_UNRELEASED_INSTANCE_ID;
     } else if (error == ERROR_FENCED_INSTANCE_ID) {
-        if (!(*member)->is_away && !(*member)->is_classic)
-            return ERROR_UNRELEASED_INSTANCE_ID;
         group_note_replacement(group->group, request->consumer);
         modern_member_rename(*member, identity.member_id);
     }
@@ -56,9 +57,10 @@ void modern_heartbeat(ModernGroup *group, Exchange *exchange)
     const Request *request = &exchange->request;
     const int epoch = request->identity.generation;
     ModernMember *member = NULL;
+    /* A member whose group has turned classic is not told that it is unknown, and so does not join again. */
     KafkaError error = group->active            ? ERROR_NONE
                        : epoch == EPOCH_JOINING ? migration_upgrade(group)
-                                                : ERROR_UNKNOWN_MEMBER_ID;
+                                                : ERROR_GROUP_ID_NOT_FOUND;
     if (error == ERROR_NONE)
         error = epoch == EPOCH_JOINING ? admit(group, request, &member) : recognise(group, request, &member);
     if (error != ERROR_NONE || member == NULL) {
@@ -97,10 +99,13 @@ static bool has_held_since(const ModernMember *member, const Exchange *commit)
     return true;
 }
 
-/* The group's state does not matter, and a commit does not renew the session. */
+/* An empty group takes a commit that names no epoch, as from one that has just left it. A commit does not
+ * renew the session. */
 KafkaError modern_admit_commit(ModernGroup *group, const Exchange *commit)
 {
     const Identity identity = commit->request.identity;
+    if (identity.generation == NO_GENERATION && group->members.length == 0)
+        return ERROR_NONE;
     const ModernMember *member = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(identity.member_id));
     if (member == NULL)
         return ERROR_UNKNOWN_MEMBER_ID;

@@ -9,13 +9,13 @@ static void count_failure(const Client *client, KafkaError exception)
     client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = exception});
 }
 
-/* Returns whether a request went out. One from a member that is not stable fails without. */
+/* Returns whether a request went out. */
 static bool send_request(Client *client, Exchange *exchange, int purpose)
 {
     const MemberState state = client->membership.state;
     const bool has_offsets = exchange->request.partitions != NULL || exchange->offset_count > 0;
     exchange->request.identity = client->membership.identity;
-    if (has_offsets && state == MEMBER_STABLE) {
+    if (has_offsets && (state == MEMBER_STABLE || client->java_rules->commits_from_outside)) {
         exchange->purpose = purpose;
         exchange->serial = client->commits.serial;
         client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
@@ -133,9 +133,10 @@ void commit_received(Client *client, const Exchange *exchange)
     Commits *commits = &client->commits;
     const KafkaError error = exchange->reply.error;
     /* The commit before a reconciliation is tried again with the newer epoch. */
+    const bool is_before_reconciling =
+        exchange->purpose == PURPOSE_AWAITED && client->settings->auto_commit && client->call != CALL_CLOSE;
     const bool retriable =
-        error_is_retriable(error) || (error == ERROR_STALE_MEMBER_EPOCH &&
-                                      exchange->purpose == PURPOSE_AWAITED && client->settings->auto_commit);
+        error_is_retriable(error) || (error == ERROR_STALE_MEMBER_EPOCH && is_before_reconciling);
     const KafkaError exception = retriable             ? ERROR_RETRIABLE_COMMIT_FAILED
                                  : error != ERROR_NONE ? client->java_rules->commit_rejected(client, exchange)
                                                        : ERROR_NONE;

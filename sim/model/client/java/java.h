@@ -20,6 +20,7 @@ struct JavaRules {
     void (*leave)(Client *client);
     /* Acts on an error that no retry can mend, and returns the exception that the application sees. */
     KafkaError (*commit_rejected)(Client *client, const Exchange *exchange);
+    bool commits_from_outside; /* of the group; otherwise such a commit fails without a request */
 };
 
 extern const JavaRules JAVA_CLASSIC_RULES;

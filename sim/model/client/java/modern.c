@@ -134,6 +134,8 @@ static void start_over(Client *client)
     Membership *membership = &client->membership;
     g_autoptr(PartitionList) held = holdings_list(client);
     if (held->count > 0) {
+        if (client->behaviour->auto_commits_before_loss && client->directory.coordinator != NULL)
+            commit_periodically(client);
         java_call_back(client, TRACE_LOST, held);
         holdings_replace(client, NULL);
         return;
@@ -217,4 +219,5 @@ const JavaRules JAVA_MODERN_RULES = {.run_thread = run_thread,
                                      .heartbeat_received = received,
                                      .see_to_group = see_to_group,
                                      .leave = leave,
-                                     .commit_rejected = commit_rejected};
+                                     .commit_rejected = commit_rejected,
+                                     .commits_from_outside = true};

@@ -83,7 +83,10 @@ static void joined(Client *client, Reply *reply)
     if (reply->error == ERROR_NONE || standing->got_id)
         membership->identity.member_id = reply->member_id;
     if (reply->error != ERROR_NONE) {
-        standing->next_join_at = standing->got_id ? 0 : standing->join_tried_at + 2 * JOIN_PACE;
+        if (!standing->got_id)
+            standing->next_join_at = standing->join_tried_at + 2 * JOIN_PACE;
+        else if (!client->behaviour->paces_second_join_step)
+            standing->next_join_at = 0;
         try_again(client, API_JOIN_GROUP, reply->error);
         return;
     }

@@ -47,6 +47,9 @@ static void send_commit(Client *client, Commit *commit)
     const Exchange *draft = commit->draft;
     Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
     exchange->serial = commit->serial;
+    /* Outside the group its epoch is 0, which not even an empty group takes. */
+    if (client->settings->group_protocol == PROTOCOL_CONSUMER)
+        exchange->request.identity.generation = MAX(exchange->request.identity.generation, EPOCH_JOINING);
     exchange->request.partitions = partition_list_ref(draft->request.partitions);
     exchange->request.arrived_by = draft->request.arrived_by;
     for (int i = 0; i < draft->offset_count; i++)
