@@ -121,6 +121,10 @@ typedef struct Hashed {
 
 void draft_hash_order(const Draft *draft, GArray *partitions)
 {
+    if (draft->behaviour->sorts_partitions) {
+        g_array_sort(partitions, compare_ints);
+        return;
+    }
     g_autoptr(GArray) table = g_array_sized_new(FALSE, FALSE, sizeof(Hashed), partitions->len);
     for (guint i = 0; i < partitions->len; i++) {
         const int partition = g_array_index(partitions, int, i);

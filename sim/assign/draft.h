@@ -53,7 +53,8 @@ static inline PartitionList *draft_share(const Draft *draft, int member)
 /* Also of a partition that is newer than the leader's metadata. */
 int draft_topic_of_claim(const Draft *draft, int partition);
 
-/* Puts distinct partitions into the order of a Java hash table that was filled with them. */
+/* Puts distinct partitions into the order of a Java hash table that was filled with them; librdkafka sorts
+ * them. */
 void draft_hash_order(const Draft *draft, GArray *partitions);
 
 /* Removes the first copy. */

@@ -28,6 +28,8 @@ typedef Claim *Contest(Referee *referee, Claim *rival, Claim *claim);
 static Claimant read_claimant(const Draft *draft, int member, bool cooperative)
 {
     const Subscription *subscription = draft_subscription(draft, member);
+    if (draft->behaviour->hears_no_claims)
+        return (Claimant){.generation = NO_GENERATION};
     int generation = cooperative ? NO_GENERATION : subscription->sticky_generation;
     if (cooperative && draft->behaviour->reads_subscription_generation)
         generation = subscription->generation;

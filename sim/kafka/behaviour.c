@@ -81,10 +81,13 @@ static const Span RDKAFKA_SPANS[] = {
     {CLIENT(ignores_outdated_errors), RDKAFKA_FROM(2, 10)},
     {CLIENT(has_consumer_protocol), RDKAFKA_FROM(2, 12)},
     {CLIENT(revokes_before_leaving), RDKAFKA_FROM(2, 15)},
-    {CLIENT(assignor.orders_by_instance_id), RDKAFKA_FROM(1, 4)},
-    {CLIENT(assignor.orders_mixed_pairs_by_member_id), RDKAFKA_FROM(1, 4)},
+    {CLIENT(assignor.orders_by_instance_id), RDKAFKA_FROM(1, 3)},
+    {CLIENT(assignor.orders_mixed_pairs_by_member_id), RDKAFKA_FROM(1, 3)},
     {CLIENT(assignor.compares_claims), RDKAFKA_FROM(1, 6)},
-    {CLIENT(assignor.voids_double_claims), RDKAFKA_FROM(2, 2)},
+    {CLIENT(assignor.moves_unclaimed_first), RDKAFKA_FROM(1, 6)},
+    {CLIENT(assignor.sorts_partitions), RDKAFKA_FROM(1, 6)},
+    {CLIENT(assignor.hears_no_claims), RDKAFKA(1, 6, 0), RDKAFKA(1, 7, 0)},
+    {CLIENT(assignor.reads_subscription_generation), RDKAFKA_FROM(2, 2)},
 };
 
 static const Span BROKER_SPANS[] = {

@@ -20,6 +20,8 @@ typedef struct AssignorBehaviour {
     bool trims_by_partition_number;  /* KAFKA-16277 */
     bool checks_cooperative_result;  /* and throws on stale claims (KAFKA-13406) */
     bool extras_go_to_first_members; /* under uniform, whoever has them now */
+    bool sorts_partitions;           /* where Java goes by their hashes */
+    bool hears_no_claims;            /* so it is cooperative, but not sticky */
 } AssignorBehaviour;
 
 typedef struct ClientBehaviour {

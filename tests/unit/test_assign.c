@@ -117,6 +117,9 @@ static const struct {
     {ASSIGNOR_COOPERATIVE_STICKY, "2.8.1", "4", "1:0,1 2:2 2:", "throws"},
     /* Claims of one generation void each other, and the partition rests for a round. */
     {ASSIGNOR_COOPERATIVE_STICKY, "3.8.0", "2", "2:0 2:0,1", "[] [1]"},
+    /* librdkafka's own gives up the lowest partitions; in 1.6 it deals all anew. */
+    {ASSIGNOR_COOPERATIVE_STICKY, "librdkafka-1.7", "9", "1:0,2,4,6,8 1:1,3,5,7 -", "[4,6,8] [3,5,7] []"},
+    {ASSIGNOR_COOPERATIVE_STICKY, "librdkafka-1.6", "9", "1:0,2,4,6,8 1:1,3,5,7 -", "[0,6] [1,7] []"},
     /* The examples in the assignors' documentation. */
     {ASSIGNOR_RANGE, "3.9", "33", "3/- 3/-", "[0,1,10,11] [2,12]"},
     {ASSIGNOR_ROUND_ROBIN, "3.9", "33", "3/- 3/-", "[0,2,11] [1,10,12]"},
@@ -186,7 +189,7 @@ static void test_random_groups_are_complete_balanced_and_sticky(void)
         TestGroup group;
         set_up(&group, assignor == ASSIGNOR_STICKY && seed % 5 == 0
                            ? "2.2.2"
-                           : releases[random_next_bits(&stream) % 4]);
+                           : releases[random_next_bits(&stream) % G_N_ELEMENTS(releases)]);
         for (int topic = 0; topic < MOST_TOPICS; topic++)
             group.extents[topic].count = 1 + (int)(random_next_bits(&stream) % IDS_PER_TOPIC);
         for (int member = 0; member < MOST_MEMBERS; member++)
