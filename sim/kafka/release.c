@@ -15,7 +15,7 @@ static const Release LINES[] = {
     RELEASE(3, 1, 2),      RELEASE(3, 2, 3),      RELEASE(3, 3, 2),      RELEASE(3, 4, 1),
     RELEASE(3, 5, 2),      RELEASE(3, 6, 2),      RELEASE(3, 7, 2),      RELEASE(3, 8, 1),
     RELEASE(3, 9, 2),      RELEASE(4, 0, 2),      RELEASE(4, 1, 2),      RELEASE(4, 2, 2),
-    RELEASE(4, 3, 2),
+    RELEASE(4, 3, 2),      RELEASE(4, 4, 0),
 };
 
 static const Release RDKAFKA_LINES[] = {

@@ -41,7 +41,7 @@ Release release_served_by_all(Release client);
 
 bool release_check_pair(Release client, Release broker, GError **error);
 
-/* True for a release that came after the newest one of its family whose source the model follows. */
+/* True for a release that came after the newest one of its family that the model follows. */
 bool release_is_past_known(Release release);
 Release release_newest_known(void);
 Release release_newest_like(Release release);

@@ -25,6 +25,14 @@ static void test_a_line_stands_for_its_last_release(void)
         g_assert_false(release_parse(*bad, &release, NULL));
 }
 
+static void test_a_newer_release_leaves_the_defaults_of_format_1(void)
+{
+    g_assert_false(release_is_past_known(release_of("4.4")));
+    g_assert_true(release_is_past_known(release_of("4.99")));
+    g_assert_cmpstr(release_name(release_default_client()).text, ==, "4.3.2");
+    g_assert_cmpstr(release_name(release_default_broker(release_of("4.4"))).text, ==, "4.3.2");
+}
+
 static void test_defaults_follow_the_release(void)
 {
     static const char *const cases[][3] = {
@@ -86,6 +94,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/kafka/releases", test_a_line_stands_for_its_last_release);
+    g_test_add_func("/kafka/format-1", test_a_newer_release_leaves_the_defaults_of_format_1);
     g_test_add_func("/kafka/defaults", test_defaults_follow_the_release);
     g_test_add_func("/kafka/behaviours", test_fixes_reach_each_line_at_its_own_release);
     g_test_add_func("/kafka/choices", test_choices_mind_case_where_the_client_does);
