@@ -32,7 +32,6 @@ library_sources += files(
   'summary.c',
   'sweep_plot.c',
   'sweep_report.c',
-  'timeline_layout.c',
   'timeline_panels.c',
   'timeline_plot.c',
   'trace_text.c',

@@ -2,6 +2,9 @@
 
 #include "report/prose.h"
 
+/* An SVG has an element for each box, so a crowded one is several times the size of its PNG. */
+enum { LARGEST_SVG_BYTES = 150000 };
+
 static const char STYLE[] =
     "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:70rem;margin:0 auto;"
     "padding:1rem 1rem 3rem;overflow-wrap:anywhere}\n"
@@ -87,21 +90,28 @@ void page_code(Page *page, const char *text)
     append_block(page->html, "pre", NULL, text);
 }
 
+/* As an image, so that nothing in it can run or clash with another picture's ids. */
+static bool append_image(GString *html, const OutDir *out, const char *name, const char *ending,
+                         const char *type, gsize most_bytes)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s.%s", out->staging, name, ending);
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &bytes, &length, NULL) || length > most_bytes)
+        return false;
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
+    g_string_append_printf(html,
+                           "<div class=\"scroll\"><img alt=\"%s\" src=\"data:image/%s;base64,%s\"></div>\n",
+                           name, type, encoded);
+    return true;
+}
+
 void page_picture(Page *page, const OutDir *out, const char *name, const char *caption)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s.svg", out->staging, name);
-    g_autofree char *svg = NULL;
-    gsize length = 0;
     g_string_append(page->html, "<figure>\n");
-    if (g_file_get_contents(path, &svg, &length, NULL)) {
-        /* As an image, so that nothing in it can run or clash with another picture's ids. */
-        g_autofree char *encoded = g_base64_encode((const guchar *)svg, length);
-        g_string_append_printf(
-            page->html, "<div class=\"scroll\"><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div>\n",
-            name, encoded);
-    } else {
+    if (!append_image(page->html, out, name, "svg", "svg+xml", LARGEST_SVG_BYTES) &&
+        !append_image(page->html, out, name, "png", "png", G_MAXSIZE))
         append_block(page->html, "p", NULL, "This picture was not drawn, because gnuplot is not installed.");
-    }
     append_block(page->html, "figcaption", NULL, caption);
     g_string_append(page->html, "</figure>\n");
 }

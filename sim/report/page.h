@@ -19,7 +19,7 @@ void page_verdict(Page *page, bool good, const char *text);
 void page_say(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_heading(Page *page, const char *text);
 
-/* These two are for the HTML only. The picture is NAME.svg, already drawn in `out`. */
+/* These two are for the HTML only. The picture is already drawn in `out`. */
 void page_code(Page *page, const char *text);
 void page_picture(Page *page, const OutDir *out, const char *name, const char *caption);
 

@@ -1,12 +1,11 @@
-/* The timeline's rows: one for each consumer, and one for each partition. */
-#include "report/gnuplot.h"
-#include "report/timeline_layout.h"
+#include "report/timeline_panels.h"
 
 #include <string.h>
 
 enum {
     TALLEST_ROW = 28, /* in pixels */
     TALLEST_PANEL = 400,
+    LABEL_HEIGHT = 16,
     LONGEST_LABEL = 26,
 };
 
@@ -33,18 +32,26 @@ typedef struct Panel {
     bool of_partitions;
 } Panel;
 
-int panel_height(const Raster *raster)
+void panel_begin(const Plot *plot, const char *title)
 {
-    return raster->rows * CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
+    Canvas *canvas = plot->canvas;
+    canvas->top += 12;
+    canvas_text(canvas, title, plot->left, canvas->top + CANVAS_LINE / 2, "font bold");
+    canvas->legend_x = plot->left + 100;
 }
 
-static char *shorten(char *label)
+void panel_place(const Plot *plot, int height)
 {
-    if (g_utf8_strlen(label, -1) <= LONGEST_LABEL)
-        return label;
-    g_autofree char *whole = label;
-    return g_strconcat("…", g_utf8_offset_to_pointer(whole, g_utf8_strlen(whole, -1) - LONGEST_LABEL + 1),
-                       NULL);
+    Canvas *canvas = plot->canvas;
+    canvas_end_legend(canvas);
+    canvas_place(canvas, (Frame){plot->left, canvas->top + 4, plot->width, height});
+    canvas->top += 4 + height;
+    canvas_add(canvas, "%s", plot->marks->str);
+}
+
+static int row_height(const Raster *raster)
+{
+    return CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
 }
 
 static char *lane_name(const Scenario *scenario, int lane)
@@ -61,19 +68,23 @@ static char *lane_name(const Scenario *scenario, int lane)
     return scenario->group_count > 1 ? g_strdup_printf("%s: %s", group->name, name) : g_steal_pointer(&name);
 }
 
-static char *row_label(const Scenario *scenario, const Raster *raster, int row, bool of_partitions)
+static char *row_label(const Scenario *scenario, const Panel *panel, int row)
 {
-    const int item = raster_first_item(raster, row);
-    return shorten(of_partitions ? lane_name(scenario, item) : g_strdup(scenario->consumers[item].name));
+    const int item = raster_first_item(panel->raster, row);
+    return panel->of_partitions ? lane_name(scenario, item) : g_strdup(scenario->consumers[item].name);
 }
 
-void panel_widen_for_labels(TimelineScale *scale, const Scenario *scenario, const Raster *raster,
-                            bool of_partitions)
+int panel_label_breadth(const Scenario *scenario, const Timeline *timeline)
 {
-    for (int row = 0; row < raster->rows; row++) {
-        g_autofree char *label = row_label(scenario, raster, row, of_partitions);
-        scale->left = MAX(scale->left, (int)g_utf8_strlen(label, -1) * CHARACTER_WIDTH + 24);
+    const Panel panels[] = {{&timeline->consumers, false}, {&timeline->lanes, true}};
+    long longest = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
+        for (int row = 0; row < panels[i].raster->rows; row++) {
+            g_autofree char *label = row_label(scenario, &panels[i], row);
+            longest = MAX(longest, g_utf8_strlen(label, -1));
+        }
     }
+    return (int)MIN(longest, LONGEST_LABEL) * CANVAS_CHARACTER + 24;
 }
 
 static int cell_colour(const Panel *panel, int32_t cell)
@@ -85,28 +96,26 @@ static int cell_colour(const Panel *panel, int32_t cell)
     return OWNER_COLOURS[(size_t)(cell - OWNER_FIRST) % G_N_ELEMENTS(OWNER_COLOURS)];
 }
 
-static void label_box(Plot *plot, int32_t cell, int row, int from, int to)
+static void label_box(const Plot *plot, int32_t cell, int row, double from_s, double to_s)
 {
     const char *text = cell == OWNER_TWO    ? "two owners"
                        : cell == OWNER_NONE ? "no owner"
                                             : plot->scenario->consumers[cell - OWNER_FIRST].name;
-    const double scale = micros_to_seconds(plot->scenario->duration) / plot->unit_s / TIMELINE_COLUMNS;
-    g_autofree char *quoted = gnuplot_quote(text);
-    const double share =
-        (to - from) * scale * plot->unit_s / micros_to_seconds(plot->picture->scale.duration);
-    if (share * (WIDTH - plot->left - RIGHT_MARGIN) > (int)strlen(text) * CHARACTER_WIDTH + 4)
-        g_string_append_printf(plot->commands, "set label %s at %.6g,%d center front textcolor rgb '%s'\n",
-                               quoted, (from + to) / 2.0 * scale, row,
-                               cell >= OWNER_NONE ? "white" : "black");
+    const int length = (int)strlen(text);
+    if ((to_s - from_s) / micros_to_seconds(plot->duration) * plot->width <= length * CANVAS_CHARACTER + 4)
+        return;
+    canvas_add(plot->canvas, "set label ");
+    canvas_quote(plot->canvas, text, length);
+    canvas_add(plot->canvas, " at %.6g/unit,%d center front textcolor rgb '%s'\n", (from_s + to_s) / 2, row,
+               cell >= OWNER_NONE ? "white" : "black");
 }
 
 /* Each run of like cells is one box. */
-static char *panel_data(Plot *plot, const Panel *panel)
+static int write_boxes(const Plot *plot, const Panel *panel)
 {
-    const bool has_room =
-        panel->of_partitions && panel_height(panel->raster) / panel->raster->rows >= LINE_HEIGHT;
-    const double scale = micros_to_seconds(plot->scenario->duration) / TIMELINE_COLUMNS;
-    GString *data = g_string_new("# from_s to_s row colour\n0 0 0 0xffffff\n");
+    const bool has_room = panel->of_partitions && row_height(panel->raster) >= LABEL_HEIGHT;
+    const double column_s = micros_to_seconds(plot->scenario->duration) / TIMELINE_COLUMNS;
+    const int block = canvas_block(plot->canvas, "from_s to_s row colour");
     for (int row = 0; row < panel->raster->rows; row++) {
         const int32_t *cells = raster_row(panel->raster, row);
         for (int from = 0, to = 1; from < TIMELINE_COLUMNS; from = to++) {
@@ -114,13 +123,13 @@ static char *panel_data(Plot *plot, const Panel *panel)
                 to++;
             if (cells[from] == 0)
                 continue;
-            g_string_append_printf(data, "%.6g %.6g %d 0x%06x\n", from * scale, to * scale, row,
-                                   (unsigned)cell_colour(panel, cells[from]));
+            g_string_append_printf(plot->canvas->data, "%.6g %.6g %d 0x%06x\n", from * column_s,
+                                   to * column_s, row, (unsigned)cell_colour(panel, cells[from]));
             if (has_room)
-                label_box(plot, cells[from], row, from, to);
+                label_box(plot, cells[from], row, from * column_s, to * column_s);
         }
     }
-    return g_string_free(data, FALSE);
+    return block;
 }
 
 static bool raster_has(const Raster *raster, int32_t cell)
@@ -131,49 +140,52 @@ static bool raster_has(const Raster *raster, int32_t cell)
     return false;
 }
 
-static void add_legend(Plot *plot, const Panel *panel)
+static void add_legend(Canvas *canvas, const Panel *panel)
 {
-    int x = plot->left + 100;
-    plot_add_text(plot, panel->of_partitions ? "Partitions" : "Consumers", plot->left,
-                  plot->top + LEGEND_HEIGHT - 13, "font bold");
     if (panel->of_partitions) {
-        x = plot_add_legend_entry(plot, "one owner, a pale colour each", OWNER_COLOURS[0], x);
-        x = plot_add_legend_entry(plot, "no running owner", COLOUR_NO_OWNER, x);
-        x = plot_add_legend_entry(plot, "two owners", COLOUR_VERMILION, x);
+        canvas_legend(canvas, "one owner, a pale colour each", LEGEND_BOX, OWNER_COLOURS[0], "");
+        canvas_legend(canvas, "no running owner", LEGEND_BOX, COLOUR_NO_OWNER, "");
+        canvas_legend(canvas, "two owners", LEGEND_BOX, COLOUR_VERMILION, "");
     }
     for (ConsumerState state = STATE_SPARE; state < STATE_COUNT && !panel->of_partitions; state++)
         if (raster_has(panel->raster, state))
-            x = plot_add_legend_entry(plot, STATES[state].label, STATES[state].colour, x);
+            canvas_legend(canvas, STATES[state].label, LEGEND_BOX, STATES[state].colour, "");
     if (panel->raster->items > panel->raster->rows)
-        plot_add_text(plot, "(rows are shared, and show the worst)", x, plot->top + LEGEND_HEIGHT - 13, "");
-    plot->top += LEGEND_HEIGHT;
+        canvas_legend(canvas, "(shared rows show the worst)", LEGEND_BOX, 0xffffff, "");
 }
 
-bool panel_add(Plot *plot, OutDir *out, const Raster *raster, bool of_partitions, GError **error)
+static void label_rows(const Plot *plot, const Panel *panel)
 {
-    const Panel *panel = &(Panel){raster, of_partitions};
-    g_autofree char *file =
-        g_strconcat(plot->picture->name, of_partitions ? "-partitions.dat" : "-consumers.dat", NULL);
-    const int rows = raster->rows;
-    const int row_height = panel_height(raster) / rows;
-    g_autofree char *data = panel_data(plot, panel);
-    add_legend(plot, panel);
-    plot_place_panel(plot, panel_height(raster));
-    g_string_append_printf(plot->commands, "set yrange [%d-0.5:-0.5]\nset ytics scale 0 (", rows);
-    int step = (LINE_HEIGHT + row_height - 1) / row_height;
+    int step = (LABEL_HEIGHT + row_height(panel->raster) - 1) / row_height(panel->raster);
     step = step > 2 ? (step + 4) / 5 * 5 : step;
-    for (int row = 0; row < rows; row += step) {
-        g_autofree char *name = row_label(plot->scenario, raster, row, of_partitions);
-        g_autofree char *quoted = gnuplot_quote(name);
-        g_autoptr(GString) label = g_string_new(quoted);
-        g_string_replace(label, "%", "%%", 0); /* a tic's label is a format */
-        g_string_append_printf(plot->commands, "%s%s %d", row > 0 ? ", " : "", label->str, row);
+    canvas_add(plot->canvas, "set yrange [%d-0.5:-0.5]\nset ytics scale 0 (", panel->raster->rows);
+    for (int row = 0; row < panel->raster->rows; row += step) {
+        g_autofree char *label = row_label(plot->scenario, panel, row);
+        canvas_add(plot->canvas, "%s", row > 0 ? ", " : "");
+        canvas_quote_tic(plot->canvas, label, LONGEST_LABEL);
+        canvas_add(plot->canvas, " %d", row);
     }
-    const double half = row_height >= 8 ? 0.44 : 0.5;
-    g_string_append_printf(
-        plot->commands,
-        ")\nplot '%s' using ($1/unit):3:($1/unit):($2/unit):($3-%g):($3+%g):4 with boxxyerror "
-        "fillcolor rgb variable fillstyle solid noborder notitle\nunset label\nunset object\n",
-        file, half, half);
-    return out_dir_write(out, file, data, error);
+    canvas_add(plot->canvas, ")\n");
+}
+
+static void add_panel(const Plot *plot, const Panel *panel)
+{
+    const double half = row_height(panel->raster) >= 8 ? 0.44 : 0.5;
+    panel_begin(plot, panel->of_partitions ? "Partitions" : "Consumers");
+    add_legend(plot->canvas, panel);
+    panel_place(plot, panel->raster->rows * row_height(panel->raster));
+    label_rows(plot, panel);
+    const int boxes = write_boxes(plot, panel);
+    canvas_begin_plot(plot->canvas);
+    canvas_plot(plot->canvas, boxes,
+                "using ($1/unit):3:($1/unit):($2/unit):($3-%g):($3+%g):4 with boxxyerror "
+                "fillcolor rgb variable fillstyle solid noborder",
+                half, half);
+    canvas_end_plot(plot->canvas);
+}
+
+void panel_add_rows(const Plot *plot, const Timeline *timeline)
+{
+    add_panel(plot, &(Panel){&timeline->consumers, false});
+    add_panel(plot, &(Panel){&timeline->lanes, true});
 }
