@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("REBALSIM", str(ROOT / "build" / "rebalsim"))
 SANITIZED = bool(os.environ.get("REBALSIM_SANITIZED"))
+NO_PICTURES = os.environ | {"PATH": ""}  # gnuplot is not found, which saves its time
 
 
 class ProgramTest(unittest.TestCase):
@@ -29,6 +30,13 @@ class ProgramTest(unittest.TestCase):
 
     def json(self, *arguments, **options):
         return json.loads(self.rebalsim(*arguments, "--json", **options).stdout)
+
+    def unwrapped(self, *arguments, **options):
+        """Standard output as one line."""
+        return " ".join(self.rebalsim(*arguments, **options).stdout.split())
+
+    def files(self, folder):
+        return {path.name: path.is_file() and path.read_bytes() for path in (self.folder / folder).iterdir()}
 
     def write(self, scenario, name="scenario.json"):
         (self.folder / name).write_text(scenario if isinstance(scenario, str) else json.dumps(scenario))

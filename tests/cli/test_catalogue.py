@@ -76,11 +76,11 @@ class StickyDuplicate(ProgramTest):
                 self.assertLessEqual(summary["metrics"]["duplicates"], 3)
 
     def test_the_story_tells_lasting_duplicates_from_one_repeat(self):
-        failure = " ".join(self.rebalsim("run", "sticky-duplicate").stdout.split())
+        failure = self.unwrapped("run", "sticky-duplicate")
         self.assertRegex(
             failure, "^DOUBLE OWNERSHIP.*do not stop.*KAFKA-7026.*Apart from that, 1 record repeated"
         )
-        cure = " ".join(self.rebalsim("run", "sticky-duplicate-fixed").stdout.split())
+        cure = self.unwrapped("run", "sticky-duplicate-fixed")
         self.assertRegex(cure, "^NO LASTING HARM.*1 record repeated at a hand-over")
 
     def test_cooperative_is_refused_on_the_old_client(self):

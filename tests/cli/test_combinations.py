@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import ProgramTest, sets
+from support import NO_PICTURES, ProgramTest, sets
 
 AUTOSCALE = {"min": 1, "max": 50, "lag_threshold": 100}
 SCALE = {"at": "10s", "do": "scale", "who": "app", "count": 4}
@@ -187,7 +187,7 @@ class Slips(ProgramTest):
         for command in (["run"], ["sweep", "--vary", "count=4"], ["hunt", "--runs", 1]):
             whole = 'events/0/set={"config": {"ssl.keystore.key": "hush"}}'
             flags = ["--out", command[0], *sets("ssl.key.password=hush", whole)]
-            done = self.rebalsim(*command, name, *flags, env={"PATH": ""})
+            done = self.rebalsim(*command, name, *flags, env=NO_PICTURES)
             self.assertNotIn("hush", done.stdout + done.stderr)
             for file in (self.folder / command[0]).rglob("*.*"):
                 self.assertNotIn(b"hush", file.read_bytes(), file)

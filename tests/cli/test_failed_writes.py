@@ -7,10 +7,9 @@ import shutil
 import subprocess
 import unittest
 
-from support import PROGRAM, ProgramTest
+from support import NO_PICTURES, PROGRAM, ProgramTest
 
 NOBODY = 65534
-NO_PICTURES = os.environ | {"PATH": ""}
 TINY = {
     "duration": "10s",
     "topics": {"t": {"partitions": 2, "rate": 5}},
@@ -55,15 +54,12 @@ class FailedWrites(ProgramTest):
             [program, *arguments], cwd=self.folder, capture_output=True, text=True, **options
         )
 
-    def contents(self, name):
-        return {path.name: path.is_file() and path.read_bytes() for path in (self.folder / name).iterdir()}
-
     def check_fails(self, message, out, *arguments, **options):
-        before = self.contents(out)
+        before = self.files(out)
         done = self.attempt(*arguments, "--out", out, **options)
         self.assertEqual(done.returncode, 3, done.stderr)
         self.assertRegex(done.stderr, f"rebalsim: cannot .*{out}.*: {message}")
-        self.assertEqual(self.contents(out), before)
+        self.assertEqual(self.files(out), before)
 
     def test_every_command_that_has_out(self):
         # Root may write anywhere, so the program then runs as another user, from where that one can reach it.
@@ -75,7 +71,7 @@ class FailedWrites(ProgramTest):
             with self.subTest(name):
                 out = self.folder / name
                 self.assertLess(self.attempt(*first, "--out", name, env=NO_PICTURES).returncode, 2)
-                sizes = sorted(map(len, self.contents(name).values()))
+                sizes = sorted(map(len, self.files(name).values()))
                 for size in (0, sizes[-1] // 2):
                     self.check_fails(
                         "File too large", name, *first, *change, env=NO_PICTURES, preexec_fn=files_up_to(size)
@@ -95,7 +91,7 @@ class FailedWrites(ProgramTest):
 
     def test_a_picture_that_does_not_fit(self):
         self.rebalsim("run", "tiny.json", "--out", "out")
-        sizes = {name: len(data) for name, data in self.contents("out").items()}
+        sizes = {name: len(data) for name, data in self.files("out").items()}
         for name in ("timeline.svg", "timeline.png"):
             with self.subTest(name):
                 limit = files_up_to(sizes[name] - 100)
@@ -109,7 +105,7 @@ class FailedWrites(ProgramTest):
         self.assertIn("cannot write out/runs.csv: File too large", stopped.stderr)
         self.assertIn("resuming", self.rebalsim(*sweep, "out", env=NO_PICTURES).stderr)
         self.rebalsim(*sweep, "whole", env=NO_PICTURES)
-        self.assertEqual(self.contents("out"), self.contents("whole"))
+        self.assertEqual(self.files("out"), self.files("whole"))
 
     def test_standard_output(self):
         for arguments in (["run", "tiny.json"], ["schema"], ["import", "consumer.properties"]):

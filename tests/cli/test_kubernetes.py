@@ -8,7 +8,7 @@ import statistics
 import unittest
 
 from random_scenarios import random_scenario
-from support import ProgramTest, sets
+from support import NO_PICTURES, ProgramTest, sets
 
 
 def service(*events, count=4, partitions=12, rate=20, duration="5m", topic=None, **entry):
@@ -28,7 +28,7 @@ def deploy(**fields):
 class PodTest(ProgramTest):
     def play(self, scenario, *flags):
         """The summary, and the trace in its "trace"."""
-        done = self.rebalsim("run", self.write(scenario), "--out", "out", "--json", *flags, env={"PATH": ""})
+        done = self.rebalsim("run", self.write(scenario), "--out", "out", "--json", *flags, env=NO_PICTURES)
         trace = (self.folder / "out" / "trace.jsonl").read_text().splitlines()
         return {**json.loads(done.stdout), "trace": list(map(json.loads, trace))}
 
@@ -99,7 +99,7 @@ class Deploys(PodTest):
         self.assertIsNone(summary["deploys"][0]["rolled_out_s"])
         self.assertEqual(len(summary["final_assignment"]), 3)
         self.assertEqual(summary["metrics"]["deploy_max_s"], 280)
-        self.assertIn("not finished", " ".join(self.rebalsim("run", name).stdout.split()))
+        self.assertIn("not finished", self.unwrapped("run", name))
 
     def test_a_deploy_is_one_episode_with_the_whole_cost(self):
         for name in ["deploy", "deploy-killed", "deploy-pod-name-id"]:

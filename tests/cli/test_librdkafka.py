@@ -99,7 +99,7 @@ class Settings(ProgramTest):
 
 class Story(ProgramTest):
     def story(self, name):
-        return " ".join(self.rebalsim("run", name).stdout.split())
+        return self.unwrapped("run", name)
 
     def test_it_speaks_in_librdkafkas_words(self):
         for name, phrase in [

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import ProgramTest, sets
+from support import NO_PICTURES, ProgramTest, sets
 
 GROUP = {
     "duration": "3m",
@@ -26,7 +26,7 @@ def event(at, do, length=None, who="app-1"):
 class Story(ProgramTest):
     def story(self, events, *overrides, name=None):
         name = name or self.write(GROUP | {"events": events})
-        return " ".join(self.rebalsim("run", name, *sets(*overrides)).stdout.split())
+        return self.unwrapped("run", name, *sets(*overrides))
 
     def test_a_later_stop_is_not_taken_for_the_cause(self):
         paused = self.story([event("30s", "pause", "60s"), event("39s", "stop")])
@@ -125,6 +125,30 @@ class Story(ProgramTest):
             self.assertRegex(self.story([], name=name), "^LIVELOCK")
         for name in ("gc-pauses", "sticky-threads-fixed", "slow-database-small-batch"):
             self.assertNotIn("LIVELOCK", self.story([], name=name))
+
+
+class Timeline(ProgramTest):
+    READING, EXPELLED, CUT_OFF, PAUSED = "0x9ecae9", "0xcc79a7", "0x009e73", "0x332288"
+
+    def stretches(self, events, *overrides):
+        """Of app-1's row: from, to and colour."""
+        name = self.write(GROUP | {"events": events})
+        self.rebalsim("run", name, *sets(*overrides), "--out", "out", env=NO_PICTURES)
+        consumers = (self.folder / "out" / "timeline.dat").read_text().split("\n\n")[0]
+        boxes = [line.split() for line in consumers.splitlines()]
+        return [(round(float(box[0])), round(float(box[1])), box[3]) for box in boxes if box[2] == "1"]
+
+    def test_a_cut_is_drawn_until_it_heals_and_under_a_pause(self):
+        stretches = self.stretches([event("30s", "network_cut", "5s"), event("31s", "pause", "2s")])
+        expected = [(30, 31, self.CUT_OFF), (31, 33, self.PAUSED), (33, 35, self.CUT_OFF)]
+        self.assertEqual(stretches[-4:], [*expected, (35, 180, self.READING)])
+
+    def test_a_member_is_drawn_as_expelled_but_not_for_its_last_process(self):
+        slow = self.stretches([event("30s", "stall", "40s")], "max.poll.interval.ms=15000")
+        self.assertIn((45, 70, self.EXPELLED), slow)
+        restart = [event("30s", "crash"), event("31s", "start")]
+        restarted = self.stretches(restart, "session.timeout.ms=null", "group.protocol=consumer")
+        self.assertNotIn(self.EXPELLED, [colour for _, _, colour in restarted])
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 CACHE = Path(__file__).resolve().parents[2] / "build-conformance"
+LOGGER = "org.slf4j:slf4j-simple:1.7.36"
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.1.2:build-classpath"
 
 
@@ -60,12 +61,12 @@ def classpath(*artifacts: str) -> str:
 
 def client_jars(release: str) -> str:
     """kafka-clients of an exact release, such as 3.9.1, with a logger that writes to standard error."""
-    return classpath(f"org.apache.kafka:kafka-clients:{release}", "org.slf4j:slf4j-simple:1.7.36")
+    return classpath(f"org.apache.kafka:kafka-clients:{release}", LOGGER)
 
 
 def broker_jars(release: str) -> str:
     """A whole broker of an exact release, with the same logger."""
-    return classpath(f"org.apache.kafka:kafka_2.13:{release}", "org.slf4j:slf4j-simple:1.7.36")
+    return classpath(f"org.apache.kafka:kafka_2.13:{release}", LOGGER)
 
 
 if __name__ == "__main__":

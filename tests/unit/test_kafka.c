@@ -33,25 +33,6 @@ static void test_a_newer_release_leaves_the_defaults_of_format_1(void)
     g_assert_cmpstr(release_name(release_default_broker(release_of("4.4"))).text, ==, "4.3.2");
 }
 
-static void test_defaults_follow_the_release(void)
-{
-    static const char *const cases[][3] = {
-        {"0.10.0.1", "session.timeout.ms", "30000"},
-        {"2.8.2", "session.timeout.ms", "10000"},
-        {"3.0.0", "session.timeout.ms", "45000"},
-        {"0.10.0.1", "max.poll.records", "2147483647"},
-        {"1.1.1", "request.timeout.ms", "305000"},
-        {"2.8.2", "partition.assignment.strategy", "RangeAssignor"},
-        {"3.0.0", "partition.assignment.strategy", "RangeAssignor,CooperativeStickyAssignor"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        ClientSettings settings = {0};
-        settings_fill_defaults(SIDE_CLIENT, release_of(cases[i][0]), &settings);
-        g_autofree char *value = setting_format(setting_find(SIDE_CLIENT, cases[i][1]), &settings);
-        g_assert_cmpstr(value, ==, cases[i][2]);
-    }
-}
-
 static void test_fixes_reach_each_line_at_its_own_release(void)
 {
     g_assert_false(behaviour_of_client(release_of("2.7.1")).prepares_again_after_reset);
@@ -95,7 +76,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/kafka/releases", test_a_line_stands_for_its_last_release);
     g_test_add_func("/kafka/format-1", test_a_newer_release_leaves_the_defaults_of_format_1);
-    g_test_add_func("/kafka/defaults", test_defaults_follow_the_release);
     g_test_add_func("/kafka/behaviours", test_fixes_reach_each_line_at_its_own_release);
     g_test_add_func("/kafka/choices", test_choices_mind_case_where_the_client_does);
     g_test_add_func("/kafka/hashes", test_java_hashes);

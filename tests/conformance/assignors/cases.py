@@ -12,16 +12,14 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from toolchain import numbers_of
+
 IDS_PER_TOPIC = 1000
 NO_GENERATION = -1
 ROUNDS = 8
 WORDS = ["audit", "clicks", "events", "logs", "orders", "payments", "stock", "users"]
 
 Shares = list[list[int]]
-
-
-def numbers_of(release: str) -> tuple[int, ...]:
-    return tuple(map(int, release.split(".")))
 
 
 def read_result(text: str) -> Shares | None:

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import maven
+from toolchain import BUILD, QUIET_JAVA, built_program, compile_java, numbers_of
 
-from assignors.cases import ROUNDS, History, numbers_of, play_histories
+from assignors.cases import ROUNDS, History, play_histories
 from assignors.trials import Trial, choose_vectors, save_vectors, simulate
 
 HERE = Path(__file__).resolve().parent
-BUILD = HERE.parents[2] / "build"
 CLASSES = maven.CACHE / "assignors"
-PROGRAM = Path("tests/conformance/assignors/simulated-assignors")
+PROGRAM = "tests/conformance/assignors/simulated-assignors"
 
 # Both sides of every change that sim/kafka/behaviour.c names for the assignors, and the newest releases.
 CLIENTS = """0.10.0.1 0.11.0.0 2.2.2 2.3.0 2.3.1 2.4.0 2.5.0 2.5.1 2.8.0 2.8.1 2.8.2 3.0.0 3.3.2 3.4.0 3.4.1
@@ -47,12 +47,7 @@ class Java:
     """The real assignors. The process ends after a case that hangs, and the next case starts another."""
 
     def __init__(self, jars: str) -> None:
-        options = [
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-        ]
-        self.command = ["java", *options, "-cp", f"{CLASSES}:{jars}", "RealAssignors"]
+        self.command = [*QUIET_JAVA, "-cp", f"{CLASSES}:{jars}", "RealAssignors"]
         self.process: subprocess.Popen[str] | None = None
 
     def assign(self, cases: list[str]) -> list[str]:
@@ -77,19 +72,10 @@ class Java:
         self.process = None
 
 
-def build() -> None:
-    subprocess.run(["ninja", "-C", BUILD, PROGRAM], check=True, stdout=subprocess.DEVNULL)
-    CLASSES.mkdir(parents=True, exist_ok=True)
-    compiler = ["javac", "-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror"]
-    subprocess.run([*compiler, "-d", CLASSES, *HERE.glob("*.java")], check=True)
-
-
 def jars_of(release: str, on_broker: bool) -> str:
     if not on_broker:
         return maven.client_jars(release)
-    return maven.classpath(
-        f"org.apache.kafka:kafka-group-coordinator:{release}", "org.slf4j:slf4j-simple:1.7.36"
-    )
+    return maven.classpath(f"org.apache.kafka:kafka-group-coordinator:{release}", maven.LOGGER)
 
 
 def plan(options: argparse.Namespace) -> Iterator[tuple[str, list[str]]]:
@@ -161,7 +147,8 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
-    build()
+    built_program(PROGRAM)
+    compile_java(HERE.glob("*.java"), CLASSES, "-Xlint:all", "-Werror")
     print(f"{'assignor':20}{'release':10}", *(f"{column:>14}" for column in COLUMNS), flush=True)
     totals: Counter[str] = Counter()
     differences: list[Trial] = []

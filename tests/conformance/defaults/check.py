@@ -1,13 +1,10 @@
 """Asks real clients and brokers for their settings and defaults, and holds rebalsim's tables against them."""
 
 import argparse
-import subprocess
-from pathlib import Path
+
+from toolchain import built_program
 
 from defaults import real, reported, table
-
-BUILD = Path(__file__).resolve().parents[3] / "build"
-PROGRAM = Path("tests/conformance/defaults/simulated-defaults")
 
 
 def main(arguments: list[str]) -> int:
@@ -18,11 +15,11 @@ def main(arguments: list[str]) -> int:
     )
     parser.add_argument("--record", action="store_true", help="also replace the copy that scripts/test reads")
     options = parser.parse_args(arguments)
-    subprocess.run(["ninja", "-C", BUILD, PROGRAM], check=True, stdout=subprocess.DEVNULL)
+    program = built_program("tests/conformance/defaults/simulated-defaults")
     families = real.ask_all()
     if options.record:
         reported.save(families)
-    found = table.differences(BUILD / PROGRAM, families)
+    found = table.differences(program, families)
     if families != reported.load():
         found.append(f"{reported.FILE.name} is not what the releases report now; run again with --record")
     for family, reports in families.items():

@@ -1,13 +1,12 @@
 """Asks real releases for their settings and defaults."""
 
-import os
-import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import maven
+from toolchain import QUIET_JAVA, compile_java, conda_librdkafka, numbers_of, output_of
 
 from defaults.reported import Reports
 
@@ -38,17 +37,6 @@ BROKER_PREFIXES = (
 )
 
 
-def numbers_of(release: str) -> tuple[int, ...]:
-    return tuple(map(int, release.split(".")))
-
-
-def output_of(*command: str | Path, given: str = "", **environment: str) -> str:
-    pipe = subprocess.PIPE
-    return subprocess.run(
-        command, input=given, stdout=pipe, text=True, check=True, env=os.environ | environment
-    ).stdout
-
-
 def library_in_wheel(release: str) -> Path:
     folder = maven.CACHE / f"wheel-{release}"
     if not any(folder.rglob("librdkafka*")):
@@ -67,23 +55,18 @@ def library(release: str) -> str | Path:
         return "librdkafka.so.1"
     if release in WHEELS:
         return library_in_wheel(release)
-    prefix = maven.CACHE / f"librdkafka-{release}"
-    if not (prefix / "lib" / "librdkafka.so").exists():
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        output_of("micromamba", "create", "--yes", "-p", prefix, *channel, f"librdkafka=={release}")
-    return prefix / "lib" / "librdkafka.so"
+    return conda_librdkafka(release) / "lib" / "librdkafka.so"
 
 
 def jars(release: str) -> str:
     """A broker's jars hold the consumer of the same release too."""
     scala = "2.13" if numbers_of(release) >= (2, 4) else "2.11"
-    return maven.classpath(f"org.apache.kafka:kafka_{scala}:{release}", "org.slf4j:slf4j-simple:1.7.36")
+    return maven.classpath(f"org.apache.kafka:kafka_{scala}:{release}", maven.LOGGER)
 
 
 def ask_kafka(releases: list[str]) -> str:
-    options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"]
     given = "".join(f"{release} {jars(release)}\n" for release in releases)
-    return output_of("java", *options, "-cp", CLASSES, "RealDefaults", given=given)
+    return output_of(*QUIET_JAVA, "-cp", CLASSES, "RealDefaults", given=given)
 
 
 def ask_librdkafka(release: str) -> str:
@@ -95,9 +78,7 @@ def ask_librdkafka(release: str) -> str:
 def ask_all() -> dict[str, Reports]:
     """A default is empty where the setting has none."""
     libraries = sorted([*CONDA_FORGE, DEBIAN, *WHEELS], key=numbers_of)
-    CLASSES.mkdir(parents=True, exist_ok=True)
-    compiler = ["javac", "-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror"]
-    output_of(*compiler, "-d", CLASSES, HERE / "RealDefaults.java")
+    compile_java([HERE / "RealDefaults.java"], CLASSES, "-Xlint:all", "-Werror")
     with ThreadPoolExecutor() as pool:
         batches = [KAFKA[first : first + BATCH] for first in range(0, len(KAFKA), BATCH)]
         answers = pool.map(ask_kafka, batches)

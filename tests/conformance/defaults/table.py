@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from toolchain import numbers_of
+
 from defaults.reported import Reports
 
 Facts = dict[str, list[str]]
@@ -17,10 +19,6 @@ REFUSED = {"librdkafka": ["max.poll.records"]}
 # 3.5 to 3.9 declare these for the early access to KIP-848, which is off unless asked for and is not modelled.
 EARLY_ACCESS = ("group.consumer.", "group.coordinator.append.linger.ms")
 FIRST_KRAFT_FOR_PRODUCTION = (3, 3)
-
-
-def numbers_of(release: str) -> tuple[int, ...]:
-    return tuple(map(int, release.split(".")))
 
 
 def simulated(program: Path, family: str, releases: list[str]) -> dict[str, Facts]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import maven
+from toolchain import describe
 
 from . import recordings, releases, report, simulator
 from .campaign import ATTEMPTS, Outcome, note, play_all
@@ -124,10 +125,8 @@ def main() -> int:
     except Refused as error:
         note(str(error))
         return 2
-    except (Failed, maven.Unavailable, OSError) as error:
-        note(str(error))
-    except subprocess.CalledProcessError as error:
-        note(f"{error.cmd[0]} failed:\n{error.stderr}")
+    except (Failed, maven.Unavailable, subprocess.CalledProcessError, OSError) as error:
+        note(describe(error))
     except KeyboardInterrupt:
         note("interrupted; all that was started has been ended and removed")
         return 130

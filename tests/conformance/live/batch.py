@@ -11,13 +11,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from toolchain import numbers_of
+
 from . import releases
 from .cluster import Cluster
 from .figures import summary
 from .host import Failed, Host
 from .member import REHEARSAL_RECORDS, REHEARSAL_TOPIC, Member
 from .play import Play, broker_events
-from .scenario import MOST_PROCESSES, Json, is_librdkafka, lives, numbers, seconds
+from .scenario import MOST_PROCESSES, Json, is_librdkafka, lives, seconds
 from .story import story
 
 MOST_RUNS = 15
@@ -71,7 +73,7 @@ async def warm_up(cluster: Cluster) -> None:
     lines = (f"{n * 2000} {REHEARSAL_TOPIC} 0 0\n" for n in range(WARM_UP_RECORDS))
     (cluster.host.folder / "warm-up").write_text("".join(lines))
     await cluster.order("play", "warm-up", round(time.time() * 1e6))
-    protocols = ["classic", "consumer"] if numbers(cluster.release) >= (4,) else ["classic"]
+    protocols = ["classic", "consumer"] if numbers_of(cluster.release) >= (4,) else ["classic"]
     specs = [{"client": cluster.release, "config": {"group.protocol": each}} for each in protocols]
     members = [Member(cluster, cluster.host, f"warm-up-{n}", spec) for n, spec in enumerate(specs)]
     await asyncio.gather(*(member.prepare(WARM_UP_RECORDS) for member in members))

@@ -4,10 +4,12 @@ import itertools
 import math
 from collections import Counter, defaultdict
 
+from toolchain import numbers_of
+
 from .logs import Event, coordinator_events, member_events
 from .member import Member
 from .play import Play, broker_events
-from .scenario import Json, commit_mode, is_librdkafka, lives, numbers, partitions_at, seconds
+from .scenario import Json, commit_mode, is_librdkafka, lives, partitions_at, seconds
 
 Holdings = list[tuple[float, frozenset[str]]]
 LONGEST_LOAD = 10  # a later one follows some other event
@@ -75,7 +77,7 @@ def unmeasurable(scenario: Json) -> set[str]:
     specs, names = lives(scenario), set()
     if any(commit_mode(spec) == "auto" for spec in specs):
         names.add("commit_failures")  # no client reports those of auto-commit
-    if any(not is_librdkafka(spec) and numbers(spec["client"]) < (2, 1) for spec in specs):
+    if any(not is_librdkafka(spec) and numbers_of(spec["client"]) < (2, 1) for spec in specs):
         names.add("poll_timeouts")  # not logged
     if broker_events(scenario):
         names |= {"latency_p50_s", "latency_p99_s", "latency_max_s"}  # the producer's retries are in them

@@ -5,22 +5,18 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import maven
+from toolchain import CONDA_FORGE, JAVA, compile_java, conda_librdkafka, numbers_of, output_of
 
-from .scenario import Json, is_librdkafka, numbers
+from .scenario import Json, is_librdkafka
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
-CONDA_FORGE = ["--override-channels", "--channel", "conda-forge"]
-JAVA = [
-    "java",
-    "-XX:+UseSerialGC",
-    "-XX:TieredStopAtLevel=1",
+JAVA_OPTIONS = [
     "-XX:-UsePerfData",
     "-Djava.net.preferIPv4Stack=true",
     "-Dorg.slf4j.simpleLogger.showDateTime=true",
@@ -30,8 +26,8 @@ JAVA = [
 ]
 
 
-def output_of(*command: str) -> str:
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+def system_librdkafka() -> str:
+    return output_of("pkg-config", "--modversion", "rdkafka").strip()
 
 
 def built(name: str, sources: list[Path], build: Callable[[Path], object]) -> Path:
@@ -58,19 +54,9 @@ def nearest_in_line(release: str, fetch: Callable[[str], str]) -> str:
     raise failures[0]
 
 
-def librdkafka_prefix(release: str) -> Path | None:
-    """None for the system's."""
-    if release == output_of("pkg-config", "--modversion", "rdkafka"):
-        return None
-    prefix = maven.CACHE / f"librdkafka-{release}"
-    if not (prefix / "lib" / "librdkafka.so").exists():
-        output_of("micromamba", "create", "--yes", "-p", str(prefix), *CONDA_FORGE, f"librdkafka=={release}")
-    return prefix
-
-
 def nearest_librdkafka(release: str) -> str:
     """The oldest that is not older, or else the newest."""
-    system = output_of("pkg-config", "--modversion", "rdkafka")
+    system = system_librdkafka()
     if release == system or (maven.CACHE / f"librdkafka-{release}" / "lib" / "librdkafka.so").exists():
         return release
     offered = {system}
@@ -79,10 +65,10 @@ def nearest_librdkafka(release: str) -> str:
         offered |= {package["version"] for package in found["result"]["pkgs"]}
     else:
         print("conformance: without micromamba, only the system's librdkafka can be had", file=sys.stderr)
-    plain = sorted((each for each in offered if each.replace(".", "").isdigit()), key=numbers)
-    same_line = [each for each in plain if numbers(each)[:2] == numbers(release)[:2]]
+    plain = sorted((each for each in offered if each.replace(".", "").isdigit()), key=numbers_of)
+    same_line = [each for each in plain if numbers_of(each)[:2] == numbers_of(release)[:2]]
     choices = same_line or plain
-    return next((each for each in choices if numbers(each) >= numbers(release)), choices[-1])
+    return next((each for each in choices if numbers_of(each) >= numbers_of(release)), choices[-1])
 
 
 @functools.cache
@@ -110,11 +96,9 @@ def substitute(scenario: Json) -> bool:
 
 def java_command(broker: str, jars: str, heap: str) -> list[str]:
     sources = sorted(PROGRAMS.glob("*.java"))
-    compiler = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", maven.broker_jars(broker)]
-    classes = built(
-        "java", sources, lambda folder: output_of(*compiler, "-d", str(folder), *map(str, sources))
-    )
-    return [*JAVA, f"-Xmx{heap}", "-cp", f"{classes}{os.pathsep}{jars}"]
+    options = ["-proc:none", "-cp", maven.broker_jars(broker)]
+    classes = built("java", sources, lambda folder: compile_java(sources, folder, *options))
+    return [*JAVA, *JAVA_OPTIONS, f"-Xmx{heap}", "-cp", f"{classes}{os.pathsep}{jars}"]
 
 
 @functools.cache
@@ -127,9 +111,10 @@ def member_command(client: str, broker: str) -> list[str]:
     if not is_librdkafka({"client": client}):
         jars = maven.broker_jars(broker) if client == broker else maven.client_jars(client)
         return [*java_command(broker, jars, "64m"), "Member"]
-    prefix = librdkafka_prefix(client.removeprefix("librdkafka-"))
+    release = client.removeprefix("librdkafka-")
     flags = output_of("pkg-config", "--cflags", "--libs", "glib-2.0").split()
-    if prefix:
+    if release != system_librdkafka():
+        prefix = conda_librdkafka(release)
         flags += [f"-I{prefix}/include", f"{prefix}/lib/librdkafka.so", f"-Wl,-rpath,{prefix}/lib"]
     else:
         flags += ["-lrdkafka"]

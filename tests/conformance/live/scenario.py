@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from toolchain import numbers_of
+
 Json = dict[str, Any]
 
 UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
@@ -47,10 +49,6 @@ def seconds(duration: str | float) -> float:
     match = re.fullmatch(r"\s*(.*?)\s*(us|ms|s|m|h|d)?\s*", str(duration))
     assert match
     return float(match[1]) * UNITS[match[2] or "ms"]
-
-
-def numbers(release: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in release.split(".") if part.isdigit())
 
 
 def is_librdkafka(spec: Json) -> bool:
@@ -135,7 +133,7 @@ def unplayable(scenario: Json) -> Iterator[str]:
     yield from unknown_fields("cluster/", cluster, "brokers version latency config")
     if seconds(cluster.get("latency", 1)) > 0.001:
         yield "cluster/latency above 1ms"
-    if numbers(cluster["version"]) < (3, 9):
+    if numbers_of(cluster["version"]) < (3, 9):
         yield "cluster/version before 3.9"
     if cluster.get("brokers", 1) > MOST_BROKERS:
         yield f"more than {MOST_BROKERS} brokers"
