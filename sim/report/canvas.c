@@ -59,7 +59,7 @@ static void add_paragraph(Canvas *canvas, const char *text, const char *style, i
 Canvas *canvas_new(const char *name, const char *title, const char *subtitle)
 {
     Canvas *canvas = g_new(Canvas, 1);
-    *canvas = (Canvas){g_strdup(name), g_string_new(""), g_string_new(""), 0, EDGE - 6, EDGE};
+    *canvas = (Canvas){g_strdup(name), g_string_new(""), g_string_new(""), 0, EDGE - 6, EDGE, EDGE};
     canvas_add(canvas, "set multiplot\nunset key\nset border 3 linecolor rgb '#777777'\n"
                        "set tics out nomirror scale 0.5 textcolor rgb 'black'\n");
     g_autofree char *heading = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), 2L * LONGEST_LINE));
@@ -81,8 +81,10 @@ void canvas_legend(Canvas *canvas, const char *text, LegendKind kind, int colour
 {
     const int width =
         SYMBOL_WIDTH + 26 + (int)MIN(g_utf8_strlen(text, -1), LONGEST_ENTRY) * (CANVAS_CHARACTER - 1);
-    if (canvas->legend_x + width > CANVAS_WIDTH)
+    if (canvas->legend_x + width > CANVAS_WIDTH) {
         canvas_end_legend(canvas);
+        canvas->legend_x = canvas->legend_left;
+    }
     const int x = canvas->legend_x;
     const int y = canvas->top + CANVAS_LINE / 2;
     if (kind == LEGEND_POINT)

@@ -12,6 +12,7 @@ typedef struct Canvas {
     int blocks;
     int top; /* of what comes next */
     int legend_x;
+    int legend_left; /* where a legend that wraps goes on */
 } Canvas;
 
 Canvas *canvas_new(const char *name, const char *title, const char *subtitle);

@@ -37,7 +37,7 @@ void panel_begin(const Plot *plot, const char *title)
     Canvas *canvas = plot->canvas;
     canvas->top += 12;
     canvas_text(canvas, title, plot->left, canvas->top + CANVAS_LINE / 2, "font bold");
-    canvas->legend_x = plot->left + 100;
+    canvas->legend_x = canvas->legend_left = plot->left + 100;
 }
 
 void panel_place(const Plot *plot, int height)
