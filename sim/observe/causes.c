@@ -79,6 +79,21 @@ static void note_departure(Observer *observer, const TraceEvent *event)
     observer->result->expulsions += event->cause != CAUSE_LEFT;
 }
 
+/* One thread's fatal error stops the others of its process. */
+static void note_fatal(Observer *observer, const TraceEvent *event)
+{
+    const ProcessSpec *process = scenario_process_of(observer->scenario, event->consumer);
+    for (int thread = 0; thread < process->entry->threads; thread++) {
+        ConsumerView *view = &observer->consumers[process->first_consumer + thread];
+        if (!view->ending.known)
+            view->ending = (Incident){.known = true,
+                                      .kind = TRACE_STOPPING,
+                                      .at = event->at,
+                                      .idle_before_s = observer->groups[view->group].idle_s};
+    }
+    observer->consumers[event->consumer].ending = incident_of(observer, event);
+}
+
 static void note_end(ConsumerView *view, Incident why, Micros now)
 {
     view->gone = why;
@@ -98,8 +113,10 @@ void causes_event(Observer *observer, const TraceEvent *event)
         view->departure = (Departure){0};
         break;
     case TRACE_STOPPING:
-    case TRACE_FATAL:
         view->ending = incident_of(observer, event);
+        break;
+    case TRACE_FATAL:
+        note_fatal(observer, event);
         break;
     case TRACE_CRASHED:
         view->crash = incident_of(observer, event);

@@ -51,6 +51,11 @@ class Story(ProgramTest):
             self.story(outage + meanwhile, "session.timeout.ms=null", "group.protocol=consumer"),
         )
 
+    def test_a_fatal_error_stops_the_other_threads(self):
+        name = self.write(GROUP | {"consumers": {"app": {"threads": 2}, "copy": {"start": "20s"}}})
+        story = self.story([], "group.instance.id=id-{thread}", name=name)
+        self.assertRegex(story, r"app-t1 was stopped at 2\d.\ds, kept its place")
+
     def test_each_expulsion_counts_once(self):
         stall = [event("30s", "stall", "40s")]
         story = self.story(stall, "group.instance.id={name}", "max.poll.interval.ms=12000")
