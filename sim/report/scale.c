@@ -53,6 +53,8 @@ KeyScale key_scale_new(const char *key, const GPtrArray *values)
     scale.plain_label = g_strconcat(key, unit, NULL);
     if (scale.numeric && kind == QUANTITY_DURATION)
         unit = in_seconds ? ", in seconds" : ", in milliseconds";
+    else if (scale.numeric && kind == QUANTITY_PERCENT)
+        unit = ", in per cent";
     scale.label = g_strconcat(key, unit, NULL);
     return scale;
 }
