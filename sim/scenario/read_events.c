@@ -155,11 +155,13 @@ static void add_repeats(const Node *node, EventSpec event, GArray *list)
 void read_events(const Node *events, const Node *consumers)
 {
     Scenario *scenario = events->reader->scenario;
+    /* Never NULL, to which C may not even add 0. */
+    scenario->events = SCENARIO_NEW(scenario, EventSpec, 0);
     if (!node_is_array(events))
         return;
     if (cJSON_GetArraySize(events->json) > LIMIT_EVENTS)
         node_refuse(events, "there are more than the limit of %d events", LIMIT_EVENTS);
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(EventSpec));
+    GArray *list = g_array_new(TRUE, FALSE, sizeof(EventSpec));
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (Node node = {0}; node_next(events, &node);) {
         EventSpec event;
