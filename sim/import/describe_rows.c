@@ -90,10 +90,13 @@ static bool read_row(const Header *header, char *line, Row row, GArray *rows, GE
     for (int i = 0; i < count; i++)
         numbers += text_consists_of(cells[i], G_CSET_DIGITS ",.") || strcmp(cells[i], "-") == 0 ||
                    strcmp(cells[i], "unknown") == 0;
-    if (numbers < 3) /* a prompt, a warning, or another table */
+    const char *topic = cell_at(header, TOPIC, cells, count);
+    const bool is_cut_off = topic != NULL && rows->len > 0 &&
+                            g_strcmp0(topic, g_array_index(rows, Row, rows->len - 1).topic) == 0;
+    if (numbers < 3 && !is_cut_off) /* a prompt, a warning, or another table */
         return true;
     int64_t partition = 0;
-    if (count <= header->place[END] ||
+    if (numbers < 3 || count <= header->place[END] ||
         !read_number(cell_at(header, PARTITION, cells, count), 0, INT32_MAX, &partition) ||
         !read_number(cell_at(header, END, cells, count), 0, INT64_MAX, &row.end) ||
         !read_number(cell_at(header, LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag))

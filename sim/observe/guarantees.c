@@ -79,7 +79,7 @@ Breach guarantees_judge(const Scenario *scenario, const RunResult *result, const
 {
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_SLO; guarantee++) {
         const double most = guarantee_is_of_recovery(guarantee) ? micros_to_seconds(patience) : 0;
-        Breach breach = check(guarantee, (Bound){MEASURES[guarantee], -HUGE_VAL, most}, result);
+        Breach breach = check(guarantee, (Bound){MEASURES[guarantee], -HUGE_VAL, most, false}, result);
         if (!breach.broken || demands->waived[guarantee])
             continue;
         if (guarantee == GUARANTEE_NO_LOSS)

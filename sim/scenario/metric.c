@@ -85,11 +85,12 @@ bool bound_parse(const char *text, Bound *bound, GError **error)
     if (!metric_parse(g_strstrip(name), &bound->metric, error) ||
         !metric_parse_value(bound->metric, g_strstrip(limit_text), &limit, error))
         return false;
-    bound->least = bound->greatest = limit;
+    *bound = (Bound){bound->metric, limit, limit, false};
     if (*relation == '<')
-        *bound = (Bound){bound->metric, -HUGE_VAL, inclusive ? limit : limit - 1e-9 * fmax(1, limit)};
+        *bound =
+            (Bound){bound->metric, -HUGE_VAL, inclusive ? limit : nextafter(limit, -HUGE_VAL), !inclusive};
     if (*relation == '>')
-        *bound = (Bound){bound->metric, inclusive ? limit : limit + 1e-9 * fmax(1, limit), HUGE_VAL};
+        *bound = (Bound){bound->metric, inclusive ? limit : nextafter(limit, HUGE_VAL), HUGE_VAL, !inclusive};
     return true;
 }
 
@@ -97,6 +98,10 @@ char *bound_describe(const Bound *bound)
 {
     if (isnan(bound->least))
         return g_strdup("without a value");
+    if (bound->is_strict && isinf(bound->least))
+        return g_strdup_printf("below %.10g", nextafter(bound->greatest, HUGE_VAL) + 0.0);
+    if (bound->is_strict)
+        return g_strdup_printf("above %.10g", nextafter(bound->least, -HUGE_VAL));
     if (isinf(bound->least))
         return g_strdup_printf("at most %.10g", bound->greatest);
     if (isinf(bound->greatest))

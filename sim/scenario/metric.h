@@ -51,6 +51,7 @@ typedef struct Bound {
     Metric metric;
     double least;
     double greatest;
+    bool is_strict; /* typed with < or >, and so held as the next number inside */
 } Bound;
 
 /* Reads a number, or for a metric in seconds also a duration with a unit. */

@@ -85,7 +85,14 @@ class Run(ProgramTest):
         name = self.write(SMALL | {"expect": {"rebalances": {"min": 2}}})
         self.assertFalse(self.json("run", name, status=1)["checks"][0]["holds"])
         self.assertIn("switches", self.rebalsim("run", name, *sets("rate=5")).stderr)
-        self.rebalsim("run", name, *sets("rate=5"), "--slo", "rebalances<1", status=1)
+
+    def test_a_strict_target_leaves_its_limit_out(self):
+        for relation, told in [("<1", "below 1"), (">1", "above 1"), ("<0", "below 0")]:
+            done = self.rebalsim(
+                "run", self.write(SMALL), *sets("rate=5"), "--slo", f"rebalances{relation}", status=1
+            )
+            self.assertRegex(done.stdout, rf"{told}(?![.\d]\d)")
+        self.rebalsim("run", self.write(SMALL), "--slo", "rebalances>0", "--slo", "rebalances<2")
 
     def test_overrides_by_path_and_by_bare_key(self):
         scenario = self.resolved(

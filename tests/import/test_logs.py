@@ -146,6 +146,7 @@ class Describe(ImportTest):
 
     def test_a_row_that_does_not_fit(self):
         self.assertIn("a.txt:5: ", self.refused({"a.txt": TABLE.replace(" 1000 ", " 1,000 ")}))
+        self.assertIn("a.txt:5: ", self.refused({"a.txt": TABLE[: TABLE.index(" 1000 ")]}))
 
 
 class GcLog(ImportTest):
