@@ -8,9 +8,10 @@ struct Connection {
     int broker;
     Peer peer;
     GList place;
-    int users;   /* the client while it is open, and each exchange */
-    bool open;   /* at the client */
-    bool broken; /* at the broker */
+    int users;          /* the client while it is open, and each exchange */
+    bool open;          /* at the client */
+    bool broken;        /* at the broker */
+    bool is_connecting; /* it was opened in a cut, and nothing has got through yet */
     Exchange *first_unanswered;
     Exchange *last_unanswered;
     Exchange *serving;
@@ -82,7 +83,6 @@ Exchange *exchange_new(Network *network, const Request *request)
     exchange->request = *request;
     exchange->reply = (Reply){0};
     exchange->offset_count = 0;
-    exchange->held_by_cut = false;
     return exchange;
 }
 
@@ -228,7 +228,8 @@ Connection *connection_open(Network *network, Link *link, int broker, Peer peer)
                                .peer = peer,
                                .place = {.data = connection},
                                .users = 1,
-                               .open = true};
+                               .open = true,
+                               .is_connecting = engine_of(network)->now < link->cut_until};
     timer_init(&connection->timeout, check_timeout, connection, &link->pause);
     timer_init(&connection->reset, reset_arrived, connection, &link->pause);
     g_queue_push_tail_link(&network->connections, &connection->place);
@@ -262,21 +263,22 @@ static void serve(void *owner)
         server->serve(server->context, exchange);
 }
 
+/* TCP still delivers what was written before a close, unless the connection was never made. */
 static void request_arrived(void *owner)
 {
     Exchange *exchange = owner;
     Connection *connection = exchange->connection;
     const Server *server = &exchange->network->server;
     const Micros now = engine_of(exchange->network)->now;
-    if (!connection->open && exchange->held_by_cut) {
+    if (!connection->open && connection->is_connecting) {
         exchange_release(exchange);
         return;
     }
     if (now < connection->link->cut_until) {
-        exchange->held_by_cut = true;
         schedule(exchange, link_arrival(connection->link, now), request_arrived, NULL);
         return;
     }
+    connection->is_connecting = false;
     if (!server->is_up(server->context, connection->broker))
         break_connection(connection);
     if (connection->serving != NULL) {
@@ -302,7 +304,6 @@ void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
     exchange->peer = connection->peer;
     exchange->broker = connection->broker;
     exchange->deadline = engine->now + MAX(timeout, 1);
-    exchange->held_by_cut = engine->now < connection->link->cut_until;
     exchange->next_unanswered = NULL;
     *(connection->first_unanswered != NULL ? &connection->last_unanswered->next_unanswered
                                            : &connection->first_unanswered) = exchange;

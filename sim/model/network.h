@@ -36,7 +36,6 @@ struct Exchange {
     const Link *link; /* copies from the connection, to prefetch by */
     Peer peer;
     Micros deadline;
-    bool held_by_cut;
     struct Exchange *next_unanswered;
     struct Exchange *next; /* in whichever ExchangeQueue holds it */
 };
