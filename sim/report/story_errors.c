@@ -15,8 +15,10 @@ static const char *const RECOVERED[ERROR_COUNT] = {
     [ERROR_ILLEGAL_GENERATION] = "the member missed a rebalance",
     [ERROR_FENCED_MEMBER_EPOCH] = "the member loses its partitions and joins again",
     [ERROR_STALE_MEMBER_EPOCH] = "harmless: a commit crossed the heartbeat that raised the member's epoch",
-    [ERROR_UNRELEASED_INSTANCE_ID] = "the last process with this group.instance.id has not left",
-    [ERROR_GROUP_ID_NOT_FOUND] = "group.consumer.migration.policy forbids converting the classic group",
+    [ERROR_UNRELEASED_INSTANCE_ID] =
+        "a member with this group.instance.id, perhaps this very one, has not left",
+    [ERROR_GROUP_ID_NOT_FOUND] =
+        "the group turned classic while the member was away, or the broker will not convert it",
     [ERROR_FENCED_INSTANCE_ID] =
         "fencing: another process has the same group.instance.id, or a failover forgot this one's member id",
     [ERROR_INCONSISTENT_GROUP_PROTOCOL] = "the member lists no assignor that the whole group has",
