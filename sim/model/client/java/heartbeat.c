@@ -88,9 +88,7 @@ static void run_thread(void *owner)
 
 void heartbeat_prompt(Client *client)
 {
-    const Micros now = client_now(client);
-    if ((now < client->heartbeats.due && now < heartbeat_poll_expires_at(client)) ||
-        !heartbeat_is_active(client))
+    if (client_now(client) < client->heartbeats.due || !heartbeat_is_active(client))
         return;
     do_first_duty(client);
     heartbeat_schedule(client);
@@ -147,10 +145,20 @@ void heartbeat_note_pause(Client *client)
     java_stir(client);
 }
 
+/* AbstractCoordinator.pollHeartbeat resets the poll timer before the thread that it wakes can run. So only a
+ * thread that wakes by itself sees a poll timeout, and after a pause it does so first. */
+static void poll_heartbeat(Client *client)
+{
+    const Timer *thread = &client->heartbeats.thread;
+    if (timer_is_set(thread) && thread->due <= client_now(client) && heartbeat_is_active(client))
+        do_first_duty(client);
+    heartbeat_note_poll(client);
+    heartbeat_prompt(client);
+}
+
 static Progress see_to_group(Client *client)
 {
-    heartbeat_prompt(client);
-    heartbeat_note_poll(client);
+    poll_heartbeat(client);
     if (client->fatal != ERROR_NONE ||
         (rebalance_needs_coordinator(client) && !java_await_coordinator(client)))
         return PROGRESS_BLOCKED;
