@@ -23,7 +23,7 @@ static bool may_heartbeat(const Client *client)
     const Standing *standing = &client->rdkafka->standing;
     return client->rdkafka->handover.stage > STAGE_SYNCING &&
            client->rdkafka->handover.stage != STAGE_RELEASING && !standing->heartbeat_in_flight &&
-           !standing->poll_overdue && is_active(client);
+           is_active(client);
 }
 
 static bool may_join(const Client *client)
@@ -74,9 +74,12 @@ static void serve(Client *client)
         join_try(client);
     if (now >= standing->heartbeat_due && may_heartbeat(client)) {
         standing->heartbeat_due = now + client->settings->heartbeat_interval;
-        standing->heartbeat_in_flight = true;
-        client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
-                    client->settings->session_timeout);
+        /* After a poll timeout the interval runs on, and only the request is left out
+         * (rd_kafka_cgrp_heartbeat). */
+        standing->heartbeat_in_flight = !standing->poll_overdue;
+        if (standing->heartbeat_in_flight)
+            client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                        client->settings->session_timeout);
     }
 }
 
