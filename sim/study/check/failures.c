@@ -19,8 +19,11 @@ static void report_shared_id(Audit *audit, const Subject *failed, Proof proof, K
     const bool passes = proof.drill == DRILL_DEPLOY && error == ERROR_FENCED_INSTANCE_ID;
     Case *item =
         case_open(failed, "static-id-shared", passes ? SEVERITY_WARNING : SEVERITY_ERROR, "group.instance.id",
-                  proof, "Two consumers run with one static id in %s, and one fails with %s.",
-                  drill_phrase(proof.drill).text, error_name_for(error, failed->spec->release));
+                  proof, "In %s %s, and fails with %s.", drill_phrase(proof.drill).text,
+                  error == ERROR_FENCED_INSTANCE_ID
+                      ? "a consumer's static id is taken by another"
+                      : "a consumer joins with a static id whose last holder has neither left nor expired",
+                  error_name_for(error, failed->spec->release));
     finding_rests_on(audit, item->finding, proof.drill == DRILL_DEPLOY ? "" : "count");
     for (int i = 0; i < failed->scenario->entry_count; i++) {
         const Subject subject = subject_of(audit, &failed->scenario->entries[i]);

@@ -78,8 +78,7 @@ static void check_eager(const Subject *subject)
                                       : "StickyAssignor is eager despite its name");
     case_edit(item, 0, subject, STRATEGY, name);
     /* Alone in the list, it would bring this release's bugs into play. */
-    if (!release_is_rdkafka(subject->spec->release) &&
-        (assignor->ignores_older_generations || !assignor->voids_double_claims))
+    if (assignor->ignores_older_generations || !assignor->voids_double_claims)
         case_edit(item, 0, subject, "client",
                   release_name(release_served_by_all(subject->spec->release)).text);
     if (!lists_it)
