@@ -123,9 +123,12 @@ KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
     client_trace_error(client, API_OFFSET_COMMIT, error);
     if (error != ERROR_FENCED_INSTANCE_ID)
         membership_drop_identity(client, error);
-    else if (applies)
-        return client->fatal = error;
-    return ERROR_COMMIT_FAILED;
+    if (error != ERROR_FENCED_INSTANCE_ID || !applies)
+        return ERROR_COMMIT_FAILED;
+    /* commitSync throws it once. After any other commit, every poll does (asyncCommitFenced). */
+    if (exchange->purpose != PURPOSE_AWAITED)
+        client->fatal = error;
+    return error;
 }
 
 void commit_received(Client *client, const Exchange *exchange)
