@@ -106,11 +106,16 @@ class Controllers(unittest.IsolatedAsyncioTestCase):
         self.host = Host(Path(folder.name))
         self.addCleanup(self.host.release)
 
-    async def steps(self, **event):
+    async def steps(self, pods_fail=False, **event):
         steps = []
+
+        def launch(slot):
+            steps.append(f"+{slot}")
+            return SimpleNamespace(is_running=lambda: not pods_fail)
+
         old = {slot: SimpleNamespace(crash=lambda slot=slot: steps.append(f"-{slot}")) for slot in "abc"}
         event |= {"shutdown": "kill", "startup": "1ms"}
-        await Deploy(self.host, event, old, lambda slot: steps.append(f"+{slot}")).run()
+        await Deploy(self.host, event, old, launch).run()
         await asyncio.gather(*self.host.tasks)
         return " ".join(steps)
 
@@ -119,6 +124,10 @@ class Controllers(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(await self.steps(surge=0, unavailable=1), "-a +a -b +b -c +c")
         self.assertEqual(await self.steps(strategy="statefulset"), "-c +c -b +b -a +a")
         self.assertEqual(await self.steps(strategy="recreate"), "-a -b -c +a +b +c")
+
+    async def test_a_pod_that_fails_holds_the_deploy_up(self):
+        with self.assertRaises(asyncio.TimeoutError):
+            await asyncio.wait_for(self.steps(pods_fail=True), 0.2)
 
     async def test_a_cut_holds_data_up_and_loses_none(self):
         async def echo(reader, writer):

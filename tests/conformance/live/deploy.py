@@ -20,7 +20,7 @@ class Deploy:
     host: Host
     event: Json
     old: dict[str, Member | None]  # by the name of its slot
-    launch: Callable[[str], object]
+    launch: Callable[[str], Member]
 
     def length(self, key: str, default: str = "0s") -> float:
         return seconds(self.event.get(key, default))
@@ -37,10 +37,12 @@ class Deploy:
         member.crash()
 
     async def create(self, slot: str) -> None:
-        """Returns when the new pod is available."""
+        """Returns when the new pod is available, which one that has failed never is."""
         await asyncio.sleep(self.length("startup"))
-        self.launch(slot)
+        member = self.launch(slot)
         await asyncio.sleep(self.length("ready"))
+        if not member.is_running():
+            await asyncio.Event().wait()
 
     async def run(self) -> None:
         strategy = self.event.get("strategy", "rolling")

@@ -86,7 +86,7 @@ class Play:
             for r in self.records
         ]
 
-    def launch(self, slot: str, event: Json) -> None:
+    def launch(self, slot: str, event: Json) -> Member:
         spec = spec_for(self.scenario, slot, event)
         member = next(each for each in self.spare if kind_of(each.spec) == kind_of(spec))
         self.spare.remove(member)
@@ -105,6 +105,7 @@ class Play:
         member.give_part(part, app, self.cluster.servers(self.relays.get(slot)))
         self.members.append(member)
         self.newest[slot] = member
+        return member
 
     def running(self, slot: str) -> Member | None:
         member = self.newest.get(slot)
