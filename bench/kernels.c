@@ -13,6 +13,7 @@ typedef struct Holder {
     Engine *engine;
     const Distribution *gap;
     RandomStream *stream;
+    int64_t events;
     Timer timer;
 } Holder;
 
@@ -24,6 +25,7 @@ static double cpu_seconds(void)
 static void hold(void *owner)
 {
     Holder *holder = owner;
+    holder->events++;
     timer_set(holder->engine, &holder->timer,
               holder->engine->now + distribution_next(holder->gap, holder->stream));
 }
@@ -42,9 +44,12 @@ static double hold_events_per_second(void)
     }
     const double began = cpu_seconds();
     engine_run_until(&engine, 10000 * SECOND);
-    const double rate = (double)engine.events_fired / (cpu_seconds() - began);
+    const double seconds = cpu_seconds() - began;
+    int64_t events = -PENDING_EVENTS; /* the first of each was before the clock started */
+    for (int i = 0; i < PENDING_EVENTS; i++)
+        events += holders[i].events;
     engine_clear(&engine);
-    return rate;
+    return (double)events / seconds;
 }
 
 /* The slower of a first assignment and one that follows it, with every claim to weigh. */
