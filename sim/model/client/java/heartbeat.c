@@ -145,12 +145,14 @@ void heartbeat_note_pause(Client *client)
     java_stir(client);
 }
 
-/* AbstractCoordinator.pollHeartbeat resets the poll timer before the thread that it wakes can run. So only a
- * thread that wakes by itself sees a poll timeout, and after a pause it does so first. */
+/* AbstractCoordinator.pollHeartbeat resets the poll timer before it wakes the thread. So a late poll escapes
+ * if the thread has woken since, and went to find the coordinator. If it has not woken yet, that is a race
+ * which a member that is always this late loses in the end, so here it does at once. */
 static void poll_heartbeat(Client *client)
 {
-    const Timer *thread = &client->heartbeats.thread;
-    if (timer_is_set(thread) && thread->due <= client_now(client) && heartbeat_is_active(client))
+    const Micros expiry = heartbeat_poll_expires_at(client);
+    if (client->heartbeats.tick_anchor < expiry && expiry <= client_now(client) &&
+        heartbeat_is_active(client))
         do_first_duty(client);
     heartbeat_note_poll(client);
     heartbeat_prompt(client);
