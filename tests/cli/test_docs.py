@@ -49,6 +49,10 @@ class Manual(ProgramTest):
         with ThreadPoolExecutor(2) as pool:
             self.assertGreater(sum(pool.map(self.follow, PAGES)), 30)
 
+    def test_the_readme_quotes_what_the_replay_prints(self):
+        [quoted] = re.findall(r"(?ms)^```\n([A-Z].*?)^```", (ROOT / "README.md").read_text())
+        self.assertIn(quoted, self.rebalsim("run", "sticky-duplicate").stdout)
+
     def test_every_script_that_it_names_is_there(self):
         for page in PAGES:
             for name in re.findall(r"(?<![\w/])(?:scripts|tests|sim|bench)/[\w./*-]*[\w*]", page.read_text()):
