@@ -230,15 +230,13 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
 /* An earlier find beside a clean report would mislead. */
 static void supersede_find(OutDir *out)
 {
-    static const char *const names[] = {FOUND_FILE,    "story.txt",    "series.csv",
+    static const char *const names[] = {FOUND_FILE,    "story.txt",    "series.csv",  "timeline.dat",
                                         "timeline.gp", "timeline.svg", "timeline.png"};
     g_autofree char *path = g_build_filename(out->path, FOUND_FILE, NULL);
-    g_autoptr(GDir) folder = g_file_test(path, G_FILE_TEST_EXISTS) ? g_dir_open(out->path, 0, NULL) : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && folder != NULL; i++)
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         out_dir_supersede(out, names[i]);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;)
-        if (g_pattern_match_simple("timeline*.dat", name))
-            out_dir_supersede(out, name);
 }
 
 Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)

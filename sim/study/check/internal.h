@@ -113,7 +113,8 @@ void diagnose_targets(Audit *audit);
 /* rules_groups.c: an assignor that balances over all topics. */
 void case_edit_spread(Case *item, int remedy, const Subject *subject);
 
-/* rules_release.c: unless the release has bugs in it, or the member is static. */
+/* rules_release.c. The second does nothing if the first holds, or the member is static. */
+bool subject_has_cooperative_bugs(const Subject *subject);
 void case_edit_cooperative(Case *item, int remedy, const Subject *subject);
 
 /* proof.c: gives each case's finding the first fix that holds up, or else drops it if its proof says so. */

@@ -52,11 +52,15 @@ static const char *other_bug(const Subject *subject)
     return NULL;
 }
 
-void case_edit_cooperative(Case *item, int remedy, const Subject *subject)
+bool subject_has_cooperative_bugs(const Subject *subject)
 {
     const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
-    if (!assignor->voids_double_claims || assignor->ignores_older_generations ||
-        subject->settings->instance_id != NULL)
+    return !assignor->voids_double_claims || assignor->ignores_older_generations;
+}
+
+void case_edit_cooperative(Case *item, int remedy, const Subject *subject)
+{
+    if (subject_has_cooperative_bugs(subject) || subject->settings->instance_id != NULL)
         return;
     case_edit(item, remedy, subject, STRATEGY,
               assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));

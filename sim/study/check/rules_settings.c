@@ -56,11 +56,10 @@ static void check_eager(const Subject *subject)
 {
     const AssignorList *list = &subject->settings->assignors;
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release);
-    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
     const bool lists_it = assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY);
     const bool expects_it = lists_it && is_chosen(subject, STRATEGY);
     if (assignor_list_is_cooperative(list) || subject->event != NULL ||
-        (!expects_it && (assignor->ignores_older_generations || !assignor->voids_double_claims)) ||
+        (!expects_it && subject_has_cooperative_bugs(subject)) ||
         (!lists_it && list->items[0] != ASSIGNOR_STICKY))
         return;
     /* A deploy that loses members has a graver cause, which would swamp the gain. Static members would trade
@@ -78,7 +77,7 @@ static void check_eager(const Subject *subject)
                                       : "StickyAssignor is eager despite its name");
     case_edit(item, 0, subject, STRATEGY, name);
     /* Alone in the list, it would bring this release's bugs into play. */
-    if (assignor->ignores_older_generations || !assignor->voids_double_claims)
+    if (subject_has_cooperative_bugs(subject))
         case_edit(item, 0, subject, "client",
                   release_name(release_served_by_all(subject->spec->release)).text);
     if (!lists_it)

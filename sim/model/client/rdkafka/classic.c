@@ -76,10 +76,11 @@ static void serve(Client *client)
         standing->heartbeat_due = now + client->settings->heartbeat_interval;
         /* After a poll timeout the interval runs on, and only the request is left out
          * (rd_kafka_cgrp_heartbeat). */
-        standing->heartbeat_in_flight = !standing->poll_overdue;
-        if (standing->heartbeat_in_flight)
-            client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
-                        client->settings->session_timeout);
+        if (standing->poll_overdue)
+            return;
+        standing->heartbeat_in_flight = true;
+        client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                    client->settings->session_timeout);
     }
 }
 
