@@ -14,7 +14,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import PROGRAM, ROOT, SANITIZED
+from support import NO_PICTURES, PROGRAM, ROOT, SANITIZED
 
 SMALL_DEPLOY = "deploy --set count=3 --set partitions=6 --set rate=10"
 SWEEP = "sweep crash --vary count=2,3 --runs 2 --slo 'duplicates<=1e6' --json"
@@ -71,10 +71,10 @@ def facts_of_file(path):
 
 
 def observe(use, folder):
-    """By output, what one command gives. Without a PATH, no time goes on pictures."""
+    """By output, what one command gives."""
     shutil.rmtree(folder / "out", ignore_errors=True)
     done = subprocess.run(
-        [PROGRAM, *shlex.split(use)], cwd=folder, env={"PATH": ""}, capture_output=True, text=True
+        [PROGRAM, *shlex.split(use)], cwd=folder, env=NO_PICTURES, capture_output=True, text=True
     )
     outputs = {"exit": {str(done.returncode)}}
     if use.endswith("--help"):

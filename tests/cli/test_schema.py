@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jsonschema import Draft7Validator
 from random_scenarios import random_scenario, rdkafka_scenario
-from support import ROOT, SANITIZED, ProgramTest, sets
+from support import NO_PICTURES, ROOT, SANITIZED, ProgramTest, sets
 
 KEPT = ROOT / "docs" / "scenario.schema.json"
 SCHEMA = json.loads(KEPT.read_text())
@@ -180,7 +180,7 @@ class Schema(ProgramTest):
             (["run", small, *sets("client=librdkafka", "rate=*2")], 0, "scenario.json"),
             (["hunt", "sound-group", *old_sticky], 1, "found.json"),
         ]:
-            self.rebalsim(*command, "--out", "out", status=status, env={"PATH": ""})
+            self.rebalsim(*command, "--out", "out", status=status, env=NO_PICTURES)
             self.check_valid(json.loads((self.folder / "out" / saved).read_text()))
 
     def test_typical_mistakes_are_invalid(self):

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from studies import TINY, StudyTest
-from support import PROGRAM, SANITIZED
+from support import NO_PICTURES, PROGRAM, SANITIZED
 
 ODD = '=\'`touch ran`"<script>alert(1)</script>" $(touch ran) 50%s } # &é'
 
@@ -107,9 +107,7 @@ class Report(StudyTest):
         self.assertIn("latency_p50_s (seconds)", self.words_in("out/lines-latency_p50_s"))
 
     def test_without_gnuplot_the_rest_is_written(self):
-        done = self.rebalsim(
-            "sweep", "tiny.json", "--vary", "count=1,2", "--out", "out", env=os.environ | {"PATH": ""}
-        )
+        done = self.rebalsim("sweep", "tiny.json", "--vary", "count=1,2", "--out", "out", env=NO_PICTURES)
         self.assertEqual(done.stderr.count("gnuplot is not installed"), 1)
         self.assertIn("was not drawn", (self.folder / "out/report.html").read_text())
         self.assertEqual(len(self.rows("out/points.csv")), 2)

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 from studies import StudyTest
-from support import PROGRAM
+from support import NO_PICTURES, PROGRAM
 
 SWEEP = ["sweep", "tiny.json", "--vary", "heartbeat.interval.ms=1s,1m,3s", "--runs", "5", "--metric", "lost"]
 
@@ -128,7 +128,7 @@ class SavedAgain(FolderTest):
 
     def setUp(self):
         super().setUp()
-        self.rebalsim(*SWEEP, "--shard", "0/1", "--out", "out", env={"PATH": ""})
+        self.rebalsim(*SWEEP, "--shard", "0/1", "--out", "out", env=NO_PICTURES)
         self.runs = (self.folder / "out/runs.csv").read_text()
 
     def save(self, name, text):
@@ -150,7 +150,7 @@ class SavedAgain(FolderTest):
 
     def test_a_sweep_resumes_after_crlf(self):
         self.save("runs.csv", "\r\n".join(self.runs.splitlines()[:4]) + "\r\n")
-        self.rebalsim(*SWEEP, "--out", "out", env={"PATH": ""})
+        self.rebalsim(*SWEEP, "--out", "out", env=NO_PICTURES)
         self.assertEqual((self.folder / "out/runs.csv").read_text(), self.runs)
 
     def test_other_changes_are_named(self):
