@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "scenario/document.h"
 
 typedef enum ExitStatus { EXIT_DONE, EXIT_UNMET, EXIT_BAD_INPUT, EXIT_TROUBLE } ExitStatus;

@@ -5,7 +5,7 @@
 #include "engine/input_files.h"
 #include "report/findings.h"
 #include "scenario/notes.h"
-#include "study/manifest.h"
+#include "study/sweep/manifest.h"
 
 static bool open_folder(const CommonOptions *options, OutDir **out, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include "report/out_dir.h"
+#include "report/out/dir.h"
 
 #include <glib-unix.h>
 #include <signal.h>

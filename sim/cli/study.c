@@ -1,7 +1,7 @@
 #include "cli/study.h"
 
 #include "engine/failure.h"
-#include "report/summary.h"
+#include "report/run/summary.h"
 
 #define DEFAULT_SHARE 0.95
 

@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "report/findings.h"
 #include "study/run_queue.h"
-#include "study/runs_file.h"
+#include "study/sweep/runs_file.h"
 
 typedef struct StudyOptions {
     CommonOptions common;

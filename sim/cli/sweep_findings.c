@@ -1,8 +1,8 @@
 /* The end that sweep and merge share. */
 #include "cli/study.h"
-#include "report/sweep_report.h"
-#include "study/manifest.h"
-#include "study/rejudge.h"
+#include "report/sweep/report.h"
+#include "study/sweep/manifest.h"
+#include "study/sweep/rejudge.h"
 
 #define POINTS_FILE "points.csv"
 

@@ -2,8 +2,8 @@
  * gets a sweep.json in the place of whatever another command had saved. */
 #include "cli/signals.h"
 #include "cli/study.h"
-#include "study/folder.h"
-#include "study/manifest.h"
+#include "study/sweep/folder.h"
+#include "study/sweep/manifest.h"
 
 OutDir *sweep_open_out(const char *path, GError **error)
 {

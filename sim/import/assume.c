@@ -1,5 +1,5 @@
 /* A guess for each thing that a scenario needs and no file says. */
-#include "import/setting.h"
+#include "import/settings/setting.h"
 
 #include <math.h>
 #include <string.h>

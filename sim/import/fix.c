@@ -1,5 +1,5 @@
 /* A change, in the words of the file that it belongs in. */
-#include "import/spring.h"
+#include "import/spring/spring.h"
 #include "import/text.h"
 #include "kafka/settings.h"
 

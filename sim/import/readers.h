@@ -1,7 +1,7 @@
 /* The readers of what is not a file of settings. Each cuts up the text of the files that it reads. */
 #pragma once
 
-#include "import/yaml_tree.h"
+#include "import/yaml/tree.h"
 
 /* What the files of settings come to, before any is bound. */
 typedef struct Sources {

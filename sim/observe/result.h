@@ -1,8 +1,8 @@
 /* What the observers made of one run. */
 #pragma once
 
+#include "observe/judge/verdict.h"
 #include "observe/timeline.h"
-#include "observe/verdict.h"
 #include "scenario/scenario.h"
 #include "trace/trace.h"
 

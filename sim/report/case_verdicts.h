@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/findings.h"
-#include "study/compare.h"
+#include "study/compare/compare.h"
 
 /* The gravest: "FLAPPING", or "LOST in 3 of 20" if the other runs came to less; "-" if no run has one. */
 Text verdicts_in_brief(const Summary *summary);

@@ -1,7 +1,7 @@
 #include "report/findings.h"
 
-#include "report/summary.h"
-#include "study/points.h"
+#include "report/run/summary.h"
+#include "study/sweep/points.h"
 
 void view_show(View *view, Metric metric)
 {

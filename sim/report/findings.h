@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/units.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "scenario/document.h"
-#include "study/caveats.h"
+#include "study/caveats/caveats.h"
 #include "study/tally.h"
 
 enum { STUDY_FORMAT = 1 };

@@ -1,6 +1,6 @@
 /* What the runs did not test as written, beside a study's answer. */
 #include "report/findings.h"
-#include "report/prose.h"
+#include "report/page/prose.h"
 
 enum { MOST_CAVEATS_TOLD = 8, MOST_PLACES_TOLD = 6 };
 

@@ -1,6 +1,6 @@
 /* What many runs came to, as JSON. */
 #include "report/findings.h"
-#include "study/points.h"
+#include "study/sweep/points.h"
 
 cJSON *json_failures(const View *view, const Summary *summary)
 {

@@ -1,6 +1,6 @@
 #include "scenario/assumed.h"
 
-#include "scenario/read.h"
+#include "scenario/read/read.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "scenario/document.h"
 
 #include "engine/failure.h"
-#include "scenario/json_parse.h"
+#include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>

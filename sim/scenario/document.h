@@ -1,7 +1,7 @@
 /* A scenario as JSON: what is loaded, overridden and saved. scenario_read turns it into a Scenario. */
 #pragma once
 
-#include "scenario/json.h"
+#include "scenario/json/json.h"
 
 enum { SCENARIO_FORMAT = 1 };
 

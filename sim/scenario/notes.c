@@ -1,7 +1,7 @@
 #include "scenario/notes.h"
 
 #include "engine/units.h"
-#include "scenario/read.h"
+#include "scenario/read/read.h"
 
 #include <math.h>
 #include <string.h>

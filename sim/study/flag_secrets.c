@@ -2,8 +2,8 @@
 
 #include "engine/failure.h"
 #include "import/secrets.h"
-#include "scenario/fields.h"
-#include "scenario/json_parse.h"
+#include "scenario/fields/fields.h"
+#include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
 #include "study/flag_text.h"
 

@@ -1,6 +1,6 @@
 #include "study/outcome.h"
 
-#include "study/batch_fill.h"
+#include "study/caveats/batch_fill.h"
 
 #include <math.h>
 

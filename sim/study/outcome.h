@@ -1,7 +1,7 @@
 /* What a study keeps of one run. */
 #pragma once
 
-#include "observe/keeping_up.h"
+#include "observe/judge/keeping_up.h"
 
 /* Whether the verdict is that the run keeps up, and if not, in what way. Only STATUS_OK can pass, whatever
  * the targets. */

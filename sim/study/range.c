@@ -1,7 +1,7 @@
 #include "study/range.h"
 
 #include "engine/failure.h"
-#include "scenario/fields.h"
+#include "scenario/fields/fields.h"
 
 #include <math.h>
 #include <string.h>

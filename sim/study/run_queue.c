@@ -2,8 +2,8 @@
 
 #include "engine/text_list.h"
 #include "run/targets.h"
-#include "study/caveats.h"
-#include "study/misfires.h"
+#include "study/caveats/caveats.h"
+#include "study/caveats/misfires.h"
 
 /* The window lets other threads go on past one slow run. */
 enum { WINDOW_PER_JOB = 64, MOST_JOBS = 1024, MOST_WARNINGS = 100 };

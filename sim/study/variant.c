@@ -2,7 +2,7 @@
 
 #include "engine/failure.h"
 #include "run/run.h"
-#include "study/misfires.h"
+#include "study/caveats/misfires.h"
 #include "study/moved_faults.h"
 #include "study/range.h"
 

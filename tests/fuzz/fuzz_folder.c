@@ -1,7 +1,7 @@
 /* A sweep's folder: sweep.json, and then runs.csv. */
 #include "fuzz.h"
-#include "study/manifest.h"
-#include "study/shards.h"
+#include "study/sweep/manifest.h"
+#include "study/sweep/shards.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

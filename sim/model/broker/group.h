@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/broker/cluster.h"
-#include "model/broker/modern.h"
+#include "model/broker/kip848/kip848.h"
 
 /* A fast-forwarding member that commits after every batch sends none of those commits while its group is
  * stable. It is the one exception to parties talking only by messages. */

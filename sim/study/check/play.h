@@ -2,7 +2,7 @@
 #pragma once
 
 #include "study/check/allowance.h"
-#include "study/drill.h"
+#include "study/drills/drill.h"
 #include "study/outcome.h"
 
 /* Stands beside the kinds of drill for the scenario with its own events. */

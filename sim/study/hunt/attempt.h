@@ -1,9 +1,9 @@
 /* Plays schedules and judges them. */
 #pragma once
 
-#include "observe/guarantees.h"
+#include "observe/judge/guarantees.h"
 #include "observe/moments.h"
-#include "study/hunt/ground.h"
+#include "study/hunt/baseline.h"
 #include "study/run_queue.h"
 
 /* What the faults brought about. */

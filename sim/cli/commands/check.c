@@ -1,0 +1,122 @@
+#include "cli/imports.h"
+#include "engine/failure.h"
+#include "report/check/report.h"
+#include "report/run/summary.h"
+
+#include <string.h>
+
+static bool read_severity(const char *text, Severity *severity, GError **error)
+{
+    for (*severity = SEVERITY_NOTE; *severity < SEVERITY_ERROR; ++*severity)
+        if (g_strcmp0(text, severity_name(*severity)) == 0)
+            return true;
+    return text == NULL || strcmp(text, severity_name(SEVERITY_ERROR)) == 0 ||
+           refuse(error, "--fail-on %.40s: give error, warning or note", text);
+}
+
+/* A mistyped id must not pass for one that was silenced. */
+static char **read_ignored(char **flags, GError **error)
+{
+    g_autofree char *joined = flags != NULL ? g_strjoinv(",", flags) : g_strdup("");
+    g_auto(GStrv) ids = g_strsplit(joined, ",", -1);
+    for (char **id = ids; *id != NULL; id++) {
+        Nearest nearest = {.typed = g_strstrip(*id)};
+        if (finding_kind(*id) != NULL)
+            continue;
+        for (const FindingKind *kind = FINDING_KINDS; kind->id != NULL; kind++)
+            nearest_offer(&nearest, kind->id);
+        refuse_unknown(error, "id", &nearest);
+        g_prefix_error(error, "--ignore: ");
+        return NULL;
+    }
+    return g_steal_pointer(&ids);
+}
+
+/* The page leaves the scenario out, as its settings may hold passwords. */
+static bool save(const Audit *audit, bool passes, const char *text, const char *json,
+                 const CommonOptions *options, GError **error)
+{
+    g_autoptr(OutDir) out = NULL;
+    g_autofree char *name = g_utf8_make_valid(audit->given->origin, -1);
+    g_autofree char *shown = g_utf8_make_valid(text, -1);
+    g_autoptr(Page) page = page_new("check", name);
+    page_verdict(page, passes, passes ? "The check passes." : "The check fails.");
+    page_code(page, shown);
+    return cli_open_out(options, &out, error) && out_dir_write(out, "check.json", json, error) &&
+           out_dir_write(out, "check.txt", text, error) && page_write(page, out, error) &&
+           out_dir_publish(out, error);
+}
+
+static ExitStatus deliver(const Audit *audit, Severity fail_on, const CommonOptions *options, GError **error)
+{
+    /* A missed target fails as it does in every command, also where it rests on a guess. */
+    bool passes = audit_find(audit, "slo-missed") == NULL;
+    for (guint i = 0; i < audit->findings->len; i++)
+        passes &= ((const Finding *)audit->findings->pdata[i])->severity < fail_on;
+    g_autoptr(cJSON) json = check_report_json(audit, passes);
+    g_autofree char *json_text = json_format(json);
+    g_autofree char *text = check_report_text(audit);
+    if (options->out != NULL && !save(audit, passes, text, json_text, options, error))
+        return EXIT_TROUBLE;
+    g_print("%s", options->json ? json_text : text);
+    return passes ? EXIT_DONE : EXIT_UNMET;
+}
+
+static ExitStatus check(char *const *operands, const CommonOptions *options, char **ignored, Severity fail_on,
+                        int effort, GError **error)
+{
+    g_autoptr(GArray) slos = cli_read_slos(options, error);
+    g_autoptr(GString) text = slos != NULL ? cli_read_operand(operands[0], error) : NULL;
+    g_autoptr(Import) import = NULL;
+    g_autoptr(Document) document =
+        text != NULL ? cli_open_text(operands, text, options, &import, error) : NULL;
+    if (document == NULL)
+        return EXIT_BAD_INPUT;
+    cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
+    if (!cli_apply_overrides(document, options, error) || !cli_check_out(options, error))
+        return EXIT_BAD_INPUT;
+    const AuditOptions audit_options = {import, text->str, slos, ignored, options->exact, effort};
+    g_autoptr(Audit) audit = audit_run(document, &audit_options, error);
+    if (audit == NULL)
+        return EXIT_BAD_INPUT;
+    if (audit->bench != NULL) {
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+        for (guint i = 0; i < audit->bench->scenario->warnings->len; i++)
+            if (!g_str_has_prefix(audit->bench->scenario->warnings->pdata[i], "assumed:"))
+                g_ptr_array_add(warnings, audit->bench->scenario->warnings->pdata[i]);
+        cli_warn(document->origin, warnings);
+    }
+    return deliver(audit, fail_on, options, error);
+}
+
+ExitStatus command_check(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(CommonOptions) options = {0};
+    g_auto(GStrv) ignore_flags = NULL;
+    g_autofree char *fail_on_flag = NULL;
+    int effort = 1;
+    const GOptionEntry flags[] = {{"fail-on", 0, 0, G_OPTION_ARG_FILENAME, (void *)&fail_on_flag,
+                                   "Exit with 1 on a finding this grave (default: error)",
+                                   "error|warning|note"},
+                                  {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&ignore_flags,
+                                   "Leave out the findings with this id; may be repeated", "ID"},
+                                  {"effort", 0, 0, G_OPTION_ARG_INT, &effort,
+                                   "Allow this many times the usual work, which is about 10 s", "N"},
+                                  G_OPTION_ENTRY_NULL};
+    Severity fail_on = SEVERITY_ERROR;
+    if (!cli_parse(command, arguments, flags, &options, error) ||
+        !read_severity(fail_on_flag, &fail_on, error))
+        return EXIT_BAD_INPUT;
+    if (effort < 1) {
+        refuse(error, "--effort %d: give a whole number from 1", effort);
+        return EXIT_BAD_INPUT;
+    }
+    if ((*arguments)[1] == NULL) {
+        refuse(error, "check takes a scenario, or one or more files of settings, as in: %s",
+               command->example);
+        return EXIT_BAD_INPUT;
+    }
+    g_auto(GStrv) ignored = read_ignored(ignore_flags, error);
+    return ignored != NULL ? check(*arguments + 1, &options, ignored, fail_on, effort, error)
+                           : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,44 @@
+#include "cli/study_job.h"
+#include "engine/failure.h"
+#include "report/compare/report.h"
+
+enum { DEFAULT_RUNS = 20 };
+
+static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
+{
+    const View *view = &job->view;
+    for (int i = 0; i < comparison->case_count; i++)
+        cli_note(comparison->cases[i].label, comparison->cases[i].variant->document, job->document);
+    if (!study_job_begin_runs(job, error))
+        return EXIT_TROUBLE;
+    comparison_play(comparison, &view->criteria, &job->foreman.runner);
+    if (!study_job_end_runs(job, error))
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) timelines =
+        job->out != NULL ? comparison_timelines(comparison, job->options.common.exact) : NULL;
+    g_auto(Findings) findings = findings_begin("compare", comparison->cases[0].variant->scenario->name, view);
+    if (!compare_report(&findings, job->out, comparison, view, timelines, error) ||
+        !study_job_deliver(job, &findings, error))
+        return EXIT_TROUBLE;
+    bool any_passes = view->criteria.target_count == 0;
+    for (int i = 0; i < comparison->case_count; i++)
+        any_passes |= comparison->cases[i].summary.passes;
+    return any_passes ? EXIT_DONE : EXIT_UNMET;
+}
+
+ExitStatus command_compare(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    g_auto(GStrv) cases = NULL;
+    const GOptionEntry flags[] = {{"case", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&cases,
+                                   "A variant; the first is the one that the others are set against",
+                                   "'LABEL: KEY=VALUE...'"},
+                                  G_OPTION_ENTRY_NULL};
+    if (study_job_parse(&job, arguments, flags, error) && cases == NULL)
+        refuse(error, "compare needs a --case, as in: %s", command->example);
+    if (*error != NULL || !study_job_load(&job, LIMIT_COMPARE_RUNS, "--case", cases, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Comparison) comparison =
+        comparison_new(job.document, cases, job.runs, job.options.common.exact, error);
+    return comparison != NULL ? compare(comparison, &job, error) : EXIT_BAD_INPUT;
+}

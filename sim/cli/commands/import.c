@@ -1,0 +1,75 @@
+#include "cli/imports.h"
+#include "engine/failure.h"
+#include "report/run/summary.h"
+#include "scenario/assumed.h"
+
+#include <string.h>
+
+enum { MOST_ASSUMED_SHOWN = 20 };
+
+static void print_assumed(const Document *document)
+{
+    g_autoptr(GPtrArray) places = document_assumed(document);
+    for (guint i = 0; i < MIN(places->len, MOST_ASSUMED_SHOWN); i++) {
+        g_autofree char *key = document_assumed_assignment(document, places->pdata[i]);
+        char *value = strchr(key, '=');
+        *value++ = '\0';
+        g_printerr("rebalsim: assumed: %s is %s; replace it with --set %s=VALUE\n", key,
+                   strcmp(value, "null") == 0 ? "at its default" : value, key);
+    }
+    if (places->len > MOST_ASSUMED_SHOWN)
+        g_printerr("rebalsim: assumed: and %u more, which \"assumed\" in the scenario lists\n",
+                   places->len - MOST_ASSUMED_SHOWN);
+}
+
+/* The reader speaks of the scenario, so this adds where the settings that it names come from. */
+static void add_origins(const Import *import, const Document *document, GError **error)
+{
+    GString *message = g_string_new((*error)->message);
+    const cJSON *config = json_get(json_get(json_get(document->json, "consumers"), IMPORT_ENTRY), "config");
+    for (const cJSON *setting = cJSON_IsObject(config) ? config->child : NULL; setting != NULL;
+         setting = setting->next) {
+        const Origin *origin = import_origin(import, setting->string);
+        g_autofree char *place = origin != NULL ? origin_place(origin) : NULL;
+        if (place != NULL && strstr((*error)->message, setting->string) != NULL)
+            g_string_append_printf(message, "\n  %s is from %s", setting->string, place);
+    }
+    g_free((*error)->message);
+    (*error)->message = g_string_free(message, FALSE);
+}
+
+ExitStatus command_import(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(CommonOptions) options = {0};
+    const GOptionEntry flags[] = {
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options.overrides,
+         "Replace an assumed value, or any other; may be repeated", "KEY=VALUE"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.seed, "Write this seed into the scenario",
+         "N"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Changes nothing: the output is JSON already", NULL},
+        G_OPTION_ENTRY_NULL};
+    if (!cli_parse_importing(command, arguments, flags, &options.import, error))
+        return EXIT_BAD_INPUT;
+    if ((*arguments)[1] == NULL) {
+        refuse(error, "import takes one or more files, as in: %s", command->example);
+        return EXIT_BAD_INPUT;
+    }
+    g_autoptr(Import) import = cli_import(*arguments + 1, NULL, &options, error);
+    g_autoptr(Document) document =
+        import != NULL && cli_accept_import(import, &options, error) ? import_document(import) : NULL;
+    if (document == NULL || !cli_apply_overrides(document, &options, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Scenario) scenario = scenario_read(document, error);
+    if (scenario == NULL) {
+        add_origins(import, document, error);
+        return EXIT_BAD_INPUT;
+    }
+    for (guint i = scenario->warnings->len; i > 0; i--)
+        if (g_str_has_prefix(scenario->warnings->pdata[i - 1], "assumed:"))
+            g_ptr_array_remove_index(scenario->warnings, i - 1);
+    cli_warn(document->origin, scenario->warnings);
+    print_assumed(document);
+    g_autofree char *text = json_format(document->json);
+    g_print("%s", text);
+    return EXIT_DONE;
+}

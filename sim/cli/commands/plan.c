@@ -1,0 +1,39 @@
+#include "cli/study_job.h"
+#include "engine/failure.h"
+#include "report/plan/report.h"
+
+enum { DEFAULT_RUNS = 20 };
+
+static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
+{
+    if (!study_job_begin_runs(job, error))
+        return EXIT_TROUBLE;
+    plan_search(plan, &job->foreman.runner, error);
+    if (!study_job_end_runs(job, error))
+        return EXIT_BAD_INPUT;
+    g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, &job->view);
+    if (!plan_report(&findings, job->out, plan, &job->view, error) ||
+        !study_job_deliver(job, &findings, error))
+        return EXIT_TROUBLE;
+    return plan_succeeds(plan) ? EXIT_DONE : EXIT_UNMET;
+}
+
+ExitStatus command_plan(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    g_auto(GStrv) finds = NULL;
+    const GOptionEntry flags[] = {{"find", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&finds,
+                                   "The setting, and the range to search; with a step, only those values",
+                                   "KEY=FROM:TO[:STEP]"},
+                                  G_OPTION_ENTRY_NULL};
+    if (!study_job_parse(&job, arguments, flags, error))
+        return EXIT_BAD_INPUT;
+    if (finds == NULL || finds[1] != NULL || job.options.common.slos == NULL) {
+        refuse(error, "plan needs one --find and at least one --slo, as in: %s", command->example);
+        return EXIT_BAD_INPUT;
+    }
+    if (!study_job_load(&job, LIMIT_PLAN_RUNS, "--find", finds, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Plan) plan = plan_new(job.document, finds[0], job.runs, &job.view.criteria, error);
+    return plan != NULL ? search(plan, &job, error) : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,36 @@
+#include "cli/study_job.h"
+#include "report/protocols/report.h"
+
+enum { DEFAULT_RUNS = 5 };
+
+static ExitStatus compare(Protocols *protocols, StudyJob *job, GError **error)
+{
+    const View *view = &job->view;
+    if (!study_job_begin_runs(job, error))
+        return EXIT_TROUBLE;
+    protocols_play(protocols, &view->criteria, &job->foreman.runner);
+    if (!study_job_end_runs(job, error))
+        return EXIT_TROUBLE;
+    g_autoptr(GPtrArray) timelines =
+        job->out != NULL
+            ? comparison_timelines(protocols->comparisons[DRILL_DEPLOY], job->options.common.exact)
+            : NULL;
+    g_auto(Findings) findings = findings_begin("protocols", protocols->scenario->name, view);
+    if (!protocols_report(&findings, job->out, protocols, view, timelines, error) ||
+        !study_job_deliver(job, &findings, error))
+        return EXIT_TROUBLE;
+    bool any_passes = view->criteria.target_count == 0;
+    for (OptionKind option = 0; option < protocols->option_count; option++)
+        any_passes |= protocols_option_passes(protocols, option);
+    return any_passes ? EXIT_DONE : EXIT_UNMET;
+}
+
+ExitStatus command_protocols(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    if (!study_job_parse(&job, arguments, (const GOptionEntry[]){G_OPTION_ENTRY_NULL}, error) ||
+        !study_job_load(&job, LIMIT_COMPARE_RUNS, NULL, NULL, error))
+        return EXIT_BAD_INPUT;
+    g_autoptr(Protocols) protocols = protocols_new(job.document, job.runs, job.options.common.exact, error);
+    return protocols != NULL ? compare(protocols, &job, error) : EXIT_BAD_INPUT;
+}

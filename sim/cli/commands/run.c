@@ -1,0 +1,192 @@
+#include "cli/cli.h"
+#include "engine/text_list.h"
+#include "report/page/prose.h"
+#include "report/run/report.h"
+#include "report/run/summary.h"
+#include "report/run/trace_text.h"
+#include "report/story/story.h"
+#include "run/targets.h"
+#include "study/caveats/batch_fill.h"
+#include "study/caveats/misfires.h"
+#include "study/outcome.h"
+
+#define TRACE_FILE "trace.jsonl"
+
+enum { MOST_MISFIRES = 12 };
+
+/* Those who look on while the run goes. */
+typedef struct Audience {
+    const Scenario *scenario;
+    FILE *trace_file;
+    FILE *verbose;
+    FaultWatch *faults; /* may be NULL */
+    ProgressBar bar;
+} Audience;
+
+static void print_line(FILE *stream, const char *line)
+{
+    cli_print_to(stream, line);
+    fputc('\n', stream);
+}
+
+static void show_event(void *context, const TraceEvent *event)
+{
+    const Audience *audience = context;
+    if (audience->faults != NULL)
+        fault_watch_event(audience->faults, event);
+    /* Commits would be nearly all of the file. */
+    if (audience->trace_file != NULL && (event->kind != TRACE_COMMITTED || audience->verbose != NULL)) {
+        g_autofree char *line = trace_as_json(audience->scenario, event);
+        print_line(audience->trace_file, line);
+    }
+    if (audience->verbose != NULL && !ferror(audience->verbose)) {
+        g_autofree char *line = trace_as_text(audience->scenario, event);
+        print_line(audience->verbose, line);
+    }
+}
+
+static void forget_faults(void *context)
+{
+    const Audience *audience = context;
+    fault_watch_forget(audience->faults);
+}
+
+static void show_progress(void *context, double share)
+{
+    Audience *audience = context;
+    if (audience->verbose == NULL)
+        progress_show(&audience->bar, share);
+}
+
+static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
+                       FaultWatch *faults, bool verbose, OutDir *out, GError **error)
+{
+    Audience audience = {.scenario = scenario, .faults = faults, .bar = progress_begin()};
+    const bool is_shown = verbose || out != NULL;
+    if (verbose)
+        audience.verbose = options->json ? stderr : stdout;
+    if (out != NULL && (audience.trace_file = out_dir_create(out, TRACE_FILE, error)) == NULL)
+        return NULL;
+    g_autoptr(RunResult) result =
+        run_for_targets(scenario,
+                        &(RunOptions){.seed = scenario->seed,
+                                      .exact = options->exact,
+                                      .with_timeline = out != NULL,
+                                      .trace = is_shown || faults != NULL ? show_event : NULL,
+                                      .trace_messages = verbose,
+                                      .progress = show_progress,
+                                      .context = &audience},
+                        (Targets){.slos = slos,
+                                  .with_expect = true,
+                                  .begin_again = faults != NULL && !is_shown ? forget_faults : NULL});
+    progress_end(&audience.bar);
+    if (verbose)
+        fputc('\n', audience.verbose);
+    return out == NULL || out_dir_close(out, TRACE_FILE, audience.trace_file, error)
+               ? g_steal_pointer(&result)
+               : NULL;
+}
+
+static bool begin_saving(const Document *document, const Scenario *scenario, const CommonOptions *options,
+                         OutDir **out, GError **error)
+{
+    g_autoptr(cJSON) resolved = document_resolve(document, scenario);
+    g_autofree char *text = json_format(resolved);
+    return cli_open_out_for_run(options, text, out, error) && out_dir_write(*out, SCENARIO_FILE, text, error);
+}
+
+static bool save(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
+                 const GArray *checks, const char *summary, const char *story, const GPtrArray *caveats,
+                 GString *remake, GError **error)
+{
+    g_autoptr(Page) page = page_new("run", scenario->name);
+    for (guint i = 0; i < caveats->len; i++)
+        page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
+    return out_dir_write(out, "summary.json", summary, error) &&
+           out_dir_write(out, "story.txt", story, error) &&
+           run_report(page, out, scenario, result, checks, error) &&
+           cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
+           out_dir_publish(out, error);
+}
+
+static char *describe_unfilled(const Scenario *scenario, const RunResult *result, const GArray *slos)
+{
+    const double fullest_batch = outcome_of_run(scenario, result).fullest_batch;
+    return batch_fill_matters_to_targets(&g_array_index(slos, Bound, 0), (int)slos->len)
+               ? batch_fill_remark(scenario, fullest_batch)
+               : batch_fill_caveat(scenario, fullest_batch);
+}
+
+/* What a run that met its targets did not test. */
+static void add_caveats(const Document *document, const Scenario *scenario, const RunResult *result,
+                        const FaultWatch *faults, const GArray *slos, GPtrArray *caveats)
+{
+    g_autoptr(GPtrArray) misfires = g_ptr_array_new_with_free_func(g_free);
+    misfires_of_scenario(document, scenario, misfires);
+    misfires_of_run(scenario, result, faults, misfires);
+    for (guint i = 0; i < misfires->len && caveats->len < MOST_MISFIRES; i++)
+        text_list_add_once(caveats, misfires->pdata[i]);
+    if (caveats->len == MOST_MISFIRES && misfires->len > MOST_MISFIRES)
+        g_ptr_array_add(caveats, g_strdup("more was left untested than is listed"));
+    char *unfilled = describe_unfilled(scenario, result, slos);
+    if (unfilled != NULL)
+        g_ptr_array_add(caveats, unfilled);
+}
+
+static ExitStatus run_and_report(const Document *document, const Scenario *scenario,
+                                 const CommonOptions *options, bool verbose, GString *remake, GError **error)
+{
+    g_autoptr(GArray) slos = cli_read_slos(options, error);
+    g_autoptr(OutDir) out = NULL;
+    if (slos == NULL || (options->out != NULL && !begin_saving(document, scenario, options, &out, error)))
+        return EXIT_BAD_INPUT;
+    g_autoptr(FaultWatch) faults = slos->len > 0 ? fault_watch_new(scenario) : NULL;
+    g_autoptr(RunResult) result = play(scenario, options, slos, faults, verbose, out, error);
+    if (result == NULL)
+        return EXIT_TROUBLE;
+    cli_warn(document->origin, result->warnings);
+    g_autoptr(GArray) checks = checks_evaluate(scenario, result, slos);
+    g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
+    if (slos->len > 0 && checks_all_hold(checks))
+        add_caveats(document, scenario, result, faults, slos, caveats);
+    g_autofree char *told = story_tell(scenario, result, checks);
+    g_autoptr(GString) story = g_string_new(told);
+    for (guint i = 0; i < caveats->len; i++) {
+        prose_wrap(story, "  caveat      ", caveats->pdata[i]);
+        if (!g_ptr_array_find_with_equal_func(scenario->warnings, caveats->pdata[i], g_str_equal, NULL))
+            text_list_add_once(result->warnings, caveats->pdata[i]);
+    }
+    g_autoptr(cJSON) json = summary_json(scenario, result, checks);
+    g_autofree char *summary = json_format(json);
+    if (out != NULL &&
+        !save(out, document, scenario, result, checks, summary, story->str, caveats, remake, error))
+        return EXIT_TROUBLE;
+    g_print("%s", options->json ? summary : story->str);
+    if (out != NULL && !options->json)
+        g_print("  saved in    %s\n", options->out);
+    return checks_all_hold(checks) ? EXIT_DONE : EXIT_UNMET;
+}
+
+ExitStatus command_run(const Command *command, char ***arguments, GError **error)
+{
+    g_auto(CommonOptions) options = {0};
+    gboolean verbose = FALSE;
+    const GOptionEntry flags[] = {
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every event, request and reply", NULL},
+        G_OPTION_ENTRY_NULL};
+    const char *operand = cli_parse(command, arguments, flags, &options, error)
+                              ? cli_one_operand(command, *arguments, error)
+                              : NULL;
+    g_autoptr(Document) document = operand != NULL ? cli_load(operand, &options, error) : NULL;
+    g_autoptr(Scenario) scenario = document != NULL ? scenario_read(document, error) : NULL;
+    if (scenario == NULL)
+        return EXIT_BAD_INPUT;
+    if (!run_check_cost(scenario, options.exact, error)) {
+        g_prefix_error(error, "%s: ", document->origin);
+        return EXIT_BAD_INPUT;
+    }
+    cli_warn(document->origin, scenario->warnings);
+    g_autoptr(GString) remake = remake_begin(command, operand, &options);
+    remake_append_each(remake, "--slo", options.slos);
+    return run_and_report(document, scenario, &options, verbose, remake, error);
+}

@@ -1,0 +1,275 @@
+/* From snapshots of a group to its topics, members, backlog and rates. */
+#include "import/describe/describe.h"
+
+#include "import/readers.h"
+#include "import/settings/setting.h"
+#include "import/text.h"
+#include "scenario/scenario_limits.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A partition's earliest and latest row. Offsets only grow, so the files may come in any order. */
+typedef struct Partition {
+    const Row *first;
+    const Row *last;
+    int snapshots;
+} Partition;
+
+typedef struct Topic {
+    const char *name; /* in the scenario */
+    const Row *row;
+    GArray *partitions;
+} Topic;
+
+static void free_topic(void *topic)
+{
+    g_array_unref(((Topic *)topic)->partitions);
+    g_free(topic);
+}
+
+static bool choose_group(Import *import, GArray *rows, GError **error)
+{
+    const char *wanted = import_wanted_group(import);
+    const Row *chosen = NULL;
+    bool has_others = false;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        has_others |= chosen != NULL && row->group != NULL && strcmp(row->group, chosen->group) != 0;
+        if (row->group != NULL &&
+            (chosen == NULL || (g_strcmp0(row->group, wanted) == 0 && strcmp(chosen->group, wanted) != 0)))
+            chosen = row;
+    }
+    if (chosen == NULL)
+        return true;
+    const char *group = chosen->group;
+    const Origin origin = origin_at(chosen->file, chosen->line);
+    if (import->options->group != NULL && strcmp(group, import->options->group) != 0)
+        return refuse(error, "%s: it has no group %s", origin.file, import->options->group);
+    if (has_others && g_strcmp0(group, wanted) != 0)
+        note_add(import, WARNING("several-groups", origin, "group.id"),
+                 "the table has other groups besides this one; --group NAME chooses");
+    setting_take(import, "group.id", &(Resolved){.text = group}, origin, TRUST_SEEN_FROM_OUTSIDE);
+    guint kept = 0;
+    for (guint i = 0; i < rows->len; i++)
+        if (g_array_index(rows, Row, i).group == NULL ||
+            strcmp(g_array_index(rows, Row, i).group, group) == 0)
+            g_array_index(rows, Row, kept++) = g_array_index(rows, Row, i);
+    g_array_set_size(rows, kept);
+    return true;
+}
+
+static bool gather(Import *import, const GArray *rows, GHashTable *topics, GError **error)
+{
+    guint total = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        const Origin origin = origin_at(row->file, row->line);
+        if (row->topic == NULL)
+            continue;
+        Topic *topic = g_hash_table_lookup(topics, row->topic);
+        if (topic == NULL) {
+            const char *name = import_add_topic(import, row->topic, &origin, error);
+            if (name == NULL)
+                return false;
+            topic =
+                g_memdup2(&(Topic){name, row, g_array_new(FALSE, TRUE, sizeof(Partition))}, sizeof(Topic));
+            g_hash_table_insert(topics, (void *)row->topic, topic);
+        }
+        const guint size = MAX(topic->partitions->len, (guint)row->partition + 1);
+        total += size - topic->partitions->len;
+        if (total > LIMIT_PARTITIONS)
+            return refuse_in(error, &origin, "there are more partitions than the limit of %d",
+                             LIMIT_PARTITIONS);
+        g_array_set_size(topic->partitions, size);
+        Partition *partition = &g_array_index(topic->partitions, Partition, row->partition);
+        if (row->end == UNKNOWN)
+            continue;
+        if (partition->snapshots++ == 0 || row->end < partition->first->end)
+            partition->first = row;
+        /* Where nothing was written in between, the later row is the one with less lag. */
+        if (partition->last == NULL || row->end > partition->last->end ||
+            (row->end == partition->last->end && row->lag <= partition->last->lag))
+            partition->last = row;
+    }
+    return true;
+}
+
+static void state(Import *import, const Topic *topic, const char *field, cJSON *value)
+{
+    g_autofree char *key = g_strdup_printf("topics/%s/%s", topic->name, field);
+    fact_state(import, key, value, origin_at(topic->row->file, topic->row->line), TRUST_SEEN_FROM_OUTSIDE);
+}
+
+/* NAN if it cannot be told. */
+static double rate_of(const Partition *partition, Micros interval)
+{
+    if (partition->last == NULL || partition->snapshots < 2)
+        return (double)NAN;
+    const bool is_dated = partition->first->time != 0 && partition->last->time != 0;
+    const double span = interval > 0 ? (double)interval * (partition->snapshots - 1)
+                        : is_dated   ? fabs((double)(partition->last->time - partition->first->time))
+                                     : 0;
+    return span > 0 ? (double)(partition->last->end - partition->first->end) * SECOND / span : (double)NAN;
+}
+
+static double rounded(double rate)
+{
+    return round(rate * 1e6) / 1e6;
+}
+
+/* NULL if nobody gives it. */
+static const char *offset_reset(const Import *import)
+{
+    return import->options->offset_reset != NULL ? import->options->offset_reset
+                                                 : fact_text(import, "auto.offset.reset");
+}
+
+static bool resets_to_start(const Import *import)
+{
+    const char *reset = offset_reset(import);
+    return reset != NULL && text_matches("^(?i:earliest|smallest|beginning)$", reset);
+}
+
+/* The table gives no lag for a partition without a committed offset, or without a log end. */
+static void note_missing_lags(Import *import, const Topic *topic)
+{
+    const Row *first = NULL;
+    double records = 0;
+    int uncommitted = 0;
+    int unknown = 0;
+    for (guint i = 0; i < topic->partitions->len; i++) {
+        const Row *last = g_array_index(topic->partitions, Partition, i).last;
+        unknown += last == NULL;
+        if (last == NULL || !last->is_uncommitted || last->end == 0)
+            continue;
+        first = uncommitted++ == 0 ? last : first;
+        records += (double)last->end;
+    }
+    const char *name = describe_topic_name(import, topic->row);
+    if (unknown > 0 && !topic->row->lists_members)
+        note_add(import, WARNING("unknown-lag", origin_at(topic->row->file, topic->row->line), NULL),
+                 "the table has no log end for %d partition%s of %.249s, so no backlog is taken there",
+                 unknown, unknown > 1 ? "s" : "", name);
+    if (first == NULL)
+        return;
+    const char *reset = offset_reset(import);
+    const char *outcome = resets_to_start(import)
+                              ? "auto.offset.reset reads them from the start, so they are backlog; if "
+                                "retention has deleted some, set a smaller \"backlog\""
+                          : reset == NULL ? "no file gives auto.offset.reset, whose default skips them, so "
+                                            "they are no backlog; if yours is earliest, import its file too"
+                          : text_matches("^(?i:latest|largest|end)$", reset)
+                              ? "auto.offset.reset skips them, so they are no backlog"
+                          : text_matches("^(?i:none|error)$", reset)
+                              ? "with this auto.offset.reset a real consumer fails there, which is not "
+                                "played; they are no backlog"
+                              : "the table does not show how many of them auto.offset.reset would read, so "
+                                "add those to \"backlog\"";
+    note_add(import, WARNING("no-committed-offset", origin_at(first->file, first->line), "auto.offset.reset"),
+             "%.249s has no committed offset in %d partition%s, with up to %s records: %s", name, uncommitted,
+             uncommitted > 1 ? "s" : "", units_count(records).text, outcome);
+}
+
+/* One number where the scenario would spread that just as the table has it, and otherwise a list. */
+static void take_backlog(Import *import, const Topic *topic, bool has_weights)
+{
+    g_autoptr(cJSON) lags = cJSON_CreateArray();
+    double total = 0;
+    bool is_even = !has_weights;
+    const bool reads_all = resets_to_start(import);
+    note_missing_lags(import, topic);
+    for (guint i = 0; i < topic->partitions->len; i++) {
+        const Row *last = g_array_index(topic->partitions, Partition, i).last;
+        const double lag =
+            last != NULL && (reads_all || !last->is_uncommitted) ? (double)MAX(last->lag, 0) : 0;
+        cJSON_AddItemToArray(lags, cJSON_CreateNumber(lag));
+        is_even &= lag == lags->child->valuedouble;
+        total += lag;
+    }
+    if (total > 0)
+        state(import, topic, "backlog", is_even ? cJSON_CreateNumber(total) : g_steal_pointer(&lags));
+}
+
+/* True if it lacks only the time between snapshots. */
+static bool take_topic(Import *import, const Topic *topic, Micros interval)
+{
+    double total = 0;
+    double least = HUGE_VAL;
+    double most = 0;
+    bool has_two = false;
+    for (guint i = 0; i < topic->partitions->len; i++) {
+        const Partition *partition = &g_array_index(topic->partitions, Partition, i);
+        const double rate = rate_of(partition, interval);
+        has_two |= partition->snapshots > 1;
+        total += isnan(rate) ? 0 : rate;
+        least = fmin(least, rate);
+        most = fmax(most, rate);
+    }
+    state(import, topic, "partitions", cJSON_CreateNumber(topic->partitions->len));
+    if (isinf(least)) {
+        take_backlog(import, topic, false);
+        return has_two;
+    }
+    state(import, topic, "rate", cJSON_CreateNumber(rounded(total)));
+    g_autoptr(cJSON) weights = cJSON_CreateArray();
+    bool is_even = least == most;
+    for (guint i = 0; i < topic->partitions->len; i++) {
+        const double rate = rate_of(&g_array_index(topic->partitions, Partition, i), interval);
+        is_even &= !isnan(rate) || most == 0;
+        cJSON_AddItemToArray(weights, cJSON_CreateNumber(isnan(rate) ? 0 : rounded(rate)));
+    }
+    take_backlog(import, topic, !is_even);
+    if (!is_even)
+        state(import, topic, "weights", g_steal_pointer(&weights));
+    return false;
+}
+
+static bool read_interval(const char *text, Micros *interval, GError **error)
+{
+    double length_us = 0;
+    if (text == NULL)
+        return true;
+    if (text[0] == '\0' || g_ascii_isdigit(text[strlen(text) - 1]) ||
+        !units_parse_duration(text, &length_us) || length_us < MILLISECOND || length_us > LIMIT_DURATION)
+        return refuse(error, "--interval %s: give a duration with its unit, such as 60s", text);
+    *interval = (Micros)length_us;
+    return true;
+}
+
+bool describes_read(Import *import, GError **error)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_autoptr(GHashTable) topics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_topic);
+    Micros interval = 0;
+    for (guint i = 0; i < import->files->len; i++) {
+        const InputFile *file = import->files->pdata[i];
+        if (file->form == FORM_DESCRIBE && !describe_read_rows(import, file, rows, error))
+            return false;
+    }
+    if (!read_interval(import->options->interval, &interval, error) || !choose_group(import, rows, error))
+        return false;
+    describe_drop_abandoned_topics(import, rows);
+    if (!gather(import, rows, topics, error))
+        return false;
+    const Row *undated = NULL;
+    bool has_rates = false;
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        const Topic *topic = row->topic != NULL ? g_hash_table_lookup(topics, row->topic) : NULL;
+        if (topic != NULL && topic->row == row && take_topic(import, topic, interval) && undated == NULL)
+            undated = row;
+        has_rates |=
+            topic != NULL && g_array_index(topic->partitions, Partition, row->partition).snapshots > 1;
+    }
+    if (interval > 0 && !has_rates)
+        return refuse(error, "--interval needs two snapshots of kafka-consumer-groups --describe");
+    if (undated != NULL)
+        note_add(
+            import, WARNING("no-interval", origin_at(undated->file, undated->line), NULL),
+            "the snapshots give the rates once the time between them is known; add it, as in --interval 60s");
+    if (rows->len > 0)
+        describe_take_members(import, rows);
+    import->found_consumer |= rows->len > 0;
+    return true;
+}

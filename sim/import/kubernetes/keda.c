@@ -1,0 +1,195 @@
+/* A ScaledObject with Kafka triggers, as the entry's autoscaler. */
+#include "import/kubernetes/manifest.h"
+#include "import/secrets.h"
+#include "import/settings/setting.h"
+
+#include <string.h>
+
+static const ManifestField OF_OBJECT[] = {
+    {"spec/minReplicaCount", "autoscale/min", MANIFEST_COUNT, 0, "0"},
+    {"spec/maxReplicaCount", "autoscale/max", MANIFEST_COUNT, 1, "100"},
+    {"spec/pollingInterval", "autoscale/polling", MANIFEST_SECONDS, 1, NULL},
+    {"spec/cooldownPeriod", "autoscale/cooldown", MANIFEST_SECONDS, 0, NULL},
+};
+
+static bool is_kafka_trigger(const Yaml *trigger)
+{
+    return yaml_is(trigger, "type", "kafka") || yaml_is(trigger, "type", "apache-kafka");
+}
+
+const Yaml *keda_kafka_trigger(const Yaml *scaler)
+{
+    const Yaml *triggers = yaml_at(scaler, "spec/triggers");
+    for (guint i = 0; i < yaml_count(triggers); i++)
+        if (is_kafka_trigger(yaml_item(triggers, i)->value))
+            return yaml_item(triggers, i)->value;
+    return NULL;
+}
+
+/* Written out, or named as a variable of the container. NULL if it is not known. */
+static const char *read_name(const Manifest *manifest, const Yaml *trigger, const char *path, Origin *origin)
+{
+    g_autofree char *indirect = g_strconcat(path, "FromEnv", NULL);
+    const char *variable = yaml_text(trigger, indirect);
+    const char *name = yaml_text(trigger, path);
+    *origin = manifest_origin(manifest->import, trigger, name != NULL ? path : indirect);
+    const Entry *entry = name == NULL && variable != NULL && !key_is_secret(variable)
+                             ? sources_variable(manifest->sources, variable)
+                             : NULL;
+    return entry != NULL ? entry->value : name;
+}
+
+static bool read_topics(const Manifest *manifest, const Yaml *trigger, const char *key)
+{
+    Origin origin;
+    const char *list = read_name(manifest, trigger, "metadata/topic", &origin);
+    if (list == NULL && origin.line > 0)
+        note_add(manifest->import, WARNING("unresolved-placeholder", origin, NULL),
+                 "no file gives the trigger's topic, so here it counts the lag of all topics");
+    g_auto(GStrv) topics = g_strsplit(list != NULL ? list : "", ",", LIMIT_IMPORT_TOPICS + 1);
+    g_autoptr(cJSON) names = cJSON_CreateArray();
+    for (char **topic = topics; *topic != NULL; topic++) {
+        if (*g_strstrip(*topic) == '\0')
+            continue;
+        const char *name = import_add_topic(manifest->import, *topic, &origin, manifest->error);
+        if (name == NULL)
+            return false;
+        cJSON_AddItemToArray(names, cJSON_CreateString(name));
+    }
+    if (names->child != NULL)
+        fact_state(manifest->import, key, g_steal_pointer(&names), origin, TRUST_CONFIGURED);
+    return true;
+}
+
+static void report_unmodelled_trigger(Import *import, const Yaml *trigger)
+{
+    manifest_report(import, trigger, "metadata/excludePersistentLag",
+                    "leaving out the lag of stuck partitions");
+    manifest_report(import, trigger, "metadata/partitionLimitation", "watching only some partitions");
+    manifest_report(import, trigger, "useCachedMetrics", "a lag that is as old as the last poll");
+    if (yaml_is(trigger, "metricType", "Value"))
+        manifest_report(import, trigger, "metricType", "a target for the whole group's lag");
+}
+
+/* `prefix` is how the scenario's keys for this trigger begin. */
+static bool read_trigger(const Manifest *manifest, const Yaml *trigger, const char *prefix)
+{
+    static const char *const FLAGS[][2] = {
+        {"metadata/allowIdleConsumers", "allow_idle"},
+        {"metadata/scaleToZeroOnInvalidOffset", "ignore_uncommitted"},
+        {"metadata/limitToPartitionsWithLag", "limit_to_lagging"},
+        {"metadata/ensureEvenDistributionOfPartitions", "even_distribution"},
+    };
+    Import *import = manifest->import;
+    for (size_t i = 0; i < G_N_ELEMENTS(FLAGS); i++) {
+        const char *text = yaml_text(trigger, FLAGS[i][0]);
+        if (text != NULL)
+            fact_state(import, import_format(import, "%s%s", prefix, FLAGS[i][1]),
+                       cJSON_CreateBool(strchr("tT1", text[0]) != NULL),
+                       manifest_origin(import, trigger, FLAGS[i][0]), TRUST_CONFIGURED);
+    }
+    report_unmodelled_trigger(import, trigger);
+    const ManifestField threshold = {
+        "metadata/lagThreshold", import_format(import, "%slag_threshold", prefix), MANIFEST_COUNT, 1, "10"};
+    const ManifestField activation = {"metadata/activationLagThreshold",
+                                      import_format(import, "%sactivation_lag", prefix), MANIFEST_COUNT, 0,
+                                      NULL};
+    return read_topics(manifest, trigger, import_format(import, "%stopics", prefix)) &&
+           manifest_take(manifest, trigger, &threshold) && manifest_take(manifest, trigger, &activation) &&
+           manifest_take_word(manifest, trigger, "metadata/offsetResetPolicy",
+                              import_format(import, "%soffset_reset", prefix),
+                              (const char *const[]){"latest", "earliest", NULL});
+}
+
+/* The first Kafka trigger names the group, and the others count only if they watch the same one. */
+static bool read_triggers(const Manifest *manifest, const Yaml *first)
+{
+    Import *import = manifest->import;
+    const Yaml *triggers = yaml_at(manifest->scaler, "spec/triggers");
+    for (guint i = 0; i < yaml_count(triggers); i++)
+        secrets_learn(import, "bootstrapServers",
+                      yaml_text(yaml_item(triggers, i)->value, "metadata/bootstrapServers"));
+    Origin origin;
+    const char *group = first != NULL ? read_name(manifest, first, "metadata/consumerGroup", &origin) : NULL;
+    if (group != NULL && strchr(group, '$') == NULL)
+        setting_take(import, "group.id", &(Resolved){.text = group}, origin, TRUST_SEEN_FROM_OUTSIDE);
+    for (guint i = 0; i < yaml_count(triggers); i++) {
+        const Yaml *trigger = yaml_item(triggers, i)->value;
+        if (!is_kafka_trigger(trigger))
+            manifest_report(import, trigger, "type", "triggers other than Kafka's lag");
+        else if (g_strcmp0(read_name(manifest, trigger, "metadata/consumerGroup", &origin), group) != 0)
+            manifest_report(import, trigger, "type", "a trigger on the lag of another group");
+        else if (!read_trigger(manifest, trigger,
+                               trigger == first
+                                   ? "autoscale/"
+                                   : import_format(import, "autoscale/more_triggers/" LIST_ITEM "/", i)))
+            return false;
+    }
+    return true;
+}
+
+static void report_unmodelled(const Manifest *manifest)
+{
+    manifest_report(manifest->import, manifest->scaler, "spec/initialCooldownPeriod", "a first cooldown");
+    manifest_report(manifest->import, manifest->scaler, "spec/advanced/scalingModifiers", "formulas");
+    manifest_report(manifest->import, manifest->scaler, "spec/fallback",
+                    "a size to fall back on; here the size stays while the lag cannot be read");
+    const Yaml *annotations = yaml_at(manifest->scaler, "metadata/annotations");
+    for (guint i = 0; i < yaml_count(annotations) && annotations->kind == YAML_MAP; i++) {
+        const YamlMember *member = yaml_item(annotations, i);
+        if (g_str_has_prefix(member->key, "autoscaling.keda.sh/paused") &&
+            g_strcmp0(member->value->text, "false") != 0)
+            note_add(manifest->import,
+                     WARNING("not-modelled",
+                             ((Origin){FORM_MANIFEST, annotations->file->name, member->line, NULL, NULL}),
+                             NULL),
+                     "rebalsim does not model a paused autoscaler; --set autoscale=null takes it out");
+    }
+}
+
+/* The autoscaler's pods are the same as a deploy's. */
+static void copy_pod_times(Import *import)
+{
+    static const char *const KEYS[] = {"grace", "ready", "readiness_probe", "earliest_ready"};
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        const Fact *fact = fact_find(import, import_format(import, "events/deploy/%s", KEYS[i]));
+        if (fact != NULL)
+            fact_state(import, import_format(import, "autoscale/%s", KEYS[i]),
+                       cJSON_Duplicate(fact->value, true), fact->origin, fact->trust);
+    }
+}
+
+static void read_sizes(const Manifest *manifest)
+{
+    Import *import = manifest->import;
+    if (yaml_is(manifest->scaler, "spec/idleReplicaCount", "0"))
+        fact_state(import, "autoscale/idle_at_zero", cJSON_CreateTrue(),
+                   manifest_origin(import, manifest->scaler, "spec/idleReplicaCount"), TRUST_CONFIGURED);
+    else
+        manifest_report(import, manifest->scaler, "spec/idleReplicaCount", "an idle size other than 0");
+    /* Without `replicas`, KEDA alone decides the size. */
+    const Fact *count = fact_find(import, "count");
+    const Fact *least = fact_find(import, "autoscale/min");
+    if ((count == NULL || count->trust <= TRUST_IMPLIED) && least->value->valuedouble > 0)
+        fact_state(import, "count", cJSON_Duplicate(least->value, true), origin_without_key(&least->origin),
+                   TRUST_IMPLIED);
+    else
+        fact_assume(import, "count", cJSON_CreateNumber(1));
+}
+
+bool keda_read(const Manifest *manifest)
+{
+    const Yaml *first = keda_kafka_trigger(manifest->scaler);
+    if (!read_triggers(manifest, first))
+        return false;
+    if (first == NULL)
+        return true;
+    manifest->import->found_consumer = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_OBJECT); i++)
+        if (!manifest_take(manifest, manifest->scaler, &OF_OBJECT[i]))
+            return false;
+    read_sizes(manifest);
+    copy_pod_times(manifest->import);
+    report_unmodelled(manifest);
+    return keda_read_behavior(manifest);
+}

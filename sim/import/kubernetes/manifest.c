@@ -1,0 +1,153 @@
+/* Reads Kubernetes objects: their fields, and from the consumer's workload its number of pods. */
+#include "import/kubernetes/manifest.h"
+
+#include "import/text.h"
+
+#include <string.h>
+
+Origin manifest_origin(Import *import, const Yaml *object, const char *path)
+{
+    const Yaml *node = yaml_at(object, path);
+    Origin origin = {.form = FORM_MANIFEST, .file = object->file->name};
+    if (node == NULL)
+        return origin;
+    g_autofree char *dotted = g_strdelimit(g_strdup(path), "/", '.');
+    origin.line = node->line;
+    origin.key = import_keep(import, dotted);
+    origin.leaf = strrchr(origin.key, '.') != NULL ? strrchr(origin.key, '.') + 1 : origin.key;
+    return origin;
+}
+
+bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestField *field)
+{
+    const Origin origin = manifest_origin(manifest->import, object, field->path);
+    const char *written = origin.line > 0 ? yaml_text(object, field->path) : field->fallback;
+    if (origin.line == 0 && written == NULL)
+        return true;
+    g_autofree char *text = g_strstrip(g_strdup(written != NULL ? written : ""));
+    const bool is_share = field->type == MANIFEST_PODS && g_str_has_suffix(text, "%");
+    if (is_share)
+        text[strlen(text) - 1] = '\0';
+    int64_t number = 0;
+    if (!text_to_integer(text, field->least, INT32_MAX, &number))
+        return refuse_in(manifest->error, &origin, "%s must be a whole number from %d%s%s", origin.key,
+                         (int)field->least, field->type == MANIFEST_PODS ? ", or a percentage" : "",
+                         strchr(text, '{') != NULL || text[0] == '$' ? "; render the template first" : "");
+    cJSON *value = is_share
+                       ? cJSON_CreateString(import_format(manifest->import, "%d%%", (int)MIN(number, 100)))
+                   : field->type == MANIFEST_SECONDS
+                       ? cJSON_CreateString(import_format(manifest->import, "%ds", (int)number))
+                       : cJSON_CreateNumber((double)number);
+    fact_state(manifest->import, field->key, value, origin,
+               origin.line > 0 ? TRUST_CONFIGURED : TRUST_IMPLIED);
+    return true;
+}
+
+void manifest_report(Import *import, const Yaml *object, const char *path, const char *unmodelled)
+{
+    const Origin origin = manifest_origin(import, object, path);
+    if (origin.line > 0 && !yaml_is(object, path, "false"))
+        note_add(import, WARNING("not-modelled", origin, NULL), "%s: rebalsim does not model %s", origin.key,
+                 unmodelled);
+}
+
+bool manifest_take_word(const Manifest *manifest, const Yaml *object, const char *path, const char *key,
+                        const char *const *words)
+{
+    const Origin origin = manifest_origin(manifest->import, object, path);
+    const char *written = yaml_text(object, path);
+    if (origin.line == 0)
+        return true;
+    g_autofree char *choices = g_strjoinv(", ", (char **)words);
+    if (written == NULL || !g_strv_contains(words, written))
+        return refuse_in(manifest->error, &origin, "%s must be one of %s", origin.key, choices);
+    g_autofree char *word = g_ascii_strdown(written, -1);
+    fact_state(manifest->import, key, cJSON_CreateString(word), origin, TRUST_CONFIGURED);
+    return true;
+}
+
+/* An object that names no namespace goes into whichever it is applied to. */
+static bool may_share_namespace(const Yaml *object, const Yaml *other)
+{
+    const char *namespace = yaml_text(other, "metadata/namespace");
+    return namespace == NULL || yaml_at(object, "metadata/namespace") == NULL ||
+           yaml_is(object, "metadata/namespace", namespace);
+}
+
+const Yaml *manifest_find(const Manifest *manifest, const char *kind, const char *path, const char *name)
+{
+    const GPtrArray *objects = manifest->sources->objects;
+    for (guint i = objects->len; i > 0 && name != NULL; i--) {
+        const Yaml *object = objects->pdata[i - 1];
+        if (yaml_is(object, "kind", kind) && yaml_is(object, path, name) &&
+            may_share_namespace(object, manifest->workload))
+            return object;
+    }
+    return NULL;
+}
+
+const Yaml *manifest_scaler(const Manifest *manifest, const char *kind, const Yaml *workload)
+{
+    const GPtrArray *objects = manifest->sources->objects;
+    const char *target = yaml_text(workload, "metadata/name");
+    for (guint i = 0; i < objects->len; i++) {
+        const Yaml *object = objects->pdata[i];
+        if (yaml_is(object, "kind", kind) && may_share_namespace(object, workload) &&
+            (target == NULL || yaml_is(object, "spec/scaleTargetRef/name", target) ||
+             yaml_is(object, "spec/scaleTargetRef/deploymentName", target)))
+            return object;
+    }
+    return NULL;
+}
+
+static bool read_count(const Manifest *manifest)
+{
+    static const ManifestField REPLICAS = {"spec/replicas", "count", MANIFEST_COUNT, 1, NULL};
+    static const ManifestField LEAST = {"spec/minReplicas", "count", MANIFEST_COUNT, 1, NULL};
+    Import *import = manifest->import;
+    const Yaml *workload = manifest->workload;
+    const Yaml *hpa = manifest_scaler(manifest, "HorizontalPodAutoscaler", workload);
+    import->has_workload = import->found_consumer = true;
+    if (yaml_is(workload, REPLICAS.path, "0"))
+        fact_assume(import, "count", cJSON_CreateNumber(1));
+    else if (yaml_at(workload, REPLICAS.path) == NULL)
+        fact_state(import, "count", cJSON_CreateNumber(1), manifest_origin(import, workload, REPLICAS.path),
+                   TRUST_IMPLIED);
+    else if (!manifest_take(manifest, workload, &REPLICAS))
+        return false;
+    if (hpa != NULL && manifest->scaler == NULL) {
+        manifest_report(import, hpa, "kind",
+                        "a HorizontalPodAutoscaler; the number of pods stays as it starts");
+        if (yaml_at(workload, REPLICAS.path) == NULL && !manifest_take(manifest, hpa, &LEAST))
+            return false;
+    }
+    return true;
+}
+
+bool manifests_read(Import *import, Sources *sources, GError **error)
+{
+    Manifest manifest = {.import = import, .sources = sources, .error = error};
+    if (sources->objects->len > LIMIT_IMPORT_OBJECTS)
+        return refuse(error, "%s: there are more Kubernetes objects than the limit of %d",
+                      ((const Yaml *)sources->objects->pdata[LIMIT_IMPORT_OBJECTS])->file->name,
+                      LIMIT_IMPORT_OBJECTS);
+    if (!manifest_choose_consumer(&manifest))
+        return false;
+    sources->container = manifest.container;
+    import->knows_variables = manifest.container != NULL;
+    for (guint i = 0; i < sources->objects->len; i++) {
+        const Yaml *object = sources->objects->pdata[i];
+        const char *kind = yaml_text(object, "kind");
+        if (manifest.scaler == NULL && yaml_is(object, "kind", "ScaledObject"))
+            note_add(import, WARNING("ignored-key", manifest_origin(import, object, "kind"), NULL),
+                     "this ScaledObject is ignored: its scaleTargetRef names another workload");
+        if (manifest.workload == NULL && kind != NULL &&
+            g_strv_contains(
+                (const char *const[]){"DaemonSet", "ReplicaSet", "Pod", "Job", "CronJob", "ScaledJob", NULL},
+                kind))
+            manifest_report(import, object, "kind", import_format(import, "a %s", kind));
+    }
+    return (manifest.workload == NULL || (read_count(&manifest) && manifest_read_deploy(&manifest))) &&
+           manifest_read_environment(&manifest) && manifest_read_mounts(&manifest) &&
+           (manifest.scaler == NULL || keda_read(&manifest));
+}

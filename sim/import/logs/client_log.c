@@ -1,0 +1,246 @@
+/* The "ConsumerConfig values:" blocks of an application's log, and its "Kafka version:" line. */
+#include "import/readers.h"
+#include "import/secrets.h"
+#include "import/settings/other_groups.h"
+#include "import/settings/setting.h"
+#include "import/text.h"
+
+#include <string.h>
+
+#define HEADING "ConsumerConfig values"
+#define SUBSCRIBED "Subscribed to topic(s): "
+
+enum { LONGEST_BLOCK = 1000, MOST_SUBSCRIPTIONS = 1000 };
+
+typedef struct Pair {
+    const char *name;
+    const char *value;
+    int line;
+} Pair;
+
+typedef struct Log {
+    Import *import;
+    const InputFile *file;
+    GArray *block; /* of Pair; NULL outside one */
+    GArray *chosen;
+    bool has_other_groups;
+    Pair version;
+    GArray *subscriptions; /* of Pair: the whole line, and its topics */
+} Log;
+
+static void log_clear(Log *log)
+{
+    g_clear_pointer(&log->block, g_array_unref);
+    g_clear_pointer(&log->chosen, g_array_unref);
+    g_clear_pointer(&log->subscriptions, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+
+static const char *value_in(const GArray *block, const char *name)
+{
+    for (guint i = 0; block != NULL && i < block->len; i++)
+        if (strcmp(g_array_index(block, Pair, i).name, name) == 0)
+            return strcmp(g_array_index(block, Pair, i).value, "null") != 0
+                       ? g_array_index(block, Pair, i).value
+                       : NULL;
+    return NULL;
+}
+
+/* The wanted group, or else the first; and of its blocks the last, which is from the latest start. */
+static void end_block(Log *log)
+{
+    g_autoptr(GArray) block = g_steal_pointer(&log->block);
+    if (block == NULL || block->len == 0)
+        return;
+    const char *group = value_in(block, "group.id");
+    const char *chosen = value_in(log->chosen, "group.id");
+    const bool has_none = chosen == NULL || chosen[0] == '\0';
+    log->has_other_groups |= !has_none && group != NULL && group[0] != '\0' && strcmp(group, chosen) != 0;
+    if (has_none || g_strcmp0(group, chosen) == 0 ||
+        (group != NULL && g_strcmp0(group, import_wanted_group(log->import)) == 0)) {
+        g_clear_pointer(&log->chosen, g_array_unref);
+        log->chosen = g_steal_pointer(&block);
+    }
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* "name = value", after whatever a collector puts before each line. */
+static bool read_pair(char *line, Pair *pair)
+{
+    char *equals = strstr(line, " =");
+    if (equals == NULL || (equals[2] != '\0' && !is_blank(equals[2])))
+        return false;
+    char *name = equals;
+    while (name > line && (g_ascii_isalnum(name[-1]) || name[-1] == '.'))
+        name--;
+    if (memchr(name, '.', (size_t)(equals - name)) == NULL)
+        return false;
+    *equals = '\0';
+    *pair = (Pair){name, g_strstrip(equals + 2), pair->line};
+    return true;
+}
+
+static void read_line(Log *log, char *line, int number)
+{
+    Pair pair = {.line = number};
+    const char *heading = strstr(line, "Config values:");
+    const char *ours = heading != NULL ? strstr(line, HEADING) : NULL;
+    const char *version = strstr(line, "Kafka version");
+    if (heading != NULL) {
+        end_block(log);
+        if (ours != NULL && (ours == line || !g_ascii_isalpha(ours[-1])))
+            log->block = g_array_new(FALSE, FALSE, sizeof(Pair));
+    } else if (version != NULL) {
+        end_block(log);
+        version += strlen("Kafka version");
+        log->version = (Pair){NULL, version + strspn(version, " :"), number};
+    } else if (strstr(line, SUBSCRIBED) != NULL && log->subscriptions->len < MOST_SUBSCRIPTIONS) {
+        pair = (Pair){line, strstr(line, SUBSCRIBED) + strlen(SUBSCRIBED), number};
+        g_array_append_val(log->subscriptions, pair);
+    } else if (log->block != NULL && log->block->len < LONGEST_BLOCK && read_pair(line, &pair)) {
+        g_array_append_val(log->block, pair);
+    } else if (line[strspn(line, " \t")] != '\0' && log->block != NULL && log->block->len > 0) {
+        end_block(log);
+    }
+}
+
+/* JSON logs and syslog keep a message on one line, with its breaks escaped. */
+static void read_escaped(Log *log, char *line, int number)
+{
+    const char *mark = strstr(line, "#012") != NULL ? "#012" : "\\n";
+    const char *tab = mark[0] == '#' ? "#011" : "\\t";
+    for (char *end = NULL; line != NULL; line = end != NULL ? end + strlen(mark) : NULL) {
+        end = line;
+        while (*end != '\0' && (*end != mark[0] || strncmp(end, mark, strlen(mark)) != 0))
+            end++;
+        end = *end != '\0' ? end : NULL;
+        if (end != NULL)
+            end[end - line >= 2 && strncmp(end - 2, "\\r", 2) == 0 ? -2 : 0] = '\0';
+        read_line(log, line + (strncmp(line, tab, strlen(tab)) == 0 ? strlen(tab) : 0), number);
+    }
+    end_block(log);
+}
+
+/* The id is that of one consumer, and often holds its host's name. Only its kind carries over to the others.
+ */
+static void take_instance_id(Import *import, const char *id, Origin origin)
+{
+    if (fact_find(import, "group.instance.id") != NULL)
+        return;
+    const bool changes = text_matches(
+        "-[bcdfghj-np-tv-xz24-9]{6,10}-[bcdfghj-np-tv-xz24-9]{5}\\b|[0-9a-f]{8}-[0-9a-f]{4}-", id);
+    fact_assume(import, "group.instance.id", cJSON_CreateString(changes ? "{pod}-{thread}" : "{name}"));
+    note_add(import, REMARK("one-instance-id", origin, "group.instance.id"),
+             "group.instance.id is that of one consumer; by its looks, it %s",
+             changes ? "changes with the pod" : "outlasts a restart");
+}
+
+static void take_pair(const Log *log, const Pair *pair)
+{
+    static const char *const CLASSIC_ONLY[] = {"session.timeout.ms", "heartbeat.interval.ms",
+                                               "partition.assignment.strategy", NULL};
+    static const char *const WORTH_A_NOTE[] = {"isolation.level", "client.rack", NULL};
+    const char *protocol = value_in(log->chosen, "group.protocol");
+    const bool is_modern = protocol != NULL && g_ascii_strcasecmp(protocol, "consumer") == 0;
+    const Setting *setting = client_setting(log->import, pair->name);
+    Origin origin = origin_at(log->file, pair->line);
+    origin.key = origin.leaf = setting != NULL ? setting->name : NULL;
+    /* The block has every default, also those that the protocol does not use. */
+    if ((setting == NULL && !g_strv_contains(WORTH_A_NOTE, pair->name)) || strcmp(pair->value, "null") == 0 ||
+        strcmp(pair->name, "client.id") == 0 || (is_modern && g_strv_contains(CLASSIC_ONLY, pair->name)) ||
+        strnlen(pair->value, LIMIT_VALUE_LENGTH) == LIMIT_VALUE_LENGTH)
+        return;
+    if (strcmp(pair->name, "group.instance.id") == 0)
+        take_instance_id(log->import, pair->value, origin);
+    else
+        setting_take(log->import, pair->name, &(Resolved){.text = pair->value}, origin, TRUST_LOGGED);
+}
+
+/* The application's code can switch auto commit on, and Spring's container then commits nothing itself. */
+static void drop_contradicted_commit(Import *import)
+{
+    const Fact *auto_commit = fact_find(import, "enable.auto.commit");
+    const Fact *commit = fact_find(import, "commit");
+    if (auto_commit == NULL || commit == NULL || !cJSON_IsTrue(auto_commit->value))
+        return;
+    note_add(import, WARNING("files-disagree", auto_commit->origin, "commit"),
+             "enable.auto.commit is true here, which is used, but Spring's settings leave it off");
+    g_tree_remove(import->facts, "commit");
+}
+
+static bool take_topics(const Log *log, GError **error)
+{
+    const char *group = value_in(log->chosen, "group.id");
+    g_autofree char *context = g_strdup_printf("groupId=%s]", group != NULL ? group : "");
+    for (guint i = 0; i < log->subscriptions->len; i++) {
+        const Pair *pair = &g_array_index(log->subscriptions, Pair, i);
+        const Origin origin = origin_at(log->file, pair->line);
+        for (const char *at = pair->value;
+             strstr(pair->name, context) != NULL && strspn(at, TEXT_NAME) > 0;) {
+            g_autofree char *topic = g_strndup(at, strspn(at, TEXT_NAME));
+            if (import_add_topic(log->import, topic, &origin, error) == NULL)
+                return false;
+            at += strlen(topic);
+            at = g_str_has_prefix(at, ", ") ? at + 2 : "";
+        }
+    }
+    return true;
+}
+
+/* Kafka Streams starts ordinary consumers, under names and an assignor of its own. */
+static bool is_of_streams(const GArray *block)
+{
+    const char *assignor = value_in(block, "partition.assignment.strategy");
+    const char *client = value_in(block, "client.id");
+    return (assignor != NULL && strstr(assignor, "StreamsPartitionAssignor") != NULL) ||
+           (client != NULL && strstr(client, "-StreamThread-") != NULL);
+}
+
+bool client_log_read(Import *import, const InputFile *file, GError **error)
+{
+    g_auto(Log)
+        log = {.import = import, .file = file, .subscriptions = g_array_new(FALSE, FALSE, sizeof(Pair))};
+    const bool has_share_consumer = strstr(file->text, "Share" HEADING) != NULL;
+    if (strstr(file->text, HEADING) == NULL)
+        log.block = g_array_new(FALSE, FALSE, sizeof(Pair));
+    for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
+        const char *heading = strstr(lines.line, HEADING);
+        if (heading != NULL && strstr(heading, " = ") != NULL)
+            read_escaped(&log, lines.line, lines.number);
+        else
+            read_line(&log, lines.line, lines.number);
+    }
+    end_block(&log);
+    if ((log.chosen == NULL && has_share_consumer) || is_of_streams(log.chosen)) {
+        const Origin origin =
+            origin_at(file, log.chosen != NULL ? g_array_index(log.chosen, Pair, 0).line : 0);
+        return other_group_refuse(log.chosen != NULL ? OTHER_GROUP_STREAMS : OTHER_GROUP_SHARE, &origin,
+                                  error);
+    }
+    if (log.chosen == NULL)
+        return refuse(error, "%s: no \"name = value\" lines follow \"" HEADING ":\"", file->name);
+    if (import->options->group != NULL &&
+        g_strcmp0(value_in(log.chosen, "group.id"), import->options->group) != 0)
+        return refuse(error, "%s: no consumer in it has the group %s", file->name, import->options->group);
+    if (import->is_librdkafka)
+        return refuse(error, "%s: this is the Java client's log, but the properties are librdkafka's",
+                      file->name);
+    for (guint i = 0; i < log.chosen->len; i++)
+        secrets_learn(import, g_array_index(log.chosen, Pair, i).name,
+                      g_array_index(log.chosen, Pair, i).value);
+    if (log.has_other_groups && import_wanted_group(import) == NULL)
+        note_add(
+            import,
+            WARNING("several-groups", origin_at(file, g_array_index(log.chosen, Pair, 0).line), "group.id"),
+            "the log has other groups besides this one; --group NAME chooses");
+    for (guint i = 0; i < log.chosen->len; i++)
+        take_pair(&log, &g_array_index(log.chosen, Pair, i));
+    drop_contradicted_commit(import);
+    if (log.version.value != NULL)
+        version_take(import, log.version.value, origin_at(file, log.version.line));
+    return take_topics(&log, error);
+}

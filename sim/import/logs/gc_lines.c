@@ -1,0 +1,86 @@
+#include "import/logs/gc_lines.h"
+
+#include "import/text.h"
+
+#include <string.h>
+
+/* kubectl logs --prefix; docker compose; syslog and journalctl; stern. */
+#define SOURCE                                                                                               \
+    "\\[(pod/[^\\]]++)\\] |([\\w.-]++) ++\\| |[A-Z][a-z]{2} [ \\d]\\d [\\d:.]++ (\\S++ [^\\s:]++): |"        \
+    "([a-z][a-z0-9.]*+(?:-[a-z0-9]++)++ [a-z][a-z0-9-]*+) "
+
+/* kubectl logs --timestamps, and the files of containerd and CRI-O, in which P marks a part of a line. JDK
+ * 8's own date is followed by a colon, and so does not match. */
+#define STAMP "(\\d{4}-\\d\\d-\\d\\dT[\\d:.]++(?:Z|[+-]\\d\\d:\\d\\d))(?: std(?:out|err) ([FP]))?(?: |$)"
+
+enum { GROUP_SOURCE = 1, GROUP_STAMP, GROUP_PART };
+
+struct GcLines {
+    GRegex *prefix;
+    GString *text;
+    GString *source;
+    bool is_incomplete;
+};
+
+GcLines *gc_lines_new(void)
+{
+    const GcLines lines = {
+        g_regex_new("^(?|" SOURCE ")?(?:" STAMP ")?", G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL),
+        g_string_new(""), g_string_new(""), false};
+    return g_memdup2(&lines, sizeof lines);
+}
+
+void gc_lines_free(GcLines *lines)
+{
+    g_regex_unref(lines->prefix);
+    g_string_free(lines->text, TRUE);
+    g_string_free(lines->source, TRUE);
+    g_free(lines);
+}
+
+/* Docker's own files have an object on each line. Returns false for any other line. */
+static bool unwrap_json(GcLines *lines, const char *written, Micros *collected)
+{
+    g_autoptr(cJSON) json = written[0] == '{' ? cJSON_Parse(written) : NULL;
+    const char *text =
+        cJSON_GetStringValue(json_get(json, json_get(json, "log") != NULL ? "log" : "message"));
+    const char *time = cJSON_GetStringValue(json_get(json, "time"));
+    if (text != NULL)
+        g_string_append(lines->text, text);
+    if (text != NULL && time != NULL)
+        text_to_time(time, collected);
+    return text != NULL;
+}
+
+static void unwrap_prefix(GcLines *lines, const char *written, Micros *collected)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    if (g_regex_match(lines->prefix, written, 0, &match))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    g_string_append(lines->text, written + end);
+    if (end == 0)
+        return;
+    g_autofree char *source = g_match_info_fetch(match, GROUP_SOURCE);
+    g_autofree char *stamp = g_match_info_fetch(match, GROUP_STAMP);
+    g_autofree char *part = g_match_info_fetch(match, GROUP_PART);
+    g_string_assign(lines->source, source != NULL ? source : "");
+    /* A process id changes with each restart, and the service stays the same. */
+    g_string_truncate(lines->source, strcspn(lines->source->str, "["));
+    if (stamp != NULL && stamp[0] != '\0')
+        text_to_time(stamp, collected);
+    lines->is_incomplete = g_strcmp0(part, "P") == 0;
+}
+
+GcLine gc_lines_unwrap(GcLines *lines, const char *written)
+{
+    Micros collected = NEVER;
+    if (!lines->is_incomplete)
+        g_string_truncate(lines->text, 0);
+    lines->is_incomplete = false;
+    g_string_truncate(lines->source, 0);
+    if (!unwrap_json(lines, written, &collected))
+        unwrap_prefix(lines, written, &collected);
+    return (GcLine){lines->is_incomplete ? NULL : g_strstrip(lines->text->str), lines->source->str,
+                    collected};
+}

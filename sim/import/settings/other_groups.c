@@ -1,0 +1,98 @@
+#include "import/settings/other_groups.h"
+
+#include <string.h>
+
+#define OF_STREAMS                                                                                           \
+    "^(num\\.(stream\\.threads|standby\\.replicas)|processing\\.guarantee|default\\.(key|value)\\.serde|"    \
+    "max\\.warmup\\.replicas|acceptable\\.recovery\\.lag|probing\\.rebalance\\.interval\\.ms|main\\."        \
+    "consumer\\..*)$"
+#define OF_SHARE "^share\\.(acknowledgement|acquire|auto\\.offset|isolation|session|heartbeat|record)"
+
+bool other_group_refuse(OtherGroup kind, const Origin *origin, GError **error)
+{
+    return refuse_in(
+        error, origin,
+        kind == OTHER_GROUP_STREAMS
+            ? "these are the settings of Kafka Streams, which is not modelled: it has its own "
+              "assignor, defaults and way of closing, so a plain consumer's results would not hold"
+            : "these are the settings of a share consumer, which is not modelled: a share group's "
+              "members read partitions together, so a plain consumer's results would not hold");
+}
+
+typedef struct Signs {
+    GRegex *streams;
+    GRegex *share;
+} Signs;
+
+static Signs signs_new(void)
+{
+    return (Signs){g_regex_new(OF_STREAMS, G_REGEX_RAW, 0, NULL),
+                   g_regex_new(OF_SHARE, G_REGEX_RAW, 0, NULL)};
+}
+
+static void signs_clear(Signs *signs)
+{
+    g_regex_unref(signs->streams);
+    g_regex_unref(signs->share);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Signs, signs_clear)
+
+static bool check_setting(const Signs *signs, const char *name, const Entry *entry, GError **error)
+{
+    const bool is_protocol = entry->value != NULL && strcmp(name, "group.protocol") == 0;
+    if (g_regex_match(signs->streams, name, 0, NULL) ||
+        (is_protocol && g_ascii_strncasecmp(entry->value, "streams", strlen("streams")) == 0))
+        return other_group_refuse(OTHER_GROUP_STREAMS, &entry->origin, error);
+    if (g_regex_match(signs->share, name, 0, NULL) ||
+        (is_protocol && g_ascii_strncasecmp(entry->value, "share", strlen("share")) == 0))
+        return other_group_refuse(OTHER_GROUP_SHARE, &entry->origin, error);
+    return true;
+}
+
+/* Beside a group.id, an application.id is the application's own key. */
+bool other_groups_check_plain(const GPtrArray *sheet, GError **error)
+{
+    g_auto(Signs) signs = signs_new();
+    const Entry *application = NULL;
+    bool has_group = false;
+    for (guint i = 0; i < sheet->len; i++) {
+        const Entry *entry = sheet->pdata[i];
+        if (!check_setting(&signs, entry->key, entry, error))
+            return false;
+        application = strcmp(entry->key, "application.id") == 0 ? entry : application;
+        has_group |= strcmp(entry->key, "group.id") == 0;
+    }
+    return application == NULL || has_group ||
+           other_group_refuse(OTHER_GROUP_STREAMS, &application->origin, error);
+}
+
+bool other_groups_check_spring(Import *import, const Lookup *lookup, GError **error)
+{
+    g_auto(Signs) signs = signs_new();
+    const Entry *streams = NULL;
+    bool has_listener = false;
+    for (guint i = 0; i < lookup->entries->len; i++) {
+        const Entry *entry = lookup->entries->pdata[i];
+        const char *key = entry->canonical;
+        const bool is_common = g_str_has_prefix(key, "spring.kafka.properties.");
+        const char *name = is_common || g_str_has_prefix(key, "spring.kafka.consumer.properties.")
+                               ? strstr(key, "properties.") + strlen("properties.")
+                               : "";
+        const bool is_streams =
+            strstr(key, "kafka.streams.") != NULL || strstr(key, "kafkastreams.") != NULL ||
+            (is_common &&
+             (g_regex_match(signs.streams, name, 0, NULL) || strcmp(name, "application.id") == 0));
+        if (!is_streams && !check_setting(&signs, name, entry, error))
+            return false;
+        streams = streams == NULL && is_streams ? entry : streams;
+        has_listener |= g_str_has_prefix(key, "spring.kafka.consumer.group") ||
+                        g_str_has_prefix(key, "spring.kafka.consumer.properties.group.id") ||
+                        g_str_has_prefix(key, "spring.kafka.listener.");
+    }
+    if (streams != NULL && has_listener)
+        note_add(
+            import, WARNING("other-kind-of-group", origin_without_key(&streams->origin), NULL),
+            "Kafka Streams is not modelled; the results hold only for the application's plain listeners");
+    return streams == NULL || has_listener ||
+           other_group_refuse(OTHER_GROUP_STREAMS, &streams->origin, error);
+}

@@ -1,0 +1,73 @@
+#include "import/yaml/tree.h"
+
+#include <string.h>
+
+guint yaml_count(const Yaml *node)
+{
+    return node != NULL && node->members != NULL ? node->members->len : 0;
+}
+
+const YamlMember *yaml_item(const Yaml *node, guint index)
+{
+    return &g_array_index(node->members, YamlMember, index);
+}
+
+const Yaml *yaml_member(const Yaml *map, const char *key)
+{
+    for (guint i = yaml_count(map); i > 0; i--)
+        if (g_strcmp0(yaml_item(map, i - 1)->key, key) == 0)
+            return yaml_item(map, i - 1)->value;
+    return NULL;
+}
+
+const Yaml *yaml_at(const Yaml *node, const char *path)
+{
+    g_auto(GStrv) steps = g_strsplit(path, "/", -1);
+    for (char **step = steps; *step != NULL; step++)
+        node = yaml_member(node, *step);
+    return node != NULL && node->kind == YAML_TEXT && node->text[0] == '\0' ? NULL : node;
+}
+
+const char *yaml_text(const Yaml *node, const char *path)
+{
+    node = yaml_at(node, path);
+    return node != NULL ? node->text : NULL;
+}
+
+bool yaml_is(const Yaml *node, const char *path, const char *text)
+{
+    return text != NULL && g_strcmp0(yaml_text(node, path), text) == 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the reader bounds the depth
+static bool flatten(Import *import, const Yaml *node, GString *key, GPtrArray *sheet, GError **error)
+{
+    const size_t length = key->len;
+    if (node->repeated_line > 0) {
+        const Origin origin = origin_at(node->file, node->repeated_line);
+        return refuse_in(error, &origin, "Spring refuses this file: the key on this line is given twice");
+    }
+    for (guint i = 0; i < yaml_count(node); i++) {
+        const YamlMember *member = yaml_item(node, i);
+        g_string_truncate(key, length);
+        if (member->key == NULL)
+            g_string_append_printf(key, "[%u]", i);
+        else
+            g_string_append_printf(key, "%s%s", length > 0 && member->key[0] != '[' ? "." : "", member->key);
+        Origin origin = origin_at(node->file, member->line);
+        origin.key = key->str;
+        origin.leaf = member->key;
+        if (!(member->value->kind == YAML_TEXT ? sheet_add(import, sheet, member->value->text, origin, error)
+                                               : flatten(import, member->value, key, sheet, error)))
+            return false;
+        if (member->value->is_unquoted)
+            ((Entry *)sheet->pdata[sheet->len - 1])->is_unquoted_yaml = true;
+    }
+    return true;
+}
+
+bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *sheet, GError **error)
+{
+    g_autoptr(GString) key = g_string_new("");
+    return flatten(import, root, key, sheet, error);
+}

@@ -1,0 +1,42 @@
+/* YAML as a tree, with aliases and merge keys followed. */
+#pragma once
+
+#include "import/settings/lookup.h"
+
+typedef enum YamlKind { YAML_TEXT, YAML_LIST, YAML_MAP } YamlKind;
+
+typedef struct Yaml {
+    YamlKind kind;
+    const InputFile *file;
+    int line;
+    const char *text; /* as YAML 1.1 reads it: 0x10 is "16", yes is "true", and null is "" */
+    bool is_unquoted;
+    bool is_block;     /* text that begins on the next line, after | or > */
+    GArray *members;   /* of YamlMember; NULL for text */
+    int repeated_line; /* of a key that a map has twice; the later one counts */
+    int size;          /* with aliases expanded */
+    int height;
+} Yaml;
+
+typedef struct YamlMember {
+    const char *key; /* NULL in a list */
+    int line;
+    const Yaml *value;
+} YamlMember;
+
+/* Owns nodes, which may have several parents. */
+GPtrArray *yaml_store_new(void);
+
+/* Appends the root of each document to `roots`. */
+bool yaml_read(Import *import, const InputFile *file, GPtrArray *store, GPtrArray *roots, GError **error);
+
+/* These take NULL for a node. A path is keys with slashes between them; null counts as absent. */
+const Yaml *yaml_at(const Yaml *node, const char *path);
+const Yaml *yaml_member(const Yaml *map, const char *key);
+const char *yaml_text(const Yaml *node, const char *path);
+bool yaml_is(const Yaml *node, const char *path, const char *text);
+guint yaml_count(const Yaml *node);
+const YamlMember *yaml_item(const Yaml *node, guint index);
+
+/* Adds an entry for each leaf, under the dotted key that Spring gives it. */
+bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *sheet, GError **error);

@@ -1,0 +1,93 @@
+/* What `check` found, as JSON. */
+#include "report/check/report.h"
+#include "report/findings.h"
+#include "scenario/assumed.h"
+
+#include <math.h>
+
+static void add_text(cJSON *object, const char *key, const char *text)
+{
+    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+    cJSON_AddItemToObject(object, key, valid != NULL ? cJSON_CreateString(valid) : cJSON_CreateNull());
+}
+
+/* cJSON prints NaN as null. */
+static void add_number(cJSON *object, const char *key, double number)
+{
+    cJSON_AddNumberToObject(object, key, round(number * 1e6) / 1e6);
+}
+
+static cJSON *finding_json(const Audit *audit, const Finding *finding)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autoptr(GString) fix = g_string_new("");
+    g_autoptr(GPtrArray) assignments = audit_fix_assignments(audit, finding);
+    for (guint i = 0; i < finding->fix->len; i++)
+        g_string_append_printf(fix, "%s%s", i > 0 ? "\n" : "", (char *)finding->fix->pdata[i]);
+    add_text(json, "id", finding->id);
+    add_text(json, "severity", severity_name(finding->severity));
+    add_text(json, "setting", finding->setting);
+    add_text(json, "file", finding->file);
+    add_number(json, "line", finding->line > 0 ? finding->line : (double)NAN);
+    add_text(json, "evidence", finding->evidence);
+    json_set(json, "assumed", json_texts(finding->assumed));
+    add_text(json, "fix", fix->str);
+    json_set(json, "set", json_texts(assignments));
+    add_text(json, "tried", finding->trial);
+    json_set(json, "rejected", json_texts(finding->rejected));
+    return json;
+}
+
+static void add_verdict(cJSON *json, const Play *play)
+{
+    add_text(json, "verdict_code", play_ran(play) ? verdict_code_name(play->result->verdict.code) : NULL);
+}
+
+static cJSON *play_json(const Play *play)
+{
+    cJSON *json = cJSON_CreateObject();
+    add_text(json, "name", play_name(play));
+    add_verdict(json, play);
+    add_number(json, "recovery_s", play->kind == AS_WRITTEN ? (double)NAN : play->recovery_s);
+    cJSON *metrics = cJSON_AddObjectToObject(json, "metrics");
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        add_number(metrics, metric_name(metric),
+                   play_ran(play) ? play->result->metrics[metric] : (double)NAN);
+    return json;
+}
+
+static void add_margin(cJSON *margins, const char *key, Margin margin)
+{
+    add_number(margins, key, margin.value);
+    if (margin.is_floor)
+        cJSON_AddItemToArray(json_get(margins, "at_least"), cJSON_CreateString(key));
+}
+
+cJSON *check_report_json(const Audit *audit, bool passes)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autoptr(GPtrArray) assumed = document_assumed_assignments(audit->given);
+    cJSON_AddNumberToObject(json, "format", STUDY_FORMAT);
+    cJSON_AddBoolToObject(json, "passes", passes);
+    add_verdict(json, audit_play(audit, AS_WRITTEN));
+    cJSON *findings = cJSON_AddArrayToObject(json, "findings");
+    for (guint i = 0; i < audit->findings->len; i++)
+        cJSON_AddItemToArray(findings, finding_json(audit, audit->findings->pdata[i]));
+    cJSON_AddNumberToObject(json, "ignored", audit->ignored);
+    cJSON *drills = cJSON_AddArrayToObject(json, "drills");
+    for (guint i = 0; i < audit->plays->len; i++)
+        cJSON_AddItemToArray(drills, play_json(audit->plays->pdata[i]));
+    cJSON *margins = cJSON_AddObjectToObject(json, "margins");
+    cJSON_AddArrayToObject(margins, "at_least");
+    add_margin(margins, "slowest_record_s", audit->record);
+    add_margin(margins, "slowest_batched_record_s", audit->batched_record);
+    add_margin(margins, "longest_pause_s", audit->pause);
+    add_number(margins, "slowdown", isfinite(audit->slowdown) ? audit->slowdown : (double)NAN);
+    if (isinf(audit->slowdown))
+        cJSON_AddItemToArray(json_get(margins, "at_least"), cJSON_CreateString("slowdown"));
+    add_number(margins, "highest_rate", audit->capacity.highest_rate);
+    add_number(margins, "busiest_load",
+               audit_play(audit, DRILL_REST) != NULL ? audit->capacity.load : (double)NAN);
+    json_set(json, "assumed", json_texts(assumed));
+    return json;
+}

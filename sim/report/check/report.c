@@ -1,0 +1,225 @@
+#include "report/check/report.h"
+
+#include "report/page/prose.h"
+#include "scenario/assumed.h"
+
+#include <string.h>
+
+enum { MOST_FIX_LINES = 5, MOST_ASSUMED = 8, MOST_OF_ONE_ID = 5, MOST_REJECTED = 3 };
+
+static void append_heading(GString *out, const Audit *audit)
+{
+    int counts[SEVERITY_COUNT] = {0};
+    for (guint i = 0; i < audit->findings->len; i++)
+        counts[((const Finding *)audit->findings->pdata[i])->severity]++;
+    const Play *own = audit_play(audit, AS_WRITTEN);
+    const bool is_partial = own == NULL || audit_play(audit, DRILL_BACKLOG) == NULL ||
+                            audit_find(audit, "other-kind-of-group") != NULL;
+    g_string_append_printf(out, "%s: ", audit->given->origin);
+    /* A grave verdict is no error only if it rests on a guess, or its finding is ignored. */
+    if (counts[SEVERITY_ERROR] > 0)
+        g_string_append(out, prose_count(counts[SEVERITY_ERROR], "error").text);
+    else if (own != NULL && verdict_is_grave(own->result->verdict.code))
+        g_string_append_printf(out, "%s as written", verdict_word(own->result->verdict.code));
+    else
+        g_string_append(out, is_partial ? "not checked in full" : "no errors");
+    for (int severity = SEVERITY_WARNING; severity >= 0; severity--)
+        if (counts[severity] > 0)
+            g_string_append_printf(out, ", %s",
+                                   prose_count(counts[severity], severity_name((Severity)severity)).text);
+    if (audit->ignored > 0)
+        g_string_append_printf(out, ", %d ignored", audit->ignored);
+    g_string_append_c(out, '\n');
+}
+
+static void append_finding(GString *out, const Finding *finding)
+{
+    g_autofree char *severity = g_ascii_strup(severity_name(finding->severity), -1);
+    g_string_append_printf(out, "\n%s %s", severity, finding->id);
+    if (finding->place != NULL)
+        g_string_append_printf(out, ": %s", finding->setting);
+    if (finding->file != NULL && finding->line > 0)
+        g_string_append_printf(out, " (%s:%d)\n", finding->file, finding->line);
+    else
+        g_string_append_printf(out, " (%s)\n", finding->file != NULL ? finding->file : "not set");
+    g_autoptr(GString) evidence = g_string_new(finding->evidence);
+    for (guint i = 0; i < MIN(finding->assumed->len, MOST_ASSUMED); i++)
+        g_string_append_printf(evidence, "%s%s", i == 0 ? " This assumes " : ", ",
+                               (char *)finding->assumed->pdata[i]);
+    g_string_append(evidence, finding->assumed->len > 0 ? "." : "");
+    prose_wrap(out, "  ", evidence->str);
+    /* An edit is never wrapped, so that it can be copied. */
+    for (guint i = 0; i < finding->fix->len; i++) {
+        const char *lead = i > 0 ? "         " : finding->is_advice ? "  advice " : "  fix    ";
+        if (i >= finding->edits->len)
+            prose_wrap(out, lead, finding->fix->pdata[i]);
+        else if (i < MOST_FIX_LINES)
+            g_string_append_printf(out, "%s%s\n", lead, (char *)finding->fix->pdata[i]);
+        else if (i == MOST_FIX_LINES)
+            g_string_append_printf(out, "%sand %u more, which --json lists\n", lead, finding->edits->len - i);
+    }
+    if (finding->trial != NULL)
+        prose_wrap(out, "  tried  ", finding->trial);
+    for (guint i = 0; i < MIN(finding->rejected->len, MOST_REJECTED); i++)
+        prose_wrap(out, i == 0 ? "  tried  " : "         ", finding->rejected->pdata[i]);
+}
+
+/* They ask nothing of the user, so the text gives them one line together. */
+static bool is_aside(const Finding *finding)
+{
+    return strcmp(finding->id, "not-modelled") == 0;
+}
+
+static void append_findings(GString *out, const Audit *audit)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    int omitted = 0;
+    for (guint i = 0; i < audit->findings->len; i++) {
+        const Finding *finding = audit->findings->pdata[i];
+        const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, finding->id)) + 1;
+        g_hash_table_insert(counts, (void *)finding->id, GINT_TO_POINTER(count));
+        if (is_aside(finding))
+            continue;
+        if (count <= MOST_OF_ONE_ID)
+            append_finding(out, finding);
+        else
+            omitted++;
+    }
+    if (omitted > 0)
+        g_string_append_printf(out, "\nAnd %d more like these, which --json lists.\n", omitted);
+}
+
+static Text brief_of(const Play *play)
+{
+    Text brief;
+    const char *fixed = play->kind == DRILL_CRASH    ? "a pod is killed, and back in 2 min"
+                        : play->kind == DRILL_DEPLOY ? "every pod is replaced"
+                                                     : play->description;
+    if (play->kind == AS_WRITTEN)
+        g_snprintf(brief.text, sizeof brief.text, "its verdict is %s",
+                   verdict_word(play->result->verdict.code));
+    else
+        g_strlcpy(brief.text, fixed, sizeof brief.text);
+    return brief;
+}
+
+static Text recovery_of(const Play *play)
+{
+    Text text = prose_seconds(isnan(play->recovery_s) ? 0 : round(play->recovery_s));
+    if (play->kind == AS_WRITTEN || isnan(play->recovery_s) || round(play->recovery_s) == 0)
+        g_strlcpy(text.text,
+                  play->kind == AS_WRITTEN  ? "-"
+                  : play_ended_early(play)  ? "not timed"
+                  : isnan(play->recovery_s) ? "not seen"
+                                            : "at once",
+                  sizeof text.text);
+    return text;
+}
+
+static void append_drills(GString *out, const Audit *audit)
+{
+    g_string_append_printf(out, "\n%-53s %16s %11s %13s\n",
+                           audit->is_mended ? "Drills, with the refused settings mended" : "Drills",
+                           "idle partition-s", "duplicates", "recovery");
+    for (guint i = 0; i < audit->plays->len; i++) {
+        const Play *play = audit->plays->pdata[i];
+        if (!play_ran(play)) {
+            g_string_append_printf(out, "  %-15s not played\n", play_name(play));
+            continue;
+        }
+        const double *metrics = play->result->metrics;
+        g_string_append_printf(out, "  %-15s %-41s %10s %11s %13s\n", play_name(play), brief_of(play).text,
+                               units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
+                               units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(play).text);
+    }
+}
+
+static Text margin_text(Margin margin)
+{
+    Text text;
+    g_snprintf(text.text, sizeof text.text, "%s%.50s", margin.is_floor ? "over " : "",
+               isnan(margin.value) ? "unknown"
+               : margin.value == 0 ? "none"
+                                   : prose_seconds(margin.value).text);
+    return text;
+}
+
+static Text rate_text(double rate)
+{
+    Text text = prose_amount(rate);
+    if (rate < 1)
+        g_snprintf(text.text, sizeof text.text, "%.2g", rate);
+    return text;
+}
+
+static void append_margins(GString *out, const Audit *audit)
+{
+    const Capacity *capacity = &audit->capacity;
+    g_string_append_printf(out, "\nMargins\n  slowest record  %s alone; %s each in a full batch\n",
+                           margin_text(audit->record).text, margin_text(audit->batched_record).text);
+    if (isinf(audit->slowdown))
+        g_string_append(out, "  slow dependency expels nobody\n");
+    else if (audit->slowdown < 1)
+        g_string_append(out, "  slow dependency none: a full batch is too slow already\n");
+    else
+        g_string_append_printf(out,
+                               "  slow dependency %s times slower, before a full batch passes its limit\n",
+                               prose_amount(audit->slowdown).text);
+    g_string_append_printf(out, "  longest pause   %s\n  highest rate    ", margin_text(audit->pause).text);
+    if (isnan(capacity->highest_rate))
+        g_string_append(out, capacity->is_unstable ? "none is safe: full batches get members expelled\n"
+                                                   : "unknown\n");
+    else
+        g_string_append_printf(out, "%s records a second; now %s\n", rate_text(capacity->highest_rate).text,
+                               rate_text(capacity->rate).text);
+    if (capacity->load >= 0.005)
+        g_string_append_printf(out, "  busiest consumer is %.0f%% busy\n", 100 * capacity->load);
+    else if (capacity->load > 0)
+        g_string_append(out, "  busiest consumer is under 1% busy\n");
+}
+
+static void append_assumed(GString *out, const Audit *audit)
+{
+    g_autoptr(GPtrArray) assumed = document_assumed_assignments(audit->given);
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < MIN(assumed->len, MOST_ASSUMED); i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", (char *)assumed->pdata[i]);
+    if (assumed->len > MOST_ASSUMED)
+        g_string_append_printf(text, " and %u more", assumed->len - MOST_ASSUMED);
+    if (assumed->len > 0) {
+        g_string_append(text, ". Give your own with --set KEY=VALUE.");
+        prose_wrap(out, "Assumed       ", text->str);
+    }
+}
+
+static void append_asides(GString *out, const Audit *audit)
+{
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < audit->findings->len; i++) {
+        const Finding *finding = audit->findings->pdata[i];
+        if (is_aside(finding))
+            g_string_append_printf(text, "%s ", finding->evidence);
+    }
+    g_string_replace(text, "rebalsim does not model ", "", 0);
+    if (text->len > 0)
+        prose_wrap(out, "Not modelled  ", text->str);
+}
+
+char *check_report_text(const Audit *audit)
+{
+    GString *out = g_string_new("");
+    append_heading(out, audit);
+    append_findings(out, audit);
+    if (audit->bench != NULL) {
+        append_drills(out, audit);
+        append_margins(out, audit);
+    } else {
+        g_string_append(out, "\nNothing was simulated: mend these first.\n");
+    }
+    g_string_append_c(out, '\n');
+    append_asides(out, audit);
+    append_assumed(out, audit);
+    if (g_str_has_suffix(out->str, "\n\n"))
+        g_string_truncate(out, out->len - 1);
+    return g_string_free(out, FALSE);
+}

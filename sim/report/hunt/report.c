@@ -1,0 +1,258 @@
+#include "report/hunt/report.h"
+
+#include "report/page/prose.h"
+#include "report/run/report.h"
+#include "report/run/summary.h"
+#include "report/story/story.h"
+
+static const struct {
+    const char *held;
+    const char *broken;
+} WORDS[GUARANTEE_COUNT] = {
+    {"no generation gave a partition to two members", "a generation gives a partition to two members"},
+    {"no record was lost", "records are lost"},
+    {"every partition ended with one owner", "a partition stays without exactly one owner"},
+    {"committed offsets advanced again", "a committed offset stops advancing"},
+    {"the group settled", "the group does not settle"},
+    {"every --slo was met", "a target is missed"},
+};
+
+static const char *const CULPRITS[CULPRIT_COUNT] = {
+    [CULPRIT_OFFSET_RESET] =
+        "auto.offset.reset=latest skips what a partition holds when it is taken up with no "
+        "committed offset. Set it to earliest.",
+    [CULPRIT_EARLY_COMMIT] = "Auto-commit also commits records that are handed out but not finished, and a "
+                             "crash then loses them. Commit finished work only: with \"commit\": \"sync\", "
+                             "or in librdkafka with enable.auto.offset.store=false.",
+    [CULPRIT_FATAL_ERROR] =
+        "A fatal client error ends a process, which stays down without \"restart_after\", "
+        "or fails again. The story names the error.",
+    [CULPRIT_JOIN_REFUSED] = "The coordinator refuses a member's join. The story names the error.",
+    [CULPRIT_LONG_BATCH] =
+        "Members stay away from poll for longer than their timeout, again and again. Lower "
+        "max.poll.records, raise the timeout, or bound the time for a record.",
+    [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms.",
+    [CULPRIT_OVERLOAD] = "A consumer has more work than it can do, so its partitions wait in turn. Size the "
+                         "group with `rebalsim plan`.",
+};
+
+static void add_note(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void add_note(GPtrArray *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static GPtrArray *list_notes(const Hunt *hunt)
+{
+    const Ground *ground = hunt->ground;
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    if (hunt->falls_behind)
+        add_note(notes,
+                 "The group falls behind even without faults. That breaks no guarantee while its commits "
+                 "advance; size it with `rebalsim plan`.");
+    for (KafkaError error = 0; error < ERROR_COUNT && hunt->found == NULL; error++)
+        if (hunt->coverage.fatal[error] > 0)
+            add_note(notes, "%s ended a process in %s. That breaks no guarantee while others take over.",
+                     error_exception_name(error),
+                     prose_count((double)hunt->coverage.fatal[error], "schedule").text);
+    if (hunt->waits_for_commits)
+        add_note(
+            notes,
+            "auto.offset.reset=latest skips records by design until a partition has its first commit: %s "
+            "here without any fault. Faults and counting begin after that, at %s.",
+            units_count((double)hunt->passed_over).text, units_readable(ground->begin).text);
+    if (!ground->has_traffic)
+        add_note(notes,
+                 "The topics have no traffic, so nothing could be lost or left uncommitted. Give a rate.");
+    if (ground->events_left_out > 0)
+        add_note(notes, "Left out: %s of the scenario's own.",
+                 prose_count(ground->events_left_out, "event").text);
+    if (ground->deploy_left_out)
+        add_note(notes,
+                 "No fault was aimed at a deploy: processes restart and join singly or all at once, and keep "
+                 "their names. `rebalsim check` plays the deploy.");
+    if (ground->settings_left_out)
+        add_note(notes, "Settings that an event's \"set\" brings were not hunted. Give them with --set, or "
+                        "in a second entry.");
+    if (ground->random_faults_left_out)
+        add_note(notes, "Left out: the consumers' own \"faults\" and \"autoscale\".");
+    if (ground->is_resized)
+        add_note(notes, "Pods and partitions are as many as the scenario can come to.");
+    if (hunt->out_of_time)
+        add_note(notes, "The time was up. --runs %.0f plays the same schedules.",
+                 (double)hunt->coverage.schedules);
+    return notes;
+}
+
+static void tell_notes(Findings *findings, const Hunt *hunt)
+{
+    g_autoptr(GPtrArray) notes = list_notes(hunt);
+    cJSON *list = cJSON_AddArrayToObject(findings->json, "notes");
+    if (notes->len > 0)
+        page_heading(findings->page, "Notes");
+    for (guint i = 0; i < notes->len; i++) {
+        page_say(findings->page, "%s", (const char *)notes->pdata[i]);
+        cJSON_AddItemToArray(list, cJSON_CreateString(notes->pdata[i]));
+    }
+}
+
+static void tell_clean(Findings *findings, const Hunt *hunt)
+{
+    g_autofree char *verdict =
+        g_strdup_printf("NO VIOLATION in %s. That is a search, and no proof.",
+                        prose_count((double)hunt->coverage.schedules, "schedule").text);
+    g_autoptr(GString) held = g_string_new("");
+    for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)
+        if (demands_include(&hunt->options.demands, guarantee))
+            g_string_append_printf(held, "%s%s", held->len > 0 ? "; " : "", WORDS[guarantee].held);
+    findings_verdict(findings, true, verdict);
+    page_say(findings->page, "In each of them, %s.", held->str);
+    cJSON_AddNullToObject(findings->json, "violation");
+    cJSON_AddNullToObject(findings->json, "found");
+}
+
+static cJSON *size_json(Size size)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "faults", size.faults);
+    cJSON_AddNumberToObject(json, "consumers", size.consumers);
+    cJSON_AddNumberToObject(json, "partitions", size.partitions);
+    cJSON_AddNumberToObject(json, "duration_s", micros_to_seconds(size.duration));
+    return json;
+}
+
+static char *describe_size(Size size)
+{
+    return g_strdup_printf("%s, %s, %s and %s", prose_count(size.faults, "fault").text,
+                           prose_count(size.consumers, "consumer").text,
+                           prose_count(size.partitions, "partition").text,
+                           units_readable(size.duration).text);
+}
+
+static void add_violation(cJSON *report, const Hunt *hunt, const Replay *replay)
+{
+    const Breach *breach = &hunt->breach;
+    g_autofree char *headline = story_headline(replay->scenario, replay->result);
+    cJSON *json = cJSON_AddObjectToObject(report, "violation");
+    cJSON_AddStringToObject(json, "guarantee", GUARANTEE_NAMES[breach->guarantee]);
+    cJSON_AddStringToObject(json, "metric", metric_name(breach->bound.metric));
+    cJSON_AddNumberToObject(json, "value", breach->value);
+    cJSON_AddNumberToObject(json, "min", breach->bound.least);
+    cJSON_AddNumberToObject(json, "max", breach->bound.greatest);
+    json_set(json, "by_design",
+             breach->culprit != CULPRIT_NONE ? cJSON_CreateString(CULPRIT_NAMES[breach->culprit])
+                                             : cJSON_CreateNull());
+    cJSON_AddStringToObject(json, "story", headline);
+    cJSON_AddItemToObject(json, "first_size", size_json(hunt->first_size));
+    cJSON_AddItemToObject(json, "size", size_json(hunt->size));
+    cJSON_AddItemToObject(report, "found", cJSON_Duplicate(hunt->found->json, true));
+}
+
+static void tell_events(Page *page, const cJSON *events)
+{
+    g_autoptr(Table) table = table_new(4);
+    static const char *const columns[] = {"at", "do", "who", "for"};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        table_cell(table, "%s", columns[i]);
+    for (const cJSON *event = events->child; event != NULL; event = event->next) {
+        table_row(table);
+        for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+            const cJSON *cell = json_get(event, columns[i]);
+            cell = cell == NULL && i == 2 ? json_get(event, "broker") : cell;
+            if (cJSON_IsNumber(cell))
+                table_cell(table, "broker %.0f", cell->valuedouble);
+            else
+                table_cell(table, "%s", cell != NULL ? cell->valuestring : "");
+        }
+    }
+    page_table(page, table);
+}
+
+static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay)
+{
+    const Breach *breach = &hunt->breach;
+    Page *page = findings->page;
+    g_autofree char *wanted = bound_describe(&breach->bound);
+    g_autofree char *verdict =
+        g_strdup_printf("VIOLATION%s: %s (%s %s%s, and should be %s).",
+                        hunt->size.faults == 0 ? " without any fault" : "", WORDS[breach->guarantee].broken,
+                        metric_name(breach->bound.metric), isnan(breach->value) ? "has no value" : "is ",
+                        isnan(breach->value) ? "" : figure(breach->value).text, wanted);
+    findings_verdict(findings, false, verdict);
+    if (breach->culprit != CULPRIT_NONE)
+        page_say(page, "This follows from the group's settings. %s To hunt past it, add --waive %s.",
+                 CULPRITS[breach->culprit],
+                 guarantee_is_of_recovery(breach->guarantee) ? "one_owner,commits_advance,settles"
+                                                             : GUARANTEE_NAMES[breach->guarantee]);
+    else if (breach->guarantee != GUARANTEE_SLO)
+        page_say(page,
+                 "No setting is meant to allow this, so it is a defect: of these Kafka releases, or else "
+                 "of the model.");
+    if (hunt->size.faults > 0) {
+        g_autofree char *before = describe_size(hunt->first_size);
+        g_autofree char *after = describe_size(hunt->size);
+        page_say(page,
+                 "Schedule %s had %s. It shrinks to %s:", units_count((double)hunt->coverage.schedules).text,
+                 before, after);
+        tell_events(page, json_get(hunt->found->json, "events"));
+    }
+    add_violation(findings->json, hunt, replay);
+}
+
+static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
+{
+    g_autoptr(GArray) checks = checks_evaluate(replay->scenario, replay->result, hunt->options.demands.slos);
+    g_autofree char *story = story_tell(replay->scenario, replay->result, checks);
+    g_autofree char *found = json_format(hunt->found->json);
+    page_heading(page, "Its replay");
+    if (out == NULL)
+        page_say(page, "Add --out DIR to save it as DIR/" FOUND_FILE ", with its timeline.");
+    else
+        page_say(page, "In the folder of this report: %s", replay->command);
+    g_string_append_printf(page->text, "\n%s", story);
+    if (out == NULL)
+        return true;
+    g_autofree char *text = g_strdup(page->text->str);
+    const bool saved = out_dir_write(out, FOUND_FILE, found, error) &&
+                       out_dir_write(out, "story.txt", story, error) &&
+                       run_report(page, out, replay->scenario, replay->result, checks, error);
+    g_string_assign(page->text, text); /* the terminal has the story, and needs no more of the run */
+    page->medium = MEDIUM_HTML;
+    page_heading(page, FOUND_FILE);
+    page_code(page, found);
+    return saved;
+}
+
+Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
+{
+    const char *name = json_get(hunt->ground->group->json, "name")->valuestring;
+    const Findings findings = {page_new("hunt", name), cJSON_CreateObject()};
+    cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
+    cJSON_AddStringToObject(findings.json, "name", name);
+    json_set(findings.json, "slo", json_words(slos));
+    return findings;
+}
+
+bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
+{
+    cJSON_AddNumberToObject(findings->json, "seed", (double)hunt->ground->seed);
+    cJSON_AddNumberToObject(findings->json, "schedules", (double)hunt->coverage.schedules);
+    cJSON *guarantees = cJSON_AddArrayToObject(findings->json, "guarantees");
+    for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)
+        if (demands_include(&hunt->options.demands, guarantee))
+            cJSON_AddItemToArray(guarantees, cJSON_CreateString(GUARANTEE_NAMES[guarantee]));
+    if (replay != NULL)
+        tell_find(findings, hunt, replay);
+    else
+        tell_clean(findings, hunt);
+    tell_notes(findings, hunt);
+    cJSON_AddItemToObject(findings->json, "coverage", hunt_coverage_json(hunt));
+    if (replay != NULL)
+        return tell_replay(findings->page, out, hunt, replay, error);
+    hunt_tell_coverage(findings->page, hunt);
+    return true;
+}

@@ -1,0 +1,64 @@
+#include "study/sizing_rule.h"
+#include "report/plan/report.h"
+
+static void tell(Findings *findings, double limit, const char *text)
+{
+    cJSON *json = cJSON_AddObjectToObject(findings->json, "rule_of_thumb");
+    cJSON_AddNumberToObject(json, "limit", limit);
+    cJSON_AddStringToObject(json, "text", text);
+    page_say(findings->page, "%s", text);
+}
+
+static void tell_batch_rule(Findings *findings, const Thumb *thumb, const char *field)
+{
+    g_autoptr(GString) text = g_string_new("The published rule of thumb: ");
+    const Text speed = figure(1 / thumb->work_s);
+    double limit = 0;
+    if (g_str_equal(field, "max.poll.records")) {
+        limit = thumb->limit_s / thumb->work_s;
+        g_string_append_printf(
+            text, "max.poll.records well below %s (%s records a second × 1 thread × %s s of %s).",
+            figure(limit).text, speed.text, figure(thumb->limit_s).text, thumb->limit_name);
+    } else if (g_str_equal(field, thumb->limit_name)) {
+        limit = 1000 * thumb->records * thumb->work_s;
+        g_string_append_printf(text, "%s well above %s ms (%s records ÷ %s a second ÷ 1 thread).", field,
+                               figure(limit).text, figure(thumb->records).text, speed.text);
+    } else if (g_str_equal(field, "processing")) {
+        limit = 1000 * thumb->limit_s / thumb->records;
+        g_string_append_printf(text, "processing well below %s ms (%s s of %s × 1 thread ÷ %s records).",
+                               figure(limit).text, figure(thumb->limit_s).text, thumb->limit_name,
+                               figure(thumb->records).text);
+    } else {
+        return;
+    }
+    tell(findings, limit, g_string_append(text, " It assumes full batches, and no pauses or spread.")->str);
+}
+
+static void tell_load(Findings *findings, const Plan *plan)
+{
+    const EntrySpec *entry = plan_entry(plan);
+    const BusyThreads busy = thumb_busy_threads(plan->example->scenario, entry);
+    const int workers = MAX(entry->spec->workers, 1);
+    const double at_peak = busy.peak / entry->threads / workers;
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "Rate × processing time alone keeps %s processes busy", figure(at_peak).text);
+    if (busy.varies)
+        g_string_append_printf(text, " at the highest rate and %s on average",
+                               figure(busy.mean / entry->threads / workers).text);
+    g_string_append(text, ", and partitions that divide unevenly take more.");
+    if (busy.hottest > 0)
+        g_string_append_printf(text, " The busiest partition alone takes %s%% of a consumer%s.",
+                               figure(100 * busy.hottest / workers).text,
+                               busy.hottest >= workers ? ", which no number of them changes" : "");
+    if (busy.peak > 0)
+        tell(findings, at_peak, text->str);
+}
+
+void plan_tell_thumb(Findings *findings, const Plan *plan)
+{
+    const Thumb thumb = thumb_of(plan->example->scenario);
+    if (plan->one_down != NULL && plan->example->scenario->entry_count == 1)
+        tell_load(findings, plan);
+    else if (thumb.applies)
+        tell_batch_rule(findings, &thumb, key_field(plan->key));
+}

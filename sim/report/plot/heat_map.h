@@ -1,0 +1,25 @@
+/* A metric against two keys, with the region that passes outlined. */
+#pragma once
+
+#include "report/findings.h"
+#include "report/plot/scale.h"
+#include "study/sweep/points.h"
+
+typedef struct HeatMap {
+    const KeyScale *x;
+    const KeyScale *y;
+    Metric metric;
+    Extent extent;
+    const Point *first; /* of this panel */
+    size_t x_stride;
+    size_t y_stride;
+    bool labels_rows;
+} HeatMap;
+
+/* Whether the rule of thumb's limit runs through the panel. */
+bool heat_map_has_thumb(const HeatMap *map);
+
+void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric, bool with_thumb);
+
+/* The colour bar stands at `bar`, unless that has no width. */
+void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar);

@@ -1,0 +1,78 @@
+#include "report/plot/timeline.h"
+
+#include "report/plot/timeline_panels.h"
+#include "report/story/story.h"
+
+#include <string.h>
+
+/* In pixels. */
+enum { LEAST_LEFT_MARGIN = 100, RIGHT_MARGIN = 30 };
+
+enum { MOST_GENERATION_LINES = 40 };
+
+void timeline_scale_include(TimelineScale *scale, const Scenario *scenario, const RunResult *result)
+{
+    const int left = MAX(panel_label_breadth(scenario, result->timeline), LEAST_LEFT_MARGIN);
+    *scale = (TimelineScale){MAX(scale->duration, scenario->duration), MAX(scale->records, 4),
+                             MAX(scale->left, left)};
+    for (guint i = 0; i < result->series->len; i++) {
+        const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
+        scale->records = MAX(scale->records, MAX(point->step.lag.most, point->step.unprocessed.most));
+    }
+}
+
+/* A line through every panel where each generation begins, numbered where there is room. */
+static void add_generations(const Plot *plot, const Timeline *timeline)
+{
+    Canvas *canvas = plot->canvas;
+    const int y = canvas->top + CANVAS_LINE;
+    int free_from = 0;
+    canvas_text(canvas, "generation", plot->left - 10, y - 14, "right");
+    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
+        if (timeline->generations[column] == 0)
+            continue;
+        const double at = (column + 0.5) / TIMELINE_COLUMNS * (double)timeline->duration;
+        const int x = plot->left + (int)(at / (double)plot->duration * plot->width);
+        canvas_add(canvas,
+                   "set arrow from screen X(%d),Y(%d) to screen X(%d),Y(%d) nohead linecolor rgb '#555555'\n",
+                   x, y - 6, x, y + 4);
+        if (timeline->rebalances <= MOST_GENERATION_LINES)
+            g_string_append_printf(
+                plot->marks,
+                "set arrow from screen X(%d), graph 0 to screen X(%d), graph 1 nohead front "
+                "dashtype 3 linecolor rgb '#555555'\n",
+                x, x);
+        g_autofree char *number = g_strdup_printf("%d", timeline->generations[column]);
+        const int half_width = (int)strlen(number) * CANVAS_CHARACTER / 2 + 2;
+        if (x - half_width >= free_from) {
+            canvas_text(canvas, number, x, y - 14, "center");
+            free_from = x + half_width;
+        }
+    }
+    canvas->top = y;
+}
+
+bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenario *scenario,
+                         const RunResult *result, GError **error)
+{
+    g_autofree char *verdict = story_headline(scenario, result);
+    g_autoptr(Canvas) canvas = canvas_new(picture->name, picture->title, verdict);
+    g_autoptr(GString) marks = g_string_new("");
+    const Micros duration = picture->scale.duration;
+    const Plot plot = {.canvas = canvas,
+                       .scenario = scenario,
+                       .marks = marks,
+                       .left = picture->scale.left,
+                       .width = CANVAS_WIDTH - picture->scale.left - RIGHT_MARGIN,
+                       .duration = duration,
+                       .unit = duration > 5 * HOUR      ? HOUR
+                               : duration > 10 * MINUTE ? MINUTE
+                                                        : SECOND};
+    canvas_add(canvas, "unit = %.1f\nset xrange [0:%.10g]\nset border 15\nunset xtics\n",
+               micros_to_seconds(plot.unit), (double)duration / (double)plot.unit);
+    add_generations(&plot, result->timeline);
+    panel_add_rows(&plot, result->timeline);
+    panel_add_rate(&plot);
+    panel_add_series(&plot, result, picture->scale.records);
+    return canvas_draw(canvas, out, error);
+}

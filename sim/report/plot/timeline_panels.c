@@ -1,0 +1,204 @@
+#include "report/plot/timeline_panels.h"
+
+#include "engine/units.h"
+
+#include <string.h>
+
+enum {
+    TALLEST_ROW = 28, /* in pixels */
+    TALLEST_PANEL = 400,
+    LABEL_HEIGHT = 16,
+    LONGEST_LABEL = 26,
+};
+
+#define COLOUR_NO_OWNER 0x333333
+
+static const struct {
+    const char *label;
+    int colour;
+} STATES[STATE_COUNT] = {
+    [STATE_SPARE] = {"no partitions", 0xdddddd},
+    [STATE_READING] = {"reading", 0x9ecae9},
+    [STATE_JOINING] = {"joining", COLOUR_ORANGE},
+    [STATE_BUSY] = {"away from poll", COLOUR_YELLOW},
+    [STATE_EXPELLED] = {"expelled, still reading", COLOUR_PURPLE},
+    [STATE_CUT_OFF] = {"cut off", COLOUR_GREEN},
+    [STATE_PAUSED] = {"paused", 0x332288},
+};
+
+/* Pale, so that "none" and "two" stand out. */
+static const int OWNER_COLOURS[] = {0x9ecae9, 0xb8e0c8, 0xf3e6b3, 0xd9cbe8, 0xcfe8f3, 0xdfe8c0, 0xe3d5c8};
+
+typedef struct Panel {
+    const Raster *raster;
+    bool of_partitions;
+} Panel;
+
+void panel_begin(const Plot *plot, const char *title)
+{
+    Canvas *canvas = plot->canvas;
+    canvas->top += 12;
+    canvas_text(canvas, title, plot->left, canvas->top + CANVAS_LINE / 2, "font bold");
+    canvas->legend_x = canvas->legend_left = plot->left + 100;
+}
+
+void panel_place(const Plot *plot, int height)
+{
+    Canvas *canvas = plot->canvas;
+    canvas_end_legend(canvas);
+    canvas_place(canvas, (Frame){plot->left, canvas->top + 4, plot->width, height});
+    canvas->top += 4 + height;
+    canvas_add(canvas, "%s", plot->marks->str);
+}
+
+static int row_height(const Raster *raster)
+{
+    return CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
+}
+
+static char *lane_name(const Scenario *scenario, int lane)
+{
+    const GroupSpec *group = scenario->groups;
+    while (lane >= group->first_lane + group->lane_count)
+        group++;
+    int topic = group->topics.count - 1;
+    while (lane - group->lane_shift[group->topics.topics[topic]] <
+           scenario->topics[group->topics.topics[topic]].first_partition)
+        topic--;
+    g_autofree char *name =
+        scenario_partition_name(scenario, lane - group->lane_shift[group->topics.topics[topic]]);
+    return scenario->group_count > 1 ? g_strdup_printf("%s: %s", group->name, name) : g_steal_pointer(&name);
+}
+
+static char *row_label(const Scenario *scenario, const Panel *panel, int row)
+{
+    const int item = raster_first_item(panel->raster, row);
+    return panel->of_partitions ? lane_name(scenario, item) : g_strdup(scenario->consumers[item].name);
+}
+
+int panel_label_breadth(const Scenario *scenario, const Timeline *timeline)
+{
+    const Panel panels[] = {{&timeline->consumers, false}, {&timeline->lanes, true}};
+    long longest = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
+        for (int row = 0; row < panels[i].raster->rows; row++) {
+            g_autofree char *label = row_label(scenario, &panels[i], row);
+            longest = MAX(longest, g_utf8_strlen(label, -1));
+        }
+    }
+    return (int)MIN(longest, LONGEST_LABEL) * CANVAS_CHARACTER + 24;
+}
+
+static int cell_colour(const Panel *panel, int32_t cell)
+{
+    if (!panel->of_partitions)
+        return STATES[cell].colour;
+    if (cell >= OWNER_NONE)
+        return cell == OWNER_NONE ? COLOUR_NO_OWNER : COLOUR_VERMILION;
+    return OWNER_COLOURS[(size_t)(cell - OWNER_FIRST) % G_N_ELEMENTS(OWNER_COLOURS)];
+}
+
+static void label_box(const Plot *plot, int32_t cell, int row, double from_s, double to_s)
+{
+    const char *text = cell == OWNER_TWO    ? "two owners"
+                       : cell == OWNER_NONE ? "no owner"
+                                            : plot->scenario->consumers[cell - OWNER_FIRST].name;
+    const int length = (int)strlen(text);
+    if ((to_s - from_s) / micros_to_seconds(plot->duration) * plot->width <= length * CANVAS_CHARACTER + 4)
+        return;
+    canvas_add(plot->canvas, "set label ");
+    canvas_quote(plot->canvas, text, length);
+    canvas_add(plot->canvas, " at %.6g/unit,%d center front textcolor rgb '%s'\n", (from_s + to_s) / 2, row,
+               cell >= OWNER_NONE ? "white" : "black");
+}
+
+/* Each run of like cells is one box. */
+static int write_boxes(const Plot *plot, const Panel *panel)
+{
+    const bool has_room = panel->of_partitions && row_height(panel->raster) >= LABEL_HEIGHT;
+    const double column_s = micros_to_seconds(plot->scenario->duration) / TIMELINE_COLUMNS;
+    const int block = canvas_block(plot->canvas, "from_s to_s row colour");
+    for (int row = 0; row < panel->raster->rows; row++) {
+        const int32_t *cells = raster_row(panel->raster, row);
+        for (int from = 0, to = 1; from < TIMELINE_COLUMNS; from = to++) {
+            while (to < TIMELINE_COLUMNS && cells[to] == cells[from])
+                to++;
+            if (cells[from] == 0)
+                continue;
+            g_string_append_printf(plot->canvas->data, "%.6g %.6g %d 0x%06x\n", from * column_s,
+                                   to * column_s, row, (unsigned)cell_colour(panel, cells[from]));
+            if (has_room)
+                label_box(plot, cells[from], row, from * column_s, to * column_s);
+        }
+    }
+    return block;
+}
+
+static bool raster_has(const Raster *raster, int32_t cell)
+{
+    for (int i = 0; i < raster->rows * TIMELINE_COLUMNS; i++)
+        if (raster->cells[i] == cell)
+            return true;
+    return false;
+}
+
+static void add_legend(Canvas *canvas, const Panel *panel)
+{
+    if (panel->of_partitions) {
+        canvas_legend(canvas, "one owner, a pale colour each", LEGEND_BOX, OWNER_COLOURS[0], "");
+        canvas_legend(canvas, "no running owner", LEGEND_BOX, COLOUR_NO_OWNER, "");
+        canvas_legend(canvas, "two owners", LEGEND_BOX, COLOUR_VERMILION, "");
+    }
+    for (ConsumerState state = STATE_SPARE; state < STATE_COUNT && !panel->of_partitions; state++)
+        if (raster_has(panel->raster, state))
+            canvas_legend(canvas, STATES[state].label, LEGEND_BOX, STATES[state].colour, "");
+    if (panel->raster->items > panel->raster->rows)
+        canvas_legend(canvas, "(shared rows show the worst)", LEGEND_BOX, 0xffffff, "");
+}
+
+/* Gives the width of a pixel, where one is long enough to hold a whole rebalance. */
+static void add_resolution(const Plot *plot)
+{
+    const Micros column = plot->scenario->duration / TIMELINE_COLUMNS;
+    g_autofree char *text =
+        g_strdup_printf("(a pixel shows the worst of its %s)", units_readable(column).text);
+    if (column >= 5 * SECOND)
+        canvas_legend(plot->canvas, text, LEGEND_BOX, 0xffffff, "");
+}
+
+static void label_rows(const Plot *plot, const Panel *panel)
+{
+    int step = (LABEL_HEIGHT + row_height(panel->raster) - 1) / row_height(panel->raster);
+    step = step > 2 ? (step + 4) / 5 * 5 : step;
+    canvas_add(plot->canvas, "set yrange [%d-0.5:-0.5]\nset ytics scale 0 (", panel->raster->rows);
+    for (int row = 0; row < panel->raster->rows; row += step) {
+        g_autofree char *label = row_label(plot->scenario, panel, row);
+        canvas_add(plot->canvas, "%s", row > 0 ? ", " : "");
+        canvas_quote_tic(plot->canvas, label, LONGEST_LABEL);
+        canvas_add(plot->canvas, " %d", row);
+    }
+    canvas_add(plot->canvas, ")\n");
+}
+
+static void add_panel(const Plot *plot, const Panel *panel)
+{
+    const double half = row_height(panel->raster) >= 8 ? 0.44 : 0.5;
+    panel_begin(plot, panel->of_partitions ? "Partitions" : "Consumers");
+    add_legend(plot->canvas, panel);
+    add_resolution(plot);
+    panel_place(plot, panel->raster->rows * row_height(panel->raster));
+    label_rows(plot, panel);
+    const int boxes = write_boxes(plot, panel);
+    canvas_begin_plot(plot->canvas);
+    canvas_plot(plot->canvas, boxes,
+                "using ($1/unit):3:($1/unit):($2/unit):($3-%g):($3+%g):4 with boxxyerror "
+                "fillcolor rgb variable fillstyle solid noborder",
+                half, half);
+    canvas_end_plot(plot->canvas);
+}
+
+void panel_add_rows(const Plot *plot, const Timeline *timeline)
+{
+    add_panel(plot, &(Panel){&timeline->consumers, false});
+    add_panel(plot, &(Panel){&timeline->lanes, true});
+}

@@ -1,0 +1,39 @@
+#include "report/run/report.h"
+
+#include "report/findings.h"
+#include "report/plot/timeline.h"
+#include "report/run/summary.h"
+#include "report/story/story.h"
+
+static void tell_metrics(Page *page, const RunResult *result)
+{
+    g_autoptr(Table) table = table_new(1);
+    table_cell(table, "metric");
+    table_cell(table, "value");
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        table_row(table);
+        table_cell(table, "%s", metric_label(metric).text);
+        table_cell(table, "%s", figure(result->metrics[metric]).text);
+    }
+    page_heading(page, "Metrics");
+    page_table(page, table);
+}
+
+bool run_report(Page *page, OutDir *out, const Scenario *scenario, const RunResult *result,
+                const GArray *checks, GError **error)
+{
+    TimelinePlot picture = {"timeline", scenario->name, "series.csv", {0}};
+    g_autofree char *series = summary_series_csv(result);
+    g_autofree char *headline = story_headline(scenario, result);
+    g_autofree char *story = story_tell(scenario, result, checks);
+    timeline_scale_include(&picture.scale, scenario, result);
+    if (!out_dir_write(out, picture.series_file, series, error) ||
+        !timeline_plot_write(out, &picture, scenario, result, error))
+        return false;
+    page_verdict(page, checks_all_hold(checks) && result->verdict.code == VERDICT_HEALTHY, headline);
+    page_picture(page, out, picture.name, "Generations, consumers, partitions and lag (timeline.svg, .png)");
+    page_heading(page, "What happened");
+    page_code(page, story);
+    tell_metrics(page, result);
+    return true;
+}

@@ -1,0 +1,234 @@
+#include "report/run/summary.h"
+
+#include "report/story/story.h"
+
+#include <math.h>
+
+char *json_format(const cJSON *json)
+{
+    /* A tab inside a string is escaped, so every one here is cJSON's own layout. */
+    char *printed = cJSON_Print(json);
+    GString *text = g_string_new("");
+    for (const char *c = printed; *c != '\0'; c++) {
+        if (*c == '\t')
+            g_string_append(text, c[-1] == ':' ? " " : "  ");
+        else
+            g_string_append_c(text, *c);
+    }
+    cJSON_free(printed);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
+cJSON *json_partition_names(const Scenario *scenario, const PartitionList *partitions)
+{
+    cJSON *names = cJSON_CreateArray();
+    for (int i = 0; i < partition_list_count(partitions); i++) {
+        g_autofree char *name = scenario_partition_name(scenario, partitions->ids[i]);
+        cJSON_AddItemToArray(names, cJSON_CreateString(name));
+    }
+    return names;
+}
+
+static void add_seconds(cJSON *object, const char *key, Micros time)
+{
+    cJSON_AddNumberToObject(object, key, time < NEVER ? micros_to_seconds(time) : (double)NAN);
+}
+
+static void add_consumer(cJSON *object, const char *key, const Scenario *scenario, int consumer)
+{
+    cJSON_AddItemToObject(object, key,
+                          consumer != TRACE_NOBODY ? cJSON_CreateString(scenario->consumers[consumer].name)
+                                                   : cJSON_CreateNull());
+}
+
+static cJSON *rebalance_json(const Scenario *scenario, const Episode *episode)
+{
+    cJSON *json = cJSON_CreateObject();
+    g_autofree char *why = story_cause(scenario, episode);
+    add_seconds(json, "at_s", episode->joined_at);
+    cJSON_AddNumberToObject(json, "members", episode->members);
+    cJSON_AddStringToObject(json, "group", scenario->groups[episode->group].name);
+    cJSON_AddNumberToObject(json, "generation", episode->generation);
+    add_seconds(json, "began_s", episode->began);
+    add_seconds(json, "stable_s", episode->ended);
+    cJSON_AddStringToObject(json, "cause", trace_cause_name(episode->cause));
+    add_consumer(json, "consumer", scenario, episode->consumer);
+    cJSON_AddStringToObject(json, "why", why);
+    add_consumer(json, "waited_for", scenario, episode->awaited);
+    add_consumer(json, "leader", scenario, episode->leader);
+    cJSON_AddStringToObject(json, "assignor", assignor_class_name(episode->assignor));
+    cJSON_AddNumberToObject(json, "unowned_partition_s", round(episode->idle_s * SECOND) / SECOND);
+    cJSON_AddNumberToObject(json, "repeats", episode->repeats);
+    cJSON_AddNumberToObject(json, "partitions_moved", episode->moved);
+    cJSON_AddNumberToObject(json, "double_assigned", episode->doubled);
+    return json;
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    const Micros left = (*(const Episode *const *)a)->joined_at;
+    const Micros right = (*(const Episode *const *)b)->joined_at;
+    return (left > right) - (left < right);
+}
+
+static void add_rebalances(cJSON *summary, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    for (guint i = 0; i < result->episodes->len; i++)
+        if (episode_is_rebalance(&g_array_index(result->episodes, Episode, i)))
+            g_ptr_array_add(ended, &g_array_index(result->episodes, Episode, i));
+    g_ptr_array_sort(ended, compare_ends);
+    cJSON *list = cJSON_AddArrayToObject(summary, "rebalances");
+    for (guint i = 0; i < ended->len; i++)
+        cJSON_AddItemToArray(list, rebalance_json(scenario, ended->pdata[i]));
+    cJSON_AddNumberToObject(summary, "rebalances_omitted", result->metrics[METRIC_REBALANCES] - ended->len);
+}
+
+static void add_operations(cJSON *summary, const Scenario *scenario, const RunResult *result)
+{
+    cJSON *deploys = cJSON_AddArrayToObject(summary, "deploys");
+    cJSON *scalings = cJSON_AddArrayToObject(summary, "scalings");
+    for (guint i = 0; i < result->operations->len; i++) {
+        const Operation *operation = &g_array_index(result->operations, Operation, i);
+        if (!operation_counts(scenario, operation))
+            continue;
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddItemToArray(operation->is_deploy ? deploys : scalings, json);
+        add_seconds(json, "at_s", operation->began);
+        cJSON_AddStringToObject(json, "entry", scenario->entries[operation->entry].name);
+        cJSON_AddNumberToObject(json, "pods", operation->to);
+        if (operation->is_deploy) {
+            add_seconds(json, "rolled_out_s", operation->rolled_out);
+        } else {
+            cJSON_AddNumberToObject(json, "pods_before", operation->from);
+            cJSON_AddNumberToObject(json, "lag", operation->lag >= 0 ? (double)operation->lag : (double)NAN);
+        }
+        add_seconds(json, "settled_s", operation_end(operation));
+        cJSON_AddNumberToObject(json, "killed", operation->killed);
+        cJSON_AddNumberToObject(json, "rebalances", operation->rebalances);
+        add_seconds(json, "rebalance_total_s", operation->rebalancing);
+        cJSON_AddNumberToObject(json, "unowned_partition_s", round(operation->idle_s * SECOND) / SECOND);
+        cJSON_AddNumberToObject(json, "repeats", operation->repeats);
+        cJSON_AddNumberToObject(json, "partitions_moved", operation->moved);
+    }
+}
+
+/* A pod that has outlived the one it replaced goes by that one's name. */
+static void add_final_assignment(cJSON *summary, const Scenario *scenario, const RunResult *result)
+{
+    cJSON *assignment = cJSON_AddObjectToObject(summary, "final_assignment");
+    void *const *held = result->final_assignment->pdata;
+    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
+        const int twin = scenario_first_twin(scenario, consumer);
+        if (held[consumer] != NULL)
+            cJSON_AddItemToObject(assignment, scenario->consumers[held[twin] == NULL ? twin : consumer].name,
+                                  json_partition_names(scenario, held[consumer]));
+    }
+}
+
+static cJSON *checks_json(const GArray *checks)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddStringToObject(json, "source", check->source);
+        cJSON_AddStringToObject(json, "metric", metric_name(check->bound.metric));
+        cJSON_AddNumberToObject(json, "min", check->bound.least);
+        cJSON_AddNumberToObject(json, "max", check->bound.greatest);
+        cJSON_AddNumberToObject(json, "value", check->value);
+        cJSON_AddBoolToObject(json, "holds", check->holds);
+        cJSON_AddItemToArray(list, json);
+    }
+    return list;
+}
+
+static cJSON *settings_json(SettingSide side, Release release, const void *values)
+{
+    cJSON *json = cJSON_CreateObject();
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
+        g_autofree char *value = setting_format(setting, values);
+        if (setting_exists_in(setting, release) && value != NULL)
+            cJSON_AddStringToObject(json, setting->name, value);
+    }
+    return json;
+}
+
+static void add_settings(cJSON *summary, const Scenario *scenario)
+{
+    cJSON *settings = cJSON_AddObjectToObject(summary, "settings");
+    cJSON_AddItemToObject(settings, "cluster",
+                          settings_json(SIDE_BROKER, scenario->cluster.release, &scenario->cluster.settings));
+    cJSON *consumers = cJSON_AddObjectToObject(settings, "consumers");
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        cJSON_AddItemToObject(consumers, entry->name,
+                              settings_json(settings_side_of_client(entry->spec->release),
+                                            entry->spec->release, &entry->spec->settings));
+}
+
+static void add_verdict_codes(cJSON *summary, const Verdict *verdict)
+{
+    cJSON_AddStringToObject(summary, "verdict_code", verdict_code_name(verdict->code));
+    cJSON *codes = cJSON_AddArrayToObject(summary, "verdict_codes");
+    for (VerdictCode code = verdict->code; code < VERDICT_COUNT; code = verdict_next(verdict, code))
+        cJSON_AddItemToArray(codes, cJSON_CreateString(verdict_code_name(code)));
+    cJSON_AddBoolToObject(summary, "keeps_up", verdict_keeps_up(verdict));
+}
+
+cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GArray *checks)
+{
+    cJSON *summary = cJSON_CreateObject();
+    g_autofree char *verdict = story_headline(scenario, result);
+    g_autofree char *fingerprint =
+        g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)result->fingerprint);
+    cJSON_AddNumberToObject(summary, "format", SUMMARY_FORMAT);
+    cJSON_AddStringToObject(summary, "name", scenario->name);
+    cJSON_AddNumberToObject(summary, "seed", (double)result->seed);
+    add_seconds(summary, "duration_s", scenario->duration);
+    add_seconds(summary, "warmup_s", scenario->warmup);
+    cJSON_AddBoolToObject(summary, "exact", result->exact);
+    cJSON_AddStringToObject(summary, "fingerprint", fingerprint);
+    cJSON_AddStringToObject(summary, "verdict", verdict);
+    add_verdict_codes(summary, &result->verdict);
+    cJSON *metrics = cJSON_AddObjectToObject(summary, "metrics");
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        cJSON_AddNumberToObject(metrics, metric_name(metric), result->metrics[metric]);
+    cJSON_AddNumberToObject(summary, "fast_forwarded_records", (double)result->skipped_records);
+    add_rebalances(summary, scenario, result);
+    add_operations(summary, scenario, result);
+    add_final_assignment(summary, scenario, result);
+    cJSON_AddItemToObject(summary, "checks", checks_json(checks));
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+    g_ptr_array_extend(warnings, scenario->warnings, NULL, NULL);
+    g_ptr_array_extend(warnings, result->warnings, NULL, NULL);
+    json_set(summary, "warnings", json_texts(warnings));
+    add_settings(summary, scenario);
+    return summary;
+}
+
+static void append_range(GString *csv, CountRange range)
+{
+    g_string_append_printf(csv, ",%.0f,%.0f", (double)range.least, (double)range.most);
+}
+
+char *summary_series_csv(const RunResult *result)
+{
+    GString *csv = g_string_new(
+        "time_s,produced,processed,unprocessed,lag,unowned_partitions,overlapping_partitions,pods,"
+        "lag_min,lag_max,pods_min,pods_max,unprocessed_min,unprocessed_max,unowned_partitions_min,"
+        "unowned_partitions_max,overlapping_partitions_min,overlapping_partitions_max\n");
+    for (guint i = 0; i < result->series->len; i++) {
+        const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
+        g_string_append_printf(csv, "%.15g,%.0f,%.0f,%.0f,%.0f,%d,%d,%d", micros_to_seconds(point->at),
+                               (double)point->produced, (double)point->processed, (double)point->unprocessed,
+                               (double)point->lag, point->unowned, point->overlapping, point->pods);
+        append_range(csv, point->step.lag);
+        append_range(csv, point->step.pods);
+        append_range(csv, point->step.unprocessed);
+        append_range(csv, point->step.unowned);
+        append_range(csv, point->step.overlapping);
+        g_string_append_c(csv, '\n');
+    }
+    return g_string_free(csv, FALSE);
+}

@@ -1,0 +1,199 @@
+/* The episodes in order. When there are many, those of one kind are folded into the first of them. */
+#include "report/page/prose.h"
+#include "report/story/story.h"
+
+#include <math.h>
+
+enum { MOST_UNFOLDED = 7, MOST_PASSAGES = 8, LEAD_WIDTH = 10 };
+
+typedef struct Fold {
+    const Episode *first;
+    Toll toll;
+    int count;
+    Micros last_began;
+    Micros longest;
+} Fold;
+
+static bool is_restart(const Episode *episode)
+{
+    return episode->restarted && episode->cause == CAUSE_JOINED && episode->reason == JOIN_SUBSCRIBED;
+}
+
+static bool are_alike(const Episode *a, const Episode *b)
+{
+    return a->kind == b->kind && a->cause == b->cause && a->reason == b->reason && a->error == b->error &&
+           is_restart(a) == is_restart(b) && a->departure.poll_timeout == b->departure.poll_timeout &&
+           a->departure.root.kind == b->departure.root.kind && (a->doubled > 0) == (b->doubled > 0) &&
+           (a->joined_at == NEVER) == (b->joined_at == NEVER) && (a->generation == 1) == (b->generation == 1);
+}
+
+/* The others are part of a deploy or a change of size. */
+static bool is_told(const Episode *episode)
+{
+    return episode->operation == NO_OPERATION || episode->doubled > 0;
+}
+
+static GArray *fold_episodes(const GArray *episodes)
+{
+    GArray *folds = g_array_new(FALSE, FALSE, sizeof(Fold));
+    guint told = 0;
+    for (guint i = 0; i < episodes->len; i++)
+        told += is_told(&g_array_index(episodes, Episode, i));
+    for (guint i = 0; i < episodes->len; i++) {
+        const Episode *episode = &g_array_index(episodes, Episode, i);
+        if (!is_told(episode))
+            continue;
+        guint place = told > MOST_UNFOLDED ? 0 : folds->len;
+        while (place < folds->len && !are_alike(g_array_index(folds, Fold, place).first, episode))
+            place++;
+        if (place == folds->len)
+            g_array_append_vals(folds, &(Fold){.first = episode}, 1);
+        Fold *fold = &g_array_index(folds, Fold, place);
+        fold->count++;
+        fold->last_began = episode->began;
+        fold->longest = MAX(fold->longest, episode->rebalancing);
+        fold->toll.idle_s += episode->idle_s;
+        fold->toll.repeats += episode->repeats;
+        fold->toll.moved += episode->moved;
+    }
+    return folds;
+}
+
+static void append_rebalance(GString *text, const Scenario *scenario, const Episode *episode)
+{
+    const Text length = units_readable(episode->rebalancing);
+    const char *interruption =
+        episode->began + episode->rebalancing < scenario->duration ? "was cut short" : "was still going on";
+    if (episode->joined_at == NEVER) {
+        g_string_append_printf(text, " That join phase %s after %s.", interruption, length.text);
+        return;
+    }
+    g_autofree char *wait = story_wait(scenario, episode);
+    g_string_append_printf(text, " %s %d (%s) ", episode->leader != TRACE_NOBODY ? "Generation" : "Epoch",
+                           episode->generation, prose_count(episode->members, "member").text);
+    g_string_append_printf(text, "%s %s", episode->ended != NEVER ? "took" : "was not yet stable after",
+                           length.text);
+    g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");
+}
+
+static void append_outcome(GString *text, const Scenario *scenario, const Episode *episode)
+{
+    if (episode->kind == EPISODE_STATIC_RETURN)
+        g_string_append(text, " That needs no rebalance.");
+    else if (episode->kind == EPISODE_FAILOVER && episode->ended != NEVER)
+        g_string_append(text, " A failover alone needs no rebalance.");
+    else if (episode->kind == EPISODE_EMPTIED)
+        g_string_append(text, " The group was left empty.");
+    else if (episode->kind == EPISODE_REBALANCE)
+        append_rebalance(text, scenario, episode);
+    if (episode->doubled > 0) {
+        g_autofree char *partition = scenario_partition_name(scenario, episode->doubling.partition);
+        g_string_append_printf(text, " The leader, %s, gave %s to BOTH %s and %s",
+                               scenario->consumers[episode->leader].name, partition,
+                               scenario->consumers[episode->doubling.owners[0]].name,
+                               scenario->consumers[episode->doubling.owners[1]].name);
+        if (episode->doubled > 1)
+            g_string_append_printf(text, ", and doubled %d more", episode->doubled - 1);
+        g_string_append_c(text, '.');
+    }
+}
+
+void story_append_toll(GString *text, Toll toll, int count)
+{
+    const char *separator = count > 1 ? " Together: " : " Cost: ";
+    const gsize length = text->len;
+    if (toll.idle_s >= LEAST_TOLD_PARTITION_S) {
+        g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(toll.idle_s).text);
+        separator = ", ";
+    }
+    if (toll.repeats > 0) {
+        g_string_append_printf(text, "%s%s repeated", separator, prose_count(toll.repeats, "record").text);
+        separator = ", ";
+    }
+    if (toll.moved > 0)
+        g_string_append_printf(text, "%s%s moved", separator, prose_count(toll.moved, "partition").text);
+    if (text->len > length)
+        g_string_append_c(text, '.');
+}
+
+static GString *tell_fold(const Scenario *scenario, const Fold *fold)
+{
+    g_autofree char *cause = story_cause(scenario, fold->first);
+    GString *text = g_string_new("");
+    if (scenario->group_count > 1)
+        g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
+    g_string_append_printf(text, "%s.", cause);
+    append_outcome(text, scenario, fold->first);
+    if (fold->count > 1) {
+        g_string_append_printf(text, " In all, %s like this, the last at %s", units_count(fold->count).text,
+                               prose_moment(fold->last_began, scenario->duration).text);
+        if (episode_is_rebalance(fold->first))
+            g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);
+        g_string_append_c(text, '.');
+    }
+    story_append_toll(text, fold->toll, fold->count);
+    return text;
+}
+
+/* A double assignment is always told; after that, what cost most. */
+static void add_episodes(GArray *passages, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GArray) folds = fold_episodes(result->episodes);
+    for (guint i = 0; i < folds->len; i++) {
+        const Fold *fold = &g_array_index(folds, Fold, i);
+        const Passage passage = {fold->first->began, passages->len, fold->count,
+                                 fold->first->doubled > 0 ? HUGE_VAL : fold->toll.idle_s,
+                                 tell_fold(scenario, fold)};
+        g_array_append_val(passages, passage);
+    }
+}
+
+static int compare_weights(const void *a, const void *b)
+{
+    const Passage *left = a;
+    const Passage *right = b;
+    return (left->weight < right->weight) - (left->weight > right->weight);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const Passage *left = a;
+    const Passage *right = b;
+    return left->at != right->at ? (left->at > right->at) - (left->at < right->at)
+                                 : (int)left->order - (int)right->order;
+}
+
+static void clear_passage(void *passage)
+{
+    g_string_free(((Passage *)passage)->text, TRUE);
+}
+
+void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result)
+{
+    g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(Passage));
+    g_array_set_clear_func(passages, clear_passage);
+    story_add_operations(passages, scenario, result);
+    add_episodes(passages, scenario, result);
+    double untold = (double)result->episodes_omitted;
+    g_array_sort(passages, compare_weights);
+    for (guint i = MOST_PASSAGES; i < passages->len; i++)
+        untold += g_array_index(passages, Passage, i).count;
+    g_array_set_size(passages, MIN(passages->len, MOST_PASSAGES));
+    g_array_sort(passages, compare_starts);
+    if (passages->len > 0)
+        g_string_append(out, "\nWhat happened\n");
+    for (guint i = 0; i < passages->len; i++) {
+        const Passage *passage = &g_array_index(passages, Passage, i);
+        g_autofree char *lead =
+            g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(passage->at, scenario->duration).text);
+        prose_wrap(out, lead, passage->text->str);
+    }
+    g_autofree char *cut_short = g_strdup_printf(
+        "So much happened that the counts above stop at %s. The verdict and the totals are of the whole run.",
+        prose_moment(MIN(result->told_until, scenario->duration), scenario->duration).text);
+    if (result->told_until != NEVER)
+        prose_wrap(out, "          ", cut_short);
+    if (untold > 0)
+        g_string_append_printf(out, "%*s%s more not told here; the trace of --out has them all.\n",
+                               LEAD_WIDTH, "", units_count(untold).text);
+}

@@ -1,0 +1,103 @@
+#include "report/story/story.h"
+
+#include "report/page/prose.h"
+
+#include <math.h>
+
+static void append_totals(GString *out, const Scenario *scenario, const RunResult *result)
+{
+    const double *metrics = result->metrics;
+    g_autoptr(GString) text = g_string_new("");
+    g_string_append_printf(out, "\nTotals%s%s\n", scenario->warmup > 0 ? ", after a warm-up of " : "",
+                           scenario->warmup > 0 ? units_readable(scenario->warmup).text : "");
+    g_string_printf(text, "%s produced, %s processed (%s), %s unprocessed (%s lost)",
+                    units_count(metrics[METRIC_PRODUCED]).text, units_count(metrics[METRIC_PROCESSED]).text,
+                    prose_count(metrics[METRIC_DUPLICATES], "duplicate").text,
+                    units_count(metrics[METRIC_UNPROCESSED]).text, units_count(metrics[METRIC_LOST]).text);
+    if (result->unprocessed_of_warmup > 0)
+        g_string_append_printf(text, ", of which %s were written in the warm-up or before",
+                               units_count((double)result->unprocessed_of_warmup).text);
+    const double older = (double)result->processed_after_warmup - metrics[METRIC_PROCESSED];
+    if (older > metrics[METRIC_PROCESSED] / 10)
+        g_string_append_printf(text, "; %s older ones were processed too", units_count(older).text);
+    prose_wrap(out, "  records     ", text->str);
+    if (!isnan(metrics[METRIC_LATENCY_P50_S])) {
+        g_string_printf(
+            text, "p50 %s, p99 %s, max %s; lag up to %s", prose_seconds(metrics[METRIC_LATENCY_P50_S]).text,
+            prose_seconds(metrics[METRIC_LATENCY_P99_S]).text,
+            prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text, units_count(metrics[METRIC_LAG_MAX]).text);
+        if (metrics[METRIC_DRAIN_S] > 0)
+            g_string_append_printf(text, "; behind for up to %s",
+                                   prose_seconds(metrics[METRIC_DRAIN_S]).text);
+        prose_wrap(out, "  latency     ", text->str);
+    }
+    g_string_printf(text, "%s, %s in all; %s partition-s idle", units_count(metrics[METRIC_REBALANCES]).text,
+                    prose_seconds(metrics[METRIC_REBALANCE_TOTAL_S]).text,
+                    prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
+    if (metrics[METRIC_OVERLAP_S] >= LEAST_TOLD_PARTITION_S)
+        g_string_append_printf(text, ", %s held by two", prose_amount(metrics[METRIC_OVERLAP_S]).text);
+    g_string_append_printf(text, "; %s moved",
+                           prose_count(metrics[METRIC_PARTITIONS_MOVED], "partition").text);
+    prose_wrap(out, "  rebalances  ", text->str);
+}
+
+static void append_harm(GString *text, int64_t count, const char *noun)
+{
+    if (count > 0)
+        g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "",
+                               prose_count((double)count, noun).text);
+}
+
+/* The warm-up is there to leave out the group's formation, so whatever else it left out is named. */
+static void append_warmup_harm(GString *out, const Scenario *scenario, const WarmupHarm *harm)
+{
+    g_autoptr(GString) text = g_string_new("");
+    int events = 0;
+    while (events < scenario->event_count && scenario->events[events].at < scenario->warmup)
+        events++;
+    append_harm(text, events, "event");
+    append_harm(text, harm->double_assigned, "double assignment");
+    append_harm(text, harm->fatal_errors, "fatal error");
+    append_harm(text, harm->expulsions, "expulsion");
+    append_harm(text, harm->duplicates, "duplicate");
+    if (text->len == 0)
+        return;
+    g_string_append(text, " fell in the warm-up, and so outside these figures");
+    prose_wrap(out, "  left out    ", text->str);
+}
+
+static void append_checks(GString *out, const GArray *checks)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        g_autofree char *wanted = bound_describe(&check->bound);
+        g_autofree char *value =
+            isnan(check->value) ? g_strdup("has no value") : g_strdup_printf("is %.10g", check->value);
+        if (!check->holds)
+            g_string_append_printf(out, "FAILED %s: %s %s, and should be %s.\n", check->source,
+                                   metric_name(check->bound.metric), value, wanted);
+    }
+}
+
+char *story_tell(const Scenario *scenario, const RunResult *result, const GArray *checks)
+{
+    GString *out = g_string_new("");
+    story_append_verdict(out, scenario, result);
+    append_checks(out, checks);
+    story_append_episodes(out, scenario, result);
+    story_append_ending(out, scenario, result);
+    story_append_errors(out, result);
+    append_totals(out, scenario, result);
+    append_warmup_harm(out, scenario, &result->warmup_harm);
+    g_autoptr(GString) run = g_string_new("");
+    g_string_printf(run, "%s, %s, seed %" G_GUINT64_FORMAT, scenario->name,
+                    units_readable(scenario->duration).text, (guint64)result->seed);
+    if (result->skipped_records > 0)
+        g_string_append(run, ", fast-forwarded");
+    if (result->exact)
+        g_string_append(run, ", played poll by poll");
+    if (checks->len > 0 && checks_all_hold(checks))
+        g_string_append_printf(run, "; %s met", prose_count(checks->len, "expectation").text);
+    prose_wrap(out, "  run         ", run->str);
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,8 @@
+/* A sweep's pictures: lines for one key, a heat map for two, and small multiples beyond. */
+#pragma once
+
+#include "report/findings.h"
+#include "study/sweep/points.h"
+
+/* Draws them in `out`, and puts them on the page. */
+bool sweep_plot_write(OutDir *out, Page *page, const Points *points, const View *view, GError **error);

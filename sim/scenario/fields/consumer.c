@@ -1,0 +1,91 @@
+/* A consumer entry. */
+#include "scenario/fields/fields.h"
+#include "scenario/scenario_limits.h"
+
+const char *const COMMIT_MODES[] = {"auto", "sync", "async", "record", NULL};
+
+const Field CONSUMER_FIELDS[] = {
+    {"count", "Processes, named NAME-0, NAME-1, ... Without it, one that is named as the entry.", TAKES_WHOLE,
+     1, LIMIT_CONSUMERS, .is_fixed = true},
+    {"threads", "Consumers in each process. They start, pause and die together.", TAKES_WHOLE, 1,
+     LIMIT_THREADS, "1", .is_fixed = true},
+    {"start", "When it starts, or \"never\" if an event starts it.", TAKES_DURATION_OR_NEVER, .fallback = "0",
+     .is_fixed = true},
+    {"client", "A release of the Java client, of librdkafka, or of one of its bindings.", TAKES_CLIENT,
+     .fallback = "4.3"},
+    {"config", "The client's settings, by its own names.", .takes = TAKES_CLIENT_CONFIG},
+    {"topics", "What it subscribes to. By default all.", .items = &(const Field){.takes = TAKES_TEXT}},
+    {"commit",
+     "Automatically, or by the application after each batch or record. By default enable.auto.commit decides "
+     "between auto and sync.",
+     .words = COMMIT_MODES},
+    {"processing", "The time for one record.", TAKES_DISTRIBUTION, .fallback = "0"},
+    {"slow_records", "A share of the records takes another time.", .fields = SLOW_RECORDS_FIELDS},
+    {"batch_cost", "Added to every batch that is not empty.", TAKES_DISTRIBUTION, .fallback = "0"},
+    {"on_assigned", "The time in the callback for assigned partitions.", TAKES_DISTRIBUTION, .fallback = "0"},
+    {"on_revoked", "The time in the callback for revoked or lost partitions.", TAKES_DISTRIBUTION,
+     .fallback = "0"},
+    {"gc", "Stop-the-world pauses: one kind, or a list of kinds.", .most = LIMIT_GC_KINDS,
+     .fields = GC_FIELDS, .items = &(const Field){.fields = GC_FIELDS}},
+    {"workers", "A pool of threads that processes the records while the loop polls on.", TAKES_WHOLE, 0,
+     LIMIT_WORKERS, "0", .fields = WORKERS_FIELDS},
+    {"restart_after", "A fatal client error ends the process. It starts again this much later.",
+     TAKES_DURATION_OR_NEVER, .fallback = "never"},
+    {"leave_on_close",
+     "Whether closing takes the member out of its group at once. By default a dynamic member leaves, and a "
+     "static one keeps its place.",
+     .takes = TAKES_FLAG},
+    {"shutdown_timeout",
+     "After SIGTERM the application waits this long for its consumers, and then exits without them. In "
+     "Spring "
+     "it is spring.lifecycle.timeout-per-shutdown-phase.",
+     TAKES_DURATION_OR_NEVER, .fallback = "never", .is_fixed = true},
+    {"autoscale", "KEDA's Kafka scaler, with the Kubernetes autoscaler.", .fields = AUTOSCALE_FIELDS,
+     .is_fixed = true},
+    {"faults", "Random crashes and pauses of each process.", .fields = FAULTS_FIELDS, .is_fixed = true},
+    {"batch", "librdkafka only: the most records that the application takes at once.", TAKES_WHOLE, 1,
+     LIMIT_BATCH, .fallback = "1"},
+    {"rebalance_callback",
+     "librdkafka only: the application has one, so a rebalance waits for its next poll. By default it has, "
+     "except under the .NET binding before 2.0.2 with no on_assigned or on_revoked.",
+     TAKES_FLAG, .fallback = "true"},
+    {0},
+};
+
+const Field SLOW_RECORDS_FIELDS[] = {
+    {"share", "The chance that a record is slow, drawn anew when it is read again.", TAKES_NUMBER, 0, 1,
+     .required = true},
+    {"takes", "The time for a slow record.", TAKES_DISTRIBUTION, .required = true},
+    {0},
+};
+
+const Field GC_FIELDS[] = {
+    {"every", "From the end of one pause to the start of the next.", TAKES_DISTRIBUTION, .required = true},
+    {"pause", "The length of a pause.", TAKES_DISTRIBUTION, .required = true},
+    {0},
+};
+
+const Field WORKERS_FIELDS[] = {
+    {"size", "Threads in the pool.", TAKES_WHOLE, 0, LIMIT_WORKERS, .required = true},
+    {"queue", "When this many records wait, the loop pauses its partitions.", TAKES_WHOLE, 1, INT32_MAX,
+     .fallback = "1000"},
+    {0},
+};
+
+const Field FAULTS_FIELDS[] = {
+    {"crash", "The process is killed, and starts again.", .fields = CRASH_FAULT_FIELDS},
+    {"pause", "The whole process freezes.", .fields = PAUSE_FAULT_FIELDS},
+    {0},
+};
+
+const Field CRASH_FAULT_FIELDS[] = {
+    {"every", "The mean time between one process's crashes.", TAKES_DURATION, .required = true},
+    {"down", "The time until it starts again.", TAKES_DISTRIBUTION, .required = true},
+    {0},
+};
+
+const Field PAUSE_FAULT_FIELDS[] = {
+    {"every", "The mean time between one process's pauses.", TAKES_DURATION, .required = true},
+    {"for", "The length of a pause.", TAKES_DISTRIBUTION, .required = true},
+    {0},
+};

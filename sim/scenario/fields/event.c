@@ -1,0 +1,96 @@
+/* Each kind of event. */
+#include "scenario/fields/pod.h"
+#include "scenario/scenario_limits.h"
+
+const char *const SHUTDOWNS[] = {"graceful", "kill", NULL};
+static const char *const STRATEGIES[] = {"rolling", "statefulset", "recreate", NULL};
+static const char *const POD_MANAGEMENTS[] = {"ordered", "parallel", NULL};
+
+static const char *const COORDINATOR[] = {"coordinator", NULL};
+
+/* clang-format off */
+#define AT_DO_ID                                                                                             \
+    {"at", "When it happens.", TAKES_DURATION, .required = true},                                            \
+    {"do", "What happens.", TAKES_TEXT, .required = true},                                                   \
+    {"id", "A name for it in --set, as in events/ID/for.", .takes = TAKES_TEXT}
+#define WHO {"who", "A consumer entry, a process or a thread.", TAKES_TEXT, .required = true}
+#define ENTRY {"who", "A consumer entry.", TAKES_TEXT, .required = true}
+#define FOR {"for", "How long it lasts.", TAKES_DISTRIBUTION, .required = true}
+#define SET {"set", "Consumer fields that are merged over the entry's.", .takes = TAKES_CONSUMER_CHANGE}
+#define BROKER(is_required)                                                                                  \
+    {"broker", "A number from 0, or the coordinator.", TAKES_WHOLE, 0, LIMIT_BROKERS, .words = COORDINATOR,  \
+     .required = (is_required)},                                                                             \
+    {"group", "Whose coordinator is meant. By default the first group's.", .takes = TAKES_TEXT}
+/* clang-format on */
+
+static const Field DEPLOY[] = {
+    AT_DO_ID,
+    ENTRY,
+    {"strategy", "As a Deployment rolls; one by one from the highest number; or all stop and then all start.",
+     .fallback = "rolling", .words = STRATEGIES},
+    {"surge", "maxSurge: the pods that may exist over the size.", TAKES_SHARE, .fallback = "25%"},
+    {"unavailable", "maxUnavailable: the pods that may be missing from it.", TAKES_SHARE, .fallback = "25%"},
+    {"pod_management",
+     "podManagementPolicy of a statefulset: it grows and shrinks one pod at a time, or by all at once.",
+     .fallback = "ordered", .words = POD_MANAGEMENTS},
+    POD_FIELDS,
+    READINESS_FIELDS,
+    SET,
+    {"every", "The deploy repeats after this long.", .takes = TAKES_DURATION},
+    {"times", "Deploys in all. By default they repeat until the run ends.", TAKES_WHOLE, 1,
+     .most = LIMIT_EVENTS},
+    {0},
+};
+
+static const Field ON_CONSUMER[] = {AT_DO_ID, WHO, {0}};
+static const Field LASTING[] = {AT_DO_ID, WHO, FOR, {0}};
+static const Field START[] = {AT_DO_ID, WHO, SET, {0}};
+static const Field BROKER_DOWN[] = {AT_DO_ID, BROKER(true), {0}};
+static const Field BROKER_UP[] = {AT_DO_ID, BROKER(false), {0}};
+static const Field BARE[] = {AT_DO_ID, {0}};
+
+static const Field SLOW[] = {
+    AT_DO_ID,
+    WHO,
+    {"factor", "Work takes this many times as long.", TAKES_NUMBER, 1e-3, 1e6, .required = true},
+    FOR,
+    {0},
+};
+
+static const Field NETWORK_SLOW[] = {
+    AT_DO_ID, WHO, {"latency", "One way, meanwhile.", TAKES_DURATION, .required = true}, FOR, {0},
+};
+
+static const Field ADD_PARTITIONS[] = {
+    AT_DO_ID,
+    {"topic", "Its name.", TAKES_TEXT, .required = true},
+    {"partitions", "How many it has from then on.", TAKES_WHOLE, 1, LIMIT_PARTITIONS, .required = true},
+    {0},
+};
+
+static const Field SCALE[] = {
+    AT_DO_ID,
+    ENTRY,
+    {"count", "The new number of pods.", TAKES_WHOLE, 0, LIMIT_CONSUMERS, .required = true},
+    POD_FIELDS,
+    READINESS_FIELDS,
+    {0},
+};
+
+const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
+    [EVENT_PAUSE] = {"The whole process freezes, heartbeats too.", LASTING},
+    [EVENT_STALL] = {"The next record takes that much longer; other threads go on.", LASTING},
+    [EVENT_SLOW] = {"Records and batch costs take longer.", SLOW},
+    [EVENT_CRASH] = {"The process is killed: no commit, no LeaveGroup.", ON_CONSUMER},
+    [EVENT_STOP] = {"It finishes its batch, commits as usual, and closes.", ON_CONSUMER},
+    [EVENT_START] = {"A new process starts.", START},
+    [EVENT_NETWORK_CUT] = {"Nothing passes between the process and the cluster.", LASTING},
+    [EVENT_NETWORK_SLOW] = {"The process has another latency for a while.", NETWORK_SLOW},
+    [EVENT_ADD_PARTITIONS] = {"The topic grows.", ADD_PARTITIONS},
+    [EVENT_BROKER_CRASH] = {"The broker is killed.", BROKER_DOWN},
+    [EVENT_BROKER_STOP] = {"The broker hands over, and shuts down.", BROKER_DOWN},
+    [EVENT_BROKER_START] = {"The broker serves again; by default, all that are down.", BROKER_UP},
+    [EVENT_ELECT_LEADERS] = {"Partitions and groups go back to their first replicas.", BARE},
+    [EVENT_DEPLOY] = {"The entry's pods are replaced.", DEPLOY},
+    [EVENT_SCALE] = {"The number of the entry's pods changes.", SCALE},
+};

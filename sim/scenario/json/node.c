@@ -1,0 +1,141 @@
+#include "scenario/json/node.h"
+
+#include "scenario/scenario_limits.h"
+
+#include <string.h>
+
+Node node_member(const Node *object, const char *key)
+{
+    const cJSON *json = cJSON_IsObject(object->json) ? json_given(object->json, key) : NULL;
+    return (Node){.reader = object->reader, .json = json, .parent = object, .key = key};
+}
+
+bool node_next(const Node *container, Node *child)
+{
+    if (!node_present(container))
+        return false;
+    const cJSON *json = child->json != NULL ? child->json->next : container->json->child;
+    if (json == NULL)
+        return false;
+    *child = (Node){.reader = container->reader,
+                    .json = json,
+                    .parent = container,
+                    .key = cJSON_IsObject(container->json) ? json->string : NULL,
+                    .index = child->json != NULL ? child->index + 1 : 0};
+    return true;
+}
+
+static char *with_place(const Node *node, const char *message)
+{
+    GString *text = g_string_new(message);
+    for (const char *separator = ": "; node->parent != NULL; node = node->parent, separator = "/") {
+        g_autofree char *step = node->key != NULL ? g_strdup_printf("%.100s%s", node->key, separator)
+                                                  : g_strdup_printf("%d%s", node->index, separator);
+        g_string_prepend(text, step);
+    }
+    return g_string_free(text, FALSE);
+}
+
+void node_refuse(const Node *node, const char *format, ...)
+{
+    if (node_failed(node))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = with_place(node, cause);
+    refuse(&node->reader->error, "%s", message);
+}
+
+static char *place_of(const Node *node)
+{
+    char *place = with_place(node, "");
+    place[strlen(place) - strlen(": ")] = '\0';
+    return place;
+}
+
+void node_reject(const Node *node, Remedy remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!node_failed(node) && node->reader->rejection != NULL)
+        *node->reader->rejection =
+            (Rejection){g_strdup(cause), remedy.by_broker, place_of(remedy.setting), g_strdup(remedy.value),
+                        remedy.rival != NULL ? place_of(remedy.rival) : NULL};
+    node_refuse(node, "%s", cause);
+}
+
+void node_adopt_rejection(const Node *node, Remedy remedy, GError **error)
+{
+    if (*error != NULL)
+        node_reject(node, remedy, "%s", (*error)->message);
+    g_clear_error(error);
+}
+
+void node_warn(const Node *node, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(node->reader->scenario->warnings, with_place(node, cause));
+}
+
+void node_adopt(const Node *node, GError **error)
+{
+    if (*error != NULL)
+        node_refuse(node, "%s", (*error)->message);
+    g_clear_error(error);
+}
+
+void node_refuse_unknown(const Node *node, const char *kind, const Nearest *nearest)
+{
+    GError *error = NULL;
+    refuse_unknown(&error, kind, nearest);
+    node_adopt(node, &error);
+}
+
+void node_require(const Node *object, const char *key)
+{
+    if (node_member(object, key).json == NULL)
+        node_refuse(object, "\"%s\" is missing", key);
+}
+
+bool node_is_object(const Node *node, const Field *fields)
+{
+    if (node_present(node) && !cJSON_IsObject(node->json))
+        node_refuse(node, "expected an object, in braces");
+    for (Node member = {0}; fields != NULL && node_next(node, &member);) {
+        if (fields_have(fields, member.key))
+            continue;
+        Nearest nearest = {.typed = member.key};
+        fields_offer(fields, &nearest);
+        if (setting_find(SIDE_CLIENT, member.key) != NULL || setting_find(SIDE_RDKAFKA, member.key) != NULL ||
+            setting_find(SIDE_BROKER, member.key) != NULL)
+            node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");
+        node_refuse_unknown(&member, "key", &nearest);
+    }
+    for (const Field *field = fields; field != NULL && field->key != NULL && node_present(node); field++)
+        if (field->required)
+            node_require(node, field->key);
+    return node_present(node);
+}
+
+bool node_is_array(const Node *node)
+{
+    if (node_present(node) && !cJSON_IsArray(node->json))
+        node_refuse(node, "expected a list, in square brackets");
+    return node_present(node);
+}
+
+void node_check_name(const Node *node)
+{
+    size_t length = strlen(node->key);
+    if (length == 0 || length > LIMIT_NAME_LENGTH ||
+        strspn(node->key, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._-") < length)
+        node_refuse(node, "a name is 1 to %d letters, digits, dots, underscores or hyphens",
+                    LIMIT_NAME_LENGTH);
+}

@@ -1,0 +1,38 @@
+#include "scenario/override/default.h"
+
+#include <string.h>
+
+Release override_release_in(const cJSON *owner, const char *key)
+{
+    const char *named = cJSON_GetStringValue(json_get(owner, key));
+    Release release = 0;
+    return named != NULL && release_parse(named, &release, NULL) ? release : release_default_client();
+}
+
+/* What a Kafka setting is when `owner`, a consumer entry or the cluster, leaves it out. */
+static cJSON *default_of_setting(const cJSON *owner, const char *key)
+{
+    const bool of_broker = setting_find(SIDE_BROKER, key) != NULL;
+    const Release release = override_release_in(owner, of_broker ? "version" : "client");
+    const SettingSide side = of_broker ? SIDE_BROKER : settings_side_of_client(release);
+    const Setting *setting = setting_find(side, key);
+    if (setting == NULL || !setting_exists_in(setting, release))
+        return NULL;
+    union {
+        ClientSettings client;
+        BrokerSettings broker;
+    } values = {0};
+    settings_fill_defaults(side, release, &values);
+    g_autofree char *text = setting_format(setting, &values);
+    return text != NULL ? cJSON_CreateString(text) : NULL;
+}
+
+cJSON *override_default(const Field *field, const cJSON *owner, const char *key)
+{
+    if (field == NULL)
+        return default_of_setting(owner, key);
+    /* Its row has no default, since a stated count also numbers the names. */
+    if (strcmp(key, "count") == 0)
+        return cJSON_CreateNumber(1);
+    return field->fallback != NULL ? cJSON_CreateString(field->fallback) : NULL;
+}

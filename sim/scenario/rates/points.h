@@ -1,0 +1,16 @@
+/* A CSV of measured traffic, as the points of a curve. */
+#pragma once
+
+#include "scenario/json/json.h"
+#include "scenario/rates/rows.h"
+
+typedef struct RatePoints {
+    cJSON *list;    /* of [time, records a second] */
+    bool are_steps; /* each holds until the next, as a count's and a counter's do */
+    char *read_as;  /* how the values were understood, in words that hold none of the file's own */
+} RatePoints;
+
+/* `text` is UTF-8. Errors name the line. The points are to be cleared, also after one. */
+bool rate_points_read(const char *text, const RateOptions *options, RatePoints *points, GError **error);
+void rate_points_clear(RatePoints *points);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RatePoints, rate_points_clear)

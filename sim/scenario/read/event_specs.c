@@ -1,0 +1,65 @@
+/* The consumers that events start. A start's `set` is for that process alone; a deploy's stays. */
+#include "scenario/read/read.h"
+
+#include <string.h>
+
+/* An entry as the deploys so far have left it. */
+typedef struct Template {
+    cJSON *json;
+    const ConsumerSpec *spec;
+} Template;
+
+static cJSON *merge(const cJSON *entry, const Node *set)
+{
+    cJSON *merged = cJSON_Duplicate(entry, true);
+    for (Node field = {0}; node_next(set, &field);) {
+        if (fields_find(CONSUMER_FIELDS, field.key)->is_fixed)
+            node_refuse(&field, "an event's \"set\" cannot change this; %s",
+                        strcmp(field.key, "count") == 0 ? "use a \"scale\" event"
+                                                        : "give the other processes an entry of their own");
+        else if (strcmp(field.key, "config") != 0 || !cJSON_IsObject(field.json))
+            json_set(merged, field.key, cJSON_Duplicate(field.json, true));
+        else
+            for (Node setting = {0}; node_next(&field, &setting);)
+                json_set(json_ensure_object(merged, "config"), setting.key,
+                         cJSON_Duplicate(setting.json, true));
+    }
+    return merged;
+}
+
+static void read_spec(const Node *set, Template *template, EventSpec *event)
+{
+    event->spec = template->spec;
+    if (!node_is_object(set, CONSUMER_FIELDS))
+        return;
+    g_autoptr(cJSON) merged = merge(template->json, set);
+    event->has_own_spec = !cJSON_Compare(merged, template->json, true);
+    Node merged_node = *set;
+    merged_node.json = merged;
+    if (event->has_own_spec)
+        event->spec = read_consumer_spec(&merged_node);
+    if (event->kind == EVENT_DEPLOY) {
+        cJSON_Delete(template->json);
+        *template = (Template){g_steal_pointer(&merged), event->spec};
+    }
+}
+
+void read_event_specs(const Node *events, const Node *consumers)
+{
+    Scenario *scenario = events->reader->scenario;
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(Node));
+    for (Node node = {0}; node_next(events, &node);)
+        g_array_append_val(nodes, node);
+    g_autofree Template *templates = g_new0(Template, (size_t)scenario->entry_count);
+    for (Node node = {0}; node_next(consumers, &node);)
+        templates[node.index] =
+            (Template){cJSON_Duplicate(node.json, true), scenario->entries[node.index].spec};
+    for (int i = 0; i < scenario->event_count && !node_failed(events); i++) {
+        EventSpec *event = &scenario->events[i];
+        const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
+        read_spec(MEMBER(&g_array_index(nodes, Node, event->number), "set"),
+                  &templates[entry - scenario->entries], event);
+    }
+    for (int i = 0; i < scenario->entry_count; i++)
+        cJSON_Delete(templates[i].json);
+}

@@ -1,0 +1,184 @@
+/* Deploys, changes of size and random faults. Defaults are those of Kubernetes. */
+#include "scenario/read/autoscale.h"
+#include "scenario/scenario_limits.h"
+
+#include <string.h>
+
+/* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times off.
+ */
+static void doubt_bare_numbers(const Node *object, const char *const *keys)
+{
+    for (; *keys != NULL; keys++) {
+        const Node node = node_member(object, *keys);
+        const double number = node_present(&node) ? cJSON_GetNumberValue(node.json) : 0;
+        if (number > 0 && number < 1000)
+            node_warn(&node, "a bare number is milliseconds; for seconds write \"%gs\"", number);
+    }
+}
+
+PodTimes read_pod_times(const Node *node)
+{
+    doubt_bare_numbers(node, (const char *const[]){"startup", "ready", "earliest_ready", "grace", "cooldown",
+                                                   "scale_up_window", "scale_down_window", NULL});
+    const bool kills = node_choice(MEMBER(node, "shutdown"));
+    const Micros grace = node_duration(MEMBER(node, "grace"));
+    PodTimes times = {.startup = read_distribution(MEMBER(node, "startup")), .grace = kills ? 0 : grace};
+    times.ready = node_duration(MEMBER(node, "ready"));
+    times.lacks_probe = !node_flag(MEMBER(node, "readiness_probe"));
+    times.earliest_ready = node_duration(MEMBER(node, "earliest_ready"));
+    return times;
+}
+
+static PodShare read_share(const Node *node)
+{
+    g_autofree char *text = g_strdup(node_text_or_default(node));
+    const bool is_percent = g_str_has_suffix(text, "%");
+    if (is_percent)
+        text[strlen(text) - 1] = '\0';
+    guint64 amount = 0;
+    if (!g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, is_percent ? 100 : LIMIT_CONSUMERS, &amount,
+                                    NULL))
+        node_refuse(node, "give a whole number of pods, or a percentage from \"0%%\" to \"100%%\"");
+    return (PodShare){(int)amount, is_percent};
+}
+
+static Strategy read_strategy(const Node *event)
+{
+    return (Strategy)node_choice(MEMBER(event, "strategy"));
+}
+
+Rollout read_rollout(const Node *event)
+{
+    const Rollout rollout = {read_strategy(event), read_share(MEMBER(event, "surge")),
+                             read_share(MEMBER(event, "unavailable"))};
+    const bool has_shares =
+        node_present(MEMBER(event, "surge")) || node_present(MEMBER(event, "unavailable"));
+    if (rollout.strategy != STRATEGY_STATEFULSET && node_present(MEMBER(event, "pod_management")))
+        node_warn(event, "\"pod_management\" counts only for the statefulset strategy");
+    if (rollout.strategy != STRATEGY_ROLLING && has_shares)
+        node_warn(event, "\"surge\" and \"unavailable\" count only for the rolling strategy");
+    else if (rollout.surge.amount == 0 && rollout.unavailable.amount == 0)
+        node_refuse(event, "\"surge\" and \"unavailable\" cannot both be 0: no pod could be replaced");
+    return rollout;
+}
+
+static FaultSpec read_fault(const Node *node, const Field *fields, const char *length_key)
+{
+    if (!node_is_object(node, fields))
+        return (FaultSpec){0};
+    return (FaultSpec){read_duration_within(MEMBER(node, "every"), SECOND, LIMIT_DURATION),
+                       read_distribution(MEMBER(node, length_key))};
+}
+
+PodEvents pod_events_gather(const Node *events)
+{
+    PodEvents found = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+                       false};
+    for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
+        const char *kind = node_text(MEMBER(&event, "do"), "");
+        found.topics_may_change |= strcmp(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
+                                   json_get(json_get(event.json, "set"), "topics") != NULL;
+        if (strcmp(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
+            strcmp(kind, event_kind_name(EVENT_SCALE)) != 0)
+            continue;
+        const char *who = node_text(MEMBER(&event, "who"), "");
+        if (!g_hash_table_contains(found.by_entry, who))
+            g_hash_table_insert(found.by_entry, (void *)who, g_array_new(FALSE, FALSE, sizeof(Node)));
+        g_array_append_val(g_hash_table_lookup(found.by_entry, who), event);
+    }
+    return found;
+}
+
+/* No real pod starts in no time. A stated 0 is the user's choice, and draws no warning. */
+static void doubt_instant_startup(const Node *node, const char *flattered)
+{
+    if (!node_present(MEMBER(node, "startup")))
+        node_warn(
+            node,
+            "without \"startup\" new pods subscribe at once and share their rebalances, which flatters %s; "
+            "write how long yours take, as in \"startup\": {\"distribution\": \"uniform\", \"min\": "
+            "\"20s\", \"max\": \"40s\"}",
+            flattered);
+}
+
+static bool is_scale(const Node *event)
+{
+    return strcmp(node_text(MEMBER(event, "do"), ""), event_kind_name(EVENT_SCALE)) == 0;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const Micros left = node_duration(MEMBER((const Node *)a, "at"));
+    const Micros right = node_duration(MEMBER((const Node *)b, "at"));
+    return (left > right) - (left < right);
+}
+
+/* A scale needs a start-up only if it adds pods. */
+static void doubt_startups(const Node *node, GArray *events, const EntrySpec *entry)
+{
+    if (entry->autoscale != NULL)
+        doubt_instant_startup(MEMBER(node, "autoscale"), "the autoscaler");
+    if (events == NULL)
+        return;
+    g_array_sort(events, compare_times);
+    int64_t size = entry->start == NEVER ? 0 : entry->count;
+    for (guint i = 0; i < events->len; i++) {
+        const Node *event = &g_array_index(events, Node, i);
+        const int64_t next = is_scale(event) ? node_integer(MEMBER(event, "count")) : size;
+        if ((!is_scale(event) || next > size) &&
+            node_duration(MEMBER(event, "at")) < node->reader->scenario->duration)
+            doubt_instant_startup(event, is_scale(event) ? "the scale-up" : "the deploy");
+        size = next;
+    }
+}
+
+/* Every process that a run can have is named beforehand, so this looks ahead at the events. */
+static void make_room(const Node *node, const PodEvents *events, EntrySpec *entry)
+{
+    GArray *own = g_hash_table_lookup(events->by_entry, entry->name);
+    for (guint i = 0; own != NULL && i < own->len; i++) {
+        const Node *event = &g_array_index(own, Node, i);
+        if (is_scale(event)) {
+            entry->replicas = MAX(entry->replicas, (int)node_integer(MEMBER(event, "count")));
+        } else if (read_strategy(event) == STRATEGY_ROLLING) {
+            entry->pods_per_replica = 2;
+        } else if (read_strategy(event) == STRATEGY_STATEFULSET) {
+            entry->is_statefulset = true;
+            entry->scales_in_order = node_choice(MEMBER(event, "pod_management")) == 0;
+        }
+    }
+    doubt_startups(node, own, entry);
+    if (entry->autoscale != NULL && !node_failed(node))
+        entry->replicas = MAX(entry->replicas,
+                              autoscale_most_pods(node->reader->scenario, entry, events->topics_may_change));
+    entry->has_changing_pods = own != NULL || entry->autoscale != NULL;
+}
+
+void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
+{
+    const Node faults = node_member(node, "faults");
+    if (node_is_object(&faults, FAULTS_FIELDS)) {
+        entry->faults[FAULT_CRASH] = read_fault(MEMBER(&faults, "crash"), CRASH_FAULT_FIELDS, "down");
+        entry->faults[FAULT_PAUSE] = read_fault(MEMBER(&faults, "pause"), PAUSE_FAULT_FIELDS, "for");
+    }
+    entry->autoscale = read_autoscale(MEMBER(node, "autoscale"), entry);
+    entry->shutdown_timeout = node_duration(MEMBER(node, "shutdown_timeout"));
+    entry->replicas = entry->count;
+    entry->pods_per_replica = 1;
+    make_room(node, events, entry);
+    if (node_failed(node))
+        return;
+    const char *group = entry->spec->settings.group_id;
+    if (entry->autoscale != NULL && entry->start == NEVER)
+        node_refuse(MEMBER(node, "start"), "an entry with an autoscaler needs a time to start");
+    if (entry->autoscale != NULL && entry->count < entry->autoscale->min)
+        node_warn(node,
+                  "\"count\" is below the autoscaler's \"min\", so the run starts short of pods; raise it");
+    if (entry->autoscale != NULL && strchr(group, '{') != NULL)
+        node_refuse(MEMBER(node, "autoscale"),
+                    "it follows the lag of one group, but group.id has a placeholder");
+    if (entry->has_changing_pods && !entry->is_statefulset && strstr(group, "{pod}") != NULL)
+        node_refuse(
+            MEMBER(node, "config"),
+            "rebalsim does not model a new group for each new pod; write {name} in group.id, not {pod}");
+}

@@ -1,0 +1,114 @@
+#include "scenario/read/read.h"
+
+#include "scenario/scenario_limits.h"
+
+#include <math.h>
+
+static double read_limit(const Node *node, Metric metric, double fallback)
+{
+    const char *text = node_text(node, NULL);
+    double value = fallback;
+    GError *error = NULL;
+    if (text != NULL)
+        metric_parse_value(metric, text, &value, &error);
+    node_adopt(node, &error);
+    return value;
+}
+
+static void read_bound(const Node *node, Bound *bound)
+{
+    GError *error = NULL;
+    if (!metric_parse(node->key, &bound->metric, &error)) {
+        node_adopt(node, &error);
+    } else if (cJSON_IsNull(node->json)) {
+        bound->least = bound->greatest = (double)NAN;
+    } else if (!cJSON_IsObject(node->json)) {
+        bound->least = bound->greatest = read_limit(node, bound->metric, 0);
+    } else if (node_is_object(node, BOUND_FIELDS)) {
+        bound->least = read_limit(MEMBER(node, "min"), bound->metric, -HUGE_VAL);
+        bound->greatest = read_limit(MEMBER(node, "max"), bound->metric, HUGE_VAL);
+        if (isinf(bound->least) && isinf(bound->greatest))
+            node_refuse(node, "give \"min\", \"max\" or both");
+        if (bound->least > bound->greatest)
+            node_refuse(node, "\"min\" is above \"max\"");
+    }
+}
+
+static void read_expect(const Node *expect)
+{
+    Scenario *scenario = expect->reader->scenario;
+    if (!node_is_object(expect, NULL))
+        return;
+    scenario->expect = SCENARIO_NEW(scenario, Bound, cJSON_GetArraySize(expect->json));
+    for (Node node = {0}; node_next(expect, &node);)
+        read_bound(&node, &scenario->expect[scenario->expect_count++]);
+}
+
+static void read_heading(const Node *root)
+{
+    Scenario *scenario = root->reader->scenario;
+    if (cJSON_GetNumberValue(json_get(root->json, "format")) > SCENARIO_FORMAT)
+        node_refuse(MEMBER(root, "format"),
+                    "this rebalsim reads formats up to %d; a newer one wrote the file", SCENARIO_FORMAT);
+    node_is_object(root, SCENARIO_FIELDS);
+    node_integer(MEMBER(root, "format"));
+    g_autofree char *file_name = g_path_get_basename(root->reader->document->origin);
+    scenario->name =
+        node_text(MEMBER(root, "name"), scenario_keep(scenario, g_utf8_make_valid(file_name, -1)));
+    scenario->description = node_text(MEMBER(root, "description"), "");
+    const Node symptoms = node_member(root, "symptoms");
+    for (Node symptom = {0}; node_is_array(&symptoms) && node_next(&symptoms, &symptom);)
+        node_text(&symptom, NULL);
+    scenario->seed = (uint64_t)node_integer(MEMBER(root, "seed"));
+    scenario->duration = node_positive_duration(MEMBER(root, "duration"));
+    scenario->warmup = node_duration(MEMBER(root, "warmup"));
+    if (scenario->warmup >= scenario->duration)
+        node_refuse(MEMBER(root, "warmup"), "it leaves nothing of the duration, %s",
+                    units_exact(scenario->duration).text);
+}
+
+void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context)
+{
+    const Scenario *scenario = root->reader->scenario;
+    const Node consumers = node_member(root, "consumers");
+    for (Node node = {0}; node_next(&consumers, &node);) {
+        const EntrySpec *entry = &scenario->entries[node.index];
+        visit(&node, entry->spec, (Target){entry, entry->first_consumer, entry->consumer_count}, context);
+    }
+    const Node events = node_member(root, "events");
+    for (int i = 0; i < scenario->event_count && !node_failed(root); i++) {
+        const EventSpec *event = &scenario->events[i];
+        const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
+        const Node place = {.reader = root->reader, .parent = &events, .index = event->number};
+        if (event->has_own_spec)
+            visit(MEMBER(&place, "set"), event->spec,
+                  (Target){entry, event->first_consumer, event->consumer_count}, context);
+    }
+}
+
+Scenario *scenario_read(const Document *document, GError **error)
+{
+    return scenario_read_or_reject(document, NULL, error);
+}
+
+Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection, GError **error)
+{
+    g_autoptr(Scenario) scenario = scenario_new();
+    g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Reader reader = {.document = document, .scenario = scenario, .rejection = rejection, .targets = targets};
+    const Node root = {.reader = &reader, .json = document->json};
+    read_heading(&root);
+    read_topics(MEMBER(&root, "topics"));
+    read_consumers(MEMBER(&root, "consumers"), MEMBER(&root, "events"));
+    read_events(MEMBER(&root, "events"), MEMBER(&root, "consumers"));
+    number_partitions(MEMBER(&root, "topics"));
+    read_cluster(MEMBER(&root, "cluster"));
+    form_groups(&root);
+    read_expect(MEMBER(&root, "expect"));
+    read_assumed(MEMBER(&root, "assumed"));
+    if (reader.error == NULL)
+        return g_steal_pointer(&scenario);
+    g_propagate_prefixed_error(error, reader.error, "%s%s: ", document->origin,
+                               document->as_loaded != NULL ? " (with --set)" : "");
+    return NULL;
+}

@@ -1,0 +1,170 @@
+/* From a table of Kafka's settings to the schema of a "config". Any value may be text, as in a properties
+ * file. */
+#include "scenario/schema/schema.h"
+
+#include <string.h>
+
+static Release newest_of(SettingSide side)
+{
+    return side == SIDE_RDKAFKA ? release_default_rdkafka() : release_default_client();
+}
+
+static void add_number(cJSON *schema, const Setting *setting)
+{
+    schema_add_strings(schema, "type", (const char *const[]){"integer", "string", "null", NULL});
+    cJSON_AddNumberToObject(schema, "minimum", (double)setting->least);
+    cJSON_AddNumberToObject(schema, "maximum", setting->most > 0 ? (double)setting->most : INT32_MAX);
+    cJSON_AddStringToObject(schema, "pattern",
+                            setting->type == SETTING_MILLIS ? "^-?" SCHEMA_DURATION_PATTERN "$"
+                                                            : "^-?" SCHEMA_NUMBER_PATTERN "$");
+}
+
+/* JSON Schema's patterns have no flag to ignore case. */
+static void append_word(GString *pattern, const Setting *setting, const char *word)
+{
+    g_string_append(pattern, pattern->len > strlen("^(") ? "|" : "");
+    for (const char *c = word; *c != '\0'; c++) {
+        if (g_ascii_isalpha(*c) && !setting->minds_case)
+            g_string_append_printf(pattern, "[%c%c]", g_ascii_tolower(*c), g_ascii_toupper(*c));
+        else
+            g_string_append_c(pattern, *c);
+    }
+}
+
+static void add_words(cJSON *schema, const Setting *setting)
+{
+    const bool is_boolean = setting->type == SETTING_BOOLEAN;
+    const char *const *words = is_boolean ? (const char *const[]){"true", "false", NULL} : setting->choices;
+    g_autoptr(GString) pattern = g_string_new("^(");
+    for (const char *const *word = words; *word != NULL; word++)
+        append_word(pattern, setting, *word);
+    for (const Synonym *synonym = setting->synonyms; synonym != NULL && synonym->word != NULL; synonym++)
+        append_word(pattern, setting, synonym->word);
+    schema_add_strings(schema, "type",
+                       (const char *const[]){"string", "null", is_boolean ? "boolean" : NULL, NULL});
+    cJSON_AddStringToObject(schema, "pattern", g_string_append(pattern, ")$")->str);
+    if (!is_boolean)
+        schema_add_strings(schema, "examples", words);
+}
+
+static void add_assignors(cJSON *schema, Release release)
+{
+    const char *names[ASSIGNOR_COUNT + 1] = {0};
+    int count = 0;
+    for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++)
+        if (assignor_list_parse(assignor_name(assignor, release), release, &(AssignorList){0}, NULL))
+            names[count++] = assignor_name(assignor, release);
+    g_autofree char *any = g_strjoinv("|", (char **)names);
+    g_autofree char *one = g_strdup_printf(
+        " *%s(%s) *", release_is_rdkafka(release) ? "" : "(org\\.apache\\.kafka\\.clients\\.consumer\\.)?",
+        any);
+    g_autofree char *pattern = g_strdup_printf("^%s(,%s)*$", one, one);
+    cJSON *item = schema_literal("{'type': 'string'}");
+    for (cJSON **part = (cJSON *[]){schema, item, NULL}; *part != NULL; part++) {
+        cJSON_AddStringToObject(*part, "pattern", pattern);
+        schema_add_strings(*part, "examples", names);
+    }
+    schema_add_strings(schema, "type", (const char *const[]){"string", "array", "null", NULL});
+    json_set(schema, "items", item);
+}
+
+/* The default is that of the newest release; the description says when it came. */
+static void add_description(cJSON *schema, const Setting *setting, Release release)
+{
+    const SettingDefault *newest = NULL;
+    for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
+        if (setting->defaults[i].from <= release)
+            newest = &setting->defaults[i];
+    g_autoptr(GString) text = g_string_new(setting->help);
+    if (setting->since > 0)
+        g_string_append_printf(text, " Since %s.", release_name(setting->since).text);
+    if (newest != NULL && newest > setting->defaults && newest->from > setting->since)
+        g_string_append_printf(text, " The default was %s before %s.", newest[-1].value,
+                               release_name(newest->from).text);
+    cJSON_AddStringToObject(schema, "description", text->str);
+    if (newest == NULL || newest->value[0] == '\0')
+        return;
+    cJSON *value = cJSON_ParseWithOpts(newest->value, NULL, true);
+    json_set(schema, "default", value != NULL ? value : cJSON_CreateString(newest->value));
+}
+
+static cJSON *schema_of_setting(const Setting *setting, Release release)
+{
+    cJSON *schema = cJSON_CreateObject();
+    add_description(schema, setting, release);
+    if (setting->type == SETTING_MILLIS || setting->type == SETTING_INTEGER)
+        add_number(schema, setting);
+    else if (setting->type == SETTING_BOOLEAN || setting->type == SETTING_CHOICE)
+        add_words(schema, setting);
+    else if (setting->type == SETTING_ASSIGNORS)
+        add_assignors(schema, release);
+    else
+        schema_add_strings(schema, "type",
+                           (const char *const[]){"string", "number", "boolean", "null", NULL});
+    return schema;
+}
+
+static void add_unmodelled(cJSON *schema, const UnmodelledSetting *row)
+{
+    g_autofree char *text =
+        row->effect != NULL
+            ? g_strdup_printf("Ignored with a warning: rebalsim does not model %s.", row->effect)
+            : g_strdup("It has no bearing on rebalancing.");
+    cJSON *property = cJSON_CreateObject();
+    cJSON_AddStringToObject(property, "description", text);
+    g_autoptr(GString) pattern = g_string_new(row->pattern);
+    g_string_replace(pattern, ".", "\\.", 0);
+    if (g_string_replace(pattern, "*", ".*", 0) > 0)
+        json_set(json_ensure_object(schema, "patternProperties"),
+                 g_string_append(g_string_prepend(pattern, "^"), "$")->str, property);
+    else if (json_get(json_get(schema, "properties"), row->pattern) == NULL)
+        json_set(json_get(schema, "properties"), row->pattern, property);
+    else
+        cJSON_Delete(property);
+}
+
+/* A change of client unsets the other family's settings. As a pattern, they are not offered for completion.
+ */
+static void allow_unsetting(cJSON *schema, SettingSide side)
+{
+    g_autoptr(GString) pattern = g_string_new("^(");
+    for (const Setting *other = settings_table(side == SIDE_CLIENT ? SIDE_RDKAFKA : SIDE_CLIENT);
+         other->name != NULL; other++)
+        if (!setting_is_known(side, other->name) &&
+            json_get(json_get(schema, "properties"), other->name) == NULL)
+            g_string_append_printf(pattern, "%s|", other->name);
+    g_string_replace(g_string_append(g_string_truncate(pattern, pattern->len - 1), ")$"), ".", "\\.", 0);
+    json_set(json_ensure_object(schema, "patternProperties"), pattern->str,
+             schema_literal("{'description': 'A setting of the other client family.', 'type': 'null'}"));
+}
+
+static void allow_share_settings(cJSON *schema)
+{
+    for (const Setting *java = settings_table(SIDE_CLIENT); java->name != NULL; java++) {
+        const Release since = setting_share_only_since(java->name);
+        if (since == RELEASE_UNENDING)
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("Ignored with a warning: only share groups read it. It is refused before %s.",
+                            release_name(since).text);
+        cJSON_AddStringToObject(json_ensure_object(json_get(schema, "properties"), java->name), "description",
+                                text);
+    }
+}
+
+cJSON *schema_of_config(SettingSide side)
+{
+    cJSON *schema =
+        schema_literal("{'type': ['object', 'null'], 'additionalProperties': false, 'properties': {}}");
+    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+        for (const char *const *name = (const char *const[]){setting->name, setting->alias, NULL};
+             *name != NULL; name++)
+            json_set(json_get(schema, "properties"), *name, schema_of_setting(setting, newest_of(side)));
+    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+        add_unmodelled(schema, row);
+    if (side == SIDE_RDKAFKA)
+        allow_share_settings(schema);
+    if (side != SIDE_BROKER)
+        allow_unsetting(schema, side);
+    return schema;
+}

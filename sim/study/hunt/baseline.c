@@ -1,0 +1,196 @@
+#include "study/hunt/baseline.h"
+
+#include "scenario/in_force.h"
+#include "study/outcome.h"
+#include "study/steady.h"
+
+#include <string.h>
+
+enum { NEWCOMERS_OF_AN_ENTRY = 2, MOST_NEWCOMERS = 6 };
+
+/* A timeout beyond this is meant never to be reached. */
+#define LONGEST_TIMEOUT HOUR
+#define LEAST_PATIENCE (5 * MINUTE)
+#define BRIEF_PATIENCE (15 * SECOND)
+
+static void leave_out_own_faults(Ground *ground)
+{
+    static const char *const keys[] = {"events", "expect", "description", "symptoms"};
+    cJSON *json = ground->group->json;
+    ground->events_left_out = cJSON_GetArraySize(json_get(json, "events"));
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(json, keys[i]);
+    bool any_starts = false;
+    for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL; entry = entry->next) {
+        ground->random_faults_left_out |=
+            cJSON_IsObject(json_get(entry, "faults")) || cJSON_IsObject(json_get(entry, "autoscale"));
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, "faults");
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, "autoscale");
+        any_starts |= !entry_json_never_starts(entry);
+    }
+    for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL && !any_starts; entry = entry->next)
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, "start");
+}
+
+/* A copy must land in the same group, and must not fence the original. */
+static bool can_be_copied(const Scenario *scenario, const EntrySpec *entry)
+{
+    const ClientSettings *settings = &entry->spec->settings;
+    g_autofree char *group = scenario_expand(scenario, settings->group_id, entry->first_consumer);
+    return entry->start != NEVER && g_strcmp0(group, settings->group_id) == 0 &&
+           (settings->instance_id == NULL || strstr(settings->instance_id, "{name}") != NULL ||
+            strstr(settings->instance_id, "{pod}") != NULL);
+}
+
+static void add_newcomers(Ground *ground, const Scenario *scenario)
+{
+    cJSON *entries = json_get(ground->group->json, "consumers");
+    int added = 0;
+    for (int n = 1; n <= NEWCOMERS_OF_AN_ENTRY; n++) {
+        for (int i = 0; i < scenario->entry_count && added < MOST_NEWCOMERS; i++) {
+            const EntrySpec *entry = &scenario->entries[i];
+            g_autofree char *name = g_strdup_printf("%s-new%d", entry->name, n);
+            if (!can_be_copied(scenario, entry) || json_get(entries, name) != NULL)
+                continue;
+            cJSON *copy = cJSON_Duplicate(json_get(entries, entry->name), true);
+            cJSON_DeleteItemFromObjectCaseSensitive(copy, "count");
+            json_set(copy, "start", cJSON_CreateString("never"));
+            json_set(entries, name, copy);
+            added++;
+        }
+    }
+    document_sort_consumers(ground->group);
+}
+
+static void list_actors(Ground *ground, const Scenario *scenario)
+{
+    for (int i = 0; i < scenario->process_count; i++) {
+        const ProcessSpec *process = &scenario->processes[i];
+        const EntrySpec *entry = process->entry;
+        const int group = scenario_group_of(scenario, entry->spec, process->first_consumer);
+        const Actor actor = {g_intern_string(process->name), g_intern_string(entry->name),
+                             g_intern_string(scenario->groups[group].name), entry->start};
+        g_array_append_val(ground->actors, actor);
+        if (entry->start != NEVER)
+            ground->all_started = MAX(ground->all_started, entry->start);
+    }
+}
+
+static void add_timeout(GArray *timeouts, Micros timeout)
+{
+    guint place = 0;
+    while (place < timeouts->len && g_array_index(timeouts, Micros, place) < timeout)
+        place++;
+    const bool is_new = place == timeouts->len || g_array_index(timeouts, Micros, place) != timeout;
+    if (is_new && timeout > 0 && timeout <= LONGEST_TIMEOUT)
+        g_array_insert_val(timeouts, place, timeout);
+}
+
+/* A partition waits for its commit through a full batch, the workers' queue, the worst single record, and one
+ * fetch of every other partition's backlog. */
+static double longest_work_us(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    double records = (double)spec->settings.max_poll_records;
+    double worst_us = spec->work.slow_share > 0 ? (double)distribution_quantile(&spec->work.slow, 0.999) : 0;
+    if (spec->workers > 0)
+        records += (double)spec->worker_queue;
+    for (int i = 0; i < spec->topics.count; i++) {
+        const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
+        const double fetch = (double)spec->settings.partition_fetch_bytes / (double)topic->record_bytes;
+        records += fmin((double)topic->traffic.backlog, fetch * traffic_most_partitions(&topic->traffic));
+        for (int n = 0; n < topic->poison_count; n++)
+            worst_us = fmax(worst_us, (double)topic->poison[n].takes);
+    }
+    return records * mean_work_us(spec) / MAX(spec->workers, 1) + worst_us + spec->batch_cost.mean_us +
+           spec->on_assigned.mean_us + spec->on_revoked.mean_us;
+}
+
+static void read_times(Ground *ground, const Scenario *scenario, const ConsumerSpec *spec)
+{
+    const ClientSettings *client = &spec->settings;
+    const BrokerSettings *broker = &scenario->cluster.settings;
+    const Micros session = spec_session(scenario, spec);
+    const Micros commit_interval = spec->commit == COMMIT_AUTO ? client->auto_commit_interval : 0;
+    const Micros timeouts[] = {session, spec_poll_limit(spec), client->request_timeout, client->api_timeout,
+                               broker->broker_session_timeout};
+    Micros in_a_row = scenario->cluster.coordinator_load + broker->initial_rebalance_delay + commit_interval +
+                      (spec->restart_after != NEVER ? spec->restart_after : 0) +
+                      MIN(micros_round(longest_work_us(scenario, spec)), LONGEST_TIMEOUT);
+    for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++) {
+        add_timeout(ground->timeouts, timeouts[i]);
+        in_a_row += MIN(timeouts[i], LONGEST_TIMEOUT);
+    }
+    ground->session = MAX(ground->session, session);
+    ground->heartbeat = MAX(ground->heartbeat, spec_heartbeat(scenario, spec));
+    ground->brief_patience = MAX(ground->brief_patience, BRIEF_PATIENCE + commit_interval);
+    ground->patience = MAX(ground->patience, MAX(in_a_row, LEAST_PATIENCE));
+    ground->resets_to_latest |= client->offset_reset == RESET_LATEST;
+}
+
+Ground *ground_new(const Document *document, GError **error)
+{
+    g_autoptr(Scenario) given = scenario_read(document, error);
+    if (given == NULL)
+        return NULL;
+    g_autoptr(Ground) ground = g_new(Ground, 1);
+    *ground = (Ground){.group = document_copy(document),
+                       .seed = given->seed,
+                       .actors = g_array_new(FALSE, FALSE, sizeof(Actor)),
+                       .timeouts = g_array_new(FALSE, FALSE, sizeof(Micros)),
+                       .brokers = given->cluster.brokers,
+                       .latency = given->cluster.latency,
+                       .begin = given->warmup,
+                       .all_started = given->warmup,
+                       .own_duration = given->duration};
+    /* The brokers' default release depends on the clients, of which a schedule has only some. */
+    json_set(json_ensure_object(ground->group->json, "cluster"), "version",
+             cJSON_CreateString(release_name(given->cluster.release).text));
+    json_set(ground->group->json, "name", cJSON_CreateString(given->name));
+    g_clear_pointer(&ground->group->as_loaded, cJSON_Delete);
+    ground->is_resized = steady_group(ground->group->json, given);
+    for (int i = 0; i < given->event_count; i++) {
+        ground->deploy_left_out |= given->events[i].kind == EVENT_DEPLOY;
+        ground->settings_left_out |= given->events[i].has_own_spec;
+    }
+    leave_out_own_faults(ground);
+    g_autoptr(Scenario) bare = scenario_read(ground->group, error);
+    if (bare == NULL)
+        return NULL;
+    add_newcomers(ground, bare);
+    g_autoptr(Scenario) whole = scenario_read(ground->group, error);
+    if (whole == NULL)
+        return NULL;
+    list_actors(ground, whole);
+    ground->groups = whole->group_count;
+    for (int i = 0; i < bare->entry_count; i++)
+        read_times(ground, bare, bare->entries[i].spec);
+    for (int i = 0; i < bare->topic_count; i++)
+        ground->has_traffic |= bare->topics[i].traffic.backlog > 0 ||
+                               traffic_mass(&bare->topics[i].traffic, ground->all_started + HOUR) > 0;
+    return g_steal_pointer(&ground);
+}
+
+void ground_free(Ground *ground)
+{
+    document_free(ground->group);
+    g_array_unref(ground->actors);
+    g_array_unref(ground->timeouts);
+    g_free(ground);
+}
+
+void ground_extend_warmup(Ground *ground, Micros warmup)
+{
+    ground->begin = warmup;
+    ground->all_started = MAX(ground->all_started, warmup);
+    json_set(ground->group->json, "warmup", json_duration(warmup));
+}
+
+const Actor *ground_actor(const Ground *ground, const char *interned_name)
+{
+    for (guint i = 0; i < ground->actors->len; i++) {
+        const Actor *actor = &g_array_index(ground->actors, Actor, i);
+        if (actor->name == interned_name || actor->entry == interned_name)
+            return actor;
+    }
+    return NULL;
+}

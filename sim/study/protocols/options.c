@@ -1,0 +1,322 @@
+#include "study/protocols/options.h"
+
+#include "study/drills/drill.h"
+
+#include <string.h>
+
+#define STRATEGY "partition.assignment.strategy"
+#define RESTART_MARGIN (15 * SECOND)
+
+/* The defaults of the Java client from 3.0 and of librdkafka from 1.7. */
+#define USUAL_HEARTBEAT (3 * SECOND)
+#define USUAL_SESSION (45 * SECOND)
+
+/* One entry's move. */
+typedef struct Move {
+    const Scenario *scenario;
+    const EntrySpec *entry;
+    const ClientSettings *settings;
+    const cJSON *config;
+    Release client; /* after any upgrade */
+    bool needs_newer_brokers;
+    /* Each maps a text to the names of the entries that it is for, in the order of first mention. */
+    cJSON *assignments;
+    cJSON *needs;
+    cJSON *drops;
+} Move;
+
+G_GNUC_PRINTF(3, 4) static void note(const Move *move, cJSON *notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (json_get(notes, text) == NULL)
+        cJSON_AddArrayToObject(notes, text);
+    cJSON_AddItemToArray(json_get(notes, text), cJSON_CreateString(move->entry->name));
+}
+
+static void set(const Move *move, const char *key, const char *value)
+{
+    note(move, move->assignments, "%s=%s", key, value);
+}
+
+/* What every entry gets is written once, with a bare key. */
+static GPtrArray *list_assignments(const cJSON *notes, int entries)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
+        const bool is_for_all = cJSON_GetArraySize(item) == entries;
+        if (is_for_all)
+            g_ptr_array_add(list, g_strdup(item->string));
+        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
+            g_ptr_array_add(list, g_strdup_printf("consumers/%s/%s", name->valuestring, item->string));
+    }
+    return list;
+}
+
+/* What is not for every entry begins with the names of those that it is for. */
+static GPtrArray *list_by_entry(const cJSON *notes, int entries)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
+        GString *text = g_string_new("");
+        const bool is_for_all = cJSON_GetArraySize(item) == entries;
+        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
+            g_string_append_printf(text, "%s%s%s", name == item->child ? "(" : "", name->valuestring,
+                                   name->next != NULL ? ", " : ") ");
+        g_ptr_array_add(list, g_string_free(g_string_append(text, item->string), FALSE));
+    }
+    return list;
+}
+
+static void drop(const Move *move, const char *key)
+{
+    const cJSON *value = json_get(move->config, key);
+    if (value == NULL || cJSON_IsNull(value))
+        return;
+    g_autofree char *text =
+        cJSON_IsString(value) ? g_strdup(value->valuestring) : cJSON_PrintUnformatted(value);
+    note(move, move->drops, "%s=%s", key, text);
+    set(move, key, "null");
+}
+
+static void upgrade_client(Move *move)
+{
+    const Release newest = release_newest_like(move->client);
+    note(move, move->needs, "A newer client than %s; played with %s, and its defaults.",
+         release_name(move->client).text, release_name(newest).text);
+    set(move, "client", release_name(newest).text);
+    move->client = newest;
+    if (!release_check_pair(newest, move->scenario->cluster.release, NULL))
+        move->needs_newer_brokers = true;
+}
+
+static void warn_of_orphans(const Move *move)
+{
+    note(move, move->needs,
+         "An alert on partitions without an owner: a static member that is replaced between the two rounds "
+         "of a cooperative rebalance leaves some.");
+}
+
+/* KIP-848 leaves a client's timers behind. It would win by that alone if the classic options kept slow ones.
+ */
+static void tune_heartbeat(const Move *move)
+{
+    if (move->settings->group_protocol != PROTOCOL_CLASSIC ||
+        move->settings->heartbeat_interval <= USUAL_HEARTBEAT)
+        return;
+    set(move, "heartbeat.interval.ms", units_exact(USUAL_HEARTBEAT).text);
+    note(move, move->needs, "A heartbeat every %s instead of %s, so that members hear of a rebalance sooner.",
+         units_readable(USUAL_HEARTBEAT).text, units_readable(move->settings->heartbeat_interval).text);
+}
+
+/* A static member's session must outlast a restart, and without a heartbeat thread it must outlast a batch.
+ */
+static bool has_slow_session(const Move *move)
+{
+    return move->settings->group_protocol == PROTOCOL_CLASSIC && move->settings->instance_id == NULL &&
+           behaviour_of_client(move->client).has_heartbeat_thread &&
+           move->settings->session_timeout > USUAL_SESSION &&
+           USUAL_SESSION >= move->scenario->cluster.settings.min_session_timeout;
+}
+
+static void tune_timers(Move *move)
+{
+    tune_heartbeat(move);
+    if (!has_slow_session(move))
+        return;
+    set(move, "session.timeout.ms", units_exact(USUAL_SESSION).text);
+    note(move, move->needs,
+         "A session of %s instead of %s: a crash is noticed sooner, but no pause may last that long.",
+         units_readable(USUAL_SESSION).text, units_readable(move->settings->session_timeout).text);
+}
+
+static void move_to_cooperative(Move *move)
+{
+    const bool is_modern = move->settings->group_protocol == PROTOCOL_CONSUMER;
+    const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, move->client);
+    AssignorList list;
+    if (!is_modern && assignor_list_is_cooperative(&move->settings->assignors))
+        return;
+    tune_timers(move);
+    if (!assignor_list_parse(name, move->client, &list, NULL))
+        upgrade_client(move);
+    if (behaviour_of_client(move->client).assignor.ignores_older_generations)
+        note(move, move->needs, "Better a client from 3.4.1: in %s two members can read one partition.",
+             release_name(move->client).text);
+    if (is_modern) {
+        drop(move, "group.remote.assignor");
+        set(move, "group.protocol", "classic");
+        note(move, move->needs, "One rolling restart, back to the classic protocol.");
+    } else if (release_is_rdkafka(move->client)) {
+        note(move, move->needs,
+             "A stop of the whole group: librdkafka cannot list eager and cooperative assignors together.");
+    } else if (assignor_list_has(&move->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)) {
+        note(move, move->needs, "One rolling restart, as every member lists %s already.", name);
+    } else {
+        note(move, move->needs,
+             "Two rolling restarts: first add %s to the end of the list, then remove the others.", name);
+    }
+    if (move->settings->instance_id != NULL)
+        warn_of_orphans(move);
+    set(move, STRATEGY, name);
+}
+
+/* A static member keeps its partitions only if it is back within its session. */
+static void make_room_for_restart(const Move *move)
+{
+    const PodTimes times = drill_pod_times(move->scenario, move->entry);
+    const Micros restart = distribution_quantile(&times.startup, 0.99) + RESTART_MARGIN;
+    const Micros wanted = micros_align_up(restart, 0, 5 * SECOND);
+    const BrokerSettings *broker = &move->scenario->cluster.settings;
+    if (move->settings->group_protocol == PROTOCOL_CONSUMER) {
+        if (wanted > broker->consumer_session_timeout)
+            note(move, move->needs, "A restart within the brokers' session of %s, which is tight here.",
+                 units_readable(broker->consumer_session_timeout).text);
+    } else if (has_slow_session(move) && wanted < move->settings->session_timeout) {
+        set(move, "session.timeout.ms", units_exact(MAX(wanted, USUAL_SESSION)).text);
+        note(move, move->needs, "A session of %s instead of %s, which still outlasts a restart.",
+             units_readable(MAX(wanted, USUAL_SESSION)).text,
+             units_readable(move->settings->session_timeout).text);
+    } else if (wanted > move->settings->session_timeout &&
+               wanted <= MIN(broker->max_session_timeout, move->settings->max_poll_interval)) {
+        set(move, "session.timeout.ms", units_exact(wanted).text);
+        note(move, move->needs,
+             "A session that outlasts a restart: %s instead of %s. A crash is noticed that much later.",
+             units_readable(wanted).text, units_readable(move->settings->session_timeout).text);
+    }
+}
+
+/* Then a new pod runs beside the old one that has its static id. */
+static bool rolls_over_own_id(const Move *move)
+{
+    const char *id = move->settings->instance_id;
+    const EventSpec *deploy = drill_first_deploy(move->scenario, move->entry);
+    return id != NULL && strstr(id, "{pod}") == NULL && deploy != NULL &&
+           deploy->rollout.strategy == STRATEGY_ROLLING;
+}
+
+static void move_to_static(Move *move)
+{
+    const char *id = move->settings->instance_id;
+    const SettingSide side = settings_side_of_client(move->client);
+    if (id != NULL && (move->entry->is_statefulset || strstr(id, "{pod}") == NULL) &&
+        !rolls_over_own_id(move))
+        return;
+    tune_heartbeat(move);
+    if (!setting_exists_in(setting_find(side, "group.instance.id"), move->client))
+        upgrade_client(move);
+    if (!move->scenario->cluster.behaviour.has_static_members)
+        move->needs_newer_brokers = true;
+    set(move, "group.instance.id", "{name}");
+    note(move, move->needs,
+         "An id for each consumer that outlives its pod, and never two pods with one id: a "
+         "StatefulSet, which deploys one pod at a time.");
+    make_room_for_restart(move);
+    if (move->settings->group_protocol == PROTOCOL_CLASSIC &&
+        assignor_list_is_cooperative(&move->settings->assignors))
+        warn_of_orphans(move);
+}
+
+/* The drills show no failed commit then, but the user's brokers may be older than those that were played. */
+static void warn_of_stale_epochs(const Move *move)
+{
+    const ClusterSpec *cluster = &move->scenario->cluster;
+    if (move->entry->spec->commit == COMMIT_AUTO ||
+        (cluster->behaviour.has_consumer_protocol && !cluster->behaviour.accepts_older_epochs))
+        return;
+    Release first = behaviour_first_with_consumer_protocol(release_default_client());
+    while (!behaviour_of_broker(first).accepts_older_epochs)
+        first = release_next_line(first);
+    g_autofree char *line = g_strdup(release_name(first).text);
+    *strrchr(line, '.') = '\0';
+    note(move, move->needs,
+         "Brokers from %s, as played. Older ones fail a commit that crosses a change of the group with "
+         "STALE_MEMBER_EPOCH, and %s ends that (KIP-1251); --set version plays yours.",
+         line, line);
+}
+
+static void move_to_kip_848(Move *move)
+{
+    const ClusterSpec *cluster = &move->scenario->cluster;
+    if (move->settings->group_protocol == PROTOCOL_CONSUMER)
+        return;
+    if (!behaviour_of_client(move->client).has_consumer_protocol)
+        upgrade_client(move);
+    if (!cluster->behaviour.has_consumer_protocol)
+        move->needs_newer_brokers = true;
+    drop(move, STRATEGY);
+    drop(move, "session.timeout.ms");
+    drop(move, "heartbeat.interval.ms");
+    drop(move, "group.protocol.type");
+    set(move, "group.protocol", "consumer");
+    const int policy = cluster->settings.migration_policy;
+    note(move, move->needs, "%s",
+         policy == MIGRATION_BIDIRECTIONAL || policy == MIGRATION_UPGRADE
+             ? "One rolling restart; the group converts while it runs."
+             : "A stop of the whole group, as group.consumer.migration.policy forbids converting it.");
+    warn_of_stale_epochs(move);
+    if (rolls_over_own_id(move))
+        note(move, move->needs,
+             "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
+             "UnreleasedInstanceIdException.");
+    if (cluster->settings.consumer_session_timeout != move->settings->session_timeout)
+        note(move, move->needs,
+             "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
+             units_readable(cluster->settings.consumer_session_timeout).text,
+             units_readable(move->settings->session_timeout).text);
+}
+
+/* Brokers come first, in a real upgrade too. */
+static void upgrade_brokers(ProtocolOption *option, Release present)
+{
+    const Text newest = release_name(release_newest_known());
+    g_ptr_array_insert(option->assignments, 0, g_strconcat("version=", newest.text, NULL));
+    g_ptr_array_insert(
+        option->needs, 0,
+        g_strdup_printf("Newer brokers than %s; played with %s.", release_name(present).text, newest.text));
+}
+
+ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind)
+{
+    static const struct {
+        const char *name;
+        void (*move)(Move *move);
+    } OPTIONS[OPTION_COUNT] = {{"present", NULL},
+                               {"cooperative", move_to_cooperative},
+                               {"static", move_to_static},
+                               {"KIP-848", move_to_kip_848},
+                               {"tuned", tune_timers}};
+    g_autoptr(cJSON) assignments = cJSON_CreateObject();
+    g_autoptr(cJSON) needs = cJSON_CreateObject();
+    g_autoptr(cJSON) drops = cJSON_CreateObject();
+    bool needs_newer_brokers = false;
+    const cJSON *json = json_get(document->json, "consumers")->child;
+    for (const EntrySpec *entry = scenario->entries; json != NULL && kind != OPTION_PRESENT;
+         json = json->next, entry++) {
+        Move move = {scenario,
+                     entry,
+                     &entry->spec->settings,
+                     json_get(json, "config"),
+                     entry->spec->release,
+                     .assignments = assignments,
+                     .needs = needs,
+                     .drops = drops};
+        OPTIONS[kind].move(&move);
+        needs_newer_brokers |= move.needs_newer_brokers;
+    }
+    const int entries = scenario->entry_count;
+    ProtocolOption option = {OPTIONS[kind].name, list_assignments(assignments, entries),
+                             list_by_entry(needs, entries), list_by_entry(drops, entries)};
+    if (needs_newer_brokers)
+        upgrade_brokers(&option, scenario->cluster.release);
+    return option;
+}
+
+void protocol_option_clear(ProtocolOption *option)
+{
+    g_ptr_array_unref(option->assignments);
+    g_ptr_array_unref(option->needs);
+    g_ptr_array_unref(option->drops);
+}

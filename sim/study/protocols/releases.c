@@ -1,0 +1,151 @@
+/* An option may lose a drill through a fault of one release. So where it has failed commits or duplicates,
+ * the drill is played again with later releases, to find the first that has none. */
+#include "study/protocols/protocols.h"
+
+#include <string.h>
+
+/* One blemish, and the party whose releases are tried on it. */
+typedef struct Upgrade {
+    const Variant *played;
+    Metric metric;
+    bool is_of_brokers;
+    int runs;
+    const Runner *runner;
+    bool kept_up; /* in every run, before the upgrade */
+    bool is_seen; /* in a run of the release that is being tried */
+} Upgrade;
+
+static bool behave_alike(Release one, Release other, bool is_of_brokers)
+{
+    const ClientBehaviour clients[] = {behaviour_of_client(one), behaviour_of_client(other)};
+    const BrokerBehaviour brokers[] = {behaviour_of_broker(one), behaviour_of_broker(other)};
+    return is_of_brokers ? memcmp(brokers, brokers + 1, sizeof *brokers) == 0
+                         : memcmp(clients, clients + 1, sizeof *clients) == 0;
+}
+
+/* A GArray of the later releases that change some behaviour, in rising order. */
+static GArray *list_changes(Release present, bool is_of_brokers)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(Release));
+    for (Release before = present, release = release_next_line(present); release != 0;
+         before = release, release = release_next_line(release))
+        if (!behave_alike(before, release, is_of_brokers))
+            g_array_append_val(changes, release);
+    return changes;
+}
+
+static Variant *upgraded(const Upgrade *upgrade, Release present, Release release)
+{
+    const Scenario *scenario = upgrade->played->scenario;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *of_brokers = g_strconcat("version=", release_name(release).text, NULL);
+    if (upgrade->is_of_brokers)
+        g_strv_builder_add(builder, of_brokers);
+    for (int i = 0; i < scenario->entry_count && !upgrade->is_of_brokers; i++) {
+        g_autofree char *of_entry =
+            g_strdup_printf("consumers/%s/client=%s", scenario->entries[i].name, release_name(release).text);
+        if (scenario->entries[i].spec->release == present)
+            g_strv_builder_add(builder, of_entry);
+    }
+    g_auto(GStrv) assignments = g_strv_builder_end(builder);
+    return variant_new(upgrade->played->document, assignments, upgrade->runner->exact, NULL);
+}
+
+static void look_for_blemish(void *context, int64_t tag, const Outcome *outcome)
+{
+    Upgrade *upgrade = context;
+    (void)tag;
+    upgrade->is_seen |=
+        (upgrade->kept_up && outcome->status != STATUS_OK) || outcome->metrics[upgrade->metric] > 0;
+}
+
+/* The first run mostly settles it, and so is played alone. */
+static bool cures(Upgrade *upgrade, Release present, Release release)
+{
+    g_autoptr(Variant) variant = upgraded(upgrade, present, release);
+    upgrade->is_seen = variant == NULL || variant->scenario == NULL;
+    for (int run = 0, end = 1; run < upgrade->runs && !upgrade->is_seen; end = upgrade->runs) {
+        RunQueue *queue = run_queue_new(upgrade->runner, end - run, look_for_blemish, upgrade);
+        for (; run < end; run++)
+            protocols_submit_run(queue, variant, run, run, upgrade->runner->exact);
+        run_queue_finish(queue);
+    }
+    return !upgrade->is_seen;
+}
+
+/* The first release after which every one that is tried has the cure; 0 if the newest does not. */
+static Release find_cure(Upgrade *upgrade, Release present)
+{
+    g_autoptr(GArray) changes = list_changes(present, upgrade->is_of_brokers);
+    const Release *releases = (const Release *)(void *)changes->data;
+    if (changes->len == 0 || !cures(upgrade, present, releases[changes->len - 1]))
+        return 0;
+    guint low = 0;
+    guint high = changes->len - 1;
+    while (low < high) {
+        const guint middle = (low + high) / 2;
+        if (cures(upgrade, present, releases[middle]))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return releases[high];
+}
+
+static bool is_first_with_its_client(const Scenario *scenario, int entry)
+{
+    for (int i = 0; i < entry; i++)
+        if (scenario->entries[i].spec->release == scenario->entries[entry].spec->release)
+            return false;
+    return true;
+}
+
+/* A team can upgrade its own clients, so those are tried first. */
+static void try_later_releases(Blemish *blemish, const Comparison *comparison, const Runner *runner)
+{
+    Upgrade upgrade = {comparison->cases[blemish->option].variant, blemish->metric, .runs = comparison->runs,
+                       .runner = runner};
+    upgrade.kept_up = summary_runs_behind(&comparison->cases[blemish->option].summary) == 0;
+    const Scenario *scenario = upgrade.played->scenario;
+    for (int i = 0; i < scenario->entry_count && blemish->cure == 0; i++)
+        if (is_first_with_its_client(scenario, i))
+            blemish->cure = find_cure(&upgrade, scenario->entries[i].spec->release);
+    if (blemish->cure != 0)
+        return;
+    upgrade.is_of_brokers = blemish->is_cure_of_brokers = true;
+    blemish->cure = find_cure(&upgrade, scenario->cluster.release);
+}
+
+/* False if it has none. A crash repeats what was not committed, under any release. */
+static bool find_worst_drill(const Protocols *protocols, Blemish *blemish)
+{
+    double most = 0;
+    for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
+        if (protocols->comparisons[kind] == NULL ||
+            (kind == DRILL_CRASH && blemish->metric == METRIC_DUPLICATES))
+            continue;
+        const Estimate *harm =
+            &protocols->comparisons[kind]->cases[blemish->option].summary.metrics[blemish->metric];
+        if (harm->p50 > 0 && harm->mean > most) {
+            most = harm->mean;
+            blemish->drill = kind;
+        }
+    }
+    return most > 0;
+}
+
+void protocols_find_blemishes(Protocols *protocols, const Runner *runner)
+{
+    static const Metric harms[] = {METRIC_COMMIT_FAILURES, METRIC_DUPLICATES};
+    for (OptionKind option = 0; option < protocols->option_count; option++) {
+        const bool is_as_present =
+            option != OPTION_PRESENT && protocols->options[option].assignments->len == 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(harms) && !is_as_present; i++) {
+            Blemish blemish = {.option = option, .metric = harms[i]};
+            if (!find_worst_drill(protocols, &blemish))
+                continue;
+            try_later_releases(&blemish, protocols->comparisons[blemish.drill], runner);
+            g_array_append_val(protocols->blemishes, blemish);
+        }
+    }
+}

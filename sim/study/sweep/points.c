@@ -1,0 +1,163 @@
+#include "study/sweep/points.h"
+
+#include "study/caveats/batch_fill.h"
+#include "study/csv.h"
+#include "study/sizing_rule.h"
+
+#include <math.h>
+
+const char *summary_verdict(const Summary *summary)
+{
+    return summary_is_refused(summary) ? "refused" : summary->passes ? "passes" : "fails";
+}
+
+void csv_summary_header(GString *row)
+{
+    static const char *const figures[] = {"runs", "mean", "low", "high", "min", "p5", "p50", "p95", "max"};
+    g_string_append(row, "verdict,refusal,runs,share_passing,share_with_rebalance,share_with_expulsion,"
+                         "share_lag_grows,share_commits_stall,");
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+            g_string_append_printf(row, "%s_%s,", metric_name(metric), figures[i]);
+    g_string_append(row, "share_behind,verdict_code,");
+}
+
+/* Digits past the ninth would only show the order of the additions. */
+static void csv_rounded(GString *row, double number)
+{
+    if (isnan(number) || number == floor(number))
+        csv_number(row, number);
+    else
+        g_string_append_printf(row, "%.9g,", number);
+}
+
+void csv_summary(GString *row, const Summary *summary, const char *refusal)
+{
+    const int64_t counts[] = {summary->passed, summary->with_rebalance, summary->with_expulsion,
+                              summary->by_status[STATUS_LAG_GROWS], summary->by_status[STATUS_COMMITS_STALL]};
+    const bool refused = summary_is_refused(summary);
+    csv_text(row, summary_verdict(summary));
+    csv_text(row, refusal != NULL ? refusal : "");
+    csv_number(row, refused ? 0 : (double)summary->runs);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        csv_rounded(row, refused ? (double)NAN : (double)counts[i] / (double)summary->runs);
+    for (const Estimate *e = summary->metrics; e < summary->metrics + METRIC_COUNT; e++) {
+        const double figures[] = {(double)e->count, e->mean, e->low,     e->high, e->least, e->p5,
+                                  e->p50,           e->p95,  e->greatest};
+        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+            csv_rounded(row, figures[i]);
+    }
+    const VerdictCode gravest = summary_gravest(summary);
+    csv_rounded(row,
+                refused ? (double)NAN : (double)summary->by_status[STATUS_BEHIND] / (double)summary->runs);
+    csv_text(row, gravest < VERDICT_COUNT ? verdict_code_name(gravest) : "");
+}
+
+static void clear_point(void *point)
+{
+    g_free(((Point *)point)->refusal);
+}
+
+Points *points_new(const Sweep *sweep, const Criteria *criteria, FILE *csv)
+{
+    Points *points = g_new(Points, 1);
+    *points = (Points){.sweep = sweep,
+                       .tally = tally_new(criteria),
+                       .csv = csv,
+                       .caveats = caveats_new(),
+                       .kept = g_array_new(FALSE, FALSE, sizeof(Point))};
+    g_array_set_clear_func(points->kept, clear_point);
+    g_autoptr(GString) header = g_string_new("");
+    for (guint i = 0; i < sweep->axes->len; i++)
+        csv_text(header, sweep_axis(sweep, i)->key);
+    csv_summary_header(header);
+    csv_end_row(header);
+    if (csv != NULL)
+        fputs(header->str, csv);
+    return points;
+}
+
+void points_free(Points *points)
+{
+    tally_free(points->tally);
+    g_array_unref(points->kept);
+    g_ptr_array_unref(points->caveats);
+    g_free(points->first_refusal);
+    g_free(points);
+}
+
+static void write_row(const Points *points, const Summary *summary, const char *refusal)
+{
+    g_autoptr(GString) row = g_string_new("");
+    for (guint i = 0; i < points->sweep->axes->len; i++)
+        csv_text(row, sweep_value(points->sweep, points->count, i));
+    csv_summary(row, summary, refusal);
+    csv_end_row(row);
+    fputs(row->str, points->csv);
+}
+
+/* The values of the point that is being gathered, as in "count=2 rate=100". */
+static char *label_of_point(const Points *points)
+{
+    GString *label = g_string_new("");
+    for (guint i = 0; i < points->sweep->axes->len; i++)
+        g_string_append_printf(label, "%s%s=%s", i > 0 ? " " : "", sweep_axis(points->sweep, i)->key,
+                               sweep_value(points->sweep, points->count, i));
+    return g_string_free(label, FALSE);
+}
+
+static bool is_about_batches(const Points *points)
+{
+    const Criteria *criteria = points->tally->criteria;
+    bool matters = batch_fill_matters_to_targets(criteria->targets, criteria->target_count);
+    for (guint i = 0; i < points->sweep->axes->len; i++)
+        matters |= batch_fill_matters_to_key(sweep_axis(points->sweep, i)->key);
+    return matters;
+}
+
+static void add_point(Points *points, const Summary *summary, const char *refusal)
+{
+    const bool is_kept = sweep_point_count(points->sweep) <= MOST_POINTS_KEPT;
+    g_autoptr(Variant) variant = is_kept || (summary->passes && !isnan(summary->fullest_batch))
+                                     ? sweep_variant(points->sweep, points->count, NULL)
+                                     : NULL;
+    const Scenario *scenario = variant != NULL ? variant->scenario : NULL;
+    g_autofree char *unfilled =
+        scenario != NULL && summary->passes ? batch_fill_caveat(scenario, summary->fullest_batch) : NULL;
+    if (unfilled != NULL) {
+        g_autofree char *label = label_of_point(points);
+        caveats_count(points->caveats, unfilled, summary->runs, label);
+        points->untested++;
+    } else if (scenario != NULL && summary->passes && is_about_batches(points)) {
+        g_autofree char *remark = batch_fill_remark(scenario, summary->fullest_batch);
+        points->safely_unfilled += remark != NULL;
+    }
+    if (is_kept) {
+        const Thumb thumb = scenario != NULL ? thumb_of(scenario) : (Thumb){0};
+        const Point point = {*summary, g_strdup(refusal), thumb_batch_share(&thumb), unfilled != NULL};
+        g_array_append_val(points->kept, point);
+    }
+    if (points->first_refusal == NULL)
+        points->first_refusal = g_strdup(refusal);
+    points->passing += summary->passes;
+    points->refused += summary_is_refused(summary);
+    points->behind += summary_runs_behind(summary) > 0;
+    points->by_gravest_run[summary_gravest(summary)]++;
+    points->count++;
+}
+
+void points_add(void *context, int64_t number, const Outcome *outcome)
+{
+    Points *points = context;
+    tally_add(points->tally, outcome);
+    if (outcome->caveats != NULL) {
+        g_autofree char *label = label_of_point(points);
+        caveats_add(points->caveats, outcome->caveats, label);
+    }
+    if ((number + 1) % points->sweep->runs != 0)
+        return;
+    const Summary summary = tally_take(points->tally);
+    if (points->csv != NULL)
+        write_row(points, &summary, outcome->refusal);
+    add_point(points, &summary, outcome->refusal);
+}
