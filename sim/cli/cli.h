@@ -47,7 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommonOptions, common_options_clear)
 
 /* An assignment after the wrong flag, or after none, would be quoted in an error. This cuts its secret off.
  */
-void cli_withhold_stray_secrets(char **arguments);
+void cli_withhold_misplaced_secrets(char **arguments);
 
 /* Takes the flags out of `arguments`, leaving the command's name and its operands. `common` may be NULL. */
 bool cli_parse(const Command *command, char ***arguments, const GOptionEntry *own, CommonOptions *common,

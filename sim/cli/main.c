@@ -118,7 +118,7 @@ int main(int argc, char **argv)
     g_set_print_handler(print_out);
     g_set_printerr_handler(print_error);
     g_auto(GStrv) arguments = g_strdupv(argv + (argc > 0));
-    cli_withhold_stray_secrets(arguments);
+    cli_withhold_misplaced_secrets(arguments);
     g_autoptr(GError) error = NULL;
     const ExitStatus status = dispatch(&arguments, &error);
     if (error != NULL) {

@@ -59,7 +59,7 @@ static char **values_of(const GOptionEntry *own, const char *flag)
     return NULL;
 }
 
-void cli_withhold_stray_secrets(char **arguments)
+void cli_withhold_misplaced_secrets(char **arguments)
 {
     static const char *const expected_after[] = {"--set", "--case", "--vary", "--find",
                                                  "--env", "--out",  NULL};

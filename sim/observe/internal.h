@@ -5,14 +5,14 @@
 #include "observe/observer.h"
 
 /* ledger.c: which records were processed, and how late. */
-typedef struct LaneLedger {
+typedef struct GroupPartitionLedger {
     OffsetSet done;
     OffsetSet pending;
     int64_t first_counted; /* those below arrived in the warm-up */
     int64_t first_owed;    /* those below were passed over while the group formed, in the warm-up */
     Micros late_since;     /* the arrival of the first of a run of late records; NEVER outside one */
     Micros late_until;
-} LaneLedger;
+} GroupPartitionLedger;
 
 /* The latencies of one regime's sample, which also stand for the records that were skipped in it. */
 typedef struct RegimeSample {
@@ -22,7 +22,7 @@ typedef struct RegimeSample {
 } RegimeSample;
 
 typedef struct Ledger {
-    LaneLedger *lanes;
+    GroupPartitionLedger *group_partitions;
     Histogram latency;
     GPtrArray *samples; /* by regime */
     int64_t processed;  /* from time 0, repeats included */
@@ -31,16 +31,16 @@ typedef struct Ledger {
 } Ledger;
 
 /* lag.c: committed offsets. */
-typedef struct LaneCommits {
+typedef struct GroupPartitionCommits {
     int64_t base; /* the committed offset or, before the first commit, where reading began */
     Micros advanced_at;
     Micros previous_gap;
     Micros skipped_gap; /* between the commits of a fast-forward, if the last one was such; or 0 */
     Micros first_reset_at;
-} LaneCommits;
+} GroupPartitionCommits;
 
 typedef struct Lag {
-    LaneCommits *lanes;
+    GroupPartitionCommits *group_partitions;
     int64_t just_committed;
     bool wants_sample;
     int64_t credit; /* in played events; a sample is paid for with them */
@@ -64,19 +64,19 @@ typedef struct Mishaps {
 typedef struct SpellWatch SpellWatch;
 
 /* ownership.c: who holds what, by the consumers' own view. */
-typedef struct LaneOwners {
+typedef struct GroupPartitionOwners {
     int active;         /* running, unpaused holders */
     int64_t active_sum; /* of their numbers, and so the holder when there is one */
     int last_holder;
-} LaneOwners;
+} GroupPartitionOwners;
 
 /* shares.c: assignments go by their group's `assignment_serial`. */
-typedef struct LaneShares {
+typedef struct GroupPartitionShares {
     int given_to;
     int given_in;
     int doubled_in;
     bool ever_doubled;
-} LaneShares;
+} GroupPartitionShares;
 
 typedef struct ConsumerView {
     /* ownership.c */
@@ -145,11 +145,11 @@ typedef struct GroupView {
 } GroupView;
 
 /* recovery.c */
-typedef struct LaneRecovery LaneRecovery;
+typedef struct GroupPartitionRecovery GroupPartitionRecovery;
 typedef struct GroupRecovery GroupRecovery;
 
 typedef struct Recovery {
-    LaneRecovery *lanes;
+    GroupPartitionRecovery *group_partitions;
     GroupRecovery *groups;
 } Recovery;
 
@@ -161,7 +161,7 @@ struct Observer {
     RunResult *result;
     double *metrics;
     Micros counted_from;
-    int *partition_of_lane;
+    int *partition_of_group_partition;
     Ledger ledger;
     Lag lag;
     Recovery recovery;
@@ -171,8 +171,8 @@ struct Observer {
     Micros step_changed_at;
     int unowned; /* over all groups */
     int overlapping;
-    LaneOwners *owners;
-    LaneShares *shares;
+    GroupPartitionOwners *owners;
+    GroupPartitionShares *shares;
     ConsumerView *consumers;
     GroupView *groups;
     EntryView *entries;
@@ -183,9 +183,9 @@ struct Observer {
     int faulty_broker;
 };
 
-static inline Arrivals *observer_log(const Observer *observer, int lane)
+static inline Arrivals *observer_log(const Observer *observer, int group_partition)
 {
-    return &observer->logs[observer->partition_of_lane[lane]];
+    return &observer->logs[observer->partition_of_group_partition[group_partition]];
 }
 
 static inline int observer_entry_of(const Observer *observer, int consumer)
@@ -203,7 +203,7 @@ void ledger_end_warmup(Observer *observer);
 void ledger_finish(Observer *observer);
 
 /* Returns how many were repeats. */
-int64_t ledger_add(Observer *observer, const TraceRecords *records, int lane);
+int64_t ledger_add(Observer *observer, const TraceRecords *records, int group_partition);
 
 void lag_init(Observer *observer);
 void lag_event(Observer *observer, const TraceEvent *event);
@@ -225,14 +225,15 @@ void spells_event(Observer *observer, const TraceEvent *event); /* after operati
 /* Since when the group has had a running process; NEVER if it has none. */
 Micros spells_group_up_since(const Observer *observer, int group);
 
-/* The lane of that number has lost its last running holder, or has got its first. */
+/* The group partition of that number has lost its last running holder, or has got its first. */
 void spells_note_holder(Observer *observer, int number, bool has_holder, Micros now);
 
 /* A record was first finished at `end`. */
 void spells_note_record(Observer *observer, int number, Micros arrival, Micros end);
 
-/* `oldest` is the arrival of the lane's oldest record that still waits, or NEVER; `count` records wait. */
-void spells_close_lane(Observer *observer, int number, Micros oldest, int64_t count);
+/* `oldest` is the arrival of the group partition's oldest record that still waits, or NEVER; `count` records
+ * wait. */
+void spells_close_group_partition(Observer *observer, int number, Micros oldest, int64_t count);
 void spells_finish(Observer *observer);
 
 /* Sets the verdict of a result that is otherwise complete. */
@@ -244,7 +245,7 @@ void ownership_count_until(Observer *observer, Micros now);
 void ownership_finish(Observer *observer);
 
 void shares_event(Observer *observer, const TraceEvent *event);
-bool shares_is_doubled(const Observer *observer, int group, int lane);
+bool shares_is_doubled(const Observer *observer, int group, int group_partition);
 int shares_end_warmup(Observer *observer); /* returns how many partitions still have two owners */
 void shares_finish(Observer *observer);
 

@@ -35,19 +35,19 @@ void run_result_free(RunResult *result)
     g_free(result);
 }
 
-static int *map_lanes(const Scenario *scenario)
+static int *map_group_partitions(const Scenario *scenario)
 {
-    int *partition_of_lane = g_new0(int, (size_t)scenario->lane_count);
+    int *partition_of_group_partition = g_new0(int, (size_t)scenario->group_partition_count);
     for (int group = 0; group < scenario->group_count; group++) {
         const TopicSet *topics = &scenario->groups[group].topics;
         for (int i = 0; i < topics->count; i++) {
             const TopicSpec *topic = &scenario->topics[topics->topics[i]];
             for (int n = 0; n < traffic_most_partitions(&topic->traffic); n++)
-                partition_of_lane[scenario_lane(scenario, group, topic->first_partition + n)] =
-                    topic->first_partition + n;
+                partition_of_group_partition[scenario_group_partition(
+                    scenario, group, topic->first_partition + n)] = topic->first_partition + n;
         }
     }
-    return partition_of_lane;
+    return partition_of_group_partition;
 }
 
 Observer *observer_new(const Scenario *scenario, Arrivals *logs, bool with_timeline)
@@ -56,8 +56,8 @@ Observer *observer_new(const Scenario *scenario, Arrivals *logs, bool with_timel
     *observer = (Observer){.scenario = scenario,
                            .logs = logs,
                            .result = new_result(scenario, with_timeline),
-                           .partition_of_lane = map_lanes(scenario),
-                           .shares = g_new0(LaneShares, (size_t)scenario->lane_count),
+                           .partition_of_group_partition = map_group_partitions(scenario),
+                           .shares = g_new0(GroupPartitionShares, (size_t)scenario->group_partition_count),
                            .consumers = g_new0(ConsumerView, (size_t)scenario->consumer_count),
                            .groups = g_new(GroupView, (size_t)scenario->group_count)};
     observer->metrics = observer->result->metrics;
@@ -141,9 +141,10 @@ void observer_event(Observer *observer, const TraceEvent *event)
 
 void observer_records(Observer *observer, const TraceRecords *records)
 {
-    const int lane = scenario_lane(observer->scenario, records->group, records->partition);
+    const int group_partition =
+        scenario_group_partition(observer->scenario, records->group, records->partition);
     observer->result->fingerprint = trace_fingerprint_records(observer->result->fingerprint, records);
-    const double repeats = (double)ledger_add(observer, records, lane);
+    const double repeats = (double)ledger_add(observer, records, group_partition);
     observer->lag.credit += records->kind != RECORDS_SKIPPED;
     EntryResult *entry = &observer->result->entries[observer_entry_of(observer, records->consumer)];
     entry->fullest_batch = MAX(entry->fullest_batch, records->batch_records);
@@ -151,7 +152,7 @@ void observer_records(Observer *observer, const TraceRecords *records)
         return;
     Episode *episode = episodes_latest(observer, records->group);
     observer->metrics[METRIC_DUPLICATES] += repeats;
-    if (shares_is_doubled(observer, records->group, lane))
+    if (shares_is_doubled(observer, records->group, group_partition))
         observer->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
     else if (episode != NULL)
         episode->repeats += repeats;
@@ -159,7 +160,8 @@ void observer_records(Observer *observer, const TraceRecords *records)
 
 int observer_series_points(const Observer *observer)
 {
-    return CLAMP(SERIES_LOOKUPS / observer->scenario->lane_count, FEWEST_SERIES_POINTS, MOST_SERIES_POINTS);
+    return CLAMP(SERIES_LOOKUPS / observer->scenario->group_partition_count, FEWEST_SERIES_POINTS,
+                 MOST_SERIES_POINTS);
 }
 
 bool observer_wants_sample(const Observer *observer)
@@ -223,8 +225,8 @@ RunResult *observer_finish(Observer *observer)
             result->judged[metric] = result->metrics[metric];
     }
     verdict_judge(observer->scenario, result);
-    g_free(observer->lag.lanes);
-    g_free(observer->partition_of_lane);
+    g_free(observer->lag.group_partitions);
+    g_free(observer->partition_of_group_partition);
     g_free(observer->shares);
     g_free(observer->consumers);
     g_free(observer->groups);

@@ -1,12 +1,12 @@
 /* Who holds each partition by the consumers' own view. */
 #include "observe/internal.h"
 
-static void draw_lane(const Observer *observer, int lane, Micros now)
+static void draw_group_partition(const Observer *observer, int group_partition, Micros now)
 {
     Timeline *timeline = observer->result->timeline;
-    const LaneOwners *owners = &observer->owners[lane];
+    const GroupPartitionOwners *owners = &observer->owners[group_partition];
     if (timeline != NULL)
-        timeline_set(timeline, &timeline->lanes, lane,
+        timeline_set(timeline, &timeline->group_partitions, group_partition,
                      owners->active == 1   ? OWNER_FIRST + (int)owners->active_sum
                      : owners->active == 0 ? OWNER_NONE
                                            : OWNER_TWO,
@@ -23,7 +23,7 @@ static void count_until(Observer *observer, int group_number, Micros now)
     group->counted_until = now;
 }
 
-static void open_lanes(Observer *observer, int topic_number, int from, int to, Micros now)
+static void open_group_partitions(Observer *observer, int topic_number, int from, int to, Micros now)
 {
     const Scenario *scenario = observer->scenario;
     for (int group = 0; group < scenario->group_count; group++) {
@@ -33,12 +33,12 @@ static void open_lanes(Observer *observer, int topic_number, int from, int to, M
         observer->groups[group].unowned += to - from;
         observer->unowned += to - from;
         for (int n = from; n < to; n++) {
-            const int lane =
-                scenario_lane(scenario, group, scenario->topics[topic_number].first_partition + n);
-            draw_lane(observer, lane, now);
+            const int group_partition =
+                scenario_group_partition(scenario, group, scenario->topics[topic_number].first_partition + n);
+            draw_group_partition(observer, group_partition, now);
             /* Until a group first reads a topic it has not begun, which is no outage. */
-            if (observer->owners[lane - n].last_holder != TRACE_NOBODY)
-                spells_note_holder(observer, lane, false, now);
+            if (observer->owners[group_partition - n].last_holder != TRACE_NOBODY)
+                spells_note_holder(observer, group_partition, false, now);
         }
     }
 }
@@ -46,11 +46,11 @@ static void open_lanes(Observer *observer, int topic_number, int from, int to, M
 void ownership_init(Observer *observer)
 {
     const Scenario *scenario = observer->scenario;
-    observer->owners = g_new0(LaneOwners, (size_t)scenario->lane_count);
-    for (int lane = 0; lane < scenario->lane_count; lane++)
-        observer->owners[lane] = (LaneOwners){.last_holder = TRACE_NOBODY};
+    observer->owners = g_new0(GroupPartitionOwners, (size_t)scenario->group_partition_count);
+    for (int group_partition = 0; group_partition < scenario->group_partition_count; group_partition++)
+        observer->owners[group_partition] = (GroupPartitionOwners){.last_holder = TRACE_NOBODY};
     for (int topic = 0; topic < scenario->topic_count; topic++)
-        open_lanes(observer, topic, 0, scenario->topics[topic].traffic.sizes[0].partitions, 0);
+        open_group_partitions(observer, topic, 0, scenario->topics[topic].traffic.sizes[0].partitions, 0);
 }
 
 static void change_holders(Observer *observer, const TraceEvent *event, const PartitionList *partitions,
@@ -58,8 +58,9 @@ static void change_holders(Observer *observer, const TraceEvent *event, const Pa
 {
     GroupView *group = &observer->groups[event->group];
     for (int i = 0; i < partition_list_count(partitions); i++) {
-        const int lane = scenario_lane(observer->scenario, event->group, partitions->ids[i]);
-        LaneOwners *owners = &observer->owners[lane];
+        const int group_partition =
+            scenario_group_partition(observer->scenario, event->group, partitions->ids[i]);
+        GroupPartitionOwners *owners = &observer->owners[group_partition];
         const int before = owners->active;
         owners->active += change;
         owners->active_sum += (int64_t)change * event->consumer;
@@ -70,8 +71,8 @@ static void change_holders(Observer *observer, const TraceEvent *event, const Pa
         observer->unowned += more_unowned;
         observer->overlapping += more_overlapping;
         if (more_unowned != 0)
-            spells_note_holder(observer, lane, more_unowned < 0, event->at);
-        draw_lane(observer, lane, event->at);
+            spells_note_holder(observer, group_partition, more_unowned < 0, event->at);
+        draw_group_partition(observer, group_partition, event->at);
     }
 }
 
@@ -83,8 +84,8 @@ static void note_assigned(Observer *observer, const TraceEvent *event)
     for (int i = 0; i < partition_list_count(view->held); i++)
         held->ids[held->count++] = view->held->ids[i];
     for (int i = 0; i < event->partitions->count; i++) {
-        LaneOwners *owners =
-            &observer->owners[scenario_lane(observer->scenario, event->group, event->partitions->ids[i])];
+        GroupPartitionOwners *owners = &observer->owners[scenario_group_partition(
+            observer->scenario, event->group, event->partitions->ids[i])];
         const bool moved = owners->last_holder != TRACE_NOBODY && owners->last_holder != event->consumer;
         observer->metrics[METRIC_PARTITIONS_MOVED] += moved;
         if (episode != NULL)
@@ -148,7 +149,7 @@ void ownership_event(Observer *observer, const TraceEvent *event)
         const TopicSize *size = traffic->sizes + 1;
         while (size->partitions != event->count)
             size++;
-        open_lanes(observer, event->topic, size[-1].partitions, size->partitions, event->at);
+        open_group_partitions(observer, event->topic, size[-1].partitions, size->partitions, event->at);
     } else if (event->consumer != TRACE_NOBODY) {
         note_consumer_event(observer, event);
     }

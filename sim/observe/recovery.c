@@ -5,7 +5,7 @@
 /* A group has settled once it has gone this long without a rebalance. */
 #define CALM MINUTE
 
-struct LaneRecovery {
+struct GroupPartitionRecovery {
     int holders;  /* running, whether paused or not */
     Micros since; /* when it last had exactly one */
 };
@@ -19,7 +19,7 @@ struct GroupRecovery {
 void recovery_init(Observer *observer)
 {
     const Scenario *scenario = observer->scenario;
-    observer->recovery = (Recovery){g_new0(LaneRecovery, (size_t)scenario->lane_count),
+    observer->recovery = (Recovery){g_new0(GroupPartitionRecovery, (size_t)scenario->group_partition_count),
                                     g_new(GroupRecovery, (size_t)scenario->group_count)};
     for (int group = 0; group < scenario->group_count; group++)
         observer->recovery.groups[group] = (GroupRecovery){.first = -CALM, .last = -CALM};
@@ -29,11 +29,12 @@ static void change_holders(Observer *observer, const TraceEvent *event, const Pa
                            int change)
 {
     for (int i = 0; i < partition_list_count(partitions); i++) {
-        LaneRecovery *lane =
-            &observer->recovery.lanes[scenario_lane(observer->scenario, event->group, partitions->ids[i])];
-        if (lane->holders == 1)
-            lane->since = event->at;
-        lane->holders += change;
+        GroupPartitionRecovery *group_partition =
+            &observer->recovery.group_partitions[scenario_group_partition(observer->scenario, event->group,
+                                                                          partitions->ids[i])];
+        if (group_partition->holders == 1)
+            group_partition->since = event->at;
+        group_partition->holders += change;
     }
 }
 
@@ -83,11 +84,13 @@ static void measure_misowned(Observer *observer, int group)
     const Scenario *scenario = observer->scenario;
     const GroupSpec *spec = &scenario->groups[group];
     Waiting *waiting = &observer->result->waiting;
-    for (int number = spec->first_lane; number < spec->first_lane + spec->lane_count; number++) {
-        const LaneRecovery *lane = &observer->recovery.lanes[number];
-        if (lane->holders == 1)
+    for (int number = spec->first_group_partition;
+         number < spec->first_group_partition + spec->group_partition_count; number++) {
+        const GroupPartitionRecovery *group_partition = &observer->recovery.group_partitions[number];
+        if (group_partition->holders == 1)
             continue;
-        const Micros since = MAX(lane->since, created_at(scenario, observer->partition_of_lane[number]));
+        const Micros since =
+            MAX(group_partition->since, created_at(scenario, observer->partition_of_group_partition[number]));
         const Micros length = scenario->duration - since;
         const Micros with_members = scenario->duration - spells_group_up_since(observer, group);
         observer_raise(observer, METRIC_MISOWNED_END_S, micros_to_seconds(length));
@@ -107,6 +110,6 @@ void recovery_finish(Observer *observer)
         if (end - last < CALM)
             observer_raise(observer, METRIC_UNSETTLED_END_S, micros_to_seconds(last - group->first));
     }
-    g_free(observer->recovery.lanes);
+    g_free(observer->recovery.group_partitions);
     g_free(observer->recovery.groups);
 }

@@ -67,7 +67,7 @@ typedef struct Spell {
     Micros from;
     Micros until;
     Micros worst; /* the longest that one partition had no consumer, or that one record took */
-    int lanes;
+    int group_partitions;
     Mishap cause; /* the fault that it followed, if its incident is known */
 } Spell;
 

@@ -22,22 +22,24 @@ static void note_share(Observer *observer, const TraceEvent *event)
     }
     g_autoptr(PartitionList) share = partition_list_as_set(event->partitions);
     for (int i = 0; i < share->count; i++) {
-        LaneShares *lane = &observer->shares[scenario_lane(observer->scenario, event->group, share->ids[i])];
-        if (lane->given_in == group->assignment_serial && lane->doubled_in != group->assignment_serial) {
-            lane->doubled_in = group->assignment_serial;
-            observer->metrics[METRIC_DOUBLE_ASSIGNED] += !lane->ever_doubled;
-            lane->ever_doubled = true;
+        GroupPartitionShares *group_partition =
+            &observer->shares[scenario_group_partition(observer->scenario, event->group, share->ids[i])];
+        if (group_partition->given_in == group->assignment_serial &&
+            group_partition->doubled_in != group->assignment_serial) {
+            group_partition->doubled_in = group->assignment_serial;
+            observer->metrics[METRIC_DOUBLE_ASSIGNED] += !group_partition->ever_doubled;
+            group_partition->ever_doubled = true;
             note_doubling(observer, event,
                           &(Doubling){.known = true,
                                       .at = group->generation_at,
                                       .partition = share->ids[i],
-                                      .owners = {MIN(lane->given_to, event->consumer),
-                                                 MAX(lane->given_to, event->consumer)},
+                                      .owners = {MIN(group_partition->given_to, event->consumer),
+                                                 MAX(group_partition->given_to, event->consumer)},
                                       .assignor = group->assignor,
                                       .leader_compares_claims = group->leader_compares_claims});
         }
-        lane->given_in = group->assignment_serial;
-        lane->given_to = event->consumer;
+        group_partition->given_in = group->assignment_serial;
+        group_partition->given_to = event->consumer;
     }
 }
 
@@ -68,9 +70,9 @@ void shares_event(Observer *observer, const TraceEvent *event)
         observer->groups[event->group].receiving_shares = false;
 }
 
-bool shares_is_doubled(const Observer *observer, int group, int lane)
+bool shares_is_doubled(const Observer *observer, int group, int group_partition)
 {
-    const int doubled_in = observer->shares[lane].doubled_in;
+    const int doubled_in = observer->shares[group_partition].doubled_in;
     return doubled_in > 0 && doubled_in == observer->groups[group].assignment_serial;
 }
 
@@ -79,9 +81,12 @@ int shares_end_warmup(Observer *observer)
     int still_doubled = 0;
     for (int number = 0; number < observer->scenario->group_count; number++) {
         const GroupSpec *group = &observer->scenario->groups[number];
-        for (int lane = group->first_lane; lane < group->first_lane + group->lane_count; lane++) {
-            observer->shares[lane].ever_doubled = shares_is_doubled(observer, number, lane);
-            still_doubled += observer->shares[lane].ever_doubled;
+        for (int group_partition = group->first_group_partition;
+             group_partition < group->first_group_partition + group->group_partition_count;
+             group_partition++) {
+            observer->shares[group_partition].ever_doubled =
+                shares_is_doubled(observer, number, group_partition);
+            still_doubled += observer->shares[group_partition].ever_doubled;
         }
     }
     observer->result->doubling.known = still_doubled > 0;

@@ -24,7 +24,7 @@ Timeline *timeline_new(const Scenario *scenario)
     Timeline *timeline = g_new(Timeline, 1);
     *timeline = (Timeline){.duration = scenario->duration,
                            .consumers = new_raster(scenario->consumer_count),
-                           .lanes = new_raster(scenario->lane_count)};
+                           .group_partitions = new_raster(scenario->group_partition_count)};
     return timeline;
 }
 
@@ -39,7 +39,7 @@ static void clear_raster(Raster *raster)
 void timeline_free(Timeline *timeline)
 {
     clear_raster(&timeline->consumers);
-    clear_raster(&timeline->lanes);
+    clear_raster(&timeline->group_partitions);
     g_free(timeline);
 }
 
@@ -96,5 +96,5 @@ static void finish_raster(const Timeline *timeline, Raster *raster)
 void timeline_finish(Timeline *timeline)
 {
     finish_raster(timeline, &timeline->consumers);
-    finish_raster(timeline, &timeline->lanes);
+    finish_raster(timeline, &timeline->group_partitions);
 }

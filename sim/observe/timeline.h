@@ -35,7 +35,7 @@ typedef struct Raster {
 typedef struct Timeline {
     Micros duration;
     Raster consumers;
-    Raster lanes;
+    Raster group_partitions;
     int rebalances;                    /* from time 0 */
     int generations[TIMELINE_COLUMNS]; /* the first that began in each column, or 0 */
 } Timeline;

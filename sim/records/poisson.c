@@ -15,7 +15,7 @@ enum {
     USUAL_CLIMB = 8, /* levels of the path that a look-up reads */
     PLACE_BITS = 15,
     PLACES_PER_DRAW = 4,
-    LANES = 4,
+    GROUP_PARTITIONS = 4,
 };
 
 #define PLACES_PER_LEAF ((double)(1 << PLACE_BITS))
@@ -131,19 +131,20 @@ static inline int count_below(const int16_t *places, int count, int16_t limit)
 static void open_leaf(PoissonProcess *process)
 {
     int16_t drawn[LEAF_CAPACITY];
-    int32_t places[LEAF_CAPACITY + LANES];
+    int32_t places[LEAF_CAPACITY + GROUP_PARTITIONS];
     const int count = draw_places(process, drawn);
     for (int i = 0; i < count; i++)
         places[i] = drawn[i] << 7 | i; /* no two alike */
-    for (int i = count; i < count + LANES; i++)
+    for (int i = count; i < count + GROUP_PARTITIONS; i++)
         places[i] = INT32_MAX;
-    for (int i = 0; i < count; i += LANES) {
-        int32_t ranks[LANES] = {0};
+    for (int i = 0; i < count; i += GROUP_PARTITIONS) {
+        int32_t ranks[GROUP_PARTITIONS] = {0};
         for (int other = 0; other < count; other++)
-            for (int lane = 0; lane < LANES; lane++)
-                ranks[lane] += places[other] < places[i + lane];
-        for (int lane = 0; lane < LANES && i + lane < count; lane++)
-            process->places[ranks[lane]] = (int16_t)(places[i + lane] >> 7);
+            for (int group_partition = 0; group_partition < GROUP_PARTITIONS; group_partition++)
+                ranks[group_partition] += places[other] < places[i + group_partition];
+        for (int group_partition = 0; group_partition < GROUP_PARTITIONS && i + group_partition < count;
+             group_partition++)
+            process->places[ranks[group_partition]] = (int16_t)(places[i + group_partition] >> 7);
     }
     process->open_leaf = process->path_leaf;
     process->open = process->path[0];

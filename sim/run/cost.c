@@ -68,7 +68,7 @@ static void add_pod_changes(Cost *cost, const Scenario *scenario, const EntrySpe
     cost_add(cost, changes + rebalance * fmin(changes, most_rebalances), "deploys and random faults");
     if (entry->autoscale != NULL)
         cost_add(cost,
-                 scenario->lane_count *
+                 scenario->group_partition_count *
                      cost_times(scenario, (double)MIN(entry->autoscale->period, entry->autoscale->polling)),
                  "the autoscaler's readings");
 }

@@ -20,7 +20,7 @@ static void note_drops(const RateCurve *curve, Micros spacing, Drop *deepest)
 
 GArray *traffic_drops(const Scenario *scenario)
 {
-    const int parts = CLAMP(MOST_LOOKUPS / scenario->lane_count, 1, MOST_DROPS);
+    const int parts = CLAMP(MOST_LOOKUPS / scenario->group_partition_count, 1, MOST_DROPS);
     g_autofree Drop *deepest = g_new0(Drop, (size_t)parts);
     for (int i = 0; i < scenario->topic_count; i++)
         if (traffic_varies(&scenario->topics[i].traffic))

@@ -59,13 +59,13 @@ typedef struct ConsumerSlot {
     int thread;
 } ConsumerSlot;
 
-/* A lane is one partition as read by one group. */
+/* A group partition is one partition as read by one group. */
 typedef struct GroupSpec {
     const char *name;
-    TopicSet topics; /* all that any member ever subscribes to */
-    int *lane_shift; /* by topic: add it to a partition id */
-    int first_lane;
-    int lane_count;
+    TopicSet topics;            /* all that any member ever subscribes to */
+    int *group_partition_shift; /* by topic: add it to a partition id */
+    int first_group_partition;
+    int group_partition_count;
 } GroupSpec;
 
 typedef enum EventKind {
@@ -132,7 +132,7 @@ typedef struct Scenario {
     int group_count;
     GroupSpec *groups;
     GHashTable *group_numbers; /* by name */
-    int lane_count;
+    int group_partition_count;
 
     int event_count;
     EventSpec *events; /* by time, then file order */
@@ -191,7 +191,7 @@ static inline const TopicSpec *scenario_topic_of(const Scenario *scenario, int p
     return &scenario->topics[scenario->topic_of_partition[partition]];
 }
 
-static inline int scenario_lane(const Scenario *scenario, int group, int partition)
+static inline int scenario_group_partition(const Scenario *scenario, int group, int partition)
 {
-    return partition + scenario->groups[group].lane_shift[scenario->topic_of_partition[partition]];
+    return partition + scenario->groups[group].group_partition_shift[scenario->topic_of_partition[partition]];
 }

@@ -5,32 +5,33 @@
 
 #include <math.h>
 
-static Thumb thumb_of_spec(const ConsumerSpec *spec)
+static SizingRule sizing_rule_of_spec(const ConsumerSpec *spec)
 {
-    return (Thumb){.applies = spec->workers == 0 && mean_work_us(spec) > 0,
-                   .records = (double)spec->settings.max_poll_records,
-                   .work_s = mean_work_us(spec) / SECOND,
-                   .limit_s = micros_to_seconds(spec_poll_limit(spec)),
-                   .limit_name = spec_poll_limit_key(spec)};
+    return (SizingRule){.applies = spec->workers == 0 && mean_work_us(spec) > 0,
+                        .records = (double)spec->settings.max_poll_records,
+                        .work_s = mean_work_us(spec) / SECOND,
+                        .limit_s = micros_to_seconds(spec_poll_limit(spec)),
+                        .limit_name = spec_poll_limit_key(spec)};
 }
 
-Thumb thumb_of(const Scenario *scenario)
+SizingRule sizing_rule_of(const Scenario *scenario)
 {
-    Thumb worst = {0};
+    SizingRule worst = {0};
     for (int i = 0; i < scenario->entry_count; i++) {
-        const Thumb thumb = thumb_of_spec(scenario->entries[i].spec);
-        if (thumb.applies && (!worst.applies || thumb_batch_share(&thumb) > thumb_batch_share(&worst)))
-            worst = thumb;
+        const SizingRule rule = sizing_rule_of_spec(scenario->entries[i].spec);
+        if (rule.applies &&
+            (!worst.applies || sizing_rule_batch_share(&rule) > sizing_rule_batch_share(&worst)))
+            worst = rule;
     }
     return worst;
 }
 
-double thumb_batch_share(const Thumb *thumb)
+double sizing_rule_batch_share(const SizingRule *rule)
 {
-    return thumb->applies ? thumb->records * thumb->work_s / thumb->limit_s : (double)NAN;
+    return rule->applies ? rule->records * rule->work_s / rule->limit_s : (double)NAN;
 }
 
-BusyThreads thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry)
+BusyThreads sizing_rule_busy_threads(const Scenario *scenario, const EntrySpec *entry)
 {
     const double work_s = mean_work_us(entry->spec) / SECOND;
     BusyThreads busy = {0};

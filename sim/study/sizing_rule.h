@@ -5,19 +5,19 @@
 
 #include "scenario/scenario.h"
 
-typedef struct Thumb {
+typedef struct SizingRule {
     bool applies; /* not where records cost nothing, or go to a pool while polling goes on */
     double records;
     double work_s;
     double limit_s;
     const char *limit_name; /* the session timeout, for a client without a heartbeat thread */
-} Thumb;
+} SizingRule;
 
 /* For the consumer entry that is nearest to its limit. */
-Thumb thumb_of(const Scenario *scenario);
+SizingRule sizing_rule_of(const Scenario *scenario);
 
 /* A full batch's time as a share of the limit: the rule wants it well below 1. NaN if it does not apply. */
-double thumb_batch_share(const Thumb *thumb);
+double sizing_rule_batch_share(const SizingRule *rule);
 
 /* How many threads the traffic would keep busy. */
 typedef struct BusyThreads {
@@ -27,4 +27,4 @@ typedef struct BusyThreads {
     bool varies;
 } BusyThreads;
 
-BusyThreads thumb_busy_threads(const Scenario *scenario, const EntrySpec *entry);
+BusyThreads sizing_rule_busy_threads(const Scenario *scenario, const EntrySpec *entry);

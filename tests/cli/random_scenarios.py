@@ -40,7 +40,7 @@ def duration_like(rng, mean_ms):
     )
 
 
-def settings(rng, client, modern):
+def settings(rng, client, kip848):
     release = tuple(int(number) for number in client.split("."))
     assignors = ["RangeAssignor", "RoundRobinAssignor"]
     assignors += ["StickyAssignor"] * (release >= (0, 11)) + ["CooperativeStickyAssignor"] * 2 * (
@@ -59,17 +59,17 @@ def settings(rng, client, modern):
         config["group.instance.id"] = "{name}"
     if rng.random() < 0.1:
         config["fetch.min.bytes"] = 2000
-    if modern:
+    if kip848:
         del config["partition.assignment.strategy"], config["session.timeout.ms"]
         config |= {"group.protocol": "consumer", "group.remote.assignor": rng.choice(["uniform", "range"])}
     return config
 
 
 def consumer_entry(rng, count, work_ms):
-    modern = rng.random() < 0.25
-    client = "4.3" if modern else rng.choice(CLIENTS)
+    kip848 = rng.random() < 0.25
+    client = "4.3" if kip848 else rng.choice(CLIENTS)
     entry = {"count": count, "client": client, "commit": rng.choice(["auto", "auto", "sync", "async"])}
-    entry["config"] = settings(rng, client, modern)
+    entry["config"] = settings(rng, client, kip848)
     if rng.random() < 0.2:
         entry["workers"] = {"size": 4, "queue": rng.choice([50, 2000])}
         work_ms *= 4
@@ -200,13 +200,13 @@ def rdkafka_scenario(seed, records, most_faults, curves=0.4):
     rng = random.Random(f"librdkafka {seed}")
     entry = scenario["consumers"]["app"]
     config = entry["config"]
-    modern = "group.protocol" in config
-    entry["client"] = "librdkafka-" + rng.choice(RDKAFKA_CLIENTS[-2:] if modern else RDKAFKA_CLIENTS)
+    kip848 = "group.protocol" in config
+    entry["client"] = "librdkafka-" + rng.choice(RDKAFKA_CLIENTS[-2:] if kip848 else RDKAFKA_CLIENTS)
     entry["batch"] = rng.choice([1, 1, config.pop("max.poll.records")])
     config["topic.metadata.refresh.interval.ms"] = config.pop("metadata.max.age.ms")
-    config["max.poll.interval.ms"] = rng.choice([45000 if modern else 20000, 50000, 300000])
+    config["max.poll.interval.ms"] = rng.choice([45000 if kip848 else 20000, 50000, 300000])
     config["enable.auto.offset.store"] = rng.random() < 0.5
-    if not modern:
+    if not kip848:
         strategy = config["partition.assignment.strategy"]
         config["partition.assignment.strategy"] = WIRE_NAMES.get(strategy, "cooperative-sticky")
     if rng.random() < 0.2:
@@ -222,7 +222,7 @@ def rdkafka_scenario(seed, records, most_faults, curves=0.4):
     java["config"] = {
         name: None for name in config if name.startswith(("topic.", "enable.", "queued.", "fetch.e"))
     }
-    if not modern:
+    if not kip848:
         java["config"]["partition.assignment.strategy"] = (
             "RangeAssignor" if strategy == "StickyAssignor" else strategy
         )

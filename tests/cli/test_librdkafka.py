@@ -42,7 +42,7 @@ class Settings(ProgramTest):
 
     def test_what_the_real_client_refuses_is_refused(self):
         strategy = "partition.assignment.strategy"
-        modern = {"group.protocol": "consumer"}
+        kip848 = {"group.protocol": "consumer"}
         for document, message in [
             (scenario(config={"max.poll.records": 5}), 'use the entry\'s "batch"'),
             (scenario(config={"fetch.max.wait.ms": 5}), "use fetch.wait.max.ms"),
@@ -58,12 +58,12 @@ class Settings(ProgramTest):
             (scenario(config={strategy: "sticky"}), "no eager sticky"),
             (scenario("librdkafka-1.5", {strategy: "cooperative-sticky"}), "librdkafka-1.6.0"),
             (scenario("librdkafka-1.2", {"group.instance.id": "a"}), "came with librdkafka-1.3.0"),
-            (scenario(config=modern), "needs client librdkafka-2.12.0"),
-            (scenario("librdkafka-2.12", modern | {"session.timeout.ms": 9000}), "cannot be set"),
+            (scenario(config=kip848), "needs client librdkafka-2.12.0"),
+            (scenario("librdkafka-2.12", kip848 | {"session.timeout.ms": 9000}), "cannot be set"),
             (scenario("librdkafka-0.11"), 'the nearest is "librdkafka-1.0.1"'),
             (scenario("librdkafka-2.9"), 'the nearest is "librdkafka-2.8.0"'),
             (scenario("confluent-kafka-go-0.11"), 'the nearest is "confluent-kafka-go-1.0.1"'),
-            (scenario("confluent-kafka-go-2.6", modern), "needs client confluent-kafka-go-2.12.0"),
+            (scenario("confluent-kafka-go-2.6", kip848), "needs client confluent-kafka-go-2.12.0"),
             (scenario("librdkafka2"), "is not a release"),
             (scenario("librdkafka-1.6") | {"cluster": {"version": "4.0"}}, "from librdkafka-1.8.2 on"),
             (scenario() | {"cluster": {"version": "librdkafka-2.6"}}, "is a client"),

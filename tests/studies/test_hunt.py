@@ -161,15 +161,15 @@ class ByDesign(HuntTest):
 
 class Clean(HuntTest):
     def test_current_releases_hold(self):
-        modern = {"group.protocol": "consumer"}
+        kip848 = {"group.protocol": "consumer"}
         groups = {
             "eager": group(app={"count": 3}),
             "cooperative": group(app={"count": 3, "config": dict([COOPERATIVE.split("=")])}),
             "static": group(
                 app={"count": 2, "threads": 2, "commit": "sync", "config": dict([STATIC.split("=")])}
             ),
-            "consumer": group(app={"count": 3, "commit": "async", "config": dict(modern)}),
-            "mixed": group(old={"count": 2}, new={"count": 2, "config": dict(modern)}),
+            "consumer": group(app={"count": 3, "commit": "async", "config": dict(kip848)}),
+            "mixed": group(old={"count": 2}, new={"count": 2, "config": dict(kip848)}),
         }
         for name, scenario in groups.items():
             with self.subTest(name):

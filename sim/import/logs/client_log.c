@@ -145,13 +145,13 @@ static void take_pair(const Log *log, const Pair *pair)
                                                "partition.assignment.strategy", NULL};
     static const char *const WORTH_A_NOTE[] = {"isolation.level", "client.rack", NULL};
     const char *protocol = value_in(log->chosen, "group.protocol");
-    const bool is_modern = protocol != NULL && g_ascii_strcasecmp(protocol, "consumer") == 0;
+    const bool is_kip848 = protocol != NULL && g_ascii_strcasecmp(protocol, "consumer") == 0;
     const Setting *setting = client_setting(log->import, pair->name);
     Origin origin = origin_at(log->file, pair->line);
     origin.key = origin.leaf = setting != NULL ? setting->name : NULL;
     /* The block has every default, also those that the protocol does not use. */
     if ((setting == NULL && !g_strv_contains(WORTH_A_NOTE, pair->name)) || strcmp(pair->value, "null") == 0 ||
-        strcmp(pair->name, "client.id") == 0 || (is_modern && g_strv_contains(CLASSIC_ONLY, pair->name)) ||
+        strcmp(pair->name, "client.id") == 0 || (is_kip848 && g_strv_contains(CLASSIC_ONLY, pair->name)) ||
         strnlen(pair->value, LIMIT_VALUE_LENGTH) == LIMIT_VALUE_LENGTH)
         return;
     if (strcmp(pair->name, "group.instance.id") == 0)

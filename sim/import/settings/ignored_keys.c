@@ -118,7 +118,7 @@ static bool report_other_family(Import *import, const Entry *entry, const char *
     return true;
 }
 
-void stray_report(Import *import, const Entry *entry, const char *own)
+void ignored_keys_report(Import *import, const Entry *entry, const char *own)
 {
     if (own != NULL && client_setting(import, own) == NULL && report_other_family(import, entry, own))
         return;

@@ -26,7 +26,7 @@ bool plain_bind(Import *import, Lookup *lookup, const GPtrArray *sheet, GError *
     for (guint i = 0; i < sheet->len; i++) {
         const Entry *entry = sheet->pdata[i];
         if (!entry->is_referred_to && !client_knows(import, entry->key))
-            stray_report(import, entry, entry->key);
+            ignored_keys_report(import, entry, entry->key);
     }
     return true;
 }

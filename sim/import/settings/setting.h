@@ -25,4 +25,4 @@ bool plain_bind(Import *import, Lookup *lookup, const GPtrArray *sheet, GError *
 
 /* Reports a key that looks like a setting but reaches no client. `own` is the part after the prefix under
  * which a setting would be expected, or NULL for a key that stands elsewhere. */
-void stray_report(Import *import, const Entry *entry, const char *own);
+void ignored_keys_report(Import *import, const Entry *entry, const char *own);

@@ -199,7 +199,7 @@ static void report_the_rest(Import *import, const Lookup *lookup)
         if (!is_streams && !entry->is_referred_to &&
             (own == NULL ||
              (!g_regex_match(other_keys, entry->canonical, 0, NULL) && !is_typed(lookup, entry))))
-            stray_report(import, entry, own);
+            ignored_keys_report(import, entry, own);
     }
 }
 

@@ -3,7 +3,7 @@
 void attempts_init(Attempts *attempts, const World *world)
 {
     const Scenario *scenario = world->scenario;
-    *attempts = (Attempts){world, g_new0(LaneAttempts, (size_t)scenario->lane_count),
+    *attempts = (Attempts){world, g_new0(GroupPartitionAttempts, (size_t)scenario->group_partition_count),
                            g_new(RandomKey, (size_t)scenario->topic_count)};
     for (int topic = 0; topic < scenario->topic_count; topic++)
         attempts->topic_keys[topic] = world_key(world, scenario->topics[topic].name, "work");
@@ -11,13 +11,14 @@ void attempts_init(Attempts *attempts, const World *world)
 
 void attempts_clear(Attempts *attempts)
 {
-    g_free(attempts->lanes);
+    g_free(attempts->group_partitions);
     g_free(attempts->topic_keys);
 }
 
-static LaneAttempts *lane_of(const Attempts *attempts, Reading reading)
+static GroupPartitionAttempts *group_partition_of(const Attempts *attempts, Reading reading)
 {
-    return &attempts->lanes[scenario_lane(attempts->world->scenario, reading.group, reading.partition)];
+    return &attempts->group_partitions[scenario_group_partition(attempts->world->scenario, reading.group,
+                                                                reading.partition)];
 }
 
 static Work begin_attempt(const Attempts *attempts, Reading reading, int attempt)
@@ -37,51 +38,54 @@ static Work begin_attempt(const Attempts *attempts, Reading reading, int attempt
 
 Work *attempts_first_work(Attempts *attempts, Reading reading)
 {
-    LaneAttempts *lane = lane_of(attempts, reading);
-    if (lane->first.model != reading.model)
-        lane->first = begin_attempt(attempts, reading, 0);
-    return &lane->first;
+    GroupPartitionAttempts *group_partition = group_partition_of(attempts, reading);
+    if (group_partition->first.model != reading.model)
+        group_partition->first = begin_attempt(attempts, reading, 0);
+    return &group_partition->first;
 }
 
 Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range)
 {
-    LaneAttempts *lane = lane_of(attempts, reading);
-    if (range->first >= lane->reached)
+    GroupPartitionAttempts *group_partition = group_partition_of(attempts, reading);
+    if (range->first >= group_partition->reached)
         return attempts_first_work(attempts, reading);
-    if (range->first != lane->replay_next || lane->replay.model != reading.model) {
-        lane->attempt = range->first < lane->replay_next ? lane->attempt % INT16_MAX + 1 : 1;
-        lane->replay = begin_attempt(attempts, reading, lane->attempt);
-        lane->replay_next = range->first;
+    if (range->first != group_partition->replay_next || group_partition->replay.model != reading.model) {
+        group_partition->attempt =
+            range->first < group_partition->replay_next ? group_partition->attempt % INT16_MAX + 1 : 1;
+        group_partition->replay = begin_attempt(attempts, reading, group_partition->attempt);
+        group_partition->replay_next = range->first;
     }
-    range->end = MIN(range->end, lane->reached);
-    return &lane->replay;
+    range->end = MIN(range->end, group_partition->reached);
+    return &group_partition->replay;
 }
 
 int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange range, double share)
 {
-    LaneAttempts *lane = lane_of(attempts, reading);
-    if (share > lane->common_below || range.first < lane->common.first || range.first > lane->common.end)
-        lane->common = (OffsetRange){range.first, range.first};
-    lane->common_below = share;
-    if (lane->common.end < range.end)
-        lane->common.end = work_next_in_tail(attempts_first_work(attempts, reading),
-                                             (OffsetRange){lane->common.end, range.end}, share);
-    return MIN(lane->common.end, range.end);
+    GroupPartitionAttempts *group_partition = group_partition_of(attempts, reading);
+    if (share > group_partition->common_below || range.first < group_partition->common.first ||
+        range.first > group_partition->common.end)
+        group_partition->common = (OffsetRange){range.first, range.first};
+    group_partition->common_below = share;
+    if (group_partition->common.end < range.end)
+        group_partition->common.end =
+            work_next_in_tail(attempts_first_work(attempts, reading),
+                              (OffsetRange){group_partition->common.end, range.end}, share);
+    return MIN(group_partition->common.end, range.end);
 }
 
 void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range)
 {
-    LaneAttempts *lane = lane_of(attempts, reading);
-    if (range.first < lane->reached)
-        lane->replay_next = range.end;
-    lane->reached = MAX(lane->reached, range.end);
+    GroupPartitionAttempts *group_partition = group_partition_of(attempts, reading);
+    if (range.first < group_partition->reached)
+        group_partition->replay_next = range.end;
+    group_partition->reached = MAX(group_partition->reached, range.end);
 }
 
 void attempts_take_back(Attempts *attempts, Reading reading, OffsetRange range)
 {
-    LaneAttempts *lane = lane_of(attempts, reading);
-    if (lane->replay_next == range.end)
-        lane->replay_next = range.first;
-    else if (lane->reached == range.end)
-        lane->reached = range.first;
+    GroupPartitionAttempts *group_partition = group_partition_of(attempts, reading);
+    if (group_partition->replay_next == range.end)
+        group_partition->replay_next = range.first;
+    else if (group_partition->reached == range.end)
+        group_partition->reached = range.first;
 }

@@ -1,9 +1,10 @@
-/* Which attempt at a record this is, for each lane, so that a record read again draws its work anew. */
+/* Which attempt at a record this is, for each group partition, so that a record read again draws its work
+ * anew. */
 #pragma once
 
 #include "model/world.h"
 
-typedef struct LaneAttempts {
+typedef struct GroupPartitionAttempts {
     int64_t reached;     /* every offset below it has been started on */
     int64_t replay_next; /* where the present replay would go on */
     int attempt;         /* of that replay */
@@ -11,11 +12,11 @@ typedef struct LaneAttempts {
     Work replay;
     OffsetRange common; /* no first attempt in it is in the top `common_below` of the work */
     double common_below;
-} LaneAttempts;
+} GroupPartitionAttempts;
 
 typedef struct Attempts {
     const World *world;
-    LaneAttempts *lanes;
+    GroupPartitionAttempts *group_partitions;
     RandomKey *topic_keys;
 } Attempts;
 

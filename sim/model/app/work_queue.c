@@ -34,7 +34,7 @@ struct WorkQueue {
 
 WorkQueue *work_queue_new(const Scenario *scenario)
 {
-    const int parts = EXACT_RANGES / USUAL_GROWTH / MAX(scenario->lane_count, 1);
+    const int parts = EXACT_RANGES / USUAL_GROWTH / MAX(scenario->group_partition_count, 1);
     WorkQueue *queue = g_new(WorkQueue, 1);
     *queue =
         (WorkQueue){.strands = g_hash_table_new_full(NULL, NULL, NULL, g_free),

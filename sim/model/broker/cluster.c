@@ -171,7 +171,7 @@ Cluster *cluster_new(World *world)
                          .brokers = g_new0(Broker, (size_t)brokers),
                          .leadership = g_rc_box_alloc0(leadership_size(brokers)),
                          .groups = g_new0(Group, (size_t)scenario->group_count),
-                         .committed = g_new(int64_t, (size_t)scenario->lane_count),
+                         .committed = g_new(int64_t, (size_t)scenario->group_partition_count),
                          .timed_commits = g_new0(TimedCommit, (size_t)scenario->consumer_count)};
     network_init(&cluster->network, world, (Server){cluster, is_up, serve});
     timer_init(&cluster->leader_check, check_leaders, cluster, NULL);

@@ -40,7 +40,7 @@ struct Cluster {
     Timer leader_check;
     GQueue watchers;
     Group *groups;
-    int64_t *committed;         /* by lane */
+    int64_t *committed;         /* by group partition */
     TimedCommit *timed_commits; /* by consumer */
 };
 

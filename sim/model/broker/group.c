@@ -56,8 +56,8 @@ int group_coordinator(const Group *group)
 static void finish_loading(void *owner)
 {
     Group *group = owner;
-    if (group->modern.active)
-        modern_load(&group->modern);
+    if (group->kip848.active)
+        kip848_load(&group->kip848);
     else
         classic_load(&group->classic);
 }
@@ -74,7 +74,7 @@ void group_init(Group *group, Cluster *cluster, int number)
     group->host = group_coordinator(group);
     timer_init(&group->load, finish_loading, group, NULL);
     classic_init(&group->classic, group);
-    modern_init(&group->modern, group);
+    kip848_init(&group->kip848, group);
     offsets_init(group);
 }
 
@@ -82,7 +82,7 @@ void group_clear(Group *group)
 {
     for (const GList *place = group->timed_commits.head; place != NULL; place = place->next)
         partition_list_unref(((TimedCommit *)place->data)->partitions);
-    modern_clear(&group->modern);
+    kip848_clear(&group->kip848);
     classic_clear(&group->classic);
 }
 
@@ -101,7 +101,7 @@ void group_follow_leader(Group *group)
             group,
             &(TraceEvent){.kind = TRACE_GROUP_UNLOADED, .consumer = TRACE_NOBODY, .broker = group->host});
         classic_unload(&group->classic, ERROR_NOT_COORDINATOR);
-        modern_unload(&group->modern);
+        kip848_unload(&group->kip848);
     }
     group->host = host;
     if (host != NO_BROKER)
@@ -140,13 +140,13 @@ void group_serve(Group *group, Exchange *exchange)
     } else if (timer_is_set(&group->load)) {
         exchange_reply(exchange, reply_while_loading(api));
     } else if (api == API_CONSUMER_GROUP_HEARTBEAT) {
-        modern_heartbeat(&group->modern, exchange);
+        kip848_heartbeat(&group->kip848, exchange);
     } else if (api == API_OFFSET_COMMIT) {
         offsets_commit(group, exchange);
     } else if (api == API_OFFSET_FETCH) {
         offsets_fetch(group, exchange);
-    } else if (group->modern.active) {
-        migration_serve_classic(&group->modern, exchange);
+    } else if (group->kip848.active) {
+        migration_serve_classic(&group->kip848, exchange);
     } else if (api == API_HEARTBEAT) {
         classic_heartbeat(&group->classic, exchange);
     } else if (api == API_JOIN_GROUP) {

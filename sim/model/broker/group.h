@@ -23,7 +23,7 @@ struct Group {
     MemberId last_member_id;
     RandomKey key; /* of member ids, and of what their hash order decides */
     ClassicGroup classic;
-    ModernGroup modern;
+    Kip848Group kip848;
     GQueue deferred;
     GQueue timed_commits;
 };

@@ -3,7 +3,8 @@
 
 static int64_t *committed(const Group *group, int partition)
 {
-    return &group->cluster->committed[scenario_lane(group->world->scenario, group->number, partition)];
+    return &group->cluster
+                ->committed[scenario_group_partition(group->world->scenario, group->number, partition)];
 }
 
 void offsets_init(Group *group)
@@ -94,7 +95,7 @@ static void finish_write(void *owner)
 
 static KafkaError admit(Group *group, const Exchange *commit)
 {
-    return group->modern.active ? modern_admit_commit(&group->modern, commit)
+    return group->kip848.active ? kip848_admit_commit(&group->kip848, commit)
                                 : classic_admit_commit(&group->classic, commit->request.identity);
 }
 
@@ -135,7 +136,7 @@ void offsets_fetch(Group *group, Exchange *exchange)
 
 bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer)
 {
-    const bool is_settled = group->modern.active ? modern_is_settled_member(&group->modern, identity)
+    const bool is_settled = group->kip848.active ? kip848_is_settled_member(&group->kip848, identity)
                                                  : classic_is_settled_member(&group->classic, identity);
     if (!is_settled || group->cluster->unnoticed_crashes > 0)
         return false;

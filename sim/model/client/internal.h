@@ -213,7 +213,7 @@ void coordinator_forget(Client *client, Api api, KafkaError why);
 
 /* joining.c */
 Exchange *joining_request(Client *client, Subscription *subscription); /* takes over `subscription` */
-Exchange *joining_modern_heartbeat(Client *client, int epoch);
+Exchange *joining_kip848_heartbeat(Client *client, int epoch);
 
 /* Whether a member that goes, on close or after a poll timeout, has the coordinator take it out at once. */
 bool joining_gives_up_place(const Client *client);

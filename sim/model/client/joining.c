@@ -16,7 +16,7 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     return exchange;
 }
 
-Exchange *joining_modern_heartbeat(Client *client, int epoch)
+Exchange *joining_kip848_heartbeat(Client *client, int epoch)
 {
     Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
     Request *request = &exchange->request;

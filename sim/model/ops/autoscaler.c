@@ -43,7 +43,8 @@ static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, 
         for (int partition = topic->first_partition; partition < topic->first_partition + partitions;
              partition++) {
             const int64_t committed =
-                is_read ? workload->fleet->cluster->committed[scenario_lane(scenario, group, partition)]
+                is_read ? workload->fleet->cluster
+                              ->committed[scenario_group_partition(scenario, group, partition)]
                         : NO_OFFSET;
             const int64_t lag = lag_of_partition(trigger, committed,
                                                  arrivals_count(&world->logs[partition], world_now(world)));

@@ -17,10 +17,12 @@ enum {
 void ledger_init(Observer *observer)
 {
     Ledger *ledger = &observer->ledger;
-    ledger->lanes = g_new0(LaneLedger, (size_t)observer->scenario->lane_count);
+    ledger->group_partitions =
+        g_new0(GroupPartitionLedger, (size_t)observer->scenario->group_partition_count);
     ledger->samples = g_ptr_array_new_with_free_func(g_free);
-    for (int lane = 0; lane < observer->scenario->lane_count; lane++)
-        ledger->lanes[lane].late_since = NEVER;
+    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
+         group_partition++)
+        ledger->group_partitions[group_partition].late_since = NEVER;
 }
 
 static RegimeSample *sample_of(Ledger *ledger, int regime)
@@ -34,22 +36,24 @@ static RegimeSample *sample_of(Ledger *ledger, int regime)
     return ledger->samples->pdata[regime];
 }
 
-static void note_caught_up(Observer *observer, LaneLedger *lane)
+static void note_caught_up(Observer *observer, GroupPartitionLedger *group_partition)
 {
-    if (lane->late_since != NEVER)
-        observer->ledger.longest_drain = MAX(
-            observer->ledger.longest_drain, lane->late_until - MAX(lane->late_since, observer->counted_from));
-    lane->late_since = NEVER;
+    if (group_partition->late_since != NEVER)
+        observer->ledger.longest_drain =
+            MAX(observer->ledger.longest_drain,
+                group_partition->late_until - MAX(group_partition->late_since, observer->counted_from));
+    group_partition->late_since = NEVER;
 }
 
-static void note_lateness(Observer *observer, LaneLedger *lane, Micros arrival, Micros end)
+static void note_lateness(Observer *observer, GroupPartitionLedger *group_partition, Micros arrival,
+                          Micros end)
 {
-    spells_note_record(observer, (int)(lane - observer->ledger.lanes), arrival, end);
+    spells_note_record(observer, (int)(group_partition - observer->ledger.group_partitions), arrival, end);
     if (end - arrival > LATE) {
-        lane->late_since = MIN(lane->late_since, arrival);
-        lane->late_until = end;
-    } else if (lane->late_since != NEVER && arrival >= lane->late_since) {
-        note_caught_up(observer, lane);
+        group_partition->late_since = MIN(group_partition->late_since, arrival);
+        group_partition->late_until = end;
+    } else if (group_partition->late_since != NEVER && arrival >= group_partition->late_since) {
+        note_caught_up(observer, group_partition);
     }
 }
 
@@ -98,22 +102,22 @@ static Stretch stretch_of(Arrivals *log, const TraceRecords *records, OffsetRang
 }
 
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */
-static void add_first_processing(Observer *observer, const TraceRecords *records, int lane_number,
+static void add_first_processing(Observer *observer, const TraceRecords *records, int group_partition_number,
                                  OffsetRange range)
 {
-    LaneLedger *lane = &observer->ledger.lanes[lane_number];
+    GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
     Arrivals *log = &observer->logs[records->partition];
     RegimeSample *sample = sample_of(&observer->ledger, records->regime);
-    const bool counted = range.first >= lane->first_counted;
+    const bool counted = range.first >= group_partition->first_counted;
     const double count = (double)(range.end - range.first);
     observer->metrics[METRIC_PROCESSED] += counted ? count : 0;
     if (records->kind == RECORDS_SKIPPED) {
         sample->skipped += counted ? count : 0;
-        note_caught_up(observer, lane);
-        spells_note_record(observer, lane_number, records->last_end, records->last_end);
+        note_caught_up(observer, group_partition);
+        spells_note_record(observer, group_partition_number, records->last_end, records->last_end);
         return;
     }
-    if (range.first < offset_set_end(&lane->done)) {
+    if (range.first < offset_set_end(&group_partition->done)) {
         observer->metrics[METRIC_OUT_OF_ORDER] += counted ? count : 0;
         if (sample != NULL)
             sample->out_of_order += count;
@@ -121,8 +125,8 @@ static void add_first_processing(Observer *observer, const TraceRecords *records
     if (records->kind == RECORDS_PACED) {
         const Stretch stretch = stretch_of(log, records, range);
         add_stretch(&observer->ledger.latency, stretch, counted);
-        note_lateness(observer, lane, stretch.first_arrival, stretch.first_end);
-        note_lateness(observer, lane, stretch.last_arrival, stretch.last_end);
+        note_lateness(observer, group_partition, stretch.first_arrival, stretch.first_end);
+        note_lateness(observer, group_partition, stretch.last_arrival, stretch.last_end);
         return;
     }
     for (int64_t offset = range.first; offset < range.end; offset++) {
@@ -131,7 +135,7 @@ static void add_first_processing(Observer *observer, const TraceRecords *records
         histogram_add(&observer->ledger.latency, end - arrival, counted ? 1 : 0);
         if (sample != NULL)
             histogram_add(&sample->latency, end - arrival, 1);
-        note_lateness(observer, lane, arrival, end);
+        note_lateness(observer, group_partition, arrival, end);
     }
 }
 
@@ -140,12 +144,12 @@ static OffsetRange cut_at(OffsetRange range, int64_t offset)
     return range.first < offset && offset < range.end ? (OffsetRange){range.first, offset} : range;
 }
 
-int64_t ledger_add(Observer *observer, const TraceRecords *records, int lane_number)
+int64_t ledger_add(Observer *observer, const TraceRecords *records, int group_partition_number)
 {
     Ledger *ledger = &observer->ledger;
-    LaneLedger *lane = &ledger->lanes[lane_number];
+    GroupPartitionLedger *group_partition = &ledger->group_partitions[group_partition_number];
     if (records->kind == RECORDS_PENDING) {
-        offset_set_add(&lane->pending, records->range);
+        offset_set_add(&group_partition->pending, records->range);
         return 0;
     }
     const int64_t count = records->range.end - records->range.first;
@@ -153,12 +157,13 @@ int64_t ledger_add(Observer *observer, const TraceRecords *records, int lane_num
     int64_t fresh = 0;
     OffsetRange gap;
     for (OffsetRange rest = records->range;
-         rest.first < rest.end && offset_set_first_gap(&lane->done, rest, &gap); rest.first = gap.end) {
-        gap = cut_at(cut_at(gap, lane->first_counted), observer->logs[records->partition].backlog);
-        add_first_processing(observer, records, lane_number, gap);
+         rest.first < rest.end && offset_set_first_gap(&group_partition->done, rest, &gap);
+         rest.first = gap.end) {
+        gap = cut_at(cut_at(gap, group_partition->first_counted), observer->logs[records->partition].backlog);
+        add_first_processing(observer, records, group_partition_number, gap);
         fresh += gap.end - gap.first;
     }
-    offset_set_add(&lane->done, records->range);
+    offset_set_add(&group_partition->done, records->range);
     ledger->processed += count;
     observer->result->processed_after_warmup += count;
     ledger->distinct += fresh;
@@ -172,9 +177,10 @@ void ledger_end_warmup(Observer *observer)
     Ledger *ledger = &observer->ledger;
     memset(&ledger->latency, 0, sizeof ledger->latency);
     ledger->longest_drain = 0;
-    for (int lane = 0; lane < observer->scenario->lane_count; lane++)
-        ledger->lanes[lane].first_counted =
-            arrivals_count(observer_log(observer, lane), observer->counted_from - 1);
+    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
+         group_partition++)
+        ledger->group_partitions[group_partition].first_counted =
+            arrivals_count(observer_log(observer, group_partition), observer->counted_from - 1);
     for (guint regime = 0; regime < ledger->samples->len; regime++)
         sample_of(ledger, (int)regime)->skipped = 0;
 }
@@ -216,16 +222,16 @@ static void read_latencies(const Histogram *latency, double *metrics)
 
 /* Adds the ages of records that still wait to the latencies, whenever they arrived. Returns the arrival of
  * the oldest, or NEVER. */
-static Micros add_waiting(Observer *observer, int lane_number, OffsetRange range)
+static Micros add_waiting(Observer *observer, int group_partition_number, OffsetRange range)
 {
-    const LaneLedger *lane = &observer->ledger.lanes[lane_number];
+    const GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
     const Micros end = observer->scenario->duration;
-    Arrivals *log = observer_log(observer, lane_number);
+    Arrivals *log = observer_log(observer, group_partition_number);
     /* Under a curve only a short stretch arrives at an even pace. */
     const int64_t longest =
         (range.end - range.first) / (traffic_varies(log->traffic) ? CURVE_STRETCHES : 1) + 1;
     Micros oldest = NEVER;
-    for (OffsetRange gap; offset_set_first_gap(&lane->done, range, &gap); range.first = gap.end) {
+    for (OffsetRange gap; offset_set_first_gap(&group_partition->done, range, &gap); range.first = gap.end) {
         gap = cut_at(cut_at(gap, log->backlog), gap.first + longest);
         const Stretch stretch =
             stretch_of(log, &(TraceRecords){.range = gap, .first_end = end, .last_end = end}, gap);
@@ -235,36 +241,37 @@ static Micros add_waiting(Observer *observer, int lane_number, OffsetRange range
     return oldest;
 }
 
-/* Returns how long the lane has been behind, if it still is. */
-static Micros close_lane(Observer *observer, int lane_number)
+/* Returns how long the group partition has been behind, if it still is. */
+static Micros close_group_partition(Observer *observer, int group_partition_number)
 {
-    LaneLedger *lane = &observer->ledger.lanes[lane_number];
+    GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
     const Micros end = observer->scenario->duration;
-    const int64_t produced = arrivals_count(observer_log(observer, lane_number), end - 1);
-    const int64_t committed = observer->lag.lanes[lane_number].base;
-    Micros oldest = add_waiting(observer, lane_number, (OffsetRange){committed, produced});
-    observer->metrics[METRIC_PRODUCED] += (double)(produced - lane->first_counted);
-    const int64_t unprocessed =
-        offset_set_count_missing(&lane->done, (OffsetRange){lane->first_owed, produced});
+    const int64_t produced = arrivals_count(observer_log(observer, group_partition_number), end - 1);
+    const int64_t committed = observer->lag.group_partitions[group_partition_number].base;
+    Micros oldest = add_waiting(observer, group_partition_number, (OffsetRange){committed, produced});
+    observer->metrics[METRIC_PRODUCED] += (double)(produced - group_partition->first_counted);
+    const int64_t unprocessed = offset_set_count_missing(
+        &group_partition->done, (OffsetRange){group_partition->first_owed, produced});
     observer->metrics[METRIC_UNPROCESSED] += (double)unprocessed;
-    observer->result->unprocessed_of_warmup +=
-        offset_set_count_missing(&lane->done, (OffsetRange){lane->first_owed, lane->first_counted});
-    for (int i = 0; i < lane->pending.count; i++) {
-        const OffsetRange range = lane->pending.ranges[i];
-        const Micros arrival =
-            add_waiting(observer, lane_number, (OffsetRange){range.first, MIN(range.end, committed)});
+    observer->result->unprocessed_of_warmup += offset_set_count_missing(
+        &group_partition->done, (OffsetRange){group_partition->first_owed, group_partition->first_counted});
+    for (int i = 0; i < group_partition->pending.count; i++) {
+        const OffsetRange range = group_partition->pending.ranges[i];
+        const Micros arrival = add_waiting(observer, group_partition_number,
+                                           (OffsetRange){range.first, MIN(range.end, committed)});
         oldest = MIN(oldest, arrival);
-        offset_set_add(&lane->done, range);
+        offset_set_add(&group_partition->done, range);
     }
-    const int64_t lost = offset_set_count_missing(&lane->done, (OffsetRange){lane->first_owed, committed});
+    const int64_t lost = offset_set_count_missing(&group_partition->done,
+                                                  (OffsetRange){group_partition->first_owed, committed});
     observer->metrics[METRIC_LOST] += (double)lost;
-    spells_close_lane(observer, lane_number, oldest, unprocessed - lost);
-    offset_set_clear(&lane->done);
-    offset_set_clear(&lane->pending);
+    spells_close_group_partition(observer, group_partition_number, oldest, unprocessed - lost);
+    offset_set_clear(&group_partition->done);
+    offset_set_clear(&group_partition->pending);
     observer_raise(observer, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));
     if (end - oldest > LATE)
-        return end - MAX(MIN(lane->late_since, oldest), observer->counted_from);
-    note_caught_up(observer, lane);
+        return end - MAX(MIN(group_partition->late_since, oldest), observer->counted_from);
+    note_caught_up(observer, group_partition);
     return 0;
 }
 
@@ -275,8 +282,9 @@ void ledger_finish(Observer *observer)
     weigh_samples(observer);
     read_latencies(&ledger->latency, metrics);
     Micros still_behind = 0;
-    for (int lane = 0; lane < observer->scenario->lane_count; lane++) {
-        const Micros behind = close_lane(observer, lane);
+    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
+         group_partition++) {
+        const Micros behind = close_group_partition(observer, group_partition);
         still_behind = MAX(still_behind, behind);
     }
     read_latencies(&ledger->latency, observer->result->judged);
@@ -291,5 +299,5 @@ void ledger_finish(Observer *observer)
              metrics[METRIC_UNPROCESSED] - (double)result->unprocessed_of_warmup);
     metrics[METRIC_PROCESSED] += metrics[METRIC_DUPLICATES];
     g_ptr_array_unref(ledger->samples);
-    g_free(ledger->lanes);
+    g_free(ledger->group_partitions);
 }

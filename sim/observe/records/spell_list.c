@@ -15,7 +15,7 @@ void spell_join(Spell *spell, const Spell *other)
     spell->from = spell->known ? MIN(spell->from, other->from) : other->from;
     spell->until = MAX(spell->until, other->until);
     spell->worst = MAX(spell->worst, other->worst);
-    spell->lanes += other->lanes;
+    spell->group_partitions += other->group_partitions;
     spell->known = true;
 }
 
@@ -37,7 +37,7 @@ static int compare_worst_first(const void *a, const void *b)
     return (left->worst < right->worst) - (left->worst > right->worst);
 }
 
-/* The newest is always kept, as other lanes may yet join it. */
+/* The newest is always kept, as other group partitions may yet join it. */
 void spell_list_add(SpellList *list, Spell spell)
 {
     spell_list_absorb_into(list, &spell);

@@ -1,5 +1,5 @@
-/* The spells of one kind in a run, in bounded memory. Spells that overlap in time become one, whichever lanes
- * they are of. */
+/* The spells of one kind in a run, in bounded memory. Spells that overlap in time become one, whichever group
+ * partitions they are of. */
 #pragma once
 
 #include "observe/result.h"

@@ -73,8 +73,9 @@ static double own_lag(const Observer *observer, const TraceEvent *commit, Micros
     const PartitionList *held = observer->consumers[commit->consumer].held;
     int64_t lag = 0;
     for (int i = 0; i < partition_list_count(held); i++) {
-        const int lane = scenario_lane(observer->scenario, commit->group, held->ids[i]);
-        lag += arrivals_count(observer_log(observer, lane), time) - observer->lag.lanes[lane].base;
+        const int group_partition = scenario_group_partition(observer->scenario, commit->group, held->ids[i]);
+        lag += arrivals_count(observer_log(observer, group_partition), time) -
+               observer->lag.group_partitions[group_partition].base;
     }
     return (double)MAX(lag, 0);
 }

@@ -15,7 +15,7 @@ void swings_free(Swings *swings);
 
 void swings_note_records(Swings *swings, const TraceRecords *records);
 
-/* Before the lanes' committed offsets are changed. */
+/* Before the group partitions' committed offsets are changed. */
 void swings_note_commit(const Observer *observer, const TraceEvent *commit);
 
 /* The least and the most that so many looks would have found, in the total lag of the consumers that have

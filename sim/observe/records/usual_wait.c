@@ -24,13 +24,14 @@ static int group_of(const Scenario *scenario, const EntrySpec *entry)
     return scenario_group_of(scenario, entry->spec, entry->first_consumer);
 }
 
-static int first_lane(const Scenario *scenario, const EntrySpec *entry, int topic)
+static int first_group_partition(const Scenario *scenario, const EntrySpec *entry, int topic)
 {
-    return scenario_lane(scenario, group_of(scenario, entry), scenario->topics[topic].first_partition);
+    return scenario_group_partition(scenario, group_of(scenario, entry),
+                                    scenario->topics[topic].first_partition);
 }
 
 /* The load of the entry's busiest consumer at the run's mean rates. `readers` counts the consumers of each
- * topic, at its first lane. */
+ * topic, at its first group partition. */
 static double load_of(const Scenario *scenario, const EntrySpec *entry, const int *readers)
 {
     double records = 0;
@@ -39,7 +40,7 @@ static double load_of(const Scenario *scenario, const EntrySpec *entry, const in
         const Traffic *traffic = &scenario->topics[topic].traffic;
         const double partitions = traffic_most_partitions(traffic);
         const double share =
-            ceil(partitions / MAX(readers[first_lane(scenario, entry, topic)], 1)) / partitions;
+            ceil(partitions / MAX(readers[first_group_partition(scenario, entry, topic)], 1)) / partitions;
         records += traffic_mass(traffic, scenario->duration) * share;
     }
     return records * time_per_record_us(entry->spec) / (double)scenario->duration;
@@ -65,12 +66,12 @@ static Micros wait_of(const ConsumerSpec *spec, double any_load, Micros duration
 
 UsualWait *usual_waits_new(const Scenario *scenario)
 {
-    UsualWait *waits = g_new0(UsualWait, (size_t)scenario->lane_count);
-    g_autofree int *readers = g_new0(int, (size_t)scenario->lane_count);
+    UsualWait *waits = g_new0(UsualWait, (size_t)scenario->group_partition_count);
+    g_autofree int *readers = g_new0(int, (size_t)scenario->group_partition_count);
     const EntrySpec *entries_end = scenario->entries + scenario->entry_count;
     for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++)
         for (int i = 0; i < entry->spec->topics.count; i++)
-            readers[first_lane(scenario, entry, entry->spec->topics.topics[i])] +=
+            readers[first_group_partition(scenario, entry, entry->spec->topics.topics[i])] +=
                 entry->count * entry->threads;
     /* An entry whose group.id holds {name} has consumers in many groups, and each group gets its wait. */
     for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++) {
@@ -79,7 +80,7 @@ UsualWait *usual_waits_new(const Scenario *scenario)
         for (int n = 0, last_group = -1; n < entry->consumer_count; n++) {
             const int group = scenario_group_of(scenario, entry->spec, entry->first_consumer + n);
             for (int i = 0; group != last_group && i < entry->spec->topics.count; i++) {
-                UsualWait *first = &waits[scenario_lane(
+                UsualWait *first = &waits[scenario_group_partition(
                     scenario, group, scenario->topics[entry->spec->topics.topics[i]].first_partition)];
                 *first = usual.wait >= first->wait ? usual : *first;
             }
@@ -90,7 +91,7 @@ UsualWait *usual_waits_new(const Scenario *scenario)
         const TopicSet *topics = &scenario->groups[group].topics;
         for (int i = 0; i < topics->count; i++) {
             const TopicSpec *topic = &scenario->topics[topics->topics[i]];
-            UsualWait *first = &waits[scenario_lane(scenario, group, topic->first_partition)];
+            UsualWait *first = &waits[scenario_group_partition(scenario, group, topic->first_partition)];
             for (int n = 1; n < traffic_most_partitions(&topic->traffic); n++)
                 first[n] = *first;
         }

@@ -9,7 +9,7 @@ typedef struct UsualWait {
     double record_us; /* by which each record in a queue lengthens it */
 } UsualWait;
 
-/* For each lane, by the slowest entry that reads it. */
+/* For each group partition, by the slowest entry that reads it. */
 UsualWait *usual_waits_new(const Scenario *scenario);
 
 /* What a record costs its thread on average, slow ones included. */

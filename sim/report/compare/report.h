@@ -15,7 +15,7 @@ void compare_tell_failures(Page *page, const Comparison *comparison, const View 
 void compare_tell_means(Page *page, const Comparison *comparison, const View *view);
 void compare_add_json(cJSON *json, const Comparison *comparison);
 
-/* compare_plot.c: draws them in `out`, and puts them on the page. */
+/* plot.c: draws them in `out`, and puts them on the page. */
 bool compare_plot_means(OutDir *out, Page *page, const char *name, const char *title,
                         const Comparison *comparison, const View *view, GError **error);
 bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *comparison, const GPtrArray *timelines,

@@ -48,7 +48,7 @@ static void add_note(GPtrArray *notes, const char *format, ...)
 
 static GPtrArray *list_notes(const Hunt *hunt)
 {
-    const Ground *ground = hunt->ground;
+    const Baseline *baseline = hunt->baseline;
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     if (hunt->falls_behind)
         add_note(notes,
@@ -64,23 +64,23 @@ static GPtrArray *list_notes(const Hunt *hunt)
             notes,
             "auto.offset.reset=latest skips records by design until a partition has its first commit: %s "
             "here without any fault. Faults and counting begin after that, at %s.",
-            units_count((double)hunt->passed_over).text, units_readable(ground->begin).text);
-    if (!ground->has_traffic)
+            units_count((double)hunt->passed_over).text, units_readable(baseline->begin).text);
+    if (!baseline->has_traffic)
         add_note(notes,
                  "The topics have no traffic, so nothing could be lost or left uncommitted. Give a rate.");
-    if (ground->events_left_out > 0)
+    if (baseline->events_left_out > 0)
         add_note(notes, "Left out: %s of the scenario's own.",
-                 prose_count(ground->events_left_out, "event").text);
-    if (ground->deploy_left_out)
+                 prose_count(baseline->events_left_out, "event").text);
+    if (baseline->deploy_left_out)
         add_note(notes,
                  "No fault was aimed at a deploy: processes restart and join singly or all at once, and keep "
                  "their names. `rebalsim check` plays the deploy.");
-    if (ground->settings_left_out)
+    if (baseline->settings_left_out)
         add_note(notes, "Settings that an event's \"set\" brings were not hunted. Give them with --set, or "
                         "in a second entry.");
-    if (ground->random_faults_left_out)
+    if (baseline->random_faults_left_out)
         add_note(notes, "Left out: the consumers' own \"faults\" and \"autoscale\".");
-    if (ground->is_resized)
+    if (baseline->is_resized)
         add_note(notes, "Pods and partitions are as many as the scenario can come to.");
     if (hunt->out_of_time)
         add_note(notes, "The time was up. --runs %.0f plays the same schedules.",
@@ -229,7 +229,7 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
 
 Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
 {
-    const char *name = json_get(hunt->ground->group->json, "name")->valuestring;
+    const char *name = json_get(hunt->baseline->group->json, "name")->valuestring;
     const Findings findings = {page_new("hunt", name), cJSON_CreateObject()};
     cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
     cJSON_AddStringToObject(findings.json, "name", name);
@@ -239,7 +239,7 @@ Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
 
 bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
 {
-    cJSON_AddNumberToObject(findings->json, "seed", (double)hunt->ground->seed);
+    cJSON_AddNumberToObject(findings->json, "seed", (double)hunt->baseline->seed);
     cJSON_AddNumberToObject(findings->json, "schedules", (double)hunt->coverage.schedules);
     cJSON *guarantees = cJSON_AddArrayToObject(findings->json, "guarantees");
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)

@@ -12,7 +12,7 @@ typedef struct OutDir {
     char *staging;
     char *first_made;   /* the outermost folder of `path` that did not exist before; NULL if all did */
     int lock;           /* the open folder, which no other rebalsim can lock meanwhile */
-    GHashTable *record; /* of what rebalsim wrote there (out_record.h) */
+    GHashTable *record; /* of what rebalsim wrote there (record.h) */
     GPtrArray *kept;    /* names that are neither replaced nor removed */
     bool gnuplot_missed;
 } OutDir;

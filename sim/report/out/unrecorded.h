@@ -7,5 +7,5 @@
 
 #include <glib.h>
 
-/* A record (out_record.h) of those of the folder's `names` that are rebalsim's and unedited. */
+/* A record (record.h) of those of the folder's `names` that are rebalsim's and unedited. */
 GHashTable *record_by_recognition(const char *folder, const GPtrArray *names);

@@ -73,9 +73,10 @@ static void tell_why_nothing_passes(Page *page, const Plan *plan, const View *vi
     tell_trial(page, plan, view, "At the nearest miss,", plan_nearest_miss(plan, plan->trials));
     for (int target = 0; target < view->criteria.target_count && view->criteria.target_count > 1; target++)
         tell_where_met(page, plan, view, target);
-    if (plan->one_down != NULL && plan_entry(plan)->count * plan_entry(plan)->threads >= scenario->lane_count)
+    if (plan->one_down != NULL &&
+        plan_entry(plan)->count * plan_entry(plan)->threads >= scenario->group_partition_count)
         page_say(page, "There are %s, and consumers beyond that many stand idle.",
-                 prose_count(scenario->lane_count, "partition").text);
+                 prose_count(scenario->group_partition_count, "partition").text);
     if (scenario->warmup == 0)
         page_say(page,
                  "The scenario has no \"warmup\", so the group's formation counts against the targets.");
@@ -189,7 +190,7 @@ bool plan_report(Findings *findings, OutDir *out, const Plan *plan, const View *
     findings_verdict(findings, plan_succeeds(plan), verdict);
     findings_tell_caveats(findings, caveats);
     plan_add_json(findings->json, plan, view);
-    plan_tell_thumb(findings, plan);
+    plan_tell_sizing_rule(findings, plan);
     if (out != NULL && !(plan_plot_write(out, page, plan, view, verdict, error) &&
                          out_dir_write(out, "values.csv", csv, error)))
         return false;

@@ -7,7 +7,7 @@
 /* `out` may be NULL. */
 bool plan_report(Findings *findings, OutDir *out, const Plan *plan, const View *view, GError **error);
 
-/* plan_advice.c: the headline. */
+/* advice.c: the headline. */
 char *plan_describe_advice(const Plan *plan);
 Caveats *plan_caveats(const Plan *plan);
 
@@ -17,14 +17,14 @@ int plan_total_processes(const Plan *plan);
 /* What the search's runs and the fresh ones together show of the share that passes. */
 double plan_share_at_least(const Trial *trial);
 
-/* plan_data.c */
+/* data.c */
 void plan_add_json(cJSON *json, const Plan *plan, const View *view);
 char *plan_csv(const Plan *plan);
 
-/* plan_thumb.c: what pencil and paper would have said, where a rule applies to the key. */
-void plan_tell_thumb(Findings *findings, const Plan *plan);
+/* sizing_rule.c: what pencil and paper would have said, where a rule applies to the key. */
+void plan_tell_sizing_rule(Findings *findings, const Plan *plan);
 
-/* plan_plot.c: draws it in `out`, and puts it on the page. */
+/* plot.c: draws it in `out`, and puts it on the page. */
 bool plan_plot_write(OutDir *out, Page *page, const Plan *plan, const View *view, const char *title,
                      GError **error);
 

@@ -9,25 +9,25 @@ static void tell(Findings *findings, double limit, const char *text)
     page_say(findings->page, "%s", text);
 }
 
-static void tell_batch_rule(Findings *findings, const Thumb *thumb, const char *field)
+static void tell_batch_rule(Findings *findings, const SizingRule *rule, const char *field)
 {
     g_autoptr(GString) text = g_string_new("The published rule of thumb: ");
-    const Text speed = figure(1 / thumb->work_s);
+    const Text speed = figure(1 / rule->work_s);
     double limit = 0;
     if (g_str_equal(field, "max.poll.records")) {
-        limit = thumb->limit_s / thumb->work_s;
+        limit = rule->limit_s / rule->work_s;
         g_string_append_printf(
             text, "max.poll.records well below %s (%s records a second × 1 thread × %s s of %s).",
-            figure(limit).text, speed.text, figure(thumb->limit_s).text, thumb->limit_name);
-    } else if (g_str_equal(field, thumb->limit_name)) {
-        limit = 1000 * thumb->records * thumb->work_s;
+            figure(limit).text, speed.text, figure(rule->limit_s).text, rule->limit_name);
+    } else if (g_str_equal(field, rule->limit_name)) {
+        limit = 1000 * rule->records * rule->work_s;
         g_string_append_printf(text, "%s well above %s ms (%s records ÷ %s a second ÷ 1 thread).", field,
-                               figure(limit).text, figure(thumb->records).text, speed.text);
+                               figure(limit).text, figure(rule->records).text, speed.text);
     } else if (g_str_equal(field, "processing")) {
-        limit = 1000 * thumb->limit_s / thumb->records;
+        limit = 1000 * rule->limit_s / rule->records;
         g_string_append_printf(text, "processing well below %s ms (%s s of %s × 1 thread ÷ %s records).",
-                               figure(limit).text, figure(thumb->limit_s).text, thumb->limit_name,
-                               figure(thumb->records).text);
+                               figure(limit).text, figure(rule->limit_s).text, rule->limit_name,
+                               figure(rule->records).text);
     } else {
         return;
     }
@@ -37,7 +37,7 @@ static void tell_batch_rule(Findings *findings, const Thumb *thumb, const char *
 static void tell_load(Findings *findings, const Plan *plan)
 {
     const EntrySpec *entry = plan_entry(plan);
-    const BusyThreads busy = thumb_busy_threads(plan->example->scenario, entry);
+    const BusyThreads busy = sizing_rule_busy_threads(plan->example->scenario, entry);
     const int workers = MAX(entry->spec->workers, 1);
     const double at_peak = busy.peak / entry->threads / workers;
     g_autoptr(GString) text = g_string_new("");
@@ -54,11 +54,11 @@ static void tell_load(Findings *findings, const Plan *plan)
         tell(findings, at_peak, text->str);
 }
 
-void plan_tell_thumb(Findings *findings, const Plan *plan)
+void plan_tell_sizing_rule(Findings *findings, const Plan *plan)
 {
-    const Thumb thumb = thumb_of(plan->example->scenario);
+    const SizingRule rule = sizing_rule_of(plan->example->scenario);
     if (plan->one_down != NULL && plan->example->scenario->entry_count == 1)
         tell_load(findings, plan);
-    else if (thumb.applies)
-        tell_batch_rule(findings, &thumb, key_field(plan->key));
+    else if (rule.applies)
+        tell_batch_rule(findings, &rule, key_field(plan->key));
 }

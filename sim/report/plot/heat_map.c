@@ -35,7 +35,8 @@ static bool passes_at(const HeatMap *map, int x, int y)
     return point_at(map, x, y) != NULL && point_at(map, x, y)->summary.passes;
 }
 
-void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric, bool with_thumb)
+void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric,
+                     bool with_sizing_rule)
 {
     bool any_refused = false;
     bool any_missing = false;
@@ -46,7 +47,7 @@ void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Met
     }
     g_autofree char *outlined = g_strconcat(view_word(view, true), " (outlined and dotted)", NULL);
     canvas_legend(canvas, outlined, LEGEND_LINE, COLOUR_BLUE, "linewidth 3");
-    if (with_thumb)
+    if (with_sizing_rule)
         canvas_legend(canvas, "published rule: a full batch takes the whole poll limit", LEGEND_LINE, 0,
                       "linewidth 2 dashtype 2");
     if (any_refused)
@@ -76,7 +77,7 @@ static int compare_spots(const void *a, const void *b)
                                : (left->y > right->y) - (left->y < right->y);
 }
 
-static GArray *thumb_spots(const HeatMap *map)
+static GArray *sizing_rule_spots(const HeatMap *map)
 {
     GArray *spots = g_array_new(FALSE, FALSE, sizeof(Spot));
     for (int x = 0; x < columns(map) && map->x->numeric && map->y->numeric; x++) {
@@ -93,16 +94,16 @@ static GArray *thumb_spots(const HeatMap *map)
     return spots;
 }
 
-bool heat_map_has_thumb(const HeatMap *map)
+bool heat_map_has_sizing_rule(const HeatMap *map)
 {
-    g_autoptr(GArray) spots = thumb_spots(map);
+    g_autoptr(GArray) spots = sizing_rule_spots(map);
     return spots->len > 1;
 }
 
-static int write_thumb(const HeatMap *map, Canvas *canvas)
+static int write_sizing_rule(const HeatMap *map, Canvas *canvas)
 {
     const int block = canvas_block(canvas, "x y");
-    g_autoptr(GArray) spots = thumb_spots(map);
+    g_autoptr(GArray) spots = sizing_rule_spots(map);
     for (guint i = 0; i < spots->len; i++)
         g_string_append_printf(canvas->data, "%.4f %.4f\n", g_array_index(spots, Spot, i).x,
                                g_array_index(spots, Spot, i).y);
@@ -182,7 +183,7 @@ void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar)
 {
     const int cells = write_cells(map, canvas, frame);
     const int outline = write_outline(map, canvas);
-    const int thumb = write_thumb(map, canvas);
+    const int rule = write_sizing_rule(map, canvas);
     const char *boxes = "with boxxyerror fillstyle solid noborder fillcolor";
     canvas_place(canvas, frame);
     key_scale_set_slots(map->x, canvas, 'x', frame.width);
@@ -205,7 +206,7 @@ void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar)
         "using ($1 - 0.36):($5 == 1 ? $2 + 0.28 : NaN) with points pointtype 7 pointsize 0.35 linecolor "
         "rgb '#%06x'",
         (unsigned)COLOUR_BLUE);
-    canvas_plot(canvas, thumb, "using 1:2 with lines linewidth 2 dashtype 2 linecolor rgb 'black'");
+    canvas_plot(canvas, rule, "using 1:2 with lines linewidth 2 dashtype 2 linecolor rgb 'black'");
     canvas_plot(canvas, cells, "using 1:2:7:6 with labels textcolor rgb variable");
     canvas_end_plot(canvas);
 }

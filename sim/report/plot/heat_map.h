@@ -17,9 +17,10 @@ typedef struct HeatMap {
 } HeatMap;
 
 /* Whether the rule of thumb's limit runs through the panel. */
-bool heat_map_has_thumb(const HeatMap *map);
+bool heat_map_has_sizing_rule(const HeatMap *map);
 
-void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric, bool with_thumb);
+void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric,
+                     bool with_sizing_rule);
 
 /* The colour bar stands at `bar`, unless that has no width. */
 void heat_map_draw(const HeatMap *map, Canvas *canvas, Frame frame, Frame bar);

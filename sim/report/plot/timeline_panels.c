@@ -56,29 +56,30 @@ static int row_height(const Raster *raster)
     return CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
 }
 
-static char *lane_name(const Scenario *scenario, int lane)
+static char *group_partition_name(const Scenario *scenario, int group_partition)
 {
     const GroupSpec *group = scenario->groups;
-    while (lane >= group->first_lane + group->lane_count)
+    while (group_partition >= group->first_group_partition + group->group_partition_count)
         group++;
     int topic = group->topics.count - 1;
-    while (lane - group->lane_shift[group->topics.topics[topic]] <
+    while (group_partition - group->group_partition_shift[group->topics.topics[topic]] <
            scenario->topics[group->topics.topics[topic]].first_partition)
         topic--;
-    g_autofree char *name =
-        scenario_partition_name(scenario, lane - group->lane_shift[group->topics.topics[topic]]);
+    g_autofree char *name = scenario_partition_name(
+        scenario, group_partition - group->group_partition_shift[group->topics.topics[topic]]);
     return scenario->group_count > 1 ? g_strdup_printf("%s: %s", group->name, name) : g_steal_pointer(&name);
 }
 
 static char *row_label(const Scenario *scenario, const Panel *panel, int row)
 {
     const int item = raster_first_item(panel->raster, row);
-    return panel->of_partitions ? lane_name(scenario, item) : g_strdup(scenario->consumers[item].name);
+    return panel->of_partitions ? group_partition_name(scenario, item)
+                                : g_strdup(scenario->consumers[item].name);
 }
 
 int panel_label_breadth(const Scenario *scenario, const Timeline *timeline)
 {
-    const Panel panels[] = {{&timeline->consumers, false}, {&timeline->lanes, true}};
+    const Panel panels[] = {{&timeline->consumers, false}, {&timeline->group_partitions, true}};
     long longest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         for (int row = 0; row < panels[i].raster->rows; row++) {
@@ -200,5 +201,5 @@ static void add_panel(const Plot *plot, const Panel *panel)
 void panel_add_rows(const Plot *plot, const Timeline *timeline)
 {
     add_panel(plot, &(Panel){&timeline->consumers, false});
-    add_panel(plot, &(Panel){&timeline->lanes, true});
+    add_panel(plot, &(Panel){&timeline->group_partitions, true});
 }

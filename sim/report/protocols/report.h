@@ -8,7 +8,7 @@
 bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocols, const View *view,
                       const GPtrArray *timelines, GError **error);
 
-/* protocols_verdict.c: the first lines, with their caveats. */
+/* verdict.c: the first lines, with their caveats. */
 void protocols_tell_verdict(Findings *findings, const Protocols *protocols, const View *view);
 void protocols_tell_timers(Page *page, const Protocols *protocols);
 void protocols_tell_blemishes(Findings *findings, const Protocols *protocols);

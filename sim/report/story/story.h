@@ -6,11 +6,11 @@
 
 char *story_tell(const Scenario *scenario, const RunResult *result, const GArray *checks);
 
-/* story_verdict.c: the worst finding in one line, and then all findings with their explanations. */
+/* verdict.c: the worst finding in one line, and then all findings with their explanations. */
 char *story_headline(const Scenario *scenario, const RunResult *result);
 void story_append_verdict(GString *out, const Scenario *scenario, const RunResult *result);
 
-/* story_causes.c: from the root cause to the episode, and what its join phase waited for (or NULL). */
+/* causes.c: from the root cause to the episode, and what its join phase waited for (or NULL). */
 char *story_cause(const Scenario *scenario, const Episode *episode);
 char *story_wait(const Scenario *scenario, const Episode *episode);
 
@@ -38,15 +38,15 @@ typedef struct Toll {
     double moved;
 } Toll;
 
-/* story_operations.c: adds a passage for each deploy and change of size. */
+/* operations.c: adds a passage for each deploy and change of size. */
 void story_add_operations(GArray *passages, const Scenario *scenario, const RunResult *result);
 
-/* story_episodes.c */
+/* episodes.c */
 void story_append_toll(GString *text, Toll toll, int count);
 void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result);
 
-/* story_ending.c */
+/* ending.c */
 void story_append_ending(GString *out, const Scenario *scenario, const RunResult *result);
 
-/* story_errors.c */
+/* errors.c */
 void story_append_errors(GString *out, const RunResult *result);

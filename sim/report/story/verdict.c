@@ -242,11 +242,11 @@ static void tell_outage(const Telling *telling)
     const RunResult *result = telling->result;
     const Spell *outage = &result->outages.worst;
     const Spell *delay = &result->delays.worst;
-    const int lanes = telling->scenario->lane_count;
-    g_autofree char *which =
-        outage->lanes >= lanes
-            ? g_strdup(lanes > 1 ? "every partition" : "the partition")
-            : g_strdup_printf("%d of %s", outage->lanes, prose_count(lanes, "partition").text);
+    const int group_partitions = telling->scenario->group_partition_count;
+    g_autofree char *which = outage->group_partitions >= group_partitions
+                                 ? g_strdup(group_partitions > 1 ? "every partition" : "the partition")
+                                 : g_strdup_printf("%d of %s", outage->group_partitions,
+                                                   prose_count(group_partitions, "partition").text);
     g_string_append_printf(telling->headline, ": %s %s for %s%s, from %s.", which,
                            mishap_cuts_off(&outage->cause) ? "went unread" : "had no running consumer",
                            outage->until - outage->from > outage->worst + SECOND ? "up to " : "",

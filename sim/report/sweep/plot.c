@@ -112,14 +112,14 @@ static void draw_heat(const Layout *layout, Canvas *canvas, Metric metric)
                    (size_t)layout->panels * layout->y.values->len,
                    (size_t)layout->panels,
                    true};
-    bool with_thumb = false;
+    bool with_sizing_rule = false;
     for (guint i = 0; i < kept->len; i++)
         extent_add(&map.extent, mean_to_draw(&point_of(layout, (int)i)->summary, metric));
     for (int panel = 0; panel < panels_shown(layout); panel++) {
         map.first = point_of(layout, panel);
-        with_thumb |= heat_map_has_thumb(&map);
+        with_sizing_rule |= heat_map_has_sizing_rule(&map);
     }
-    heat_map_legend(canvas, layout->view, kept, metric, with_thumb);
+    heat_map_legend(canvas, layout->view, kept, metric, with_sizing_rule);
     for (int panel = 0, top = canvas->top; panel < panels_shown(layout); panel++) {
         const Frame frame = frame_panel(layout, canvas, top, panel, true);
         map.first = point_of(layout, panel);

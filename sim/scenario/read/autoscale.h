@@ -1,4 +1,4 @@
-/* Reads an entry's autoscaler, for read_pods.c. */
+/* Reads an entry's autoscaler, for pods.c. */
 #pragma once
 
 #include "scenario/read/read.h"

@@ -70,7 +70,7 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     static const char *const classic_only[] = {"partition.assignment.strategy", "session.timeout.ms",
                                                "heartbeat.interval.ms", NULL};
     static const char *const consumer_only[] = {"group.remote.assignor", NULL};
-    const bool is_modern = spec->settings.group_protocol == PROTOCOL_CONSUMER;
+    const bool is_kip848 = spec->settings.group_protocol == PROTOCOL_CONSUMER;
     const Node protocol = node_member(config, "group.protocol");
     if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
         !spec->behaviour.has_consumer_protocol)
@@ -78,19 +78,19 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
                     "the consumer protocol needs client %s or later, not %s",
                     release_name(behaviour_first_with_consumer_protocol(spec->release)).text,
                     release_name(spec->release).text);
-    if (!is_modern && release_is_rdkafka(spec->release)) {
+    if (!is_kip848 && release_is_rdkafka(spec->release)) {
         if (node_present(MEMBER(config, consumer_only[0])))
             node_warn(MEMBER(config, consumer_only[0]),
                       "ignored, as librdkafka ignores it when group.protocol=classic");
         return;
     }
-    for (const char *const *name = is_modern ? classic_only : consumer_only;
+    for (const char *const *name = is_kip848 ? classic_only : consumer_only;
          *name != NULL && spec->behaviour.has_consumer_protocol; name++)
         if (is_stated(MEMBER(config, *name)))
             node_reject(
                 MEMBER(config, *name), (Remedy){.setting = MEMBER(config, *name), .rival = &protocol},
                 "the client refuses to start: this cannot be set when group.protocol=%s; unset it with null",
-                is_modern ? "consumer" : "classic");
+                is_kip848 ? "consumer" : "classic");
 }
 
 /* What KafkaConsumer's constructor checks. */

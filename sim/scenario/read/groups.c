@@ -2,7 +2,8 @@
 #include "scenario/read/read.h"
 #include "scenario/scenario_limits.h"
 
-/* Until the lanes are numbered, a group's `lane_shift` marks the topics that it reads. */
+/* Until the group partitions are numbered, a group's `group_partition_shift` marks the topics that it reads.
+ */
 static GroupSpec *group_named(const Node *place, char *name)
 {
     Scenario *scenario = place->reader->scenario;
@@ -16,7 +17,7 @@ static GroupSpec *group_named(const Node *place, char *name)
     g_assert(scenario->groups != NULL);
     GroupSpec *group = &scenario->groups[scenario->group_count];
     *group = (GroupSpec){.name = scenario_keep(scenario, g_strdup(name)),
-                         .lane_shift = SCENARIO_NEW(scenario, int, scenario->topic_count)};
+                         .group_partition_shift = SCENARIO_NEW(scenario, int, scenario->topic_count)};
     g_hash_table_insert(scenario->group_numbers, (void *)group->name,
                         GINT_TO_POINTER(scenario->group_count++));
     return group;
@@ -31,26 +32,27 @@ static void enrol(const Node *place, const ConsumerSpec *spec, Target target, vo
             scenario_expand(place->reader->scenario, spec->settings.group_id, target.first_consumer + i);
         GroupSpec *group = group_named(place, name);
         for (int j = 0; j < spec->topics.count && group != previous; j++)
-            group->lane_shift[spec->topics.topics[j]] = 1;
+            group->group_partition_shift[spec->topics.topics[j]] = 1;
         previous = group;
     }
 }
 
-static void number_lanes(const Node *root, GroupSpec *group)
+static void number_group_partitions(const Node *root, GroupSpec *group)
 {
     Scenario *scenario = root->reader->scenario;
     int *topics = SCENARIO_NEW(scenario, int, scenario->topic_count);
     group->topics.topics = topics;
-    group->first_lane = scenario->lane_count;
+    group->first_group_partition = scenario->group_partition_count;
     for (int topic = 0; topic < scenario->topic_count; topic++) {
-        if (group->lane_shift[topic] == 0)
+        if (group->group_partition_shift[topic] == 0)
             continue;
         topics[group->topics.count++] = topic;
-        group->lane_shift[topic] = scenario->lane_count - scenario->topics[topic].first_partition;
-        scenario->lane_count += traffic_most_partitions(&scenario->topics[topic].traffic);
+        group->group_partition_shift[topic] =
+            scenario->group_partition_count - scenario->topics[topic].first_partition;
+        scenario->group_partition_count += traffic_most_partitions(&scenario->topics[topic].traffic);
     }
-    group->lane_count = scenario->lane_count - group->first_lane;
-    if (scenario->lane_count > LIMIT_PARTITIONS)
+    group->group_partition_count = scenario->group_partition_count - group->first_group_partition;
+    if (scenario->group_partition_count > LIMIT_PARTITIONS)
         node_refuse(MEMBER(root, "consumers"),
                     "the groups together read more than the limit of %d partitions", LIMIT_PARTITIONS);
 }
@@ -74,7 +76,7 @@ void form_groups(const Node *root)
     scenario->groups = SCENARIO_NEW(scenario, GroupSpec, LIMIT_GROUPS);
     visit_consumer_specs(root, enrol, NULL);
     for (int i = 0; i < scenario->group_count && !node_failed(root); i++)
-        number_lanes(root, &scenario->groups[i]);
+        number_group_partitions(root, &scenario->groups[i]);
 
     const Node events = node_member(root, "events");
     g_autofree int *named = g_new0(int, (size_t)cJSON_GetArraySize(events.json));

@@ -15,10 +15,10 @@ cJSON *scenario_schema(void);
 cJSON *schema_literal(const char *json);
 void schema_add_strings(cJSON *schema, const char *key, const char *const *strings);
 
-/* schema_fields.c. `in_event` leaves out what an event cannot change, and the defaults. */
+/* fields.c. `in_event` leaves out what an event cannot change, and the defaults. */
 const char *schema_definition_name(Takes takes);
 cJSON *schema_reference(const char *definition);
 cJSON *schema_of_object(const Field *fields, bool in_event);
 
-/* schema_config.c */
+/* config.c */
 cJSON *schema_of_config(SettingSide side);

@@ -13,7 +13,7 @@ typedef struct Source {
     GHashTable *partitions; /* that the entry held in the measured time; NULL without slow records */
 } Source;
 
-/* Offsets of one lane. */
+/* Offsets of one group partition. */
 typedef struct Progress {
     int64_t first; /* where the group began to read */
     int64_t committed_in_warmup;
@@ -23,7 +23,7 @@ typedef struct Progress {
 struct RareWork {
     const Scenario *scenario;
     GArray *sources;
-    Progress *lanes;
+    Progress *group_partitions;
 };
 
 static Source *source_at(const RareWork *rare, guint index)
@@ -82,14 +82,15 @@ RareWork *rare_work_new(const Scenario *scenario)
     if (!has_any)
         return NULL;
     RareWork *rare = g_new(RareWork, 1);
-    *rare = (RareWork){scenario, g_steal_pointer(&sources), g_new0(Progress, (size_t)scenario->lane_count)};
+    *rare = (RareWork){scenario, g_steal_pointer(&sources),
+                       g_new0(Progress, (size_t)scenario->group_partition_count)};
     return rare;
 }
 
 void rare_work_free(RareWork *rare)
 {
     g_array_unref(rare->sources);
-    g_free(rare->lanes);
+    g_free(rare->group_partitions);
     g_free(rare);
 }
 
@@ -130,14 +131,15 @@ static void note_offsets(RareWork *rare, const TraceEvent *event)
         if (!topic_set_has(&rare->scenario->groups[event->group].topics,
                            rare->scenario->topic_of_partition[at.partition]))
             continue;
-        Progress *lane = &rare->lanes[scenario_lane(rare->scenario, event->group, at.partition)];
+        Progress *group_partition =
+            &rare->group_partitions[scenario_group_partition(rare->scenario, event->group, at.partition)];
         if (event->kind == TRACE_OFFSET_RESET) {
-            lane->first = lane->committed > 0 ? lane->first : at.offset;
+            group_partition->first = group_partition->committed > 0 ? group_partition->first : at.offset;
             continue;
         }
-        lane->committed = MAX(lane->committed, at.offset);
+        group_partition->committed = MAX(group_partition->committed, at.offset);
         if (event->at <= rare->scenario->warmup)
-            lane->committed_in_warmup = lane->committed;
+            group_partition->committed_in_warmup = group_partition->committed;
     }
 }
 
@@ -159,50 +161,56 @@ void rare_work_event(RareWork *rare, const TraceEvent *event, bool hits_work)
     }
 }
 
-/* One lane of a run that has ended. Which records are slow, and when each arrives, follow from the seed. */
-typedef struct Lane {
+/* One group partition of a run that has ended. Which records are slow, and when each arrives, follow from the
+ * seed. */
+typedef struct GroupPartition {
     const Scenario *scenario;
     const Progress *progress;
     Arrivals log;
     int64_t end; /* of the records that the group can have begun */
-} Lane;
+} GroupPartition;
 
-static Lane open_lane(const RareWork *rare, const RunResult *result, int group, int partition)
+static GroupPartition open_group_partition(const RareWork *rare, const RunResult *result, int group,
+                                           int partition)
 {
     const Scenario *scenario = rare->scenario;
     const TopicSpec *topic = scenario_topic_of(scenario, partition);
-    Lane lane = {.scenario = scenario, .progress = &rare->lanes[scenario_lane(scenario, group, partition)]};
-    arrivals_init(&lane.log, &topic->traffic, partition - topic->first_partition,
+    GroupPartition group_partition = {
+        .scenario = scenario,
+        .progress = &rare->group_partitions[scenario_group_partition(scenario, group, partition)]};
+    arrivals_init(&group_partition.log, &topic->traffic, partition - topic->first_partition,
                   random_key(result->seed, topic->name, "arrivals"), scenario->duration - 1);
     /* A group that is merely behind has got about as far as its commits. One that hangs has got further. */
     const bool is_merely_behind = verdict_has(&result->verdict, VERDICT_BEHIND) &&
                                   result->metrics[METRIC_POLL_TIMEOUTS] == 0 &&
                                   !verdict_has(&result->verdict, VERDICT_STALLED);
-    lane.end =
-        is_merely_behind ? lane.progress->committed : arrivals_count(&lane.log, scenario->duration - 1);
-    return lane;
+    group_partition.end = is_merely_behind ? group_partition.progress->committed
+                                           : arrivals_count(&group_partition.log, scenario->duration - 1);
+    return group_partition;
 }
 
 /* The record must not be over in the warm-up, and must end or reach the poll limit before the run ends. */
-static bool is_met(Lane *lane, int64_t offset, Micros takes, Micros poll_limit)
+static bool is_met(GroupPartition *group_partition, int64_t offset, Micros takes, Micros poll_limit)
 {
-    if (offset < lane->progress->first || offset >= lane->end)
+    if (offset < group_partition->progress->first || offset >= group_partition->end)
         return false;
-    const Micros arrival = MAX(arrivals_time(&lane->log, offset), 0);
-    const bool is_over_in_warmup = arrival + takes < lane->scenario->warmup &&
-                                   (lane->log.backlog == 0 || offset < lane->progress->committed_in_warmup);
-    return !is_over_in_warmup && arrival + MIN(takes, poll_limit) < lane->scenario->duration;
+    const Micros arrival = MAX(arrivals_time(&group_partition->log, offset), 0);
+    const bool is_over_in_warmup =
+        arrival + takes < group_partition->scenario->warmup &&
+        (group_partition->log.backlog == 0 || offset < group_partition->progress->committed_in_warmup);
+    return !is_over_in_warmup && arrival + MIN(takes, poll_limit) < group_partition->scenario->duration;
 }
 
-static bool meets_slow_record(Lane *lane, const Source *source, const Work *first_attempt)
+static bool meets_slow_record(GroupPartition *group_partition, const Source *source,
+                              const Work *first_attempt)
 {
     Work work = {.model = first_attempt->model, .key = first_attempt->key};
-    OffsetRange rest = {lane->progress->first, lane->end};
+    OffsetRange rest = {group_partition->progress->first, group_partition->end};
     if (source->event != NULL)
-        rest.first = MAX(rest.first, arrivals_count(&lane->log, source->event->at));
+        rest.first = MAX(rest.first, arrivals_count(&group_partition->log, source->event->at));
     for (; rest.first < rest.end; rest.first++) {
         rest.first = work_next_unusual(&work, rest);
-        if (rest.first < rest.end && is_met(lane, rest.first, work_of_record(&work, rest.first),
+        if (rest.first < rest.end && is_met(group_partition, rest.first, work_of_record(&work, rest.first),
                                             source->spec->settings.max_poll_interval))
             return true;
     }
@@ -219,10 +227,11 @@ static bool has_met_slow_record(const RareWork *rare, const RunResult *result, c
         if (!g_hash_table_contains(source->partitions, GINT_TO_POINTER(partition)) ||
             !topic_set_has(&source->spec->topics, scenario->topic_of_partition[partition]))
             continue;
-        Lane lane = open_lane(rare, result, group, partition);
+        GroupPartition group_partition = open_group_partition(rare, result, group, partition);
         has_met = meets_slow_record(
-            &lane, source, attempts_first_work(attempts, (Reading){group, partition, &source->spec->work}));
-        arrivals_clear(&lane.log);
+            &group_partition, source,
+            attempts_first_work(attempts, (Reading){group, partition, &source->spec->work}));
+        arrivals_clear(&group_partition.log);
     }
     return has_met;
 }
@@ -239,9 +248,9 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
     for (int group = 0; group < scenario->group_count && !has_met; group++) {
         if (!topic_set_has(&scenario->groups[group].topics, topic))
             continue;
-        Lane lane = open_lane(rare, result, group, poison->partition);
-        has_met = is_met(&lane, poison->offset, poison->takes, poll_limit);
-        arrivals_clear(&lane.log);
+        GroupPartition group_partition = open_group_partition(rare, result, group, poison->partition);
+        has_met = is_met(&group_partition, poison->offset, poison->takes, poll_limit);
+        arrivals_clear(&group_partition.log);
     }
     return has_met;
 }

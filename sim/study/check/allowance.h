@@ -24,5 +24,5 @@ static inline double steps_to_read(const Scenario *scenario)
     return 2000 + 0.5 * scenario->entry_count * scenario->entry_count +
            0.2 * scenario->topic_count * scenario->topic_count +
            500.0 * (scenario->entry_count + scenario->topic_count) + 50.0 * scenario->event_count +
-           10.0 * scenario->consumer_count + scenario->lane_count;
+           10.0 * scenario->consumer_count + scenario->group_partition_count;
 }

@@ -179,7 +179,7 @@ void verdicts_reveal(Audit *audit, const Audit *after);
 /* The finding that explains such a verdict; NULL if there is none. */
 Finding *verdict_cause(const Audit *audit, VerdictCode code);
 
-/* rules_groups.c: an assignor that balances over all topics. */
+/* study/check/rules/groups.c: an assignor that balances over all topics. */
 void case_edit_spread(Case *item, int remedy, const Subject *subject);
 
 /* uneven_load.c: the consumer with the most work at the end of a play, at the peak rate. */

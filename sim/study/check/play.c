@@ -127,7 +127,7 @@ static void note_event(void *context, const TraceEvent *event)
         watch->joining_since[event->group] = NEVER;
     if (event->kind == TRACE_GENERATION)
         watch->other_steps += (ASSIGNING_STEPS * (double)event->count + 1) *
-                              watch->play->scenario->groups[event->group].lane_count;
+                              watch->play->scenario->groups[event->group].group_partition_count;
     if (event->consumer != TRACE_NOBODY) {
         note_absence(watch, event);
         note_trouble(watch, event);
@@ -171,7 +171,7 @@ void play_give_up(Play *play, Allowance *allowance)
 void play_run(Play *play, const PlayOptions *options)
 {
     const Scenario *scenario = play->scenario;
-    const double setting_up = (double)RECORD_KEEPING_STEPS * scenario->lane_count +
+    const double setting_up = (double)RECORD_KEEPING_STEPS * scenario->group_partition_count +
                               (double)CONSUMER_STEPS * scenario->consumer_count;
     if (setting_up > options->most_steps) {
         play_give_up(play, options->allowance);

@@ -157,7 +157,7 @@ static bool set_up_crash(Setup *setup)
     drill_add_event(setup, EVENT_START, name, setup->length);
     g_string_printf(setup->description, "%s is killed, as when its machine fails, and is back %s later.",
                     name, units_readable(setup->length).text);
-    if (processes > setup->scenario->lane_count)
+    if (processes > setup->scenario->group_partition_count)
         g_string_append(setup->description,
                         " There are more processes than partitions, so it may hold none.");
     return true;

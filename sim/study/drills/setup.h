@@ -34,5 +34,5 @@ static inline bool drill_next_entry(const Scenario *scenario, const EntrySpec **
 /* work_sizes.c: the largest full batch of any entry. */
 int64_t drill_largest_batch(const Scenario *scenario);
 
-/* drill_strains.c: the kinds from DRILL_PROTOCOLS_COUNT on. */
+/* strains.c: the kinds from DRILL_PROTOCOLS_COUNT on. */
 void drill_set_up_strain(Setup *setup, DrillKind kind);

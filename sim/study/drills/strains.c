@@ -67,7 +67,7 @@ static void set_up_backlog(Setup *setup)
         const double batch_us = drill_batch_time_us(scenario, entry->spec);
         const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
-        const double load = thumb_busy_threads(scenario, entry).mean /
+        const double load = sizing_rule_busy_threads(scenario, entry).mean /
                             (entry->count * entry->threads * MAX(entry->spec->workers, 1));
         const double spare = load < HIGHEST_DRAINING_LOAD ? 1 - load : 1;
         /* Twice the time to drain it beside the traffic, and at least to see a batch fail several times. */

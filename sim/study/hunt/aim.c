@@ -8,7 +8,7 @@ enum { TRIES = 32, TRIPS_AROUND_A_MOMENT = 4 };
 #define SHORTEST (10 * MILLISECOND)
 
 typedef struct Sight {
-    const Ground *ground;
+    const Baseline *baseline;
     const FaultLimits *limits;
     const Attempt *played;
     RandomStream *random;
@@ -54,21 +54,22 @@ static Micros time_near(const Sight *sight, const Moment *moment)
 {
     const GArray *moments = sight->played->moments;
     const Moment *next = moment + 1 < &g_array_index(moments, Moment, moments->len) ? moment + 1 : moment;
-    const Micros reach = TRIPS_AROUND_A_MOMENT * MAX(sight->ground->latency, MILLISECOND / 10);
+    const Micros reach = TRIPS_AROUND_A_MOMENT * MAX(sight->baseline->latency, MILLISECOND / 10);
     if (chance(sight, 0.5))
         return moment->at - reach / 2 + below(sight, 3 * reach / 2);
     if (chance(sight, 0.5))
-        return moment->at + (chance(sight, 0.5) ? 1 : -1) * any_scale(sight, reach, sight->ground->heartbeat);
+        return moment->at +
+               (chance(sight, 0.5) ? 1 : -1) * any_scale(sight, reach, sight->baseline->heartbeat);
     return moment->at + below(sight, next->at - moment->at);
 }
 
 /* A timer runs from the last heartbeat or poll before the fault, so its edge lies up to an interval early. */
 static Micros length_near_timeout(const Sight *sight)
 {
-    const GArray *timeouts = sight->ground->timeouts;
-    const Micros heartbeat = sight->ground->heartbeat;
+    const GArray *timeouts = sight->baseline->timeouts;
+    const Micros heartbeat = sight->baseline->heartbeat;
     const Micros timeout = chance(sight, 0.4) || timeouts->len == 0
-                               ? sight->ground->session
+                               ? sight->baseline->session
                                : g_array_index(timeouts, Micros, below(sight, timeouts->len));
     if (chance(sight, 0.5))
         return timeout - below(sight, heartbeat);
@@ -85,7 +86,7 @@ static void choose_length(const Sight *sight, Aim *aim)
         return;
     aim->near_timeout = false;
     const Moment *end = chance(sight, 0.3) ? choose_moment(sight, fault->at + 1, fault->at + longest) : NULL;
-    const Micros least = chance(sight, 0.5) ? SHORTEST : sight->ground->heartbeat;
+    const Micros least = chance(sight, 0.5) ? SHORTEST : sight->baseline->heartbeat;
     fault->length = end != NULL ? time_near(sight, end) - fault->at : any_scale(sight, least, longest);
     fault->length = CLAMP(fault->length, 1, longest);
 }
@@ -93,10 +94,10 @@ static void choose_length(const Sight *sight, Aim *aim)
 static const Actor *choose_actor(const Sight *sight, const Moment *moment, Injection kind)
 {
     const Scenario *scenario = sight->played->variant->scenario;
-    const GArray *actors = sight->ground->actors;
+    const GArray *actors = sight->baseline->actors;
     if (kind != INJECT_JOIN && moment != NULL && moment->consumer != TRACE_NOBODY && chance(sight, 0.4)) {
-        return ground_actor(sight->ground,
-                            g_intern_string(scenario_process_of(scenario, moment->consumer)->name));
+        return baseline_actor(sight->baseline,
+                              g_intern_string(scenario_process_of(scenario, moment->consumer)->name));
     }
     const Actor *choice = NULL;
     for (guint i = 0, seen = 0; i < actors->len; i++) {
@@ -126,14 +127,14 @@ static bool fits(const Sight *sight, const Fault *fault, const Actor *actor)
         const bool clash = is_down_at(other, fault->at) || is_down_at(fault, other->at);
         if (fault_is_of_broker(other) || fault_is_of_broker(fault)) {
             if (fault_is_of_broker(other) && fault_is_of_broker(fault) && clash &&
-                (sight->ground->brokers == 1 || (other->broker == fault->broker && fault->broker >= 0)))
+                (sight->baseline->brokers == 1 || (other->broker == fault->broker && fault->broker >= 0)))
                 return false;
             continue;
         }
         if (other->kind == INJECT_JOIN && other->who == actor->entry)
             start = other->at;
         if (clash && (other->who == fault->who || other->who == actor->entry ||
-                      ground_actor(sight->ground, other->who)->entry == fault->who))
+                      baseline_actor(sight->baseline, other->who)->entry == fault->who))
             return false;
     }
     if (fault->kind == INJECT_JOIN)
@@ -152,37 +153,37 @@ static Injection choose_kind(const Sight *sight)
 
 static bool try_fault(const Sight *sight, Aim *aim)
 {
-    const Ground *ground = sight->ground;
+    const Baseline *baseline = sight->baseline;
     const Schedule *schedule = &sight->played->schedule;
     /* What follows the latest fault is new, and an earlier one would move it. */
     const bool goes_on = schedule->count > 0 && chance(sight, 0.85);
-    const Micros from = goes_on ? schedule->faults[schedule->count - 1].at : ground->begin;
-    const Micros until = MAX(schedule_healed_at(schedule), ground->all_started) + 2 * ground->session;
+    const Micros from = goes_on ? schedule->faults[schedule->count - 1].at : baseline->begin;
+    const Micros until = MAX(schedule_healed_at(schedule), baseline->all_started) + 2 * baseline->session;
     const Moment *moment =
         chance(sight, schedule->count > 0 ? 0.85 : 0.25) ? choose_moment(sight, from, until) : NULL;
-    const Micros scattered = (schedule->count > 0 ? from : ground->all_started) + below(sight, SCATTER);
+    const Micros scattered = (schedule->count > 0 ? from : baseline->all_started) + below(sight, SCATTER);
     Fault *fault = &aim->fault;
     *aim = (Aim){.fault = {.kind = choose_kind(sight), .broker = BROKER_COORDINATOR}};
     fault->at = moment != NULL ? time_near(sight, moment) : scattered;
     const Actor *actor = choose_actor(sight, moment, fault->kind);
-    if (actor == NULL || fault->at < ground->begin)
+    if (actor == NULL || fault->at < baseline->begin)
         return false;
     aim->group = actor->group;
     if (fault->kind != INJECT_JOIN)
         choose_length(sight, aim);
     if (!fault_is_of_broker(fault))
         fault->who = fault->kind == INJECT_JOIN || chance(sight, 0.08) ? actor->entry : actor->name;
-    else if (ground->brokers > 1 && chance(sight, 0.3))
-        fault->broker = (int)below(sight, ground->brokers);
-    else if (ground->groups > 1)
+    else if (baseline->brokers > 1 && chance(sight, 0.3))
+        fault->broker = (int)below(sight, baseline->brokers);
+    else if (baseline->groups > 1)
         fault->who = actor->group;
     return fits(sight, fault, actor);
 }
 
-bool aim_fault(const Ground *ground, const FaultLimits *limits, const Attempt *played, RandomStream *random,
-               Aim *aim)
+bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const Attempt *played,
+               RandomStream *random, Aim *aim)
 {
-    const Sight sight = {ground, limits, played, random};
+    const Sight sight = {baseline, limits, played, random};
     for (int try = 0; try < TRIES; try++)
         if (try_fault(&sight, aim))
             return true;

@@ -16,5 +16,5 @@ typedef struct Aim {
 } Aim;
 
 /* `played` has the moments of the schedule so far. False if no fault was found to fit it. */
-bool aim_fault(const Ground *ground, const FaultLimits *limits, const Attempt *played, RandomStream *random,
-               Aim *aim);
+bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const Attempt *played,
+               RandomStream *random, Aim *aim);

@@ -7,10 +7,11 @@ enum { BRIEF_PATIENCES_TO_RECOVER = 4 };
 static void note_commits(Attempt *attempt, const TraceEvent *event)
 {
     for (int i = 0; i < event->offset_count; i++) {
-        const int lane = scenario_lane(attempt->variant->scenario, event->group, event->offsets[i].partition);
-        if (!attempt->committed[lane])
+        const int group_partition =
+            scenario_group_partition(attempt->variant->scenario, event->group, event->offsets[i].partition);
+        if (!attempt->committed[group_partition])
             attempt->first_commits = event->at;
-        attempt->committed[lane] = true;
+        attempt->committed[group_partition] = true;
     }
 }
 
@@ -60,15 +61,16 @@ void attempt_clear(Attempt *attempt)
 /* The faults leave a backlog, so a group is also given as long again as they lasted. */
 static Micros plan_duration(Attempt *attempt, bool at_length)
 {
-    const Ground *ground = attempt->judge->ground;
+    const Baseline *baseline = attempt->judge->baseline;
     const Schedule *schedule = &attempt->schedule;
-    const Micros healed = MAX(schedule_healed_at(schedule), ground->all_started);
+    const Micros healed = MAX(schedule_healed_at(schedule), baseline->all_started);
     const Micros lasted = schedule->count > 0 ? healed - schedule->faults[0].at : 0;
     attempt->patience =
-        at_length ? micros_align_up(ground->patience + lasted, 0, MINUTE) : ground->brief_patience;
-    const Micros end = at_length ? healed + 2 * attempt->patience
-                                 : healed + ground->session + BRIEF_PATIENCES_TO_RECOVER * attempt->patience;
-    const Micros least = attempt->judge->demands.slos->len > 0 ? ground->own_duration : 0;
+        at_length ? micros_align_up(baseline->patience + lasted, 0, MINUTE) : baseline->brief_patience;
+    const Micros end = at_length
+                           ? healed + 2 * attempt->patience
+                           : healed + baseline->session + BRIEF_PATIENCES_TO_RECOVER * attempt->patience;
+    const Micros least = attempt->judge->demands.slos->len > 0 ? baseline->own_duration : 0;
     return attempt->cut_at > 0 ? attempt->cut_at : MAX(micros_align_up(end, 0, MINUTE), least);
 }
 
@@ -83,7 +85,7 @@ static void submit(RunQueue *queue, const Judge *judge, Attempt *attempt, bool a
         attempt->misfired = true;
         return;
     }
-    attempt->committed = g_new0(bool, (size_t)attempt->variant->scenario->lane_count);
+    attempt->committed = g_new0(bool, (size_t)attempt->variant->scenario->group_partition_count);
     run_queue_submit_watched(queue, attempt->variant, attempt->schedule.seed,
                              (RunWatcher){watch_event, watch_end, attempt});
 }

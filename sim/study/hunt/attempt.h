@@ -35,7 +35,7 @@ typedef struct Attempt {
 } Attempt;
 
 typedef struct Judge {
-    const Ground *ground;
+    const Baseline *baseline;
     Demands demands;
     Runner runner;
 } Judge;

@@ -13,16 +13,16 @@ enum { NEWCOMERS_OF_AN_ENTRY = 2, MOST_NEWCOMERS = 6 };
 #define LEAST_PATIENCE (5 * MINUTE)
 #define BRIEF_PATIENCE (15 * SECOND)
 
-static void leave_out_own_faults(Ground *ground)
+static void leave_out_own_faults(Baseline *baseline)
 {
     static const char *const keys[] = {"events", "expect", "description", "symptoms"};
-    cJSON *json = ground->group->json;
-    ground->events_left_out = cJSON_GetArraySize(json_get(json, "events"));
+    cJSON *json = baseline->group->json;
+    baseline->events_left_out = cJSON_GetArraySize(json_get(json, "events"));
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(json, keys[i]);
     bool any_starts = false;
     for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL; entry = entry->next) {
-        ground->random_faults_left_out |=
+        baseline->random_faults_left_out |=
             cJSON_IsObject(json_get(entry, "faults")) || cJSON_IsObject(json_get(entry, "autoscale"));
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "faults");
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "autoscale");
@@ -42,9 +42,9 @@ static bool can_be_copied(const Scenario *scenario, const EntrySpec *entry)
             strstr(settings->instance_id, "{pod}") != NULL);
 }
 
-static void add_newcomers(Ground *ground, const Scenario *scenario)
+static void add_newcomers(Baseline *baseline, const Scenario *scenario)
 {
-    cJSON *entries = json_get(ground->group->json, "consumers");
+    cJSON *entries = json_get(baseline->group->json, "consumers");
     int added = 0;
     for (int n = 1; n <= NEWCOMERS_OF_AN_ENTRY; n++) {
         for (int i = 0; i < scenario->entry_count && added < MOST_NEWCOMERS; i++) {
@@ -59,10 +59,10 @@ static void add_newcomers(Ground *ground, const Scenario *scenario)
             added++;
         }
     }
-    document_sort_consumers(ground->group);
+    document_sort_consumers(baseline->group);
 }
 
-static void list_actors(Ground *ground, const Scenario *scenario)
+static void list_actors(Baseline *baseline, const Scenario *scenario)
 {
     for (int i = 0; i < scenario->process_count; i++) {
         const ProcessSpec *process = &scenario->processes[i];
@@ -70,9 +70,9 @@ static void list_actors(Ground *ground, const Scenario *scenario)
         const int group = scenario_group_of(scenario, entry->spec, process->first_consumer);
         const Actor actor = {g_intern_string(process->name), g_intern_string(entry->name),
                              g_intern_string(scenario->groups[group].name), entry->start};
-        g_array_append_val(ground->actors, actor);
+        g_array_append_val(baseline->actors, actor);
         if (entry->start != NEVER)
-            ground->all_started = MAX(ground->all_started, entry->start);
+            baseline->all_started = MAX(baseline->all_started, entry->start);
     }
 }
 
@@ -105,7 +105,7 @@ static double longest_work_us(const Scenario *scenario, const ConsumerSpec *spec
            spec->on_assigned.mean_us + spec->on_revoked.mean_us;
 }
 
-static void read_times(Ground *ground, const Scenario *scenario, const ConsumerSpec *spec)
+static void read_times(Baseline *baseline, const Scenario *scenario, const ConsumerSpec *spec)
 {
     const ClientSettings *client = &spec->settings;
     const BrokerSettings *broker = &scenario->cluster.settings;
@@ -117,78 +117,78 @@ static void read_times(Ground *ground, const Scenario *scenario, const ConsumerS
                       (spec->restart_after != NEVER ? spec->restart_after : 0) +
                       MIN(micros_round(longest_work_us(scenario, spec)), LONGEST_TIMEOUT);
     for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++) {
-        add_timeout(ground->timeouts, timeouts[i]);
+        add_timeout(baseline->timeouts, timeouts[i]);
         in_a_row += MIN(timeouts[i], LONGEST_TIMEOUT);
     }
-    ground->session = MAX(ground->session, session);
-    ground->heartbeat = MAX(ground->heartbeat, spec_heartbeat(scenario, spec));
-    ground->brief_patience = MAX(ground->brief_patience, BRIEF_PATIENCE + commit_interval);
-    ground->patience = MAX(ground->patience, MAX(in_a_row, LEAST_PATIENCE));
-    ground->resets_to_latest |= client->offset_reset == RESET_LATEST;
+    baseline->session = MAX(baseline->session, session);
+    baseline->heartbeat = MAX(baseline->heartbeat, spec_heartbeat(scenario, spec));
+    baseline->brief_patience = MAX(baseline->brief_patience, BRIEF_PATIENCE + commit_interval);
+    baseline->patience = MAX(baseline->patience, MAX(in_a_row, LEAST_PATIENCE));
+    baseline->resets_to_latest |= client->offset_reset == RESET_LATEST;
 }
 
-Ground *ground_new(const Document *document, GError **error)
+Baseline *baseline_new(const Document *document, GError **error)
 {
     g_autoptr(Scenario) given = scenario_read(document, error);
     if (given == NULL)
         return NULL;
-    g_autoptr(Ground) ground = g_new(Ground, 1);
-    *ground = (Ground){.group = document_copy(document),
-                       .seed = given->seed,
-                       .actors = g_array_new(FALSE, FALSE, sizeof(Actor)),
-                       .timeouts = g_array_new(FALSE, FALSE, sizeof(Micros)),
-                       .brokers = given->cluster.brokers,
-                       .latency = given->cluster.latency,
-                       .begin = given->warmup,
-                       .all_started = given->warmup,
-                       .own_duration = given->duration};
+    g_autoptr(Baseline) baseline = g_new(Baseline, 1);
+    *baseline = (Baseline){.group = document_copy(document),
+                           .seed = given->seed,
+                           .actors = g_array_new(FALSE, FALSE, sizeof(Actor)),
+                           .timeouts = g_array_new(FALSE, FALSE, sizeof(Micros)),
+                           .brokers = given->cluster.brokers,
+                           .latency = given->cluster.latency,
+                           .begin = given->warmup,
+                           .all_started = given->warmup,
+                           .own_duration = given->duration};
     /* The brokers' default release depends on the clients, of which a schedule has only some. */
-    json_set(json_ensure_object(ground->group->json, "cluster"), "version",
+    json_set(json_ensure_object(baseline->group->json, "cluster"), "version",
              cJSON_CreateString(release_name(given->cluster.release).text));
-    json_set(ground->group->json, "name", cJSON_CreateString(given->name));
-    g_clear_pointer(&ground->group->as_loaded, cJSON_Delete);
-    ground->is_resized = steady_group(ground->group->json, given);
+    json_set(baseline->group->json, "name", cJSON_CreateString(given->name));
+    g_clear_pointer(&baseline->group->as_loaded, cJSON_Delete);
+    baseline->is_resized = steady_group(baseline->group->json, given);
     for (int i = 0; i < given->event_count; i++) {
-        ground->deploy_left_out |= given->events[i].kind == EVENT_DEPLOY;
-        ground->settings_left_out |= given->events[i].has_own_spec;
+        baseline->deploy_left_out |= given->events[i].kind == EVENT_DEPLOY;
+        baseline->settings_left_out |= given->events[i].has_own_spec;
     }
-    leave_out_own_faults(ground);
-    g_autoptr(Scenario) bare = scenario_read(ground->group, error);
+    leave_out_own_faults(baseline);
+    g_autoptr(Scenario) bare = scenario_read(baseline->group, error);
     if (bare == NULL)
         return NULL;
-    add_newcomers(ground, bare);
-    g_autoptr(Scenario) whole = scenario_read(ground->group, error);
+    add_newcomers(baseline, bare);
+    g_autoptr(Scenario) whole = scenario_read(baseline->group, error);
     if (whole == NULL)
         return NULL;
-    list_actors(ground, whole);
-    ground->groups = whole->group_count;
+    list_actors(baseline, whole);
+    baseline->groups = whole->group_count;
     for (int i = 0; i < bare->entry_count; i++)
-        read_times(ground, bare, bare->entries[i].spec);
+        read_times(baseline, bare, bare->entries[i].spec);
     for (int i = 0; i < bare->topic_count; i++)
-        ground->has_traffic |= bare->topics[i].traffic.backlog > 0 ||
-                               traffic_mass(&bare->topics[i].traffic, ground->all_started + HOUR) > 0;
-    return g_steal_pointer(&ground);
+        baseline->has_traffic |= bare->topics[i].traffic.backlog > 0 ||
+                                 traffic_mass(&bare->topics[i].traffic, baseline->all_started + HOUR) > 0;
+    return g_steal_pointer(&baseline);
 }
 
-void ground_free(Ground *ground)
+void baseline_free(Baseline *baseline)
 {
-    document_free(ground->group);
-    g_array_unref(ground->actors);
-    g_array_unref(ground->timeouts);
-    g_free(ground);
+    document_free(baseline->group);
+    g_array_unref(baseline->actors);
+    g_array_unref(baseline->timeouts);
+    g_free(baseline);
 }
 
-void ground_extend_warmup(Ground *ground, Micros warmup)
+void baseline_extend_warmup(Baseline *baseline, Micros warmup)
 {
-    ground->begin = warmup;
-    ground->all_started = MAX(ground->all_started, warmup);
-    json_set(ground->group->json, "warmup", json_duration(warmup));
+    baseline->begin = warmup;
+    baseline->all_started = MAX(baseline->all_started, warmup);
+    json_set(baseline->group->json, "warmup", json_duration(warmup));
 }
 
-const Actor *ground_actor(const Ground *ground, const char *interned_name)
+const Actor *baseline_actor(const Baseline *baseline, const char *interned_name)
 {
-    for (guint i = 0; i < ground->actors->len; i++) {
-        const Actor *actor = &g_array_index(ground->actors, Actor, i);
+    for (guint i = 0; i < baseline->actors->len; i++) {
+        const Actor *actor = &g_array_index(baseline->actors, Actor, i);
         if (actor->name == interned_name || actor->entry == interned_name)
             return actor;
     }

@@ -11,7 +11,7 @@ typedef struct Actor {
     Micros start;      /* NEVER for a newcomer */
 } Actor;
 
-typedef struct Ground {
+typedef struct Baseline {
     Document *group;
     uint64_t seed;
     int events_left_out;
@@ -33,13 +33,13 @@ typedef struct Ground {
     Micros own_duration;   /* as the scenario gave it */
     Micros brief_patience; /* longer than a healthy group goes without a commit */
     Micros patience;       /* longer than all of its timeouts and longest pieces of work in a row */
-} Ground;
+} Baseline;
 
-Ground *ground_new(const Document *document, GError **error);
-void ground_free(Ground *ground);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ground, ground_free)
+Baseline *baseline_new(const Document *document, GError **error);
+void baseline_free(Baseline *baseline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
-void ground_extend_warmup(Ground *ground, Micros warmup);
+void baseline_extend_warmup(Baseline *baseline, Micros warmup);
 
 /* The process of this name, or the first of the entry of this name. */
-const Actor *ground_actor(const Ground *ground, const char *interned_name);
+const Actor *baseline_actor(const Baseline *baseline, const char *interned_name);

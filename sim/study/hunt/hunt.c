@@ -6,24 +6,24 @@
 
 void hunt_free(Hunt *hunt)
 {
-    g_clear_pointer(&hunt->ground, ground_free);
+    g_clear_pointer(&hunt->baseline, baseline_free);
     g_clear_pointer(&hunt->found, document_free);
     g_free(hunt);
 }
 
 static bool settle_limits(Hunt *hunt, GError **error)
 {
-    const Ground *ground = hunt->ground;
-    const GArray *timeouts = ground->timeouts;
+    const Baseline *baseline = hunt->baseline;
+    const GArray *timeouts = baseline->timeouts;
     FaultLimits *limits = &hunt->options.limits;
     if (limits->longest == 0)
-        limits->longest = 2 * MAX(ground->session,
+        limits->longest = 2 * MAX(baseline->session,
                                   timeouts->len > 0 ? g_array_index(timeouts, Micros, timeouts->len - 1) : 0);
     bool has_newcomer = false;
-    for (guint i = 0; i < ground->actors->len; i++)
-        has_newcomer |= g_array_index(ground->actors, Actor, i).start == NEVER;
+    for (guint i = 0; i < baseline->actors->len; i++)
+        has_newcomer |= g_array_index(baseline->actors, Actor, i).start == NEVER;
     limits->kinds[INJECT_JOIN] &= has_newcomer;
-    limits->kinds[INJECT_STALL] &= ground->has_traffic;
+    limits->kinds[INJECT_STALL] &= baseline->has_traffic;
     for (Injection kind = 0; kind < INJECTION_COUNT; kind++)
         if (limits->kinds[kind])
             return true;
@@ -31,27 +31,27 @@ static bool settle_limits(Hunt *hunt, GError **error)
         error,
         "%s: none of --faults can befall this group: a stall needs traffic, and a join needs an entry "
         "whose copy would neither fence it nor form a group of its own",
-        ground->group->origin);
+        baseline->group->origin);
 }
 
 /* With auto.offset.reset=latest, whatever comes before a partition's first commit may be skipped by design.
  * That would be every hunt's find, so it is made the warm-up, and reported apart. */
 static bool play_without_faults(Hunt *hunt, const Judge *judge, Attempt *quiet, GError **error)
 {
-    Ground *ground = hunt->ground;
-    *quiet = (Attempt){.schedule = {.group = ground->group, .seed = ground->seed}};
+    Baseline *baseline = hunt->baseline;
+    *quiet = (Attempt){.schedule = {.group = baseline->group, .seed = baseline->seed}};
     attempts_play(judge, quiet, 1);
     const Micros committed = micros_align_up(quiet->first_commits + SECOND, 0, WARMUP_GRAIN);
-    if (ground->resets_to_latest && quiet->offsets_reset && quiet->first_commits > 0 &&
-        committed > ground->begin) {
+    if (baseline->resets_to_latest && quiet->offsets_reset && quiet->first_commits > 0 &&
+        committed > baseline->begin) {
         hunt->waits_for_commits = true;
         hunt->passed_over = quiet->passed_over;
-        ground_extend_warmup(ground, committed);
+        baseline_extend_warmup(baseline, committed);
         attempts_play(judge, quiet, 1);
     }
     hunt->falls_behind = quiet->falls_behind;
     return quiet->variant->scenario != NULL ||
-           refuse(error, "%s: %s", ground->group->origin, quiet->variant->refusal);
+           refuse(error, "%s: %s", baseline->group->origin, quiet->variant->refusal);
 }
 
 static Size size_of(const Attempt *attempt)
@@ -105,13 +105,13 @@ static void show_nothing(void *context, double share)
 Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runner *runner, GError **error)
 {
     g_autoptr(Hunt) hunt = g_new(Hunt, 1);
-    *hunt = (Hunt){.options = *options, .ground = ground_new(document, error)};
+    *hunt = (Hunt){.options = *options, .baseline = baseline_new(document, error)};
     /* A schedule's warnings are of events that misfire, and no concern of the user's. */
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    const Judge judge = {hunt->ground, options->demands,
+    const Judge judge = {hunt->baseline, options->demands,
                          (Runner){runner->jobs, runner->exact, show_nothing, NULL, warnings, runner->slos}};
     g_auto(Attempt) quiet = {0};
-    if (hunt->ground == NULL || !settle_limits(hunt, error) ||
+    if (hunt->baseline == NULL || !settle_limits(hunt, error) ||
         !play_without_faults(hunt, &judge, &quiet, error))
         return NULL;
     const GPtrArray *own_warnings = quiet.variant->scenario->warnings;

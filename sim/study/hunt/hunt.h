@@ -34,7 +34,7 @@ typedef struct Size {
 
 typedef struct Hunt {
     HuntOptions options;
-    Ground *ground;
+    Baseline *baseline;
     /* of the group without faults */
     bool falls_behind;
     bool waits_for_commits; /* because of auto.offset.reset=latest */

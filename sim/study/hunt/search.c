@@ -56,7 +56,7 @@ static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int coun
         Aim *aim = &chain->links[MIN(chain->played, LIMIT_FAULTS - 1)].aim;
         if (!goes_on(chain))
             continue;
-        if (!aim_fault(hunt->ground, &hunt->options.limits, &chain->last, &chain->random, aim)) {
+        if (!aim_fault(hunt->baseline, &hunt->options.limits, &chain->last, &chain->random, aim)) {
             chain->length = chain->played;
             continue;
         }
@@ -100,7 +100,7 @@ static bool count_chain(Hunt *hunt, const Chain *chain)
 /* The first fault is aimed by the run without faults, whose moments hardly move with the seed. */
 static void begin_chain(Chain *chain, const Hunt *hunt, const Attempt *quiet, int64_t number)
 {
-    const RandomKey key = random_bits(random_key(hunt->ground->seed, "hunt", "chains"), (uint64_t)number);
+    const RandomKey key = random_bits(random_key(hunt->baseline->seed, "hunt", "chains"), (uint64_t)number);
     *chain = (Chain){.random = {.key = key},
                      .length = hunt->options.limits.most,
                      .last = {.schedule = quiet->schedule,

@@ -9,7 +9,7 @@ typedef struct Shrinker {
     const FaultLimits *limits;
     bool fell_behind; /* the user's group, without faults */
     Attempt best;
-    Document *group; /* the best's, once that is no longer the ground's */
+    Document *group; /* the best's, once that is no longer the baseline's */
     int runs_left;
     gint64 deadline_us;
 } Shrinker;

@@ -4,13 +4,13 @@
 enum { MOST_STAND_INS = 6 };
 
 /* Without a join, what befell the newcomer goes too. */
-static void remove_fault(const Ground *ground, Schedule *schedule, int index)
+static void remove_fault(const Baseline *baseline, Schedule *schedule, int index)
 {
     const Fault removed = schedule->faults[index];
     schedule_remove(schedule, index);
     for (int i = schedule->count - 1; i >= 0 && removed.kind == INJECT_JOIN; i--)
         if (!fault_is_of_broker(&schedule->faults[i]) &&
-            ground_actor(ground, schedule->faults[i].who)->entry == removed.who)
+            baseline_actor(baseline, schedule->faults[i].who)->entry == removed.who)
             schedule_remove(schedule, i);
 }
 
@@ -22,9 +22,9 @@ static bool drop_faults(Shrinker *shrinker)
     for (int apart = 0; apart < best->count; apart++) {
         for (int i = 0; i + apart < best->count; i++) {
             Attempt candidate = {.schedule = *best};
-            remove_fault(shrinker->judge.ground, &candidate.schedule, i + apart);
+            remove_fault(shrinker->judge.baseline, &candidate.schedule, i + apart);
             if (apart > 0)
-                remove_fault(shrinker->judge.ground, &candidate.schedule, i);
+                remove_fault(shrinker->judge.baseline, &candidate.schedule, i);
             if (candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -41,7 +41,7 @@ static bool merge_faults(Shrinker *shrinker)
         for (int gone = 0; gone < best->count && best->faults[kept].kind != INJECT_JOIN; gone++) {
             Attempt candidate = {.schedule = *best};
             candidate.schedule.faults[kept].length = shrinker->limits->longest;
-            remove_fault(shrinker->judge.ground, &candidate.schedule, gone);
+            remove_fault(shrinker->judge.baseline, &candidate.schedule, gone);
             if (gone != kept && candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -63,7 +63,7 @@ static bool recast_newcomers(Shrinker *shrinker)
             for (int i = 0; i < best->count; i++)
                 if (i != join && best->faults[i].who == best->faults[join].who)
                     candidate.schedule.faults[i].who = g_intern_string(scenario->processes[process].name);
-            remove_fault(shrinker->judge.ground, &candidate.schedule, join);
+            remove_fault(shrinker->judge.baseline, &candidate.schedule, join);
             if (candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -82,7 +82,7 @@ static bool simplify_faults(Shrinker *shrinker)
         if (fault_is_of_broker(fault) || fault->kind == INJECT_JOIN)
             continue;
         Attempt candidate = {.schedule = *best};
-        candidate.schedule.faults[i].who = ground_actor(shrinker->judge.ground, fault->who)->name;
+        candidate.schedule.faults[i].who = baseline_actor(shrinker->judge.baseline, fault->who)->name;
         if (candidate.schedule.faults[i].who != fault->who)
             g_array_append_val(candidates, candidate);
         candidate.schedule.faults[i] = *fault;

@@ -19,7 +19,7 @@ static int number_of(const cJSON *object, const char *key)
 static int process_number(const Shrinker *shrinker, const Fault *fault, const char *entry)
 {
     if (fault_is_of_broker(fault) || strcmp(fault->who, entry) == 0 ||
-        strcmp(ground_actor(shrinker->judge.ground, fault->who)->entry, entry) != 0)
+        strcmp(baseline_actor(shrinker->judge.baseline, fault->who)->entry, entry) != 0)
         return -1;
     return (int)g_ascii_strtoll(fault->who + strlen(entry) + 1, NULL, 10);
 }

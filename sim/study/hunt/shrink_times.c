@@ -89,7 +89,7 @@ static bool try_change(Shrinker *shrinker, int index, Change change)
         return false;
     g_autoptr(GArray) values =
         change < SHORTEN_WITH_THE_REST
-            ? plainer_values(fault->at, index > 0 ? fault[-1].at : shrinker->judge.ground->begin)
+            ? plainer_values(fault->at, index > 0 ? fault[-1].at : shrinker->judge.baseline->begin)
             : plainer_values(fault->length, 1);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
     for (guint i = 0; i < values->len; i++) {

@@ -68,13 +68,13 @@ char **plan_assignments(const Plan *plan, double value, const char *further);
 /* A GArray of Span. */
 GArray *plan_spans(const GArray *trials);
 
-/* plan_choice.c: the advice by what has been played so far. Its value may not have been tried yet. */
+/* choice.c: the advice by what has been played so far. Its value may not have been tried yet. */
 Advice plan_advise(const Plan *plan);
 
 /* The trial that came nearest to passing. */
 const Trial *plan_nearest_miss(const Plan *plan, const GArray *trials);
 
-/* plan_down.c: the consumer entry whose `count` is sought: the first, for a bare key. */
+/* down.c: the consumer entry whose `count` is sought: the first, for a bare key. */
 const EntrySpec *plan_entry(const Plan *plan);
 
 /* Plays each value that is new with one process down. Of several entries that may lose it, the worst counts.

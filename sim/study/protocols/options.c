@@ -134,10 +134,10 @@ static void tune_timers(Move *move)
 
 static void move_to_cooperative(Move *move)
 {
-    const bool is_modern = move->settings->group_protocol == PROTOCOL_CONSUMER;
+    const bool is_kip848 = move->settings->group_protocol == PROTOCOL_CONSUMER;
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, move->client);
     AssignorList list;
-    if (!is_modern && assignor_list_is_cooperative(&move->settings->assignors))
+    if (!is_kip848 && assignor_list_is_cooperative(&move->settings->assignors))
         return;
     tune_timers(move);
     if (!assignor_list_parse(name, move->client, &list, NULL))
@@ -145,7 +145,7 @@ static void move_to_cooperative(Move *move)
     if (behaviour_of_client(move->client).assignor.ignores_older_generations)
         note(move, move->needs, "Better a client from 3.4.1: in %s two members can read one partition.",
              release_name(move->client).text);
-    if (is_modern) {
+    if (is_kip848) {
         drop(move, "group.remote.assignor");
         set(move, "group.protocol", "classic");
         note(move, move->needs, "One rolling restart, back to the classic protocol.");

@@ -39,7 +39,7 @@ bool protocols_option_passes(const Protocols *protocols, OptionKind option);
 /* Submits one run of a drill's variant. Each run has its own seed, and begins the drill at its own moment. */
 void protocols_submit_run(RunQueue *queue, Variant *variant, int run, int64_t tag, bool exact);
 
-/* protocol_releases.c: fills `blemishes`, once the drills are played. */
+/* releases.c: fills `blemishes`, once the drills are played. */
 void protocols_find_blemishes(Protocols *protocols, const Runner *runner);
 
 /* How an option stands against the present settings in one drill. */
@@ -49,7 +49,7 @@ typedef enum Standing {
     STANDING_TRADE_OFF, /* it would win, but for its duplicates */
 } Standing;
 
-/* protocol_standing.c. Whether it passes, and without a grave verdict that the present settings do not get.
+/* standing.c. Whether it passes, and without a grave verdict that the present settings do not get.
  */
 bool protocols_is_acceptable(const Comparison *comparison, const Case *one);
 

@@ -133,8 +133,8 @@ static void add_point(Points *points, const Summary *summary, const char *refusa
         points->safely_unfilled += remark != NULL;
     }
     if (is_kept) {
-        const Thumb thumb = scenario != NULL ? thumb_of(scenario) : (Thumb){0};
-        const Point point = {*summary, g_strdup(refusal), thumb_batch_share(&thumb), unfilled != NULL};
+        const SizingRule rule = scenario != NULL ? sizing_rule_of(scenario) : (SizingRule){0};
+        const Point point = {*summary, g_strdup(refusal), sizing_rule_batch_share(&rule), unfilled != NULL};
         g_array_append_val(points->kept, point);
     }
     if (points->first_refusal == NULL)

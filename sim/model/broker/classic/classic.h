@@ -58,7 +58,7 @@ typedef struct ClassicGroup {
     ClassicRecord record;
 } ClassicGroup;
 
-/* classic_store.c */
+/* store.c */
 void classic_init(ClassicGroup *group, Group *host);
 void classic_clear(ClassicGroup *group);
 void classic_store(ClassicGroup *group);
@@ -67,15 +67,15 @@ ClassicMember *classic_member_restore(ClassicGroup *group, const RosterEntry *en
                                       Subscription *subscription);
 void classic_load(ClassicGroup *group);
 
-/* classic_join.c */
+/* join.c */
 void classic_join(ClassicGroup *group, Exchange *exchange);
 
-/* classic_sync.c */
+/* sync.c */
 void classic_sync(ClassicGroup *group, Exchange *exchange);
 void classic_await_syncs(ClassicGroup *group);
 void classic_abandon_syncs(ClassicGroup *group, KafkaError error);
 
-/* classic_session.c */
+/* session.c */
 void classic_heartbeat(ClassicGroup *group, Exchange *exchange);
 void classic_leave(ClassicGroup *group, Exchange *exchange);
 KafkaError classic_admit_commit(ClassicGroup *group, Identity identity);
@@ -83,7 +83,7 @@ bool classic_is_settled_member(const ClassicGroup *group, Identity identity);
 void classic_reset_session(ClassicMember *member);
 void classic_expire_session(void *owner);
 
-/* classic_rebalance.c */
+/* rebalance.c */
 
 /* What set a rebalance off, or let a join phase end. */
 typedef struct Trigger {
@@ -98,7 +98,7 @@ void classic_answer_join(ClassicMember *member, Exchange *exchange, bool as_lead
 Micros classic_rebalance_timeout(const ClassicGroup *group);
 void classic_join_timer_fired(void *owner);
 
-/* classic_members.c */
+/* members.c */
 ClassicMember *classic_member_new(ClassicGroup *group, RosterEntry facts);
 void classic_member_issue_id(ClassicMember *member, const char *prefix);
 void classic_member_admit(ClassicMember *member, Subscription *subscription);

@@ -5,16 +5,16 @@
 
 #include "model/broker/classic/classic.h"
 
-typedef enum ModernState { MEMBER_SETTLED, MEMBER_UNREVOKED, MEMBER_UNRELEASED } ModernState;
+typedef enum Kip848State { MEMBER_SETTLED, MEMBER_UNREVOKED, MEMBER_UNRELEASED } Kip848State;
 
-typedef struct ModernMember {
-    struct ModernGroup *group;
+typedef struct Kip848Member {
+    struct Kip848Group *group;
     RosterEntry facts; /* its `assignment` is sorted, and is what the member may have now */
     GList place;
     bool is_classic;
     bool is_away; /* a static member that has left for now */
     int wish;     /* ServerAssignor */
-    ModernState state;
+    Kip848State state;
     int epoch;
     int previous_epoch;
     int counted_in; /* the last target that it was counted as reconciled to */
@@ -22,14 +22,14 @@ typedef struct ModernMember {
     PartitionList *revoking;
     Timer session;
     Timer deadline; /* to revoke; for a classic member, to join or to sync */
-} ModernMember;
+} Kip848Member;
 
-typedef struct LaneHold {
-    const ModernMember *holder; /* has it, or has yet to revoke it */
+typedef struct GroupPartitionHold {
+    const Kip848Member *holder; /* has it, or has yet to revoke it */
     int since_epoch;
-} LaneHold;
+} GroupPartitionHold;
 
-typedef struct ModernGroup {
+typedef struct Kip848Group {
     Group *group;
     Engine *engine;
     const ClusterSpec *spec;
@@ -44,50 +44,50 @@ typedef struct ModernGroup {
     int classic_members;
     GHashTable *by_id;
     GHashTable *by_instance;
-    LaneHold *holds; /* by the group's lane */
-} ModernGroup;
+    GroupPartitionHold *holds; /* by the group's group partition */
+} Kip848Group;
 
-/* modern_members.c */
-void modern_init(ModernGroup *group, Group *host);
-void modern_clear(ModernGroup *group);
-void modern_unload(ModernGroup *group);
-void modern_load(ModernGroup *group);
-ModernMember *modern_member_new(ModernGroup *group, MemberId id, const char *instance_id);
-void modern_member_rename(ModernMember *member, MemberId id);
-void modern_member_free(ModernMember *member);
-void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout);
-void modern_reset_session(ModernMember *member);
-bool modern_has_room(const ModernGroup *group, MemberId id);
-KafkaError modern_find_member(const ModernGroup *group, Identity identity, ModernMember **member);
+/* members.c */
+void kip848_init(Kip848Group *group, Group *host);
+void kip848_clear(Kip848Group *group);
+void kip848_unload(Kip848Group *group);
+void kip848_load(Kip848Group *group);
+Kip848Member *kip848_member_new(Kip848Group *group, MemberId id, const char *instance_id);
+void kip848_member_rename(Kip848Member *member, MemberId id);
+void kip848_member_free(Kip848Member *member);
+void kip848_member_fence(Kip848Member *member, TraceCause cause, Micros timeout);
+void kip848_reset_session(Kip848Member *member);
+bool kip848_has_room(const Kip848Group *group, MemberId id);
+KafkaError kip848_find_member(const Kip848Group *group, Identity identity, Kip848Member **member);
 
 /* Takes in what a joining request says of the member, and raises the group's epoch if that calls for it. */
-void modern_member_update(ModernMember *member, const Request *request, bool is_classic);
+void kip848_member_update(Kip848Member *member, const Request *request, bool is_classic);
 
-/* modern_targets.c */
-void modern_raise_epoch(ModernGroup *group, Trigger trigger);
-LaneHold *modern_hold(const ModernGroup *group, int partition);
+/* targets.c */
+void kip848_raise_epoch(Kip848Group *group, Trigger trigger);
+GroupPartitionHold *kip848_hold(const Kip848Group *group, int partition);
 
 /* Takes over both lists. */
-void modern_set_assignment(ModernMember *member, PartitionList *assigned, PartitionList *revoking, int epoch);
-bool modern_is_reconciled(const ModernMember *member);
-bool modern_waits_for_others(const ModernMember *member);
+void kip848_set_assignment(Kip848Member *member, PartitionList *assigned, PartitionList *revoking, int epoch);
+bool kip848_is_reconciled(const Kip848Member *member);
+bool kip848_waits_for_others(const Kip848Member *member);
 
 /* Computes the target if that is due, and moves the member towards it. `owned` is by its own word. */
-void modern_reconcile(ModernMember *member, const PartitionList *owned);
+void kip848_reconcile(Kip848Member *member, const PartitionList *owned);
 
-/* modern_requests.c */
-void modern_heartbeat(ModernGroup *group, Exchange *exchange);
-KafkaError modern_admit_commit(ModernGroup *group, const Exchange *commit);
-bool modern_is_settled_member(const ModernGroup *group, Identity identity);
+/* requests.c */
+void kip848_heartbeat(Kip848Group *group, Exchange *exchange);
+KafkaError kip848_admit_commit(Kip848Group *group, const Exchange *commit);
+bool kip848_is_settled_member(const Kip848Group *group, Identity identity);
 
 /* Sends the reply once what the request changed is in the log. */
-void modern_reply_after_write(const ModernGroup *group, Exchange *exchange);
+void kip848_reply_after_write(const Kip848Group *group, Exchange *exchange);
 
 /* migration.c */
-KafkaError migration_upgrade(ModernGroup *group);
+KafkaError migration_upgrade(Kip848Group *group);
 
 /* After a member went or was replaced. Returns whether the group is classic again. */
-bool migration_downgrade_if_due(ModernGroup *group, const Trigger *rebalance);
+bool migration_downgrade_if_due(Kip848Group *group, const Trigger *rebalance);
 
 /* JoinGroup, SyncGroup, Heartbeat and LeaveGroup of classic members. */
-void migration_serve_classic(ModernGroup *group, Exchange *exchange);
+void migration_serve_classic(Kip848Group *group, Exchange *exchange);

@@ -1,43 +1,43 @@
 /* The members of a consumer-protocol group, and their timers. */
 #include "model/broker/group.h"
 
-void modern_init(ModernGroup *group, Group *host)
+void kip848_init(Kip848Group *group, Group *host)
 {
-    *group = (ModernGroup){.group = host,
+    *group = (Kip848Group){.group = host,
                            .engine = host->world->engine,
                            .spec = host->cluster->spec,
                            .by_id = g_hash_table_new(NULL, NULL),
                            .by_instance = g_hash_table_new(NULL, NULL)};
 }
 
-void modern_clear(ModernGroup *group)
+void kip848_clear(Kip848Group *group)
 {
     while (group->members.head != NULL)
-        modern_member_free(group->members.head->data);
+        kip848_member_free(group->members.head->data);
     g_hash_table_unref(group->by_id);
     g_hash_table_unref(group->by_instance);
     g_free(group->holds);
 }
 
-void modern_reset_session(ModernMember *member)
+void kip848_reset_session(Kip848Member *member)
 {
     timer_set(member->group->engine, &member->session,
               member->group->engine->now + member->facts.session_timeout);
 }
 
-void modern_unload(ModernGroup *group)
+void kip848_unload(Kip848Group *group)
 {
     for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        timer_cancel(group->engine, &((ModernMember *)place->data)->session);
-        timer_cancel(group->engine, &((ModernMember *)place->data)->deadline);
+        timer_cancel(group->engine, &((Kip848Member *)place->data)->session);
+        timer_cancel(group->engine, &((Kip848Member *)place->data)->deadline);
     }
 }
 
-void modern_load(ModernGroup *group)
+void kip848_load(Kip848Group *group)
 {
     for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        ModernMember *member = place->data;
-        modern_reset_session(member);
+        Kip848Member *member = place->data;
+        kip848_reset_session(member);
         if (member->state == MEMBER_UNREVOKED)
             timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);
     }
@@ -52,21 +52,21 @@ void modern_load(ModernGroup *group)
 
 static void expire_session(void *owner)
 {
-    ModernMember *member = owner;
-    modern_member_fence(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
+    Kip848Member *member = owner;
+    kip848_member_fence(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
 }
 
 static void miss_deadline(void *owner)
 {
-    ModernMember *member = owner;
-    modern_member_fence(member, member->is_classic ? CAUSE_JOIN_TIMED_OUT : CAUSE_REVOKE_TIMED_OUT,
+    Kip848Member *member = owner;
+    kip848_member_fence(member, member->is_classic ? CAUSE_JOIN_TIMED_OUT : CAUSE_REVOKE_TIMED_OUT,
                         member->facts.rebalance_timeout);
 }
 
 /* Member ids are random, and so is their order. */
-void modern_member_rename(ModernMember *member, MemberId id)
+void kip848_member_rename(Kip848Member *member, MemberId id)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     g_autofree char *text =
         g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)random_bits(group->group->key, id));
     g_hash_table_remove(group->by_id, GUINT_TO_POINTER(member->facts.id));
@@ -76,23 +76,23 @@ void modern_member_rename(ModernMember *member, MemberId id)
     g_hash_table_insert(group->by_id, GUINT_TO_POINTER(id), member);
 }
 
-ModernMember *modern_member_new(ModernGroup *group, MemberId id, const char *instance_id)
+Kip848Member *kip848_member_new(Kip848Group *group, MemberId id, const char *instance_id)
 {
-    ModernMember *member = g_new(ModernMember, 1);
+    Kip848Member *member = g_new(Kip848Member, 1);
     *member =
-        (ModernMember){.group = group, .facts = {.instance_id = instance_id}, .place = {.data = member}};
+        (Kip848Member){.group = group, .facts = {.instance_id = instance_id}, .place = {.data = member}};
     timer_init(&member->session, expire_session, member, NULL);
     timer_init(&member->deadline, miss_deadline, member, NULL);
-    modern_member_rename(member, id);
+    kip848_member_rename(member, id);
     g_queue_push_tail_link(&group->members, &member->place);
     if (instance_id != NULL)
         g_hash_table_insert(group->by_instance, (void *)instance_id, member);
     return member;
 }
 
-void modern_member_update(ModernMember *member, const Request *request, bool is_classic)
+void kip848_member_update(Kip848Member *member, const Request *request, bool is_classic)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     const Subscription *before = member->facts.subscription;
     const TraceCause cause = before == NULL ? CAUSE_JOINED : CAUSE_REJOINED;
     const bool changed = before == NULL || !topic_set_equal(&before->topics, &request->subscription->topics);
@@ -107,14 +107,14 @@ void modern_member_update(ModernMember *member, const Request *request, bool is_
     subscription_unref(member->facts.subscription);
     member->facts.subscription = subscription_ref(request->subscription);
     if (changed)
-        modern_raise_epoch(group, (Trigger){cause, request->consumer, request->reason});
+        kip848_raise_epoch(group, (Trigger){cause, request->consumer, request->reason});
 }
 
-void modern_member_free(ModernMember *member)
+void kip848_member_free(Kip848Member *member)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     group->classic_members -= member->is_classic;
-    modern_set_assignment(member, NULL, NULL, 0);
+    kip848_set_assignment(member, NULL, NULL, 0);
     timer_cancel(group->engine, &member->session);
     timer_cancel(group->engine, &member->deadline);
     g_queue_unlink(&group->members, &member->place);
@@ -127,24 +127,24 @@ void modern_member_free(ModernMember *member)
 }
 
 /* A removal only raises the epoch. The new target waits for somebody's heartbeat. */
-void modern_member_fence(ModernMember *member, TraceCause cause, Micros timeout)
+void kip848_member_fence(Kip848Member *member, TraceCause cause, Micros timeout)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
     group_note_removal(group->group, trigger.consumer, cause, timeout);
-    modern_member_free(member);
+    kip848_member_free(member);
     if (!migration_downgrade_if_due(group, &trigger))
-        modern_raise_epoch(group, trigger);
+        kip848_raise_epoch(group, trigger);
 }
 
 /* It goes by member id, so a full group refuses even a static member's successor. */
-bool modern_has_room(const ModernGroup *group, MemberId id)
+bool kip848_has_room(const Kip848Group *group, MemberId id)
 {
     return group->members.length < group->spec->settings.consumer_max_size ||
            g_hash_table_contains(group->by_id, GUINT_TO_POINTER(id));
 }
 
-KafkaError modern_find_member(const ModernGroup *group, Identity identity, ModernMember **member)
+KafkaError kip848_find_member(const Kip848Group *group, Identity identity, Kip848Member **member)
 {
     *member = identity.instance_id != NULL
                   ? g_hash_table_lookup(group->by_instance, identity.instance_id)

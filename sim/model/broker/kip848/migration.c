@@ -2,15 +2,15 @@
  * syncing, but each by itself, with its epoch for a generation. */
 #include "model/broker/group.h"
 
-static bool allows(const ModernGroup *group, MigrationPolicy direction)
+static bool allows(const Kip848Group *group, MigrationPolicy direction)
 {
     const int policy = group->spec->settings.migration_policy;
     return policy == MIGRATION_BIDIRECTIONAL || policy == (int)direction;
 }
 
-static void adopt(ModernGroup *group, const RosterEntry *entry)
+static void adopt(Kip848Group *group, const RosterEntry *entry)
 {
-    ModernMember *member = modern_member_new(group, entry->id, entry->instance_id);
+    Kip848Member *member = kip848_member_new(group, entry->id, entry->instance_id);
     member->facts.consumer = entry->consumer;
     member->facts.session_timeout = entry->session_timeout;
     member->facts.rebalance_timeout = entry->rebalance_timeout;
@@ -19,11 +19,11 @@ static void adopt(ModernGroup *group, const RosterEntry *entry)
     member->target = partition_list_as_set(entry->assignment);
     member->epoch = group->epoch;
     group->classic_members++;
-    modern_set_assignment(member, partition_list_ref(member->target), NULL, group->epoch);
-    modern_reset_session(member);
+    kip848_set_assignment(member, partition_list_ref(member->target), NULL, group->epoch);
+    kip848_reset_session(member);
 }
 
-KafkaError migration_upgrade(ModernGroup *group)
+KafkaError migration_upgrade(Kip848Group *group)
 {
     ClassicGroup *classic = &group->group->classic;
     const int64_t room = group->spec->settings.consumer_max_size - classic->members.length;
@@ -36,7 +36,8 @@ KafkaError migration_upgrade(ModernGroup *group)
     classic_unload(classic, ERROR_REBALANCE_IN_PROGRESS);
     if (group->holds == NULL)
         group->holds =
-            g_new0(LaneHold, (size_t)group->group->world->scenario->groups[group->group->number].lane_count);
+            g_new0(GroupPartitionHold,
+                   (size_t)group->group->world->scenario->groups[group->group->number].group_partition_count);
     group->active = true;
     group->epoch = group->target_epoch = roster->len > 0 ? classic->generation : 0;
     group->next_target_at = group->next_growth_at = 0;
@@ -45,16 +46,16 @@ KafkaError migration_upgrade(ModernGroup *group)
     return ERROR_NONE;
 }
 
-static void downgrade(ModernGroup *group)
+static void downgrade(Kip848Group *group)
 {
     ClassicGroup *classic = &group->group->classic;
     offsets_interrupt_deferred(group->group);
     classic->generation = group->members.length > 0 ? group->epoch : 0;
     classic->state = group->members.length > 0 ? GROUP_STABLE : GROUP_EMPTY;
     while (group->members.head != NULL) {
-        ModernMember *member = group->members.head->data;
+        Kip848Member *member = group->members.head->data;
         classic_member_restore(classic, &member->facts, member->facts.subscription);
-        modern_member_free(member);
+        kip848_member_free(member);
     }
     group->active = false;
     if (classic->state == GROUP_STABLE)
@@ -62,7 +63,7 @@ static void downgrade(ModernGroup *group)
     classic_store(classic);
 }
 
-bool migration_downgrade_if_due(ModernGroup *group, const Trigger *rebalance)
+bool migration_downgrade_if_due(Kip848Group *group, const Trigger *rebalance)
 {
     if (group->classic_members == 0 || group->classic_members < (int)group->members.length ||
         !allows(group, MIGRATION_DOWNGRADE) || group->classic_members > group->spec->settings.group_max_size)
@@ -73,12 +74,12 @@ bool migration_downgrade_if_due(ModernGroup *group, const Trigger *rebalance)
     return true;
 }
 
-static bool shares_an_assignor(const ModernGroup *group, const AssignorList *assignors)
+static bool shares_an_assignor(const Kip848Group *group, const AssignorList *assignors)
 {
     for (int i = 0; i < assignors->count; i++) {
         int supporters = 0;
         for (const GList *place = group->members.head; place != NULL; place = place->next) {
-            const ModernMember *member = place->data;
+            const Kip848Member *member = place->data;
             supporters += member->is_classic &&
                           assignor_list_has(&member->facts.subscription->assignors, assignors->items[i]);
         }
@@ -88,14 +89,14 @@ static bool shares_an_assignor(const ModernGroup *group, const AssignorList *ass
     return false;
 }
 
-static KafkaError check_join(const ModernGroup *group, const Request *request, const ModernMember *member)
+static KafkaError check_join(const Kip848Group *group, const Request *request, const Kip848Member *member)
 {
     const BrokerSettings *settings = &group->spec->settings;
     if (!group_allows_session(group->group, request->session_timeout))
         return ERROR_INVALID_SESSION_TIMEOUT;
     if (settings->migration_policy == MIGRATION_DISABLED && group->spec->behaviour.can_bar_classic_members)
         return ERROR_INCONSISTENT_GROUP_PROTOCOL;
-    if (!modern_has_room(group, request->identity.member_id))
+    if (!kip848_has_room(group, request->identity.member_id))
         return ERROR_GROUP_MAX_SIZE_REACHED;
     if (!shares_an_assignor(group, &request->subscription->assignors))
         return ERROR_INCONSISTENT_GROUP_PROTOCOL;
@@ -109,11 +110,11 @@ static KafkaError check_join(const ModernGroup *group, const Request *request, c
     return member != NULL ? ERROR_FENCED_INSTANCE_ID : ERROR_UNKNOWN_MEMBER_ID;
 }
 
-static void join(ModernGroup *group, Exchange *exchange)
+static void join(Kip848Group *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;
-    ModernMember *member = NULL;
-    modern_find_member(group, request->identity, &member);
+    Kip848Member *member = NULL;
+    kip848_find_member(group, request->identity, &member);
     const KafkaError error = check_join(group, request, member);
     const MemberId id = request->identity.member_id != NO_MEMBER_ID ? request->identity.member_id
                                                                     : group_new_member_id(group->group);
@@ -125,50 +126,50 @@ static void join(ModernGroup *group, Exchange *exchange)
     const bool replaces = member != NULL && member->facts.id != id;
     if (replaces) {
         group_note_replacement(group->group, request->consumer);
-        modern_member_rename(member, id);
+        kip848_member_rename(member, id);
     }
-    member = member != NULL ? member : modern_member_new(group, id, request->identity.instance_id);
-    modern_member_update(member, request, true);
-    modern_reconcile(member, request->subscription->owned);
-    modern_reset_session(member);
+    member = member != NULL ? member : kip848_member_new(group, id, request->identity.instance_id);
+    kip848_member_update(member, request, true);
+    kip848_reconcile(member, request->subscription->owned);
+    kip848_reset_session(member);
     timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);
     exchange->reply.generation = member->epoch;
     exchange->reply.assignor = request->subscription->assignors.items[0];
     const Trigger trigger = {.cause = CAUSE_REPLACED, .consumer = request->consumer};
     if (replaces)
         migration_downgrade_if_due(group, group->epoch > group->target_epoch ? &trigger : NULL);
-    modern_reply_after_write(group, exchange);
+    kip848_reply_after_write(group, exchange);
 }
 
-static KafkaError ask_to_rejoin(ModernMember *member)
+static KafkaError ask_to_rejoin(Kip848Member *member)
 {
     timer_set_by(member->group->engine, &member->deadline,
                  member->group->engine->now + member->facts.rebalance_timeout);
     return ERROR_REBALANCE_IN_PROGRESS;
 }
 
-static KafkaError sync_member(ModernMember *member, Exchange *exchange)
+static KafkaError sync_member(Kip848Member *member, Exchange *exchange)
 {
     if (member->epoch < member->group->target_epoch && member->state != MEMBER_UNREVOKED)
         return ask_to_rejoin(member);
     timer_cancel(member->group->engine, &member->deadline);
-    modern_reset_session(member);
+    kip848_reset_session(member);
     exchange->reply.assignment = partition_list_ref(member->facts.assignment);
     return ERROR_NONE;
 }
 
-static KafkaError heartbeat(ModernMember *member)
+static KafkaError heartbeat(Kip848Member *member)
 {
-    const bool can_gain = member->state == MEMBER_UNRELEASED && !modern_waits_for_others(member);
-    modern_reset_session(member);
-    const ModernGroup *group = member->group;
+    const bool can_gain = member->state == MEMBER_UNRELEASED && !kip848_waits_for_others(member);
+    kip848_reset_session(member);
+    const Kip848Group *group = member->group;
     const int current =
         group->spec->behaviour.classic_members_await_target ? group->target_epoch : group->epoch;
     return member->epoch < current || member->state == MEMBER_UNREVOKED || can_gain ? ask_to_rejoin(member)
                                                                                     : ERROR_NONE;
 }
 
-void migration_serve_classic(ModernGroup *group, Exchange *exchange)
+void migration_serve_classic(Kip848Group *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;
     if (request->api == API_JOIN_GROUP && group->members.length == 0) {
@@ -180,10 +181,10 @@ void migration_serve_classic(ModernGroup *group, Exchange *exchange)
         join(group, exchange);
         return;
     }
-    ModernMember *member = NULL;
-    KafkaError error = modern_find_member(group, request->identity, &member);
+    Kip848Member *member = NULL;
+    KafkaError error = kip848_find_member(group, request->identity, &member);
     if (error == ERROR_NONE && request->api == API_LEAVE_GROUP)
-        modern_member_fence(member, CAUSE_LEFT, 0);
+        kip848_member_fence(member, CAUSE_LEFT, 0);
     else if (error == ERROR_NONE && request->identity.generation != member->epoch)
         error = ERROR_ILLEGAL_GENERATION;
     else if (error == ERROR_NONE)

@@ -1,7 +1,7 @@
 /* ConsumerGroupHeartbeat, which is the consumer protocol's only request, and its check of commits. */
 #include "model/broker/group.h"
 
-void modern_reply_after_write(const ModernGroup *group, Exchange *exchange)
+void kip848_reply_after_write(const Kip848Group *group, Exchange *exchange)
 {
     const WritePlan write = group_plan_write(group->group);
     exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
@@ -10,7 +10,7 @@ void modern_reply_after_write(const ModernGroup *group, Exchange *exchange)
 
 /* Before 4.2 the epoch 0 of a join is checked like any other epoch. A member that the coordinator still knows
  * is then fenced at every try until its session ends, unless 0 was its epoch before. */
-static bool is_fenced_on_rejoining(const ModernMember *member)
+static bool is_fenced_on_rejoining(const Kip848Member *member)
 {
     return !member->group->spec->behaviour.lets_known_member_rejoin && member->facts.instance_id == NULL &&
            member->epoch != EPOCH_JOINING && member->previous_epoch != EPOCH_JOINING;
@@ -18,30 +18,30 @@ static bool is_fenced_on_rejoining(const ModernMember *member)
 
 /* While a static member has not left, it is the newcomer that is refused: the reverse of the classic rule. So
  * is the member itself, if it joins again. */
-static KafkaError admit(ModernGroup *group, const Request *request, ModernMember **member)
+static KafkaError admit(Kip848Group *group, const Request *request, Kip848Member **member)
 {
     const Identity identity = request->identity;
-    if (!modern_has_room(group, identity.member_id))
+    if (!kip848_has_room(group, identity.member_id))
         return ERROR_GROUP_MAX_SIZE_REACHED;
-    const KafkaError error = modern_find_member(group, identity, member);
+    const KafkaError error = kip848_find_member(group, identity, member);
     if (*member == NULL) {
-        *member = modern_member_new(group, identity.member_id, identity.instance_id);
+        *member = kip848_member_new(group, identity.member_id, identity.instance_id);
     } else if (identity.instance_id != NULL && !(*member)->is_away && !(*member)->is_classic) {
         return ERROR_UNRELEASED_INSTANCE_ID;
     } else if (is_fenced_on_rejoining(*member)) {
         return ERROR_FENCED_MEMBER_EPOCH;
     } else if (error == ERROR_FENCED_INSTANCE_ID) {
         group_note_replacement(group->group, request->consumer);
-        modern_member_rename(*member, identity.member_id);
+        kip848_member_rename(*member, identity.member_id);
     }
-    modern_member_update(*member, request, false);
+    kip848_member_update(*member, request, false);
     return ERROR_NONE;
 }
 
 /* The epoch before is taken for a lost reply, if the member holds nothing that it should not. */
-static KafkaError recognise(const ModernGroup *group, const Request *request, ModernMember **member)
+static KafkaError recognise(const Kip848Group *group, const Request *request, Kip848Member **member)
 {
-    const KafkaError error = modern_find_member(group, request->identity, member);
+    const KafkaError error = kip848_find_member(group, request->identity, member);
     const int epoch = request->identity.generation;
     if (error != ERROR_NONE || epoch < 0 || (epoch == (*member)->epoch && !(*member)->is_away))
         return error;
@@ -52,21 +52,21 @@ static KafkaError recognise(const ModernGroup *group, const Request *request, Mo
 }
 
 /* A static member's assignment is held for its successor until its session ends. */
-static void leave(ModernMember *member, int epoch)
+static void leave(Kip848Member *member, int epoch)
 {
     if (epoch == EPOCH_LEAVING_FOR_NOW) {
         member->is_away = true;
-        modern_set_assignment(member, partition_list_ref(member->facts.assignment), NULL, member->epoch);
+        kip848_set_assignment(member, partition_list_ref(member->facts.assignment), NULL, member->epoch);
     } else {
-        modern_member_fence(member, CAUSE_LEFT, 0);
+        kip848_member_fence(member, CAUSE_LEFT, 0);
     }
 }
 
-void modern_heartbeat(ModernGroup *group, Exchange *exchange)
+void kip848_heartbeat(Kip848Group *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;
     const int epoch = request->identity.generation;
-    ModernMember *member = NULL;
+    Kip848Member *member = NULL;
     /* A member whose group has turned classic is not told that it is unknown, and so does not join again. */
     KafkaError error = group->active            ? ERROR_NONE
                        : epoch == EPOCH_JOINING ? migration_upgrade(group)
@@ -85,30 +85,30 @@ void modern_heartbeat(ModernGroup *group, Exchange *exchange)
     }
     if (epoch < 0) {
         leave(member, epoch);
-        modern_reply_after_write(group, exchange);
+        kip848_reply_after_write(group, exchange);
         return;
     }
     const int epoch_before = member->epoch;
     g_autoptr(PartitionList) before = partition_list_ref(member->facts.assignment);
-    modern_reconcile(member, request->partitions);
-    modern_reset_session(member);
+    kip848_reconcile(member, request->partitions);
+    kip848_reset_session(member);
     exchange->reply.generation = member->epoch;
     exchange->reply.assignment = partition_list_ref(member->facts.assignment);
     exchange->reply.heartbeat_interval = group->spec->settings.consumer_heartbeat_interval;
     if (epoch == EPOCH_JOINING || member->epoch != epoch_before ||
         !partition_list_equal(before, member->facts.assignment))
-        modern_reply_after_write(group, exchange);
+        kip848_reply_after_write(group, exchange);
     else
         exchange_reply(exchange, ERROR_NONE);
 }
 
 /* KIP-1251: an older epoch will do for partitions that the member has had since then. */
-static bool has_held_since(const ModernMember *member, const Exchange *commit)
+static bool has_held_since(const Kip848Member *member, const Exchange *commit)
 {
     const PartitionList *listed = commit->request.partitions;
     for (int i = 0; i < (listed != NULL ? listed->count : commit->offset_count); i++) {
-        const LaneHold *hold =
-            modern_hold(member->group, listed != NULL ? listed->ids[i] : commit->offsets[i].partition);
+        const GroupPartitionHold *hold =
+            kip848_hold(member->group, listed != NULL ? listed->ids[i] : commit->offsets[i].partition);
         if (hold->holder != member || hold->since_epoch > commit->request.identity.generation)
             return false;
     }
@@ -117,12 +117,12 @@ static bool has_held_since(const ModernMember *member, const Exchange *commit)
 
 /* An empty group takes a commit that names no epoch, as from one that has just left it. A commit does not
  * renew the session. */
-KafkaError modern_admit_commit(ModernGroup *group, const Exchange *commit)
+KafkaError kip848_admit_commit(Kip848Group *group, const Exchange *commit)
 {
     const Identity identity = commit->request.identity;
     if (identity.generation == NO_GENERATION && group->members.length == 0)
         return ERROR_NONE;
-    const ModernMember *member = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(identity.member_id));
+    const Kip848Member *member = g_hash_table_lookup(group->by_id, GUINT_TO_POINTER(identity.member_id));
     if (member == NULL)
         return ERROR_UNKNOWN_MEMBER_ID;
     if (identity.generation == member->epoch ||
@@ -132,10 +132,10 @@ KafkaError modern_admit_commit(ModernGroup *group, const Exchange *commit)
     return member->is_classic ? ERROR_ILLEGAL_GENERATION : ERROR_STALE_MEMBER_EPOCH;
 }
 
-bool modern_is_settled_member(const ModernGroup *group, Identity identity)
+bool kip848_is_settled_member(const Kip848Group *group, Identity identity)
 {
-    ModernMember *member = NULL;
+    Kip848Member *member = NULL;
     return group->epoch == group->target_epoch &&
-           modern_find_member(group, identity, &member) == ERROR_NONE && modern_is_reconciled(member) &&
+           kip848_find_member(group, identity, &member) == ERROR_NONE && kip848_is_reconciled(member) &&
            member->epoch == identity.generation;
 }

@@ -1,25 +1,26 @@
 /* The group's target assignment, and each member's way towards it (CurrentAssignmentBuilder). */
 #include "model/broker/group.h"
 
-LaneHold *modern_hold(const ModernGroup *group, int partition)
+GroupPartitionHold *kip848_hold(const Kip848Group *group, int partition)
 {
     const Scenario *scenario = group->group->world->scenario;
     const int number = group->group->number;
-    return &group->holds[scenario_lane(scenario, number, partition) - scenario->groups[number].first_lane];
+    return &group->holds[scenario_group_partition(scenario, number, partition) -
+                         scenario->groups[number].first_group_partition];
 }
 
-static void mark_holds(const ModernMember *member, const PartitionList *partitions,
-                       const ModernMember *holder)
+static void mark_holds(const Kip848Member *member, const PartitionList *partitions,
+                       const Kip848Member *holder)
 {
     for (int i = 0; i < partition_list_count(partitions); i++)
-        modern_hold(member->group, partitions->ids[i])->holder = holder;
+        kip848_hold(member->group, partitions->ids[i])->holder = holder;
 }
 
-void modern_set_assignment(ModernMember *member, PartitionList *assigned, PartitionList *revoking, int epoch)
+void kip848_set_assignment(Kip848Member *member, PartitionList *assigned, PartitionList *revoking, int epoch)
 {
     g_autoptr(PartitionList) gained = partition_list_minus(assigned, member->facts.assignment);
     for (int i = 0; i < gained->count; i++)
-        modern_hold(member->group, gained->ids[i])->since_epoch = epoch;
+        kip848_hold(member->group, gained->ids[i])->since_epoch = epoch;
     mark_holds(member, member->facts.assignment, NULL);
     mark_holds(member, member->revoking, NULL);
     partition_list_unref(member->facts.assignment);
@@ -30,7 +31,7 @@ void modern_set_assignment(ModernMember *member, PartitionList *assigned, Partit
     member->epoch = epoch;
 }
 
-void modern_raise_epoch(ModernGroup *group, Trigger trigger)
+void kip848_raise_epoch(Kip848Group *group, Trigger trigger)
 {
     offsets_interrupt_deferred(group->group);
     if (group->epoch++ == group->target_epoch) {
@@ -46,18 +47,18 @@ void modern_raise_epoch(ModernGroup *group, Trigger trigger)
                                             .leader = TRACE_NOBODY});
 }
 
-static Assignor preferred_assignor(const ModernGroup *group)
+static Assignor preferred_assignor(const Kip848Group *group)
 {
     int lead_of_range = 0;
     for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        const int wish = ((const ModernMember *)place->data)->wish;
+        const int wish = ((const Kip848Member *)place->data)->wish;
         lead_of_range += (wish == SERVER_RANGE) - (wish == SERVER_UNIFORM);
     }
     return lead_of_range > 0 ? ASSIGNOR_RANGE : ASSIGNOR_UNIFORM;
 }
 
 /* The assignor starts from the last target, not from what members hold. */
-static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
+static GPtrArray *run_assignor(const Kip848Group *group, Assignor assignor)
 {
     const Scenario *scenario = group->group->world->scenario;
     g_autofree TopicExtent *topics = world_topic_extents(group->group->world, group->engine->now);
@@ -65,7 +66,7 @@ static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
     g_autofree AssignMember *members = g_new(AssignMember, group->members.length);
     int count = 0;
     for (const GList *place = group->members.head; place != NULL; place = place->next, count++) {
-        const ModernMember *member = place->data;
+        const Kip848Member *member = place->data;
         claims[count] = (Subscription){.topics = member->facts.subscription->topics, .owned = member->target};
         members[count] = (AssignMember){member->facts.id_text, member->facts.instance_id, &claims[count]};
     }
@@ -73,7 +74,7 @@ static GPtrArray *run_assignor(const ModernGroup *group, Assignor assignor)
     return assign(assignor, &(AssignInput){behaviour, members, count, topics, scenario->topic_count});
 }
 
-static void compute_target(ModernGroup *group)
+static void compute_target(Kip848Group *group)
 {
     const Assignor assignor = preferred_assignor(group);
     g_autoptr(GPtrArray) shares = run_assignor(group, assignor);
@@ -88,7 +89,7 @@ static void compute_target(ModernGroup *group)
                                             .leader = TRACE_NOBODY});
     guint index = 0;
     for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        ModernMember *member = place->data;
+        Kip848Member *member = place->data;
         partition_list_unref(member->target);
         member->target = partition_list_as_set(shares->pdata[index++]);
         group_trace_share(group->group, member->facts.consumer, group->epoch, member->target);
@@ -96,14 +97,14 @@ static void compute_target(ModernGroup *group)
 }
 
 /* The coordinator sees new partitions by itself, and acts at the next heartbeat. */
-static void notice_growth(ModernGroup *group)
+static void notice_growth(Kip848Group *group)
 {
     const Scenario *scenario = group->group->world->scenario;
     const TopicSet *topics = &scenario->groups[group->group->number].topics;
     if (group->engine->now < group->next_growth_at)
         return;
     if (group->next_growth_at > 0)
-        modern_raise_epoch(group, (Trigger){.cause = CAUSE_TOPIC_GREW, .consumer = TRACE_NOBODY});
+        kip848_raise_epoch(group, (Trigger){.cause = CAUSE_TOPIC_GREW, .consumer = TRACE_NOBODY});
     group->next_growth_at = NEVER;
     for (int i = 0; i < topics->count; i++) {
         const Micros growth =
@@ -112,18 +113,18 @@ static void notice_growth(ModernGroup *group)
     }
 }
 
-bool modern_is_reconciled(const ModernMember *member)
+bool kip848_is_reconciled(const Kip848Member *member)
 {
     return member->state == MEMBER_SETTLED && member->epoch == member->group->target_epoch;
 }
 
-static bool is_free_for(const ModernMember *member, int partition)
+static bool is_free_for(const Kip848Member *member, int partition)
 {
-    const ModernMember *holder = modern_hold(member->group, partition)->holder;
+    const Kip848Member *holder = kip848_hold(member->group, partition)->holder;
     return holder == NULL || holder == member;
 }
 
-bool modern_waits_for_others(const ModernMember *member)
+bool kip848_waits_for_others(const Kip848Member *member)
 {
     for (int i = 0; i < partition_list_count(member->target); i++)
         if (!is_free_for(member, member->target->ids[i]))
@@ -139,12 +140,12 @@ static bool owns_any(const PartitionList *owned, const PartitionList *partitions
 }
 
 /* A member first gives up what it must, at its old epoch, and gains nothing until it has. */
-static void take_next_step(ModernMember *member, const PartitionList *owned)
+static void take_next_step(Kip848Member *member, const PartitionList *owned)
 {
     g_autoptr(PartitionList) surplus = partition_list_minus(member->facts.assignment, member->target);
     if (owns_any(owned, surplus)) {
         member->state = MEMBER_UNREVOKED;
-        modern_set_assignment(member, partition_list_minus(member->facts.assignment, surplus),
+        kip848_set_assignment(member, partition_list_minus(member->facts.assignment, surplus),
                               partition_list_ref(surplus), member->epoch);
         return;
     }
@@ -154,12 +155,12 @@ static void take_next_step(ModernMember *member, const PartitionList *owned)
             assigned->ids[assigned->count++] = member->target->ids[i];
     member->state =
         assigned->count < partition_list_count(member->target) ? MEMBER_UNRELEASED : MEMBER_SETTLED;
-    modern_set_assignment(member, assigned, NULL, member->group->target_epoch);
+    kip848_set_assignment(member, assigned, NULL, member->group->target_epoch);
 }
 
-static void count_as_reconciled(ModernMember *member)
+static void count_as_reconciled(Kip848Member *member)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     if (member->counted_in == group->target_epoch || group->epoch != group->target_epoch)
         return;
     member->counted_in = group->target_epoch;
@@ -169,13 +170,13 @@ static void count_as_reconciled(ModernMember *member)
                                                 .generation = group->epoch});
 }
 
-void modern_reconcile(ModernMember *member, const PartitionList *owned)
+void kip848_reconcile(Kip848Member *member, const PartitionList *owned)
 {
-    ModernGroup *group = member->group;
+    Kip848Group *group = member->group;
     notice_growth(group);
     if (group->epoch > group->target_epoch && group->engine->now >= group->next_target_at)
         compute_target(group);
-    if (modern_is_reconciled(member) ||
+    if (kip848_is_reconciled(member) ||
         (member->state == MEMBER_UNREVOKED && owns_any(owned, member->revoking)))
         return;
     take_next_step(member, owned);
@@ -183,6 +184,6 @@ void modern_reconcile(ModernMember *member, const PartitionList *owned)
         timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);
     else
         timer_cancel(group->engine, &member->deadline);
-    if (modern_is_reconciled(member))
+    if (kip848_is_reconciled(member))
         count_as_reconciled(member);
 }

@@ -200,7 +200,7 @@ static void coasting_changed(Client *client)
 static void start(Client *client)
 {
     client->java_rules =
-        client->settings->group_protocol == PROTOCOL_CONSUMER ? &JAVA_MODERN_RULES : &JAVA_CLASSIC_RULES;
+        client->settings->group_protocol == PROTOCOL_CONSUMER ? &JAVA_KIP848_RULES : &JAVA_CLASSIC_RULES;
     commit_restart_auto_timer(client);
     timer_init(&client->heartbeats.thread, client->java_rules->run_thread, client, &client->link->pause);
     client->heartbeats.thread.prefetch = client_prefetch;

@@ -24,7 +24,7 @@ struct JavaRules {
 };
 
 extern const JavaRules JAVA_CLASSIC_RULES;
-extern const JavaRules JAVA_MODERN_RULES;
+extern const JavaRules JAVA_KIP848_RULES;
 
 /* driver.c */
 void java_end_call(Client *client);

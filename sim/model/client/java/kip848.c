@@ -22,7 +22,7 @@ static void schedule(Client *client)
 
 static void send_heartbeat(Client *client, int epoch)
 {
-    Exchange *exchange = joining_modern_heartbeat(client, epoch);
+    Exchange *exchange = joining_kip848_heartbeat(client, epoch);
     exchange->request.partitions = partition_list_ref(client->membership.acknowledged);
     client->heartbeats.in_flight++;
     client->heartbeats.due = client_now(client) + client->heartbeats.interval;
@@ -214,7 +214,7 @@ static KafkaError commit_rejected(Client *client, const Exchange *exchange)
     return ERROR_COMMIT_FAILED;
 }
 
-const JavaRules JAVA_MODERN_RULES = {.run_thread = run_thread,
+const JavaRules JAVA_KIP848_RULES = {.run_thread = run_thread,
                                      .schedule_thread = schedule,
                                      .heartbeat_received = received,
                                      .see_to_group = see_to_group,

@@ -5,16 +5,16 @@ static void start(Client *client)
 {
     const ClientSettings *settings = client->settings;
     const Micros now = client_now(client);
-    const bool is_modern = settings->group_protocol == PROTOCOL_CONSUMER;
+    const bool is_kip848 = settings->group_protocol == PROTOCOL_CONSUMER;
     const bool commits_by_clock = settings->auto_commit && settings->auto_commit_interval > 0;
     client->rdkafka = g_new(Rdkafka, 1);
     *client->rdkafka = (Rdkafka){
-        .rules = is_modern ? &RDKAFKA_MODERN_RULES : &RDKAFKA_CLASSIC_RULES,
+        .rules = is_kip848 ? &RDKAFKA_KIP848_RULES : &RDKAFKA_CLASSIC_RULES,
         .created_at = now,
         .watched_since = NEVER,
         .last_poll = now,
         .refresh_due = settings->topic_refresh_interval > 0 ? now + settings->topic_refresh_interval : NEVER,
-        .handover = {.incremental = is_modern || assignor_list_is_cooperative(&settings->assignors)},
+        .handover = {.incremental = is_kip848 || assignor_list_is_cooperative(&settings->assignors)},
         .standing = {.session_ends = NEVER},
         .route = {.broker = NO_BROKER},
         .outbox = {.auto_due = commits_by_clock ? now + settings->auto_commit_interval : NEVER}};

@@ -31,7 +31,7 @@ static void send_heartbeat(Client *client)
     if (membership->identity.member_id == NO_MEMBER_ID)
         membership->identity.member_id = client_make_member_id(client);
     Exchange *exchange =
-        joining_modern_heartbeat(client, MAX(membership->identity.generation, EPOCH_JOINING));
+        joining_kip848_heartbeat(client, MAX(membership->identity.generation, EPOCH_JOINING));
     Request *request = &exchange->request;
     standing->ack_sent = has_answer(client);
     request->partitions =
@@ -162,7 +162,7 @@ static void leave(Client *client)
         !joining_announces_leave(client))
         return;
     standing->leave_in_flight = true;
-    send_request(client, joining_modern_heartbeat(client, joining_leave_epoch(client)));
+    send_request(client, joining_kip848_heartbeat(client, joining_leave_epoch(client)));
     identity->generation = NO_GENERATION;
     client->membership.resets++;
 }
@@ -183,7 +183,7 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
     return error == ERROR_STALE_MEMBER_EPOCH && !by_application;
 }
 
-const RdkafkaRules RDKAFKA_MODERN_RULES = {.serve = serve,
+const RdkafkaRules RDKAFKA_KIP848_RULES = {.serve = serve,
                                            .next_duty = heartbeat_due,
                                            .received = received,
                                            .metadata_updated = metadata_updated,

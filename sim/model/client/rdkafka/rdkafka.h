@@ -32,7 +32,7 @@ typedef struct RdkafkaRules {
 } RdkafkaRules;
 
 extern const RdkafkaRules RDKAFKA_CLASSIC_RULES;
-extern const RdkafkaRules RDKAFKA_MODERN_RULES;
+extern const RdkafkaRules RDKAFKA_KIP848_RULES;
 
 typedef struct Handover {
     Stage stage;

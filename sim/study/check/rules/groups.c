@@ -76,7 +76,7 @@ static void check_idle_consumers(Audit *audit)
 {
     const Bench *bench = audit->bench;
     const Scenario *scenario = bench->scenario;
-    const bool has_enough = bench->consumers <= bench->calm->lane_count;
+    const bool has_enough = bench->consumers <= bench->calm->group_partition_count;
     if (bench->idle_consumers == 0 || !bench->runs_at_rest)
         return;
     /* One spare is a choice. */
@@ -90,14 +90,14 @@ static void check_idle_consumers(Audit *audit)
                           : subject.entry->threads > 1 ? "threads"
                           : scales                     ? "autoscale/max"
                                                        : "count";
-        Case *item =
-            case_open(&subject, "idle-consumers", severity, key,
-                      (Proof){DRILL_REST, .measure = MEASURE_IDLE_CONSUMERS, .demand = DEMAND_GAIN},
-                      "%d of %d consumers %s no partition%s: %s %d to share%s.", bench->idle_consumers,
-                      bench->consumers, bench->idle_consumers == 1 ? "gets" : "get",
-                      scales ? " at the autoscaler's largest size" : "",
-                      bench->calm->lane_count == 1 ? "there is" : "there are", bench->calm->lane_count,
-                      has_enough ? ", but they are shared out topic by topic" : "");
+        Case *item = case_open(
+            &subject, "idle-consumers", severity, key,
+            (Proof){DRILL_REST, .measure = MEASURE_IDLE_CONSUMERS, .demand = DEMAND_GAIN},
+            "%d of %d consumers %s no partition%s: %s %d to share%s.", bench->idle_consumers,
+            bench->consumers, bench->idle_consumers == 1 ? "gets" : "get",
+            scales ? " at the autoscaler's largest size" : "",
+            bench->calm->group_partition_count == 1 ? "there is" : "there are",
+            bench->calm->group_partition_count, has_enough ? ", but they are shared out topic by topic" : "");
         finding_rests_on(audit, item->finding, "partitions count threads");
         if (subject.spec->topics.count > 1 && has_enough)
             case_edit_spread(item, 0, &subject);

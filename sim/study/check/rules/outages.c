@@ -61,8 +61,9 @@ static Case *open_outage(Audit *audit, const Play *play, const char *place, cons
 {
     const Spell *outage = &play->result->outages.worst;
     g_autofree char *evidence = g_strdup_printf(
-        "In %s %d %s no running consumer for up to %s. %s", drill_phrase(play->kind).text, outage->lanes,
-        outage->lanes == 1 ? "partition has" : "partitions have", units_readable(outage->worst).text, cause);
+        "In %s %d %s no running consumer for up to %s. %s", drill_phrase(play->kind).text,
+        outage->group_partitions, outage->group_partitions == 1 ? "partition has" : "partitions have",
+        units_readable(outage->worst).text, cause);
     /* Two causes have a finding each, and one cause has one however many runs show it. */
     for (guint i = 0; i < audit->cases->len; i++) {
         Case *known = audit->cases->pdata[i];

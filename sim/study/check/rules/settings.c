@@ -187,8 +187,8 @@ static void check_reset(const Subject *subject)
     if (subject->settings->offset_reset != RESET_LATEST)
         return;
     const Micros refresh = spec_topic_refresh(subject->spec);
-    const bool is_modern = subject->settings->group_protocol == PROTOCOL_CONSUMER;
-    g_autofree char *wait = is_modern || refresh <= 0
+    const bool is_kip848 = subject->settings->group_protocol == PROTOCOL_CONSUMER;
+    g_autofree char *wait = is_kip848 || refresh <= 0
                                 ? g_strdup("")
                                 : g_strdup_printf(", for up to %s (%s)", units_readable(refresh).text,
                                                   refresh_key(subject->spec));
