@@ -4,7 +4,7 @@ project(
   version: '1.1.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_lto=true'],
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_lto=true', 'unity=on', 'unity_size=100'],
 )
 
 cc = meson.get_compiler('c')
@@ -37,7 +37,7 @@ libraries = [
 subdir('scenarios')
 subdir('sim')
 
-rebalsim = executable('rebalsim', cli_sources, dependencies: simulator, install: true)
+rebalsim = executable('rebalsim', link_whole: cli_rooms, dependencies: simulator, install: true)
 
 settings_page = executable('settings-page', 'tools/settings_page.c', dependencies: simulator, build_by_default: false)
 executable('kernels', 'bench/kernels.c', dependencies: simulator, build_by_default: false)

@@ -1,11 +1,87 @@
-library_sources = []
-foreach layer : ['engine', 'kafka', 'records', 'scenario', 'trace', 'assign', 'model', 'observe', 'run', 'import', 'study', 'report']
-  subdir(layer)
-endforeach
-subdir('cli')
+# Each folder is a room, whose meson.build lists its sources. A room is compiled as one unit, which reads GLib's headers
+# once for all its files. So two files of a room cannot give their private functions or types the same name.
+rooms = [
+  'assign',
+  'cli',
+  'cli/commands',
+  'engine',
+  'import',
+  'import/describe',
+  'import/kubernetes',
+  'import/logs',
+  'import/settings',
+  'import/spring',
+  'import/yaml',
+  'kafka',
+  'model',
+  'model/app',
+  'model/broker',
+  'model/broker/classic',
+  'model/broker/kip848',
+  'model/client',
+  'model/client/java',
+  'model/client/rdkafka',
+  'model/ops',
+  'observe',
+  'observe/judge',
+  'observe/records',
+  'records',
+  'report',
+  'report/check',
+  'report/compare',
+  'report/hunt',
+  'report/out',
+  'report/page',
+  'report/plan',
+  'report/plot',
+  'report/protocols',
+  'report/run',
+  'report/story',
+  'report/sweep',
+  'run',
+  'scenario',
+  'scenario/fields',
+  'scenario/json',
+  'scenario/override',
+  'scenario/rates',
+  'scenario/read',
+  'scenario/schema',
+  'study',
+  'study/caveats',
+  'study/check',
+  'study/check/fixes',
+  'study/check/rules',
+  'study/compare',
+  'study/drills',
+  'study/hunt',
+  'study/plan',
+  'study/protocols',
+  'study/sweep',
+  'trace',
+]
 
-simulator = declare_dependency(
-  link_with: static_library('sim', library_sources, catalogue_source, dependencies: libraries),
-  include_directories: include_directories('.'),
-  dependencies: libraries,
-)
+# A run spends its time in these layers. The others are optimised a level less far, and so compile much sooner.
+hot_layers = ['engine', 'kafka', 'records', 'assign', 'trace', 'model', 'observe', 'run']
+lower_level = {'1': '0', '2': '1', '3': '1'}.get(get_option('optimization'), get_option('optimization'))
+
+headers = include_directories('.')
+simulator_rooms = [static_library('catalogue', catalogue_source, include_directories: headers, dependencies: libraries)]
+cli_rooms = []
+foreach room : rooms
+  subdir(room)
+  layer = room.split('/')[0]
+  compiled = static_library(
+    room.underscorify(),
+    sources,
+    include_directories: headers,
+    dependencies: libraries,
+    override_options: layer in hot_layers ? [] : ['optimization=' + lower_level, 'b_lto=false'],
+  )
+  if layer == 'cli'
+    cli_rooms += compiled
+  else
+    simulator_rooms += compiled
+  endif
+endforeach
+
+simulator = declare_dependency(link_with: simulator_rooms, include_directories: headers, dependencies: libraries)

@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'assign.c',
   'draft.c',
   'positional.c',

@@ -1,16 +1,4 @@
-cli_sources = files(
-  'commands/check.c',
-  'commands/compare.c',
-  'commands/hunt.c',
-  'commands/import.c',
-  'commands/list.c',
-  'commands/merge.c',
-  'commands/plan.c',
-  'commands/protocols.c',
-  'commands/run.c',
-  'commands/schema.c',
-  'commands/show.c',
-  'commands/sweep.c',
+sources = files(
   'imports.c',
   'load.c',
   'main.c',

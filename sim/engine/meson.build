@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'csv_cell.c',
   'distribution.c',
   'engine.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'assignor.c',
   'behaviour.c',
   'java_hash.c',

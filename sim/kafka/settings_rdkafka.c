@@ -7,9 +7,9 @@
 
 enum { FIVE_MINUTES_MS = 300000, HOUR_MS = 3600000, DAY_MS = 86400000, BILLION = 1000000000 };
 
-static const char *const OFFSET_RESETS[] = {"latest", "earliest", "error", NULL};
-static const char *const GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
-static const char *const SERVER_ASSIGNORS[] = {"", "uniform", "range", NULL};
+static const char *const RDKAFKA_OFFSET_RESETS[] = {"latest", "earliest", "error", NULL};
+static const char *const RDKAFKA_GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
+static const char *const RDKAFKA_SERVER_ASSIGNORS[] = {"", "uniform", "range", NULL};
 static const Synonym RESET_WORDS[] = {
     {"largest", "latest"}, {"end", "latest"}, {"smallest", "earliest"}, {"beginning", "earliest"}, {0}};
 static const Synonym TRUTH_WORDS[] = {{"t", "true"}, {"1", "true"}, {"f", "false"}, {"0", "false"}, {0}};
@@ -21,11 +21,11 @@ const Setting RDKAFKA_SETTINGS[] = {
      .help = "Begins the member id, by which assignors order members."},
     {"group.instance.id", SINCE(1, 3, SETTING_TEXT, instance_id), .least = 1,
      .help = "Makes a static member, which keeps its place across a restart."},
-    {"group.protocol", SINCE(2, 4, SETTING_CHOICE, group_protocol), .choices = GROUP_PROTOCOLS,
+    {"group.protocol", SINCE(2, 4, SETTING_CHOICE, group_protocol), .choices = RDKAFKA_GROUP_PROTOCOLS,
      .defaults = {{0, "classic"}},
      .help = "The membership protocol. `consumer` is modelled from 2.12, where its preview ended."},
-    {"group.remote.assignor", SINCE(2, 4, SETTING_CHOICE, server_assignor), .choices = SERVER_ASSIGNORS,
-     .minds_case = true, .defaults = {{0, ""}},
+    {"group.remote.assignor", SINCE(2, 4, SETTING_CHOICE, server_assignor),
+     .choices = RDKAFKA_SERVER_ASSIGNORS, .minds_case = true, .defaults = {{0, ""}},
      .help = "Under the consumer protocol: uniform or range. The most asked for wins; otherwise uniform."},
     {"partition.assignment.strategy", ALWAYS(SETTING_ASSIGNORS, assignors),
      .defaults = {{0, "range,roundrobin"}},
@@ -51,7 +51,7 @@ const Setting RDKAFKA_SETTINGS[] = {
      .help = "Whether an offset is stored as poll hands its record over. If not, the application stores it "
              "when the record is finished."},
     {"auto.offset.reset", .alias = "topic.auto.offset.reset", ALWAYS(SETTING_CHOICE, offset_reset),
-     .choices = OFFSET_RESETS, .synonyms = RESET_WORDS, .defaults = {{0, "latest"}},
+     .choices = RDKAFKA_OFFSET_RESETS, .synonyms = RESET_WORDS, .defaults = {{0, "latest"}},
      .help = "Where to start in a partition that has no committed offset: `earliest` (`smallest`, "
              "`beginning`), `latest` (`largest`, `end`) or `error`, which here ends the process."},
     {"socket.timeout.ms", ALWAYS(SETTING_MILLIS, request_timeout), .least = 10, .most = FIVE_MINUTES_MS,

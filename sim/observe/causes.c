@@ -95,7 +95,7 @@ static void note_departure(Observer *observer, const TraceEvent *event)
 }
 
 /* One thread's fatal error stops the others of its process. */
-static void note_fatal(Observer *observer, const TraceEvent *event)
+static void remember_fatal_error(Observer *observer, const TraceEvent *event)
 {
     const ProcessSpec *process = scenario_process_of(observer->scenario, event->consumer);
     for (int thread = 0; thread < process->entry->threads; thread++) {
@@ -131,7 +131,7 @@ void causes_event(Observer *observer, const TraceEvent *event)
         view->ending = causes_incident_of(observer, event);
         break;
     case TRACE_FATAL:
-        note_fatal(observer, event);
+        remember_fatal_error(observer, event);
         break;
     case TRACE_CRASHED:
         view->crash = causes_incident_of(observer, event);

@@ -25,8 +25,8 @@ void recovery_init(Observer *observer)
         observer->recovery.groups[group] = (GroupRecovery){.first = -CALM, .last = -CALM};
 }
 
-static void change_holders(Observer *observer, const TraceEvent *event, const PartitionList *partitions,
-                           int change)
+static void count_holders(Observer *observer, const TraceEvent *event, const PartitionList *partitions,
+                          int change)
 {
     for (int i = 0; i < partition_list_count(partitions); i++) {
         GroupPartitionRecovery *group_partition =
@@ -58,9 +58,9 @@ void recovery_event(Observer *observer, const TraceEvent *event)
 {
     const TraceKind kind = event->kind;
     if (kind == TRACE_ASSIGNED || kind == TRACE_REVOKED || kind == TRACE_LOST)
-        change_holders(observer, event, event->partitions, kind == TRACE_ASSIGNED ? +1 : -1);
+        count_holders(observer, event, event->partitions, kind == TRACE_ASSIGNED ? +1 : -1);
     else if (kind == TRACE_CRASHED || kind == TRACE_CLOSED)
-        change_holders(observer, event, observer->consumers[event->consumer].held, -1);
+        count_holders(observer, event, observer->consumers[event->consumer].held, -1);
     else if (kind == TRACE_REBALANCE_BEGAN || kind == TRACE_GENERATION)
         note_unrest(observer, event, kind == TRACE_REBALANCE_BEGAN || event->count > 0);
     else if (kind == TRACE_STABLE || kind == TRACE_GROUP_UNLOADED)

@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'arrivals.c',
   'curve.c',
   'curve_draft.c',

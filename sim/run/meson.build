@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'cost.c',
   'cost_consumer.c',
   'cost_events.c',

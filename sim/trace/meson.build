@@ -1,3 +1,3 @@
-library_sources += files(
+sources = files(
   'trace.c',
 )

@@ -33,8 +33,8 @@ static char **read_ignored(char **flags, GError **error)
 }
 
 /* The page leaves the scenario out, as its settings may hold passwords. */
-static bool save(const Audit *audit, bool passes, const char *text, const char *json,
-                 const CommonOptions *options, GError **error)
+static bool save_audit(const Audit *audit, bool passes, const char *text, const char *json,
+                       const CommonOptions *options, GError **error)
 {
     g_autoptr(OutDir) out = NULL;
     g_autofree char *name = g_utf8_make_valid(audit->given->origin, -1);
@@ -47,7 +47,8 @@ static bool save(const Audit *audit, bool passes, const char *text, const char *
            out_dir_publish(out, error);
 }
 
-static ExitStatus deliver(const Audit *audit, Severity fail_on, const CommonOptions *options, GError **error)
+static ExitStatus deliver_audit(const Audit *audit, Severity fail_on, const CommonOptions *options,
+                                GError **error)
 {
     /* A missed target fails as it does in every command, also where it rests on a guess. */
     bool passes = audit_find(audit, "slo-missed") == NULL;
@@ -56,7 +57,7 @@ static ExitStatus deliver(const Audit *audit, Severity fail_on, const CommonOpti
     g_autoptr(cJSON) json = check_report_json(audit, passes);
     g_autofree char *json_text = json_format(json);
     g_autofree char *text = check_report_text(audit);
-    if (options->out != NULL && !save(audit, passes, text, json_text, options, error))
+    if (options->out != NULL && !save_audit(audit, passes, text, json_text, options, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? json_text : text);
     return passes ? EXIT_DONE : EXIT_UNMET;
@@ -86,7 +87,7 @@ static ExitStatus check(char *const *operands, const CommonOptions *options, cha
                 g_ptr_array_add(warnings, audit->bench->scenario->warnings->pdata[i]);
         cli_warn(document->origin, warnings);
     }
-    return deliver(audit, fail_on, options, error);
+    return deliver_audit(audit, fail_on, options, error);
 }
 
 ExitStatus command_check(const Command *command, char ***arguments, GError **error)

@@ -2,7 +2,7 @@
 #include "engine/failure.h"
 #include "report/compare/report.h"
 
-enum { DEFAULT_RUNS = 20 };
+enum { DEFAULT_COMPARE_RUNS = 20 };
 
 static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
 {
@@ -28,7 +28,7 @@ static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
 
 ExitStatus command_compare(const Command *command, char ***arguments, GError **error)
 {
-    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_COMPARE_RUNS};
     g_auto(GStrv) cases = NULL;
     const GOptionEntry flags[] = {{"case", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&cases,
                                    "A variant; the first is the one that the others are set against",

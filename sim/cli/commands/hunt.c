@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_RUNS = 1000, DEFAULT_MOST_FAULTS = 5 };
+enum { DEFAULT_HUNT_RUNS = 1000, DEFAULT_MOST_FAULTS = 5 };
 
 #define LIMIT_FAULT_LENGTH DAY
 #define LIMIT_TIME (366 * DAY)
@@ -38,7 +38,7 @@ static const char *parse(const Command *command, char ***arguments, HuntFlags *f
     g_autofree char *faults_help = g_strconcat("Only these of: ", kinds, NULL);
     g_autofree char *waive_help = g_strconcat("Do not demand these of: ", guarantees, NULL);
     g_autofree char *runs_help =
-        g_strdup_printf("Schedules to try (default %d, or until --time)", DEFAULT_RUNS);
+        g_strdup_printf("Schedules to try (default %d, or until --time)", DEFAULT_HUNT_RUNS);
     g_autofree char *most_help = g_strdup_printf("Faults in one schedule (default %d)", DEFAULT_MOST_FAULTS);
     const GOptionEntry entries[] = {
         {"runs", 0, 0, G_OPTION_ARG_FILENAME, (void *)&flags->study.runs, runs_help, "N"},
@@ -96,7 +96,7 @@ static bool read_options(const HuntFlags *flags, const GArray *slos, HuntOptions
     *options = (HuntOptions){.limits.most = (int)most, .demands.slos = slos, .time = NEVER};
     for (Injection kind = 0; kind < INJECTION_COUNT; kind++)
         options->limits.kinds[kind] = flags->faults == NULL;
-    options->runs = study_read_runs(&flags->study, flags->time != NULL ? LIMIT_HUNT_RUNS : DEFAULT_RUNS,
+    options->runs = study_read_runs(&flags->study, flags->time != NULL ? LIMIT_HUNT_RUNS : DEFAULT_HUNT_RUNS,
                                     LIMIT_HUNT_RUNS, error);
     if (options->runs == 0 ||
         !read_names("--faults", flags->faults, INJECTION_NAMES, options->limits.kinds, error) ||
@@ -123,8 +123,8 @@ static GString *remake_command(const Command *command, const char *operand, cons
     return text;
 }
 
-static bool deliver(const Hunt *hunt, const Document *document, const CommonOptions *options, OutDir *out,
-                    GString *remake, GError **error)
+static bool deliver_hunt(const Hunt *hunt, const Document *document, const CommonOptions *options,
+                         OutDir *out, GString *remake, GError **error)
 {
     g_autoptr(Scenario) found = hunt->found != NULL ? scenario_read(hunt->found, error) : NULL;
     if (hunt->found != NULL && found == NULL)
@@ -166,7 +166,7 @@ ExitStatus command_hunt(const Command *command, char ***arguments, GError **erro
     if (hunt == NULL)
         return EXIT_BAD_INPUT;
     g_autoptr(GString) remake = remake_command(command, operand, &flags, hunt);
-    if (!deliver(hunt, document, common, out, remake, error))
+    if (!deliver_hunt(hunt, document, common, out, remake, error))
         return EXIT_TROUBLE;
     return hunt->found != NULL ? EXIT_UNMET : EXIT_DONE;
 }

@@ -2,7 +2,7 @@
 #include "engine/failure.h"
 #include "report/plan/report.h"
 
-enum { DEFAULT_RUNS = 20 };
+enum { DEFAULT_PLAN_RUNS = 20 };
 
 static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
 {
@@ -20,7 +20,7 @@ static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
 
 ExitStatus command_plan(const Command *command, char ***arguments, GError **error)
 {
-    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_PLAN_RUNS};
     g_auto(GStrv) finds = NULL;
     const GOptionEntry flags[] = {{"find", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&finds,
                                    "The setting, and the range to search; with a step, only those values",

@@ -1,9 +1,9 @@
 #include "cli/study_job.h"
 #include "report/protocols/report.h"
 
-enum { DEFAULT_RUNS = 5 };
+enum { DEFAULT_PROTOCOLS_RUNS = 5 };
 
-static ExitStatus compare(Protocols *protocols, StudyJob *job, GError **error)
+static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError **error)
 {
     const View *view = &job->view;
     if (!study_job_begin_runs(job, error))
@@ -27,10 +27,10 @@ static ExitStatus compare(Protocols *protocols, StudyJob *job, GError **error)
 
 ExitStatus command_protocols(const Command *command, char ***arguments, GError **error)
 {
-    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_RUNS};
+    g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_PROTOCOLS_RUNS};
     if (!study_job_parse(&job, arguments, (const GOptionEntry[]){G_OPTION_ENTRY_NULL}, error) ||
         !study_job_load(&job, LIMIT_COMPARE_RUNS, NULL, NULL, error))
         return EXIT_BAD_INPUT;
     g_autoptr(Protocols) protocols = protocols_new(job.document, job.runs, job.options.common.exact, error);
-    return protocols != NULL ? compare(protocols, &job, error) : EXIT_BAD_INPUT;
+    return protocols != NULL ? compare_protocols(protocols, &job, error) : EXIT_BAD_INPUT;
 }

@@ -95,9 +95,9 @@ static bool begin_saving(const Document *document, const Scenario *scenario, con
     return cli_open_out_for_run(options, text, out, error) && out_dir_write(*out, SCENARIO_FILE, text, error);
 }
 
-static bool save(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
-                 const GArray *checks, const char *summary, const char *story, const GPtrArray *caveats,
-                 GString *remake, GError **error)
+static bool save_run(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
+                     const GArray *checks, const char *summary, const char *story, const GPtrArray *caveats,
+                     GString *remake, GError **error)
 {
     g_autoptr(Page) page = page_new("run", scenario->name);
     for (guint i = 0; i < caveats->len; i++)
@@ -159,7 +159,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     g_autoptr(cJSON) json = summary_json(scenario, result, checks);
     g_autofree char *summary = json_format(json);
     if (out != NULL &&
-        !save(out, document, scenario, result, checks, summary, story->str, caveats, remake, error))
+        !save_run(out, document, scenario, result, checks, summary, story->str, caveats, remake, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? summary : story->str);
     if (out != NULL && !options->json)

@@ -2,7 +2,7 @@
 #include "engine/failure.h"
 #include "study/sweep/folder.h"
 
-enum { DEFAULT_RUNS = 1 };
+enum { DEFAULT_SWEEP_RUNS = 1 };
 
 typedef struct LiveSweep {
     const Sweep *sweep;
@@ -84,7 +84,7 @@ static bool read_sweep(Sweep *sweep, const char *operand, char *const *varied, c
             return false;
         }
     }
-    sweep->runs = study_read_runs(options, DEFAULT_RUNS, LIMIT_SWEEP_RUNS, error);
+    sweep->runs = study_read_runs(options, DEFAULT_SWEEP_RUNS, LIMIT_SWEEP_RUNS, error);
     sweep->exact = options->common.exact;
     sweep->slos = g_strdupv(options->common.slos);
     sweep->played_for = g_strdupv(options->common.slos);
@@ -107,7 +107,7 @@ ExitStatus command_sweep(const Command *command, char ***arguments, GError **err
                                   {"shard", 0, 0, G_OPTION_ARG_FILENAME, (void *)&shard,
                                    "Play only part I (from 0) of N, for merge", "I/N"},
                                   G_OPTION_ENTRY_NULL};
-    const char *operand = study_parse(command, arguments, flags, DEFAULT_RUNS, &options, error);
+    const char *operand = study_parse(command, arguments, flags, DEFAULT_SWEEP_RUNS, &options, error);
     if (operand != NULL && varied == NULL && options.runs == NULL)
         refuse(error, "sweep needs --vary or --runs, as in: %s", command->example);
     g_autoptr(Sweep) sweep = sweep_new();

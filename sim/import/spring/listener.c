@@ -87,7 +87,7 @@ static const struct AckMode *find_ack_mode(Import *import, const ListenerKey *ke
     return NULL;
 }
 
-static bool report_unmodelled(Import *import, Lookup *lookup, GError **error)
+static bool report_unmodelled_listener_keys(Import *import, Lookup *lookup, GError **error)
 {
     static const struct {
         const char *name;
@@ -147,5 +147,5 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
                    ack.entry != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
     else if (!is_auto)
         fact_assume(import, "commit", cJSON_CreateString("sync"));
-    return report_unmodelled(import, lookup, error);
+    return report_unmodelled_listener_keys(import, lookup, error);
 }

@@ -4,7 +4,7 @@
 
 enum { DEEPEST = 50 };
 
-static bool read_list(const char **at, GHashTable *active, int depth);
+static bool read_terms(const char **at, GHashTable *active, int depth);
 
 static bool read_term(const char **at, GHashTable *active, int depth) // NOLINT(misc-no-recursion)
 {
@@ -13,7 +13,7 @@ static bool read_term(const char **at, GHashTable *active, int depth) // NOLINT(
         negated ^= **at == '!';
     if (**at == '(' && depth < DEEPEST) {
         ++*at;
-        const bool holds = read_list(at, active, depth + 1);
+        const bool holds = read_terms(at, active, depth + 1);
         *at += **at == ')';
         return holds != negated;
     }
@@ -23,7 +23,7 @@ static bool read_term(const char **at, GHashTable *active, int depth) // NOLINT(
 }
 
 /* Spring forbids mixing & and | without brackets, so neither binds tighter. */
-static bool read_list(const char **at, GHashTable *active, int depth) // NOLINT(misc-no-recursion)
+static bool read_terms(const char **at, GHashTable *active, int depth) // NOLINT(misc-no-recursion)
 {
     bool holds = read_term(at, active, depth);
     for (*at += strspn(*at, " "); **at == '&' || **at == '|'; *at += strspn(*at, " ")) {
@@ -36,5 +36,5 @@ static bool read_list(const char **at, GHashTable *active, int depth) // NOLINT(
 
 bool profile_expression_holds(const char *expression, GHashTable *active)
 {
-    return read_list(&expression, active, 0);
+    return read_terms(&expression, active, 0);
 }

@@ -16,7 +16,7 @@ typedef struct LagReading {
     bool is_active;
 } LagReading;
 
-static World *world_of(const Autoscaler *autoscaler)
+static World *autoscaler_world(const Autoscaler *autoscaler)
 {
     return autoscaler->workload->fleet->world;
 }
@@ -95,7 +95,7 @@ static bool read_triggers(const Autoscaler *autoscaler, LagReading *deciding)
 {
     const Workload *workload = autoscaler->workload;
     const Cluster *cluster = workload->fleet->cluster;
-    Group *group = &cluster->groups[scenario_group_of(world_of(autoscaler)->scenario, workload->spec,
+    Group *group = &cluster->groups[scenario_group_of(autoscaler_world(autoscaler)->scenario, workload->spec,
                                                       workload->entry->first_consumer)];
     if (group->host < 0 || !cluster->brokers[group->host].up || timer_is_set(&group->load))
         return false;
@@ -134,9 +134,9 @@ static void sync_size(void *owner)
 {
     Autoscaler *autoscaler = owner;
     Workload *workload = autoscaler->workload;
-    const Micros now = world_now(world_of(autoscaler));
+    const Micros now = world_now(autoscaler_world(autoscaler));
     LagReading reading = {0};
-    timer_set(world_of(autoscaler)->engine, &autoscaler->sync, now + autoscaler->spec->period);
+    timer_set(autoscaler_world(autoscaler)->engine, &autoscaler->sync, now + autoscaler->spec->period);
     if (workload->size == 0)
         return;
     const bool is_known = read_triggers(autoscaler, &reading);
@@ -155,9 +155,9 @@ static void poll_activity(void *owner)
     Autoscaler *autoscaler = owner;
     Workload *workload = autoscaler->workload;
     const AutoscaleSpec *spec = autoscaler->spec;
-    const Micros now = world_now(world_of(autoscaler));
+    const Micros now = world_now(autoscaler_world(autoscaler));
     LagReading reading = {0};
-    timer_set(world_of(autoscaler)->engine, &autoscaler->poll, now + spec->polling);
+    timer_set(autoscaler_world(autoscaler)->engine, &autoscaler->poll, now + spec->polling);
     if (!read_triggers(autoscaler, &reading))
         return;
     const bool is_needed = reading.is_active || !spec->idles_at_zero;
@@ -181,8 +181,10 @@ void autoscaler_init(Autoscaler *autoscaler, Workload *workload)
     hpa_init(&autoscaler->hpa, entry->autoscale, entry->start, entry->count);
     timer_init(&autoscaler->sync, sync_size, autoscaler, NULL);
     timer_init(&autoscaler->poll, poll_activity, autoscaler, NULL);
-    timer_set(world_of(autoscaler)->engine, &autoscaler->sync, entry->start + entry->autoscale->period);
-    timer_set(world_of(autoscaler)->engine, &autoscaler->poll, entry->start + entry->autoscale->polling);
+    timer_set(autoscaler_world(autoscaler)->engine, &autoscaler->sync,
+              entry->start + entry->autoscale->period);
+    timer_set(autoscaler_world(autoscaler)->engine, &autoscaler->poll,
+              entry->start + entry->autoscale->polling);
 }
 
 void autoscaler_clear(Autoscaler *autoscaler)

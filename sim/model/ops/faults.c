@@ -10,7 +10,7 @@ struct FaultSource {
     Timer time;
 };
 
-static void give_notice(void *owner)
+static void announce_fault(void *owner)
 {
     const FaultSource *source = owner;
     FOR_EACH_POD(pod, source->workload, source->replica, source->replica + 1) {
@@ -65,7 +65,7 @@ FaultSource *faults_new(Workload *workload)
                                     .kind = kind,
                                     .gaps = {.key = random_bits(key, 0)},
                                     .lengths = {.key = random_bits(key, 1)}};
-            timer_init(&source->notice, give_notice, source, NULL);
+            timer_init(&source->notice, announce_fault, source, NULL);
             timer_init(&source->time, strike, source, NULL);
             schedule(source);
         }

@@ -61,7 +61,7 @@ void swings_note_records(Swings *swings, const TraceRecords *records)
         committer->regime = records->regime;
 }
 
-static LagSample *sample_of(const Swings *swings, int regime)
+static LagSample *lag_sample_of(const Swings *swings, int regime)
 {
     if ((guint)regime >= swings->samples->len)
         g_array_set_size(swings->samples, (guint)regime + 1);
@@ -84,7 +84,7 @@ static double own_lag(const Observer *observer, const TraceEvent *commit, Micros
 static void sample_cycle(const Observer *observer, const TraceEvent *commit, const Committer *committer)
 {
     Swings *swings = observer->lag.swings;
-    LagSample *sample = sample_of(swings, committer->regime);
+    LagSample *sample = lag_sample_of(swings, committer->regime);
     const double length_us = (double)(commit->at - committer->sampled_at);
     const Micros moment = commit->at - micros_round(length_us * random_next_uniform(&swings->chances));
     const double lag = own_lag(observer, commit, moment);
@@ -139,8 +139,8 @@ bool swings_take_range(const Observer *observer, double looks, CountRange *range
     TotalLag total = {0};
     for (int i = 0; i < observer->scenario->consumer_count; i++) {
         Committer *committer = &swings->committers[i];
-        if (committer->has_skipped && sample_of(swings, committer->regime)->time_us > 0)
-            add_consumer(&total, sample_of(swings, committer->regime));
+        if (committer->has_skipped && lag_sample_of(swings, committer->regime)->time_us > 0)
+            add_consumer(&total, lag_sample_of(swings, committer->regime));
         committer->has_skipped = false;
     }
     if (total.ceiling == 0 || looks <= 0)

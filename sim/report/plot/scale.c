@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_TIC = 30, LONGEST_LABEL = 60, FEW_VALUES = 12 };
+enum { LONGEST_TIC = 30, LONGEST_TICK_LABEL = 60, FEW_VALUES = 12 };
 
 static const char *unit_of_field(const char *key)
 {
@@ -88,7 +88,7 @@ int key_scale_depth(const KeyScale *scale, int width)
 static void set_label(Canvas *canvas, const char *label)
 {
     canvas_add(canvas, "set xlabel ");
-    canvas_quote(canvas, label, LONGEST_LABEL);
+    canvas_quote(canvas, label, LONGEST_TICK_LABEL);
     canvas_add(canvas, "\n");
 }
 

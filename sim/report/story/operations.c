@@ -2,7 +2,7 @@
 #include "report/page/prose.h"
 #include "report/story/story.h"
 
-enum { MOST_UNFOLDED = 4 };
+enum { MOST_UNFOLDED_OPERATIONS = 4 };
 
 /* Operations of one kind on one entry. */
 typedef struct Series {
@@ -21,7 +21,7 @@ typedef struct Series {
     Toll toll;
 } Series;
 
-static bool are_alike(const Operation *a, const Operation *b)
+static bool operations_are_alike(const Operation *a, const Operation *b)
 {
     return a->is_deploy == b->is_deploy && a->entry == b->entry && (a->lag >= 0) == (b->lag >= 0);
 }
@@ -145,8 +145,8 @@ void story_add_operations(GArray *passages, const Scenario *scenario, const RunR
         const Operation *operation = &g_array_index(operations, Operation, i);
         if (!operation_counts(scenario, operation))
             continue;
-        guint place = operations->len > MOST_UNFOLDED ? 0 : all->len;
-        while (place < all->len && !are_alike(g_array_index(all, Series, place).first, operation))
+        guint place = operations->len > MOST_UNFOLDED_OPERATIONS ? 0 : all->len;
+        while (place < all->len && !operations_are_alike(g_array_index(all, Series, place).first, operation))
             place++;
         g_array_set_size(all, MAX(all->len, place + 1));
         extend(&g_array_index(all, Series, place), operation);

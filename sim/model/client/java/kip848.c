@@ -7,7 +7,7 @@ static bool sends_heartbeats(const Client *client)
     return client->membership.state != MEMBER_UNJOINED;
 }
 
-static void schedule(Client *client)
+static void schedule_background_thread(Client *client)
 {
     const Directory *directory = &client->directory;
     Micros needed =
@@ -66,7 +66,7 @@ static void leave(Client *client)
 }
 
 /* The poll timer is looked at only when the thread wakes, which may be a heartbeat interval late. */
-static void run_thread(void *owner)
+static void run_background_thread(void *owner)
 {
     Client *client = owner;
     const bool had_replies = client->inbox.head != NULL;
@@ -80,7 +80,7 @@ static void run_thread(void *owner)
             heartbeat_if_due(client);
         }
     }
-    schedule(client);
+    schedule_background_thread(client);
     if (client->call != CALL_NONE && (had_replies || !sends_heartbeats(client)))
         java_stir(client);
 }
@@ -103,7 +103,7 @@ static void take_reply(Client *client, Reply *reply)
     membership->assignment = g_steal_pointer(&reply->assignment);
 }
 
-static void received(Client *client, Exchange *exchange)
+static void kip848_received(Client *client, Exchange *exchange)
 {
     Heartbeats *heartbeats = &client->heartbeats;
     const KafkaError error = exchange->reply.error;
@@ -120,13 +120,13 @@ static void received(Client *client, Exchange *exchange)
         if (error != ERROR_UNKNOWN_MEMBER_ID && error != ERROR_FENCED_MEMBER_EPOCH)
             client->fatal = error;
     }
-    schedule(client);
+    schedule_background_thread(client);
 }
 
 static void heartbeat_now(Client *client)
 {
     client->heartbeats.due = client_now(client);
-    schedule(client);
+    schedule_background_thread(client);
 }
 
 static void start_over(Client *client)
@@ -189,7 +189,7 @@ static Progress reconcile(Client *client)
 }
 
 /* Nothing here blocks a poll but a callback: records flow even while the coordinator is unknown. */
-static Progress see_to_group(Client *client)
+static Progress kip848_see_to_group(Client *client)
 {
     Progress progress = PROGRESS_DONE;
     heartbeat_note_poll(client);
@@ -214,10 +214,10 @@ static KafkaError commit_rejected(Client *client, const Exchange *exchange)
     return ERROR_COMMIT_FAILED;
 }
 
-const JavaRules JAVA_KIP848_RULES = {.run_thread = run_thread,
-                                     .schedule_thread = schedule,
-                                     .heartbeat_received = received,
-                                     .see_to_group = see_to_group,
+const JavaRules JAVA_KIP848_RULES = {.run_thread = run_background_thread,
+                                     .schedule_thread = schedule_background_thread,
+                                     .heartbeat_received = kip848_received,
+                                     .see_to_group = kip848_see_to_group,
                                      .leave = leave,
                                      .commit_rejected = commit_rejected,
                                      .commits_from_outside = true};

@@ -129,7 +129,7 @@ static void received(Client *client, Exchange *exchange)
 }
 
 /* Only the periodic refresh is compared with what the member knew when it subscribed. */
-static void metadata_updated(Client *client)
+static void classic_member_metadata_updated(Client *client)
 {
     Rdkafka *rdkafka = client->rdkafka;
     Standing *standing = &rdkafka->standing;
@@ -188,7 +188,7 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
 const RdkafkaRules RDKAFKA_CLASSIC_RULES = {.serve = serve,
                                             .next_duty = next_duty,
                                             .received = received,
-                                            .metadata_updated = metadata_updated,
+                                            .metadata_updated = classic_member_metadata_updated,
                                             .start_over = start_over,
                                             .poll_timed_out = poll_timed_out,
                                             .leave = leave,

@@ -3,7 +3,7 @@
 #include "model/client/rdkafka/rdkafka.h"
 
 /* consumer_heartbeat_preconditions_met */
-static bool may_heartbeat(const Client *client)
+static bool kip848_may_heartbeat(const Client *client)
 {
     const Rdkafka *rdkafka = client->rdkafka;
     const Standing *standing = &rdkafka->standing;
@@ -48,14 +48,14 @@ static void send_heartbeat(Client *client)
 static Micros heartbeat_due(const Client *client)
 {
     const Standing *standing = &client->rdkafka->standing;
-    if (!may_heartbeat(client))
+    if (!kip848_may_heartbeat(client))
         return NEVER;
     return has_answer(client) && !standing->ack_sent && handover_is_settled(client) ? 0
                                                                                     : standing->heartbeat_due;
 }
 
 /* consumer_serve. A fenced member first finishes the change that it has begun. */
-static void serve(Client *client)
+static void kip848_serve(Client *client)
 {
     Standing *standing = &client->rdkafka->standing;
     if (standing->must_start_over && route_is_up(client) && !handover_is_under_way(client) &&
@@ -106,7 +106,7 @@ static void take_reply(Client *client, const Reply *reply)
 }
 
 /* handle_ConsumerGroupHeartbeat */
-static void received(Client *client, Exchange *exchange)
+static void kip848_received(Client *client, Exchange *exchange)
 {
     Standing *standing = &client->rdkafka->standing;
     const KafkaError error = exchange->reply.error;
@@ -136,13 +136,13 @@ static void received(Client *client, Exchange *exchange)
 }
 
 /* The coordinator itself sees new partitions. */
-static void metadata_updated(Client *client)
+static void kip848_metadata_updated(Client *client)
 {
     (void)client;
 }
 
 /* consumer_reset. It keeps its id. */
-static void start_over(Client *client)
+static void kip848_start_over(Client *client)
 {
     Standing *standing = &client->rdkafka->standing;
     Membership *membership = &client->membership;
@@ -154,7 +154,7 @@ static void start_over(Client *client)
     standing->heartbeat_due = standing->heartbeat_backoff.until;
 }
 
-static void leave(Client *client)
+static void kip848_leave(Client *client)
 {
     Standing *standing = &client->rdkafka->standing;
     Identity *identity = &client->membership.identity;
@@ -167,27 +167,27 @@ static void leave(Client *client)
     client->membership.resets++;
 }
 
-static void poll_timed_out(Client *client)
+static void kip848_poll_timed_out(Client *client)
 {
     if (client->behaviour->revokes_before_leaving)
         client->rdkafka->handover.then_leave = true;
     else
-        leave(client);
+        kip848_leave(client);
     step_out(client, JOIN_AFTER_POLL_TIMEOUT);
 }
 
 /* The member's standing is the heartbeats' business, so one goes at once. */
-static bool commit_rejected(Client *client, KafkaError error, bool by_application)
+static bool kip848_commit_rejected(Client *client, KafkaError error, bool by_application)
 {
     client->rdkafka->standing.heartbeat_due = 0;
     return error == ERROR_STALE_MEMBER_EPOCH && !by_application;
 }
 
-const RdkafkaRules RDKAFKA_KIP848_RULES = {.serve = serve,
+const RdkafkaRules RDKAFKA_KIP848_RULES = {.serve = kip848_serve,
                                            .next_duty = heartbeat_due,
-                                           .received = received,
-                                           .metadata_updated = metadata_updated,
-                                           .start_over = start_over,
-                                           .poll_timed_out = poll_timed_out,
-                                           .leave = leave,
-                                           .commit_rejected = commit_rejected};
+                                           .received = kip848_received,
+                                           .metadata_updated = kip848_metadata_updated,
+                                           .start_over = kip848_start_over,
+                                           .poll_timed_out = kip848_poll_timed_out,
+                                           .leave = kip848_leave,
+                                           .commit_rejected = kip848_commit_rejected};

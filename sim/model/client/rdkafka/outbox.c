@@ -231,7 +231,7 @@ static bool deserves_another_try(Client *client, Commit *commit, KafkaError erro
 
 /* After a passing error the very same request goes out twice more (rd_kafka_buf_retry), so it is accepted
  * even if the member has dropped its id meanwhile. Only after that is a new one made. */
-static void try_again(Client *client, Commit *commit, KafkaError error)
+static void retry_commit(Client *client, Commit *commit, KafkaError error)
 {
     commit->repeats = error_is_retriable(error) && commit->repeats < MOST_RETRIES ? commit->repeats + 1 : 0;
     client_retry_later(client, &commit->backoff);
@@ -252,7 +252,7 @@ void outbox_received(Client *client, const Exchange *exchange)
         note_committed(client, commit->draft);
     if (error != ERROR_NONE && deserves_another_try(client, commit, error) &&
         client_now(client) < commit->deadline)
-        try_again(client, commit, error);
+        retry_commit(client, commit, error);
     else
         finish(client, commit, error);
 }

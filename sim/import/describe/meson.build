@@ -1,0 +1,6 @@
+sources = files(
+  'describe.c',
+  'members.c',
+  'rows.c',
+  'topics.c',
+)

@@ -1,0 +1,4 @@
+sources = files(
+  'read.c',
+  'tree.c',
+)

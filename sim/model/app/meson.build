@@ -1,0 +1,16 @@
+sources = files(
+  'app.c',
+  'attempts.c',
+  'disturbances.c',
+  'duty.c',
+  'fleet.c',
+  'pool.c',
+  'process.c',
+  'processing.c',
+  'rarities.c',
+  'regimes.c',
+  'skipping.c',
+  'steadiness.c',
+  'tails.c',
+  'work_queue.c',
+)

@@ -1,0 +1,6 @@
+sources = files(
+  'members.c',
+  'migration.c',
+  'requests.c',
+  'targets.c',
+)

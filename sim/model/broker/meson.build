@@ -1,0 +1,5 @@
+sources = files(
+  'cluster.c',
+  'group.c',
+  'offsets.c',
+)

@@ -1,0 +1,10 @@
+sources = files(
+  'autoscaler.c',
+  'faults.c',
+  'hpa.c',
+  'pod.c',
+  'rollout.c',
+  'scaling.c',
+  'script.c',
+  'workload.c',
+)

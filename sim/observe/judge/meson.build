@@ -1,0 +1,6 @@
+sources = files(
+  'flapping.c',
+  'guarantees.c',
+  'keeping_up.c',
+  'verdict.c',
+)

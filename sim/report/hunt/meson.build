@@ -1,0 +1,4 @@
+sources = files(
+  'coverage.c',
+  'report.c',
+)

@@ -1,0 +1,7 @@
+sources = files(
+  'dir.c',
+  'names.c',
+  'record.c',
+  'shapes.c',
+  'unrecorded.c',
+)

@@ -1,0 +1,4 @@
+sources = files(
+  'page.c',
+  'prose.c',
+)

@@ -1,0 +1,4 @@
+sources = files(
+  'report.c',
+  'verdict.c',
+)

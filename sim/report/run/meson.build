@@ -1,0 +1,6 @@
+sources = files(
+  'checks.c',
+  'report.c',
+  'summary.c',
+  'trace_text.c',
+)

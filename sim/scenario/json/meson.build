@@ -1,0 +1,6 @@
+sources = files(
+  'json.c',
+  'node.c',
+  'node_value.c',
+  'parse.c',
+)

@@ -1,0 +1,5 @@
+sources = files(
+  'default.c',
+  'override.c',
+  'value.c',
+)

@@ -1,0 +1,14 @@
+sources = files(
+  'cells.c',
+  'choice.c',
+  'counter.c',
+  'file.c',
+  'layout.c',
+  'names.c',
+  'points.c',
+  'rows.c',
+  'series.c',
+  'settle.c',
+  'times.c',
+  'unit.c',
+)

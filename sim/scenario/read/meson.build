@@ -1,0 +1,17 @@
+sources = files(
+  'autoscale.c',
+  'cluster.c',
+  'config.c',
+  'consumer_spec.c',
+  'consumers.c',
+  'distribution.c',
+  'event_specs.c',
+  'events.c',
+  'groups.c',
+  'pods.c',
+  'rate.c',
+  'read.c',
+  'resolve.c',
+  'topics.c',
+  'weights.c',
+)

@@ -1,0 +1,5 @@
+sources = files(
+  'config.c',
+  'fields.c',
+  'schema.c',
+)

@@ -1,0 +1,15 @@
+sources = files(
+  'backlog.c',
+  'batches.c',
+  'capacity.c',
+  'commits.c',
+  'deploys.c',
+  'failures.c',
+  'groups.c',
+  'outages.c',
+  'refusals.c',
+  'release.c',
+  'sessions.c',
+  'settings.c',
+  'uneven_load.c',
+)

@@ -1,0 +1,5 @@
+sources = files(
+  'drill.c',
+  'strains.c',
+  'work_sizes.c',
+)

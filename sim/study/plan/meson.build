@@ -1,0 +1,7 @@
+sources = files(
+  'choice.c',
+  'down.c',
+  'plan.c',
+  'present.c',
+  'trial.c',
+)

@@ -1,0 +1,6 @@
+sources = files(
+  'options.c',
+  'protocols.c',
+  'releases.c',
+  'standing.c',
+)

@@ -1,0 +1,10 @@
+sources = files(
+  'axis.c',
+  'folder.c',
+  'manifest.c',
+  'points.c',
+  'rejudge.c',
+  'runs_file.c',
+  'shards.c',
+  'sweep.c',
+)
