@@ -11,6 +11,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
   '-DREBALSIM_VERSION="@0@"'.format(meson.project_version()),
+  '-DCOSTLY_ASSERTIONS=@0@'.format(get_option('costly_assertions').to_int()),
   cc.get_supported_arguments(
     '-ffp-contract=off', # fused arithmetic would make results depend on the processor
     '-fno-math-errno',

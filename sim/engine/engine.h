@@ -86,3 +86,7 @@ _Noreturn void engine_fail(const Engine *engine, const char *condition, const ch
 /* Stays on in release builds, and prints what is needed to replay the fault. */
 #define SIM_ASSERT(engine, condition)                                                                        \
     (G_LIKELY(condition) ? (void)0 : engine_fail((engine), #condition, __FILE__, __LINE__))
+
+/* For a check that would slow a run. It is made only in a build with the meson option `costly_assertions`,
+ * such as the one that the tests use. */
+#define SIM_ASSERT_COSTLY(engine, condition) SIM_ASSERT(engine, !COSTLY_ASSERTIONS || (condition))
