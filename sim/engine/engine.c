@@ -1,14 +1,29 @@
+/* The queue is a 4-ary heap, ordered by due time and then by the order of setting, beside a list of posted
+ * timers in that same order. Two short cuts keep it cheap.
+ *
+ * A timer that is moved to a later time keeps its place, since most are moved many times and never fire.
+ * Its entry is put right only when it reaches the root. A timer that fires leaves the root vacant, since
+ * most events set another timer that can take that place.
+ *
+ * What always holds: no entry comes before its parent, no entry is later than its timer, each timer in the
+ * heap knows its place there, and no timer is due in the past. */
 #include "engine/engine.h"
 
+#include "engine/assertion.h"
 #include "engine/prefetch.h"
 
 #include <stdlib.h>
 
-/* A 4-ary heap. An entry's key may be earlier than its timer's, which is put right when it reaches the root.
- * A fired timer leaves the root vacant, since most events set another timer that can take its place. */
-enum { ARITY = 4, FIRST_CAPACITY = 64, CROWDED = 4096 };
+enum { ARITY = 4, FIRST_CAPACITY = 64 };
 
-#define FARTHEST_POSTED (100 * MILLISECOND) /* a later one would keep all nearer ones out of the list */
+/* With more timers than this, their owners do not fit the cache, and the next one is worth prefetching. */
+enum { CROWDED = 4096 };
+
+/* A timer that is further off than this would keep all nearer ones out of the list of posted timers. */
+#define FARTHEST_POSTED (100 * MILLISECOND)
+
+/* The engine of this thread's run, or NULL. Only the message of a failed assertion reads it. */
+static _Thread_local const Engine *playing;
 
 struct QueueEntry {
     Micros due;
@@ -81,13 +96,28 @@ static inline QueueEntry entry_for(Timer *timer)
     return (QueueEntry){timer->due, timer->order, timer};
 }
 
+static bool queue_is_sound(const Engine *engine)
+{
+    for (uint32_t index = 0; index < engine->queued; index++) {
+        const QueueEntry *entry = &engine->queue[index];
+        if (entry->timer->place != index + 1 || entry->due > entry->timer->due ||
+            entry->timer->due < engine->now ||
+            (index > 0 && is_before(entry, &engine->queue[(index - 1) / ARITY])))
+            return false;
+    }
+    return true;
+}
+
 void engine_init(Engine *engine, uint64_t seed)
 {
     *engine = (Engine){.seed = seed};
+    playing = engine;
 }
 
 void engine_clear(Engine *engine)
 {
+    if (playing == engine)
+        playing = NULL;
     g_free(engine->queue);
     *engine = (Engine){0};
 }
@@ -106,6 +136,8 @@ void timer_set(Engine *engine, Timer *timer, Micros due)
     timer->due = due;
     timer->order = engine->next_order++;
     if (timer_is_set(timer)) {
+        SIM_ASSERT_COSTLY(engine,
+                          timer->place <= engine->queued && engine->queue[timer->place - 1].timer == timer);
         if (is_earlier && due < engine->queue[timer->place - 1].due) {
             fill_root(engine);
             sift_up(engine, timer->place - 1, entry_for(timer));
@@ -128,6 +160,7 @@ void timer_cancel(Engine *engine, Timer *timer)
         return;
     fill_root(engine);
     uint32_t index = timer->place - 1;
+    SIM_ASSERT(engine, index < engine->queued && engine->queue[index].timer == timer);
     timer->place = 0;
     QueueEntry last = engine->queue[--engine->queued];
     if (index == engine->queued)
@@ -190,11 +223,13 @@ static void prefetch_next(const Engine *engine)
 void engine_run_until(Engine *engine, Micros end)
 {
     SIM_ASSERT(engine, end >= engine->now);
+    SIM_ASSERT(engine, !engine->root_vacant); /* no timer may run the engine */
     for (Timer *timer; (timer = take_next(engine, end)) != NULL; fill_root(engine)) {
         if (timer->due < engine->gates_open_at && timer->gate != NULL &&
             timer->gate->closed_until > timer->due) {
             timer_set(engine, timer, timer->gate->closed_until);
         } else {
+            SIM_ASSERT_COSTLY(engine, timer->due >= engine->now);
             engine->now = timer->due;
             if (engine->queued > CROWDED)
                 prefetch_next(engine);
@@ -202,12 +237,21 @@ void engine_run_until(Engine *engine, Micros end)
         }
     }
     engine->now = end;
+    SIM_ASSERT_COSTLY(engine, queue_is_sound(engine));
 }
 
 void engine_fail(const Engine *engine, const char *condition, const char *file, int line)
 {
-    g_printerr("rebalsim: internal error at %.6f s of simulated time, seed %" G_GUINT64_FORMAT
-               ": %s:%d: %s\nPlease report it with the scenario and the command.\n",
-               micros_to_seconds(engine->now), (guint64)engine->seed, file, line, condition);
+    g_autofree char *when = engine == NULL
+                                ? g_strdup("")
+                                : g_strdup_printf(" at %.6f s of simulated time, seed %" G_GUINT64_FORMAT,
+                                                  micros_to_seconds(engine->now), (guint64)engine->seed);
+    g_printerr("rebalsim: internal error%s: %s:%d: %s\nPlease report it with the scenario and the command.\n",
+               when, file, line, condition);
     _Exit(3);
+}
+
+void assertion_fail(const char *condition, const char *file, int line)
+{
+    engine_fail(playing, condition, file, line);
 }

@@ -1,4 +1,5 @@
-/* The clock and the queue of timers. Timers due at one time fire in the order in which they were set. */
+/* The clock and the queue of timers, which between them make a run. Timers that are due at one time fire
+ * in the order in which they were set, so a run depends on nothing but its inputs. */
 #pragma once
 
 #include "engine/micros.h"
@@ -13,10 +14,10 @@ typedef struct Gate {
 
 typedef void (*TimerFunction)(void *owner);
 
-/* Lives inside its owner, which cancels it before it is freed or moved. */
+/* A timer lives inside its owner, which must cancel it before the owner is freed or moved. */
 typedef struct Timer {
     Micros due;
-    uint64_t order;
+    uint64_t order; /* breaks ties: the engine numbers each setting of a timer */
     uint32_t place; /* in the queue, from 1; 0 when not set */
     TimerFunction fire;
     TimerFunction prefetch; /* optional: called a little before, to start loading what `fire` will read */
@@ -34,12 +35,13 @@ typedef struct Engine {
     QueueEntry *queue;
     uint32_t queued;
     uint32_t capacity;
-    bool root_vacant;
-    Micros gates_open_at; /* all of them */
+    bool root_vacant;     /* queue[0] is the timer that is firing, and counts as unset */
+    Micros gates_open_at; /* from this time on, no gate is closed */
     Timer *first_posted;
     Timer *last_posted;
 } Engine;
 
+/* From engine_init to engine_clear the engine belongs to the calling thread, and must not be moved. */
 void engine_init(Engine *engine, uint64_t seed);
 void engine_clear(Engine *engine);
 
@@ -49,13 +51,14 @@ void engine_drop_timers(Engine *engine);
 /* Fires every timer due before `end`, and leaves the clock at `end`. */
 void engine_run_until(Engine *engine, Micros end);
 
+/* Closes the gate until that time, whatever time it had before. */
 static inline void gate_close(Engine *engine, Gate *gate, Micros until)
 {
     gate->closed_until = until;
     engine->gates_open_at = MAX(engine->gates_open_at, until);
 }
 
-/* `gate` may be NULL. */
+/* The timer will call `fire` with `owner`. It must not be set at present. `gate` may be NULL. */
 static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, const Gate *gate)
 {
     *timer = (Timer){.fire = fire, .owner = owner, .gate = gate};
@@ -63,10 +66,13 @@ static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, con
 
 /* Sets or moves a timer. `due` is not in the past. Moving it later costs nothing until it comes up. */
 void timer_set(Engine *engine, Timer *timer, Micros due);
+
+/* Does nothing if the timer is not set. */
 void timer_cancel(Engine *engine, Timer *timer);
 
-/* As timer_set, for a timer that is not set and will be neither moved, cancelled nor asked about. Those that
- * are posted in the order of their times, as messages mostly are, pass by the queue. */
+/* Sets a timer that is not set, and that will be neither moved, cancelled nor asked about until it fires.
+ * Timers that are posted in the order of their times, as messages mostly are, go on a plain list and skip
+ * the cost of the queue. */
 void timer_post(Engine *engine, Timer *timer, Micros due);
 
 static inline bool timer_is_set(const Timer *timer)
@@ -81,12 +87,14 @@ static inline void timer_set_by(Engine *engine, Timer *timer, Micros due)
         timer_set(engine, timer, due);
 }
 
+/* Prints the failed condition with the simulated time and the seed, and ends the process with status 3. */
 _Noreturn void engine_fail(const Engine *engine, const char *condition, const char *file, int line);
 
-/* Stays on in release builds, and prints what is needed to replay the fault. */
+/* This assertion stays on in release builds. Code with no engine at hand uses RUN_ASSERT (assertion.h). */
 #define SIM_ASSERT(engine, condition)                                                                        \
     (G_LIKELY(condition) ? (void)0 : engine_fail((engine), #condition, __FILE__, __LINE__))
 
 /* For a check that would slow a run. It is made only in a build with the meson option `costly_assertions`,
  * such as the one that the tests use. */
-#define SIM_ASSERT_COSTLY(engine, condition) SIM_ASSERT(engine, !COSTLY_ASSERTIONS || (condition))
+#define SIM_ASSERT_COSTLY(engine, condition)                                                                 \
+    (COSTLY_ASSERTIONS && !(condition) ? engine_fail((engine), #condition, __FILE__, __LINE__) : (void)0)

@@ -1,5 +1,19 @@
+/* A run must find the billionth point without drawing those before it, so the points are defined from the
+ * top down. Given how many points of a Poisson process lie in a span, each lies in the lower half with
+ * chance 1/2. The whole axis gets a keyed count. A keyed binomial draw divides that count between the two
+ * halves, and so on down a binary tree, to leaves that expect 16 points. Within a leaf the points lie at
+ * keyed uniform places. Only the path to the leaf that was last read is kept, and the next look-up climbs
+ * no higher than it must.
+ *
+ * What always holds:
+ * - A node's points are a range of indexes, and its two children divide that range without gap or overlap.
+ *   So a count never falls as the mass rises.
+ * - Every draw is keyed by its node's height and index alone. So the path and the open leaf are only
+ *   caches, and the order of look-ups changes no answer.
+ * - Both directions read the same places: poisson_count(m) > i exactly when poisson_mass(i) <= m. */
 #include "records/poisson.h"
 
+#include "engine/assertion.h"
 #include "engine/prefetch.h"
 
 #include <glib.h>
@@ -9,31 +23,31 @@
 
 enum {
     LEAF_MASS = 16,
-    LEAF_CAPACITY = 72, /* a leaf holds more once in 1e25 */
+    LEAF_CAPACITY = 72, /* one leaf in 1e25 has more points, and the surplus shares the last place */
     ROOT_HEIGHT = 40,
-    USUAL_LEAF = 24, /* few hold more, so loops of this length are predictable */
+    USUAL_LEAF = 24, /* few leaves hold more, so loops of this length are predictable */
     USUAL_CLIMB = 8, /* levels of the path that a look-up reads */
     PLACE_BITS = 15,
     PLACES_PER_DRAW = 4,
-    GROUP_PARTITIONS = 4,
+    SORT_WIDTH = 4, /* places that are ranked at once, as one vector */
 };
 
 #define PLACES_PER_LEAF ((double)(1 << PLACE_BITS))
 
-/* The points of one node are those from `first` up to `end`. */
-typedef struct Node {
+/* The points of one node of the tree are those from index `first` up to but not including `end`. */
+typedef struct PointRange {
     int64_t first;
     int64_t end;
-} Node;
+} PointRange;
 
 struct PoissonProcess {
     RandomKey key;
     int height;                    /* of the lowest node that covers the reach */
-    uint64_t path_leaf;            /* `path` leads here */
-    uint64_t open_leaf;            /* whose points are in `places` */
-    Node open;                     /* empty when no leaf is open */
+    uint64_t path_leaf;            /* the leaf that `path` leads to */
+    uint64_t open_leaf;            /* the leaf whose points are in `places` */
+    PointRange open;               /* that leaf's points; empty when no leaf is open */
     int16_t places[LEAF_CAPACITY]; /* sorted */
-    Node path[];                   /* by height */
+    PointRange path[];             /* by height */
 };
 
 static RandomKey node_key(const PoissonProcess *process, int height, uint64_t index)
@@ -49,9 +63,9 @@ static inline int count_ones(uint64_t bits)
     return (int)((((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U) >> 56);
 }
 
-/* Nearly normal: a binomial of 52 bits, made smooth by the other 12. GSL's samplers would be most of a run's
- * time. */
-static inline double bell(uint64_t bits)
+/* A nearly normal number: 52 of the bits make a binomial, and the other 12 make it smooth. GSL's samplers
+ * would take most of a run's time. */
+static inline double standard_normal(uint64_t bits)
 {
     const double smoothing = (double)(int)(bits & 0xfff) * 0x1p-12 + 0x1p-13;
     return (count_ones(bits >> 12) + smoothing - 26.5) * 0.27646638; /* 1 / sqrt(52 / 4 + 1 / 12) */
@@ -68,12 +82,13 @@ static inline int64_t split(RandomKey key, int64_t count, int height)
     /* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as
      * good, and keeps a square root out of the chain from one level to the next. */
     const double expected = (double)((int64_t)LEAF_MASS << height);
-    const double slope = bell(key) * QUARTER_OVER_ROOT[height & 1] / (double)((int64_t)1 << (height / 2));
+    const double slope =
+        standard_normal(key) * QUARTER_OVER_ROOT[height & 1] / (double)((int64_t)1 << (height / 2));
     const int64_t lower = (int64_t)((double)count * (0.5 + slope) + (0.5 + slope * (expected - 1.0 / 3)));
     return CLAMP(lower, 0, count);
 }
 
-static int64_t middle_of(const PoissonProcess *process, Node node, int height, uint64_t index)
+static int64_t middle_of(const PoissonProcess *process, PointRange node, int height, uint64_t index)
 {
     return node.first + split(node_key(process, height, index), node.end - node.first, height);
 }
@@ -81,10 +96,10 @@ static int64_t middle_of(const PoissonProcess *process, Node node, int height, u
 static void descend_to_leaf(PoissonProcess *process, uint64_t leaf, int height)
 {
     for (; height > 0; height--) {
-        Node node = process->path[height];
+        PointRange node = process->path[height];
         int64_t middle = middle_of(process, node, height, leaf >> height);
         bool upper = (leaf >> (height - 1)) & 1;
-        process->path[height - 1] = (Node){upper ? middle : node.first, upper ? node.end : middle};
+        process->path[height - 1] = (PointRange){upper ? middle : node.first, upper ? node.end : middle};
     }
     process->path_leaf = leaf;
 }
@@ -96,10 +111,10 @@ static void descend_to_point(PoissonProcess *process, int64_t point)
         height++;
     uint64_t index = process->path_leaf >> height;
     for (; height > 0; height--) {
-        Node node = process->path[height];
+        PointRange node = process->path[height];
         int64_t middle = middle_of(process, node, height, index);
         bool upper = point >= middle;
-        process->path[height - 1] = (Node){upper ? middle : node.first, upper ? node.end : middle};
+        process->path[height - 1] = (PointRange){upper ? middle : node.first, upper ? node.end : middle};
         index = index * 2 + upper;
     }
     process->path_leaf = index;
@@ -131,20 +146,19 @@ static inline int count_below(const int16_t *places, int count, int16_t limit)
 static void open_leaf(PoissonProcess *process)
 {
     int16_t drawn[LEAF_CAPACITY];
-    int32_t places[LEAF_CAPACITY + GROUP_PARTITIONS];
+    int32_t places[LEAF_CAPACITY + SORT_WIDTH];
     const int count = draw_places(process, drawn);
     for (int i = 0; i < count; i++)
-        places[i] = drawn[i] << 7 | i; /* no two alike */
-    for (int i = count; i < count + GROUP_PARTITIONS; i++)
+        places[i] = drawn[i] << 7 | i; /* the index keeps equal places apart */
+    for (int i = count; i < count + SORT_WIDTH; i++)
         places[i] = INT32_MAX;
-    for (int i = 0; i < count; i += GROUP_PARTITIONS) {
-        int32_t ranks[GROUP_PARTITIONS] = {0};
+    for (int i = 0; i < count; i += SORT_WIDTH) {
+        int32_t ranks[SORT_WIDTH] = {0};
         for (int other = 0; other < count; other++)
-            for (int group_partition = 0; group_partition < GROUP_PARTITIONS; group_partition++)
-                ranks[group_partition] += places[other] < places[i + group_partition];
-        for (int group_partition = 0; group_partition < GROUP_PARTITIONS && i + group_partition < count;
-             group_partition++)
-            process->places[ranks[group_partition]] = (int16_t)(places[i + group_partition] >> 7);
+            for (int k = 0; k < SORT_WIDTH; k++)
+                ranks[k] += places[other] < places[i + k];
+        for (int k = 0; k < SORT_WIDTH && i + k < count; k++)
+            process->places[ranks[k]] = (int16_t)(places[i + k] >> 7);
     }
     process->open_leaf = process->path_leaf;
     process->open = process->path[0];
@@ -152,14 +166,15 @@ static void open_leaf(PoissonProcess *process)
 
 PoissonProcess *poisson_new(RandomKey key, double reach)
 {
+    RUN_ASSERT(reach >= 0 && reach < POISSON_MAX_MASS);
     int height = 0;
     while (height < ROOT_HEIGHT && ldexp(LEAF_MASS, height) <= reach)
         height++;
-    PoissonProcess *process = g_malloc0(sizeof *process + (size_t)(height + 1) * sizeof(Node));
+    PoissonProcess *process = g_malloc0(sizeof *process + (size_t)(height + 1) * sizeof(PointRange));
     process->key = key;
     process->height = height;
     process->open_leaf = UINT64_MAX;
-    Node node = {0, (int64_t)(POISSON_MAX_MASS + bell(key) * sqrt(POISSON_MAX_MASS))};
+    PointRange node = {0, (int64_t)(POISSON_MAX_MASS + standard_normal(key) * sqrt(POISSON_MAX_MASS))};
     for (int above = ROOT_HEIGHT; above > height; above--)
         node.end = middle_of(process, node, above, 0);
     process->path[height] = node;
@@ -174,7 +189,7 @@ void poisson_free(PoissonProcess *process)
 
 void poisson_prefetch(const PoissonProcess *process)
 {
-    prefetch_object(process, sizeof *process + USUAL_CLIMB * sizeof(Node));
+    prefetch_object(process, sizeof *process + USUAL_CLIMB * sizeof(PointRange));
 }
 
 int64_t poisson_count(PoissonProcess *process, double mass)
@@ -187,6 +202,7 @@ int64_t poisson_count(PoissonProcess *process, double mass)
         return process->open.first +
                count_below(process->places, (int)MIN(process->open.end - process->open.first, LEAF_CAPACITY),
                            limit);
+    RUN_ASSERT(mass >= 0 && leaf >> process->height == 0);
     if (leaf != process->path_leaf)
         descend_to_leaf(process, leaf, 64 - __builtin_clzll(leaf ^ process->path_leaf));
     int16_t places[LEAF_CAPACITY];
@@ -199,6 +215,7 @@ double poisson_mass(PoissonProcess *process, int64_t index)
     if (index < process->open.first || index >= process->open.end) {
         if (index >= process->path[process->height].end)
             return HUGE_VAL;
+        RUN_ASSERT(index >= 0);
         descend_to_point(process, index);
         open_leaf(process);
     }

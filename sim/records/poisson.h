@@ -1,7 +1,6 @@
-/* A Poisson process of rate 1 that can be read anywhere, in any order, with the same answers.
- *
- * Its axis is "mass": the expected number of points so far. A fixed span of mass gets a keyed count, which
- * keyed binomial draws halve down to leaves of about 16 points, placed by keyed uniform numbers. */
+/* A Poisson process of rate 1 that can be read anywhere, in any order, with the same answers. Its axis is
+ * "mass", the expected number of points so far. The arrival map turns a time into a mass, so one process
+ * serves any rate curve. */
 #pragma once
 
 #include "engine/random.h"
@@ -10,9 +9,12 @@
 
 typedef struct PoissonProcess PoissonProcess;
 
-/* Only masses up to `reach` will be asked for. It sizes the caches and changes no answer. */
+/* Only masses up to `reach`, which is below POISSON_MAX_MASS, may be asked for. The reach sizes the caches
+ * and changes no answer. */
 PoissonProcess *poisson_new(RandomKey key, double reach);
 void poisson_free(PoissonProcess *process);
+
+/* Readies memory for a look-up that follows soon. */
 void poisson_prefetch(const PoissonProcess *process);
 
 /* How many points lie at or below `mass`. */

@@ -1,7 +1,9 @@
+/* The order in which timers fire, the message of a failed assertion, durations, and the nearest name. */
 #include "engine/engine.h"
 #include "engine/failure.h"
 #include "engine/random.h"
 #include "engine/units.h"
+#include "records/poisson.h"
 
 enum { PROBES = 200 };
 
@@ -104,6 +106,52 @@ static void test_a_gate_holds_timers_back_in_order(void)
     engine_clear(&engine);
 }
 
+/* The arrival map has no engine at hand, so it stands for all such code. */
+static void ask_past_the_reach(void *owner G_GNUC_UNUSED)
+{
+    poisson_count(poisson_new(1, 100), 1e6);
+}
+
+static void *begin_another_run(void *engine)
+{
+    engine_init(engine, 99);
+    return NULL;
+}
+
+static void test_a_failure_names_its_own_run(void)
+{
+    if (g_test_subprocess()) {
+        Engine engine;
+        Engine other;
+        Timer timer;
+        engine_init(&engine, 42);
+        g_thread_join(g_thread_new("other", begin_another_run, &other));
+        timer_init(&timer, ask_past_the_reach, NULL, NULL);
+        timer_set(&engine, &timer, 1500 * MILLISECOND);
+        engine_run_until(&engine, 2 * SECOND);
+        engine_clear(&engine);
+        return;
+    }
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_test_trap_assert_failed();
+    g_test_trap_assert_stderr(
+        "rebalsim: internal error at 1.500000 s of simulated time, seed 42: *poisson.c:*mass*");
+}
+
+static void test_a_failure_after_a_run_names_none(void)
+{
+    if (g_test_subprocess()) {
+        Engine engine;
+        engine_init(&engine, 42);
+        engine_clear(&engine);
+        ask_past_the_reach(NULL);
+        return;
+    }
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_test_trap_assert_failed();
+    g_test_trap_assert_stderr("rebalsim: internal error: *poisson.c:*");
+}
+
 static void test_durations_read_back_as_written(void)
 {
     static const struct {
@@ -140,6 +188,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/engine/order", test_timers_fire_by_time_then_in_the_order_set);
     g_test_add_func("/engine/gate", test_a_gate_holds_timers_back_in_order);
+    g_test_add_func("/engine/assertion/in-a-run", test_a_failure_names_its_own_run);
+    g_test_add_func("/engine/assertion/after-a-run", test_a_failure_after_a_run_names_none);
     g_test_add_func("/engine/durations", test_durations_read_back_as_written);
     g_test_add_func("/engine/nearest", test_nearest_name);
     return g_test_run();
