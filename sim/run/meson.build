@@ -1,4 +1,5 @@
 sources = files(
+  'arrival_maps.c',
   'cost.c',
   'cost_consumer.c',
   'cost_events.c',

@@ -2,6 +2,7 @@
 
 #include "model/model.h"
 #include "observe/observer.h"
+#include "run/arrival_maps.h"
 #include "run/traffic_drops.h"
 
 /* A run that may be abandoned is asked about after each slice of its time. */
@@ -45,25 +46,6 @@ static void pass_records(void *context, const TraceRecords *records)
     Run *run = context;
     run->records_timed += records->kind == RECORDS_EACH ? records->range.end - records->range.first : 1;
     observer_records(run->observer, records);
-}
-
-static Arrivals *new_logs(const Scenario *scenario, uint64_t seed)
-{
-    Arrivals *logs = g_new(Arrivals, (size_t)scenario->partition_count);
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
-         topic++) {
-        const RandomKey key = random_key(seed, topic->name, "arrivals");
-        for (int n = 0; n < traffic_most_partitions(&topic->traffic); n++)
-            arrivals_init(&logs[topic->first_partition + n], &topic->traffic, n, key, scenario->duration - 1);
-    }
-    return logs;
-}
-
-static void free_logs(const Scenario *scenario, Arrivals *logs)
-{
-    for (int partition = 0; partition < scenario->partition_count; partition++)
-        arrivals_clear(&logs[partition]);
-    g_free(logs);
 }
 
 /* Under auto-commit, lag is a sawtooth. Even steps would always meet it at one phase and show a level that is
@@ -127,7 +109,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     g_autoptr(GArray) drops = traffic_drops(scenario);
     Run run = {
         .options = options, .drops = drops, .slice = MAX(scenario->duration / MOST_SLICES, SHORTEST_SLICE)};
-    Arrivals *logs = new_logs(scenario, options->seed);
+    Arrivals *logs = arrival_maps_new(scenario, options->seed);
     engine_init(&run.engine, options->seed);
     timer_init(&run.extra_sample, take_extra_sample, &run, NULL);
     run.observer = observer_new(scenario, logs, options->with_timeline);
@@ -141,7 +123,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     result->seed = options->seed;
     result->exact = options->exact;
     engine_clear(&run.engine);
-    free_logs(scenario, logs);
+    arrival_maps_free(logs, scenario);
     if (run.is_abandoned)
         g_clear_pointer(&result, run_result_free);
     return result;

@@ -47,6 +47,8 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_AUTOSCALER_HELD] = "autoscaler_held",
         [TRACE_REQUEST] = "request",
         [TRACE_REPLY] = "reply",
+        [TRACE_NETWORK_RESTORED] = "network_restored",
+        [TRACE_SPEED_RESTORED] = "speed_restored",
     };
     return names[kind];
 }

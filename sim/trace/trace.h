@@ -1,4 +1,8 @@
-/* What the model reports. Metrics, story, pictures and guarantees all derive from this one stream. */
+/* The events that say what happened to a group. The model reports them as it plays, and a saved trace gives
+ * them back. Metrics, story, pictures and guarantees all derive from this one stream.
+ *
+ * Events come in order of time. Groups, consumers, entries, topics and partitions are numbers, which a Roster
+ * names. A fingerprint hashes the numbers of kinds and causes, so new ones are added at the end. */
 #pragma once
 
 #include "engine/micros.h"
@@ -7,63 +11,70 @@
 #include "kafka/protocol.h"
 #include "records/offset_set.h"
 
-/* Beside each kind are the fields that it fills, other than `at`, `group`, `consumer` and, in what a consumer
- * reports, its `release`. */
+/* Beside each kind are the fields that it fills. Every event also has `at`, `group` and `consumer`, and one
+ * that a consumer reports has its `release`. */
 typedef enum TraceKind {
-    /* what happens to a consumer */
+    /* What happens to a consumer. */
     TRACE_STARTED,
-    TRACE_PAUSED, /* length; cause if recurring */
+    TRACE_PAUSED, /* length; cause, for a pause that recurs */
     TRACE_RESUMED,
     TRACE_STALLED,      /* length */
     TRACE_SLOWED,       /* length, factor */
     TRACE_NETWORK_CUT,  /* length */
-    TRACE_NETWORK_SLOW, /* length; count: the latency */
+    TRACE_NETWORK_SLOW, /* length, latency */
     TRACE_CRASHED,      /* cause, if its pod was being deleted */
     TRACE_STOPPING,
     TRACE_CLOSED,
     TRACE_FATAL, /* error */
-    TRACE_BUSY,  /* away from poll for longer than a heartbeat interval: cause, count of records, since */
+    TRACE_BUSY,  /* cause, records, since: it has been away from poll for longer than a heartbeat interval */
     TRACE_BUSY_ENDED, /* length */
-    /* what its client does */
+
+    /* What its client does. */
     TRACE_JOINING,       /* reason */
     TRACE_ASSIGNED,      /* partitions */
     TRACE_REVOKED,       /* partitions */
     TRACE_LOST,          /* partitions */
-    TRACE_POLL_TIMEOUT,  /* length: the interval */
-    TRACE_CLIENT_ERROR,  /* api, error: one that it recovers from */
+    TRACE_POLL_TIMEOUT,  /* timeout */
+    TRACE_CLIENT_ERROR,  /* api, error: the client recovers from it */
     TRACE_COMMIT_FAILED, /* error */
-    TRACE_OFFSET_RESET,  /* offsets; count of records passed over */
-    /* what the coordinator does */
-    TRACE_REBALANCE_BEGAN, /* cause, reason; the consumer that set it off */
-    TRACE_MEMBER_REMOVED,  /* cause; length: the timeout */
-    TRACE_MEMBER_REPLACED, /* a static member's new process */
-    TRACE_GENERATION, /* generation, count of members, assignor, leader, cause; the consumer last waited for
-                       */
-    TRACE_SHARE,      /* generation, partitions: one member's, just before TRACE_STABLE */
-    TRACE_STABLE,     /* generation */
-    TRACE_COMMITTED,  /* offsets, since: when; if it stands for many, cause and length: their spacing */
-    TRACE_GROUP_UNLOADED, /* broker */
-    TRACE_GROUP_LOADED,   /* broker, generation, count of members */
-    /* the cluster */
+    TRACE_OFFSET_RESET,  /* offsets */
+
+    /* What the coordinator does. */
+    TRACE_REBALANCE_BEGAN, /* cause, reason; `consumer` set it off */
+    TRACE_MEMBER_REMOVED,  /* cause, timeout */
+    TRACE_MEMBER_REPLACED, /* a static member's new process takes its place */
+    TRACE_GENERATION,      /* generation, members, assignor, leader, cause; `consumer` was last waited for */
+    TRACE_SHARE,           /* generation, partitions: one member's assignment, just before TRACE_STABLE */
+    TRACE_STABLE,          /* generation */
+    TRACE_COMMITTED,       /* offsets, since; cause and spacing, if it stands for many commits */
+    TRACE_GROUP_UNLOADED,  /* broker */
+    TRACE_GROUP_LOADED,    /* broker, generation, members */
+
+    /* What happens to the cluster. */
     TRACE_BROKER_CRASHED, /* broker */
     TRACE_BROKER_STOPPED, /* broker */
     TRACE_BROKER_STARTED, /* broker */
     TRACE_LEADERS_MOVED,
-    TRACE_PARTITIONS_ADDED, /* topic, count */
-    TRACE_EVENT_SKIPPED,    /* count: its place in the file; cause */
-    /* what Kubernetes does */
-    TRACE_DEPLOY_BEGAN, /* entry, count of pods */
+    TRACE_PARTITIONS_ADDED, /* topic, topic_size */
+    TRACE_EVENT_SKIPPED,    /* event_number, cause, broker */
+
+    /* What Kubernetes does. */
+    TRACE_DEPLOY_BEGAN, /* entry, pods, lacks_probe */
     TRACE_DEPLOY_ENDED, /* entry */
-    TRACE_SCALED,       /* entry, count of pods; lag, negative unless it is the autoscaler */
-    TRACE_POD_CREATED,  /* cause; for each of its consumers */
-    TRACE_POD_DELETED,  /* likewise */
-    /* The autoscaler keeps another size than the lag asks for, or with CAUSE_NONE has ceased to. It is
-     * reported when the cause or the size changes: entry, cause, count of pods, lag; factor: the pods that
-     * the lag alone asks for; limit: the partitions that cap them, for the two causes that speak of a cap. */
+    TRACE_SCALED,       /* entry, pods, lag */
+    TRACE_POD_CREATED,  /* cause; there is one event for each consumer of the pod */
+    TRACE_POD_DELETED,  /* cause; there is one event for each consumer of the pod */
+    /* The autoscaler keeps another size than the lag asks for, or with CAUSE_NONE has ceased to. This is
+     * reported when the cause or the size changes: entry, cause, pods, lag, wanted_pods, partition_cap. */
     TRACE_AUTOSCALER_HELD,
-    /* only for a sink that wants messages */
+
+    /* Messages, which only a sink that wants them gets. */
     TRACE_REQUEST, /* api, broker, generation */
-    TRACE_REPLY,   /* api, broker, error, generation; count of records for a fetch */
+    TRACE_REPLY,   /* api, broker, error, generation; records, for a fetch */
+
+    /* The ends of faults that began with a `length` of NEVER. TRACE_RESUMED ends such a pause. */
+    TRACE_NETWORK_RESTORED,
+    TRACE_SPEED_RESTORED,
     TRACE_KIND_COUNT,
 } TraceKind;
 
@@ -120,8 +131,8 @@ enum { TRACE_NOBODY = -1 };
 typedef struct TraceEvent {
     TraceKind kind;
     Micros at;
-    int group;
-    int consumer;
+    int group;    /* or TRACE_NOBODY */
+    int consumer; /* or TRACE_NOBODY */
     TraceCause cause;
     JoinReason reason;
     Api api;
@@ -129,16 +140,35 @@ typedef struct TraceEvent {
     Assignor assignor;
     Release release;
     int generation;
-    int leader;
+    int leader; /* TRACE_NOBODY where the coordinator assigns */
     int broker;
     int topic;
     int entry;
-    int limit;
-    int64_t count;
-    int64_t lag;
-    Micros length;
-    Micros since;
-    double factor;
+    bool lacks_probe; /* a new pod counts as ready before it has subscribed */
+    union {
+        int limit;
+        int partition_cap; /* the partitions that KEDA allows a pod each for */
+    };
+    union {
+        int64_t count;
+        int members;
+        int pods;
+        int topic_size;   /* in partitions, once they are added */
+        int event_number; /* its place in the scenario's file; negative for the start of an entry */
+        int64_t records;  /* negative if their number is not known */
+        Micros latency;   /* one way */
+    };
+    int64_t lag; /* that the autoscaler saw; negative if it saw none, or did not make the change */
+    union {
+        Micros length;  /* NEVER if it is not known yet: the fault then lasts until an event ends it */
+        Micros timeout; /* that ran out; NEVER if it is not known */
+        Micros spacing; /* between the commits that the event stands for */
+    };
+    Micros since; /* when the consumer left poll, or when the commit was stored */
+    union {
+        double factor;      /* by which each record takes longer */
+        double wanted_pods; /* that the lag alone asks for */
+    };
     const PartitionList *partitions;
     int offset_count;
     const PartitionOffset *offsets;

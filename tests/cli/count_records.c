@@ -3,6 +3,7 @@
  *
  * usage: count-records SCENARIO    (of one group, without a warm-up) */
 #include "model/model.h"
+#include "run/arrival_maps.h"
 #include "scenario/document.h"
 
 #include <stdio.h>
@@ -46,15 +47,11 @@ static void note_records(void *context, const TraceRecords *records)
 static Books open_books(const Scenario *scenario)
 {
     const size_t partitions = (size_t)scenario->partition_count;
-    Books books = {g_new(Arrivals, partitions), g_new(RecordCount *, partitions), g_new0(int64_t, partitions),
-                   0};
-    for (int partition = 0; partition < scenario->partition_count; partition++) {
-        const TopicSpec *topic = scenario_topic_of(scenario, partition);
-        arrivals_init(&books.logs[partition], &topic->traffic, partition - topic->first_partition,
-                      random_key(scenario->seed, topic->name, "arrivals"), scenario->duration - 1);
+    Books books = {arrival_maps_new(scenario, scenario->seed), g_new(RecordCount *, partitions),
+                   g_new0(int64_t, partitions), 0};
+    for (int partition = 0; partition < scenario->partition_count; partition++)
         books.records[partition] =
             g_new0(RecordCount, (size_t)arrivals_count(&books.logs[partition], scenario->duration - 1));
-    }
     return books;
 }
 
@@ -73,14 +70,13 @@ static void print_and_close(Books *books, const Scenario *scenario)
             lost += record->times_processed == 0 && is_committed && !record->is_in_hand;
             lag += !is_committed;
         }
-        arrivals_clear(&books->logs[partition]);
         g_free(books->records[partition]);
     }
     printf(
         "{\"produced\": %ld, \"processed\": %ld, \"duplicates\": %ld, \"unprocessed\": %ld, \"lost\": %ld, "
         "\"lag_end\": %ld, \"latency_max_s\": %.6f}\n",
         produced, processed, duplicates, unprocessed, lost, lag, micros_to_seconds(books->worst_latency));
-    g_free(books->logs);
+    arrival_maps_free(books->logs, scenario);
     g_free(books->records);
     g_free(books->committed);
 }

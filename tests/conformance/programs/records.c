@@ -1,6 +1,6 @@
 /* Lists the records of a scenario on standard input, so that real Kafka gets the very same ones:
  * topic, partition, arrival, and the work of a first attempt under each consumer entry, in microseconds. */
-#include "records/arrivals.h"
+#include "run/arrival_maps.h"
 #include "scenario/document.h"
 
 static void list_partition(const Scenario *scenario, const TopicSpec *topic, int partition)
@@ -8,8 +8,7 @@ static void list_partition(const Scenario *scenario, const TopicSpec *topic, int
     const RandomKey work_key =
         random_bits(random_key(scenario->seed, topic->name, "work"), (uint64_t)partition);
     Arrivals log;
-    arrivals_init(&log, &topic->traffic, partition, random_key(scenario->seed, topic->name, "arrivals"),
-                  scenario->duration - 1);
+    arrival_map_init(&log, scenario, scenario->seed, topic->first_partition + partition);
     const int64_t end = arrivals_count(&log, scenario->duration - 1);
     for (int64_t offset = 0; offset < end; offset++) {
         printf("%s %d %" G_GINT64_FORMAT, topic->name, partition, arrivals_time(&log, offset));
