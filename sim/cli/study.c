@@ -117,8 +117,8 @@ static void show_progress(void *bar, double share)
 void foreman_begin(Foreman *foreman, const CommonOptions *options)
 {
     GArray *slos = cli_read_slos(options, NULL);
-    *foreman = (Foreman){{options->jobs, options->exact, show_progress, &foreman->bar,
-                          g_ptr_array_new_with_free_func(g_free), slos},
+    *foreman = (Foreman){{options->jobs, options->exact, slos, show_progress, &foreman->bar,
+                          g_ptr_array_new_with_free_func(g_free)},
                          progress_begin(),
                          slos};
 }

@@ -5,18 +5,88 @@
 
 enum { COMPARED_LENGTH = 80 };
 
-GQuark bad_input_quark(void)
+/* GLib keeps one of these with each error of the domain, under the names that its macro expects. */
+typedef Failure BadInputPrivate;
+
+static void bad_input_private_init(Failure *failure)
 {
-    return g_quark_from_static_string("rebalsim-bad-input");
+    *failure = (Failure){0};
+}
+
+static void bad_input_private_copy(const Failure *from, Failure *to)
+{
+    *to = (Failure){from->kind,
+                    g_strdup(from->cause),
+                    g_strdup(from->path),
+                    g_strdup(from->setting),
+                    g_strdup(from->remedy),
+                    g_strdup(from->rival)};
+}
+
+static void bad_input_private_clear(Failure *failure)
+{
+    const char *const texts[] = {failure->cause, failure->path, failure->setting, failure->remedy,
+                                 failure->rival};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free((char *)texts[i]);
+}
+
+G_DEFINE_EXTENDED_ERROR(BadInput, bad_input)
+
+const Failure *failure_of(const GError *error)
+{
+    g_assert(error->domain == BAD_INPUT);
+    return bad_input_get_private(error);
+}
+
+bool failure_is(const GError *error, FailureKind kind)
+{
+    return g_error_matches(error, BAD_INPUT, (int)kind);
+}
+
+char *failure_describe(const Failure *failure)
+{
+    return failure->path != NULL ? g_strconcat(failure->path, ": ", failure->cause, NULL)
+                                 : g_strdup(failure->cause);
+}
+
+void failure_append(GError **error, const char *format, ...)
+{
+    if (error == NULL || *error == NULL)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *ending = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *beginning = (*error)->message;
+    (*error)->message = g_strconcat(beginning, ending, NULL);
+}
+
+bool refuse_with(GError **error, const Failure *failure)
+{
+    g_autofree char *message = failure_describe(failure);
+    GError *made = g_error_new_literal(BAD_INPUT, (int)failure->kind, message);
+    bad_input_private_copy(failure, bad_input_get_private(made));
+    g_propagate_error(error, made);
+    return false;
+}
+
+bool refuse_as(GError **error, FailureKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return refuse_with(error, &(Failure){.kind = kind, .cause = cause});
 }
 
 bool refuse(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(BAD_INPUT, 0, format, arguments));
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return false;
+    return refuse_with(error, &(Failure){.kind = FAILURE_INVALID, .cause = cause});
 }
 
 bool fail_with_errno(GError **error, const char *action, const char *path)
@@ -27,7 +97,7 @@ bool fail_with_errno(GError **error, const char *action, const char *path)
     return false;
 }
 
-/* Levenshtein's, without regard to case. */
+/* This is Levenshtein's distance, without regard to case. */
 static int edit_distance(const char *a, const char *b)
 {
     const int b_length = (int)MIN(strlen(b), COMPARED_LENGTH);
@@ -65,9 +135,10 @@ void nearest_offer_all(Nearest *nearest, const char *const *null_terminated_name
         nearest_offer(nearest, *name);
 }
 
-bool refuse_unknown(GError **error, const char *kind, const Nearest *nearest)
+bool refuse_unknown(GError **error, const char *noun, const Nearest *nearest)
 {
     if (nearest->name == NULL)
-        return refuse(error, "unknown %s \"%.100s\"", kind, nearest->typed);
-    return refuse(error, "unknown %s \"%.100s\"; the nearest is \"%s\"", kind, nearest->typed, nearest->name);
+        return refuse_as(error, FAILURE_UNKNOWN_NAME, "unknown %s \"%.100s\"", noun, nearest->typed);
+    return refuse_as(error, FAILURE_UNKNOWN_NAME, "unknown %s \"%.100s\"; the nearest is \"%s\"", noun,
+                     nearest->typed, nearest->name);
 }

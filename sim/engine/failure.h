@@ -1,4 +1,5 @@
-/* Errors that reach the user. */
+/* Errors that reach the user. A message is for people alone: callers put their context in front of it, and
+ * code that must know what went wrong, or where, asks failure_of. */
 #pragma once
 
 #include <glib.h>
@@ -8,8 +9,41 @@
 #define BAD_INPUT (bad_input_quark())
 GQuark bad_input_quark(void);
 
-/* Sets a BAD_INPUT error and returns false. */
+typedef enum FailureKind {
+    FAILURE_INVALID,        /* malformed, past a limit, or not modelled */
+    FAILURE_UNKNOWN_NAME,   /* a key, a metric, an assignor or the like that rebalsim does not know */
+    FAILURE_CLIENT_REJECTS, /* well formed, but the real client would refuse it */
+    FAILURE_BROKER_REJECTS, /* well formed, but the real broker would refuse it */
+} FailureKind;
+
+/* What a BAD_INPUT error is about. A path leads into a scenario, and is written as for --set. */
+typedef struct Failure {
+    FailureKind kind;
+    const char *cause; /* the message without the file, the flag or the path */
+    const char *path;  /* NULL if the failure lies at no one place of a scenario */
+    /* The rest is set only where Kafka rejects the scenario. */
+    const char *setting; /* the path of the setting to change */
+    const char *remedy;  /* a value for that setting which Kafka takes; NULL to leave the setting out */
+    const char *rival;   /* the path of the setting that it clashes with, or NULL */
+} Failure;
+
+/* The failure lives as long as the error, which must be of BAD_INPUT. */
+const Failure *failure_of(const GError *error);
+
+/* Whether `error`, which may be NULL or of any domain, is a failure of that kind. */
+bool failure_is(const GError *error, FailureKind kind);
+
+/* "PATH: CAUSE", or the cause alone, whatever has been put in front of the message since. */
+char *failure_describe(const Failure *failure);
+
+/* Adds text to the end of the message of `*error`, as g_prefix_error does to its front. */
+void failure_append(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Each of these sets a BAD_INPUT error and returns false. The kind is FAILURE_INVALID unless one is given.
+ * refuse_with copies the texts of `failure`. */
 bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool refuse_as(GError **error, FailureKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool refuse_with(GError **error, const Failure *failure);
 
 /* Sets a failure of the machine from errno, "cannot ACTION PATH: cause", and returns false. */
 bool fail_with_errno(GError **error, const char *action, const char *path);
@@ -24,5 +58,5 @@ typedef struct Nearest {
 void nearest_offer(Nearest *nearest, const char *valid_name);
 void nearest_offer_all(Nearest *nearest, const char *const *null_terminated_names);
 
-/* Refuses with: unknown KIND "typed"; the nearest is "name". */
-bool refuse_unknown(GError **error, const char *kind, const Nearest *nearest);
+/* Sets a FAILURE_UNKNOWN_NAME that reads: unknown NOUN "typed"; the nearest is "name". */
+bool refuse_unknown(GError **error, const char *noun, const Nearest *nearest);

@@ -20,8 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 /* By name, so that the order of keys in a file decides no tie. Parsing and overriding both do it. */
 void document_sort_consumers(Document *document);
 
-/* Applies one KEY=VALUE. */
-bool document_override(Document *document, const char *assignment, GError **error);
+/* Parses and applies what a user typed after --set. An error names the document and the flag. */
+bool document_override(Document *document, const char *text, GError **error);
 
 /* Reads each topic's CSV of rates, from beside the origin, into the document. After the overrides. */
 bool document_inline_rates(Document *document, GError **error);

@@ -6,6 +6,7 @@ sources = files(
   'outcome.c',
   'range.c',
   'run_queue.c',
+  'runner.c',
   'sizing_rule.c',
   'steady.c',
   'tally.c',

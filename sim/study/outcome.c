@@ -10,12 +10,7 @@ const char *run_status_name(RunStatus status)
     return names[status];
 }
 
-bool outcome_is_overloaded(const Scenario *scenario, const RunResult *result)
-{
-    return keeping_up_find_overload(scenario, result).consumer != TRACE_NOBODY;
-}
-
-static RunStatus status_of(const Verdict *verdict)
+RunStatus run_status_of(const Verdict *verdict)
 {
     if (verdict_keeps_up(verdict))
         return STATUS_OK;
@@ -27,7 +22,7 @@ static RunStatus status_of(const Verdict *verdict)
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result)
 {
     const int watched = batch_fill_entry(scenario);
-    Outcome outcome = {.status = status_of(&result->verdict),
+    Outcome outcome = {.status = run_status_of(&result->verdict),
                        .verdict = result->verdict.code,
                        .fullest_batch =
                            watched >= 0 ? (double)result->entries[watched].fullest_batch : (double)NAN};

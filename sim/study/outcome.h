@@ -24,11 +24,11 @@ typedef struct Outcome {
     double judged[METRIC_COUNT];
 } Outcome;
 
+/* Sorts the verdict, which observe/judge gave, into a status. */
+RunStatus run_status_of(const Verdict *verdict);
+
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result);
 Outcome outcome_of_refusal(const char *refusal);
-
-/* Whether some consumer ends with more work arriving than it can do, and no autoscaler to help. */
-bool outcome_is_overloaded(const Scenario *scenario, const RunResult *result);
 
 /* As runs.csv has it: "lag_grows". */
 const char *run_status_name(RunStatus status);

@@ -1,7 +1,9 @@
+/* The outstanding runs lie in a ring, in the order in which they were asked for. A worker touches only its
+ * own task until it marks it done; everything else happens on the submitting thread. So what a study sees
+ * does not depend on the number of threads. */
 #include "study/run_queue.h"
 
 #include "engine/text_list.h"
-#include "run/targets.h"
 #include "study/caveats/caveats.h"
 #include "study/caveats/misfires.h"
 
@@ -13,9 +15,10 @@ typedef struct Task {
     uint64_t seed;
     int64_t tag;
     RunWatcher watcher;
+    ResultSink ended; /* NULL unless the run is watched */
     bool done;
     Outcome outcome;
-    GPtrArray *warnings;
+    GPtrArray *warnings; /* of the run; NULL if it has no result */
 } Task;
 
 struct RunQueue {
@@ -41,26 +44,32 @@ static const char *caveats_of_run(const Variant *variant, const RunResult *resul
     return caveats_line(texts);
 }
 
-static void play(void *task_pointer, void *queue_pointer)
+static RunResult *play_for_outcome(const Runner *runner, Task *task)
+{
+    const Scenario *scenario = task->variant->scenario;
+    g_autoptr(FaultWatch) faults = fault_watch_new(scenario);
+    const RunWatcher watcher = {
+        .event = fault_watch_event, .begin_again = fault_watch_forget, .context = faults};
+    RunResult *result = runner_play(runner, scenario, task->seed, faults != NULL ? watcher : (RunWatcher){0});
+    task->outcome = outcome_of_run(scenario, result);
+    task->outcome.caveats = caveats_of_run(task->variant, result, faults);
+    return result;
+}
+
+static RunResult *play_watched(const Runner *runner, const Task *task)
+{
+    RunResult *result = runner_play(runner, task->variant->scenario, task->seed, task->watcher);
+    task->ended(task->watcher.context, result);
+    return result;
+}
+
+static void play_task(void *task_pointer, void *queue_pointer)
 {
     Task *task = task_pointer;
     RunQueue *queue = queue_pointer;
-    const Scenario *scenario = task->variant->scenario;
-    /* A watcher sees the trace, and judges for itself what came of the faults. */
-    g_autoptr(FaultWatch) faults = task->watcher.ended == NULL ? fault_watch_new(scenario) : NULL;
-    const RunOptions options = {.seed = task->seed,
-                                .exact = queue->runner->exact,
-                                .trace = faults != NULL ? fault_watch_event : task->watcher.event,
-                                .context = faults != NULL ? faults : task->watcher.context};
-    const Targets targets = {.slos = queue->runner->slos,
-                             .begin_again = faults != NULL ? fault_watch_forget : NULL};
-    g_autoptr(RunResult) result = run_for_targets(scenario, &options, targets);
-    task->outcome = outcome_of_run(scenario, result);
-    if (task->watcher.ended == NULL)
-        task->outcome.caveats = caveats_of_run(task->variant, result, faults);
-    if (task->watcher.ended != NULL)
-        task->watcher.ended(task->watcher.context, result, &task->outcome);
-    task->warnings = g_ptr_array_ref(result->warnings);
+    g_autoptr(RunResult) result =
+        task->ended != NULL ? play_watched(queue->runner, task) : play_for_outcome(queue->runner, task);
+    task->warnings = result != NULL ? g_ptr_array_ref(result->warnings) : NULL;
     g_mutex_lock(&queue->lock);
     task->done = true;
     g_cond_signal(&queue->finished);
@@ -69,6 +78,7 @@ static void play(void *task_pointer, void *queue_pointer)
 
 RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink, void *context)
 {
+    g_assert(runner->jobs > 0);
     const int jobs = MIN(runner->jobs, MOST_JOBS);
     RunQueue *queue = g_new(RunQueue, 1);
     *queue = (RunQueue){.runner = runner,
@@ -79,7 +89,7 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
     queue->window = g_new(Task, (size_t)queue->window_size);
     g_mutex_init(&queue->lock);
     g_cond_init(&queue->finished);
-    queue->threads = g_thread_pool_new(play, queue, jobs, TRUE, NULL);
+    queue->threads = g_thread_pool_new(play_task, queue, jobs, TRUE, NULL);
     return queue;
 }
 
@@ -104,51 +114,58 @@ static void gather(GPtrArray *gathered, const GPtrArray *warnings)
         gather_one(gathered, warnings->pdata[i]);
 }
 
+static void gather_warnings(GPtrArray *gathered, const Task *task)
+{
+    if (task->variant->overridden_count != NULL)
+        gather_one(gathered, task->variant->overridden_count);
+    if (task->warnings != NULL) {
+        gather(gathered, task->variant->scenario->warnings);
+        gather(gathered, task->warnings);
+    }
+}
+
 static void deliver_oldest(RunQueue *queue)
 {
+    g_assert(queue->delivered < queue->submitted);
     const Runner *runner = queue->runner;
     Task *task = &queue->window[queue->delivered++ % queue->window_size];
     g_mutex_lock(&queue->lock);
     while (!task->done)
         g_cond_wait(&queue->finished, &queue->lock);
     g_mutex_unlock(&queue->lock);
-    if (task->watcher.ended == NULL)
+    if (task->ended == NULL)
         queue->sink(queue->context, task->tag, &task->outcome);
-    if (task->variant->overridden_count != NULL)
-        gather_one(runner->warnings, task->variant->overridden_count);
-    if (task->warnings != NULL) {
-        gather(runner->warnings, task->variant->scenario->warnings);
-        gather(runner->warnings, task->warnings);
-        g_ptr_array_unref(task->warnings);
-    }
+    if (runner->warnings != NULL)
+        gather_warnings(runner->warnings, task);
+    g_clear_pointer(&task->warnings, g_ptr_array_unref);
     variant_unref(task->variant);
-    runner->progress(runner->context, (double)queue->delivered / (double)queue->expected);
+    runner_show_progress(runner, (double)queue->delivered / (double)queue->expected);
 }
 
-static void submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag, RunWatcher watcher)
+static void enqueue(RunQueue *queue, Task wanted)
 {
     if (queue->submitted - queue->delivered == queue->window_size)
         deliver_oldest(queue);
     Task *task = &queue->window[queue->submitted++ % queue->window_size];
-    *task = (Task){.variant = variant_ref(variant),
-                   .seed = seed,
-                   .tag = tag,
-                   .watcher = watcher,
-                   .done = variant->refusal != NULL};
+    *task = wanted;
+    task->done = task->variant->refusal != NULL;
     if (task->done)
-        task->outcome = outcome_of_refusal(variant->refusal);
+        task->outcome = outcome_of_refusal(task->variant->refusal);
     else
         g_thread_pool_push(queue->threads, task, NULL);
 }
 
 void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag)
 {
-    submit(queue, variant, seed, tag, (RunWatcher){0});
+    g_assert(queue->sink != NULL);
+    enqueue(queue, (Task){.variant = variant_ref(variant), .seed = seed, .tag = tag});
 }
 
-void run_queue_submit_watched(RunQueue *queue, Variant *variant, uint64_t seed, RunWatcher watcher)
+void run_queue_submit_watched(RunQueue *queue, Variant *variant, uint64_t seed, RunWatcher watcher,
+                              ResultSink ended)
 {
-    submit(queue, variant, seed, 0, watcher);
+    g_assert(variant->scenario != NULL && ended != NULL);
+    enqueue(queue, (Task){.variant = variant_ref(variant), .seed = seed, .watcher = watcher, .ended = ended});
 }
 
 void run_queue_finish(RunQueue *queue)

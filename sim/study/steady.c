@@ -1,6 +1,7 @@
 #include "study/steady.h"
 
 #include "scenario/in_force.h"
+#include "scenario/override/derive.h"
 
 #include <math.h>
 
@@ -79,4 +80,36 @@ void steady_events(cJSON *json)
         if (g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_DEPLOY)) != 0)
             cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
     }
+}
+
+static bool grow(Document *document, Scope scope, const char *key, int at_first, int largest)
+{
+    if (largest != at_first)
+        derive_set(document, scope, key, value_of_number(largest));
+    return largest != at_first;
+}
+
+bool steady_sizes(Document *document, const Scenario *scenario)
+{
+    bool changed = false;
+    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
+        changed |= grow(document, in_topic(topic->name), "partitions",
+                        traffic_partitions_at(&topic->traffic, -1), traffic_most_partitions(&topic->traffic));
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        changed |= grow(document, in_entry(entry->name), "count", entry->count, steady_size(scenario, entry));
+    return changed;
+}
+
+bool steady_rates(Document *document, const Scenario *scenario)
+{
+    bool changed = false;
+    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
+         topic++) {
+        const Traffic *traffic = &topic->traffic;
+        derive_set(document, in_topic(topic->name), "rate",
+                   value_of_number(traffic_varies(traffic) ? peak_rate(scenario, traffic) : traffic->rate));
+        changed |= traffic_varies(traffic);
+    }
+    return changed;
 }

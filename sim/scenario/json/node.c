@@ -25,47 +25,50 @@ bool node_next(const Node *container, Node *child)
     return true;
 }
 
-static char *with_place(const Node *node, const char *message)
+/* The root, and a NULL `node`, have no path. */
+static char *path_of_node(const Node *node)
 {
-    GString *text = g_string_new(message);
-    for (const char *separator = ": "; node->parent != NULL; node = node->parent, separator = "/") {
+    if (node == NULL || node->parent == NULL)
+        return NULL;
+    GString *path = g_string_new("");
+    for (const char *separator = ""; node->parent != NULL; node = node->parent, separator = "/") {
         g_autofree char *step = node->key != NULL ? g_strdup_printf("%.100s%s", node->key, separator)
                                                   : g_strdup_printf("%d%s", node->index, separator);
-        g_string_prepend(text, step);
+        g_string_prepend(path, step);
     }
-    return g_string_free(text, FALSE);
+    return g_string_free(path, FALSE);
+}
+
+static void fail_at_node(const Node *node, FailureKind kind, const char *cause, Remedy remedy)
+{
+    if (node_failed(node))
+        return;
+    g_autofree char *path = path_of_node(node);
+    g_autofree char *setting = path_of_node(remedy.setting);
+    g_autofree char *rival = path_of_node(remedy.rival);
+    if (setting != NULL && node->reader->rejection != NULL)
+        *node->reader->rejection = (Rejection){g_strdup(cause), remedy.by_broker, g_strdup(setting),
+                                               g_strdup(remedy.value), g_strdup(rival)};
+    refuse_with(&node->reader->error, &(Failure){kind, cause, path, setting, remedy.value, rival});
 }
 
 void node_refuse(const Node *node, const char *format, ...)
 {
-    if (node_failed(node))
-        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *message = with_place(node, cause);
-    refuse(&node->reader->error, "%s", message);
-}
-
-static char *place_of(const Node *node)
-{
-    char *place = with_place(node, "");
-    place[strlen(place) - strlen(": ")] = '\0';
-    return place;
+    fail_at_node(node, FAILURE_INVALID, cause, (Remedy){0});
 }
 
 void node_reject(const Node *node, Remedy remedy, const char *format, ...)
 {
+    g_assert(remedy.setting != NULL);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!node_failed(node) && node->reader->rejection != NULL)
-        *node->reader->rejection =
-            (Rejection){g_strdup(cause), remedy.by_broker, place_of(remedy.setting), g_strdup(remedy.value),
-                        remedy.rival != NULL ? place_of(remedy.rival) : NULL};
-    node_refuse(node, "%s", cause);
+    fail_at_node(node, remedy.by_broker ? FAILURE_BROKER_REJECTS : FAILURE_CLIENT_REJECTS, cause, remedy);
 }
 
 void node_adopt_rejection(const Node *node, Remedy remedy, GError **error)
@@ -81,13 +84,16 @@ void node_warn(const Node *node, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(node->reader->scenario->warnings, with_place(node, cause));
+    g_autofree char *path = path_of_node(node);
+    g_ptr_array_add(node->reader->scenario->warnings,
+                    failure_describe(&(Failure){.cause = cause, .path = path}));
 }
 
 void node_adopt(const Node *node, GError **error)
 {
     if (*error != NULL)
-        node_refuse(node, "%s", (*error)->message);
+        fail_at_node(node, failure_is(*error, FAILURE_UNKNOWN_NAME) ? FAILURE_UNKNOWN_NAME : FAILURE_INVALID,
+                     (*error)->message, (Remedy){0});
     g_clear_error(error);
 }
 

@@ -1,5 +1,8 @@
 sources = files(
+  'apply.c',
   'default.c',
+  'derive.c',
   'override.c',
+  'scale.c',
   'value.c',
 )

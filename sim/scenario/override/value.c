@@ -6,6 +6,73 @@
 #include <math.h>
 #include <string.h>
 
+Value value_of_empty_list(void)
+{
+    static const cJSON empty_list = {.type = cJSON_Array};
+    return value_from_json(&empty_list);
+}
+
+Value value_from_json(const cJSON *json)
+{
+    if (json == NULL)
+        return value_unset();
+    if (cJSON_IsNull(json))
+        return value_null();
+    if (cJSON_IsBool(json))
+        return value_of_flag(cJSON_IsTrue(json));
+    if (cJSON_IsNumber(json))
+        return value_of_number(json->valuedouble);
+    return cJSON_IsString(json) ? value_of_text(json->valuestring)
+                                : (Value){.kind = VALUE_NESTED, .nested = json};
+}
+
+static cJSON *uniform_json(Value value)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_set(json, "distribution", cJSON_CreateString("uniform"));
+    json_set(json, "min", json_duration(value.length));
+    json_set(json, "max", json_duration(value.longest));
+    return json;
+}
+
+cJSON *value_to_json(Value value)
+{
+    switch (value.kind) {
+    case VALUE_UNSET:
+    case VALUE_NULL:
+        return cJSON_CreateNull();
+    case VALUE_FLAG:
+        return cJSON_CreateBool(value.flag);
+    case VALUE_NUMBER:
+        return cJSON_CreateNumber(value.number);
+    case VALUE_DURATION:
+        return json_duration(value.length);
+    case VALUE_TEXT:
+        return cJSON_CreateString(value.text);
+    case VALUE_UNIFORM:
+        return uniform_json(value);
+    case VALUE_NESTED:
+        return cJSON_Duplicate(value.nested, true);
+    case VALUE_FACTOR:
+        break;
+    }
+    g_assert_not_reached();
+}
+
+char *value_format_as_json(Value value)
+{
+    g_autoptr(cJSON) json = value_to_json(value);
+    return cJSON_PrintUnformatted(json);
+}
+
+char *value_format(Value value)
+{
+    if (value.kind == VALUE_FACTOR)
+        return g_strdup_printf("*%.15g", value.number);
+    g_autoptr(cJSON) json = value_to_json(value);
+    return cJSON_IsString(json) ? g_strdup(json->valuestring) : cJSON_PrintUnformatted(json);
+}
+
 /* Only where nothing is lost: "0.10" and "007" stay text. */
 static bool reads_as_number(const char *text, double *number)
 {
@@ -39,64 +106,4 @@ cJSON *override_parse_value(const char *key, const char *text, GError **error)
     if (strcmp(key, "client") != 0 && strcmp(key, "version") != 0 && reads_as_number(text, &number))
         return cJSON_CreateNumber(number);
     return cJSON_CreateString(text);
-}
-
-static cJSON *scale_scalar(const Field *field, const cJSON *value, double factor)
-{
-    const bool is_whole = field == NULL || field->takes == TAKES_WHOLE || field->takes == TAKES_SHARE;
-    char *end = NULL;
-    double number = cJSON_IsString(value) ? g_ascii_strtod(value->valuestring, &end) : value->valuedouble;
-    if (cJSON_IsNumber(value) || (end != NULL && end != value->valuestring && *end == '\0'))
-        return cJSON_CreateNumber(is_whole ? round(number * factor) : number * factor);
-    if (!cJSON_IsString(value) || !units_parse_duration(value->valuestring, &number) || number < 0)
-        return NULL;
-    const double grain = is_whole ? (double)MILLISECOND : 1;
-    return json_duration(micros_round(round(number * factor / grain) * grain));
-}
-
-static cJSON *scale_curve(const Field *field, const cJSON *curve, double factor)
-{
-    const cJSON *scale = json_given(curve, "scale");
-    cJSON *product = scale != NULL ? scale_scalar(field, scale, factor) : cJSON_CreateNumber(factor);
-    if (product == NULL)
-        return NULL;
-    cJSON *scaled = cJSON_Duplicate(curve, true);
-    json_set(scaled, "scale", product);
-    return scaled;
-}
-
-static cJSON *scale_distribution(const Field *field, const cJSON *distribution, double factor)
-{
-    cJSON *scaled = cJSON_Duplicate(distribution, true);
-    for (const cJSON *member = distribution->child; member != NULL; member = member->next) {
-        const Field *row = field_inside(field, member->string);
-        cJSON *product = row->takes == TAKES_DURATION ? scale_scalar(row, member, factor) : NULL;
-        if (product != NULL)
-            json_set(scaled, member->string, product);
-    }
-    return scaled;
-}
-
-/* An item that is no number is left for the reader to refuse. */
-static cJSON *scale_list(const Field *field, const cJSON *list, double factor)
-{
-    cJSON *scaled = cJSON_CreateArray();
-    for (const cJSON *item = list->child; item != NULL; item = item->next) {
-        cJSON *product = scale_scalar(field, item, factor);
-        cJSON_AddItemToArray(scaled, product != NULL ? product : cJSON_Duplicate(item, true));
-    }
-    return scaled;
-}
-
-cJSON *override_scale(const Field *field, const cJSON *value, double factor)
-{
-    if (field != NULL && (field->takes == TAKES_CLIENT || field->takes == TAKES_BROKER_RELEASE))
-        return NULL;
-    if (field != NULL && field->fields == CURVE_FIELDS && cJSON_IsObject(value))
-        return scale_curve(field, value, factor);
-    if (field != NULL && field->takes == TAKES_DISTRIBUTION && cJSON_IsObject(value))
-        return scale_distribution(field, value, factor);
-    if (field != NULL && field->takes == TAKES_WHOLE && field->items != NULL && cJSON_IsArray(value))
-        return scale_list(field, value, factor);
-    return scale_scalar(field, value, factor);
 }

@@ -1,12 +1,91 @@
-/* The right-hand side of --set KEY=VALUE. */
+/* A typed value for one key of a scenario. A Value borrows its text and its JSON, so it is passed around
+ * freely and never freed; whatever stores one makes a copy. */
 #pragma once
 
-#include "scenario/document.h"
-#include "scenario/fields/fields.h"
+#include "scenario/json/json.h"
+
+typedef enum ValueKind {
+    VALUE_UNSET, /* the key is left out, and so has its default */
+    VALUE_NULL,  /* a written null, which in an event's `set` takes the entry's own value away */
+    VALUE_FLAG,
+    VALUE_NUMBER,
+    VALUE_DURATION,
+    VALUE_TEXT,
+    VALUE_UNIFORM, /* a duration that is drawn evenly from `length` to `longest` */
+    VALUE_FACTOR,  /* `number` times what the key has now; only an override can apply it */
+    VALUE_NESTED,  /* a list or an object that a user wrote */
+} ValueKind;
+
+typedef struct Value {
+    ValueKind kind;
+    bool flag;
+    double number;
+    Micros length; /* may be NEVER */
+    Micros longest;
+    const char *text;
+    const cJSON *nested;
+} Value;
+
+static inline Value value_unset(void)
+{
+    return (Value){.kind = VALUE_UNSET};
+}
+
+static inline Value value_null(void)
+{
+    return (Value){.kind = VALUE_NULL};
+}
+
+static inline Value value_of_flag(bool flag)
+{
+    return (Value){.kind = VALUE_FLAG, .flag = flag};
+}
+
+static inline Value value_of_number(double number)
+{
+    return (Value){.kind = VALUE_NUMBER, .number = number};
+}
+
+static inline Value value_of_duration(Micros length)
+{
+    return (Value){.kind = VALUE_DURATION, .length = length};
+}
+
+static inline Value value_of_text(const char *text)
+{
+    return (Value){.kind = VALUE_TEXT, .text = text};
+}
+
+static inline Value value_of_uniform(Micros shortest, Micros longest)
+{
+    return (Value){.kind = VALUE_UNIFORM, .length = shortest, .longest = longest};
+}
+
+static inline Value value_of_factor(double factor)
+{
+    return (Value){.kind = VALUE_FACTOR, .number = factor};
+}
+
+Value value_of_empty_list(void);
+
+/* Whether the key has no value of its own, being left out or null. */
+static inline bool value_is_absent(Value value)
+{
+    return value.kind == VALUE_UNSET || value.kind == VALUE_NULL;
+}
+
+/* Returns the value as it stands after the sign in KEY=VALUE. */
+char *value_format(Value value);
+
+/* Returns the value as it stands in a scenario file, on one line. It must be no factor. */
+char *value_format_as_json(Value value);
+
+/* The value that `json`, which may be NULL, holds. A duration comes back as the text or the number that was
+ * written. */
+Value value_from_json(const cJSON *json);
+
+/* Returns new JSON for a value that is no factor. A key that is left out gives null. */
+cJSON *value_to_json(Value value);
 
 /* JSON for a value as typed on the command line. `key` is the last step of its path. */
 cJSON *override_parse_value(const char *key, const char *text, GError **error);
-
-/* A number, a duration, a distribution or a curve times `factor`. NULL for anything else. `field` is NULL for
- * a Kafka setting. */
-cJSON *override_scale(const Field *field, const cJSON *value, double factor);

@@ -33,17 +33,17 @@ static void watch_event(void *context, const TraceEvent *event)
     attempt->misfired |= event->kind == TRACE_EVENT_SKIPPED;
 }
 
-static void watch_end(void *context, const RunResult *result, const Outcome *outcome)
+static void watch_end(void *context, const RunResult *result)
 {
     Attempt *attempt = context;
     Demands demands = attempt->judge->demands;
     for (Guarantee guarantee = GUARANTEE_ONE_OWNER; guarantee < GUARANTEE_COUNT; guarantee++)
         demands.waived[guarantee] |= attempt->misfired || attempt->cut_at > 0;
     Breach breach = guarantees_judge(attempt->variant->scenario, result, &demands, attempt->patience);
-    attempt->falls_behind = outcome->status == STATUS_LAG_GROWS;
+    attempt->falls_behind = run_status_of(&result->verdict) == STATUS_LAG_GROWS;
     attempt->passed_over = result->passed_over;
     if (breach.guarantee == GUARANTEE_COMMITS_ADVANCE && breach.culprit == CULPRIT_NONE &&
-        outcome_is_overloaded(attempt->variant->scenario, result))
+        keeping_up_find_overload(attempt->variant->scenario, result).consumer != TRACE_NOBODY)
         breach.culprit = CULPRIT_OVERLOAD;
     attempt->breach = breach;
     /* A target must not be missed only because the run ends while the group is catching up. */
@@ -87,7 +87,7 @@ static void submit(RunQueue *queue, const Judge *judge, Attempt *attempt, bool a
     }
     attempt->committed = g_new0(bool, (size_t)attempt->variant->scenario->group_partition_count);
     run_queue_submit_watched(queue, attempt->variant, attempt->schedule.seed,
-                             (RunWatcher){watch_event, watch_end, attempt});
+                             (RunWatcher){.event = watch_event, .context = attempt}, watch_end);
 }
 
 void attempts_play(const Judge *judge, Attempt *attempts, int count)

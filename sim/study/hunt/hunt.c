@@ -96,20 +96,13 @@ static void keep_find(Hunt *hunt, const Attempt *find)
     expect_breach(hunt->found->json, &find->breach);
 }
 
-static void show_nothing(void *context, double share)
-{
-    (void)context;
-    (void)share;
-}
-
 Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runner *runner, GError **error)
 {
     g_autoptr(Hunt) hunt = g_new(Hunt, 1);
     *hunt = (Hunt){.options = *options, .baseline = baseline_new(document, error)};
     /* A schedule's warnings are of events that misfire, and no concern of the user's. */
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     const Judge judge = {hunt->baseline, options->demands,
-                         (Runner){runner->jobs, runner->exact, show_nothing, NULL, warnings, runner->slos}};
+                         (Runner){.jobs = runner->jobs, .exact = runner->exact, .slos = runner->slos}};
     g_auto(Attempt) quiet = {0};
     if (hunt->baseline == NULL || !settle_limits(hunt, error) ||
         !play_without_faults(hunt, &judge, &quiet, error))

@@ -120,8 +120,8 @@ bool hunt_search(Hunt *hunt, const Judge *judge, const Runner *runner, const Att
         hunt->out_of_time = next > 0 && spent >= options->time;
         if (hunt->out_of_time)
             break;
-        runner->progress(runner->context, MAX((double)hunt->coverage.schedules / (double)options->runs,
-                                              (double)spent / (double)options->time));
+        runner_show_progress(runner, MAX((double)hunt->coverage.schedules / (double)options->runs,
+                                         (double)spent / (double)options->time));
         const int64_t jobs = MIN(runner->jobs, MOST_CHAINS);
         const int64_t wanted = (options->runs - hunt->coverage.schedules - 1) / options->limits.most + 1;
         const int64_t worthwhile =
