@@ -34,7 +34,7 @@ static void pass_event(void *context, const TraceEvent *event)
     Run *run = context;
     if (run->options->trace != NULL)
         run->options->trace(run->options->context, event);
-    if (event->kind == TRACE_REQUEST || event->kind == TRACE_REPLY)
+    if (trace_is_message(event))
         return;
     observer_event(run->observer, event);
     if (observer_wants_sample(run->observer))

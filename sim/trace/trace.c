@@ -105,7 +105,7 @@ static inline uint64_t fold(uint64_t fingerprint, int64_t value)
 
 uint64_t trace_fingerprint_event(uint64_t fingerprint, const TraceEvent *event)
 {
-    if (event->kind == TRACE_REQUEST || event->kind == TRACE_REPLY)
+    if (trace_is_message(event))
         return fingerprint;
     const int64_t fields[] = {event->kind,  event->at,    event->consumer,
                               event->cause, event->error, event->generation};

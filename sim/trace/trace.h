@@ -176,14 +176,17 @@ typedef struct TraceEvent {
 
 typedef enum RecordsKind {
     RECORDS_EACH,    /* `ends` has the time at which each was finished */
-    RECORDS_PACED,   /* finished at an even pace, the first at `first_end` and the last at `last_end` */
-    RECORDS_SKIPPED, /* finished by `last_end` in a fast-forward, like the sample of their regime */
+    RECORDS_SUMMED,  /* their work was drawn as one sum, so they finish evenly from `first_end` to `last_end`
+                      */
+    RECORDS_SKIPPED, /* finished by `last_end` in a fast-forward, with the latencies of their sample */
     RECORDS_PENDING, /* not finished when the run ended, but in a running consumer's hands */
+    RECORDS_PACED = RECORDS_SUMMED,
 } RecordsKind;
 
-enum { NO_REGIME = -1 };
+enum { NO_SAMPLE = -1, NO_REGIME = NO_SAMPLE };
 
-/* The end of processing for a run of one partition's records. It may be reported a little after the fact. */
+/* The end of processing for a run of one partition's records. Only the model can report this, and it may do
+ * so a little after the fact. */
 typedef struct TraceRecords {
     RecordsKind kind;
     int group;
@@ -193,16 +196,31 @@ typedef struct TraceRecords {
     const Micros *ends;
     Micros first_end;
     Micros last_end;
-    int regime;            /* the kind of steady running that they are a sample of, or were skipped in */
+    union {
+        int regime;
+        int sample; /* the sample that they belong to, or that stands for them; or NO_SAMPLE */
+    };
     int64_t batch_records; /* of the poll that gave them; 0 where that is not known */
 } TraceRecords;
 
+/* Where the model reports to. */
 typedef struct TraceSink {
     void (*event)(void *context, const TraceEvent *event);
     void (*records)(void *context, const TraceRecords *records);
     void *context;
     bool wants_messages;
 } TraceSink;
+
+static inline bool trace_is_message(const TraceEvent *event)
+{
+    return event->kind == TRACE_REQUEST || event->kind == TRACE_REPLY;
+}
+
+/* Whether it moves a committed offset or a position, which only the accounts of records follow. */
+static inline bool trace_is_about_offsets(const TraceEvent *event)
+{
+    return event->kind == TRACE_COMMITTED || event->kind == TRACE_OFFSET_RESET;
+}
 
 /* As written in trace files. */
 const char *trace_kind_name(TraceKind kind);
