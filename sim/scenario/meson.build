@@ -5,4 +5,5 @@ sources = files(
   'metric.c',
   'notes.c',
   'scenario.c',
+  'work_estimate.c',
 )

@@ -1,9 +1,11 @@
 /* The published rule of thumb for a batch:
  *     max.poll.records << records a second a thread * threads * max.poll.interval.ms
- * with the interval in seconds, and one thread, since each polling thread has a batch of its own. */
+ * with the interval in seconds, and one thread, since each polling thread has a batch of its own.
+ * Reports show it beside what the simulation found, so it is kept as published: unlike
+ * estimate_full_batch_us it knows nothing of batch_cost or of the fetch limits. */
 #pragma once
 
-#include "scenario/scenario.h"
+#include "scenario/work_estimate.h"
 
 typedef struct SizingRule {
     bool applies; /* not where records cost nothing, or go to a pool while polling goes on */
@@ -19,12 +21,4 @@ SizingRule sizing_rule_of(const Scenario *scenario);
 /* A full batch's time as a share of the limit: the rule wants it well below 1. NaN if it does not apply. */
 double sizing_rule_batch_share(const SizingRule *rule);
 
-/* How many threads the traffic would keep busy. */
-typedef struct BusyThreads {
-    double mean;
-    double peak;    /* with each topic at its highest rate */
-    double hottest; /* by one partition of a topic with weights, at that rate; or 0 */
-    bool varies;
-} BusyThreads;
-
-BusyThreads sizing_rule_busy_threads(const Scenario *scenario, const EntrySpec *entry);
+#define sizing_rule_busy_threads estimate_busy_threads

@@ -2,7 +2,7 @@
 
 #include "engine/units.h"
 #include "scenario/in_force.h"
-#include "study/outcome.h"
+#include "scenario/work_estimate.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,14 +13,9 @@
 /* A batch that lacks less than this share of the limit has made the test as well as a full one. */
 #define NEGLIGIBLE_SHARE 0.05
 
-static double batch_us(const ConsumerSpec *spec, double records)
-{
-    return records * mean_work_us(spec) + spec->batch_cost.mean_us;
-}
-
 static double share_of_limit(const ConsumerSpec *spec, double records)
 {
-    return batch_us(spec, records) / (double)spec_poll_limit(spec);
+    return estimate_batch_us(spec, records) / (double)spec_poll_limit(spec);
 }
 
 int batch_fill_entry(const Scenario *scenario)
@@ -31,7 +26,7 @@ int batch_fill_entry(const Scenario *scenario)
         const ConsumerSpec *spec = scenario->entries[i].spec;
         const double share = share_of_limit(spec, (double)spec->settings.max_poll_records);
         /* With workers, polling goes on while the records are processed. */
-        if (spec->workers == 0 && mean_work_us(spec) > 0 && spec->settings.max_poll_records > 1 &&
+        if (spec->workers == 0 && estimate_record_work_us(spec) > 0 && spec->settings.max_poll_records > 1 &&
             share > greatest_share) {
             nearest = i;
             greatest_share = share;
@@ -74,7 +69,8 @@ static char *describe_unfilled(const Scenario *scenario, double fullest_batch, d
         "filled, so %s was not put to the test: the fullest held %s of %s records. A full one, "
         "as after an outage, takes about %s of the %s allowed. To test it, use",
         spec_poll_limit_key(spec), units_count(fullest_batch).text, units_count(size).text,
-        units_readable(micros_round(batch_us(spec, size))).text, units_readable(spec_poll_limit(spec)).text);
+        units_readable(micros_round(estimate_batch_us(spec, size))).text,
+        units_readable(spec_poll_limit(spec)).text);
     if (backlog > 0)
         g_string_append_printf(text, " --set backlog=%.0f", backlog);
     g_string_append(text, scenario->warmup > 0 ? " --set warmup=0." : ".");

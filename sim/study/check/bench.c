@@ -2,6 +2,7 @@
 
 #include "run/run.h"
 #include "scenario/scenario_limits.h"
+#include "scenario/work_estimate.h"
 #include "study/steady.h"
 
 /* The most that one run may take of the steps that are left, so that later runs get some too. */
@@ -21,7 +22,7 @@ static void calm_entry(cJSON *json, const EntrySpec *entry)
     cJSON_DeleteItemFromObjectCaseSensitive(json, "gc");
     cJSON_DeleteItemFromObjectCaseSensitive(json, "slow_records");
     if (entry->spec->work.slow_share > 0)
-        json_set(json, "processing", json_duration(micros_round(mean_work_us(entry->spec))));
+        json_set(json, "processing", json_duration(micros_round(estimate_record_work_us(entry->spec))));
 }
 
 /* A drill begins after the warm-up, by when the group must have formed and run its callbacks. */

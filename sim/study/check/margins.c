@@ -1,5 +1,6 @@
 /* How far a service can be pushed. Its settings give each search a first guess, and simulation decides. */
 #include "scenario/in_force.h"
+#include "scenario/work_estimate.h"
 #include "study/check/bench.h"
 
 #define LONGEST_TRIED HOUR
@@ -96,7 +97,7 @@ static Margin search_batched_record(const Bench *bench)
     double most = 0;
     for (int i = 0; i < bench->calm->entry_count; i++) {
         const ConsumerSpec *spec = bench->calm->entries[i].spec;
-        const double batch = (double)drill_full_batch(bench->calm, spec);
+        const double batch = (double)estimate_full_batch(bench->calm, spec);
         guess = fmin(guess, (double)spec_poll_limit(spec) / batch);
         most = fmax(most, (double)LONGEST_TRIED / batch);
     }
@@ -133,16 +134,11 @@ double margin_of_slowdown(const Bench *bench)
     double least = HUGE_VAL;
     for (int i = 0; i < bench->calm->entry_count; i++) {
         const ConsumerSpec *spec = bench->calm->entries[i].spec;
-        const double batch_us = drill_batch_time_us(bench->calm, spec);
+        const double batch_us = estimate_full_batch_us(bench->calm, spec);
         if (spec->workers == 0 && batch_us > 0)
             least = fmin(least, (double)spec_poll_limit(spec) / batch_us);
     }
     return least;
-}
-
-static double work_us(const ConsumerSpec *spec)
-{
-    return mean_work_us(spec) / MAX(spec->workers, 1);
 }
 
 /* A record's part of batch_cost, in a full batch. */
@@ -150,8 +146,9 @@ static double batch_part_us(const Scenario *scenario, const ConsumerSpec *spec)
 {
     if (spec->workers > 0)
         return 0;
-    return fmax(
-        drill_batch_time_us(scenario, spec) / (double)drill_full_batch(scenario, spec) - work_us(spec), 0);
+    return fmax(estimate_full_batch_us(scenario, spec) / (double)estimate_full_batch(scenario, spec) -
+                    estimate_record_time_us(spec),
+                0);
 }
 
 /* What polls, fetches and commits add to a record: it makes the busy consumers' speeds sum to the one seen.
@@ -229,7 +226,8 @@ static Capacity measure_capacity(const Bench *bench)
         capacity.rate += scenario->topics[i].traffic.rate;
     g_autofree double *own_us = g_new0(double, (size_t)scenario->entry_count);
     for (int i = 0; i < scenario->entry_count; i++)
-        own_us[i] = work_us(scenario->entries[i].spec) + batch_part_us(scenario, scenario->entries[i].spec);
+        own_us[i] = estimate_record_time_us(scenario->entries[i].spec) +
+                    batch_part_us(scenario, scenario->entries[i].spec);
     g_autoptr(Play) flood = bench_probe(bench, DRILL_FLOOD, 0);
     const bool is_measured =
         play_ran(flood) && play_expulsions(flood) == 0 && flood->result->unowned_at_end == 0;
@@ -238,7 +236,8 @@ static Capacity measure_capacity(const Bench *bench)
     for (int i = 0; i < scenario->entry_count; i++) {
         EntryLoad *busiest = &bench->loads[i];
         busiest->load = busiest->rate * (own_us[i] + overhead) / (double)SECOND;
-        busiest->work_load = busiest->rate * work_us(scenario->entries[i].spec) / (double)SECOND;
+        busiest->work_load =
+            busiest->rate * estimate_record_time_us(scenario->entries[i].spec) / (double)SECOND;
         busiest->batch_load = busiest->rate * own_us[i] / (double)SECOND - busiest->work_load;
         capacity.load = fmax(capacity.load, busiest->load);
         if (capacity.rate == 0)

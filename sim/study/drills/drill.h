@@ -58,12 +58,6 @@ PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry);
 /* The scenario's own; NULL if it has none for the entry. */
 const EventSpec *drill_first_deploy(const Scenario *scenario, const EntrySpec *entry);
 
-/* The records that a poll returns behind a backlog. */
-int64_t drill_full_batch(const Scenario *scenario, const ConsumerSpec *spec);
-
-/* The mean time to work through one. */
-double drill_batch_time_us(const Scenario *scenario, const ConsumerSpec *spec);
-
 /* For each partition: a minute of traffic, or two full batches if that is more. */
 int64_t drill_backlog(const Scenario *scenario);
 

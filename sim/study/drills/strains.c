@@ -1,8 +1,7 @@
 /* The drills that strain a service's settings: pauses, slow records, backlogs, and changes in the cluster. */
 #include "scenario/in_force.h"
+#include "scenario/work_estimate.h"
 #include "study/drills/setup.h"
-#include "study/outcome.h"
-#include "study/sizing_rule.h"
 
 #define BROKER_DOWN (30 * SECOND)
 #define USUAL_PAUSE (30 * SECOND)
@@ -64,10 +63,10 @@ static void set_up_backlog(Setup *setup)
     begin_behind(setup, records, true);
     setup->aftermath = aftermath + drill_callback_time(scenario);
     for (const EntrySpec *entry = NULL; drill_next_entry(scenario, &entry);) {
-        const double batch_us = drill_batch_time_us(scenario, entry->spec);
-        const double batches = (double)records / (double)drill_full_batch(scenario, entry->spec) *
+        const double batch_us = estimate_full_batch_us(scenario, entry->spec);
+        const double batches = (double)records / (double)estimate_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
-        const double load = sizing_rule_busy_threads(scenario, entry).mean /
+        const double load = estimate_busy_threads(scenario, entry).mean /
                             (entry->count * entry->threads * MAX(entry->spec->workers, 1));
         const double spare = load < HIGHEST_DRAINING_LOAD ? 1 - load : 1;
         /* Twice the time to drain it beside the traffic, and at least to see a batch fail several times. */
@@ -92,8 +91,8 @@ static void set_up_flood(Setup *setup)
     double length_us = (double)SECOND;
     double quickest_us = HUGE_VAL;
     for (const EntrySpec *entry = NULL; drill_next_entry(scenario, &entry);) {
-        const double batch_us = drill_batch_time_us(scenario, entry->spec);
-        const double record_us = batch_us / (double)drill_full_batch(scenario, entry->spec);
+        const double batch_us = estimate_full_batch_us(scenario, entry->spec);
+        const double record_us = batch_us / (double)estimate_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
         leave_callbacks_out(setup, entry);
@@ -136,7 +135,7 @@ static void set_up_slow_batch(Setup *setup)
     begin_behind(setup, 2 * batch, false);
     for (const EntrySpec *entry = NULL; drill_next_entry(setup->scenario, &entry);) {
         /* With more partitions each, a batch that the fetches limit would grow. */
-        if (drill_full_batch(setup->scenario, entry->spec) == entry->spec->settings.max_poll_records)
+        if (estimate_full_batch(setup->scenario, entry->spec) == entry->spec->settings.max_poll_records)
             keep_few_pods(setup, entry);
         leave_callbacks_out(setup, entry);
         set_length(entry_json(setup, entry), "processing", setup->options->amount);
@@ -207,7 +206,7 @@ static void set_up_slow_dependency(Setup *setup)
     double length_us = (double)(2 * MINUTE);
     for (const EntrySpec *entry = NULL; drill_next_entry(setup->scenario, &entry);)
         length_us =
-            fmax(length_us, 4 * fmin(DRILL_SLOWDOWN * drill_batch_time_us(setup->scenario, entry->spec),
+            fmax(length_us, 4 * fmin(DRILL_SLOWDOWN * estimate_full_batch_us(setup->scenario, entry->spec),
                                      (double)spec_poll_limit(entry->spec)));
     setup->length = micros_align_up(micros_round(fmin(length_us, (double)(2 * HOUR))), 0, MINUTE);
     for (const EntrySpec *entry = NULL; drill_next_entry(setup->scenario, &entry);) {

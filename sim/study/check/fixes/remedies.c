@@ -1,4 +1,5 @@
 /* Fixes that several findings offer. Each adds nothing where an operator would not take it. */
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 /* With a longer one, a hung member holds its partitions, and every rebalance, for hours. */
@@ -17,7 +18,7 @@ int64_t round_down_plainly(double number)
 
 void case_edit_batch(Case *item, int remedy, const Subject *subject, double share)
 {
-    const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
+    const int64_t batch = estimate_full_batch(subject->audit->bench->calm, subject->spec);
     if (batch > 1 && share < 1)
         case_edit_number(item, remedy, subject, batch_key(subject->spec),
                          round_down_plainly(share * (double)batch));

@@ -1,5 +1,6 @@
 /* Work that keeps a consumer away from poll for too long: a batch, one record, or a rebalance callback. */
 #include "scenario/assumed.h"
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 #define TIGHT_RECORD_S 0.1 /* where the real time is not known */
@@ -9,7 +10,7 @@
 
 static double batch_time_us(const Subject *subject)
 {
-    return drill_batch_time_us(subject->audit->bench->calm, subject->spec);
+    return estimate_full_batch_us(subject->audit->bench->calm, subject->spec);
 }
 
 /* A batch that takes `length_us` now is to fit three times, and to outlast a slow dependency if the traffic
@@ -33,7 +34,7 @@ static void rests_on_batch(const Subject *subject, Finding *finding)
 {
     finding_rests_on(subject->audit, finding, "processing batch_cost workers");
     finding_rests_on(subject->audit, finding, spec_poll_limit_key(subject->spec));
-    if (drill_full_batch(subject->audit->bench->calm, subject->spec) < subject->settings->max_poll_records)
+    if (estimate_full_batch(subject->audit->bench->calm, subject->spec) < subject->settings->max_poll_records)
         finding_rests_on(subject->audit, finding, "partitions count");
 }
 
@@ -43,7 +44,7 @@ static void check_batch(const Subject *subject)
     const Play *backlog = audit_play(audit, DRILL_BACKLOG);
     const double length_us = batch_time_us(subject);
     const Micros limit = spec_poll_limit(subject->spec);
-    const int64_t batch = drill_full_batch(audit->bench->calm, subject->spec);
+    const int64_t batch = estimate_full_batch(audit->bench->calm, subject->spec);
     const char *key = batch > 1 ? batch_key(subject->spec) : spec_poll_limit_key(subject->spec);
     const Proof by_margin = {DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN};
     g_autofree char *sum =
@@ -85,7 +86,7 @@ static void check_slow_dependency(const Subject *subject)
 {
     const double length_us = DRILL_SLOWDOWN * batch_time_us(subject);
     const Micros limit = spec_poll_limit(subject->spec);
-    const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
+    const int64_t batch = estimate_full_batch(subject->audit->bench->calm, subject->spec);
     if (batch == 1 || 2 * length_us < (double)limit ||
         audit_find(subject->audit, "batch-outlasts-poll") != NULL ||
         audit_find(subject->audit, "batch-near-limit") != NULL)
@@ -139,7 +140,7 @@ static void check_own_record(const Subject *subject, const Play *own)
 static void check_own_batch(const Subject *subject, const Play *own)
 {
     const Absence *batch = &subject_trouble(subject, own)->batch;
-    const bool is_single = drill_full_batch(subject->audit->bench->calm, subject->spec) == 1;
+    const bool is_single = estimate_full_batch(subject->audit->bench->calm, subject->spec) == 1;
     if (batch->length == 0)
         return;
     Case *item = case_open(subject, "batch-outlasts-poll",

@@ -1,5 +1,6 @@
 /* Whether the group keeps up, and meets the user's targets. */
 #include "observe/judge/flapping.h"
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 /* What lag a peak leaves is drained after it, so a peak may come this close to the limit. */
@@ -42,7 +43,7 @@ static bool is_mostly_batch_cost(const EntryLoad *busiest)
 
 static void offer_less_overhead(Case *item, const Subject *subject, const EntryLoad *busiest)
 {
-    const int64_t batch = drill_full_batch(subject->audit->bench->calm, subject->spec);
+    const int64_t batch = estimate_full_batch(subject->audit->bench->calm, subject->spec);
     if (is_mostly_batch_cost(busiest) && batch == subject->settings->max_poll_records) {
         const double needed = (double)batch * busiest->batch_load / (GOOD_LOAD - busiest->work_load);
         /* The steps of 1, 2 and 5 are at most two and a half times apart. */
@@ -90,7 +91,7 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
     if (busiest->batch_load > NOTABLE_PART * busiest->load)
         g_string_append_printf(
             text, " A batch_cost for every %s records takes %.0f%% by itself.",
-            units_count((double)drill_full_batch(subject->audit->bench->calm, subject->spec)).text,
+            units_count((double)estimate_full_batch(subject->audit->bench->calm, subject->spec)).text,
             100 * busiest->batch_load);
     else if (busiest->work_load < GOOD_LOAD)
         g_string_append(text, " Much of that is waiting for fetches and commits.");

@@ -1,4 +1,5 @@
 /* Ways of committing that lose records, or that cost a member its place. */
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 static void check_early_commits(const Subject *subject)
@@ -61,10 +62,10 @@ static void check_commit_flood(const Subject *subject)
 {
     const Scenario *calm = subject->audit->bench->calm;
     const double write_us = (double)scenario_commit_write(calm);
-    if (subject->spec->commit != COMMIT_ASYNC || drill_batch_time_us(calm, subject->spec) >= write_us)
+    if (subject->spec->commit != COMMIT_ASYNC || estimate_full_batch_us(calm, subject->spec) >= write_us)
         return;
     const bool collapses = subject->spec->behaviour.has_main_thread;
-    const double commits = rate_of_consumer(subject) / (double)drill_full_batch(calm, subject->spec);
+    const double commits = rate_of_consumer(subject) / (double)estimate_full_batch(calm, subject->spec);
     const bool is_steady = commits * write_us >= SECOND;
     const Play *backlog = audit_play(subject->audit, DRILL_BACKLOG);
     if (!is_steady && !(collapses && (backlog == NULL || loses_sessions(backlog))))

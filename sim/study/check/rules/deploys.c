@@ -1,5 +1,6 @@
 /* What goes wrong when pods come and go: they are killed, come back too late, or wait for one slow member. */
 #include "engine/text_list.h"
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ static void check_waiting(const Subject *subject, const Play *own)
         return;
     }
     const bool is_batch =
-        cause == CAUSE_BATCH && drill_full_batch(subject->audit->bench->calm, subject->spec) > 1;
+        cause == CAUSE_BATCH && estimate_full_batch(subject->audit->bench->calm, subject->spec) > 1;
     Case *item = case_open(subject, "slow-member-stalls-group", SEVERITY_WARNING,
                            is_batch ? batch_key(subject->spec) : spec_poll_limit_key(subject->spec),
                            (Proof){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN}, "%s", wait);
@@ -55,7 +56,7 @@ static void check_waiting(const Subject *subject, const Play *own)
     if (is_batch)
         case_edit_batch(item, 0, subject,
                         (double)(20 * SECOND) /
-                            drill_batch_time_us(subject->audit->bench->calm, subject->spec));
+                            estimate_full_batch_us(subject->audit->bench->calm, subject->spec));
     case_edit_cooperative(item, 1, subject);
     case_edit_consumer_protocol(item, 2, subject);
     case_edit_worker(item, 3, subject);
@@ -171,7 +172,7 @@ static void check_kills(const Subject *subject, const Play *play)
     Case *item = case_open_at(subject->audit, "deploy-kills-consumers", SEVERITY_WARNING, place,
                               (Proof){play->kind, .measure = MEASURE_KILLED}, evidence);
     finding_rests_on(subject->audit, item->finding, is_at_once ? "" : "processing");
-    const double batch_us = drill_batch_time_us(subject->audit->bench->calm, subject->spec);
+    const double batch_us = estimate_full_batch_us(subject->audit->bench->calm, subject->spec);
     const Micros closing = micros_round(2 * (batch_us + subject->spec->on_revoked.mean_us));
     const Micros wanted =
         MAX((closing / MINUTE + 1) * MINUTE, 2 * MIN(grace, subject->entry->shutdown_timeout));

@@ -1,4 +1,5 @@
 /* An assignor that evens out the number of partitions, where topics differ in their traffic. */
+#include "scenario/work_estimate.h"
 #include "study/check/internal.h"
 
 #define CLEARLY_MORE 1.25
@@ -33,7 +34,7 @@ FinalLoad final_load(const Bench *bench, const Play *play)
         double rate = 0;
         for (int i = 0; i < partition_list_count(held); i++)
             rate += partition_rate(bench->calm, scenario->topic_of_partition[held->ids[i]]);
-        const double load = rate * mean_work_us(spec) / MAX(spec->workers, 1) / SECOND;
+        const double load = estimate_load(spec, rate);
         if (load > busiest.load)
             busiest = (FinalLoad){consumer, rate, load};
     }
