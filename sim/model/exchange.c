@@ -1,4 +1,5 @@
-/* Making exchanges and holding them in queues. network.c carries them. */
+/* The part of network.h that makes exchanges and holds them in queues. Released exchanges are used again,
+ * since a run makes millions. */
 #include "engine/prefetch.h"
 #include "model/network.h"
 

@@ -18,6 +18,7 @@ static inline Micros link_arrival(const Link *link, Micros time)
     return time + (time < link->slow_until ? link->slow_latency : link->latency);
 }
 
+/* Whether the link is cut or slow. */
 static inline bool link_is_impaired(const Link *link, Micros now)
 {
     return now < link->cut_until || now < link->slow_until;

@@ -9,14 +9,14 @@ struct Connection {
     Peer peer;
     GList place;
     int users;          /* the client while it is open, and each exchange */
-    bool open;          /* at the client */
-    bool broken;        /* at the broker */
+    bool open;          /* the client has not closed it */
+    bool broken;        /* the broker's end is gone */
     bool is_connecting; /* nothing has got through yet */
     int unanswered;
     Exchange *first_unanswered;
     Exchange *last_unanswered;
-    Exchange *serving;
-    ExchangeQueue waiting;
+    Exchange *serving;     /* the request that the broker has and has not answered, or NULL */
+    ExchangeQueue waiting; /* requests behind that one, and those that a dead broker swallowed */
     Micros last_request_arrival;
     Micros last_reply_arrival;
     Timer timeout;
@@ -52,8 +52,11 @@ void network_clear(Network *network)
 
 static void drop_user(Connection *connection)
 {
+    const Engine *engine = engine_of(connection->network);
+    SIM_ASSERT(engine, connection->users > connection->open);
     if (--connection->users > 0)
         return;
+    SIM_ASSERT(engine, !timer_is_set(&connection->timeout) && !timer_is_set(&connection->reset));
     g_queue_unlink(&connection->network->connections, &connection->place);
     g_free(connection);
 }
@@ -89,7 +92,7 @@ static void schedule(Exchange *exchange, Micros at, TimerFunction fire, const Ga
         timer_post(engine_of(exchange->network), &exchange->timer, at);
 }
 
-void exchange_defer(Exchange *exchange, Micros delay, TimerFunction resume)
+void exchange_delay(Exchange *exchange, Micros delay, TimerFunction resume)
 {
     schedule(exchange, engine_of(exchange->network)->now + delay, resume, NULL);
 }
@@ -109,13 +112,15 @@ static Exchange *stand_in_for(const Exchange *lost)
     return failure;
 }
 
-/* Ends the client's use of it, and returns a stand-in with an error for each request that was unanswered. TCP
- * still delivers what was written before a close, unless the connection was never made. */
+/* Ends the client's use of the connection, and returns a stand-in with an error for each request that was
+ * unanswered. TCP still delivers what was written before a close, unless the connection was never made. */
 static ExchangeQueue shut(Connection *connection)
 {
     ExchangeQueue failures = {0};
+    SIM_ASSERT(engine_of(connection->network), connection->open);
     for (Exchange *lost; (lost = connection->first_unanswered) != NULL;) {
         connection->first_unanswered = lost->next_unanswered;
+        connection->unanswered--;
         exchange_queue_push(&failures, stand_in_for(lost));
         lost->folded = 0;
         if (connection->is_connecting) {
@@ -123,6 +128,7 @@ static ExchangeQueue shut(Connection *connection)
             exchange_release(lost);
         }
     }
+    SIM_ASSERT(engine_of(connection->network), connection->unanswered == 0);
     connection->open = false;
     timer_cancel(engine_of(connection->network), &connection->timeout);
     timer_cancel(engine_of(connection->network), &connection->reset);
@@ -161,6 +167,7 @@ static void reset_arrived(void *owner)
         close_by_reset(connection);
 }
 
+/* The timer is not moved when a reply comes, so it may fire with nothing overdue. */
 static void check_timeout(void *owner)
 {
     Connection *connection = owner;
@@ -276,7 +283,7 @@ void connection_prefetch(const Connection *connection)
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
 {
     Engine *engine = engine_of(connection->network);
-    SIM_ASSERT(engine, connection->open);
+    SIM_ASSERT(engine, connection->open && exchange->connection == NULL);
     connection->users++;
     connection->unanswered++;
     exchange->is_taken_up = false;
@@ -305,6 +312,8 @@ static void forget_unanswered(Connection *connection, const Exchange *exchange)
         exchange->next_unanswered;
     if (connection->last_unanswered == exchange)
         connection->last_unanswered = previous;
+    SIM_ASSERT_COSTLY(engine_of(connection->network),
+                      (connection->unanswered == 0) == connection_is_idle(connection));
 }
 
 static void reply_arrived(void *owner)
@@ -326,6 +335,7 @@ void exchange_reply(Exchange *exchange, KafkaError error)
 {
     Connection *connection = exchange->connection;
     const Micros now = engine_of(exchange->network)->now;
+    SIM_ASSERT(engine_of(exchange->network), connection->serving == exchange);
     exchange->reply.error = error;
     if (connection->broken) {
         swallow(exchange);

@@ -1,5 +1,17 @@
-/* Connections between clients and brokers. A broker serves one request of a connection at a time, so a
- * parked request holds up those behind it. */
+/* Connections between clients and brokers, which carry requests and replies as TCP does.
+ *
+ * A request and its reply travel in one Exchange. It goes to the broker, waits its turn, is served, and
+ * comes back to the client. A broker serves one request of a connection at a time, so a parked request
+ * holds up those behind it. A cut link delays messages and loses none. Only a close loses them: the client
+ * closes the connection itself, or a request times out, or the broker dies and a reset comes back.
+ *
+ * What always holds:
+ * - Each request that is sent gets exactly one reply at the client, unless the client abandons the
+ *   connection. If the connection closes first, that reply is a stand-in with the error DISCONNECTED, and
+ *   the broker may still act on the real request.
+ * - A broker answers only the request that it is serving.
+ * - An exchange has one holder at a time, which must pass it on or release it.
+ * - A connection lives until the client has closed it and the last of its exchanges is released. */
 #pragma once
 
 #include "kafka/messages.h"
@@ -10,13 +22,14 @@ typedef struct Connection Connection;
 typedef struct Network Network;
 typedef struct Exchange Exchange;
 
-/* The client's side. `received` gets every reply, and a DISCONNECTED one for each request that will get none.
- */
+/* The client's side of a connection. */
 typedef struct Peer {
     void *context;
-    size_t context_size;
+    size_t context_size; /* how much of it to prefetch */
+                         /* Takes over each reply. */
     void (*received)(void *context, Exchange *exchange);
-    void (*reset)(void *context, Connection *connection); /* by the broker or a timeout; it is then closed */
+    /* The broker or a timeout has ended the connection. It is closed right after this call. */
+    void (*reset)(void *context, Connection *connection);
 } Peer;
 
 /* A request and, once it is served, its reply. Whoever was handed it last must pass it on or release it. */
@@ -27,17 +40,18 @@ struct Exchange {
     int offset_count; /* OffsetCommit and OffsetFetch */
     int offset_capacity;
     PartitionOffset *offsets;
-    int64_t folded; /* the commits that it stands for besides one, less those that the broker has written */
-    int purpose;    /* the sender's own notes */
+    int64_t folded; /* further commits that were folded into this one, and that are not yet written */
+    int purpose;    /* this and `serial` are the sender's own notes */
     uint64_t serial;
 
+    /* The rest is the network's own. */
     Network *network;
     Timer timer;
     Connection *connection;
-    const Link *link; /* copies from the connection, to prefetch by */
+    const Link *link; /* this and `peer` are copies from the connection, to prefetch by */
     Peer peer;
     Micros deadline;
-    bool is_taken_up; /* by the broker */
+    bool is_taken_up; /* the broker has begun to serve it */
     struct Exchange *next_unanswered;
     struct Exchange *next; /* in whichever ExchangeQueue holds it */
 };
@@ -48,9 +62,13 @@ typedef struct ExchangeQueue {
 } ExchangeQueue;
 
 void exchange_queue_push(ExchangeQueue *queue, Exchange *exchange);
+
+/* Returns NULL if the queue is empty. */
 Exchange *exchange_queue_pop(ExchangeQueue *queue);
 void exchange_queue_release(ExchangeQueue *queue);
 
+/* The brokers' side of all connections. `serve` takes over the request, and must call exchange_reply
+ * sooner or later. */
 typedef struct Server {
     void *context;
     bool (*is_up)(void *context, int broker);
@@ -62,17 +80,25 @@ struct Network {
     Server server;
     GQueue connections;
     GPtrArray *exchanges; /* all that were ever made */
-    ExchangeQueue spare;
+    ExchangeQueue spare;  /* released, and ready to be used again */
 };
 
 void network_init(Network *network, World *world, Server server);
+
+/* Frees every connection and every exchange, whoever holds it. */
 void network_clear(Network *network);
 
 /* The broker's process is gone, and its peers learn of it one latency later. */
 void network_reset_broker(Network *network, int broker);
 
+/* Opening takes no time of its own. If the broker is down, a reset comes back one latency later. `link`
+ * outlives the network. */
 Connection *connection_open(Network *network, Link *link, int broker, Peer peer);
+
+/* Takes over the exchange. If no reply has come within `timeout`, the connection is reset. */
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout);
+
+/* Whether every request that was sent has had its reply. */
 bool connection_is_idle(const Connection *connection);
 int connection_unanswered(const Connection *connection);
 
@@ -80,19 +106,23 @@ int connection_unanswered(const Connection *connection);
 Exchange *connection_last_unserved(const Connection *connection);
 void connection_prefetch(const Connection *connection);
 
-/* Neither calls `reset`; the second calls nothing at all. The connection must not be used again. */
+/* Closes the connection, and hands the peer a DISCONNECTED reply for each unanswered request. It does not
+ * call `reset`. The connection must not be used again. */
 void connection_close(Connection *connection);
+
+/* Closes the connection without calling the peer at all, as when its process has died. */
 void connection_abandon(Connection *connection);
 
+/* Takes over the references in `request`. */
 Exchange *exchange_new(Network *network, const Request *request);
 void exchange_add_offset(Exchange *exchange, int partition, int64_t offset);
 void exchange_release(Exchange *exchange);
 
-/* The broker's side. */
+/* Sends the reply to the request that the broker is serving, and takes over the exchange. */
 void exchange_reply(Exchange *exchange, KafkaError error);
 
 /* Calls `resume` with the exchange after `delay`. */
-void exchange_defer(Exchange *exchange, Micros delay, TimerFunction resume);
+void exchange_delay(Exchange *exchange, Micros delay, TimerFunction resume);
 
-/* For exchange_defer: sends the reply with the error that it already has. */
+/* A `resume` for exchange_delay, which sends the reply with the error that it already has. */
 void exchange_send_reply(void *owner);

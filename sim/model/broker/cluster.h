@@ -1,4 +1,4 @@
-/* The brokers: which are up, and who leads what. */
+/* The state of the cluster: which brokers are up, and who leads what. Only controller.c changes it. */
 #pragma once
 
 #include "model/network.h"
@@ -13,14 +13,15 @@ typedef struct Broker {
     Timer fence; /* set from a crash until the controller notices it */
 } Broker;
 
-/* Told of every change in brokers or leaders. */
+/* A watcher is called after every change in brokers or leaders. */
 typedef struct ClusterWatcher {
     GList place;
     void (*changed)(void *context);
     void *context;
 } ClusterWatcher;
 
-/* A consumer's last commit, while it is still a time and not yet offsets. Most are overwritten unread. */
+/* During a skip, a consumer commits "all that had arrived by this time" instead of offsets. Most such
+ * commits are overwritten unread, so the offsets are worked out only when somebody asks for them. */
 typedef struct TimedCommit {
     GList place; /* in its group's list */
     Group *group;
@@ -35,8 +36,8 @@ struct Cluster {
     const ClusterSpec *spec;
     Network network;
     Broker *brokers;
-    int unnoticed_crashes;
-    Leadership *leadership;
+    int unnoticed_crashes;  /* brokers that have crashed and are not yet fenced */
+    Leadership *leadership; /* a g_rc_box, replaced at each election */
     Timer leader_check;
     GQueue watchers;
     Group *groups;
@@ -44,27 +45,15 @@ struct Cluster {
     TimedCommit *timed_commits; /* by consumer */
 };
 
-Cluster *cluster_new(World *world);
-void cluster_free(Cluster *cluster);
-
-/* Brings the committed offsets, and their trace, up to date. */
-void cluster_settle(Cluster *cluster);
-
+/* The watcher must stay in place until cluster_unwatch. */
 void cluster_watch(Cluster *cluster, ClusterWatcher *watcher);
 void cluster_unwatch(Cluster *cluster, ClusterWatcher *watcher);
 
-/* The first two need a broker that is up, the third one that is down. */
-void cluster_crash_broker(Cluster *cluster, int broker);
-void cluster_stop_broker(Cluster *cluster, int broker);
-void cluster_start_broker(Cluster *cluster, int broker);
-
-/* Gives each partition back to its first replica, if that is up. */
-void cluster_elect_preferred_leaders(Cluster *cluster);
-
 /* Writes need every in-sync replica, and a crashed broker counts as one until it is fenced. */
-typedef struct Stall {
+typedef struct ReplicationStall {
     Micros since; /* NEVER when there is none */
     Micros until;
-} Stall;
+} ReplicationStall;
 
-Stall cluster_stall(const Cluster *cluster, int64_t partition, int64_t replicas);
+/* The stall, as things stand, of writes to a partition with that many replicas. */
+ReplicationStall cluster_stall(const Cluster *cluster, int64_t partition, int64_t replicas);

@@ -1,49 +1,50 @@
-/* A group at its coordinator: where it lives, and its committed offsets. */
+/* What both protocols share of a group: where it lives, its member ids, its writes to the offsets log, and
+ * its part of the trace. */
 #pragma once
 
 #include "model/broker/cluster.h"
-#include "model/broker/kip848/kip848.h"
 
-/* A fast-forwarding member that commits after every batch sends none of those commits while its group is
- * stable. It is the one exception to parties talking only by messages. */
-typedef struct DeferredCommitter {
+/* A member that commits after every batch sends none of those commits during a skip. That is sound only
+ * while the group would accept them all, so the group interrupts the skip before any change that could
+ * refuse one. */
+typedef struct SkippingCommitter {
     GList place;
-    void (*settle)(void *context);    /* applies its last commit */
-    void (*interrupt)(void *context); /* does that, and ends the deferral */
+    void (*settle)(void *context);    /* applies the member's last commit */
+    void (*interrupt)(void *context); /* applies that commit and ends the skip, by offsets_end_skip */
     void *context;
-} DeferredCommitter;
+} SkippingCommitter;
 
 struct Group {
     Cluster *cluster;
     World *world;
     int number;
-    int64_t offsets_partition;
-    int host; /* the broker that has it or is loading it, or NO_BROKER */
-    Timer load;
+    int64_t offsets_partition; /* its partition of __consumer_offsets */
+    int host;                  /* the broker that has it or is loading it, or NO_BROKER */
+    Timer load;                /* set while it is being loaded */
     MemberId last_member_id;
-    RandomKey key; /* of member ids, and of what their hash order decides */
-    ClassicGroup classic;
-    Kip848Group kip848;
-    GQueue deferred;
+    RandomKey key;                /* of member ids, and of what their hash order decides */
+    struct ClassicGroup *classic; /* at most one of these two has members */
+    struct Kip848Group *kip848;
+    GQueue skipping_committers;
     GQueue timed_commits;
 };
 
-void group_init(Group *group, Cluster *cluster, int number);
-void group_clear(Group *group);
-void group_serve(Group *group, Exchange *exchange);
-
-/* The leader of its partition of __consumer_offsets, which may have crashed; or NO_BROKER. */
+/* The leader of the group's partition of __consumer_offsets, which may have crashed. It is NO_BROKER if
+ * there is none. */
 int group_coordinator(const Group *group);
 
-/* Unloads and loads the group as that leader changes. */
-void group_follow_leader(Group *group);
+static inline bool group_is_loaded(const Group *group)
+{
+    return group->host != NO_BROKER && !timer_is_set(&group->load);
+}
 
-/* How a write to the offsets log would go if it began now. */
 typedef struct WritePlan {
     Micros delay;
     bool times_out;
 } WritePlan;
 
+/* How a write to the offsets log would go if it began now. It takes no longer than
+ * offsets.commit.timeout.ms. */
 WritePlan group_plan_write(const Group *group);
 
 static inline MemberId group_new_member_id(Group *group)
@@ -51,25 +52,33 @@ static inline MemberId group_new_member_id(Group *group)
     return ++group->last_member_id;
 }
 
+/* Whether a classic member's timeout is within group.min.session.timeout.ms and
+ * group.max.session.timeout.ms. */
 bool group_allows_session(const Group *group, Micros session_timeout);
 
+/* Ends the skip of every SkippingCommitter. Call it before a change that could refuse a commit, so that
+ * their last commits are judged by the state in which they were made. */
+void group_interrupt_skips(Group *group);
+
+/* What set a rebalance off, or let a join phase end. */
+typedef struct RebalanceTrigger {
+    TraceCause cause;
+    int consumer; /* or TRACE_NOBODY */
+    JoinReason reason;
+} RebalanceTrigger;
+
 void group_trace(const Group *group, TraceEvent *event);
-void group_trace_rebalance(const Group *group, Trigger trigger);
+void group_trace_rebalance(const Group *group, RebalanceTrigger trigger);
 void group_trace_share(const Group *group, int consumer, int generation, const PartitionList *partitions);
 
-/* Call these first: they also end the deferral of commits that the change would refuse. */
+/* These two trace the change and interrupt the group's skips, so they must be called before the member is
+ * removed or given a new id. `timeout` is the one that the member missed, or 0. */
 void group_note_removal(Group *group, int consumer, TraceCause cause, Micros timeout);
 void group_note_replacement(Group *group, int consumer);
 
-/* offsets.c */
-void offsets_init(Group *group);
-void offsets_commit(Group *group, Exchange *exchange);
-void offsets_fetch(Group *group, Exchange *exchange);
-void offsets_resolve(Group *group);
-void offsets_settle(Group *group); /* does that, and applies deferred commits */
+#include "model/broker/offsets.h"
 
-/* False unless every commit of this member would be accepted until the group interrupts it. */
-bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer);
-void offsets_apply_deferred(Group *group, const Exchange *commit);
-void offsets_end_deferral(Group *group, DeferredCommitter *committer);
-void offsets_interrupt_deferred(Group *group);
+#define DeferredCommitter SkippingCommitter
+#define offsets_defer offsets_begin_skip
+#define offsets_apply_deferred offsets_apply_skipped
+#define offsets_end_deferral offsets_end_skip

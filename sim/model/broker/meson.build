@@ -1,5 +1,7 @@
 sources = files(
   'cluster.c',
+  'controller.c',
+  'coordinator.c',
   'group.c',
   'offsets.c',
 )

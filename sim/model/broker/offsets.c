@@ -1,5 +1,7 @@
-/* A group's committed offsets. */
-#include "model/broker/group.h"
+#include "model/broker/offsets.h"
+
+#include "model/broker/classic/session.h"
+#include "model/broker/kip848/requests.h"
 
 static int64_t *committed(const Group *group, int partition)
 {
@@ -19,11 +21,28 @@ void offsets_init(Group *group)
     }
 }
 
+void offsets_clear(Group *group)
+{
+    for (const GList *place = group->timed_commits.head; place != NULL; place = place->next)
+        partition_list_unref(((TimedCommit *)place->data)->partitions);
+}
+
+int64_t offsets_committed(const Group *group, int partition)
+{
+    return *committed(group, partition);
+}
+
 /* Neither ownership nor direction is checked: the last write wins (GroupCoordinator.doCommitOffsets). */
 static void write_offsets(Group *group, TraceEvent *commit)
 {
-    for (int i = 0; i < commit->offset_count; i++)
-        *committed(group, commit->offsets[i].partition) = commit->offsets[i].offset;
+    const World *world = group->world;
+    for (int i = 0; i < commit->offset_count; i++) {
+        const PartitionOffset *given = &commit->offsets[i];
+        SIM_ASSERT(world->engine, given->offset >= 0);
+        SIM_ASSERT_COSTLY(world->engine,
+                          given->offset <= arrivals_count(&world->logs[given->partition], world_now(world)));
+        *committed(group, given->partition) = given->offset;
+    }
     commit->kind = TRACE_COMMITTED;
     group_trace(group, commit);
 }
@@ -40,7 +59,7 @@ static void resolve(TimedCommit *timed)
     write_offsets(group, &(TraceEvent){.consumer = (int)(timed - group->cluster->timed_commits),
                                        .cause = CAUSE_FAST_FORWARD,
                                        .since = timed->stored_at,
-                                       .length = timed->gap,
+                                       .spacing = timed->gap,
                                        .offset_count = partitions->count,
                                        .offsets = offsets});
 }
@@ -56,6 +75,7 @@ static void store(Group *group, const Exchange *commit, TraceCause cause)
     const Request *request = &commit->request;
     const Micros now = world_now(group->world);
     TimedCommit *timed = &group->cluster->timed_commits[request->consumer];
+    SIM_ASSERT(group->world->engine, request->partitions == NULL || request->arrived_by <= now);
     if (timed->partitions != NULL && timed->partitions != request->partitions)
         resolve(timed);
     timed->arrived_by = request->arrived_by;
@@ -85,7 +105,10 @@ static void finish_write(void *owner)
     KafkaError error = group->host == exchange->broker ? exchange->reply.error : ERROR_NOT_COORDINATOR;
     if (error == ERROR_NONE && exchange->folded > 0) {
         exchange->folded--;
-        group_serve(group, exchange);
+        if (group_is_loaded(group))
+            offsets_commit(group, exchange);
+        else
+            exchange_reply(exchange, ERROR_COORDINATOR_LOAD_IN_PROGRESS);
         return;
     }
     if (error == ERROR_NONE)
@@ -95,8 +118,8 @@ static void finish_write(void *owner)
 
 static KafkaError admit(Group *group, const Exchange *commit)
 {
-    return group->kip848.active ? kip848_admit_commit(&group->kip848, commit)
-                                : classic_admit_commit(&group->classic, commit->request.identity);
+    return group->kip848->active ? kip848_admit_commit(group->kip848, commit)
+                                 : classic_admit_commit(group->classic, commit->request.identity);
 }
 
 void offsets_commit(Group *group, Exchange *exchange)
@@ -109,7 +132,7 @@ void offsets_commit(Group *group, Exchange *exchange)
     const WritePlan write = group_plan_write(group);
     exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
     if (write.delay > 0) {
-        exchange_defer(exchange, write.delay, finish_write);
+        exchange_delay(exchange, write.delay, finish_write);
     } else {
         exchange->folded = 0;
         finish_write(exchange);
@@ -119,13 +142,13 @@ void offsets_commit(Group *group, Exchange *exchange)
 void offsets_settle(Group *group)
 {
     offsets_resolve(group);
-    for (const GList *place = group->deferred.head; place != NULL; place = place->next) {
-        const DeferredCommitter *committer = place->data;
+    for (const GList *place = group->skipping_committers.head; place != NULL; place = place->next) {
+        const SkippingCommitter *committer = place->data;
         committer->settle(committer->context);
     }
 }
 
-/* Served to anybody, in any state. */
+/* The offsets are served to anybody, member or not, in any state of the group. */
 void offsets_fetch(Group *group, Exchange *exchange)
 {
     offsets_settle(group);
@@ -134,33 +157,30 @@ void offsets_fetch(Group *group, Exchange *exchange)
     exchange_reply(exchange, ERROR_NONE);
 }
 
-bool offsets_defer(Group *group, Identity identity, DeferredCommitter *committer)
+bool offsets_is_stable_member(const Group *group, Identity identity)
 {
-    const bool is_settled = group->kip848.active ? kip848_is_settled_member(&group->kip848, identity)
-                                                 : classic_is_settled_member(&group->classic, identity);
-    if (!is_settled || group->cluster->unnoticed_crashes > 0)
+    return group->kip848->active ? kip848_is_stable_member(group->kip848, identity)
+                                 : classic_is_stable_member(group->classic, identity);
+}
+
+bool offsets_begin_skip(Group *group, Identity identity, SkippingCommitter *committer)
+{
+    if (!offsets_is_stable_member(group, identity) || group->cluster->unnoticed_crashes > 0)
         return false;
     committer->place = (GList){.data = committer};
-    g_queue_push_tail_link(&group->deferred, &committer->place);
+    g_queue_push_tail_link(&group->skipping_committers, &committer->place);
     return true;
 }
 
-void offsets_apply_deferred(Group *group, const Exchange *commit)
+void offsets_apply_skipped(Group *group, const Exchange *commit)
 {
     KafkaError error = admit(group, commit);
     SIM_ASSERT(group->world->engine, error == ERROR_NONE);
     store(group, commit, CAUSE_FAST_FORWARD);
 }
 
-void offsets_end_deferral(Group *group, DeferredCommitter *committer)
+void offsets_end_skip(Group *group, SkippingCommitter *committer)
 {
-    g_queue_unlink(&group->deferred, &committer->place);
-}
-
-void offsets_interrupt_deferred(Group *group)
-{
-    while (group->deferred.head != NULL) {
-        const DeferredCommitter *committer = group->deferred.head->data;
-        committer->interrupt(committer->context);
-    }
+    SIM_ASSERT(group->world->engine, group->skipping_committers.length > 0);
+    g_queue_unlink(&group->skipping_committers, &committer->place);
 }

@@ -35,7 +35,7 @@ static inline int64_t partition_log_end(const Cluster *cluster, int partition, M
     return arrivals_count(&cluster->world->logs[partition], MIN(time, stalled_since));
 }
 
-/* When the record at `offset` can first be fetched; NEVER as things stand. */
+/* When the record at `offset` can first be fetched. It is NEVER if that cannot happen as things stand. */
 static inline Micros partition_log_visible_at(const Cluster *cluster, int partition, int64_t offset)
 {
     Micros arrival = arrivals_time(&cluster->world->logs[partition], offset);

@@ -1,6 +1,7 @@
 #include "model/ops/autoscaler.h"
 
-#include "model/broker/group.h"
+#include "model/broker/offsets.h"
+#include "model/ops/reconcile.h"
 
 #include <math.h>
 
@@ -12,7 +13,7 @@ typedef struct LagReading {
     double asked; /* the pods that the lag alone stands for */
     int cap;
     int recommended;
-    TraceCause held_by; /* why that is not what was asked for */
+    TraceCause held_by; /* why the recommended size is not the one asked for */
     bool is_active;
 } LagReading;
 
@@ -30,7 +31,7 @@ static int64_t lag_of_partition(const LagTrigger *trigger, int64_t committed, in
     return trigger->ignores_uncommitted ? 0 : trigger->resets_to_earliest ? end : 1;
 }
 
-static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, int group)
+static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, const Group *group)
 {
     const World *world = workload->fleet->world;
     const Scenario *scenario = world->scenario;
@@ -38,14 +39,11 @@ static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, 
     LagReading reading = {0};
     for (int i = 0; i < topics->count; i++) {
         const TopicSpec *topic = &scenario->topics[topics->topics[i]];
-        const bool is_read = topic_set_has(&scenario->groups[group].topics, topics->topics[i]);
+        const bool is_read = topic_set_has(&scenario->groups[group->number].topics, topics->topics[i]);
         const int partitions = traffic_partitions_at(&topic->traffic, world_now(world));
         for (int partition = topic->first_partition; partition < topic->first_partition + partitions;
              partition++) {
-            const int64_t committed =
-                is_read ? workload->fleet->cluster
-                              ->committed[scenario_group_partition(scenario, group, partition)]
-                        : NO_OFFSET;
+            const int64_t committed = is_read ? offsets_committed(group, partition) : NO_OFFSET;
             const int64_t lag = lag_of_partition(trigger, committed,
                                                  arrivals_count(&world->logs[partition], world_now(world)));
             reading.lag += lag;
@@ -89,22 +87,22 @@ static void recommend(const Autoscaler *autoscaler, const LagTrigger *trigger, i
         reading->held_by = reading->recommended == ceil(reported) ? CAUSE_EVEN_DISTRIBUTION : CAUSE_TOLERANCE;
 }
 
-/* Gives the reading of the trigger that recommends the most pods, active if any trigger is. False while the
- * group has no coordinator to ask. */
+/* Sets `deciding` to the reading of the trigger that recommends the most pods, marked active if any
+ * trigger is. It returns false while the group has no coordinator to ask. */
 static bool read_triggers(const Autoscaler *autoscaler, LagReading *deciding)
 {
     const Workload *workload = autoscaler->workload;
     const Cluster *cluster = workload->fleet->cluster;
     Group *group = &cluster->groups[scenario_group_of(autoscaler_world(autoscaler)->scenario, workload->spec,
                                                       workload->entry->first_consumer)];
-    if (group->host < 0 || !cluster->brokers[group->host].up || timer_is_set(&group->load))
+    if (!group_is_loaded(group))
         return false;
     offsets_settle(group);
     const int pods = workload_live_pods(workload);
     bool is_active = false;
     for (int i = 0; i < autoscaler->spec->trigger_count; i++) {
         const LagTrigger *trigger = &autoscaler->spec->triggers[i];
-        LagReading reading = read_lag(workload, trigger, group->number);
+        LagReading reading = read_lag(workload, trigger, group);
         recommend(autoscaler, trigger, pods, &reading);
         is_active |= reading.lag > trigger->activation_lag;
         if (i == 0 || reading.recommended > deciding->recommended)
@@ -123,10 +121,10 @@ static void report_hold(Autoscaler *autoscaler, TraceCause cause, const LagReadi
     autoscaler->held_size = size;
     workload_trace(autoscaler->workload, (TraceEvent){.kind = TRACE_AUTOSCALER_HELD,
                                                       .cause = cause,
-                                                      .count = size,
+                                                      .pods = size,
                                                       .lag = cause != CAUSE_LAG_UNKNOWN ? reading->lag : -1,
-                                                      .factor = reading->asked,
-                                                      .limit = reading->cap});
+                                                      .wanted_pods = reading->asked,
+                                                      .partition_cap = reading->cap});
 }
 
 /* The HPA leaves a workload without pods to KEDA. */
@@ -150,6 +148,8 @@ static void sync_size(void *owner)
     report_hold(autoscaler, decision.held_by != CAUSE_NONE ? decision.held_by : reading.held_by, &reading);
 }
 
+/* KEDA takes the workload from no pods to some when a trigger is active, and back once none has been for
+ * the cooldown. */
 static void poll_activity(void *owner)
 {
     Autoscaler *autoscaler = owner;

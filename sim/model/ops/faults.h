@@ -5,5 +5,6 @@
 
 typedef struct FaultSource FaultSource;
 
-/* NULL for an entry without random faults. Free it with g_free. */
+/* Sets the first fault of each replica and kind. It returns NULL for an entry without random faults. Free
+ * the result with g_free once its timers are dropped. */
 FaultSource *faults_new(Workload *workload);

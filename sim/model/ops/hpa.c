@@ -1,5 +1,7 @@
 #include "model/ops/hpa.h"
 
+#include "engine/assertion.h"
+
 #include <math.h>
 
 /* Without a behavior, one sync may double the size, or take it to four. */
@@ -95,10 +97,11 @@ HpaDecision hpa_enforce_bounds(Hpa *hpa, Micros now, int size)
 HpaDecision hpa_decide(Hpa *hpa, Micros now, int size, int recommended)
 {
     const AutoscaleSpec *spec = hpa->spec;
-    g_assert(cause_of_bound(spec, size) == CAUSE_NONE);
+    RUN_ASSERT(cause_of_bound(spec, size) == CAUSE_NONE);
     const int stable = stabilise(hpa, now, size, recommended);
     const int target = CLAMP(stable, least_size(spec), spec->max);
     const int next = limit_rate(hpa, now, size, target);
+    RUN_ASSERT(MIN(size, target) <= next && next <= MAX(size, target));
     remember(hpa, (HpaSync){now, recommended, next - size});
     const int bounded = CLAMP(recommended, least_size(spec), spec->max);
     if (next == bounded)

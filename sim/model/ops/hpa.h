@@ -12,7 +12,7 @@ typedef struct Hpa {
 
 typedef struct HpaDecision {
     int size;
-    TraceCause held_by; /* why that is not the recommended size; CAUSE_NONE if it is */
+    TraceCause held_by; /* why `size` is not the recommended one; CAUSE_NONE if it is */
 } HpaDecision;
 
 /* A new HPA takes the size that it finds as its first recommendation. */
@@ -22,5 +22,5 @@ void hpa_clear(Hpa *hpa);
 /* Brings a size within the bounds, as the HPA does before it looks at any metric. */
 HpaDecision hpa_enforce_bounds(Hpa *hpa, Micros now, int size);
 
-/* `size` is within the bounds. */
+/* Makes one sync, and remembers it for later windows and policies. `size` is within the bounds. */
 HpaDecision hpa_decide(Hpa *hpa, Micros now, int size, int recommended);

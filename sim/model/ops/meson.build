@@ -3,6 +3,7 @@ sources = files(
   'faults.c',
   'hpa.c',
   'pod.c',
+  'reconcile.c',
   'rollout.c',
   'scaling.c',
   'script.c',

@@ -1,9 +1,31 @@
-/* One pod, from its creation until its process has ended. */
-#include "model/ops/workload.h"
+#include "model/ops/pod.h"
 
 static World *world_of(const Pod *pod)
 {
     return pod->workload->fleet->world;
+}
+
+static bool phase_may_follow(PodPhase next, PodPhase previous)
+{
+    switch (next) {
+    case POD_STARTING:
+        return previous == POD_ABSENT;
+    case POD_RUNNING: /* a running pod's process may be started again */
+        return previous == POD_STARTING || previous == POD_RUNNING;
+    case POD_TERMINATING:
+        return previous == POD_RUNNING;
+    case POD_ABSENT:
+        return previous != POD_ABSENT;
+    }
+    return false;
+}
+
+static void set_phase(Pod *pod, PodPhase next)
+{
+    const Engine *engine = world_of(pod)->engine;
+    SIM_ASSERT(engine, phase_may_follow(next, pod->phase));
+    SIM_ASSERT(engine, process_is_running(pod->process) == (next == POD_RUNNING || next == POD_TERMINATING));
+    pod->phase = next;
 }
 
 static void trace_threads(const Pod *pod, TraceKind kind, TraceCause cause)
@@ -42,22 +64,16 @@ static void report_availability(void *owner)
     tell_workload(owner);
 }
 
-/* Without a probe, a pod is Ready from its container's start, whatever its process has done by then. */
-static bool is_ready_while_starting(const Pod *pod)
-{
-    return pod->phase == POD_STARTING && pod->times->lacks_probe;
-}
-
 static void follow_process(void *owner)
 {
     Pod *pod = owner;
     timer_cancel(world_of(pod)->engine, &pod->timer);
     if (process_is_running(pod->process)) {
-        if (!is_ready_while_starting(pod))
+        if (!pod_is_ready_while_starting(pod))
             become_available(pod, world_now(world_of(pod)));
-        pod->phase = POD_RUNNING;
+        set_phase(pod, POD_RUNNING);
     } else if (pod->phase == POD_TERMINATING) {
-        pod->phase = POD_ABSENT;
+        set_phase(pod, POD_ABSENT);
     }
     tell_workload(pod);
 }
@@ -95,7 +111,7 @@ static void name_pod(const Pod *pod, RandomKey key)
             g_string_chunk_insert(world->names, name);
 }
 
-void pod_create(Pod *pod, const PodTimes *times, TraceCause cause)
+static void create_pod(Pod *pod, const PodTimes *times, TraceCause cause)
 {
     Workload *workload = pod->workload;
     const World *world = world_of(pod);
@@ -103,8 +119,7 @@ void pod_create(Pod *pod, const PodTimes *times, TraceCause cause)
     const RandomKey key = random_bits(
         world_key(world, scenario_replica(world->scenario, workload->entry, replica)->name, "pods"),
         (uint64_t)workload->created[replica]++);
-    SIM_ASSERT(world->engine, pod->phase == POD_ABSENT);
-    pod->phase = POD_STARTING;
+    set_phase(pod, POD_STARTING);
     pod->revision = workload->revision;
     pod->spec = workload->spec;
     pod->times = times;
@@ -119,6 +134,7 @@ void pod_create(Pod *pod, const PodTimes *times, TraceCause cause)
 void pod_stop_process(Pod *pod, Micros grace)
 {
     Engine *engine = world_of(pod)->engine;
+    SIM_ASSERT(engine, process_is_running(pod->process));
     const Micros patience = MIN(grace, pod->workload->entry->shutdown_timeout);
     if (patience != NEVER)
         timer_set_by(engine, &pod->timer, engine->now + patience);
@@ -133,15 +149,32 @@ void pod_delete(Pod *pod, const PodTimes *times, TraceCause cause)
     timer_cancel(engine, &pod->availability);
     timer_cancel(engine, &pod->process->restart);
     trace_threads(pod, TRACE_POD_DELETED, cause);
-    pod->phase = process_is_running(pod->process) ? POD_TERMINATING : POD_ABSENT;
+    set_phase(pod, process_is_running(pod->process) ? POD_TERMINATING : POD_ABSENT);
     if (pod->phase == POD_TERMINATING)
         pod_stop_process(pod, times->grace);
     else
         timer_cancel(engine, &pod->timer);
 }
 
-bool pod_is_available(const Pod *pod)
+bool pod_fill_replica(Workload *workload, int replica, const PodTimes *times, TraceCause cause)
 {
-    const bool runs = pod->phase == POD_RUNNING && process_is_running(pod->process);
-    return (runs || is_ready_while_starting(pod)) && world_now(world_of(pod)) >= pod->available_from;
+    Pod *place = NULL;
+    if (!workload->is_wanted[replica])
+        return false;
+    FOR_EACH_POD(pod, workload, replica, replica + 1) {
+        if ((pod_is_live(pod) && !pod_is_outdated(pod)) ||
+            (pod->phase != POD_ABSENT && !workload_allows_overlap(workload)))
+            return false;
+        if (pod->phase == POD_ABSENT && place == NULL)
+            place = pod;
+    }
+    if (place != NULL)
+        create_pod(place, times, cause);
+    return place != NULL;
+}
+
+void pod_forget(Pod *pod)
+{
+    SIM_ASSERT(world_of(pod)->engine, pod->process->lives == 0);
+    set_phase(pod, POD_ABSENT);
 }

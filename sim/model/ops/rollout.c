@@ -1,34 +1,36 @@
-/* The three ways to replace a workload's pods, as Kubernetes' controllers go about them. */
-#include "model/ops/workload.h"
+#include "model/ops/rollout.h"
 
-/* Of the wanted ones among some replicas. A terminating pod is not live, and counts against no limit of a
- * rolling update. */
-typedef struct Census {
+#include "model/ops/pod.h"
+#include "model/ops/scaling.h"
+
+/* The pods of some replicas, leaving out those replicas that are not wanted. A terminating pod is not
+ * live, and counts against no limit of a rolling update. */
+typedef struct PodCounts {
     int live;
     int available;
     int fresh; /* live, and of the present revision */
     int fresh_available;
-    int outdated; /* terminating ones too */
-} Census;
+    int outdated; /* of an older revision, terminating ones included */
+} PodCounts;
 
-static Census take_census(const Workload *workload, int from_replica, int to_replica)
+static PodCounts count_pods(const Workload *workload, int from_replica, int to_replica)
 {
-    Census census = {0};
+    PodCounts counts = {0};
     FOR_EACH_POD(pod, workload, from_replica, to_replica) {
         if (!pod_is_wanted(pod))
             continue;
-        census.live += pod_is_live(pod);
-        census.available += pod_is_available(pod);
-        census.fresh += pod_is_live(pod) && !pod_is_outdated(pod);
-        census.fresh_available += pod_is_available(pod) && !pod_is_outdated(pod);
-        census.outdated += pod_is_outdated(pod);
+        counts.live += pod_is_live(pod);
+        counts.available += pod_is_available(pod);
+        counts.fresh += pod_is_live(pod) && !pod_is_outdated(pod);
+        counts.fresh_available += pod_is_available(pod) && !pod_is_outdated(pod);
+        counts.outdated += pod_is_outdated(pod);
     }
-    return census;
+    return counts;
 }
 
 static bool fill(Workload *workload, int replica)
 {
-    return workload_fill(workload, replica, workload->deploy->times, CAUSE_DEPLOY);
+    return pod_fill_replica(workload, replica, workload->deploy->times, CAUSE_DEPLOY);
 }
 
 static void retire(Pod *pod)
@@ -36,17 +38,18 @@ static void retire(Pod *pod)
     pod_delete(pod, pod->workload->deploy->times, CAUSE_DEPLOY);
 }
 
-/* Replicas that have lost their pod come first. */
+/* Creates up to `most` pods, first for replicas that have lost theirs, and returns how many. */
 static int add_pods(Workload *workload, int most)
 {
     int added = 0;
     for (int live = 0; live <= 1; live++)
         for (int replica = 0; replica < workload->entry->replicas && added < most; replica++)
-            added += take_census(workload, replica, replica + 1).live == live && fill(workload, replica);
+            added += count_pods(workload, replica, replica + 1).live == live && fill(workload, replica);
     return added;
 }
 
-/* Those whose successors are furthest along come first. */
+/* Deletes up to `most` outdated pods that are available, or that are not, and returns how many. Those
+ * whose successors are furthest along go first. */
 static int retire_pods(Workload *workload, int most, bool available)
 {
     int retired = 0;
@@ -55,8 +58,8 @@ static int retire_pods(Workload *workload, int most, bool available)
             if (retired >= most || !pod_is_live(pod) || !pod_is_outdated(pod) ||
                 pod_is_available(pod) != available)
                 continue;
-            const Census successor =
-                take_census(workload, pod->process->spec->replica, pod->process->spec->replica + 1);
+            const PodCounts successor =
+                count_pods(workload, pod->process->spec->replica, pod->process->spec->replica + 1);
             if (successor.fresh + successor.fresh_available == progress) {
                 retire(pod);
                 retired++;
@@ -71,8 +74,9 @@ static int pods_of_share(PodShare share, int size, bool round_up)
     return share.is_percent ? (share.amount * size + (round_up ? 99 : 0)) / 100 : share.amount;
 }
 
-/* At most `surge` pods over the size exist, and at most `unavailable` under it are available. Old pods that
- * are down may go only as far as new ones that are not yet up leave room. */
+/* A Deployment's RollingUpdate. It creates no pod beyond `surge` over the size, and deletes no available
+ * pod beyond `unavailable` under it. Old pods that are down may go only as far as new ones that are not
+ * yet up leave room (reconcileOldReplicaSets). */
 static bool roll(Workload *workload)
 {
     const Rollout *rollout = &workload->deploy->rollout;
@@ -80,17 +84,22 @@ static bool roll(Workload *workload)
     const int surge = pods_of_share(rollout->surge, size, true);
     const int unavailable = MAX(pods_of_share(rollout->unavailable, size, false), surge == 0 ? 1 : 0);
     const int least_available = MAX(size - unavailable, 0);
-    const Census census = take_census(workload, 0, workload->entry->replicas);
-    if (add_pods(workload, size + surge - census.live) > 0)
+    const PodCounts counts = count_pods(workload, 0, workload->entry->replicas);
+    const Engine *engine = workload->fleet->world->engine;
+    if (add_pods(workload, size + surge - counts.live) > 0) {
+        SIM_ASSERT(engine, count_pods(workload, 0, workload->entry->replicas).live <= size + surge);
         return true;
-    const int spare = census.live - least_available - (census.fresh - census.fresh_available);
-    return retire_pods(workload, spare, false) +
-               retire_pods(workload, census.available - least_available, true) >
-           0;
+    }
+    const int spare = counts.live - least_available - (counts.fresh - counts.fresh_available);
+    const int down = retire_pods(workload, spare, false);
+    const int up = retire_pods(workload, counts.available - least_available, true);
+    SIM_ASSERT(engine,
+               up == 0 || count_pods(workload, 0, workload->entry->replicas).available >= least_available);
+    return down + up > 0;
 }
 
-/* From the highest number down; each waits until the one before is back and available. Under OrderedReady it
- * waits for every other pod as well. */
+/* A StatefulSet replaces its pods from the highest number down, and each waits until the one before is
+ * back and available. Under OrderedReady it waits for every other pod as well. */
 static bool replace_in_turn(Workload *workload)
 {
     bool acted = false;
@@ -106,12 +115,13 @@ static bool replace_in_turn(Workload *workload)
                 return true;
             }
         }
-        if (take_census(workload, replica, replica + 1).fresh_available == 0)
+        if (count_pods(workload, replica, replica + 1).fresh_available == 0)
             break;
     }
     return acted;
 }
 
+/* A Deployment's Recreate starts no new pod until every old one has gone. */
 static bool recreate(Workload *workload)
 {
     bool has_old_pods = false;
@@ -125,19 +135,13 @@ static bool recreate(Workload *workload)
     return false;
 }
 
-/* A StatefulSet never has two pods of one name. */
-bool rollout_allows_overlap(const Workload *workload)
-{
-    return !workload->entry->is_statefulset ||
-           (workload->deploy != NULL && workload->deploy->rollout.strategy == STRATEGY_ROLLING);
-}
-
 bool rollout_advance(Workload *workload)
 {
+    /* A step returns true if it changed something that may allow another step at once. */
     static bool (*const steps[])(Workload *) = {
         [STRATEGY_ROLLING] = roll, [STRATEGY_STATEFULSET] = replace_in_turn, [STRATEGY_RECREATE] = recreate};
     while (steps[workload->deploy->rollout.strategy](workload)) {
     }
-    const Census census = take_census(workload, 0, workload->entry->replicas);
-    return census.outdated == 0 && census.fresh_available == workload->size;
+    const PodCounts counts = count_pods(workload, 0, workload->entry->replicas);
+    return counts.outdated == 0 && counts.fresh_available == workload->size;
 }

@@ -1,12 +1,13 @@
-/* Which pods come and go when a workload's size changes, as a ReplicaSet and a StatefulSet choose them. */
-#include "model/ops/workload.h"
+#include "model/ops/scaling.h"
 
-typedef enum Standing { WITHOUT_POD, DOWN, STARTING, NOT_AVAILABLE, AVAILABLE } Standing;
+#include "model/ops/pod.h"
 
-typedef struct Candidate {
+typedef enum PodHealth { WITHOUT_POD, DOWN, STARTING, NOT_AVAILABLE, AVAILABLE } PodHealth;
+
+typedef struct RankedReplica {
     int replica;
     int rank; /* the lowest is chosen first */
-} Candidate;
+} RankedReplica;
 
 enum { AGE_CLASSES = 65 };
 
@@ -25,10 +26,10 @@ static int worth_keeping(const Pod *pod)
         return WITHOUT_POD;
     if (pod_is_available(pod))
         return AVAILABLE * AGE_CLASSES + age_class(now - pod->available_from);
-    const Standing standing = pod->phase == POD_STARTING         ? STARTING
-                              : process_is_running(pod->process) ? NOT_AVAILABLE
-                                                                 : DOWN;
-    return (int)standing * AGE_CLASSES + age_class(now - pod->created_at);
+    const PodHealth health = pod->phase == POD_STARTING         ? STARTING
+                             : process_is_running(pod->process) ? NOT_AVAILABLE
+                                                                : DOWN;
+    return (int)health * AGE_CLASSES + age_class(now - pod->created_at);
 }
 
 /* In a deploy a replica can have two pods, and is worth as much as the better one. A new pod takes a place
@@ -44,7 +45,7 @@ static int rank_of(const Workload *workload, int replica, bool grows)
 
 static int compare_ranks(const void *a, const void *b)
 {
-    return ((const Candidate *)a)->rank - ((const Candidate *)b)->rank;
+    return ((const RankedReplica *)a)->rank - ((const RankedReplica *)b)->rank;
 }
 
 void scaling_choose_replicas(Workload *workload, int size)
@@ -52,17 +53,19 @@ void scaling_choose_replicas(Workload *workload, int size)
     const int replicas = workload->entry->replicas;
     const bool grows = size > workload->size;
     SIM_ASSERT(workload->fleet->world->engine, size >= 0 && size <= replicas);
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(RankedReplica));
     /* The sort is stable, so of equals the lowest number comes and the highest goes. */
     for (int i = 0; i < replicas; i++) {
         const int replica = grows ? i : replicas - 1 - i;
-        const Candidate candidate = {replica, rank_of(workload, replica, grows)};
+        const RankedReplica candidate = {replica, rank_of(workload, replica, grows)};
         if (workload->is_wanted[replica] != grows)
             g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_ranks);
+    SIM_ASSERT(workload->fleet->world->engine,
+               (int)candidates->len == (grows ? replicas - workload->size : workload->size));
     for (int i = 0; i < abs(size - workload->size); i++)
-        workload->is_wanted[g_array_index(candidates, Candidate, i).replica] = grows;
+        workload->is_wanted[g_array_index(candidates, RankedReplica, i).replica] = grows;
     workload->size = size;
 }
 
@@ -86,7 +89,7 @@ static bool has_available_pod(const Workload *workload, int replica)
 bool scaling_advance_in_order(Workload *workload, const PodTimes *times, TraceCause cause)
 {
     for (int replica = 0; replica < workload->size; replica++) {
-        workload_fill(workload, replica, times, cause);
+        pod_fill_replica(workload, replica, times, cause);
         if (!has_available_pod(workload, replica))
             return false;
     }

@@ -1,8 +1,11 @@
 #include "model/ops/script.h"
 
+#include "model/broker/controller.h"
 #include "model/broker/group.h"
+#include "model/ops/pod.h"
+#include "model/ops/reconcile.h"
 
-struct Cue {
+struct ScheduledEvent {
     Fleet *fleet;
     Workload *workload; /* of the consumers that it names */
     EventSpec event;
@@ -10,27 +13,28 @@ struct Cue {
     Timer time;
 };
 
-static void skip(const Cue *cue, int consumer, int broker, TraceCause cause)
+static void report_skipped(const ScheduledEvent *scheduled, int consumer, int broker, TraceCause cause)
 {
-    world_trace(cue->fleet->world, &(TraceEvent){.kind = TRACE_EVENT_SKIPPED,
-                                                 .group = TRACE_NOBODY,
-                                                 .consumer = consumer,
-                                                 .broker = broker,
-                                                 .count = cue->event.number,
-                                                 .cause = cause});
+    world_trace(scheduled->fleet->world, &(TraceEvent){.kind = TRACE_EVENT_SKIPPED,
+                                                       .group = TRACE_NOBODY,
+                                                       .consumer = consumer,
+                                                       .broker = broker,
+                                                       .event_number = scheduled->event.number,
+                                                       .cause = cause});
 }
 
-static Micros draw_length(const Cue *cue, const char *name)
+static Micros draw_length(const ScheduledEvent *scheduled, const char *name)
 {
-    return distribution_draw(&cue->event.length, world_key(cue->fleet->world, name, "event lengths"),
-                             (uint64_t)cue->event.at);
+    return distribution_draw(&scheduled->event.length,
+                             world_key(scheduled->fleet->world, name, "event lengths"),
+                             (uint64_t)scheduled->event.at);
 }
 
-static void act_on_pod(const Cue *cue, Pod *pod, const char *replica_name)
+static void act_on_pod(const ScheduledEvent *scheduled, Pod *pod, const char *replica_name)
 {
     Process *process = pod->process;
-    const EventSpec *event = &cue->event;
-    const Micros length = draw_length(cue, replica_name);
+    const EventSpec *event = &scheduled->event;
+    const Micros length = draw_length(scheduled, replica_name);
     if (event->kind == EVENT_START)
         process_start(process, event->has_own_spec ? event->spec : pod->spec);
     else if (event->kind == EVENT_PAUSE)
@@ -47,53 +51,53 @@ static void act_on_pod(const Cue *cue, Pod *pod, const char *replica_name)
         process_slow_network(process, event->latency, length);
 }
 
-/* A stall is one thread's; everything else befalls its whole process. A name stands for the
- * replica's present pod, and an entry for those that it has. */
-static void act_on_consumers(const Cue *cue)
+/* A stall befalls one thread, and any other event befalls the whole process. A consumer's name stands for
+ * its replica's present pod, and an entry's name for the pods that the entry has. */
+static void act_on_consumers(const ScheduledEvent *scheduled)
 {
-    const Scenario *scenario = cue->fleet->world->scenario;
-    const EventSpec *event = &cue->event;
+    const Scenario *scenario = scheduled->fleet->world->scenario;
+    const EventSpec *event = &scheduled->event;
     bool found_any = false;
     for (int consumer = event->first_consumer; consumer < event->first_consumer + event->consumer_count;
          consumer++) {
         const ConsumerSlot *slot = &scenario->consumers[consumer];
         const ProcessSpec *replica = &scenario->processes[slot->process];
-        Pod *pod = workload_current_pod(cue->workload, replica->replica);
+        Pod *pod = workload_current_pod(scheduled->workload, replica->replica);
         const bool runs = pod != NULL && process_is_running(pod->process);
         if (replica->is_spare || (pod == NULL && event->consumer_count > replica->entry->threads) ||
             (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer))
             continue;
         found_any = true;
         if (pod == NULL || runs == (event->kind == EVENT_START))
-            skip(cue, consumer, NO_BROKER,
-                 runs          ? CAUSE_RUNNING
-                 : pod == NULL ? CAUSE_NO_POD
-                               : CAUSE_NOT_RUNNING);
+            report_skipped(scheduled, consumer, NO_BROKER,
+                           runs          ? CAUSE_RUNNING
+                           : pod == NULL ? CAUSE_NO_POD
+                                         : CAUSE_NOT_RUNNING);
         else if (event->kind == EVENT_STALL)
-            process_stall(pod->process, slot->thread, draw_length(cue, slot->name));
+            process_stall(pod->process, slot->thread, draw_length(scheduled, slot->name));
         else
-            act_on_pod(cue, pod, replica->name);
+            act_on_pod(scheduled, pod, replica->name);
     }
     if (!found_any)
-        skip(cue, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
+        report_skipped(scheduled, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
 }
 
 /* An entry that has a time to start does not exist before it. */
-static void act_on_workload(const Cue *cue)
+static void act_on_workload(const ScheduledEvent *scheduled)
 {
-    const EventSpec *event = &cue->event;
-    const Micros start = cue->workload->entry->start;
+    const EventSpec *event = &scheduled->event;
+    const Micros start = scheduled->workload->entry->start;
     if (start != NEVER && event->at < start)
-        skip(cue, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
+        report_skipped(scheduled, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
     else if (event->kind == EVENT_DEPLOY)
-        workload_deploy(cue->workload, event);
+        workload_deploy(scheduled->workload, event);
     else
-        workload_scale(cue->workload, event->count, event->times, -1);
+        workload_scale(scheduled->workload, event->count, event->times, -1);
 }
 
-static void start_brokers_that_are_down(const Cue *cue)
+static void start_brokers_that_are_down(const ScheduledEvent *scheduled)
 {
-    Cluster *cluster = cue->fleet->cluster;
+    Cluster *cluster = scheduled->fleet->cluster;
     int started = 0;
     for (int broker = 0; broker < cluster->spec->brokers; broker++) {
         if (!cluster->brokers[broker].up) {
@@ -102,30 +106,31 @@ static void start_brokers_that_are_down(const Cue *cue)
         }
     }
     if (started == 0)
-        skip(cue, TRACE_NOBODY, NO_BROKER, CAUSE_RUNNING);
+        report_skipped(scheduled, TRACE_NOBODY, NO_BROKER, CAUSE_RUNNING);
 }
 
 /* To start "the coordinator" is to start the broker that the group was first on. */
-static int chosen_broker(const Cue *cue)
+static int chosen_broker(const ScheduledEvent *scheduled)
 {
-    const Cluster *cluster = cue->fleet->cluster;
-    const Group *group = &cluster->groups[cue->event.group];
-    if (cue->event.broker != BROKER_COORDINATOR)
-        return cue->event.broker;
-    return cue->event.kind == EVENT_BROKER_START ? (int)(group->offsets_partition % cluster->spec->brokers)
-                                                 : group_coordinator(group);
+    const Cluster *cluster = scheduled->fleet->cluster;
+    const Group *group = &cluster->groups[scheduled->event.group];
+    if (scheduled->event.broker != BROKER_COORDINATOR)
+        return scheduled->event.broker;
+    return scheduled->event.kind == EVENT_BROKER_START
+               ? (int)(group->offsets_partition % cluster->spec->brokers)
+               : group_coordinator(group);
 }
 
-static void act_on_broker(const Cue *cue)
+static void act_on_broker(const ScheduledEvent *scheduled)
 {
-    Cluster *cluster = cue->fleet->cluster;
-    const EventKind kind = cue->event.kind;
-    const int broker = chosen_broker(cue);
+    Cluster *cluster = scheduled->fleet->cluster;
+    const EventKind kind = scheduled->event.kind;
+    const int broker = chosen_broker(scheduled);
     const bool up = broker >= 0 && cluster->brokers[broker].up;
     if (broker == BROKER_ALL_DOWN)
-        start_brokers_that_are_down(cue);
+        start_brokers_that_are_down(scheduled);
     else if (up == (kind == EVENT_BROKER_START))
-        skip(cue, TRACE_NOBODY, broker, up ? CAUSE_RUNNING : CAUSE_NOT_RUNNING);
+        report_skipped(scheduled, TRACE_NOBODY, broker, up ? CAUSE_RUNNING : CAUSE_NOT_RUNNING);
     else if (kind == EVENT_BROKER_START)
         cluster_start_broker(cluster, broker);
     else if (kind == EVENT_BROKER_STOP)
@@ -136,70 +141,71 @@ static void act_on_broker(const Cue *cue)
 
 static void act(void *owner)
 {
-    const Cue *cue = owner;
-    const EventSpec *event = &cue->event;
+    const ScheduledEvent *scheduled = owner;
+    const EventSpec *event = &scheduled->event;
     if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
-        act_on_workload(cue);
+        act_on_workload(scheduled);
     else if (event->consumer_count > 0)
-        act_on_consumers(cue);
+        act_on_consumers(scheduled);
     else if (event->kind == EVENT_ADD_PARTITIONS)
-        world_trace_cluster(
-            cue->fleet->world,
-            &(TraceEvent){.kind = TRACE_PARTITIONS_ADDED, .topic = event->topic, .count = event->partitions});
+        world_trace_cluster(scheduled->fleet->world, &(TraceEvent){.kind = TRACE_PARTITIONS_ADDED,
+                                                                   .topic = event->topic,
+                                                                   .topic_size = event->partitions});
     else if (event->kind == EVENT_ELECT_LEADERS)
-        cluster_elect_preferred_leaders(cue->fleet->cluster);
+        cluster_elect_preferred_leaders(scheduled->fleet->cluster);
     else
-        act_on_broker(cue);
+        act_on_broker(scheduled);
 }
 
+/* Processes hear of an event FAULT_NOTICE ahead, so that a skip can end in time. */
 static void give_notice(void *owner)
 {
-    const Cue *cue = owner;
-    const Scenario *scenario = cue->fleet->world->scenario;
-    for (int i = 0; i < cue->event.consumer_count; i++) {
-        const int replica = scenario_process_of(scenario, cue->event.first_consumer + i)->replica;
-        FOR_EACH_POD(pod, cue->workload, replica, replica + 1) {
-            process_expect_fault(pod->process, cue->event.at);
+    const ScheduledEvent *scheduled = owner;
+    const Scenario *scenario = scheduled->fleet->world->scenario;
+    for (int i = 0; i < scheduled->event.consumer_count; i++) {
+        const int replica = scenario_process_of(scenario, scheduled->event.first_consumer + i)->replica;
+        FOR_EACH_POD(pod, scheduled->workload, replica, replica + 1) {
+            process_expect_fault(pod->process, scheduled->event.at);
         }
     }
 }
 
-static void set_cue(Cue *cue, const Script *script, EventSpec event)
+static void schedule_event(ScheduledEvent *scheduled, const Script *script, EventSpec event)
 {
     Fleet *fleet = script->fleet;
     const Scenario *scenario = fleet->world->scenario;
     const EntrySpec *entry = scenario_process_of(scenario, event.first_consumer)->entry;
-    *cue = (Cue){
+    *scheduled = (ScheduledEvent){
         .fleet = fleet, .workload = &script->services[entry - scenario->entries].workload, .event = event};
-    timer_init(&cue->notice, give_notice, cue, NULL);
-    timer_init(&cue->time, act, cue, NULL);
+    timer_init(&scheduled->notice, give_notice, scheduled, NULL);
+    timer_init(&scheduled->time, act, scheduled, NULL);
     if (event.kind != EVENT_START)
-        timer_set(fleet->world->engine, &cue->notice, MAX(event.at - FAULT_NOTICE, 0));
-    timer_set(fleet->world->engine, &cue->time, event.at);
+        timer_set(fleet->world->engine, &scheduled->notice, MAX(event.at - FAULT_NOTICE, 0));
+    timer_set(fleet->world->engine, &scheduled->time, event.at);
 }
 
 void script_init(Script *script, Fleet *fleet)
 {
     const Scenario *scenario = fleet->world->scenario;
     *script = (Script){fleet, g_new(Service, (size_t)scenario->entry_count),
-                       g_new(Cue, (size_t)(scenario->entry_count + scenario->event_count))};
+                       g_new(ScheduledEvent, (size_t)(scenario->entry_count + scenario->event_count))};
     for (int entry = 0; entry < scenario->entry_count; entry++) {
         Service *service = &script->services[entry];
         workload_init(&service->workload, fleet, &scenario->entries[entry]);
         autoscaler_init(&service->autoscaler, &service->workload);
         service->faults = faults_new(&service->workload);
     }
-    Cue *cue = script->cues;
+    ScheduledEvent *scheduled = script->events;
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
-        set_cue(cue++, script,
-                (EventSpec){.number = -1,
-                            .kind = EVENT_START,
-                            .at = entry->start,
-                            .first_consumer = entry->first_consumer,
-                            .consumer_count = entry->consumer_count});
+        schedule_event(scheduled++, script,
+                       (EventSpec){.number = -1,
+                                   .kind = EVENT_START,
+                                   .at = entry->start,
+                                   .first_consumer = entry->first_consumer,
+                                   .consumer_count = entry->consumer_count});
     for (int i = 0; i < scenario->event_count; i++)
-        set_cue(cue++, script, scenario->events[i]);
+        schedule_event(scheduled++, script, scenario->events[i]);
 }
 
 void script_clear(Script *script)
@@ -210,5 +216,5 @@ void script_clear(Script *script)
         workload_clear(&script->services[entry].workload);
     }
     g_free(script->services);
-    g_free(script->cues);
+    g_free(script->events);
 }

@@ -1,11 +1,14 @@
-/* JoinGroup. */
-#include "model/broker/group.h"
+#include "model/broker/classic/join.h"
 
-static Trigger trigger_of(TraceCause cause, const Request *request)
+#include "model/broker/classic/members.h"
+#include "model/broker/classic/rebalance.h"
+
+static RebalanceTrigger trigger_of(TraceCause cause, const Request *request)
 {
-    return (Trigger){cause, request->consumer, request->reason};
+    return (RebalanceTrigger){cause, request->consumer, request->reason};
 }
 
+/* Before KIP-62 a join has no rebalance timeout, and the session timeout serves for both. */
 static void update_and_park(ClassicMember *member, Exchange *exchange)
 {
     const Request *request = &exchange->request;
@@ -17,10 +20,11 @@ static void update_and_park(ClassicMember *member, Exchange *exchange)
     classic_member_park_join(member, exchange);
 }
 
+/* GroupCoordinator.addMemberAndRebalance */
 static void add_member(ClassicMember *member, Exchange *exchange)
 {
     ClassicGroup *group = member->group;
-    const Trigger trigger = trigger_of(CAUSE_JOINED, &exchange->request);
+    const RebalanceTrigger trigger = trigger_of(CAUSE_JOINED, &exchange->request);
     classic_member_admit(member, exchange->request.subscription);
     update_and_park(member, exchange);
     member->is_new = group->spec->behaviour.limits_first_join;
@@ -37,26 +41,26 @@ static void answer_static_swap(ClassicMember *member)
     Exchange *exchange = classic_member_unpark_join(member);
     exchange->reply.skip_assignment = group->leader == member && behaviour->can_skip_assignment &&
                                       exchange->request.accepts_skip_assignment;
-    classic_answer_join(member, exchange, exchange->reply.skip_assignment);
+    classic_fill_join_reply(member, exchange, exchange->reply.skip_assignment);
     if (behaviour->stores_static_swap)
         classic_store(group);
-    exchange_defer(exchange, behaviour->stores_static_swap ? group_plan_write(group->group).delay : 0,
+    exchange_delay(exchange, behaviour->stores_static_swap ? group_plan_write(group->group).delay : 0,
                    exchange_send_reply);
 }
 
 static void answer_at_once(ClassicMember *member, Exchange *exchange)
 {
-    classic_answer_join(member, exchange, member->group->leader == member);
+    classic_fill_join_reply(member, exchange, member->group->leader == member);
     exchange_reply(exchange, ERROR_NONE);
 }
 
-/* The new process takes over the assignment and the lead. A changed subscription alone causes no rebalance.
- */
+/* The new process takes over the old one's assignment, and its lead. A stable group rebalances only if the
+ * vote would choose another assignor, and not for a changed subscription (KIP-345, KAFKA-10284). */
 static void replace_static_member(ClassicMember *member, Exchange *exchange)
 {
     ClassicGroup *group = member->group;
     const BrokerBehaviour *behaviour = &group->spec->behaviour;
-    const Trigger trigger = trigger_of(CAUSE_REPLACED, &exchange->request);
+    const RebalanceTrigger trigger = trigger_of(CAUSE_REPLACED, &exchange->request);
     group_note_replacement(group->group, trigger.consumer);
     classic_member_turn_away(member, ERROR_FENCED_INSTANCE_ID);
     classic_member_issue_id(member, member->facts.instance_id);
@@ -72,6 +76,8 @@ static void replace_static_member(ClassicMember *member, Exchange *exchange)
         classic_rebalance(group, trigger);
 }
 
+/* A dynamic member is first sent away with an id, so that a join which times out leaves no member behind
+ * (KIP-394). A static member is let in at once. */
 static void join_without_id(ClassicGroup *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;
@@ -95,7 +101,9 @@ static void join_without_id(ClassicGroup *group, Exchange *exchange)
     }
 }
 
-/* A join that changes nothing is taken for a lost reply, except the leader's in a stable group. */
+/* A join that changes nothing is taken to mean that a reply was lost, and is answered at once. The
+ * leader's join in a stable group does start a rebalance, since that is how it asks for one
+ * (GroupCoordinator.doCurrentMemberJoinGroup). */
 static void join_with_id(ClassicGroup *group, Exchange *exchange)
 {
     const Request *request = &exchange->request;

@@ -1,7 +1,7 @@
-/* The members of a classic group: their ids, their leader and their vote. */
-#include "model/broker/group.h"
+#include "model/broker/classic/members.h"
 
-/* Takes over the references in `facts`. The member starts as pending. */
+#include "model/broker/classic/session.h"
+
 ClassicMember *classic_member_new(ClassicGroup *group, RosterEntry facts)
 {
     ClassicMember *member = g_new(ClassicMember, 1);
@@ -13,7 +13,6 @@ ClassicMember *classic_member_new(ClassicGroup *group, RosterEntry facts)
     return member;
 }
 
-/* The client or instance id, a hyphen and a random UUID. */
 void classic_member_issue_id(ClassicMember *member, const char *prefix)
 {
     ClassicGroup *group = member->group;
@@ -41,7 +40,6 @@ void classic_member_resubscribe(ClassicMember *member, Subscription *subscriptio
     count_support(member, +1);
 }
 
-/* The first member leads, and goes on leading for as long as it stays. */
 void classic_member_admit(ClassicMember *member, Subscription *subscription)
 {
     ClassicGroup *group = member->group;
@@ -49,11 +47,33 @@ void classic_member_admit(ClassicMember *member, Subscription *subscription)
     member->is_pending = false;
     g_queue_unlink(&group->pending, &member->place);
     g_queue_push_tail_link(&group->members, &member->place);
-    if (member->facts.instance_id != NULL)
-        g_hash_table_insert(group->by_instance, (void *)member->facts.instance_id, member);
+    if (member->facts.instance_id != NULL) {
+        const bool is_only_holder =
+            g_hash_table_insert(group->by_instance, (void *)member->facts.instance_id, member);
+        SIM_ASSERT(group->engine, is_only_holder);
+    }
     classic_member_resubscribe(member, subscription);
     if (group->leader == NULL)
         group->leader = member;
+}
+
+void classic_reset_session(ClassicMember *member)
+{
+    Engine *engine = member->group->engine;
+    timer_set(engine, &member->session, engine->now + member->facts.session_timeout);
+}
+
+ClassicMember *classic_member_restore(ClassicGroup *group, const RosterEntry *entry,
+                                      Subscription *subscription)
+{
+    RosterEntry facts = *entry;
+    facts.subscription = NULL;
+    g_ref_string_acquire(facts.id_text);
+    partition_list_ref(facts.assignment);
+    ClassicMember *member = classic_member_new(group, facts);
+    classic_member_admit(member, subscription);
+    classic_reset_session(member);
+    return member;
 }
 
 Exchange *classic_member_unpark_join(ClassicMember *member)
@@ -64,11 +84,29 @@ Exchange *classic_member_unpark_join(ClassicMember *member)
 
 void classic_member_park_join(ClassicMember *member, Exchange *exchange)
 {
-    /* An earlier one came over a connection that the client has given up. */
+    SIM_ASSERT(member->group->engine, !member->is_pending);
+    /* An earlier join came over a connection that the client has given up. */
     if (member->parked_join != NULL)
         exchange_reply(classic_member_unpark_join(member), ERROR_REBALANCE_IN_PROGRESS);
     member->parked_join = exchange;
     member->group->parked_joins++;
+}
+
+void classic_fill_join_reply(const ClassicMember *member, Exchange *exchange, bool as_leader)
+{
+    const ClassicGroup *group = member->group;
+    exchange->reply.member_id = member->facts.id;
+    exchange->reply.generation = group->generation;
+    exchange->reply.assignor = group->assignor;
+    exchange->reply.roster = as_leader ? classic_roster(group) : NULL;
+}
+
+void classic_answer_sync(ClassicMember *member, Exchange *exchange, KafkaError error)
+{
+    if (error == ERROR_NONE)
+        exchange->reply.assignment = partition_list_ref(member->facts.assignment);
+    exchange_reply(exchange, error);
+    classic_reset_session(member);
 }
 
 void classic_member_turn_away(ClassicMember *member, KafkaError error)
@@ -99,6 +137,7 @@ void classic_member_free(ClassicMember *member)
 void classic_member_remove(ClassicMember *member, TraceCause cause, Micros timeout)
 {
     ClassicGroup *group = member->group;
+    SIM_ASSERT(group->engine, !member->is_pending);
     group_note_removal(group->group, member->facts.consumer, cause, timeout);
     classic_member_turn_away(member, ERROR_UNKNOWN_MEMBER_ID);
     classic_member_free(member);
@@ -124,7 +163,7 @@ KafkaError classic_find_current_member(const ClassicGroup *group, Identity ident
     return error == ERROR_NONE && identity.generation != group->generation ? ERROR_ILLEGAL_GENERATION : error;
 }
 
-/* Scala's hash order of random ids is as good as a draw. */
+/* Kafka takes the first key of a hash map. The ids are random, so a keyed draw stands in for that order. */
 ClassicMember *classic_choose_leader(const ClassicGroup *group, bool joined_only)
 {
     ClassicMember *first = NULL;
@@ -150,10 +189,12 @@ bool classic_shares_an_assignor(const ClassicGroup *group, const AssignorList *a
     return false;
 }
 
-/* Each member votes for the first of its assignors that all members list (GroupMetadata.selectProtocol). */
+/* Each member votes for the first of its assignors that all members list, and a tie goes by hash order
+ * (GroupMetadata.selectProtocol). */
 Assignor classic_vote(const ClassicGroup *group)
 {
     int votes[ASSIGNOR_COUNT] = {0};
+    SIM_ASSERT(group->engine, group->members.length > 0);
     FOR_EACH_MEMBER(member, group) {
         const AssignorList *list = &member->facts.subscription->assignors;
         int choice = 0;
@@ -181,4 +222,13 @@ GArray *classic_roster(const ClassicGroup *group)
         g_array_append_val(roster, entry);
     }
     return roster;
+}
+
+void classic_store(ClassicGroup *group)
+{
+    g_array_unref(group->record.roster);
+    group->record = (ClassicRecord){.generation = group->generation,
+                                    .assignor = group->assignor,
+                                    .leader = group->leader != NULL ? group->leader->facts.id : NO_MEMBER_ID,
+                                    .roster = classic_roster(group)};
 }

@@ -1,8 +1,9 @@
 sources = files(
+  'classic.c',
   'join.c',
   'members.c',
   'rebalance.c',
   'session.c',
-  'store.c',
+  'state.c',
   'sync.c',
 )

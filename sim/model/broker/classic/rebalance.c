@@ -1,5 +1,6 @@
-/* The join phase: how it starts, what it waits for, and how it ends. */
-#include "model/broker/group.h"
+#include "model/broker/classic/rebalance.h"
+
+#include "model/broker/classic/members.h"
 
 Micros classic_rebalance_timeout(const ClassicGroup *group)
 {
@@ -10,17 +11,31 @@ Micros classic_rebalance_timeout(const ClassicGroup *group)
     return longest;
 }
 
-/* Fills in the reply; the caller sends it. */
-void classic_answer_join(ClassicMember *member, Exchange *exchange, bool as_leader)
+void classic_abandon_syncs(ClassicGroup *group, KafkaError error)
 {
-    const ClassicGroup *group = member->group;
-    exchange->reply.member_id = member->facts.id;
-    exchange->reply.generation = group->generation;
-    exchange->reply.assignor = group->assignor;
-    exchange->reply.roster = as_leader ? classic_roster(group) : NULL;
+    timer_cancel(group->engine, &group->sync_timer);
+    timer_cancel(group->engine, &group->write_timer);
+    g_clear_pointer(&group->unwritten, g_array_unref);
+    group->owed_syncs = 0;
+    FOR_EACH_MEMBER(member, group) {
+        member->owes_sync = false;
+        if (member->parked_sync != NULL)
+            classic_answer_sync(member, g_steal_pointer(&member->parked_sync), error);
+    }
 }
 
-/* Static members outlast the deadline. Returns one of those that were removed. */
+static void await_syncs(ClassicGroup *group)
+{
+    FOR_EACH_MEMBER(member, group) {
+        member->owes_sync = true;
+    }
+    group->owed_syncs = (int)group->members.length;
+    if (group->spec->behaviour.expires_sync)
+        timer_set(group->engine, &group->sync_timer, group->engine->now + classic_rebalance_timeout(group));
+}
+
+/* Removes the dynamic members that have not joined; a static one stays until its session ends (KIP-345).
+ * It returns the consumer of the last member that was absent, for the trace. */
 static int remove_absent_members(ClassicGroup *group)
 {
     const Micros timeout = classic_rebalance_timeout(group);
@@ -35,19 +50,20 @@ static int remove_absent_members(ClassicGroup *group)
     return absent;
 }
 
-static void begin_generation(ClassicGroup *group, Trigger trigger)
+/* GroupMetadata.initNextGeneration */
+static void begin_generation(ClassicGroup *group, RebalanceTrigger trigger)
 {
     const bool empty = group->members.length == 0;
     group->generation = empty && !group->spec->behaviour.keeps_empty_groups ? 0 : group->generation + 1;
-    group->state = empty ? GROUP_EMPTY : GROUP_COMPLETING;
-    SIM_ASSERT(group->engine, empty || group->leader != NULL);
+    classic_set_state(group, empty ? GROUP_EMPTY : GROUP_COMPLETING);
+    SIM_ASSERT(group->engine, empty || (group->leader != NULL && group->leader->parked_join != NULL));
     if (!empty)
         group->assignor = classic_vote(group);
     group_trace(group->group, &(TraceEvent){.kind = TRACE_GENERATION,
                                             .consumer = trigger.consumer,
                                             .cause = trigger.cause,
                                             .generation = group->generation,
-                                            .count = group->members.length,
+                                            .members = (int)group->members.length,
                                             .assignor = group->assignor,
                                             .leader = empty ? TRACE_NOBODY : group->leader->facts.consumer});
     if (empty) {
@@ -57,23 +73,24 @@ static void begin_generation(ClassicGroup *group, Trigger trigger)
     FOR_EACH_MEMBER(member, group) {
         Exchange *exchange = classic_member_unpark_join(member);
         if (exchange != NULL) {
-            classic_answer_join(member, exchange, group->leader == member);
+            classic_fill_join_reply(member, exchange, group->leader == member);
             exchange_reply(exchange, ERROR_NONE);
         }
         member->is_new = false;
         classic_reset_session(member);
     }
-    classic_await_syncs(group);
+    await_syncs(group);
 }
 
 /* GroupCoordinator.onCompleteJoin */
-static void end_join_phase(ClassicGroup *group, Trigger trigger)
+static void end_join_phase(ClassicGroup *group, RebalanceTrigger trigger)
 {
     SIM_ASSERT(group->engine, group->state == GROUP_PREPARING);
     timer_cancel(group->engine, &group->join_timer);
     group->in_initial_delay = false;
     if (group->parked_joins < (int)group->members.length)
         trigger.consumer = remove_absent_members(group);
+    /* Only absent static members are left. None of them can lead, so the phase goes on. */
     if (group->members.length > 0 && group->parked_joins == 0) {
         timer_set(group->engine, &group->join_timer, group->engine->now + classic_rebalance_timeout(group));
         return;
@@ -83,16 +100,9 @@ static void end_join_phase(ClassicGroup *group, Trigger trigger)
     begin_generation(group, trigger);
 }
 
-/* The initial delay grows by whole windows, while members keep coming (InitialDelayedJoin). */
-void classic_join_timer_fired(void *owner)
+/* The initial delay grows by whole windows while members keep coming (InitialDelayedJoin). */
+static void extend_initial_delay(ClassicGroup *group)
 {
-    ClassicGroup *group = owner;
-    if (!group->in_initial_delay || !group->grew_in_window || group->delay_budget == 0) {
-        end_join_phase(
-            group, (Trigger){.cause = group->in_initial_delay ? CAUSE_INITIAL_DELAY : CAUSE_JOIN_TIMED_OUT,
-                             .consumer = TRACE_NOBODY});
-        return;
-    }
     const Micros window = MIN(group->spec->settings.initial_rebalance_delay, group->delay_budget);
     group->grew_in_window = false;
     group->delay_budget = MAX(group->delay_budget - group->delay_window, 0);
@@ -100,22 +110,34 @@ void classic_join_timer_fired(void *owner)
     timer_set(group->engine, &group->join_timer, group->engine->now + window);
 }
 
-static void begin_join_phase(ClassicGroup *group, Trigger trigger)
+void classic_join_timer_fired(void *owner)
+{
+    ClassicGroup *group = owner;
+    const TraceCause cause = group->in_initial_delay ? CAUSE_INITIAL_DELAY : CAUSE_JOIN_TIMED_OUT;
+    if (group->in_initial_delay && group->grew_in_window && group->delay_budget > 0)
+        extend_initial_delay(group);
+    else
+        end_join_phase(group, (RebalanceTrigger){.cause = cause, .consumer = TRACE_NOBODY});
+    classic_check(group);
+}
+
+/* GroupCoordinator.prepareRebalance */
+static void begin_join_phase(ClassicGroup *group, RebalanceTrigger trigger)
 {
     const Micros timeout = classic_rebalance_timeout(group);
-    offsets_interrupt_deferred(group->group);
+    group_interrupt_skips(group->group);
     classic_abandon_syncs(group, ERROR_REBALANCE_IN_PROGRESS);
     group->in_initial_delay = group->state == GROUP_EMPTY;
     group->grew_in_window = false;
     group->delay_window = group->spec->settings.initial_rebalance_delay;
     group->delay_budget = MAX(timeout - group->delay_window, 0);
-    group->state = GROUP_PREPARING;
+    classic_set_state(group, GROUP_PREPARING);
     group_trace_rebalance(group->group, trigger);
     timer_set(group->engine, &group->join_timer,
               group->engine->now + (group->in_initial_delay ? group->delay_window : timeout));
 }
 
-void classic_rebalance(ClassicGroup *group, Trigger trigger)
+void classic_rebalance(ClassicGroup *group, RebalanceTrigger trigger)
 {
     if (group->state != GROUP_PREPARING)
         begin_join_phase(group, trigger);

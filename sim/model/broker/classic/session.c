@@ -1,17 +1,13 @@
-/* Sessions: what keeps a member in the group, and how it goes. A rejected request resets nothing. */
-#include "model/broker/group.h"
+#include "model/broker/classic/session.h"
 
-void classic_reset_session(ClassicMember *member)
-{
-    Engine *engine = member->group->engine;
-    timer_set(engine, &member->session, engine->now + member->facts.session_timeout);
-}
+#include "model/broker/classic/members.h"
+#include "model/broker/classic/rebalance.h"
 
 /* A pending id is no member, but it holds up a join phase. */
 static void forget_pending(ClassicMember *member, TraceCause cause)
 {
     ClassicGroup *group = member->group;
-    const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
+    const RebalanceTrigger trigger = {.cause = cause, .consumer = member->facts.consumer};
     classic_member_free(member);
     if (group->state == GROUP_PREPARING)
         classic_rebalance(group, trigger);
@@ -20,24 +16,28 @@ static void forget_pending(ClassicMember *member, TraceCause cause)
 static void remove_and_rebalance(ClassicMember *member, TraceCause cause, Micros timeout)
 {
     ClassicGroup *group = member->group;
-    const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
+    const RebalanceTrigger trigger = {.cause = cause, .consumer = member->facts.consumer};
     classic_member_remove(member, cause, timeout);
     classic_rebalance(group, trigger);
 }
 
-/* A parked request suspends the session, which its reply starts again (MemberMetadata.hasSatisfiedHeartbeat).
- */
+/* A session does not end while a request is parked; the reply starts it again. A new member's first join
+ * has a limit of its own (MemberMetadata.hasSatisfiedHeartbeat). */
 void classic_expire_session(void *owner)
 {
     ClassicMember *member = owner;
+    const ClassicGroup *group = member->group;
     if (member->is_pending)
         forget_pending(member, CAUSE_PENDING_EXPIRED);
     else if (member->is_new)
         remove_and_rebalance(member, CAUSE_FIRST_JOIN_TIMED_OUT, FIRST_JOIN_LIMIT);
     else if (member->parked_join == NULL && member->parked_sync == NULL)
         remove_and_rebalance(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
+    classic_check(group);
 }
 
+/* REBALANCE_IN_PROGRESS is how a member learns that it must join. Older brokers also give that answer
+ * between the join and the sync, and renew no session then (KAFKA-10134). */
 void classic_heartbeat(ClassicGroup *group, Exchange *exchange)
 {
     ClassicMember *member = NULL;
@@ -65,7 +65,9 @@ void classic_leave(ClassicGroup *group, Exchange *exchange)
     exchange_reply(exchange, error);
 }
 
-/* A commit is accepted during the join phase, and counts as a heartbeat. */
+/* A commit is accepted during the join phase, so that a member can commit before it joins, but not between
+ * the join and the sync. An empty group takes a commit that names no generation
+ * (GroupCoordinator.doCommitOffsets). */
 KafkaError classic_admit_commit(ClassicGroup *group, Identity identity)
 {
     if (identity.generation == NO_GENERATION && group->state == GROUP_EMPTY)
@@ -79,7 +81,7 @@ KafkaError classic_admit_commit(ClassicGroup *group, Identity identity)
     return error;
 }
 
-bool classic_is_settled_member(const ClassicGroup *group, Identity identity)
+bool classic_is_stable_member(const ClassicGroup *group, Identity identity)
 {
     ClassicMember *member = NULL;
     return group->state == GROUP_STABLE &&

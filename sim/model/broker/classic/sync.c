@@ -1,33 +1,16 @@
-/* SyncGroup: the leader's assignment is written to the log, and only then handed out. */
-#include "model/broker/group.h"
+#include "model/broker/classic/sync.h"
 
-static void answer_sync(ClassicMember *member, Exchange *exchange, KafkaError error)
-{
-    if (error == ERROR_NONE)
-        exchange->reply.assignment = partition_list_ref(member->facts.assignment);
-    exchange_reply(exchange, error);
-    classic_reset_session(member);
-}
+#include "model/broker/classic/members.h"
+#include "model/broker/classic/rebalance.h"
 
-void classic_abandon_syncs(ClassicGroup *group, KafkaError error)
-{
-    timer_cancel(group->engine, &group->sync_timer);
-    timer_cancel(group->engine, &group->write_timer);
-    g_clear_pointer(&group->unwritten, g_array_unref);
-    group->owed_syncs = 0;
-    FOR_EACH_MEMBER(member, group) {
-        member->owes_sync = false;
-        if (member->parked_sync != NULL)
-            answer_sync(member, g_steal_pointer(&member->parked_sync), error);
-    }
-}
-
-/* KAFKA-12890: it also runs once the group is stable, and removes static members too. */
-static void expire_syncs(void *owner)
+/* A member that does not sync within the rebalance timeout is removed, even a static one, and even if the
+ * group has become stable meanwhile (KAFKA-12890). */
+void classic_expire_syncs(void *owner)
 {
     ClassicGroup *group = owner;
+    SIM_ASSERT(group->engine, group->owed_syncs > 0);
     const Micros timeout = classic_rebalance_timeout(group);
-    Trigger trigger = {.cause = CAUSE_SYNC_TIMED_OUT};
+    RebalanceTrigger trigger = {.cause = CAUSE_SYNC_TIMED_OUT};
     FOR_EACH_MEMBER(member, group) {
         if (member->owes_sync) {
             trigger.consumer = member->facts.consumer;
@@ -35,8 +18,10 @@ static void expire_syncs(void *owner)
         }
     }
     classic_rebalance(group, trigger);
+    classic_check(group);
 }
 
+/* A member that the leader's roster leaves out gets no partitions. */
 static void take_assignments(ClassicGroup *group, const GArray *roster)
 {
     FOR_EACH_MEMBER(member, group) {
@@ -50,44 +35,40 @@ static void take_assignments(ClassicGroup *group, const GArray *roster)
     }
 }
 
-static void finish_write(void *owner)
+static void become_stable(ClassicGroup *group)
 {
-    ClassicGroup *group = owner;
-    SIM_ASSERT(group->engine, group->state == GROUP_COMPLETING);
-    if (group->write_fails) {
-        classic_abandon_syncs(group, ERROR_COORDINATOR_NOT_AVAILABLE);
-        classic_rebalance(group, (Trigger){.cause = CAUSE_WRITE_FAILED, .consumer = TRACE_NOBODY});
-        return;
-    }
     take_assignments(group, group->unwritten);
     g_clear_pointer(&group->unwritten, g_array_unref);
-    group->state = GROUP_STABLE;
+    classic_set_state(group, GROUP_STABLE);
     classic_store(group);
     FOR_EACH_MEMBER(member, group) {
         group_trace_share(group->group, member->facts.consumer, group->generation, member->facts.assignment);
         if (member->parked_sync != NULL)
-            answer_sync(member, g_steal_pointer(&member->parked_sync), ERROR_NONE);
+            classic_answer_sync(member, g_steal_pointer(&member->parked_sync), ERROR_NONE);
     }
     group_trace(
         group->group,
         &(TraceEvent){.kind = TRACE_STABLE, .consumer = TRACE_NOBODY, .generation = group->generation});
 }
 
-void classic_await_syncs(ClassicGroup *group)
+void classic_finish_write(void *owner)
 {
-    FOR_EACH_MEMBER(member, group) {
-        member->owes_sync = true;
+    ClassicGroup *group = owner;
+    SIM_ASSERT(group->engine, group->state == GROUP_COMPLETING && group->unwritten != NULL);
+    if (group->write_fails) {
+        classic_abandon_syncs(group, ERROR_COORDINATOR_NOT_AVAILABLE);
+        classic_rebalance(group, (RebalanceTrigger){.cause = CAUSE_WRITE_FAILED, .consumer = TRACE_NOBODY});
+    } else {
+        become_stable(group);
     }
-    group->owed_syncs = (int)group->members.length;
-    timer_init(&group->sync_timer, expire_syncs, group, NULL);
-    timer_init(&group->write_timer, finish_write, group, NULL);
-    if (group->spec->behaviour.expires_sync)
-        timer_set(group->engine, &group->sync_timer, group->engine->now + classic_rebalance_timeout(group));
+    classic_check(group);
 }
 
+/* The leader's sync carries the assignment, and starts the write. */
 static void park_sync(ClassicMember *member, Exchange *exchange)
 {
     ClassicGroup *group = member->group;
+    SIM_ASSERT(group->engine, group->state == GROUP_COMPLETING);
     if (member->parked_sync != NULL)
         exchange_reply(member->parked_sync, ERROR_REBALANCE_IN_PROGRESS);
     member->parked_sync = exchange;
@@ -114,7 +95,7 @@ void classic_sync(ClassicGroup *group, Exchange *exchange)
     if (group->owed_syncs == 0)
         timer_cancel(group->engine, &group->sync_timer);
     if (group->state == GROUP_STABLE)
-        answer_sync(member, exchange, ERROR_NONE);
+        classic_answer_sync(member, exchange, ERROR_NONE);
     else
         park_sync(member, exchange);
 }

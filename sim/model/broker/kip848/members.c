@@ -1,53 +1,12 @@
-/* The members of a consumer-protocol group, and their timers. */
-#include "model/broker/group.h"
+#include "model/broker/kip848/members.h"
 
-void kip848_init(Kip848Group *group, Group *host)
-{
-    *group = (Kip848Group){.group = host,
-                           .engine = host->world->engine,
-                           .spec = host->cluster->spec,
-                           .by_id = g_hash_table_new(NULL, NULL),
-                           .by_instance = g_hash_table_new(NULL, NULL)};
-}
-
-void kip848_clear(Kip848Group *group)
-{
-    while (group->members.head != NULL)
-        kip848_member_free(group->members.head->data);
-    g_hash_table_unref(group->by_id);
-    g_hash_table_unref(group->by_instance);
-    g_free(group->holds);
-}
+#include "model/broker/kip848/migration.h"
+#include "model/broker/kip848/targets.h"
 
 void kip848_reset_session(Kip848Member *member)
 {
     timer_set(member->group->engine, &member->session,
               member->group->engine->now + member->facts.session_timeout);
-}
-
-void kip848_unload(Kip848Group *group)
-{
-    for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        timer_cancel(group->engine, &((Kip848Member *)place->data)->session);
-        timer_cancel(group->engine, &((Kip848Member *)place->data)->deadline);
-    }
-}
-
-void kip848_load(Kip848Group *group)
-{
-    for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        Kip848Member *member = place->data;
-        kip848_reset_session(member);
-        if (member->state == MEMBER_UNREVOKED)
-            timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);
-    }
-    group_trace(group->group, &(TraceEvent){.kind = TRACE_GROUP_LOADED,
-                                            .consumer = TRACE_NOBODY,
-                                            .broker = group->group->host,
-                                            .generation = group->epoch,
-                                            .count = group->members.length});
-    if (group->epoch > group->target_epoch)
-        group_trace_rebalance(group->group, group->trigger);
 }
 
 static void expire_session(void *owner)
@@ -63,7 +22,7 @@ static void miss_deadline(void *owner)
                         member->facts.rebalance_timeout);
 }
 
-/* Member ids are random, and so is their order. */
+/* Kafka's member ids are random, and so is the order in which an assignor meets them. */
 void kip848_member_rename(Kip848Member *member, MemberId id)
 {
     Kip848Group *group = member->group;
@@ -85,8 +44,10 @@ Kip848Member *kip848_member_new(Kip848Group *group, MemberId id, const char *ins
     timer_init(&member->deadline, miss_deadline, member, NULL);
     kip848_member_rename(member, id);
     g_queue_push_tail_link(&group->members, &member->place);
-    if (instance_id != NULL)
-        g_hash_table_insert(group->by_instance, (void *)instance_id, member);
+    if (instance_id != NULL) {
+        const bool is_only_holder = g_hash_table_insert(group->by_instance, (void *)instance_id, member);
+        SIM_ASSERT(group->engine, is_only_holder);
+    }
     return member;
 }
 
@@ -99,7 +60,7 @@ void kip848_member_update(Kip848Member *member, const Request *request, bool is_
     group->classic_members += is_classic - member->is_classic;
     member->is_classic = is_classic;
     member->is_away = false;
-    member->wish = request->server_assignor;
+    member->preferred_assignor = request->server_assignor;
     member->facts.consumer = request->consumer;
     member->facts.session_timeout =
         is_classic ? request->session_timeout : group->spec->settings.consumer_session_timeout;
@@ -107,14 +68,14 @@ void kip848_member_update(Kip848Member *member, const Request *request, bool is_
     subscription_unref(member->facts.subscription);
     member->facts.subscription = subscription_ref(request->subscription);
     if (changed)
-        kip848_raise_epoch(group, (Trigger){cause, request->consumer, request->reason});
+        kip848_raise_epoch(group, (RebalanceTrigger){cause, request->consumer, request->reason});
 }
 
 void kip848_member_free(Kip848Member *member)
 {
     Kip848Group *group = member->group;
     group->classic_members -= member->is_classic;
-    kip848_set_assignment(member, NULL, NULL, 0);
+    kip848_set_assignment(member, NULL, NULL, member->epoch);
     timer_cancel(group->engine, &member->session);
     timer_cancel(group->engine, &member->deadline);
     g_queue_unlink(&group->members, &member->place);
@@ -130,14 +91,14 @@ void kip848_member_free(Kip848Member *member)
 void kip848_member_fence(Kip848Member *member, TraceCause cause, Micros timeout)
 {
     Kip848Group *group = member->group;
-    const Trigger trigger = {.cause = cause, .consumer = member->facts.consumer};
+    const RebalanceTrigger trigger = {.cause = cause, .consumer = member->facts.consumer};
     group_note_removal(group->group, trigger.consumer, cause, timeout);
     kip848_member_free(member);
     if (!migration_downgrade_if_due(group, &trigger))
         kip848_raise_epoch(group, trigger);
+    kip848_check(group);
 }
 
-/* It goes by member id, so a full group refuses even a static member's successor. */
 bool kip848_has_room(const Kip848Group *group, MemberId id)
 {
     return group->members.length < group->spec->settings.consumer_max_size ||

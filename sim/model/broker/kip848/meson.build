@@ -1,6 +1,9 @@
 sources = files(
+  'classic_members.c',
+  'kip848.c',
   'members.c',
   'migration.c',
   'requests.c',
+  'state.c',
   'targets.c',
 )

@@ -1,11 +1,14 @@
-/* ConsumerGroupHeartbeat, which is the consumer protocol's only request, and its check of commits. */
-#include "model/broker/group.h"
+#include "model/broker/kip848/requests.h"
+
+#include "model/broker/kip848/members.h"
+#include "model/broker/kip848/migration.h"
+#include "model/broker/kip848/targets.h"
 
 void kip848_reply_after_write(const Kip848Group *group, Exchange *exchange)
 {
     const WritePlan write = group_plan_write(group->group);
     exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
-    exchange_defer(exchange, write.delay, exchange_send_reply);
+    exchange_delay(exchange, write.delay, exchange_send_reply);
 }
 
 /* Before 4.2 the epoch 0 of a join is checked like any other epoch. A member that the coordinator still knows
@@ -16,8 +19,8 @@ static bool is_fenced_on_rejoining(const Kip848Member *member)
            member->epoch != EPOCH_JOINING && member->previous_epoch != EPOCH_JOINING;
 }
 
-/* While a static member has not left, it is the newcomer that is refused: the reverse of the classic rule. So
- * is the member itself, if it joins again. */
+/* Until a static member has left, any join under its instance id is refused, even its own. The classic
+ * protocol does the reverse, and fences the old process. */
 static KafkaError admit(Kip848Group *group, const Request *request, Kip848Member **member)
 {
     const Identity identity = request->identity;
@@ -38,7 +41,8 @@ static KafkaError admit(Kip848Group *group, const Request *request, Kip848Member
     return ERROR_NONE;
 }
 
-/* The epoch before is taken for a lost reply, if the member holds nothing that it should not. */
+/* A heartbeat with the member's previous epoch is taken to mean that a reply was lost, provided that the
+ * member owns nothing outside its assignment (throwIfConsumerGroupMemberEpochIsInvalid). */
 static KafkaError recognise(const Kip848Group *group, const Request *request, Kip848Member **member)
 {
     const KafkaError error = kip848_find_member(group, request->identity, member);
@@ -76,7 +80,7 @@ void kip848_heartbeat(Kip848Group *group, Exchange *exchange)
     if (error == ERROR_FENCED_MEMBER_EPOCH && epoch == EPOCH_JOINING) {
         /* The Java client joins again at once, so this answer takes a millisecond for time to advance. */
         exchange->reply.error = error;
-        exchange_defer(exchange, MILLISECOND, exchange_send_reply);
+        exchange_delay(exchange, MILLISECOND, exchange_send_reply);
         return;
     }
     if (error != ERROR_NONE || member == NULL) {
@@ -102,22 +106,23 @@ void kip848_heartbeat(Kip848Group *group, Exchange *exchange)
         exchange_reply(exchange, ERROR_NONE);
 }
 
-/* KIP-1251: an older epoch will do for partitions that the member has had since then. */
+/* A commit with an older epoch is accepted for partitions that the member has held since that epoch
+ * (KIP-1251). */
 static bool has_held_since(const Kip848Member *member, const Exchange *commit)
 {
     const PartitionList *listed = commit->request.partitions;
     for (int i = 0; i < (listed != NULL ? listed->count : commit->offset_count); i++) {
-        const GroupPartitionHold *hold =
-            kip848_hold(member->group, listed != NULL ? listed->ids[i] : commit->offsets[i].partition);
-        if (hold->holder != member || hold->since_epoch > commit->request.identity.generation)
+        const PartitionHolder *holder =
+            kip848_holder(member->group, listed != NULL ? listed->ids[i] : commit->offsets[i].partition);
+        if (holder->member != member || holder->since_epoch > commit->request.identity.generation)
             return false;
     }
     return true;
 }
 
-/* An empty group takes a commit that names no epoch, as from one that has just left it. A commit does not
- * renew the session. */
-KafkaError kip848_admit_commit(Kip848Group *group, const Exchange *commit)
+/* An empty group takes a commit that names no epoch, as from a member that has just left it
+ * (ConsumerGroup.validateOffsetCommit). */
+KafkaError kip848_admit_commit(const Kip848Group *group, const Exchange *commit)
 {
     const Identity identity = commit->request.identity;
     if (identity.generation == NO_GENERATION && group->members.length == 0)
@@ -132,7 +137,7 @@ KafkaError kip848_admit_commit(Kip848Group *group, const Exchange *commit)
     return member->is_classic ? ERROR_ILLEGAL_GENERATION : ERROR_STALE_MEMBER_EPOCH;
 }
 
-bool kip848_is_settled_member(const Kip848Group *group, Identity identity)
+bool kip848_is_stable_member(const Kip848Group *group, Identity identity)
 {
     Kip848Member *member = NULL;
     return group->epoch == group->target_epoch &&

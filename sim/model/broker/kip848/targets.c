@@ -1,39 +1,11 @@
-/* The group's target assignment, and each member's way towards it (CurrentAssignmentBuilder). */
-#include "model/broker/group.h"
+#include "model/broker/kip848/targets.h"
 
-GroupPartitionHold *kip848_hold(const Kip848Group *group, int partition)
-{
-    const Scenario *scenario = group->group->world->scenario;
-    const int number = group->group->number;
-    return &group->holds[scenario_group_partition(scenario, number, partition) -
-                         scenario->groups[number].first_group_partition];
-}
+#include "assign/assign.h"
 
-static void mark_holds(const Kip848Member *member, const PartitionList *partitions,
-                       const Kip848Member *holder)
+void kip848_raise_epoch(Kip848Group *group, RebalanceTrigger trigger)
 {
-    for (int i = 0; i < partition_list_count(partitions); i++)
-        kip848_hold(member->group, partitions->ids[i])->holder = holder;
-}
-
-void kip848_set_assignment(Kip848Member *member, PartitionList *assigned, PartitionList *revoking, int epoch)
-{
-    g_autoptr(PartitionList) gained = partition_list_minus(assigned, member->facts.assignment);
-    for (int i = 0; i < gained->count; i++)
-        kip848_hold(member->group, gained->ids[i])->since_epoch = epoch;
-    mark_holds(member, member->facts.assignment, NULL);
-    mark_holds(member, member->revoking, NULL);
-    partition_list_unref(member->facts.assignment);
-    partition_list_unref(member->revoking);
-    mark_holds(member, member->facts.assignment = assigned, member);
-    mark_holds(member, member->revoking = revoking, member);
-    member->previous_epoch = member->epoch;
-    member->epoch = epoch;
-}
-
-void kip848_raise_epoch(Kip848Group *group, Trigger trigger)
-{
-    offsets_interrupt_deferred(group->group);
+    SIM_ASSERT(group->engine, group->active && group_is_loaded(group->group));
+    group_interrupt_skips(group->group);
     if (group->epoch++ == group->target_epoch) {
         group->trigger = trigger;
         group_trace_rebalance(group->group, group->trigger);
@@ -47,12 +19,14 @@ void kip848_raise_epoch(Kip848Group *group, Trigger trigger)
                                             .leader = TRACE_NOBODY});
 }
 
-static Assignor preferred_assignor(const Kip848Group *group)
+/* The assignor that most members ask for is used, and uniform if there is a tie
+ * (ConsumerGroup.preferredServerAssignor). */
+static Assignor choose_assignor(const Kip848Group *group)
 {
     int lead_of_range = 0;
     for (const GList *place = group->members.head; place != NULL; place = place->next) {
-        const int wish = ((const Kip848Member *)place->data)->wish;
-        lead_of_range += (wish == SERVER_RANGE) - (wish == SERVER_UNIFORM);
+        const int choice = ((const Kip848Member *)place->data)->preferred_assignor;
+        lead_of_range += (choice == SERVER_RANGE) - (choice == SERVER_UNIFORM);
     }
     return lead_of_range > 0 ? ASSIGNOR_RANGE : ASSIGNOR_UNIFORM;
 }
@@ -74,9 +48,11 @@ static GPtrArray *run_assignor(const Kip848Group *group, Assignor assignor)
     return assign(assignor, &(AssignInput){behaviour, members, count, topics, scenario->topic_count});
 }
 
+/* TargetAssignmentBuilder */
 static void compute_target(Kip848Group *group)
 {
-    const Assignor assignor = preferred_assignor(group);
+    SIM_ASSERT(group->engine, group->epoch > group->target_epoch);
+    const Assignor assignor = choose_assignor(group);
     g_autoptr(GPtrArray) shares = run_assignor(group, assignor);
     group->target_epoch = group->epoch;
     group->reconciled = 0;
@@ -84,7 +60,7 @@ static void compute_target(Kip848Group *group)
     group_trace(group->group, &(TraceEvent){.kind = TRACE_GENERATION,
                                             .consumer = TRACE_NOBODY,
                                             .generation = group->epoch,
-                                            .count = shares->len,
+                                            .members = (int)shares->len,
                                             .assignor = assignor,
                                             .leader = TRACE_NOBODY});
     guint index = 0;
@@ -104,7 +80,7 @@ static void notice_growth(Kip848Group *group)
     if (group->engine->now < group->next_growth_at)
         return;
     if (group->next_growth_at > 0)
-        kip848_raise_epoch(group, (Trigger){.cause = CAUSE_TOPIC_GREW, .consumer = TRACE_NOBODY});
+        kip848_raise_epoch(group, (RebalanceTrigger){.cause = CAUSE_TOPIC_GREW, .consumer = TRACE_NOBODY});
     group->next_growth_at = NEVER;
     for (int i = 0; i < topics->count; i++) {
         const Micros growth =
@@ -115,12 +91,12 @@ static void notice_growth(Kip848Group *group)
 
 bool kip848_is_reconciled(const Kip848Member *member)
 {
-    return member->state == MEMBER_SETTLED && member->epoch == member->group->target_epoch;
+    return member->state == MEMBER_STABLE && member->epoch == member->group->target_epoch;
 }
 
 static bool is_free_for(const Kip848Member *member, int partition)
 {
-    const Kip848Member *holder = kip848_hold(member->group, partition)->holder;
+    const Kip848Member *holder = kip848_holder(member->group, partition)->member;
     return holder == NULL || holder == member;
 }
 
@@ -139,7 +115,8 @@ static bool owns_any(const PartitionList *owned, const PartitionList *partitions
     return others->count < partition_list_count(partitions);
 }
 
-/* A member first gives up what it must, at its old epoch, and gains nothing until it has. */
+/* A member first gives up what it must, at its old epoch, and gains nothing until it has
+ * (CurrentAssignmentBuilder.computeNextAssignment). */
 static void take_next_step(Kip848Member *member, const PartitionList *owned)
 {
     g_autoptr(PartitionList) surplus = partition_list_minus(member->facts.assignment, member->target);
@@ -154,7 +131,7 @@ static void take_next_step(Kip848Member *member, const PartitionList *owned)
         if (is_free_for(member, member->target->ids[i]))
             assigned->ids[assigned->count++] = member->target->ids[i];
     member->state =
-        assigned->count < partition_list_count(member->target) ? MEMBER_UNRELEASED : MEMBER_SETTLED;
+        assigned->count < partition_list_count(member->target) ? MEMBER_UNRELEASED : MEMBER_STABLE;
     kip848_set_assignment(member, assigned, NULL, member->group->target_epoch);
 }
 
@@ -164,6 +141,7 @@ static void count_as_reconciled(Kip848Member *member)
     if (member->counted_in == group->target_epoch || group->epoch != group->target_epoch)
         return;
     member->counted_in = group->target_epoch;
+    SIM_ASSERT(group->engine, group->reconciled < (int)group->members.length);
     if (++group->reconciled == (int)group->members.length)
         group_trace(group->group, &(TraceEvent){.kind = TRACE_STABLE,
                                                 .consumer = member->facts.consumer,

@@ -1,9 +1,14 @@
-/* What is written of a classic group, and what a new coordinator makes of it. A failover loses an unfinished
- * rebalance, starts every session afresh, and by itself causes no rebalance. */
-#include "model/broker/group.h"
+#include "model/broker/classic/classic.h"
 
-void classic_init(ClassicGroup *group, Group *host)
+#include "model/broker/classic/join.h"
+#include "model/broker/classic/members.h"
+#include "model/broker/classic/rebalance.h"
+#include "model/broker/classic/session.h"
+#include "model/broker/classic/sync.h"
+
+ClassicGroup *classic_new(Group *host)
 {
+    ClassicGroup *group = g_new(ClassicGroup, 1);
     *group = (ClassicGroup){.group = host,
                             .engine = host->world->engine,
                             .spec = host->cluster->spec,
@@ -11,6 +16,9 @@ void classic_init(ClassicGroup *group, Group *host)
                             .by_instance = g_hash_table_new(NULL, NULL),
                             .record = {.roster = roster_new()}};
     timer_init(&group->join_timer, classic_join_timer_fired, group, NULL);
+    timer_init(&group->sync_timer, classic_expire_syncs, group, NULL);
+    timer_init(&group->write_timer, classic_finish_write, group, NULL);
+    return group;
 }
 
 static void free_members(ClassicGroup *group)
@@ -21,22 +29,32 @@ static void free_members(ClassicGroup *group)
         classic_member_free(group->pending.head->data);
 }
 
-void classic_clear(ClassicGroup *group)
+void classic_free(ClassicGroup *group)
 {
     free_members(group);
     g_hash_table_unref(group->by_id);
     g_hash_table_unref(group->by_instance);
     g_clear_pointer(&group->unwritten, g_array_unref);
     g_array_unref(group->record.roster);
+    g_free(group);
 }
 
-void classic_store(ClassicGroup *group)
+void classic_serve(ClassicGroup *group, Exchange *exchange)
 {
-    g_array_unref(group->record.roster);
-    group->record = (ClassicRecord){.generation = group->generation,
-                                    .assignor = group->assignor,
-                                    .leader = group->leader != NULL ? group->leader->facts.id : NO_MEMBER_ID,
-                                    .roster = classic_roster(group)};
+    const Api api = exchange->request.api;
+    if (api == API_HEARTBEAT) {
+        /* A heartbeat changes nothing but one session, so there is nothing to check. */
+        classic_heartbeat(group, exchange);
+        return;
+    }
+    SIM_ASSERT(group->engine, api == API_JOIN_GROUP || api == API_SYNC_GROUP || api == API_LEAVE_GROUP);
+    if (api == API_JOIN_GROUP)
+        classic_join(group, exchange);
+    else if (api == API_SYNC_GROUP)
+        classic_sync(group, exchange);
+    else
+        classic_leave(group, exchange);
+    classic_check(group);
 }
 
 void classic_unload(ClassicGroup *group, KafkaError for_parked_requests)
@@ -48,25 +66,15 @@ void classic_unload(ClassicGroup *group, KafkaError for_parked_requests)
     timer_cancel(group->engine, &group->join_timer);
     free_members(group);
     group->state = GROUP_EMPTY;
-}
-
-ClassicMember *classic_member_restore(ClassicGroup *group, const RosterEntry *entry,
-                                      Subscription *subscription)
-{
-    RosterEntry facts = *entry;
-    facts.subscription = NULL;
-    g_ref_string_acquire(facts.id_text);
-    partition_list_ref(facts.assignment);
-    ClassicMember *member = classic_member_new(group, facts);
-    classic_member_admit(member, subscription);
-    classic_reset_session(member);
-    return member;
+    group->in_initial_delay = false;
+    classic_check(group);
 }
 
 /* Only the chosen assignor's metadata was written, so until members rejoin, their others are forgotten. */
 void classic_load(ClassicGroup *group)
 {
     const ClassicRecord *record = &group->record;
+    SIM_ASSERT(group->engine, g_hash_table_size(group->by_id) == 0);
     group->generation = record->generation;
     group->assignor = record->assignor;
     group->state = record->roster->len > 0 ? GROUP_STABLE : GROUP_EMPTY;
@@ -82,5 +90,6 @@ void classic_load(ClassicGroup *group)
                                             .consumer = TRACE_NOBODY,
                                             .broker = group->group->host,
                                             .generation = group->generation,
-                                            .count = group->members.length});
+                                            .members = (int)group->members.length});
+    classic_check(group);
 }
