@@ -592,9 +592,9 @@ class Pipeline(CheckTest):
         self.assertLess(len(lines), 60)
 
     def test_every_id_is_in_the_manual(self):
-        table = (ROOT / "sim/study/check/finding.c").read_text()
+        table = (ROOT / "sim/study/check/finding_kinds.c").read_text()
         own, imported = (
-            set(re.findall(r'^    \{"([a-z-]+)",', part, re.M)) for part in table.split("/* from reading")
+            set(re.findall(r'^    \{"([a-z-]+)",', part, re.M)) for part in table.split("/* The rest are")
         )
         page = (ROOT / "docs/check.md").read_text()
         self.assertEqual(set(re.findall(r"^\| `([a-z-]+)` \| (?:error|warning|note) \|", page, re.M)), own)

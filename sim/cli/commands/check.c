@@ -1,7 +1,9 @@
+/* `rebalsim check`: reads the flags and the files, checks the service, and prints or saves the report. */
 #include "cli/imports.h"
 #include "engine/failure.h"
 #include "report/check/report.h"
 #include "report/run/summary.h"
+#include "study/check/finding_kinds.h"
 
 #include <string.h>
 
@@ -33,11 +35,11 @@ static char **read_ignored(char **flags, GError **error)
 }
 
 /* The page leaves the scenario out, as its settings may hold passwords. */
-static bool save_audit(const Audit *audit, bool passes, const char *text, const char *json,
+static bool save_check(const ServiceCheck *check, bool passes, const char *text, const char *json,
                        const CommonOptions *options, GError **error)
 {
     g_autoptr(OutDir) out = NULL;
-    g_autofree char *name = g_utf8_make_valid(audit->given->origin, -1);
+    g_autofree char *name = g_utf8_make_valid(check->given->origin, -1);
     g_autofree char *shown = g_utf8_make_valid(text, -1);
     g_autoptr(Page) page = page_new("check", name);
     page_verdict(page, passes, passes ? "The check passes." : "The check fails.");
@@ -47,24 +49,21 @@ static bool save_audit(const Audit *audit, bool passes, const char *text, const 
            out_dir_publish(out, error);
 }
 
-static ExitStatus deliver_audit(const Audit *audit, Severity fail_on, const CommonOptions *options,
+static ExitStatus deliver_check(const ServiceCheck *check, Severity fail_on, const CommonOptions *options,
                                 GError **error)
 {
-    /* A missed target fails as it does in every command, also where it rests on a guess. */
-    bool passes = audit_find(audit, "slo-missed") == NULL;
-    for (guint i = 0; i < audit->findings->len; i++)
-        passes &= ((const Finding *)audit->findings->pdata[i])->severity < fail_on;
-    g_autoptr(cJSON) json = check_report_json(audit, passes);
+    const bool passes = check_passes(check, fail_on);
+    g_autoptr(cJSON) json = check_report_json(check, passes);
     g_autofree char *json_text = json_format(json);
-    g_autofree char *text = check_report_text(audit);
-    if (options->out != NULL && !save_audit(audit, passes, text, json_text, options, error))
+    g_autofree char *text = check_report_text(check);
+    if (options->out != NULL && !save_check(check, passes, text, json_text, options, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? json_text : text);
     return passes ? EXIT_DONE : EXIT_UNMET;
 }
 
-static ExitStatus check(char *const *operands, const CommonOptions *options, char **ignored, Severity fail_on,
-                        int effort, GError **error)
+static ExitStatus check_operands(char *const *operands, const CommonOptions *options, char **ignored,
+                                 Severity fail_on, int effort, GError **error)
 {
     g_autoptr(GArray) slos = cli_read_slos(options, error);
     g_autoptr(GString) text = slos != NULL ? cli_read_operand(operands[0], error) : NULL;
@@ -76,18 +75,18 @@ static ExitStatus check(char *const *operands, const CommonOptions *options, cha
     cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
     if (!cli_apply_overrides(document, options, error) || !cli_check_out(options, error))
         return EXIT_BAD_INPUT;
-    const AuditOptions audit_options = {import, text->str, slos, ignored, options->exact, effort};
-    g_autoptr(Audit) audit = audit_run(document, &audit_options, error);
-    if (audit == NULL)
+    const CheckOptions check_options = {import, text->str, slos, ignored, options->exact, effort};
+    g_autoptr(ServiceCheck) check = check_run(document, &check_options, error);
+    if (check == NULL)
         return EXIT_BAD_INPUT;
-    if (audit->bench != NULL) {
+    if (check->service != NULL) {
         g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-        for (guint i = 0; i < audit->bench->scenario->warnings->len; i++)
-            if (!g_str_has_prefix(audit->bench->scenario->warnings->pdata[i], "assumed:"))
-                g_ptr_array_add(warnings, audit->bench->scenario->warnings->pdata[i]);
+        for (guint i = 0; i < check->service->scenario->warnings->len; i++)
+            if (!g_str_has_prefix(check->service->scenario->warnings->pdata[i], "assumed:"))
+                g_ptr_array_add(warnings, check->service->scenario->warnings->pdata[i]);
         cli_warn(document->origin, warnings);
     }
-    return deliver_audit(audit, fail_on, options, error);
+    return deliver_check(check, fail_on, options, error);
 }
 
 ExitStatus command_check(const Command *command, char ***arguments, GError **error)
@@ -118,6 +117,6 @@ ExitStatus command_check(const Command *command, char ***arguments, GError **err
         return EXIT_BAD_INPUT;
     }
     g_auto(GStrv) ignored = read_ignored(ignore_flags, error);
-    return ignored != NULL ? check(*arguments + 1, &options, ignored, fail_on, effort, error)
+    return ignored != NULL ? check_operands(*arguments + 1, &options, ignored, fail_on, effort, error)
                            : EXIT_BAD_INPUT;
 }

@@ -2,6 +2,7 @@
 #include "report/check/report.h"
 #include "report/findings.h"
 #include "scenario/assumed.h"
+#include "study/check/fixes/wording.h"
 
 #include <math.h>
 
@@ -17,11 +18,11 @@ static void add_number(cJSON *object, const char *key, double number)
     cJSON_AddNumberToObject(object, key, round(number * 1e6) / 1e6);
 }
 
-static cJSON *finding_json(const Audit *audit, const Finding *finding)
+static cJSON *finding_json(const ServiceCheck *check, const Finding *finding)
 {
     cJSON *json = cJSON_CreateObject();
     g_autoptr(GString) fix = g_string_new("");
-    g_autoptr(GPtrArray) assignments = audit_fix_assignments(audit, finding);
+    g_autoptr(GPtrArray) assignments = finding_assignments(check, finding);
     for (guint i = 0; i < finding->fix->len; i++)
         g_string_append_printf(fix, "%s%s", i > 0 ? "\n" : "", (char *)finding->fix->pdata[i]);
     add_text(json, "id", finding->id);
@@ -38,21 +39,21 @@ static cJSON *finding_json(const Audit *audit, const Finding *finding)
     return json;
 }
 
-static void add_verdict(cJSON *json, const Play *play)
+static void add_verdict(cJSON *json, const DrillRun *run)
 {
-    add_text(json, "verdict_code", play_ran(play) ? verdict_code_name(play->result->verdict.code) : NULL);
+    add_text(json, "verdict_code", drill_was_run(run) ? verdict_code_name(run->result->verdict.code) : NULL);
 }
 
-static cJSON *play_json(const Play *play)
+static cJSON *drill_run_json(const DrillRun *run)
 {
     cJSON *json = cJSON_CreateObject();
-    add_text(json, "name", play_name(play));
-    add_verdict(json, play);
-    add_number(json, "recovery_s", play->kind == AS_WRITTEN ? (double)NAN : play->recovery_s);
+    add_text(json, "name", drill_run_name(run));
+    add_verdict(json, run);
+    add_number(json, "recovery_s", run->kind == AS_WRITTEN ? (double)NAN : run->recovery_s);
     cJSON *metrics = cJSON_AddObjectToObject(json, "metrics");
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         add_number(metrics, metric_name(metric),
-                   play_ran(play) ? play->result->metrics[metric] : (double)NAN);
+                   drill_was_run(run) ? run->result->metrics[metric] : (double)NAN);
     return json;
 }
 
@@ -63,31 +64,31 @@ static void add_margin(cJSON *margins, const char *key, Margin margin)
         cJSON_AddItemToArray(json_get(margins, "at_least"), cJSON_CreateString(key));
 }
 
-cJSON *check_report_json(const Audit *audit, bool passes)
+cJSON *check_report_json(const ServiceCheck *check, bool passes)
 {
     cJSON *json = cJSON_CreateObject();
-    g_autoptr(GPtrArray) assumed = document_assumed_assignments(audit->given);
+    g_autoptr(GPtrArray) assumed = document_assumed_assignments(check->given);
     cJSON_AddNumberToObject(json, "format", STUDY_FORMAT);
     cJSON_AddBoolToObject(json, "passes", passes);
-    add_verdict(json, audit_play(audit, AS_WRITTEN));
+    add_verdict(json, check_drill(check, AS_WRITTEN));
     cJSON *findings = cJSON_AddArrayToObject(json, "findings");
-    for (guint i = 0; i < audit->findings->len; i++)
-        cJSON_AddItemToArray(findings, finding_json(audit, audit->findings->pdata[i]));
-    cJSON_AddNumberToObject(json, "ignored", audit->ignored);
+    for (guint i = 0; i < check->findings->len; i++)
+        cJSON_AddItemToArray(findings, finding_json(check, check->findings->pdata[i]));
+    cJSON_AddNumberToObject(json, "ignored", check->ignored);
     cJSON *drills = cJSON_AddArrayToObject(json, "drills");
-    for (guint i = 0; i < audit->plays->len; i++)
-        cJSON_AddItemToArray(drills, play_json(audit->plays->pdata[i]));
+    for (guint i = 0; i < check->runs->len; i++)
+        cJSON_AddItemToArray(drills, drill_run_json(check->runs->pdata[i]));
     cJSON *margins = cJSON_AddObjectToObject(json, "margins");
     cJSON_AddArrayToObject(margins, "at_least");
-    add_margin(margins, "slowest_record_s", audit->record);
-    add_margin(margins, "slowest_batched_record_s", audit->batched_record);
-    add_margin(margins, "longest_pause_s", audit->pause);
-    add_number(margins, "slowdown", isfinite(audit->slowdown) ? audit->slowdown : (double)NAN);
-    if (isinf(audit->slowdown))
+    add_margin(margins, "slowest_record_s", check->record);
+    add_margin(margins, "slowest_batched_record_s", check->batched_record);
+    add_margin(margins, "longest_pause_s", check->pause);
+    add_number(margins, "slowdown", isfinite(check->slowdown) ? check->slowdown : (double)NAN);
+    if (isinf(check->slowdown))
         cJSON_AddItemToArray(json_get(margins, "at_least"), cJSON_CreateString("slowdown"));
-    add_number(margins, "highest_rate", audit->capacity.highest_rate);
+    add_number(margins, "highest_rate", check->capacity.highest_rate);
     add_number(margins, "busiest_load",
-               audit_play(audit, DRILL_REST) != NULL ? audit->capacity.load : (double)NAN);
+               check_drill(check, DRILL_REST) != NULL ? check->capacity.load : (double)NAN);
     json_set(json, "assumed", json_texts(assumed));
     return json;
 }

@@ -2,20 +2,21 @@
 
 #include "report/page/prose.h"
 #include "scenario/assumed.h"
+#include "study/check/recovery.h"
 
 #include <string.h>
 
 enum { MOST_FIX_LINES = 5, MOST_ASSUMED = 8, MOST_OF_ONE_ID = 5, MOST_REJECTED = 3 };
 
-static void append_heading(GString *out, const Audit *audit)
+static void append_heading(GString *out, const ServiceCheck *check)
 {
     int counts[SEVERITY_COUNT] = {0};
-    for (guint i = 0; i < audit->findings->len; i++)
-        counts[((const Finding *)audit->findings->pdata[i])->severity]++;
-    const Play *own = audit_play(audit, AS_WRITTEN);
-    const bool is_partial = own == NULL || audit_play(audit, DRILL_BACKLOG) == NULL ||
-                            audit_find(audit, "other-kind-of-group") != NULL;
-    g_string_append_printf(out, "%s: ", audit->given->origin);
+    for (guint i = 0; i < check->findings->len; i++)
+        counts[((const Finding *)check->findings->pdata[i])->severity]++;
+    const DrillRun *own = check_drill(check, AS_WRITTEN);
+    const bool is_partial = own == NULL || check_drill(check, DRILL_BACKLOG) == NULL ||
+                            check_finding(check, "other-kind-of-group") != NULL;
+    g_string_append_printf(out, "%s: ", check->given->origin);
     /* A grave verdict is no error only if it rests on a guess, or its finding is ignored. */
     if (counts[SEVERITY_ERROR] > 0)
         g_string_append(out, prose_count(counts[SEVERITY_ERROR], "error").text);
@@ -27,8 +28,8 @@ static void append_heading(GString *out, const Audit *audit)
         if (counts[severity] > 0)
             g_string_append_printf(out, ", %s",
                                    prose_count(counts[severity], severity_name((Severity)severity)).text);
-    if (audit->ignored > 0)
-        g_string_append_printf(out, ", %d ignored", audit->ignored);
+    if (check->ignored > 0)
+        g_string_append_printf(out, ", %d ignored", check->ignored);
     g_string_append_c(out, '\n');
 }
 
@@ -70,12 +71,12 @@ static bool is_aside(const Finding *finding)
     return strcmp(finding->id, "not-modelled") == 0;
 }
 
-static void append_findings(GString *out, const Audit *audit)
+static void append_findings(GString *out, const ServiceCheck *check)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     int omitted = 0;
-    for (guint i = 0; i < audit->findings->len; i++) {
-        const Finding *finding = audit->findings->pdata[i];
+    for (guint i = 0; i < check->findings->len; i++) {
+        const Finding *finding = check->findings->pdata[i];
         const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, finding->id)) + 1;
         g_hash_table_insert(counts, (void *)finding->id, GINT_TO_POINTER(count));
         if (is_aside(finding))
@@ -89,48 +90,48 @@ static void append_findings(GString *out, const Audit *audit)
         g_string_append_printf(out, "\nAnd %d more like these, which --json lists.\n", omitted);
 }
 
-static Text brief_of(const Play *play)
+static Text brief_of(const DrillRun *run)
 {
     Text brief;
-    const char *fixed = play->kind == DRILL_CRASH    ? "a pod is killed, and back in 2 min"
-                        : play->kind == DRILL_DEPLOY ? "every pod is replaced"
-                                                     : play->description;
-    if (play->kind == AS_WRITTEN)
+    const char *fixed = run->kind == DRILL_CRASH    ? "a pod is killed, and back in 2 min"
+                        : run->kind == DRILL_DEPLOY ? "every pod is replaced"
+                                                    : run->description;
+    if (run->kind == AS_WRITTEN)
         g_snprintf(brief.text, sizeof brief.text, "its verdict is %s",
-                   verdict_word(play->result->verdict.code));
+                   verdict_word(run->result->verdict.code));
     else
         g_strlcpy(brief.text, fixed, sizeof brief.text);
     return brief;
 }
 
-static Text recovery_of(const Play *play)
+static Text recovery_of(const DrillRun *run)
 {
-    Text text = prose_seconds(isnan(play->recovery_s) ? 0 : round(play->recovery_s));
-    if (play->kind == AS_WRITTEN || isnan(play->recovery_s) || round(play->recovery_s) == 0)
+    Text text = prose_seconds(isnan(run->recovery_s) ? 0 : round(run->recovery_s));
+    if (run->kind == AS_WRITTEN || isnan(run->recovery_s) || round(run->recovery_s) == 0)
         g_strlcpy(text.text,
-                  play->kind == AS_WRITTEN  ? "-"
-                  : play_ended_early(play)  ? "not timed"
-                  : isnan(play->recovery_s) ? "not seen"
-                                            : "at once",
+                  run->kind == AS_WRITTEN      ? "-"
+                  : drill_run_ended_early(run) ? "not timed"
+                  : isnan(run->recovery_s)     ? "not seen"
+                                               : "at once",
                   sizeof text.text);
     return text;
 }
 
-static void append_drills(GString *out, const Audit *audit)
+static void append_drills(GString *out, const ServiceCheck *check)
 {
     g_string_append_printf(out, "\n%-53s %16s %11s %13s\n",
-                           audit->is_mended ? "Drills, with the refused settings mended" : "Drills",
+                           check->is_mended ? "Drills, with the refused settings mended" : "Drills",
                            "idle partition-s", "duplicates", "recovery");
-    for (guint i = 0; i < audit->plays->len; i++) {
-        const Play *play = audit->plays->pdata[i];
-        if (!play_ran(play)) {
-            g_string_append_printf(out, "  %-15s not played\n", play_name(play));
+    for (guint i = 0; i < check->runs->len; i++) {
+        const DrillRun *run = check->runs->pdata[i];
+        if (!drill_was_run(run)) {
+            g_string_append_printf(out, "  %-15s not played\n", drill_run_name(run));
             continue;
         }
-        const double *metrics = play->result->metrics;
-        g_string_append_printf(out, "  %-15s %-41s %10s %11s %13s\n", play_name(play), brief_of(play).text,
+        const double *metrics = run->result->metrics;
+        g_string_append_printf(out, "  %-15s %-41s %10s %11s %13s\n", drill_run_name(run), brief_of(run).text,
                                units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
-                               units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(play).text);
+                               units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(run).text);
     }
 }
 
@@ -152,20 +153,20 @@ static Text rate_text(double rate)
     return text;
 }
 
-static void append_margins(GString *out, const Audit *audit)
+static void append_margins(GString *out, const ServiceCheck *check)
 {
-    const Capacity *capacity = &audit->capacity;
+    const Capacity *capacity = &check->capacity;
     g_string_append_printf(out, "\nMargins\n  slowest record  %s alone; %s each in a full batch\n",
-                           margin_text(audit->record).text, margin_text(audit->batched_record).text);
-    if (isinf(audit->slowdown))
+                           margin_text(check->record).text, margin_text(check->batched_record).text);
+    if (isinf(check->slowdown))
         g_string_append(out, "  slow dependency expels nobody\n");
-    else if (audit->slowdown < 1)
+    else if (check->slowdown < 1)
         g_string_append(out, "  slow dependency none: a full batch is too slow already\n");
     else
         g_string_append_printf(out,
                                "  slow dependency %s times slower, before a full batch passes its limit\n",
-                               prose_amount(audit->slowdown).text);
-    g_string_append_printf(out, "  longest pause   %s\n  highest rate    ", margin_text(audit->pause).text);
+                               prose_amount(check->slowdown).text);
+    g_string_append_printf(out, "  longest pause   %s\n  highest rate    ", margin_text(check->pause).text);
     if (isnan(capacity->highest_rate))
         g_string_append(out, capacity->is_unstable ? "none is safe: full batches get members expelled\n"
                                                    : "unknown\n");
@@ -178,9 +179,9 @@ static void append_margins(GString *out, const Audit *audit)
         g_string_append(out, "  busiest consumer is under 1% busy\n");
 }
 
-static void append_assumed(GString *out, const Audit *audit)
+static void append_assumed(GString *out, const ServiceCheck *check)
 {
-    g_autoptr(GPtrArray) assumed = document_assumed_assignments(audit->given);
+    g_autoptr(GPtrArray) assumed = document_assumed_assignments(check->given);
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < MIN(assumed->len, MOST_ASSUMED); i++)
         g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", (char *)assumed->pdata[i]);
@@ -192,11 +193,11 @@ static void append_assumed(GString *out, const Audit *audit)
     }
 }
 
-static void append_asides(GString *out, const Audit *audit)
+static void append_asides(GString *out, const ServiceCheck *check)
 {
     g_autoptr(GString) text = g_string_new("");
-    for (guint i = 0; i < audit->findings->len; i++) {
-        const Finding *finding = audit->findings->pdata[i];
+    for (guint i = 0; i < check->findings->len; i++) {
+        const Finding *finding = check->findings->pdata[i];
         if (is_aside(finding))
             g_string_append_printf(text, "%s ", finding->evidence);
     }
@@ -205,20 +206,20 @@ static void append_asides(GString *out, const Audit *audit)
         prose_wrap(out, "Not modelled  ", text->str);
 }
 
-char *check_report_text(const Audit *audit)
+char *check_report_text(const ServiceCheck *check)
 {
     GString *out = g_string_new("");
-    append_heading(out, audit);
-    append_findings(out, audit);
-    if (audit->bench != NULL) {
-        append_drills(out, audit);
-        append_margins(out, audit);
+    append_heading(out, check);
+    append_findings(out, check);
+    if (check->service != NULL) {
+        append_drills(out, check);
+        append_margins(out, check);
     } else {
         g_string_append(out, "\nNothing was simulated: mend these first.\n");
     }
     g_string_append_c(out, '\n');
-    append_asides(out, audit);
-    append_assumed(out, audit);
+    append_asides(out, check);
+    append_assumed(out, check);
     if (g_str_has_suffix(out->str, "\n\n"))
         g_string_truncate(out, out->len - 1);
     return g_string_free(out, FALSE);

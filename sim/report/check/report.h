@@ -1,7 +1,7 @@
 /* What `check` found, on one screen and as JSON. */
 #pragma once
 
-#include "study/check/audit.h"
+#include "study/check/check.h"
 
-char *check_report_text(const Audit *audit);
-cJSON *check_report_json(const Audit *audit, bool passes);
+char *check_report_text(const ServiceCheck *check);
+cJSON *check_report_json(const ServiceCheck *check, bool passes);

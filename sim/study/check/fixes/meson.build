@@ -1,10 +1,9 @@
 sources = files(
-  'harm.c',
-  'hidden.c',
-  'json_line.c',
-  'measures.c',
-  'places.c',
-  'proof.c',
+  'fix_test.c',
+  'masked.c',
   'remedies.c',
+  'side_effects.c',
   'sizing.c',
+  'trials.c',
+  'wording.c',
 )

@@ -1,14 +1,13 @@
-/* Fixes that several findings offer. Each adds nothing where an operator would not take it. */
-#include "scenario/work_estimate.h"
-#include "study/check/internal.h"
+#include "study/check/fixes/remedies.h"
 
-/* With a longer one, a hung member holds its partitions, and every rebalance, for hours. */
+#include "scenario/in_force.h"
+
+/* No fix makes the poll limit longer than this, since a hung member holds its partitions, and every
+ * rebalance, for as long. */
 #define LONGEST_SOUND_POLL_LIMIT HOUR
 
-const char *batch_key(const ConsumerSpec *spec)
-{
-    return spec->behaviour.fetches_in_background ? "batch" : "max.poll.records";
-}
+/* No fix makes a session longer than this, since a crash goes unnoticed for a whole session. */
+#define LONGEST_SOUND_SESSION (15 * MINUTE)
 
 int64_t round_down_plainly(double number)
 {
@@ -16,63 +15,82 @@ int64_t round_down_plainly(double number)
     return (int64_t)(grain * (number >= 5 * grain ? 5 : number >= 2 * grain ? 2 : 1));
 }
 
-void case_edit_batch(Case *item, int remedy, const Subject *subject, double share)
+void propose_smaller_batch(Proposals *fixes, int rank, const Subject *subject, double share)
 {
-    const int64_t batch = estimate_full_batch(subject->audit->bench->calm, subject->spec);
+    const int64_t batch = subject_full_batch(subject);
     if (batch > 1 && share < 1)
-        case_edit_number(item, remedy, subject, batch_key(subject->spec),
-                         round_down_plainly(share * (double)batch));
+        propose_number(fixes, rank, subject, batch_key(subject->spec),
+                       round_down_plainly(share * (double)batch));
 }
 
-void case_edit_poll_limit(Case *item, int remedy, const Subject *subject, double length_us)
+void propose_session(Proposals *fixes, int rank, const Subject *subject, Micros session)
+{
+    const ClientSettings *settings = subject->settings;
+    const Micros grain = session > 5 * SECOND ? 5 * SECOND : SECOND;
+    session = micros_align_up(session, 0, grain);
+    if (session > LONGEST_SOUND_SESSION)
+        return;
+    propose_number(fixes, rank, subject, session_key(subject->spec), session / MILLISECOND);
+    if (settings->group_protocol == PROTOCOL_CONSUMER) {
+        propose_remark(fixes, rank,
+                       "The brokers take 45 s to 60 s, unless group.consumer.min.session.timeout.ms "
+                       "and its max are changed too.");
+        return;
+    }
+    if (subject->spec->behaviour.request_timeout_bounds_join && settings->request_timeout <= session)
+        propose_number(fixes, rank, subject, "request.timeout.ms", (session + 5 * SECOND) / MILLISECOND);
+    if (3 * settings->heartbeat_interval > session && session < settings->session_timeout)
+        propose_number(fixes, rank, subject, "heartbeat.interval.ms",
+                       MIN(session / 3, 3 * SECOND) / MILLISECOND);
+    if (subject->spec->behaviour.has_heartbeat_thread && settings->max_poll_interval < session &&
+        session > settings->session_timeout)
+        propose_number(fixes, rank, subject, "max.poll.interval.ms", session / MILLISECOND);
+}
+
+void propose_poll_limit(Proposals *fixes, int rank, const Subject *subject, double length_us)
 {
     if (length_us > (double)LONGEST_SOUND_POLL_LIMIT || length_us <= (double)spec_poll_limit(subject->spec))
         return;
     const Micros limit = micros_align_up(micros_round(length_us), 0, MINUTE);
     if (!subject->spec->behaviour.has_heartbeat_thread) {
-        case_edit_session(item, remedy, subject, limit);
+        propose_session(fixes, rank, subject, limit);
         return;
     }
-    case_edit_number(item, remedy, subject, "max.poll.interval.ms", limit / MILLISECOND);
+    propose_number(fixes, rank, subject, "max.poll.interval.ms", limit / MILLISECOND);
     if (subject->spec->behaviour.request_timeout_bounds_join && subject->settings->request_timeout <= limit)
-        case_edit_number(item, remedy, subject, "request.timeout.ms", (limit + 5 * SECOND) / MILLISECOND);
+        propose_number(fixes, rank, subject, "request.timeout.ms", (limit + 5 * SECOND) / MILLISECOND);
 }
 
-bool subject_states(const Subject *subject, const char *key)
-{
-    g_autofree char *place = subject_place(subject, key);
-    return place_value(subject->audit->bench->document->json, place) != NULL;
-}
-
-void case_edit_safe_commits(Case *item, int remedy, const Subject *subject)
+void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject)
 {
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store)
         return;
     if (subject->spec->behaviour.auto_commits_outside_poll) {
-        case_edit(item, remedy, subject, "enable.auto.offset.store", "false");
+        propose(fixes, rank, subject, "enable.auto.offset.store", "false");
         return;
     }
-    case_edit(item, remedy, subject, "enable.auto.commit", "false");
+    propose(fixes, rank, subject, "enable.auto.commit", "false");
     if (subject_states(subject, "commit"))
-        case_edit(item, remedy, subject, "commit", "sync");
+        propose(fixes, rank, subject, "commit", "sync");
 }
 
-void case_edit_worker(Case *item, int remedy, const Subject *subject)
+void propose_worker(Proposals *fixes, int rank, const Subject *subject)
 {
     if (subject->spec->workers > 0)
         return;
-    case_edit(item, remedy, subject, "workers", "1");
-    case_edit_safe_commits(item, remedy, subject);
-    case_remark(item, remedy,
-                "That is a change to your code: another thread processes the records, while the loop polls "
-                "on, pauses its partitions when many wait, and commits only what is finished.");
+    propose(fixes, rank, subject, "workers", "1");
+    propose_safe_commits(fixes, rank, subject);
+    propose_remark(
+        fixes, rank,
+        "That is a change to your code: another thread processes the records, while the loop polls "
+        "on, pauses its partitions when many wait, and commits only what is finished.");
 }
 
-void case_edit_upgrade(Case *item, int remedy, const Subject *subject)
+void propose_upgrade(Proposals *fixes, int rank, const Subject *subject)
 {
     const Release newer = release_served_by_all(subject->spec->release);
     if (newer != subject->spec->release)
-        case_edit(item, remedy, subject, "client", release_name(newer).text);
+        propose(fixes, rank, subject, "client", release_name(newer).text);
 }
 
 /* librdkafka's assignor never had the flaws that Java's had. It is sound once it reads generations. */
@@ -94,27 +112,56 @@ const char *steps_to_cooperative(const Subject *subject)
                : "That takes two rolling restarts: first add it to the end of the list.";
 }
 
-void case_edit_cooperative(Case *item, int remedy, const Subject *subject)
+void propose_cooperative(Proposals *fixes, int rank, const Subject *subject)
 {
     if (subject_has_cooperative_bugs(subject) || subject->settings->instance_id != NULL ||
         subject->settings->group_protocol != PROTOCOL_CLASSIC ||
         assignor_list_is_cooperative(&subject->settings->assignors))
         return;
-    case_edit(item, remedy, subject, STRATEGY,
-              assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
-    case_remark(item, remedy, steps_to_cooperative(subject));
+    propose(fixes, rank, subject, STRATEGY_KEY,
+            assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
+    propose_remark(fixes, rank, steps_to_cooperative(subject));
 }
 
-void case_edit_consumer_protocol(Case *item, int remedy, const Subject *subject)
+void propose_consumer_protocol(Proposals *fixes, int rank, const Subject *subject)
 {
-    static const char *const classic_keys[] = {STRATEGY, "session.timeout.ms", "heartbeat.interval.ms"};
+    static const char *const classic_keys[] = {STRATEGY_KEY, "session.timeout.ms", "heartbeat.interval.ms"};
     if (subject->settings->group_protocol != PROTOCOL_CLASSIC ||
         !subject->spec->behaviour.has_consumer_protocol ||
         !subject->scenario->cluster.behaviour.has_consumer_protocol || subject->settings->instance_id != NULL)
         return;
-    case_edit(item, remedy, subject, "group.protocol", "consumer");
+    propose(fixes, rank, subject, "group.protocol", "consumer");
     for (size_t i = 0; i < G_N_ELEMENTS(classic_keys); i++)
         if (subject_states(subject, classic_keys[i]))
-            case_edit(item, remedy, subject, classic_keys[i], NULL);
-    case_remark(item, remedy, "That needs brokers from 4.0; `rebalsim protocols` gives the steps.");
+            propose(fixes, rank, subject, classic_keys[i], NULL);
+    propose_remark(fixes, rank, "That needs brokers from 4.0; `rebalsim protocols` gives the steps.");
+}
+
+void propose_spreading_assignor(Proposals *fixes, int rank, const Subject *subject)
+{
+    if (subject->settings->group_protocol == PROTOCOL_CONSUMER) {
+        propose(fixes, rank, subject, "group.remote.assignor", "uniform");
+    } else if (subject->settings->assignors.items[0] == ASSIGNOR_RANGE) {
+        /* With the old one still listed, a rolling restart can bring it in. */
+        g_autofree char *list =
+            g_strdup_printf("%s,%s", assignor_name(ASSIGNOR_ROUND_ROBIN, subject->spec->release),
+                            assignor_name(ASSIGNOR_RANGE, subject->spec->release));
+        propose(fixes, rank, subject, STRATEGY_KEY, list);
+    }
+}
+
+void propose_per_topic_assignor(Proposals *fixes, int rank, const Subject *subject)
+{
+    const Assignor first = subject->settings->assignors.items[0];
+    if (!subject_has_unequal_topics(subject))
+        return;
+    if (subject->settings->group_protocol == PROTOCOL_CONSUMER) {
+        propose(fixes, rank, subject, "group.remote.assignor", "range");
+    } else if (first == ASSIGNOR_STICKY || first == ASSIGNOR_COOPERATIVE_STICKY) {
+        propose(fixes, rank, subject, STRATEGY_KEY,
+                assignor_name(ASSIGNOR_ROUND_ROBIN, subject->spec->release));
+        propose_remark(fixes, rank,
+                       "That assignor is eager, and the whole group must stop for the change. To stay "
+                       "sticky, give each topic a group of its own.");
+    }
 }

@@ -1,83 +1,57 @@
-/* Whether the group keeps up, and meets the user's targets. */
+/* Whether the group keeps up with its traffic, and whether its autoscaler settles. */
 #include "observe/judge/flapping.h"
-#include "scenario/work_estimate.h"
-#include "study/check/internal.h"
+#include "study/check/even_share.h"
+#include "study/check/fixes/remedies.h"
+#include "study/check/fixes/sizing.h"
+#include "study/check/load.h"
+#include "study/check/rules/rules.h"
 
 /* What lag a peak leaves is drained after it, so a peak may come this close to the limit. */
 #define TIGHT_PEAK_LOAD 0.95
 #define NOTABLE_PART 0.25
-
-static double peak_rate_of(const Subject *subject)
-{
-    double rate = 0;
-    for (int i = 0; i < subject->spec->topics.count; i++)
-        rate += subject->audit->bench->calm->topics[subject->spec->topics.topics[i]].traffic.rate;
-    return rate;
-}
-
-static bool has_varying_traffic(const Subject *subject)
-{
-    for (int i = 0; i < subject->spec->topics.count; i++)
-        if (traffic_varies(&subject->scenario->topics[subject->spec->topics.topics[i]].traffic))
-            return true;
-    return false;
-}
-
-double subject_peak_ratio(const Subject *subject)
-{
-    const Scenario *scenario = subject->scenario;
-    double records = 0;
-    for (int i = 0; i < subject->spec->topics.count; i++) {
-        const Traffic *traffic = &scenario->topics[subject->spec->topics.topics[i]].traffic;
-        records += traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, 0);
-    }
-    return has_varying_traffic(subject) && records > 0
-               ? fmax(peak_rate_of(subject) * micros_to_seconds(scenario->duration) / records, 1)
-               : 1;
-}
 
 static bool is_mostly_batch_cost(const EntryLoad *busiest)
 {
     return busiest->batch_load > NOTABLE_PART * busiest->load && busiest->work_load < GOOD_LOAD;
 }
 
-static void offer_less_overhead(Case *item, const Subject *subject, const EntryLoad *busiest)
+static void propose_less_overhead(Proposals *fixes, const Subject *subject, const EntryLoad *busiest)
 {
-    const int64_t batch = estimate_full_batch(subject->audit->bench->calm, subject->spec);
+    const int64_t batch = subject_full_batch(subject);
     if (is_mostly_batch_cost(busiest) && batch == subject->settings->max_poll_records) {
         const double needed = (double)batch * busiest->batch_load / (GOOD_LOAD - busiest->work_load);
         /* The steps of 1, 2 and 5 are at most two and a half times apart. */
-        case_edit_number(item, 0, subject, batch_key(subject->spec), round_down_plainly(2.5 * needed));
-        case_edit_number(item, 1, subject, batch_key(subject->spec), (int64_t)ceil(needed));
+        propose_number(fixes, 0, subject, batch_key(subject->spec), round_down_plainly(2.5 * needed));
+        propose_number(fixes, 1, subject, batch_key(subject->spec), (int64_t)ceil(needed));
     } else if (busiest->work_load < GOOD_LOAD && subject->spec->commit == COMMIT_RECORD) {
-        case_edit(item, 0, subject, "commit", "sync");
+        propose(fixes, 0, subject, "commit", "sync");
     } else if (busiest->work_load < GOOD_LOAD) {
-        case_edit_number(item, 0, subject, "max.partition.fetch.bytes",
-                         10 * subject->settings->partition_fetch_bytes);
+        propose_number(fixes, 0, subject, "max.partition.fetch.bytes",
+                       10 * subject->settings->partition_fetch_bytes);
     }
 }
 
 /* Partitions come last, as they cannot be taken back, and then with room to grow. */
-static void offer_capacity(Case *item, const Subject *subject, const EntryLoad *busiest, double tight)
+static void propose_capacity(Proposals *fixes, const Subject *subject, const EntryLoad *busiest, double tight)
 {
-    offer_less_overhead(item, subject, busiest);
+    propose_less_overhead(fixes, subject, busiest);
     if (subject->spec->topics.count > 1 && subject->scenario->entry_count == 1)
-        case_edit_spread(item, 2, subject);
-    if (audit_find(subject->audit, "uneven-load") != NULL && subject->scenario->entry_count == 1)
-        case_edit_deal_topics(item, 2, subject);
-    case_edit_pods(item, 3, subject, tight / busiest->load);
-    case_edit_pods(item, 4, subject, GOOD_LOAD / busiest->load);
-    case_edit_partitions(item, 5, subject, GOOD_LOAD / busiest->load);
-    case_edit_partitions(item, 6, subject, GOOD_LOAD / 2 / busiest->load);
+        propose_spreading_assignor(fixes, 2, subject);
+    if (check_finding(subject->check, "uneven-load") != NULL && subject->scenario->entry_count == 1)
+        propose_per_topic_assignor(fixes, 2, subject);
+    propose_pods(fixes, 3, subject, tight / busiest->load);
+    propose_pods(fixes, 4, subject, GOOD_LOAD / busiest->load);
+    propose_partitions(fixes, 5, subject, GOOD_LOAD / busiest->load);
+    propose_partitions(fixes, 6, subject, GOOD_LOAD / 2 / busiest->load);
 }
 
 static char *explain_load(const Subject *subject, const EntryLoad *busiest)
 {
-    const bool varies = has_varying_traffic(subject);
+    const bool varies = subject_has_varying_traffic(subject);
     const bool is_named = subject->scenario->entry_count > 1;
-    Text rate = units_count(peak_rate_of(subject));
-    if (peak_rate_of(subject) < 10)
-        g_snprintf(rate.text, sizeof rate.text, "%.2g", peak_rate_of(subject));
+    Text rate = units_count(subject_peak_rate(subject));
+    if (subject_peak_rate(subject) < 10)
+        g_snprintf(rate.text, sizeof rate.text, "%.2g", subject_peak_rate(subject));
     GString *text = g_string_new("");
     g_string_printf(
         text,
@@ -89,10 +63,9 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
         : varies          ? "Lag grows until the peak is over."
                           : "Its lag grows without end.");
     if (busiest->batch_load > NOTABLE_PART * busiest->load)
-        g_string_append_printf(
-            text, " A batch_cost for every %s records takes %.0f%% by itself.",
-            units_count((double)estimate_full_batch(subject->audit->bench->calm, subject->spec)).text,
-            100 * busiest->batch_load);
+        g_string_append_printf(text, " A batch_cost for every %s records takes %.0f%% by itself.",
+                               units_count((double)subject_full_batch(subject)).text,
+                               100 * busiest->batch_load);
     else if (busiest->work_load < GOOD_LOAD)
         g_string_append(text, " Much of that is waiting for fetches and commits.");
     else if (busiest->partitions == 1)
@@ -101,12 +74,12 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
 }
 
 /* Entries that share their work have one finding, which is that of the busiest. */
-static void check_load(Audit *audit, int number)
+static void check_load(ServiceCheck *check, int number)
 {
-    const Scenario *scenario = audit->bench->scenario;
-    const EntryLoad *loads = bench_loads(audit->bench);
+    const Scenario *scenario = check->service->scenario;
+    const EntryLoad *loads = service_loads(check->service);
     const EntryLoad *busiest = &loads[number];
-    const Subject subject = subject_of(audit, &scenario->entries[number]);
+    const Subject subject = subject_of(check, number);
     const double tight = fmin(TIGHT_LOAD * subject_peak_ratio(&subject), TIGHT_PEAK_LOAD);
     if (busiest->load <= tight)
         return;
@@ -117,104 +90,47 @@ static void check_load(Audit *audit, int number)
     const bool is_over = busiest->load >= 1;
     g_autofree char *place =
         subject_place(&subject, is_mostly_batch_cost(busiest) ? batch_key(subject.spec) : size_key(&subject));
-    Finding *finding =
-        audit_add(audit, is_over ? "over-capacity" : "little-headroom",
-                  is_over && !has_varying_traffic(&subject) ? SEVERITY_ERROR : SEVERITY_WARNING, place,
-                  explain_load(&subject, busiest));
-    finding_rests_on(audit, finding, "rate processing partitions count threads");
-    offer_capacity(case_new(audit, finding,
-                            (Proof){DRILL_REST, .measure = MEASURE_LOAD, .goal = tight, .entry = number}),
-                   &subject, busiest, tight);
+    Finding *finding = check_add_finding(check, is_over ? "over-capacity" : "little-headroom",
+                                         is_over && !subject_has_varying_traffic(&subject) ? SEVERITY_ERROR
+                                                                                           : SEVERITY_WARNING,
+                                         place, explain_load(&subject, busiest));
+    finding_rests_on(check, finding, "rate processing partitions count threads");
+    propose_capacity(
+        proposals_new(check, finding,
+                      (FixTest){DRILL_REST, .measure = MEASURE_LOAD, .goal = tight, .entry = number}),
+        &subject, busiest, tight);
 }
 
-static void check_flapping(Audit *audit, const Play *own)
+static void check_flapping(ServiceCheck *check, const DrillRun *own)
 {
     int number = 0;
     const int turns = flapping_turns(own->scenario, own->result, &number);
     if (turns == 0)
         return;
-    const Subject subject = subject_of(audit, &audit->bench->scenario->entries[number]);
+    const Subject subject = subject_of(check, number);
     const AutoscaleSpec *autoscale = subject.entry->autoscale;
-    const int largest = audit->bench->calm->entries[number].count;
-    Case *item = case_open(&subject, "autoscaler-flaps", SEVERITY_WARNING, "autoscale/min",
-                           (Proof){AS_WRITTEN, .measure = MEASURE_FLAPS},
-                           "The autoscaler shrinks the group and grows it again %d times in %s: without lag "
-                           "it asks for fewer pods than "
-                           "the traffic needs.",
-                           turns, units_readable(own->scenario->duration - own->scenario->warmup).text);
-    finding_rests_on(audit, item->finding, "rate processing partitions startup");
-    for (int remedy = 0; remedy < 3; remedy++) {
+    const int largest = check->service->calm->entries[number].count;
+    Proposals *fixes =
+        raise_finding(&subject, "autoscaler-flaps", SEVERITY_WARNING, "autoscale/min",
+                      (FixTest){AS_WRITTEN, .measure = MEASURE_FLAPS},
+                      "The autoscaler shrinks the group and grows it again %d times in %s: without lag "
+                      "it asks for fewer pods than "
+                      "the traffic needs.",
+                      turns, units_readable(own->scenario->duration - own->scenario->warmup).text);
+    finding_rests_on(check, fixes->finding, "rate processing partitions startup");
+    for (int rank = 0; rank < 3; rank++) {
         const int needed = (int)fmin(
-            ceil(largest * bench_loads(audit->bench)[number].load / GOOD_LOAD * (1 + remedy / 2.0)), largest);
+            ceil(largest * service_loads(check->service)[number].load / GOOD_LOAD * (1 + rank / 2.0)),
+            largest);
         if (needed > autoscale->min)
-            case_edit_number(item, remedy, &subject, "autoscale/min", needed);
+            propose_number(fixes, rank, &subject, "autoscale/min", needed);
     }
 }
 
-void diagnose_capacity(Audit *audit)
+void rules_of_capacity(ServiceCheck *check)
 {
-    for (int i = 0; i < audit->bench->scenario->entry_count; i++)
-        check_load(audit, i);
-    if (audit_play(audit, AS_WRITTEN) != NULL)
-        check_flapping(audit, audit_play(audit, AS_WRITTEN));
-}
-
-static void offer_for_target(Case *item, const Subject *subject)
-{
-    const Micros session = spec_session(subject->scenario, subject->spec);
-    const bool is_classic = subject->settings->group_protocol == PROTOCOL_CLASSIC;
-    if (is_classic && session > SHORT_SESSION)
-        case_edit_session(item, 0, subject, SHORT_SESSION);
-    if (is_classic && session > SHORT_SESSION / 2)
-        case_edit_session(item, 1, subject, SHORT_SESSION / 2);
-    if (is_classic && session < USUAL_SESSION)
-        case_edit_session(item, 2, subject, USUAL_SESSION);
-    case_edit_cooperative(item, 3, subject);
-    if (subject->settings->auto_commit)
-        case_edit_number(item, 4, subject, "auto.commit.interval.ms", 500);
-    if (!case_edit_pods(item, 5, subject, 0.5))
-        case_edit_partitions(item, 6, subject, 0.5);
-}
-
-static void check_target(Audit *audit, const Bound *target)
-{
-    const Scenario *scenario = audit->bench->scenario;
-    g_autoptr(GString) misses = g_string_new("");
-    const Play *worst = NULL;
-    for (guint i = 0; i < audit->plays->len; i++) {
-        const Play *play = audit->plays->pdata[i];
-        const double value = play_ran(play) ? play->result->judged[target->metric] : (double)NAN;
-        if (!drill_has_targets(play->kind) || bound_holds(target, value))
-            continue;
-        g_autofree char *shown = isnan(value)        ? g_strdup("without a value")
-                                 : fabs(value) < 100 ? g_strdup_printf("%.3g", value)
-                                                     : g_strdup(units_count(value).text);
-        g_string_append_printf(misses, "%s%s in %s", misses->len > 0 ? ", " : "", shown,
-                               drill_phrase(play->kind).text);
-        if (worst == NULL || (play_ran(worst) && value > worst->result->judged[target->metric]))
-            worst = play;
-    }
-    if (worst == NULL)
-        return;
-    g_autofree char *bound = bound_describe(target);
-    Finding *finding = audit_add(
-        audit, "slo-missed", SEVERITY_ERROR, NULL,
-        g_strdup_printf("%s must be %s. It is %s.", metric_name(target->metric), bound, misses->str));
-    finding->setting = g_strdup(metric_name(target->metric));
-    finding->file = g_strdup("--slo");
-    finding->is_one_of_many = true;
-    finding_rests_on(audit, finding,
-                     "rate processing partitions count threads client startup session.timeout.ms "
-                     "max.poll.interval.ms max.poll.records");
-    Case *item = case_new(audit, finding, (Proof){worst->kind, .measure = MEASURE_TARGET, .target = target});
-    for (int i = 0; i < scenario->entry_count; i++) {
-        const Subject subject = subject_of(audit, &scenario->entries[i]);
-        offer_for_target(item, &subject);
-    }
-}
-
-void diagnose_targets(Audit *audit)
-{
-    for (guint i = 0; i < audit->options->slos->len; i++)
-        check_target(audit, &g_array_index(audit->options->slos, Bound, i));
+    for (int i = 0; i < check->service->scenario->entry_count; i++)
+        check_load(check, i);
+    if (check_drill(check, AS_WRITTEN) != NULL)
+        check_flapping(check, check_drill(check, AS_WRITTEN));
 }

@@ -1,9 +1,9 @@
 /* What goes wrong when pods come and go: they are killed, come back too late, or wait for one slow member. */
 #include "engine/text_list.h"
-#include "scenario/work_estimate.h"
-#include "study/check/internal.h"
-
-#include <string.h>
+#include "scenario/in_force.h"
+#include "study/check/fixes/remedies.h"
+#include "study/check/places.h"
+#include "study/check/rules/rules.h"
 
 #define SLOW_START 0.99 /* a quantile */
 #define USUAL_GRACE (30 * SECOND)
@@ -19,7 +19,7 @@ static const char *activity_name(TraceCause cause)
 }
 
 /* A member that is expelled for its work has a finding already, which then tells of the wait. */
-static void check_waiting(const Subject *subject, const Play *own)
+static void check_waiting(const Subject *subject, const DrillRun *own)
 {
     const EntryTrouble *trouble = subject_trouble(subject, own);
     const TraceCause cause = trouble->awaited.cause;
@@ -36,50 +36,49 @@ static void check_waiting(const Subject *subject, const Play *own)
                                             own->scenario->consumers[trouble->awaited.consumer].name,
                                             activity_name(cause), spec_poll_limit_key(subject->spec),
                                             units_readable(spec_poll_limit(subject->spec)).text);
-    Finding *expelled = audit_find(subject->audit, cause == CAUSE_SLOW_RECORD ? "record-outlasts-poll"
-                                                   : cause == CAUSE_CALLBACK  ? "callback-outlasts-poll"
-                                                                              : "batch-outlasts-poll");
+    Finding *expelled = check_finding(subject->check, cause == CAUSE_SLOW_RECORD ? "record-outlasts-poll"
+                                                      : cause == CAUSE_CALLBACK  ? "callback-outlasts-poll"
+                                                                                 : "batch-outlasts-poll");
     if (expelled != NULL) {
         g_autofree char *brief =
             g_strdup_printf("In the run as written a rebalance waits %s for such a member.",
                             units_readable(trouble->wait).text);
-        if (strstr(expelled->evidence, "a rebalance waits") == NULL)
-            finding_explain(expelled, brief);
+        finding_explain_once(expelled, "wait", brief);
         return;
     }
-    const bool is_batch =
-        cause == CAUSE_BATCH && estimate_full_batch(subject->audit->bench->calm, subject->spec) > 1;
-    Case *item = case_open(subject, "slow-member-stalls-group", SEVERITY_WARNING,
-                           is_batch ? batch_key(subject->spec) : spec_poll_limit_key(subject->spec),
-                           (Proof){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN}, "%s", wait);
-    finding_rests_on(subject->audit, item->finding, "processing");
+    const bool is_batch = cause == CAUSE_BATCH && subject_full_batch(subject) > 1;
+    Proposals *fixes =
+        raise_finding(subject, "slow-member-stalls-group", SEVERITY_WARNING,
+                      is_batch ? batch_key(subject->spec) : spec_poll_limit_key(subject->spec),
+                      (FixTest){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN}, "%s", wait);
+    finding_rests_on(subject->check, fixes->finding, "processing");
     if (is_batch)
-        case_edit_batch(item, 0, subject,
-                        (double)(20 * SECOND) /
-                            estimate_full_batch_us(subject->audit->bench->calm, subject->spec));
-    case_edit_cooperative(item, 1, subject);
-    case_edit_consumer_protocol(item, 2, subject);
-    case_edit_worker(item, 3, subject);
+        propose_smaller_batch(fixes, 0, subject, (double)(20 * SECOND) / subject_full_batch_us(subject));
+    propose_cooperative(fixes, 1, subject);
+    propose_consumer_protocol(fixes, 2, subject);
+    propose_worker(fixes, 3, subject);
 }
 
-static void check_restart(const Subject *subject, const Play *deploy)
+static void check_restart(const Subject *subject, const DrillRun *deploy)
 {
     if (subject->settings->instance_id == NULL || !subject_trouble(subject, deploy)->lost_session ||
-        audit_find(subject->audit, "static-id-changes") != NULL ||
-        audit_find(subject->audit, "batch-outlasts-poll") != NULL || !subject->audit->bench->runs_at_rest)
+        check_finding(subject->check, "static-id-changes") != NULL ||
+        check_finding(subject->check, "batch-outlasts-poll") != NULL ||
+        !subject->check->service->runs_at_rest)
         return;
     const PodTimes times = drill_pod_times(subject->scenario, subject->entry);
     const Micros startup = distribution_quantile(&times.startup, SLOW_START);
     const bool is_known = drill_first_deploy(subject->scenario, subject->entry) != NULL;
-    Case *item = case_open(
+    Proposals *fixes = raise_finding(
         subject, "restart-outlasts-session", is_known ? SEVERITY_WARNING : SEVERITY_NOTE,
         session_key(subject->spec),
-        (Proof){DRILL_DEPLOY, .measure = MEASURE_EXPULSIONS, .or_drop = true, .tells_crash_cost = true},
+        (FixTest){DRILL_DEPLOY, .measure = MEASURE_EXPULSIONS, .confirms_finding = true,
+                  .tells_crash_cost = true},
         "A pod that takes %s to start is not back within the session of %s, so its static id saves no "
         "rebalance.",
         units_readable(startup).text, units_readable(spec_session(subject->scenario, subject->spec)).text);
-    finding_rests_on(subject->audit, item->finding, "startup");
-    case_edit_session(item, 0, subject, startup + 15 * SECOND);
+    finding_rests_on(subject->check, fixes->finding, "startup");
+    propose_session(fixes, 0, subject, startup + 15 * SECOND);
 }
 
 /* The objects of the scenario that say how the entry's pods are removed, as places. */
@@ -102,13 +101,13 @@ static GPtrArray *removals_of(const Subject *subject)
 static bool kills_at_once(const Subject *subject, const char *removal)
 {
     return g_strcmp0(
-               cJSON_GetStringValue(json_get(place_value(subject->audit->given->json, removal), "shutdown")),
+               cJSON_GetStringValue(json_get(place_value(subject->check->given->json, removal), "shutdown")),
                "kill") == 0;
 }
 
 /* A pod has the shorter of two times to close in: Kubernetes' grace, and its framework's own timeout. */
-static void case_edit_closing_time(Case *item, int remedy, const Subject *subject, const GPtrArray *removals,
-                                   Micros wanted)
+static void propose_closing_time(Proposals *fixes, int rank, const Subject *subject,
+                                 const GPtrArray *removals, Micros wanted)
 {
     const bool gives_up = subject->entry->shutdown_timeout < wanted;
     const Micros grace = wanted + (gives_up ? 10 * SECOND : 0);
@@ -119,22 +118,22 @@ static void case_edit_closing_time(Case *item, int remedy, const Subject *subjec
         g_autofree char *grace_place = g_strconcat(removals->pdata[i], "/grace", NULL);
         g_autofree char *shutdown_place = g_strconcat(removals->pdata[i], "/shutdown", NULL);
         if (kills_at_once(subject, removals->pdata[i]))
-            case_edit_place(item, remedy, shutdown_place, "graceful");
+            propose_at(fixes, rank, shutdown_place, "graceful");
         if (is_short && wanted > 0)
-            case_edit_place(item, remedy, grace_place, units_exact(grace).text);
+            propose_at(fixes, rank, grace_place, units_exact(grace).text);
     }
     if (gives_up)
-        case_edit(item, remedy, subject, "shutdown_timeout", units_exact(wanted).text);
+        propose(fixes, rank, subject, "shutdown_timeout", units_exact(wanted).text);
 }
 
-static char *explain_kills(const Subject *subject, const Play *play, bool is_at_once)
+static char *explain_kills(const Subject *subject, const DrillRun *run, bool is_at_once)
 {
-    const EntryTrouble *trouble = subject_trouble(subject, play);
+    const EntryTrouble *trouble = subject_trouble(subject, run);
     const Micros grace = drill_pod_times(subject->scenario, subject->entry).grace;
     GString *text = g_string_new("");
     g_string_printf(
         text, "In %s %d %s killed before closing, so work is repeated and partitions wait out the session.",
-        drill_phrase(play->kind).text, trouble->killed, trouble->killed == 1 ? "pod is" : "pods are");
+        drill_phrase(run->kind).text, trouble->killed, trouble->killed == 1 ? "pod is" : "pods are");
     if (is_at_once)
         return g_string_free(text, FALSE);
     g_string_append_printf(text, " Kubernetes' grace is %s", units_readable(grace).text);
@@ -148,17 +147,17 @@ static char *explain_kills(const Subject *subject, const Play *play, bool is_at_
         g_string_append_printf(text,
                                " A rebalance was waiting for %s, which was busy with %s, and a pod may be "
                                "unable to close meanwhile.",
-                               play->scenario->consumers[trouble->awaited.consumer].name,
+                               run->scenario->consumers[trouble->awaited.consumer].name,
                                activity_name(trouble->awaited.cause));
     return g_string_free(text, FALSE);
 }
 
-static void check_kills(const Subject *subject, const Play *play)
+static void check_kills(const Subject *subject, const DrillRun *run)
 {
     /* A rebalance that waits for an id which never comes back keeps pods from closing, and is told already.
      */
-    if (play == NULL || subject_trouble(subject, play)->killed == 0 ||
-        audit_find(subject->audit, "static-id-changes") != NULL)
+    if (run == NULL || subject_trouble(subject, run)->killed == 0 ||
+        check_finding(subject->check, "static-id-changes") != NULL)
         return;
     g_autoptr(GPtrArray) removals = removals_of(subject);
     const bool is_at_once = removals->len > 0 && kills_at_once(subject, removals->pdata[0]);
@@ -168,31 +167,31 @@ static void check_kills(const Subject *subject, const Play *play)
         : removals->len > 0
             ? g_strconcat(removals->pdata[0], is_at_once ? "/shutdown" : "/grace", NULL)
             : subject_place(subject, subject->spec->on_revoked.mean_us > 0 ? "on_revoked" : "processing");
-    g_autofree char *evidence = explain_kills(subject, play, is_at_once);
-    Case *item = case_open_at(subject->audit, "deploy-kills-consumers", SEVERITY_WARNING, place,
-                              (Proof){play->kind, .measure = MEASURE_KILLED}, evidence);
-    finding_rests_on(subject->audit, item->finding, is_at_once ? "" : "processing");
-    const double batch_us = estimate_full_batch_us(subject->audit->bench->calm, subject->spec);
+    g_autofree char *evidence = explain_kills(subject, run, is_at_once);
+    Proposals *fixes = raise_finding_at(subject->check, "deploy-kills-consumers", SEVERITY_WARNING, place,
+                                        (FixTest){run->kind, .measure = MEASURE_KILLED}, evidence);
+    finding_rests_on(subject->check, fixes->finding, is_at_once ? "" : "processing");
+    const double batch_us = subject_full_batch_us(subject);
     const Micros closing = micros_round(2 * (batch_us + subject->spec->on_revoked.mean_us));
     const Micros wanted =
         MAX((closing / MINUTE + 1) * MINUTE, 2 * MIN(grace, subject->entry->shutdown_timeout));
     if (is_at_once)
-        case_edit_closing_time(item, 0, subject, removals, 0);
-    case_edit_closing_time(item, 1, subject, removals, wanted);
+        propose_closing_time(fixes, 0, subject, removals, 0);
+    propose_closing_time(fixes, 1, subject, removals, wanted);
     if (!is_at_once)
-        case_edit_batch(item, 2, subject, (double)USUAL_GRACE / 3 / batch_us);
-    case_edit_closing_time(item, 3, subject, removals, MAX(5 * MINUTE, 2 * wanted));
+        propose_smaller_batch(fixes, 2, subject, (double)USUAL_GRACE / 3 / batch_us);
+    propose_closing_time(fixes, 3, subject, removals, MAX(5 * MINUTE, 2 * wanted));
     if (subject->spec->on_revoked.mean_us > (double)grace / 2) {
-        case_edit(item, 4, subject, "on_revoked", units_exact(USUAL_GRACE / 6).text);
-        case_remark(item, 4, "That is a change to your code: move the slow work out of the callback.");
+        propose(fixes, 4, subject, "on_revoked", units_exact(USUAL_GRACE / 6).text);
+        propose_remark(fixes, 4, "That is a change to your code: move the slow work out of the callback.");
     }
-    if (subject_trouble(subject, play)->wait > grace)
-        item->finding->advice = "put a time limit on what keeps that member from polling, so that a "
-                                "rebalance ends within the grace";
+    if (subject_trouble(subject, run)->wait > grace)
+        fixes->finding->advice = "put a time limit on what keeps that member from polling, so that a "
+                                 "rebalance ends within the grace";
     else if (removals->len == 0)
-        item->finding->advice = "raise terminationGracePeriodSeconds, and under Spring also "
-                                "spring.lifecycle.timeout-per-shutdown-phase; "
-                                "give check the manifest, or a deploy event, to have that played";
+        fixes->finding->advice = "raise terminationGracePeriodSeconds, and under Spring also "
+                                 "spring.lifecycle.timeout-per-shutdown-phase; "
+                                 "give check the manifest, or a deploy event, to have that played";
 }
 
 static void check_readiness(const Subject *subject)
@@ -201,19 +200,19 @@ static void check_readiness(const Subject *subject)
     if (deploy == NULL || !deploy->times->lacks_probe)
         return;
     g_autofree char *place = g_strdup_printf("events/%d/readiness_probe", deploy->number);
-    Case *item =
-        case_open_at(subject->audit, "no-readiness-probe", SEVERITY_WARNING, place,
-                     (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true,
-                             .may_be_luck = true},
-                     "Without a readiness probe a pod is Ready as soon as its container starts, so a deploy "
-                     "stops old consumers before new ones have subscribed.");
-    case_edit_place(item, 0, place, "true");
+    Proposals *fixes = raise_finding_at(
+        subject->check, "no-readiness-probe", SEVERITY_WARNING, place,
+        (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .confirms_finding = true,
+                  .needs_other_seeds = true},
+        "Without a readiness probe a pod is Ready as soon as its container starts, so a deploy "
+        "stops old consumers before new ones have subscribed.");
+    propose_at(fixes, 0, place, "true");
 }
 
-void diagnose_deploys(const Subject *subject)
+void rules_of_deploys(const Subject *subject)
 {
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
-    const Play *deploy = audit_play(subject->audit, DRILL_DEPLOY);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
+    const DrillRun *deploy = check_drill(subject->check, DRILL_DEPLOY);
     if (own != NULL)
         check_waiting(subject, own);
     if (deploy != NULL)

@@ -1,42 +1,39 @@
 /* The verdict OUTAGE, of the deploy drill or the run as written. It is laid at the finding that explains it,
  * or else told with the setting that causes it. */
-#include "study/check/internal.h"
+#include "scenario/in_force.h"
+#include "study/check/fixes/remedies.h"
+#include "study/check/rules/rules.h"
+#include "study/check/rules/verdicts.h"
 
 #include <string.h>
 
-static bool has_outage(const Play *play)
+static bool has_outage(const DrillRun *run)
 {
-    return play != NULL && verdict_has(&play->result->verdict, VERDICT_OUTAGE);
-}
-
-static const EntrySpec *entry_of(const Audit *audit, const Play *play, int consumer)
-{
-    return &audit->bench->scenario
-                ->entries[scenario_process_of(play->scenario, consumer)->entry - play->scenario->entries];
+    return run != NULL && verdict_has(&run->result->verdict, VERDICT_OUTAGE);
 }
 
 /* The entry whose deploy was going on when the outage began; NULL if there was none. */
-static const EntrySpec *deployed_entry(const Audit *audit, const Play *play)
+static const EntrySpec *deployed_entry(const ServiceCheck *check, const DrillRun *run)
 {
-    const Spell *outage = &play->result->outages.worst;
+    const Spell *outage = &run->result->outages.worst;
     const Mishap *cause = &outage->cause;
-    const GArray *operations = play->result->operations;
+    const GArray *operations = run->result->operations;
     for (guint i = 0; i < operations->len; i++) {
         const Operation *operation = &g_array_index(operations, Operation, i);
         const bool is_its = cause->incident.known
                                 ? cause->incident.operation == (int)i + 1
                                 : operation->began <= outage->from && outage->from <= operation->rolled_out;
         if (operation->is_deploy && is_its)
-            return &audit->bench->scenario->entries[operation->entry];
+            return &check->service->scenario->entries[operation->entry];
     }
     return NULL;
 }
 
 /* No setting helps a group that the scenario stops altogether, or keeps from its brokers. */
-static bool is_scripted(const Play *play)
+static bool is_scripted(const DrillRun *run)
 {
-    const Scenario *scenario = play->scenario;
-    const Spell *outage = &play->result->outages.worst;
+    const Scenario *scenario = run->scenario;
+    const Spell *outage = &run->result->outages.worst;
     if (outage->cause.incident.known && mishap_cuts_off(&outage->cause))
         return true;
     int stopped = 0;
@@ -57,35 +54,35 @@ static bool is_scripted(const Play *play)
     return false;
 }
 
-static Case *open_outage(Audit *audit, const Play *play, const char *place, const char *cause)
+static Proposals *open_outage(ServiceCheck *check, const DrillRun *run, const char *place, const char *cause)
 {
-    const Spell *outage = &play->result->outages.worst;
+    const Spell *outage = &run->result->outages.worst;
     g_autofree char *evidence = g_strdup_printf(
-        "In %s %d %s no running consumer for up to %s. %s", drill_phrase(play->kind).text,
+        "In %s %d %s no running consumer for up to %s. %s", drill_phrase(run->kind).text,
         outage->group_partitions, outage->group_partitions == 1 ? "partition has" : "partitions have",
         units_readable(outage->worst).text, cause);
     /* Two causes have a finding each, and one cause has one however many runs show it. */
-    for (guint i = 0; i < audit->cases->len; i++) {
-        Case *known = audit->cases->pdata[i];
+    for (guint i = 0; i < check->proposals->len; i++) {
+        Proposals *known = check->proposals->pdata[i];
         if (strcmp(known->finding->id, "outage") == 0 && strcmp(known->finding->place, place) == 0)
             return known;
     }
-    Case *item =
-        case_new(audit, audit_add(audit, "outage", SEVERITY_WARNING, place, g_strdup(g_strchomp(evidence))),
-                 (Proof){play->kind, .measure = MEASURE_OUTAGE, .demand = DEMAND_GAIN});
-    item->finding->drill = play->kind;
-    return item;
+    Proposals *fixes = proposals_new(
+        check, check_add_finding(check, "outage", SEVERITY_WARNING, place, g_strdup(g_strchomp(evidence))),
+        (FixTest){run->kind, .measure = MEASURE_OUTAGE, .demand = DEMAND_GAIN});
+    fixes->finding->drill = run->kind;
+    return fixes;
 }
 
-static void case_edit_deploys(Case *item, int remedy, const Subject *subject, const char *key,
-                              const char *value)
+static void propose_for_deploys(Proposals *fixes, int rank, const Subject *subject, const char *key,
+                                const char *value)
 {
     const Scenario *scenario = subject->scenario;
     for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
          event++) {
         g_autofree char *place = g_strdup_printf("events/%d/%s", event->number, key);
         if (event->kind == EVENT_DEPLOY && event->first_consumer == subject->entry->first_consumer)
-            case_edit_place(item, remedy, place, value);
+            propose_at(fixes, rank, place, value);
     }
 }
 
@@ -106,118 +103,118 @@ static const EventSpec *find_full_stop(const Subject *subject)
     return NULL;
 }
 
-static void offer_rolling_deploy(Case *item, const Subject *subject, const EventSpec *deploy)
+static void propose_rolling_deploy(Proposals *fixes, const Subject *subject, const EventSpec *deploy)
 {
-    for (int remedy = 0; remedy < 3 && deploy->rollout.strategy == STRATEGY_RECREATE; remedy++) {
-        case_edit_deploys(item, remedy, subject, "strategy", "rolling");
-        case_remark(item, remedy, "Old and new pods then run side by side for a while.");
+    for (int rank = 0; rank < 3 && deploy->rollout.strategy == STRATEGY_RECREATE; rank++) {
+        propose_for_deploys(fixes, rank, subject, "strategy", "rolling");
+        propose_remark(fixes, rank, "Old and new pods then run side by side for a while.");
     }
-    for (int remedy = 1; remedy < 3; remedy++) {
-        case_edit_deploys(item, remedy, subject, "surge", "25%");
-        case_edit_deploys(item, remedy, subject, "unavailable", "0");
+    for (int rank = 1; rank < 3; rank++) {
+        propose_for_deploys(fixes, rank, subject, "surge", "25%");
+        propose_for_deploys(fixes, rank, subject, "unavailable", "0");
     }
     if (deploy->times->lacks_probe)
-        case_edit_deploys(item, 2, subject, "readiness_probe", "true");
+        propose_for_deploys(fixes, 2, subject, "readiness_probe", "true");
 }
 
 /* A run shows only its worst outage, so the fix is for every entry that is deployed in that way. */
-static void report_full_stop(Audit *audit, const Play *play, const EventSpec *deploy)
+static void report_full_stop(ServiceCheck *check, const DrillRun *run, const EventSpec *deploy)
 {
     const bool recreates = deploy->rollout.strategy == STRATEGY_RECREATE;
     g_autofree char *place =
         g_strdup_printf("events/%d/%s", deploy->number, recreates ? "strategy" : "unavailable");
-    Case *item =
-        open_outage(audit, play, place,
+    Proposals *fixes =
+        open_outage(check, run, place,
                     recreates ? "The strategy recreate stops every pod before it starts a new one, at "
                                 "each deploy."
                               : "The deploy may take every pod down before a new one is ready.");
     /* The run as written may have other outages as well. */
-    if (has_outage(audit_play(audit, DRILL_DEPLOY)))
-        item->proof = (Proof){DRILL_DEPLOY, .measure = MEASURE_OUTAGE};
-    finding_rests_on(audit, item->finding, "startup");
-    for (int i = 0; i < audit->bench->scenario->entry_count; i++) {
-        const Subject subject = subject_of(audit, &audit->bench->scenario->entries[i]);
+    if (has_outage(check_drill(check, DRILL_DEPLOY)))
+        fixes->test = (FixTest){DRILL_DEPLOY, .measure = MEASURE_OUTAGE};
+    finding_rests_on(check, fixes->finding, "startup");
+    for (int i = 0; i < check->service->scenario->entry_count; i++) {
+        const Subject subject = subject_of(check, i);
         if (find_full_stop(&subject) != NULL)
-            offer_rolling_deploy(item, &subject, find_full_stop(&subject));
+            propose_rolling_deploy(fixes, &subject, find_full_stop(&subject));
     }
 }
 
-static void report_missing_probe(const Subject *subject, const Play *play, const EventSpec *deploy)
+static void report_missing_probe(const Subject *subject, const DrillRun *run, const EventSpec *deploy)
 {
     g_autofree char *place = g_strdup_printf("events/%d/readiness_probe", deploy->number);
-    Case *item =
-        open_outage(subject->audit, play, place,
+    Proposals *fixes =
+        open_outage(subject->check, run, place,
                     "Without a readiness probe the last old pod is stopped before a new one has subscribed.");
-    finding_rests_on(subject->audit, item->finding, "startup");
-    case_edit_deploys(item, 0, subject, "readiness_probe", "true");
+    finding_rests_on(subject->check, fixes->finding, "startup");
+    propose_for_deploys(fixes, 0, subject, "readiness_probe", "true");
 }
 
-static void report_slow_return(const Subject *subject, const Play *play)
+static void report_slow_return(const Subject *subject, const DrillRun *run)
 {
     const bool is_alone = subject->entry->count == 1;
     const bool is_static = subject->settings->instance_id != NULL;
     g_autofree char *place = subject_place(subject, is_alone    ? "count"
                                                     : is_static ? "group.instance.id"
                                                                 : session_key(subject->spec));
-    Case *item =
-        open_outage(subject->audit, play, place,
+    Proposals *fixes =
+        open_outage(subject->check, run, place,
                     is_alone    ? "Its only pod is gone, and no other is there to take over."
                     : is_static ? "A static member keeps its partitions until it is back, or its "
                                   "session ends."
                                 : "A member that goes without leaving keeps its partitions until its "
                                   "session ends.");
-    finding_rests_on(subject->audit, item->finding, "startup count");
+    finding_rests_on(subject->check, fixes->finding, "startup count");
     /* The drill's start-up time is a guess. */
-    if (play->kind == DRILL_DEPLOY && drill_first_deploy(subject->scenario, subject->entry) == NULL)
-        item->finding->severity = SEVERITY_NOTE;
+    if (run->kind == DRILL_DEPLOY && drill_first_deploy(subject->scenario, subject->entry) == NULL)
+        fixes->finding->severity = SEVERITY_NOTE;
     if (is_alone && subject->entry->autoscale == NULL)
-        case_edit_number(item, 0, subject, "count", 2);
+        propose_number(fixes, 0, subject, "count", 2);
     if (spec_session(subject->scenario, subject->spec) > USUAL_SESSION && !is_static)
-        case_edit_session(item, 1, subject, USUAL_SESSION);
+        propose_session(fixes, 1, subject, USUAL_SESSION);
     if (is_static)
-        case_edit(item, 1, subject, "group.instance.id", NULL);
+        propose(fixes, 1, subject, "group.instance.id", NULL);
 }
 
-static void check_outage(Audit *audit, const Play *play)
+static void check_outage(ServiceCheck *check, const DrillRun *run)
 {
-    if (!has_outage(play))
+    if (!has_outage(run))
         return;
-    const Spell *outage = &play->result->outages.worst;
-    const EntrySpec *deployed = deployed_entry(audit, play);
+    const Spell *outage = &run->result->outages.worst;
+    const EntrySpec *entries = check->service->scenario->entries;
+    const EntrySpec *deployed = deployed_entry(check, run);
     const EntrySpec *entry = deployed == NULL && incident_ends_process(&outage->cause.incident)
-                                 ? entry_of(audit, play, outage->cause.consumer)
+                                 ? &entries[drill_run_entry_of(run, outage->cause.consumer)]
                                  : deployed;
-    const Subject subject = entry != NULL ? subject_of(audit, entry) : (Subject){0};
+    const Subject subject = entry != NULL ? subject_of(check, (int)(entry - entries)) : (Subject){0};
     if (deployed != NULL && find_full_stop(&subject) != NULL) {
-        report_full_stop(audit, play, find_full_stop(&subject));
+        report_full_stop(check, run, find_full_stop(&subject));
         return;
     }
     /* A grave verdict has a finding of its own. */
-    if ((play->kind == AS_WRITTEN && verdict_is_grave(play->result->verdict.code)) ||
-        (deployed == NULL && is_scripted(play)))
+    if ((run->kind == AS_WRITTEN && verdict_is_grave(run->result->verdict.code)) ||
+        (deployed == NULL && is_scripted(run)))
         return;
     const EventSpec *deploy = deployed != NULL ? drill_first_deploy(subject.scenario, deployed) : NULL;
-    Finding *cause = verdict_cause(audit, VERDICT_OUTAGE);
+    Finding *cause = verdict_cause(check, VERDICT_OUTAGE);
     if (cause != NULL) {
         g_autofree char *sentence =
-            g_strdup_printf("In %s that is an outage of %s.", drill_phrase(play->kind).text,
+            g_strdup_printf("In %s that is an outage of %s.", drill_phrase(run->kind).text,
                             units_readable(outage->worst).text);
-        if (strstr(cause->evidence, "is an outage") == NULL)
-            finding_explain(cause, sentence);
+        finding_explain_once(cause, "outage", sentence);
     } else if (deploy != NULL && deploy->times->lacks_probe && deployed->count > 1 &&
                outage->worst < LONG_SPELL) {
         /* So short an outage is one in which no pod ran at all. */
-        report_missing_probe(&subject, play, deploy);
+        report_missing_probe(&subject, run, deploy);
     } else if (entry != NULL && (entry->count == 1 || subject.settings->instance_id != NULL ||
                                  outage->cause.incident.kind == TRACE_CRASHED)) {
-        report_slow_return(&subject, play);
+        report_slow_return(&subject, run);
     } else {
-        open_outage(audit, play, "consumers", "")->finding->advice = "see the cause with `rebalsim run`";
+        open_outage(check, run, "consumers", "")->finding->advice = "see the cause with `rebalsim run`";
     }
 }
 
-void diagnose_outages(Audit *audit)
+void rules_of_outages(ServiceCheck *check)
 {
-    check_outage(audit, audit_play(audit, AS_WRITTEN));
-    check_outage(audit, audit_play(audit, DRILL_DEPLOY));
+    check_outage(check, check_drill(check, AS_WRITTEN));
+    check_outage(check, check_drill(check, DRILL_DEPLOY));
 }

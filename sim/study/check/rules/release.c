@@ -1,7 +1,6 @@
 /* Bugs and gaps of a client's release that these settings run into. */
-#include "study/check/internal.h"
-
-#include <string.h>
+#include "study/check/fixes/remedies.h"
+#include "study/check/rules/rules.h"
 
 static bool is_cooperative(const Subject *subject)
 {
@@ -59,37 +58,36 @@ static void check_ownership(const Subject *subject)
 {
     const char *lasting = lasting_double_ownership(subject);
     const char *bug = lasting != NULL ? lasting : passing_double_ownership(subject);
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     if (bug == NULL)
         return;
     const bool is_seen = own != NULL && own->result->metrics[METRIC_DOUBLE_ASSIGNED] > 0;
-    const Proof proof = {is_seen ? AS_WRITTEN : DRILL_PAUSE,
-                         is_seen ? 0 : subject->settings->session_timeout + 10 * SECOND,
-                         .measure = MEASURE_DOUBLE_OWNERS};
-    Case *item = case_open(
-        subject, "ownership-bug", lasting != NULL ? SEVERITY_ERROR : SEVERITY_WARNING, "client", proof,
+    const FixTest test = {is_seen ? AS_WRITTEN : DRILL_PAUSE,
+                          is_seen ? 0 : subject->settings->session_timeout + 10 * SECOND,
+                          .measure = MEASURE_DOUBLE_OWNERS};
+    Proposals *fixes = raise_finding(
+        subject, "ownership-bug", lasting != NULL ? SEVERITY_ERROR : SEVERITY_WARNING, "client", test,
         "In client %s, %s %s. With unlucky timing two consumers read one partition%s.",
         release_name(subject->spec->release).text, assignor_class_name(subject->settings->assignors.items[0]),
         bug, lasting != NULL ? ", and every record is processed twice from then on" : " for a while");
-    if (lasting != NULL && passing_double_ownership(subject) != NULL &&
-        strstr(item->finding->evidence, "It also") == NULL) {
+    if (lasting != NULL && passing_double_ownership(subject) != NULL) {
         g_autofree char *second = g_strdup_printf("It also %s.", passing_double_ownership(subject));
-        finding_explain(item->finding, second);
+        finding_explain_once(fixes->finding, "second bug", second);
     }
-    finding_rests_on(subject->audit, item->finding, STRATEGY);
-    case_edit_upgrade(item, 0, subject);
-    case_remark(item, 0, "Any release from 3.4.1 will do, on every member.");
+    finding_rests_on(subject->check, fixes->finding, STRATEGY_KEY);
+    propose_upgrade(fixes, 0, subject);
+    propose_remark(fixes, 0, "Any release from 3.4.1 will do, on every member.");
 }
 
 /* The play in which the most commits crossed a rebalance; NULL if none did. */
-static const Play *find_crossed_commits(const Audit *audit)
+static const DrillRun *find_crossed_commits(const ServiceCheck *check)
 {
-    const Play *worst = NULL;
-    for (guint i = 0; i < audit->plays->len; i++) {
-        const Play *play = audit->plays->pdata[i];
-        if (play_ran(play) && (play->kind == AS_WRITTEN || play->kind == DRILL_DEPLOY) &&
-            play->result->rdkafka_log.commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
-            worst = play;
+    const DrillRun *worst = NULL;
+    for (guint i = 0; i < check->runs->len; i++) {
+        const DrillRun *run = check->runs->pdata[i];
+        if (drill_was_run(run) && (run->kind == AS_WRITTEN || run->kind == DRILL_DEPLOY) &&
+            run->result->rdkafka_log.commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
+            worst = run;
     }
     return worst;
 }
@@ -97,16 +95,16 @@ static const Play *find_crossed_commits(const Audit *audit)
 static void check_librdkafka(const Subject *subject)
 {
     const ClientBehaviour *behaviour = &subject->spec->behaviour;
-    const Play *seen = find_crossed_commits(subject->audit);
+    const DrillRun *seen = find_crossed_commits(subject->check);
     const bool commits_in_rebalance = !subject->settings->auto_commit || behaviour->auto_commits_in_rebalance;
     if (!is_cooperative(subject) || behaviour->ignores_outdated_errors ||
         (seen == NULL && !commits_in_rebalance && !behaviour->assignor.hears_no_claims))
         return;
-    case_edit_upgrade(
-        case_open(
+    propose_upgrade(
+        raise_finding(
             subject, "client-bug", SEVERITY_WARNING, "client",
-            (Proof){seen != NULL ? seen->kind : DRILL_DEPLOY, .measure = MEASURE_DUPLICATES,
-                    .demand = DEMAND_NO_HARM},
+            (FixTest){seen != NULL ? seen->kind : DRILL_DEPLOY, .measure = MEASURE_DUPLICATES,
+                      .demand = DEMAND_NOTHING},
             "In %s a commit that crosses a cooperative rebalance fails with ILLEGAL_GENERATION. The member "
             "then loses all its partitions, and their records are repeated (fixed in 2.10.0).%s",
             release_name(subject->spec->release).text,
@@ -127,16 +125,17 @@ void rules_of_release(const Subject *subject)
     }
     check_ownership(subject);
     if (other_bug(subject) != NULL)
-        case_edit_upgrade(case_open(subject, "client-bug", SEVERITY_WARNING, "client",
-                                    (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_NO_HARM},
-                                    "Client %s %s.", release.text, other_bug(subject)),
-                          0, subject);
+        propose_upgrade(
+            raise_finding(subject, "client-bug", SEVERITY_WARNING, "client",
+                          (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_NOTHING},
+                          "Client %s %s.", release.text, other_bug(subject)),
+            0, subject);
     if (!subject->spec->behaviour.has_heartbeat_thread)
-        case_edit_upgrade(
-            case_open(subject, "no-heartbeat-thread", SEVERITY_WARNING, "client",
-                      (Proof){DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN},
-                      "Client %s sends heartbeats only while it polls, so every batch must end within "
-                      "the session of %s.",
-                      release.text, units_readable(subject->settings->session_timeout).text),
+        propose_upgrade(
+            raise_finding(subject, "no-heartbeat-thread", SEVERITY_WARNING, "client",
+                          (FixTest){DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN},
+                          "Client %s sends heartbeats only while it polls, so every batch must end within "
+                          "the session of %s.",
+                          release.text, units_readable(subject->settings->session_timeout).text),
             0, subject);
 }

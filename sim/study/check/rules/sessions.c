@@ -1,23 +1,26 @@
 /* Sessions against what any service meets: a pause, or a cut in the network. */
-#include "study/check/internal.h"
+#include "scenario/in_force.h"
+#include "study/check/fixes/remedies.h"
+#include "study/check/margins.h"
+#include "study/check/rules/rules.h"
 
-#define RARE 0.99
+#define LONG_PAUSE_QUANTILE 0.99
 
-static void report_pause(const Subject *subject, Micros length, const char *what, Proof proof)
+static void report_pause(const Subject *subject, Micros length, const char *what, FixTest test)
 {
     const Micros heartbeat = spec_heartbeat(subject->scenario, subject->spec);
-    proof.tells_crash_cost = true;
-    Case *item = case_open(
-        subject, "pause-outlasts-session", SEVERITY_WARNING, session_key(subject->spec), proof,
+    test.tells_crash_cost = true;
+    Proposals *fixes = raise_finding(
+        subject, "pause-outlasts-session", SEVERITY_WARNING, session_key(subject->spec), test,
         "%s of %s stops heartbeats for longer than the session of %s allows, and the member is expelled.",
         what, units_readable(length).text,
         units_readable(spec_session(subject->scenario, subject->spec)).text);
-    case_edit_session(item, 0, subject, length + length / 4 + heartbeat);
-    case_edit_session(item, 1, subject, 2 * length + heartbeat);
+    propose_session(fixes, 0, subject, length + length / 4 + heartbeat);
+    propose_session(fixes, 1, subject, 2 * length + heartbeat);
 }
 
 /* The longest silence that cost one of these consumers its place in the scenario's own run. */
-static void check_own_pauses(const Subject *subject, const Play *own)
+static void check_own_pauses(const Subject *subject, const DrillRun *own)
 {
     Incident silence = {0};
     for (guint i = 0; i < own->result->episodes->len; i++) {
@@ -33,43 +36,46 @@ static void check_own_pauses(const Subject *subject, const Play *own)
     }
     if (silence.known)
         report_pause(subject, silence.length, silence.kind == TRACE_PAUSED ? "A pause" : "A network cut",
-                     (Proof){AS_WRITTEN, .measure = MEASURE_EXPULSIONS, .demand = DEMAND_GAIN});
+                     (FixTest){AS_WRITTEN, .measure = MEASURE_EXPULSIONS, .demand = DEMAND_GAIN});
 }
 
-/* One run may be too short to meet them. */
+/* One run may be too short to meet the longest GC pauses and random pauses. */
 static void check_rare_pauses(const Subject *subject)
 {
     const ConsumerSpec *spec = subject->spec;
-    Micros pause = subject->entry->faults[FAULT_PAUSE].every > 0
-                       ? distribution_quantile(&subject->entry->faults[FAULT_PAUSE].length, RARE)
-                       : 0;
+    Micros pause =
+        subject->entry->faults[FAULT_PAUSE].every > 0
+            ? distribution_quantile(&subject->entry->faults[FAULT_PAUSE].length, LONG_PAUSE_QUANTILE)
+            : 0;
     for (int i = 0; i < spec->gc_count; i++)
-        pause = MAX(pause, distribution_quantile(&spec->gc[i].pause, RARE));
+        pause = MAX(pause, distribution_quantile(&spec->gc[i].pause, LONG_PAUSE_QUANTILE));
     if (pause > spec_session(subject->scenario, spec) - spec_heartbeat(subject->scenario, spec) &&
-        micros_to_seconds(pause) > margin_of_pause(subject->audit->bench).value)
+        micros_to_seconds(pause) > margin_of_pause(subject->check->service).value)
         report_pause(subject, pause, "A pause",
-                     (Proof){DRILL_PAUSES, pause, .measure = MEASURE_EXPULSIONS, .or_drop = true});
+                     (FixTest){DRILL_PAUSES, pause, .measure = MEASURE_EXPULSIONS, .confirms_finding = true});
 }
 
 static void check_short_session(const Subject *subject)
 {
-    Audit *audit = subject->audit;
+    ServiceCheck *check = subject->check;
     if (spec_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
-        audit_find(audit, "pause-outlasts-session") != NULL ||
-        audit_find(audit, "restart-outlasts-session") != NULL || !(margin_of_pause(audit->bench).value > 0))
+        check_finding(check, "pause-outlasts-session") != NULL ||
+        check_finding(check, "restart-outlasts-session") != NULL ||
+        !(margin_of_pause(check->service).value > 0))
         return;
-    Case *item = case_open(subject, "short-session", SEVERITY_NOTE, session_key(subject->spec),
-                           (Proof){DRILL_REST, .measure = MEASURE_PAUSE_MARGIN, .demand = DEMAND_GAIN,
-                                   .or_drop = true, .tells_crash_cost = true},
-                           "A GC pause or a frozen machine expels a member after %s. That is the price of "
-                           "noticing crashes quickly.",
-                           units_readable(micros_round(margin_of_pause(audit->bench).value * SECOND)).text);
-    case_edit_session(item, 0, subject, USUAL_SESSION);
+    Proposals *fixes =
+        raise_finding(subject, "short-session", SEVERITY_NOTE, session_key(subject->spec),
+                      (FixTest){DRILL_REST, .measure = MEASURE_PAUSE_MARGIN, .demand = DEMAND_GAIN,
+                                .confirms_finding = true, .tells_crash_cost = true},
+                      "A GC pause or a frozen machine expels a member after %s. That is the price of "
+                      "noticing crashes quickly.",
+                      units_readable(micros_round(margin_of_pause(check->service).value * SECOND)).text);
+    propose_session(fixes, 0, subject, USUAL_SESSION);
 }
 
-void diagnose_sessions(const Subject *subject)
+void rules_of_sessions(const Subject *subject)
 {
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     if (own != NULL)
         check_own_pauses(subject, own);
     check_rare_pauses(subject);

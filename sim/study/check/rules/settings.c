@@ -1,6 +1,8 @@
 /* Settings that Kafka accepts, and that do harm. */
 #include "scenario/assumed.h"
-#include "study/check/internal.h"
+#include "scenario/in_force.h"
+#include "study/check/fixes/remedies.h"
+#include "study/check/rules/rules.h"
 
 #include <string.h>
 
@@ -11,22 +13,23 @@ static void check_heartbeat(const Subject *subject)
 {
     const Micros session = subject->settings->session_timeout;
     const Micros heartbeat = subject->settings->heartbeat_interval;
-    /* "A third" is often rounded up. */
+    /* Kafka advises at most a third of the session. Users often round that up, so this allows 5/14. */
     if (14 * heartbeat <= 5 * session)
         return;
     const bool never_arrives = heartbeat >= session;
-    Case *item = case_open(
+    Proposals *fixes = raise_finding(
         subject, "heartbeat-too-slow", never_arrives ? SEVERITY_ERROR : SEVERITY_WARNING,
         "heartbeat.interval.ms",
-        (Proof){DRILL_REST,
-                .measure = subject->audit->bench->runs_at_rest ? MEASURE_PAUSE_MARGIN : MEASURE_EXPULSIONS,
-                .demand = DEMAND_NO_HARM},
+        (FixTest){DRILL_REST,
+                  .measure =
+                      subject->check->service->runs_at_rest ? MEASURE_PAUSE_MARGIN : MEASURE_EXPULSIONS,
+                  .demand = DEMAND_NOTHING},
         "A heartbeat every %s %s the session of %s, so %s.", units_readable(heartbeat).text,
         never_arrives ? "cannot keep up" : "is more than a third of", units_readable(session).text,
         never_arrives ? "healthy members are expelled"
                       : "a late one can expel a healthy member, and rebalances start slowly");
-    finding_rests_on(subject->audit, item->finding, "session.timeout.ms");
-    case_edit_number(item, 0, subject, "heartbeat.interval.ms", MIN(session / 3, 3 * SECOND) / MILLISECOND);
+    finding_rests_on(subject->check, fixes->finding, "session.timeout.ms");
+    propose_number(fixes, 0, subject, "heartbeat.interval.ms", MIN(session / 3, 3 * SECOND) / MILLISECOND);
 }
 
 static void check_long_session(const Subject *subject)
@@ -36,13 +39,13 @@ static void check_long_session(const Subject *subject)
         return;
     /* A static member needs it to outlast a restart. */
     const bool is_static = subject->settings->instance_id != NULL;
-    Case *item = case_open(
+    Proposals *fixes = raise_finding(
         subject, "long-session", is_static ? SEVERITY_NOTE : SEVERITY_WARNING, "session.timeout.ms",
-        (Proof){DRILL_CRASH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true},
+        (FixTest){DRILL_CRASH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .confirms_finding = true},
         "After a crash nobody reads that pod's partitions for up to %s. Slow processing needs no long "
         "session: that is what max.poll.interval.ms is for.",
         units_readable(session).text);
-    case_edit_session(item, 0, subject, is_static ? 2 * USUAL_SESSION : USUAL_SESSION);
+    propose_session(fixes, 0, subject, is_static ? 2 * USUAL_SESSION : USUAL_SESSION);
 }
 
 /* A log prints the default list as if it had been chosen, so that list counts as no choice wherever it
@@ -53,7 +56,8 @@ static bool begins_with_default_list(const AssignorList *list)
            list->items[1] == ASSIGNOR_COOPERATIVE_STICKY;
 }
 
-/* A list of both kinds is the right first step of that move. */
+/* Whether an event makes the entry cooperative. A list with both kinds of assignor is the right first step of
+ * that move. */
 static bool moves_to_cooperative(const Subject *subject)
 {
     const Scenario *scenario = subject->scenario;
@@ -78,36 +82,38 @@ static void check_eager(const Subject *subject)
         return;
     /* A deploy that loses members has a graver cause, which would swamp the gain. Static members would trade
      * it for static-with-cooperative. */
-    const Play *deploy = audit_play(subject->audit, DRILL_DEPLOY);
+    const DrillRun *deploy = check_drill(subject->check, DRILL_DEPLOY);
     if (!expects_it &&
-        (deploy == NULL || play_expulsions(deploy) > 0 || subject->settings->instance_id != NULL))
+        (deploy == NULL || drill_run_expulsions(deploy) > 0 || subject->settings->instance_id != NULL))
         return;
     /* librdkafka's second round is slow, so it gains most where something holds a rebalance up. */
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const bool is_own_dearer = is_librdkafka && own != NULL && deploy != NULL &&
                                own->result->metrics[METRIC_UNOWNED_PARTITION_S] >
                                    2 * deploy->result->metrics[METRIC_UNOWNED_PARTITION_S];
-    const Proof proof = {is_own_dearer && own->scenario->event_count > 0 ? AS_WRITTEN : DRILL_DEPLOY,
-                         .measure = MEASURE_IDLE, .demand = expects_it ? DEMAND_NO_HARM : DEMAND_GAIN,
-                         .or_drop = !expects_it, .may_be_luck = !expects_it};
-    Case *item = case_open(subject, "eager-not-cooperative", expects_it ? SEVERITY_WARNING : SEVERITY_NOTE,
-                           STRATEGY, proof, "%s, so every rebalance stops all partitions.",
-                           expects_it      ? "The client stays eager while the list holds any eager assignor"
-                           : lists_it      ? "The default list names CooperativeStickyAssignor but is eager"
-                           : is_librdkafka ? "librdkafka's range and roundrobin are eager"
-                                           : "StickyAssignor is eager despite its name");
-    case_edit(item, 0, subject, STRATEGY, name);
+    const FixTest test = {is_own_dearer && own->scenario->event_count > 0 ? AS_WRITTEN : DRILL_DEPLOY,
+                          .measure = MEASURE_IDLE, .demand = expects_it ? DEMAND_NOTHING : DEMAND_GAIN,
+                          .confirms_finding = !expects_it, .needs_other_seeds = !expects_it};
+    Proposals *fixes =
+        raise_finding(subject, "eager-not-cooperative", expects_it ? SEVERITY_WARNING : SEVERITY_NOTE,
+                      STRATEGY_KEY, test, "%s, so every rebalance stops all partitions.",
+                      expects_it      ? "The client stays eager while the list holds any eager assignor"
+                      : lists_it      ? "The default list names CooperativeStickyAssignor but is eager"
+                      : is_librdkafka ? "librdkafka's range and roundrobin are eager"
+                                      : "StickyAssignor is eager despite its name");
+    propose(fixes, 0, subject, STRATEGY_KEY, name);
     /* Alone in the list, it would bring this release's bugs into play. */
     const char *steps = steps_to_cooperative(subject);
     g_autofree char *with_upgrade =
         g_strjoin(" ", "Upgrade first: this release has bugs in cooperative rebalances.", steps, NULL);
     if (subject_has_cooperative_bugs(subject))
-        case_edit_upgrade(item, 0, subject);
-    case_remark(item, 0, subject_has_cooperative_bugs(subject) ? with_upgrade : steps);
+        propose_upgrade(fixes, 0, subject);
+    propose_remark(fixes, 0, subject_has_cooperative_bugs(subject) ? with_upgrade : steps);
 }
 
-/* The group's last word is a static member's return, and still a partition has no owner. */
-static bool ends_with_orphan(const Subject *subject, const Play *own)
+/* Whether a static member's return is the last thing that happened to the group, and a partition still has no
+ * owner. */
+static bool ends_with_orphan(const Subject *subject, const DrillRun *own)
 {
     const GArray *episodes = own->result->episodes;
     const int group = scenario_group_of(subject->scenario, subject->spec, subject->entry->first_consumer);
@@ -132,17 +138,17 @@ static void check_static_cooperative(const Subject *subject)
     if (subject->settings->instance_id == NULL ||
         !assignor_list_is_cooperative(&subject->settings->assignors))
         return;
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const bool is_seen = own != NULL && ends_with_orphan(subject, own);
-    Case *item = case_open(
+    Proposals *fixes = raise_finding(
         subject, "static-with-cooperative", is_seen ? SEVERITY_ERROR : SEVERITY_NOTE, "group.instance.id",
-        (Proof){is_seen ? AS_WRITTEN : DRILL_REST, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
+        (FixTest){is_seen ? AS_WRITTEN : DRILL_REST, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
         "%s between the two rounds of a cooperative rebalance. Its successor causes no rebalance, so the "
         "partitions that "
         "were to move stay with nobody until something else does.",
         is_seen ? "In the run as written a static member is replaced" : "A static member may be replaced");
     if (is_seen)
-        case_edit(item, 0, subject, "group.instance.id", NULL);
+        propose(fixes, 0, subject, "group.instance.id", NULL);
 }
 
 static const char *refresh_key(const ConsumerSpec *spec)
@@ -171,14 +177,14 @@ static void check_refresh(const Subject *subject)
         never_looks
             ? g_strdup("never, as that is switched off; only a rebalance brings them in")
             : g_strdup_printf("every %s, and their records wait that long", units_readable(refresh).text);
-    Case *item = case_open(
+    Proposals *fixes = raise_finding(
         subject, "new-partitions-unread", grows ? SEVERITY_WARNING : SEVERITY_NOTE,
         refresh_key(subject->spec),
-        (Proof){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
-                .or_drop = true},
+        (FixTest){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
+                  .confirms_finding = true},
         "The client looks for new partitions by %s%s: %s.", refresh_key(subject->spec),
         subject->spec->behaviour.has_topic_refresh_interval ? ", and not by metadata.max.age.ms" : "", wait);
-    case_edit_number(item, 0, subject, refresh_key(subject->spec), QUICK_REFRESH / MILLISECOND);
+    propose_number(fixes, 0, subject, refresh_key(subject->spec), QUICK_REFRESH / MILLISECOND);
 }
 
 static void check_reset(const Subject *subject)
@@ -192,21 +198,21 @@ static void check_reset(const Subject *subject)
                                 ? g_strdup("")
                                 : g_strdup_printf(", for up to %s (%s)", units_readable(refresh).text,
                                                   refresh_key(subject->spec));
-    const Play *own = audit_play(subject->audit, AS_WRITTEN);
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const bool is_seen = own != NULL && verdict_has(&own->result->verdict, VERDICT_SKIPPED);
-    const Proof proof = {grows || is_seen ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_LOST,
-                         .demand = DEMAND_GAIN, .or_drop = !grows && !is_seen};
-    Case *item =
+    const FixTest test = {grows || is_seen ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_LOST,
+                          .demand = DEMAND_GAIN, .confirms_finding = !grows && !is_seen};
+    Proposals *fixes =
         is_seen && !grows
-            ? case_open(subject, "latest-skips-records", SEVERITY_ERROR, "auto.offset.reset", proof,
-                        "In the run as written a partition changes hands before its first commit, and "
-                        "`latest` skips what was written meanwhile.")
-            : case_open(
+            ? raise_finding(subject, "latest-skips-records", SEVERITY_ERROR, "auto.offset.reset", test,
+                            "In the run as written a partition changes hands before its first commit, and "
+                            "`latest` skips what was written meanwhile.")
+            : raise_finding(
                   subject, "latest-skips-records", grows ? SEVERITY_ERROR : SEVERITY_NOTE,
-                  "auto.offset.reset", proof,
+                  "auto.offset.reset", test,
                   "%s, `latest` skips what is written to new partitions until the group notices them%s.",
                   grows ? "When the topic grows" : "If a topic ever gains a partition", wait);
-    case_edit(item, 0, subject, "auto.offset.reset", "earliest");
+    propose(fixes, 0, subject, "auto.offset.reset", "earliest");
 }
 
 static void check_static_id(const Subject *subject)
@@ -214,31 +220,32 @@ static void check_static_id(const Subject *subject)
     const char *id = subject->settings->instance_id;
     const char *earlier = subject->entry->spec->settings.instance_id;
     g_autofree char *place = subject_place(subject, "group.instance.id");
-    const char *const harm = "A static member does not leave, so its partitions wait out the session";
+    const char *const cost = "A static member does not leave, so its partitions wait out the session";
     if (id != NULL && earlier != NULL && strcmp(id, earlier) != 0) {
-        case_edit(
-            case_open(subject, "static-id-changes", SEVERITY_ERROR, "group.instance.id",
-                      (Proof){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .or_drop = true},
-                      "The process comes back with another id. %s.", harm),
-            0, subject, "group.instance.id", earlier);
+        propose(raise_finding(subject, "static-id-changes", SEVERITY_ERROR, "group.instance.id",
+                              (FixTest){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
+                                        .confirms_finding = true},
+                              "The process comes back with another id. %s.", cost),
+                0, subject, "group.instance.id", earlier);
     } else if (id != NULL && strstr(id, "{pod}") != NULL && !subject->entry->is_statefulset) {
         const bool is_known = drill_first_deploy(subject->scenario, subject->entry) != NULL;
-        Case *item = case_open(subject, "static-id-changes", is_known ? SEVERITY_ERROR : SEVERITY_WARNING,
-                               "group.instance.id",
-                               (Proof){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
-                               "The id follows the pod's name, which %s. %s, at every pod of every deploy.",
-                               is_known ? "changes in a Deployment"
-                                        : "changes unless this is a StatefulSet (give its manifest too)",
-                               harm);
-        case_edit(item, 0, subject, "group.instance.id", NULL);
+        Proposals *fixes = raise_finding(
+            subject, "static-id-changes", is_known ? SEVERITY_ERROR : SEVERITY_WARNING, "group.instance.id",
+            (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
+            "The id follows the pod's name, which %s. %s, at every pod of every deploy.",
+            is_known ? "changes in a Deployment"
+                     : "changes unless this is a StatefulSet (give its manifest too)",
+            cost);
+        propose(fixes, 0, subject, "group.instance.id", NULL);
         if (subject->settings->group_protocol == PROTOCOL_CLASSIC)
-            case_remark(item, 0, "Or keep it, and run the pods as a StatefulSet.");
+            propose_remark(fixes, 0, "Or keep it, and run the pods as a StatefulSet.");
     } else if (id != NULL && strstr(id, "{pod}") == NULL && strstr(id, "{name}") == NULL &&
-               subject->entry->threads == 1 && document_is_assumed(subject->audit->given, "count")) {
-        Finding *finding = audit_add(subject->audit, "static-id-shared", SEVERITY_NOTE, place,
-                                     g_strdup("The id is a fixed text. If a second process runs from this "
-                                              "file, the two fence each other."));
-        finding_rests_on(subject->audit, finding, "count");
+               subject->entry->threads == 1 && document_is_assumed(subject->check->given, "count")) {
+        Finding *finding =
+            check_add_finding(subject->check, "static-id-shared", SEVERITY_NOTE, place,
+                              g_strdup("The id is a fixed text. If a second process runs from this "
+                                       "file, the two fence each other."));
+        finding_rests_on(subject->check, finding, "count");
     }
 }
 

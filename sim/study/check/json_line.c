@@ -1,6 +1,7 @@
-/* cJSON keeps no positions, so this walks the text again. It is valid JSON. */
-#include "study/check/internal.h"
+#include "study/check/json_line.h"
 
+#include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 static const char *skip_blanks(const char *c)

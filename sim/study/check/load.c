@@ -1,0 +1,152 @@
+#include "study/check/load.h"
+
+#include "scenario/work_estimate.h"
+#include "study/check/even_share.h"
+
+/* A record's part of batch_cost, in a full batch. */
+static double batch_part_us(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    if (spec->workers > 0)
+        return 0;
+    return fmax(estimate_full_batch_us(scenario, spec) / (double)estimate_full_batch(scenario, spec) -
+                    estimate_record_time_us(spec),
+                0);
+}
+
+/* What polls, fetches and commits add to each record. It searches for the time at which the speeds of the
+ * consumers that hold partitions add up to the speed that the flood showed. `own_us` goes by entry. */
+static double overhead_us(const DrillRun *flood, const double *own_us)
+{
+    const Scenario *scenario = flood->scenario;
+    const GArray *series = flood->result->series;
+    const SeriesPoint *last = &g_array_index(series, SeriesPoint, series->len - 1);
+    const SeriesPoint *first = (const SeriesPoint *)(void *)series->data;
+    while (first < last - 1 && first->at < scenario->warmup)
+        first++;
+    const double length_us = (double)(last->at - first->at);
+    double low = 0;
+    double high = length_us;
+    while (high - low > 1e-3 * high && high > 1e-3) {
+        const double middle = (low + high) / 2;
+        double records = 0;
+        for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
+            if (partition_list_count(flood->result->final_assignment->pdata[consumer]) > 0)
+                records += length_us / (own_us[drill_run_entry_of(flood, consumer)] + middle);
+        *(records > (double)(last->processed - first->processed) ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Without any traffic, each partition stands for a record a second. */
+static double rate_of(const Scenario *scenario, const PartitionList *held, bool has_traffic)
+{
+    double rate = 0;
+    for (int i = 0; i < partition_list_count(held); i++) {
+        const TopicSpec *topic = scenario_topic_of(scenario, held->ids[i]);
+        rate += !has_traffic ? 1
+                             : topic->traffic.rate * traffic_share(&topic->traffic,
+                                                                   held->ids[i] - topic->first_partition,
+                                                                   traffic_most_partitions(&topic->traffic));
+    }
+    return rate;
+}
+
+/* Where members are expelled at rest, the last assignment is an accident, and an even one stands in for it.
+ */
+static void find_busiest(const CheckedService *service, bool has_traffic)
+{
+    const Scenario *scenario = service->rest->scenario;
+    if (has_traffic && drill_run_expulsions(service->rest) > 0) {
+        for (int i = 0; i < scenario->entry_count; i++) {
+            if (scenario->entries[i].start >= scenario->duration)
+                continue;
+            const PartitionShare even = even_share(scenario, &scenario->entries[i]);
+            service->loads[i] = (EntryLoad){.partitions = even.partitions, .rate = even.rate};
+        }
+        return;
+    }
+    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
+        const PartitionList *held = service->rest->result->final_assignment->pdata[consumer];
+        EntryLoad *busiest = &service->loads[drill_run_entry_of(service->rest, consumer)];
+        const double rate = rate_of(scenario, held, has_traffic);
+        if (rate > busiest->rate)
+            *busiest = (EntryLoad){.partitions = held->count, .rate = rate};
+    }
+}
+
+/* A flood shows how fast consumers go at full batches. As traffic grows, the one that is busiest at rest is
+ * the first to reach that speed. */
+static Capacity measure_capacity(const CheckedService *service)
+{
+    Capacity capacity = {.highest_rate = (double)NAN};
+    if (!drill_was_run(service->rest))
+        return capacity;
+    const Scenario *scenario = service->rest->scenario;
+    for (int i = 0; i < scenario->topic_count; i++)
+        capacity.rate += scenario->topics[i].traffic.rate;
+    g_autofree double *own_us = g_new0(double, (size_t)scenario->entry_count);
+    for (int i = 0; i < scenario->entry_count; i++)
+        own_us[i] = estimate_record_time_us(scenario->entries[i].spec) +
+                    batch_part_us(scenario, scenario->entries[i].spec);
+    g_autoptr(DrillRun) flood = service_probe(service, DRILL_FLOOD, 0);
+    const bool is_measured =
+        drill_was_run(flood) && drill_run_expulsions(flood) == 0 && flood->result->unowned_at_end == 0;
+    const double overhead = is_measured ? overhead_us(flood, own_us) : 0;
+    find_busiest(service, capacity.rate > 0);
+    for (int i = 0; i < scenario->entry_count; i++) {
+        EntryLoad *busiest = &service->loads[i];
+        busiest->load = busiest->rate * (own_us[i] + overhead) / (double)SECOND;
+        busiest->work_load =
+            busiest->rate * estimate_record_time_us(scenario->entries[i].spec) / (double)SECOND;
+        busiest->batch_load = busiest->rate * own_us[i] / (double)SECOND - busiest->work_load;
+        capacity.load = fmax(capacity.load, busiest->load);
+        if (capacity.rate == 0)
+            *busiest = (EntryLoad){0};
+    }
+    if (is_measured && capacity.load > 0)
+        capacity.highest_rate =
+            (capacity.rate > 0 ? capacity.rate : scenario->partition_count) / capacity.load;
+    capacity.is_unstable = drill_was_run(flood) && drill_run_expulsions(flood) > 0;
+    if (capacity.rate == 0)
+        capacity.load = 0;
+    return capacity;
+}
+
+Capacity service_capacity(CheckedService *service)
+{
+    const int shortfalls = service->options.budget->shortfalls;
+    if (!service->is_measured[DRILL_FLOOD])
+        service->capacity = measure_capacity(service);
+    service->is_measured[DRILL_FLOOD] = true;
+    service->lacks_margins |= service->options.budget->shortfalls > shortfalls;
+    return service->capacity;
+}
+
+const EntryLoad *service_loads(CheckedService *service)
+{
+    service_capacity(service);
+    return service->loads;
+}
+
+double mean_partition_rate(const Scenario *calm, int topic)
+{
+    return calm->topics[topic].traffic.rate / traffic_most_partitions(&calm->topics[topic].traffic);
+}
+
+FinalLoad final_load(const CheckedService *service, const DrillRun *run)
+{
+    const Scenario *scenario = run->scenario;
+    const GPtrArray *assignment = run->result->final_assignment;
+    FinalLoad busiest = {0};
+    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
+        const PartitionList *held = assignment->pdata[consumer];
+        const ConsumerSpec *spec = scenario_process_of(scenario, consumer)->entry->spec;
+        double rate = 0;
+        for (int i = 0; i < partition_list_count(held); i++)
+            rate += mean_partition_rate(service->calm, scenario->topic_of_partition[held->ids[i]]);
+        const double load = estimate_load(spec, rate);
+        if (load > busiest.load)
+            busiest = (FinalLoad){consumer, rate, load};
+    }
+    return busiest;
+}

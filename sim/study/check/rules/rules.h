@@ -1,0 +1,32 @@
+/* The rules of `check`. A rule reads a service's settings and runs, raises a finding, and proposes fixes for
+ * it (proposals.h). It never judges a fix itself.
+ *
+ * To add one, write it in the file of its subject and call it from that file's function below; a new file
+ * also gets a row in a table of rules.c. Its id gets a row in finding_kinds.c and in docs/check.md. A rule is
+ * applied again to the service with each fix, so it keeps no state, and any drill that it asks for may have
+ * no result. */
+#pragma once
+
+#include "study/check/proposals.h"
+
+/* Applies every rule. The standard drills must have been run. */
+void rules_apply(ServiceCheck *check);
+
+/* These are applied to each entry, and to each event that has settings of its own. */
+void rules_of_release(const Subject *subject);
+void rules_of_settings(const Subject *subject);
+void rules_of_commits(const Subject *subject);
+
+/* These are applied to each entry. */
+void rules_of_batches(const Subject *subject);
+void rules_of_deploys(const Subject *subject);
+void rules_of_sessions(const Subject *subject);
+
+/* These are applied to the service as a whole. */
+void rules_of_groups(ServiceCheck *check);
+void rules_of_failures(ServiceCheck *check);
+void rules_of_uneven_load(ServiceCheck *check);
+void rules_of_capacity(ServiceCheck *check);
+void rules_of_targets(ServiceCheck *check);
+void rules_of_verdicts(ServiceCheck *check);
+void rules_of_outages(ServiceCheck *check);

@@ -1,0 +1,114 @@
+#include "study/check/subject.h"
+
+#include "scenario/work_estimate.h"
+#include "study/check/load.h"
+#include "study/check/places.h"
+
+#include <string.h>
+
+Subject subject_of(ServiceCheck *check, int entry)
+{
+    const Scenario *scenario = check->service->scenario;
+    g_assert(entry >= 0 && entry < scenario->entry_count);
+    const ConsumerSpec *spec = scenario->entries[entry].spec;
+    return (Subject){check, scenario, &scenario->entries[entry], spec, &spec->settings, NULL};
+}
+
+Subject subject_of_event(ServiceCheck *check, const Scenario *scenario, const EventSpec *event)
+{
+    g_assert(event->has_own_spec);
+    const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
+    return (Subject){check, scenario, entry, event->spec, &event->spec->settings, event};
+}
+
+char *subject_place(const Subject *subject, const char *key)
+{
+    if (setting_find(SIDE_BROKER, key) != NULL)
+        return g_strconcat("cluster/config/", key, NULL);
+    const char *section = strchr(key, '.') != NULL ? "config/" : "";
+    if (subject->event != NULL) {
+        g_autofree char *own = g_strdup_printf("events/%d/set/%s%s", subject->event->number, section, key);
+        if (place_value(subject->check->given->json, own) != NULL)
+            return g_steal_pointer(&own);
+    }
+    return g_strdup_printf("consumers/%s/%s%s", subject->entry->name, section, key);
+}
+
+const EntryTrouble *subject_trouble(const Subject *subject, const DrillRun *run)
+{
+    return &run->troubles[subject_entry_number(subject)];
+}
+
+const char *session_key(const ConsumerSpec *spec)
+{
+    return spec->settings.group_protocol == PROTOCOL_CONSUMER ? "group.consumer.session.timeout.ms"
+                                                              : "session.timeout.ms";
+}
+
+const char *batch_key(const ConsumerSpec *spec)
+{
+    return spec->behaviour.fetches_in_background ? "batch" : "max.poll.records";
+}
+
+const char *size_key(const Subject *subject)
+{
+    return subject->entry->autoscale != NULL ? "autoscale/max" : "count";
+}
+
+bool subject_states(const Subject *subject, const char *key)
+{
+    g_autofree char *place = subject_place(subject, key);
+    return place_value(subject->check->service->document->json, place) != NULL;
+}
+
+int64_t subject_full_batch(const Subject *subject)
+{
+    return estimate_full_batch(subject->check->service->calm, subject->spec);
+}
+
+double subject_full_batch_us(const Subject *subject)
+{
+    return estimate_full_batch_us(subject->check->service->calm, subject->spec);
+}
+
+double subject_peak_rate(const Subject *subject)
+{
+    double rate = 0;
+    for (int i = 0; i < subject->spec->topics.count; i++)
+        rate += subject->check->service->calm->topics[subject->spec->topics.topics[i]].traffic.rate;
+    return rate;
+}
+
+bool subject_has_varying_traffic(const Subject *subject)
+{
+    for (int i = 0; i < subject->spec->topics.count; i++)
+        if (traffic_varies(&subject->scenario->topics[subject->spec->topics.topics[i]].traffic))
+            return true;
+    return false;
+}
+
+double subject_peak_ratio(const Subject *subject)
+{
+    const Scenario *scenario = subject->scenario;
+    double records = 0;
+    for (int i = 0; i < subject->spec->topics.count; i++) {
+        const Traffic *traffic = &scenario->topics[subject->spec->topics.topics[i]].traffic;
+        records += traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, 0);
+    }
+    return subject_has_varying_traffic(subject) && records > 0
+               ? fmax(subject_peak_rate(subject) * micros_to_seconds(scenario->duration) / records, 1)
+               : 1;
+}
+
+bool subject_has_unequal_topics(const Subject *subject)
+{
+    double least = HUGE_VAL;
+    double most = 0;
+    for (int i = 0; i < subject->spec->topics.count; i++) {
+        const double rate =
+            mean_partition_rate(subject->check->service->calm, subject->spec->topics.topics[i]);
+        least = fmin(least, rate);
+        most = fmax(most, rate);
+    }
+    return most > 2 * least;
+}
