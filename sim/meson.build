@@ -19,6 +19,7 @@ rooms = [
   'model/broker/classic',
   'model/broker/kip848',
   'model/client',
+  'model/client/families',
   'model/client/java',
   'model/client/rdkafka',
   'model/ops',

@@ -1,7 +1,7 @@
-/* Prints docs/settings.md from the settings table. */
-#include "kafka/settings.h"
+/* Prints docs/settings.md from the tables of settings. */
+#include "kafka/family.h"
 
-static void print_defaults(const Setting *setting)
+static void print_defaults(const Setting *setting, Release release)
 {
     const char *separator = "";
     for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++) {
@@ -11,29 +11,34 @@ static void print_defaults(const Setting *setting)
             continue;
         g_print(row->value[0] != '\0' ? "%s`%s`" : "%s%s", separator, row->value);
         if (row->from > setting->since)
-            g_print(" from %s", release_name(row->from).text);
+            g_print(" from %s", release_name(release_at(release, row->from)).text);
         separator = "; ";
     }
 }
 
-static void print_side(SettingSide side, const char *heading)
+static void print_table(Release release)
 {
-    const Release oldest = settings_table(side)->since;
-    g_print("\n## %s\n\n| setting | since | default | effect |\n| --- | --- | --- | --- |\n", heading);
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
+    const SettingTable *table = setting_table_of(release);
+    const Version oldest = table->rows[0].since;
+    g_print("\n## %s\n\n", table->heading);
+    if (table->preface != NULL)
+        g_print("%s\n\n", table->preface);
+    g_print("| setting | since | default | effect |\n| --- | --- | --- | --- |\n");
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++) {
         g_print("| `%s`", setting->name);
         if (setting->alias != NULL)
             g_print(" or `%s`", setting->alias);
-        g_print(" | %s | ", setting->since > oldest ? release_name(setting->since).text : "");
-        print_defaults(setting);
+        g_print(" | %s | ",
+                setting->since > oldest ? release_name(release_at(release, setting->since)).text : "");
+        print_defaults(setting, release);
         g_print(" | %s |\n", setting->help);
     }
     g_print("\nAccepted with a warning, because they are not modelled:\n\n");
-    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+    for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         if (row->effect != NULL)
             g_print("- `%s`: %s\n", row->pattern, row->effect);
-    g_print("\nAccepted without one, as they have no bearing on rebalancing:\n");
-    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+    g_print("\nAccepted without a warning, as they have no bearing on rebalancing:\n");
+    for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         if (row->effect == NULL)
             g_print("`%s`\n", row->pattern);
 }
@@ -41,18 +46,15 @@ static void print_side(SettingSide side, const char *heading)
 int main(void)
 {
     g_print("# Kafka settings\n\n"
-            "<!-- Made from sim/kafka/settings_*.c: meson compile -C build settings-page && "
+            "<!-- Made from the tables of settings: meson compile -C build settings-page && "
             "build/settings-page > docs/settings.md -->\n\n"
             "These go under `config` in a [scenario](scenarios.md), or to `--set` by name. A time is "
             "milliseconds, or\n"
             "has a unit (`45s`). A setting that a release does not have yet is ignored with a warning, as "
             "Kafka ignores\n"
             "it. Any name that is not on this page is refused.\n");
-    print_side(SIDE_CLIENT, "Java consumer");
-    print_side(
-        SIDE_RDKAFKA,
-        "librdkafka\n\nLike [the real client](librdkafka.md), it refuses a property that its release lacks, "
-        "and so those of the Java client.");
-    print_side(SIDE_BROKER, "Broker");
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        print_table(release_default_of(*family));
+    print_table(release_newest_known());
     return 0;
 }

@@ -1,22 +1,19 @@
 #include "kafka/assignor.h"
 
 #include "engine/failure.h"
+#include "kafka/family.h"
 
 #include <string.h>
-
-#define JAVA_PACKAGE "org.apache.kafka.clients.consumer."
 
 static const struct {
     const char *class_name;
     const char *wire_name;
-    Release java_since;
-    Release rdkafka_since;
+    const char *in_words;
 } ASSIGNORS[ASSIGNOR_COUNT] = {
-    [ASSIGNOR_RANGE] = {"RangeAssignor", "range", 0, 0},
-    [ASSIGNOR_ROUND_ROBIN] = {"RoundRobinAssignor", "roundrobin", 0, 0},
-    [ASSIGNOR_STICKY] = {"StickyAssignor", "sticky", RELEASE(0, 11, 0), RELEASE_UNENDING},
-    [ASSIGNOR_COOPERATIVE_STICKY] = {"CooperativeStickyAssignor", "cooperative-sticky", RELEASE(2, 4, 0),
-                                     RDKAFKA(1, 6, 0)},
+    [ASSIGNOR_RANGE] = {"RangeAssignor", "range", "range"},
+    [ASSIGNOR_ROUND_ROBIN] = {"RoundRobinAssignor", "roundrobin", "round-robin"},
+    [ASSIGNOR_STICKY] = {"StickyAssignor", "sticky", "eager sticky"},
+    [ASSIGNOR_COOPERATIVE_STICKY] = {"CooperativeStickyAssignor", "cooperative-sticky", "cooperative"},
 };
 
 const char *assignor_class_name(Assignor assignor)
@@ -26,61 +23,91 @@ const char *assignor_class_name(Assignor assignor)
 
 const char *assignor_name(Assignor assignor, Release client)
 {
-    return release_is_rdkafka(client) && assignor != ASSIGNOR_UNIFORM ? ASSIGNORS[assignor].wire_name
-                                                                      : assignor_class_name(assignor);
+    if (assignor == ASSIGNOR_UNIFORM)
+        return assignor_class_name(assignor);
+    const char *own = release_family(client)->assignors->rows[assignor].name;
+    return own != NULL ? own : ASSIGNORS[assignor].wire_name;
 }
 
-static bool append(Assignor assignor, const char *typed, Release client, AssignorList *list, GError **error)
+static bool refuse_lacking(Assignor lacking, const ClientFamily *family, GError **error)
 {
-    const char *name = assignor_name(assignor, client);
-    const Release since =
-        release_is_rdkafka(client) ? ASSIGNORS[assignor].rdkafka_since : ASSIGNORS[assignor].java_since;
-    if (since == RELEASE_UNENDING)
-        return refuse(error, "librdkafka has no eager sticky assignor; it has range, roundrobin and "
-                             "cooperative-sticky");
-    if (client < since)
-        return refuse(error, "client %s has no %s; the first release with it is %s",
-                      release_name(client).text, name, release_name(since).text);
+    g_autoptr(GString) names = g_string_new("");
+    const char *last = NULL;
+    for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++) {
+        if (family->assignors->rows[assignor].name == NULL)
+            continue;
+        if (last != NULL)
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", last);
+        last = family->assignors->rows[assignor].name;
+    }
+    return refuse(error, "%s has no %s assignor; it has %s%s%s", family->name, ASSIGNORS[lacking].in_words,
+                  names->str, names->len > 0 ? " and " : "", last);
+}
+
+static bool append_assignor(Assignor assignor, const char *typed, Release client, AssignorList *list,
+                            GError **error)
+{
+    const AssignorTable *table = release_family(client)->assignors;
+    const char *name = table->rows[assignor].name;
+    if (name == NULL)
+        return refuse_lacking(assignor, release_family(client), error);
+    if (release_version(client) < table->rows[assignor].since)
+        return refuse(
+            error, "client %s has no %s; the first release with it is %s", release_name(client).text, name,
+            release_name(release_make(release_family(client), table->rows[assignor].since, 0)).text);
     if (strcmp(typed, name) != 0)
         return refuse(error, "client %s knows \"%.60s\" as \"%s\"", release_name(client).text, typed, name);
     if (assignor_list_has(list, assignor))
-        return release_is_rdkafka(client) || refuse(error, "%s is listed twice", name);
+        return table->takes_repeats || refuse(error, "%s is listed twice", name);
     list->items[list->count++] = assignor;
     return true;
 }
 
+/* Kafka's names for an assignor are recognised in every family, so that the refusal can give the right one.
+ */
 static bool append_by_name(const char *name, Release client, AssignorList *list, GError **error)
 {
-    Nearest nearest = {.typed = g_str_has_prefix(name, JAVA_PACKAGE) ? name + strlen(JAVA_PACKAGE) : name};
+    Nearest nearest = {.typed =
+                           g_str_has_prefix(name, ASSIGNOR_PACKAGE) ? name + strlen(ASSIGNOR_PACKAGE) : name};
     for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++) {
-        if (!release_is_rdkafka(client) || ASSIGNORS[assignor].rdkafka_since != RELEASE_UNENDING)
-            nearest_offer(&nearest, assignor_name(assignor, client));
-        if (strcmp(nearest.typed, ASSIGNORS[assignor].class_name) == 0 ||
+        const char *own = release_family(client)->assignors->rows[assignor].name;
+        if (own != NULL)
+            nearest_offer(&nearest, own);
+        if (g_strcmp0(name, own) == 0 || strcmp(nearest.typed, ASSIGNORS[assignor].class_name) == 0 ||
             strcmp(name, ASSIGNORS[assignor].wire_name) == 0)
-            return append(assignor, nearest.typed, client, list, error);
+            return append_assignor(assignor, nearest.typed, client, list, error);
     }
     return refuse_unknown(error, "assignor", &nearest);
 }
 
 bool assignor_list_parse(const char *text, Release client, AssignorList *list, GError **error)
 {
+    const ClientFamily *family = release_family(client);
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
     *list = (AssignorList){0};
     for (char **name = names; *name != NULL; name++)
         if (!append_by_name(g_strstrip(*name), client, list, error))
             return false;
-    if (release_is_rdkafka(client) && list->count > 1 && assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY))
-        return refuse(error,
-                      "the client refuses to start: librdkafka cannot list cooperative-sticky beside an "
-                      "eager assignor, so a group must stop as a whole to change between them");
+    if (family->assignors->refuses_mixed_list && list->count > 1 &&
+        assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY))
+        return refuse(
+            error,
+            "the client refuses to start: %s cannot list %s beside an eager assignor, so a group must "
+            "stop as a whole to change between them",
+            family->name, assignor_name(ASSIGNOR_COOPERATIVE_STICKY, client));
     return list->count > 0 || refuse(error, "a consumer that subscribes needs at least one assignor");
 }
 
 char *assignor_list_format(const AssignorList *list, Release client)
 {
+    return assignor_table_format(release_family(client)->assignors, list);
+}
+
+char *assignor_table_format(const AssignorTable *table, const AssignorList *list)
+{
     const char *names[ASSIGNOR_COUNT + 1] = {0};
     for (int i = 0; i < list->count; i++)
-        names[i] = assignor_name(list->items[i], client);
+        names[i] = table->rows[list->items[i]].name;
     return g_strjoinv(",", (char **)names);
 }
 

@@ -1,4 +1,4 @@
-/* The names of Kafka's built-in assignors. */
+/* The assignors by name, and the lists of them that clients take. assign/ has their algorithms. */
 #pragma once
 
 #include "kafka/release.h"
@@ -18,14 +18,33 @@ typedef struct AssignorList {
     Assignor items[ASSIGNOR_COUNT];
 } AssignorList;
 
+/* Kafka's own assignors are classes of this package. */
+#define ASSIGNOR_PACKAGE "org.apache.kafka.clients.consumer."
+
+/* The assignors of one client family. */
+typedef struct AssignorTable {
+    struct {
+        const char *name; /* as its settings spell it; NULL if the family lacks this assignor */
+        Version since;
+    } rows[ASSIGNOR_COUNT];
+    const char *package;     /* a file of properties has this before each name; it may be NULL */
+    bool takes_repeats;      /* a name may be listed twice */
+    bool refuses_mixed_list; /* it cannot list a cooperative assignor beside an eager one */
+} AssignorTable;
+
+/* The name of Kafka's class, such as "RangeAssignor", by which results name an assignor. */
 const char *assignor_class_name(Assignor assignor);
 
-/* As `client` has it in its settings: librdkafka goes by the names on the wire, such as "range". */
+/* As the settings of `client` spell it. One that the client lacks goes by its name on the wire. */
 const char *assignor_name(Assignor assignor, Release client);
 
-/* Reads names, separated by commas; Java's may have their package. Refuses a list that `client` would. */
+/* Reads names that are separated by commas. It refuses a list that `client` would refuse. */
 bool assignor_list_parse(const char *text, Release client, AssignorList *list, GError **error);
+
+/* These two write the list as assignor_list_parse reads it. The caller frees the text. */
 char *assignor_list_format(const AssignorList *list, Release client);
+char *assignor_table_format(const AssignorTable *table, const AssignorList *list);
+
 bool assignor_list_has(const AssignorList *list, Assignor assignor);
 
 /* A client rebalances cooperatively only if every assignor that it lists can; the vote has no say. */

@@ -3,6 +3,8 @@
 
 #include "kafka/release.h"
 
+#include <stddef.h>
+
 typedef struct AssignorBehaviour {
     bool orders_by_instance_id;
     bool orders_mixed_pairs_by_member_id; /* a static member and a dynamic one */
@@ -58,7 +60,8 @@ typedef struct ClientBehaviour {
     bool loss_stops_fetching;      /* under KIP-848, at once and not only with the lost callback */
     bool auto_commits_before_loss; /* under KIP-848, in the poll that runs the lost callback */
     /* librdkafka's own */
-    bool has_main_thread; /* which sees to the group, so librdkafka's driver runs it */
+    bool retries_refused_join; /* a refusal by the coordinator is only reported, and is not fatal */
+    bool has_main_thread;      /* which sees to the group, so librdkafka's driver runs it */
     bool auto_commits_outside_poll;
     bool has_topic_refresh_interval; /* it finds new partitions by that, and not by metadata.max.age.ms */
     bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
@@ -95,8 +98,29 @@ typedef struct BrokerBehaviour {
     bool classic_members_await_target;  /* in a mixed group, a raised epoch alone does not call them in */
 } BrokerBehaviour;
 
+/* A behaviour holds from one version up to, but not including, another. It may have several spans. A table of
+ * spans ends with a row of zeros. */
+typedef struct BehaviourSpan {
+    size_t flag; /* the offset of its bool in a struct of flags */
+    Version from;
+    Version until;
+    int binding; /* the only binding that has it; 0 if the library itself has it, and so every binding */
+} BehaviourSpan;
+
+#define CLIENT_FLAG(name) offsetof(ClientBehaviour, name)
+#define FROM(major, minor, patch) .from = VERSION(major, minor, patch), .until = VERSION_UNENDING
+#define BEFORE(major, minor, patch) .until = VERSION(major, minor, patch)
+
+/* Raises those of `flags`, a zeroed struct, whose spans cover `release`. */
+void behaviour_raise_flags(const BehaviourSpan *spans, Release release, void *flags);
+
+/* No flag is raised for a release that is none, or is the brokers'. */
 ClientBehaviour behaviour_of_client(Release release);
 BrokerBehaviour behaviour_of_broker(Release release);
 
-/* Of the same family and binding as `client`. */
-Release behaviour_first_with_consumer_protocol(Release client);
+/* Whether two releases of one family, or of the brokers, differ in no behaviour, the family's own included.
+ */
+bool behaviour_is_alike(Release one, Release other);
+
+/* The first release of the same family and binding that has the consumer protocol. It is none if none has. */
+Release behaviour_first_with_consumer_protocol(Release release);

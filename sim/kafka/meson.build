@@ -1,13 +1,15 @@
 sources = files(
   'assignor.c',
   'behaviour.c',
+  'broker_settings.c',
+  'client_log.c',
+  'family.c',
   'java_hash.c',
   'messages.c',
   'partitions.c',
   'protocol.c',
   'release.c',
   'settings.c',
-  'settings_rdkafka.c',
-  'settings_table.c',
   'subscription.c',
+  'transition.c',
 )

@@ -3,7 +3,6 @@
 static const struct {
     const char *code;
     const char *exception;
-    const char *rdkafka; /* where it differs from the code */
 } ERRORS[ERROR_COUNT] = {
     [ERROR_NONE] = {"NONE", ""},
     [ERROR_NOT_COORDINATOR] = {"NOT_COORDINATOR", "NotCoordinatorException"},
@@ -24,15 +23,15 @@ static const struct {
                                            "InconsistentGroupProtocolException"},
     [ERROR_INVALID_SESSION_TIMEOUT] = {"INVALID_SESSION_TIMEOUT", "InvalidSessionTimeoutException"},
     [ERROR_GROUP_MAX_SIZE_REACHED] = {"GROUP_MAX_SIZE_REACHED", "GroupMaxSizeReachedException"},
-    [ERROR_DISCONNECTED] = {"DISCONNECTED", "DisconnectException", "_TRANSPORT"},
-    [ERROR_TIMED_OUT] = {"TIMED_OUT", "TimeoutException", "_TIMED_OUT"},
+    [ERROR_DISCONNECTED] = {"DISCONNECTED", "DisconnectException"},
+    [ERROR_TIMED_OUT] = {"TIMED_OUT", "TimeoutException"},
     [ERROR_SESSION_LAPSED] = {"SESSION_LAPSED", "session timed out without receiving a heartbeat response"},
     [ERROR_COMMIT_FAILED] = {"COMMIT_FAILED", "CommitFailedException"},
     [ERROR_RETRIABLE_COMMIT_FAILED] = {"RETRIABLE_COMMIT_FAILED", "RetriableCommitFailedException"},
-    [ERROR_NO_OFFSET] = {"NO_OFFSET", "NoOffsetForPartitionException", "_AUTO_OFFSET_RESET"},
+    [ERROR_NO_OFFSET] = {"NO_OFFSET", "NoOffsetForPartitionException"},
     [ERROR_ASSIGNOR_FAILED] = {"ASSIGNOR_FAILED", "IllegalStateException"},
-    [ERROR_ASSIGNMENT_LOST] = {"ASSIGNMENT_LOST", "_ASSIGNMENT_LOST", "_ASSIGNMENT_LOST"},
-    [ERROR_WAITING_FOR_COORDINATOR] = {"WAITING_FOR_COORDINATOR", "_WAIT_COORD", "_WAIT_COORD"},
+    [ERROR_ASSIGNMENT_LOST] = {"ASSIGNMENT_LOST", "_ASSIGNMENT_LOST"},
+    [ERROR_WAITING_FOR_COORDINATOR] = {"WAITING_FOR_COORDINATOR", "_WAIT_COORD"},
 };
 
 const char *api_name(Api api)
@@ -67,13 +66,6 @@ const char *error_code_name(KafkaError error)
 const char *error_exception_name(KafkaError error)
 {
     return ERRORS[error].exception;
-}
-
-const char *error_name_for(KafkaError error, Release client)
-{
-    if (!release_is_rdkafka(client))
-        return ERRORS[error].exception;
-    return ERRORS[error].rdkafka != NULL ? ERRORS[error].rdkafka : ERRORS[error].code;
 }
 
 bool error_means_wrong_coordinator(KafkaError error)

@@ -37,7 +37,7 @@ typedef enum KafkaError {
     ERROR_INCONSISTENT_GROUP_PROTOCOL,
     ERROR_INVALID_SESSION_TIMEOUT,
     ERROR_GROUP_MAX_SIZE_REACHED,
-    /* raised in the client */
+    /* raised in a client */
     ERROR_DISCONNECTED,
     ERROR_TIMED_OUT,
     ERROR_SESSION_LAPSED,
@@ -45,7 +45,6 @@ typedef enum KafkaError {
     ERROR_RETRIABLE_COMMIT_FAILED,
     ERROR_NO_OFFSET,
     ERROR_ASSIGNOR_FAILED,
-    /* raised in librdkafka alone */
     ERROR_ASSIGNMENT_LOST,
     ERROR_WAITING_FOR_COORDINATOR,
     ERROR_COUNT,
@@ -67,15 +66,17 @@ typedef enum JoinReason {
 const char *api_name(Api api);
 const char *join_reason_name(JoinReason reason);
 
-/* "UNKNOWN_MEMBER_ID" */
+/* The name of its code in the protocol, such as "UNKNOWN_MEMBER_ID". */
 const char *error_code_name(KafkaError error);
 
-/* "UnknownMemberIdException" */
+/* The name of Kafka's exception for it, such as "UnknownMemberIdException". */
 const char *error_exception_name(KafkaError error);
 
-/* What the application gets from that client: Java's exception, or librdkafka's error code. */
+/* TRANSITION: this is in kafka/client_log.h. */
 const char *error_name_for(KafkaError error, Release client);
 
-/* The client must look for its coordinator again. */
+/* Whether the client must look for its coordinator again. */
 bool error_means_wrong_coordinator(KafkaError error);
+
+/* Whether the same request may succeed later, at this coordinator or at the next. */
 bool error_is_retriable(KafkaError error);

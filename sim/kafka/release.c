@@ -1,184 +1,262 @@
 #include "kafka/release.h"
 
 #include "engine/failure.h"
+#include "kafka/family.h"
 
 #include <string.h>
 
-static const char *const BINDING_NAMES[BINDING_COUNT] = {[BINDING_NONE] = "librdkafka",
-                                                         [BINDING_PYTHON] = "confluent-kafka-python",
-                                                         [BINDING_GO] = "confluent-kafka-go",
-                                                         [BINDING_DOTNET] = "confluent-kafka-dotnet"};
-
-/* The last release of each line, in rising order. Before 1.0 a line has three numbers. */
-static const Release LINES[] = {
-    RELEASE4(0, 10, 0, 1), RELEASE4(0, 10, 1, 1), RELEASE4(0, 10, 2, 2), RELEASE4(0, 11, 0, 3),
-    RELEASE(1, 0, 2),      RELEASE(1, 1, 1),      RELEASE(2, 0, 1),      RELEASE(2, 1, 1),
-    RELEASE(2, 2, 2),      RELEASE(2, 3, 1),      RELEASE(2, 4, 1),      RELEASE(2, 5, 1),
-    RELEASE(2, 6, 3),      RELEASE(2, 7, 2),      RELEASE(2, 8, 2),      RELEASE(3, 0, 2),
-    RELEASE(3, 1, 2),      RELEASE(3, 2, 3),      RELEASE(3, 3, 2),      RELEASE(3, 4, 1),
-    RELEASE(3, 5, 2),      RELEASE(3, 6, 2),      RELEASE(3, 7, 2),      RELEASE(3, 8, 1),
-    RELEASE(3, 9, 2),      RELEASE(4, 0, 2),      RELEASE(4, 1, 2),      RELEASE(4, 2, 2),
-    RELEASE(4, 3, 2),      RELEASE(4, 4, 0),
+static const Version KAFKA_LINES[] = {
+    VERSION4(0, 10, 0, 1),
+    VERSION4(0, 10, 1, 1),
+    VERSION4(0, 10, 2, 2),
+    VERSION4(0, 11, 0, 3),
+    VERSION(1, 0, 2),
+    VERSION(1, 1, 1),
+    VERSION(2, 0, 1),
+    VERSION(2, 1, 1),
+    VERSION(2, 2, 2),
+    VERSION(2, 3, 1),
+    VERSION(2, 4, 1),
+    VERSION(2, 5, 1),
+    VERSION(2, 6, 3),
+    VERSION(2, 7, 2),
+    VERSION(2, 8, 2),
+    VERSION(3, 0, 2),
+    VERSION(3, 1, 2),
+    VERSION(3, 2, 3),
+    VERSION(3, 3, 2),
+    VERSION(3, 4, 1),
+    VERSION(3, 5, 2),
+    VERSION(3, 6, 2),
+    VERSION(3, 7, 2),
+    VERSION(3, 8, 1),
+    VERSION(3, 9, 2),
+    VERSION(4, 0, 2),
+    VERSION(4, 1, 2),
+    VERSION(4, 2, 2),
+    VERSION(4, 3, 2),
+    VERSION(4, 4, 0),
+    0,
 };
 
-static const Release RDKAFKA_LINES[] = {
-    RDKAFKA(1, 0, 1),  RDKAFKA(1, 1, 0),  RDKAFKA(1, 2, 2),  RDKAFKA(1, 3, 0),  RDKAFKA(1, 4, 4),
-    RDKAFKA(1, 5, 3),  RDKAFKA(1, 6, 2),  RDKAFKA(1, 7, 0),  RDKAFKA(1, 8, 2),  RDKAFKA(1, 9, 2),
-    RDKAFKA(2, 0, 2),  RDKAFKA(2, 1, 1),  RDKAFKA(2, 2, 1),  RDKAFKA(2, 3, 0),  RDKAFKA(2, 4, 0),
-    RDKAFKA(2, 5, 3),  RDKAFKA(2, 6, 1),  RDKAFKA(2, 7, 0),  RDKAFKA(2, 8, 0),  RDKAFKA(2, 10, 1),
-    RDKAFKA(2, 11, 1), RDKAFKA(2, 12, 1), RDKAFKA(2, 13, 2), RDKAFKA(2, 14, 2), RDKAFKA(2, 15, 0),
-};
+const VersionHistory KAFKA_VERSIONS = {KAFKA_LINES, .standard = VERSION(4, 3, 2)};
 
-#define FORMAT_1_NEWEST RELEASE(4, 3, 2)
-#define FORMAT_1_NEWEST_RDKAFKA RDKAFKA(2, 15, 0)
-#define LINE_OF_BINDINGS_ALONE RDKAFKA(2, 9, 0) /* it bundles librdkafka 2.8 */
-#define OLDEST_RDKAFKA_OF_4 RDKAFKA(1, 8, 2)    /* KIP-896 */
-#define LAST_TO_SERVE_OLD_CLIENTS RELEASE(3, 9, 2)
-#define FIRST_WITHOUT_OLD_PROTOCOLS RELEASE(4, 0, 0) /* KIP-896 */
-#define OLDEST_PEER_OF_4 RELEASE(2, 1, 0)
-#define FIRST_TO_SPEAK_TO_OLDER_BROKERS RELEASE(0, 10, 2) /* KIP-97 */
-#define FIRST_WITH_OPEN_PATCH_LEVEL RELEASE(3, 9, 0)      /* lines that may still get fixes */
+#define LAST_TO_SERVE_OLD_CLIENTS VERSION(3, 9, 2)
+#define FIRST_WITHOUT_OLD_PROTOCOLS VERSION(4, 0, 0) /* KIP-896 */
+#define FIRST_WITH_OPEN_PATCH_LEVEL VERSION(3, 9, 0) /* these lines may still get fixes */
 
-static Release leading_numbers(Release release, int count)
+static Release brokers_at(Version version)
 {
-    return count >= 4 ? release : release >> (32 - 8 * count) << (32 - 8 * count);
+    return release_make(NULL, version, 0);
 }
 
-static Release line_of(Release release)
+static const VersionHistory *history_of(Release release)
 {
-    return leading_numbers(release, release >> 24 == 0 ? 3 : 2);
+    return release_family(release) != NULL ? release_family(release)->versions : &KAFKA_VERSIONS;
 }
 
-/* Returns how many numbers were written, or 0. */
-static int read_numbers(const char *text, Release *release)
+static Version newest_in(const VersionHistory *history)
+{
+    const Version *last = history->lines;
+    while (last[1] != 0)
+        last++;
+    return *last;
+}
+
+static unsigned major_of(Version version)
+{
+    return version >> 24;
+}
+
+static Version leading_numbers(Version version, int count)
+{
+    return count >= 4 ? version : version >> (32 - 8 * count) << (32 - 8 * count);
+}
+
+/* How many numbers a version has in full. */
+static int numbers_in(const VersionHistory *history, Version version)
+{
+    return history == &KAFKA_VERSIONS && major_of(version) == 0 ? 4 : 3;
+}
+
+static Version line_of(const VersionHistory *history, Version version)
+{
+    return leading_numbers(version, numbers_in(history, version) - 1);
+}
+
+/* Returns how many numbers were written, or 0 if the text is not a version. */
+static int read_numbers(const char *text, Version *version)
 {
     g_auto(GStrv) parts = g_strsplit(text, ".", 5);
-    int count = (int)g_strv_length(parts);
-    *release = 0;
+    const int count = (int)g_strv_length(parts);
+    *version = 0;
     for (int i = 0; i < count; i++) {
         guint64 number = 0;
         if (i == 4 || !g_ascii_string_to_unsigned(parts[i], 10, 0, 99, &number, NULL))
             return 0;
-        *release |= (Release)number << (24 - 8 * i);
+        *version |= (Version)number << (24 - 8 * i);
     }
     return count;
 }
 
-static bool is_in_line(Release release, Release last)
+static Text write_numbers(Version version, int count)
 {
-    bool has_too_many_numbers = release >> 24 != 0 && (release & 0xff) != 0;
-    return line_of(release) == line_of(last) && !has_too_many_numbers &&
-           (release <= last || release >= FIRST_WITH_OPEN_PATCH_LEVEL);
+    Text text = {""};
+    for (int i = 0, length = 0; i < count; i++)
+        length += g_snprintf(text.text + length, sizeof text.text - (size_t)length, i > 0 ? ".%u" : "%u",
+                             version >> (24 - 8 * i) & 0xff);
+    return text;
 }
 
-/* `numbers` is what follows the name. A binding has patch releases that librdkafka has not. */
-static bool parse_rdkafka(Binding binding, const char *numbers, Release *release, GError **error)
+/* `numbers` is what follows the name. A binding has patch releases that its library has not. */
+static bool parse_named(const ClientFamily *family, int binding, const char *numbers, Release *release,
+                        GError **error)
 {
-    const char *name = BINDING_NAMES[binding];
-    Release written = 0;
+    const VersionHistory *history = family->versions;
+    const char *name = family->spellings[binding];
+    Version written = 0;
     const int count = numbers[0] == '-' ? read_numbers(numbers + 1, &written) : 0;
-    *release = FORMAT_1_NEWEST_RDKAFKA | binding;
+    *release = release_make(family, history->standard, binding);
     if (numbers[0] == '\0')
         return true;
     if (count != 2 && count != 3)
-        return refuse(error, "\"%s%.40s\" is not a release; write one such as \"%s-2.6\"", name, numbers,
-                      name);
-    written += RDKAFKA(0, 0, 0);
-    Release nearest = RDKAFKA_LINES[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(RDKAFKA_LINES); i++)
-        if (line_of(RDKAFKA_LINES[i]) <= written)
-            nearest = RDKAFKA_LINES[i];
-    const bool in_line = line_of(nearest) == line_of(written);
-    const bool is_later = nearest == release_newest_like(written) && written >> 24 == nearest >> 24;
-    const bool exists = binding == BINDING_NONE ? in_line && written <= nearest
-                                                : in_line || line_of(written) == LINE_OF_BINDINGS_ALONE;
-    *release = (in_line && count == 2 ? nearest : written) | binding;
+        return refuse(error, "\"%s%.40s\" is not a release; write one such as \"%s-%s\"", name, numbers, name,
+                      family->example_version);
+    Version nearest = history->lines[0];
+    for (const Version *last = history->lines; *last != 0; last++)
+        if (line_of(history, *last) <= written)
+            nearest = *last;
+    const Version line = line_of(history, written);
+    const bool in_line = line_of(history, nearest) == line;
+    const bool is_later = nearest == newest_in(history) && major_of(written) == major_of(nearest);
+    const bool exists = binding == 0 ? in_line && written <= nearest
+                                     : in_line || (line != 0 && line == family->line_of_bindings_alone);
+    *release = release_at(*release, in_line && count == 2 ? nearest : written);
     return exists || is_later ||
            refuse(error, "%s%.40s is not a modelled release; the nearest is \"%s\"", name, numbers,
-                  release_name(nearest | binding).text);
+                  release_name(release_at(*release, nearest)).text);
+}
+
+static bool is_in_kafka_line(Version version, Version last)
+{
+    return line_of(&KAFKA_VERSIONS, version) == line_of(&KAFKA_VERSIONS, last) &&
+           leading_numbers(version, numbers_in(&KAFKA_VERSIONS, version)) == version &&
+           (version <= last || version >= FIRST_WITH_OPEN_PATCH_LEVEL);
+}
+
+static bool parse_kafka_version(const char *text, Version *version, GError **error)
+{
+    Version written = 0;
+    const int count = read_numbers(text, &written);
+    if (count < 2)
+        return refuse(error, "\"%.40s\" is not a Kafka release; write one such as \"2.2.2\" or \"3.9\"",
+                      text);
+    /* "0.10" names three lines, and stands for the last of them. */
+    Version nearest = KAFKA_LINES[0];
+    *version = 0;
+    for (const Version *last = KAFKA_LINES; *last != 0; last++) {
+        if (count < numbers_in(&KAFKA_VERSIONS, written) && leading_numbers(*last, count) == written)
+            *version = *last;
+        else if (is_in_kafka_line(written, *last))
+            *version = written;
+        if (*last <= written)
+            nearest = *last;
+    }
+    if (*version != 0)
+        return true;
+    *version = written;
+    if (release_is_past_known(brokers_at(written)) &&
+        major_of(written) == major_of(newest_in(&KAFKA_VERSIONS)))
+        return true;
+    return refuse(error, "Kafka %.40s is not a modelled release; the nearest is \"%s\"", text,
+                  release_name(brokers_at(nearest)).text);
 }
 
 bool release_parse(const char *text, Release *release, GError **error)
 {
-    for (Binding binding = BINDING_NONE; binding < BINDING_COUNT; binding++)
-        if (g_str_has_prefix(text, BINDING_NAMES[binding]))
-            return parse_rdkafka(binding, text + strlen(BINDING_NAMES[binding]), release, error);
-    Release written = 0;
-    int count = read_numbers(text, &written);
-    if (count < 2)
-        return refuse(error, "\"%.40s\" is not a Kafka release; write one such as \"2.2.2\" or \"3.9\"",
-                      text);
-    Release nearest = LINES[0];
-    for (int i = (int)G_N_ELEMENTS(LINES) - 1; i >= 0; i--) {
-        bool names_line = count < (written >> 24 == 0 ? 4 : 3) && leading_numbers(LINES[i], count) == written;
-        if (names_line || is_in_line(written, LINES[i])) {
-            *release = names_line ? LINES[i] : written;
-            return true;
-        }
-        if (LINES[i] <= written)
-            nearest = MAX(nearest, LINES[i]);
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++) {
+        const char *const *spellings = (*family)->spellings;
+        for (int binding = 0; spellings != NULL && spellings[binding] != NULL; binding++)
+            if (g_str_has_prefix(text, spellings[binding]))
+                return parse_named(*family, binding, text + strlen(spellings[binding]), release, error);
     }
-    *release = written;
-    if (release_is_past_known(written) && written >> 24 == release_newest_known() >> 24)
-        return true;
-    return refuse(error, "Kafka %.40s is not a modelled release; the nearest is \"%s\"", text,
-                  release_name(nearest).text);
+    Version version = 0;
+    if (!parse_kafka_version(text, &version, error))
+        return false;
+    *release = release_at(release_default_client(), version);
+    return true;
+}
+
+Release release_of_brokers(Release client)
+{
+    return history_of(client) == &KAFKA_VERSIONS ? brokers_at(release_version(client)) : client;
 }
 
 Text release_name(Release release)
 {
+    const ClientFamily *family = release_family(release);
+    const Version version = release_version(release);
+    const Text numbers = write_numbers(version, numbers_in(history_of(release), version));
+    if (family == NULL || family->spellings == NULL)
+        return numbers;
     Text name;
-    if (release >> 24 == 0)
-        g_snprintf(name.text, sizeof name.text, "0.%u.%u.%u", release >> 16 & 0xff, release >> 8 & 0xff,
-                   release & 0xff);
-    else if (release_is_rdkafka(release))
-        g_snprintf(name.text, sizeof name.text, "%s-%u.%u.%u", BINDING_NAMES[release_binding(release)],
-                   release >> 24 & 0x7f, release >> 16 & 0xff, release >> 8 & 0xff);
-    else
-        g_snprintf(name.text, sizeof name.text, "%u.%u.%u", release >> 24, release >> 16 & 0xff,
-                   release >> 8 & 0xff);
+    g_snprintf(name.text, sizeof name.text, "%s-%s", family->spellings[release_binding(release)],
+               numbers.text);
     return name;
 }
 
-Release release_default_rdkafka(void)
+Text release_line_name(Release release)
 {
-    return FORMAT_1_NEWEST_RDKAFKA;
+    const Version version = release_version(release);
+    return write_numbers(version, numbers_in(history_of(release), version) - 1);
+}
+
+Release release_default_of(const ClientFamily *family)
+{
+    return release_make(family, family->versions->standard, 0);
 }
 
 Release release_default_client(void)
 {
-    return FORMAT_1_NEWEST;
-}
-
-static Release oldest_peer_of_4(Release client)
-{
-    return release_is_rdkafka(client) ? OLDEST_RDKAFKA_OF_4 | release_binding(client) : OLDEST_PEER_OF_4;
+    return release_default_of(family_default());
 }
 
 Release release_default_broker(Release client)
 {
-    return client < oldest_peer_of_4(client) ? LAST_TO_SERVE_OLD_CLIENTS : FORMAT_1_NEWEST;
+    const bool is_old = release_version(client) < release_family(client)->brokers.oldest_served_by_4;
+    return brokers_at(is_old ? LAST_TO_SERVE_OLD_CLIENTS : KAFKA_VERSIONS.standard);
 }
 
-Release release_served_by_all(Release client)
+Release release_served_by_all(Release release)
 {
-    return release_is_rdkafka(client) ? release_newest_like(client) : LAST_TO_SERVE_OLD_CLIENTS;
+    const ClientFamily *family = release_family(release);
+    if (family == NULL)
+        return brokers_at(LAST_TO_SERVE_OLD_CLIENTS);
+    Version newest = 0;
+    for (const Version *last = family->versions->lines; *last != 0; last++)
+        if (family->brokers.drops_old_since == 0 || *last < family->brokers.drops_old_since)
+            newest = *last;
+    return release_at(release, newest);
 }
 
 bool release_check_pair(Release client, Release broker, GError **error)
 {
-    if (release_is_rdkafka(broker))
+    const BrokerSupport *support = &release_family(client)->brokers;
+    const Version ours = release_version(client);
+    const Version theirs = release_version(broker);
+    if (history_of(broker) != &KAFKA_VERSIONS)
         return refuse(error, "the cluster's version must be a release of Kafka; %s is a client",
                       release_name(broker).text);
-    if (broker >= FIRST_WITHOUT_OLD_PROTOCOLS && client < oldest_peer_of_4(client))
-        return refuse(error,
-                      "broker %s serves clients from %s on, not %s; the last broker that serves it is 3.9",
-                      release_name(broker).text, release_name(oldest_peer_of_4(client)).text,
-                      release_name(client).text);
-    if (!release_is_rdkafka(client) && client >= FIRST_WITHOUT_OLD_PROTOCOLS && broker < OLDEST_PEER_OF_4)
-        return refuse(error, "client %s needs a broker from 2.1.0 on, not %s", release_name(client).text,
-                      release_name(broker).text);
-    if (client < FIRST_TO_SPEAK_TO_OLDER_BROKERS && line_of(broker) < line_of(client))
+    if (theirs >= FIRST_WITHOUT_OLD_PROTOCOLS && ours < support->oldest_served_by_4)
+        return refuse(
+            error, "broker %s serves clients from %s on, not %s; the last broker that serves it is 3.9",
+            release_name(broker).text, release_name(release_at(client, support->oldest_served_by_4)).text,
+            release_name(client).text);
+    if (support->drops_old_since != 0 && ours >= support->drops_old_since && theirs < support->oldest_kept)
+        return refuse(error, "client %s needs a broker from %s on, not %s", release_name(client).text,
+                      release_name(brokers_at(support->oldest_kept)).text, release_name(broker).text);
+    if (ours < support->speaks_to_older_since &&
+        line_of(&KAFKA_VERSIONS, theirs) < line_of(&KAFKA_VERSIONS, ours))
         return refuse(error, "client %s cannot speak to the older broker %s", release_name(client).text,
                       release_name(broker).text);
     return true;
@@ -186,27 +264,25 @@ bool release_check_pair(Release client, Release broker, GError **error)
 
 Release release_newest_known(void)
 {
-    return LINES[G_N_ELEMENTS(LINES) - 1];
+    return brokers_at(newest_in(&KAFKA_VERSIONS));
 }
 
 Release release_newest_like(Release release)
 {
-    return release_is_rdkafka(release)
-               ? RDKAFKA_LINES[G_N_ELEMENTS(RDKAFKA_LINES) - 1] | release_binding(release)
-               : release_newest_known();
+    return release_at(release, newest_in(history_of(release)));
 }
 
 bool release_is_past_known(Release release)
 {
-    return line_of(release) > release_newest_like(release);
+    const VersionHistory *history = history_of(release);
+    return line_of(history, release_version(release)) > newest_in(history);
 }
 
 Release release_next_line(Release release)
 {
-    const Release *lines = release_is_rdkafka(release) ? RDKAFKA_LINES : LINES;
-    const size_t count = release_is_rdkafka(release) ? G_N_ELEMENTS(RDKAFKA_LINES) : G_N_ELEMENTS(LINES);
-    for (size_t i = 0; i < count; i++)
-        if (line_of(lines[i]) > line_of(release))
-            return lines[i] | release_binding(release);
-    return 0;
+    const VersionHistory *history = history_of(release);
+    for (const Version *last = history->lines; *last != 0; last++)
+        if (line_of(history, *last) > line_of(history, release_version(release)))
+            return release_at(release, *last);
+    return (Release){0};
 }

@@ -1,73 +1,79 @@
 #include "kafka/settings.h"
 
 #include "engine/failure.h"
+#include "kafka/family.h"
 
 #include <math.h>
 #include <string.h>
 
-const Setting *setting_find(SettingSide side, const char *name)
+const SettingTable *setting_table_of(Release release)
 {
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+    return release_family(release) != NULL ? release_family(release)->settings : &BROKER_SETTINGS;
+}
+
+const Setting *settings_find(const SettingTable *table, const char *name)
+{
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         if (strcmp(setting->name, name) == 0 || g_strcmp0(setting->alias, name) == 0)
             return setting;
     return NULL;
 }
 
-const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *name)
+const UnmodelledSetting *settings_find_unmodelled(const SettingTable *table, const char *name)
 {
-    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+    for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         if (g_pattern_match_simple(row->pattern, name))
             return row;
     return NULL;
 }
 
-bool setting_is_known(SettingSide side, const char *name)
+bool settings_accept(const SettingTable *table, const char *name)
 {
-    return setting_find(side, name) != NULL || setting_find_unmodelled(side, name) != NULL;
+    return settings_find(table, name) != NULL || settings_find_unmodelled(table, name) != NULL;
 }
 
-bool setting_is_a_clients(const char *name)
+const char *settings_name_of(const SettingTable *table, size_t field)
 {
-    return setting_is_known(SIDE_CLIENT, name) || setting_is_known(SIDE_RDKAFKA, name);
-}
-
-Release setting_share_only_since(const char *name)
-{
-    return strcmp(name, "max.poll.records") == 0 ? RDKAFKA(2, 15, 0) : RELEASE_UNENDING;
-}
-
-const char *setting_counterpart(SettingSide side, const char *name)
-{
-    if (side == SIDE_RDKAFKA && strcmp(name, "max.poll.records") == 0)
-        return "the entry's \"batch\"";
-    const Setting *theirs = setting_find(side == SIDE_CLIENT ? SIDE_RDKAFKA : SIDE_CLIENT, name);
-    if (theirs == NULL || side == SIDE_BROKER)
-        return NULL;
-    for (const Setting *ours = settings_table(side); ours->name != NULL; ours++)
-        if (ours->field == theirs->field)
-            return ours->name;
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++)
+        if (setting->field == field)
+            return setting->name;
     return NULL;
 }
 
 bool setting_exists_in(const Setting *setting, Release release)
 {
-    return release >= setting->since;
+    return release_version(release) >= setting->since;
 }
 
-void settings_fill_defaults(SettingSide side, Release release, void *values)
+const SettingDefault *setting_default_in(const Setting *setting, Release release)
 {
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
-        const char *value = NULL;
-        for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
-            if (setting->defaults[i].from <= release)
-                value = setting->defaults[i].value;
-        if (value != NULL && !setting_parse(setting, value, release, values, NULL))
+    const SettingDefault *latest = NULL;
+    for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
+        if (setting->defaults[i].from <= release_version(release))
+            latest = &setting->defaults[i];
+    return latest;
+}
+
+bool setting_is_share_only(const char *name, Release release)
+{
+    if (release_family(release) == NULL)
+        return false;
+    const Release since = family_share_only_since(release_family(release), name);
+    return release_exists(since) && release_version(release) >= release_version(since);
+}
+
+void settings_set_defaults(Release release, void *values)
+{
+    for (const Setting *setting = setting_table_of(release)->rows; setting->name != NULL; setting++) {
+        const SettingDefault *row = setting_default_in(setting, release);
+        if (row != NULL && !setting_parse(setting, row->value, release, values, NULL))
             g_error("the default of %s is not valid", setting->name);
     }
 }
 
-/* Kafka's numeric settings are Java ints. */
-static bool check_whole(const Setting *setting, const char *text, double number, GError **error)
+/* Unless its row says otherwise, a number must fit an int of 32 bits. */
+static bool check_whole(const Setting *setting, const char *text, Release release, double number,
+                        GError **error)
 {
     if (number != floor(number))
         return refuse(error, "\"%.40s\" is not a whole number%s", text,
@@ -75,30 +81,31 @@ static bool check_whole(const Setting *setting, const char *text, double number,
     const int64_t most = setting->most > 0 ? setting->most : INT32_MAX;
     if (number < (double)setting->least || number > (double)most)
         return refuse(error, "%.40s is outside what %s accepts, %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
-                      text, release_is_rdkafka(setting->since) ? "librdkafka" : "Kafka",
-                      (gint64)setting->least, (gint64)most);
+                      text, setting_table_of(release)->checker, (gint64)setting->least, (gint64)most);
     return true;
 }
 
-static bool parse_millis(const Setting *setting, const char *text, Micros *value, GError **error)
+static bool parse_millis(const Setting *setting, const char *text, Release release, Micros *value,
+                         GError **error)
 {
     double length_us = 0;
     if (!units_parse_duration(text, &length_us))
         return refuse(error, "\"%.40s\" is not a duration; give milliseconds, or a unit: ms, s, m or h",
                       text);
-    if (!check_whole(setting, text, round(length_us) / MILLISECOND, error))
+    if (!check_whole(setting, text, release, round(length_us) / MILLISECOND, error))
         return false;
     *value = llround(length_us);
     return true;
 }
 
-static bool parse_integer(const Setting *setting, const char *text, int64_t *value, GError **error)
+static bool parse_integer(const Setting *setting, const char *text, Release release, int64_t *value,
+                          GError **error)
 {
     char *end = NULL;
     double number = g_ascii_strtod(text, &end);
     if (end == text || *end != '\0')
         return refuse(error, "\"%.40s\" is not a number", text);
-    if (!check_whole(setting, text, number, error))
+    if (!check_whole(setting, text, release, number, error))
         return false;
     *value = (int64_t)number;
     return true;
@@ -112,7 +119,7 @@ static bool parse_choice(const Setting *setting, const char *text, int *value, G
             return !setting->minds_case || strcmp(choices[*value], text) == 0 ||
                    refuse(error, "Kafka knows \"%s\" only in small letters, as \"%s\"", text,
                           choices[*value]);
-    if (setting->field == offsetof(ClientSettings, offset_reset) && g_str_has_prefix(text, "by_duration:"))
+    if (setting->field == CLIENT_FIELD(offset_reset) && g_str_has_prefix(text, "by_duration:"))
         return refuse(error, "a reset by duration is not modelled; use earliest or latest");
     if (g_strcmp0(setting->name, "group.protocol") == 0 &&
         (g_ascii_strcasecmp(text, "share") == 0 || g_ascii_strcasecmp(text, "streams") == 0))
@@ -141,9 +148,9 @@ bool setting_parse(const Setting *setting, const char *text, Release release, vo
             text = synonym->means;
     switch (setting->type) {
     case SETTING_MILLIS:
-        return parse_millis(setting, text, field, error);
+        return parse_millis(setting, text, release, field, error);
     case SETTING_INTEGER:
-        return parse_integer(setting, text, field, error);
+        return parse_integer(setting, text, release, field, error);
     case SETTING_BOOLEAN:
         return parse_boolean(text, field, error);
     case SETTING_CHOICE:
@@ -170,7 +177,7 @@ char *setting_format(const Setting *setting, const void *values)
     case SETTING_CHOICE:
         return g_strdup(setting->choices[*(const int *)field]);
     case SETTING_ASSIGNORS:
-        return assignor_list_format(field, setting->since);
+        return assignor_table_format(setting->assignors, field);
     case SETTING_TEXT:
         break;
     }

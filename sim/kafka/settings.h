@@ -1,5 +1,5 @@
-/* Kafka's settings. Each is one row of settings_table.c or settings_rdkafka.c, from which parsing, defaults,
- * error messages and the reference page all come. */
+/* The settings of clients and brokers. Each is one row of a table, from which parsing, defaults, error
+ * messages, the schema and the reference page all come. Each client family has its own table. */
 #pragma once
 
 #include "kafka/assignor.h"
@@ -16,6 +16,18 @@ typedef enum MigrationPolicy {
     MIGRATION_DISABLED
 } MigrationPolicy;
 
+/* The value of a setting that only one family's folder reads, in the member that suits its SettingType. */
+typedef union OwnSetting {
+    Micros length;
+    int64_t number;
+    bool flag;
+    int choice;
+    const char *text;
+} OwnSetting;
+
+enum { MOST_OWN_SETTINGS = 8 };
+
+/* What a client's settings mean, whatever its family calls them. A field that a family lacks stays zero. */
 typedef struct ClientSettings {
     const char *group_id;
     const char *client_id;   /* empty: generated */
@@ -26,7 +38,7 @@ typedef struct ClientSettings {
     Micros session_timeout;
     Micros heartbeat_interval;
     Micros max_poll_interval;
-    int64_t max_poll_records;
+    int64_t max_poll_records; /* it is the entry's "batch" in a family that has no such setting */
     bool auto_commit;
     Micros auto_commit_interval;
     int offset_reset; /* OffsetReset */
@@ -41,15 +53,16 @@ typedef struct ClientSettings {
     int64_t fetch_min_bytes;
     int64_t fetch_max_bytes;
     int64_t partition_fetch_bytes;
-    /* librdkafka's own. Its max_poll_records is the size of the application's batch */
-    bool auto_offset_store;
-    int64_t queued_records;
+    bool auto_offset_store; /* an offset may be committed as soon as poll has handed its record over */
+    int64_t queued_records; /* these two limit what a client that fetches in the background holds */
     int64_t queued_kbytes;
-    int64_t message_max_bytes;
     Micros fetch_queue_backoff;
     Micros fetch_error_backoff;
     Micros topic_refresh_interval;
+    OwnSetting own[MOST_OWN_SETTINGS]; /* each family numbers these for itself */
 } ClientSettings;
+
+#define CLIENT_FIELD(name) offsetof(ClientSettings, name)
 
 typedef struct BrokerSettings {
     Micros initial_rebalance_delay;
@@ -70,9 +83,6 @@ typedef struct BrokerSettings {
     int64_t leader_check_seconds;
 } BrokerSettings;
 
-/* The Java client, the broker and librdkafka each have their own names for settings. */
-typedef enum SettingSide { SIDE_CLIENT, SIDE_BROKER, SIDE_RDKAFKA, SIDE_COUNT } SettingSide;
-
 typedef enum SettingType {
     SETTING_MILLIS,
     SETTING_INTEGER,
@@ -84,9 +94,11 @@ typedef enum SettingType {
 
 enum { SETTING_MAX_DEFAULTS = 4 };
 
+#define SETTING_UNLIMITED "2147483647"
+
 /* A default from before the setting's first release is how the older releases behave. */
 typedef struct SettingDefault {
-    Release from;
+    Version from;
     const char *value;
 } SettingDefault;
 
@@ -99,53 +111,86 @@ typedef struct Setting {
     const char *name;
     const char *alias; /* another name for it, or NULL */
     SettingType type;
-    size_t field;
+    size_t field; /* the offset of its value in ClientSettings or BrokerSettings */
     int64_t least;
-    int64_t most; /* 0: the largest int */
+    int64_t most; /* 0 stands for the largest int */
     const char *const *choices;
-    bool minds_case;         /* of its choices */
-    const Synonym *synonyms; /* of values; ends with a row of zeros */
-    Release since;
+    bool minds_case;                /* a choice must be written exactly as it is listed */
+    const char *unmodelled_prefix;  /* the real client takes values that begin so, but the model does not */
+    const Synonym *synonyms;        /* other words for its values, and then a row of zeros */
+    const AssignorTable *assignors; /* the names that a SETTING_ASSIGNORS takes */
+    Version since;
     SettingDefault defaults[SETTING_MAX_DEFAULTS];
     const char *help;
 } Setting;
 
-/* A Kafka setting that the model does not read. */
+/* A setting that the real client or broker takes, and the model does not read. */
 typedef struct UnmodelledSetting {
-    const char *pattern; /* a name, or a prefix and "*" */
+    const char *pattern; /* a name, in which "*" stands for any text */
     const char *effect;  /* what is missed; NULL when it has no bearing on rebalancing */
 } UnmodelledSetting;
 
-extern const Setting RDKAFKA_SETTINGS[];
-extern const UnmodelledSetting RDKAFKA_UNMODELLED[];
+/* Another family's setting, which this one takes from some version on, but reads only in share groups. */
+typedef struct ShareSetting {
+    const char *name;
+    Version since;
+} ShareSetting;
 
+/* All the settings of one client family, or of the brokers. Each array ends with a row of zeros. */
+typedef struct SettingTable {
+    const char *heading; /* of its section of the reference page */
+    const char *preface; /* a paragraph under that heading, or NULL */
+    const char *checker; /* who, in a message, accepts or ignores a value */
+    const Setting *rows;
+    const UnmodelledSetting *unmodelled; /* the first row that matches counts */
+    const ShareSetting *share_only;      /* it may be NULL */
+    bool refuses_unknown;                /* the real client does not start with a setting that it lacks */
+} SettingTable;
+
+extern const SettingTable BROKER_SETTINGS;
+
+/* The table of the release's family, or the brokers'. */
+const SettingTable *setting_table_of(Release release);
+
+/* These two return NULL if the table has no such row. */
+const Setting *settings_find(const SettingTable *table, const char *name);
+const UnmodelledSetting *settings_find_unmodelled(const SettingTable *table, const char *name);
+
+/* Whether the table has the setting, modelled or not. */
+bool settings_accept(const SettingTable *table, const char *name);
+
+/* The table's name for a field such as CLIENT_FIELD(session_timeout), or NULL if it has no such setting. */
+const char *settings_name_of(const SettingTable *table, size_t field);
+
+/* `values` is a ClientSettings for a client's release, and a BrokerSettings for the brokers'. */
+void settings_set_defaults(Release release, void *values);
+
+bool setting_exists_in(const Setting *setting, Release release);
+
+/* The row that gives the setting's default in `release`, or NULL if it has no default. */
+const SettingDefault *setting_default_in(const Setting *setting, Release release);
+
+/* Whether `release` takes another family's setting, and ignores it in a consumer group. */
+bool setting_is_share_only(const char *name, Release release);
+
+/* A setting of type text keeps `text`, which must then outlive `values`. */
+bool setting_parse(const Setting *setting, const char *text, Release release, void *values, GError **error);
+
+/* The value as a file of properties would hold it, or NULL when it has none. The caller frees it. */
+char *setting_format(const Setting *setting, const void *values);
+
+/* TRANSITION: the old names. */
+typedef enum SettingSide { SIDE_CLIENT, SIDE_BROKER, SIDE_RDKAFKA, SIDE_COUNT } SettingSide;
+#define RELEASE_UNENDING UINT64_MAX
 static inline SettingSide settings_side_of_client(Release release)
 {
     return release_is_rdkafka(release) ? SIDE_RDKAFKA : SIDE_CLIENT;
 }
-
-/* Both tables end with a row of zeros. */
 const Setting *settings_table(SettingSide side);
-const UnmodelledSetting *settings_unmodelled_table(SettingSide side);
-
 const Setting *setting_find(SettingSide side, const char *name);
 const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *name);
-bool setting_is_known(SettingSide side, const char *name); /* modelled or not */
-bool setting_is_a_clients(const char *name);               /* known to either family */
-bool setting_exists_in(const Setting *setting, Release release);
-
-/* The first librdkafka that takes this setting of the Java client for its share groups, and so starts with it
- * and ignores it in a consumer group. It is RELEASE_UNENDING if none does. */
+bool setting_is_known(SettingSide side, const char *name);
+bool setting_is_a_clients(const char *name);
 Release setting_share_only_since(const char *name);
-
-/* What the client family `side` has in place of a setting of the other, or NULL. */
 const char *setting_counterpart(SettingSide side, const char *name);
-
-/* `values` is the ClientSettings or BrokerSettings of that side. */
 void settings_fill_defaults(SettingSide side, Release release, void *values);
-
-/* Text settings keep `text`, which must outlive `values`. */
-bool setting_parse(const Setting *setting, const char *text, Release release, void *values, GError **error);
-
-/* As a properties file would hold it; NULL when it has no value. */
-char *setting_format(const Setting *setting, const void *values);

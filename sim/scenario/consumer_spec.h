@@ -1,9 +1,8 @@
 /* How a consumer process behaves. */
 #pragma once
 
-#include "kafka/behaviour.h"
+#include "kafka/family.h"
 #include "kafka/partitions.h"
-#include "kafka/settings.h"
 #include "records/work.h"
 
 typedef enum CommitMode { COMMIT_AUTO, COMMIT_SYNC, COMMIT_ASYNC, COMMIT_RECORD } CommitMode;
@@ -20,7 +19,7 @@ typedef struct ConsumerSpec {
     ClientSettings settings; /* text still holds {name} and {pod} */
     TopicSet topics;
     CommitMode commit;
-    bool rebalance_callback; /* without one, librdkafka does not wait for a poll to move partitions */
+    bool rebalance_callback; /* without one, the client does not wait for a poll to move partitions */
     bool leaves_on_close;    /* otherwise its place is held until its session ends */
     WorkModel work;
     Distribution batch_cost;

@@ -6,7 +6,7 @@
 
 static Release release_of(const char *text)
 {
-    Release release = 0;
+    Release release = {0};
     g_assert_true(release_parse(text, &release, NULL));
     return release;
 }
@@ -18,7 +18,7 @@ static void test_a_line_stands_for_its_last_release(void)
                                            {"0.10.1.0", "0.10.1.0"}, {"4.1.1", "4.1.1"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_assert_cmpstr(release_name(release_of(cases[i][0])).text, ==, cases[i][1]);
-    Release release = 0;
+    Release release = {0};
     for (const char *const *bad =
              (const char *const[]){"", "3", "0.9.0.1", "2.9", "2.2.7", "5.0", "3.9.x", "3.9.1.1", NULL};
          *bad != NULL; bad++)
@@ -54,7 +54,7 @@ static void test_choices_mind_case_where_the_client_does(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const Release release = release_of(cases[i].release);
-        const Setting *setting = setting_find(settings_side_of_client(release), cases[i].name);
+        const Setting *setting = settings_find(setting_table_of(release), cases[i].name);
         g_autoptr(GError) error = NULL;
         const bool taken = setting_parse(setting, cases[i].value, release, &(ClientSettings){0}, &error);
         g_assert_true(cases[i].refusal == NULL ? taken

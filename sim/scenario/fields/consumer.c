@@ -1,4 +1,4 @@
-/* A consumer entry. */
+/* The keys of a consumer entry. A client family lists those that not every family takes. */
 #include "scenario/fields/fields.h"
 #include "scenario/scenario_limits.h"
 
@@ -11,8 +11,10 @@ const Field CONSUMER_FIELDS[] = {
      LIMIT_THREADS, "1", .is_fixed = true},
     {"start", "When it starts, or \"never\" if an event starts it.", TAKES_DURATION_OR_NEVER, .fallback = "0",
      .is_fixed = true},
-    {"client", "A release of the Java client, of librdkafka, or of one of its bindings.", TAKES_CLIENT,
-     .fallback = "4.3"},
+    {"client",
+     "A release of a client library or of one of its bindings. Numbers alone stand for the client that comes "
+     "with Kafka.",
+     TAKES_CLIENT, .fallback = "4.3"},
     {"config", "The client's settings, by its own names.", .takes = TAKES_CLIENT_CONFIG},
     {"topics", "What it subscribes to. By default all.", .items = &(const Field){.takes = TAKES_TEXT}},
     {"commit",
@@ -43,11 +45,12 @@ const Field CONSUMER_FIELDS[] = {
     {"autoscale", "KEDA's Kafka scaler, with the Kubernetes autoscaler.", .fields = AUTOSCALE_FIELDS,
      .is_fixed = true},
     {"faults", "Random crashes and pauses of each process.", .fields = FAULTS_FIELDS, .is_fixed = true},
-    {"batch", "librdkafka only: the most records that the application takes at once.", TAKES_WHOLE, 1,
-     LIMIT_BATCH, .fallback = "1"},
+    {"batch",
+     "The most records that the application takes at once, for a client that has no setting for that.",
+     TAKES_WHOLE, 1, LIMIT_BATCH, .fallback = "1"},
     {"rebalance_callback",
-     "librdkafka only: the application has one, so a rebalance waits for its next poll. By default it has, "
-     "except under the .NET binding before 2.0.2 with no on_assigned or on_revoked.",
+     "Whether the application has a rebalance callback, so that a rebalance waits for its next poll. It is "
+     "for a client that can do without one. The default may depend on the binding.",
      TAKES_FLAG, .fallback = "true"},
     {0},
 };

@@ -1,4 +1,5 @@
-/* The cluster, and whether it can serve every consumer. */
+/* Reads the cluster, and checks that it can serve every consumer. */
+#include "scenario/read/config.h"
 #include "scenario/read/read.h"
 #include "scenario/scenario_limits.h"
 
@@ -7,7 +8,7 @@ static void note_newest_broker(const Node *place, const ConsumerSpec *spec, Targ
     (void)place;
     (void)target;
     Release *newest = context;
-    *newest = MIN(*newest, release_default_broker(spec->release));
+    *newest = release_older(*newest, release_default_broker(spec->release));
 }
 
 static void check_records_fit(const Node *config, const ConsumerSpec *spec)
@@ -48,25 +49,28 @@ static void check_served(const Node *place, const ConsumerSpec *spec, Target tar
     if (spec->settings.instance_id != NULL && !cluster->behaviour.has_static_members)
         node_reject(MEMBER(&config, "group.instance.id"),
                     (Remedy){.setting = MEMBER(&config, "group.instance.id"), .by_broker = true},
-                    "broker %s has no static members; they came with %s", release_name(cluster->release).text,
-                    release_name(setting_find(SIDE_CLIENT, "group.instance.id")->since).text);
+                    "broker %s has no static members; they came with 2.3.0",
+                    release_name(cluster->release).text);
 }
 
 void read_cluster(const Node *node)
 {
     Scenario *scenario = node->reader->scenario;
     ClusterSpec *cluster = &scenario->cluster;
-    Release serves_all = RELEASE_UNENDING;
+    Release serves_all = release_newest_known();
     visit_consumer_specs(node->parent, note_newest_broker, &serves_all);
     node_is_object(node, CLUSTER_FIELDS);
     cluster->brokers = (int)node_integer(MEMBER(node, "brokers"));
-    cluster->release = node_release(MEMBER(node, "version"), serves_all);
+    cluster->release = release_of_brokers(node_release(MEMBER(node, "version"), serves_all));
     cluster->behaviour = behaviour_of_broker(cluster->release);
     cluster->latency = node_duration(MEMBER(node, "latency"));
     cluster->coordinator_load = node_duration(MEMBER(node, "coordinator_load"));
     const Node config = node_member(node, "config");
     const Node interval = node_member(&config, "group.consumer.heartbeat.interval.ms");
-    read_config(&config, SIDE_BROKER, cluster->release, &cluster->settings);
+    /* A client that is named here is refused further down; until then it must not choose the table. */
+    read_settings(&config,
+                  release_family(cluster->release) == NULL ? cluster->release : release_newest_known(),
+                  &cluster->settings);
     if (cluster->settings.consumer_heartbeat_interval >= cluster->settings.consumer_session_timeout)
         node_reject(&config,
                     (Remedy){.setting = interval.json != NULL

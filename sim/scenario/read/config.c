@@ -1,30 +1,42 @@
-#include "scenario/read/read.h"
+#include "scenario/read/config.h"
 
 #include <string.h>
 
-static void refuse_unknown_setting(const Node *node, SettingSide side)
+/* Says whose setting it is, if it is the brokers' or another family's. `family` is NULL for the brokers. */
+static void refuse_misplaced_setting(const Node *node, const ClientFamily *family)
 {
-    const bool is_java = setting_find(SIDE_CLIENT, node->key) != NULL;
-    const bool is_rdkafka = setting_find(SIDE_RDKAFKA, node->key) != NULL;
-    const char *counterpart = setting_counterpart(side, node->key);
-    if (side != SIDE_BROKER && setting_find(SIDE_BROKER, node->key) != NULL)
+    const ClientFamily *modelling = family_with_setting(node->key, NULL);
+    if (family == NULL) {
+        if (modelling != NULL)
+            node_refuse(node, "this is a client's setting; it goes under a consumer's config");
+        return;
+    }
+    const ClientFamily *accepting = family_accepting_setting(node->key);
+    const char *counterpart = family_counterpart(family, node->key);
+    if (settings_find(&BROKER_SETTINGS, node->key) != NULL)
         node_refuse(node, "this is a broker's setting; it goes under cluster/config");
-    else if (side == SIDE_BROKER && (is_java || is_rdkafka))
-        node_refuse(node, "this is a client's setting; it goes under a consumer's config");
-    else if (side == SIDE_RDKAFKA && setting_is_known(SIDE_CLIENT, node->key))
+    else if (accepting != NULL && family->settings->refuses_unknown)
         node_reject(node, (Remedy){.setting = node},
-                    "the client refuses to start: this is the Java client's setting, not librdkafka's; %s%s",
-                    counterpart != NULL ? "use " : "unset it with null",
+                    "the client refuses to start: this is %s's setting, not %s's; %s%s", accepting->name,
+                    family->name, counterpart != NULL ? "use " : "unset it with null",
                     counterpart != NULL ? counterpart : "");
-    else if (is_rdkafka)
-        node_refuse(node, "this is librdkafka's setting, not the Java client's; %s%s",
-                    counterpart != NULL ? "use "
-                                        : "unset it with null, or name a client such as \"librdkafka-2.6\"",
-                    counterpart != NULL ? counterpart : "");
+    else if (modelling != NULL && counterpart != NULL)
+        node_refuse(node, "this is %s's setting, not %s's; use %s", modelling->name, family->name,
+                    counterpart);
+    else if (modelling != NULL)
+        node_refuse(node,
+                    "this is %s's setting, not %s's; unset it with null, or name a client such as \"%s\"",
+                    modelling->name, family->name, family_example(modelling).text);
+}
+
+static void refuse_unknown_setting(const Node *node, Release release)
+{
+    const SettingTable *table = setting_table_of(release);
+    refuse_misplaced_setting(node, release_family(release));
     Nearest nearest = {.typed = node->key};
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         nearest_offer(&nearest, setting->name);
-    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+    for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         if (strchr(row->pattern, '*') == NULL)
             nearest_offer(&nearest, row->pattern);
     node_refuse_unknown(node, "setting", &nearest);
@@ -53,60 +65,72 @@ static const char *remedy_for(const Setting *setting, const char *text, Release 
     return assignor_list_parse(cooperative, release, &(AssignorList){0}, NULL) ? cooperative : NULL;
 }
 
-static void parse_setting(const Node *node, const Setting *setting, SettingSide side, Release release,
-                          void *values)
+static void parse_setting(const Node *node, const Setting *setting, Release release, void *values)
 {
     const char *text = read_value(node, setting);
     GError *error = NULL;
     if (setting_parse(setting, text, release, values, &error))
         return;
     const bool is_own_class = setting->type == SETTING_ASSIGNORS && strchr(text, '.') != NULL &&
-                              g_str_has_prefix(error->message, "unknown");
-    /* Kafka takes these, and only rebalsim does not. */
-    if (is_own_class || (side == SIDE_CLIENT && g_str_has_prefix(text, "by_duration:")))
+                              failure_is(error, FAILURE_UNKNOWN_NAME);
+    /* The real client takes these values, and only rebalsim does not. */
+    if (is_own_class ||
+        (setting->unmodelled_prefix != NULL && g_str_has_prefix(text, setting->unmodelled_prefix)))
         node_adopt(node, &error);
     else
         node_adopt_rejection(
-            node, (Remedy){node, remedy_for(setting, text, release), NULL, side == SIDE_BROKER}, &error);
+            node, (Remedy){node, remedy_for(setting, text, release), NULL, release_family(release) == NULL},
+            &error);
 }
 
-/* The value is checked as the Java client's is, since the two take the same numbers. */
+/* The value is checked as it is in the family that models the setting, since both take the same values. */
 static void pass_over_share_setting(const Node *node, Release release)
 {
-    parse_setting(node, setting_find(SIDE_CLIENT, node->key), SIDE_RDKAFKA, release, &(ClientSettings){0});
+    const ClientFamily *owner = family_with_setting(node->key, NULL);
+    parse_setting(node, settings_find(owner->settings, node->key), release_default_of(owner),
+                  &(ClientSettings){0});
     node_warn(node, "ignored, as %s ignores it in a consumer group: only share groups read it; use %s",
-              release_name(release).text, setting_counterpart(SIDE_RDKAFKA, node->key));
+              release_name(release).text, family_counterpart(release_family(release), node->key));
 }
 
-static void read_setting(const Node *node, SettingSide side, Release release, void *values)
+static void report_later_setting(const Node *node, const Setting *setting, Release release)
 {
-    const Setting *setting = setting_find(side, node->key);
-    const UnmodelledSetting *unmodelled = setting_find_unmodelled(side, node->key);
-    /* A change of client unsets the settings of the other family. */
-    if (cJSON_IsNull(node->json) &&
-        (side == SIDE_BROKER ? setting_is_known(side, node->key) : setting_is_a_clients(node->key)))
-        return;
-    if (side == SIDE_RDKAFKA && release >= setting_share_only_since(node->key))
-        pass_over_share_setting(node, release);
-    else if (setting == NULL && unmodelled == NULL)
-        refuse_unknown_setting(node, side);
-    else if (setting == NULL && unmodelled->effect != NULL)
-        node_warn(node, "ignored: rebalsim does not model %s", unmodelled->effect);
-    else if (setting != NULL && !setting_exists_in(setting, release) && side == SIDE_RDKAFKA)
+    const SettingTable *table = setting_table_of(release);
+    const Text since = release_name(release_make(release_family(release), setting->since, 0));
+    if (table->refuses_unknown)
         node_reject(node, (Remedy){.setting = node},
                     "the client refuses to start: %s has no such property; it came with %s",
-                    release_name(release).text, release_name(setting->since).text);
-    else if (setting != NULL && !setting_exists_in(setting, release))
-        node_warn(node, "ignored, as Kafka %s ignores it: the setting came with %s",
-                  release_name(release).text, release_name(setting->since).text);
-    else if (setting != NULL)
-        parse_setting(node, setting, side, release, values);
+                    release_name(release).text, since.text);
+    else
+        node_warn(node, "ignored, as %s %s ignores it: the setting came with %s", table->checker,
+                  release_name(release).text, since.text);
 }
 
-void read_config(const Node *config, SettingSide side, Release release, void *values)
+static void read_setting(const Node *node, Release release, void *values)
 {
-    settings_fill_defaults(side, release, values);
+    const SettingTable *table = setting_table_of(release);
+    const Setting *setting = settings_find(table, node->key);
+    const UnmodelledSetting *unmodelled = settings_find_unmodelled(table, node->key);
+    /* A change of client unsets the settings of the family that it leaves. */
+    if (cJSON_IsNull(node->json) && (table == &BROKER_SETTINGS ? settings_accept(table, node->key)
+                                                               : family_accepting_setting(node->key) != NULL))
+        return;
+    if (setting_is_share_only(node->key, release))
+        pass_over_share_setting(node, release);
+    else if (setting == NULL && unmodelled == NULL)
+        refuse_unknown_setting(node, release);
+    else if (setting == NULL && unmodelled->effect != NULL)
+        node_warn(node, "ignored: rebalsim does not model %s", unmodelled->effect);
+    else if (setting != NULL && !setting_exists_in(setting, release))
+        report_later_setting(node, setting, release);
+    else if (setting != NULL)
+        parse_setting(node, setting, release, values);
+}
+
+void read_settings(const Node *config, Release release, void *values)
+{
+    settings_set_defaults(release, values);
     node_is_object(config, NULL);
     for (Node node = {0}; node_next(config, &node);)
-        read_setting(&node, side, release, values);
+        read_setting(&node, release, values);
 }

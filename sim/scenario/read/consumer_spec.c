@@ -1,5 +1,7 @@
-/* How one kind of consumer process behaves. */
-#include "kafka/unmodelled_bugs.h"
+/* Reads how the consumers of one entry behave. What depends on the client family is left to its EntryRules.
+ */
+#include "scenario/read/config.h"
+#include "scenario/read/entry_rules.h"
 #include "scenario/read/read.h"
 #include "scenario/scenario_limits.h"
 
@@ -38,31 +40,28 @@ static void read_commit_mode(const Node *node, ConsumerSpec *spec)
     spec->settings.auto_commit = spec->commit == COMMIT_AUTO;
 }
 
-static Text whole(int64_t number)
+Text remedy_number(int64_t number)
 {
     Text text;
     g_snprintf(text.text, sizeof text.text, "%" G_GINT64_FORMAT, (gint64)number);
     return text;
 }
 
-/* The remedy is a third of the limit if the user chose the value and `may_fall`, or else a higher limit. */
-static void require_below(const Node *config, const char *name, Micros value, const char *limit_name,
-                          Micros limit, bool may_fall)
-{
-    const Node low = node_member(config, name);
-    const Node high = node_member(config, limit_name);
-    const bool falls = may_fall && low.json != NULL && limit >= SECOND;
-    const Text mended = whole(MIN((falls ? limit / 3 : value + 7 * SECOND) / MILLISECOND, INT32_MAX));
-    if (value >= limit)
-        node_reject(config, (Remedy){falls ? &low : &high, mended.text, falls ? &high : &low, false},
-                    "the client refuses to start: %s (%s) must be below %s (%s)", name,
-                    units_exact(value).text, limit_name, units_exact(limit).text);
-}
-
-/* ConsumerConfig takes an empty value as none. */
+/* A client takes an empty value as none. */
 static bool is_stated(const Node *setting)
 {
     return node_present(setting) && g_strcmp0(cJSON_GetStringValue(setting->json), "") != 0;
+}
+
+static void reject_consumer_protocol(const Node *protocol, Release client)
+{
+    const Release first = behaviour_first_with_consumer_protocol(client);
+    const Remedy remedy = {.setting = protocol, .rival = MEMBER(protocol->parent->parent, "client")};
+    if (release_exists(first))
+        node_reject(protocol, remedy, "the consumer protocol needs client %s or later, not %s",
+                    release_name(first).text, release_name(client).text);
+    else
+        node_reject(protocol, remedy, "%s does not have the consumer protocol", release_family(client)->name);
 }
 
 static void check_protocol(const Node *config, const ConsumerSpec *spec)
@@ -70,18 +69,16 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     static const char *const classic_only[] = {"partition.assignment.strategy", "session.timeout.ms",
                                                "heartbeat.interval.ms", NULL};
     static const char *const consumer_only[] = {"group.remote.assignor", NULL};
+    const ClientFamily *family = release_family(spec->release);
     const bool is_kip848 = spec->settings.group_protocol == PROTOCOL_CONSUMER;
     const Node protocol = node_member(config, "group.protocol");
     if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
         !spec->behaviour.has_consumer_protocol)
-        node_reject(&protocol, (Remedy){.setting = &protocol, .rival = MEMBER(config->parent, "client")},
-                    "the consumer protocol needs client %s or later, not %s",
-                    release_name(behaviour_first_with_consumer_protocol(spec->release)).text,
-                    release_name(spec->release).text);
-    if (!is_kip848 && release_is_rdkafka(spec->release)) {
+        reject_consumer_protocol(&protocol, spec->release);
+    if (!is_kip848 && family->entry_rules->ignores_remote_assignor) {
         if (node_present(MEMBER(config, consumer_only[0])))
             node_warn(MEMBER(config, consumer_only[0]),
-                      "ignored, as librdkafka ignores it when group.protocol=classic");
+                      "ignored, as %s ignores it when group.protocol=classic", family->name);
         return;
     }
     for (const char *const *name = is_kip848 ? classic_only : consumer_only;
@@ -93,94 +90,50 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
                 is_kip848 ? "consumer" : "classic");
 }
 
-/* What KafkaConsumer's constructor checks. */
-static void check_java_settings(const Node *config, const ConsumerSpec *spec)
+/* A placeholder such as ${HOSTNAME} is not filled in, and so would give every pod the same id. */
+static void doubt_placeholders(const Node *config)
 {
-    const ClientSettings *settings = &spec->settings;
-    require_below(config, "heartbeat.interval.ms", settings->heartbeat_interval, "session.timeout.ms",
-                  settings->session_timeout, true);
-    if (spec->behaviour.request_timeout_bounds_join) {
-        require_below(config, "session.timeout.ms", settings->session_timeout, "request.timeout.ms",
-                      settings->request_timeout, false);
-        require_below(config, "fetch.max.wait.ms", settings->fetch_max_wait, "request.timeout.ms",
-                      settings->request_timeout, true);
-    } else if (settings->fetch_max_wait >= settings->request_timeout) {
-        node_warn(
-            config,
-            "fetch.max.wait.ms reaches request.timeout.ms; rebalsim does not model fetches that time out");
+    static const char *const keys[] = {"group.id", "group.instance.id", "client.id"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const Node node = node_member(config, keys[i]);
+        const char *text = cJSON_GetStringValue(node.json);
+        if (text != NULL && strpbrk(text, "${") != NULL &&
+            g_regex_match_simple("\\$[({A-Za-z]|\\{(?!(name|pod|thread)\\})", text, 0, 0))
+            node_warn(&node, "only {name}, {pod} and {thread} are filled in; the rest is the same text for "
+                             "every consumer");
     }
 }
 
-static void require_at_least(const Node *config, const char *name, int64_t value, const char *limit_name,
-                             int64_t limit)
+static void refuse_other_families_keys(const Node *entry, const ClientFamily *family)
 {
-    if (value < limit)
-        node_reject(config,
-                    (Remedy){MEMBER(config, name), whole(limit).text, MEMBER(config, limit_name), false},
-                    "the client refuses to start: %s must be at least %s", name, limit_name);
-}
-
-/* rd_kafka_conf_finalize */
-static void finish_rdkafka_settings(const Node *config, ClientSettings *settings)
-{
-    /* The default session follows the release. */
-    const Node session = node_member(config, "session.timeout.ms");
-    const Node rival = session.json != NULL ? session : node_member(config->parent, "client");
-    if (settings->group_protocol == PROTOCOL_CLASSIC &&
-        settings->max_poll_interval < settings->session_timeout)
-        node_reject(
-            config,
-            (Remedy){MEMBER(config, "max.poll.interval.ms"),
-                     whole(settings->session_timeout / MILLISECOND).text, &rival, false},
-            "the client refuses to start: max.poll.interval.ms (%s) must be at least session.timeout.ms (%s)",
-            units_exact(settings->max_poll_interval).text, units_exact(settings->session_timeout).text);
-    require_at_least(config, "reconnect.backoff.max.ms", settings->reconnect_backoff_max / MILLISECOND,
-                     "reconnect.backoff.ms", settings->reconnect_backoff / MILLISECOND);
-    if (node_member(config, "fetch.max.bytes").json == NULL) {
-        const int64_t queued = MIN(settings->fetch_max_bytes, settings->queued_kbytes * 1024);
-        settings->fetch_max_bytes = MAX(queued, settings->message_max_bytes);
+    for (const Field *field = CONSUMER_FIELDS; field->key != NULL; field++) {
+        const Node node = node_member(entry, field->key);
+        if (!node_present(&node) || family_takes_entry_key(family, field->key))
+            continue;
+        const char *owner = family_with_entry_key(field->key)->name;
+        const char *without_callback = family->entry_rules->without_callback_key;
+        if (strcmp(field->key, "batch") == 0)
+            node_refuse(&node, "this is for %s; %s has %s", owner, family->name, family->batch_key);
+        else if (strcmp(field->key, "rebalance_callback") == 0 && without_callback != NULL)
+            node_refuse(&node, "this is for %s; %s %s", owner, family->name, without_callback);
+        else
+            node_refuse(&node, "this is for %s, and not for %s", owner, family->name);
     }
-    require_at_least(config, "fetch.max.bytes", settings->fetch_max_bytes, "message.max.bytes",
-                     settings->message_max_bytes);
-    if (settings->fetch_max_wait >= settings->request_timeout)
-        node_warn(
-            config,
-            "fetch.wait.max.ms reaches socket.timeout.ms; rebalsim does not model fetches that time out");
 }
 
-static bool read_rebalance_callback(const Node *node, const ConsumerSpec *spec)
+/* The client, its settings, and all that must be checked against them. */
+static void read_client(const Node *entry, ConsumerSpec *spec)
 {
-    const Node stated = node_member(node, "rebalance_callback");
-    if (spec->behaviour.has_callback_on_request && !node_present(&stated))
-        return node_present(MEMBER(node, "on_assigned")) || node_present(MEMBER(node, "on_revoked"));
-    const bool has_callback = node_flag(&stated);
-    if (spec->behaviour.always_has_callback && !has_callback)
-        node_warn(&stated, "ignored: %s registers a rebalance callback even if the application gives none",
-                  release_name(spec->release).text);
-    return has_callback || spec->behaviour.always_has_callback;
-}
-
-/* How the application drives librdkafka. */
-static void read_rdkafka_use(const Node *node, ConsumerSpec *spec)
-{
-    spec->settings.max_poll_records = node_integer(MEMBER(node, "batch"));
-    spec->rebalance_callback = read_rebalance_callback(node, spec);
-    for (const char *const *key = (const char *const[]){"on_assigned", "on_revoked", NULL}; *key != NULL;
-         key++)
-        if (!spec->rebalance_callback && node_present(MEMBER(node, *key)))
-            node_refuse(MEMBER(node, *key),
-                        "this is time in the rebalance callback, and rebalance_callback is false");
-}
-
-static void read_java_use(const Node *node, ConsumerSpec *spec)
-{
-    spec->rebalance_callback = spec->settings.auto_offset_store = true;
-    if (node_present(MEMBER(node, "batch")))
-        node_refuse(MEMBER(node, "batch"), "this is for librdkafka; the Java client has max.poll.records");
-    if (node_present(MEMBER(node, "rebalance_callback")))
-        node_refuse(
-            MEMBER(node, "rebalance_callback"),
-            "this is for librdkafka; the Java client rebalances inside poll, with a listener or without");
+    const Node config = node_member(entry, "config");
+    spec->release = node_release(MEMBER(entry, "client"), release_default_client());
+    spec->behaviour = behaviour_of_client(spec->release);
+    spec->rebalance_callback = true;
+    read_settings(&config, spec->release, &spec->settings);
+    doubt_placeholders(&config);
+    read_commit_mode(entry, spec);
+    release_family(spec->release)->entry_rules->read(entry, spec);
+    refuse_other_families_keys(entry, release_family(spec->release));
+    check_protocol(&config, spec);
 }
 
 /* An application that asks to leave unsubscribes before it closes, whatever its binding does by itself. */
@@ -231,57 +184,21 @@ static void read_workers(const Node *node, ConsumerSpec *spec)
     spec->worker_queue = node_integer(MEMBER(node, "queue"));
 }
 
-/* Such as ${HOSTNAME}, which would give every pod the same id. */
-static void doubt_placeholders(const Node *config)
-{
-    static const char *const keys[] = {"group.id", "group.instance.id", "client.id"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const Node node = node_member(config, keys[i]);
-        const char *text = cJSON_GetStringValue(node.json);
-        if (text != NULL && strpbrk(text, "${") != NULL &&
-            g_regex_match_simple("\\$[({A-Za-z]|\\{(?!(name|pod|thread)\\})", text, 0, 0))
-            node_warn(&node, "only {name}, {pod} and {thread} are filled in; the rest is the same text for "
-                             "every consumer");
-    }
-}
-
-static void doubt_assignor(const Node *node, const ConsumerSpec *spec)
-{
-    if (bug_needs_equal_subscriptions(spec->settings.assignors.items[0], spec->release) &&
-        spec->topics.count < node->reader->scenario->topic_count)
-        node_warn(
-            MEMBER(node, "client"),
-            "if the members' topics differ, roundrobin in %s deals unevenly, crashes or hangs; rebalsim "
-            "does not model that, and plays it as it is from 1.5.3",
-            release_name(spec->release).text);
-}
-
 const ConsumerSpec *read_consumer_spec(const Node *node)
 {
     ConsumerSpec *spec = scenario_keep(node->reader->scenario, g_new0(ConsumerSpec, 1));
-    const Node config = node_member(node, "config");
     node_is_object(node, CONSUMER_FIELDS);
     if (++node->reader->specs > LIMIT_ENTRIES)
         node_refuse(node,
                     "there are more than the limit of %d entries, counting each event's \"set\"; \"count\" "
                     "makes many consumers of one",
                     LIMIT_ENTRIES);
-    spec->release = node_release(MEMBER(node, "client"), release_default_client());
-    spec->behaviour = behaviour_of_client(spec->release);
-    read_config(&config, settings_side_of_client(spec->release), spec->release, &spec->settings);
-    doubt_placeholders(&config);
-    read_commit_mode(node, spec);
-    if (release_is_rdkafka(spec->release)) {
-        finish_rdkafka_settings(&config, &spec->settings);
-        read_rdkafka_use(node, spec);
-    } else {
-        check_java_settings(&config, spec);
-        read_java_use(node, spec);
-    }
-    check_protocol(&config, spec);
+    read_client(node, spec);
     read_leave_on_close(MEMBER(node, "leave_on_close"), spec);
     spec->topics = read_subscription(MEMBER(node, "topics"));
-    doubt_assignor(node, spec);
+    const EntryRules *rules = release_family(spec->release)->entry_rules;
+    if (rules->warn_of_bugs != NULL)
+        rules->warn_of_bugs(node, spec);
     spec->work.ordinary = read_distribution(MEMBER(node, "processing"));
     read_slow_records(MEMBER(node, "slow_records"), &spec->work);
     spec->batch_cost = read_distribution(MEMBER(node, "batch_cost"));

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static Release newest_of(SettingSide side)
-{
-    return side == SIDE_RDKAFKA ? release_default_rdkafka() : release_default_client();
-}
-
 static void add_number(cJSON *schema, const Setting *setting)
 {
     schema_add_strings(schema, "type", (const char *const[]){"integer", "string", "null", NULL});
@@ -55,9 +50,10 @@ static void add_assignors(cJSON *schema, Release release)
         if (assignor_list_parse(assignor_name(assignor, release), release, &(AssignorList){0}, NULL))
             names[count++] = assignor_name(assignor, release);
     g_autofree char *any = g_strjoinv("|", (char **)names);
-    g_autofree char *one = g_strdup_printf(
-        " *%s(%s) *", release_is_rdkafka(release) ? "" : "(org\\.apache\\.kafka\\.clients\\.consumer\\.)?",
-        any);
+    const char *package = release_family(release)->assignors->package;
+    g_autofree char *escaped = g_regex_escape_string(package != NULL ? package : "", -1);
+    g_autofree char *one =
+        package != NULL ? g_strdup_printf(" *(%s)?(%s) *", escaped, any) : g_strdup_printf(" *(%s) *", any);
     g_autofree char *pattern = g_strdup_printf("^%s(,%s)*$", one, one);
     cJSON *item = schema_literal("{'type': 'string'}");
     for (cJSON **part = (cJSON *[]){schema, item, NULL}; *part != NULL; part++) {
@@ -71,16 +67,13 @@ static void add_assignors(cJSON *schema, Release release)
 /* The default is that of the newest release; the description says when it came. */
 static void add_description(cJSON *schema, const Setting *setting, Release release)
 {
-    const SettingDefault *newest = NULL;
-    for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
-        if (setting->defaults[i].from <= release)
-            newest = &setting->defaults[i];
+    const SettingDefault *newest = setting_default_in(setting, release);
     g_autoptr(GString) text = g_string_new(setting->help);
     if (setting->since > 0)
-        g_string_append_printf(text, " Since %s.", release_name(setting->since).text);
+        g_string_append_printf(text, " Since %s.", release_name(release_at(release, setting->since)).text);
     if (newest != NULL && newest > setting->defaults && newest->from > setting->since)
         g_string_append_printf(text, " The default was %s before %s.", newest[-1].value,
-                               release_name(newest->from).text);
+                               release_name(release_at(release, newest->from)).text);
     cJSON_AddStringToObject(schema, "description", text->str);
     if (newest == NULL || newest->value[0] == '\0')
         return;
@@ -123,48 +116,48 @@ static void add_unmodelled(cJSON *schema, const UnmodelledSetting *row)
         cJSON_Delete(property);
 }
 
-/* A change of client unsets the other family's settings. As a pattern, they are not offered for completion.
- */
-static void allow_unsetting(cJSON *schema, SettingSide side)
+/* A change of client unsets the settings of the family that it leaves. They are allowed by a pattern, so that
+ * an editor does not offer them for completion. */
+static void allow_unsetting(cJSON *schema, const ClientFamily *family)
 {
     g_autoptr(GString) pattern = g_string_new("^(");
-    for (const Setting *other = settings_table(side == SIDE_CLIENT ? SIDE_RDKAFKA : SIDE_CLIENT);
-         other->name != NULL; other++)
-        if (!setting_is_known(side, other->name) &&
-            json_get(json_get(schema, "properties"), other->name) == NULL)
-            g_string_append_printf(pattern, "%s|", other->name);
+    for (const ClientFamily *const *other = CLIENT_FAMILIES; *other != NULL; other++)
+        for (const Setting *theirs = (*other)->settings->rows; theirs->name != NULL; theirs++)
+            if (!settings_accept(family->settings, theirs->name) &&
+                json_get(json_get(schema, "properties"), theirs->name) == NULL)
+                g_string_append_printf(pattern, "%s|", theirs->name);
+    if (!g_str_has_suffix(pattern->str, "|"))
+        return;
     g_string_replace(g_string_append(g_string_truncate(pattern, pattern->len - 1), ")$"), ".", "\\.", 0);
     json_set(json_ensure_object(schema, "patternProperties"), pattern->str,
-             schema_literal("{'description': 'A setting of the other client family.', 'type': 'null'}"));
+             schema_literal("{'description': 'A setting of another client family.', 'type': 'null'}"));
 }
 
-static void allow_share_settings(cJSON *schema)
+static void allow_share_settings(cJSON *schema, Release release)
 {
-    for (const Setting *java = settings_table(SIDE_CLIENT); java->name != NULL; java++) {
-        const Release since = setting_share_only_since(java->name);
-        if (since == RELEASE_UNENDING)
-            continue;
+    for (const ShareSetting *row = setting_table_of(release)->share_only; row != NULL && row->name != NULL;
+         row++) {
         g_autofree char *text =
             g_strdup_printf("Ignored with a warning: only share groups read it. It is refused before %s.",
-                            release_name(since).text);
-        cJSON_AddStringToObject(json_ensure_object(json_get(schema, "properties"), java->name), "description",
+                            release_name(release_at(release, row->since)).text);
+        cJSON_AddStringToObject(json_ensure_object(json_get(schema, "properties"), row->name), "description",
                                 text);
     }
 }
 
-cJSON *schema_of_config(SettingSide side)
+cJSON *schema_of_config(Release release)
 {
+    const SettingTable *table = setting_table_of(release);
     cJSON *schema =
         schema_literal("{'type': ['object', 'null'], 'additionalProperties': false, 'properties': {}}");
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         for (const char *const *name = (const char *const[]){setting->name, setting->alias, NULL};
              *name != NULL; name++)
-            json_set(json_get(schema, "properties"), *name, schema_of_setting(setting, newest_of(side)));
-    for (const UnmodelledSetting *row = settings_unmodelled_table(side); row->pattern != NULL; row++)
+            json_set(json_get(schema, "properties"), *name, schema_of_setting(setting, release));
+    for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         add_unmodelled(schema, row);
-    if (side == SIDE_RDKAFKA)
-        allow_share_settings(schema);
-    if (side != SIDE_BROKER)
-        allow_unsetting(schema, side);
+    allow_share_settings(schema, release);
+    if (release_family(release) != NULL)
+        allow_unsetting(schema, release_family(release));
     return schema;
 }

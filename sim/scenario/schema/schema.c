@@ -1,6 +1,5 @@
 #include "scenario/schema/schema.h"
 
-#define RDKAFKA_NAMES "(librdkafka|confluent-kafka-(python|go|dotnet))"
 #define RELEASE_PATTERN "[0-9]+(\\.[0-9]+){1,3}"
 
 static cJSON *with_pattern(const char *json, const char *pattern)
@@ -61,26 +60,75 @@ static cJSON *event(void)
     return schema;
 }
 
-/* The client decides the names of the settings. An event that names none keeps the entry's, unknown here. */
+/* The key of the family's settings among the definitions. The caller frees it. */
+static char *config_definition(const ClientFamily *family)
+{
+    return g_strconcat(family->id, "_config", NULL);
+}
+
+static cJSON *config_reference(const ClientFamily *family)
+{
+    g_autofree char *definition = config_definition(family);
+    return schema_reference(definition);
+}
+
+/* What an entry of this family must be: it has the family's settings, and no other family's keys. */
+static cJSON *entry_of_family(const ClientFamily *family)
+{
+    cJSON *schema = cJSON_CreateObject();
+    cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
+    json_set(properties, "config", config_reference(family));
+    for (const Field *field = CONSUMER_FIELDS; field->key != NULL; field++)
+        if (!family_takes_entry_key(family, field->key))
+            json_set(properties, field->key, schema_literal("{'type': 'null'}"));
+    return schema;
+}
+
+/* An event that names no client keeps that of its entry, which the schema cannot know. */
+static cJSON *change_without_named_family(void)
+{
+    cJSON *schema =
+        schema_literal("{'if': {'required': ['client']}, 'else': {'properties': {'config': {}}}}");
+    cJSON *any =
+        cJSON_AddArrayToObject(json_get(json_get(json_get(schema, "else"), "properties"), "config"), "anyOf");
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        cJSON_AddItemToArray(any, config_reference(*family));
+    json_set(schema, "then", entry_of_family(family_default()));
+    return schema;
+}
+
+/* The client decides the names of the settings. Each family but the default is one link of a chain of "if".
+ */
 static cJSON *consumer(bool in_event)
 {
     cJSON *schema = schema_of_object(CONSUMER_FIELDS, in_event);
-    json_set(schema, "if",
-             schema_literal("{'required': ['client'], 'properties': {'client': {'type': 'string', 'pattern': "
-                            "'^" RDKAFKA_NAMES "'}}}"));
-    json_set(schema, "then",
-             schema_literal("{'properties': {'config': {'$ref': '#/definitions/librdkafka_config'}}}"));
-    cJSON *java = schema_literal("{'properties': {'config': {'$ref': '#/definitions/java_config'}, 'batch': "
-                                 "{'type': 'null'}, 'rebalance_callback': {'type': 'null'}}}");
-    if (!in_event) {
-        json_set(schema, "else", java);
-        return schema;
+    cJSON *link = schema;
+    for (const ClientFamily *const *family = CLIENT_FAMILIES + 1; *family != NULL; family++) {
+        if (family > CLIENT_FAMILIES + 1)
+            link = cJSON_AddObjectToObject(link, "else");
+        g_autofree char *names = g_strjoinv("|", (char **)(*family)->spellings);
+        g_autofree char *condition = g_strdup_printf(
+            "{'required': ['client'], 'properties': {'client': {'type': 'string', 'pattern': '^(%s)'}}}",
+            names);
+        json_set(link, "if", schema_literal(condition));
+        json_set(link, "then", entry_of_family(*family));
     }
-    json_set(schema, "else",
-             schema_literal(
-                 "{'if': {'required': ['client']}, 'else': {'properties': {'config': {'anyOf': [{'$ref': "
-                 "'#/definitions/java_config'}, {'$ref': '#/definitions/librdkafka_config'}]}}}}"));
-    json_set(json_get(schema, "else"), "then", java);
+    json_set(link, "else", in_event ? change_without_named_family() : entry_of_family(family_default()));
+    return schema;
+}
+
+static cJSON *client_release(void)
+{
+    cJSON *schema = schema_literal("{'type': ['string', 'null'], 'examples': ['3.9', '2.2.2']}");
+    g_autoptr(GString) names = g_string_new("");
+    for (const ClientFamily *const *family = CLIENT_FAMILIES + 1; *family != NULL; family++) {
+        cJSON_AddItemToArray(json_get(schema, "examples"), cJSON_CreateString(family_example(*family).text));
+        for (const char *const *spelling = (*family)->spellings; *spelling != NULL; spelling++)
+            g_string_append_printf(names, "%s%s", names->len > 0 ? "|" : "", *spelling);
+    }
+    g_autofree char *pattern =
+        g_strdup_printf("^((%s)|((%s)-)?" RELEASE_PATTERN ")$", names->str, names->str);
+    cJSON_AddStringToObject(schema, "pattern", pattern);
     return schema;
 }
 
@@ -123,12 +171,10 @@ static cJSON *definitions(void)
                                      "^([0-9]+|(100|[0-9]{1,2}) *%)$"),
         [TAKES_POINT] = schema_literal("{'type': 'array', 'minItems': 2, 'maxItems': 2, 'items': [{'$ref': "
                                        "'#/definitions/duration'}, {'type': 'number', 'minimum': 0}]}"),
-        [TAKES_CLIENT] =
-            with_pattern("{'type': ['string', 'null'], 'examples': ['3.9', '2.2.2', 'librdkafka-2.6']}",
-                         "^(" RDKAFKA_NAMES "|(" RDKAFKA_NAMES "-)?" RELEASE_PATTERN ")$"),
+        [TAKES_CLIENT] = client_release(),
         [TAKES_BROKER_RELEASE] =
             with_pattern("{'type': ['string', 'null'], 'examples': ['3.9', '4.1']}", "^" RELEASE_PATTERN "$"),
-        [TAKES_BROKER_CONFIG] = schema_of_config(SIDE_BROKER),
+        [TAKES_BROKER_CONFIG] = schema_of_config(release_of_brokers(release_default_client())),
         [TAKES_CLIENT_CONFIG] = schema_literal("{'type': ['object', 'null']}"),
         [TAKES_CONSUMER] = consumer(false),
         [TAKES_CONSUMER_CHANGE] = consumer(true),
@@ -140,8 +186,10 @@ static cJSON *definitions(void)
     for (Takes takes = TAKES_DURATION; takes < TAKES_COUNT; takes++)
         json_set(all, schema_definition_name(takes), parts[takes]);
     json_set(all, "bound", bound());
-    json_set(all, "java_config", schema_of_config(SIDE_CLIENT));
-    json_set(all, "librdkafka_config", schema_of_config(SIDE_RDKAFKA));
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++) {
+        g_autofree char *definition = config_definition(*family);
+        json_set(all, definition, schema_of_config(release_default_of(*family)));
+    }
     return all;
 }
 

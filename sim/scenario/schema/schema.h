@@ -20,5 +20,5 @@ const char *schema_definition_name(Takes takes);
 cJSON *schema_reference(const char *definition);
 cJSON *schema_of_object(const Field *fields, bool in_event);
 
-/* config.c */
-cJSON *schema_of_config(SettingSide side);
+/* config.c. The names and defaults are those of `release`, a family's or the brokers'. */
+cJSON *schema_of_config(Release release);

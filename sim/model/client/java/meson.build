@@ -1,11 +1,16 @@
 sources = files(
+  'behaviour.c',
   'buffer.c',
   'commits.c',
   'driver.c',
+  'entry.c',
+  'family.c',
   'heartbeat.c',
   'kip848.c',
   'leader.c',
+  'log.c',
   'membership.c',
   'poll_loop.c',
   'rebalance.c',
+  'settings.c',
 )

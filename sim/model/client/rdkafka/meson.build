@@ -1,11 +1,16 @@
 sources = files(
+  'behaviour.c',
   'classic.c',
   'driver.c',
+  'entry.c',
+  'family.c',
   'handover.c',
   'join.c',
   'kip848.c',
+  'log.c',
   'outbox.c',
   'queue.c',
   'route.c',
+  'settings.c',
   'thread.c',
 )

@@ -1,37 +1,37 @@
 /* librdkafka's properties, by the CONFIGURATION.md of each release. */
-#include "kafka/settings.h"
+#include "model/client/rdkafka/family.h"
 
 #define SINCE(major, minor, type_, field_)                                                                   \
-    .since = RDKAFKA(major, minor, 0), .type = (type_), .field = offsetof(ClientSettings, field_)
+    .since = VERSION(major, minor, 0), .type = (type_), .field = CLIENT_FIELD(field_)
 #define ALWAYS(type_, field_) SINCE(1, 0, type_, field_)
 
 enum { FIVE_MINUTES_MS = 300000, HOUR_MS = 3600000, DAY_MS = 86400000, BILLION = 1000000000 };
 
-static const char *const RDKAFKA_OFFSET_RESETS[] = {"latest", "earliest", "error", NULL};
-static const char *const RDKAFKA_GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
-static const char *const RDKAFKA_SERVER_ASSIGNORS[] = {"", "uniform", "range", NULL};
+static const char *const OFFSET_RESETS[] = {"latest", "earliest", "error", NULL};
+static const char *const GROUP_PROTOCOLS[] = {"classic", "consumer", NULL};
+static const char *const SERVER_ASSIGNORS[] = {"", "uniform", "range", NULL};
 static const Synonym RESET_WORDS[] = {
     {"largest", "latest"}, {"end", "latest"}, {"smallest", "earliest"}, {"beginning", "earliest"}, {0}};
 static const Synonym TRUTH_WORDS[] = {{"t", "true"}, {"1", "true"}, {"f", "false"}, {"0", "false"}, {0}};
 
-const Setting RDKAFKA_SETTINGS[] = {
+static const Setting MODELLED[] = {
     {"group.id", ALWAYS(SETTING_TEXT, group_id), .least = 1, .defaults = {{0, "group"}},
      .help = "The group. librdkafka has no default; here consumers without one share a group."},
     {"client.id", ALWAYS(SETTING_TEXT, client_id), .defaults = {{0, "rdkafka"}},
      .help = "Begins the member id, by which assignors order members."},
     {"group.instance.id", SINCE(1, 3, SETTING_TEXT, instance_id), .least = 1,
      .help = "Makes a static member, which keeps its place across a restart."},
-    {"group.protocol", SINCE(2, 4, SETTING_CHOICE, group_protocol), .choices = RDKAFKA_GROUP_PROTOCOLS,
+    {"group.protocol", SINCE(2, 4, SETTING_CHOICE, group_protocol), .choices = GROUP_PROTOCOLS,
      .defaults = {{0, "classic"}},
      .help = "The membership protocol. `consumer` is modelled from 2.12, where its preview ended."},
-    {"group.remote.assignor", SINCE(2, 4, SETTING_CHOICE, server_assignor),
-     .choices = RDKAFKA_SERVER_ASSIGNORS, .minds_case = true, .defaults = {{0, ""}},
+    {"group.remote.assignor", SINCE(2, 4, SETTING_CHOICE, server_assignor), .choices = SERVER_ASSIGNORS,
+     .minds_case = true, .defaults = {{0, ""}},
      .help = "Under the consumer protocol: uniform or range. The most asked for wins; otherwise uniform."},
-    {"partition.assignment.strategy", ALWAYS(SETTING_ASSIGNORS, assignors),
+    {"partition.assignment.strategy", ALWAYS(SETTING_ASSIGNORS, assignors), .assignors = &RDKAFKA_ASSIGNORS,
      .defaults = {{0, "range,roundrobin"}},
      .help = "`range` and `roundrobin`, the preferred one first; or, from 1.6, `cooperative-sticky` alone."},
     {"session.timeout.ms", ALWAYS(SETTING_MILLIS, session_timeout), .least = 1, .most = HOUR_MS,
-     .defaults = {{0, "10000"}, {RDKAFKA(1, 7, 0), "45000"}},
+     .defaults = {{0, "10000"}, {VERSION(1, 7, 0), "45000"}},
      .help =
          "How long the coordinator waits for a sign of life, and the client for a sign of the coordinator."},
     {"heartbeat.interval.ms", ALWAYS(SETTING_MILLIS, heartbeat_interval), .least = 1, .most = HOUR_MS,
@@ -51,7 +51,7 @@ const Setting RDKAFKA_SETTINGS[] = {
      .help = "Whether an offset is stored as poll hands its record over. If not, the application stores it "
              "when the record is finished."},
     {"auto.offset.reset", .alias = "topic.auto.offset.reset", ALWAYS(SETTING_CHOICE, offset_reset),
-     .choices = RDKAFKA_OFFSET_RESETS, .synonyms = RESET_WORDS, .defaults = {{0, "latest"}},
+     .choices = OFFSET_RESETS, .synonyms = RESET_WORDS, .defaults = {{0, "latest"}},
      .help = "Where to start in a partition that has no committed offset: `earliest` (`smallest`, "
              "`beginning`), `latest` (`largest`, `end`) or `error`, which here ends the process."},
     {"socket.timeout.ms", ALWAYS(SETTING_MILLIS, request_timeout), .least = 10, .most = FIVE_MINUTES_MS,
@@ -59,7 +59,7 @@ const Setting RDKAFKA_SETTINGS[] = {
     {"retry.backoff.ms", ALWAYS(SETTING_MILLIS, retry_backoff), .least = 1, .most = FIVE_MINUTES_MS,
      .defaults = {{0, "100"}}, .help = "The wait before a retry."},
     {"retry.backoff.max.ms", SINCE(2, 3, SETTING_MILLIS, retry_backoff_max), .least = 1,
-     .most = FIVE_MINUTES_MS, .defaults = {{0, "1"}, {RDKAFKA(2, 3, 0), "1000"}},
+     .most = FIVE_MINUTES_MS, .defaults = {{0, "1"}, {VERSION(2, 3, 0), "1000"}},
      .help = "The wait before a retry doubles up to this."},
     {"reconnect.backoff.ms", ALWAYS(SETTING_MILLIS, reconnect_backoff), .most = HOUR_MS,
      .defaults = {{0, "100"}}, .help = "The wait before connecting again to a broker."},
@@ -71,7 +71,7 @@ const Setting RDKAFKA_SETTINGS[] = {
     {"metadata.max.age.ms", ALWAYS(SETTING_MILLIS, metadata_max_age), .least = 1, .most = DAY_MS,
      .defaults = {{0, "900000"}}, .help = "How long it goes by what it knows of partition leaders."},
     {"fetch.wait.max.ms", ALWAYS(SETTING_MILLIS, fetch_max_wait), .most = FIVE_MINUTES_MS,
-     .defaults = {{0, "100"}, {RDKAFKA(1, 5, 0), "500"}},
+     .defaults = {{0, "100"}, {VERSION(1, 5, 0), "500"}},
      .help = "How long a broker holds a fetch that has too little to return."},
     {"fetch.min.bytes", ALWAYS(SETTING_INTEGER, fetch_min_bytes), .least = 1, .most = 100000000,
      .defaults = {{0, "1"}}, .help = "How much a fetch waits for."},
@@ -81,22 +81,22 @@ const Setting RDKAFKA_SETTINGS[] = {
     {"fetch.message.max.bytes", .alias = "max.partition.fetch.bytes",
      ALWAYS(SETTING_INTEGER, partition_fetch_bytes), .least = 1, .most = BILLION,
      .defaults = {{0, "1048576"}}, .help = "The most that one fetch returns from one partition."},
-    {"message.max.bytes", ALWAYS(SETTING_INTEGER, message_max_bytes), .least = 1000, .most = BILLION,
-     .defaults = {{0, "1000000"}}, .help = "The least that fetch.max.bytes may be."},
+    {"message.max.bytes", ALWAYS(SETTING_INTEGER, own[OWN_MESSAGE_MAX_BYTES].number), .least = 1000,
+     .most = BILLION, .defaults = {{0, "1000000"}}, .help = "The least that fetch.max.bytes may be."},
     {"queued.min.messages", ALWAYS(SETTING_INTEGER, queued_records), .least = 1, .most = 10000000,
      .defaults = {{0, "100000"}},
      .help = "Fetching goes on in the background until the queue holds this many records."},
     {"queued.max.messages.kbytes", ALWAYS(SETTING_INTEGER, queued_kbytes), .least = 1, .most = 2097151,
-     .defaults = {{0, "1048576"}, {RDKAFKA(1, 5, 0), "65536"}}, .help = "Or this many kilobytes."},
+     .defaults = {{0, "1048576"}, {VERSION(1, 5, 0), "65536"}},
+     .help = "Fetching also stops when the queue holds this many kilobytes."},
     {"fetch.queue.backoff.ms", SINCE(2, 2, SETTING_MILLIS, fetch_queue_backoff), .most = FIVE_MINUTES_MS,
      .defaults = {{0, "1000"}}, .help = "How long fetching rests once it finds the queue full."},
     {"fetch.error.backoff.ms", ALWAYS(SETTING_MILLIS, fetch_error_backoff), .most = FIVE_MINUTES_MS,
-     .defaults = {{0, "500"}}, .help = "How long it rests after an error."},
+     .defaults = {{0, "500"}}, .help = "How long fetching rests after an error."},
     {0},
 };
 
-/* The first row that matches counts. */
-const UnmodelledSetting RDKAFKA_UNMODELLED[] = {
+static const UnmodelledSetting UNMODELLED[] = {
     {"auto.commit.enable", "the legacy simple consumer, which alone reads it; use enable.auto.commit"},
     {"client.rack", "rack-aware assignment and fetching from followers"},
     {"connections.max.idle.ms", "closing idle connections"},
@@ -180,4 +180,17 @@ const UnmodelledSetting RDKAFKA_UNMODELLED[] = {
     {"transaction.timeout.ms", NULL},
     {"transactional.id", NULL},
     {0},
+};
+
+static const ShareSetting SHARE_ONLY[] = {{"max.poll.records", VERSION(2, 15, 0)}, {0}};
+
+const SettingTable RDKAFKA_SETTINGS = {
+    .heading = "librdkafka",
+    .preface = "Like [the real client](librdkafka.md), it refuses a property that its release lacks, and so "
+               "those of the Java client.",
+    .checker = "librdkafka",
+    .rows = MODELLED,
+    .unmodelled = UNMODELLED,
+    .share_only = SHARE_ONLY,
+    .refuses_unknown = true,
 };
