@@ -1,4 +1,4 @@
-/* Reads CSV as in RFC 4180, a row a line. */
+/* Reads the cells of a CSV as RFC 4180 has them, except that a cell cannot hold a line break. */
 #pragma once
 
 #include <glib.h>

@@ -7,24 +7,12 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-const char *text_skip_byte_order_mark(const char *text)
-{
-    return g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
-}
-
 bool text_refuse_at(GError **error, const char *text, const char *place, const char *cause)
 {
-    int line = 1;
-    const char *line_start = text_skip_byte_order_mark(text);
-    for (const char *c = text; c < place; c++) {
-        if (*c == '\n') {
-            line++;
-            line_start = c + 1;
-        }
-    }
-    return refuse(error, "line %d, column %ld: %s", line,
+    g_assert(place >= text);
+    const char *last_break = g_strrstr_len(text, place - text, "\n");
+    const char *line_start = last_break != NULL ? last_break + 1 : text_skip_byte_order_mark(text);
+    return refuse(error, "line %d, column %ld: %s", text_line_at(text, place),
                   g_utf8_strlen(line_start, MAX(place - line_start, 0)) + 1, cause);
 }
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-static const struct Unit {
+static const struct TimeSuffix {
     const char *name;
     Micros length;
 } UNITS[] = {{"d", DAY}, {"h", HOUR}, {"m", MINUTE}, {"s", SECOND}, {"ms", MILLISECOND}, {"us", 1}};

@@ -1,4 +1,4 @@
-/* Durations as people write them. */
+/* Reads and writes durations and counts as people write them. */
 #pragma once
 
 #include "engine/micros.h"
@@ -13,11 +13,12 @@ typedef struct Text {
     char text[64];
 } Text;
 
-/* Exact, in the largest unit that keeps it short, and readable by units_parse_duration: "1.5s". */
+/* Writes the exact length in the largest unit that keeps it short, as in "1.5s". units_parse_duration reads
+ * it back. A negative length gives "0s". */
 Text units_exact(Micros length);
 
-/* Rounded for reading: "4 ms", "11.6 s", "12 min 30 s". */
+/* Rounds the length for a reader, as in "4 ms", "11.6 s" or "12 min 30 s". */
 Text units_readable(Micros length);
 
-/* With thousands separated: "1,200". */
+/* Rounds to a whole number, with commas between the thousands, as in "1,200". */
 Text units_count(double count);

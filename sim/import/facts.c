@@ -1,6 +1,6 @@
 /* What the files have said so far, and the notes on them. */
+#include "engine/text.h"
 #include "import/secrets.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A change, in the words of the file that it belongs in. */
+#include "engine/text.h"
 #include "import/spring/spring.h"
-#include "import/text.h"
 #include "kafka/settings.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
+#include "engine/text.h"
 #include "import/form.h"
 #include "import/readers.h"
-#include "import/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>

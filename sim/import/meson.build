@@ -6,6 +6,5 @@ sources = files(
   'form.c',
   'import.c',
   'secrets.c',
-  'text.c',
   'version.c',
 )

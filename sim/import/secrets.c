@@ -1,6 +1,6 @@
 #include "import/secrets.h"
 
-#include "import/text.h"
+#include "engine/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>

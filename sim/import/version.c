@@ -1,6 +1,6 @@
 /* A client's version as it prints it, which for a vendor's build is not Kafka's. */
+#include "engine/text.h"
 #include "import/readers.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,12 +1,14 @@
 #include "scenario/assumed.h"
 
-#include "scenario/read/read.h"
+#include "scenario/fields/fields.h"
+#include "scenario/scenario_limits.h"
 
 #include <string.h>
 
-enum { LIMIT_MARKS = 5000, MOST_MARKS_NAMED = 10, MOST_MEMBERS = 20 };
+enum { MOST_MEMBERS = 20 };
 
-/* A distribution at most. cJSON's comparison takes twice as long for each level of an object. */
+/* Whether the value is no deeper or larger than a distribution. Only such values are compared, since cJSON's
+ * comparison takes twice as long for each level of an object. */
 static bool is_flat(const cJSON *mark)
 {
     int members = 0;
@@ -61,7 +63,8 @@ static char **steps_of_key(const Document *document, const char *key)
     return steps;
 }
 
-/* One must lead to the other. A key may leave "config" out. */
+/* Whether the key's path begins with the place's, or the place's with the key's. A key may leave "config"
+ * out. */
 static bool reaches(char *const *key, const char *place)
 {
     g_auto(GStrv) steps = g_strsplit(place, "/", -1);
@@ -120,22 +123,4 @@ GPtrArray *document_assumed_assignments(const Document *document)
         assumed->pdata[i] = document_assumed_assignment(document, assumed->pdata[i]);
     g_ptr_array_set_free_func(assumed, g_free);
     return assumed;
-}
-
-void read_assumed(const Node *marks)
-{
-    if (!node_is_object(marks, NULL))
-        return;
-    if (cJSON_GetArraySize(marks->json) > LIMIT_MARKS)
-        node_refuse(marks, "it has more than the limit of %d values", LIMIT_MARKS);
-    g_autoptr(GPtrArray) places = document_assumed(marks->reader->document);
-    g_autoptr(GString) list = g_string_new("");
-    for (guint i = 0; i < MIN(places->len, MOST_MARKS_NAMED); i++) {
-        g_autofree char *assignment = document_assumed_assignment(marks->reader->document, places->pdata[i]);
-        g_string_append_printf(list, "%s%.300s", i > 0 ? ", " : "", assignment);
-    }
-    if (places->len > MOST_MARKS_NAMED)
-        g_string_append_printf(list, " and %u more", places->len - MOST_MARKS_NAMED);
-    if (places->len > 0)
-        node_warn(marks, "%s; give your own with --set KEY=VALUE", list->str);
 }

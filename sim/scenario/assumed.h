@@ -10,11 +10,12 @@ GPtrArray *document_assumed(const Document *document);
 /* Whether a key, written as for --set, reaches a value that is still assumed. */
 bool document_is_assumed(const Document *document, const char *key);
 
-/* Takes the mark off all that the key reaches. */
+/* Takes the mark off every value that the key reaches. */
 void document_forget_assumed(Document *document, const char *key);
 
-/* "rate=50": the shortest KEY=VALUE that reaches just this assumed place, with its present value. */
+/* Returns a new text such as "rate=50": the shortest KEY=VALUE that reaches just this assumed place, with its
+ * present value. */
 char *document_assumed_assignment(const Document *document, const char *place);
 
-/* That, for every place that is assumed. */
+/* Returns the shortest KEY=VALUE of every place that is still assumed. The array owns the texts. */
 GPtrArray *document_assumed_assignments(const Document *document);

@@ -43,12 +43,13 @@ static const char *const NAMES[METRIC_COUNT + 1] = {
 
 const char *metric_name(Metric metric)
 {
+    g_assert(metric < METRIC_COUNT);
     return NAMES[metric];
 }
 
 bool metric_is_seconds(Metric metric)
 {
-    return g_str_has_suffix(NAMES[metric], "_s");
+    return g_str_has_suffix(metric_name(metric), "_s");
 }
 
 bool metric_parse(const char *name, Metric *metric, GError **error)

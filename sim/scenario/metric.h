@@ -46,18 +46,18 @@ const char *metric_name(Metric metric);
 bool metric_is_seconds(Metric metric);
 bool metric_parse(const char *name, Metric *metric, GError **error);
 
-/* Both ends are allowed. */
+/* The values of a metric that pass. Both ends are among them. */
 typedef struct Bound {
     Metric metric;
     double least;
     double greatest;
-    bool is_strict; /* typed with < or >, and so held as the next number inside */
+    bool is_strict; /* it was typed with < or >, so its end is the next number inside the typed one */
 } Bound;
 
 /* Reads a number, or for a metric in seconds also a duration with a unit. */
 bool metric_parse_value(Metric metric, const char *text, double *value, GError **error);
 
-/* Reads "METRIC<=VALUE", or the same with <, >=, > or =. */
+/* Reads a metric, a relation and a value, as in "rebalances<=3". The relation is <=, <, >=, > or =. */
 bool bound_parse(const char *text, Bound *bound, GError **error);
 
 /* A missing value (NaN) meets only the bound that asks for none, whose ends are NaN too. */
@@ -66,5 +66,5 @@ static inline bool bound_holds(const Bound *bound, double value)
     return isnan(bound->least) ? isnan(value) : value >= bound->least && value <= bound->greatest;
 }
 
-/* "at most 3" */
+/* Returns a new text, such as "at most 3". */
 char *bound_describe(const Bound *bound);

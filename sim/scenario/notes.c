@@ -1,12 +1,12 @@
 #include "scenario/notes.h"
 
 #include "engine/units.h"
-#include "scenario/read/read.h"
+#include "scenario/read/distribution.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Three digits, or all that stand before the point. */
+/* Keeps three digits, or all that stand before the point. */
 static Text readable_rate(double rate)
 {
     Text text;
@@ -55,7 +55,7 @@ static char *note_on_percentiles(const Node *node)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth. */
-static void gather(const Node *node, const char *place, GPtrArray *notes)
+static void gather_notes(const Node *node, const char *place, GPtrArray *notes)
 {
     const bool is_percentiles =
         node->parent != NULL &&
@@ -74,7 +74,7 @@ static void gather(const Node *node, const char *place, GPtrArray *notes)
             continue;
         g_autofree char *inner = child.key != NULL ? g_strdup_printf("%s/%.100s", place, child.key)
                                                    : g_strdup_printf("%s/%d", place, child.index);
-        gather(&child, inner, notes);
+        gather_notes(&child, inner, notes);
     }
 }
 
@@ -85,7 +85,7 @@ GPtrArray *document_notes(const Document *document)
     Reader reader = {.document = document, .scenario = scratch};
     const Node root = {.reader = &reader, .json = document->json};
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    gather(&root, "", notes);
+    gather_notes(&root, "", notes);
     g_clear_error(&reader.error);
     return notes;
 }

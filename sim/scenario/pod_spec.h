@@ -29,14 +29,14 @@ typedef struct Rollout {
 
 /* One Kafka trigger of a KEDA ScaledObject. */
 typedef struct LagTrigger {
-    TopicSet topics; /* none: all that the pods subscribe to */
+    TopicSet topics; /* if it is empty, the trigger counts all that the pods subscribe to */
     int64_t lag_threshold;
     int64_t activation_lag;
     bool resets_to_earliest;  /* a partition without a commit counts whole, and not as 1 */
-    bool ignores_uncommitted; /* such a partition counts as 0 */
-    bool allow_idle;
-    bool limits_to_lagging; /* the cap is the number of partitions that have lag */
-    bool divides_evenly;    /* it asks only for sizes that divide the partitions */
+    bool ignores_uncommitted; /* a partition without a commit counts as 0 */
+    bool allow_idle;          /* the number of partitions does not cap the pods */
+    bool limits_to_lagging;   /* the cap is the number of partitions that have lag */
+    bool divides_evenly;      /* it asks only for sizes that divide the partitions */
 } LagTrigger;
 
 /* The most by which the size may change within a period. */
@@ -62,7 +62,7 @@ typedef struct AutoscaleSpec {
     bool idles_at_zero; /* while no trigger is active there are no pods, whatever `min` is */
     int trigger_count;
     const LagTrigger *triggers;
-    bool allow_idle; /* some trigger does */
+    bool allow_idle; /* some trigger allows more pods than partitions */
     Micros period;
     Micros polling;
     Micros cooldown;
@@ -75,7 +75,7 @@ typedef struct AutoscaleSpec {
 
 typedef enum FaultKind { FAULT_CRASH, FAULT_PAUSE, FAULT_KIND_COUNT } FaultKind;
 
-/* A Poisson process for each replica. */
+/* A fault that strikes each replica at random, as a Poisson process. */
 typedef struct FaultSpec {
     Micros every;        /* on average; 0 for never */
     Distribution length; /* of the pause, or of the time down */

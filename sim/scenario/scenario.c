@@ -5,6 +5,7 @@ Scenario *scenario_new(void)
     Scenario *scenario = g_new0(Scenario, 1);
     scenario->group_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     scenario->warnings = g_ptr_array_new_with_free_func(g_free);
+    scenario->warning_kinds = g_hash_table_new(NULL, NULL);
     scenario->allocations = g_ptr_array_new_with_free_func(g_free);
     return scenario;
 }
@@ -13,8 +14,21 @@ void scenario_free(Scenario *scenario)
 {
     g_hash_table_unref(scenario->group_numbers);
     g_ptr_array_unref(scenario->warnings);
+    g_hash_table_unref(scenario->warning_kinds);
     g_ptr_array_unref(scenario->allocations);
     g_free(scenario);
+}
+
+GPtrArray *scenario_warnings_of(const Scenario *scenario, unsigned kinds)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < scenario->warnings->len; i++) {
+        const unsigned kind =
+            GPOINTER_TO_UINT(g_hash_table_lookup(scenario->warning_kinds, scenario->warnings->pdata[i]));
+        if (((kind != 0 ? kind : WARNING_OTHER) & kinds) != 0)
+            g_ptr_array_add(chosen, scenario->warnings->pdata[i]);
+    }
+    return chosen;
 }
 
 void *scenario_keep(Scenario *scenario, void *memory)
@@ -48,6 +62,7 @@ const char *event_kind_name(EventKind kind)
         "pause",       "stall",        "slow",          "crash",          "stop",
         "start",       "network_cut",  "network_slow",  "add_partitions", "broker_crash",
         "broker_stop", "broker_start", "elect_leaders", "deploy",         "scale"};
+    g_assert(kind < EVENT_KIND_COUNT);
     return names[kind];
 }
 

@@ -25,15 +25,17 @@ typedef struct TopicSpec {
     PoisonRecord *poison; /* by partition id, then offset */
 } TopicSpec;
 
+/* One key under "consumers": a kind of process, and how many of it there are. A replica is one place for a
+ * pod, as in a Deployment. Every process that the run can have is numbered beforehand. */
 typedef struct EntrySpec {
     const char *name;
     const ConsumerSpec *spec;
-    Micros start; /* NEVER: by an event only */
-    int threads;
-    int count;            /* processes at the start */
-    int replicas;         /* the most that there can be */
-    int pods_per_replica; /* 2 where a rolling deploy can run an old and a new one side by side */
-    bool has_changing_pods;
+    Micros start;           /* NEVER if only an event starts it */
+    int threads;            /* consumers in each process */
+    int count;              /* processes at the start */
+    int replicas;           /* the most that there can be */
+    int pods_per_replica;   /* 2 where a rolling deploy can run an old and a new one side by side */
+    bool has_changing_pods; /* it has a deploy, a scale event or an autoscaler */
     bool is_statefulset;
     bool scales_in_order;    /* a StatefulSet under podManagementPolicy OrderedReady */
     Micros shutdown_timeout; /* after SIGTERM the application gives up on its consumers; may be NEVER */
@@ -41,7 +43,7 @@ typedef struct EntrySpec {
     FaultSpec faults[FAULT_KIND_COUNT];
     int first_process;
     int first_consumer;
-    int consumer_count; /* of all that it can have */
+    int consumer_count; /* of all the processes that it can have */
 } EntrySpec;
 
 typedef struct ProcessSpec {
@@ -49,7 +51,7 @@ typedef struct ProcessSpec {
     const EntrySpec *entry;
     int first_consumer;
     int replica;
-    bool is_spare; /* the second of its replica, which follows the first */
+    bool is_spare; /* it is the second process of its replica, and has the number after the first */
 } ProcessSpec;
 
 /* One KafkaConsumer: a thread of a process. */
@@ -63,7 +65,7 @@ typedef struct ConsumerSlot {
 typedef struct GroupSpec {
     const char *name;
     TopicSet topics;            /* all that any member ever subscribes to */
-    int *group_partition_shift; /* by topic: add it to a partition id */
+    int *group_partition_shift; /* by topic: added to a partition id, it gives the group partition */
     int first_group_partition;
     int group_partition_count;
 } GroupSpec;
@@ -98,16 +100,24 @@ typedef struct EventSpec {
     Distribution length;
     double factor;
     Micros latency;
-    const ConsumerSpec *spec; /* start, deploy */
-    bool has_own_spec;        /* from its `set`, and not what earlier deploys have left */
+    const ConsumerSpec *spec; /* the consumer that a start or a deploy runs */
+    bool has_own_spec;        /* its `set` makes `spec` differ from what earlier deploys have left */
     Rollout rollout;
     const PodTimes *times;
     int count;
     int topic;
     int partitions;
     int broker;
-    int group; /* whose coordinator */
+    int group; /* the group whose coordinator BROKER_COORDINATOR means */
 } EventSpec;
+
+/* The kinds of warning that a caller may need to tell apart. Several can be joined with |. */
+typedef enum WarningKind {
+    WARNING_OTHER = 1 << 0,
+    WARNING_SKIPPED = 1 << 1,     /* an event or a burst is not played */
+    WARNING_MISSED_PEAK = 1 << 2, /* the run ends before the peak of a topic's curve */
+    WARNING_ASSUMED = 1 << 3,     /* it lists the values that are still guesses */
+} WarningKind;
 
 typedef struct Scenario {
     const char *name;
@@ -118,7 +128,7 @@ typedef struct Scenario {
     ClusterSpec cluster;
 
     int topic_count;
-    TopicSpec *topics; /* by name */
+    TopicSpec *topics; /* sorted by name */
     int partition_count;
     int *topic_of_partition;
 
@@ -131,15 +141,17 @@ typedef struct Scenario {
 
     int group_count;
     GroupSpec *groups;
-    GHashTable *group_numbers; /* by name */
+    GHashTable *group_numbers; /* from a group's name to its place in `groups` */
     int group_partition_count;
 
     int event_count;
-    EventSpec *events; /* by time, then file order */
+    EventSpec *events; /* sorted by time, and then by their order in the file */
     int expect_count;
     Bound *expect;
 
-    GPtrArray *warnings;
+    GPtrArray *warnings; /* texts, each of which begins with its path */
+    GHashTable
+        *warning_kinds; /* from one of those pointers to its WarningKind, unless that is WARNING_OTHER */
     GPtrArray *allocations;
 } Scenario;
 
@@ -147,24 +159,32 @@ Scenario *scenario_new(void);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
-/* Frees `memory` with the scenario. */
+/* Returns a new array of the warnings of those kinds, in their order. The scenario owns the texts. */
+GPtrArray *scenario_warnings_of(const Scenario *scenario, unsigned kinds);
+
+/* Makes the scenario the owner of `memory`, and returns it. */
 void *scenario_keep(Scenario *scenario, void *memory);
+
+/* A zeroed array that the scenario owns. It has one item more than asked for, so it is never NULL. */
 #define SCENARIO_NEW(scenario, type, count)                                                                  \
     ((type *)scenario_keep(scenario, g_new0(type, (size_t)(count) + 1)))
 
-/* Fills {name}, {pod} and {thread} into a setting's text. NULL stays NULL. If `pod` is NULL, the pod has the
- * name of its replica. */
+/* Returns a new copy of a setting's text, with {name}, {pod} and {thread} filled in. NULL stays NULL. If
+ * `pod` is NULL, the pod has the name of its replica. */
 char *scenario_expand_in_pod(const Scenario *scenario, const char *text, int consumer, const char *pod);
 
 static inline char *scenario_expand(const Scenario *scenario, const char *text, int consumer)
 {
     return scenario_expand_in_pod(scenario, text, consumer, NULL);
 }
+
+/* The number of the group that the consumer joins when it runs with this spec. */
 int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int consumer);
 
+/* The word that "do" has for it. */
 const char *event_kind_name(EventKind kind);
 
-/* "orders-3" */
+/* Returns a new text, such as "orders-3". */
 char *scenario_partition_name(const Scenario *scenario, int partition);
 
 static inline const ProcessSpec *scenario_process_of(const Scenario *scenario, int consumer)
@@ -172,14 +192,15 @@ static inline const ProcessSpec *scenario_process_of(const Scenario *scenario, i
     return &scenario->processes[scenario->consumers[consumer].process];
 }
 
-/* Its first process, whose name it has. */
+/* The replica's first process, whose name is also the replica's. */
 static inline const ProcessSpec *scenario_replica(const Scenario *scenario, const EntrySpec *entry,
                                                   int replica)
 {
     return &scenario->processes[entry->first_process + replica * entry->pods_per_replica];
 }
 
-/* The same thread of the replica's first process. */
+/* The consumer that is the same thread in its replica's first process. That is the consumer itself, unless
+ * its process is a spare. */
 static inline int scenario_first_twin(const Scenario *scenario, int consumer)
 {
     const ProcessSpec *process = scenario_process_of(scenario, consumer);
@@ -191,6 +212,7 @@ static inline const TopicSpec *scenario_topic_of(const Scenario *scenario, int p
     return &scenario->topics[scenario->topic_of_partition[partition]];
 }
 
+/* The group must read the partition's topic. */
 static inline int scenario_group_partition(const Scenario *scenario, int group, int partition)
 {
     return partition + scenario->groups[group].group_partition_shift[scenario->topic_of_partition[partition]];

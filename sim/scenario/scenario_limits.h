@@ -27,6 +27,7 @@ enum {
     LIMIT_ZIPF = 10,
     LIMIT_GC_KINDS = 8,
     LIMIT_EVENTS = 50000,
+    LIMIT_MARKS = 5000, /* the values under "assumed" */
 };
 
 #define LIMIT_DURATION (366 * DAY)

@@ -64,10 +64,8 @@ ExitStatus command_import(const Command *command, char ***arguments, GError **er
         add_origins(import, document, error);
         return EXIT_BAD_INPUT;
     }
-    for (guint i = scenario->warnings->len; i > 0; i--)
-        if (g_str_has_prefix(scenario->warnings->pdata[i - 1], "assumed:"))
-            g_ptr_array_remove_index(scenario->warnings, i - 1);
-    cli_warn(document->origin, scenario->warnings);
+    g_autoptr(GPtrArray) warnings = scenario_warnings_of(scenario, ~(unsigned)WARNING_ASSUMED);
+    cli_warn(document->origin, warnings);
     print_assumed(document);
     g_autofree char *text = json_format(document->json);
     g_print("%s", text);

@@ -1,9 +1,9 @@
 /* From snapshots of a group to its topics, members, backlog and rates. */
 #include "import/describe/describe.h"
 
+#include "engine/text.h"
 #include "import/readers.h"
 #include "import/settings/setting.h"
-#include "import/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* From the members in a group's tables to its pods and threads. */
+#include "engine/text.h"
 #include "import/describe/describe.h"
 #include "import/settings/setting.h"
-#include "import/text.h"
 
 #include <math.h>
 #include <string.h>

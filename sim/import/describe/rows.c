@@ -1,6 +1,7 @@
 /* The rows of the tables. Their columns vary by release, so the header decides. */
+#include "engine/dates.h"
+#include "engine/text.h"
 #include "import/describe/describe.h"
-#include "import/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -62,25 +63,6 @@ static Header read_header(char *line)
                                   header.place[END] == UNKNOWN))
         header.separators = NULL;
     return header;
-}
-
-/* As `date` or `date -Is` prints it. */
-static void read_time(const char *line, Micros *time)
-{
-    static const char MONTHS[] = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
-    if (strlen(line) > LONGEST_DATE || strchr(line, ':') == NULL || text_to_time(line, time))
-        return;
-    g_autofree char *copy = g_strdup(line);
-    char *cells[MOST_CELLS];
-    const int count = split(copy, " ", cells);
-    const char *month = count >= 5 && strlen(cells[1]) == 3 ? strstr(MONTHS, cells[1]) : NULL;
-    if (month == NULL)
-        return;
-    g_autofree char *iso = g_strdup_printf("%s-%02d-%s%sT%s", cells[count - 1], (int)(month - MONTHS) / 4 + 1,
-                                           strlen(cells[2]) == 1 ? "0" : "", cells[2], cells[3]);
-    const bool has_half = strcmp(cells[4], "AM") == 0 || strcmp(cells[4], "PM") == 0;
-    if (text_to_time(iso, time) && has_half)
-        *time += 12 * HOUR * ((cells[4][0] == 'P') - g_str_has_prefix(cells[3], "12"));
 }
 
 static const char *cell_at(const Header *header, Column column, char *const *cells, int count)
@@ -283,7 +265,9 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
     for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
         char *line = g_strstrip(lines.line);
         row.line = lines.number;
-        read_time(line, &row.time);
+        /* Whoever takes snapshots often runs `date` or `date -Is` before each. */
+        if (strlen(line) <= LONGEST_DATE && strchr(line, ':') != NULL)
+            date_parse_time(line, DATE_ISO_8601 | DATE_UNIX_COMMAND, &row.time);
         if (tells_of_rebalance(&header, line)) {
             if (warnings->len == LIMIT_WARNINGS)
                 return refuse(error, "%s: it tells of more rebalances than the limit of %d", file->name,

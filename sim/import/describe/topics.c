@@ -1,7 +1,7 @@
 /* Which of the topics in a group's tables it still reads. */
+#include "engine/text.h"
 #include "import/describe/describe.h"
 #include "import/secrets.h"
-#include "import/text.h"
 
 /* The topics in which a member holds a partition, or whose committed offsets move between snapshots. */
 static GHashTable *topics_in_use(const GArray *rows)

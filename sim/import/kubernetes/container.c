@@ -1,6 +1,6 @@
 /* Finds the consumer among a manifest's workloads, and among that workload's containers. */
+#include "engine/text.h"
 #include "import/kubernetes/manifest.h"
-#include "import/text.h"
 
 #include <string.h>
 

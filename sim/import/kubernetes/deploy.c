@@ -1,6 +1,6 @@
 /* How the workload replaces its pods, and when a new one counts as available. */
+#include "engine/text.h"
 #include "import/kubernetes/manifest.h"
-#include "import/text.h"
 
 #include <string.h>
 

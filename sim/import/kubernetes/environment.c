@@ -1,6 +1,6 @@
 /* A container's variables. Secrets are never opened. */
+#include "engine/text.h"
 #include "import/kubernetes/manifest.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reads Kubernetes objects: their fields, and from the consumer's workload its number of pods. */
 #include "import/kubernetes/manifest.h"
 
-#include "import/text.h"
+#include "engine/text.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The "ConsumerConfig values:" blocks of an application's log, and its "Kafka version:" line. */
+#include "engine/text.h"
 #include "import/readers.h"
 #include "import/secrets.h"
 #include "import/settings/other_groups.h"
 #include "import/settings/setting.h"
-#include "import/text.h"
 
 #include <string.h>
 

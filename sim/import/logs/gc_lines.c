@@ -1,6 +1,7 @@
 #include "import/logs/gc_lines.h"
 
-#include "import/text.h"
+#include "engine/dates.h"
+#include "engine/text.h"
 
 #include <string.h>
 
@@ -48,7 +49,7 @@ static bool unwrap_json(GcLines *lines, const char *written, Micros *collected)
     if (text != NULL)
         g_string_append(lines->text, text);
     if (text != NULL && time != NULL)
-        text_to_time(time, collected);
+        date_parse_time(time, DATE_ISO_8601, collected);
     return text != NULL;
 }
 
@@ -68,7 +69,7 @@ static void unwrap_prefix(GcLines *lines, const char *written, Micros *collected
     /* A process id changes with each restart, and the service stays the same. */
     g_string_truncate(lines->source, strcspn(lines->source->str, "["));
     if (stamp != NULL && stamp[0] != '\0')
-        text_to_time(stamp, collected);
+        date_parse_time(stamp, DATE_ISO_8601, collected);
     lines->is_incomplete = g_strcmp0(part, "P") == 0;
 }
 

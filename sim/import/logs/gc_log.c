@@ -1,7 +1,7 @@
 #include "import/logs/gc_log.h"
 
+#include "engine/text.h"
 #include "import/logs/gc_stamps.h"
-#include "import/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "import/logs/gc_stamps.h"
 
-#include "import/text.h"
+#include "engine/dates.h"
+#include "engine/text.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>
@@ -48,7 +49,8 @@ static void read_stamp(const char *text, size_t length, double bare, Stamp *stam
     double number = 0;
     memcpy(copy, text, MIN(length, LONGEST_STAMP));
     const char *unit = gc_read_number(g_strstrip(copy), &number);
-    if (unit != NULL && *unit == '-' && stamp->kind == STAMP_NONE && text_to_time(copy, &stamp->time))
+    if (unit != NULL && *unit == '-' && stamp->kind == STAMP_NONE &&
+        date_parse_time(copy, DATE_ISO_8601, &stamp->time))
         stamp->kind = STAMP_DATE;
     if (unit != NULL && *unit == '\0' && bare > 0 && strpbrk(copy, ".,") != NULL)
         *stamp = (Stamp){STAMP_UPTIME, gc_to_micros(number * bare)};

@@ -1,7 +1,7 @@
 /* Keys that look like settings, but reach no client. */
+#include "engine/text.h"
 #include "import/secrets.h"
 #include "import/settings/value.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "import/settings/lookup.h"
 
+#include "engine/text.h"
 #include "import/secrets.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* ${NAME} and ${NAME:default}, nested in either part. Our own environment is never read. */
+#include "engine/text.h"
 #include "import/secrets.h"
 #include "import/settings/lookup.h"
-#include "import/text.h"
 
 #include <string.h>
 

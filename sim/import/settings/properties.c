@@ -1,6 +1,6 @@
 #include "import/settings/properties.h"
 
-#include "import/text.h"
+#include "engine/text.h"
 
 #include <string.h>
 

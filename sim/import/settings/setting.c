@@ -1,8 +1,8 @@
 #include "import/settings/setting.h"
 
+#include "engine/text.h"
 #include "import/secrets.h"
 #include "import/settings/value.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "import/settings/value.h"
 
-#include "import/text.h"
+#include "engine/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What Spring Boot itself adds to the consumer: the keys that only some releases bind, and the shutdown. */
+#include "engine/text.h"
 #include "import/settings/setting.h"
 #include "import/spring/spring.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
+#include "engine/text.h"
 #include "import/spring/spring.h"
-#include "import/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* spring.kafka.listener: what the container does with its consumers. */
+#include "engine/text.h"
 #include "import/settings/setting.h"
 #include "import/spring/spring.h"
-#include "import/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Spring Boot's rules since 2.4. From the lowest: plain files, then those of each active profile; within
  * either, YAML before properties of the same name, and documents in order; then the environment. */
+#include "engine/text.h"
 #include "import/secrets.h"
 #include "import/spring/spring.h"
-#include "import/text.h"
 
 #include <string.h>
 

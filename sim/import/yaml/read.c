@@ -1,5 +1,5 @@
 /* libyaml's events, made into a tree. Its own loader would put no bound on depth or aliases. */
-#include "import/text.h"
+#include "engine/text.h"
 #include "import/yaml/tree.h"
 
 #include <string.h>

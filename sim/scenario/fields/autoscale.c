@@ -1,4 +1,4 @@
-/* An entry's autoscaler. Defaults are those of KEDA and Kubernetes. */
+/* The keys of an entry's autoscaler. Defaults are those of KEDA and Kubernetes. */
 #include "scenario/fields/pod.h"
 #include "scenario/scenario_limits.h"
 

@@ -1,4 +1,4 @@
-/* Each kind of distribution. */
+/* The keys of each kind of distribution. */
 #include "scenario/fields/fields.h"
 
 const char *const DISTRIBUTION_NAMES[] = {"constant", "exponential", "lognormal", "uniform",

@@ -1,4 +1,4 @@
-/* Each kind of event. */
+/* The keys of each kind of event. */
 #include "scenario/fields/pod.h"
 #include "scenario/scenario_limits.h"
 

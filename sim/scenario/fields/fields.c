@@ -1,4 +1,4 @@
-/* The top level and the cluster. */
+/* The keys of a scenario's top level, of its cluster and of a bound under "expect". */
 #include "scenario/fields/fields.h"
 
 #include "scenario/document.h"

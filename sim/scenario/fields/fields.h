@@ -5,7 +5,7 @@
 #include "engine/failure.h"
 #include "scenario/scenario.h"
 
-/* From TAKES_DURATION on, each is a definition that the schema has once. */
+/* The type of a key's value. Each from TAKES_DURATION on is a definition of its own in the JSON Schema. */
 typedef enum Takes {
     TAKES_ONLY_PARTS, /* nothing but what `words`, `fields`, `items` or `named` allow */
     TAKES_TEXT,
@@ -29,7 +29,8 @@ typedef enum Takes {
     TAKES_COUNT,
 } Takes;
 
-/* A table ends with a row of zeros. */
+/* One key. A table of them ends with a row of zeros. Besides what `takes` names, the value may be any of the
+ * four things that `words`, `fields`, `items` and `named` describe. */
 typedef struct Field {
     const char *key;
     const char *help;
@@ -37,10 +38,10 @@ typedef struct Field {
     double least; /* of a number, or else of the items of a list; no bounds if `most` is 0 */
     double most;
     const char *fallback;       /* the default, as --set would write it */
-    const char *const *words;   /* it may be one of these */
-    const struct Field *fields; /* or an object with these */
-    const struct Field *items;  /* or a list of such */
-    const struct Field *named;  /* or an object of such, under names that the user chooses */
+    const char *const *words;   /* one of these words */
+    const struct Field *fields; /* an object with these keys */
+    const struct Field *items;  /* a list of such values */
+    const struct Field *named;  /* an object of such values, under names that the user chooses */
     bool required;
     bool one_of;   /* exactly one of the table's fields that say so is given */
     bool is_fixed; /* an event's "set" cannot change it */
@@ -59,29 +60,36 @@ extern const Field CONSUMER_FIELDS[], SLOW_RECORDS_FIELDS[], GC_FIELDS[], WORKER
 extern const Field AUTOSCALE_FIELDS[], FAULTS_FIELDS[], CRASH_FAULT_FIELDS[], PAUSE_FAULT_FIELDS[];
 extern const char *const COMMIT_MODES[], *const SHUTDOWNS[];
 
+/* The keys of a curve that say how its CSV is to be read. They are used up when the file is loaded. */
+extern const char *const RATE_FILE_KEYS[];
+
+/* The values of "times" and of "decimal". Each list begins with the names of a cell's two Readings, in their
+ * order. */
+extern const char *const RATE_FILE_TIMES[], *const RATE_FILE_DECIMALS[];
+
 extern const FieldSet EVENT_FORMS[EVENT_KIND_COUNT];
 
-/* In the same order. The last, "percentiles", also takes any key that matches PERCENTILE_PATTERN. */
+/* These two lists have the same order. The last kind, "percentiles", also takes any key that matches
+ * PERCENTILE_PATTERN. */
 extern const char *const DISTRIBUTION_NAMES[];
 extern const FieldSet DISTRIBUTION_FORMS[];
 #define PERCENTILE_PATTERN "^p(100|\\d\\d?(\\.\\d+)?|999+)$"
 
+/* NULL if the table has no such key. */
 const Field *fields_find(const Field *fields, const char *key);
 bool fields_have(const Field *fields, const char *key);
+
+/* Offers each key of the table as what a mistyped one may have meant. */
 void fields_offer(const Field *fields, Nearest *nearest);
 
-/* The row of an object's member, or of a list's item if `key` is NULL or no member. NULL in, or no row, is
- * NULL. */
+/* The row of an object's member, or of a list's item if `key` is NULL or no member. The result is NULL if
+ * there is no such row, or if `container` is NULL. */
 const Field *field_inside(const Field *container, const char *key);
 
-/* These take a key as --set does. A Kafka setting has no row, and its numbers are whole. */
+/* `key` is written as for --set. The result is NULL for a Kafka setting, which has no row. */
 const Field *field_of_key(const char *key);
+
+/* Both take a key as --set does. A Kafka setting's numbers are whole, and are durations if its name ends in
+ * ".ms". */
 bool key_takes_whole_numbers(const char *key);
 bool key_takes_durations(const char *key);
-
-/* clang-format off */
-#define POD_FIELDS                                                                                           \
-    {"startup", "From a pod's creation until it subscribes.", TAKES_DISTRIBUTION, .fallback = "0"},          \
-    {"grace", "From SIGTERM until SIGKILL.", TAKES_DURATION, .fallback = "30s"},                         \
-    {"shutdown", "Whether the consumer is closed.", .fallback = "graceful", .words = SHUTDOWNS}
-/* clang-format on */

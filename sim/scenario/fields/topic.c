@@ -1,7 +1,12 @@
-/* A topic and its traffic. */
+/* The keys of a topic and of its traffic. */
 #include "scenario/fields/fields.h"
-#include "scenario/rates/file.h"
+
 #include "scenario/scenario_limits.h"
+
+const char *const RATE_FILE_KEYS[] = {"csv", "column", "unit", "times", "decimal", NULL};
+const char *const RATE_FILE_TIMES[] = {"month-first", "day-first", "milliseconds", "seconds",
+                                       "minutes",     "hours",     "days",         NULL};
+const char *const RATE_FILE_DECIMALS[] = {"point", "comma", NULL};
 
 static const char *const ARRIVALS[] = {"poisson", "even", NULL};
 

@@ -12,7 +12,7 @@ static inline cJSON *json_get(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-/* As json_get, but null is the same as leaving the key out. */
+/* The member of that key, or NULL if it is absent or is JSON's null. */
 static inline cJSON *json_given(const cJSON *object, const char *key)
 {
     cJSON *member = json_get(object, key);
@@ -22,7 +22,7 @@ static inline cJSON *json_given(const cJSON *object, const char *key)
 /* One step of a path: an object's member, or an array's item by number or by id. NULL if there is none. */
 cJSON *json_step(const cJSON *json, const char *step);
 
-/* At a path such as "events/deploy/at". */
+/* The value at a path such as "events/deploy/at"; NULL if there is none. */
 const cJSON *json_at(const cJSON *json, const char *path);
 
 /* Adds or replaces a member, which the object then owns. */
@@ -31,10 +31,10 @@ void json_set(cJSON *object, const char *key, cJSON *value);
 /* The object under `key`, made if it is absent or null. */
 cJSON *json_ensure_object(cJSON *object, const char *key);
 
-/* As text that reads back exactly, or "never". */
+/* Makes a string that reads back as exactly this length, or "never". */
 cJSON *json_duration(Micros length);
 
-/* An array of strings. NULL stands for none in the second. */
+/* Both make an array with a copy of each string. `words` ends with NULL, and may itself be NULL. */
 cJSON *json_texts(const GPtrArray *texts);
 cJSON *json_words(char *const *words);
 

@@ -1,4 +1,4 @@
-/* A node as text, a number, a word, a duration or a release. */
+/* Reads a node as text, a number, a word, a duration or a release. */
 #include "scenario/json/node.h"
 #include "scenario/scenario_limits.h"
 

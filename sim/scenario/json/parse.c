@@ -1,7 +1,9 @@
 #include "scenario/json/parse.h"
 
 #include "engine/failure.h"
+#include "engine/text.h"
 #include "engine/text_file.h"
+#include "engine/units.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -37,7 +39,7 @@ static const char *explain_syntax(const char *text, const char *place, const cha
                                                    : "broken JSON";
 }
 
-/* cJSON would keep both, and answer with the first. check_size bounds the depth. */
+/* cJSON would keep a repeated key twice, and answer with the first. check_size bounds the depth. */
 static bool check_keys_unique(const cJSON *json, GError **error) // NOLINT(misc-no-recursion)
 {
     g_autoptr(GHashTable) seen = cJSON_IsObject(json) ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
@@ -56,7 +58,7 @@ static bool check_keys_unique(const cJSON *json, GError **error) // NOLINT(misc-
     return true;
 }
 
-/* Before parsing, which takes some 100 bytes for each value, however short its text. */
+/* This comes before parsing, which takes some 100 bytes of memory for each value, however short its text. */
 static bool check_size(const char *text, int most_values, GError **error)
 {
     int depth = 0;

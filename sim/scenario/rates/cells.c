@@ -1,10 +1,10 @@
 #include "scenario/rates/cells.h"
 
-#include "scenario/rates/match.h"
+#include "engine/match.h"
+#include "engine/text.h"
 #include "scenario/rates/unit.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Grafana's "short" unit, and those under Throughput and Data rate. */
 #define RECORDS                                                                                              \
@@ -73,7 +73,7 @@ bool rate_cells_value(const RateCells *cells, const char *text, RateValue *value
 {
     *value = (RateValue){0};
     /* Most cells of a long file are plain, and need no pattern. */
-    if (text[0] != '\0' && text[strspn(text, G_CSET_DIGITS)] == '\0') {
+    if (text_consists_of(text, G_CSET_DIGITS)) {
         value->number.as[0] = value->number.as[1] = g_ascii_strtod(text, NULL);
         return true;
     }
@@ -90,9 +90,6 @@ bool rate_cells_is_gap(const char *text)
 {
     static const char *const GAPS[] = {"",     "null",    "(null)",  "undefined", "nan", "n/a",
                                        "#n/a", "na",      "-",       "--",        "–",   "—",
-                                       "none", "no data", "(empty)", "#div/0!"};
-    for (size_t i = 0; i < G_N_ELEMENTS(GAPS); i++)
-        if (g_ascii_strcasecmp(text, GAPS[i]) == 0)
-            return true;
-    return false;
+                                       "none", "no data", "(empty)", "#div/0!",   NULL};
+    return text_is_one_of(text, GAPS);
 }

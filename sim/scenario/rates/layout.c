@@ -96,9 +96,9 @@ static char find_separator(RowCursor *cursor)
     return ',';
 }
 
-static TimeForm form_of(const RateTimes *times, const char *cell)
+static TimeForm form_of(const char *cell)
 {
-    return rate_times_read(times, cell, (TimeUnit){0}, &(Readings){{0}});
+    return rate_time_read(cell, (TimeUnit){0}, &(Readings){{0}});
 }
 
 typedef struct RowSigns {
@@ -107,11 +107,11 @@ typedef struct RowSigns {
     bool has_value; /* besides its time */
 } RowSigns;
 
-static RowSigns signs_of(const GPtrArray *row, const RateTimes *times, const RateCells *cells)
+static RowSigns signs_of(const GPtrArray *row, const RateCells *cells)
 {
     RowSigns signs = {0};
     for (guint i = 0; i < row->len; i++) {
-        const TimeForm form = form_of(times, row->pdata[i]);
+        const TimeForm form = form_of(row->pdata[i]);
         if (!signs.has_time && form != TIME_NONE && (form != TIME_NUMBER || i == 0))
             signs.has_time = true;
         else if (rate_cells_value(cells, row->pdata[i], &(RateValue){0}))
@@ -135,8 +135,7 @@ static void add_units(GPtrArray *names, const GPtrArray *units)
 }
 
 /* The header is the last row of names above the values, and one that names a time if there is such a row. */
-static bool find_header(RowCursor cursor, const RateTimes *times, const RateCells *cells, RateLayout *layout,
-                        GError **error)
+static bool find_header(RowCursor cursor, const RateCells *cells, RateLayout *layout, GError **error)
 {
     guint title_count = 0;
     bool names_time = false;
@@ -148,7 +147,7 @@ static bool find_header(RowCursor cursor, const RateTimes *times, const RateCell
         if (row->len > LIMIT_CSV_COLUMNS)
             return refuse(error, "line %d: it is past the limit of %s columns", cursor.line,
                           units_count(LIMIT_CSV_COLUMNS).text);
-        const RowSigns signs = signs_of(row, times, cells);
+        const RowSigns signs = signs_of(row, cells);
         if (signs.has_time && signs.has_value && layout->names == NULL)
             return refuse(error, "line %d: the header is missing; add a first line such as Time%cRate",
                           cursor.line, layout->separator);
@@ -188,11 +187,11 @@ static int time_score(const char *name, TimeForm form)
     return is_written_out ? 4 : form == TIME_OF_DAY ? 2 : is_named(name, TIME_LIKE_NAME);
 }
 
-static void find_time_columns(RateLayout *layout, const GPtrArray *first, const RateTimes *times)
+static void find_time_columns(RateLayout *layout, const GPtrArray *first)
 {
     int best = 0;
     for (guint i = 0; i < layout->names->len; i++) {
-        const int score = time_score(layout->names->pdata[i], form_of(times, rate_cell(first, i)));
+        const int score = time_score(layout->names->pdata[i], form_of(rate_cell(first, i)));
         if (score > best)
             layout->time_column = i;
         best = MAX(best, score);
@@ -200,19 +199,19 @@ static void find_time_columns(RateLayout *layout, const GPtrArray *first, const 
     layout->clock_column = -1;
     /* A packed date has eight digits. */
     const char *date = rate_cell(first, layout->time_column);
-    if (form_of(times, date) != TIME_DATE && (form_of(times, date) != TIME_STAMP || strlen(date) != 8))
+    if (form_of(date) != TIME_DATE && (form_of(date) != TIME_STAMP || strlen(date) != 8))
         return;
     for (guint i = layout->names->len; i-- > 0;) {
-        const TimeForm form = form_of(times, rate_cell(first, i));
+        const TimeForm form = form_of(rate_cell(first, i));
         if (form == TIME_OF_DAY ||
             (form == TIME_NUMBER && is_named(layout->names->pdata[i], "^(?:hour|hr|stunde)$")))
             layout->clock_column = (int)i;
     }
 }
 
-static ColumnRole role_of(const char *name, const char *cell, const RateTimes *times, const RateCells *cells)
+static ColumnRole role_of(const char *name, const char *cell, const RateCells *cells)
 {
-    const TimeForm form = form_of(times, cell);
+    const TimeForm form = form_of(cell);
     const bool is_value = rate_cells_is_gap(cell) || rate_cells_value(cells, cell, &(RateValue){0});
     if (is_named(name, IGNORED_NAME) || (!is_value && form != TIME_NONE) ||
         (form == TIME_STAMP && is_named(name, TIME_LIKE_NAME)))
@@ -223,8 +222,7 @@ static ColumnRole role_of(const char *name, const char *cell, const RateTimes *t
     return is_value || g_ascii_isdigit(cell[cell[0] == '-']) ? COLUMN_VALUE : COLUMN_LABEL;
 }
 
-static bool give_roles(RateLayout *layout, const GPtrArray *first, const RateTimes *times,
-                       const RateCells *cells)
+static bool give_roles(RateLayout *layout, const GPtrArray *first, const RateCells *cells)
 {
     layout->roles = g_new(ColumnRole, layout->names->len);
     ColumnRole *last_label = NULL;
@@ -235,7 +233,7 @@ static bool give_roles(RateLayout *layout, const GPtrArray *first, const RateTim
         *role = i == layout->time_column ? COLUMN_TIME
                 : (int)i == layout->clock_column
                     ? COLUMN_CLOCK
-                    : role_of(layout->names->pdata[i], rate_cell(first, i), times, cells);
+                    : role_of(layout->names->pdata[i], rate_cell(first, i), cells);
         values += *role == COLUMN_VALUE;
         if (*role == COLUMN_IDENTITY || *role == COLUMN_LABEL) {
             last_label = role;
@@ -252,20 +250,19 @@ static bool give_roles(RateLayout *layout, const GPtrArray *first, const RateTim
     return values > 0;
 }
 
-bool rate_layout_find(const char *text, const RateTimes *times, const RateCells *cells, RateLayout *layout,
-                      GError **error)
+bool rate_layout_find(const char *text, const RateCells *cells, RateLayout *layout, GError **error)
 {
     RowCursor cursor = {.rest = text};
     *layout = (RateLayout){.separator = find_separator(&cursor),
                            .titles = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
-    if (!find_header(cursor, times, cells, layout, error))
+    if (!find_header(cursor, cells, layout, error))
         return false;
     cursor = layout->body;
     g_autoptr(GPtrArray) first = rate_next_row(&cursor, layout->separator);
     if (first == NULL)
         return refuse(error, "it holds no rates");
-    find_time_columns(layout, first, times);
-    return give_roles(layout, first, times, cells) ||
+    find_time_columns(layout, first);
+    return give_roles(layout, first, cells) ||
            refuse(error, "line %d: expected the header: a time and a rate, each with a name",
                   layout->body.line);
 }

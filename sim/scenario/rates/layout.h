@@ -37,8 +37,7 @@ typedef struct RateLayout {
 } RateLayout;
 
 /* Errors name the line. The layout is to be cleared, also after one. */
-bool rate_layout_find(const char *text, const RateTimes *times, const RateCells *cells, RateLayout *layout,
-                      GError **error);
+bool rate_layout_find(const char *text, const RateCells *cells, RateLayout *layout, GError **error);
 void rate_layout_clear(RateLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RateLayout, rate_layout_clear)
 

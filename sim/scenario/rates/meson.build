@@ -2,7 +2,6 @@ sources = files(
   'cells.c',
   'choice.c',
   'counter.c',
-  'file.c',
   'layout.c',
   'names.c',
   'points.c',

@@ -1,6 +1,7 @@
 #include "scenario/rates/rows.h"
 
 #include "engine/failure.h"
+#include "engine/text.h"
 #include "engine/units.h"
 #include "scenario/scenario_limits.h"
 
@@ -11,7 +12,7 @@ enum { LIMIT_CSV_VALUES = 2000000 };
 
 typedef struct RowScan {
     RateTable *table;
-    RateTimes *times;
+
     RateCells *cells;
     TimeUnit time_unit;
     GHashTable *by_labels; /* in a long table, the place of the first series with those labels */
@@ -77,13 +78,13 @@ static bool read_time(RowScan *scan, const GPtrArray *row, Readings *time, GErro
 {
     RateTable *table = scan->table;
     const char *text = rate_cell(row, table->layout.time_column);
-    TimeForm form = rate_times_read(scan->times, text, scan->time_unit, time);
+    TimeForm form = rate_time_read(text, scan->time_unit, time);
     if (isnan(time->as[0]) && isnan(time->as[1]))
         return refuse_time(text, form, error);
     if (table->layout.clock_column >= 0) {
         Readings clock;
         text = rate_cell(row, (guint)table->layout.clock_column);
-        rate_times_read(scan->times, text, (TimeUnit){HOUR, true}, &clock);
+        rate_time_read(text, (TimeUnit){HOUR, true}, &clock);
         if (!(fabs(clock.as[1]) <= (double)(2 * DAY)))
             return refuse(error, "\"%.40s\" is not a time of day, such as 14:00:00", text);
         time->as[0] += clock.as[1];
@@ -127,16 +128,14 @@ static bool add_sample(RowScan *scan, RateSeries *series, const GPtrArray *row, 
 /* A comment, a spreadsheet's last line of totals, or the header once more where exports were joined. */
 static bool holds_no_values(const RateLayout *layout, const GPtrArray *row)
 {
-    static const char *const SUMMARIES[] = {"total",   "totals", "grand total", "sum",
-                                            "average", "mean",   "min",         "max"};
+    static const char *const SUMMARIES[] = {"total", "totals", "grand total", "sum", "average",
+                                            "mean",  "min",    "max",         NULL};
     const char *time = rate_cell(row, layout->time_column);
     bool is_header = true;
     for (guint i = 0; i < layout->names->len && is_header; i++)
         is_header = strcmp(rate_cell(row, i), layout->names->pdata[i]) == 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(SUMMARIES); i++)
-        if (g_ascii_strcasecmp(time[0] != '\0' ? time : rate_cell(row, 0), SUMMARIES[i]) == 0)
-            return true;
-    return is_header || g_str_has_prefix(rate_cell(row, 0), "# ");
+    return is_header || text_is_one_of(time[0] != '\0' ? time : rate_cell(row, 0), SUMMARIES) ||
+           g_str_has_prefix(rate_cell(row, 0), "# ");
 }
 
 static bool check_width(const RateLayout *layout, const GPtrArray *row, GError **error)
@@ -186,14 +185,14 @@ static bool read_body(RowScan *scan, GError **error)
 
 bool rate_table_read(const char *text, const RateOptions *options, RateTable *table, GError **error)
 {
-    g_autoptr(RateTimes) times = rate_times_new();
+
     g_autoptr(RateCells) cells = rate_cells_new();
     g_autoptr(GHashTable) by_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     *table = (RateTable){.series = g_ptr_array_new_with_free_func(free_series),
                          .earliest = {{HUGE_VAL, HUGE_VAL}}};
-    if (!rate_layout_find(text, times, cells, &table->layout, error))
+    if (!rate_layout_find(text, cells, &table->layout, error))
         return false;
-    RowScan scan = {table, times, cells, {options->time_unit, options->time_unit > 0}, by_labels, 0, 0};
+    RowScan scan = {table, cells, {options->time_unit, options->time_unit > 0}, by_labels, 0, 0};
     /* A heading such as "@timestamp per minute" gives the step between the rows, and no unit. */
     const char *time_name = table->layout.names->pdata[table->layout.time_column];
     if (options->time_unit == 0 && table->layout.clock_column < 0 && strstr(time_name, " per ") == NULL)

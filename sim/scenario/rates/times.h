@@ -19,12 +19,6 @@ typedef struct TimeUnit {
     bool is_stated; /* by the user, and not just by the column's name */
 } TimeUnit;
 
-typedef struct RateTimes RateTimes;
-
-RateTimes *rate_times_new(void);
-void rate_times_free(RateTimes *times);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RateTimes, rate_times_free)
-
-/* Gives microseconds. The two readings of a date have the month first and the day first. Those of a number
- * take it as a packed date and as a count; both are NaN if it is neither a stamp nor has a unit. */
-TimeForm rate_times_read(const RateTimes *times, const char *text, TimeUnit unit, Readings *time);
+/* Reads a cell as microseconds. The two readings of a date have the month first and the day first. Those of a
+ * number take it as a packed date and as a count; both are NaN if it is neither a stamp nor has a unit. */
+TimeForm rate_time_read(const char *text, TimeUnit unit, Readings *time);

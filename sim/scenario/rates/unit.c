@@ -1,6 +1,6 @@
 #include "scenario/rates/unit.h"
 
-#include "scenario/rates/match.h"
+#include "engine/match.h"
 #include "scenario/rates/names.h"
 
 #include <math.h>

@@ -1,8 +1,11 @@
 #include "scenario/read/autoscale.h"
 
+#include "scenario/read/pod_times.h"
+#include "scenario/read/topics.h"
+
 #include <math.h>
 
-/* Kubernetes refuses more. */
+/* Kubernetes refuses longer times than these. */
 #define LONGEST_WINDOW HOUR
 #define LONGEST_POLICY_PERIOD (30 * MINUTE)
 
@@ -10,21 +13,12 @@
 static const ScalingPolicy DEFAULT_UP[] = {{{4, false}, 15 * SECOND}, {{100, true}, 15 * SECOND}};
 static const ScalingPolicy DEFAULT_DOWN[] = {{{100, true}, 15 * SECOND}};
 
-Micros read_duration_within(const Node *node, Micros least, Micros greatest)
-{
-    const Micros length = node_duration(node);
-    if (length < least || length > greatest)
-        node_refuse(node, "it must be from %s to %s, not %s (a bare number is milliseconds)",
-                    units_exact(least).text, units_exact(greatest).text, units_exact(length).text);
-    return length;
-}
-
 static const Field *row_of_list(const Node *list)
 {
     return fields_find(AUTOSCALE_FIELDS, list->key);
 }
 
-/* 0 for a list that is absent, or is refused. */
+/* The result is 0 for a list that is absent, or is refused. */
 static int count_items(const Node *list)
 {
     const Field *row = row_of_list(list);
@@ -90,7 +84,7 @@ static ScalingPolicy read_policy(const Node *node)
                            read_duration_within(MEMBER(node, "period"), SECOND, LONGEST_POLICY_PERIOD)};
 }
 
-/* `rules` comes with the default policies. */
+/* `rules` holds the default policies, which stay if `list` is absent. */
 static void read_rules(const Node *window, const Node *select, const Node *list, ScalingRules *rules)
 {
     rules->window = read_duration_within(window, 0, LONGEST_WINDOW);

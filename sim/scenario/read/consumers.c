@@ -1,5 +1,8 @@
-/* Expands the consumer entries into processes and their threads, each with a name of its own. */
+#include "scenario/read/consumers.h"
+
+#include "scenario/read/pods.h"
 #include "scenario/read/read.h"
+#include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
 static void add_target(const Node *node, const char *name, Target target)
@@ -37,6 +40,7 @@ static void name_threads(const Node *node, int process)
     Scenario *scenario = node->reader->scenario;
     const ProcessSpec *spec = &scenario->processes[process];
     for (int thread = 0; thread < spec->entry->threads; thread++) {
+        g_assert(spec->first_consumer + thread < scenario->consumer_count);
         ConsumerSlot *slot = &scenario->consumers[spec->first_consumer + thread];
         *slot = (ConsumerSlot){spec->name, process, thread};
         if (spec->entry->threads > 1) {

@@ -1,13 +1,14 @@
+#include "scenario/read/distribution.h"
+
 #include "engine/units.h"
-#include "scenario/read/read.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A gap between two percentiles is wide if the mean may be off by this share on its account alone. */
-#define WIDE_GAP_DOUBT 0.25
+#define WIDE_GAP_SHARE 0.25
 
-/* Whether it has `first` rather than `second`. */
+/* Whether the object has `first` rather than `second`. One with both or neither is refused. */
 static bool has_first_of(const Node *object, const char *first, const char *second)
 {
     bool has_first = node_member(object, first).json != NULL;
@@ -60,7 +61,7 @@ static Distribution read_pareto(const Node *node)
                                shape);
 }
 
-/* "min", "max", "median", "p50", "p99.9", or a dashboard's "p999". */
+/* The key is "min", "max", "median", a percentile such as "p50" or "p99.9", or a dashboard's "p999". */
 static double share_of_key(const Node *node)
 {
     const char *key = node->key;
@@ -126,7 +127,7 @@ static Text readable_us(double length_us)
 }
 
 /* The most by which the records between a point and the one before it can move the mean, either way. */
-static double doubt_below_us(const Percentile *point)
+static double uncertainty_below_us(const Percentile *point)
 {
     return (point->share - point[-1].share) * (point->value_us - point[-1].value_us) / 2;
 }
@@ -136,10 +137,10 @@ static void warn_of_wide_gap(const Node *node, const Distribution *table)
 {
     const Percentile *widest = &table->points[1];
     for (const Percentile *point = widest; point < table->points + table->point_count; point++)
-        if (doubt_below_us(point) > doubt_below_us(widest))
+        if (uncertainty_below_us(point) > uncertainty_below_us(widest))
             widest = point;
     const MeanRange range = distribution_mean_range(table);
-    if (doubt_below_us(widest) > WIDE_GAP_DOUBT * table->mean_us)
+    if (uncertainty_below_us(widest) > WIDE_GAP_SHARE * table->mean_us)
         node_warn(node,
                   "the mean of %s rests on a straight line across the wide gap from %s to %s, and any mean "
                   "from %s to %s fits these percentiles; add the measured \"mean\", or more percentiles",
@@ -163,7 +164,7 @@ static void take_measured_mean(const Node *mean, Distribution *table)
                         : "take all figures from the same stretch of time");
     if (node_failed(mean))
         return;
-    if (!has_max && mean_us > (1 + WIDE_GAP_DOUBT) * table->mean_us)
+    if (!has_max && mean_us > (1 + WIDE_GAP_SHARE) * table->mean_us)
         node_warn(mean,
                   "so high a mean may come from times beyond the last percentile, and none is played; add "
                   "\"max\"");

@@ -1,15 +1,16 @@
-/* The consumers that events start. A start's `set` is for that process alone; a deploy's stays. */
+#include "scenario/read/event_specs.h"
+
 #include "scenario/read/read.h"
 
 #include <string.h>
 
 /* An entry as the deploys so far have left it. */
-typedef struct Template {
+typedef struct DeployedEntry {
     cJSON *json;
     const ConsumerSpec *spec;
-} Template;
+} DeployedEntry;
 
-static cJSON *merge(const cJSON *entry, const Node *set)
+static cJSON *merge_set_over_entry(const cJSON *entry, const Node *set)
 {
     cJSON *merged = cJSON_Duplicate(entry, true);
     for (Node field = {0}; node_next(set, &field);) {
@@ -27,20 +28,20 @@ static cJSON *merge(const cJSON *entry, const Node *set)
     return merged;
 }
 
-static void read_spec(const Node *set, Template *template, EventSpec *event)
+static void read_spec(const Node *set, DeployedEntry *deployed, EventSpec *event)
 {
-    event->spec = template->spec;
+    event->spec = deployed->spec;
     if (!node_is_object(set, CONSUMER_FIELDS))
         return;
-    g_autoptr(cJSON) merged = merge(template->json, set);
-    event->has_own_spec = !cJSON_Compare(merged, template->json, true);
+    g_autoptr(cJSON) merged = merge_set_over_entry(deployed->json, set);
+    event->has_own_spec = !cJSON_Compare(merged, deployed->json, true);
     Node merged_node = *set;
     merged_node.json = merged;
     if (event->has_own_spec)
         event->spec = read_consumer_spec(&merged_node);
     if (event->kind == EVENT_DEPLOY) {
-        cJSON_Delete(template->json);
-        *template = (Template){g_steal_pointer(&merged), event->spec};
+        cJSON_Delete(deployed->json);
+        *deployed = (DeployedEntry){g_steal_pointer(&merged), event->spec};
     }
 }
 
@@ -50,16 +51,16 @@ void read_event_specs(const Node *events, const Node *consumers)
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(Node));
     for (Node node = {0}; node_next(events, &node);)
         g_array_append_val(nodes, node);
-    g_autofree Template *templates = g_new0(Template, (size_t)scenario->entry_count);
+    g_autofree DeployedEntry *deployed = g_new0(DeployedEntry, (size_t)scenario->entry_count);
     for (Node node = {0}; node_next(consumers, &node);)
-        templates[node.index] =
-            (Template){cJSON_Duplicate(node.json, true), scenario->entries[node.index].spec};
+        deployed[node.index] =
+            (DeployedEntry){cJSON_Duplicate(node.json, true), scenario->entries[node.index].spec};
     for (int i = 0; i < scenario->event_count && !node_failed(events); i++) {
         EventSpec *event = &scenario->events[i];
         const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
         read_spec(MEMBER(&g_array_index(nodes, Node, event->number), "set"),
-                  &templates[entry - scenario->entries], event);
+                  &deployed[entry - scenario->entries], event);
     }
     for (int i = 0; i < scenario->entry_count; i++)
-        cJSON_Delete(templates[i].json);
+        cJSON_Delete(deployed[i].json);
 }

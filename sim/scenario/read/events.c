@@ -1,4 +1,12 @@
-#include "scenario/read/read.h"
+#include "scenario/read/events.h"
+
+#include "scenario/read/distribution.h"
+#include "scenario/read/event_specs.h"
+#include "scenario/read/pod_times.h"
+#include "scenario/read/pods.h"
+#include "scenario/read/targets.h"
+#include "scenario/read/topics.h"
+#include "scenario/read/warnings.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -49,7 +57,7 @@ static const Target *read_target(const Node *who)
     Nearest nearest = {.typed = node_text(who, "")};
     const Target *target = g_hash_table_lookup(who->reader->targets, nearest.typed);
     if (target == NULL && was_removed_by_override(who->reader->document, nearest.typed)) {
-        node_warn(who->parent, "skipped: an override removed %s", nearest.typed);
+        node_warn_as(who->parent, WARNING_SKIPPED, "skipped: an override removed %s", nearest.typed);
     } else if (target == NULL) {
         for (int i = 0; i < scenario->entry_count; i++)
             nearest_offer(&nearest, scenario->entries[i].name);
@@ -82,7 +90,7 @@ static void read_pod_event(const Node *node, const Target *target, EventSpec *ev
     event->count = (int)node_integer(MEMBER(node, "count"));
 }
 
-/* False for an event that is skipped. */
+/* Returns false for an event that is skipped. */
 static bool read_event(const Node *node, EventSpec *event)
 {
     const Scenario *scenario = node->reader->scenario;
@@ -105,7 +113,8 @@ static bool read_event(const Node *node, EventSpec *event)
             read_pod_event(node, target, event);
     }
     if (event->at >= scenario->duration)
-        node_warn(node, "skipped: the run ends at %s", units_exact(scenario->duration).text);
+        node_warn_as(node, WARNING_SKIPPED, "skipped: the run ends at %s",
+                     units_exact(scenario->duration).text);
     return event->at < scenario->duration;
 }
 
@@ -155,7 +164,7 @@ static void add_repeats(const Node *node, EventSpec event, GArray *list)
 void read_events(const Node *events, const Node *consumers)
 {
     Scenario *scenario = events->reader->scenario;
-    /* Never NULL, to which C may not even add 0. */
+    /* The array is never NULL, since C does not allow even 0 to be added to a null pointer. */
     scenario->events = SCENARIO_NEW(scenario, EventSpec, 0);
     if (!node_is_array(events))
         return;

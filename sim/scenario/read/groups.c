@@ -1,5 +1,6 @@
-/* Finds the groups that the consumers name, and the partitions that each reads. */
-#include "scenario/read/read.h"
+#include "scenario/read/groups.h"
+
+#include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
 /* Until the group partitions are numbered, a group's `group_partition_shift` marks the topics that it reads.
@@ -23,7 +24,7 @@ static GroupSpec *group_named(const Node *place, char *name)
     return group;
 }
 
-static void enrol(const Node *place, const ConsumerSpec *spec, Target target, void *context)
+static void enrol_consumers(const Node *place, const ConsumerSpec *spec, Target target, void *context)
 {
     (void)context;
     const GroupSpec *previous = NULL;
@@ -74,7 +75,7 @@ void form_groups(const Node *root)
 {
     Scenario *scenario = root->reader->scenario;
     scenario->groups = SCENARIO_NEW(scenario, GroupSpec, LIMIT_GROUPS);
-    visit_consumer_specs(root, enrol, NULL);
+    visit_consumer_specs(root, enrol_consumers, NULL);
     for (int i = 0; i < scenario->group_count && !node_failed(root); i++)
         number_group_partitions(root, &scenario->groups[i]);
 

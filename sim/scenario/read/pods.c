@@ -1,33 +1,11 @@
-/* Deploys, changes of size and random faults. Defaults are those of Kubernetes. */
+#include "scenario/read/pods.h"
+
 #include "scenario/read/autoscale.h"
+#include "scenario/read/distribution.h"
+#include "scenario/read/pod_times.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
-
-/* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times off.
- */
-static void doubt_bare_numbers(const Node *object, const char *const *keys)
-{
-    for (; *keys != NULL; keys++) {
-        const Node node = node_member(object, *keys);
-        const double number = node_present(&node) ? cJSON_GetNumberValue(node.json) : 0;
-        if (number > 0 && number < 1000)
-            node_warn(&node, "a bare number is milliseconds; for seconds write \"%gs\"", number);
-    }
-}
-
-PodTimes read_pod_times(const Node *node)
-{
-    doubt_bare_numbers(node, (const char *const[]){"startup", "ready", "earliest_ready", "grace", "cooldown",
-                                                   "scale_up_window", "scale_down_window", NULL});
-    const bool kills = node_choice(MEMBER(node, "shutdown"));
-    const Micros grace = node_duration(MEMBER(node, "grace"));
-    PodTimes times = {.startup = read_distribution(MEMBER(node, "startup")), .grace = kills ? 0 : grace};
-    times.ready = node_duration(MEMBER(node, "ready"));
-    times.lacks_probe = !node_flag(MEMBER(node, "readiness_probe"));
-    times.earliest_ready = node_duration(MEMBER(node, "earliest_ready"));
-    return times;
-}
 
 static PodShare read_share(const Node *node)
 {
@@ -90,7 +68,7 @@ PodEvents pod_events_gather(const Node *events)
 }
 
 /* No real pod starts in no time. A stated 0 is the user's choice, and draws no warning. */
-static void doubt_instant_startup(const Node *node, const char *flattered)
+static void warn_of_instant_startup(const Node *node, const char *flattered)
 {
     if (!node_present(MEMBER(node, "startup")))
         node_warn(
@@ -106,34 +84,34 @@ static bool is_scale(const Node *event)
     return strcmp(node_text(MEMBER(event, "do"), ""), event_kind_name(EVENT_SCALE)) == 0;
 }
 
-static int compare_times(const void *a, const void *b)
+static int compare_event_nodes(const void *a, const void *b)
 {
     const Micros left = node_duration(MEMBER((const Node *)a, "at"));
     const Micros right = node_duration(MEMBER((const Node *)b, "at"));
     return (left > right) - (left < right);
 }
 
-/* A scale needs a start-up only if it adds pods. */
-static void doubt_startups(const Node *node, GArray *events, const EntrySpec *entry)
+/* A scale event needs a start-up time only if it adds pods. */
+static void warn_of_instant_startups(const Node *node, GArray *events, const EntrySpec *entry)
 {
     if (entry->autoscale != NULL)
-        doubt_instant_startup(MEMBER(node, "autoscale"), "the autoscaler");
+        warn_of_instant_startup(MEMBER(node, "autoscale"), "the autoscaler");
     if (events == NULL)
         return;
-    g_array_sort(events, compare_times);
+    g_array_sort(events, compare_event_nodes);
     int64_t size = entry->start == NEVER ? 0 : entry->count;
     for (guint i = 0; i < events->len; i++) {
         const Node *event = &g_array_index(events, Node, i);
         const int64_t next = is_scale(event) ? node_integer(MEMBER(event, "count")) : size;
         if ((!is_scale(event) || next > size) &&
             node_duration(MEMBER(event, "at")) < node->reader->scenario->duration)
-            doubt_instant_startup(event, is_scale(event) ? "the scale-up" : "the deploy");
+            warn_of_instant_startup(event, is_scale(event) ? "the scale-up" : "the deploy");
         size = next;
     }
 }
 
 /* Every process that a run can have is named beforehand, so this looks ahead at the events. */
-static void make_room(const Node *node, const PodEvents *events, EntrySpec *entry)
+static void make_room_for_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
 {
     GArray *own = g_hash_table_lookup(events->by_entry, entry->name);
     for (guint i = 0; own != NULL && i < own->len; i++) {
@@ -147,7 +125,7 @@ static void make_room(const Node *node, const PodEvents *events, EntrySpec *entr
             entry->scales_in_order = node_choice(MEMBER(event, "pod_management")) == 0;
         }
     }
-    doubt_startups(node, own, entry);
+    warn_of_instant_startups(node, own, entry);
     if (entry->autoscale != NULL && !node_failed(node))
         entry->replicas = MAX(entry->replicas,
                               autoscale_most_pods(node->reader->scenario, entry, events->topics_may_change));
@@ -165,7 +143,7 @@ void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
     entry->shutdown_timeout = node_duration(MEMBER(node, "shutdown_timeout"));
     entry->replicas = entry->count;
     entry->pods_per_replica = 1;
-    make_room(node, events, entry);
+    make_room_for_pods(node, events, entry);
     if (node_failed(node))
         return;
     const char *group = entry->spec->settings.group_id;

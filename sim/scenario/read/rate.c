@@ -1,8 +1,8 @@
-/* A topic's "rate": a number, or a curve. */
+#include "scenario/read/rate.h"
+
 #include "engine/units.h"
 #include "records/curve_draft.h"
-#include "scenario/rates/file.h"
-#include "scenario/read/read.h"
+#include "scenario/read/warnings.h"
 #include "scenario/scenario_limits.h"
 
 #define CLEARLY_HIGHER 1.1
@@ -91,7 +91,8 @@ static void read_burst(const Node *node, CurveDraft *draft)
     if (node_failed(node) || burst.length == 0)
         return;
     if (burst.at >= duration)
-        node_warn(node, "skipped: it falls at or after the end, %s", units_exact(duration).text);
+        node_warn_as(node, WARNING_SKIPPED, "skipped: it falls at or after the end, %s",
+                     units_exact(duration).text);
     curve_draft_burst(draft, burst, duration);
 }
 
@@ -134,10 +135,11 @@ static void warn_of_missed_peak(const Node *node, const CurveDraft *draft)
             peak = piece;
     }
     if (peak->rate > CLEARLY_HIGHER * reached)
-        node_warn(node,
-                  "the run ends before the curve's peak, at %s; lengthen \"duration\", or begin nearer with "
-                  "\"from\"",
-                  units_readable(peak->from).text);
+        node_warn_as(
+            node, WARNING_MISSED_PEAK,
+            "the run ends before the curve's peak, at %s; lengthen \"duration\", or begin nearer with "
+            "\"from\"",
+            units_readable(peak->from).text);
 }
 
 static RateCurve read_curve(const Node *node, int room)

@@ -1,6 +1,7 @@
+/* Writes the defaults that a run used into its document, so that the saved file replays the same run. */
 #include "scenario/document.h"
 
-static void fill(cJSON *object, const char *key, cJSON *value)
+static void set_if_absent(cJSON *object, const char *key, cJSON *value)
 {
     if (json_given(object, key) == NULL)
         json_set(object, key, value);
@@ -10,21 +11,21 @@ static void fill(cJSON *object, const char *key, cJSON *value)
 
 static void resolve_topic(cJSON *json, const TopicSpec *topic)
 {
-    fill(json, "rate", cJSON_CreateNumber(0));
-    fill(json, "arrivals", cJSON_CreateString("poisson"));
-    fill(json, "backlog", cJSON_CreateNumber(0));
-    fill(json, "record_bytes", cJSON_CreateNumber((double)topic->record_bytes));
+    set_if_absent(json, "rate", cJSON_CreateNumber(0));
+    set_if_absent(json, "arrivals", cJSON_CreateString("poisson"));
+    set_if_absent(json, "backlog", cJSON_CreateNumber(0));
+    set_if_absent(json, "record_bytes", cJSON_CreateNumber((double)topic->record_bytes));
 }
 
 /* Kafka's own defaults stay unwritten: they follow the release, which a start event may change. */
 static void resolve_entry(cJSON *json, const EntrySpec *entry)
 {
     json_set(json, "client", cJSON_CreateString(release_name(entry->spec->release).text));
-    fill(json, "start", json_duration(entry->start));
-    fill(json, "processing", json_duration(0));
+    set_if_absent(json, "start", json_duration(entry->start));
+    set_if_absent(json, "processing", json_duration(0));
 }
 
-/* One that was skipped may name a consumer that an override removed, which a saved file could not. */
+/* An event that was skipped may name a consumer that an override removed, which a saved file could not. */
 static void drop_skipped_events(cJSON *events, const Scenario *scenario)
 {
     const int count = cJSON_GetArraySize(events);
@@ -47,12 +48,12 @@ cJSON *document_resolve(const Document *document, const Scenario *scenario)
         cJSON_AddNumberToObject(json, "format", SCENARIO_FORMAT);
         cJSON_InsertItemInArray(json, 0, cJSON_DetachItemFromObjectCaseSensitive(json, "format"));
     }
-    fill(json, "name", cJSON_CreateString(scenario->name));
+    set_if_absent(json, "name", cJSON_CreateString(scenario->name));
     json_set(json, "seed", cJSON_CreateNumber((double)scenario->seed));
     cJSON *cluster = json_ensure_object(json, "cluster");
-    fill(cluster, "brokers", cJSON_CreateNumber(scenario->cluster.brokers));
+    set_if_absent(cluster, "brokers", cJSON_CreateNumber(scenario->cluster.brokers));
     json_set(cluster, "version", cJSON_CreateString(release_name(scenario->cluster.release).text));
-    fill(cluster, "latency", json_duration(scenario->cluster.latency));
+    set_if_absent(cluster, "latency", json_duration(scenario->cluster.latency));
     for (int i = 0; i < scenario->topic_count; i++)
         resolve_topic(json_get(json_get(json, "topics"), scenario->topics[i].name), &scenario->topics[i]);
     const EntrySpec *entry = scenario->entries;

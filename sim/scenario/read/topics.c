@@ -1,4 +1,7 @@
-#include "scenario/read/read.h"
+#include "scenario/read/topics.h"
+
+#include "scenario/read/rate.h"
+#include "scenario/read/weights.h"
 #include "scenario/scenario_limits.h"
 
 #include <stdlib.h>
@@ -129,6 +132,7 @@ void number_partitions(const Node *topics)
     }
     for (Node node = {0}; node_next(topics, &node);) {
         TopicSpec *topic = find_topic(scenario, node.key);
+        g_assert(topic != NULL);
         read_weights(MEMBER(&node, "weights"), &topic->traffic);
         read_poison(MEMBER(&node, "poison"), topic);
     }

@@ -1,6 +1,4 @@
-/* A topic's "weights": how its records are shared among its partitions. */
-#include "scenario/read/read.h"
-#include "scenario/scenario_limits.h"
+#include "scenario/read/weights.h"
 
 #include <math.h>
 

@@ -1,6 +1,4 @@
 /* Replaces the name of a CSV file by its points, so that whatever is saved of a scenario is whole. */
-#include "scenario/rates/file.h"
-
 #include "engine/text_file.h"
 #include "engine/units.h"
 #include "scenario/json/node.h"
@@ -9,15 +7,11 @@
 
 #include <string.h>
 
+/* RATE_FILE_TIMES begins with this many names for the order of day and month. The rest are units. */
 enum { READING_NAMES = 2 };
 
-const char *const RATE_FILE_KEYS[] = {"csv", "column", "unit", "times", "decimal", NULL};
-const char *const RATE_FILE_TIMES[] = {"month-first", "day-first", "milliseconds", "seconds",
-                                       "minutes",     "hours",     "days",         NULL};
-const char *const RATE_FILE_DECIMALS[] = {"point", "comma", NULL};
-
-/* `unit` is where a stated one is kept. */
-static RateOptions read_options(const Node *rate, RateUnit *unit)
+/* If the scenario states a unit, it is written to `unit`, and the options point there. */
+static RateOptions read_rate_options(const Node *rate, RateUnit *unit)
 {
     if (!cJSON_IsString(json_get(rate->json, "csv")) ||
         (node_present(MEMBER(rate, "column")) && !cJSON_IsString(json_get(rate->json, "column"))))
@@ -45,8 +39,8 @@ static RateOptions read_options(const Node *rate, RateUnit *unit)
     return options;
 }
 
-static bool read_file(const char *path, const RateOptions *options, RatePoints *points, int *rows_left,
-                      GError **error)
+static bool read_rate_file(const char *path, const RateOptions *options, RatePoints *points, int *rows_left,
+                           GError **error)
 {
     g_autofree char *text = text_read_file(path, LIMIT_CSV_BYTES, error);
     if (text == NULL || !rate_points_read(text, options, points, error))
@@ -56,11 +50,11 @@ static bool read_file(const char *path, const RateOptions *options, RatePoints *
                                      units_count(LIMIT_CSV_ROWS).text);
 }
 
-/* `json` is that of `rate`, which may be changed. */
-static void inline_file(const Node *rate, cJSON *json, int *rows_left)
+/* `json` is the node's own object, as a pointer through which it may be changed. */
+static void inline_rate_file(const Node *rate, cJSON *json, int *rows_left)
 {
     RateUnit unit;
-    RateOptions options = read_options(rate, &unit);
+    RateOptions options = read_rate_options(rate, &unit);
     if (node_failed(rate))
         return;
     const char *name = cJSON_GetStringValue(json_get(json, "csv"));
@@ -73,7 +67,7 @@ static void inline_file(const Node *rate, cJSON *json, int *rows_left)
     options.file_name = source;
     g_auto(RatePoints) points = {0};
     g_autoptr(GError) error = NULL;
-    if (!read_file(path, &options, &points, rows_left, &error)) {
+    if (!read_rate_file(path, &options, &points, rows_left, &error)) {
         node_refuse(rate, "%.500s: %s", path, error->message);
         return;
     }
@@ -95,7 +89,7 @@ bool document_inline_rates(Document *document, GError **error)
     for (Node topic = {0}; cJSON_IsObject(topics.json) && node_next(&topics, &topic);) {
         const Node rate = node_member(&topic, "rate");
         if (node_present(MEMBER(&rate, "csv")))
-            inline_file(&rate, json_get(topic.json, "rate"), &rows_left);
+            inline_rate_file(&rate, json_get(topic.json, "rate"), &rows_left);
     }
     if (reader.error == NULL)
         return true;

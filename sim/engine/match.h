@@ -1,12 +1,12 @@
-/* The named groups of a regular expression, for the readers of a CSV's cells and headers. */
+/* Reads the named groups of a regular expression's match. */
 #pragma once
 
 #include <glib.h>
 
-/* A space, also as locales write it inside numbers and times. */
+/* A pattern for a space, also for the kinds that locales write inside numbers and times. */
 #define BLANK "[ \\x{a0}\\x{202f}]"
 
-/* The text is empty where the group took no part. */
+/* Returns a new text, which is empty where the group took no part in the match. */
 static inline char *match_text(const GMatchInfo *match, const char *group)
 {
     char *text = g_match_info_fetch_named(match, group);

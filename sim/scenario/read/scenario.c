@@ -1,6 +1,15 @@
+/* Reads a whole document into a Scenario.
+ *
+ * The order of the parts matters. Topics come first, since consumers name them. Consumers look ahead at the
+ * events, to make room for every pod that a deploy or a scale event can start. Events may add partitions, so
+ * partitions are numbered after them. The cluster and the groups come last, as they depend on every consumer
+ * that any event may start. The first error sticks, and each later part then reads nothing. */
+#include "scenario/read/consumers.h"
+#include "scenario/read/events.h"
+#include "scenario/read/groups.h"
+#include "scenario/read/marks.h"
 #include "scenario/read/read.h"
-
-#include "scenario/scenario_limits.h"
+#include "scenario/read/topics.h"
 
 #include <math.h>
 
@@ -67,22 +76,23 @@ static void read_heading(const Node *root)
                     units_exact(scenario->duration).text);
 }
 
-void visit_consumer_specs(const Node *root, SpecVisitor visit, void *context)
+/* The model indexes its arrays by these numbers without a check. */
+static void assert_well_formed(const Scenario *scenario)
 {
-    const Scenario *scenario = root->reader->scenario;
-    const Node consumers = node_member(root, "consumers");
-    for (Node node = {0}; node_next(&consumers, &node);) {
-        const EntrySpec *entry = &scenario->entries[node.index];
-        visit(&node, entry->spec, (Target){entry, entry->first_consumer, entry->consumer_count}, context);
+    g_assert(scenario->partition_count > 0 && scenario->consumer_count > 0 && scenario->group_count > 0);
+    int consumers = 0;
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const EntrySpec *entry = &scenario->entries[i];
+        g_assert(entry->first_consumer == consumers && entry->count <= entry->replicas);
+        consumers += entry->consumer_count;
     }
-    const Node events = node_member(root, "events");
-    for (int i = 0; i < scenario->event_count && !node_failed(root); i++) {
+    g_assert(consumers == scenario->consumer_count);
+    for (int i = 0; i < scenario->event_count; i++) {
         const EventSpec *event = &scenario->events[i];
-        const EntrySpec *entry = scenario_process_of(scenario, event->first_consumer)->entry;
-        const Node place = {.reader = root->reader, .parent = &events, .index = event->number};
-        if (event->has_own_spec)
-            visit(MEMBER(&place, "set"), event->spec,
-                  (Target){entry, event->first_consumer, event->consumer_count}, context);
+        g_assert(event->at < scenario->duration && (i == 0 || event[-1].at <= event->at));
+        g_assert(event->first_consumer + event->consumer_count <= scenario->consumer_count);
+        g_assert(event->topic < scenario->topic_count && event->group < scenario->group_count);
+        g_assert(event->broker < scenario->cluster.brokers && event->spec != NULL);
     }
 }
 
@@ -106,8 +116,10 @@ Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection
     form_groups(&root);
     read_expect(MEMBER(&root, "expect"));
     read_assumed(MEMBER(&root, "assumed"));
-    if (reader.error == NULL)
+    if (reader.error == NULL) {
+        assert_well_formed(scenario);
         return g_steal_pointer(&scenario);
+    }
     g_propagate_prefixed_error(error, reader.error, "%s%s: ", document->origin,
                                document->as_loaded != NULL ? " (with --set)" : "");
     return NULL;

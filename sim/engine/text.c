@@ -1,8 +1,13 @@
-#include "import/text.h"
-
-#include "engine/text_file.h"
+#include "engine/text.h"
 
 #include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+const char *text_skip_byte_order_mark(const char *text)
+{
+    return g_str_has_prefix(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+}
 
 bool text_matches(const char *pattern, const char *text)
 {
@@ -14,6 +19,36 @@ bool text_consists_of(const char *text, const char *characters)
     return text[0] != '\0' && text[strspn(text, characters)] == '\0';
 }
 
+bool text_contains_any(const char *text, const char *const *parts)
+{
+    for (; *parts != NULL; parts++)
+        if (strstr(text, *parts) != NULL)
+            return true;
+    return false;
+}
+
+bool text_is_one_of(const char *text, const char *const *words)
+{
+    for (; *words != NULL; words++)
+        if (g_ascii_strcasecmp(text, *words) == 0)
+            return true;
+    return false;
+}
+
+const char *text_last_part(const char *text, char separator)
+{
+    const char *last = strrchr(text, separator);
+    return last != NULL ? last + 1 : text;
+}
+
+int text_line_at(const char *text, const char *place)
+{
+    int line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
 bool text_to_integer(const char *text, int64_t least, int64_t greatest, int64_t *number)
 {
     gint64 read = 0;
@@ -21,15 +56,6 @@ bool text_to_integer(const char *text, int64_t least, int64_t greatest, int64_t 
         return false;
     *number = read;
     return true;
-}
-
-bool text_to_time(const char *text, Micros *time)
-{
-    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, utc);
-    if (moment != NULL)
-        *time = g_date_time_to_unix(moment) * SECOND + g_date_time_get_microsecond(moment);
-    return moment != NULL;
 }
 
 /* How many bytes at `c` are a terminal's colour code. */
