@@ -1,5 +1,6 @@
 #include "cli/imports.h"
 
+#include "cli/options.h"
 #include "engine/failure.h"
 #include "engine/input_files.h"
 

@@ -1,7 +1,7 @@
 /* Users' own files as a command's operands. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/options.h"
 
 /* As cli_parse, for a command that takes no common flags but those of importing. */
 bool cli_parse_importing(const Command *command, char ***arguments, const GOptionEntry *own,

@@ -1,5 +1,8 @@
 /* From a command's operand to a scenario document. */
+#include "cli/load.h"
+
 #include "cli/imports.h"
+#include "cli/options.h"
 #include "engine/failure.h"
 #include "import/secrets.h"
 #include "scenario/catalogue.h"

@@ -1,3 +1,5 @@
+#include "cli/options.h"
+
 #include "cli/imports.h"
 #include "engine/failure.h"
 #include "study/flag_secrets.h"
@@ -50,7 +52,8 @@ static void suggest_flag(GOptionContext *context, char **arguments, GError **err
     }
 }
 
-/* The values of one of a command's own flags, all of which may be repeated; NULL if it has none. */
+/* The values of one of a command's own flags, which must be one that may be repeated. It is NULL if the
+ * command lacks the flag or none was given. */
 static char **values_of(const GOptionEntry *own, const char *flag)
 {
     for (; own != NULL && own->long_name != NULL; own++)
@@ -98,7 +101,7 @@ static bool parse(const Command *command, char ***arguments, const GOptionEntry 
     if (own != NULL)
         g_option_context_add_main_entries(context, own, NULL);
     if (common != NULL) {
-        common->command = command->name;
+        common->command = command;
         add_common(context, common);
     }
     if (import != NULL)

@@ -1,5 +1,8 @@
-#include "cli/cli.h"
+#include "cli/progress.h"
 
+#include "engine/units.h"
+
+#include <stdio.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30 };

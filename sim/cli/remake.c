@@ -1,6 +1,7 @@
-/* The command that makes a report again. It leaves out what does not change the results, so a report is the
- * same bytes for any --jobs or --out. */
+#include "cli/remake.h"
+
 #include "cli/imports.h"
+#include "cli/options.h"
 #include "study/flag_secrets.h"
 
 #include <string.h>

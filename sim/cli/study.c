@@ -1,5 +1,10 @@
 #include "cli/study.h"
 
+#include "cli/load.h"
+#include "cli/options.h"
+#include "cli/out.h"
+#include "cli/progress.h"
+#include "cli/remake.h"
 #include "engine/failure.h"
 #include "report/run/summary.h"
 

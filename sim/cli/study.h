@@ -1,8 +1,10 @@
 /* What the commands of many runs share. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/options.h"
+#include "cli/progress.h"
 #include "report/findings.h"
+#include "report/page/page.h"
 #include "study/run_queue.h"
 #include "study/sweep/runs_file.h"
 

@@ -1,5 +1,7 @@
 #include "cli/study_job.h"
 
+#include "cli/out.h"
+
 void study_job_clear(StudyJob *job)
 {
     g_clear_pointer(&job->out, out_dir_free);

@@ -1,6 +1,6 @@
 /* The folder of --out as sweep and merge take it: before the first run is saved there, it is checked, and it
  * gets a sweep.json in the place of whatever another command had saved. */
-#include "cli/signals.h"
+#include "cli/out.h"
 #include "cli/study.h"
 #include "study/sweep/folder.h"
 #include "study/sweep/manifest.h"
@@ -8,8 +8,7 @@
 OutDir *sweep_open_out(const char *path, GError **error)
 {
     /* Every finished row is in the file already, so there is nothing to save. */
-    signals_guard_folder("interrupted; the same command resumes the sweep");
-    return out_dir_open(path, error);
+    return cli_take_folder(path, "interrupted; the same command resumes the sweep", error);
 }
 
 static bool publish_manifest(const Sweep *sweep, OutDir *out, GError **error)
@@ -21,7 +20,7 @@ static bool publish_manifest(const Sweep *sweep, OutDir *out, GError **error)
 RunsFile *sweep_claim_out(Sweep *sweep, OutDir *out, const char *header, GError **error)
 {
     const bool is_new = !manifest_exists(out->path);
-    if (is_new && !(out_dir_check(out, "sweep", error) && publish_manifest(sweep, out, error)))
+    if (is_new && !(out_dir_check(out, sweep_command.saves, error) && publish_manifest(sweep, out, error)))
         return NULL;
     g_autoptr(RunsFile) runs = folder_claim(sweep, out->path, header, error);
     if (runs == NULL)
@@ -33,7 +32,8 @@ RunsFile *sweep_claim_out(Sweep *sweep, OutDir *out, const char *header, GError 
     /* Another release may have left a sweep.json without any run. New targets alone go in with the report, so
      * that a failure leaves the two in agreement. */
     const bool is_restarted = !is_new && runs->header == NULL;
-    return out_dir_check(out, "sweep", error) && (!is_restarted || publish_manifest(sweep, out, error)) &&
+    return out_dir_check(out, sweep_command.saves, error) &&
+                   (!is_restarted || publish_manifest(sweep, out, error)) &&
                    runs_file_begin_appending(runs, header, error)
                ? g_steal_pointer(&runs)
                : NULL;

@@ -1,5 +1,9 @@
 /* `rebalsim check`: reads the flags and the files, checks the service, and prints or saves the report. */
+#include "cli/command.h"
 #include "cli/imports.h"
+#include "cli/load.h"
+#include "cli/options.h"
+#include "cli/out.h"
 #include "engine/failure.h"
 #include "report/check/report.h"
 #include "report/run/summary.h"
@@ -89,7 +93,7 @@ static ExitStatus check_operands(char *const *operands, const CommonOptions *opt
     return deliver_check(check, fail_on, options, error);
 }
 
-ExitStatus command_check(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_check(const Command *command, char ***arguments, GError **error)
 {
     g_auto(CommonOptions) options = {0};
     g_auto(GStrv) ignore_flags = NULL;
@@ -120,3 +124,12 @@ ExitStatus command_check(const Command *command, char ***arguments, GError **err
     return ignored != NULL ? check_operands(*arguments + 1, &options, ignored, fail_on, effort, error)
                            : EXIT_BAD_INPUT;
 }
+
+const Command check_command = {
+    .name = "check",
+    .arguments = "FILE...",
+    .summary = "Find what will go wrong with your settings or a scenario, and the fix.",
+    .example = "rebalsim check application.yml deployment.yaml --set rate=800 --set processing=20ms",
+    .saves = "check\\.json|check\\.txt",
+    .run = command_check,
+};

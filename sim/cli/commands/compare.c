@@ -1,3 +1,6 @@
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/out.h"
 #include "cli/study_job.h"
 #include "engine/failure.h"
 #include "report/compare/report.h"
@@ -26,7 +29,7 @@ static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
     return any_passes ? EXIT_DONE : EXIT_UNMET;
 }
 
-ExitStatus command_compare(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_compare(const Command *command, char ***arguments, GError **error)
 {
     g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_COMPARE_RUNS};
     g_auto(GStrv) cases = NULL;
@@ -42,3 +45,12 @@ ExitStatus command_compare(const Command *command, char ***arguments, GError **e
         comparison_new(job.document, cases, job.runs, job.options.common.exact, error);
     return comparison != NULL ? compare(comparison, &job, error) : EXIT_BAD_INPUT;
 }
+
+const Command compare_command = {
+    .name = "compare",
+    .arguments = "SCENARIO",
+    .summary = "Play variants side by side, on the same traffic and faults.",
+    .example = "rebalsim compare sticky-duplicate --case 'old: client=2.2.2' --case 'fixed: client=2.3.0'",
+    .saves = "compare\\.json|runs\\.csv|differences\\.csv|cases" PICTURE_ENDINGS "|" NAMES_OF_CASES,
+    .run = command_compare,
+};

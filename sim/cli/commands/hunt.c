@@ -1,3 +1,7 @@
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/out.h"
+#include "cli/remake.h"
 #include "cli/study.h"
 #include "engine/failure.h"
 #include "report/hunt/report.h"
@@ -146,7 +150,7 @@ static bool deliver_hunt(const Hunt *hunt, const Document *document, const Commo
            study_deliver(&findings, out, document, remake, REBALSIM_VERSION, options->json, error);
 }
 
-ExitStatus command_hunt(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_hunt(const Command *command, char ***arguments, GError **error)
 {
     g_auto(HuntFlags) flags = {0};
     const CommonOptions *common = &flags.study.common;
@@ -170,3 +174,13 @@ ExitStatus command_hunt(const Command *command, char ***arguments, GError **erro
         return EXIT_TROUBLE;
     return hunt->found != NULL ? EXIT_UNMET : EXIT_DONE;
 }
+
+const Command hunt_command = {
+    .name = "hunt",
+    .arguments = "SCENARIO",
+    .summary = "Search for faults that break a guarantee, and shrink them to a scenario.",
+    .example = "rebalsim hunt sound-group --set client=2.2.2 --set "
+               "partition.assignment.strategy=StickyAssignor --out out",
+    .saves = "hunt\\.json|found\\.json|" NAMES_OF_ONE_RUN,
+    .run = command_hunt,
+};

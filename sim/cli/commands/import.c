@@ -1,4 +1,7 @@
+#include "cli/command.h"
 #include "cli/imports.h"
+#include "cli/load.h"
+#include "cli/options.h"
 #include "engine/failure.h"
 #include "report/run/summary.h"
 #include "scenario/assumed.h"
@@ -38,7 +41,7 @@ static void add_origins(const Import *import, const Document *document, GError *
     (*error)->message = g_string_free(message, FALSE);
 }
 
-ExitStatus command_import(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_import(const Command *command, char ***arguments, GError **error)
 {
     g_auto(CommonOptions) options = {0};
     const GOptionEntry flags[] = {
@@ -71,3 +74,11 @@ ExitStatus command_import(const Command *command, char ***arguments, GError **er
     g_print("%s", text);
     return EXIT_DONE;
 }
+
+const Command import_command = {
+    .name = "import",
+    .arguments = "FILE...",
+    .summary = "Make a scenario from your own settings, manifests and logs.",
+    .example = "rebalsim import application.yml deployment.yaml --profile prod --set rate=800 > mine.json",
+    .run = command_import,
+};

@@ -1,4 +1,7 @@
-#include "cli/cli.h"
+/* `rebalsim list`: the built-in scenarios, or those whose name, description or symptoms mention every
+ * word. */
+#include "cli/command.h"
+#include "cli/options.h"
 #include "report/page/prose.h"
 #include "report/run/summary.h"
 #include "scenario/catalogue.h"
@@ -57,7 +60,7 @@ static void print_table(const cJSON *found)
         g_printerr("rebalsim: no built-in scenario mentions that; `rebalsim list` shows them all\n");
 }
 
-ExitStatus command_list(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_list(const Command *command, char ***arguments, GError **error)
 {
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
@@ -78,3 +81,11 @@ ExitStatus command_list(const Command *command, char ***arguments, GError **erro
         print_table(found);
     return EXIT_DONE;
 }
+
+const Command list_command = {
+    .name = "list",
+    .arguments = "[WORD...]",
+    .summary = "List the built-in scenarios, or those that mention every word.",
+    .example = "rebalsim list CommitFailedException",
+    .run = command_list,
+};

@@ -1,3 +1,6 @@
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/remake.h"
 #include "cli/study.h"
 #include "engine/failure.h"
 #include "study/sweep/shards.h"
@@ -38,7 +41,7 @@ static bool save_runs(Shards *shards, OutDir *out, GError **error)
     return into != NULL && shards_merge_into(shards, into, error);
 }
 
-ExitStatus command_merge(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_merge(const Command *command, char ***arguments, GError **error)
 {
     g_auto(StudyOptions) options = {0};
     CommonOptions *common = &options.common;
@@ -70,3 +73,11 @@ ExitStatus command_merge(const Command *command, char ***arguments, GError **err
         return EXIT_BAD_INPUT;
     return sweep_deliver(shards->whole, feed_from_shards, shards, out, NULL, common->json, error);
 }
+
+const Command merge_command = {
+    .name = "merge",
+    .arguments = "DIR...",
+    .summary = "Join the shards of a sweep, or judge a finished sweep afresh.",
+    .example = "rebalsim merge shard-0 shard-1 --out out",
+    .run = command_merge,
+};

@@ -1,3 +1,5 @@
+#include "cli/command.h"
+#include "cli/out.h"
 #include "cli/study_job.h"
 #include "engine/failure.h"
 #include "report/plan/report.h"
@@ -18,7 +20,7 @@ static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
     return plan_succeeds(plan) ? EXIT_DONE : EXIT_UNMET;
 }
 
-ExitStatus command_plan(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_plan(const Command *command, char ***arguments, GError **error)
 {
     g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_PLAN_RUNS};
     g_auto(GStrv) finds = NULL;
@@ -37,3 +39,13 @@ ExitStatus command_plan(const Command *command, char ***arguments, GError **erro
     g_autoptr(Plan) plan = plan_new(job.document, finds[0], job.runs, &job.view.criteria, error);
     return plan != NULL ? search(plan, &job, error) : EXIT_BAD_INPUT;
 }
+
+const Command plan_command = {
+    .name = "plan",
+    .arguments = "SCENARIO",
+    .summary = "Find the range of a setting that meets your targets.",
+    .example = "rebalsim plan poll-timeout-livelock --find max.poll.records=50:500:50 --slo "
+               "'poll_timeouts<=0' --runs 5",
+    .saves = "plan\\.json|values\\.csv|plan" PICTURE_ENDINGS,
+    .run = command_plan,
+};

@@ -1,3 +1,5 @@
+#include "cli/command.h"
+#include "cli/out.h"
 #include "cli/study_job.h"
 #include "report/protocols/report.h"
 
@@ -25,7 +27,7 @@ static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError 
     return any_passes ? EXIT_DONE : EXIT_UNMET;
 }
 
-ExitStatus command_protocols(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_protocols(const Command *command, char ***arguments, GError **error)
 {
     g_auto(StudyJob) job = {.command = command, .runs = DEFAULT_PROTOCOLS_RUNS};
     if (!study_job_parse(&job, arguments, (const GOptionEntry[]){G_OPTION_ENTRY_NULL}, error) ||
@@ -34,3 +36,12 @@ ExitStatus command_protocols(const Command *command, char ***arguments, GError *
     g_autoptr(Protocols) protocols = protocols_new(job.document, job.runs, job.options.common.exact, error);
     return protocols != NULL ? compare_protocols(protocols, &job, error) : EXIT_BAD_INPUT;
 }
+
+const Command protocols_command = {
+    .name = "protocols",
+    .arguments = "SCENARIO",
+    .summary = "Compare your settings with cooperative, static and KIP-848.",
+    .example = "rebalsim protocols deploy --set count=12 --set partitions=48 --set rate=150 --runs 3",
+    .saves = "protocols\\.json|(deploy|crash|scale-down)" PICTURE_ENDINGS "|" NAMES_OF_CASES,
+    .run = command_protocols,
+};

@@ -1,4 +1,10 @@
-#include "cli/cli.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/options.h"
+#include "cli/out.h"
+#include "cli/print.h"
+#include "cli/progress.h"
+#include "cli/remake.h"
 #include "engine/text_list.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
@@ -167,7 +173,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     return checks_all_hold(checks) ? EXIT_DONE : EXIT_UNMET;
 }
 
-ExitStatus command_run(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_run(const Command *command, char ***arguments, GError **error)
 {
     g_auto(CommonOptions) options = {0};
     gboolean verbose = FALSE;
@@ -190,3 +196,12 @@ ExitStatus command_run(const Command *command, char ***arguments, GError **error
     remake_append_each(remake, "--slo", options.slos);
     return run_and_report(document, scenario, &options, verbose, remake, error);
 }
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "SCENARIO",
+    .summary = "Play a scenario once, and tell what happened and why.",
+    .example = "rebalsim run sticky-duplicate --set client=2.3.0 --out out",
+    .saves = "summary\\.json|scenario\\.json|trace\\.jsonl|" NAMES_OF_ONE_RUN,
+    .run = command_run,
+};

@@ -1,8 +1,10 @@
+/* `rebalsim schema`: the JSON Schema of scenario files. */
 #include "scenario/schema/schema.h"
-#include "cli/cli.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "report/run/summary.h"
 
-ExitStatus command_schema(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_schema(const Command *command, char ***arguments, GError **error)
 {
     gboolean json = FALSE;
     const GOptionEntry flags[] = {
@@ -19,3 +21,11 @@ ExitStatus command_schema(const Command *command, char ***arguments, GError **er
     g_print("%s", text);
     return EXIT_DONE;
 }
+
+const Command schema_command = {
+    .name = "schema",
+    .arguments = "",
+    .summary = "Print the JSON Schema of scenarios, for an editor to complete and check them.",
+    .example = "rebalsim schema > scenario.schema.json",
+    .run = command_schema,
+};

@@ -1,6 +1,9 @@
-#include "cli/cli.h"
+/* `rebalsim show`: one built-in scenario, as the JSON that it was written in. */
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/options.h"
 
-ExitStatus command_show(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_show(const Command *command, char ***arguments, GError **error)
 {
     gboolean json = FALSE;
     const GOptionEntry flags[] = {
@@ -14,3 +17,11 @@ ExitStatus command_show(const Command *command, char ***arguments, GError **erro
         g_print("%s", text);
     return EXIT_DONE;
 }
+
+const Command show_command = {
+    .name = "show",
+    .arguments = "NAME",
+    .summary = "Print a built-in scenario, to copy and edit.",
+    .example = "rebalsim show sticky-duplicate > mine.json",
+    .run = command_show,
+};

@@ -1,3 +1,6 @@
+#include "cli/command.h"
+#include "cli/options.h"
+#include "cli/out.h"
 #include "cli/study.h"
 #include "engine/failure.h"
 #include "study/sweep/folder.h"
@@ -96,7 +99,7 @@ static bool read_sweep(Sweep *sweep, const char *operand, char *const *varied, c
     return sweep->document != NULL && sweep_prepare(sweep, error);
 }
 
-ExitStatus command_sweep(const Command *command, char ***arguments, GError **error)
+static ExitStatus command_sweep(const Command *command, char ***arguments, GError **error)
 {
     g_auto(StudyOptions) options = {0};
     g_auto(GStrv) varied = NULL;
@@ -121,3 +124,12 @@ ExitStatus command_sweep(const Command *command, char ***arguments, GError **err
     return sweep_deliver(sweep, feed_by_playing, &(LiveSweep){sweep, &options.common}, NULL, NULL,
                          options.common.json, error);
 }
+
+const Command sweep_command = {
+    .name = "sweep",
+    .arguments = "SCENARIO",
+    .summary = "Play a grid of settings, many times each.",
+    .example = "rebalsim sweep crash --vary session.timeout.ms=6s:30s:6s --runs 10 --out out",
+    .saves = "sweep\\.json|runs\\.csv|points\\.csv|(lines|map)-(METRIC)" PICTURE_ENDINGS,
+    .run = command_sweep,
+};

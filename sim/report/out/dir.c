@@ -66,14 +66,14 @@ static void remove_staging(const char *staging)
     }
 }
 
-static bool is_abandoned_staging(const char *name, const char *path)
+static bool is_abandoned_staging(const char *name, const char *path, const char *all_names)
 {
     if (!g_str_has_prefix(name, STAGING_PREFIX) || strlen(name) != strlen(STAGING_PREFIX "XXXXXX") ||
         g_file_test(path, G_FILE_TEST_IS_SYMLINK))
         return false;
     g_autoptr(GPtrArray) names = names_in(path);
     for (guint i = 0; i < names->len; i++)
-        if (!out_name_is_saved_by(NULL, names->pdata[i]) && strcmp(names->pdata[i], RECORD_FILE) != 0)
+        if (!out_name_fits(all_names, names->pdata[i]) && strcmp(names->pdata[i], RECORD_FILE) != 0)
             return false;
     return true;
 }
@@ -99,7 +99,7 @@ static void discard(const OutDir *out)
         *strrchr(folder, '/') = '\0';
 }
 
-static bool take_folder(OutDir *out, GError **error)
+static bool take_folder(OutDir *out, const char *all_names, GError **error)
 {
     if (g_mkdir_with_parents(out->path, 0777) != 0 || (out->lock = open(out->path, O_RDONLY | O_CLOEXEC)) < 0)
         return fail(error, "write to the folder", out->path, NULL);
@@ -109,7 +109,7 @@ static bool take_folder(OutDir *out, GError **error)
     g_autoptr(GPtrArray) names = names_in(out->path);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(out->path, names->pdata[i], NULL);
-        if (is_abandoned_staging(names->pdata[i], path))
+        if (is_abandoned_staging(names->pdata[i], path, all_names))
             remove_staging(path);
     }
     g_autofree char *staging = g_build_filename(out->path, STAGING_PREFIX "XXXXXX", NULL);
@@ -119,7 +119,7 @@ static bool take_folder(OutDir *out, GError **error)
     return true;
 }
 
-OutDir *out_dir_open(const char *path, GError **error)
+OutDir *out_dir_open(const char *path, const char *all_names, GError **error)
 {
     g_autoptr(OutDir) out = g_new(OutDir, 1);
     *out = (OutDir){.path = g_strdup(path),
@@ -129,13 +129,13 @@ OutDir *out_dir_open(const char *path, GError **error)
     G_LOCK(open_folder);
     g_assert(open_folder == NULL);
     open_folder = out;
-    const bool is_taken = take_folder(out, error);
+    const bool is_taken = take_folder(out, all_names, error);
     G_UNLOCK(open_folder);
     if (!is_taken)
         return NULL;
     g_autoptr(GPtrArray) names = names_in(path);
-    out->record =
-        is_listed(names, RECORD_FILE) ? record_read(path, error) : record_by_recognition(path, names);
+    out->record = is_listed(names, RECORD_FILE) ? record_read(path, error)
+                                                : record_by_recognition(path, names, all_names);
     return out->record != NULL ? g_steal_pointer(&out) : NULL;
 }
 
@@ -188,16 +188,15 @@ static const char *reason_to_spare(const OutDir *out, const char *name)
     return record_matches(out->record, out->path, name) ? NULL : "it was edited after rebalsim wrote it";
 }
 
-/* The files at stake are those that are `staged`, or without that list all that `command` may save. */
-static bool check_replaceable(const OutDir *out, const char *command, GPtrArray *staged, GError **error)
+/* The files at stake are those that are `staged`, or without that list all that fit `pattern`. */
+static bool check_replaceable(const OutDir *out, const char *pattern, GPtrArray *staged, GError **error)
 {
     g_autoptr(GPtrArray) names = names_in(out->path);
     g_autoptr(GString) problems = g_string_new("");
     int count = 0;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const bool is_at_stake =
-            staged != NULL ? is_listed(staged, name) : out_name_is_saved_by(command, name);
+        const bool is_at_stake = staged != NULL ? is_listed(staged, name) : out_name_fits(pattern, name);
         const char *reason = is_at_stake && !is_listed(out->kept, name) ? reason_to_spare(out, name) : NULL;
         g_autofree char *path = g_build_filename(out->path, name, NULL);
         if (reason != NULL)
@@ -208,9 +207,9 @@ static bool check_replaceable(const OutDir *out, const char *command, GPtrArray 
                                 count == 1 ? "that file" : "those files");
 }
 
-bool out_dir_check(const OutDir *out, const char *command, GError **error)
+bool out_dir_check(const OutDir *out, const char *names, GError **error)
 {
-    return check_replaceable(out, command, NULL, error);
+    return check_replaceable(out, names, NULL, error);
 }
 
 FILE *out_dir_create(OutDir *out, const char *name, GError **error)

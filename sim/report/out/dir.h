@@ -17,8 +17,9 @@ typedef struct OutDir {
     bool gnuplot_missed;
 } OutDir;
 
-/* A process has one open at a time. What a killed process had set aside there is removed. */
-OutDir *out_dir_open(const char *path, GError **error);
+/* Makes the folder if need be, and locks it. A process has one open at a time. What a killed process had
+ * set aside there is removed. `all_names` is a pattern (names.h) for the files that any command may save. */
+OutDir *out_dir_open(const char *path, const char *all_names, GError **error);
 
 /* Throws away whatever was not published, and the folder itself if it is new and empty. */
 void out_dir_free(OutDir *out);
@@ -34,8 +35,8 @@ void out_dir_keep(OutDir *out, const char *name);
 /* Keeps the file if it holds the same JSON as `text`, however it is laid out. */
 void out_dir_keep_if_same(OutDir *out, const char *name, const char *text);
 
-/* Refuses, naming each, if `command` may save a file in the place of one that must not be replaced. */
-bool out_dir_check(const OutDir *out, const char *command, GError **error);
+/* Refuses, naming each, if the folder has files that fit the pattern `names` and must not be replaced. */
+bool out_dir_check(const OutDir *out, const char *names, GError **error);
 
 /* Control characters in `text` are written so that they show. */
 bool out_dir_write(OutDir *out, const char *name, const char *text, GError **error);

@@ -1,8 +1,17 @@
-/* The names of the files that each command may save. They are known before the work starts, so that a folder
- * in which one of them is the user's can be refused at once. */
+/* Patterns for the names of the files that a command may save. The names are known before the work starts,
+ * so a folder in which one of them is the user's can be refused at once.
+ *
+ * A pattern is a regular expression for the whole name, in which METRIC stands for the name of any metric. */
 #pragma once
 
 #include <stdbool.h>
 
-/* A NULL `command` stands for any. */
-bool out_name_is_saved_by(const char *command, const char *name);
+#define PICTURE_ENDINGS "\\.(gp|dat|svg|png)"
+#define NAMES_OF_ONE_RUN "story\\.txt|series\\.csv|timeline" PICTURE_ENDINGS
+#define NAMES_OF_CASES "cases\\.csv|series-\\d\\d?\\.csv|timeline-\\d\\d?" PICTURE_ENDINGS
+
+/* Every command that saves anything saves this too. */
+#define REPORT_FILE "report.html"
+
+/* Whether the name fits the pattern, or is that of the report. */
+bool out_name_fits(const char *pattern, const char *name);

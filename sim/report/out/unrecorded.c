@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define REPORT_FILE "report.html"
-
 /* A plain copy of a folder gives its files new times, in any order, but close together. */
 #define COPYING_TIME (2 * SECOND)
 
@@ -175,12 +173,13 @@ static bool is_recognised(const Witness *witness, const char *name)
            (!is_part_of_picture(name) || out_file_has_shape(witness->folder, script));
 }
 
-static void add_witnessed(GHashTable *record, const Witness *witness, const GPtrArray *names)
+static void add_witnessed(GHashTable *record, const Witness *witness, const GPtrArray *names,
+                          const char *all_names)
 {
     Micros last_moved_in = 0;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        if (strcmp(name, REPORT_FILE) == 0 || !out_name_is_saved_by(NULL, name) ||
+        if (strcmp(name, REPORT_FILE) == 0 || !out_name_fits(all_names, name) ||
             !is_recognised(witness, name))
             continue;
         record_add(record, witness->folder, name);
@@ -192,13 +191,13 @@ static void add_witnessed(GHashTable *record, const Witness *witness, const GPtr
         record_add(record, witness->folder, REPORT_FILE);
 }
 
-GHashTable *record_by_recognition(const char *folder, const GPtrArray *names)
+GHashTable *record_by_recognition(const char *folder, const GPtrArray *names, const char *all_names)
 {
     GHashTable *record = record_new();
     g_autofree char *html = out_file_has_shape(folder, REPORT_FILE) ? read_text(folder, REPORT_FILE) : NULL;
     if (html != NULL)
         add_witnessed(record, &(Witness){folder, html, times_are_original(folder, names) ? 0 : COPYING_TIME},
-                      names);
+                      names, all_names);
     if (manifest_is_plain(folder))
         record_add(record, folder, MANIFEST_FILE);
     return record;

@@ -7,5 +7,6 @@
 
 #include <glib.h>
 
-/* A record (record.h) of those of the folder's `names` that are rebalsim's and unedited. */
-GHashTable *record_by_recognition(const char *folder, const GPtrArray *names);
+/* Returns a new record (record.h) of those of the folder's `names` that are rebalsim's and unedited. Only
+ * names that fit the pattern `all_names` can be. */
+GHashTable *record_by_recognition(const char *folder, const GPtrArray *names, const char *all_names);

@@ -1,0 +1,19 @@
+/* Turns a command's operand into a scenario document, and tells the user how it was read. */
+#pragma once
+
+#include "cli/options.h"
+#include "scenario/document.h"
+
+/* The operand is a scenario's file, a file to import, "-" or a built-in name. The new document has --set
+ * and --seed applied. */
+Document *cli_load(const char *operand, const CommonOptions *options, GError **error);
+
+/* The JSON of a built-in scenario. An unknown name is refused. */
+const char *cli_builtin_text(const char *name, GError **error);
+
+/* Prints what a document's files and distributions were read as. Notes that `base` has too are left out;
+ * `base` may be NULL. */
+void cli_note(const char *origin, const Document *document, const Document *base);
+
+/* Prints the first few warnings, and says if there are more. */
+void cli_warn(const char *origin, const GPtrArray *warnings);
