@@ -2,7 +2,7 @@
 
 #include "cli/imports.h"
 #include "engine/failure.h"
-#include "study/flag_secrets.h"
+#include "study/flags/secrets.h"
 
 void common_options_clear(CommonOptions *options)
 {

@@ -2,7 +2,7 @@
 
 #include "cli/imports.h"
 #include "cli/options.h"
-#include "study/flag_secrets.h"
+#include "study/flags/secrets.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@ sources = files(
   'assumed.c',
   'document.c',
   'in_force.c',
-  'metric.c',
   'notes.c',
   'scenario.c',
   'work_estimate.c',

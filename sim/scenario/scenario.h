@@ -1,9 +1,9 @@
 /* One validated scenario. It is never changed once read, and any number of runs may share it. */
 #pragma once
 
+#include "metric/metric.h"
 #include "records/traffic.h"
 #include "scenario/consumer_spec.h"
-#include "scenario/metric.h"
 #include "scenario/pod_spec.h"
 
 typedef struct ClusterSpec {

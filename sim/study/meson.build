@@ -1,7 +1,5 @@
 sources = files(
   'csv.c',
-  'flag_secrets.c',
-  'flag_text.c',
   'moved_faults.c',
   'outcome.c',
   'range.c',

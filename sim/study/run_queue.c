@@ -5,7 +5,7 @@
 
 #include "engine/text_list.h"
 #include "study/caveats/caveats.h"
-#include "study/caveats/misfires.h"
+#include "study/caveats/missed_faults.h"
 
 /* The window lets other threads go on past one slow run. */
 enum { WINDOW_PER_JOB = 64, MOST_JOBS = 1024, MOST_WARNINGS = 100 };
@@ -40,7 +40,7 @@ static const char *caveats_of_run(const Variant *variant, const RunResult *resul
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < variant->caveats->len; i++)
         g_ptr_array_add(texts, g_strdup(variant->caveats->pdata[i]));
-    misfires_of_run(variant->scenario, result, faults, texts);
+    missed_faults_of_run(variant->scenario, result, faults, texts);
     return caveats_line(texts);
 }
 

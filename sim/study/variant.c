@@ -2,7 +2,7 @@
 
 #include "engine/failure.h"
 #include "run/run.h"
-#include "study/caveats/misfires.h"
+#include "study/caveats/missed_faults.h"
 #include "study/moved_faults.h"
 #include "study/range.h"
 
@@ -99,7 +99,7 @@ Variant *variant_new(const Document *base, char *const *assignments, bool exact,
         variant->overridden_count = describe_overridden_count(variant->scenario, assignments);
         if (variant->overridden_count != NULL)
             g_ptr_array_add(caveats, g_strdup(variant->overridden_count));
-        misfires_of_scenario(variant->document, variant->scenario, caveats);
+        missed_faults_of_scenario(variant->document, variant->scenario, caveats);
         variant->caveats = g_steal_pointer(&caveats);
     }
     return g_steal_pointer(&variant);

@@ -6,7 +6,7 @@
 #include "engine/failure.h"
 #include "report/hunt/report.h"
 #include "run/targets.h"
-#include "study/flag_text.h"
+#include "study/flags/text.h"
 
 #include <string.h>
 

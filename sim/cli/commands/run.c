@@ -13,7 +13,7 @@
 #include "report/story/story.h"
 #include "run/targets.h"
 #include "study/caveats/batch_fill.h"
-#include "study/caveats/misfires.h"
+#include "study/caveats/missed_faults.h"
 #include "study/outcome.h"
 
 #define TRACE_FILE "trace.jsonl"
@@ -128,8 +128,8 @@ static void add_caveats(const Document *document, const Scenario *scenario, cons
                         const FaultWatch *faults, const GArray *slos, GPtrArray *caveats)
 {
     g_autoptr(GPtrArray) misfires = g_ptr_array_new_with_free_func(g_free);
-    misfires_of_scenario(document, scenario, misfires);
-    misfires_of_run(scenario, result, faults, misfires);
+    missed_faults_of_scenario(document, scenario, misfires);
+    missed_faults_of_run(scenario, result, faults, misfires);
     for (guint i = 0; i < misfires->len && caveats->len < MOST_MISFIRES; i++)
         text_list_add_once(caveats, misfires->pdata[i]);
     if (caveats->len == MOST_MISFIRES && misfires->len > MOST_MISFIRES)

@@ -1,6 +1,6 @@
 #include "report/out/names.h"
 
-#include "scenario/metric.h"
+#include "metric/metric.h"
 
 #include <glib.h>
 

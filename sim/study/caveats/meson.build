@@ -1,7 +1,7 @@
 sources = files(
   'batch_fill.c',
   'caveats.c',
-  'misfires.c',
+  'missed_faults.c',
   'missed_peaks.c',
   'rare_work.c',
 )

@@ -2,7 +2,7 @@
 
 #include "engine/failure.h"
 #include "run/targets.h"
-#include "study/flag_text.h"
+#include "study/flags/text.h"
 
 #include <string.h>
 

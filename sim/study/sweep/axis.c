@@ -1,7 +1,7 @@
 #include "study/sweep/axis.h"
 
 #include "engine/failure.h"
-#include "study/flag_text.h"
+#include "study/flags/text.h"
 
 #include <string.h>
 

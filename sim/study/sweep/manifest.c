@@ -5,7 +5,7 @@
 #include "import/secrets.h"
 #include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
-#include "study/flag_secrets.h"
+#include "study/flags/secrets.h"
 #include "study/range.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "study/flag_text.h"
+#include "study/flags/text.h"
 
 #include "engine/failure.h"
 

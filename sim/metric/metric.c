@@ -1,4 +1,4 @@
-#include "scenario/metric.h"
+#include "metric/metric.h"
 
 #include "engine/failure.h"
 #include "engine/units.h"

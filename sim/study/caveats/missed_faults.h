@@ -8,7 +8,7 @@
 
 /* Adds those that the scenario alone shows: skipped events, faults in the warm-up, crashes at the very end,
  * and peaks of traffic after it. */
-void misfires_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts);
+void missed_faults_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts);
 
 /* Follows one run's trace for faults that hit an idle pod, and for random ones and rare work that never
  * come. */
@@ -24,5 +24,5 @@ void fault_watch_event(void *context, const TraceEvent *event);
 void fault_watch_forget(void *context);
 
 /* Adds those of a run that has ended. `watch` may be NULL. */
-void misfires_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
-                     GPtrArray *texts);
+void missed_faults_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
+                          GPtrArray *texts);

@@ -1,4 +1,4 @@
-#include "study/caveats/misfires.h"
+#include "study/caveats/missed_faults.h"
 
 #include "engine/text_list.h"
 #include "engine/units.h"
@@ -84,7 +84,7 @@ static bool adds_pods_too_late(const Scenario *scenario, const EventSpec *event)
            event->at + distribution_quantile(&event->times->startup, 0.5) >= scenario->duration;
 }
 
-void misfires_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts)
+void missed_faults_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts)
 {
     missed_peaks_tell(document, scenario, texts);
     add_skips(scenario->warnings, texts);
@@ -250,8 +250,8 @@ static void add_deploys(const Scenario *scenario, const GArray *operations, GPtr
     }
 }
 
-void misfires_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
-                     GPtrArray *texts)
+void missed_faults_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
+                          GPtrArray *texts)
 {
     add_skips(result->warnings, texts);
     add_deploys(scenario, result->operations, texts);

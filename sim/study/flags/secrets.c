@@ -1,11 +1,11 @@
-#include "study/flag_secrets.h"
+#include "study/flags/secrets.h"
 
 #include "engine/failure.h"
 #include "import/secrets.h"
 #include "scenario/fields/fields.h"
 #include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
-#include "study/flag_text.h"
+#include "study/flags/text.h"
 
 #include <string.h>
 

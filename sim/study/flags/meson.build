@@ -1,0 +1,4 @@
+sources = files(
+  'secrets.c',
+  'text.c',
+)
