@@ -1,4 +1,5 @@
 sources = files(
+  'attempts.c',
   'exchange.c',
   'model.c',
   'network.c',

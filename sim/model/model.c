@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/broker/controller.h"
 #include "model/ops/script.h"
 
 struct Model {

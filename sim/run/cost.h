@@ -1,14 +1,15 @@
-/* The parts of the rough count of a run's steps. A step is about one timer of the engine. */
+/* The parts of the rough count of steps by which run_check_cost refuses a run that would take hours. A step
+ * is about one timer of the engine. */
 #pragma once
 
-#include "model/app/duty.h"
+#include "model/fast_forward/duty.h"
 
 enum { STEPS_A_POLL = 2, STEPS_A_RECORD = 2 };
 
 typedef struct Cost {
     double steps;
-    double largest;
-    const char *largest_kind;
+    double largest;           /* the steps of the largest single part */
+    const char *largest_kind; /* what that part is, in words for the user */
 } Cost;
 
 static inline void cost_add(Cost *cost, double steps, const char *kind)
@@ -24,7 +25,7 @@ static inline double cost_times(const Scenario *scenario, double interval_us)
     return (double)scenario->duration / MAX(interval_us, (double)MILLISECOND);
 }
 
-/* cost_events.c */
+/* What the estimate needs to know of a scenario's events. */
 typedef struct EventDigest {
     Micros *time_down;    /* by a number of brokers: how long at least so many are down */
     GSList **slow_spells; /* by entry: the EventSpecs that slow its consumers or their network */
@@ -40,29 +41,31 @@ typedef struct Readers {
     const Scenario *scenario;
     const EntrySpec *entry;
     const ConsumerSpec *spec;
+    LoopShape shape;
     double count;
-    double share; /* of their group, and so of its records */
-    bool exact;
+    double share;   /* of their group, and so of its records */
+    bool exact;     /* the user asked for --exact */
+    bool plays_all; /* every poll is played, for that reason or because the loop or the client has not opted
+                       in */
     const EventDigest *events;
 } Readers;
 
-/* cost_polls.c: their polls, fetches and commits after polls. */
+/* Adds their polls, their fetches, and the commits that follow polls. */
 void cost_add_polls(Cost *cost, const Readers *readers);
-
-/* cost_consumer.c */
 
 /* The most records a second that the consumer gets through. */
 double cost_capacity(const Duty *duty);
 
-/* Its steps for so many records if every poll is played: in small batches if it keeps up, or else in full
- * ones. */
+/* One consumer's steps for so many records if every poll is played: in small batches if it keeps up, or else
+ * in full ones. */
 double cost_of_polls(const Duty *duty, double records, bool keeps_up);
 
-/* Its steps for a backlog of so many records, where polls are merged if they may be. */
+/* One consumer's steps for a backlog of so many records, where polls are summed if they may be. */
 double cost_of_backlog(const Duty *duty, double records);
 
-/* Its steps for polling so many records that its workers never get to, as far as their queue holds them. */
+/* One consumer's steps for polling so many records that it never gets to, as far as its loop's queue holds
+ * them. */
 double cost_of_queueing(const Duty *duty, double records);
 
-/* Its steps for so many seconds of its traffic in which nothing is skipped. */
+/* One consumer's steps for so many seconds of its traffic in which nothing is skipped. */
 double cost_of_playing(const Duty *duty, double seconds);

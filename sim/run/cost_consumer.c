@@ -14,8 +14,8 @@ enum {
 double cost_capacity(const Duty *duty)
 {
     const ConsumerSpec *spec = duty->spec;
-    const double record_us = spec->workers > 0
-                                 ? spec->work.ordinary.mean_us * duty->slow_factor / spec->workers
+    const double record_us = duty->shape.polls_while_working
+                                 ? spec->work.ordinary.mean_us * duty->slow_factor / duty->shape.threads
                                  : duty_full_poll_us(duty) / (double)spec->settings.max_poll_records;
     return (double)SECOND / fmax(record_us, 1e-3);
 }
@@ -26,7 +26,8 @@ static double polls_a_second(const Duty *duty)
 {
     const ConsumerSpec *spec = duty->spec;
     const ClientSettings *settings = &spec->settings;
-    const double work_us = spec->workers > 0 ? 0 : spec->work.ordinary.mean_us * duty->slow_factor;
+    const double work_us =
+        duty->shape.polls_while_working ? 0 : spec->work.ordinary.mean_us * duty->slow_factor;
     const double idle_us = fmax(0, (double)SECOND - duty->rate * work_us);
     const double filling_us = (double)(settings->fetch_min_bytes - 1) * (double)SECOND /
                               (duty->rate * (double)MAX(duty->record_bytes, 1));
@@ -37,14 +38,16 @@ static double polls_a_second(const Duty *duty)
     return idle_us / fmax(wait_us + (double)duty_poll_overhead(duty), 1);
 }
 
-static double commit_steps(const ConsumerSpec *spec)
+static double commit_steps(const Duty *duty)
 {
-    return STEPS_A_COMMIT + (double)spec->workers / WORKERS_A_STEP;
+    return STEPS_A_COMMIT +
+           (duty->shape.polls_while_working ? (double)duty->shape.threads / WORKERS_A_STEP : 0);
 }
 
-static double pool_poll_steps(const ConsumerSpec *spec)
+/* For a poll whose records only go into a queue. */
+static double queueing_poll_steps(const Duty *duty)
 {
-    return STEPS_A_POLL + (spec->commit == COMMIT_AUTO ? 0 : commit_steps(spec));
+    return STEPS_A_POLL + (commit_policy_of(duty->spec).after_batch ? commit_steps(duty) : 0);
 }
 
 static double count_polls(const Duty *duty, double records, bool keeps_up)
@@ -62,39 +65,38 @@ static double cost_of_fetches(const Duty *duty, double records)
 
 double cost_of_queueing(const Duty *duty, double records)
 {
-    const ConsumerSpec *spec = duty->spec;
-    const double queued = spec->workers > 0 ? CLAMP(records, 0, (double)spec->worker_queue) : 0;
-    return cost_of_fetches(duty, queued) + count_polls(duty, queued, false) * pool_poll_steps(spec);
+    const double queued = CLAMP(records, 0, (double)duty->shape.queue_records);
+    return cost_of_fetches(duty, queued) + count_polls(duty, queued, false) * queueing_poll_steps(duty);
 }
 
 double cost_of_polls(const Duty *duty, double records, bool keeps_up)
 {
-    const ConsumerSpec *spec = duty->spec;
+    const CommitPolicy policy = commit_policy_of(duty->spec);
     const double polls = count_polls(duty, records, keeps_up);
-    const double commits = spec->commit == COMMIT_AUTO ? 0 : spec->commit == COMMIT_RECORD ? records : polls;
-    const bool sums_work = spec->workers == 0 && duty_has_light_tail(duty);
+    const double commits = policy.after_record ? records : policy.after_batch ? polls : 0;
+    const bool sums_work = !duty->shape.polls_while_working && duty_has_light_tail(duty);
     const double one_by_one = !sums_work ? records : keeps_up ? fmin(records, MOST_UNSUMMED * polls) : 0;
-    return fmax(STEPS_A_POLL * polls, STEPS_A_RECORD * one_by_one) + commit_steps(spec) * commits;
+    return fmax(STEPS_A_POLL * polls, STEPS_A_RECORD * one_by_one) + commit_steps(duty) * commits;
 }
 
 double cost_of_backlog(const Duty *duty, double records)
 {
-    const Micros merge = duty_longest_merge(duty);
-    const double merged_polls = records / cost_capacity(duty) * (double)SECOND / (double)MAX(merge, 1);
+    const Micros sum = duty_longest_sum(duty);
+    const double summed_polls = records / cost_capacity(duty) * (double)SECOND / (double)MAX(sum, 1);
     return cost_of_fetches(duty, records) +
-           (merge > 0 ? (STEPS_A_POLL + STEPS_A_COMMIT) * merged_polls : cost_of_polls(duty, records, false));
+           (sum > 0 ? (STEPS_A_POLL + STEPS_A_COMMIT) * summed_polls : cost_of_polls(duty, records, false));
 }
 
 /* Until its queue is full the loop polls records as they come, however far behind the workers are. After that
  * it is mostly paused, and comes back from each poll at the timeout. */
-static double cost_of_overloaded_pool(const Duty *duty, double seconds)
+static double cost_of_filling_queue(const Duty *duty, double seconds)
 {
-    const ConsumerSpec *spec = duty->spec;
     const double capacity = cost_capacity(duty);
-    const double filling = fmin(seconds, (double)spec->worker_queue / fmax(duty->rate - capacity, 1e-9));
+    const double filling =
+        fmin(seconds, (double)duty->shape.queue_records / fmax(duty->rate - capacity, 1e-9));
     const double polls =
         count_polls(duty, duty->rate * filling, true) + (seconds - filling) / micros_to_seconds(POLL_TIMEOUT);
-    return polls * pool_poll_steps(spec) + cost_of_fetches(duty, duty->rate * filling) +
+    return polls * queueing_poll_steps(duty) + cost_of_fetches(duty, duty->rate * filling) +
            STEPS_A_RECORD * capacity * filling + cost_of_backlog(duty, capacity * (seconds - filling));
 }
 
@@ -103,9 +105,9 @@ double cost_of_playing(const Duty *duty, double seconds)
     const double capacity = cost_capacity(duty);
     if (duty->rate < capacity)
         return cost_of_polls(duty, duty->rate * seconds, true);
-    if (duty->spec->workers > 0)
-        return cost_of_overloaded_pool(duty, seconds);
-    /* Until its queue is full librdkafka fetches records as they come, and polls of those are not merged. */
+    if (duty->shape.polls_while_working)
+        return cost_of_filling_queue(duty, seconds);
+    /* Until its queue is full librdkafka fetches records as they come, and polls of those are not summed. */
     const double queued =
         duty->spec->behaviour.fetches_in_background ? (double)duty->spec->settings.queued_records : 0;
     const double filling = fmin(seconds, queued / fmax(duty->rate - capacity, 1e-9));

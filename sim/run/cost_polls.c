@@ -1,7 +1,7 @@
-/* What polls and fetches cost. Whether they can be skipped or merged is asked of the model's own rules, in
- * model/app/duty.h, so that the estimate sees every way of running that has to be played. */
-#include "model/app/tails.h"
+/* What polls and fetches cost. Whether they can be skipped or summed is asked of the model's own rules, in
+ * model/fast_forward/duty.h, so that the estimate sees every way of running that has to be played. */
 #include "model/client/client.h"
+#include "model/fast_forward/tails.h"
 #include "run/cost.h"
 #include "scenario/in_force.h"
 
@@ -44,6 +44,7 @@ static Peers peers_of(const Readers *readers, double count, double share)
     const ClientSettings *settings = &readers->spec->settings;
     Duty duty = {.scenario = scenario,
                  .spec = readers->spec,
+                 .shape = readers->shape,
                  .slow_factor = 1,
                  .latency = scenario->cluster.latency,
                  .commit_write = scenario_commit_write(scenario)};
@@ -69,7 +70,7 @@ static Duty scaled(Duty duty, double factor)
 
 static bool may_skip(Duty duty)
 {
-    return duty_may_skip(&duty, &(Gait){0});
+    return duty_may_skip(&duty, &(Queueing){0});
 }
 
 /* The multiple of the mean rate up to which polls are skipped, looking no higher than `peak`. */
@@ -85,7 +86,8 @@ static double highest_skipped(const Duty *duty, double peak)
     return low;
 }
 
-/* The part of a topic's traffic that comes too fast to be skipped. Each turn of a curve may also end a skip.
+/* Adds the part of a topic's traffic that comes too fast to be skipped. Each turn of a curve may also end a
+ * skip.
  */
 static void add_topic(Cost *cost, const Peers *peers, const Traffic *traffic)
 {
@@ -127,13 +129,13 @@ static void add_interruptions(Cost *cost, const Peers *peers, double times, doub
                               const char *kind)
 {
     const double seconds = run_seconds(peers->readers->scenario);
-    Gait gait = {0};
+    Queueing queueing = {0};
     cost_add(cost, STEPS_AN_INTERRUPTION * peers->count * times, kind);
-    if (peers->readers->exact || !duty_may_skip(&peers->duty, &gait))
+    if (peers->readers->plays_all || !duty_may_skip(&peers->duty, &queueing))
         return;
-    const double each_us = (double)(WAITS_AROUND_AN_INTERRUPTION * gait.usual_wait);
+    const double each_us = (double)(WAITS_AROUND_AN_INTERRUPTION * queueing.usual_wait);
     const double backlog =
-        peers->duty.rate * fmin(seconds, times * length_us / (double)SECOND / (1 - gait.load));
+        peers->duty.rate * fmin(seconds, times * length_us / (double)SECOND / (1 - queueing.load));
     cost_add(cost,
              peers->count * (cost_of_playing(&peers->duty, fmin(seconds, times * each_us / (double)SECOND)) +
                              cost_of_backlog(&peers->duty, backlog)),
@@ -167,7 +169,8 @@ static Micros leaderless_time(const Readers *readers)
     return readers->events->time_down[replicas];
 }
 
-/* Meanwhile a consumer keeps asking for leaders, and plays every poll of the partitions that have one. */
+/* While brokers are down a consumer keeps asking for leaders, and plays every poll of the partitions that
+ * have one. */
 static void add_outages(Cost *cost, const Peers *peers)
 {
     const Scenario *scenario = peers->readers->scenario;
@@ -210,21 +213,22 @@ static void add_peers(Cost *cost, const Readers *readers, double count, double s
     const Peers peers = peers_of(readers, count, share);
     const double seconds = run_seconds(readers->scenario);
     const double capacity = cost_capacity(&peers.duty) * seconds;
+    const char *played = readers->exact ? EXACT_RECORDS : PLAYED_RECORDS;
     double backlog = 0;
     for (int i = 0; i < readers->spec->topics.count; i++)
         backlog += share * (double)topic_of(readers, i)->traffic.backlog;
     add_disturbances(cost, &peers);
     add_outages(cost, &peers);
     cost_add(cost, count * cost_of_queueing(&peers.duty, backlog - capacity), QUEUED_RECORDS);
-    if (readers->exact && readers->spec->workers > 0 && peers.duty.rate * seconds > capacity) {
-        cost_add(cost, count * cost_of_playing(&peers.duty, seconds), EXACT_RECORDS);
+    if (readers->plays_all && readers->shape.polls_while_working && peers.duty.rate * seconds > capacity) {
+        cost_add(cost, count * cost_of_playing(&peers.duty, seconds), played);
         return;
     }
-    if (readers->exact) {
+    if (readers->plays_all) {
         const double records = fmin(peers.duty.rate * seconds + backlog, capacity);
         const bool keeps_up = records < capacity && backlog < records / 2;
         cost_add(cost, count * fmax(STEPS_A_RECORD * records, cost_of_polls(&peers.duty, records, keeps_up)),
-                 EXACT_RECORDS);
+                 played);
         return;
     }
     cost_add(cost, count * cost_of_backlog(&peers.duty, fmin(backlog, capacity)),
@@ -255,17 +259,18 @@ static double idle_share(const Readers *readers)
     return idle;
 }
 
-/* A loop with workers comes back from every poll, also where it has no partition. */
+/* A loop that polls while it works comes back from every poll, also where it has no partition. */
 static void add_idling(Cost *cost, const Readers *readers, double owners, double partitions)
 {
     const Scenario *scenario = readers->scenario;
     const double fetch_us = (double)(readers->spec->settings.fetch_max_wait + 2 * scenario->cluster.latency);
     const bool never_skips =
-        readers->exact || !duty_has_light_tail(&(Duty){scenario, readers->spec, .slow_factor = 1});
+        readers->plays_all ||
+        !duty_has_light_tail(&(Duty){.scenario = scenario, .spec = readers->spec, .slow_factor = 1});
     const double idle = never_skips ? 1 : idle_share(readers);
     const double connections = fmin(partitions, owners * scenario->cluster.brokers);
     cost_add(cost, connections * idle * cost_times(scenario, fetch_us), "empty fetches");
-    if (readers->spec->workers > 0)
+    if (readers->shape.polls_while_working)
         cost_add(cost,
                  STEPS_A_POLL * (readers->count - owners + owners * idle) *
                      cost_times(scenario, POLL_TIMEOUT),

@@ -1,5 +1,7 @@
 #include "run/leeway.h"
 
+#include "model/app/app.h"
+
 /* The factors by which a figure may be off, either way. The second is for an extreme that is estimated from a
  * sample, and is wider than its tolerance over seeds because it must hold for a single run. */
 #define USUAL_FACTOR 1.11
@@ -41,13 +43,18 @@ static Leeway with_estimate(Leeway played, double figure, double estimate)
                     fmax(played.greatest, estimated.greatest)};
 }
 
-static bool has_worker_pool(const Scenario *scenario)
+static bool works_side_by_side(const ConsumerSpec *spec)
+{
+    return loop_for(spec)->shape(spec).threads > 1;
+}
+
+static bool records_may_overtake(const Scenario *scenario)
 {
     for (int i = 0; i < scenario->entry_count; i++)
-        if (scenario->entries[i].spec->workers > 1)
+        if (works_side_by_side(scenario->entries[i].spec))
             return true;
     for (int i = 0; i < scenario->event_count; i++)
-        if (scenario->events[i].has_own_spec && scenario->events[i].spec->workers > 1)
+        if (scenario->events[i].has_own_spec && works_side_by_side(scenario->events[i].spec))
             return true;
     return false;
 }
@@ -58,9 +65,9 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
     const Leeway usual = leeway_at_most(metric, figure);
     const double unplayed_s = micros_to_seconds(result->unplayed_latency);
     const double longest_unplayed_s = within(ESTIMATE_FACTOR, unplayed_s).greatest;
-    /* Polls that are merged in a backlog commit late, whether or not any are skipped. */
-    const bool counts_merges = metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S;
-    if (isnan(figure) || (result->skipped_records == 0 && !counts_merges))
+    /* Polls that are summed in a backlog commit late, whether or not any are skipped. */
+    const bool counts_sums = metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S;
+    if (isnan(figure) || (result->skipped_records == 0 && !counts_sums))
         return none;
     switch (metric) {
     case METRIC_LATENCY_P50_S:
@@ -76,7 +83,7 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
         /* Only a wait of more than a second counts as being behind. */
         return longest_unplayed_s > 1 ? (Leeway){figure, figure + WAITS_TO_DRAIN * longest_unplayed_s} : none;
     case METRIC_OUT_OF_ORDER:
-        return has_worker_pool(scenario)
+        return records_may_overtake(scenario)
                    ? (Leeway){usual.least,
                               usual.greatest + (double)result->skipped_records / RECORDS_PER_OVERTAKE}
                    : none;

@@ -1,6 +1,16 @@
 #include "model/app/app.h"
 
-#include "model/client/coast.h"
+#include "model/fast_forward/rare_draws.h"
+#include "model/fast_forward/sums.h"
+
+const Loop *loop_for(const ConsumerSpec *spec)
+{
+    const Loop *const *loop = LOOPS;
+    while (*loop != NULL && !(*loop)->takes(spec))
+        loop++;
+    g_assert(*loop != NULL);
+    return *loop;
+}
 
 void app_trace(const App *app, TraceEvent *event)
 {
@@ -10,18 +20,7 @@ void app_trace(const App *app, TraceEvent *event)
     world_trace(app->world, event);
 }
 
-void app_report(const App *app, TraceRecords *records)
-{
-    const Skipping *skipping = &app->skipping;
-    records->group = app->group;
-    records->consumer = app->consumer;
-    records->regime = skipping->pace == PACE_PLAYING ? NO_REGIME : skipping->regime;
-    if (skipping->pace == PACE_SAMPLING)
-        app_regime(app)->sampled += records->range.end - records->range.first;
-    app->world->sink.records(app->world->sink.context, records);
-}
-
-Micros app_record_time(App *app, Micros work)
+Micros app_time_of_work(App *app, Micros work)
 {
     const double factor = app->process->slow_factor;
     const Micros time = (factor == 1 ? work : micros_round((double)work * factor)) + app->stall;
@@ -29,173 +28,176 @@ Micros app_record_time(App *app, Micros work)
     return MIN(time, NEVER / 256);
 }
 
-Micros app_record_overhead(const App *app)
+Micros app_draw_batch_cost(App *app, const Batch *batch)
 {
-    return app->spec->commit == COMMIT_RECORD ? client_commit_round_trip(app->client) : 0;
+    const Micros cost = batch->records > 0 ? rare_draws_batch_cost(&app->forward, &app->batch_costs) : 0;
+    return cost > 0 ? micros_round((double)cost * app->process->slow_factor) : 0;
 }
 
-static void move_later(App *app, Micros delay, TimerFunction move)
+Micros app_draw_callback_length(App *app, TraceKind kind)
 {
-    app->next.fire = move;
-    timer_set(app->world->engine, &app->next, world_now(app->world) + delay);
-}
-
-static void close_client(void *owner)
-{
-    App *app = owner;
-    client_close(app->client);
-}
-
-void app_commit(App *app)
-{
-    if (app->spec->commit == COMMIT_SYNC) {
-        client_commit_sync(app->client);
-        return;
-    }
-    if (app->spec->commit == COMMIT_ASYNC)
-        client_commit_async(app->client);
-    app_go_on(app);
-}
-
-static void commit_finished_work(void *owner)
-{
-    App *app = owner;
-    if (app->spec->commit == COMMIT_AUTO || !pool_has_work_to_commit(app->pool)) {
-        app_go_on(app);
-        return;
-    }
-    pool_prepare_commit(app);
-    app_commit(app);
-}
-
-/* A stopping pool is drained without polling, and its work committed, before the client is closed. */
-static void wind_down(App *app)
-{
-    if (app->pool != NULL && !pool_is_idle(app->pool))
-        pool_when_idle(app, commit_finished_work);
-    else if (app->pool != NULL && app->spec->commit != COMMIT_AUTO && pool_has_work_to_commit(app->pool))
-        move_later(app, 0, commit_finished_work);
-    else
-        move_later(app, 0, close_client);
-}
-
-void app_go_on(void *owner)
-{
-    App *app = owner;
-    if (app->stopping) {
-        wind_down(app);
-        return;
-    }
-    if (app->pool != NULL)
-        pool_apply_back_pressure(app);
-    if (world_now(app->world) >= app->skipping.next_check)
-        skipping_consider(app);
-    client_poll(app->client, app->pool != NULL && app->skipping.pace != PACE_SKIPPING);
-}
-
-static void polled(void *context, const Batch *batch)
-{
-    App *app = context;
-    const Micros cost = batch->records > 0 ? rarities_draw_batch_cost(app) : 0;
-    const Micros overhead = cost > 0 ? micros_round((double)cost * app->process->slow_factor) : 0;
-    if (app->pool != NULL) {
-        pool_submit(app, batch);
-        move_later(app, overhead, commit_finished_work);
-    } else if (batch->records > 0) {
-        processing_begin(app, batch, overhead);
-    } else {
-        move_later(app, 0, app_go_on);
-    }
-}
-
-static void committed(void *context)
-{
-    App *app = context;
-    if (app->processing.committing)
-        processing_go_on(app);
-    else
-        app_go_on(app);
-}
-
-static void failed(void *context, KafkaError error)
-{
-    App *app = context;
-    app_trace(app, &(TraceEvent){.kind = TRACE_FATAL, .error = error});
-    process_thread_failed(app->process);
-    move_later(app, 0, app_go_on);
-}
-
-static void end(void *owner)
-{
-    App *app = owner;
-    app_trace(app, &(TraceEvent){.kind = TRACE_CLOSED});
-    process_thread_closed(app->process, app->thread);
-}
-
-static void closed(void *app)
-{
-    move_later(app, 0, end);
-}
-
-static Micros rebalanced(void *context, TraceKind kind, const PartitionList *partitions)
-{
-    App *app = context;
-    if (partition_list_count(partitions) == 0)
-        return 0;
-    if (kind != TRACE_ASSIGNED && app->pool != NULL)
-        pool_give_up(app, partitions);
     return distribution_next(kind == TRACE_ASSIGNED ? &app->spec->on_assigned : &app->spec->on_revoked,
                              &app->callback_lengths);
 }
 
-void app_settle(App *app)
+static void set_next_move(App *app, Micros delay, TimerFunction move, void *owner)
 {
-    skipping_settle(app);
-    processing_settle(app);
+    SIM_ASSERT(app->world->engine, !timer_is_set(&app->next_move));
+    app->next_move.fire = move;
+    app->next_move.owner = owner;
+    timer_set(app->world->engine, &app->next_move, world_now(app->world) + delay);
 }
 
-void app_disturb(App *app)
+void app_move_later(App *app, Micros delay, TimerFunction move)
 {
-    skipping_interrupt(app);
-    processing_replan(app);
+    set_next_move(app, delay, move, app->loop_state);
+}
+
+void app_commit_after_batch(App *app)
+{
+    const CommitPolicy commits = commit_policy_of(app->spec);
+    if (commits.after_batch && commits.waits) {
+        client_commit_sync(app->client);
+        return;
+    }
+    if (commits.after_batch)
+        client_commit_async(app->client);
+    app->loop->committed(app->loop_state);
+}
+
+static void close_client(void *owner)
+{
+    const App *app = owner;
+    client_close(app->client);
+}
+
+void app_close(App *app)
+{
+    set_next_move(app, 0, close_client, app);
+}
+
+void app_fail(App *app, KafkaError error)
+{
+    app_trace(app, &(TraceEvent){.kind = TRACE_FATAL, .error = error});
+    process_thread_failed(app->process);
+    app_move_later(app, 0, app->loop->go_on);
+}
+
+void app_settle(App *app)
+{
+    fast_forward_settle(&app->forward);
+    if (app->loop->settle != NULL)
+        app->loop->settle(app->loop_state);
+}
+
+void app_interrupt(App *app, Assumption ended)
+{
+    fast_forward_interrupt(&app->forward, ended);
+    if (app->loop->retime != NULL)
+        app->loop->retime(app->loop_state);
 }
 
 void app_freeze(App *app, Micros length)
 {
-    skipping_interrupt(app);
-    processing_postpone(app, length);
-    if (app->pool != NULL)
-        pool_postpone(app, length);
+    SIM_ASSERT(app->world->engine, app->process->link.pause.closed_until >= world_now(app->world) + length);
+    fast_forward_interrupt(&app->forward, ASSUMED_NO_PAUSE);
+    app->loop->postpone(app->loop_state, length);
     client_note_pause(app->client);
 }
 
 void app_stop(App *app)
 {
-    skipping_interrupt(app);
+    fast_forward_interrupt(&app->forward, ASSUMED_RUNNING);
     app->stopping = true;
     client_return_when_empty(app->client);
 }
 
-static void catch_up(void *context)
+static void on_polled(void *context, const Batch *batch)
+{
+    const App *app = context;
+    SIM_ASSERT(app->world->engine, !fast_forward_is_skipping(&app->forward));
+    app->loop->polled(app->loop_state, batch);
+}
+
+static void on_failed(void *context, KafkaError error)
+{
+    const App *app = context;
+    SIM_ASSERT(app->world->engine, !fast_forward_is_skipping(&app->forward));
+    app->loop->failed(app->loop_state, error);
+}
+
+static void on_committed(void *context)
+{
+    const App *app = context;
+    app->loop->committed(app->loop_state);
+}
+
+static void end_after_close(void *owner)
+{
+    const App *app = owner;
+    app_trace(app, &(TraceEvent){.kind = TRACE_CLOSED});
+    process_thread_closed(app->process, app->thread);
+}
+
+/* The thread ends in an event of its own, since the client that calls this is freed with it. */
+static void on_closed(void *app)
+{
+    set_next_move(app, 0, end_after_close, app);
+}
+
+static Micros on_rebalanced(void *context, TraceKind kind, const PartitionList *partitions)
+{
+    const App *app = context;
+    if (partition_list_count(partitions) == 0)
+        return 0;
+    SIM_ASSERT(app->world->engine, !fast_forward_is_skipping(&app->forward));
+    return app->loop->rebalanced(app->loop_state, kind, partitions);
+}
+
+static void on_catch_up(void *context)
+{
+    const App *app = context;
+    app->loop->catch_up(app->loop_state);
+}
+
+static void on_interrupt(void *context, Assumption ended)
 {
     App *app = context;
-    processing_end_merge(app);
-    if (app->spec->commit != COMMIT_AUTO || app->spec->settings.auto_offset_store)
-        return;
-    if (app->pool != NULL)
-        pool_prepare_commit(app);
-    else
-        processing_hold_back_unfinished(app);
+    fast_forward_interrupt(&app->forward, ended);
 }
 
-static void interrupt(void *app)
+static int64_t count_polls_to_sum(void *context, BatchRange buffered)
 {
-    skipping_interrupt(app);
+    const App *app = context;
+    return sums_count_polls(&app->forward, buffered);
 }
 
-static int64_t polls_to_merge(void *app, BatchRange buffered)
+static ThreadConditions conditions_of(const void *context)
 {
-    return steadiness_polls_to_merge(app, buffered);
+    const App *app = context;
+    return (ThreadConditions){.slow_factor = app->process->slow_factor,
+                              .is_stalled = app->stall > 0,
+                              .is_stopping = app->stopping,
+                              .next_fault = process_next_fault(app->process)};
+}
+
+static ForwardedThread as_forwarded(App *app)
+{
+    Fleet *fleet = app->process->fleet;
+    return (ForwardedThread){.world = app->world,
+                             .cluster = fleet->cluster,
+                             .attempts = &fleet->attempts,
+                             .samples = &fleet->samples,
+                             .spec = app->spec,
+                             .consumer = app->consumer,
+                             .group = app->group,
+                             .link = &app->process->link,
+                             .client = app->client,
+                             .app = app,
+                             .conditions = conditions_of,
+                             .loop = app->loop_state,
+                             .shape = app->loop->shape(app->spec),
+                             .held = app->loop->fast_forward};
 }
 
 App *app_new(Process *process, int thread)
@@ -210,31 +212,35 @@ App *app_new(Process *process, int thread)
                  .spec = process->consumer_spec,
                  .thread = thread,
                  .consumer = consumer,
+                 .loop = loop_for(process->consumer_spec),
                  .batch_costs = {.key = random_bits(key, 0)},
                  .callback_lengths = {.key = random_bits(key, 1)}};
-    timer_init(&app->next, app_go_on, app, &process->link.pause);
-    processing_init(app);
-    steadiness_init(app);
-    skipping_init(app, random_bits(key, 3));
-    app->pool = app->spec->workers > 0 ? pool_new(app) : NULL;
-    app->client =
-        client_new(process->fleet->cluster, &process->link, consumer, app->spec, random_bits(key, 2),
-                   (ClientListener){app, polled, failed, committed, closed, rebalanced, catch_up, interrupt,
-                                    polls_to_merge});
+    const ClientListener listener = {.context = app,
+                                     .polled = on_polled,
+                                     .failed = on_failed,
+                                     .committed = on_committed,
+                                     .closed = on_closed,
+                                     .rebalanced = on_rebalanced,
+                                     .catch_up = on_catch_up,
+                                     .interrupt = on_interrupt,
+                                     .polls_to_sum = count_polls_to_sum};
+    app->client = client_new(process->fleet->cluster, &process->link, consumer, app->spec,
+                             random_bits(key, 2), listener);
     app->group = client_group(app->client);
+    app->loop_state = app->loop->create(app);
+    const ForwardedThread forwarded = as_forwarded(app);
+    fast_forward_init(&app->forward, &forwarded, random_bits(key, 3));
+    timer_init(&app->next_move, NULL, NULL, &process->link.pause);
     app_trace(app, &(TraceEvent){.kind = TRACE_STARTED});
-    move_later(app, 0, app_go_on);
+    app_move_later(app, 0, app->loop->go_on);
     return app;
 }
 
 void app_free(App *app)
 {
-    Engine *engine = app->world->engine;
-    timer_cancel(engine, &app->next);
-    timer_cancel(engine, &app->processing.timer);
-    timer_cancel(engine, &app->skipping.end);
-    g_clear_pointer(&app->pool, pool_free);
+    timer_cancel(app->world->engine, &app->next_move);
+    fast_forward_clear(&app->forward);
+    app->loop->destroy(app->loop_state);
     client_free(app->client);
-    g_free(app->skipping.reported);
     g_free(app);
 }

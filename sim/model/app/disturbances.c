@@ -1,4 +1,6 @@
 /* What befalls a running process: pauses, GC, stalls, slowness and trouble with its network. */
+#include "model/app/disturbances.h"
+
 #include "model/app/app.h"
 
 static void schedule_gc(GcCycle *cycle, Micros from)
@@ -19,6 +21,7 @@ void disturbances_start_gc(Process *process)
 {
     const RandomKey key =
         random_bits(world_key(process->fleet->world, process->spec->name, "gc"), (uint64_t)process->lives);
+    SIM_ASSERT(process_engine(process), process->gc == NULL);
     process->gc = g_new(GcCycle, (size_t)process->consumer_spec->gc_count);
     for (int i = 0; i < process->consumer_spec->gc_count; i++) {
         GcCycle *cycle = &process->gc[i];
@@ -35,6 +38,7 @@ void disturbances_start_gc(Process *process)
 void process_pause(Process *process, Micros length, TraceCause cause)
 {
     Engine *engine = process_engine(process);
+    SIM_ASSERT(engine, process_is_running(process));
     const Micros added = engine->now + length - MAX(engine->now, process->link.pause.closed_until);
     if (added <= 0)
         return;
@@ -56,7 +60,7 @@ void process_stall(Process *process, int thread, Micros length)
     App *app = process->threads[thread];
     if (app == NULL)
         return;
-    app_disturb(app);
+    app_interrupt(app, ASSUMED_SPEED);
     app->stall = MIN(app->stall + length, NEVER / 4);
     app_trace(app, &(TraceEvent){.kind = TRACE_STALLED, .length = length});
 }
@@ -64,7 +68,7 @@ void process_stall(Process *process, int thread, Micros length)
 static void set_slow_factor(Process *process, double factor)
 {
     FOR_EACH_THREAD(app, process) {
-        app_disturb(app);
+        app_interrupt(app, ASSUMED_SPEED);
     }
     process->slow_factor = factor;
 }
@@ -99,7 +103,7 @@ void process_slow_network(Process *process, Micros latency, Micros length)
 {
     process->link.slow_latency = latency;
     process->link.slow_until = process_engine(process)->now + length;
-    note_link_change(process, (TraceEvent){.kind = TRACE_NETWORK_SLOW, .length = length, .count = latency});
+    note_link_change(process, (TraceEvent){.kind = TRACE_NETWORK_SLOW, .length = length, .latency = latency});
 }
 
 void process_expect_fault(Process *process, Micros at)
@@ -108,7 +112,7 @@ void process_expect_fault(Process *process, Micros at)
         process_engine(process)->now > process->faults_until ? at : MIN(process->faults_from, at);
     process->faults_until = MAX(process->faults_until, at);
     FOR_EACH_THREAD(app, process) {
-        skipping_heed_next_fault(app);
+        fast_forward_heed_next_fault(&app->forward);
     }
 }
 

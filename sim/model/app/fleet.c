@@ -8,7 +8,7 @@ void fleet_init(Fleet *fleet, Cluster *cluster)
                      .cluster = cluster,
                      .processes = g_new(Process, (size_t)scenario->process_count)};
     attempts_init(&fleet->attempts, fleet->world);
-    regimes_init(&fleet->regimes);
+    samples_init(&fleet->samples);
     for (int i = 0; i < scenario->process_count; i++)
         process_init(&fleet->processes[i], fleet, &scenario->processes[i]);
 }
@@ -18,7 +18,7 @@ void fleet_clear(Fleet *fleet)
     for (int i = 0; i < fleet->world->scenario->process_count; i++)
         process_clear(&fleet->processes[i]);
     attempts_clear(&fleet->attempts);
-    regimes_clear(&fleet->regimes);
+    samples_clear(&fleet->samples);
     g_free(fleet->processes);
 }
 
@@ -35,10 +35,7 @@ void fleet_report_pending(Fleet *fleet)
 {
     for (int i = 0; i < fleet->world->scenario->process_count; i++) {
         FOR_EACH_THREAD(app, &fleet->processes[i]) {
-            if (app->pool != NULL)
-                pool_report_unfinished(app, RECORDS_PENDING);
-            else
-                processing_report_pending(app);
+            app->loop->report_pending(app->loop_state);
         }
     }
 }

@@ -1,16 +1,7 @@
 sources = files(
   'app.c',
-  'attempts.c',
+  'batch_work.c',
   'disturbances.c',
-  'duty.c',
   'fleet.c',
-  'pool.c',
   'process.c',
-  'processing.c',
-  'rarities.c',
-  'regimes.c',
-  'skipping.c',
-  'steadiness.c',
-  'tails.c',
-  'work_queue.c',
 )

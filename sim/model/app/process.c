@@ -1,5 +1,6 @@
 /* A process's life: it starts, stops, fails, is killed and restarts. */
 #include "model/app/app.h"
+#include "model/app/disturbances.h"
 
 void process_trace(const Process *process, TraceEvent event)
 {
@@ -30,27 +31,26 @@ void process_start(Process *process, const ConsumerSpec *spec)
 
 static void end_thread(Process *process, int thread)
 {
-    app_free(g_steal_pointer(&process->threads[thread]));
+    App *app = g_steal_pointer(&process->threads[thread]);
+    /* A skip that ended here would never report its records. */
+    SIM_ASSERT(process_engine(process), !fast_forward_is_skipping(&app->forward));
+    app_free(app);
     if (--process->running_threads > 0)
         return;
     disturbances_end_pauses(process);
     tell_watcher(process);
 }
 
-static void end_all_threads(Process *process)
-{
-    for (int thread = 0; thread < process->spec->entry->threads; thread++)
-        if (process->threads[thread] != NULL)
-            end_thread(process, thread);
-}
-
 void process_crash(Process *process, TraceCause cause)
 {
+    SIM_ASSERT(process_engine(process), process_is_running(process));
     FOR_EACH_THREAD(app, process) {
-        app_disturb(app);
+        app_interrupt(app, ASSUMED_RUNNING);
     }
     process_trace(process, (TraceEvent){.kind = TRACE_CRASHED, .cause = cause});
-    end_all_threads(process);
+    FOR_EACH_THREAD(app, process) {
+        end_thread(process, app->thread);
+    }
 }
 
 static void stop_threads(Process *process)
@@ -63,6 +63,7 @@ static void stop_threads(Process *process)
 
 void process_stop(Process *process)
 {
+    SIM_ASSERT(process_engine(process), process_is_running(process));
     process->failed = false;
     process_trace(process, (TraceEvent){.kind = TRACE_STOPPING});
     stop_threads(process);
@@ -84,6 +85,7 @@ void process_thread_closed(Process *process, int thread)
 
 void process_restart_after(Process *process, Micros delay)
 {
+    SIM_ASSERT(process_engine(process), !process_is_running(process));
     timer_set(process_engine(process), &process->restart,
               process_engine(process)->now + MAX(delay, MILLISECOND));
 }
@@ -106,6 +108,10 @@ void process_init(Process *process, Fleet *fleet, const ProcessSpec *spec)
 
 void process_clear(Process *process)
 {
-    end_all_threads(process);
+    FOR_EACH_THREAD(app, process) {
+        app_free(app);
+    }
+    if (process_is_running(process))
+        disturbances_end_pauses(process);
     g_free((void *)process->threads);
 }

@@ -1,9 +1,10 @@
-/* An application process (a pod). Its consumer threads start, freeze and die together. */
+/* An application process (a pod), and what can be done to it. Its consumer threads start, freeze and die
+ * together. Slowness and network trouble belong to its host and outlast it; pauses end with it. */
 #pragma once
 
-#include "model/app/attempts.h"
-#include "model/app/regimes.h"
+#include "model/attempts.h"
 #include "model/broker/cluster.h"
+#include "model/fast_forward/samples.h"
 
 typedef struct App App;
 typedef struct Process Process;
@@ -13,8 +14,8 @@ typedef struct Fleet {
     World *world;
     Cluster *cluster;
     Attempts attempts;
-    Regimes regimes;
-    Process *processes;
+    PollSamples samples;
+    Process *processes; /* as in the scenario */
 } Fleet;
 
 typedef struct GcCycle {
@@ -35,23 +36,22 @@ struct Process {
     Fleet *fleet;
     const ProcessSpec *spec;
     const ConsumerSpec *consumer_spec; /* of its present or last life */
-    int lives;
+    int lives;                         /* how often it has started */
     int running_threads;
     App **threads; /* NULL where one has ended */
     bool stopping;
-    bool failed;
+    bool failed; /* it is stopping for a fatal error, and so may be restarted */
     Link link;
     Timer thaw;
     Timer restart;
     GcCycle *gc;
     double slow_factor;
     Timer slow_end;
-    Micros faults_from; /* the faults that are known to be near */
+    Micros faults_from; /* the first and the last of the faults that are known to be near */
     Micros faults_until;
     ProcessWatcher watcher;
 };
 
-/* fleet.c */
 void fleet_init(Fleet *fleet, Cluster *cluster);
 void fleet_clear(Fleet *fleet);
 
@@ -78,39 +78,39 @@ static inline Engine *process_engine(const Process *process)
         if (((app) = *slot) != NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* process.c */
 void process_init(Process *process, Fleet *fleet, const ProcessSpec *spec);
-void process_clear(Process *process);
-void process_trace(const Process *process, TraceEvent event); /* once for each thread */
 
-/* The first two need a process that is down, the others one that runs. */
+/* For the end of a run. It reports nothing, and does not tell the watcher. */
+void process_clear(Process *process);
+
+/* Passes the event to the trace once for each running thread. */
+void process_trace(const Process *process, TraceEvent event);
+
+/* These need a process that is down. */
 void process_start(Process *process, const ConsumerSpec *spec);
 void process_restart_after(Process *process, Micros delay);
-void process_crash(Process *process, TraceCause cause);
-void process_stop(Process *process);
-
-/* From its threads. */
-void process_thread_failed(Process *process);
-void process_thread_closed(Process *process, int thread);
-
-/* disturbances.c. Slowness and network trouble are the host's, and outlast the process; pauses end with it.
- */
-void disturbances_init(Process *process);
-void disturbances_start_gc(Process *process);
-void disturbances_end_pauses(Process *process);
 
 /* These need a process that runs. */
-void process_pause(Process *process, Micros length, TraceCause cause);
-void process_stall(Process *process, int thread, Micros length);
+void process_crash(Process *process, TraceCause cause); /* at once, with no commit and no leave */
+void process_stop(Process *process);                    /* each thread finishes what it has, and closes */
+void process_pause(Process *process, Micros length,
+                   TraceCause cause);                            /* overlapping ones end with the later */
+void process_stall(Process *process, int thread, Micros length); /* its next record takes that much longer */
 void process_slow(Process *process, double factor, Micros length);
 void process_cut_network(Process *process, Micros length);
 void process_slow_network(Process *process, Micros latency, Micros length);
 
-/* Longer than any lead-in that a fast-forward asks for. */
+/* A thread has met a fatal error, for which all threads stop. */
+void process_thread_failed(Process *process);
+
+/* A thread has closed its client. This frees its App. */
+void process_thread_closed(Process *process, int thread);
+
+/* How long before a fault its notice is given. That is longer than any lead-in that fast-forward asks for. */
 #define FAULT_NOTICE (10 * SECOND)
 
-/* So that a fast-forward ends in time for the fault to meet polls that are played. */
+/* Gives notice of a fault, so that skips end in time for it to meet polls that are played. */
 void process_expect_fault(Process *process, Micros at);
 
-/* The next such fault or GC pause. It is in the past while a run of them lasts. */
+/* When the next expected fault or GC pause comes, or NEVER. It is in the past while a run of faults lasts. */
 Micros process_next_fault(const Process *process);

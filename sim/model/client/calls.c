@@ -73,12 +73,11 @@ void client_pause_fetching(Client *client, bool paused)
 void client_run_callback(Client *client, TraceKind kind, const PartitionList *partitions)
 {
     if (partition_list_count(partitions) > 0)
-        client->listener.interrupt(client->listener.context);
+        client_interrupt(client, ASSUMED_IN_POLL);
     client_trace(client, &(TraceEvent){.kind = kind, .partitions = partitions});
     const Micros length = client->listener.rebalanced(client->listener.context, kind, partitions);
     if (length == 0)
         return;
-    client->listener.interrupt(client->listener.context);
     client->in_callback = true;
     client->callback_began = client_now(client);
     client->callback_ends = client_now(client) + length;

@@ -112,11 +112,16 @@ Peer client_peer(Client *client)
     return (Peer){client, sizeof *client, client->driver->receive, directory_connection_reset};
 }
 
-void client_note_link_change(Client *client)
+static void note_path_change(Client *client, Assumption ended)
 {
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ended);
     fetches_replan(client);
     client->driver->stir(client);
+}
+
+void client_note_link_change(Client *client)
+{
+    note_path_change(client, ASSUMED_LINK);
 }
 
 void client_note_pause(Client *client)
@@ -131,7 +136,7 @@ MemberId client_make_member_id(const Client *client)
 
 static void cluster_changed(void *client)
 {
-    client_note_link_change(client);
+    note_path_change(client, ASSUMED_LEADERS);
 }
 
 /* The number counts the consumers of one JVM (ConsumerConfig.maybeOverrideClientId). */
@@ -157,6 +162,16 @@ void client_prefetch(void *owner)
         connection_prefetch(client->directory.coordinator);
 }
 
+static const Driver *driver_of(const ConsumerSpec *spec)
+{
+    return spec->behaviour.has_main_thread ? &RDKAFKA_DRIVER : &JAVA_DRIVER;
+}
+
+bool client_fast_forwards(const ConsumerSpec *spec)
+{
+    return driver_of(spec)->fast_forward != NULL;
+}
+
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
                    ClientListener listener)
 {
@@ -167,7 +182,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .spec = spec,
                        .settings = &spec->settings,
                        .behaviour = &spec->behaviour,
-                       .driver = spec->behaviour.has_main_thread ? &RDKAFKA_DRIVER : &JAVA_DRIVER,
+                       .driver = driver_of(spec),
                        .listener = listener,
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
@@ -202,7 +217,7 @@ static void membership_clear(Membership *membership)
 
 void client_free(Client *client)
 {
-    client_stop_coasting(client);
+    skip_clear(client);
     timer_cancel(client->world->engine, &client->wake);
     client->driver->clear(client);
     cluster_unwatch(client->cluster, &client->watcher);

@@ -2,6 +2,7 @@
  * listener. */
 #pragma once
 
+#include "model/assumption.h"
 #include "model/broker/group.h"
 
 #define POLL_TIMEOUT (100 * MILLISECOND)
@@ -34,9 +35,11 @@ typedef struct ClientListener {
      * gives back records that it took ahead of their polls, and holds back offsets that it has not stored. */
     void (*catch_up)(void *context);
 
-    /* For fast-forwarding; see coast.h. */
-    void (*interrupt)(void *context); /* records cannot go on flowing as they have */
-    int64_t (*polls_to_merge)(void *context, BatchRange buffered);
+    /* Records cannot go on flowing as they have, so any skip must end (skip.h). */
+    void (*interrupt)(void *context, Assumption ended);
+
+    /* How many full polls of the `buffered` records the next batch may stand for; at least 1. */
+    int64_t (*polls_to_sum)(void *context, BatchRange buffered);
 } ClientListener;
 
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,

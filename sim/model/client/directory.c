@@ -76,7 +76,7 @@ bool coordinator_ensure(Client *client)
 static void note_coordinator_lost(Client *client, Api api, KafkaError why)
 {
     client->directory.coordinator = NULL;
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ASSUMED_COORDINATOR);
     client_trace_error(client, api, why);
     client->driver->coordinator_lost(client, why);
 }

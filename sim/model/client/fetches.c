@@ -172,5 +172,5 @@ int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t e
     if (client->world->exact || end - head->position <= 2 * limit)
         return limit;
     const BatchRange buffered = {head->partition, {head->position, end - 1}};
-    return limit * client->listener.polls_to_merge(client->listener.context, buffered);
+    return limit * client->listener.polls_to_sum(client->listener.context, buffered);
 }

@@ -96,7 +96,7 @@ static Holding *new_holding(Client *client, int partition)
 void holdings_replace(Client *client, const PartitionList *partitions)
 {
     Fetcher *fetcher = &client->fetcher;
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ASSUMED_ASSIGNMENT);
     const int count = partition_list_count(partitions);
     GPtrArray *next = g_ptr_array_sized_new((guint)count);
     guint old = 0;

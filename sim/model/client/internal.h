@@ -1,9 +1,9 @@
 /* The inside of a client. Its driver is the Java client's (java/) or librdkafka's (rdkafka/); the two share
- * the directory, the holdings and their fetches, the leader's assignment, and coasting. */
+ * the directory, the holdings and their fetches, the leader's assignment, and skips. */
 #pragma once
 
-#include "model/client/coast.h"
 #include "model/client/fetcher.h"
+#include "model/client/skip_driver.h"
 
 typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
 
@@ -79,17 +79,7 @@ typedef struct Commits {
     uint64_t serial;
     Micros deadline;
     Backoff backoff;
-    bool deferred;
-    DeferredCommitter committer;
 } Commits;
-
-typedef struct Coast {
-    Micros began;
-    Micros wait;
-    PollDelay poll_delay;
-    PartitionList *partitions;
-    bool has_committed;
-} Coast;
 
 /* What differs between the client families. */
 typedef struct Driver {
@@ -109,10 +99,7 @@ typedef struct Driver {
     void (*note_pause)(Client *client);
     void (*pause_fetching)(Client *client, bool paused);
 
-    void (*give_back)(Client *client, int64_t offset); /* only of one that calls the listener's catch_up */
-    bool (*can_coast)(const Client *client);
-    Micros (*quiet_until)(const Client *client);
-    void (*coasting_changed)(Client *client);
+    const DriverFastForward *fast_forward; /* NULL has every poll played, as with --exact */
 } Driver;
 
 extern const Driver JAVA_DRIVER;
@@ -150,8 +137,7 @@ struct Client {
     Micros poll_deadline;
     bool return_when_empty;
     bool awaiting_records;
-    bool coasting;
-    Coast coast;
+    ClientSkip skip;
     CloseStep close_step;
     Micros close_deadline;
 
@@ -165,6 +151,21 @@ struct Client {
 static inline Micros client_now(const Client *client)
 {
     return client->world->engine->now;
+}
+
+/* Tells fast-forward that `ended` ceases to hold for this client at this instant. */
+static inline void client_interrupt(const Client *client, Assumption ended)
+{
+    client->listener.interrupt(client->listener.context, ended);
+}
+
+/* Whether a fatal error has to end the poll. The driver then leaves it, and calls the listener's `failed`. */
+static inline bool client_poll_must_fail(const Client *client)
+{
+    if (client->fatal == ERROR_NONE)
+        return false;
+    client_interrupt(client, ASSUMED_IN_POLL);
+    return true;
 }
 
 /* client.c */
@@ -222,9 +223,3 @@ bool joining_gives_up_place(const Client *client);
 bool joining_announces_leave(const Client *client);
 int joining_leave_epoch(const Client *client);
 bool joining_assign(const Client *client, GArray *roster); /* false where the assignor fails */
-
-/* coast.c */
-Micros coast_draw_poll_delay(Client *client);
-
-/* An auto-commit of the positions, without working them out if that can be put off. */
-Exchange *coast_commit_request(Client *client);

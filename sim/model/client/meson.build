@@ -1,11 +1,11 @@
 sources = files(
   'calls.c',
   'client.c',
-  'coast.c',
   'commit_folding.c',
   'directory.c',
   'fetches.c',
   'holdings.c',
   'joining.c',
   'positions.c',
+  'skip.c',
 )

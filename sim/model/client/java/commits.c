@@ -37,7 +37,7 @@ static bool send_commit(Client *client, int purpose)
         return send_request(client, exchange, purpose);
     }
     return send_request(
-        client, client->coasting ? coast_commit_request(client) : positions_commit_request(client), purpose);
+        client, client->skip.is_on ? skip_commit_request(client) : positions_commit_request(client), purpose);
 }
 
 void commit_restart_auto_timer(Client *client)
@@ -51,8 +51,8 @@ void commit_periodically(Client *client)
     if (client_now(client) < client->commits.auto_due)
         return;
     client->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
-    if (client->coasting)
-        client->commits.auto_due += client->coast.poll_delay.mean;
+    if (client->skip.is_on)
+        client->commits.auto_due += client->skip.terms.poll_delay.mean;
     send_commit(client, PURPOSE_PERIODIC);
 }
 

@@ -113,9 +113,8 @@ static void receive(void *context, Exchange *exchange)
     Client *client = context;
     exchange_queue_push(&client->inbox, exchange);
     const Api api = exchange->request.api;
-    if (client->coasting && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
-        timer_set_by(client->world->engine, &client->wake,
-                     client_now(client) + coast_draw_poll_delay(client));
+    if (client->skip.is_on && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
+        timer_set_by(client->world->engine, &client->wake, client_now(client) + skip_draw_poll_delay(client));
     /* A real reply comes in an event of its own, so a blocked call can go on without another. */
     else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
         client_resume(client);
@@ -172,7 +171,7 @@ static void pause_fetching(Client *client, bool paused)
 
 /* A rebalance changes nothing for a cooperative member that commits by the clock, unless its share changes.
  */
-static bool can_coast(const Client *client)
+static bool can_skip(const Client *client)
 {
     const bool reads_on = assignor_list_is_cooperative(&client->settings->assignors) &&
                           client->settings->auto_commit && client->behaviour->join_leaves_poll_free;
@@ -186,9 +185,9 @@ static Micros quiet_until(const Client *client)
     return MIN(client->heartbeats.due, client->commits.auto_due);
 }
 
-static void coasting_changed(Client *client)
+static void skip_changed(Client *client)
 {
-    if (client->coasting) {
+    if (client->skip.is_on) {
         buffer_drop(client);
         fetches_abandon(client);
     } else {
@@ -196,6 +195,11 @@ static void coasting_changed(Client *client)
         java_stir(client);
     }
 }
+
+static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
+                                                    .can_go_on_skipping = can_skip,
+                                                    .skip_changed = skip_changed,
+                                                    .quiet_until = quiet_until};
 
 static void start(Client *client)
 {
@@ -226,6 +230,4 @@ const Driver JAVA_DRIVER = {.start = start,
                             .stir = java_stir,
                             .note_pause = heartbeat_note_pause,
                             .pause_fetching = pause_fetching,
-                            .can_coast = can_coast,
-                            .quiet_until = quiet_until,
-                            .coasting_changed = coasting_changed};
+                            .fast_forward = &JAVA_FAST_FORWARD};

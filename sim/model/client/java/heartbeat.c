@@ -25,8 +25,8 @@ Micros heartbeat_poll_expires_at(const Client *client)
 static void schedule(Client *client)
 {
     Heartbeats *heartbeats = &client->heartbeats;
-    /* A coasting client is always in poll, which prompts the thread. */
-    if (client->coasting || !client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
+    /* A skipping client is always in poll, which prompts the thread. */
+    if (client->skip.is_on || !client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
         return;
     const Directory *directory = &client->directory;
     const Micros now = client_now(client);

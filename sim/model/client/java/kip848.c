@@ -46,7 +46,7 @@ static void heartbeat_if_due(Client *client)
 static void step_out(Client *client, JoinReason reason)
 {
     Membership *membership = &client->membership;
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     membership->state = MEMBER_UNJOINED;
     membership->step = STEP_IDLE;
     membership->identity.generation = NO_GENERATION;
@@ -96,7 +96,7 @@ static void take_reply(Client *client, Reply *reply)
     membership->identity.generation = reply->generation;
     if (membership->state == MEMBER_STABLE && partition_list_equal(membership->assignment, reply->assignment))
         return;
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     membership->state = MEMBER_STABLE;
     membership->rejoin_needed = true;
     partition_list_unref(membership->assignment);

@@ -11,14 +11,14 @@ void membership_request_rejoin(Client *client, JoinReason reason)
     if (!membership->rejoin_needed || reason == JOIN_AFTER_POLL_TIMEOUT)
         membership->reason = reason;
     membership->rejoin_needed = true;
-    if (client->coasting && !client_can_coast(client))
-        client->listener.interrupt(client->listener.context);
+    if (client->skip.is_on && !client_can_skip(client))
+        client_interrupt(client, ASSUMED_MEMBERSHIP);
 }
 
 static void reset_state(Client *client, bool keep_id, JoinReason reason)
 {
     Membership *membership = &client->membership;
-    client->listener.interrupt(client->listener.context);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     membership->state = MEMBER_UNJOINED;
     membership->identity.generation = NO_GENERATION;
     if (!keep_id)

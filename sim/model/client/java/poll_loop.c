@@ -47,7 +47,7 @@ static Progress prepare_to_read(Client *client)
  */
 static bool may_read(const Client *client, Progress progress, bool timed_out)
 {
-    if (client->coasting)
+    if (client->skip.is_on)
         return false;
     return progress == PROGRESS_DONE ||
            (client->behaviour->reads_during_rebalance && (progress == PROGRESS_PENDING || timed_out));
@@ -62,7 +62,7 @@ static void wait_in_poll(Client *client, Progress progress)
 {
     const Micros now = client_now(client);
     const bool blocked = progress == PROGRESS_BLOCKED;
-    client->awaiting_records = !blocked && !client->coasting;
+    client->awaiting_records = !blocked && !client->skip.is_on;
     Micros until = client->awaiting_records ? buffer_next_event(client) : NEVER;
     until = sooner(now, until, client->commits.auto_due);
     if (heartbeat_is_active(client))
@@ -86,8 +86,7 @@ void poll_continue(Client *client)
     const Progress progress = prepare_to_read(client);
     if (client->in_callback)
         return;
-    if (client->fatal != ERROR_NONE) {
-        client->listener.interrupt(client->listener.context);
+    if (client_poll_must_fail(client)) {
         leave_poll(client);
         client->listener.failed(client->listener.context, client->fatal);
         return;

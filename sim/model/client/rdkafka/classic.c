@@ -5,7 +5,7 @@
 
 void standing_drop_identity(Client *client, KafkaError why)
 {
-    rdkafka_interrupt(client);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     if (why == ERROR_ILLEGAL_GENERATION)
         client->membership.identity.generation = NO_GENERATION;
     else

@@ -88,8 +88,7 @@ static void continue_poll(Client *client)
     Rdkafka *rdkafka = client->rdkafka;
     if (rdkafka->handover.in_call != NULL && !handover_call_back(client))
         return;
-    if (client->fatal != ERROR_NONE) {
-        rdkafka_interrupt(client);
+    if (client_poll_must_fail(client)) {
         leave_poll(client);
         client->listener.failed(client->listener.context, client->fatal);
         return;
@@ -176,26 +175,32 @@ static void pause_fetching(Client *client, bool paused)
         queue_fetch_soon(client);
 }
 
-static bool can_coast(const Client *client)
+static bool can_go_on_skipping(const Client *client)
 {
     const Rdkafka *rdkafka = client->rdkafka;
-    return rdkafka->handover.stage == STAGE_STEADY && !handover_is_under_way(client) && route_is_up(client) &&
-           rdkafka->outbox.waiting.length == 0 && !rdkafka->standing.poll_overdue &&
-           !rdkafka->standing.must_start_over && client->membership.identity.member_id != NO_MEMBER_ID;
+    return rdkafka->handover.stage == STAGE_STEADY && !rdkafka->standing.poll_overdue &&
+           !rdkafka->standing.must_start_over;
+}
+
+static bool can_begin_skip(const Client *client)
+{
+    return can_go_on_skipping(client) && !handover_is_under_way(client) && route_is_up(client) &&
+           client->rdkafka->outbox.waiting.length == 0 &&
+           client->membership.identity.member_id != NO_MEMBER_ID;
 }
 
 /* Each commit of the application wakes the main thread, and so brings a heartbeat forward to its time. */
 static Micros quiet_until(const Client *client)
 {
     const Rdkafka *rdkafka = client->rdkafka;
-    if (!can_coast(client) || rdkafka->standing.heartbeat_in_flight)
+    if (!can_begin_skip(client) || rdkafka->standing.heartbeat_in_flight)
         return 0;
     return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->standing.heartbeat_due;
 }
 
-static void coasting_changed(Client *client)
+static void skip_changed(Client *client)
 {
-    if (client->coasting) {
+    if (client->skip.is_on) {
         queue_purge(client, NULL);
         fetches_abandon(client);
     } else {
@@ -204,6 +209,12 @@ static void coasting_changed(Client *client)
     if (!client->settings->auto_commit)
         thread_wake(client);
 }
+
+static const DriverFastForward RDKAFKA_FAST_FORWARD = {.can_begin_skip = can_begin_skip,
+                                                       .can_go_on_skipping = can_go_on_skipping,
+                                                       .skip_changed = skip_changed,
+                                                       .quiet_until = quiet_until,
+                                                       .give_back = queue_give_back};
 
 const Driver RDKAFKA_DRIVER = {.start = start,
                                .clear = clear,
@@ -219,7 +230,4 @@ const Driver RDKAFKA_DRIVER = {.start = start,
                                .stir = stir,
                                .note_pause = note_pause,
                                .pause_fetching = pause_fetching,
-                               .give_back = queue_give_back,
-                               .can_coast = can_coast,
-                               .quiet_until = quiet_until,
-                               .coasting_changed = coasting_changed};
+                               .fast_forward = &RDKAFKA_FAST_FORWARD};

@@ -26,7 +26,7 @@ bool handover_is_under_way(const Client *client)
 
 void handover_set_stage(Client *client, Stage stage)
 {
-    rdkafka_interrupt(client);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     handover_of(client)->stage = stage;
 }
 

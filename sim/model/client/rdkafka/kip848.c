@@ -71,7 +71,7 @@ static void kip848_serve(Client *client)
 
 static void step_out(Client *client, JoinReason reason)
 {
-    rdkafka_interrupt(client);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     client->rdkafka->standing.must_start_over = true;
     client->membership.reason = reason;
 }
@@ -82,8 +82,8 @@ static void take_reply(Client *client, const Reply *reply)
     Standing *standing = &client->rdkafka->standing;
     Membership *membership = &client->membership;
     const bool is_first = membership->identity.generation == NO_GENERATION;
-    if (reply->generation != membership->identity.generation && client->commits.deferred)
-        rdkafka_interrupt(client);
+    if (reply->generation != membership->identity.generation && client->skip.leaves_out_commits)
+        client_interrupt(client, ASSUMED_MEMBERSHIP);
     membership->identity.generation = reply->generation;
     standing->heartbeat_due += reply->heartbeat_interval - standing->heartbeat_interval;
     standing->heartbeat_interval = reply->heartbeat_interval;

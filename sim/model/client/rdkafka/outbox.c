@@ -171,7 +171,7 @@ static void commit_by_clock(Client *client)
     const Handover *handover = &client->rdkafka->handover;
     client->rdkafka->outbox.auto_due = client_now(client) + client->settings->auto_commit_interval;
     if (!handover->lost && (handover->stage == STAGE_STEADY || client->behaviour->auto_commits_in_rebalance))
-        submit(client, client->coasting ? coast_commit_request(client) : draft_progress(client),
+        submit(client, client->skip.is_on ? skip_commit_request(client) : draft_progress(client),
                SENDER_LIBRARY);
 }
 

@@ -91,7 +91,7 @@ static void fetch(void *owner)
     RecordQueue *queue = &client->rdkafka->queue;
     const Micros now = client_now(client);
     Micros next = NEVER;
-    if (client->coasting)
+    if (client->skip.is_on)
         return;
     for (int i = 0; i < fetcher->busy_count; i++) {
         const int broker = fetcher->busy_brokers[i];

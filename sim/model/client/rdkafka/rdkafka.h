@@ -114,11 +114,6 @@ struct Rdkafka {
     RecordQueue queue;
 };
 
-static inline void rdkafka_interrupt(const Client *client)
-{
-    client->listener.interrupt(client->listener.context);
-}
-
 /* Has the application's blocked call look again. */
 static inline void rdkafka_wake_application(Client *client)
 {

@@ -9,7 +9,7 @@ Micros thread_next_tick(const Client *client, Micros time)
 {
     const Rdkafka *rdkafka = client->rdkafka;
     /* The commits that a fast-forward leaves out would wake it all the time. */
-    if (time == NEVER || client->commits.deferred)
+    if (time == NEVER || client->skip.leaves_out_commits)
         return time;
     time = MAX(time, client_now(client));
     const Micros tick = micros_align_up(time, rdkafka->created_at, HOUSEKEEPING_PERIOD);
@@ -46,7 +46,6 @@ static void check_poll_interval(Client *client)
     Rdkafka *rdkafka = client->rdkafka;
     if (!thread_poll_is_overdue(client) || client_now(client) < failing_poll_check(client))
         return;
-    rdkafka_interrupt(client);
     client_trace(client,
                  &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .length = client->settings->max_poll_interval});
     rdkafka->watched_since = NEVER;

@@ -1,4 +1,4 @@
-#include "model/app/tails.h"
+#include "model/fast_forward/tails.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "model/app/duty.h"
+#include "model/fast_forward/duty.h"
 
 #include "model/client/client.h"
 
@@ -6,7 +6,7 @@
 
 #define HIGHEST_LOAD 0.97
 #define LONGEST_USUAL_WAIT (2 * SECOND)
-#define LONGEST_MERGE SECOND
+#define LONGEST_SUM SECOND
 
 /* The longest that the application can stay away from poll unharmed. */
 static Micros time_allowed(const ConsumerSpec *spec)
@@ -20,7 +20,7 @@ static bool is_harmless(const Duty *duty, const Distribution *distribution, doub
 {
     if (distribution->kind == DISTRIBUTION_CONSTANT)
         return true;
-    /* What one run in a hundred would meet. */
+    /* This is the draw that one run in a hundred would meet. */
     const Micros worst = distribution_quantile(distribution, 1 - 1 / CLAMP(100 * draws, 2, 1e15));
     return isfinite(distribution->variance_us2) &&
            (double)worst * duty->slow_factor < (double)time_allowed(duty->spec) / 2;
@@ -34,20 +34,28 @@ bool duty_has_light_tail(const Duty *duty)
     return is_harmless(duty, work, most_records) && is_harmless(duty, &duty->spec->batch_cost, most_records);
 }
 
-static Micros commit_time(const Duty *duty, CommitMode mode)
+static Micros commit_round_trip(const Duty *duty)
 {
-    return duty->spec->commit == mode ? 2 * duty->latency + duty->commit_write : 0;
+    return 2 * duty->latency + duty->commit_write;
 }
 
-/* With its commit, if it has one of its own. */
+Micros duty_record_overhead(const Duty *duty)
+{
+    const CommitPolicy commits = commit_policy_of(duty->spec);
+    return commits.after_record && commits.waits ? commit_round_trip(duty) : 0;
+}
+
+/* The mean time of a record, with its commit if it has one of its own. */
 static double record_us(const Duty *duty)
 {
-    return duty->spec->work.ordinary.mean_us * duty->slow_factor + (double)commit_time(duty, COMMIT_RECORD);
+    return duty->spec->work.ordinary.mean_us * duty->slow_factor + (double)duty_record_overhead(duty);
 }
 
 Micros duty_poll_overhead(const Duty *duty)
 {
-    return micros_round(duty->spec->batch_cost.mean_us * duty->slow_factor) + commit_time(duty, COMMIT_SYNC);
+    const CommitPolicy commits = commit_policy_of(duty->spec);
+    return micros_round(duty->spec->batch_cost.mean_us * duty->slow_factor) +
+           (commits.after_batch && commits.waits ? commit_round_trip(duty) : 0);
 }
 
 double duty_full_poll_us(const Duty *duty)
@@ -67,7 +75,8 @@ double duty_run_records(const Scenario *scenario, const ConsumerSpec *spec)
  * queue up without bound, and heartbeats behind them. */
 static bool commits_may_queue(const Duty *duty, double between_polls_us)
 {
-    return duty->spec->commit == COMMIT_ASYNC && (double)duty->commit_write > 0.8 * between_polls_us;
+    const CommitPolicy commits = commit_policy_of(duty->spec);
+    return commits.after_batch && !commits.waits && (double)duty->commit_write > 0.8 * between_polls_us;
 }
 
 /* How long a record may wait for others to fill a fetch or a batch. */
@@ -80,7 +89,8 @@ static Micros gathering_time(const ConsumerSpec *spec, double rate_per_us)
            (spec->behaviour.fetches_in_background ? micros_round(batch_us) : 0);
 }
 
-/* Fetching then rests for long, which a sample that begins in calm moments would miss. */
+/* Once a client's own queue is full, fetching rests for long. A sample that begins in calm moments would miss
+ * that. */
 static bool may_fill_queue(const Duty *duty, Micros usual_wait)
 {
     const ClientSettings *settings = &duty->spec->settings;
@@ -90,38 +100,41 @@ static bool may_fill_queue(const Duty *duty, Micros usual_wait)
             records >= (double)settings->queued_records);
 }
 
-bool duty_may_skip(const Duty *duty, Gait *gait)
+bool duty_may_skip(const Duty *duty, Queueing *queueing)
 {
     const ConsumerSpec *spec = duty->spec;
     const Distribution *work = &spec->work.ordinary;
     const double work_us = record_us(duty);
     const double overhead_us = (double)duty_poll_overhead(duty);
     const double rate_per_us = duty->rate / (double)SECOND;
-    /* Twice the fetches' round trips, as a margin. */
+    /* The fetches' round trips count twice, as a margin. */
     const double fetching = 4 * micros_to_seconds(duty->latency) * duty->fetches;
     const double polling = rate_per_us * overhead_us / (double)spec->settings.max_poll_records;
-    const double working = rate_per_us * work_us / MAX(spec->workers, 1);
-    gait->load = fetching + (spec->workers > 0 ? fmax(working, polling) : working + polling);
-    /* A paused pool resumes only after a poll's timeout, and must not run dry in that time. */
-    const bool starves = spec->workers > 0 && (double)spec->worker_queue < duty->rate / 2;
-    if (duty->rate <= 0 || gait->load > HIGHEST_LOAD || starves || commits_may_queue(duty, 1 / rate_per_us) ||
-        !duty_has_light_tail(duty))
+    const double working = rate_per_us * work_us / duty->shape.threads;
+    queueing->load =
+        fetching + (duty->shape.polls_while_working ? fmax(working, polling) : working + polling);
+    /* A loop that has paused its fetches resumes only after a poll's timeout, and its queue must not run dry
+     * in that time. */
+    const bool starves =
+        duty->shape.polls_while_working && (double)duty->shape.queue_records < duty->rate / 2;
+    if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || starves ||
+        commits_may_queue(duty, 1 / rate_per_us) || !duty_has_light_tail(duty))
         return false;
 
     const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
     const double cycle_us = 4 * (double)duty->latency + overhead_us + work_us * (1 + variation);
     const Micros gathering = gathering_time(spec, rate_per_us);
-    gait->cycle_records = rate_per_us * (cycle_us + (double)gathering);
-    gait->usual_wait = micros_round(4 * cycle_us / (1 - gait->load)) + 2 * gathering + MILLISECOND;
-    return gait->usual_wait <= LONGEST_USUAL_WAIT && 8 * gait->usual_wait < time_allowed(spec) &&
-           !may_fill_queue(duty, gait->usual_wait);
+    queueing->cycle_records = rate_per_us * (cycle_us + (double)gathering);
+    queueing->usual_wait = micros_round(4 * cycle_us / (1 - queueing->load)) + 2 * gathering + MILLISECOND;
+    return queueing->usual_wait <= LONGEST_USUAL_WAIT && 8 * queueing->usual_wait < time_allowed(spec) &&
+           !may_fill_queue(duty, queueing->usual_wait);
 }
 
-Micros duty_longest_merge(const Duty *duty)
+Micros duty_longest_sum(const Duty *duty)
 {
     const double poll_us = duty_full_poll_us(duty);
-    const Micros longest = MIN(LONGEST_MERGE, time_allowed(duty->spec) / 8);
-    const bool may_merge = duty->spec->workers == 0 && 2 * poll_us <= (double)longest &&
-                           !commits_may_queue(duty, poll_us) && duty_has_light_tail(duty);
-    return may_merge ? longest : 0;
+    const Micros longest = MIN(LONGEST_SUM, time_allowed(duty->spec) / 8);
+    const bool may_sum = !duty->shape.polls_while_working && 2 * poll_us <= (double)longest &&
+                         !commits_may_queue(duty, poll_us) && duty_has_light_tail(duty);
+    return may_sum ? longest : 0;
 }

@@ -1,4 +1,4 @@
-#include "model/app/attempts.h"
+#include "model/attempts.h"
 
 void attempts_init(Attempts *attempts, const World *world)
 {

@@ -12,7 +12,7 @@ typedef struct TailSetting {
     double records_per_us;
     double slow_factor;
     double headroom;    /* 1 less the load */
-    bool delays_others; /* false for work on a pool's thread */
+    bool delays_others; /* false for work that goes on beside the polling thread */
     double usual_wait_us;
     double even_sample;    /* records that are enough where no draw varies more than an exponential */
     bool adds_to_queueing; /* the draws' variance lengthens the queue's memory, and so that sample */
@@ -27,7 +27,8 @@ typedef struct TailPlan {
 /* The largest of so many draws, as a rule. */
 double tail_worst_us(const Distribution *distribution, double draws);
 
-/* Whether that is further out than an exponential of the same variance would reach. */
+/* Whether the largest of so many draws lies further out than an exponential of the same variance would reach.
+ */
 bool tail_is_long(const Distribution *distribution, double draws);
 
 /* The plan that plays the fewest records, of those that keep the p99 and the worst latency. */

@@ -2,12 +2,21 @@
  * of a run's cost agree. These estimates only open and close the way; no result is computed from them. */
 #pragma once
 
+#include "model/commit_policy.h"
 #include "scenario/scenario.h"
+
+/* How a loop gets through its records, as far as these estimates need to know. */
+typedef struct LoopShape {
+    int threads;              /* that process records side by side; at least 1 */
+    bool polls_while_working; /* those are other threads than the one that polls */
+    int64_t queue_records;    /* that may wait for such a thread before fetching is paused */
+} LoopShape;
 
 /* What one consumer has to do. */
 typedef struct Duty {
     const Scenario *scenario;
     const ConsumerSpec *spec;
+    LoopShape shape;
     double rate;          /* records a second */
     double fetches;       /* a second, if each were as full as it may be */
     int64_t record_bytes; /* the largest */
@@ -16,24 +25,30 @@ typedef struct Duty {
     Micros commit_write; /* at the coordinator */
 } Duty;
 
-/* How it runs when it keeps up. */
-typedef struct Gait {
-    double load;
+/* How records queue at a consumer that keeps up. */
+typedef struct Queueing {
+    double load;          /* the share of its time that is taken */
     double cycle_records; /* that arrive during one fetch and one record's work */
     Micros usual_wait;    /* a record that has waited longer shows that the consumer is not steady */
-} Gait;
+} Queueing;
 
-/* False for a consumer that cannot keep up, or whose polls may come near a timeout. `gait` is set if true. */
-bool duty_may_skip(const Duty *duty, Gait *gait);
+/* False for a consumer that cannot keep up, or whose polls may come near a timeout. `queueing` is set if
+ * true. */
+bool duty_may_skip(const Duty *duty, Queueing *queueing);
 
-/* The longest that polls may be merged for in a backlog; 0 if they may not be. It needs no rate. */
-Micros duty_longest_merge(const Duty *duty);
+/* The longest that a sum of polls may last; 0 if polls may not be summed. It needs no rate. */
+Micros duty_longest_sum(const Duty *duty);
 
 /* Whether a sum of ordinary records can stand for them one by one, with no timeout missed. */
 bool duty_has_light_tail(const Duty *duty);
 
-/* The mean time that a poll costs besides its records, and that a full one takes with them. */
+/* The mean time that a record costs besides its work, which is that of its own commit if it has one. */
+Micros duty_record_overhead(const Duty *duty);
+
+/* The mean time that a poll costs besides its records. */
 Micros duty_poll_overhead(const Duty *duty);
+
+/* The mean time that a full poll takes, with its records. */
 double duty_full_poll_us(const Duty *duty);
 
 /* The records that the whole run writes to the consumer's topics. */

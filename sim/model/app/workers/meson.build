@@ -1,0 +1,5 @@
+sources = files(
+  'pool.c',
+  'work_queue.c',
+  'workers.c',
+)

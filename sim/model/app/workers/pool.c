@@ -1,0 +1,176 @@
+#include "model/app/workers/pool.h"
+
+struct Worker {
+    Pool *pool;
+    int partition;
+    int64_t offset;
+    bool disowned; /* its partition was revoked, so it holds no commit back */
+    Timer done;    /* set exactly while it is busy */
+    Worker *next_idle;
+};
+
+static Engine *engine_of(const Pool *pool)
+{
+    return pool->app->world->engine;
+}
+
+static bool is_busy(const Worker *worker)
+{
+    return timer_is_set(&worker->done);
+}
+
+static void start_idle_workers(Pool *pool)
+{
+    App *app = pool->app;
+    Engine *engine = engine_of(pool);
+    while (pool->first_idle != NULL && work_queue_records(pool->queue) > 0) {
+        const BatchRange next = work_queue_pop(pool->queue);
+        Worker *worker = pool->first_idle;
+        OffsetRange record = next.offsets;
+        const Reading reading = app_reading(app, next.partition);
+        const Micros work = work_of_record(attempts_work(app_attempts(app), reading, &record), record.first);
+        SIM_ASSERT_COSTLY(engine, !is_busy(worker));
+        attempts_note_started(app_attempts(app), reading, record);
+        pool->first_idle = worker->next_idle;
+        pool->busy++;
+        worker->partition = next.partition;
+        worker->offset = record.first;
+        worker->disowned = false;
+        timer_set(engine, &worker->done, engine->now + app_time_of_work(app, work));
+    }
+    SIM_ASSERT_COSTLY(engine, (pool->first_idle == NULL) == (pool->busy == pool->size));
+}
+
+static void report_record(const Worker *worker, RecordsKind kind)
+{
+    const Micros now = engine_of(worker->pool)->now;
+    app_report(worker->pool->app, &(TraceRecords){.kind = kind,
+                                                  .partition = worker->partition,
+                                                  .range = {worker->offset, worker->offset + 1},
+                                                  .ends = &now,
+                                                  .first_end = now,
+                                                  .last_end = now});
+}
+
+static void release_worker(Worker *worker)
+{
+    Pool *pool = worker->pool;
+    worker->next_idle = pool->first_idle;
+    pool->first_idle = worker;
+    pool->busy--;
+    pool->has_finished_any = true;
+}
+
+static void finish_record(void *owner)
+{
+    Worker *worker = owner;
+    Pool *pool = worker->pool;
+    report_record(worker, RECORDS_EACH);
+    release_worker(worker);
+    start_idle_workers(pool);
+    if (pool_is_idle(pool))
+        pool->ran_dry(pool->app->loop_state);
+}
+
+void pool_init(Pool *pool, App *app, TimerFunction ran_dry)
+{
+    *pool = (Pool){.app = app,
+                   .size = app->spec->workers,
+                   .workers = g_new(Worker, (size_t)app->spec->workers),
+                   .queue = work_queue_new(app->world->scenario),
+                   .ran_dry = ran_dry};
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
+        *worker = (Worker){.pool = pool, .next_idle = pool->first_idle};
+        timer_init(&worker->done, finish_record, worker, &app->process->link.pause);
+        pool->first_idle = worker;
+    }
+}
+
+void pool_clear(Pool *pool)
+{
+    for (int i = 0; i < pool->size; i++)
+        timer_cancel(engine_of(pool), &pool->workers[i].done);
+    work_queue_free(pool->queue);
+    g_free(pool->workers);
+}
+
+void pool_submit(Pool *pool, const Batch *batch)
+{
+    for (int i = 0; i < batch->range_count; i++)
+        work_queue_push(pool->queue, batch->ranges[i]);
+    start_idle_workers(pool);
+}
+
+void pool_disown(Pool *pool, const PartitionList *partitions)
+{
+    for (int i = 0; i < pool->size; i++)
+        pool->workers[i].disowned |= partition_list_has(partitions, pool->workers[i].partition);
+}
+
+void pool_hold_commits(Pool *pool)
+{
+    Client *client = pool->app->client;
+    pool->has_finished_any = false;
+    client_clear_commit_ceilings(client);
+    for (int i = 0; i < pool->size && pool->busy > 0; i++)
+        if (is_busy(&pool->workers[i]) && !pool->workers[i].disowned)
+            client_hold_commits_below(client, pool->workers[i].partition, pool->workers[i].offset);
+    work_queue_hold_commits(pool->queue, client);
+}
+
+void pool_postpone(Pool *pool, Micros length)
+{
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
+        if (is_busy(worker))
+            timer_set(engine_of(pool), &worker->done, worker->done.due + length);
+}
+
+Micros pool_oldest_arrival(const Pool *pool)
+{
+    Micros oldest = NEVER;
+    for (const Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
+        const Micros arrival = is_busy(worker)
+                                   ? arrivals_time(&pool->app->world->logs[worker->partition], worker->offset)
+                                   : NEVER;
+        oldest = MIN(oldest, arrival);
+    }
+    return oldest;
+}
+
+bool pool_holds_any(const Pool *pool, RangeTest test, void *context)
+{
+    for (const Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
+        if (is_busy(worker) &&
+            test(context, (BatchRange){worker->partition, {worker->offset, worker->offset + 1}}))
+            return true;
+    for (const GList *place = work_queue_ranges(pool->queue); place != NULL; place = place->next)
+        if (test(context, *(const BatchRange *)place->data))
+            return true;
+    return false;
+}
+
+void pool_report_unfinished(const Pool *pool, RecordsKind kind)
+{
+    for (const Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
+        if (is_busy(worker))
+            report_record(worker, kind);
+    for (const GList *place = work_queue_ranges(pool->queue); place != NULL; place = place->next) {
+        const BatchRange *range = place->data;
+        app_report(pool->app, &(TraceRecords){.kind = kind,
+                                              .partition = range->partition,
+                                              .range = range->offsets,
+                                              .last_end = engine_of(pool)->now});
+    }
+}
+
+void pool_finish_all(Pool *pool)
+{
+    for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
+        if (is_busy(worker)) {
+            timer_cancel(engine_of(pool), &worker->done);
+            release_worker(worker);
+        }
+    }
+    work_queue_drop(pool->queue, NULL);
+    SIM_ASSERT(engine_of(pool), pool_is_idle(pool));
+}

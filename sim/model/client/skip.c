@@ -1,0 +1,165 @@
+#include "model/client/skip.h"
+
+#include "model/broker/offsets.h"
+#include "model/client/internal.h"
+
+static Group *coordinator_group(const Client *client)
+{
+    return &client->cluster->groups[client->group];
+}
+
+static bool is_in_good_standing(const Client *client)
+{
+    return client->directory.coordinator != NULL && client->fatal == ERROR_NONE &&
+           client->membership.identity.generation != NO_GENERATION && fetches_are_healthy(client);
+}
+
+bool client_can_skip(const Client *client)
+{
+    return client->driver->fast_forward->can_begin_skip(client) && is_in_good_standing(client);
+}
+
+ClientStanding client_standing(const Client *client)
+{
+    return (ClientStanding){.identity = client->membership.identity,
+                            .coordinator = client->directory.coordinator,
+                            .waits_in_poll = client->call == CALL_POLL && !client->in_callback,
+                            .driver_can_go_on = client->driver->fast_forward->can_go_on_skipping(client),
+                            .leaves_out_commits = client->skip.leaves_out_commits};
+}
+
+/* The records that had arrived by then count as processed now. */
+static Micros processed_up_to(const Client *client)
+{
+    return client_now(client) - client->skip.terms.wait - 1;
+}
+
+void client_settle(Client *client)
+{
+    SIM_ASSERT(client->world->engine, client->skip.is_on);
+    bool moved = false;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++)
+        arrivals_prefetch(&client->world->logs[fetcher_holding(&client->fetcher, i)->partition]);
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Holding *holding = fetcher_holding(&client->fetcher, i);
+        const int64_t end = arrivals_count(&client->world->logs[holding->partition], processed_up_to(client));
+        moved |= end > holding->position;
+        holding->position = holding->buffered_end = MAX(holding->position, end);
+    }
+    if (!moved || !client->skip.leaves_out_commits)
+        return;
+    Exchange *commit = positions_commit_request(client);
+    offsets_apply_skipped(coordinator_group(client), commit);
+    exchange_release(commit);
+}
+
+static void settle_unasked(void *context)
+{
+    Client *client = context;
+    client->skip.terms.assert_assumptions(client->skip.terms.context);
+    client_settle(client);
+}
+
+Exchange *skip_commit_request(Client *client)
+{
+    ClientSkip *skip = &client->skip;
+    /* The first commit may end a stall, which the trace should show. Early in a skip some positions are still
+     * ahead of the time that a commit would name. Both kinds therefore list their offsets. */
+    if (!skip->has_auto_committed || processed_up_to(client) < skip->began) {
+        skip->has_auto_committed = true;
+        settle_unasked(client);
+        return positions_commit_request(client);
+    }
+    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+    exchange->request.partitions = partition_list_ref(skip->partitions);
+    exchange->request.arrived_by = processed_up_to(client);
+    return exchange;
+}
+
+static void interrupt_for_coordinator(void *client)
+{
+    client_interrupt(client, ASSUMED_STABLE_GROUP);
+}
+
+bool client_begin_skip(Client *client, const SkipTerms *terms)
+{
+    ClientSkip *skip = &client->skip;
+    SIM_ASSERT(client->world->engine, !skip->is_on && client->call == CALL_NONE);
+    if (!client->settings->auto_commit) {
+        skip->committer = (SkippingCommitter){
+            .settle = settle_unasked, .interrupt = interrupt_for_coordinator, .context = client};
+        if (!offsets_begin_skip(coordinator_group(client), client->membership.identity, &skip->committer))
+            return false;
+        skip->leaves_out_commits = true;
+    }
+    skip->is_on = true;
+    skip->began = client_now(client);
+    skip->terms = *terms;
+    skip->partitions = holdings_list(client);
+    client->driver->fast_forward->skip_changed(client);
+    return true;
+}
+
+void client_set_skip_wait(Client *client, Micros wait)
+{
+    client->skip.terms.wait = wait;
+}
+
+Micros skip_draw_poll_delay(Client *client)
+{
+    const PollDelay delay = client->skip.terms.poll_delay;
+    if (random_next_uniform(&client->jitter) >= delay.chance)
+        return 0;
+    const Distribution rest_of_batch =
+        distribution_exponential(micros_round((double)delay.mean / delay.chance));
+    return distribution_next(&rest_of_batch, &client->jitter);
+}
+
+void skip_clear(Client *client)
+{
+    if (client->skip.leaves_out_commits)
+        offsets_end_skip(coordinator_group(client), &client->skip.committer);
+    partition_list_unref(client->skip.partitions);
+    client->skip = (ClientSkip){0};
+}
+
+void client_end_skip(Client *client)
+{
+    SIM_ASSERT(client->world->engine, client->skip.is_on);
+    skip_clear(client);
+    client->driver->fast_forward->skip_changed(client);
+}
+
+int client_partition_count(const Client *client)
+{
+    return (int)client->fetcher.holdings->len;
+}
+
+int client_broker_count(const Client *client)
+{
+    int count = 0;
+    for (int i = 0; i < client->fetcher.busy_count; i++)
+        count += client->fetcher.sources[client->fetcher.busy_brokers[i]].holdings->len > 0;
+    return count;
+}
+
+PartitionOffset client_position(const Client *client, int index)
+{
+    const Holding *holding = fetcher_holding(&client->fetcher, (guint)index);
+    return (PartitionOffset){holding->partition, holding->position};
+}
+
+Micros client_quiet_until(const Client *client)
+{
+    return is_in_good_standing(client) ? client->driver->fast_forward->quiet_until(client) : 0;
+}
+
+void client_give_back(Client *client, int64_t offset)
+{
+    client->driver->fast_forward->give_back(client, offset);
+}
+
+Micros client_commit_round_trip(const Client *client)
+{
+    return 2 * client->link->latency + group_plan_write(coordinator_group(client)).delay;
+}

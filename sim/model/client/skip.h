@@ -1,0 +1,71 @@
+/* What fast-forward (model/fast_forward/fast_forward.h) needs of a client. A skipping client sits in a poll
+ * that fetches nothing and returns nothing, while its positions follow the logs. Heartbeats, auto-commits and
+ * joins go on as ever. A member that commits after each batch sends none of those commits; the last is
+ * applied at each settle. */
+#pragma once
+
+#include "model/client/client.h"
+
+/* Whether the driver of this consumer's client has opted in. If not, it never skips or sums. */
+bool client_fast_forwards(const ConsumerSpec *spec);
+
+/* How the application's time away from poll delays what only a poll does. It makes auto-commits drift, which
+ * decides how much a crash repeats, and it makes a member late for SyncGroup, which costs another round. */
+typedef struct PollDelay {
+    double chance; /* of being away at any moment */
+    Micros mean;   /* until the next poll, over all moments */
+} PollDelay;
+
+typedef struct SkipTerms {
+    Micros wait; /* a record counts as processed this long after it arrives */
+    PollDelay poll_delay;
+    /* Called before a settle that the client makes by itself, for a commit or for the coordinator. */
+    void (*assert_assumptions)(void *context);
+    void *context;
+} SkipTerms;
+
+/* Whether records flow undisturbed from every partition, and would go on doing so until the next interrupt.
+ */
+bool client_can_skip(const Client *client);
+
+/* To be called just before client_poll, if client_can_skip. It returns false, and changes nothing, if the
+ * coordinator would not accept the commits that are left out. */
+bool client_begin_skip(Client *client, const SkipTerms *terms);
+
+/* Changes the wait of a skipping client. Its positions never go back. */
+void client_set_skip_wait(Client *client, Micros wait);
+
+/* Brings a skipping client's positions up to now, and applies the last of the commits that it has left out.
+ */
+void client_settle(Client *client);
+
+/* The poll goes on, fetching from the positions of the last settle. */
+void client_end_skip(Client *client);
+
+/* How things stand for a skipping client, as far as a skip's assumptions need to know. */
+typedef struct ClientStanding {
+    Identity identity;
+    const Connection *coordinator; /* NULL while it is unknown */
+    bool waits_in_poll;            /* and runs no callback */
+    bool driver_can_go_on;
+    bool leaves_out_commits;
+} ClientStanding;
+
+ClientStanding client_standing(const Client *client);
+
+int client_partition_count(const Client *client);
+
+/* The brokers that it fetches from. */
+int client_broker_count(const Client *client);
+
+/* Its partitions come in the order of their ids. */
+PartitionOffset client_position(const Client *client, int index);
+
+/* Until then a poll has nothing to do but return records. It may be in the past. */
+Micros client_quiet_until(const Client *client);
+
+/* In answer to the listener's catch_up: a batch that stands for several polls ends at `offset` after all. */
+void client_give_back(Client *client, int64_t offset);
+
+/* What a commitSync takes when all is well. */
+Micros client_commit_round_trip(const Client *client);

@@ -1,0 +1,43 @@
+/* What a driver does to opt in to fast-forward, and what it is offered in return (skip.h).
+ *
+ * While `client->skip.is_on`, the driver neither fetches nor returns records, and makes each auto-commit with
+ * skip_commit_request. Whenever something happens through which a skip cannot go on, it calls
+ * client_interrupt. It does so outside a skip too, since the polls that follow are no sample of steady
+ * running. */
+#pragma once
+
+#include "model/client/skip.h"
+
+typedef struct DriverFastForward {
+    /* Whether the driver has nothing under way that a skip would get wrong. */
+    bool (*can_begin_skip)(const Client *client);
+    /* What must stay true until the driver interrupts. Every settle asserts it. */
+    bool (*can_go_on_skipping)(const Client *client);
+    /* A skip has begun, so buffered records and fetches are dropped; or it has ended, so fetching goes on. */
+    void (*skip_changed)(Client *client);
+    /* Until when a poll has nothing to do but return records. */
+    Micros (*quiet_until)(const Client *client);
+    /* Takes back the end of the last batch. It is NULL in a driver that never calls the listener's catch_up.
+     */
+    void (*give_back)(Client *client, int64_t offset);
+} DriverFastForward;
+
+/* The client's side of a skip. It is all zeros outside one. */
+typedef struct ClientSkip {
+    bool is_on;
+    bool leaves_out_commits; /* the application commits after each batch or record */
+    bool has_auto_committed;
+    Micros began;
+    SkipTerms terms;
+    PartitionList *partitions;
+    SkippingCommitter committer;
+} ClientSkip;
+
+/* Draws how long it is until the application's next poll. */
+Micros skip_draw_poll_delay(Client *client);
+
+/* An auto-commit of the positions, which are not worked out if that can be put off. */
+Exchange *skip_commit_request(Client *client);
+
+/* Ends any skip without a settle, for a client that is being freed. */
+void skip_clear(Client *client);

@@ -1,0 +1,110 @@
+#include "model/fast_forward/assumptions.h"
+
+#include "model/broker/offsets.h"
+#include "model/fast_forward/thread.h"
+
+#include <string.h>
+
+void assumptions_record(Assumptions *assumed, const FastForward *forward, Micros until)
+{
+    const ForwardedThread *thread = &forward->thread;
+    const ClientStanding standing = client_standing(thread->client);
+    PartitionList *assignment = partition_list_new(client_partition_count(thread->client));
+    for (; assignment->count < client_partition_count(thread->client); assignment->count++)
+        assignment->ids[assignment->count] = client_position(thread->client, assignment->count).partition;
+    *assumed = (Assumptions){.assignment = assignment,
+                             .leaders = g_rc_box_acquire(thread->cluster->leadership),
+                             .identity = standing.identity,
+                             .coordinator = standing.coordinator,
+                             .link_cut_until = thread->link->cut_until,
+                             .link_slow_until = thread->link->slow_until,
+                             .paused_until = thread->link->pause.closed_until,
+                             .slow_factor = forward_conditions(forward).slow_factor,
+                             .traffic_holds_until = until};
+}
+
+/* An election that moves nothing still makes a new table. That one is kept, so that it is compared only once.
+ */
+static bool has_same_leaders(Assumptions *assumed, const Cluster *cluster)
+{
+    if (assumed->leaders == cluster->leadership)
+        return true;
+    if (memcmp(assumed->leaders, cluster->leadership, g_rc_box_get_size(assumed->leaders)) != 0)
+        return false;
+    g_rc_box_release(assumed->leaders);
+    assumed->leaders = g_rc_box_acquire(cluster->leadership);
+    return true;
+}
+
+static bool has_same_assignment(const Assumptions *assumed, const Client *client)
+{
+    if (client_partition_count(client) != assumed->assignment->count)
+        return false;
+    for (int i = 0; i < assumed->assignment->count; i++)
+        if (client_position(client, i).partition != assumed->assignment->ids[i])
+            return false;
+    return true;
+}
+
+/* A member whose commits are all sent may skip on into a later generation. */
+static bool has_same_membership(const Assumptions *assumed, const ClientStanding *client)
+{
+    const int generation = client->identity.generation;
+    return client->driver_can_go_on && client->identity.member_id == assumed->identity.member_id &&
+           (client->leaves_out_commits ? generation == assumed->identity.generation
+                                       : generation != NO_GENERATION);
+}
+
+static bool would_accept_commits(const Assumptions *assumed, const ForwardedThread *thread)
+{
+    return offsets_is_stable_member(&thread->cluster->groups[thread->group], assumed->identity);
+}
+
+static void assert_of_client(const Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
+{
+    const Engine *engine = thread->world->engine;
+    const ClientStanding client = client_standing(thread->client);
+    SIM_ASSERT(engine, ended == ASSUMED_ASSIGNMENT || has_same_assignment(assumed, thread->client));
+    SIM_ASSERT(engine, ended == ASSUMED_MEMBERSHIP || has_same_membership(assumed, &client));
+    SIM_ASSERT(engine, ended == ASSUMED_IN_POLL || client.waits_in_poll);
+    SIM_ASSERT(engine, ended == ASSUMED_COORDINATOR || client.coordinator == assumed->coordinator);
+    SIM_ASSERT(engine, ended == ASSUMED_STABLE_GROUP || !client.leaves_out_commits ||
+                           would_accept_commits(assumed, thread));
+}
+
+static void assert_of_surroundings(Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
+{
+    const Engine *engine = thread->world->engine;
+    const Link *link = thread->link;
+    SIM_ASSERT(engine, ended == ASSUMED_LEADERS || (thread->cluster->unnoticed_crashes == 0 &&
+                                                    has_same_leaders(assumed, thread->cluster)));
+    SIM_ASSERT(engine, ended == ASSUMED_LINK || (link->cut_until == assumed->link_cut_until &&
+                                                 link->slow_until == assumed->link_slow_until));
+    SIM_ASSERT(engine, ended == ASSUMED_TRAFFIC || engine->now <= assumed->traffic_holds_until);
+}
+
+static void assert_of_process(const Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
+{
+    const Engine *engine = thread->world->engine;
+    const ThreadConditions now = thread->conditions(thread->app);
+    SIM_ASSERT(engine,
+               ended == ASSUMED_NO_PAUSE || thread->link->pause.closed_until == assumed->paused_until);
+    SIM_ASSERT(engine,
+               ended == ASSUMED_SPEED || (now.slow_factor == assumed->slow_factor && !now.is_stalled));
+    SIM_ASSERT(engine, ended == ASSUMED_RUNNING || !now.is_stopping);
+}
+
+/* Causes come before their effects, so that the assertion which fails names the interrupt that was forgotten.
+ */
+void assumptions_assert(Assumptions *assumed, const FastForward *forward, Assumption ended)
+{
+    assert_of_process(assumed, &forward->thread, ended);
+    assert_of_surroundings(assumed, &forward->thread, ended);
+    assert_of_client(assumed, &forward->thread, ended);
+}
+
+void assumptions_clear(Assumptions *assumed)
+{
+    g_clear_pointer(&assumed->assignment, partition_list_unref);
+    g_clear_pointer(&assumed->leaders, g_rc_box_release);
+}

@@ -1,0 +1,229 @@
+/* Decides, at the top of a consumer's loop, whether its polls are played, sampled or skipped. */
+#include "model/fast_forward/fast_forward.h"
+
+#include "model/fast_forward/rare_draws.h"
+#include "model/fast_forward/skipping.h"
+#include "model/fast_forward/steady_state.h"
+#include "model/fast_forward/sums.h"
+#include "model/fast_forward/thread.h"
+
+enum {
+    WINDOWS_PER_BUDGET = 24,
+    LEAD_IN_WAITS = 4, /* polls are played for this many usual waits before a fault */
+};
+
+#define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
+
+static Micros no_oldest_arrival(const void *loop G_GNUC_UNUSED)
+{
+    return NEVER;
+}
+
+static bool holds_none(const void *loop G_GNUC_UNUSED, RangeTest test G_GNUC_UNUSED,
+                       void *context G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static void skip_nothing(void *loop G_GNUC_UNUSED)
+{
+}
+
+const LoopFastForward LOOP_HOLDS_NOTHING = {no_oldest_arrival, holds_none, skip_nothing};
+
+void fast_forward_report(FastForward *forward, TraceRecords *records)
+{
+    const ForwardedThread *thread = &forward->thread;
+    records->group = thread->group;
+    records->consumer = thread->consumer;
+    records->sample = forward->mode == POLLS_PLAYED ? NO_SAMPLE : forward->sample;
+    if (forward->mode == POLLS_SAMPLED)
+        forward_sample(forward)->sampled += records->range.end - records->range.first;
+    thread->world->sink.records(thread->world->sink.context, records);
+}
+
+void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros length)
+{
+    SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
+    if (forward->mode != POLLS_SAMPLED)
+        return;
+    PollSample *sample = forward_sample(forward);
+    sample->away_us += (double)length;
+    sample->away_squared_us2 += (double)length * (double)length;
+    if (!forward_commits_each_batch(forward))
+        return;
+    const Micros stored_at = forward_now(forward) + client_commit_round_trip(forward->thread.client) -
+                             forward->thread.link->latency;
+    for (const BatchRange *range = batch->ranges; range < batch->ranges + batch->range_count; range++) {
+        Arrivals *log = forward_log(forward, range->partition);
+        const Micros first = arrivals_time(log, range->offsets.first);
+        const Micros middle = first + (arrivals_time(log, range->offsets.end - 1) - first) / 2;
+        sample->age_at_commit_us +=
+            (double)(stored_at - middle) * (double)(range->offsets.end - range->offsets.first);
+    }
+}
+
+/* Its length is fixed beforehand: a window that ended when the queue was short would flatter the latency. */
+static void open_window(FastForward *forward, Micros until)
+{
+    PollSample *sample = forward_sample(forward);
+    forward->mode = POLLS_SAMPLED;
+    forward->window_records = sample->full_budget / WINDOWS_PER_BUDGET + 1;
+    sample->promised += forward->window_records;
+    const Micros length =
+        micros_round((double)forward->window_records / sample->state.duty.rate * (double)SECOND);
+    timer_set(forward_engine(forward), &forward->end, MIN(until, forward_now(forward) + length + 1));
+}
+
+static void close_window(FastForward *forward)
+{
+    PollSample *sample = forward_sample(forward);
+    sample->promised -= forward->window_records;
+    SIM_ASSERT(forward_engine(forward), sample->promised >= 0);
+    timer_cancel(forward_engine(forward), &forward->end);
+    forward->mode = POLLS_PLAYED;
+}
+
+static void play_again(FastForward *forward, Assumption ended)
+{
+    if (forward->mode == POLLS_PLAYED)
+        return;
+    forward->next_check = forward_now(forward);
+    if (forward->mode == POLLS_SAMPLED)
+        close_window(forward);
+    else
+        skipping_end(forward, ended);
+}
+
+static void end_as_planned(void *owner)
+{
+    FastForward *forward = owner;
+    SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_PLAYED);
+    if (forward->mode == POLLS_SKIPPED)
+        skipping_reach_planned_end(forward);
+    play_again(forward, ASSUMED_NOTHING);
+}
+
+void fast_forward_interrupt(FastForward *forward, Assumption ended)
+{
+    play_again(forward, ended);
+    forward->last_wait = NEVER;
+}
+
+void fast_forward_settle(FastForward *forward)
+{
+    if (forward->mode == POLLS_SKIPPED)
+        skipping_settle(forward, ASSUMED_NOTHING);
+}
+
+static Micros end_before_next_fault(const FastForward *forward)
+{
+    return forward_conditions(forward).next_fault - (LEAD_IN_WAITS - 1) * forward->usual_wait -
+           forward->lead_in;
+}
+
+void fast_forward_heed_next_fault(FastForward *forward)
+{
+    if (forward->mode == POLLS_PLAYED)
+        return;
+    const Micros end = end_before_next_fault(forward);
+    timer_set_by(forward_engine(forward), &forward->end, MAX(end, forward_now(forward)));
+}
+
+/* When a fault, a change of traffic or the end of the run comes, each of which must meet played polls. */
+static Micros steady_until(const FastForward *forward, const SteadyState *state)
+{
+    const Client *client = forward->thread.client;
+    const Micros before_fault = end_before_next_fault(forward);
+    Micros until = MIN(before_fault, forward->thread.world->scenario->duration - forward->lead_in);
+    for (int i = 0; i < client_partition_count(client); i++) {
+        Arrivals *log = forward_log(forward, client_position(client, i).partition);
+        const Micros change_at = arrivals_hold_until(log, forward_now(forward), state->tolerance);
+        until = MIN(until, change_at);
+    }
+    return until;
+}
+
+/* Opens a window or begins a skip, unless either would be too brief to be worth it. */
+static void sample_or_skip(FastForward *forward, const SteadyState *state, Micros oldest_wait)
+{
+    const Micros earliest_end = forward_now(forward) + 2 * forward->usual_wait;
+    /* The lead-in varies, so that what follows it meets the cycle of fetches at any phase. */
+    forward->lead_in =
+        micros_round((double)forward->usual_wait * (1 + random_next_uniform(&forward->chances)) / 2);
+    Micros until = steady_until(forward, state);
+    /* This comes before the search for a sample, since a steep curve would use up the samples in passing. */
+    if (until < earliest_end)
+        return;
+    forward->sample = samples_find(forward->thread.samples, state);
+    if (forward->sample == NO_SAMPLE)
+        return;
+    until = rare_draws_next_record(forward, until + forward->lead_in) - forward->lead_in;
+    if (until < earliest_end)
+        return;
+    if (sample_needs_more(forward_sample(forward)))
+        open_window(forward, until);
+    else
+        skipping_try_to_begin(forward, oldest_wait, until);
+}
+
+static Micros wait_of_oldest_record(const FastForward *forward)
+{
+    const ForwardedThread *thread = &forward->thread;
+    Micros oldest = thread->held->oldest_arrival(thread->loop);
+    for (int i = 0; i < client_partition_count(thread->client); i++) {
+        const PartitionOffset position = client_position(thread->client, i);
+        const Micros arrival = arrivals_time(forward_log(forward, position.partition), position.offset);
+        oldest = MIN(oldest, arrival);
+    }
+    return MAX(forward_now(forward) - oldest, 0);
+}
+
+static void check_steadiness(FastForward *forward)
+{
+    SIM_ASSERT(forward_engine(forward), forward->is_on && forward->mode == POLLS_PLAYED);
+    const Micros now = forward_now(forward);
+    const Micros wait_before = forward->last_wait;
+    SteadyState state;
+    forward->last_wait = NEVER;
+    forward->next_check = now + RECHECK_WHEN_UNSTEADY;
+    if (forward->batches_to_rare > 0 || !steady_state_assess(forward, &state))
+        return;
+    const Micros usual_wait = forward->usual_wait = state.queueing.usual_wait;
+    const Micros wait = forward->last_wait = wait_of_oldest_record(forward);
+    forward->next_check = now + usual_wait;
+    /* While the wait is still falling, the tail of a disturbance is there, and would pass for the rule. */
+    if (wait > usual_wait || wait_before > usual_wait || wait_before > wait + usual_wait / 8)
+        return;
+    sample_or_skip(forward, &state, wait);
+    if (forward->mode != POLLS_PLAYED)
+        forward->next_check = NEVER;
+}
+
+void fast_forward_poll(FastForward *forward, bool return_when_empty)
+{
+    SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
+    if (forward_now(forward) >= forward->next_check)
+        check_steadiness(forward);
+    forward->wants_empty_polls = return_when_empty;
+    client_poll(forward->thread.client, return_when_empty && forward->mode != POLLS_SKIPPED);
+}
+
+void fast_forward_init(FastForward *forward, const ForwardedThread *thread, RandomKey key)
+{
+    const bool is_on = !thread->world->exact && thread->held != NULL && client_fast_forwards(thread->spec);
+    *forward = (FastForward){.thread = *thread,
+                             .is_on = is_on,
+                             .next_check = is_on ? 0 : NEVER,
+                             .last_wait = NEVER,
+                             .longest = sums_longest_draws(thread->world->scenario, thread->spec),
+                             .chances = {.key = key}};
+    timer_init(&forward->end, end_as_planned, forward, NULL);
+}
+
+void fast_forward_clear(FastForward *forward)
+{
+    timer_cancel(forward_engine(forward), &forward->end);
+    assumptions_clear(&forward->skip.assumed);
+    g_free(forward->skip.reported);
+}

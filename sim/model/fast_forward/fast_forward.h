@@ -1,0 +1,139 @@
+/* Fast-forward leaves out the polls that cannot change what happens, so that a run's cost follows its
+ * protocol activity and not its records. Heartbeats, joins and auto-commits are always real messages.
+ *
+ * The words
+ *
+ *   play       To simulate each poll, fetch and record, as --exact does throughout.
+ *   skip       A stretch in which a consumer that keeps up makes no polls, fetches or per-batch commits. It
+ * is taken to stay a fixed time behind the logs, so every older record counts as processed. sample     The
+ * polls that consumers in one steady state have played for the purpose, in windows whose length is fixed
+ * beforehand. Their latencies stand for those of the skipped records. sum        Several polls, or the work
+ * of many records, played as one with a single draw of their total time. That is the short cut for a consumer
+ * in a backlog, which may not skip (sums.h). settle     To work out and report how far a consumer has come.
+ * Nothing happens during a skip or a sum, so whatever reads progress or committed offsets settles first.
+ *   interrupt  To end a skip or a window before its time, because something that it assumes has ended.
+ *
+ * A consumer is played until, at the top of its loop, it is steady and the wait of its oldest record has
+ * stopped falling. If its state's sample is too small it opens a window, and otherwise it skips. Either lasts
+ * until shortly before the next thing that is known to come: a fault, a GC pause, a change of rate, a rare
+ * record (rare_draws.h) or the end of the run. What cannot be foreseen interrupts.
+ *
+ * What must hold
+ *
+ *   1. A skip records what it assumes (model/assumption.h), and every settle asserts it (assumptions.c). To
+ * let skips go on through something new, account for it in the settle and then relax its assumption.
+ *   2. Positions never go back during a skip, and each skipped record is reported once.
+ *   3. No skip rests on fewer than LEAST_SAMPLE played records, and no rare draw is in a sample.
+ *   4. The estimates of duty.h only decide whether a short cut is taken. No result is computed from them.
+ *   5. A consumer is played throughout unless both its loop and its client's driver have opted in. */
+#pragma once
+
+#include "model/attempts.h"
+#include "model/client/client.h"
+#include "model/fast_forward/assumptions.h"
+#include "model/fast_forward/samples.h"
+
+typedef bool (*RangeTest)(void *context, BatchRange range);
+
+/* A loop opts in by offering this, and so promises that it does nothing but poll, process and commit as its
+ * LoopShape and its CommitPolicy say. The functions are about the records that earlier polls have returned
+ * and that are unfinished when the loop polls again. Each takes the loop's state. */
+typedef struct LoopFastForward {
+    /* When the oldest of them arrived, or NEVER if there is none. */
+    Micros (*oldest_arrival)(const void *loop);
+    bool (*holds_any)(const void *loop, RangeTest test, void *context);
+    /* A skip begins. Reports them as RECORDS_SKIPPED, and lets go of them. */
+    void (*skip_held)(void *loop);
+} LoopFastForward;
+
+/* For a loop that finishes each batch before it polls again. */
+extern const LoopFastForward LOOP_HOLDS_NOTHING;
+
+/* How things stand for a consumer thread in its process. */
+typedef struct ThreadConditions {
+    double slow_factor;
+    bool is_stalled; /* its next record will take longer */
+    bool is_stopping;
+    Micros next_fault; /* that is known to come, or NEVER; in the past while a run of faults lasts */
+} ThreadConditions;
+
+/* The consumer thread that is fast-forwarded. Everything here outlives its FastForward. */
+typedef struct ForwardedThread {
+    World *world;
+    const Cluster *cluster;
+    Attempts *attempts;
+    PollSamples *samples;
+    const ConsumerSpec *spec;
+    int consumer;
+    int group;
+    const Link *link;
+    Client *client;
+    const void *app;
+    ThreadConditions (*conditions)(const void *app);
+    void *loop;
+    LoopShape shape;
+    const LoopFastForward *held; /* NULL if the loop has not opted in */
+} ForwardedThread;
+
+typedef enum PollMode { POLLS_PLAYED, POLLS_SAMPLED, POLLS_SKIPPED } PollMode;
+
+/* The skip that is under way. */
+typedef struct Skip {
+    Assumptions assumed;
+    int64_t *reported;    /* for each of the client's partitions, up to which offset */
+    Micros resume_wait;   /* of the oldest record, if the skip comes to its planned end */
+    Micros rare_batch_at; /* when the skip meets one; NEVER if it does not */
+} Skip;
+
+/* How far out the longest draws lie. A sum would hide them. */
+typedef struct LongestDraws {
+    Micros work;        /* in the whole run, as a rule; 0 unless the distribution has a long tail */
+    Micros batch_cost;  /* in the whole run, as a rule; 0 unless the distribution has a long tail */
+    Micros summed_work; /* once the very longest draws are taken out of a sum */
+} LongestDraws;
+
+/* One consumer thread's fast-forward. Only this folder reads or changes its fields. */
+typedef struct FastForward {
+    PollMode mode;
+    bool is_on;
+    bool wants_empty_polls; /* the loop's wish for the poll that it is in */
+    int sample;             /* the number of the one that it adds to or skips on, or last considered */
+    int batches_to_rare;    /* counts down to a rare batch that a skip has met; otherwise 0 */
+    Micros next_check;
+    ForwardedThread thread;
+    Micros usual_wait; /* a record that has waited longer shows that the consumer is not steady */
+    Micros last_wait;  /* of its oldest record at the last check; NEVER after an interrupt */
+    Micros lead_in;    /* polls are played for this long before whatever ends a skip */
+    int64_t window_records;
+    double rare_share; /* the top share of batch costs from which the rare batch is drawn */
+    LongestDraws longest;
+    RandomStream chances;
+    Timer end; /* of the window or the skip */
+    Skip skip;
+} FastForward;
+
+void fast_forward_init(FastForward *forward, const ForwardedThread *thread, RandomKey key);
+void fast_forward_clear(FastForward *forward);
+
+/* Takes the place of client_poll. It may begin a skip, through which that one poll then lasts. */
+void fast_forward_poll(FastForward *forward, bool return_when_empty);
+
+/* Reports the records that a skip has passed by now. Outside a skip it does nothing. */
+void fast_forward_settle(FastForward *forward);
+
+/* Settles and ends any skip or window. The consumer is then played until it is seen to be steady again. */
+void fast_forward_interrupt(FastForward *forward, Assumption ended);
+
+/* Ends a skip or a window in time for the thread's next fault, which has just become known. */
+void fast_forward_heed_next_fault(FastForward *forward);
+
+/* Passes records to the trace, with their group, their consumer and the sample that they belong to. */
+void fast_forward_report(FastForward *forward, TraceRecords *records);
+
+/* The loop has finished a batch, which kept it away from poll for `length`. */
+void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros length);
+
+static inline bool fast_forward_is_skipping(const FastForward *forward)
+{
+    return forward->mode == POLLS_SKIPPED;
+}

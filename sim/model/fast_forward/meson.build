@@ -1,0 +1,11 @@
+sources = files(
+  'assumptions.c',
+  'duty.c',
+  'fast_forward.c',
+  'rare_draws.c',
+  'samples.c',
+  'skipping.c',
+  'steady_state.c',
+  'sums.c',
+  'tails.c',
+)

@@ -1,0 +1,149 @@
+#include "model/fast_forward/samples.h"
+
+#include "model/fast_forward/tails.h"
+#include "trace/trace.h"
+
+#include <math.h>
+
+enum {
+    MOST_SAMPLES = 1000,
+    BASE_BUDGET = 3000, /* records at no load: some 30 of them lie above the p99 */
+    BUDGET_PARTS = 8,
+    FEWEST_SAMPLED_CYCLES = 400, /* the records of one batch wait together, and so count as few */
+};
+
+#define RATE_TOLERANCE 0.04
+#define HEADROOM_TOLERANCE 0.04
+#define WIDEST_TOLERANCE 0.25
+
+void samples_init(PollSamples *samples)
+{
+    samples->all = g_array_new(FALSE, FALSE, sizeof(PollSample));
+}
+
+void samples_clear(PollSamples *samples)
+{
+    g_array_unref(samples->all);
+}
+
+/* Records that seldom meet one another wait much the same at any rate. */
+double samples_rate_tolerance(const Queueing *queueing)
+{
+    const double load = queueing->load;
+    const double for_queueing = HEADROOM_TOLERANCE * (1 - load) / MAX(load, 0.01);
+    const double for_batching =
+        RATE_TOLERANCE / CLAMP(queueing->cycle_records, RATE_TOLERANCE / WIDEST_TOLERANCE, 1);
+    return MIN(for_queueing, for_batching);
+}
+
+static bool is_same_kind(const SteadyState *a, const SteadyState *b)
+{
+    return a->partitions == b->partitions && a->brokers == b->brokers && a->duty.spec == b->duty.spec &&
+           a->pattern == b->pattern && a->varies == b->varies;
+}
+
+static int find_first(const PollSamples *samples, const SteadyState *state)
+{
+    for (int number = 0; number < (int)samples->all->len; number++) {
+        const SteadyState *known = &samples_get(samples, number)->state;
+        if (is_same_kind(known, state) &&
+            fabs(known->duty.rate - state->duty.rate) <= RATE_TOLERANCE * known->duty.rate &&
+            fabs(known->queueing.load - state->queueing.load) <=
+                HEADROOM_TOLERANCE * MIN(known->queueing.load, 1 - known->queueing.load))
+            return number;
+    }
+    return NO_SAMPLE;
+}
+
+/* A curve makes a ladder of samples, and the rate will drift further, so the nearest rung is the best. */
+static int find_nearest(const PollSamples *samples, const SteadyState *state)
+{
+    int nearest = NO_SAMPLE;
+    double least = state->tolerance * state->duty.rate;
+    for (int number = 0; number < (int)samples->all->len; number++) {
+        const SteadyState *known = &samples_get(samples, number)->state;
+        const double distance = fabs(known->duty.rate - state->duty.rate);
+        if (distance <= least && is_same_kind(known, state) &&
+            fabs(known->queueing.load - state->queueing.load) <=
+                HEADROOM_TOLERANCE * (1 - known->queueing.load)) {
+            nearest = number;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+/* The many samples of a curve are pooled in the end, so each starts with a part of the budget, and earns the
+ * rest by standing for that part of all the records. */
+void sample_note_skipped(PollSample *sample, int64_t records)
+{
+    if (!sample->state.varies)
+        return;
+    sample->skipped += (double)records;
+    const double earned = sample->skipped / sample->skipped_for_full_budget;
+    sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
+}
+
+/* A queue forgets its state in about 1 / (1 - load)^2 records, so that many count as one observation. */
+static TailSetting setting_of_work(const SteadyState *state)
+{
+    const Duty *duty = &state->duty;
+    const double headroom = 1 - state->queueing.load;
+    const double rate_per_us = duty->rate / (double)SECOND;
+    const double usual_wait_us = (double)state->queueing.usual_wait;
+    return (TailSetting){.draws = duty_run_records(duty->scenario, duty->spec),
+                         .draws_per_us = rate_per_us,
+                         .records_per_us = rate_per_us,
+                         .slow_factor = duty->slow_factor,
+                         .headroom = headroom,
+                         .delays_others = !duty->shape.polls_while_working,
+                         .usual_wait_us = usual_wait_us,
+                         .even_sample = BASE_BUDGET / (headroom * headroom),
+                         .adds_to_queueing = true,
+                         .samples = state->varies ? BUDGET_PARTS : 1};
+}
+
+/* A batch begins when the last is done and a record has come. */
+static TailSetting setting_of_batch_cost(const SteadyState *state)
+{
+    const Duty *duty = &state->duty;
+    TailSetting setting = setting_of_work(state);
+    const double cycle_us = (double)duty_poll_overhead(duty) / setting.headroom;
+    const double batch_records =
+        CLAMP(setting.records_per_us * cycle_us, 1, (double)duty->spec->settings.max_poll_records);
+    setting.draws /= batch_records;
+    setting.draws_per_us /= batch_records;
+    setting.delays_others = true;
+    /* Larger batches make up for a long one, unless they are full already. */
+    setting.adds_to_queueing = 4 * batch_records > (double)duty->spec->settings.max_poll_records;
+    return setting;
+}
+
+static PollSample new_sample(const SteadyState *state)
+{
+    const ConsumerSpec *spec = state->duty.spec;
+    const TailSetting of_work = setting_of_work(state);
+    const TailSetting of_batch_cost = setting_of_batch_cost(state);
+    const TailPlan work = tail_plan(&spec->work.ordinary, &of_work);
+    const TailPlan batch_cost = tail_plan(&spec->batch_cost, &of_batch_cost);
+    const double for_batching = FEWEST_SAMPLED_CYCLES * state->queueing.cycle_records;
+    const int64_t budget = (int64_t)fmin(fmax(fmax(work.sample, batch_cost.sample), for_batching), 1e15);
+    PollSample sample = {.state = *state,
+                         .rare_work = work.rare_share,
+                         .rare_batch_cost = batch_cost.rare_share,
+                         .full_budget = budget,
+                         .budget = budget,
+                         .skipped_for_full_budget = 1 + of_work.draws / BUDGET_PARTS};
+    sample_note_skipped(&sample, 0);
+    return sample;
+}
+
+int samples_find(PollSamples *samples, const SteadyState *state)
+{
+    const int found = state->varies ? find_nearest(samples, state) : find_first(samples, state);
+    if (found != NO_SAMPLE || samples->all->len == MOST_SAMPLES)
+        return found;
+    const PollSample sample = new_sample(state);
+    g_array_append_val(samples->all, sample);
+    return (int)samples->all->len - 1;
+}

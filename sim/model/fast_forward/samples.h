@@ -1,0 +1,65 @@
+/* The samples of a run, one for each steady state. Consumers in one state share a sample of played polls,
+ * which stands for the records that any of them skips. The latencies themselves are kept by the observers,
+ * which know a sample by its number. */
+#pragma once
+
+#include "model/fast_forward/duty.h"
+
+/* How a consumer that keeps up is running just now. */
+typedef struct SteadyState {
+    Duty duty;
+    Queueing queueing;
+    int partitions;
+    int brokers;
+    int pattern;      /* with even arrivals, the spread of its partitions, which decides how they bunch */
+    bool varies;      /* some partition's rate follows a curve */
+    double tolerance; /* such a rate counts as the same while it changes by less than this share */
+} SteadyState;
+
+typedef struct PollSample {
+    SteadyState state; /* of the consumer that first needed it */
+
+    /* The top shares of draws that are always played, and kept out of the sample (tails.h). */
+    double rare_work;
+    double rare_batch_cost;
+
+    /* These count records. */
+    int64_t budget;      /* to be sampled, as things stand */
+    int64_t full_budget; /* what the budget grows to under a curve, as records are skipped */
+    int64_t sampled;
+    int64_t promised; /* by windows that are open */
+    double skipped;
+    double skipped_for_full_budget;
+
+    int64_t batches;         /* only where the batch cost varies */
+    double age_at_commit_us; /* of the sample's records, summed; only under commits after each batch */
+    double away_us;          /* the lengths of the sample's batches, summed */
+    double away_squared_us2; /* the squares of those lengths, summed */
+} PollSample;
+
+typedef struct PollSamples {
+    GArray *all;
+} PollSamples;
+
+void samples_init(PollSamples *samples);
+void samples_clear(PollSamples *samples);
+
+/* The number of a sample whose state is close enough, made if need be; NO_SAMPLE when there are too many. */
+int samples_find(PollSamples *samples, const SteadyState *state);
+
+/* The share by which a rate that follows a curve may change before the consumer is in another state. */
+double samples_rate_tolerance(const Queueing *queueing);
+
+/* Under a curve this may raise the budget. */
+void sample_note_skipped(PollSample *sample, int64_t records);
+
+/* The pointer is good until the next samples_find. */
+static inline PollSample *samples_get(const PollSamples *samples, int number)
+{
+    return &g_array_index(samples->all, PollSample, number);
+}
+
+static inline bool sample_needs_more(const PollSample *sample)
+{
+    return sample->sampled + sample->promised < sample->budget;
+}

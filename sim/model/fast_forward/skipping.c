@@ -1,0 +1,102 @@
+#include "model/fast_forward/skipping.h"
+
+#include "model/fast_forward/rare_draws.h"
+#include "model/fast_forward/thread.h"
+
+enum { LEAST_SAMPLE = 200 /* records */ };
+
+static PollDelay sampled_poll_delay(const PollSample *sample)
+{
+    const double span_us = (double)sample->sampled / sample->state.duty.rate * (double)SECOND;
+    return (PollDelay){sample->away_us / span_us, micros_round(sample->away_squared_us2 / 2 / span_us)};
+}
+
+/* Per-batch commits are applied as the records count as processed, so those records are made as old as the
+ * sample's were when they were committed. That gives the mean lag. */
+static Micros wait_during_skip(const FastForward *forward, Micros oldest_wait)
+{
+    const PollSample *sample = forward_sample(forward);
+    return forward_commits_each_batch(forward)
+               ? micros_round(sample->age_at_commit_us / (double)sample->sampled)
+               : oldest_wait;
+}
+
+static void assert_all_assumptions(void *context)
+{
+    FastForward *forward = context;
+    assumptions_assert(&forward->skip.assumed, forward, ASSUMED_NOTHING);
+}
+
+void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros until)
+{
+    const ForwardedThread *thread = &forward->thread;
+    const PollSample *sample = forward_sample(forward);
+    Skip *skip = &forward->skip;
+    SIM_ASSERT(forward_engine(forward), forward->mode == POLLS_PLAYED && until > forward_now(forward));
+    if (sample->sampled < LEAST_SAMPLE)
+        return;
+    const SkipTerms terms = {.wait = wait_during_skip(forward, oldest_wait),
+                             .poll_delay = sampled_poll_delay(sample),
+                             .assert_assumptions = assert_all_assumptions,
+                             .context = forward};
+    if (!client_begin_skip(thread->client, &terms))
+        return;
+    forward->mode = POLLS_SKIPPED;
+    assumptions_record(&skip->assumed, forward, until);
+    /* A new fetch waits for fetch.min.bytes afresh, which records that have waited already must not do. */
+    skip->resume_wait = thread->spec->settings.fetch_min_bytes > 1 ? 0 : oldest_wait;
+    skip->rare_batch_at = rare_draws_next_batch(forward);
+    skip->reported = g_renew(int64_t, skip->reported, (size_t)client_partition_count(thread->client));
+    for (int i = 0; i < client_partition_count(thread->client); i++)
+        skip->reported[i] = client_position(thread->client, i).offset;
+    thread->held->skip_held(thread->loop);
+    timer_set(forward_engine(forward), &forward->end, MIN(until, skip->rare_batch_at));
+}
+
+void skipping_settle(FastForward *forward, Assumption ended)
+{
+    Client *client = forward->thread.client;
+    PollSample *sample = forward_sample(forward);
+    int64_t *reported = forward->skip.reported;
+    assumptions_assert(&forward->skip.assumed, forward, ended);
+    client_settle(client);
+    for (int i = 0; i < client_partition_count(client); i++) {
+        const PartitionOffset position = client_position(client, i);
+        SIM_ASSERT(forward_engine(forward), position.offset >= reported[i]);
+        if (position.offset > reported[i])
+            fast_forward_report(forward, &(TraceRecords){.kind = RECORDS_SKIPPED,
+                                                         .partition = position.partition,
+                                                         .range = {reported[i], position.offset},
+                                                         .last_end = forward_now(forward)});
+        sample_note_skipped(sample, position.offset - reported[i]);
+        reported[i] = position.offset;
+    }
+    /* Another consumer's window may have been cut short, or the budget may have grown. */
+    if (sample_needs_more(sample))
+        timer_set_by(forward_engine(forward), &forward->end, forward_now(forward));
+}
+
+void skipping_reach_planned_end(FastForward *forward)
+{
+    client_set_skip_wait(forward->thread.client, forward->skip.resume_wait);
+    if (forward_now(forward) >= forward->skip.rare_batch_at)
+        rare_draws_owe_batch(forward);
+}
+
+void skipping_end(FastForward *forward, Assumption ended)
+{
+    Client *client = forward->thread.client;
+    skipping_settle(forward, ended);
+    /* Whoever reads a skipped record again makes a second attempt at it. */
+    for (int i = 0; i < client_partition_count(client); i++) {
+        const PartitionOffset position = client_position(client, i);
+        attempts_note_started(forward->thread.attempts, forward_reading(forward, position.partition),
+                              (OffsetRange){position.offset, position.offset});
+    }
+    timer_cancel(forward_engine(forward), &forward->end);
+    assumptions_clear(&forward->skip.assumed);
+    forward->mode = POLLS_PLAYED;
+    client_end_skip(client);
+    if (forward->wants_empty_polls)
+        client_return_when_empty(client);
+}

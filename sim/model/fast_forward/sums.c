@@ -1,0 +1,104 @@
+#include "model/fast_forward/sums.h"
+
+#include "model/fast_forward/tails.h"
+#include "model/fast_forward/thread.h"
+
+#include <math.h>
+
+/* A sum of polls delays a commit by at most one part in so many of its records' wait. */
+enum { WAIT_PARTS = 8 };
+
+/* Draws of work in this top share can be taken out of a sum and timed alone, as they add little to its mean.
+ */
+#define SHARE_TIMED_ALONE 1e-5
+
+static Micros long_tail_reach(const Distribution *distribution, double draws)
+{
+    return tail_is_long(distribution, draws) ? micros_round(tail_worst_us(distribution, draws)) : 0;
+}
+
+LongestDraws sums_longest_draws(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    const double records = duty_run_records(scenario, spec);
+    return (LongestDraws){.work = long_tail_reach(&spec->work.ordinary, records),
+                          .batch_cost = long_tail_reach(&spec->batch_cost, records),
+                          .summed_work =
+                              micros_round(tail_worst_us(&spec->work.ordinary, 1 / SHARE_TIMED_ALONE))};
+}
+
+static Micros wait_of(const FastForward *forward, BatchRange range)
+{
+    return forward_now(forward) - arrivals_time(forward_log(forward, range.partition), range.offsets.first);
+}
+
+/* A sum has no single long draw in it, which matters unless the records have waited far longer already. */
+static bool would_hide(const FastForward *forward, const Duty *duty, Micros longest_draw, BatchRange range)
+{
+    return longest_draw > 0 && (double)wait_of(forward, range) < 2 * (double)longest_draw * duty->slow_factor;
+}
+
+/* A window's polls are played in full, since they are to show how records wait. */
+static bool may_sum(const FastForward *forward)
+{
+    return forward->is_on && forward->mode == POLLS_PLAYED;
+}
+
+int64_t sums_end_of_records(const FastForward *forward, const Work *work, BatchRange range)
+{
+    if (!may_sum(forward))
+        return range.offsets.first;
+    const ThreadConditions conditions = forward_conditions(forward);
+    if (conditions.is_stalled)
+        return range.offsets.first;
+    const Duty duty = forward_duty(forward, conditions.slow_factor);
+    const bool hides_longest = would_hide(forward, &duty, forward->longest.work, range);
+    if ((hides_longest && would_hide(forward, &duty, forward->longest.summed_work, range)) ||
+        !duty_has_light_tail(&duty))
+        return range.offsets.first;
+    return hides_longest ? work_next_in_tail(work, range.offsets, SHARE_TIMED_ALONE) : range.offsets.end;
+}
+
+/* How long the consumer can stay away from poll before anything could tell. */
+static Micros time_unobserved(const FastForward *forward, Micros next_fault, BatchRange buffered)
+{
+    const Micros quiet_until = client_quiet_until(forward->thread.client);
+    const Micros time = MIN(quiet_until, next_fault) - forward_now(forward);
+    if (forward->thread.spec->settings.auto_commit)
+        return time;
+    /* Summed polls commit once, which adds their length to the lag. */
+    const Micros tolerated = wait_of(forward, buffered) / WAIT_PARTS;
+    return MIN(time, tolerated);
+}
+
+int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
+{
+    if (!may_sum(forward) || forward->thread.shape.polls_while_working || forward->batches_to_rare > 0)
+        return 1;
+    const ThreadConditions conditions = forward_conditions(forward);
+    if (conditions.is_stalled || conditions.is_stopping)
+        return 1;
+    const Duty duty = forward_duty(forward, conditions.slow_factor);
+    const double poll_us = duty_full_poll_us(&duty);
+    const Micros horizon = time_unobserved(forward, conditions.next_fault, buffered);
+    if (2 * poll_us > (double)horizon || would_hide(forward, &duty, forward->longest.batch_cost, buffered))
+        return 1;
+    const Micros longest = duty_longest_sum(&duty);
+    if (longest == 0)
+        return 1;
+    Work *work = attempts_work(forward->thread.attempts, forward_reading(forward, buffered.partition),
+                               &buffered.offsets);
+    const int64_t polls_buffered = (work_next_unusual(work, buffered.offsets) - buffered.offsets.first) /
+                                   duty.spec->settings.max_poll_records;
+    return (int64_t)fmax(1,
+                         fmin((double)polls_buffered, (double)MIN(horizon, longest) / fmax(poll_us, 1e-3)));
+}
+
+/* The last poll's overhead and the last record's commit are played, and so are not counted here. */
+double sums_overhead_per_record_us(const FastForward *forward, int64_t records)
+{
+    const int64_t limit = forward->thread.spec->settings.max_poll_records;
+    SIM_ASSERT(forward_engine(forward), forward->is_on && records > limit);
+    const Duty duty = forward_duty(forward, forward_conditions(forward).slow_factor);
+    return (double)duty_poll_overhead(&duty) * (1 / (double)limit - 1 / (double)records) +
+           (double)duty_record_overhead(&duty) * (1 - 1 / (double)records);
+}

@@ -1,0 +1,54 @@
+/* Short ways to ask about the thread that a FastForward serves, for the files of this folder. */
+#pragma once
+
+#include "model/client/skip.h"
+#include "model/fast_forward/fast_forward.h"
+
+static inline Engine *forward_engine(const FastForward *forward)
+{
+    return forward->thread.world->engine;
+}
+
+static inline Micros forward_now(const FastForward *forward)
+{
+    return forward_engine(forward)->now;
+}
+
+static inline ThreadConditions forward_conditions(const FastForward *forward)
+{
+    return forward->thread.conditions(forward->thread.app);
+}
+
+static inline Arrivals *forward_log(const FastForward *forward, int partition)
+{
+    return &forward->thread.world->logs[partition];
+}
+
+static inline Reading forward_reading(const FastForward *forward, int partition)
+{
+    return (Reading){forward->thread.group, partition, &forward->thread.spec->work};
+}
+
+/* The pointer is good until another sample is made. */
+static inline PollSample *forward_sample(const FastForward *forward)
+{
+    return samples_get(forward->thread.samples, forward->sample);
+}
+
+/* Whether a batch's commit follows straight on its work, so that a sample can measure the age of both. */
+static inline bool forward_commits_each_batch(const FastForward *forward)
+{
+    return !forward->thread.shape.polls_while_working && commit_policy_of(forward->thread.spec).after_batch;
+}
+
+/* The thread's duty as it stands, without its traffic. */
+static inline Duty forward_duty(const FastForward *forward, double slow_factor)
+{
+    const ForwardedThread *thread = &forward->thread;
+    return (Duty){.scenario = thread->world->scenario,
+                  .spec = thread->spec,
+                  .shape = thread->shape,
+                  .slow_factor = slow_factor,
+                  .latency = thread->link->latency,
+                  .commit_write = client_commit_round_trip(thread->client) - 2 * thread->link->latency};
+}
