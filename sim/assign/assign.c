@@ -1,4 +1,9 @@
-#include "assign/draft.h"
+#include "assign/assign.h"
+
+#include "assign/positional.h"
+#include "assign/sticky.h"
+#include "assign/uniform.h"
+#include "engine/assertion.h"
 
 static bool run_assignor(Assignor assignor, Draft *draft)
 {
@@ -16,11 +21,13 @@ static bool run_assignor(Assignor assignor, Draft *draft)
     case ASSIGNOR_COOPERATIVE_STICKY:
         return assign_sticky(draft, assignor == ASSIGNOR_COOPERATIVE_STICKY);
     }
+    RUN_ASSERT(draft_total_size(draft) == draft->partition_count);
     return true;
 }
 
 GPtrArray *assign(Assignor assignor, const AssignInput *input)
 {
+    RUN_ASSERT(input->member_count > 0 && input->topic_count > 0);
     Draft draft;
     draft_init(&draft, input);
     GPtrArray *result = NULL;

@@ -21,10 +21,15 @@ typedef struct AssignInput {
     const AssignorBehaviour *behaviour; /* of the leader's or the coordinator's release */
     const AssignMember *members;        /* at least one */
     int member_count;
-    const TopicExtent *topics; /* by topic number */
+    const TopicExtent *topics; /* by topic number; at least one */
     int topic_count;
 } AssignInput;
 
-/* Returns a PartitionList for each member, in the order of the input. A list can hold a partition twice
- * (KAFKA-7026). Returns NULL where the real assignor, or the leader's check of its result, throws. */
+/* Returns a new array with a PartitionList for each member, in the order of the input, or NULL where the
+ * real assignor, or the leader's check of its result, throws.
+ *
+ * A member gets only partitions of its own topics. Every partition of a subscribed topic goes to somebody,
+ * except that the cooperative assignor holds back those that change hands. Given two claims to one
+ * partition, a sticky assignor may give it twice, even within one list (KAFKA-7026). The uniform assignor
+ * trusts that claims do not overlap. */
 GPtrArray *assign(Assignor assignor, const AssignInput *input);

@@ -1,5 +1,6 @@
 #include "assign/draft.h"
 
+#include "engine/assertion.h"
 #include "kafka/java_hash.h"
 
 #include <string.h>
@@ -114,10 +115,10 @@ int draft_topic_of_claim(const Draft *draft, int partition)
     return topic;
 }
 
-typedef struct Hashed {
+typedef struct HashedPartition {
     int bucket; /* first, for compare_ints */
     int partition;
-} Hashed;
+} HashedPartition;
 
 void draft_hash_order(const Draft *draft, GArray *partitions)
 {
@@ -125,26 +126,55 @@ void draft_hash_order(const Draft *draft, GArray *partitions)
         g_array_sort(partitions, compare_ints);
         return;
     }
-    g_autoptr(GArray) table = g_array_sized_new(FALSE, FALSE, sizeof(Hashed), partitions->len);
+    g_autoptr(GArray) table = g_array_sized_new(FALSE, FALSE, sizeof(HashedPartition), partitions->len);
     for (guint i = 0; i < partitions->len; i++) {
         const int partition = g_array_index(partitions, int, i);
         const int topic = draft_topic_of_claim(draft, partition);
         const uint32_t number = (uint32_t)(partition - draft->input->topics[topic].first);
         const uint32_t hash = 31 * (31 + number) + draft->topic_hashes[topic]; /* TopicPartition.hashCode */
-        const Hashed entry = {(int)java_hash_bucket(hash, (int)partitions->len), partition};
+        const HashedPartition entry = {(int)java_hash_bucket(hash, (int)partitions->len), partition};
         g_array_append_val(table, entry);
     }
     g_array_sort(table, compare_ints);
     for (guint i = 0; i < partitions->len; i++)
-        g_array_index(partitions, int, i) = g_array_index(table, Hashed, i).partition;
+        g_array_index(partitions, int, i) = g_array_index(table, HashedPartition, i).partition;
 }
 
 void draft_take(Draft *draft, int member, int partition)
 {
-    for (int place = 0; place < draft_size(draft, member); place++) {
-        if (draft_at(draft, member, place) == partition) {
-            g_array_remove_index(draft->lists[member], (guint)place);
-            return;
-        }
-    }
+    int place = 0;
+    while (place < draft_size(draft, member) && draft_at(draft, member, place) != partition)
+        place++;
+    RUN_ASSERT(place < draft_size(draft, member));
+    g_array_remove_index(draft->lists[member], (guint)place);
+}
+
+int draft_total_size(const Draft *draft)
+{
+    int total = 0;
+    for (int member = 0; member < draft->member_count; member++)
+        total += draft_size(draft, member);
+    return total;
+}
+
+int *draft_count_copies(const Draft *draft)
+{
+    int *copies = g_new0(int, (size_t)draft->id_limit);
+    for (int member = 0; member < draft->member_count; member++)
+        for (int place = 0; place < draft_size(draft, member); place++)
+            copies[draft_at(draft, member, place)]++;
+    return copies;
+}
+
+bool draft_is_complete(const Draft *draft)
+{
+    for (int member = 0; member < draft->member_count; member++)
+        for (int place = 0; place < draft_size(draft, member); place++)
+            if (!draft_subscribes(draft, member, draft_topic_of_claim(draft, draft_at(draft, member, place))))
+                return false;
+    g_autofree int *copies = draft_count_copies(draft);
+    for (int partition = 0; partition < draft->id_limit; partition++)
+        if (draft->topic_of[partition] != NOBODY && copies[partition] == 0)
+            return false;
+    return true;
 }

@@ -11,23 +11,24 @@ typedef struct Draft {
     int member_count;
     int id_limit;           /* above every partition id, also those that are only claimed */
     int *topic_of;          /* by partition id; NOBODY unless it exists and somebody subscribes to it */
-    int *subscribers;       /* how many, by topic */
-    uint32_t *topic_hashes; /* of their names, in Java */
-    int partition_count;
+    int *subscribers;       /* by topic: how many members subscribe */
+    uint32_t *topic_hashes; /* by topic: String.hashCode of its name */
+    int partition_count;    /* of all subscribed topics */
     bool equal_subscriptions;
     int *by_id;     /* members, in string order of their ids */
-    int *id_rank;   /* the inverse */
+    int *id_rank;   /* by member: its place in `by_id` */
     int *by_hash;   /* members, as a Java HashMap of their ids yields them */
     GArray **lists; /* of partition ids, by member */
 } Draft;
 
+/* Every list starts empty. `input` outlives the draft. */
 void draft_init(Draft *draft, const AssignInput *input);
 void draft_clear(Draft *draft);
 
-/* `count` copies of NOBODY. */
+/* A new table of `count` ints, all NOBODY. */
 int *draft_new_table(int count);
 
-/* The numbers from 0 to count - 1, stably sorted; `compare` gets pointers to two of them. */
+/* A new table of the numbers from 0 to count - 1, stably sorted. `compare` gets pointers to two of them. */
 int *draft_sorted_numbers(int count, GCompareDataFunc compare, const void *context);
 
 static inline int draft_size(const Draft *draft, int member)
@@ -45,19 +46,21 @@ static inline void draft_give(Draft *draft, int member, int partition)
     g_array_append_val(draft->lists[member], partition);
 }
 
+/* A new copy of the member's list. */
 static inline PartitionList *draft_share(const Draft *draft, int member)
 {
     return partition_list_copy((int *)(void *)draft->lists[member]->data, draft_size(draft, member));
 }
 
-/* Also of a partition that is newer than the leader's metadata. */
+/* The topic of a claimed partition. Unlike `topic_of`, it also knows a partition that is newer than the
+ * leader's metadata. */
 int draft_topic_of_claim(const Draft *draft, int partition);
 
-/* Puts distinct partitions into the order of a Java hash table that was filled with them; librdkafka sorts
- * them. */
+/* Puts distinct partitions into the order of a Java hash table that was filled with them, or sorts them
+ * where the behaviour says `sorts_partitions`. */
 void draft_hash_order(const Draft *draft, GArray *partitions);
 
-/* Removes the first copy. */
+/* Removes the first copy of the partition from the member's list, which must hold one. */
 void draft_take(Draft *draft, int member, int partition);
 
 static inline const Subscription *draft_subscription(const Draft *draft, int member)
@@ -71,8 +74,12 @@ static inline bool draft_subscribes(const Draft *draft, int member, int topic)
                                       : topic_set_has(&draft_subscription(draft, member)->topics, topic);
 }
 
-void assign_range(Draft *draft);
-void assign_round_robin(Draft *draft);
-void assign_uniform(Draft *draft);
-void assign_uniform_unequal(Draft *draft, int *holder);
-bool assign_sticky(Draft *draft, bool cooperative);
+/* The sum of the lengths of all lists. */
+int draft_total_size(const Draft *draft);
+
+/* A new table, by partition id, of how many times the lists hold each partition. */
+int *draft_count_copies(const Draft *draft);
+
+/* Whether each list holds only its member's topics, and every partition of a subscribed topic is in some
+ * list. */
+bool draft_is_complete(const Draft *draft);

@@ -1,5 +1,6 @@
-/* Range and RoundRobin, which go by the members' order alone and have no memory. */
-#include "assign/draft.h"
+#include "assign/positional.h"
+
+#include "engine/assertion.h"
 
 #include <string.h>
 
@@ -18,7 +19,6 @@ static int compare_members(const void *a, const void *b, void *context)
     return strcmp(left->instance_id, right->instance_id);
 }
 
-/* Each topic is cut into blocks by itself, so the same members get every topic's surplus. */
 void assign_range(Draft *draft)
 {
     g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
@@ -33,9 +33,9 @@ void assign_range(Draft *draft)
                 draft_give(draft, order[i], extent.first + next++);
         }
     }
+    RUN_ASSERT_COSTLY(draft_is_complete(draft));
 }
 
-/* One cursor runs on across topics, and passes over members that do not subscribe. */
 void assign_round_robin(Draft *draft)
 {
     g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
@@ -48,4 +48,5 @@ void assign_round_robin(Draft *draft)
         draft_give(draft, order[cursor], partition);
         cursor = (cursor + 1) % draft->member_count;
     }
+    RUN_ASSERT_COSTLY(draft_is_complete(draft));
 }

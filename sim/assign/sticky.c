@@ -1,8 +1,12 @@
-/* StickyAssignor, and CooperativeStickyAssignor, which holds back what changes hands for a round (KIP-429).
- */
 #include "assign/sticky.h"
 
-/* For each partition, a member that was given it while another reported owning it and lost it; or NOBODY. */
+#include "assign/sticky_balance.h"
+#include "assign/sticky_claims.h"
+#include "assign/sticky_quotas.h"
+#include "engine/assertion.h"
+
+/* Returns a new table, by partition id, of the member that gains each partition which another member owns
+ * and loses. Any other partition has NOBODY. */
 static int *find_hand_overs(const Draft *draft)
 {
     int *gainer = draft_new_table(draft->id_limit);
@@ -25,7 +29,8 @@ static int *find_hand_overs(const Draft *draft)
     return gainer;
 }
 
-/* Of a partition that a member was given twice, one copy stays. */
+/* Takes each partition that changes hands out of its gainer's list. If that list has it twice, one copy
+ * stays. */
 static void hold_back(Draft *draft, int *gainer)
 {
     for (int member = 0; member < draft->member_count; member++) {
@@ -55,13 +60,15 @@ bool assign_sticky(Draft *draft, bool cooperative)
 {
     const bool equal_path = draft->equal_subscriptions && draft->behaviour->has_equal_subscription_path;
     Claims claims;
-    claims_settle(&claims, draft, cooperative, equal_path);
+    claims_judge(&claims, draft, cooperative, equal_path);
     g_autofree int *gainer = equal_path ? draft_new_table(draft->id_limit) : NULL;
     bool succeeded = true;
     if (equal_path)
         succeeded = sticky_fill_quotas(draft, &claims, gainer);
     else
         sticky_balance(draft, &claims);
+    RUN_ASSERT_COSTLY(!succeeded || draft_is_complete(draft));
+    RUN_ASSERT(claims.any || (succeeded && draft_total_size(draft) == draft->partition_count));
     if (succeeded && cooperative) {
         if (!equal_path)
             gainer = find_hand_overs(draft);

@@ -1,6 +1,6 @@
-/* The general sticky algorithm (KIP-54): free partitions go to the shortest lists, and then partitions move
- * from long lists to short ones. It moves copies and never deletes one, so a double claim survives it. */
-#include "assign/sticky.h"
+#include "assign/sticky_balance.h"
+
+#include "assign/sticky_walks.h"
 
 typedef struct Balancer {
     Draft *draft;
@@ -73,6 +73,8 @@ static int full_size(const Draft *draft, int member)
     return size;
 }
 
+/* Whether a longer list has a partition that this member lacks and could take. `mine` is scratch space, by
+ * partition id. */
 static bool envies_a_list(const Draft *draft, int member, const int *last_holder, int *mine)
 {
     const int size = draft_size(draft, member);
@@ -149,7 +151,7 @@ void sticky_balance(Draft *draft, Claims *claims)
              shortest_eligible(&balancer, g_array_index(unheld, int, i)));
 
     g_autofree int *origin = g_memdup2(claims->holder, (size_t)draft->id_limit * sizeof(int));
-    g_autofree int *copies = count_copies(draft);
+    g_autofree int *copies = draft_count_copies(draft);
     balancer.origin = origin;
     balancer.copies = copies;
     if (draft->behaviour->moves_unclaimed_first && !claims->dropped_unsubscribed)

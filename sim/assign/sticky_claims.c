@@ -1,5 +1,4 @@
-/* Whose claim stands. Most ownership bugs of the sticky assignors are in this step. */
-#include "assign/sticky.h"
+#include "assign/sticky_claims.h"
 
 typedef struct Claim {
     int member;
@@ -39,8 +38,8 @@ static Claimant read_claimant(const Draft *draft, int member, bool cooperative)
                       generation != NO_GENERATION};
 }
 
-/* The members that were looked at before subscriptions turned out to differ lose what their user data said.
- */
+/* The leader reads members' user data while it compares their subscriptions, and cannot read it again. So
+ * the members that it met before the first different subscription lose what that data said. */
 static void spend_user_data(Referee *referee, bool cooperative)
 {
     const Draft *draft = referee->draft;
@@ -68,13 +67,13 @@ static void note_runner_up(Referee *referee, int partition, int member)
         *runner_up = member;
 }
 
-/* KAFKA-7026, KAFKA-12984 */
+/* Both claims stand, and so the partition has two owners (KAFKA-7026, KAFKA-12984). */
 static Claim *keep_both(Referee *referee G_GNUC_UNUSED, Claim *rival, Claim *claim G_GNUC_UNUSED)
 {
     return rival;
 }
 
-/* KIP-341 */
+/* The claim of the newer generation stands (KIP-341). */
 static Claim *keep_one(Referee *referee, Claim *rival, Claim *claim)
 {
     Claim *winner = outranks(referee, claim->member, rival->member) ? claim : rival;
@@ -85,6 +84,7 @@ static Claim *keep_one(Referee *referee, Claim *rival, Claim *claim)
     return winner;
 }
 
+/* Two claims of one generation void each other (the fix of KAFKA-12984). */
 static Claim *keep_neither(Referee *referee, Claim *rival, Claim *claim)
 {
     rival->stands = claim->stands = false;
@@ -177,7 +177,7 @@ static void judge(Referee *referee, bool for_equal_path)
     }
 }
 
-void claims_settle(Claims *claims, Draft *draft, bool cooperative, bool for_equal_path)
+void claims_judge(Claims *claims, Draft *draft, bool cooperative, bool for_equal_path)
 {
     *claims = (Claims){.holder = draft_new_table(draft->id_limit),
                        .runner_up = draft_new_table(draft->id_limit),

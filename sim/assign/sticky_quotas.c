@@ -1,5 +1,6 @@
-/* With equal subscriptions every member ends with `lower` partitions, or one more (KAFKA-9987). */
-#include "assign/sticky.h"
+#include "assign/sticky_quotas.h"
+
+#include "assign/sticky_walks.h"
 
 typedef struct Quotas {
     Draft *draft;
@@ -93,6 +94,8 @@ static void deal_to_short_members(Quotas *quotas)
     }
 }
 
+/* Takes one partition from each member at the upper quota in turn, until nobody is short. It returns false
+ * if those members run out. */
 static bool rob_for_short_members(Quotas *quotas)
 {
     Draft *draft = quotas->draft;

@@ -1,5 +1,4 @@
-/* The orders in which the sticky assignors visit partitions. */
-#include "assign/sticky.h"
+#include "assign/sticky_walks.h"
 
 #include "kafka/java_hash.h"
 
@@ -29,7 +28,8 @@ GArray *walk_by_scarcity(const Draft *draft)
     return walk_topics(draft, compare_by_subscribers);
 }
 
-/* For equal subscriptions. Topics that share a bucket stay in the order of the subscription. */
+/* Orders topics as a hash set of their names does, given that all subscriptions are equal. Topics that
+ * share a bucket stay in the order of the subscription. */
 static int compare_by_hash(const void *a, const void *b, void *context)
 {
     const Draft *draft = context;
@@ -38,7 +38,8 @@ static int compare_by_hash(const void *a, const void *b, void *context)
            (int)java_hash_bucket(draft->topic_hashes[*(const int *)b], size);
 }
 
-/* Each member's list, one after the other, with the partitions that have a runner-up in front. */
+/* Returns all members' lists in one new table, and sets where each `starts`. In each list the partitions
+ * that have a runner-up come first. */
 static int *contested_first(const Draft *draft, const Claims *claims, int *starts)
 {
     g_autoptr(GArray) contested = g_array_new(FALSE, FALSE, sizeof(int));
@@ -66,7 +67,6 @@ static int *contested_first(const Draft *draft, const Claims *claims, int *start
     return lists;
 }
 
-/* Peels the lists from the front, always the longest that remains (of equals, the highest id). */
 GArray *walk_by_list_length(const Draft *draft, const Claims *claims)
 {
     GArray *walk = g_array_new(FALSE, FALSE, sizeof(int));
@@ -90,15 +90,6 @@ GArray *walk_by_list_length(const Draft *draft, const Claims *claims)
     return walk;
 }
 
-int *count_copies(const Draft *draft)
-{
-    int *copies = g_new0(int, (size_t)draft->id_limit);
-    for (int member = 0; member < draft->member_count; member++)
-        for (int place = 0; place < draft_size(draft, member); place++)
-            copies[draft_at(draft, member, place)]++;
-    return copies;
-}
-
 /* Whether a list holds a partition that follows this one in its topic, and that the leader does not know. */
 static bool precedes_unknown(const Draft *draft, const int *copies, int partition)
 {
@@ -117,7 +108,7 @@ GArray *walk_unheld(const Draft *draft, const GArray *walk)
 {
     GArray *unheld = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(int)), walk->len);
     guint count = 0;
-    g_autofree int *copies = count_copies(draft);
+    g_autofree int *copies = draft_count_copies(draft);
     bool stuck = false;
     for (guint i = 0; i < walk->len; i++) {
         const int partition = g_array_index(walk, int, i);

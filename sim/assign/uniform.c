@@ -1,7 +1,7 @@
-/* The uniform assignor, which the coordinator runs under the consumer protocol. Where Kafka goes by topic
- * ids, which are random, topics are taken in order of name. */
-#include "assign/draft.h"
+#include "assign/uniform.h"
 
+#include "assign/uniform_unequal.h"
+#include "engine/assertion.h"
 #include "kafka/java_hash.h"
 
 #include <string.h>
@@ -68,16 +68,17 @@ static void assign_uniform_equal(Draft *draft, const int *holder)
             draft_give(draft, draft->by_hash[i], g_array_index(spare, int, next++));
 }
 
-/* Members' claims are their last targets, which are sorted and never overlap. */
 void assign_uniform(Draft *draft)
 {
     g_autofree int *holder = draft_new_table(draft->id_limit);
+    bool targets_overlap = false;
     for (int member = 0; member < draft->member_count; member++) {
         const PartitionList *target = draft_subscription(draft, member)->owned;
         for (int i = 0; i < partition_list_count(target); i++) {
             const int topic = draft->topic_of[target->ids[i]];
             if (topic == NOBODY || !draft_subscribes(draft, member, topic))
                 continue;
+            targets_overlap |= holder[target->ids[i]] != NOBODY;
             holder[target->ids[i]] = member;
             if (draft->equal_subscriptions)
                 draft_give(draft, member, target->ids[i]);
@@ -87,4 +88,5 @@ void assign_uniform(Draft *draft)
         assign_uniform_equal(draft, holder);
     else
         assign_uniform_unequal(draft, holder);
+    RUN_ASSERT_COSTLY(targets_overlap || draft_is_complete(draft));
 }

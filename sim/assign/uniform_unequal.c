@@ -1,7 +1,4 @@
-/* The uniform assignor for unequal subscriptions (UniformHeterogeneousAssignmentBuilder). It evens out the
- * subscribers of one topic at a time, by their loads over all topics, and goes round the topics until nothing
- * moves. */
-#include "assign/draft.h"
+#include "assign/uniform_unequal.h"
 
 enum { MOST_ROUNDS = 16 };
 
@@ -33,7 +30,8 @@ static int compare_loads(const void *a, const void *b, void *context)
     return by_load != 0 ? by_load : leveller->hash_rank[left] - leveller->hash_rank[right];
 }
 
-/* The most partitions for each subscriber first; then the fewest subscribers. */
+/* Topics with the most partitions for each subscriber come first, and then those with the fewest
+ * subscribers. */
 static int compare_topics(const void *a, const void *b, void *context)
 {
     const Draft *draft = context;
@@ -69,7 +67,7 @@ static int next_taker(const Leveller *leveller, const GArray *queue, Tier *light
     return g_array_index(queue, int, light->turn++);
 }
 
-/* A member whose load is all of other topics leaves the tier. NOBODY when the queue is used up. */
+/* A member whose load is all of other topics leaves the tier. It returns NOBODY when the queue is used up. */
 static int next_giver(const Leveller *leveller, GArray *queue, Tier *heavy)
 {
     while (heavy->end > 0) {
@@ -110,7 +108,8 @@ static void deal_free_partitions(Leveller *leveller, int topic)
     }
 }
 
-/* Also notes what each subscriber has to give. */
+/* Whether a member that has a partition of the topic is two or more above its lightest subscriber. It also
+ * fills `highest` and `next_lower` for the topic. */
 static bool is_uneven(Leveller *leveller, int topic)
 {
     const TopicExtent extent = leveller->draft->input->topics[topic];
@@ -150,7 +149,7 @@ static bool level_topic(Leveller *leveller, int topic)
     }
 }
 
-/* It ends on coming round to the last topic in which something moved. */
+/* Goes round the topics, and stops on coming back to the last one in which something moved. */
 static void level_topics(Leveller *leveller, const int *order)
 {
     const Draft *draft = leveller->draft;

@@ -1,5 +1,7 @@
 #include "engine/distribution.h"
 
+#include "engine/assertion.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -97,6 +99,7 @@ static void work_out_moments(Distribution *table)
 
 Distribution distribution_percentiles(const Percentile *points, int count)
 {
+    g_assert(count >= 2 && count <= DISTRIBUTION_MAX_POINTS);
     Distribution table = {.kind = DISTRIBUTION_PERCENTILES, .point_count = count};
     for (int i = 0; i < count; i++)
         table.points[i] = points[i];
@@ -183,6 +186,7 @@ Micros distribution_draw_sum(const Distribution *distribution, RandomKey key, in
     double mean_us = distribution->mean_us * (double)count;
     if (distribution->variance_us2 <= 0)
         return micros_round(mean_us);
+    RUN_ASSERT(isfinite(distribution->variance_us2));
     double scale = distribution->variance_us2 / distribution->mean_us;
     RandomStream stream = {.key = key};
     gsl_rng generator = random_as_gsl(&stream);

@@ -43,7 +43,8 @@ Distribution distribution_uniform(Micros least, Micros greatest);
 Distribution distribution_pareto(double least_us, double shape);
 /* 0 < median <= p99. */
 Distribution distribution_lognormal_by_median(Micros median, Micros p99);
-/* False when no lognormal has them: its p99 is between 1 and about 15 times its mean. */
+/* Returns false when no lognormal has this mean and p99: the p99 of one is from 1 to about 15 times its
+ * mean. */
 bool distribution_lognormal_by_mean(Micros mean, Micros p99, Distribution *result);
 /* Straight lines between rising points, of which the first has share 0 and the last share 1. */
 Distribution distribution_percentiles(const Percentile *points, int count);
@@ -57,12 +58,13 @@ typedef struct MeanRange {
 MeanRange distribution_mean_range(const Distribution *percentiles);
 
 /* Bends the straight lines between the percentiles, which all stay in place, until the mean is `mean_us`.
- * That lies within their distribution_mean_range. */
+ * That mean must lie within distribution_mean_range. */
 void distribution_bend_to_mean(Distribution *percentiles, double mean_us);
 
 /* The value below which `share` of all draws fall; 0 < share < 1. */
 Micros distribution_quantile(const Distribution *distribution, double share);
 
+/* The n-th draw of a key. */
 static inline Micros distribution_draw(const Distribution *distribution, RandomKey key, uint64_t n)
 {
     if (distribution->kind == DISTRIBUTION_CONSTANT)

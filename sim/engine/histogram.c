@@ -1,5 +1,7 @@
 #include "engine/histogram.h"
 
+#include "engine/assertion.h"
+
 #include <glib.h>
 
 enum { PER_OCTAVE = 1 << HISTOGRAM_PRECISION_BITS };
@@ -18,6 +20,7 @@ static Micros middle_of(int bucket)
 
 void histogram_add(Histogram *histogram, Micros value, double weight)
 {
+    RUN_ASSERT(value >= 0);
     histogram->weights[bucket_of(value)] += weight;
     histogram->total_weight += weight;
     histogram->greatest = MAX(histogram->greatest, value);

@@ -16,8 +16,10 @@ typedef struct Histogram {
     double weights[HISTOGRAM_BUCKETS];
 } Histogram;
 
-/* A weight of 0 only notes the value as a candidate for the greatest. */
+/* `value` is not negative. A weight of 0 only notes it as a candidate for the greatest. */
 void histogram_add(Histogram *histogram, Micros value, double weight);
+
+/* Adds the weights of `from`, each multiplied by `scale`. */
 void histogram_merge(Histogram *into, const Histogram *from, double scale);
 
 /* The least value that `share` of the weight does not exceed. The histogram is not empty. */

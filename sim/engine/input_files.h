@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Both are safe on any thread. A path that names no file is passed over. */
+/* These may be called on any thread. A path that names no file is passed over. */
 void input_files_add(const char *path);
 void input_files_add_open(int descriptor);
 

@@ -22,6 +22,8 @@ static inline double random_uniform(RandomKey key, uint64_t n)
     return ((double)(int64_t)(random_bits(key, n) >> 12) + 0.5) * 0x1p-52;
 }
 
+/* The key of one purpose of one entity, such as the "pods" of "app-0". Both texts are part of every
+ * result, and must never be reworded. */
 RandomKey random_key(uint64_t seed, const char *entity, const char *purpose);
 
 /* A key's numbers one after another. */

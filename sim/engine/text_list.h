@@ -1,4 +1,4 @@
-/* A GPtrArray that owns its strings. */
+/* A list of distinct texts, kept in a GPtrArray that owns its strings. */
 #pragma once
 
 #include <glib.h>

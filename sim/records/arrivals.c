@@ -1,5 +1,7 @@
 #include "records/arrivals.h"
 
+#include "engine/assertion.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -8,76 +10,78 @@
 
 /* While the topic keeps its size, the partition's mass is a straight line in the topic's. With even arrivals
  * record n is at mass n. */
-struct ArrivalEpoch {
+struct ArrivalStage {
     Micros from;
     double topic_mass;
     double own_mass;
     double share;
 };
 
-static const ArrivalEpoch *epoch_at(const Arrivals *arrivals, Micros time)
+static const ArrivalStage *stage_at(const Arrivals *arrivals, Micros time)
 {
-    const ArrivalEpoch *epoch = &arrivals->epochs[arrivals->epoch_count - 1];
-    while (epoch > arrivals->epochs && epoch->from > time)
-        epoch--;
-    return epoch;
+    const ArrivalStage *stage = &arrivals->stages[arrivals->stage_count - 1];
+    while (stage > arrivals->stages && stage->from > time)
+        stage--;
+    return stage;
 }
 
-static double mass_in(const ArrivalEpoch *epoch, double topic_mass)
+static double mass_in(const ArrivalStage *stage, double topic_mass)
 {
-    return epoch->own_mass + (topic_mass - epoch->topic_mass) * epoch->share;
+    return stage->own_mass + (topic_mass - stage->topic_mass) * stage->share;
 }
 
 static double mass_at(Arrivals *arrivals, Micros time)
 {
-    return mass_in(epoch_at(arrivals, time),
+    return mass_in(stage_at(arrivals, time),
                    traffic_mass_near(arrivals->traffic, time, &arrivals->curve_hint));
 }
 
 /* With even arrivals, how much of the partition's own mass passes before its next record. */
-static double mass_until_turn(const Traffic *traffic, const ArrivalEpoch *epoch, int partition, int size)
+static double mass_until_turn(const Traffic *traffic, const ArrivalStage *stage, int partition, int size)
 {
-    if (epoch->share <= 0)
+    if (stage->share <= 0)
         return 0.5;
-    /* Each keeps a beat of its own, and they start one after another. */
+    /* Weighted partitions each keep a beat of their own, and start one after another. */
     if (traffic_is_weighted(traffic))
         return (double)partition / size;
     /* The topic's record n goes to partition n mod size. */
-    const double next = ceil(epoch->topic_mass - LATTICE_SLACK);
+    const double next = ceil(stage->topic_mass - LATTICE_SLACK);
     const double own_next = next + fmod(partition - fmod(next, size) + size, size);
-    return (own_next - epoch->topic_mass) * epoch->share;
+    return (own_next - stage->topic_mass) * stage->share;
 }
 
-static ArrivalEpoch begin_epoch(const Traffic *traffic, TopicSize size, int partition,
-                                const ArrivalEpoch *previous)
+static ArrivalStage begin_stage(const Traffic *traffic, TopicSize size, int partition,
+                                const ArrivalStage *previous)
 {
-    ArrivalEpoch epoch = {.from = size.from, .topic_mass = traffic_mass(traffic, size.from)};
+    ArrivalStage stage = {.from = size.from, .topic_mass = traffic_mass(traffic, size.from)};
     const bool flows = traffic->rate > 0 || traffic_varies(traffic);
-    epoch.share = flows ? traffic_share(traffic, partition, size.partitions) : 0;
-    epoch.own_mass = previous != NULL ? mass_in(previous, epoch.topic_mass) : 0;
+    stage.share = flows ? traffic_share(traffic, partition, size.partitions) : 0;
+    stage.own_mass = previous != NULL ? mass_in(previous, stage.topic_mass) : 0;
     if (traffic->even) {
-        const double written = previous != NULL ? ceil(epoch.own_mass - LATTICE_SLACK) : 0;
-        epoch.own_mass = written - mass_until_turn(traffic, &epoch, partition, size.partitions);
+        const double written = previous != NULL ? ceil(stage.own_mass - LATTICE_SLACK) : 0;
+        stage.own_mass = written - mass_until_turn(traffic, &stage, partition, size.partitions);
         /* A record that falls due just as a curve stops waits until it goes on. */
         if (traffic_varies(traffic))
-            epoch.own_mass -= 100 * LATTICE_SLACK;
+            stage.own_mass -= 100 * LATTICE_SLACK;
     }
-    return epoch;
+    return stage;
 }
 
 void arrivals_init(Arrivals *arrivals, const Traffic *traffic, int partition, RandomKey topic_key,
                    Micros horizon)
 {
+    RUN_ASSERT(traffic->size_count > 0 && traffic->sizes[0].from == 0);
+    RUN_ASSERT(partition >= 0 && partition < traffic_most_partitions(traffic));
     *arrivals = (Arrivals){.traffic = traffic,
-                           .epochs = g_new(ArrivalEpoch, (size_t)traffic->size_count),
-                           .epoch_count = traffic->size_count,
+                           .stages = g_new(ArrivalStage, (size_t)traffic->size_count),
+                           .stage_count = traffic->size_count,
                            .backlog = traffic_backlog_of(traffic, partition),
                            .horizon = horizon,
                            .known_time = -1,
                            .known_offset = -1};
     for (int i = 0; i < traffic->size_count; i++)
-        arrivals->epochs[i] =
-            begin_epoch(traffic, traffic->sizes[i], partition, i > 0 ? &arrivals->epochs[i - 1] : NULL);
+        arrivals->stages[i] =
+            begin_stage(traffic, traffic->sizes[i], partition, i > 0 ? &arrivals->stages[i - 1] : NULL);
     if (!traffic->even)
         arrivals->poisson =
             poisson_new(random_bits(topic_key, (uint64_t)partition), mass_at(arrivals, horizon));
@@ -86,7 +90,7 @@ void arrivals_init(Arrivals *arrivals, const Traffic *traffic, int partition, Ra
 void arrivals_clear(Arrivals *arrivals)
 {
     poisson_free(arrivals->poisson);
-    g_free(arrivals->epochs);
+    g_free(arrivals->stages);
 }
 
 int64_t arrivals_count(Arrivals *arrivals, Micros time)
@@ -95,23 +99,29 @@ int64_t arrivals_count(Arrivals *arrivals, Micros time)
         return 0;
     if (time != arrivals->known_time) {
         double mass = mass_at(arrivals, MIN(time, arrivals->horizon));
-        arrivals->known_time = time;
-        arrivals->known_count =
+        const int64_t count =
             arrivals->backlog + (arrivals->poisson != NULL ? poisson_count(arrivals->poisson, mass)
                                                            : (int64_t)(mass + LATTICE_SLACK + 1));
+        RUN_ASSERT_COSTLY(time > arrivals->known_time ? count >= arrivals->known_count
+                                                      : count <= arrivals->known_count);
+        RUN_ASSERT_COSTLY(arrivals->known_offset < 0 ||
+                          (count > arrivals->known_offset) ==
+                              (arrivals->known_arrival <= MIN(time, arrivals->horizon)));
+        arrivals->known_time = time;
+        arrivals->known_count = count;
     }
     return arrivals->known_count;
 }
 
-/* The same comparison as arrivals_count makes, so that the two directions agree to the microsecond. */
+/* This makes the same comparison as arrivals_count, so that the two directions agree to the microsecond. */
 static bool has_arrived(Arrivals *arrivals, double mass, Micros time)
 {
     double reached = mass_at(arrivals, time);
     return arrivals->poisson != NULL ? reached >= mass : reached + LATTICE_SLACK + 1 >= mass + 1;
 }
 
-/* The guess is seldom more than a microsecond out, but rounding can put it across a stretch without traffic.
- */
+/* Returns the first time at which the mass has arrived. The guess is seldom more than a microsecond out,
+ * but rounding can put it across a stretch without traffic, so the search takes doubling strides. */
 static Micros search_around(Arrivals *arrivals, double mass, Micros guess)
 {
     Micros before = guess; /* not arrived by then, or -1 */
@@ -138,15 +148,15 @@ static Micros search_around(Arrivals *arrivals, double mass, Micros guess)
 
 static Micros time_of_mass(Arrivals *arrivals, double mass)
 {
-    const ArrivalEpoch *epoch = &arrivals->epochs[arrivals->epoch_count - 1];
-    while (epoch > arrivals->epochs && has_arrived(arrivals, mass, MAX(epoch->from - 1, 0)))
-        epoch--;
-    if (epoch->share <= 0)
+    const ArrivalStage *stage = &arrivals->stages[arrivals->stage_count - 1];
+    while (stage > arrivals->stages && has_arrived(arrivals, mass, MAX(stage->from - 1, 0)))
+        stage--;
+    if (stage->share <= 0)
         return NEVER;
-    double to_go = mass - epoch->own_mass - (arrivals->poisson != NULL ? 0 : LATTICE_SLACK);
+    double to_go = mass - stage->own_mass - (arrivals->poisson != NULL ? 0 : LATTICE_SLACK);
     const Micros guess = traffic_time_of_mass(
-        arrivals->traffic, fmax(0, epoch->topic_mass + to_go / epoch->share), &arrivals->curve_hint);
-    const Micros time = search_around(arrivals, mass, CLAMP(guess, epoch->from, arrivals->horizon + 1));
+        arrivals->traffic, fmax(0, stage->topic_mass + to_go / stage->share), &arrivals->curve_hint);
+    const Micros time = search_around(arrivals, mass, CLAMP(guess, stage->from, arrivals->horizon + 1));
     return time <= arrivals->horizon ? time : NEVER;
 }
 
@@ -156,23 +166,26 @@ Micros arrivals_time(Arrivals *arrivals, int64_t offset)
         return 0;
     if (offset != arrivals->known_offset) {
         int64_t index = offset - arrivals->backlog;
-        arrivals->known_offset = offset;
-        arrivals->known_arrival = time_of_mass(
+        const Micros arrival = time_of_mass(
             arrivals, arrivals->poisson != NULL ? poisson_mass(arrivals->poisson, index) : (double)index);
+        RUN_ASSERT_COSTLY(offset > arrivals->known_offset ? arrival >= arrivals->known_arrival
+                                                          : arrival <= arrivals->known_arrival);
+        arrivals->known_offset = offset;
+        arrivals->known_arrival = arrival;
     }
     return arrivals->known_arrival;
 }
 
 void arrivals_prefetch(const Arrivals *arrivals)
 {
-    __builtin_prefetch(arrivals->epochs);
+    __builtin_prefetch(arrivals->stages);
     if (arrivals->poisson != NULL)
         poisson_prefetch(arrivals->poisson);
 }
 
 double arrivals_rate(Arrivals *arrivals, Micros time)
 {
-    return traffic_rate(arrivals->traffic, time, &arrivals->curve_hint) * epoch_at(arrivals, time)->share;
+    return traffic_rate(arrivals->traffic, time, &arrivals->curve_hint) * stage_at(arrivals, time)->share;
 }
 
 Micros arrivals_hold_until(Arrivals *arrivals, Micros time, double tolerance)

@@ -1,17 +1,28 @@
-/* The arrival map of one partition: from a time to the end of its log, and from an offset to its time.
- * Records are never objects. The map caches, but the order of look-ups changes no answer. */
+/* The arrival map of one partition, which is all that there is of its log. It answers two questions: how
+ * many records have arrived by a time, and when the record at an offset arrives.
+ *
+ * Records are never objects. The rate curve turns a time into a "mass", the expected number of records so
+ * far, and the partition takes its share of that. Even arrivals put record n at mass n. Random ones are
+ * the points of a Poisson process along the same axis (poisson.h). To go from an offset to a time, the map
+ * inverts the curve for a guess, and then searches for the exact microsecond.
+ *
+ * What always holds:
+ * - The count never falls as time goes on, and arrival times never fall as the offset rises.
+ * - The two directions agree exactly: arrivals_count(t) > n if and only if arrivals_time(n) <= t.
+ * - The map caches, but the order of look-ups changes no answer. So the model and the observers can ask at
+ *   will. */
 #pragma once
 
 #include "records/poisson.h"
 #include "records/traffic.h"
 
-typedef struct ArrivalEpoch ArrivalEpoch;
+typedef struct ArrivalStage ArrivalStage;
 
 typedef struct Arrivals {
     const Traffic *traffic;
     PoissonProcess *poisson; /* NULL for even arrivals */
-    ArrivalEpoch *epochs;
-    int epoch_count;
+    ArrivalStage *stages;    /* one for each size that the topic has */
+    int stage_count;
     int curve_hint;
     int64_t backlog;
     Micros horizon;
@@ -38,5 +49,6 @@ void arrivals_prefetch(const Arrivals *arrivals);
 /* The expected records a second at `time`. */
 double arrivals_rate(Arrivals *arrivals, Micros time);
 
-/* Until then, at least, that rate changes by no more than the share `tolerance`. */
+/* A time before which the expected rate differs from that at `time` by no more than the share `tolerance`.
+ * It need not be the latest such time. */
 Micros arrivals_hold_until(Arrivals *arrivals, Micros time, double tolerance);

@@ -37,7 +37,8 @@ static double mass_of_rise(double rate, double slope, Micros length)
     return (rate + slope / 2 * (double)length) * 1e-6 * (double)length;
 }
 
-/* A falling piece is measured back from its end. Then no term shrinks as another grows. */
+/* A falling piece is measured back from its end. No term then shrinks as another grows, so rounding cannot
+ * make the mass fall. */
 double curve_mass(const RateCurve *curve, Micros time, int *hint)
 {
     const CurvePiece *piece = piece_at(curve, time, hint);

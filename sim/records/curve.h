@@ -1,5 +1,8 @@
 /* A rate that changes with time, as straight pieces with jumps between them. Every kind of curve that a
- * scenario can name becomes one of these. */
+ * scenario can name becomes one of these.
+ *
+ * A look-up takes a `hint`, which is the number of any piece, and leaves there the piece that it found. A
+ * good hint saves the search, and no hint changes an answer. */
 #pragma once
 
 #include "engine/micros.h"
@@ -23,8 +26,7 @@ static inline double curve_piece_rate(const CurvePiece *piece, Micros time)
     return rate > 0 ? rate : 0;
 }
 
-/* The number of the piece that holds `time`. Here and below, `hint` is any piece's number: a good one saves
- * the search, and none changes an answer. */
+/* The number of the piece that holds `time`. */
 int curve_find(const RateCurve *curve, Micros time, int hint);
 
 double curve_rate(const RateCurve *curve, Micros time, int *hint);
@@ -32,10 +34,11 @@ double curve_rate(const RateCurve *curve, Micros time, int *hint);
 /* The integral of the rate from time 0. Rounding never makes it fall. */
 double curve_mass(const RateCurve *curve, Micros time, int *hint);
 
-/* About when the mass is first reached; NEVER if it is not. */
+/* The time, give or take rounding, at which the mass is first reached. It is NEVER if it is not reached. */
 Micros curve_time_of_mass(const RateCurve *curve, double mass, int *hint);
 
-/* Until then, at least, the rate differs from that at `time` by no more than the share `tolerance`. */
+/* A time before which the rate differs from that at `time` by no more than the share `tolerance`. It need
+ * not be the latest such time. */
 Micros curve_holds_until(const RateCurve *curve, Micros time, double tolerance, int *hint);
 
 /* The part of the curve, before its last piece, in which the rate is above some level. */
@@ -46,4 +49,5 @@ typedef struct CurveExcess {
 
 CurveExcess curve_above(const RateCurve *curve, double level);
 
+/* The highest rate before the last piece. */
 double curve_peak(const RateCurve *curve);

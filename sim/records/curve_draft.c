@@ -26,6 +26,7 @@ static CurvePiece *last_piece(const CurveDraft *draft)
 
 static void append(CurveDraft *draft, CurvePiece piece)
 {
+    g_assert(draft->pieces->len == 0 || last_piece(draft)->from <= piece.from);
     if (draft->pieces->len > 0 && last_piece(draft)->from == piece.from)
         *last_piece(draft) = piece;
     else
@@ -58,25 +59,25 @@ void curve_draft_wave(CurveDraft *draft, double low, double high, Micros peak_at
 }
 
 /* A part of one curve, and what becomes of it in another. */
-typedef struct Copy {
+typedef struct CurvePart {
     Micros from;
     Micros until;
     Micros shift;
     double factor;
     double added;
-} Copy;
+} CurvePart;
 
-static void copy_part(CurveDraft *draft, const GArray *source, Copy copy)
+static void copy_part(CurveDraft *draft, const GArray *source, CurvePart part)
 {
     const RateCurve curve = as_curve(source);
-    for (int i = curve_find(&curve, copy.from, 0); i < curve.count; i++) {
+    for (int i = curve_find(&curve, part.from, 0); i < curve.count; i++) {
         const CurvePiece *piece = &curve.pieces[i];
-        const Micros from = MAX(piece->from, copy.from);
-        if (from >= copy.until)
+        const Micros from = MAX(piece->from, part.from);
+        if (from >= part.until)
             return;
-        append(draft, (CurvePiece){.from = from + copy.shift,
-                                   .rate = curve_piece_rate(piece, from) * copy.factor + copy.added,
-                                   .slope = piece->slope * copy.factor});
+        append(draft, (CurvePiece){.from = from + part.shift,
+                                   .rate = curve_piece_rate(piece, from) * part.factor + part.added,
+                                   .slope = piece->slope * part.factor});
     }
 }
 
@@ -98,7 +99,7 @@ void curve_draft_cut(CurveDraft *draft, Micros from, Micros length, Micros perio
         return;
     g_autoptr(GArray) source = take_pieces(draft);
     for (Micros begin = -(from % period); begin < length && !draft->overflowed; begin += period)
-        copy_part(draft, source, (Copy){MAX(-begin, 0), MIN(period, length - begin), begin, 1, 0});
+        copy_part(draft, source, (CurvePart){MAX(-begin, 0), MIN(period, length - begin), begin, 1, 0});
     level_off(draft, length);
 }
 
@@ -109,11 +110,11 @@ void curve_draft_burst(CurveDraft *draft, Burst burst, Micros length)
     g_autoptr(GArray) source = take_pieces(draft);
     Micros done = 0;
     for (Micros at = burst.at; at < length && !draft->overflowed; at += burst.every) {
-        copy_part(draft, source, (Copy){done, at, 0, 1, 0});
+        copy_part(draft, source, (CurvePart){done, at, 0, 1, 0});
         done = MIN(at + burst.length, length);
-        copy_part(draft, source, (Copy){at, done, 0, burst.factor, burst.added});
+        copy_part(draft, source, (CurvePart){at, done, 0, burst.factor, burst.added});
     }
-    copy_part(draft, source, (Copy){done, length, 0, 1, 0});
+    copy_part(draft, source, (CurvePart){done, length, 0, 1, 0});
     level_off(draft, length);
 }
 

@@ -12,6 +12,7 @@ typedef struct CurveDraft {
     bool overflowed;
 } CurveDraft;
 
+/* During a burst the rate is multiplied by `factor`, and then raised by `added`. */
 typedef struct Burst {
     Micros at;
     Micros length;
@@ -24,18 +25,21 @@ CurveDraft curve_draft_new(int room);
 void curve_draft_clear(CurveDraft *draft);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CurveDraft, curve_draft_clear)
 
-/* Times never go back. The first point's rate holds before it, and the last's after it. */
+/* These add a point, which is reached by a jump or by a straight line. No point is earlier than the one
+ * before. The first point's rate holds before it, and the last one's after it. */
 void curve_draft_step_to(CurveDraft *draft, Micros time, double rate);
 void curve_draft_ramp_to(CurveDraft *draft, Micros time, double rate);
 
-/* One period of a cosine. */
+/* Draws one period of a cosine, from time 0. */
 void curve_draft_wave(CurveDraft *draft, double low, double high, Micros peak_at, Micros period);
 
-/* Keeps `length` of it, beginning at `from`. Unless `period` is NEVER, that first part of it repeats. */
+/* Keeps `length` of the curve, beginning at `from`, which becomes time 0. Unless `period` is NEVER, the
+ * curve first repeats with that period. */
 void curve_draft_cut(CurveDraft *draft, Micros from, Micros length, Micros period);
 
-/* After the cut, to the same `length`. */
+/* Lays a burst over a curve that has been cut to this `length`. */
 void curve_draft_burst(CurveDraft *draft, Burst burst, Micros length);
 
-/* The caller frees the pieces. */
+/* Returns the curve with every rate multiplied by `scale`. The caller frees its pieces with g_free, and
+ * still clears the draft. */
 RateCurve curve_draft_finish(CurveDraft *draft, double scale);

@@ -1,5 +1,7 @@
 #include "records/offset_set.h"
 
+#include "engine/assertion.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -40,6 +42,9 @@ void offset_set_add(OffsetSet *set, OffsetRange range)
         memmove(&set->ranges[first + 1], &set->ranges[end], (size_t)(set->count - end) * sizeof range);
     set->ranges[first] = range;
     set->count += 1 - (end - first);
+    /* Only this range is new, so the set is sorted and apart if it is apart from its neighbours. */
+    RUN_ASSERT(first == 0 || set->ranges[first - 1].end < range.first);
+    RUN_ASSERT(first == set->count - 1 || range.end < set->ranges[first + 1].first);
 }
 
 bool offset_set_first_gap(const OffsetSet *set, OffsetRange within, OffsetRange *gap)

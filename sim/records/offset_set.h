@@ -18,9 +18,11 @@ typedef struct OffsetSet {
 } OffsetSet;
 
 void offset_set_clear(OffsetSet *set);
+
+/* The range may be empty, and may overlap what the set has. */
 void offset_set_add(OffsetSet *set, OffsetRange range);
 
-/* The lowest stretch of `within` that the set lacks. False if it lacks none. */
+/* Sets `gap` to the lowest stretch of `within` that the set lacks. It returns false if there is none. */
 bool offset_set_first_gap(const OffsetSet *set, OffsetRange within, OffsetRange *gap);
 
 /* How many offsets of `within` the set lacks. */

@@ -1,4 +1,5 @@
-/* What is written to one topic. */
+/* What is written to one topic: how fast, to which partitions, and how the topic grows. A `hint` only
+ * speeds up the search of a curve; start it at 0. */
 #pragma once
 
 #include "records/curve.h"
@@ -20,9 +21,10 @@ typedef struct Traffic {
     const int64_t *backlogs; /* those of the first partitions, one by one; NULL where weights spread them */
     int backlog_count;
     int size_count;
-    TopicSize *sizes;          /* rising; the first is from time 0 */
-    const double *weight_sums; /* for each partition, of those below it, and then of all; or NULL */
-    double hot_share;          /* or else partition 0 gets this, and the others share the rest; or 0 */
+    TopicSize *sizes; /* rising; the first is from time 0 */
+    /* For each partition the sum of the weights below it, and last the sum of all. NULL without weights. */
+    const double *weight_sums;
+    double hot_share; /* without weights, partition 0's share, if it is above 0; the others share the rest */
 } Traffic;
 
 static inline bool traffic_varies(const Traffic *traffic)
@@ -38,7 +40,7 @@ static inline bool traffic_is_weighted(const Traffic *traffic)
 /* The partition's share of the records while the topic has `size` partitions. */
 double traffic_share(const Traffic *traffic, int partition, int size);
 
-/* That of the busiest partition, once all are there. */
+/* The busiest partition's share of the records, once the topic has all its partitions. */
 double traffic_greatest_share(const Traffic *traffic);
 
 int64_t traffic_backlog_of(const Traffic *traffic, int partition);
@@ -55,7 +57,7 @@ static inline double traffic_mass(const Traffic *traffic, Micros time)
     return traffic_mass_near(traffic, time, &(int){0});
 }
 
-/* About when the mass is reached; NEVER if it is not. */
+/* The time, give or take rounding, at which the mass is reached. It is NEVER if it is not reached. */
 static inline Micros traffic_time_of_mass(const Traffic *traffic, double mass, int *hint)
 {
     if (traffic_varies(traffic))

@@ -1,5 +1,7 @@
 #include "records/work.h"
 
+#include "engine/assertion.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -58,7 +60,7 @@ int64_t work_next_unusual(Work *work, OffsetRange range)
     return MIN(work->ordinary_run.end, range.end);
 }
 
-/* A draw rises with its random bits, so the bits alone tell. */
+/* A draw rises with its random bits, so the bits alone tell whether it is in the tail. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share)
 {
     const RandomKey key = random_bits(work->key, KEY_ORDINARY);
@@ -81,6 +83,7 @@ Micros work_of_record(Work *work, int64_t offset)
 
 Micros work_of_ordinary_range(const Work *work, OffsetRange range)
 {
+    RUN_ASSERT(range.first <= range.end);
     RandomKey key = random_bits(random_bits(work->key, KEY_SUMS), (uint64_t)range.first);
     return distribution_draw_sum(&work->model->ordinary, key, range.end - range.first);
 }

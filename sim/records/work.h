@@ -5,7 +5,7 @@
 #include "engine/distribution.h"
 #include "records/offset_set.h"
 
-/* Takes this long on every attempt, whoever reads it. */
+/* A poison record takes this long on every attempt, whoever reads it. */
 typedef struct PoisonRecord {
     int partition;
     int64_t offset;
@@ -27,6 +27,7 @@ typedef struct Work {
     OffsetRange ordinary_run; /* known to hold no slow or poison record */
 } Work;
 
+/* `model` and `poison` outlive the result, which needs no clean-up. */
 Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
                 int poison_count);
 
@@ -39,5 +40,6 @@ int64_t work_next_in_tail(const Work *work, OffsetRange range, double share);
 
 Micros work_of_record(Work *work, int64_t offset);
 
-/* The total, in one draw, for a range that holds only ordinary records. */
+/* The total work, in one draw, of a range that holds only ordinary records. It has the right mean and
+ * variance, but is not the sum of what work_of_record gives. */
 Micros work_of_ordinary_range(const Work *work, OffsetRange range);

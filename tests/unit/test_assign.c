@@ -1,3 +1,4 @@
+/* The assignors, against results of the real ones and on random groups. */
 #include "assign/assign.h"
 #include "engine/random.h"
 

@@ -1,3 +1,4 @@
+/* Rate curves, and the arrival map over a rate that changes. */
 #include "records/arrivals.h"
 #include "records/curve_draft.h"
 

@@ -8,68 +8,68 @@
 enum { PROBES = 200 };
 
 typedef struct Probe {
-    struct Bench *bench;
+    struct Trial *trial;
     Timer timer;
     Micros expected; /* NEVER while it should not fire */
     uint64_t turn;
     bool posted;
 } Probe;
 
-typedef struct Bench {
+typedef struct Trial {
     Engine engine;
     RandomStream stream;
     Probe probes[PROBES];
     uint64_t turns;
     int fired;
-} Bench;
+} Trial;
 
-static void meddle(Bench *bench)
+static void meddle(Trial *trial)
 {
-    Probe *probe = &bench->probes[random_next_bits(&bench->stream) % PROBES];
-    const uint64_t choice = random_next_bits(&bench->stream) % 8;
+    Probe *probe = &trial->probes[random_next_bits(&trial->stream) % PROBES];
+    const uint64_t choice = random_next_bits(&trial->stream) % 8;
     if (probe->posted)
         return;
     if (choice == 0) {
-        timer_cancel(&bench->engine, &probe->timer);
+        timer_cancel(&trial->engine, &probe->timer);
         probe->expected = NEVER;
         return;
     }
     probe->posted = choice < 3 && probe->expected == NEVER;
-    probe->expected = bench->engine.now + (Micros)(random_next_bits(&bench->stream) % 20);
-    probe->turn = bench->turns++;
-    (probe->posted ? timer_post : timer_set)(&bench->engine, &probe->timer, probe->expected);
+    probe->expected = trial->engine.now + (Micros)(random_next_bits(&trial->stream) % 20);
+    probe->turn = trial->turns++;
+    (probe->posted ? timer_post : timer_set)(&trial->engine, &probe->timer, probe->expected);
 }
 
 static void check_turn(void *owner)
 {
     Probe *probe = owner;
-    Bench *bench = probe->bench;
-    g_assert_cmpint(bench->engine.now, ==, probe->expected);
-    for (const Probe *other = bench->probes; other < bench->probes + PROBES; other++)
+    Trial *trial = probe->trial;
+    g_assert_cmpint(trial->engine.now, ==, probe->expected);
+    for (const Probe *other = trial->probes; other < trial->probes + PROBES; other++)
         g_assert_true(other->expected > probe->expected ||
                       (other->expected == probe->expected && other->turn >= probe->turn));
     probe->expected = NEVER;
     probe->posted = false;
-    bench->fired++;
+    trial->fired++;
     for (int i = 0; i < 3; i++)
-        meddle(bench);
+        meddle(trial);
 }
 
 static void test_timers_fire_by_time_then_in_the_order_set(void)
 {
-    g_autofree Bench *bench = g_new0(Bench, 1);
-    engine_init(&bench->engine, 1);
-    for (Probe *probe = bench->probes; probe < bench->probes + PROBES; probe++) {
-        *probe = (Probe){.bench = bench, .expected = NEVER};
+    g_autofree Trial *trial = g_new0(Trial, 1);
+    engine_init(&trial->engine, 1);
+    for (Probe *probe = trial->probes; probe < trial->probes + PROBES; probe++) {
+        *probe = (Probe){.trial = trial, .expected = NEVER};
         timer_init(&probe->timer, check_turn, probe, NULL);
     }
     for (int i = 0; i < PROBES; i++)
-        meddle(bench);
-    engine_run_until(&bench->engine, 3000);
-    g_assert_cmpint(bench->fired, >, 10000);
-    for (const Probe *probe = bench->probes; probe < bench->probes + PROBES; probe++)
+        meddle(trial);
+    engine_run_until(&trial->engine, 3000);
+    g_assert_cmpint(trial->fired, >, 10000);
+    for (const Probe *probe = trial->probes; probe < trial->probes + PROBES; probe++)
         g_assert_cmpint(probe->expected, >=, 3000);
-    engine_clear(&bench->engine);
+    engine_clear(&trial->engine);
 }
 
 typedef struct Caller {

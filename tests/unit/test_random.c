@@ -1,3 +1,4 @@
+/* Keyed random numbers, the distributions, and the histogram. */
 #include "engine/distribution.h"
 #include "engine/histogram.h"
 

@@ -1,3 +1,4 @@
+/* The arrival map at a constant rate, records' work, and sets of offsets. */
 #include "records/arrivals.h"
 #include "records/work.h"
 

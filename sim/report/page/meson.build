@@ -1,4 +1,5 @@
 sources = files(
   'page.c',
   'prose.c',
+  'table.c',
 )

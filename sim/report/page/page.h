@@ -2,39 +2,31 @@
 #pragma once
 
 #include "report/out/dir.h"
+#include "report/page/table.h"
 
 typedef enum Medium { MEDIUM_BOTH, MEDIUM_TEXT, MEDIUM_HTML } Medium;
 
 typedef struct Page {
     GString *text;
     GString *html;
-    Medium medium; /* where paragraphs, headings and tables go from now on */
+    Medium medium; /* where the next paragraphs, headings and tables go */
 } Page;
 
 Page *page_new(const char *command, const char *scenario_name);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
+/* The verdict goes to both media, whatever `medium` is. All text that a page is given is plain, and the
+ * page escapes it. */
 void page_verdict(Page *page, bool good, const char *text);
 void page_say(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_heading(Page *page, const char *text);
 
-/* These two are for the HTML only. The picture is already drawn in `out`. */
+/* Code and pictures go to the HTML only. The picture must have been drawn in `out` already. */
 void page_code(Page *page, const char *text);
 void page_picture(Page *page, const OutDir *out, const char *name, const char *caption);
 
-/* Its first row is the heading. */
-typedef struct Table {
-    GPtrArray *rows;
-    guint labels; /* so many columns at the left hold text; the rest hold numbers */
-} Table;
-
-Table *table_new(guint labels);
-void table_free(Table *table);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
-void table_row(Table *table);
-void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 void page_table(Page *page, const Table *table);
 
+/* Writes the HTML to `out` as report.html. */
 bool page_write(const Page *page, OutDir *out, GError **error);

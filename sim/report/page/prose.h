@@ -10,12 +10,13 @@ enum { PROSE_WIDTH = 100 };
 /* Appends `lead` and then `text`, wrapped, with further lines indented as far as the lead is long. */
 void prose_wrap(GString *out, const char *lead, const char *text);
 
-/* "1 record", "1,200 records" */
+/* A count with its noun, as in "1 record" and "1,200 records". */
 Text prose_count(double count, const char *noun);
 
 /* A moment of a run: "28.5s", "12:05.0" or "1:12:05", by the run's length. */
 Text prose_moment(Micros time, Micros duration);
 
+/* A length of time in readable units, as in "12 min 30 s". */
 Text prose_seconds(double seconds);
 
 /* One decimal for a small amount, none for a large one. */

@@ -10,20 +10,25 @@ typedef struct Canvas {
     GString *commands;
     GString *data; /* NAME.dat */
     int blocks;
-    int top; /* of what comes next */
+    int top; /* the pixel row at which the next part begins */
     int legend_x;
     int legend_left; /* where a legend that wraps goes on */
 } Canvas;
 
+/* The canvas begins with the title and the subtitle. `name` is that of its files, without an ending. */
 Canvas *canvas_new(const char *name, const char *title, const char *subtitle);
 void canvas_free(Canvas *canvas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Canvas, canvas_free)
 
+/* Adds gnuplot commands as they stand, so no text of a user's may be passed here. */
 void canvas_add(Canvas *canvas, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Adds `text` as a string of at most `longest` characters. A tic's label is a format, and so differs. */
+/* These add any text as a gnuplot string of at most `longest` characters. gnuplot reads the label of a tic
+ * as a format, so canvas_quote_tic also doubles each %. */
 void canvas_quote(Canvas *canvas, const char *text, int longest);
 void canvas_quote_tic(Canvas *canvas, const char *text, int longest);
+
+/* Places any text at a pixel. `style` is gnuplot's options for the label. */
 void canvas_text(Canvas *canvas, const char *text, int x, int y, const char *style);
 
 /* Entries follow each other, and wrap. `style` is that of a point, a line or a box. */
@@ -38,14 +43,18 @@ typedef struct Frame {
     int height;
 } Frame;
 
+/* The next plot fills this frame, which is in pixels. */
 void canvas_place(Canvas *canvas, Frame frame);
 
 /* Starts a block of NAME.dat, and returns its index. */
 int canvas_block(Canvas *canvas, const char *columns);
 
-/* `canvas_begin_plot`, any number of `canvas_plot`, then `canvas_end_plot`. */
+/* A plot is canvas_begin_plot, then a canvas_plot for each layer with its `using` and `with` clauses, and
+ * then canvas_end_plot. */
 void canvas_begin_plot(Canvas *canvas);
 void canvas_plot(Canvas *canvas, int block, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void canvas_end_plot(Canvas *canvas);
 
+/* Writes the data and the script to `out`, and draws the picture. The canvas cannot be added to
+ * afterwards. */
 bool canvas_draw(Canvas *canvas, OutDir *out, GError **error);

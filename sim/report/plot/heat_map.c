@@ -22,7 +22,7 @@ static int rows(const HeatMap *map)
     return (int)map->y->values->len;
 }
 
-/* NULL outside the panel. */
+/* Returns NULL outside the panel. */
 static const Point *point_at(const HeatMap *map, int x, int y)
 {
     if (x < 0 || y < 0 || x >= columns(map) || y >= rows(map))

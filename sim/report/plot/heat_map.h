@@ -10,13 +10,14 @@ typedef struct HeatMap {
     const KeyScale *y;
     Metric metric;
     Extent extent;
-    const Point *first; /* of this panel */
+    const Point *first; /* this panel's first point; the strides count points */
     size_t x_stride;
     size_t y_stride;
     bool labels_rows;
 } HeatMap;
 
-/* Whether the rule of thumb's limit runs through the panel. */
+/* Whether the sizing rule's limit, at which a full batch takes the whole poll interval, runs through the
+ * panel. */
 bool heat_map_has_sizing_rule(const HeatMap *map);
 
 void heat_map_legend(Canvas *canvas, const View *view, const GArray *points, Metric metric,

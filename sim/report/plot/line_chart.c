@@ -2,7 +2,8 @@
 
 enum { FEWEST_RUNS_FOR_SPREAD = 10 };
 
-/* Shapes too, so that colour is never the only difference. gnuplot's hollow shape precedes its filled one. */
+/* Curves differ in shape too, so that colour is never the only difference. The number of gnuplot's hollow
+ * shape is one below that of its filled one. */
 static const struct {
     int colour;
     int filled;
@@ -14,7 +15,7 @@ static const Summary *summary_at(const Curve *curve, guint index)
     return (const Summary *)(const void *)((const char *)curve->first + index * curve->stride);
 }
 
-/* Each target has two ends, of which one is mostly infinite. NaN for a target on another metric. */
+/* Each target has two ends, of which one is mostly infinite. The end of a target on another metric is NaN. */
 static double target_end(const LineChart *chart, int end)
 {
     const Bound *target = &chart->view->criteria.targets[end / 2];

@@ -8,11 +8,13 @@ typedef struct KeyScale {
     char *plain_label; /* for tics that carry their own units */
     const GPtrArray *values;
     double *positions;
-    bool numeric; /* and rising or falling throughout; otherwise the positions are 0, 1, 2, ... */
-    bool whole;
+    bool numeric; /* the values are numbers that only rise or only fall; otherwise the positions are 0, 1, 2,
+                     ... */
+    bool whole;   /* every position is a whole number */
     bool logarithmic;
 } KeyScale;
 
+/* `values` holds the texts of the key's values, at least one, and outlives the scale. */
 KeyScale key_scale_new(const char *key, const GPtrArray *values);
 void key_scale_clear(KeyScale *scale);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KeyScale, key_scale_clear)
@@ -27,7 +29,7 @@ void key_scale_set_slots(const KeyScale *scale, Canvas *canvas, char axis, int l
 int key_scale_depth(const KeyScale *scale, int width);
 int key_scale_breadth(const KeyScale *scale);
 
-/* Start from EXTENT_EMPTY. */
+/* The range of the values that a picture must hold. Start from EXTENT_EMPTY. */
 typedef struct Extent {
     double least;
     double least_positive;
