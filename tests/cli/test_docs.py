@@ -1,7 +1,8 @@
 """The commands in the manual work, and its links lead somewhere.
 
 A page's `sh` blocks run in order, in a folder that holds docs/example/. Each command must succeed,
-unless it ends in "# exits 1".
+unless it ends in "# exits 1". A `text` block quotes what one of them prints. CI runs them all, so an
+example should take under a second.
 """
 
 import os
@@ -21,9 +22,12 @@ PAGES = [
 ]
 
 
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
 def commands(page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    return "".join(blocks).replace("\\\n", " ").splitlines()
+    return "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
 
 
 def anchors(page):
@@ -42,21 +46,21 @@ class Manual(ProgramTest):
         (folder / "build" / "rebalsim").symlink_to(PROGRAM)
         environment = os.environ | {"PATH": f"{folder / 'build'}:{os.environ['PATH']}"}
         ours = [line for line in commands(page) if re.match(r"(build/)?rebalsim ", line)]
+        printed = ""
         for line in ours:
             done = subprocess.run(
                 line, shell=True, cwd=folder, env=environment, capture_output=True, text=True
             )
             self.assertEqual(done.returncode, "# exits 1" in line, f"{page.name}: {line}\n{done.stderr}")
+            printed += done.stdout + done.stderr
+        for quoted in blocks(page, "text"):
+            self.assertIn(quoted, printed, page.name)
         return len(ours)
 
     @unittest.skipIf(SANITIZED, "the other tests run each command under the sanitizers")
-    def test_every_command_runs(self):
+    def test_every_command_runs_and_prints_what_is_quoted(self):
         with ThreadPoolExecutor(2) as pool:
             self.assertGreater(sum(pool.map(self.follow, PAGES)), 30)
-
-    def test_the_readme_quotes_what_the_replay_prints(self):
-        [quoted] = re.findall(r"(?ms)^```\n([A-Z].*?)^```", (ROOT / "README.md").read_text())
-        self.assertIn(quoted, self.rebalsim("run", "sticky-duplicate").stdout)
 
     def test_every_script_that_it_names_is_there(self):
         for page in PAGES:
