@@ -7,6 +7,7 @@
 #include "engine/failure.h"
 #include "report/check/report.h"
 #include "report/run/summary.h"
+#include "scenario/override/derive.h"
 #include "study/check/finding_kinds.h"
 
 #include <string.h>
@@ -76,7 +77,7 @@ static ExitStatus check_operands(char *const *operands, const CommonOptions *opt
         text != NULL ? cli_open_text(operands, text, options, &import, error) : NULL;
     if (document == NULL)
         return EXIT_BAD_INPUT;
-    cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
+    derive_unset(document, in_scenario(), "expect");
     if (!cli_apply_overrides(document, options, error) || !cli_check_out(options, error))
         return EXIT_BAD_INPUT;
     const CheckOptions check_options = {import, text->str, slos, ignored, options->exact, effort};

@@ -5,4 +5,5 @@ sources = files(
   'override.c',
   'scale.c',
   'value.c',
+  'written.c',
 )

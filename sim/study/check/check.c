@@ -5,7 +5,6 @@
 #include "study/check/fixes/trials.h"
 #include "study/check/load.h"
 #include "study/check/margins.h"
-#include "study/check/places.h"
 #include "study/check/proposals.h"
 #include "study/check/rules/import_notes.h"
 #include "study/check/rules/refusals.h"
@@ -174,7 +173,7 @@ static ServiceCheck *open_check(const Document *document, const CheckOptions *op
     return g_steal_pointer(&check);
 }
 
-ServiceCheck *check_with_edits(const ServiceCheck *check, const GArray *edits)
+ServiceCheck *check_with_edits(const ServiceCheck *check, const Overrides *edits)
 {
     /* An edit goes over all entries, and so does the rule for each entry. */
     const double entries = check->service->scenario->entry_count;
@@ -185,7 +184,7 @@ ServiceCheck *check_with_edits(const ServiceCheck *check, const GArray *edits)
     }
     check->budget->left -= steps;
     g_autoptr(Document) document = document_copy(check->given);
-    if (!place_edit_all(document, edits))
+    if (!edits_apply(edits, document))
         return NULL;
     const DrillRun *own = service_drill(check->service, AS_WRITTEN, 0);
     g_autoptr(ServiceCheck) after =

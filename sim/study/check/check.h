@@ -60,7 +60,7 @@ const DrillRun *check_drill(const ServiceCheck *check, DrillKind kind);
 /* Opens a check of the service with these edits, as --set would make them. NULL if the scenario is malformed
  * then, or the budget does not cover it. It has been run at rest, and has only the findings on its files and
  * refusals until check_diagnose is called. */
-ServiceCheck *check_with_edits(const ServiceCheck *check, const GArray *edits);
+ServiceCheck *check_with_edits(const ServiceCheck *check, const Overrides *edits);
 
 /* Runs the standard drills and applies the rules. It is called at most once for a check. */
 void check_diagnose(ServiceCheck *check);

@@ -1,7 +1,7 @@
 #include "study/check/drill_run.h"
 
-#include "run/targets.h"
 #include "scenario/in_force.h"
+#include "study/runner.h"
 
 #define RECORD_KEEPING_STEPS 300 /* for each partition of a run: its arrivals, and the samples of its lag */
 #define CONSUMER_STEPS 400       /* to set one up, and for its memory */
@@ -24,7 +24,7 @@ typedef struct ConsumerWatch {
     bool was_killed; /* kept for the first process of each replica */
 } ConsumerWatch;
 
-typedef struct RunWatch {
+typedef struct DrillWatch {
     DrillRun *run;
     ConsumerWatch *consumers;
     Micros *joining_since; /* by group; NEVER outside a join phase */
@@ -34,20 +34,20 @@ typedef struct RunWatch {
     Micros pace_since;
     double pace_steps; /* the steps that had been taken by `pace_since` */
     bool is_paced;
-} RunWatch;
+} DrillWatch;
 
-static const EntrySpec *entry_of(const RunWatch *watch, int consumer)
+static const EntrySpec *entry_of(const DrillWatch *watch, int consumer)
 {
     return scenario_process_of(watch->run->scenario, consumer)->entry;
 }
 
-static EntryTrouble *trouble_of(const RunWatch *watch, int consumer)
+static EntryTrouble *trouble_of(const DrillWatch *watch, int consumer)
 {
     return &watch->run->troubles[drill_run_entry_of(watch->run, consumer)];
 }
 
 /* A classic join phase cannot end until a member that is away polls again, or is removed. */
-static void note_wait(const RunWatch *watch, int consumer, Micros now)
+static void note_wait(const DrillWatch *watch, int consumer, Micros now)
 {
     const ConsumerWatch *own = &watch->consumers[consumer];
     const ConsumerSpec *spec = entry_of(watch, consumer)->spec;
@@ -62,7 +62,7 @@ static void note_wait(const RunWatch *watch, int consumer, Micros now)
     trouble->awaited.length = now - own->absence.since;
 }
 
-static void end_absence(const RunWatch *watch, int consumer, Micros now, bool is_unfinished)
+static void end_absence(const DrillWatch *watch, int consumer, Micros now, bool is_unfinished)
 {
     ConsumerWatch *own = &watch->consumers[consumer];
     if (!own->is_away)
@@ -80,7 +80,7 @@ static void end_absence(const RunWatch *watch, int consumer, Micros now, bool is
         *longest = own->absence;
 }
 
-static void note_absence(const RunWatch *watch, const TraceEvent *event)
+static void note_absence(const DrillWatch *watch, const TraceEvent *event)
 {
     ConsumerWatch *own = &watch->consumers[event->consumer];
     if (event->kind == TRACE_BUSY) {
@@ -99,7 +99,7 @@ static void note_absence(const RunWatch *watch, const TraceEvent *event)
     }
 }
 
-static void note_trouble(const RunWatch *watch, const TraceEvent *event)
+static void note_trouble(const DrillWatch *watch, const TraceEvent *event)
 {
     DrillRun *run = watch->run;
     ConsumerWatch *replica = &watch->consumers[scenario_first_twin(run->scenario, event->consumer)];
@@ -120,7 +120,7 @@ static void note_trouble(const RunWatch *watch, const TraceEvent *event)
 
 static void note_event(void *context, const TraceEvent *event)
 {
-    RunWatch *watch = context;
+    DrillWatch *watch = context;
     watch->other_steps += 1 + partition_list_count(event->partitions) + event->offset_count;
     if (event->kind == TRACE_REBALANCE_BEGAN)
         watch->joining_since[event->group] = MIN(watch->joining_since[event->group], event->at);
@@ -137,7 +137,7 @@ static void note_event(void *context, const TraceEvent *event)
 
 /* A long run that is far from fitting is given up early, which leaves steps for the fixes. Its pace is taken
  * once, over a stretch that begins well after the start. */
-static bool keeps_pace(RunWatch *watch, Micros now, double spent)
+static bool keeps_pace(DrillWatch *watch, Micros now, double spent)
 {
     if (spent < PACE_FROM * watch->most_steps) {
         watch->pace_since = now;
@@ -152,7 +152,7 @@ static bool keeps_pace(RunWatch *watch, Micros now, double spent)
 
 static bool may_go_on(void *context, Micros now, double steps)
 {
-    RunWatch *watch = context;
+    DrillWatch *watch = context;
     /* The count starts afresh when a run is played again exactly, for a target's sake. */
     if (steps < watch->run_steps)
         watch->other_steps += watch->run_steps;
@@ -183,18 +183,15 @@ void drill_run_simulate(DrillRun *run, const DrillRunOptions *options)
     g_autofree Micros *joining_since = g_new(Micros, (size_t)scenario->group_count);
     for (int group = 0; group < scenario->group_count; group++)
         joining_since[group] = NEVER;
-    RunWatch watch = {.run = run,
-                      .consumers = consumers,
-                      .joining_since = joining_since,
-                      .most_steps = options->most_steps,
-                      .other_steps = setting_up};
-    const RunOptions run_options = {.seed = scenario->seed + options->seed_shift,
-                                    .exact = options->exact,
-                                    .trace = note_event,
-                                    .context = &watch,
-                                    .may_go_on = may_go_on};
+    DrillWatch watch = {.run = run,
+                        .consumers = consumers,
+                        .joining_since = joining_since,
+                        .most_steps = options->most_steps,
+                        .other_steps = setting_up};
     run->troubles = g_new0(EntryTrouble, (size_t)scenario->entry_count);
-    run->result = run_for_targets(scenario, &run_options, (Targets){.slos = options->slos});
+    run->result = runner_play(&(Runner){.exact = options->exact, .slos = options->slos}, scenario,
+                              scenario->seed + options->seed_shift,
+                              (RunWatcher){.event = note_event, .may_go_on = may_go_on, .context = &watch});
     run->steps = watch.run_steps + watch.other_steps;
     options->budget->left -= run->steps;
     if (run->result == NULL) {
@@ -203,7 +200,7 @@ void drill_run_simulate(DrillRun *run, const DrillRunOptions *options)
     }
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
         end_absence(&watch, consumer, scenario->duration, true);
-    run->status = outcome_of_run(scenario, run->result).status;
+    run->status = run_status_of(&run->result->verdict);
 }
 
 void drill_run_free(DrillRun *run)

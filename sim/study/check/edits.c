@@ -1,68 +1,76 @@
 #include "study/check/edits.h"
 
 #include "engine/text_list.h"
+#include "scenario/override/value.h"
 
 #include <string.h>
 
 enum { MOST_DESCRIBED = 6 };
 
-static void clear_edit(void *memory)
+Override *edit_new(const char *place, Value value)
 {
-    Edit *edit = memory;
-    g_free(edit->place);
-    g_free(edit->value);
+    const bool is_in_set = g_str_has_prefix(place, "events/") && strstr(place, "/set/") != NULL;
+    return override_new(place, value.kind == VALUE_UNSET && is_in_set ? value_null() : value);
 }
 
-GArray *edits_new(void)
+Override *edit_of_suggestion(const char *place, const char *suggested)
 {
-    GArray *edits = g_array_new(FALSE, FALSE, sizeof(Edit));
-    g_array_set_clear_func(edits, clear_edit);
-    return edits;
+    if (suggested == NULL)
+        return edit_new(place, value_unset());
+    g_autofree char *assignment = g_strconcat(place, "=", suggested, NULL);
+    return override_parse(assignment, NULL);
 }
 
-void edits_add(GArray *edits, const char *place, const char *value)
+static gboolean has_place(const void *edit, const void *place)
 {
-    const Edit edit = {g_strdup(place), g_strdup(value)};
-    for (guint i = edits->len; i > 0; i--)
-        if (strcmp(g_array_index(edits, Edit, i - 1).place, edit.place) == 0)
-            g_array_remove_index(edits, i - 1);
-    g_array_append_val(edits, edit);
+    return strcmp(((const Override *)edit)->key, place) == 0;
 }
 
-void edits_add_all(GArray *edits, const GArray *more)
+void edits_put(Overrides *edits, const Override *edit)
+{
+    guint earlier = 0;
+    const bool replaces = g_ptr_array_find_with_equal_func(edits, edit->key, has_place, &earlier);
+    overrides_share(edits, edit);
+    if (replaces)
+        g_ptr_array_remove_index(edits, earlier);
+}
+
+void edits_put_all(Overrides *edits, const Overrides *more)
 {
     for (guint i = 0; i < more->len; i++)
-        edits_add(edits, g_array_index(more, Edit, i).place, g_array_index(more, Edit, i).value);
+        edits_put(edits, overrides_at(more, i));
 }
 
-bool edits_change(const GArray *edits, const char *place)
+bool edits_change(const Overrides *edits, const char *place)
 {
-    for (guint i = 0; i < edits->len; i++)
-        if (strcmp(g_array_index(edits, Edit, i).place, place) == 0)
-            return true;
-    return false;
+    return g_ptr_array_find_with_equal_func((Overrides *)edits, place, has_place, NULL);
 }
 
-bool edits_equal(const GArray *one, const GArray *other)
+bool edits_equal(const Overrides *one, const Overrides *other)
 {
     bool are_equal = one->len == other->len;
-    for (guint i = 0; i < one->len && are_equal; i++) {
-        const Edit *edit = &g_array_index(one, Edit, i);
-        const Edit *twin = &g_array_index(other, Edit, i);
-        are_equal = strcmp(edit->place, twin->place) == 0 && g_strcmp0(edit->value, twin->value) == 0;
-    }
+    for (guint i = 0; i < one->len && are_equal; i++)
+        are_equal = strcmp(overrides_at(one, i)->text, overrides_at(other, i)->text) == 0;
     return are_equal;
 }
 
-char *edits_describe(const GArray *edits)
+bool edits_apply(const Overrides *edits, Document *document)
 {
+    for (guint i = 0; i < edits->len; i++)
+        if (!override_apply(overrides_at(edits, i), document, NULL))
+            return false;
+    return true;
+}
+
+char *edits_describe(const Overrides *edits)
+{
+    g_assert(edits->len > 0);
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     for (guint i = 0; i < edits->len && pairs->len < MOST_DESCRIBED; i++) {
-        const Edit *edit = &g_array_index(edits, Edit, i);
-        g_autofree char *key = g_path_get_basename(edit->place);
-        g_autofree char *pair = g_strdup_printf("%s=%s", key, edit_value_text(edit));
+        g_autofree char *key = g_path_get_basename(overrides_at(edits, i)->key);
+        g_autofree char *value = value_format(overrides_at(edits, i)->value);
+        g_autofree char *pair = g_strconcat(key, "=", value, NULL);
         text_list_add_once(pairs, pair);
     }
-    g_assert(pairs->len > 0);
     return g_strjoinv(" and ", (char **)pairs->pdata);
 }

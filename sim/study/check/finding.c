@@ -16,7 +16,7 @@ Finding *finding_new(const char *id, Severity severity)
                          .drill = NO_DRILL,
                          .explained = g_ptr_array_new_with_free_func(g_free),
                          .assumed = g_ptr_array_new_with_free_func(g_free),
-                         .edits = edits_new(),
+                         .edits = overrides_new(),
                          .rejected = g_ptr_array_new_with_free_func(g_free),
                          .fix = g_ptr_array_new_with_free_func(g_free)};
     return finding;
@@ -50,7 +50,7 @@ void finding_free(Finding *finding)
     g_free(finding->trial);
     g_ptr_array_unref(finding->explained);
     g_ptr_array_unref(finding->assumed);
-    g_array_unref(finding->edits);
+    g_ptr_array_unref(finding->edits);
     g_ptr_array_unref(finding->rejected);
     g_ptr_array_unref(finding->fix);
     g_free(finding);

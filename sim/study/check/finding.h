@@ -17,7 +17,7 @@ typedef struct Finding {
     char *evidence;
     GPtrArray *explained; /* the topics that finding_explain_once has added to the evidence */
     GPtrArray *assumed;   /* the guesses that it rests on, as KEY=VALUE */
-    GArray *edits;        /* of Edit: the fix, if one held up in simulation */
+    Overrides *edits;     /* the fix, if one held up in simulation */
     /* A line for each edit, in the syntax of the user's files, and then remarks. A finished check leaves at
      * least one line. */
     GPtrArray *fix;

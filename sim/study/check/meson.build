@@ -6,12 +6,12 @@ sources = files(
   'even_share.c',
   'finding.c',
   'finding_kinds.c',
-  'json_line.c',
   'load.c',
   'margins.c',
   'places.c',
   'proposals.c',
   'recovery.c',
   'service.c',
+  'source_line.c',
   'subject.c',
 )

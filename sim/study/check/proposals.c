@@ -2,6 +2,7 @@
 
 #include "engine/text_list.h"
 #include "scenario/assumed.h"
+#include "scenario/override/value.h"
 #include "study/check/finding_kinds.h"
 #include "study/check/places.h"
 
@@ -78,24 +79,29 @@ Proposals *raise_finding(const Subject *subject, const char *id, Severity severi
     return raise_finding_at(subject->check, id, severity, place, test, evidence);
 }
 
-void propose_at(Proposals *fixes, int rank, const char *place, const char *value)
+void propose_edit(Proposals *fixes, int rank, const Override *edit)
 {
     g_assert(rank >= 0 && rank < MOST_RANKS && fixes->tried_by_rank[rank] == NULL);
     if (fixes->edits_by_rank[rank] == NULL)
-        fixes->edits_by_rank[rank] = edits_new();
-    edits_add(fixes->edits_by_rank[rank], place, value);
+        fixes->edits_by_rank[rank] = overrides_new();
+    edits_put(fixes->edits_by_rank[rank], edit);
 }
 
-void propose(Proposals *fixes, int rank, const Subject *subject, const char *key, const char *value)
+void propose_at(Proposals *fixes, int rank, const char *place, Value value)
+{
+    g_autoptr(Override) edit = edit_new(place, value);
+    propose_edit(fixes, rank, edit);
+}
+
+void propose(Proposals *fixes, int rank, const Subject *subject, const char *key, Value value)
 {
     g_autofree char *place = subject_place(subject, key);
     propose_at(fixes, rank, place, value);
 }
 
-void propose_number(Proposals *fixes, int rank, const Subject *subject, const char *key, int64_t value)
+void propose_number(Proposals *fixes, int rank, const Subject *subject, const char *key, int64_t number)
 {
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, (gint64)value);
-    propose(fixes, rank, subject, key, text);
+    propose(fixes, rank, subject, key, value_of_number((double)number));
 }
 
 void propose_remark(Proposals *fixes, int rank, const char *remark)
@@ -107,7 +113,7 @@ void propose_remark(Proposals *fixes, int rank, const char *remark)
 
 void tried_fix_free(TriedFix *tried)
 {
-    g_array_unref(tried->edits);
+    g_ptr_array_unref(tried->edits);
     g_ptr_array_unref(tried->remarks);
     g_clear_pointer(&tried->after, check_free);
     g_free(tried);
@@ -116,14 +122,14 @@ void tried_fix_free(TriedFix *tried)
 TriedFix *tried_fix_new(void)
 {
     TriedFix *tried = g_new(TriedFix, 1);
-    *tried = (TriedFix){.edits = edits_new(), .remarks = g_ptr_array_new_with_free_func(g_free)};
+    *tried = (TriedFix){.edits = overrides_new(), .remarks = g_ptr_array_new_with_free_func(g_free)};
     return tried;
 }
 
 void proposals_free(Proposals *fixes)
 {
     for (int i = 0; i < MOST_RANKS; i++) {
-        g_clear_pointer(&fixes->edits_by_rank[i], g_array_unref);
+        g_clear_pointer(&fixes->edits_by_rank[i], g_ptr_array_unref);
         g_free(fixes->remarks[i]);
         g_clear_pointer(&fixes->tried_by_rank[i], tried_fix_free);
     }

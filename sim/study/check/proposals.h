@@ -12,7 +12,7 @@ enum { MOST_RANKS = 7 };
 
 /* A fix that has been simulated. */
 typedef struct TriedFix {
-    GArray *edits;
+    Overrides *edits;
     GPtrArray *remarks;
     ServiceCheck
         *after;   /* the service with it; NULL if the edits do not apply, or the budget did not cover it */
@@ -28,11 +28,11 @@ void tried_fix_free(TriedFix *tried);
 typedef struct Proposals {
     Finding *finding;
     FixTest test;
-    GArray *edits_by_rank[MOST_RANKS];   /* of Edit; NULL where nothing was proposed */
-    char *remarks[MOST_RANKS];           /* what else each fix takes; may be NULL */
-    TriedFix *tried_by_rank[MOST_RANKS]; /* NULL until it is tried */
-    bool is_untried;                     /* the budget did not cover one of them */
-    char *trial;                         /* of a masked finding: what its fix gave where the finding showed */
+    Overrides *edits_by_rank[MOST_RANKS]; /* NULL where nothing was proposed */
+    char *remarks[MOST_RANKS];            /* what else each fix takes; may be NULL */
+    TriedFix *tried_by_rank[MOST_RANKS];  /* NULL until it is tried */
+    bool is_untried;                      /* the budget did not cover one of them */
+    char *trial; /* of a masked finding: what its fix gave where the finding showed */
 } Proposals;
 
 /* Raises a finding about one of the subject's keys, with its evidence as for printf. If the check has a
@@ -55,10 +55,11 @@ void proposals_free(Proposals *fixes);
  * finding's severity a step. */
 void finding_rests_on(const ServiceCheck *check, Finding *finding, const char *keys);
 
-/* Each of these adds one edit to the fix of that rank. A NULL value removes the key. */
-void propose(Proposals *fixes, int rank, const Subject *subject, const char *key, const char *value);
-void propose_number(Proposals *fixes, int rank, const Subject *subject, const char *key, int64_t value);
-void propose_at(Proposals *fixes, int rank, const char *place, const char *value);
+/* Each of these adds one edit to the fix of that rank. */
+void propose(Proposals *fixes, int rank, const Subject *subject, const char *key, Value value);
+void propose_number(Proposals *fixes, int rank, const Subject *subject, const char *key, int64_t number);
+void propose_at(Proposals *fixes, int rank, const char *place, Value value);
+void propose_edit(Proposals *fixes, int rank, const Override *edit);
 
 /* Says what else the fix of that rank takes, in place of an earlier remark. NULL is none. */
 void propose_remark(Proposals *fixes, int rank, const char *remark);

@@ -3,6 +3,7 @@
 #include "run/run.h"
 #include "study/check/calm.h"
 #include "study/check/recovery.h"
+#include "study/drills/sizes.h"
 
 /* The most that one run may take of the steps that are left, so that later runs get some too. */
 #define SHARE_OF_DRILL 0.4

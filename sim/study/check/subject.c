@@ -28,7 +28,7 @@ char *subject_place(const Subject *subject, const char *key)
     const char *section = strchr(key, '.') != NULL ? "config/" : "";
     if (subject->event != NULL) {
         g_autofree char *own = g_strdup_printf("events/%d/set/%s%s", subject->event->number, section, key);
-        if (place_value(subject->check->given->json, own) != NULL)
+        if (place_is_stated(subject->check->given, own))
             return g_steal_pointer(&own);
     }
     return g_strdup_printf("consumers/%s/%s%s", subject->entry->name, section, key);
@@ -58,7 +58,7 @@ const char *size_key(const Subject *subject)
 bool subject_states(const Subject *subject, const char *key)
 {
     g_autofree char *place = subject_place(subject, key);
-    return place_value(subject->check->service->document->json, place) != NULL;
+    return place_is_stated(subject->check->service->document, place);
 }
 
 int64_t subject_full_batch(const Subject *subject)

@@ -3,26 +3,27 @@
 
 #include "scenario/document.h"
 
-/* Beside a kind is what its `amount` means. */
+/* Some kinds take an `amount`, whose meaning stands beside them. */
 typedef enum DrillKind {
     DRILL_DEPLOY,
     DRILL_CRASH,
     DRILL_SCALE_DOWN,
-    DRILL_PROTOCOLS_COUNT,
-    DRILL_PAUSE = DRILL_PROTOCOLS_COUNT, /* of one pod: its length; 0 for 30 s */
-    DRILL_BACKLOG,                       /* records in each partition; 0 for drill_backlog */
-    DRILL_COORDINATOR,
+    DRILL_PROTOCOLS_COUNT, /* `protocols` runs the drills above, and `check` runs most others too */
+    DRILL_PAUSE =
+        DRILL_PROTOCOLS_COUNT, /* one pod freezes for `amount` microseconds, or for 30 s if that is 0 */
+    DRILL_BACKLOG,             /* `amount` records wait in each partition, or drill_backlog if that is 0 */
+    DRILL_COORDINATOR,         /* the coordinator's broker restarts */
     DRILL_SLOW_DEPENDENCY,
     DRILL_RESTART, /* a static member's container is killed, and is back within its session */
-    /* probes, which answer one question each and have no description */
-    DRILL_REST,
-    DRILL_GROWTH,
-    DRILL_BUSY_CRASH,
+    /* The rest are probes, which answer one question each and are not shown to the user. */
+    DRILL_REST,       /* nothing is done */
+    DRILL_GROWTH,     /* a topic gains a partition */
+    DRILL_BUSY_CRASH, /* a pod is killed in the middle of a record */
     DRILL_RESTART_AND_FAILOVER,
-    DRILL_PAUSES,      /* of every pod, at several points between two heartbeats: their length */
-    DRILL_SLOW_RECORD, /* its time */
-    DRILL_SLOW_BATCH,  /* the time of each record */
-    DRILL_FLOOD,
+    DRILL_PAUSES, /* every pod freezes for `amount` microseconds, at several points between two heartbeats */
+    DRILL_SLOW_RECORD, /* one record takes `amount` microseconds */
+    DRILL_SLOW_BATCH,  /* each record of a full batch takes `amount` microseconds */
+    DRILL_FLOOD,       /* more records wait than can be read */
     DRILL_KIND_COUNT,
 } DrillKind;
 
@@ -45,8 +46,9 @@ typedef struct Drill {
 /* "scale-down" */
 const char *drill_name(DrillKind kind);
 
-/* The scenario's own events, random faults and autoscalers are left out, and the group forms in a warm-up. A
- * deploy goes as the scenario's first one does, if it has any, but changes no setting. */
+/* `scenario` was read from `document`. Its own events, random faults and autoscalers are left out, and the
+ * group forms in a warm-up. A deploy goes as the scenario's first one does, if it has any, but changes no
+ * setting. */
 Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind,
                  const DrillOptions *options);
 void drill_clear(Drill *drill);
@@ -55,14 +57,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drill, drill_clear)
 /* How the entry's pods come and go in a drill. */
 PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry);
 
-/* The scenario's own; NULL if it has none for the entry. */
+/* The scenario's first deploy of the entry; NULL if it has none. */
 const EventSpec *drill_first_deploy(const Scenario *scenario, const EntrySpec *entry);
 
-/* For each partition: a minute of traffic, or two full batches if that is more. */
-int64_t drill_backlog(const Scenario *scenario);
-
-/* The longest that a consumer's two rebalance callbacks usually take together. */
-Micros drill_callback_time(const Scenario *scenario);
-
-/* How much longer a run must last before it can be judged, where a single record takes seconds or more. */
-Micros drill_patience(const Scenario *scenario);
+/* A drill may last longer than its scenario. This keeps the entries that would start after the scenario's end
+ * from ever starting. */
+void drill_keep_late_entries_out(Document *document, const Scenario *scenario);

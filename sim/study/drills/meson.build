@@ -1,5 +1,8 @@
 sources = files(
+  'draft.c',
   'drill.c',
-  'strains.c',
-  'work_sizes.c',
+  'faults.c',
+  'pods.c',
+  'probes.c',
+  'sizes.c',
 )

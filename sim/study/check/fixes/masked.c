@@ -20,7 +20,7 @@ static bool was_there(const ServiceCheck *check, const Finding *finding)
             (strcmp(finding->id, "outage") == 0 && verdict_has(&run->result->verdict, VERDICT_OUTAGE)));
 }
 
-bool finding_was_masked(const ServiceCheck *check, const Finding *finding, const GArray *edits)
+bool finding_was_masked(const ServiceCheck *check, const Finding *finding, const Overrides *edits)
 {
     return verdict_was_masked(check, finding) ||
            (was_there(check, finding) && check_finding(check, finding->id) == NULL &&
@@ -42,7 +42,7 @@ static void report_masked(ServiceCheck *check, const ServiceCheck *after, const 
     adopt_fix(check, finding, after, masked);
 }
 
-void report_masked_by_fix(ServiceCheck *check, const ServiceCheck *after, const GArray *edits,
+void report_masked_by_fix(ServiceCheck *check, const ServiceCheck *after, const Overrides *edits,
                           const Finding *fixed)
 {
     g_autofree char *mended = fixed != NULL ? g_strconcat(fixed->id, " is", NULL) : g_strdup("the rest is");
@@ -57,7 +57,7 @@ void report_masked_by_fix(ServiceCheck *check, const ServiceCheck *after, const 
 
 void report_masked_by_all_fixes(ServiceCheck *check)
 {
-    g_autoptr(GArray) edits = edits_new();
+    g_autoptr(Overrides) edits = overrides_new();
     int fixes = 0;
     bool masks = false;
     /* Where two fixes set one place, that of the graver finding comes last and so counts. */
@@ -65,7 +65,7 @@ void report_masked_by_all_fixes(ServiceCheck *check)
         const Finding *finding = ((const Proposals *)check->proposals->pdata[i - 1])->finding;
         fixes += finding->edits->len > 0;
         masks |= finding->edits->len > 0 && finding->severity > SEVERITY_NOTE;
-        edits_add_all(edits, finding->edits);
+        edits_put_all(edits, finding->edits);
     }
     g_autoptr(ServiceCheck) after = fixes > 1 && masks ? check_with_edits(check, edits) : NULL;
     if (after == NULL)

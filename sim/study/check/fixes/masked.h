@@ -6,11 +6,11 @@
 #include "study/check/check.h"
 
 /* `finding` is one that the service has only with these edits. */
-bool finding_was_masked(const ServiceCheck *check, const Finding *finding, const GArray *edits);
+bool finding_was_masked(const ServiceCheck *check, const Finding *finding, const Overrides *edits);
 
 /* Adds to `check` the masked findings of `after`, which is the service with the edits. `fixed` is the finding
  * that they mend, or NULL if they are the fixes of several. */
-void report_masked_by_fix(ServiceCheck *check, const ServiceCheck *after, const GArray *edits,
+void report_masked_by_fix(ServiceCheck *check, const ServiceCheck *after, const Overrides *edits,
                           const Finding *fixed);
 
 /* Adds the masked findings that show only with all the offered fixes together. */

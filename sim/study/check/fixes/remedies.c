@@ -1,6 +1,7 @@
 #include "study/check/fixes/remedies.h"
 
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 
 /* No fix makes the poll limit longer than this, since a hung member holds its partitions, and every
  * rebalance, for as long. */
@@ -66,19 +67,19 @@ void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject)
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store)
         return;
     if (subject->spec->behaviour.auto_commits_outside_poll) {
-        propose(fixes, rank, subject, "enable.auto.offset.store", "false");
+        propose(fixes, rank, subject, "enable.auto.offset.store", value_of_flag(false));
         return;
     }
-    propose(fixes, rank, subject, "enable.auto.commit", "false");
+    propose(fixes, rank, subject, "enable.auto.commit", value_of_flag(false));
     if (subject_states(subject, "commit"))
-        propose(fixes, rank, subject, "commit", "sync");
+        propose(fixes, rank, subject, "commit", value_of_text("sync"));
 }
 
 void propose_worker(Proposals *fixes, int rank, const Subject *subject)
 {
     if (subject->spec->workers > 0)
         return;
-    propose(fixes, rank, subject, "workers", "1");
+    propose(fixes, rank, subject, "workers", value_of_number(1));
     propose_safe_commits(fixes, rank, subject);
     propose_remark(
         fixes, rank,
@@ -90,7 +91,7 @@ void propose_upgrade(Proposals *fixes, int rank, const Subject *subject)
 {
     const Release newer = release_served_by_all(subject->spec->release);
     if (newer != subject->spec->release)
-        propose(fixes, rank, subject, "client", release_name(newer).text);
+        propose(fixes, rank, subject, "client", value_of_text(release_name(newer).text));
 }
 
 /* librdkafka's assignor never had the flaws that Java's had. It is sound once it reads generations. */
@@ -119,7 +120,7 @@ void propose_cooperative(Proposals *fixes, int rank, const Subject *subject)
         assignor_list_is_cooperative(&subject->settings->assignors))
         return;
     propose(fixes, rank, subject, STRATEGY_KEY,
-            assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release));
+            value_of_text(assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release)));
     propose_remark(fixes, rank, steps_to_cooperative(subject));
 }
 
@@ -130,23 +131,23 @@ void propose_consumer_protocol(Proposals *fixes, int rank, const Subject *subjec
         !subject->spec->behaviour.has_consumer_protocol ||
         !subject->scenario->cluster.behaviour.has_consumer_protocol || subject->settings->instance_id != NULL)
         return;
-    propose(fixes, rank, subject, "group.protocol", "consumer");
+    propose(fixes, rank, subject, "group.protocol", value_of_text("consumer"));
     for (size_t i = 0; i < G_N_ELEMENTS(classic_keys); i++)
         if (subject_states(subject, classic_keys[i]))
-            propose(fixes, rank, subject, classic_keys[i], NULL);
+            propose(fixes, rank, subject, classic_keys[i], value_unset());
     propose_remark(fixes, rank, "That needs brokers from 4.0; `rebalsim protocols` gives the steps.");
 }
 
 void propose_spreading_assignor(Proposals *fixes, int rank, const Subject *subject)
 {
     if (subject->settings->group_protocol == PROTOCOL_CONSUMER) {
-        propose(fixes, rank, subject, "group.remote.assignor", "uniform");
+        propose(fixes, rank, subject, "group.remote.assignor", value_of_text("uniform"));
     } else if (subject->settings->assignors.items[0] == ASSIGNOR_RANGE) {
         /* With the old one still listed, a rolling restart can bring it in. */
         g_autofree char *list =
             g_strdup_printf("%s,%s", assignor_name(ASSIGNOR_ROUND_ROBIN, subject->spec->release),
                             assignor_name(ASSIGNOR_RANGE, subject->spec->release));
-        propose(fixes, rank, subject, STRATEGY_KEY, list);
+        propose(fixes, rank, subject, STRATEGY_KEY, value_of_text(list));
     }
 }
 
@@ -156,10 +157,10 @@ void propose_per_topic_assignor(Proposals *fixes, int rank, const Subject *subje
     if (!subject_has_unequal_topics(subject))
         return;
     if (subject->settings->group_protocol == PROTOCOL_CONSUMER) {
-        propose(fixes, rank, subject, "group.remote.assignor", "range");
+        propose(fixes, rank, subject, "group.remote.assignor", value_of_text("range"));
     } else if (first == ASSIGNOR_STICKY || first == ASSIGNOR_COOPERATIVE_STICKY) {
         propose(fixes, rank, subject, STRATEGY_KEY,
-                assignor_name(ASSIGNOR_ROUND_ROBIN, subject->spec->release));
+                value_of_text(assignor_name(ASSIGNOR_ROUND_ROBIN, subject->spec->release)));
         propose_remark(fixes, rank,
                        "That assignor is eager, and the whole group must stop for the change. To stay "
                        "sticky, give each topic a group of its own.");

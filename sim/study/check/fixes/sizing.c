@@ -1,5 +1,6 @@
 #include "study/check/fixes/sizing.h"
 
+#include "scenario/override/value.h"
 #include "study/check/even_share.h"
 
 enum { MOST_PODS = 1 << 20 };
@@ -73,8 +74,7 @@ void propose_partitions(Proposals *fixes, int rank, const Subject *subject, doub
         if (!grown->grows || grown->partitions >= consumers)
             continue;
         g_autofree char *place = g_strdup_printf("topics/%s/partitions", grown->topic->name);
-        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, (gint64)consumers);
-        propose_at(fixes, rank, place, number);
+        propose_at(fixes, rank, place, value_of_number((double)consumers));
         g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", grown->topic->name);
     }
     g_autofree char *remark = g_strdup_printf(

@@ -18,9 +18,9 @@ static void add_lines(GPtrArray *lines, const GPtrArray *more)
         g_ptr_array_add(lines, g_strdup(more->pdata[i]));
 }
 
-static void tried_fix_add(TriedFix *tried, const GArray *edits, const char *remark)
+static void tried_fix_add(TriedFix *tried, const Overrides *edits, const char *remark)
 {
-    edits_add_all(tried->edits, edits);
+    edits_put_all(tried->edits, edits);
     if (remark != NULL)
         g_ptr_array_add(tried->remarks, g_strdup(remark));
 }
@@ -101,8 +101,7 @@ void adopt_fix(ServiceCheck *check, Finding *finding, const ServiceCheck *after,
     fixes->trial = g_strconcat("with that mended, ", trial, NULL);
     fixes->test.confirms_finding = false;
     for (guint i = 0; i < helpful->edits->len; i++)
-        propose_at(fixes, 0, g_array_index(helpful->edits, Edit, i).place,
-                   g_array_index(helpful->edits, Edit, i).value);
+        propose_edit(fixes, 0, overrides_at(helpful->edits, i));
     if (helpful->remarks->len > 0)
         propose_remark(fixes, 0, helpful->remarks->pdata[0]);
 }
@@ -141,10 +140,10 @@ static int count_like(const ServiceCheck *check, const Finding *finding)
     return count;
 }
 
-static bool share_a_place(const GArray *one, const GArray *other)
+static bool share_a_place(const Overrides *one, const Overrides *other)
 {
     for (guint i = 0; i < one->len; i++)
-        if (edits_change(other, g_array_index(one, Edit, i).place))
+        if (edits_change(other, overrides_at(one, i)->key))
             return true;
     return false;
 }
@@ -154,7 +153,7 @@ static TriedFix *join_fixes(const TriedFix *tried, const Finding *raised)
 {
     Proposals *fixes = proposals_of(tried->after, raised);
     const TriedFix *second = fixes != NULL ? first_helpful_fix(tried->after, fixes) : NULL;
-    const GArray *edits = second != NULL ? second->edits : raised->edits;
+    const Overrides *edits = second != NULL ? second->edits : raised->edits;
     if (edits->len == 0 || share_a_place(tried->edits, edits))
         return NULL;
     TriedFix *joined = tried_fix_new();
@@ -172,7 +171,7 @@ static void offer(ServiceCheck *check, const Proposals *fixes, const TriedFix *t
 {
     Finding *finding = fixes->finding;
     for (guint i = 0; i < tried->edits->len; i++)
-        finding_add_fix(check, finding, &g_array_index(tried->edits, Edit, i));
+        finding_add_fix(check, finding, overrides_at(tried->edits, i));
     add_lines(finding->fix, tried->remarks);
     g_autofree char *result = fixes->trial != NULL
                                   ? g_strdup(fixes->trial)

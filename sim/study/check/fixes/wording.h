@@ -4,7 +4,7 @@
 #include "study/check/check.h"
 
 /* Adds the edit to the finding, with a line that says how to make it. */
-void finding_add_fix(const ServiceCheck *check, Finding *finding, const Edit *edit);
+void finding_add_fix(const ServiceCheck *check, Finding *finding, const Override *edit);
 
 /* The finding's fix as values for --set, to be applied in their order. The caller frees the array. */
 GPtrArray *finding_assignments(const ServiceCheck *check, const Finding *finding);

@@ -1,6 +1,7 @@
 /* Work that keeps a consumer away from poll for too long: a batch, one record, or a rebalance callback. */
 #include "scenario/assumed.h"
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/load.h"
 #include "study/check/margins.h"
@@ -195,7 +196,8 @@ static void check_callback(const Subject *subject, const char *key, const Distri
         spec_poll_limit_key(subject->spec), units_readable(limit).text);
     finding_rests_on(subject->check, fixes->finding, spec_poll_limit_key(subject->spec));
     propose_poll_limit(fixes, 0, subject, 1.5 * (double)length + subject_full_batch_us(subject));
-    propose(fixes, 1, subject, key, units_exact(round_down_plainly((double)MIN(limit / 6, 5 * SECOND))).text);
+    propose(fixes, 1, subject, key,
+            value_of_duration(round_down_plainly((double)MIN(limit / 6, 5 * SECOND))));
     propose_remark(fixes, 1, "That is a change to your code: move the slow work out of the callback.");
 }
 

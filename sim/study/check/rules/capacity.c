@@ -1,5 +1,6 @@
 /* Whether the group keeps up with its traffic, and whether its autoscaler settles. */
 #include "observe/judge/flapping.h"
+#include "scenario/override/value.h"
 #include "study/check/even_share.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/fixes/sizing.h"
@@ -24,7 +25,7 @@ static void propose_less_overhead(Proposals *fixes, const Subject *subject, cons
         propose_number(fixes, 0, subject, batch_key(subject->spec), round_down_plainly(2.5 * needed));
         propose_number(fixes, 1, subject, batch_key(subject->spec), (int64_t)ceil(needed));
     } else if (busiest->work_load < GOOD_LOAD && subject->spec->commit == COMMIT_RECORD) {
-        propose(fixes, 0, subject, "commit", "sync");
+        propose(fixes, 0, subject, "commit", value_of_text("sync"));
     } else if (busiest->work_load < GOOD_LOAD) {
         propose_number(fixes, 0, subject, "max.partition.fetch.bytes",
                        10 * subject->settings->partition_fetch_bytes);

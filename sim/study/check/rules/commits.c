@@ -1,5 +1,6 @@
 /* Ways of committing that lose records, or that cost a member its place. */
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
@@ -87,16 +88,16 @@ static void check_commit_flood(const Subject *subject)
                     "partitions again and again"
                   : "so they come late or fail, and a crash repeats all that they were to cover");
     finding_rests_on(subject->check, fixes->finding, "rate processing count");
-    propose(fixes, 0, subject, "commit", "auto");
+    propose(fixes, 0, subject, "commit", value_of_text("auto"));
     if (subject_states(subject, "enable.auto.commit"))
-        propose(fixes, 0, subject, "enable.auto.commit", "true");
+        propose(fixes, 0, subject, "enable.auto.commit", value_of_flag(true));
     if (collapses) {
-        propose(fixes, 0, subject, "enable.auto.offset.store", "false");
+        propose(fixes, 0, subject, "enable.auto.offset.store", value_of_flag(false));
         propose_remark(
             fixes, 0,
             "Your code then stores each offset once its record is done, and commits nothing itself.");
     }
-    propose(fixes, 1, subject, batch_key(subject->spec), "500");
+    propose(fixes, 1, subject, batch_key(subject->spec), value_of_number(500));
 }
 
 void rules_of_commits(const Subject *subject)

@@ -1,8 +1,9 @@
 /* What goes wrong when pods come and go: they are killed, come back too late, or wait for one slow member. */
 #include "engine/text_list.h"
 #include "scenario/in_force.h"
+#include "scenario/override/derive.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
-#include "study/check/places.h"
 #include "study/check/rules/rules.h"
 
 #define SLOW_START 0.99 /* a quantile */
@@ -100,9 +101,8 @@ static GPtrArray *removals_of(const Subject *subject)
 
 static bool kills_at_once(const Subject *subject, const char *removal)
 {
-    return g_strcmp0(
-               cJSON_GetStringValue(json_get(place_value(subject->check->given->json, removal), "shutdown")),
-               "kill") == 0;
+    g_autofree char *place = g_strconcat(removal, "/shutdown", NULL);
+    return g_strcmp0(document_value_at(subject->check->given, place).text, "kill") == 0;
 }
 
 /* A pod has the shorter of two times to close in: Kubernetes' grace, and its framework's own timeout. */
@@ -118,12 +118,12 @@ static void propose_closing_time(Proposals *fixes, int rank, const Subject *subj
         g_autofree char *grace_place = g_strconcat(removals->pdata[i], "/grace", NULL);
         g_autofree char *shutdown_place = g_strconcat(removals->pdata[i], "/shutdown", NULL);
         if (kills_at_once(subject, removals->pdata[i]))
-            propose_at(fixes, rank, shutdown_place, "graceful");
+            propose_at(fixes, rank, shutdown_place, value_of_text("graceful"));
         if (is_short && wanted > 0)
-            propose_at(fixes, rank, grace_place, units_exact(grace).text);
+            propose_at(fixes, rank, grace_place, value_of_duration(grace));
     }
     if (gives_up)
-        propose(fixes, rank, subject, "shutdown_timeout", units_exact(wanted).text);
+        propose(fixes, rank, subject, "shutdown_timeout", value_of_duration(wanted));
 }
 
 static char *explain_kills(const Subject *subject, const DrillRun *run, bool is_at_once)
@@ -182,7 +182,7 @@ static void check_kills(const Subject *subject, const DrillRun *run)
         propose_smaller_batch(fixes, 2, subject, (double)USUAL_GRACE / 3 / batch_us);
     propose_closing_time(fixes, 3, subject, removals, MAX(5 * MINUTE, 2 * wanted));
     if (subject->spec->on_revoked.mean_us > (double)grace / 2) {
-        propose(fixes, 4, subject, "on_revoked", units_exact(USUAL_GRACE / 6).text);
+        propose(fixes, 4, subject, "on_revoked", value_of_duration(USUAL_GRACE / 6));
         propose_remark(fixes, 4, "That is a change to your code: move the slow work out of the callback.");
     }
     if (subject_trouble(subject, run)->wait > grace)
@@ -206,7 +206,7 @@ static void check_readiness(const Subject *subject)
                   .needs_other_seeds = true},
         "Without a readiness probe a pod is Ready as soon as its container starts, so a deploy "
         "stops old consumers before new ones have subscribed.");
-    propose_at(fixes, 0, place, "true");
+    propose_at(fixes, 0, place, value_of_flag(true));
 }
 
 void rules_of_deploys(const Subject *subject)

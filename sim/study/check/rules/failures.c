@@ -1,5 +1,6 @@
 /* Consumers that fail in a simulation, and what each error calls for. */
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/places.h"
 #include "study/check/rules/rules.h"
@@ -32,9 +33,9 @@ static void report_shared_id(ServiceCheck *check, const Subject *failed, FixTest
         const Subject subject = subject_of(check, i);
         const char *id = subject.settings->instance_id;
         if (id != NULL && can_name_pod(&subject) && strstr(id, "{name}") == NULL)
-            propose(fixes, 0, &subject, "group.instance.id", "{name}");
+            propose(fixes, 0, &subject, "group.instance.id", value_of_text("{name}"));
         if (id != NULL)
-            propose(fixes, 1, &subject, "group.instance.id", NULL);
+            propose(fixes, 1, &subject, "group.instance.id", value_unset());
     }
     if (failed->settings->group_protocol == PROTOCOL_CLASSIC)
         propose_remark(fixes, 1,
@@ -57,7 +58,7 @@ static void report_assignors(ServiceCheck *check, const Subject *failed, FixTest
             continue;
         list.items[list.count++] = wanted;
         g_autofree char *names = assignor_list_format(&list, subject.spec->release);
-        propose(fixes, 0, &subject, STRATEGY_KEY, names);
+        propose(fixes, 0, &subject, STRATEGY_KEY, value_of_text(names));
     }
     propose_remark(fixes, 0, "Roll that out to every member first.");
 }
@@ -78,11 +79,11 @@ static void report_group_size(const Subject *failed, FixTest test)
 /* What befell one static member can befall the others. */
 static void propose_dynamic_members(Proposals *fixes, int rank, const Subject *failed)
 {
-    propose(fixes, rank, failed, "group.instance.id", NULL);
+    propose(fixes, rank, failed, "group.instance.id", value_unset());
     for (int i = 0; i < failed->scenario->entry_count; i++) {
         const Subject subject = subject_of(failed->check, i);
         if (subject.settings->instance_id != NULL)
-            propose(fixes, rank, &subject, "group.instance.id", NULL);
+            propose(fixes, rank, &subject, "group.instance.id", value_unset());
     }
 }
 
@@ -143,7 +144,8 @@ static void report_failover(ServiceCheck *check, const Subject *failed, FixTest 
         release_name(cluster->release).text, drill_phrase(test.drill).text);
     Proposals *fixes =
         raise_finding_at(check, "fenced-after-failover", SEVERITY_ERROR, "cluster/version", test, evidence);
-    propose_at(fixes, 0, "cluster/version", release_name(release_served_by_all(cluster->release)).text);
+    propose_at(fixes, 0, "cluster/version",
+               value_of_text(release_name(release_served_by_all(cluster->release)).text));
     propose_remark(fixes, 0, "That is the brokers' release; any from 2.6.1 will do.");
     propose_dynamic_members(fixes, 1, failed);
 }
@@ -188,13 +190,14 @@ static void report_failure(ServiceCheck *check, const DrillRun *run)
         propose(raise_finding(&failed, "no-offset", SEVERITY_ERROR, "auto.offset.reset", test,
                               "In %s a partition has no committed offset, and its consumer fails with %s.",
                               drill_phrase(run->kind).text, error_name_for(error, failed.spec->release)),
-                0, &failed, "auto.offset.reset", "earliest");
+                0, &failed, "auto.offset.reset", value_of_text("earliest"));
     } else {
         Proposals *fixes = raise_finding(&failed, "fatal-error", SEVERITY_ERROR, "client", test,
                                          "In %s a consumer fails with %s.", drill_phrase(run->kind).text,
                                          error_name_for(error, failed.spec->release));
         finding_rests_on(check, fixes->finding, "count partitions processing rate");
-        propose(fixes, 1, &failed, "client", release_name(release_newest_like(failed.spec->release)).text);
+        propose(fixes, 1, &failed, "client",
+                value_of_text(release_name(release_newest_like(failed.spec->release)).text));
         if (!failed.spec->behaviour.has_consumer_protocol)
             propose_upgrade(fixes, 0, &failed);
     }

@@ -1,5 +1,6 @@
 /* How the partitions fall to the members of a group. */
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
@@ -43,7 +44,7 @@ static void check_shared_group(ServiceCheck *check, int group)
             "Consumers of different topics share a group, so each one's restart stops them all.");
         g_autofree char *name = g_strdup_printf("%s-%s", scenario->groups[group].name,
                                                 scenario->topics[subject.spec->topics.topics[0]].name);
-        propose(fixes, 0, &subject, "group.id", name);
+        propose(fixes, 0, &subject, "group.id", value_of_text(name));
         propose_remark(fixes, 0, "A new group has no offsets: copy them over first.");
     }
 }

@@ -52,7 +52,7 @@ static void report_note(ServiceCheck *check, const ImportNote *note)
 {
     g_autofree char *place = place_of_note(note);
     /* The scenario itself shows a missing probe, and the deploy drill shows what that costs. */
-    if ((place != NULL && place_is_overridden(check, place)) || has_id(note, "no-readiness-probe"))
+    if ((place != NULL && document_is_overridden(check->given, place)) || has_id(note, "no-readiness-probe"))
         return;
     Finding *finding =
         check_add_finding(check, note->id, severity_of_note(note), NULL, evidence_of_message(note->text));
@@ -67,14 +67,16 @@ static void report_note(ServiceCheck *check, const ImportNote *note)
     g_autofree char *removal = describe_removal(note);
     /* A key that the client ignores does not overrule one that works. */
     if (place == NULL || note->value == NULL ||
-        (is_about_ignored_key(note) && place_value(check->given->json, place) != NULL)) {
+        (is_about_ignored_key(note) && place_is_stated(check->given, place))) {
         if (removal != NULL)
             g_ptr_array_add(finding->fix, g_steal_pointer(&removal));
         return;
     }
     Proposals *fixes = proposals_new(
         check, finding, (FixTest){DRILL_REST, .measure = MEASURE_FAILURES, .demand = DEMAND_NOTHING});
-    propose_at(fixes, 0, place, note->value);
+    g_autoptr(Override) meant = edit_of_suggestion(place, note->value);
+    if (meant != NULL)
+        propose_edit(fixes, 0, meant);
     propose_remark(fixes, 0, removal);
 }
 

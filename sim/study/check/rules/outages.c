@@ -1,6 +1,7 @@
 /* The verdict OUTAGE, of the deploy drill or the run as written. It is laid at the finding that explains it,
  * or else told with the setting that causes it. */
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 #include "study/check/rules/verdicts.h"
@@ -75,7 +76,7 @@ static Proposals *open_outage(ServiceCheck *check, const DrillRun *run, const ch
 }
 
 static void propose_for_deploys(Proposals *fixes, int rank, const Subject *subject, const char *key,
-                                const char *value)
+                                Value value)
 {
     const Scenario *scenario = subject->scenario;
     for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
@@ -106,15 +107,15 @@ static const EventSpec *find_full_stop(const Subject *subject)
 static void propose_rolling_deploy(Proposals *fixes, const Subject *subject, const EventSpec *deploy)
 {
     for (int rank = 0; rank < 3 && deploy->rollout.strategy == STRATEGY_RECREATE; rank++) {
-        propose_for_deploys(fixes, rank, subject, "strategy", "rolling");
+        propose_for_deploys(fixes, rank, subject, "strategy", value_of_text("rolling"));
         propose_remark(fixes, rank, "Old and new pods then run side by side for a while.");
     }
     for (int rank = 1; rank < 3; rank++) {
-        propose_for_deploys(fixes, rank, subject, "surge", "25%");
-        propose_for_deploys(fixes, rank, subject, "unavailable", "0");
+        propose_for_deploys(fixes, rank, subject, "surge", value_of_text("25%"));
+        propose_for_deploys(fixes, rank, subject, "unavailable", value_of_number(0));
     }
     if (deploy->times->lacks_probe)
-        propose_for_deploys(fixes, 2, subject, "readiness_probe", "true");
+        propose_for_deploys(fixes, 2, subject, "readiness_probe", value_of_flag(true));
 }
 
 /* A run shows only its worst outage, so the fix is for every entry that is deployed in that way. */
@@ -146,7 +147,7 @@ static void report_missing_probe(const Subject *subject, const DrillRun *run, co
         open_outage(subject->check, run, place,
                     "Without a readiness probe the last old pod is stopped before a new one has subscribed.");
     finding_rests_on(subject->check, fixes->finding, "startup");
-    propose_for_deploys(fixes, 0, subject, "readiness_probe", "true");
+    propose_for_deploys(fixes, 0, subject, "readiness_probe", value_of_flag(true));
 }
 
 static void report_slow_return(const Subject *subject, const DrillRun *run)
@@ -172,7 +173,7 @@ static void report_slow_return(const Subject *subject, const DrillRun *run)
     if (spec_session(subject->scenario, subject->spec) > USUAL_SESSION && !is_static)
         propose_session(fixes, 1, subject, USUAL_SESSION);
     if (is_static)
-        propose(fixes, 1, subject, "group.instance.id", NULL);
+        propose(fixes, 1, subject, "group.instance.id", value_unset());
 }
 
 static void check_outage(ServiceCheck *check, const DrillRun *run)

@@ -1,6 +1,7 @@
 /* Settings that Kafka accepts, and that do harm. */
 #include "scenario/assumed.h"
 #include "scenario/in_force.h"
+#include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
@@ -101,7 +102,7 @@ static void check_eager(const Subject *subject)
                       : lists_it      ? "The default list names CooperativeStickyAssignor but is eager"
                       : is_librdkafka ? "librdkafka's range and roundrobin are eager"
                                       : "StickyAssignor is eager despite its name");
-    propose(fixes, 0, subject, STRATEGY_KEY, name);
+    propose(fixes, 0, subject, STRATEGY_KEY, value_of_text(name));
     /* Alone in the list, it would bring this release's bugs into play. */
     const char *steps = steps_to_cooperative(subject);
     g_autofree char *with_upgrade =
@@ -148,7 +149,7 @@ static void check_static_cooperative(const Subject *subject)
         "were to move stay with nobody until something else does.",
         is_seen ? "In the run as written a static member is replaced" : "A static member may be replaced");
     if (is_seen)
-        propose(fixes, 0, subject, "group.instance.id", NULL);
+        propose(fixes, 0, subject, "group.instance.id", value_unset());
 }
 
 static const char *refresh_key(const ConsumerSpec *spec)
@@ -212,7 +213,7 @@ static void check_reset(const Subject *subject)
                   "auto.offset.reset", test,
                   "%s, `latest` skips what is written to new partitions until the group notices them%s.",
                   grows ? "When the topic grows" : "If a topic ever gains a partition", wait);
-    propose(fixes, 0, subject, "auto.offset.reset", "earliest");
+    propose(fixes, 0, subject, "auto.offset.reset", value_of_text("earliest"));
 }
 
 static void check_static_id(const Subject *subject)
@@ -226,7 +227,7 @@ static void check_static_id(const Subject *subject)
                               (FixTest){AS_WRITTEN, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
                                         .confirms_finding = true},
                               "The process comes back with another id. %s.", cost),
-                0, subject, "group.instance.id", earlier);
+                0, subject, "group.instance.id", value_of_text(earlier));
     } else if (id != NULL && strstr(id, "{pod}") != NULL && !subject->entry->is_statefulset) {
         const bool is_known = drill_first_deploy(subject->scenario, subject->entry) != NULL;
         Proposals *fixes = raise_finding(
@@ -236,7 +237,7 @@ static void check_static_id(const Subject *subject)
             is_known ? "changes in a Deployment"
                      : "changes unless this is a StatefulSet (give its manifest too)",
             cost);
-        propose(fixes, 0, subject, "group.instance.id", NULL);
+        propose(fixes, 0, subject, "group.instance.id", value_unset());
         if (subject->settings->group_protocol == PROTOCOL_CLASSIC)
             propose_remark(fixes, 0, "Or keep it, and run the pods as a StatefulSet.");
     } else if (id != NULL && strstr(id, "{pod}") == NULL && strstr(id, "{name}") == NULL &&

@@ -6,4 +6,4 @@
 
 /* The line, from 1, of a place, or else of the nearest place above it that the text has. The length of the
  * part of `place` that was found goes to `found`. The text must be valid JSON. */
-int json_line(const char *text, const char *place, size_t *found);
+int source_line(const char *text, const char *place, size_t *found);

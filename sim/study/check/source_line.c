@@ -1,4 +1,4 @@
-#include "study/check/json_line.h"
+#include "study/check/source_line.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -49,7 +49,7 @@ static const char *find_member(const char **value, const char *step)
     return NULL;
 }
 
-int json_line(const char *text, const char *place, size_t *found)
+int source_line(const char *text, const char *place, size_t *found)
 {
     g_auto(GStrv) steps = g_strsplit(place, "/", -1);
     const char *value = text + strcspn(text, "{");

@@ -1,15 +1,43 @@
-/* Estimates by which a drill is sized: how large a service's batches are, and how long its work takes. */
+#include "study/drills/sizes.h"
+
 #include "scenario/work_estimate.h"
-#include "study/drills/setup.h"
+
+#include <math.h>
 
 #define BACKLOG_TRAFFIC MINUTE
 
 enum { PATIENT_RECORDS = 20 };
 
+int drill_process_count(const Scenario *scenario)
+{
+    int processes = 0;
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
+        processes += entry->count;
+    return processes;
+}
+
+Micros drill_last_start(const Scenario *scenario)
+{
+    Micros last = 0;
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
+        last = MAX(last, entry->start);
+    return last;
+}
+
+const EntrySpec *drill_largest_entry(const Scenario *scenario)
+{
+    const EntrySpec *largest = NULL;
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
+        if (largest == NULL || entry->count > largest->count)
+            largest = entry;
+    g_assert(largest != NULL);
+    return largest;
+}
+
 int64_t drill_largest_batch(const Scenario *scenario)
 {
     int64_t batch = 1;
-    for (const EntrySpec *entry = NULL; drill_next_entry(scenario, &entry);)
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
         batch = MAX(batch, estimate_full_batch(scenario, entry->spec));
     return batch;
 }
@@ -26,7 +54,7 @@ int64_t drill_backlog(const Scenario *scenario)
 Micros drill_callback_time(const Scenario *scenario)
 {
     Micros longest = 0;
-    for (const EntrySpec *entry = NULL; drill_next_entry(scenario, &entry);)
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
         longest = MAX(longest, distribution_quantile(&entry->spec->on_assigned, 0.99) +
                                    distribution_quantile(&entry->spec->on_revoked, 0.99));
     return MIN(longest, HOUR);
@@ -35,7 +63,7 @@ Micros drill_callback_time(const Scenario *scenario)
 Micros drill_patience(const Scenario *scenario)
 {
     double longest_us = 0;
-    for (const EntrySpec *entry = NULL; drill_next_entry(scenario, &entry);)
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
         longest_us = fmax(longest_us, estimate_record_work_us(entry->spec) + entry->spec->batch_cost.mean_us);
     return longest_us < SECOND ? 0 : micros_round(fmin(PATIENT_RECORDS * longest_us, (double)(6 * HOUR)));
 }
