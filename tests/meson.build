@@ -9,6 +9,7 @@ program_environment = {
 executable('count-records', 'cli/count_records.c', dependencies: simulator, build_by_default: sanitized)
 
 subdir('unit')
+subdir('seams')
 subdir('cli')
 subdir('studies')
 subdir('conformance')
