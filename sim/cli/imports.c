@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "engine/failure.h"
 #include "engine/input_files.h"
+#include "engine/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -49,7 +50,7 @@ const char *cli_name_of(const char *operand)
     return strcmp(operand, "-") == 0 ? "standard input" : operand;
 }
 
-/* Stops past the limit, so that an endless stream is refused too. */
+/* Reading stops past the limit, so that an endless stream is refused too. */
 GString *cli_read_file(const char *operand, GError **error)
 {
     FILE *file = strcmp(operand, "-") == 0 ? stdin : fopen(operand, "rb");
@@ -73,8 +74,8 @@ static const char *overridden_value(const CommonOptions *options, const char *ke
     const char *value = NULL;
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++) {
         g_autofree char *path = g_strndup(*assignment, strcspn(*assignment, "="));
-        const char *last = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
-        if (g_strcmp0(last, key) == 0 && (*assignment)[strlen(path)] == '=')
+
+        if (g_strcmp0(text_last_part(path, '/'), key) == 0 && (*assignment)[strlen(path)] == '=')
             value = *assignment + strlen(path) + 1;
     }
     return value;

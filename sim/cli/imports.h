@@ -1,31 +1,31 @@
-/* Users' own files as a command's operands. */
+/* Reads a command's operands, which may be users' own files to import. */
 #pragma once
 
 #include "cli/options.h"
 
-/* As cli_parse, for a command that takes no common flags but those of importing. */
+/* Takes the flags out of `arguments`, for a command whose only common flags are those of importing. */
 bool cli_parse_importing(const Command *command, char ***arguments, const GOptionEntry *own,
                          ImportOptions *import, GError **error);
 
-/* --profile, --env and the rest. */
+/* The flags of importing are --profile, --env, --group, --workload, --interval and --gc. */
 void cli_add_import_flags(GOptionContext *context, ImportOptions *options);
 void cli_clear_import_flags(ImportOptions *options);
 bool cli_has_import_flags(const ImportOptions *options);
 
-/* For messages. */
+/* What a message calls the operand: its path, or "standard input". */
 const char *cli_name_of(const char *operand);
 
-/* A file or "-", with a NUL after it. It is cut one byte past LIMIT_IMPORT_BYTES. */
+/* Reads a file or "-". A text that is longer than LIMIT_IMPORT_BYTES is cut off soon after that limit. */
 GString *cli_read_file(const char *operand, GError **error);
 
 /* Reads and merges the files. `first` is the text of the first one if it has been read already, or NULL. */
 Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error);
 
-/* A file, "-" or a built-in scenario. */
+/* Reads a file, "-" or a built-in scenario. */
 GString *cli_read_operand(const char *operand, GError **error);
 
-/* A scenario, or files to import, before any --set. `text` is that of the first operand. `*import` is set for
- * files to import; nothing is printed. */
+/* Makes a document of a scenario or of files to import, before any --set. `text` is that of the first
+ * operand. `*import` is set for files to import; nothing is printed. */
 Document *cli_open_text(char *const *operands, const GString *text, const CommonOptions *options,
                         Import **import, GError **error);
 

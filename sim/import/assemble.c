@@ -1,5 +1,11 @@
-/* From facts to a scenario. */
-#include "import/internal.h"
+#include "import/assemble.h"
+
+#include "engine/micros.h"
+#include "engine/units.h"
+#include "import/core/facts.h"
+#include "import/core/state.h"
+#include "scenario/document.h"
+#include "scenario/json/json.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +29,7 @@ static double pods_of(const Import *import, const char *key, double count)
     return share != NULL ? floor(g_ascii_strtod(share, NULL) * count / 100) : fact_number(import, key, 0);
 }
 
-/* Long enough for the deploy to end even if every pod uses all its grace. */
+/* A time by which the deploy has ended, even if every pod uses up to a minute of its grace. */
 static Micros deploy_end(const Import *import)
 {
     const double count = fact_number(import, "count", 1);
@@ -67,7 +73,8 @@ static gboolean place_fact(void *key, void *value, void *context)
     return FALSE;
 }
 
-/* The facts have put each item under its number, in order. */
+/* The facts put the items of each of the autoscaler's lists into an object, under their numbers. This makes
+ * arrays of them. */
 static void make_lists(cJSON *autoscale)
 {
     static const char *const KEYS[] = {"more_triggers", "scale_up_policies", "scale_down_policies"};
@@ -99,7 +106,7 @@ static Micros add_pauses(cJSON *root, const GArray *pauses)
     cJSON *events = cJSON_AddArrayToObject(root, "events");
     Micros end = 0;
     for (guint i = 0; i < pauses->len; i++) {
-        const Pause *pause = &g_array_index(pauses, Pause, i);
+        const GcPause *pause = &g_array_index(pauses, GcPause, i);
         g_autofree char *who = g_strdup_printf(IMPORT_ENTRY "-%d", pause->process);
         json_set(json_add_event(events, WARMUP + pause->at, EVENT_PAUSE, who), "for",
                  json_duration(pause->length));

@@ -1,17 +1,21 @@
-/* A guess for each thing that a scenario needs and no file says. */
-#include "import/settings/setting.h"
+#include "import/assume.h"
+
+#include "engine/micros.h"
+#include "engine/units.h"
+#include "import/core/facts.h"
+#include "import/core/state.h"
+#include "scenario/json/json.h"
 
 #include <math.h>
-#include <string.h>
 
 #define ASSUMED_TOPIC "events"
 
 enum {
-    ASSUMED_COUNT = 3,
+
     ASSUMED_PARTITIONS = 12,
     ASSUMED_RATE = 50,
     ASSUMED_PROCESSING_US = 5000,
-    FIRST_BACK_OFF_S = 10, /* the kubelet's, before it restarts a container */
+    FIRST_BACK_OFF_S = 10, /* how long the kubelet waits before it first restarts a container */
 };
 
 static double topic_number(const Import *import, const char *topic, const char *field, double fallback)
@@ -38,16 +42,8 @@ static double hottest_rate(const Import *import, const char *topic, double mean)
     return hottest;
 }
 
-void import_assume_count(Import *import, int wanted)
-{
-    /* An id without a placeholder is that of one process, which has a file of its own. */
-    const char *instance = fact_text(import, "group.instance.id");
-    const bool is_alone =
-        instance != NULL && strstr(instance, "{pod}") == NULL && strstr(instance, "{name}") == NULL;
-    fact_assume(import, "count", cJSON_CreateNumber(is_alone ? 1 : MAX(wanted, ASSUMED_COUNT)));
-}
-
-/* Enough partitions for every consumer, and work that leaves the busiest of them half idle at most. */
+/* Assumes enough partitions for every consumer, and work that leaves the busiest of them half idle at most.
+ */
 static void assume_load(Import *import)
 {
     const double threads = fact_number(import, "threads", 1);
@@ -91,9 +87,9 @@ static cJSON *startup_json(void)
 
 void import_assume(Import *import)
 {
-    import_assume_count(import, 1);
+    fact_assume_count(import, 1);
     assume_load(import);
-    fact_assume(import, "client", cJSON_CreateString(release_name(client_newest(import)).text));
+    fact_assume(import, "client", cJSON_CreateString(release_name(release_default_of(import->family)).text));
     if (fact_find(import, "events/deploy/strategy") != NULL)
         fact_assume(import, "events/deploy/startup", startup_json());
     if (fact_find(import, "autoscale/max") != NULL)

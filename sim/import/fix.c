@@ -1,12 +1,16 @@
-/* A change, in the words of the file that it belongs in. */
+/* Words a change to the scenario as an edit of the user's file that it belongs in. */
+#include "engine/micros.h"
 #include "engine/text.h"
-#include "import/spring/spring.h"
+#include "engine/units.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/core/types.h"
+#include "import/import.h"
+#include "import/spring/bind.h"
+#include "import/spring/boot.h"
 #include "kafka/settings.h"
 
 #include <string.h>
-
-#define JAVA_PACKAGE "org.apache.kafka.clients.consumer."
-#define SPRING_SHUTDOWN_KEY "spring.lifecycle.timeout-per-shutdown-phase"
 
 static const struct {
     const char *key;
@@ -31,55 +35,37 @@ static const struct {
      "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleDown.stabilizationWindowSeconds", true},
 };
 
-static bool holds_settings(Form form)
-{
-    return form != FORM_ASSUMED && form != FORM_MANIFEST && form != FORM_CLIENT_LOG &&
-           form != FORM_DESCRIBE && form != FORM_GC_LOG;
-}
-
 static char *kafka_value(const Import *import, const char *key, const char *value)
 {
-    const Setting *setting = setting_find(SIDE_CLIENT, key);
+    const Setting *setting = settings_find(import->family->settings, key);
+    const char *package = import->family->assignors->package;
     double length_us = 0;
     if (g_str_has_suffix(key, ".ms") && units_parse_duration(value, &length_us))
         return g_strdup_printf("%.0f", length_us / MILLISECOND);
     if (strcmp(key, "commit") == 0)
         return g_strdup(strcmp(value, "sync") == 0 ? "batch" : value);
     GString *text = g_string_new(value);
-    if (setting != NULL && setting->type == SETTING_ASSIGNORS && !import->is_librdkafka) {
-        g_string_replace(text, JAVA_PACKAGE, "", 0);
+    if (setting != NULL && setting->type == SETTING_ASSIGNORS && package != NULL) {
+        g_autofree char *comma_and_package = g_strconcat(",", package, NULL);
+        g_string_replace(text, package, "", 0);
         g_string_replace(text, "+", ",", 0);
-        g_string_replace(text, ",", "," JAVA_PACKAGE, 0);
-        g_string_prepend(text, JAVA_PACKAGE);
+        g_string_replace(text, ",", comma_and_package, 0);
+        g_string_prepend(text, package);
     }
-    g_string_replace(text, "-{thread}", "", 0); /* Spring adds it */
+    g_string_replace(text, "-{thread}", "", 0); /* Spring adds the thread's number itself */
     g_string_replace(text, "{pod}", "${HOSTNAME}", 0);
     g_string_replace(text, "{name}", "${HOSTNAME}", 0);
     return g_string_free(text, FALSE);
 }
 
-static char *spring_key(const char *key)
-{
-    if (strchr(key, '.') == NULL)
-        return g_strconcat("spring.kafka.listener.", strcmp(key, "threads") == 0 ? "concurrency" : "ack-mode",
-                           NULL);
-    /* Before Boot 3.5 max-poll-interval is not bound, and the raw key works in all. */
-    const char *typed = strcmp(key, "max.poll.interval.ms") != 0 ? spring_typed_key(key) : NULL;
-    return g_strconcat("spring.kafka.consumer.", typed != NULL ? typed : "properties.",
-                       typed != NULL ? "" : key, NULL);
-}
-
 static char *write_pair(Form form, const char *key, const char *value)
 {
-    if (form == FORM_MANIFEST_ENVIRONMENT)
-        return g_strdup_printf("{name: %s, value: \"%s\"}", key, value);
-    if (form == FORM_INLINE_JSON)
-        return g_strdup_printf("\"%s\": \"%s\"", key, value);
-    if (form == FORM_MANIFEST_CONFIG_MAP)
-        return g_strdup_printf("%s: \"%s\"", key, value);
-    if (form == FORM_SPRING_YAML || form == FORM_MANIFEST)
-        return g_strdup_printf(key[0] == '[' ? "\"%s\": %s" : "%s: %s", key, value);
-    return g_strdup_printf("%s=%s", key, value);
+    const FormTraits *traits = form_traits(form);
+    g_assert(traits->pair != NULL);
+    /* YAML would read a bare key in brackets as a list. */
+    const char *quote = traits->is_yaml && key[0] == '[' ? "\"" : "";
+    return g_strconcat(traits->pair->before, quote, key, quote, traits->pair->between, value,
+                       traits->pair->after, NULL);
 }
 
 static char *change_line(const Origin *origin, const char *value)
@@ -91,48 +77,48 @@ static char *change_line(const Origin *origin, const char *value)
     return g_strdup_printf("%s: write `%s`", place, pair);
 }
 
-static char *add_line(const Origin *home, const char *parent, const char *leaf, const char *value)
+static char *add_line(const Origin *file, const char *parent, const char *leaf, const char *value)
 {
     g_autofree char *key = g_strconcat(parent, parent[0] != '\0' ? "." : "", leaf, NULL);
     if (value == NULL)
-        return g_strdup_printf("%s: leave `%s` unset", home->file, key);
-    if (home->form == FORM_SPRING_YAML || home->form == FORM_MANIFEST) {
-        g_autofree char *pair = write_pair(home->form, leaf, value);
-        return g_strdup_printf("%s: add `%s` under %s", home->file, pair, parent);
+        return g_strdup_printf("%s: leave `%s` unset", file->file, key);
+    if (form_traits(file->form)->is_yaml) {
+        g_autofree char *pair = write_pair(file->form, leaf, value);
+        return g_strdup_printf("%s: add `%s` under %s", file->file, pair, parent);
     }
     g_autofree char *variable = g_strdelimit(g_ascii_strup(key, -1), ".-", '_');
-    const bool is_variable = home->form == FORM_ENVIRONMENT || home->form == FORM_MANIFEST_ENVIRONMENT ||
-                             home->form == FORM_MANIFEST_CONFIG_MAP;
-    g_autofree char *pair = write_pair(home->form, is_variable ? variable : key, value);
-    return g_strdup_printf("%s: add `%s`", home->file, pair);
+
+    g_autofree char *pair =
+        write_pair(file->form, form_traits(file->form)->is_variable ? variable : key, value);
+    return g_strdup_printf("%s: add `%s`", file->file, pair);
 }
 
-static char *add_path(const Origin *home, const char *path, const char *value)
+static char *add_path(const Origin *file, const char *path, const char *value)
 {
     const char *map = strstr(path, ".properties.");
     const char *dot = map != NULL ? map + strlen(".properties") : strrchr(path, '.');
     g_autofree char *parent = g_strndup(path, (size_t)(dot - path));
-    return add_line(home, parent, dot + 1, value);
+    return add_line(file, parent, dot + 1, value);
 }
 
 static char *fix_setting(const Import *import, const char *key, const char *value)
 {
     const Origin *origin = import_origin(import, key);
     g_autofree char *written = value != NULL ? kafka_value(import, key, value) : NULL;
-    if (origin != NULL && holds_settings(origin->form) && origin->leaf != NULL)
+    if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
         return change_line(origin, written);
-    if (import->home.file == NULL)
+    if (import->settings_file.file == NULL)
         return value != NULL ? g_strdup_printf("in the consumer's settings, write `%s=%s`", key, written)
                              : g_strdup_printf("in the consumer's settings, remove `%s`", key);
-    g_autofree char *path = spring_key(key);
-    return import->is_spring ? add_path(&import->home, path, written)
-                             : add_line(&import->home, "", key, written);
+    g_autofree char *path = spring_key_for(key);
+    return import->is_spring ? add_path(&import->settings_file, path, written)
+                             : add_line(&import->settings_file, "", key, written);
 }
 
 static char *fix_manifest(const Import *import, size_t row, const char *value)
 {
     const Origin *origin = import_origin(import, MANIFEST_KEYS[row].key);
-    const Origin *home = import_origin(import, g_str_has_prefix(MANIFEST_KEYS[row].key, "autoscale/")
+    const Origin *file = import_origin(import, g_str_has_prefix(MANIFEST_KEYS[row].key, "autoscale/")
                                                    ? "autoscale/max"
                                                    : "events/deploy/strategy");
     double length_us = 0;
@@ -144,7 +130,7 @@ static char *fix_manifest(const Import *import, size_t row, const char *value)
                                    : g_strdup(value);
     if (origin != NULL && origin->form == FORM_MANIFEST && origin->leaf != NULL)
         return change_line(origin, written);
-    return home != NULL && home->form == FORM_MANIFEST ? add_path(home, MANIFEST_KEYS[row].path, written)
+    return file != NULL && file->form == FORM_MANIFEST ? add_path(file, MANIFEST_KEYS[row].path, written)
                                                        : NULL;
 }
 
@@ -154,10 +140,10 @@ static char *fix_shutdown_timeout(const Import *import, const char *value)
     double length_us = 0;
     units_parse_duration(value, &length_us);
     g_autofree char *seconds = g_strdup_printf("%.0fs", length_us / SECOND);
-    return origin != NULL && holds_settings(origin->form) && origin->leaf != NULL
+    return origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL
                ? change_line(origin, seconds)
-           : import->home.file != NULL
-               ? add_path(&import->home, SPRING_SHUTDOWN_KEY, seconds)
+           : import->settings_file.file != NULL
+               ? add_path(&import->settings_file, SPRING_SHUTDOWN_KEY, seconds)
                : g_strdup_printf("in Spring's settings, write `%s=%s`", SPRING_SHUTDOWN_KEY, seconds);
 }
 
@@ -168,8 +154,9 @@ char *import_fix(const Import *import, const char *key, const char *value)
     const bool is_listeners =
         strcmp(key, "threads") == 0 ||
         (strcmp(key, "commit") == 0 && (value == NULL || text_matches("^(sync|record)$", value)));
-    if ((strchr(key, '.') != NULL && strchr(key, '/') == NULL && setting_find(SIDE_BROKER, key) == NULL) ||
-        (is_listeners && import->is_spring && import->home.file != NULL))
+    if ((strchr(key, '.') != NULL && strchr(key, '/') == NULL &&
+         settings_find(&BROKER_SETTINGS, key) == NULL) ||
+        (is_listeners && import->is_spring && import->settings_file.file != NULL))
         return fix_setting(import, key, value);
     for (size_t row = 0; row < G_N_ELEMENTS(MANIFEST_KEYS); row++) {
         char *fix = strcmp(MANIFEST_KEYS[row].key, key) == 0 ? fix_manifest(import, row, value) : NULL;

@@ -1,10 +1,9 @@
 sources = files(
   'assemble.c',
   'assume.c',
-  'facts.c',
+  'configuration.c',
+  'file_kinds.c',
   'fix.c',
-  'form.c',
   'import.c',
   'secrets.c',
-  'version.c',
 )

@@ -76,7 +76,7 @@ class Direct(ImportTest):
         self.assertIn("save it as UTF-8", self.refused({"a.yml": sample("application.yml").encode("utf-16")}))
 
     def test_every_note_is_in_the_manual(self):
-        source = "".join(path.read_text() for path in (ROOT / "sim" / "import").glob("*.c"))
+        source = "".join(path.read_text() for path in (ROOT / "sim" / "import").rglob("*.c"))
         ids = set(re.findall(r'(?:REMARK|WARNING|REFUSAL)\(\s*"([a-z-]+)"|"([a-z-]+)",\s*NOTE_', source))
         self.assertGreater(len(ids), 15)
         for id in ids:

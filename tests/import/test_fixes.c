@@ -59,7 +59,7 @@ static void test_origins(void)
     g_autoptr(Import) import = import_of("a.yml", SPRING_YAML);
     const Origin *origin = import_origin(import, "max.poll.records");
     g_assert_cmpstr(origin->key, ==, "spring.kafka.consumer.maxPollRecords");
-    g_assert_cmpstr(form_name(origin->form), ==, "spring-yaml");
+    g_assert_cmpstr(import_form_name(import, origin->form), ==, "spring-yaml");
     g_assert_cmpint(origin->line, ==, 4);
     g_assert_cmpint(import_origin(import, "processing")->form, ==, FORM_ASSUMED);
     g_assert_null(import_origin(import, "session.timeout.ms"));

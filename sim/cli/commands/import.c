@@ -1,8 +1,10 @@
+/* rebalsim import: prints users' own files as a scenario, and on standard error what was assumed. */
 #include "cli/command.h"
 #include "cli/imports.h"
 #include "cli/load.h"
 #include "cli/options.h"
 #include "engine/failure.h"
+#include "engine/text.h"
 #include "report/run/summary.h"
 #include "scenario/assumed.h"
 
@@ -16,6 +18,7 @@ static void print_assumed(const Document *document)
     for (guint i = 0; i < MIN(places->len, MOST_ASSUMED_SHOWN); i++) {
         g_autofree char *key = document_assumed_assignment(document, places->pdata[i]);
         char *value = strchr(key, '=');
+        g_assert(value != NULL);
         *value++ = '\0';
         g_printerr("rebalsim: assumed: %s is %s; replace it with --set %s=VALUE\n", key,
                    strcmp(value, "null") == 0 ? "at its default" : value, key);
@@ -25,20 +28,26 @@ static void print_assumed(const Document *document)
                    places->len - MOST_ASSUMED_SHOWN);
 }
 
-/* The reader speaks of the scenario, so this adds where the settings that it names come from. */
+static bool ends_in_key(const char *path, const char *key)
+{
+    return path != NULL && strcmp(text_last_part(path, '/'), key) == 0;
+}
+
+/* The scenario reader speaks of the scenario, so this adds the file that each setting at fault came from. */
 static void add_origins(const Import *import, const Document *document, GError **error)
 {
-    GString *message = g_string_new((*error)->message);
-    const cJSON *config = json_get(json_get(json_get(document->json, "consumers"), IMPORT_ENTRY), "config");
+    const cJSON *config = json_at(document->json, "consumers/" IMPORT_ENTRY "/config");
     for (const cJSON *setting = cJSON_IsObject(config) ? config->child : NULL; setting != NULL;
          setting = setting->next) {
-        const Origin *origin = import_origin(import, setting->string);
-        g_autofree char *place = origin != NULL ? origin_place(origin) : NULL;
-        if (place != NULL && strstr((*error)->message, setting->string) != NULL)
-            g_string_append_printf(message, "\n  %s is from %s", setting->string, place);
+        const Failure *failure = failure_of(*error);
+        const char *key = setting->string;
+        const Origin *origin = import_origin(import, key);
+        if (origin == NULL || !(ends_in_key(failure->path, key) || ends_in_key(failure->setting, key) ||
+                                ends_in_key(failure->rival, key)))
+            continue;
+        g_autofree char *place = origin_place(origin);
+        failure_append(error, "\n  %s is from %s", key, place);
     }
-    g_free((*error)->message);
-    (*error)->message = g_string_free(message, FALSE);
 }
 
 static ExitStatus command_import(const Command *command, char ***arguments, GError **error)

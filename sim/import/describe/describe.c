@@ -1,40 +1,52 @@
-/* From snapshots of a group to its topics, members, backlog and rates. */
 #include "import/describe/describe.h"
 
+#include "engine/failure.h"
+#include "engine/micros.h"
 #include "engine/text.h"
-#include "import/readers.h"
+#include "engine/units.h"
+#include "import/core/facts.h"
+#include "import/core/files.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/core/topics.h"
+#include "import/describe/members.h"
+#include "import/describe/rows.h"
+#include "import/describe/topics.h"
+#include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
+#include "scenario/json/json.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A partition's earliest and latest row. Offsets only grow, so the files may come in any order. */
-typedef struct Partition {
-    const Row *first;
-    const Row *last;
+typedef struct PartitionRows {
+    const DescribeRow *first;
+    const DescribeRow *last;
     int snapshots;
-} Partition;
+} PartitionRows;
 
-typedef struct Topic {
+typedef struct DescribedTopic {
     const char *name; /* in the scenario */
-    const Row *row;
+    const DescribeRow *row;
     GArray *partitions;
-} Topic;
+} DescribedTopic;
 
 static void free_topic(void *topic)
 {
-    g_array_unref(((Topic *)topic)->partitions);
+    g_array_unref(((DescribedTopic *)topic)->partitions);
     g_free(topic);
 }
 
 static bool choose_group(Import *import, GArray *rows, GError **error)
 {
     const char *wanted = import_wanted_group(import);
-    const Row *chosen = NULL;
+    const DescribeRow *chosen = NULL;
     bool has_others = false;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const DescribeRow *row = &g_array_index(rows, DescribeRow, i);
         has_others |= chosen != NULL && row->group != NULL && strcmp(row->group, chosen->group) != 0;
         if (row->group != NULL &&
             (chosen == NULL || (g_strcmp0(row->group, wanted) == 0 && strcmp(chosen->group, wanted) != 0)))
@@ -52,28 +64,28 @@ static bool choose_group(Import *import, GArray *rows, GError **error)
     setting_take(import, "group.id", &(Resolved){.text = group}, origin, TRUST_SEEN_FROM_OUTSIDE);
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++)
-        if (g_array_index(rows, Row, i).group == NULL ||
-            strcmp(g_array_index(rows, Row, i).group, group) == 0)
-            g_array_index(rows, Row, kept++) = g_array_index(rows, Row, i);
+        if (g_array_index(rows, DescribeRow, i).group == NULL ||
+            strcmp(g_array_index(rows, DescribeRow, i).group, group) == 0)
+            g_array_index(rows, DescribeRow, kept++) = g_array_index(rows, DescribeRow, i);
     g_array_set_size(rows, kept);
     return true;
 }
 
-static bool gather(Import *import, const GArray *rows, GHashTable *topics, GError **error)
+static bool gather_topics(Import *import, const GArray *rows, GHashTable *topics, GError **error)
 {
     guint total = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const DescribeRow *row = &g_array_index(rows, DescribeRow, i);
         const Origin origin = origin_at(row->file, row->line);
         if (row->topic == NULL)
             continue;
-        Topic *topic = g_hash_table_lookup(topics, row->topic);
+        DescribedTopic *topic = g_hash_table_lookup(topics, row->topic);
         if (topic == NULL) {
-            const char *name = import_add_topic(import, row->topic, &origin, error);
+            const char *name = topics_add(import, row->topic, &origin, error);
             if (name == NULL)
                 return false;
-            topic =
-                g_memdup2(&(Topic){name, row, g_array_new(FALSE, TRUE, sizeof(Partition))}, sizeof(Topic));
+            topic = g_memdup2(&(DescribedTopic){name, row, g_array_new(FALSE, TRUE, sizeof(PartitionRows))},
+                              sizeof(DescribedTopic));
             g_hash_table_insert(topics, (void *)row->topic, topic);
         }
         const guint size = MAX(topic->partitions->len, (guint)row->partition + 1);
@@ -82,8 +94,8 @@ static bool gather(Import *import, const GArray *rows, GHashTable *topics, GErro
             return refuse_in(error, &origin, "there are more partitions than the limit of %d",
                              LIMIT_PARTITIONS);
         g_array_set_size(topic->partitions, size);
-        Partition *partition = &g_array_index(topic->partitions, Partition, row->partition);
-        if (row->end == UNKNOWN)
+        PartitionRows *partition = &g_array_index(topic->partitions, PartitionRows, row->partition);
+        if (row->end == NOT_SHOWN)
             continue;
         if (partition->snapshots++ == 0 || row->end < partition->first->end)
             partition->first = row;
@@ -95,14 +107,14 @@ static bool gather(Import *import, const GArray *rows, GHashTable *topics, GErro
     return true;
 }
 
-static void state(Import *import, const Topic *topic, const char *field, cJSON *value)
+static void state_of_topic(Import *import, const DescribedTopic *topic, const char *field, cJSON *value)
 {
     g_autofree char *key = g_strdup_printf("topics/%s/%s", topic->name, field);
     fact_state(import, key, value, origin_at(topic->row->file, topic->row->line), TRUST_SEEN_FROM_OUTSIDE);
 }
 
-/* NAN if it cannot be told. */
-static double rate_of(const Partition *partition, Micros interval)
+/* The partition's records a second, or NAN if the snapshots cannot tell. */
+static double rate_of(const PartitionRows *partition, Micros interval)
 {
     if (partition->last == NULL || partition->snapshots < 2)
         return (double)NAN;
@@ -118,7 +130,7 @@ static double rounded(double rate)
     return round(rate * 1e6) / 1e6;
 }
 
-/* NULL if nobody gives it. */
+/* The value of auto.offset.reset, or NULL if neither --set nor a file gives it. */
 static const char *offset_reset(const Import *import)
 {
     return import->options->offset_reset != NULL ? import->options->offset_reset
@@ -132,14 +144,14 @@ static bool resets_to_start(const Import *import)
 }
 
 /* The table gives no lag for a partition without a committed offset, or without a log end. */
-static void note_missing_lags(Import *import, const Topic *topic)
+static void note_missing_lags(Import *import, const DescribedTopic *topic)
 {
-    const Row *first = NULL;
+    const DescribeRow *first = NULL;
     double records = 0;
     int uncommitted = 0;
     int unknown = 0;
     for (guint i = 0; i < topic->partitions->len; i++) {
-        const Row *last = g_array_index(topic->partitions, Partition, i).last;
+        const DescribeRow *last = g_array_index(topic->partitions, PartitionRows, i).last;
         unknown += last == NULL;
         if (last == NULL || !last->is_uncommitted || last->end == 0)
             continue;
@@ -171,8 +183,9 @@ static void note_missing_lags(Import *import, const Topic *topic)
              uncommitted > 1 ? "s" : "", units_count(records).text, outcome);
 }
 
-/* One number where the scenario would spread that just as the table has it, and otherwise a list. */
-static void take_backlog(Import *import, const Topic *topic, bool has_weights)
+/* The backlog is one number where the scenario would spread that just as the table has it, and otherwise a
+ * list. */
+static void take_backlog(Import *import, const DescribedTopic *topic, bool has_weights)
 {
     g_autoptr(cJSON) lags = cJSON_CreateArray();
     double total = 0;
@@ -180,7 +193,7 @@ static void take_backlog(Import *import, const Topic *topic, bool has_weights)
     const bool reads_all = resets_to_start(import);
     note_missing_lags(import, topic);
     for (guint i = 0; i < topic->partitions->len; i++) {
-        const Row *last = g_array_index(topic->partitions, Partition, i).last;
+        const DescribeRow *last = g_array_index(topic->partitions, PartitionRows, i).last;
         const double lag =
             last != NULL && (reads_all || !last->is_uncommitted) ? (double)MAX(last->lag, 0) : 0;
         cJSON_AddItemToArray(lags, cJSON_CreateNumber(lag));
@@ -188,40 +201,42 @@ static void take_backlog(Import *import, const Topic *topic, bool has_weights)
         total += lag;
     }
     if (total > 0)
-        state(import, topic, "backlog", is_even ? cJSON_CreateNumber(total) : g_steal_pointer(&lags));
+        state_of_topic(import, topic, "backlog",
+                       is_even ? cJSON_CreateNumber(total) : g_steal_pointer(&lags));
 }
 
-/* True if it lacks only the time between snapshots. */
-static bool take_topic(Import *import, const Topic *topic, Micros interval)
+/* States what the rows show of the topic. Returns true if its rate lacks only the time between the snapshots.
+ */
+static bool take_topic(Import *import, const DescribedTopic *topic, Micros interval)
 {
     double total = 0;
     double least = HUGE_VAL;
     double most = 0;
     bool has_two = false;
     for (guint i = 0; i < topic->partitions->len; i++) {
-        const Partition *partition = &g_array_index(topic->partitions, Partition, i);
+        const PartitionRows *partition = &g_array_index(topic->partitions, PartitionRows, i);
         const double rate = rate_of(partition, interval);
         has_two |= partition->snapshots > 1;
         total += isnan(rate) ? 0 : rate;
         least = fmin(least, rate);
         most = fmax(most, rate);
     }
-    state(import, topic, "partitions", cJSON_CreateNumber(topic->partitions->len));
+    state_of_topic(import, topic, "partitions", cJSON_CreateNumber(topic->partitions->len));
     if (isinf(least)) {
         take_backlog(import, topic, false);
         return has_two;
     }
-    state(import, topic, "rate", cJSON_CreateNumber(rounded(total)));
+    state_of_topic(import, topic, "rate", cJSON_CreateNumber(rounded(total)));
     g_autoptr(cJSON) weights = cJSON_CreateArray();
     bool is_even = least == most;
     for (guint i = 0; i < topic->partitions->len; i++) {
-        const double rate = rate_of(&g_array_index(topic->partitions, Partition, i), interval);
+        const double rate = rate_of(&g_array_index(topic->partitions, PartitionRows, i), interval);
         is_even &= !isnan(rate) || most == 0;
         cJSON_AddItemToArray(weights, cJSON_CreateNumber(isnan(rate) ? 0 : rounded(rate)));
     }
     take_backlog(import, topic, !is_even);
     if (!is_even)
-        state(import, topic, "weights", g_steal_pointer(&weights));
+        state_of_topic(import, topic, "weights", g_steal_pointer(&weights));
     return false;
 }
 
@@ -237,30 +252,30 @@ static bool read_interval(const char *text, Micros *interval, GError **error)
     return true;
 }
 
-bool describes_read(Import *import, GError **error)
+bool describe_read_files(Import *import, GError **error)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(DescribeRow));
     g_autoptr(GHashTable) topics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_topic);
     Micros interval = 0;
     for (guint i = 0; i < import->files->len; i++) {
-        const InputFile *file = import->files->pdata[i];
+        const InputFile *file = files_at(import, i);
         if (file->form == FORM_DESCRIBE && !describe_read_rows(import, file, rows, error))
             return false;
     }
     if (!read_interval(import->options->interval, &interval, error) || !choose_group(import, rows, error))
         return false;
     describe_drop_abandoned_topics(import, rows);
-    if (!gather(import, rows, topics, error))
+    if (!gather_topics(import, rows, topics, error))
         return false;
-    const Row *undated = NULL;
+    const DescribeRow *undated = NULL;
     bool has_rates = false;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
-        const Topic *topic = row->topic != NULL ? g_hash_table_lookup(topics, row->topic) : NULL;
+        const DescribeRow *row = &g_array_index(rows, DescribeRow, i);
+        const DescribedTopic *topic = row->topic != NULL ? g_hash_table_lookup(topics, row->topic) : NULL;
         if (topic != NULL && topic->row == row && take_topic(import, topic, interval) && undated == NULL)
             undated = row;
         has_rates |=
-            topic != NULL && g_array_index(topic->partitions, Partition, row->partition).snapshots > 1;
+            topic != NULL && g_array_index(topic->partitions, PartitionRows, row->partition).snapshots > 1;
     }
     if (interval > 0 && !has_rates)
         return refuse(error, "--interval needs two snapshots of kafka-consumer-groups --describe");

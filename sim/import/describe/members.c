@@ -1,26 +1,34 @@
-/* From the members in a group's tables to its pods and threads. */
+#include "import/describe/members.h"
+
 #include "engine/text.h"
-#include "import/describe/describe.h"
+#include "import/core/facts.h"
+#include "import/core/files.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/describe/rows.h"
+#include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
+#include "scenario/json/json.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The rows that one run of the tool printed. */
-typedef struct Snapshot {
-    const Row *rows;
+typedef struct GroupSnapshot {
+    const DescribeRow *rows;
     guint count;
     bool has_members;
     double offsets; /* the sum of its log ends, which only grows with time */
-} Snapshot;
+} GroupSnapshot;
 
-/* It ends with its table, or where one of its partitions comes again. */
-static Snapshot snapshot_at(const GArray *rows, guint from)
+/* The snapshot that begins at a row ends with its table, or where one of its partitions comes again. */
+static GroupSnapshot snapshot_at(const GArray *rows, guint from)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Snapshot snapshot = {.rows = &g_array_index(rows, Row, from)};
+    GroupSnapshot snapshot = {.rows = &g_array_index(rows, DescribeRow, from)};
     for (; from + snapshot.count < rows->len; snapshot.count++) {
-        const Row *row = &snapshot.rows[snapshot.count];
+        const DescribeRow *row = &snapshot.rows[snapshot.count];
         if (row->table != snapshot.rows->table ||
             (row->topic != NULL && !row->lists_members &&
              !g_hash_table_add(seen, g_strdup_printf("%s-%d", row->topic, row->partition))))
@@ -31,7 +39,7 @@ static Snapshot snapshot_at(const GArray *rows, guint from)
     return snapshot;
 }
 
-static bool is_better(const Snapshot *one, const Snapshot *other)
+static bool is_better(const GroupSnapshot *one, const GroupSnapshot *other)
 {
     if (one->has_members != other->has_members)
         return one->has_members;
@@ -42,13 +50,15 @@ static bool is_better(const Snapshot *one, const Snapshot *other)
     return one->offsets >= other->offsets;
 }
 
-/* The latest that shows members, and if possible not one of a rebalance, which shows some or none. A table of
+/* Chooses the latest snapshot that shows members, and if possible not one of a rebalance, which shows some or
+ * none. A table of
  * --members is preferred, as it is complete. */
-static Snapshot best_snapshot(const GArray *rows)
+static GroupSnapshot best_snapshot(const GArray *rows)
 {
-    Snapshot best = snapshot_at(rows, 0);
+    g_assert(rows->len > 0);
+    GroupSnapshot best = snapshot_at(rows, 0);
     for (guint from = best.count; from < rows->len;) {
-        const Snapshot next = snapshot_at(rows, from);
+        const GroupSnapshot next = snapshot_at(rows, from);
         if (is_better(&next, &best))
             best = next;
         from += next.count;
@@ -56,13 +66,13 @@ static Snapshot best_snapshot(const GArray *rows)
     return best;
 }
 
-typedef struct Host {
+typedef struct HostCensus {
     int members;
     int processes;
-} Host;
+} HostCensus;
 
 typedef struct MemberCensus {
-    const Row *first; /* that has a member */
+    const DescribeRow *first; /* the first row that has a member */
     int members;
     int processes;
     int most_threads;
@@ -85,12 +95,12 @@ static int greatest_divisor(int one, int other)
 
 /* Pods behind one address look like one host. The Java client and Spring number the consumers of a process,
  * so a numbered client id that comes again on a host shows another process. */
-static void count_member(GHashTable *hosts, GHashTable *clients, const Row *row)
+static void count_member(GHashTable *hosts, GHashTable *clients, const DescribeRow *row)
 {
     const char *address = row->host != NULL ? row->host : row->member;
     if (!g_hash_table_contains(hosts, address))
-        g_hash_table_insert(hosts, (void *)address, g_new0(Host, 1));
-    Host *host = g_hash_table_lookup(hosts, address);
+        g_hash_table_insert(hosts, (void *)address, g_new0(HostCensus, 1));
+    HostCensus *host = g_hash_table_lookup(hosts, address);
     host->members++;
     host->processes = MAX(host->processes, 1);
     const char *dash = row->client != NULL ? strrchr(row->client, '-') : NULL;
@@ -104,13 +114,13 @@ static void count_member(GHashTable *hosts, GHashTable *clients, const Row *row)
     host->processes = MAX(host->processes, *namesakes);
 }
 
-static MemberCensus take_census(const Snapshot *snapshot)
+static MemberCensus take_census(const GroupSnapshot *snapshot)
 {
     g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) clients = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     MemberCensus census = {.all_are_static = true, .all_have_epochs = true};
-    for (const Row *row = snapshot->rows; row < snapshot->rows + snapshot->count; row++) {
+    for (const DescribeRow *row = snapshot->rows; row < snapshot->rows + snapshot->count; row++) {
         census.partitions = MAX(census.partitions, row->partition + 1);
         if (row->member == NULL || !g_hash_table_add(members, (void *)row->member))
             continue;
@@ -125,7 +135,7 @@ static MemberCensus take_census(const Snapshot *snapshot)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, hosts);
     for (void *value = NULL; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        const Host *host = value;
+        const HostCensus *host = value;
         const int threads = (host->members + host->processes - 1) / host->processes;
         census.processes += host->processes;
         census.most_threads = MAX(census.most_threads, threads);
@@ -173,7 +183,7 @@ static void take_size(Import *import, const MemberCensus *census, Origin origin)
 
 void describe_take_members(Import *import, const GArray *rows)
 {
-    const Snapshot snapshot = best_snapshot(rows);
+    const GroupSnapshot snapshot = best_snapshot(rows);
     const MemberCensus census = take_census(&snapshot);
     if (census.first == NULL) {
         note_add(

@@ -1,35 +1,38 @@
-/* The rows of the tables. Their columns vary by release, so the header decides. */
+#include "import/describe/rows.h"
+
 #include "engine/dates.h"
+#include "engine/failure.h"
 #include "engine/text.h"
-#include "import/describe/describe.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
 
 enum { MOST_CELLS = 16, LIMIT_ROWS = 500000, LIMIT_WARNINGS = 2000, LONGEST_DATE = 40 };
-typedef enum Column {
-    GROUP,
-    TOPIC,
-    PARTITION,
-    END,
-    LAG,
-    MEMBER,
-    HOST,
-    CLIENT,
-    INSTANCE,
-    HELD,
-    EPOCH,
-    COMMITTED,
+typedef enum DescribeColumn {
+    COLUMN_GROUP,
+    COLUMN_TOPIC,
+    COLUMN_PARTITION,
+    COLUMN_END,
+    COLUMN_LAG,
+    COLUMN_MEMBER,
+    COLUMN_HOST,
+    COLUMN_CLIENT,
+    COLUMN_INSTANCE,
+    COLUMN_HELD,
+    COLUMN_EPOCH,
+    COLUMN_COMMITTED,
     COLUMN_COUNT
-} Column;
+} DescribeColumn;
 
-typedef struct Header {
-    int place[COLUMN_COUNT]; /* UNKNOWN if absent */
+typedef struct TableHeader {
+    int place[COLUMN_COUNT]; /* NOT_SHOWN if absent */
     const char *separators;  /* NULL while no table is open */
     bool lists_members;
-} Header;
+} TableHeader;
 
-static int split(char *line, const char *separators, char **cells)
+static int split_cells(char *line, const char *separators, char **cells)
 {
     int count = 0;
     char *rest = NULL;
@@ -39,49 +42,51 @@ static int split(char *line, const char *separators, char **cells)
     return count;
 }
 
-static Header read_header(char *line)
+static TableHeader read_header(char *line)
 {
     static const char *const NAMES[] = {
         "GROUP", "TOPIC",     "PARTITION",         "LOG-END-OFFSET", "LAG",           "CONSUMER-ID",
         "HOST",  "CLIENT-ID", "GROUP-INSTANCE-ID", "#PARTITIONS",    "CURRENT-EPOCH", "CURRENT-OFFSET"};
-    Header header = {.separators = strpbrk(line, ",;") != NULL ? " \t|,;\"" : " \t|"};
+    TableHeader header = {.separators = strpbrk(line, ",;") != NULL ? " \t|,;\"" : " \t|"};
     /* The oldest releases write names with spaces, between commas. */
     for (const char *const *name = (const char *const[]){"CURRENT OFFSET", "LOG END OFFSET", NULL};
          *name != NULL; name++)
         for (char *c = strstr(line, *name), *end = c != NULL ? c + strlen(*name) : NULL; c != end; c++)
             *c = (char)(*c == ' ' ? '-' : *c);
     char *cells[MOST_CELLS];
-    const int count = split(line, header.separators, cells);
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        header.place[column] = UNKNOWN;
+    const int count = split_cells(line, header.separators, cells);
+    for (DescribeColumn column = 0; column < COLUMN_COUNT; column++) {
+        header.place[column] = NOT_SHOWN;
         for (int i = 0; i < count; i++)
-            if (strcmp(cells[i], NAMES[column]) == 0 || (column == MEMBER && strcmp(cells[i], "OWNER") == 0))
+            if (strcmp(cells[i], NAMES[column]) == 0 ||
+                (column == COLUMN_MEMBER && strcmp(cells[i], "OWNER") == 0))
                 header.place[column] = i;
     }
-    header.lists_members = header.place[MEMBER] != UNKNOWN && header.place[HELD] != UNKNOWN;
-    if (!header.lists_members && (header.place[TOPIC] == UNKNOWN || header.place[PARTITION] == UNKNOWN ||
-                                  header.place[END] == UNKNOWN))
+    header.lists_members = header.place[COLUMN_MEMBER] != NOT_SHOWN && header.place[COLUMN_HELD] != NOT_SHOWN;
+    if (!header.lists_members &&
+        (header.place[COLUMN_TOPIC] == NOT_SHOWN || header.place[COLUMN_PARTITION] == NOT_SHOWN ||
+         header.place[COLUMN_END] == NOT_SHOWN))
         header.separators = NULL;
     return header;
 }
 
-static const char *cell_at(const Header *header, Column column, char *const *cells, int count)
+static const char *cell_at(const TableHeader *header, DescribeColumn column, char *const *cells, int count)
 {
     const int place = header->place[column];
-    const char *cell = place != UNKNOWN && place < count ? cells[place] : NULL;
+    const char *cell = place != NOT_SHOWN && place < count ? cells[place] : NULL;
     return cell == NULL || strcmp(cell, "-") == 0 ||
-                   (column > TOPIC && (strcmp(cell, "unknown") == 0 || strcmp(cell, "none") == 0))
+                   (column > COLUMN_TOPIC && (strcmp(cell, "unknown") == 0 || strcmp(cell, "none") == 0))
                ? NULL
                : cell;
 }
 
 static bool read_number(const char *cell, int64_t least, int64_t greatest, int64_t *number)
 {
-    *number = UNKNOWN;
+    *number = NOT_SHOWN;
     return cell == NULL || text_to_integer(cell, least, greatest, number);
 }
 
-static bool add_row(GArray *rows, Row row, GError **error)
+static bool add_row(GArray *rows, DescribeRow row, GError **error)
 {
     const Origin origin = origin_at(row.file, row.line);
     if (row.partition >= LIMIT_PARTITIONS)
@@ -93,48 +98,48 @@ static bool add_row(GArray *rows, Row row, GError **error)
 }
 
 /* Kafka prints a dash for the lag where the group has committed nothing. */
-static void fill_in_lag(const Header *header, char *const *cells, int count, Row *row)
+static void fill_in_lag(const TableHeader *header, char *const *cells, int count, DescribeRow *row)
 {
-    int64_t committed = UNKNOWN;
-    if (row->end == UNKNOWN || cell_at(header, LAG, cells, count) != NULL ||
-        (header->place[COMMITTED] == UNKNOWN && header->place[LAG] == UNKNOWN) ||
-        !read_number(cell_at(header, COMMITTED, cells, count), UNKNOWN, INT64_MAX, &committed))
+    int64_t committed = NOT_SHOWN;
+    if (row->end == NOT_SHOWN || cell_at(header, COLUMN_LAG, cells, count) != NULL ||
+        (header->place[COLUMN_COMMITTED] == NOT_SHOWN && header->place[COLUMN_LAG] == NOT_SHOWN) ||
+        !read_number(cell_at(header, COLUMN_COMMITTED, cells, count), NOT_SHOWN, INT64_MAX, &committed))
         return;
-    row->is_uncommitted = committed == UNKNOWN;
+    row->is_uncommitted = committed == NOT_SHOWN;
     row->lag = row->end - MAX(committed, 0);
 }
 
-static bool read_row(const Header *header, char *line, Row row, GArray *rows, GError **error)
+static bool read_row(const TableHeader *header, char *line, DescribeRow row, GArray *rows, GError **error)
 {
     char *cells[MOST_CELLS];
-    const int count = split(line, header->separators, cells);
+    const int count = split_cells(line, header->separators, cells);
     const Origin origin = origin_at(row.file, row.line);
     int numbers = 0;
     for (int i = 0; i < count; i++)
         numbers += text_consists_of(cells[i], G_CSET_DIGITS ",.") || strcmp(cells[i], "-") == 0 ||
                    strcmp(cells[i], "unknown") == 0;
-    const char *topic = cell_at(header, TOPIC, cells, count);
+    const char *topic = cell_at(header, COLUMN_TOPIC, cells, count);
     const bool is_cut_off = topic != NULL && rows->len > 0 &&
-                            g_strcmp0(topic, g_array_index(rows, Row, rows->len - 1).topic) == 0;
+                            g_strcmp0(topic, g_array_index(rows, DescribeRow, rows->len - 1).topic) == 0;
     if (numbers < 3 && !is_cut_off) /* a prompt, a warning, or another table */
         return true;
     int64_t partition = 0;
-    if (numbers < 3 || count <= header->place[END] ||
-        !read_number(cell_at(header, PARTITION, cells, count), 0, INT32_MAX, &partition) ||
-        !read_number(cell_at(header, END, cells, count), 0, INT64_MAX, &row.end) ||
-        !read_number(cell_at(header, LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag))
+    if (numbers < 3 || count <= header->place[COLUMN_END] ||
+        !read_number(cell_at(header, COLUMN_PARTITION, cells, count), 0, INT32_MAX, &partition) ||
+        !read_number(cell_at(header, COLUMN_END, cells, count), 0, INT64_MAX, &row.end) ||
+        !read_number(cell_at(header, COLUMN_LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag))
         return refuse_in(error, &origin,
                          "the row does not fit the header: PARTITION, LOG-END-OFFSET and LAG must be whole "
                          "numbers or dashes");
     fill_in_lag(header, cells, count, &row);
     row.partition = (int)partition;
-    row.group = cell_at(header, GROUP, cells, count);
-    row.topic = partition != UNKNOWN ? cell_at(header, TOPIC, cells, count) : NULL;
-    row.member = cell_at(header, MEMBER, cells, count);
-    row.host = cell_at(header, HOST, cells, count);
-    row.client = cell_at(header, CLIENT, cells, count);
+    row.group = cell_at(header, COLUMN_GROUP, cells, count);
+    row.topic = partition != NOT_SHOWN ? cell_at(header, COLUMN_TOPIC, cells, count) : NULL;
+    row.member = cell_at(header, COLUMN_MEMBER, cells, count);
+    row.host = cell_at(header, COLUMN_HOST, cells, count);
+    row.client = cell_at(header, COLUMN_CLIENT, cells, count);
     /* A client id may hold spaces. The member's own number ends it, before the host. */
-    for (int i = header->place[MEMBER] + 2; row.member != NULL && i < count; i++) {
+    for (int i = header->place[COLUMN_MEMBER] + 2; row.member != NULL && i < count; i++) {
         if (cells[i][0] == '/') {
             row.member = cells[i - 1];
             row.host = cells[i];
@@ -156,8 +161,8 @@ static const char *kept_group(Import *import, const GMatchInfo *match, const cha
 }
 
 /* --verbose writes "orders(0,1), refunds(0)", and from 4.0 "orders:0,1;refunds:0". */
-static bool read_assignment(Import *import, const GRegex *pattern, const char *text, Row row, GArray *rows,
-                            GError **error)
+static bool read_assignment(Import *import, const GRegex *pattern, const char *text, DescribeRow row,
+                            GArray *rows, GError **error)
 {
     g_autoptr(GMatchInfo) match = NULL;
     row.partitions_held = 0;
@@ -176,8 +181,8 @@ static bool read_assignment(Import *import, const GRegex *pattern, const char *t
 }
 
 /* The static id and the client id may be blank, so a row is read outwards from its host. */
-static bool read_member(Import *import, const MemberPatterns *patterns, const Header *header,
-                        const char *line, Row row, GArray *rows, GError **error)
+static bool read_member(Import *import, const MemberPatterns *patterns, const TableHeader *header,
+                        const char *line, DescribeRow row, GArray *rows, GError **error)
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(patterns->row, line, 0, &match))
@@ -186,21 +191,21 @@ static bool read_member(Import *import, const MemberPatterns *patterns, const He
     g_autofree char *held = g_match_info_fetch_named(match, "held");
     g_autofree char *rest = g_match_info_fetch_named(match, "rest");
     char *cells[MOST_CELLS];
-    int count = split(names, " \t", cells);
+    int count = split_cells(names, " \t", cells);
     count -= count > 1 && strcmp(cells[count - 1], "-") == 0;
     if (count == 0)
         return true;
     row.lists_members = true;
-    row.partition = UNKNOWN;
-    row.end = row.lag = UNKNOWN;
-    row.group = import_keep(import, cell_at(header, GROUP, cells, count));
+    row.partition = NOT_SHOWN;
+    row.end = row.lag = NOT_SHOWN;
+    row.group = import_keep(import, cell_at(header, COLUMN_GROUP, cells, count));
     row.member = import_keep(import, cells[count - 1]);
     row.host = kept_group(import, match, "host");
     row.client = kept_group(import, match, "client");
     row.partitions_held = (int)g_ascii_strtoll(held, NULL, 10);
-    row.is_static = header->place[INSTANCE] != UNKNOWN && count > header->place[INSTANCE];
+    row.is_static = header->place[COLUMN_INSTANCE] != NOT_SHOWN && count > header->place[COLUMN_INSTANCE];
     /* A classic member of a group under the consumer protocol has an epoch too, and UPGRADED is false. */
-    row.has_epoch = header->place[EPOCH] != UNKNOWN && rest != NULL && g_ascii_isdigit(rest[0]) &&
+    row.has_epoch = header->place[COLUMN_EPOCH] != NOT_SHOWN && rest != NULL && g_ascii_isdigit(rest[0]) &&
                     !g_str_has_suffix(rest, " false");
     return add_row(rows, row, error) &&
            read_assignment(import, patterns->assignment, rest != NULL ? rest : "", row, rows, error);
@@ -215,8 +220,9 @@ static bool has_word(const char *line, const char *word)
     return false;
 }
 
-/* Kafka's warning, or the state that --state prints in a table of its own. */
-static bool tells_of_rebalance(const Header *header, const char *line)
+/* Whether the line is Kafka's warning of a rebalance, or the state that --state prints in a table of its own.
+ */
+static bool tells_of_rebalance(const TableHeader *header, const char *line)
 {
     return strstr(line, "' is rebalancing") != NULL ||
            (header->separators == NULL &&
@@ -224,10 +230,10 @@ static bool tells_of_rebalance(const Header *header, const char *line)
              has_word(line, "Reconciling") || has_word(line, "Assigning")));
 }
 
-typedef struct Warning {
+typedef struct RebalanceWarning {
     guint next_row;
     const char *line;
-} Warning;
+} RebalanceWarning;
 
 static bool names_group(const char *line, const char *group)
 {
@@ -237,16 +243,17 @@ static bool names_group(const char *line, const char *group)
 }
 
 /* A warning is about its group's next table, or about the last one if none follows. */
-static void mark_rebalance(GArray *rows, guint file_start, const Warning *warning)
+static void mark_rebalance(GArray *rows, guint file_start, const RebalanceWarning *warning)
 {
-    Row *found = NULL;
+    DescribeRow *found = NULL;
     for (guint i = file_start; i < rows->len && (found == NULL || found->table < warning->next_row); i++) {
-        Row *row = &g_array_index(rows, Row, i);
+        DescribeRow *row = &g_array_index(rows, DescribeRow, i);
         if (i == row->table && (row->group == NULL || names_group(warning->line, row->group)))
             found = row;
     }
-    for (Row *row = found;
-         row != NULL && row < &g_array_index(rows, Row, rows->len) && row->table == found->table; row++)
+    for (DescribeRow *row = found;
+         row != NULL && row < &g_array_index(rows, DescribeRow, rows->len) && row->table == found->table;
+         row++)
         row->is_rebalancing = true;
 }
 
@@ -259,9 +266,9 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
     g_autoptr(GRegex) assignment =
         g_regex_new("(?<![\\w.-])(?<topic>[\\w.-]++)[(:](?<partitions>\\d[\\d,]*+)", G_REGEX_RAW, 0, NULL);
     const guint before = rows->len;
-    g_autoptr(GArray) warnings = g_array_new(FALSE, FALSE, sizeof(Warning));
-    Header header = {0};
-    Row row = {.file = file};
+    g_autoptr(GArray) warnings = g_array_new(FALSE, FALSE, sizeof(RebalanceWarning));
+    TableHeader header = {0};
+    DescribeRow row = {.file = file};
     for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
         char *line = g_strstrip(lines.line);
         row.line = lines.number;
@@ -272,7 +279,7 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
             if (warnings->len == LIMIT_WARNINGS)
                 return refuse(error, "%s: it tells of more rebalances than the limit of %d", file->name,
                               LIMIT_WARNINGS);
-            g_array_append_vals(warnings, &(Warning){rows->len, import_keep(import, line)}, 1);
+            g_array_append_vals(warnings, &(RebalanceWarning){rows->len, import_keep(import, line)}, 1);
         } else if (has_word(line, "PARTITION") || has_word(line, "PARTITIONS") ||
                    has_word(line, "COORDINATOR")) {
             header = read_header(line);
@@ -285,7 +292,7 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
         }
     }
     for (guint i = 0; i < warnings->len; i++)
-        mark_rebalance(rows, before, &g_array_index(warnings, Warning, i));
+        mark_rebalance(rows, before, &g_array_index(warnings, RebalanceWarning, i));
     return rows->len > before || refuse(error,
                                         "%s: found no rows under a header with TOPIC, PARTITION and "
                                         "LOG-END-OFFSET, nor under one of --members",

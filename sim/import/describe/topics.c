@@ -1,7 +1,11 @@
-/* Which of the topics in a group's tables it still reads. */
+#include "import/describe/topics.h"
+
 #include "engine/text.h"
-#include "import/describe/describe.h"
-#include "import/secrets.h"
+#include "import/core/files.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
 
 /* The topics in which a member holds a partition, or whose committed offsets move between snapshots. */
 static GHashTable *topics_in_use(const GArray *rows)
@@ -9,13 +13,13 @@ static GHashTable *topics_in_use(const GArray *rows)
     GHashTable *in_use = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const DescribeRow *row = &g_array_index(rows, DescribeRow, i);
         if (row->topic != NULL && row->member != NULL)
             g_hash_table_add(in_use, (void *)row->topic);
-        if (row->topic == NULL || row->member != NULL || row->end == UNKNOWN || row->lag < 0)
+        if (row->topic == NULL || row->member != NULL || row->end == NOT_SHOWN || row->lag < 0)
             continue;
         char *name = g_strdup_printf("%s-%d", row->topic, row->partition);
-        const Row *before = g_hash_table_lookup(earlier, name);
+        const DescribeRow *before = g_hash_table_lookup(earlier, name);
         if (before != NULL && before->end - before->lag != row->end - row->lag)
             g_hash_table_add(in_use, (void *)row->topic);
         g_hash_table_insert(earlier, name, (void *)row);
@@ -25,13 +29,13 @@ static GHashTable *topics_in_use(const GArray *rows)
 
 /* A table shows all that the group reads if it has owners, and was not printed in a rebalance. Kafka warns of
  * one on standard error, which is often not saved, but a topic that is only partly owned shows it too. */
-static bool is_settled(const Row *first, const Row *end)
+static bool is_settled(const DescribeRow *first, const DescribeRow *end)
 {
     g_autoptr(GHashTable) owned = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const Row *row = first; row < end; row++)
+    for (const DescribeRow *row = first; row < end; row++)
         if (row->topic != NULL && row->member != NULL)
             g_hash_table_add(owned, (void *)row->topic);
-    for (const Row *row = first; row < end; row++)
+    for (const DescribeRow *row = first; row < end; row++)
         if (row->is_rebalancing ||
             (row->topic != NULL && row->member == NULL && g_hash_table_contains(owned, row->topic)))
             return false;
@@ -41,8 +45,8 @@ static bool is_settled(const Row *first, const Row *end)
 static bool has_settled_table(const GArray *rows)
 {
     for (guint from = 0, until = 0; from < rows->len; from = until) {
-        const Row *first = &g_array_index(rows, Row, from);
-        while (until < rows->len && g_array_index(rows, Row, until).table == first->table)
+        const DescribeRow *first = &g_array_index(rows, DescribeRow, from);
+        while (until < rows->len && g_array_index(rows, DescribeRow, until).table == first->table)
             until++;
         if (is_settled(first, first + (until - from)))
             return true;
@@ -50,13 +54,13 @@ static bool has_settled_table(const GArray *rows)
     return false;
 }
 
-const char *describe_topic_name(Import *import, const Row *row)
+const char *describe_topic_name(Import *import, const DescribeRow *row)
 {
     return text_consists_of(row->topic, TEXT_NAME) && secrets_allow_name(import, row->topic) ? row->topic
                                                                                              : "this topic";
 }
 
-static void note_unowned(Import *import, const Row *row, bool is_abandoned)
+static void note_unowned(Import *import, const DescribeRow *row, bool is_abandoned)
 {
     const Origin origin = origin_at(row->file, row->line);
     if (is_abandoned)
@@ -81,14 +85,14 @@ void describe_drop_abandoned_topics(Import *import, GArray *rows)
     const bool is_shown = has_settled_table(rows);
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const Row row = g_array_index(rows, Row, i);
+        const DescribeRow row = g_array_index(rows, DescribeRow, i);
         const bool is_unowned = row.topic != NULL && g_hash_table_size(in_use) > 0 &&
                                 !g_hash_table_contains(in_use, row.topic) &&
                                 !g_hash_table_contains(import->topic_names, row.topic);
         if (is_unowned && g_hash_table_add(noted, (void *)row.topic))
             note_unowned(import, &row, is_shown);
         if (!is_unowned || !is_shown)
-            g_array_index(rows, Row, kept++) = row;
+            g_array_index(rows, DescribeRow, kept++) = row;
     }
     g_array_set_size(rows, kept);
 }

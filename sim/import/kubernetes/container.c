@@ -1,6 +1,12 @@
-/* Finds the consumer among a manifest's workloads, and among that workload's containers. */
+#include "import/kubernetes/container.h"
+
+#include "engine/failure.h"
 #include "engine/text.h"
-#include "import/kubernetes/manifest.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/kubernetes/keda.h"
+#include "import/yaml/tree.h"
 
 #include <string.h>
 
@@ -9,6 +15,8 @@
     "(?i)sidecar|proxy|envoy|istio|linkerd|nginx|fluent|filebeat|logstash|promtail|shipper|forwarder|"       \
     "exporter|collector|otel|datadog|jaeger|vault|reloader|daprd|\\b(agent|vector|alloy|logs?|logger|"       \
     "logging)\\b"
+
+enum { LIMIT_CONTAINERS = 100 };
 
 /* The weight of each sign that a container is the consumer's. */
 enum {
@@ -130,7 +138,7 @@ static bool lends_its_template(const Manifest *manifest, const Yaml *object)
                NULL;
 }
 
-/* One that KEDA scales on lag comes first, and then one that speaks most of consuming. */
+/* A workload that KEDA scales on lag comes first, and then one that speaks most of consuming. */
 static int weight_of_workload(const Manifest *manifest, const Yaml *workload, GHashTable *known)
 {
     const Yaml *owner = find_pod_owner(manifest, workload);

@@ -1,6 +1,13 @@
-/* How the workload replaces its pods, and when a new one counts as available. */
+#include "import/kubernetes/deploy.h"
+
+#include "engine/micros.h"
 #include "engine/text.h"
-#include "import/kubernetes/manifest.h"
+#include "import/core/facts.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/types.h"
+#include "import/yaml/tree.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
@@ -33,13 +40,14 @@ static bool read_statefulset(const Manifest *manifest)
         fact_state(import, "events/deploy/pod_management", cJSON_CreateString("parallel"),
                    manifest_origin(import, workload, "spec/podManagementPolicy"), TRUST_CONFIGURED);
     if (yaml_is(workload, "spec/updateStrategy/type", "OnDelete"))
-        manifest_report(import, workload, "spec/updateStrategy/type",
-                        "deleting pods by hand; here they are replaced in turn");
+        manifest_warn_unmodelled(import, workload, "spec/updateStrategy/type",
+                                 "deleting pods by hand; here they are replaced in turn");
     if (!yaml_is(workload, "spec/updateStrategy/rollingUpdate/partition", "0"))
-        manifest_report(import, workload, "spec/updateStrategy/rollingUpdate/partition", "a partial update");
+        manifest_warn_unmodelled(import, workload, "spec/updateStrategy/rollingUpdate/partition",
+                                 "a partial update");
     if (!yaml_is(workload, "spec/updateStrategy/rollingUpdate/maxUnavailable", "1"))
-        manifest_report(import, workload, "spec/updateStrategy/rollingUpdate/maxUnavailable",
-                        "replacing several of a StatefulSet's pods at once");
+        manifest_warn_unmodelled(import, workload, "spec/updateStrategy/rollingUpdate/maxUnavailable",
+                                 "replacing several of a StatefulSet's pods at once");
     return true;
 }
 
@@ -51,11 +59,12 @@ static bool read_argo_rollout(const Manifest *manifest)
     const Origin blue_green = manifest_origin(import, manifest->workload, "spec/strategy/blueGreen");
     state_strategy(manifest, "rolling", "kind");
     if (blue_green.line == 0) {
-        manifest_report(import, manifest->workload, "spec/strategy/canary/steps",
-                        "a canary's steps and pauses; here the pods are replaced as by a Deployment");
+        manifest_warn_unmodelled(
+            import, manifest->workload, "spec/strategy/canary/steps",
+            "a canary's steps and pauses; here the pods are replaced as by a Deployment");
         return read_shares(manifest, "spec/strategy/canary");
     }
-    manifest_report(
+    manifest_warn_unmodelled(
         import, manifest->workload, "spec/strategy/blueGreen",
         "the wait for promotion; here all new pods start at once, and an old one goes as each is available");
     fact_state(import, "events/deploy/surge", cJSON_CreateString("100%"), origin_without_key(&blue_green),
@@ -65,7 +74,7 @@ static bool read_argo_rollout(const Manifest *manifest)
     return true;
 }
 
-/* OpenShift's DeploymentConfig has other words for the same. */
+/* OpenShift's DeploymentConfig has a Deployment's strategies under other names. */
 static bool read_deployment(const Manifest *manifest)
 {
     const bool is_openshift = yaml_is(manifest->workload, "kind", "DeploymentConfig");
@@ -140,8 +149,8 @@ bool manifest_read_deploy(const Manifest *manifest)
                                                                   : read_deployment(manifest);
     if (manifest->container != NULL) {
         read_probes(manifest);
-        manifest_report(manifest->import, manifest->container, "lifecycle/preStop",
-                        "the hook; here SIGTERM comes at once");
+        manifest_warn_unmodelled(manifest->import, manifest->container, "lifecycle/preStop",
+                                 "the hook; here SIGTERM comes at once");
     }
     return is_read && manifest_take(manifest, manifest->pod_owner, &GRACE) &&
            manifest_take(manifest, workload, &READY);

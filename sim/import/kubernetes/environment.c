@@ -1,6 +1,11 @@
-/* A container's variables. Secrets are never opened. */
+#include "import/kubernetes/environment.h"
+
 #include "engine/text.h"
-#include "import/kubernetes/manifest.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/settings/property.h"
+#include "import/yaml/tree.h"
 
 #include <string.h>
 
@@ -9,14 +14,15 @@ static const Yaml *find_config_map(const Manifest *manifest, const char *name)
     return yaml_at(manifest_config_map(manifest, name), "data");
 }
 
-static bool add(const Manifest *manifest, Form form, const char *name, const char *value, const Yaml *place)
+static bool add_variable(const Manifest *manifest, Form form, const char *name, const char *value,
+                         const Yaml *place)
 {
-    return sheet_add(manifest->import, manifest->sources->environment, value,
-                     (Origin){form, place->file->name, place->line, name, NULL}, manifest->error);
+    return properties_add(manifest->import, manifest->sources->environment, value,
+                          (Origin){form, place->file->name, place->line, name, NULL}, manifest->error);
 }
 
 /* HOSTNAME is set only inside the container, so Kubernetes leaves a reference to it as it is. */
-const char *manifest_references(Import *import, const Sources *sources, const char *text)
+const char *references_to_placeholders(Import *import, const Sources *sources, const char *text)
 {
     if (strnlen(text, LIMIT_VALUE_LENGTH + 1) > LIMIT_VALUE_LENGTH || strstr(text, "$(") == NULL)
         return text;
@@ -55,16 +61,17 @@ static bool read_variable(const Manifest *manifest, const Yaml *variable)
     if (name == NULL)
         return true;
     if (yaml_at(variable, "valueFrom") == NULL)
-        return add(manifest, FORM_MANIFEST_ENVIRONMENT, name,
-                   manifest_references(manifest->import, manifest->sources, value != NULL ? value : ""),
-                   variable);
+        return add_variable(
+            manifest, FORM_MANIFEST_ENVIRONMENT, name,
+            references_to_placeholders(manifest->import, manifest->sources, value != NULL ? value : ""),
+            variable);
     const Yaml *mapped =
         key != NULL
             ? yaml_member(find_config_map(manifest, yaml_text(variable, "valueFrom/configMapKeyRef/name")),
                           key)
             : NULL;
     value = mapped != NULL ? mapped->text : field != NULL ? value_of_field(manifest, field) : NULL;
-    return add(manifest, FORM_MANIFEST_ENVIRONMENT, name, value, variable);
+    return add_variable(manifest, FORM_MANIFEST_ENVIRONMENT, name, value, variable);
 }
 
 static bool read_variables_from(const Manifest *manifest, const Yaml *source)
@@ -78,7 +85,7 @@ static bool read_variables_from(const Manifest *manifest, const Yaml *source)
     for (guint i = 0; data != NULL && data->kind == YAML_MAP && i < yaml_count(data); i++) {
         const YamlMember *member = yaml_item(data, i);
         g_autofree char *name = g_strconcat(prefix != NULL ? prefix : "", member->key, NULL);
-        if (!add(manifest, FORM_MANIFEST_CONFIG_MAP, name, member->value->text, member->value))
+        if (!add_variable(manifest, FORM_MANIFEST_CONFIG_MAP, name, member->value->text, member->value))
             return false;
     }
     return true;
@@ -98,5 +105,5 @@ bool manifest_read_environment(const Manifest *manifest)
     const Yaml *hostname = yaml_at(manifest->pod_owner, POD "hostname");
     return hostname == NULL || yaml_is(manifest->workload, "kind", "StatefulSet") ||
            sources_variable(manifest->sources, "HOSTNAME") != NULL ||
-           add(manifest, FORM_MANIFEST_ENVIRONMENT, "HOSTNAME", hostname->text, hostname);
+           add_variable(manifest, FORM_MANIFEST_ENVIRONMENT, "HOSTNAME", hostname->text, hostname);
 }

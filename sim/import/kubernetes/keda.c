@@ -1,7 +1,19 @@
-/* A ScaledObject with Kafka triggers, as the entry's autoscaler. */
-#include "import/kubernetes/manifest.h"
+#include "import/kubernetes/keda.h"
+
+#include "import/core/facts.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/core/topics.h"
+#include "import/core/types.h"
+#include "import/kubernetes/keda_behavior.h"
 #include "import/secrets.h"
+#include "import/settings/placeholders.h"
+#include "import/settings/property.h"
 #include "import/settings/setting.h"
+#include "import/settings/sources.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
@@ -26,17 +38,18 @@ const Yaml *keda_kafka_trigger(const Yaml *scaler)
     return NULL;
 }
 
-/* Written out, or named as a variable of the container. NULL if it is not known. */
+/* Reads a trigger's field, which is written out or names a variable of the container. NULL if it is not
+ * known. */
 static const char *read_name(const Manifest *manifest, const Yaml *trigger, const char *path, Origin *origin)
 {
     g_autofree char *indirect = g_strconcat(path, "FromEnv", NULL);
     const char *variable = yaml_text(trigger, indirect);
     const char *name = yaml_text(trigger, path);
     *origin = manifest_origin(manifest->import, trigger, name != NULL ? path : indirect);
-    const Entry *entry = name == NULL && variable != NULL && !key_is_secret(variable)
-                             ? sources_variable(manifest->sources, variable)
-                             : NULL;
-    return entry != NULL ? entry->value : name;
+    const Property *property = name == NULL && variable != NULL && !key_is_secret(variable)
+                                   ? sources_variable(manifest->sources, variable)
+                                   : NULL;
+    return property != NULL ? property->value : name;
 }
 
 static bool read_topics(const Manifest *manifest, const Yaml *trigger, const char *key)
@@ -51,7 +64,7 @@ static bool read_topics(const Manifest *manifest, const Yaml *trigger, const cha
     for (char **topic = topics; *topic != NULL; topic++) {
         if (*g_strstrip(*topic) == '\0')
             continue;
-        const char *name = import_add_topic(manifest->import, *topic, &origin, manifest->error);
+        const char *name = topics_add(manifest->import, *topic, &origin, manifest->error);
         if (name == NULL)
             return false;
         cJSON_AddItemToArray(names, cJSON_CreateString(name));
@@ -63,12 +76,13 @@ static bool read_topics(const Manifest *manifest, const Yaml *trigger, const cha
 
 static void report_unmodelled_trigger(Import *import, const Yaml *trigger)
 {
-    manifest_report(import, trigger, "metadata/excludePersistentLag",
-                    "leaving out the lag of stuck partitions");
-    manifest_report(import, trigger, "metadata/partitionLimitation", "watching only some partitions");
-    manifest_report(import, trigger, "useCachedMetrics", "a lag that is as old as the last poll");
+    manifest_warn_unmodelled(import, trigger, "metadata/excludePersistentLag",
+                             "leaving out the lag of stuck partitions");
+    manifest_warn_unmodelled(import, trigger, "metadata/partitionLimitation",
+                             "watching only some partitions");
+    manifest_warn_unmodelled(import, trigger, "useCachedMetrics", "a lag that is as old as the last poll");
     if (yaml_is(trigger, "metricType", "Value"))
-        manifest_report(import, trigger, "metricType", "a target for the whole group's lag");
+        manifest_warn_unmodelled(import, trigger, "metricType", "a target for the whole group's lag");
 }
 
 /* `prefix` is how the scenario's keys for this trigger begin. */
@@ -116,9 +130,9 @@ static bool read_triggers(const Manifest *manifest, const Yaml *first)
     for (guint i = 0; i < yaml_count(triggers); i++) {
         const Yaml *trigger = yaml_item(triggers, i)->value;
         if (!is_kafka_trigger(trigger))
-            manifest_report(import, trigger, "type", "triggers other than Kafka's lag");
+            manifest_warn_unmodelled(import, trigger, "type", "triggers other than Kafka's lag");
         else if (g_strcmp0(read_name(manifest, trigger, "metadata/consumerGroup", &origin), group) != 0)
-            manifest_report(import, trigger, "type", "a trigger on the lag of another group");
+            manifest_warn_unmodelled(import, trigger, "type", "a trigger on the lag of another group");
         else if (!read_trigger(manifest, trigger,
                                trigger == first
                                    ? "autoscale/"
@@ -130,10 +144,12 @@ static bool read_triggers(const Manifest *manifest, const Yaml *first)
 
 static void report_unmodelled(const Manifest *manifest)
 {
-    manifest_report(manifest->import, manifest->scaler, "spec/initialCooldownPeriod", "a first cooldown");
-    manifest_report(manifest->import, manifest->scaler, "spec/advanced/scalingModifiers", "formulas");
-    manifest_report(manifest->import, manifest->scaler, "spec/fallback",
-                    "a size to fall back on; here the size stays while the lag cannot be read");
+    manifest_warn_unmodelled(manifest->import, manifest->scaler, "spec/initialCooldownPeriod",
+                             "a first cooldown");
+    manifest_warn_unmodelled(manifest->import, manifest->scaler, "spec/advanced/scalingModifiers",
+                             "formulas");
+    manifest_warn_unmodelled(manifest->import, manifest->scaler, "spec/fallback",
+                             "a size to fall back on; here the size stays while the lag cannot be read");
     const Yaml *annotations = yaml_at(manifest->scaler, "metadata/annotations");
     for (guint i = 0; i < yaml_count(annotations) && annotations->kind == YAML_MAP; i++) {
         const YamlMember *member = yaml_item(annotations, i);
@@ -166,10 +182,12 @@ static void read_sizes(const Manifest *manifest)
         fact_state(import, "autoscale/idle_at_zero", cJSON_CreateTrue(),
                    manifest_origin(import, manifest->scaler, "spec/idleReplicaCount"), TRUST_CONFIGURED);
     else
-        manifest_report(import, manifest->scaler, "spec/idleReplicaCount", "an idle size other than 0");
+        manifest_warn_unmodelled(import, manifest->scaler, "spec/idleReplicaCount",
+                                 "an idle size other than 0");
     /* Without `replicas`, KEDA alone decides the size. */
     const Fact *count = fact_find(import, "count");
     const Fact *least = fact_find(import, "autoscale/min");
+    g_assert(least != NULL);
     if ((count == NULL || count->trust <= TRUST_IMPLIED) && least->value->valuedouble > 0)
         fact_state(import, "count", cJSON_Duplicate(least->value, true), origin_without_key(&least->origin),
                    TRUST_IMPLIED);

@@ -1,5 +1,11 @@
-/* The `behavior` that a ScaledObject hands to its HorizontalPodAutoscaler. */
-#include "import/kubernetes/manifest.h"
+#include "import/kubernetes/keda_behavior.h"
+
+#include "import/core/facts.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/core/types.h"
+#include "import/yaml/tree.h"
+#include "scenario/json/json.h"
 
 #define BEHAVIOR "spec/advanced/horizontalPodAutoscalerConfig/behavior"
 
@@ -27,8 +33,8 @@ static bool read_rules(const Manifest *manifest, const char *path, const char *k
         if (!read_policy(manifest, yaml_item(policies, i)->value,
                          import_format(import, "%s_policies/" LIST_ITEM "/", key, i)))
             return false;
-    manifest_report(import, manifest->scaler, import_format(import, "%s/tolerance", path),
-                    "a tolerance for one direction; autoscale/tolerance sets both");
+    manifest_warn_unmodelled(import, manifest->scaler, import_format(import, "%s/tolerance", path),
+                             "a tolerance for one direction; autoscale/tolerance sets both");
     const ManifestField window = {import_format(import, "%s/stabilizationWindowSeconds", path),
                                   import_format(import, "%s_window", key), MANIFEST_SECONDS, 0, NULL};
     return manifest_take(manifest, manifest->scaler, &window) &&

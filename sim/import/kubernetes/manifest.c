@@ -1,7 +1,10 @@
-/* Reads Kubernetes objects: their fields, and from the consumer's workload its number of pods. */
 #include "import/kubernetes/manifest.h"
 
 #include "engine/text.h"
+#include "import/core/facts.h"
+#include "import/core/notes.h"
+#include "import/core/state.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
@@ -14,7 +17,7 @@ Origin manifest_origin(Import *import, const Yaml *object, const char *path)
     g_autofree char *dotted = g_strdelimit(g_strdup(path), "/", '.');
     origin.line = node->line;
     origin.key = import_keep(import, dotted);
-    origin.leaf = strrchr(origin.key, '.') != NULL ? strrchr(origin.key, '.') + 1 : origin.key;
+    origin.leaf = text_last_part(origin.key, '.');
     return origin;
 }
 
@@ -43,7 +46,7 @@ bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestF
     return true;
 }
 
-void manifest_report(Import *import, const Yaml *object, const char *path, const char *unmodelled)
+void manifest_warn_unmodelled(Import *import, const Yaml *object, const char *path, const char *unmodelled)
 {
     const Origin origin = manifest_origin(import, object, path);
     if (origin.line > 0 && !yaml_is(object, path, "false"))
@@ -98,56 +101,4 @@ const Yaml *manifest_scaler(const Manifest *manifest, const char *kind, const Ya
             return object;
     }
     return NULL;
-}
-
-static bool read_count(const Manifest *manifest)
-{
-    static const ManifestField REPLICAS = {"spec/replicas", "count", MANIFEST_COUNT, 1, NULL};
-    static const ManifestField LEAST = {"spec/minReplicas", "count", MANIFEST_COUNT, 1, NULL};
-    Import *import = manifest->import;
-    const Yaml *workload = manifest->workload;
-    const Yaml *hpa = manifest_scaler(manifest, "HorizontalPodAutoscaler", workload);
-    import->has_workload = import->found_consumer = true;
-    if (yaml_is(workload, REPLICAS.path, "0"))
-        fact_assume(import, "count", cJSON_CreateNumber(1));
-    else if (yaml_at(workload, REPLICAS.path) == NULL)
-        fact_state(import, "count", cJSON_CreateNumber(1), manifest_origin(import, workload, REPLICAS.path),
-                   TRUST_IMPLIED);
-    else if (!manifest_take(manifest, workload, &REPLICAS))
-        return false;
-    if (hpa != NULL && manifest->scaler == NULL) {
-        manifest_report(import, hpa, "kind",
-                        "a HorizontalPodAutoscaler; the number of pods stays as it starts");
-        if (yaml_at(workload, REPLICAS.path) == NULL && !manifest_take(manifest, hpa, &LEAST))
-            return false;
-    }
-    return true;
-}
-
-bool manifests_read(Import *import, Sources *sources, GError **error)
-{
-    Manifest manifest = {.import = import, .sources = sources, .error = error};
-    if (sources->objects->len > LIMIT_IMPORT_OBJECTS)
-        return refuse(error, "%s: there are more Kubernetes objects than the limit of %d",
-                      ((const Yaml *)sources->objects->pdata[LIMIT_IMPORT_OBJECTS])->file->name,
-                      LIMIT_IMPORT_OBJECTS);
-    if (!manifest_choose_consumer(&manifest))
-        return false;
-    sources->container = manifest.container;
-    import->knows_variables = manifest.container != NULL;
-    for (guint i = 0; i < sources->objects->len; i++) {
-        const Yaml *object = sources->objects->pdata[i];
-        const char *kind = yaml_text(object, "kind");
-        if (manifest.scaler == NULL && yaml_is(object, "kind", "ScaledObject"))
-            note_add(import, WARNING("ignored-key", manifest_origin(import, object, "kind"), NULL),
-                     "this ScaledObject is ignored: its scaleTargetRef names another workload");
-        if (manifest.workload == NULL && kind != NULL &&
-            g_strv_contains(
-                (const char *const[]){"DaemonSet", "ReplicaSet", "Pod", "Job", "CronJob", "ScaledJob", NULL},
-                kind))
-            manifest_report(import, object, "kind", import_format(import, "a %s", kind));
-    }
-    return (manifest.workload == NULL || (read_count(&manifest) && manifest_read_deploy(&manifest))) &&
-           manifest_read_environment(&manifest) && manifest_read_mounts(&manifest) &&
-           (manifest.scaler == NULL || keda_read(&manifest));
 }

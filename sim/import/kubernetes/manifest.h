@@ -1,11 +1,13 @@
-/* The parts of the reader of Kubernetes objects. */
+/* The consumer's objects among those of Kubernetes, and the ways to find objects and to take their fields. */
 #pragma once
 
-#include "import/readers.h"
+#include "import/core/origin.h"
+#include "import/core/types.h"
+#include "import/settings/sources.h"
+#include "import/yaml/tree.h"
 
+/* The path from a workload to its pods' spec. */
 #define POD "spec/template/spec/"
-
-enum { LIMIT_CONTAINERS = 100, LIMIT_MOUNTS = 200 };
 
 /* Each of its nodes may be NULL. */
 typedef struct Manifest {
@@ -53,33 +55,12 @@ typedef struct ManifestField {
     const char *fallback; /* the tool's own default; NULL leaves the key out */
 } ManifestField;
 
+/* States the field as a fact, and refuses a value that is not of its type. */
 bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestField *field);
 
-/* A warning, if the field is there and is not false. */
-void manifest_report(Import *import, const Yaml *object, const char *path, const char *unmodelled);
+/* Warns that rebalsim does not model `unmodelled`, if the field is there and is not false. */
+void manifest_warn_unmodelled(Import *import, const Yaml *object, const char *path, const char *unmodelled);
 
 /* Copies a field that holds one of the words, in lower case, and refuses any other. */
 bool manifest_take_word(const Manifest *manifest, const Yaml *object, const char *path, const char *key,
                         const char *const *words);
-
-/* Fills in the manifest's nodes. */
-bool manifest_choose_consumer(Manifest *manifest);
-
-/* The strategy, the probes and the grace of a workload. */
-bool manifest_read_deploy(const Manifest *manifest);
-
-/* The container's variables. */
-bool manifest_read_environment(const Manifest *manifest);
-
-/* Turns Kubernetes' $(NAME), which refers to an earlier variable, into a placeholder. */
-const char *manifest_references(Import *import, const Sources *sources, const char *text);
-
-/* Adds the files of settings in the container's ConfigMaps to the import. */
-bool manifest_read_mounts(const Manifest *manifest);
-
-/* The first Kafka trigger of a ScaledObject. Both may be NULL. */
-const Yaml *keda_kafka_trigger(const Yaml *scaler);
-
-/* These make the entry's autoscaler from the manifest's ScaledObject. */
-bool keda_read(const Manifest *manifest);
-bool keda_read_behavior(const Manifest *manifest);

@@ -1,4 +1,5 @@
 sources = files(
+  'command_line.c',
   'container.c',
   'deploy.c',
   'environment.c',
@@ -6,4 +7,5 @@ sources = files(
   'keda_behavior.c',
   'manifest.c',
   'mounts.c',
+  'read.c',
 )

@@ -1,7 +1,14 @@
-/* The files of settings that ConfigMaps put into the consumer's container. */
-#include "import/kubernetes/manifest.h"
+#include "import/kubernetes/mounts.h"
+
+#include "engine/failure.h"
+#include "engine/text.h"
+#include "import/core/files.h"
+#include "import/core/notes.h"
+#include "import/yaml/tree.h"
 
 #include <string.h>
+
+enum { LIMIT_MOUNTS = 200 };
 
 static bool holds_settings(const char *name)
 {
@@ -21,11 +28,11 @@ typedef struct Mounts {
 /* `path` is where the container finds the file. */
 static bool read_file(const Mounts *mounts, const Yaml *file, const char *path)
 {
-    const char *name = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+    const char *name = text_last_part(path, '/');
     return file == NULL || file->text == NULL || !holds_settings(name) ||
            !g_hash_table_add(mounts->read, (void *)file) ||
-           import_add_inner(mounts->manifest->import, file->file->name, name, file->text,
-                            file->line + file->is_block, mounts->manifest->error);
+           files_add_mounted(mounts->manifest->import, file->file->name, name, file->text,
+                             file->line + file->is_block, mounts->manifest->error);
 }
 
 /* A volume's `items` choose keys and rename them, and a mount's `subPath` picks one file of those. */

@@ -1,9 +1,19 @@
-/* The "ConsumerConfig values:" blocks of an application's log, and its "Kafka version:" line. */
+#include "import/logs/client_log.h"
+
+#include "engine/failure.h"
 #include "engine/text.h"
-#include "import/readers.h"
-#include "import/secrets.h"
+#include "import/core/facts.h"
+#include "import/core/files.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/core/topics.h"
+#include "import/logs/kafka_version.h"
 #include "import/settings/other_groups.h"
+#include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
@@ -12,42 +22,43 @@
 
 enum { LONGEST_BLOCK = 1000, MOST_SUBSCRIPTIONS = 1000 };
 
-typedef struct Pair {
+typedef struct LoggedPair {
     const char *name;
     const char *value;
     int line;
-} Pair;
+} LoggedPair;
 
-typedef struct Log {
+typedef struct ConfigLog {
     Import *import;
     const InputFile *file;
-    GArray *block; /* of Pair; NULL outside one */
-    GArray *chosen;
+    GArray *block;  /* of LoggedPair; NULL outside one */
+    GArray *chosen; /* the block to import, so far */
     bool has_other_groups;
-    Pair version;
-    GArray *subscriptions; /* of Pair: the whole line, and its topics */
-} Log;
+    LoggedPair version;
+    GArray *subscriptions; /* of LoggedPair: the whole line, and its topics */
+} ConfigLog;
 
-static void log_clear(Log *log)
+static void log_clear(ConfigLog *log)
 {
     g_clear_pointer(&log->block, g_array_unref);
     g_clear_pointer(&log->chosen, g_array_unref);
     g_clear_pointer(&log->subscriptions, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConfigLog, log_clear)
 
 static const char *value_in(const GArray *block, const char *name)
 {
     for (guint i = 0; block != NULL && i < block->len; i++)
-        if (strcmp(g_array_index(block, Pair, i).name, name) == 0)
-            return strcmp(g_array_index(block, Pair, i).value, "null") != 0
-                       ? g_array_index(block, Pair, i).value
+        if (strcmp(g_array_index(block, LoggedPair, i).name, name) == 0)
+            return strcmp(g_array_index(block, LoggedPair, i).value, "null") != 0
+                       ? g_array_index(block, LoggedPair, i).value
                        : NULL;
     return NULL;
 }
 
-/* The wanted group, or else the first; and of its blocks the last, which is from the latest start. */
-static void end_block(Log *log)
+/* Keeps the block if it is of the wanted group, or else of the first group. A later block of that group
+ * replaces an earlier one, as it is from a later start. */
+static void end_block(ConfigLog *log)
 {
     g_autoptr(GArray) block = g_steal_pointer(&log->block);
     if (block == NULL || block->len == 0)
@@ -68,8 +79,8 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-/* "name = value", after whatever a collector puts before each line. */
-static bool read_pair(char *line, Pair *pair)
+/* Reads "name = value", after whatever a collector puts before each line. */
+static bool read_pair(char *line, LoggedPair *pair)
 {
     char *equals = strstr(line, " =");
     if (equals == NULL || (equals[2] != '\0' && !is_blank(equals[2])))
@@ -80,26 +91,26 @@ static bool read_pair(char *line, Pair *pair)
     if (memchr(name, '.', (size_t)(equals - name)) == NULL)
         return false;
     *equals = '\0';
-    *pair = (Pair){name, g_strstrip(equals + 2), pair->line};
+    *pair = (LoggedPair){name, g_strstrip(equals + 2), pair->line};
     return true;
 }
 
-static void read_line(Log *log, char *line, int number)
+static void read_line(ConfigLog *log, char *line, int number)
 {
-    Pair pair = {.line = number};
+    LoggedPair pair = {.line = number};
     const char *heading = strstr(line, "Config values:");
     const char *ours = heading != NULL ? strstr(line, HEADING) : NULL;
     const char *version = strstr(line, "Kafka version");
     if (heading != NULL) {
         end_block(log);
         if (ours != NULL && (ours == line || !g_ascii_isalpha(ours[-1])))
-            log->block = g_array_new(FALSE, FALSE, sizeof(Pair));
+            log->block = g_array_new(FALSE, FALSE, sizeof(LoggedPair));
     } else if (version != NULL) {
         end_block(log);
         version += strlen("Kafka version");
-        log->version = (Pair){NULL, version + strspn(version, " :"), number};
+        log->version = (LoggedPair){NULL, version + strspn(version, " :"), number};
     } else if (strstr(line, SUBSCRIBED) != NULL && log->subscriptions->len < MOST_SUBSCRIPTIONS) {
-        pair = (Pair){line, strstr(line, SUBSCRIBED) + strlen(SUBSCRIBED), number};
+        pair = (LoggedPair){line, strstr(line, SUBSCRIBED) + strlen(SUBSCRIBED), number};
         g_array_append_val(log->subscriptions, pair);
     } else if (log->block != NULL && log->block->len < LONGEST_BLOCK && read_pair(line, &pair)) {
         g_array_append_val(log->block, pair);
@@ -109,7 +120,7 @@ static void read_line(Log *log, char *line, int number)
 }
 
 /* JSON logs and syslog keep a message on one line, with its breaks escaped. */
-static void read_escaped(Log *log, char *line, int number)
+static void read_escaped(ConfigLog *log, char *line, int number)
 {
     const char *mark = strstr(line, "#012") != NULL ? "#012" : "\\n";
     const char *tab = mark[0] == '#' ? "#011" : "\\t";
@@ -139,14 +150,14 @@ static void take_instance_id(Import *import, const char *id, Origin origin)
              changes ? "changes with the pod" : "outlasts a restart");
 }
 
-static void take_pair(const Log *log, const Pair *pair)
+static void take_pair(const ConfigLog *log, const LoggedPair *pair)
 {
     static const char *const CLASSIC_ONLY[] = {"session.timeout.ms", "heartbeat.interval.ms",
                                                "partition.assignment.strategy", NULL};
     static const char *const WORTH_A_NOTE[] = {"isolation.level", "client.rack", NULL};
     const char *protocol = value_in(log->chosen, "group.protocol");
     const bool is_kip848 = protocol != NULL && g_ascii_strcasecmp(protocol, "consumer") == 0;
-    const Setting *setting = client_setting(log->import, pair->name);
+    const Setting *setting = settings_find(log->import->family->settings, pair->name);
     Origin origin = origin_at(log->file, pair->line);
     origin.key = origin.leaf = setting != NULL ? setting->name : NULL;
     /* The block has every default, also those that the protocol does not use. */
@@ -172,17 +183,17 @@ static void drop_contradicted_commit(Import *import)
     g_tree_remove(import->facts, "commit");
 }
 
-static bool take_topics(const Log *log, GError **error)
+static bool take_topics(const ConfigLog *log, GError **error)
 {
     const char *group = value_in(log->chosen, "group.id");
     g_autofree char *context = g_strdup_printf("groupId=%s]", group != NULL ? group : "");
     for (guint i = 0; i < log->subscriptions->len; i++) {
-        const Pair *pair = &g_array_index(log->subscriptions, Pair, i);
+        const LoggedPair *pair = &g_array_index(log->subscriptions, LoggedPair, i);
         const Origin origin = origin_at(log->file, pair->line);
         for (const char *at = pair->value;
              strstr(pair->name, context) != NULL && strspn(at, TEXT_NAME) > 0;) {
             g_autofree char *topic = g_strndup(at, strspn(at, TEXT_NAME));
-            if (import_add_topic(log->import, topic, &origin, error) == NULL)
+            if (topics_add(log->import, topic, &origin, error) == NULL)
                 return false;
             at += strlen(topic);
             at = g_str_has_prefix(at, ", ") ? at + 2 : "";
@@ -200,13 +211,13 @@ static bool is_of_streams(const GArray *block)
            (client != NULL && strstr(client, "-StreamThread-") != NULL);
 }
 
-bool client_log_read(Import *import, const InputFile *file, GError **error)
+static bool read_client_log(Import *import, const InputFile *file, GError **error)
 {
-    g_auto(Log)
-        log = {.import = import, .file = file, .subscriptions = g_array_new(FALSE, FALSE, sizeof(Pair))};
+    g_auto(ConfigLog) log = {
+        .import = import, .file = file, .subscriptions = g_array_new(FALSE, FALSE, sizeof(LoggedPair))};
     const bool has_share_consumer = strstr(file->text, "Share" HEADING) != NULL;
     if (strstr(file->text, HEADING) == NULL)
-        log.block = g_array_new(FALSE, FALSE, sizeof(Pair));
+        log.block = g_array_new(FALSE, FALSE, sizeof(LoggedPair));
     for (Lines lines = {.rest = file->text}; lines_next(&lines);) {
         const char *heading = strstr(lines.line, HEADING);
         if (heading != NULL && strstr(heading, " = ") != NULL)
@@ -217,7 +228,7 @@ bool client_log_read(Import *import, const InputFile *file, GError **error)
     end_block(&log);
     if ((log.chosen == NULL && has_share_consumer) || is_of_streams(log.chosen)) {
         const Origin origin =
-            origin_at(file, log.chosen != NULL ? g_array_index(log.chosen, Pair, 0).line : 0);
+            origin_at(file, log.chosen != NULL ? g_array_index(log.chosen, LoggedPair, 0).line : 0);
         return other_group_refuse(log.chosen != NULL ? OTHER_GROUP_STREAMS : OTHER_GROUP_SHARE, &origin,
                                   error);
     }
@@ -226,21 +237,30 @@ bool client_log_read(Import *import, const InputFile *file, GError **error)
     if (import->options->group != NULL &&
         g_strcmp0(value_in(log.chosen, "group.id"), import->options->group) != 0)
         return refuse(error, "%s: no consumer in it has the group %s", file->name, import->options->group);
-    if (import->is_librdkafka)
-        return refuse(error, "%s: this is the Java client's log, but the properties are librdkafka's",
-                      file->name);
+    if (import->family != family_default())
+        return refuse(error, "%s: this is %s's log, but the properties are %s's", file->name,
+                      family_default()->name, import->family->name);
     for (guint i = 0; i < log.chosen->len; i++)
-        secrets_learn(import, g_array_index(log.chosen, Pair, i).name,
-                      g_array_index(log.chosen, Pair, i).value);
+        secrets_learn(import, g_array_index(log.chosen, LoggedPair, i).name,
+                      g_array_index(log.chosen, LoggedPair, i).value);
     if (log.has_other_groups && import_wanted_group(import) == NULL)
-        note_add(
-            import,
-            WARNING("several-groups", origin_at(file, g_array_index(log.chosen, Pair, 0).line), "group.id"),
-            "the log has other groups besides this one; --group NAME chooses");
+        note_add(import,
+                 WARNING("several-groups", origin_at(file, g_array_index(log.chosen, LoggedPair, 0).line),
+                         "group.id"),
+                 "the log has other groups besides this one; --group NAME chooses");
     for (guint i = 0; i < log.chosen->len; i++)
-        take_pair(&log, &g_array_index(log.chosen, Pair, i));
+        take_pair(&log, &g_array_index(log.chosen, LoggedPair, i));
     drop_contradicted_commit(import);
     if (log.version.value != NULL)
-        version_take(import, log.version.value, origin_at(file, log.version.line));
+        kafka_version_take(import, log.version.value, origin_at(file, log.version.line));
     return take_topics(&log, error);
+}
+
+bool client_log_read_files(Import *import, GError **error)
+{
+    for (guint i = 0; i < import->files->len; i++)
+        if (files_at(import, i)->form == FORM_CLIENT_LOG &&
+            !read_client_log(import, files_at(import, i), error))
+            return false;
+    return true;
 }

@@ -1,7 +1,5 @@
 sources = files(
   'client_log.c',
-  'gc_lines.c',
-  'gc_log.c',
-  'gc_model.c',
-  'gc_stamps.c',
+  'collector.c',
+  'kafka_version.c',
 )

@@ -1,86 +1,87 @@
-/* Keys that look like settings, but reach no client. */
+#include "import/settings/ignored_keys.h"
+
+#include "engine/failure.h"
 #include "engine/text.h"
-#include "import/secrets.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
 #include "import/settings/value.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
-enum { MOST_SLIPS = 2, SHORTEST_WITH_SLIPS = 12 };
+enum { MOST_TYPOS = 2, SHORTEST_WITH_TYPOS = 12 };
 
-/* "sessiontimeoutms", from any spelling. */
-static char *squash(const char *key)
+/* Gives "sessiontimeoutms" for any spelling of that key. */
+static char *letters_and_digits(const char *key)
 {
-    char *squashed = g_ascii_strdown(key, -1);
-    char *out = squashed;
-    for (const char *c = squashed; *c != '\0'; c++)
+    char *kept = g_ascii_strdown(key, -1);
+    char *out = kept;
+    for (const char *c = kept; *c != '\0'; c++)
         if (g_ascii_isalnum(*c))
             *out++ = *c;
     *out = '\0';
-    return squashed;
+    return kept;
 }
 
-static bool is_slip_of(const char *typed, const char *name)
+static bool is_mistyping_of(const char *typed, const char *name)
 {
     const size_t length = strlen(name);
-    if (length < SHORTEST_WITH_SLIPS || strlen(typed) + MOST_SLIPS < length ||
-        strlen(typed) > length + MOST_SLIPS)
+    if (length < SHORTEST_WITH_TYPOS || strlen(typed) + MOST_TYPOS < length ||
+        strlen(typed) > length + MOST_TYPOS)
         return false;
     Nearest nearest = {.typed = typed};
     nearest_offer(&nearest, name);
-    return nearest.distance <= MOST_SLIPS;
+    return nearest.distance <= MOST_TYPOS;
 }
 
 /* The setting with which the key ends, with or without its unit, or that it mistypes. */
-static const Setting *setting_meant(SettingSide side, const char *key, bool allows_slips)
+static const Setting *setting_meant(const SettingTable *table, const char *key, bool allows_typos)
 {
-    g_autofree char *typed = squash(key);
-    const Setting *slip = NULL;
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
-        g_autofree char *name = squash(setting->name);
+    g_autofree char *typed = letters_and_digits(key);
+    const Setting *mistyped = NULL;
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++) {
+        g_autofree char *name = letters_and_digits(setting->name);
         if (g_str_has_suffix(typed, name))
             return setting;
-        if (allows_slips && slip == NULL && is_slip_of(typed, name))
-            slip = setting;
+        if (allows_typos && mistyped == NULL && is_mistyping_of(typed, name))
+            mistyped = setting;
         if (g_str_has_suffix(name, "ms"))
             name[strlen(name) - 2] = '\0';
         if (g_str_has_suffix(typed, name))
             return setting;
     }
-    return slip;
+    return mistyped;
 }
 
-static bool mentions(const char *text, const char *const *words)
+/* The setting that a key outside the usual prefixes seems to mean. A group id or a client id is passed over,
+ * since those mean too many other things. */
+static const Setting *setting_meant_elsewhere(const Property *property)
 {
-    for (; *words != NULL; words++)
-        if (strstr(text, *words) != NULL)
-            return true;
-    return false;
-}
-
-/* Group and client ids mean too many other things. */
-static const Setting *setting_meant_elsewhere(const Entry *entry)
-{
-    if (!mentions(entry->canonical, (const char *const[]){"kafka", "consumer", "incoming", NULL}) ||
-        mentions(entry->canonical, (const char *const[]){"producer", "admin", "outgoing", NULL}))
+    if (!text_contains_any(property->canonical,
+                           (const char *const[]){"kafka", "consumer", "incoming", NULL}) ||
+        text_contains_any(property->canonical, (const char *const[]){"producer", "admin", "outgoing", NULL}))
         return NULL;
-    const Setting *setting = setting_meant(SIDE_CLIENT, entry->key, false);
+    const Setting *setting = setting_meant(family_default()->settings, property->key, false);
     return setting == NULL || strcmp(setting->name, "group.id") == 0 ||
                    strcmp(setting->name, "client.id") == 0
                ? NULL
                : setting;
 }
 
-static void report_meant(Import *import, const Entry *entry, Origin origin, const Setting *meant,
+static void report_meant(Import *import, const Property *property, Origin origin, const Setting *meant,
                          bool is_plain)
 {
     ImportNote note = WARNING("ignored-key", origin, meant->name);
-    g_autoptr(cJSON) value = entry->value != NULL ? value_meant(import, meant, entry->value) : NULL;
-    g_autofree char *text = value_text(value);
+    g_autoptr(cJSON) value =
+        property->value != NULL ? setting_value_meant(import, meant, property->value) : NULL;
+    g_autofree char *text = setting_value_text(value);
     note.value = text;
     const char *key = origin.key != NULL ? origin.key : "the key";
     if (is_plain)
         note_add(import, note, "%s is ignored: the client's name for it is %s", key, meant->name);
-    else if (import->is_spring && text_matches("\\[\\d+\\]$", entry->key))
+    else if (import->is_spring && text_matches("\\[\\d+\\]$", property->key))
         note_add(import, note, "a list is ignored: Spring hands on %s only as one text, with commas",
                  meant->name);
     else if (import->is_spring)
@@ -93,54 +94,64 @@ static void report_meant(Import *import, const Entry *entry, Origin origin, cons
                  meant->name, note.value != NULL ? note.value : "VALUE");
 }
 
-/* With a value after it, that is plainly a key. */
-static bool is_one_word(const Entry *entry, const char *own)
+/* A single word with a value after it is plainly a key and no stray password, so it may be shown. */
+static bool is_one_word(const Property *property, const char *own)
 {
-    return strchr(own, '.') == NULL && entry->value != NULL && entry->value[0] != '\0';
+    return strchr(own, '.') == NULL && property->value != NULL && property->value[0] != '\0';
 }
 
-static bool report_other_family(Import *import, const Entry *entry, const char *own)
+/* Returns a new text that says whose setting it is, and what the imported client does with it. */
+static char *describe_foreign_setting(const ClientFamily *ours, const ClientFamily *theirs, const char *name)
 {
-    const Setting *theirs = setting_find(import->is_librdkafka ? SIDE_CLIENT : SIDE_RDKAFKA, own);
+    const Release share_only = family_share_only_since(ours, name);
+    if (release_exists(share_only))
+        return g_strdup_printf("%s's setting; %s %s reads it for share groups only, and older releases "
+                               "refuse to start if they are given it",
+                               theirs->name, ours->name, release_line_name(share_only).text);
+    if (ours->settings->refuses_unknown)
+        return g_strdup_printf("%s's setting, and %s refuses to start if it is given it", theirs->name,
+                               ours->name);
+    return g_strdup_printf("%s's setting, not %s's", theirs->name, ours->name);
+}
+
+/* Returns false if no other family has the setting. */
+static bool report_other_family(Import *import, const Property *property, const char *own)
+{
+    const ClientFamily *theirs = family_with_setting(own, import->family);
     if (theirs == NULL)
         return false;
-    const char *ours = setting_counterpart(client_side(import), own);
-    const bool is_for_share_groups =
-        import->is_librdkafka && setting_share_only_since(theirs->name) != RELEASE_UNENDING;
-    note_add(import, WARNING("other-client-key", entry->origin, theirs->name), "%s is ignored: it is %s%s%s",
-             theirs->name,
-             is_for_share_groups ? "the Java client's setting; librdkafka 2.15 reads it for share groups "
-                                   "only, and older releases refuse to start if they are given it"
-             : import->is_librdkafka
-                 ? "the Java client's setting, and librdkafka refuses to start if it is given it"
-                 : "librdkafka's setting, not the Java client's",
-             ours != NULL ? "; the nearest here is " : "", ours != NULL ? ours : "");
+    const char *name = settings_find(theirs->settings, own)->name;
+    const char *nearest = family_counterpart(import->family, own);
+    g_autofree char *whose = describe_foreign_setting(import->family, theirs, name);
+    note_add(import, WARNING("other-client-key", property->origin, name), "%s is ignored: it is %s%s%s", name,
+             whose, nearest != NULL ? "; the nearest here is " : "", nearest != NULL ? nearest : "");
     return true;
 }
 
-void ignored_keys_report(Import *import, const Entry *entry, const char *own)
+void ignored_keys_report(Import *import, const Property *property, const char *own)
 {
-    if (own != NULL && client_setting(import, own) == NULL && report_other_family(import, entry, own))
+    if (own != NULL && settings_find(import->family->settings, own) == NULL &&
+        report_other_family(import, property, own))
         return;
-    Origin origin = entry->origin;
-    const bool is_plain = origin.form == FORM_JAVA_PROPERTIES || origin.form == FORM_LIBRDKAFKA_PROPERTIES;
-    const Setting *of_broker = own != NULL ? setting_find(SIDE_BROKER, own) : NULL;
+    Origin origin = property->origin;
+    const bool is_plain = form_traits(origin.form)->is_plain;
+    const Setting *of_broker = own != NULL ? settings_find(&BROKER_SETTINGS, own) : NULL;
     const Setting *meant =
-        own != NULL ? setting_meant(client_side(import), own, true) : setting_meant_elsewhere(entry);
+        own != NULL ? setting_meant(import->family->settings, own, true) : setting_meant_elsewhere(property);
     const bool is_unbound = own != NULL && !is_plain && !g_str_has_prefix(own, "properties") &&
-                            strstr(entry->canonical, ".properties.") == NULL;
+                            strstr(property->canonical, ".properties.") == NULL;
     if (of_broker == NULL && meant == NULL && !is_unbound)
         return;
-    if (!secrets_allow_key(import, entry->key) ||
-        (meant == NULL && of_broker == NULL && !is_one_word(entry, own)))
+    if (!secrets_allow_key(import, property->key) ||
+        (meant == NULL && of_broker == NULL && !is_one_word(property, own)))
         origin.key = origin.leaf = NULL;
     if (of_broker != NULL)
         note_add(import, WARNING("broker-key", origin, of_broker->name),
                  "%s is ignored: it is a broker's setting, and does nothing in a client", of_broker->name);
     else if (meant != NULL)
-        report_meant(import, entry, origin, meant, is_plain);
-    else if (entry->is_unquoted_yaml && strchr(own, '.') == NULL &&
-             text_matches("^[A-Za-z._-]+:[^ /]", entry->value))
+        report_meant(import, property, origin, meant, is_plain);
+    else if (property->is_unquoted_yaml && strchr(own, '.') == NULL &&
+             text_matches("^[A-Za-z._-]+:[^ /]", property->value))
         note_add(import, WARNING("ignored-key", origin, NULL),
                  "what follows is read as text and not as a key, since no space comes after its colon");
     else

@@ -1,11 +1,9 @@
 sources = files(
-  'command_line.c',
   'ignored_keys.c',
   'lookup.c',
   'other_groups.c',
   'placeholders.c',
-  'plain.c',
-  'properties.c',
+  'property.c',
   'setting.c',
   'sources.c',
   'value.c',

@@ -1,5 +1,8 @@
 #include "import/settings/other_groups.h"
 
+#include "import/core/notes.h"
+#include "import/settings/property.h"
+
 #include <string.h>
 
 #define OF_STREAMS                                                                                           \
@@ -19,61 +22,61 @@ bool other_group_refuse(OtherGroup kind, const Origin *origin, GError **error)
               "members read partitions together, so a plain consumer's results would not hold");
 }
 
-typedef struct Signs {
+typedef struct GroupSigns {
     GRegex *streams;
     GRegex *share;
-} Signs;
+} GroupSigns;
 
-static Signs signs_new(void)
+static GroupSigns signs_new(void)
 {
-    return (Signs){g_regex_new(OF_STREAMS, G_REGEX_RAW, 0, NULL),
-                   g_regex_new(OF_SHARE, G_REGEX_RAW, 0, NULL)};
+    return (GroupSigns){g_regex_new(OF_STREAMS, G_REGEX_RAW, 0, NULL),
+                        g_regex_new(OF_SHARE, G_REGEX_RAW, 0, NULL)};
 }
 
-static void signs_clear(Signs *signs)
+static void signs_clear(GroupSigns *signs)
 {
     g_regex_unref(signs->streams);
     g_regex_unref(signs->share);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Signs, signs_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupSigns, signs_clear)
 
-static bool check_setting(const Signs *signs, const char *name, const Entry *entry, GError **error)
+static bool check_setting(const GroupSigns *signs, const char *name, const Property *property, GError **error)
 {
-    const bool is_protocol = entry->value != NULL && strcmp(name, "group.protocol") == 0;
+    const bool is_protocol = property->value != NULL && strcmp(name, "group.protocol") == 0;
     if (g_regex_match(signs->streams, name, 0, NULL) ||
-        (is_protocol && g_ascii_strncasecmp(entry->value, "streams", strlen("streams")) == 0))
-        return other_group_refuse(OTHER_GROUP_STREAMS, &entry->origin, error);
+        (is_protocol && g_ascii_strncasecmp(property->value, "streams", strlen("streams")) == 0))
+        return other_group_refuse(OTHER_GROUP_STREAMS, &property->origin, error);
     if (g_regex_match(signs->share, name, 0, NULL) ||
-        (is_protocol && g_ascii_strncasecmp(entry->value, "share", strlen("share")) == 0))
-        return other_group_refuse(OTHER_GROUP_SHARE, &entry->origin, error);
+        (is_protocol && g_ascii_strncasecmp(property->value, "share", strlen("share")) == 0))
+        return other_group_refuse(OTHER_GROUP_SHARE, &property->origin, error);
     return true;
 }
 
 /* Beside a group.id, an application.id is the application's own key. */
-bool other_groups_check_plain(const GPtrArray *sheet, GError **error)
+bool other_groups_check_plain(const GPtrArray *properties, GError **error)
 {
-    g_auto(Signs) signs = signs_new();
-    const Entry *application = NULL;
+    g_auto(GroupSigns) signs = signs_new();
+    const Property *application = NULL;
     bool has_group = false;
-    for (guint i = 0; i < sheet->len; i++) {
-        const Entry *entry = sheet->pdata[i];
-        if (!check_setting(&signs, entry->key, entry, error))
+    for (guint i = 0; i < properties->len; i++) {
+        const Property *property = properties->pdata[i];
+        if (!check_setting(&signs, property->key, property, error))
             return false;
-        application = strcmp(entry->key, "application.id") == 0 ? entry : application;
-        has_group |= strcmp(entry->key, "group.id") == 0;
+        application = strcmp(property->key, "application.id") == 0 ? property : application;
+        has_group |= strcmp(property->key, "group.id") == 0;
     }
     return application == NULL || has_group ||
            other_group_refuse(OTHER_GROUP_STREAMS, &application->origin, error);
 }
 
-bool other_groups_check_spring(Import *import, const Lookup *lookup, GError **error)
+bool other_groups_check_spring(Import *import, const PropertyLookup *lookup, GError **error)
 {
-    g_auto(Signs) signs = signs_new();
-    const Entry *streams = NULL;
+    g_auto(GroupSigns) signs = signs_new();
+    const Property *streams = NULL;
     bool has_listener = false;
-    for (guint i = 0; i < lookup->entries->len; i++) {
-        const Entry *entry = lookup->entries->pdata[i];
-        const char *key = entry->canonical;
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        const Property *property = lookup->properties->pdata[i];
+        const char *key = property->canonical;
         const bool is_common = g_str_has_prefix(key, "spring.kafka.properties.");
         const char *name = is_common || g_str_has_prefix(key, "spring.kafka.consumer.properties.")
                                ? strstr(key, "properties.") + strlen("properties.")
@@ -82,9 +85,9 @@ bool other_groups_check_spring(Import *import, const Lookup *lookup, GError **er
             strstr(key, "kafka.streams.") != NULL || strstr(key, "kafkastreams.") != NULL ||
             (is_common &&
              (g_regex_match(signs.streams, name, 0, NULL) || strcmp(name, "application.id") == 0));
-        if (!is_streams && !check_setting(&signs, name, entry, error))
+        if (!is_streams && !check_setting(&signs, name, property, error))
             return false;
-        streams = streams == NULL && is_streams ? entry : streams;
+        streams = streams == NULL && is_streams ? property : streams;
         has_listener |= g_str_has_prefix(key, "spring.kafka.consumer.group") ||
                         g_str_has_prefix(key, "spring.kafka.consumer.properties.group.id") ||
                         g_str_has_prefix(key, "spring.kafka.listener.");

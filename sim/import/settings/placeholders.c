@@ -1,7 +1,9 @@
-/* ${NAME} and ${NAME:default}, nested in either part. Our own environment is never read. */
+#include "import/settings/placeholders.h"
+
 #include "engine/text.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
 #include "import/secrets.h"
-#include "import/settings/lookup.h"
 
 #include <string.h>
 
@@ -9,7 +11,7 @@ enum { LIMIT_PLACEHOLDER_DEPTH = 50, LONGEST_NAME_SHOWN = 100 };
 
 typedef struct Expansion {
     Import *import;
-    Lookup *lookup;
+    PropertyLookup *lookup;
     const Origin *origin;
     Resolved *resolved;
     bool is_unknown;
@@ -39,23 +41,22 @@ static void give_up(Expansion *expansion, const char *name)
 /* Outside Spring, a file is filled in by a shell's ${NAME:-default} or by Kafka's ${env:NAME}. */
 static bool is_plain(const Expansion *expansion)
 {
-    return expansion->origin->form == FORM_JAVA_PROPERTIES ||
-           expansion->origin->form == FORM_LIBRDKAFKA_PROPERTIES;
+    return form_traits(expansion->origin->form)->is_plain;
 }
 
 /* Every container has HOSTNAME, which is its pod's name unless the manifest sets it; a host's name is never
  * copied out. POD_NAME is only a custom, so it is taken on trust only where the container is not known. */
-static bool fill_in_identity(Expansion *expansion, const char *name, const Entry *entry, bool has_default,
-                             GString *out)
+static bool fill_in_identity(Expansion *expansion, const char *name, const Property *property,
+                             bool has_default, GString *out)
 {
     const bool is_random = g_str_has_prefix(name, "random.");
     const bool is_host = g_ascii_strcasecmp(name, "HOSTNAME") == 0;
-    const bool is_set = entry != NULL && entry_is_variable(entry);
+    const bool is_set = property != NULL && property_is_variable(property);
     const bool is_guess =
-        strcmp(name, "POD_NAME") == 0 && entry == NULL && !expansion->import->knows_variables;
-    if (is_host && is_set && entry->value != NULL && strchr(entry->value, '{') == NULL)
+        strcmp(name, "POD_NAME") == 0 && property == NULL && !expansion->import->knows_variables;
+    if (is_host && is_set && property->value != NULL && strchr(property->value, '{') == NULL)
         g_string_append(out, "host");
-    else if (is_random || is_guess || (is_host && (!is_set || entry->value != NULL)))
+    else if (is_random || is_guess || (is_host && (!is_set || property->value != NULL)))
         g_string_append(out, "{pod}");
     else
         return false;
@@ -78,17 +79,17 @@ static bool fill(Expansion *expansion, const char *inside, GString *out, int dep
     g_autoptr(GString) name = g_string_new("");
     if (!expand(expansion, written, name, depth))
         return false;
-    Entry *entry = lookup_find(expansion->lookup, name->str);
-    if (fill_in_identity(expansion, name->str, entry, colon != NULL, out))
+    Property *property = lookup_find(expansion->lookup, name->str);
+    if (fill_in_identity(expansion, name->str, property, colon != NULL, out))
         return true;
-    expansion->resolved->took_default |= entry == NULL && colon != NULL;
-    const bool stands_for_pod = entry != NULL && g_strcmp0(entry->value, "{pod}") == 0;
+    expansion->resolved->took_default |= property == NULL && colon != NULL;
+    const bool stands_for_pod = property != NULL && g_strcmp0(property->value, "{pod}") == 0;
     expansion->resolved->is_secret |= key_is_secret(name->str) && !stands_for_pod;
-    if (entry != NULL)
-        entry->is_referred_to = true;
-    if (entry != NULL && entry->value != NULL)
-        return expand(expansion, entry->value, out, depth);
-    if (entry == NULL && colon != NULL)
+    if (property != NULL)
+        property->is_referred_to = true;
+    if (property != NULL && property->value != NULL)
+        return expand(expansion, property->value, out, depth);
+    if (property == NULL && colon != NULL)
         return expand(expansion, colon + 1 + (is_plain(expansion) && colon[1] == '-'), out, depth);
     /* A name that was built from other values may hold any of them. */
     give_up(expansion, strcmp(written, name->str) == 0 ? written : "");
@@ -124,14 +125,15 @@ static bool expand(Expansion *expansion, const char *text, GString *out, int dep
                      LIMIT_VALUE_LENGTH);
 }
 
-bool lookup_resolve(Import *import, Lookup *lookup, const Entry *entry, Resolved *resolved, GError **error)
+bool lookup_resolve(Import *import, PropertyLookup *lookup, const Property *property, Resolved *resolved,
+                    GError **error)
 {
     *resolved = (Resolved){0};
-    Expansion expansion = {import, lookup, &entry->origin, resolved, false, error};
+    Expansion expansion = {import, lookup, &property->origin, resolved, false, error};
     g_autoptr(GString) text = g_string_new("");
-    if (entry->value == NULL)
-        give_up(&expansion, entry->key);
-    else if (!expand(&expansion, entry->value, text, 0))
+    if (property->value == NULL)
+        give_up(&expansion, property->key);
+    else if (!expand(&expansion, property->value, text, 0))
         return false;
     if (!expansion.is_unknown && !resolved->is_secret)
         resolved->text = import_keep(import, g_strstrip(text->str));

@@ -1,32 +1,15 @@
 #include "import/settings/setting.h"
 
 #include "engine/text.h"
-#include "import/secrets.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/state.h"
 #include "import/settings/value.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
-Release client_newest(const Import *import)
-{
-    return import->is_librdkafka ? release_default_rdkafka() : release_default_client();
-}
-
-SettingSide client_side(const Import *import)
-{
-    return import->is_librdkafka ? SIDE_RDKAFKA : SIDE_CLIENT;
-}
-
-const Setting *client_setting(const Import *import, const char *name)
-{
-    return setting_find(client_side(import), name);
-}
-
-bool client_knows(const Import *import, const char *name)
-{
-    return setting_is_known(client_side(import), name);
-}
-
-bool note_if_unknown(Import *import, const char *key, const Resolved *value, Origin origin)
+bool note_if_unresolved(Import *import, const char *key, const Resolved *value, Origin origin)
 {
     if (value->text != NULL)
         return false;
@@ -55,9 +38,9 @@ static void assume_setting(Import *import, const char *name)
 static void refuse_value(Import *import, const Setting *setting, const char *text, bool has_comment,
                          Origin origin, Trust trust)
 {
-    cJSON *meant = value_meant(import, setting, text);
-    g_autofree char *printed = value_text(meant);
-    g_autofree char *valid = value_rule(import, setting);
+    cJSON *meant = setting_value_meant(import, setting, text);
+    g_autofree char *printed = setting_value_text(meant);
+    g_autofree char *valid = setting_value_rule(import, setting);
     ImportNote note = REFUSAL(has_comment ? "trailing-comment" : "bad-value", origin, setting->name);
     note.value = printed;
     if (has_comment)
@@ -83,7 +66,8 @@ static void take_name(Import *import, const char *name, const char *text, bool h
         note_add(import, WARNING("trailing-comment", origin, name),
                  "the client takes the comment after %s as part of the value; give it a line of its own",
                  name);
-    if (text[0] == '\0' && strcmp(name, "group.instance.id") == 0 && !import->is_librdkafka) {
+    if (text[0] == '\0' && strcmp(name, "group.instance.id") == 0 &&
+        !import->family->files.takes_empty_instance_id) {
         note_add(import, REFUSAL("bad-value", origin, name),
                  "the client refuses to start: %s is empty; for a dynamic member leave it out", name);
     } else if (strstr(text, "$(HOSTNAME)") != NULL && strcmp(name, "group.instance.id") == 0) {
@@ -107,11 +91,11 @@ static bool names_foreign_class(const char *text)
     g_auto(GStrv) names = g_strsplit_set(text, ", []", -1);
     bool found = false;
     for (char **name = names; *name != NULL; name++)
-        found |= strchr(*name, '.') != NULL && !g_str_has_prefix(*name, "org.apache.kafka.clients.consumer.");
+        found |= strchr(*name, '.') != NULL && !g_str_has_prefix(*name, family_default()->assignors->package);
     return found && text_consists_of(text, TEXT_NAME "$, []");
 }
 
-/* Kafka takes these, and rebalsim does not. */
+/* For a value that Kafka takes and rebalsim does not model, this says what it is. Otherwise it gives NULL. */
 static const char *unmodelled_value(const Setting *setting, const char *text)
 {
     if (setting->type == SETTING_ASSIGNORS && names_foreign_class(text))
@@ -122,7 +106,8 @@ static const char *unmodelled_value(const Setting *setting, const char *text)
                                                                                      : NULL;
 }
 
-/* librdkafka reads a number as far as it goes, so a comment does no harm and "10s" is 10. */
+/* Cuts the text after its digits, for a client that reads a number as far as it goes. There a comment does no
+ * harm, and "10s" is 10. */
 static bool read_leading_number(Import *import, const Setting *setting, char *text, Origin origin)
 {
     const size_t digits = strspn(text, "+-" G_CSET_DIGITS);
@@ -130,7 +115,8 @@ static bool read_leading_number(Import *import, const Setting *setting, char *te
         return false;
     if (text[digits] != '\0')
         note_add(import, WARNING("cut-number", origin, setting->name),
-                 "librdkafka reads only the digits with which %s begins, and no unit", setting->name);
+                 "%s reads only the digits with which %s begins, and no unit", import->family->name,
+                 setting->name);
     text[digits] = '\0';
     return true;
 }
@@ -148,15 +134,16 @@ static void take_modelled(Import *import, const Setting *setting, const char *wr
         take_name(import, setting->name, text, comment != NULL, origin, trust);
         return;
     }
-    if (import->is_librdkafka && read_leading_number(import, setting, text, origin))
+    if (import->family->files.reads_leading_digits && read_leading_number(import, setting, text, origin))
         comment = NULL;
-    cJSON *value = comment == NULL ? value_accepted(import, setting, text) : NULL;
+    cJSON *value = comment == NULL ? setting_value_accepted(import, setting, text) : NULL;
     const char *unmodelled = value == NULL && comment == NULL ? unmodelled_value(setting, text) : NULL;
     if (value != NULL && setting->type == SETTING_ASSIGNORS && text_matches("(^|,)\\s*[A-Z]", text))
         note_add(
             import,
             ((ImportNote){"short-class-name", NOTE_WARNING, origin, setting->name, value->valuestring, NULL}),
-            "the client finds an assignor only by its full name, org.apache.kafka.clients.consumer.NAME");
+            "the client finds an assignor only by its full name, %sNAME",
+            family_default()->assignors->package);
     if (value != NULL) {
         fact_state(import, setting->name, value, origin, trust);
     } else if (unmodelled != NULL) {
@@ -168,7 +155,7 @@ static void take_modelled(Import *import, const Setting *setting, const char *wr
     }
 }
 
-static void doubt_instance_id(Import *import, const Resolved *value, Origin origin)
+static void warn_of_default_instance_id(Import *import, const Resolved *value, Origin origin)
 {
     if (value->guessed_pod_name)
         note_add(
@@ -184,10 +171,11 @@ static void doubt_instance_id(Import *import, const Resolved *value, Origin orig
 
 void setting_take(Import *import, const char *name, const Resolved *value, Origin origin, Trust trust)
 {
-    const Setting *setting = client_setting(import, name);
+    const Setting *setting = settings_find(import->family->settings, name);
     import->found_consumer = true;
     if (setting == NULL) {
-        const UnmodelledSetting *row = setting_find_unmodelled(client_side(import), name);
+        const UnmodelledSetting *row = settings_find_unmodelled(import->family->settings, name);
+        g_assert(row != NULL);
         const bool changes_nothing =
             value->text != NULL &&
             (value->text[0] == '\0' || g_ascii_strcasecmp(value->text, "read_uncommitted") == 0);
@@ -197,7 +185,7 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
                      row->pattern, row->effect);
         return;
     }
-    if (note_if_unknown(import, setting->name, value, origin)) {
+    if (note_if_unresolved(import, setting->name, value, origin)) {
         assume_setting(import, setting->name);
         return;
     }
@@ -205,6 +193,6 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
         note_add(import, WARNING("random-name", origin, setting->name),
                  "%s is new at every start; here it follows the pod's name", setting->name);
     if (strcmp(name, "group.instance.id") == 0)
-        doubt_instance_id(import, value, origin);
+        warn_of_default_instance_id(import, value, origin);
     take_modelled(import, setting, value->text, origin, trust);
 }

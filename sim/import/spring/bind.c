@@ -1,7 +1,16 @@
-/* KafkaProperties. From the lowest: spring.kafka.client-id, spring.kafka.properties, the typed keys of
- * spring.kafka.consumer, and spring.kafka.consumer.properties. */
+#include "import/spring/bind.h"
+
+#include "import/core/facts.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/settings/ignored_keys.h"
+#include "import/settings/placeholders.h"
+#include "import/settings/property.h"
 #include "import/settings/setting.h"
-#include "import/spring/spring.h"
+#include "import/spring/boot.h"
+#include "import/spring/convert.h"
+#include "import/spring/listener.h"
 
 #include <string.h>
 
@@ -25,7 +34,7 @@ static const struct TypedKey {
     {"max-poll-records", "max.poll.records", SPRING_INTEGER},
 };
 
-/* What Spring binds besides, and has no bearing on the group or is read with the listener. */
+/* The other keys that Spring binds. They have no bearing on the group, or are read with the listener. */
 #define OTHER_KEYS                                                                                           \
     "^spring\\.kafka\\.((consumer\\.)?(bootstrap\\.?servers|ssl|security|client\\.?id)|"                     \
     "producer|admin|jaas|template|retry|consumer\\.(key|value)\\.?deserializer|"                             \
@@ -41,19 +50,15 @@ static const struct TypedKey *typed_key_of(const char *setting)
     return NULL;
 }
 
-const char *spring_typed_key(const char *setting)
+/* Returns what follows the prefix in the key, or NULL. Spring does not relax the keys of a map, so only
+ * brackets are changed. */
+static char *key_under(const Property *property, const char *prefix)
 {
-    return typed_key_of(setting) != NULL ? typed_key_of(setting)->key : NULL;
-}
-
-/* What follows the prefix, as the user spelt it but for brackets: a map's keys are not relaxed. */
-static char *key_under(const Entry *entry, const char *prefix)
-{
-    if (!g_str_has_prefix(entry->canonical, prefix))
+    if (!g_str_has_prefix(property->canonical, prefix))
         return NULL;
-    if (entry_is_variable(entry) && strchr(entry->key, '.') == NULL)
-        return g_strdup(entry->canonical + strlen(prefix));
-    GString *key = g_string_new(entry->key);
+    if (property_is_variable(property) && strchr(property->key, '.') == NULL)
+        return g_strdup(property->canonical + strlen(prefix));
+    GString *key = g_string_new(property->key);
     g_string_replace(key, ".[", ".", 0);
     g_string_replace(key, "[", ".", 0);
     g_string_replace(key, "]", "", 0);
@@ -64,43 +69,44 @@ static char *key_under(const Entry *entry, const char *prefix)
     return g_string_free(g_string_erase(key, 0, rest - key->str), FALSE);
 }
 
-static GHashTable *read_map(const Import *import, const Lookup *lookup, const char *prefix)
+static GHashTable *read_map(const Import *import, const PropertyLookup *lookup, const char *prefix)
 {
     GHashTable *map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < lookup->entries->len; i++) {
-        Entry *entry = lookup->entries->pdata[i];
-        g_autofree char *name = key_under(entry, prefix);
-        if (name == NULL || !client_knows(import, name))
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        Property *property = lookup->properties->pdata[i];
+        g_autofree char *name = key_under(property, prefix);
+        if (name == NULL || !settings_accept(import->family->settings, name))
             continue;
-        entry->is_referred_to = true;
-        g_hash_table_insert(map, g_steal_pointer(&name), entry);
+        property->is_referred_to = true;
+        g_hash_table_insert(map, g_steal_pointer(&name), property);
     }
     return map;
 }
 
 typedef struct Binder {
     Import *import;
-    Lookup *lookup;
+    PropertyLookup *lookup;
     GHashTable *common;
     GHashTable *consumer;
     GError **error;
 } Binder;
 
-/* Leaves `*entry` NULL for a key that is absent or empty. Only an empty reset reaches Kafka, which refuses
+/* Leaves `*property` NULL for a key that is absent or empty. Only an empty reset reaches Kafka, which refuses
  * it. */
-static bool read_typed(const Binder *binder, const char *key, SpringType type, Entry **entry, Resolved *value)
+static bool read_typed(const Binder *binder, const char *key, SpringType type, Property **property,
+                       Resolved *value)
 {
-    *entry = lookup_find(binder->lookup, key);
-    if (*entry == NULL)
+    *property = lookup_find(binder->lookup, key);
+    if (*property == NULL)
         return true;
-    (*entry)->is_referred_to = true;
-    if (!lookup_resolve(binder->import, binder->lookup, *entry, value, binder->error))
+    (*property)->is_referred_to = true;
+    if (!lookup_resolve(binder->import, binder->lookup, *property, value, binder->error))
         return false;
     if (value->text != NULL && value->text[0] == '\0' && !g_str_has_suffix(key, "auto-offset-reset")) {
-        *entry = NULL;
+        *property = NULL;
         return true;
     }
-    g_autofree char *converted = value->text != NULL ? spring_convert(type, *entry, value->text) : NULL;
+    g_autofree char *converted = value->text != NULL ? spring_convert(type, *property, value->text) : NULL;
     /* Kafka refuses all that Spring does, so the text goes on to get its note there. */
     if (converted != NULL)
         value->text = import_keep(binder->import, converted);
@@ -108,13 +114,13 @@ static bool read_typed(const Binder *binder, const char *key, SpringType type, E
 }
 
 /* The container tells its consumers apart by their number. */
-static void take(Import *import, const char *name, Resolved value, const Entry *entry)
+static void take_setting(Import *import, const char *name, Resolved value, const Property *property)
 {
     const bool is_numbered = strcmp(name, "group.instance.id") == 0 ||
                              (strcmp(name, "client.id") == 0 && fact_number(import, "threads", 1) > 1);
     if (is_numbered && value.text != NULL && value.text[0] != '\0' && strchr(value.text, '#') == NULL)
         value.text = import_format(import, "%s-{thread}", value.text);
-    setting_take(import, name, &value, entry->origin, TRUST_CONFIGURED);
+    setting_take(import, name, &value, property->origin, TRUST_CONFIGURED);
 }
 
 static bool bind_setting(const Binder *binder, const char *name)
@@ -122,95 +128,97 @@ static bool bind_setting(const Binder *binder, const char *name)
     const struct TypedKey *typed = typed_key_of(name);
     const bool is_client_id = strcmp(name, "client.id") == 0;
     g_autofree char *key = typed != NULL ? g_strconcat("spring.kafka.consumer.", typed->key, NULL) : NULL;
-    Entry *entry = NULL;
+    Property *property = NULL;
     Resolved value = {0};
-    if (is_client_id && !read_typed(binder, "spring.kafka.listener.client-id", SPRING_TEXT, &entry, &value))
+    if (is_client_id &&
+        !read_typed(binder, "spring.kafka.listener.client-id", SPRING_TEXT, &property, &value))
         return false;
-    Entry *raw = entry == NULL ? g_hash_table_lookup(binder->consumer, name) : NULL;
-    if (entry == NULL && typed != NULL && !read_typed(binder, key, typed->type, &entry, &value))
+    Property *raw = property == NULL ? g_hash_table_lookup(binder->consumer, name) : NULL;
+    if (property == NULL && typed != NULL && !read_typed(binder, key, typed->type, &property, &value))
         return false;
-    if (entry != NULL && raw == NULL && strcmp(name, "max.poll.interval.ms") == 0 &&
-        !spring_binds_poll_interval(binder->import, entry))
-        entry = NULL;
-    if (entry == NULL && raw == NULL)
+    if (property != NULL && raw == NULL && strcmp(name, "max.poll.interval.ms") == 0 &&
+        !spring_binds_poll_interval(binder->import, property))
+        property = NULL;
+    if (property == NULL && raw == NULL)
         raw = g_hash_table_lookup(binder->common, name);
-    if (entry == NULL && raw == NULL && is_client_id &&
-        !read_typed(binder, "spring.kafka.client-id", SPRING_TEXT, &entry, &value))
+    if (property == NULL && raw == NULL && is_client_id &&
+        !read_typed(binder, "spring.kafka.client-id", SPRING_TEXT, &property, &value))
         return false;
     const char *typed_text = value.text;
     /* Spring converts a typed key even where a raw one then replaces it. */
-    g_autofree char *converted = entry != NULL && typed != NULL && typed_text != NULL
-                                     ? spring_convert(typed->type, entry, typed_text)
+    g_autofree char *converted = property != NULL && typed != NULL && typed_text != NULL
+                                     ? spring_convert(typed->type, property, typed_text)
                                      : NULL;
-    if (entry != NULL && typed != NULL && typed_text != NULL && converted == NULL)
+    if (property != NULL && typed != NULL && typed_text != NULL && converted == NULL)
         raw = NULL;
     if (raw != NULL && !lookup_resolve(binder->import, binder->lookup, raw, &value, binder->error))
         return false;
-    if (raw != NULL && entry != NULL && g_strcmp0(typed_text, value.text) != 0) {
+    if (raw != NULL && property != NULL && g_strcmp0(typed_text, value.text) != 0) {
         g_autofree char *place = origin_place(&raw->origin);
-        note_add(binder->import, WARNING("overridden-key", entry->origin, name),
-                 "%s has no effect, as " CONSUMER_MAP "%s in %s comes first", entry->key, name, place);
+        note_add(binder->import, WARNING("overridden-key", property->origin, name),
+                 "%s has no effect, as " CONSUMER_MAP "%s in %s comes first", property->key, name, place);
     }
-    if (raw != NULL || entry != NULL)
-        take(binder->import, name, value, raw != NULL ? raw : entry);
+    if (raw != NULL || property != NULL)
+        take_setting(binder->import, name, value, raw != NULL ? raw : property);
     return true;
 }
 
-static void report_unmodelled(Import *import, const Lookup *lookup, const Entry *entry)
+static void report_unmodelled(Import *import, const PropertyLookup *lookup, const Property *property)
 {
-    g_autofree char *consumer = key_under(entry, CONSUMER_MAP);
-    g_autofree char *common = key_under(entry, COMMON_MAP);
-    const char *name = entry == lookup_find(lookup, "spring.kafka.consumer.isolation-level")
+    g_autofree char *consumer = key_under(property, CONSUMER_MAP);
+    g_autofree char *common = key_under(property, COMMON_MAP);
+    const char *name = property == lookup_find(lookup, "spring.kafka.consumer.isolation-level")
                            ? "isolation.level"
                        : consumer != NULL ? consumer
                                           : common;
-    if (name != NULL && client_knows(import, name) && client_setting(import, name) == NULL)
-        setting_take(import, name, &(Resolved){.text = entry->value}, entry->origin, TRUST_CONFIGURED);
+    if (name != NULL && settings_accept(import->family->settings, name) &&
+        settings_find(import->family->settings, name) == NULL)
+        setting_take(import, name, &(Resolved){.text = property->value}, property->origin, TRUST_CONFIGURED);
 }
 
-static bool is_typed(const Lookup *lookup, const Entry *entry)
+static bool is_typed(const PropertyLookup *lookup, const Property *property)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(TYPED_KEYS); i++) {
         g_autofree char *key = g_strconcat("spring.kafka.consumer.", TYPED_KEYS[i].key, NULL);
         g_autofree char *canonical = key_canonical(key);
-        if (strcmp(entry->canonical, canonical) == 0 ||
-            (entry_is_variable(entry) && strcmp(entry->canonical, g_strdelimit(key, "-", '.')) == 0))
+        if (strcmp(property->canonical, canonical) == 0 ||
+            (property_is_variable(property) && strcmp(property->canonical, g_strdelimit(key, "-", '.')) == 0))
             return true;
     }
-    return entry == lookup_find(lookup, "spring.kafka.consumer.isolation-level");
+    return property == lookup_find(lookup, "spring.kafka.consumer.isolation-level");
 }
 
-static void report_the_rest(Import *import, const Lookup *lookup)
+static void report_the_rest(Import *import, const PropertyLookup *lookup)
 {
     static const char *const PREFIXES[] = {
         CONSUMER_MAP, COMMON_MAP, "spring.kafka.consumer.", "spring.kafka.listener.", "spring.kafka.", NULL};
     g_autoptr(GRegex) other_keys = g_regex_new(OTHER_KEYS, G_REGEX_RAW, 0, NULL);
-    for (guint i = 0; i < lookup->entries->len; i++) {
-        const Entry *entry = lookup->entries->pdata[i];
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        const Property *property = lookup->properties->pdata[i];
         g_autofree char *own = NULL;
         for (const char *const *prefix = PREFIXES; *prefix != NULL && own == NULL; prefix++)
-            own = key_under(entry, *prefix);
-        if (lookup_find(lookup, entry->key) != entry ||
-            g_hash_table_lookup(lookup->by_canonical, entry->canonical) != entry)
+            own = key_under(property, *prefix);
+        if (lookup_find(lookup, property->key) != property ||
+            g_hash_table_lookup(lookup->by_canonical, property->canonical) != property)
             continue;
-        const bool is_streams = g_str_has_prefix(entry->canonical, "spring.kafka.streams.");
+        const bool is_streams = g_str_has_prefix(property->canonical, "spring.kafka.streams.");
         if (own != NULL)
-            report_unmodelled(import, lookup, entry);
-        if (!is_streams && !entry->is_referred_to &&
+            report_unmodelled(import, lookup, property);
+        if (!is_streams && !property->is_referred_to &&
             (own == NULL ||
-             (!g_regex_match(other_keys, entry->canonical, 0, NULL) && !is_typed(lookup, entry))))
-            ignored_keys_report(import, entry, own);
+             (!g_regex_match(other_keys, property->canonical, 0, NULL) && !is_typed(lookup, property))))
+            ignored_keys_report(import, property, own);
     }
 }
 
-bool spring_bind(Import *import, Lookup *lookup, GError **error)
+bool spring_bind(Import *import, PropertyLookup *lookup, GError **error)
 {
     g_autoptr(GHashTable) common = read_map(import, lookup, COMMON_MAP);
     g_autoptr(GHashTable) consumer = read_map(import, lookup, CONSUMER_MAP);
     const Binder binder = {import, lookup, common, consumer, error};
     if (import->is_spring && !spring_bind_threads(import, lookup, error))
         return false;
-    for (const Setting *setting = settings_table(SIDE_CLIENT); setting->name != NULL; setting++)
+    for (const Setting *setting = family_default()->settings->rows; setting->name != NULL; setting++)
         if (!bind_setting(&binder, setting->name))
             return false;
     if (import->is_spring &&
@@ -218,4 +226,15 @@ bool spring_bind(Import *import, Lookup *lookup, GError **error)
         return false;
     report_the_rest(import, lookup);
     return true;
+}
+
+char *spring_key_for(const char *key)
+{
+    if (strchr(key, '.') == NULL)
+        return g_strconcat("spring.kafka.listener.", strcmp(key, "threads") == 0 ? "concurrency" : "ack-mode",
+                           NULL);
+    /* Before Boot 3.5 max-poll-interval is not bound, and the raw key works in all. */
+    const struct TypedKey *typed = strcmp(key, "max.poll.interval.ms") != 0 ? typed_key_of(key) : NULL;
+    return g_strconcat("spring.kafka.consumer.", typed != NULL ? typed->key : "properties.",
+                       typed != NULL ? "" : key, NULL);
 }

@@ -1,55 +1,64 @@
-/* spring.kafka.listener: what the container does with its consumers. */
+#include "import/spring/listener.h"
+
 #include "engine/text.h"
+#include "import/core/facts.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/settings/placeholders.h"
+#include "import/settings/property.h"
 #include "import/settings/setting.h"
-#include "import/spring/spring.h"
+#include "import/spring/convert.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 
 typedef struct ListenerKey {
-    const Entry *entry; /* NULL if it is absent or empty */
+    const Property *property; /* NULL if it is absent or empty */
     Resolved value;
     char word[32]; /* relaxed, as Spring reads an enum */
 } ListenerKey;
 
-static bool read_key(Import *import, Lookup *lookup, const char *name, ListenerKey *key, GError **error)
+static bool read_key(Import *import, PropertyLookup *lookup, const char *name, ListenerKey *key,
+                     GError **error)
 {
     g_autofree char *full = g_strconcat("spring.kafka.listener.", name, NULL);
-    *key = (ListenerKey){.entry = lookup_find(lookup, full)};
-    if (key->entry != NULL && !lookup_resolve(import, lookup, key->entry, &key->value, error))
+    *key = (ListenerKey){.property = lookup_find(lookup, full)};
+    if (key->property != NULL && !lookup_resolve(import, lookup, key->property, &key->value, error))
         return false;
     if (key->value.text == NULL)
         return true;
     g_autofree char *word = key_canonical(key->value.text);
     g_strlcpy(key->word, word, sizeof key->word);
     if (key->value.text[0] == '\0')
-        key->entry = NULL;
+        key->property = NULL;
     return true;
 }
 
-static const char *hint(const ListenerKey *key)
+static const char *advice_on_value(const ListenerKey *key)
 {
     if (strpbrk(key->value.text, "\"'") != NULL)
         return ", without quotes";
     return strchr(key->value.text, '#') != NULL ? "; the comment after it counts as part of the value" : "";
 }
 
-bool spring_bind_threads(Import *import, Lookup *lookup, GError **error)
+bool spring_bind_threads(Import *import, PropertyLookup *lookup, GError **error)
 {
     ListenerKey key;
     int64_t threads = 1;
     if (!read_key(import, lookup, "concurrency", &key, error))
         return false;
-    if (key.entry == NULL)
+    if (key.property == NULL)
         return true;
-    if (!note_if_unknown(import, "threads", &key.value, key.entry->origin)) {
-        g_autofree char *number = spring_convert(SPRING_INTEGER, key.entry, key.value.text);
+    if (!note_if_unresolved(import, "threads", &key.value, key.property->origin)) {
+        g_autofree char *number = spring_convert(SPRING_INTEGER, key.property, key.value.text);
         if (number != NULL && text_to_integer(number, 1, INT32_MAX, &threads))
-            fact_state(import, "threads", cJSON_CreateNumber((double)threads), key.entry->origin,
+            fact_state(import, "threads", cJSON_CreateNumber((double)threads), key.property->origin,
                        TRUST_CONFIGURED);
         else
-            note_add(import, REFUSAL("bad-value", key.entry->origin, "threads"),
-                     "Spring refuses to start: %s must be a whole number above 0%s", key.entry->key,
-                     hint(&key));
+            note_add(import, REFUSAL("bad-value", key.property->origin, "threads"),
+                     "Spring refuses to start: %s must be a whole number above 0%s", key.property->key,
+                     advice_on_value(&key));
     }
     fact_assume(import, "threads", cJSON_CreateNumber(1));
     return true;
@@ -73,21 +82,21 @@ static const struct AckMode {
 
 static const struct AckMode *find_ack_mode(Import *import, const ListenerKey *key)
 {
-    if (key->entry == NULL)
+    if (key->property == NULL)
         return &ACK_MODES[0];
-    if (note_if_unknown(import, "commit", &key->value, key->entry->origin))
+    if (note_if_unresolved(import, "commit", &key->value, key->property->origin))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(ACK_MODES); i++)
         if (strcmp(ACK_MODES[i].word, key->word) == 0)
             return &ACK_MODES[i];
-    note_add(import, REFUSAL("bad-value", key->entry->origin, "commit"),
+    note_add(import, REFUSAL("bad-value", key->property->origin, "commit"),
              "Spring refuses to start: %s must be record, batch, time, count, count_time, manual or "
              "manual_immediate%s",
-             key->entry->key, hint(key));
+             key->property->key, advice_on_value(key));
     return NULL;
 }
 
-static bool report_unmodelled_listener_keys(Import *import, Lookup *lookup, GError **error)
+static bool report_unmodelled_listener_keys(Import *import, PropertyLookup *lookup, GError **error)
 {
     static const struct {
         const char *name;
@@ -103,18 +112,18 @@ static bool report_unmodelled_listener_keys(Import *import, Lookup *lookup, GErr
         ListenerKey key;
         if (!read_key(import, lookup, KEYS[i].name, &key, error))
             return false;
-        g_autofree char *value = key.entry != NULL && key.value.text != NULL
-                                     ? spring_convert(KEYS[i].type, key.entry, key.value.text)
+        g_autofree char *value = key.property != NULL && key.value.text != NULL
+                                     ? spring_convert(KEYS[i].type, key.property, key.value.text)
                                      : NULL;
-        if (key.entry != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
-            note_add(import, WARNING("not-modelled", key.entry->origin, NULL),
-                     "%s: rebalsim does not model %s", key.entry->key, KEYS[i].effect);
+        if (key.property != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
+            note_add(import, WARNING("not-modelled", key.property->origin, NULL),
+                     "%s: rebalsim does not model %s", key.property->key, KEYS[i].effect);
     }
     return true;
 }
 
 /* The container switches auto commit off unless it is set, and then commits for the listener. */
-bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
+bool spring_bind_commits(Import *import, PropertyLookup *lookup, GError **error)
 {
     ListenerKey ack;
     ListenerKey type;
@@ -124,7 +133,7 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
     const Fact *auto_commit = fact_find(import, "enable.auto.commit");
     const bool is_auto = auto_commit != NULL && cJSON_IsTrue(auto_commit->value);
     const bool takes_batches = strcmp(type.word, "batch") == 0;
-    const Origin origin = ack.entry != NULL ? ack.entry->origin : import->home;
+    const Origin origin = ack.property != NULL ? ack.property->origin : import->settings_file;
     if (mode != NULL && mode->is_manual && is_auto)
         note_add(
             import,
@@ -133,9 +142,9 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
     else if (mode != NULL && takes_batches && strcmp(mode->word, "record") == 0)
         note_add(import, ((ImportNote){"ack-mode-conflict", NOTE_REFUSAL, origin, "commit", "sync", NULL}),
                  "Spring refuses to start: ack-mode record does not go with a batch listener");
-    else if (ack.entry != NULL && is_auto)
+    else if (ack.property != NULL && is_auto)
         note_add(import, WARNING("overridden-key", origin, "commit"),
-                 "%s has no effect while enable.auto.commit is on", ack.entry->key);
+                 "%s has no effect while enable.auto.commit is on", ack.property->key);
     else if (mode != NULL && mode->caveat != NULL)
         note_add(import, WARNING("not-modelled", origin, "commit"), "%s: rebalsim does not model %s",
                  origin.key, mode->caveat);
@@ -144,7 +153,7 @@ bool spring_bind_commits(Import *import, Lookup *lookup, GError **error)
                  "%s: the listener is taken to acknowledge all that it gets before it returns", origin.key);
     if (!is_auto && mode != NULL)
         fact_state(import, "commit", cJSON_CreateString(takes_batches ? "sync" : mode->commit), origin,
-                   ack.entry != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
+                   ack.property != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
     else if (!is_auto)
         fact_assume(import, "commit", cJSON_CreateString("sync"));
     return report_unmodelled_listener_keys(import, lookup, error);

@@ -3,6 +3,7 @@ sources = files(
   'boot.c',
   'convert.c',
   'listener.c',
+  'load.c',
   'profile_expression.c',
   'profiles.c',
 )

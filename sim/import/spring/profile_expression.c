@@ -1,4 +1,4 @@
-#include "import/spring/spring.h"
+#include "import/spring/profile_expression.h"
 
 #include <string.h>
 

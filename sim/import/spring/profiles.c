@@ -1,34 +1,41 @@
-/* Spring Boot's rules since 2.4. From the lowest: plain files, then those of each active profile; within
- * either, YAML before properties of the same name, and documents in order; then the environment. */
+#include "import/spring/profiles.h"
+
+#include "engine/failure.h"
 #include "engine/text.h"
-#include "import/secrets.h"
-#include "import/spring/spring.h"
+#include "import/core/files.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/settings/placeholders.h"
+#include "import/settings/property.h"
+#include "import/spring/profile_expression.h"
 
 #include <string.h>
 
 enum { LIMIT_PROFILES = 100 };
 
-typedef struct Part {
-    const GPtrArray *sheet;
+typedef struct SpringDocument {
+    const GPtrArray *properties;
     Origin origin;         /* of its condition, or its file */
     const char *profile;   /* from a name such as application-prod.yml */
-    GPtrArray *conditions; /* one must hold */
+    GPtrArray *conditions; /* one of them must hold, if there are any */
     const char *platform;
     int order;
-} Part;
+} SpringDocument;
 
-typedef struct Selection {
+typedef struct ProfileSelection {
     Import *import;
-    GArray *parts;
-    Lookup *early; /* what is known before any profile is */
+    GArray *documents;
+    PropertyLookup *early; /* what is known before any profile is */
     GPtrArray *active;
     GHashTable *is_active;
     GError **error;
-} Selection;
+} ProfileSelection;
 
-static void clear_part(void *part)
+static void clear_document(void *document)
 {
-    g_ptr_array_unref(((Part *)part)->conditions);
+    g_ptr_array_unref(((SpringDocument *)document)->conditions);
 }
 
 static void add_words(Import *import, GPtrArray *list, const char *text)
@@ -50,15 +57,15 @@ static bool is_item_of(const char *canonical, const char *list)
 static const char *own_name_of(const Import *import, const char *name)
 {
     for (guint i = 0; i < import->files->len; i++)
-        if (((const InputFile *)import->files->pdata[i])->name == name)
-            return ((const InputFile *)import->files->pdata[i])->own_name;
+        if (files_at(import, i)->name == name)
+            return files_at(import, i)->own_name;
     return name;
 }
 
 static const char *profile_of_file(Import *import, const char *name)
 {
     const char *file = own_name_of(import, name);
-    const char *base = strrchr(file, '/') != NULL ? strrchr(file, '/') + 1 : file;
+    const char *base = text_last_part(file, '/');
     const char *end = strrchr(base, '.');
     if (!g_str_has_prefix(base, "application-") || end == NULL)
         return NULL;
@@ -66,54 +73,53 @@ static const char *profile_of_file(Import *import, const char *name)
     return import_format(import, "%.*s", (int)(end - base), base);
 }
 
-static Part describe_part(Import *import, const GPtrArray *sheet)
+static SpringDocument describe_document(Import *import, const GPtrArray *properties)
 {
-    const Origin *first = &((const Entry *)sheet->pdata[0])->origin;
-    Part part = {sheet,
-                 {first->form, first->file, 0, NULL, NULL},
-                 profile_of_file(import, first->file),
-                 g_ptr_array_new(),
-                 NULL,
-                 0};
-    for (guint i = 0; i < sheet->len; i++) {
-        const Entry *entry = sheet->pdata[i];
-        if (strcmp(entry->canonical, "spring.config.activate.oncloudplatform") == 0)
-            part.platform = entry->value;
-        if (is_item_of(entry->canonical, "spring.config.activate.onprofile") ||
-            is_item_of(entry->canonical, "spring.profiles")) {
-            g_autofree char *head = g_strndup(entry->value, strnlen(entry->value, LIMIT_KEY_LENGTH));
-            add_words(import, part.conditions, head);
-            part.origin.line = entry->origin.line;
+    const Origin *first = &((const Property *)properties->pdata[0])->origin;
+    SpringDocument document = {.properties = properties,
+                               .origin = {.form = first->form, .file = first->file},
+                               .profile = profile_of_file(import, first->file),
+                               .conditions = g_ptr_array_new()};
+    for (guint i = 0; i < properties->len; i++) {
+        const Property *property = properties->pdata[i];
+        if (strcmp(property->canonical, "spring.config.activate.oncloudplatform") == 0)
+            document.platform = property->value;
+        if (is_item_of(property->canonical, "spring.config.activate.onprofile") ||
+            is_item_of(property->canonical, "spring.profiles")) {
+            g_autofree char *head = g_strndup(property->value, strnlen(property->value, LIMIT_KEY_LENGTH));
+            add_words(import, document.conditions, head);
+            document.origin.line = property->origin.line;
         }
     }
-    return part;
+    return document;
 }
 
-/* Written with commas, or as a list. */
-static bool read_list(const Selection *selection, const char *name, GPtrArray *list)
+/* Appends the words of a property that is written with commas, or as a list. */
+static bool read_list(const ProfileSelection *selection, const char *name, GPtrArray *list)
 {
-    const Entry *whole = lookup_find(selection->early, name);
+    const Property *whole = lookup_find(selection->early, name);
     g_autofree char *first = g_strconcat(name, "[0]", NULL);
-    const Entry *item = lookup_find(selection->early, first);
-    const Entry *entry = item != NULL && (whole == NULL || item->rank > whole->rank) ? item : whole;
-    for (int i = 1; entry != NULL; i++) {
+    const Property *item = lookup_find(selection->early, first);
+    const Property *property = item != NULL && (whole == NULL || item->rank > whole->rank) ? item : whole;
+    for (int i = 1; property != NULL; i++) {
         Resolved value;
-        if (!lookup_resolve(selection->import, selection->early, entry, &value, selection->error))
+        if (!lookup_resolve(selection->import, selection->early, property, &value, selection->error))
             return false;
         if (value.text != NULL)
             add_words(selection->import, list, value.text);
         else
             note_add(
                 selection->import,
-                WARNING("unresolved-placeholder", origin_without_key(&entry->origin), NULL),
+                WARNING("unresolved-placeholder", origin_without_key(&property->origin), NULL),
                 "the profiles depend on a placeholder whose value no file gives; choose them with --profile");
         g_autofree char *next = g_strdup_printf("%s[%d]", name, i);
-        entry = entry != whole ? lookup_find(selection->early, next) : NULL;
+        property = property != whole ? lookup_find(selection->early, next) : NULL;
     }
     return true;
 }
 
-static bool activate(const Selection *selection, const GPtrArray *profiles) // NOLINT(misc-no-recursion)
+static bool activate(const ProfileSelection *selection,
+                     const GPtrArray *profiles) // NOLINT(misc-no-recursion)
 {
     for (guint i = 0; i < profiles->len; i++) {
         if (!g_hash_table_add(selection->is_active, profiles->pdata[i]))
@@ -130,11 +136,11 @@ static bool activate(const Selection *selection, const GPtrArray *profiles) // N
 }
 
 /* Whoever hands over the file of just one profile means that one. */
-static void add_sole_profile(const Selection *selection, GPtrArray *profiles)
+static void add_sole_profile(const ProfileSelection *selection, GPtrArray *profiles)
 {
     const char *sole = NULL;
-    for (guint i = 0; i < selection->parts->len; i++) {
-        const char *profile = g_array_index(selection->parts, Part, i).profile;
+    for (guint i = 0; i < selection->documents->len; i++) {
+        const char *profile = g_array_index(selection->documents, SpringDocument, i).profile;
         if (profile != NULL && sole != NULL && strcmp(profile, sole) != 0)
             return;
         sole = profile != NULL ? profile : sole;
@@ -143,7 +149,7 @@ static void add_sole_profile(const Selection *selection, GPtrArray *profiles)
         g_ptr_array_add(profiles, (void *)sole);
 }
 
-static bool choose_profiles(const Selection *selection)
+static bool choose_profiles(const ProfileSelection *selection)
 {
     g_autoptr(GPtrArray) included = g_ptr_array_new();
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -161,24 +167,25 @@ static bool choose_profiles(const Selection *selection)
     return activate(selection, included) && activate(selection, chosen);
 }
 
-static bool is_selected(const Selection *selection, const Part *part)
+static bool is_selected(const ProfileSelection *selection, const SpringDocument *document)
 {
-    bool holds = part->conditions->len == 0;
-    for (guint i = 0; i < part->conditions->len; i++)
-        holds |= profile_expression_holds(part->conditions->pdata[i], selection->is_active);
+    bool holds = document->conditions->len == 0;
+    for (guint i = 0; i < document->conditions->len; i++)
+        holds |= profile_expression_holds(document->conditions->pdata[i], selection->is_active);
     const char *platform = selection->import->has_workload ? "kubernetes" : "none";
-    return holds && (part->profile == NULL || g_hash_table_contains(selection->is_active, part->profile)) &&
-           (part->platform == NULL || g_ascii_strcasecmp(part->platform, platform) == 0);
+    return holds &&
+           (document->profile == NULL || g_hash_table_contains(selection->is_active, document->profile)) &&
+           (document->platform == NULL || g_ascii_strcasecmp(document->platform, platform) == 0);
 }
 
-static void report_left_out(Import *import, const Part *part)
+static void report_left_out(Import *import, const SpringDocument *document)
 {
     bool matters = false;
-    for (guint i = 0; i < part->sheet->len; i++)
-        matters |= strstr(((const Entry *)part->sheet->pdata[i])->canonical, "kafka") != NULL;
-    const char *profile = part->conditions->len > 0 ? part->conditions->pdata[0] : part->profile;
+    for (guint i = 0; i < document->properties->len; i++)
+        matters |= strstr(((const Property *)document->properties->pdata[i])->canonical, "kafka") != NULL;
+    const char *profile = document->conditions->len > 0 ? document->conditions->pdata[0] : document->profile;
     if (matters)
-        note_add(import, REMARK("inactive-profile", part->origin, NULL),
+        note_add(import, REMARK("inactive-profile", document->origin, NULL),
                  "these settings are left out, as their profile is not active; --profile %s reads them",
                  profile != NULL && text_consists_of(profile, TEXT_NAME) &&
                          secrets_allow_name(import, profile)
@@ -187,7 +194,7 @@ static void report_left_out(Import *import, const Part *part)
 }
 
 /* A mistyped --profile would otherwise pass for the defaults. */
-static void report_unknown_profiles(const Selection *selection)
+static void report_unknown_profiles(const ProfileSelection *selection)
 {
     Import *import = selection->import;
     g_autoptr(GPtrArray) asked = g_ptr_array_new();
@@ -198,11 +205,11 @@ static void report_unknown_profiles(const Selection *selection)
         g_autofree char *item = g_strconcat(group, "[0]", NULL);
         bool is_known =
             lookup_find(selection->early, group) != NULL || lookup_find(selection->early, item) != NULL;
-        for (guint j = 0; j < selection->parts->len && !is_known; j++) {
-            const Part *part = &g_array_index(selection->parts, Part, j);
-            is_known = g_strcmp0(part->profile, asked->pdata[i]) == 0;
-            for (guint k = 0; k < part->conditions->len; k++)
-                is_known |= strstr(part->conditions->pdata[k], asked->pdata[i]) != NULL;
+        for (guint j = 0; j < selection->documents->len && !is_known; j++) {
+            const SpringDocument *document = &g_array_index(selection->documents, SpringDocument, j);
+            is_known = g_strcmp0(document->profile, asked->pdata[i]) == 0;
+            for (guint k = 0; k < document->conditions->len; k++)
+                is_known |= strstr(document->conditions->pdata[k], asked->pdata[i]) != NULL;
         }
         if (!is_known)
             note_add(
@@ -212,7 +219,8 @@ static void report_unknown_profiles(const Selection *selection)
     }
 }
 
-/* Twice the file's place among those given, so that properties can go right after YAML of the same name. */
+/* Returns twice the file's place among those given, so that properties can go right after YAML of the same
+ * name. */
 static int order_of_file(const Import *import, const Origin *origin)
 {
     const char *name = own_name_of(import, origin->file);
@@ -221,7 +229,7 @@ static int order_of_file(const Import *import, const Origin *origin)
         g_strdup_printf("%.*s.", (int)(dot != NULL ? (size_t)(dot - name) : strlen(name)), name);
     int order = 0;
     for (guint i = 0; i < import->files->len; i++) {
-        const InputFile *file = import->files->pdata[i];
+        const InputFile *file = files_at(import, i);
         if (file->name == origin->file)
             order = 2 * (int)i;
         else if (origin->form == FORM_SPRING_PROPERTIES && file->form == FORM_SPRING_YAML &&
@@ -231,51 +239,51 @@ static int order_of_file(const Import *import, const Origin *origin)
     return order;
 }
 
-static int compare_parts(const void *a, const void *b)
+static int compare_documents(const void *a, const void *b)
 {
-    return ((const Part *)a)->order - ((const Part *)b)->order;
+    return ((const SpringDocument *)a)->order - ((const SpringDocument *)b)->order;
 }
 
-static void put_selected(const Selection *selection, Lookup *lookup)
+static void put_selected(const ProfileSelection *selection, PropertyLookup *lookup)
 {
-    for (guint i = 0; i < selection->parts->len; i++) {
-        Part *part = &g_array_index(selection->parts, Part, i);
+    for (guint i = 0; i < selection->documents->len; i++) {
+        SpringDocument *document = &g_array_index(selection->documents, SpringDocument, i);
         guint place = 0;
-        if (part->profile != NULL &&
-            g_ptr_array_find_with_equal_func(selection->active, part->profile, g_str_equal, &place))
-            part->order += 2 * LIMIT_IMPORT_FILES * ((int)place + 1);
+        if (document->profile != NULL &&
+            g_ptr_array_find_with_equal_func(selection->active, document->profile, g_str_equal, &place))
+            document->order += 2 * LIMIT_IMPORT_FILES * ((int)place + 1);
     }
-    g_array_sort(selection->parts, compare_parts);
-    for (guint i = 0; i < selection->parts->len; i++) {
-        const Part *part = &g_array_index(selection->parts, Part, i);
-        if (is_selected(selection, part))
-            lookup_put(lookup, part->sheet);
+    g_array_sort(selection->documents, compare_documents);
+    for (guint i = 0; i < selection->documents->len; i++) {
+        const SpringDocument *document = &g_array_index(selection->documents, SpringDocument, i);
+        if (is_selected(selection, document))
+            lookup_put(lookup, document->properties);
         else
-            report_left_out(selection->import, part);
+            report_left_out(selection->import, document);
     }
 }
 
-bool spring_select(Import *import, const GPtrArray *sheets, const GPtrArray *environment, Lookup *lookup,
-                   GError **error)
+bool spring_select(Import *import, const GPtrArray *lists, const GPtrArray *environment,
+                   PropertyLookup *lookup, GError **error)
 {
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    g_array_set_clear_func(parts, clear_part);
-    for (guint i = 0; i < sheets->len; i++) {
-        Part part = describe_part(import, sheets->pdata[i]);
-        part.order = order_of_file(import, &part.origin);
-        g_array_append_val(parts, part);
+    g_autoptr(GArray) documents = g_array_new(FALSE, FALSE, sizeof(SpringDocument));
+    g_array_set_clear_func(documents, clear_document);
+    for (guint i = 0; i < lists->len; i++) {
+        SpringDocument document = describe_document(import, lists->pdata[i]);
+        document.order = order_of_file(import, &document.origin);
+        g_array_append_val(documents, document);
     }
-    g_array_sort(parts, compare_parts);
-    g_autoptr(Lookup) early = lookup_new();
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = &g_array_index(parts, Part, i);
-        if (part->profile == NULL && part->conditions->len == 0)
-            lookup_put(early, part->sheet);
+    g_array_sort(documents, compare_documents);
+    g_autoptr(PropertyLookup) early = lookup_new();
+    for (guint i = 0; i < documents->len; i++) {
+        const SpringDocument *document = &g_array_index(documents, SpringDocument, i);
+        if (document->profile == NULL && document->conditions->len == 0)
+            lookup_put(early, document->properties);
     }
     lookup_put(early, environment);
     g_autoptr(GPtrArray) active = g_ptr_array_new();
     g_autoptr(GHashTable) is_active = g_hash_table_new(g_str_hash, g_str_equal);
-    const Selection selection = {import, parts, early, active, is_active, error};
+    const ProfileSelection selection = {import, documents, early, active, is_active, error};
     if (!choose_profiles(&selection))
         return false;
     report_unknown_profiles(&selection);

@@ -1,4 +1,5 @@
 sources = files(
+  'load.c',
   'read.c',
   'tree.c',
 )

@@ -1,5 +1,9 @@
-/* libyaml's events, made into a tree. Its own loader would put no bound on depth or aliases. */
+#include "import/yaml/read.h"
+
+#include "engine/failure.h"
 #include "engine/text.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
 #include "import/yaml/tree.h"
 
 #include <string.h>
@@ -7,7 +11,7 @@
 
 enum { LIMIT_YAML_DEPTH = 100, LIMIT_YAML_NODES = 200000, LIMIT_YAML_DIRECTIVES = 1000 };
 
-typedef struct Loader {
+typedef struct YamlLoader {
     Import *import;
     const InputFile *file;
     const char *text;
@@ -16,7 +20,7 @@ typedef struct Loader {
     yaml_event_t event;
     GHashTable *anchors;
     GError **error;
-} Loader;
+} YamlLoader;
 
 static void free_node(void *memory)
 {
@@ -30,7 +34,7 @@ GPtrArray *yaml_store_new(void)
     return g_ptr_array_new_with_free_func(free_node);
 }
 
-static const char *hint(const char *text, int line)
+static const char *advice_on_line(const char *text, int line)
 {
     for (; line > 1 && strchr(text, '\n') != NULL; line--)
         text = strchr(text, '\n') + 1;
@@ -42,16 +46,16 @@ static const char *hint(const char *text, int line)
 }
 
 /* libyaml's messages are fixed texts, which quote nothing. */
-static bool refuse_yaml(const Loader *loader, size_t line, const char *cause)
+static bool refuse_yaml(const YamlLoader *loader, size_t line, const char *cause)
 {
     const Origin origin = origin_at(loader->file, (int)line + 1);
-    const char *advice = hint(loader->text, origin.line);
+    const char *advice = advice_on_line(loader->text, origin.line);
     if (advice[0] == '\0' && g_str_has_prefix(cause, "mapping values"))
         advice = "; check the indentation, and that a space follows each key's colon, also in the line above";
     return refuse_in(loader->error, &origin, "broken YAML: %s%s", cause, advice);
 }
 
-static bool advance(Loader *loader)
+static bool advance(YamlLoader *loader)
 {
     yaml_event_delete(&loader->event);
     if (yaml_parser_parse(&loader->parser, &loader->event))
@@ -62,33 +66,25 @@ static bool advance(Loader *loader)
     return refuse_yaml(loader, line, loader->parser.problem != NULL ? loader->parser.problem : "no memory");
 }
 
-static bool spend(const Loader *loader, int nodes, int depth)
+static bool count_nodes(const YamlLoader *loader, int nodes, int depth)
 {
     const Origin origin = origin_at(loader->file, (int)loader->event.start_mark.line + 1);
     if (depth > LIMIT_YAML_DEPTH)
         return refuse_in(loader->error, &origin, "it nests past the limit of %d levels", LIMIT_YAML_DEPTH);
-    loader->import->node_count += nodes;
-    return loader->import->node_count <= LIMIT_YAML_NODES ||
+    loader->import->yaml_node_count += nodes;
+    return loader->import->yaml_node_count <= LIMIT_YAML_NODES ||
            refuse_in(loader->error, &origin,
                      "with its aliases expanded, the YAML is past the limit of %d nodes", LIMIT_YAML_NODES);
-}
-
-static bool is_one_of(const char *text, const char *const *words)
-{
-    for (; *words != NULL; words++)
-        if (g_ascii_strcasecmp(text, *words) == 0)
-            return true;
-    return false;
 }
 
 /* Spring's and Kubernetes' parsers both follow YAML 1.1, where 010 is 8 and 10_000 is a number. */
 static const char *meaning_of_plain(Import *import, const char *text)
 {
-    if (is_one_of(text, (const char *const[]){"~", "null", NULL}))
+    if (text_is_one_of(text, (const char *const[]){"~", "null", NULL}))
         return "";
-    if (is_one_of(text, (const char *const[]){"true", "yes", "on", NULL}))
+    if (text_is_one_of(text, (const char *const[]){"true", "yes", "on", NULL}))
         return "true";
-    if (is_one_of(text, (const char *const[]){"false", "no", "off", NULL}))
+    if (text_is_one_of(text, (const char *const[]){"false", "no", "off", NULL}))
         return "false";
     if (!g_ascii_isdigit(text[0]) || strlen(text) > 16)
         return import_keep(import, text);
@@ -130,9 +126,9 @@ static void settle_keys(Yaml *map)
     }
 }
 
-static const Yaml *load_node(Loader *loader, int depth);
+static const Yaml *load_node(YamlLoader *loader, int depth);
 
-static bool load_key(Loader *loader, YamlMember *member)
+static bool load_key(YamlLoader *loader, YamlMember *member)
 {
     if (loader->event.type != YAML_SCALAR_EVENT)
         return refuse_yaml(loader, loader->event.start_mark.line, "a key must be plain text");
@@ -145,7 +141,7 @@ static bool load_key(Loader *loader, YamlMember *member)
     return advance(loader);
 }
 
-static bool load_members(Loader *loader, Yaml *node, int depth) // NOLINT(misc-no-recursion)
+static bool load_members(YamlLoader *loader, Yaml *node, int depth) // NOLINT(misc-no-recursion)
 {
     node->members = g_array_new(FALSE, FALSE, sizeof(YamlMember));
     while (advance(loader)) {
@@ -167,7 +163,7 @@ static bool load_members(Loader *loader, Yaml *node, int depth) // NOLINT(misc-n
     return false;
 }
 
-static const Yaml *load_node(Loader *loader, int depth) // NOLINT(misc-no-recursion): the depth is bounded
+static const Yaml *load_node(YamlLoader *loader, int depth) // NOLINT(misc-no-recursion): the depth is bounded
 {
     const yaml_event_t *event = &loader->event;
     if (event->type == YAML_ALIAS_EVENT) {
@@ -175,9 +171,9 @@ static const Yaml *load_node(Loader *loader, int depth) // NOLINT(misc-no-recurs
         if (known == NULL)
             refuse_yaml(loader, event->start_mark.line,
                         "an alias has no anchor; text that begins with * needs quotes");
-        return known != NULL && spend(loader, known->size, depth + known->height) ? known : NULL;
+        return known != NULL && count_nodes(loader, known->size, depth + known->height) ? known : NULL;
     }
-    if (!spend(loader, 1, depth))
+    if (!count_nodes(loader, 1, depth))
         return NULL;
     Yaml *node = g_new(Yaml, 1);
     *node = (Yaml){.file = loader->file, .line = (int)event->start_mark.line + 1, .size = 1};
@@ -205,7 +201,7 @@ static const Yaml *load_node(Loader *loader, int depth) // NOLINT(misc-no-recurs
 
 /* Drops blanks at the ends of lines, where a tab would be an error. Maven's @name@, which the build fills in
  * and YAML forbids, becomes a placeholder. */
-static char *prepare(const char *text, int *directives)
+static char *prepare_text(const char *text, int *directives)
 {
     GString *out = g_string_new("");
     g_autofree char *copy = g_strdup(text);
@@ -224,7 +220,7 @@ static char *prepare(const char *text, int *directives)
     return g_string_free(out, FALSE);
 }
 
-static bool load_documents(Loader *loader, GPtrArray *roots)
+static bool load_documents(YamlLoader *loader, GPtrArray *roots)
 {
     while (advance(loader) && loader->event.type != YAML_STREAM_END_EVENT) {
         if (loader->event.type != YAML_DOCUMENT_START_EVENT)
@@ -240,12 +236,12 @@ static bool load_documents(Loader *loader, GPtrArray *roots)
 bool yaml_read(Import *import, const InputFile *file, GPtrArray *store, GPtrArray *roots, GError **error)
 {
     int directives = 0; /* libyaml compares each with all before it */
-    g_autofree char *text = prepare(file->text, &directives);
+    g_autofree char *text = prepare_text(file->text, &directives);
     if (directives > LIMIT_YAML_DIRECTIVES)
         return refuse(error, "%s: it has more than the limit of %d lines that begin with %%", file->name,
                       LIMIT_YAML_DIRECTIVES);
     g_autoptr(GHashTable) anchors = g_hash_table_new(g_str_hash, g_str_equal);
-    Loader loader = {
+    YamlLoader loader = {
         .import = import, .file = file, .text = text, .store = store, .anchors = anchors, .error = error};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)text, strlen(text));

@@ -1,6 +1,7 @@
 #include "import/yaml/tree.h"
 
-#include <string.h>
+#include "import/core/origin.h"
+#include "import/settings/property.h"
 
 guint yaml_count(const Yaml *node)
 {
@@ -9,6 +10,7 @@ guint yaml_count(const Yaml *node)
 
 const YamlMember *yaml_item(const Yaml *node, guint index)
 {
+    g_assert(index < yaml_count(node));
     return &g_array_index(node->members, YamlMember, index);
 }
 
@@ -40,7 +42,7 @@ bool yaml_is(const Yaml *node, const char *path, const char *text)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the reader bounds the depth
-static bool flatten(Import *import, const Yaml *node, GString *key, GPtrArray *sheet, GError **error)
+static bool flatten(Import *import, const Yaml *node, GString *key, GPtrArray *properties, GError **error)
 {
     const size_t length = key->len;
     if (node->repeated_line > 0) {
@@ -57,17 +59,18 @@ static bool flatten(Import *import, const Yaml *node, GString *key, GPtrArray *s
         Origin origin = origin_at(node->file, member->line);
         origin.key = key->str;
         origin.leaf = member->key;
-        if (!(member->value->kind == YAML_TEXT ? sheet_add(import, sheet, member->value->text, origin, error)
-                                               : flatten(import, member->value, key, sheet, error)))
+        if (!(member->value->kind == YAML_TEXT
+                  ? properties_add(import, properties, member->value->text, origin, error)
+                  : flatten(import, member->value, key, properties, error)))
             return false;
         if (member->value->is_unquoted)
-            ((Entry *)sheet->pdata[sheet->len - 1])->is_unquoted_yaml = true;
+            ((Property *)properties->pdata[properties->len - 1])->is_unquoted_yaml = true;
     }
     return true;
 }
 
-bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *sheet, GError **error)
+bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *properties, GError **error)
 {
     g_autoptr(GString) key = g_string_new("");
-    return flatten(import, root, key, sheet, error);
+    return flatten(import, root, key, properties, error);
 }

@@ -1,7 +1,8 @@
 /* YAML as a tree, with aliases and merge keys followed. */
 #pragma once
 
-#include "import/settings/lookup.h"
+#include "import/core/files.h"
+#include "import/core/types.h"
 
 typedef enum YamlKind { YAML_TEXT, YAML_LIST, YAML_MAP } YamlKind;
 
@@ -14,8 +15,8 @@ typedef struct Yaml {
     bool is_block;     /* text that begins on the next line, after | or > */
     GArray *members;   /* of YamlMember; NULL for text */
     int repeated_line; /* of a key that a map has twice; the later one counts */
-    int size;          /* with aliases expanded */
-    int height;
+    int size;          /* the number of nodes in it, with aliases expanded */
+    int height;        /* the number of levels below it */
 } Yaml;
 
 typedef struct YamlMember {
@@ -24,13 +25,8 @@ typedef struct YamlMember {
     const Yaml *value;
 } YamlMember;
 
-/* Owns nodes, which may have several parents. */
-GPtrArray *yaml_store_new(void);
-
-/* Appends the root of each document to `roots`. */
-bool yaml_read(Import *import, const InputFile *file, GPtrArray *store, GPtrArray *roots, GError **error);
-
-/* These take NULL for a node. A path is keys with slashes between them; null counts as absent. */
+/* A node may be NULL in all of these but yaml_item, and then has nothing in it. A path is keys with slashes
+ * between them. Along a path, YAML's null counts as absent. */
 const Yaml *yaml_at(const Yaml *node, const char *path);
 const Yaml *yaml_member(const Yaml *map, const char *key);
 const char *yaml_text(const Yaml *node, const char *path);
@@ -38,5 +34,5 @@ bool yaml_is(const Yaml *node, const char *path, const char *text);
 guint yaml_count(const Yaml *node);
 const YamlMember *yaml_item(const Yaml *node, guint index);
 
-/* Adds an entry for each leaf, under the dotted key that Spring gives it. */
-bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *sheet, GError **error);
+/* Adds a property for each leaf, under the dotted key that Spring gives it. */
+bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *properties, GError **error);

@@ -1,0 +1,107 @@
+#include "import/configuration.h"
+
+#include "engine/failure.h"
+#include "import/core/files.h"
+#include "import/core/notes.h"
+#include "import/core/origin.h"
+#include "import/core/state.h"
+#include "import/file_kinds.h"
+#include "import/kubernetes/command_line.h"
+#include "import/kubernetes/read.h"
+#include "import/properties/plain.h"
+#include "import/properties/variables.h"
+#include "import/settings/lookup.h"
+#include "import/settings/other_groups.h"
+#include "import/settings/property.h"
+#include "import/settings/sources.h"
+#include "import/spring/bind.h"
+#include "import/spring/load.h"
+#include "import/spring/profiles.h"
+#include "import/yaml/read.h"
+
+static GPtrArray *documents_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+}
+
+static void sources_clear(Sources *sources)
+{
+    g_ptr_array_unref(sources->yaml_nodes);
+    g_ptr_array_unref(sources->objects);
+    g_ptr_array_unref(sources->plain);
+    g_ptr_array_unref(sources->spring);
+    g_ptr_array_unref(sources->environment);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
+
+/* Loads the files from `*next` on, and leaves `*next` after the last. */
+static bool load_files(Import *import, Sources *sources, guint *next, GError **error)
+{
+    for (; *next < import->files->len; ++*next) {
+        InputFile *file = import->files->pdata[*next];
+        const FileKind *kind = file_kind_refine(import, file);
+        file->form = kind->form;
+        if (kind->load != NULL && !kind->load(import, file, sources, error))
+            return false;
+    }
+    return true;
+}
+
+static int compare_precedence(const void *a, const void *b)
+{
+    return form_traits((*(Property *const *)a)->origin.form)->precedence -
+           form_traits((*(Property *const *)b)->origin.form)->precedence;
+}
+
+/* A new setting belongs in the highest file that has some, and in the environment only if no file has. */
+static void find_settings_file(Import *import, const Sources *sources, const PropertyLookup *lookup)
+{
+    const Origin *best = NULL;
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        const Property *property = lookup->properties->pdata[i];
+        const bool is_in_file =
+            property->origin.form == FORM_SPRING_YAML || property->origin.form == FORM_SPRING_PROPERTIES;
+        if (g_str_has_prefix(property->canonical, "spring.config.import"))
+            note_add(import, REMARK("unread-import", origin_without_key(&property->origin), NULL),
+                     "spring.config.import is not followed; name those files too, after this one");
+        if (g_str_has_prefix(property->canonical, "spring.kafka.") && (is_in_file || best == NULL))
+            best = &property->origin;
+    }
+    import->is_spring = best != NULL;
+    import->found_consumer |= import->is_spring;
+    if (best == NULL && sources->plain->len > 0) {
+        const GPtrArray *last = sources->plain->pdata[sources->plain->len - 1];
+        best = &((const Property *)last->pdata[0])->origin;
+    }
+    if (best != NULL)
+        import->settings_file = (Origin){.form = best->form, .file = best->file};
+}
+
+bool configuration_read(Import *import, GError **error)
+{
+    g_auto(Sources) sources = {.yaml_nodes = yaml_store_new(),
+                               .objects = g_ptr_array_new(),
+                               .plain = documents_new(),
+                               .spring = documents_new(),
+                               .environment = properties_new()};
+    g_autoptr(PropertyLookup) lookup = lookup_new();
+    /* The second call of load_files is for the files that a manifest mounts into the container. */
+    guint next = 0;
+    if (!load_files(import, &sources, &next, error) || !kubernetes_read(import, &sources, error) ||
+        !load_files(import, &sources, &next, error) || !variables_load_flags(import, &sources, error) ||
+        !command_line_read(import, &sources, error) || !spring_load_inline_json(import, &sources, error))
+        return false;
+    g_ptr_array_sort(sources.environment, compare_precedence);
+    if (!spring_select(import, sources.spring, sources.environment, lookup, error) ||
+        !other_groups_check_spring(import, lookup, error))
+        return false;
+    find_settings_file(import, &sources, lookup);
+    if (import->is_spring && import->family != family_default())
+        return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
+                      import->family->name);
+    for (guint i = 0; i < sources.plain->len; i++)
+        if (!other_groups_check_plain(sources.plain->pdata[i], error) ||
+            !plain_bind(import, lookup, sources.plain->pdata[i], error))
+            return false;
+    return spring_bind(import, lookup, error);
+}

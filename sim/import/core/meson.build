@@ -1,0 +1,9 @@
+sources = files(
+  'facts.c',
+  'files.c',
+  'names.c',
+  'notes.c',
+  'origin.c',
+  'state.c',
+  'topics.c',
+)

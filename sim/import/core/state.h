@@ -1,0 +1,55 @@
+/* What an import has gathered so far. All the readers add to it. */
+#pragma once
+
+#include "engine/micros.h"
+#include "import/core/origin.h"
+#include "import/core/types.h"
+#include "kafka/family.h"
+#include "scenario/json/json.h"
+
+enum {
+    LIMIT_IMPORT_KEYS = 20000,
+    LIMIT_KEY_LENGTH = 1000,
+    LIMIT_IMPORT_TOPICS = 1000,
+    LIMIT_VALUE_LENGTH = 4096, /* of a value that is read, once its placeholders are filled */
+};
+
+/* A time in which a JVM stopped all its threads. */
+typedef struct GcPause {
+    Micros at;
+    Micros length;
+    int process;
+} GcPause;
+
+struct Import {
+    const ImportOptions *options;
+    GStringChunk *strings;
+
+    GPtrArray *files; /* of InputFile: those that were given, and then those that a manifest mounts */
+
+    /* What has been spent of the limits. */
+    size_t bytes;
+    size_t settings_bytes;
+    int key_count;
+    int yaml_node_count;
+
+    GTree *facts;            /* of Fact, by key */
+    GArray *notes;           /* of ImportNote */
+    GPtrArray *secrets;      /* the passwords and hosts seen so far, which no name may hold */
+    GPtrArray *topics;       /* their names in the scenario */
+    GHashTable *topic_names; /* from a topic's name in the files to its name in the scenario */
+    GArray *pauses;          /* of GcPause, to replay */
+
+    Origin settings_file; /* where a setting that is absent belongs; its `file` is NULL if there is none */
+    const ClientFamily *family; /* the default one, until a file of properties shows another */
+    bool found_consumer;
+    bool is_spring;
+    bool has_workload;
+    bool knows_variables; /* the files have the consumer's container, and so all the variables that it gets */
+
+    cJSON *scenario; /* NULL until the import is finished */
+};
+
+/* Both return a copy that lasts as long as the import. import_keep gives NULL for NULL. */
+const char *import_keep(Import *import, const char *text);
+const char *import_format(Import *import, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,40 @@
+/* The types that an import shares with its callers. */
+#pragma once
+
+#include "import/core/origin.h"
+
+#define IMPORT_ENTRY "app"
+
+enum {
+    LIMIT_IMPORT_FILES = 100,
+    LIMIT_IMPORT_BYTES = 32 << 20, /* of all files together; files of settings also share LIMIT_FILE_BYTES */
+};
+
+typedef enum NoteLevel {
+    NOTE_REMARK,
+    NOTE_WARNING, /* the file does not do what it seems to, or the scenario misses something */
+    NOTE_REFUSAL, /* the real application would not start */
+} NoteLevel;
+
+typedef struct ImportNote {
+    const char *id; /* stable; docs/import.md lists them */
+    NoteLevel level;
+    Origin origin;
+    const char *setting; /* the key that it is about, or that the user seems to have meant; may be NULL */
+    const char *value;   /* the value that the user seems to have meant; may be NULL */
+    const char *text;
+} ImportNote;
+
+/* What the flags of the same names give. Each may be NULL. */
+typedef struct ImportOptions {
+    char **profiles;
+    char **environment;
+    char *group;
+    char *workload;
+    char *interval;
+    char *gc;
+    const char *client;       /* from --set: it says whose properties a file holds */
+    const char *offset_reset; /* from --set: it decides the backlog where no offset is committed */
+} ImportOptions;
+
+typedef struct Import Import;

@@ -1,0 +1,5 @@
+sources = files(
+  'log.c',
+  'pauses.c',
+  'stamps.c',
+)

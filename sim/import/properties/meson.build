@@ -1,0 +1,5 @@
+sources = files(
+  'plain.c',
+  'syntax.c',
+  'variables.c',
+)
