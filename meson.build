@@ -14,6 +14,7 @@ add_project_arguments(
   '-DCOSTLY_ASSERTIONS=@0@'.format(get_option('costly_assertions').to_int()),
   cc.get_supported_arguments(
     '-ffp-contract=off', # fused arithmetic would make results depend on the processor
+    '-fmacro-prefix-map=@0@/='.format(meson.project_build_root()), # assertions name no folder of the builder's
     '-fno-math-errno',
     '-Wconversion',
     '-Wdouble-promotion',

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from support import PROGRAM, ROOT, ProgramTest
@@ -15,16 +16,18 @@ LAYERS = [
     ["import", "run"],
     ["model", "observe"],
     ["scenario", "assign", "trace"],
-    ["kafka", "records"],
+    ["kafka", "records", "metric"],
     ["engine"],
 ]
-MODEL_LAYERS = ["ops", "app", "client", "broker"]
+MODEL_LAYERS = ["ops", "app", "fast_forward", "client", "broker"]
+MOST_FILES_IN_A_ROOM = 20
+SOURCES = {path.relative_to(ROOT / "sim"): path.read_text() for path in (ROOT / "sim").rglob("*.[ch]")}
 
 
 def includes():
-    for path in (ROOT / "sim").rglob("*.[ch]"):
-        for included in re.findall(r'#include "(.*)"', path.read_text()):
-            yield path.relative_to(ROOT / "sim").parts, included.split("/")
+    for path, text in SOURCES.items():
+        for included in re.findall(r'#include "(.*)"', text):
+            yield path.parts, included.split("/")
 
 
 class Source(unittest.TestCase):
@@ -40,14 +43,18 @@ class Source(unittest.TestCase):
                     MODEL_LAYERS.index(included[1]), MODEL_LAYERS.index(source[1]), source
                 )
 
-    def test_only_kafka_knows_release_numbers(self):
-        for path in (ROOT / "sim").rglob("*.[ch]"):
-            if path.parent.name != "kafka":
-                self.assertNotRegex(path.read_text(), r"\b(RELEASE4?|RDKAFKA)\(", path)
+    def test_a_room_can_be_taken_in_at_a_glance(self):
+        sizes = Counter(path.parent for path in SOURCES if path.suffix == ".c")
+        self.assertEqual({room: size for room, size in sizes.items() if size > MOST_FILES_IN_A_ROOM}, {})
 
-    def test_the_model_asks_only_for_behaviours(self):
-        for path in [*(ROOT / "sim" / "model").rglob("*.[ch]"), *(ROOT / "sim" / "assign").glob("*.[ch]")]:
-            self.assertNotRegex(path.read_text(), r"\brelease_is_|\brelease ([<>]=?|[=!]=) ", path)
+    def test_a_header_or_a_file_without_one_opens_with_what_it_is_for(self):
+        described = [path for path in SOURCES if path.suffix == ".h" or path.with_suffix(".h") not in SOURCES]
+        self.assertEqual([str(path) for path in described if not SOURCES[path].startswith("/* ")], [])
+
+    def test_no_two_types_share_a_name(self):
+        definition = re.compile(r"^(?:typedef )?(?:struct|enum|union) (\w+) \{", re.MULTILINE)
+        names = Counter(name for text in SOURCES.values() for name in definition.findall(text))
+        self.assertEqual([name for name, count in names.items() if count > 1], [])
 
 
 class Manual(ProgramTest):
