@@ -26,7 +26,6 @@ static CurvePiece *last_piece(const CurveDraft *draft)
 
 static void append(CurveDraft *draft, CurvePiece piece)
 {
-    g_assert(draft->pieces->len == 0 || last_piece(draft)->from <= piece.from);
     if (draft->pieces->len > 0 && last_piece(draft)->from == piece.from)
         *last_piece(draft) = piece;
     else

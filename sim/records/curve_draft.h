@@ -25,8 +25,8 @@ CurveDraft curve_draft_new(int room);
 void curve_draft_clear(CurveDraft *draft);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CurveDraft, curve_draft_clear)
 
-/* These add a point, which is reached by a jump or by a straight line. No point is earlier than the one
- * before. The first point's rate holds before it, and the last one's after it. */
+/* These add a point, which is reached by a jump or by a straight line. The first point's rate holds before
+ * it, and the last one's after it. A draft with a point that is earlier than the one before is of no use. */
 void curve_draft_step_to(CurveDraft *draft, Micros time, double rate);
 void curve_draft_ramp_to(CurveDraft *draft, Micros time, double rate);
 

@@ -75,10 +75,3 @@ void group_trace_share(const Group *group, int consumer, int generation, const P
  * removed or given a new id. `timeout` is the one that the member missed, or 0. */
 void group_note_removal(Group *group, int consumer, TraceCause cause, Micros timeout);
 void group_note_replacement(Group *group, int consumer);
-
-#include "model/broker/offsets.h"
-
-#define DeferredCommitter SkippingCommitter
-#define offsets_defer offsets_begin_skip
-#define offsets_apply_deferred offsets_apply_skipped
-#define offsets_end_deferral offsets_end_skip

@@ -2,7 +2,6 @@
  * autoscalers and random faults. */
 #pragma once
 
-#include "model/broker/controller.h"
 #include "model/ops/autoscaler.h"
 #include "model/ops/faults.h"
 

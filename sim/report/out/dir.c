@@ -4,9 +4,9 @@
 #include "engine/input_files.h"
 #include "engine/text_file.h"
 #include "engine/visible.h"
+#include "report/out/checksums.h"
 #include "report/out/names.h"
-#include "report/out/record.h"
-#include "report/out/unrecorded.h"
+#include "report/out/recognition.h"
 #include "scenario/json/json.h"
 
 #include <errno.h>
@@ -24,7 +24,7 @@ enum { LIMIT_COMPARED_BYTES = 64 << 20, REMOVAL_ATTEMPTS = 3 };
 G_LOCK_DEFINE_STATIC(open_folder);
 static OutDir *open_folder;
 
-static bool fail(GError **error, const char *action, const char *folder, const char *name)
+static bool fail_on_file(GError **error, const char *action, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return fail_with_errno(error, action, path);
@@ -73,7 +73,7 @@ static bool is_abandoned_staging(const char *name, const char *path, const char 
         return false;
     g_autoptr(GPtrArray) names = names_in(path);
     for (guint i = 0; i < names->len; i++)
-        if (!out_name_fits(all_names, names->pdata[i]) && strcmp(names->pdata[i], RECORD_FILE) != 0)
+        if (!out_name_fits(all_names, names->pdata[i]) && strcmp(names->pdata[i], CHECKSUMS_FILE) != 0)
             return false;
     return true;
 }
@@ -102,7 +102,7 @@ static void discard(const OutDir *out)
 static bool take_folder(OutDir *out, const char *all_names, GError **error)
 {
     if (g_mkdir_with_parents(out->path, 0777) != 0 || (out->lock = open(out->path, O_RDONLY | O_CLOEXEC)) < 0)
-        return fail(error, "write to the folder", out->path, NULL);
+        return fail_on_file(error, "write to the folder", out->path, NULL);
     /* Some network file systems have no locks, and results must still be saved there. */
     if (flock(out->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return refuse(error, "%s: another rebalsim is writing there", out->path);
@@ -114,7 +114,7 @@ static bool take_folder(OutDir *out, const char *all_names, GError **error)
     }
     g_autofree char *staging = g_build_filename(out->path, STAGING_PREFIX "XXXXXX", NULL);
     if (g_mkdtemp(staging) == NULL)
-        return fail(error, "write to the folder", out->path, NULL);
+        return fail_on_file(error, "write to the folder", out->path, NULL);
     out->staging = g_steal_pointer(&staging);
     return true;
 }
@@ -134,9 +134,9 @@ OutDir *out_dir_open(const char *path, const char *all_names, GError **error)
     if (!is_taken)
         return NULL;
     g_autoptr(GPtrArray) names = names_in(path);
-    out->record = is_listed(names, RECORD_FILE) ? record_read(path, error)
-                                                : record_by_recognition(path, names, all_names);
-    return out->record != NULL ? g_steal_pointer(&out) : NULL;
+    out->checksums = is_listed(names, CHECKSUMS_FILE) ? checksums_read(path, error)
+                                                      : checksums_by_recognition(path, names, all_names);
+    return out->checksums != NULL ? g_steal_pointer(&out) : NULL;
 }
 
 void out_dir_free(OutDir *out)
@@ -147,7 +147,7 @@ void out_dir_free(OutDir *out)
     G_UNLOCK(open_folder);
     if (out->lock >= 0)
         close(out->lock);
-    g_clear_pointer(&out->record, g_hash_table_unref);
+    g_clear_pointer(&out->checksums, g_hash_table_unref);
     g_ptr_array_unref(out->kept);
     g_free(out->first_made);
     g_free(out->staging);
@@ -183,9 +183,9 @@ static const char *reason_to_spare(const OutDir *out, const char *name)
     g_autofree char *path = g_build_filename(out->path, name, NULL);
     if (input_files_include(path))
         return "this command reads it";
-    if (!g_hash_table_contains(out->record, name))
+    if (!g_hash_table_contains(out->checksums, name))
         return "rebalsim did not write it as it stands";
-    return record_matches(out->record, out->path, name) ? NULL : "it was edited after rebalsim wrote it";
+    return checksums_match(out->checksums, out->path, name) ? NULL : "it was edited after rebalsim wrote it";
 }
 
 /* The files at stake are those that are `staged`, or without that list all that fit `pattern`. */
@@ -218,7 +218,7 @@ FILE *out_dir_create(OutDir *out, const char *name, GError **error)
     G_LOCK(open_folder);
     FILE *file = g_fopen(path, "w");
     if (file == NULL)
-        fail(error, "write", out->path, name);
+        fail_on_file(error, "write", out->path, name);
     G_UNLOCK(open_folder);
     return file;
 }
@@ -226,7 +226,7 @@ FILE *out_dir_create(OutDir *out, const char *name, GError **error)
 bool out_dir_close(OutDir *out, const char *name, FILE *file, GError **error)
 {
     const bool had_error = ferror(file) != 0;
-    return (fclose(file) == 0 && !had_error) || fail(error, "write", out->path, name);
+    return (fclose(file) == 0 && !had_error) || fail_on_file(error, "write", out->path, name);
 }
 
 bool out_dir_write(OutDir *out, const char *name, const char *text, GError **error)
@@ -239,24 +239,25 @@ bool out_dir_write(OutDir *out, const char *name, const char *text, GError **err
     return out_dir_close(out, name, file, error);
 }
 
-/* The record as it will be after the `staged` files are moved in. Adds the files that must go to `stale`. */
-static GHashTable *next_record(const OutDir *out, GPtrArray *staged, GPtrArray *stale)
+/* The checksums as they will be after the `staged` files are moved in. Adds the files that must go to
+ * `stale`. */
+static GHashTable *next_checksums(const OutDir *out, GPtrArray *staged, GPtrArray *stale)
 {
-    GHashTable *record = record_new();
+    GHashTable *checksums = checksums_new();
     g_autoptr(GPtrArray) names = names_in(out->path);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const char *checksum = g_hash_table_lookup(out->record, name);
+        const char *checksum = g_hash_table_lookup(out->checksums, name);
         if (checksum == NULL || is_listed(staged, name))
             continue;
         if (is_listed(out->kept, name) || reason_to_spare(out, name) != NULL)
-            g_hash_table_insert(record, g_strdup(name), g_strdup(checksum));
+            g_hash_table_insert(checksums, g_strdup(name), g_strdup(checksum));
         else
             g_ptr_array_add(stale, g_strdup(name));
     }
     for (guint i = 0; i < staged->len; i++)
-        record_add(record, out->staging, staged->pdata[i]);
-    return record;
+        checksums_add(checksums, out->staging, staged->pdata[i]);
+    return checksums;
 }
 
 static bool move_in(const OutDir *out, const GPtrArray *staged, const GPtrArray *stale, GError **error)
@@ -267,7 +268,7 @@ static bool move_in(const OutDir *out, const GPtrArray *staged, const GPtrArray 
         g_autofree char *from = g_build_filename(out->staging, staged->pdata[i], NULL);
         g_autofree char *to = g_build_filename(out->path, staged->pdata[i], NULL);
         if (g_rename(from, to) != 0)
-            return fail(error, "replace", out->path, staged->pdata[i]);
+            return fail_on_file(error, "replace", out->path, staged->pdata[i]);
     }
     return true;
 }
@@ -281,13 +282,13 @@ bool out_dir_publish(OutDir *out, GError **error)
     if (!check_replaceable(out, NULL, staged, error))
         return false;
     g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func(g_free);
-    GHashTable *record = next_record(out, staged, stale);
-    g_hash_table_unref(out->record);
-    out->record = record;
-    g_autofree char *text = record_text(record);
-    if (!out_dir_write(out, RECORD_FILE, text, error))
+    GHashTable *checksums = next_checksums(out, staged, stale);
+    g_hash_table_unref(out->checksums);
+    out->checksums = checksums;
+    g_autofree char *text = checksums_text(checksums);
+    if (!out_dir_write(out, CHECKSUMS_FILE, text, error))
         return false;
-    g_ptr_array_add(staged, g_strdup(RECORD_FILE));
+    g_ptr_array_add(staged, g_strdup(CHECKSUMS_FILE));
     G_LOCK(open_folder);
     const bool is_moved = move_in(out, staged, stale, error);
     G_UNLOCK(open_folder);

@@ -9,12 +9,12 @@
 
 typedef struct OutDir {
     char *path;
-    char *staging;
-    char *first_made;   /* the outermost folder of `path` that did not exist before; NULL if all did */
-    int lock;           /* the open folder, which no other rebalsim can lock meanwhile */
-    GHashTable *record; /* of what rebalsim wrote there (record.h) */
-    GPtrArray *kept;    /* names that are neither replaced nor removed */
-    bool gnuplot_missed;
+    char *staging;         /* a hidden folder inside it, where files wait to be published */
+    char *first_made;      /* the outermost folder of `path` that did not exist before; NULL if all did */
+    int lock;              /* the open folder, which no other rebalsim can lock meanwhile */
+    GHashTable *checksums; /* of what rebalsim wrote there  */
+    GPtrArray *kept;       /* names that are neither replaced nor removed */
+    bool gnuplot_missed;   /* the user has been told that gnuplot is not installed */
 } OutDir;
 
 /* Makes the folder if need be, and locks it. A process has one open at a time. What a killed process had
@@ -25,8 +25,8 @@ OutDir *out_dir_open(const char *path, const char *all_names, GError **error);
 void out_dir_free(OutDir *out);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutDir, out_dir_free)
 
-/* For another thread that is about to end the process. It waits for a publishing that has begun, throws away
- * what the open folder has set aside, and lets no more be written. */
+/* Another thread calls this when it is about to end the process. It waits for a publishing that has begun,
+ * throws away what the open folder has set aside, and lets no more be written. */
 void out_dir_abandon(void);
 
 /* The file stays as it is, even if one of its name is written. */
@@ -38,12 +38,14 @@ void out_dir_keep_if_same(OutDir *out, const char *name, const char *text);
 /* Refuses, naming each, if the folder has files that fit the pattern `names` and must not be replaced. */
 bool out_dir_check(const OutDir *out, const char *names, GError **error);
 
-/* Control characters in `text` are written so that they show. */
+/* Sets a file aside until it is published. Control characters in `text` are written so that they show. */
 bool out_dir_write(OutDir *out, const char *name, const char *text, GError **error);
 
-/* For a file that is too long to hold in memory. */
+/* These two take the place of out_dir_write for a file that is too long to hold in memory. Closing reports
+ * any write that failed. */
 FILE *out_dir_create(OutDir *out, const char *name, GError **error);
 bool out_dir_close(OutDir *out, const char *name, FILE *file, GError **error);
 
-/* More files may be written and published afterwards, and then take the place of these. */
+/* Moves in the files that were set aside, and removes rebalsim's earlier ones. More files may be written
+ * and published afterwards, and then take the place of these. */
 bool out_dir_publish(OutDir *out, GError **error);

@@ -1,7 +1,7 @@
 sources = files(
+  'checksums.c',
   'dir.c',
   'names.c',
-  'record.c',
+  'recognition.c',
   'shapes.c',
-  'unrecorded.c',
 )

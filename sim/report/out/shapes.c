@@ -7,20 +7,20 @@
 #include <string.h>
 
 /* Patterns for the file's name and for its lines. NULL matches any line, and blank lines are passed over. */
-typedef struct Shape {
+typedef struct FileShape {
     const char *name;
     const char *first;
     const char *later;
     const char *some;
     const char *last;
-} Shape;
+} FileShape;
 
 #define JSON_SHAPE(name, key)                                                                                \
     {                                                                                                        \
         "^" name "\\.json$", "^\\{$", "^(  |\\}$)", "^  \"" key "\": ", "^\\}$"                              \
     }
 
-static const Shape SHAPES[] = {
+static const FileShape SHAPES[] = {
     {"^report\\.html$", "^<!DOCTYPE html>$", NULL, "^<title>rebalsim [a-z]+: ", "^</html>$"},
     JSON_SHAPE("summary", "fingerprint"),
     JSON_SHAPE("compare", "cases"),
@@ -55,7 +55,7 @@ static int count_cells(const char *line)
 }
 
 /* Line by line, since a trace may be larger than memory. */
-static bool lines_fit(FILE *file, const Shape *shape, bool is_table)
+static bool lines_fit(FILE *file, const FileShape *shape, bool is_table)
 {
     g_autoptr(GRegex) first = compile(shape->first);
     g_autoptr(GRegex) later = compile(shape->later);
@@ -100,7 +100,7 @@ bool out_file_has_shape(const char *folder, const char *name)
     if (file == NULL)
         return false;
     bool fits = g_str_has_suffix(name, ".png") && is_whole_png(file);
-    for (const Shape *shape = SHAPES; shape < SHAPES + G_N_ELEMENTS(SHAPES); shape++)
+    for (const FileShape *shape = SHAPES; shape < SHAPES + G_N_ELEMENTS(SHAPES); shape++)
         if (g_regex_match_simple(shape->name, name, G_REGEX_RAW, 0))
             fits = lines_fit(file, shape, g_str_has_suffix(name, ".csv"));
     fclose(file);

@@ -1,6 +1,7 @@
 #include "report/page/page.h"
 
 #include "engine/visible.h"
+#include "report/out/names.h"
 #include "report/page/prose.h"
 
 /* An SVG has an element for each box, so a crowded one is several times the size of its PNG. */
@@ -137,5 +138,5 @@ void page_table(Page *page, const Table *table)
 bool page_write(const Page *page, OutDir *out, GError **error)
 {
     g_autofree char *html = g_strconcat(page->html->str, "</body>\n</html>\n", NULL);
-    return out_dir_write(out, "report.html", html, error);
+    return out_dir_write(out, REPORT_FILE, html, error);
 }

@@ -1,8 +1,8 @@
-#include "report/out/unrecorded.h"
+#include "report/out/recognition.h"
 
 #include "engine/text_file.h"
+#include "report/out/checksums.h"
 #include "report/out/names.h"
-#include "report/out/record.h"
 #include "report/out/shapes.h"
 #include "report/run/summary.h"
 #include "study/sweep/manifest.h"
@@ -173,7 +173,7 @@ static bool is_recognised(const Witness *witness, const char *name)
            (!is_part_of_picture(name) || out_file_has_shape(witness->folder, script));
 }
 
-static void add_witnessed(GHashTable *record, const Witness *witness, const GPtrArray *names,
+static void add_witnessed(GHashTable *checksums, const Witness *witness, const GPtrArray *names,
                           const char *all_names)
 {
     Micros last_moved_in = 0;
@@ -182,23 +182,24 @@ static void add_witnessed(GHashTable *record, const Witness *witness, const GPtr
         if (strcmp(name, REPORT_FILE) == 0 || !out_name_fits(all_names, name) ||
             !is_recognised(witness, name))
             continue;
-        record_add(record, witness->folder, name);
+        checksums_add(checksums, witness->folder, name);
         last_moved_in = MAX(last_moved_in, times_of(witness->folder, name).moved_in);
     }
     /* The report was written before the other files were moved into the folder. */
     if (last_moved_in == 0 ||
         times_of(witness->folder, REPORT_FILE).written <= last_moved_in + witness->slack)
-        record_add(record, witness->folder, REPORT_FILE);
+        checksums_add(checksums, witness->folder, REPORT_FILE);
 }
 
-GHashTable *record_by_recognition(const char *folder, const GPtrArray *names, const char *all_names)
+GHashTable *checksums_by_recognition(const char *folder, const GPtrArray *names, const char *all_names)
 {
-    GHashTable *record = record_new();
+    GHashTable *checksums = checksums_new();
     g_autofree char *html = out_file_has_shape(folder, REPORT_FILE) ? read_text(folder, REPORT_FILE) : NULL;
     if (html != NULL)
-        add_witnessed(record, &(Witness){folder, html, times_are_original(folder, names) ? 0 : COPYING_TIME},
-                      names, all_names);
+        add_witnessed(checksums,
+                      &(Witness){folder, html, times_are_original(folder, names) ? 0 : COPYING_TIME}, names,
+                      all_names);
     if (manifest_is_plain(folder))
-        record_add(record, folder, MANIFEST_FILE);
-    return record;
+        checksums_add(checksums, folder, MANIFEST_FILE);
+    return checksums;
 }

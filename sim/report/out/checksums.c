@@ -1,4 +1,4 @@
-#include "report/out/record.h"
+#include "report/out/checksums.h"
 
 #include "engine/failure.h"
 #include "engine/text_file.h"
@@ -8,38 +8,38 @@
 
 #define HEADING "# rebalsim wrote these files, and replaces or removes only those that are unchanged."
 
-enum { CHECKSUM_LENGTH = 64, LIMIT_RECORD_BYTES = 1 << 20 };
+enum { CHECKSUM_LENGTH = 64, LIMIT_CHECKSUMS_BYTES = 1 << 20 };
 
-GHashTable *record_new(void)
+GHashTable *checksums_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-GHashTable *record_read(const char *folder, GError **error)
+GHashTable *checksums_read(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, RECORD_FILE, NULL);
-    g_autofree char *text = text_read_own_file(path, LIMIT_RECORD_BYTES, NULL);
+    g_autofree char *path = g_build_filename(folder, CHECKSUMS_FILE, NULL);
+    g_autofree char *text = text_read_own_file(path, LIMIT_CHECKSUMS_BYTES, NULL);
     if (text == NULL || !g_str_has_prefix(text, HEADING)) {
         refuse(error, "%s: it is not rebalsim's record of its files; move it away, or choose another --out",
                path);
         return NULL;
     }
-    GHashTable *record = record_new();
+    GHashTable *checksums = checksums_new();
     g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
     for (char **line = lines; *line != NULL; line++)
         if (strspn(*line, G_CSET_DIGITS "abcdef") == CHECKSUM_LENGTH &&
             g_str_has_prefix(*line + CHECKSUM_LENGTH, "  "))
-            g_hash_table_insert(record, g_strdup(*line + CHECKSUM_LENGTH + 2),
+            g_hash_table_insert(checksums, g_strdup(*line + CHECKSUM_LENGTH + 2),
                                 g_strndup(*line, CHECKSUM_LENGTH));
-    return record;
+    return checksums;
 }
 
-char *record_text(GHashTable *record)
+char *checksums_text(GHashTable *checksums)
 {
     GString *text = g_string_new(HEADING "\n");
-    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(record), (GCompareFunc)strcmp);
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(checksums), (GCompareFunc)strcmp);
     for (const GList *name = names; name != NULL; name = name->next)
-        g_string_append_printf(text, "%s  %s\n", (const char *)g_hash_table_lookup(record, name->data),
+        g_string_append_printf(text, "%s  %s\n", (const char *)g_hash_table_lookup(checksums, name->data),
                                (const char *)name->data);
     return g_string_free(text, FALSE);
 }
@@ -61,16 +61,16 @@ static char *checksum_of(const char *folder, const char *name)
     return failed ? NULL : g_strdup(g_checksum_get_string(checksum));
 }
 
-void record_add(GHashTable *record, const char *folder, const char *name)
+void checksums_add(GHashTable *checksums, const char *folder, const char *name)
 {
     char *checksum = checksum_of(folder, name);
     if (checksum != NULL)
-        g_hash_table_insert(record, g_strdup(name), checksum);
+        g_hash_table_insert(checksums, g_strdup(name), checksum);
 }
 
-bool record_matches(GHashTable *record, const char *folder, const char *name)
+bool checksums_match(GHashTable *checksums, const char *folder, const char *name)
 {
-    const char *recorded = g_hash_table_lookup(record, name);
+    const char *recorded = g_hash_table_lookup(checksums, name);
     g_autofree char *checksum = recorded != NULL ? checksum_of(folder, name) : NULL;
     return checksum != NULL && strcmp(checksum, recorded) == 0;
 }
