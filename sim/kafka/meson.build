@@ -7,6 +7,7 @@ sources = files(
   'java_hash.c',
   'messages.c',
   'partitions.c',
+  'pitfalls.c',
   'protocol.c',
   'release.c',
   'settings.c',

@@ -85,10 +85,9 @@ static ExitStatus check_operands(char *const *operands, const CommonOptions *opt
     if (check == NULL)
         return EXIT_BAD_INPUT;
     if (check->service != NULL) {
-        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-        for (guint i = 0; i < check->service->scenario->warnings->len; i++)
-            if (!g_str_has_prefix(check->service->scenario->warnings->pdata[i], "assumed:"))
-                g_ptr_array_add(warnings, check->service->scenario->warnings->pdata[i]);
+        /* The report has a line of its own on what is assumed. */
+        g_autoptr(GPtrArray) warnings =
+            scenario_warnings_of(check->service->scenario, ~(unsigned)WARNING_ASSUMED);
         cli_warn(document->origin, warnings);
     }
     return deliver_check(check, fail_on, options, error);

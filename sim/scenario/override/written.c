@@ -1,5 +1,7 @@
 #include "scenario/override/written.h"
 
+#include "kafka/family.h"
+
 #include <math.h>
 
 double written_peak_rate(const Document *document, const char *topic)
@@ -22,8 +24,7 @@ char *written_without_secrets(const Document *document, const char *path)
     cJSON *config = g_str_has_suffix(path, "/config") ? object : json_get(object, "config");
     for (cJSON *member = config != NULL ? config->child : NULL, *next = NULL; member != NULL; member = next) {
         next = member->next;
-        if (setting_find(SIDE_CLIENT, member->string) == NULL &&
-            setting_find(SIDE_RDKAFKA, member->string) == NULL)
+        if (family_with_setting(member->string, NULL) == NULL)
             cJSON_Delete(cJSON_DetachItemViaPointer(config, member));
     }
     return object != NULL ? cJSON_PrintUnformatted(object) : g_strdup("null");

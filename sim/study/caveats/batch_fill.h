@@ -14,8 +14,10 @@ int batch_fill_entry(const Scenario *scenario);
  * test it. Otherwise it returns NULL. */
 char *batch_fill_caveat(const Scenario *scenario, double fullest_batch);
 
-/* As batch_fill_caveat, but also where a full batch would be well within the limit. It is for a question that
- * is about batches, as the next two tell. */
+/* Returns the sentences that say that no batch filled, or NULL, even where a full batch would be well within
+ * the limit. It is for a question that is about batches. */
 char *batch_fill_remark(const Scenario *scenario, double fullest_batch);
+
+/* Whether these targets, or a study of this key, make the question one about batches. */
 bool batch_fill_matters_to_targets(const Bound *targets, int count);
 bool batch_fill_matters_to_key(const char *key_or_assignment);

@@ -8,20 +8,27 @@
 
 #include <string.h>
 
-typedef struct Holder {
+/* What one consumer holds. */
+typedef struct HeldPartitions {
     int partitions;
     bool has_work; /* by its latest assignment, so that the gap of an eager rebalance does not count */
-} Holder;
+} HeldPartitions;
 
 struct FaultWatch {
     const Scenario *scenario;
-    Holder *holders;                  /* by consumer */
+    HeldPartitions *held;             /* by consumer */
     bool (*struck)[FAULT_KIND_COUNT]; /* by entry: whether a random fault came after the warm-up */
     RareWork *rare;                   /* may be NULL */
     GPtrArray *texts;
 };
 
-/* The reader and the observers both word their warnings as "PLACE: skipped: CAUSE". */
+static void add_copies(const GPtrArray *more, GPtrArray *texts)
+{
+    for (guint i = 0; i < more->len; i++)
+        g_ptr_array_add(texts, g_strdup(more->pdata[i]));
+}
+
+/* The observers word these warnings as "PLACE: skipped: CAUSE". */
 static void add_skips(const GPtrArray *warnings, GPtrArray *texts)
 {
     for (guint i = 0; i < warnings->len; i++)
@@ -87,7 +94,8 @@ static bool adds_pods_too_late(const Scenario *scenario, const EventSpec *event)
 void missed_faults_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts)
 {
     missed_peaks_tell(document, scenario, texts);
-    add_skips(scenario->warnings, texts);
+    g_autoptr(GPtrArray) skips = scenario_warnings_of(scenario, WARNING_SKIPPED);
+    add_copies(skips, texts);
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
         if (entry->start != NEVER && entry->start >= scenario->duration)
@@ -129,7 +137,7 @@ FaultWatch *fault_watch_new(const Scenario *scenario)
     if (!has_faults && rare == NULL)
         return NULL;
     FaultWatch *watch = g_new(FaultWatch, 1);
-    *watch = (FaultWatch){scenario, g_new0(Holder, (size_t)scenario->consumer_count),
+    *watch = (FaultWatch){scenario, g_new0(HeldPartitions, (size_t)scenario->consumer_count),
                           g_malloc0_n((size_t)scenario->entry_count, sizeof *watch->struck), rare,
                           g_ptr_array_new_with_free_func(g_free)};
     return watch;
@@ -137,7 +145,7 @@ FaultWatch *fault_watch_new(const Scenario *scenario)
 
 void fault_watch_free(FaultWatch *watch)
 {
-    g_free(watch->holders);
+    g_free(watch->held);
     g_free(watch->struck);
     g_clear_pointer(&watch->rare, rare_work_free);
     g_ptr_array_unref(watch->texts);
@@ -147,7 +155,7 @@ void fault_watch_free(FaultWatch *watch)
 void fault_watch_forget(void *context)
 {
     FaultWatch *watch = context;
-    memset(watch->holders, 0, (size_t)watch->scenario->consumer_count * sizeof *watch->holders);
+    memset(watch->held, 0, (size_t)watch->scenario->consumer_count * sizeof *watch->held);
     memset(watch->struck, 0, (size_t)watch->scenario->entry_count * sizeof *watch->struck);
     g_ptr_array_set_size(watch->texts, 0);
     g_clear_pointer(&watch->rare, rare_work_free);
@@ -155,7 +163,7 @@ void fault_watch_forget(void *context)
 }
 
 /* The event that brought this fault about; NULL if it came by chance. */
-static const EventSpec *find_script(const Scenario *scenario, const TraceEvent *fault)
+static const EventSpec *find_event_behind(const Scenario *scenario, const TraceEvent *fault)
 {
     const int consumer = scenario_first_twin(scenario, fault->consumer);
     const int process = scenario->consumers[consumer].process;
@@ -173,7 +181,7 @@ static bool hits_work(const FaultWatch *watch, const TraceEvent *fault)
 {
     const ProcessSpec *process = scenario_process_of(watch->scenario, fault->consumer);
     for (int i = process->first_consumer; i < process->first_consumer + process->entry->threads; i++)
-        if (watch->holders[i].has_work && (fault->kind != TRACE_STALLED || i == fault->consumer))
+        if (watch->held[i].has_work && (fault->kind != TRACE_STALLED || i == fault->consumer))
             return true;
     return false;
 }
@@ -181,7 +189,7 @@ static bool hits_work(const FaultWatch *watch, const TraceEvent *fault)
 static void note_fault(FaultWatch *watch, const TraceEvent *fault)
 {
     const Scenario *scenario = watch->scenario;
-    const EventSpec *event = find_script(scenario, fault);
+    const EventSpec *event = find_event_behind(scenario, fault);
     const EntrySpec *entry = scenario_process_of(scenario, fault->consumer)->entry;
     if (fault->at < scenario->warmup)
         return;
@@ -202,16 +210,16 @@ void fault_watch_event(void *context, const TraceEvent *event)
         rare_work_event(watch->rare, event, event->kind == TRACE_PAUSED && hits_work(watch, event));
     switch (event->kind) {
     case TRACE_STARTED:
-        watch->holders[event->consumer] = (Holder){0};
+        watch->held[event->consumer] = (HeldPartitions){0};
         break;
     case TRACE_ASSIGNED:
-        watch->holders[event->consumer].partitions += partition_list_count(event->partitions);
-        watch->holders[event->consumer].has_work = watch->holders[event->consumer].partitions > 0;
+        watch->held[event->consumer].partitions += partition_list_count(event->partitions);
+        watch->held[event->consumer].has_work = watch->held[event->consumer].partitions > 0;
         break;
     case TRACE_REVOKED:
     case TRACE_LOST:
-        watch->holders[event->consumer].partitions -=
-            MIN(partition_list_count(event->partitions), watch->holders[event->consumer].partitions);
+        watch->held[event->consumer].partitions -=
+            MIN(partition_list_count(event->partitions), watch->held[event->consumer].partitions);
         break;
     case TRACE_PAUSED:
     case TRACE_STALLED:
@@ -262,8 +270,7 @@ void missed_faults_of_run(const Scenario *scenario, const RunResult *result, con
         return;
     if (watch->rare != NULL)
         rare_work_tell_missed(watch->rare, result, texts);
-    for (guint i = 0; i < watch->texts->len; i++)
-        g_ptr_array_add(texts, g_strdup(watch->texts->pdata[i]));
+    add_copies(watch->texts, texts);
     for (int i = 0; i < watch->scenario->entry_count; i++) {
         const EntrySpec *entry = &watch->scenario->entries[i];
         for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++)

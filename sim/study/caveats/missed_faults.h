@@ -6,8 +6,8 @@
 #include "scenario/document.h"
 #include "trace/trace.h"
 
-/* Adds those that the scenario alone shows: skipped events, faults in the warm-up, crashes at the very end,
- * and peaks of traffic after it. */
+/* Adds the missed faults that the scenario alone shows: skipped events, faults in the warm-up, crashes at the
+ * very end, and peaks of traffic after it. */
 void missed_faults_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts);
 
 /* Follows one run's trace for faults that hit an idle pod, and for random ones and rare work that never
@@ -19,10 +19,12 @@ FaultWatch *fault_watch_new(const Scenario *scenario);
 void fault_watch_free(FaultWatch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FaultWatch, fault_watch_free)
 
-/* The context of these two is the FaultWatch. The second is for a run that is played once more. */
+/* Takes every event of the run. The context is the FaultWatch. */
 void fault_watch_event(void *context, const TraceEvent *event);
+
+/* Forgets all that was seen, before the run is played once more. The context is the FaultWatch. */
 void fault_watch_forget(void *context);
 
-/* Adds those of a run that has ended. `watch` may be NULL. */
+/* Adds the missed faults of a run that has ended. `watch` may be NULL. */
 void missed_faults_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
                           GPtrArray *texts);

@@ -3,9 +3,7 @@
 #include "scenario/override/written.h"
 
 #include <math.h>
-#include <string.h>
 
-#define MISSED_PEAK "the run ends before the curve's peak"
 #define CLEARLY_HIGHER 1.1
 
 static double highest_rate_played(const Traffic *traffic, Micros duration)
@@ -23,17 +21,18 @@ static double highest_rate_played(const Traffic *traffic, Micros duration)
 
 void missed_peaks_tell(const Document *document, const Scenario *scenario, GPtrArray *texts)
 {
-    /* The reader warns of daily and of measured curves. */
-    for (guint i = 0; i < scenario->warnings->len; i++)
-        if (strstr(scenario->warnings->pdata[i], MISSED_PEAK) != NULL)
-            g_ptr_array_add(texts, g_strdup(scenario->warnings->pdata[i]));
+    /* The reader has warned of daily and of measured curves, so only those that are written out are left. */
+    g_autoptr(GPtrArray) warned = scenario_warnings_of(scenario, WARNING_MISSED_PEAK);
+    for (guint i = 0; i < warned->len; i++)
+        g_ptr_array_add(texts, g_strdup(warned->pdata[i]));
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
          topic++) {
         if (written_peak_rate(document, topic->name) >
             CLEARLY_HIGHER * highest_rate_played(&topic->traffic, scenario->duration))
-            g_ptr_array_add(texts,
-                            g_strdup_printf("topics/%s/rate: " MISSED_PEAK "; lengthen \"duration\", or "
-                                            "begin nearer with \"from\"",
-                                            topic->name));
+            g_ptr_array_add(
+                texts, g_strdup_printf(
+                           "topics/%s/rate: the run ends before the curve's peak; lengthen \"duration\", or "
+                           "begin nearer with \"from\"",
+                           topic->name));
     }
 }

@@ -1,39 +1,40 @@
 #include "study/caveats/rare_work.h"
 
 #include "engine/units.h"
-#include "model/app/attempts.h"
+#include "model/attempts.h"
+#include "run/arrival_maps.h"
 #include "scenario/in_force.h"
 
-/* An entry's own settings, or those that an event gives it. */
-typedef struct Source {
+/* Settings that bring GC pauses or slow records: an entry's own, or those that an event gives it. */
+typedef struct RareSource {
     const EntrySpec *entry;
     const ConsumerSpec *spec;
     const EventSpec *event; /* NULL for the entry's own */
-    bool *has_paused;       /* by kind of GC */
+    bool *has_paused;       /* by kind of GC; NULL without GC pauses */
     GHashTable *partitions; /* that the entry held in the measured time; NULL without slow records */
-} Source;
+} RareSource;
 
-/* Offsets of one group partition. */
-typedef struct Progress {
+/* How far the group got in one partition. */
+typedef struct ReadOffsets {
     int64_t first; /* where the group began to read */
     int64_t committed_in_warmup;
     int64_t committed;
-} Progress;
+} ReadOffsets;
 
 struct RareWork {
     const Scenario *scenario;
     GArray *sources;
-    Progress *group_partitions;
+    ReadOffsets *group_partitions;
 };
 
-static Source *source_at(const RareWork *rare, guint index)
+static RareSource *source_at(const RareWork *rare, guint index)
 {
-    return &g_array_index(rare->sources, Source, index);
+    return &g_array_index(rare->sources, RareSource, index);
 }
 
 static void clear_source(void *memory)
 {
-    Source *source = memory;
+    RareSource *source = memory;
     g_free(source->has_paused);
     g_clear_pointer(&source->partitions, g_hash_table_unref);
 }
@@ -54,22 +55,22 @@ static void add_source(GArray *sources, const EntrySpec *entry, const EventSpec 
     bool has_new_gc = spec->gc_count > 0;
     bool has_new_slow_records = spec->work.slow_share > 0;
     for (guint i = 0; event != NULL && i < sources->len; i++) {
-        const Source *earlier = &g_array_index(sources, Source, i);
+        const RareSource *earlier = &g_array_index(sources, RareSource, i);
         if (earlier->entry != entry)
             continue;
         has_new_gc &= !have_same_gc(earlier->spec, spec);
         has_new_slow_records &= earlier->spec->work.slow_share != spec->work.slow_share ||
                                 earlier->spec->work.slow.mean_us != spec->work.slow.mean_us;
     }
-    const Source source = {entry, spec, event, has_new_gc ? g_new0(bool, (size_t)spec->gc_count) : NULL,
-                           has_new_slow_records ? g_hash_table_new(NULL, NULL) : NULL};
+    const RareSource source = {entry, spec, event, has_new_gc ? g_new0(bool, (size_t)spec->gc_count) : NULL,
+                               has_new_slow_records ? g_hash_table_new(NULL, NULL) : NULL};
     if (has_new_gc || has_new_slow_records)
         g_array_append_val(sources, source);
 }
 
 RareWork *rare_work_new(const Scenario *scenario)
 {
-    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(Source));
+    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(RareSource));
     g_array_set_clear_func(sources, clear_source);
     for (int i = 0; i < scenario->entry_count; i++)
         add_source(sources, &scenario->entries[i], NULL);
@@ -83,7 +84,7 @@ RareWork *rare_work_new(const Scenario *scenario)
         return NULL;
     RareWork *rare = g_new(RareWork, 1);
     *rare = (RareWork){scenario, g_steal_pointer(&sources),
-                       g_new0(Progress, (size_t)scenario->group_partition_count)};
+                       g_new0(ReadOffsets, (size_t)scenario->group_partition_count)};
     return rare;
 }
 
@@ -101,7 +102,7 @@ static Micros usual_pause(const GcSpec *gc)
 
 /* The trace does not name a pause's kind, so its length tells. One from the short half of a kind is no test
  * of that kind, and neither is one that the run ends in before the session could. */
-static void note_pause(const Scenario *scenario, Source *source, const TraceEvent *pause)
+static void note_pause(const Scenario *scenario, RareSource *source, const TraceEvent *pause)
 {
     if (pause->at + pause->length < scenario->warmup ||
         pause->at + MIN(pause->length, spec_session(scenario, source->spec)) >= scenario->duration)
@@ -114,7 +115,7 @@ static void note_pause(const Scenario *scenario, Source *source, const TraceEven
     }
 }
 
-static void note_holding(const Scenario *scenario, Source *source, const TraceEvent *event)
+static void note_holding(const Scenario *scenario, RareSource *source, const TraceEvent *event)
 {
     for (int i = 0; i < partition_list_count(event->partitions); i++) {
         if (event->kind == TRACE_ASSIGNED)
@@ -131,7 +132,7 @@ static void note_offsets(RareWork *rare, const TraceEvent *event)
         if (!topic_set_has(&rare->scenario->groups[event->group].topics,
                            rare->scenario->topic_of_partition[at.partition]))
             continue;
-        Progress *group_partition =
+        ReadOffsets *group_partition =
             &rare->group_partitions[scenario_group_partition(rare->scenario, event->group, at.partition)];
         if (event->kind == TRACE_OFFSET_RESET) {
             group_partition->first = group_partition->committed > 0 ? group_partition->first : at.offset;
@@ -151,7 +152,7 @@ void rare_work_event(RareWork *rare, const TraceEvent *event, bool hits_work)
     if (event->kind == TRACE_OFFSET_RESET || event->kind == TRACE_COMMITTED)
         note_offsets(rare, event);
     for (guint i = 0; (is_gc || is_move) && i < rare->sources->len; i++) {
-        Source *source = source_at(rare, i);
+        RareSource *source = source_at(rare, i);
         if (source->entry != scenario_process_of(rare->scenario, event->consumer)->entry)
             continue;
         if (is_gc && source->has_paused != NULL && (source->event == NULL || source->event->at <= event->at))
@@ -161,63 +162,62 @@ void rare_work_event(RareWork *rare, const TraceEvent *event, bool hits_work)
     }
 }
 
-/* One group partition of a run that has ended. Which records are slow, and when each arrives, follow from the
- * seed. */
-typedef struct GroupPartition {
+/* One group partition of a run that has ended. The trace does not tell of single records, since fast-forward
+ * passes over them. But which records are slow, and when each arrives, follow from the seed, so they are
+ * worked out again here and compared with how far the group got. */
+typedef struct ReplayedPartition {
     const Scenario *scenario;
-    const Progress *progress;
+    const ReadOffsets *offsets_read;
     Arrivals log;
     int64_t end; /* of the records that the group can have begun */
-} GroupPartition;
+} ReplayedPartition;
 
-static GroupPartition open_group_partition(const RareWork *rare, const RunResult *result, int group,
-                                           int partition)
+static ReplayedPartition replay_partition(const RareWork *rare, const RunResult *result, int group,
+                                          int partition)
 {
     const Scenario *scenario = rare->scenario;
-    const TopicSpec *topic = scenario_topic_of(scenario, partition);
-    GroupPartition group_partition = {
+    ReplayedPartition replayed = {
         .scenario = scenario,
-        .progress = &rare->group_partitions[scenario_group_partition(scenario, group, partition)]};
-    arrivals_init(&group_partition.log, &topic->traffic, partition - topic->first_partition,
-                  random_key(result->seed, topic->name, "arrivals"), scenario->duration - 1);
+        .offsets_read = &rare->group_partitions[scenario_group_partition(scenario, group, partition)]};
+    arrival_map_init(&replayed.log, scenario, result->seed, partition);
     /* A group that is merely behind has got about as far as its commits. One that hangs has got further. */
     const bool is_merely_behind = verdict_has(&result->verdict, VERDICT_BEHIND) &&
                                   result->metrics[METRIC_POLL_TIMEOUTS] == 0 &&
                                   !verdict_has(&result->verdict, VERDICT_STALLED);
-    group_partition.end = is_merely_behind ? group_partition.progress->committed
-                                           : arrivals_count(&group_partition.log, scenario->duration - 1);
-    return group_partition;
+    replayed.end = is_merely_behind ? replayed.offsets_read->committed
+                                    : arrivals_count(&replayed.log, scenario->duration - 1);
+    return replayed;
 }
 
 /* The record must not be over in the warm-up, and must end or reach the poll limit before the run ends. */
-static bool is_met(GroupPartition *group_partition, int64_t offset, Micros takes, Micros poll_limit)
+static bool is_met(ReplayedPartition *replayed, int64_t offset, Micros takes, Micros poll_limit)
 {
-    if (offset < group_partition->progress->first || offset >= group_partition->end)
+    if (offset < replayed->offsets_read->first || offset >= replayed->end)
         return false;
-    const Micros arrival = MAX(arrivals_time(&group_partition->log, offset), 0);
+    const Micros arrival = MAX(arrivals_time(&replayed->log, offset), 0);
     const bool is_over_in_warmup =
-        arrival + takes < group_partition->scenario->warmup &&
-        (group_partition->log.backlog == 0 || offset < group_partition->progress->committed_in_warmup);
-    return !is_over_in_warmup && arrival + MIN(takes, poll_limit) < group_partition->scenario->duration;
+        arrival + takes < replayed->scenario->warmup &&
+        (replayed->log.backlog == 0 || offset < replayed->offsets_read->committed_in_warmup);
+    return !is_over_in_warmup && arrival + MIN(takes, poll_limit) < replayed->scenario->duration;
 }
 
-static bool meets_slow_record(GroupPartition *group_partition, const Source *source,
+static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *source,
                               const Work *first_attempt)
 {
     Work work = {.model = first_attempt->model, .key = first_attempt->key};
-    OffsetRange rest = {group_partition->progress->first, group_partition->end};
+    OffsetRange rest = {replayed->offsets_read->first, replayed->end};
     if (source->event != NULL)
-        rest.first = MAX(rest.first, arrivals_count(&group_partition->log, source->event->at));
+        rest.first = MAX(rest.first, arrivals_count(&replayed->log, source->event->at));
     for (; rest.first < rest.end; rest.first++) {
         rest.first = work_next_unusual(&work, rest);
-        if (rest.first < rest.end && is_met(group_partition, rest.first, work_of_record(&work, rest.first),
+        if (rest.first < rest.end && is_met(replayed, rest.first, work_of_record(&work, rest.first),
                                             source->spec->settings.max_poll_interval))
             return true;
     }
     return false;
 }
 
-static bool has_met_slow_record(const RareWork *rare, const RunResult *result, const Source *source,
+static bool has_met_slow_record(const RareWork *rare, const RunResult *result, const RareSource *source,
                                 Attempts *attempts)
 {
     const Scenario *scenario = rare->scenario;
@@ -227,11 +227,11 @@ static bool has_met_slow_record(const RareWork *rare, const RunResult *result, c
         if (!g_hash_table_contains(source->partitions, GINT_TO_POINTER(partition)) ||
             !topic_set_has(&source->spec->topics, scenario->topic_of_partition[partition]))
             continue;
-        GroupPartition group_partition = open_group_partition(rare, result, group, partition);
+        ReplayedPartition replayed = replay_partition(rare, result, group, partition);
         has_met = meets_slow_record(
-            &group_partition, source,
+            &replayed, source,
             attempts_first_work(attempts, (Reading){group, partition, &source->spec->work}));
-        arrivals_clear(&group_partition.log);
+        arrivals_clear(&replayed.log);
     }
     return has_met;
 }
@@ -248,14 +248,14 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
     for (int group = 0; group < scenario->group_count && !has_met; group++) {
         if (!topic_set_has(&scenario->groups[group].topics, topic))
             continue;
-        GroupPartition group_partition = open_group_partition(rare, result, group, poison->partition);
-        has_met = is_met(&group_partition, poison->offset, poison->takes, poll_limit);
-        arrivals_clear(&group_partition.log);
+        ReplayedPartition replayed = replay_partition(rare, result, group, poison->partition);
+        has_met = is_met(&replayed, poison->offset, poison->takes, poll_limit);
+        arrivals_clear(&replayed.log);
     }
     return has_met;
 }
 
-static void tell_missed_of_source(const RareWork *rare, const RunResult *result, const Source *source,
+static void tell_missed_of_source(const RareWork *rare, const RunResult *result, const RareSource *source,
                                   Attempts *attempts, GPtrArray *texts)
 {
     g_autofree char *place = source->event != NULL ? g_strdup_printf("events/%d/set", source->event->number)

@@ -1,6 +1,7 @@
 #include "study/check/finding.h"
 
 #include "engine/text_list.h"
+#include "kafka/family.h"
 
 const char *severity_name(Severity severity)
 {
@@ -56,12 +57,20 @@ void finding_free(Finding *finding)
     g_free(finding);
 }
 
+/* The name of a key, a setting or a program keeps its case, also at the start of a sentence. */
+static bool begins_with_plain_word(const char *message)
+{
+    bool is_name = false;
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        is_name |= (*family)->spellings != NULL && g_str_has_prefix(message, (*family)->spellings[0]);
+    return !is_name && g_regex_match_simple("^(?!rebalsim|count |threads |commit )[a-z]+,? ", message, 0, 0);
+}
+
 char *evidence_of_message(const char *message)
 {
     GString *text = g_string_new(message);
     g_string_replace(text, "; unset it with null", "", 1);
-    /* A setting's name keeps its case. */
-    if (g_regex_match_simple("^(?!librdkafka|rebalsim|count |threads |commit )[a-z]+,? ", message, 0, 0))
+    if (begins_with_plain_word(message))
         text->str[0] = g_ascii_toupper(text->str[0]);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }

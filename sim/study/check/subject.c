@@ -23,7 +23,7 @@ Subject subject_of_event(ServiceCheck *check, const Scenario *scenario, const Ev
 
 char *subject_place(const Subject *subject, const char *key)
 {
-    if (setting_find(SIDE_BROKER, key) != NULL)
+    if (settings_find(&BROKER_SETTINGS, key) != NULL)
         return g_strconcat("cluster/config/", key, NULL);
     const char *section = strchr(key, '.') != NULL ? "config/" : "";
     if (subject->event != NULL) {
@@ -47,7 +47,7 @@ const char *session_key(const ConsumerSpec *spec)
 
 const char *batch_key(const ConsumerSpec *spec)
 {
-    return spec->behaviour.fetches_in_background ? "batch" : "max.poll.records";
+    return release_family(spec->release)->batch_key;
 }
 
 const char *size_key(const Subject *subject)

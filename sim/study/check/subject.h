@@ -1,6 +1,7 @@
 /* The consumers that a rule is looking at, and where their settings stand in the scenario. */
 #pragma once
 
+#include "kafka/family.h"
 #include "study/check/check.h"
 
 #define STRATEGY_KEY "partition.assignment.strategy"
@@ -20,6 +21,11 @@ Subject subject_of(ServiceCheck *check, int entry);
 
 /* The event must have settings of its own. */
 Subject subject_of_event(ServiceCheck *check, const Scenario *scenario, const EventSpec *event);
+
+static inline const ClientFamily *subject_family(const Subject *subject)
+{
+    return release_family(subject->spec->release);
+}
 
 static inline int subject_entry_number(const Subject *subject)
 {

@@ -1,5 +1,7 @@
 #include "model/client/java/family.h"
 
+#include "model/client/java/pitfalls.h"
+
 const AssignorTable JAVA_ASSIGNORS = {
     .rows =
         {
@@ -28,6 +30,7 @@ const ClientFamily JAVA_FAMILY = {
     .files = {.text_pattern = "org\\.apache\\.kafka\\.|sasl\\.jaas\\.config",
               .assignor_rule = "the full names of assignor classes, with commas between them",
               .has_escapes = true},
+    .pitfalls = &JAVA_PITFALLS,
     .entry_rules = &JAVA_ENTRY_RULES,
     .driver = &JAVA_DRIVER,
 };

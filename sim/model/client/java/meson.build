@@ -10,6 +10,7 @@ sources = files(
   'leader.c',
   'log.c',
   'membership.c',
+  'pitfalls.c',
   'poll_loop.c',
   'rebalance.c',
   'settings.c',

@@ -1,5 +1,7 @@
 #include "model/client/rdkafka/family.h"
 
+#include "model/client/rdkafka/pitfalls.h"
+
 /* These keys and values are librdkafka's alone. */
 #define SIGNS_IN_A_FILE                                                                                      \
     "(?m)^[ \t]*+(metadata\\.broker\\.list|sasl\\.(username|password|mechanisms)|"                           \
@@ -66,6 +68,7 @@ const ClientFamily RDKAFKA_FAMILY = {
               .assignor_rule = "range, roundrobin or both, or cooperative-sticky alone",
               .reads_leading_digits = true,
               .takes_empty_instance_id = true},
+    .pitfalls = &RDKAFKA_PITFALLS,
     .entry_rules = &RDKAFKA_ENTRY_RULES,
     .driver = &RDKAFKA_DRIVER,
 };

@@ -9,6 +9,7 @@ sources = files(
   'kip848.c',
   'log.c',
   'outbox.c',
+  'pitfalls.c',
   'queue.c',
   'route.c',
   'settings.c',

@@ -1,5 +1,6 @@
 #include "study/check/fixes/remedies.h"
 
+#include "kafka/pitfalls.h"
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
 
@@ -90,27 +91,26 @@ void propose_worker(Proposals *fixes, int rank, const Subject *subject)
 void propose_upgrade(Proposals *fixes, int rank, const Subject *subject)
 {
     const Release newer = release_served_by_all(subject->spec->release);
-    if (newer != subject->spec->release)
+    if (!release_equal(newer, subject->spec->release))
         propose(fixes, rank, subject, "client", value_of_text(release_name(newer).text));
 }
 
-/* librdkafka's assignor never had the flaws that Java's had. It is sound once it reads generations. */
 bool subject_has_cooperative_bugs(const Subject *subject)
 {
-    const ClientBehaviour *behaviour = &subject->spec->behaviour;
-    return behaviour->has_main_thread
-               ? !behaviour->assignor.reads_subscription_generation
-               : !behaviour->assignor.voids_double_claims || behaviour->assignor.ignores_older_generations;
+    const ClientPitfalls *pitfalls = pitfalls_of(subject->spec->release);
+    return pitfalls->has_cooperative_bugs != NULL && pitfalls->has_cooperative_bugs(subject->spec->release);
 }
 
-const char *steps_to_cooperative(const Subject *subject)
+char *steps_to_cooperative(const Subject *subject)
 {
-    if (subject->spec->behaviour.has_main_thread)
-        return "Stop the whole group for that: librdkafka cannot list eager and cooperative assignors "
-               "together.";
+    const ClientFamily *family = subject_family(subject);
+    if (family->assignors->refuses_mixed_list)
+        return g_strdup_printf(
+            "Stop the whole group for that: %s cannot list eager and cooperative assignors together.",
+            family->name);
     return assignor_list_has(&subject->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)
                ? NULL
-               : "That takes two rolling restarts: first add it to the end of the list.";
+               : g_strdup("That takes two rolling restarts: first add it to the end of the list.");
 }
 
 void propose_cooperative(Proposals *fixes, int rank, const Subject *subject)
@@ -121,7 +121,8 @@ void propose_cooperative(Proposals *fixes, int rank, const Subject *subject)
         return;
     propose(fixes, rank, subject, STRATEGY_KEY,
             value_of_text(assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release)));
-    propose_remark(fixes, rank, steps_to_cooperative(subject));
+    g_autofree char *steps = steps_to_cooperative(subject);
+    propose_remark(fixes, rank, steps);
 }
 
 void propose_consumer_protocol(Proposals *fixes, int rank, const Subject *subject)

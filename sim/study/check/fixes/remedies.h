@@ -4,7 +4,7 @@
 
 #include "study/check/proposals.h"
 
-/* The Java client's default session, and the shortest one that outlasts a long GC pause. */
+/* Kafka's default session, and the shortest one that outlasts a long GC pause. */
 #define USUAL_SESSION (45 * SECOND)
 #define SHORT_SESSION (20 * SECOND)
 
@@ -41,5 +41,6 @@ void propose_per_topic_assignor(Proposals *fixes, int rank, const Subject *subje
 /* Whether the cooperative assignor would run into bugs of the subject's release. */
 bool subject_has_cooperative_bugs(const Subject *subject);
 
-/* What the move to the cooperative assignor takes beyond one rolling restart; NULL if nothing. */
-const char *steps_to_cooperative(const Subject *subject);
+/* What the move to the cooperative assignor takes beyond one rolling restart, for the caller to free; NULL if
+ * nothing. */
+char *steps_to_cooperative(const Subject *subject);

@@ -1,4 +1,5 @@
 /* Ways of committing that lose records, or that cost a member its place. */
+#include "kafka/pitfalls.h"
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
@@ -22,11 +23,12 @@ static void check_early_commits(const Subject *subject)
                   subject, "auto-commit-with-workers", SEVERITY_ERROR, key, test,
                   "Automatic commits cover all that was polled, also what still waits for a worker. A "
                   "crash loses those records for good.")
-            : raise_finding(
-                  subject, "offset-stored-early",
-                  subject->settings->max_poll_records > 1 ? SEVERITY_WARNING : SEVERITY_NOTE, key, test,
-                  "librdkafka commits a record's offset in the background once poll has handed it over, "
-                  "so a crash can lose what is being processed.");
+            : raise_finding(subject, "offset-stored-early",
+                            subject->settings->max_poll_records > 1 ? SEVERITY_WARNING : SEVERITY_NOTE, key,
+                            test,
+                            "%s commits a record's offset in the background once poll has handed it over, "
+                            "so a crash can lose what is being processed.",
+                            subject_family(subject)->name);
     finding_rests_on(subject->check, fixes->finding, "workers enable.auto.commit");
     propose_safe_commits(fixes, 0, subject);
     propose_remark(fixes, 0,
@@ -56,15 +58,14 @@ static bool loses_sessions(const DrillRun *run)
 }
 
 /* A broker serves one request of a connection at a time, so commits that come faster than it writes them
- * queue up, and heartbeats wait behind them. The Java client drops the connection and keeps its partitions;
- * librdkafka loses them. */
+ * queue up, and heartbeats wait behind them. That costs some clients their partitions. */
 static void check_commit_flood(const Subject *subject)
 {
     const Scenario *calm = subject->check->service->calm;
     const double write_us = (double)scenario_commit_write(calm);
     if (subject->spec->commit != COMMIT_ASYNC || subject_full_batch_us(subject) >= write_us)
         return;
-    const bool collapses = subject->spec->behaviour.has_main_thread;
+    const bool collapses = pitfalls_of(subject->spec->release)->commit_queue_ends_session;
     const double commits = rate_of_consumer(subject) / (double)subject_full_batch(subject);
     const bool is_steady = commits * write_us >= SECOND;
     const DrillRun *backlog = check_drill(subject->check, DRILL_BACKLOG);

@@ -116,12 +116,12 @@ static void report_own_lapse(const Subject *failed, const DrillRun *run, FixTest
 {
     const bool has_lapsed = run->result->errors[ERROR_SESSION_LAPSED] > 0;
     propose_dynamic_members(
-        raise_finding(
-            failed, "fenced-after-outage", SEVERITY_ERROR, "group.instance.id", test,
-            "In %s %s. librdkafka then drops its member id, and its next commit is fenced, which is fatal.",
-            drill_phrase(run->kind).text,
-            has_lapsed ? "the coordinator is out of reach for longer than the session"
-                       : "a static member passes max.poll.interval.ms"),
+        raise_finding(failed, "fenced-after-outage", SEVERITY_ERROR, "group.instance.id", test,
+                      "In %s %s. %s then drops its member id, and its next commit is fenced, which is fatal.",
+                      drill_phrase(run->kind).text,
+                      has_lapsed ? "the coordinator is out of reach for longer than the session"
+                                 : "a static member passes max.poll.interval.ms",
+                      subject_family(failed)->name),
         0, failed);
 }
 

@@ -1,66 +1,36 @@
-/* Bugs and gaps of a client's release that these settings run into. */
+/* Bugs and gaps of a client's release that these settings run into. Each family lists its own bugs
+ * (kafka/pitfalls.h). */
+#include "kafka/pitfalls.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
-static bool is_cooperative(const Subject *subject)
+/* The last of the deploy drill and the run as written in which a commit of the subject's family crossed a
+ * rebalance; NULL if that happened in neither. */
+static const DrillRun *find_crossing_commit(const Subject *subject)
 {
-    return assignor_list_is_cooperative(&subject->settings->assignors);
+    const DrillRun *found = NULL;
+    for (guint i = 0; i < subject->check->runs->len; i++) {
+        const DrillRun *run = subject->check->runs->pdata[i];
+        if (drill_was_run(run) && (run->kind == AS_WRITTEN || run->kind == DRILL_DEPLOY) &&
+            run->result->rdkafka_log.commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
+            found = run;
+    }
+    return found;
 }
 
-static bool is_sticky(const Subject *subject)
+static const char *find_bug(const Subject *subject, BugEffect effect)
 {
-    const Assignor first = subject->settings->assignors.items[0];
-    return first == ASSIGNOR_STICKY || first == ASSIGNOR_COOPERATIVE_STICKY;
-}
-
-/* What gives one partition to two members for good; NULL if nothing does. */
-static const char *lasting_double_ownership(const Subject *subject)
-{
-    const AssignorBehaviour *assignor = &subject->spec->behaviour.assignor;
-    if (is_sticky(subject) && !assignor->compares_claims)
-        return "keeps the claim of a member that was expelled and comes back (KAFKA-7026, fixed in 2.3.0)";
-    if (is_sticky(subject) && assignor->has_equal_subscription_path && !assignor->voids_double_claims)
-        return "accepts two claims to one partition (KAFKA-12984, fixed in 2.8.1 and 3.0.0)";
-    return NULL;
-}
-
-static const char *passing_double_ownership(const Subject *subject)
-{
-    const ClientBehaviour *behaviour = &subject->spec->behaviour;
-    if (is_cooperative(subject) && !behaviour->prepares_again_after_reset)
-        return "is told of partitions that an expelled member no longer owns (KAFKA-12983, fixed in 2.7.2, "
-               "2.8.1 and 3.0.0)";
-    if (is_cooperative(subject) && behaviour->assignor.ignores_older_generations)
-        return "gives away partitions that a late member still reads (KAFKA-14639, fixed in 3.4.1 and 3.5.0)";
-    return NULL;
-}
-
-static const char *other_bug(const Subject *subject)
-{
-    const ClientBehaviour *behaviour = &subject->spec->behaviour;
-    const bool commits_itself = subject->settings->auto_commit;
-    if (commits_itself && behaviour->join_commit_is_never_awaited)
-        return "can repeat its automatic commit before a join until it is expelled (KAFKA-14024, fixed in "
-               "3.2.1)";
-    if (commits_itself && !is_cooperative(subject) && behaviour->join_commit_leaves_poll_free &&
-        !behaviour->join_commit_stops_fetching)
-        return "reads on after its last commit before a rebalance, and those records are repeated "
-               "(KAFKA-14196, "
-               "fixed in 3.2.3)";
-    if (behaviour->join_failure_drops_identity)
-        return "forgets its member id when a join fails, and the group then waits out its session "
-               "(KAFKA-13214, "
-               "fixed in 2.7.2, 2.8.1 and 3.0.0)";
-    return NULL;
+    const ClientUse use = {subject->spec->release, subject->settings, find_crossing_commit(subject) != NULL};
+    return pitfalls_find_bug(&use, effect);
 }
 
 static void check_ownership(const Subject *subject)
 {
-    const char *lasting = lasting_double_ownership(subject);
-    const char *bug = lasting != NULL ? lasting : passing_double_ownership(subject);
-    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
-    if (bug == NULL)
+    const char *lasting = find_bug(subject, BUG_LASTING_DOUBLE_OWNERSHIP);
+    const char *passing = find_bug(subject, BUG_PASSING_DOUBLE_OWNERSHIP);
+    if (lasting == NULL && passing == NULL)
         return;
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const bool is_seen = own != NULL && own->result->metrics[METRIC_DOUBLE_ASSIGNED] > 0;
     const FixTest test = {is_seen ? AS_WRITTEN : DRILL_PAUSE,
                           is_seen ? 0 : subject->settings->session_timeout + 10 * SECOND,
@@ -68,74 +38,62 @@ static void check_ownership(const Subject *subject)
     Proposals *fixes = raise_finding(
         subject, "ownership-bug", lasting != NULL ? SEVERITY_ERROR : SEVERITY_WARNING, "client", test,
         "In client %s, %s %s. With unlucky timing two consumers read one partition%s.",
-        release_name(subject->spec->release).text, assignor_class_name(subject->settings->assignors.items[0]),
-        bug, lasting != NULL ? ", and every record is processed twice from then on" : " for a while");
-    if (lasting != NULL && passing_double_ownership(subject) != NULL) {
-        g_autofree char *second = g_strdup_printf("It also %s.", passing_double_ownership(subject));
+        release_name(subject->spec->release).text,
+        assignor_name(subject->settings->assignors.items[0], subject->spec->release),
+        lasting != NULL ? lasting : passing,
+        lasting != NULL ? ", and every record is processed twice from then on" : " for a while");
+    if (lasting != NULL && passing != NULL) {
+        g_autofree char *second = g_strdup_printf("It also %s.", passing);
         finding_explain_once(fixes->finding, "second bug", second);
     }
     finding_rests_on(subject->check, fixes->finding, STRATEGY_KEY);
     propose_upgrade(fixes, 0, subject);
-    propose_remark(fixes, 0, "Any release from 3.4.1 will do, on every member.");
+    propose_remark(fixes, 0, pitfalls_of(subject->spec->release)->ownership_cure);
 }
 
-/* The play in which the most commits crossed a rebalance; NULL if none did. */
-static const DrillRun *find_crossed_commits(const ServiceCheck *check)
+static void check_costly_rebalance(const Subject *subject)
 {
-    const DrillRun *worst = NULL;
-    for (guint i = 0; i < check->runs->len; i++) {
-        const DrillRun *run = check->runs->pdata[i];
-        if (drill_was_run(run) && (run->kind == AS_WRITTEN || run->kind == DRILL_DEPLOY) &&
-            run->result->rdkafka_log.commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
-            worst = run;
-    }
-    return worst;
-}
-
-static void check_librdkafka(const Subject *subject)
-{
-    const ClientBehaviour *behaviour = &subject->spec->behaviour;
-    const DrillRun *seen = find_crossed_commits(subject->check);
-    const bool commits_in_rebalance = !subject->settings->auto_commit || behaviour->auto_commits_in_rebalance;
-    if (!is_cooperative(subject) || behaviour->ignores_outdated_errors ||
-        (seen == NULL && !commits_in_rebalance && !behaviour->assignor.hears_no_claims))
+    const char *bug = find_bug(subject, BUG_COSTLY_REBALANCE);
+    if (bug == NULL)
         return;
-    propose_upgrade(
-        raise_finding(
-            subject, "client-bug", SEVERITY_WARNING, "client",
-            (FixTest){seen != NULL ? seen->kind : DRILL_DEPLOY, .measure = MEASURE_DUPLICATES,
-                      .demand = DEMAND_NOTHING},
-            "In %s a commit that crosses a cooperative rebalance fails with ILLEGAL_GENERATION. The member "
-            "then loses all its partitions, and their records are repeated (fixed in 2.10.0).%s",
-            release_name(subject->spec->release).text,
-            behaviour->assignor.hears_no_claims
-                ? " Its cooperative-sticky is not sticky either (fixed in 1.7.0)."
-                : ""),
-        0, subject);
+    const FixTest test = {DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_NOTHING};
+    Proposals *fixes = raise_finding(subject, "client-bug", SEVERITY_WARNING, "client", test, "Client %s %s.",
+                                     release_name(subject->spec->release).text, bug);
+    propose_upgrade(fixes, 0, subject);
+}
+
+static void check_crossing_commit(const Subject *subject)
+{
+    const char *bug = find_bug(subject, BUG_OF_CROSSING_COMMIT);
+    if (bug == NULL)
+        return;
+    const DrillRun *seen = find_crossing_commit(subject);
+    const FixTest test = {seen != NULL ? seen->kind : DRILL_DEPLOY, .measure = MEASURE_DUPLICATES,
+                          .demand = DEMAND_NOTHING};
+    Proposals *fixes = raise_finding(subject, "client-bug", SEVERITY_WARNING, "client", test, "In %s %s.",
+                                     release_name(subject->spec->release).text, bug);
+    propose_upgrade(fixes, 0, subject);
+}
+
+static void check_heartbeat_thread(const Subject *subject)
+{
+    if (subject->spec->behaviour.has_heartbeat_thread)
+        return;
+    const FixTest test = {DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN};
+    Proposals *fixes = raise_finding(
+        subject, "no-heartbeat-thread", SEVERITY_WARNING, "client", test,
+        "Client %s sends heartbeats only while it polls, so every batch must end within "
+        "the session of %s.",
+        release_name(subject->spec->release).text, units_readable(subject->settings->session_timeout).text);
+    propose_upgrade(fixes, 0, subject);
 }
 
 void rules_of_release(const Subject *subject)
 {
-    const Text release = release_name(subject->spec->release);
     if (subject->settings->group_protocol == PROTOCOL_CONSUMER)
         return;
-    if (release_is_rdkafka(subject->spec->release)) {
-        check_librdkafka(subject);
-        return;
-    }
     check_ownership(subject);
-    if (other_bug(subject) != NULL)
-        propose_upgrade(
-            raise_finding(subject, "client-bug", SEVERITY_WARNING, "client",
-                          (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_NOTHING},
-                          "Client %s %s.", release.text, other_bug(subject)),
-            0, subject);
-    if (!subject->spec->behaviour.has_heartbeat_thread)
-        propose_upgrade(
-            raise_finding(subject, "no-heartbeat-thread", SEVERITY_WARNING, "client",
-                          (FixTest){DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN},
-                          "Client %s sends heartbeats only while it polls, so every batch must end within "
-                          "the session of %s.",
-                          release.text, units_readable(subject->settings->session_timeout).text),
-            0, subject);
+    check_costly_rebalance(subject);
+    check_crossing_commit(subject);
+    check_heartbeat_thread(subject);
 }

@@ -1,4 +1,5 @@
 /* Settings that Kafka accepts, and that do harm. */
+#include "kafka/pitfalls.h"
 #include "scenario/assumed.h"
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
@@ -75,11 +76,11 @@ static void check_eager(const Subject *subject)
     const AssignorList *list = &subject->settings->assignors;
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release);
     const bool lists_it = assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY);
-    const bool is_librdkafka = subject->spec->behaviour.has_main_thread;
+    const ClientPitfalls *pitfalls = pitfalls_of(subject->spec->release);
     const bool expects_it = lists_it && !begins_with_default_list(list);
     if (assignor_list_is_cooperative(list) || subject->event != NULL || moves_to_cooperative(subject) ||
         (!expects_it && subject_has_unequal_topics(subject)) ||
-        (!lists_it && list->items[0] != ASSIGNOR_STICKY && !is_librdkafka))
+        (!lists_it && list->items[0] != ASSIGNOR_STICKY && pitfalls->eager_assignors == NULL))
         return;
     /* A deploy that loses members has a graver cause, which would swamp the gain. Static members would trade
      * it for static-with-cooperative. */
@@ -87,9 +88,8 @@ static void check_eager(const Subject *subject)
     if (!expects_it &&
         (deploy == NULL || drill_run_expulsions(deploy) > 0 || subject->settings->instance_id != NULL))
         return;
-    /* librdkafka's second round is slow, so it gains most where something holds a rebalance up. */
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
-    const bool is_own_dearer = is_librdkafka && own != NULL && deploy != NULL &&
+    const bool is_own_dearer = pitfalls->has_slow_second_round && own != NULL && deploy != NULL &&
                                own->result->metrics[METRIC_UNOWNED_PARTITION_S] >
                                    2 * deploy->result->metrics[METRIC_UNOWNED_PARTITION_S];
     const FixTest test = {is_own_dearer && own->scenario->event_count > 0 ? AS_WRITTEN : DRILL_DEPLOY,
@@ -98,13 +98,13 @@ static void check_eager(const Subject *subject)
     Proposals *fixes =
         raise_finding(subject, "eager-not-cooperative", expects_it ? SEVERITY_WARNING : SEVERITY_NOTE,
                       STRATEGY_KEY, test, "%s, so every rebalance stops all partitions.",
-                      expects_it      ? "The client stays eager while the list holds any eager assignor"
-                      : lists_it      ? "The default list names CooperativeStickyAssignor but is eager"
-                      : is_librdkafka ? "librdkafka's range and roundrobin are eager"
-                                      : "StickyAssignor is eager despite its name");
+                      expects_it ? "The client stays eager while the list holds any eager assignor"
+                      : lists_it ? "The default list names CooperativeStickyAssignor but is eager"
+                      : pitfalls->eager_assignors != NULL ? pitfalls->eager_assignors
+                                                          : "StickyAssignor is eager despite its name");
     propose(fixes, 0, subject, STRATEGY_KEY, value_of_text(name));
-    /* Alone in the list, it would bring this release's bugs into play. */
-    const char *steps = steps_to_cooperative(subject);
+    /* Alone in the list, the cooperative assignor would bring this release's bugs into play. */
+    g_autofree char *steps = steps_to_cooperative(subject);
     g_autofree char *with_upgrade =
         g_strjoin(" ", "Upgrade first: this release has bugs in cooperative rebalances.", steps, NULL);
     if (subject_has_cooperative_bugs(subject))

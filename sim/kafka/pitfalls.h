@@ -1,0 +1,55 @@
+/* What `check` must know of a client family: the bugs of its releases, and the habits that make a setting
+ * dangerous with it. The model never reads this; it plays these things by the family's behaviours and driver.
+ */
+#pragma once
+
+#include "kafka/family.h"
+
+/* What a bug does, which decides how `check` reports it and tries its fix. Beside each stands the sentence
+ * that the bug's text completes. */
+typedef enum BugEffect {
+    BUG_LASTING_DOUBLE_OWNERSHIP, /* "In client RELEASE, ASSIGNOR TEXT." */
+    BUG_PASSING_DOUBLE_OWNERSHIP, /* "In client RELEASE, ASSIGNOR TEXT." */
+    BUG_COSTLY_REBALANCE,         /* "Client RELEASE TEXT." */
+    BUG_OF_CROSSING_COMMIT,       /* "In RELEASE TEXT.", of a commit that crosses a rebalance */
+} BugEffect;
+
+/* A client as a service uses it, under the classic protocol. */
+typedef struct ClientUse {
+    Release release;
+    const ClientSettings *settings;
+    bool had_crossing_commit; /* in some run, a commit of this family failed with ILLEGAL_GENERATION */
+} ClientUse;
+
+typedef struct KnownBug {
+    BugEffect effect;
+    bool (*strikes)(const ClientUse *use);
+    const char *text; /* what goes wrong, and the releases that mend it */
+} KnownBug;
+
+/* Any member may be left 0. */
+typedef struct ClientPitfalls {
+    const KnownBug *bugs;       /* of each effect, the first that strikes is told; a row of zeros ends them */
+    const char *ownership_cure; /* a sentence on the releases that are free of double ownership */
+
+    /* Whether a move to the cooperative assignor should come with an upgrade. */
+    bool (*has_cooperative_bugs)(Release release);
+
+    /* A clause that says that its usual assignors are eager. With it, every eager list is tried against the
+     * cooperative assignor, and not only a list that looks cooperative or sticky. */
+    const char *eager_assignors;
+
+    /* The second round of its cooperative rebalance is slow, so cooperation gains most where something holds
+     * a rebalance up. */
+    bool has_slow_second_round;
+
+    /* When its heartbeats wait behind a queue of commits, it loses its partitions. Other clients drop the
+     * connection, and keep them. */
+    bool commit_queue_ends_session;
+} ClientPitfalls;
+
+/* Never NULL, also for a family that names none. */
+const ClientPitfalls *pitfalls_of(Release client);
+
+/* The text of the first bug with that effect which strikes; NULL if none does. */
+const char *pitfalls_find_bug(const ClientUse *use, BugEffect effect);
