@@ -1,5 +1,5 @@
-/* Kafka's ExponentialBackoff: it doubles up to a ceiling, with 20% jitter. With no room to grow it is fixed.
- */
+/* Kafka's ExponentialBackoff. The wait doubles up to a ceiling, with 20% of jitter. If the ceiling leaves it
+ * no room to grow, it is fixed. */
 #pragma once
 
 #include "engine/micros.h"
@@ -12,7 +12,7 @@ typedef struct Backoff {
     Micros until;
 } Backoff;
 
-/* A retry always advances time, even with a back-off of 0. */
+/* Counts a failure, and sets `until`. A retry always advances time, even with a back-off of 0. */
 static inline void backoff_fail(Backoff *backoff, Micros now, Micros first, Micros ceiling,
                                 RandomStream *jitter)
 {

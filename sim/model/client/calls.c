@@ -1,13 +1,13 @@
-/* The application thread's blocking calls. Each goes as far as it can, and is taken up again by a reply or
- * by the wake timer. */
+#include "model/client/calls.h"
+
 #include "model/client/internal.h"
 
-void client_resume(void *owner)
+void call_resume(void *owner)
 {
     Client *client = owner;
     if (client->in_callback) {
         if (client_now(client) < client->callback_ends) {
-            client_wake_at(client, client->callback_ends);
+            call_wake_at(client, client->callback_ends);
             return;
         }
         client->in_callback = false;
@@ -19,16 +19,15 @@ void client_resume(void *owner)
 
 static void begin_call(Client *client, Call call)
 {
-    SIM_ASSERT(client->world->engine, client->call == CALL_NONE);
+    SIM_ASSERT(client->world->engine, client->call == CALL_NONE && !client->in_callback);
     client->call = call;
-    client_resume(client);
+    call_resume(client);
 }
 
 void client_poll(Client *client, bool return_when_empty)
 {
     client->poll_deadline = client_now(client) + POLL_TIMEOUT;
     client->return_when_empty = return_when_empty;
-    client->awaiting_records = false;
     begin_call(client, CALL_POLL);
 }
 
@@ -65,17 +64,15 @@ void client_close(Client *client)
 
 void client_pause_fetching(Client *client, bool paused)
 {
-    if (paused != client->fetcher.paused)
+    if (paused != client->fetcher.paused && client->driver->pause_fetching != NULL)
         client->driver->pause_fetching(client, paused);
     client->fetcher.paused = paused;
 }
 
-void client_run_callback(Client *client, TraceKind kind, const PartitionList *partitions)
+void call_run_callback(Client *client, TraceKind kind, const PartitionList *partitions)
 {
-    if (partition_list_count(partitions) > 0)
-        client_interrupt(client, ASSUMED_IN_POLL);
-    client_trace(client, &(TraceEvent){.kind = kind, .partitions = partitions});
-    const Micros length = client->listener.rebalanced(client->listener.context, kind, partitions);
+    SIM_ASSERT(client->world->engine, client->call != CALL_NONE && !client->in_callback);
+    const Micros length = client_call_listener(client, kind, partitions);
     if (length == 0)
         return;
     client->in_callback = true;

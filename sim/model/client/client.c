@@ -22,6 +22,14 @@ void client_trace_failed_commits(const Client *client, KafkaError error, int64_t
         client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = error});
 }
 
+Micros client_call_listener(Client *client, TraceKind kind, const PartitionList *partitions)
+{
+    if (partition_list_count(partitions) > 0)
+        client_interrupt(client, ASSUMED_IN_POLL);
+    client_trace(client, &(TraceEvent){.kind = kind, .partitions = partitions});
+    return client->listener.rebalanced(client->listener.context, kind, partitions);
+}
+
 int client_group(const Client *client)
 {
     return client->group;
@@ -55,6 +63,7 @@ static void trace_message(const Client *client, TraceKind kind, const Exchange *
 
 void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout)
 {
+    SIM_ASSERT(client->world->engine, connection != NULL);
     connection_send(connection, exchange, timeout);
     if (client->world->sink.wants_messages)
         trace_message(client, TRACE_REQUEST, exchange);
@@ -62,6 +71,8 @@ void client_send(Client *client, Connection *connection, Exchange *exchange, Mic
 
 bool client_send_or_fold(Client *client, Exchange *commit)
 {
+    SIM_ASSERT(client->world->engine,
+               client->directory.coordinator != NULL && commit->request.api == API_OFFSET_COMMIT);
     Connection *coordinator = client->directory.coordinator;
     Exchange *last = connection_last_unserved(coordinator);
     const Micros timeout = client->settings->request_timeout;
@@ -90,7 +101,7 @@ static void dispatch(Client *client, Exchange *exchange)
         directory_received(client, exchange);
         return;
     }
-    /* A stand-in for a lost request has no connection, which is then already forgotten. */
+    /* An error that stands in for a lost reply has no connection, as that is forgotten already. */
     if (error_means_wrong_coordinator(exchange->reply.error) && exchange->connection != NULL &&
         exchange->connection == client->directory.coordinator)
         coordinator_forget(client, api, exchange->reply.error);
@@ -109,7 +120,7 @@ void client_read_network(Client *client)
 
 Peer client_peer(Client *client)
 {
-    return (Peer){client, sizeof *client, client->driver->receive, directory_connection_reset};
+    return (Peer){client, client->driver->client_size, client->driver->receive, directory_connection_reset};
 }
 
 static void note_path_change(Client *client, Assumption ended)
@@ -126,12 +137,8 @@ void client_note_link_change(Client *client)
 
 void client_note_pause(Client *client)
 {
-    client->driver->note_pause(client);
-}
-
-MemberId client_make_member_id(const Client *client)
-{
-    return group_new_member_id(&client->cluster->groups[client->group]);
+    if (client->driver->note_pause != NULL)
+        client->driver->note_pause(client);
 }
 
 static void cluster_changed(void *client)
@@ -139,7 +146,8 @@ static void cluster_changed(void *client)
     note_path_change(client, ASSUMED_LEADERS);
 }
 
-/* The number counts the consumers of one JVM (ConsumerConfig.maybeOverrideClientId). */
+/* A client without an id makes one up, whose number counts the consumers of its process
+ * (ConsumerConfig.maybeOverrideClientId). */
 static const char *choose_client_id(const Client *client)
 {
     const Scenario *scenario = client->world->scenario;
@@ -156,7 +164,7 @@ static const char *choose_client_id(const Client *client)
 void client_prefetch(void *owner)
 {
     const Client *client = owner;
-    prefetch_object(client, sizeof *client);
+    prefetch_object(client, client->driver->client_size);
     __builtin_prefetch(client->link);
     if (client->directory.coordinator != NULL)
         connection_prefetch(client->directory.coordinator);
@@ -164,7 +172,7 @@ void client_prefetch(void *owner)
 
 static const Driver *driver_of(const ConsumerSpec *spec)
 {
-    return spec->behaviour.has_main_thread ? &RDKAFKA_DRIVER : &JAVA_DRIVER;
+    return release_family(spec->release)->driver;
 }
 
 bool client_fast_forwards(const ConsumerSpec *spec)
@@ -175,44 +183,30 @@ bool client_fast_forwards(const ConsumerSpec *spec)
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
                    ClientListener listener)
 {
-    Client *client = g_new(Client, 1);
+    const Driver *driver = driver_of(spec);
+    g_assert(driver->client_size >= sizeof(Client) && driver->holding_size >= sizeof(Holding));
+    Client *client = g_malloc0(driver->client_size);
     *client = (Client){.world = cluster->world,
                        .cluster = cluster,
                        .link = link,
                        .spec = spec,
                        .settings = &spec->settings,
                        .behaviour = &spec->behaviour,
-                       .driver = driver_of(spec),
+                       .driver = driver,
                        .listener = listener,
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
                        .jitter = {.key = key},
                        .watcher = {.changed = cluster_changed, .context = client}};
     client->client_id = choose_client_id(client);
-    client->membership =
-        (Membership){.identity = {NO_MEMBER_ID, NO_GENERATION,
-                                  world_expand(client->world, spec->settings.instance_id, consumer)},
-                     .rejoin_needed = true,
-                     .reason = JOIN_SUBSCRIBED,
-                     .sticky_generation = NO_GENERATION,
-                     .cooperative_generation = NO_GENERATION};
-    timer_init(&client->wake, client_resume, client, &link->pause);
+    joining_init(client);
+    timer_init(&client->wake, call_resume, client, &link->pause);
     client->wake.prefetch = client_prefetch;
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);
     directory_init(client);
     client->driver->start(client);
     return client;
-}
-
-static void membership_clear(Membership *membership)
-{
-    partition_list_unref(membership->assignment);
-    partition_list_unref(membership->reconciling);
-    partition_list_unref(membership->acknowledged);
-    partition_list_unref(membership->watched_topics);
-    partition_list_unref(membership->sticky_memory);
-    g_clear_pointer(&membership->roster, g_array_unref);
 }
 
 void client_free(Client *client)
@@ -223,7 +217,7 @@ void client_free(Client *client)
     cluster_unwatch(client->cluster, &client->watcher);
     exchange_queue_release(&client->inbox);
     directory_clear(client);
-    membership_clear(&client->membership);
+    joining_clear(client);
     holdings_clear(client);
     g_free(client);
 }

@@ -1,5 +1,5 @@
-/* One consumer, of either family, as the application sees it. Each call blocks, and ends in a call of the
- * listener. */
+/* One consumer, of any family, as the application sees it. A call that blocks ends in a call of the listener,
+ * which may come before it returns. The application makes no other blocking call until then (calls.h). */
 #pragma once
 
 #include "model/assumption.h"
@@ -14,7 +14,7 @@ typedef struct BatchRange {
     OffsetRange offsets;
 } BatchRange;
 
-/* Valid until the next poll. */
+/* The records of one poll. They belong to the client, and are valid until the next poll. */
 typedef struct Batch {
     int64_t records;
     int range_count;
@@ -24,7 +24,7 @@ typedef struct Batch {
 typedef struct ClientListener {
     void *context;
     void (*polled)(void *context, const Batch *batch);
-    void (*failed)(void *context, KafkaError error); /* poll threw */
+    void (*failed)(void *context, KafkaError error); /* the poll has ended in a fatal error */
     void (*committed)(void *context);
     void (*closed)(void *context);
     /* The rebalance listener, for TRACE_ASSIGNED, TRACE_REVOKED or TRACE_LOST. Returns the time that it
@@ -42,23 +42,33 @@ typedef struct ClientListener {
     int64_t (*polls_to_sum)(void *context, BatchRange buffered);
 } ClientListener;
 
+/* It subscribes at once. `cluster`, `link` and `spec` must outlive it. */
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
                    ClientListener listener);
 
-/* At any moment, and without a word to the cluster. */
+/* It may be freed during a call too. It says nothing to the cluster, as when its process is killed. */
 void client_free(Client *client);
 
 int client_group(const Client *client);
 
-/* The application polls with a timeout of 100 ms. Polls that find nothing are not played unless it asks. */
+/* The application polls with a timeout of POLL_TIMEOUT. Polls that find nothing are not played unless it asks
+ * for them, so without `return_when_empty` this one lasts until there are records. */
 void client_poll(Client *client, bool return_when_empty);
+
+/* Has the poll that is under way, if there is one, return at its next timeout. */
 void client_return_when_empty(Client *client);
+
+/* These two block until the commit has succeeded or failed. The first is of all partitions. */
 void client_commit_sync(Client *client);
-void client_commit_offset(Client *client, PartitionOffset offset); /* of that partition alone */
-void client_commit_async(Client *client);                          /* does not block */
+void client_commit_offset(Client *client, PartitionOffset offset);
+
+/* Commits all partitions. It does not block, and the listener does not hear of it. */
+void client_commit_async(Client *client);
+
+/* Blocks until the client has left its group, or has given that up. It must still be freed. */
 void client_close(Client *client);
 
-/* pause() and resume() of all partitions. */
+/* Pauses or resumes all partitions. */
 void client_pause_fetching(Client *client, bool paused);
 
 /* Commits stay below a record that is not finished, until the ceilings are cleared. */
@@ -68,5 +78,5 @@ void client_clear_commit_ceilings(Client *client);
 /* The process is about to be frozen. */
 void client_note_pause(Client *client);
 
-/* The link was cut or slowed. */
+/* The link was cut, slowed or mended. */
 void client_note_link_change(Client *client);

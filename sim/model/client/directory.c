@@ -1,4 +1,5 @@
-/* How a client finds its way about the cluster: metadata, and the search for its coordinator. */
+#include "model/client/directory.h"
+
 #include "model/client/internal.h"
 
 static Connection *bootstrap_connection(Client *client)
@@ -13,6 +14,7 @@ static Connection *bootstrap_connection(Client *client)
 static void refresh_metadata(void *owner)
 {
     Client *client = owner;
+    SIM_ASSERT(client->world->engine, !client->directory.metadata_in_flight);
     client->directory.metadata_in_flight = true;
     client_send(client, bootstrap_connection(client), client_request(client, API_METADATA),
                 client->settings->request_timeout);
@@ -42,6 +44,7 @@ int metadata_partitions(const Client *client, int topic)
 static void metadata_received(Client *client, Reply *reply)
 {
     Directory *directory = &client->directory;
+    SIM_ASSERT(client->world->engine, directory->metadata_in_flight);
     directory->metadata_in_flight = false;
     if (reply->error == ERROR_NONE && reply->leadership != directory->leadership)
         directory->metadata_backoff.failures = 0;
@@ -75,6 +78,7 @@ bool coordinator_ensure(Client *client)
 
 static void note_coordinator_lost(Client *client, Api api, KafkaError why)
 {
+    SIM_ASSERT(client->world->engine, client->directory.coordinator != NULL);
     client->directory.coordinator = NULL;
     client_interrupt(client, ASSUMED_COORDINATOR);
     client_trace_error(client, api, why);
@@ -104,6 +108,7 @@ void directory_connection_reset(void *context, Connection *connection)
 static void coordinator_received(Client *client, const Reply *reply)
 {
     Directory *directory = &client->directory;
+    SIM_ASSERT(client->world->engine, directory->finding && directory->coordinator == NULL);
     directory->finding = false;
     if (reply->error == ERROR_NONE)
         directory->coordinator =

@@ -1,8 +1,9 @@
-/* Fetches, of either client family. They carry no group identity, so an expelled member reads on. */
+#include "model/client/fetches.h"
+
 #include "model/broker/partition_log.h"
 #include "model/client/internal.h"
 
-static double bytes_waiting(const Client *client, const Source *source, Micros time)
+static double bytes_waiting(const Client *client, const FetchSource *source, Micros time)
 {
     double bytes = 0;
     for (guint i = 0; i < source->holdings->len; i++) {
@@ -18,7 +19,7 @@ static double bytes_waiting(const Client *client, const Source *source, Micros t
 }
 
 /* The first time from `from` to `until` at which fetch.min.bytes have gathered, or else `until`. */
-static Micros time_of_min_bytes(const Client *client, const Source *source, Micros from, Micros until)
+static Micros time_of_min_bytes(const Client *client, const FetchSource *source, Micros from, Micros until)
 {
     const double wanted = (double)client->settings->fetch_min_bytes;
     if (bytes_waiting(client, source, until) < wanted)
@@ -34,7 +35,7 @@ static Micros time_of_min_bytes(const Client *client, const Source *source, Micr
 }
 
 /* Works out the broker's answer, which comes no earlier than `from`. */
-static void plan_answer(const Client *client, Source *source, int broker, Micros from)
+static void plan_answer(const Client *client, FetchSource *source, int broker, Micros from)
 {
     const ClientSettings *settings = client->settings;
     const Cluster *cluster = client->cluster;
@@ -61,7 +62,8 @@ static void plan_answer(const Client *client, Source *source, int broker, Micros
 
 void fetches_request(Client *client, int broker)
 {
-    Source *source = &client->fetcher.sources[broker];
+    FetchSource *source = &client->fetcher.sources[broker];
+    SIM_ASSERT_COSTLY(client->world->engine, !source->in_flight);
     source->in_flight = true;
     source->reaches_broker_at = link_arrival(client->link, client_now(client));
     plan_answer(client, source, broker, source->reaches_broker_at);
@@ -77,7 +79,7 @@ void fetches_replan(Client *client)
     Fetcher *fetcher = &client->fetcher;
     const Micros now = client_now(client);
     for (int i = 0; i < fetcher->busy_count; i++) {
-        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
         if (!source->in_flight || source->received_at <= now)
             continue;
         const Micros held_until = now < client->link->cut_until ? link_arrival(client->link, now) : now;
@@ -91,7 +93,7 @@ void fetches_replan(Client *client)
 }
 
 /* The first record always fits, however large (KIP-74). Partitions take turns to be served first. */
-static int64_t fill_buffer(Client *client, Source *source, Deliver deliver)
+static int64_t fill_buffer(Client *client, FetchSource *source, Deliver deliver)
 {
     int64_t room = client->settings->fetch_max_bytes;
     int64_t total = 0;
@@ -116,6 +118,8 @@ static int64_t fill_buffer(Client *client, Source *source, Deliver deliver)
         room -= MAX(records * holding->record_bytes, is_cut_short ? limit : 0);
         total += records;
         holding->requested = false;
+        SIM_ASSERT_COSTLY(client->world->engine,
+                          holding->position != NO_OFFSET && holding->position <= holding->buffered_end);
         deliver(client, holding, records);
     }
     return total;
@@ -123,8 +127,9 @@ static int64_t fill_buffer(Client *client, Source *source, Deliver deliver)
 
 void fetches_collect(Client *client, int broker, Deliver deliver)
 {
-    Source *source = &client->fetcher.sources[broker];
+    FetchSource *source = &client->fetcher.sources[broker];
     int64_t records = 0;
+    SIM_ASSERT_COSTLY(client->world->engine, source->in_flight && source->received_at <= client_now(client));
     source->in_flight = false;
     if (source->error == ERROR_NONE) {
         source->backoff.failures = 0;
@@ -139,7 +144,7 @@ void fetches_collect(Client *client, int broker, Deliver deliver)
                                            .broker = broker,
                                            .error = source->error,
                                            .generation = NO_GENERATION,
-                                           .count = records});
+                                           .records = records});
 }
 
 void fetches_abandon(Client *client)
@@ -165,11 +170,11 @@ bool fetches_are_healthy(const Client *client)
 }
 
 /* Deep in a backlog, several polls can be played as one. The poll that drains a partition, and so sends the
- * next fetch, never is. */
+ * next fetch, is always played alone. */
 int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t end)
 {
     const int64_t limit = client->settings->max_poll_records;
-    if (client->world->exact || end - head->position <= 2 * limit)
+    if (client->world->exact || client->driver->fast_forward == NULL || end - head->position <= 2 * limit)
         return limit;
     const BatchRange buffered = {head->partition, {head->position, end - 1}};
     return limit * client->listener.polls_to_sum(client->listener.context, buffered);

@@ -1,4 +1,5 @@
-/* The partitions that a client holds, and the brokers that it fetches each from. */
+#include "model/client/holdings.h"
+
 #include "model/broker/partition_log.h"
 #include "model/client/internal.h"
 
@@ -8,7 +9,7 @@ void holdings_init(Client *client)
 {
     const size_t brokers = (size_t)client->cluster->spec->brokers;
     client->fetcher = (Fetcher){.holdings = g_ptr_array_new(),
-                                .sources = g_new0(Source, brokers),
+                                .sources = g_new0(FetchSource, brokers),
                                 .busy_brokers = g_new(int, brokers)};
 }
 
@@ -22,7 +23,6 @@ void holdings_clear(Client *client)
     g_ptr_array_unref(fetcher->holdings);
     g_free(fetcher->sources);
     g_free(fetcher->busy_brokers);
-    g_free(fetcher->batch.ranges);
 }
 
 static int compare_to_holding(const void *partition, const void *element)
@@ -40,57 +40,44 @@ Holding *holdings_find(const Client *client, int partition)
     return found != NULL ? *found : NULL;
 }
 
-static PartitionList *list_of(const GPtrArray *holdings)
+PartitionList *holdings_list(const Client *client)
 {
-    PartitionList *list = partition_list_new((int)holdings->len);
-    for (guint i = 0; i < holdings->len; i++)
-        list->ids[list->count++] = ((const Holding *)holdings->pdata[i])->partition;
+    const Fetcher *fetcher = &client->fetcher;
+    PartitionList *list = partition_list_new((int)fetcher->holdings->len);
+    for (guint i = 0; i < fetcher->holdings->len; i++)
+        list->ids[list->count++] = fetcher_holding(fetcher, i)->partition;
     return list;
 }
 
-PartitionList *holdings_list(const Client *client)
+static void drop_holding(Client *client, Holding *holding)
 {
-    return list_of(client->fetcher.holdings);
-}
-
-static int compare_last_drained(const void *a, const void *b)
-{
-    uint64_t left = (*(Holding *const *)a)->last_drained;
-    uint64_t right = (*(Holding *const *)b)->last_drained;
-    return (left > right) - (left < right);
-}
-
-/* A partition moves to the end each time its fetched records run out (SubscriptionState.movePartitionToEnd).
- */
-PartitionList *holdings_in_java_order(const Client *client)
-{
-    g_autoptr(GPtrArray) holdings = g_ptr_array_copy(client->fetcher.holdings, NULL, NULL);
-    g_ptr_array_sort(holdings, compare_last_drained);
-    return list_of(holdings);
-}
-
-static void drop_holding(Fetcher *fetcher, Holding *holding)
-{
-    if (holding_is_buffered(holding))
-        g_queue_unlink(&fetcher->buffer, &holding->place);
-    fetcher->unpositioned -= holding->position == NO_OFFSET;
+    if (client->driver->holding_dropped != NULL)
+        client->driver->holding_dropped(client, holding);
+    client->fetcher.unpositioned -= holding->position == NO_OFFSET;
     g_free(holding);
 }
 
 static Holding *new_holding(Client *client, int partition)
 {
-    Holding *holding = g_new(Holding, 1);
+    Holding *holding = g_malloc0(client->driver->holding_size);
     *holding = (Holding){.partition = partition,
                          .broker = NO_BROKER,
                          .position = NO_OFFSET,
                          .buffered_end = NO_OFFSET,
-                         .stored = NO_OFFSET,
-                         .committed = NO_OFFSET,
                          .commit_ceiling = INT64_MAX,
-                         .record_bytes = scenario_topic_of(client->world->scenario, partition)->record_bytes,
-                         .place = {.data = holding}};
+                         .record_bytes = scenario_topic_of(client->world->scenario, partition)->record_bytes};
+    if (client->driver->holding_added != NULL)
+        client->driver->holding_added(holding);
     client->fetcher.unpositioned++;
     return holding;
+}
+
+static int count_unpositioned(const Fetcher *fetcher)
+{
+    int count = 0;
+    for (guint i = 0; i < fetcher->holdings->len; i++)
+        count += fetcher_holding(fetcher, i)->position == NO_OFFSET;
+    return count;
 }
 
 void holdings_replace(Client *client, const PartitionList *partitions)
@@ -101,18 +88,19 @@ void holdings_replace(Client *client, const PartitionList *partitions)
     GPtrArray *next = g_ptr_array_sized_new((guint)count);
     guint old = 0;
     for (int i = 0; i < count; i++) {
+        SIM_ASSERT(client->world->engine, i == 0 || partitions->ids[i - 1] < partitions->ids[i]);
         while (old < fetcher->holdings->len && fetcher_holding(fetcher, old)->partition < partitions->ids[i])
-            drop_holding(fetcher, fetcher_holding(fetcher, old++));
+            drop_holding(client, fetcher_holding(fetcher, old++));
         const bool stays =
             old < fetcher->holdings->len && fetcher_holding(fetcher, old)->partition == partitions->ids[i];
         g_ptr_array_add(next,
                         stays ? fetcher_holding(fetcher, old++) : new_holding(client, partitions->ids[i]));
     }
     while (old < fetcher->holdings->len)
-        drop_holding(fetcher, fetcher_holding(fetcher, old++));
+        drop_holding(client, fetcher_holding(fetcher, old++));
     g_ptr_array_unref(fetcher->holdings);
     fetcher->holdings = next;
-    fetcher->batch.ranges = g_renew(BatchRange, fetcher->batch.ranges, (size_t)count + 1);
+    SIM_ASSERT_COSTLY(client->world->engine, fetcher->unpositioned == count_unpositioned(fetcher));
     holdings_route(client);
 }
 
@@ -136,29 +124,27 @@ static void route_holding(Client *client, Holding *holding)
         fetcher->leaderless++;
         return;
     }
-    Source *source = &fetcher->sources[broker];
+    FetchSource *source = &fetcher->sources[broker];
     if (source->holdings == NULL)
         source->holdings = g_ptr_array_new();
     g_ptr_array_add(source->holdings, holding);
-    source->buffered += holding_is_buffered(holding);
 }
 
 void holdings_route(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    for (int i = 0; i < fetcher->busy_count; i++) {
-        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        g_ptr_array_set_size(source->holdings, 0);
-        source->buffered = 0;
-    }
+    for (int i = 0; i < fetcher->busy_count; i++)
+        g_ptr_array_set_size(fetcher->sources[fetcher->busy_brokers[i]].holdings, 0);
     fetcher->leaderless = fetcher->busy_count = 0;
     for (guint i = 0; i < fetcher->holdings->len; i++)
         route_holding(client, fetcher_holding(fetcher, i));
     for (int broker = 0; broker < client->cluster->spec->brokers; broker++) {
-        const Source *source = &fetcher->sources[broker];
+        const FetchSource *source = &fetcher->sources[broker];
         if (source->in_flight || (source->holdings != NULL && source->holdings->len > 0))
             fetcher->busy_brokers[fetcher->busy_count++] = broker;
     }
+    if (client->driver->holdings_routed != NULL)
+        client->driver->holdings_routed(client);
     if (fetcher->leaderless > 0)
         metadata_request(client);
 }

@@ -1,114 +1,57 @@
-/* The inside of a client. Its driver is the Java client's (java/) or librdkafka's (rdkafka/); the two share
- * the directory, the holdings and their fetches, the leader's assignment, and skips. */
+/* The inside of a client: what a family's driver implements, and all that it is offered in return.
+ *
+ * The driver decides when things happen, on whichever threads its library has. The shared parts are what
+ * every library does alike: they find brokers and the coordinator (directory.h), keep the partitions
+ * (holdings.h, positions.h, fetches.h), make the requests of a join (joining.h), and hold the application's
+ * call (calls.h). */
 #pragma once
 
-#include "model/client/fetcher.h"
+#include "model/client/calls.h"
+#include "model/client/directory.h"
+#include "model/client/fetches.h"
+#include "model/client/joining.h"
+#include "model/client/positions.h"
 #include "model/client/skip_driver.h"
 
-typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
-
-typedef struct Directory {
-    Connection *bootstrap; /* to any broker, for Metadata and FindCoordinator */
-    int bootstrap_broker;
-    Connection *coordinator; /* NULL while it is unknown */
-    bool finding;
-    Backoff find_backoff;
-    Leadership *leadership; /* NULL before the first metadata */
-    Micros topics_as_of;
-    bool metadata_in_flight;
-    Backoff metadata_backoff;
-    Timer metadata_timer;
-} Directory;
-
-typedef enum MemberState { MEMBER_UNJOINED, MEMBER_JOINING, MEMBER_SYNCING, MEMBER_STABLE } MemberState;
-
-/* Where the application thread is in a rebalance. */
-typedef enum JoinStep {
-    STEP_IDLE,
-    STEP_COMMITTING,
-    STEP_AWAITING, /* the JoinGroup and SyncGroup replies */
-    STEP_FAILED,
-    STEP_SYNCED,
-    STEP_REVOKING_MOVED,
-} JoinStep;
-
-typedef struct Membership {
-    MemberState state;
-    Identity identity;
-    bool rejoin_needed;
-    JoinReason reason;
-    bool prepared;
-    JoinStep step;
-    KafkaError failure;
-    Micros retry_at;
-    Assignor assignor;
-    PartitionList *assignment; /* from the SyncGroup reply, until it is applied */
-    GArray *roster;            /* the leader's, until its metadata is fresh */
-    bool skip_assignment;
-    PartitionList *watched_topics; /* the leader's: those of the whole group */
-    int watched_partitions;
-    PartitionList *sticky_memory; /* survives an expulsion, which is KAFKA-7026 */
-    int sticky_generation;
-    int cooperative_generation;
-    /* the consumer protocol */
-    PartitionList *reconciling;
-    PartitionList *acknowledged;
-    uint64_t resets;
-} Membership;
-
-typedef struct Heartbeats {
-    Timer thread;
-    Micros interval; /* the broker's, under the consumer protocol */
-    Micros tick_anchor;
-    Micros due;
-    Micros session_lapses_at;
-    Micros last_poll;
-    bool poll_timer_held; /* by a poll that is waiting, and so resets it again and again */
-    int in_flight;
-    Backoff backoff;
-} Heartbeats;
-
-typedef struct Commits {
-    Micros auto_due;
-    ExchangeQueue async_waiting; /* for the coordinator to be found */
-    int async_waiting_length;
-    bool awaiting;        /* a commit that the application thread waits for */
-    PartitionOffset only; /* what it is of; NO_OFFSET for all the positions */
-    bool in_flight;
-    bool sent;
-    uint64_t serial;
-    Micros deadline;
-    Backoff backoff;
-} Commits;
-
-/* What differs between the client families. */
 typedef struct Driver {
-    void (*start)(Client *client);
-    void (*clear)(Client *client);
-    void (*receive)(void *client, Exchange *exchange);        /* from the network, into the inbox */
-    void (*handle_reply)(Client *client, Exchange *exchange); /* of the coordinator, from the inbox */
+    /* The driver keeps its own state in structs that begin with a Client and with a Holding. These are their
+     * sizes. The rest of each is zeroed when it is made. */
+    size_t client_size;
+    size_t holding_size;
+    void (*start)(Client *client); /* the shared parts are ready */
+    void (*clear)(Client *client); /* the shared parts are still whole */
+
+    /* The network brings a reply to `receive`, which puts it into the inbox. When one of the driver's threads
+     * calls client_read_network, `handle_reply` gets each reply of the coordinator, and does not release it.
+     */
+    void (*receive)(void *client, Exchange *exchange);
+    void (*handle_reply)(Client *client, Exchange *exchange);
+
+    /* These bring the directory's news. The driver sets `find_backoff` when a search fails. */
     void (*metadata_updated)(Client *client);
     void (*coordinator_searched)(Client *client, const Reply *reply);
     void (*coordinator_lost)(Client *client, KafkaError why);
 
-    void (*begin_commit)(Client *client, PartitionOffset only); /* NO_OFFSET: of all partitions */
+    /* These are the application's calls. `only` has the offset NO_OFFSET in a commit of all partitions. A
+     * call that blocks is begun once, and is then continued until it ends (calls.h). */
+    void (*begin_commit)(Client *client, PartitionOffset only);
     void (*commit_async)(Client *client);
     void (*begin_close)(Client *client);
     void (*continue_call)(Client *client);
-    void (*stir)(Client *client); /* what it waits for may have changed */
-    void (*note_pause)(Client *client);
-    void (*pause_fetching)(Client *client, bool paused);
 
-    const DriverFastForward *fast_forward; /* NULL has every poll played, as with --exact */
+    /* What one of its threads waits for may have changed. This only sets timers, as it may come at any point.
+     */
+    void (*stir)(Client *client);
+
+    /* A driver leaves NULL those of the rest that it does not need. */
+    void (*note_pause)(Client *client);                  /* the process is about to be frozen */
+    void (*pause_fetching)(Client *client, bool paused); /* `fetcher.paused` is about to change */
+    void (*holding_added)(Holding *holding);
+    void (*holding_positioned)(Holding *holding);
+    void (*holding_dropped)(Client *client, Holding *holding); /* it is about to be freed */
+    void (*holdings_routed)(Client *client);                   /* their brokers may have changed */
+    const DriverFastForward *fast_forward; /* without it every poll is played, as with --exact */
 } Driver;
-
-extern const Driver JAVA_DRIVER;
-extern const Driver RDKAFKA_DRIVER;
-
-typedef struct JavaRules JavaRules;
-typedef struct Rdkafka Rdkafka;
-
-typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
 
 struct Client {
     World *world;
@@ -118,17 +61,16 @@ struct Client {
     const ClientSettings *settings;
     const ClientBehaviour *behaviour;
     const Driver *driver;
-    const JavaRules *java_rules;
-    Rdkafka *rdkafka; /* librdkafka's own state */
     ClientListener listener;
     int consumer;
     int group;
     const char *client_id;
     RandomStream jitter;
     ClusterWatcher watcher;
-    ExchangeQueue inbox;
-    KafkaError fatal;
+    ExchangeQueue inbox; /* replies that have arrived, and that no thread has read yet */
+    KafkaError fatal;    /* what the next poll fails with */
 
+    /* The application's call, if it is in one (calls.h). */
     Call call;
     Timer wake;
     bool in_callback;
@@ -136,15 +78,10 @@ struct Client {
     Micros callback_ends;
     Micros poll_deadline;
     bool return_when_empty;
-    bool awaiting_records;
-    ClientSkip skip;
-    CloseStep close_step;
-    Micros close_deadline;
 
+    ClientSkip skip;
     Directory directory;
     Membership membership;
-    Heartbeats heartbeats; /* Java's, like most of `commits`; they lie here to be prefetched with the rest */
-    Commits commits;
     Fetcher fetcher;
 };
 
@@ -168,58 +105,48 @@ static inline bool client_poll_must_fail(const Client *client)
     return true;
 }
 
-/* client.c */
-void client_trace(const Client *client, TraceEvent *event);
-void client_trace_error(const Client *client, Api api, KafkaError error);
-void client_trace_failed_commits(const Client *client, KafkaError error, int64_t count);
-Peer client_peer(Client *client);
-Exchange *client_request(Client *client, Api api);
-void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout);
-
-/* Sends a commit that nobody waits for to the coordinator. Returns whether it was folded into the one before
- * it instead (commit_folding.h). */
-bool client_send_or_fold(Client *client, Exchange *commit);
-void client_read_network(Client *client);
-void client_retry_later(Client *client, Backoff *backoff);
-void client_prefetch(void *owner);
-
-/* Under the consumer protocol a client makes up its own id, and keeps it for life (KIP-1082). */
-MemberId client_make_member_id(const Client *client);
-
-/* calls.c */
-void client_resume(void *owner);
-
-/* Calls the rebalance listener. Afterwards `in_callback` says whether it takes time. */
-void client_run_callback(Client *client, TraceKind kind, const PartitionList *partitions);
-
 /* Has the blocked call go on at `time`, if that is still to come. */
-static inline void client_wake_at(Client *client, Micros time)
+static inline void call_wake_at(Client *client, Micros time)
 {
     if (time > client_now(client) && time < NEVER)
         timer_set_by(client->world->engine, &client->wake, time);
 }
 
-/* directory.c */
-void directory_init(Client *client);
-void directory_clear(Client *client);
-void directory_connection_reset(void *context, Connection *connection);
-void directory_received(Client *client, Exchange *exchange);
-void metadata_request(Client *client);
-void metadata_request_now(Client *client); /* whatever the back-off */
-int metadata_partitions(const Client *client, int topic);
+/* Why a member that leaves at this moment does so, in a library that leaves only on close or for a poll
+ * timeout. */
+static inline LeaveCause client_leave_cause(const Client *client)
+{
+    return client->call == CALL_CLOSE ? LEAVE_FOR_CLOSE : LEAVE_FOR_POLL_TIMEOUT;
+}
 
-/* Whether it is known; if not, a search is under way or will be at `find_backoff.until`. */
-bool coordinator_ensure(Client *client);
-void coordinator_forget(Client *client, Api api, KafkaError why);
+/* Fills in the client's group, consumer and release, and reports the event. */
+void client_trace(const Client *client, TraceEvent *event);
+void client_trace_error(const Client *client, Api api, KafkaError error);
+void client_trace_failed_commits(const Client *client, KafkaError error, int64_t count);
 
-/* joining.c */
-Exchange *joining_request(Client *client, Subscription *subscription); /* takes over `subscription` */
-Exchange *joining_kip848_heartbeat(Client *client, int epoch);
+/* Reports a change of partitions, and calls the application's rebalance listener on the caller's thread.
+ * `kind` is TRACE_ASSIGNED, TRACE_REVOKED or TRACE_LOST. It returns how long that thread must wait for the
+ * listener. */
+Micros client_call_listener(Client *client, TraceKind kind, const PartitionList *partitions);
 
-/* Whether a member that goes, on close or after a poll timeout, has the coordinator take it out at once. */
-bool joining_gives_up_place(const Client *client);
+/* The client as the near end of a connection. */
+Peer client_peer(Client *client);
 
-/* Under the consumer protocol a static member that keeps its place still says that it goes. */
-bool joining_announces_leave(const Client *client);
-int joining_leave_epoch(const Client *client);
-bool joining_assign(const Client *client, GArray *roster); /* false where the assignor fails */
+/* A new request with the client's present identity. The caller sends it or releases it. */
+Exchange *client_request(Client *client, Api api);
+
+/* Takes over `exchange`. Exactly one reply comes back: the broker's, or an error that stands in for it. */
+void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout);
+
+/* Takes over a commit that nobody waits for, and sends it to the known coordinator. It returns true if the
+ * commit was folded into the one before it instead (commit_folding.h), and so gets no reply of its own. */
+bool client_send_or_fold(Client *client, Exchange *commit);
+
+/* Handles every reply in the inbox. */
+void client_read_network(Client *client);
+
+/* Counts a failure in `backoff`, by retry.backoff.ms and retry.backoff.max.ms. */
+void client_retry_later(Client *client, Backoff *backoff);
+
+/* For the `prefetch` of a timer whose owner is the client. */
+void client_prefetch(void *owner);

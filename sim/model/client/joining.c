@@ -1,9 +1,27 @@
-/* What both client families say when they join, and the assignment that a leader of either makes. */
+#include "model/client/joining.h"
+
 #include "model/client/internal.h"
 #include "scenario/in_force.h"
 
+void joining_init(Client *client)
+{
+    const char *instance_id = world_expand(client->world, client->settings->instance_id, client->consumer);
+    client->membership = (Membership){.identity = {NO_MEMBER_ID, NO_GENERATION, instance_id},
+                                      .reason = JOIN_SUBSCRIBED,
+                                      .cooperative_generation = NO_GENERATION};
+}
+
+void joining_clear(Client *client)
+{
+    Membership *membership = &client->membership;
+    partition_list_unref(membership->reconciling);
+    partition_list_unref(membership->acknowledged);
+    g_clear_pointer(&membership->roster, g_array_unref);
+}
+
 Exchange *joining_request(Client *client, Subscription *subscription)
 {
+    SIM_ASSERT(client->world->engine, client->settings->group_protocol == PROTOCOL_CLASSIC);
     Exchange *exchange = client_request(client, API_JOIN_GROUP);
     Request *request = &exchange->request;
     request->client_id = client->client_id;
@@ -16,8 +34,16 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     return exchange;
 }
 
+void joining_ensure_member_id(Client *client)
+{
+    Identity *identity = &client->membership.identity;
+    if (identity->member_id == NO_MEMBER_ID)
+        identity->member_id = group_new_member_id(&client->cluster->groups[client->group]);
+}
+
 Exchange *joining_kip848_heartbeat(Client *client, int epoch)
 {
+    SIM_ASSERT(client->world->engine, client->membership.identity.member_id != NO_MEMBER_ID);
     Exchange *exchange = client_request(client, API_CONSUMER_GROUP_HEARTBEAT);
     Request *request = &exchange->request;
     exchange->serial = client->membership.resets;
@@ -31,24 +57,25 @@ Exchange *joining_kip848_heartbeat(Client *client, int epoch)
     return exchange;
 }
 
-bool joining_gives_up_place(const Client *client)
+bool joining_gives_up_place(const Client *client, LeaveCause cause)
 {
-    return client->call == CALL_CLOSE ? client->spec->leaves_on_close
-                                      : client->membership.identity.instance_id == NULL;
+    return cause == LEAVE_FOR_CLOSE ? client->spec->leaves_on_close
+                                    : client->membership.identity.instance_id == NULL;
 }
 
-bool joining_announces_leave(const Client *client)
+bool joining_announces_leave(const Client *client, LeaveCause cause)
 {
-    return joining_gives_up_place(client) || client->membership.identity.instance_id != NULL;
+    return joining_gives_up_place(client, cause) || client->membership.identity.instance_id != NULL;
 }
 
-int joining_leave_epoch(const Client *client)
+int joining_leave_epoch(const Client *client, LeaveCause cause)
 {
-    return joining_gives_up_place(client) ? EPOCH_LEAVING : EPOCH_LEAVING_FOR_NOW;
+    return joining_gives_up_place(client, cause) ? EPOCH_LEAVING : EPOCH_LEAVING_FOR_NOW;
 }
 
 bool joining_assign(const Client *client, GArray *roster)
 {
+    SIM_ASSERT(client->world->engine, roster->len > 0);
     const Scenario *scenario = client->world->scenario;
     g_autofree TopicExtent *topics = world_topic_extents(client->world, client->directory.topics_as_of);
     g_autofree AssignMember *members = g_new(AssignMember, roster->len);

@@ -1,11 +1,12 @@
-/* The partitions' positions. Each starts at its committed offset, or else as auto.offset.reset says. */
+#include "model/client/positions.h"
+
 #include "model/broker/partition_log.h"
 #include "model/client/internal.h"
 
 void positions_look_up(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    client_wake_at(client, fetcher->offsets_backoff.until);
+    SIM_ASSERT(client->world->engine, fetcher->unpositioned > 0);
     if (fetcher->asking_offsets || client_now(client) < fetcher->offsets_backoff.until)
         return;
     Exchange *exchange = client_request(client, API_OFFSET_FETCH);
@@ -26,7 +27,6 @@ static int64_t reset_offset(Client *client, int partition)
                                ? partition_log_end(client->cluster, partition, client_now(client))
                                : 0;
     client_trace(client, &(TraceEvent){.kind = TRACE_OFFSET_RESET,
-                                       .count = offset,
                                        .offset_count = 1,
                                        .offsets = &(PartitionOffset){partition, offset}});
     return offset;
@@ -36,6 +36,7 @@ static int64_t reset_offset(Client *client, int partition)
 void positions_received(Client *client, const Exchange *exchange)
 {
     Fetcher *fetcher = &client->fetcher;
+    SIM_ASSERT(client->world->engine, fetcher->asking_offsets);
     fetcher->asking_offsets = false;
     if (exchange->reply.error != ERROR_NONE) {
         client_retry_later(client, &fetcher->offsets_backoff);
@@ -51,12 +52,13 @@ void positions_received(Client *client, const Exchange *exchange)
             continue;
         holding->position =
             committed.offset != NO_OFFSET ? committed.offset : reset_offset(client, committed.partition);
-        holding->buffered_end = holding->committed = holding->position;
+        holding->buffered_end = holding->position;
+        if (client->driver->holding_positioned != NULL)
+            client->driver->holding_positioned(holding);
         fetcher->unpositioned -= holding->position != NO_OFFSET;
     }
 }
 
-/* Of everything that polls have handed over, finished or not, unless the application holds it back. */
 Exchange *positions_commit_request(Client *client)
 {
     Exchange *exchange = client_request(client, API_OFFSET_COMMIT);

@@ -210,5 +210,6 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
         node_refuse(MEMBER(node, "commit"),
                     "\"record\" needs the polling thread to do the work; with workers use \"sync\"");
     spec->restart_after = node_duration(MEMBER(node, "restart_after"));
+    spec->loop = loop_for(spec);
     return spec;
 }

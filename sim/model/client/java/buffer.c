@@ -1,11 +1,27 @@
 /* The Java client fetches only inside poll, into a buffer that polls drain a partition at a time. */
 #include "model/client/java/java.h"
 
+static JavaHolding *java_holding(Holding *holding)
+{
+    return (JavaHolding *)holding;
+}
+
+void buffer_init(Client *client)
+{
+    java_of(client)->buffer.count_by_broker = g_new0(int, (size_t)client->cluster->spec->brokers);
+}
+
+void buffer_clear(Client *client)
+{
+    g_free(java_of(client)->buffer.count_by_broker);
+    g_free(java_of(client)->buffer.batch.ranges);
+}
+
 /* A partition with buffered records is left out; from 4.0 so is its whole broker. */
-static void send_to(Client *client, Source *source, int broker)
+static void send_to(Client *client, FetchSource *source, int broker)
 {
     bool any = false;
-    if (source->buffered > 0 && client->behaviour->skips_buffered_brokers)
+    if (java_of(client)->buffer.count_by_broker[broker] > 0 && client->behaviour->skips_buffered_brokers)
         return;
     for (guint i = 0; i < source->holdings->len; i++) {
         Holding *holding = source_holding(source, i);
@@ -20,7 +36,7 @@ void buffer_fetch(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
     for (int i = 0; i < fetcher->busy_count && !fetcher->paused && !fetcher->stopped; i++) {
-        Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
         if (!source->in_flight && client_now(client) >= source->backoff.until)
             send_to(client, source, fetcher->busy_brokers[i]);
     }
@@ -37,12 +53,16 @@ void buffer_hold_fetches_until(Client *client, Micros time)
 
 static void add_to_buffer(Client *client, Holding *holding, int64_t records)
 {
+    FetchBuffer *buffer = &java_of(client)->buffer;
+    GList *place = &java_holding(holding)->place;
+    SIM_ASSERT_COSTLY(client->world->engine, !holding_is_buffered(holding));
     holding->buffered_end += records;
-    client->fetcher.sources[holding->broker].buffered++;
-    g_queue_push_tail_link(&client->fetcher.buffer, &holding->place);
+    buffer->count_by_broker[holding->broker]++;
+    place->data = holding;
+    g_queue_push_tail_link(&buffer->holdings, place);
 }
 
-static void receive_from(Client *client, Source *source, int broker)
+static void receive_from(Client *client, FetchSource *source, int broker)
 {
     const ClientSettings *settings = client->settings;
     fetches_collect(client, broker, add_to_buffer);
@@ -60,7 +80,7 @@ void buffer_receive(Client *client)
         int earliest = NO_BROKER;
         int arrived = 0;
         for (int i = 0; i < fetcher->busy_count; i++) {
-            const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+            const FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
             if (!source->in_flight || source->received_at > client_now(client))
                 continue;
             if (arrived++ == 0 || source->received_at < fetcher->sources[earliest].received_at)
@@ -78,7 +98,7 @@ Micros buffer_next_event(const Client *client)
     const Fetcher *fetcher = &client->fetcher;
     Micros next = NEVER;
     for (int i = 0; i < fetcher->busy_count; i++) {
-        const Source *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        const FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
         const Micros time = source->in_flight ? source->received_at : source->backoff.until;
         if (time > client_now(client))
             next = MIN(next, time);
@@ -86,38 +106,84 @@ Micros buffer_next_event(const Client *client)
     return next;
 }
 
+static void pop_holding(FetchBuffer *buffer)
+{
+    const Holding *holding = g_queue_pop_head_link(&buffer->holdings)->data;
+    if (holding->broker != NO_BROKER)
+        buffer->count_by_broker[holding->broker]--;
+}
+
 bool buffer_take_batch(Client *client)
 {
-    Fetcher *fetcher = &client->fetcher;
-    if (fetcher->buffer.head == NULL || fetcher->paused || fetcher->stopped)
+    FetchBuffer *buffer = &java_of(client)->buffer;
+    if (buffer->holdings.head == NULL || client->fetcher.paused || client->fetcher.stopped)
         return false;
-    Batch *batch = &fetcher->batch;
-    const Holding *head = fetcher->buffer.head->data;
+    Batch *batch = &buffer->batch;
+    if (buffer->batch_capacity < buffer->holdings.length) {
+        buffer->batch_capacity = client->fetcher.holdings->len;
+        batch->ranges = g_renew(BatchRange, batch->ranges, buffer->batch_capacity);
+    }
+    const Holding *head = buffer->holdings.head->data;
     const int64_t limit = fetches_batch_limit(client, head, head->buffered_end);
     batch->records = batch->range_count = 0;
-    while (batch->records < limit && fetcher->buffer.head != NULL) {
-        Holding *holding = fetcher->buffer.head->data;
+    while (batch->records < limit && buffer->holdings.head != NULL) {
+        Holding *holding = buffer->holdings.head->data;
+        SIM_ASSERT_COSTLY(client->world->engine, holding_is_buffered(holding));
         const int64_t end = MIN(holding->buffered_end, holding->position + limit - batch->records);
         batch->ranges[batch->range_count++] = (BatchRange){holding->partition, {holding->position, end}};
         batch->records += end - holding->position;
         holding->position = end;
         if (holding_is_buffered(holding))
             break;
-        g_queue_pop_head_link(&fetcher->buffer);
-        holding->last_drained = ++fetcher->drains;
-        if (holding->broker != NO_BROKER)
-            fetcher->sources[holding->broker].buffered--;
+        pop_holding(buffer);
+        java_holding(holding)->last_drained = ++buffer->drains;
     }
     return true;
 }
 
 void buffer_drop(Client *client)
 {
-    Fetcher *fetcher = &client->fetcher;
-    for (const GList *place; (place = g_queue_pop_head_link(&fetcher->buffer)) != NULL;) {
-        Holding *holding = place->data;
+    FetchBuffer *buffer = &java_of(client)->buffer;
+    while (buffer->holdings.head != NULL) {
+        Holding *holding = buffer->holdings.head->data;
         holding->buffered_end = holding->position;
-        if (holding->broker != NO_BROKER)
-            fetcher->sources[holding->broker].buffered--;
+        pop_holding(buffer);
     }
+}
+
+void buffer_forget(Client *client, Holding *holding)
+{
+    if (holding_is_buffered(holding))
+        g_queue_unlink(&java_of(client)->buffer.holdings, &java_holding(holding)->place);
+}
+
+void buffer_recount(Client *client)
+{
+    FetchBuffer *buffer = &java_of(client)->buffer;
+    for (int broker = 0; broker < client->cluster->spec->brokers; broker++)
+        buffer->count_by_broker[broker] = 0;
+    for (const GList *place = buffer->holdings.head; place != NULL; place = place->next) {
+        const Holding *holding = place->data;
+        if (holding->broker != NO_BROKER)
+            buffer->count_by_broker[holding->broker]++;
+    }
+}
+
+static int compare_last_drained(const void *a, const void *b)
+{
+    uint64_t left = (*(JavaHolding *const *)a)->last_drained;
+    uint64_t right = (*(JavaHolding *const *)b)->last_drained;
+    return (left > right) - (left < right);
+}
+
+/* A partition moves to the end each time its fetched records run out (SubscriptionState.movePartitionToEnd).
+ */
+PartitionList *buffer_holdings_as_drained(const Client *client)
+{
+    g_autoptr(GPtrArray) holdings = g_ptr_array_copy(client->fetcher.holdings, NULL, NULL);
+    g_ptr_array_sort(holdings, compare_last_drained);
+    PartitionList *list = partition_list_new((int)holdings->len);
+    for (guint i = 0; i < holdings->len; i++)
+        list->ids[list->count++] = ((const Holding *)holdings->pdata[i])->partition;
+    return list;
 }

@@ -8,12 +8,13 @@ enum { PURPOSE_PERIODIC, PURPOSE_ASYNC, PURPOSE_AWAITED };
 /* Returns whether a request went out. */
 static bool send_request(Client *client, Exchange *exchange, int purpose)
 {
-    const MemberState state = client->membership.state;
+    const JavaClient *java = java_of(client);
+    const MemberState state = java->join.state;
     const bool has_offsets = exchange->request.partitions != NULL || exchange->offset_count > 0;
     exchange->request.identity = client->membership.identity;
-    if (has_offsets && (state == MEMBER_STABLE || client->java_rules->commits_from_outside)) {
+    if (has_offsets && (state == MEMBER_STABLE || java->rules->commits_from_outside)) {
         exchange->purpose = purpose;
-        exchange->serial = client->commits.serial;
+        exchange->serial = java->commits.serial;
         if (purpose == PURPOSE_AWAITED)
             client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
         else
@@ -30,7 +31,7 @@ static bool send_request(Client *client, Exchange *exchange, int purpose)
 
 static bool send_commit(Client *client, int purpose)
 {
-    const PartitionOffset only = client->commits.only;
+    const PartitionOffset only = java_of(client)->commits.only;
     if (purpose == PURPOSE_AWAITED && only.offset != NO_OFFSET) {
         Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
         exchange_add_offset(exchange, only.partition, only.offset);
@@ -42,24 +43,25 @@ static bool send_commit(Client *client, int purpose)
 
 void commit_restart_auto_timer(Client *client)
 {
-    client->commits.auto_due =
+    java_of(client)->commits.auto_due =
         client->settings->auto_commit ? client_now(client) + client->settings->auto_commit_interval : NEVER;
 }
 
 void commit_periodically(Client *client)
 {
-    if (client_now(client) < client->commits.auto_due)
+    JavaClient *java = java_of(client);
+    if (client_now(client) < java->commits.auto_due)
         return;
-    client->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
+    java->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
     if (client->skip.is_on)
-        client->commits.auto_due += client->skip.terms.poll_delay.mean;
+        java->commits.auto_due += client->skip.terms.poll_delay.mean;
     send_commit(client, PURPOSE_PERIODIC);
 }
 
 /* A commit that must wait for the coordinator keeps the offsets of this moment. */
 static void await_coordinator(Client *client)
 {
-    Commits *commits = &client->commits;
+    Commits *commits = &java_of(client)->commits;
     Exchange *commit = positions_commit_request(client);
     Exchange *last = commits->async_waiting_length > 0 ? commits->async_waiting.tail : NULL;
     if (commit_may_fold(last, commits->async_waiting_length, commit)) {
@@ -82,8 +84,8 @@ void commit_async(Client *client)
 
 void commit_coordinator_searched(Client *client, bool found)
 {
-    client->commits.async_waiting_length = 0;
-    for (Exchange *commit; (commit = exchange_queue_pop(&client->commits.async_waiting)) != NULL;) {
+    java_of(client)->commits.async_waiting_length = 0;
+    for (Exchange *commit; (commit = exchange_queue_pop(&java_of(client)->commits.async_waiting)) != NULL;) {
         if (found) {
             send_request(client, commit, PURPOSE_ASYNC);
         } else {
@@ -95,7 +97,7 @@ void commit_coordinator_searched(Client *client, bool found)
 
 void commit_begin(Client *client, Micros deadline)
 {
-    Commits *commits = &client->commits;
+    Commits *commits = &java_of(client)->commits;
     commits->serial++;
     commits->awaiting = true;
     commits->only.offset = NO_OFFSET;
@@ -106,7 +108,7 @@ void commit_begin(Client *client, Micros deadline)
 
 bool commit_continue(Client *client)
 {
-    Commits *commits = &client->commits;
+    Commits *commits = &java_of(client)->commits;
     if (commits->awaiting && client_now(client) >= commits->deadline) {
         commits->awaiting = false;
         client_trace_failed_commits(client, ERROR_TIMED_OUT, 1);
@@ -117,13 +119,12 @@ bool commit_continue(Client *client)
         commits->sent |= commits->in_flight;
     }
     if (commits->awaiting) {
-        client_wake_at(client, commits->backoff.until);
-        client_wake_at(client, commits->deadline);
+        call_wake_at(client, commits->backoff.until);
+        call_wake_at(client, commits->deadline);
     }
     return !commits->awaiting;
 }
 
-/* Under the classic protocol. */
 KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
 {
     const KafkaError error = exchange->reply.error;
@@ -133,7 +134,7 @@ KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
         membership_request_rejoin(client, JOIN_GROUP_REBALANCING);
         return behaviour->commit_reports_rebalance ? error : ERROR_COMMIT_FAILED;
     }
-    if (!applies && client->membership.state == MEMBER_JOINING)
+    if (!applies && java_of(client)->join.state == MEMBER_JOINING)
         return ERROR_REBALANCE_IN_PROGRESS;
     client_trace_error(client, API_OFFSET_COMMIT, error);
     if (error != ERROR_FENCED_INSTANCE_ID)
@@ -148,19 +149,21 @@ KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
 
 static void take_answer(Client *client, const Exchange *exchange)
 {
-    Commits *commits = &client->commits;
+    Commits *commits = &java_of(client)->commits;
     const KafkaError error = exchange->reply.error;
     /* The commit before a reconciliation is tried again with the newer epoch. */
     const bool is_before_reconciling =
         exchange->purpose == PURPOSE_AWAITED && client->settings->auto_commit && client->call != CALL_CLOSE;
     const bool retriable =
         error_is_retriable(error) || (error == ERROR_STALE_MEMBER_EPOCH && is_before_reconciling);
-    const KafkaError exception = retriable             ? ERROR_RETRIABLE_COMMIT_FAILED
-                                 : error != ERROR_NONE ? client->java_rules->commit_rejected(client, exchange)
-                                                       : ERROR_NONE;
+    const KafkaError exception = retriable ? ERROR_RETRIABLE_COMMIT_FAILED
+                                 : error != ERROR_NONE
+                                     ? java_of(client)->rules->commit_rejected(client, exchange)
+                                     : ERROR_NONE;
     if (exchange->purpose == PURPOSE_AWAITED) {
         if (exchange->serial != commits->serial || !commits->awaiting)
             return;
+        SIM_ASSERT(client->world->engine, commits->in_flight);
         commits->in_flight = false;
         commits->awaiting = retriable;
         if (retriable) {

@@ -1,4 +1,5 @@
 /* The Java client as a driver: commitSync and close, and the news that the shared parts bring. */
+#include "model/client/java/family.h"
 #include "model/client/java/java.h"
 
 #define CLOSE_TIMEOUT (30 * SECOND)
@@ -7,7 +8,7 @@ bool java_await_coordinator(Client *client)
 {
     if (coordinator_ensure(client))
         return true;
-    client_wake_at(client, client->directory.find_backoff.until);
+    call_wake_at(client, client->directory.find_backoff.until);
     return false;
 }
 
@@ -23,7 +24,7 @@ static void continue_commit(Client *client)
     client_read_network(client);
     if (!client->behaviour->has_heartbeat_thread) {
         heartbeat_prompt(client);
-        client_wake_at(client, client->heartbeats.due);
+        call_wake_at(client, java_of(client)->heartbeats.due);
     }
     if (commit_continue(client)) {
         java_end_call(client);
@@ -31,35 +32,37 @@ static void continue_commit(Client *client)
     }
 }
 
-/* ConsumerCoordinator.onLeavePrepare */
+/* This follows ConsumerCoordinator.onLeavePrepare. */
 static void revoke_on_close(Client *client)
 {
     g_autoptr(PartitionList) held = holdings_list(client);
     if (client->behaviour->has_lost_callback && held->count > 0)
-        java_call_back(client, client->membership.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST, held);
+        java_call_back(client, java_of(client)->join.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST,
+                       held);
     holdings_replace(client, NULL);
 }
 
 /* A LeaveGroup behind a parked JoinGroup is not read until that is answered, so close waits for it. */
 static void continue_close(Client *client)
 {
+    JavaClient *java = java_of(client);
     client_read_network(client);
-    if (client->close_step == CLOSE_COMMITTING) {
+    if (java->close_step == CLOSE_COMMITTING) {
         if (!commit_continue(client))
             return;
-        client->close_step = CLOSE_REVOKING;
+        java->close_step = CLOSE_REVOKING;
         revoke_on_close(client);
         if (client->in_callback)
             return;
     }
-    if (client->close_step == CLOSE_REVOKING) {
-        client->close_step = CLOSE_LEAVING;
-        client->java_rules->leave(client);
+    if (java->close_step == CLOSE_REVOKING) {
+        java->close_step = CLOSE_LEAVING;
+        java->rules->leave(client);
     }
     const Connection *coordinator = client->directory.coordinator;
     if (coordinator != NULL && !connection_is_idle(coordinator) &&
-        client_now(client) < client->close_deadline) {
-        client_wake_at(client, client->close_deadline);
+        client_now(client) < java->close_deadline) {
+        call_wake_at(client, java->close_deadline);
         return;
     }
     java_end_call(client);
@@ -79,24 +82,25 @@ static void continue_call(Client *client)
 static void begin_commit(Client *client, PartitionOffset only)
 {
     commit_begin(client, client_now(client) + MAX(client->settings->api_timeout, 1));
-    client->commits.only = only;
+    java_of(client)->commits.only = only;
 }
 
 static void begin_close(Client *client)
 {
-    client->close_step = CLOSE_COMMITTING;
-    client->close_deadline = client_now(client) + MIN(CLOSE_TIMEOUT, client->settings->request_timeout);
-    client->commits.awaiting = false;
+    JavaClient *java = java_of(client);
+    java->close_step = CLOSE_COMMITTING;
+    java->close_deadline = client_now(client) + MIN(CLOSE_TIMEOUT, client->settings->request_timeout);
+    java->commits.awaiting = false;
     if (client->settings->auto_commit)
-        commit_begin(client, client->close_deadline);
+        commit_begin(client, java->close_deadline);
 }
 
 void java_call_back(Client *client, TraceKind kind, const PartitionList *partitions)
 {
-    client_run_callback(client, kind, partitions);
+    call_run_callback(client, kind, partitions);
     if (!client->in_callback)
         return;
-    client->heartbeats.poll_timer_held = false;
+    java_of(client)->heartbeats.poll_timer_held = false;
     heartbeat_schedule(client);
 }
 
@@ -117,7 +121,7 @@ static void receive(void *context, Exchange *exchange)
         timer_set_by(client->world->engine, &client->wake, client_now(client) + skip_draw_poll_delay(client));
     /* A real reply comes in an event of its own, so a blocked call can go on without another. */
     else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
-        client_resume(client);
+        call_resume(client);
     else
         java_stir(client);
 }
@@ -126,7 +130,7 @@ static void handle_reply(Client *client, Exchange *exchange)
 {
     const Api api = exchange->request.api;
     if (api == API_HEARTBEAT || api == API_CONSUMER_GROUP_HEARTBEAT)
-        client->java_rules->heartbeat_received(client, exchange);
+        java_of(client)->rules->heartbeat_received(client, exchange);
     else if (api == API_OFFSET_COMMIT)
         commit_received(client, exchange);
     else if (api == API_JOIN_GROUP)
@@ -146,14 +150,15 @@ static void metadata_updated(Client *client)
 static void coordinator_searched(Client *client, const Reply *reply)
 {
     if (reply->error == ERROR_NONE)
-        client->heartbeats.session_lapses_at = client_now(client) + client->settings->session_timeout;
+        java_of(client)->heartbeats.session_lapses_at =
+            client_now(client) + client->settings->session_timeout;
     else
         client_retry_later(client, &client->directory.find_backoff);
     commit_coordinator_searched(client, reply->error == ERROR_NONE);
     heartbeat_schedule(client);
 }
 
-/* The id, the generation and the partitions are all kept. */
+/* A member that loses its coordinator keeps its id, its generation and its partitions. */
 static void coordinator_lost(Client *client, KafkaError why)
 {
     if (why != ERROR_SESSION_LAPSED)
@@ -180,9 +185,10 @@ static bool can_skip(const Client *client)
 
 static Micros quiet_until(const Client *client)
 {
-    if (rebalance_is_due(client) || client->heartbeats.in_flight > 0)
+    const JavaClient *java = java_of(client);
+    if (rebalance_is_due(client) || java->heartbeats.in_flight > 0)
         return 0;
-    return MIN(client->heartbeats.due, client->commits.auto_due);
+    return MIN(java->heartbeats.due, java->commits.auto_due);
 }
 
 static void skip_changed(Client *client)
@@ -203,20 +209,30 @@ static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
 
 static void start(Client *client)
 {
-    client->java_rules =
+    JavaClient *java = java_of(client);
+    java->rules =
         client->settings->group_protocol == PROTOCOL_CONSUMER ? &JAVA_KIP848_RULES : &JAVA_CLASSIC_RULES;
+    java->join = (JoinState){.rejoin_needed = true, .sticky_generation = NO_GENERATION};
+    buffer_init(client);
     commit_restart_auto_timer(client);
-    timer_init(&client->heartbeats.thread, client->java_rules->run_thread, client, &client->link->pause);
-    client->heartbeats.thread.prefetch = client_prefetch;
+    timer_init(&java->heartbeats.thread, java->rules->run_thread, client, &client->link->pause);
+    java->heartbeats.thread.prefetch = client_prefetch;
 }
 
 static void clear(Client *client)
 {
-    timer_cancel(client->world->engine, &client->heartbeats.thread);
-    exchange_queue_release(&client->commits.async_waiting);
+    JavaClient *java = java_of(client);
+    timer_cancel(client->world->engine, &java->heartbeats.thread);
+    exchange_queue_release(&java->commits.async_waiting);
+    partition_list_unref(java->join.assignment);
+    partition_list_unref(java->join.watched_topics);
+    partition_list_unref(java->join.sticky_memory);
+    buffer_clear(client);
 }
 
-const Driver JAVA_DRIVER = {.start = start,
+const Driver JAVA_DRIVER = {.client_size = sizeof(JavaClient),
+                            .holding_size = sizeof(JavaHolding),
+                            .start = start,
                             .clear = clear,
                             .receive = receive,
                             .handle_reply = handle_reply,
@@ -230,4 +246,6 @@ const Driver JAVA_DRIVER = {.start = start,
                             .stir = java_stir,
                             .note_pause = heartbeat_note_pause,
                             .pause_fetching = pause_fetching,
+                            .holding_dropped = buffer_forget,
+                            .holdings_routed = buffer_recount,
                             .fast_forward = &JAVA_FAST_FORWARD};

@@ -4,27 +4,28 @@
 
 bool heartbeat_is_active(const Client *client)
 {
-    const Membership *membership = &client->membership;
-    if (client->java_rules != &JAVA_CLASSIC_RULES)
+    JavaClient *java = java_of(client);
+    const JoinState *join = &java->join;
+    if (java->rules != &JAVA_CLASSIC_RULES)
         return false;
-    if (client->call == CALL_CLOSE && client->close_step != CLOSE_COMMITTING)
+    if (client->call == CALL_CLOSE && java->close_step != CLOSE_COMMITTING)
         return false;
     if (!client->behaviour->has_heartbeat_thread)
-        return membership->state == MEMBER_STABLE && !membership->rejoin_needed;
-    return membership->state == MEMBER_STABLE ||
-           (membership->state == MEMBER_SYNCING && client->behaviour->heartbeats_before_sync);
+        return join->state == MEMBER_STABLE && !join->rejoin_needed;
+    return join->state == MEMBER_STABLE ||
+           (join->state == MEMBER_SYNCING && client->behaviour->heartbeats_before_sync);
 }
 
 Micros heartbeat_poll_expires_at(const Client *client)
 {
-    const Heartbeats *heartbeats = &client->heartbeats;
+    const Heartbeats *heartbeats = &java_of(client)->heartbeats;
     return (heartbeats->poll_timer_held ? client_now(client) : heartbeats->last_poll) +
            client->settings->max_poll_interval;
 }
 
 static void schedule(Client *client)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     /* A skipping client is always in poll, which prompts the thread. */
     if (client->skip.is_on || !client->behaviour->has_heartbeat_thread || !heartbeat_is_active(client))
         return;
@@ -48,13 +49,13 @@ static void schedule(Client *client)
 static void leave_for_poll_timeout(Client *client)
 {
     client_trace(client,
-                 &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .length = client->settings->max_poll_interval});
+                 &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .timeout = client->settings->max_poll_interval});
     membership_leave(client);
 }
 
 static void do_first_duty(Client *client)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     const Micros now = client_now(client);
     heartbeats->tick_anchor = now;
     if (client->directory.coordinator != NULL && now >= heartbeats->session_lapses_at)
@@ -88,7 +89,7 @@ static void run_thread(void *owner)
 
 void heartbeat_prompt(Client *client)
 {
-    if (client_now(client) < client->heartbeats.due || !heartbeat_is_active(client))
+    if (client_now(client) < java_of(client)->heartbeats.due || !heartbeat_is_active(client))
         return;
     do_first_duty(client);
     heartbeat_schedule(client);
@@ -96,14 +97,14 @@ void heartbeat_prompt(Client *client)
 
 void heartbeat_note_poll(Client *client)
 {
-    client->heartbeats.last_poll = client_now(client);
-    client->heartbeats.poll_timer_held = true;
+    java_of(client)->heartbeats.last_poll = client_now(client);
+    java_of(client)->heartbeats.poll_timer_held = true;
 }
 
-/* Heartbeat.resetTimeouts */
+/* This follows Heartbeat.resetTimeouts. */
 void heartbeat_start(Client *client)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     const Micros now = client_now(client);
     heartbeats->tick_anchor = heartbeats->last_poll = now;
     heartbeats->due = now + client->settings->heartbeat_interval;
@@ -115,13 +116,14 @@ void heartbeat_start(Client *client)
 /* REBALANCE_IN_PROGRESS counts as a good reply. The rejoin itself waits for the next poll. */
 static void received(Client *client, Exchange *exchange)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     const KafkaError error = exchange->reply.error;
+    SIM_ASSERT(client->world->engine, heartbeats->in_flight > 0);
     heartbeats->in_flight--;
     if (error == ERROR_NONE || error == ERROR_REBALANCE_IN_PROGRESS) {
         heartbeats->session_lapses_at = client_now(client) + client->settings->session_timeout;
         heartbeats->backoff.failures = client->directory.find_backoff.failures = 0;
-        if (error == ERROR_REBALANCE_IN_PROGRESS && client->membership.state == MEMBER_STABLE)
+        if (error == ERROR_REBALANCE_IN_PROGRESS && java_of(client)->join.state == MEMBER_STABLE)
             membership_request_rejoin(client, JOIN_GROUP_REBALANCING);
     } else if (error_is_retriable(error)) {
         client_retry_later(client, &heartbeats->backoff);
@@ -137,7 +139,7 @@ static void received(Client *client, Exchange *exchange)
 
 void heartbeat_note_pause(Client *client)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     if (heartbeats->poll_timer_held)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
@@ -151,21 +153,21 @@ void heartbeat_note_pause(Client *client)
 static void poll_heartbeat(Client *client)
 {
     const Micros expiry = heartbeat_poll_expires_at(client);
-    if (client->heartbeats.tick_anchor < expiry && expiry <= client_now(client) &&
+    if (java_of(client)->heartbeats.tick_anchor < expiry && expiry <= client_now(client) &&
         heartbeat_is_active(client))
         do_first_duty(client);
     heartbeat_note_poll(client);
     heartbeat_prompt(client);
 }
 
-static Progress see_to_group(Client *client)
+static StepResult see_to_group(Client *client)
 {
     poll_heartbeat(client);
     if (client->fatal != ERROR_NONE ||
         (rebalance_needs_coordinator(client) && !java_await_coordinator(client)))
-        return PROGRESS_BLOCKED;
-    const Progress progress = rebalance_is_due(client) ? rebalance_continue(client) : PROGRESS_DONE;
-    return progress == PROGRESS_DONE && !java_await_coordinator(client) ? PROGRESS_BLOCKED : progress;
+        return RESULT_BLOCKED;
+    const StepResult result = rebalance_is_due(client) ? rebalance_continue(client) : RESULT_DONE;
+    return result == RESULT_DONE && !java_await_coordinator(client) ? RESULT_BLOCKED : result;
 }
 
 const JavaRules JAVA_CLASSIC_RULES = {.run_thread = run_thread,

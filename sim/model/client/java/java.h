@@ -1,112 +1,256 @@
-/* The inside of the Java client. The application thread is in poll_loop.c and driver.c, the heartbeat thread
- * in heartbeat.c, and replies wait in an inbox until one of the two reads the network. */
+/* The inside of the Java client's driver.
+ *
+ * The application thread does nearly everything, and only while it is inside a call: it fetches, commits and
+ * plays its part in a rebalance (poll_loop.c, rebalance.c, driver.c). A second thread sends heartbeats
+ * (heartbeat.c), and under the consumer protocol does the networking (kip848.c). A reply waits in the inbox
+ * until one of the two reads the network. That is how a member that is away processing misses its JoinGroup
+ * reply. */
 #pragma once
 
 #include "model/client/internal.h"
 
 /* How far a step of a blocking call got. */
-typedef enum Progress {
-    PROGRESS_DONE,
-    PROGRESS_PENDING, /* it goes on later, and meanwhile poll may return records */
-    PROGRESS_BLOCKED, /* it goes on later, and takes up the rest of this poll */
-} Progress;
+typedef enum StepResult {
+    RESULT_DONE,
+    RESULT_PENDING, /* it goes on later, and meanwhile poll may return records */
+    RESULT_BLOCKED, /* it goes on later, and takes up the rest of this poll */
+} StepResult;
 
-/* What differs, in Java, between the classic protocol and the consumer protocol. */
-struct JavaRules {
+/* What differs between the classic protocol and the consumer protocol. */
+typedef struct JavaRules {
     TimerFunction run_thread; /* the one that sends heartbeats */
     void (*schedule_thread)(Client *client);
     void (*heartbeat_received)(Client *client, Exchange *exchange);
-    Progress (*see_to_group)(Client *client); /* in each pass of a poll */
+    StepResult (*see_to_group)(Client *client); /* in each pass of a poll */
     void (*leave)(Client *client);
     /* Acts on an error that no retry can mend, and returns the exception that the application sees. */
     KafkaError (*commit_rejected)(Client *client, const Exchange *exchange);
-    bool commits_from_outside; /* of the group; otherwise such a commit fails without a request */
-};
+    bool commits_from_outside; /* a member that is not stable sends its commit, and does not fail it itself */
+} JavaRules;
 
 extern const JavaRules JAVA_CLASSIC_RULES;
 extern const JavaRules JAVA_KIP848_RULES;
 
+typedef enum MemberState { MEMBER_UNJOINED, MEMBER_JOINING, MEMBER_SYNCING, MEMBER_STABLE } MemberState;
+
+/* Where the application thread is in a rebalance. */
+typedef enum JoinStep {
+    STEP_IDLE,
+    STEP_COMMITTING,
+    STEP_AWAITING, /* the JoinGroup and SyncGroup replies */
+    STEP_FAILED,
+    STEP_SYNCED,
+    STEP_REVOKING_MOVED,
+} JoinStep;
+
+typedef struct JoinState {
+    MemberState state;
+    bool rejoin_needed;
+    bool prepared; /* it has committed and revoked for the coming join */
+    JoinStep step;
+    KafkaError failure; /* in STEP_FAILED */
+    Micros retry_at;
+    PartitionList *assignment;     /* as the coordinator last sent it */
+    bool skip_assignment;          /* the coordinator has told the leader not to assign (KIP-814) */
+    PartitionList *watched_topics; /* a leader watches the topics of the whole group; NULL in a follower */
+    int watched_partitions;
+    PartitionList *sticky_memory; /* it survives an expulsion, which is KAFKA-7026 */
+    int sticky_generation;
+} JoinState;
+
+typedef struct Heartbeats {
+    Timer thread;
+    Micros interval;    /* the broker's, under the consumer protocol */
+    Micros tick_anchor; /* the thread wakes every retry.backoff.ms from this time on */
+    Micros due;
+    Micros session_lapses_at;
+    Micros last_poll;
+    bool poll_timer_held; /* a poll is waiting, and so resets the poll timer again and again */
+    int in_flight;
+    Backoff backoff;
+} Heartbeats;
+
+typedef struct Commits {
+    Micros auto_due;
+    ExchangeQueue async_waiting; /* these wait for the coordinator to be found */
+    int async_waiting_length;
+
+    /* The rest is about the one commit that the application thread may be waiting for. */
+    bool awaiting;
+    PartitionOffset only; /* its offset is NO_OFFSET in a commit of all positions */
+    bool in_flight;
+    bool sent;       /* a request has gone out at least once */
+    uint64_t serial; /* it tells the reply from one to an earlier commit that timed out */
+    Micros deadline;
+    Backoff backoff;
+} Commits;
+
+/* A holding is in the queue exactly while it has buffered records. */
+typedef struct FetchBuffer {
+    GQueue holdings;      /* in the order in which their records came */
+    int *count_by_broker; /* how many of those each broker leads */
+    uint64_t drains;
+    Batch batch;
+    guint batch_capacity;
+} FetchBuffer;
+
+typedef struct JavaHolding {
+    Holding holding;
+    GList place;           /* in the buffer's queue */
+    uint64_t last_drained; /* the buffer's `drains` when its records last ran out */
+} JavaHolding;
+
+typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
+
+typedef struct JavaClient {
+    Client client;
+    const JavaRules *rules;
+    bool awaiting_records; /* the poll has sent its fetches, and waits for them */
+    CloseStep close_step;
+    Micros close_deadline;
+    JoinState join;
+    Heartbeats heartbeats;
+    Commits commits;
+    FetchBuffer buffer;
+} JavaClient;
+
+static inline JavaClient *java_of(const Client *client)
+{
+    return (JavaClient *)client;
+}
+
 /* driver.c */
+
+/* The caller tells the listener next. Replies that are still unread are left to the heartbeat thread. */
 void java_end_call(Client *client);
 
-/* Lets whichever thread can, read the network and go on. */
+/* Has the blocked call go on, or else lets the heartbeat thread read the network. */
 void java_stir(Client *client);
 
-/* As client_run_callback; its time counts against max.poll.interval.ms. */
+/* Runs the rebalance callback inside the present call. Its time counts against max.poll.interval.ms. */
 void java_call_back(Client *client, TraceKind kind, const PartitionList *partitions);
 
-/* As coordinator_ensure, and has the blocked call go on when the search can. */
+/* Whether the coordinator is known. If not, it is looked for, and the blocked call goes on when it may look
+ * again. */
 bool java_await_coordinator(Client *client);
 
 /* buffer.c */
+
+void buffer_init(Client *client);
+void buffer_clear(Client *client);
+
+/* Sends a fetch to each broker that has none in flight, and has partitions without buffered records. */
 void buffer_fetch(Client *client);
 void buffer_hold_fetches_until(Client *client, Micros time);
-void buffer_receive(Client *client);
-void buffer_drop(Client *client);
 
-/* When a reply comes or a back-off ends. */
+/* Takes the answers that have arrived, in their order. */
+void buffer_receive(Client *client);
+
+/* When the next answer comes or a back-off ends; NEVER if neither will. */
 Micros buffer_next_event(const Client *client);
 
-/* Moves up to max.poll.records to the batch. The positions advance now, before any work. */
+/* Moves up to max.poll.records into the buffer's batch, and returns false if there are none. The positions
+ * advance now, before any work. */
 bool buffer_take_batch(Client *client);
 
+/* Throws away all buffered records, so that they are fetched again. */
+void buffer_drop(Client *client);
+
+/* These two are the driver's `holding_dropped` and `holdings_routed`. */
+void buffer_forget(Client *client, Holding *holding);
+void buffer_recount(Client *client);
+
+/* A new list of the partitions, in the order in which the real client keeps them. */
+PartitionList *buffer_holdings_as_drained(const Client *client);
+
 /* poll_loop.c */
+
 void poll_continue(Client *client);
 
 /* membership.c */
+
+/* The member joins again in its next poll. */
 void membership_request_rejoin(Client *client, JoinReason reason);
 void membership_send_join(Client *client);
+
+/* Takes over `roster`, which is NULL from a follower. */
 void membership_send_sync(Client *client, GArray *roster);
 void membership_join_received(Client *client, Exchange *exchange);
 void membership_sync_received(Client *client, Exchange *exchange);
+
+/* Notes the failure, which the application thread handles in its next step of the rebalance. */
 void membership_fail_join(Client *client, KafkaError error);
 void membership_leave(Client *client);
+
+/* Forgets the generation and, unless the release keeps it after this error, the member id. */
 void membership_drop_identity(Client *client, KafkaError why);
 
 /* Whether a reply's error is about the identity that the client still has. */
 bool membership_error_applies(const Client *client, const Exchange *exchange);
 
 /* leader.c */
+
+/* The JoinGroup reply has brought a roster. The leader assigns now, or when fresh metadata has come. */
 void leader_begin(Client *client);
 void leader_assign_if_waiting(Client *client);
+
+/* Asks for a rejoin if the topics of the group have grown. */
 void leader_check_metadata(Client *client);
 
 /* rebalance.c */
-Progress rebalance_continue(Client *client);
+
+/* Takes the steps of a classic rebalance that can be taken now. */
+StepResult rebalance_continue(Client *client);
 
 static inline bool rebalance_needs_coordinator(const Client *client)
 {
-    return client->membership.step != STEP_REVOKING_MOVED && client->membership.step != STEP_FAILED;
+    const JoinStep step = java_of(client)->join.step;
+    return step != STEP_REVOKING_MOVED && step != STEP_FAILED;
 }
 
 static inline bool rebalance_is_due(const Client *client)
 {
-    return client->membership.rejoin_needed || client->membership.step != STEP_IDLE;
+    return java_of(client)->join.rejoin_needed || java_of(client)->join.step != STEP_IDLE;
 }
 
 /* heartbeat.c */
+
+/* Begins the heartbeats of a new generation, with a fresh session and poll timer. */
 void heartbeat_start(Client *client);
 void heartbeat_note_pause(Client *client);
+
+/* Whether the member sends heartbeats of the classic protocol at present. */
 bool heartbeat_is_active(const Client *client);
+
+/* Resets the poll timer, and holds it until the poll ends or runs a callback. */
 void heartbeat_note_poll(Client *client);
 Micros heartbeat_poll_expires_at(const Client *client);
 
-/* From inside a blocking call: wakes the thread if a heartbeat is due, or stands in for it before 0.10.1. */
+/* A blocking call wakes the thread with this if a heartbeat is due. Before 0.10.1 it stands in for the
+ * thread. */
 void heartbeat_prompt(Client *client);
 
 static inline void heartbeat_schedule(Client *client)
 {
-    client->java_rules->schedule_thread(client);
+    java_of(client)->rules->schedule_thread(client);
 }
 
 /* commits.c */
+
+/* This is the classic protocol's `commit_rejected`. */
 KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange);
 void commit_restart_auto_timer(Client *client);
+
+/* Sends an automatic commit if one is due. The coordinator must be known. */
 void commit_periodically(Client *client);
 void commit_async(Client *client);
 void commit_received(Client *client, const Exchange *exchange);
+
+/* Sends the commits that have waited for the coordinator, or fails them if it was not found. */
 void commit_coordinator_searched(Client *client, bool found);
 
-/* A commit that is retried until `deadline`. Call the second until it returns true. */
+/* Begins a commit of all positions that is retried until `deadline`. */
 void commit_begin(Client *client, Micros deadline);
+
+/* Goes on with that commit, and returns true once it has succeeded or failed. */
 bool commit_continue(Client *client);

@@ -4,28 +4,30 @@
 
 static bool sends_heartbeats(const Client *client)
 {
-    return client->membership.state != MEMBER_UNJOINED;
+    return java_of(client)->join.state != MEMBER_UNJOINED;
 }
 
 static void schedule_background_thread(Client *client)
 {
+    JavaClient *java = java_of(client);
     const Directory *directory = &client->directory;
     Micros needed =
-        sends_heartbeats(client) && client->heartbeats.in_flight == 0 ? client->heartbeats.due : NEVER;
+        sends_heartbeats(client) && java->heartbeats.in_flight == 0 ? java->heartbeats.due : NEVER;
     if (directory->coordinator == NULL)
         needed = directory->finding ? NEVER : directory->find_backoff.until;
     if (client->inbox.head != NULL)
         needed = 0;
     if (needed != NEVER)
-        timer_set(client->world->engine, &client->heartbeats.thread, MAX(needed, client_now(client)));
+        timer_set(client->world->engine, &java->heartbeats.thread, MAX(needed, client_now(client)));
 }
 
 static void send_heartbeat(Client *client, int epoch)
 {
+    JavaClient *java = java_of(client);
     Exchange *exchange = joining_kip848_heartbeat(client, epoch);
     exchange->request.partitions = partition_list_ref(client->membership.acknowledged);
-    client->heartbeats.in_flight++;
-    client->heartbeats.due = client_now(client) + client->heartbeats.interval;
+    java->heartbeats.in_flight++;
+    java->heartbeats.due = client_now(client) + java->heartbeats.interval;
     client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
 }
 
@@ -34,10 +36,11 @@ static void send_heartbeat(Client *client, int epoch)
  * records from the application only if it stops the fetcher. */
 static void heartbeat_if_due(Client *client)
 {
+    const JavaClient *java = java_of(client);
     const Micros now = client_now(client);
-    if (client->heartbeats.in_flight > 0 || now < client->heartbeats.due)
+    if (java->heartbeats.in_flight > 0 || now < java->heartbeats.due)
         return;
-    if (now > client->heartbeats.due && client->behaviour->loss_stops_fetching)
+    if (now > java->heartbeats.due && client->behaviour->loss_stops_fetching)
         buffer_hold_fetches_until(client, now + 1);
     send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
 }
@@ -46,22 +49,24 @@ static void heartbeat_if_due(Client *client)
 static void step_out(Client *client, JoinReason reason)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     client_interrupt(client, ASSUMED_MEMBERSHIP);
-    membership->state = MEMBER_UNJOINED;
-    membership->step = STEP_IDLE;
+    join->state = MEMBER_UNJOINED;
+    join->step = STEP_IDLE;
     membership->identity.generation = NO_GENERATION;
-    membership->rejoin_needed = true;
+    join->rejoin_needed = true;
     membership->reason = reason;
     membership->resets++;
     client->fetcher.stopped = client->behaviour->loss_stops_fetching;
-    g_clear_pointer(&membership->assignment, partition_list_unref);
+    g_clear_pointer(&join->assignment, partition_list_unref);
     g_clear_pointer(&membership->acknowledged, partition_list_unref);
 }
 
 static void leave(Client *client)
 {
-    if (sends_heartbeats(client) && client->directory.coordinator != NULL && joining_announces_leave(client))
-        send_heartbeat(client, joining_leave_epoch(client));
+    if (sends_heartbeats(client) && client->directory.coordinator != NULL &&
+        joining_announces_leave(client, client_leave_cause(client)))
+        send_heartbeat(client, joining_leave_epoch(client, client_leave_cause(client)));
     step_out(client, JOIN_AFTER_POLL_TIMEOUT);
 }
 
@@ -74,7 +79,7 @@ static void run_background_thread(void *owner)
     if (coordinator_ensure(client) && sends_heartbeats(client)) {
         if (client_now(client) >= heartbeat_poll_expires_at(client)) {
             client_trace(client, &(TraceEvent){.kind = TRACE_POLL_TIMEOUT,
-                                               .length = client->settings->max_poll_interval});
+                                               .timeout = client->settings->max_poll_interval});
             leave(client);
         } else {
             heartbeat_if_due(client);
@@ -88,26 +93,29 @@ static void run_background_thread(void *owner)
 static void take_reply(Client *client, Reply *reply)
 {
     Membership *membership = &client->membership;
-    Heartbeats *heartbeats = &client->heartbeats;
+    JoinState *join = &java_of(client)->join;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     if (heartbeats->interval != reply->heartbeat_interval)
         heartbeats->due = client_now(client) + reply->heartbeat_interval;
     heartbeats->interval = reply->heartbeat_interval;
     heartbeats->backoff.failures = client->directory.find_backoff.failures = 0;
+    SIM_ASSERT(client->world->engine, join->state != MEMBER_UNJOINED && reply->generation >= EPOCH_JOINING);
     membership->identity.generation = reply->generation;
-    if (membership->state == MEMBER_STABLE && partition_list_equal(membership->assignment, reply->assignment))
+    if (join->state == MEMBER_STABLE && partition_list_equal(join->assignment, reply->assignment))
         return;
     client_interrupt(client, ASSUMED_MEMBERSHIP);
-    membership->state = MEMBER_STABLE;
-    membership->rejoin_needed = true;
-    partition_list_unref(membership->assignment);
-    membership->assignment = g_steal_pointer(&reply->assignment);
+    join->state = MEMBER_STABLE;
+    join->rejoin_needed = true;
+    partition_list_unref(join->assignment);
+    join->assignment = g_steal_pointer(&reply->assignment);
 }
 
 static void kip848_received(Client *client, Exchange *exchange)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     const KafkaError error = exchange->reply.error;
     const bool is_current = exchange->serial == client->membership.resets;
+    SIM_ASSERT(client->world->engine, heartbeats->in_flight > 0);
     heartbeats->in_flight--;
     if (is_current && error == ERROR_NONE) {
         take_reply(client, &exchange->reply);
@@ -125,13 +133,14 @@ static void kip848_received(Client *client, Exchange *exchange)
 
 static void heartbeat_now(Client *client)
 {
-    client->heartbeats.due = client_now(client);
+    java_of(client)->heartbeats.due = client_now(client);
     schedule_background_thread(client);
 }
 
 static void start_over(Client *client)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     g_autoptr(PartitionList) held = holdings_list(client);
     if (held->count > 0) {
         if (client->behaviour->auto_commits_before_loss && client->directory.coordinator != NULL)
@@ -140,74 +149,76 @@ static void start_over(Client *client)
         holdings_replace(client, NULL);
         return;
     }
-    if (membership->identity.member_id == NO_MEMBER_ID)
-        membership->identity.member_id = client_make_member_id(client);
+    joining_ensure_member_id(client);
     client->fetcher.stopped = false;
-    membership->state = MEMBER_JOINING;
-    membership->rejoin_needed = false;
+    join->state = MEMBER_JOINING;
+    join->rejoin_needed = false;
     client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
     heartbeat_now(client);
 }
 
 /* Commit, revoke, assign, acknowledge (AbstractMembershipManager.maybeReconcile). */
-static Progress reconcile(Client *client)
+static StepResult reconcile(Client *client)
 {
     Membership *membership = &client->membership;
-    if (membership->step == STEP_IDLE) {
-        membership->rejoin_needed = false;
+    JoinState *join = &java_of(client)->join;
+    if (join->step == STEP_IDLE) {
+        join->rejoin_needed = false;
         partition_list_unref(membership->reconciling);
-        membership->reconciling = partition_list_as_set(membership->assignment);
+        membership->reconciling = partition_list_as_set(join->assignment);
     }
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) revoked = partition_list_minus(held, membership->reconciling);
     g_autoptr(PartitionList) added = partition_list_minus(membership->reconciling, held);
-    if (membership->step == STEP_IDLE) {
-        membership->step = STEP_COMMITTING;
+    if (join->step == STEP_IDLE) {
+        join->step = STEP_COMMITTING;
         client->fetcher.stopped = revoked->count > 0;
-        client->commits.awaiting = false;
+        java_of(client)->commits.awaiting = false;
         if (client->settings->auto_commit)
             commit_begin(client, client_now(client) + client->settings->max_poll_interval);
-    } else if (membership->step == STEP_COMMITTING) {
+    } else if (join->step == STEP_COMMITTING) {
         if (!commit_continue(client))
-            return PROGRESS_PENDING;
-        membership->step = STEP_REVOKING_MOVED;
+            return RESULT_PENDING;
+        join->step = STEP_REVOKING_MOVED;
         if (revoked->count > 0)
             java_call_back(client, TRACE_REVOKED, revoked);
-    } else if (membership->step == STEP_REVOKING_MOVED) {
-        membership->step = STEP_SYNCED;
+    } else if (join->step == STEP_REVOKING_MOVED) {
+        join->step = STEP_SYNCED;
         client->fetcher.stopped = false;
         holdings_replace(client, membership->reconciling);
         java_call_back(client, TRACE_ASSIGNED, added);
     } else {
-        membership->step = STEP_IDLE;
+        join->step = STEP_IDLE;
+        /* A member acknowledges only a target that it has reached. */
+        SIM_ASSERT(client->world->engine, revoked->count == 0 && added->count == 0);
         partition_list_unref(membership->acknowledged);
         membership->acknowledged = partition_list_ref(membership->reconciling);
         commit_restart_auto_timer(client);
         heartbeat_now(client);
     }
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
 /* Nothing here blocks a poll but a callback: records flow even while the coordinator is unknown. */
-static Progress kip848_see_to_group(Client *client)
+static StepResult kip848_see_to_group(Client *client)
 {
-    Progress progress = PROGRESS_DONE;
+    StepResult result = RESULT_DONE;
     heartbeat_note_poll(client);
     if (sends_heartbeats(client) && client->directory.coordinator != NULL)
         heartbeat_if_due(client);
-    while (client->fatal == ERROR_NONE && progress == PROGRESS_DONE && !client->in_callback &&
+    while (client->fatal == ERROR_NONE && result == RESULT_DONE && !client->in_callback &&
            rebalance_is_due(client)) {
-        if (client->membership.state == MEMBER_UNJOINED)
+        if (java_of(client)->join.state == MEMBER_UNJOINED)
             start_over(client);
         else
-            progress = reconcile(client);
+            result = reconcile(client);
     }
     if (client->fatal != ERROR_NONE || client->in_callback)
-        return PROGRESS_BLOCKED;
-    return progress == PROGRESS_DONE && client->directory.coordinator != NULL ? progress : PROGRESS_PENDING;
+        return RESULT_BLOCKED;
+    return result == RESULT_DONE && client->directory.coordinator != NULL ? result : RESULT_PENDING;
 }
 
-/* The member's standing is the heartbeats' business. */
+/* A rejected commit does not change the membership; only the answer to a heartbeat does. */
 static KafkaError commit_rejected(Client *client, const Exchange *exchange)
 {
     client_trace_error(client, API_OFFSET_COMMIT, exchange->reply.error);

@@ -19,7 +19,7 @@ static PartitionList *topics_of_group(const Client *client, const GArray *roster
 
 static int count_watched_partitions(const Client *client)
 {
-    const PartitionList *topics = client->membership.watched_topics;
+    const PartitionList *topics = java_of(client)->join.watched_topics;
     int partitions = 0;
     for (int i = 0; i < topics->count; i++)
         partitions += metadata_partitions(client, topics->ids[i]);
@@ -30,10 +30,10 @@ static int count_watched_partitions(const Client *client)
 void leader_begin(Client *client)
 {
     Membership *membership = &client->membership;
-    partition_list_unref(membership->watched_topics);
-    membership->watched_topics = topics_of_group(client, membership->roster);
-    if (membership->watched_topics->count > client->spec->topics.count ||
-        client->directory.leadership == NULL)
+    JoinState *join = &java_of(client)->join;
+    partition_list_unref(join->watched_topics);
+    join->watched_topics = topics_of_group(client, membership->roster);
+    if (join->watched_topics->count > client->spec->topics.count || client->directory.leadership == NULL)
         metadata_request(client);
     else
         leader_assign_if_waiting(client);
@@ -42,11 +42,12 @@ void leader_begin(Client *client)
 void leader_assign_if_waiting(Client *client)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     if (membership->roster == NULL)
         return;
     g_autoptr(GArray) roster = g_steal_pointer(&membership->roster);
-    membership->watched_partitions = count_watched_partitions(client);
-    if (membership->skip_assignment)
+    join->watched_partitions = count_watched_partitions(client);
+    if (join->skip_assignment)
         membership_send_sync(client, NULL);
     else if (joining_assign(client, roster))
         membership_send_sync(client, g_steal_pointer(&roster));
@@ -57,8 +58,8 @@ void leader_assign_if_waiting(Client *client)
 /* Followers never rejoin for new partitions (ConsumerCoordinator.rejoinNeededOrPending). */
 void leader_check_metadata(Client *client)
 {
-    const Membership *membership = &client->membership;
-    if (membership->watched_topics != NULL && membership->state == MEMBER_STABLE &&
-        count_watched_partitions(client) != membership->watched_partitions)
+    const JoinState *join = &java_of(client)->join;
+    if (join->watched_topics != NULL && join->state == MEMBER_STABLE &&
+        count_watched_partitions(client) != join->watched_partitions)
         membership_request_rejoin(client, JOIN_METADATA_CHANGED);
 }

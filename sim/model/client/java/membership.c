@@ -8,9 +8,10 @@
 void membership_request_rejoin(Client *client, JoinReason reason)
 {
     Membership *membership = &client->membership;
-    if (!membership->rejoin_needed || reason == JOIN_AFTER_POLL_TIMEOUT)
+    JoinState *join = &java_of(client)->join;
+    if (!join->rejoin_needed || reason == JOIN_AFTER_POLL_TIMEOUT)
         membership->reason = reason;
-    membership->rejoin_needed = true;
+    join->rejoin_needed = true;
     if (client->skip.is_on && !client_can_skip(client))
         client_interrupt(client, ASSUMED_MEMBERSHIP);
 }
@@ -18,14 +19,15 @@ void membership_request_rejoin(Client *client, JoinReason reason)
 static void reset_state(Client *client, bool keep_id, JoinReason reason)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     client_interrupt(client, ASSUMED_MEMBERSHIP);
-    membership->state = MEMBER_UNJOINED;
+    join->state = MEMBER_UNJOINED;
     membership->identity.generation = NO_GENERATION;
     if (!keep_id)
         membership->identity.member_id = NO_MEMBER_ID;
     if (client->behaviour->prepares_again_after_reset)
-        membership->prepared = false;
-    membership->rejoin_needed = true;
+        join->prepared = false;
+    join->rejoin_needed = true;
     membership->reason = reason;
 }
 
@@ -48,8 +50,10 @@ bool membership_error_applies(const Client *client, const Exchange *exchange)
 void membership_leave(Client *client)
 {
     const Membership *membership = &client->membership;
-    if (joining_gives_up_place(client) && membership->identity.member_id != NO_MEMBER_ID &&
-        membership->state != MEMBER_UNJOINED && client->directory.coordinator != NULL)
+    const JoinState *join = &java_of(client)->join;
+    if (joining_gives_up_place(client, client_leave_cause(client)) &&
+        membership->identity.member_id != NO_MEMBER_ID && join->state != MEMBER_UNJOINED &&
+        client->directory.coordinator != NULL)
         client_send(client, client->directory.coordinator, client_request(client, API_LEAVE_GROUP),
                     client->settings->request_timeout);
     reset_state(client, false, JOIN_AFTER_POLL_TIMEOUT);
@@ -58,13 +62,14 @@ void membership_leave(Client *client)
 static Subscription *describe_subscription(const Client *client)
 {
     const Membership *membership = &client->membership;
+    const JoinState *join = &java_of(client)->join;
     const ClientBehaviour *behaviour = client->behaviour;
     Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
     subscription->owned =
-        behaviour->sorts_owned_partitions ? holdings_list(client) : holdings_in_java_order(client);
-    subscription->sticky_memory = partition_list_ref(membership->sticky_memory);
+        behaviour->sorts_owned_partitions ? holdings_list(client) : buffer_holdings_as_drained(client);
+    subscription->sticky_memory = partition_list_ref(join->sticky_memory);
     if (behaviour->sticky_claims_carry_generation)
-        subscription->sticky_generation = membership->sticky_generation;
+        subscription->sticky_generation = join->sticky_generation;
     if (behaviour->cooperative_claims_carry_generation)
         subscription->cooperative_generation = membership->cooperative_generation;
     if (behaviour->subscription_carries_generation)
@@ -75,12 +80,16 @@ static Subscription *describe_subscription(const Client *client)
 void membership_send_join(Client *client)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     const ClientSettings *settings = client->settings;
+    /* An eager member has revoked everything by now. */
+    SIM_ASSERT(client->world->engine, join->prepared && (assignor_list_is_cooperative(&settings->assignors) ||
+                                                         client->fetcher.holdings->len == 0));
     Exchange *exchange = joining_request(client, describe_subscription(client));
-    if (membership->state != MEMBER_JOINING)
+    if (join->state != MEMBER_JOINING)
         client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
-    membership->state = MEMBER_JOINING;
-    membership->step = STEP_AWAITING;
+    join->state = MEMBER_JOINING;
+    join->step = STEP_AWAITING;
     const Micros own_timeout = client->behaviour->join_has_own_timeout
                                    ? exchange->request.rebalance_timeout + JOIN_TIMEOUT_MARGIN
                                    : 0;
@@ -89,11 +98,10 @@ void membership_send_join(Client *client)
 
 void membership_fail_join(Client *client, KafkaError error)
 {
-    client->membership.step = STEP_FAILED;
-    client->membership.failure = error;
+    java_of(client)->join.step = STEP_FAILED;
+    java_of(client)->join.failure = error;
 }
 
-/* Takes over `roster`, which is NULL from a follower. */
 void membership_send_sync(Client *client, GArray *roster)
 {
     Exchange *exchange = client_request(client, API_SYNC_GROUP);
@@ -123,30 +131,33 @@ static void fail_by_reply(Client *client, const Exchange *exchange)
 void membership_join_received(Client *client, Exchange *exchange)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     Reply *reply = &exchange->reply;
+    SIM_ASSERT(client->world->engine, join->step == STEP_AWAITING);
     if (reply->error == ERROR_MEMBER_ID_REQUIRED)
         membership->identity.member_id = reply->member_id;
     if (reply->error != ERROR_NONE) {
         fail_by_reply(client, exchange);
         return;
     }
-    if (membership->state != MEMBER_JOINING) {
+    if (join->state != MEMBER_JOINING) {
         /* It was reset while the request was under way. */
         membership_fail_join(client, ERROR_COORDINATOR_NOT_AVAILABLE);
         return;
     }
-    membership->state = MEMBER_SYNCING;
+    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation > 0);
+    join->state = MEMBER_SYNCING;
     membership->identity.member_id = reply->member_id;
     membership->identity.generation = reply->generation;
     membership->assignor = reply->assignor;
-    membership->skip_assignment = reply->skip_assignment;
+    join->skip_assignment = reply->skip_assignment;
     membership->roster = g_steal_pointer(&reply->roster);
     if (client->behaviour->heartbeats_before_sync)
         heartbeat_start(client);
     if (membership->roster != NULL) {
         leader_begin(client);
     } else {
-        g_clear_pointer(&membership->watched_topics, partition_list_unref);
+        g_clear_pointer(&join->watched_topics, partition_list_unref);
         membership_send_sync(client, NULL);
     }
 }
@@ -154,16 +165,20 @@ void membership_join_received(Client *client, Exchange *exchange)
 void membership_sync_received(Client *client, Exchange *exchange)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
+    SIM_ASSERT(client->world->engine, join->step == STEP_AWAITING);
     if (exchange->reply.error != ERROR_NONE) {
         fail_by_reply(client, exchange);
-    } else if (membership->state != MEMBER_SYNCING) {
+    } else if (join->state != MEMBER_SYNCING) {
         membership_fail_join(client, ERROR_ILLEGAL_GENERATION);
     } else {
-        membership->state = MEMBER_STABLE;
-        membership->step = STEP_SYNCED;
-        membership->rejoin_needed = false;
-        partition_list_unref(membership->assignment);
-        membership->assignment = g_steal_pointer(&exchange->reply.assignment);
+        SIM_ASSERT(client->world->engine,
+                   membership->identity.generation == exchange->request.identity.generation);
+        join->state = MEMBER_STABLE;
+        join->step = STEP_SYNCED;
+        join->rejoin_needed = false;
+        partition_list_unref(join->assignment);
+        join->assignment = g_steal_pointer(&exchange->reply.assignment);
         if (!client->behaviour->heartbeats_before_sync)
             heartbeat_start(client);
     }

@@ -5,17 +5,18 @@
 /* Before 0.10.1 nobody else reads the network, and a poll that has records at hand reads it last. */
 static bool reads_network_last(const Client *client)
 {
-    return !client->behaviour->has_heartbeat_thread && client->fetcher.buffer.length > 0 &&
+    return !client->behaviour->has_heartbeat_thread && java_of(client)->buffer.holdings.length > 0 &&
            !rebalance_is_due(client) && client->directory.coordinator != NULL &&
            client->fetcher.unpositioned == 0 && !client->fetcher.paused;
 }
 
 static void leave_poll(Client *client)
 {
-    Heartbeats *heartbeats = &client->heartbeats;
+    Heartbeats *heartbeats = &java_of(client)->heartbeats;
     if (heartbeats->poll_timer_held)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
+    java_of(client)->awaiting_records = false;
     java_end_call(client);
 }
 
@@ -27,30 +28,31 @@ static bool return_records(Client *client)
     buffer_fetch(client);
     client_read_network(client);
     leave_poll(client);
-    client->listener.polled(client->listener.context, &client->fetcher.batch);
+    client->listener.polled(client->listener.context, &java_of(client)->buffer.batch);
     return true;
 }
 
-static Progress prepare_to_read(Client *client)
+static StepResult prepare_to_read(Client *client)
 {
-    const Progress progress = client->java_rules->see_to_group(client);
-    if (progress != PROGRESS_DONE)
-        return progress;
+    const StepResult result = java_of(client)->rules->see_to_group(client);
+    if (result != RESULT_DONE)
+        return result;
     commit_periodically(client);
     if (client->fetcher.unpositioned == 0)
-        return PROGRESS_DONE;
+        return RESULT_DONE;
+    call_wake_at(client, client->fetcher.offsets_backoff.until);
     positions_look_up(client);
-    return PROGRESS_BLOCKED;
+    return RESULT_BLOCKED;
 }
 
-/* From 2.5 a member goes on reading what it owns. When it is blocked, that is once for each poll's timeout.
+/* From 2.5 a member goes on reading what it owns. When the poll is blocked, it reads once at each timeout.
  */
-static bool may_read(const Client *client, Progress progress, bool timed_out)
+static bool may_read(const Client *client, StepResult result, bool timed_out)
 {
     if (client->skip.is_on)
         return false;
-    return progress == PROGRESS_DONE ||
-           (client->behaviour->reads_during_rebalance && (progress == PROGRESS_PENDING || timed_out));
+    return result == RESULT_DONE ||
+           (client->behaviour->reads_during_rebalance && (result == RESULT_PENDING || timed_out));
 }
 
 static Micros sooner(Micros now, Micros time, Micros other)
@@ -58,19 +60,20 @@ static Micros sooner(Micros now, Micros time, Micros other)
     return other > now && other < time ? other : time;
 }
 
-static void wait_in_poll(Client *client, Progress progress)
+static void wait_in_poll(Client *client, StepResult result)
 {
+    JavaClient *java = java_of(client);
     const Micros now = client_now(client);
-    const bool blocked = progress == PROGRESS_BLOCKED;
-    client->awaiting_records = !blocked && !client->skip.is_on;
-    Micros until = client->awaiting_records ? buffer_next_event(client) : NEVER;
-    until = sooner(now, until, client->commits.auto_due);
+    const bool blocked = result == RESULT_BLOCKED;
+    java->awaiting_records = !blocked && !client->skip.is_on;
+    Micros until = java->awaiting_records ? buffer_next_event(client) : NEVER;
+    until = sooner(now, until, java->commits.auto_due);
     if (heartbeat_is_active(client))
-        until = sooner(now, until, client->heartbeats.due);
+        until = sooner(now, until, java->heartbeats.due);
     if (client->return_when_empty ||
         (blocked && client->behaviour->reads_during_rebalance && client->fetcher.holdings->len > 0))
         until = sooner(now, until, client->poll_deadline);
-    client_wake_at(client, until);
+    call_wake_at(client, until);
 }
 
 void poll_continue(Client *client)
@@ -78,12 +81,12 @@ void poll_continue(Client *client)
     if (client->inbox.head != NULL && !reads_network_last(client))
         client_read_network(client);
     /* What a wait brings is returned before the next pass, so a thawed member takes records first. */
-    if (client->awaiting_records &&
+    if (java_of(client)->awaiting_records &&
         (client->behaviour->reads_during_rebalance || !rebalance_is_due(client)) && return_records(client))
         return;
-    client->awaiting_records = false;
+    java_of(client)->awaiting_records = false;
 
-    const Progress progress = prepare_to_read(client);
+    const StepResult result = prepare_to_read(client);
     if (client->in_callback)
         return;
     if (client_poll_must_fail(client)) {
@@ -94,7 +97,7 @@ void poll_continue(Client *client)
     const bool timed_out = client_now(client) >= client->poll_deadline;
     if (timed_out)
         client->poll_deadline = micros_align_up(client_now(client) + 1, client->poll_deadline, POLL_TIMEOUT);
-    if (may_read(client, progress, timed_out)) {
+    if (may_read(client, result, timed_out)) {
         if (return_records(client))
             return;
         buffer_fetch(client);
@@ -102,10 +105,10 @@ void poll_continue(Client *client)
             return;
     }
     if (timed_out && client->return_when_empty &&
-        (progress == PROGRESS_DONE || client->behaviour->poll_has_deadline)) {
+        (result == RESULT_DONE || client->behaviour->poll_has_deadline)) {
         leave_poll(client);
         client->listener.polled(client->listener.context, &(Batch){0});
         return;
     }
-    wait_in_poll(client, progress);
+    wait_in_poll(client, result);
 }

@@ -12,19 +12,19 @@ static bool was_reset(const Client *client)
     return client->membership.identity.generation == NO_GENERATION;
 }
 
-static Progress while_joining(const Client *client)
+static StepResult while_joining(const Client *client)
 {
-    return client->behaviour->join_leaves_poll_free ? PROGRESS_PENDING : PROGRESS_BLOCKED;
+    return client->behaviour->join_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
 }
 
 /* An expelled member gets the revoked callback before 2.4, and from then on the lost one. */
 static void give_up_partitions(Client *client)
 {
-    Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     g_autoptr(PartitionList) held = holdings_list(client);
     const bool lost = was_reset(client) && client->behaviour->has_lost_callback;
-    membership->prepared = true;
-    membership->step = STEP_IDLE;
+    join->prepared = true;
+    join->step = STEP_IDLE;
     client->fetcher.stopped = false;
     if (lost ? held->count == 0 : is_cooperative(client))
         return;
@@ -32,58 +32,59 @@ static void give_up_partitions(Client *client)
     holdings_replace(client, NULL);
 }
 
-static Progress begin_join(Client *client)
+static StepResult begin_join(Client *client)
 {
-    Membership *membership = &client->membership;
-    if (client_now(client) < membership->retry_at) {
-        client_wake_at(client, membership->retry_at);
+    JoinState *join = &java_of(client)->join;
+    if (client_now(client) < join->retry_at) {
+        call_wake_at(client, join->retry_at);
         return while_joining(client);
     }
-    if (membership->prepared) {
+    if (join->prepared) {
         membership_send_join(client);
     } else if (client->settings->auto_commit) {
-        membership->step = STEP_COMMITTING;
+        join->step = STEP_COMMITTING;
         client->fetcher.stopped = client->behaviour->join_commit_stops_fetching && !is_cooperative(client);
         commit_begin(client, client_now(client) + client->settings->max_poll_interval);
     } else {
         give_up_partitions(client);
     }
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
-static Progress commit_before_join(Client *client)
+static StepResult commit_before_join(Client *client)
 {
-    Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     if (!commit_continue(client))
-        return client->behaviour->join_commit_leaves_poll_free ? PROGRESS_PENDING : PROGRESS_BLOCKED;
-    if (client->behaviour->join_commit_is_never_awaited && client->commits.sent) {
+        return client->behaviour->join_commit_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
+    if (client->behaviour->join_commit_is_never_awaited && java_of(client)->commits.sent) {
         /* KAFKA-14024: only a commit that ends before it is sent lets the join begin. */
-        membership->step = STEP_IDLE;
-        membership->retry_at = client_now(client) + POLL_TIMEOUT;
+        join->step = STEP_IDLE;
+        join->retry_at = client_now(client) + POLL_TIMEOUT;
     } else {
         give_up_partitions(client);
     }
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
-static Progress handle_failure(Client *client)
+static StepResult handle_failure(Client *client)
 {
     Membership *membership = &client->membership;
-    const KafkaError error = membership->failure;
-    membership->step = STEP_IDLE;
+    JoinState *join = &java_of(client)->join;
+    const KafkaError error = join->failure;
+    join->step = STEP_IDLE;
     if (!client->behaviour->heartbeats_before_sync && error != ERROR_MEMBER_ID_REQUIRED)
-        membership->state = MEMBER_UNJOINED;
+        join->state = MEMBER_UNJOINED;
     if (error_is_retriable(error)) {
         if (client->behaviour->join_failure_drops_identity)
             membership_drop_identity(client, error);
-        membership->retry_at = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);
+        join->retry_at = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);
         membership->reason = JOIN_RETRY;
     } else if (error != ERROR_MEMBER_ID_REQUIRED && error != ERROR_REBALANCE_IN_PROGRESS &&
                error != ERROR_UNKNOWN_MEMBER_ID && error != ERROR_ILLEGAL_GENERATION) {
         client->fatal = error;
-        return PROGRESS_BLOCKED;
+        return RESULT_BLOCKED;
     }
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
 static int compare_topics(const void *a, const void *b, void *context)
@@ -97,17 +98,18 @@ static int compare_topics(const void *a, const void *b, void *context)
 static void remember_assignment(Client *client)
 {
     Membership *membership = &client->membership;
+    JoinState *join = &java_of(client)->join;
     if (membership->assignor == ASSIGNOR_COOPERATIVE_STICKY)
         membership->cooperative_generation = membership->identity.generation;
     if (membership->assignor != ASSIGNOR_STICKY)
         return;
     g_autoptr(GArray) by_topic = g_array_new(FALSE, FALSE, sizeof(int));
-    if (membership->assignment != NULL)
-        g_array_append_vals(by_topic, membership->assignment->ids, (guint)membership->assignment->count);
+    if (join->assignment != NULL)
+        g_array_append_vals(by_topic, join->assignment->ids, (guint)join->assignment->count);
     g_array_sort_with_data(by_topic, compare_topics, client->world->scenario->topic_of_partition);
-    partition_list_unref(membership->sticky_memory);
-    membership->sticky_memory = partition_list_copy((int *)(void *)by_topic->data, (int)by_topic->len);
-    membership->sticky_generation = membership->identity.generation;
+    partition_list_unref(join->sticky_memory);
+    join->sticky_memory = partition_list_copy((int *)(void *)by_topic->data, (int)by_topic->len);
+    join->sticky_generation = membership->identity.generation;
 }
 
 static bool matches_subscription(const Client *client, const PartitionList *assigned)
@@ -120,47 +122,49 @@ static bool matches_subscription(const Client *client, const PartitionList *assi
 }
 
 /* A cooperative member revokes what moves, without a commit, and asks for a second round. */
-static Progress revoke_moved_partitions(Client *client)
+static StepResult revoke_moved_partitions(Client *client)
 {
     Membership *membership = &client->membership;
-    membership->step = STEP_IDLE;
-    if (membership->state != MEMBER_STABLE)
-        return PROGRESS_DONE;
-    g_autoptr(PartitionList) assigned = partition_list_as_set(membership->assignment);
-    membership->prepared = false;
+    JoinState *join = &java_of(client)->join;
+    join->step = STEP_IDLE;
+    if (join->state != MEMBER_STABLE)
+        return RESULT_DONE;
+    g_autoptr(PartitionList) assigned = partition_list_as_set(join->assignment);
+    join->prepared = false;
     if (!matches_subscription(client, assigned)) {
         membership_request_rejoin(client, JOIN_METADATA_CHANGED);
-        return PROGRESS_DONE;
+        return RESULT_DONE;
     }
+    SIM_ASSERT(client->world->engine, membership->identity.generation != NO_GENERATION);
     remember_assignment(client);
-    membership->step = STEP_REVOKING_MOVED;
+    join->step = STEP_REVOKING_MOVED;
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) revoked = partition_list_minus(held, assigned);
     if (revoked->count > 0) {
         java_call_back(client, TRACE_REVOKED, revoked);
         membership_request_rejoin(client, JOIN_PARTITIONS_REVOKED);
     }
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
-static Progress take_assignment(Client *client)
+static StepResult take_assignment(Client *client)
 {
-    Membership *membership = &client->membership;
-    g_autoptr(PartitionList) assigned = partition_list_as_set(membership->assignment);
+    JoinState *join = &java_of(client)->join;
+    g_autoptr(PartitionList) assigned = partition_list_as_set(join->assignment);
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) added = partition_list_minus(assigned, held);
-    membership->step = STEP_IDLE;
+    join->step = STEP_IDLE;
     commit_restart_auto_timer(client);
     if (!partition_list_equal(assigned, held))
         holdings_replace(client, assigned);
     leader_check_metadata(client);
     java_call_back(client, TRACE_ASSIGNED, added);
-    return PROGRESS_DONE;
+    return RESULT_DONE;
 }
 
-static Progress take_step(Client *client)
+static StepResult take_step(Client *client)
 {
-    switch (client->membership.step) {
+    switch (java_of(client)->join.step) {
     case STEP_IDLE:
         return begin_join(client);
     case STEP_COMMITTING:
@@ -177,11 +181,11 @@ static Progress take_step(Client *client)
     return while_joining(client);
 }
 
-Progress rebalance_continue(Client *client)
+StepResult rebalance_continue(Client *client)
 {
-    Progress progress = PROGRESS_DONE;
-    while (progress == PROGRESS_DONE && !client->in_callback && rebalance_is_due(client))
-        progress = !rebalance_needs_coordinator(client) || java_await_coordinator(client) ? take_step(client)
-                                                                                          : PROGRESS_BLOCKED;
-    return client->in_callback ? PROGRESS_BLOCKED : progress;
+    StepResult result = RESULT_DONE;
+    while (result == RESULT_DONE && !client->in_callback && rebalance_is_due(client))
+        result = !rebalance_needs_coordinator(client) || java_await_coordinator(client) ? take_step(client)
+                                                                                        : RESULT_BLOCKED;
+    return client->in_callback ? RESULT_BLOCKED : result;
 }

@@ -3,7 +3,7 @@
 
 #define LEAVE_TIMEOUT (5 * SECOND)
 
-void standing_drop_identity(Client *client, KafkaError why)
+void status_drop_identity(Client *client, KafkaError why)
 {
     client_interrupt(client, ASSUMED_MEMBERSHIP);
     if (why == ERROR_ILLEGAL_GENERATION)
@@ -17,25 +17,27 @@ static bool is_active(const Client *client)
     return route_is_up(client) && client->fatal == ERROR_NONE && client->call != CALL_CLOSE;
 }
 
-/* One is in flight at most, and none from the join until the assignment has come (join_state_serve). */
+/* One heartbeat is in flight at most, and none from the join until the assignment has come
+ * (join_state_serve). */
 static bool may_heartbeat(const Client *client)
 {
-    const Standing *standing = &client->rdkafka->standing;
-    return client->rdkafka->handover.stage > STAGE_SYNCING &&
-           client->rdkafka->handover.stage != STAGE_RELEASING && !standing->heartbeat_in_flight &&
+    const MemberStatus *status = &rdkafka_of(client)->status;
+    return rdkafka_of(client)->handover.stage > STAGE_SYNCING &&
+           rdkafka_of(client)->handover.stage != STAGE_RELEASING && !status->heartbeat_in_flight &&
            is_active(client);
 }
 
 static bool may_join(const Client *client)
 {
-    return client->rdkafka->handover.stage == STAGE_OUTSIDE && !client->rdkafka->standing.awaiting_reply &&
-           client->directory.leadership != NULL && is_active(client);
+    return rdkafka_of(client)->handover.stage == STAGE_OUTSIDE &&
+           !rdkafka_of(client)->status.awaiting_reply && client->directory.leadership != NULL &&
+           is_active(client);
 }
 
 static Micros session_ends(const Client *client)
 {
-    return client->behaviour->expires_own_session && client->rdkafka->handover.stage == STAGE_STEADY
-               ? client->rdkafka->standing.session_ends
+    return client->behaviour->expires_own_session && rdkafka_of(client)->handover.stage == STAGE_STEADY
+               ? rdkafka_of(client)->status.session_ends
                : NEVER;
 }
 
@@ -43,16 +45,16 @@ static Micros session_ends(const Client *client)
  * (session_timeout_check). */
 static void lapse(Client *client)
 {
-    client->rdkafka->standing.session_ends = NEVER;
+    rdkafka_of(client)->status.session_ends = NEVER;
     client_trace_error(client, API_HEARTBEAT, ERROR_SESSION_LAPSED);
-    standing_drop_identity(client, ERROR_UNKNOWN_MEMBER_ID);
+    status_drop_identity(client, ERROR_UNKNOWN_MEMBER_ID);
     handover_lose_all(client, JOIN_SESSION_LAPSED);
 }
 
 /* Any member rejoins for new partitions, not only the leader (metadata_update_check). */
 static void rejoin_for(Client *client, JoinReason reason)
 {
-    if (client->rdkafka->handover.incremental)
+    if (rdkafka_of(client)->handover.incremental)
         handover_rejoin(client, reason);
     else
         handover_revoke_all(client, false, reason);
@@ -60,25 +62,25 @@ static void rejoin_for(Client *client, JoinReason reason)
 
 static void serve(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     const Micros now = client_now(client);
     if (now >= session_ends(client))
         lapse(client);
-    if (standing->topics_changed && client->rdkafka->handover.stage == STAGE_STEADY &&
+    if (status->topics_changed && rdkafka_of(client)->handover.stage == STAGE_STEADY &&
         !handover_is_under_way(client)) {
-        standing->topics_changed = false;
+        status->topics_changed = false;
         rejoin_for(client, JOIN_METADATA_CHANGED);
     }
     handover_serve(client);
-    if (now >= standing->next_join_at && may_join(client))
+    if (now >= status->next_join_at && may_join(client))
         join_try(client);
-    if (now >= standing->heartbeat_due && may_heartbeat(client)) {
-        standing->heartbeat_due = now + client->settings->heartbeat_interval;
+    if (now >= status->heartbeat_due && may_heartbeat(client)) {
+        status->heartbeat_due = now + client->settings->heartbeat_interval;
         /* After a poll timeout the interval runs on, and only the request is left out
          * (rd_kafka_cgrp_heartbeat). */
-        if (standing->poll_overdue)
+        if (status->poll_overdue)
             return;
-        standing->heartbeat_in_flight = true;
+        status->heartbeat_in_flight = true;
         client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
                     client->settings->session_timeout);
     }
@@ -86,24 +88,25 @@ static void serve(Client *client)
 
 static Micros next_duty(const Client *client)
 {
-    const Standing *standing = &client->rdkafka->standing;
-    const Micros due = may_heartbeat(client) ? standing->heartbeat_due
-                       : may_join(client)    ? standing->next_join_at
+    const MemberStatus *status = &rdkafka_of(client)->status;
+    const Micros due = may_heartbeat(client) ? status->heartbeat_due
+                       : may_join(client)    ? status->next_join_at
                                              : NEVER;
     const Micros ends = session_ends(client);
     return thread_next_tick(client, MIN(due, ends));
 }
 
-/* handle_Heartbeat. One that fails is not repeated before its time. */
+/* A heartbeat that fails is not repeated before its time (handle_Heartbeat). */
 static void heartbeat_received(Client *client, KafkaError error)
 {
-    Standing *standing = &client->rdkafka->standing;
-    const bool has_synced = client->rdkafka->handover.stage > STAGE_SYNCING && client->call != CALL_CLOSE;
-    standing->heartbeat_in_flight = false;
+    MemberStatus *status = &rdkafka_of(client)->status;
+    const bool has_synced = rdkafka_of(client)->handover.stage > STAGE_SYNCING && client->call != CALL_CLOSE;
+    SIM_ASSERT(client->world->engine, status->heartbeat_in_flight);
+    status->heartbeat_in_flight = false;
     const bool renews_session = error == ERROR_NONE || (error == ERROR_REBALANCE_IN_PROGRESS && has_synced &&
                                                         client->behaviour->renews_session_in_rebalance);
-    if (standing->session_ends != NEVER && renews_session)
-        standing->session_ends = client_now(client) + client->settings->session_timeout;
+    if (status->session_ends != NEVER && renews_session)
+        status->session_ends = client_now(client) + client->settings->session_timeout;
     if (error == ERROR_NONE || error_is_retriable(error) || !has_synced)
         return;
     if (error == ERROR_REBALANCE_IN_PROGRESS) {
@@ -112,7 +115,7 @@ static void heartbeat_received(Client *client, KafkaError error)
         return;
     }
     client_trace_error(client, API_HEARTBEAT, error);
-    standing_drop_identity(client, error);
+    status_drop_identity(client, error);
     if (error == ERROR_FENCED_INSTANCE_ID)
         client->fatal = error;
     handover_lose_all(client, JOIN_IDENTITY_LOST);
@@ -123,7 +126,7 @@ static void received(Client *client, Exchange *exchange)
     if (exchange->request.api == API_HEARTBEAT)
         heartbeat_received(client, exchange->reply.error);
     else if (exchange->request.api == API_LEAVE_GROUP)
-        client->rdkafka->standing.leave_in_flight = false;
+        rdkafka_of(client)->status.leave_in_flight = false;
     else
         join_received(client, exchange);
 }
@@ -131,15 +134,14 @@ static void received(Client *client, Exchange *exchange)
 /* Only the periodic refresh is compared with what the member knew when it subscribed. */
 static void classic_member_metadata_updated(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
-    Standing *standing = &rdkafka->standing;
-    if (rdkafka->refreshing || standing->known_partitions == 0) {
+    Rdkafka *rdkafka = rdkafka_of(client);
+    MemberStatus *status = &rdkafka->status;
+    if (rdkafka->refreshing || status->known_partitions == 0) {
         int partitions = 0;
         for (int i = 0; i < client->spec->topics.count; i++)
             partitions += metadata_partitions(client, client->spec->topics.topics[i]);
-        standing->topics_changed |=
-            standing->known_partitions > 0 && partitions != standing->known_partitions;
-        standing->known_partitions = partitions;
+        status->topics_changed |= status->known_partitions > 0 && partitions != status->known_partitions;
+        status->known_partitions = partitions;
     }
     if (rdkafka->handover.stage == STAGE_LEADING)
         join_assign(client);
@@ -154,12 +156,13 @@ static void start_over(Client *client)
 static void leave(Client *client)
 {
     const Identity *identity = &client->membership.identity;
-    if (joining_gives_up_place(client) && identity->member_id != NO_MEMBER_ID && route_is_up(client)) {
-        client->rdkafka->standing.leave_in_flight = true;
+    if (joining_gives_up_place(client, client_leave_cause(client)) && identity->member_id != NO_MEMBER_ID &&
+        route_is_up(client)) {
+        rdkafka_of(client)->status.leave_in_flight = true;
         client_send(client, client->directory.coordinator, client_request(client, API_LEAVE_GROUP),
                     LEAVE_TIMEOUT);
     }
-    standing_drop_identity(client, ERROR_UNKNOWN_MEMBER_ID);
+    status_drop_identity(client, ERROR_UNKNOWN_MEMBER_ID);
 }
 
 static void poll_timed_out(Client *client)
@@ -169,8 +172,9 @@ static void poll_timed_out(Client *client)
     handover_lose_all(client, JOIN_AFTER_POLL_TIMEOUT);
 }
 
-/* op_handle_OffsetCommit. A commit behind a parked JoinGroup carries the generation before. Until 2.10 its
- * refusal made the member forget the new one, and so lose its partitions at the next request. */
+/* A commit behind a parked JoinGroup carries the generation before. Until 2.10 its
+ * refusal made the member forget the new one, and so lose its partitions at the next request
+ * (op_handle_OffsetCommit). */
 static bool commit_rejected(Client *client, KafkaError error, bool by_application)
 {
     (void)by_application;
@@ -179,7 +183,7 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
     } else if (error == ERROR_UNKNOWN_MEMBER_ID ||
                (error == ERROR_ILLEGAL_GENERATION &&
                 !(client->behaviour->ignores_outdated_errors && handover_is_under_way(client)))) {
-        standing_drop_identity(client, error);
+        status_drop_identity(client, error);
         handover_lose_all(client, JOIN_IDENTITY_LOST);
     }
     return false;

@@ -1,4 +1,5 @@
 /* librdkafka as a driver: the application's calls, and the news that the shared parts bring. */
+#include "model/client/rdkafka/family.h"
 #include "model/client/rdkafka/rdkafka.h"
 
 static void start(Client *client)
@@ -7,31 +8,28 @@ static void start(Client *client)
     const Micros now = client_now(client);
     const bool is_kip848 = settings->group_protocol == PROTOCOL_CONSUMER;
     const bool commits_by_clock = settings->auto_commit && settings->auto_commit_interval > 0;
-    client->rdkafka = g_new(Rdkafka, 1);
-    *client->rdkafka = (Rdkafka){
-        .rules = is_kip848 ? &RDKAFKA_KIP848_RULES : &RDKAFKA_CLASSIC_RULES,
-        .created_at = now,
-        .watched_since = NEVER,
-        .last_poll = now,
-        .refresh_due = settings->topic_refresh_interval > 0 ? now + settings->topic_refresh_interval : NEVER,
-        .handover = {.incremental = is_kip848 || assignor_list_is_cooperative(&settings->assignors)},
-        .standing = {.session_ends = NEVER},
-        .route = {.broker = NO_BROKER},
-        .outbox = {.auto_due = commits_by_clock ? now + settings->auto_commit_interval : NEVER}};
-    timer_init(&client->rdkafka->thread, thread_run, client, &client->link->pause);
+    Rdkafka *rdkafka = rdkafka_of(client);
+    rdkafka->rules = is_kip848 ? &RDKAFKA_KIP848_RULES : &RDKAFKA_CLASSIC_RULES;
+    rdkafka->created_at = rdkafka->last_poll = now;
+    rdkafka->watched_since = rdkafka->status.session_ends = NEVER;
+    rdkafka->refresh_due =
+        settings->topic_refresh_interval > 0 ? now + settings->topic_refresh_interval : NEVER;
+    rdkafka->handover.incremental = is_kip848 || assignor_list_is_cooperative(&settings->assignors);
+    rdkafka->route.broker = NO_BROKER;
+    rdkafka->outbox.auto_due = commits_by_clock ? now + settings->auto_commit_interval : NEVER;
+    timer_init(&rdkafka->thread, thread_run, client, &client->link->pause);
     queue_init(client);
     thread_wake(client);
 }
 
 static void clear(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     timer_cancel(client->world->engine, &rdkafka->thread);
     partition_list_unref(rdkafka->handover.in_call);
     partition_list_unref(rdkafka->handover.then_assign);
     outbox_clear(client);
     queue_clear(client);
-    g_free(rdkafka);
 }
 
 /* A real reply comes in an event of its own; a stand-in for a lost one may come in the midst of anything. */
@@ -53,23 +51,23 @@ static void handle_reply(Client *client, Exchange *exchange)
         positions_received(client, exchange);
         queue_fetch_soon(client);
     } else {
-        client->rdkafka->rules->received(client, exchange);
+        rdkafka_of(client)->rules->received(client, exchange);
     }
 }
 
 static void metadata_updated(Client *client)
 {
-    client->rdkafka->rules->metadata_updated(client);
-    client->rdkafka->refreshing = false;
+    rdkafka_of(client)->rules->metadata_updated(client);
+    rdkafka_of(client)->refreshing = false;
     queue_fetch_soon(client);
 }
 
 static void leave_poll(Client *client)
 {
     client->call = CALL_NONE;
-    client->rdkafka->last_poll = client_now(client);
-    client->rdkafka->waits_for_deadline = false;
-    if (client->rdkafka->standing.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
+    rdkafka_of(client)->last_poll = client_now(client);
+    rdkafka_of(client)->waits_for_deadline = false;
+    if (rdkafka_of(client)->status.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
         thread_wake(client);
 }
 
@@ -77,7 +75,7 @@ static void leave_poll(Client *client)
 static bool has_timed_out(Client *client)
 {
     const Micros now = client_now(client);
-    if (now > client->poll_deadline && !client->rdkafka->waits_for_deadline)
+    if (now > client->poll_deadline && !rdkafka_of(client)->waits_for_deadline)
         client->poll_deadline = micros_align_up(now, client->poll_deadline, POLL_TIMEOUT);
     return now >= client->poll_deadline;
 }
@@ -85,7 +83,7 @@ static bool has_timed_out(Client *client)
 /* A poll for several records waits for all of them until its timeout (rd_kafka_consume_batch_queue). */
 static void continue_poll(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     if (rdkafka->handover.in_call != NULL && !handover_call_back(client))
         return;
     if (client_poll_must_fail(client)) {
@@ -104,22 +102,22 @@ static void continue_poll(Client *client)
     queue_gather(client);
     rdkafka->waits_for_deadline = has_reason_to_return;
     if (has_reason_to_return)
-        client_wake_at(client, client->poll_deadline);
-    if (rdkafka->standing.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
+        call_wake_at(client, client->poll_deadline);
+    if (rdkafka->status.poll_overdue && client->settings->group_protocol == PROTOCOL_CONSUMER)
         thread_wake(client);
 }
 
 /* It waits for the last commits, for up to a session if the coordinator is away, and for its LeaveGroup. */
 static void continue_close(Client *client)
 {
-    const Rdkafka *rdkafka = client->rdkafka;
-    if (client->close_step == CLOSE_COMMITTING) {
-        client->close_step = CLOSE_REVOKING;
+    Rdkafka *rdkafka = rdkafka_of(client);
+    if (!rdkafka->close_begun) {
+        rdkafka->close_begun = true;
         handover_close(client);
         thread_run(client);
     }
     if (!handover_call_back(client) || rdkafka->handover.stage != STAGE_OUTSIDE ||
-        rdkafka->standing.leave_in_flight)
+        rdkafka->status.leave_in_flight)
         return;
     client->call = CALL_NONE;
     client->listener.closed(client->listener.context);
@@ -131,7 +129,7 @@ static void continue_call(Client *client)
         continue_poll(client);
     } else if (client->call == CALL_CLOSE) {
         continue_close(client);
-    } else if (client->call == CALL_COMMIT && !client->rdkafka->outbox.awaited) {
+    } else if (client->call == CALL_COMMIT && !rdkafka_of(client)->outbox.awaited) {
         client->call = CALL_NONE;
         client->listener.committed(client->listener.context);
     }
@@ -151,7 +149,7 @@ static void commit_without_waiting(Client *client)
 
 static void begin_close(Client *client)
 {
-    client->close_step = CLOSE_COMMITTING;
+    rdkafka_of(client)->close_begun = false;
 }
 
 static void stir(Client *client)
@@ -160,10 +158,10 @@ static void stir(Client *client)
     rdkafka_wake_application(client);
 }
 
-/* Its threads simply stand still. */
-static void note_pause(Client *client)
+/* The queue points at the holdings whose records it has, so a revocation must have purged them. */
+static void holding_dropped(Client *client, Holding *holding)
 {
-    (void)client;
+    SIM_ASSERT(client->world->engine, !holding_is_buffered(holding));
 }
 
 /* pause() drops what was fetched, and resume() fetches it again. */
@@ -177,25 +175,25 @@ static void pause_fetching(Client *client, bool paused)
 
 static bool can_go_on_skipping(const Client *client)
 {
-    const Rdkafka *rdkafka = client->rdkafka;
-    return rdkafka->handover.stage == STAGE_STEADY && !rdkafka->standing.poll_overdue &&
-           !rdkafka->standing.must_start_over;
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    return rdkafka->handover.stage == STAGE_STEADY && !rdkafka->status.poll_overdue &&
+           !rdkafka->status.must_start_over;
 }
 
 static bool can_begin_skip(const Client *client)
 {
     return can_go_on_skipping(client) && !handover_is_under_way(client) && route_is_up(client) &&
-           client->rdkafka->outbox.waiting.length == 0 &&
+           rdkafka_of(client)->outbox.waiting.length == 0 &&
            client->membership.identity.member_id != NO_MEMBER_ID;
 }
 
 /* Each commit of the application wakes the main thread, and so brings a heartbeat forward to its time. */
 static Micros quiet_until(const Client *client)
 {
-    const Rdkafka *rdkafka = client->rdkafka;
-    if (!can_begin_skip(client) || rdkafka->standing.heartbeat_in_flight)
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    if (!can_begin_skip(client) || rdkafka->status.heartbeat_in_flight)
         return 0;
-    return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->standing.heartbeat_due;
+    return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->status.heartbeat_due;
 }
 
 static void skip_changed(Client *client)
@@ -216,7 +214,9 @@ static const DriverFastForward RDKAFKA_FAST_FORWARD = {.can_begin_skip = can_beg
                                                        .quiet_until = quiet_until,
                                                        .give_back = queue_give_back};
 
-const Driver RDKAFKA_DRIVER = {.start = start,
+const Driver RDKAFKA_DRIVER = {.client_size = sizeof(Rdkafka),
+                               .holding_size = sizeof(RdkafkaHolding),
+                               .start = start,
                                .clear = clear,
                                .receive = receive,
                                .handle_reply = handle_reply,
@@ -228,6 +228,9 @@ const Driver RDKAFKA_DRIVER = {.start = start,
                                .begin_close = begin_close,
                                .continue_call = continue_call,
                                .stir = stir,
-                               .note_pause = note_pause,
+
                                .pause_fetching = pause_fetching,
+                               .holding_added = outbox_add_holding,
+                               .holding_positioned = outbox_position_holding,
+                               .holding_dropped = holding_dropped,
                                .fast_forward = &RDKAFKA_FAST_FORWARD};

@@ -5,7 +5,7 @@
 
 static Handover *handover_of(const Client *client)
 {
-    return &client->rdkafka->handover;
+    return &rdkafka_of(client)->handover;
 }
 
 static bool is_closing(const Client *client)
@@ -13,7 +13,7 @@ static bool is_closing(const Client *client)
     return client->call == CALL_CLOSE;
 }
 
-/* RD_KAFKA_CGRP_REBALANCING */
+/* This follows RD_KAFKA_CGRP_REBALANCING. */
 bool handover_is_under_way(const Client *client)
 {
     const Handover *handover = handover_of(client);
@@ -46,17 +46,18 @@ static PartitionList *held_with(const Client *client, const PartitionList *added
     return partition_list_as_set(both);
 }
 
-/* assign() or unassign(). The latter commits even what is lost, for the coordinator to refuse. */
+/* This is assign() or unassign(). Unassigning commits even what is lost, for the coordinator to refuse. */
 static void apply_call(Client *client)
 {
     Handover *handover = handover_of(client);
+    SIM_ASSERT(client->world->engine, handover->in_call != NULL);
     const bool assigns = handover->stage == STAGE_ASSIGN_CALL;
     g_autoptr(PartitionList) partitions = g_steal_pointer(&handover->in_call);
     g_autoptr(PartitionList) held = holdings_list(client);
     g_autoptr(PartitionList) next =
         assigns ? held_with(client, partitions) : partition_list_minus(held, partitions);
     if (assigns) {
-        client->rdkafka->watched_since = client_now(client);
+        rdkafka_of(client)->watched_since = client_now(client);
     } else {
         queue_purge(client, partitions);
         outbox_commit_revoked(client, partitions);
@@ -94,7 +95,7 @@ bool handover_call_back(Client *client)
         if (!handover->call_begun) {
             outbox_store_offsets(client);
             handover->call_begun = true;
-            client_run_callback(client, kind_of_call(handover), handover->in_call);
+            call_run_callback(client, kind_of_call(handover), handover->in_call);
             if (client->in_callback)
                 return false;
         }
@@ -123,7 +124,7 @@ static void leave_if_due(Client *client)
 {
     Handover *handover = handover_of(client);
     if (handover->then_leave)
-        client->rdkafka->rules->leave(client);
+        rdkafka_of(client)->rules->leave(client);
     handover->then_leave = false;
 }
 
@@ -133,7 +134,7 @@ void handover_rejoin(Client *client, JoinReason reason)
     handover_of(client)->then_rejoin = false;
     handover_set_stage(client, STAGE_OUTSIDE);
     leave_if_due(client);
-    client->rdkafka->rules->start_over(client);
+    rdkafka_of(client)->rules->start_over(client);
 }
 
 static bool has_something_to_revoke(const Client *client)
@@ -142,7 +143,7 @@ static bool has_something_to_revoke(const Client *client)
     return client->fetcher.holdings->len > 0 || (!handover->incremental && handover->has_share);
 }
 
-/* revoke_all_rejoin */
+/* This follows revoke_all_rejoin. */
 void handover_revoke_all(Client *client, bool lost, JoinReason reason)
 {
     Handover *handover = handover_of(client);
@@ -154,7 +155,7 @@ void handover_revoke_all(Client *client, bool lost, JoinReason reason)
         return;
     }
     if (!handover->incremental)
-        client->rdkafka->standing.next_join_at = 0;
+        rdkafka_of(client)->status.next_join_at = 0;
     handover_rejoin(client, reason);
 }
 
@@ -173,13 +174,13 @@ static bool forgets_to_leave(const Client *client)
            !client->behaviour->unsubscribes_on_close;
 }
 
-/* terminate0. It takes the place of whatever was under way. */
+/* Closing takes the place of whatever was under way (terminate0). */
 void handover_close(Client *client)
 {
     Handover *handover = handover_of(client);
     g_clear_pointer(&handover->in_call, partition_list_unref);
     g_clear_pointer(&handover->then_assign, partition_list_unref);
-    client->rdkafka->watched_since = NEVER;
+    rdkafka_of(client)->watched_since = NEVER;
     handover->lost |= client->fatal != ERROR_NONE;
     handover->then_leave = !forgets_to_leave(client);
     handover->then_rejoin = true;
@@ -189,19 +190,19 @@ void handover_close(Client *client)
         handover_set_stage(client, STAGE_RELEASING);
 }
 
-/* assignment_done. A rejoin that follows a change of partitions does not wait for its turn. */
+/* A rejoin that follows a change of partitions does not wait for its turn (assignment_done). */
 void handover_serve(Client *client)
 {
     Handover *handover = handover_of(client);
     if (handover->stage == STAGE_RELEASING && handover->then_assign != NULL && handover_is_settled(client)) {
-        handover->then_rejoin = client->rdkafka->rules->rejoins_after_revoking;
+        handover->then_rejoin = rdkafka_of(client)->rules->rejoins_after_revoking;
         if (handover->then_rejoin)
             client->membership.reason = JOIN_PARTITIONS_REVOKED;
         begin_call(client, STAGE_ASSIGN_CALL, g_steal_pointer(&handover->then_assign));
     }
     if (handover->then_rejoin && (handover->stage == STAGE_RELEASING || handover->stage == STAGE_STEADY) &&
         handover_is_settled(client)) {
-        client->rdkafka->standing.next_join_at = 0;
+        rdkafka_of(client)->status.next_join_at = 0;
         handover_rejoin(client, client->membership.reason);
     }
 }

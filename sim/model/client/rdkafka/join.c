@@ -17,17 +17,17 @@ static Subscription *describe_subscription(const Client *client)
 /* After a poll timeout it tries each second, and goes once the application has polled again (join). */
 void join_try(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     const ClientSettings *settings = client->settings;
-    standing->join_tried_at = client_now(client);
-    standing->next_join_at = client_now(client) + JOIN_PACE;
-    if (standing->poll_overdue && thread_poll_is_overdue(client))
+    status->join_tried_at = client_now(client);
+    status->next_join_at = client_now(client) + JOIN_PACE;
+    if (status->poll_overdue && thread_poll_is_overdue(client))
         return;
     Exchange *exchange = joining_request(client, describe_subscription(client));
-    if (!standing->got_id)
+    if (!status->got_id)
         client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = client->membership.reason});
-    standing->got_id = standing->poll_overdue = standing->topics_changed = false;
-    standing->awaiting_reply = true;
+    status->got_id = status->poll_overdue = status->topics_changed = false;
+    status->awaiting_reply = true;
     handover_set_stage(client, STAGE_JOINING);
     client_send(client, client->directory.coordinator, exchange,
                 settings->max_poll_interval + TIMEOUT_MARGIN);
@@ -38,7 +38,8 @@ static void send_sync(Client *client, GArray *roster)
 {
     Exchange *exchange = client_request(client, API_SYNC_GROUP);
     exchange->request.roster = roster;
-    client->rdkafka->standing.awaiting_reply = true;
+    SIM_ASSERT(client->world->engine, !rdkafka_of(client)->status.awaiting_reply);
+    rdkafka_of(client)->status.awaiting_reply = true;
     handover_set_stage(client, STAGE_SYNCING);
     client_send(client, client->directory.coordinator, exchange,
                 client->settings->session_timeout + TIMEOUT_MARGIN);
@@ -46,6 +47,7 @@ static void send_sync(Client *client, GArray *roster)
 
 void join_assign(Client *client)
 {
+    SIM_ASSERT(client->world->engine, client->membership.roster != NULL);
     if (route_is_up(client) && joining_assign(client, client->membership.roster))
         send_sync(client, g_steal_pointer(&client->membership.roster));
     else
@@ -65,31 +67,32 @@ static void try_again(Client *client, Api api, KafkaError error)
     if (error == ERROR_FENCED_INSTANCE_ID)
         client->fatal = error;
     if (error == ERROR_UNKNOWN_MEMBER_ID || error == ERROR_ILLEGAL_GENERATION) {
-        standing_drop_identity(client, error);
+        status_drop_identity(client, error);
         reason = JOIN_IDENTITY_LOST;
     }
-    if (is_stranger && client->rdkafka->handover.incremental)
+    if (is_stranger && rdkafka_of(client)->handover.incremental)
         handover_revoke_all(client, true, reason);
     else
         handover_rejoin(client, reason);
 }
 
-/* handle_JoinGroup. The leader always asks for metadata before it assigns. */
+/* The leader always asks for metadata before it assigns (handle_JoinGroup). */
 static void joined(Client *client, Reply *reply)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     Membership *membership = &client->membership;
-    standing->got_id = reply->error == ERROR_MEMBER_ID_REQUIRED;
-    if (reply->error == ERROR_NONE || standing->got_id)
+    status->got_id = reply->error == ERROR_MEMBER_ID_REQUIRED;
+    if (reply->error == ERROR_NONE || status->got_id)
         membership->identity.member_id = reply->member_id;
     if (reply->error != ERROR_NONE) {
-        if (!standing->got_id)
-            standing->next_join_at = standing->join_tried_at + 2 * JOIN_PACE;
+        if (!status->got_id)
+            status->next_join_at = status->join_tried_at + 2 * JOIN_PACE;
         else if (!client->behaviour->paces_second_join_step)
-            standing->next_join_at = 0;
+            status->next_join_at = 0;
         try_again(client, API_JOIN_GROUP, reply->error);
         return;
     }
+    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation > 0);
     membership->identity.generation = reply->generation;
     membership->assignor = reply->assignor;
     membership->roster = g_steal_pointer(&reply->roster);
@@ -109,16 +112,17 @@ static void synced(Client *client, const Reply *reply)
         try_again(client, API_SYNC_GROUP, reply->error);
         return;
     }
-    client->rdkafka->standing.session_ends = client_now(client) + client->settings->session_timeout;
-    if (client->rdkafka->handover.incremental)
+    rdkafka_of(client)->status.session_ends = client_now(client) + client->settings->session_timeout;
+    if (rdkafka_of(client)->handover.incremental)
         client->membership.cooperative_generation = client->membership.identity.generation;
     handover_take(client, reply->assignment);
 }
 
 void join_received(Client *client, Exchange *exchange)
 {
-    const Stage stage = client->rdkafka->handover.stage;
-    client->rdkafka->standing.awaiting_reply = false;
+    const Stage stage = rdkafka_of(client)->handover.stage;
+    SIM_ASSERT(client->world->engine, rdkafka_of(client)->status.awaiting_reply);
+    rdkafka_of(client)->status.awaiting_reply = false;
     if (exchange->request.api == API_JOIN_GROUP && stage == STAGE_JOINING)
         joined(client, &exchange->reply);
     else if (exchange->request.api == API_SYNC_GROUP && stage == STAGE_SYNCING)

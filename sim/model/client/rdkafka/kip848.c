@@ -2,66 +2,64 @@
  * its own. `membership.reconciling` is the target that it works on, until the coordinator has its answer. */
 #include "model/client/rdkafka/rdkafka.h"
 
-/* consumer_heartbeat_preconditions_met */
+/* This follows consumer_heartbeat_preconditions_met. */
 static bool kip848_may_heartbeat(const Client *client)
 {
-    const Rdkafka *rdkafka = client->rdkafka;
-    const Standing *standing = &rdkafka->standing;
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    const MemberStatus *status = &rdkafka->status;
     return route_is_up(client) && client->fatal == ERROR_NONE && client->call != CALL_CLOSE &&
-           !standing->heartbeat_in_flight && !standing->leave_in_flight && !standing->must_start_over &&
-           !standing->starting_over && !(standing->poll_overdue && thread_poll_is_overdue(client));
+           !status->heartbeat_in_flight && !status->leave_in_flight && !status->must_start_over &&
+           !status->starting_over && !(status->poll_overdue && thread_poll_is_overdue(client));
 }
 
 static void send_request(Client *client, Exchange *exchange)
 {
-    const Micros interval = client->rdkafka->standing.heartbeat_interval;
+    const Micros interval = rdkafka_of(client)->status.heartbeat_interval;
     client_send(client, client->directory.coordinator, exchange,
                 interval > 0 ? interval : client->settings->session_timeout);
 }
 
 static bool has_answer(const Client *client)
 {
-    return client->membership.reconciling != NULL && client->rdkafka->handover.stage == STAGE_STEADY;
+    return client->membership.reconciling != NULL && rdkafka_of(client)->handover.stage == STAGE_STEADY;
 }
 
 static void send_heartbeat(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     Membership *membership = &client->membership;
-    if (membership->identity.member_id == NO_MEMBER_ID)
-        membership->identity.member_id = client_make_member_id(client);
+    joining_ensure_member_id(client);
     Exchange *exchange =
         joining_kip848_heartbeat(client, MAX(membership->identity.generation, EPOCH_JOINING));
     Request *request = &exchange->request;
-    standing->ack_sent = has_answer(client);
+    status->ack_sent = has_answer(client);
     request->partitions =
-        partition_list_ref(standing->ack_sent ? membership->reconciling : membership->acknowledged);
-    if (request->identity.generation == EPOCH_JOINING && standing->heartbeat_backoff.failures == 0)
+        partition_list_ref(status->ack_sent ? membership->reconciling : membership->acknowledged);
+    if (request->identity.generation == EPOCH_JOINING && status->heartbeat_backoff.failures == 0)
         client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
-    standing->heartbeat_in_flight = true;
-    standing->poll_overdue = false;
-    standing->heartbeat_due = client_now(client) + standing->heartbeat_interval;
+    status->heartbeat_in_flight = true;
+    status->poll_overdue = false;
+    status->heartbeat_due = client_now(client) + status->heartbeat_interval;
     send_request(client, exchange);
 }
 
 /* The answer goes at once when the new partitions have their positions (consumer_assignment_done). */
 static Micros heartbeat_due(const Client *client)
 {
-    const Standing *standing = &client->rdkafka->standing;
+    const MemberStatus *status = &rdkafka_of(client)->status;
     if (!kip848_may_heartbeat(client))
         return NEVER;
-    return has_answer(client) && !standing->ack_sent && handover_is_settled(client) ? 0
-                                                                                    : standing->heartbeat_due;
+    return has_answer(client) && !status->ack_sent && handover_is_settled(client) ? 0 : status->heartbeat_due;
 }
 
-/* consumer_serve. A fenced member first finishes the change that it has begun. */
+/* A fenced member first finishes the change that it has begun (consumer_serve). */
 static void kip848_serve(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
-    if (standing->must_start_over && route_is_up(client) && !handover_is_under_way(client) &&
+    MemberStatus *status = &rdkafka_of(client)->status;
+    if (status->must_start_over && route_is_up(client) && !handover_is_under_way(client) &&
         client->call != CALL_CLOSE) {
-        standing->must_start_over = false;
-        standing->starting_over = true;
+        status->must_start_over = false;
+        status->starting_over = true;
         handover_revoke_all(client, true, client->membership.reason);
         handover_serve(client);
     }
@@ -72,28 +70,29 @@ static void kip848_serve(Client *client)
 static void step_out(Client *client, JoinReason reason)
 {
     client_interrupt(client, ASSUMED_MEMBERSHIP);
-    client->rdkafka->standing.must_start_over = true;
+    rdkafka_of(client)->status.must_start_over = true;
     client->membership.reason = reason;
 }
 
 /* A new target waits until the last is answered (consumer_handle_next_assignment). */
 static void take_reply(Client *client, const Reply *reply)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     Membership *membership = &client->membership;
     const bool is_first = membership->identity.generation == NO_GENERATION;
     if (reply->generation != membership->identity.generation && client->skip.leaves_out_commits)
         client_interrupt(client, ASSUMED_MEMBERSHIP);
+    SIM_ASSERT(client->world->engine, reply->generation >= EPOCH_JOINING);
     membership->identity.generation = reply->generation;
-    standing->heartbeat_due += reply->heartbeat_interval - standing->heartbeat_interval;
-    standing->heartbeat_interval = reply->heartbeat_interval;
-    standing->heartbeat_backoff.failures = 0;
-    if (standing->must_start_over || standing->starting_over || client->call == CALL_CLOSE)
+    status->heartbeat_due += reply->heartbeat_interval - status->heartbeat_interval;
+    status->heartbeat_interval = reply->heartbeat_interval;
+    status->heartbeat_backoff.failures = 0;
+    if (status->must_start_over || status->starting_over || client->call == CALL_CLOSE)
         return;
-    if (standing->ack_sent) {
+    if (status->ack_sent) {
         partition_list_unref(membership->acknowledged);
         membership->acknowledged = g_steal_pointer(&membership->reconciling);
-        standing->ack_sent = false;
+        status->ack_sent = false;
     }
     g_autoptr(PartitionList) target = partition_list_as_set(reply->assignment);
     if (membership->reconciling == NULL && !partition_list_equal(target, membership->acknowledged)) {
@@ -105,32 +104,33 @@ static void take_reply(Client *client, const Reply *reply)
     }
 }
 
-/* handle_ConsumerGroupHeartbeat */
+/* This follows handle_ConsumerGroupHeartbeat. */
 static void kip848_received(Client *client, Exchange *exchange)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     const KafkaError error = exchange->reply.error;
     if (exchange->request.identity.generation < EPOCH_JOINING) {
-        standing->leave_in_flight = false;
+        status->leave_in_flight = false;
         return;
     }
-    standing->heartbeat_in_flight = false;
+    SIM_ASSERT(client->world->engine, status->heartbeat_in_flight);
+    status->heartbeat_in_flight = false;
     if (exchange->serial != client->membership.resets)
         return;
     if (error == ERROR_NONE) {
         take_reply(client, &exchange->reply);
     } else if (error_is_retriable(error)) {
-        client_retry_later(client, &standing->heartbeat_backoff);
-        if (error == ERROR_COORDINATOR_LOAD_IN_PROGRESS || standing->heartbeat_interval == 0)
-            standing->heartbeat_due = standing->heartbeat_backoff.until;
+        client_retry_later(client, &status->heartbeat_backoff);
+        if (error == ERROR_COORDINATOR_LOAD_IN_PROGRESS || status->heartbeat_interval == 0)
+            status->heartbeat_due = status->heartbeat_backoff.until;
     } else {
         client_trace_error(client, API_CONSUMER_GROUP_HEARTBEAT, error);
         if (error != ERROR_UNKNOWN_MEMBER_ID && error != ERROR_FENCED_MEMBER_EPOCH)
             client->fatal = error;
         /* A join that is refused is tried again after a growing wait (consumer_expedite_next_heartbeat). */
         if (exchange->request.identity.generation == EPOCH_JOINING)
-            client_retry_later(client, &standing->heartbeat_backoff);
-        if (!standing->starting_over)
+            client_retry_later(client, &status->heartbeat_backoff);
+        if (!status->starting_over)
             step_out(client, JOIN_IDENTITY_LOST);
     }
 }
@@ -141,28 +141,29 @@ static void kip848_metadata_updated(Client *client)
     (void)client;
 }
 
-/* consumer_reset. It keeps its id. */
+/* A member that starts over keeps its id (consumer_reset). */
 static void kip848_start_over(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     Membership *membership = &client->membership;
     membership->identity.generation = NO_GENERATION;
     membership->resets++;
     g_clear_pointer(&membership->reconciling, partition_list_unref);
     g_clear_pointer(&membership->acknowledged, partition_list_unref);
-    standing->must_start_over = standing->starting_over = standing->ack_sent = false;
-    standing->heartbeat_due = standing->heartbeat_backoff.until;
+    status->must_start_over = status->starting_over = status->ack_sent = false;
+    status->heartbeat_due = status->heartbeat_backoff.until;
 }
 
 static void kip848_leave(Client *client)
 {
-    Standing *standing = &client->rdkafka->standing;
+    MemberStatus *status = &rdkafka_of(client)->status;
     Identity *identity = &client->membership.identity;
-    if (identity->generation == NO_GENERATION || !route_is_up(client) || standing->leave_in_flight ||
-        !joining_announces_leave(client))
+    if (identity->generation == NO_GENERATION || !route_is_up(client) || status->leave_in_flight ||
+        !joining_announces_leave(client, client_leave_cause(client)))
         return;
-    standing->leave_in_flight = true;
-    send_request(client, joining_kip848_heartbeat(client, joining_leave_epoch(client)));
+    status->leave_in_flight = true;
+    send_request(client,
+                 joining_kip848_heartbeat(client, joining_leave_epoch(client, client_leave_cause(client))));
     identity->generation = NO_GENERATION;
     client->membership.resets++;
 }
@@ -170,16 +171,16 @@ static void kip848_leave(Client *client)
 static void kip848_poll_timed_out(Client *client)
 {
     if (client->behaviour->revokes_before_leaving)
-        client->rdkafka->handover.then_leave = true;
+        rdkafka_of(client)->handover.then_leave = true;
     else
         kip848_leave(client);
     step_out(client, JOIN_AFTER_POLL_TIMEOUT);
 }
 
-/* The member's standing is the heartbeats' business, so one goes at once. */
+/* Only the answer to a heartbeat changes the membership, so a rejected commit has one go at once. */
 static bool kip848_commit_rejected(Client *client, KafkaError error, bool by_application)
 {
-    client->rdkafka->standing.heartbeat_due = 0;
+    rdkafka_of(client)->status.heartbeat_due = 0;
     return error == ERROR_STALE_MEMBER_EPOCH && !by_application;
 }
 

@@ -18,17 +18,31 @@ typedef struct Commit {
     int repeats; /* of the request as it was made, with the identity of that time */
 } Commit;
 
-/* A record's offset is stored as poll hands it over, unless the application holds that back. */
+static RdkafkaHolding *offsets_of(const Holding *holding)
+{
+    return (RdkafkaHolding *)holding;
+}
+
+void outbox_add_holding(Holding *holding)
+{
+    offsets_of(holding)->stored = offsets_of(holding)->committed = NO_OFFSET;
+}
+
+void outbox_position_holding(Holding *holding)
+{
+    offsets_of(holding)->committed = holding->position;
+}
+
 void outbox_store_offsets(Client *client)
 {
-    if (client->rdkafka->handover.call_begun)
+    if (rdkafka_of(client)->handover.call_begun)
         return;
     client->listener.catch_up(client->listener.context);
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         Holding *holding = fetcher_holding(&client->fetcher, i);
         const int64_t offset = MIN(holding->position, holding->commit_ceiling);
-        if (offset > holding->committed)
-            holding->stored = offset;
+        if (offset > offsets_of(holding)->committed)
+            offsets_of(holding)->stored = offset;
     }
 }
 
@@ -43,7 +57,8 @@ static void finish(Client *client, Commit *commit, KafkaError error)
     if (error != ERROR_NONE)
         client_trace_failed_commits(client, error, commit->draft->folded + 1);
     if (commit->sender == SENDER_AWAITED) {
-        client->rdkafka->outbox.awaited = false;
+        SIM_ASSERT(client->world->engine, rdkafka_of(client)->outbox.awaited);
+        rdkafka_of(client)->outbox.awaited = false;
         rdkafka_wake_application(client);
     }
     free_commit(commit);
@@ -76,7 +91,7 @@ static Exchange *copy_draft(Client *client, const Commit *commit)
 /* Only one commit at a time is awaited, so such a commit finds none of its kind to be folded into. */
 static void send_commit(Client *client, Commit *commit)
 {
-    GQueue *sent = &client->rdkafka->outbox.sent;
+    GQueue *sent = &rdkafka_of(client)->outbox.sent;
     if (commit->repeats == 0)
         commit->draft->request.identity = client->membership.identity;
     if (client_send_or_fold(client, copy_draft(client, commit)))
@@ -87,7 +102,7 @@ static void send_commit(Client *client, Commit *commit)
 
 static void put_off(Client *client, Commit *commit)
 {
-    GQueue *waiting = &client->rdkafka->outbox.waiting;
+    GQueue *waiting = &rdkafka_of(client)->outbox.waiting;
     const Commit *last = g_queue_peek_tail(waiting);
     commit->deadline = MIN(commit->deadline, client_now(client) + client->settings->session_timeout);
     /* Commits are folded only with those of their own kind and stage. */
@@ -106,7 +121,7 @@ static bool is_empty(const Exchange *draft)
 /* Takes over `draft`. With nothing to commit there is no request, and no failure is counted. */
 static void submit(Client *client, Exchange *draft, Sender sender)
 {
-    Outbox *outbox = &client->rdkafka->outbox;
+    Outbox *outbox = &rdkafka_of(client)->outbox;
     if (is_empty(draft) || client->fatal != ERROR_NONE) {
         exchange_release(draft);
         return;
@@ -118,6 +133,7 @@ static void submit(Client *client, Exchange *draft, Sender sender)
                        .sender = sender,
                        .deadline = NEVER};
     draft->purpose = (int)sender;
+    SIM_ASSERT(client->world->engine, sender != SENDER_AWAITED || !outbox->awaited);
     outbox->awaited |= sender == SENDER_AWAITED;
     if (route_is_up(client))
         send_commit(client, commit);
@@ -125,15 +141,15 @@ static void submit(Client *client, Exchange *draft, Sender sender)
         put_off(client, commit);
 }
 
-/* Of the partitions that have got further since their last commit. */
+/* A commit of the partitions that have got further since their last one. */
 static Exchange *draft_progress(Client *client)
 {
     Exchange *draft = client_request(client, API_OFFSET_COMMIT);
     outbox_store_offsets(client);
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         const Holding *holding = fetcher_holding(&client->fetcher, i);
-        if (holding->stored > holding->committed)
-            exchange_add_offset(draft, holding->partition, holding->stored);
+        if (offsets_of(holding)->stored > offsets_of(holding)->committed)
+            exchange_add_offset(draft, holding->partition, offsets_of(holding)->stored);
     }
     return draft;
 }
@@ -141,7 +157,7 @@ static Exchange *draft_progress(Client *client)
 void outbox_commit_for_application(Client *client, PartitionOffset only, bool awaited)
 {
     const bool of_all = only.offset == NO_OFFSET;
-    if (of_all && client->rdkafka->handover.lost) {
+    if (of_all && rdkafka_of(client)->handover.lost) {
         client_trace_failed_commits(client, ERROR_ASSIGNMENT_LOST, 1);
         return;
     }
@@ -151,7 +167,7 @@ void outbox_commit_for_application(Client *client, PartitionOffset only, bool aw
     submit(client, draft, awaited ? SENDER_AWAITED : SENDER_ASYNC);
 }
 
-/* rd_kafka_assignment_serve_removals */
+/* This follows rd_kafka_assignment_serve_removals. */
 void outbox_commit_revoked(Client *client, const PartitionList *partitions)
 {
     if (!client->settings->auto_commit)
@@ -159,17 +175,18 @@ void outbox_commit_revoked(Client *client, const PartitionList *partitions)
     Exchange *draft = client_request(client, API_OFFSET_COMMIT);
     for (int i = 0; i < partitions->count; i++) {
         const Holding *holding = holdings_find(client, partitions->ids[i]);
-        if (holding->stored != NO_OFFSET)
-            exchange_add_offset(draft, holding->partition, holding->stored);
+        SIM_ASSERT(client->world->engine, holding != NULL);
+        if (offsets_of(holding)->stored != NO_OFFSET)
+            exchange_add_offset(draft, holding->partition, offsets_of(holding)->stored);
     }
     submit(client, draft, SENDER_LIBRARY);
 }
 
-/* offset_commit_tmr_cb. A tick that falls in a rebalance is not made up for. */
+/* A tick that falls in a rebalance is not made up for (offset_commit_tmr_cb). */
 static void commit_by_clock(Client *client)
 {
-    const Handover *handover = &client->rdkafka->handover;
-    client->rdkafka->outbox.auto_due = client_now(client) + client->settings->auto_commit_interval;
+    const Handover *handover = &rdkafka_of(client)->handover;
+    rdkafka_of(client)->outbox.auto_due = client_now(client) + client->settings->auto_commit_interval;
     if (!handover->lost && (handover->stage == STAGE_STEADY || client->behaviour->auto_commits_in_rebalance))
         submit(client, client->skip.is_on ? skip_commit_request(client) : draft_progress(client),
                SENDER_LIBRARY);
@@ -177,7 +194,7 @@ static void commit_by_clock(Client *client)
 
 static Micros first_waiting_due(const Client *client)
 {
-    const GList *first = client->rdkafka->outbox.waiting.head;
+    const GList *first = rdkafka_of(client)->outbox.waiting.head;
     if (first == NULL)
         return NEVER;
     const Commit *commit = first->data;
@@ -186,7 +203,7 @@ static Micros first_waiting_due(const Client *client)
 
 void outbox_serve(Client *client)
 {
-    Outbox *outbox = &client->rdkafka->outbox;
+    Outbox *outbox = &rdkafka_of(client)->outbox;
     while (client_now(client) >= first_waiting_due(client)) {
         Commit *commit = g_queue_pop_head_link(&outbox->waiting)->data;
         if (route_is_up(client))
@@ -201,7 +218,7 @@ void outbox_serve(Client *client)
 Micros outbox_next_duty(const Client *client)
 {
     const Micros due = first_waiting_due(client);
-    return MIN(due, client->rdkafka->outbox.auto_due);
+    return MIN(due, rdkafka_of(client)->outbox.auto_due);
 }
 
 static void note_committed(const Client *client, const Exchange *draft)
@@ -210,10 +227,10 @@ static void note_committed(const Client *client, const Exchange *draft)
         Holding *holding = holdings_find(client, draft->offsets[i].partition);
         if (holding == NULL || holding->position == NO_OFFSET)
             continue;
-        holding->committed = draft->offsets[i].offset;
+        offsets_of(holding)->committed = draft->offsets[i].offset;
         /* A fast-forward commits positions without storing them, and a revocation must not go back on that.
          */
-        holding->stored = MAX(holding->stored, holding->committed);
+        offsets_of(holding)->stored = MAX(offsets_of(holding)->stored, offsets_of(holding)->committed);
     }
 }
 
@@ -226,7 +243,7 @@ static bool deserves_another_try(Client *client, Commit *commit, KafkaError erro
         return commit->retries++ < MOST_RETRIES;
     for (int64_t i = 0; i <= commit->draft->folded; i++)
         client_trace_error(client, API_OFFSET_COMMIT, error);
-    return client->rdkafka->rules->commit_rejected(client, error, commit->sender != SENDER_LIBRARY);
+    return rdkafka_of(client)->rules->commit_rejected(client, error, commit->sender != SENDER_LIBRARY);
 }
 
 /* After a passing error the very same request goes out twice more (rd_kafka_buf_retry), so it is accepted
@@ -240,11 +257,12 @@ static void retry_commit(Client *client, Commit *commit, KafkaError error)
 
 void outbox_received(Client *client, const Exchange *exchange)
 {
-    GQueue *sent = &client->rdkafka->outbox.sent;
+    GQueue *sent = &rdkafka_of(client)->outbox.sent;
     const KafkaError error = exchange->reply.error;
     GList *place = sent->head;
-    while (((const Commit *)place->data)->serial != exchange->serial)
+    while (place != NULL && ((const Commit *)place->data)->serial != exchange->serial)
         place = place->next;
+    SIM_ASSERT(client->world->engine, place != NULL);
     Commit *commit = place->data;
     g_queue_unlink(sent, place);
     commit->draft->folded = exchange->folded;
@@ -265,6 +283,6 @@ static void drop_commits(GQueue *queue)
 
 void outbox_clear(Client *client)
 {
-    drop_commits(&client->rdkafka->outbox.waiting);
-    drop_commits(&client->rdkafka->outbox.sent);
+    drop_commits(&rdkafka_of(client)->outbox.waiting);
+    drop_commits(&rdkafka_of(client)->outbox.sent);
 }

@@ -4,15 +4,15 @@
 
 enum { KILOBYTE = 1000 };
 
-/* It begins where the partition's run before it ends, or else at its position. */
-typedef struct Run {
+/* Queued records of one partition. They begin where its run before this one ends, or else at its position. */
+typedef struct QueuedRun {
     Holding *holding;
     int64_t end;
-} Run;
+} QueuedRun;
 
-static Run *run_at(const RecordQueue *queue, guint index)
+static QueuedRun *run_at(const RecordQueue *queue, guint index)
 {
-    return &g_array_index(queue->runs, Run, index);
+    return &g_array_index(queue->runs, QueuedRun, index);
 }
 
 static void count_records(RecordQueue *queue, const Holding *holding, int64_t records)
@@ -23,7 +23,7 @@ static void count_records(RecordQueue *queue, const Holding *holding, int64_t re
 
 static void enqueue(Client *client, Holding *holding, int64_t records)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     holding->buffered_end += records;
     count_records(queue, holding, records);
     if (queue->head > 0 && 2 * queue->head >= queue->runs->len) {
@@ -33,12 +33,12 @@ static void enqueue(Client *client, Holding *holding, int64_t records)
     if (queue->runs->len > 0 && run_at(queue, queue->runs->len - 1)->holding == holding)
         run_at(queue, queue->runs->len - 1)->end = holding->buffered_end;
     else
-        g_array_append_val(queue->runs, ((Run){holding, holding->buffered_end}));
+        g_array_append_val(queue->runs, ((QueuedRun){holding, holding->buffered_end}));
 }
 
 static bool would_be_full(const Client *client, int64_t more_records)
 {
-    const RecordQueue *queue = &client->rdkafka->queue;
+    const RecordQueue *queue = &rdkafka_of(client)->queue;
     const int64_t more_bytes =
         more_records > 0
             ? more_records *
@@ -51,14 +51,14 @@ static bool would_be_full(const Client *client, int64_t more_records)
 /* Some of a batch that stands for several polls is in truth still queued. */
 static bool is_full(Client *client)
 {
-    const int64_t taken = client->rdkafka->queue.batch.records;
+    const int64_t taken = rdkafka_of(client)->queue.batch.records;
     if (taken > client->settings->max_poll_records && !would_be_full(client, 0) &&
         would_be_full(client, taken))
         client->listener.catch_up(client->listener.context);
     return would_be_full(client, 0);
 }
 
-static void receive_from(Client *client, Source *source, int broker)
+static void receive_from(Client *client, FetchSource *source, int broker)
 {
     const Micros rest_ends = client_now(client) + MAX(client->settings->fetch_error_backoff, MILLISECOND);
     fetches_collect(client, broker, enqueue);
@@ -68,7 +68,7 @@ static void receive_from(Client *client, Source *source, int broker)
         source->backoff.until = MAX(source->backoff.until, rest_ends);
 }
 
-static void send_to(Client *client, Source *source, int broker)
+static void send_to(Client *client, FetchSource *source, int broker)
 {
     bool any = false;
     if (is_full(client)) {
@@ -88,14 +88,14 @@ static void fetch(void *owner)
 {
     Client *client = owner;
     Fetcher *fetcher = &client->fetcher;
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     const Micros now = client_now(client);
     Micros next = NEVER;
     if (client->skip.is_on)
         return;
     for (int i = 0; i < fetcher->busy_count; i++) {
         const int broker = fetcher->busy_brokers[i];
-        Source *source = &fetcher->sources[broker];
+        FetchSource *source = &fetcher->sources[broker];
         if (source->in_flight && source->received_at <= now)
             receive_from(client, source, broker);
         if (!source->in_flight && now >= source->backoff.until && !fetcher->paused && !fetcher->stopped)
@@ -107,12 +107,12 @@ static void fetch(void *owner)
     if (next != NEVER)
         timer_set(client->world->engine, &queue->fetching, next);
     if (queue->records > 0 && client->call == CALL_POLL && !client->in_callback)
-        client_resume(client);
+        call_resume(client);
 }
 
 void queue_fetch_soon(Client *client)
 {
-    timer_set_by(client->world->engine, &client->rdkafka->queue.fetching, client_now(client));
+    timer_set_by(client->world->engine, &rdkafka_of(client)->queue.fetching, client_now(client));
 }
 
 static bool is_listed(const PartitionList *partitions, const Holding *holding)
@@ -122,7 +122,7 @@ static bool is_listed(const PartitionList *partitions, const Holding *holding)
 
 void queue_purge(Client *client, const PartitionList *partitions)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     guint kept = 0;
     for (guint i = queue->head; i < queue->runs->len; i++)
         if (!is_listed(partitions, run_at(queue, i)->holding))
@@ -137,27 +137,30 @@ void queue_purge(Client *client, const PartitionList *partitions)
         holding->buffered_end = holding->position;
         holding->requested = false;
     }
+    SIM_ASSERT(client->world->engine,
+               queue->records >= 0 && (queue->records == 0) == (queue->runs->len == 0));
     queue->gathered = MIN(queue->gathered, queue->records);
     queue->gathered_bytes = MIN(queue->gathered_bytes, queue->bytes);
 }
 
 void queue_gather(Client *client)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     queue->gathered = queue->records;
     queue->gathered_bytes = queue->bytes;
 }
 
 const Batch *queue_take_batch(Client *client)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
-    const Run *first = run_at(queue, queue->head);
+    RecordQueue *queue = &rdkafka_of(client)->queue;
+    SIM_ASSERT_COSTLY(client->world->engine, queue->records > 0 && queue->head < queue->runs->len);
+    const QueuedRun *first = run_at(queue, queue->head);
     const int64_t limit = fetches_batch_limit(client, first->holding, first->end);
     int64_t records = 0;
     queue->gathered = queue->gathered_bytes = 0;
     g_array_set_size(queue->ranges, 0);
     while (records < limit && queue->head < queue->runs->len) {
-        const Run *run = run_at(queue, queue->head);
+        const QueuedRun *run = run_at(queue, queue->head);
         Holding *holding = run->holding;
         const int64_t end = MIN(run->end, holding->position + limit - records);
         g_array_append_val(queue->ranges, ((BatchRange){holding->partition, {holding->position, end}}));
@@ -170,10 +173,11 @@ const Batch *queue_take_batch(Client *client)
     return &queue->batch;
 }
 
-/* Such a batch is of one run and never empties it, and nothing is purged before it is given back. */
+/* A batch that stands for several polls is of one run and never empties it, and nothing is purged before it
+ * is given back. */
 void queue_give_back(Client *client, int64_t offset)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     Holding *holding = run_at(queue, queue->head)->holding;
     BatchRange *range = &queue->batch.ranges[0];
     SIM_ASSERT(client->world->engine,
@@ -185,15 +189,15 @@ void queue_give_back(Client *client, int64_t offset)
 
 void queue_init(Client *client)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
-    queue->runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    RecordQueue *queue = &rdkafka_of(client)->queue;
+    queue->runs = g_array_new(FALSE, FALSE, sizeof(QueuedRun));
     queue->ranges = g_array_new(FALSE, FALSE, sizeof(BatchRange));
     timer_init(&queue->fetching, fetch, client, &client->link->pause);
 }
 
 void queue_clear(Client *client)
 {
-    RecordQueue *queue = &client->rdkafka->queue;
+    RecordQueue *queue = &rdkafka_of(client)->queue;
     timer_cancel(client->world->engine, &queue->fetching);
     queue_purge(client, NULL);
     g_array_unref(queue->runs);

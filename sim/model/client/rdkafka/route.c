@@ -23,7 +23,7 @@ void route_reconnect_later(Client *client, Backoff *backoff)
 
 void route_serve(Client *client)
 {
-    Route *route = &client->rdkafka->route;
+    Route *route = &rdkafka_of(client)->route;
     if (route_is_up(client)) {
         route->reconnect = (Backoff){0};
     } else if (!client->directory.finding) {
@@ -37,13 +37,13 @@ Micros route_next_duty(const Client *client)
 {
     const Directory *directory = &client->directory;
     if (directory->coordinator != NULL)
-        return route_is_up(client) ? NEVER : client->rdkafka->route.up_at;
+        return route_is_up(client) ? NEVER : rdkafka_of(client)->route.up_at;
     return directory->finding ? NEVER : directory->find_backoff.until;
 }
 
 void route_lost(Client *client, KafkaError why)
 {
-    Route *route = &client->rdkafka->route;
+    Route *route = &rdkafka_of(client)->route;
     const bool was_up = client_now(client) >= route->up_at;
     if (why == ERROR_DISCONNECTED)
         route_reconnect_later(client, &route->reconnect);
@@ -57,13 +57,13 @@ void route_lost(Client *client, KafkaError why)
  */
 static void connect_to(Client *client, int broker)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     Route *route = &rdkafka->route;
     if (broker != route->broker) {
         route->broker = broker;
         route->reconnect = (Backoff){0};
         if (client->settings->group_protocol == PROTOCOL_CONSUMER)
-            rdkafka->standing.heartbeat_due = 0;
+            rdkafka->status.heartbeat_due = 0;
     }
     const Micros attempt = MAX(client_now(client), route->reconnect.until);
     route->up_at = link_arrival(client->link, link_arrival(client->link, attempt)) + 1;
@@ -71,7 +71,7 @@ static void connect_to(Client *client, int broker)
 
 void route_searched(Client *client, const Reply *reply)
 {
-    Route *route = &client->rdkafka->route;
+    Route *route = &rdkafka_of(client)->route;
     Micros *next_search = &client->directory.find_backoff.until;
     if (reply->error == ERROR_DISCONNECTED && ++route->brokers_tried < client->cluster->spec->brokers)
         return;

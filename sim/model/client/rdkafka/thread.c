@@ -7,7 +7,7 @@
 
 Micros thread_next_tick(const Client *client, Micros time)
 {
-    const Rdkafka *rdkafka = client->rdkafka;
+    const Rdkafka *rdkafka = rdkafka_of(client);
     /* The commits that a fast-forward leaves out would wake it all the time. */
     if (time == NEVER || client->skip.leaves_out_commits)
         return time;
@@ -22,7 +22,7 @@ Micros thread_next_tick(const Client *client, Micros time)
 /* Time inside poll does not count, a callback's included (rd_kafka_max_poll_exceeded). */
 static Micros poll_overdue_at(const Client *client)
 {
-    return (client->call == CALL_POLL ? client_now(client) : client->rdkafka->last_poll) +
+    return (client->call == CALL_POLL ? client_now(client) : rdkafka_of(client)->last_poll) +
            client->settings->max_poll_interval + MILLISECOND;
 }
 
@@ -33,29 +33,29 @@ bool thread_poll_is_overdue(const Client *client)
 
 static Micros failing_poll_check(const Client *client)
 {
-    const Micros since = client->rdkafka->watched_since;
+    const Micros since = rdkafka_of(client)->watched_since;
     if (since == NEVER)
         return NEVER;
     const Micros overdue_at = poll_overdue_at(client);
     return micros_align_up(MAX(overdue_at, since + 1), since, POLL_CHECK_PERIOD);
 }
 
-/* max_poll_interval_check_tmr_cb. The checks begin again with the next assignment. */
+/* The checks begin again with the next assignment (max_poll_interval_check_tmr_cb). */
 static void check_poll_interval(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     if (!thread_poll_is_overdue(client) || client_now(client) < failing_poll_check(client))
         return;
     client_trace(client,
-                 &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .length = client->settings->max_poll_interval});
+                 &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .timeout = client->settings->max_poll_interval});
     rdkafka->watched_since = NEVER;
-    rdkafka->standing.poll_overdue = true;
+    rdkafka->status.poll_overdue = true;
     rdkafka->rules->poll_timed_out(client);
 }
 
 static void refresh_topics(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     if (client_now(client) < rdkafka->refresh_due)
         return;
     rdkafka->refresh_due = client_now(client) + client->settings->topic_refresh_interval;
@@ -66,14 +66,14 @@ static void refresh_topics(Client *client)
 /* A partition is looked up only once every earlier commit is answered. */
 static bool may_look_up_positions(const Client *client)
 {
-    const Outbox *outbox = &client->rdkafka->outbox;
+    const Outbox *outbox = &rdkafka_of(client)->outbox;
     return client->fetcher.unpositioned > 0 && !client->fetcher.asking_offsets && route_is_up(client) &&
            outbox->waiting.length + outbox->sent.length == 0 && client->fatal == ERROR_NONE;
 }
 
 static void schedule(Client *client)
 {
-    Rdkafka *rdkafka = client->rdkafka;
+    Rdkafka *rdkafka = rdkafka_of(client);
     const Micros duties[] = {rdkafka->rules->next_duty(client),
                              outbox_next_duty(client),
                              route_next_duty(client),
@@ -97,11 +97,13 @@ void thread_run(void *owner)
     route_serve(client);
     outbox_serve(client);
     handover_serve(client);
-    client->rdkafka->rules->serve(client);
+    rdkafka_of(client)->rules->serve(client);
     /* That may have revoked partitions, with no callback and no commit to wait for. */
     handover_serve(client);
-    if (may_look_up_positions(client))
+    if (may_look_up_positions(client)) {
+        call_wake_at(client, client->fetcher.offsets_backoff.until);
         positions_look_up(client);
+    }
     refresh_topics(client);
     schedule(client);
     if (client->call == CALL_CLOSE || client->fatal != ERROR_NONE)
@@ -110,5 +112,5 @@ void thread_run(void *owner)
 
 void thread_wake(Client *client)
 {
-    timer_set_by(client->world->engine, &client->rdkafka->thread, client_now(client));
+    timer_set_by(client->world->engine, &rdkafka_of(client)->thread, client_now(client));
 }

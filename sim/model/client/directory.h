@@ -1,0 +1,45 @@
+/* How a client finds its way about the cluster: its metadata, and the search for its coordinator. */
+#pragma once
+
+#include "model/client/backoff.h"
+#include "model/client/client.h"
+
+/* At most one Metadata and one FindCoordinator request are in flight. */
+typedef struct Directory {
+    Connection *bootstrap; /* to any broker, for those two requests */
+    int bootstrap_broker;
+    Connection *coordinator; /* NULL while it is unknown */
+    bool finding;
+    Backoff find_backoff;
+    Leadership *leadership; /* NULL before the first metadata */
+    Micros topics_as_of;    /* the time at which the topics had the sizes that the client knows */
+    bool metadata_in_flight;
+    Backoff metadata_backoff;
+    Timer metadata_timer;
+} Directory;
+
+/* It also sends for the first metadata. */
+void directory_init(Client *client);
+void directory_clear(Client *client);
+
+/* The network calls this when a connection breaks. `context` is the client. */
+void directory_connection_reset(void *context, Connection *connection);
+
+/* Takes the reply to a Metadata or a FindCoordinator request. */
+void directory_received(Client *client, Exchange *exchange);
+
+/* Asks for metadata as soon as the back-off allows, unless a request is in flight. */
+void metadata_request(Client *client);
+
+/* Asks for metadata without waiting for the back-off, unless a request is in flight. */
+void metadata_request_now(Client *client);
+
+/* How many partitions the topic has, by the client's metadata. */
+int metadata_partitions(const Client *client, int topic);
+
+/* Whether the coordinator is known. If it is not, this begins a search, unless one is under way or must wait
+ * until `find_backoff.until`. */
+bool coordinator_ensure(Client *client);
+
+/* Closes the connection to the known coordinator, and reports `why` as the error of a request of `api`. */
+void coordinator_forget(Client *client, Api api, KafkaError why);
