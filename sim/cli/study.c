@@ -7,6 +7,7 @@
 #include "cli/remake.h"
 #include "engine/failure.h"
 #include "report/run/summary.h"
+#include "scenario/override/derive.h"
 
 #define DEFAULT_SHARE 0.95
 
@@ -43,7 +44,7 @@ Document *study_load(const char *operand, const StudyOptions *options, GError **
 {
     Document *document = cli_load(operand, &options->common, error);
     if (document != NULL)
-        cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
+        derive_unset(document, in_scenario(), "expect");
     return document;
 }
 

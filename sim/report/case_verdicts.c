@@ -18,7 +18,8 @@ char *verdicts_of_cases(const Comparison *comparison)
     GString *text = g_string_new("");
     for (VerdictCode code = 0; verdict_is_notable(code); code++) {
         int told = 0;
-        for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+        for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+             one++) {
             const int64_t runs = one->summary.by_verdict[code];
             if (runs == 0)
                 continue;

@@ -3,7 +3,7 @@
 
 #include "engine/units.h"
 #include "report/page/page.h"
-#include "scenario/document.h"
+#include "scenario/override/override.h"
 #include "study/caveats/caveats.h"
 #include "study/tally.h"
 
@@ -67,7 +67,11 @@ const char *describe_gravest(const Summary *summary);
 /* For a table: "passes", "misses", or the gravest verdict where most failing runs do not keep up. */
 const char *describe_briefly(const View *view, const Summary *summary);
 
-/* A list of the targets missed, and "lag_grows", "commits_stall", "behind", "refused" or "fatal_error". */
+/* Returns a list of KEY=VALUE, as --set takes them. */
+cJSON *json_overrides(const Overrides *overrides);
+
+/* Returns a list of the targets missed, and "lag_grows", "commits_stall", "behind", "refused" or
+ * "fatal_error". */
 cJSON *json_failures(const View *view, const Summary *summary);
 void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric);
 void json_add_summary(cJSON *object, const Summary *summary, const char *refusal);

@@ -2,6 +2,14 @@
 #include "report/findings.h"
 #include "study/sweep/points.h"
 
+cJSON *json_overrides(const Overrides *overrides)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < overrides->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(overrides_at(overrides, i)->text));
+    return list;
+}
+
 cJSON *json_failures(const View *view, const Summary *summary)
 {
     cJSON *list = cJSON_CreateArray();

@@ -31,10 +31,16 @@ void document_sort_consumers(Document *document)
         cJSON_AddItemToArray(consumers, entries->pdata[i]); /* it keeps its key */
 }
 
+Document *document_new(const char *origin, cJSON *json)
+{
+    Document *document = g_new(Document, 1);
+    *document = (Document){.origin = g_strdup(origin), .json = json};
+    return document;
+}
+
 Document *document_parse(const char *origin, const char *text, size_t length, GError **error)
 {
-    g_autoptr(Document) document = g_new0(Document, 1);
-    document->origin = g_strdup(origin);
+    g_autoptr(Document) document = document_new(origin, NULL);
     if (!parse_json(text, length, &document->json, error)) {
         g_prefix_error(error, "%s: ", origin);
         return NULL;
@@ -46,9 +52,8 @@ Document *document_parse(const char *origin, const char *text, size_t length, GE
 
 Document *document_copy(const Document *document)
 {
-    Document *copy = g_new(Document, 1);
-    *copy = (Document){g_strdup(document->origin), cJSON_Duplicate(document->json, true),
-                       cJSON_Duplicate(document->as_loaded, true)};
+    Document *copy = document_new(document->origin, cJSON_Duplicate(document->json, true));
+    copy->as_loaded = cJSON_Duplicate(document->as_loaded, true);
     return copy;
 }
 

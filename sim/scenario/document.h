@@ -11,21 +11,27 @@ typedef struct Document {
     cJSON *as_loaded; /* before any override; NULL while there is none */
 } Document;
 
+/* The document takes `json` over. */
+Document *document_new(const char *origin, cJSON *json);
+
 /* `text` has a NUL after its `length` bytes. Not for two threads at once: cJSON's parser writes a global. */
 Document *document_parse(const char *origin, const char *text, size_t length, GError **error);
 Document *document_copy(const Document *document);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-/* By name, so that the order of keys in a file decides no tie. Parsing and overriding both do it. */
+/* Sorts the consumer entries by name, so that the order of keys in a file decides no tie. Whatever adds an
+ * entry must call it. */
 void document_sort_consumers(Document *document);
 
 /* Parses and applies what a user typed after --set. An error names the document and the flag. */
 bool document_override(Document *document, const char *text, GError **error);
 
-/* Reads each topic's CSV of rates, from beside the origin, into the document. After the overrides. */
+/* Reads each topic's CSV of rates, from beside the origin, into the document. Call it after the
+ * overrides, which may name another file. */
 bool document_inline_rates(Document *document, GError **error);
 
+/* Checks the document and returns its scenario. An error's Failure has the path of the first mistake. */
 Scenario *scenario_read(const Document *document, GError **error);
 
 /* A well-formed scenario that the real client or broker would refuse. Places are paths, as for --set. */
@@ -43,5 +49,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rejection, rejection_clear)
 /* As scenario_read, and also fills `rejection` if that is what the error is. */
 Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection, GError **error);
 
-/* The document with its seed, releases and other defaults written out, so that it replays the same run. */
+/* Returns the document's JSON with its seed, releases and other defaults written out, so that it replays the
+ * same run. */
 cJSON *document_resolve(const Document *document, const Scenario *scenario);

@@ -8,5 +8,6 @@ sources = files(
   'sizing_rule.c',
   'steady.c',
   'tally.c',
+  'trial.c',
   'variant.c',
 )

@@ -1,5 +1,7 @@
 #include "study/moved_faults.h"
 
+#include "scenario/override/derive.h"
+
 #include <string.h>
 
 /* What an event's `who` names. */
@@ -9,7 +11,8 @@ typedef struct Address {
     int thread; /* -1 for the whole pod */
 } Address;
 
-/* Steps over the prefix and the number that follows it. -1 if the text does not go on like that. */
+/* Steps over the prefix and the number that follows it, and returns the number, or -1 if the text does not go
+ * on like that. */
 static int read_number(const char **text, const char *prefix)
 {
     if (!g_str_has_prefix(*text, prefix) || !g_ascii_isdigit((*text)[strlen(prefix)]))
@@ -21,9 +24,8 @@ static int read_number(const char **text, const char *prefix)
 }
 
 /* Entries are sorted by name, so from the end "app-1" is found before pod 1 of "app". */
-static Address address_of(const Scenario *scenario, const cJSON *event)
+static Address address_of(const Scenario *scenario, const char *who)
 {
-    const char *who = cJSON_GetStringValue(json_get(event, "who"));
     for (int i = scenario->entry_count - 1; i >= 0 && who != NULL; i--) {
         Address address = {.entry = &scenario->entries[i]};
         if (!g_str_has_prefix(who, address.entry->name))
@@ -75,41 +77,44 @@ static const char *name_in_group(const Scenario *scenario, Address address, int 
     return address.thread < 0 ? process->name : scenario->consumers[process->first_consumer + thread].name;
 }
 
-static bool move_within(cJSON *events, const Scenario *scenario, const EntrySpec *entry, GPtrArray *notes)
+static const char *describe_stand_in(Address address, int pod)
+{
+    if (address.pod < address.entry->replicas && address.thread >= 0)
+        return "thread that is left";
+    return pod == address.entry->count - 1 ? "pod that is left"
+                                           : "pod that is left and that no other event names";
+}
+
+static void move_within(Document *document, const Scenario *scenario, const EntrySpec *entry,
+                        GPtrArray *notes)
 {
     g_autofree bool *is_taken = g_new0(bool, (size_t)entry->replicas);
     g_autoptr(GHashTable) stand_in = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) targets = document_event_values(document, "who");
     Seating seating = {is_taken, stand_in};
-    for (const cJSON *event = events->child; event != NULL; event = event->next) {
-        const Address address = address_of(scenario, event);
+    for (guint number = 0; number < targets->len; number++) {
+        const Address address = address_of(scenario, g_array_index(targets, Value, number).text);
         if (address.entry == entry && address.pod >= 0 && address.pod < entry->replicas)
             is_taken[address.pod] = true;
     }
-    const guint notes_before = notes->len;
-    int number = 0;
-    for (cJSON *event = events->child; event != NULL; event = event->next, number++) {
-        const Address address = address_of(scenario, event);
-        const char *who = cJSON_GetStringValue(json_get(event, "who"));
+    for (guint number = 0; number < targets->len; number++) {
+        const char *who = g_array_index(targets, Value, number).text;
+        const Address address = address_of(scenario, who);
         if (address.entry != entry || is_in_group(scenario, entry, who))
             continue;
+        const Scope event = in_event((int)number);
         const int pod = stand_in_for(&seating, entry, address.pod);
-        g_ptr_array_add(notes, g_strdup_printf("events/%d: this size has no %s, so the %s hits the last %s",
-                                               number, who, cJSON_GetStringValue(json_get(event, "do")),
-                                               address.pod < entry->replicas && address.thread >= 0
-                                                   ? "thread that is left"
-                                               : pod == entry->count - 1
-                                                   ? "pod that is left"
-                                                   : "pod that is left and that no other event names"));
-        json_set(event, "who", cJSON_CreateString(name_in_group(scenario, address, pod)));
+        g_ptr_array_add(notes, g_strdup_printf("events/%u: this size has no %s, so the %s hits the last %s",
+                                               number, who, document_value(document, event, "do").text,
+                                               describe_stand_in(address, pod)));
+        derive_set(document, event, "who", value_of_text(name_in_group(scenario, address, pod)));
     }
-    return notes->len > notes_before;
 }
 
-bool move_faults_of_removed_pods(cJSON *json, const Scenario *scenario, GPtrArray *notes)
+bool move_faults_of_removed_pods(Document *document, const Scenario *scenario, GPtrArray *notes)
 {
-    cJSON *events = json_get(json, "events");
-    bool moved = false;
-    for (int i = 0; i < scenario->entry_count && cJSON_IsArray(events); i++)
-        moved |= move_within(events, scenario, &scenario->entries[i], notes);
-    return moved;
+    const guint notes_before = notes->len;
+    for (int i = 0; i < scenario->entry_count; i++)
+        move_within(document, scenario, &scenario->entries[i], notes);
+    return notes->len > notes_before;
 }

@@ -4,7 +4,7 @@
 
 #include "scenario/document.h"
 
-/* Rewrites the `who` of such events in `json`, which `scenario` was read from, and adds a sentence to `notes`
- * for each. The last pod that is left takes the place of a removed one, except that two pods which the events
- * name stay two while there are pods enough. Returns whether anything moved. */
-bool move_faults_of_removed_pods(cJSON *json, const Scenario *scenario, GPtrArray *notes);
+/* Rewrites the `who` of such events in `document`, which `scenario` was read from, and adds a sentence to
+ * `notes` for each. The last pod that is left takes the place of a removed one, except that two pods which
+ * the events name stay two while there are pods enough. Returns whether anything moved. */
+bool move_faults_of_removed_pods(Document *document, const Scenario *scenario, GPtrArray *notes);

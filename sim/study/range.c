@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { SHOWN_DIGITS = 14 };
+
 const char *key_field(const char *key)
 {
     const char *slash = strrchr(key, '/');
@@ -87,11 +89,16 @@ bool range_parse(const char *key, const char *text, Range *range, GError **error
     return !range->whole || parts_sum < 1e-6 || refuse(error, "%s takes whole numbers", key_field(key));
 }
 
-double range_round(const Range *range, double number, int digits)
+static double round_to_digits(double number, int digits)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_snprintf(text, sizeof text, "%.*g", digits, number);
-    number = g_ascii_strtod(text, NULL);
+    return g_ascii_strtod(text, NULL);
+}
+
+double range_round(const Range *range, double number, int digits)
+{
+    number = round_to_digits(number, digits);
     if (range->whole)
         return round(number);
     return range->from.kind == QUANTITY_DURATION ? round(number * MILLISECOND) / MILLISECOND : number;
@@ -107,9 +114,20 @@ Text range_format(const Range *range, double number)
     if (range->from.kind == QUANTITY_DURATION && range->from.unit[0] != '\0' &&
         fabs(remainder(in_unit * 1000, 1)) > 1e-6)
         return units_exact(micros_round(number * MILLISECOND));
-    g_snprintf(text.text, sizeof text.text, "%s%.14g%s", range->from.kind == QUANTITY_FACTOR ? "*" : "",
-               in_unit, range->from.unit);
+    g_snprintf(text.text, sizeof text.text, "%s%.*g%s", range->from.kind == QUANTITY_FACTOR ? "*" : "",
+               SHOWN_DIGITS, in_unit, range->from.unit);
     return text;
+}
+
+/* What is played is exactly what is shown, and a scenario holds a quantity with a unit as text. */
+void range_add_override(const Range *range, const char *key, double number, Overrides *overrides)
+{
+    const Text with_unit = range_format(range, number);
+    const double shown = round_to_digits(number, SHOWN_DIGITS);
+    const Value value = range->from.kind == QUANTITY_FACTOR ? value_of_factor(shown)
+                        : range->from.unit[0] != '\0'       ? value_of_text(with_unit.text)
+                                                            : value_of_number(shown);
+    overrides_add(overrides, value, "%s", key);
 }
 
 bool range_expand(const Range *range, GArray *numbers, GError **error)

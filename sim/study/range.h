@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/units.h"
+#include "scenario/override/override.h"
 
 #include <glib.h>
 
@@ -18,7 +19,8 @@ typedef struct Quantity {
     char unit[4];  /* as typed */
 } Quantity;
 
-/* "12", "1.5s", "*3" or "25%". False for anything else, and for a key that takes a release. */
+/* Reads "12", "1.5s", "*3" or "25%". It returns false for anything else, and for a key that takes a release.
+ */
 bool quantity_parse(const char *key, const char *text, Quantity *quantity);
 
 typedef struct Range {
@@ -33,16 +35,19 @@ typedef struct Range {
 bool range_is_meant(const char *key, const char *text);
 bool range_parse(const char *key, const char *text, Range *range, GError **error);
 
-/* To so many significant digits, and to a whole number where the key needs one. */
+/* Rounds to so many significant digits, and to a whole number where the key needs one. */
 double range_round(const Range *range, double number, int digits);
 
-/* As --set takes it. */
+/* Writes a number of the range in the range's unit, as --set takes it. */
 Text range_format(const Range *range, double number);
+
+/* Appends the override that gives `key` a number of the range. */
+void range_add_override(const Range *range, const char *key, double number, Overrides *overrides);
 
 /* Appends its numbers to a GArray of double, both ends included. */
 bool range_expand(const Range *range, GArray *numbers, GError **error);
 
-/* "count" of "consumers/app/count". */
+/* Returns the last step of a key, as "count" is of "consumers/app/count". */
 const char *key_field(const char *key);
 
 enum { LIMIT_AXIS_VALUES = 100000 };

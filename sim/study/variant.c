@@ -8,15 +8,14 @@
 
 #include <string.h>
 
-/* The shards of one sweep may know the file by different names. */
-static char *without_origin(const char *message, const char *origin)
+/* A refusal is saved in one cell of a table. */
+static char *as_one_line(const char *text)
 {
-    if (g_str_has_prefix(message, origin) && strstr(message + strlen(origin), ": ") != NULL)
-        message = strstr(message + strlen(origin), ": ") + 2;
-    return g_strdelimit(g_utf8_make_valid(message, -1), "\r\n", ' ');
+    return g_strdelimit(g_utf8_make_valid(text, -1), "\r\n", ' ');
 }
 
-/* What changes the entry's size later in the run, as words to follow its name; NULL if nothing does. */
+/* Says what changes the entry's size later in the run, in words to follow its name. It returns NULL if
+ * nothing does. */
 static char *describe_resizer(const Scenario *scenario, const EntrySpec *entry)
 {
     if (entry->autoscale != NULL)
@@ -31,18 +30,17 @@ static char *describe_resizer(const Scenario *scenario, const EntrySpec *entry)
     return NULL;
 }
 
-static char *describe_overridden_count(const Scenario *scenario, char *const *assignments)
+static char *describe_overridden_count(const Scenario *scenario, const Overrides *overrides)
 {
-    for (; *assignments != NULL; assignments++) {
+    for (guint i = 0; i < overrides->len; i++) {
+        const char *key = overrides_at(overrides, i)->key;
         for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
              entry++) {
             if (entry->autoscale == NULL && !entry->has_changing_pods)
                 continue;
-            g_autofree char *own = g_strdup_printf("consumers/%s/count=", entry->name);
+            g_autofree char *own = g_strdup_printf("consumers/%s/count", entry->name);
             g_autofree char *resizer =
-                g_str_has_prefix(*assignments, "count=") || g_str_has_prefix(*assignments, own)
-                    ? describe_resizer(scenario, entry)
-                    : NULL;
+                g_str_equal(key, "count") || g_str_equal(key, own) ? describe_resizer(scenario, entry) : NULL;
             if (resizer != NULL)
                 return g_strdup_printf("count is only the size at the start, since \"%s\" %s", entry->name,
                                        resizer);
@@ -51,11 +49,11 @@ static char *describe_overridden_count(const Scenario *scenario, char *const *as
     return NULL;
 }
 
-/* By `count` or `threads`, or by a whole entry. */
-static bool resizes_group(char *const *assignments)
+/* Whether an override sets `count` or `threads`, or a whole entry. */
+static bool resizes_group(const Overrides *overrides)
 {
-    for (; *assignments != NULL; assignments++) {
-        g_autofree char *key = g_strstrip(g_strndup(*assignments, strcspn(*assignments, "=")));
+    for (guint i = 0; i < overrides->len; i++) {
+        const char *key = overrides_at(overrides, i)->key;
         const bool is_whole_entry =
             g_str_has_prefix(key, "consumers/") && key_field(key) == key + strlen("consumers/");
         if (is_whole_entry ||
@@ -66,49 +64,58 @@ static bool resizes_group(char *const *assignments)
 }
 
 /* The first reading tells which pods there are. */
-static Scenario *read_with_faults_moved(Document *document, char *const *assignments, GPtrArray *caveats,
+static Scenario *read_with_faults_moved(Document *document, const Overrides *overrides, GPtrArray *caveats,
                                         GError **error)
 {
     g_autoptr(Scenario) scenario = scenario_read(document, error);
-    if (scenario != NULL && resizes_group(assignments) &&
-        move_faults_of_removed_pods(document->json, scenario, caveats))
+    if (scenario != NULL && resizes_group(overrides) &&
+        move_faults_of_removed_pods(document, scenario, caveats))
         return scenario_read(document, error);
     return g_steal_pointer(&scenario);
 }
 
-Variant *variant_new(const Document *base, char *const *assignments, bool exact, GError **error)
+/* Takes over a document to which the overrides have been applied. */
+static Variant *read_variant(Document *document, const Overrides *overrides, bool exact)
 {
-    g_autoptr(Variant) variant = g_rc_box_new0(Variant);
     g_autoptr(GError) problem = NULL;
-    variant->document = document_copy(base);
-    for (char *const *assignment = assignments; *assignment != NULL; assignment++) {
-        if (!document_override(variant->document, *assignment, &problem)) {
-            g_autofree char *cause = without_origin(problem->message, base->origin);
-            refuse(error, "%s", cause + (g_str_has_prefix(cause, "--set ") ? strlen("--set ") : 0));
-            return NULL;
-        }
-    }
     g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
-    variant->scenario = read_with_faults_moved(variant->document, assignments, caveats, &problem);
-    if (variant->scenario == NULL) {
-        variant->refusal = without_origin(problem->message, base->origin);
-    } else if (!run_check_cost(variant->scenario, exact, &problem)) {
-        variant->refusal = g_strdup(problem->message);
-        g_clear_pointer(&variant->scenario, scenario_free);
-    } else {
-        variant->overridden_count = describe_overridden_count(variant->scenario, assignments);
-        if (variant->overridden_count != NULL)
-            g_ptr_array_add(caveats, g_strdup(variant->overridden_count));
-        missed_faults_of_scenario(variant->document, variant->scenario, caveats);
-        variant->caveats = g_steal_pointer(&caveats);
+    g_autoptr(Scenario) scenario = read_with_faults_moved(document, overrides, caveats, &problem);
+    Variant *variant = g_rc_box_new0(Variant);
+    variant->document = document;
+    if (scenario == NULL || !run_check_cost(scenario, exact, &problem)) {
+        /* The file's name is left out, as the shards of one sweep may know it by different ones. */
+        g_autofree char *refusal = failure_describe(failure_of(problem));
+        variant->refusal = as_one_line(refusal);
+        return variant;
     }
-    return g_steal_pointer(&variant);
+    variant->overridden_count = describe_overridden_count(scenario, overrides);
+    if (variant->overridden_count != NULL)
+        g_ptr_array_add(caveats, g_strdup(variant->overridden_count));
+    missed_faults_of_scenario(document, scenario, caveats);
+    variant->scenario = g_steal_pointer(&scenario);
+    variant->caveats = g_steal_pointer(&caveats);
+    return variant;
+}
+
+Variant *variant_new(const Document *base, const Overrides *overrides, bool exact, GError **error)
+{
+    g_autoptr(Document) document = document_copy(base);
+    for (guint i = 0; i < overrides->len; i++)
+        if (!override_apply(overrides_at(overrides, i), document, error))
+            return NULL;
+    return read_variant(g_steal_pointer(&document), overrides, exact);
+}
+
+Variant *variant_of_document(Document *document, bool exact)
+{
+    g_autoptr(Overrides) none = overrides_new();
+    return read_variant(document, none, exact);
 }
 
 Variant *variant_new_refused(const char *refusal)
 {
     Variant *variant = g_rc_box_new0(Variant);
-    variant->refusal = g_strdup(refusal);
+    variant->refusal = as_one_line(refusal);
     return variant;
 }
 

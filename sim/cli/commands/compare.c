@@ -4,6 +4,7 @@
 #include "cli/study_job.h"
 #include "engine/failure.h"
 #include "report/compare/report.h"
+#include "study/compare/cases.h"
 
 enum { DEFAULT_COMPARE_RUNS = 20 };
 
@@ -42,7 +43,7 @@ static ExitStatus command_compare(const Command *command, char ***arguments, GEr
     if (*error != NULL || !study_job_load(&job, LIMIT_COMPARE_RUNS, "--case", cases, error))
         return EXIT_BAD_INPUT;
     g_autoptr(Comparison) comparison =
-        comparison_new(job.document, cases, job.runs, job.options.common.exact, error);
+        comparison_parse(job.document, cases, job.runs, job.options.common.exact, error);
     return comparison != NULL ? compare(comparison, &job, error) : EXIT_BAD_INPUT;
 }
 

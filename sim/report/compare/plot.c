@@ -89,7 +89,7 @@ bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *compariso
         timeline_scale_include(&scale, comparison->cases[i].variant->scenario, timelines->pdata[i]);
     page_heading(page, "The first run of each case, on one scale");
     for (int i = 0; i < comparison->case_count; i++) {
-        const Case *one = &comparison->cases[i];
+        const ComparedCase *one = &comparison->cases[i];
         g_autofree char *name = g_strdup_printf("timeline-%d", i + 1);
         g_autofree char *series_file = g_strdup_printf("series-%d.csv", i + 1);
         g_autofree char *series = summary_series_csv(timelines->pdata[i]);

@@ -43,16 +43,17 @@ void compare_show_harm(const Comparison *comparison, View *view)
             view_show(view, harms[i]);
 }
 
-static bool differs(const Comparison *comparison, const Case *one, Metric metric)
+static bool differs(const Comparison *comparison, const ComparedCase *one, Metric metric)
 {
     const Estimate *difference = &one->differences[metric];
     return difference->count == comparison->runs &&
            (comparison->runs > 1 ? difference_is_clear(difference) : difference->mean != 0);
 }
 
-static void append_changes(GString *text, const Comparison *comparison, const Case *one, const View *view)
+static void append_changes(GString *text, const Comparison *comparison, const ComparedCase *one,
+                           const View *view)
 {
-    const Case *first = comparison->cases;
+    const ComparedCase *first = comparison->cases;
     int told = 0;
     g_string_append_printf(text, "\"%s\"", one->label);
     for (int i = 0; i < view->metric_count && told < MOST_IN_VERDICT; i++) {
@@ -68,7 +69,8 @@ static void append_changes(GString *text, const Comparison *comparison, const Ca
 
 void compare_tell_failures(Page *page, const Comparison *comparison, const View *view)
 {
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+         one++) {
         g_autofree char *why = describe_failures(view, &one->summary, NULL);
         if (!one->summary.passes)
             page_say(page, "\"%s\" fails: %s.", one->label, why);
@@ -79,9 +81,9 @@ static bool is_about_batches(const Comparison *comparison)
 {
     bool matters =
         batch_fill_matters_to_targets(comparison->criteria.targets, comparison->criteria.target_count);
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++)
-        for (char **assignment = one->assignments; *assignment != NULL; assignment++)
-            matters |= batch_fill_matters_to_key(*assignment);
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count; one++)
+        for (guint i = 0; i < one->overrides->len; i++)
+            matters |= batch_fill_matters_to_key(overrides_at(one->overrides, i)->text);
     return matters;
 }
 
@@ -89,7 +91,8 @@ static bool is_about_batches(const Comparison *comparison)
 static int gather_caveats(Caveats *caveats, const Comparison *comparison)
 {
     int untested = 0;
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+         one++) {
         for (int run = 0; run < comparison->runs; run++)
             caveats_add(caveats, one->outcomes[run].caveats, one->label);
         g_autofree char *unfilled =
@@ -183,10 +186,11 @@ void compare_add_json(cJSON *json, const Comparison *comparison)
     cJSON_AddNumberToObject(json, "runs", comparison->runs);
     cJSON_AddNumberToObject(json, "seed", (double)comparison->seed);
     cJSON *cases = cJSON_AddArrayToObject(json, "cases");
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+         one++) {
         cJSON *item = cJSON_CreateObject();
         cJSON_AddStringToObject(item, "label", one->label);
-        cJSON_AddItemToObject(item, "set", json_words(one->assignments));
+        cJSON_AddItemToObject(item, "set", json_overrides(one->overrides));
         json_add_summary(item, &one->summary, NULL);
         json_add_estimates(item, "differences", one->differences);
         cJSON_AddItemToArray(cases, item);
@@ -198,7 +202,8 @@ static char *runs_csv(const Comparison *comparison)
     GString *csv = g_string_new("case,seed,");
     csv_outcome_header(csv);
     csv_end_row(csv);
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+         one++) {
         for (int run = 0; run < comparison->runs; run++) {
             csv_text(csv, one->label);
             csv_number(csv, (double)comparison->seed + run);
@@ -212,7 +217,8 @@ static char *runs_csv(const Comparison *comparison)
 static char *differences_csv(const Comparison *comparison)
 {
     GString *csv = g_string_new("case,against,metric,pairs,mean,low,high\n");
-    for (const Case *one = comparison->cases + 1; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases + 1; one < comparison->cases + comparison->case_count;
+         one++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
             csv_text(csv, one->label);
             csv_text(csv, comparison->cases[0].label);
@@ -250,7 +256,7 @@ static void tell_cases(Page *page, const Comparison *comparison)
     table_cell(table, "case");
     table_cell(table, "sets");
     for (int i = 0; i < comparison->case_count; i++) {
-        g_autofree char *sets = g_strjoinv(" ", comparison->cases[i].assignments);
+        g_autofree char *sets = overrides_join(comparison->cases[i].overrides, " ");
         table_row(table);
         table_cell(table, "%s", comparison->cases[i].label);
         table_cell(table, "%s", sets[0] != '\0' ? sets : "nothing");

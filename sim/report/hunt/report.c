@@ -4,6 +4,7 @@
 #include "report/run/report.h"
 #include "report/run/summary.h"
 #include "report/story/story.h"
+#include "scenario/override/derive.h"
 
 static const struct {
     const char *held;
@@ -152,21 +153,22 @@ static void add_violation(cJSON *report, const Hunt *hunt, const Replay *replay)
     cJSON_AddItemToObject(report, "found", cJSON_Duplicate(hunt->found->json, true));
 }
 
-static void tell_events(Page *page, const cJSON *events)
+static void tell_events(Page *page, const Document *found)
 {
     g_autoptr(Table) table = table_new(4);
     static const char *const columns[] = {"at", "do", "who", "for"};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         table_cell(table, "%s", columns[i]);
-    for (const cJSON *event = events->child; event != NULL; event = event->next) {
+    for (int number = 0; number < document_event_count(found); number++) {
         table_row(table);
         for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-            const cJSON *cell = json_get(event, columns[i]);
-            cell = cell == NULL && i == 2 ? json_get(event, "broker") : cell;
-            if (cJSON_IsNumber(cell))
-                table_cell(table, "broker %.0f", cell->valuedouble);
+            Value cell = document_value(found, in_event(number), columns[i]);
+            if (cell.kind == VALUE_UNSET && g_str_equal(columns[i], "who"))
+                cell = document_value(found, in_event(number), "broker");
+            if (cell.kind == VALUE_NUMBER)
+                table_cell(table, "broker %.0f", cell.number);
             else
-                table_cell(table, "%s", cell != NULL ? cell->valuestring : "");
+                table_cell(table, "%s", cell.kind == VALUE_TEXT ? cell.text : "");
         }
     }
     page_table(page, table);
@@ -198,7 +200,7 @@ static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay
         page_say(page,
                  "Schedule %s had %s. It shrinks to %s:", units_count((double)hunt->coverage.schedules).text,
                  before, after);
-        tell_events(page, json_get(hunt->found->json, "events"));
+        tell_events(page, hunt->found);
     }
     add_violation(findings->json, hunt, replay);
 }
@@ -229,7 +231,7 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
 
 Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
 {
-    const char *name = json_get(hunt->baseline->group->json, "name")->valuestring;
+    const char *name = document_value(hunt->baseline->group, in_scenario(), "name").text;
     const Findings findings = {page_new("hunt", name), cJSON_CreateObject()};
     cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
     cJSON_AddStringToObject(findings.json, "name", name);

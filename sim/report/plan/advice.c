@@ -12,7 +12,7 @@ static char *describe_spans(const Plan *plan, const GArray *trials)
     g_autoptr(GArray) spans = plan_spans(trials);
     GString *text = g_string_new("");
     for (guint i = 0; i < MIN(spans->len, MOST_SPANS_LISTED); i++) {
-        const Span span = g_array_index(spans, Span, i);
+        const TrialSpan span = g_array_index(spans, TrialSpan, i);
         g_string_append_printf(text, "%s%s", i > 0 ? ", " : "", plan_value(plan, span.first).text);
         if (span.last > span.first)
             g_string_append_printf(text, " to %s", plan_value(plan, span.last).text);
@@ -89,7 +89,7 @@ static void append_untested(GString *text, const Trial *trial, const char *where
 static void append_doubts(GString *text, const Plan *plan)
 {
     const Trial *chosen = plan_trial(plan, plan->advice.value);
-    const Trial *down = plan->one_down != NULL ? trials_find(plan->one_down, chosen->value) : NULL;
+    const Trial *down = plan->one_down != NULL ? find_tried(plan->one_down, tried_value(chosen)) : NULL;
     const VerdictCode gravest = summary_gravest(&chosen->summary);
     if (down != NULL && down->is_refuted)
         g_string_append(text, " With one down, fresh seeds fail too often at this size.");
@@ -116,7 +116,7 @@ static char *describe_unfilled(const Plan *plan, const Trial *trial)
     if (trial == NULL || !trial->summary.passes)
         return NULL;
     g_autoptr(Variant) variant =
-        variant_new(plan->rules.document, trial->assignments, plan->rules.runner->exact, NULL);
+        variant_new(plan->rules.document, trial->point, plan->rules.runner->exact, NULL);
     return batch_fill_caveat(variant->scenario, trial->summary.fullest_batch);
 }
 
@@ -137,7 +137,7 @@ static void append_unfilled(GString *text, const Plan *plan)
     const Trial *trial = find_unfilled(plan);
     if (trial != NULL)
         g_string_append_printf(text, " No batch filled, and a full one is a danger, as at %s.",
-                               range_format(&plan->range, trial->value).text);
+                               range_format(&plan->range, tried_value(trial)).text);
 }
 
 static void append_no_value(GString *text, const Plan *plan)
@@ -189,7 +189,7 @@ static void gather(Caveats *caveats, const Plan *plan, const GArray *trials, con
     for (guint i = 0; trials != NULL && i < trials->len; i++) {
         const Trial *trial = trial_at(trials, i);
         g_autofree char *place =
-            g_strconcat(plan->key, "=", range_format(&plan->range, trial->value).text, condition, NULL);
+            g_strconcat(plan->key, "=", range_format(&plan->range, tried_value(trial)).text, condition, NULL);
         caveats_merge(caveats, trial->caveats, place);
     }
 }
@@ -203,7 +203,8 @@ static void gather_unfilled(Caveats *caveats, const Plan *plan)
                                   batch_fill_matters_to_targets(criteria->targets, criteria->target_count);
     if (trial == NULL || (in_danger == NULL && !is_about_batches))
         return;
-    g_autofree char *place = g_strconcat(plan->key, "=", range_format(&plan->range, trial->value).text, NULL);
+    g_autofree char *place =
+        g_strconcat(plan->key, "=", range_format(&plan->range, tried_value(trial)).text, NULL);
     g_autofree char *text = in_danger != NULL
                                 ? describe_unfilled(plan, trial)
                                 : batch_fill_remark(plan->example->scenario, trial->summary.fullest_batch);

@@ -1,6 +1,7 @@
 /* A plan as JSON and CSV. */
 #include "report/plan/report.h"
 #include "study/csv.h"
+#include "study/plan/choice.h"
 #include "study/sweep/points.h"
 
 static cJSON *feasible_json(const GArray *trials)
@@ -8,8 +9,9 @@ static cJSON *feasible_json(const GArray *trials)
     g_autoptr(GArray) spans = plan_spans(trials);
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < spans->len; i++) {
-        const Span span = g_array_index(spans, Span, i);
-        const double ends[] = {trial_at(trials, span.first)->value, trial_at(trials, span.last)->value};
+        const TrialSpan span = g_array_index(spans, TrialSpan, i);
+        const double ends[] = {tried_value(trial_at(trials, span.first)),
+                               tried_value(trial_at(trials, span.last))};
         cJSON_AddItemToArray(list, cJSON_CreateDoubleArray(ends, 2));
     }
     return list;
@@ -20,7 +22,7 @@ static cJSON *miss_json(const View *view, const Trial *trial)
     if (trial == NULL)
         return cJSON_CreateNull();
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "value", trial->value);
+    cJSON_AddNumberToObject(json, "value", tried_value(trial));
     cJSON_AddItemToObject(json, "fails", json_failures(view, &trial->summary));
     return json;
 }
@@ -30,7 +32,7 @@ static cJSON *binding_json(const GArray *trials, const View *view)
     g_autoptr(GArray) spans = plan_spans(trials);
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < spans->len; i++) {
-        const Span span = g_array_index(spans, Span, i);
+        const TrialSpan span = g_array_index(spans, TrialSpan, i);
         cJSON *json = cJSON_CreateObject();
         cJSON_AddItemToObject(json, "below",
                               miss_json(view, span.first > 0 ? trial_at(trials, span.first - 1) : NULL));
@@ -45,7 +47,7 @@ static cJSON *binding_json(const GArray *trials, const View *view)
 static cJSON *trial_json(const Trial *trial)
 {
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "value", trial->value);
+    cJSON_AddNumberToObject(json, "value", tried_value(trial));
     json_add_summary(json, &trial->summary, trial->refusal);
     if (trial->fresh_runs > 0) {
         cJSON *fresh = cJSON_AddObjectToObject(json, "fresh");
@@ -114,7 +116,7 @@ static void append_rows(GString *csv, const Plan *plan, const GArray *trials, co
 {
     for (guint i = 0; trials != NULL && i < trials->len; i++) {
         const Trial *trial = trial_at(trials, i);
-        csv_text(csv, range_format(&plan->range, trial->value).text);
+        csv_text(csv, range_format(&plan->range, tried_value(trial)).text);
         csv_text(csv, condition);
         csv_summary(csv, &trial->summary, trial->refusal);
         csv_end_row(csv);

@@ -15,11 +15,11 @@ static void mark_choice(Canvas *canvas, const Plan *plan, const KeyScale *x)
             canvas,
             "set object rectangle from first %.14g, graph 0 to first %.14g, graph 1 behind fillstyle solid "
             "border rgb '#%06x' linewidth 4 fillcolor rgb '#%06x'\n",
-            x->positions[g_array_index(spans, Span, i).first],
-            x->positions[g_array_index(spans, Span, i).last], (unsigned)COLOUR_PASSING,
+            x->positions[g_array_index(spans, TrialSpan, i).first],
+            x->positions[g_array_index(spans, TrialSpan, i).last], (unsigned)COLOUR_PASSING,
             (unsigned)COLOUR_PASSING);
     for (guint i = 0; i < plan->trials->len; i++)
-        if (trial_at(plan->trials, i)->value == plan->advice.value)
+        if (tried_value(trial_at(plan->trials, i)) == plan->advice.value)
             canvas_add(canvas,
                        "set arrow from first %.14g, graph 0 to first %.14g, graph 1 nohead front linewidth 2 "
                        "linecolor rgb 'black'\n"
@@ -45,7 +45,7 @@ bool plan_plot_write(OutDir *out, Page *page, const Plan *plan, const View *view
                        .curves = {{&trial_at(plan->trials, 0)->summary, sizeof(Trial)}}};
     if (plan->one_down != NULL)
         chart.curves[chart.curve_count++] = (Curve){&trial_at(plan->one_down, 0)->summary, sizeof(Trial)};
-    if (trials_find(plan->trials, plan->advice.value) != NULL)
+    if (find_tried(plan->trials, plan->advice.value) != NULL)
         canvas_legend(canvas, "recommended", LEGEND_LINE, 0, "linewidth 2");
     if (plan->advice.kind != ADVICE_NONE)
         canvas_legend(canvas, "meets every target", LEGEND_BOX, COLOUR_PASSING, "");

@@ -1,6 +1,8 @@
 #include "report/plan/report.h"
 
 #include "report/page/prose.h"
+#include "study/plan/choice.h"
+#include "study/plan/down.h"
 #include "study/sweep/points.h"
 
 #include <math.h>
@@ -10,7 +12,7 @@ enum { MOST_SPANS_TOLD = 4 };
 static void tell_trial(Page *page, const Plan *plan, const View *view, const char *lead, const Trial *trial)
 {
     g_autofree char *why = describe_failures(view, &trial->summary, trial->refusal);
-    page_say(page, "%s %s, %s.", lead, range_format(&plan->range, trial->value).text, why);
+    page_say(page, "%s %s, %s.", lead, range_format(&plan->range, tried_value(trial)).text, why);
 }
 
 /* Why the size below the advised one will not do. */
@@ -18,7 +20,7 @@ static void tell_size_below(Page *page, const Plan *plan, const View *view)
 {
     for (guint i = 1; plan->one_down != NULL && i < plan->trials->len; i++) {
         const Trial *below = trial_at(plan->one_down, i - 1);
-        if (trial_at(plan->trials, i)->value == plan->advice.value && below->assignments != NULL &&
+        if (tried_value(trial_at(plan->trials, i)) == plan->advice.value && below->point != NULL &&
             trial_at(plan->trials, i - 1)->summary.passes && !below->summary.passes)
             tell_trial(page, plan, view, "With one process down: at", below);
     }
@@ -29,7 +31,7 @@ static void tell_ends(Page *page, const Plan *plan, const View *view)
     g_autoptr(GArray) spans = plan_spans(plan->trials);
     page_heading(page, "What binds");
     for (guint i = 0; i < MIN(spans->len, MOST_SPANS_TOLD); i++) {
-        const Span span = g_array_index(spans, Span, i);
+        const TrialSpan span = g_array_index(spans, TrialSpan, i);
         g_autofree char *below = g_strdup_printf("Below %s: at", plan_value(plan, span.first).text);
         g_autofree char *above = g_strdup_printf("Above %s: at", plan_value(plan, span.last).text);
         if (span.first > 0)
@@ -52,12 +54,12 @@ static void tell_ends(Page *page, const Plan *plan, const View *view)
 /* Shows which targets pull against each other. */
 static void tell_where_met(Page *page, const Plan *plan, const View *view, int target)
 {
-    Span met = {G_MAXUINT, 0};
+    TrialSpan met = {G_MAXUINT, 0};
     for (guint i = 0; i < plan->trials->len; i++) {
         const Summary *summary = &trial_at(plan->trials, i)->summary;
         if (summary->by_status[STATUS_OK] == summary->runs && summary->with_fatal_error == 0 &&
             summary->missed[target] == 0)
-            met = (Span){MIN(met.first, i), i};
+            met = (TrialSpan){MIN(met.first, i), i};
     }
     if (met.first > met.last)
         page_say(page, "No value both kept up and met %s in all its runs.", view->slos[target]);
@@ -104,11 +106,11 @@ static void tell_rechecks(Page *page, const Plan *plan, const GArray *trials, co
 {
     for (guint i = 0; trials != NULL && i < trials->len; i++) {
         const Trial *trial = trial_at(trials, i);
-        if (trial->is_refuted || (trial->fresh_runs > 0 && trial->value == plan->advice.value))
-            page_say(page,
-                     "At %s%s, %.0f of %.0f further runs passed on seeds that the search had not used%s.",
-                     range_format(&plan->range, trial->value).text, condition, (double)trial->fresh_passed,
-                     (double)trial->fresh_runs, trial->is_refuted ? ", which is too few" : "");
+        if (trial->is_refuted || (trial->fresh_runs > 0 && tried_value(trial) == plan->advice.value))
+            page_say(
+                page, "At %s%s, %.0f of %.0f further runs passed on seeds that the search had not used%s.",
+                range_format(&plan->range, tried_value(trial)).text, condition, (double)trial->fresh_passed,
+                (double)trial->fresh_runs, trial->is_refuted ? ", which is too few" : "");
     }
 }
 
@@ -127,7 +129,7 @@ static void tell_certainty(Page *page, const Plan *plan, const View *view)
         page_say(page,
                  "At %s, %.0f of %.0f runs passed, so the true share is at least %.0f%% (95%% interval); "
                  "more --runs narrow that.",
-                 range_format(&plan->range, chosen->value).text,
+                 range_format(&plan->range, tried_value(chosen)).text,
                  (double)(chosen->summary.passed + chosen->fresh_passed),
                  (double)(chosen->summary.runs + chosen->fresh_runs),
                  floor(100 * plan_share_at_least(chosen)));
@@ -142,7 +144,7 @@ static void tell_certainty(Page *page, const Plan *plan, const View *view)
 static bool is_telling(const Plan *plan, const GArray *trials, guint i)
 {
     const bool passes = trial_at(trials, i)->summary.passes;
-    return i == 0 || i + 1 == trials->len || trial_at(trials, i)->value == plan->advice.value ||
+    return i == 0 || i + 1 == trials->len || tried_value(trial_at(trials, i)) == plan->advice.value ||
            passes != trial_at(trials, i - 1)->summary.passes ||
            passes != trial_at(trials, i + 1)->summary.passes;
 }
@@ -169,7 +171,7 @@ static void tell_trials(Page *page, const Plan *plan, const View *view, bool all
         table_cell(table, "%s", describe_gravest(summary));
         if (plan->one_down != NULL)
             table_cell(table, "%s",
-                       trial_at(plan->one_down, row)->assignments != NULL
+                       trial_at(plan->one_down, row)->point != NULL
                            ? describe_briefly(view, &trial_at(plan->one_down, row)->summary)
                            : "none left");
         if (summary_is_refused(summary))

@@ -30,5 +30,5 @@ bool plan_plot_write(OutDir *out, Page *page, const Plan *plan, const View *view
 
 static inline Text plan_value(const Plan *plan, guint index)
 {
-    return range_format(&plan->range, trial_at(plan->trials, index)->value);
+    return range_format(&plan->range, tried_value(trial_at(plan->trials, index)));
 }

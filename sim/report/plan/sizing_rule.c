@@ -1,5 +1,6 @@
 #include "study/sizing_rule.h"
 #include "report/plan/report.h"
+#include "study/plan/down.h"
 
 static void tell(Findings *findings, double limit, const char *text)
 {

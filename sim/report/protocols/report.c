@@ -38,7 +38,7 @@ static void tell_options(Findings *findings, const Protocols *protocols)
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "name", option->name);
         cJSON_AddBoolToObject(json, "passes", protocols_option_passes(protocols, kind));
-        cJSON_AddItemToObject(json, "set", json_texts(option->assignments));
+        cJSON_AddItemToObject(json, "set", json_overrides(option->overrides));
         cJSON_AddItemToObject(json, "needs", json_texts(option->needs));
         cJSON_AddItemToObject(json, "drops", json_texts(option->drops));
         cJSON_AddItemToArray(list, json);
@@ -47,20 +47,22 @@ static void tell_options(Findings *findings, const Protocols *protocols)
         g_autofree char *heading = kind == OPTION_TUNED ? g_strdup("Tuning what you run")
                                                         : g_strdup_printf("Moving to %s", option->name);
         page_heading(findings->page, heading);
-        if (option->assignments->len == 0)
+        if (option->overrides->len == 0)
             page_say(findings->page, "That is what you run.");
         for (guint i = 0; i < option->needs->len; i++)
             page_say(findings->page, "Needs: %s", (const char *)option->needs->pdata[i]);
         say_list(findings->page, "Drops: ", option->drops, "; ");
-        say_list(findings->page, "Played as: --set ", option->assignments, " --set ");
-        if (kind == OPTION_STATIC && option->assignments->len > 0)
+        g_autofree char *sets = overrides_join(option->overrides, " --set ");
+        if (option->overrides->len > 0)
+            page_say(findings->page, "Played as: --set %s", sets);
+        if (kind == OPTION_STATIC && option->overrides->len > 0)
             page_say(
                 findings->page,
                 "Its deploy was played with \"strategy\": \"statefulset\", and no surge or unavailable.");
     }
 }
 
-static cJSON *names_with_standing(const Comparison *comparison, Standing standing)
+static cJSON *names_with_standing(const Comparison *comparison, OptionStanding standing)
 {
     cJSON *names = cJSON_CreateArray();
     for (OptionKind option = 0; option < (OptionKind)comparison->case_count; option++)
@@ -128,7 +130,7 @@ bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocol
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL && !tell_drill(findings, out, protocols, kind, view, error))
             return false;
-    protocols_tell_blemishes(findings, protocols);
+    protocols_tell_side_effects(findings, protocols);
     protocols_tell_timers(findings->page, protocols);
     tell_options(findings, protocols);
     findings->page->medium = MEDIUM_HTML;

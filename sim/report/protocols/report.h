@@ -11,4 +11,4 @@ bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocol
 /* verdict.c: the first lines, with their caveats. */
 void protocols_tell_verdict(Findings *findings, const Protocols *protocols, const View *view);
 void protocols_tell_timers(Page *page, const Protocols *protocols);
-void protocols_tell_blemishes(Findings *findings, const Protocols *protocols);
+void protocols_tell_side_effects(Findings *findings, const Protocols *protocols);

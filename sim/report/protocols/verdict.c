@@ -6,13 +6,13 @@
 
 #define PROMISING 0.8
 
-static double mean(const Case *one, Metric metric)
+static double mean(const ComparedCase *one, Metric metric)
 {
     return one->summary.metrics[metric].mean;
 }
 
 /* "671, with 250 duplicates" */
-static void append_figures(GString *verdict, const Case *one)
+static void append_figures(GString *verdict, const ComparedCase *one)
 {
     const double duplicates = mean(one, METRIC_DUPLICATES);
     const double failures = mean(one, METRIC_COMMIT_FAILURES);
@@ -25,7 +25,8 @@ static void append_figures(GString *verdict, const Case *one)
 }
 
 /* Returns how many options have that standing. */
-static int append_options(GString *verdict, const Comparison *comparison, Standing standing, const char *lead)
+static int append_options(GString *verdict, const Comparison *comparison, OptionStanding standing,
+                          const char *lead)
 {
     int count = 0;
     for (OptionKind option = 0; option < (OptionKind)comparison->case_count; option++) {
@@ -43,7 +44,7 @@ static int append_options(GString *verdict, const Comparison *comparison, Standi
 static bool is_undecided(const Comparison *comparison)
 {
     const double present = mean(&comparison->cases[OPTION_PRESENT], METRIC_UNOWNED_PARTITION_S);
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++)
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count; one++)
         if (one->summary.passes && mean(one, METRIC_UNOWNED_PARTITION_S) < PROMISING * present &&
             !difference_is_clear(&one->differences[METRIC_UNOWNED_PARTITION_S]))
             return true;
@@ -72,7 +73,7 @@ static void append_failure(GString *verdict, const Comparison *comparison, bool 
 
 static void append_drill(GString *verdict, const Comparison *comparison)
 {
-    const Case *present = &comparison->cases[OPTION_PRESENT];
+    const ComparedCase *present = &comparison->cases[OPTION_PRESENT];
     const bool has_winner = append_options(verdict, comparison, STANDING_WINS, "") > 0;
     if (present->summary.passes) {
         g_string_append(verdict, has_winner ? ", against your " : "nothing clearly beats your ");
@@ -107,7 +108,7 @@ static Caveats *gather_caveats(const Protocols *protocols)
     Caveats *caveats = caveats_new();
     for (OptionKind option = 0; option < protocols->option_count; option++) {
         const char *name = protocols->options[option].name;
-        const Case *one = NULL;
+        const ComparedCase *one = NULL;
         double fullest_batch = (double)NAN;
         int64_t runs = 0;
         for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
@@ -167,7 +168,8 @@ void protocols_tell_timers(Page *page, const Protocols *protocols)
     table_cell(table, "option");
     table_cell(table, "heartbeat");
     table_cell(table, "session");
-    for (const Case *one = comparison->cases; one < comparison->cases + comparison->case_count; one++) {
+    for (const ComparedCase *one = comparison->cases; one < comparison->cases + comparison->case_count;
+         one++) {
         table_row(table);
         table_cell(table, "%s", one->label);
         add_timer_cell(table, one->variant->scenario, spec_heartbeat);
@@ -185,42 +187,42 @@ void protocols_tell_timers(Page *page, const Protocols *protocols)
     page_table(page, table);
 }
 
-static char *describe_blemish(const Protocols *protocols, const Blemish *blemish)
+static char *describe_side_effect(const Protocols *protocols, const SideEffect *effect)
 {
-    const Case *cases = protocols->comparisons[blemish->drill]->cases;
-    const Case *one = &cases[blemish->option];
-    const char *noun = blemish->metric == METRIC_DUPLICATES ? "duplicate" : "failed commit";
+    const ComparedCase *cases = protocols->comparisons[effect->drill]->cases;
+    const ComparedCase *one = &cases[effect->option];
+    const char *noun = effect->metric == METRIC_DUPLICATES ? "duplicate" : "failed commit";
     GString *text = g_string_new("");
     g_string_printf(text, "\"%s\" has %s in a %s%s. ", one->label,
-                    prose_count(fmax(round(mean(one, blemish->metric)), 1), noun).text,
-                    drill_name(blemish->drill),
-                    mean(&cases[OPTION_KIP_848], blemish->metric) == 0 ? ", where KIP-848 has none" : "");
-    if (blemish->cure == 0)
+                    prose_count(fmax(round(mean(one, effect->metric)), 1), noun).text,
+                    drill_name(effect->drill),
+                    mean(&cases[OPTION_KIP_848], effect->metric) == 0 ? ", where KIP-848 has none" : "");
+    if (effect->cure == 0)
         g_string_append(text, "No later release of the client or of the brokers that is modelled ends them.");
     else
         g_string_append_printf(text, "A later release ends them: with %s %s there were none in %s.",
-                               blemish->is_cure_of_brokers ? "brokers of" : "client",
-                               release_name(blemish->cure).text,
+                               effect->is_cure_of_brokers ? "brokers of" : "client",
+                               release_name(effect->cure).text,
                                prose_count((double)one->summary.runs, "run").text);
     return g_string_free(text, FALSE);
 }
 
-void protocols_tell_blemishes(Findings *findings, const Protocols *protocols)
+void protocols_tell_side_effects(Findings *findings, const Protocols *protocols)
 {
     cJSON *list = cJSON_AddArrayToObject(findings->json, "upgrades");
-    if (protocols->blemishes->len > 0)
+    if (protocols->side_effects->len > 0)
         page_heading(findings->page, "Failed commits and duplicates");
-    for (guint i = 0; i < protocols->blemishes->len; i++) {
-        const Blemish *blemish = &g_array_index(protocols->blemishes, Blemish, i);
-        g_autofree char *text = describe_blemish(protocols, blemish);
-        g_autofree char *cure = blemish->cure == 0
+    for (guint i = 0; i < protocols->side_effects->len; i++) {
+        const SideEffect *effect = &g_array_index(protocols->side_effects, SideEffect, i);
+        g_autofree char *text = describe_side_effect(protocols, effect);
+        g_autofree char *cure = effect->cure == 0
                                     ? NULL
-                                    : g_strconcat(blemish->is_cure_of_brokers ? "version=" : "client=",
-                                                  release_name(blemish->cure).text, NULL);
+                                    : g_strconcat(effect->is_cure_of_brokers ? "version=" : "client=",
+                                                  release_name(effect->cure).text, NULL);
         cJSON *json = cJSON_CreateObject();
-        cJSON_AddStringToObject(json, "option", protocols->options[blemish->option].name);
-        cJSON_AddStringToObject(json, "drill", drill_name(blemish->drill));
-        cJSON_AddStringToObject(json, "metric", metric_name(blemish->metric));
+        cJSON_AddStringToObject(json, "option", protocols->options[effect->option].name);
+        cJSON_AddStringToObject(json, "drill", drill_name(effect->drill));
+        cJSON_AddStringToObject(json, "metric", metric_name(effect->metric));
         cJSON_AddItemToObject(json, "ended_by", cure != NULL ? cJSON_CreateString(cure) : cJSON_CreateNull());
         cJSON_AddItemToArray(list, json);
         page_say(findings->page, "%s", text);

@@ -3,6 +3,7 @@
 #include "report/case_verdicts.h"
 #include "report/page/prose.h"
 #include "report/sweep/plot.h"
+#include "scenario/override/derive.h"
 
 enum { MOST_TEXT_ROWS = 100, MOST_HTML_ROWS = 1000 };
 
@@ -141,7 +142,7 @@ static void tell_points(Page *page, const Points *points, const View *view, bool
     }
     page_table(page, table);
     page_say(page, "Percentages are shares of runs.%s",
-             json_get(points->sweep->document->json, "warmup") == NULL
+             document_value(points->sweep->document, in_scenario(), "warmup").kind == VALUE_UNSET
                  ? " Without a \"warmup\", forming the group counts as a rebalance."
                  : "");
     if (points->kept->len > most_rows)

@@ -82,6 +82,17 @@ int document_event_count(const Document *document)
     return cJSON_GetArraySize(section_json(document, SCOPE_EVENT));
 }
 
+GArray *document_event_values(const Document *document, const char *key)
+{
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    const cJSON *events = section_json(document, SCOPE_EVENT);
+    for (const cJSON *event = events != NULL ? events->child : NULL; event != NULL; event = event->next) {
+        const Value value = value_from_json(json_get(event, key));
+        g_array_append_val(values, value);
+    }
+    return values;
+}
+
 bool document_entry_never_starts(const Document *document, const char *entry)
 {
     return g_strcmp0(document_value(document, in_entry(entry), "start").text, "never") == 0;

@@ -64,6 +64,9 @@ char **document_names(const Document *document, ScopeKind kind);
 /* The events that are written, including those that the reader skips. */
 int document_event_count(const Document *document);
 
+/* Returns a GArray with the key's Value in each of those events. */
+GArray *document_event_values(const Document *document, const char *key);
+
 /* Whether the entry waits for an event to start it. */
 bool document_entry_never_starts(const Document *document, const char *entry);
 

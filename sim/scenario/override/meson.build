@@ -3,6 +3,7 @@ sources = files(
   'default.c',
   'derive.c',
   'override.c',
+  'present.c',
   'scale.c',
   'value.c',
   'written.c',

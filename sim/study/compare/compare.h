@@ -6,39 +6,44 @@
 
 enum { LIMIT_CASES = 24, LIMIT_COMPARE_RUNS = 10000 };
 
-typedef struct Case {
+typedef struct ComparedCase {
     char *label;
-    char **assignments;
+    Overrides *overrides;
     Variant *variant;
-    Outcome *outcomes;
+    Outcome *outcomes; /* by run */
     Summary summary;
     Estimate differences[METRIC_COUNT];
-} Case;
+} ComparedCase;
+
+/* Asks the queue for the run of that number, with which every case is played alike. */
+typedef void (*RunSubmitter)(RunQueue *queue, Variant *variant, int run, int64_t tag, bool exact);
 
 typedef struct Comparison {
+    RunSubmitter submit; /* at first one that only gives each run its seed */
     int runs;
     uint64_t seed;
     Criteria criteria; /* by which it was summarised */
     int case_count;
-    Case cases[LIMIT_CASES];
+    ComparedCase cases[LIMIT_CASES];
 } Comparison;
 
-/* Each text is "LABEL: KEY=VALUE KEY=VALUE". A single case is set against the scenario as written. */
-Comparison *comparison_new(const Document *document, char *const *texts, int runs, bool exact,
-                           GError **error);
+Comparison *comparison_new(int runs);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
+/* Adds `document` with the overrides as a case, for which there must be room. A case that cannot be played is
+ * an error. */
+bool comparison_add(Comparison *comparison, const char *label, const Document *document,
+                    const Overrides *overrides, bool exact, GError **error);
+
+/* Plays every run, and fills in each case's outcomes, summary and differences. */
 void comparison_play(Comparison *comparison, const Criteria *criteria, const Runner *runner);
 
-/* Fills each case's summary and differences from its outcomes. comparison_play ends with it. */
-void comparison_summarise(Comparison *comparison, const Criteria *criteria);
+/* Estimates `one` less `other`, seed by seed. */
+Estimate comparison_difference(const Comparison *comparison, const ComparedCase *one,
+                               const ComparedCase *other, Metric metric);
 
-/* `one` less `other`, seed by seed. */
-Estimate comparison_difference(const Comparison *comparison, const Case *one, const Case *other,
-                               Metric metric);
-
-/* Each case's run of the first seed, as a RunResult with a timeline. */
+/* Plays each case's run of the first seed once more, and returns those as RunResults with timelines. */
 GPtrArray *comparison_timelines(const Comparison *comparison, bool exact);
 
 /* Whether the interval of a paired difference leaves out 0. */

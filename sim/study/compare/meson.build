@@ -1,3 +1,4 @@
 sources = files(
+  'cases.c',
   'compare.c',
 )

@@ -79,8 +79,8 @@ static void submit(RunQueue *queue, const Judge *judge, Attempt *attempt, bool a
     attempt_clear(attempt);
     *attempt = (Attempt){
         .schedule = attempt->schedule, .cut_at = attempt->cut_at, .moments = moments_new(), .judge = judge};
-    g_autoptr(Document) document = schedule_document(&attempt->schedule, plan_duration(attempt, at_length));
-    attempt->variant = variant_new(document, (char *const[]){NULL}, judge->runner.exact, NULL);
+    Document *document = schedule_document(&attempt->schedule, plan_duration(attempt, at_length));
+    attempt->variant = variant_of_document(document, judge->runner.exact);
     if (attempt->variant->scenario == NULL) {
         attempt->misfired = true;
         return;

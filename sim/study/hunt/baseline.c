@@ -1,7 +1,7 @@
 #include "study/hunt/baseline.h"
 
 #include "scenario/in_force.h"
-#include "study/outcome.h"
+#include "scenario/override/derive.h"
 #include "study/steady.h"
 
 #include <string.h>
@@ -13,23 +13,21 @@ enum { NEWCOMERS_OF_AN_ENTRY = 2, MOST_NEWCOMERS = 6 };
 #define LEAST_PATIENCE (5 * MINUTE)
 #define BRIEF_PATIENCE (15 * SECOND)
 
-static void leave_out_own_faults(Baseline *baseline)
+/* If only events started the consumers, they all start by themselves once the events are gone. */
+static void leave_out_own_faults(Baseline *baseline, const Scenario *given)
 {
-    static const char *const keys[] = {"events", "expect", "description", "symptoms"};
-    cJSON *json = baseline->group->json;
-    baseline->events_left_out = cJSON_GetArraySize(json_get(json, "events"));
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(json, keys[i]);
+    static const char *const about_the_faults[] = {"expect", "description", "symptoms"};
+    Document *group = baseline->group;
+    baseline->events_left_out = document_event_count(group);
+    baseline->random_faults_left_out =
+        (derive_remove_faults(group, DISTURBANCE_ALL) & DISTURBANCE_RANDOM) != 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(about_the_faults); i++)
+        derive_unset(group, in_scenario(), about_the_faults[i]);
     bool any_starts = false;
-    for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL; entry = entry->next) {
-        baseline->random_faults_left_out |=
-            cJSON_IsObject(json_get(entry, "faults")) || cJSON_IsObject(json_get(entry, "autoscale"));
-        cJSON_DeleteItemFromObjectCaseSensitive(entry, "faults");
-        cJSON_DeleteItemFromObjectCaseSensitive(entry, "autoscale");
-        any_starts |= !entry_json_never_starts(entry);
-    }
-    for (cJSON *entry = json_get(json, "consumers")->child; entry != NULL && !any_starts; entry = entry->next)
-        cJSON_DeleteItemFromObjectCaseSensitive(entry, "start");
+    for (int i = 0; i < given->entry_count; i++)
+        any_starts |= given->entries[i].start != NEVER;
+    for (int i = 0; i < given->entry_count && !any_starts; i++)
+        derive_unset(group, in_entry(given->entries[i].name), "start");
 }
 
 /* A copy must land in the same group, and must not fence the original. */
@@ -44,22 +42,20 @@ static bool can_be_copied(const Scenario *scenario, const EntrySpec *entry)
 
 static void add_newcomers(Baseline *baseline, const Scenario *scenario)
 {
-    cJSON *entries = json_get(baseline->group->json, "consumers");
+    Document *group = baseline->group;
     int added = 0;
     for (int n = 1; n <= NEWCOMERS_OF_AN_ENTRY; n++) {
         for (int i = 0; i < scenario->entry_count && added < MOST_NEWCOMERS; i++) {
             const EntrySpec *entry = &scenario->entries[i];
             g_autofree char *name = g_strdup_printf("%s-new%d", entry->name, n);
-            if (!can_be_copied(scenario, entry) || json_get(entries, name) != NULL)
+            if (!can_be_copied(scenario, entry) || document_has(group, in_entry(name)))
                 continue;
-            cJSON *copy = cJSON_Duplicate(json_get(entries, entry->name), true);
-            cJSON_DeleteItemFromObjectCaseSensitive(copy, "count");
-            json_set(copy, "start", cJSON_CreateString("never"));
-            json_set(entries, name, copy);
+            derive_copy_entry(group, entry->name, name);
+            derive_unset(group, in_entry(name), "count");
+            derive_set(group, in_entry(name), "start", value_of_duration(NEVER));
             added++;
         }
     }
-    document_sort_consumers(baseline->group);
 }
 
 static void list_actors(Baseline *baseline, const Scenario *scenario)
@@ -143,16 +139,16 @@ Baseline *baseline_new(const Document *document, GError **error)
                            .all_started = given->warmup,
                            .own_duration = given->duration};
     /* The brokers' default release depends on the clients, of which a schedule has only some. */
-    json_set(json_ensure_object(baseline->group->json, "cluster"), "version",
-             cJSON_CreateString(release_name(given->cluster.release).text));
-    json_set(baseline->group->json, "name", cJSON_CreateString(given->name));
-    g_clear_pointer(&baseline->group->as_loaded, cJSON_Delete);
-    baseline->is_resized = steady_group(baseline->group->json, given);
+    derive_set(baseline->group, in_cluster(), "version",
+               value_of_text(release_name(given->cluster.release).text));
+    derive_set(baseline->group, in_scenario(), "name", value_of_text(given->name));
+    derive_forget_overrides(baseline->group);
+    baseline->is_resized = steady_sizes(baseline->group, given);
     for (int i = 0; i < given->event_count; i++) {
         baseline->deploy_left_out |= given->events[i].kind == EVENT_DEPLOY;
         baseline->settings_left_out |= given->events[i].has_own_spec;
     }
-    leave_out_own_faults(baseline);
+    leave_out_own_faults(baseline, given);
     g_autoptr(Scenario) bare = scenario_read(baseline->group, error);
     if (bare == NULL)
         return NULL;
@@ -182,7 +178,7 @@ void baseline_extend_warmup(Baseline *baseline, Micros warmup)
 {
     baseline->begin = warmup;
     baseline->all_started = MAX(baseline->all_started, warmup);
-    json_set(baseline->group->json, "warmup", json_duration(warmup));
+    derive_set(baseline->group, in_scenario(), "warmup", value_of_duration(warmup));
 }
 
 const Actor *baseline_actor(const Baseline *baseline, const char *interned_name)

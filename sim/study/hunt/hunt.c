@@ -1,4 +1,5 @@
 #include "engine/failure.h"
+#include "scenario/override/derive.h"
 #include "study/hunt/shrink.h"
 
 /* Other seeds commit a little later. */
@@ -62,21 +63,22 @@ static Size size_of(const Attempt *attempt)
 }
 
 /* As in the catalogue, `expect` holds what the scenario is there to show. */
-static void expect_breach(cJSON *json, const Breach *breach)
+static void expect_breach(Document *found, const Breach *breach)
 {
-    const Bound *bound = &breach->bound;
-    const bool is_above = breach->plain_value > bound->greatest;
-    const double limit = is_above ? bound->greatest : bound->least;
-    if (bound_holds(bound, breach->plain_value))
+    const Bound *target = &breach->bound;
+    const double value = breach->plain_value;
+    if (bound_holds(target, value))
         return;
-    cJSON *wanted = isnan(breach->plain_value) ? cJSON_CreateNull() : cJSON_CreateObject();
     /* Its bounds are inclusive, so it takes the next whole number past the limit, or else the value itself.
      */
-    if (!isnan(breach->plain_value))
-        cJSON_AddNumberToObject(wanted, is_above ? "min" : "max",
-                                is_above ? fmin(floor(limit) + 1, breach->plain_value)
-                                         : fmax(ceil(limit) - 1, breach->plain_value));
-    json_set(json_ensure_object(json, "expect"), metric_name(bound->metric), wanted);
+    Bound shown = {.metric = target->metric, .least = -HUGE_VAL, .greatest = HUGE_VAL};
+    if (isnan(value))
+        shown.least = shown.greatest = value;
+    else if (value > target->greatest)
+        shown.least = fmin(floor(target->greatest) + 1, value);
+    else
+        shown.greatest = fmax(ceil(target->least) - 1, value);
+    derive_expect(found, shown);
 }
 
 static void keep_find(Hunt *hunt, const Attempt *find)
@@ -88,12 +90,10 @@ static void keep_find(Hunt *hunt, const Attempt *find)
                         GUARANTEE_NAMES[find->breach.guarantee], metric_name(find->breach.bound.metric));
     hunt->breach = find->breach;
     hunt->size = size_of(find);
-    hunt->found = g_new(Document, 1);
-    *hunt->found =
-        (Document){.origin = g_strdup(name), .json = document_resolve(variant->document, variant->scenario)};
-    json_set(hunt->found->json, "name", cJSON_CreateString(name));
-    json_set(hunt->found->json, "description", cJSON_CreateString(description));
-    expect_breach(hunt->found->json, &find->breach);
+    hunt->found = document_new(name, document_resolve(variant->document, variant->scenario));
+    derive_set(hunt->found, in_scenario(), "name", value_of_text(name));
+    derive_set(hunt->found, in_scenario(), "description", value_of_text(description));
+    expect_breach(hunt->found, &find->breach);
 }
 
 Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runner *runner, GError **error)

@@ -1,5 +1,7 @@
 #include "study/hunt/schedule.h"
 
+#include "scenario/override/derive.h"
+
 #include <string.h>
 
 const char *const INJECTION_NAMES[INJECTION_COUNT + 1] = {
@@ -20,11 +22,11 @@ static const struct {
     [INJECT_BROKER_RESTART] = {EVENT_BROKER_STOP, EVENT_BROKER_START},
 };
 
-typedef struct Step {
+typedef struct FaultStep {
     Micros at;
     EventKind kind;
     const Fault *fault;
-} Step;
+} FaultStep;
 
 void schedule_insert(Schedule *schedule, Fault fault)
 {
@@ -49,60 +51,54 @@ Micros schedule_healed_at(const Schedule *schedule)
     return healed;
 }
 
-bool entry_json_never_starts(const cJSON *entry)
-{
-    return g_strcmp0(cJSON_GetStringValue(json_get(entry, "start")), "never") == 0;
-}
-
 static int compare_steps(const void *a, const void *b)
 {
-    const Micros left = ((const Step *)a)->at;
-    const Micros right = ((const Step *)b)->at;
+    const Micros left = ((const FaultStep *)a)->at;
+    const Micros right = ((const FaultStep *)b)->at;
     return (left > right) - (left < right);
 }
 
 static GArray *list_steps(const Schedule *schedule)
 {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(FaultStep));
     for (const Fault *fault = schedule->faults; fault < schedule->faults + schedule->count; fault++) {
-        const Step both[] = {{fault->at, EVENTS[fault->kind].begins, fault},
-                             {fault->at + fault->length, EVENTS[fault->kind].heals, fault}};
+        const FaultStep both[] = {{fault->at, EVENTS[fault->kind].begins, fault},
+                                  {fault->at + fault->length, EVENTS[fault->kind].heals, fault}};
         g_array_append_vals(steps, both, both[1].kind != EVENT_KIND_COUNT ? 2 : 1);
     }
     g_array_sort(steps, compare_steps);
     return steps;
 }
 
-static void add_event(cJSON *events, const Step *step)
+static void add_event(Document *document, const FaultStep *step)
 {
     const Fault *fault = step->fault;
-    cJSON *event = json_add_event(events, step->at, step->kind, NULL);
+    const Scope event = derive_add_event(document, step->at, step->kind, NULL);
     if (step->kind == EVENT_BROKER_START)
         return;
     if (fault_is_of_broker(fault))
-        json_set(event, "broker",
-                 fault->broker == BROKER_COORDINATOR ? cJSON_CreateString("coordinator")
-                                                     : cJSON_CreateNumber(fault->broker));
+        derive_set(document, event, "broker",
+                   fault->broker == BROKER_COORDINATOR ? value_of_text("coordinator")
+                                                       : value_of_number(fault->broker));
     if (fault->who != NULL)
-        cJSON_AddStringToObject(event, fault_is_of_broker(fault) ? "group" : "who", fault->who);
+        derive_set(document, event, fault_is_of_broker(fault) ? "group" : "who", value_of_text(fault->who));
     if (fault->kind != INJECT_JOIN && EVENTS[fault->kind].heals == EVENT_KIND_COUNT)
-        cJSON_AddStringToObject(event, "for", units_exact(fault->length).text);
+        derive_set(document, event, "for", value_of_duration(fault->length));
 }
 
 /* Which broker was the coordinator is not known here, so all that are down come back together. */
-static cJSON *events_json(const Schedule *schedule, Micros duration)
+static void add_events(Document *document, const Schedule *schedule, Micros duration)
 {
     g_autoptr(GArray) steps = list_steps(schedule);
-    cJSON *events = cJSON_CreateArray();
     bool broker_down = false;
+    derive_set(document, in_scenario(), "events", value_of_empty_list());
     for (guint i = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        const FaultStep *step = &g_array_index(steps, FaultStep, i);
         if (step->at < duration && (step->kind != EVENT_BROKER_START || broker_down))
-            add_event(events, step);
+            add_event(document, step);
         if (fault_is_of_broker(step->fault))
             broker_down = step->kind != EVENT_BROKER_START;
     }
-    return events;
 }
 
 static bool joins(const Schedule *schedule, const char *entry)
@@ -116,14 +112,12 @@ static bool joins(const Schedule *schedule, const char *entry)
 Document *schedule_document(const Schedule *schedule, Micros duration)
 {
     Document *document = document_copy(schedule->group);
-    cJSON *entries = json_get(document->json, "consumers");
-    for (cJSON *entry = entries->child, *next = NULL; entry != NULL; entry = next) {
-        next = entry->next;
-        if (entry_json_never_starts(entry) && !joins(schedule, entry->string))
-            cJSON_Delete(cJSON_DetachItemViaPointer(entries, entry));
-    }
-    json_set(document->json, "duration", json_duration(duration));
-    json_set(document->json, "seed", cJSON_CreateNumber((double)schedule->seed));
-    json_set(document->json, "events", events_json(schedule, duration));
+    g_auto(GStrv) entries = document_names(document, SCOPE_ENTRY);
+    for (char **entry = entries; *entry != NULL; entry++)
+        if (document_entry_never_starts(document, *entry) && !joins(schedule, *entry))
+            derive_remove(document, in_entry(*entry));
+    derive_set(document, in_scenario(), "duration", value_of_duration(duration));
+    derive_set(document, in_scenario(), "seed", value_of_number((double)schedule->seed));
+    add_events(document, schedule, duration);
     return document;
 }

@@ -48,5 +48,3 @@ Micros schedule_healed_at(const Schedule *schedule);
 
 /* The whole scenario, without the events at or after `duration`. */
 Document *schedule_document(const Schedule *schedule, Micros duration);
-
-bool entry_json_never_starts(const cJSON *entry);

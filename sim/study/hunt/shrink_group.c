@@ -1,4 +1,6 @@
 /* Fewer entries, processes, threads, topics, partitions and brokers, and less going on in the background. */
+#include "scenario/override/derive.h"
+#include "scenario/override/override.h"
 #include "study/hunt/shrink.h"
 
 #include <string.h>
@@ -7,15 +9,16 @@
  * anew. */
 enum { DEALS = 6 };
 
-static int number_of(const cJSON *object, const char *key)
+/* Every count that is shrunk is 1 by default, and a user may write one as text. */
+static int count_in(const Document *group, Scope scope, const char *key)
 {
-    const cJSON *json = json_get(object, key);
-    return cJSON_IsNumber(json)   ? (int)json->valuedouble
-           : cJSON_IsString(json) ? (int)g_ascii_strtod(json->valuestring, NULL)
-                                  : 1;
+    const Value value = document_value(group, scope, key);
+    return value.kind == VALUE_NUMBER ? (int)value.number
+           : value.kind == VALUE_TEXT ? (int)g_ascii_strtod(value.text, NULL)
+                                      : 1;
 }
 
-/* Its number, if the fault befalls a single process of that entry; otherwise -1. */
+/* Returns the number of the process if the fault befalls a single one of that entry, and otherwise -1. */
 static int process_number(const Shrinker *shrinker, const Fault *fault, const char *entry)
 {
     if (fault_is_of_broker(fault) || strcmp(fault->who, entry) == 0 ||
@@ -64,8 +67,7 @@ static bool offer_group(Shrinker *shrinker, Document *smaller, const char *entry
         candidate.schedule.group = group;
         candidate.schedule.seed += (uint64_t)deal;
         if (entry == NULL ||
-            recast(shrinker, &candidate.schedule, entry,
-                   number_of(json_get(json_get(group->json, "consumers"), entry), "count"), deal))
+            recast(shrinker, &candidate.schedule, entry, count_in(group, in_entry(entry), "count"), deal))
             g_array_append_val(candidates, candidate);
     }
     if (candidates->len == 0 || shrinker_is_spent(shrinker) || !is_sound(shrinker, group) ||
@@ -76,31 +78,22 @@ static bool offer_group(Shrinker *shrinker, Document *smaller, const char *entry
     return true;
 }
 
-/* A copy of the best's group, and in it the object at `section`, or at `section`/`name`. */
-static Document *copy_at(const Shrinker *shrinker, const char *section, const char *name, cJSON **object)
-{
-    Document *copy = document_copy(shrinker->best.schedule.group);
-    *object = name != NULL ? json_get(json_get(copy->json, section), name) : json_get(copy->json, section);
-    return copy;
-}
-
 static void halve_traffic(Document *group)
 {
-    document_override(group, "rate=*0.5", NULL);
-    g_clear_pointer(&group->as_loaded, cJSON_Delete);
+    g_autoptr(Override) halving = override_new("rate", value_of_factor(0.5));
+    override_apply(halving, group, NULL);
+    derive_forget_overrides(group);
 }
 
-/* Steps down by halves. Fewer consumers may need less traffic to keep up. */
-static bool lower(Shrinker *shrinker, const char *section, const char *name, const char *key)
+/* Steps a count down by halves. Fewer consumers or partitions may need less traffic to keep up. */
+static bool lower(Shrinker *shrinker, Scope scope, const char *key)
 {
-    const cJSON *parent = json_get(shrinker->best.schedule.group->json, section);
-    const int present = number_of(name != NULL ? json_get(parent, name) : parent, key);
-    const char *entry = strcmp(key, "count") == 0 ? name : NULL;
+    const int present = count_in(shrinker->best.schedule.group, scope, key);
+    const char *entry = strcmp(key, "count") == 0 ? scope.name : NULL;
     for (int step = present - 1; step > 0; step /= 2) {
-        for (int lighter = 0; lighter <= (name != NULL); lighter++) {
-            cJSON *object = NULL;
-            Document *group = copy_at(shrinker, section, name, &object);
-            json_set(object, key, cJSON_CreateNumber(present - step));
+        for (int lighter = 0; lighter <= (scope.kind != SCOPE_CLUSTER); lighter++) {
+            Document *group = document_copy(shrinker->best.schedule.group);
+            derive_set(group, scope, key, value_of_number(present - step));
             if (lighter)
                 halve_traffic(group);
             if (offer_group(shrinker, group, entry))
@@ -110,62 +103,54 @@ static bool lower(Shrinker *shrinker, const char *section, const char *name, con
     return false;
 }
 
-static bool drop_key(Shrinker *shrinker, const char *section, const char *name, const char *key)
+static bool drop_key(Shrinker *shrinker, Scope scope, const char *key)
 {
-    cJSON *object = NULL;
-    g_autoptr(Document) group = copy_at(shrinker, section, name, &object);
-    if (json_get(object, key) == NULL)
+    if (document_value(shrinker->best.schedule.group, scope, key).kind == VALUE_UNSET)
         return false;
-    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
-    return offer_group(shrinker, g_steal_pointer(&group), NULL);
-}
-
-static bool drop_topic(Shrinker *shrinker, const char *name)
-{
-    cJSON *topics = NULL;
-    Document *group = copy_at(shrinker, "topics", NULL, &topics);
-    cJSON_DeleteItemFromObjectCaseSensitive(topics, name);
-    for (cJSON *entry = json_get(group->json, "consumers")->child; entry != NULL; entry = entry->next) {
-        cJSON *list = json_get(entry, "topics");
-        for (int i = cJSON_GetArraySize(list) - 1; i >= 0; i--)
-            if (g_strcmp0(cJSON_GetStringValue(cJSON_GetArrayItem(list, i)), name) == 0)
-                cJSON_DeleteItemFromArray(list, i);
-    }
+    Document *group = document_copy(shrinker->best.schedule.group);
+    derive_unset(group, scope, key);
     return offer_group(shrinker, group, NULL);
 }
 
-static bool shrink_entry(Shrinker *shrinker, const char *name)
+static bool drop_part(Shrinker *shrinker, Scope scope)
 {
-    if (drop_key(shrinker, "consumers", NULL, name))
+    Document *group = document_copy(shrinker->best.schedule.group);
+    derive_remove(group, scope);
+    return offer_group(shrinker, group, NULL);
+}
+
+static bool shrink_entry(Shrinker *shrinker, Scope entry)
+{
+    if (drop_part(shrinker, entry))
         return true;
-    bool progress = drop_key(shrinker, "consumers", name, "gc");
-    progress |= drop_key(shrinker, "consumers", name, "slow_records");
-    while (lower(shrinker, "consumers", name, "count") || lower(shrinker, "consumers", name, "threads"))
+    bool progress = drop_key(shrinker, entry, "gc");
+    progress |= drop_key(shrinker, entry, "slow_records");
+    while (lower(shrinker, entry, "count") || lower(shrinker, entry, "threads"))
         progress = true;
     return progress;
 }
 
-static bool shrink_topic(Shrinker *shrinker, const char *name)
+static bool shrink_topic(Shrinker *shrinker, Scope topic)
 {
-    if (drop_topic(shrinker, name))
+    if (drop_part(shrinker, topic))
         return true;
-    bool progress = drop_key(shrinker, "topics", name, "weights");
-    while (lower(shrinker, "topics", name, "partitions"))
+    bool progress = drop_key(shrinker, topic, "weights");
+    while (lower(shrinker, topic, "partitions"))
         progress = true;
     return progress;
 }
 
 bool shrink_group(Shrinker *shrinker)
 {
-    /* It lists only the newcomers that join, and outlives the changes. */
-    g_autoptr(Variant) before = variant_ref(shrinker->best.variant);
-    const cJSON *json = before->document->json;
+    /* Of the newcomers, the scenario that was played has only those that join. */
+    g_auto(GStrv) entries = document_names(shrinker->best.variant->document, SCOPE_ENTRY);
+    g_auto(GStrv) topics = document_names(shrinker->best.variant->document, SCOPE_TOPIC);
     bool progress = false;
-    for (const cJSON *entry = json_get(json, "consumers")->child; entry != NULL; entry = entry->next)
-        progress |= shrink_entry(shrinker, entry->string);
-    for (const cJSON *topic = json_get(json, "topics")->child; topic != NULL; topic = topic->next)
-        progress |= shrink_topic(shrinker, topic->string);
-    while (lower(shrinker, "cluster", NULL, "brokers"))
+    for (char **entry = entries; *entry != NULL; entry++)
+        progress |= shrink_entry(shrinker, in_entry(*entry));
+    for (char **topic = topics; *topic != NULL; topic++)
+        progress |= shrink_topic(shrinker, in_topic(*topic));
+    while (lower(shrinker, in_cluster(), "brokers"))
         progress = true;
     return progress;
 }

@@ -1,6 +1,4 @@
-/* Which of the passing values to recommend. The advice rests on the scenario's own value and on where values
- * begin to fail, never on the ends of the range. Where an end gets in the way, the advice says so. */
-#include "study/plan/plan.h"
+#include "study/plan/choice.h"
 
 #include <math.h>
 
@@ -11,7 +9,7 @@ enum { MOST_REFUTED = 4 };
 
 static double value_at(const Plan *plan, guint index)
 {
-    return trial_at(plan->trials, index)->value;
+    return tried_value(trial_at(plan->trials, index));
 }
 
 static int count_refuted(const GArray *trials)
@@ -36,28 +34,28 @@ static bool advise_count(const Plan *plan, Advice *advice)
     return false;
 }
 
-static bool fails_below(Span span)
+static bool fails_below(TrialSpan span)
 {
     return span.first > 0;
 }
 
-static bool fails_above(const Plan *plan, Span span)
+static bool fails_above(const Plan *plan, TrialSpan span)
 {
     return span.last + 1 < plan->trials->len;
 }
 
 /* Whether the value in that place of the span is refuted, or the scenario's own lies between it and the next
  * and does not hold. */
-static bool is_in_doubt(const Plan *plan, Span span, guint index)
+static bool is_in_doubt(const Plan *plan, TrialSpan span, guint index)
 {
     const Trial *present = plan->outside->len > 0 ? trial_at(plan->outside, 0) : NULL;
     return trial_at(plan->trials, index)->is_refuted ||
            (present != NULL && !trial_holds(present) && index < span.last &&
-            value_at(plan, index) < present->value && present->value < value_at(plan, index + 1));
+            value_at(plan, index) < tried_value(present) && tried_value(present) < value_at(plan, index + 1));
 }
 
 /* Where nothing fails on either side, the mean of the first target's metric shows where trouble lies. */
-static bool is_trouble_above(const Plan *plan, Span span, double value)
+static bool is_trouble_above(const Plan *plan, TrialSpan span, double value)
 {
     if (fails_below(span) && fails_above(plan, span))
         return value * value > value_at(plan, span.first) * value_at(plan, span.last);
@@ -71,7 +69,7 @@ static bool is_trouble_above(const Plan *plan, Span span, double value)
 
 /* A value in doubt shows that the edge nearest to it lies further in than it seemed. False if that leaves
  * nothing of the span. */
-static bool trim_refuted(const Plan *plan, Span *span)
+static bool trim_refuted(const Plan *plan, TrialSpan *span)
 {
     for (guint i = span->first; i <= span->last; i++) {
         if (!is_in_doubt(plan, *span, i))
@@ -85,7 +83,7 @@ static bool trim_refuted(const Plan *plan, Span *span)
 }
 
 /* As a factor; 1 if `start` lies within the span, or is NaN. */
-static double distance(const Plan *plan, Span span, double start)
+static double distance(const Plan *plan, TrialSpan span, double start)
 {
     const double low = value_at(plan, span.first);
     const double high = value_at(plan, span.last);
@@ -93,12 +91,12 @@ static double distance(const Plan *plan, Span span, double start)
 }
 
 /* The first of those nearest to `start`. Kafka cannot take partitions away, so more of them come first. */
-static bool find_nearest_span(const Plan *plan, const GArray *spans, double start, Span *nearest)
+static bool find_nearest_span(const Plan *plan, const GArray *spans, double start, TrialSpan *nearest)
 {
     const bool only_grows = g_str_equal(key_field(plan->key), "partitions");
     bool found = false;
     for (guint i = 0; i < spans->len; i++) {
-        Span span = g_array_index(spans, Span, i);
+        TrialSpan span = g_array_index(spans, TrialSpan, i);
         if (trim_refuted(plan, &span) &&
             (!found || distance(plan, span, start) < distance(plan, *nearest, start) ||
              (only_grows && value_at(plan, nearest->last) < start))) {
@@ -110,7 +108,7 @@ static bool find_nearest_span(const Plan *plan, const GArray *spans, double star
 }
 
 /* A margin inside the edge that faces `start`, but not past the middle between two failures. */
-static Advice aim_within(const Plan *plan, Span span, double start)
+static Advice aim_within(const Plan *plan, TrialSpan span, double start)
 {
     const double low = value_at(plan, span.first);
     const double high = value_at(plan, span.last);
@@ -127,12 +125,12 @@ static Advice aim_within(const Plan *plan, Span span, double start)
 }
 
 /* A value beside one that fails counts only if there is no other. */
-static double nearest_tried(const Plan *plan, Span span, double ideal)
+static double nearest_tried(const Plan *plan, TrialSpan span, double ideal)
 {
     const guint below = fails_below(span);
     const guint above = fails_above(plan, span);
     if (span.last - span.first >= below + above)
-        span = (Span){span.first + below, span.last - above};
+        span = (TrialSpan){span.first + below, span.last - above};
     double nearest = value_at(plan, span.first);
     for (guint i = span.first; i <= span.last; i++)
         if (fabs(value_at(plan, i) - ideal) < fabs(nearest - ideal))
@@ -140,7 +138,7 @@ static double nearest_tried(const Plan *plan, Span span, double ideal)
     return nearest;
 }
 
-static double make_tidy(const Plan *plan, Span span, double ideal)
+static double make_tidy(const Plan *plan, TrialSpan span, double ideal)
 {
     const double tidy = range_round(&plan->range, ideal, 2);
     if (tidy <= value_at(plan, span.first) || tidy >= value_at(plan, span.last))
@@ -158,9 +156,9 @@ Advice plan_advise(const Plan *plan)
         (is_size && advise_count(plan, &advice)))
         return advice;
     if (present != NULL && trial_holds(present))
-        return (Advice){.kind = ADVICE_KEEP, .value = present->value};
+        return (Advice){.kind = ADVICE_KEEP, .value = tried_value(present)};
     const double start = is_size ? 0 : plan->present.value;
-    Span span = {0};
+    TrialSpan span = {0};
     if (!find_nearest_span(plan, spans, start, &span))
         return advice;
     const Advice aim = aim_within(plan, span, start);

@@ -1,6 +1,6 @@
-/* What a group of the sought size does when it loses a process. The process must be one that would otherwise
- * be running, or the loss tests nothing. */
-#include "study/plan/plan.h"
+#include "study/plan/down.h"
+
+#include "scenario/override/derive.h"
 
 #include <string.h>
 
@@ -26,7 +26,8 @@ static bool befalls(const EventSpec *event, int first_consumer, int consumer_cou
            first_consumer < event->first_consumer + event->consumer_count;
 }
 
-/* By the entry's start and the events up to that time. A pod of a deploy may in truth still be starting. */
+/* This goes by the entry's start and the events up to that time. A pod of a deploy may in truth still be
+ * starting. */
 static bool is_running_at(const Scenario *scenario, const ProcessSpec *process, Micros time)
 {
     const EntrySpec *entry = process->entry;
@@ -55,7 +56,8 @@ static bool is_singled_out(const Scenario *scenario, const ProcessSpec *process)
     return false;
 }
 
-/* For choice, one that no event of the scenario singles out. NULL if none of the entry's runs then. */
+/* Prefers a process that no event of the scenario singles out. It returns NULL if none of the entry runs
+ * then. */
 static const ProcessSpec *running_process(const Scenario *scenario, const EntrySpec *entry, Micros time)
 {
     const ProcessSpec *found = NULL;
@@ -88,14 +90,14 @@ static bool is_gone_by_the_end(const Scenario *scenario, const EntrySpec *entry)
 static bool has_stand_in(const Variant *example, const EntrySpec *entry)
 {
     const Scenario *scenario = example->scenario;
-    const cJSON *entries = json_get(example->document->json, "consumers");
+
     const bool is_plain = !has_events(scenario, entry);
     if (!is_plain && !is_gone_by_the_end(scenario, entry))
         return false;
     const EntrySpec *end = is_plain ? entry : scenario->entries + scenario->entry_count;
     for (const EntrySpec *other = scenario->entries; other < end; other++)
         if (!has_events(scenario, other) &&
-            cJSON_Compare(json_get(entries, entry->name), json_get(entries, other->name), true))
+            document_parts_are_alike(example->document, in_entry(entry->name), in_entry(other->name)))
             return true;
     return false;
 }
@@ -126,12 +128,15 @@ static GPtrArray *list_losers(const Plan *plan)
     return losers;
 }
 
-/* NULL if the entry would have no process left. */
-static char **assignments_with_one_down(const Plan *plan, double value, const EntrySpec *loser)
+/* Returns NULL if the entry would have no process left. */
+static Overrides *point_with_one_down(const Plan *plan, double value, const EntrySpec *loser)
 {
     const double size = sizes_every_entry(plan) || loser == plan_entry(plan) ? value : loser->count;
-    g_autofree char *fewer = g_strdup_printf("consumers/%s/count=%.0f", loser->name, size - 1);
-    return size > 1 ? plan_assignments(plan, value, fewer) : NULL;
+    if (size <= 1)
+        return NULL;
+    Overrides *point = plan_point(plan, value);
+    overrides_add(point, value_of_number(size - 1), "consumers/%s/count", loser->name);
+    return point;
 }
 
 static bool is_worse(const Summary *a, const Summary *b)
@@ -148,7 +153,7 @@ static bool keep_worst(GArray *kept, GArray *rivals, const TrialRules *rules, GE
         return false;
     for (guint i = 0; i < rivals->len; i++) {
         Trial *rival = trial_at(rivals, i);
-        Trial *trial = trials_find(kept, rival->value);
+        Trial *trial = find_tried(kept, tried_value(rival));
         if (is_worse(&rival->summary, &trial->summary)) {
             const Trial better = *trial;
             *trial = *rival;
@@ -162,8 +167,8 @@ static bool keep_worst(GArray *kept, GArray *rivals, const TrialRules *rules, GE
 static void add_with_one_down(Plan *plan, double value, const EntrySpec *loser, GArray *added)
 {
     const bool is_one_entry = plan->example->scenario->entry_count == 1 || !sizes_every_entry(plan);
-    const Trial *known = is_one_entry ? trials_find(plan->trials, value - 1) : NULL;
-    Trial *trial = trials_add(plan->one_down, value, assignments_with_one_down(plan, value, loser));
+    const Trial *known = is_one_entry ? find_tried(plan->trials, value - 1) : NULL;
+    Trial *trial = trials_add(plan->one_down, at_value(value), point_with_one_down(plan, value, loser));
     if (trial == NULL)
         return;
     g_array_append_val(added, value);
@@ -179,15 +184,15 @@ bool plan_play_one_down(Plan *plan, GError **error)
     g_autoptr(GPtrArray) losers = list_losers(plan);
     g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < plan->trials->len; i++)
-        add_with_one_down(plan, trial_at(plan->trials, i)->value, losers->pdata[0], added);
+        add_with_one_down(plan, tried_value(trial_at(plan->trials, i)), losers->pdata[0], added);
     if (!trials_play(plan->one_down, &plan->rules, error))
         return false;
     for (guint loser = 1; loser < losers->len; loser++) {
         g_autoptr(GArray) rivals = trials_new();
         for (guint i = 0; i < added->len; i++) {
             const double value = g_array_index(added, double, i);
-            if (trials_find(plan->one_down, value)->summary.passes)
-                trials_add(rivals, value, assignments_with_one_down(plan, value, losers->pdata[loser]));
+            if (find_tried(plan->one_down, value)->summary.passes)
+                trials_add(rivals, at_value(value), point_with_one_down(plan, value, losers->pdata[loser]));
         }
         if (!keep_worst(plan->one_down, rivals, &plan->rules, error))
             return false;
@@ -198,30 +203,29 @@ bool plan_play_one_down(Plan *plan, GError **error)
 bool plan_recheck_one_down(Plan *plan, GError **error)
 {
     g_autoptr(GPtrArray) losers = list_losers(plan);
-    Trial *trial = trials_find(plan->one_down, plan->advice.value);
+    Trial *trial = find_tried(plan->one_down, plan->advice.value);
     for (guint i = 0; i < losers->len && trial_holds(trial); i++) {
-        g_auto(GStrv) assignments = assignments_with_one_down(plan, trial->value, losers->pdata[i]);
-        if (!trial_recheck(trial, assignments, &plan->rules, error))
+        g_autoptr(Overrides) point = point_with_one_down(plan, tried_value(trial), losers->pdata[i]);
+        if (!trial_recheck(trial, point, &plan->rules, error))
             return false;
     }
     return true;
 }
 
 /* The example's events already name pods that this size has. */
-static char **assignments_with_crash(const Plan *plan, const ProcessSpec *victim)
+static Overrides *point_with_crash(const Plan *plan, const ProcessSpec *victim)
 {
-    const cJSON *written = json_get(plan->example->document->json, "events");
-    g_autoptr(cJSON) events = cJSON_IsArray(written) ? cJSON_Duplicate(written, true) : cJSON_CreateArray();
-    json_add_event(events, plan->crash_at, EVENT_CRASH, victim->name);
-    g_autofree char *text = cJSON_PrintUnformatted(events);
-    g_autofree char *assignment = g_strconcat("events=", text, NULL);
-    return plan_assignments(plan, plan->advice.value, assignment);
+    g_autoptr(Document) crashed = document_copy(plan->example->document);
+    derive_add_event(crashed, plan->crash_at, EVENT_CRASH, victim->name);
+    Overrides *point = plan_point(plan, plan->advice.value);
+    overrides_add(point, document_value(crashed, in_scenario(), "events"), "events");
+    return point;
 }
 
 /* The added crash is the last of the events. */
 static bool has_skipped_crash(const Plan *plan, const Trial *trial)
 {
-    const int number = cJSON_GetArraySize(json_get(plan->example->document->json, "events"));
+    const int number = document_event_count(plan->example->document);
     g_autofree char *skip = g_strdup_printf("events/%d: skipped: ", number);
     for (guint i = 0; i < trial->caveats->len; i++)
         if (g_str_has_prefix(((const Caveat *)trial->caveats->pdata[i])->text, skip))
@@ -240,7 +244,7 @@ static bool play_crash_at(Plan *plan, const GPtrArray *losers, Micros time, GErr
         if (victim == NULL)
             continue;
         g_autoptr(GArray) rival = trials_new();
-        trials_add(rival, plan->advice.value, assignments_with_crash(plan, victim));
+        trials_add(rival, at_value(plan->advice.value), point_with_crash(plan, victim));
         if (!trials_play(rival, &plan->rules, error))
             return false;
         if (has_skipped_crash(plan, trial_at(rival, 0))) {

@@ -3,5 +3,4 @@ sources = files(
   'down.c',
   'plan.c',
   'present.c',
-  'trial.c',
 )

@@ -1,6 +1,8 @@
 #include "study/plan/plan.h"
 
 #include "engine/failure.h"
+#include "study/plan/choice.h"
+#include "study/plan/down.h"
 #include "study/sweep/axis.h"
 
 #include <math.h>
@@ -25,18 +27,17 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-char **plan_assignments(const Plan *plan, double value, const char *further)
+Overrides *plan_point(const Plan *plan, double value)
 {
-    char **assignments = g_new0(char *, 3);
-    assignments[0] = g_strconcat(plan->key, "=", range_format(&plan->range, value).text, NULL);
-    assignments[1] = g_strdup(further);
-    return assignments;
+    Overrides *point = overrides_new();
+    range_add_override(&plan->range, plan->key, value, point);
+    return point;
 }
 
 static bool add_value(Plan *plan, double value)
 {
     return value >= plan->range.from.number && value <= plan->range.to &&
-           trials_add(plan->trials, value, plan_assignments(plan, value, NULL)) != NULL;
+           trials_add(plan->trials, at_value(value), plan_point(plan, value)) != NULL;
 }
 
 static void add_grid(Plan *plan)
@@ -79,19 +80,20 @@ static bool add_first_values(Plan *plan, GError **error)
     return true;
 }
 
-/* The answer would be about the first moments alone. A key that fits nowhere is the search's to report. */
+/* Refuses a `count` that the run itself changes, as the answer would be about its first moments alone. A key
+ * that fits nowhere is left for the search to report. */
 static bool check_count_holds(const Plan *plan, GError **error)
 {
     for (guint i = 0; i < plan->trials->len; i++) {
         g_autoptr(Variant) variant =
-            variant_new(plan->rules.document, trial_at(plan->trials, i)->assignments, false, NULL);
+            variant_new(plan->rules.document, trial_at(plan->trials, i)->point, false, NULL);
         if (variant != NULL && variant->scenario != NULL)
             return variant->overridden_count == NULL || refuse(error, "%s", variant->overridden_count);
     }
     return true;
 }
 
-/* Not the `count` of a scale event. */
+/* Whether the key is the `count` of consumer entries, rather than that of a scale event. */
 static bool finds_group_size(const Plan *plan)
 {
     return plan->range.whole &&
@@ -100,12 +102,12 @@ static bool finds_group_size(const Plan *plan)
 
 Trial *plan_trial(const Plan *plan, double value)
 {
-    Trial *trial = trials_find(plan->trials, value);
-    return trial != NULL ? trial : trials_find(plan->outside, value);
+    Trial *trial = find_tried(plan->trials, value);
+    return trial != NULL ? trial : find_tried(plan->outside, value);
 }
 
-/* It is played even where the range leaves it out, since a value that passes needs no change. A size is the
- * exception: there the question is how few will do. */
+/* The scenario's own value is played even where the range leaves it out, since a value that passes needs no
+ * change. A size is the exception: there the question is how few will do. */
 static void add_present_value(Plan *plan)
 {
     plan->present = present_value_of(plan->rules.document, plan->key, &plan->range);
@@ -115,7 +117,7 @@ static void add_present_value(Plan *plan)
     if (plan->refines)
         add_value(plan, value);
     if (plan_trial(plan, value) == NULL)
-        trials_add(plan->outside, value, plan_assignments(plan, value, NULL));
+        trials_add(plan->outside, at_value(value), plan_point(plan, value));
 }
 
 Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria, GError **error)
@@ -139,9 +141,9 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
 
 GArray *plan_spans(const GArray *trials)
 {
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(TrialSpan));
     for (guint i = 0; i < trials->len; i++) {
-        Span span = {i, i};
+        TrialSpan span = {i, i};
         if (!trial_at(trials, i)->summary.passes)
             continue;
         while (i + 1 < trials->len && trial_at(trials, i + 1)->summary.passes)
@@ -184,8 +186,9 @@ static bool add_middles(Plan *plan)
         const Trial *low = trial_at(plan->trials, i - 1);
         const Trial *high = trial_at(plan->trials, i);
         const double middle =
-            range_round(&plan->range, middle_of(plan, low->value, high->value), DIGITS + is_fine);
-        if (may_hide_an_edge(&low->summary, &high->summary) && middle > low->value && middle < high->value)
+            range_round(&plan->range, middle_of(plan, tried_value(low), tried_value(high)), DIGITS + is_fine);
+        if (may_hide_an_edge(&low->summary, &high->summary) && middle > tried_value(low) &&
+            middle < tried_value(high))
             added |= add_value(plan, middle);
     }
     return added;
@@ -203,7 +206,7 @@ static bool find_example(Plan *plan, GError **error)
         return false;
     }
     g_clear_pointer(&plan->example, variant_unref);
-    plan->example = variant_new(plan->rules.document, example->assignments, plan->rules.runner->exact, error);
+    plan->example = variant_new(plan->rules.document, example->point, plan->rules.runner->exact, error);
     return plan->example != NULL;
 }
 
@@ -223,7 +226,8 @@ static bool add_sizes_above_edges(Plan *plan)
     g_autoptr(GArray) spans = plan_spans(plan->trials);
     bool added = false;
     for (guint i = spans->len; i > 0; i--)
-        added |= add_value(plan, trial_at(plan->trials, g_array_index(spans, Span, i - 1).first)->value + 1);
+        added |= add_value(
+            plan, tried_value(trial_at(plan->trials, g_array_index(spans, TrialSpan, i - 1).first)) + 1);
     return added;
 }
 
@@ -252,10 +256,10 @@ static bool recheck_advice(Plan *plan, bool *stands, GError **error)
     *stands = true;
     if (trial == NULL)
         return true;
-    if (trial->fresh_runs == 0 && !trial_recheck(trial, trial->assignments, &plan->rules, error))
+    if (trial->fresh_runs == 0 && !trial_recheck(trial, trial->point, &plan->rules, error))
         return false;
     *stands = trial_holds(trial);
-    const Trial *down = plan->one_down != NULL ? trials_find(plan->one_down, trial->value) : NULL;
+    const Trial *down = plan->one_down != NULL ? find_tried(plan->one_down, tried_value(trial)) : NULL;
     if (!*stands || down == NULL || !trial_holds(down) || down->fresh_runs > 0)
         return true;
     if (!plan_recheck_one_down(plan, error))

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "study/plan/present.h"
-#include "study/plan/trial.h"
+#include "study/trial.h"
 
 enum { LIMIT_PLAN_VALUES = 2000, LIMIT_PLAN_RUNS = 10000 };
 
 /* Neighbouring trials that all pass, by their places. */
-typedef struct Span {
+typedef struct TrialSpan {
     guint first;
     guint last;
-} Span;
+} TrialSpan;
 
 typedef enum AdviceKind {
     ADVICE_NONE,        /* no value of the range passes */
@@ -39,18 +39,19 @@ typedef struct Plan {
     GArray *trials;
     GArray *outside; /* the scenario's own value, if the range does not hold it */
     Advice advice;
-    /* For `count` only. */
+    /* The rest is used only where the key is a group's `count`. */
     GArray *one_down; /* the same values, with a process absent throughout */
     GArray *crash;    /* the advised value, with a process killed at `crash_at`; NULL if none runs then */
     Micros crash_at;
 } Plan;
 
-/* `find` is KEY=FROM:TO or KEY=FROM:TO:STEP. */
+/* `find` is KEY=FROM:TO or KEY=FROM:TO:STEP. The plan borrows the document and the criteria. */
 Plan *plan_new(const Document *document, const char *find, int runs, const Criteria *criteria,
                GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
+/* Plays values until the advice stands. The runner must last as long as the plan. */
 bool plan_search(Plan *plan, const Runner *runner, GError **error);
 
 /* Whether it found that the targets can be met. */
@@ -62,26 +63,25 @@ static inline bool plan_succeeds(const Plan *plan)
 /* The trial of a value, within the range or outside it; NULL if it has none. */
 Trial *plan_trial(const Plan *plan, double value);
 
-/* KEY=VALUE, and then `further` unless it is NULL. */
-char **plan_assignments(const Plan *plan, double value, const char *further);
+/* Returns the point at which the key has that value. */
+Overrides *plan_point(const Plan *plan, double value);
 
-/* A GArray of Span. */
+/* Returns a GArray with each TrialSpan of the trials, in order. */
 GArray *plan_spans(const GArray *trials);
 
-/* choice.c: the advice by what has been played so far. Its value may not have been tried yet. */
-Advice plan_advise(const Plan *plan);
+/* A plan is a search of one key, so a trial lies at that key's value, in the unit of a Quantity. */
+static inline Coordinates at_value(double value)
+{
+    return (Coordinates){{value}};
+}
 
-/* The trial that came nearest to passing. */
-const Trial *plan_nearest_miss(const Plan *plan, const GArray *trials);
+static inline double tried_value(const Trial *trial)
+{
+    return trial->at.of_key[0];
+}
 
-/* down.c: the consumer entry whose `count` is sought: the first, for a bare key. */
-const EntrySpec *plan_entry(const Plan *plan);
-
-/* Plays each value that is new with one process down. Of several entries that may lose it, the worst counts.
- */
-bool plan_play_one_down(Plan *plan, GError **error);
-
-/* As trial_recheck, for the advised value with one process down. */
-bool plan_recheck_one_down(Plan *plan, GError **error);
-
-bool plan_play_crash(Plan *plan, GError **error);
+/* Returns NULL if that value, which may be NaN, is not among the trials. */
+static inline Trial *find_tried(const GArray *trials, double value)
+{
+    return trials_find(trials, at_value(value));
+}

@@ -1,4 +1,5 @@
 sources = files(
+  'entry_notes.c',
   'options.c',
   'protocols.c',
   'releases.c',

@@ -1,6 +1,8 @@
 #include "study/protocols/options.h"
 
+#include "scenario/override/derive.h"
 #include "study/drills/drill.h"
+#include "study/protocols/entry_notes.h"
 
 #include <string.h>
 
@@ -16,77 +18,44 @@ typedef struct Move {
     const Scenario *scenario;
     const EntrySpec *entry;
     const ClientSettings *settings;
-    const cJSON *config;
+    const Document *document;
     Release client; /* after any upgrade */
     bool needs_newer_brokers;
-    /* Each maps a text to the names of the entries that it is for, in the order of first mention. */
-    cJSON *assignments;
-    cJSON *needs;
-    cJSON *drops;
+    EntryNotes *overrides; /* these three are shared by the moves of all entries */
+    EntryNotes *needs;
+    EntryNotes *drops;
 } Move;
 
-G_GNUC_PRINTF(3, 4) static void note(const Move *move, cJSON *notes, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void need(const Move *move, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (json_get(notes, text) == NULL)
-        cJSON_AddArrayToObject(notes, text);
-    cJSON_AddItemToArray(json_get(notes, text), cJSON_CreateString(move->entry->name));
+    entry_notes_add_text(move->needs, move->entry->name, text);
 }
 
-static void set(const Move *move, const char *key, const char *value)
+static void set(const Move *move, const char *key, Value value)
 {
-    note(move, move->assignments, "%s=%s", key, value);
-}
-
-/* What every entry gets is written once, with a bare key. */
-static GPtrArray *list_assignments(const cJSON *notes, int entries)
-{
-    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
-    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
-        const bool is_for_all = cJSON_GetArraySize(item) == entries;
-        if (is_for_all)
-            g_ptr_array_add(list, g_strdup(item->string));
-        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
-            g_ptr_array_add(list, g_strdup_printf("consumers/%s/%s", name->valuestring, item->string));
-    }
-    return list;
-}
-
-/* What is not for every entry begins with the names of those that it is for. */
-static GPtrArray *list_by_entry(const cJSON *notes, int entries)
-{
-    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
-    for (const cJSON *item = notes->child; item != NULL; item = item->next) {
-        GString *text = g_string_new("");
-        const bool is_for_all = cJSON_GetArraySize(item) == entries;
-        for (const cJSON *name = item->child; name != NULL && !is_for_all; name = name->next)
-            g_string_append_printf(text, "%s%s%s", name == item->child ? "(" : "", name->valuestring,
-                                   name->next != NULL ? ", " : ") ");
-        g_ptr_array_add(list, g_string_free(g_string_append(text, item->string), FALSE));
-    }
-    return list;
+    entry_notes_add_override(move->overrides, move->entry->name, key, value);
 }
 
 static void drop(const Move *move, const char *key)
 {
-    const cJSON *value = json_get(move->config, key);
-    if (value == NULL || cJSON_IsNull(value))
+    const Value value = document_value(move->document, in_entry(move->entry->name), key);
+    if (value_is_absent(value))
         return;
-    g_autofree char *text =
-        cJSON_IsString(value) ? g_strdup(value->valuestring) : cJSON_PrintUnformatted(value);
-    note(move, move->drops, "%s=%s", key, text);
-    set(move, key, "null");
+    g_autoptr(Override) dropped = override_new(key, value);
+    entry_notes_add_text(move->drops, move->entry->name, dropped->text);
+    set(move, key, value_unset());
 }
 
 static void upgrade_client(Move *move)
 {
     const Release newest = release_newest_like(move->client);
-    note(move, move->needs, "A newer client than %s; played with %s, and its defaults.",
-         release_name(move->client).text, release_name(newest).text);
-    set(move, "client", release_name(newest).text);
+    need(move, "A newer client than %s; played with %s, and its defaults.", release_name(move->client).text,
+         release_name(newest).text);
+    set(move, "client", value_of_text(release_name(newest).text));
     move->client = newest;
     if (!release_check_pair(newest, move->scenario->cluster.release, NULL))
         move->needs_newer_brokers = true;
@@ -94,7 +63,7 @@ static void upgrade_client(Move *move)
 
 static void warn_of_orphans(const Move *move)
 {
-    note(move, move->needs,
+    need(move,
          "An alert on partitions without an owner: a static member that is replaced between the two rounds "
          "of a cooperative rebalance leaves some.");
 }
@@ -106,8 +75,8 @@ static void tune_heartbeat(const Move *move)
     if (move->settings->group_protocol != PROTOCOL_CLASSIC ||
         move->settings->heartbeat_interval <= USUAL_HEARTBEAT)
         return;
-    set(move, "heartbeat.interval.ms", units_exact(USUAL_HEARTBEAT).text);
-    note(move, move->needs, "A heartbeat every %s instead of %s, so that members hear of a rebalance sooner.",
+    set(move, "heartbeat.interval.ms", value_of_duration(USUAL_HEARTBEAT));
+    need(move, "A heartbeat every %s instead of %s, so that members hear of a rebalance sooner.",
          units_readable(USUAL_HEARTBEAT).text, units_readable(move->settings->heartbeat_interval).text);
 }
 
@@ -126,9 +95,8 @@ static void tune_timers(Move *move)
     tune_heartbeat(move);
     if (!has_slow_session(move))
         return;
-    set(move, "session.timeout.ms", units_exact(USUAL_SESSION).text);
-    note(move, move->needs,
-         "A session of %s instead of %s: a crash is noticed sooner, but no pause may last that long.",
+    set(move, "session.timeout.ms", value_of_duration(USUAL_SESSION));
+    need(move, "A session of %s instead of %s: a crash is noticed sooner, but no pause may last that long.",
          units_readable(USUAL_SESSION).text, units_readable(move->settings->session_timeout).text);
 }
 
@@ -143,24 +111,24 @@ static void move_to_cooperative(Move *move)
     if (!assignor_list_parse(name, move->client, &list, NULL))
         upgrade_client(move);
     if (behaviour_of_client(move->client).assignor.ignores_older_generations)
-        note(move, move->needs, "Better a client from 3.4.1: in %s two members can read one partition.",
+        need(move, "Better a client from 3.4.1: in %s two members can read one partition.",
              release_name(move->client).text);
     if (is_kip848) {
         drop(move, "group.remote.assignor");
-        set(move, "group.protocol", "classic");
-        note(move, move->needs, "One rolling restart, back to the classic protocol.");
+        set(move, "group.protocol", value_of_text("classic"));
+        need(move, "One rolling restart, back to the classic protocol.");
     } else if (release_is_rdkafka(move->client)) {
-        note(move, move->needs,
+        need(move,
              "A stop of the whole group: librdkafka cannot list eager and cooperative assignors together.");
     } else if (assignor_list_has(&move->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)) {
-        note(move, move->needs, "One rolling restart, as every member lists %s already.", name);
+        need(move, "One rolling restart, as every member lists %s already.", name);
     } else {
-        note(move, move->needs,
-             "Two rolling restarts: first add %s to the end of the list, then remove the others.", name);
+        need(move, "Two rolling restarts: first add %s to the end of the list, then remove the others.",
+             name);
     }
     if (move->settings->instance_id != NULL)
         warn_of_orphans(move);
-    set(move, STRATEGY, name);
+    set(move, STRATEGY, value_of_text(name));
 }
 
 /* A static member keeps its partitions only if it is back within its session. */
@@ -172,23 +140,22 @@ static void make_room_for_restart(const Move *move)
     const BrokerSettings *broker = &move->scenario->cluster.settings;
     if (move->settings->group_protocol == PROTOCOL_CONSUMER) {
         if (wanted > broker->consumer_session_timeout)
-            note(move, move->needs, "A restart within the brokers' session of %s, which is tight here.",
+            need(move, "A restart within the brokers' session of %s, which is tight here.",
                  units_readable(broker->consumer_session_timeout).text);
     } else if (has_slow_session(move) && wanted < move->settings->session_timeout) {
-        set(move, "session.timeout.ms", units_exact(MAX(wanted, USUAL_SESSION)).text);
-        note(move, move->needs, "A session of %s instead of %s, which still outlasts a restart.",
+        set(move, "session.timeout.ms", value_of_duration(MAX(wanted, USUAL_SESSION)));
+        need(move, "A session of %s instead of %s, which still outlasts a restart.",
              units_readable(MAX(wanted, USUAL_SESSION)).text,
              units_readable(move->settings->session_timeout).text);
     } else if (wanted > move->settings->session_timeout &&
                wanted <= MIN(broker->max_session_timeout, move->settings->max_poll_interval)) {
-        set(move, "session.timeout.ms", units_exact(wanted).text);
-        note(move, move->needs,
-             "A session that outlasts a restart: %s instead of %s. A crash is noticed that much later.",
+        set(move, "session.timeout.ms", value_of_duration(wanted));
+        need(move, "A session that outlasts a restart: %s instead of %s. A crash is noticed that much later.",
              units_readable(wanted).text, units_readable(move->settings->session_timeout).text);
     }
 }
 
-/* Then a new pod runs beside the old one that has its static id. */
+/* Whether a deploy runs a new pod beside the old one that has its static id. */
 static bool rolls_over_own_id(const Move *move)
 {
     const char *id = move->settings->instance_id;
@@ -209,10 +176,9 @@ static void move_to_static(Move *move)
         upgrade_client(move);
     if (!move->scenario->cluster.behaviour.has_static_members)
         move->needs_newer_brokers = true;
-    set(move, "group.instance.id", "{name}");
-    note(move, move->needs,
-         "An id for each consumer that outlives its pod, and never two pods with one id: a "
-         "StatefulSet, which deploys one pod at a time.");
+    set(move, "group.instance.id", value_of_text("{name}"));
+    need(move, "An id for each consumer that outlives its pod, and never two pods with one id: a "
+               "StatefulSet, which deploys one pod at a time.");
     make_room_for_restart(move);
     if (move->settings->group_protocol == PROTOCOL_CLASSIC &&
         assignor_list_is_cooperative(&move->settings->assignors))
@@ -231,7 +197,7 @@ static void warn_of_stale_epochs(const Move *move)
         first = release_next_line(first);
     g_autofree char *line = g_strdup(release_name(first).text);
     *strrchr(line, '.') = '\0';
-    note(move, move->needs,
+    need(move,
          "Brokers from %s, as played. Older ones fail a commit that crosses a change of the group with "
          "STALE_MEMBER_EPOCH, and %s ends that (KIP-1251); --set version plays yours.",
          line, line);
@@ -250,20 +216,19 @@ static void move_to_kip_848(Move *move)
     drop(move, "session.timeout.ms");
     drop(move, "heartbeat.interval.ms");
     drop(move, "group.protocol.type");
-    set(move, "group.protocol", "consumer");
+    set(move, "group.protocol", value_of_text("consumer"));
     const int policy = cluster->settings.migration_policy;
-    note(move, move->needs, "%s",
+    need(move, "%s",
          policy == MIGRATION_BIDIRECTIONAL || policy == MIGRATION_UPGRADE
              ? "One rolling restart; the group converts while it runs."
              : "A stop of the whole group, as group.consumer.migration.policy forbids converting it.");
     warn_of_stale_epochs(move);
     if (rolls_over_own_id(move))
-        note(move, move->needs,
+        need(move,
              "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
              "UnreleasedInstanceIdException.");
     if (cluster->settings.consumer_session_timeout != move->settings->session_timeout)
-        note(move, move->needs,
-             "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
+        need(move, "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
              units_readable(cluster->settings.consumer_session_timeout).text,
              units_readable(move->settings->session_timeout).text);
 }
@@ -272,7 +237,7 @@ static void move_to_kip_848(Move *move)
 static void upgrade_brokers(ProtocolOption *option, Release present)
 {
     const Text newest = release_name(release_newest_known());
-    g_ptr_array_insert(option->assignments, 0, g_strconcat("version=", newest.text, NULL));
+    g_ptr_array_insert(option->overrides, 0, override_new("version", value_of_text(newest.text)));
     g_ptr_array_insert(
         option->needs, 0,
         g_strdup_printf("Newer brokers than %s; played with %s.", release_name(present).text, newest.text));
@@ -288,27 +253,28 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
                                {"static", move_to_static},
                                {"KIP-848", move_to_kip_848},
                                {"tuned", tune_timers}};
-    g_autoptr(cJSON) assignments = cJSON_CreateObject();
-    g_autoptr(cJSON) needs = cJSON_CreateObject();
-    g_autoptr(cJSON) drops = cJSON_CreateObject();
+    g_autoptr(EntryNotes) overrides = entry_notes_new();
+    g_autoptr(EntryNotes) needs = entry_notes_new();
+    g_autoptr(EntryNotes) drops = entry_notes_new();
     bool needs_newer_brokers = false;
-    const cJSON *json = json_get(document->json, "consumers")->child;
-    for (const EntrySpec *entry = scenario->entries; json != NULL && kind != OPTION_PRESENT;
-         json = json->next, entry++) {
-        Move move = {scenario,
-                     entry,
-                     &entry->spec->settings,
-                     json_get(json, "config"),
-                     entry->spec->release,
-                     .assignments = assignments,
+    for (int i = 0; i < scenario->entry_count && kind != OPTION_PRESENT; i++) {
+        const EntrySpec *entry = &scenario->entries[i];
+        Move move = {.scenario = scenario,
+                     .entry = entry,
+                     .settings = &entry->spec->settings,
+                     .document = document,
+                     .client = entry->spec->release,
+                     .overrides = overrides,
                      .needs = needs,
                      .drops = drops};
         OPTIONS[kind].move(&move);
         needs_newer_brokers |= move.needs_newer_brokers;
     }
-    const int entries = scenario->entry_count;
-    ProtocolOption option = {OPTIONS[kind].name, list_assignments(assignments, entries),
-                             list_by_entry(needs, entries), list_by_entry(drops, entries)};
+    ProtocolOption option = {OPTIONS[kind].name, overrides_new(), g_ptr_array_new_with_free_func(g_free),
+                             g_ptr_array_new_with_free_func(g_free)};
+    entry_notes_list_overrides(overrides, scenario->entry_count, option.overrides);
+    entry_notes_list_texts(needs, scenario->entry_count, option.needs);
+    entry_notes_list_texts(drops, scenario->entry_count, option.drops);
     if (needs_newer_brokers)
         upgrade_brokers(&option, scenario->cluster.release);
     return option;
@@ -316,7 +282,7 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
 
 void protocol_option_clear(ProtocolOption *option)
 {
-    g_ptr_array_unref(option->assignments);
+    g_ptr_array_unref(option->overrides);
     g_ptr_array_unref(option->needs);
     g_ptr_array_unref(option->drops);
 }

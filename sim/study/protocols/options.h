@@ -1,7 +1,7 @@
 /* The ways to run a group that a scenario could move to, and what each move takes. */
 #pragma once
 
-#include "scenario/document.h"
+#include "scenario/override/override.h"
 
 typedef enum OptionKind {
     OPTION_PRESENT,
@@ -12,10 +12,11 @@ typedef enum OptionKind {
     OPTION_COUNT
 } OptionKind;
 
-/* Three lists of text. A need or a drop of only some entries begins with their names: "(web, mail) ...". */
+/* Needs and drops are texts. A need or a drop of only some entries begins with their names: "(web, mail)
+ * ...". */
 typedef struct ProtocolOption {
     const char *name;
-    GPtrArray *assignments; /* KEY=VALUE; none if the scenario is like that already */
+    Overrides *overrides; /* none if the scenario is like that already */
     GPtrArray *needs;
     GPtrArray *drops; /* the settings of the scenario that must go, with their values */
 } ProtocolOption;

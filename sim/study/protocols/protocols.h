@@ -6,13 +6,13 @@
 #include "study/protocols/options.h"
 
 /* Failed commits or duplicates that an option has in most runs of a drill. */
-typedef struct Blemish {
+typedef struct SideEffect {
     OptionKind option;
     DrillKind drill; /* the one in which it has the most */
     Metric metric;
     Release cure; /* the first later release that was played without any; 0 if there is none */
     bool is_cure_of_brokers;
-} Blemish;
+} SideEffect;
 
 typedef struct Protocols {
     Scenario *scenario; /* at its largest size and its peak, with no events but deploys */
@@ -24,7 +24,7 @@ typedef struct Protocols {
     Drill drills[DRILL_PROTOCOLS_COUNT];
     Comparison
         *comparisons[DRILL_PROTOCOLS_COUNT]; /* a case for each option; NULL for a drill that does not fit */
-    GArray *blemishes;
+    GArray *side_effects;
 } Protocols;
 
 Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error);
@@ -39,19 +39,19 @@ bool protocols_option_passes(const Protocols *protocols, OptionKind option);
 /* Submits one run of a drill's variant. Each run has its own seed, and begins the drill at its own moment. */
 void protocols_submit_run(RunQueue *queue, Variant *variant, int run, int64_t tag, bool exact);
 
-/* releases.c: fills `blemishes`, once the drills are played. */
-void protocols_find_blemishes(Protocols *protocols, const Runner *runner);
+/* releases.c: fills `side_effects`, once the drills are played. */
+void protocols_find_side_effects(Protocols *protocols, const Runner *runner);
 
 /* How an option stands against the present settings in one drill. */
-typedef enum Standing {
+typedef enum OptionStanding {
     STANDING_NONE,
     STANDING_WINS,      /* clearly better in idle time or duplicates, no worse in the other, and unbeaten */
     STANDING_TRADE_OFF, /* it would win, but for its duplicates */
-} Standing;
+} OptionStanding;
 
 /* standing.c. Whether it passes, and without a grave verdict that the present settings do not get.
  */
-bool protocols_is_acceptable(const Comparison *comparison, const Case *one);
+bool protocols_is_acceptable(const Comparison *comparison, const ComparedCase *one);
 
 /* With one run there is no standing, as chance cannot be told from a gain. */
-Standing protocols_standing(const Comparison *comparison, OptionKind option);
+OptionStanding protocols_standing(const Comparison *comparison, OptionKind option);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* One blemish, and the party whose releases are tried on it. */
+/* One side effect, and the party whose releases are tried on it. */
 typedef struct Upgrade {
     const Variant *played;
     Metric metric;
@@ -37,21 +37,18 @@ static GArray *list_changes(Release present, bool is_of_brokers)
 static Variant *upgraded(const Upgrade *upgrade, Release present, Release release)
 {
     const Scenario *scenario = upgrade->played->scenario;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *of_brokers = g_strconcat("version=", release_name(release).text, NULL);
+    const Text name = release_name(release);
+    g_autoptr(Overrides) overrides = overrides_new();
     if (upgrade->is_of_brokers)
-        g_strv_builder_add(builder, of_brokers);
-    for (int i = 0; i < scenario->entry_count && !upgrade->is_of_brokers; i++) {
-        g_autofree char *of_entry =
-            g_strdup_printf("consumers/%s/client=%s", scenario->entries[i].name, release_name(release).text);
+        overrides_add(overrides, value_of_text(name.text), "version");
+    for (int i = 0; i < scenario->entry_count && !upgrade->is_of_brokers; i++)
         if (scenario->entries[i].spec->release == present)
-            g_strv_builder_add(builder, of_entry);
-    }
-    g_auto(GStrv) assignments = g_strv_builder_end(builder);
-    return variant_new(upgrade->played->document, assignments, upgrade->runner->exact, NULL);
+            overrides_add(overrides, value_of_text(name.text), "consumers/%s/client",
+                          scenario->entries[i].name);
+    return variant_new(upgrade->played->document, overrides, upgrade->runner->exact, NULL);
 }
 
-static void look_for_blemish(void *context, int64_t tag, const Outcome *outcome)
+static void look_for_side_effect(void *context, int64_t tag, const Outcome *outcome)
 {
     Upgrade *upgrade = context;
     (void)tag;
@@ -65,7 +62,7 @@ static bool cures(Upgrade *upgrade, Release present, Release release)
     g_autoptr(Variant) variant = upgraded(upgrade, present, release);
     upgrade->is_seen = variant == NULL || variant->scenario == NULL;
     for (int run = 0, end = 1; run < upgrade->runs && !upgrade->is_seen; end = upgrade->runs) {
-        RunQueue *queue = run_queue_new(upgrade->runner, end - run, look_for_blemish, upgrade);
+        RunQueue *queue = run_queue_new(upgrade->runner, end - run, look_for_side_effect, upgrade);
         for (; run < end; run++)
             protocols_submit_run(queue, variant, run, run, upgrade->runner->exact);
         run_queue_finish(queue);
@@ -101,51 +98,50 @@ static bool is_first_with_its_client(const Scenario *scenario, int entry)
 }
 
 /* A team can upgrade its own clients, so those are tried first. */
-static void try_later_releases(Blemish *blemish, const Comparison *comparison, const Runner *runner)
+static void try_later_releases(SideEffect *effect, const Comparison *comparison, const Runner *runner)
 {
-    Upgrade upgrade = {comparison->cases[blemish->option].variant, blemish->metric, .runs = comparison->runs,
+    Upgrade upgrade = {comparison->cases[effect->option].variant, effect->metric, .runs = comparison->runs,
                        .runner = runner};
-    upgrade.kept_up = summary_runs_behind(&comparison->cases[blemish->option].summary) == 0;
+    upgrade.kept_up = summary_runs_behind(&comparison->cases[effect->option].summary) == 0;
     const Scenario *scenario = upgrade.played->scenario;
-    for (int i = 0; i < scenario->entry_count && blemish->cure == 0; i++)
+    for (int i = 0; i < scenario->entry_count && effect->cure == 0; i++)
         if (is_first_with_its_client(scenario, i))
-            blemish->cure = find_cure(&upgrade, scenario->entries[i].spec->release);
-    if (blemish->cure != 0)
+            effect->cure = find_cure(&upgrade, scenario->entries[i].spec->release);
+    if (effect->cure != 0)
         return;
-    upgrade.is_of_brokers = blemish->is_cure_of_brokers = true;
-    blemish->cure = find_cure(&upgrade, scenario->cluster.release);
+    upgrade.is_of_brokers = effect->is_cure_of_brokers = true;
+    effect->cure = find_cure(&upgrade, scenario->cluster.release);
 }
 
 /* False if it has none. A crash repeats what was not committed, under any release. */
-static bool find_worst_drill(const Protocols *protocols, Blemish *blemish)
+static bool find_worst_drill(const Protocols *protocols, SideEffect *effect)
 {
     double most = 0;
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         if (protocols->comparisons[kind] == NULL ||
-            (kind == DRILL_CRASH && blemish->metric == METRIC_DUPLICATES))
+            (kind == DRILL_CRASH && effect->metric == METRIC_DUPLICATES))
             continue;
         const Estimate *harm =
-            &protocols->comparisons[kind]->cases[blemish->option].summary.metrics[blemish->metric];
+            &protocols->comparisons[kind]->cases[effect->option].summary.metrics[effect->metric];
         if (harm->p50 > 0 && harm->mean > most) {
             most = harm->mean;
-            blemish->drill = kind;
+            effect->drill = kind;
         }
     }
     return most > 0;
 }
 
-void protocols_find_blemishes(Protocols *protocols, const Runner *runner)
+void protocols_find_side_effects(Protocols *protocols, const Runner *runner)
 {
     static const Metric harms[] = {METRIC_COMMIT_FAILURES, METRIC_DUPLICATES};
     for (OptionKind option = 0; option < protocols->option_count; option++) {
-        const bool is_as_present =
-            option != OPTION_PRESENT && protocols->options[option].assignments->len == 0;
+        const bool is_as_present = option != OPTION_PRESENT && protocols->options[option].overrides->len == 0;
         for (size_t i = 0; i < G_N_ELEMENTS(harms) && !is_as_present; i++) {
-            Blemish blemish = {.option = option, .metric = harms[i]};
-            if (!find_worst_drill(protocols, &blemish))
+            SideEffect effect = {.option = option, .metric = harms[i]};
+            if (!find_worst_drill(protocols, &effect))
                 continue;
-            try_later_releases(&blemish, protocols->comparisons[blemish.drill], runner);
-            g_array_append_val(protocols->blemishes, blemish);
+            try_later_releases(&effect, protocols->comparisons[effect.drill], runner);
+            g_array_append_val(protocols->side_effects, effect);
         }
     }
 }

@@ -5,18 +5,37 @@
 
 #include <string.h>
 
+static void unref_if_parsed(void *override)
+{
+    if (override != NULL)
+        override_unref(override);
+}
+
 Axis *axis_new(const char *key)
 {
     Axis *axis = g_new(Axis, 1);
-    *axis = (Axis){g_strdup(key), g_ptr_array_new_with_free_func(g_free)};
+    *axis = (Axis){g_strdup(key), g_ptr_array_new_with_free_func(g_free),
+                   g_ptr_array_new_with_free_func(unref_if_parsed)};
     return axis;
 }
 
 void axis_free(Axis *axis)
 {
     g_ptr_array_unref(axis->values);
+    g_ptr_array_unref(axis->overrides);
     g_free(axis->key);
     g_free(axis);
+}
+
+const Override *axis_override(const Axis *axis, guint value, GError **error)
+{
+    g_assert(value < axis->values->len);
+    g_ptr_array_set_size(axis->overrides, (int)axis->values->len);
+    if (axis->overrides->pdata[value] == NULL) {
+        g_autofree char *typed = g_strconcat(axis->key, "=", axis->values->pdata[value], NULL);
+        axis->overrides->pdata[value] = override_parse(typed, error);
+    }
+    return axis->overrides->pdata[value];
 }
 
 char *axis_read_key(const char *text, const char **rest, GError **error)

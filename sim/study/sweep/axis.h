@@ -5,15 +5,19 @@
 
 typedef struct Axis {
     char *key;
-    GPtrArray *values; /* as --set takes them */
+    GPtrArray *values;    /* spelled as in the flag, in sweep.json and in every table */
+    GPtrArray *overrides; /* by value; NULL for one that axis_override has not been asked for */
 } Axis;
 
 Axis *axis_new(const char *key);
 
-/* KEY=A,B,C, where any item may be a range. */
+/* Reads KEY=A,B,C, where any item may be a range. */
 Axis *axis_parse(const char *text, GError **error);
 void axis_free(Axis *axis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Axis, axis_free)
 
-/* The key of KEY=..., with `rest` set to what follows the sign. */
+/* Returns the override for one of the values, which is parsed only the first time. The axis owns it. */
+const Override *axis_override(const Axis *axis, guint value, GError **error);
+
+/* Returns the key of KEY=..., with `rest` set to what follows the sign. */
 char *axis_read_key(const char *text, const char **rest, GError **error);

@@ -136,8 +136,7 @@ static const char *read_fields(Sweep *sweep, const cJSON *json, const char *path
     sweep->slos = read_texts(json, "slo");
     sweep->played_for = read_texts(json, "played_for");
     sweep->metrics = read_texts(json, "metric");
-    sweep->document = g_new(Document, 1);
-    *sweep->document = (Document){g_strdup(path), cJSON_Duplicate(json_get(json, "scenario"), true), NULL};
+    sweep->document = document_new(path, cJSON_Duplicate(json_get(json, "scenario"), true));
     secrets_withhold(sweep->document->json);
     const struct {
         const char *key;

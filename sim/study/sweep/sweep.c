@@ -62,24 +62,34 @@ int64_t sweep_shard_size(const Sweep *sweep)
            sweep->shard_count;
 }
 
-const char *sweep_value(const Sweep *sweep, int64_t point, guint axis)
+/* Which of its values an axis has at a point. */
+static guint value_number(const Sweep *sweep, int64_t point, guint axis)
 {
     for (guint later = axis + 1; later < sweep->axes->len; later++)
         point /= sweep_axis(sweep, later)->values->len;
-    const GPtrArray *values = sweep_axis(sweep, axis)->values;
-    g_assert(values->len > 0);
-    return values->pdata[point % values->len];
+    const guint count = sweep_axis(sweep, axis)->values->len;
+    g_assert(count > 0);
+    return (guint)(point % count);
+}
+
+const char *sweep_value(const Sweep *sweep, int64_t point, guint axis)
+{
+    return sweep_axis(sweep, axis)->values->pdata[value_number(sweep, point, axis)];
 }
 
 Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error)
 {
-    g_auto(GStrv) assignments = g_new0(char *, sweep->axes->len + 1);
-    for (guint i = 0; i < sweep->axes->len; i++)
-        assignments[i] = g_strconcat(sweep_axis(sweep, i)->key, "=", sweep_value(sweep, point, i), NULL);
-    return variant_new(sweep->document, assignments, sweep->exact, error);
+    g_autoptr(Overrides) overrides = overrides_new();
+    for (guint i = 0; i < sweep->axes->len; i++) {
+        const Override *override = axis_override(sweep_axis(sweep, i), value_number(sweep, point, i), error);
+        if (override == NULL)
+            return NULL;
+        overrides_share(overrides, override);
+    }
+    return variant_new(sweep->document, overrides, sweep->exact, error);
 }
 
-/* Each value once, with the other keys at their first. */
+/* Applies each value once, with the other keys at their first. */
 static bool check_values_apply(const Sweep *sweep, GError **error)
 {
     int64_t stride = sweep_point_count(sweep);
