@@ -38,7 +38,7 @@ static void tell_batch_rule(Findings *findings, const SizingRule *rule, const ch
 static void tell_load(Findings *findings, const Plan *plan)
 {
     const EntrySpec *entry = plan_entry(plan);
-    const BusyThreads busy = sizing_rule_busy_threads(plan->example->scenario, entry);
+    const BusyThreads busy = estimate_busy_threads(plan->example->scenario, entry);
     const int workers = MAX(entry->spec->workers, 1);
     const double at_peak = busy.peak / entry->threads / workers;
     g_autoptr(GString) text = g_string_new("");

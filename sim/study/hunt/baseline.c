@@ -2,6 +2,7 @@
 
 #include "scenario/in_force.h"
 #include "scenario/override/derive.h"
+#include "scenario/work_estimate.h"
 #include "study/steady.h"
 
 #include <string.h>
@@ -97,8 +98,7 @@ static double longest_work_us(const Scenario *scenario, const ConsumerSpec *spec
         for (int n = 0; n < topic->poison_count; n++)
             worst_us = fmax(worst_us, (double)topic->poison[n].takes);
     }
-    return records * mean_work_us(spec) / MAX(spec->workers, 1) + worst_us + spec->batch_cost.mean_us +
-           spec->on_assigned.mean_us + spec->on_revoked.mean_us;
+    return estimate_batch_us(spec, records) + worst_us + spec->on_assigned.mean_us + spec->on_revoked.mean_us;
 }
 
 static void read_times(Baseline *baseline, const Scenario *scenario, const ConsumerSpec *spec)
