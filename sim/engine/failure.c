@@ -15,18 +15,19 @@ static void bad_input_private_init(Failure *failure)
 
 static void bad_input_private_copy(const Failure *from, Failure *to)
 {
-    *to = (Failure){from->kind,
-                    g_strdup(from->cause),
-                    g_strdup(from->path),
-                    g_strdup(from->setting),
-                    g_strdup(from->remedy),
-                    g_strdup(from->rival)};
+    *to = (Failure){.kind = from->kind,
+                    .cause = g_strdup(from->cause),
+                    .path = g_strdup(from->path),
+                    .rival = g_strdup(from->rival),
+                    .hint = g_strdup(from->hint),
+                    .setting = g_strdup(from->setting),
+                    .remedy = g_strdup(from->remedy)};
 }
 
 static void bad_input_private_clear(Failure *failure)
 {
-    const char *const texts[] = {failure->cause, failure->path, failure->setting, failure->remedy,
-                                 failure->rival};
+    const char *const texts[] = {failure->cause, failure->path,    failure->rival,
+                                 failure->hint,  failure->setting, failure->remedy};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free((char *)texts[i]);
 }
@@ -46,8 +47,13 @@ bool failure_is(const GError *error, FailureKind kind)
 
 char *failure_describe(const Failure *failure)
 {
-    return failure->path != NULL ? g_strconcat(failure->path, ": ", failure->cause, NULL)
-                                 : g_strdup(failure->cause);
+    GString *text = g_string_new("");
+    if (failure->path != NULL)
+        g_string_printf(text, "%s: ", failure->path);
+    g_string_append(text, failure->cause);
+    if (failure->hint != NULL)
+        g_string_append_printf(text, "; %s", failure->hint);
+    return g_string_free(text, FALSE);
 }
 
 void failure_append(GError **error, const char *format, ...)

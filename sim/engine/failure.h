@@ -21,10 +21,11 @@ typedef struct Failure {
     FailureKind kind;
     const char *cause; /* the message without the file, the flag or the path */
     const char *path;  /* NULL if the failure lies at no one place of a scenario */
-    /* The rest is set only where Kafka rejects the scenario. */
+    const char *rival; /* the path of a setting that it clashes with, or NULL */
+    const char *hint;  /* advice that ends the message and is no part of the cause, or NULL */
+    /* These two are set only where Kafka rejects the scenario. */
     const char *setting; /* the path of the setting to change */
     const char *remedy;  /* a value for that setting which Kafka takes; NULL to leave the setting out */
-    const char *rival;   /* the path of the setting that it clashes with, or NULL */
 } Failure;
 
 /* The failure lives as long as the error, which must be of BAD_INPUT. */
@@ -33,7 +34,8 @@ const Failure *failure_of(const GError *error);
 /* Whether `error`, which may be NULL or of any domain, is a failure of that kind. */
 bool failure_is(const GError *error, FailureKind kind);
 
-/* "PATH: CAUSE", or the cause alone, whatever has been put in front of the message since. */
+/* Returns "PATH: CAUSE; HINT", or as much of it as there is, whatever has been put in front of the message
+ * since. */
 char *failure_describe(const Failure *failure);
 
 /* Adds text to the end of the message of `*error`, as g_prefix_error does to its front. */

@@ -64,11 +64,3 @@ void document_free(Document *document)
     cJSON_Delete(document->as_loaded);
     g_free(document);
 }
-
-void rejection_clear(Rejection *rejection)
-{
-    g_free(rejection->cause);
-    g_free(rejection->place);
-    g_free(rejection->remedy);
-    g_free(rejection->rival);
-}

@@ -34,21 +34,6 @@ bool document_inline_rates(Document *document, GError **error);
 /* Checks the document and returns its scenario. An error's Failure has the path of the first mistake. */
 Scenario *scenario_read(const Document *document, GError **error);
 
-/* A well-formed scenario that the real client or broker would refuse. Places are paths, as for --set. */
-typedef struct Rejection {
-    char *cause; /* NULL if there is none */
-    bool by_broker;
-    char *place;
-    char *remedy; /* a value for that place which ends it; NULL to leave it out */
-    char *rival;  /* the place that it clashes with; may be NULL */
-} Rejection;
-
-void rejection_clear(Rejection *rejection);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rejection, rejection_clear)
-
-/* As scenario_read, and also fills `rejection` if that is what the error is. */
-Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection, GError **error);
-
 /* Returns the document's JSON with its seed, releases and other defaults written out, so that it replays the
  * same run. */
 cJSON *document_resolve(const Document *document, const Scenario *scenario);

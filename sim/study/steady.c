@@ -24,30 +24,6 @@ int steady_size(const Scenario *scenario, const EntrySpec *entry)
                                  : CLAMP(MAX(size, partitions), autoscale->min, autoscale->max);
 }
 
-static cJSON *topic_json(const cJSON *json, const TopicSpec *topic)
-{
-    return json_get(json_get(json, "topics"), topic->name);
-}
-
-static bool resize(cJSON *object, const char *key, int at_first, int largest)
-{
-    if (largest != at_first)
-        json_set(object, key, cJSON_CreateNumber(largest));
-    return largest != at_first;
-}
-
-bool steady_group(cJSON *json, const Scenario *scenario)
-{
-    bool changed = false;
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
-        changed |= resize(topic_json(json, topic), "partitions", traffic_partitions_at(&topic->traffic, -1),
-                          traffic_most_partitions(&topic->traffic));
-    const EntrySpec *entry = scenario->entries;
-    for (cJSON *item = json_get(json, "consumers")->child; item != NULL; item = item->next, entry++)
-        changed |= resize(item, "count", entry->count, steady_size(scenario, entry));
-    return changed;
-}
-
 static double peak_rate(const Scenario *scenario, const Traffic *traffic)
 {
     const Micros window = MIN(PEAK_WINDOW, scenario->duration);
@@ -56,30 +32,6 @@ static double peak_rate(const Scenario *scenario, const Traffic *traffic)
     for (Micros end = scenario->duration; end >= window; end -= step)
         most = fmax(most, traffic_mass(traffic, end) - traffic_mass(traffic, end - window));
     return most / micros_to_seconds(window);
-}
-
-bool steady_traffic(cJSON *json, const Scenario *scenario)
-{
-    bool changed = false;
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
-         topic++) {
-        const Traffic *traffic = &topic->traffic;
-        json_set(topic_json(json, topic), "rate",
-                 cJSON_CreateNumber(traffic_varies(traffic) ? peak_rate(scenario, traffic) : traffic->rate));
-        changed |= traffic_varies(traffic);
-    }
-    return changed;
-}
-
-void steady_events(cJSON *json)
-{
-    cJSON *events = json_get(json, "events");
-    cJSON *next = NULL;
-    for (cJSON *event = cJSON_IsArray(events) ? events->child : NULL; event != NULL; event = next) {
-        next = event->next;
-        if (g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_DEPLOY)) != 0)
-            cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
-    }
 }
 
 static bool grow(Document *document, Scope scope, const char *key, int at_first, int largest)

@@ -1,5 +1,5 @@
-/* A study that plays its own faults drops the scenario's events and autoscalers. These keep, in a copy of its
- * JSON, the size that those would have brought. */
+/* A study that plays its own faults drops the scenario's events and autoscalers. These keep, in the derived
+ * scenario, the size that those would have brought. */
 #pragma once
 
 #include "scenario/document.h"
@@ -14,12 +14,3 @@ bool steady_sizes(Document *document, const Scenario *scenario);
 /* Turns every curve of `document` into the rate of its busiest five minutes. Returns whether there was one.
  */
 bool steady_rates(Document *document, const Scenario *scenario);
-
-/* Every entry and topic starts at its largest size. True if that changed any. */
-bool steady_group(cJSON *json, const Scenario *scenario);
-
-/* Every curve becomes the rate of its busiest five minutes. True if there was one. */
-bool steady_traffic(cJSON *json, const Scenario *scenario);
-
-/* Only deploys stay, as the pattern for that drill. */
-void steady_events(cJSON *json);

@@ -1,5 +1,6 @@
 #include "report/hunt/report.h"
 
+#include "kafka/family.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
 #include "report/run/summary.h"
@@ -21,25 +22,34 @@ static const struct {
 static const char *const CULPRITS[CULPRIT_COUNT] = {
     [CULPRIT_OFFSET_RESET] =
         "auto.offset.reset=latest skips what a partition holds when it is taken up with no "
-        "committed offset. Set it to earliest.",
+        "committed offset. Set it to earliest",
     [CULPRIT_EARLY_COMMIT] = "Auto-commit also commits records that are handed out but not finished, and a "
-                             "crash then loses them. Commit finished work only: with \"commit\": \"sync\", "
-                             "or in librdkafka with enable.auto.offset.store=false.",
+                             "crash then loses them. Commit finished work only: with \"commit\": \"sync\"",
     [CULPRIT_FATAL_ERROR] =
         "A fatal client error ends a process, which stays down without \"restart_after\", "
-        "or fails again. The story names the error.",
-    [CULPRIT_JOIN_REFUSED] = "The coordinator refuses a member's join. The story names the error.",
+        "or fails again. The story names the error",
+    [CULPRIT_JOIN_REFUSED] = "The coordinator refuses a member's join. The story names the error",
     [CULPRIT_LONG_BATCH] =
         "Members stay away from poll for longer than their timeout, again and again. Lower "
-        "max.poll.records, raise the timeout, or bound the time for a record.",
-    [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms.",
+        "max.poll.records, raise the timeout, or bound the time for a record",
+    [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms",
     [CULPRIT_OVERLOAD] = "A consumer has more work than it can do, so its partitions wait in turn. Size the "
-                         "group with `rebalsim plan`.",
+                         "group with `rebalsim plan`",
 };
 
-static void add_note(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Returns the explanation, without its full stop. */
+static char *describe_culprit(Culprit culprit)
+{
+    GString *text = g_string_new(CULPRITS[culprit]);
+    for (int i = 0; i < family_count() && culprit == CULPRIT_EARLY_COMMIT; i++) {
+        const char *store = settings_name_of(CLIENT_FAMILIES[i]->settings, CLIENT_FIELD(auto_offset_store));
+        if (store != NULL)
+            g_string_append_printf(text, ", or in %s with %s=false", CLIENT_FAMILIES[i]->name, store);
+    }
+    return g_string_free(text, FALSE);
+}
 
-static void add_note(GPtrArray *notes, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void add_note(GPtrArray *notes, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -184,10 +194,11 @@ static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay
                         hunt->size.faults == 0 ? " without any fault" : "", WORDS[breach->guarantee].broken,
                         metric_name(breach->bound.metric), isnan(breach->value) ? "has no value" : "is ",
                         isnan(breach->value) ? "" : figure(breach->value).text, wanted);
+    g_autofree char *culprit = describe_culprit(breach->culprit);
     findings_verdict(findings, false, verdict);
     if (breach->culprit != CULPRIT_NONE)
-        page_say(page, "This follows from the group's settings. %s To hunt past it, add --waive %s.",
-                 CULPRITS[breach->culprit],
+        page_say(page, "This follows from the group's settings. %s. To hunt past it, add --waive %s.",
+                 culprit,
                  guarantee_is_of_recovery(breach->guarantee) ? "one_owner,commits_advance,settles"
                                                              : GUARANTEE_NAMES[breach->guarantee]);
     else if (breach->guarantee != GUARANTEE_SLO)

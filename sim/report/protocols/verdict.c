@@ -197,7 +197,7 @@ static char *describe_side_effect(const Protocols *protocols, const SideEffect *
                     prose_count(fmax(round(mean(one, effect->metric)), 1), noun).text,
                     drill_name(effect->drill),
                     mean(&cases[OPTION_KIP_848], effect->metric) == 0 ? ", where KIP-848 has none" : "");
-    if (effect->cure == 0)
+    if (!release_exists(effect->cure))
         g_string_append(text, "No later release of the client or of the brokers that is modelled ends them.");
     else
         g_string_append_printf(text, "A later release ends them: with %s %s there were none in %s.",
@@ -215,7 +215,7 @@ void protocols_tell_side_effects(Findings *findings, const Protocols *protocols)
     for (guint i = 0; i < protocols->side_effects->len; i++) {
         const SideEffect *effect = &g_array_index(protocols->side_effects, SideEffect, i);
         g_autofree char *text = describe_side_effect(protocols, effect);
-        g_autofree char *cure = effect->cure == 0
+        g_autofree char *cure = !release_exists(effect->cure)
                                     ? NULL
                                     : g_strconcat(effect->is_cure_of_brokers ? "version=" : "client=",
                                                   release_name(effect->cure).text, NULL);

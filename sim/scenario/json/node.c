@@ -1,5 +1,6 @@
 #include "scenario/json/node.h"
 
+#include "kafka/family.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -39,26 +40,47 @@ static char *path_of_node(const Node *node)
     return g_string_free(path, FALSE);
 }
 
-static void fail_at_node(const Node *node, FailureKind kind, const char *cause, Remedy remedy)
+/* `failure` has the kind, the cause and any hint; its paths are filled in here. */
+static void fail_at_node(const Node *node, Failure failure, Remedy remedy)
 {
     if (node_failed(node))
         return;
     g_autofree char *path = path_of_node(node);
-    g_autofree char *setting = path_of_node(remedy.setting);
     g_autofree char *rival = path_of_node(remedy.rival);
-    if (setting != NULL && node->reader->rejection != NULL)
-        *node->reader->rejection = (Rejection){g_strdup(cause), remedy.by_broker, g_strdup(setting),
-                                               g_strdup(remedy.value), g_strdup(rival)};
-    refuse_with(&node->reader->error, &(Failure){kind, cause, path, setting, remedy.value, rival});
+    g_autofree char *setting = path_of_node(remedy.setting);
+    failure.path = path;
+    failure.rival = rival;
+    failure.setting = setting;
+    failure.remedy = remedy.value;
+    refuse_with(&node->reader->error, &failure);
+}
+
+/* A remedy that names a setting makes it a rejection by Kafka. */
+G_GNUC_PRINTF(4, 0)
+static void fail_formatted(const Node *node, Remedy remedy, const char *hint, const char *format,
+                           va_list arguments)
+{
+    const FailureKind kind = remedy.setting == NULL ? FAILURE_INVALID
+                             : remedy.by_broker     ? FAILURE_BROKER_REJECTS
+                                                    : FAILURE_CLIENT_REJECTS;
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    fail_at_node(node, (Failure){.kind = kind, .cause = cause, .hint = hint}, remedy);
 }
 
 void node_refuse(const Node *node, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    fail_formatted(node, (Remedy){0}, NULL, format, arguments);
     va_end(arguments);
-    fail_at_node(node, FAILURE_INVALID, cause, (Remedy){0});
+}
+
+void node_refuse_clash(const Node *node, const Node *rival, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail_formatted(node, (Remedy){.rival = rival}, NULL, format, arguments);
+    va_end(arguments);
 }
 
 void node_reject(const Node *node, Remedy remedy, const char *format, ...)
@@ -66,9 +88,17 @@ void node_reject(const Node *node, Remedy remedy, const char *format, ...)
     g_assert(remedy.setting != NULL);
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    fail_formatted(node, remedy, NULL, format, arguments);
     va_end(arguments);
-    fail_at_node(node, remedy.by_broker ? FAILURE_BROKER_REJECTS : FAILURE_CLIENT_REJECTS, cause, remedy);
+}
+
+void node_reject_with_hint(const Node *node, Remedy remedy, const char *hint, const char *format, ...)
+{
+    g_assert(remedy.setting != NULL);
+    va_list arguments;
+    va_start(arguments, format);
+    fail_formatted(node, remedy, hint, format, arguments);
+    va_end(arguments);
 }
 
 void node_adopt_rejection(const Node *node, Remedy remedy, GError **error)
@@ -92,8 +122,11 @@ void node_warn(const Node *node, const char *format, ...)
 void node_adopt(const Node *node, GError **error)
 {
     if (*error != NULL)
-        fail_at_node(node, failure_is(*error, FAILURE_UNKNOWN_NAME) ? FAILURE_UNKNOWN_NAME : FAILURE_INVALID,
-                     (*error)->message, (Remedy){0});
+        fail_at_node(node,
+                     (Failure){.kind = failure_is(*error, FAILURE_UNKNOWN_NAME) ? FAILURE_UNKNOWN_NAME
+                                                                                : FAILURE_INVALID,
+                               .cause = (*error)->message},
+                     (Remedy){0});
     g_clear_error(error);
 }
 
@@ -119,8 +152,8 @@ bool node_is_object(const Node *node, const Field *fields)
             continue;
         Nearest nearest = {.typed = member.key};
         fields_offer(fields, &nearest);
-        if (setting_find(SIDE_CLIENT, member.key) != NULL || setting_find(SIDE_RDKAFKA, member.key) != NULL ||
-            setting_find(SIDE_BROKER, member.key) != NULL)
+        if (family_with_setting(member.key, NULL) != NULL ||
+            settings_find(&BROKER_SETTINGS, member.key) != NULL)
             node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");
         node_refuse_unknown(&member, "key", &nearest);
     }

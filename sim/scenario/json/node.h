@@ -10,10 +10,10 @@ typedef struct Reader {
     const Document *document;
     Scenario *scenario;
     GError *error;
-    Rejection *rejection; /* may be NULL */
-    GHashTable *targets;  /* what an event's `who` may name */
-    int specs;            /* read so far, and the topics of those */
-    int subscriptions;
+
+    GHashTable *targets; /* what an event's `who` may name */
+    int specs;           /* the consumer specs that have been read so far */
+    int subscriptions;   /* the topics of all those specs */
 } Reader;
 
 /* A place in the document. `json` is NULL where nothing is written, or null. */
@@ -35,29 +35,40 @@ static inline bool node_present(const Node *node)
     return node->json != NULL && !node_failed(node);
 }
 
+/* The member's `json` is NULL if the object lacks it, or is no object. */
 Node node_member(const Node *object, const char *key);
 
 /* Steps through an object's members or an array's items. Start with {0}. */
 bool node_next(const Node *container, Node *child);
 
+/* The error, or the warning, gets the path of the node. */
 void node_refuse(const Node *node, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void node_warn(const Node *node, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void node_refuse_unknown(const Node *node, const char *kind, const Nearest *nearest);
 
+/* Refuses `node` because it does not go with the setting at `rival`. */
+void node_refuse_clash(const Node *node, const Node *rival, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* Adds the place to an error from elsewhere, if there is one, and takes it over. */
 void node_adopt(const Node *node, GError **error);
 
-/* What ends a refusal by the real client or broker; see Rejection. */
+/* What would make the real client or broker accept the scenario. It becomes part of the error's Failure. */
 typedef struct Remedy {
-    const Node *setting;
-    const char *value;
-    const Node *rival;
+    const Node *setting; /* the one to change */
+    const char *value;   /* NULL to leave that setting out */
+    const Node *rival;   /* the setting that it clashes with, or NULL */
     bool by_broker;
+
 } Remedy;
 
-/* As node_refuse and node_adopt, for what Kafka itself refuses. */
+/* These two refuse what Kafka itself would refuse. The second takes over an error from elsewhere, if there is
+ * one. */
 void node_reject(const Node *node, Remedy remedy, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void node_adopt_rejection(const Node *node, Remedy remedy, GError **error);
+
+/* Rejects, and ends the message with a hint that is no part of the cause. */
+void node_reject_with_hint(const Node *node, Remedy remedy, const char *hint, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 /* Refuses an absent member. */
 void node_require(const Node *object, const char *key);

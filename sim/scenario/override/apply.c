@@ -1,5 +1,6 @@
 /* Applies an override: finds the places that its key stands for, and writes the value into each. */
 #include "engine/failure.h"
+#include "kafka/family.h"
 #include "scenario/assumed.h"
 #include "scenario/override/default.h"
 #include "scenario/override/override.h"
@@ -16,9 +17,14 @@ typedef struct Writing {
     int places;         /* that have been written so far */
 } Writing;
 
+static bool is_client_setting(const char *key)
+{
+    return family_accepting_setting(key) != NULL;
+}
+
 static bool is_setting(const char *key)
 {
-    return setting_is_a_clients(key) || setting_is_known(SIDE_BROKER, key);
+    return is_client_setting(key) || settings_accept(&BROKER_SETTINGS, key);
 }
 
 static bool write_member(cJSON *object, const cJSON *owner, const char *key, Writing *writing, GError **error)
@@ -71,7 +77,7 @@ static bool write_item(cJSON *array, const char *step, Writing *writing, GError 
     return true;
 }
 
-/* An object that acts by being there, even empty. To unset or scale a field of it must not make it. */
+/* Some objects act by being there, even empty. To unset or scale a field of one must not make it. */
 static bool is_switched_off(const cJSON *object, const char *key)
 {
     static const char *const switches[] = {"autoscale",    "faults", "crash",   "pause",
@@ -120,14 +126,13 @@ static bool fits_entry(const cJSON *entry, char *const *steps)
     const char *key = steps[0];
     if (strcmp(key, "autoscale") == 0 && steps[1] != NULL)
         return !is_switched_off(entry, key);
-    const Release release = override_release_in(entry, "client");
-    if (strcmp(key, "batch") == 0 || strcmp(key, "rebalance_callback") == 0)
-        return release_is_rdkafka(release);
-    return !setting_is_a_clients(key) || setting_is_known(settings_side_of_client(release), key);
+    const ClientFamily *family = release_family(override_release_in(entry, "client"));
+    return family_takes_entry_key(family, key) &&
+           (!is_client_setting(key) || settings_accept(family->settings, key));
 }
 
-/* Among clients of both families a key goes to those that have it, and an autoscaler's to those with one. If
- * there are none it goes to all, and the reader may say why not. */
+/* Among clients of several families a key goes to those that have it, and an autoscaler's to those with one.
+ * If there are none it goes to all, and the reader may say why not. */
 static bool write_in_consumers(cJSON *consumers, char *const *steps, Writing *writing, GError **error)
 {
     bool fits_any = false;
@@ -141,6 +146,12 @@ static bool write_in_consumers(cJSON *consumers, char *const *steps, Writing *wr
     return fits_any || write_in_each(consumers, steps, writing, error);
 }
 
+static void offer_settings(const SettingTable *table, Nearest *nearest)
+{
+    for (const Setting *setting = table->rows; setting->name != NULL; setting++)
+        nearest_offer(nearest, setting->name);
+}
+
 static bool refuse_key(const char *key, GError **error)
 {
     const bool of_deploy = fields_have(EVENT_FORMS[EVENT_DEPLOY].fields, key);
@@ -152,9 +163,10 @@ static bool refuse_key(const char *key, GError **error)
     fields_offer(TOPIC_FIELDS, &nearest);
     fields_offer(CLUSTER_FIELDS, &nearest);
     fields_offer(SCENARIO_FIELDS, &nearest);
-    for (SettingSide side = SIDE_CLIENT; side < SIDE_COUNT; side++)
-        for (const Setting *setting = settings_table(side); setting->name != NULL; setting++)
-            nearest_offer(&nearest, setting->name);
+    offer_settings(family_default()->settings, &nearest);
+    offer_settings(&BROKER_SETTINGS, &nearest);
+    for (const ClientFamily *const *family = CLIENT_FAMILIES + 1; *family != NULL; family++)
+        offer_settings((*family)->settings, &nearest);
     return refuse_unknown(error, "key", &nearest);
 }
 
@@ -192,11 +204,11 @@ static bool write_everywhere(cJSON *root, char *const *steps, Writing *writing, 
         strcmp(first, "topics") == 0 && steps[1] == NULL && !cJSON_IsObject(writing->value);
     if (fields_have(SCENARIO_FIELDS, first) && !is_subscription)
         return write_from_root(root, steps, writing, error);
-    if (fields_have(CONSUMER_FIELDS, first) || setting_is_a_clients(first))
+    if (fields_have(CONSUMER_FIELDS, first) || is_client_setting(first))
         return write_in_consumers(json_get(root, "consumers"), steps, writing, error);
     if (fields_have(TOPIC_FIELDS, first))
         return write_in_each(json_get(root, "topics"), steps, writing, error);
-    if (fields_have(CLUSTER_FIELDS, first) || setting_is_known(SIDE_BROKER, first))
+    if (fields_have(CLUSTER_FIELDS, first) || settings_accept(&BROKER_SETTINGS, first))
         return write_path(json_ensure_object(root, "cluster"), steps, writing, error);
     return refuse_key(first, error);
 }

@@ -5,24 +5,24 @@
 Release override_release_in(const cJSON *owner, const char *key)
 {
     const char *named = cJSON_GetStringValue(json_get(owner, key));
-    Release release = 0;
+    Release release = {0};
     return named != NULL && release_parse(named, &release, NULL) ? release : release_default_client();
 }
 
 /* What a Kafka setting is when `owner`, a consumer entry or the cluster, leaves it out. */
 static cJSON *default_of_setting(const cJSON *owner, const char *key)
 {
-    const bool of_broker = setting_find(SIDE_BROKER, key) != NULL;
-    const Release release = override_release_in(owner, of_broker ? "version" : "client");
-    const SettingSide side = of_broker ? SIDE_BROKER : settings_side_of_client(release);
-    const Setting *setting = setting_find(side, key);
+    const Release release = settings_find(&BROKER_SETTINGS, key) != NULL
+                                ? release_of_brokers(override_release_in(owner, "version"))
+                                : override_release_in(owner, "client");
+    const Setting *setting = settings_find(setting_table_of(release), key);
     if (setting == NULL || !setting_exists_in(setting, release))
         return NULL;
     union {
         ClientSettings client;
         BrokerSettings broker;
     } values = {0};
-    settings_fill_defaults(side, release, &values);
+    settings_set_defaults(release, &values);
     g_autofree char *text = setting_format(setting, &values);
     return text != NULL ? cJSON_CreateString(text) : NULL;
 }

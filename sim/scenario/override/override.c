@@ -1,6 +1,8 @@
 #include "scenario/override/override.h"
 
 #include "engine/failure.h"
+#include "scenario/json/parse.h"
+#include "scenario/scenario_limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,6 +22,42 @@ Override *override_new(const char *key, Value value)
 {
     g_autofree char *shown = value_format(value);
     return make_override(key, value, g_strconcat(key, "=", shown, NULL));
+}
+
+/* Text is a number only where nothing is lost by that: "0.10" and "007" stay text. */
+static bool reads_as_number(const char *text, double *number)
+{
+    char written[G_ASCII_DTOSTR_BUF_SIZE];
+    *number = g_ascii_strtod(text, NULL);
+    return isfinite(*number) && strcmp(g_ascii_formatd(written, sizeof written, "%.15g", *number), text) == 0;
+}
+
+/* `key` is the last step of the path. */
+static cJSON *parse_typed_value(const char *key, const char *text, GError **error)
+{
+    const bool is_placeholder = g_str_has_prefix(text, "{name}") || g_str_has_prefix(text, "{pod}") ||
+                                g_str_has_prefix(text, "{thread}");
+    double number = 0;
+    if ((text[0] != '\0' && strchr("{[\"", text[0]) != NULL && !is_placeholder) ||
+        g_strv_contains((const char *const[]){"true", "false", "null", NULL}, text)) {
+        cJSON *json = json_parse(text, strlen(text), LIMIT_JSON_VALUES, error);
+        if (json == NULL)
+            g_prefix_error(error, "in the value, ");
+        else
+            json_strip_texts(json);
+        return json;
+    }
+    if (strcmp(key, "topics") == 0) {
+        g_auto(GStrv) names = g_strsplit_set(text, ",+", -1);
+        return cJSON_CreateStringArray((const char *const *)names, (int)g_strv_length(names));
+    }
+    if (strcmp(key, "partition.assignment.strategy") == 0) {
+        g_autofree char *names = g_strdelimit(g_strdup(text), "+", ',');
+        return cJSON_CreateString(names);
+    }
+    if (strcmp(key, "client") != 0 && strcmp(key, "version") != 0 && reads_as_number(text, &number))
+        return cJSON_CreateNumber(number);
+    return cJSON_CreateString(text);
 }
 
 static bool parse_factor(const char *text, double *factor, GError **error)
@@ -46,7 +84,7 @@ static bool parse_assignment(const char *text, Override **override, GError **err
         return *override != NULL;
     }
     const char *slash = strrchr(key, '/');
-    g_autoptr(cJSON) json = override_parse_value(slash != NULL ? slash + 1 : key, typed, error);
+    g_autoptr(cJSON) json = parse_typed_value(slash != NULL ? slash + 1 : key, typed, error);
     if (json != NULL)
         *override =
             make_override(key, cJSON_IsNull(json) ? value_unset() : value_from_json(json), g_strdup(text));

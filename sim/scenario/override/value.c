@@ -1,11 +1,5 @@
 #include "scenario/override/value.h"
 
-#include "scenario/json/parse.h"
-#include "scenario/scenario_limits.h"
-
-#include <math.h>
-#include <string.h>
-
 Value value_of_empty_list(void)
 {
     static const cJSON empty_list = {.type = cJSON_Array};
@@ -71,39 +65,4 @@ char *value_format(Value value)
         return g_strdup_printf("*%.15g", value.number);
     g_autoptr(cJSON) json = value_to_json(value);
     return cJSON_IsString(json) ? g_strdup(json->valuestring) : cJSON_PrintUnformatted(json);
-}
-
-/* Only where nothing is lost: "0.10" and "007" stay text. */
-static bool reads_as_number(const char *text, double *number)
-{
-    char written[G_ASCII_DTOSTR_BUF_SIZE];
-    *number = g_ascii_strtod(text, NULL);
-    return isfinite(*number) && strcmp(g_ascii_formatd(written, sizeof written, "%.15g", *number), text) == 0;
-}
-
-cJSON *override_parse_value(const char *key, const char *text, GError **error)
-{
-    const bool is_placeholder = g_str_has_prefix(text, "{name}") || g_str_has_prefix(text, "{pod}") ||
-                                g_str_has_prefix(text, "{thread}");
-    double number = 0;
-    if ((text[0] != '\0' && strchr("{[\"", text[0]) != NULL && !is_placeholder) ||
-        g_strv_contains((const char *const[]){"true", "false", "null", NULL}, text)) {
-        cJSON *json = json_parse(text, strlen(text), LIMIT_JSON_VALUES, error);
-        if (json == NULL)
-            g_prefix_error(error, "in the value, ");
-        else
-            json_strip_texts(json);
-        return json;
-    }
-    if (strcmp(key, "topics") == 0) {
-        g_auto(GStrv) names = g_strsplit_set(text, ",+", -1);
-        return cJSON_CreateStringArray((const char *const *)names, (int)g_strv_length(names));
-    }
-    if (strcmp(key, "partition.assignment.strategy") == 0) {
-        g_autofree char *names = g_strdelimit(g_strdup(text), "+", ',');
-        return cJSON_CreateString(names);
-    }
-    if (strcmp(key, "client") != 0 && strcmp(key, "version") != 0 && reads_as_number(text, &number))
-        return cJSON_CreateNumber(number);
-    return cJSON_CreateString(text);
 }

@@ -86,6 +86,3 @@ Value value_from_json(const cJSON *json);
 
 /* Returns new JSON for a value that is no factor. A key that is left out gives null. */
 cJSON *value_to_json(Value value);
-
-/* JSON for a value as typed on the command line. `key` is the last step of its path. */
-cJSON *override_parse_value(const char *key, const char *text, GError **error);

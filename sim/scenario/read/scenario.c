@@ -98,14 +98,9 @@ static void assert_well_formed(const Scenario *scenario)
 
 Scenario *scenario_read(const Document *document, GError **error)
 {
-    return scenario_read_or_reject(document, NULL, error);
-}
-
-Scenario *scenario_read_or_reject(const Document *document, Rejection *rejection, GError **error)
-{
     g_autoptr(Scenario) scenario = scenario_new();
     g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Reader reader = {.document = document, .scenario = scenario, .rejection = rejection, .targets = targets};
+    Reader reader = {.document = document, .scenario = scenario, .targets = targets};
     const Node root = {.reader = &reader, .json = document->json};
     read_heading(&root);
     read_topics(MEMBER(&root, "topics"));

@@ -1,5 +1,6 @@
 #include "study/protocols/options.h"
 
+#include "kafka/family.h"
 #include "scenario/override/derive.h"
 #include "study/drills/drill.h"
 #include "study/protocols/entry_notes.h"
@@ -117,9 +118,9 @@ static void move_to_cooperative(Move *move)
         drop(move, "group.remote.assignor");
         set(move, "group.protocol", value_of_text("classic"));
         need(move, "One rolling restart, back to the classic protocol.");
-    } else if (release_is_rdkafka(move->client)) {
-        need(move,
-             "A stop of the whole group: librdkafka cannot list eager and cooperative assignors together.");
+    } else if (release_family(move->client)->assignors->refuses_mixed_list) {
+        need(move, "A stop of the whole group: %s cannot list eager and cooperative assignors together.",
+             release_family(move->client)->name);
     } else if (assignor_list_has(&move->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)) {
         need(move, "One rolling restart, as every member lists %s already.", name);
     } else {
@@ -167,12 +168,12 @@ static bool rolls_over_own_id(const Move *move)
 static void move_to_static(Move *move)
 {
     const char *id = move->settings->instance_id;
-    const SettingSide side = settings_side_of_client(move->client);
+    const Setting *static_id = settings_find(setting_table_of(move->client), "group.instance.id");
     if (id != NULL && (move->entry->is_statefulset || strstr(id, "{pod}") == NULL) &&
         !rolls_over_own_id(move))
         return;
     tune_heartbeat(move);
-    if (!setting_exists_in(setting_find(side, "group.instance.id"), move->client))
+    if (!setting_exists_in(static_id, move->client))
         upgrade_client(move);
     if (!move->scenario->cluster.behaviour.has_static_members)
         move->needs_newer_brokers = true;
@@ -192,15 +193,14 @@ static void warn_of_stale_epochs(const Move *move)
     if (move->entry->spec->commit == COMMIT_AUTO ||
         (cluster->behaviour.has_consumer_protocol && !cluster->behaviour.accepts_older_epochs))
         return;
-    Release first = behaviour_first_with_consumer_protocol(release_default_client());
+    Release first = behaviour_first_with_consumer_protocol(release_newest_known());
     while (!behaviour_of_broker(first).accepts_older_epochs)
         first = release_next_line(first);
-    g_autofree char *line = g_strdup(release_name(first).text);
-    *strrchr(line, '.') = '\0';
+    const Text line = release_line_name(first);
     need(move,
          "Brokers from %s, as played. Older ones fail a commit that crosses a change of the group with "
          "STALE_MEMBER_EPOCH, and %s ends that (KIP-1251); --set version plays yours.",
-         line, line);
+         line.text, line.text);
 }
 
 static void move_to_kip_848(Move *move)

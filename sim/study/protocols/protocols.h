@@ -10,7 +10,7 @@ typedef struct SideEffect {
     OptionKind option;
     DrillKind drill; /* the one in which it has the most */
     Metric metric;
-    Release cure; /* the first later release that was played without any; 0 if there is none */
+    Release cure; /* the first later release that was played without any, if there is one */
     bool is_cure_of_brokers;
 } SideEffect;
 

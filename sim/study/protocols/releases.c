@@ -2,8 +2,6 @@
  * the drill is played again with later releases, to find the first that has none. */
 #include "study/protocols/protocols.h"
 
-#include <string.h>
-
 /* One side effect, and the party whose releases are tried on it. */
 typedef struct Upgrade {
     const Variant *played;
@@ -15,21 +13,13 @@ typedef struct Upgrade {
     bool is_seen; /* in a run of the release that is being tried */
 } Upgrade;
 
-static bool behave_alike(Release one, Release other, bool is_of_brokers)
-{
-    const ClientBehaviour clients[] = {behaviour_of_client(one), behaviour_of_client(other)};
-    const BrokerBehaviour brokers[] = {behaviour_of_broker(one), behaviour_of_broker(other)};
-    return is_of_brokers ? memcmp(brokers, brokers + 1, sizeof *brokers) == 0
-                         : memcmp(clients, clients + 1, sizeof *clients) == 0;
-}
-
-/* A GArray of the later releases that change some behaviour, in rising order. */
-static GArray *list_changes(Release present, bool is_of_brokers)
+/* Returns a GArray of the later releases that change some behaviour, in rising order. */
+static GArray *list_changes(Release present)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(Release));
-    for (Release before = present, release = release_next_line(present); release != 0;
+    for (Release before = present, release = release_next_line(present); release_exists(release);
          before = release, release = release_next_line(release))
-        if (!behave_alike(before, release, is_of_brokers))
+        if (!behaviour_is_alike(before, release))
             g_array_append_val(changes, release);
     return changes;
 }
@@ -42,7 +32,7 @@ static Variant *upgraded(const Upgrade *upgrade, Release present, Release releas
     if (upgrade->is_of_brokers)
         overrides_add(overrides, value_of_text(name.text), "version");
     for (int i = 0; i < scenario->entry_count && !upgrade->is_of_brokers; i++)
-        if (scenario->entries[i].spec->release == present)
+        if (release_equal(scenario->entries[i].spec->release, present))
             overrides_add(overrides, value_of_text(name.text), "consumers/%s/client",
                           scenario->entries[i].name);
     return variant_new(upgrade->played->document, overrides, upgrade->runner->exact, NULL);
@@ -70,13 +60,13 @@ static bool cures(Upgrade *upgrade, Release present, Release release)
     return !upgrade->is_seen;
 }
 
-/* The first release after which every one that is tried has the cure; 0 if the newest does not. */
+/* The first release after which every one that is tried has the cure. It is none if the newest does not. */
 static Release find_cure(Upgrade *upgrade, Release present)
 {
-    g_autoptr(GArray) changes = list_changes(present, upgrade->is_of_brokers);
+    g_autoptr(GArray) changes = list_changes(present);
     const Release *releases = (const Release *)(void *)changes->data;
     if (changes->len == 0 || !cures(upgrade, present, releases[changes->len - 1]))
-        return 0;
+        return (Release){0};
     guint low = 0;
     guint high = changes->len - 1;
     while (low < high) {
@@ -92,7 +82,7 @@ static Release find_cure(Upgrade *upgrade, Release present)
 static bool is_first_with_its_client(const Scenario *scenario, int entry)
 {
     for (int i = 0; i < entry; i++)
-        if (scenario->entries[i].spec->release == scenario->entries[entry].spec->release)
+        if (release_equal(scenario->entries[i].spec->release, scenario->entries[entry].spec->release))
             return false;
     return true;
 }
@@ -104,16 +94,17 @@ static void try_later_releases(SideEffect *effect, const Comparison *comparison,
                        .runner = runner};
     upgrade.kept_up = summary_runs_behind(&comparison->cases[effect->option].summary) == 0;
     const Scenario *scenario = upgrade.played->scenario;
-    for (int i = 0; i < scenario->entry_count && effect->cure == 0; i++)
+    for (int i = 0; i < scenario->entry_count && !release_exists(effect->cure); i++)
         if (is_first_with_its_client(scenario, i))
             effect->cure = find_cure(&upgrade, scenario->entries[i].spec->release);
-    if (effect->cure != 0)
+    if (release_exists(effect->cure))
         return;
     upgrade.is_of_brokers = effect->is_cure_of_brokers = true;
     effect->cure = find_cure(&upgrade, scenario->cluster.release);
 }
 
-/* False if it has none. A crash repeats what was not committed, under any release. */
+/* Returns false if the option has that harm in no drill. A crash repeats what was not committed, under any
+ * release. */
 static bool find_worst_drill(const Protocols *protocols, SideEffect *effect)
 {
     double most = 0;
