@@ -1,13 +1,7 @@
 sources = files(
-  'causes.c',
-  'episodes.c',
-  'mishaps.c',
+  'admit.c',
   'moments.c',
   'observer.c',
-  'operations.c',
-  'ownership.c',
-  'recovery.c',
-  'shares.c',
-  'states.c',
+  'result.c',
   'timeline.c',
 )

@@ -26,7 +26,7 @@ void moments_note(GArray *moments, const TraceEvent *event)
     const bool is_generation = event->kind == TRACE_GENERATION;
     const Moment moment = {event->at, event->kind, event->group,
                            is_generation ? event->leader : event->consumer,
-                           is_generation && event->count == 0};
+                           is_generation && event->members == 0};
     g_array_append_val(moments, moment);
 }
 

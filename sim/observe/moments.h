@@ -1,7 +1,6 @@
 /* The moments of a run at which a group or a member changes state: what a fault can be aimed at. */
 #pragma once
 
-#include "scenario/scenario.h"
 #include "trace/trace.h"
 
 typedef struct Moment {

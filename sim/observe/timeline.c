@@ -16,15 +16,15 @@ static Raster new_raster(int items)
                     g_new0(int32_t, (size_t)rows * TIMELINE_COLUMNS),
                     g_new0(int32_t, (size_t)items),
                     g_new0(Micros, (size_t)items),
-                    g_malloc0_n((size_t)items, sizeof(float[STATE_COUNT]))};
+                    g_malloc0_n((size_t)items, sizeof(ColumnShares))};
 }
 
-Timeline *timeline_new(const Scenario *scenario)
+Timeline *timeline_new(const Lineup *lineup)
 {
     Timeline *timeline = g_new(Timeline, 1);
-    *timeline = (Timeline){.duration = scenario->duration,
-                           .consumers = new_raster(scenario->consumer_count),
-                           .group_partitions = new_raster(scenario->group_partition_count)};
+    *timeline = (Timeline){.duration = lineup->duration,
+                           .consumers = new_raster(lineup->consumer_count),
+                           .group_partitions = new_raster(lineup->group_partition_count)};
     return timeline;
 }
 
@@ -40,10 +40,12 @@ void timeline_free(Timeline *timeline)
 {
     clear_raster(&timeline->consumers);
     clear_raster(&timeline->group_partitions);
+    g_free(timeline->rates);
     g_free(timeline);
 }
 
-/* A partition's single owners are all of one kind. */
+/* The place in an item's `shares` at which a value is counted. All single owners of a partition count
+ * together. */
 static int kind_of(const Timeline *timeline, const Raster *raster, int32_t value)
 {
     if (raster == &timeline->consumers || value == OWNER_ABSENT)
@@ -51,6 +53,7 @@ static int kind_of(const Timeline *timeline, const Raster *raster, int32_t value
     return value == OWNER_TWO ? 3 : value == OWNER_NONE ? 2 : 1;
 }
 
+/* Paints the item's present value from where it began up to `until`. */
 static void paint(const Timeline *timeline, Raster *raster, int item, Micros until)
 {
     const double scale = TIMELINE_COLUMNS / (double)timeline->duration;
@@ -73,6 +76,7 @@ static void paint(const Timeline *timeline, Raster *raster, int item, Micros unt
 
 void timeline_set(const Timeline *timeline, Raster *raster, int item, int32_t value, Micros now)
 {
+    g_assert(now >= raster->since[item]);
     if (value == raster->present[item])
         return;
     paint(timeline, raster, item, now);

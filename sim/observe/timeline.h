@@ -1,7 +1,10 @@
 /* A run as a raster of fixed size: rows of consumers and of partitions against time. */
 #pragma once
 
-#include "scenario/scenario.h"
+#include "trace/lineup.h"
+
+#include <math.h>
+#include <stddef.h>
 
 enum { TIMELINE_COLUMNS = 900, TIMELINE_MOST_ROWS = 200 };
 
@@ -18,19 +21,31 @@ typedef enum ConsumerState {
     STATE_COUNT,
 } ConsumerState;
 
-/* A partition's cell: otherwise it is OWNER_FIRST plus the number of the consumer. */
+/* The values of a partition's cell. With a single owner it is OWNER_FIRST plus the number of that consumer.
+ */
 enum { OWNER_ABSENT = 0, OWNER_FIRST = 1, OWNER_NONE = INT32_MAX - 1, OWNER_TWO = INT32_MAX };
 
-/* When there are more items than rows, neighbours share a row. */
+/* How much of one column each kind of value has taken. */
+typedef float ColumnShares[STATE_COUNT];
+
+/* The rows of consumers, or of group partitions. When there are more of these items than rows, neighbours
+ * share a row, and each cell has the greatest of their values. */
 typedef struct Raster {
     int items;
     int rows;
     int32_t *cells;
-    int32_t *present; /* by item */
+    /* By item: its present value, up to when it has been painted, and what the column of that time has had.
+     */
+    int32_t *present;
     Micros *since;
-    float (
-        *shares)[STATE_COUNT]; /* by item: how much of the column of `since` each kind of value has taken */
+    ColumnShares *shares;
 } Raster;
+
+/* The least and the most records a second that were written in one column. */
+typedef struct RateRange {
+    double least;
+    double most;
+} RateRange;
 
 typedef struct Timeline {
     Micros duration;
@@ -38,13 +53,23 @@ typedef struct Timeline {
     Raster group_partitions;
     int rebalances;                    /* from time 0 */
     int generations[TIMELINE_COLUMNS]; /* the first that began in each column, or 0 */
+    RateRange *rates;                  /* by column; NULL if the rate is constant, or is not known */
 } Timeline;
 
-Timeline *timeline_new(const Scenario *scenario);
+Timeline *timeline_new(const Lineup *lineup);
 void timeline_free(Timeline *timeline);
+
+/* From `now` on, the item of one of the timeline's rasters has this value. Times must not go back. */
 void timeline_set(const Timeline *timeline, Raster *raster, int item, int32_t value, Micros now);
 void timeline_note_generation(Timeline *timeline, int generation, Micros now);
+
+/* Paints every item up to the end. The cells are complete only after this. */
 void timeline_finish(Timeline *timeline);
+
+static inline Micros timeline_column_start(const Timeline *timeline, int column)
+{
+    return (Micros)ceil((double)timeline->duration * column / TIMELINE_COLUMNS);
+}
 
 static inline const int32_t *raster_row(const Raster *raster, int row)
 {

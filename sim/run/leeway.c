@@ -63,11 +63,11 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
 {
     const Leeway none = {figure, figure};
     const Leeway usual = leeway_at_most(metric, figure);
-    const double unplayed_s = micros_to_seconds(result->unplayed_latency);
+    const double unplayed_s = micros_to_seconds(result->accounts.unplayed_latency);
     const double longest_unplayed_s = within(ESTIMATE_FACTOR, unplayed_s).greatest;
     /* Polls that are summed in a backlog commit late, whether or not any are skipped. */
     const bool counts_sums = metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S;
-    if (isnan(figure) || (result->skipped_records == 0 && !counts_sums))
+    if (isnan(figure) || (result->accounts.skipped_records == 0 && !counts_sums))
         return none;
     switch (metric) {
     case METRIC_LATENCY_P50_S:
@@ -76,7 +76,7 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
     case METRIC_LATENCY_MAX_S:
         return with_estimate(none, figure, unplayed_s);
     case METRIC_LAG_MAX:
-        return with_estimate(within(USUAL_FACTOR, figure), figure, (double)result->unplayed_lag);
+        return with_estimate(within(USUAL_FACTOR, figure), figure, (double)result->accounts.unplayed_lag);
     case METRIC_COMMIT_STALL_MAX_S:
         return (Leeway){usual.least, fmax(usual.greatest, figure + longest_unplayed_s)};
     case METRIC_DRAIN_S:
@@ -84,8 +84,8 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
         return longest_unplayed_s > 1 ? (Leeway){figure, figure + WAITS_TO_DRAIN * longest_unplayed_s} : none;
     case METRIC_OUT_OF_ORDER:
         return records_may_overtake(scenario)
-                   ? (Leeway){usual.least,
-                              usual.greatest + (double)result->skipped_records / RECORDS_PER_OVERTAKE}
+                   ? (Leeway){usual.least, usual.greatest + (double)result->accounts.skipped_records /
+                                                                RECORDS_PER_OVERTAKE}
                    : none;
     default:
         return usual;

@@ -6,6 +6,7 @@ sources = files(
   'cost_polls.c',
   'leeway.c',
   'run.c',
+  'scenario_lineup.c',
   'targets.c',
   'traffic_drops.c',
 )

@@ -1,51 +1,54 @@
 #include "run/run.h"
 
 #include "model/model.h"
-#include "observe/observer.h"
+#include "observe/records/accountant.h"
 #include "run/arrival_maps.h"
+#include "run/scenario_lineup.h"
 #include "run/traffic_drops.h"
 
 /* A run that may be abandoned is asked about after each slice of its time. */
 #define SHORTEST_SLICE (100 * MILLISECOND)
 enum { MOST_SLICES = 1000000 };
 
-typedef struct Run {
+typedef struct LiveRun {
     const RunOptions *options;
     Engine engine;
     Model *model;
     Observer *observer;
+    Accountant *accountant;
     Timer extra_sample;
     GArray *drops; /* of the traffic */
     guint drops_sampled;
     Micros slice;
     int64_t records_timed; /* one by one, which sets no timer */
     bool is_abandoned;
-} Run;
+} LiveRun;
 
 static void take_extra_sample(void *owner)
 {
-    Run *run = owner;
+    LiveRun *run = owner;
     model_settle(run->model);
-    observer_sample(run->observer, run->engine.now, false);
+    accountant_sample(run->accountant, run->engine.now, false);
 }
 
 static void pass_event(void *context, const TraceEvent *event)
 {
-    Run *run = context;
+    LiveRun *run = context;
     if (run->options->trace != NULL)
         run->options->trace(run->options->context, event);
     if (trace_is_message(event))
         return;
-    observer_event(run->observer, event);
-    if (observer_wants_sample(run->observer))
+    if (observer_takes(event))
+        observer_event(run->observer, event);
+    if (accountant_event(run->accountant, event))
         timer_set_by(&run->engine, &run->extra_sample, run->engine.now);
 }
 
 static void pass_records(void *context, const TraceRecords *records)
 {
-    Run *run = context;
+    LiveRun *run = context;
     run->records_timed += records->kind == RECORDS_EACH ? records->range.end - records->range.first : 1;
-    observer_records(run->observer, records);
+    accountant_records(run->accountant, records);
 }
 
 /* Under auto-commit, lag is a sawtooth. Even steps would always meet it at one phase and show a level that is
@@ -57,7 +60,7 @@ static Micros time_of_point(Micros duration, int point, int points)
     return duration * point / points + reach_ms * (point * 618 % 1000) / 1000 * MILLISECOND;
 }
 
-static void advance(Run *run, Micros time)
+static void advance(LiveRun *run, Micros time)
 {
     const RunOptions *options = run->options;
     if (options->may_go_on == NULL) {
@@ -71,7 +74,7 @@ static void advance(Run *run, Micros time)
     }
 }
 
-static void play_until(Run *run, Micros time)
+static void play_until(LiveRun *run, Micros time)
 {
     for (; run->drops_sampled < run->drops->len; run->drops_sampled++) {
         const Micros drop = g_array_index(run->drops, Micros, run->drops_sampled);
@@ -83,21 +86,22 @@ static void play_until(Run *run, Micros time)
     advance(run, time);
 }
 
-static void play(Run *run, const Scenario *scenario)
+static void play(LiveRun *run, const Scenario *scenario)
 {
-    const int points = observer_series_points(run->observer);
+    const int points = accountant_series_steps(run->accountant);
     bool warming_up = scenario->warmup > 0;
     for (int point = 0; point <= points && !run->is_abandoned; point++) {
         const Micros time = time_of_point(scenario->duration, point, points);
         if (warming_up && time >= scenario->warmup) {
             play_until(run, scenario->warmup);
             model_settle(run->model);
+            accountant_end_warmup(run->accountant);
             observer_end_warmup(run->observer);
             warming_up = false;
         }
         play_until(run, time);
         model_settle(run->model);
-        observer_sample(run->observer, run->engine.now, true);
+        accountant_sample(run->accountant, run->engine.now, true);
         if (run->options->progress != NULL)
             run->options->progress(run->options->context, (double)point / points);
     }
@@ -107,19 +111,24 @@ static void play(Run *run, const Scenario *scenario)
 RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
 {
     g_autoptr(GArray) drops = traffic_drops(scenario);
-    Run run = {
+    LiveRun run = {
         .options = options, .drops = drops, .slice = MAX(scenario->duration / MOST_SLICES, SHORTEST_SLICE)};
     Arrivals *logs = arrival_maps_new(scenario, options->seed);
     engine_init(&run.engine, options->seed);
     timer_init(&run.extra_sample, take_extra_sample, &run, NULL);
-    run.observer = observer_new(scenario, logs, options->with_timeline);
+    run.observer = observer_new(scenario_lineup(scenario), options->with_timeline);
+    run.accountant = accountant_new(run.observer, scenario, logs);
     run.model =
         model_new(&run.engine, scenario, logs,
                   (TraceSink){pass_event, pass_records, &run, options->trace_messages}, options->exact);
     play(&run, scenario);
     model_free(run.model);
 
+    accountant_finish(run.accountant);
     RunResult *result = observer_finish(run.observer);
+    result->passed_over = result->accounts.passed_over;
+    result->outages = result->accounts.outages;
+    result->rdkafka_log = *run_result_logged_by(result, release_family(release_default_rdkafka()));
     result->seed = options->seed;
     result->exact = options->exact;
     engine_clear(&run.engine);

@@ -1,3 +1,4 @@
 sources = files(
+  'lineup.c',
   'trace.c',
 )

@@ -1,7 +1,7 @@
 /* The events that say what happened to a group. The model reports them as it plays, and a saved trace gives
  * them back. Metrics, story, pictures and guarantees all derive from this one stream.
  *
- * Events come in order of time. Groups, consumers, entries, topics and partitions are numbers, which a Roster
+ * Events come in order of time. Groups, consumers, entries, topics and partitions are numbers, which a Lineup
  * names. A fingerprint hashes the numbers of kinds and causes, so new ones are added at the end. */
 #pragma once
 
@@ -127,6 +127,11 @@ typedef enum TraceCause {
 
 enum { TRACE_NOBODY = -1 };
 
+/* The model knows all of these, but logs may not. */
+enum { TRACE_SOMEBODY = -2 }; /* only a leader may be this */
+#define TRACE_UNKNOWN_REASON JOIN_REASON_COUNT
+#define TRACE_UNKNOWN_ASSIGNOR ((Assignor)(ASSIGNOR_UNIFORM + 1))
+
 /* Its pointers are valid only during the call that delivers it. */
 typedef struct TraceEvent {
     TraceKind kind;
@@ -138,7 +143,7 @@ typedef struct TraceEvent {
     Api api;
     KafkaError error;
     Assignor assignor;
-    Release release;
+    Release release; /* all zeros if it is not known */
     int generation;
     int leader; /* TRACE_NOBODY where the coordinator assigns */
     int broker;

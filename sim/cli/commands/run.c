@@ -6,11 +6,13 @@
 #include "cli/progress.h"
 #include "cli/remake.h"
 #include "engine/text_list.h"
+#include "observe/saved/trace_file.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
 #include "report/run/summary.h"
 #include "report/run/trace_text.h"
 #include "report/story/story.h"
+#include "run/scenario_lineup.h"
 #include "run/targets.h"
 #include "study/caveats/batch_fill.h"
 #include "study/caveats/missed_faults.h"
@@ -20,34 +22,26 @@
 
 enum { MOST_MISFIRES = 12 };
 
-/* Those who look on while the run goes. */
+/* Those who look on while the run goes. Each may be NULL, but for the lineup. */
 typedef struct Audience {
-    const Scenario *scenario;
-    FILE *trace_file;
+    const Lineup *lineup;
+    const TraceWriter *trace;
     FILE *verbose;
-    FaultWatch *faults; /* may be NULL */
+    FaultWatch *faults;
     ProgressBar bar;
 } Audience;
-
-static void print_line(FILE *stream, const char *line)
-{
-    cli_print_to(stream, line);
-    fputc('\n', stream);
-}
 
 static void show_event(void *context, const TraceEvent *event)
 {
     const Audience *audience = context;
     if (audience->faults != NULL)
         fault_watch_event(audience->faults, event);
-    /* Commits would be nearly all of the file. */
-    if (audience->trace_file != NULL && (event->kind != TRACE_COMMITTED || audience->verbose != NULL)) {
-        g_autofree char *line = trace_as_json(audience->scenario, event);
-        print_line(audience->trace_file, line);
-    }
+    if (audience->trace != NULL)
+        trace_file_add(audience->trace, event);
     if (audience->verbose != NULL && !ferror(audience->verbose)) {
-        g_autofree char *line = trace_as_text(audience->scenario, event);
-        print_line(audience->verbose, line);
+        g_autofree char *line = trace_as_text(audience->lineup, event);
+        cli_print_to(audience->verbose, line);
+        fputc('\n', audience->verbose);
     }
 }
 
@@ -67,12 +61,18 @@ static void show_progress(void *context, double share)
 static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
                        FaultWatch *faults, bool verbose, OutDir *out, GError **error)
 {
-    Audience audience = {.scenario = scenario, .faults = faults, .bar = progress_begin()};
+    g_autoptr(Lineup) lineup = scenario_lineup(scenario);
+    TraceWriter trace = {.lineup = lineup, .with_commits = verbose};
+    Audience audience = {.lineup = lineup, .faults = faults, .bar = progress_begin()};
     const bool is_shown = verbose || out != NULL;
     if (verbose)
         audience.verbose = options->json ? stderr : stdout;
-    if (out != NULL && (audience.trace_file = out_dir_create(out, TRACE_FILE, error)) == NULL)
-        return NULL;
+    if (out != NULL) {
+        if ((trace.file = out_dir_create(out, TRACE_FILE, error)) == NULL)
+            return NULL;
+        trace_file_begin(&trace);
+        audience.trace = &trace;
+    }
     g_autoptr(RunResult) result =
         run_for_targets(scenario,
                         &(RunOptions){.seed = scenario->seed,
@@ -88,9 +88,10 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, c
     progress_end(&audience.bar);
     if (verbose)
         fputc('\n', audience.verbose);
-    return out == NULL || out_dir_close(out, TRACE_FILE, audience.trace_file, error)
-               ? g_steal_pointer(&result)
-               : NULL;
+    if (out == NULL)
+        return g_steal_pointer(&result);
+    trace_file_end(&trace, result);
+    return out_dir_close(out, TRACE_FILE, trace.file, error) ? g_steal_pointer(&result) : NULL;
 }
 
 static bool begin_saving(const Document *document, const Scenario *scenario, const CommonOptions *options,
@@ -109,8 +110,7 @@ static bool save_run(OutDir *out, const Document *document, const Scenario *scen
     for (guint i = 0; i < caveats->len; i++)
         page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
     return out_dir_write(out, "summary.json", summary, error) &&
-           out_dir_write(out, "story.txt", story, error) &&
-           run_report(page, out, scenario, result, checks, error) &&
+           out_dir_write(out, "story.txt", story, error) && run_report(page, out, result, checks, error) &&
            cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
            out_dir_publish(out, error);
 }
@@ -151,11 +151,11 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);
-    g_autoptr(GArray) checks = checks_evaluate(scenario, result, slos);
+    g_autoptr(GArray) checks = checks_of_run(result, scenario->expect, scenario->expect_count, slos);
     g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
     if (slos->len > 0 && checks_all_hold(checks))
         add_caveats(document, scenario, result, faults, slos, caveats);
-    g_autofree char *told = story_tell(scenario, result, checks);
+    g_autofree char *told = story_tell(result, checks);
     g_autoptr(GString) story = g_string_new(told);
     for (guint i = 0; i < caveats->len; i++) {
         prose_wrap(story, "  caveat      ", caveats->pdata[i]);

@@ -1,7 +1,7 @@
-/* Whether an autoscaler keeps changing its mind. */
+/* The old spelling of judge_flapping_turns. */
 #pragma once
 
-#include "observe/result.h"
+#include "observe/judge/judge.h"
+#include "scenario/scenario.h"
 
-/* How often the first entry that flaps shrank and grew again, and which it is; 0 if none does. */
-int flapping_turns(const Scenario *scenario, const RunResult *result, int *entry);
+#define flapping_turns(scenario, result, entry) ((void)(scenario), judge_flapping_turns(result, entry))

@@ -1,5 +1,7 @@
 #include "observe/judge/guarantees.h"
 
+#include "observe/judge/judge.h"
+
 const char *const GUARANTEE_NAMES[GUARANTEE_COUNT + 1] = {
     "single_assignment", "no_loss", "one_owner", "commits_advance", "settles", "slo", NULL};
 
@@ -14,32 +16,11 @@ static const Metric MEASURES[GUARANTEE_SLO] = {
     [GUARANTEE_SETTLES] = METRIC_UNSETTLED_END_S,
 };
 
-const ConsumerSpec *guarantees_early_committer(const Scenario *scenario)
+static Culprit blame_loss(const RunResult *result)
 {
-    for (int i = 0; i < scenario->entry_count; i++) {
-        const ConsumerSpec *spec = scenario->entries[i].spec;
-        if (spec->commit == COMMIT_AUTO && spec->settings.auto_offset_store &&
-            (spec->workers > 0 || spec->behaviour.auto_commits_outside_poll))
-            return spec;
-    }
-    return NULL;
-}
-
-static Culprit blame_loss(const Scenario *scenario, const RunResult *result)
-{
-    if (result->passed_over > 0)
+    if (result->accounts.passed_over > 0)
         return CULPRIT_OFFSET_RESET;
-    return guarantees_early_committer(scenario) != NULL ? CULPRIT_EARLY_COMMIT : CULPRIT_NONE;
-}
-
-KafkaError guarantees_join_refusal(const RunResult *result)
-{
-    static const KafkaError refusals[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_INVALID_SESSION_TIMEOUT,
-                                          ERROR_GROUP_MAX_SIZE_REACHED};
-    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
-        if (result->rdkafka_log.errors[refusals[i]] > 0)
-            return refusals[i];
-    return ERROR_NONE;
+    return result->accounts.early_commits.known ? CULPRIT_EARLY_COMMIT : CULPRIT_NONE;
 }
 
 static Culprit blame_incident(const Incident *incident)
@@ -64,32 +45,34 @@ static Culprit blame_disorder(const RunResult *result, Micros since)
         if (episode->began >= since && blame_incident(&episode->departure.root) != CULPRIT_NONE)
             return blame_incident(&episode->departure.root);
     }
-    return guarantees_join_refusal(result) != ERROR_NONE ? CULPRIT_JOIN_REFUSED : CULPRIT_NONE;
+    return judge_join_refusal(result).error != ERROR_NONE ? CULPRIT_JOIN_REFUSED : CULPRIT_NONE;
 }
 
-static Breach check(Guarantee guarantee, Bound bound, const RunResult *result)
+static Breach check_bound(Guarantee guarantee, Bound bound, const RunResult *result)
 {
     const double value = result->judged[bound.metric];
     return (Breach){!bound_holds(&bound, value),  guarantee, CULPRIT_NONE, bound, value,
                     result->metrics[bound.metric]};
 }
 
-Breach guarantees_judge(const Scenario *scenario, const RunResult *result, const Demands *demands,
-                        Micros patience)
+Breach guarantees_find_breach(const RunResult *result, const Demands *demands, Micros patience)
 {
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_SLO; guarantee++) {
         const double most = guarantee_is_of_recovery(guarantee) ? micros_to_seconds(patience) : 0;
-        Breach breach = check(guarantee, (Bound){MEASURES[guarantee], -HUGE_VAL, most, false}, result);
+        Breach breach = check_bound(guarantee, (Bound){MEASURES[guarantee], -HUGE_VAL, most, false}, result);
         if (!breach.broken || demands->waived[guarantee])
             continue;
         if (guarantee == GUARANTEE_NO_LOSS)
-            breach.culprit = blame_loss(scenario, result);
+            breach.culprit = blame_loss(result);
         else if (guarantee_is_of_recovery(guarantee))
-            breach.culprit = blame_disorder(result, scenario->duration - patience);
+            breach.culprit = blame_disorder(result, result->lineup->duration - patience);
+        if (guarantee == GUARANTEE_COMMITS_ADVANCE && breach.culprit == CULPRIT_NONE &&
+            result->accounts.overload.known)
+            breach.culprit = CULPRIT_OVERLOAD;
         return breach;
     }
     for (guint i = 0; i < demands->slos->len && !demands->waived[GUARANTEE_SLO]; i++) {
-        const Breach breach = check(GUARANTEE_SLO, g_array_index(demands->slos, Bound, i), result);
+        const Breach breach = check_bound(GUARANTEE_SLO, g_array_index(demands->slos, Bound, i), result);
         if (breach.broken)
             return breach;
     }

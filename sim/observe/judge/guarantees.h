@@ -4,7 +4,7 @@
 
 #include "observe/result.h"
 
-/* The gravest first. */
+/* The gravest comes first. */
 typedef enum Guarantee {
     GUARANTEE_SINGLE_ASSIGNMENT,
     GUARANTEE_NO_LOSS,
@@ -50,20 +50,14 @@ typedef struct Breach {
 } Breach;
 
 /* The gravest breach, if any. `patience` is how long the group may have been out of order at the end. */
-Breach guarantees_judge(const Scenario *scenario, const RunResult *result, const Demands *demands,
-                        Micros patience);
+Breach guarantees_find_breach(const RunResult *result, const Demands *demands, Micros patience);
+#define guarantees_judge(scenario, ...) ((void)(scenario), guarantees_find_breach(__VA_ARGS__))
 
 static inline bool guarantee_is_of_recovery(Guarantee guarantee)
 {
     return guarantee >= GUARANTEE_ONE_OWNER && guarantee <= GUARANTEE_SETTLES;
 }
 
-/* A consumer whose automatic commits cover records that it has not finished; or NULL. */
-const ConsumerSpec *guarantees_early_committer(const Scenario *scenario);
-
-/* An error that would have ended a Java process, and that librdkafka only reported; or ERROR_NONE. */
-KafkaError guarantees_join_refusal(const RunResult *result);
-
-/* As flags and JSON have them; the first list ends with NULL. */
+/* The names that flags and JSON use. The list of guarantees ends with NULL. */
 extern const char *const GUARANTEE_NAMES[GUARANTEE_COUNT + 1];
 extern const char *const CULPRIT_NAMES[CULPRIT_COUNT];

@@ -1,6 +1,6 @@
 sources = files(
-  'flapping.c',
+  'checks.c',
   'guarantees.c',
-  'keeping_up.c',
+  'judge.c',
   'verdict.c',
 )

@@ -1,4 +1,4 @@
-/* What a run comes to. The judge in verdict.c decides it once, when the run ends, and every command takes it
+/* What a run comes to. The judge decides it once, when the run ends, and every command takes it
  * from the result, so that no two commands can disagree. */
 #pragma once
 
@@ -56,10 +56,10 @@ static inline bool verdict_is_grave(VerdictCode code)
     return code <= VERDICT_SKIPPED;
 }
 
-/* As JSON and CSV have it: "no_lasting_harm". */
+/* The name that JSON and CSV use, such as "no_lasting_harm". */
 const char *verdict_code_name(VerdictCode code);
 
-/* As a headline has it: "NO LASTING HARM". */
+/* The words that a headline begins with, such as "NO LASTING HARM". */
 const char *verdict_word(VerdictCode code);
 
 /* Finds the code that verdict_code_name gives that name to. */

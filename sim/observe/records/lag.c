@@ -1,11 +1,4 @@
-/* Committed offsets, and lag as Kafka's tools show it: the end of the log less the committed offset.
- *
- * Lag peaks just before a commit and is lowest just after it, so that is when it is sampled. A sample looks
- * at every group partition, so samples are paid for out of the work that the model does: they are dense
- * wherever polls are played, which is wherever there is trouble, and add only a share to the cost of a run. A
- * fast-forward has no commits to sample at, and its sawtooth is worked out from their phases. */
-#include "observe/internal.h"
-#include "observe/records/swings.h"
+#include "observe/records/lag.h"
 
 enum {
     FREE_SAMPLE_LOOKUPS = 1000000,
@@ -16,205 +9,208 @@ enum {
     GROUP_PARTITIONS_AHEAD = 4,
 };
 
-void lag_init(Observer *observer)
+void lag_init(Lag *lag, Books *books)
 {
-    const Scenario *scenario = observer->scenario;
-    const int samples = CLAMP(FREE_SAMPLE_LOOKUPS / scenario->group_partition_count, 1, MOST_FREE_SAMPLES);
-    observer->lag =
-        (Lag){.group_partitions = g_new0(GroupPartitionCommits, (size_t)scenario->group_partition_count),
-              .free_sample_spacing = MAX(scenario->duration / samples, SECOND),
-              .swings = swings_new(scenario)};
-    for (int group_partition = 0; group_partition < scenario->group_partition_count; group_partition++)
-        observer->lag.group_partitions[group_partition].first_reset_at = NEVER;
+    const int count = books->lineup->group_partition_count;
+    const int samples = CLAMP(FREE_SAMPLE_LOOKUPS / count, 1, MOST_FREE_SAMPLES);
+    *lag = (Lag){.books = books,
+                 .swings = swings_new(books),
+                 .group_partitions = g_new(PartitionCommits, (size_t)count),
+                 .free_sample_spacing = MAX(books->lineup->duration / samples, SECOND)};
+    for (int number = 0; number < count; number++)
+        lag->group_partitions[number] = (PartitionCommits){.first_reset_at = NEVER};
 }
 
-static int64_t sample_price(const Observer *observer)
+void lag_note_records(Lag *lag, const TraceRecords *records)
+{
+    lag->credit += records->kind != RECORDS_SKIPPED;
+    if (records->kind != RECORDS_PENDING)
+        swings_note_records(lag->swings, records);
+}
+
+static int64_t sample_price(const Lag *lag)
 {
     return (int64_t)EVENTS_PER_LOOKUP *
-           (observer->scenario->group_partition_count + observer->scenario->consumer_count);
+           (lag->books->lineup->group_partition_count + lag->books->lineup->consumer_count);
 }
 
 /* How long the offset has stood still with a record beyond it, if that could be more than `least_s`. */
-static double stall_s(const Observer *observer, int group_partition_number, Micros now, double least_s)
+static double stall_s(const Lag *lag, int number, Micros now, double least_s)
 {
-    const GroupPartitionCommits *group_partition = &observer->lag.group_partitions[group_partition_number];
-    const Micros since = MAX(group_partition->advanced_at, observer->counted_from);
+    const PartitionCommits *commits = &lag->group_partitions[number];
+    const Micros since = MAX(commits->advanced_at, lag->books->counted_from);
     if (micros_to_seconds(now - since) <= least_s)
         return 0;
-    const Micros arrival =
-        arrivals_time(observer_log(observer, group_partition_number), group_partition->base);
+    const Micros arrival = arrivals_time(lag->books->logs[number], lag->books->committed[number]);
     return micros_to_seconds(now - MAX(since, arrival));
 }
 
 /* The commit that ends an unusually long gap is sampled even where no work has paid for it. */
-static void consider_sample(Observer *observer, const GroupPartitionCommits *group_partition, Micros now)
+static void consider_sample(Lag *lag, const PartitionCommits *commits, Micros now)
 {
-    Lag *lag = &observer->lag;
-    const Micros gap = now - group_partition->advanced_at;
+    const Micros gap = now - commits->advanced_at;
     if (lag->wants_sample)
         return;
-    if (lag->credit >= sample_price(observer) && (gap >= BRIEF_GAP || now - lag->sampled_at >= BRIEF_GAP)) {
-        lag->credit = MIN(lag->credit, MOST_SAMPLES_SAVED * sample_price(observer)) - sample_price(observer);
+    if (lag->credit >= sample_price(lag) && (gap >= BRIEF_GAP || now - lag->sampled_at >= BRIEF_GAP)) {
+        lag->credit = MIN(lag->credit, MOST_SAMPLES_SAVED * sample_price(lag)) - sample_price(lag);
         lag->wants_sample = true;
-    } else if (gap > SECOND && gap > group_partition->previous_gap * 3 / 2 && now >= lag->next_free_sample) {
+    } else if (gap > SECOND && gap > commits->previous_gap * 3 / 2 && now >= lag->next_free_sample) {
         lag->next_free_sample = now + lag->free_sample_spacing;
         lag->wants_sample = true;
     }
 }
 
-static void note_commit(Observer *observer, const TraceEvent *event, int group_partition_number,
-                        int64_t offset)
+static void note_commit(Lag *lag, const TraceEvent *event, int number, int64_t offset)
 {
-    Lag *lag = &observer->lag;
-    GroupPartitionCommits *group_partition = &lag->group_partitions[group_partition_number];
-    if (offset > group_partition->base && event->cause != CAUSE_FAST_FORWARD) {
-        observer_raise(observer, METRIC_COMMIT_STALL_MAX_S,
-                       stall_s(observer, group_partition_number, event->at,
-                               observer->metrics[METRIC_COMMIT_STALL_MAX_S]));
-        consider_sample(observer, group_partition, event->at);
-        lag->just_committed += lag->wants_sample ? offset - group_partition->base : 0;
-        group_partition->previous_gap = event->at - group_partition->advanced_at;
+    PartitionCommits *commits = &lag->group_partitions[number];
+    if (offset > lag->books->committed[number] && event->cause != CAUSE_FAST_FORWARD) {
+        run_result_raise(
+            lag->books->result, METRIC_COMMIT_STALL_MAX_S,
+            stall_s(lag, number, event->at, lag->books->result->metrics[METRIC_COMMIT_STALL_MAX_S]));
+        consider_sample(lag, commits, event->at);
+        lag->just_committed += lag->wants_sample ? offset - lag->books->committed[number] : 0;
+        commits->previous_gap = event->at - commits->advanced_at;
     }
-    if (offset > group_partition->base) {
-        if (event->since - event->length >= observer->counted_from)
-            observer_raise(observer, METRIC_COMMIT_STALL_MAX_S, micros_to_seconds(event->length));
-        group_partition->advanced_at = event->since;
+    if (offset > lag->books->committed[number]) {
+        if (event->since - event->spacing >= lag->books->counted_from)
+            run_result_raise(lag->books->result, METRIC_COMMIT_STALL_MAX_S,
+                             micros_to_seconds(event->spacing));
+        commits->advanced_at = event->since;
     }
-    group_partition->skipped_gap = event->cause == CAUSE_FAST_FORWARD ? event->length : 0;
-    group_partition->base = offset;
+    commits->skipped_gap = event->cause == CAUSE_FAST_FORWARD ? event->spacing : 0;
+    lag->books->committed[number] = offset;
 }
 
 /* A group that forms passes over what was written before it, on purpose, and may do so again as partitions
  * change hands before the first commit. Passing over the start of a partition that was added is another
  * matter. */
-static void note_reset(Observer *observer, int group_partition_number, int64_t offset, Micros now)
+static void note_reset(Lag *lag, int number, PartitionOffset reset, Micros now)
 {
-    GroupPartitionCommits *group_partition = &observer->lag.group_partitions[group_partition_number];
-    GroupPartitionLedger *ledger = &observer->ledger.group_partitions[group_partition_number];
-    const int partition = observer->partition_of_group_partition[group_partition_number];
-    const TopicSpec *topic = scenario_topic_of(observer->scenario, partition);
-    group_partition->first_reset_at = MIN(group_partition->first_reset_at, now);
-    const bool is_forming = partition - topic->first_partition < traffic_partitions_at(&topic->traffic, 0) &&
-                            now - group_partition->first_reset_at < LONG_SPELL;
-    if (is_forming && now < observer->scenario->warmup) {
-        ledger->first_owed = offset;
+    Books *books = lag->books;
+    PartitionCommits *commits = &lag->group_partitions[number];
+    const LineupTopic *topic = &books->lineup->topics[books->lineup->topic_of_partition[reset.partition]];
+    commits->first_reset_at = MIN(commits->first_reset_at, now);
+    const bool is_forming =
+        reset.partition - topic->first_partition < traffic_partitions_at(books->logs[number]->traffic, 0) &&
+        now - commits->first_reset_at < LONG_SPELL;
+    if (is_forming && now < books->lineup->warmup) {
+        books->first_owed[number] = reset.offset;
     } else {
-        const int64_t passed =
-            offset_set_count_missing(&ledger->done, (OffsetRange){group_partition->base, offset});
-        observer->result->passed_over += passed;
-        observer->result->passed_over_at_start += is_forming ? passed : 0;
+        const int64_t passed = offset_set_count_missing(
+            &books->done[number], (OffsetRange){books->committed[number], reset.offset});
+        books->result->accounts.passed_over += passed;
+        books->result->accounts.passed_over_at_start += is_forming ? passed : 0;
     }
-    group_partition->base = offset;
+    books->committed[number] = reset.offset;
 }
 
-void lag_event(Observer *observer, const TraceEvent *event)
+void lag_event(Lag *lag, const TraceEvent *event)
 {
     if (event->kind == TRACE_COMMITTED)
-        swings_note_commit(observer, event);
+        swings_note_commit(lag->swings, event);
     for (int i = 0; i < event->offset_count; i++) {
         const int group_partition =
-            scenario_group_partition(observer->scenario, event->group, event->offsets[i].partition);
+            lineup_group_partition(lag->books->lineup, event->group, event->offsets[i].partition);
         if (event->kind == TRACE_COMMITTED)
-            note_commit(observer, event, group_partition, event->offsets[i].offset);
+            note_commit(lag, event, group_partition, event->offsets[i].offset);
         else
-            note_reset(observer, group_partition, event->offsets[i].offset, event->at);
+            note_reset(lag, group_partition, event->offsets[i], event->at);
     }
 }
 
-static void note_lag(Observer *observer, int64_t lag)
+static void note_lag(Lag *lag, int64_t total)
 {
-    count_range_include(&observer->step.lag, lag);
-    observer_raise(observer, METRIC_LAG_MAX, (double)lag);
+    count_range_include(&lag->books->step.lag, total);
+    run_result_raise(lag->books->result, METRIC_LAG_MAX, (double)total);
 }
 
-static bool has_sawtooth(const GroupPartitionCommits *group_partition, Micros now)
+static bool has_sawtooth(const PartitionCommits *commits, Micros now)
 {
-    return group_partition->skipped_gap >= BRIEF_GAP &&
-           now - group_partition->advanced_at <= group_partition->skipped_gap;
+    return commits->skipped_gap >= BRIEF_GAP && now - commits->advanced_at <= commits->skipped_gap;
 }
 
-/* Goes back from `now`, at which the lag is `lag`, over the last `span` of the commits that were skipped.
+/* Goes back from `now`, at which the lag is `total`, over the last `span` of the commits that were skipped.
  * Between commits the lag falls at the rate of arrivals, and at each it rises by what that commit covered. */
-static void note_sawtooth(Observer *observer, int64_t lag, Micros now, Micros span)
+static void note_sawtooth(Lag *lag, int64_t total, Micros now, Micros span)
 {
     double committed[SAWTOOTH_PARTS] = {0};
     double committed_by_age[SAWTOOTH_PARTS] = {0};
     double rate = 0;
-    for (int number = 0; number < observer->scenario->group_partition_count; number++) {
-        const GroupPartitionCommits *group_partition = &observer->lag.group_partitions[number];
-        if (!has_sawtooth(group_partition, now))
+    for (int number = 0; number < lag->books->lineup->group_partition_count; number++) {
+        const PartitionCommits *commits = &lag->group_partitions[number];
+        if (!has_sawtooth(commits, now))
             continue;
-        const double group_partition_rate = arrivals_rate(observer_log(observer, number), now) / SECOND;
-        const double records = group_partition_rate * (double)group_partition->skipped_gap;
-        rate += group_partition_rate;
-        for (Micros age = now - group_partition->advanced_at; age < span;
-             age += group_partition->skipped_gap) {
+        const double own_rate = arrivals_rate(lag->books->logs[number], now) / SECOND;
+        const double records = own_rate * (double)commits->skipped_gap;
+        rate += own_rate;
+        for (Micros age = now - commits->advanced_at; age < span; age += commits->skipped_gap) {
             committed[age * SAWTOOTH_PARTS / span] += records;
             committed_by_age[age * SAWTOOTH_PARTS / span] += records * (double)age;
         }
     }
-    double level = (double)lag;
+    double level = (double)total;
     for (int part = 0; part < SAWTOOTH_PARTS; part++) {
         if (committed[part] == 0)
             continue;
         const double after = MAX(level - rate * committed_by_age[part] / committed[part], 0);
-        note_lag(observer, (int64_t)after);
-        note_lag(observer, (int64_t)(after + committed[part]));
+        note_lag(lag, (int64_t)after);
+        note_lag(lag, (int64_t)(after + committed[part]));
         level += committed[part];
     }
 }
 
-void lag_sample(Observer *observer, SeriesPoint *point)
+void lag_sample(Lag *lag, SeriesPoint *point)
 {
-    Lag *lag = &observer->lag;
-    const Micros time = MIN(point->at, observer->scenario->duration - 1);
+    const Micros time = MIN(point->at, lag->books->lineup->duration - 1);
     Micros longest_gap = 0;
-    for (int number = 0; number < observer->scenario->group_partition_count; number++) {
-        if (number + GROUP_PARTITIONS_AHEAD < observer->scenario->group_partition_count)
-            arrivals_prefetch(observer_log(observer, number + GROUP_PARTITIONS_AHEAD));
-        const GroupPartitionCommits *group_partition = &lag->group_partitions[number];
-        const int64_t log_end = arrivals_count(observer_log(observer, number), time);
+    for (int number = 0; number < lag->books->lineup->group_partition_count; number++) {
+        if (number + GROUP_PARTITIONS_AHEAD < lag->books->lineup->group_partition_count)
+            arrivals_prefetch(lag->books->logs[number + GROUP_PARTITIONS_AHEAD]);
+        const PartitionCommits *commits = &lag->group_partitions[number];
+        const int64_t log_end = arrivals_count(lag->books->logs[number], time);
         point->produced += log_end;
-        point->lag += log_end - group_partition->base;
-        longest_gap =
-            MAX(longest_gap, has_sawtooth(group_partition, time) ? group_partition->skipped_gap : 0);
+        point->lag += log_end - lag->books->committed[number];
+        longest_gap = MAX(longest_gap, has_sawtooth(commits, time) ? commits->skipped_gap : 0);
     }
-    note_lag(observer, point->lag);
-    note_lag(observer, point->lag + lag->just_committed);
-    const Micros span = MIN(longest_gap, time - MAX(lag->sampled_at, observer->counted_from));
+    note_lag(lag, point->lag);
+    note_lag(lag, point->lag + lag->just_committed);
+    const Micros span = MIN(longest_gap, time - MAX(lag->sampled_at, lag->books->counted_from));
     if (span > 0)
-        note_sawtooth(observer, point->lag + lag->just_committed, time, span);
-    observer->metrics[METRIC_LAG_END] = (double)point->lag;
+        note_sawtooth(lag, point->lag + lag->just_committed, time, span);
+    lag->books->result->metrics[METRIC_LAG_END] = (double)point->lag;
     lag->sampled_at = time;
     lag->wants_sample = false;
     lag->just_committed = 0;
 }
 
-void lag_end_step(Observer *observer, const SeriesPoint *last, const SeriesPoint *point)
+void lag_end_step(Lag *lag, const SeriesPoint *last, const SeriesPoint *point)
 {
-    /* As many as would have been taken and paid for, had the step been played. */
-    const double looks = MIN((double)(point->at - MAX(last->at, observer->counted_from)) / (double)BRIEF_GAP,
-                             1 + (double)(point->produced - last->produced) / (double)sample_price(observer));
+    /* These are the samples that would have been taken and paid for, had the step been played. */
+    const double looks =
+        MIN((double)(point->at - MAX(last->at, lag->books->counted_from)) / (double)BRIEF_GAP,
+            1 + (double)(point->produced - last->produced) / (double)sample_price(lag));
     CountRange range;
-    if (!swings_take_range(observer, looks, &range))
+    if (!swings_take_range(lag->swings, looks, &range))
         return;
-    note_lag(observer, range.most);
+    note_lag(lag, range.most);
     /* A lag beyond the swings is that of other consumers, and is there at their low points too. */
-    note_lag(observer, range.least + MAX(observer->step.lag.least - range.most, 0));
-    if (point->at > observer->scenario->warmup)
-        observer->result->unplayed_lag = MAX(observer->result->unplayed_lag, range.most);
+    note_lag(lag, range.least + MAX(lag->books->step.lag.least - range.most, 0));
+    if (point->at > lag->books->lineup->warmup)
+        lag->books->result->accounts.unplayed_lag =
+            MAX(lag->books->result->accounts.unplayed_lag, range.most);
 }
 
-void lag_finish(Observer *observer)
+void lag_finish(Lag *lag)
 {
-    swings_free(observer->lag.swings);
     double longest_s = 0;
-    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
+    for (int group_partition = 0; group_partition < lag->books->lineup->group_partition_count;
          group_partition++) {
-        const double open_s = stall_s(observer, group_partition, observer->scenario->duration, longest_s);
+        const double open_s = stall_s(lag, group_partition, lag->books->lineup->duration, longest_s);
         longest_s = MAX(longest_s, open_s);
     }
-    observer->result->stalled_at_end = micros_round(longest_s * SECOND);
-    observer->metrics[METRIC_COMMIT_STALL_END_S] = longest_s;
-    observer_raise(observer, METRIC_COMMIT_STALL_MAX_S, longest_s);
+    lag->books->result->accounts.commit_stall = micros_round(longest_s * SECOND);
+    lag->books->result->metrics[METRIC_COMMIT_STALL_END_S] = longest_s;
+    run_result_raise(lag->books->result, METRIC_COMMIT_STALL_MAX_S, longest_s);
+    swings_free(lag->swings);
+    g_free(lag->group_partitions);
 }

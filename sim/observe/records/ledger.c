@@ -1,6 +1,4 @@
-/* The accounts of records: processed once or again, waiting or lost, and how late. */
-#include "observe/internal.h"
-#include "observe/records/swings.h"
+#include "observe/records/ledger.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,50 +12,57 @@ enum {
     CURVE_STRETCHES = 200,
 };
 
-void ledger_init(Observer *observer)
+/* The latencies of one of fast-forward's samples, which also stand for the records that were skipped by it.
+ */
+typedef struct LatencySample {
+    Histogram latency;
+    double out_of_order;
+    double skipped;
+} LatencySample;
+
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells)
 {
-    Ledger *ledger = &observer->ledger;
-    ledger->group_partitions =
-        g_new0(GroupPartitionLedger, (size_t)observer->scenario->group_partition_count);
-    ledger->samples = g_ptr_array_new_with_free_func(g_free);
-    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
-         group_partition++)
-        ledger->group_partitions[group_partition].late_since = NEVER;
+    const int count = books->lineup->group_partition_count;
+    *ledger = (Ledger){.books = books,
+                       .spells = spells,
+                       .group_partitions = g_new(PartitionLedger, (size_t)count),
+                       .samples = g_ptr_array_new_with_free_func(g_free)};
+    for (int number = 0; number < count; number++)
+        ledger->group_partitions[number] = (PartitionLedger){.late_since = NEVER};
 }
 
-static RegimeSample *sample_of(Ledger *ledger, int regime)
+static LatencySample *sample_of(Ledger *ledger, int sample)
 {
-    if (regime == NO_REGIME)
+    if (sample == NO_SAMPLE)
         return NULL;
-    if ((guint)regime >= ledger->samples->len)
-        g_ptr_array_set_size(ledger->samples, regime + 1);
-    if (ledger->samples->pdata[regime] == NULL)
-        ledger->samples->pdata[regime] = g_new0(RegimeSample, 1);
-    return ledger->samples->pdata[regime];
+    if ((guint)sample >= ledger->samples->len)
+        g_ptr_array_set_size(ledger->samples, sample + 1);
+    if (ledger->samples->pdata[sample] == NULL)
+        ledger->samples->pdata[sample] = g_new0(LatencySample, 1);
+    return ledger->samples->pdata[sample];
 }
 
-static void note_caught_up(Observer *observer, GroupPartitionLedger *group_partition)
+static void note_caught_up(Ledger *ledger, PartitionLedger *partition)
 {
-    if (group_partition->late_since != NEVER)
-        observer->ledger.longest_drain =
-            MAX(observer->ledger.longest_drain,
-                group_partition->late_until - MAX(group_partition->late_since, observer->counted_from));
-    group_partition->late_since = NEVER;
+    if (partition->late_since != NEVER)
+        ledger->longest_drain =
+            MAX(ledger->longest_drain,
+                partition->late_until - MAX(partition->late_since, ledger->books->counted_from));
+    partition->late_since = NEVER;
 }
 
-static void note_lateness(Observer *observer, GroupPartitionLedger *group_partition, Micros arrival,
-                          Micros end)
+static void note_lateness(Ledger *ledger, PartitionLedger *partition, Micros arrival, Micros end)
 {
-    spells_note_record(observer, (int)(group_partition - observer->ledger.group_partitions), arrival, end);
+    spells_note_record(ledger->spells, (int)(partition - ledger->group_partitions), arrival, end);
     if (end - arrival > LATE) {
-        group_partition->late_since = MIN(group_partition->late_since, arrival);
-        group_partition->late_until = end;
-    } else if (group_partition->late_since != NEVER && arrival >= group_partition->late_since) {
-        note_caught_up(observer, group_partition);
+        partition->late_since = MIN(partition->late_since, arrival);
+        partition->late_until = end;
+    } else if (partition->late_since != NEVER && arrival >= partition->late_since) {
+        note_caught_up(ledger, partition);
     }
 }
 
-/* The records from `first` to `last` arrived and were finished at an even pace. */
+/* Records that arrived at an even pace, and were finished at an even pace. */
 typedef struct Stretch {
     int64_t count;
     Micros first_arrival;
@@ -84,7 +89,7 @@ static void add_stretch(Histogram *latency, Stretch stretch, bool counted)
     }
 }
 
-static Micros paced_end(const TraceRecords *records, int64_t offset)
+static Micros summed_end(const TraceRecords *records, int64_t offset)
 {
     const int64_t gaps = records->range.end - records->range.first - 1;
     return between(records->first_end, records->last_end,
@@ -94,48 +99,47 @@ static Micros paced_end(const TraceRecords *records, int64_t offset)
 static Stretch stretch_of(Arrivals *log, const TraceRecords *records, OffsetRange range)
 {
     Stretch stretch = {.count = range.end - range.first,
-                       .first_end = paced_end(records, range.first),
-                       .last_end = paced_end(records, range.end - 1)};
+                       .first_end = summed_end(records, range.first),
+                       .last_end = summed_end(records, range.end - 1)};
     stretch.first_arrival = arrivals_time(log, range.first);
     stretch.last_arrival = arrivals_time(log, range.end - 1);
     return stretch;
 }
 
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */
-static void add_first_processing(Observer *observer, const TraceRecords *records, int group_partition_number,
-                                 OffsetRange range)
+static void add_first_processing(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range)
 {
-    GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
-    Arrivals *log = &observer->logs[records->partition];
-    RegimeSample *sample = sample_of(&observer->ledger, records->regime);
-    const bool counted = range.first >= group_partition->first_counted;
+    PartitionLedger *partition = &ledger->group_partitions[number];
+    Arrivals *log = ledger->books->logs[number];
+    LatencySample *sample = sample_of(ledger, records->sample);
+    const bool counted = range.first >= partition->first_counted;
     const double count = (double)(range.end - range.first);
-    observer->metrics[METRIC_PROCESSED] += counted ? count : 0;
+    ledger->books->result->metrics[METRIC_PROCESSED] += counted ? count : 0;
     if (records->kind == RECORDS_SKIPPED) {
         sample->skipped += counted ? count : 0;
-        note_caught_up(observer, group_partition);
-        spells_note_record(observer, group_partition_number, records->last_end, records->last_end);
+        note_caught_up(ledger, partition);
+        spells_note_record(ledger->spells, number, records->last_end, records->last_end);
         return;
     }
-    if (range.first < offset_set_end(&group_partition->done)) {
-        observer->metrics[METRIC_OUT_OF_ORDER] += counted ? count : 0;
+    if (range.first < offset_set_end(&ledger->books->done[number])) {
+        ledger->books->result->metrics[METRIC_OUT_OF_ORDER] += counted ? count : 0;
         if (sample != NULL)
             sample->out_of_order += count;
     }
-    if (records->kind == RECORDS_PACED) {
+    if (records->kind == RECORDS_SUMMED) {
         const Stretch stretch = stretch_of(log, records, range);
-        add_stretch(&observer->ledger.latency, stretch, counted);
-        note_lateness(observer, group_partition, stretch.first_arrival, stretch.first_end);
-        note_lateness(observer, group_partition, stretch.last_arrival, stretch.last_end);
+        add_stretch(&ledger->latency, stretch, counted);
+        note_lateness(ledger, partition, stretch.first_arrival, stretch.first_end);
+        note_lateness(ledger, partition, stretch.last_arrival, stretch.last_end);
         return;
     }
     for (int64_t offset = range.first; offset < range.end; offset++) {
         const Micros arrival = arrivals_time(log, offset);
         const Micros end = records->ends[offset - records->range.first];
-        histogram_add(&observer->ledger.latency, end - arrival, counted ? 1 : 0);
+        histogram_add(&ledger->latency, end - arrival, counted ? 1 : 0);
         if (sample != NULL)
             histogram_add(&sample->latency, end - arrival, 1);
-        note_lateness(observer, group_partition, arrival, end);
+        note_lateness(ledger, partition, arrival, end);
     }
 }
 
@@ -144,45 +148,41 @@ static OffsetRange cut_at(OffsetRange range, int64_t offset)
     return range.first < offset && offset < range.end ? (OffsetRange){range.first, offset} : range;
 }
 
-int64_t ledger_add(Observer *observer, const TraceRecords *records, int group_partition_number)
+int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
 {
-    Ledger *ledger = &observer->ledger;
-    GroupPartitionLedger *group_partition = &ledger->group_partitions[group_partition_number];
+    PartitionLedger *partition = &ledger->group_partitions[number];
     if (records->kind == RECORDS_PENDING) {
-        offset_set_add(&group_partition->pending, records->range);
+        offset_set_add(&partition->pending, records->range);
         return 0;
     }
     const int64_t count = records->range.end - records->range.first;
-    swings_note_records(observer->lag.swings, records);
+    OffsetSet *done = &ledger->books->done[number];
     int64_t fresh = 0;
     OffsetRange gap;
-    for (OffsetRange rest = records->range;
-         rest.first < rest.end && offset_set_first_gap(&group_partition->done, rest, &gap);
+    for (OffsetRange rest = records->range; rest.first < rest.end && offset_set_first_gap(done, rest, &gap);
          rest.first = gap.end) {
-        gap = cut_at(cut_at(gap, group_partition->first_counted), observer->logs[records->partition].backlog);
-        add_first_processing(observer, records, group_partition_number, gap);
+        gap = cut_at(cut_at(gap, partition->first_counted), ledger->books->logs[number]->backlog);
+        add_first_processing(ledger, records, number, gap);
         fresh += gap.end - gap.first;
     }
-    offset_set_add(&group_partition->done, records->range);
+    offset_set_add(done, records->range);
     ledger->processed += count;
-    observer->result->processed_after_warmup += count;
+    ledger->books->result->accounts.processed_after_warmup += count;
     ledger->distinct += fresh;
-    observer->result->skipped_records += records->kind == RECORDS_SKIPPED ? count : 0;
+    ledger->books->result->accounts.skipped_records += records->kind == RECORDS_SKIPPED ? count : 0;
     return count - fresh;
 }
 
-/* Samples taken in the warm-up are of steady running, and stay. */
-void ledger_end_warmup(Observer *observer)
+/* Fast-forward's samples from the warm-up are of steady running, so they stay. */
+void ledger_end_warmup(Ledger *ledger)
 {
-    Ledger *ledger = &observer->ledger;
     memset(&ledger->latency, 0, sizeof ledger->latency);
     ledger->longest_drain = 0;
-    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
-         group_partition++)
-        ledger->group_partitions[group_partition].first_counted =
-            arrivals_count(observer_log(observer, group_partition), observer->counted_from - 1);
-    for (guint regime = 0; regime < ledger->samples->len; regime++)
-        sample_of(ledger, (int)regime)->skipped = 0;
+    for (int number = 0; number < ledger->books->lineup->group_partition_count; number++)
+        ledger->group_partitions[number].first_counted =
+            arrivals_count(ledger->books->logs[number], ledger->books->counted_from - 1);
+    for (guint i = 0; i < ledger->samples->len; i++)
+        sample_of(ledger, (int)i)->skipped = 0;
 }
 
 /* The worst latency among a sample's records and `scale` times as many more. Rare long records and batches
@@ -196,19 +196,19 @@ static Micros estimate_worst(const Histogram *sample, double scale)
     return sample->greatest + micros_round(fmax(excess_us, 0) * log1p(scale));
 }
 
-static void weigh_samples(Observer *observer)
+static void weigh_samples(Ledger *ledger)
 {
-    Ledger *ledger = &observer->ledger;
-    for (guint regime = 0; regime < ledger->samples->len; regime++) {
-        const RegimeSample *sample = ledger->samples->pdata[regime];
+    for (guint i = 0; i < ledger->samples->len; i++) {
+        const LatencySample *sample = ledger->samples->pdata[i];
         if (sample == NULL || sample->skipped == 0 || sample->latency.total_weight == 0)
             continue;
         const double scale = sample->skipped / sample->latency.total_weight;
         histogram_merge(&ledger->latency, &sample->latency, scale);
         const Micros worst = estimate_worst(&sample->latency, scale);
         histogram_add(&ledger->latency, worst, 0);
-        observer->result->unplayed_latency = MAX(observer->result->unplayed_latency, worst);
-        observer->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
+        ledger->books->result->accounts.unplayed_latency =
+            MAX(ledger->books->result->accounts.unplayed_latency, worst);
+        ledger->books->result->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
     }
 }
 
@@ -222,81 +222,78 @@ static void read_latencies(const Histogram *latency, double *metrics)
 
 /* Adds the ages of records that still wait to the latencies, whenever they arrived. Returns the arrival of
  * the oldest, or NEVER. */
-static Micros add_waiting(Observer *observer, int group_partition_number, OffsetRange range)
+static Micros add_waiting(Ledger *ledger, int number, OffsetRange range)
 {
-    const GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
-    const Micros end = observer->scenario->duration;
-    Arrivals *log = observer_log(observer, group_partition_number);
+    const OffsetSet *done = &ledger->books->done[number];
+    const Micros end = ledger->books->lineup->duration;
+    Arrivals *log = ledger->books->logs[number];
     /* Under a curve only a short stretch arrives at an even pace. */
     const int64_t longest =
         (range.end - range.first) / (traffic_varies(log->traffic) ? CURVE_STRETCHES : 1) + 1;
     Micros oldest = NEVER;
-    for (OffsetRange gap; offset_set_first_gap(&group_partition->done, range, &gap); range.first = gap.end) {
+    for (OffsetRange gap; offset_set_first_gap(done, range, &gap); range.first = gap.end) {
         gap = cut_at(cut_at(gap, log->backlog), gap.first + longest);
         const Stretch stretch =
             stretch_of(log, &(TraceRecords){.range = gap, .first_end = end, .last_end = end}, gap);
-        add_stretch(&observer->ledger.latency, stretch, true);
+        add_stretch(&ledger->latency, stretch, true);
         oldest = MIN(oldest, stretch.first_arrival);
     }
     return oldest;
 }
 
 /* Returns how long the group partition has been behind, if it still is. */
-static Micros close_group_partition(Observer *observer, int group_partition_number)
+static Micros close_group_partition(Ledger *ledger, int number)
 {
-    GroupPartitionLedger *group_partition = &observer->ledger.group_partitions[group_partition_number];
-    const Micros end = observer->scenario->duration;
-    const int64_t produced = arrivals_count(observer_log(observer, group_partition_number), end - 1);
-    const int64_t committed = observer->lag.group_partitions[group_partition_number].base;
-    Micros oldest = add_waiting(observer, group_partition_number, (OffsetRange){committed, produced});
-    observer->metrics[METRIC_PRODUCED] += (double)(produced - group_partition->first_counted);
-    const int64_t unprocessed = offset_set_count_missing(
-        &group_partition->done, (OffsetRange){group_partition->first_owed, produced});
-    observer->metrics[METRIC_UNPROCESSED] += (double)unprocessed;
-    observer->result->unprocessed_of_warmup += offset_set_count_missing(
-        &group_partition->done, (OffsetRange){group_partition->first_owed, group_partition->first_counted});
-    for (int i = 0; i < group_partition->pending.count; i++) {
-        const OffsetRange range = group_partition->pending.ranges[i];
-        const Micros arrival = add_waiting(observer, group_partition_number,
-                                           (OffsetRange){range.first, MIN(range.end, committed)});
+    PartitionLedger *partition = &ledger->group_partitions[number];
+    const Micros end = ledger->books->lineup->duration;
+    const int64_t produced = arrivals_count(ledger->books->logs[number], end - 1);
+    const int64_t committed = ledger->books->committed[number];
+    const int64_t first_owed = ledger->books->first_owed[number];
+    OffsetSet *done = &ledger->books->done[number];
+    Micros oldest = add_waiting(ledger, number, (OffsetRange){committed, produced});
+    ledger->books->result->metrics[METRIC_PRODUCED] += (double)(produced - partition->first_counted);
+    const int64_t unprocessed = offset_set_count_missing(done, (OffsetRange){first_owed, produced});
+    ledger->books->result->metrics[METRIC_UNPROCESSED] += (double)unprocessed;
+    ledger->books->result->accounts.unprocessed_of_warmup +=
+        offset_set_count_missing(done, (OffsetRange){first_owed, partition->first_counted});
+    for (int i = 0; i < partition->pending.count; i++) {
+        const OffsetRange range = partition->pending.ranges[i];
+        const Micros arrival =
+            add_waiting(ledger, number, (OffsetRange){range.first, MIN(range.end, committed)});
         oldest = MIN(oldest, arrival);
-        offset_set_add(&group_partition->done, range);
+        offset_set_add(done, range);
     }
-    const int64_t lost = offset_set_count_missing(&group_partition->done,
-                                                  (OffsetRange){group_partition->first_owed, committed});
-    observer->metrics[METRIC_LOST] += (double)lost;
-    spells_close_group_partition(observer, group_partition_number, oldest, unprocessed - lost);
-    offset_set_clear(&group_partition->done);
-    offset_set_clear(&group_partition->pending);
-    observer_raise(observer, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));
+    const int64_t lost = offset_set_count_missing(done, (OffsetRange){first_owed, committed});
+    ledger->books->result->metrics[METRIC_LOST] += (double)lost;
+    spells_close_group_partition(ledger->spells, number, oldest, unprocessed - lost);
+    offset_set_clear(&partition->pending);
+    run_result_raise(ledger->books->result, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));
     if (end - oldest > LATE)
-        return end - MAX(MIN(group_partition->late_since, oldest), observer->counted_from);
-    note_caught_up(observer, group_partition);
+        return end - MAX(MIN(partition->late_since, oldest), ledger->books->counted_from);
+    note_caught_up(ledger, partition);
     return 0;
 }
 
-void ledger_finish(Observer *observer)
+void ledger_finish(Ledger *ledger)
 {
-    Ledger *ledger = &observer->ledger;
-    double *metrics = observer->metrics;
-    weigh_samples(observer);
+    double *metrics = ledger->books->result->metrics;
+    weigh_samples(ledger);
     read_latencies(&ledger->latency, metrics);
     Micros still_behind = 0;
-    for (int group_partition = 0; group_partition < observer->scenario->group_partition_count;
-         group_partition++) {
-        const Micros behind = close_group_partition(observer, group_partition);
+    for (int number = 0; number < ledger->books->lineup->group_partition_count; number++) {
+        const Micros behind = close_group_partition(ledger, number);
         still_behind = MAX(still_behind, behind);
     }
-    read_latencies(&ledger->latency, observer->result->judged);
+    read_latencies(&ledger->latency, ledger->books->result->judged);
     metrics[METRIC_DRAIN_S] =
         still_behind > ledger->longest_drain ? (double)NAN : micros_to_seconds(ledger->longest_drain);
-    RunResult *result = observer->result;
+    Accounts *accounts = &ledger->books->result->accounts;
     /* An expelled member may yet have finished records that their next owner passed over. */
-    result->passed_over = MIN(result->passed_over, (int64_t)metrics[METRIC_LOST]);
-    result->passed_over_at_start = MIN(result->passed_over_at_start, result->passed_over);
+    accounts->passed_over = MIN(accounts->passed_over, (int64_t)metrics[METRIC_LOST]);
+    accounts->passed_over_at_start = MIN(accounts->passed_over_at_start, accounts->passed_over);
     /* One side is counted as records are finished, and the other from the gaps that are left at the end. */
     g_assert(metrics[METRIC_PRODUCED] - metrics[METRIC_PROCESSED] ==
-             metrics[METRIC_UNPROCESSED] - (double)result->unprocessed_of_warmup);
+             metrics[METRIC_UNPROCESSED] - (double)accounts->unprocessed_of_warmup);
     metrics[METRIC_PROCESSED] += metrics[METRIC_DUPLICATES];
     g_ptr_array_unref(ledger->samples);
     g_free(ledger->group_partitions);

@@ -1,9 +1,12 @@
 sources = files(
+  'accountant.c',
   'lag.c',
   'ledger.c',
-  'series.c',
+  'loads.c',
   'spell_list.c',
   'spells.c',
   'swings.c',
+  'time_series.c',
+  'total_rate.c',
   'usual_wait.c',
 )

@@ -2,7 +2,7 @@
  * partitions they are of. */
 #pragma once
 
-#include "observe/result.h"
+#include "observe/accounts.h"
 
 typedef struct SpellList {
     GArray *spells; /* no two overlap */
@@ -15,8 +15,9 @@ void spell_list_add(SpellList *list, Spell spell);
 /* Takes the spells that overlap this one out of the list, and into it. */
 void spell_list_absorb_into(SpellList *list, Spell *spell);
 
-/* Frees the list. */
+/* Returns how many spells there were and the worst of them, and frees the list. */
 Spells spell_list_sum_up(SpellList *list);
 
-/* The spell that began first gives the cause. `spell` may be one that is not yet known. */
+/* Widens `spell`, which may be one that is not yet known, to cover `other`. The one that began first gives
+ * the cause. */
 void spell_join(Spell *spell, const Spell *other);

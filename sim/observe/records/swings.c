@@ -5,7 +5,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-/* One consumer's lag in a regime's sample. */
+/* One consumer's lag in one of fast-forward's samples. */
 typedef struct LagSample {
     double time_us;
     double powers[3]; /* the lag, its square and its cube, integrated over that time */
@@ -15,15 +15,16 @@ typedef struct LagSample {
 } LagSample;
 
 typedef struct Committer {
-    int regime; /* of its last records */
+    int sample; /* of its last records */
     bool is_sampling;
     bool has_skipped;
     Micros sampled_at; /* its last commit, if that was in a sample; or NEVER */
 } Committer;
 
 struct Swings {
+    const Books *books;
     Committer *committers; /* by consumer */
-    GArray *samples;       /* of LagSample, by regime */
+    GArray *samples;       /* of LagSample, by their numbers */
     RandomStream chances;
 };
 
@@ -36,13 +37,14 @@ typedef struct TotalLag {
     double ceiling;
 } TotalLag;
 
-Swings *swings_new(const Scenario *scenario)
+Swings *swings_new(const Books *books)
 {
     Swings *swings = g_new(Swings, 1);
-    *swings = (Swings){.committers = g_new(Committer, (size_t)scenario->consumer_count),
+    *swings = (Swings){.books = books,
+                       .committers = g_new(Committer, (size_t)books->lineup->consumer_count),
                        .samples = g_array_new(FALSE, TRUE, sizeof(LagSample))};
-    for (int i = 0; i < scenario->consumer_count; i++)
-        swings->committers[i] = (Committer){.regime = NO_REGIME, .sampled_at = NEVER};
+    for (int i = 0; i < books->lineup->consumer_count; i++)
+        swings->committers[i] = (Committer){.sample = NO_SAMPLE, .sampled_at = NEVER};
     return swings;
 }
 
@@ -56,39 +58,39 @@ void swings_free(Swings *swings)
 void swings_note_records(Swings *swings, const TraceRecords *records)
 {
     Committer *committer = &swings->committers[records->consumer];
-    committer->is_sampling = records->regime != NO_REGIME && records->kind != RECORDS_SKIPPED;
-    if (records->regime != NO_REGIME)
-        committer->regime = records->regime;
+    committer->is_sampling = records->sample != NO_SAMPLE && records->kind != RECORDS_SKIPPED;
+    if (records->sample != NO_SAMPLE)
+        committer->sample = records->sample;
 }
 
-static LagSample *lag_sample_of(const Swings *swings, int regime)
+static LagSample *lag_sample_of(const Swings *swings, int number)
 {
-    if ((guint)regime >= swings->samples->len)
-        g_array_set_size(swings->samples, (guint)regime + 1);
-    return &g_array_index(swings->samples, LagSample, regime);
+    if ((guint)number >= swings->samples->len)
+        g_array_set_size(swings->samples, (guint)number + 1);
+    return &g_array_index(swings->samples, LagSample, number);
 }
 
-static double own_lag(const Observer *observer, const TraceEvent *commit, Micros time)
+static double own_lag(const Swings *swings, const TraceEvent *commit, Micros time)
 {
-    const PartitionList *held = observer->consumers[commit->consumer].held;
+    const PartitionList *held = swings->books->observer->ownership.consumers[commit->consumer].held;
     int64_t lag = 0;
-    for (int i = 0; i < partition_list_count(held); i++) {
-        const int group_partition = scenario_group_partition(observer->scenario, commit->group, held->ids[i]);
-        lag += arrivals_count(observer_log(observer, group_partition), time) -
-               observer->lag.group_partitions[group_partition].base;
+    for (int i = 0; i < held->count; i++) {
+        const int group_partition =
+            lineup_group_partition(swings->books->lineup, commit->group, held->ids[i]);
+        lag += arrivals_count(swings->books->logs[group_partition], time) -
+               swings->books->committed[group_partition];
     }
     return (double)MAX(lag, 0);
 }
 
 /* One random moment stands for the time since the consumer's last commit. */
-static void sample_cycle(const Observer *observer, const TraceEvent *commit, const Committer *committer)
+static void sample_cycle(Swings *swings, const TraceEvent *commit, const Committer *committer)
 {
-    Swings *swings = observer->lag.swings;
-    LagSample *sample = lag_sample_of(swings, committer->regime);
+    LagSample *sample = lag_sample_of(swings, committer->sample);
     const double length_us = (double)(commit->at - committer->sampled_at);
     const Micros moment = commit->at - micros_round(length_us * random_next_uniform(&swings->chances));
-    const double lag = own_lag(observer, commit, moment);
-    const double peak = own_lag(observer, commit, commit->at);
+    const double lag = own_lag(swings, commit, moment);
+    const double peak = own_lag(swings, commit, commit->at);
     sample->time_us += length_us;
     sample->powers[0] += length_us * lag;
     sample->powers[1] += length_us * lag * lag;
@@ -98,15 +100,15 @@ static void sample_cycle(const Observer *observer, const TraceEvent *commit, con
     sample->highest_peak = fmax(sample->highest_peak, peak);
 }
 
-void swings_note_commit(const Observer *observer, const TraceEvent *commit)
+void swings_note_commit(Swings *swings, const TraceEvent *commit)
 {
-    Committer *committer = &observer->lag.swings->committers[commit->consumer];
+    Committer *committer = &swings->committers[commit->consumer];
     const bool is_skipped = commit->cause == CAUSE_FAST_FORWARD;
     /* Auto-commits that are further apart make a sawtooth, which lag.c works out. */
-    committer->has_skipped |= is_skipped && commit->length < BRIEF_GAP && committer->regime != NO_REGIME;
+    committer->has_skipped |= is_skipped && commit->spacing < BRIEF_GAP && committer->sample != NO_SAMPLE;
     const bool is_sampled = committer->is_sampling && !is_skipped;
     if (is_sampled && committer->sampled_at != NEVER)
-        sample_cycle(observer, commit, committer);
+        sample_cycle(swings, commit, committer);
     committer->sampled_at = is_sampled ? commit->at : NEVER;
 }
 
@@ -123,7 +125,8 @@ static void add_consumer(TotalLag *total, const LagSample *sample)
     total->ceiling += 2 * sample->highest_peak - mean_peak;
 }
 
-/* Of a gamma distribution with the same cumulants, by Wilson and Hilferty's cube. `z` is a normal deviate. */
+/* The quantile at the normal deviate `z` of a gamma distribution with the same cumulants, by Wilson and
+ * Hilferty's cube. */
 static double quantile(const TotalLag *total, double z)
 {
     if (total->variance <= 0)
@@ -133,20 +136,19 @@ static double quantile(const TotalLag *total, double z)
     return total->mean + deviation * 2 / skew * (pow(1 + skew * z / 6 - skew * skew / 36, 3) - 1);
 }
 
-bool swings_take_range(const Observer *observer, double looks, CountRange *range)
+bool swings_take_range(Swings *swings, double looks, CountRange *range)
 {
-    Swings *swings = observer->lag.swings;
     TotalLag total = {0};
-    for (int i = 0; i < observer->scenario->consumer_count; i++) {
+    for (int i = 0; i < swings->books->lineup->consumer_count; i++) {
         Committer *committer = &swings->committers[i];
-        if (committer->has_skipped && lag_sample_of(swings, committer->regime)->time_us > 0)
-            add_consumer(&total, lag_sample_of(swings, committer->regime));
+        if (committer->has_skipped && lag_sample_of(swings, committer->sample)->time_us > 0)
+            add_consumer(&total, lag_sample_of(swings, committer->sample));
         committer->has_skipped = false;
     }
     if (total.ceiling == 0 || looks <= 0)
         return false;
     /* The share of all looks that lie above the highest of these ones. */
-    const double above = -expm1(log(random_uniform(observer->result->fingerprint, 0)) / looks);
+    const double above = -expm1(log(random_uniform(swings->books->result->fingerprint, 0)) / looks);
     const double z = gsl_cdf_ugaussian_Qinv(CLAMP(above, 1e-15, 0.5));
     range->least = llround(fmax(quantile(&total, -z), 0));
     range->most = llround(CLAMP(quantile(&total, z) + total.rise_to_peak, 0, total.ceiling));

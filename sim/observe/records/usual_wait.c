@@ -1,5 +1,7 @@
 #include "observe/records/usual_wait.h"
 
+#include "scenario/work_estimate.h"
+
 #include <math.h>
 
 enum {
@@ -12,12 +14,6 @@ enum {
 
 /* Even a lightly loaded consumer sometimes gets a few records at once. */
 #define LEAST_USUAL_QUEUE 0.75
-
-double mean_work_us(const ConsumerSpec *spec)
-{
-    const WorkModel *work = &spec->work;
-    return (1 - work->slow_share) * work->ordinary.mean_us + work->slow_share * work->slow.mean_us;
-}
 
 static int group_of(const Scenario *scenario, const EntrySpec *entry)
 {
@@ -43,7 +39,7 @@ static double load_of(const Scenario *scenario, const EntrySpec *entry, const in
             ceil(partitions / MAX(readers[first_group_partition(scenario, entry, topic)], 1)) / partitions;
         records += traffic_mass(traffic, scenario->duration) * share;
     }
-    return records * time_per_record_us(entry->spec) / (double)scenario->duration;
+    return records * estimate_record_time_us(entry->spec) / (double)scenario->duration;
 }
 
 /* The mean wait in the queue is Pollaczek and Khinchine's, with a spread of at most an exponential's. A
@@ -54,9 +50,9 @@ static Micros wait_of(const ConsumerSpec *spec, double any_load, Micros duration
     const Distribution *work = &spec->work.ordinary;
     const double spread =
         work->mean_us > 0 ? fmin(work->variance_us2 / (work->mean_us * work->mean_us), 1) : 0;
-    const double own_us = mean_work_us(spec) * (1 + (TAIL_MEANS - 1) * sqrt(spread));
-    const double queue_us =
-        TAIL_MEANS * time_per_record_us(spec) * (1 + spread) / 2 * fmax(load / (1 - load), LEAST_USUAL_QUEUE);
+    const double own_us = estimate_record_work_us(spec) * (1 + (TAIL_MEANS - 1) * sqrt(spread));
+    const double queue_us = TAIL_MEANS * estimate_record_time_us(spec) * (1 + spread) / 2 *
+                            fmax(load / (1 - load), LEAST_USUAL_QUEUE);
     /* A run cannot tell a queue that takes a good part of it from a backlog. */
     const double told_us = fmin(queue_us, (double)duration / 8);
     const Micros fetch_wait = spec->settings.fetch_min_bytes > 1 ? spec->settings.fetch_max_wait : 0;
@@ -76,7 +72,7 @@ UsualWait *usual_waits_new(const Scenario *scenario)
     /* An entry whose group.id holds {name} has consumers in many groups, and each group gets its wait. */
     for (const EntrySpec *entry = scenario->entries; entry < entries_end; entry++) {
         const UsualWait usual = {wait_of(entry->spec, load_of(scenario, entry, readers), scenario->duration),
-                                 time_per_record_us(entry->spec)};
+                                 estimate_record_time_us(entry->spec)};
         for (int n = 0, last_group = -1; n < entry->consumer_count; n++) {
             const int group = scenario_group_of(scenario, entry->spec, entry->first_consumer + n);
             for (int i = 0; group != last_group && i < entry->spec->topics.count; i++) {

@@ -3,20 +3,14 @@
 #pragma once
 
 #include "scenario/scenario.h"
+#include "scenario/work_estimate.h"
 
 typedef struct UsualWait {
     Micros wait;      /* which about one record in a few thousand exceeds */
     double record_us; /* by which each record in a queue lengthens it */
 } UsualWait;
 
-/* For each group partition, by the slowest entry that reads it. */
+/* Returns a new array with the wait of each group partition, by the slowest entry that reads it. */
 UsualWait *usual_waits_new(const Scenario *scenario);
 
-/* What a record costs its thread on average, slow ones included. */
-double mean_work_us(const ConsumerSpec *spec);
-
-/* What a record costs a consumer, whose workers share the records out. */
-static inline double time_per_record_us(const ConsumerSpec *spec)
-{
-    return mean_work_us(spec) / MAX(spec->workers, 1);
-}
+#define mean_work_us estimate_record_work_us

@@ -6,14 +6,14 @@
 #include <string.h>
 
 /* In pixels. */
-enum { LEAST_LEFT_MARGIN = 100, RIGHT_MARGIN = 30 };
+enum { LEAST_LEFT_MARGIN = 100, RIGHT_MARGIN = 30, AXIS_HEIGHT = 68 };
 
 enum { MOST_GENERATION_LINES = 40 };
 
-void timeline_scale_include(TimelineScale *scale, const Scenario *scenario, const RunResult *result)
+void timeline_scale_fit(TimelineScale *scale, const RunResult *result)
 {
-    const int left = MAX(panel_label_breadth(scenario, result->timeline), LEAST_LEFT_MARGIN);
-    *scale = (TimelineScale){MAX(scale->duration, scenario->duration), MAX(scale->records, 4),
+    const int left = MAX(panel_label_breadth(result->lineup, result->timeline), LEAST_LEFT_MARGIN);
+    *scale = (TimelineScale){MAX(scale->duration, result->lineup->duration), MAX(scale->records, 4),
                              MAX(scale->left, left)};
     for (guint i = 0; i < result->series->len; i++) {
         const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
@@ -21,7 +21,8 @@ void timeline_scale_include(TimelineScale *scale, const Scenario *scenario, cons
     }
 }
 
-/* A line through every panel where each generation begins, numbered where there is room. */
+/* Marks where each generation begins, with its number where there is room. If there are few, a line runs
+ * through every panel there. */
 static void add_generations(const Plot *plot, const Timeline *timeline)
 {
     Canvas *canvas = plot->canvas;
@@ -52,15 +53,14 @@ static void add_generations(const Plot *plot, const Timeline *timeline)
     canvas->top = y;
 }
 
-bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenario *scenario,
-                         const RunResult *result, GError **error)
+bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *result, GError **error)
 {
-    g_autofree char *verdict = story_headline(scenario, result);
+    g_autofree char *verdict = story_headline(result);
     g_autoptr(Canvas) canvas = canvas_new(picture->name, picture->title, verdict);
     g_autoptr(GString) marks = g_string_new("");
     const Micros duration = picture->scale.duration;
     const Plot plot = {.canvas = canvas,
-                       .scenario = scenario,
+                       .lineup = result->lineup,
                        .marks = marks,
                        .left = picture->scale.left,
                        .width = CANVAS_WIDTH - picture->scale.left - RIGHT_MARGIN,
@@ -71,8 +71,19 @@ bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenari
     canvas_add(canvas, "unit = %.1f\nset xrange [0:%.10g]\nset border 15\nunset xtics\n",
                micros_to_seconds(plot.unit), (double)duration / (double)plot.unit);
     add_generations(&plot, result->timeline);
-    panel_add_rows(&plot, result->timeline);
-    panel_add_rate(&plot);
-    panel_add_series(&plot, result, picture->scale.records);
+    const bool has_series = result->series->len > 0;
+    panel_add_rows(&plot, result->timeline, !has_series);
+    if (has_series) {
+        panel_add_rate(&plot, result->timeline);
+        panel_add_series(&plot, result, picture->scale.records);
+    }
+    canvas->top += AXIS_HEIGHT;
     return canvas_draw(canvas, out, error);
+}
+
+bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const void *scenario,
+                         const RunResult *result, GError **error)
+{
+    (void)scenario;
+    return timeline_draw(out, picture, result, error);
 }

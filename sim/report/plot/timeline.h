@@ -11,15 +11,20 @@ typedef struct TimelineScale {
     int left; /* margin, in pixels */
 } TimelineScale;
 
-/* Start from zeros. `result` has a timeline. */
-void timeline_scale_include(TimelineScale *scale, const Scenario *scenario, const RunResult *result);
+/* Widens the scale, which starts as all zeros, to fit this result. The result must have a timeline. */
+void timeline_scale_fit(TimelineScale *scale, const RunResult *result);
 
 typedef struct TimelinePlot {
     const char *name; /* of its files, without an ending */
     const char *title;
-    const char *series_file; /* which must be written first */
+    const char *series_file;
     TimelineScale scale;
 } TimelinePlot;
 
-bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const Scenario *scenario,
+/* Draws the panels that the result can fill: without accounts there are only consumers and partitions. */
+bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *result, GError **error);
+
+/* These two still take a scenario, until their caller has dropped it. */
+#define timeline_scale_include(scale, scenario, result) timeline_scale_fit(scale, result)
+bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const void *scenario,
                          const RunResult *result, GError **error);

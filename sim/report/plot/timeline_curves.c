@@ -7,61 +7,12 @@
 #include <string.h>
 
 /* In pixels. */
-enum { SMALL_HEIGHT = 70, LAG_HEIGHT = 150, AXIS_HEIGHT = 68 };
+enum { SMALL_HEIGHT = 70, LAG_HEIGHT = 150 };
 
 #define COLOUR_UNPROCESSED 0xf5d28a
 #define COLOUR_WARMUP 0xe8e8e8
 #define COLOUR_PALE_GREY 0xbbbbbb
 #define COLOUR_DARK_GREY 0x555555
-
-static double total_rate(const Scenario *scenario, Micros time)
-{
-    double rate = 0;
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
-        rate += traffic_rate(&topic->traffic, time, &(int){0});
-    return rate;
-}
-
-typedef struct RateRange {
-    double least;
-    double most;
-} RateRange;
-
-static void include_rate(RateRange *range, double rate)
-{
-    *range = (RateRange){fmin(range->least, rate), fmax(range->most, rate)};
-}
-
-static Micros column_start(const Scenario *scenario, int column)
-{
-    return (Micros)ceil((double)scenario->duration * column / TIMELINE_COLUMNS);
-}
-
-static void include_moment(const Scenario *scenario, RateRange *ranges, Micros time)
-{
-    if (time >= 0 && time < scenario->duration)
-        include_rate(&ranges[(int)((double)time / (double)scenario->duration * TIMELINE_COLUMNS)],
-                     total_rate(scenario, time));
-}
-
-/* Rates are straight between the ends of their curves' pieces, so the extremes are at those or a column's. */
-static void measure_rates(const Scenario *scenario, RateRange *ranges)
-{
-    for (int column = 0; column < TIMELINE_COLUMNS; column++) {
-        const Micros from = column_start(scenario, column);
-        const double first = total_rate(scenario, from);
-        ranges[column] = (RateRange){first, first};
-        include_rate(&ranges[column],
-                     total_rate(scenario, MAX(column_start(scenario, column + 1) - 1, from)));
-    }
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
-         topic++) {
-        for (int i = 0; i < topic->traffic.curve.count; i++) {
-            include_moment(scenario, ranges, topic->traffic.curve.pieces[i].from - 1);
-            include_moment(scenario, ranges, topic->traffic.curve.pieces[i].from);
-        }
-    }
-}
 
 static void plot_band(Canvas *canvas, int block, int least, int most, int colour)
 {
@@ -89,26 +40,20 @@ static void begin_small_panel(const Plot *plot, const char *title, double highes
     canvas_begin_plot(plot->canvas);
 }
 
-/* This is the scenario's rate, and not the records that were drawn from it. */
-void panel_add_rate(const Plot *plot)
+void panel_add_rate(const Plot *plot, const Timeline *timeline)
 {
-    const Scenario *scenario = plot->scenario;
     Canvas *canvas = plot->canvas;
-    bool varies = false;
-    for (int topic = 0; topic < scenario->topic_count; topic++)
-        varies |= traffic_varies(&scenario->topics[topic].traffic);
-    if (!varies)
+    const RateRange *ranges = timeline->rates;
+    if (ranges == NULL)
         return;
-    RateRange ranges[TIMELINE_COLUMNS];
-    measure_rates(scenario, ranges);
     const int block = canvas_block(canvas, "time_s least_records_per_s most_records_per_s");
     double highest = 1;
     for (int column = 0; column < TIMELINE_COLUMNS; column++) {
         highest = fmax(highest, ranges[column].most);
         for (int edge = column; edge <= column + 1; edge++)
             g_string_append_printf(canvas->data, "%.8g %.6g %.6g\n",
-                                   micros_to_seconds(column_start(scenario, edge)), ranges[column].least,
-                                   ranges[column].most);
+                                   micros_to_seconds(timeline_column_start(timeline, edge)),
+                                   ranges[column].least, ranges[column].most);
     }
     begin_small_panel(plot, "Records written a second", highest);
     plot_area(canvas, block, 2, COLOUR_PALE_GREY);
@@ -150,23 +95,20 @@ static void add_lag(const Plot *plot, const RunResult *result, int block, double
     Canvas *canvas = plot->canvas;
     g_autofree char *lag =
         g_strdup_printf("lag (not yet committed), least to most in each %s",
-                        units_readable(plot->scenario->duration / MAX(result->series->len - 1, 1)).text);
+                        units_readable(plot->lineup->duration / MAX(result->series->len - 1, 1)).text);
     panel_begin(plot, "Records");
     canvas_legend(canvas, lag, LEGEND_BOX, COLOUR_BLUE, "");
     canvas_legend(canvas, "not yet processed", LEGEND_BOX, COLOUR_UNPROCESSED, "");
-    if (plot->scenario->warmup > 0) {
+    if (plot->lineup->warmup > 0) {
         canvas_legend(canvas, "warm-up", LEGEND_BOX, COLOUR_WARMUP, "");
         canvas_add(
             canvas,
             "set object rectangle from graph 0,0 to first %.6f/unit, graph 1 back fillstyle solid noborder "
             "fillcolor rgb '#%06x'\n",
-            micros_to_seconds(plot->scenario->warmup), (unsigned)COLOUR_WARMUP);
+            micros_to_seconds(plot->lineup->warmup), (unsigned)COLOUR_WARMUP);
     }
     panel_place(plot, LAG_HEIGHT);
-    canvas_add(canvas, "set xtics out nomirror scale 0.5 textcolor rgb 'black'\nset xlabel 'time (%s)'\n",
-               plot->unit == HOUR     ? "hours"
-               : plot->unit == MINUTE ? "minutes"
-                                      : "seconds");
+    panel_label_time(plot);
     canvas_add(canvas,
                "set yrange [0:%.10g]\nset ytics scale 0.5 autofreq format '%s'\n"
                "set grid ytics linecolor rgb '#dddddd' linetype 1\n",
@@ -175,7 +117,6 @@ static void add_lag(const Plot *plot, const RunResult *result, int block, double
     plot_area(canvas, block, UNPROCESSED_MOST, COLOUR_UNPROCESSED);
     plot_band(canvas, block, LAG_LEAST, LAG_MOST, COLOUR_BLUE);
     canvas_end_plot(canvas);
-    canvas->top += AXIS_HEIGHT;
 }
 
 void panel_add_series(const Plot *plot, const RunResult *result, int64_t most_records)

@@ -26,7 +26,7 @@ static const struct {
     [STATE_PAUSED] = {"paused", 0x332288},
 };
 
-/* Pale, so that "none" and "two" stand out. */
+/* These are pale, so that "none" and "two" stand out. */
 static const int OWNER_COLOURS[] = {0x9ecae9, 0xb8e0c8, 0xf3e6b3, 0xd9cbe8, 0xcfe8f3, 0xdfe8c0, 0xe3d5c8};
 
 typedef struct Panel {
@@ -51,39 +51,45 @@ void panel_place(const Plot *plot, int height)
     canvas_add(canvas, "%s", plot->marks->str);
 }
 
+void panel_label_time(const Plot *plot)
+{
+    canvas_add(plot->canvas,
+               "set xtics out nomirror scale 0.5 textcolor rgb 'black'\nset xlabel 'time (%s)'\n",
+               plot->unit == HOUR     ? "hours"
+               : plot->unit == MINUTE ? "minutes"
+                                      : "seconds");
+}
+
 static int row_height(const Raster *raster)
 {
     return CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
 }
 
-static char *group_partition_name(const Scenario *scenario, int group_partition)
+static char *group_partition_name(const Lineup *lineup, int group_partition)
 {
-    const GroupSpec *group = scenario->groups;
-    while (group_partition >= group->first_group_partition + group->group_partition_count)
+    int group = 0;
+    while (group + 1 < lineup->group_count &&
+           group_partition >= lineup->groups[group + 1].first_group_partition)
         group++;
-    int topic = group->topics.count - 1;
-    while (group_partition - group->group_partition_shift[group->topics.topics[topic]] <
-           scenario->topics[group->topics.topics[topic]].first_partition)
-        topic--;
-    g_autofree char *name = scenario_partition_name(
-        scenario, group_partition - group->group_partition_shift[group->topics.topics[topic]]);
-    return scenario->group_count > 1 ? g_strdup_printf("%s: %s", group->name, name) : g_steal_pointer(&name);
+    g_autofree char *name =
+        lineup_partition_name(lineup, lineup_partition_of(lineup, group, group_partition));
+    return lineup->group_count > 1 ? g_strdup_printf("%s: %s", lineup->groups[group].name, name)
+                                   : g_steal_pointer(&name);
 }
 
-static char *row_label(const Scenario *scenario, const Panel *panel, int row)
+static char *row_label(const Lineup *lineup, const Panel *panel, int row)
 {
     const int item = raster_first_item(panel->raster, row);
-    return panel->of_partitions ? group_partition_name(scenario, item)
-                                : g_strdup(scenario->consumers[item].name);
+    return panel->of_partitions ? group_partition_name(lineup, item) : g_strdup(lineup->consumers[item].name);
 }
 
-int panel_label_breadth(const Scenario *scenario, const Timeline *timeline)
+int panel_label_breadth(const Lineup *lineup, const Timeline *timeline)
 {
     const Panel panels[] = {{&timeline->consumers, false}, {&timeline->group_partitions, true}};
     long longest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         for (int row = 0; row < panels[i].raster->rows; row++) {
-            g_autofree char *label = row_label(scenario, &panels[i], row);
+            g_autofree char *label = row_label(lineup, &panels[i], row);
             longest = MAX(longest, g_utf8_strlen(label, -1));
         }
     }
@@ -103,7 +109,7 @@ static void label_box(const Plot *plot, int32_t cell, int row, double from_s, do
 {
     const char *text = cell == OWNER_TWO    ? "two owners"
                        : cell == OWNER_NONE ? "no owner"
-                                            : plot->scenario->consumers[cell - OWNER_FIRST].name;
+                                            : plot->lineup->consumers[cell - OWNER_FIRST].name;
     const int length = (int)strlen(text);
     if ((to_s - from_s) / micros_to_seconds(plot->duration) * plot->width <= length * CANVAS_CHARACTER + 4)
         return;
@@ -117,7 +123,7 @@ static void label_box(const Plot *plot, int32_t cell, int row, double from_s, do
 static int write_boxes(const Plot *plot, const Panel *panel)
 {
     const bool has_room = panel->of_partitions && row_height(panel->raster) >= LABEL_HEIGHT;
-    const double column_s = micros_to_seconds(plot->scenario->duration) / TIMELINE_COLUMNS;
+    const double column_s = micros_to_seconds(plot->lineup->duration) / TIMELINE_COLUMNS;
     const int block = canvas_block(plot->canvas, "from_s to_s row colour");
     for (int row = 0; row < panel->raster->rows; row++) {
         const int32_t *cells = raster_row(panel->raster, row);
@@ -160,7 +166,7 @@ static void add_legend(Canvas *canvas, const Panel *panel)
 /* Gives the width of a pixel, where one is long enough to hold a whole rebalance. */
 static void add_resolution(const Plot *plot)
 {
-    const Micros column = plot->scenario->duration / TIMELINE_COLUMNS;
+    const Micros column = plot->lineup->duration / TIMELINE_COLUMNS;
     g_autofree char *text =
         g_strdup_printf("(a pixel shows the worst of its %s)", units_readable(column).text);
     if (column >= 5 * SECOND)
@@ -173,7 +179,7 @@ static void label_rows(const Plot *plot, const Panel *panel)
     step = step > 2 ? (step + 4) / 5 * 5 : step;
     canvas_add(plot->canvas, "set yrange [%d-0.5:-0.5]\nset ytics scale 0 (", panel->raster->rows);
     for (int row = 0; row < panel->raster->rows; row += step) {
-        g_autofree char *label = row_label(plot->scenario, panel, row);
+        g_autofree char *label = row_label(plot->lineup, panel, row);
         canvas_add(plot->canvas, "%s", row > 0 ? ", " : "");
         canvas_quote_tic(plot->canvas, label, LONGEST_LABEL);
         canvas_add(plot->canvas, " %d", row);
@@ -181,13 +187,15 @@ static void label_rows(const Plot *plot, const Panel *panel)
     canvas_add(plot->canvas, ")\n");
 }
 
-static void add_panel(const Plot *plot, const Panel *panel)
+static void add_panel(const Plot *plot, const Panel *panel, bool is_lowest)
 {
     const double half = row_height(panel->raster) >= 8 ? 0.44 : 0.5;
     panel_begin(plot, panel->of_partitions ? "Partitions" : "Consumers");
     add_legend(plot->canvas, panel);
     add_resolution(plot);
     panel_place(plot, panel->raster->rows * row_height(panel->raster));
+    if (is_lowest)
+        panel_label_time(plot);
     label_rows(plot, panel);
     const int boxes = write_boxes(plot, panel);
     canvas_begin_plot(plot->canvas);
@@ -198,8 +206,10 @@ static void add_panel(const Plot *plot, const Panel *panel)
     canvas_end_plot(plot->canvas);
 }
 
-void panel_add_rows(const Plot *plot, const Timeline *timeline)
+void panel_add_rows(const Plot *plot, const Timeline *timeline, bool are_lowest)
 {
-    add_panel(plot, &(Panel){&timeline->consumers, false});
-    add_panel(plot, &(Panel){&timeline->group_partitions, true});
+    const bool has_partitions = timeline->group_partitions.rows > 0;
+    add_panel(plot, &(Panel){&timeline->consumers, false}, are_lowest && !has_partitions);
+    if (has_partitions)
+        add_panel(plot, &(Panel){&timeline->group_partitions, true}, are_lowest);
 }

@@ -6,26 +6,31 @@
 
 typedef struct Plot {
     Canvas *canvas;
-    const Scenario *scenario;
+    const Lineup *lineup;
     GString *marks; /* commands for what runs through every panel */
     int left;       /* in pixels */
     int width;
     Micros duration; /* of the axis */
-    Micros unit;
+    Micros unit;     /* in which the axis is labelled */
 } Plot;
 
-/* A title, after which the panel's legend may follow; then the panel itself, ready for its plots. */
+/* Writes a panel's title. Its legend may follow. */
 void panel_begin(const Plot *plot, const char *title);
+
+/* Ends the legend and places the panel below it, ready for its plots. */
 void panel_place(const Plot *plot, int height);
 
-/* In pixels: what the labels of the rows need. */
-int panel_label_breadth(const Scenario *scenario, const Timeline *timeline);
+/* Gives the panel that has just been placed the labels of the time axis. Only the lowest has them. */
+void panel_label_time(const Plot *plot);
 
-/* A row for each consumer, and then one for each partition. */
-void panel_add_rows(const Plot *plot, const Timeline *timeline);
+/* The pixels that the labels of the rows need. */
+int panel_label_breadth(const Lineup *lineup, const Timeline *timeline);
 
-/* The rate of writing, if that varies. */
-void panel_add_rate(const Plot *plot);
+/* Adds a panel with a row for each consumer, and one with a row for each partition if there are any. */
+void panel_add_rows(const Plot *plot, const Timeline *timeline, bool are_lowest);
 
-/* The pods, if any are deployed or scaled, and then the lag, which has the labels of the time axis. */
+/* Adds the rate of writing, if that varies. */
+void panel_add_rate(const Plot *plot, const Timeline *timeline);
+
+/* Adds the pods, if any are deployed or scaled, and then the lag as the lowest panel. */
 void panel_add_series(const Plot *plot, const RunResult *result, int64_t most_records);

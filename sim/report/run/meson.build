@@ -1,5 +1,4 @@
 sources = files(
-  'checks.c',
   'report.c',
   'summary.c',
   'trace_text.c',

@@ -19,16 +19,14 @@ static void tell_metrics(Page *page, const RunResult *result)
     page_table(page, table);
 }
 
-bool run_report(Page *page, OutDir *out, const Scenario *scenario, const RunResult *result,
-                const GArray *checks, GError **error)
+bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *checks, GError **error)
 {
-    TimelinePlot picture = {"timeline", scenario->name, "series.csv", {0}};
+    TimelinePlot picture = {.name = "timeline", .title = result->lineup->name};
     g_autofree char *series = summary_series_csv(result);
-    g_autofree char *headline = story_headline(scenario, result);
-    g_autofree char *story = story_tell(scenario, result, checks);
-    timeline_scale_include(&picture.scale, scenario, result);
-    if (!out_dir_write(out, picture.series_file, series, error) ||
-        !timeline_plot_write(out, &picture, scenario, result, error))
+    g_autofree char *headline = story_headline(result);
+    g_autofree char *story = story_tell(result, checks);
+    timeline_scale_fit(&picture.scale, result);
+    if (!out_dir_write(out, "series.csv", series, error) || !timeline_draw(out, &picture, result, error))
         return false;
     page_verdict(page, checks_all_hold(checks) && result->verdict.code == VERDICT_HEALTHY, headline);
     page_picture(page, out, picture.name, "Generations, consumers, partitions and lag (timeline.svg, .png)");

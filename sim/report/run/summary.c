@@ -1,5 +1,7 @@
 #include "report/run/summary.h"
 
+#include "observe/saved/names.h"
+#include "report/story/causes.h"
 #include "report/story/story.h"
 
 #include <math.h>
@@ -19,43 +21,33 @@ char *json_format(const cJSON *json)
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
 
-cJSON *json_partition_names(const Scenario *scenario, const PartitionList *partitions)
-{
-    cJSON *names = cJSON_CreateArray();
-    for (int i = 0; i < partition_list_count(partitions); i++) {
-        g_autofree char *name = scenario_partition_name(scenario, partitions->ids[i]);
-        cJSON_AddItemToArray(names, cJSON_CreateString(name));
-    }
-    return names;
-}
-
 static void add_seconds(cJSON *object, const char *key, Micros time)
 {
     cJSON_AddNumberToObject(object, key, time < NEVER ? micros_to_seconds(time) : (double)NAN);
 }
 
-static void add_consumer(cJSON *object, const char *key, const Scenario *scenario, int consumer)
+static void add_consumer(cJSON *object, const char *key, const Lineup *lineup, int consumer)
 {
     cJSON_AddItemToObject(object, key,
-                          consumer != TRACE_NOBODY ? cJSON_CreateString(scenario->consumers[consumer].name)
-                                                   : cJSON_CreateNull());
+                          consumer >= 0 ? cJSON_CreateString(lineup->consumers[consumer].name)
+                                        : cJSON_CreateNull());
 }
 
-static cJSON *rebalance_json(const Scenario *scenario, const Episode *episode)
+static cJSON *rebalance_json(const Lineup *lineup, const Episode *episode)
 {
     cJSON *json = cJSON_CreateObject();
-    g_autofree char *why = story_cause(scenario, episode);
+    g_autofree char *why = story_cause(lineup, episode);
     add_seconds(json, "at_s", episode->joined_at);
     cJSON_AddNumberToObject(json, "members", episode->members);
-    cJSON_AddStringToObject(json, "group", scenario->groups[episode->group].name);
+    cJSON_AddStringToObject(json, "group", lineup->groups[episode->group].name);
     cJSON_AddNumberToObject(json, "generation", episode->generation);
     add_seconds(json, "began_s", episode->began);
     add_seconds(json, "stable_s", episode->ended);
     cJSON_AddStringToObject(json, "cause", trace_cause_name(episode->cause));
-    add_consumer(json, "consumer", scenario, episode->consumer);
+    add_consumer(json, "consumer", lineup, episode->consumer);
     cJSON_AddStringToObject(json, "why", why);
-    add_consumer(json, "waited_for", scenario, episode->awaited);
-    add_consumer(json, "leader", scenario, episode->leader);
+    add_consumer(json, "waited_for", lineup, episode->awaited);
+    add_consumer(json, "leader", lineup, episode->leader);
     cJSON_AddStringToObject(json, "assignor", assignor_class_name(episode->assignor));
     cJSON_AddNumberToObject(json, "unowned_partition_s", round(episode->idle_s * SECOND) / SECOND);
     cJSON_AddNumberToObject(json, "repeats", episode->repeats);
@@ -71,8 +63,9 @@ static int compare_ends(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void add_rebalances(cJSON *summary, const Scenario *scenario, const RunResult *result)
+static void add_rebalances(cJSON *summary, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     g_autoptr(GPtrArray) ended = g_ptr_array_new();
     for (guint i = 0; i < result->episodes->len; i++)
         if (episode_is_rebalance(&g_array_index(result->episodes, Episode, i)))
@@ -80,22 +73,23 @@ static void add_rebalances(cJSON *summary, const Scenario *scenario, const RunRe
     g_ptr_array_sort(ended, compare_ends);
     cJSON *list = cJSON_AddArrayToObject(summary, "rebalances");
     for (guint i = 0; i < ended->len; i++)
-        cJSON_AddItemToArray(list, rebalance_json(scenario, ended->pdata[i]));
+        cJSON_AddItemToArray(list, rebalance_json(lineup, ended->pdata[i]));
     cJSON_AddNumberToObject(summary, "rebalances_omitted", result->metrics[METRIC_REBALANCES] - ended->len);
 }
 
-static void add_operations(cJSON *summary, const Scenario *scenario, const RunResult *result)
+static void add_operations(cJSON *summary, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     cJSON *deploys = cJSON_AddArrayToObject(summary, "deploys");
     cJSON *scalings = cJSON_AddArrayToObject(summary, "scalings");
     for (guint i = 0; i < result->operations->len; i++) {
         const Operation *operation = &g_array_index(result->operations, Operation, i);
-        if (!operation_counts(scenario, operation))
+        if (!operation_counts(operation, lineup->warmup))
             continue;
         cJSON *json = cJSON_CreateObject();
         cJSON_AddItemToArray(operation->is_deploy ? deploys : scalings, json);
         add_seconds(json, "at_s", operation->began);
-        cJSON_AddStringToObject(json, "entry", scenario->entries[operation->entry].name);
+        cJSON_AddStringToObject(json, "entry", lineup->entries[operation->entry].name);
         cJSON_AddNumberToObject(json, "pods", operation->to);
         if (operation->is_deploy) {
             add_seconds(json, "rolled_out_s", operation->rolled_out);
@@ -114,15 +108,16 @@ static void add_operations(cJSON *summary, const Scenario *scenario, const RunRe
 }
 
 /* A pod that has outlived the one it replaced goes by that one's name. */
-static void add_final_assignment(cJSON *summary, const Scenario *scenario, const RunResult *result)
+static void add_final_assignment(cJSON *summary, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     cJSON *assignment = cJSON_AddObjectToObject(summary, "final_assignment");
     void *const *held = result->final_assignment->pdata;
-    for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
-        const int twin = scenario_first_twin(scenario, consumer);
+    for (int consumer = 0; consumer < lineup->consumer_count; consumer++) {
+        const int twin = lineup_namesake(lineup, consumer);
         if (held[consumer] != NULL)
-            cJSON_AddItemToObject(assignment, scenario->consumers[held[twin] == NULL ? twin : consumer].name,
-                                  json_partition_names(scenario, held[consumer]));
+            cJSON_AddItemToObject(assignment, lineup->consumers[held[twin] == NULL ? twin : consumer].name,
+                                  saved_partitions_json(lineup, held[consumer]));
     }
 }
 
@@ -179,7 +174,7 @@ static void add_verdict_codes(cJSON *summary, const Verdict *verdict)
 cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GArray *checks)
 {
     cJSON *summary = cJSON_CreateObject();
-    g_autofree char *verdict = story_headline(scenario, result);
+    g_autofree char *verdict = story_headline(result);
     g_autofree char *fingerprint =
         g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)result->fingerprint);
     cJSON_AddNumberToObject(summary, "format", SUMMARY_FORMAT);
@@ -194,10 +189,10 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
     cJSON *metrics = cJSON_AddObjectToObject(summary, "metrics");
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         cJSON_AddNumberToObject(metrics, metric_name(metric), result->metrics[metric]);
-    cJSON_AddNumberToObject(summary, "fast_forwarded_records", (double)result->skipped_records);
-    add_rebalances(summary, scenario, result);
-    add_operations(summary, scenario, result);
-    add_final_assignment(summary, scenario, result);
+    cJSON_AddNumberToObject(summary, "fast_forwarded_records", (double)result->accounts.skipped_records);
+    add_rebalances(summary, result);
+    add_operations(summary, result);
+    add_final_assignment(summary, result);
     cJSON_AddItemToObject(summary, "checks", checks_json(checks));
     g_autoptr(GPtrArray) warnings = g_ptr_array_new();
     g_ptr_array_extend(warnings, scenario->warnings, NULL, NULL);

@@ -1,15 +1,16 @@
 /* A run's results as JSON and CSV. */
 #pragma once
 
-#include "report/run/checks.h"
+#include "observe/judge/checks.h"
 #include "scenario/document.h"
 
 enum { SUMMARY_FORMAT = 1 };
 
+/* What `run --json` prints. `checks` is a GArray of Check. The caller frees it. */
 cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GArray *checks);
+
+/* The text of series.csv. The caller frees it. */
 char *summary_series_csv(const RunResult *result);
 
-/* Indented with spaces, with a line break at the end. */
+/* Returns a new text that is indented with spaces, and ends with a line break. */
 char *json_format(const cJSON *json);
-
-cJSON *json_partition_names(const Scenario *scenario, const PartitionList *partitions);

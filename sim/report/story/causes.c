@@ -1,157 +1,71 @@
+#include "report/story/causes.h"
+
+#include "kafka/client_log.h"
 #include "report/page/prose.h"
-#include "report/story/story.h"
+#include "report/story/incidents.h"
 
-static const char *name_of(const Scenario *scenario, int consumer)
+/* Gives " (45 s)", or nothing for a timeout that is not known. */
+static Text in_brackets(Micros timeout)
 {
-    return consumer != TRACE_NOBODY ? scenario->consumers[consumer].name : "a member";
+    Text text = {""};
+    if (timeout != NEVER)
+        g_snprintf(text.text, sizeof text.text, " (%.60s)", units_readable(timeout).text);
+    return text;
 }
 
-static char *describe_busy(const Incident *incident, const char *at)
+/* What a member failed to do in time, or NULL if that is not why it was removed. */
+static const char *missed_step(TraceCause cause)
 {
-    g_autofree char *what =
-        incident->cause == CAUSE_CALLBACK ? g_strdup("a rebalance callback")
-        : incident->cause == CAUSE_SLOW_RECORD
-            ? g_strdup("a slow record")
-            : g_strdup_printf("a batch of %s", prose_count((double)incident->records, "record").text);
-    if (incident->length == NEVER)
-        return g_strdup_printf("was busy with %s from %s", what, at);
-    return g_strdup_printf("spent %s on %s", units_readable(incident->length).text, what);
-}
-
-/* What follows the consumer's name. */
-static char *describe_incident(const Scenario *scenario, const Incident *incident)
-{
-    const Text at = prose_moment(incident->at, scenario->duration);
-    const Text length = units_readable(incident->length);
-    switch (incident->kind) {
-    case TRACE_PAUSED:
-        return g_strdup_printf("%s at %s for %s", incident->cause == CAUSE_GC ? "paused for GC" : "paused",
-                               at.text, length.text);
-    case TRACE_SLOWED:
-        return g_strdup_printf("took %g times as long over each record from %s%s%s", incident->factor,
-                               at.text, incident->length < NEVER ? " for " : "",
-                               incident->length < NEVER ? length.text : "");
-    case TRACE_BUSY_ENDED: {
-        g_autofree char *busy = describe_busy(incident, at.text);
-        return g_strdup_printf("%s from %s", busy, at.text);
-    }
-    case TRACE_STALLED:
-        return g_strdup_printf("stalled at %s for %s", at.text, length.text);
-    case TRACE_NETWORK_CUT:
-        return g_strdup_printf("was cut off at %s for %s", at.text, length.text);
-    case TRACE_NETWORK_SLOW:
-        return g_strdup_printf("had a slow network from %s", at.text);
-    case TRACE_CRASHED:
-        return g_strdup_printf("%s at %s", incident->cause == CAUSE_KILLED ? "was killed" : "crashed",
-                               at.text);
-    case TRACE_STOPPING:
-        return g_strdup_printf("was stopped at %s", at.text);
-    case TRACE_FATAL:
-        return g_strdup_printf("failed with %s at %s", error_name_for(incident->error, incident->client),
-                               at.text);
+    switch (cause) {
+    case CAUSE_REVOKE_TIMED_OUT:
+        return "give up its partitions";
+    case CAUSE_SYNC_TIMED_OUT:
+        return "sync";
+    case CAUSE_JOIN_TIMED_OUT:
+        return "rejoin";
+    case CAUSE_FIRST_JOIN_TIMED_OUT:
+        return "get through its first join";
     default:
-        return describe_busy(incident, at.text);
-    }
-}
-
-char *story_mishap(const Scenario *scenario, const Mishap *mishap)
-{
-    const Incident *incident = &mishap->incident;
-    const Text at = prose_moment(incident->at, scenario->duration);
-    if (incident->kind == TRACE_PARTITIONS_ADDED)
-        return g_strdup_printf("partitions were added at %s", at.text);
-    if (mishap->consumer == TRACE_NOBODY)
-        return g_strdup_printf("broker %d %s at %s", mishap->broker,
-                               incident->kind == TRACE_BROKER_CRASHED ? "crashed" : "was stopped", at.text);
-    g_autofree char *what = describe_incident(scenario, incident);
-    if (mishap->consumers == 1)
-        return g_strdup_printf("%s %s", name_of(scenario, mishap->consumer), what);
-    const bool needs_plural = g_str_has_prefix(what, "was ");
-    return g_strdup_printf("%s %s%s", prose_count(mishap->consumers, "consumer").text,
-                           needs_plural ? "were" : "", what + (needs_plural ? 3 : 0));
-}
-
-/* The mean rate of all topics between two times. */
-static double mean_rate(const Scenario *scenario, Micros from, Micros until)
-{
-    double records = 0;
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
-        records += traffic_mass(&topic->traffic, until) - traffic_mass(&topic->traffic, from);
-    return records / micros_to_seconds(MAX(until - from, 1));
-}
-
-/* The highest mean rate in any hundredth of the time between two moments. */
-static double peak_rate(const Scenario *scenario, Micros from, Micros until)
-{
-    enum { PARTS = 100 };
-    double peak = 0;
-    for (int part = 0; part < PARTS; part++)
-        peak = MAX(peak, mean_rate(scenario, from + (until - from) * part / PARTS,
-                                   from + (until - from) * (part + 1) / PARTS));
-    return peak;
-}
-
-char *story_spell_cause(const Scenario *scenario, const Spell *spell)
-{
-    if (!spell->known)
         return NULL;
-    GString *text = g_string_new("");
-    double backlog = 0;
-    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
-        backlog += (double)topic->traffic.backlog;
-    if (spell->from == 0 && backlog > 0) {
-        g_string_printf(text, "It began with a backlog of %s.", prose_count(backlog, "record").text);
-    } else if (spell->cause.incident.known) {
-        g_autofree char *mishap = story_mishap(scenario, &spell->cause);
-        g_string_printf(text, "%s %s.",
-                        spell->cause.incident.at <= spell->from + 5 * SECOND ? "It began after"
-                                                                             : "It grew after",
-                        mishap);
     }
-    const double before = mean_rate(scenario, 0, spell->from);
-    const double peak = peak_rate(scenario, spell->from, spell->until);
-    if (!spell->cause.incident.known && before > 0 && peak > 1.25 * before)
-        g_string_append_printf(text, " Traffic rose to %s records a second, against %s on average before.",
-                               prose_amount(peak).text, prose_amount(before).text);
-    return g_string_free(text, text->len == 0);
 }
 
 static void append_consequence(GString *text, const Departure *departure)
 {
-    const Text timeout = units_readable(departure->timeout);
+    const char *step = missed_step(departure->cause);
     if (departure->poll_timeout)
-        g_string_append_printf(text, "passed max.poll.interval.ms (%s) and %s", timeout.text,
-                               departure->cause == CAUSE_LEFT ? "left the group"
-                                                              : "fell silent until it was expelled");
+        g_string_append_printf(
+            text, "passed max.poll.interval.ms%s and %s", in_brackets(departure->timeout).text,
+            departure->cause == CAUSE_LEFT ? "left the group" : "fell silent until it was expelled");
     else if (departure->cause == CAUSE_LEFT)
         g_string_append(text, "left the group");
     else if (departure->cause == CAUSE_SESSION_EXPIRED)
-        g_string_append_printf(text, "%s for its session timeout (%s) and was expelled",
+        g_string_append_printf(text, "%s for its session timeout%s and was expelled",
                                departure->root.kind == TRACE_STOPPING ? "kept its place"
                                                                       : "missed its heartbeats",
-                               timeout.text);
+                               in_brackets(departure->timeout).text);
     else if (departure->cause == CAUSE_GROUP_FULL)
         g_string_append(text, "lost its place to group.max.size");
+    else if (step == NULL)
+        g_string_append(text, "set off a rebalance");
+    else if (departure->timeout == NEVER)
+        g_string_append_printf(text, "did not %s in time and was expelled", step);
     else
-        g_string_append_printf(text, "did not %s within %s and was expelled",
-                               departure->cause == CAUSE_REVOKE_TIMED_OUT ? "give up its partitions"
-                               : departure->cause == CAUSE_SYNC_TIMED_OUT ? "sync"
-                               : departure->cause == CAUSE_JOIN_TIMED_OUT ? "rejoin"
-                                                                          : "get through its first join",
-                               timeout.text);
+        g_string_append_printf(text, "did not %s within %s and was expelled", step,
+                               units_readable(departure->timeout).text);
 }
 
-static void append_departure(GString *text, const Scenario *scenario, const Departure *departure)
+static void append_departure(GString *text, const Lineup *lineup, const Departure *departure)
 {
     if (departure->root.known) {
-        g_autofree char *root = describe_incident(scenario, &departure->root);
+        g_autofree char *root = story_incident(lineup, &departure->root);
         g_string_append_printf(text, "%s%s", root,
                                departure->cause == CAUSE_LEFT && !departure->poll_timeout ? " and " : ", ");
     }
     append_consequence(text, departure);
 }
 
-static void append_return(GString *text, const Scenario *scenario, const Episode *episode)
+static void append_return(GString *text, const Lineup *lineup, const Episode *episode)
 {
     const Departure *departure = &episode->departure;
     if (departure->cause == CAUSE_NONE) {
@@ -159,27 +73,27 @@ static void append_return(GString *text, const Scenario *scenario, const Episode
         return;
     }
     if (departure->root.known) {
-        g_autofree char *root = describe_incident(scenario, &departure->root);
+        g_autofree char *root = story_incident(lineup, &departure->root);
         g_string_append_printf(text, "%s, ", root);
     }
     if (departure->poll_timeout)
-        g_string_append_printf(text, "%swent back to poll after a poll timeout (%s), and rejoined",
-                               departure->root.known ? "then " : "", units_readable(departure->timeout).text);
+        g_string_append_printf(text, "%swent back to poll after a poll timeout%s, and rejoined",
+                               departure->root.known ? "then " : "", in_brackets(departure->timeout).text);
     else
         g_string_append_printf(text, "%sfound itself expelled, and rejoined",
                                departure->root.known ? "then " : "");
 }
 
-static void append_lapse(GString *text, const ConsumerSpec *spec)
+static void append_lapse(GString *text, bool commits_async)
 {
     g_string_append_printf(
         text,
         "had no answer to its heartbeats for a whole session%s, gave up its partitions and its "
         "member id, and joined as a new member",
-        spec->commit == COMMIT_ASYNC ? " (they wait behind any asynchronous commits)" : "");
+        commits_async ? " (they wait behind any asynchronous commits)" : "");
 }
 
-static void append_join(GString *text, const Scenario *scenario, const Episode *episode)
+static void append_join(GString *text, const Lineup *lineup, const Episode *episode)
 {
     switch (episode->reason) {
     case JOIN_SUBSCRIBED:
@@ -187,7 +101,7 @@ static void append_join(GString *text, const Scenario *scenario, const Episode *
         break;
     case JOIN_IDENTITY_LOST:
     case JOIN_AFTER_POLL_TIMEOUT:
-        append_return(text, scenario, episode);
+        append_return(text, lineup, episode);
         break;
     case JOIN_PARTITIONS_REVOKED:
         g_string_append(text, "gave up the partitions that move, and asked for the second cooperative round");
@@ -197,12 +111,16 @@ static void append_join(GString *text, const Scenario *scenario, const Episode *
         break;
     case JOIN_SESSION_LAPSED:
         if (episode->departure.cause != CAUSE_NONE)
-            append_return(text, scenario, episode);
+            append_return(text, lineup, episode);
         else
-            append_lapse(text, scenario_process_of(scenario, episode->consumer)->entry->spec);
+            append_lapse(text, episode->consumer != TRACE_NOBODY &&
+                                   lineup_entry_of(lineup, episode->consumer)->commits_async);
         break;
     case JOIN_RETRY:
         g_string_append(text, "joined again, as its last join had lost its coordinator or timed out");
+        break;
+    case TRACE_UNKNOWN_REASON:
+        g_string_append(text, episode->cause == CAUSE_JOINED ? "joined" : "rejoined");
         break;
     default:
         g_string_append(text, "was told of a rebalance that had ended without it, and rejoined");
@@ -227,7 +145,7 @@ static char *describe_failover(const Episode *episode)
     return g_string_free(text, FALSE);
 }
 
-char *story_cause(const Scenario *scenario, const Episode *episode)
+char *story_cause(const Lineup *lineup, const Episode *episode)
 {
     if (episode->kind == EPISODE_FAILOVER)
         return describe_failover(episode);
@@ -235,33 +153,38 @@ char *story_cause(const Scenario *scenario, const Episode *episode)
         return g_strdup("The coordinator saw new partitions");
     if (episode->cause == CAUSE_WRITE_FAILED)
         return g_strdup("The coordinator could not write the assignment, as a replica had crashed");
-    GString *text = g_string_new(name_of(scenario, episode->consumer));
+    if (episode->kind != EPISODE_FATAL && episode->consumer == TRACE_NOBODY && episode->cause == CAUSE_NONE)
+        return g_strdup("A rebalance began, and the trace does not say why");
+    GString *text = g_string_new(story_name(lineup, episode->consumer));
     g_string_append_c(text, ' ');
     if (episode->kind == EPISODE_FATAL)
         g_string_append_printf(text, "failed with %s, and its process ended",
                                error_name_for(episode->error, episode->client));
     else if (episode->kind == EPISODE_STATIC_RETURN && episode->departure.poll_timeout)
-        append_return(text, scenario, episode);
+        append_return(text, lineup, episode);
     else if (episode->kind == EPISODE_STATIC_RETURN)
         g_string_append(text, "took over the place of its static id, partitions and all");
     else if (episode->cause == CAUSE_REPLACED)
         g_string_append(text,
                         "came back under its static id while the assignment or the assignor was unsettled");
     else if (episode->cause == CAUSE_JOINED || episode->cause == CAUSE_REJOINED)
-        append_join(text, scenario, episode);
+        append_join(text, lineup, episode);
+    else if (episode->departure.cause == CAUSE_NONE)
+        append_consequence(text, &(Departure){.cause = episode->cause, .timeout = NEVER});
     else
-        append_departure(text, scenario, &episode->departure);
+        append_departure(text, lineup, &episode->departure);
     return g_string_free(text, FALSE);
 }
 
-char *story_wait(const Scenario *scenario, const Episode *episode)
+char *story_wait(const Lineup *lineup, const Episode *episode)
 {
-    const char *name = name_of(scenario, episode->awaited);
+    const char *name = story_name(lineup, episode->awaited);
     if (episode->leader == TRACE_NOBODY)
         return episode->ended != NEVER && episode->ended - episode->began > SECOND / 2
                    ? g_strdup_printf("each member's heartbeats, %s's last", name)
                    : NULL;
-    if (episode->joined_at - episode->began < 50 * MILLISECOND)
+    if (episode->joined_at - episode->began < 50 * MILLISECOND ||
+        (episode->awaited == TRACE_NOBODY && episode->end_cause == CAUSE_NONE))
         return NULL;
     if (episode->end_cause == CAUSE_INITIAL_DELAY)
         return g_strdup("the initial delay");
@@ -274,13 +197,13 @@ char *story_wait(const Scenario *scenario, const Episode *episode)
     if (!episode->awaited_for.known && episode->reason == JOIN_SESSION_LAPSED &&
         episode->end_cause == CAUSE_SESSION_EXPIRED)
         return g_strdup_printf("the old member id of %s%s", name, until);
-    const bool needs_poll = episode->awaited == TRACE_NOBODY ||
-                            scenario_process_of(scenario, episode->awaited)->entry->spec->rebalance_callback;
+    const bool needs_poll =
+        episode->awaited == TRACE_NOBODY || !lineup_entry_of(lineup, episode->awaited)->rejoins_without_poll;
     if (!episode->awaited_for.known ||
         (episode->awaited_for.kind == TRACE_BUSY && !needs_poll && *until == '\0'))
         return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name, needs_poll ? " and poll" : "")
                               : g_strconcat(name, until, NULL);
-    g_autofree char *incident = describe_incident(scenario, &episode->awaited_for);
+    g_autofree char *incident = story_incident(lineup, &episode->awaited_for);
     const bool waits_for_itself = episode->awaited == episode->consumer && episode->restarted &&
                                   episode->awaited_for.at < episode->began &&
                                   incident_ends_process(&episode->awaited_for);

@@ -1,14 +1,19 @@
 /* The episodes in order. When there are many, those of one kind are folded into the first of them. */
 #include "report/page/prose.h"
-#include "report/story/story.h"
+#include "report/story/causes.h"
+#include "report/story/incidents.h"
+#include "report/story/operations.h"
+#include "report/story/passage.h"
+#include "report/story/sections.h"
 
 #include <math.h>
 
 enum { MOST_UNFOLDED = 7, MOST_PASSAGES = 8, LEAD_WIDTH = 10 };
 
+/* Episodes of one kind, which are told as the first of them. */
 typedef struct Fold {
     const Episode *first;
-    Toll toll;
+    PassageCost cost;
     int count;
     Micros last_began;
     Micros longest;
@@ -27,7 +32,7 @@ static bool are_alike(const Episode *a, const Episode *b)
            (a->joined_at == NEVER) == (b->joined_at == NEVER) && (a->generation == 1) == (b->generation == 1);
 }
 
-/* The others are part of a deploy or a change of size. */
+/* An episode that a deploy or a change of size set off is told with that, unless it doubled a partition. */
 static bool is_told(const Episode *episode)
 {
     return episode->operation == NO_OPERATION || episode->doubled > 0;
@@ -52,23 +57,23 @@ static GArray *fold_episodes(const GArray *episodes)
         fold->count++;
         fold->last_began = episode->began;
         fold->longest = MAX(fold->longest, episode->rebalancing);
-        fold->toll.idle_s += episode->idle_s;
-        fold->toll.repeats += episode->repeats;
-        fold->toll.moved += episode->moved;
+        fold->cost.idle_s += episode->idle_s;
+        fold->cost.repeats += episode->repeats;
+        fold->cost.moved += episode->moved;
     }
     return folds;
 }
 
-static void append_rebalance(GString *text, const Scenario *scenario, const Episode *episode)
+static void append_rebalance(GString *text, const Lineup *lineup, const Episode *episode)
 {
     const Text length = units_readable(episode->rebalancing);
     const char *interruption =
-        episode->began + episode->rebalancing < scenario->duration ? "was cut short" : "was still going on";
+        episode->began + episode->rebalancing < lineup->duration ? "was cut short" : "was still going on";
     if (episode->joined_at == NEVER) {
         g_string_append_printf(text, " That join phase %s after %s.", interruption, length.text);
         return;
     }
-    g_autofree char *wait = story_wait(scenario, episode);
+    g_autofree char *wait = story_wait(lineup, episode);
     g_string_append_printf(text, " %s %d (%s) ", episode->leader != TRACE_NOBODY ? "Generation" : "Epoch",
                            episode->generation, prose_count(episode->members, "member").text);
     g_string_append_printf(text, "%s %s", episode->ended != NEVER ? "took" : "was not yet stable after",
@@ -76,7 +81,7 @@ static void append_rebalance(GString *text, const Scenario *scenario, const Epis
     g_string_append_printf(text, "%s%s.", wait != NULL ? ", waiting for " : "", wait != NULL ? wait : "");
 }
 
-static void append_outcome(GString *text, const Scenario *scenario, const Episode *episode)
+static void append_outcome(GString *text, const Lineup *lineup, const Episode *episode)
 {
     if (episode->kind == EPISODE_STATIC_RETURN)
         g_string_append(text, " That needs no rebalance.");
@@ -85,65 +90,48 @@ static void append_outcome(GString *text, const Scenario *scenario, const Episod
     else if (episode->kind == EPISODE_EMPTIED)
         g_string_append(text, " The group was left empty.");
     else if (episode->kind == EPISODE_REBALANCE)
-        append_rebalance(text, scenario, episode);
+        append_rebalance(text, lineup, episode);
     if (episode->doubled > 0) {
-        g_autofree char *partition = scenario_partition_name(scenario, episode->doubling.partition);
+        g_autofree char *partition = lineup_partition_name(lineup, episode->doubling.partition);
         g_string_append_printf(text, " The leader, %s, gave %s to BOTH %s and %s",
-                               scenario->consumers[episode->leader].name, partition,
-                               scenario->consumers[episode->doubling.owners[0]].name,
-                               scenario->consumers[episode->doubling.owners[1]].name);
+                               story_name(lineup, episode->leader), partition,
+                               lineup->consumers[episode->doubling.owners[0]].name,
+                               lineup->consumers[episode->doubling.owners[1]].name);
         if (episode->doubled > 1)
             g_string_append_printf(text, ", and doubled %d more", episode->doubled - 1);
         g_string_append_c(text, '.');
     }
 }
 
-void story_append_toll(GString *text, Toll toll, int count)
+static GString *tell_fold(const Lineup *lineup, const Fold *fold)
 {
-    const char *separator = count > 1 ? " Together: " : " Cost: ";
-    const gsize length = text->len;
-    if (toll.idle_s >= LEAST_TOLD_PARTITION_S) {
-        g_string_append_printf(text, "%s%s partition-s idle", separator, prose_amount(toll.idle_s).text);
-        separator = ", ";
-    }
-    if (toll.repeats > 0) {
-        g_string_append_printf(text, "%s%s repeated", separator, prose_count(toll.repeats, "record").text);
-        separator = ", ";
-    }
-    if (toll.moved > 0)
-        g_string_append_printf(text, "%s%s moved", separator, prose_count(toll.moved, "partition").text);
-    if (text->len > length)
-        g_string_append_c(text, '.');
-}
-
-static GString *tell_fold(const Scenario *scenario, const Fold *fold)
-{
-    g_autofree char *cause = story_cause(scenario, fold->first);
+    g_autofree char *cause = story_cause(lineup, fold->first);
     GString *text = g_string_new("");
-    if (scenario->group_count > 1)
-        g_string_printf(text, "[%s] ", scenario->groups[fold->first->group].name);
+    if (lineup->group_count > 1)
+        g_string_printf(text, "[%s] ", lineup->groups[fold->first->group].name);
     g_string_append_printf(text, "%s.", cause);
-    append_outcome(text, scenario, fold->first);
+    append_outcome(text, lineup, fold->first);
     if (fold->count > 1) {
         g_string_append_printf(text, " In all, %s like this, the last at %s", units_count(fold->count).text,
-                               prose_moment(fold->last_began, scenario->duration).text);
+                               prose_moment(fold->last_began, lineup->duration).text);
         if (episode_is_rebalance(fold->first))
             g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);
         g_string_append_c(text, '.');
     }
-    story_append_toll(text, fold->toll, fold->count);
+    story_append_cost(text, fold->cost, fold->count);
     return text;
 }
 
-/* A double assignment is always told; after that, what cost most. */
-static void add_episodes(GArray *passages, const Scenario *scenario, const RunResult *result)
+/* A double assignment is always told. Of the other episodes, those that cost most are. */
+static void add_episodes(GArray *passages, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     g_autoptr(GArray) folds = fold_episodes(result->episodes);
     for (guint i = 0; i < folds->len; i++) {
         const Fold *fold = &g_array_index(folds, Fold, i);
         const Passage passage = {fold->first->began, passages->len, fold->count,
-                                 fold->first->doubled > 0 ? HUGE_VAL : fold->toll.idle_s,
-                                 tell_fold(scenario, fold)};
+                                 fold->first->doubled > 0 ? HUGE_VAL : fold->cost.idle_s,
+                                 tell_fold(lineup, fold)};
         g_array_append_val(passages, passage);
     }
 }
@@ -168,12 +156,13 @@ static void clear_passage(void *passage)
     g_string_free(((Passage *)passage)->text, TRUE);
 }
 
-void story_append_episodes(GString *out, const Scenario *scenario, const RunResult *result)
+void story_append_episodes(GString *out, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(Passage));
     g_array_set_clear_func(passages, clear_passage);
-    story_add_operations(passages, scenario, result);
-    add_episodes(passages, scenario, result);
+    story_add_operations(passages, result);
+    add_episodes(passages, result);
     double untold = (double)result->episodes_omitted;
     g_array_sort(passages, compare_weights);
     for (guint i = MOST_PASSAGES; i < passages->len; i++)
@@ -185,12 +174,12 @@ void story_append_episodes(GString *out, const Scenario *scenario, const RunResu
     for (guint i = 0; i < passages->len; i++) {
         const Passage *passage = &g_array_index(passages, Passage, i);
         g_autofree char *lead =
-            g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(passage->at, scenario->duration).text);
+            g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(passage->at, lineup->duration).text);
         prose_wrap(out, lead, passage->text->str);
     }
     g_autofree char *cut_short = g_strdup_printf(
         "So much happened that the counts above stop at %s. The verdict and the totals are of the whole run.",
-        prose_moment(MIN(result->told_until, scenario->duration), scenario->duration).text);
+        prose_moment(MIN(result->told_until, lineup->duration), lineup->duration).text);
     if (result->told_until != NEVER)
         prose_wrap(out, "          ", cut_short);
     if (untold > 0)

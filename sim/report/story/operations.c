@@ -1,11 +1,13 @@
-/* A deploy or a change of size, told as one episode with its total cost. */
+#include "report/story/operations.h"
+
 #include "report/page/prose.h"
-#include "report/story/story.h"
+#include "report/story/causes.h"
+#include "report/story/passage.h"
 
 enum { MOST_UNFOLDED_OPERATIONS = 4 };
 
-/* Operations of one kind on one entry. */
-typedef struct Series {
+/* Operations of one kind on one entry, which are told together. */
+typedef struct OperationFold {
     const Operation *first;
     const Operation *last;
     const Episode *longest;
@@ -18,70 +20,60 @@ typedef struct Series {
     int rebalances;
     Micros rebalancing;
     Micros slowest;
-    Toll toll;
-} Series;
+    PassageCost cost;
+} OperationFold;
 
 static bool operations_are_alike(const Operation *a, const Operation *b)
 {
     return a->is_deploy == b->is_deploy && a->entry == b->entry && (a->lag >= 0) == (b->lag >= 0);
 }
 
-static void extend(Series *series, const Operation *operation)
+static void extend_fold(OperationFold *fold, const Operation *operation)
 {
-    if (series->count++ == 0)
-        *series = (Series){.first = operation,
-                           .longest = &operation->longest,
-                           .count = 1,
-                           .fewest = operation->from,
-                           .most = operation->from};
-    series->last = operation;
-    if (operation->longest.rebalancing > series->longest->rebalancing)
-        series->longest = &operation->longest;
+    if (fold->count++ == 0)
+        *fold = (OperationFold){.first = operation,
+                                .longest = &operation->longest,
+                                .count = 1,
+                                .fewest = operation->from,
+                                .most = operation->from};
+    fold->last = operation;
+    if (operation->longest.rebalancing > fold->longest->rebalancing)
+        fold->longest = &operation->longest;
     if (operation->rolled_out == NEVER)
-        series->unfinished++;
+        fold->unfinished++;
     else
-        series->slowest = MAX(series->slowest, operation_end(operation) - operation->began);
-    series->growths += operation->to > operation->from;
-    series->fewest = MIN(series->fewest, operation->to);
-    series->most = MAX(series->most, operation->to);
-    series->killed += operation->killed;
-    series->rebalances += operation->rebalances;
-    series->rebalancing += operation->rebalancing;
-    series->toll.idle_s += operation->idle_s;
-    series->toll.repeats += operation->repeats;
-    series->toll.moved += operation->moved;
+        fold->slowest = MAX(fold->slowest, operation_end(operation) - operation->began);
+    fold->growths += operation->to > operation->from;
+    fold->fewest = MIN(fold->fewest, operation->to);
+    fold->most = MAX(fold->most, operation->to);
+    fold->killed += operation->killed;
+    fold->rebalances += operation->rebalances;
+    fold->rebalancing += operation->rebalancing;
+    fold->cost.idle_s += operation->idle_s;
+    fold->cost.repeats += operation->repeats;
+    fold->cost.moved += operation->moved;
 }
 
-static bool lacks_readiness_probe(const Scenario *scenario, const Operation *deploy)
+static void tell_deploys(GString *text, const Lineup *lineup, const OperationFold *fold)
 {
-    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
-        if (event->kind == EVENT_DEPLOY && event->at == deploy->began &&
-            event->first_consumer == scenario->entries[deploy->entry].first_consumer)
-            return event->times->lacks_probe;
-    return false;
-}
-
-static void tell_deploys(GString *text, const Scenario *scenario, const Series *series)
-{
-    const char *name = scenario->entries[series->first->entry].name;
-    if (series->count > 1)
-        g_string_append_printf(text, "%s was deployed %d times, the last at %s.", name, series->count,
-                               prose_moment(series->last->began, scenario->duration).text);
+    const char *name = lineup->entries[fold->first->entry].name;
+    if (fold->count > 1)
+        g_string_append_printf(text, "%s was deployed %d times, the last at %s.", name, fold->count,
+                               prose_moment(fold->last->began, lineup->duration).text);
     else
-        g_string_append_printf(text, "%s was deployed (%s).", name,
-                               prose_count(series->first->to, "pod").text);
-    if (lacks_readiness_probe(scenario, series->first))
+        g_string_append_printf(text, "%s was deployed (%s).", name, prose_count(fold->first->to, "pod").text);
+    if (fold->first->lacks_probe)
         g_string_append(text,
                         " Without a readiness probe, a new pod counts as ready before it has subscribed.");
-    if (series->unfinished < series->count)
+    if (fold->unfinished < fold->count)
         g_string_append_printf(text, " %s %s later.",
-                               series->count > 1 ? "Each was over at most" : "It was over",
-                               units_readable(series->slowest).text);
-    if (series->unfinished > 0)
+                               fold->count > 1 ? "Each was over at most" : "It was over",
+                               units_readable(fold->slowest).text);
+    if (fold->unfinished > 0)
         g_string_append_printf(text, " %s not finished when the next deploy began or the run ended.",
-                               series->count == 1        ? "It was"
-                               : series->unfinished == 1 ? "One was"
-                                                         : "Several were");
+                               fold->count == 1        ? "It was"
+                               : fold->unfinished == 1 ? "One was"
+                                                       : "Several were");
 }
 
 static Text how_often(int count)
@@ -89,24 +81,24 @@ static Text how_often(int count)
     return count == 1 ? (Text){"once"} : prose_count(count, "time");
 }
 
-static void tell_scalings(GString *text, const Scenario *scenario, const Series *series)
+static void tell_scalings(GString *text, const Lineup *lineup, const OperationFold *fold)
 {
-    const Operation *first = series->first;
-    const char *name = scenario->entries[first->entry].name;
+    const Operation *first = fold->first;
+    const char *name = lineup->entries[first->entry].name;
     if (first->lag >= 0)
         g_string_append_printf(text, "The autoscaler saw a lag of %s and took %s",
                                units_count((double)first->lag).text, name);
     else
         g_string_append_printf(text, "%s was scaled", name);
     g_string_append_printf(text, " from %d to %s.", first->from, prose_count(first->to, "pod").text);
-    if (series->count > 1)
+    if (fold->count > 1)
         g_string_append_printf(
             text, " In all it went up %s and down %s, between %d and %d pods, and last to %d at %s.",
-            how_often(series->growths).text, how_often(series->count - series->growths).text, series->fewest,
-            series->most, series->last->to, prose_moment(series->last->began, scenario->duration).text);
+            how_often(fold->growths).text, how_often(fold->count - fold->growths).text, fold->fewest,
+            fold->most, fold->last->to, prose_moment(fold->last->began, lineup->duration).text);
 }
 
-static void tell_kills(GString *text, const EntrySpec *entry, int killed)
+static void tell_kills(GString *text, const LineupEntry *entry, int killed)
 {
     g_string_append_printf(text, " %s %s killed at the end of the grace period",
                            prose_count(killed, "pod").text, killed == 1 ? "was" : "were");
@@ -116,45 +108,47 @@ static void tell_kills(GString *text, const EntrySpec *entry, int killed)
     g_string_append_c(text, '.');
 }
 
-static GString *tell(const Scenario *scenario, const Series *series)
+static GString *tell_operations(const Lineup *lineup, const OperationFold *fold)
 {
     GString *text = g_string_new("");
-    (series->first->is_deploy ? tell_deploys : tell_scalings)(text, scenario, series);
-    if (series->killed > 0)
-        tell_kills(text, &scenario->entries[series->first->entry], series->killed);
-    if (series->rebalances == 0)
+    (fold->first->is_deploy ? tell_deploys : tell_scalings)(text, lineup, fold);
+    if (fold->killed > 0)
+        tell_kills(text, &lineup->entries[fold->first->entry], fold->killed);
+    if (fold->rebalances == 0)
         g_string_append(text, " That brought no rebalance");
     else
         g_string_append_printf(text, " That brought %s, %s in all",
-                               prose_count(series->rebalances, "rebalance").text,
-                               units_readable(series->rebalancing).text);
-    g_autofree char *wait = series->longest->rebalancing > 0 ? story_wait(scenario, series->longest) : NULL;
+                               prose_count(fold->rebalances, "rebalance").text,
+                               units_readable(fold->rebalancing).text);
+    g_autofree char *wait = fold->longest->rebalancing > 0 ? story_wait(lineup, fold->longest) : NULL;
     if (wait != NULL)
         g_string_append_printf(text, "; one took %s, waiting for %s",
-                               units_readable(series->longest->rebalancing).text, wait);
+                               units_readable(fold->longest->rebalancing).text, wait);
     g_string_append_c(text, '.');
-    story_append_toll(text, series->toll, series->count);
+    story_append_cost(text, fold->cost, fold->count);
     return text;
 }
 
-void story_add_operations(GArray *passages, const Scenario *scenario, const RunResult *result)
+void story_add_operations(GArray *passages, const RunResult *result)
 {
+    const Lineup *lineup = result->lineup;
     const GArray *operations = result->operations;
-    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(Series));
+    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(OperationFold));
     for (guint i = 0; i < operations->len; i++) {
         const Operation *operation = &g_array_index(operations, Operation, i);
-        if (!operation_counts(scenario, operation))
+        if (!operation_counts(operation, lineup->warmup))
             continue;
         guint place = operations->len > MOST_UNFOLDED_OPERATIONS ? 0 : all->len;
-        while (place < all->len && !operations_are_alike(g_array_index(all, Series, place).first, operation))
+        while (place < all->len &&
+               !operations_are_alike(g_array_index(all, OperationFold, place).first, operation))
             place++;
         g_array_set_size(all, MAX(all->len, place + 1));
-        extend(&g_array_index(all, Series, place), operation);
+        extend_fold(&g_array_index(all, OperationFold, place), operation);
     }
     for (guint i = 0; i < all->len; i++) {
-        const Series *series = &g_array_index(all, Series, i);
-        const Passage passage = {series->first->began, passages->len, series->count, G_MAXDOUBLE,
-                                 tell(scenario, series)};
+        const OperationFold *fold = &g_array_index(all, OperationFold, i);
+        const Passage passage = {fold->first->began, passages->len, fold->count, G_MAXDOUBLE,
+                                 tell_operations(lineup, fold)};
         g_array_append_val(passages, passage);
     }
 }

@@ -1,23 +1,23 @@
 #include "report/story/story.h"
 
 #include "report/page/prose.h"
+#include "report/story/passage.h"
+#include "report/story/sections.h"
 
 #include <math.h>
 
-static void append_totals(GString *out, const Scenario *scenario, const RunResult *result)
+static void append_record_totals(GString *out, const RunResult *result)
 {
     const double *metrics = result->metrics;
     g_autoptr(GString) text = g_string_new("");
-    g_string_append_printf(out, "\nTotals%s%s\n", scenario->warmup > 0 ? ", after a warm-up of " : "",
-                           scenario->warmup > 0 ? units_readable(scenario->warmup).text : "");
     g_string_printf(text, "%s produced, %s processed (%s), %s unprocessed (%s lost)",
                     units_count(metrics[METRIC_PRODUCED]).text, units_count(metrics[METRIC_PROCESSED]).text,
                     prose_count(metrics[METRIC_DUPLICATES], "duplicate").text,
                     units_count(metrics[METRIC_UNPROCESSED]).text, units_count(metrics[METRIC_LOST]).text);
-    if (result->unprocessed_of_warmup > 0)
+    if (result->accounts.unprocessed_of_warmup > 0)
         g_string_append_printf(text, ", of which %s were written in the warm-up or before",
-                               units_count((double)result->unprocessed_of_warmup).text);
-    const double older = (double)result->processed_after_warmup - metrics[METRIC_PROCESSED];
+                               units_count((double)result->accounts.unprocessed_of_warmup).text);
+    const double older = (double)result->accounts.processed_after_warmup - metrics[METRIC_PROCESSED];
     if (older > metrics[METRIC_PROCESSED] / 10)
         g_string_append_printf(text, "; %s older ones were processed too", units_count(older).text);
     prose_wrap(out, "  records     ", text->str);
@@ -31,13 +31,32 @@ static void append_totals(GString *out, const Scenario *scenario, const RunResul
                                    prose_seconds(metrics[METRIC_DRAIN_S]).text);
         prose_wrap(out, "  latency     ", text->str);
     }
-    g_string_printf(text, "%s, %s in all; %s partition-s idle", units_count(metrics[METRIC_REBALANCES]).text,
-                    prose_seconds(metrics[METRIC_REBALANCE_TOTAL_S]).text,
-                    prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
+}
+
+static void append_holding_totals(GString *text, const double *metrics)
+{
+    g_string_append_printf(text, "; %s partition-s idle",
+                           prose_amount(metrics[METRIC_UNOWNED_PARTITION_S]).text);
     if (metrics[METRIC_OVERLAP_S] >= LEAST_TOLD_PARTITION_S)
         g_string_append_printf(text, ", %s held by two", prose_amount(metrics[METRIC_OVERLAP_S]).text);
     g_string_append_printf(text, "; %s moved",
                            prose_count(metrics[METRIC_PARTITIONS_MOVED], "partition").text);
+}
+
+static void append_totals(GString *out, const RunResult *result)
+{
+    const Lineup *lineup = result->lineup;
+    g_string_append_printf(out, "\nTotals%s%s\n", lineup->warmup > 0 ? ", after a warm-up of " : "",
+                           lineup->warmup > 0 ? units_readable(lineup->warmup).text : "");
+    if (result->accounts.known)
+        append_record_totals(out, result);
+    else
+        prose_wrap(out, "  records     ", "not known, as the trace does not follow them");
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%s, %s in all", units_count(result->metrics[METRIC_REBALANCES]).text,
+                    prose_seconds(result->metrics[METRIC_REBALANCE_TOTAL_S]).text);
+    if (lineup->group_partition_count > 0)
+        append_holding_totals(text, result->metrics);
     prose_wrap(out, "  rebalances  ", text->str);
 }
 
@@ -49,17 +68,15 @@ static void append_harm(GString *text, int64_t count, const char *noun)
 }
 
 /* The warm-up is there to leave out the group's formation, so whatever else it left out is named. */
-static void append_warmup_harm(GString *out, const Scenario *scenario, const WarmupHarm *harm)
+static void append_warmup_harm(GString *out, const RunResult *result)
 {
+    const WarmupHarm *harm = &result->warmup_harm;
     g_autoptr(GString) text = g_string_new("");
-    int events = 0;
-    while (events < scenario->event_count && scenario->events[events].at < scenario->warmup)
-        events++;
-    append_harm(text, events, "event");
+    append_harm(text, result->lineup->warmup_events, "event");
     append_harm(text, harm->double_assigned, "double assignment");
     append_harm(text, harm->fatal_errors, "fatal error");
     append_harm(text, harm->expulsions, "expulsion");
-    append_harm(text, harm->duplicates, "duplicate");
+    append_harm(text, result->accounts.warmup_duplicates, "duplicate");
     if (text->len == 0)
         return;
     g_string_append(text, " fell in the warm-up, and so outside these figures");
@@ -79,20 +96,22 @@ static void append_checks(GString *out, const GArray *checks)
     }
 }
 
-char *story_tell(const Scenario *scenario, const RunResult *result, const GArray *checks)
+char *story_tell(const RunResult *result, const GArray *checks)
 {
+    const Lineup *lineup = result->lineup;
     GString *out = g_string_new("");
-    story_append_verdict(out, scenario, result);
+    story_append_verdict(out, result);
     append_checks(out, checks);
-    story_append_episodes(out, scenario, result);
-    story_append_ending(out, scenario, result);
+    story_append_episodes(out, result);
+    story_append_ending(out, result);
     story_append_errors(out, result);
-    append_totals(out, scenario, result);
-    append_warmup_harm(out, scenario, &result->warmup_harm);
+    append_totals(out, result);
+    append_warmup_harm(out, result);
     g_autoptr(GString) run = g_string_new("");
-    g_string_printf(run, "%s, %s, seed %" G_GUINT64_FORMAT, scenario->name,
-                    units_readable(scenario->duration).text, (guint64)result->seed);
-    if (result->skipped_records > 0)
+    g_string_printf(run, "%s, %s", lineup->name, units_readable(lineup->duration).text);
+    if (result->accounts.known)
+        g_string_append_printf(run, ", seed %" G_GUINT64_FORMAT, (guint64)result->seed);
+    if (result->accounts.skipped_records > 0)
         g_string_append(run, ", fast-forwarded");
     if (result->exact)
         g_string_append(run, ", played poll by poll");

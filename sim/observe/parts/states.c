@@ -1,0 +1,77 @@
+#include "observe/parts/states.h"
+
+void states_init(States *states, RunResult *result, const Ownership *ownership, const Causes *causes)
+{
+    const int rows = result->timeline != NULL ? result->lineup->consumer_count : 0;
+    *states = (States){result->timeline, ownership, causes, g_new0(ConsumerActivity, (size_t)rows)};
+}
+
+/* The removal of a member that an earlier process left behind says nothing of the present one. */
+static bool is_expelled(const Departure *departure)
+{
+    return departure->cause != CAUSE_NONE && !incident_ends_process(&departure->root);
+}
+
+static ConsumerState state_of(const States *states, int consumer)
+{
+    const ConsumerHolding *holding = &states->ownership->consumers[consumer];
+    const ConsumerActivity *activity = &states->consumers[consumer];
+    const bool holds = holding->held->count > 0;
+    if (!holding->running || holding->paused)
+        return holding->running ? STATE_PAUSED : STATE_DOWN;
+    if (is_expelled(&states->causes->consumers[consumer].departure) && holds)
+        return STATE_EXPELLED;
+    if (activity->busy || activity->joining)
+        return activity->busy ? STATE_BUSY : STATE_JOINING;
+    return holds ? STATE_READING : STATE_SPARE;
+}
+
+static void draw_state(const States *states, int consumer, Micros now)
+{
+    const ConsumerActivity *activity = &states->consumers[consumer];
+    const bool is_cut_off =
+        activity->cut_until > now && activity->state != STATE_DOWN && activity->state != STATE_PAUSED;
+    timeline_set(states->timeline, &states->timeline->consumers, consumer,
+                 is_cut_off ? STATE_CUT_OFF : (int32_t)activity->state, now);
+}
+
+/* No event marks the end of a cut whose length was known, so that end is drawn at the consumer's next event.
+ */
+static void draw_end_of_cut(const States *states, int consumer, Micros now)
+{
+    const Micros cut_until = states->consumers[consumer].cut_until;
+    if (cut_until <= now && states->timeline->consumers.present[consumer] == STATE_CUT_OFF)
+        draw_state(states, consumer, cut_until);
+}
+
+void states_event(States *states, const TraceEvent *event)
+{
+    const TraceKind kind = event->kind;
+    if (states->timeline != NULL && kind == TRACE_GENERATION && event->members > 0)
+        timeline_note_generation(states->timeline, event->generation, event->at);
+    if (states->timeline == NULL || event->consumer == TRACE_NOBODY)
+        return;
+    ConsumerActivity *activity = &states->consumers[event->consumer];
+    draw_end_of_cut(states, event->consumer, event->at);
+    if (kind == TRACE_STARTED || kind == TRACE_JOINING || kind == TRACE_ASSIGNED)
+        activity->joining = kind != TRACE_ASSIGNED;
+    if (kind == TRACE_STARTED || kind == TRACE_BUSY || kind == TRACE_BUSY_ENDED)
+        activity->busy = kind == TRACE_BUSY;
+    if (kind == TRACE_NETWORK_CUT)
+        activity->cut_until = MAX(activity->cut_until, event->at + event->length);
+    if (kind == TRACE_NETWORK_RESTORED)
+        activity->cut_until = MIN(activity->cut_until, event->at);
+    activity->state = state_of(states, event->consumer);
+    draw_state(states, event->consumer, event->at);
+}
+
+void states_finish(States *states)
+{
+    Timeline *timeline = states->timeline;
+    if (timeline == NULL)
+        return;
+    for (int consumer = 0; consumer < timeline->consumers.items; consumer++)
+        draw_end_of_cut(states, consumer, timeline->duration);
+    timeline_finish(timeline);
+    g_free(states->consumers);
+}

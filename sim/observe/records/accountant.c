@@ -1,0 +1,142 @@
+#include "observe/records/accountant.h"
+
+#include "observe/records/ledger.h"
+#include "observe/records/loads.h"
+#include "observe/records/time_series.h"
+
+/* A point of the series looks at every group partition, so a run with many of them gets fewer points. */
+enum { MOST_SERIES_STEPS = 240, FEWEST_SERIES_STEPS = 12, SERIES_LOOKUPS = 72000 };
+
+struct Accountant {
+    const Scenario *scenario;
+    Books books;
+    SpellWatch *spells;
+    Ledger ledger;
+    Lag lag;
+    TimeSeries series;
+};
+
+static Books open_books(const Observer *observer, Arrivals *logs)
+{
+    RunResult *result = observer->result;
+    const Lineup *lineup = result->lineup;
+    const size_t count = (size_t)lineup->group_partition_count;
+    const Books books = {.lineup = lineup,
+                         .observer = observer,
+                         .result = result,
+                         .logs = g_new(Arrivals *, count),
+                         .committed = g_new0(int64_t, count),
+                         .done = g_new0(OffsetSet, count),
+                         .first_owed = g_new0(int64_t, count)};
+    for (int group = 0; group < lineup->group_count; group++) {
+        const TopicSet *topics = &lineup->groups[group].topics;
+        for (int i = 0; i < topics->count; i++) {
+            const LineupTopic *topic = &lineup->topics[topics->topics[i]];
+            for (int id = topic->first_partition; id < topic->first_partition + topic->most_partitions; id++)
+                books.logs[lineup_group_partition(lineup, group, id)] = &logs[id];
+        }
+    }
+    return books;
+}
+
+static void close_books(Books *books)
+{
+    for (int number = 0; number < books->lineup->group_partition_count; number++)
+        offset_set_clear(&books->done[number]);
+    g_free(books->logs);
+    g_free(books->committed);
+    g_free(books->done);
+    g_free(books->first_owed);
+}
+
+Accountant *accountant_new(const Observer *observer, const Scenario *scenario, Arrivals *logs)
+{
+    Accountant *accountant = g_new(Accountant, 1);
+    Books *books = &accountant->books;
+    accountant->scenario = scenario;
+    *books = open_books(observer, logs);
+    accountant->spells = spells_new(books, usual_waits_new(scenario));
+    ledger_init(&accountant->ledger, books, accountant->spells);
+    lag_init(&accountant->lag, books);
+    time_series_init(&accountant->series, books, &accountant->lag);
+    return accountant;
+}
+
+bool accountant_event(Accountant *accountant, const TraceEvent *event)
+{
+    RunResult *result = accountant->books.result;
+    result->fingerprint = trace_fingerprint_event(result->fingerprint, event);
+    if (trace_is_about_offsets(event)) {
+        lag_event(&accountant->lag, event);
+    } else {
+        time_series_note_counts(&accountant->series, event->at);
+        spells_event(accountant->spells, event);
+    }
+    return accountant->lag.wants_sample;
+}
+
+/* The repeats of a partition that has two owners are no cost of the latest episode: they go on after it. */
+static void charge_repeats(const Books *books, int group, int group_partition, double repeats)
+{
+    Episode *episode = episodes_latest(&books->observer->episodes, group);
+    books->result->metrics[METRIC_DUPLICATES] += repeats;
+    if (shares_is_doubled(&books->observer->shares, group, group_partition))
+        books->result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
+    else if (episode != NULL)
+        episode->repeats += repeats;
+}
+
+void accountant_records(Accountant *accountant, const TraceRecords *records)
+{
+    const Books *books = &accountant->books;
+    RunResult *result = books->result;
+    const int group_partition = lineup_group_partition(books->lineup, records->group, records->partition);
+    result->fingerprint = trace_fingerprint_records(result->fingerprint, records);
+    lag_note_records(&accountant->lag, records);
+    const int64_t repeats = ledger_add(&accountant->ledger, records, group_partition);
+    EntryResult *entry = &result->entries[books->lineup->consumers[records->consumer].entry];
+    entry->fullest_batch = MAX(entry->fullest_batch, records->batch_records);
+    if (repeats > 0)
+        charge_repeats(books, records->group, group_partition, (double)repeats);
+}
+
+int accountant_series_steps(const Accountant *accountant)
+{
+    return CLAMP(SERIES_LOOKUPS / accountant->books.lineup->group_partition_count, FEWEST_SERIES_STEPS,
+                 MOST_SERIES_STEPS);
+}
+
+void accountant_sample(Accountant *accountant, Micros now, bool for_series)
+{
+    SeriesPoint point = {.at = now, .processed = accountant->ledger.processed};
+    lag_sample(&accountant->lag, &point);
+    point.unprocessed = point.produced - accountant->ledger.distinct;
+    count_range_include(&accountant->books.step.unprocessed, point.unprocessed);
+    if (for_series)
+        time_series_add_point(&accountant->series, point);
+}
+
+void accountant_end_warmup(Accountant *accountant)
+{
+    g_assert(accountant->books.observer->is_warming_up);
+    RunResult *result = accountant->books.result;
+    accountant->books.counted_from = result->lineup->warmup;
+    ledger_end_warmup(&accountant->ledger);
+    result->accounts.warmup_duplicates = (int64_t)result->metrics[METRIC_DUPLICATES];
+    result->accounts.processed_after_warmup = 0;
+    for (int entry = 0; entry < result->lineup->entry_count; entry++)
+        result->entries[entry].fullest_batch = 0;
+}
+
+void accountant_finish(Accountant *accountant)
+{
+    Books *books = &accountant->books;
+    lag_finish(&accountant->lag);
+    ledger_finish(&accountant->ledger);
+    spells_finish(accountant->spells);
+    time_series_finish(&accountant->series);
+    loads_enter(accountant->scenario, &books->observer->ownership, books->result);
+    books->result->accounts.known = true;
+    close_books(books);
+    g_free(accountant);
+}

@@ -1,0 +1,35 @@
+/* Which records were processed, once or again, which wait or are lost, and how late they were.
+ *
+ * Records are never objects: each group partition has the set of offsets that are done, and a range that
+ * overlaps it has that many repeats. A record's latency counts at its first processing alone. */
+#pragma once
+
+#include "engine/histogram.h"
+#include "observe/records/spells.h"
+
+typedef struct PartitionLedger {
+    OffsetSet pending;     /* in a running consumer's hands when the run ended */
+    int64_t first_counted; /* the records below it arrived in the warm-up */
+    Micros late_since;     /* the arrival of the first of a run of late records; NEVER outside one */
+    Micros late_until;
+} PartitionLedger;
+
+typedef struct Ledger {
+    Books *books;
+    SpellWatch *spells;
+    PartitionLedger *group_partitions;
+    Histogram latency;
+    GPtrArray *samples; /* the latencies of each of fast-forward's samples, by its number; or NULL */
+    int64_t processed;  /* from time 0, repeats included */
+    int64_t distinct;
+    Micros longest_drain;
+} Ledger;
+
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells);
+
+/* Returns how many of the records were repeats. */
+int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int group_partition);
+void ledger_end_warmup(Ledger *ledger);
+
+/* Works out the metrics of records, and tells the spells what still waits. */
+void ledger_finish(Ledger *ledger);

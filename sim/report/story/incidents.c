@@ -1,0 +1,95 @@
+#include "report/story/incidents.h"
+
+#include "kafka/client_log.h"
+#include "report/page/prose.h"
+
+const char *story_name(const Lineup *lineup, int consumer)
+{
+    return consumer >= 0 ? lineup->consumers[consumer].name : "a member";
+}
+
+static char *describe_busy(const Incident *incident, const char *at)
+{
+    g_autofree char *what =
+        incident->cause == CAUSE_CALLBACK      ? g_strdup("a rebalance callback")
+        : incident->cause == CAUSE_SLOW_RECORD ? g_strdup("a slow record")
+        : incident->cause != CAUSE_BATCH       ? g_strdup("work outside poll")
+        : incident->records < 0
+            ? g_strdup("a batch")
+            : g_strdup_printf("a batch of %s", prose_count((double)incident->records, "record").text);
+    if (incident->length == NEVER)
+        return g_strdup_printf("was busy with %s from %s", what, at);
+    return g_strdup_printf("spent %s on %s", units_readable(incident->length).text, what);
+}
+
+char *story_incident(const Lineup *lineup, const Incident *incident)
+{
+    const Text at = prose_moment(incident->at, lineup->duration);
+    g_autofree char *span = incident->length < NEVER
+                                ? g_strconcat(at.text, " for ", units_readable(incident->length).text, NULL)
+                                : g_strdup(at.text);
+    switch (incident->kind) {
+    case TRACE_PAUSED:
+        return g_strdup_printf("%s at %s", incident->cause == CAUSE_GC ? "paused for GC" : "paused", span);
+    case TRACE_SLOWED:
+        return incident->factor > 0
+                   ? g_strdup_printf("took %g times as long over each record from %s", incident->factor, span)
+                   : g_strdup_printf("took longer over each record from %s", span);
+    case TRACE_BUSY_ENDED: {
+        g_autofree char *busy = describe_busy(incident, at.text);
+        return g_strdup_printf("%s from %s", busy, at.text);
+    }
+    case TRACE_STALLED:
+        return g_strdup_printf("stalled at %s", span);
+    case TRACE_NETWORK_CUT:
+        return g_strdup_printf("was cut off at %s", span);
+    case TRACE_NETWORK_SLOW:
+        return g_strdup_printf("had a slow network from %s", at.text);
+    case TRACE_CRASHED:
+        return g_strdup_printf("%s at %s", incident->cause == CAUSE_KILLED ? "was killed" : "crashed",
+                               at.text);
+    case TRACE_STOPPING:
+        return g_strdup_printf("was stopped at %s", at.text);
+    case TRACE_FATAL:
+        return g_strdup_printf("failed with %s at %s", error_name_for(incident->error, incident->client),
+                               at.text);
+    default:
+        return describe_busy(incident, at.text);
+    }
+}
+
+char *story_mishap(const Lineup *lineup, const Mishap *mishap)
+{
+    const Incident *incident = &mishap->incident;
+    const Text at = prose_moment(incident->at, lineup->duration);
+    if (incident->kind == TRACE_PARTITIONS_ADDED)
+        return g_strdup_printf("partitions were added at %s", at.text);
+    if (mishap->consumer == TRACE_NOBODY)
+        return g_strdup_printf("broker %d %s at %s", mishap->broker,
+                               incident->kind == TRACE_BROKER_CRASHED ? "crashed" : "was stopped", at.text);
+    g_autofree char *what = story_incident(lineup, incident);
+    if (mishap->consumers == 1)
+        return g_strdup_printf("%s %s", story_name(lineup, mishap->consumer), what);
+    const bool needs_plural = g_str_has_prefix(what, "was ");
+    return g_strdup_printf("%s %s%s", prose_count(mishap->consumers, "consumer").text,
+                           needs_plural ? "were" : "", what + (needs_plural ? 3 : 0));
+}
+
+char *story_spell_cause(const Lineup *lineup, const Spell *spell)
+{
+    if (!spell->known)
+        return NULL;
+    GString *text = g_string_new("");
+    const Incident *fault = &spell->cause.incident;
+    if (spell->backlog > 0) {
+        g_string_printf(text, "It began with a backlog of %s.", prose_count(spell->backlog, "record").text);
+    } else if (fault->known) {
+        g_autofree char *mishap = story_mishap(lineup, &spell->cause);
+        g_string_printf(text, "It %s after %s.", fault->at <= spell->from + 5 * SECOND ? "began" : "grew",
+                        mishap);
+    }
+    if (spell->rate_before > 0 && spell->peak_rate > 1.25 * spell->rate_before)
+        g_string_append_printf(text, " Traffic rose to %s records a second, against %s on average before.",
+                               prose_amount(spell->peak_rate).text, prose_amount(spell->rate_before).text);
+    return g_string_free(text, text->len == 0);
+}

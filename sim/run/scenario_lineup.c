@@ -1,0 +1,45 @@
+#include "run/scenario_lineup.h"
+
+static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpec *entry)
+{
+    lineup_add_entry(lineup,
+                     (LineupEntry){.name = entry->name,
+                                   .pods = entry->count,
+                                   .is_dormant = entry->start == NEVER,
+                                   .is_autoscaled = entry->autoscale != NULL,
+                                   .tolerance = entry->autoscale != NULL ? entry->autoscale->tolerance : 0,
+                                   .shutdown_timeout = entry->shutdown_timeout,
+                                   .topic_count = entry->spec->topics.count,
+                                   .commits_async = entry->spec->commit == COMMIT_ASYNC,
+                                   .rejoins_without_poll = !entry->spec->rebalance_callback});
+    for (int i = 0; i < entry->consumer_count / entry->threads; i++) {
+        const ProcessSpec *process = &scenario->processes[entry->first_process + i];
+        g_assert(process->first_consumer == lineup->consumer_count);
+        lineup_add_process(lineup, process->name, process->is_spare);
+        for (int thread = 0; thread < entry->threads; thread++)
+            lineup_add_consumer(lineup, scenario->consumers[process->first_consumer + thread].name);
+    }
+}
+
+Lineup *scenario_lineup(const Scenario *scenario)
+{
+    Lineup *lineup = lineup_new(scenario->name, scenario->duration);
+    lineup->warmup = scenario->warmup;
+    lineup->brokers = scenario->cluster.brokers;
+    for (int i = 0; i < scenario->event_count; i++)
+        lineup->warmup_events += scenario->events[i].at < scenario->warmup;
+    for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
+         topic++) {
+        g_assert(topic->first_partition == lineup->partition_count);
+        lineup_add_topic(lineup, topic->name, topic->traffic.sizes[0].partitions,
+                         traffic_most_partitions(&topic->traffic));
+    }
+    for (const GroupSpec *group = scenario->groups; group < scenario->groups + scenario->group_count;
+         group++) {
+        g_assert(group->first_group_partition == lineup->group_partition_count);
+        lineup_add_group(lineup, group->name, group->topics);
+    }
+    for (int entry = 0; entry < scenario->entry_count; entry++)
+        enrol_entry(lineup, scenario, &scenario->entries[entry]);
+    return lineup;
+}
