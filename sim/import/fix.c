@@ -35,6 +35,7 @@ static const struct {
      "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleDown.stabilizationWindowSeconds", true},
 };
 
+/* Turns a value as a scenario has it into what the user must write in a file. */
 static char *kafka_value(const Import *import, const char *key, const char *value)
 {
     const Setting *setting = settings_find(import->family->settings, key);

@@ -29,7 +29,7 @@ static inline void fuzz_check(bool succeeded, const GError *error)
     g_assert(succeeded || (error->domain == BAD_INPUT && error->message[0] != '\0'));
 }
 
-/* In the present folder, which scripts/fuzz makes for the purpose. */
+/* Writes a file in the present folder, which scripts/fuzz makes for the purpose. */
 static inline void fuzz_write(const char *name, const char *text, size_t length)
 {
     FILE *file = fopen(name, "wb");

@@ -1,4 +1,4 @@
-/* A sweep's folder: sweep.json, and then runs.csv. */
+/* Fuzzes the reading of a sweep's folder. The input is sweep.json, and then runs.csv. */
 #include "fuzz.h"
 #include "study/sweep/manifest.h"
 #include "study/sweep/shards.h"

@@ -1,4 +1,4 @@
-/* Files to import. Each part's first line is its name, or a flag and its value. */
+/* Fuzzes the import of users' files. Each part's first line is its name, or a flag and its value. */
 #include "fuzz.h"
 #include "import/import.h"
 

@@ -1,4 +1,4 @@
-/* A topic's CSV of rates, and then the column's name. */
+/* Fuzzes the reading of rates. The input is a topic's CSV, and then the column's name. */
 #include "fuzz.h"
 #include "scenario/document.h"
 

@@ -1,4 +1,4 @@
-/* A scenario, and then a --set in each further part. */
+/* Fuzzes the scenario reader. The input is a scenario, and then a --set in each further part. */
 #include "fuzz.h"
 #include "run/run.h"
 #include "scenario/document.h"

@@ -27,7 +27,7 @@ void fact_state(Import *import, const char *key, cJSON *value, Origin origin, Tr
         g_tree_insert(import->facts, (void *)offer.key, g_memdup2(&offer, sizeof offer));
         return;
     }
-    /* Where they agree, the file that can be edited is the better origin. */
+    /* Where two files agree, the one that can be edited is the better origin, even if it is trusted less. */
     const bool confirms = cJSON_Compare(present->value, value, true) &&
                           MIN(present->trust, trust) == TRUST_CONFIGURED && present->trust != trust;
     if (confirms ? trust == TRUST_CONFIGURED : trust >= present->trust) {

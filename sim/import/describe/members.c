@@ -199,7 +199,7 @@ void describe_take_members(Import *import, const GArray *rows)
                  "the group is rebalancing, so the table may show more or fewer members than it usually has");
     if (census.all_are_static)
         fact_assume(import, "group.instance.id", cJSON_CreateString("{name}"));
-    if (census.all_have_epochs)
+    if (census.all_have_epochs && settings_accept(import->family->settings, "group.protocol"))
         setting_take(import, "group.protocol", &(Resolved){.text = "consumer"}, origin,
                      TRUST_SEEN_FROM_OUTSIDE);
     /* Without --verbose the members' table names no topic, and only counts the partitions. */

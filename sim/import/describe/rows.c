@@ -284,10 +284,11 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
                    has_word(line, "COORDINATOR")) {
             header = read_header(line);
             row.table = rows->len;
-        } else if (header.lists_members
-                       ? !read_member(import, &(MemberPatterns){member_row, assignment}, &header, line, row,
-                                      rows, error)
-                       : header.separators != NULL && !read_row(&header, line, row, rows, error)) {
+        } else if (header.lists_members) {
+            if (!read_member(import, &(MemberPatterns){member_row, assignment}, &header, line, row, rows,
+                             error))
+                return false;
+        } else if (header.separators != NULL && !read_row(&header, line, row, rows, error)) {
             return false;
         }
     }

@@ -46,12 +46,11 @@ bool plain_load(Import *import, const InputFile *file, Sources *sources, GError 
     return true;
 }
 
-bool plain_bind(Import *import, const PropertyLookup *outer, const GPtrArray *properties, GError **error)
+/* Returns a table from each key to the property that sets it last, and warns where that hides another value.
+ */
+static GHashTable *last_of_each_key(Import *import, const GPtrArray *properties)
 {
-    g_autoptr(PropertyLookup) lookup = lookup_new();
-    lookup_put(lookup, properties);
-    lookup_put(lookup, outer->properties);
-    g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *last = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < properties->len; i++) {
         const Property *property = properties->pdata[i];
         const Property *earlier = g_hash_table_lookup(last, property->key);
@@ -61,20 +60,30 @@ bool plain_bind(Import *import, const PropertyLookup *outer, const GPtrArray *pr
                      "%s has no effect here, as line %d sets it again", earlier->key, property->origin.line);
         g_hash_table_insert(last, (void *)property->key, (void *)property);
     }
+    return last;
+}
+
+bool plain_bind(Import *import, const PropertyLookup *outer, const GPtrArray *properties, GError **error)
+{
+    const SettingTable *settings = import->family->settings;
+    g_autoptr(GHashTable) last = last_of_each_key(import, properties);
+    g_autoptr(PropertyLookup) lookup = lookup_new();
+    lookup_put(lookup, properties);
+    lookup_put(lookup, outer->properties);
     for (guint i = 0; i < properties->len; i++) {
         const Property *property = properties->pdata[i];
         Resolved value = {.text = property->value};
-        if (g_hash_table_lookup(last, property->key) != property ||
-            !settings_accept(import->family->settings, property->key))
+        if (g_hash_table_lookup(last, property->key) != property || !settings_accept(settings, property->key))
             continue;
-        if (settings_find(import->family->settings, property->key) != NULL &&
+        if (settings_find(settings, property->key) != NULL &&
             !lookup_resolve(import, lookup, property, &value, error))
             return false;
         setting_take(import, property->key, &value, property->origin, TRUST_CONFIGURED);
     }
+    /* Only after all placeholders are filled is it known which other keys they refer to. */
     for (guint i = 0; i < properties->len; i++) {
         const Property *property = properties->pdata[i];
-        if (!property->is_referred_to && !settings_accept(import->family->settings, property->key))
+        if (!property->is_referred_to && !settings_accept(settings, property->key))
             ignored_keys_report(import, property, property->key);
     }
     return true;

@@ -123,6 +123,10 @@ static void take_setting(Import *import, const char *name, Resolved value, const
     setting_take(import, name, &value, property->origin, TRUST_CONFIGURED);
 }
 
+/* Takes one setting from the highest place that has it. `property` is a typed key, which Spring converts, and
+ * `raw` is a key in one of the two maps, which goes to Kafka as it is. The consumer's map hides a typed key,
+ * and a typed key hides the common map. client.id has two more typed keys: the listener's, above all of
+ * these, and spring.kafka.client-id, below them. */
 static bool bind_setting(const Binder *binder, const char *name)
 {
     const struct TypedKey *typed = typed_key_of(name);

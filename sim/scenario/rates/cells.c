@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Grafana's "short" unit, and those under Throughput and Data rate. */
+/* These match Grafana's "short" unit, and the units that it lists under Throughput and Data rate. */
 #define RECORDS                                                                                              \
     "(?<prefix>[Kk]|Mil|M|Bil)?" BLANK                                                                       \
     "*(?i:c|p|ops|reqs?|rd|wr|io|evts?|msgs?|recs?|rows|records|messages|events|requests)?"

@@ -19,13 +19,14 @@ typedef struct RateValue {
     bool is_rounded; /* it has a prefix, and so few digits */
 } RateValue;
 
+/* The compiled patterns for values. */
 typedef struct RateCells RateCells;
 
 RateCells *rate_cells_new(void);
 void rate_cells_free(RateCells *cells);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RateCells, rate_cells_free)
 
-/* False if neither reading fits. */
+/* Reads a cell in both ways. Returns false if neither reading fits. */
 bool rate_cells_value(const RateCells *cells, const char *text, RateValue *value);
 
 /* Whether the cell says that nothing was measured. */

@@ -1,6 +1,7 @@
-/* The key "column": which of a CSV's series are meant. */
+#include "scenario/rates/choice.h"
+
 #include "engine/failure.h"
-#include "scenario/rates/rows.h"
+#include "scenario/rates/layout.h"
 
 #include <string.h>
 

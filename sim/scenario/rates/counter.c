@@ -1,5 +1,4 @@
-/* Cumulative counters, such as a partition's offset: how to know one, and how to get rates from it. */
-#include "scenario/rates/series.h"
+#include "scenario/rates/counter.h"
 
 #include <math.h>
 
@@ -18,7 +17,7 @@ enum {
     REBOUND_FACTOR = 5,
 };
 
-typedef struct Course {
+typedef struct Trend {
     int steps;
     int rises;
     int falls;
@@ -26,54 +25,54 @@ typedef struct Course {
     double first;
     double highest;
     bool has_fractions;
-} Course;
+} Trend;
 
-static Course course_of(const RateSeries *series)
+static Trend trend_of(const RateSeries *series)
 {
-    Course course = {.steps = -1};
+    Trend trend = {.steps = -1};
     double before = 0;
     for (guint i = 0; i < series->samples->len; i++) {
         if (series_sample(series, i)->is_gap)
             continue;
         const double value = *sample_value(series_sample(series, i));
-        if (++course.steps == 0)
-            course.first = before = value;
-        course.rises += value > before;
-        course.falls += value < before;
-        course.collapses += value < before / 2;
-        course.highest = fmax(course.highest, value);
-        course.has_fractions |= value != floor(value);
+        if (++trend.steps == 0)
+            trend.first = before = value;
+        trend.rises += value > before;
+        trend.falls += value < before;
+        trend.collapses += value < before / 2;
+        trend.highest = fmax(trend.highest, value);
+        trend.has_fractions |= value != floor(value);
         before = value;
     }
-    return course;
+    return trend;
 }
 
 bool rate_counter_is_likely(const RateSeries *series, const RateUnit *unit)
 {
     const UnitKind kind = unit->kind;
-    const Course course = course_of(series);
-    if (course.rises < 2 || course.has_fractions ||
-        course.falls > course.steps / STEPS_PER_RESET + (course.collapses > 0))
+    const Trend trend = trend_of(series);
+    if (trend.rises < 2 || trend.has_fractions ||
+        trend.falls > trend.steps / STEPS_PER_RESET + (trend.collapses > 0))
         return false;
     /* Bytes, and the records of a minute or more, are many in any case, but then they do not creep upwards.
      */
     if (unit->period > SECOND || (unit->is_bytes && unit->period > 0))
-        return course.highest >= HIGH_FOR_ANYTHING && course.first > CREEPING_SHARE * course.highest;
-    if (course.highest >= (kind == UNIT_UNNAMED ? HIGH_FOR_A_RATE : HIGH_FOR_ANYTHING))
+        return trend.highest >= HIGH_FOR_ANYTHING && trend.first > CREEPING_SHARE * trend.highest;
+    if (trend.highest >= (kind == UNIT_UNNAMED ? HIGH_FOR_A_RATE : HIGH_FOR_ANYTHING))
         return true;
     return kind != UNIT_RATE &&
-           (course.rises >= LONG_RISE_STEPS ||
-            (course.highest >= HIGH_FOR_A_RAMP && course.first < course.highest / course.steps));
+           (trend.rises >= LONG_RISE_STEPS ||
+            (trend.highest >= HIGH_FOR_A_RAMP && trend.first < trend.highest / trend.steps));
 }
 
 bool rate_counter_is_possible(const RateSeries *series, bool is_stated)
 {
-    const Course course = course_of(series);
-    return course.steps > (is_stated ? 1 : 2) * course.falls &&
-           course.falls <= MAX(1, course.steps / STEPS_PER_FALL) && (is_stated || !course.has_fractions);
+    const Trend trend = trend_of(series);
+    return trend.steps > (is_stated ? 1 : 2) * trend.falls &&
+           trend.falls <= MAX(1, trend.steps / STEPS_PER_FALL) && (is_stated || !trend.has_fractions);
 }
 
-static void fill(const RateSeries *series, guint from, guint until, double rate)
+static void fill_with_rate(const RateSeries *series, guint from, guint until, double rate)
 {
     for (guint i = from; i < until; i++) {
         series_sample(series, i)->is_gap = false;
@@ -107,12 +106,12 @@ int rate_counter_differentiate(const RateSeries *series)
         resets += value < before;
         if (value >= before && !is_rebound) {
             rate = growth;
-            fill(series, filled, i, rate);
+            fill_with_rate(series, filled, i, rate);
             filled = i;
         }
         before = value;
         last = i;
     }
-    fill(series, filled, last + 1, rate);
+    fill_with_rate(series, filled, last + 1, rate);
     return resets;
 }

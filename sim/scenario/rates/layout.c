@@ -3,6 +3,7 @@
 #include "engine/csv_cell.h"
 #include "engine/failure.h"
 #include "engine/units.h"
+#include "scenario/rates/times.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ enum { HEAD_ROWS = 50 };
 
 enum { LONGEST_TITLE = 1000 };
 
-/* NULL at the end. */
+/* Returns a copy of the next line that is not empty, or NULL at the end. */
 static char *next_line(RowCursor *cursor)
 {
     size_t length = 0;
@@ -35,7 +36,7 @@ static char *next_line(RowCursor *cursor)
     return length > 0 ? g_strndup(start, length) : NULL;
 }
 
-/* NULL for a row with nothing in it. */
+/* Returns the line's cells, or NULL if all of them are empty. */
 static GPtrArray *split_row(const char *line, char separator)
 {
     g_autoptr(GPtrArray) row = g_ptr_array_new_with_free_func(g_free);
@@ -104,7 +105,7 @@ static TimeForm form_of(const char *cell)
 typedef struct RowSigns {
     bool names_time;
     bool has_time;
-    bool has_value; /* besides its time */
+    bool has_value; /* a cell other than its time is a number */
 } RowSigns;
 
 static RowSigns signs_of(const GPtrArray *row, const RateCells *cells)

@@ -1,7 +1,7 @@
 /* The shape of a CSV of measured traffic: its separator, its header, and what each column is for. */
 #pragma once
 
-#include "scenario/rates/times.h"
+#include "scenario/rates/cells.h"
 
 /* A place in the file's text. Start with {.rest = text}. */
 typedef struct RowCursor {
@@ -13,7 +13,7 @@ typedef struct RowCursor {
  * cut off one cell after it. */
 GPtrArray *rate_next_row(RowCursor *cursor, char separator);
 
-/* The text is empty past the row's end. */
+/* The cell's text, which is empty past the row's end. */
 const char *rate_cell(const GPtrArray *row, guint column);
 
 typedef enum ColumnRole {
@@ -21,7 +21,7 @@ typedef enum ColumnRole {
     COLUMN_TIME,
     COLUMN_CLOCK,    /* the time of day, where the column of times has only dates */
     COLUMN_IDENTITY, /* tells the series of a long table apart, as a topic's name does */
-    COLUMN_LABEL,    /* tells them apart too, and may say what is measured, as a query does */
+    COLUMN_LABEL,    /* also tells series apart, and may say what is measured, as a query does */
     COLUMN_VALUE,
 } ColumnRole;
 
@@ -33,7 +33,7 @@ typedef struct RateLayout {
     ColumnRole *roles;
     guint time_column;
     int clock_column; /* -1 without one */
-    bool has_labels;  /* so that a row holds one series of several */
+    bool has_labels;  /* the table is a long one, in which a row belongs to one series of several */
 } RateLayout;
 
 /* Errors name the line. The layout is to be cleared, also after one. */
@@ -41,5 +41,5 @@ bool rate_layout_find(const char *text, const RateCells *cells, RateLayout *layo
 void rate_layout_clear(RateLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RateLayout, rate_layout_clear)
 
-/* What the rows above the header say of a column. */
+/* Returns a new text with what the rows above the header say of a column. */
 char *rate_layout_title(const RateLayout *layout, guint column);

@@ -2,5 +2,6 @@
  * that, as in "page-view-count", is no unit. */
 #pragma once
 
-/* The heading without whatever may be the name of a topic. Metrics and words of measuring stay. */
+/* Returns a new copy of the heading without whatever may be the name of a topic. Metrics and words of
+ * measuring stay. */
 char *rate_names_removed(const char *heading);

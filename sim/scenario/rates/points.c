@@ -2,7 +2,10 @@
 
 #include "engine/failure.h"
 #include "engine/units.h"
+#include "scenario/rates/rows.h"
 #include "scenario/rates/series.h"
+#include "scenario/rates/settle.h"
+#include "scenario/rates/unit.h"
 #include "scenario/scenario_limits.h"
 
 static bool is_in_steps(const SeriesReading *reading)
@@ -18,7 +21,7 @@ static bool has_values(const RateSeries *series)
     return false;
 }
 
-/* `reading` is that of the first series, with the resets of all. */
+/* Converts every series. `reading` becomes that of the first one, with the resets of all of them. */
 static bool convert_all(const RateTable *table, const RateOptions *options, SeriesReading *reading,
                         GError **error)
 {

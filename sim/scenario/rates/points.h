@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/json/json.h"
-#include "scenario/rates/rows.h"
+#include "scenario/rates/table.h"
 
 typedef struct RatePoints {
     cJSON *list;    /* of [time, records a second] */

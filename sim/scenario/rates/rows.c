@@ -3,6 +3,11 @@
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "engine/units.h"
+#include "scenario/rates/cells.h"
+#include "scenario/rates/choice.h"
+#include "scenario/rates/layout.h"
+#include "scenario/rates/times.h"
+#include "scenario/rates/unit.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>
@@ -25,11 +30,11 @@ static void free_series(void *data)
     RateSeries *series = data;
     g_clear_pointer(&series->row, g_ptr_array_unref);
     g_array_unref(series->samples);
-    g_free(series->fault);
+    g_free(series->bad_value);
     g_free(series);
 }
 
-/* Adds one for each column of values, and returns how many. */
+/* Adds a series for each column of values, and returns how many. */
 static guint add_series(RateTable *table, GPtrArray *row)
 {
     const guint before = table->series->len;
@@ -113,8 +118,8 @@ static bool add_sample(RowScan *scan, RateSeries *series, const GPtrArray *row, 
         return refuse(error, "it is past the limit of %s values; sum the series in the query",
                       units_count(LIMIT_CSV_VALUES).text);
     sample.is_gap = rate_cells_is_gap(text);
-    if (!sample.is_gap && !rate_cells_value(scan->cells, text, &sample.value) && series->fault == NULL)
-        series->fault =
+    if (!sample.is_gap && !rate_cells_value(scan->cells, text, &sample.value) && series->bad_value == NULL)
+        series->bad_value =
             g_strdup_printf("line %d: \"%.40s\" is not a rate of records, such as 350, 1.2 K or 350 msg/s",
                             sample.line, text);
     if (scan->table->time_form == TIME_OF_DAY && series->samples->len > 0)
@@ -125,7 +130,8 @@ static bool add_sample(RowScan *scan, RateSeries *series, const GPtrArray *row, 
     return true;
 }
 
-/* A comment, a spreadsheet's last line of totals, or the header once more where exports were joined. */
+/* Whether the row is a comment, a spreadsheet's last line of totals, or the header once more where exports
+ * were joined. */
 static bool holds_no_values(const RateLayout *layout, const GPtrArray *row)
 {
     static const char *const SUMMARIES[] = {"total", "totals", "grand total", "sum", "average",
@@ -209,8 +215,8 @@ bool rate_table_read(const char *text, const RateOptions *options, RateTable *ta
         return false;
     for (guint i = 0; i < table->series->len; i++) {
         const RateSeries *series = table->series->pdata[i];
-        if (series->fault != NULL)
-            return refuse(error, "%s", series->fault);
+        if (series->bad_value != NULL)
+            return refuse(error, "%s", series->bad_value);
     }
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "engine/failure.h"
 #include "engine/units.h"
+#include "scenario/rates/counter.h"
+#include "scenario/rates/layout.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +19,8 @@
 #define HIGH_FOR_A_WHOLE_RATE 1e4
 #define ROUND_FIGURE 100
 
-/* Its column's name, and in a long table the labels that may say what is measured. */
+/* Returns the series' heading: its column's name, and in a long table the labels that may say what is
+ * measured. */
 static char *heading_of(const RateLayout *layout, const RateSeries *series)
 {
     GString *heading = g_string_new(layout->names->pdata[series->column]);
@@ -116,12 +119,12 @@ static int compare_steps(const void *a, const void *b)
     return (*(const Micros *)a > *(const Micros *)b) - (*(const Micros *)a < *(const Micros *)b);
 }
 
-typedef struct Spacing {
+typedef struct RowSpacing {
     Micros usual; /* the median step, which missing rows do not stretch; 0 for a single row */
     Micros shortest;
-} Spacing;
+} RowSpacing;
 
-static Spacing spacing_of(const RateSeries *series)
+static RowSpacing spacing_of(const RateSeries *series)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Micros));
     for (guint i = 1; i < series->samples->len; i++) {
@@ -129,15 +132,15 @@ static Spacing spacing_of(const RateSeries *series)
         g_array_append_val(steps, step);
     }
     g_array_sort(steps, compare_steps);
-    return steps->len > 0 ? (Spacing){g_array_index(steps, Micros, (steps->len - 1) / 2),
-                                      g_array_index(steps, Micros, 0)}
-                          : (Spacing){0};
+    return steps->len > 0 ? (RowSpacing){g_array_index(steps, Micros, (steps->len - 1) / 2),
+                                         g_array_index(steps, Micros, 0)}
+                          : (RowSpacing){0};
 }
 
-/* Where the header names no bucket, the usual step is one. */
+/* Where the header names no bucket, the usual step between rows is taken as its length. */
 static bool find_bucket(const RateSeries *series, const char *heading, SeriesReading *reading, GError **error)
 {
-    const Spacing spacing = spacing_of(series);
+    const RowSpacing spacing = spacing_of(series);
     reading->step = spacing.usual > 0 ? spacing.usual : reading->unit.period;
     if (reading->unit.needs_its_step && spacing.usual > reading->unit.period)
         return refuse(error, "\"%.100s\" may count a minute or the whole time between rows; " STATE_THE_UNIT,
@@ -151,7 +154,7 @@ static bool find_bucket(const RateSeries *series, const char *heading, SeriesRea
                   "\"unit\", as in \"per 5m\"");
 }
 
-/* Holds a unit that nobody stated against the values: counts are whole, and measured rates seldom are. */
+/* Checks a unit that nobody stated against the values: counts are whole, and measured rates seldom are. */
 static bool check_wholeness(const RateSeries *series, const char *heading, SeriesReading *reading,
                             GError **error)
 {
@@ -185,8 +188,8 @@ static bool check_wholeness(const RateSeries *series, const char *heading, Serie
                   heading, units_readable(step).text);
 }
 
-static bool understand(const RateLayout *layout, const RateSeries *series, const RateOptions *options,
-                       SeriesReading *reading, GError **error)
+static bool work_out_unit(const RateLayout *layout, const RateSeries *series, const RateOptions *options,
+                          SeriesReading *reading, GError **error)
 {
     g_autofree char *heading = heading_of(layout, series);
     const bool is_stated = options->unit != NULL;
@@ -213,7 +216,7 @@ bool rate_series_convert(const RateTable *table, const RateSeries *series, const
                          SeriesReading *reading, GError **error)
 {
     *reading = (SeriesReading){0};
-    if (!understand(&table->layout, series, options, reading, error))
+    if (!work_out_unit(&table->layout, series, options, reading, error))
         return false;
     RateUnit *unit = &reading->unit;
     if (unit->kind == UNIT_COUNTER)

@@ -1,7 +1,8 @@
-/* From what a CSV's series holds (a rate in any unit, counts, a counter, bytes) to records a second. */
+/* Converts what a CSV's series holds (a rate in any unit, counts, a counter or bytes) to records a second. */
 #pragma once
 
-#include "scenario/rates/rows.h"
+#include "scenario/rates/table.h"
+#include "scenario/rates/unit.h"
 
 /* How a series was understood. */
 typedef struct SeriesReading {
@@ -11,26 +12,7 @@ typedef struct SeriesReading {
     Micros step_if_counts; /* not 0 if values without a unit could also be counts, each for so long */
 } SeriesReading;
 
-/* The table is settled. Afterwards the first reading of each value is in records a second. Those of a count
- * or a counter hold from their row until the next. */
+/* The table must be settled. Afterwards the first reading of each value is in records a second. Those of a
+ * count or a counter hold from their row until the next. */
 bool rate_series_convert(const RateTable *table, const RateSeries *series, const RateOptions *options,
                          SeriesReading *reading, GError **error);
-
-static inline double *sample_value(RateSample *sample)
-{
-    return &sample->value.number.as[0];
-}
-
-static inline Micros sample_time(const RateSample *sample)
-{
-    return (Micros)sample->time.as[0];
-}
-
-/* Whether the values rise so steadily, or so high, that they are more likely a counter than in `unit`. */
-bool rate_counter_is_likely(const RateSeries *series, const RateUnit *unit);
-
-/* Whether the values can be a counter's. One that is not stated to be one must also count whole things. */
-bool rate_counter_is_possible(const RateSeries *series, bool is_stated);
-
-/* Replaces the values by their growth in a second, and returns how often they fell. */
-int rate_counter_differentiate(const RateSeries *series);

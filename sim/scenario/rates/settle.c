@@ -1,26 +1,28 @@
-/* A cell alone may have two Readings. Here its column decides between them. */
+#include "scenario/rates/settle.h"
+
 #include "engine/failure.h"
 #include "engine/units.h"
-#include "scenario/rates/rows.h"
+#include "scenario/rates/cells.h"
+#include "scenario/rates/times.h"
 #include "scenario/scenario_limits.h"
 
 #include <math.h>
 
-/* Each of these is the first line of its kind, or 0. */
-typedef struct Evidence {
+/* What a column shows of its two readings. Each line is the first of its kind, or 0 if there is none. */
+typedef struct ColumnEvidence {
     int misfit_line[2]; /* that reading is not possible there */
     int unclear_line;   /* the readings differ there */
     bool has_comma;     /* the first reading is the greater somewhere, as it is for 1,234 */
-} Evidence;
+} ColumnEvidence;
 
 static void keep_first(int *first, int line)
 {
     *first = *first > 0 ? MIN(*first, line) : line;
 }
 
-static Evidence weigh(const RateTable *table, bool of_times)
+static ColumnEvidence gather_evidence(const RateTable *table, bool of_times)
 {
-    Evidence evidence = {0};
+    ColumnEvidence evidence = {0};
     const Readings origin = of_times ? series_sample(table->series->pdata[0], 0)->time : (Readings){{0}};
     for (guint n = 0; n < table->series->len; n++) {
         const RateSeries *series = table->series->pdata[n];
@@ -38,31 +40,33 @@ static Evidence weigh(const RateTable *table, bool of_times)
     return evidence;
 }
 
-/* The words of a refusal. */
-typedef struct DoubtWords {
+/* What a refusal calls the unclear matter, the key that would state it, and that key's values. */
+typedef struct RefusalWords {
     const char *what;
     const char *key;
     const char *choices;
-} DoubtWords;
+} RefusalWords;
 
-/* Returns the reading that holds, or -1. `usual` holds where both fit, unless it is -1. */
-static int decide(const Evidence *evidence, int stated, int usual, DoubtWords doubt, GError **error)
+/* Returns the reading that holds, or -1 with the error set. `stated` is the one that the scenario names, or
+ * -1. `usual` holds where both fit, unless it is -1. */
+static int decide_reading(const ColumnEvidence *evidence, int stated, int usual, RefusalWords words,
+                          GError **error)
 {
     const int *misfits = evidence->misfit_line;
     if (stated >= 0 && misfits[stated] == 0)
         return stated;
     if (misfits[0] > 0 && misfits[1] > 0)
         refuse(error, "line %d: %s differs from that in line %d; write the whole column in one way",
-               MAX(misfits[0], misfits[1]), doubt.what, MIN(misfits[0], misfits[1]));
+               MAX(misfits[0], misfits[1]), words.what, MIN(misfits[0], misfits[1]));
     else if (stated >= 0)
-        refuse(error, "line %d: %s is not what \"%s\" says", misfits[stated], doubt.what, doubt.key);
+        refuse(error, "line %d: %s is not what \"%s\" says", misfits[stated], words.what, words.key);
     else if (misfits[0] + misfits[1] > 0 || evidence->unclear_line == 0)
         return misfits[0] > 0;
     else if (usual >= 0)
         return usual;
     else
-        refuse(error, "line %d: %s is unclear; state it as \"%s\": %s", evidence->unclear_line, doubt.what,
-               doubt.key, doubt.choices);
+        refuse(error, "line %d: %s is unclear; state it as \"%s\": %s", evidence->unclear_line, words.what,
+               words.key, words.choices);
     return -1;
 }
 
@@ -108,18 +112,18 @@ bool rate_table_settle(RateTable *table, const RateOptions *options, bool *assum
 {
     /* A whole column of stamps that are also valid packed dates is no accident. */
     const bool is_numeric = table->time_form == TIME_STAMP || table->time_form == TIME_NUMBER;
-    const Evidence times = weigh(table, true);
-    const DoubtWords order = {is_numeric ? "the form of the time" : "the order of day and month", "times",
-                              "\"day-first\" or \"month-first\""};
+    const ColumnEvidence times = gather_evidence(table, true);
+    const RefusalWords order = {is_numeric ? "the form of the time" : "the order of day and month", "times",
+                                "\"day-first\" or \"month-first\""};
     const int time_reading =
-        decide(&times, is_numeric ? -1 : options->date_reading, is_numeric ? 0 : -1, order, error);
+        decide_reading(&times, is_numeric ? -1 : options->date_reading, is_numeric ? 0 : -1, order, error);
     if (time_reading < 0)
         return false;
     /* Where the comma is the decimal mark, exports part their cells with semicolons. */
-    const Evidence values = weigh(table, false);
-    const DoubtWords mark = {"the decimal mark", "decimal", "\"point\" or \"comma\""};
-    const int value_reading =
-        decide(&values, options->decimal_reading, table->layout.separator == ',' ? 0 : -1, mark, error);
+    const ColumnEvidence values = gather_evidence(table, false);
+    const RefusalWords mark = {"the decimal mark", "decimal", "\"point\" or \"comma\""};
+    const int value_reading = decide_reading(&values, options->decimal_reading,
+                                             table->layout.separator == ',' ? 0 : -1, mark, error);
     if (value_reading < 0)
         return false;
     *assumes_thousands = options->decimal_reading < 0 && values.has_comma &&

@@ -1,7 +1,7 @@
 #include "scenario/read/consumers.h"
 
+#include "scenario/read/consumer_spec.h"
 #include "scenario/read/pods.h"
-#include "scenario/read/read.h"
 #include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 

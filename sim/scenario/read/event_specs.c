@@ -1,6 +1,6 @@
 #include "scenario/read/event_specs.h"
 
-#include "scenario/read/read.h"
+#include "scenario/read/consumer_spec.h"
 
 #include <string.h>
 

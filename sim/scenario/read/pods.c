@@ -147,16 +147,17 @@ void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)
     if (node_failed(node))
         return;
     const char *group = entry->spec->settings.group_id;
+    const Node config = node_member(node, "config");
     if (entry->autoscale != NULL && entry->start == NEVER)
         node_refuse(MEMBER(node, "start"), "an entry with an autoscaler needs a time to start");
     if (entry->autoscale != NULL && entry->count < entry->autoscale->min)
         node_warn(node,
                   "\"count\" is below the autoscaler's \"min\", so the run starts short of pods; raise it");
     if (entry->autoscale != NULL && strchr(group, '{') != NULL)
-        node_refuse(MEMBER(node, "autoscale"),
-                    "it follows the lag of one group, but group.id has a placeholder");
+        node_refuse_clash(MEMBER(node, "autoscale"), MEMBER(&config, "group.id"),
+                          "it follows the lag of one group, but group.id has a placeholder");
     if (entry->has_changing_pods && !entry->is_statefulset && strstr(group, "{pod}") != NULL)
-        node_refuse(
-            MEMBER(node, "config"),
+        node_refuse_clash(
+            &config, MEMBER(&config, "group.id"),
             "rebalsim does not model a new group for each new pod; write {name} in group.id, not {pod}");
 }

@@ -1,15 +1,8 @@
-/* The parts of the scenario reader that depend on Kafka's releases. */
+/* What the readers of a consumer's spec and of the cluster need. */
 #pragma once
 
+#include "scenario/read/cluster.h"
+#include "scenario/read/consumer_spec.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/targets.h"
 #include "scenario/read/topics.h"
-
-/* Fills ClientSettings or BrokerSettings with the release's defaults and then with `config`. */
-void read_config(const Node *config, SettingSide side, Release release, void *values);
-
-/* The scenario owns the result. The topics must have been read. */
-const ConsumerSpec *read_consumer_spec(const Node *node);
-
-/* Reads the cluster, and checks that it can serve every consumer. The events must have been read. */
-void read_cluster(const Node *node);

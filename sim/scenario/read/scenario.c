@@ -4,11 +4,11 @@
  * events, to make room for every pod that a deploy or a scale event can start. Events may add partitions, so
  * partitions are numbered after them. The cluster and the groups come last, as they depend on every consumer
  * that any event may start. The first error sticks, and each later part then reads nothing. */
+#include "scenario/read/cluster.h"
 #include "scenario/read/consumers.h"
 #include "scenario/read/events.h"
 #include "scenario/read/groups.h"
 #include "scenario/read/marks.h"
-#include "scenario/read/read.h"
 #include "scenario/read/topics.h"
 
 #include <math.h>
