@@ -1,22 +1,25 @@
-/* Which attempt at a record this is, for each group partition, so that a record read again draws its work
- * anew. */
+/* Which attempt at a record this is, so that a record which is read again draws its work anew.
+ *
+ * For each group and partition it keeps how far anybody has come. Records below that are a replay. A replay
+ * that goes on where it left off is the same attempt, and one that goes back is the next. */
 #pragma once
 
 #include "model/world.h"
 
-typedef struct GroupPartitionAttempts {
+/* One group's attempts at one partition. */
+typedef struct PartitionAttempts {
     int64_t reached;     /* every offset below it has been started on */
     int64_t replay_next; /* where the present replay would go on */
     int attempt;         /* of that replay */
     Work first;
     Work replay;
-    OffsetRange common; /* no first attempt in it is in the top `common_below` of the work */
+    OffsetRange common; /* no first attempt in it is in the top share `common_below` of the work */
     double common_below;
-} GroupPartitionAttempts;
+} PartitionAttempts;
 
 typedef struct Attempts {
-    const World *world;
-    GroupPartitionAttempts *group_partitions;
+    const Scenario *scenario;
+    PartitionAttempts *group_partitions;
     RandomKey *topic_keys;
 } Attempts;
 
@@ -30,16 +33,22 @@ typedef struct Reading {
 void attempts_init(Attempts *attempts, const World *world);
 void attempts_clear(Attempts *attempts);
 
-/* The work of the attempt that starts at `range->first`. It cuts the range where the attempt changes. */
+/* The work of the attempt that starts at `range->first`. It cuts the range where the attempt changes. The
+ * result is good until the next call for that group and partition. */
 Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range);
 
 /* The work of records that nobody has started on. */
 Work *attempts_first_work(Attempts *attempts, Reading reading);
 
+/* The work of the first attempt at a partition's records, as a run with that seed draws it. */
+Work attempts_first_work_by_seed(const Scenario *scenario, uint64_t seed, int partition,
+                                 const WorkModel *model);
+
 /* The first record in `range` whose first attempt is in the top `share` of ordinary work, or its end. */
 int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange range, double share);
 
+/* Somebody has started on these records. An empty range says only how far they have come. */
 void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range);
 
-/* For the tail of a range that was noted but will not be started on after all. */
+/* Undoes attempts_note_started for the tail of its range, which will not be started on after all. */
 void attempts_take_back(Attempts *attempts, Reading reading, OffsetRange range);

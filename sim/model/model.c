@@ -13,13 +13,13 @@ struct Model {
 Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact)
 {
     Model *model = g_new(Model, 1);
-    model->world = (World){engine,
-                           scenario,
-                           logs,
-                           sink,
-                           exact,
-                           g_string_chunk_new(1024),
-                           g_new0(const char *, (size_t)scenario->process_count)};
+    model->world = (World){.engine = engine,
+                           .scenario = scenario,
+                           .logs = logs,
+                           .sink = sink,
+                           .exact = exact,
+                           .names = g_string_chunk_new(1024),
+                           .pod_names = g_new0(const char *, (size_t)scenario->process_count)};
     model->cluster = cluster_new(&model->world);
     fleet_init(&model->fleet, model->cluster);
     script_init(&model->script, &model->fleet);

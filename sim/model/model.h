@@ -8,11 +8,15 @@
 
 typedef struct Model Model;
 
-/* `logs` has the arrival map of every partition. With `exact`, every poll is played. */
+/* `logs` has the arrival map of every partition. With `exact`, every poll is played. The engine, the
+ * scenario and the logs outlive the model. */
 Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact);
+
+/* Unsets every timer of the engine, and reports nothing. */
 void model_free(Model *model);
 
-/* Reports all progress up to now. Call it before reading what the trace has said so far. */
+/* Reports all progress up to now, as records and TRACE_COMMITTED and no other event. Call it before reading
+ * what the trace has said so far. */
 void model_settle(Model *model);
 
 /* Settles, and reports the records that are still in the consumers' hands. */

@@ -12,7 +12,7 @@ typedef struct World {
     const Scenario *scenario;
     Arrivals *logs; /* by partition id */
     TraceSink sink;
-    bool exact;
+    bool exact;             /* every poll is played */
     GStringChunk *names;    /* client and instance ids, which outlive their clients */
     const char **pod_names; /* by process; NULL where it is the replica's */
 } World;
@@ -22,6 +22,7 @@ static inline Micros world_now(const World *world)
     return world->engine->now;
 }
 
+/* The key of one named entity's random numbers for one purpose. */
 static inline RandomKey world_key(const World *world, const char *entity, const char *purpose)
 {
     return random_key(world->engine->seed, entity, purpose);
@@ -35,7 +36,7 @@ static inline const char *world_expand(const World *world, const char *text, int
     return expanded != NULL ? g_string_chunk_insert_const(world->names, expanded) : NULL;
 }
 
-/* The topics as they were at `time`, for an assignor. */
+/* The topics as they were at `time`, for an assignor. The caller frees the array. */
 static inline TopicExtent *world_topic_extents(const World *world, Micros time)
 {
     const Scenario *scenario = world->scenario;
@@ -48,12 +49,14 @@ static inline TopicExtent *world_topic_extents(const World *world, Micros time)
     return extents;
 }
 
+/* Stamps the event with the present time, and passes it to the trace. */
 static inline void world_trace(const World *world, TraceEvent *event)
 {
     event->at = world_now(world);
     world->sink.event(world->sink.context, event);
 }
 
+/* Traces an event that belongs to no group and no consumer. */
 static inline void world_trace_cluster(const World *world, TraceEvent *event)
 {
     event->group = event->consumer = TRACE_NOBODY;

@@ -2,7 +2,7 @@
 #include "run/cost.h"
 
 #include "engine/failure.h"
-#include "model/app/app.h"
+#include "model/app/loop.h"
 #include "model/client/skip.h"
 #include "run/run.h"
 #include "scenario/in_force.h"
@@ -50,17 +50,16 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
                  (2 * count + partitions) * cost_times(scenario, (double)settings->auto_commit_interval),
                  "automatic commits");
     add_crash_loop(&cost, scenario, spec, count);
-    const Loop *loop = loop_for(spec);
-    cost_add_polls(&cost,
-                   &(Readers){.scenario = scenario,
-                              .entry = entry,
-                              .spec = spec,
-                              .shape = loop->shape(spec),
-                              .count = count,
-                              .share = share,
-                              .exact = exact,
-                              .plays_all = exact || loop->fast_forward == NULL || !client_fast_forwards(spec),
-                              .events = events});
+    cost_add_polls(&cost, &(Readers){.scenario = scenario,
+                                     .entry = entry,
+                                     .spec = spec,
+                                     .shape = spec->loop->shape(spec),
+                                     .count = count,
+                                     .share = share,
+                                     .exact = exact,
+                                     .plays_all = exact || spec->loop->fast_forward == NULL ||
+                                                  !client_fast_forwards(spec),
+                                     .events = events});
     return cost;
 }
 

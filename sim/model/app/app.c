@@ -3,15 +3,6 @@
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/sums.h"
 
-const Loop *loop_for(const ConsumerSpec *spec)
-{
-    const Loop *const *loop = LOOPS;
-    while (*loop != NULL && !(*loop)->takes(spec))
-        loop++;
-    g_assert(*loop != NULL);
-    return *loop;
-}
-
 void app_trace(const App *app, TraceEvent *event)
 {
     event->group = app->group;
@@ -212,7 +203,7 @@ App *app_new(Process *process, int thread)
                  .spec = process->consumer_spec,
                  .thread = thread,
                  .consumer = consumer,
-                 .loop = loop_for(process->consumer_spec),
+                 .loop = process->consumer_spec->loop,
                  .batch_costs = {.key = random_bits(key, 0)},
                  .callback_lengths = {.key = random_bits(key, 1)}};
     const ClientListener listener = {.context = app,

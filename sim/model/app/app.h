@@ -23,9 +23,6 @@ struct App {
     FastForward forward;
 };
 
-/* The loop for these settings. There always is one. */
-const Loop *loop_for(const ConsumerSpec *spec);
-
 /* For its process. */
 
 /* Starts the thread, whose loop makes its first move at this same instant. */

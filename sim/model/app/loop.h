@@ -12,7 +12,6 @@
 #include "model/fast_forward/fast_forward.h"
 
 typedef struct App App;
-typedef struct Loop Loop;
 
 /* Each `loop` is the state that `create` returned. */
 struct Loop {
@@ -55,7 +54,7 @@ struct Loop {
     const LoopFastForward *fast_forward;
 };
 
-/* The first loop that takes a consumer's settings is its loop, and the last takes any. The list ends with
- * NULL. It is alone in its library, so a program that defines a list of its own is linked with that one
- * instead. */
+/* The first loop that takes a consumer's settings becomes its ConsumerSpec's `loop`, and the last takes any.
+ * The list ends with NULL. It is alone in its library, so a program that defines a list of its own is linked
+ * with that one instead. */
 extern const Loop *const LOOPS[];

@@ -3,5 +3,6 @@ sources = files(
   'batch_work.c',
   'disturbances.c',
   'fleet.c',
+  'loop.c',
   'process.c',
 )

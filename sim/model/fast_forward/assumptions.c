@@ -1,5 +1,6 @@
 #include "model/fast_forward/assumptions.h"
 
+#include "engine/assertion.h"
 #include "model/broker/offsets.h"
 #include "model/fast_forward/thread.h"
 
@@ -27,6 +28,8 @@ void assumptions_record(Assumptions *assumed, const FastForward *forward, Micros
  */
 static bool has_same_leaders(Assumptions *assumed, const Cluster *cluster)
 {
+    if (cluster->unnoticed_crashes > 0)
+        return false;
     if (assumed->leaders == cluster->leadership)
         return true;
     if (memcmp(assumed->leaders, cluster->leadership, g_rc_box_get_size(assumed->leaders)) != 0)
@@ -34,6 +37,11 @@ static bool has_same_leaders(Assumptions *assumed, const Cluster *cluster)
     g_rc_box_release(assumed->leaders);
     assumed->leaders = g_rc_box_acquire(cluster->leadership);
     return true;
+}
+
+static bool has_same_link(const Assumptions *assumed, const Link *link)
+{
+    return link->cut_until == assumed->link_cut_until && link->slow_until == assumed->link_slow_until;
 }
 
 static bool has_same_assignment(const Assumptions *assumed, const Client *client)
@@ -47,10 +55,10 @@ static bool has_same_assignment(const Assumptions *assumed, const Client *client
 }
 
 /* A member whose commits are all sent may skip on into a later generation. */
-static bool has_same_membership(const Assumptions *assumed, const ClientStanding *client)
+static bool has_same_identity(const Assumptions *assumed, const ClientStanding *client)
 {
     const int generation = client->identity.generation;
-    return client->driver_can_go_on && client->identity.member_id == assumed->identity.member_id &&
+    return client->identity.member_id == assumed->identity.member_id &&
            (client->leaves_out_commits ? generation == assumed->identity.generation
                                        : generation != NO_GENERATION);
 }
@@ -60,47 +68,34 @@ static bool would_accept_commits(const Assumptions *assumed, const ForwardedThre
     return offsets_is_stable_member(&thread->cluster->groups[thread->group], assumed->identity);
 }
 
-static void assert_of_client(const Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
-{
-    const Engine *engine = thread->world->engine;
-    const ClientStanding client = client_standing(thread->client);
-    SIM_ASSERT(engine, ended == ASSUMED_ASSIGNMENT || has_same_assignment(assumed, thread->client));
-    SIM_ASSERT(engine, ended == ASSUMED_MEMBERSHIP || has_same_membership(assumed, &client));
-    SIM_ASSERT(engine, ended == ASSUMED_IN_POLL || client.waits_in_poll);
-    SIM_ASSERT(engine, ended == ASSUMED_COORDINATOR || client.coordinator == assumed->coordinator);
-    SIM_ASSERT(engine, ended == ASSUMED_STABLE_GROUP || !client.leaves_out_commits ||
-                           would_accept_commits(assumed, thread));
-}
+/* The message says which assumption it was. Causes come before their effects, so that it names the interrupt
+ * that was forgotten. */
+#define ASSUME(assumption, condition)                                                                        \
+    (G_LIKELY(condition)                                                                                     \
+         ? (void)0                                                                                           \
+         : assertion_fail("a skip was not interrupted when " #assumption " ended", __FILE__, __LINE__))
 
-static void assert_of_surroundings(Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
-{
-    const Engine *engine = thread->world->engine;
-    const Link *link = thread->link;
-    SIM_ASSERT(engine, ended == ASSUMED_LEADERS || (thread->cluster->unnoticed_crashes == 0 &&
-                                                    has_same_leaders(assumed, thread->cluster)));
-    SIM_ASSERT(engine, ended == ASSUMED_LINK || (link->cut_until == assumed->link_cut_until &&
-                                                 link->slow_until == assumed->link_slow_until));
-    SIM_ASSERT(engine, ended == ASSUMED_TRAFFIC || engine->now <= assumed->traffic_holds_until);
-}
+/* For an assumption whose interrupt may come just after the change. */
+#define ASSUME_UNLESS(ended, assumption, condition) ASSUME(assumption, (ended) == (assumption) || (condition))
 
-static void assert_of_process(const Assumptions *assumed, const ForwardedThread *thread, Assumption ended)
-{
-    const Engine *engine = thread->world->engine;
-    const ThreadConditions now = thread->conditions(thread->app);
-    SIM_ASSERT(engine,
-               ended == ASSUMED_NO_PAUSE || thread->link->pause.closed_until == assumed->paused_until);
-    SIM_ASSERT(engine,
-               ended == ASSUMED_SPEED || (now.slow_factor == assumed->slow_factor && !now.is_stalled));
-    SIM_ASSERT(engine, ended == ASSUMED_RUNNING || !now.is_stopping);
-}
-
-/* Causes come before their effects, so that the assertion which fails names the interrupt that was forgotten.
- */
 void assumptions_assert(Assumptions *assumed, const FastForward *forward, Assumption ended)
 {
-    assert_of_process(assumed, &forward->thread, ended);
-    assert_of_surroundings(assumed, &forward->thread, ended);
-    assert_of_client(assumed, &forward->thread, ended);
+    const ForwardedThread *thread = &forward->thread;
+    const Link *link = thread->link;
+    const ThreadConditions conditions = forward_conditions(forward);
+    const ClientStanding client = client_standing(thread->client);
+    ASSUME(ASSUMED_RUNNING, !conditions.is_stopping);
+    ASSUME(ASSUMED_SPEED, conditions.slow_factor == assumed->slow_factor && !conditions.is_stalled);
+    ASSUME(ASSUMED_TRAFFIC, forward_now(forward) <= assumed->traffic_holds_until);
+    ASSUME_UNLESS(ended, ASSUMED_NO_PAUSE, link->pause.closed_until == assumed->paused_until);
+    ASSUME_UNLESS(ended, ASSUMED_LINK, has_same_link(assumed, link));
+    ASSUME_UNLESS(ended, ASSUMED_LEADERS, has_same_leaders(assumed, thread->cluster));
+    ASSUME_UNLESS(ended, ASSUMED_COORDINATOR, client.coordinator == assumed->coordinator);
+    ASSUME_UNLESS(ended, ASSUMED_MEMBERSHIP, client.driver_can_go_on);
+    ASSUME(ASSUMED_MEMBERSHIP, has_same_identity(assumed, &client));
+    ASSUME(ASSUMED_ASSIGNMENT, has_same_assignment(assumed, thread->client));
+    ASSUME(ASSUMED_IN_POLL, client.waits_in_poll);
+    ASSUME(ASSUMED_STABLE_GROUP, !client.leaves_out_commits || would_accept_commits(assumed, thread));
 }
 
 void assumptions_clear(Assumptions *assumed)

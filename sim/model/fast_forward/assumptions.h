@@ -22,7 +22,8 @@ typedef struct Assumptions {
 /* The client has just begun to skip. */
 void assumptions_record(Assumptions *assumed, const FastForward *forward, Micros until);
 
-/* Ends the run unless every assumption but `ended` still holds. It costs a step for each partition. */
+/* Ends the run unless every assumption still holds. `ended` is excused if its interrupt may follow the
+ * change. It costs a step for each partition. */
 void assumptions_assert(Assumptions *assumed, const FastForward *forward, Assumption ended);
 
 /* It may be called again, and on a record that is all zeros. */

@@ -1,5 +1,6 @@
 /* When a short cut is safe for a consumer, as pure functions of its work, so that the model and the estimate
- * of a run's cost agree. These estimates only open and close the way; no result is computed from them. */
+ * of a run's cost agree. The load and the usual wait only decide what is played; no latency is computed from
+ * them. */
 #pragma once
 
 #include "model/commit_policy.h"

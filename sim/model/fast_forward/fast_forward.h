@@ -1,31 +1,35 @@
 /* Fast-forward leaves out the polls that cannot change what happens, so that a run's cost follows its
  * protocol activity and not its records. Heartbeats, joins and auto-commits are always real messages.
  *
- * The words
+ * To PLAY is to simulate each poll, fetch and record, as --exact does throughout.
  *
- *   play       To simulate each poll, fetch and record, as --exact does throughout.
- *   skip       A stretch in which a consumer that keeps up makes no polls, fetches or per-batch commits. It
- * is taken to stay a fixed time behind the logs, so every older record counts as processed. sample     The
- * polls that consumers in one steady state have played for the purpose, in windows whose length is fixed
- * beforehand. Their latencies stand for those of the skipped records. sum        Several polls, or the work
- * of many records, played as one with a single draw of their total time. That is the short cut for a consumer
- * in a backlog, which may not skip (sums.h). settle     To work out and report how far a consumer has come.
- * Nothing happens during a skip or a sum, so whatever reads progress or committed offsets settles first.
- *   interrupt  To end a skip or a window before its time, because something that it assumes has ended.
+ * A SKIP is a time in which a consumer that keeps up makes no polls, fetches or per-batch commits. It is
+ * taken to stay a fixed time behind the logs, so every older record counts as processed.
+ *
+ * A SAMPLE is the polls that consumers in one steady state have played for the purpose, in WINDOWS whose
+ * length is fixed beforehand. Its latencies stand for those of the skipped records.
+ *
+ * A SUM is several polls, or the work of many records, played as one with a single draw of their total time.
+ * That is the short cut for a consumer in a backlog, which may not skip (sums.h).
+ *
+ * To SETTLE is to work out and report how far a consumer has come. No event marks its progress during a skip
+ * or a sum, so whatever reads progress or committed offsets settles first.
+ *
+ * To INTERRUPT is to end a skip or a window before its time, because something that it assumes is ending.
  *
  * A consumer is played until, at the top of its loop, it is steady and the wait of its oldest record has
  * stopped falling. If its state's sample is too small it opens a window, and otherwise it skips. Either lasts
  * until shortly before the next thing that is known to come: a fault, a GC pause, a change of rate, a rare
  * record (rare_draws.h) or the end of the run. What cannot be foreseen interrupts.
  *
- * What must hold
+ * These things must hold:
  *
- *   1. A skip records what it assumes (model/assumption.h), and every settle asserts it (assumptions.c). To
- * let skips go on through something new, account for it in the settle and then relax its assumption.
- *   2. Positions never go back during a skip, and each skipped record is reported once.
- *   3. No skip rests on fewer than LEAST_SAMPLE played records, and no rare draw is in a sample.
- *   4. The estimates of duty.h only decide whether a short cut is taken. No result is computed from them.
- *   5. A consumer is played throughout unless both its loop and its client's driver have opted in. */
+ * - A skip records what it assumes (model/assumption.h), and every settle asserts it (assumptions.c). To let
+ *   skips go on through something new, account for it in the settle, then relax its assumption, and then take
+ *   out its interrupt.
+ * - Positions never go back during a skip, and each skipped record is reported once.
+ * - No skip rests on fewer than LEAST_SAMPLE played records, and no rare draw is in a sample.
+ * - A consumer is played throughout unless both its loop and its client's driver have opted in. */
 #pragma once
 
 #include "model/attempts.h"

@@ -7,7 +7,7 @@
  * small, or if the coordinator would not accept the commits that would be left out. */
 void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros until);
 
-/* Asserts every assumption but `ended`, and reports the records that the skip has passed by now. */
+/* Asserts the assumptions, and reports the records that the skip has passed by now. */
 void skipping_settle(FastForward *forward, Assumption ended);
 
 /* Prepares for the end of a skip that nothing has interrupted. */
