@@ -4,10 +4,10 @@
 #include "cli/imports.h"
 #include "cli/options.h"
 #include "engine/failure.h"
-#include "import/secrets.h"
 #include "scenario/catalogue.h"
-#include "scenario/notes.h"
+#include "scenario/read/notes.h"
 #include "scenario/scenario_limits.h"
+#include "scenario/secrets.h"
 
 #include <string.h>
 

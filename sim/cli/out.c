@@ -7,7 +7,7 @@
 #include "engine/failure.h"
 #include "engine/input_files.h"
 #include "report/findings.h"
-#include "scenario/notes.h"
+#include "scenario/read/notes.h"
 #include "study/sweep/manifest.h"
 
 OutDir *cli_take_folder(const char *path, const char *farewell, GError **error)

@@ -5,5 +5,4 @@ sources = files(
   'file_kinds.c',
   'fix.c',
   'import.c',
-  'secrets.c',
 )

@@ -2,7 +2,7 @@ sources = files(
   'assumed.c',
   'document.c',
   'in_force.c',
-  'notes.c',
   'scenario.c',
+  'secrets.c',
   'work_estimate.c',
 )

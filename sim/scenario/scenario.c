@@ -41,7 +41,7 @@ char *scenario_expand_in_pod(const Scenario *scenario, const char *text, int con
 {
     if (text == NULL)
         return NULL;
-    const ConsumerSlot *slot = &scenario->consumers[scenario_first_twin(scenario, consumer)];
+    const ConsumerSlot *slot = &scenario->consumers[scenario_consumer_in_first_process(scenario, consumer)];
     g_autofree char *thread = g_strdup_printf("%d", slot->thread);
     GString *expanded = g_string_new(text);
     g_string_replace(expanded, "{name}", slot->name, 0);

@@ -201,7 +201,7 @@ static inline const ProcessSpec *scenario_replica(const Scenario *scenario, cons
 
 /* The consumer that is the same thread in its replica's first process. That is the consumer itself, unless
  * its process is a spare. */
-static inline int scenario_first_twin(const Scenario *scenario, int consumer)
+static inline int scenario_consumer_in_first_process(const Scenario *scenario, int consumer)
 {
     const ProcessSpec *process = scenario_process_of(scenario, consumer);
     return process->is_spare ? consumer - process->entry->threads : consumer;

@@ -3,8 +3,8 @@
 
 #include "engine/text.h"
 #include "import/core/state.h"
-#include "import/secrets.h"
 #include "scenario/scenario_limits.h"
+#include "scenario/secrets.h"
 
 #include <string.h>
 

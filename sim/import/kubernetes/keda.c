@@ -8,12 +8,12 @@
 #include "import/core/topics.h"
 #include "import/core/types.h"
 #include "import/kubernetes/keda_behavior.h"
-#include "import/secrets.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/property.h"
 #include "import/settings/setting.h"
 #include "import/settings/sources.h"
 #include "scenario/json/json.h"
+#include "scenario/secrets.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "engine/text.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
-#include "import/secrets.h"
+#include "scenario/secrets.h"
 
 #include <string.h>
 

@@ -2,5 +2,6 @@ sources = files(
   'json.c',
   'node.c',
   'node_value.c',
+  'node_warning.c',
   'parse.c',
 )

@@ -45,9 +45,10 @@ static void name_threads(const Node *node, int process)
         *slot = (ConsumerSlot){spec->name, process, thread};
         if (spec->entry->threads > 1) {
             slot->name = scenario_keep(scenario, g_strdup_printf("%s-t%d", spec->name, thread));
-            add_target(
-                node, slot->name,
-                (Target){spec->entry, scenario_first_twin(scenario, spec->first_consumer + thread), 1});
+            add_target(node, slot->name,
+                       (Target){spec->entry,
+                                scenario_consumer_in_first_process(scenario, spec->first_consumer + thread),
+                                1});
         }
     }
 }

@@ -1,12 +1,12 @@
 #include "scenario/read/events.h"
 
+#include "scenario/json/node_warning.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/event_specs.h"
 #include "scenario/read/pod_times.h"
 #include "scenario/read/pods.h"
 #include "scenario/read/targets.h"
 #include "scenario/read/topics.h"
-#include "scenario/read/warnings.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "scenario/read/marks.h"
 
 #include "scenario/assumed.h"
-#include "scenario/read/warnings.h"
+#include "scenario/json/node_warning.h"
 #include "scenario/scenario_limits.h"
 
 enum { MOST_MARKS_NAMED = 10 };

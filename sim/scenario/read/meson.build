@@ -9,6 +9,7 @@ sources = files(
   'events.c',
   'groups.c',
   'marks.c',
+  'notes.c',
   'pod_times.c',
   'pods.c',
   'rate.c',
@@ -17,6 +18,5 @@ sources = files(
   'scenario.c',
   'targets.c',
   'topics.c',
-  'warnings.c',
   'weights.c',
 )

@@ -2,7 +2,7 @@
 
 #include "engine/units.h"
 #include "records/curve_draft.h"
-#include "scenario/read/warnings.h"
+#include "scenario/json/node_warning.h"
 #include "scenario/scenario_limits.h"
 
 #define CLEARLY_HIGHER 1.1

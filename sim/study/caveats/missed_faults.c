@@ -165,7 +165,7 @@ void fault_watch_forget(void *context)
 /* The event that brought this fault about; NULL if it came by chance. */
 static const EventSpec *find_event_behind(const Scenario *scenario, const TraceEvent *fault)
 {
-    const int consumer = scenario_first_twin(scenario, fault->consumer);
+    const int consumer = scenario_consumer_in_first_process(scenario, fault->consumer);
     const int process = scenario->consumers[consumer].process;
     for (const EventSpec *event = scenario->events;
          event < scenario->events + scenario->event_count && event->at <= fault->at; event++)

@@ -102,7 +102,8 @@ static void note_absence(const DrillWatch *watch, const TraceEvent *event)
 static void note_trouble(const DrillWatch *watch, const TraceEvent *event)
 {
     DrillRun *run = watch->run;
-    ConsumerWatch *replica = &watch->consumers[scenario_first_twin(run->scenario, event->consumer)];
+    ConsumerWatch *replica =
+        &watch->consumers[scenario_consumer_in_first_process(run->scenario, event->consumer)];
     replica->was_killed |= event->kind == TRACE_CRASHED;
     if (event->at < run->scenario->warmup)
         return;

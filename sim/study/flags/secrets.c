@@ -1,10 +1,10 @@
 #include "study/flags/secrets.h"
 
 #include "engine/failure.h"
-#include "import/secrets.h"
 #include "scenario/fields/fields.h"
 #include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
+#include "scenario/secrets.h"
 #include "study/flags/text.h"
 
 #include <string.h>

@@ -2,9 +2,9 @@
 
 #include "engine/failure.h"
 #include "engine/text_file.h"
-#include "import/secrets.h"
 #include "scenario/json/parse.h"
 #include "scenario/scenario_limits.h"
+#include "scenario/secrets.h"
 #include "study/flags/secrets.h"
 #include "study/range.h"
 

@@ -2,7 +2,7 @@
 
 #include "engine/failure.h"
 #include "engine/text_file.h"
-#include "import/secrets.h"
+#include "scenario/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "scenario/notes.h"
+#include "scenario/read/notes.h"
 
 #include "engine/units.h"
 #include "scenario/read/distribution.h"

@@ -1,4 +1,4 @@
-#include "import/secrets.h"
+#include "scenario/secrets.h"
 
 #include "engine/text.h"
 #include "kafka/family.h"

@@ -1,4 +1,4 @@
-#include "scenario/read/warnings.h"
+#include "scenario/json/node_warning.h"
 
 void node_warn_as(const Node *node, WarningKind kind, const char *format, ...)
 {
