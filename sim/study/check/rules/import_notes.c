@@ -56,9 +56,10 @@ static void report_note(ServiceCheck *check, const ImportNote *note)
         return;
     Finding *finding =
         check_add_finding(check, note->id, severity_of_note(note), NULL, evidence_of_message(note->text));
-    finding->setting = g_strdup(note->setting != NULL      ? note->setting
-                                : note->origin.key != NULL ? note->origin.key
-                                                           : form_name(note->origin.form));
+    finding->setting =
+        g_strdup(note->setting != NULL      ? note->setting
+                 : note->origin.key != NULL ? note->origin.key
+                                            : import_form_name(check->options->import, note->origin.form));
     finding->file = g_strdup(note->origin.file);
     finding->line = note->origin.line;
     finding->place = g_strdup(place);
