@@ -246,8 +246,9 @@ void engine_fail(const Engine *engine, const char *condition, const char *file, 
                                 ? g_strdup("")
                                 : g_strdup_printf(" at %.6f s of simulated time, seed %" G_GUINT64_FORMAT,
                                                   micros_to_seconds(engine->now), (guint64)engine->seed);
-    g_printerr("rebalsim: internal error%s: %s:%d: %s\nPlease report it with the scenario and the command.\n",
-               when, file, line, condition);
+    g_printerr(
+        "rebalsim: internal error%s: %s:%d: %s\n  Please report it with the scenario and the command.\n",
+        when, file, line, condition);
     _Exit(3);
 }
 

@@ -26,7 +26,8 @@ typedef struct Exchange Exchange;
 typedef struct Peer {
     void *context;
     size_t context_size; /* how much of it to prefetch */
-                         /* Takes over each reply. */
+
+    /* Takes over each reply. */
     void (*received)(void *context, Exchange *exchange);
     /* The broker or a timeout has ended the connection. It is closed right after this call. */
     void (*reset)(void *context, Connection *connection);

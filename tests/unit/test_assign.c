@@ -35,7 +35,7 @@ static void clear_claims(TestGroup *group)
 
 static void set_up(TestGroup *group, const char *release_text)
 {
-    Release release = 0;
+    Release release = {0};
     g_assert_true(release_parse(release_text, &release, NULL));
     *group = (TestGroup){.behaviour = behaviour_of_client(release)};
     clear_claims(group);

@@ -1,4 +1,5 @@
-/* The state of the cluster: which brokers are up, and who leads what. Only controller.c changes it. */
+/* The state of the cluster: which brokers are up, who leads what, and what is committed. Brokers and
+ * leaders change only in controller.c. */
 #pragma once
 
 #include "model/network.h"

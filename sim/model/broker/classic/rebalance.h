@@ -10,7 +10,7 @@
  *   then.
  * - The phase goes on only while it has something to wait for.
  * - The generation changes only at the end of the phase, and then rises by one. Only a broker that forgets
- *   an empty group goes back to 0.
+ *   an empty group goes back to 0. A failover returns to the last generation that was written.
  * - A generation with members has a leader whose join was parked, so somebody always gets the roster. */
 #pragma once
 

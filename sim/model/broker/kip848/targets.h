@@ -8,7 +8,8 @@
  * the rest as others release them.
  *
  * What holds between events:
- * - A member's epoch is at most the target's, which is at most the group's. None of them ever falls.
+ * - A member's epoch is at most the target's, which is at most the group's. None of them falls while the
+ * group keeps this protocol.
  * - A partition has at most one holder, and a member holds it until it has said that it is revoked. The
  *   one exception is a double assignment that an upgrade took over from a classic leader.
  * - A member at the target's epoch has nothing outside its target, and nothing to revoke.
