@@ -9,8 +9,8 @@
 
 #include <stdbool.h>
 
-/* The layouts are tried in this order. Those from DATE_YEAR_FIRST to DATE_YEAR_LAST may lack the time of day.
- */
+/* The layouts are tried in this order. Those from DATE_YEAR_FIRST to DATE_YEAR_LAST may lack the time of
+ * day. */
 typedef enum DateLayout {
     DATE_ISO_8601 = 1 << 0,          /* 2026-03-01T14:00:00.123+0100, or with a space for the T */
     DATE_UNIX_COMMAND = 1 << 1,      /* Sun Mar  1 14:00:00 CET 2026; the zone's name is passed over */
@@ -24,8 +24,8 @@ typedef enum DateLayout {
 } DateLayout;
 
 /* Times are microseconds since 1970. Only DATE_YEAR_LAST leaves the order of day and month open, so in every
- * other layout the two times are equal. At most one of them is NEVER, which means that no such date exists.
- */
+ * other layout the two times are equal. At most one of them is NEVER, which means that no such date
+ * exists. */
 typedef struct ParsedDate {
     Micros month_first;
     Micros day_first;

@@ -13,6 +13,6 @@ bool text_refuse_at(GError **error, const char *text, const char *place, const c
  * it. Errors are BAD_INPUT, and do not name the path. */
 char *text_read_own_file(const char *path, int most_bytes, GError **error);
 
-/* Reads a user's file as text_read_own_file does, and counts it among the inputs that --out must not replace.
- */
+/* Reads a user's file as text_read_own_file does, and counts it among the inputs that --out must not
+ * replace. */
 char *text_read_file(const char *path, int most_bytes, GError **error);

@@ -42,8 +42,8 @@ static double hottest_rate(const Import *import, const char *topic, double mean)
     return hottest;
 }
 
-/* Assumes enough partitions for every consumer, and work that leaves the busiest of them half idle at most.
- */
+/* Assumes enough partitions for every consumer, and work that leaves the busiest of them half idle at
+ * most. */
 static void assume_load(Import *import)
 {
     const double threads = fact_number(import, "threads", 1);

@@ -3,6 +3,6 @@
 
 #include "import/core/types.h"
 
-/* Call it before any other file is read: the settings say which client and which group the others are about.
- */
+/* Call it before any other file is read: the settings say which client and which group the others are
+ * about. */
 bool configuration_read(Import *import, GError **error);

@@ -23,12 +23,12 @@ typedef struct FileKind {
     int sign_rank;      /* from 0; where the signs of several kinds match, the lowest rank wins */
     bool may_be_json;   /* otherwise a text that looks like JSON is left to the scenario reader */
 
-    /* A variant is not recognised by itself. The first whose `claims` holds takes over a file of that form.
-     */
+    /* A variant is not recognised by itself. The first variant whose `claims` holds takes over a file that
+     * was recognised as `variant_of`. */
     Form variant_of;
     bool (*claims)(const Import *import, const InputFile *file);
 
-    /* A file of that form which matches the pattern is read as this kind too. */
+    /* A file of the form `mixed_into` that matches `mixed_sign` is read as this kind too. */
     Form mixed_into;
     const char *mixed_sign;
 

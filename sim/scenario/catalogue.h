@@ -6,6 +6,6 @@ typedef struct CatalogueEntry {
     const char *text;
 } CatalogueEntry;
 
-/* The entries are sorted by name, and one without a name ends the list. The build makes it from scenarios/.
- */
+/* The entries are sorted by name, and one without a name ends the list. The build makes it from
+ * scenarios/. */
 extern const CatalogueEntry CATALOGUE[];

@@ -175,6 +175,10 @@ class Scalers(ImportTest):
         self.assertNotIn("behavior", autoscale)
         self.assertIn("one of latest, earliest", self.refused(manifest(scaler({"offsetResetPolicy": "x"}))))
 
+    def test_a_refusal_names_the_file_of_the_setting_that_it_clashes_with(self):
+        files = manifest(workload(), scaler({})) | {"c.properties": "\ngroup.id=g-${HOSTNAME}\n"}
+        self.assertIn("group.id has a placeholder\n  group.id is from c.properties:2", self.refused(files))
+
     def test_a_behavior_with_its_policies(self):
         policies = [{"type": "Pods", "value": 1, "periodSeconds": 60}]
         behavior = {"scaleDown": {"policies": policies, "selectPolicy": "Min"}}

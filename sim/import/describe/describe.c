@@ -205,8 +205,8 @@ static void take_backlog(Import *import, const DescribedTopic *topic, bool has_w
                        is_even ? cJSON_CreateNumber(total) : g_steal_pointer(&lags));
 }
 
-/* States what the rows show of the topic. Returns true if its rate lacks only the time between the snapshots.
- */
+/* States what the rows show of the topic. Returns true if its rate lacks only the time between the
+ * snapshots. */
 static bool take_topic(Import *import, const DescribedTopic *topic, Micros interval)
 {
     double total = 0;

@@ -1,5 +1,5 @@
-/* Works out a group's topics, members, backlog and rates from snapshots of kafka-consumer-groups --describe.
- */
+/* Works out a group's topics, members, backlog and rates from snapshots of kafka-consumer-groups
+ * --describe. */
 #pragma once
 
 #include "import/core/types.h"

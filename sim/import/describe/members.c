@@ -161,8 +161,8 @@ static int threads_seen(const Import *import, const MemberCensus *census, bool m
 
 static void take_size(Import *import, const MemberCensus *census, Origin origin)
 {
-    /* The table of offsets leaves out members without partitions, which a group has once it outnumbers them.
-     */
+    /* The table of offsets leaves out members without partitions, which a group has once it outnumbers
+     * them. */
     const bool may_hide_members = !census->first->lists_members && census->members >= census->partitions;
     const Fact *setting = fact_find(import, "threads");
     const bool is_set = setting != NULL && setting->trust != TRUST_ASSUMED;

@@ -220,8 +220,8 @@ static bool has_word(const char *line, const char *word)
     return false;
 }
 
-/* Whether the line is Kafka's warning of a rebalance, or the state that --state prints in a table of its own.
- */
+/* Whether the line is Kafka's warning of a rebalance, or the state that --state prints in a table of its
+ * own. */
 static bool tells_of_rebalance(const TableHeader *header, const char *line)
 {
     return strstr(line, "' is rebalancing") != NULL ||

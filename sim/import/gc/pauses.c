@@ -45,8 +45,8 @@ static cJSON *kind_json(const GcPause *pauses, guint count, double running_us)
     }
     cJSON *pause = cJSON_AddObjectToObject(kind, "pause");
     cJSON_AddStringToObject(pause, "distribution", "percentiles");
-    /* These are the very percentiles of the logged pauses, so their mean is one that the percentiles allow.
-     */
+    /* These are the very percentiles of the logged pauses, so their mean is one that the percentiles
+     * allow. */
     for (size_t i = 0; i < G_N_ELEMENTS(POINTS); i++)
         cJSON_AddItemToObject(
             pause, POINTS[i].key,

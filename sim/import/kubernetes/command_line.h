@@ -1,5 +1,5 @@
-/* Reads the system properties and arguments that a JVM gets from its variables and its container's command.
- */
+/* Reads the system properties and arguments that a JVM gets from its variables and its container's
+ * command. */
 #pragma once
 
 #include "import/core/types.h"

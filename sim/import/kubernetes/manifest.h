@@ -20,8 +20,8 @@ typedef struct Manifest {
     GError **error;
 } Manifest;
 
-/* The last object of that kind which has `name` at `path`, and is not of another namespace than the workload.
- */
+/* The last object of that kind which has `name` at `path`, and is not of another namespace than the
+ * workload. */
 const Yaml *manifest_find(const Manifest *manifest, const char *kind, const char *path, const char *name);
 
 static inline const Yaml *manifest_config_map(const Manifest *manifest, const char *name)

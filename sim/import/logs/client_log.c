@@ -136,8 +136,8 @@ static void read_escaped(ConfigLog *log, char *line, int number)
     end_block(log);
 }
 
-/* The id is that of one consumer, and often holds its host's name. Only its kind carries over to the others.
- */
+/* The id is that of one consumer, and often holds its host's name. Only its kind carries over to the
+ * others. */
 static void take_instance_id(Import *import, const char *id, Origin origin)
 {
     if (fact_find(import, "group.instance.id") != NULL)

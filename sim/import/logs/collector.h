@@ -1,5 +1,5 @@
-/* Recovers a process's own lines from what kubectl, a container runtime or a log collector has made of them.
- */
+/* Recovers a process's own lines from what kubectl, a container runtime or a log collector has made of
+ * them. */
 #pragma once
 
 #include "engine/micros.h"

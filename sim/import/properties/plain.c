@@ -46,8 +46,8 @@ bool plain_load(Import *import, const InputFile *file, Sources *sources, GError 
     return true;
 }
 
-/* Returns a table from each key to the property that sets it last, and warns where that hides another value.
- */
+/* Returns a table from each key to the property that sets it last, and warns where that hides another
+ * value. */
 static GHashTable *last_of_each_key(Import *import, const GPtrArray *properties)
 {
     GHashTable *last = g_hash_table_new(g_str_hash, g_str_equal);

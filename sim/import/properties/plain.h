@@ -12,6 +12,6 @@ bool plain_has_line_syntax(const Import *import, const InputFile *file);
 /* Adds the file to the plain sources, and records which client it is for. */
 bool plain_load(Import *import, const InputFile *file, Sources *sources, GError **error);
 
-/* Takes the settings of one such file. Its placeholders refer to what `outer` has, or else to its own keys.
- */
+/* Takes the settings of one such file. Its placeholders refer to what `outer` has, or else to its own
+ * keys. */
 bool plain_bind(Import *import, const PropertyLookup *outer, const GPtrArray *properties, GError **error);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "import/settings/property.h"
-#include "import/yaml/tree.h"
 
 typedef struct Sources {
     GPtrArray *yaml_nodes;        /* it owns every node of every YAML file */

@@ -54,8 +54,8 @@ bool rate_counter_is_likely(const RateSeries *series, const RateUnit *unit)
     if (trend.rises < 2 || trend.has_fractions ||
         trend.falls > trend.steps / STEPS_PER_RESET + (trend.collapses > 0))
         return false;
-    /* Bytes, and the records of a minute or more, are many in any case, but then they do not creep upwards.
-     */
+    /* Bytes, and the records of a minute or more, are many in any case, but then they do not creep
+     * upwards. */
     if (unit->period > SECOND || (unit->is_bytes && unit->period > 0))
         return trend.highest >= HIGH_FOR_ANYTHING && trend.first > CREEPING_SHARE * trend.highest;
     if (trend.highest >= (kind == UNIT_UNNAMED ? HIGH_FOR_A_RATE : HIGH_FOR_ANYTHING))

@@ -178,8 +178,8 @@ static bool find_header(RowCursor cursor, const RateCells *cells, RateLayout *la
                   first_line);
 }
 
-/* A counter can be as large as a stamp, so a number is a time only by its column's name or by coming first.
- */
+/* A counter can be as large as a stamp, so a number is a time only by its column's name or by coming
+ * first. */
 static int time_score(const char *name, TimeForm form)
 {
     const bool is_written_out = form == TIME_MOMENT || form == TIME_DATE;

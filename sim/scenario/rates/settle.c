@@ -77,8 +77,8 @@ static int compare_times(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* Hours of the day that pass midnight would be sorted into nonsense, and nothing else jumbles bare numbers.
- */
+/* Hours of the day that pass midnight would be sorted into nonsense, and nothing else jumbles bare
+ * numbers. */
 static bool check_one_direction(const RateSeries *series, GError **error)
 {
     for (guint i = 2; i < series->samples->len; i++) {

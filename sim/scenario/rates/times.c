@@ -18,8 +18,8 @@ static const char *after_digits(const char *text)
     return g_ascii_isdigit(text[0]) ? text + strspn(text, G_CSET_DIGITS) : NULL;
 }
 
-/* Whether the text is digits, perhaps with a fraction after either decimal mark, and perhaps a power of ten.
- */
+/* Whether the text is digits, perhaps with a fraction after either decimal mark, and perhaps a power of
+ * ten. */
 static bool is_bare_number(const char *text)
 {
     const char *rest = after_digits(text);

@@ -78,8 +78,8 @@ static Micros find_period(const char *text, const char *pattern)
     return rate_unit_length(word) * (Micros)fmax(match_number(match, "times"), 1);
 }
 
-/* The labels in braces pick a series, and their values say nothing of its unit. Only the metric's name does.
- */
+/* The labels in braces pick a series, and their values say nothing of its unit. Only the metric's name
+ * does. */
 static char *without_labels(const char *name)
 {
     g_autofree char *head = g_utf8_make_valid(name, (gssize)strnlen(name, LONGEST_NAME));
@@ -203,8 +203,8 @@ static UnitKind kind_of(const char *name, const char *words, Micros period)
                : UNIT_UNNAMED;
 }
 
-/* Confluent Cloud counts by the minute. Its API adds those counts up for longer rows, and a scrape does not.
- */
+/* Confluent Cloud counts by the minute. Its API adds those counts up for longer rows, and a scrape does
+ * not. */
 static void read_confluent_count(const char *words, RateUnit *unit)
 {
     const bool is_plain =

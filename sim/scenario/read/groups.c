@@ -3,8 +3,8 @@
 #include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
-/* Until the group partitions are numbered, a group's `group_partition_shift` marks the topics that it reads.
- */
+/* Until the group partitions are numbered, a group's `group_partition_shift` marks the topics that it
+ * reads. */
 static GroupSpec *group_named(const Node *place, char *name)
 {
     Scenario *scenario = place->reader->scenario;

@@ -11,8 +11,8 @@ Micros read_duration_within(const Node *node, Micros least, Micros greatest)
     return length;
 }
 
-/* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times off.
- */
+/* Kubernetes and KEDA count these in seconds, so a number that is copied from there is a thousand times
+ * off. */
 static void warn_of_bare_numbers(const Node *object, const char *const *keys)
 {
     for (; *keys != NULL; keys++) {
