@@ -43,11 +43,6 @@ typedef struct FormTraits {
 
 const FormTraits *form_traits(Form form);
 
-static inline const char *form_name(Form form)
-{
-    return form_traits(form)->name;
-}
-
 typedef struct Origin {
     Form form;
     const char *file; /* NULL if assumed; "--env" for that flag */

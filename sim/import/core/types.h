@@ -16,6 +16,9 @@ typedef enum NoteLevel {
     NOTE_REFUSAL, /* the real application would not start */
 } NoteLevel;
 
+/* The words with which a "not-modelled" note leads up to what is missed. */
+#define IMPORT_NOT_MODELLED "rebalsim does not model "
+
 typedef struct ImportNote {
     const char *id; /* stable; docs/import.md lists them */
     NoteLevel level;

@@ -159,7 +159,7 @@ static void report_unmodelled(const Manifest *manifest)
                      WARNING("not-modelled",
                              ((Origin){FORM_MANIFEST, annotations->file->name, member->line, NULL, NULL}),
                              NULL),
-                     "rebalsim does not model a paused autoscaler; --set autoscale=null takes it out");
+                     IMPORT_NOT_MODELLED "a paused autoscaler; --set autoscale=null takes it out");
     }
 }
 

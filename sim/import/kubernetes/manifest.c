@@ -50,7 +50,7 @@ void manifest_warn_unmodelled(Import *import, const Yaml *object, const char *pa
 {
     const Origin origin = manifest_origin(import, object, path);
     if (origin.line > 0 && !yaml_is(object, path, "false"))
-        note_add(import, WARNING("not-modelled", origin, NULL), "%s: rebalsim does not model %s", origin.key,
+        note_add(import, WARNING("not-modelled", origin, NULL), "%s: " IMPORT_NOT_MODELLED "%s", origin.key,
                  unmodelled);
 }
 

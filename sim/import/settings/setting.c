@@ -147,7 +147,7 @@ static void take_modelled(Import *import, const Setting *setting, const char *wr
     if (value != NULL) {
         fact_state(import, setting->name, value, origin, trust);
     } else if (unmodelled != NULL) {
-        note_add(import, WARNING("not-modelled", origin, setting->name), "%s: rebalsim does not model %s",
+        note_add(import, WARNING("not-modelled", origin, setting->name), "%s: " IMPORT_NOT_MODELLED "%s",
                  setting->name, unmodelled);
         assume_setting(import, setting->name);
     } else {
@@ -181,7 +181,7 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
             (value->text[0] == '\0' || g_ascii_strcasecmp(value->text, "read_uncommitted") == 0);
         origin.key = origin.leaf = NULL;
         if (row->effect != NULL && !changes_nothing)
-            note_add(import, REMARK("not-modelled", origin, row->pattern), "%s: rebalsim does not model %s",
+            note_add(import, REMARK("not-modelled", origin, row->pattern), "%s: " IMPORT_NOT_MODELLED "%s",
                      row->pattern, row->effect);
         return;
     }

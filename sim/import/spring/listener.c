@@ -117,7 +117,7 @@ static bool report_unmodelled_listener_keys(Import *import, PropertyLookup *look
                                      : NULL;
         if (key.property != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
             note_add(import, WARNING("not-modelled", key.property->origin, NULL),
-                     "%s: rebalsim does not model %s", key.property->key, KEYS[i].effect);
+                     "%s: " IMPORT_NOT_MODELLED "%s", key.property->key, KEYS[i].effect);
     }
     return true;
 }
@@ -146,7 +146,7 @@ bool spring_bind_commits(Import *import, PropertyLookup *lookup, GError **error)
         note_add(import, WARNING("overridden-key", origin, "commit"),
                  "%s has no effect while enable.auto.commit is on", ack.property->key);
     else if (mode != NULL && mode->caveat != NULL)
-        note_add(import, WARNING("not-modelled", origin, "commit"), "%s: rebalsim does not model %s",
+        note_add(import, WARNING("not-modelled", origin, "commit"), "%s: " IMPORT_NOT_MODELLED "%s",
                  origin.key, mode->caveat);
     else if (mode != NULL && mode->is_manual)
         note_add(import, REMARK("manual-ack", origin, "commit"),
