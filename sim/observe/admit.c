@@ -43,7 +43,8 @@ static const char *fault_of_partition(const Observer *observer, const TraceEvent
     const bool holds = partition_list_has(observer->ownership.consumers[event->consumer].held, partition);
     if (event->kind == TRACE_ASSIGNED)
         return holds ? "the consumer holds it already" : NULL;
-    return holds ? NULL : "the consumer does not hold it";
+    /* A lost callback that follows an interrupted revocation names the revoked partitions again. */
+    return holds || event->kind == TRACE_LOST ? NULL : "the consumer does not hold it";
 }
 
 static bool admits_partitions(const Observer *observer, const TraceEvent *event, GError **error)

@@ -1,6 +1,6 @@
 #include "run/leeway.h"
 
-#include "model/app/app.h"
+#include "model/app/loop.h"
 
 /* The factors by which a figure may be off, either way. The second is for an extreme that is estimated from a
  * sample, and is wider than its tolerance over seeds because it must hold for a single run. */
@@ -45,7 +45,7 @@ static Leeway with_estimate(Leeway played, double figure, double estimate)
 
 static bool works_side_by_side(const ConsumerSpec *spec)
 {
-    return loop_for(spec)->shape(spec).threads > 1;
+    return spec->loop->shape(spec).threads > 1;
 }
 
 static bool records_may_overtake(const Scenario *scenario)

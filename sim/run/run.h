@@ -2,21 +2,23 @@
 #pragma once
 
 #include "observe/result.h"
+#include "scenario/scenario.h"
 
 typedef struct RunOptions {
     uint64_t seed;
     bool exact;
     bool with_timeline;
-    /* These only look on, and either may be NULL. */
+    /* These two only look on, and either may be NULL. `share` runs from 0 to 1. */
     void (*trace)(void *context, const TraceEvent *event);
     void (*progress)(void *context, double share);
     void *context;
-    bool trace_messages;
-    /* May be NULL. It is asked as the run goes on, with a count of the steps done so far that is the same on
-     * every machine. If it says no, the run is abandoned and run_scenario returns NULL. */
+    bool trace_messages; /* `trace` also gets every request and reply */
+    /* This may be NULL. It is asked as the run goes on, with a count of the steps done so far that is the
+     * same on every machine. If it says no, the run is abandoned and run_scenario returns NULL. */
     bool (*may_go_on)(void *context, Micros now, double steps);
 } RunOptions;
 
+/* Returns a new result, which does not point into the scenario. */
 RunResult *run_scenario(const Scenario *scenario, const RunOptions *options);
 
 /* Refuses a run that would take hours. */

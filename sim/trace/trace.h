@@ -145,35 +145,25 @@ typedef struct TraceEvent {
     Assignor assignor;
     Release release; /* all zeros if it is not known */
     int generation;
+    int members;
     int leader; /* TRACE_NOBODY where the coordinator assigns */
     int broker;
     int topic;
+    int topic_size;   /* in partitions, once they are added */
+    int event_number; /* its place in the scenario's file; negative for the start of an entry */
     int entry;
-    bool lacks_probe; /* a new pod counts as ready before it has subscribed */
-    union {
-        int limit;
-        int partition_cap; /* the partitions that KEDA allows a pod each for */
-    };
-    union {
-        int64_t count;
-        int members;
-        int pods;
-        int topic_size;   /* in partitions, once they are added */
-        int event_number; /* its place in the scenario's file; negative for the start of an entry */
-        int64_t records;  /* negative if their number is not known */
-        Micros latency;   /* one way */
-    };
-    int64_t lag; /* that the autoscaler saw; negative if it saw none, or did not make the change */
-    union {
-        Micros length;  /* NEVER if it is not known yet: the fault then lasts until an event ends it */
-        Micros timeout; /* that ran out; NEVER if it is not known */
-        Micros spacing; /* between the commits that the event stands for */
-    };
-    Micros since; /* when the consumer left poll, or when the commit was stored */
-    union {
-        double factor;      /* by which each record takes longer */
-        double wanted_pods; /* that the lag alone asks for */
-    };
+    int pods;
+    int partition_cap;  /* the partitions that KEDA allows a pod each for */
+    bool lacks_probe;   /* a new pod counts as ready before it has subscribed */
+    int64_t records;    /* negative if their number is not known */
+    int64_t lag;        /* that the autoscaler saw; negative if it saw none, or did not make the change */
+    Micros length;      /* NEVER if it is not known yet: the fault then lasts until an event ends it */
+    Micros timeout;     /* that ran out; NEVER if it is not known */
+    Micros latency;     /* one way */
+    Micros since;       /* when the consumer left poll, or when the commit was stored */
+    Micros spacing;     /* between the commits that the event stands for */
+    double factor;      /* by which each record takes longer; 0 if it is not known */
+    double wanted_pods; /* that the lag alone asks for */
     const PartitionList *partitions;
     int offset_count;
     const PartitionOffset *offsets;
@@ -185,10 +175,9 @@ typedef enum RecordsKind {
                       */
     RECORDS_SKIPPED, /* finished by `last_end` in a fast-forward, with the latencies of their sample */
     RECORDS_PENDING, /* not finished when the run ended, but in a running consumer's hands */
-    RECORDS_PACED = RECORDS_SUMMED,
 } RecordsKind;
 
-enum { NO_SAMPLE = -1, NO_REGIME = NO_SAMPLE };
+enum { NO_SAMPLE = -1 };
 
 /* The end of processing for a run of one partition's records. Only the model can report this, and it may do
  * so a little after the fact. */
@@ -201,10 +190,7 @@ typedef struct TraceRecords {
     const Micros *ends;
     Micros first_end;
     Micros last_end;
-    union {
-        int regime;
-        int sample; /* the sample that they belong to, or that stands for them; or NO_SAMPLE */
-    };
+    int sample;            /* the sample that they belong to, or that stands for them; or NO_SAMPLE */
     int64_t batch_records; /* of the poll that gave them; 0 where that is not known */
 } TraceRecords;
 
@@ -227,7 +213,7 @@ static inline bool trace_is_about_offsets(const TraceEvent *event)
     return event->kind == TRACE_COMMITTED || event->kind == TRACE_OFFSET_RESET;
 }
 
-/* As written in trace files. */
+/* The words that stand for them in a saved trace. */
 const char *trace_kind_name(TraceKind kind);
 const char *trace_cause_name(TraceCause cause);
 

@@ -53,7 +53,7 @@ Incident causes_incident_of(const Causes *causes, const TraceEvent *event)
                       .client = event->release,
                       .at = is_busy ? event->since : event->at,
                       .length = is_busy ? NEVER : event->length,
-                      .records = is_busy ? event->records : 0,
+                      .records = event->records,
                       .factor = event->factor,
                       .idle_before_s = causes->ownership->groups[event->group].idle_s,
                       .operation = causes->operations->of_consumer[event->consumer]};

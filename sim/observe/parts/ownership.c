@@ -4,12 +4,16 @@ static void draw_group_partition(const Ownership *ownership, int group_partition
 {
     Timeline *timeline = ownership->result->timeline;
     const PartitionHolders *holders = &ownership->group_partitions[group_partition];
-    if (timeline != NULL)
-        timeline_set(timeline, &timeline->group_partitions, group_partition,
-                     holders->active == 1   ? OWNER_FIRST + (int)holders->active_sum
-                     : holders->active == 0 ? OWNER_NONE
-                                            : OWNER_TWO,
-                     now);
+    if (timeline == NULL)
+        return;
+    /* The loss of a partition that was not held upsets the sum, which must still never name a stranger. */
+    const bool has_one = holders->active == 1 && holders->active_sum >= 0 &&
+                         holders->active_sum < ownership->lineup->consumer_count;
+    timeline_set(timeline, &timeline->group_partitions, group_partition,
+                 has_one                ? OWNER_FIRST + (int)holders->active_sum
+                 : holders->active == 0 ? OWNER_NONE
+                                        : OWNER_TWO,
+                 now);
 }
 
 static void count_idle_time(Ownership *ownership, int group_number, Micros now)
@@ -84,7 +88,6 @@ static void change_active(Ownership *ownership, const TraceEvent *event, const P
         const int before = holders->active;
         holders->active += change;
         holders->active_sum += (int64_t)change * event->consumer;
-        g_assert(holders->active >= 0);
         const int more_unowned = (holders->active == 0) - (before == 0);
         const int more_overlapping = (holders->active > 1) - (before > 1);
         group->unowned += more_unowned;

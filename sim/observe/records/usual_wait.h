@@ -3,7 +3,6 @@
 #pragma once
 
 #include "scenario/scenario.h"
-#include "scenario/work_estimate.h"
 
 typedef struct UsualWait {
     Micros wait;      /* which about one record in a few thousand exceeds */
@@ -12,5 +11,3 @@ typedef struct UsualWait {
 
 /* Returns a new array with the wait of each group partition, by the slowest entry that reads it. */
 UsualWait *usual_waits_new(const Scenario *scenario);
-
-#define mean_work_us estimate_record_work_us

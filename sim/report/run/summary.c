@@ -138,10 +138,10 @@ static cJSON *checks_json(const GArray *checks)
     return list;
 }
 
-static cJSON *settings_json(SettingSide side, Release release, const void *values)
+static cJSON *settings_json(Release release, const void *values)
 {
     cJSON *json = cJSON_CreateObject();
-    for (const Setting *setting = settings_table(side); setting->name != NULL; setting++) {
+    for (const Setting *setting = setting_table_of(release)->rows; setting->name != NULL; setting++) {
         g_autofree char *value = setting_format(setting, values);
         if (setting_exists_in(setting, release) && value != NULL)
             cJSON_AddStringToObject(json, setting->name, value);
@@ -153,13 +153,12 @@ static void add_settings(cJSON *summary, const Scenario *scenario)
 {
     cJSON *settings = cJSON_AddObjectToObject(summary, "settings");
     cJSON_AddItemToObject(settings, "cluster",
-                          settings_json(SIDE_BROKER, scenario->cluster.release, &scenario->cluster.settings));
+                          settings_json(scenario->cluster.release, &scenario->cluster.settings));
     cJSON *consumers = cJSON_AddObjectToObject(settings, "consumers");
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
         cJSON_AddItemToObject(consumers, entry->name,
-                              settings_json(settings_side_of_client(entry->spec->release),
-                                            entry->spec->release, &entry->spec->settings));
+                              settings_json(entry->spec->release, &entry->spec->settings));
 }
 
 static void add_verdict_codes(cJSON *summary, const Verdict *verdict)
