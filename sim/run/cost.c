@@ -11,14 +11,14 @@
 
 #define LIMIT_STEPS 1e10 /* of about 0.2 microseconds each */
 
-/* A Java client whose session the broker refuses fails at every start. */
+/* A client whose session the broker refuses fails at every start, unless it retries the join. */
 static void add_crash_loop(Cost *cost, const Scenario *scenario, const ConsumerSpec *spec, double count)
 {
     const BrokerSettings *broker = &scenario->cluster.settings;
     const Micros session = spec->settings.session_timeout;
     const bool is_refused = spec->settings.group_protocol == PROTOCOL_CLASSIC &&
                             (session < broker->min_session_timeout || session > broker->max_session_timeout);
-    if (is_refused && !spec->behaviour.has_main_thread && spec->restart_after != NEVER)
+    if (is_refused && !spec->behaviour.retries_refused_join && spec->restart_after != NEVER)
         cost_add(cost,
                  20 * count *
                      cost_times(scenario, (double)(spec->restart_after + 6 * scenario->cluster.latency)),

@@ -86,9 +86,8 @@ static double highest_skipped(const Duty *duty, double peak)
     return low;
 }
 
-/* Adds the part of a topic's traffic that comes too fast to be skipped. Each turn of a curve may also end a
- * skip.
- */
+/* Adds the part of a topic's traffic that comes too fast to be skipped, and the turns of its curve, each of
+ * which may end a skip. */
 static void add_topic(Cost *cost, const Peers *peers, const Traffic *traffic)
 {
     const Scenario *scenario = peers->readers->scenario;

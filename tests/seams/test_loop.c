@@ -47,8 +47,8 @@ static void test_a_loop_is_played_poll_by_poll_until_it_opts_in(void)
     g_autoptr(RunResult) plain = run_steady("plain", false);
     g_autoptr(RunResult) toy = run_steady("at-most-once", false);
     g_autoptr(RunResult) exact_toy = run_steady("at-most-once", true);
-    g_assert_cmpint(plain->skipped_records, >, 0);
-    g_assert_cmpint(toy->skipped_records, ==, 0);
+    g_assert_cmpint(plain->accounts.skipped_records, >, 0);
+    g_assert_cmpint(toy->accounts.skipped_records, ==, 0);
     g_assert_cmpuint(toy->fingerprint, ==, exact_toy->fingerprint);
 }
 
@@ -78,7 +78,7 @@ static void test_a_forgotten_interrupt_ends_the_run(const void *data)
     g_autoptr(RunResult) result = run_steady(client_id, false);
     if (g_test_subprocess())
         return;
-    g_assert_cmpint(result->skipped_records, >, 0);
+    g_assert_cmpint(result->accounts.skipped_records, >, 0);
     g_autofree char *message = g_strdup_printf(
         "rebalsim: internal error at 2?.?????? s of simulated time, seed 7: *%s*", meddling->assumption);
     g_test_trap_subprocess(NULL, 0, 0);

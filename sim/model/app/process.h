@@ -86,16 +86,25 @@ void process_clear(Process *process);
 /* Passes the event to the trace once for each running thread. */
 void process_trace(const Process *process, TraceEvent event);
 
-/* These need a process that is down. */
+/* Starting needs a process that is down. */
 void process_start(Process *process, const ConsumerSpec *spec);
 void process_restart_after(Process *process, Micros delay);
 
-/* These need a process that runs. */
-void process_crash(Process *process, TraceCause cause); /* at once, with no commit and no leave */
-void process_stop(Process *process);                    /* each thread finishes what it has, and closes */
-void process_pause(Process *process, Micros length,
-                   TraceCause cause);                            /* overlapping ones end with the later */
-void process_stall(Process *process, int thread, Micros length); /* its next record takes that much longer */
+/* Everything from here to process_slow_network needs a process that runs. */
+
+/* Ends it at once, with no commit and no leave. */
+void process_crash(Process *process, TraceCause cause);
+
+/* Each thread finishes what it has, and closes. */
+void process_stop(Process *process);
+
+/* Freezes all its threads, heartbeats too. Pauses that overlap end with the later. */
+void process_pause(Process *process, Micros length, TraceCause cause);
+
+/* The thread's next record takes that much longer. Stalls add up. */
+void process_stall(Process *process, int thread, Micros length);
+
+/* Records and batches take `factor` times as long. It replaces any slowness that is in force. */
 void process_slow(Process *process, double factor, Micros length);
 void process_cut_network(Process *process, Micros length);
 void process_slow_network(Process *process, Micros latency, Micros length);

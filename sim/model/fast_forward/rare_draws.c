@@ -61,9 +61,8 @@ void rare_draws_owe_batch(FastForward *forward)
     forward->rare_share = forward_sample(forward)->rare_batch_cost;
 }
 
-/* A rare batch disturbs the consumer as a fault does, and closes any window so that it stays out of the
- * sample.
- */
+/* A rare batch disturbs the consumer as a fault does. It closes any window, and so stays out of the
+ * sample. */
 Micros rare_draws_batch_cost(FastForward *forward, RandomStream *costs)
 {
     const Distribution *cost = &forward->thread.spec->batch_cost;

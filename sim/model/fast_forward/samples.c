@@ -103,7 +103,7 @@ static TailSetting setting_of_work(const SteadyState *state)
                          .samples = state->varies ? BUDGET_PARTS : 1};
 }
 
-/* A batch begins when the last is done and a record has come. */
+/* A batch's cost is drawn once a cycle, and a cycle begins when the last is done and a record has come. */
 static TailSetting setting_of_batch_cost(const SteadyState *state)
 {
     const Duty *duty = &state->duty;
