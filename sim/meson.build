@@ -4,6 +4,7 @@ rooms = [
   'assign',
   'cli',
   'cli/commands',
+  'cli/sweep',
   'engine',
   'import',
   'import/core',
@@ -69,6 +70,7 @@ rooms = [
   'study/plan',
   'study/protocols',
   'study/sweep',
+  'study/tables',
   'trace',
 ]
 

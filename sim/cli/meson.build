@@ -11,6 +11,4 @@ sources = files(
   'signals.c',
   'study.c',
   'study_job.c',
-  'sweep_findings.c',
-  'sweep_folder.c',
 )

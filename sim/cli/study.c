@@ -120,21 +120,21 @@ static void show_progress(void *bar, double share)
     progress_show(bar, share);
 }
 
-void foreman_begin(Foreman *foreman, const CommonOptions *options)
+void run_session_begin(RunSession *session, const CommonOptions *options)
 {
     GArray *slos = cli_read_slos(options, NULL);
-    *foreman = (Foreman){{options->jobs, options->exact, slos, show_progress, &foreman->bar,
-                          g_ptr_array_new_with_free_func(g_free)},
-                         progress_begin(),
-                         slos};
+    *session = (RunSession){{options->jobs, options->exact, slos, show_progress, &session->bar,
+                             g_ptr_array_new_with_free_func(g_free)},
+                            progress_begin(),
+                            slos};
 }
 
-void foreman_end(Foreman *foreman, const char *origin)
+void run_session_end(RunSession *session, const char *origin)
 {
-    progress_end(&foreman->bar);
-    cli_warn(origin, foreman->runner.warnings);
-    g_ptr_array_unref(foreman->runner.warnings);
-    g_clear_pointer(&foreman->slos, g_array_unref);
+    progress_end(&session->bar);
+    cli_warn(origin, session->runner.warnings);
+    g_ptr_array_unref(session->runner.warnings);
+    g_clear_pointer(&session->slos, g_array_unref);
 }
 
 bool study_save_json(const Findings *findings, OutDir *out, const char *name, GError **error)

@@ -34,13 +34,13 @@ bool study_job_begin_runs(StudyJob *job, GError **error)
 {
     if (!cli_open_out(&job->options.common, &job->out, error))
         return false;
-    foreman_begin(&job->foreman, &job->options.common);
+    run_session_begin(&job->session, &job->options.common);
     return true;
 }
 
 bool study_job_end_runs(StudyJob *job, GError **error)
 {
-    foreman_end(&job->foreman, job->document->origin);
+    run_session_end(&job->session, job->document->origin);
     return *error == NULL;
 }
 

@@ -1,4 +1,4 @@
-/* The steps that compare, protocols and plan go through, in the order in which they are declared. */
+/* The steps that a study's command goes through, in the order in which they are declared. */
 #pragma once
 
 #include "cli/study.h"
@@ -11,7 +11,7 @@ typedef struct StudyJob {
     View view;
     Document *document;
     GString *remake;
-    Foreman foreman;
+    RunSession session;
     OutDir *out; /* NULL without --out */
 } StudyJob;
 
@@ -24,7 +24,7 @@ bool study_job_parse(StudyJob *job, char ***arguments, const GOptionEntry *own, 
 /* Reads the runs, the view and the scenario. `own` are the values of the command's own flag, or NULL. */
 bool study_job_load(StudyJob *job, int most_runs, const char *own_flag, char *const *own, GError **error);
 
-/* Runs are played between these two, by the foreman's runner. The second fails if they have set `error`. */
+/* Runs are played between these two, by the session's runner. The second fails if they have set `error`. */
 bool study_job_begin_runs(StudyJob *job, GError **error);
 bool study_job_end_runs(StudyJob *job, GError **error);
 

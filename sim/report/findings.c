@@ -1,7 +1,6 @@
 #include "report/findings.h"
 
 #include "report/run/summary.h"
-#include "study/sweep/points.h"
 
 void view_show(View *view, Metric metric)
 {
@@ -109,6 +108,19 @@ char *describe_verdicts(const Summary *summary)
             append_failure(text, verdict_word(code), summary->by_verdict[code], summary->runs);
     }
     return g_string_free(text, FALSE);
+}
+
+Text verdicts_in_brief(const Summary *summary)
+{
+    const VerdictCode code = summary_gravest(summary);
+    Text text = {"-"};
+    if (code < VERDICT_COUNT && summary->by_verdict[code] == summary->runs)
+        g_strlcpy(text.text, verdict_word(code), sizeof text.text);
+    else if (code < VERDICT_COUNT)
+        g_snprintf(text.text, sizeof text.text, "%s in %s of %s", verdict_word(code),
+                   units_count((double)summary->by_verdict[code]).text,
+                   units_count((double)summary->runs).text);
+    return text;
 }
 
 const char *describe_gravest(const Summary *summary)

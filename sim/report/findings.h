@@ -31,40 +31,55 @@ Findings findings_begin(const char *command, const char *scenario_name, const Vi
 void findings_clear(Findings *findings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 
+/* Sets the first sentence of the report, and "verdict" in the JSON. */
 void findings_verdict(Findings *findings, bool good, const char *text);
 
-/* As text, and as "caveats" in the JSON. Their place is right after the verdict. */
+/* Tells the caveats as text, and as "caveats" in the JSON. Call it right after findings_verdict. */
 void findings_tell_caveats(Findings *findings, const Caveats *caveats);
 
-/* The end of every report.html. */
+/* Ends a report.html with the command that makes it again, and the scenario. */
 void page_settings(Page *page, const cJSON *scenario, const char *remake, const char *version);
 
-/* Three significant digits, or a whole number with its thousands separated; "-" for NaN. */
+/* Writes three significant digits, or a whole number with its thousands separated; "-" for NaN. */
 Text figure(double number);
 
-/* "1.23 ± 0.04", and in how many of the runs if some had no value. */
+/* Writes "1.23 ± 0.04", and in how many of the runs if some had no value. */
 Text figure_estimate(const Estimate *estimate, int64_t runs);
 Text figure_share(int64_t count, int64_t runs);
 
-/* "latency_p99_s (seconds)" */
+/* Writes the metric with its unit, as in "latency_p99_s (seconds)". */
 Text metric_label(Metric metric);
 
 /* Without a target, "passes" would promise too much: the word is then "keeps up". */
 const char *view_word(const View *view, bool passes);
 
-/* "A point passes if it keeps up and meets latency_p99_s<=2 in at least 95% of runs." */
+/* Says what passing means: "A point passes if it keeps up and meets latency_p99_s<=2 in at least 95% of
+ * runs." */
 char *describe_passing(const View *view, const char *noun);
 
-/* "lag keeps growing in 3 of 3 runs; latency_p99_s<=2 is missed in 3 of 3 (mean 14.2)" */
+/* Says why runs failed: "lag keeps growing in 3 of 3 runs; latency_p99_s<=2 is missed in 3 of 3 (mean 14.2)"
+ */
 char *describe_failures(const View *view, const Summary *summary, const char *refusal);
 
-/* The judge's verdicts, the gravest first: "BEHIND in 3 of 5 runs, HEALTHY in 2". Empty if there are none. */
+/* Lists the judge's verdicts, the gravest first: "BEHIND in 3 of 5 runs, HEALTHY in 2". The text is empty if
+ * there are none. */
 char *describe_verdicts(const Summary *summary);
 
-/* The word of the gravest verdict of any run; "-" if there is none. */
+/* Gives the word of the gravest verdict of any run, or "-" if there is none. */
 const char *describe_gravest(const Summary *summary);
 
-/* For a table: "passes", "misses", or the gravest verdict where most failing runs do not keep up. */
+/* Gives the gravest verdict: "FLAPPING", or "LOST in 3 of 20" if the other runs came to less; "-" if no run
+ * has one. */
+Text verdicts_in_brief(const Summary *summary);
+
+/* Whether a verdict needs telling beside "keeps up" or "passes". */
+static inline bool verdict_is_notable(VerdictCode code)
+{
+    return code < VERDICT_NO_LASTING_HARM;
+}
+
+/* Gives a word for a table: "passes", "misses", or the gravest verdict where most failing runs do not keep
+ * up. */
 const char *describe_briefly(const View *view, const Summary *summary);
 
 /* Returns a list of KEY=VALUE, as --set takes them. */

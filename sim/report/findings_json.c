@@ -1,6 +1,5 @@
 /* What many runs came to, as JSON. */
 #include "report/findings.h"
-#include "study/sweep/points.h"
 
 cJSON *json_overrides(const Overrides *overrides)
 {
@@ -39,7 +38,8 @@ static cJSON *json_estimate(const Estimate *estimate)
     return json;
 }
 
-/* On one line, which also keeps ten thousand points from being millions of nodes. */
+/* The estimates are printed on one line, which also keeps ten thousand points from being millions of nodes.
+ */
 void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric)
 {
     g_autoptr(cJSON) metrics = cJSON_CreateObject();

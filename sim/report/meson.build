@@ -1,5 +1,4 @@
 sources = files(
-  'case_verdicts.c',
   'figures.c',
   'findings.c',
   'findings_caveats.c',

@@ -1,5 +1,4 @@
 sources = files(
-  'csv.c',
   'moved_faults.c',
   'outcome.c',
   'range.c',

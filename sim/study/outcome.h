@@ -1,7 +1,8 @@
 /* What a study keeps of one run. */
 #pragma once
 
-#include "observe/judge/keeping_up.h"
+#include "observe/result.h"
+#include "scenario/scenario.h"
 
 /* Whether the verdict is that the run keeps up, and if not, in what way. Only STATUS_OK can pass, whatever
  * the targets. */
@@ -21,7 +22,7 @@ typedef struct Outcome {
     const char *refusal;  /* borrowed; NULL unless refused */
     const char *caveats;  /* borrowed; what the run did not test as written, or NULL */
     double metrics[METRIC_COUNT];
-    double judged[METRIC_COUNT];
+    double judged[METRIC_COUNT]; /* the figures that targets are held against */
 } Outcome;
 
 /* Sorts the verdict, which observe/judge gave, into a status. */
@@ -30,5 +31,5 @@ RunStatus run_status_of(const Verdict *verdict);
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result);
 Outcome outcome_of_refusal(const char *refusal);
 
-/* As runs.csv has it: "lag_grows". */
+/* Returns the word in runs.csv, such as "lag_grows". */
 const char *run_status_name(RunStatus status);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "observe/result.h"
+#include "scenario/scenario.h"
 
 /* How a study's runs are played. All but `jobs` may be left 0. */
 typedef struct Runner {

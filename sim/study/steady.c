@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A shorter burst is left to the queue. */
+/* The peak is a mean over this long, since the lag absorbs a shorter burst. */
 #define PEAK_WINDOW (5 * MINUTE)
 
 enum { MOST_PEAK_WINDOWS = 2000 };

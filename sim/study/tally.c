@@ -86,6 +86,7 @@ void tally_free(Tally *tally)
 
 void tally_add(Tally *tally, const Outcome *outcome)
 {
+    g_assert(outcome->status < STATUS_COUNT);
     Summary *summary = &tally->summary;
     bool passed = outcome->status == STATUS_OK;
     /* The others may keep up without the process, but only a target of the user's makes that acceptable. */
@@ -125,6 +126,11 @@ Summary tally_take(Tally *tally)
     return summary;
 }
 
+const char *summary_verdict(const Summary *summary)
+{
+    return summary_is_refused(summary) ? "refused" : summary->passes ? "passes" : "fails";
+}
+
 VerdictCode summary_gravest(const Summary *summary)
 {
     VerdictCode code = 0;
@@ -147,9 +153,10 @@ static double chance_of_at_least(int64_t successes, int64_t runs, double share)
     return chance;
 }
 
-/* By bisection, because GSL's inverse of the beta distribution fails to converge for some counts. */
+/* This bisects, because GSL's inverse of the beta distribution fails to converge for some counts. */
 double share_at_least(int64_t successes, int64_t runs)
 {
+    g_assert(runs > 0 && successes >= 0 && successes <= runs);
     double low = 0;
     double high = (double)successes / (double)runs;
     while (high - low > 1e-9) {

@@ -12,7 +12,7 @@ typedef struct Criteria {
     double share; /* of a point's runs */
 } Criteria;
 
-/* NaN where there are too few values. */
+/* What the runs show of one metric. A figure is NaN where there are too few values for it. */
 typedef struct Estimate {
     int64_t count; /* of runs that have a value */
     double mean;
@@ -25,6 +25,7 @@ typedef struct Estimate {
     double greatest;
 } Estimate;
 
+/* What the runs of one point came to. All but the last three members count runs. */
 typedef struct Summary {
     int64_t runs;
     int64_t passed;
@@ -33,8 +34,8 @@ typedef struct Summary {
     int64_t with_fatal_error; /* that no target allows for */
     int64_t by_status[STATUS_COUNT];
     int64_t by_verdict[VERDICT_COUNT]; /* a run that has no verdict is in none of them */
+    int64_t missed[MOST_TARGETS];      /* by target */
     double fullest_batch;              /* of any run; NaN if that is unknown */
-    int64_t missed[MOST_TARGETS];
     bool passes;
     Estimate metrics[METRIC_COUNT];
 } Summary;
@@ -48,7 +49,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sample, sample_free)
 /* What is not a finite number is left out. */
 void sample_add(Sample *sample, double value);
 
-/* Also empties the sample. */
+/* Returns the estimate, and empties the sample. */
 Estimate sample_take(Sample *sample);
 
 typedef struct Tally {
@@ -57,20 +58,25 @@ typedef struct Tally {
     Sample *samples[METRIC_COUNT];
 } Tally;
 
+/* The tally borrows the criteria. */
 Tally *tally_new(const Criteria *criteria);
 void tally_free(Tally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 void tally_add(Tally *tally, const Outcome *outcome);
 
-/* Also empties the tally. */
+/* Returns the summary, and empties the tally. */
 Summary tally_take(Tally *tally);
 
+/* Returns how many of so many runs must pass, which is at least one. */
 int64_t criteria_passes_needed(const Criteria *criteria, int64_t runs);
 
-/* The lower end of Clopper and Pearson's 95% interval for a share. */
+/* Returns the lower end of Clopper and Pearson's 95% interval for a share. */
 double share_at_least(int64_t successes, int64_t runs);
 
-/* The gravest verdict of any run; VERDICT_COUNT if no run has one. */
+/* Returns "passes", "fails" or "refused". */
+const char *summary_verdict(const Summary *summary);
+
+/* Returns the gravest verdict of any run, or VERDICT_COUNT if no run has one. */
 VerdictCode summary_gravest(const Summary *summary);
 
 /* The runs that were played and did not keep up. */

@@ -105,6 +105,7 @@ static void play_up_to(GArray *in_play, int64_t runs, int64_t misses, const Runn
 static bool play_from(GArray *trials, const TrialRules *rules, int64_t first_run, int64_t runs,
                       int64_t misses, GError **error)
 {
+    g_assert(runs > 0);
     const Runner *runner = rules->runner;
     g_autoptr(GArray) in_play = g_array_new(FALSE, FALSE, sizeof(TrialInPlay));
     g_array_set_clear_func(in_play, clear_trial_in_play);

@@ -200,7 +200,7 @@ class Limits(ProgramTest):
             ("runs.csv", "x" * (5 << 20), "line 1: .*limit of 4 MiB"),
         ]:
             with self.subTest(message):
-                shutil.copytree(ROOT / "tests/studies/format-1", self.folder / "old", dirs_exist_ok=True)
+                shutil.copytree(ROOT / "tests/studies/release-1", self.folder / "old", dirs_exist_ok=True)
                 self.write(text, f"old/0/{name}")
                 self.check_refused(message, "merge", "old/0", "old/1")
 

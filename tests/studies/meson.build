@@ -1,4 +1,4 @@
-foreach name : ['compare', 'protocols', 'sweep', 'sweep_folder', 'plan', 'hunt', 'report', 'cluster', 'verdicts_shown', 'caveats', 'plan_advice', 'plan_promise']
+foreach name : ['compare', 'protocols', 'sweep', 'sweep_folder', 'plan', 'hunt', 'report', 'cluster', 'verdicts_shown', 'caveats', 'plan_advice', 'plan_promise', 'seam']
   test(
     name,
     python,

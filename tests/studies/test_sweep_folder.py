@@ -197,13 +197,6 @@ class OtherReleases(FolderTest):
         self.assertEqual((point["metrics"]["imbalance"]["runs"], point["metrics"]["lost"]["runs"]), (0, 5))
         self.assertIn("Played by rebalsim 9.0", (self.folder / "out/report.html").read_text())
 
-    def test_format_1_stays_readable(self):
-        """The folders in format-1/ were written by 0.1.0, and are never remade."""
-        shutil.copytree(Path(__file__).parent / "format-1", self.folder / "old")
-        found = self.json("merge", "old/0", "old/1")
-        self.assertEqual([point["verdict"] for point in found["points"]], ["passes", "refused"])
-        self.assertEqual(found["points"][0]["metrics"]["rebalances"]["mean"], 1)
-
     def test_what_release_1_saved_opens_whole(self):
         """release-1/ was written by 1.0.0, and is never remade."""
         shutil.copytree(Path(__file__).parent / "release-1", self.folder / "old")

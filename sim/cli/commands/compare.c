@@ -15,7 +15,7 @@ static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
         cli_note(comparison->cases[i].label, comparison->cases[i].variant->document, job->document);
     if (!study_job_begin_runs(job, error))
         return EXIT_TROUBLE;
-    comparison_play(comparison, &view->criteria, &job->foreman.runner);
+    comparison_play(comparison, &view->criteria, &job->session.runner);
     if (!study_job_end_runs(job, error))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines =

@@ -163,10 +163,10 @@ static ExitStatus command_hunt(const Command *command, char ***arguments, GError
     g_autoptr(OutDir) out = NULL;
     if (document == NULL || !cli_open_out(common, &out, error))
         return EXIT_BAD_INPUT;
-    Foreman foreman;
-    foreman_begin(&foreman, common);
-    g_autoptr(Hunt) hunt = hunt_run(document, &options, &foreman.runner, error);
-    foreman_end(&foreman, document->origin);
+    RunSession session;
+    run_session_begin(&session, common);
+    g_autoptr(Hunt) hunt = hunt_run(document, &options, &session.runner, error);
+    run_session_end(&session, document->origin);
     if (hunt == NULL)
         return EXIT_BAD_INPUT;
     g_autoptr(GString) remake = remake_command(command, operand, &flags, hunt);

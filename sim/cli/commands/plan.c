@@ -10,7 +10,7 @@ static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
 {
     if (!study_job_begin_runs(job, error))
         return EXIT_TROUBLE;
-    plan_search(plan, &job->foreman.runner, error);
+    plan_search(plan, &job->session.runner, error);
     if (!study_job_end_runs(job, error))
         return EXIT_BAD_INPUT;
     g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, &job->view);

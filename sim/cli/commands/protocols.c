@@ -10,7 +10,7 @@ static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError 
     const View *view = &job->view;
     if (!study_job_begin_runs(job, error))
         return EXIT_TROUBLE;
-    protocols_play(protocols, &view->criteria, &job->foreman.runner);
+    protocols_play(protocols, &view->criteria, &job->session.runner);
     if (!study_job_end_runs(job, error))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines =

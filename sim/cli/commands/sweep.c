@@ -2,6 +2,8 @@
 #include "cli/options.h"
 #include "cli/out.h"
 #include "cli/study.h"
+#include "cli/sweep/findings.h"
+#include "cli/sweep/folder.h"
 #include "engine/failure.h"
 #include "study/sweep/folder.h"
 
@@ -15,11 +17,11 @@ typedef struct LiveSweep {
 static bool feed_by_playing(void *source, OutcomeSink sink, void *context, GError **error)
 {
     const LiveSweep *live = source;
-    Foreman foreman;
+    RunSession session;
     (void)error;
-    foreman_begin(&foreman, live->options);
-    sweep_play(live->sweep, 0, &foreman.runner, sink, context, &(bool){false});
-    foreman_end(&foreman, live->sweep->document->origin);
+    run_session_begin(&session, live->options);
+    sweep_play(live->sweep, 0, &session.runner, sink, context, &(bool){false});
+    run_session_end(&session, live->sweep->document->origin);
     return true;
 }
 
@@ -45,20 +47,21 @@ static ExitStatus sweep_in_folder(Sweep *sweep, const CommonOptions *options, GE
         g_printerr("rebalsim: resuming: %s has %s of %s runs, played by rebalsim %s\n", options->out,
                    units_count((double)runs->rows).text, units_count((double)sweep_shard_size(sweep)).text,
                    sweep->version);
-    Foreman foreman;
+    RunSession session;
     /* The rest is played for the targets with which it began, so that all rows are alike. */
-    foreman_begin(&foreman, &(CommonOptions){
-                                .jobs = options->jobs, .exact = options->exact, .slos = sweep->played_for});
-    const bool complete = folder_complete(runs, &foreman.runner, error);
-    foreman_end(&foreman, sweep->document->origin);
+    run_session_begin(
+        &session,
+        &(CommonOptions){.jobs = options->jobs, .exact = options->exact, .slos = sweep->played_for});
+    const bool complete = folder_complete(runs, &session.runner, error);
+    run_session_end(&session, sweep->document->origin);
     if (!complete)
         return EXIT_TROUBLE;
-    foreman_begin(&foreman, options);
-    foreman.bar.began_us = NEVER; /* the report is printed before the foreman ends */
+    run_session_begin(&session, options);
+    session.bar.began_us = NEVER; /* the report is printed before the session ends */
     const ExitStatus status = sweep_deliver(
         sweep, feed_from_file, runs, out,
-        g_str_equal(sweep->version, REBALSIM_VERSION) ? &foreman.runner : NULL, options->json, error);
-    foreman_end(&foreman, sweep->document->origin);
+        g_str_equal(sweep->version, REBALSIM_VERSION) ? &session.runner : NULL, options->json, error);
+    run_session_end(&session, sweep->document->origin);
     return status;
 }
 

@@ -1,4 +1,5 @@
 sources = files(
   'plot.c',
   'report.c',
+  'verdicts.c',
 )

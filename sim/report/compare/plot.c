@@ -1,5 +1,6 @@
-#include "report/case_verdicts.h"
-#include "report/compare/report.h"
+#include "report/compare/plot.h"
+
+#include "report/compare/verdicts.h"
 #include "report/page/prose.h"
 #include "report/plot/line_chart.h"
 #include "report/plot/timeline.h"
@@ -86,7 +87,7 @@ bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *compariso
 {
     TimelineScale scale = {0};
     for (int i = 0; i < comparison->case_count; i++)
-        timeline_scale_include(&scale, comparison->cases[i].variant->scenario, timelines->pdata[i]);
+        timeline_scale_fit(&scale, timelines->pdata[i]);
     page_heading(page, "The first run of each case, on one scale");
     for (int i = 0; i < comparison->case_count; i++) {
         const ComparedCase *one = &comparison->cases[i];
@@ -96,8 +97,8 @@ bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *compariso
         g_autofree char *title = g_strdup_printf("%s: %s", one->variant->scenario->name, one->label);
         g_autofree char *caption = g_strdup_printf("%s (%s.svg, .png)", one->label, name);
         if (!out_dir_write(out, series_file, series, error) ||
-            !timeline_plot_write(out, &(TimelinePlot){name, title, series_file, scale},
-                                 one->variant->scenario, timelines->pdata[i], error))
+            !timeline_draw(out, &(TimelinePlot){.name = name, .title = title, .scale = scale},
+                           timelines->pdata[i], error))
             return false;
         page_picture(page, out, name, caption);
     }

@@ -1,12 +1,14 @@
 #include "report/compare/report.h"
 
-#include "report/case_verdicts.h"
+#include "report/compare/plot.h"
+#include "report/compare/verdicts.h"
 #include "report/page/prose.h"
 #include "study/caveats/batch_fill.h"
-#include "study/csv.h"
-#include "study/sweep/points.h"
+#include "study/tables/csv.h"
+#include "study/tables/run_columns.h"
+#include "study/tables/summary_columns.h"
 
-/* Worst first. */
+/* These metrics tell cases apart, and the gravest come first. */
 static const Metric TELLING[] = {
     METRIC_DOUBLE_ASSIGNED, METRIC_LOST,        METRIC_FATAL_ERRORS,        METRIC_DUPLICATES,
     METRIC_LATENCY_P99_S,   METRIC_REBALANCES,  METRIC_UNOWNED_PARTITION_S, METRIC_SESSION_EXPIRIES,
@@ -23,7 +25,7 @@ static bool is_ever_above_zero(const Comparison *comparison, Metric metric)
     return false;
 }
 
-/* The targets and each --metric, and every telling metric that is not zero throughout. */
+/* Returns a view of the targets and each --metric, and every telling metric that is not zero throughout. */
 static View widen_view(const Comparison *comparison, const View *view)
 {
     View wide = *view;

@@ -8,15 +8,10 @@
 bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
                     const GPtrArray *timelines, GError **error);
 
-/* Parts of it, for other reports of comparisons. The first shows those of the worst metrics that are not 0.
- */
+/* Adds to the view each of the gravest metrics that is above 0 in some case. */
 void compare_show_harm(const Comparison *comparison, View *view);
+
+/* These are parts of the report, which the reports of other comparisons use too. */
 void compare_tell_failures(Page *page, const Comparison *comparison, const View *view);
 void compare_tell_means(Page *page, const Comparison *comparison, const View *view);
 void compare_add_json(cJSON *json, const Comparison *comparison);
-
-/* plot.c: draws them in `out`, and puts them on the page. */
-bool compare_plot_means(OutDir *out, Page *page, const char *name, const char *title,
-                        const Comparison *comparison, const View *view, GError **error);
-bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *comparison, const GPtrArray *timelines,
-                            GError **error);

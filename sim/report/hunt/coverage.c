@@ -1,5 +1,5 @@
-/* Where a hunt's faults really fell, by the traces of its runs, and what they brought about. */
-#include "report/hunt/report.h"
+#include "report/hunt/coverage.h"
+
 #include "report/page/prose.h"
 
 static const struct {

@@ -1,6 +1,7 @@
 #include "report/hunt/report.h"
 
 #include "kafka/family.h"
+#include "report/hunt/coverage.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
 #include "report/run/summary.h"
@@ -126,7 +127,7 @@ static void tell_clean(Findings *findings, const Hunt *hunt)
     cJSON_AddNullToObject(findings->json, "found");
 }
 
-static cJSON *size_json(Size size)
+static cJSON *size_json(FindSize size)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "faults", size.faults);
@@ -136,7 +137,7 @@ static cJSON *size_json(Size size)
     return json;
 }
 
-static char *describe_size(Size size)
+static char *describe_size(FindSize size)
 {
     return g_strdup_printf("%s, %s, %s and %s", prose_count(size.faults, "fault").text,
                            prose_count(size.consumers, "consumer").text,
@@ -147,7 +148,7 @@ static char *describe_size(Size size)
 static void add_violation(cJSON *report, const Hunt *hunt, const Replay *replay)
 {
     const Breach *breach = &hunt->breach;
-    g_autofree char *headline = story_headline(replay->scenario, replay->result);
+    g_autofree char *headline = story_headline(replay->result);
     cJSON *json = cJSON_AddObjectToObject(report, "violation");
     cJSON_AddStringToObject(json, "guarantee", GUARANTEE_NAMES[breach->guarantee]);
     cJSON_AddStringToObject(json, "metric", metric_name(breach->bound.metric));
@@ -218,8 +219,9 @@ static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay
 
 static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
 {
-    g_autoptr(GArray) checks = checks_evaluate(replay->scenario, replay->result, hunt->options.demands.slos);
-    g_autofree char *story = story_tell(replay->scenario, replay->result, checks);
+    g_autoptr(GArray) checks = checks_of_run(replay->result, replay->scenario->expect,
+                                             replay->scenario->expect_count, hunt->options.demands.slos);
+    g_autofree char *story = story_tell(replay->result, checks);
     g_autofree char *found = json_format(hunt->found->json);
     page_heading(page, "Its replay");
     if (out == NULL)
@@ -232,7 +234,7 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
     g_autofree char *text = g_strdup(page->text->str);
     const bool saved = out_dir_write(out, FOUND_FILE, found, error) &&
                        out_dir_write(out, "story.txt", story, error) &&
-                       run_report(page, out, replay->scenario, replay->result, checks, error);
+                       run_report(page, out, replay->result, checks, error);
     g_string_assign(page->text, text); /* the terminal has the story, and needs no more of the run */
     page->medium = MEDIUM_HTML;
     page_heading(page, FOUND_FILE);

@@ -17,7 +17,3 @@ Findings hunt_findings_begin(const Hunt *hunt, char *const *slos);
 
 /* `replay` is NULL without a find, and `out` without --out. */
 bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error);
-
-/* coverage.c */
-void hunt_tell_coverage(Page *page, const Hunt *hunt);
-cJSON *hunt_coverage_json(const Hunt *hunt);

@@ -1,6 +1,6 @@
-/* A plan's answer in a few sentences, with all that it does not show. */
+#include "report/plan/advice.h"
+
 #include "report/page/prose.h"
-#include "report/plan/report.h"
 #include "study/caveats/batch_fill.h"
 
 #include <math.h>
@@ -101,7 +101,7 @@ static void append_doubts(GString *text, const Plan *plan)
     if (plan->advice.is_cut_by_end)
         g_string_append_printf(text, " The range ends at %s, and a higher end may give other advice.",
                                plan_value(plan, plan->trials->len - 1).text);
-    if (gravest < VERDICT_NO_LASTING_HARM)
+    if (verdict_is_notable(gravest))
         g_string_append_printf(text, " Though the targets are met, the verdict is %s in %.0f of %.0f runs.",
                                verdict_word(gravest), (double)chosen->summary.by_verdict[gravest],
                                (double)chosen->summary.runs);
@@ -110,7 +110,7 @@ static void append_doubts(GString *text, const Plan *plan)
                                floor(100 * plan_share_at_least(chosen)));
 }
 
-/* What batch_fill_caveat says of a value that passes; NULL if there is nothing to say. */
+/* Returns the warning for a value that passes although no batch filled, or NULL if none is due. */
 static char *describe_unfilled(const Plan *plan, const Trial *trial)
 {
     if (trial == NULL || !trial->summary.passes)
@@ -120,8 +120,8 @@ static char *describe_unfilled(const Plan *plan, const Trial *trial)
     return batch_fill_caveat(variant->scenario, trial->summary.fullest_batch);
 }
 
-/* A value that passes although no batch filled and a full one is a danger: the advised one, or else the
- * lowest. NULL if there is none. */
+/* Finds a value that passes although no batch filled and a full one is a danger: the advised one, or else the
+ * lowest. It returns NULL if there is none. */
 static const Trial *find_unfilled(const Plan *plan)
 {
     const Trial *trial = plan_trial(plan, plan->advice.value);

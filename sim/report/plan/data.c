@@ -1,8 +1,9 @@
-/* A plan as JSON and CSV. */
-#include "report/plan/report.h"
-#include "study/csv.h"
+#include "report/plan/data.h"
+
+#include "report/plan/advice.h"
 #include "study/plan/choice.h"
-#include "study/sweep/points.h"
+#include "study/tables/csv.h"
+#include "study/tables/summary_columns.h"
 
 static cJSON *feasible_json(const GArray *trials)
 {

@@ -1,6 +1,6 @@
-/* For each metric: the curve, the target, the ranges that pass and the chosen value. */
+#include "report/plan/plot.h"
+
 #include "report/page/prose.h"
-#include "report/plan/report.h"
 #include "report/plot/line_chart.h"
 
 #define COLOUR_PASSING 0xe2f3ec

@@ -1,9 +1,12 @@
 #include "report/plan/report.h"
 
 #include "report/page/prose.h"
+#include "report/plan/advice.h"
+#include "report/plan/data.h"
+#include "report/plan/plot.h"
+#include "report/plan/sizing_rule.h"
 #include "study/plan/choice.h"
 #include "study/plan/down.h"
-#include "study/sweep/points.h"
 
 #include <math.h>
 
@@ -15,7 +18,7 @@ static void tell_trial(Page *page, const Plan *plan, const View *view, const cha
     page_say(page, "%s %s, %s.", lead, range_format(&plan->range, tried_value(trial)).text, why);
 }
 
-/* Why the size below the advised one will not do. */
+/* Tells why the size below the advised one will not do. */
 static void tell_size_below(Page *page, const Plan *plan, const View *view)
 {
     for (guint i = 1; plan->one_down != NULL && i < plan->trials->len; i++) {
@@ -140,7 +143,7 @@ static void tell_certainty(Page *page, const Plan *plan, const View *view)
                  prose_count(plan->trials->len, "value").text);
 }
 
-/* The ends of the search, both sides of every edge, and the choice. */
+/* The short table shows the ends of the search, both sides of every edge, and the choice. */
 static bool is_telling(const Plan *plan, const GArray *trials, guint i)
 {
     const bool passes = trial_at(trials, i)->summary.passes;

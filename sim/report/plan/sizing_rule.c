@@ -1,6 +1,7 @@
-#include "study/sizing_rule.h"
-#include "report/plan/report.h"
+#include "report/plan/sizing_rule.h"
+
 #include "study/plan/down.h"
+#include "study/sizing_rule.h"
 
 static void tell(Findings *findings, double limit, const char *text)
 {

@@ -1,9 +1,12 @@
 #include "report/protocols/report.h"
 
+#include "report/compare/plot.h"
 #include "report/compare/report.h"
 #include "report/page/prose.h"
-#include "study/csv.h"
-#include "study/sweep/points.h"
+#include "report/protocols/verdict.h"
+#include "study/protocols/standing.h"
+#include "study/tables/csv.h"
+#include "study/tables/summary_columns.h"
 
 /* These do not depend on how long a drill goes on after the group has settled. */
 static const Metric TELLING[] = {METRIC_UNOWNED_PARTITION_S, METRIC_LATENCY_MAX_S, METRIC_DUPLICATES,

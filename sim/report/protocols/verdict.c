@@ -1,8 +1,9 @@
-/* Which protocol wins each drill, and what stands behind that. */
+#include "report/protocols/verdict.h"
+
 #include "report/page/prose.h"
-#include "report/protocols/report.h"
 #include "scenario/in_force.h"
 #include "study/caveats/batch_fill.h"
+#include "study/protocols/standing.h"
 
 #define PROMISING 0.8
 

@@ -8,7 +8,7 @@ enum { MOST_PANELS = 24, AXIS_ROOM = 70, TITLE_ROOM = 26, BAR_ROOM = 96 };
 
 /* The keys that take several values: the first runs along x, the second is y or the curves, and the rest,
  * which change fastest, make the panels. */
-typedef struct Layout {
+typedef struct PanelLayout {
     const Points *points;
     const View *view;
     guint keys[LIMIT_SWEEP_KEYS];
@@ -16,24 +16,24 @@ typedef struct Layout {
     KeyScale x;
     KeyScale y;
     int panels;
-} Layout;
+} PanelLayout;
 
-static const Axis *axis_of(const Layout *layout, int key)
+static const Axis *axis_of(const PanelLayout *layout, int key)
 {
     return sweep_axis(layout->points->sweep, layout->keys[key]);
 }
 
-static const Point *point_of(const Layout *layout, int number)
+static const Point *point_of(const PanelLayout *layout, int number)
 {
     return &g_array_index(layout->points->kept, Point, number);
 }
 
-static int panels_shown(const Layout *layout)
+static int panels_shown(const PanelLayout *layout)
 {
     return MIN(layout->panels, MOST_PANELS);
 }
 
-static Canvas *begin_picture(const Layout *layout, Metric metric, const char *kind)
+static Canvas *begin_picture(const PanelLayout *layout, Metric metric, const char *kind)
 {
     const Sweep *sweep = layout->points->sweep;
     g_autofree char *name = g_strdup_printf("%s-%s", kind, metric_name(metric));
@@ -47,8 +47,8 @@ static Canvas *begin_picture(const Layout *layout, Metric metric, const char *ki
     return canvas_new(name, title->str, subtitle);
 }
 
-/* Also gives the panel its title, and makes the canvas long enough for it. */
-static Frame frame_panel(const Layout *layout, Canvas *canvas, int top, int panel, bool is_heat)
+/* Returns the panel's frame. It also gives the panel its title, and makes the canvas long enough for it. */
+static Frame frame_panel(const PanelLayout *layout, Canvas *canvas, int top, int panel, bool is_heat)
 {
     const int across = layout->panels == 1 ? 1 : 2;
     /* Heat maps side by side share the labels of their rows. */
@@ -75,14 +75,14 @@ static Frame frame_panel(const Layout *layout, Canvas *canvas, int top, int pane
     return frame;
 }
 
-static void choose_curves(const Layout *layout, LineChart *chart, int panel)
+static void choose_curves(const PanelLayout *layout, LineChart *chart, int panel)
 {
     for (int curve = 0; curve < chart->curve_count; curve++)
         chart->curves[curve] = (Curve){&point_of(layout, curve * layout->panels + panel)->summary,
                                        (size_t)(chart->curve_count * layout->panels) * sizeof(Point)};
 }
 
-static void draw_lines(const Layout *layout, Canvas *canvas, Metric metric)
+static void draw_lines(const PanelLayout *layout, Canvas *canvas, Metric metric)
 {
     LineChart chart = {&layout->x, layout->view, metric, EXTENT_EMPTY,
                        .curve_count = layout->key_count > 1 ? (int)layout->y.values->len : 1};
@@ -101,7 +101,7 @@ static void draw_lines(const Layout *layout, Canvas *canvas, Metric metric)
     }
 }
 
-static void draw_heat(const Layout *layout, Canvas *canvas, Metric metric)
+static void draw_heat(const PanelLayout *layout, Canvas *canvas, Metric metric)
 {
     const GArray *kept = layout->points->kept;
     HeatMap map = {&layout->x,
@@ -129,7 +129,7 @@ static void draw_heat(const Layout *layout, Canvas *canvas, Metric metric)
     }
 }
 
-static bool add_picture(const Layout *layout, OutDir *out, Page *page, Metric metric, bool is_heat,
+static bool add_picture(const PanelLayout *layout, OutDir *out, Page *page, Metric metric, bool is_heat,
                         GError **error)
 {
     g_autoptr(Canvas) canvas = begin_picture(layout, metric, is_heat ? "map" : "lines");
@@ -149,7 +149,7 @@ static bool add_picture(const Layout *layout, OutDir *out, Page *page, Metric me
 
 bool sweep_plot_write(OutDir *out, Page *page, const Points *points, const View *view, GError **error)
 {
-    Layout layout = {.points = points, .view = view, .panels = 1};
+    PanelLayout layout = {.points = points, .view = view, .panels = 1};
     for (guint i = 0; i < points->sweep->axes->len; i++)
         if (sweep_axis(points->sweep, i)->values->len > 1)
             layout.keys[layout.key_count++] = i;

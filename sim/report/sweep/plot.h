@@ -4,5 +4,5 @@
 #include "report/findings.h"
 #include "study/sweep/points.h"
 
-/* Draws them in `out`, and puts them on the page. */
+/* Draws the pictures in `out`, and puts them on the page. */
 bool sweep_plot_write(OutDir *out, Page *page, const Points *points, const View *view, GError **error);

@@ -1,6 +1,5 @@
 #include "report/sweep/report.h"
 
-#include "report/case_verdicts.h"
 #include "report/page/prose.h"
 #include "report/sweep/plot.h"
 #include "scenario/override/derive.h"

@@ -14,11 +14,13 @@ typedef struct AssigningFlags {
     const char *varying_flag; /* its name, for messages */
 } AssigningFlags;
 
-/* It fails where it cannot tell where a secret ends, as in broken JSON. */
+/* Puts a stand-in in the place of each secret. It fails where it cannot tell where a secret ends, as in
+ * broken JSON. */
 bool flags_withhold_secrets(AssigningFlags flags, GError **error);
 
-/* For the values that one key takes. Stand-ins are numbered, so that different values stay different. */
+/* Withholds the secrets among the values that one key takes. Stand-ins are numbered, so that different values
+ * stay different. */
 void values_withhold_secrets(const char *key, GPtrArray *values);
 
-/* A copy of any text, which ends at the first KEY=VALUE in it that assigns a secret. */
+/* Returns a copy of any text, which ends at the first KEY=VALUE in it that assigns a secret. */
 char *text_without_secret(const char *text);

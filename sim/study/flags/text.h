@@ -7,7 +7,7 @@
 /* Splits at any of `separators`, except inside JSON's brackets or quotes. */
 char **split_outside_json(const char *text, const char *separators);
 
-/* The colon that ends a case's label: the first before a space, or failing that the first of all. */
+/* Finds the colon that ends a case's label: the first before a space, or failing that the first of all. */
 const char *case_find_colon(const char *text);
 
 /* Refuses what would not stay on one line of a table. */

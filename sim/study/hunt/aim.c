@@ -1,4 +1,5 @@
-/* It knows only that trouble is likeliest where state changes and where timers run out. */
+/* The aim knows nothing of any defect, but only that trouble is likeliest where state changes and where
+ * timers run out. */
 #include "study/hunt/aim.h"
 
 enum { TRIES = 32, TRIPS_AROUND_A_MOMENT = 4 };
@@ -7,102 +8,105 @@ enum { TRIES = 32, TRIPS_AROUND_A_MOMENT = 4 };
 #define SCATTER (30 * SECOND)
 #define SHORTEST (10 * MILLISECOND)
 
-typedef struct Sight {
+typedef struct Aiming {
     const Baseline *baseline;
     const FaultLimits *limits;
-    const Attempt *played;
+    const ScheduleRun *played;
     RandomStream *random;
-} Sight;
+} Aiming;
 
-static int64_t below(const Sight *sight, int64_t limit)
+static int64_t below(const Aiming *aiming, int64_t limit)
 {
-    return (int64_t)(random_next_bits(sight->random) % (uint64_t)MAX(limit, 1));
+    return (int64_t)(random_next_bits(aiming->random) % (uint64_t)MAX(limit, 1));
 }
 
-static bool chance(const Sight *sight, double share)
+static bool chance(const Aiming *aiming, double share)
 {
-    return random_next_uniform(sight->random) < share;
+    return random_next_uniform(aiming->random) < share;
 }
 
-/* Each order of magnitude is as likely. */
-static Micros any_scale(const Sight *sight, Micros least, Micros greatest)
+/* Draws a length so that each order of magnitude is as likely. */
+static Micros any_scale(const Aiming *aiming, Micros least, Micros greatest)
 {
     return micros_round((double)least * pow((double)MAX(greatest, least) / (double)least,
-                                            random_next_uniform(sight->random)));
+                                            random_next_uniform(aiming->random)));
 }
 
-/* First a kind of moment and then one of them, so that rare kinds get their turn. NULL if there is none. */
-static const Moment *choose_moment(const Sight *sight, Micros from, Micros until)
+/* Chooses first a kind of moment and then one of that kind, so that rare kinds get their turn. It returns
+ * NULL if there is none. */
+static const Moment *choose_moment(const Aiming *aiming, Micros from, Micros until)
 {
-    const GArray *moments = sight->played->moments;
+    const GArray *moments = aiming->played->moments;
     const Moment *chosen[TRACE_KIND_COUNT] = {0};
     int seen[TRACE_KIND_COUNT] = {0};
     for (guint i = 0; i < moments->len; i++) {
         const Moment *moment = &g_array_index(moments, Moment, i);
-        if (moment->at >= from && moment->at <= until && below(sight, ++seen[moment->kind]) == 0)
+        if (moment->at >= from && moment->at <= until && below(aiming, ++seen[moment->kind]) == 0)
             chosen[moment->kind] = moment;
     }
     const Moment *choice = NULL;
     for (int kind = 0, kinds = 0; kind < TRACE_KIND_COUNT; kind++)
-        if (chosen[kind] != NULL && below(sight, ++kinds) == 0)
+        if (chosen[kind] != NULL && below(aiming, ++kinds) == 0)
             choice = chosen[kind];
     return choice;
 }
 
-/* Within a few network trips of the moment, a little further off, or anywhere before the next one. */
-static Micros time_near(const Sight *sight, const Moment *moment)
+/* Draws a time within a few network trips of the moment, a little further off, or anywhere before the next
+ * one. */
+static Micros time_near(const Aiming *aiming, const Moment *moment)
 {
-    const GArray *moments = sight->played->moments;
+    const GArray *moments = aiming->played->moments;
     const Moment *next = moment + 1 < &g_array_index(moments, Moment, moments->len) ? moment + 1 : moment;
-    const Micros reach = TRIPS_AROUND_A_MOMENT * MAX(sight->baseline->latency, MILLISECOND / 10);
-    if (chance(sight, 0.5))
-        return moment->at - reach / 2 + below(sight, 3 * reach / 2);
-    if (chance(sight, 0.5))
+    const Micros reach = TRIPS_AROUND_A_MOMENT * MAX(aiming->baseline->latency, MILLISECOND / 10);
+    if (chance(aiming, 0.5))
+        return moment->at - reach / 2 + below(aiming, 3 * reach / 2);
+    if (chance(aiming, 0.5))
         return moment->at +
-               (chance(sight, 0.5) ? 1 : -1) * any_scale(sight, reach, sight->baseline->heartbeat);
-    return moment->at + below(sight, next->at - moment->at);
+               (chance(aiming, 0.5) ? 1 : -1) * any_scale(aiming, reach, aiming->baseline->heartbeat);
+    return moment->at + below(aiming, next->at - moment->at);
 }
 
 /* A timer runs from the last heartbeat or poll before the fault, so its edge lies up to an interval early. */
-static Micros length_near_timeout(const Sight *sight)
+static Micros length_near_timeout(const Aiming *aiming)
 {
-    const GArray *timeouts = sight->baseline->timeouts;
-    const Micros heartbeat = sight->baseline->heartbeat;
-    const Micros timeout = chance(sight, 0.4) || timeouts->len == 0
-                               ? sight->baseline->session
-                               : g_array_index(timeouts, Micros, below(sight, timeouts->len));
-    if (chance(sight, 0.5))
-        return timeout - below(sight, heartbeat);
-    return timeout + (chance(sight, 0.2) ? -1 : 1) * any_scale(sight, MILLISECOND, 2 * heartbeat);
+    const GArray *timeouts = aiming->baseline->timeouts;
+    const Micros heartbeat = aiming->baseline->heartbeat;
+    const Micros timeout = chance(aiming, 0.4) || timeouts->len == 0
+                               ? aiming->baseline->session
+                               : g_array_index(timeouts, Micros, below(aiming, timeouts->len));
+    if (chance(aiming, 0.5))
+        return timeout - below(aiming, heartbeat);
+    return timeout + (chance(aiming, 0.2) ? -1 : 1) * any_scale(aiming, MILLISECOND, 2 * heartbeat);
 }
 
-static void choose_length(const Sight *sight, Aim *aim)
+static void choose_length(const Aiming *aiming, Aim *aim)
 {
     Fault *fault = &aim->fault;
-    const Micros longest = sight->limits->longest;
-    aim->near_timeout = chance(sight, 0.4);
-    fault->length = aim->near_timeout ? length_near_timeout(sight) : 0;
+    const Micros longest = aiming->limits->longest;
+    aim->near_timeout = chance(aiming, 0.4);
+    fault->length = aim->near_timeout ? length_near_timeout(aiming) : 0;
     if (fault->length > 0 && fault->length <= longest)
         return;
     aim->near_timeout = false;
-    const Moment *end = chance(sight, 0.3) ? choose_moment(sight, fault->at + 1, fault->at + longest) : NULL;
-    const Micros least = chance(sight, 0.5) ? SHORTEST : sight->baseline->heartbeat;
-    fault->length = end != NULL ? time_near(sight, end) - fault->at : any_scale(sight, least, longest);
+    const Moment *end =
+        chance(aiming, 0.3) ? choose_moment(aiming, fault->at + 1, fault->at + longest) : NULL;
+    const Micros least = chance(aiming, 0.5) ? SHORTEST : aiming->baseline->heartbeat;
+    fault->length = end != NULL ? time_near(aiming, end) - fault->at : any_scale(aiming, least, longest);
     fault->length = CLAMP(fault->length, 1, longest);
 }
 
-static const Actor *choose_actor(const Sight *sight, const Moment *moment, Injection kind)
+static const Actor *choose_actor(const Aiming *aiming, const Moment *moment, Injection kind)
 {
-    const Scenario *scenario = sight->played->variant->scenario;
-    const GArray *actors = sight->baseline->actors;
-    if (kind != INJECT_JOIN && moment != NULL && moment->consumer != TRACE_NOBODY && chance(sight, 0.4)) {
-        return baseline_actor(sight->baseline,
+    const Scenario *scenario = aiming->played->variant->scenario;
+    const GArray *actors = aiming->baseline->actors;
+    if (kind != INJECT_JOIN && moment != NULL && moment->consumer != TRACE_NOBODY && chance(aiming, 0.4)) {
+        return baseline_actor(aiming->baseline,
                               g_intern_string(scenario_process_of(scenario, moment->consumer)->name));
     }
     const Actor *choice = NULL;
     for (guint i = 0, seen = 0; i < actors->len; i++) {
         const Actor *actor = &g_array_index(actors, Actor, i);
-        if ((kind != INJECT_JOIN || actor->start == NEVER) && below(sight, ++seen) == 0)
+        if ((kind != INJECT_JOIN || actor->start == NEVER) && below(aiming, ++seen) == 0)
             choice = actor;
     }
     return choice;
@@ -119,22 +123,22 @@ static bool is_down_at(const Fault *fault, Micros time)
 }
 
 /* Whether every event would find its target running, as far as the schedule alone can tell. */
-static bool fits(const Sight *sight, const Fault *fault, const Actor *actor)
+static bool fits(const Aiming *aiming, const Fault *fault, const Actor *actor)
 {
-    const Schedule *schedule = &sight->played->schedule;
+    const Schedule *schedule = &aiming->played->schedule;
     Micros start = actor->start;
     for (const Fault *other = schedule->faults; other < schedule->faults + schedule->count; other++) {
         const bool clash = is_down_at(other, fault->at) || is_down_at(fault, other->at);
         if (fault_is_of_broker(other) || fault_is_of_broker(fault)) {
             if (fault_is_of_broker(other) && fault_is_of_broker(fault) && clash &&
-                (sight->baseline->brokers == 1 || (other->broker == fault->broker && fault->broker >= 0)))
+                (aiming->baseline->brokers == 1 || (other->broker == fault->broker && fault->broker >= 0)))
                 return false;
             continue;
         }
         if (other->kind == INJECT_JOIN && other->who == actor->entry)
             start = other->at;
         if (clash && (other->who == fault->who || other->who == actor->entry ||
-                      baseline_actor(sight->baseline, other->who)->entry == fault->who))
+                      baseline_actor(aiming->baseline, other->who)->entry == fault->who))
             return false;
     }
     if (fault->kind == INJECT_JOIN)
@@ -142,50 +146,50 @@ static bool fits(const Sight *sight, const Fault *fault, const Actor *actor)
     return fault_is_of_broker(fault) ? actor->start != NEVER : fault->at >= start;
 }
 
-static Injection choose_kind(const Sight *sight)
+static Injection choose_kind(const Aiming *aiming)
 {
     Injection choice = 0;
     for (int kind = 0, seen = 0; kind < INJECTION_COUNT; kind++)
-        if (sight->limits->kinds[kind] && below(sight, ++seen) == 0)
+        if (aiming->limits->kinds[kind] && below(aiming, ++seen) == 0)
             choice = (Injection)kind;
     return choice;
 }
 
-static bool try_fault(const Sight *sight, Aim *aim)
+static bool try_fault(const Aiming *aiming, Aim *aim)
 {
-    const Baseline *baseline = sight->baseline;
-    const Schedule *schedule = &sight->played->schedule;
+    const Baseline *baseline = aiming->baseline;
+    const Schedule *schedule = &aiming->played->schedule;
     /* What follows the latest fault is new, and an earlier one would move it. */
-    const bool goes_on = schedule->count > 0 && chance(sight, 0.85);
+    const bool goes_on = schedule->count > 0 && chance(aiming, 0.85);
     const Micros from = goes_on ? schedule->faults[schedule->count - 1].at : baseline->begin;
     const Micros until = MAX(schedule_healed_at(schedule), baseline->all_started) + 2 * baseline->session;
     const Moment *moment =
-        chance(sight, schedule->count > 0 ? 0.85 : 0.25) ? choose_moment(sight, from, until) : NULL;
-    const Micros scattered = (schedule->count > 0 ? from : baseline->all_started) + below(sight, SCATTER);
+        chance(aiming, schedule->count > 0 ? 0.85 : 0.25) ? choose_moment(aiming, from, until) : NULL;
+    const Micros scattered = (schedule->count > 0 ? from : baseline->all_started) + below(aiming, SCATTER);
     Fault *fault = &aim->fault;
-    *aim = (Aim){.fault = {.kind = choose_kind(sight), .broker = BROKER_COORDINATOR}};
-    fault->at = moment != NULL ? time_near(sight, moment) : scattered;
-    const Actor *actor = choose_actor(sight, moment, fault->kind);
+    *aim = (Aim){.fault = {.kind = choose_kind(aiming), .broker = BROKER_COORDINATOR}};
+    fault->at = moment != NULL ? time_near(aiming, moment) : scattered;
+    const Actor *actor = choose_actor(aiming, moment, fault->kind);
     if (actor == NULL || fault->at < baseline->begin)
         return false;
     aim->group = actor->group;
     if (fault->kind != INJECT_JOIN)
-        choose_length(sight, aim);
+        choose_length(aiming, aim);
     if (!fault_is_of_broker(fault))
-        fault->who = fault->kind == INJECT_JOIN || chance(sight, 0.08) ? actor->entry : actor->name;
-    else if (baseline->brokers > 1 && chance(sight, 0.3))
-        fault->broker = (int)below(sight, baseline->brokers);
+        fault->who = fault->kind == INJECT_JOIN || chance(aiming, 0.08) ? actor->entry : actor->name;
+    else if (baseline->brokers > 1 && chance(aiming, 0.3))
+        fault->broker = (int)below(aiming, baseline->brokers);
     else if (baseline->groups > 1)
         fault->who = actor->group;
-    return fits(sight, fault, actor);
+    return fits(aiming, fault, actor);
 }
 
-bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const Attempt *played,
+bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const ScheduleRun *played,
                RandomStream *random, Aim *aim)
 {
-    const Sight sight = {baseline, limits, played, random};
+    const Aiming aiming = {baseline, limits, played, random};
     for (int try = 0; try < TRIES; try++)
-        if (try_fault(&sight, aim))
+        if (try_fault(&aiming, aim))
             return true;
     return false;
 }

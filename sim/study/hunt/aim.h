@@ -1,7 +1,7 @@
 /* Chooses the next fault of a schedule from what happened when it was played without it. */
 #pragma once
 
-#include "study/hunt/attempt.h"
+#include "study/hunt/schedule_run.h"
 
 typedef struct FaultLimits {
     bool kinds[INJECTION_COUNT];
@@ -15,6 +15,6 @@ typedef struct Aim {
     bool near_timeout;
 } Aim;
 
-/* `played` has the moments of the schedule so far. False if no fault was found to fit it. */
-bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const Attempt *played,
+/* `played` has the moments of the schedule so far. It returns false if no fault was found to fit it. */
+bool aim_fault(const Baseline *baseline, const FaultLimits *limits, const ScheduleRun *played,
                RandomStream *random, Aim *aim);

@@ -39,7 +39,8 @@ Baseline *baseline_new(const Document *document, GError **error);
 void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
+/* Makes the warm-up, and so the time before the first fault, that long. */
 void baseline_extend_warmup(Baseline *baseline, Micros warmup);
 
-/* The process of this name, or the first of the entry of this name. */
+/* Returns the process of this name, or the first of the entry of this name, or else NULL. */
 const Actor *baseline_actor(const Baseline *baseline, const char *interned_name);

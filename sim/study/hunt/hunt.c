@@ -1,8 +1,11 @@
+#include "study/hunt/hunt.h"
+
 #include "engine/failure.h"
 #include "scenario/override/derive.h"
+#include "study/hunt/search.h"
 #include "study/hunt/shrink.h"
 
-/* Other seeds commit a little later. */
+/* The warm-up is rounded up to this, since other seeds commit a little later. */
 #define WARMUP_GRAIN (5 * SECOND)
 
 void hunt_free(Hunt *hunt)
@@ -37,29 +40,29 @@ static bool settle_limits(Hunt *hunt, GError **error)
 
 /* With auto.offset.reset=latest, whatever comes before a partition's first commit may be skipped by design.
  * That would be every hunt's find, so it is made the warm-up, and reported apart. */
-static bool play_without_faults(Hunt *hunt, const Judge *judge, Attempt *quiet, GError **error)
+static bool play_without_faults(Hunt *hunt, const HuntRules *rules, ScheduleRun *quiet, GError **error)
 {
     Baseline *baseline = hunt->baseline;
-    *quiet = (Attempt){.schedule = {.group = baseline->group, .seed = baseline->seed}};
-    attempts_play(judge, quiet, 1);
+    *quiet = (ScheduleRun){.schedule = {.group = baseline->group, .seed = baseline->seed}};
+    schedule_runs_play(rules, quiet, 1);
     const Micros committed = micros_align_up(quiet->first_commits + SECOND, 0, WARMUP_GRAIN);
     if (baseline->resets_to_latest && quiet->offsets_reset && quiet->first_commits > 0 &&
         committed > baseline->begin) {
         hunt->waits_for_commits = true;
         hunt->passed_over = quiet->passed_over;
         baseline_extend_warmup(baseline, committed);
-        attempts_play(judge, quiet, 1);
+        schedule_runs_play(rules, quiet, 1);
     }
     hunt->falls_behind = quiet->falls_behind;
     return quiet->variant->scenario != NULL ||
            refuse(error, "%s: %s", baseline->group->origin, quiet->variant->refusal);
 }
 
-static Size size_of(const Attempt *attempt)
+static FindSize size_of(const ScheduleRun *run)
 {
-    const Scenario *scenario = attempt->variant->scenario;
-    return (Size){attempt->schedule.count, scenario->consumer_count, scenario->partition_count,
-                  scenario->duration};
+    const Scenario *scenario = run->variant->scenario;
+    return (FindSize){run->schedule.count, scenario->consumer_count, scenario->partition_count,
+                      scenario->duration};
 }
 
 /* As in the catalogue, `expect` holds what the scenario is there to show. */
@@ -81,7 +84,7 @@ static void expect_breach(Document *found, const Breach *breach)
     derive_expect(found, shown);
 }
 
-static void keep_find(Hunt *hunt, const Attempt *find)
+static void keep_find(Hunt *hunt, const ScheduleRun *find)
 {
     const Variant *variant = find->variant;
     g_autofree char *name = g_strconcat(variant->scenario->name, "-found", NULL);
@@ -101,23 +104,23 @@ Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runne
     g_autoptr(Hunt) hunt = g_new(Hunt, 1);
     *hunt = (Hunt){.options = *options, .baseline = baseline_new(document, error)};
     /* A schedule's warnings are of events that misfire, and no concern of the user's. */
-    const Judge judge = {hunt->baseline, options->demands,
-                         (Runner){.jobs = runner->jobs, .exact = runner->exact, .slos = runner->slos}};
-    g_auto(Attempt) quiet = {0};
+    const HuntRules rules = {hunt->baseline, options->demands,
+                             (Runner){.jobs = runner->jobs, .exact = runner->exact, .slos = runner->slos}};
+    g_auto(ScheduleRun) quiet = {0};
     if (hunt->baseline == NULL || !settle_limits(hunt, error) ||
-        !play_without_faults(hunt, &judge, &quiet, error))
+        !play_without_faults(hunt, &rules, &quiet, error))
         return NULL;
     const GPtrArray *own_warnings = quiet.variant->scenario->warnings;
     for (guint i = 0; i < own_warnings->len; i++)
         g_ptr_array_add(runner->warnings, g_strdup(own_warnings->pdata[i]));
-    g_auto(Attempt) find = {0};
+    g_auto(ScheduleRun) find = {0};
     if (quiet.breach.broken) {
         hunt->first_size = size_of(&quiet);
         keep_find(hunt, &quiet);
-    } else if (hunt_search(hunt, &judge, runner, &quiet, &find.schedule)) {
-        attempts_play(&judge, &find, 1);
+    } else if (hunt_search(hunt, &rules, runner, &quiet, &find.schedule)) {
+        schedule_runs_play(&rules, &find, 1);
         hunt->first_size = size_of(&find);
-        shrink(hunt, &judge, &find);
+        shrink(hunt, &rules, &find);
         keep_find(hunt, &find);
     }
     return g_steal_pointer(&hunt);

@@ -25,26 +25,26 @@ typedef struct Coverage {
     double simulated_s;
 } Coverage;
 
-typedef struct Size {
+typedef struct FindSize {
     int faults;
     int consumers;
     int partitions;
     Micros duration;
-} Size;
+} FindSize;
 
 typedef struct Hunt {
     HuntOptions options;
     Baseline *baseline;
-    /* of the group without faults */
+    /* These three tell of the group without faults. */
     bool falls_behind;
     bool waits_for_commits; /* because of auto.offset.reset=latest */
     int64_t passed_over;    /* by that, in what was then made the warm-up */
     Coverage coverage;
     bool out_of_time;
-    /* of a find */
+    /* The rest is set only if there is a find. */
     Breach breach;
-    Size first_size;
-    Size size;
+    FindSize first_size; /* before it was shrunk */
+    FindSize size;
     Document *found; /* NULL if there is none */
 } Hunt;
 
@@ -52,6 +52,3 @@ typedef struct Hunt {
 Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runner *runner, GError **error);
 void hunt_free(Hunt *hunt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hunt, hunt_free)
-
-/* search.c: fills in the coverage, and `find` if a schedule breaks a guarantee. */
-bool hunt_search(Hunt *hunt, const Judge *judge, const Runner *runner, const Attempt *quiet, Schedule *find);

@@ -1,9 +1,9 @@
 sources = files(
   'aim.c',
-  'attempt.c',
   'baseline.c',
   'hunt.c',
   'schedule.c',
+  'schedule_run.c',
   'search.c',
   'shrink.c',
   'shrink_faults.c',

@@ -39,6 +39,7 @@ void schedule_insert(Schedule *schedule, Fault fault)
 
 void schedule_remove(Schedule *schedule, int index)
 {
+    g_assert(index >= 0 && index < schedule->count);
     for (schedule->count--; index < schedule->count; index++)
         schedule->faults[index] = schedule->faults[index + 1];
 }

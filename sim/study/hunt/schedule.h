@@ -15,7 +15,7 @@ typedef enum Injection {
     INJECTION_COUNT,
 } Injection;
 
-/* As --faults has them; ends with NULL. */
+/* These are the words of --faults, and then NULL. */
 extern const char *const INJECTION_NAMES[INJECTION_COUNT + 1];
 
 typedef struct Fault {
@@ -40,11 +40,12 @@ static inline bool fault_is_of_broker(const Fault *fault)
     return fault->kind == INJECT_BROKER_CRASH || fault->kind == INJECT_BROKER_RESTART;
 }
 
+/* The schedule must have room for the fault, which goes in at its place in time. */
 void schedule_insert(Schedule *schedule, Fault fault);
 void schedule_remove(Schedule *schedule, int index);
 
-/* When the last fault is over; 0 without any. */
+/* Returns when the last fault is over, or 0 if there is none. */
 Micros schedule_healed_at(const Schedule *schedule);
 
-/* The whole scenario, without the events at or after `duration`. */
+/* Derives the scenario that plays the schedule, without the events at or after `duration`. */
 Document *schedule_document(const Schedule *schedule, Micros duration);

@@ -1,26 +1,26 @@
 /* The search goes in chains. A chain starts with no faults and its own seed, and each of its schedules is the
  * one before with one more fault, aimed by that one's trace. Chains know nothing of each other, so it makes
  * no difference how many are played together. */
-#include "study/hunt/hunt.h"
+#include "study/hunt/search.h"
 
 /* More chains at once keep the threads busy, but all may be played before a find in the first is seen. */
 enum { MOST_CHAINS_PER_JOB = 16, MOST_CHAINS = 256, CHAINS_DONE_PER_CHAIN_BEGUN = 8, SEEDS = 1000000 };
 
 /* What is kept of one schedule until those before it have been counted. */
-typedef struct Link {
+typedef struct ChainLink {
     Aim aim;
     Phase phase;
     bool misfired;
     Provoked provoked;
     Micros duration;
-} Link;
+} ChainLink;
 
 typedef struct Chain {
     RandomStream random;
     int length; /* to be played */
     int played;
-    Attempt last; /* the longest schedule that did not misfire */
-    Link links[LIMIT_FAULTS];
+    ScheduleRun last; /* the longest schedule that did not misfire */
+    ChainLink links[LIMIT_FAULTS];
 } Chain;
 
 static bool goes_on(const Chain *chain)
@@ -28,27 +28,28 @@ static bool goes_on(const Chain *chain)
     return chain->played < chain->length && !chain->last.breach.broken;
 }
 
-static void take_result(Chain *chain, Attempt *attempt)
+static void take_result(Chain *chain, ScheduleRun *run)
 {
-    Link *link = &chain->links[chain->played++];
-    const Scenario *scenario = attempt->variant->scenario;
-    link->misfired = attempt->misfired && !attempt->breach.broken;
+    g_assert(chain->played < chain->length);
+    ChainLink *link = &chain->links[chain->played++];
+    const Scenario *scenario = run->variant->scenario;
+    link->misfired = run->misfired && !run->breach.broken;
     if (link->misfired) {
-        attempt_clear(attempt);
+        schedule_run_clear(run);
         return;
     }
     const int group = GPOINTER_TO_INT(g_hash_table_lookup(scenario->group_numbers, link->aim.group));
-    link->phase = moments_phase(attempt->moments, group, link->aim.fault.at);
-    link->provoked = attempt->provoked;
+    link->phase = moments_phase(run->moments, group, link->aim.fault.at);
+    link->provoked = run->provoked;
     link->duration = scenario->duration;
-    attempt_clear(&chain->last);
-    chain->last = *attempt;
+    schedule_run_clear(&chain->last);
+    chain->last = *run;
 }
 
-/* False when no chain has anything left to play. */
-static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int count)
+/* Plays one more schedule of each chain. It returns false when no chain has anything left to play. */
+static bool extend(const Hunt *hunt, const HuntRules *rules, Chain *chains, int count)
 {
-    g_autofree Attempt *attempts = g_new(Attempt, (size_t)count);
+    g_autofree ScheduleRun *runs = g_new(ScheduleRun, (size_t)count);
     g_autofree int *owners = g_new(int, (size_t)count);
     int playing = 0;
     for (int i = 0; i < count && !chains[i].last.breach.broken; i++) {
@@ -60,17 +61,17 @@ static bool extend(const Hunt *hunt, const Judge *judge, Chain *chains, int coun
             chain->length = chain->played;
             continue;
         }
-        attempts[playing] = (Attempt){.schedule = chain->last.schedule};
-        schedule_insert(&attempts[playing].schedule, aim->fault);
+        runs[playing] = (ScheduleRun){.schedule = chain->last.schedule};
+        schedule_insert(&runs[playing].schedule, aim->fault);
         owners[playing++] = i;
     }
-    attempts_play(judge, attempts, playing);
+    schedule_runs_play(rules, runs, playing);
     for (int i = 0; i < playing; i++)
-        take_result(&chains[owners[i]], &attempts[i]);
+        take_result(&chains[owners[i]], &runs[i]);
     return playing > 0;
 }
 
-static void count_link(Coverage *coverage, const Link *link)
+static void count_link(Coverage *coverage, const ChainLink *link)
 {
     coverage->misfired += link->misfired;
     if (link->misfired)
@@ -98,7 +99,7 @@ static bool count_chain(Hunt *hunt, const Chain *chain)
 }
 
 /* The first fault is aimed by the run without faults, whose moments hardly move with the seed. */
-static void begin_chain(Chain *chain, const Hunt *hunt, const Attempt *quiet, int64_t number)
+static void begin_chain(Chain *chain, const Hunt *hunt, const ScheduleRun *quiet, int64_t number)
 {
     const RandomKey key = random_bits(random_key(hunt->baseline->seed, "hunt", "chains"), (uint64_t)number);
     *chain = (Chain){.random = {.key = key},
@@ -109,7 +110,8 @@ static void begin_chain(Chain *chain, const Hunt *hunt, const Attempt *quiet, in
     chain->last.schedule.seed = 1 + random_next_bits(&chain->random) % SEEDS;
 }
 
-bool hunt_search(Hunt *hunt, const Judge *judge, const Runner *runner, const Attempt *quiet, Schedule *find)
+bool hunt_search(Hunt *hunt, const HuntRules *rules, const Runner *runner, const ScheduleRun *quiet,
+                 Schedule *find)
 {
     const HuntOptions *options = &hunt->options;
     const gint64 began_us = g_get_monotonic_time();
@@ -130,14 +132,14 @@ bool hunt_search(Hunt *hunt, const Judge *judge, const Runner *runner, const Att
         g_autofree Chain *chains = g_new(Chain, (size_t)count);
         for (int i = 0; i < count; i++)
             begin_chain(&chains[i], hunt, quiet, next++);
-        while (extend(hunt, judge, chains, count))
+        while (extend(hunt, rules, chains, count))
             ;
         for (int i = 0; i < count; i++) {
             if (!found && count_chain(hunt, &chains[i])) {
                 found = true;
                 *find = chains[i].last.schedule;
             }
-            attempt_clear(&chains[i].last);
+            schedule_run_clear(&chains[i].last);
         }
     }
     return found;

@@ -6,10 +6,10 @@ enum { MOST_RUNS = 3000, MOST_ENDINGS = 64 };
 #define AFTERMATH (20 * SECOND)
 #define ENDING_GRAIN (10 * SECOND)
 
-static bool fails_alike(const Attempt *attempt, const Attempt *best)
+static bool fails_alike(const ScheduleRun *run, const ScheduleRun *best)
 {
-    return attempt->breach.broken && attempt->breach.culprit == best->breach.culprit &&
-           (!attempt->misfired || best->misfired);
+    return run->breach.broken && run->breach.culprit == best->breach.culprit &&
+           (!run->misfired || best->misfired);
 }
 
 bool shrinker_is_spent(const Shrinker *shrinker)
@@ -22,18 +22,18 @@ bool shrinker_offer(Shrinker *shrinker, const GArray *candidates)
     const int count = MIN((int)candidates->len, shrinker->runs_left);
     bool taken = false;
     for (int first = 0; first < count && !taken && !shrinker_is_spent(shrinker);) {
-        const int together = MIN(count - first, shrinker->judge.runner.jobs);
-        g_autofree Attempt *attempts =
-            g_memdup2(&g_array_index(candidates, Attempt, first), (size_t)together * sizeof(Attempt));
-        attempts_play(&shrinker->judge, attempts, together);
-        for (Attempt *attempt = attempts; attempt < attempts + together; attempt++) {
+        const int together = MIN(count - first, shrinker->rules.runner.jobs);
+        g_autofree ScheduleRun *runs =
+            g_memdup2(&g_array_index(candidates, ScheduleRun, first), (size_t)together * sizeof(ScheduleRun));
+        schedule_runs_play(&shrinker->rules, runs, together);
+        for (ScheduleRun *run = runs; run < runs + together; run++) {
             shrinker->runs_left -= !taken;
-            if (!taken && fails_alike(attempt, &shrinker->best)) {
+            if (!taken && fails_alike(run, &shrinker->best)) {
                 taken = true;
-                attempt_clear(&shrinker->best);
-                shrinker->best = *attempt;
+                schedule_run_clear(&shrinker->best);
+                shrinker->best = *run;
             } else {
-                attempt_clear(attempt);
+                schedule_run_clear(run);
             }
         }
         first += together;
@@ -49,30 +49,31 @@ static void end_sooner(Shrinker *shrinker)
     const Micros last_fault = schedule.faults[schedule.count - 1].at;
     const Micros step =
         MAX(micros_align_up((duration - last_fault) / MOST_ENDINGS, 0, ENDING_GRAIN), ENDING_GRAIN);
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (Micros end = micros_align_up(last_fault + 1, 0, step); end + AFTERMATH < duration; end += step)
-        g_array_append_vals(candidates, &(Attempt){.schedule = schedule, .cut_at = end}, 1);
+        g_array_append_vals(candidates, &(ScheduleRun){.schedule = schedule, .cut_at = end}, 1);
     shrinker->runs_left = MOST_ENDINGS + 1;
     shrinker->deadline_us = G_MAXINT64;
     if (!shrinker_offer(shrinker, candidates))
         return;
     g_array_set_size(candidates, 1);
-    g_array_index(candidates, Attempt, 0).cut_at = shrinker->best.cut_at + AFTERMATH;
+    g_array_index(candidates, ScheduleRun, 0).cut_at = shrinker->best.cut_at + AFTERMATH;
     shrinker_offer(shrinker, candidates);
 }
 
-void shrink(const Hunt *hunt, const Judge *judge, Attempt *find)
+void shrink(const Hunt *hunt, const HuntRules *rules, ScheduleRun *find)
 {
+    g_assert(find->breach.broken && find->schedule.count > 0);
     const Guarantee broken = find->breach.guarantee;
-    Shrinker shrinker = {.judge = *judge,
-                         .demands = &judge->demands,
+    Shrinker shrinker = {.rules = *rules,
+                         .demands = &rules->demands,
                          .limits = &hunt->options.limits,
                          .fell_behind = hunt->falls_behind,
                          .best = *find,
                          .runs_left = MOST_RUNS,
                          .deadline_us = g_get_monotonic_time() + hunt->options.time};
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)
-        shrinker.judge.demands.waived[guarantee] = guarantee != broken;
+        shrinker.rules.demands.waived[guarantee] = guarantee != broken;
     for (bool progress = true; progress;) {
         while (shrink_faults(&shrinker))
             ;

@@ -4,25 +4,26 @@
 #include "study/hunt/hunt.h"
 
 typedef struct Shrinker {
-    Judge judge;            /* demands only what was broken */
+    HuntRules rules;        /* demands only what was broken */
     const Demands *demands; /* all of them */
     const FaultLimits *limits;
     bool fell_behind; /* the user's group, without faults */
-    Attempt best;
+    ScheduleRun best;
     Document *group; /* the best's, once that is no longer the baseline's */
     int runs_left;
     gint64 deadline_us;
 } Shrinker;
 
 /* Replaces `find`, of which only the variant, the breach and the faults may then be used. */
-void shrink(const Hunt *hunt, const Judge *judge, Attempt *find);
+void shrink(const Hunt *hunt, const HuntRules *rules, ScheduleRun *find);
 
 bool shrinker_is_spent(const Shrinker *shrinker);
 
-/* The first of the candidates, a GArray of Attempt, that still fails becomes the best. */
+/* Plays the candidates, a GArray of ScheduleRun. The first that still fails becomes the best, and it returns
+ * whether one did. */
 bool shrinker_offer(Shrinker *shrinker, const GArray *candidates);
 
-/* Each of these says whether it made any progress. */
+/* These try fewer faults, a smaller group and plainer times. Each says whether it made any progress. */
 bool shrink_faults(Shrinker *shrinker);
 bool shrink_group(Shrinker *shrinker);
 bool shrink_times(Shrinker *shrinker);

@@ -1,4 +1,4 @@
-/* Fewer faults, and simpler ones. */
+/* Shrinks a find to fewer faults, and simpler ones. */
 #include "study/hunt/shrink.h"
 
 enum { MOST_STAND_INS = 6 };
@@ -18,13 +18,13 @@ static void remove_fault(const Baseline *baseline, Schedule *schedule, int index
 static bool drop_faults(Shrinker *shrinker)
 {
     const Schedule *best = &shrinker->best.schedule;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (int apart = 0; apart < best->count; apart++) {
         for (int i = 0; i + apart < best->count; i++) {
-            Attempt candidate = {.schedule = *best};
-            remove_fault(shrinker->judge.baseline, &candidate.schedule, i + apart);
+            ScheduleRun candidate = {.schedule = *best};
+            remove_fault(shrinker->rules.baseline, &candidate.schedule, i + apart);
             if (apart > 0)
-                remove_fault(shrinker->judge.baseline, &candidate.schedule, i);
+                remove_fault(shrinker->rules.baseline, &candidate.schedule, i);
             if (candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -36,12 +36,12 @@ static bool drop_faults(Shrinker *shrinker)
 static bool merge_faults(Shrinker *shrinker)
 {
     const Schedule *best = &shrinker->best.schedule;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (int kept = 0; kept < best->count; kept++) {
         for (int gone = 0; gone < best->count && best->faults[kept].kind != INJECT_JOIN; gone++) {
-            Attempt candidate = {.schedule = *best};
+            ScheduleRun candidate = {.schedule = *best};
             candidate.schedule.faults[kept].length = shrinker->limits->longest;
-            remove_fault(shrinker->judge.baseline, &candidate.schedule, gone);
+            remove_fault(shrinker->rules.baseline, &candidate.schedule, gone);
             if (gone != kept && candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -54,16 +54,16 @@ static bool recast_newcomers(Shrinker *shrinker)
 {
     const Schedule *best = &shrinker->best.schedule;
     const Scenario *scenario = shrinker->best.variant->scenario;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (int join = 0; join < best->count; join++) {
         for (int process = 0; process < MIN(scenario->process_count, MOST_STAND_INS); process++) {
             if (best->faults[join].kind != INJECT_JOIN || scenario->processes[process].entry->start == NEVER)
                 continue;
-            Attempt candidate = {.schedule = *best};
+            ScheduleRun candidate = {.schedule = *best};
             for (int i = 0; i < best->count; i++)
                 if (i != join && best->faults[i].who == best->faults[join].who)
                     candidate.schedule.faults[i].who = g_intern_string(scenario->processes[process].name);
-            remove_fault(shrinker->judge.baseline, &candidate.schedule, join);
+            remove_fault(shrinker->rules.baseline, &candidate.schedule, join);
             if (candidate.schedule.count > 0)
                 g_array_append_val(candidates, candidate);
         }
@@ -76,13 +76,13 @@ static bool recast_newcomers(Shrinker *shrinker)
 static bool simplify_faults(Shrinker *shrinker)
 {
     const Schedule *best = &shrinker->best.schedule;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (int i = 0; i < best->count; i++) {
         const Fault *fault = &best->faults[i];
         if (fault_is_of_broker(fault) || fault->kind == INJECT_JOIN)
             continue;
-        Attempt candidate = {.schedule = *best};
-        candidate.schedule.faults[i].who = baseline_actor(shrinker->judge.baseline, fault->who)->name;
+        ScheduleRun candidate = {.schedule = *best};
+        candidate.schedule.faults[i].who = baseline_actor(shrinker->rules.baseline, fault->who)->name;
         if (candidate.schedule.faults[i].who != fault->who)
             g_array_append_val(candidates, candidate);
         candidate.schedule.faults[i] = *fault;

@@ -1,4 +1,5 @@
-/* Fewer entries, processes, threads, topics, partitions and brokers, and less going on in the background. */
+/* Shrinks a find to fewer entries, processes, threads, topics, partitions and brokers, and less going on in
+ * the background. */
 #include "scenario/override/derive.h"
 #include "scenario/override/override.h"
 #include "study/hunt/shrink.h"
@@ -22,7 +23,7 @@ static int count_in(const Document *group, Scope scope, const char *key)
 static int process_number(const Shrinker *shrinker, const Fault *fault, const char *entry)
 {
     if (fault_is_of_broker(fault) || strcmp(fault->who, entry) == 0 ||
-        strcmp(baseline_actor(shrinker->judge.baseline, fault->who)->entry, entry) != 0)
+        strcmp(baseline_actor(shrinker->rules.baseline, fault->who)->entry, entry) != 0)
         return -1;
     return (int)g_ascii_strtoll(fault->who + strlen(entry) + 1, NULL, 10);
 }
@@ -50,20 +51,20 @@ static bool recast(const Shrinker *shrinker, Schedule *schedule, const char *ent
 /* A group that fails by itself, or is newly overloaded, would be another finding. */
 static bool is_sound(const Shrinker *shrinker, const Document *group)
 {
-    Judge judge = shrinker->judge;
-    judge.demands = *shrinker->demands;
-    g_auto(Attempt) quiet = {.schedule = {.group = group, .seed = shrinker->best.schedule.seed}};
-    attempts_play(&judge, &quiet, 1);
+    HuntRules rules = shrinker->rules;
+    rules.demands = *shrinker->demands;
+    g_auto(ScheduleRun) quiet = {.schedule = {.group = group, .seed = shrinker->best.schedule.seed}};
+    schedule_runs_play(&rules, &quiet, 1);
     return !quiet.misfired && !quiet.breach.broken && (!quiet.falls_behind || shrinker->fell_behind);
 }
 
-/* Takes `smaller`. `entry` is the one whose count has fallen, or NULL. */
+/* Takes `smaller` over. `entry` is the one whose count has fallen, or NULL. */
 static bool offer_group(Shrinker *shrinker, Document *smaller, const char *entry)
 {
     g_autoptr(Document) group = smaller;
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (int deal = 0; deal < DEALS; deal++) {
-        Attempt candidate = {.schedule = shrinker->best.schedule};
+        ScheduleRun candidate = {.schedule = shrinker->best.schedule};
         candidate.schedule.group = group;
         candidate.schedule.seed += (uint64_t)deal;
         if (entry == NULL ||

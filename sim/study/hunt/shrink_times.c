@@ -1,5 +1,5 @@
-/* Shorter faults, earlier and at rounder times. Each change makes a time smaller, or rounder for good, so the
- * changes come to an end. */
+/* Shrinks a find to shorter faults, earlier and at rounder times. Each change makes a time smaller, or
+ * rounder for good, so the changes come to an end. */
 #include "study/hunt/shrink.h"
 
 static const Micros GRAINS[] = {SECOND,      100 * MILLISECOND, 10 * MILLISECOND,
@@ -28,7 +28,8 @@ static void add_value(GArray *values, Micros value, Micros present, Micros least
         g_array_append_val(values, value);
 }
 
-/* Ever smaller steps down towards `least`, and then its neighbours at ever finer grains. */
+/* Lists ever smaller steps down towards `least`, and then the neighbours of `present` at ever finer grains.
+ */
 static GArray *plainer_values(Micros present, Micros least)
 {
     GArray *values = g_array_new(FALSE, FALSE, sizeof(Micros));
@@ -44,13 +45,13 @@ static GArray *plainer_values(Micros present, Micros least)
     return values;
 }
 
-typedef enum Change {
+typedef enum TimeChange {
     MOVE_WITH_THE_REST,
     MOVE_ALONE,
     SHORTEN_WITH_THE_REST,
     SHORTEN_ALONE,
     CHANGE_COUNT,
-} Change;
+} TimeChange;
 
 static void shift_from(Schedule *schedule, int index, Micros from, Micros by)
 {
@@ -60,7 +61,7 @@ static void shift_from(Schedule *schedule, int index, Micros from, Micros by)
 }
 
 /* Later faults were aimed at what this one brings about, so they may have to move with its start or end. */
-static Schedule changed(Schedule schedule, int index, Change change, Micros value)
+static Schedule changed(Schedule schedule, int index, TimeChange change, Micros value)
 {
     Fault *fault = &schedule.faults[index];
     if (change == MOVE_WITH_THE_REST)
@@ -80,7 +81,7 @@ static bool is_allowed(const Shrinker *shrinker, const Schedule *schedule)
     return true;
 }
 
-static bool try_change(Shrinker *shrinker, int index, Change change)
+static bool try_change(Shrinker *shrinker, int index, TimeChange change)
 {
     const Schedule *best = &shrinker->best.schedule;
     const Fault *fault = &best->faults[index];
@@ -89,12 +90,12 @@ static bool try_change(Shrinker *shrinker, int index, Change change)
         return false;
     g_autoptr(GArray) values =
         change < SHORTEN_WITH_THE_REST
-            ? plainer_values(fault->at, index > 0 ? fault[-1].at : shrinker->judge.baseline->begin)
+            ? plainer_values(fault->at, index > 0 ? fault[-1].at : shrinker->rules.baseline->begin)
             : plainer_values(fault->length, 1);
-    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Attempt));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(ScheduleRun));
     for (guint i = 0; i < values->len; i++) {
-        const Attempt candidate = {.schedule =
-                                       changed(*best, index, change, g_array_index(values, Micros, i))};
+        const ScheduleRun candidate = {.schedule =
+                                           changed(*best, index, change, g_array_index(values, Micros, i))};
         if (is_allowed(shrinker, &candidate.schedule))
             g_array_append_val(candidates, candidate);
     }
@@ -105,7 +106,7 @@ bool shrink_times(Shrinker *shrinker)
 {
     bool progress = false;
     for (int index = 0; index < shrinker->best.schedule.count; index++)
-        for (Change change = 0; change < CHANGE_COUNT; change++)
+        for (TimeChange change = 0; change < CHANGE_COUNT; change++)
             while (try_change(shrinker, index, change))
                 progress = true;
     return progress;

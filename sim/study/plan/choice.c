@@ -20,7 +20,7 @@ static int count_refuted(const GArray *trials)
     return count;
 }
 
-/* The fewest processes that pass with one of them down, and with one more. */
+/* Advises the fewest processes that pass with one of them down, and with one more. */
 static bool advise_count(const Plan *plan, Advice *advice)
 {
     for (guint i = 0; i < plan->trials->len && count_refuted(plan->one_down) < MOST_REFUTED; i++) {
@@ -67,8 +67,8 @@ static bool is_trouble_above(const Plan *plan, TrialSpan span, double value)
     return isinf(target->greatest) ? rise < 0 : rise > 0;
 }
 
-/* A value in doubt shows that the edge nearest to it lies further in than it seemed. False if that leaves
- * nothing of the span. */
+/* A value in doubt shows that the edge nearest to it lies further in than it seemed. It returns false if that
+ * leaves nothing of the span. */
 static bool trim_refuted(const Plan *plan, TrialSpan *span)
 {
     for (guint i = span->first; i <= span->last; i++) {
@@ -82,7 +82,7 @@ static bool trim_refuted(const Plan *plan, TrialSpan *span)
     return span->first <= span->last;
 }
 
-/* As a factor; 1 if `start` lies within the span, or is NaN. */
+/* The distance is a factor. It is 1 if `start` lies within the span, or is NaN. */
 static double distance(const Plan *plan, TrialSpan span, double start)
 {
     const double low = value_at(plan, span.first);
@@ -90,7 +90,8 @@ static double distance(const Plan *plan, TrialSpan span, double start)
     return start < low ? low / fmax(start, 1e-9) : start > high ? start / fmax(high, 1e-9) : 1;
 }
 
-/* The first of those nearest to `start`. Kafka cannot take partitions away, so more of them come first. */
+/* Finds the first of the spans that lie nearest to `start`. Kafka cannot take partitions away, so more of
+ * them come first. */
 static bool find_nearest_span(const Plan *plan, const GArray *spans, double start, TrialSpan *nearest)
 {
     const bool only_grows = g_str_equal(key_field(plan->key), "partitions");
@@ -107,7 +108,7 @@ static bool find_nearest_span(const Plan *plan, const GArray *spans, double star
     return found;
 }
 
-/* A margin inside the edge that faces `start`, but not past the middle between two failures. */
+/* Aims a margin inside the edge that faces `start`, but not past the middle between two failures. */
 static Advice aim_within(const Plan *plan, TrialSpan span, double start)
 {
     const double low = value_at(plan, span.first);

@@ -60,7 +60,7 @@ static inline bool plan_succeeds(const Plan *plan)
     return plan->advice.kind != ADVICE_NONE && plan->advice.kind != ADVICE_UNCONFIRMED;
 }
 
-/* The trial of a value, within the range or outside it; NULL if it has none. */
+/* Returns the trial of a value, within the range or outside it, or NULL if it has none. */
 Trial *plan_trial(const Plan *plan, double value);
 
 /* Returns the point at which the key has that value. */
@@ -84,4 +84,10 @@ static inline double tried_value(const Trial *trial)
 static inline Trial *find_tried(const GArray *trials, double value)
 {
     return trials_find(trials, at_value(value));
+}
+
+/* Writes the value of the trial in that place as --set takes it. */
+static inline Text plan_value(const Plan *plan, guint index)
+{
+    return range_format(&plan->range, tried_value(trial_at(plan->trials, index)));
 }

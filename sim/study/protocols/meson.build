@@ -2,6 +2,6 @@ sources = files(
   'entry_notes.c',
   'options.c',
   'protocols.c',
-  'releases.c',
+  'side_effects.c',
   'standing.c',
 )

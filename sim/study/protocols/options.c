@@ -14,7 +14,7 @@
 #define USUAL_HEARTBEAT (3 * SECOND)
 #define USUAL_SESSION (45 * SECOND)
 
-/* One entry's move. */
+/* The move of one consumer entry to an option. */
 typedef struct Move {
     const Scenario *scenario;
     const EntrySpec *entry;

@@ -3,6 +3,7 @@
 #include "engine/failure.h"
 #include "scenario/override/derive.h"
 #include "study/caveats/missed_peaks.h"
+#include "study/protocols/side_effects.h"
 #include "study/steady.h"
 
 #define AFTERMATH (5 * MINUTE)

@@ -22,9 +22,9 @@ typedef struct Protocols {
     OptionKind option_count; /* without OPTION_TUNED where there is nothing to tune */
     ProtocolOption options[OPTION_COUNT];
     Drill drills[DRILL_PROTOCOLS_COUNT];
-    Comparison
-        *comparisons[DRILL_PROTOCOLS_COUNT]; /* a case for each option; NULL for a drill that does not fit */
-    GArray *side_effects;
+    /* Each has a case for each option, and is NULL for a drill that does not fit. */
+    Comparison *comparisons[DRILL_PROTOCOLS_COUNT];
+    GArray *side_effects; /* of SideEffect */
 } Protocols;
 
 Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error);
@@ -33,25 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Protocols, protocols_free)
 
 void protocols_play(Protocols *protocols, const Criteria *criteria, const Runner *runner);
 
-/* Whether it passes in every drill. */
+/* Whether the option passes in every drill. */
 bool protocols_option_passes(const Protocols *protocols, OptionKind option);
 
 /* Submits one run of a drill's variant. Each run has its own seed, and begins the drill at its own moment. */
 void protocols_submit_run(RunQueue *queue, Variant *variant, int run, int64_t tag, bool exact);
-
-/* releases.c: fills `side_effects`, once the drills are played. */
-void protocols_find_side_effects(Protocols *protocols, const Runner *runner);
-
-/* How an option stands against the present settings in one drill. */
-typedef enum OptionStanding {
-    STANDING_NONE,
-    STANDING_WINS,      /* clearly better in idle time or duplicates, no worse in the other, and unbeaten */
-    STANDING_TRADE_OFF, /* it would win, but for its duplicates */
-} OptionStanding;
-
-/* standing.c. Whether it passes, and without a grave verdict that the present settings do not get.
- */
-bool protocols_is_acceptable(const Comparison *comparison, const ComparedCase *one);
-
-/* With one run there is no standing, as chance cannot be told from a gain. */
-OptionStanding protocols_standing(const Comparison *comparison, OptionKind option);

@@ -1,6 +1,4 @@
-/* Which options beat the present settings in a drill. A gain counts only if it is beyond chance and large
- * enough to matter, while a harm counts as soon as it is likely. */
-#include "study/protocols/protocols.h"
+#include "study/protocols/standing.h"
 
 #include <gsl/gsl_cdf.h>
 
@@ -52,7 +50,7 @@ bool protocols_is_acceptable(const Comparison *comparison, const ComparedCase *o
                                    gravest >= summary_gravest(&comparison->cases[OPTION_PRESENT].summary));
 }
 
-/* By Fisher's exact test. */
+/* This is Fisher's exact test. */
 static bool passes_clearly_more_often(const Summary *one, const Summary *other)
 {
     return gsl_cdf_hypergeometric_P((unsigned)other->passed, (unsigned)other->runs, (unsigned)one->runs,

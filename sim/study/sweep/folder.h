@@ -8,5 +8,5 @@
  * release is taken as it is, and a sweep that has begun sets `sweep->version` and `sweep->played_for`. */
 RunsFile *folder_claim(Sweep *sweep, const char *folder, const char *header, GError **error);
 
-/* Plays what is missing. */
+/* Plays the runs that the file lacks, and appends each as it ends. */
 bool folder_complete(RunsFile *runs, const Runner *runner, GError **error);

@@ -68,7 +68,8 @@ const char *manifest_difference(const Sweep *a, const Sweep *b)
     g_autoptr(cJSON) left = manifest_json(a);
     g_autoptr(cJSON) right = manifest_json(b);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        /* As text, because the order of consumers matters and cJSON_Compare ignores it. */
+        /* The parts are compared as text, because the order of consumers matters and cJSON_Compare ignores
+         * it. */
         g_autofree char *left_text = cJSON_PrintUnformatted(json_get(left, parts[i][0]));
         g_autofree char *right_text = cJSON_PrintUnformatted(json_get(right, parts[i][0]));
         if (strcmp(left_text, right_text) != 0)
@@ -77,7 +78,7 @@ const char *manifest_difference(const Sweep *a, const Sweep *b)
     return NULL;
 }
 
-/* -1 unless it is a whole number from 0 to `greatest`. */
+/* Returns -1 unless the member is a whole number from 0 to `greatest`. */
 static int64_t read_whole(const cJSON *json, const char *key, double greatest)
 {
     const double number = cJSON_GetNumberValue(json_get(json, key));
@@ -89,7 +90,7 @@ static char *read_text(const cJSON *json, const char *key)
     return g_strdup(cJSON_GetStringValue(json_get(json, key)));
 }
 
-/* NULL for none. */
+/* Returns NULL if the list has no text. */
 static char **read_texts(const cJSON *json, const char *key)
 {
     g_autoptr(GStrvBuilder) texts = g_strv_builder_new();

@@ -13,5 +13,5 @@ char *manifest_text(const Sweep *sweep);
 /* Whether the folder has a sound sweep.json, with no key that rebalsim does not write. */
 bool manifest_is_plain(const char *folder);
 
-/* What makes them different sweeps, such as "--runs", or NULL. Shard and version do not count. */
+/* Returns what makes them different sweeps, such as "--runs", or NULL. Shard and version do not count. */
 const char *manifest_difference(const Sweep *a, const Sweep *b);

@@ -2,6 +2,7 @@ sources = files(
   'axis.c',
   'folder.c',
   'manifest.c',
+  'outcome_reader.c',
   'points.c',
   'rejudge.c',
   'runs_file.c',

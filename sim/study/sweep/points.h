@@ -37,12 +37,5 @@ Points *points_new(const Sweep *sweep, const Criteria *criteria, FILE *csv);
 void points_free(Points *points);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
 
-/* An OutcomeSink, whose context is the Points. */
+/* This is an OutcomeSink, whose context is the Points. It must get every run of the sweep, in order. */
 void points_add(void *context, int64_t number, const Outcome *outcome);
-
-/* The columns of a summary, which the tables of compare and plan share. */
-void csv_summary_header(GString *row);
-void csv_summary(GString *row, const Summary *summary, const char *refusal);
-
-/* "passes", "fails" or "refused". */
-const char *summary_verdict(const Summary *summary);

@@ -15,7 +15,7 @@ typedef struct Rejudge {
     RunQueue *queue;                 /* open during a stretch of runs that are played again */
 } Rejudge;
 
-/* An OutcomeSink, whose context is the Rejudge. It passes every run on, in order. */
+/* This is an OutcomeSink, whose context is the Rejudge. It passes every run on, in order. */
 void rejudge_add(void *context, int64_t number, const Outcome *outcome);
 
 /* Passes on the runs that are still being played. */

@@ -3,6 +3,8 @@
 #include "engine/failure.h"
 #include "engine/text_file.h"
 #include "scenario/secrets.h"
+#include "study/tables/csv.h"
+#include "study/tables/run_columns.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -91,7 +93,7 @@ static bool read_row(RunsFile *runs, GError **error)
     return false;
 }
 
-/* Steps over the cells in `scratch`, which the line must begin with. NULL if it does not. */
+/* Steps over the cells in `scratch`, which the line must begin with. It returns NULL if the line does not. */
 static const char *skip_known_cells(const RunsFile *runs, const char *line, GError **error)
 {
     if (g_str_has_prefix(line, runs->scratch->str))
@@ -223,6 +225,7 @@ bool runs_file_flush(RunsFile *runs, GError **error)
 
 bool runs_file_append(RunsFile *runs, const Outcome *outcome, GError **error)
 {
+    g_assert(runs->rows < sweep_shard_size(runs->sweep));
     begin_row(runs);
     csv_outcome(runs->scratch, outcome);
     csv_end_row(runs->scratch);

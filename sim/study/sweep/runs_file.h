@@ -2,7 +2,7 @@
  * sweep has come. A last line without its line break was cut short, and does not count. */
 #pragma once
 
-#include "study/csv.h"
+#include "study/sweep/outcome_reader.h"
 #include "study/sweep/sweep.h"
 
 #include <stdio.h>
@@ -25,7 +25,7 @@ typedef struct RunsFile {
     int64_t bytes; /* of the header and those rows */
 } RunsFile;
 
-/* For writing, it is made if absent and locked against other processes. */
+/* For writing, the file is made if absent and locked against other processes. */
 RunsFile *runs_file_open(const Sweep *sweep, const char *folder, bool for_writing, GError **error);
 void runs_file_close(RunsFile *runs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunsFile, runs_file_close)
@@ -33,17 +33,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunsFile, runs_file_close)
 /* Goes to the first row. */
 bool runs_file_rewind(RunsFile *runs, GError **error);
 
-/* False at the end, or with an error for a row that is not the one that belongs there. */
+/* Reads the next run. It returns false at the end, and with an error for a row that is not the one that
+ * belongs there. */
 bool runs_file_next(RunsFile *runs, Outcome *outcome, GError **error);
 
 /* Reads to the end, checking every row. */
 bool runs_file_check(RunsFile *runs, GError **error);
 
-/* After runs_file_check: a last line without its line break is dropped when appending begins, so one that is
- * not the start of the next row, or of `header`, is refused. */
+/* Call it after runs_file_check. A last line without its line break is dropped when appending begins, so one
+ * that is not the start of the next row, or of `header`, is refused. */
 bool runs_file_check_torn_line(RunsFile *runs, const char *header, GError **error);
 
-/* The header that this release writes. */
+/* Returns the header that this release writes. */
 char *runs_file_header(const Sweep *sweep);
 
 /* Drops whatever follows the rows read, and writes `header` if there is none. */

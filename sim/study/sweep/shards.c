@@ -167,15 +167,15 @@ bool shards_read(Shards *shards, OutcomeSink sink, void *context, GError **error
     return true;
 }
 
-typedef struct Copy {
+typedef struct RowCopier {
     const Shards *shards;
     RunsFile *into;
-} Copy;
+} RowCopier;
 
 /* The results are copied as text, so that columns which this release does not know survive. */
 static void copy_row(void *context, int64_t number, const Outcome *outcome)
 {
-    const Copy *copy = context;
+    const RowCopier *copy = context;
     const RunsFile *from = file_of_run(copy->shards, number);
     (void)outcome;
     if (number == copy->into->rows)
@@ -189,5 +189,5 @@ const char *shards_header(const Shards *shards)
 
 bool shards_merge_into(Shards *shards, RunsFile *into, GError **error)
 {
-    return shards_read(shards, copy_row, &(Copy){shards, into}, error) && runs_file_flush(into, error);
+    return shards_read(shards, copy_row, &(RowCopier){shards, into}, error) && runs_file_flush(into, error);
 }

@@ -29,6 +29,7 @@ Sweep *sweep_new(void);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
+/* Reads one --vary. */
 bool sweep_add_axis(Sweep *sweep, const char *text, GError **error);
 
 /* Checks the size and every key, and finds the name and the seed. At least one point must be valid. */
@@ -39,9 +40,16 @@ static inline const Axis *sweep_axis(const Sweep *sweep, guint number)
     return sweep->axes->pdata[number];
 }
 
+/* The count stops just past the limit of runs, so that it cannot overflow. */
 int64_t sweep_point_count(const Sweep *sweep);
+
+/* Returns the number of runs that this shard plays. */
 int64_t sweep_shard_size(const Sweep *sweep);
+
+/* Returns what a key has at a point, as the tables spell it. */
 const char *sweep_value(const Sweep *sweep, int64_t point, guint axis);
+
+/* It fails if one of the point's values cannot be applied. */
 Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error);
 
 /* Plays the shard's runs after the first `done`, until `*stop`. Each is tagged with its number. */

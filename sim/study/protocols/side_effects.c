@@ -1,6 +1,4 @@
-/* An option may lose a drill through a fault of one release. So where it has failed commits or duplicates,
- * the drill is played again with later releases, to find the first that has none. */
-#include "study/protocols/protocols.h"
+#include "study/protocols/side_effects.h"
 
 /* One side effect, and the party whose releases are tried on it. */
 typedef struct Upgrade {

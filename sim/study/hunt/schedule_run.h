@@ -1,4 +1,4 @@
-/* Plays schedules and judges them. */
+/* Plays schedules, and asks observe/judge whether each broke a guarantee. */
 #pragma once
 
 #include "observe/judge/guarantees.h"
@@ -14,10 +14,10 @@ typedef struct Provoked {
     bool fatal[ERROR_COUNT];
 } Provoked;
 
-typedef struct Attempt {
+typedef struct ScheduleRun {
     Schedule schedule;
     Micros cut_at; /* ends the run early, which leaves recovery unjudged; 0 for no such end */
-    /* the rest is filled in */
+    /* Playing fills in the rest. */
     Variant *variant; /* as last played, or refused */
     Breach breach;
     bool misfired; /* it was refused, or an event found nothing to act on, so the faults may not heal */
@@ -27,21 +27,22 @@ typedef struct Attempt {
     bool offsets_reset;
     int64_t passed_over;
     Micros first_commits; /* by when each partition that has a commit had its first */
-    /* attempt.c's own */
-    const struct Judge *judge;
+    /* These are private to schedule_run.c. */
+    const struct HuntRules *rules;
     Micros patience;
     bool *committed;
     bool needs_longer;
-} Attempt;
+} ScheduleRun;
 
-typedef struct Judge {
+/* How the schedules of one hunt are played, and what is demanded of them. */
+typedef struct HuntRules {
     const Baseline *baseline;
     Demands demands;
     Runner runner;
-} Judge;
+} HuntRules;
 
-/* Each starts as {.schedule = ...}. The results do not depend on how many are played together. */
-void attempts_play(const Judge *judge, Attempt *attempts, int count);
+/* Each run starts as {.schedule = ...}. The results do not depend on how many are played together. */
+void schedule_runs_play(const HuntRules *rules, ScheduleRun *runs, int count);
 
-void attempt_clear(Attempt *attempt);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+void schedule_run_clear(ScheduleRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScheduleRun, schedule_run_clear)

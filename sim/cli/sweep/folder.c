@@ -1,7 +1,6 @@
-/* The folder of --out as sweep and merge take it: before the first run is saved there, it is checked, and it
- * gets a sweep.json in the place of whatever another command had saved. */
+#include "cli/sweep/folder.h"
+
 #include "cli/out.h"
-#include "cli/study.h"
 #include "study/sweep/folder.h"
 #include "study/sweep/manifest.h"
 

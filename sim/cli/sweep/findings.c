@@ -1,4 +1,5 @@
-/* The end that sweep and merge share. */
+#include "cli/sweep/findings.h"
+
 #include "cli/study.h"
 #include "report/sweep/report.h"
 #include "study/sweep/manifest.h"

@@ -1,17 +1,4 @@
-#include "report/case_verdicts.h"
-
-Text verdicts_in_brief(const Summary *summary)
-{
-    const VerdictCode code = summary_gravest(summary);
-    Text text = {"-"};
-    if (code < VERDICT_COUNT && summary->by_verdict[code] == summary->runs)
-        g_strlcpy(text.text, verdict_word(code), sizeof text.text);
-    else if (code < VERDICT_COUNT)
-        g_snprintf(text.text, sizeof text.text, "%s in %s of %s", verdict_word(code),
-                   units_count((double)summary->by_verdict[code]).text,
-                   units_count((double)summary->runs).text);
-    return text;
-}
+#include "report/compare/verdicts.h"
 
 char *verdicts_of_cases(const Comparison *comparison)
 {

@@ -1,0 +1,4 @@
+sources = files(
+  'findings.c',
+  'folder.c',
+)

@@ -1,0 +1,8 @@
+/* The judge's verdicts on the cases of a comparison. */
+#pragma once
+
+#include "report/findings.h"
+#include "study/compare/compare.h"
+
+/* Returns a sentence and a space for each notable verdict, as in `FLAPPING: "a", "b" (3 of 20 runs). ` */
+char *verdicts_of_cases(const Comparison *comparison);

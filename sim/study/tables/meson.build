@@ -1,0 +1,5 @@
+sources = files(
+  'csv.c',
+  'run_columns.c',
+  'summary_columns.c',
+)
