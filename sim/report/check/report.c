@@ -65,7 +65,7 @@ static void append_finding(GString *out, const Finding *finding)
         prose_wrap(out, i == 0 ? "  tried  " : "         ", finding->rejected->pdata[i]);
 }
 
-/* They ask nothing of the user, so the text gives them one line together. */
+/* Notes on what is not modelled ask nothing of the user, so the text gives them one line together. */
 static bool is_aside(const Finding *finding)
 {
     return strcmp(finding->id, "not-modelled") == 0;

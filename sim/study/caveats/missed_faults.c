@@ -28,14 +28,6 @@ static void add_copies(const GPtrArray *more, GPtrArray *texts)
         g_ptr_array_add(texts, g_strdup(more->pdata[i]));
 }
 
-/* The observers word these warnings as "PLACE: skipped: CAUSE". */
-static void add_skips(const GPtrArray *warnings, GPtrArray *texts)
-{
-    for (guint i = 0; i < warnings->len; i++)
-        if (strstr(warnings->pdata[i], ": skipped: ") != NULL)
-            g_ptr_array_add(texts, g_strdup(warnings->pdata[i]));
-}
-
 /* How the trace reports a fault of one process; TRACE_KIND_COUNT for any other event. */
 static TraceKind trace_of_fault(EventKind kind)
 {
@@ -261,7 +253,7 @@ static void add_deploys(const Scenario *scenario, const GArray *operations, GPtr
 void missed_faults_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
                           GPtrArray *texts)
 {
-    add_skips(result->warnings, texts);
+    add_copies(result->skips, texts);
     add_deploys(scenario, result->operations, texts);
     if (verdict_has(&result->verdict, VERDICT_UNFINISHED))
         g_ptr_array_add(texts, g_strdup("the run ends while partitions have no running owner, so not all of "

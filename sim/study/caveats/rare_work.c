@@ -201,10 +201,10 @@ static bool is_met(ReplayedPartition *replayed, int64_t offset, Micros takes, Mi
     return !is_over_in_warmup && arrival + MIN(takes, poll_limit) < replayed->scenario->duration;
 }
 
-static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *source,
-                              const Work *first_attempt)
+static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *source, Work work)
 {
-    Work work = {.model = first_attempt->model, .key = first_attempt->key};
+    /* Poison records are told of apart. */
+    work.poison_count = 0;
     OffsetRange rest = {replayed->offsets_read->first, replayed->end};
     if (source->event != NULL)
         rest.first = MAX(rest.first, arrivals_count(&replayed->log, source->event->at));
@@ -217,8 +217,7 @@ static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *sou
     return false;
 }
 
-static bool has_met_slow_record(const RareWork *rare, const RunResult *result, const RareSource *source,
-                                Attempts *attempts)
+static bool has_met_slow_record(const RareWork *rare, const RunResult *result, const RareSource *source)
 {
     const Scenario *scenario = rare->scenario;
     const int group = scenario_group_of(scenario, source->spec, source->entry->first_consumer);
@@ -230,7 +229,7 @@ static bool has_met_slow_record(const RareWork *rare, const RunResult *result, c
         ReplayedPartition replayed = replay_partition(rare, result, group, partition);
         has_met = meets_slow_record(
             &replayed, source,
-            attempts_first_work(attempts, (Reading){group, partition, &source->spec->work}));
+            attempts_first_work_by_seed(scenario, result->seed, partition, &source->spec->work));
         arrivals_clear(&replayed.log);
     }
     return has_met;
@@ -256,7 +255,7 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
 }
 
 static void tell_missed_of_source(const RareWork *rare, const RunResult *result, const RareSource *source,
-                                  Attempts *attempts, GPtrArray *texts)
+                                  GPtrArray *texts)
 {
     g_autofree char *place = source->event != NULL ? g_strdup_printf("events/%d/set", source->event->number)
                                                    : g_strconcat("consumers/", source->entry->name, NULL);
@@ -268,7 +267,7 @@ static void tell_missed_of_source(const RareWork *rare, const RunResult *result,
                                        "the measured time; a longer run would meet one",
                                        place, kind, units_readable(usual_pause(&source->spec->gc[i])).text));
     }
-    if (source->partitions != NULL && !has_met_slow_record(rare, result, source, attempts))
+    if (source->partitions != NULL && !has_met_slow_record(rare, result, source))
         g_ptr_array_add(texts, g_strdup_printf("%s/slow_records: no slow record was played in the measured "
                                                "time; a longer run would meet one",
                                                place));
@@ -277,12 +276,8 @@ static void tell_missed_of_source(const RareWork *rare, const RunResult *result,
 void rare_work_tell_missed(const RareWork *rare, const RunResult *result, GPtrArray *texts)
 {
     const Scenario *scenario = rare->scenario;
-    const World world = {.engine = &(Engine){.seed = result->seed}, .scenario = scenario};
-    Attempts attempts;
-    attempts_init(&attempts, &world);
     for (guint i = 0; i < rare->sources->len; i++)
-        tell_missed_of_source(rare, result, source_at(rare, i), &attempts, texts);
-    attempts_clear(&attempts);
+        tell_missed_of_source(rare, result, source_at(rare, i), texts);
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
         for (int i = 0; i < topic->poison_count; i++)
             if (!has_met_poison(rare, result, &topic->poison[i]))

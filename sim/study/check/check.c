@@ -73,7 +73,7 @@ bool check_is_complete(const ServiceCheck *check)
     return !check->service->lacks_margins && check->left_out->len == 0;
 }
 
-/* The report shows these whether or not a finding has asked for them. */
+/* The report shows the margins and the slow dependency, whether or not a rule has asked for them. */
 static void measure_margins(ServiceCheck *check)
 {
     const DrillRun *slowed = service_drill(check->service, DRILL_SLOW_DEPENDENCY, 0);
@@ -87,6 +87,7 @@ static void measure_margins(ServiceCheck *check)
         text_list_add_once(check->left_out, "the margins that are unknown");
 }
 
+/* Tells of the drills that were refused, with each reason once, and of all that the budget did not cover. */
 static void report_left_out(ServiceCheck *check)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -97,9 +98,10 @@ static void report_left_out(ServiceCheck *check)
         if (run->is_too_long)
             g_string_append_printf(skipped, "; %s%s", drill_was_run(run) ? "the end of " : "",
                                    drill_phrase(run->kind).text);
-        else if (!drill_was_run(run) && g_strcmp0(told, run->refusal) != 0)
-            g_string_append_printf(text, "Left out is %s: %s. ", drill_phrase(run->kind).text,
-                                   told = run->refusal);
+        if (run->is_too_long || drill_was_run(run) || g_strcmp0(told, run->refusal) == 0)
+            continue;
+        g_string_append_printf(text, "Left out is %s: %s. ", drill_phrase(run->kind).text, run->refusal);
+        told = run->refusal;
     }
     for (guint i = 0; i < check->left_out->len; i++)
         g_string_append_printf(skipped, "; %s", (char *)check->left_out->pdata[i]);
@@ -205,13 +207,14 @@ ServiceCheck *check_run(const Document *document, const CheckOptions *options, G
     if (check == NULL)
         return NULL;
     if (check->service != NULL) {
+        /* Only the report needs this drill in every check, so the checks that try fixes run it on demand. */
         service_drill(check->service, DRILL_SLOW_DEPENDENCY, 0);
         check_diagnose(check);
         measure_margins(check);
         check->budget->reserved = 0;
         check_try_fixes(check);
         report_left_out(check);
-        /* These times are not worth a long wait. */
+        /* No finding rests on the times of recovery, so they get only a part of the budget. */
         check->budget->left =
             fmin(check->budget->left, SHARE_OF_RECOVERIES * options->effort * USUAL_BUDGET_STEPS);
         service_time_recoveries(check->service);

@@ -82,7 +82,7 @@ static DrillRun *run_once(const CheckedService *service, DrillKind kind, const D
                                          .most_steps = most_steps(service, kind)};
     DrillRun *run = g_new(DrillRun, 1);
     *run = (DrillRun){.kind = kind, .amount = options->amount, .recovery_s = (double)NAN};
-    /* Every drill begins as the run at rest does. */
+    /* A drill begins as the run at rest does, so it cannot fit the budget if that did not. */
     const bool is_hopeless = kind < DRILL_REST && service->rest->is_too_long;
     if (is_hopeless || steps_to_read(service->scenario) > run_options.most_steps) {
         drill_run_give_up(run, budget);

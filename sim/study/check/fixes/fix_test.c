@@ -1,6 +1,6 @@
 #include "study/check/fixes/fix_test.h"
 
-#include "observe/judge/flapping.h"
+#include "observe/judge/judge.h"
 #include "study/check/even_share.h"
 #include "study/check/load.h"
 #include "study/check/margins.h"
@@ -67,7 +67,7 @@ static double measure_run(const CheckedService *service, const DrillRun *run, co
     case MEASURE_IDLE:
         return metrics[METRIC_UNOWNED_PARTITION_S];
     case MEASURE_OUTAGE:
-        return micros_to_seconds(run->result->outages.worst.worst);
+        return micros_to_seconds(run->result->accounts.outages.worst.worst);
     case MEASURE_FINAL_LAG:
         return metrics[METRIC_LAG_END];
     case MEASURE_LOST:
@@ -79,7 +79,7 @@ static double measure_run(const CheckedService *service, const DrillRun *run, co
     case MEASURE_IMBALANCE:
         return metrics[METRIC_IMBALANCE];
     case MEASURE_FLAPS:
-        return flapping_turns(run->scenario, run->result, &(int){0});
+        return judge_flapping_turns(run->result, &(int){0});
     case MEASURE_KILLED:
         return count_killed(run);
     case MEASURE_FINAL_LOAD:

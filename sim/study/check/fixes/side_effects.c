@@ -7,10 +7,10 @@
 
 static char *compare_waits(const DrillRun *before, const DrillRun *after, bool counts_idle_time)
 {
-    const Micros outage = after->result->outages.worst.worst;
+    const Micros outage = after->result->accounts.outages.worst.worst;
     const double idle_before = before->result->metrics[METRIC_UNOWNED_PARTITION_S];
     const double idle = after->result->metrics[METRIC_UNOWNED_PARTITION_S];
-    if ((double)outage > CLEARLY_LONGER * (double)before->result->outages.worst.worst)
+    if ((double)outage > CLEARLY_LONGER * (double)before->result->accounts.outages.worst.worst)
         return g_strdup_printf("brings an outage of %s to %s", units_readable(outage).text,
                                drill_phrase(after->kind).text);
     if (counts_idle_time && idle > CLEARLY_LONGER * idle_before + NOTABLE_IDLE_S)

@@ -210,7 +210,7 @@ static bool offer_if_sound(ServiceCheck *check, const Proposals *fixes, const Tr
     return false;
 }
 
-/* It is quickly seen that a fix uses up the headroom, and such a fix is unlikely to stand by itself. */
+/* A fix that uses up the headroom is unlikely to be sound by itself, and that is cheap to find out. */
 static bool costs_headroom(const ServiceCheck *check, const TriedFix *tried)
 {
     return tried != NULL && tried->after != NULL && service_capacity(check->service).load <= TIGHT_LOAD &&

@@ -17,8 +17,8 @@ void report_catching_up(ServiceCheck *check, const DrillRun *own)
     Finding *finding = check_add_finding(
         check, "catching-up", SEVERITY_WARNING, "duration",
         g_strdup_printf(
-            "The run as written ends while the group is draining a backlog: %s records still wait, "
-            "and %s fewer each second. At that pace it catches up about %s after the start.",
+            "The run as written ends while the group is draining a backlog: %s records still wait, and %s "
+            "fewer each second. At that pace it catches up about %s after the start.",
             units_count(waiting).text, units_count(ceil(drill_run_draining_pace(own) - 0.5)).text,
             units_readable(micros_align_up(end, 0, grain)).text));
     finding->drill = AS_WRITTEN;
@@ -59,10 +59,9 @@ static bool report_lagging_entry(const Subject *subject, const DrillRun *own)
     Proposals *fixes =
         raise_finding(subject, "autoscaler-lags", SEVERITY_ERROR, "autoscale/lag_threshold",
                       (FixTest){AS_WRITTEN, .measure = MEASURE_FINAL_LAG, .demand = DEMAND_GAIN},
-                      "The traffic needs at least %d pods, and min is %d. The autoscaler asks for one "
-                      "pod for each %s records "
-                      "of lag, so it runs that many only while over %s wait. The run as written ends "
-                      "with %d and a lag of %s.",
+                      "The traffic needs at least %d pods, and min is %d. The autoscaler asks for one pod "
+                      "for each %s records of lag, so it runs that many only while over %s wait. The run as "
+                      "written ends with %d and a lag of %s.",
                       least, autoscale->min, units_count((double)threshold).text,
                       units_count((double)threshold * (least - 1)).text, pods,
                       units_count(own->result->metrics[METRIC_LAG_END]).text);

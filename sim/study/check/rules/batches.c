@@ -38,7 +38,7 @@ static void rests_on_batch(const Subject *subject, Finding *finding)
         finding_rests_on(subject->check, finding, "partitions count");
 }
 
-static void check_batch(const Subject *subject)
+static void rule_batch(const Subject *subject)
 {
     const ServiceCheck *check = subject->check;
     const DrillRun *backlog = check_drill(check, DRILL_BACKLOG);
@@ -70,12 +70,11 @@ static void check_batch(const Subject *subject)
                micros_to_seconds(limit) < 2 * TIGHT_RECORD_S * (double)batch) {
         const Margin margin = margin_of_batched_record(check->service);
         if (margin.value < TIGHT_RECORD_S && !margin.is_floor)
-            fixes =
-                raise_finding(subject, "batch-near-limit", SEVERITY_WARNING, key, by_margin,
-                              "Behind a backlog, members are expelled unless records average under %s: %s of "
-                              "them must fit %s.",
-                              units_readable(micros_round(margin.value * SECOND)).text,
-                              units_count((double)batch).text, units_readable(limit).text);
+            fixes = raise_finding(subject, "batch-near-limit", SEVERITY_WARNING, key, by_margin,
+                                  "Behind a backlog, members are expelled unless records average under %s: "
+                                  "%s of them must fit %s.",
+                                  units_readable(micros_round(margin.value * SECOND)).text,
+                                  units_count((double)batch).text, units_readable(limit).text);
     }
     if (fixes != NULL) {
         rests_on_batch(subject, fixes->finding);
@@ -84,7 +83,7 @@ static void check_batch(const Subject *subject)
 }
 
 /* With one record a poll, no setting is left that would make the batch safer. */
-static void check_slow_dependency(const Subject *subject)
+static void rule_slow_dependency(const Subject *subject)
 {
     const double length_us = DRILL_SLOWDOWN * subject_full_batch_us(subject);
     const Micros limit = spec_poll_limit(subject->spec);
@@ -96,15 +95,15 @@ static void check_slow_dependency(const Subject *subject)
     const DrillRun *run = service_drill(subject->check->service, DRILL_SLOW_DEPENDENCY, 0);
     if (!drill_was_run(run) || subject_trouble(subject, run)->batch.length == 0)
         return;
-    Proposals *fixes = raise_finding(
-        subject, "slow-dependency-expels", SEVERITY_WARNING, batch_key(subject->spec),
-        (FixTest){DRILL_SLOW_DEPENDENCY, .measure = MEASURE_EXPULSIONS},
-        "When a database or another dependency makes the work %d times slower, batches fill. One of %s then "
-        "takes %s, and %s allows %s, so members are expelled and their batches repeated for as long as that "
-        "lasts. It begins at %.1f times slower.",
-        DRILL_SLOWDOWN, units_count((double)batch).text, units_readable(micros_round(length_us)).text,
-        spec_poll_limit_key(subject->spec), units_readable(limit).text,
-        (double)limit / subject_full_batch_us(subject));
+    Proposals *fixes =
+        raise_finding(subject, "slow-dependency-expels", SEVERITY_WARNING, batch_key(subject->spec),
+                      (FixTest){DRILL_SLOW_DEPENDENCY, .measure = MEASURE_EXPULSIONS},
+                      "When a database or another dependency makes the work %d times slower, batches fill. "
+                      "One of %s then takes %s, and %s allows %s, so members are expelled and their batches "
+                      "repeated for as long as that lasts. It begins at %.1f times slower.",
+                      DRILL_SLOWDOWN, units_count((double)batch).text,
+                      units_readable(micros_round(length_us)).text, spec_poll_limit_key(subject->spec),
+                      units_readable(limit).text, (double)limit / subject_full_batch_us(subject));
     rests_on_batch(subject, fixes->finding);
     propose_room_for_batch(fixes, subject, subject_full_batch_us(subject));
 }
@@ -116,7 +115,7 @@ static void propose_room_for_record(Proposals *fixes, const Subject *subject, Mi
     propose_worker(fixes, 2, subject);
 }
 
-static void check_own_record(const Subject *subject, const DrillRun *own)
+static void rule_own_record(const Subject *subject, const DrillRun *own)
 {
     const Absence *record = &subject_trouble(subject, own)->record;
     const bool is_stuck = own->status == STATUS_COMMITS_STALL;
@@ -139,7 +138,7 @@ static void check_own_record(const Subject *subject, const DrillRun *own)
             "put a time limit on every call that a record makes, so that it fails and does not hang";
 }
 
-static void check_own_batch(const Subject *subject, const DrillRun *own)
+static void rule_own_batch(const Subject *subject, const DrillRun *own)
 {
     const Absence *batch = &subject_trouble(subject, own)->batch;
     const bool is_single = subject_full_batch(subject) == 1;
@@ -158,7 +157,7 @@ static void check_own_batch(const Subject *subject, const DrillRun *own)
 }
 
 /* One run may be too short to meet the slowest records. */
-static void check_rare_record(const Subject *subject)
+static void rule_rare_record(const Subject *subject)
 {
     const WorkModel *work = &subject->spec->work;
     const Micros length = MAX(distribution_quantile(&work->ordinary, VERY_RARE),
@@ -177,7 +176,7 @@ static void check_rare_record(const Subject *subject)
 
 /* Some clients count a callback against the poll interval. Where one does not, the coordinator still waits no
  * longer than that for a member to join again. */
-static void check_callback(const Subject *subject, const char *key, const Distribution *callback)
+static void rule_callback(const Subject *subject, const char *key, const Distribution *callback)
 {
     const Micros length = distribution_quantile(callback, RARE);
     const Micros limit = spec_poll_limit(subject->spec);
@@ -190,8 +189,8 @@ static void check_callback(const Subject *subject, const char *key, const Distri
     Proposals *fixes = raise_finding(
         subject, "callback-outlasts-poll",
         callback->mean_us > (double)limit ? SEVERITY_ERROR : SEVERITY_WARNING, key, test,
-        "The rebalance callback for %s partitions can take %s, and %s allows %s. A member that "
-        "is in it for that long is expelled, which sets off the next rebalance.",
+        "The rebalance callback for %s partitions can take %s, and %s allows %s. A member that is in it for "
+        "that long is expelled, which sets off the next rebalance.",
         callback == &subject->spec->on_revoked ? "revoked" : "assigned", units_readable(length).text,
         spec_poll_limit_key(subject->spec), units_readable(limit).text);
     finding_rests_on(subject->check, fixes->finding, spec_poll_limit_key(subject->spec));
@@ -204,16 +203,16 @@ static void check_callback(const Subject *subject, const char *key, const Distri
 void rules_of_batches(const Subject *subject)
 {
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
-    check_callback(subject, "on_revoked", &subject->spec->on_revoked);
-    check_callback(subject, "on_assigned", &subject->spec->on_assigned);
+    rule_callback(subject, "on_revoked", &subject->spec->on_revoked);
+    rule_callback(subject, "on_assigned", &subject->spec->on_assigned);
     if (subject->spec->workers > 0)
         return;
-    check_batch(subject);
+    rule_batch(subject);
     if (own != NULL) {
-        check_own_record(subject, own);
-        check_own_batch(subject, own);
+        rule_own_record(subject, own);
+        rule_own_batch(subject, own);
     }
-    check_slow_dependency(subject);
+    rule_slow_dependency(subject);
     if (check_finding(subject->check, "batch-outlasts-poll") == NULL)
-        check_rare_record(subject);
+        rule_rare_record(subject);
 }

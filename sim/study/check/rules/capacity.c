@@ -1,5 +1,5 @@
 /* Whether the group keeps up with its traffic, and whether its autoscaler settles. */
-#include "observe/judge/flapping.h"
+#include "observe/judge/judge.h"
 #include "scenario/override/value.h"
 #include "study/check/even_share.h"
 #include "study/check/fixes/remedies.h"
@@ -56,8 +56,7 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
     GString *text = g_string_new("");
     g_string_printf(
         text,
-        "At %s%s a second the busiest consumer%s%s, with %d of the partitions, needs %.0f%% of its "
-        "time. %s",
+        "At %s%s a second the busiest consumer%s%s, with %d of the partitions, needs %.0f%% of its time. %s",
         varies ? "the peak rate of " : "a rate of ", rate.text, is_named ? " of " : "",
         is_named ? subject->entry->name : "", busiest->partitions, 100 * busiest->load,
         busiest->load < 1 ? "Any lag drains slowly."
@@ -75,7 +74,7 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
 }
 
 /* Entries that share their work have one finding, which is that of the busiest. */
-static void check_load(ServiceCheck *check, int number)
+static void rule_load(ServiceCheck *check, int number)
 {
     const Scenario *scenario = check->service->scenario;
     const EntryLoad *loads = service_loads(check->service);
@@ -102,10 +101,10 @@ static void check_load(ServiceCheck *check, int number)
         &subject, busiest, tight);
 }
 
-static void check_flapping(ServiceCheck *check, const DrillRun *own)
+static void rule_flapping(ServiceCheck *check, const DrillRun *own)
 {
     int number = 0;
-    const int turns = flapping_turns(own->scenario, own->result, &number);
+    const int turns = judge_flapping_turns(own->result, &number);
     if (turns == 0)
         return;
     const Subject subject = subject_of(check, number);
@@ -114,9 +113,8 @@ static void check_flapping(ServiceCheck *check, const DrillRun *own)
     Proposals *fixes =
         raise_finding(&subject, "autoscaler-flaps", SEVERITY_WARNING, "autoscale/min",
                       (FixTest){AS_WRITTEN, .measure = MEASURE_FLAPS},
-                      "The autoscaler shrinks the group and grows it again %d times in %s: without lag "
-                      "it asks for fewer pods than "
-                      "the traffic needs.",
+                      "The autoscaler shrinks the group and grows it again %d times in %s: without lag it "
+                      "asks for fewer pods than the traffic needs.",
                       turns, units_readable(own->scenario->duration - own->scenario->warmup).text);
     finding_rests_on(check, fixes->finding, "rate processing partitions startup");
     for (int rank = 0; rank < 3; rank++) {
@@ -131,7 +129,7 @@ static void check_flapping(ServiceCheck *check, const DrillRun *own)
 void rules_of_capacity(ServiceCheck *check)
 {
     for (int i = 0; i < check->service->scenario->entry_count; i++)
-        check_load(check, i);
+        rule_load(check, i);
     if (check_drill(check, AS_WRITTEN) != NULL)
-        check_flapping(check, check_drill(check, AS_WRITTEN));
+        rule_flapping(check, check_drill(check, AS_WRITTEN));
 }

@@ -5,7 +5,7 @@
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
-static void check_early_commits(const Subject *subject)
+static void rule_early_commits(const Subject *subject)
 {
     const bool in_background = subject->spec->behaviour.auto_commits_outside_poll;
     const bool has_workers = subject->spec->workers > 0;
@@ -13,21 +13,21 @@ static void check_early_commits(const Subject *subject)
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store ||
         (!has_workers && !in_background))
         return;
-    const bool is_seen = own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->passed_over;
+    const bool is_seen =
+        own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->accounts.passed_over;
     const FixTest test = {is_seen ? AS_WRITTEN : DRILL_BUSY_CRASH, .measure = MEASURE_LOST,
                           .demand = is_seen ? DEMAND_NOTHING : DEMAND_CURE};
     const char *key = in_background ? "enable.auto.offset.store" : "enable.auto.commit";
     Proposals *fixes =
         has_workers
-            ? raise_finding(
-                  subject, "auto-commit-with-workers", SEVERITY_ERROR, key, test,
-                  "Automatic commits cover all that was polled, also what still waits for a worker. A "
-                  "crash loses those records for good.")
+            ? raise_finding(subject, "auto-commit-with-workers", SEVERITY_ERROR, key, test,
+                            "Automatic commits cover all that was polled, also what still waits for a "
+                            "worker. A crash loses those records for good.")
             : raise_finding(subject, "offset-stored-early",
                             subject->settings->max_poll_records > 1 ? SEVERITY_WARNING : SEVERITY_NOTE, key,
                             test,
-                            "%s commits a record's offset in the background once poll has handed it over, "
-                            "so a crash can lose what is being processed.",
+                            "%s commits a record's offset in the background once poll has handed it over, so "
+                            "a crash can lose what is being processed.",
                             subject_family(subject)->name);
     finding_rests_on(subject->check, fixes->finding, "workers enable.auto.commit");
     propose_safe_commits(fixes, 0, subject);
@@ -59,7 +59,7 @@ static bool loses_sessions(const DrillRun *run)
 
 /* A broker serves one request of a connection at a time, so commits that come faster than it writes them
  * queue up, and heartbeats wait behind them. That costs some clients their partitions. */
-static void check_commit_flood(const Subject *subject)
+static void rule_commit_flood(const Subject *subject)
 {
     const Scenario *calm = subject->check->service->calm;
     const double write_us = (double)scenario_commit_write(calm);
@@ -85,8 +85,8 @@ static void check_commit_flood(const Subject *subject)
         collapses && (is_steady || backlog != NULL) ? SEVERITY_ERROR : SEVERITY_WARNING, "commit", test,
         "%s, and the coordinator writes at most %s a second. The commits queue up, %s.", pace,
         units_count(SECOND / write_us).text,
-        collapses ? "heartbeats wait behind them until the session ends, and the member loses its "
-                    "partitions again and again"
+        collapses ? "heartbeats wait behind them until the session ends, and the member loses its partitions "
+                    "again and again"
                   : "so they come late or fail, and a crash repeats all that they were to cover");
     finding_rests_on(subject->check, fixes->finding, "rate processing count");
     propose(fixes, 0, subject, "commit", value_of_text("auto"));
@@ -103,6 +103,6 @@ static void check_commit_flood(const Subject *subject)
 
 void rules_of_commits(const Subject *subject)
 {
-    check_early_commits(subject);
-    check_commit_flood(subject);
+    rule_early_commits(subject);
+    rule_commit_flood(subject);
 }

@@ -20,7 +20,7 @@ static const char *activity_name(TraceCause cause)
 }
 
 /* A member that is expelled for its work has a finding already, which then tells of the wait. */
-static void check_waiting(const Subject *subject, const DrillRun *own)
+static void rule_waiting(const Subject *subject, const DrillRun *own)
 {
     const EntryTrouble *trouble = subject_trouble(subject, own);
     const TraceCause cause = trouble->awaited.cause;
@@ -30,13 +30,12 @@ static void check_waiting(const Subject *subject, const DrillRun *own)
         2 * own->result->metrics[METRIC_UNOWNED_PARTITION_S] < micros_to_seconds(trouble->wait);
     if (trouble->wait <= MINUTE || is_harmless)
         return;
-    g_autofree char *wait = g_strdup_printf("In the run as written a rebalance waits %s for %s, which is "
-                                            "busy with %s. It may wait for as long as "
-                                            "%s allows, which is %s.",
-                                            units_readable(trouble->wait).text,
-                                            own->scenario->consumers[trouble->awaited.consumer].name,
-                                            activity_name(cause), spec_poll_limit_key(subject->spec),
-                                            units_readable(spec_poll_limit(subject->spec)).text);
+    g_autofree char *wait = g_strdup_printf(
+        "In the run as written a rebalance waits %s for %s, which is busy with %s. It may wait for as long "
+        "as %s allows, which is %s.",
+        units_readable(trouble->wait).text, own->scenario->consumers[trouble->awaited.consumer].name,
+        activity_name(cause), spec_poll_limit_key(subject->spec),
+        units_readable(spec_poll_limit(subject->spec)).text);
     Finding *expelled = check_finding(subject->check, cause == CAUSE_SLOW_RECORD ? "record-outlasts-poll"
                                                       : cause == CAUSE_CALLBACK  ? "callback-outlasts-poll"
                                                                                  : "batch-outlasts-poll");
@@ -60,7 +59,7 @@ static void check_waiting(const Subject *subject, const DrillRun *own)
     propose_worker(fixes, 3, subject);
 }
 
-static void check_restart(const Subject *subject, const DrillRun *deploy)
+static void rule_restart(const Subject *subject, const DrillRun *deploy)
 {
     if (subject->settings->instance_id == NULL || !subject_trouble(subject, deploy)->lost_session ||
         check_finding(subject->check, "static-id-changes") != NULL ||
@@ -70,14 +69,14 @@ static void check_restart(const Subject *subject, const DrillRun *deploy)
     const PodTimes times = drill_pod_times(subject->scenario, subject->entry);
     const Micros startup = distribution_quantile(&times.startup, SLOW_START);
     const bool is_known = drill_first_deploy(subject->scenario, subject->entry) != NULL;
-    Proposals *fixes = raise_finding(
-        subject, "restart-outlasts-session", is_known ? SEVERITY_WARNING : SEVERITY_NOTE,
-        session_key(subject->spec),
-        (FixTest){DRILL_DEPLOY, .measure = MEASURE_EXPULSIONS, .confirms_finding = true,
-                  .tells_crash_cost = true},
-        "A pod that takes %s to start is not back within the session of %s, so its static id saves no "
-        "rebalance.",
-        units_readable(startup).text, units_readable(spec_session(subject->scenario, subject->spec)).text);
+    Proposals *fixes = raise_finding(subject, "restart-outlasts-session",
+                                     is_known ? SEVERITY_WARNING : SEVERITY_NOTE, session_key(subject->spec),
+                                     (FixTest){DRILL_DEPLOY, .measure = MEASURE_EXPULSIONS,
+                                               .confirms_finding = true, .tells_crash_cost = true},
+                                     "A pod that takes %s to start is not back within the session of %s, so "
+                                     "its static id saves no rebalance.",
+                                     units_readable(startup).text,
+                                     units_readable(spec_session(subject->scenario, subject->spec)).text);
     finding_rests_on(subject->check, fixes->finding, "startup");
     propose_session(fixes, 0, subject, startup + 15 * SECOND);
 }
@@ -152,7 +151,7 @@ static char *explain_kills(const Subject *subject, const DrillRun *run, bool is_
     return g_string_free(text, FALSE);
 }
 
-static void check_kills(const Subject *subject, const DrillRun *run)
+static void rule_kills(const Subject *subject, const DrillRun *run)
 {
     /* A rebalance that waits for an id which never comes back keeps pods from closing, and is told already.
      */
@@ -190,22 +189,22 @@ static void check_kills(const Subject *subject, const DrillRun *run)
                                  "rebalance ends within the grace";
     else if (removals->len == 0)
         fixes->finding->advice = "raise terminationGracePeriodSeconds, and under Spring also "
-                                 "spring.lifecycle.timeout-per-shutdown-phase; "
-                                 "give check the manifest, or a deploy event, to have that played";
+                                 "spring.lifecycle.timeout-per-shutdown-phase; give check the manifest, or a "
+                                 "deploy event, to have that played";
 }
 
-static void check_readiness(const Subject *subject)
+static void rule_readiness(const Subject *subject)
 {
     const EventSpec *deploy = drill_first_deploy(subject->scenario, subject->entry);
     if (deploy == NULL || !deploy->times->lacks_probe)
         return;
     g_autofree char *place = g_strdup_printf("events/%d/readiness_probe", deploy->number);
-    Proposals *fixes = raise_finding_at(
-        subject->check, "no-readiness-probe", SEVERITY_WARNING, place,
-        (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .confirms_finding = true,
-                  .needs_other_seeds = true},
-        "Without a readiness probe a pod is Ready as soon as its container starts, so a deploy "
-        "stops old consumers before new ones have subscribed.");
+    Proposals *fixes =
+        raise_finding_at(subject->check, "no-readiness-probe", SEVERITY_WARNING, place,
+                         (FixTest){DRILL_DEPLOY, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
+                                   .confirms_finding = true, .needs_other_seeds = true},
+                         "Without a readiness probe a pod is Ready as soon as its container starts, so a "
+                         "deploy stops old consumers before new ones have subscribed.");
     propose_at(fixes, 0, place, value_of_flag(true));
 }
 
@@ -214,10 +213,10 @@ void rules_of_deploys(const Subject *subject)
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const DrillRun *deploy = check_drill(subject->check, DRILL_DEPLOY);
     if (own != NULL)
-        check_waiting(subject, own);
+        rule_waiting(subject, own);
     if (deploy != NULL)
-        check_restart(subject, deploy);
-    check_readiness(subject);
-    check_kills(subject, deploy);
-    check_kills(subject, own);
+        rule_restart(subject, deploy);
+    rule_readiness(subject);
+    rule_kills(subject, deploy);
+    rule_kills(subject, own);
 }

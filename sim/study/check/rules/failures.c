@@ -46,11 +46,10 @@ static void report_shared_id(ServiceCheck *check, const Subject *failed, FixTest
 static void report_assignors(ServiceCheck *check, const Subject *failed, FixTest test)
 {
     const Assignor wanted = failed->settings->assignors.items[0];
-    Proposals *fixes =
-        raise_finding(failed, "no-common-assignor", SEVERITY_ERROR, STRATEGY_KEY, test,
-                      "In %s a consumer lists no assignor that all the others do, and is turned away with "
-                      "INCONSISTENT_GROUP_PROTOCOL.",
-                      drill_phrase(test.drill).text);
+    Proposals *fixes = raise_finding(failed, "no-common-assignor", SEVERITY_ERROR, STRATEGY_KEY, test,
+                                     "In %s a consumer lists no assignor that all the others do, and is "
+                                     "turned away with INCONSISTENT_GROUP_PROTOCOL.",
+                                     drill_phrase(test.drill).text);
     for (int i = 0; i < failed->scenario->entry_count; i++) {
         const Subject subject = subject_of(check, i);
         AssignorList list = subject.settings->assignors;
@@ -67,11 +66,10 @@ static void report_group_size(const Subject *failed, FixTest test)
 {
     const char *key =
         failed->settings->group_protocol == PROTOCOL_CONSUMER ? "group.consumer.max.size" : "group.max.size";
-    Proposals *fixes =
-        raise_finding(failed, "broker-refuses", SEVERITY_ERROR, key, test,
-                      "In %s the group outgrows the brokers' limit, and members are turned away with "
-                      "GROUP_MAX_SIZE_REACHED.",
-                      drill_phrase(test.drill).text);
+    Proposals *fixes = raise_finding(failed, "broker-refuses", SEVERITY_ERROR, key, test,
+                                     "In %s the group outgrows the brokers' limit, and members are turned "
+                                     "away with GROUP_MAX_SIZE_REACHED.",
+                                     drill_phrase(test.drill).text);
     finding_rests_on(failed->check, fixes->finding, "count threads");
     propose_number(fixes, 0, failed, key, 2 * (int64_t)failed->check->service->calm->consumer_count);
 }
@@ -112,6 +110,13 @@ static Subject subject_of_consumer(ServiceCheck *check, const DrillRun *run, int
     return subject;
 }
 
+/* Whether a client ended its session by itself, for want of a coordinator or of a poll. */
+static bool has_given_up_session(const Subject *failed, const DrillRun *run)
+{
+    return run->result->errors[ERROR_SESSION_LAPSED] > 0 ||
+           run_result_logged_by(run->result, subject_family(failed))->poll_timeouts > 0;
+}
+
 static void report_own_lapse(const Subject *failed, const DrillRun *run, FixTest test)
 {
     const bool has_lapsed = run->result->errors[ERROR_SESSION_LAPSED] > 0;
@@ -130,11 +135,10 @@ static void report_failover(ServiceCheck *check, const Subject *failed, FixTest 
     const ClusterSpec *cluster = &failed->scenario->cluster;
     if (cluster->behaviour.stores_static_swap) {
         propose_dynamic_members(
-            raise_finding(
-                failed, "fenced-after-failover", SEVERITY_ERROR, "group.instance.id", test,
-                "In %s the coordinator fails over before it has stored a restarted member's new id. "
-                "The next one knows only the old id and fences the member, which is fatal.",
-                drill_phrase(test.drill).text),
+            raise_finding(failed, "fenced-after-failover", SEVERITY_ERROR, "group.instance.id", test,
+                          "In %s the coordinator fails over before it has stored a restarted member's new "
+                          "id. The next one knows only the old id and fences the member, which is fatal.",
+                          drill_phrase(test.drill).text),
             0, failed);
         return;
     }
@@ -174,7 +178,7 @@ static void report_failure(ServiceCheck *check, const DrillRun *run)
     const bool fails_at_rest =
         drill_was_run(check->service->rest) && check->service->rest->result->metrics[METRIC_FATAL_ERRORS] > 0;
     if (error == ERROR_FENCED_INSTANCE_ID && failed.spec->behaviour.expires_own_session &&
-        run->result->errors[ERROR_SESSION_LAPSED] + run->result->rdkafka_log.poll_timeouts > 0) {
+        has_given_up_session(&failed, run)) {
         report_own_lapse(&failed, run, test);
     } else if (error == ERROR_FENCED_INSTANCE_ID && is_fenced_by_failover(check, run)) {
         report_failover(check, &failed, test);

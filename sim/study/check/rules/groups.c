@@ -28,7 +28,7 @@ static bool holds_separate_services(const Scenario *scenario, int group)
     return are_several;
 }
 
-static void check_shared_group(ServiceCheck *check, int group)
+static void rule_shared_group(ServiceCheck *check, int group)
 {
     const Scenario *scenario = check->service->scenario;
     const FixTest test = {scenario->event_count > 0 ? AS_WRITTEN : DRILL_DEPLOY, .measure = MEASURE_IDLE,
@@ -60,7 +60,7 @@ static void propose_fewer_consumers(Proposals *fixes, const Subject *subject, in
                    pods > partitions || threads > partitions ? MIN(pods, partitions) : partitions / threads);
 }
 
-static void check_idle_consumers(ServiceCheck *check)
+static void rule_idle_consumers(ServiceCheck *check)
 {
     const CheckedService *service = check->service;
     const Scenario *scenario = service->scenario;
@@ -98,7 +98,7 @@ static void check_idle_consumers(ServiceCheck *check)
     }
 }
 
-static void check_balance(ServiceCheck *check)
+static void rule_balance(ServiceCheck *check)
 {
     const Scenario *scenario = check->service->scenario;
     const DrillRun *rest = check_drill(check, DRILL_REST);
@@ -121,7 +121,7 @@ void rules_of_groups(ServiceCheck *check)
 {
     const Scenario *scenario = check->service->scenario;
     for (int group = 0; group < scenario->group_count && scenario->entry_count > 1; group++)
-        check_shared_group(check, group);
-    check_idle_consumers(check);
-    check_balance(check);
+        rule_shared_group(check, group);
+    rule_idle_consumers(check);
+    rule_balance(check);
 }

@@ -16,7 +16,7 @@ static bool has_outage(const DrillRun *run)
 /* The entry whose deploy was going on when the outage began; NULL if there was none. */
 static const EntrySpec *deployed_entry(const ServiceCheck *check, const DrillRun *run)
 {
-    const Spell *outage = &run->result->outages.worst;
+    const Spell *outage = &run->result->accounts.outages.worst;
     const Mishap *cause = &outage->cause;
     const GArray *operations = run->result->operations;
     for (guint i = 0; i < operations->len; i++) {
@@ -34,7 +34,7 @@ static const EntrySpec *deployed_entry(const ServiceCheck *check, const DrillRun
 static bool is_scripted(const DrillRun *run)
 {
     const Scenario *scenario = run->scenario;
-    const Spell *outage = &run->result->outages.worst;
+    const Spell *outage = &run->result->accounts.outages.worst;
     if (outage->cause.incident.known && mishap_cuts_off(&outage->cause))
         return true;
     int stopped = 0;
@@ -57,7 +57,7 @@ static bool is_scripted(const DrillRun *run)
 
 static Proposals *open_outage(ServiceCheck *check, const DrillRun *run, const char *place, const char *cause)
 {
-    const Spell *outage = &run->result->outages.worst;
+    const Spell *outage = &run->result->accounts.outages.worst;
     g_autofree char *evidence = g_strdup_printf(
         "In %s %d %s no running consumer for up to %s. %s", drill_phrase(run->kind).text,
         outage->group_partitions, outage->group_partitions == 1 ? "partition has" : "partitions have",
@@ -124,11 +124,10 @@ static void report_full_stop(ServiceCheck *check, const DrillRun *run, const Eve
     const bool recreates = deploy->rollout.strategy == STRATEGY_RECREATE;
     g_autofree char *place =
         g_strdup_printf("events/%d/%s", deploy->number, recreates ? "strategy" : "unavailable");
-    Proposals *fixes =
-        open_outage(check, run, place,
-                    recreates ? "The strategy recreate stops every pod before it starts a new one, at "
-                                "each deploy."
-                              : "The deploy may take every pod down before a new one is ready.");
+    Proposals *fixes = open_outage(
+        check, run, place,
+        recreates ? "The strategy recreate stops every pod before it starts a new one, at each deploy."
+                  : "The deploy may take every pod down before a new one is ready.");
     /* The run as written may have other outages as well. */
     if (has_outage(check_drill(check, DRILL_DEPLOY)))
         fixes->test = (FixTest){DRILL_DEPLOY, .measure = MEASURE_OUTAGE};
@@ -157,13 +156,11 @@ static void report_slow_return(const Subject *subject, const DrillRun *run)
     g_autofree char *place = subject_place(subject, is_alone    ? "count"
                                                     : is_static ? "group.instance.id"
                                                                 : session_key(subject->spec));
-    Proposals *fixes =
-        open_outage(subject->check, run, place,
-                    is_alone    ? "Its only pod is gone, and no other is there to take over."
-                    : is_static ? "A static member keeps its partitions until it is back, or its "
-                                  "session ends."
-                                : "A member that goes without leaving keeps its partitions until its "
-                                  "session ends.");
+    Proposals *fixes = open_outage(
+        subject->check, run, place,
+        is_alone    ? "Its only pod is gone, and no other is there to take over."
+        : is_static ? "A static member keeps its partitions until it is back, or its session ends."
+                    : "A member that goes without leaving keeps its partitions until its session ends.");
     finding_rests_on(subject->check, fixes->finding, "startup count");
     /* The drill's start-up time is a guess. */
     if (run->kind == DRILL_DEPLOY && drill_first_deploy(subject->scenario, subject->entry) == NULL)
@@ -176,11 +173,11 @@ static void report_slow_return(const Subject *subject, const DrillRun *run)
         propose(fixes, 1, subject, "group.instance.id", value_unset());
 }
 
-static void check_outage(ServiceCheck *check, const DrillRun *run)
+static void rule_outage(ServiceCheck *check, const DrillRun *run)
 {
     if (!has_outage(run))
         return;
-    const Spell *outage = &run->result->outages.worst;
+    const Spell *outage = &run->result->accounts.outages.worst;
     const EntrySpec *entries = check->service->scenario->entries;
     const EntrySpec *deployed = deployed_entry(check, run);
     const EntrySpec *entry = deployed == NULL && incident_ends_process(&outage->cause.incident)
@@ -216,6 +213,6 @@ static void check_outage(ServiceCheck *check, const DrillRun *run)
 
 void rules_of_outages(ServiceCheck *check)
 {
-    check_outage(check, check_drill(check, AS_WRITTEN));
-    check_outage(check, check_drill(check, DRILL_DEPLOY));
+    rule_outage(check, check_drill(check, AS_WRITTEN));
+    rule_outage(check, check_drill(check, DRILL_DEPLOY));
 }

@@ -28,10 +28,10 @@ static bool broker_accepts_session(const Subject *subject, GError **error)
     const Micros mended = CLAMP(MAX(sound, 3 * subject->settings->heartbeat_interval),
                                 broker->min_session_timeout, broker->max_session_timeout);
     const char *key = is_short ? "group.min.session.timeout.ms" : "group.max.session.timeout.ms";
-    g_autofree char *cause = g_strdup_printf(
-        "the broker refuses every join with INVALID_SESSION_TIMEOUT: %s is %s its %s of %s (if "
-        "yours differs, say so with --set)",
-        units_exact(session).text, is_short ? "below" : "above", key, units_exact(limit).text);
+    g_autofree char *cause = g_strdup_printf("the broker refuses every join with INVALID_SESSION_TIMEOUT: %s "
+                                             "is %s its %s of %s (if yours differs, say so with --set)",
+                                             units_exact(session).text, is_short ? "below" : "above", key,
+                                             units_exact(limit).text);
     g_autofree char *place = subject_place(subject, "session.timeout.ms");
     g_autofree char *remedy = g_strdup_printf("%" G_GINT64_FORMAT, (gint64)(mended / MILLISECOND));
     return refuse_with(error, &(Failure){.kind = FAILURE_BROKER_REJECTS,

@@ -12,7 +12,8 @@ static const DrillRun *find_crossing_commit(const Subject *subject)
     for (guint i = 0; i < subject->check->runs->len; i++) {
         const DrillRun *run = subject->check->runs->pdata[i];
         if (drill_was_run(run) && (run->kind == AS_WRITTEN || run->kind == DRILL_DEPLOY) &&
-            run->result->rdkafka_log.commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
+            run_result_logged_by(run->result, subject_family(subject))
+                    ->commit_failures[ERROR_ILLEGAL_GENERATION] > 0)
             found = run;
     }
     return found;
@@ -24,7 +25,7 @@ static const char *find_bug(const Subject *subject, BugEffect effect)
     return pitfalls_find_bug(&use, effect);
 }
 
-static void check_ownership(const Subject *subject)
+static void rule_ownership(const Subject *subject)
 {
     const char *lasting = find_bug(subject, BUG_LASTING_DOUBLE_OWNERSHIP);
     const char *passing = find_bug(subject, BUG_PASSING_DOUBLE_OWNERSHIP);
@@ -51,7 +52,7 @@ static void check_ownership(const Subject *subject)
     propose_remark(fixes, 0, pitfalls_of(subject->spec->release)->ownership_cure);
 }
 
-static void check_costly_rebalance(const Subject *subject)
+static void rule_costly_rebalance(const Subject *subject)
 {
     const char *bug = find_bug(subject, BUG_COSTLY_REBALANCE);
     if (bug == NULL)
@@ -62,7 +63,7 @@ static void check_costly_rebalance(const Subject *subject)
     propose_upgrade(fixes, 0, subject);
 }
 
-static void check_crossing_commit(const Subject *subject)
+static void rule_crossing_commit(const Subject *subject)
 {
     const char *bug = find_bug(subject, BUG_OF_CROSSING_COMMIT);
     if (bug == NULL)
@@ -75,15 +76,14 @@ static void check_crossing_commit(const Subject *subject)
     propose_upgrade(fixes, 0, subject);
 }
 
-static void check_heartbeat_thread(const Subject *subject)
+static void rule_heartbeat_thread(const Subject *subject)
 {
     if (subject->spec->behaviour.has_heartbeat_thread)
         return;
     const FixTest test = {DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN};
     Proposals *fixes = raise_finding(
         subject, "no-heartbeat-thread", SEVERITY_WARNING, "client", test,
-        "Client %s sends heartbeats only while it polls, so every batch must end within "
-        "the session of %s.",
+        "Client %s sends heartbeats only while it polls, so every batch must end within the session of %s.",
         release_name(subject->spec->release).text, units_readable(subject->settings->session_timeout).text);
     propose_upgrade(fixes, 0, subject);
 }
@@ -92,8 +92,8 @@ void rules_of_release(const Subject *subject)
 {
     if (subject->settings->group_protocol == PROTOCOL_CONSUMER)
         return;
-    check_ownership(subject);
-    check_costly_rebalance(subject);
-    check_crossing_commit(subject);
-    check_heartbeat_thread(subject);
+    rule_ownership(subject);
+    rule_costly_rebalance(subject);
+    rule_crossing_commit(subject);
+    rule_heartbeat_thread(subject);
 }

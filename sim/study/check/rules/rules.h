@@ -1,10 +1,10 @@
 /* The rules of `check`. A rule reads a service's settings and runs, raises a finding, and proposes fixes for
  * it (proposals.h). It never judges a fix itself.
  *
- * To add one, write it in the file of its subject and call it from that file's function below; a new file
- * also gets a row in a table of rules.c. Its id gets a row in finding_kinds.c and in docs/check.md. A rule is
- * applied again to the service with each fix, so it keeps no state, and any drill that it asks for may have
- * no result. */
+ * To add one, write a function rule_NAME in the file of its topic, and call it from that file's function
+ * below; a new file also gets a row in a table of rules.c. Its id gets a row in finding_kinds.c and in
+ * docs/check.md. A rule is applied again to the service with each fix, so it keeps no state, and any drill
+ * that it asks for may have no result. */
 #pragma once
 
 #include "study/check/proposals.h"

@@ -20,7 +20,7 @@ static void report_pause(const Subject *subject, Micros length, const char *what
 }
 
 /* The longest silence that cost one of these consumers its place in the scenario's own run. */
-static void check_own_pauses(const Subject *subject, const DrillRun *own)
+static void rule_own_pauses(const Subject *subject, const DrillRun *own)
 {
     Incident silence = {0};
     for (guint i = 0; i < own->result->episodes->len; i++) {
@@ -40,7 +40,7 @@ static void check_own_pauses(const Subject *subject, const DrillRun *own)
 }
 
 /* One run may be too short to meet the longest GC pauses and random pauses. */
-static void check_rare_pauses(const Subject *subject)
+static void rule_rare_pauses(const Subject *subject)
 {
     const ConsumerSpec *spec = subject->spec;
     Micros pause =
@@ -55,7 +55,7 @@ static void check_rare_pauses(const Subject *subject)
                      (FixTest){DRILL_PAUSES, pause, .measure = MEASURE_EXPULSIONS, .confirms_finding = true});
 }
 
-static void check_short_session(const Subject *subject)
+static void rule_short_session(const Subject *subject)
 {
     ServiceCheck *check = subject->check;
     if (spec_session(subject->scenario, subject->spec) >= SHORT_SESSION || subject->spec->gc_count > 0 ||
@@ -77,7 +77,7 @@ void rules_of_sessions(const Subject *subject)
 {
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     if (own != NULL)
-        check_own_pauses(subject, own);
-    check_rare_pauses(subject);
-    check_short_session(subject);
+        rule_own_pauses(subject, own);
+    rule_rare_pauses(subject);
+    rule_short_session(subject);
 }

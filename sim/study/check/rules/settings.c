@@ -11,7 +11,7 @@
 #define LONG_SESSION (2 * MINUTE)
 #define QUICK_REFRESH (30 * SECOND)
 
-static void check_heartbeat(const Subject *subject)
+static void rule_heartbeat(const Subject *subject)
 {
     const Micros session = subject->settings->session_timeout;
     const Micros heartbeat = subject->settings->heartbeat_interval;
@@ -34,7 +34,7 @@ static void check_heartbeat(const Subject *subject)
     propose_number(fixes, 0, subject, "heartbeat.interval.ms", MIN(session / 3, 3 * SECOND) / MILLISECOND);
 }
 
-static void check_long_session(const Subject *subject)
+static void rule_long_session(const Subject *subject)
 {
     const Micros session = subject->settings->session_timeout;
     if (session <= LONG_SESSION || !subject->spec->behaviour.has_heartbeat_thread)
@@ -71,7 +71,7 @@ static bool moves_to_cooperative(const Subject *subject)
     return false;
 }
 
-static void check_eager(const Subject *subject)
+static void rule_eager(const Subject *subject)
 {
     const AssignorList *list = &subject->settings->assignors;
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release);
@@ -134,7 +134,7 @@ static bool ends_with_orphan(const Subject *subject, const DrillRun *own)
 
 /* The second round is asked for by the member that gave partitions up, and its successor knows nothing of
  * that. */
-static void check_static_cooperative(const Subject *subject)
+static void rule_static_cooperative(const Subject *subject)
 {
     if (subject->settings->instance_id == NULL ||
         !assignor_list_is_cooperative(&subject->settings->assignors))
@@ -145,8 +145,7 @@ static void check_static_cooperative(const Subject *subject)
         subject, "static-with-cooperative", is_seen ? SEVERITY_ERROR : SEVERITY_NOTE, "group.instance.id",
         (FixTest){is_seen ? AS_WRITTEN : DRILL_REST, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN},
         "%s between the two rounds of a cooperative rebalance. Its successor causes no rebalance, so the "
-        "partitions that "
-        "were to move stay with nobody until something else does.",
+        "partitions that were to move stay with nobody until something else does.",
         is_seen ? "In the run as written a static member is replaced" : "A static member may be replaced");
     if (is_seen)
         propose(fixes, 0, subject, "group.instance.id", value_unset());
@@ -167,7 +166,7 @@ static bool has_growing_topic(const Subject *subject)
 }
 
 /* Under the consumer protocol the coordinator finds new partitions, and tells the members. */
-static void check_refresh(const Subject *subject)
+static void rule_refresh(const Subject *subject)
 {
     const Micros refresh = spec_topic_refresh(subject->spec);
     const bool grows = has_growing_topic(subject);
@@ -188,7 +187,7 @@ static void check_refresh(const Subject *subject)
     propose_number(fixes, 0, subject, refresh_key(subject->spec), QUICK_REFRESH / MILLISECOND);
 }
 
-static void check_reset(const Subject *subject)
+static void rule_reset(const Subject *subject)
 {
     const bool grows = has_growing_topic(subject);
     if (subject->settings->offset_reset != RESET_LATEST)
@@ -216,7 +215,7 @@ static void check_reset(const Subject *subject)
     propose(fixes, 0, subject, "auto.offset.reset", value_of_text("earliest"));
 }
 
-static void check_static_id(const Subject *subject)
+static void rule_static_id(const Subject *subject)
 {
     const char *id = subject->settings->instance_id;
     const char *earlier = subject->entry->spec->settings.instance_id;
@@ -242,10 +241,9 @@ static void check_static_id(const Subject *subject)
             propose_remark(fixes, 0, "Or keep it, and run the pods as a StatefulSet.");
     } else if (id != NULL && strstr(id, "{pod}") == NULL && strstr(id, "{name}") == NULL &&
                subject->entry->threads == 1 && document_is_assumed(subject->check->given, "count")) {
-        Finding *finding =
-            check_add_finding(subject->check, "static-id-shared", SEVERITY_NOTE, place,
-                              g_strdup("The id is a fixed text. If a second process runs from this "
-                                       "file, the two fence each other."));
+        Finding *finding = check_add_finding(subject->check, "static-id-shared", SEVERITY_NOTE, place,
+                                             g_strdup("The id is a fixed text. If a second process runs from "
+                                                      "this file, the two fence each other."));
         finding_rests_on(subject->check, finding, "count");
     }
 }
@@ -253,12 +251,12 @@ static void check_static_id(const Subject *subject)
 void rules_of_settings(const Subject *subject)
 {
     if (subject->settings->group_protocol == PROTOCOL_CLASSIC) {
-        check_heartbeat(subject);
-        check_long_session(subject);
-        check_eager(subject);
-        check_static_cooperative(subject);
-        check_refresh(subject);
+        rule_heartbeat(subject);
+        rule_long_session(subject);
+        rule_eager(subject);
+        rule_static_cooperative(subject);
+        rule_refresh(subject);
     }
-    check_reset(subject);
-    check_static_id(subject);
+    rule_reset(subject);
+    rule_static_id(subject);
 }

@@ -21,7 +21,7 @@ static void propose_for_target(Proposals *fixes, const Subject *subject)
         propose_partitions(fixes, 6, subject, 0.5);
 }
 
-static void check_target(ServiceCheck *check, const Bound *target)
+static void rule_target(ServiceCheck *check, const Bound *target)
 {
     const Scenario *scenario = check->service->scenario;
     g_autoptr(GString) misses = g_string_new("");
@@ -62,5 +62,5 @@ static void check_target(ServiceCheck *check, const Bound *target)
 void rules_of_targets(ServiceCheck *check)
 {
     for (guint i = 0; i < check->options->slos->len; i++)
-        check_target(check, &g_array_index(check->options->slos, Bound, i));
+        rule_target(check, &g_array_index(check->options->slos, Bound, i));
 }

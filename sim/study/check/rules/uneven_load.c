@@ -46,10 +46,8 @@ void rules_of_uneven_load(ServiceCheck *check)
             subject.settings->group_protocol == PROTOCOL_CLASSIC ? STRATEGY_KEY : "group.remote.assignor",
             (FixTest){run->kind, .measure = MEASURE_FINAL_LOAD, .demand = DEMAND_GAIN},
             "A sticky assignor evens out the number of partitions and not their traffic, and these topics "
-            "are "
-            "unequal. At the end of %s %s holds %s records a second and needs %.0f%% of its time; an even "
-            "share "
-            "of each topic is at most %s.",
+            "are unequal. At the end of %s %s holds %s records a second and needs %.0f%% of its time; an "
+            "even share of each topic is at most %s.",
             drill_phrase(run->kind).text, run->scenario->consumers[busiest.consumer].name,
             units_count(busiest.rate).text, 100 * busiest.load, units_count(fair).text);
         finding_rests_on(check, fixes->finding, "rate processing partitions count threads");
