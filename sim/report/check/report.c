@@ -201,7 +201,7 @@ static void append_asides(GString *out, const ServiceCheck *check)
         if (is_aside(finding))
             g_string_append_printf(text, "%s ", finding->evidence);
     }
-    g_string_replace(text, "rebalsim does not model ", "", 0);
+    g_string_replace(text, IMPORT_NOT_MODELLED, "", 0);
     if (text->len > 0)
         prose_wrap(out, "Not modelled  ", text->str);
 }
