@@ -1,7 +1,7 @@
 #include "import/logs/collector.h"
 
 #include "engine/dates.h"
-#include "scenario/json/json.h"
+#include "scenario/json/parse.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ void collector_free(Collector *collector)
 /* Docker's own files have an object on each line. Returns false for any other line. */
 static bool unwrap_json(Collector *collector, const char *written, Micros *collected)
 {
-    g_autoptr(cJSON) json = written[0] == '{' ? cJSON_Parse(written) : NULL;
+    g_autoptr(cJSON) json = written[0] == '{' ? json_parse_unchecked(written) : NULL;
     const char *text =
         cJSON_GetStringValue(json_get(json, json_get(json, "log") != NULL ? "log" : "message"));
     const char *time = cJSON_GetStringValue(json_get(json, "time"));

@@ -18,6 +18,5 @@ Collector *collector_new(void);
 void collector_free(Collector *collector);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_free)
 
-/* Takes the lines of one file in their order. The result's strings last until the next call. Two threads must
- * not call this at once, as cJSON's parser writes a global. */
+/* Takes the lines of one file in their order. The result's strings last until the next call. */
 CollectedLine collector_unwrap(Collector *collector, const char *written);

@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* cJSON's parser records its last error in a global, so only one thread may be inside it. */
+G_LOCK_DEFINE_STATIC(cjson_parser);
+
 static const char *explain_syntax(const char *text, const char *place, const char *end)
 {
     static const struct {
@@ -91,7 +94,9 @@ static bool parse_into(cJSON **json, const char *text, int most_values, GError *
         return refuse(error, "it is empty");
     if (!check_size(text, most_values, error))
         return false;
+    G_LOCK(cjson_parser);
     *json = cJSON_ParseWithLengthOpts(text, length + 1, &stop, false);
+    G_UNLOCK(cjson_parser);
     if (*json == NULL)
         return text_refuse_at(error, text, stop, explain_syntax(text, stop, text + length));
     stop += strspn(stop, " \t\r\n");
@@ -106,6 +111,14 @@ cJSON *json_parse(const char *text, size_t length, int most_values, GError **err
     const bool parsed = text_check_utf8(text, length, error) &&
                         parse_into(&json, text_skip_byte_order_mark(text), most_values, error);
     return parsed ? g_steal_pointer(&json) : NULL;
+}
+
+cJSON *json_parse_unchecked(const char *text)
+{
+    G_LOCK(cjson_parser);
+    cJSON *json = cJSON_Parse(text);
+    G_UNLOCK(cjson_parser);
+    return json;
 }
 
 void json_strip_texts(cJSON *json) // NOLINT(misc-no-recursion): check_size bounds the depth
