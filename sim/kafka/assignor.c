@@ -25,7 +25,7 @@ const char *assignor_name(Assignor assignor, Release client)
 {
     if (assignor == ASSIGNOR_UNIFORM)
         return assignor_class_name(assignor);
-    const char *own = release_family(client)->assignors->rows[assignor].name;
+    const char *own = client.family->assignors->rows[assignor].name;
     return own != NULL ? own : ASSIGNORS[assignor].wire_name;
 }
 
@@ -47,14 +47,14 @@ static bool refuse_lacking(Assignor lacking, const ClientFamily *family, GError 
 static bool append_assignor(Assignor assignor, const char *typed, Release client, AssignorList *list,
                             GError **error)
 {
-    const AssignorTable *table = release_family(client)->assignors;
+    const AssignorTable *table = client.family->assignors;
     const char *name = table->rows[assignor].name;
     if (name == NULL)
-        return refuse_lacking(assignor, release_family(client), error);
-    if (release_version(client) < table->rows[assignor].since)
-        return refuse(
-            error, "client %s has no %s; the first release with it is %s", release_name(client).text, name,
-            release_name(release_make(release_family(client), table->rows[assignor].since, 0)).text);
+        return refuse_lacking(assignor, client.family, error);
+    if (client.version < table->rows[assignor].since)
+        return refuse(error, "client %s has no %s; the first release with it is %s",
+                      release_name(client).text, name,
+                      release_name((Release){client.family, table->rows[assignor].since, 0}).text);
     if (strcmp(typed, name) != 0)
         return refuse(error, "client %s knows \"%.60s\" as \"%s\"", release_name(client).text, typed, name);
     if (assignor_list_has(list, assignor))
@@ -70,7 +70,7 @@ static bool append_by_name(const char *name, Release client, AssignorList *list,
     Nearest nearest = {.typed =
                            g_str_has_prefix(name, ASSIGNOR_PACKAGE) ? name + strlen(ASSIGNOR_PACKAGE) : name};
     for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++) {
-        const char *own = release_family(client)->assignors->rows[assignor].name;
+        const char *own = client.family->assignors->rows[assignor].name;
         if (own != NULL)
             nearest_offer(&nearest, own);
         if (g_strcmp0(name, own) == 0 || strcmp(nearest.typed, ASSIGNORS[assignor].class_name) == 0 ||
@@ -82,7 +82,7 @@ static bool append_by_name(const char *name, Release client, AssignorList *list,
 
 bool assignor_list_parse(const char *text, Release client, AssignorList *list, GError **error)
 {
-    const ClientFamily *family = release_family(client);
+    const ClientFamily *family = client.family;
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
     *list = (AssignorList){0};
     for (char **name = names; *name != NULL; name++)
@@ -100,7 +100,7 @@ bool assignor_list_parse(const char *text, Release client, AssignorList *list, G
 
 char *assignor_list_format(const AssignorList *list, Release client)
 {
-    return assignor_table_format(release_family(client)->assignors, list);
+    return assignor_table_format(client.family->assignors, list);
 }
 
 char *assignor_table_format(const AssignorTable *table, const AssignorList *list)

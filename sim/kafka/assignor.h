@@ -8,11 +8,11 @@ typedef enum Assignor {
     ASSIGNOR_ROUND_ROBIN,
     ASSIGNOR_STICKY,
     ASSIGNOR_COOPERATIVE_STICKY,
-    ASSIGNOR_COUNT,                    /* of those that a client may list */
+    ASSIGNOR_COUNT,                    /* a client may list those above */
     ASSIGNOR_UNIFORM = ASSIGNOR_COUNT, /* the coordinator's own */
 } Assignor;
 
-/* In order of preference, without repeats. */
+/* The assignors of a client, in order of preference and without repeats. */
 typedef struct AssignorList {
     int count;
     Assignor items[ASSIGNOR_COUNT];

@@ -30,8 +30,8 @@ static const BehaviourSpan BROKER_BEHAVIOURS[] = {
 
 static bool span_covers(const BehaviourSpan *span, Release release)
 {
-    return span->from <= release_version(release) && release_version(release) < span->until &&
-           (span->binding == 0 || span->binding == release_binding(release));
+    return span->from <= release.version && release.version < span->until &&
+           (span->binding == 0 || span->binding == release.binding);
 }
 
 void behaviour_raise_flags(const BehaviourSpan *spans, Release release, void *flags)
@@ -44,8 +44,8 @@ void behaviour_raise_flags(const BehaviourSpan *spans, Release release, void *fl
 ClientBehaviour behaviour_of_client(Release release)
 {
     ClientBehaviour behaviour = {0};
-    if (release_family(release) != NULL)
-        behaviour_raise_flags(release_family(release)->behaviours, release, &behaviour);
+    if (release.family != NULL)
+        behaviour_raise_flags(release.family->behaviours, release, &behaviour);
     return behaviour;
 }
 
@@ -74,8 +74,8 @@ static bool have_same_flags(const BehaviourSpan *spans, Release one, Release oth
 
 bool behaviour_is_alike(Release one, Release other)
 {
-    const ClientFamily *family = release_family(one);
-    g_assert(family == release_family(other));
+    const ClientFamily *family = one.family;
+    g_assert(family == other.family);
     if (family == NULL)
         return have_same_flags(BROKER_BEHAVIOURS, one, other);
     return have_same_flags(family->behaviours, one, other) &&
@@ -84,7 +84,7 @@ bool behaviour_is_alike(Release one, Release other)
 
 Release behaviour_first_with_consumer_protocol(Release release)
 {
-    const ClientFamily *family = release_family(release);
+    const ClientFamily *family = release.family;
     const size_t flag =
         family != NULL ? CLIENT_FLAG(has_consumer_protocol) : BROKER_FLAG(has_consumer_protocol);
     for (const BehaviourSpan *span = family != NULL ? family->behaviours : BROKER_BEHAVIOURS;

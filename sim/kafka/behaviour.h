@@ -1,80 +1,57 @@
-/* What differs between releases, by name. behaviour.c says which releases have each. */
+/* What differs between releases, by name. The flags here are those that shared code asks for. What only a
+ * driver needs is in a struct of its family's folder, and tables of spans say which versions have each flag.
+ */
 #pragma once
 
 #include "kafka/release.h"
 
 #include <stddef.h>
 
+/* How the assignors of a leader, or of a coordinator, differ from release to release. A claim is a member's
+ * word that it had a partition. */
 typedef struct AssignorBehaviour {
     bool orders_by_instance_id;
-    bool orders_mixed_pairs_by_member_id; /* a static member and a dynamic one */
+    bool orders_mixed_pairs_by_member_id; /* it compares a static member with a dynamic one by member id */
     bool compares_claims;                 /* KIP-341; without it a stale claim is kept (KAFKA-7026) */
     bool moves_unclaimed_first;
-    bool has_equal_subscription_path; /* KAFKA-9987 */
-    bool ignores_older_generations;   /* all claims of a member that is behind (KAFKA-14639) */
-    bool voids_double_claims;         /* KAFKA-12984 */
-    bool spends_user_data;            /* reading it to compare subscriptions leaves nothing to read again */
-    bool paths_share_claims;
+    bool has_equal_subscription_path;   /* KAFKA-9987 */
+    bool ignores_older_generations;     /* it drops all claims of a member that is behind (KAFKA-14639) */
+    bool voids_double_claims;           /* KAFKA-12984 */
+    bool spends_user_data;              /* reading it to compare subscriptions leaves nothing to read again */
+    bool paths_share_claims;            /* equal and unequal subscriptions have their claims read alike */
     bool reads_subscription_generation; /* KIP-792 */
     bool loser_of_claim_stays_rival;    /* the next claim is weighed against the loser's, not the winner's */
     bool gap_of_one_is_balanced;
     bool counts_upper_quota_places;
     bool trims_by_partition_number;  /* KAFKA-16277 */
-    bool checks_cooperative_result;  /* and throws on stale claims (KAFKA-13406) */
-    bool extras_go_to_first_members; /* under uniform, whoever has them now */
-    bool sorts_partitions;           /* where Java goes by their hashes */
-    bool hears_no_claims;            /* so it is cooperative, but not sticky */
+    bool checks_cooperative_result;  /* the leader throws on stale claims (KAFKA-13406) */
+    bool extras_go_to_first_members; /* uniform gives the surplus to the first members, whoever has it now */
+    bool sorts_partitions;           /* it takes partitions in order, and not by their hashes */
+    bool hears_no_claims;            /* it is cooperative, but not sticky */
 } AssignorBehaviour;
 
 typedef struct ClientBehaviour {
     AssignorBehaviour assignor;
-    bool has_heartbeat_thread; /* and a poll timeout (KIP-62) */
-    bool fetch_limit_is_hard;  /* a larger record can never be read (before KIP-74) */
-    bool poll_has_deadline;    /* poll(Duration); poll(long) waits for the group however long it takes */
-    bool join_has_own_timeout;
-    bool request_timeout_bounds_join;
-    bool joins_in_two_steps; /* KIP-394 */
-    bool client_id_names_group;
-    bool has_lost_callback; /* KIP-429, with a callback on close */
-    bool keeps_buffer_when_paused;
-    bool reads_during_rebalance; /* KAFKA-8421 */
-    bool join_leaves_poll_free;
-    bool commit_reports_rebalance; /* RebalanceInProgressException */
-    bool commit_rejection_drops_identity;
-    bool ignores_outdated_errors;
-    bool heartbeats_before_sync;      /* KAFKA-10134 */
-    bool join_failure_drops_identity; /* KAFKA-13214 */
-    bool prepares_again_after_reset;  /* KAFKA-12983 */
-    bool keeps_id_on_illegal_generation;
-    bool sync_rejection_drops_generation; /* KAFKA-14016 */
-    bool join_commit_is_never_awaited;    /* KAFKA-14024 */
-    bool join_commit_leaves_poll_free;
-    bool join_commit_stops_fetching; /* KAFKA-14196 */
-    bool sorts_owned_partitions;
-    bool sticky_claims_carry_generation;
-    bool cooperative_claims_carry_generation;
-    bool subscription_carries_generation;
-    bool can_skip_assignment;      /* KIP-814 */
-    bool skips_buffered_brokers;   /* KAFKA-17182 */
-    bool has_consumer_protocol;    /* KIP-848, past its early access */
-    bool loss_stops_fetching;      /* under KIP-848, at once and not only with the lost callback */
-    bool auto_commits_before_loss; /* under KIP-848, in the poll that runs the lost callback */
-    /* librdkafka's own */
-    bool retries_refused_join; /* a refusal by the coordinator is only reported, and is not fatal */
-    bool has_main_thread;      /* which sees to the group, so librdkafka's driver runs it */
-    bool auto_commits_outside_poll;
-    bool has_topic_refresh_interval; /* it finds new partitions by that, and not by metadata.max.age.ms */
-    bool fetches_in_background; /* into a queue of limited size, from which a poll waits for a full batch */
-    bool paces_second_join_step;
-    bool expires_own_session;
-    bool renews_session_in_rebalance; /* REBALANCE_IN_PROGRESS counts as a good reply (librdkafka issue 3450)
-                                       */
-    bool auto_commits_in_rebalance;
-    bool revokes_before_leaving; /* after a poll timeout, under the consumer protocol */
-    /* its bindings' own */
-    bool always_has_callback;     /* for rebalances, whether the application gives one or not */
-    bool has_callback_on_request; /* only if the application gives a handler */
-    bool unsubscribes_on_close;   /* so a static member leaves as well */
+
+    /* These say how it keeps its place in the group. */
+    bool has_heartbeat_thread;        /* heartbeats go on between polls, and it has a poll timeout (KIP-62) */
+    bool has_consumer_protocol;       /* KIP-848, past its early access */
+    bool joins_in_two_steps;          /* KIP-394 */
+    bool can_skip_assignment;         /* KIP-814 */
+    bool client_id_names_group;       /* the id that it makes up for itself has the group's name in it */
+    bool request_timeout_bounds_join; /* a join fails after request.timeout.ms, like any other request */
+    union {                           /* TRANSITION */
+        bool retries_refused_join;    /* it only reports a refusal by the coordinator, which is not fatal */
+        bool has_main_thread;
+    };
+    bool expires_own_session;   /* it gives up its id when no heartbeat is answered for a session */
+    bool unsubscribes_on_close; /* a static member leaves on close too */
+
+    /* These say how it reads and commits. */
+    bool fetch_limit_is_hard;        /* a record larger than the limit can never be read (before KIP-74) */
+    bool fetches_in_background;      /* it fills a queue of limited size, and a poll waits for a full batch */
+    bool auto_commits_outside_poll;  /* a timer commits what polls have handed over, finished or not */
+    bool has_topic_refresh_interval; /* that interval, and not metadata.max.age.ms, finds new partitions */
 } ClientBehaviour;
 
 typedef struct BrokerBehaviour {
@@ -92,9 +69,9 @@ typedef struct BrokerBehaviour {
     bool expires_sync;                  /* KAFKA-12890 */
     bool can_skip_assignment;           /* KIP-814 */
     bool has_consumer_protocol;         /* KIP-848 */
-    bool lets_known_member_rejoin;      /* with epoch 0 (KAFKA-19233) */
+    bool lets_known_member_rejoin;      /* it may join again with epoch 0 (KAFKA-19233) */
     bool accepts_older_epochs;          /* KIP-1251 */
-    bool can_bar_classic_members;       /* from a consumer-protocol group, if migration is disabled */
+    bool can_bar_classic_members;       /* with migration disabled, a KIP-848 group refuses them */
     bool classic_members_await_target;  /* in a mixed group, a raised epoch alone does not call them in */
 } BrokerBehaviour;
 

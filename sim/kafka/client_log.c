@@ -36,7 +36,7 @@ static const char *const USUAL_COMMIT_MEANINGS[ERROR_COUNT] = {
 
 const char *error_name_for(KafkaError error, Release client)
 {
-    const ClientFamily *family = release_family(client);
+    const ClientFamily *family = client.family;
     return family != NULL ? family->log->error_name(error) : error_exception_name(error);
 }
 

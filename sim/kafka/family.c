@@ -60,7 +60,7 @@ Release family_share_only_since(const ClientFamily *family, const char *name)
 {
     for (const ShareSetting *row = family->settings->share_only; row != NULL && row->name != NULL; row++)
         if (strcmp(row->name, name) == 0)
-            return release_make(family, row->since, 0);
+            return (Release){family, row->since, 0};
     return (Release){0};
 }
 

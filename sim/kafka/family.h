@@ -49,8 +49,8 @@ struct ClientFamily {
     const ClientLog *log;
     ConfigFiles files;
 
-    /* The parts below belong to higher layers, and are opaque here. */
-    const struct ClientPitfalls *pitfalls; /* NULL if none is known */
+    /* The rest is opaque here. The last two belong to higher layers. */
+    const struct ClientPitfalls *pitfalls; /* kafka/pitfalls.h; NULL if none is known */
     const struct EntryRules *entry_rules;  /* scenario/read/entry_rules.h */
     const struct Driver *driver;           /* model/client/driver.h */
 };
@@ -91,3 +91,4 @@ bool family_takes_entry_key(const ClientFamily *family, const char *key);
 
 /* The first family that has `key` among its `entry_keys`. It is NULL for a key that all families take. */
 const ClientFamily *family_with_entry_key(const char *key);
+#define release_default_rdkafka() release_default_of(CLIENT_FAMILIES[1]) /* TRANSITION */

@@ -12,5 +12,4 @@ sources = files(
   'release.c',
   'settings.c',
   'subscription.c',
-  'transition.c',
 )

@@ -4,7 +4,7 @@
 #include "kafka/protocol.h"
 #include "kafka/subscription.h"
 
-/* Stands for the member id's text, which only the leader's assignor needs. */
+/* A member id is a number here. Only the leader's assignor needs its text, which a roster has. */
 typedef uint32_t MemberId;
 enum { NO_MEMBER_ID = 0, NO_BROKER = -1 };
 
@@ -24,13 +24,14 @@ typedef struct RosterEntry {
     PartitionList *assignment;
 } RosterEntry;
 
+/* An empty roster, which owns the text, the subscription and the assignment of each entry. */
 GArray *roster_new(void);
 
 /* Who leads what, as of one moment. Partition n is placed on brokers n, n + 1, ... modulo their number.
- * Reference-counted, and not changed once shared. */
+ * It is reference-counted, and is not changed once it is shared. */
 typedef struct Leadership {
     int brokers;
-    int16_t leaders[]; /* by number of replicas, then by first replica */
+    int16_t leaders[]; /* leadership_index finds a partition's; NO_BROKER if it has none */
 } Leadership;
 
 static inline int leadership_index(const Leadership *leadership, int64_t partition, int64_t replicas)
@@ -51,12 +52,13 @@ typedef struct Identity {
     const char *instance_id;
 } Identity;
 
+/* It owns its subscription, partitions and roster. Each API uses only some of the fields. */
 typedef struct Request {
     Api api;
     int group;
     int consumer; /* for the trace; no rule depends on it */
     Identity identity;
-    /* JoinGroup, and a ConsumerGroupHeartbeat that joins */
+    /* These are of a JoinGroup, and of a ConsumerGroupHeartbeat that joins. */
     int server_assignor;
     const char *client_id;
     Micros session_timeout;
@@ -65,14 +67,15 @@ typedef struct Request {
     JoinReason reason;
     bool accepts_member_id_required;
     bool accepts_skip_assignment;
-    /* ConsumerGroupHeartbeat: those owned. OffsetCommit in a fast-forward, in place of offsets: for each of
-     * these, all that had arrived by a time */
+    /* A ConsumerGroupHeartbeat lists the partitions that the member owns. An OffsetCommit in a fast-forward
+     * lists partitions in place of offsets, and commits all their records that had arrived by `arrived_by`.
+     */
     PartitionList *partitions;
     Micros arrived_by;
-    /* the leader's SyncGroup */
-    GArray *roster;
+    GArray *roster; /* in the leader's SyncGroup */
 } Request;
 
+/* It owns its leadership, roster and assignment. Each group of fields is headed by the APIs that fill it. */
 typedef struct Reply {
     KafkaError error;
     /* FindCoordinator */
@@ -91,5 +94,6 @@ typedef struct Reply {
     PartitionList *assignment;
 } Reply;
 
+/* These two release what the message owns, but not the message. */
 void request_clear(Request *request);
 void reply_clear(Reply *reply);

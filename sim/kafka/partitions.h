@@ -13,7 +13,7 @@ typedef struct PartitionOffset {
     int64_t offset;
 } PartitionOffset;
 
-/* Rising topic numbers. */
+/* Topic numbers in rising order. The set does not own them. */
 typedef struct TopicSet {
     int count;
     const int *topics;
@@ -22,7 +22,7 @@ typedef struct TopicSet {
 bool topic_set_has(const TopicSet *set, int topic);
 bool topic_set_equal(const TopicSet *a, const TopicSet *b);
 
-/* Reference-counted, and not changed once shared. NULL stands for the empty list. */
+/* It is reference-counted, and is not changed once it is shared. NULL stands for the empty list. */
 typedef struct PartitionList {
     int count;
     int ids[];
@@ -33,6 +33,8 @@ PartitionList *partition_list_new(int capacity);
 PartitionList *partition_list_copy(const int *ids, int count);
 PartitionList *partition_list_ref(PartitionList *list);
 void partition_list_unref(PartitionList *list);
+
+/* Whether they have the same ids in the same order. */
 bool partition_list_equal(const PartitionList *a, const PartitionList *b);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartitionList, partition_list_unref)
 
@@ -42,10 +44,10 @@ GPtrArray *partition_lists_new(void);
 /* A sorted copy without repeats. */
 PartitionList *partition_list_as_set(const PartitionList *source);
 
-/* `list` is sorted. */
+/* `list` must be sorted. */
 bool partition_list_has(const PartitionList *list, int partition);
 
-/* The ids of `a` that are not in `b`. Both are sorted. */
+/* A new list of the ids of `a` that are not in `b`. Both must be sorted. */
 PartitionList *partition_list_minus(const PartitionList *a, const PartitionList *b);
 
 static inline int partition_list_count(const PartitionList *list)
@@ -53,5 +55,5 @@ static inline int partition_list_count(const PartitionList *list)
     return list != NULL ? list->count : 0;
 }
 
-/* For qsort and bsearch. */
+/* Compares two ints, for qsort and bsearch. */
 int compare_ints(const void *a, const void *b);

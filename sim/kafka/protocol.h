@@ -1,7 +1,7 @@
 /* The names of Kafka's requests, errors and rebalance causes. */
 #pragma once
 
-#include "kafka/release.h"
+#include <stdbool.h>
 
 typedef enum Api {
     API_NONE,
@@ -20,7 +20,7 @@ typedef enum Api {
 
 typedef enum KafkaError {
     ERROR_NONE,
-    /* sent by brokers */
+    /* Brokers send these. */
     ERROR_NOT_COORDINATOR,
     ERROR_COORDINATOR_NOT_AVAILABLE,
     ERROR_COORDINATOR_LOAD_IN_PROGRESS,
@@ -37,7 +37,7 @@ typedef enum KafkaError {
     ERROR_INCONSISTENT_GROUP_PROTOCOL,
     ERROR_INVALID_SESSION_TIMEOUT,
     ERROR_GROUP_MAX_SIZE_REACHED,
-    /* raised in a client */
+    /* Clients raise these themselves. */
     ERROR_DISCONNECTED,
     ERROR_TIMED_OUT,
     ERROR_SESSION_LAPSED,
@@ -71,9 +71,6 @@ const char *error_code_name(KafkaError error);
 
 /* The name of Kafka's exception for it, such as "UnknownMemberIdException". */
 const char *error_exception_name(KafkaError error);
-
-/* TRANSITION: this is in kafka/client_log.h. */
-const char *error_name_for(KafkaError error, Release client);
 
 /* Whether the client must look for its coordinator again. */
 bool error_means_wrong_coordinator(KafkaError error);

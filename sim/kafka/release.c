@@ -47,12 +47,12 @@ const VersionHistory KAFKA_VERSIONS = {KAFKA_LINES, .standard = VERSION(4, 3, 2)
 
 static Release brokers_at(Version version)
 {
-    return release_make(NULL, version, 0);
+    return (Release){.version = version};
 }
 
 static const VersionHistory *history_of(Release release)
 {
-    return release_family(release) != NULL ? release_family(release)->versions : &KAFKA_VERSIONS;
+    return release.family != NULL ? release.family->versions : &KAFKA_VERSIONS;
 }
 
 static Version newest_in(const VersionHistory *history)
@@ -116,7 +116,7 @@ static bool parse_named(const ClientFamily *family, int binding, const char *num
     const char *name = family->spellings[binding];
     Version written = 0;
     const int count = numbers[0] == '-' ? read_numbers(numbers + 1, &written) : 0;
-    *release = release_make(family, history->standard, binding);
+    *release = (Release){family, history->standard, binding};
     if (numbers[0] == '\0')
         return true;
     if (count != 2 && count != 3)
@@ -189,31 +189,30 @@ bool release_parse(const char *text, Release *release, GError **error)
 
 Release release_of_brokers(Release client)
 {
-    return history_of(client) == &KAFKA_VERSIONS ? brokers_at(release_version(client)) : client;
+    return history_of(client) == &KAFKA_VERSIONS ? brokers_at(client.version) : client;
 }
 
 Text release_name(Release release)
 {
-    const ClientFamily *family = release_family(release);
-    const Version version = release_version(release);
+    const ClientFamily *family = release.family;
+    const Version version = release.version;
     const Text numbers = write_numbers(version, numbers_in(history_of(release), version));
     if (family == NULL || family->spellings == NULL)
         return numbers;
     Text name;
-    g_snprintf(name.text, sizeof name.text, "%s-%s", family->spellings[release_binding(release)],
-               numbers.text);
+    g_snprintf(name.text, sizeof name.text, "%s-%s", family->spellings[release.binding], numbers.text);
     return name;
 }
 
 Text release_line_name(Release release)
 {
-    const Version version = release_version(release);
+    const Version version = release.version;
     return write_numbers(version, numbers_in(history_of(release), version) - 1);
 }
 
 Release release_default_of(const ClientFamily *family)
 {
-    return release_make(family, family->versions->standard, 0);
+    return (Release){family, family->versions->standard, 0};
 }
 
 Release release_default_client(void)
@@ -223,13 +222,13 @@ Release release_default_client(void)
 
 Release release_default_broker(Release client)
 {
-    const bool is_old = release_version(client) < release_family(client)->brokers.oldest_served_by_4;
+    const bool is_old = client.version < client.family->brokers.oldest_served_by_4;
     return brokers_at(is_old ? LAST_TO_SERVE_OLD_CLIENTS : KAFKA_VERSIONS.standard);
 }
 
 Release release_served_by_all(Release release)
 {
-    const ClientFamily *family = release_family(release);
+    const ClientFamily *family = release.family;
     if (family == NULL)
         return brokers_at(LAST_TO_SERVE_OLD_CLIENTS);
     Version newest = 0;
@@ -241,9 +240,9 @@ Release release_served_by_all(Release release)
 
 bool release_check_pair(Release client, Release broker, GError **error)
 {
-    const BrokerSupport *support = &release_family(client)->brokers;
-    const Version ours = release_version(client);
-    const Version theirs = release_version(broker);
+    const BrokerSupport *support = &client.family->brokers;
+    const Version ours = client.version;
+    const Version theirs = broker.version;
     if (history_of(broker) != &KAFKA_VERSIONS)
         return refuse(error, "the cluster's version must be a release of Kafka; %s is a client",
                       release_name(broker).text);
@@ -275,14 +274,14 @@ Release release_newest_like(Release release)
 bool release_is_past_known(Release release)
 {
     const VersionHistory *history = history_of(release);
-    return line_of(history, release_version(release)) > newest_in(history);
+    return line_of(history, release.version) > newest_in(history);
 }
 
 Release release_next_line(Release release)
 {
     const VersionHistory *history = history_of(release);
     for (const Version *last = history->lines; *last != 0; last++)
-        if (line_of(history, *last) > line_of(history, release_version(release)))
+        if (line_of(history, *last) > line_of(history, release.version))
             return release_at(release, *last);
     return (Release){0};
 }

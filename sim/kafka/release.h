@@ -26,44 +26,39 @@ typedef struct VersionHistory {
 /* The versions of Apache Kafka, by which the brokers go, and the client that comes with them. */
 extern const VersionHistory KAFKA_VERSIONS;
 
-/* TRANSITION: this becomes struct {family, version, binding}. Treat it as opaque: initialise it with {0}, and
- * use release_equal, release_exists and release_family. */
-typedef uint64_t Release;
-Release release_make(const ClientFamily *family, Version version, int binding);
-const ClientFamily *release_family(Release release); /* NULL for the brokers' */
-static inline Version release_version(Release release)
+typedef struct Release {
+    const ClientFamily *family; /* NULL in a release of the brokers */
+    Version version;
+    int binding; /* its place among the family's spellings; 0 is the library itself */
+} Release;
+
+/* TRANSITION: write release.family. */
+static inline const ClientFamily *release_family(Release release)
 {
-    return (Version)release;
+    return (release).family;
 }
-static inline int release_binding(Release release)
-{
-    return (int)(release >> 32 & 0xff);
-}
-bool release_is_rdkafka(Release release);
-Release release_default_rdkafka(void);
 
 /* False for the zeroed Release, which stands for none. */
 static inline bool release_exists(Release release)
 {
-    return release_version(release) != 0;
+    return release.version != 0;
 }
 
 static inline bool release_equal(Release a, Release b)
 {
-    return release_family(a) == release_family(b) && release_version(a) == release_version(b) &&
-           release_binding(a) == release_binding(b);
+    return a.family == b.family && a.version == b.version && a.binding == b.binding;
 }
 
 /* Another version of the same family and binding. */
 static inline Release release_at(Release release, Version version)
 {
-    return release_make(release_family(release), version, release_binding(release));
+    return (Release){release.family, version, release.binding};
 }
 
 /* The older of two releases of one family, or of the brokers. */
 static inline Release release_older(Release a, Release b)
 {
-    return release_version(a) <= release_version(b) ? a : b;
+    return a.version <= b.version ? a : b;
 }
 
 /* Reads a client's release: "NAME-2.6.1" by any spelling of a family, or bare numbers for the default family.

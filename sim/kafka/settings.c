@@ -8,7 +8,7 @@
 
 const SettingTable *setting_table_of(Release release)
 {
-    return release_family(release) != NULL ? release_family(release)->settings : &BROKER_SETTINGS;
+    return release.family != NULL ? release.family->settings : &BROKER_SETTINGS;
 }
 
 const Setting *settings_find(const SettingTable *table, const char *name)
@@ -42,24 +42,24 @@ const char *settings_name_of(const SettingTable *table, size_t field)
 
 bool setting_exists_in(const Setting *setting, Release release)
 {
-    return release_version(release) >= setting->since;
+    return release.version >= setting->since;
 }
 
 const SettingDefault *setting_default_in(const Setting *setting, Release release)
 {
     const SettingDefault *latest = NULL;
     for (int i = 0; i < SETTING_MAX_DEFAULTS && setting->defaults[i].value != NULL; i++)
-        if (setting->defaults[i].from <= release_version(release))
+        if (setting->defaults[i].from <= release.version)
             latest = &setting->defaults[i];
     return latest;
 }
 
 bool setting_is_share_only(const char *name, Release release)
 {
-    if (release_family(release) == NULL)
+    if (release.family == NULL)
         return false;
-    const Release since = family_share_only_since(release_family(release), name);
-    return release_exists(since) && release_version(release) >= release_version(since);
+    const Release since = family_share_only_since(release.family, name);
+    return release_exists(since) && release.version >= since.version;
 }
 
 void settings_set_defaults(Release release, void *values)

@@ -30,10 +30,10 @@ enum { MOST_OWN_SETTINGS = 8 };
 /* What a client's settings mean, whatever its family calls them. A field that a family lacks stays zero. */
 typedef struct ClientSettings {
     const char *group_id;
-    const char *client_id;   /* empty: generated */
+    const char *client_id;   /* if it is empty, the client makes one up */
     const char *instance_id; /* NULL for a dynamic member */
-    int group_protocol;      /* GroupProtocol */
-    int server_assignor;     /* ServerAssignor */
+    int group_protocol;      /* a GroupProtocol */
+    int server_assignor;     /* a ServerAssignor */
     AssignorList assignors;
     Micros session_timeout;
     Micros heartbeat_interval;
@@ -41,7 +41,7 @@ typedef struct ClientSettings {
     int64_t max_poll_records; /* it is the entry's "batch" in a family that has no such setting */
     bool auto_commit;
     Micros auto_commit_interval;
-    int offset_reset; /* OffsetReset */
+    int offset_reset; /* an OffsetReset */
     Micros request_timeout;
     Micros api_timeout;
     Micros retry_backoff;
@@ -56,8 +56,6 @@ typedef struct ClientSettings {
     bool auto_offset_store; /* an offset may be committed as soon as poll has handed its record over */
     int64_t queued_records; /* these two limit what a client that fetches in the background holds */
     int64_t queued_kbytes;
-    Micros fetch_queue_backoff;
-    Micros fetch_error_backoff;
     Micros topic_refresh_interval;
     OwnSetting own[MOST_OWN_SETTINGS]; /* each family numbers these for itself */
 } ClientSettings;
@@ -73,7 +71,7 @@ typedef struct BrokerSettings {
     Micros consumer_heartbeat_interval;
     Micros assignment_interval;
     int64_t consumer_max_size;
-    int migration_policy; /* MigrationPolicy */
+    int migration_policy; /* a MigrationPolicy */
     int64_t offsets_partitions;
     int64_t offsets_replicas;
     Micros offsets_commit_timeout;
@@ -102,6 +100,7 @@ typedef struct SettingDefault {
     const char *value;
 } SettingDefault;
 
+/* Another word for a value. */
 typedef struct Synonym {
     const char *word;
     const char *means;
@@ -178,19 +177,3 @@ bool setting_parse(const Setting *setting, const char *text, Release release, vo
 
 /* The value as a file of properties would hold it, or NULL when it has none. The caller frees it. */
 char *setting_format(const Setting *setting, const void *values);
-
-/* TRANSITION: the old names. */
-typedef enum SettingSide { SIDE_CLIENT, SIDE_BROKER, SIDE_RDKAFKA, SIDE_COUNT } SettingSide;
-#define RELEASE_UNENDING UINT64_MAX
-static inline SettingSide settings_side_of_client(Release release)
-{
-    return release_is_rdkafka(release) ? SIDE_RDKAFKA : SIDE_CLIENT;
-}
-const Setting *settings_table(SettingSide side);
-const Setting *setting_find(SettingSide side, const char *name);
-const UnmodelledSetting *setting_find_unmodelled(SettingSide side, const char *name);
-bool setting_is_known(SettingSide side, const char *name);
-bool setting_is_a_clients(const char *name);
-Release setting_share_only_since(const char *name);
-const char *setting_counterpart(SettingSide side, const char *name);
-void settings_fill_defaults(SettingSide side, Release release, void *values);

@@ -4,8 +4,8 @@
 #include "kafka/assignor.h"
 #include "kafka/partitions.h"
 
-/* Reference-counted, and not changed once shared. A generation that the client's release does not send is
- * NO_GENERATION. */
+/* It is reference-counted, and is not changed once it is shared. A generation that the client's release does
+ * not send is NO_GENERATION. */
 typedef struct Subscription {
     TopicSet topics;
     AssignorList assignors;
@@ -16,6 +16,7 @@ typedef struct Subscription {
     int sticky_generation;
 } Subscription;
 
+/* It begins with no claims and no generations. The topics must outlive it. */
 Subscription *subscription_new(TopicSet topics, const AssignorList *assignors);
 Subscription *subscription_ref(Subscription *subscription);
 void subscription_unref(Subscription *subscription);

@@ -22,7 +22,9 @@ Micros spec_poll_limit(const ConsumerSpec *spec)
 
 const char *spec_poll_limit_key(const ConsumerSpec *spec)
 {
-    return spec->behaviour.has_heartbeat_thread ? "max.poll.interval.ms" : "session.timeout.ms";
+    return settings_name_of(spec->release.family->settings, spec->behaviour.has_heartbeat_thread
+                                                                ? CLIENT_FIELD(max_poll_interval)
+                                                                : CLIENT_FIELD(session_timeout));
 }
 
 Micros spec_topic_refresh(const ConsumerSpec *spec)

@@ -3,17 +3,18 @@
 
 #include "scenario/scenario.h"
 
+/* Under the consumer protocol these two are the brokers' settings, and otherwise the client's. */
 Micros spec_session(const Scenario *scenario, const ConsumerSpec *spec);
 Micros spec_heartbeat(const Scenario *scenario, const ConsumerSpec *spec);
 
-/* How long it may stay away from poll, and the setting that says so. */
+/* How long the consumer may stay away from poll, and its name for the setting that says so. */
 Micros spec_poll_limit(const ConsumerSpec *spec);
 const char *spec_poll_limit_key(const ConsumerSpec *spec);
 
 /* How often it looks for new partitions; not above 0 if it never does. */
 Micros spec_topic_refresh(const ConsumerSpec *spec);
 
-/* The most that its topics ever have. */
+/* The most partitions that its topics ever have together. */
 int spec_partitions(const Scenario *scenario, const ConsumerSpec *spec);
 
 /* How long a healthy coordinator takes to write one commit. It serves nothing else of that member meanwhile.

@@ -1,4 +1,4 @@
-cli_tests = ['fast_forward', 'pinned', 'properties', 'catalogue', 'model', 'librdkafka', 'kubernetes', 'combinations', 'field_timings', 'fetch_limits', 'traffic', 'rate_csv', 'story', 'check', 'run', 'bad_input', 'limits', 'failed_writes', 'help', 'interface', 'project', 'docs', 'out_folder', 'users_text', 'rate_exports', 'verdict', 'autoscaler', 'percentiles', 'agreement', 'cost', 'queues', 'targets', 'check_fixes', 'results', 'check_causes', 'check_drills', 'check_findings', 'check_verdicts']
+cli_tests = ['fast_forward', 'pinned', 'properties', 'catalogue', 'model', 'librdkafka', 'kubernetes', 'combinations', 'field_timings', 'fetch_limits', 'traffic', 'rate_csv', 'story', 'check', 'run', 'bad_input', 'limits', 'failed_writes', 'help', 'interface', 'project', 'docs', 'out_folder', 'users_text', 'rate_exports', 'verdict', 'autoscaler', 'percentiles', 'agreement', 'cost', 'queues', 'targets', 'check_fixes', 'results', 'check_causes', 'check_drills', 'check_findings', 'check_verdicts', 'seams']
 
 foreach name : cli_tests
   test(

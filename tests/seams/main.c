@@ -23,6 +23,7 @@ RunResult *seams_run(const char *json, bool exact)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    add_family_tests();
     add_loop_tests();
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 #include "kafka/behaviour.h"
 #include "kafka/java_hash.h"
 #include "kafka/settings.h"
+#include "model/client/java/family.h"
 
 #include <string.h>
 
@@ -35,10 +36,10 @@ static void test_a_newer_release_leaves_the_defaults_of_format_1(void)
 
 static void test_fixes_reach_each_line_at_its_own_release(void)
 {
-    g_assert_false(behaviour_of_client(release_of("2.7.1")).prepares_again_after_reset);
-    g_assert_true(behaviour_of_client(release_of("2.7.2")).prepares_again_after_reset);
-    g_assert_false(behaviour_of_client(release_of("2.8.0")).prepares_again_after_reset);
-    g_assert_true(behaviour_of_client(release_of("2.8.1")).prepares_again_after_reset);
+    g_assert_false(java_behaviour(release_of("2.7.1")).prepares_again_after_reset);
+    g_assert_true(java_behaviour(release_of("2.7.2")).prepares_again_after_reset);
+    g_assert_false(java_behaviour(release_of("2.8.0")).prepares_again_after_reset);
+    g_assert_true(java_behaviour(release_of("2.8.1")).prepares_again_after_reset);
 }
 
 static void test_choices_mind_case_where_the_client_does(void)

@@ -172,7 +172,7 @@ void client_prefetch(void *owner)
 
 static const Driver *driver_of(const ConsumerSpec *spec)
 {
-    return release_family(spec->release)->driver;
+    return spec->release.family->driver;
 }
 
 bool client_fast_forwards(const ConsumerSpec *spec)

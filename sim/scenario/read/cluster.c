@@ -1,6 +1,7 @@
-/* Reads the cluster, and checks that it can serve every consumer. */
+#include "scenario/read/cluster.h"
+
 #include "scenario/read/config.h"
-#include "scenario/read/read.h"
+#include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
 static void note_newest_broker(const Node *place, const ConsumerSpec *spec, Target target, void *context)
@@ -68,8 +69,7 @@ void read_cluster(const Node *node)
     const Node config = node_member(node, "config");
     const Node interval = node_member(&config, "group.consumer.heartbeat.interval.ms");
     /* A client that is named here is refused further down; until then it must not choose the table. */
-    read_settings(&config,
-                  release_family(cluster->release) == NULL ? cluster->release : release_newest_known(),
+    read_settings(&config, cluster->release.family == NULL ? cluster->release : release_newest_known(),
                   &cluster->settings);
     if (cluster->settings.consumer_heartbeat_interval >= cluster->settings.consumer_session_timeout)
         node_reject(&config,

@@ -2,6 +2,17 @@
 
 #include <string.h>
 
+static void reject_foreign_setting(const Node *node, const ClientFamily *family, const ClientFamily *owner)
+{
+    const char *counterpart = family_counterpart(family, node->key);
+    g_autofree char *cause = g_strdup_printf("the client refuses to start: this is %s's setting, not %s's",
+                                             owner->name, family->name);
+    if (counterpart != NULL)
+        node_reject(node, (Remedy){.setting = node}, "%s; use %s", cause, counterpart);
+    else
+        node_reject_with_hint(node, (Remedy){.setting = node}, "unset it with null", "%s", cause);
+}
+
 /* Says whose setting it is, if it is the brokers' or another family's. `family` is NULL for the brokers. */
 static void refuse_misplaced_setting(const Node *node, const ClientFamily *family)
 {
@@ -16,10 +27,7 @@ static void refuse_misplaced_setting(const Node *node, const ClientFamily *famil
     if (settings_find(&BROKER_SETTINGS, node->key) != NULL)
         node_refuse(node, "this is a broker's setting; it goes under cluster/config");
     else if (accepting != NULL && family->settings->refuses_unknown)
-        node_reject(node, (Remedy){.setting = node},
-                    "the client refuses to start: this is %s's setting, not %s's; %s%s", accepting->name,
-                    family->name, counterpart != NULL ? "use " : "unset it with null",
-                    counterpart != NULL ? counterpart : "");
+        reject_foreign_setting(node, family, accepting);
     else if (modelling != NULL && counterpart != NULL)
         node_refuse(node, "this is %s's setting, not %s's; use %s", modelling->name, family->name,
                     counterpart);
@@ -32,7 +40,7 @@ static void refuse_misplaced_setting(const Node *node, const ClientFamily *famil
 static void refuse_unknown_setting(const Node *node, Release release)
 {
     const SettingTable *table = setting_table_of(release);
-    refuse_misplaced_setting(node, release_family(release));
+    refuse_misplaced_setting(node, release.family);
     Nearest nearest = {.typed = node->key};
     for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         nearest_offer(&nearest, setting->name);
@@ -79,8 +87,7 @@ static void parse_setting(const Node *node, const Setting *setting, Release rele
         node_adopt(node, &error);
     else
         node_adopt_rejection(
-            node, (Remedy){node, remedy_for(setting, text, release), NULL, release_family(release) == NULL},
-            &error);
+            node, (Remedy){node, remedy_for(setting, text, release), NULL, release.family == NULL}, &error);
 }
 
 /* The value is checked as it is in the family that models the setting, since both take the same values. */
@@ -90,13 +97,13 @@ static void pass_over_share_setting(const Node *node, Release release)
     parse_setting(node, settings_find(owner->settings, node->key), release_default_of(owner),
                   &(ClientSettings){0});
     node_warn(node, "ignored, as %s ignores it in a consumer group: only share groups read it; use %s",
-              release_name(release).text, family_counterpart(release_family(release), node->key));
+              release_name(release).text, family_counterpart(release.family, node->key));
 }
 
 static void report_later_setting(const Node *node, const Setting *setting, Release release)
 {
     const SettingTable *table = setting_table_of(release);
-    const Text since = release_name(release_make(release_family(release), setting->since, 0));
+    const Text since = release_name((Release){release.family, setting->since, 0});
     if (table->refuses_unknown)
         node_reject(node, (Remedy){.setting = node},
                     "the client refuses to start: %s has no such property; it came with %s",

@@ -1,8 +1,10 @@
-/* Reads how the consumers of one entry behave. What depends on the client family is left to its EntryRules.
- */
+/* What depends on the client family is left to its EntryRules. */
+#include "scenario/read/consumer_spec.h"
+
 #include "scenario/read/config.h"
+#include "scenario/read/distribution.h"
 #include "scenario/read/entry_rules.h"
-#include "scenario/read/read.h"
+#include "scenario/read/topics.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
@@ -31,12 +33,13 @@ static TopicSet read_subscription(const Node *list)
 
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
-    const bool stated = node_member(MEMBER(node, "config"), "enable.auto.commit").json != NULL;
+    const Node config = node_member(node, "config");
+    const Node automatic = node_member(&config, "enable.auto.commit");
     spec->commit = (CommitMode)node_choice_among(
         MEMBER(node, "commit"), spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, COMMIT_MODES);
-    if (stated && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
-        node_refuse(MEMBER(node, "commit"), "\"%s\" contradicts enable.auto.commit=%s",
-                    COMMIT_MODES[spec->commit], spec->settings.auto_commit ? "true" : "false");
+    if (automatic.json != NULL && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
+        node_refuse_clash(MEMBER(node, "commit"), &automatic, "\"%s\" contradicts enable.auto.commit=%s",
+                          COMMIT_MODES[spec->commit], spec->settings.auto_commit ? "true" : "false");
     spec->settings.auto_commit = spec->commit == COMMIT_AUTO;
 }
 
@@ -61,7 +64,7 @@ static void reject_consumer_protocol(const Node *protocol, Release client)
         node_reject(protocol, remedy, "the consumer protocol needs client %s or later, not %s",
                     release_name(first).text, release_name(client).text);
     else
-        node_reject(protocol, remedy, "%s does not have the consumer protocol", release_family(client)->name);
+        node_reject(protocol, remedy, "%s does not have the consumer protocol", client.family->name);
 }
 
 static void check_protocol(const Node *config, const ConsumerSpec *spec)
@@ -69,7 +72,7 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     static const char *const classic_only[] = {"partition.assignment.strategy", "session.timeout.ms",
                                                "heartbeat.interval.ms", NULL};
     static const char *const consumer_only[] = {"group.remote.assignor", NULL};
-    const ClientFamily *family = release_family(spec->release);
+    const ClientFamily *family = spec->release.family;
     const bool is_kip848 = spec->settings.group_protocol == PROTOCOL_CONSUMER;
     const Node protocol = node_member(config, "group.protocol");
     if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
@@ -84,10 +87,11 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     for (const char *const *name = is_kip848 ? classic_only : consumer_only;
          *name != NULL && spec->behaviour.has_consumer_protocol; name++)
         if (is_stated(MEMBER(config, *name)))
-            node_reject(
-                MEMBER(config, *name), (Remedy){.setting = MEMBER(config, *name), .rival = &protocol},
-                "the client refuses to start: this cannot be set when group.protocol=%s; unset it with null",
-                is_kip848 ? "consumer" : "classic");
+            node_reject_with_hint(MEMBER(config, *name),
+                                  (Remedy){.setting = MEMBER(config, *name), .rival = &protocol},
+                                  "unset it with null",
+                                  "the client refuses to start: this cannot be set when group.protocol=%s",
+                                  is_kip848 ? "consumer" : "classic");
 }
 
 /* A placeholder such as ${HOSTNAME} is not filled in, and so would give every pod the same id. */
@@ -131,8 +135,8 @@ static void read_client(const Node *entry, ConsumerSpec *spec)
     read_settings(&config, spec->release, &spec->settings);
     doubt_placeholders(&config);
     read_commit_mode(entry, spec);
-    release_family(spec->release)->entry_rules->read(entry, spec);
-    refuse_other_families_keys(entry, release_family(spec->release));
+    spec->release.family->entry_rules->read(entry, spec);
+    refuse_other_families_keys(entry, spec->release.family);
     check_protocol(&config, spec);
 }
 
@@ -196,7 +200,7 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     read_client(node, spec);
     read_leave_on_close(MEMBER(node, "leave_on_close"), spec);
     spec->topics = read_subscription(MEMBER(node, "topics"));
-    const EntryRules *rules = release_family(spec->release)->entry_rules;
+    const EntryRules *rules = spec->release.family->entry_rules;
     if (rules->warn_of_bugs != NULL)
         rules->warn_of_bugs(node, spec);
     spec->work.ordinary = read_distribution(MEMBER(node, "processing"));

@@ -50,7 +50,7 @@ static void add_assignors(cJSON *schema, Release release)
         if (assignor_list_parse(assignor_name(assignor, release), release, &(AssignorList){0}, NULL))
             names[count++] = assignor_name(assignor, release);
     g_autofree char *any = g_strjoinv("|", (char **)names);
-    const char *package = release_family(release)->assignors->package;
+    const char *package = release.family->assignors->package;
     g_autofree char *escaped = g_regex_escape_string(package != NULL ? package : "", -1);
     g_autofree char *one =
         package != NULL ? g_strdup_printf(" *(%s)?(%s) *", escaped, any) : g_strdup_printf(" *(%s) *", any);
@@ -157,7 +157,7 @@ cJSON *schema_of_config(Release release)
     for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         add_unmodelled(schema, row);
     allow_share_settings(schema, release);
-    if (release_family(release) != NULL)
-        allow_unsetting(schema, release_family(release));
+    if (release.family != NULL)
+        allow_unsetting(schema, release.family);
     return schema;
 }

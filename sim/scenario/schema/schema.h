@@ -4,9 +4,10 @@
 #include "scenario/document.h"
 #include "scenario/fields/fields.h"
 
+/* The caller deletes it. */
 cJSON *scenario_schema(void);
 
-/* The rest is for its parts. */
+/* The rest is shared by the files of this folder. */
 
 #define SCHEMA_NUMBER_PATTERN "([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?"
 #define SCHEMA_DURATION_PATTERN SCHEMA_NUMBER_PATTERN " *(us|ms|s|m|h|d)?"

@@ -75,7 +75,7 @@ static void play(char **words)
     size_t kind = 0;
     while (strcmp(ASSIGNORS[kind].name, words[ASSIGNOR]) != 0)
         g_assert_cmpuint(++kind, <, G_N_ELEMENTS(ASSIGNORS));
-    Release release = 0;
+    Release release = {0};
     g_assert_true(release_parse(words[RELEASE_NAME], &release, NULL));
     AssignorBehaviour behaviour = ASSIGNORS[kind].on_broker ? behaviour_of_broker(release).assignor
                                                             : behaviour_of_client(release).assignor;

@@ -21,7 +21,8 @@ void buffer_clear(Client *client)
 static void send_to(Client *client, FetchSource *source, int broker)
 {
     bool any = false;
-    if (java_of(client)->buffer.count_by_broker[broker] > 0 && client->behaviour->skips_buffered_brokers)
+    if (java_of(client)->buffer.count_by_broker[broker] > 0 &&
+        java_of(client)->behaviour.skips_buffered_brokers)
         return;
     for (guint i = 0; i < source->holdings->len; i++) {
         Holding *holding = source_holding(source, i);

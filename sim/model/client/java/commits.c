@@ -21,7 +21,7 @@ static bool send_request(Client *client, Exchange *exchange, int purpose)
             client_send_or_fold(client, exchange);
         return true;
     }
-    const bool rebalancing = state != MEMBER_UNJOINED && client->behaviour->commit_reports_rebalance;
+    const bool rebalancing = state != MEMBER_UNJOINED && java->behaviour.commit_reports_rebalance;
     if (has_offsets)
         client_trace_failed_commits(client, rebalancing ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COMMIT_FAILED,
                                     exchange->folded + 1);
@@ -128,7 +128,7 @@ bool commit_continue(Client *client)
 KafkaError commit_react_to_rejection(Client *client, const Exchange *exchange)
 {
     const KafkaError error = exchange->reply.error;
-    const ClientBehaviour *behaviour = client->behaviour;
+    const JavaBehaviour *behaviour = &java_of(client)->behaviour;
     const bool applies = membership_error_applies(client, exchange);
     if (error == ERROR_REBALANCE_IN_PROGRESS && !behaviour->commit_rejection_drops_identity) {
         membership_request_rejoin(client, JOIN_GROUP_REBALANCING);

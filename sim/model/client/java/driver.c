@@ -1,5 +1,4 @@
 /* The Java client as a driver: commitSync and close, and the news that the shared parts bring. */
-#include "model/client/java/family.h"
 #include "model/client/java/java.h"
 
 #define CLOSE_TIMEOUT (30 * SECOND)
@@ -36,7 +35,7 @@ static void continue_commit(Client *client)
 static void revoke_on_close(Client *client)
 {
     g_autoptr(PartitionList) held = holdings_list(client);
-    if (client->behaviour->has_lost_callback && held->count > 0)
+    if (java_of(client)->behaviour.has_lost_callback && held->count > 0)
         java_call_back(client, java_of(client)->join.state == MEMBER_STABLE ? TRACE_REVOKED : TRACE_LOST,
                        held);
     holdings_replace(client, NULL);
@@ -168,7 +167,7 @@ static void coordinator_lost(Client *client, KafkaError why)
 
 static void pause_fetching(Client *client, bool paused)
 {
-    if (paused || client->behaviour->keeps_buffer_when_paused)
+    if (paused || java_of(client)->behaviour.keeps_buffer_when_paused)
         return;
     buffer_receive(client);
     buffer_drop(client);
@@ -179,7 +178,7 @@ static void pause_fetching(Client *client, bool paused)
 static bool can_skip(const Client *client)
 {
     const bool reads_on = assignor_list_is_cooperative(&client->settings->assignors) &&
-                          client->settings->auto_commit && client->behaviour->join_leaves_poll_free;
+                          client->settings->auto_commit && java_of(client)->behaviour.join_leaves_poll_free;
     return reads_on || !rebalance_is_due(client);
 }
 
@@ -213,6 +212,7 @@ static void start(Client *client)
     java->rules =
         client->settings->group_protocol == PROTOCOL_CONSUMER ? &JAVA_KIP848_RULES : &JAVA_CLASSIC_RULES;
     java->join = (JoinState){.rejoin_needed = true, .sticky_generation = NO_GENERATION};
+    java->behaviour = java_behaviour(client->spec->release);
     buffer_init(client);
     commit_restart_auto_timer(client);
     timer_init(&java->heartbeats.thread, java->rules->run_thread, client, &client->link->pause);

@@ -1,6 +1,5 @@
+/* The descriptor of the Java client. */
 #include "model/client/java/family.h"
-
-#include "model/client/java/pitfalls.h"
 
 const AssignorTable JAVA_ASSIGNORS = {
     .rows =
@@ -26,6 +25,7 @@ const ClientFamily JAVA_FAMILY = {
     .assignors = &JAVA_ASSIGNORS,
     .batch_key = "max.poll.records",
     .behaviours = JAVA_BEHAVIOURS,
+    .own_behaviours = JAVA_OWN_BEHAVIOURS,
     .log = &JAVA_LOG,
     .files = {.text_pattern = "org\\.apache\\.kafka\\.|sasl\\.jaas\\.config",
               .assignor_rule = "the full names of assignor classes, with commas between them",

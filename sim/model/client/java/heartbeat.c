@@ -13,7 +13,7 @@ bool heartbeat_is_active(const Client *client)
     if (!client->behaviour->has_heartbeat_thread)
         return join->state == MEMBER_STABLE && !join->rejoin_needed;
     return join->state == MEMBER_STABLE ||
-           (join->state == MEMBER_SYNCING && client->behaviour->heartbeats_before_sync);
+           (join->state == MEMBER_SYNCING && java->behaviour.heartbeats_before_sync);
 }
 
 Micros heartbeat_poll_expires_at(const Client *client)
@@ -45,7 +45,7 @@ static void schedule(Client *client)
         micros_align_up(needed, heartbeats->tick_anchor, MAX(client->settings->retry_backoff, MILLISECOND)));
 }
 
-/* It does not interrupt the application, which finishes its batch while another member starts on it. */
+/* Leaving does not interrupt the application, which finishes its batch while another member starts on it. */
 static void leave_for_poll_timeout(Client *client)
 {
     client_trace(client,

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/client/internal.h"
+#include "model/client/java/family.h"
 
 /* How far a step of a blocking call got. */
 typedef enum StepResult {
@@ -104,6 +105,7 @@ typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } Close
 
 typedef struct JavaClient {
     Client client;
+    JavaBehaviour behaviour;
     const JavaRules *rules;
     bool awaiting_records; /* the poll has sent its fetches, and waits for them */
     CloseStep close_step;

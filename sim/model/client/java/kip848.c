@@ -40,12 +40,12 @@ static void heartbeat_if_due(Client *client)
     const Micros now = client_now(client);
     if (java->heartbeats.in_flight > 0 || now < java->heartbeats.due)
         return;
-    if (now > java->heartbeats.due && client->behaviour->loss_stops_fetching)
+    if (now > java->heartbeats.due && java->behaviour.loss_stops_fetching)
         buffer_hold_fetches_until(client, now + 1);
     send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
 }
 
-/* It stays silent until a poll has run the lost callback. */
+/* The member sends no heartbeat until a poll has run the lost callback. */
 static void step_out(Client *client, JoinReason reason)
 {
     Membership *membership = &client->membership;
@@ -57,7 +57,7 @@ static void step_out(Client *client, JoinReason reason)
     join->rejoin_needed = true;
     membership->reason = reason;
     membership->resets++;
-    client->fetcher.stopped = client->behaviour->loss_stops_fetching;
+    client->fetcher.stopped = java_of(client)->behaviour.loss_stops_fetching;
     g_clear_pointer(&join->assignment, partition_list_unref);
     g_clear_pointer(&membership->acknowledged, partition_list_unref);
 }
@@ -143,7 +143,7 @@ static void start_over(Client *client)
     JoinState *join = &java_of(client)->join;
     g_autoptr(PartitionList) held = holdings_list(client);
     if (held->count > 0) {
-        if (client->behaviour->auto_commits_before_loss && client->directory.coordinator != NULL)
+        if (java_of(client)->behaviour.auto_commits_before_loss && client->directory.coordinator != NULL)
             commit_periodically(client);
         java_call_back(client, TRACE_LOST, held);
         holdings_replace(client, NULL);
@@ -157,7 +157,8 @@ static void start_over(Client *client)
     heartbeat_now(client);
 }
 
-/* Commit, revoke, assign, acknowledge (AbstractMembershipManager.maybeReconcile). */
+/* The member commits, revokes, assigns and acknowledges, one step for each call
+ * (AbstractMembershipManager.maybeReconcile). */
 static StepResult reconcile(Client *client)
 {
     Membership *membership = &client->membership;

@@ -26,7 +26,7 @@ static int count_watched_partitions(const Client *client)
     return partitions;
 }
 
-/* It goes by the metadata that it has, unless others read topics that it does not. */
+/* The leader goes by the metadata that it has, unless others read topics that it does not. */
 void leader_begin(Client *client)
 {
     Membership *membership = &client->membership;

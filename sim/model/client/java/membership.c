@@ -25,7 +25,7 @@ static void reset_state(Client *client, bool keep_id, JoinReason reason)
     membership->identity.generation = NO_GENERATION;
     if (!keep_id)
         membership->identity.member_id = NO_MEMBER_ID;
-    if (client->behaviour->prepares_again_after_reset)
+    if (java_of(client)->behaviour.prepares_again_after_reset)
         join->prepared = false;
     join->rejoin_needed = true;
     membership->reason = reason;
@@ -34,7 +34,7 @@ static void reset_state(Client *client, bool keep_id, JoinReason reason)
 void membership_drop_identity(Client *client, KafkaError why)
 {
     const bool only_generation = why == ERROR_ILLEGAL_GENERATION || why == ERROR_REBALANCE_IN_PROGRESS;
-    reset_state(client, only_generation && client->behaviour->keeps_id_on_illegal_generation,
+    reset_state(client, only_generation && java_of(client)->behaviour.keeps_id_on_illegal_generation,
                 JOIN_IDENTITY_LOST);
 }
 
@@ -42,7 +42,7 @@ bool membership_error_applies(const Client *client, const Exchange *exchange)
 {
     const Identity *sent = &exchange->request.identity;
     const Identity *present = &client->membership.identity;
-    return !client->behaviour->ignores_outdated_errors ||
+    return !java_of(client)->behaviour.ignores_outdated_errors ||
            (sent->member_id == present->member_id && sent->generation == present->generation);
 }
 
@@ -63,7 +63,7 @@ static Subscription *describe_subscription(const Client *client)
 {
     const Membership *membership = &client->membership;
     const JoinState *join = &java_of(client)->join;
-    const ClientBehaviour *behaviour = client->behaviour;
+    const JavaBehaviour *behaviour = &java_of(client)->behaviour;
     Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
     subscription->owned =
         behaviour->sorts_owned_partitions ? holdings_list(client) : buffer_holdings_as_drained(client);
@@ -90,7 +90,7 @@ void membership_send_join(Client *client)
         client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
     join->state = MEMBER_JOINING;
     join->step = STEP_AWAITING;
-    const Micros own_timeout = client->behaviour->join_has_own_timeout
+    const Micros own_timeout = java_of(client)->behaviour.join_has_own_timeout
                                    ? exchange->request.rebalance_timeout + JOIN_TIMEOUT_MARGIN
                                    : 0;
     client_send(client, client->directory.coordinator, exchange, MAX(settings->request_timeout, own_timeout));
@@ -121,7 +121,7 @@ static void fail_by_reply(Client *client, const Exchange *exchange)
     const bool is_stale = error == ERROR_UNKNOWN_MEMBER_ID || error == ERROR_ILLEGAL_GENERATION;
     if ((is_stale && membership_error_applies(client, exchange)) ||
         (error == ERROR_REBALANCE_IN_PROGRESS && api == API_SYNC_GROUP &&
-         client->behaviour->sync_rejection_drops_generation))
+         java_of(client)->behaviour.sync_rejection_drops_generation))
         membership_drop_identity(client, error);
     if (!error_means_wrong_coordinator(error))
         client_trace_error(client, api, error);
@@ -145,14 +145,14 @@ void membership_join_received(Client *client, Exchange *exchange)
         membership_fail_join(client, ERROR_COORDINATOR_NOT_AVAILABLE);
         return;
     }
-    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation > 0);
+    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation != NO_GENERATION);
     join->state = MEMBER_SYNCING;
     membership->identity.member_id = reply->member_id;
     membership->identity.generation = reply->generation;
     membership->assignor = reply->assignor;
     join->skip_assignment = reply->skip_assignment;
     membership->roster = g_steal_pointer(&reply->roster);
-    if (client->behaviour->heartbeats_before_sync)
+    if (java_of(client)->behaviour.heartbeats_before_sync)
         heartbeat_start(client);
     if (membership->roster != NULL) {
         leader_begin(client);
@@ -179,7 +179,7 @@ void membership_sync_received(Client *client, Exchange *exchange)
         join->rejoin_needed = false;
         partition_list_unref(join->assignment);
         join->assignment = g_steal_pointer(&exchange->reply.assignment);
-        if (!client->behaviour->heartbeats_before_sync)
+        if (!java_of(client)->behaviour.heartbeats_before_sync)
             heartbeat_start(client);
     }
 }

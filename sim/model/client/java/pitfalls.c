@@ -1,5 +1,4 @@
-#include "model/client/java/pitfalls.h"
-
+/* What `check` must know of the Java client. */
 #include "model/client/java/family.h"
 
 static bool uses_cooperative(const ClientUse *use)
@@ -26,7 +25,7 @@ static bool has_kafka_12984(const ClientUse *use)
 
 static bool has_kafka_12983(const ClientUse *use)
 {
-    return uses_cooperative(use) && !behaviour_of_client(use->release).prepares_again_after_reset;
+    return uses_cooperative(use) && !java_behaviour(use->release).prepares_again_after_reset;
 }
 
 static bool has_kafka_14639(const ClientUse *use)
@@ -36,19 +35,19 @@ static bool has_kafka_14639(const ClientUse *use)
 
 static bool has_kafka_14024(const ClientUse *use)
 {
-    return use->settings->auto_commit && behaviour_of_client(use->release).join_commit_is_never_awaited;
+    return use->settings->auto_commit && java_behaviour(use->release).join_commit_is_never_awaited;
 }
 
 static bool has_kafka_14196(const ClientUse *use)
 {
-    const ClientBehaviour behaviour = behaviour_of_client(use->release);
+    const JavaBehaviour behaviour = java_behaviour(use->release);
     return use->settings->auto_commit && !uses_cooperative(use) && behaviour.join_commit_leaves_poll_free &&
            !behaviour.join_commit_stops_fetching;
 }
 
 static bool has_kafka_13214(const ClientUse *use)
 {
-    return behaviour_of_client(use->release).join_failure_drops_identity;
+    return java_behaviour(use->release).join_failure_drops_identity;
 }
 
 static const KnownBug KNOWN_BUGS[] = {

@@ -52,7 +52,7 @@ static bool may_read(const Client *client, StepResult result, bool timed_out)
     if (client->skip.is_on)
         return false;
     return result == RESULT_DONE ||
-           (client->behaviour->reads_during_rebalance && (result == RESULT_PENDING || timed_out));
+           (java_of(client)->behaviour.reads_during_rebalance && (result == RESULT_PENDING || timed_out));
 }
 
 static Micros sooner(Micros now, Micros time, Micros other)
@@ -71,7 +71,7 @@ static void wait_in_poll(Client *client, StepResult result)
     if (heartbeat_is_active(client))
         until = sooner(now, until, java->heartbeats.due);
     if (client->return_when_empty ||
-        (blocked && client->behaviour->reads_during_rebalance && client->fetcher.holdings->len > 0))
+        (blocked && java->behaviour.reads_during_rebalance && client->fetcher.holdings->len > 0))
         until = sooner(now, until, client->poll_deadline);
     call_wake_at(client, until);
 }
@@ -82,7 +82,8 @@ void poll_continue(Client *client)
         client_read_network(client);
     /* What a wait brings is returned before the next pass, so a thawed member takes records first. */
     if (java_of(client)->awaiting_records &&
-        (client->behaviour->reads_during_rebalance || !rebalance_is_due(client)) && return_records(client))
+        (java_of(client)->behaviour.reads_during_rebalance || !rebalance_is_due(client)) &&
+        return_records(client))
         return;
     java_of(client)->awaiting_records = false;
 
@@ -105,7 +106,7 @@ void poll_continue(Client *client)
             return;
     }
     if (timed_out && client->return_when_empty &&
-        (result == RESULT_DONE || client->behaviour->poll_has_deadline)) {
+        (result == RESULT_DONE || java_of(client)->behaviour.poll_has_deadline)) {
         leave_poll(client);
         client->listener.polled(client->listener.context, &(Batch){0});
         return;

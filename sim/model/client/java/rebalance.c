@@ -14,7 +14,7 @@ static bool was_reset(const Client *client)
 
 static StepResult while_joining(const Client *client)
 {
-    return client->behaviour->join_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
+    return java_of(client)->behaviour.join_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
 }
 
 /* An expelled member gets the revoked callback before 2.4, and from then on the lost one. */
@@ -22,7 +22,7 @@ static void give_up_partitions(Client *client)
 {
     JoinState *join = &java_of(client)->join;
     g_autoptr(PartitionList) held = holdings_list(client);
-    const bool lost = was_reset(client) && client->behaviour->has_lost_callback;
+    const bool lost = was_reset(client) && java_of(client)->behaviour.has_lost_callback;
     join->prepared = true;
     join->step = STEP_IDLE;
     client->fetcher.stopped = false;
@@ -43,7 +43,8 @@ static StepResult begin_join(Client *client)
         membership_send_join(client);
     } else if (client->settings->auto_commit) {
         join->step = STEP_COMMITTING;
-        client->fetcher.stopped = client->behaviour->join_commit_stops_fetching && !is_cooperative(client);
+        client->fetcher.stopped =
+            java_of(client)->behaviour.join_commit_stops_fetching && !is_cooperative(client);
         commit_begin(client, client_now(client) + client->settings->max_poll_interval);
     } else {
         give_up_partitions(client);
@@ -55,8 +56,8 @@ static StepResult commit_before_join(Client *client)
 {
     JoinState *join = &java_of(client)->join;
     if (!commit_continue(client))
-        return client->behaviour->join_commit_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
-    if (client->behaviour->join_commit_is_never_awaited && java_of(client)->commits.sent) {
+        return java_of(client)->behaviour.join_commit_leaves_poll_free ? RESULT_PENDING : RESULT_BLOCKED;
+    if (java_of(client)->behaviour.join_commit_is_never_awaited && java_of(client)->commits.sent) {
         /* KAFKA-14024: only a commit that ends before it is sent lets the join begin. */
         join->step = STEP_IDLE;
         join->retry_at = client_now(client) + POLL_TIMEOUT;
@@ -72,10 +73,10 @@ static StepResult handle_failure(Client *client)
     JoinState *join = &java_of(client)->join;
     const KafkaError error = join->failure;
     join->step = STEP_IDLE;
-    if (!client->behaviour->heartbeats_before_sync && error != ERROR_MEMBER_ID_REQUIRED)
+    if (!java_of(client)->behaviour.heartbeats_before_sync && error != ERROR_MEMBER_ID_REQUIRED)
         join->state = MEMBER_UNJOINED;
     if (error_is_retriable(error)) {
-        if (client->behaviour->join_failure_drops_identity)
+        if (java_of(client)->behaviour.join_failure_drops_identity)
             membership_drop_identity(client, error);
         join->retry_at = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);
         membership->reason = JOIN_RETRY;

@@ -41,7 +41,7 @@ static Micros session_ends(const Client *client)
                : NEVER;
 }
 
-/* Where Java only looks for its coordinator again, this gives up its id and its partitions
+/* When its session lapses, the member gives up its id and its partitions
  * (session_timeout_check). */
 static void lapse(Client *client)
 {
@@ -103,8 +103,9 @@ static void heartbeat_received(Client *client, KafkaError error)
     const bool has_synced = rdkafka_of(client)->handover.stage > STAGE_SYNCING && client->call != CALL_CLOSE;
     SIM_ASSERT(client->world->engine, status->heartbeat_in_flight);
     status->heartbeat_in_flight = false;
-    const bool renews_session = error == ERROR_NONE || (error == ERROR_REBALANCE_IN_PROGRESS && has_synced &&
-                                                        client->behaviour->renews_session_in_rebalance);
+    const bool renews_session =
+        error == ERROR_NONE || (error == ERROR_REBALANCE_IN_PROGRESS && has_synced &&
+                                rdkafka_of(client)->behaviour.renews_session_in_rebalance);
     if (status->session_ends != NEVER && renews_session)
         status->session_ends = client_now(client) + client->settings->session_timeout;
     if (error == ERROR_NONE || error_is_retriable(error) || !has_synced)
@@ -182,7 +183,7 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
         client->fatal = error;
     } else if (error == ERROR_UNKNOWN_MEMBER_ID ||
                (error == ERROR_ILLEGAL_GENERATION &&
-                !(client->behaviour->ignores_outdated_errors && handover_is_under_way(client)))) {
+                !(rdkafka_of(client)->behaviour.ignores_outdated_errors && handover_is_under_way(client)))) {
         status_drop_identity(client, error);
         handover_lose_all(client, JOIN_IDENTITY_LOST);
     }

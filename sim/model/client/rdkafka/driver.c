@@ -1,5 +1,4 @@
 /* librdkafka as a driver: the application's calls, and the news that the shared parts bring. */
-#include "model/client/rdkafka/family.h"
 #include "model/client/rdkafka/rdkafka.h"
 
 static void start(Client *client)
@@ -9,6 +8,7 @@ static void start(Client *client)
     const bool is_kip848 = settings->group_protocol == PROTOCOL_CONSUMER;
     const bool commits_by_clock = settings->auto_commit && settings->auto_commit_interval > 0;
     Rdkafka *rdkafka = rdkafka_of(client);
+    rdkafka->behaviour = rdkafka_behaviour(client->spec->release);
     rdkafka->rules = is_kip848 ? &RDKAFKA_KIP848_RULES : &RDKAFKA_CLASSIC_RULES;
     rdkafka->created_at = rdkafka->last_poll = now;
     rdkafka->watched_since = rdkafka->status.session_ends = NEVER;
@@ -107,7 +107,8 @@ static void continue_poll(Client *client)
         thread_wake(client);
 }
 
-/* It waits for the last commits, for up to a session if the coordinator is away, and for its LeaveGroup. */
+/* Close waits for the last commits, for up to a session if the coordinator is away, and for its LeaveGroup.
+ */
 static void continue_close(Client *client)
 {
     Rdkafka *rdkafka = rdkafka_of(client);

@@ -43,14 +43,15 @@ static void finish_settings(const Node *config, ClientSettings *settings)
 
 static bool read_rebalance_callback(const Node *node, const ConsumerSpec *spec)
 {
+    const RdkafkaBehaviour behaviour = rdkafka_behaviour(spec->release);
     const Node stated = node_member(node, "rebalance_callback");
-    if (spec->behaviour.has_callback_on_request && !node_present(&stated))
+    if (behaviour.has_callback_on_request && !node_present(&stated))
         return node_present(MEMBER(node, "on_assigned")) || node_present(MEMBER(node, "on_revoked"));
     const bool has_callback = node_flag(&stated);
-    if (spec->behaviour.always_has_callback && !has_callback)
+    if (behaviour.always_has_callback && !has_callback)
         node_warn(&stated, "ignored: %s registers a rebalance callback even if the application gives none",
                   release_name(spec->release).text);
-    return has_callback || spec->behaviour.always_has_callback;
+    return has_callback || behaviour.always_has_callback;
 }
 
 static void read_entry(const Node *node, ConsumerSpec *spec)
@@ -68,8 +69,7 @@ static void read_entry(const Node *node, ConsumerSpec *spec)
 static void warn_of_bugs(const Node *node, const ConsumerSpec *spec)
 {
     if (spec->settings.assignors.items[0] == ASSIGNOR_ROUND_ROBIN &&
-        release_version(spec->release) < VERSION(1, 5, 3) &&
-        spec->topics.count < node->reader->scenario->topic_count)
+        spec->release.version < VERSION(1, 5, 3) && spec->topics.count < node->reader->scenario->topic_count)
         node_warn(
             MEMBER(node, "client"),
             "if the members' topics differ, roundrobin in %s deals unevenly, crashes or hangs; rebalsim "

@@ -1,6 +1,5 @@
+/* The descriptor of librdkafka and of Confluent's bindings. */
 #include "model/client/rdkafka/family.h"
-
-#include "model/client/rdkafka/pitfalls.h"
 
 /* These keys and values are librdkafka's alone. */
 #define SIGNS_IN_A_FILE                                                                                      \
@@ -62,6 +61,7 @@ const ClientFamily RDKAFKA_FAMILY = {
     .batch_key = "batch",
     .entry_keys = ENTRY_KEYS,
     .behaviours = RDKAFKA_BEHAVIOURS,
+    .own_behaviours = RDKAFKA_OWN_BEHAVIOURS,
     .log = &RDKAFKA_LOG,
     .files = {.name_pattern = "(rdkafka|kcat|kafkacat)[^/]*$",
               .text_pattern = SIGNS_IN_A_FILE,

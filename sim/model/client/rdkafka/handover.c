@@ -13,7 +13,7 @@ static bool is_closing(const Client *client)
     return client->call == CALL_CLOSE;
 }
 
-/* This follows RD_KAFKA_CGRP_REBALANCING. */
+/* This is the test of RD_KAFKA_CGRP_REBALANCING. */
 bool handover_is_under_way(const Client *client)
 {
     const Handover *handover = handover_of(client);

@@ -9,12 +9,13 @@ static Subscription *describe_subscription(const Client *client)
     Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
     subscription->owned = holdings_list(client);
     subscription->cooperative_generation = client->membership.cooperative_generation;
-    if (client->behaviour->subscription_carries_generation)
+    if (rdkafka_of(client)->behaviour.subscription_carries_generation)
         subscription->generation = client->membership.cooperative_generation;
     return subscription;
 }
 
-/* After a poll timeout it tries each second, and goes once the application has polled again (join). */
+/* After a poll timeout the member tries each second, and joins once the application has polled again (join).
+ */
 void join_try(Client *client)
 {
     MemberStatus *status = &rdkafka_of(client)->status;
@@ -87,12 +88,12 @@ static void joined(Client *client, Reply *reply)
     if (reply->error != ERROR_NONE) {
         if (!status->got_id)
             status->next_join_at = status->join_tried_at + 2 * JOIN_PACE;
-        else if (!client->behaviour->paces_second_join_step)
+        else if (!rdkafka_of(client)->behaviour.paces_second_join_step)
             status->next_join_at = 0;
         try_again(client, API_JOIN_GROUP, reply->error);
         return;
     }
-    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation > 0);
+    SIM_ASSERT(client->world->engine, reply->member_id != NO_MEMBER_ID && reply->generation != NO_GENERATION);
     membership->identity.generation = reply->generation;
     membership->assignor = reply->assignor;
     membership->roster = g_steal_pointer(&reply->roster);

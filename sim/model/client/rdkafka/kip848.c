@@ -80,8 +80,6 @@ static void take_reply(Client *client, const Reply *reply)
     MemberStatus *status = &rdkafka_of(client)->status;
     Membership *membership = &client->membership;
     const bool is_first = membership->identity.generation == NO_GENERATION;
-    if (reply->generation != membership->identity.generation && client->skip.leaves_out_commits)
-        client_interrupt(client, ASSUMED_MEMBERSHIP);
     SIM_ASSERT(client->world->engine, reply->generation >= EPOCH_JOINING);
     membership->identity.generation = reply->generation;
     status->heartbeat_due += reply->heartbeat_interval - status->heartbeat_interval;
@@ -170,7 +168,7 @@ static void kip848_leave(Client *client)
 
 static void kip848_poll_timed_out(Client *client)
 {
-    if (client->behaviour->revokes_before_leaving)
+    if (rdkafka_of(client)->behaviour.revokes_before_leaving)
         rdkafka_of(client)->handover.then_leave = true;
     else
         kip848_leave(client);

@@ -187,7 +187,8 @@ static void commit_by_clock(Client *client)
 {
     const Handover *handover = &rdkafka_of(client)->handover;
     rdkafka_of(client)->outbox.auto_due = client_now(client) + client->settings->auto_commit_interval;
-    if (!handover->lost && (handover->stage == STAGE_STEADY || client->behaviour->auto_commits_in_rebalance))
+    if (!handover->lost &&
+        (handover->stage == STAGE_STEADY || rdkafka_of(client)->behaviour.auto_commits_in_rebalance))
         submit(client, client->skip.is_on ? skip_commit_request(client) : draft_progress(client),
                SENDER_LIBRARY);
 }

@@ -1,5 +1,4 @@
-#include "model/client/rdkafka/pitfalls.h"
-
+/* What `check` must know of librdkafka. */
 #include "model/client/rdkafka/family.h"
 
 #define CROSSING_COMMIT                                                                                      \
@@ -9,7 +8,7 @@
 static bool is_hurt_by_crossing_commit(const ClientUse *use)
 {
     return assignor_list_is_cooperative(&use->settings->assignors) &&
-           !behaviour_of_client(use->release).ignores_outdated_errors;
+           !rdkafka_behaviour(use->release).ignores_outdated_errors;
 }
 
 static bool is_not_sticky_either(const ClientUse *use)
@@ -21,7 +20,7 @@ static bool is_not_sticky_either(const ClientUse *use)
 static bool makes_crossing_commits(const ClientUse *use)
 {
     return is_hurt_by_crossing_commit(use) && (use->had_crossing_commit || !use->settings->auto_commit ||
-                                               behaviour_of_client(use->release).auto_commits_in_rebalance);
+                                               rdkafka_behaviour(use->release).auto_commits_in_rebalance);
 }
 
 static const KnownBug KNOWN_BUGS[] = {

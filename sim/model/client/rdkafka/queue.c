@@ -48,7 +48,7 @@ static bool would_be_full(const Client *client, int64_t more_records)
            queue->bytes - queue->gathered_bytes + more_bytes >= client->settings->queued_kbytes * KILOBYTE;
 }
 
-/* Some of a batch that stands for several polls is in truth still queued. */
+/* A batch may stand for several polls, and then the records of the later ones are in truth still queued. */
 static bool is_full(Client *client)
 {
     const int64_t taken = rdkafka_of(client)->queue.batch.records;
@@ -60,7 +60,8 @@ static bool is_full(Client *client)
 
 static void receive_from(Client *client, FetchSource *source, int broker)
 {
-    const Micros rest_ends = client_now(client) + MAX(client->settings->fetch_error_backoff, MILLISECOND);
+    const Micros rest_ends =
+        client_now(client) + MAX(client->settings->own[OWN_FETCH_ERROR_BACKOFF].length, MILLISECOND);
     fetches_collect(client, broker, enqueue);
     if (source->error == ERROR_DISCONNECTED)
         route_reconnect_later(client, &source->backoff);
@@ -72,7 +73,8 @@ static void send_to(Client *client, FetchSource *source, int broker)
 {
     bool any = false;
     if (is_full(client)) {
-        source->backoff.until = client_now(client) + MAX(client->settings->fetch_queue_backoff, MILLISECOND);
+        source->backoff.until =
+            client_now(client) + MAX(client->settings->own[OWN_FETCH_QUEUE_BACKOFF].length, MILLISECOND);
         return;
     }
     for (guint i = 0; i < source->holdings->len; i++) {

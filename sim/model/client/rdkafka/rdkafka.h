@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/client/internal.h"
+#include "model/client/rdkafka/family.h"
 
 /* Where the member is in a rebalance. The stages are in the order in which it passes them. */
 typedef enum Stage {
@@ -113,6 +114,7 @@ typedef struct RdkafkaHolding {
 
 typedef struct Rdkafka {
     Client client;
+    RdkafkaBehaviour behaviour;
     const RdkafkaRules *rules;
     Timer thread;
     Micros created_at;

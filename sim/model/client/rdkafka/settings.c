@@ -89,10 +89,11 @@ static const Setting MODELLED[] = {
     {"queued.max.messages.kbytes", ALWAYS(SETTING_INTEGER, queued_kbytes), .least = 1, .most = 2097151,
      .defaults = {{0, "1048576"}, {VERSION(1, 5, 0), "65536"}},
      .help = "Fetching also stops when the queue holds this many kilobytes."},
-    {"fetch.queue.backoff.ms", SINCE(2, 2, SETTING_MILLIS, fetch_queue_backoff), .most = FIVE_MINUTES_MS,
-     .defaults = {{0, "1000"}}, .help = "How long fetching rests once it finds the queue full."},
-    {"fetch.error.backoff.ms", ALWAYS(SETTING_MILLIS, fetch_error_backoff), .most = FIVE_MINUTES_MS,
-     .defaults = {{0, "500"}}, .help = "How long fetching rests after an error."},
+    {"fetch.queue.backoff.ms", SINCE(2, 2, SETTING_MILLIS, own[OWN_FETCH_QUEUE_BACKOFF].length),
+     .most = FIVE_MINUTES_MS, .defaults = {{0, "1000"}},
+     .help = "How long fetching rests once it finds the queue full."},
+    {"fetch.error.backoff.ms", ALWAYS(SETTING_MILLIS, own[OWN_FETCH_ERROR_BACKOFF].length),
+     .most = FIVE_MINUTES_MS, .defaults = {{0, "500"}}, .help = "How long fetching rests after an error."},
     {0},
 };
 
