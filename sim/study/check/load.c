@@ -37,7 +37,8 @@ static double overhead_us(const DrillRun *flood, const double *own_us)
     return low;
 }
 
-/* Without any traffic, each partition stands for a record a second. */
+/* The records a second of these partitions. Without any traffic, each partition stands for a record a second.
+ */
 static double rate_of(const Scenario *scenario, const PartitionList *held, bool has_traffic)
 {
     double rate = 0;
@@ -51,7 +52,8 @@ static double rate_of(const Scenario *scenario, const PartitionList *held, bool 
     return rate;
 }
 
-/* Where members are expelled at rest, the last assignment is an accident, and an even one stands in for it.
+/* Notes the partitions and the rate of the busiest consumer of each entry. Where members are expelled at
+ * rest, the last assignment is an accident, and an even one stands in for it.
  */
 static void find_busiest(const CheckedService *service, bool has_traffic)
 {

@@ -50,6 +50,11 @@ const char *batch_key(const ConsumerSpec *spec)
     return release_family(spec->release)->batch_key;
 }
 
+const char *offset_store_key(const ConsumerSpec *spec)
+{
+    return settings_name_of(release_family(spec->release)->settings, CLIENT_FIELD(auto_offset_store));
+}
+
 const char *size_key(const Subject *subject)
 {
     return subject->entry->autoscale != NULL ? "autoscale/max" : "count";

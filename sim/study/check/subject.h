@@ -44,6 +44,10 @@ const char *session_key(const ConsumerSpec *spec);
 const char *batch_key(const ConsumerSpec *spec);
 const char *size_key(const Subject *subject);
 
+/* The setting by which the application stores offsets for automatic commits itself; NULL if the client has
+ * none. */
+const char *offset_store_key(const ConsumerSpec *spec);
+
 /* The records of a full batch, and the time that it takes, as in the drills. */
 int64_t subject_full_batch(const Subject *subject);
 double subject_full_batch_us(const Subject *subject);

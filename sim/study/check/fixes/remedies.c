@@ -67,8 +67,8 @@ void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject)
 {
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store)
         return;
-    if (subject->spec->behaviour.auto_commits_outside_poll) {
-        propose(fixes, rank, subject, "enable.auto.offset.store", value_of_flag(false));
+    if (offset_store_key(subject->spec) != NULL) {
+        propose(fixes, rank, subject, offset_store_key(subject->spec), value_of_flag(false));
         return;
     }
     propose(fixes, rank, subject, "enable.auto.commit", value_of_flag(false));
@@ -80,7 +80,7 @@ void propose_worker(Proposals *fixes, int rank, const Subject *subject)
 {
     if (subject->spec->workers > 0)
         return;
-    propose(fixes, rank, subject, "workers", value_of_number(1));
+    propose_number(fixes, rank, subject, "workers", 1);
     propose_safe_commits(fixes, rank, subject);
     propose_remark(
         fixes, rank,

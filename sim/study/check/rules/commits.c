@@ -17,7 +17,8 @@ static void rule_early_commits(const Subject *subject)
         own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->accounts.passed_over;
     const FixTest test = {is_seen ? AS_WRITTEN : DRILL_BUSY_CRASH, .measure = MEASURE_LOST,
                           .demand = is_seen ? DEMAND_NOTHING : DEMAND_CURE};
-    const char *key = in_background ? "enable.auto.offset.store" : "enable.auto.commit";
+    const char *store_key = offset_store_key(subject->spec);
+    const char *key = store_key != NULL ? store_key : "enable.auto.commit";
     Proposals *fixes =
         has_workers
             ? raise_finding(subject, "auto-commit-with-workers", SEVERITY_ERROR, key, test,
@@ -32,8 +33,9 @@ static void rule_early_commits(const Subject *subject)
     finding_rests_on(subject->check, fixes->finding, "workers enable.auto.commit");
     propose_safe_commits(fixes, 0, subject);
     propose_remark(fixes, 0,
-                   in_background ? "Your code must then store each offset once its record is done."
-                                 : "Your code must then commit up to the first record that is not finished.");
+                   store_key != NULL
+                       ? "Your code must then store each offset once its record is done."
+                       : "Your code must then commit up to the first record that is not finished.");
 }
 
 /* The records a second that reach a consumer of this entry, with the partitions shared out evenly. */
@@ -92,13 +94,13 @@ static void rule_commit_flood(const Subject *subject)
     propose(fixes, 0, subject, "commit", value_of_text("auto"));
     if (subject_states(subject, "enable.auto.commit"))
         propose(fixes, 0, subject, "enable.auto.commit", value_of_flag(true));
-    if (collapses) {
-        propose(fixes, 0, subject, "enable.auto.offset.store", value_of_flag(false));
+    if (offset_store_key(subject->spec) != NULL) {
+        propose(fixes, 0, subject, offset_store_key(subject->spec), value_of_flag(false));
         propose_remark(
             fixes, 0,
             "Your code then stores each offset once its record is done, and commits nothing itself.");
     }
-    propose(fixes, 1, subject, batch_key(subject->spec), value_of_number(500));
+    propose_number(fixes, 1, subject, batch_key(subject->spec), 500);
 }
 
 void rules_of_commits(const Subject *subject)

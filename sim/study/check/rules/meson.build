@@ -1,4 +1,5 @@
 sources = files(
+  'assignors.c',
   'backlog.c',
   'batches.c',
   'capacity.c',
@@ -7,13 +8,15 @@ sources = files(
   'failures.c',
   'groups.c',
   'import_notes.c',
+  'new_partitions.c',
   'outages.c',
   'refusals.c',
   'release.c',
   'rules.c',
   'sessions.c',
-  'settings.c',
+  'static_ids.c',
   'targets.c',
+  'timeouts.c',
   'uneven_load.c',
   'verdicts.c',
 )

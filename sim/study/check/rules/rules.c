@@ -5,9 +5,8 @@
 enum { FEW_ENTRIES = 100 };
 
 static void (*const RULES_OF_SETTINGS[])(const Subject *subject) = {
-    rules_of_release,
-    rules_of_settings,
-    rules_of_commits,
+    rules_of_release,        rules_of_timeouts,   rules_of_assignors,
+    rules_of_new_partitions, rules_of_static_ids, rules_of_commits,
 };
 
 /* A row has one of the two functions. */

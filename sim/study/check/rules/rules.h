@@ -14,7 +14,10 @@ void rules_apply(ServiceCheck *check);
 
 /* These are applied to each entry, and to each event that has settings of its own. */
 void rules_of_release(const Subject *subject);
-void rules_of_settings(const Subject *subject);
+void rules_of_timeouts(const Subject *subject);
+void rules_of_assignors(const Subject *subject);
+void rules_of_new_partitions(const Subject *subject);
+void rules_of_static_ids(const Subject *subject);
 void rules_of_commits(const Subject *subject);
 
 /* These are applied to each entry. */
