@@ -40,12 +40,9 @@ typedef struct ClientBehaviour {
     bool can_skip_assignment;         /* KIP-814 */
     bool client_id_names_group;       /* the id that it makes up for itself has the group's name in it */
     bool request_timeout_bounds_join; /* a join fails after request.timeout.ms, like any other request */
-    union {                           /* TRANSITION */
-        bool retries_refused_join;    /* it only reports a refusal by the coordinator, which is not fatal */
-        bool has_main_thread;
-    };
-    bool expires_own_session;   /* it gives up its id when no heartbeat is answered for a session */
-    bool unsubscribes_on_close; /* a static member leaves on close too */
+    bool retries_refused_join;        /* it only reports a refusal by the coordinator, which is not fatal */
+    bool expires_own_session;         /* it gives up its id when no heartbeat is answered for a session */
+    bool unsubscribes_on_close;       /* a static member leaves on close too */
 
     /* These say how it reads and commits. */
     bool fetch_limit_is_hard;        /* a record larger than the limit can never be read (before KIP-74) */

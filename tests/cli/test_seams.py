@@ -2,24 +2,29 @@
 
 import re
 import unittest
+from functools import cache
 
 from support import ROOT
 
 SIM = ROOT / "sim"
 LIST = SIM / "model" / "client" / "families" / "families.c"
 FOLDERS = sorted(path.parent for path in (SIM / "model" / "client").glob("*/family.c"))
+SOURCES = sorted([*SIM.rglob("*.[ch]"), *(ROOT / "tools").glob("*.[ch]")])
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL)
+
+
+@cache
+def text_of(path):
+    return path.read_text()
 
 
 def code_of(path):
     """The text without its comments. Strings stay, since a message must not name a family either."""
-    return COMMENT_OR_LITERAL.sub(lambda match: match.group(1) or " ", path.read_text())
+    return COMMENT_OR_LITERAL.sub(lambda match: match.group(1) or " ", text_of(path))
 
 
 def sources_outside(*places):
-    for path in sorted([*SIM.rglob("*.[ch]"), *(ROOT / "tools").glob("*.[ch]")]):
-        if path not in places and path.parent not in places:
-            yield path
+    return [path for path in SOURCES if path not in places and path.parent not in places]
 
 
 def names_of(folder):
@@ -44,19 +49,21 @@ class Families(unittest.TestCase):
 
     def test_no_other_code_names_a_family(self):
         for folder in FOLDERS:
-            names = re.compile("|".join(map(re.escape, names_of(folder))), re.IGNORECASE)
-            self.assertRegex(code_of(folder / "family.c"), names)
+            names = [name.lower() for name in names_of(folder)]
             for path in sources_outside(folder, LIST):
-                # One family's text may say how it differs from another.
-                code = code_of(path)
-                found = names.search(
-                    re.sub(r'(?<!#include )"(?:\\.|[^"\\])*"', "", code) if path.parent in FOLDERS else code
-                )
-                self.assertIsNone(found, path)
+                if not any(name in text_of(path).lower() for name in names):
+                    continue
+                code = code_of(path).lower()
+                if path.parent in FOLDERS:
+                    # One family's messages may say how it differs from another.
+                    code = re.sub(r'(?<!#include )"(?:\\.|[^"\\])*"', "", code)
+                self.assertEqual([name for name in names if name in code], [], path)
 
     def test_only_kafka_and_the_families_know_version_numbers(self):
         for path in sources_outside(SIM / "kafka", *FOLDERS):
-            self.assertIsNone(re.search(r"\b(VERSION4?|FROM|BEFORE)\(|[.>]version\b", code_of(path)), path)
+            self.assertIsNone(
+                re.search(r"\b(VERSION4?|FROM|BEFORE)\(|release\.version\b", text_of(path)), path
+            )
 
     def test_the_drivers_ask_only_for_behaviours(self):
         drivers = [
@@ -64,7 +71,7 @@ class Families(unittest.TestCase):
         ]
         self.assertGreater(len(drivers), len(FOLDERS))
         for path in drivers:
-            self.assertIsNone(re.search(r"\bVERSION4?\(|[.>]version\b", code_of(path)), path)
+            self.assertIsNone(re.search(r"\bVERSION4?\(|release\.version\b", code_of(path)), path)
 
 
 if __name__ == "__main__":

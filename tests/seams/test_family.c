@@ -26,8 +26,8 @@ static RunResult *run_with(const char *consumers, const char *events)
 
 static void test_a_new_family_has_its_own_releases_and_defaults(void)
 {
-    g_autofree char *json = scenario_with("'old': {'client': 'toy-0.8'}, 'new': {'client': 'toy'},"
-                                          "'set': {'client': 'toy', 'config': {'session.timeout.ms': 7000}}",
+    g_autofree char *json = scenario_with("'a': {'client': 'toy-0.8'}, 'b': {'client': 'toy'},"
+                                          "'c': {'client': 'toy', 'config': {'session.timeout.ms': 7000}}",
                                           "");
     g_autoptr(Scenario) scenario = seams_read(json);
     const EntrySpec *entries = scenario->entries;
