@@ -14,7 +14,7 @@ typedef struct Document {
 /* The document takes `json` over. */
 Document *document_new(const char *origin, cJSON *json);
 
-/* `text` has a NUL after its `length` bytes. Not for two threads at once: cJSON's parser writes a global. */
+/* `text` has a NUL after its `length` bytes. */
 Document *document_parse(const char *origin, const char *text, size_t length, GError **error);
 Document *document_copy(const Document *document);
 void document_free(Document *document);

@@ -56,6 +56,7 @@ Trial *trials_add(GArray *trials, Coordinates at, Overrides *point)
     return trial_at(g_array_insert_val(trials, place, trial), place);
 }
 
+/* What a trial needs only while its runs are played. */
 typedef struct TrialInPlay {
     Trial *trial;
     Variant *variant;
@@ -153,7 +154,8 @@ bool trial_recheck(Trial *trial, const Overrides *point, const TrialRules *rules
         return true;
     const int64_t misses = misses_allowed(rules->criteria, in_all) - (rules->runs - trial->summary.passed);
     g_autoptr(GArray) again = trials_new();
-    const Summary *fresh = &trials_add(again, trial->at, overrides_copy(point))->summary;
+    Overrides *copy = point != NULL ? overrides_copy(point) : NULL;
+    const Summary *fresh = &trials_add(again, trial->at, copy)->summary;
     if (!play_from(again, rules, rules->runs, in_all - rules->runs, misses, error))
         return false;
     if (trial->fresh_runs == 0)

@@ -1,4 +1,4 @@
-"""The source of the studies: one way to derive a scenario, one runner, and failures that are not matched as text."""
+"""The studies have one way to derive a scenario and one runner, and no code matches an error as text."""
 
 import re
 import unittest

@@ -27,6 +27,7 @@ typedef struct Protocols {
     GArray *side_effects; /* of SideEffect */
 } Protocols;
 
+/* Derives every option in every drill, and plays nothing yet. */
 Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error);
 void protocols_free(Protocols *protocols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Protocols, protocols_free)
