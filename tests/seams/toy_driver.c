@@ -1,6 +1,6 @@
 /* The toy client's driver: an eager member of a classic group, which does everything on one timer that ticks.
  */
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 #include "toy_family.h"
 
 #define TICK (10 * MILLISECOND)

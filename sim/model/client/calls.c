@@ -1,6 +1,6 @@
 #include "model/client/calls.h"
 
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 void call_resume(void *owner)
 {

@@ -1,7 +1,7 @@
 /* A client's life, and its plumbing to the network, the trace and the application. */
 #include "engine/prefetch.h"
 #include "model/client/commit_folding.h"
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 void client_trace(const Client *client, TraceEvent *event)
 {

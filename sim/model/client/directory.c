@@ -1,6 +1,6 @@
 #include "model/client/directory.h"
 
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 static Connection *bootstrap_connection(Client *client)
 {

@@ -1,7 +1,7 @@
 #include "model/client/fetches.h"
 
 #include "model/broker/partition_log.h"
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 static double bytes_waiting(const Client *client, const FetchSource *source, Micros time)
 {

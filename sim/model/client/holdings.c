@@ -1,7 +1,7 @@
 #include "model/client/holdings.h"
 
 #include "model/broker/partition_log.h"
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "model/client/joining.h"
 
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 #include "scenario/in_force.h"
 
 void joining_init(Client *client)

@@ -1,7 +1,7 @@
 #include "model/client/positions.h"
 
 #include "model/broker/partition_log.h"
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 void positions_look_up(Client *client)
 {

@@ -1,7 +1,7 @@
 #include "model/client/skip.h"
 
 #include "model/broker/offsets.h"
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 
 static Group *coordinator_group(const Client *client)
 {

@@ -7,7 +7,7 @@
  * reply. */
 #pragma once
 
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 #include "model/client/java/family.h"
 
 /* How far a step of a blocking call got. */

@@ -6,7 +6,7 @@
  * rdkafka_cgrp.c without their prefix. */
 #pragma once
 
-#include "model/client/internal.h"
+#include "model/client/driver.h"
 #include "model/client/rdkafka/family.h"
 
 /* Where the member is in a rebalance. The stages are in the order in which it passes them. */
