@@ -123,7 +123,8 @@ void tell_no_harm(const Telling *telling)
     if (result->expulsions > 0)
         g_string_append_printf(telling->headline, ", %s",
                                prose_count((double)result->expulsions, "expulsion").text);
-    g_string_append(telling->headline, ", no double assignment");
+    if (result->lineup->group_partition_count > 0)
+        g_string_append(telling->headline, ", no double assignment");
     if (!isnan(metrics[METRIC_LATENCY_MAX_S]))
         g_string_append_printf(telling->headline, ", worst latency %s",
                                prose_seconds(metrics[METRIC_LATENCY_MAX_S]).text);
