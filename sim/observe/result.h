@@ -94,11 +94,6 @@ typedef struct RunResult {
     /* A saved trace does not give these two back. */
     uint64_t fingerprint;
     GArray *series; /* of SeriesPoint */
-
-    /* Copies of what is in `accounts`. */
-    int64_t passed_over;
-    Spells outages;
-    LoggedErrors rdkafka_log;
 } RunResult;
 
 /* An empty result, which takes the lineup over. */

@@ -126,9 +126,6 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
 
     accountant_finish(run.accountant);
     RunResult *result = observer_finish(run.observer);
-    result->passed_over = result->accounts.passed_over;
-    result->outages = result->accounts.outages;
-    result->rdkafka_log = *run_result_logged_by(result, release_family(release_default_rdkafka()));
     result->seed = options->seed;
     result->exact = options->exact;
     engine_clear(&run.engine);

@@ -8,7 +8,8 @@ typedef struct Doubt {
     Leeway leeway;
 } Doubt;
 
-/* A missing figure (NaN) is in no doubt: both modes process something, or neither does. */
+/* Whether an end of the target lies within the leeway. A missing figure (NaN) is in no doubt: both modes
+ * process something, or neither does. */
 static bool is_cut_by(Leeway leeway, const Bound *target)
 {
     return (leeway.least < target->least && target->least <= leeway.greatest) ||

@@ -13,7 +13,7 @@ typedef struct Targets {
     void (*begin_again)(void *context);
 } Targets;
 
-/* As run_scenario, and so NULL if the run is abandoned. `result->exact` tells how it was played, and a
+/* Returns a new result, or NULL if the run is abandoned. `result->exact` tells how it was played, and a
  * study's run, which has no story to say so, gets a warning too. If playing it exactly is beyond the cost
  * limit, the doubtful figure is moved to the end of its range that misses the target, with a warning. */
 RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, Targets targets);

@@ -2,6 +2,7 @@
  * such as logs would give is told as far as it goes, and a broken one is refused. */
 #include "observe/saved/event_line.h"
 #include "observe/saved/trace_file.h"
+#include "report/plot/timeline.h"
 #include "report/story/story.h"
 #include "run/run.h"
 #include "run/scenario_lineup.h"
@@ -90,14 +91,15 @@ static const char *const SAVED_RUNS[][2] = {
     {"sticky-duplicate", ""},
     {"sticky-duplicate", "warmup=40s"},
     {"add-partitions", "rate=2"},
-    {"autoscaler", "duration=30m rate=10 processing=800ms autoscale/lag_threshold=3"},
-    {"autoscaler-hot-partition", "duration=4m"},
+    {"autoscaler", "duration=10m partitions=8 count=2 rate=2 processing=1s autoscale/lag_threshold=3 "
+                   "autoscale/min=1 autoscale/scale_down_window=30s"},
+    {"autoscaler-hot-partition", "duration=3m rate=*0.1 processing=*10"},
     {"burst", ""},
     {"consumer-protocol-crash", "rate=5"},
-    {"crash-defaults", "rate=5 duration=75s"},
+    {"crash-defaults", "rate=5 duration=67s"},
     {"deploy-killed", "count=3 partitions=6 rate=10"},
     {"failover-member-gone", "rate=5"},
-    {"hot-partition", "duration=40s warmup=10s"},
+    {"hot-partition", "duration=40s warmup=10s rate=*0.1 processing=*10"},
     {"librdkafka-auto-commit", ""},
     {"librdkafka-cooperative-roll", "count=3 partitions=6 rate=5"},
     {"librdkafka-outage-static", "rate=3"},
@@ -388,6 +390,23 @@ static void test_faults_without_lengths(void)
                       "^UNFINISHED: .* for the last 100 s. It began after b crashed at 200.0s. Totals");
 }
 
+/* Nothing is published, so the folder goes again. */
+static char *draw_script(const RunResult *result)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_strconcat(trace_path, ".out", NULL);
+    g_autoptr(OutDir) out = out_dir_open(folder, "timeline\\..*", &error);
+    g_assert_no_error(error);
+    TimelinePlot picture = {.name = "timeline", .title = "logs"};
+    timeline_scale_fit(&picture.scale, result);
+    timeline_draw(out, &picture, result, &error);
+    g_assert_no_error(error);
+    g_autofree char *path = g_build_filename(out->staging, "timeline.gp", NULL);
+    char *script = NULL;
+    g_assert_true(g_file_get_contents(path, &script, NULL, NULL));
+    return script;
+}
+
 static void test_timeline_of_logs(void)
 {
     write_trace(BOTH_READING OF_B(30, "network_cut") B_IS_EXPELLED OF_B(100, "network_restored") END);
@@ -397,6 +416,10 @@ static void test_timeline_of_logs(void)
     g_assert_cmpint(b[29 * columns_a_second], ==, STATE_READING);
     g_assert_cmpint(b[99 * columns_a_second], ==, STATE_CUT_OFF);
     g_assert_cmpint(b[101 * columns_a_second], ==, STATE_EXPELLED);
+    g_autofree char *script = draw_script(result);
+    g_assert_nonnull(strstr(script, "new-orders-1"));
+    g_assert_nonnull(strstr(script, "time (seconds)"));
+    g_assert_null(strstr(script, "Records"));
 }
 
 static void test_refusals(void)

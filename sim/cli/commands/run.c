@@ -20,9 +20,9 @@
 
 #define TRACE_FILE "trace.jsonl"
 
-enum { MOST_MISFIRES = 12 };
+enum { MOST_CAVEATS = 12 };
 
-/* Those who look on while the run goes. Each may be NULL, but for the lineup. */
+/* Those who look on while the run goes. Each pointer but the lineup may be NULL. */
 typedef struct Audience {
     const Lineup *lineup;
     const TraceWriter *trace;
@@ -123,16 +123,16 @@ static char *describe_unfilled(const Scenario *scenario, const RunResult *result
                : batch_fill_caveat(scenario, fullest_batch);
 }
 
-/* What a run that met its targets did not test. */
+/* Lists what a run that met its targets did not test. */
 static void add_caveats(const Document *document, const Scenario *scenario, const RunResult *result,
                         const FaultWatch *faults, const GArray *slos, GPtrArray *caveats)
 {
-    g_autoptr(GPtrArray) misfires = g_ptr_array_new_with_free_func(g_free);
-    missed_faults_of_scenario(document, scenario, misfires);
-    missed_faults_of_run(scenario, result, faults, misfires);
-    for (guint i = 0; i < misfires->len && caveats->len < MOST_MISFIRES; i++)
-        text_list_add_once(caveats, misfires->pdata[i]);
-    if (caveats->len == MOST_MISFIRES && misfires->len > MOST_MISFIRES)
+    g_autoptr(GPtrArray) missed = g_ptr_array_new_with_free_func(g_free);
+    missed_faults_of_scenario(document, scenario, missed);
+    missed_faults_of_run(scenario, result, faults, missed);
+    for (guint i = 0; i < missed->len && caveats->len < MOST_CAVEATS; i++)
+        text_list_add_once(caveats, missed->pdata[i]);
+    if (caveats->len == MOST_CAVEATS && missed->len > MOST_CAVEATS)
         g_ptr_array_add(caveats, g_strdup("more was left untested than is listed"));
     char *unfilled = describe_unfilled(scenario, result, slos);
     if (unfilled != NULL)

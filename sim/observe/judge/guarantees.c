@@ -30,8 +30,8 @@ static Culprit blame_incident(const Incident *incident)
     return incident->known && incident->kind == TRACE_BUSY ? CULPRIT_LONG_BATCH : CULPRIT_NONE;
 }
 
-/* What went on after `since`, when the faults were long over, is the group's own doing. So is a process that
- * failed and stayed down. */
+/* Two things are the group's own doing: what went on after `since`, when the faults were long over, and a
+ * process that failed and stayed down. */
 static Culprit blame_disorder(const RunResult *result, Micros since)
 {
     const GArray *episodes = result->episodes;

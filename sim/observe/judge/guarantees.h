@@ -51,7 +51,6 @@ typedef struct Breach {
 
 /* The gravest breach, if any. `patience` is how long the group may have been out of order at the end. */
 Breach guarantees_find_breach(const RunResult *result, const Demands *demands, Micros patience);
-#define guarantees_judge(scenario, ...) ((void)(scenario), guarantees_find_breach(__VA_ARGS__))
 
 static inline bool guarantee_is_of_recovery(Guarantee guarantee)
 {

@@ -83,7 +83,7 @@ static bool is_stuck(const RunResult *result)
     return micros_to_seconds(result->misowned) >= STUCK_S && !is_otherwise_explained(result);
 }
 
-/* A deploy, a change of size, or a process that was started or stopped in good order. */
+/* Whether it came of a deploy, a change of size, or a process that was started or stopped in good order. */
 static bool was_asked_for(const Episode *episode)
 {
     const Departure *departure = &episode->departure;

@@ -24,6 +24,8 @@ static Books open_books(const Observer *observer, Arrivals *logs)
     const Books books = {.lineup = lineup,
                          .observer = observer,
                          .result = result,
+                         .metrics = result->metrics,
+                         .accounts = &result->accounts,
                          .logs = g_new(Arrivals *, count),
                          .committed = g_new0(int64_t, count),
                          .done = g_new0(OffsetSet, count),
@@ -79,9 +81,9 @@ bool accountant_event(Accountant *accountant, const TraceEvent *event)
 static void charge_repeats(const Books *books, int group, int group_partition, double repeats)
 {
     Episode *episode = episodes_latest(&books->observer->episodes, group);
-    books->result->metrics[METRIC_DUPLICATES] += repeats;
+    books->metrics[METRIC_DUPLICATES] += repeats;
     if (shares_is_doubled(&books->observer->shares, group, group_partition))
-        books->result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
+        books->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
     else if (episode != NULL)
         episode->repeats += repeats;
 }
@@ -136,7 +138,7 @@ void accountant_finish(Accountant *accountant)
     spells_finish(accountant->spells);
     time_series_finish(&accountant->series);
     loads_enter(accountant->scenario, &books->observer->ownership, books->result);
-    books->result->accounts.known = true;
+    books->accounts->known = true;
     close_books(books);
     g_free(accountant);
 }

@@ -8,6 +8,8 @@ typedef struct Books {
     const Lineup *lineup;
     const Observer *observer;
     RunResult *result;
+    double *metrics;     /* the result's */
+    Accounts *accounts;  /* the result's */
     Micros counted_from; /* the end of the warm-up, once it has ended */
     SeriesStep step;     /* of the time series: the one under way */
 

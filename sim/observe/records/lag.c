@@ -1,12 +1,12 @@
 #include "observe/records/lag.h"
 
 enum {
-    FREE_SAMPLE_LOOKUPS = 1000000,
+    FREE_SAMPLE_LOOKUPS = 1000000, /* a run may spend these on samples that no work has paid for */
     MOST_FREE_SAMPLES = 2000,
-    EVENTS_PER_LOOKUP = 4,
-    MOST_SAMPLES_SAVED = 32,
-    SAWTOOTH_PARTS = 50,
-    GROUP_PARTITIONS_AHEAD = 4,
+    EVENTS_PER_LOOKUP = 4,      /* the price of looking at one group partition or consumer */
+    MOST_SAMPLES_SAVED = 32,    /* credit beyond this is lost */
+    SAWTOOTH_PARTS = 50,        /* skipped commits that fall in one part count as one */
+    GROUP_PARTITIONS_AHEAD = 4, /* how far ahead a sample prefetches */
 };
 
 void lag_init(Lag *lag, Books *books)
@@ -64,9 +64,8 @@ static void note_commit(Lag *lag, const TraceEvent *event, int number, int64_t o
 {
     PartitionCommits *commits = &lag->group_partitions[number];
     if (offset > lag->books->committed[number] && event->cause != CAUSE_FAST_FORWARD) {
-        run_result_raise(
-            lag->books->result, METRIC_COMMIT_STALL_MAX_S,
-            stall_s(lag, number, event->at, lag->books->result->metrics[METRIC_COMMIT_STALL_MAX_S]));
+        run_result_raise(lag->books->result, METRIC_COMMIT_STALL_MAX_S,
+                         stall_s(lag, number, event->at, lag->books->metrics[METRIC_COMMIT_STALL_MAX_S]));
         consider_sample(lag, commits, event->at);
         lag->just_committed += lag->wants_sample ? offset - lag->books->committed[number] : 0;
         commits->previous_gap = event->at - commits->advanced_at;
@@ -98,8 +97,8 @@ static void note_reset(Lag *lag, int number, PartitionOffset reset, Micros now)
     } else {
         const int64_t passed = offset_set_count_missing(
             &books->done[number], (OffsetRange){books->committed[number], reset.offset});
-        books->result->accounts.passed_over += passed;
-        books->result->accounts.passed_over_at_start += is_forming ? passed : 0;
+        books->accounts->passed_over += passed;
+        books->accounts->passed_over_at_start += is_forming ? passed : 0;
     }
     books->committed[number] = reset.offset;
 }
@@ -177,7 +176,7 @@ void lag_sample(Lag *lag, SeriesPoint *point)
     const Micros span = MIN(longest_gap, time - MAX(lag->sampled_at, lag->books->counted_from));
     if (span > 0)
         note_sawtooth(lag, point->lag + lag->just_committed, time, span);
-    lag->books->result->metrics[METRIC_LAG_END] = (double)point->lag;
+    lag->books->metrics[METRIC_LAG_END] = (double)point->lag;
     lag->sampled_at = time;
     lag->wants_sample = false;
     lag->just_committed = 0;
@@ -196,8 +195,7 @@ void lag_end_step(Lag *lag, const SeriesPoint *last, const SeriesPoint *point)
     /* A lag beyond the swings is that of other consumers, and is there at their low points too. */
     note_lag(lag, range.least + MAX(lag->books->step.lag.least - range.most, 0));
     if (point->at > lag->books->lineup->warmup)
-        lag->books->result->accounts.unplayed_lag =
-            MAX(lag->books->result->accounts.unplayed_lag, range.most);
+        lag->books->accounts->unplayed_lag = MAX(lag->books->accounts->unplayed_lag, range.most);
 }
 
 void lag_finish(Lag *lag)
@@ -208,8 +206,8 @@ void lag_finish(Lag *lag)
         const double open_s = stall_s(lag, group_partition, lag->books->lineup->duration, longest_s);
         longest_s = MAX(longest_s, open_s);
     }
-    lag->books->result->accounts.commit_stall = micros_round(longest_s * SECOND);
-    lag->books->result->metrics[METRIC_COMMIT_STALL_END_S] = longest_s;
+    lag->books->accounts->commit_stall = micros_round(longest_s * SECOND);
+    lag->books->metrics[METRIC_COMMIT_STALL_END_S] = longest_s;
     run_result_raise(lag->books->result, METRIC_COMMIT_STALL_MAX_S, longest_s);
     swings_free(lag->swings);
     g_free(lag->group_partitions);

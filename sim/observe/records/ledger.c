@@ -7,9 +7,9 @@
 #define LATE SECOND
 
 enum {
-    LATENCY_POINTS = 24, /* stand for a range whose records are not timed one by one */
-    TAIL_POINTS = 8,     /* stand for the slowest hundredth of a sample */
-    CURVE_STRETCHES = 200,
+    LATENCY_POINTS = 24,   /* stand for a range whose records are not timed one by one */
+    TAIL_POINTS = 8,       /* stand for the slowest hundredth of a sample */
+    CURVE_STRETCHES = 200, /* the waiting records are cut into these, if the rate varies */
 };
 
 /* The latencies of one of fast-forward's samples, which also stand for the records that were skipped by it.
@@ -114,7 +114,7 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     LatencySample *sample = sample_of(ledger, records->sample);
     const bool counted = range.first >= partition->first_counted;
     const double count = (double)(range.end - range.first);
-    ledger->books->result->metrics[METRIC_PROCESSED] += counted ? count : 0;
+    ledger->books->metrics[METRIC_PROCESSED] += counted ? count : 0;
     if (records->kind == RECORDS_SKIPPED) {
         sample->skipped += counted ? count : 0;
         note_caught_up(ledger, partition);
@@ -122,7 +122,7 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
         return;
     }
     if (range.first < offset_set_end(&ledger->books->done[number])) {
-        ledger->books->result->metrics[METRIC_OUT_OF_ORDER] += counted ? count : 0;
+        ledger->books->metrics[METRIC_OUT_OF_ORDER] += counted ? count : 0;
         if (sample != NULL)
             sample->out_of_order += count;
     }
@@ -156,6 +156,7 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
         return 0;
     }
     const int64_t count = records->range.end - records->range.first;
+    g_assert(records->kind != RECORDS_SKIPPED || records->sample != NO_SAMPLE);
     OffsetSet *done = &ledger->books->done[number];
     int64_t fresh = 0;
     OffsetRange gap;
@@ -167,9 +168,9 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
     }
     offset_set_add(done, records->range);
     ledger->processed += count;
-    ledger->books->result->accounts.processed_after_warmup += count;
+    ledger->books->accounts->processed_after_warmup += count;
     ledger->distinct += fresh;
-    ledger->books->result->accounts.skipped_records += records->kind == RECORDS_SKIPPED ? count : 0;
+    ledger->books->accounts->skipped_records += records->kind == RECORDS_SKIPPED ? count : 0;
     return count - fresh;
 }
 
@@ -206,9 +207,8 @@ static void weigh_samples(Ledger *ledger)
         histogram_merge(&ledger->latency, &sample->latency, scale);
         const Micros worst = estimate_worst(&sample->latency, scale);
         histogram_add(&ledger->latency, worst, 0);
-        ledger->books->result->accounts.unplayed_latency =
-            MAX(ledger->books->result->accounts.unplayed_latency, worst);
-        ledger->books->result->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
+        ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);
+        ledger->books->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
     }
 }
 
@@ -251,10 +251,10 @@ static Micros close_group_partition(Ledger *ledger, int number)
     const int64_t first_owed = ledger->books->first_owed[number];
     OffsetSet *done = &ledger->books->done[number];
     Micros oldest = add_waiting(ledger, number, (OffsetRange){committed, produced});
-    ledger->books->result->metrics[METRIC_PRODUCED] += (double)(produced - partition->first_counted);
+    ledger->books->metrics[METRIC_PRODUCED] += (double)(produced - partition->first_counted);
     const int64_t unprocessed = offset_set_count_missing(done, (OffsetRange){first_owed, produced});
-    ledger->books->result->metrics[METRIC_UNPROCESSED] += (double)unprocessed;
-    ledger->books->result->accounts.unprocessed_of_warmup +=
+    ledger->books->metrics[METRIC_UNPROCESSED] += (double)unprocessed;
+    ledger->books->accounts->unprocessed_of_warmup +=
         offset_set_count_missing(done, (OffsetRange){first_owed, partition->first_counted});
     for (int i = 0; i < partition->pending.count; i++) {
         const OffsetRange range = partition->pending.ranges[i];
@@ -264,7 +264,7 @@ static Micros close_group_partition(Ledger *ledger, int number)
         offset_set_add(done, range);
     }
     const int64_t lost = offset_set_count_missing(done, (OffsetRange){first_owed, committed});
-    ledger->books->result->metrics[METRIC_LOST] += (double)lost;
+    ledger->books->metrics[METRIC_LOST] += (double)lost;
     spells_close_group_partition(ledger->spells, number, oldest, unprocessed - lost);
     offset_set_clear(&partition->pending);
     run_result_raise(ledger->books->result, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));
@@ -276,7 +276,7 @@ static Micros close_group_partition(Ledger *ledger, int number)
 
 void ledger_finish(Ledger *ledger)
 {
-    double *metrics = ledger->books->result->metrics;
+    double *metrics = ledger->books->metrics;
     weigh_samples(ledger);
     read_latencies(&ledger->latency, metrics);
     Micros still_behind = 0;
@@ -287,7 +287,7 @@ void ledger_finish(Ledger *ledger)
     read_latencies(&ledger->latency, ledger->books->result->judged);
     metrics[METRIC_DRAIN_S] =
         still_behind > ledger->longest_drain ? (double)NAN : micros_to_seconds(ledger->longest_drain);
-    Accounts *accounts = &ledger->books->result->accounts;
+    Accounts *accounts = ledger->books->accounts;
     /* An expelled member may yet have finished records that their next owner passed over. */
     accounts->passed_over = MIN(accounts->passed_over, (int64_t)metrics[METRIC_LOST]);
     accounts->passed_over_at_start = MIN(accounts->passed_over_at_start, accounts->passed_over);

@@ -31,7 +31,7 @@ struct SpellWatch {
 SpellWatch *spells_new(const Books *books, UsualWait *usual)
 {
     const Lineup *lineup = books->lineup;
-    Accounts *accounts = &books->result->accounts;
+    Accounts *accounts = books->accounts;
     SpellWatch *watch = g_new(SpellWatch, 1);
     *watch = (SpellWatch){.books = books,
                           .group_partitions = g_new(PartitionSpells, (size_t)lineup->group_partition_count),
@@ -186,7 +186,7 @@ static void note_waiting(SpellWatch *watch, int number, Micros age, int64_t coun
 {
     const PartitionSpells *partition = &watch->group_partitions[number];
     const UsualWait *usual = &watch->usual[number];
-    Accounts *accounts = &watch->books->result->accounts;
+    Accounts *accounts = watch->books->accounts;
     const Micros end = watch->books->lineup->duration;
     /* A short run cannot show a long wait, so a queue is also weighed by the time that it would take. */
     if (age > usual->wait || (double)count * usual->record_us > (double)usual->wait)
@@ -216,12 +216,12 @@ void spells_close_group_partition(SpellWatch *watch, int number, Micros oldest, 
     note_late_record(watch, number, oldest, end);
     const Spell spell = take_delay(watch, number);
     if (spell.known)
-        spell_join(&watch->books->result->accounts.last_delay, &spell);
+        spell_join(&watch->books->accounts->last_delay, &spell);
 }
 
 void spells_finish(SpellWatch *watch)
 {
-    Accounts *accounts = &watch->books->result->accounts;
+    Accounts *accounts = watch->books->accounts;
     if (accounts->last_delay.known)
         spell_list_absorb_into(&watch->delays, &accounts->last_delay);
     accounts->outages = spell_list_sum_up(&watch->outages);

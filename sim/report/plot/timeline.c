@@ -80,10 +80,3 @@ bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *re
     canvas->top += AXIS_HEIGHT;
     return canvas_draw(canvas, out, error);
 }
-
-bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const void *scenario,
-                         const RunResult *result, GError **error)
-{
-    (void)scenario;
-    return timeline_draw(out, picture, result, error);
-}

@@ -17,14 +17,8 @@ void timeline_scale_fit(TimelineScale *scale, const RunResult *result);
 typedef struct TimelinePlot {
     const char *name; /* of its files, without an ending */
     const char *title;
-    const char *series_file;
     TimelineScale scale;
 } TimelinePlot;
 
 /* Draws the panels that the result can fill: without accounts there are only consumers and partitions. */
 bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *result, GError **error);
-
-/* These two still take a scenario, until their caller has dropped it. */
-#define timeline_scale_include(scale, scenario, result) timeline_scale_fit(scale, result)
-bool timeline_plot_write(OutDir *out, const TimelinePlot *picture, const void *scenario,
-                         const RunResult *result, GError **error);

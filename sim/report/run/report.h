@@ -6,5 +6,3 @@
 
 /* Fills the page, writes series.csv and draws the timeline. The result must have a timeline. */
 bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *checks, GError **error);
-
-#include "report/run/old_calls.h"

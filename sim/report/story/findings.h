@@ -3,6 +3,7 @@
 #pragma once
 
 #include "observe/result.h"
+#include "report/page/prose.h"
 
 typedef struct Telling {
     const RunResult *result;
@@ -30,6 +31,11 @@ void tell_skipped(const Telling *telling);
 void tell_outage(const Telling *telling);
 void tell_recovered(const Telling *telling);
 void tell_skipped_at_start(const Telling *telling);
+
+static inline Text telling_moment(const Telling *telling, Micros time)
+{
+    return prose_moment(time, telling->result->lineup->duration);
+}
 
 /* Adds to the explanation what came just before the spell, if anything did. */
 void telling_add_cause(const Telling *telling, const Spell *spell);

@@ -34,7 +34,7 @@ void tell_double_ownership(const Telling *telling)
     g_string_append_printf(telling->headline, ": %s was given to both %s and %s at %s%s.", partition,
                            lineup->consumers[doubling->owners[0]].name,
                            lineup->consumers[doubling->owners[1]].name,
-                           prose_moment(doubling->at, telling->result->lineup->duration).text,
+                           telling_moment(telling, doubling->at).text,
                            result->doubled_at_end == 0 ? ", until a later rebalance"
                            : result->accounts.known    ? ", and the duplicates do not stop"
                                                        : ", and no later rebalance mended that");
@@ -56,7 +56,7 @@ void tell_fatal_error(const Telling *telling)
     g_string_append_printf(telling->headline, ": %s failed with %s at %s.",
                            telling->result->lineup->consumers[first->consumer].name,
                            error_name_for(first->error, first->client),
-                           prose_moment(first->began, telling->result->lineup->duration).text);
+                           telling_moment(telling, first->began).text);
     if (count > 1)
         g_string_printf(telling->detail, "There were %s fatal errors in all.", units_count(count).text);
 }

@@ -121,13 +121,11 @@ void tell_outage(const Telling *telling)
     g_string_append_printf(telling->headline, ": %s %s for %s%s, from %s.", which,
                            mishap_cuts_off(&outage->cause) ? "went unread" : "had no running consumer",
                            outage->until - outage->from > outage->worst + SECOND ? "up to " : "",
-                           units_readable(outage->worst).text,
-                           prose_moment(outage->from, telling->result->lineup->duration).text);
+                           units_readable(outage->worst).text, telling_moment(telling, outage->from).text);
     telling_add_cause(telling, outage);
     if (delay_is_of_outage(result, delay))
         g_string_append_printf(telling->detail, " Records took up to %s, and the group had caught up at %s.",
-                               units_readable(delay->worst).text,
-                               prose_moment(delay->until, telling->result->lineup->duration).text);
+                               units_readable(delay->worst).text, telling_moment(telling, delay->until).text);
     append_others(telling, result->accounts.outages.count, "outage");
 }
 
@@ -140,9 +138,8 @@ void tell_recovered(const Telling *telling)
     const Spell *delay = ended ? &result->accounts.delays.worst : &result->accounts.last_delay;
     g_string_append_printf(
         telling->headline, ": records took up to %s from %s on, and the group had %s at %s.",
-        units_readable(delay->worst).text, prose_moment(delay->from, telling->result->lineup->duration).text,
-        ended ? "caught up" : "nearly caught up",
-        prose_moment(delay->until, telling->result->lineup->duration).text);
+        units_readable(delay->worst).text, telling_moment(telling, delay->from).text,
+        ended ? "caught up" : "nearly caught up", telling_moment(telling, delay->until).text);
     telling_add_cause(telling, delay);
     append_others(telling, result->accounts.delays.count + !ended, "such delay");
     if (result->expulsions > 0 && result->verdict.code == VERDICT_RECOVERED)
