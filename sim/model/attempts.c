@@ -38,7 +38,8 @@ static Work work_of_attempt(const TopicSpec *topic, RandomKey topic_key, Reading
                       poison, poison_count);
 }
 
-static Work begin_attempt(const Attempts *attempts, Reading reading, int attempt)
+/* This is seldom called, and would keep its callers, which every batch calls, from being inlined. */
+__attribute__((noinline)) static Work begin_attempt(const Attempts *attempts, Reading reading, int attempt)
 {
     const int topic = attempts->scenario->topic_of_partition[reading.partition];
     return work_of_attempt(&attempts->scenario->topics[topic], attempts->topic_keys[topic], reading, attempt);

@@ -1,6 +1,5 @@
 #include "model/app/app.h"
 
-#include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/sums.h"
 
 void app_trace(const App *app, TraceEvent *event)
@@ -17,12 +16,6 @@ Micros app_time_of_work(App *app, Micros work)
     const Micros time = (factor == 1 ? work : micros_round((double)work * factor)) + app->stall;
     app->stall = 0;
     return MIN(time, NEVER / 256);
-}
-
-Micros app_draw_batch_cost(App *app, const Batch *batch)
-{
-    const Micros cost = batch->records > 0 ? rare_draws_batch_cost(&app->forward, &app->batch_costs) : 0;
-    return cost > 0 ? micros_round((double)cost * app->process->slow_factor) : 0;
 }
 
 Micros app_draw_callback_length(App *app, TraceKind kind)

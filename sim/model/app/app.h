@@ -4,6 +4,7 @@
 
 #include "model/app/loop.h"
 #include "model/app/process.h"
+#include "model/fast_forward/rare_draws.h"
 
 struct App {
     Process *process;
@@ -64,7 +65,16 @@ void app_close(App *app);
 void app_fail(App *app, KafkaError error);
 
 /* Draws what a batch that has just been returned costs besides its records, with any slowness. */
-Micros app_draw_batch_cost(App *app, const Batch *batch);
+static inline Micros app_draw_batch_cost(App *app, const Batch *batch)
+{
+    const Distribution *costs = &app->spec->batch_cost;
+    if (batch->records == 0)
+        return 0;
+    const Micros cost = costs->kind == DISTRIBUTION_CONSTANT
+                            ? (Micros)costs->mean_us
+                            : rare_draws_batch_cost(&app->forward, &app->batch_costs);
+    return cost > 0 ? micros_round((double)cost * app->process->slow_factor) : 0;
+}
 
 /* Draws the time that the scenario gives the rebalance listener. */
 Micros app_draw_callback_length(App *app, TraceKind kind);

@@ -179,7 +179,8 @@ static Micros wait_of_oldest_record(const FastForward *forward)
     return MAX(forward_now(forward) - oldest, 0);
 }
 
-static void check_steadiness(FastForward *forward)
+/* Few polls come here, so it is kept out of the way of the rest. */
+__attribute__((noinline)) static void check_steadiness(FastForward *forward)
 {
     SIM_ASSERT(forward_engine(forward), forward->is_on && forward->mode == POLLS_PLAYED);
     const Micros now = forward_now(forward);

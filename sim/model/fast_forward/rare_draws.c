@@ -66,8 +66,6 @@ void rare_draws_owe_batch(FastForward *forward)
 Micros rare_draws_batch_cost(FastForward *forward, RandomStream *costs)
 {
     const Distribution *cost = &forward->thread.spec->batch_cost;
-    if (cost->kind == DISTRIBUTION_CONSTANT)
-        return (Micros)cost->mean_us;
     double share = random_next_uniform(costs);
     bool is_rare = false;
     if (forward->batches_to_rare > 0 && --forward->batches_to_rare == 0) {

@@ -17,5 +17,6 @@ Micros rare_draws_next_batch(FastForward *forward);
 /* Makes one of the next few batches a rare one. */
 void rare_draws_owe_batch(FastForward *forward);
 
-/* Draws from `costs` the cost of the batch that a poll has just returned, before any slowness. */
+/* Draws from `costs` the cost of the batch that a poll has just returned, before any slowness. It is for
+ * a batch cost that varies. */
 Micros rare_draws_batch_cost(FastForward *forward, RandomStream *costs);

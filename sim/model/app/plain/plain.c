@@ -66,11 +66,11 @@ static Micros rebalanced(void *loop, TraceKind kind, const PartitionList *partit
 
 static void *create(App *app)
 {
+    const CommitPolicy commits = commit_policy_of(app->spec);
     BatchWork *work = g_new(BatchWork, 1);
-    batch_work_init(
-        work, app,
-        (BatchListener){.record_finished = commit_policy_of(app->spec).after_record ? commit_record : NULL,
-                        .batch_finished = commit_batch});
+    batch_work_init(work, app,
+                    (BatchListener){.record_finished = commits.after_record ? commit_record : NULL,
+                                    .batch_finished = commits.after_batch ? commit_batch : go_on});
     return work;
 }
 
