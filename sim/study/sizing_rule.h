@@ -15,10 +15,8 @@ typedef struct SizingRule {
     const char *limit_name; /* the session timeout, for a client without a heartbeat thread */
 } SizingRule;
 
-/* For the consumer entry that is nearest to its limit. */
+/* The rule for the consumer entry that is nearest to its limit. */
 SizingRule sizing_rule_of(const Scenario *scenario);
 
 /* A full batch's time as a share of the limit: the rule wants it well below 1. NaN if it does not apply. */
 double sizing_rule_batch_share(const SizingRule *rule);
-
-#define sizing_rule_busy_threads estimate_busy_threads

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "observe/result.h"
+#include "scenario/scenario.h"
 #include "trace/trace.h"
 
 typedef struct RareWork RareWork;

@@ -69,7 +69,6 @@ static bool begins_with_plain_word(const char *message)
 char *evidence_of_message(const char *message)
 {
     GString *text = g_string_new(message);
-    g_string_replace(text, "; unset it with null", "", 1);
     if (begins_with_plain_word(message))
         text->str[0] = g_ascii_toupper(text->str[0]);
     return g_string_free(g_string_append_c(text, '.'), FALSE);

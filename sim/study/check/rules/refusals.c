@@ -1,6 +1,7 @@
 #include "study/check/rules/refusals.h"
 
 #include "engine/failure.h"
+#include "scenario/override/derive.h"
 #include "scenario/override/written.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/fixes/wording.h"
