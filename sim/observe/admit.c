@@ -36,15 +36,9 @@ static const char *fault_of_partition(const Observer *observer, const TraceEvent
         return "the group does not read its topic";
     if (partition - lineup->topics[topic].first_partition >= observer->ownership.topic_sizes[topic])
         return "it has not been added yet";
-    if (event->kind == TRACE_SHARE)
-        return NULL;
     if (index > 0 && partition <= event->partitions->ids[index - 1])
         return "partitions are listed in the order of the lineup, and once each";
-    const bool holds = partition_list_has(observer->ownership.consumers[event->consumer].held, partition);
-    if (event->kind == TRACE_ASSIGNED)
-        return holds ? "the consumer holds it already" : NULL;
-    /* A lost callback that follows an interrupted revocation names the revoked partitions again. */
-    return holds || event->kind == TRACE_LOST ? NULL : "the consumer does not hold it";
+    return NULL;
 }
 
 static bool admits_partitions(const Observer *observer, const TraceEvent *event, GError **error)

@@ -422,6 +422,40 @@ static void test_timeline_of_logs(void)
     g_assert_null(strstr(script, "Records"));
 }
 
+static void test_partitions_named_twice(void)
+{
+#define B_NAMES_ITS_OWN(at, event)                                                                           \
+    "{'at_s':" #at ",'event':'" event "','consumer':'b','partitions':['new-orders-1']}\n"
+    write_trace(BOTH_READING B_NAMES_ITS_OWN(5, "assigned") B_NAMES_ITS_OWN(10, "revoked") B_NAMES_ITS_OWN(
+        20, "lost") B_NAMES_ITS_OWN(25, "revoked") B_NAMES_ITS_OWN(30, "assigned") END);
+    g_autoptr(RunResult) result = read_back();
+    g_assert_cmpfloat(result->metrics[METRIC_UNOWNED_PARTITION_S], ==, 20);
+    g_assert_cmpfloat(result->metrics[METRIC_OVERLAP_S], ==, 0);
+    g_assert_cmpfloat(result->metrics[METRIC_MISOWNED_END_S], ==, 0);
+}
+
+/* The poll timeout falls inside a revoked callback, so the lost callback names the revoked partitions again.
+ */
+static void test_loss_after_revocation(void)
+{
+    g_autoptr(Scenario) scenario =
+        built_in("sound-group", "rate=1 group.protocol=consumer max.poll.interval.ms=4000 on_revoked=15s");
+    g_autoptr(RunResult) result = play_and_save(scenario, false);
+    g_assert_cmpfloat(result->metrics[METRIC_POLL_TIMEOUTS], >, 0);
+    int unowned = 0;
+    int overlapping = 0;
+    for (int partition = 0; partition < scenario->partition_count; partition++) {
+        int holders = 0;
+        for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
+            holders += partition_list_has(result->final_assignment->pdata[consumer], partition);
+        unowned += holders == 0;
+        overlapping += holders > 1;
+    }
+    const SeriesPoint *last = &g_array_index(result->series, SeriesPoint, result->series->len - 1);
+    g_assert_cmpint(last->unowned, ==, unowned);
+    g_assert_cmpint(last->overlapping, ==, overlapping);
+}
+
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
@@ -458,8 +492,8 @@ static void test_refusals(void)
         {LINEUP_OF_LOGS OF_B(1, "crashed"), "line 2: b is not running"},
         {BOTH_READING OF_B(1, "started"), "line 6: b is running already"},
         {BOTH_READING OF_B(1, "lost"), "line 6: partitions: it must be a list"},
-        {BOTH_READING "{'at_s':1,'event':'revoked','consumer':'b','partitions':['new-orders-0']}",
-         "line 6: new-orders-0: the consumer does not hold it"},
+        {BOTH_READING OF_B(1, "paused") "{'at_s':2,'event':'assigned','consumer':'b','partitions':[]}",
+         "line 7: b is paused"},
         {BOTH_READING "{'at_s':1,'event':'lost','consumer':'b','partitions':['new-orders-2']}",
          "line 6: partitions: the lineup has no partition \"new-orders-2\""},
         {BOTH_READING "{'at_s':1,'event':'partitions_added','topic':'new-orders','partitions':3}",
@@ -489,6 +523,8 @@ int main(int argc, char **argv)
     g_test_add_func("/logs/names-alone", test_trace_of_names_alone);
     g_test_add_func("/logs/faults-without-lengths", test_faults_without_lengths);
     g_test_add_func("/logs/timeline", test_timeline_of_logs);
+    g_test_add_func("/owners/partitions-named-twice", test_partitions_named_twice);
+    g_test_add_func("/owners/loss-after-revocation", test_loss_after_revocation);
     g_test_add_func("/logs/refusals", test_refusals);
     const int status = g_test_run();
     g_remove(trace_path);

@@ -4,16 +4,12 @@ static void draw_group_partition(const Ownership *ownership, int group_partition
 {
     Timeline *timeline = ownership->result->timeline;
     const PartitionHolders *holders = &ownership->group_partitions[group_partition];
-    if (timeline == NULL)
-        return;
-    /* The loss of a partition that was not held upsets the sum, which must still never name a stranger. */
-    const bool has_one = holders->active == 1 && holders->active_sum >= 0 &&
-                         holders->active_sum < ownership->lineup->consumer_count;
-    timeline_set(timeline, &timeline->group_partitions, group_partition,
-                 has_one                ? OWNER_FIRST + (int)holders->active_sum
-                 : holders->active == 0 ? OWNER_NONE
-                                        : OWNER_TWO,
-                 now);
+    if (timeline != NULL)
+        timeline_set(timeline, &timeline->group_partitions, group_partition,
+                     holders->active == 1   ? OWNER_FIRST + (int)holders->active_sum
+                     : holders->active == 0 ? OWNER_NONE
+                                            : OWNER_TWO,
+                     now);
 }
 
 static void count_idle_time(Ownership *ownership, int group_number, Micros now)
@@ -88,6 +84,7 @@ static void change_active(Ownership *ownership, const TraceEvent *event, const P
         const int before = holders->active;
         holders->active += change;
         holders->active_sum += (int64_t)change * event->consumer;
+        g_assert(holders->active >= 0);
         const int more_unowned = (holders->active == 0) - (before == 0);
         const int more_overlapping = (holders->active > 1) - (before > 1);
         group->unowned += more_unowned;
@@ -102,15 +99,28 @@ static void change_active(Ownership *ownership, const TraceEvent *event, const P
     }
 }
 
+PartitionList *ownership_changed_by(const Ownership *ownership, const TraceEvent *event)
+{
+    PartitionList *held = ownership->consumers[event->consumer].held;
+    if (event->kind == TRACE_CRASHED || event->kind == TRACE_CLOSED)
+        return partition_list_ref(held);
+    PartitionList *changed = partition_list_new(partition_list_count(event->partitions));
+    for (int i = 0; i < partition_list_count(event->partitions); i++)
+        if (partition_list_has(held, event->partitions->ids[i]) != (event->kind == TRACE_ASSIGNED))
+            changed->ids[changed->count++] = event->partitions->ids[i];
+    return changed;
+}
+
 static void note_assigned(Ownership *ownership, const TraceEvent *event)
 {
     ConsumerHolding *consumer = &ownership->consumers[event->consumer];
+    g_autoptr(PartitionList) gained = ownership_changed_by(ownership, event);
     g_autoptr(PartitionList) before = consumer->held;
-    g_autoptr(PartitionList) both = partition_list_new(before->count + event->partitions->count);
+    g_autoptr(PartitionList) both = partition_list_new(before->count + gained->count);
     for (int i = 0; i < before->count; i++)
         both->ids[both->count++] = before->ids[i];
-    for (int i = 0; i < event->partitions->count; i++) {
-        const int partition = event->partitions->ids[i];
+    for (int i = 0; i < gained->count; i++) {
+        const int partition = gained->ids[i];
         PartitionHolders *holders =
             &ownership->group_partitions[lineup_group_partition(ownership->lineup, event->group, partition)];
         ownership->moved += holders->last_holder != TRACE_NOBODY && holders->last_holder != event->consumer;
@@ -119,11 +129,12 @@ static void note_assigned(Ownership *ownership, const TraceEvent *event)
     }
     ownership->result->metrics[METRIC_PARTITIONS_MOVED] += ownership->moved;
     consumer->held = partition_list_as_set(both);
-    change_active(ownership, event, event->partitions, +1);
+    change_active(ownership, event, gained, +1);
 }
 
-static void note_given_up(Ownership *ownership, const TraceEvent *event, const PartitionList *partitions)
+static void note_given_up(Ownership *ownership, const TraceEvent *event)
 {
+    g_autoptr(PartitionList) partitions = ownership_changed_by(ownership, event);
     ConsumerHolding *consumer = &ownership->consumers[event->consumer];
     g_autoptr(PartitionList) before = consumer->held;
     if (!consumer->paused)
@@ -169,7 +180,7 @@ void ownership_event(Ownership *ownership, const TraceEvent *event)
         break;
     case TRACE_CRASHED:
     case TRACE_CLOSED:
-        note_given_up(ownership, event, ownership->consumers[event->consumer].held);
+        note_given_up(ownership, event);
         note_running(ownership, event, false);
         break;
     case TRACE_ASSIGNED:
@@ -177,7 +188,7 @@ void ownership_event(Ownership *ownership, const TraceEvent *event)
         break;
     case TRACE_REVOKED:
     case TRACE_LOST:
-        note_given_up(ownership, event, event->partitions);
+        note_given_up(ownership, event);
         break;
     default:
         break;

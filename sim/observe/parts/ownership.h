@@ -51,6 +51,11 @@ typedef struct Ownership {
 void ownership_init(Ownership *ownership, RunResult *result);
 void ownership_event(Ownership *ownership, const TraceEvent *event);
 
+/* Returns a new list of the partitions that the consumer gains or gives up by an event that is yet to be
+ * taken. A callback may name others too: a lost one that follows an interrupted revocation names the revoked
+ * again. */
+PartitionList *ownership_changed_by(const Ownership *ownership, const TraceEvent *event);
+
 /* Brings the idle time of all groups up to `now`. An event does that for its own group. */
 void ownership_count_until(Ownership *ownership, Micros now);
 void ownership_finish(Ownership *ownership);

@@ -17,16 +17,16 @@ void recovery_init(Recovery *recovery, RunResult *result, const Ownership *owner
         recovery->groups[group] = (GroupRecovery){.first = -CALM, .last = -CALM};
 }
 
-static void count_holders(Recovery *recovery, const TraceEvent *event, const PartitionList *partitions,
-                          int change)
+static void count_holders(Recovery *recovery, const TraceEvent *event)
 {
+    g_autoptr(PartitionList) partitions = ownership_changed_by(recovery->ownership, event);
     const Lineup *lineup = recovery->result->lineup;
     for (int i = 0; i < partition_list_count(partitions); i++) {
         PartitionRecovery *partition =
             &recovery->group_partitions[lineup_group_partition(lineup, event->group, partitions->ids[i])];
         if (partition->holders == 1)
             partition->since = event->at;
-        partition->holders += change;
+        partition->holders += event->kind == TRACE_ASSIGNED ? 1 : -1;
     }
 }
 
@@ -51,10 +51,9 @@ static bool is_plain_restart(const Recovery *recovery, int consumer)
 void recovery_event(Recovery *recovery, const TraceEvent *event)
 {
     const TraceKind kind = event->kind;
-    if (kind == TRACE_ASSIGNED || kind == TRACE_REVOKED || kind == TRACE_LOST)
-        count_holders(recovery, event, event->partitions, kind == TRACE_ASSIGNED ? +1 : -1);
-    else if (kind == TRACE_CRASHED || kind == TRACE_CLOSED)
-        count_holders(recovery, event, recovery->ownership->consumers[event->consumer].held, -1);
+    if (kind == TRACE_ASSIGNED || kind == TRACE_REVOKED || kind == TRACE_LOST || kind == TRACE_CRASHED ||
+        kind == TRACE_CLOSED)
+        count_holders(recovery, event);
     else if (kind == TRACE_REBALANCE_BEGAN || kind == TRACE_GENERATION)
         note_unrest(recovery, event, kind == TRACE_REBALANCE_BEGAN || event->members > 0);
     else if (kind == TRACE_STABLE || kind == TRACE_GROUP_UNLOADED)
