@@ -55,11 +55,13 @@ static KafkaError recognise(const Kip848Group *group, const Request *request, Ki
                : ERROR_FENCED_MEMBER_EPOCH;
 }
 
-/* A static member's assignment is held for its successor until its session ends. */
+/* A static member's assignment is held for its successor until its session ends. Leaving ends its epoch, and
+ * with it the time limit on revoking (scheduleConsumerGroupRebalanceTimeout). */
 static void leave(Kip848Member *member, int epoch)
 {
     if (epoch == EPOCH_LEAVING_FOR_NOW) {
         member->is_away = true;
+        timer_cancel(member->group->engine, &member->deadline);
         kip848_set_assignment(member, partition_list_ref(member->facts.assignment), NULL, member->epoch);
     } else {
         kip848_member_fence(member, CAUSE_LEFT, 0);

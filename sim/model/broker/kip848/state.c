@@ -55,7 +55,8 @@ static void check_reconciliation(const Kip848Member *member)
         SIM_ASSERT(engine, surplus->count == 0 && (lacking > 0) == (member->state == MEMBER_UNRELEASED));
     }
     SIM_ASSERT(engine, timer_is_set(&member->session) == group_is_loaded(group->group));
-    SIM_ASSERT(engine, timer_is_set(&member->deadline) || !is_revoking || member->is_classic);
+    SIM_ASSERT(engine,
+               timer_is_set(&member->deadline) || !is_revoking || member->is_classic || member->is_away);
 }
 
 static void check_members(const Kip848Group *group, int partitions)
