@@ -91,4 +91,3 @@ bool family_takes_entry_key(const ClientFamily *family, const char *key);
 
 /* The first family that has `key` among its `entry_keys`. It is NULL for a key that all families take. */
 const ClientFamily *family_with_entry_key(const char *key);
-#define release_default_rdkafka() release_default_of(CLIENT_FAMILIES[1]) /* TRANSITION */

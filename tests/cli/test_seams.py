@@ -43,7 +43,7 @@ def names_of(folder):
 
 class Families(unittest.TestCase):
     def test_each_folder_is_in_the_list(self):
-        listed = re.findall(r"&(\w+)_FAMILY", code_of(LIST))
+        listed = re.findall(r"DO\((\w+)_FAMILY\)", code_of(LIST))
         self.assertGreater(len(listed), 1)
         self.assertCountEqual([name.lower() for name in listed], [folder.name for folder in FOLDERS])
 

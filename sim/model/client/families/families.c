@@ -2,6 +2,14 @@
  */
 #include "kafka/family.h"
 
-extern const ClientFamily JAVA_FAMILY, RDKAFKA_FAMILY;
+/* A line for each family. The first is the default. */
+#define EACH_FAMILY(DO)                                                                                      \
+    DO(JAVA_FAMILY)                                                                                          \
+    DO(RDKAFKA_FAMILY)
 
-const ClientFamily *const CLIENT_FAMILIES[] = {&JAVA_FAMILY, &RDKAFKA_FAMILY, NULL};
+#define DECLARE(descriptor) extern const ClientFamily descriptor;
+#define ADDRESS(descriptor) &(descriptor),
+
+EACH_FAMILY(DECLARE)
+
+const ClientFamily *const CLIENT_FAMILIES[] = {EACH_FAMILY(ADDRESS) NULL};
