@@ -6,6 +6,7 @@
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/file_kinds.h"
+#include "import/frameworks/choose.h"
 #include "import/kubernetes/command_line.h"
 #include "import/kubernetes/read.h"
 #include "import/properties/plain.h"
@@ -77,6 +78,23 @@ static void find_settings_file(Import *import, const Sources *sources, const Pro
         import->settings_file = (Origin){.form = best->form, .file = best->file};
 }
 
+/* Binds the client's own files and Spring Boot's, which may be given together. */
+static bool bind_without_framework(Import *import, const Sources *sources, PropertyLookup *lookup,
+                                   GError **error)
+{
+    if (!other_groups_check_spring(import, lookup, error))
+        return false;
+    find_settings_file(import, sources, lookup);
+    if (import->is_spring && import->family != family_default())
+        return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
+                      import->family->name);
+    for (guint i = 0; i < sources->plain->len && import->passed_over->len == 0; i++)
+        if (!other_groups_check_plain(sources->plain->pdata[i], error) ||
+            !plain_bind(import, lookup, sources->plain->pdata[i], error))
+            return false;
+    return spring_bind(import, lookup, error);
+}
+
 bool configuration_read(Import *import, GError **error)
 {
     g_auto(Sources) sources = {.yaml_nodes = yaml_store_new(),
@@ -92,16 +110,14 @@ bool configuration_read(Import *import, GError **error)
         !command_line_read(import, &sources, error) || !spring_load_inline_json(import, &sources, error))
         return false;
     g_ptr_array_sort(sources.environment, compare_precedence);
-    if (!spring_select(import, sources.spring, sources.environment, lookup, error) ||
-        !other_groups_check_spring(import, lookup, error))
+    import->has_objects = sources.objects->len > 0;
+    if (!spring_select(import, sources.spring, sources.environment, lookup, error))
         return false;
-    find_settings_file(import, &sources, lookup);
-    if (import->is_spring && import->family != family_default())
-        return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
-                      import->family->name);
+    g_autoptr(PropertyLookup) all = lookup_new();
     for (guint i = 0; i < sources.plain->len; i++)
-        if (!other_groups_check_plain(sources.plain->pdata[i], error) ||
-            !plain_bind(import, lookup, sources.plain->pdata[i], error))
-            return false;
-    return spring_bind(import, lookup, error);
+        lookup_put(all, sources.plain->pdata[i]);
+    lookup_put(all, lookup->properties);
+    if (!frameworks_bind(import, all, false, error))
+        return false;
+    return import->framework != NULL || bind_without_framework(import, &sources, lookup, error);
 }

@@ -5,6 +5,7 @@
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/core/types.h"
+#include "import/frameworks/take.h"
 #include "import/import.h"
 #include "import/spring/bind.h"
 #include "import/spring/boot.h"
@@ -83,7 +84,7 @@ static char *add_line(const Origin *file, const char *parent, const char *leaf, 
     g_autofree char *key = g_strconcat(parent, parent[0] != '\0' ? "." : "", leaf, NULL);
     if (value == NULL)
         return g_strdup_printf("%s: leave `%s` unset", file->file, key);
-    if (form_traits(file->form)->is_yaml) {
+    if (form_traits(file->form)->is_yaml && parent[0] != '\0') {
         g_autofree char *pair = write_pair(file->form, leaf, value);
         return g_strdup_printf("%s: add `%s` under %s", file->file, pair, parent);
     }
@@ -108,12 +109,33 @@ static char *fix_setting(const Import *import, const char *key, const char *valu
     g_autofree char *written = value != NULL ? kafka_value(import, key, value) : NULL;
     if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
         return change_line(origin, written);
-    if (import->settings_file.file == NULL)
+    if (import->settings_file.file == NULL || import->framework != NULL)
         return value != NULL ? g_strdup_printf("in the consumer's settings, write `%s=%s`", key, written)
                              : g_strdup_printf("in the consumer's settings, remove `%s`", key);
     g_autofree char *path = spring_key_for(key);
     return import->is_spring ? add_path(&import->settings_file, path, written)
                              : add_line(&import->settings_file, "", key, written);
+}
+
+/* NULL if the framework has no key for it. */
+static char *fix_in_framework(const Import *import, const char *key, const char *value)
+{
+    const Framework *framework = import->framework;
+    const FrameworkDefault *fallback = framework_default(framework, key);
+    if (fallback != NULL && fallback->is_forced)
+        return g_strdup_printf("%s sets %s itself, and no file can change it", framework->name, key);
+    const Origin *home = g_hash_table_lookup(import->homes, key);
+    if (home == NULL || home->key == NULL)
+        return NULL;
+    const Origin *origin = import_origin(import, key);
+    g_autofree char *for_kafka = value != NULL ? kafka_value(import, key, value) : NULL;
+    g_autofree char *own =
+        value != NULL && framework->write_value != NULL ? framework->write_value(key, for_kafka) : NULL;
+    const char *written = own != NULL ? own : for_kafka;
+    if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
+        return change_line(origin, written);
+    g_autofree char *parent = g_strndup(home->key, (size_t)MAX(home->leaf - home->key - 1, 0));
+    return add_line(home, parent, home->leaf, written);
 }
 
 static char *fix_manifest(const Import *import, size_t row, const char *value)
@@ -150,6 +172,9 @@ static char *fix_shutdown_timeout(const Import *import, const char *value)
 
 char *import_fix(const Import *import, const char *key, const char *value)
 {
+    char *in_framework = import->framework != NULL ? fix_in_framework(import, key, value) : NULL;
+    if (in_framework != NULL)
+        return in_framework;
     if (strcmp(key, "shutdown_timeout") == 0 && value != NULL)
         return fix_shutdown_timeout(import, value);
     const bool is_listeners =

@@ -41,6 +41,9 @@ Import *import_new(const ImportOptions *options)
                            .files = g_ptr_array_new_with_free_func(free_file),
                            .facts = g_tree_new_full(compare_keys, NULL, NULL, free_fact),
                            .notes = g_array_new(FALSE, FALSE, sizeof(ImportNote)),
+                           .consumers = g_array_new(FALSE, FALSE, sizeof(ImportConsumer)),
+                           .passed_over = g_array_new(FALSE, FALSE, sizeof(ImportNote)),
+                           .homes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                            .secrets = g_ptr_array_new(),
                            .topics = g_ptr_array_new(),
                            .topic_names = g_hash_table_new(g_str_hash, g_str_equal),
@@ -53,6 +56,9 @@ void import_free(Import *import)
     g_ptr_array_unref(import->files);
     g_tree_unref(import->facts);
     g_array_unref(import->notes);
+    g_array_unref(import->consumers);
+    g_array_unref(import->passed_over);
+    g_hash_table_unref(import->homes);
     g_ptr_array_unref(import->secrets);
     g_ptr_array_unref(import->topics);
     g_hash_table_unref(import->topic_names);
@@ -117,25 +123,50 @@ static bool refuse_no_consumer(const Import *import, GError **error)
                   files_at(import, 0)->name, import->files->len > 1 ? " and the other files" : "", hint);
 }
 
-static bool check_group_flag(const Import *import, GError **error)
+static bool read_all_files(Import *import, GError **error)
 {
-    bool has_groups = false;
     for (guint i = 0; i < import->files->len; i++)
-        has_groups |= file_kind_of_form(files_at(import, i)->form)->shows_groups;
-    return has_groups || import->options->group == NULL ||
-           refuse(
-               error,
-               "--group chooses among the groups of a log or a table; to name one, use --set group.id=NAME");
+        import->shows_groups |= file_kind_of_form(files_at(import, i)->form)->shows_groups;
+    if (!configuration_read(import, error))
+        return false;
+    if (import->options->group != NULL && !import->shows_groups && !import->group_flag_is_spent)
+        return refuse(error, "--group chooses among the groups of a log or a table, or the consumers of a "
+                             "framework; to name one, use --set group.id=NAME");
+    for (const FileKind *kind = file_kinds(); kind->form != FORM_ASSUMED; kind++)
+        if (kind->read != NULL && !kind->read(import, error))
+            return false;
+    return true;
+}
+
+bool import_survey(const char *name, const char *text, size_t length, ImportSurvey *survey, GError **error)
+{
+    *survey = (ImportSurvey){.form = FORM_ASSUMED};
+    if (!import_recognises(name, text))
+        return true;
+    const ImportOptions options = {0};
+    g_autoptr(Import) import = import_new(&options);
+    if (!import_add(import, name, text, length, error))
+        return false;
+    const InputFile *file = files_at(import, import->files->len - 1);
+    const bool is_read = read_all_files(import, error);
+    *survey =
+        (ImportSurvey){file->form, import_has_consumer(import), import->has_workload, import->has_objects};
+    return is_read;
 }
 
 bool import_finish(Import *import, GError **error)
 {
     g_assert(import->files->len > 0 && import->scenario == NULL);
-    if (!check_group_flag(import, error) || !configuration_read(import, error))
+    if (!read_all_files(import, error))
         return false;
-    for (const FileKind *kind = file_kinds(); kind->form != FORM_ASSUMED; kind++)
-        if (kind->read != NULL && !kind->read(import, error))
-            return false;
+    if (!import_has_consumer(import) && import->passed_over->len > 0) {
+        const ImportNote *first = &g_array_index(import->passed_over, ImportNote, 0);
+        return refuse_in(error, &first->origin, "%s", first->text);
+    }
+    for (guint i = 0; i < import->passed_over->len; i++) {
+        const ImportNote *note = &g_array_index(import->passed_over, ImportNote, i);
+        note_add(import, *note, "%s", note->text);
+    }
     notes_sort(import);
     if (!import->found_consumer)
         return refuse_no_consumer(import, error);
@@ -151,6 +182,16 @@ Document *import_document(const Import *import)
     document->origin = g_strdup(files_at(import, 0)->name);
     document->json = cJSON_Duplicate(import->scenario, true);
     return document;
+}
+
+bool import_has_consumer(const Import *import)
+{
+    return import->has_settings || fact_find(import, "group.id") != NULL;
+}
+
+const GArray *import_consumers(const Import *import)
+{
+    return import->consumers;
 }
 
 const GArray *import_notes(const Import *import)

@@ -18,6 +18,10 @@
 /* Whether the file is of a kind that can be imported. A scenario is not. */
 bool import_recognises(const char *name, const char *text);
 
+/* Tells what a file holds. It fails if the file is of a known kind and cannot be read or is of something that
+ * is not modelled; `survey` then has what was seen up to there. */
+bool import_survey(const char *name, const char *text, size_t length, ImportSurvey *survey, GError **error);
+
 /* Add at least one file, and then finish once. The options must last until then. `text` has a NUL after its
  * `length` bytes, and is copied. After a failure the import can only be freed. */
 Import *import_new(const ImportOptions *options);
@@ -30,6 +34,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_free)
  * a bad value gets a NOTE_REFUSAL, and gives way to what was meant or to the default; values that clash stay
  * in for scenario_read to refuse. scenario/assumed.h tells which are guesses, also after overrides. */
 Document *import_document(const Import *import);
+
+/* Whether the files show a consumer: its settings, its log or its group. A workload alone does not. */
+bool import_has_consumer(const Import *import);
+
+/* An array of ImportConsumer: the bindings, channels or the like among which --group chooses. It is empty
+ * where the files can hold only one consumer. It may also be asked for after import_finish has failed. */
+const GArray *import_consumers(const Import *import);
 
 /* An array of ImportNote, in the order of the files and their lines. */
 const GArray *import_notes(const Import *import);

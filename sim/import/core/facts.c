@@ -67,7 +67,8 @@ const char *fact_text(const Import *import, const char *key)
 
 const char *import_wanted_group(const Import *import)
 {
-    return import->options->group != NULL ? import->options->group : fact_text(import, "group.id");
+    return import->options->group != NULL && !import->group_flag_is_spent ? import->options->group
+                                                                          : fact_text(import, "group.id");
 }
 
 void fact_assume_count(Import *import, int wanted)

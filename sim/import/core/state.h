@@ -41,8 +41,16 @@ struct Import {
     GArray *pauses;          /* of GcPause, to replay */
 
     Origin settings_file; /* where a setting that is absent belongs; its `file` is NULL if there is none */
-    const ClientFamily *family; /* the default one, until a file of properties shows another */
-    bool found_consumer;
+    const ClientFamily *family;        /* the default one, until a file of properties shows another */
+    const struct Framework *framework; /* NULL for the client's own files, and for Spring Boot's */
+    GArray *consumers;                 /* of ImportConsumer: all those of the framework */
+    GArray *passed_over;               /* of ImportNote: what looked like a consumer, and why it is none */
+    GHashTable *homes; /* from a key of import_fix to the Origin at which the framework would read it */
+    bool group_flag_is_spent; /* --group has chosen one of `consumers` */
+    bool shows_groups;        /* there is a log or a table, among whose groups --group can choose */
+    bool found_consumer;      /* there is something to make a scenario of, if only a workload */
+    bool has_settings;        /* the files have a consumer's settings */
+    bool has_objects;
     bool is_spring;
     bool has_workload;
     bool knows_variables; /* the files have the consumer's container, and so all the variables that it gets */

@@ -28,6 +28,22 @@ typedef struct ImportNote {
     const char *text;
 } ImportNote;
 
+/* A consumer that the files hold. Each text is safe to show. */
+typedef struct ImportConsumer {
+    const char *name;      /* as --group takes it */
+    const char *group;     /* NULL if it is not known */
+    const char *framework; /* as it stands in a sentence */
+    Origin origin;
+} ImportConsumer;
+
+/* What one file holds, read by itself. */
+typedef struct ImportSurvey {
+    Form form;         /* FORM_ASSUMED for a file of no known kind, and for a scenario */
+    bool has_consumer; /* settings of one, also in a container's variables */
+    bool has_workload;
+    bool has_objects; /* of Kubernetes, of any kind: a workload, a topic, an autoscaler or a ConfigMap */
+} ImportSurvey;
+
 /* What the flags of the same names give. Each may be NULL. */
 typedef struct ImportOptions {
     char **profiles;

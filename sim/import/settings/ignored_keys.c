@@ -13,18 +13,6 @@
 
 enum { MOST_TYPOS = 2, SHORTEST_WITH_TYPOS = 12 };
 
-/* Gives "sessiontimeoutms" for any spelling of that key. */
-static char *letters_and_digits(const char *key)
-{
-    char *kept = g_ascii_strdown(key, -1);
-    char *out = kept;
-    for (const char *c = kept; *c != '\0'; c++)
-        if (g_ascii_isalnum(*c))
-            *out++ = *c;
-    *out = '\0';
-    return kept;
-}
-
 static bool is_mistyping_of(const char *typed, const char *name)
 {
     const size_t length = strlen(name);
@@ -39,10 +27,10 @@ static bool is_mistyping_of(const char *typed, const char *name)
 /* The setting with which the key ends, with or without its unit, or that it mistypes. */
 static const Setting *setting_meant(const SettingTable *table, const char *key, bool allows_typos)
 {
-    g_autofree char *typed = letters_and_digits(key);
+    g_autofree char *typed = key_letters(key);
     const Setting *mistyped = NULL;
     for (const Setting *setting = table->rows; setting->name != NULL; setting++) {
-        g_autofree char *name = letters_and_digits(setting->name);
+        g_autofree char *name = key_letters(setting->name);
         if (g_str_has_suffix(typed, name))
             return setting;
         if (allows_typos && mistyped == NULL && is_mistyping_of(typed, name))

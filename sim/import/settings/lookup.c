@@ -4,8 +4,12 @@
 
 PropertyLookup *lookup_new(void)
 {
-    const PropertyLookup lookup = {g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal),
-                                   g_hash_table_new(g_str_hash, g_str_equal), LIMIT_PLACEHOLDER_STEPS};
+    const PropertyLookup lookup = {
+        .properties = g_ptr_array_new(),
+        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_canonical = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_letters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_slist_free),
+        .steps_left = LIMIT_PLACEHOLDER_STEPS};
     return g_memdup2(&lookup, sizeof lookup);
 }
 
@@ -14,7 +18,17 @@ void lookup_free(PropertyLookup *lookup)
     g_ptr_array_unref(lookup->properties);
     g_hash_table_unref(lookup->by_key);
     g_hash_table_unref(lookup->by_canonical);
+    g_hash_table_unref(lookup->by_letters);
     g_free(lookup);
+}
+
+static void put_by_letters(PropertyLookup *lookup, Property *property)
+{
+    char *letters = key_letters(property->key);
+    g_autofree void *old_letters = NULL;
+    void *alike = NULL;
+    g_hash_table_steal_extended(lookup->by_letters, letters, &old_letters, &alike);
+    g_hash_table_insert(lookup->by_letters, letters, g_slist_prepend(alike, property));
 }
 
 void lookup_put(PropertyLookup *lookup, const GPtrArray *properties)
@@ -25,6 +39,7 @@ void lookup_put(PropertyLookup *lookup, const GPtrArray *properties)
         g_ptr_array_add(lookup->properties, property);
         g_hash_table_insert(lookup->by_key, (void *)property->key, property);
         g_hash_table_insert(lookup->by_canonical, (void *)property->canonical, property);
+        put_by_letters(lookup, property);
     }
 }
 
@@ -49,4 +64,22 @@ Property *lookup_find(const PropertyLookup *lookup, const char *name)
     if (text_consists_of(name, G_CSET_a_2_z G_CSET_DIGITS ".-[]"))
         found = higher(found, g_hash_table_lookup(lookup->by_canonical, canonical));
     return found;
+}
+
+const GSList *lookup_alike(const PropertyLookup *lookup, const char *key)
+{
+    g_autofree char *letters = key_letters(key);
+    return g_hash_table_lookup(lookup->by_letters, letters);
+}
+
+const Property *lookup_match(const PropertyLookup *lookup, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_assert(regex != NULL);
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        const Property *property = lookup->properties->pdata[i];
+        if (g_regex_match(regex, property->pair, 0, NULL))
+            return property;
+    }
+    return NULL;
 }

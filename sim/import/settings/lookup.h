@@ -10,7 +10,9 @@ typedef struct PropertyLookup {
     GPtrArray *properties;
     GHashTable *by_key;
     GHashTable *by_canonical;
-    int steps_left; /* for all placeholders together */
+    GHashTable *by_letters;  /* each value is a GSList */
+    bool has_shell_defaults; /* a placeholder's default is written ${NAME:-default} in every form */
+    int steps_left;          /* for all placeholders together */
 } PropertyLookup;
 
 PropertyLookup *lookup_new(void);
@@ -23,3 +25,9 @@ void lookup_put(PropertyLookup *lookup, const GPtrArray *properties);
 /* Finds a property as Spring does: in any relaxed spelling if `name` is canonical, and as a variable. NULL if
  * there is none. */
 Property *lookup_find(const PropertyLookup *lookup, const char *name);
+
+/* The properties whose keys have the same letters and digits as `key`, from the highest. */
+const GSList *lookup_alike(const PropertyLookup *lookup, const char *key);
+
+/* The lowest property whose `pair` matches the pattern without regard to case, or NULL. */
+const Property *lookup_match(const PropertyLookup *lookup, const char *pattern);

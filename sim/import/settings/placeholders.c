@@ -41,7 +41,7 @@ static void give_up(Expansion *expansion, const char *name)
 /* Outside Spring, a file is filled in by a shell's ${NAME:-default} or by Kafka's ${env:NAME}. */
 static bool is_plain(const Expansion *expansion)
 {
-    return form_traits(expansion->origin->form)->is_plain;
+    return form_traits(expansion->origin->form)->is_plain || expansion->lookup->has_shell_defaults;
 }
 
 /* Every container has HOSTNAME, which is its pod's name unless the manifest sets it; a host's name is never

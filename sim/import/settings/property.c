@@ -29,6 +29,36 @@ char *key_canonical(const char *key)
     return canonical;
 }
 
+char *key_letters(const char *key)
+{
+    char *kept = g_ascii_strdown(key, -1);
+    char *out = kept;
+    for (const char *c = kept; *c != '\0'; c++)
+        if (g_ascii_isalnum(*c))
+            *out++ = *c;
+    *out = '\0';
+    return kept;
+}
+
+/* Works out the other spellings of the key. In a variable's name an underscore stands for a dot. */
+static void spell_property(Import *import, Property *property)
+{
+    enum { MATCHED_VALUE_LENGTH = 200 };
+    g_autoptr(GString) key = g_string_new(property->key);
+    if (property_is_variable(property) && strchr(key->str, '.') == NULL)
+        g_string_ascii_down(key);
+    if (property_is_variable(property))
+        g_strdelimit(key->str, "_", '.');
+    g_autofree char *canonical = key_canonical(key->str);
+    g_string_replace(key, ".[", ".", 0);
+    g_string_replace(key, "[", ".", 0);
+    g_string_replace(key, "]", "", 0);
+    property->canonical = import_keep(import, canonical);
+    property->dotted = import_keep(import, key->str);
+    property->pair = import_format(import, "%s=%.*s", key->str, MATCHED_VALUE_LENGTH,
+                                   property->value != NULL ? property->value : "");
+}
+
 bool properties_add(Import *import, GPtrArray *properties, const char *value, Origin origin, GError **error)
 {
     if (++import->key_count > LIMIT_IMPORT_KEYS)
@@ -40,12 +70,7 @@ bool properties_add(Import *import, GPtrArray *properties, const char *value, Or
     origin.key = import_keep(import, origin.key);
     origin.leaf = origin.key + leaf;
     Property property = {.key = origin.key, .value = value, .origin = origin};
-    /* In a variable's name an underscore stands for a dot. */
-    g_autofree char *dotted = g_strdup(property.key);
-    if (property_is_variable(&property))
-        g_strdelimit(dotted, "_", '.');
-    g_autofree char *canonical = key_canonical(dotted);
-    property.canonical = import_keep(import, canonical);
+    spell_property(import, &property);
     g_ptr_array_add(properties, g_memdup2(&property, sizeof property));
     secrets_learn(import, property.key, value);
     return true;

@@ -9,8 +9,10 @@ typedef struct Property {
     const char *value;     /* NULL if only the cluster knows it, as with a Secret */
     Origin origin;         /* its `key` is not yet known to be safe to show */
     const char *canonical; /* what key_canonical makes of the key */
-    int rank;              /* its place in the lookup that it was last put into; a higher one hides a lower */
-    bool is_referred_to;   /* something has read it, so it is not ignored */
+    const char *dotted;  /* the key with dots for brackets; a variable's is in lower case, with dots for _ */
+    const char *pair;    /* `dotted`, an equals sign and the beginning of the value, for patterns */
+    int rank;            /* its place in the lookup that it was last put into; a higher one hides a lower */
+    bool is_referred_to; /* something has read it, so it is not ignored */
     bool is_unquoted_yaml;
 } Property;
 
@@ -26,3 +28,6 @@ bool property_is_variable(const Property *property);
 /* Returns a new copy in Spring's relaxed form: in lower case, without dashes and underscores, and with dots
  * for brackets. */
 char *key_canonical(const char *key);
+
+/* Returns a new copy with only the letters, in lower case, and the digits: "sessiontimeoutms". */
+char *key_letters(const char *key);

@@ -173,6 +173,7 @@ void setting_take(Import *import, const char *name, const Resolved *value, Origi
 {
     const Setting *setting = settings_find(import->family->settings, name);
     import->found_consumer = true;
+    import->has_settings |= setting != NULL;
     if (setting == NULL) {
         const UnmodelledSetting *row = settings_find_unmodelled(import->family->settings, name);
         g_assert(row != NULL);

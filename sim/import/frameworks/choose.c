@@ -1,0 +1,137 @@
+#include "import/frameworks/choose.h"
+
+#include "engine/failure.h"
+#include "import/core/facts.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/state.h"
+#include "import/frameworks/keys.h"
+#include "import/frameworks/take.h"
+
+#include <string.h>
+
+enum { LIMIT_CONSUMERS = 200, MOST_CONSUMERS_SHOWN = 10 };
+
+/* Whether no name with these letters has been seen. A variable spells a name differently from a file. */
+static bool is_new_name(GHashTable *seen, const char *name)
+{
+    return g_hash_table_add(seen, key_letters(name));
+}
+
+static void examine_candidate(FoundConsumer *consumer, GHashTable *seen, GArray *consumers)
+{
+    const char *captured = consumer->name;
+    const char *cause = consumer->framework->examine != NULL ? consumer->framework->examine(consumer) : NULL;
+    if (cause == NULL && (strcmp(consumer->name, captured) == 0 || is_new_name(seen, consumer->name))) {
+        g_array_append_val(consumers, *consumer);
+    } else if (cause != NULL && cause[0] != '\0') {
+        const ImportNote note = {"passed-over", NOTE_REMARK, origin_without_key(&consumer->origin),
+                                 .text = import_keep(consumer->import, cause)};
+        g_array_append_val(consumer->import->passed_over, note);
+    }
+}
+
+static bool find_consumers(const FoundConsumer *blank, GArray *consumers, GError **error)
+{
+    g_autoptr(GRegex) sign = g_regex_new(blank->framework->sign, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_assert(sign != NULL);
+    for (guint i = 0; i < blank->lookup->properties->len; i++) {
+        const Property *property = blank->lookup->properties->pdata[i];
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(sign, property->pair, 0, &match))
+            continue;
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        FoundConsumer consumer = *blank;
+        consumer.name = import_keep(blank->import, name != NULL ? name : "");
+        consumer.origin = property->origin;
+        if (!is_new_name(seen, consumer.name))
+            continue;
+        if (g_hash_table_size(seen) > LIMIT_CONSUMERS)
+            return refuse_in(error, &property->origin, "there are more consumers than the limit of %d",
+                             LIMIT_CONSUMERS);
+        examine_candidate(&consumer, seen, consumers);
+    }
+    return true;
+}
+
+static const char *showable(const Import *import, const char *name)
+{
+    return name != NULL && secrets_allow_name(import, name) ? name : NULL;
+}
+
+static ImportConsumer describe_consumer(const FoundConsumer *consumer, guint number)
+{
+    const Property *property = consumer_setting(consumer, "group.id");
+    const FrameworkDefault *fallback = framework_default(consumer->framework, "group.id");
+    const char *group = fallback != NULL && (property == NULL || fallback->is_forced)
+                            ? consumer_fill(consumer, fallback->value)
+                            : consumer_value(consumer, property);
+    const char *name = showable(consumer->import, consumer->name);
+    return (ImportConsumer){name != NULL ? name : import_format(consumer->import, "consumer-%u", number),
+                            showable(consumer->import, group), consumer->framework->name,
+                            origin_without_key(&consumer->origin)};
+}
+
+/* Returns a new text. */
+static char *list_names(const GArray *consumers)
+{
+    GString *list = g_string_new("");
+    for (guint i = 0; i < MIN(consumers->len, MOST_CONSUMERS_SHOWN); i++) {
+        const ImportConsumer *consumer = &g_array_index(consumers, ImportConsumer, i);
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", consumer->name);
+        if (consumer->group != NULL && strcmp(consumer->group, consumer->name) != 0)
+            g_string_append_printf(list, " (group %s)", consumer->group);
+    }
+    if (consumers->len > MOST_CONSUMERS_SHOWN)
+        g_string_append_printf(list, " and %u more", consumers->len - MOST_CONSUMERS_SHOWN);
+    return g_string_free(list, FALSE);
+}
+
+/* The place of the consumer with that name, or else of the first in that group, or else -1. */
+static int place_of_wanted(const GArray *consumers, const char *wanted)
+{
+    int in_group = -1;
+    for (guint i = 0; i < consumers->len && wanted != NULL; i++) {
+        const ImportConsumer *consumer = &g_array_index(consumers, ImportConsumer, i);
+        if (strcmp(consumer->name, wanted) == 0)
+            return (int)i;
+        if (in_group < 0 && g_strcmp0(consumer->group, wanted) == 0)
+            in_group = (int)i;
+    }
+    return in_group;
+}
+
+/* Without --group, the group that an autoscaler watches is the one that matters. */
+static bool take_one(Import *import, const GArray *found, GError **error)
+{
+    const FoundConsumer *first = &g_array_index(found, FoundConsumer, 0);
+    const char *noun = first->framework->noun;
+    for (guint i = 0; i < found->len; i++) {
+        const ImportConsumer listed = describe_consumer(&g_array_index(found, FoundConsumer, i), i + 1);
+        g_array_append_val(import->consumers, listed);
+    }
+    const int wanted = place_of_wanted(import->consumers, import_wanted_group(import));
+    const ImportConsumer *chosen = &g_array_index(import->consumers, ImportConsumer, MAX(wanted, 0));
+    g_autofree char *names = list_names(import->consumers);
+    if (import->options->group != NULL && wanted < 0 && (found->len > 1 || !import->shows_groups))
+        return refuse(error, "%s: --group names no %s here, and no group of one; there is %s",
+                      first->origin.file, noun, names);
+    if (import->options->group == NULL && found->len > 1)
+        note_add(import, WARNING("several-groups", chosen->origin, NULL),
+                 "only the %s %s is taken; choose with --group among %s", noun, chosen->name, names);
+    import->group_flag_is_spent = import->options->group != NULL && wanted >= 0;
+    return framework_take(&g_array_index(found, FoundConsumer, MAX(wanted, 0)), error);
+}
+
+bool frameworks_bind(Import *import, PropertyLookup *lookup, bool tries_conventions, GError **error)
+{
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(FoundConsumer));
+    for (const Framework *const *row = FRAMEWORKS; *row != NULL && found->len == 0; row++) {
+        const FoundConsumer blank = {.import = import, .lookup = lookup, .framework = *row};
+        lookup->has_shell_defaults = (*row)->has_shell_defaults;
+        if ((*row)->is_convention == tries_conventions && !find_consumers(&blank, found, error))
+            return false;
+    }
+    return found->len == 0 || take_one(import, found, error);
+}

@@ -1,0 +1,88 @@
+/* The table of frameworks. A row says where one framework looks for a consumer's settings, and what it does
+ * where it finds none. Each row lives in a file of its own, and has one line in table.c.
+ *
+ * A row reads properties, whatever syntax they were loaded from. Its keys are templates, in which "{}" stands
+ * for the consumer's name and "{scope}" for its scope. A key of the files matches a template if it has the
+ * same letters and digits, so one template finds `max-attempts`, `maxAttempts` and `MAX_ATTEMPTS`. */
+#pragma once
+
+#include "import/core/types.h"
+#include "import/settings/lookup.h"
+
+/* How the name of a Kafka setting is written after a prefix. */
+typedef enum KeySpelling {
+    SPELT_AS_KAFKA,    /* max.poll.records; in a file no other spelling reaches the client */
+    SPELT_WITH_DASHES, /* max-poll-records; this and the next two are read in any spelling */
+    SPELT_WITH_UNDERSCORES,
+    SPELT_IN_PASCAL_CASE,
+    SPELT_AS_VARIABLE, /* MAX_POLL_RECORDS; only a variable matches */
+} KeySpelling;
+
+/* A place in which settings may stand: a prefix for all of them, or one of the framework's own keys. */
+typedef struct KeyLevel {
+    const char *key;   /* a template; a prefix ends with its separator, or is empty */
+    const char *means; /* NULL for a prefix; else a Kafka setting, "threads", "count" or "topics" */
+    KeySpelling spelling;
+    const char *except; /* a pattern for the settings that a prefix does not hand on, or NULL */
+    const char *needs;  /* a pattern like `sign`; if it is set, the level counts only where a key matches */
+} KeyLevel;
+
+/* What the framework gives the client where no level has the setting. */
+typedef struct FrameworkDefault {
+    const char *setting; /* as a level's `means` */
+    const char *value;   /* a template */
+    bool is_forced;      /* it holds whatever the levels say */
+} FrameworkDefault;
+
+/* One of the framework's own keys that bears on the group, and that the scenario leaves out. */
+typedef struct UnmodelledKey {
+    const char *key;        /* a template */
+    const char *idle_value; /* a pattern for the values that change nothing, or NULL */
+    const char *effect;     /* it follows IMPORT_NOT_MODELLED */
+} UnmodelledKey;
+
+/* One consumer that a framework would start, such as a binding, a channel or a connector. */
+typedef struct FoundConsumer {
+    Import *import;
+    PropertyLookup *lookup; /* all the files of settings, under the environment */
+    const struct Framework *framework;
+    const char *name;  /* it may be empty, and is not known to be safe to show */
+    const char *scope; /* NULL unless `examine` sets it; a template that needs it then finds nothing */
+    Origin origin;     /* of the first key that showed it */
+} FoundConsumer;
+
+/* Each array ends with a row of zeros. Only the first four members must be set. */
+typedef struct Framework {
+    const char *name; /* as it stands in a sentence */
+    const char *noun; /* what it calls one consumer, such as "binding" */
+
+    /* A pattern for KEY=VALUE, matched without regard to case. The key has dots for brackets, and a
+     * variable's has dots for underscores. Each text that the first group captures names one consumer. */
+    const char *sign;
+
+    const KeyLevel
+        *levels; /* from the highest precedence; a fix adds its key to the first that can hold it */
+    const FrameworkDefault *defaults;
+    const UnmodelledKey *unmodelled;
+    const char *caveat;         /* a sentence that every import of it gets as a warning */
+    const char *client_setting; /* a setting that only its client has, if that is not the default family */
+    bool is_convention;         /* it is tried only if no other file has settings, and says what it took */
+    bool reads_variables;       /* a variable may stand for any of its keys */
+    bool has_shell_defaults;    /* a placeholder's default is written ${NAME:-default} */
+    bool numbers_instance_ids;  /* it appends each thread's number to group.instance.id */
+
+    /* Returns NULL for a consumer, and otherwise the cause why it is none, which must be safe to show. An
+     * empty cause means that the sign has misled. It may change the name and the scope. */
+    const char *(*examine)(FoundConsumer *consumer);
+
+    /* These two turn a value of the files into Kafka's, and back for a fix. `setting` is as a level's
+     * `means`. Each returns a new text, or NULL to leave the value as it is. */
+    char *(*read_value)(const char *setting, const char *text);
+    char *(*write_value)(const char *setting, const char *text);
+
+    /* States what the columns above cannot, such as "commit". It runs after them. */
+    bool (*finish)(const FoundConsumer *consumer, GError **error);
+} Framework;
+
+/* Every row, and then NULL. The first whose sign shows a consumer takes the files. */
+extern const Framework *const FRAMEWORKS[];

@@ -1,0 +1,216 @@
+#include "import/frameworks/take.h"
+
+#include "engine/failure.h"
+#include "engine/text.h"
+#include "import/core/facts.h"
+#include "import/core/names.h"
+#include "import/core/notes.h"
+#include "import/core/state.h"
+#include "import/core/topics.h"
+#include "import/frameworks/keys.h"
+#include "import/settings/placeholders.h"
+#include "import/settings/setting.h"
+
+#include <string.h>
+
+/* A setting's value, from a level or from the framework's default. */
+typedef struct FoundValue {
+    const Property *property; /* NULL for a default */
+    Resolved value;
+    Origin origin; /* its `file` is NULL if nothing gives the setting */
+    Trust trust;
+} FoundValue;
+
+const FrameworkDefault *framework_default(const Framework *framework, const char *setting)
+{
+    for (const FrameworkDefault *row = framework->defaults; row != NULL && row->setting != NULL; row++)
+        if (strcmp(row->setting, setting) == 0)
+            return row;
+    return NULL;
+}
+
+/* Resolves a property. If it is the first item of a list, the others are joined to it with commas. */
+static bool resolve_items(const FoundConsumer *consumer, const Property *first, Resolved *value,
+                          GError **error)
+{
+    if (!lookup_resolve(consumer->import, consumer->lookup, first, value, error))
+        return false;
+    if (value->text == NULL || !g_str_has_suffix(first->dotted, ".0"))
+        return true;
+    g_autoptr(GString) joined = g_string_new(value->text);
+    for (int i = 1; value->text != NULL; i++) {
+        g_autofree char *key = g_strdup_printf("%.*s%d", (int)strlen(first->dotted) - 1, first->dotted, i);
+        const GSList *alike = lookup_alike(consumer->lookup, key);
+        Property *item = alike != NULL ? alike->data : NULL;
+        if (item == NULL || item->origin.file != first->origin.file) {
+            value->text = import_keep(consumer->import, joined->str);
+            break;
+        }
+        item->is_referred_to = true;
+        if (!lookup_resolve(consumer->import, consumer->lookup, item, value, error))
+            return false;
+        g_string_append_printf(joined, ",%s", value->text != NULL ? value->text : "");
+    }
+    return true;
+}
+
+static bool find_value(const FoundConsumer *consumer, const char *setting, FoundValue *found, GError **error)
+{
+    const Framework *framework = consumer->framework;
+    const FrameworkDefault *fallback = framework_default(framework, setting);
+    const Property *property = consumer_setting(consumer, setting);
+    *found = (FoundValue){0};
+    if (property != NULL) {
+        *found = (FoundValue){property, {0}, consumer_origin(consumer, property), TRUST_CONFIGURED};
+        if (!resolve_items(consumer, property, &found->value, error))
+            return false;
+        g_autofree char *converted = framework->read_value != NULL && found->value.text != NULL
+                                         ? framework->read_value(setting, found->value.text)
+                                         : NULL;
+        if (converted != NULL)
+            found->value.text = import_keep(consumer->import, converted);
+    }
+    if (fallback == NULL || (property != NULL && !fallback->is_forced))
+        return true;
+    const char *text = consumer_fill(consumer, fallback->value);
+    if (property != NULL && g_strcmp0(found->value.text, text) != 0)
+        note_add(consumer->import, WARNING("overridden-key", found->origin, setting),
+                 "%s has no effect here, as %s sets it itself", setting, framework->name);
+    if (text != NULL)
+        *found = (FoundValue){NULL, {.text = text}, consumer_file(consumer), TRUST_IMPLIED};
+    return true;
+}
+
+static bool take_number(const FoundConsumer *consumer, const char *key, GError **error)
+{
+    FoundValue found;
+    int64_t number = 1;
+    if (!find_value(consumer, key, &found, error))
+        return false;
+    if (found.origin.file == NULL)
+        return true;
+    if (!note_if_unresolved(consumer->import, key, &found.value, found.origin)) {
+        if (text_to_integer(found.value.text, 1, INT32_MAX, &number))
+            fact_state(consumer->import, key, cJSON_CreateNumber((double)number), found.origin, found.trust);
+        else
+            note_add(consumer->import, REFUSAL("bad-value", found.origin, key),
+                     "%s must be a whole number above 0, with nothing after it",
+                     found.origin.key != NULL ? found.origin.key : "the number of consumers");
+    }
+    fact_assume(consumer->import, key, cJSON_CreateNumber(1));
+    return true;
+}
+
+static bool take_topics(const FoundConsumer *consumer, GError **error)
+{
+    FoundValue found;
+    if (!find_value(consumer, "topics", &found, error))
+        return false;
+    if (found.origin.file == NULL ||
+        note_if_unresolved(consumer->import, "topics", &found.value, found.origin))
+        return true;
+    g_auto(GStrv) names = g_strsplit(found.value.text, ",", -1);
+    for (char **name = names; *name != NULL; name++)
+        if (*g_strstrip(*name) != '\0' && topics_add(consumer->import, *name, &found.origin, error) == NULL)
+            return false;
+    return true;
+}
+
+static bool take_client_setting(const FoundConsumer *consumer, const char *name, GError **error)
+{
+    FoundValue found;
+    if (!find_value(consumer, name, &found, error))
+        return false;
+    const char *text = found.value.text;
+    if (consumer->framework->numbers_instance_ids && strcmp(name, "group.instance.id") == 0 && text != NULL &&
+        text[0] != '\0' && strchr(text, '#') == NULL)
+        found.value.text = import_format(consumer->import, "%s-{thread}", text);
+    if (found.origin.file != NULL)
+        setting_take(consumer->import, name, &found.value, found.origin, found.trust);
+    return true;
+}
+
+/* `leaf` is how many bytes at the end of the key are written on its own line. */
+static void add_home(const FoundConsumer *consumer, const char *setting, const char *key, size_t leaf)
+{
+    Origin home = consumer_file(consumer);
+    home.key = key;
+    home.leaf = key + strlen(key) - leaf;
+    home = consumer_origin(consumer, &(Property){.origin = home});
+    g_hash_table_insert(consumer->import->homes, (void *)setting, g_memdup2(&home, sizeof home));
+}
+
+void framework_set_home(const FoundConsumer *consumer, const char *setting, const char *template)
+{
+    const char *key = consumer_fill(consumer, template);
+    g_assert(key != NULL);
+    add_home(consumer, setting, key, strlen(text_last_part(key, '.')));
+}
+
+static void find_home(const FoundConsumer *consumer, const char *setting)
+{
+    for (const KeyLevel *level = consumer->framework->levels; level->key != NULL; level++) {
+        const char *key = consumer_key_at(consumer, level, setting);
+        if (key == NULL)
+            continue;
+        const bool is_dotted = level->means == NULL && level->spelling == SPELT_AS_KAFKA;
+        add_home(consumer, setting, key, strlen(is_dotted ? setting : text_last_part(key, '.')));
+        return;
+    }
+}
+
+void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *property, const char *effect)
+{
+    const Origin origin = consumer_origin(consumer, property);
+    note_add(consumer->import, WARNING("not-modelled", origin, NULL), "%s: " IMPORT_NOT_MODELLED "%s",
+             origin.key != NULL ? origin.key : "this key", effect);
+}
+
+static void report_what_is_missed(const FoundConsumer *consumer)
+{
+    const Framework *framework = consumer->framework;
+    if (framework->caveat != NULL)
+        note_add(consumer->import, WARNING("not-modelled", consumer_file(consumer), NULL), "%s",
+                 framework->caveat);
+    for (const UnmodelledKey *row = framework->unmodelled; row != NULL && row->key != NULL; row++) {
+        const Property *property = consumer_find(consumer, row->key);
+        const char *text = consumer_value(consumer, property);
+        if (property != NULL &&
+            (text == NULL || row->idle_value == NULL || !text_matches(row->idle_value, text)))
+            framework_warn_unmodelled(consumer, property, row->effect);
+    }
+    for (const UnmodelledSetting *row = consumer->import->family->settings->unmodelled; row->pattern != NULL;
+         row++) {
+        const Property *property = row->effect != NULL && strchr(row->pattern, '*') == NULL
+                                       ? consumer_setting(consumer, row->pattern)
+                                       : NULL;
+        if (property != NULL)
+            setting_take(consumer->import, row->pattern,
+                         &(Resolved){.text = consumer_value(consumer, property)}, property->origin,
+                         TRUST_CONFIGURED);
+    }
+}
+
+bool framework_take(const FoundConsumer *consumer, GError **error)
+{
+    Import *import = consumer->import;
+    const Framework *framework = consumer->framework;
+    import->framework = framework;
+    import->found_consumer = import->has_settings = true;
+    import->settings_file = consumer_file(consumer);
+    import->family = framework->client_setting != NULL ? family_with_setting(framework->client_setting, NULL)
+                                                       : family_default();
+    g_assert(import->family != NULL);
+    if (!take_number(consumer, "threads", error) || !take_number(consumer, "count", error) ||
+        !take_topics(consumer, error))
+        return false;
+    find_home(consumer, "threads");
+    find_home(consumer, "count");
+    for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++) {
+        if (!take_client_setting(consumer, setting->name, error))
+            return false;
+        find_home(consumer, setting->name);
+    }
+    report_what_is_missed(consumer);
+    return framework->finish == NULL || framework->finish(consumer, error);
+}

@@ -1,0 +1,15 @@
+/* States the facts of one consumer, as its framework's row says. */
+#pragma once
+
+#include "import/frameworks/framework.h"
+
+bool framework_take(const FoundConsumer *consumer, GError **error);
+
+/* Says where a fix adds `setting`, which is as for import_fix. It replaces what the levels say. */
+void framework_set_home(const FoundConsumer *consumer, const char *setting, const char *template);
+
+/* Warns that the property's `effect`, which follows IMPORT_NOT_MODELLED, is missed. */
+void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *property, const char *effect);
+
+/* The framework's own value for the setting, or NULL. */
+const FrameworkDefault *framework_default(const Framework *framework, const char *setting);
