@@ -9,6 +9,7 @@ rooms = [
   'import',
   'import/core',
   'import/describe',
+  'import/frameworks',
   'import/gc',
   'import/kubernetes',
   'import/logs',

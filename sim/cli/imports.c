@@ -84,6 +84,7 @@ static const char *overridden_value(const CommonOptions *options, const char *ke
 Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error)
 {
     ImportOptions flags = options->import;
+    flags.tree = "/";
     flags.client = overridden_value(options, "client");
     flags.offset_reset = overridden_value(options, "auto.offset.reset");
     g_autoptr(Import) import = import_new(&flags);

@@ -29,6 +29,8 @@ static void sources_clear(Sources *sources)
 {
     g_ptr_array_unref(sources->yaml_nodes);
     g_ptr_array_unref(sources->objects);
+    g_ptr_array_unref(sources->compose);
+    g_ptr_array_unref(sources->command);
     g_ptr_array_unref(sources->plain);
     g_ptr_array_unref(sources->spring);
     g_ptr_array_unref(sources->environment);
@@ -65,7 +67,8 @@ static void find_settings_file(Import *import, const Sources *sources, const Pro
         if (g_str_has_prefix(property->canonical, "spring.config.import"))
             note_add(import, REMARK("unread-import", origin_without_key(&property->origin), NULL),
                      "spring.config.import is not followed; name those files too, after this one");
-        if (g_str_has_prefix(property->canonical, "spring.kafka.") && (is_in_file || best == NULL))
+        if (g_str_has_prefix(property->canonical, "spring.kafka.") &&
+            (best == NULL || (is_in_file && property->origin.file != best->file)))
             best = &property->origin;
     }
     import->is_spring = best != NULL;
@@ -74,8 +77,10 @@ static void find_settings_file(Import *import, const Sources *sources, const Pro
         const GPtrArray *last = sources->plain->pdata[sources->plain->len - 1];
         best = &((const Property *)last->pdata[0])->origin;
     }
-    if (best != NULL)
+    if (best != NULL) {
         import->settings_file = (Origin){.form = best->form, .file = best->file};
+        import->settings_line = best->line;
+    }
 }
 
 /* Binds the client's own files and Spring Boot's, which may be given together. */
@@ -99,6 +104,8 @@ bool configuration_read(Import *import, GError **error)
 {
     g_auto(Sources) sources = {.yaml_nodes = yaml_store_new(),
                                .objects = g_ptr_array_new(),
+                               .compose = g_ptr_array_new(),
+                               .command = properties_new(),
                                .plain = documents_new(),
                                .spring = documents_new(),
                                .environment = properties_new()};

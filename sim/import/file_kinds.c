@@ -29,8 +29,9 @@ static const FileKind FILE_KINDS[] = {
      .load = variables_load_file},
     {FORM_LINE_PROPERTIES, .variant_of = FORM_JAVA_PROPERTIES, .claims = plain_has_line_syntax,
      .load = plain_load},
-    {FORM_SPRING_YAML, "Spring Boot YAML, a Kubernetes manifest", .name_pattern = "(?i)\\.ya?ml$",
-     .sign = "(?m)^(apiVersion|kind|spring):|" MANIFEST_IN_JSON, .sign_rank = 2, .load = yaml_load_file},
+    {FORM_SPRING_YAML, "Spring Boot YAML, a Kubernetes manifest, a Compose file",
+     .name_pattern = "(?i)\\.ya?ml$", .sign = "(?m)^(apiVersion|kind|spring|services):|" MANIFEST_IN_JSON,
+     .sign_rank = 2, .load = yaml_load_file},
     {FORM_CLIENT_LOG, "a log with \"ConsumerConfig values:\"", .phrase = "ConsumerConfig values",
      .sign = "(?m)^[ \t]*+(key|value)\\.deserializer = class ", /* a block pasted without its heading */
      .sign_rank = 3, .may_be_json = true, .read = client_log_read_files, .shows_groups = true},

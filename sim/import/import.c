@@ -47,6 +47,8 @@ Import *import_new(const ImportOptions *options)
                            .secrets = g_ptr_array_new(),
                            .topics = g_ptr_array_new(),
                            .topic_names = g_hash_table_new(g_str_hash, g_str_equal),
+                           .topic_sizes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                           .field_homes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                            .pauses = g_array_new(FALSE, FALSE, sizeof(GcPause))};
     return g_memdup2(&import, sizeof import);
 }
@@ -62,6 +64,8 @@ void import_free(Import *import)
     g_ptr_array_unref(import->secrets);
     g_ptr_array_unref(import->topics);
     g_hash_table_unref(import->topic_names);
+    g_hash_table_unref(import->topic_sizes);
+    g_hash_table_unref(import->field_homes);
     g_array_unref(import->pauses);
     cJSON_Delete(import->scenario);
     g_string_chunk_free(import->strings);
@@ -168,7 +172,7 @@ bool import_finish(Import *import, GError **error)
         note_add(import, *note, "%s", note->text);
     }
     notes_sort(import);
-    if (!import->found_consumer)
+    if (!import->found_consumer && !import->has_workload)
         return refuse_no_consumer(import, error);
     import_assume(import);
     import_assemble(import);
@@ -203,6 +207,15 @@ const Origin *import_origin(const Import *import, const char *key)
 {
     const Fact *fact = fact_find(import, key);
     return fact != NULL ? &fact->origin : NULL;
+}
+
+Origin import_place_to_add(const Import *import, const char *key)
+{
+    const Origin *workload = import->has_workload ? import_origin(import, "count") : NULL;
+    const bool is_of_workload = key != NULL && (strcmp(key, "count") == 0 || strchr(key, '/') != NULL);
+    if (workload != NULL && (is_of_workload || import->settings_file.file == NULL))
+        return origin_without_key(workload);
+    return (Origin){import->settings_file.form, import->settings_file.file, .line = import->settings_line};
 }
 
 const char *import_form_name(const Import *import, Form form)

@@ -48,6 +48,10 @@ const GArray *import_notes(const Import *import);
 /* Where the key's value came from; NULL for a key that the scenario leaves at its default. */
 const Origin *import_origin(const Import *import, const char *key);
 
+/* Where import_fix would add `key`, with the line of the consumer's first key. For NULL it is the consumer's
+ * place in its settings, or else its workload's. Its `file` is NULL if there is no such place. */
+Origin import_place_to_add(const Import *import, const char *key);
+
 /* Returns a new text that says what to change so that `key` has `value`, which is written as in a scenario;
  * NULL removes the key. It is one line in the syntax of the file that decides the key, or would:
  * "application.yml:7: write `max-poll-records: 50`". Where no file can hold the key, it names the flag or the

@@ -5,6 +5,7 @@
 static const PairSyntax WITH_EQUALS = {"", "=", ""};
 static const PairSyntax IN_YAML = {"", ": ", ""};
 static const PairSyntax IN_YAML_QUOTED = {"", ": \"", "\""};
+static const PairSyntax IN_YAML_LIST = {"- ", "=", ""};
 static const PairSyntax IN_JSON = {"\"", "\": \"", "\""};
 static const PairSyntax IN_CONTAINER = {"{name: ", ", value: \"", "\"}"};
 
@@ -21,6 +22,8 @@ static const FormTraits FORM_TRAITS[FORM_COUNT] = {
     [FORM_MANIFEST_CONFIG_MAP] = {"manifest-config-map", &IN_YAML_QUOTED, .holds_settings = true,
                                   .is_variable = true},
     [FORM_MANIFEST_ARGUMENT] = {"manifest-argument", &WITH_EQUALS, .holds_settings = true, .precedence = 2},
+    [FORM_COMPOSE_MAP] = {"compose-map", &IN_YAML_QUOTED, .holds_settings = true, .is_variable = true},
+    [FORM_COMPOSE_LIST] = {"compose-list", &IN_YAML_LIST, .holds_settings = true, .is_variable = true},
     [FORM_INLINE_JSON] = {"inline-json", &IN_JSON, .holds_settings = true, .precedence = 1},
     [FORM_CLIENT_LOG] = {.name = "client-log"},
     [FORM_DESCRIBE] = {.name = "describe"},

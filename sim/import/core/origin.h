@@ -17,6 +17,8 @@ typedef enum Form {
     FORM_MANIFEST_ENVIRONMENT, /* a container's variable */
     FORM_MANIFEST_CONFIG_MAP,  /* a variable that a ConfigMap gives the container */
     FORM_MANIFEST_ARGUMENT,    /* --key=value or -Dkey=value in a container */
+    FORM_COMPOSE_MAP,          /* a variable in a Compose service's `environment`, written as a map */
+    FORM_COMPOSE_LIST,         /* a variable in a Compose service's `environment`, written as a list */
     FORM_INLINE_JSON,          /* in the variable SPRING_APPLICATION_JSON */
     FORM_CLIENT_LOG,
     FORM_DESCRIBE,

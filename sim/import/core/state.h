@@ -38,9 +38,12 @@ struct Import {
     GPtrArray *secrets;      /* the passwords and hosts seen so far, which no name may hold */
     GPtrArray *topics;       /* their names in the scenario */
     GHashTable *topic_names; /* from a topic's name in the files to its name in the scenario */
+    GHashTable *topic_sizes; /* of TopicSize, by a topic's name in the files */
+    GHashTable *field_homes; /* of FieldHome, by key */
     GArray *pauses;          /* of GcPause, to replay */
 
     Origin settings_file; /* where a setting that is absent belongs; its `file` is NULL if there is none */
+    int settings_line;    /* of the consumer's first key in that file */
     const ClientFamily *family;        /* the default one, until a file of properties shows another */
     const struct Framework *framework; /* NULL for the client's own files, and for Spring Boot's */
     GArray *consumers;                 /* of ImportConsumer: all those of the framework */

@@ -54,6 +54,8 @@ typedef struct ImportOptions {
     char *gc;
     const char *client;       /* from --set: it says whose properties a file holds */
     const char *offset_reset; /* from --set: it decides the backlog where no offset is committed */
+    const char
+        *tree; /* a file that a given one names, such as an env_file, is opened if it lies in this folder */
 } ImportOptions;
 
 typedef struct Import Import;

@@ -198,6 +198,7 @@ bool framework_take(const FoundConsumer *consumer, GError **error)
     import->framework = framework;
     import->found_consumer = import->has_settings = true;
     import->settings_file = consumer_file(consumer);
+    import->settings_line = consumer->origin.line;
     import->family = framework->client_setting != NULL ? family_with_setting(framework->client_setting, NULL)
                                                        : family_default();
     g_assert(import->family != NULL);

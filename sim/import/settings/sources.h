@@ -9,6 +9,8 @@ typedef struct Sources {
     GPtrArray *plain;             /* a list of properties for each file that goes straight to the client */
     GPtrArray *spring;            /* a list of properties for each of Spring's documents */
     GPtrArray *environment;       /* one list, of variables and arguments; a later one hides an earlier */
+    GPtrArray *compose;           /* the nodes that are the roots of Compose files */
+    GPtrArray *command;           /* one list, with a property for each word of the container's command */
     const struct Yaml *container; /* the consumer's; may be NULL */
 } Sources;
 

@@ -1,0 +1,7 @@
+sources = files(
+  'choose.c',
+  'keys.c',
+  'smallrye.c',
+  'table.c',
+  'take.c',
+)
