@@ -67,6 +67,13 @@ class Manual(ProgramTest):
             for name in re.findall(r"(?<![\w/])(?:scripts|tests|sim|bench)/[\w./*-]*[\w*]", page.read_text()):
                 self.assertTrue(list(ROOT.glob(name)), f"{page.name}: {name}")
 
+    def test_the_pages_for_developers_name_real_functions_and_types(self):
+        source = "".join(path.read_text() for path in (ROOT / "sim").rglob("*.[ch]"))
+        words = set(re.findall(r"\w+", source))
+        for page in ["architecture.md", "contributing.md"]:
+            named = set(re.findall(r"`(\w+_\w+|[A-Z]\w+)`", (ROOT / "docs" / page).read_text()))
+            self.assertEqual(named - words, set(), page)
+
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
             for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
