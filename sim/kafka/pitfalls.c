@@ -3,7 +3,7 @@
 const ClientPitfalls *pitfalls_of(Release client)
 {
     static const ClientPitfalls none = {0};
-    const ClientFamily *family = release_family(client);
+    const ClientFamily *family = client.family;
     g_assert(family != NULL);
     return family->pitfalls != NULL ? family->pitfalls : &none;
 }

@@ -32,12 +32,6 @@ typedef struct Release {
     int binding; /* its place among the family's spellings; 0 is the library itself */
 } Release;
 
-/* TRANSITION: write release.family. */
-static inline const ClientFamily *release_family(Release release)
-{
-    return (release).family;
-}
-
 /* False for the zeroed Release, which stands for none. */
 static inline bool release_exists(Release release)
 {

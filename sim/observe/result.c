@@ -63,7 +63,7 @@ const LoggedErrors *run_result_logged_by(const RunResult *result, const ClientFa
 {
     static const LoggedErrors silent = {0};
     for (guint i = 0; i < result->logged->len; i++)
-        if (release_family(g_array_index(result->logged, LoggedErrors, i).client) == family)
+        if (g_array_index(result->logged, LoggedErrors, i).client.family == family)
             return &g_array_index(result->logged, LoggedErrors, i);
     return &silent;
 }

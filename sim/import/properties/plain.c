@@ -16,8 +16,7 @@ static const ClientFamily *family_of_file(const Import *import, const InputFile 
 {
     Release release = {0};
     if (import->options->client != NULL)
-        return release_parse(import->options->client, &release, NULL) ? release_family(release)
-                                                                      : family_default();
+        return release_parse(import->options->client, &release, NULL) ? release.family : family_default();
     for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++) {
         const ConfigFiles *signs = &(*family)->files;
         if ((signs->name_pattern != NULL && text_matches(signs->name_pattern, file->own_name)) ||

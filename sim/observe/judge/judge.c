@@ -54,8 +54,7 @@ JoinRefusal judge_join_refusal(const RunResult *result)
         for (guint j = 0; j < result->logged->len; j++) {
             const LoggedErrors *logged = &g_array_index(result->logged, LoggedErrors, j);
             if (logged->errors[refusals[i]] > 0 && behaviour_of_client(logged->client).retries_refused_join)
-                return (JoinRefusal){refusals[i], logged->errors[refusals[i]],
-                                     release_family(logged->client)};
+                return (JoinRefusal){refusals[i], logged->errors[refusals[i]], logged->client.family};
         }
     }
     return (JoinRefusal){.error = ERROR_NONE};

@@ -26,10 +26,10 @@ static void warn_of_skipped_event(RunResult *result, const TraceEvent *event)
 /* The log of the family that reported the event, which is added if it is not there. */
 static LoggedErrors *log_of(RunResult *result, const TraceEvent *event)
 {
-    const ClientFamily *family = release_family(event->release);
+    const ClientFamily *family = event->release.family;
     GArray *logs = result->logged;
     guint place = 0;
-    while (place < logs->len && release_family(g_array_index(logs, LoggedErrors, place).client) != family)
+    while (place < logs->len && g_array_index(logs, LoggedErrors, place).client.family != family)
         place++;
     if (place == logs->len)
         g_array_append_vals(logs, &(LoggedErrors){.client = event->release}, 1);

@@ -16,7 +16,7 @@ void tell_lost(const Telling *telling)
             telling->detail,
             " %s commits in the background what poll has handed over. Set "
             "enable.auto.offset.store=false, and store each offset when its record is finished.",
-            release_family(early->client)->name);
+            early->client.family->name);
     else if (early->known)
         g_string_append(telling->detail,
                         " An automatic commit covers what poll has handed to the workers. Set "

@@ -126,7 +126,7 @@ static bool fits_entry(const cJSON *entry, char *const *steps)
     const char *key = steps[0];
     if (strcmp(key, "autoscale") == 0 && steps[1] != NULL)
         return !is_switched_off(entry, key);
-    const ClientFamily *family = release_family(override_release_in(entry, "client"));
+    const ClientFamily *family = override_release_in(entry, "client").family;
     return family_takes_entry_key(family, key) &&
            (!is_client_setting(key) || settings_accept(family->settings, key));
 }

@@ -47,12 +47,12 @@ const char *session_key(const ConsumerSpec *spec)
 
 const char *batch_key(const ConsumerSpec *spec)
 {
-    return release_family(spec->release)->batch_key;
+    return spec->release.family->batch_key;
 }
 
 const char *offset_store_key(const ConsumerSpec *spec)
 {
-    return settings_name_of(release_family(spec->release)->settings, CLIENT_FIELD(auto_offset_store));
+    return settings_name_of(spec->release.family->settings, CLIENT_FIELD(auto_offset_store));
 }
 
 const char *size_key(const Subject *subject)

@@ -24,7 +24,7 @@ Subject subject_of_event(ServiceCheck *check, const Scenario *scenario, const Ev
 
 static inline const ClientFamily *subject_family(const Subject *subject)
 {
-    return release_family(subject->spec->release);
+    return subject->spec->release.family;
 }
 
 static inline int subject_entry_number(const Subject *subject)

@@ -118,9 +118,9 @@ static void move_to_cooperative(Move *move)
         drop(move, "group.remote.assignor");
         set(move, "group.protocol", value_of_text("classic"));
         need(move, "One rolling restart, back to the classic protocol.");
-    } else if (release_family(move->client)->assignors->refuses_mixed_list) {
+    } else if (move->client.family->assignors->refuses_mixed_list) {
         need(move, "A stop of the whole group: %s cannot list eager and cooperative assignors together.",
-             release_family(move->client)->name);
+             move->client.family->name);
     } else if (assignor_list_has(&move->settings->assignors, ASSIGNOR_COOPERATIVE_STICKY)) {
         need(move, "One rolling restart, as every member lists %s already.", name);
     } else {

@@ -7,8 +7,7 @@
 
 static const char *refresh_key(const ConsumerSpec *spec)
 {
-    const char *own =
-        settings_name_of(release_family(spec->release)->settings, CLIENT_FIELD(topic_refresh_interval));
+    const char *own = settings_name_of(spec->release.family->settings, CLIENT_FIELD(topic_refresh_interval));
     return own != NULL ? own : "metadata.max.age.ms";
 }
 
