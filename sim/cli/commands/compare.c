@@ -1,3 +1,4 @@
+/* `rebalsim compare`: plays several cases on the same seeds, and says which differences are beyond chance. */
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/out.h"

@@ -1,3 +1,4 @@
+/* `rebalsim hunt`: searches for a schedule of faults that breaks a target, and shrinks it. */
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/out.h"

@@ -1,3 +1,4 @@
+/* `rebalsim merge`: joins the shards of a sweep, and reports on them as one. */
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/remake.h"

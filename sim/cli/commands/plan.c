@@ -1,3 +1,4 @@
+/* `rebalsim plan`: finds the fewest consumers, or the best value of another key, that meets the targets. */
 #include "cli/command.h"
 #include "cli/out.h"
 #include "cli/study_job.h"

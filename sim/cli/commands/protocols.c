@@ -1,3 +1,4 @@
+/* `rebalsim protocols`: plays one service under each rebalance protocol that it could move to. */
 #include "cli/command.h"
 #include "cli/out.h"
 #include "cli/study_job.h"

@@ -1,3 +1,4 @@
+/* `rebalsim run`: plays one scenario, and tells its story. */
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/options.h"

@@ -1,3 +1,4 @@
+/* `rebalsim sweep`: plays a grid of values, or one shard of it, and saves the runs in a folder. */
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/out.h"
