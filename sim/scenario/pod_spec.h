@@ -21,16 +21,26 @@ typedef struct PodShare {
     bool is_percent;
 } PodShare;
 
+/* A point at which a rolling deploy halts, as the canary of an Argo Rollout does. */
+typedef struct RolloutStep {
+    PodShare new_pods;
+    bool keeps_old; /* the new pods run beside all the old ones, whatever the surge is */
+    Micros pause;   /* from when the step is reached until the deploy goes on */
+} RolloutStep;
+
 typedef struct Rollout {
     Strategy strategy;
     PodShare surge;
     PodShare unavailable;
+    int step_count;
+    const RolloutStep *steps;
 } Rollout;
 
-/* One Kafka trigger of a KEDA ScaledObject. */
+/* One Kafka trigger of a KEDA ScaledObject, or one metric of lag of a HorizontalPodAutoscaler. */
 typedef struct LagTrigger {
     TopicSet topics; /* if it is empty, the trigger counts all that the pods subscribe to */
     int64_t lag_threshold;
+    bool targets_total; /* the threshold is a target for the whole lag, and not for each pod's share */
     int64_t activation_lag;
     bool resets_to_earliest;  /* a partition without a commit counts whole, and not as 1 */
     bool ignores_uncommitted; /* a partition without a commit counts as 0 */

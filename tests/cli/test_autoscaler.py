@@ -40,6 +40,12 @@ class Hpa(AutoscalerTest):
             scenario = service(pause, count=2, partitions=64, rate=100, commit="sync", autoscale=autoscale)
             self.assertEqual([pods for _, pods in self.scaled(scenario)], expected)
 
+    def test_a_target_for_the_whole_lag_multiplies_the_ready_pods_at_each_sync(self):
+        whole = {"count": 2, "max": 20, "lag_threshold": 100, "metric_type": "value"}
+        self.assertEqual(self.stuck(150, **whole), [(15, 3), (30, 5), (45, 8), (60, 12), (75, 18), (90, 20)])
+        self.assertEqual(self.stuck(150, **whole, startup="1h"), [(15, 3)])
+        self.assertEqual(self.stuck(105, **whole), [])
+
     def test_bounds(self):
         self.assertEqual(self.stuck(9999, max=7)[-1][1], 7)
         self.assertEqual(self.stuck(1, min=3), [(15, 3)])

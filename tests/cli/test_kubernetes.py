@@ -48,6 +48,41 @@ class Deploys(PodTest):
         self.assertEqual(list(summary["final_assignment"]), [f"app-{n}" for n in range(10)])
         self.assertEqual(sum(map(len, summary["final_assignment"].values())), 12)
 
+    def test_a_canary_halts_at_each_step_with_the_nearest_whole_pods(self):
+        # One pod in five is nearer to 10% than one in four, so the first step keeps every old pod.
+        steps = [{"new": "10%", "pause": "30s"}, {"new": "50%", "pause": "1m"}]
+        summary = self.play(service(deploy(steps=steps, surge=1, unavailable=0)))
+        self.assertEqual(self.times(summary, "pod_created"), [20, 60, 130, 140])
+        self.assertEqual(self.times(summary, "pod_deleted"), [60, 70, 140, 150])
+
+    def test_in_a_blue_green_deploy_all_old_pods_go_together_after_the_pause(self):
+        steps = [{"new": "100%", "keep_old": True, "pause": "30s"}]
+        summary = self.play(service(deploy(steps=steps)))
+        self.assertEqual(self.times(summary, "pod_created"), [20] * 4)
+        self.assertEqual(self.times(summary, "pod_deleted"), [60] * 4)
+        self.assertEqual(max(each["members"] for each in summary["rebalances"]), 8)
+
+    def test_a_deploy_with_steps_ends_whatever_else_happens(self):
+        draw = random.Random(1)
+        for _ in range(25):
+            steps = [
+                {
+                    "new": draw.choice([0, 1, 9, "1%", "50%", "99%"]),
+                    "keep_old": draw.random() < 0.3,
+                    "pause": "9s",
+                }
+                for _ in range(draw.randint(1, 3))
+            ]
+            surge, unavailable = draw.choice([(0, 1), (1, 0), ("25%", "25%"), ("100%", "100%")])
+            size = draw.randint(1, 6)
+            events = [
+                deploy(steps=steps, surge=surge, unavailable=unavailable, at=f"{at}s") for at in (20, 45)
+            ]
+            events += [{"at": f"{draw.randint(21, 80)}s", "do": "scale", "who": "app", "count": size}]
+            summary = self.play(service(*events, count=draw.randint(1, 6), rate=0))
+            self.assertIsNotNone(summary["deploys"][-1]["rolled_out_s"], events)
+            self.assertEqual(len(summary["final_assignment"]), size, events)
+
     def test_shares_that_both_round_to_nothing_allow_one_pod_down(self):
         summary = self.play(service(deploy(surge=0, unavailable="10%")))
         self.assertEqual(self.times(summary, "pod_deleted"), [20, 30, 40, 50])

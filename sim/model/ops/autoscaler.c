@@ -10,7 +10,7 @@ typedef struct LagReading {
     int64_t lag;
     int partitions;
     int lagging_partitions;
-    double asked; /* the pods that the lag alone stands for */
+    double asked; /* the pods that the lag stands for, before any cap or tolerance */
     int cap;
     int recommended;
     TraceCause held_by; /* why the recommended size is not the one asked for */
@@ -64,27 +64,33 @@ static int least_divisor_from(int number, double least)
 
 /* KEDA caps the lag that it reports, so that no pod is left without a partition. It divides in whole numbers
  * to see whether it must, so a lag just over the cap gets through and asks for one pod more (getTotalLag).
- * Within its tolerance the HPA recommends the pods that exist, a deploy's surge included
- * (GetExternalPerPodMetricReplicas). */
-static void recommend(const Autoscaler *autoscaler, const LagTrigger *trigger, int pods, LagReading *reading)
+ * With a target for each pod, the HPA within its tolerance recommends the pods that exist, a deploy's surge
+ * included (GetExternalPerPodMetricReplicas). With a target for the whole lag it multiplies the Ready pods by
+ * the lag's ratio to that target, and within its tolerance keeps the size (getUsageRatioReplicaCount). */
+static void recommend(const Autoscaler *autoscaler, const LagTrigger *trigger, LagReading *reading)
 {
-    reading->asked = (double)reading->lag / (double)trigger->lag_threshold;
+    const Workload *workload = autoscaler->workload;
+    const int pods = trigger->targets_total ? workload->size : workload_live_pods(workload);
+    const int factor = trigger->targets_total ? workload_ready_pods(workload) : 1;
+    const double thresholds = (double)reading->lag / (double)trigger->lag_threshold;
+    reading->asked = thresholds * factor;
     reading->cap = trigger->limits_to_lagging ? reading->lagging_partitions : reading->partitions;
     const bool is_capped = (!trigger->allow_idle || trigger->divides_evenly) &&
                            reading->lag / trigger->lag_threshold > reading->cap;
-    const double reported = is_capped ? reading->cap
-                            : trigger->divides_evenly
-                                ? least_divisor_from(reading->partitions, reading->asked)
-                                : reading->asked;
-    const bool is_tolerated = pods > 0 && fabs(1 - reported / pods) <= autoscaler->spec->tolerance;
-    reading->recommended = is_tolerated ? pods : (int)fmin(ceil(reported), INT32_MAX);
+    const double reported = is_capped                 ? reading->cap
+                            : trigger->divides_evenly ? least_divisor_from(reading->partitions, thresholds)
+                                                      : thresholds;
+    const double ratio = trigger->targets_total ? reported : reported / MAX(pods, 1);
+    const bool is_tolerated = pods > 0 && fabs(1 - ratio) <= autoscaler->spec->tolerance;
+    reading->recommended = is_tolerated ? pods : (int)fmin(ceil(reported * factor), INT32_MAX);
     if (reading->recommended == ceil(reading->asked))
         reading->held_by = CAUSE_NONE;
     else if (is_capped)
         reading->held_by =
             reading->recommended == reading->cap ? CAUSE_PARTITION_CAP : CAUSE_NEAR_PARTITION_CAP;
     else
-        reading->held_by = reading->recommended == ceil(reported) ? CAUSE_EVEN_DISTRIBUTION : CAUSE_TOLERANCE;
+        reading->held_by =
+            reading->recommended == ceil(reported * factor) ? CAUSE_EVEN_DISTRIBUTION : CAUSE_TOLERANCE;
 }
 
 /* Sets `deciding` to the reading of the trigger that recommends the most pods, marked active if any
@@ -98,12 +104,11 @@ static bool read_triggers(const Autoscaler *autoscaler, LagReading *deciding)
     if (!group_is_loaded(group))
         return false;
     offsets_settle(group);
-    const int pods = workload_live_pods(workload);
     bool is_active = false;
     for (int i = 0; i < autoscaler->spec->trigger_count; i++) {
         const LagTrigger *trigger = &autoscaler->spec->triggers[i];
         LagReading reading = read_lag(workload, trigger, group);
-        recommend(autoscaler, trigger, pods, &reading);
+        recommend(autoscaler, trigger, &reading);
         is_active |= reading.lag > trigger->activation_lag;
         if (i == 0 || reading.recommended > deciding->recommended)
             *deciding = reading;

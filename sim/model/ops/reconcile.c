@@ -60,6 +60,8 @@ void workload_deploy(Workload *workload, const EventSpec *deploy)
     workload->revision++;
     workload->spec = deploy->spec;
     workload->deploy = deploy;
+    workload->step = 0;
+    workload->step_ends = NEVER;
     workload_trace(workload, (TraceEvent){.kind = TRACE_DEPLOY_BEGAN,
                                           .pods = workload->size,
                                           .lacks_probe = deploy->times->lacks_probe});

@@ -38,9 +38,24 @@ bool workload_allows_overlap(const Workload *workload)
            (workload->deploy != NULL && workload->deploy->rollout.strategy == STRATEGY_ROLLING);
 }
 
-bool pod_is_available(const Pod *pod)
+/* Whether the pod is up, and will have become available in `ahead` from now. */
+static bool is_available_in(const Pod *pod, Micros ahead)
 {
     const bool runs = pod->phase == POD_RUNNING && process_is_running(pod->process);
     return (runs || pod_is_ready_while_starting(pod)) &&
-           world_now(pod->workload->fleet->world) >= pod->available_from;
+           world_now(pod->workload->fleet->world) + ahead >= pod->available_from;
+}
+
+bool pod_is_available(const Pod *pod)
+{
+    return is_available_in(pod, 0);
+}
+
+int workload_ready_pods(const Workload *workload)
+{
+    int ready = 0;
+    FOR_EACH_POD(pod, workload, 0, workload->entry->replicas) {
+        ready += is_available_in(pod, pod->times != NULL ? pod->times->ready : 0);
+    }
+    return ready;
 }

@@ -33,6 +33,8 @@ struct Workload {
     int revision;
     const ConsumerSpec *spec;
     const EventSpec *deploy;     /* the one under way, or NULL */
+    int step;                    /* how many of that deploy's steps are behind it */
+    Micros step_ends;            /* when the present step's pause is over; NEVER until the step is reached */
     const PodTimes *scale_times; /* of the last change of size */
     Timer reconcile;
 };
@@ -42,6 +44,9 @@ void workload_trace(const Workload *workload, TraceEvent event);
 
 /* Counts the pods that exist and are not being deleted, as the workload's status does. */
 int workload_live_pods(const Workload *workload);
+
+/* Counts the live pods that are Ready, whether or not they have been so for minReadySeconds. */
+int workload_ready_pods(const Workload *workload);
 
 /* The replica's newest pod whose process has been started; NULL if there is none. */
 Pod *workload_current_pod(const Workload *workload, int replica);

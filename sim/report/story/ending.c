@@ -158,7 +158,7 @@ static char *describe_hold(const LineupEntry *entry, const AutoscalerHold *hold)
     case CAUSE_NOT_ACTIVATED:
         return g_strdup("KEDA starts the first pod only above its activation threshold");
     case CAUSE_LAG_UNKNOWN:
-        return g_strdup("KEDA cannot read the lag while the group has no coordinator");
+        return g_strdup("the autoscaler cannot read the lag while the group has no coordinator");
     default:
         return NULL;
     }

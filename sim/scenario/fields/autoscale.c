@@ -5,6 +5,7 @@
 enum { MOST_TRIGGERS = 100, MOST_POLICIES = 20 };
 
 static const char *const OFFSET_RESETS[] = {"latest", "earliest", NULL};
+static const char *const METRIC_TYPES[] = {"average_value", "value", NULL};
 static const char *const POLICY_CHOICES[] = {"max", "min", "disabled", NULL};
 
 /* clang-format off */
@@ -13,6 +14,8 @@ static const char *const POLICY_CHOICES[] = {"max", "min", "disabled", NULL};
      .items = &(const Field){.takes = TAKES_TEXT}},                                                          \
     {"lag_threshold", "lagThreshold: the lag that one pod stands for.", TAKES_WHOLE, 1, LIMIT_RECORDS,       \
      .fallback = "10"},                                                                                      \
+    {"metric_type", "metricType: the threshold is a target for the lag of each pod, or for the whole lag.",  \
+     .fallback = "average_value", .words = METRIC_TYPES},                                                    \
     {"activation_lag", "activationLagThreshold: above it, a group of no pods gets some.", TAKES_WHOLE, 0,    \
      LIMIT_RECORDS, .fallback = "0"},                                                                        \
     {"offset_reset",                                                                                         \

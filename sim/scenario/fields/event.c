@@ -23,6 +23,17 @@ static const char *const COORDINATOR[] = {"coordinator", NULL};
     {"group", "Whose coordinator is meant. By default the first group's.", .takes = TAKES_TEXT}
 /* clang-format on */
 
+enum { MOST_STEPS = 100 };
+
+static const Field STEP[] = {
+    {"new", "setWeight: how many of the pods are new when the step is reached.", TAKES_SHARE,
+     .required = true},
+    {"keep_old", "All old pods run on beside the new ones, as in a blue-green deploy.", TAKES_FLAG,
+     .fallback = "false"},
+    {"pause", "How long the deploy waits once the step is reached.", TAKES_DURATION, .fallback = "0"},
+    {0},
+};
+
 static const Field DEPLOY[] = {
     AT_DO_ID,
     ENTRY,
@@ -30,6 +41,8 @@ static const Field DEPLOY[] = {
      .fallback = "rolling", .words = STRATEGIES},
     {"surge", "maxSurge: the pods that may exist over the size.", TAKES_SHARE, .fallback = "25%"},
     {"unavailable", "maxUnavailable: the pods that may be missing from it.", TAKES_SHARE, .fallback = "25%"},
+    {"steps", "The points at which a rolling deploy halts, as the canary of an Argo Rollout does.",
+     .most = MOST_STEPS, .items = &(const Field){.fields = STEP}},
     {"pod_management",
      "podManagementPolicy of a statefulset: it grows and shrinks one pod at a time, or by all at once.",
      .fallback = "ordered", .words = POD_MANAGEMENTS},

@@ -49,6 +49,7 @@ static LagTrigger read_trigger(const Node *node, const EntrySpec *entry)
 {
     LagTrigger trigger = {.topics = read_watched_topics(MEMBER(node, "topics"), entry)};
     trigger.lag_threshold = node_integer(MEMBER(node, "lag_threshold"));
+    trigger.targets_total = node_choice(MEMBER(node, "metric_type")) != 0;
     trigger.activation_lag = node_integer(MEMBER(node, "activation_lag"));
     trigger.resets_to_earliest = node_choice(MEMBER(node, "offset_reset")) != 0;
     trigger.ignores_uncommitted = node_flag(MEMBER(node, "ignore_uncommitted"));
@@ -71,7 +72,7 @@ static void read_triggers(const Node *node, const EntrySpec *entry, AutoscaleSpe
         if (node_is_object(&item, row_of_list(&more)->items->fields))
             triggers[spec->trigger_count++] = read_trigger(&item, entry);
     for (int i = 0; i < spec->trigger_count; i++)
-        spec->allow_idle |= triggers[i].allow_idle;
+        spec->allow_idle |= triggers[i].allow_idle || triggers[i].targets_total;
 }
 
 static ScalingPolicy read_policy(const Node *node)

@@ -25,10 +25,34 @@ static Strategy read_strategy(const Node *event)
     return (Strategy)node_choice(MEMBER(event, "strategy"));
 }
 
+static void read_steps(const Node *list, Rollout *rollout)
+{
+    const Field *row = fields_find(EVENT_FORMS[EVENT_DEPLOY].fields, list->key);
+    const int count = node_is_array(list) ? cJSON_GetArraySize(list->json) : 0;
+    if (count > row->most)
+        node_refuse(list, "give at most %g steps", row->most);
+    if (count == 0 || node_failed(list))
+        return;
+    if (rollout->strategy != STRATEGY_ROLLING) {
+        node_warn(list, "steps count only for the rolling strategy");
+        return;
+    }
+    RolloutStep *steps = SCENARIO_NEW(list->reader->scenario, RolloutStep, count);
+    rollout->steps = steps;
+    for (Node item = {0}; node_next(list, &item) && node_is_object(&item, row->items->fields);) {
+        RolloutStep *step = &steps[rollout->step_count++];
+        step->new_pods = read_share(MEMBER(&item, "new"));
+        step->keeps_old = node_flag(MEMBER(&item, "keep_old"));
+        step->pause = read_duration_within(MEMBER(&item, "pause"), 0, DAY);
+    }
+}
+
 Rollout read_rollout(const Node *event)
 {
-    const Rollout rollout = {read_strategy(event), read_share(MEMBER(event, "surge")),
-                             read_share(MEMBER(event, "unavailable"))};
+    Rollout rollout = {.strategy = read_strategy(event)};
+    rollout.surge = read_share(MEMBER(event, "surge"));
+    rollout.unavailable = read_share(MEMBER(event, "unavailable"));
+    read_steps(MEMBER(event, "steps"), &rollout);
     const bool has_shares =
         node_present(MEMBER(event, "surge")) || node_present(MEMBER(event, "unavailable"));
     if (rollout.strategy != STRATEGY_STATEFULSET && node_present(MEMBER(event, "pod_management")))

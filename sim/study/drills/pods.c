@@ -40,20 +40,28 @@ static int deploy_waves(const Rollout *rollout, int pods)
     int at_once = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
         at_once += shares[i].is_percent ? shares[i].amount * pods / 100 : shares[i].amount;
-    return MIN(pods / MAX(at_once, 1) + 1, pods);
+    return MIN(pods / MAX(at_once, 1) + 1, pods) + rollout->step_count;
+}
+
+static Micros deploy_pauses(const Rollout *rollout)
+{
+    Micros pauses = 0;
+    for (int i = 0; i < rollout->step_count; i++)
+        pauses += rollout->steps[i].pause;
+    return pauses;
 }
 
 static void add_deploy(DrillDraft *draft, const EntrySpec *entry)
 {
     const EventSpec *own = drill_first_deploy(draft->scenario, entry);
     const PodTimes times = drill_pod_times(draft->scenario, entry);
-    Rollout rollout = own != NULL ? own->rollout : (Rollout){STRATEGY_ROLLING, {25, true}, {25, true}};
+    Rollout rollout = own != NULL ? own->rollout : (Rollout){.surge = {25, true}, .unavailable = {25, true}};
     const Scope event = draft_add_event(draft, EVENT_DEPLOY, entry->name, 0);
     if (own != NULL) {
         copy_fields(draft, event, own,
                     (const char *const[]){"strategy", "surge", "unavailable", "startup", "ready", "grace",
                                           "shutdown", "readiness_probe", "earliest_ready", "pod_management",
-                                          NULL});
+                                          "steps", NULL});
     } else {
         derive_set(draft->document, event, "startup", value_of_uniform(QUICKEST_START, SLOWEST_START));
         /* Two pods with one static id cannot run side by side. */
@@ -66,7 +74,7 @@ static void add_deploy(DrillDraft *draft, const EntrySpec *entry)
     const int waves = draft->options->may_go_one_by_one ? entry->count : deploy_waves(&rollout, entry->count);
     const Micros each = MAX(distribution_quantile(&times.startup, 0.9), times.earliest_ready) + times.ready +
                         MIN(times.grace, 10 * SECOND);
-    draft->length = MAX(draft->length, MIN(each, DAY) * waves + times.grace);
+    draft->length = MAX(draft->length, MIN(each, DAY) * waves + deploy_pauses(&rollout) + times.grace);
 }
 
 void draft_deploy(DrillDraft *draft)
