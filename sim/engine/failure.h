@@ -14,6 +14,8 @@ typedef enum FailureKind {
     FAILURE_UNKNOWN_NAME,   /* a key, a metric, an assignor or the like that rebalsim does not know */
     FAILURE_CLIENT_REJECTS, /* well formed, but the real client would refuse it */
     FAILURE_BROKER_REJECTS, /* well formed, but the real broker would refuse it */
+    FAILURE_NO_CONSUMER,    /* the files to import hold no consumer */
+    FAILURE_NOT_MODELLED,   /* the files to import hold a kind of consumer that is not modelled */
 } FailureKind;
 
 /* What a BAD_INPUT error is about. A path leads into a scenario, and is written as for --set. */

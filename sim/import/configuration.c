@@ -14,6 +14,7 @@
 #include "import/settings/lookup.h"
 #include "import/settings/other_groups.h"
 #include "import/settings/property.h"
+#include "import/settings/roles.h"
 #include "import/settings/sources.h"
 #include "import/spring/bind.h"
 #include "import/spring/load.h"
@@ -57,7 +58,7 @@ static int compare_precedence(const void *a, const void *b)
 }
 
 /* A new setting belongs in the highest file that has some, and in the environment only if no file has. */
-static void find_settings_file(Import *import, const Sources *sources, const PropertyLookup *lookup)
+static void find_settings_file(Import *import, const GPtrArray *plain, const PropertyLookup *lookup)
 {
     const Origin *best = NULL;
     for (guint i = 0; i < lookup->properties->len; i++) {
@@ -72,9 +73,9 @@ static void find_settings_file(Import *import, const Sources *sources, const Pro
             best = &property->origin;
     }
     import->is_spring = best != NULL;
-    import->found_consumer |= import->is_spring;
-    if (best == NULL && sources->plain->len > 0) {
-        const GPtrArray *last = sources->plain->pdata[sources->plain->len - 1];
+    import->has_settings |= lookup_match(lookup, "^spring\\.kafka\\.(consumer|listener)\\.") != NULL;
+    if (best == NULL && plain->len > 0) {
+        const GPtrArray *last = plain->pdata[plain->len - 1];
         best = &((const Property *)last->pdata[0])->origin;
     }
     if (best != NULL) {
@@ -83,19 +84,47 @@ static void find_settings_file(Import *import, const Sources *sources, const Pro
     }
 }
 
+static bool is_passed_over(const Import *import, const GPtrArray *properties)
+{
+    for (guint i = 0; i < import->passed_over->len; i++)
+        if (g_array_index(import->passed_over, ImportNote, i).origin.file ==
+            ((const Property *)properties->pdata[0])->origin.file)
+            return true;
+    return false;
+}
+
+/* A broker's file, or one in which a framework saw no consumer, has keys that would pass for a consumer's. */
+static bool drop_files_of_others(Import *import, const Sources *sources, GPtrArray *kept, GError **error)
+{
+    for (guint i = 0; i < sources->plain->len; i++) {
+        GPtrArray *properties = sources->plain->pdata[i];
+        Origin origin = {0};
+        if (is_passed_over(import, properties))
+            continue;
+        if (!roles_refuse_old_consumer(properties, error))
+            return false;
+        const char *cause = roles_find_server(properties, &origin);
+        if (cause != NULL)
+            note_pass_over(import, origin, cause);
+        else
+            g_ptr_array_add(kept, properties);
+    }
+    return true;
+}
+
 /* Binds the client's own files and Spring Boot's, which may be given together. */
-static bool bind_without_framework(Import *import, const Sources *sources, PropertyLookup *lookup,
+static bool bind_without_framework(Import *import, const GPtrArray *plain, PropertyLookup *lookup,
                                    GError **error)
 {
     if (!other_groups_check_spring(import, lookup, error))
         return false;
-    find_settings_file(import, sources, lookup);
+    find_settings_file(import, plain, lookup);
     if (import->is_spring && import->family != family_default())
         return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
                       import->family->name);
-    for (guint i = 0; i < sources->plain->len && import->passed_over->len == 0; i++)
-        if (!other_groups_check_plain(sources->plain->pdata[i], error) ||
-            !plain_bind(import, lookup, sources->plain->pdata[i], error))
+    for (guint i = 0; i < plain->len; i++)
+        if (!other_groups_check_plain(plain->pdata[i], error) ||
+            !plain_bind(import, lookup, plain->pdata[i], error))
             return false;
     return spring_bind(import, lookup, error);
 }
@@ -126,5 +155,13 @@ bool configuration_read(Import *import, GError **error)
     lookup_put(all, lookup->properties);
     if (!frameworks_bind(import, all, false, error))
         return false;
-    return import->framework != NULL || bind_without_framework(import, &sources, lookup, error);
+    if (import->framework != NULL)
+        return true;
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    if (!drop_files_of_others(import, &sources, plain, error) ||
+        !bind_without_framework(import, plain, lookup, error))
+        return false;
+    if (!import->has_settings && import->passed_over->len == 0)
+        roles_explain_absence(import, all);
+    return true;
 }

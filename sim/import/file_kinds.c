@@ -115,7 +115,7 @@ bool file_kind_refuse(const char *name, const char *text, GError **error)
     if (is_scenario(text))
         return refuse(error, "%s: this is a scenario already; give it to run", name);
     if (text[strspn(text, " \t\n")] == '\0')
-        return refuse(error, "%s: it is empty", name);
+        return refuse_as(error, FAILURE_NO_CONSUMER, "%s: it is empty", name);
     g_autoptr(GString) list = g_string_new("");
     const char *last = NULL;
     for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++) {
@@ -125,6 +125,6 @@ bool file_kind_refuse(const char *name, const char *text, GError **error)
             g_string_append_printf(list, "%s, ", last);
         last = kind->description;
     }
-    return refuse(error, "%s: this is none of the forms that can be imported: %sor %s", name, list->str,
-                  last);
+    return refuse_as(error, FAILURE_NO_CONSUMER,
+                     "%s: this is none of the forms that can be imported: %sor %s", name, list->str, last);
 }

@@ -11,6 +11,7 @@
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/file_kinds.h"
+#include "import/settings/roles.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
@@ -113,18 +114,38 @@ bool import_add(Import *import, const char *name, const char *text, size_t lengt
     return true;
 }
 
-/* The first note is added to the message, since it often says what came close to being a setting. */
+/* Where nothing better is known, the first note is added, since it often says what came close to being a
+ * setting. */
 static bool refuse_no_consumer(const Import *import, GError **error)
 {
-    if (import->key_count + import->yaml_node_count == 0 && import->settings_bytes == import->bytes)
-        return refuse(error, "%s: it is empty, or has only comments", files_at(import, 0)->name);
+    const char *first = files_at(import, 0)->name;
+    if (import->inactive_consumer.file != NULL)
+        return refuse_in_as(error, FAILURE_NO_CONSUMER, &import->inactive_consumer,
+                            "only a profile that is not active has a consumer's settings; add --profile %s",
+                            import->inactive_profile);
+    if (import->key_count + import->yaml_node_count == 0 && import->settings_bytes == import->bytes &&
+        import->passed_over->len == 0)
+        return refuse_as(error, FAILURE_NO_CONSUMER, "%s: it is empty, or has only comments", first);
     const ImportNote *note = import->notes->len > 0 ? &g_array_index(import->notes, ImportNote, 0) : NULL;
     g_autofree char *place = note != NULL ? origin_place(&note->origin) : NULL;
-    g_autofree char *hint = note != NULL ? g_strdup_printf(" (%s: %s)", place, note->text) : g_strdup("");
-    return refuse(error,
-                  "%s%s: found no settings of a Kafka consumer: no key of the client, nothing under "
-                  "spring.kafka, and no Deployment, StatefulSet or Rollout%s",
-                  files_at(import, 0)->name, import->files->len > 1 ? " and the other files" : "", hint);
+    const bool is_hint = note != NULL && strcmp(note->id, "ignored-key") == 0;
+    g_autofree char *hint = is_hint ? g_strdup_printf(" (%s: %s)", place, note->text) : g_strdup("");
+    if (import->passed_over->len > 0) {
+        const ImportNote *other = &g_array_index(import->passed_over, ImportNote, 0);
+        return refuse_in_as(error, FAILURE_NO_CONSUMER, &other->origin, "%s%s", other->text, hint);
+    }
+    return refuse_as(
+        error, FAILURE_NO_CONSUMER, "%s%s: found no settings of a Kafka consumer%s%s", first,
+        import->files->len > 1 ? " and the other files" : "",
+        import->has_workload
+            ? ", only a workload; give the application's settings too"
+            : ": no key of the client or of a framework, and no Deployment, StatefulSet or Rollout",
+        hint);
+}
+
+bool import_require_consumer(const Import *import, GError **error)
+{
+    return import_has_consumer(import) || refuse_no_consumer(import, error);
 }
 
 static bool read_all_files(Import *import, GError **error)
@@ -145,17 +166,37 @@ static bool read_all_files(Import *import, GError **error)
 bool import_survey(const char *name, const char *text, size_t length, ImportSurvey *survey, GError **error)
 {
     *survey = (ImportSurvey){.form = FORM_ASSUMED};
-    if (!import_recognises(name, text))
+    if (!import_recognises(name, text)) {
+        survey->cause = g_strdup_printf("%s: this is none of the forms that can be imported", name);
         return true;
+    }
     const ImportOptions options = {0};
     g_autoptr(Import) import = import_new(&options);
     if (!import_add(import, name, text, length, error))
         return false;
     const InputFile *file = files_at(import, import->files->len - 1);
     const bool is_read = read_all_files(import, error);
-    *survey =
-        (ImportSurvey){file->form, import_has_consumer(import), import->has_workload, import->has_objects};
+    g_autoptr(GError) absence = NULL;
+    *survey = (ImportSurvey){file->form, import_has_consumer(import), import->has_workload,
+                             .has_objects = import->has_objects};
+    survey->has_inactive_consumer = !survey->has_consumer && import->inactive_consumer.file != NULL;
+    if (is_read && !import_require_consumer(import, &absence))
+        survey->cause = g_strdup(absence->message);
     return is_read;
+}
+
+/* A verdict on defaults alone must not pass for one on the user's settings. */
+static void warn_of_defaults(Import *import)
+{
+    for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++) {
+        const Fact *fact = fact_find(import, setting->name);
+        if (fact != NULL && fact->trust != TRUST_IMPLIED && setting_shows_consumer(setting->name))
+            return;
+    }
+    if (import->has_settings)
+        note_add(import, WARNING("no-settings", import_place_to_add(import, NULL), NULL),
+                 "these files state no setting of the consumer that bears on its group, so each has its "
+                 "default; if your code sets some, give them with --set");
 }
 
 bool import_finish(Import *import, GError **error)
@@ -163,17 +204,15 @@ bool import_finish(Import *import, GError **error)
     g_assert(import->files->len > 0 && import->scenario == NULL);
     if (!read_all_files(import, error))
         return false;
-    if (!import_has_consumer(import) && import->passed_over->len > 0) {
-        const ImportNote *first = &g_array_index(import->passed_over, ImportNote, 0);
-        return refuse_in(error, &first->origin, "%s", first->text);
-    }
+    notes_sort(import);
+    if (!import_has_consumer(import) && !import->found_consumer)
+        return refuse_no_consumer(import, error);
     for (guint i = 0; i < import->passed_over->len; i++) {
         const ImportNote *note = &g_array_index(import->passed_over, ImportNote, i);
         note_add(import, *note, "%s", note->text);
     }
+    warn_of_defaults(import);
     notes_sort(import);
-    if (!import->found_consumer && !import->has_workload)
-        return refuse_no_consumer(import, error);
     import_assume(import);
     import_assemble(import);
     return true;
@@ -190,7 +229,8 @@ Document *import_document(const Import *import)
 
 bool import_has_consumer(const Import *import)
 {
-    return import->has_settings || fact_find(import, "group.id") != NULL;
+    return import->has_settings || fact_find(import, "group.id") != NULL ||
+           (import->shows_groups && import->found_consumer);
 }
 
 const GArray *import_consumers(const Import *import)

@@ -23,7 +23,9 @@ bool import_recognises(const char *name, const char *text);
 bool import_survey(const char *name, const char *text, size_t length, ImportSurvey *survey, GError **error);
 
 /* Add at least one file, and then finish once. The options must last until then. `text` has a NUL after its
- * `length` bytes, and is copied. After a failure the import can only be freed. */
+ * `length` bytes, and is copied. After a failure the import can only be freed. Files that hold no consumer
+ * fail with FAILURE_NO_CONSUMER, and those of a kind of consumer that is not modelled with
+ * FAILURE_NOT_MODELLED. */
 Import *import_new(const ImportOptions *options);
 bool import_add(Import *import, const char *name, const char *text, size_t length, GError **error);
 bool import_finish(Import *import, GError **error);
@@ -37,6 +39,10 @@ Document *import_document(const Import *import);
 
 /* Whether the files show a consumer: its settings, its log or its group. A workload alone does not. */
 bool import_has_consumer(const Import *import);
+
+/* Fails with FAILURE_NO_CONSUMER unless the finished import has a consumer. A workload alone makes a
+ * scenario, but nothing that could be given a clean bill. */
+bool import_require_consumer(const Import *import, GError **error);
 
 /* An array of ImportConsumer: the bindings, channels or the like among which --group chooses. It is empty
  * where the files can hold only one consumer. It may also be asked for after import_finish has failed. */

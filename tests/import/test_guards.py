@@ -52,10 +52,9 @@ class Secrets(ImportTest):
             ),
             (2, "a.txt", "SECRET"),
         ]:
+            files = {name: text, "more.properties": "fetch.min.bytes=1"}
             for command in ["import"] if SANITIZED else ["import", "run"]:
-                done = self.rebalsim(
-                    command, *self.save({name: text}), "--set", "duration=61s", status=status
-                )
+                done = self.rebalsim(command, *self.save(files), "--set", "duration=61s", status=status)
                 self.assertNotRegex(done.stdout + done.stderr, SECRETS, text)
 
     def test_nor_does_a_saved_folder(self):

@@ -106,7 +106,10 @@ class Binding(SpringTest):
             ("consumer:\n  max-poll-records:50", "no space comes after its colon"),
             ("properties.partition.assignment.strategy:\n  - a.B", "a list is ignored"),
         ]:
-            self.assertIn(cause, self.imported({"a.yml": "spring.kafka." + text}).stderr)
+            self.assertIn(
+                cause,
+                self.imported({"a.yml": "spring.kafka.consumer.group-id: g\nspring.kafka." + text}).stderr,
+            )
 
     def test_broken_yaml_names_its_line_and_cause(self):
         for text, cause in [

@@ -25,6 +25,13 @@ void note_add(Import *import, ImportNote note, const char *format, ...)
     g_array_append_val(import->notes, note);
 }
 
+void note_pass_over(Import *import, Origin origin, const char *cause)
+{
+    const ImportNote note = {"passed-over", NOTE_REMARK, origin_without_key(&origin),
+                             .text = import_keep(import, cause)};
+    g_array_append_val(import->passed_over, note);
+}
+
 static guint place_of_file(const Import *import, const char *name)
 {
     guint place = 0;

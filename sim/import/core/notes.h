@@ -11,5 +11,9 @@ void note_add(Import *import, ImportNote note, const char *format, ...) G_GNUC_P
 #define WARNING(id_, origin_, setting_) ((ImportNote){(id_), NOTE_WARNING, (origin_), (setting_), NULL, NULL})
 #define REFUSAL(id_, origin_, setting_) ((ImportNote){(id_), NOTE_REFUSAL, (origin_), (setting_), NULL, NULL})
 
+/* Records why something that looks like a consumer is none. The first such cause is the refusal if no
+ * consumer is found; otherwise each becomes a note. `cause` must be safe to show. */
+void note_pass_over(Import *import, Origin origin, const char *cause);
+
 /* Puts the notes into the order of the files and their lines. */
 void notes_sort(Import *import);

@@ -52,3 +52,13 @@ bool refuse_in(GError **error, const Origin *origin, const char *format, ...)
     g_autofree char *place = origin_place(origin);
     return refuse(error, "%s: %s", place, cause);
 }
+
+bool refuse_in_as(GError **error, FailureKind kind, const Origin *origin, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *place = origin_place(origin);
+    return refuse_as(error, kind, "%s: %s", place, cause);
+}

@@ -1,6 +1,8 @@
 /* Where a value came from: its file and line, and the form in which it is written there. */
 #pragma once
 
+#include "engine/failure.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -62,5 +64,7 @@ static inline Origin origin_without_key(const Origin *origin)
     return (Origin){.form = origin->form, .file = origin->file, .line = origin->line};
 }
 
-/* Sets a BAD_INPUT error that begins with the place, and returns false. */
+/* Each sets a BAD_INPUT error that begins with the place, and returns false. */
 bool refuse_in(GError **error, const Origin *origin, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool refuse_in_as(GError **error, FailureKind kind, const Origin *origin, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

@@ -42,6 +42,9 @@ typedef struct ImportSurvey {
     bool has_consumer; /* settings of one, also in a container's variables */
     bool has_workload;
     bool has_objects; /* of Kubernetes, of any kind: a workload, a topic, an autoscaler or a ConfigMap */
+    bool has_inactive_consumer; /* it has none, but a profile that is not active seems to have one */
+    char *cause; /* a new text that says where and why there is no consumer; NULL if there is one, and after a
+                    failure */
 } ImportSurvey;
 
 /* What the flags of the same names give. Each may be NULL. */
@@ -52,6 +55,8 @@ typedef struct ImportOptions {
     char *workload;
     char *interval;
     char *gc;
+    bool has_all_profiles;    /* a search found the files, so a lone application-dev.yml does not activate its
+                                 profile */
     const char *client;       /* from --set: it says whose properties a file holds */
     const char *offset_reset; /* from --set: it decides the backlog where no offset is committed */
     const char

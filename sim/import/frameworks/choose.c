@@ -25,9 +25,7 @@ static void examine_candidate(FoundConsumer *consumer, GHashTable *seen, GArray 
     if (cause == NULL && (strcmp(consumer->name, captured) == 0 || is_new_name(seen, consumer->name))) {
         g_array_append_val(consumers, *consumer);
     } else if (cause != NULL && cause[0] != '\0') {
-        const ImportNote note = {"passed-over", NOTE_REMARK, origin_without_key(&consumer->origin),
-                                 .text = import_keep(consumer->import, cause)};
-        g_array_append_val(consumer->import->passed_over, note);
+        note_pass_over(consumer->import, consumer->origin, cause);
     }
 }
 

@@ -4,6 +4,7 @@ sources = files(
   'other_groups.c',
   'placeholders.c',
   'property.c',
+  'roles.c',
   'setting.c',
   'sources.c',
   'value.c',

@@ -13,8 +13,8 @@
 
 bool other_group_refuse(OtherGroup kind, const Origin *origin, GError **error)
 {
-    return refuse_in(
-        error, origin,
+    return refuse_in_as(
+        error, FAILURE_NOT_MODELLED, origin,
         kind == OTHER_GROUP_STREAMS
             ? "these are the settings of Kafka Streams, which is not modelled: it has its own "
               "assignor, defaults and way of closing, so a plain consumer's results would not hold"

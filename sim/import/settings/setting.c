@@ -4,6 +4,7 @@
 #include "import/core/names.h"
 #include "import/core/notes.h"
 #include "import/core/state.h"
+#include "import/settings/roles.h"
 #include "import/settings/value.h"
 #include "scenario/json/json.h"
 
@@ -172,8 +173,8 @@ static void warn_of_default_instance_id(Import *import, const Resolved *value, O
 void setting_take(Import *import, const char *name, const Resolved *value, Origin origin, Trust trust)
 {
     const Setting *setting = settings_find(import->family->settings, name);
-    import->found_consumer = true;
-    import->has_settings |= setting != NULL;
+    import->has_settings |=
+        setting != NULL ? setting_shows_consumer(name) : g_str_has_suffix(name, ".deserializer");
     if (setting == NULL) {
         const UnmodelledSetting *row = settings_find_unmodelled(import->family->settings, name);
         g_assert(row != NULL);

@@ -158,7 +158,7 @@ static bool choose_profiles(const ProfileSelection *selection)
     if (!read_list(selection, "spring.profiles.include", included) ||
         (chosen->len == 0 && !read_list(selection, "spring.profiles.active", chosen)))
         return false;
-    if (chosen->len == 0)
+    if (chosen->len == 0 && !selection->import->options->has_all_profiles)
         add_sole_profile(selection, chosen);
     if (chosen->len + included->len == 0 && !read_list(selection, "spring.profiles.default", chosen))
         return false;
@@ -181,16 +181,26 @@ static bool is_selected(const ProfileSelection *selection, const SpringDocument 
 static void report_left_out(Import *import, const SpringDocument *document)
 {
     bool matters = false;
-    for (guint i = 0; i < document->properties->len; i++)
-        matters |= strstr(((const Property *)document->properties->pdata[i])->canonical, "kafka") != NULL;
     const char *profile = document->conditions->len > 0 ? document->conditions->pdata[0] : document->profile;
+    if (profile == NULL || !text_consists_of(profile, TEXT_NAME) || !secrets_allow_name(import, profile))
+        profile = "NAME";
+    for (guint i = 0; i < document->properties->len; i++) {
+        const Property *property = document->properties->pdata[i];
+        matters |= text_contains_any(property->canonical,
+                                     (const char *const[]){"kafka", "cloud.stream.", "mp.messaging.", NULL});
+        if (matters && import->inactive_consumer.file == NULL &&
+            text_contains_any(property->canonical,
+                              (const char *const[]){"consumer", "listener", "incoming", "group", NULL})) {
+            import->inactive_consumer = origin_without_key(&property->origin);
+            import->inactive_profile = profile;
+        }
+    }
+    ImportNote note = REMARK("inactive-profile", document->origin, NULL);
+    note.value = strcmp(profile, "NAME") != 0 ? profile : NULL;
     if (matters)
-        note_add(import, REMARK("inactive-profile", document->origin, NULL),
+        note_add(import, note,
                  "these settings are left out, as their profile is not active; --profile %s reads them",
-                 profile != NULL && text_consists_of(profile, TEXT_NAME) &&
-                         secrets_allow_name(import, profile)
-                     ? profile
-                     : "NAME");
+                 profile);
 }
 
 /* A mistyped --profile would otherwise pass for the defaults. */
