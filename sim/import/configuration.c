@@ -146,6 +146,9 @@ bool configuration_read(Import *import, GError **error)
         !command_line_read(import, &sources, error) || !spring_load_inline_json(import, &sources, error))
         return false;
     g_ptr_array_sort(sources.environment, compare_precedence);
+    for (const FileKind *kind = file_kinds(); kind->form != FORM_ASSUMED; kind++)
+        if (kind->gather != NULL && !kind->gather(import, &sources, error))
+            return false;
     import->has_objects = sources.objects->len > 0;
     if (!spring_select(import, sources.spring, sources.environment, lookup, error))
         return false;

@@ -60,7 +60,7 @@ const FileKind *file_kind_of_form(Form form)
     const FileKind *kind = FILE_KINDS;
     while (kind->form != form && kind->form != FORM_ASSUMED)
         kind++;
-    g_assert((kind->load == NULL) != (kind->read == NULL));
+    g_assert(kind->form == form && (kind->load == NULL || kind->read == NULL));
     return kind;
 }
 

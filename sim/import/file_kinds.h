@@ -32,9 +32,11 @@ typedef struct FileKind {
     Form mixed_into;
     const char *mixed_sign;
 
-    /* Exactly one of these two is set. `read` is called even if there is no such file, to check its flags. */
+    /* At most one of these two is set. `read` is called even if there is no such file, to check its flags. */
     bool (*load)(Import *import, const InputFile *file, Sources *sources, GError **error);
     bool (*read)(Import *import, GError **error);
+    /* It is called once all files are loaded and the variables are known, even if there is no such file. */
+    bool (*gather)(Import *import, Sources *sources, GError **error);
     bool shows_groups; /* --group can choose among those in it */
 } FileKind;
 

@@ -129,10 +129,13 @@ static char *fix_in_framework(const Import *import, const char *key, const char 
         return NULL;
     const Origin *origin = import_origin(import, key);
     g_autofree char *for_kafka = value != NULL ? kafka_value(import, key, value) : NULL;
-    g_autofree char *own =
-        value != NULL && framework->write_value != NULL ? framework->write_value(key, for_kafka) : NULL;
+    const bool is_stated =
+        origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL;
+    g_autofree char *own = value != NULL && framework->write_value != NULL
+                               ? framework->write_value(key, for_kafka, is_stated ? origin : home)
+                               : NULL;
     const char *written = own != NULL ? own : for_kafka;
-    if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
+    if (is_stated)
         return change_line(origin, written);
     g_autofree char *parent = g_strndup(home->key, (size_t)MAX(home->leaf - home->key - 1, 0));
     return add_line(home, parent, home->leaf, written);

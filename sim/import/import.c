@@ -193,7 +193,9 @@ static void warn_of_defaults(Import *import)
         if (fact != NULL && fact->trust != TRUST_IMPLIED && setting_shows_consumer(setting->name))
             return;
     }
-    if (import->has_settings)
+    const Fact *commit = fact_find(import, "commit");
+    if (import->has_settings && fact_number(import, "threads", 1) == 1 &&
+        (commit == NULL || commit->trust == TRUST_IMPLIED))
         note_add(import, WARNING("no-settings", import_place_to_add(import, NULL), NULL),
                  "these files state no setting of the consumer that bears on its group, so each has its "
                  "default; if your code sets some, give them with --set");

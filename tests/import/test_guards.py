@@ -52,7 +52,13 @@ class Secrets(ImportTest):
             ),
             (2, "a.txt", "SECRET"),
         ]:
-            files = {name: text, "more.properties": "fetch.min.bytes=1"}
+            files = {name: text}
+            if name.endswith(".properties"):
+                files[name] += (
+                    "\nspring.kafka.consumer.fetch-max-wait=1"
+                    if "spring." in text
+                    else "\nfetch.max.wait.ms=1"
+                )
             for command in ["import"] if SANITIZED else ["import", "run"]:
                 done = self.rebalsim(command, *self.save(files), "--set", "duration=61s", status=status)
                 self.assertNotRegex(done.stdout + done.stderr, SECRETS, text)

@@ -76,9 +76,10 @@ typedef struct Framework {
     const char *(*examine)(FoundConsumer *consumer);
 
     /* These two turn a value of the files into Kafka's, and back for a fix. `setting` is as a level's
-     * `means`. Each returns a new text, or NULL to leave the value as it is. */
+     * `means`. Each returns a new text, or NULL to leave the value as it is. `place` is the key that the fix
+     * writes. */
     char *(*read_value)(const char *setting, const char *text);
-    char *(*write_value)(const char *setting, const char *text);
+    char *(*write_value)(const char *setting, const char *text, const Origin *place);
 
     /* States what the columns above cannot, such as "commit". It runs after them. */
     bool (*finish)(const FoundConsumer *consumer, GError **error);
