@@ -85,7 +85,11 @@ class Java(ImportTest):
             ("group.id=g # ours", "trailing-comment"),
             ("max.poll.records=${N}", "unresolved-placeholder"),
         ]:
-            self.assertEqual(self.java("fetch.max.wait.ms=1\n" + line).notes, [(2, note)], line)
+            self.assertEqual(
+                self.java("key.deserializer=D\n" + line + "\nmax.poll.interval.ms=300000").notes,
+                [(2, note)],
+                line,
+            )
 
     def test_placeholders_of_a_shell_and_of_kafka(self):
         text = "max.poll.records=${N:-7}\ngroup.id=${env:GROUP}\ngroup.instance.id=${HOSTNAME}"

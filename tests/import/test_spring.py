@@ -48,7 +48,7 @@ class Binding(SpringTest):
             self.assertEqual(self.spring(f"spring.kafka.consumer.{key}=7").config, {"max.poll.records": 7})
         for key in ["max.poll.records", "properties.max-poll-records"]:
             got = self.spring(f"spring.kafka.consumer.{key}=7")
-            self.assertEqual((got.config, got.notes), ({}, [(1, "ignored-key")]))
+            self.assertEqual((got.config, got.notes), ({}, [(1, "ignored-key"), (1, "no-settings")]))
 
     def test_conversions(self):
         for line, value in [
