@@ -65,10 +65,14 @@ const FindingKind FINDING_KINDS[] = {
     {"slo-missed", .advice = "no single change that was tried meets it; search further with `rebalsim plan`"},
     {"not-simulated", .advice = "allow more work with --effort 10, or check a shorter scenario; `rebalsim "
                                 "run` judges it as written"},
+    /* These come only from the check of a folder. */
+    {"unpaired-manifest", .advice = "list the service's files in .rebalsim.yml, or give its pods there"},
+    {"stale-entry", .advice = "correct the entry, or remove it"},
     /* The rest are the importer's notes on the user's files. */
     {"abandoned-topic", .advice = "none needed, unless the group should still read that topic"},
     {"ack-mode-conflict", .advice = "choose another ack mode"},
     {"anonymous-group", .advice = "give the consumer a group, unless every pod is to read every record"},
+    {"assumed-pause", .advice = "set the wait with --set events/deploy/steps/N/pause=TIME"},
     {"bad-value", .advice = "write a valid value, or remove the line"},
     {"broker-key", .advice = "remove the line, and set it on the brokers if you need it"},
     {"convention", .advice = "make sure that your code hands these keys to the consumer"},
@@ -108,6 +112,7 @@ const FindingKind FINDING_KINDS[] = {
     {"unmounted-file", .advice = "mount the file in the container, or remove it"},
     {"unowned-topic", .advice = "describe the group again once it is stable"},
     {"unread-import", .advice = "give that file to check as well"},
+    {"unread-topics", .advice = "give the number with --set partitions=N"},
     {"unresolved-placeholder", .advice = "give the value with --env NAME=VALUE"},
     {"withheld", .advice = "give a stand-in with --set, if it matters"},
     {0},
