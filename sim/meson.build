@@ -53,6 +53,7 @@ rooms = [
   'report/sweep',
   'run',
   'scenario',
+  'scenario/application',
   'scenario/fields',
   'scenario/json',
   'scenario/override',

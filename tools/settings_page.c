@@ -1,5 +1,6 @@
 /* Prints docs/settings.md from the tables of settings. */
 #include "kafka/family.h"
+#include "kafka/framework_release.h"
 
 static void print_defaults(const Setting *setting, Release release)
 {
@@ -16,9 +17,8 @@ static void print_defaults(const Setting *setting, Release release)
     }
 }
 
-static void print_table(Release release)
+static void print_table(const SettingTable *table, Release release)
 {
-    const SettingTable *table = setting_table_of(release);
     const Version oldest = table->rows[0].since;
     g_print("\n## %s\n\n", table->heading);
     if (table->preface != NULL)
@@ -54,7 +54,9 @@ int main(void)
             "Kafka ignores\n"
             "it. Any name that is not on this page is refused.\n");
     for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
-        print_table(release_default_of(*family));
-    print_table(release_newest_known());
+        print_table((*family)->settings, release_default_of(*family));
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)
+        print_table(framework_facts(kind)->settings, release_default_client());
+    print_table(&BROKER_SETTINGS, release_newest_known());
     return 0;
 }

@@ -4,6 +4,7 @@ sources = files(
   'broker_settings.c',
   'client_log.c',
   'family.c',
+  'framework_release.c',
   'java_hash.c',
   'messages.c',
   'partitions.c',

@@ -47,6 +47,8 @@ typedef enum KafkaError {
     ERROR_ASSIGNOR_FAILED,
     ERROR_ASSIGNMENT_LOST,
     ERROR_WAITING_FOR_COORDINATOR,
+    /* The application raises this, when a record has had its last attempt. */
+    ERROR_RECORD_FAILED,
     ERROR_COUNT,
 } KafkaError;
 

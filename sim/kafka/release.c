@@ -84,8 +84,7 @@ static Version line_of(const VersionHistory *history, Version version)
     return leading_numbers(version, numbers_in(history, version) - 1);
 }
 
-/* Returns how many numbers were written, or 0 if the text is not a version. */
-static int read_numbers(const char *text, Version *version)
+int version_read_numbers(const char *text, Version *version)
 {
     g_auto(GStrv) parts = g_strsplit(text, ".", 5);
     const int count = (int)g_strv_length(parts);
@@ -115,7 +114,7 @@ static bool parse_named(const ClientFamily *family, int binding, const char *num
     const VersionHistory *history = family->versions;
     const char *name = family->spellings[binding];
     Version written = 0;
-    const int count = numbers[0] == '-' ? read_numbers(numbers + 1, &written) : 0;
+    const int count = numbers[0] == '-' ? version_read_numbers(numbers + 1, &written) : 0;
     *release = (Release){family, history->standard, binding};
     if (numbers[0] == '\0')
         return true;
@@ -147,7 +146,7 @@ static bool is_in_kafka_line(Version version, Version last)
 static bool parse_kafka_version(const char *text, Version *version, GError **error)
 {
     Version written = 0;
-    const int count = read_numbers(text, &written);
+    const int count = version_read_numbers(text, &written);
     if (count < 2)
         return refuse(error, "\"%.40s\" is not a Kafka release; write one such as \"2.2.2\" or \"3.9\"",
                       text);

@@ -17,6 +17,9 @@ typedef uint32_t Version;
 #define VERSION(major, minor, patch) VERSION4(major, minor, patch, 0)
 #define VERSION_UNENDING UINT32_MAX
 
+/* Reads numbers with dots between them. Returns how many were written, or 0 if the text is not a version. */
+int version_read_numbers(const char *text, Version *version);
+
 /* The versions of a piece of software. A line is the versions that differ only in their last number. */
 typedef struct VersionHistory {
     const Version *lines; /* the last version of each line, in rising order, and then 0 */

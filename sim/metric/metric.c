@@ -39,6 +39,7 @@ static const char *const NAMES[METRIC_COUNT + 1] = {
     [METRIC_UNSETTLED_END_S] = "unsettled_end_s",
     [METRIC_MISOWNED_END_S] = "misowned_end_s",
     [METRIC_COMMIT_STALL_END_S] = "commit_stall_end_s",
+    [METRIC_GIVEN_UP] = "given_up",
 };
 
 const char *metric_name(Metric metric)

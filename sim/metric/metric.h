@@ -39,6 +39,7 @@ typedef enum Metric {
     METRIC_UNSETTLED_END_S,
     METRIC_MISOWNED_END_S,
     METRIC_COMMIT_STALL_END_S,
+    METRIC_GIVEN_UP,
     METRIC_COUNT,
 } Metric;
 

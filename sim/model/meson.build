@@ -1,5 +1,6 @@
 sources = files(
   'attempts.c',
+  'dependency.c',
   'exchange.c',
   'model.c',
   'network.c',

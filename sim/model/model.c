@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/broker/controller.h"
+#include "model/dependency.h"
 #include "model/ops/script.h"
 
 struct Model {
@@ -20,6 +21,7 @@ Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, Trace
                            .exact = exact,
                            .names = g_string_chunk_new(1024),
                            .pod_names = g_new0(const char *, (size_t)scenario->process_count)};
+    model->world.dependencies = dependencies_new(&model->world);
     model->cluster = cluster_new(&model->world);
     fleet_init(&model->fleet, model->cluster);
     script_init(&model->script, &model->fleet);
@@ -32,6 +34,7 @@ void model_free(Model *model)
     script_clear(&model->script);
     fleet_clear(&model->fleet);
     cluster_free(model->cluster);
+    dependencies_free(&model->world);
     g_string_chunk_free(model->world.names);
     g_free((void *)model->world.pod_names);
     g_free(model);

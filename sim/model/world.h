@@ -7,10 +7,13 @@
 #include "scenario/scenario.h"
 #include "trace/trace.h"
 
+typedef struct Dependency Dependency; /* dependency.h */
+
 typedef struct World {
     Engine *engine;
     const Scenario *scenario;
-    Arrivals *logs; /* by partition id */
+    Arrivals *logs;           /* by partition id */
+    Dependency *dependencies; /* as in the scenario */
     TraceSink sink;
     bool exact;             /* every poll is played */
     GStringChunk *names;    /* client and instance ids, which outlive their clients */

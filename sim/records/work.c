@@ -77,7 +77,10 @@ Micros work_of_record(Work *work, int64_t offset)
                                  (uint64_t)offset);
     const PoisonRecord *poison = next_poison(work, offset);
     if (poison != NULL && poison->offset == offset)
-        return poison->takes;
+        return poison->takes != POISON_TAKES_USUAL
+                   ? poison->takes
+                   : distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),
+                                       (uint64_t)offset);
     return distribution_draw(&work->model->slow, random_bits(work->key, KEY_SLOW_LENGTHS), (uint64_t)offset);
 }
 

@@ -5,11 +5,14 @@
 #include "engine/distribution.h"
 #include "records/offset_set.h"
 
-/* A poison record takes this long on every attempt, whoever reads it. */
+#define POISON_TAKES_USUAL ((Micros)-1)
+
+/* A poison record is slow on every attempt, or fails, or both, whoever reads it. */
 typedef struct PoisonRecord {
     int partition;
     int64_t offset;
-    Micros takes;
+    Micros takes;  /* or POISON_TAKES_USUAL */
+    int64_t fails; /* so many of each group's attempts at it fail; INT64_MAX stands for all */
 } PoisonRecord;
 
 typedef struct WorkModel {

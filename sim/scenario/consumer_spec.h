@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kafka/family.h"
+#include "kafka/framework_release.h"
 #include "kafka/partitions.h"
 #include "records/work.h"
 
@@ -14,17 +15,45 @@ typedef struct GcSpec {
     Distribution pause;
 } GcSpec;
 
+#define ATTEMPTS_UNLIMITED INT64_MAX
+
+/* What the application does with a record that fails. */
+typedef struct RetrySpec {
+    int64_t attempts; /* the first is among them; may be ATTEMPTS_UNLIMITED */
+    Micros backoff;   /* after the first failure */
+    double multiplier;
+    Micros max_backoff; /* may be NEVER */
+    bool pauses;        /* it waits with its partitions paused and polls on, instead of sleeping */
+    bool stops;         /* the last failure is fatal, and the record is not given up */
+} RetrySpec;
+
+/* The wait after that many failed attempts at a record, from 1. */
+Micros retry_backoff(const RetrySpec *retry, int64_t failed_attempts);
+
+/* Something outside Kafka that consumers call once for each attempt at a record. */
+typedef struct DependencySpec {
+    const char *name;
+    int number;      /* its place among the scenario's */
+    int concurrency; /* the calls that it serves at once */
+    Distribution takes;
+    Micros timeout; /* a call that has waited this long for a place fails; may be NEVER */
+} DependencySpec;
+
 /* A consumer entry as it is written, or with an event's `set` merged over it. */
 typedef struct ConsumerSpec {
     Release release;
     ClientBehaviour behaviour;
     ClientSettings settings; /* its texts still hold {name} and {pod} */
     const Loop *loop;
+    FrameworkSpec framework;
     TopicSet topics;
     CommitMode commit;
     bool rebalance_callback; /* without one, the client does not wait for a poll to move partitions */
     bool leaves_on_close;    /* if it does not, its place is held until its session ends */
     WorkModel work;
+    double failure_share; /* the chance that any one attempt fails */
+    RetrySpec retry;
+    const DependencySpec *dependency; /* may be NULL */
     Distribution batch_cost;
     Distribution on_assigned;
     Distribution on_revoked;

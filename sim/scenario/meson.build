@@ -1,5 +1,6 @@
 sources = files(
   'assumed.c',
+  'consumer_spec.c',
   'document.c',
   'in_force.c',
   'scenario.c',

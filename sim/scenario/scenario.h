@@ -86,6 +86,7 @@ typedef enum EventKind {
     EVENT_ELECT_LEADERS,
     EVENT_DEPLOY,
     EVENT_SCALE,
+    EVENT_FAIL,
     EVENT_KIND_COUNT,
 } EventKind;
 
@@ -96,7 +97,8 @@ typedef struct EventSpec {
     EventKind kind;
     Micros at;
     int first_consumer;
-    int consumer_count; /* 0 for an event on the cluster */
+    int consumer_count;               /* 0 for an event on the cluster or on a dependency */
+    const DependencySpec *dependency; /* that fails or is slow; may be NULL */
     Distribution length;
     double factor;
     Micros latency;
@@ -131,6 +133,9 @@ typedef struct Scenario {
     TopicSpec *topics; /* sorted by name */
     int partition_count;
     int *topic_of_partition;
+
+    int dependency_count;
+    DependencySpec *dependencies;
 
     int entry_count;
     EntrySpec *entries;

@@ -26,6 +26,8 @@ enum {
     LIMIT_BATCH = 1000000, /* that of the Python binding's consume() */
     LIMIT_ZIPF = 10,
     LIMIT_GC_KINDS = 8,
+    LIMIT_DEPENDENCIES = 100,
+    LIMIT_CONCURRENCY = 100000,
     LIMIT_EVENTS = 50000,
     LIMIT_MARKS = 5000, /* the values under "assumed" */
 };

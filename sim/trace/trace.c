@@ -49,6 +49,9 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_REPLY] = "reply",
         [TRACE_NETWORK_RESTORED] = "network_restored",
         [TRACE_SPEED_RESTORED] = "speed_restored",
+        [TRACE_FAILING] = "failing",
+        [TRACE_ATTEMPT_FAILED] = "attempt_failed",
+        [TRACE_GIVEN_UP] = "given_up",
     };
     return names[kind];
 }
@@ -93,6 +96,15 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_SCALING_POLICY] = "scaling_policy",
         [CAUSE_NOT_ACTIVATED] = "not_activated",
         [CAUSE_LAG_UNKNOWN] = "lag_unknown",
+        [CAUSE_BACKOFF] = "backoff",
+        [CAUSE_FLUSH] = "flush",
+        [CAUSE_IDLE] = "idle",
+        [CAUSE_FAIL_EVENT] = "fail_event",
+        [CAUSE_CHANCE] = "chance",
+        [CAUSE_POISON] = "poison",
+        [CAUSE_DEPENDENCY_FAILED] = "dependency_failed",
+        [CAUSE_DEPENDENCY_TIMEOUT] = "dependency_timeout",
+        [CAUSE_COMMIT_FAILED] = "commit_failed",
     };
     return names[cause];
 }

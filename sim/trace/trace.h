@@ -75,6 +75,12 @@ typedef enum TraceKind {
     /* The ends of faults that began with a `length` of NEVER. TRACE_RESUMED ends such a pause. */
     TRACE_NETWORK_RESTORED,
     TRACE_SPEED_RESTORED,
+
+    /* Records that fail. Each of the last two has one item in `offsets`, which is the first of its records.
+     */
+    TRACE_FAILING,        /* length: every attempt that ends in that time fails */
+    TRACE_ATTEMPT_FAILED, /* cause, error, offsets, records, attempt; length, of the back-off that follows */
+    TRACE_GIVEN_UP,       /* cause, offsets, records, attempt */
     TRACE_KIND_COUNT,
 } TraceKind;
 
@@ -122,6 +128,17 @@ typedef enum TraceCause {
     CAUSE_SCALING_POLICY, /* it may change only so fast, or not at all in that direction */
     CAUSE_NOT_ACTIVATED,  /* there are no pods, and the lag is not above the activation threshold */
     CAUSE_LAG_UNKNOWN,    /* the group has no coordinator to ask */
+    /* of time away from poll, besides those above; the event then has the `length` of that wait */
+    CAUSE_BACKOFF,
+    CAUSE_FLUSH,
+    CAUSE_IDLE,
+    /* of a failed attempt */
+    CAUSE_FAIL_EVENT,
+    CAUSE_CHANCE,
+    CAUSE_POISON,
+    CAUSE_DEPENDENCY_FAILED,
+    CAUSE_DEPENDENCY_TIMEOUT,
+    CAUSE_COMMIT_FAILED,
     CAUSE_COUNT,
 } TraceCause;
 
@@ -156,6 +173,7 @@ typedef struct TraceEvent {
     int partition_cap;  /* the partitions that KEDA allows a pod each for */
     bool lacks_probe;   /* a new pod counts as ready before it has subscribed */
     int64_t records;    /* negative if their number is not known */
+    int64_t attempt;    /* from 1, as the consumer counts them */
     int64_t lag;        /* that the autoscaler saw; negative if it saw none, or did not make the change */
     Micros length;      /* NEVER if it is not known yet: the fault then lasts until an event ends it */
     Micros timeout;     /* that ran out; NEVER if it is not known */

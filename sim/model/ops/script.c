@@ -47,7 +47,7 @@ static void act_on_pod(const ScheduledEvent *scheduled, Pod *pod, const char *re
         pod_stop_process(pod, NEVER);
     else if (event->kind == EVENT_NETWORK_CUT)
         process_cut_network(process, length);
-    else
+    else if (event->kind == EVENT_NETWORK_SLOW)
         process_slow_network(process, event->latency, length);
 }
 

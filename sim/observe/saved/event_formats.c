@@ -7,6 +7,7 @@
 
 #define KEY_API KEY("api", SAVED_API, api, SAVED_SPARSE, API_NONE)
 #define KEY_ASSIGNOR KEY("assignor", SAVED_ASSIGNOR, assignor, SAVED_SPARSE, TRACE_UNKNOWN_ASSIGNOR)
+#define KEY_ATTEMPT KEY("attempt", SAVED_COUNT, attempt, SAVED_SPARSE)
 #define KEY_BROKER KEY("broker", SAVED_SIGNED, broker, SAVED_REQUIRED)
 #define KEY_CAUSE KEY("cause", SAVED_CAUSE, cause, SAVED_SPARSE, CAUSE_NONE)
 #define KEY_ENTRY KEY("entry", SAVED_ENTRY, entry, SAVED_REQUIRED)
@@ -40,8 +41,21 @@ static const EventFormat FORMATS[TRACE_KIND_COUNT] = {
     [TRACE_STOPPING] = {.subject = OF_CONSUMER},
     [TRACE_CLOSED] = {.subject = OF_CONSUMER},
     [TRACE_FATAL] = {.subject = OF_CONSUMER, .gist = {KEY_THROWN}},
-    [TRACE_BUSY] = {.subject = OF_CONSUMER, .gist = {KEY_CAUSE, KEY_RECORDS}, .details = {KEY_SINCE}},
+    [TRACE_BUSY] = {.subject = OF_CONSUMER,
+                    .gist = {KEY_CAUSE, KEY_RECORDS, KEY("length_s", SAVED_TIME, length, SAVED_SPARSE)},
+                    .details = {KEY_SINCE}},
     [TRACE_BUSY_ENDED] = {.subject = OF_CONSUMER, .gist = {KEY_LENGTH}},
+    [TRACE_FAILING] = {.subject = OF_CONSUMER, .gist = {KEY_LENGTH}},
+    [TRACE_ATTEMPT_FAILED] = {.subject = OF_CONSUMER,
+                              LISTS_OFFSETS,
+                              .gist = {KEY_CAUSE, KEY_ATTEMPT,
+                                       KEY("backoff_s", SAVED_TIME, length, SAVED_SPARSE)},
+                              .details = {KEY("records", SAVED_COUNT, records, SAVED_OPTIONAL, 1),
+                                          KEY("error", SAVED_ERROR, error, SAVED_SPARSE, ERROR_NONE)}},
+    [TRACE_GIVEN_UP] = {.subject = OF_CONSUMER,
+                        LISTS_OFFSETS,
+                        .gist = {KEY_CAUSE, KEY_ATTEMPT,
+                                 KEY("records", SAVED_COUNT, records, SAVED_OPTIONAL, 1)}},
 
     [TRACE_JOINING] = {.subject = OF_CONSUMER, .gist = {KEY_REASON}},
     [TRACE_ASSIGNED] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},

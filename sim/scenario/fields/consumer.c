@@ -3,6 +3,9 @@
 #include "scenario/scenario_limits.h"
 
 const char *const COMMIT_MODES[] = {"auto", "sync", "async", "record", NULL};
+const char *const RETRY_WAITS[] = {"sleep", "pause", NULL};
+static const char *const RETRY_ENDS[] = {"skip", "stop", NULL};
+static const char *const UNLIMITED[] = {"unlimited", NULL};
 
 const Field CONSUMER_FIELDS[] = {
     {"count", "Processes, named NAME-0, NAME-1, ... Without it, one that is named as the entry.", TAKES_WHOLE,
@@ -15,7 +18,12 @@ const Field CONSUMER_FIELDS[] = {
      "A release of a client library or of one of its bindings. Numbers alone stand for the client that comes "
      "with Kafka.",
      TAKES_CLIENT, .fallback = "4.3"},
-    {"config", "The client's settings, by its own names.", .takes = TAKES_CLIENT_CONFIG},
+    {"framework",
+     "The loop and the defaults of \"spring\" or \"connect\", with an optional release. By default the plain "
+     "loop.",
+     .takes = TAKES_FRAMEWORK},
+    {"config", "The settings of the client and of its framework, by their own names.",
+     .takes = TAKES_CLIENT_CONFIG},
     {"topics", "What it subscribes to. By default all.", .items = &(const Field){.takes = TAKES_TEXT}},
     {"commit",
      "Automatically, or by the application after each batch or record. By default enable.auto.commit decides "
@@ -23,9 +31,15 @@ const Field CONSUMER_FIELDS[] = {
      .words = COMMIT_MODES},
     {"processing", "The time for one record.", TAKES_DISTRIBUTION, .fallback = "0"},
     {"slow_records", "A share of the records takes another time.", .fields = SLOW_RECORDS_FIELDS},
+    {"calls", "A dependency that it calls for each attempt at a record, before its own processing.",
+     .takes = TAKES_TEXT},
+    {"failure_share", "The chance that an attempt at a record fails.", TAKES_NUMBER, 0, 1, .fallback = "0"},
+    {"retry", "What happens to a record that fails.", .fields = RETRY_FIELDS},
     {"batch_cost", "Added to every batch that is not empty.", TAKES_DISTRIBUTION, .fallback = "0"},
     {"on_assigned", "The time in the callback for assigned partitions.", TAKES_DISTRIBUTION, .fallback = "0"},
     {"on_revoked", "The time in the callback for revoked or lost partitions.", TAKES_DISTRIBUTION,
+     .fallback = "0"},
+    {"on_commit", "The time that a sink task of Connect takes to flush before a commit.", TAKES_DISTRIBUTION,
      .fallback = "0"},
     {"gc", "Stop-the-world pauses: one kind, or a list of kinds.", .most = LIMIT_GC_KINDS,
      .fields = GC_FIELDS, .items = &(const Field){.fields = GC_FIELDS}},
@@ -38,9 +52,8 @@ const Field CONSUMER_FIELDS[] = {
      "static one keeps its place.",
      .takes = TAKES_FLAG},
     {"shutdown_timeout",
-     "After SIGTERM the application waits this long for its consumers, and then exits without them. In "
-     "Spring "
-     "it is spring.lifecycle.timeout-per-shutdown-phase.",
+     "After SIGTERM the application waits this long for its consumers, and then exits without them. Under "
+     "Spring the default is 30s, and under Connect 5s.",
      TAKES_DURATION_OR_NEVER, .fallback = "never", .is_fixed = true},
     {"autoscale", "KEDA's Kafka scaler, with the Kubernetes autoscaler.", .fields = AUTOSCALE_FIELDS,
      .is_fixed = true},
@@ -59,6 +72,22 @@ const Field SLOW_RECORDS_FIELDS[] = {
     {"share", "The chance that a record is slow, drawn anew when it is read again.", TAKES_NUMBER, 0, 1,
      .required = true},
     {"takes", "The time for a slow record.", TAKES_DISTRIBUTION, .required = true},
+    {0},
+};
+
+const Field RETRY_FIELDS[] = {
+    {"attempts", "How many a record gets, the first included. Under Connect the default is unlimited.",
+     TAKES_WHOLE, 1, INT32_MAX, "10", .words = UNLIMITED},
+    {"backoff", "The wait after the first failure.", TAKES_DURATION, .fallback = "0"},
+    {"multiplier", "Each later wait is this many times the one before.", TAKES_NUMBER, 1, 100,
+     .fallback = "1"},
+    {"max_backoff", "No wait is longer.", TAKES_DURATION_OR_NEVER, .fallback = "never"},
+    {"wait",
+     "Whether the thread sleeps, or pauses its partitions and polls on. Under Connect the default is pause.",
+     .fallback = "sleep", .words = RETRY_WAITS},
+    {"exhausted",
+     "After its last attempt the record is given up, or the consumer stops as for a fatal error.",
+     .fallback = "skip", .words = RETRY_ENDS},
     {0},
 };
 

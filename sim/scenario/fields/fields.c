@@ -17,6 +17,8 @@ const Field SCENARIO_FIELDS[] = {
     {"seed", "Decides all that is random.", TAKES_WHOLE, 0, LIMIT_SEED, .fallback = "1"},
     {"cluster", "The brokers and the network.", .fields = CLUSTER_FIELDS},
     {"topics", "The topics, by name.", .named = &(const Field){.fields = TOPIC_FIELDS}, .required = true},
+    {"dependencies", "What consumers share outside Kafka, such as a database, by name.",
+     .named = &(const Field){.fields = DEPENDENCY_FIELDS}},
     {"consumers", "Each kind of consumer process, by name.", .named = &(const Field){.takes = TAKES_CONSUMER},
      .required = true},
     {"events", "What is done to the group, and when.", .most = LIMIT_EVENTS,
@@ -42,5 +44,14 @@ const Field CLUSTER_FIELDS[] = {
     {"coordinator_load", "How long a new coordinator takes to load its groups.", TAKES_DURATION,
      .fallback = "10ms"},
     {"config", "Broker settings, by Kafka's names.", .takes = TAKES_BROKER_CONFIG},
+    {0},
+};
+
+const Field DEPENDENCY_FIELDS[] = {
+    {"concurrency", "The calls that it serves at once. Any others wait, and are served in their order.",
+     TAKES_WHOLE, 1, LIMIT_CONCURRENCY, .required = true},
+    {"takes", "The time in which it serves one call.", TAKES_DISTRIBUTION, .required = true},
+    {"timeout", "A call that has waited this long for its turn fails, as in a pool of connections.",
+     TAKES_DURATION_OR_NEVER, .fallback = "never"},
     {0},
 };

@@ -18,6 +18,7 @@ typedef enum Takes {
     TAKES_SHARE,
     TAKES_POINT,
     TAKES_CLIENT,
+    TAKES_FRAMEWORK,
     TAKES_BROKER_RELEASE,
     TAKES_BROKER_CONFIG,
     TAKES_CLIENT_CONFIG,
@@ -53,12 +54,12 @@ typedef struct FieldSet {
     const Field *fields;
 } FieldSet;
 
-extern const Field SCENARIO_FIELDS[], BOUND_FIELDS[], CLUSTER_FIELDS[];
+extern const Field SCENARIO_FIELDS[], BOUND_FIELDS[], CLUSTER_FIELDS[], DEPENDENCY_FIELDS[];
 extern const Field TOPIC_FIELDS[], POISON_FIELDS[], WEIGHTS_FIELDS[], CURVE_FIELDS[], DAILY_FIELDS[],
     BURST_FIELDS[];
-extern const Field CONSUMER_FIELDS[], SLOW_RECORDS_FIELDS[], GC_FIELDS[], WORKERS_FIELDS[];
+extern const Field CONSUMER_FIELDS[], SLOW_RECORDS_FIELDS[], RETRY_FIELDS[], GC_FIELDS[], WORKERS_FIELDS[];
 extern const Field AUTOSCALE_FIELDS[], FAULTS_FIELDS[], CRASH_FAULT_FIELDS[], PAUSE_FAULT_FIELDS[];
-extern const char *const COMMIT_MODES[], *const SHUTDOWNS[];
+extern const char *const COMMIT_MODES[], *const RETRY_WAITS[], *const SHUTDOWNS[];
 
 /* The keys of a curve that say how its CSV is to be read. They are used up when the file is loaded. */
 extern const char *const RATE_FILE_KEYS[];
@@ -90,6 +91,6 @@ const Field *field_inside(const Field *container, const char *key);
 const Field *field_of_key(const char *key);
 
 /* Both take a key as --set does. A Kafka setting's numbers are whole, and are durations if its name ends in
- * ".ms". */
+ * ".ms". A framework's setting has the type of its row. */
 bool key_takes_whole_numbers(const char *key);
 bool key_takes_durations(const char *key);

@@ -74,8 +74,10 @@ bool key_takes_whole_numbers(const char *key)
 bool key_takes_durations(const char *key)
 {
     const Field *field = field_of_key(key);
+    const char *slash = strrchr(key, '/');
+    const Setting *setting = framework_find_setting(slash != NULL ? slash + 1 : key);
     if (field == NULL)
-        return g_str_has_suffix(key, ".ms");
+        return setting != NULL ? setting->type == SETTING_MILLIS : g_str_has_suffix(key, ".ms");
     return field->takes == TAKES_DURATION || field->takes == TAKES_DURATION_OR_NEVER ||
            field->takes == TAKES_DISTRIBUTION;
 }

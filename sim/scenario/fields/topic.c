@@ -9,6 +9,7 @@ const char *const RATE_FILE_TIMES[] = {"month-first", "day-first", "milliseconds
 const char *const RATE_FILE_DECIMALS[] = {"point", "comma", NULL};
 
 static const char *const ARRIVALS[] = {"poisson", "even", NULL};
+static const char *const ALWAYS[] = {"always", NULL};
 
 static const Field POINT_RATE = {.takes = TAKES_NUMBER, .most = LIMIT_RECORDS};
 static const Field POINT = {.takes = TAKES_POINT, .items = &POINT_RATE};
@@ -26,7 +27,7 @@ const Field TOPIC_FIELDS[] = {
     {"record_bytes", "Decides how many records fit a fetch.", TAKES_WHOLE, 1, INT32_MAX, .fallback = "100"},
     {"replicas", "Copies of each partition; no more than there are brokers are made.", TAKES_WHOLE, 1,
      LIMIT_BROKERS, .fallback = "3"},
-    {"poison", "Records that take long on every attempt, whoever reads them.",
+    {"poison", "Records that take long or fail, whoever reads them.",
      .items = &(const Field){.fields = POISON_FIELDS}},
     {"weights", "How the partitions share the records: a weight for each, or a rule. By default evenly.",
      .fields = WEIGHTS_FIELDS, .items = &(const Field){.takes = TAKES_NUMBER, .most = LIMIT_RECORDS}},
@@ -36,7 +37,10 @@ const Field TOPIC_FIELDS[] = {
 const Field POISON_FIELDS[] = {
     {"partition", "Its partition, from 0.", TAKES_WHOLE, 0, LIMIT_PARTITIONS, .fallback = "0"},
     {"offset", "Its offset.", TAKES_WHOLE, 0, LIMIT_RECORDS, .required = true},
-    {"takes", "Its processing time.", TAKES_DURATION, .required = true},
+    {"takes", "Its processing time, on every attempt. By default it takes as long as any other.",
+     .takes = TAKES_DURATION},
+    {"fails", "How many of each group's attempts at it fail, or \"always\".", TAKES_WHOLE, 0, INT32_MAX, "0",
+     .words = ALWAYS},
     {0},
 };
 

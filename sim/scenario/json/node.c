@@ -152,7 +152,7 @@ bool node_is_object(const Node *node, const Field *fields)
             continue;
         Nearest nearest = {.typed = member.key};
         fields_offer(fields, &nearest);
-        if (family_with_setting(member.key, NULL) != NULL ||
+        if (family_with_setting(member.key, NULL) != NULL || framework_find_setting(member.key) != NULL ||
             settings_find(&BROKER_SETTINGS, member.key) != NULL)
             node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");
         node_refuse_unknown(&member, "key", &nearest);

@@ -19,7 +19,7 @@ typedef struct Writing {
 
 static bool is_client_setting(const char *key)
 {
-    return family_accepting_setting(key) != NULL;
+    return family_accepting_setting(key) != NULL || framework_with_setting(key) != FRAMEWORK_NONE;
 }
 
 static bool is_setting(const char *key)
@@ -126,13 +126,19 @@ static bool fits_entry(const cJSON *entry, char *const *steps)
     const char *key = steps[0];
     if (strcmp(key, "autoscale") == 0 && steps[1] != NULL)
         return !is_switched_off(entry, key);
+    const FrameworkKind owner =
+        strcmp(key, "on_commit") == 0 ? FRAMEWORK_CONNECT : framework_with_setting(key);
+    if (owner != FRAMEWORK_NONE)
+        return override_framework_in(entry).kind == owner;
     const ClientFamily *family = override_release_in(entry, "client").family;
+    if (strcmp(key, "framework") == 0)
+        return family == family_default();
     return family_takes_entry_key(family, key) &&
            (!is_client_setting(key) || settings_accept(family->settings, key));
 }
 
-/* Among clients of several families a key goes to those that have it, and an autoscaler's to those with one.
- * If there are none it goes to all, and the reader may say why not. */
+/* Among several client families or frameworks a key goes to those that have it, and an autoscaler's to those
+ * with one. If there are none it goes to all, and the reader may say why not. */
 static bool write_in_consumers(cJSON *consumers, char *const *steps, Writing *writing, GError **error)
 {
     bool fits_any = false;
@@ -155,6 +161,9 @@ static void offer_settings(const SettingTable *table, Nearest *nearest)
 static bool refuse_key(const char *key, GError **error)
 {
     const bool of_deploy = fields_have(EVENT_FORMS[EVENT_DEPLOY].fields, key);
+    if (fields_have(RETRY_FIELDS, key) || fields_have(DEPENDENCY_FIELDS, key))
+        return refuse(error, "\"%s\" needs its path, as in %s/%s", key,
+                      fields_have(RETRY_FIELDS, key) ? "retry" : "dependencies/NAME", key);
     if (of_deploy || fields_have(AUTOSCALE_FIELDS, key))
         return refuse(error, "\"%s\" needs its path, as in %s/%s", key, of_deploy ? "events/0" : "autoscale",
                       key);
@@ -167,6 +176,8 @@ static bool refuse_key(const char *key, GError **error)
     offer_settings(&BROKER_SETTINGS, &nearest);
     for (const ClientFamily *const *family = CLIENT_FAMILIES + 1; *family != NULL; family++)
         offer_settings((*family)->settings, &nearest);
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)
+        offer_settings(framework_facts(kind)->settings, &nearest);
     return refuse_unknown(error, "key", &nearest);
 }
 
@@ -186,6 +197,8 @@ static bool write_from_root(cJSON *root, char *const *steps, Writing *writing, G
     if (depth > 1 && is_named && json_get(section, steps[1]) == NULL &&
         (depth > 2 || !cJSON_IsObject(writing->value)))
         return refuse_missing(section, is_topics ? "topic" : "consumer entry", steps[1], error);
+    if (depth > 2 && strcmp(steps[0], "dependencies") == 0 && json_get(section, steps[1]) == NULL)
+        return refuse_missing(section, "dependency", steps[1], error);
     if (depth > 1 && strcmp(steps[0], "events") == 0 &&
         (!cJSON_IsArray(section) || json_step(section, steps[1]) == NULL))
         return refuse_missing(section, "event", steps[1], error);

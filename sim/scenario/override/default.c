@@ -5,8 +5,21 @@
 Release override_release_in(const cJSON *owner, const char *key)
 {
     const char *named = cJSON_GetStringValue(json_get(owner, key));
-    Release release = {0};
-    return named != NULL && release_parse(named, &release, NULL) ? release : release_default_client();
+    const char *framework = cJSON_GetStringValue(json_get(owner, "framework"));
+    Release release = release_default_client();
+    const bool is_read =
+        named != NULL ? release_parse(named, &release, NULL)
+                      : framework != NULL && framework_parse(framework, &(FrameworkSpec){0}, &release, NULL);
+    return is_read ? release : release_default_client();
+}
+
+FrameworkSpec override_framework_in(const cJSON *entry)
+{
+    const char *named = cJSON_GetStringValue(json_get(entry, "framework"));
+    FrameworkSpec framework = {0};
+    Release client = release_default_client();
+    return named != NULL && framework_parse(named, &framework, &client, NULL) ? framework
+                                                                              : (FrameworkSpec){0};
 }
 
 /* What a Kafka setting is when `owner`, a consumer entry or the cluster, leaves it out. */
@@ -29,8 +42,15 @@ static cJSON *default_of_setting(const cJSON *owner, const char *key)
 
 cJSON *override_default(const Field *field, const cJSON *owner, const char *key)
 {
+    const FrameworkKind framework = override_framework_in(owner).kind;
+    if (field == NULL && framework_find_setting(key) != NULL)
+        return cJSON_CreateString(framework_find_setting(key)->defaults[0].value);
     if (field == NULL)
         return default_of_setting(owner, key);
+    if (framework != FRAMEWORK_NONE && strcmp(key, "shutdown_timeout") == 0)
+        return json_duration(framework_facts(framework)->shutdown_timeout);
+    if (framework == FRAMEWORK_CONNECT && strcmp(key, "attempts") == 0)
+        return NULL;
     /* Its row has no default, since a stated count also numbers the names. */
     if (strcmp(key, "count") == 0)
         return cJSON_CreateNumber(1);

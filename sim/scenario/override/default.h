@@ -11,3 +11,6 @@ Release override_release_in(const cJSON *owner, const char *key);
 /* Returns new JSON for the default of `key`, whose row is `field`, or NULL if it has none. A Kafka setting
  * has no row, and follows the release of `owner`, a consumer entry or the cluster. */
 cJSON *override_default(const Field *field, const cJSON *owner, const char *key);
+
+/* The framework that a consumer entry names, with its defaults. It is none if the name cannot be read. */
+FrameworkSpec override_framework_in(const cJSON *entry);

@@ -41,7 +41,12 @@ static void refuse_unknown_setting(const Node *node, Release release)
 {
     const SettingTable *table = setting_table_of(release);
     refuse_misplaced_setting(node, release.family);
+    if (strcmp(node->key, "spring.kafka.listener.concurrency") == 0)
+        node_refuse(node, "write this as the entry's \"threads\"");
     Nearest nearest = {.typed = node->key};
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)
+        for (const Setting *setting = framework_facts(kind)->settings->rows; setting->name != NULL; setting++)
+            nearest_offer(&nearest, setting->name);
     for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         nearest_offer(&nearest, setting->name);
     for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
@@ -121,6 +126,9 @@ static void read_setting(const Node *node, Release release, void *values)
     /* A change of client unsets the settings of the family that it leaves. */
     if (cJSON_IsNull(node->json) && (table == &BROKER_SETTINGS ? settings_accept(table, node->key)
                                                                : family_accepting_setting(node->key) != NULL))
+        return;
+    /* The framework's reader takes these. */
+    if (table != &BROKER_SETTINGS && framework_with_setting(node->key) != FRAMEWORK_NONE)
         return;
     if (setting_is_share_only(node->key, release))
         pass_over_share_setting(node, release);

@@ -1,6 +1,9 @@
 /* What depends on the client family is left to its EntryRules. */
 #include "scenario/read/consumer_spec.h"
 
+#include "scenario/application/dependencies.h"
+#include "scenario/application/framework.h"
+#include "scenario/application/retry.h"
 #include "scenario/read/config.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/entry_rules.h"
@@ -35,6 +38,9 @@ static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
     const Node config = node_member(node, "config");
     const Node automatic = node_member(&config, "enable.auto.commit");
+    /* Both frameworks switch automatic commits off, unless they are asked for. */
+    if (spec->framework.kind != FRAMEWORK_NONE && automatic.json == NULL)
+        spec->settings.auto_commit = false;
     spec->commit = (CommitMode)node_choice_among(
         MEMBER(node, "commit"), spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, COMMIT_MODES);
     if (automatic.json != NULL && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
@@ -129,12 +135,13 @@ static void refuse_other_families_keys(const Node *entry, const ClientFamily *fa
 static void read_client(const Node *entry, ConsumerSpec *spec)
 {
     const Node config = node_member(entry, "config");
-    spec->release = node_release(MEMBER(entry, "client"), release_default_client());
+    read_framework_and_client(entry, spec);
     spec->behaviour = behaviour_of_client(spec->release);
     spec->rebalance_callback = true;
     read_settings(&config, spec->release, &spec->settings);
     doubt_placeholders(&config);
     read_commit_mode(entry, spec);
+    read_framework_settings(entry, spec);
     spec->release.family->entry_rules->read(entry, spec);
     refuse_other_families_keys(entry, spec->release.family);
     check_protocol(&config, spec);
@@ -205,11 +212,14 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
         rules->warn_of_bugs(node, spec);
     spec->work.ordinary = read_distribution(MEMBER(node, "processing"));
     read_slow_records(MEMBER(node, "slow_records"), &spec->work);
+    spec->dependency = read_dependency_name(MEMBER(node, "calls"));
+    read_retry(node, spec);
     spec->batch_cost = read_distribution(MEMBER(node, "batch_cost"));
     spec->on_assigned = read_distribution(MEMBER(node, "on_assigned"));
     spec->on_revoked = read_distribution(MEMBER(node, "on_revoked"));
     read_gc(MEMBER(node, "gc"), spec);
     read_workers(MEMBER(node, "workers"), spec);
+    check_framework_keys(node, spec);
     if (spec->workers > 0 && spec->commit == COMMIT_RECORD)
         node_refuse(MEMBER(node, "commit"),
                     "\"record\" needs the polling thread to do the work; with workers use \"sync\"");

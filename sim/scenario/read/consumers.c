@@ -21,6 +21,8 @@ static void read_entry(const Node *node, const PodEvents *events, EntrySpec *ent
     entry->threads = (int)node_integer(MEMBER(node, "threads"));
     entry->count = (int)node_integer(MEMBER(node, "count"));
     read_pods(node, events, entry);
+    if (entry->spec->framework.kind != FRAMEWORK_NONE && !node_present(MEMBER(node, "shutdown_timeout")))
+        entry->shutdown_timeout = framework_facts(entry->spec->framework.kind)->shutdown_timeout;
     const int processes = entry->replicas * entry->pods_per_replica;
     entry->first_process = scenario->process_count;
     entry->first_consumer = scenario->consumer_count;

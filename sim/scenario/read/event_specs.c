@@ -10,6 +10,13 @@ typedef struct DeployedEntry {
     const ConsumerSpec *spec;
 } DeployedEntry;
 
+/* Any other field of a "set" replaces the entry's as a whole. */
+static bool is_merged_by_key(const Node *field)
+{
+    return cJSON_IsObject(field->json) &&
+           (strcmp(field->key, "config") == 0 || strcmp(field->key, "retry") == 0);
+}
+
 static cJSON *merge_set_over_entry(const cJSON *entry, const Node *set)
 {
     cJSON *merged = cJSON_Duplicate(entry, true);
@@ -18,11 +25,11 @@ static cJSON *merge_set_over_entry(const cJSON *entry, const Node *set)
             node_refuse(&field, "an event's \"set\" cannot change this; %s",
                         strcmp(field.key, "count") == 0 ? "use a \"scale\" event"
                                                         : "give the other processes an entry of their own");
-        else if (strcmp(field.key, "config") != 0 || !cJSON_IsObject(field.json))
+        else if (!is_merged_by_key(&field))
             json_set(merged, field.key, cJSON_Duplicate(field.json, true));
         else
             for (Node setting = {0}; node_next(&field, &setting);)
-                json_set(json_ensure_object(merged, "config"), setting.key,
+                json_set(json_ensure_object(merged, field.key), setting.key,
                          cJSON_Duplicate(setting.json, true));
     }
     return merged;

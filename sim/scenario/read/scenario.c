@@ -1,9 +1,12 @@
 /* Reads a whole document into a Scenario.
  *
- * The order of the parts matters. Topics come first, since consumers name them. Consumers look ahead at the
- * events, to make room for every pod that a deploy or a scale event can start. Events may add partitions, so
- * partitions are numbered after them. The cluster and the groups come last, as they depend on every consumer
- * that any event may start. The first error sticks, and each later part then reads nothing. */
+ * The order of the parts matters. Topics and dependencies come first, since consumers name them. Consumers
+ * look ahead at the events, to make room for every pod that a deploy or a scale event can start. Events may
+ * add partitions, so partitions are numbered after them. The cluster and the groups come last, as they depend
+ * on every consumer that any event may start. The first error sticks, and each later part then reads nothing.
+ */
+#include "scenario/application/dependencies.h"
+#include "scenario/application/unplayed.h"
 #include "scenario/read/cluster.h"
 #include "scenario/read/consumers.h"
 #include "scenario/read/events.h"
@@ -104,11 +107,14 @@ Scenario *scenario_read(const Document *document, GError **error)
     const Node root = {.reader = &reader, .json = document->json};
     read_heading(&root);
     read_topics(MEMBER(&root, "topics"));
+    read_dependencies(MEMBER(&root, "dependencies"));
     read_consumers(MEMBER(&root, "consumers"), MEMBER(&root, "events"));
     read_events(MEMBER(&root, "events"), MEMBER(&root, "consumers"));
     number_partitions(MEMBER(&root, "topics"));
     read_cluster(MEMBER(&root, "cluster"));
     form_groups(&root);
+    check_dependencies(&root);
+    warn_of_unplayed_keys(&root);
     read_expect(MEMBER(&root, "expect"));
     read_assumed(MEMBER(&root, "assumed"));
     if (reader.error == NULL) {

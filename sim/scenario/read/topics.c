@@ -1,5 +1,6 @@
 #include "scenario/read/topics.h"
 
+#include "scenario/application/retry.h"
 #include "scenario/read/rate.h"
 #include "scenario/read/weights.h"
 #include "scenario/scenario_limits.h"
@@ -108,7 +109,10 @@ static void read_poison(const Node *list, TopicSpec *topic)
             node_refuse(MEMBER(&node, "partition"), "the topic has no partition %d", partition);
         topic->poison[topic->poison_count++] =
             (PoisonRecord){topic->first_partition + partition, node_integer(MEMBER(&node, "offset")),
-                           node_duration(MEMBER(&node, "takes"))};
+                           node_duration_or(MEMBER(&node, "takes"), POISON_TAKES_USUAL),
+                           read_count_or_endless(MEMBER(&node, "fails"))};
+        if (!node_present(MEMBER(&node, "takes")) && !node_present(MEMBER(&node, "fails")))
+            node_refuse(&node, "give \"takes\", \"fails\" or both");
     }
     qsort(topic->poison, (size_t)topic->poison_count, sizeof(PoisonRecord), compare_poison);
 }

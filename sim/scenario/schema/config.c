@@ -145,17 +145,24 @@ static void allow_share_settings(cJSON *schema, Release release)
     }
 }
 
-cJSON *schema_of_config(Release release)
+static void add_table(cJSON *schema, const SettingTable *table, Release release)
 {
-    const SettingTable *table = setting_table_of(release);
-    cJSON *schema =
-        schema_literal("{'type': ['object', 'null'], 'additionalProperties': false, 'properties': {}}");
     for (const Setting *setting = table->rows; setting->name != NULL; setting++)
         for (const char *const *name = (const char *const[]){setting->name, setting->alias, NULL};
              *name != NULL; name++)
             json_set(json_get(schema, "properties"), *name, schema_of_setting(setting, release));
     for (const UnmodelledSetting *row = table->unmodelled; row->pattern != NULL; row++)
         add_unmodelled(schema, row);
+}
+
+cJSON *schema_of_config(Release release)
+{
+    cJSON *schema =
+        schema_literal("{'type': ['object', 'null'], 'additionalProperties': false, 'properties': {}}");
+    add_table(schema, setting_table_of(release), release);
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)
+        if (release.family == family_default())
+            add_table(schema, framework_facts(kind)->settings, release);
     allow_share_settings(schema, release);
     if (release.family != NULL)
         allow_unsetting(schema, release.family);

@@ -10,6 +10,7 @@ static const char *const DEFINITIONS[TAKES_COUNT] = {
     [TAKES_SHARE] = "pod_share",
     [TAKES_POINT] = "point",
     [TAKES_CLIENT] = "client_release",
+    [TAKES_FRAMEWORK] = "framework_release",
     [TAKES_BROKER_RELEASE] = "broker_release",
     [TAKES_BROKER_CONFIG] = "broker_config",
     [TAKES_CLIENT_CONFIG] = "client_config",

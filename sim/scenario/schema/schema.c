@@ -172,6 +172,9 @@ static cJSON *definitions(void)
         [TAKES_POINT] = schema_literal("{'type': 'array', 'minItems': 2, 'maxItems': 2, 'items': [{'$ref': "
                                        "'#/definitions/duration'}, {'type': 'number', 'minimum': 0}]}"),
         [TAKES_CLIENT] = client_release(),
+        [TAKES_FRAMEWORK] =
+            with_pattern("{'type': ['string', 'null'], 'examples': ['spring', 'spring-3.3', 'connect']}",
+                         "^(spring|connect)(-" RELEASE_PATTERN ")?$"),
         [TAKES_BROKER_RELEASE] =
             with_pattern("{'type': ['string', 'null'], 'examples': ['3.9', '4.1']}", "^" RELEASE_PATTERN "$"),
         [TAKES_BROKER_CONFIG] = schema_of_config(release_of_brokers(release_default_client())),

@@ -1,0 +1,6 @@
+sources = files(
+  'dependencies.c',
+  'framework.c',
+  'retry.c',
+  'unplayed.c',
+)
