@@ -14,7 +14,7 @@ typedef enum FrameworkKind {
 
 typedef enum ListenerType { LISTENER_SINGLE, LISTENER_BATCH } ListenerType;
 
-typedef enum AckMode {
+typedef enum SpringAckMode {
     ACK_BATCH,
     ACK_RECORD,
     ACK_TIME,
@@ -22,11 +22,11 @@ typedef enum AckMode {
     ACK_COUNT_TIME,
     ACK_MANUAL,
     ACK_MANUAL_IMMEDIATE,
-} AckMode;
+} SpringAckMode;
 
 typedef struct SpringSpec {
     int listener_type; /* a ListenerType */
-    int ack_mode;      /* an AckMode */
+    int ack_mode;      /* a SpringAckMode */
     int64_t ack_count;
     Micros ack_time;
     Micros poll_timeout;

@@ -22,3 +22,6 @@ void dependencies_free(const World *world);
 
 /* Makes one call, now. */
 DependencyCall dependency_call(World *world, const DependencySpec *spec, int group, int consumer);
+
+/* Tells the trace that the scenario's "fail" or "slow" of a dependency begins now. */
+void dependency_announce(const World *world, const EventSpec *event);

@@ -39,6 +39,11 @@ Lineup *scenario_lineup(const Scenario *scenario)
         g_assert(group->first_group_partition == lineup->group_partition_count);
         lineup_add_group(lineup, group->name, group->topics);
     }
+    for (int i = 0; i < scenario->dependency_count; i++) {
+        const DependencySpec *spec = &scenario->dependencies[i];
+        lineup_add_dependency(
+            lineup, (LineupDependency){spec->name, spec->concurrency, micros_round(spec->takes.mean_us)});
+    }
     for (int entry = 0; entry < scenario->entry_count; entry++)
         enrol_entry(lineup, scenario, &scenario->entries[entry]);
     return lineup;

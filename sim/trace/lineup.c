@@ -18,6 +18,7 @@ void lineup_free(Lineup *lineup)
     g_free(lineup->topics);
     g_free(lineup->topic_of_partition);
     g_free(lineup->groups);
+    g_free(lineup->dependencies);
     g_free(lineup->entries);
     g_free(lineup->processes);
     g_free(lineup->consumers);
@@ -64,6 +65,14 @@ void lineup_add_group(Lineup *lineup, const char *name, TopicSet topics)
     group.group_partition_count = lineup->group_partition_count - group.first_group_partition;
     lineup->groups = with_room(lineup->groups, lineup->group_count, sizeof(LineupGroup));
     lineup->groups[lineup->group_count++] = group;
+}
+
+void lineup_add_dependency(Lineup *lineup, LineupDependency dependency)
+{
+    dependency.name = g_string_chunk_insert(lineup->names, dependency.name);
+    lineup->dependencies =
+        with_room(lineup->dependencies, lineup->dependency_count, sizeof(LineupDependency));
+    lineup->dependencies[lineup->dependency_count++] = dependency;
 }
 
 void lineup_add_entry(Lineup *lineup, LineupEntry entry)

@@ -38,6 +38,13 @@ typedef struct LineupEntry {
     bool rejoins_without_poll; /* it has no rebalance callback for the client to wait for */
 } LineupEntry;
 
+/* Something outside Kafka that consumers call for each record. */
+typedef struct LineupDependency {
+    const char *name;
+    int concurrency; /* the calls that it serves at once, or 0 */
+    Micros takes;    /* the mean time in which it serves one, or 0 */
+} LineupDependency;
+
 typedef struct LineupProcess {
     const char *name;
     int entry;
@@ -68,6 +75,8 @@ typedef struct Lineup {
     int group_count;
     LineupGroup *groups;
     int group_partition_count;
+    int dependency_count;
+    LineupDependency *dependencies;
     int entry_count;
     LineupEntry *entries;
     int process_count;
@@ -86,6 +95,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lineup, lineup_free)
  * process belongs to the entry that was added last, and a consumer to the last process. */
 void lineup_add_topic(Lineup *lineup, const char *name, int partitions, int most_partitions);
 void lineup_add_group(Lineup *lineup, const char *name, TopicSet topics);
+void lineup_add_dependency(Lineup *lineup, LineupDependency dependency);
 void lineup_add_entry(Lineup *lineup, LineupEntry entry);
 void lineup_add_process(Lineup *lineup, const char *name, bool is_spare);
 void lineup_add_consumer(Lineup *lineup, const char *name);

@@ -1,8 +1,9 @@
 /* The events that say what happened to a group. The model reports them as it plays, and a saved trace gives
  * them back. Metrics, story, pictures and guarantees all derive from this one stream.
  *
- * Events come in order of time. Groups, consumers, entries, topics and partitions are numbers, which a Lineup
- * names. A fingerprint hashes the numbers of kinds and causes, so new ones are added at the end. */
+ * Events come in order of time. Groups, consumers, entries, topics, partitions and dependencies are numbers,
+ * which a Lineup names. A fingerprint hashes the numbers of kinds and causes, so new ones are added at the
+ * end. */
 #pragma once
 
 #include "engine/micros.h"
@@ -81,6 +82,13 @@ typedef enum TraceKind {
     TRACE_FAILING,        /* length: every attempt that ends in that time fails */
     TRACE_ATTEMPT_FAILED, /* cause, error, offsets, records, attempt; length, of the back-off that follows */
     TRACE_GIVEN_UP,       /* cause, offsets, records, attempt */
+
+    /* What a shared dependency does. */
+    TRACE_DEPENDENCY_FAILING, /* dependency, length */
+    TRACE_DEPENDENCY_SLOWED,  /* dependency, length, factor */
+    /* A consumer's latest calls, of which the last has just been made, take `length` longer in all than an
+       idle and healthy dependency would: dependency, length, since, records. */
+    TRACE_DEPENDENCY_DELAYED,
     TRACE_KIND_COUNT,
 } TraceKind;
 
@@ -168,6 +176,7 @@ typedef struct TraceEvent {
     int topic;
     int topic_size;   /* in partitions, once they are added */
     int event_number; /* its place in the scenario's file; negative for the start of an entry */
+    int dependency;
     int entry;
     int pods;
     int partition_cap;  /* the partitions that KEDA allows a pod each for */

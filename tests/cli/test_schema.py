@@ -196,7 +196,7 @@ class Schema(ProgramTest):
         self.assertEqual(set(described_keys(SCHEMA | {"definitions": others})), used)
 
     def test_the_reader_reads_no_other_key(self):
-        source = "".join(path.read_text() for path in (ROOT / "sim/scenario").glob("read*.c"))
+        source = "".join(path.read_text() for path in (ROOT / "sim/scenario").glob("*/*.c"))
         read = set(re.findall(r'(?:MEMBER|node_member|node_require)\([&\w]+, "([^"]+)"\)', source))
         self.assertGreater(len(read), 80)
         self.assertEqual(read - {key for key, _ in described_keys(SCHEMA)}, set())
@@ -233,15 +233,19 @@ class Schema(ProgramTest):
     def test_the_settings_and_their_defaults_are_the_tables(self):
         page = (ROOT / "docs/settings.md").read_text()
         known = set()
-        for name, client, path in [
-            ("java", "4.3", ("consumers", "app", "config")),
-            ("librdkafka", "librdkafka", ("consumers", "app", "config")),
-            ("broker", "4.3", ("cluster", "config")),
+        for name, key, value, path in [
+            ("java", "client", "4.3", ("consumers", "app", "config")),
+            ("librdkafka", "client", "librdkafka", ("consumers", "app", "config")),
+            ("spring", "framework", "spring", ("consumers", "app", "config")),
+            ("connect", "framework", "connect", ("consumers", "app", "config")),
+            ("broker", "client", "4.3", ("cluster", "config")),
         ]:
             settings = DEFINITIONS[f"{name}_config"]["properties"]
             known |= set(settings)
-            plain = changed(SMALL | {"cluster": {}}, ("consumers", "app", "client"), client)
-            config = {key: schema.get("default") for key, schema in settings.items()}
+            plain = changed(SMALL | {"cluster": {}}, ("consumers", "app", key), value)
+            # A framework changes some of its client's defaults, so only its own settings are stated.
+            inherited = DEFINITIONS["java_config"]["properties"] if key == "framework" else {}
+            config = {own: schema.get("default") for own, schema in settings.items() if own not in inherited}
             config.pop("group.remote.assignor", None)
             self.check_valid(changed(plain, path, config))
             self.assertEqual(

@@ -2,6 +2,7 @@
 
 #include "model/broker/controller.h"
 #include "model/broker/group.h"
+#include "model/dependency.h"
 #include "model/ops/pod.h"
 #include "model/ops/reconcile.h"
 
@@ -143,7 +144,9 @@ static void act(void *owner)
 {
     const ScheduledEvent *scheduled = owner;
     const EventSpec *event = &scheduled->event;
-    if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
+    if (event->dependency != NULL)
+        dependency_announce(scheduled->fleet->world, event);
+    else if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
         act_on_workload(scheduled);
     else if (event->consumer_count > 0)
         act_on_consumers(scheduled);

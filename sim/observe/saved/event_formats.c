@@ -10,6 +10,7 @@
 #define KEY_ATTEMPT KEY("attempt", SAVED_COUNT, attempt, SAVED_SPARSE)
 #define KEY_BROKER KEY("broker", SAVED_SIGNED, broker, SAVED_REQUIRED)
 #define KEY_CAUSE KEY("cause", SAVED_CAUSE, cause, SAVED_SPARSE, CAUSE_NONE)
+#define KEY_DEPENDENCY KEY("dependency", SAVED_DEPENDENCY, dependency, SAVED_REQUIRED)
 #define KEY_ENTRY KEY("entry", SAVED_ENTRY, entry, SAVED_REQUIRED)
 #define KEY_ERROR KEY("error", SAVED_ERROR, error, SAVED_REQUIRED)
 #define KEY_GENERATION KEY("generation", SAVED_SIGNED, generation, SAVED_SPARSE, NO_GENERATION)
@@ -91,6 +92,16 @@ static const EventFormat FORMATS[TRACE_KIND_COUNT] = {
     [TRACE_EVENT_SKIPPED] = {.subject = OF_SCRIPT,
                              .gist = {KEY_CAUSE, KEY("number", SAVED_SIGNED, event_number, SAVED_REQUIRED)},
                              .details = {KEY_BROKER}},
+
+    [TRACE_DEPENDENCY_FAILING] = {.subject = OF_CLUSTER, .gist = {KEY_DEPENDENCY, KEY_LENGTH}},
+    [TRACE_DEPENDENCY_SLOWED] = {.subject = OF_CLUSTER,
+                                 .gist = {KEY_DEPENDENCY, KEY_LENGTH,
+                                          KEY("factor", SAVED_REAL, factor, SAVED_OPTIONAL)}},
+    [TRACE_DEPENDENCY_DELAYED] = {.subject = OF_POD,
+                                  .gist = {KEY_DEPENDENCY,
+                                           KEY("length_s", SAVED_TIME, length, SAVED_REQUIRED),
+                                           KEY("calls", SAVED_COUNT, records, SAVED_REQUIRED)},
+                                  .details = {KEY_SINCE}},
 
     [TRACE_DEPLOY_BEGAN] = {.subject = OF_CLUSTER,
                             .gist = {KEY_ENTRY, KEY_PODS},

@@ -1,6 +1,6 @@
-/* Topics, groups, entries and processes are each a list of objects with a "name". A name alone stands for an
- * object that gives nothing else: a group that reads every topic, an entry of one process, a process of one
- * consumer. */
+/* Topics, groups, dependencies, entries and processes are each a list of objects with a "name". A name alone
+ * stands for an object that gives nothing else: a group that reads every topic, an entry of one process, a
+ * process of one consumer. */
 #include "observe/saved/first_line.h"
 
 #include "engine/failure.h"
@@ -23,6 +23,12 @@ static const SavedField LINEUP_FIELDS[] = {
 static const SavedField TOPIC_FIELDS[] = {
     {"partitions", SAVED_INT, .offset = offsetof(LineupTopic, partitions), SAVED_REQUIRED},
     {"most_partitions", SAVED_INT, .offset = offsetof(LineupTopic, most_partitions), SAVED_OPTIONAL},
+    {0},
+};
+
+static const SavedField DEPENDENCY_FIELDS[] = {
+    {"concurrency", SAVED_INT, .offset = offsetof(LineupDependency, concurrency)},
+    {"takes_s", SAVED_TIME, .offset = offsetof(LineupDependency, takes)},
     {0},
 };
 
@@ -78,6 +84,10 @@ void saved_lineup_write(cJSON *line, const Lineup *lineup)
         for (int j = 0; j < read->count; j++)
             cJSON_AddItemToArray(names, cJSON_CreateString(lineup->topics[read->topics[j]].name));
     }
+    cJSON *dependencies = lineup->dependency_count > 0 ? cJSON_AddArrayToObject(line, "dependencies") : NULL;
+    for (int i = 0; i < lineup->dependency_count; i++)
+        saved_fields_write(add_named(dependencies, lineup->dependencies[i].name), DEPENDENCY_FIELDS,
+                           &lineup->dependencies[i], NULL);
     cJSON *entries = cJSON_AddArrayToObject(line, "entries");
     for (int i = 0, process = 0; i < lineup->entry_count; i++) {
         cJSON *entry = add_named(entries, lineup->entries[i].name);
@@ -149,6 +159,15 @@ static bool read_group(Lineup *lineup, const char *name, const cJSON *facts, GEr
                   MOST_PARTITIONS);
 }
 
+static bool read_dependency(Lineup *lineup, const char *name, const cJSON *facts, GError **error)
+{
+    LineupDependency dependency = {.name = name};
+    if (!saved_fields_read(facts, DEPENDENCY_FIELDS, &dependency, NULL, error))
+        return false;
+    lineup_add_dependency(lineup, dependency);
+    return true;
+}
+
 static bool read_consumer(Lineup *lineup, const char *name, const cJSON *facts, GError **error)
 {
     (void)facts;
@@ -209,6 +228,7 @@ Lineup *saved_lineup_read(const cJSON *line, GError **error)
     g_autoptr(Lineup) lineup = read_span(line, error);
     const bool is_read = lineup != NULL && read_items(lineup, line, "topics", NULL, read_topic, error) &&
                          read_items(lineup, line, "groups", NULL, read_group, error) &&
+                         read_items(lineup, line, "dependencies", NULL, read_dependency, error) &&
                          read_items(lineup, line, "entries", NULL, read_entry, error) &&
                          ((lineup->group_count > 0 && lineup->entry_count > 0) ||
                           refuse(error, "a lineup lists at least one of \"groups\" and one of \"entries\""));

@@ -8,11 +8,11 @@
 static const char *noun_of(SavedType type)
 {
     static const char *const nouns[] = {
-        [SAVED_GROUP] = "group", [SAVED_CONSUMER] = "consumer",   [SAVED_ENTRY] = "entry",
-        [SAVED_TOPIC] = "topic", [SAVED_PARTITION] = "partition", [SAVED_LEADER] = "consumer",
-        [SAVED_KIND] = "event",  [SAVED_CAUSE] = "cause",         [SAVED_REASON] = "reason",
-        [SAVED_API] = "request", [SAVED_ASSIGNOR] = "assignor",   [SAVED_ERROR] = "error",
-        [SAVED_THROWN] = "error"};
+        [SAVED_GROUP] = "group",  [SAVED_CONSUMER] = "consumer",    [SAVED_ENTRY] = "entry",
+        [SAVED_TOPIC] = "topic",  [SAVED_PARTITION] = "partition",  [SAVED_LEADER] = "consumer",
+        [SAVED_KIND] = "event",   [SAVED_CAUSE] = "cause",          [SAVED_REASON] = "reason",
+        [SAVED_API] = "request",  [SAVED_ASSIGNOR] = "assignor",    [SAVED_ERROR] = "error",
+        [SAVED_THROWN] = "error", [SAVED_DEPENDENCY] = "dependency"};
     return nouns[type];
 }
 
@@ -28,6 +28,8 @@ static const char *name_at(const SavedNames *names, SavedType type, int number)
         return number < lineup->consumer_count ? lineup->consumers[number].name : NULL;
     case SAVED_ENTRY:
         return number < lineup->entry_count ? lineup->entries[number].name : NULL;
+    case SAVED_DEPENDENCY:
+        return number < lineup->dependency_count ? lineup->dependencies[number].name : NULL;
     case SAVED_TOPIC:
         return number < lineup->topic_count ? lineup->topics[number].name : NULL;
     case SAVED_KIND:

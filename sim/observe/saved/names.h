@@ -12,6 +12,7 @@ typedef enum SavedType {
     SAVED_GROUP,
     SAVED_CONSUMER,
     SAVED_ENTRY,
+    SAVED_DEPENDENCY,
     SAVED_TOPIC,
     SAVED_PARTITION,
     SAVED_LEADER, /* a consumer, or null for TRACE_SOMEBODY */

@@ -60,7 +60,7 @@ static void warn_of_idle_setting(const Node *config, const char *key, bool is_re
 
 static void warn_of_idle_settings(const Node *config, const ConsumerSpec *spec)
 {
-    const AckMode mode = (AckMode)spec->framework.spring.ack_mode;
+    const SpringAckMode mode = (SpringAckMode)spec->framework.spring.ack_mode;
     warn_of_idle_setting(config, ACK_MODE_KEY, spec->commit != COMMIT_AUTO, "under automatic commits");
     warn_of_idle_setting(config, "spring.kafka.listener.ack-count",
                          mode == ACK_COUNT || mode == ACK_COUNT_TIME,

@@ -14,6 +14,7 @@ static const char *const COORDINATOR[] = {"coordinator", NULL};
     {"do", "What happens.", TAKES_TEXT, .required = true},                                                   \
     {"id", "A name for it in --set, as in events/ID/for.", .takes = TAKES_TEXT}
 #define WHO {"who", "A consumer entry, a process or a thread.", TAKES_TEXT, .required = true}
+#define WHO_OR_DEPENDENCY {"who", "A consumer entry, a process, a thread or a dependency.", TAKES_TEXT, .required = true}
 #define ENTRY {"who", "A consumer entry.", TAKES_TEXT, .required = true}
 #define FOR {"for", "How long it lasts.", TAKES_DISTRIBUTION, .required = true}
 #define SET {"set", "Consumer fields that are merged over the entry's.", .takes = TAKES_CONSUMER_CHANGE}
@@ -57,6 +58,7 @@ static const Field DEPLOY[] = {
 
 static const Field ON_CONSUMER[] = {AT_DO_ID, WHO, {0}};
 static const Field LASTING[] = {AT_DO_ID, WHO, FOR, {0}};
+static const Field FAIL[] = {AT_DO_ID, WHO_OR_DEPENDENCY, FOR, {0}};
 static const Field START[] = {AT_DO_ID, WHO, SET, {0}};
 static const Field BROKER_DOWN[] = {AT_DO_ID, BROKER(true), {0}};
 static const Field BROKER_UP[] = {AT_DO_ID, BROKER(false), {0}};
@@ -64,7 +66,7 @@ static const Field BARE[] = {AT_DO_ID, {0}};
 
 static const Field SLOW[] = {
     AT_DO_ID,
-    WHO,
+    WHO_OR_DEPENDENCY,
     {"factor", "Work takes this many times as long.", TAKES_NUMBER, 1e-3, 1e6, .required = true},
     FOR,
     {0},
@@ -93,7 +95,7 @@ static const Field SCALE[] = {
 const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
     [EVENT_PAUSE] = {"The whole process freezes, heartbeats too.", LASTING},
     [EVENT_STALL] = {"The next record takes that much longer; other threads go on.", LASTING},
-    [EVENT_SLOW] = {"Records and batch costs take longer.", SLOW},
+    [EVENT_SLOW] = {"Records and batch costs take longer, or a dependency's calls do.", SLOW},
     [EVENT_CRASH] = {"The process is killed: no commit, no LeaveGroup.", ON_CONSUMER},
     [EVENT_STOP] = {"It finishes its batch, commits as usual, and closes.", ON_CONSUMER},
     [EVENT_START] = {"A new process starts.", START},
@@ -106,4 +108,5 @@ const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
     [EVENT_ELECT_LEADERS] = {"Partitions and groups go back to their first replicas.", BARE},
     [EVENT_DEPLOY] = {"The entry's pods are replaced.", DEPLOY},
     [EVENT_SCALE] = {"The number of the entry's pods changes.", SCALE},
+    [EVENT_FAIL] = {"Every attempt at a record that ends in that time fails.", FAIL},
 };

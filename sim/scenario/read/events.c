@@ -1,5 +1,6 @@
 #include "scenario/read/events.h"
 
+#include "scenario/application/dependencies.h"
 #include "scenario/json/node_warning.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/event_specs.h"
@@ -63,6 +64,8 @@ static const Target *read_target(const Node *who)
             nearest_offer(&nearest, scenario->entries[i].name);
         for (int i = 0; i < scenario->consumer_count; i++)
             nearest_offer(&nearest, scenario->consumers[i].name);
+        for (int i = 0; i < scenario->dependency_count; i++)
+            nearest_offer(&nearest, scenario->dependencies[i].name);
         node_refuse_unknown(who, "consumer", &nearest);
     }
     return target;
@@ -103,7 +106,10 @@ static bool read_event(const Node *node, EventSpec *event)
     event->broker = read_broker(MEMBER(node, "broker"));
     if (node_present(MEMBER(node, "topic")))
         event->topic = read_topic_name(MEMBER(node, "topic"));
-    if (node_present(MEMBER(node, "who"))) {
+    event->dependency = find_dependency(scenario, node_text(MEMBER(node, "who"), ""));
+    if (event->dependency != NULL && event->kind != EVENT_FAIL && event->kind != EVENT_SLOW)
+        node_refuse(MEMBER(node, "who"), "this is a dependency, which can only \"fail\" or be \"slow\"");
+    if (event->dependency == NULL && node_present(MEMBER(node, "who"))) {
         const Target *target = read_target(MEMBER(node, "who"));
         if (target == NULL)
             return false;

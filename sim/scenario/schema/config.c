@@ -160,11 +160,15 @@ cJSON *schema_of_config(Release release)
     cJSON *schema =
         schema_literal("{'type': ['object', 'null'], 'additionalProperties': false, 'properties': {}}");
     add_table(schema, setting_table_of(release), release);
-    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)
-        if (release.family == family_default())
-            add_table(schema, framework_facts(kind)->settings, release);
     allow_share_settings(schema, release);
     if (release.family != NULL)
         allow_unsetting(schema, release.family);
+    return schema;
+}
+
+cJSON *schema_of_framework_config(FrameworkKind kind)
+{
+    cJSON *schema = schema_of_config(release_default_client());
+    add_table(schema, framework_facts(kind)->settings, release_default_client());
     return schema;
 }

@@ -60,40 +60,63 @@ static cJSON *event(void)
     return schema;
 }
 
-/* The key of the family's settings among the definitions. The caller frees it. */
-static char *config_definition(const ClientFamily *family)
+/* The key of a family's or a framework's settings among the definitions. The caller frees it. */
+static char *config_definition(const char *id)
 {
-    return g_strconcat(family->id, "_config", NULL);
+    return g_strconcat(id, "_config", NULL);
 }
 
-static cJSON *config_reference(const ClientFamily *family)
+static cJSON *config_reference(const char *id)
 {
-    g_autofree char *definition = config_definition(family);
+    g_autofree char *definition = config_definition(id);
     return schema_reference(definition);
 }
 
 /* What an entry of this family must be: it has the family's settings, and no other family's keys. */
-static cJSON *entry_of_family(const ClientFamily *family)
+static cJSON *entry_of_family(const ClientFamily *family, const char *config_id)
 {
     cJSON *schema = cJSON_CreateObject();
     cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
-    json_set(properties, "config", config_reference(family));
+    json_set(properties, "config", config_reference(config_id));
     for (const Field *field = CONSUMER_FIELDS; field->key != NULL; field++)
         if (!family_takes_entry_key(family, field->key))
             json_set(properties, field->key, schema_literal("{'type': 'null'}"));
     return schema;
 }
 
-/* An event that names no client keeps that of its entry, which the schema cannot know. */
+/* Frameworks run on the default family, and add their settings to its own. */
+static cJSON *entry_of_default_family(void)
+{
+    cJSON *schema = entry_of_family(family_default(), family_default()->id);
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++) {
+        const char *id = framework_facts(kind)->id;
+        g_autofree char *condition = g_strdup_printf("{'if': {'required': ['framework'], 'properties': "
+                                                     "{'framework': {'type': 'string', 'pattern': '^%s'}}}}",
+                                                     id);
+        cJSON *link = schema_literal(condition);
+        json_set(link, "then", entry_of_family(family_default(), id));
+        json_set(link, "else", schema);
+        schema = link;
+    }
+    return schema;
+}
+
+/* An event keeps the client and the framework of its entry unless it names others, and the schema cannot know
+ * those. */
 static cJSON *change_without_named_family(void)
 {
-    cJSON *schema =
-        schema_literal("{'if': {'required': ['client']}, 'else': {'properties': {'config': {}}}}");
-    cJSON *any =
-        cJSON_AddArrayToObject(json_get(json_get(json_get(schema, "else"), "properties"), "config"), "anyOf");
+    cJSON *schema = schema_literal("{'if': {'required': ['client']}}");
+    cJSON *with_client = cJSON_AddArrayToObject(cJSON_AddObjectToObject(schema, "then"), "anyOf");
+    cJSON *config =
+        json_ensure_object(json_ensure_object(json_ensure_object(schema, "else"), "properties"), "config");
+    cJSON *any = cJSON_AddArrayToObject(config, "anyOf");
     for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
-        cJSON_AddItemToArray(any, config_reference(*family));
-    json_set(schema, "then", entry_of_family(family_default()));
+        cJSON_AddItemToArray(any, config_reference((*family)->id));
+    cJSON_AddItemToArray(with_client, entry_of_family(family_default(), family_default()->id));
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++) {
+        cJSON_AddItemToArray(any, config_reference(framework_facts(kind)->id));
+        cJSON_AddItemToArray(with_client, entry_of_family(family_default(), framework_facts(kind)->id));
+    }
     return schema;
 }
 
@@ -111,9 +134,9 @@ static cJSON *consumer(bool in_event)
             "{'required': ['client'], 'properties': {'client': {'type': 'string', 'pattern': '^(%s)'}}}",
             names);
         json_set(link, "if", schema_literal(condition));
-        json_set(link, "then", entry_of_family(*family));
+        json_set(link, "then", entry_of_family(*family, (*family)->id));
     }
-    json_set(link, "else", in_event ? change_without_named_family() : entry_of_family(family_default()));
+    json_set(link, "else", in_event ? change_without_named_family() : entry_of_default_family());
     return schema;
 }
 
@@ -190,8 +213,12 @@ static cJSON *definitions(void)
         json_set(all, schema_definition_name(takes), parts[takes]);
     json_set(all, "bound", bound());
     for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++) {
-        g_autofree char *definition = config_definition(*family);
+        g_autofree char *definition = config_definition((*family)->id);
         json_set(all, definition, schema_of_config(release_default_of(*family)));
+    }
+    for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++) {
+        g_autofree char *definition = config_definition(framework_facts(kind)->id);
+        json_set(all, definition, schema_of_framework_config(kind));
     }
     return all;
 }

@@ -23,3 +23,6 @@ cJSON *schema_of_object(const Field *fields, bool in_event);
 
 /* config.c. The names and defaults are those of `release`, a family's or the brokers'. */
 cJSON *schema_of_config(Release release);
+
+/* The settings of a framework, and those of the client that it runs on. */
+cJSON *schema_of_framework_config(FrameworkKind kind);
