@@ -101,9 +101,11 @@ static bool drop_files_of_others(Import *import, const Sources *sources, GPtrArr
         Origin origin = {0};
         if (is_passed_over(import, properties))
             continue;
-        if (!roles_refuse_old_consumer(properties, error))
+        g_autoptr(PropertyLookup) own = lookup_new();
+        lookup_put(own, properties);
+        if (!roles_refuse_old_consumer(own, error))
             return false;
-        const char *cause = roles_find_server(properties, &origin);
+        const char *cause = roles_find_server(own, &origin);
         if (cause != NULL)
             note_pass_over(import, origin, cause);
         else
@@ -116,17 +118,51 @@ static bool drop_files_of_others(Import *import, const Sources *sources, GPtrArr
 static bool bind_without_framework(Import *import, const GPtrArray *plain, PropertyLookup *lookup,
                                    GError **error)
 {
-    if (!other_groups_check_spring(import, lookup, error))
-        return false;
     find_settings_file(import, plain, lookup);
     if (import->is_spring && import->family != family_default())
         return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
                       import->family->name);
     for (guint i = 0; i < plain->len; i++)
-        if (!other_groups_check_plain(plain->pdata[i], error) ||
-            !plain_bind(import, lookup, plain->pdata[i], error))
+        if (!plain_bind(import, lookup, plain->pdata[i], error))
             return false;
     return spring_bind(import, lookup, error);
+}
+
+static PropertyLookup *lookup_of_all(const GPtrArray *plain, const PropertyLookup *over)
+{
+    PropertyLookup *all = lookup_new();
+    for (guint i = 0; i < plain->len; i++)
+        lookup_put(all, plain->pdata[i]);
+    lookup_put(all, over->properties);
+    return all;
+}
+
+/* A framework's rules come first, then the client's own and Spring Boot's, and conventions only where none of
+ * those finds a setting. */
+static bool bind_sources(Import *import, const Sources *sources, PropertyLookup *lookup, GError **error)
+{
+    g_autoptr(PropertyLookup) all = lookup_of_all(sources->plain, lookup);
+    if (!frameworks_bind(import, all, false, error))
+        return false;
+    if (import->framework != NULL)
+        return true;
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    if (!drop_files_of_others(import, sources, plain, error) ||
+        !other_groups_check_spring(import, lookup, error))
+        return false;
+    for (guint i = 0; i < plain->len; i++)
+        if (!other_groups_check_plain(plain->pdata[i], error))
+            return false;
+    g_autoptr(PropertyLookup) rest = lookup_of_all(plain, lookup);
+    if (!roles_show_own_consumer(import, rest) && !frameworks_bind(import, rest, true, error))
+        return false;
+    if (import->framework != NULL)
+        return true;
+    if (!bind_without_framework(import, plain, lookup, error))
+        return false;
+    if (!import->has_settings && import->passed_over->len == 0)
+        roles_explain_absence(import, rest);
+    return true;
 }
 
 bool configuration_read(Import *import, GError **error)
@@ -152,19 +188,5 @@ bool configuration_read(Import *import, GError **error)
     import->has_objects = sources.objects->len > 0;
     if (!spring_select(import, sources.spring, sources.environment, lookup, error))
         return false;
-    g_autoptr(PropertyLookup) all = lookup_new();
-    for (guint i = 0; i < sources.plain->len; i++)
-        lookup_put(all, sources.plain->pdata[i]);
-    lookup_put(all, lookup->properties);
-    if (!frameworks_bind(import, all, false, error))
-        return false;
-    if (import->framework != NULL)
-        return true;
-    g_autoptr(GPtrArray) plain = g_ptr_array_new();
-    if (!drop_files_of_others(import, &sources, plain, error) ||
-        !bind_without_framework(import, plain, lookup, error))
-        return false;
-    if (!import->has_settings && import->passed_over->len == 0)
-        roles_explain_absence(import, all);
-    return true;
+    return bind_sources(import, &sources, lookup, error);
 }

@@ -43,7 +43,8 @@ static char *kafka_value(const Import *import, const char *key, const char *valu
     const char *package = import->family->assignors->package;
     double length_us = 0;
     if (g_str_has_suffix(key, ".ms") && units_parse_duration(value, &length_us))
-        return g_strdup_printf("%.0f", length_us / MILLISECOND);
+        return g_strdup_printf("%.0f%s", length_us / MILLISECOND,
+                               g_hash_table_contains(import->written_with_unit, key) ? "ms" : "");
     if (strcmp(key, "commit") == 0)
         return g_strdup(strcmp(value, "sync") == 0 ? "batch" : value);
     GString *text = g_string_new(value);
@@ -66,7 +67,11 @@ static char *write_pair(Form form, const char *key, const char *value)
     g_assert(traits->pair != NULL);
     /* YAML would read a bare key in brackets as a list. */
     const char *quote = traits->is_yaml && key[0] == '[' ? "\"" : "";
-    return g_strconcat(traits->pair->before, quote, key, quote, traits->pair->between, value,
+    g_autoptr(GString) text = g_string_new(value);
+    /* Compose would fill in a placeholder itself. */
+    if (form == FORM_COMPOSE_MAP || form == FORM_COMPOSE_LIST)
+        g_string_replace(text, "$", "$$", 0);
+    return g_strconcat(traits->pair->before, quote, key, quote, traits->pair->between, text->str,
                        traits->pair->after, NULL);
 }
 
@@ -92,7 +97,10 @@ static char *add_line(const Origin *file, const char *parent, const char *leaf, 
 
     g_autofree char *pair =
         write_pair(file->form, form_traits(file->form)->is_variable ? variable : key, value);
-    return g_strdup_printf("%s: add `%s`", file->file, pair);
+    /* One file may hold many containers. */
+    const bool needs_line = form_traits(file->form)->is_variable && file->form != FORM_ENVIRONMENT;
+    g_autofree char *place = needs_line ? origin_place(file) : g_strdup(file->file);
+    return g_strdup_printf("%s: add `%s`", place, pair);
 }
 
 static char *add_path(const Origin *file, const char *path, const char *value)
@@ -113,8 +121,8 @@ static char *fix_setting(const Import *import, const char *key, const char *valu
         return value != NULL ? g_strdup_printf("in the consumer's settings, write `%s=%s`", key, written)
                              : g_strdup_printf("in the consumer's settings, remove `%s`", key);
     g_autofree char *path = spring_key_for(key);
-    return import->is_spring ? add_path(&import->settings_file, path, written)
-                             : add_line(&import->settings_file, "", key, written);
+    const Origin file = import_place_to_add(import, key);
+    return import->is_spring ? add_path(&file, path, written) : add_line(&file, "", key, written);
 }
 
 /* NULL if the framework has no key for it. */
@@ -138,7 +146,12 @@ static char *fix_in_framework(const Import *import, const char *key, const char 
     if (is_stated)
         return change_line(origin, written);
     g_autofree char *parent = g_strndup(home->key, (size_t)MAX(home->leaf - home->key - 1, 0));
-    return add_line(home, parent, home->leaf, written);
+    const Origin file = {home->form, home->file, .line = import->settings_line};
+    g_autofree char *addition = add_line(&file, parent, home->leaf, written);
+    return g_strconcat(
+        addition,
+        framework->is_convention && value != NULL ? ", and have your code hand it to the consumer" : "",
+        NULL);
 }
 
 static char *fix_manifest(const Import *import, size_t row, const char *value)

@@ -45,6 +45,7 @@ Import *import_new(const ImportOptions *options)
                            .consumers = g_array_new(FALSE, FALSE, sizeof(ImportConsumer)),
                            .passed_over = g_array_new(FALSE, FALSE, sizeof(ImportNote)),
                            .homes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                           .written_with_unit = g_hash_table_new(g_str_hash, g_str_equal),
                            .secrets = g_ptr_array_new(),
                            .topics = g_ptr_array_new(),
                            .topic_names = g_hash_table_new(g_str_hash, g_str_equal),
@@ -62,6 +63,7 @@ void import_free(Import *import)
     g_array_unref(import->consumers);
     g_array_unref(import->passed_over);
     g_hash_table_unref(import->homes);
+    g_hash_table_unref(import->written_with_unit);
     g_ptr_array_unref(import->secrets);
     g_ptr_array_unref(import->topics);
     g_hash_table_unref(import->topic_names);
@@ -262,6 +264,8 @@ Origin import_place_to_add(const Import *import, const char *key)
 
 const char *import_form_name(const Import *import, Form form)
 {
+    if (import->framework != NULL && (form == FORM_SPRING_YAML || form == FORM_SPRING_PROPERTIES))
+        return form == FORM_SPRING_YAML ? "yaml" : "properties";
     if (form != FORM_LINE_PROPERTIES)
         return form_traits(form)->name;
     g_autofree char *name = g_strconcat(import->family->id, "-properties", NULL);

@@ -86,7 +86,7 @@ class Java(ImportTest):
             ("max.poll.records=${N}", "unresolved-placeholder"),
         ]:
             self.assertEqual(
-                self.java("key.deserializer=D\n" + line + "\nmax.poll.interval.ms=300000").notes,
+                self.java("sasl.jaas.config=x\n" + line + "\nmax.poll.interval.ms=300000").notes,
                 [(2, note)],
                 line,
             )

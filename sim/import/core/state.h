@@ -49,10 +49,12 @@ struct Import {
     GArray *consumers;                 /* of ImportConsumer: all those of the framework */
     GArray *passed_over;               /* of ImportNote: what looked like a consumer, and why it is none */
     GHashTable *homes; /* from a key of import_fix to the Origin at which the framework would read it */
-    bool group_flag_is_spent; /* --group has chosen one of `consumers` */
-    bool shows_groups;        /* there is a log or a table, among whose groups --group can choose */
-    bool found_consumer;      /* there is something to make a scenario of, if only a workload */
-    bool has_settings;        /* the files have a consumer's settings */
+    GHashTable *written_with_unit; /* the set of settings whose times the files write as "30s", so that a fix
+                                      must too */
+    bool group_flag_is_spent;      /* --group has chosen one of `consumers` */
+    bool shows_groups;             /* there is a log or a table, among whose groups --group can choose */
+    bool found_consumer;           /* there is something to make a scenario of, if only a workload */
+    bool has_settings;             /* the files have a consumer's settings */
     Origin
         inactive_consumer; /* of a consumer's key in a profile that is not active; its `file` may be NULL */
     const char *inactive_profile; /* the name of that profile, which is safe to show */

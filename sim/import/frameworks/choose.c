@@ -18,38 +18,70 @@ static bool is_new_name(GHashTable *seen, const char *name)
     return g_hash_table_add(seen, key_letters(name));
 }
 
-static void examine_candidate(FoundConsumer *consumer, GHashTable *seen, GArray *consumers)
+/* A variable does not show where a name ends, so what its sign captures may be only the start of a known one.
+ */
+static bool continues_known_name(const GArray *consumers, const char *captured, const char *from_there)
 {
-    const char *captured = consumer->name;
-    const char *cause = consumer->framework->examine != NULL ? consumer->framework->examine(consumer) : NULL;
-    if (cause == NULL && (strcmp(consumer->name, captured) == 0 || is_new_name(seen, consumer->name))) {
-        g_array_append_val(consumers, *consumer);
-    } else if (cause != NULL && cause[0] != '\0') {
-        note_pass_over(consumer->import, consumer->origin, cause);
+    g_autofree char *rest = key_letters(from_there);
+    for (guint i = 0; i < consumers->len; i++) {
+        const char *name = g_array_index(consumers, FoundConsumer, i).name;
+        g_autofree char *letters = key_letters(name);
+        if (strlen(name) > strlen(captured) && g_str_has_prefix(rest, letters))
+            return true;
     }
+    return false;
+}
+
+static void examine_candidate(FoundConsumer *consumer, GHashTable *taken, GArray *consumers)
+{
+    const char *cause = consumer->framework->examine != NULL ? consumer->framework->examine(consumer) : NULL;
+    if (cause == NULL && is_new_name(taken, consumer->name))
+        g_array_append_val(consumers, *consumer);
+    else if (cause != NULL && cause[0] != '\0')
+        note_pass_over(consumer->import, consumer->origin, cause);
+}
+
+static int compare_likelihood(const void *a, const void *b)
+{
+    return ((const FoundConsumer *)a)->comes_last - ((const FoundConsumer *)b)->comes_last;
 }
 
 static bool find_consumers(const FoundConsumer *blank, GArray *consumers, GError **error)
 {
-    g_autoptr(GRegex) sign = g_regex_new(blank->framework->sign, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    const Framework *framework = blank->framework;
+    const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
+    g_autoptr(GRegex) sign = g_regex_new(framework->sign, flags, 0, NULL);
+    g_autoptr(GRegex) variable_sign = framework->variable_sign != NULL
+                                          ? g_regex_new(framework->variable_sign, flags, 0, NULL)
+                                          : g_regex_ref(sign);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_assert(sign != NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_assert(sign != NULL && variable_sign != NULL);
     for (guint i = 0; i < blank->lookup->properties->len; i++) {
         const Property *property = blank->lookup->properties->pdata[i];
+        const bool is_variable = property_is_variable(property);
         g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(sign, property->pair, 0, &match))
+        int start = -1;
+        if (!g_regex_match(is_variable ? variable_sign : sign, property->pair, 0, &match))
             continue;
         g_autofree char *name = g_match_info_fetch(match, 1);
+        g_match_info_fetch_pos(match, 1, &start, NULL);
+        if (is_variable && framework->variable_sign != NULL && start >= 0 &&
+            continues_known_name(consumers, name, property->pair + start))
+            continue;
         FoundConsumer consumer = *blank;
-        consumer.name = import_keep(blank->import, name != NULL ? name : "");
+        consumer.name = import_keep(blank->import, name == NULL  ? ""
+                                                   : is_variable ? g_strdelimit(name, ".", '-')
+                                                                 : name);
         consumer.origin = property->origin;
         if (!is_new_name(seen, consumer.name))
             continue;
         if (g_hash_table_size(seen) > LIMIT_CONSUMERS)
             return refuse_in(error, &property->origin, "there are more consumers than the limit of %d",
                              LIMIT_CONSUMERS);
-        examine_candidate(&consumer, seen, consumers);
+        examine_candidate(&consumer, taken, consumers);
     }
+    g_array_sort(consumers, compare_likelihood);
     return true;
 }
 
@@ -100,6 +132,20 @@ static int place_of_wanted(const GArray *consumers, const char *wanted)
     return in_group;
 }
 
+static void warn_of_shared_group(Import *import, const ImportConsumer *chosen, const char *noun)
+{
+    for (guint i = 0; i < import->consumers->len && chosen->group != NULL; i++) {
+        const ImportConsumer *other = &g_array_index(import->consumers, ImportConsumer, i);
+        if (other == chosen || g_strcmp0(other->group, chosen->group) != 0)
+            continue;
+        note_add(
+            import, WARNING("not-modelled", other->origin, NULL),
+            "the %s %s is in the same group, so each rebalance stops both; its members are left out here",
+            noun, other->name);
+        return;
+    }
+}
+
 /* Without --group, the group that an autoscaler watches is the one that matters. */
 static bool take_one(Import *import, const GArray *found, GError **error)
 {
@@ -118,6 +164,7 @@ static bool take_one(Import *import, const GArray *found, GError **error)
     if (import->options->group == NULL && found->len > 1)
         note_add(import, WARNING("several-groups", chosen->origin, NULL),
                  "only the %s %s is taken; choose with --group among %s", noun, chosen->name, names);
+    warn_of_shared_group(import, chosen, noun);
     import->group_flag_is_spent = import->options->group != NULL && wanted >= 0;
     return framework_take(&g_array_index(found, FoundConsumer, MAX(wanted, 0)), error);
 }
@@ -131,5 +178,6 @@ bool frameworks_bind(Import *import, PropertyLookup *lookup, bool tries_conventi
         if ((*row)->is_convention == tries_conventions && !find_consumers(&blank, found, error))
             return false;
     }
+    lookup->has_shell_defaults &= found->len > 0;
     return found->len == 0 || take_one(import, found, error);
 }

@@ -8,6 +8,8 @@
 
 #include "import/core/types.h"
 #include "import/settings/lookup.h"
+#include "import/spring/convert.h"
+#include "kafka/family.h"
 
 /* How the name of a Kafka setting is written after a prefix. */
 typedef enum KeySpelling {
@@ -16,6 +18,7 @@ typedef enum KeySpelling {
     SPELT_WITH_UNDERSCORES,
     SPELT_IN_PASCAL_CASE,
     SPELT_AS_VARIABLE, /* MAX_POLL_RECORDS; only a variable matches */
+    SPELT_AS_BOOT,     /* one of Spring Boot's typed keys, whose value is converted */
 } KeySpelling;
 
 /* A place in which settings may stand: a prefix for all of them, or one of the framework's own keys. */
@@ -25,7 +28,14 @@ typedef struct KeyLevel {
     KeySpelling spelling;
     const char *except; /* a pattern for the settings that a prefix does not hand on, or NULL */
     const char *needs;  /* a pattern like `sign`; if it is set, the level counts only where a key matches */
+    SpringType type;    /* how Spring converts the value of a key that `means` a setting */
 } KeyLevel;
+
+/* A further name under which each prefix holds a setting, or "threads" or "topics". */
+typedef struct KeyAlias {
+    const char *setting;
+    const char *name; /* with dots, like a Kafka setting */
+} KeyAlias;
 
 /* What the framework gives the client where no level has the setting. */
 typedef struct FrameworkDefault {
@@ -49,6 +59,9 @@ typedef struct FoundConsumer {
     const char *name;  /* it may be empty, and is not known to be safe to show */
     const char *scope; /* NULL unless `examine` sets it; a template that needs it then finds nothing */
     Origin origin;     /* of the first key that showed it */
+    /* `examine` may set these two. */
+    const ClientFamily *family; /* NULL leaves it to the row */
+    bool comes_last;            /* it is less likely to be the one that is meant */
 } FoundConsumer;
 
 /* Each array ends with a row of zeros. Only the first four members must be set. */
@@ -59,17 +72,25 @@ typedef struct Framework {
     /* A pattern for KEY=VALUE, matched without regard to case. The key has dots for brackets, and a
      * variable's has dots for underscores. Each text that the first group captures names one consumer. */
     const char *sign;
+    const char *variable_sign; /* it replaces `sign` for variables, in which a name has no clear end */
 
     const KeyLevel
         *levels; /* from the highest precedence; a fix adds its key to the first that can hold it */
     const FrameworkDefault *defaults;
     const UnmodelledKey *unmodelled;
-    const char *caveat;         /* a sentence that every import of it gets as a warning */
-    const char *client_setting; /* a setting that only its client has, if that is not the default family */
-    bool is_convention;         /* it is tried only if no other file has settings, and says what it took */
-    bool reads_variables;       /* a variable may stand for any of its keys */
-    bool has_shell_defaults;    /* a placeholder's default is written ${NAME:-default} */
-    bool numbers_instance_ids;  /* it appends each thread's number to group.instance.id */
+    const UnmodelledKey
+        *ineffective; /* keys that seem to reach the consumer; each `effect` says why it does not */
+    const KeyAlias *aliases;
+    const char *const *prefixes; /* templates, then NULL; under these a key that looks like a setting and is
+                                    not read gets a warning */
+    const char *caveat;          /* a sentence that every import of it gets as a warning */
+    const char *client_setting;  /* a setting that only its client has, if that is not the default family */
+    bool is_convention;          /* it is tried only if no other file has settings, and says what it took */
+    bool reads_variables;        /* a variable may stand for any of its keys */
+    bool has_shell_defaults;     /* a placeholder's default is written ${NAME:-default} */
+    bool drops_empty_values; /* an empty value counts as absent under a prefix too, as it does in its own keys
+                              */
+    bool numbers_instance_ids; /* it appends each thread's number to group.instance.id */
 
     /* Returns NULL for a consumer, and otherwise the cause why it is none, which must be safe to show. An
      * empty cause means that the sign has misled. It may change the name and the scope. */

@@ -4,12 +4,15 @@
 #include "import/core/names.h"
 #include "import/core/state.h"
 #include "import/settings/placeholders.h"
+#include "import/spring/typed_keys.h"
 
 #include <string.h>
 
 const char *consumer_fill(const FoundConsumer *consumer, const char *template)
 {
     if (consumer->scope == NULL && strstr(template, "{scope}") != NULL)
+        return NULL;
+    if (consumer->name[0] == '\0' && strstr(template, ".{}.") != NULL)
         return NULL;
     g_autoptr(GString) key = g_string_new(template);
     if (consumer->scope != NULL)
@@ -49,6 +52,33 @@ Property *consumer_find(const FoundConsumer *consumer, const char *template)
     return key != NULL ? find_spelt(consumer, key, NULL, false) : NULL;
 }
 
+Property *consumer_find_first(const FoundConsumer *consumer, const char *const *templates)
+{
+    Property *found = NULL;
+    for (; *templates != NULL; templates++) {
+        Property *property = consumer_find(consumer, *templates);
+        found = found != NULL ? found : property;
+    }
+    return found;
+}
+
+const Property *consumer_first_under(const FoundConsumer *consumer, const char *template)
+{
+    const char *prefix = consumer_fill(consumer, template);
+    g_autofree char *letters = prefix != NULL ? key_letters(prefix) : NULL;
+    for (guint i = 0; letters != NULL && i < consumer->lookup->properties->len; i++)
+        if (g_str_has_prefix(((const Property *)consumer->lookup->properties->pdata[i])->letters, letters))
+            return consumer->lookup->properties->pdata[i];
+    return NULL;
+}
+
+bool consumer_flag(const FoundConsumer *consumer, const Property *property, bool fallback)
+{
+    const char *text = consumer_value(consumer, property);
+    g_autofree char *truth = text != NULL ? spring_convert(SPRING_BOOLEAN, property, text) : NULL;
+    return truth != NULL ? strcmp(truth, "true") == 0 : fallback;
+}
+
 const char *consumer_value(const FoundConsumer *consumer, const Property *property)
 {
     Resolved value = {0};
@@ -69,6 +99,8 @@ const Property *consumer_match(const FoundConsumer *consumer, const char *patter
 
 static char *spell(const char *setting, KeySpelling spelling)
 {
+    if (spelling == SPELT_AS_BOOT)
+        return g_strdup(typed_key_of(setting)->key);
     if (spelling == SPELT_AS_VARIABLE)
         return g_strdelimit(g_ascii_strup(setting, -1), ".", '_');
     if (spelling != SPELT_IN_PASCAL_CASE)
@@ -87,29 +119,57 @@ const char *consumer_key_at(const FoundConsumer *consumer, const KeyLevel *level
                            ? strcmp(level->means, setting) == 0
                            : strchr(setting, '.') != NULL &&
                                  (level->except == NULL || !text_matches(level->except, setting));
-    if (!holds || (level->needs != NULL && consumer_match(consumer, level->needs) == NULL))
+    if (!holds || (level->spelling == SPELT_AS_BOOT && typed_key_of(setting) == NULL) ||
+        (level->needs != NULL && consumer_match(consumer, level->needs) == NULL))
         return NULL;
     g_autofree char *name = spell(level->means != NULL ? "" : setting, level->spelling);
     g_autofree char *template = g_strconcat(level->key, name, NULL);
     return consumer_fill(consumer, template);
 }
 
-Property *consumer_setting(const FoundConsumer *consumer, const char *setting)
+/* `key` is where the level would hold the setting, or NULL. */
+static Property *find_at_level(const FoundConsumer *consumer, const KeyLevel *level, const char *key,
+                               const char *setting)
+{
+    if (key == NULL)
+        return NULL;
+    const bool is_exact = level->means == NULL && level->spelling == SPELT_AS_KAFKA;
+    const bool wants_variable = level->spelling == SPELT_AS_VARIABLE;
+    g_autofree char *first_item = g_strconcat(key, "[0]", NULL);
+    Property *property = find_spelt(consumer, key, is_exact ? setting : NULL, wants_variable);
+    if (property == NULL && (!is_exact || consumer->framework->drops_empty_values))
+        property = find_spelt(consumer, first_item, NULL, wants_variable);
+    const bool drops_empty =
+        level->means != NULL || level->spelling == SPELT_AS_BOOT || consumer->framework->drops_empty_values;
+    return drops_empty && g_strcmp0(consumer_value(consumer, property), "") == 0 ? NULL : property;
+}
+
+Property *consumer_typed_setting(const FoundConsumer *consumer, const char *setting, SpringType *type)
 {
     Property *found = NULL;
     for (const KeyLevel *level = consumer->framework->levels; level->key != NULL; level++) {
-        const char *key = consumer_key_at(consumer, level, setting);
-        if (key == NULL)
-            continue;
-        const bool is_exact = level->means == NULL && level->spelling == SPELT_AS_KAFKA;
-        const bool wants_variable = level->spelling == SPELT_AS_VARIABLE;
-        g_autofree char *first_item = g_strconcat(key, "[0]", NULL);
-        Property *property = find_spelt(consumer, key, is_exact ? setting : NULL, wants_variable);
-        if (property == NULL && !is_exact)
-            property = find_spelt(consumer, first_item, NULL, wants_variable);
-        found = found != NULL ? found : property;
+        Property *property =
+            find_at_level(consumer, level, consumer_key_at(consumer, level, setting), setting);
+        for (const KeyAlias *alias = consumer->framework->aliases;
+             alias != NULL && alias->setting != NULL && level->means == NULL && property == NULL; alias++) {
+            g_autofree char *template =
+                strcmp(alias->setting, setting) == 0 ? g_strconcat(level->key, alias->name, NULL) : NULL;
+            property = template != NULL
+                           ? find_at_level(consumer, level, consumer_fill(consumer, template), alias->name)
+                           : NULL;
+        }
+        if (found == NULL && property != NULL) {
+            found = property;
+            *type = level->spelling == SPELT_AS_BOOT ? typed_key_of(setting)->type : level->type;
+        }
     }
     return found;
+}
+
+Property *consumer_setting(const FoundConsumer *consumer, const char *setting)
+{
+    SpringType type = SPRING_TEXT;
+    return consumer_typed_setting(consumer, setting, &type);
 }
 
 /* All of a matching key but the consumer's name and scope is the template's own text. */

@@ -1,6 +1,10 @@
 sources = files(
   'choose.c',
+  'cloud_stream.c',
   'keys.c',
+  'micronaut.c',
+  'missed.c',
+  'own_prefix.c',
   'smallrye.c',
   'table.c',
   'take.c',

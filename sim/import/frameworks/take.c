@@ -8,8 +8,11 @@
 #include "import/core/state.h"
 #include "import/core/topics.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/missed.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
+#include "import/settings/value.h"
+#include "import/spring/boot.h"
 
 #include <string.h>
 
@@ -58,13 +61,16 @@ static bool find_value(const FoundConsumer *consumer, const char *setting, Found
 {
     const Framework *framework = consumer->framework;
     const FrameworkDefault *fallback = framework_default(framework, setting);
-    const Property *property = consumer_setting(consumer, setting);
+    SpringType type = SPRING_TEXT;
+    const Property *property = consumer_typed_setting(consumer, setting, &type);
     *found = (FoundValue){0};
     if (property != NULL) {
         *found = (FoundValue){property, {0}, consumer_origin(consumer, property), TRUST_CONFIGURED};
         if (!resolve_items(consumer, property, &found->value, error))
             return false;
-        g_autofree char *converted = framework->read_value != NULL && found->value.text != NULL
+        g_autofree char *converted = found->value.text == NULL ? NULL
+                                     : type != SPRING_TEXT ? spring_convert(type, property, found->value.text)
+                                     : framework->read_value != NULL
                                          ? framework->read_value(setting, found->value.text)
                                          : NULL;
         if (converted != NULL)
@@ -76,7 +82,7 @@ static bool find_value(const FoundConsumer *consumer, const char *setting, Found
     if (property != NULL && g_strcmp0(found->value.text, text) != 0)
         note_add(consumer->import, WARNING("overridden-key", found->origin, setting),
                  "%s has no effect here, as %s sets it itself", setting, framework->name);
-    if (text != NULL)
+    if (text != NULL && text[0] != '\0')
         *found = (FoundValue){NULL, {.text = text}, consumer_file(consumer), TRUST_IMPLIED};
     return true;
 }
@@ -116,8 +122,31 @@ static bool take_topics(const FoundConsumer *consumer, GError **error)
     return true;
 }
 
-static bool take_client_setting(const FoundConsumer *consumer, const char *name, GError **error)
+/* Code of the application's own may convert a value, so what the client would refuse is no fault here. A
+ * small time under a key without a unit may well be in seconds. */
+static void take_as_meant(Import *import, const Setting *setting, const FoundValue *found)
 {
+    const char *text = found->value.text;
+    const bool names_unit =
+        setting->type != SETTING_MILLIS || g_str_has_suffix(found->property->letters, "ms");
+    cJSON *meant =
+        names_unit || !text_matches("^\\d{1,3}$", text) ? setting_value_meant(import, setting, text) : NULL;
+    if (meant != NULL) {
+        fact_state(import, setting->name, meant, found->origin, found->trust);
+        if (setting->type == SETTING_MILLIS && g_ascii_isalpha(text[strlen(text) - 1]))
+            g_hash_table_add(import->written_with_unit, (void *)setting->name);
+        return;
+    }
+    note_add(
+        import, WARNING("convention", found->origin, setting->name),
+        "what this value means for %s is not clear, so the default is assumed; give it with --set %s=VALUE",
+        setting->name, setting->name);
+    fact_assume(import, setting->name, cJSON_CreateNull());
+}
+
+static bool take_client_setting(const FoundConsumer *consumer, const Setting *setting, GError **error)
+{
+    const char *name = setting->name;
     FoundValue found;
     if (!find_value(consumer, name, &found, error))
         return false;
@@ -125,13 +154,19 @@ static bool take_client_setting(const FoundConsumer *consumer, const char *name,
     if (consumer->framework->numbers_instance_ids && strcmp(name, "group.instance.id") == 0 && text != NULL &&
         text[0] != '\0' && strchr(text, '#') == NULL)
         found.value.text = import_format(consumer->import, "%s-{thread}", text);
-    if (found.origin.file != NULL)
+    if (found.property != NULL &&
+        strcmp(found.property->letters, "springkafkaconsumermaxpollinterval") == 0 &&
+        !spring_binds_poll_interval(consumer->import, found.property))
+        return true;
+    if (consumer->framework->is_convention && found.property != NULL && text != NULL &&
+        setting->type != SETTING_TEXT)
+        take_as_meant(consumer->import, setting, &found);
+    else if (found.origin.file != NULL)
         setting_take(consumer->import, name, &found.value, found.origin, found.trust);
     return true;
 }
 
-/* `leaf` is how many bytes at the end of the key are written on its own line. */
-static void add_home(const FoundConsumer *consumer, const char *setting, const char *key, size_t leaf)
+void framework_set_home_at(const FoundConsumer *consumer, const char *setting, const char *key, size_t leaf)
 {
     Origin home = consumer_file(consumer);
     home.key = key;
@@ -144,7 +179,8 @@ void framework_set_home(const FoundConsumer *consumer, const char *setting, cons
 {
     const char *key = consumer_fill(consumer, template);
     g_assert(key != NULL);
-    add_home(consumer, setting, key, strlen(text_last_part(key, '.')));
+    framework_set_home_at(consumer, setting, key,
+                          strlen(g_str_has_suffix(key, setting) ? setting : text_last_part(key, '.')));
 }
 
 static void find_home(const FoundConsumer *consumer, const char *setting)
@@ -154,7 +190,7 @@ static void find_home(const FoundConsumer *consumer, const char *setting)
         if (key == NULL)
             continue;
         const bool is_dotted = level->means == NULL && level->spelling == SPELT_AS_KAFKA;
-        add_home(consumer, setting, key, strlen(is_dotted ? setting : text_last_part(key, '.')));
+        framework_set_home_at(consumer, setting, key, strlen(is_dotted ? setting : text_last_part(key, '.')));
         return;
     }
 }
@@ -166,31 +202,6 @@ void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *pr
              origin.key != NULL ? origin.key : "this key", effect);
 }
 
-static void report_what_is_missed(const FoundConsumer *consumer)
-{
-    const Framework *framework = consumer->framework;
-    if (framework->caveat != NULL)
-        note_add(consumer->import, WARNING("not-modelled", consumer_file(consumer), NULL), "%s",
-                 framework->caveat);
-    for (const UnmodelledKey *row = framework->unmodelled; row != NULL && row->key != NULL; row++) {
-        const Property *property = consumer_find(consumer, row->key);
-        const char *text = consumer_value(consumer, property);
-        if (property != NULL &&
-            (text == NULL || row->idle_value == NULL || !text_matches(row->idle_value, text)))
-            framework_warn_unmodelled(consumer, property, row->effect);
-    }
-    for (const UnmodelledSetting *row = consumer->import->family->settings->unmodelled; row->pattern != NULL;
-         row++) {
-        const Property *property = row->effect != NULL && strchr(row->pattern, '*') == NULL
-                                       ? consumer_setting(consumer, row->pattern)
-                                       : NULL;
-        if (property != NULL)
-            setting_take(consumer->import, row->pattern,
-                         &(Resolved){.text = consumer_value(consumer, property)}, property->origin,
-                         TRUST_CONFIGURED);
-    }
-}
-
 bool framework_take(const FoundConsumer *consumer, GError **error)
 {
     Import *import = consumer->import;
@@ -199,8 +210,10 @@ bool framework_take(const FoundConsumer *consumer, GError **error)
     import->found_consumer = import->has_settings = true;
     import->settings_file = consumer_file(consumer);
     import->settings_line = consumer->origin.line;
-    import->family = framework->client_setting != NULL ? family_with_setting(framework->client_setting, NULL)
-                                                       : family_default();
+    import->family = consumer->family != NULL ? consumer->family
+                     : framework->client_setting != NULL
+                         ? family_with_setting(framework->client_setting, NULL)
+                         : family_default();
     g_assert(import->family != NULL);
     if (!take_number(consumer, "threads", error) || !take_number(consumer, "count", error) ||
         !take_topics(consumer, error))
@@ -208,10 +221,12 @@ bool framework_take(const FoundConsumer *consumer, GError **error)
     find_home(consumer, "threads");
     find_home(consumer, "count");
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++) {
-        if (!take_client_setting(consumer, setting->name, error))
+        if (!take_client_setting(consumer, setting, error))
             return false;
         find_home(consumer, setting->name);
     }
-    report_what_is_missed(consumer);
-    return framework->finish == NULL || framework->finish(consumer, error);
+    if (framework->finish != NULL && !framework->finish(consumer, error))
+        return false;
+    framework_report_missed(consumer);
+    return true;
 }

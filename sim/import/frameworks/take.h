@@ -8,6 +8,9 @@ bool framework_take(const FoundConsumer *consumer, GError **error);
 /* Says where a fix adds `setting`, which is as for import_fix. It replaces what the levels say. */
 void framework_set_home(const FoundConsumer *consumer, const char *setting, const char *template);
 
+/* The same for a whole key, of which the last `leaf` bytes are written on its own line. */
+void framework_set_home_at(const FoundConsumer *consumer, const char *setting, const char *key, size_t leaf);
+
 /* Warns that the property's `effect`, which follows IMPORT_NOT_MODELLED, is missed. */
 void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *property, const char *effect);
 

@@ -24,8 +24,7 @@ static bool is_mistyping_of(const char *typed, const char *name)
     return nearest.distance <= MOST_TYPOS;
 }
 
-/* The setting with which the key ends, with or without its unit, or that it mistypes. */
-static const Setting *setting_meant(const SettingTable *table, const char *key, bool allows_typos)
+const Setting *ignored_keys_setting_meant(const SettingTable *table, const char *key, bool allows_typos)
 {
     g_autofree char *typed = key_letters(key);
     const Setting *mistyped = NULL;
@@ -51,20 +50,25 @@ static const Setting *setting_meant_elsewhere(const Property *property)
                            (const char *const[]){"kafka", "consumer", "incoming", NULL}) ||
         text_contains_any(property->canonical, (const char *const[]){"producer", "admin", "outgoing", NULL}))
         return NULL;
-    const Setting *setting = setting_meant(family_default()->settings, property->key, false);
+    const Setting *setting = ignored_keys_setting_meant(family_default()->settings, property->key, false);
     return setting == NULL || strcmp(setting->name, "group.id") == 0 ||
                    strcmp(setting->name, "client.id") == 0
                ? NULL
                : setting;
 }
 
+char *ignored_keys_value_meant(const Import *import, const Setting *meant, const Property *property)
+{
+    g_autoptr(cJSON) value =
+        property->value != NULL ? setting_value_meant(import, meant, property->value) : NULL;
+    return setting_value_text(value);
+}
+
 static void report_meant(Import *import, const Property *property, Origin origin, const Setting *meant,
                          bool is_plain)
 {
     ImportNote note = WARNING("ignored-key", origin, meant->name);
-    g_autoptr(cJSON) value =
-        property->value != NULL ? setting_value_meant(import, meant, property->value) : NULL;
-    g_autofree char *text = setting_value_text(value);
+    g_autofree char *text = ignored_keys_value_meant(import, meant, property);
     note.value = text;
     const char *key = origin.key != NULL ? origin.key : "the key";
     if (is_plain)
@@ -124,8 +128,8 @@ void ignored_keys_report(Import *import, const Property *property, const char *o
     Origin origin = property->origin;
     const bool is_plain = form_traits(origin.form)->is_plain;
     const Setting *of_broker = own != NULL ? settings_find(&BROKER_SETTINGS, own) : NULL;
-    const Setting *meant =
-        own != NULL ? setting_meant(import->family->settings, own, true) : setting_meant_elsewhere(property);
+    const Setting *meant = own != NULL ? ignored_keys_setting_meant(import->family->settings, own, true)
+                                       : setting_meant_elsewhere(property);
     const bool is_unbound = own != NULL && !is_plain && !g_str_has_prefix(own, "properties") &&
                             strstr(property->canonical, ".properties.") == NULL;
     if (of_broker == NULL && meant == NULL && !is_unbound)

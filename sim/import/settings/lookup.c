@@ -9,6 +9,7 @@ PropertyLookup *lookup_new(void)
         .by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .by_canonical = g_hash_table_new(g_str_hash, g_str_equal),
         .by_letters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_slist_free),
+        .matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .steps_left = LIMIT_PLACEHOLDER_STEPS};
     return g_memdup2(&lookup, sizeof lookup);
 }
@@ -19,6 +20,7 @@ void lookup_free(PropertyLookup *lookup)
     g_hash_table_unref(lookup->by_key);
     g_hash_table_unref(lookup->by_canonical);
     g_hash_table_unref(lookup->by_letters);
+    g_hash_table_unref(lookup->matches);
     g_free(lookup);
 }
 
@@ -33,6 +35,7 @@ static void put_by_letters(PropertyLookup *lookup, Property *property)
 
 void lookup_put(PropertyLookup *lookup, const GPtrArray *properties)
 {
+    g_hash_table_remove_all(lookup->matches);
     for (guint i = 0; i < properties->len; i++) {
         Property *property = properties->pdata[i];
         property->rank = (int)lookup->properties->len;
@@ -74,12 +77,14 @@ const GSList *lookup_alike(const PropertyLookup *lookup, const char *key)
 
 const Property *lookup_match(const PropertyLookup *lookup, const char *pattern)
 {
+    void *found = NULL;
+    if (g_hash_table_lookup_extended(lookup->matches, pattern, NULL, &found))
+        return found;
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_assert(regex != NULL);
-    for (guint i = 0; i < lookup->properties->len; i++) {
-        const Property *property = lookup->properties->pdata[i];
-        if (g_regex_match(regex, property->pair, 0, NULL))
-            return property;
-    }
-    return NULL;
+    for (guint i = 0; i < lookup->properties->len && found == NULL; i++)
+        if (g_regex_match(regex, ((const Property *)lookup->properties->pdata[i])->pair, 0, NULL))
+            found = lookup->properties->pdata[i];
+    g_hash_table_insert(lookup->matches, g_strdup(pattern), found);
+    return found;
 }

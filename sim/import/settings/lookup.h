@@ -10,7 +10,9 @@ typedef struct PropertyLookup {
     GPtrArray *properties;
     GHashTable *by_key;
     GHashTable *by_canonical;
-    GHashTable *by_letters;  /* each value is a GSList */
+    GHashTable *by_letters; /* each value is a GSList */
+    GHashTable
+        *matches; /* what lookup_match has found for each pattern, since every consumer asks the same */
     bool has_shell_defaults; /* a placeholder's default is written ${NAME:-default} in every form */
     int steps_left;          /* for all placeholders together */
 } PropertyLookup;

@@ -54,9 +54,17 @@ static void spell_property(Import *import, Property *property)
     g_string_replace(key, "[", ".", 0);
     g_string_replace(key, "]", "", 0);
     property->canonical = import_keep(import, canonical);
+    g_autofree char *letters = key_letters(property->key);
+    property->letters = import_keep(import, letters);
     property->dotted = import_keep(import, key->str);
     property->pair = import_format(import, "%s=%.*s", key->str, MATCHED_VALUE_LENGTH,
                                    property->value != NULL ? property->value : "");
+}
+
+void property_rename(Import *import, Property *property, const char *key)
+{
+    property->key = key;
+    spell_property(import, property);
 }
 
 bool properties_add(Import *import, GPtrArray *properties, const char *value, Origin origin, GError **error)

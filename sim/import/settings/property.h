@@ -11,6 +11,7 @@ typedef struct Property {
     const char *canonical; /* what key_canonical makes of the key */
     const char *dotted;  /* the key with dots for brackets; a variable's is in lower case, with dots for _ */
     const char *pair;    /* `dotted`, an equals sign and the beginning of the value, for patterns */
+    const char *letters; /* what key_letters makes of the key */
     int rank;            /* its place in the lookup that it was last put into; a higher one hides a lower */
     bool is_referred_to; /* something has read it, so it is not ignored */
     bool is_unquoted_yaml;
@@ -22,6 +23,10 @@ GPtrArray *properties_new(void);
 /* Appends a property with the key of `origin`, which is copied. `value` must last as long as the import. The
  * property counts towards LIMIT_IMPORT_KEYS. */
 bool properties_add(Import *import, GPtrArray *properties, const char *value, Origin origin, GError **error);
+
+/* Has the property read under another key, which must last as long as the import. Its origin keeps the
+ * written one. */
+void property_rename(Import *import, Property *property, const char *key);
 
 bool property_is_variable(const Property *property);
 

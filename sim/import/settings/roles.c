@@ -3,6 +3,7 @@
 #include "engine/text.h"
 #include "import/core/notes.h"
 #include "import/core/state.h"
+#include "import/settings/ignored_keys.h"
 
 #include <string.h>
 
@@ -46,20 +47,10 @@ bool setting_shows_consumer(const char *name)
                          name);
 }
 
-static const Property *first_match(const GPtrArray *properties, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    g_assert(regex != NULL);
-    for (guint i = 0; i < properties->len; i++)
-        if (g_regex_match(regex, ((const Property *)properties->pdata[i])->pair, 0, NULL))
-            return properties->pdata[i];
-    return NULL;
-}
-
-static const char *find_role(const Role *roles, const GPtrArray *properties, Origin *origin)
+static const char *find_role(const Role *roles, const PropertyLookup *lookup, Origin *origin)
 {
     for (const Role *role = roles; role->sign != NULL; role++) {
-        const Property *property = first_match(properties, role->sign);
+        const Property *property = lookup_match(lookup, role->sign);
         if (property != NULL) {
             *origin = origin_without_key(&property->origin);
             return role->cause;
@@ -69,19 +60,19 @@ static const char *find_role(const Role *roles, const GPtrArray *properties, Ori
 }
 
 /* A server's key in a file that names a group has only strayed there. */
-const char *roles_find_server(const GPtrArray *properties, Origin *origin)
+const char *roles_find_server(const PropertyLookup *lookup, Origin *origin)
 {
-    return first_match(properties, "^(kafka\\.(consumer\\.)?)?group\\.id=") == NULL
-               ? find_role(SERVERS, properties, origin)
+    return lookup_match(lookup, "^(kafka\\.(consumer\\.)?)?group\\.id=") == NULL
+               ? find_role(SERVERS, lookup, origin)
                : NULL;
 }
 
 /* A file that also lists brokers is one of the Java client's, which ignores the old key. */
-bool roles_refuse_old_consumer(const GPtrArray *properties, GError **error)
+bool roles_refuse_old_consumer(const PropertyLookup *lookup, GError **error)
 {
-    const Property *keeper = first_match(properties, "^(zookeeper|zk)\\.connect=");
-    if (keeper == NULL || first_match(properties, "^(group\\.?id|auto\\.?offset\\.reset)=") == NULL ||
-        first_match(properties, "^bootstrap\\.servers=") != NULL)
+    const Property *keeper = lookup_match(lookup, "^(zookeeper|zk)\\.connect=");
+    if (keeper == NULL || lookup_match(lookup, "^(group\\.?id|auto\\.?offset\\.reset)=") == NULL ||
+        lookup_match(lookup, "^bootstrap\\.servers=") != NULL)
         return true;
     return refuse_in_as(error, FAILURE_NOT_MODELLED, &keeper->origin,
                         "these are the settings of the old Scala consumer, which is not modelled: it kept "
@@ -91,9 +82,28 @@ bool roles_refuse_old_consumer(const GPtrArray *properties, GError **error)
 void roles_explain_absence(Import *import, const PropertyLookup *lookup)
 {
     Origin origin = {0};
-    const char *cause = roles_find_server(lookup->properties, &origin);
+    const char *cause = roles_find_server(lookup, &origin);
     if (cause == NULL)
-        cause = find_role(WITHOUT_CONSUMER, lookup->properties, &origin);
+        cause = find_role(WITHOUT_CONSUMER, lookup, &origin);
     if (cause != NULL)
         note_pass_over(import, origin, cause);
+}
+
+bool roles_show_own_consumer(const Import *import, const PropertyLookup *lookup)
+{
+    if (lookup_match(lookup, "^spring\\.kafka\\.listener\\.(concurrency|ack.?mode)=") != NULL)
+        return true;
+    for (guint i = 0; i < lookup->properties->len; i++) {
+        const Property *property = lookup->properties->pdata[i];
+        const Setting *setting =
+            form_traits(property->origin.form)->is_plain
+                ? settings_find(import->family->settings, property->key)
+            : g_str_has_prefix(property->letters, "springkafkaconsumer") ||
+                    g_str_has_prefix(property->letters, "springkafkaproperties")
+                ? ignored_keys_setting_meant(family_default()->settings, property->key, false)
+                : NULL;
+        if (setting != NULL && setting_shows_consumer(setting->name))
+            return true;
+    }
+    return false;
 }

@@ -11,28 +11,12 @@
 #include "import/spring/boot.h"
 #include "import/spring/convert.h"
 #include "import/spring/listener.h"
+#include "import/spring/typed_keys.h"
 
 #include <string.h>
 
 #define COMMON_MAP "spring.kafka.properties."
 #define CONSUMER_MAP "spring.kafka.consumer.properties."
-
-static const struct TypedKey {
-    const char *key;
-    const char *setting;
-    SpringType type;
-} TYPED_KEYS[] = {
-    {"auto-commit-interval", "auto.commit.interval.ms", SPRING_DURATION},
-    {"auto-offset-reset", "auto.offset.reset", SPRING_TEXT},
-    {"client-id", "client.id", SPRING_TEXT},
-    {"enable-auto-commit", "enable.auto.commit", SPRING_BOOLEAN},
-    {"fetch-max-wait", "fetch.max.wait.ms", SPRING_DURATION},
-    {"fetch-min-size", "fetch.min.bytes", SPRING_SIZE},
-    {"group-id", "group.id", SPRING_TEXT},
-    {"heartbeat-interval", "heartbeat.interval.ms", SPRING_DURATION},
-    {"max-poll-interval", "max.poll.interval.ms", SPRING_DURATION},
-    {"max-poll-records", "max.poll.records", SPRING_INTEGER},
-};
 
 /* The other keys that Spring binds. They have no bearing on the group, or are read with the listener. */
 #define OTHER_KEYS                                                                                           \
@@ -41,14 +25,6 @@ static const struct TypedKey {
     "listener\\.(type|ack\\.?(mode|count|time)|async\\.?acks|client\\.?id|concurrency|poll\\.?timeout|"      \
     "no\\.?poll|idle|monitor|log\\.?container|missing|immediate|auto\\.?startup|change|observation|auth|"    \
     "only\\.?log))"
-
-static const struct TypedKey *typed_key_of(const char *setting)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPED_KEYS); i++)
-        if (strcmp(TYPED_KEYS[i].setting, setting) == 0)
-            return &TYPED_KEYS[i];
-    return NULL;
-}
 
 /* Returns what follows the prefix in the key, or NULL. Spring does not relax the keys of a map, so only
  * brackets are changed. */
@@ -129,7 +105,7 @@ static void take_setting(Import *import, const char *name, Resolved value, const
  * these, and spring.kafka.client-id, below them. */
 static bool bind_setting(const Binder *binder, const char *name)
 {
-    const struct TypedKey *typed = typed_key_of(name);
+    const TypedKey *typed = typed_key_of(name);
     const bool is_client_id = strcmp(name, "client.id") == 0;
     g_autofree char *key = typed != NULL ? g_strconcat("spring.kafka.consumer.", typed->key, NULL) : NULL;
     Property *property = NULL;
@@ -180,16 +156,16 @@ static void report_unmodelled(Import *import, const PropertyLookup *lookup, cons
         setting_take(import, name, &(Resolved){.text = property->value}, property->origin, TRUST_CONFIGURED);
 }
 
-static bool is_typed(const PropertyLookup *lookup, const Property *property)
+static bool is_typed(const Property *property)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(TYPED_KEYS); i++) {
-        g_autofree char *key = g_strconcat("spring.kafka.consumer.", TYPED_KEYS[i].key, NULL);
+    for (const TypedKey *typed = TYPED_KEYS; typed->key != NULL; typed++) {
+        g_autofree char *key = g_strconcat("spring.kafka.consumer.", typed->key, NULL);
         g_autofree char *canonical = key_canonical(key);
         if (strcmp(property->canonical, canonical) == 0 ||
             (property_is_variable(property) && strcmp(property->canonical, g_strdelimit(key, "-", '.')) == 0))
             return true;
     }
-    return property == lookup_find(lookup, "spring.kafka.consumer.isolation-level");
+    return false;
 }
 
 static void report_the_rest(Import *import, const PropertyLookup *lookup)
@@ -210,7 +186,7 @@ static void report_the_rest(Import *import, const PropertyLookup *lookup)
             report_unmodelled(import, lookup, property);
         if (!is_streams && !property->is_referred_to &&
             (own == NULL ||
-             (!g_regex_match(other_keys, property->canonical, 0, NULL) && !is_typed(lookup, property))))
+             (!g_regex_match(other_keys, property->canonical, 0, NULL) && !is_typed(property))))
             ignored_keys_report(import, property, own);
     }
 }
@@ -238,7 +214,7 @@ char *spring_key_for(const char *key)
         return g_strconcat("spring.kafka.listener.", strcmp(key, "threads") == 0 ? "concurrency" : "ack-mode",
                            NULL);
     /* Before Boot 3.5 max-poll-interval is not bound, and the raw key works in all. */
-    const struct TypedKey *typed = strcmp(key, "max.poll.interval.ms") != 0 ? typed_key_of(key) : NULL;
+    const TypedKey *typed = strcmp(key, "max.poll.interval.ms") != 0 ? typed_key_of(key) : NULL;
     return g_strconcat("spring.kafka.consumer.", typed != NULL ? typed->key : "properties.",
                        typed != NULL ? "" : key, NULL);
 }

@@ -68,6 +68,8 @@ char *spring_convert(SpringType type, const Property *property, const char *text
                    : NULL;
     if (type == SPRING_DURATION)
         return g_ascii_toupper(text[0]) == 'P' ? convert_iso_duration(text) : scale_by_unit(text, TIMES);
+    if (type == SPRING_WORD)
+        return g_strdelimit(g_ascii_strdown(text, -1), "-", '_');
     if (type == SPRING_TEXT)
         return g_strdup(text);
     g_autoptr(GString) size = g_string_new(text);

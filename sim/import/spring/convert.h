@@ -8,7 +8,8 @@ typedef enum SpringType {
     SPRING_INTEGER,
     SPRING_BOOLEAN,
     SPRING_DURATION,
-    SPRING_SIZE
+    SPRING_SIZE,
+    SPRING_WORD, /* an enum's constant, which comes out in lower case with underscores */
 } SpringType;
 
 /* `text` is the property's value with its placeholders filled. Returns a new text, or NULL where Spring

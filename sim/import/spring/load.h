@@ -5,7 +5,8 @@
 #include "import/core/types.h"
 #include "import/settings/sources.h"
 
-/* Whether a file of KEY=VALUE is Spring's. */
+/* Whether a file of KEY=VALUE is Spring's, or is Quarkus's or Micronaut's, which have profiles and
+ * placeholders like Spring's. */
 bool spring_claims_properties(const Import *import, const InputFile *file);
 
 bool spring_load_properties(Import *import, const InputFile *file, Sources *sources, GError **error);

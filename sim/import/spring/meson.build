@@ -5,5 +5,7 @@ sources = files(
   'listener.c',
   'load.c',
   'profile_expression.c',
+  'profile_keys.c',
   'profiles.c',
+  'typed_keys.c',
 )

@@ -3,17 +3,25 @@
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "import/core/files.h"
-#include "import/core/names.h"
 #include "import/core/notes.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/property.h"
 #include "import/spring/profile_expression.h"
+#include "import/spring/profile_keys.h"
 
 #include <string.h>
 
 enum { LIMIT_PROFILES = 100 };
+
+#define OF_QUARKUS "^(%|quarkus\\.|mp\\.messaging\\.)"
+
+/* Quarkus and Micronaut name their files for a profile as Spring does. Quarkus runs as "prod" unless it is
+ * told otherwise. */
+static const char *const ACTIVATING_KEYS[] = {"spring.profiles.active", "quarkus.profile",
+                                              "smallrye.config.profile", "mp.config.profile",
+                                              "micronaut.environments"};
 
 typedef struct SpringDocument {
     const GPtrArray *properties;
@@ -156,10 +164,15 @@ static bool choose_profiles(const ProfileSelection *selection)
     for (char **flag = selection->import->options->profiles; flag != NULL && *flag != NULL; flag++)
         add_words(selection->import, chosen, *flag);
     if (!read_list(selection, "spring.profiles.include", included) ||
-        (chosen->len == 0 && !read_list(selection, "spring.profiles.active", chosen)))
+        !read_list(selection, "quarkus.config.profile.parent", included))
         return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(ACTIVATING_KEYS) && chosen->len == 0; i++)
+        if (!read_list(selection, ACTIVATING_KEYS[i], chosen))
+            return false;
     if (chosen->len == 0 && !selection->import->options->has_all_profiles)
         add_sole_profile(selection, chosen);
+    if (chosen->len == 0 && lookup_match(selection->early, OF_QUARKUS) != NULL)
+        g_ptr_array_add(chosen, "prod");
     if (chosen->len + included->len == 0 && !read_list(selection, "spring.profiles.default", chosen))
         return false;
     if (chosen->len + included->len == 0)
@@ -178,31 +191,6 @@ static bool is_selected(const ProfileSelection *selection, const SpringDocument 
            (document->platform == NULL || g_ascii_strcasecmp(document->platform, platform) == 0);
 }
 
-static void report_left_out(Import *import, const SpringDocument *document)
-{
-    bool matters = false;
-    const char *profile = document->conditions->len > 0 ? document->conditions->pdata[0] : document->profile;
-    if (profile == NULL || !text_consists_of(profile, TEXT_NAME) || !secrets_allow_name(import, profile))
-        profile = "NAME";
-    for (guint i = 0; i < document->properties->len; i++) {
-        const Property *property = document->properties->pdata[i];
-        matters |= text_contains_any(property->canonical,
-                                     (const char *const[]){"kafka", "cloud.stream.", "mp.messaging.", NULL});
-        if (matters && import->inactive_consumer.file == NULL &&
-            text_contains_any(property->canonical,
-                              (const char *const[]){"consumer", "listener", "incoming", "group", NULL})) {
-            import->inactive_consumer = origin_without_key(&property->origin);
-            import->inactive_profile = profile;
-        }
-    }
-    ImportNote note = REMARK("inactive-profile", document->origin, NULL);
-    note.value = strcmp(profile, "NAME") != 0 ? profile : NULL;
-    if (matters)
-        note_add(import, note,
-                 "these settings are left out, as their profile is not active; --profile %s reads them",
-                 profile);
-}
-
 /* A mistyped --profile would otherwise pass for the defaults. */
 static void report_unknown_profiles(const ProfileSelection *selection)
 {
@@ -215,6 +203,11 @@ static void report_unknown_profiles(const ProfileSelection *selection)
         g_autofree char *item = g_strconcat(group, "[0]", NULL);
         bool is_known =
             lookup_find(selection->early, group) != NULL || lookup_find(selection->early, item) != NULL;
+        g_autofree char *escaped = g_regex_escape_string(asked->pdata[i], -1);
+        g_autofree char *prefixed = g_strdup_printf("^%%([^.=]*,)?%s[.,]", escaped);
+        is_known |=
+            lookup_match(selection->early, prefixed) != NULL ||
+            (strcmp(asked->pdata[i], "prod") == 0 && lookup_match(selection->early, OF_QUARKUS) != NULL);
         for (guint j = 0; j < selection->documents->len && !is_known; j++) {
             const SpringDocument *document = &g_array_index(selection->documents, SpringDocument, j);
             is_known = g_strcmp0(document->profile, asked->pdata[i]) == 0;
@@ -267,9 +260,12 @@ static void put_selected(const ProfileSelection *selection, PropertyLookup *look
     for (guint i = 0; i < selection->documents->len; i++) {
         const SpringDocument *document = &g_array_index(selection->documents, SpringDocument, i);
         if (is_selected(selection, document))
-            lookup_put(lookup, document->properties);
+            profile_keys_put(selection->import, document->properties, selection->active, lookup);
         else
-            report_left_out(selection->import, document);
+            profile_report_inactive(selection->import, document->properties,
+                                    document->conditions->len > 0 ? document->conditions->pdata[0]
+                                                                  : document->profile,
+                                    document->origin);
     }
 }
 
@@ -298,6 +294,6 @@ bool spring_select(Import *import, const GPtrArray *lists, const GPtrArray *envi
         return false;
     report_unknown_profiles(&selection);
     put_selected(&selection, lookup);
-    lookup_put(lookup, environment);
+    profile_keys_put(import, environment, active, lookup);
     return true;
 }
