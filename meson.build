@@ -9,7 +9,7 @@ project(
 
 cc = meson.get_compiler('c')
 add_project_arguments(
-  '-D_POSIX_C_SOURCE=200809L',
+  '-D_XOPEN_SOURCE=700',
   '-DREBALSIM_VERSION="@0@"'.format(meson.project_version()),
   '-DCOSTLY_ASSERTIONS=@0@'.format(get_option('costly_assertions').to_int()),
   cc.get_supported_arguments(

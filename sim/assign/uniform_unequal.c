@@ -166,10 +166,11 @@ static void level_topics(Leveller *leveller, const int *order)
 void assign_uniform_unequal(Draft *draft, int *holder)
 {
     const int topic_count = draft->input->topic_count;
+    const int id_limit = draft->id_limit;
     g_autofree int *load = g_new0(int, (size_t)draft->member_count);
     g_autofree int *hash_rank = draft_new_table(draft->member_count);
     g_autofree int *highest = draft_new_table(draft->member_count);
-    g_autofree int *next_lower = draft_new_table(draft->id_limit);
+    g_autofree int *next_lower = draft_new_table(id_limit);
     g_autoptr(GPtrArray) queues = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int topic = 0; topic < topic_count; topic++)
         g_ptr_array_add(queues,
@@ -181,7 +182,7 @@ void assign_uniform_unequal(Draft *draft, int *holder)
         for (int i = 0; i < topics->count; i++)
             g_array_append_val(leveller.queues[topics->topics[i]], draft->by_hash[rank]);
     }
-    for (int id = 0; id < draft->id_limit; id++)
+    for (int id = 0; id < id_limit; id++)
         if (holder[id] != NOBODY)
             load[holder[id]]++;
 
@@ -190,7 +191,7 @@ void assign_uniform_unequal(Draft *draft, int *holder)
         if (draft->subscribers[order[i]] > 0)
             deal_free_partitions(&leveller, order[i]);
     level_topics(&leveller, order);
-    for (int id = 0; id < draft->id_limit; id++)
+    for (int id = 0; id < id_limit; id++)
         if (holder[id] != NOBODY)
             draft_give(draft, holder[id], id);
 }

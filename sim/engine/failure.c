@@ -77,7 +77,7 @@ bool refuse_with(GError **error, const Failure *failure)
     return false;
 }
 
-bool refuse_as(GError **error, FailureKind kind, const char *format, ...)
+bool(refuse_as)(GError **error, FailureKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -86,7 +86,7 @@ bool refuse_as(GError **error, FailureKind kind, const char *format, ...)
     return refuse_with(error, &(Failure){.kind = kind, .cause = cause});
 }
 
-bool refuse(GError **error, const char *format, ...)
+bool(refuse)(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -50,6 +50,16 @@ bool refuse_with(GError **error, const Failure *failure);
 /* Sets a failure of the machine from errno, "cannot ACTION PATH: cause", and returns false. */
 bool fail_with_errno(GError **error, const char *action, const char *path);
 
+/* The analyzer does not follow a variadic call, and would go on as if a refusal could return true. */
+#ifdef __clang_analyzer__
+static inline bool failure_outcome(G_GNUC_UNUSED bool outcome)
+{
+    return false;
+}
+#define refuse(...) failure_outcome(refuse(__VA_ARGS__))
+#define refuse_as(...) failure_outcome(refuse_as(__VA_ARGS__))
+#endif
+
 /* Finds the valid name that is closest to a mistyped one. Start with {.typed = name}. */
 typedef struct Nearest {
     const char *typed;

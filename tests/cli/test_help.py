@@ -37,7 +37,7 @@ done
 class Help(ProgramTest):
     def setUp(self):
         super().setUp()
-        names = re.findall(r'^    \{"([a-z]+)",', (ROOT / "sim/cli/main.c").read_text(), re.MULTILINE)
+        names = sorted(path.stem for path in (ROOT / "sim/cli/commands").glob("*.c"))
         self.assertIn("run", names)
         self.helps = {name: self.rebalsim(name, "--help").stdout for name in names}
 

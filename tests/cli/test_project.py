@@ -43,6 +43,19 @@ class Source(unittest.TestCase):
                     MODEL_LAYERS.index(included[1]), MODEL_LAYERS.index(source[1]), source
                 )
 
+    def test_observers_and_the_story_need_no_scenario(self):
+        """Only the optional accounting of records may know the scenario."""
+        for source, included in includes():
+            path, header = "/".join(source), "/".join(included)
+            if re.match("observe/(?!records/)|report/story/|report/plot/timeline", path):
+                self.assertNotRegex(header, "^(scenario|observe/records)/", path)
+
+    def test_only_its_list_names_a_loop_or_a_family(self):
+        lists = {"app": "loops", "client": "families"}
+        for source, included in includes():
+            if len(included) == 4 and included[0] == "model" and included[1] in lists:
+                self.assertIn(list(source[:3]), (included[:3], ["model", included[1], lists[included[1]]]))
+
     def test_a_room_can_be_taken_in_at_a_glance(self):
         sizes = Counter(path.parent for path in SOURCES if path.suffix == ".c")
         self.assertEqual({room: size for room, size in sizes.items() if size > MOST_FILES_IN_A_ROOM}, {})

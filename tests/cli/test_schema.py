@@ -196,7 +196,7 @@ class Schema(ProgramTest):
         self.assertEqual(set(described_keys(SCHEMA | {"definitions": others})), used)
 
     def test_the_reader_reads_no_other_key(self):
-        source = "".join(path.read_text() for path in (ROOT / "sim/scenario").glob("read*.c"))
+        source = "".join(path.read_text() for path in (ROOT / "sim/scenario").rglob("*.c"))
         read = set(re.findall(r'(?:MEMBER|node_member|node_require)\([&\w]+, "([^"]+)"\)', source))
         self.assertGreater(len(read), 80)
         self.assertEqual(read - {key for key, _ in described_keys(SCHEMA)}, set())

@@ -1,6 +1,7 @@
 /* The assignors, against results of the real ones and on random groups. */
 #include "assign/assign.h"
 #include "engine/random.h"
+#include "model/client/java/family.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@ enum { MOST_MEMBERS = 8, MOST_TOPICS = 3, IDS_PER_TOPIC = 10 };
 
 typedef struct TestGroup {
     ClientBehaviour behaviour;
+    JavaBehaviour java;
     int member_count;
     Subscription subscriptions[MOST_MEMBERS];
     int topics[MOST_MEMBERS][MOST_TOPICS];
@@ -20,11 +22,10 @@ static void set_claim(TestGroup *group, int member, PartitionList *claim, int ge
     Subscription *subscription = &group->subscriptions[member];
     partition_list_unref(subscription->owned);
     subscription->owned = subscription->sticky_memory = claim;
-    subscription->generation = group->behaviour.subscription_carries_generation ? generation : NO_GENERATION;
-    subscription->sticky_generation =
-        group->behaviour.sticky_claims_carry_generation ? generation : NO_GENERATION;
+    subscription->generation = group->java.subscription_carries_generation ? generation : NO_GENERATION;
+    subscription->sticky_generation = group->java.sticky_claims_carry_generation ? generation : NO_GENERATION;
     subscription->cooperative_generation =
-        group->behaviour.cooperative_claims_carry_generation ? generation : NO_GENERATION;
+        group->java.cooperative_claims_carry_generation ? generation : NO_GENERATION;
 }
 
 static void clear_claims(TestGroup *group)
@@ -37,7 +38,7 @@ static void set_up(TestGroup *group, const char *release_text)
 {
     Release release = {0};
     g_assert_true(release_parse(release_text, &release, NULL));
-    *group = (TestGroup){.behaviour = behaviour_of_client(release)};
+    *group = (TestGroup){.behaviour = behaviour_of_client(release), .java = java_behaviour(release)};
     clear_claims(group);
     static const char *const names[MOST_TOPICS] = {"t0", "t1", "t2"};
     for (int topic = 0; topic < MOST_TOPICS; topic++)

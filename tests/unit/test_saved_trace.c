@@ -412,7 +412,7 @@ static void test_timeline_of_logs(void)
     write_trace(BOTH_READING OF_B(30, "network_cut") B_IS_EXPELLED OF_B(100, "network_restored") END);
     g_autoptr(RunResult) result = read_back();
     const int32_t *b = raster_row(&result->timeline->consumers, 1);
-    const int columns_a_second = TIMELINE_COLUMNS / 300;
+    const ptrdiff_t columns_a_second = TIMELINE_COLUMNS / 300;
     g_assert_cmpint(b[29 * columns_a_second], ==, STATE_READING);
     g_assert_cmpint(b[99 * columns_a_second], ==, STATE_CUT_OFF);
     g_assert_cmpint(b[101 * columns_a_second], ==, STATE_EXPELLED);

@@ -86,3 +86,5 @@ typedef struct Framework {
 
 /* Every row, and then NULL. The first whose sign shows a consumer takes the files. */
 extern const Framework *const FRAMEWORKS[];
+
+extern const Framework SMALLRYE;

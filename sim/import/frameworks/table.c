@@ -1,8 +1,6 @@
 /* The list of frameworks. A row with a narrow sign stands before one with a wide sign. */
 #include "import/frameworks/framework.h"
 
-extern const Framework SMALLRYE;
-
 const Framework *const FRAMEWORKS[] = {
     &SMALLRYE,
     NULL,

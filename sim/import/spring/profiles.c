@@ -118,8 +118,8 @@ static bool read_list(const ProfileSelection *selection, const char *name, GPtrA
     return true;
 }
 
-static bool activate(const ProfileSelection *selection,
-                     const GPtrArray *profiles) // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): each level activates a profile, and their number has a limit.
+static bool activate(const ProfileSelection *selection, const GPtrArray *profiles)
 {
     for (guint i = 0; i < profiles->len; i++) {
         if (!g_hash_table_add(selection->is_active, profiles->pdata[i]))

@@ -95,6 +95,18 @@ static void store(Group *group, const Exchange *commit, TraceCause cause)
     }
 }
 
+static void end_commit(Group *group, Exchange *exchange, KafkaError error)
+{
+    if (error == ERROR_NONE)
+        store(group, exchange, CAUSE_NONE);
+    exchange_reply(exchange, error);
+}
+
+static KafkaError write_outcome(const Group *group, const Exchange *exchange)
+{
+    return group->host == exchange->broker ? exchange->reply.error : ERROR_NOT_COORDINATOR;
+}
+
 /* Commits that are folded into one exchange are admitted and written one after another, and its offsets are
  * stored with the last. An error stands for all that are left. */
 static void finish_write(void *owner)
@@ -102,7 +114,7 @@ static void finish_write(void *owner)
     Exchange *exchange = owner;
     Cluster *cluster = exchange->network->server.context;
     Group *group = &cluster->groups[exchange->request.group];
-    KafkaError error = group->host == exchange->broker ? exchange->reply.error : ERROR_NOT_COORDINATOR;
+    const KafkaError error = write_outcome(group, exchange);
     if (error == ERROR_NONE && exchange->folded > 0) {
         exchange->folded--;
         if (group_is_loaded(group))
@@ -111,9 +123,7 @@ static void finish_write(void *owner)
             exchange_reply(exchange, ERROR_COORDINATOR_LOAD_IN_PROGRESS);
         return;
     }
-    if (error == ERROR_NONE)
-        store(group, exchange, CAUSE_NONE);
-    exchange_reply(exchange, error);
+    end_commit(group, exchange, error);
 }
 
 static KafkaError admit(Group *group, const Exchange *commit)
@@ -135,7 +145,7 @@ void offsets_commit(Group *group, Exchange *exchange)
         exchange_delay(exchange, write.delay, finish_write);
     } else {
         exchange->folded = 0;
-        finish_write(exchange);
+        end_commit(group, exchange, write_outcome(group, exchange));
     }
 }
 

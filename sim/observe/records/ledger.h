@@ -28,7 +28,7 @@ typedef struct Ledger {
 void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells);
 
 /* Returns how many of the records were repeats. */
-int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int group_partition);
+int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number);
 void ledger_end_warmup(Ledger *ledger);
 
 /* Works out the metrics of records, and tells the spells what still waits. */

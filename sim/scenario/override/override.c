@@ -11,8 +11,9 @@
 static Override *make_override(const char *key, Value value, char *text)
 {
     Override *override = g_rc_box_new(Override);
-    *override =
-        (Override){g_strdup(key), value, text, value.kind != VALUE_FACTOR ? value_to_json(value) : NULL};
+    *override = (Override){.key = g_strdup(key), .value = value};
+    override->text = text;
+    override->storage = value.kind != VALUE_FACTOR ? value_to_json(value) : NULL;
     if (value.kind == VALUE_TEXT || value.kind == VALUE_NESTED)
         override->value = value_from_json(override->storage);
     return override;

@@ -103,8 +103,9 @@ static void try_later_releases(SideEffect *effect, const Comparison *comparison,
 
 /* Returns false if the option has that harm in no drill. A crash repeats what was not committed, under any
  * release. */
-static bool find_worst_drill(const Protocols *protocols, SideEffect *effect)
+static const Comparison *find_worst_drill(const Protocols *protocols, SideEffect *effect)
 {
+    const Comparison *worst = NULL;
     double most = 0;
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         if (protocols->comparisons[kind] == NULL ||
@@ -115,9 +116,10 @@ static bool find_worst_drill(const Protocols *protocols, SideEffect *effect)
         if (harm->p50 > 0 && harm->mean > most) {
             most = harm->mean;
             effect->drill = kind;
+            worst = protocols->comparisons[kind];
         }
     }
-    return most > 0;
+    return worst;
 }
 
 void protocols_find_side_effects(Protocols *protocols, const Runner *runner)
@@ -127,9 +129,10 @@ void protocols_find_side_effects(Protocols *protocols, const Runner *runner)
         const bool is_as_present = option != OPTION_PRESENT && protocols->options[option].overrides->len == 0;
         for (size_t i = 0; i < G_N_ELEMENTS(harms) && !is_as_present; i++) {
             SideEffect effect = {.option = option, .metric = harms[i]};
-            if (!find_worst_drill(protocols, &effect))
+            const Comparison *worst = find_worst_drill(protocols, &effect);
+            if (worst == NULL)
                 continue;
-            try_later_releases(&effect, protocols->comparisons[effect.drill], runner);
+            try_later_releases(&effect, worst, runner);
             g_array_append_val(protocols->side_effects, effect);
         }
     }
