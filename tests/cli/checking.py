@@ -2,7 +2,7 @@
 
 import json
 
-from support import SANITIZED, ProgramTest, sets
+from support import ProgramTest, sets
 
 SPRING = """\
 spring:
@@ -49,19 +49,8 @@ def deploy(**fields):
     return events({"at": "30s", "do": "deploy", "who": "app", "startup": "5s", **fields})
 
 
-def is_test(name):
-    return name.startswith("test_")
-
-
 class CheckTest(ProgramTest):
-    TABLES = ()
-
-    def setUp(self):
-        """Under the sanitizers every third test runs. A test of TABLES thins out its own rows."""
-        name = self._testMethodName
-        if SANITIZED and name not in self.TABLES and sorted(filter(is_test, dir(self))).index(name) % 3:
-            self.skipTest("the optimised build runs it")
-        super().setUp()
+    COSTLY = True
 
     def ids(self, report):
         return [finding["id"] for finding in report["findings"]]

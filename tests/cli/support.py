@@ -5,18 +5,37 @@ import os
 import subprocess
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("REBALSIM", str(ROOT / "build" / "rebalsim"))
 SANITIZED = bool(os.environ.get("REBALSIM_SANITIZED"))
+# The optimised build plays every test, so the sanitized one may play only a sample of the costly ones.
+SAMPLED = bool(os.environ.get("REBALSIM_SAMPLED"))
+SAMPLE_ONE_IN = 4
 NO_PICTURES = os.environ | {"PATH": ""}  # gnuplot is not found, which saves its time
+
+
+def is_in_sample(name):
+    """The choice goes by the name alone, so that it stays the same when tests are added."""
+    return not SAMPLED or zlib.crc32(str(name).encode()) % SAMPLE_ONE_IN == 0
+
+
+def sample(cases):
+    """The cases of a costly table that this run plays, of which there is at least one."""
+    cases = list(cases)
+    return cases[::SAMPLE_ONE_IN] if SAMPLED else cases
 
 
 class ProgramTest(unittest.TestCase):
     """Each test runs in an empty folder of its own."""
 
+    COSTLY = False  # a sampled run plays only some tests of a costly class
+
     def setUp(self):
+        if self.COSTLY and not is_in_sample(self._testMethodName):
+            self.skipTest("the optimised build plays it")
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)

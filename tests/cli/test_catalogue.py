@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import ROOT, SANITIZED, ProgramTest, sets
+from support import ROOT, SANITIZED, ProgramTest, sample, sets
 
 PATHS = sorted((ROOT / "scenarios").glob("*.json"))
 
@@ -18,7 +18,7 @@ class Catalogue(ProgramTest):
             self.assertEqual(self.rebalsim("show", path.stem).stdout, path.read_text())
 
     def test_every_expectation_holds_and_every_story_fits_a_screen(self):
-        for path in PATHS:
+        for path in sample(PATHS):
             scenario = json.loads(path.read_text())
             with self.subTest(path.stem):
                 self.assertEqual(scenario["name"], path.stem)

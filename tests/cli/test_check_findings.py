@@ -4,7 +4,7 @@ import json
 import unittest
 
 from checking import QUIET, RDKAFKA, SERVICE, SPRING, STRATEGY, CheckTest, deploy, events
-from support import SANITIZED, sets
+from support import sample, sets
 
 CRASH = events({"at": "30s", "do": "crash", "who": "app-0"})
 
@@ -86,10 +86,10 @@ IN_CATALOGUE = [
 
 
 class Findings(CheckTest):
-    TABLES = ("test_each_trouble_is_found_and_its_fix_ends_it", "test_what_only_a_scenarios_own_events_show")
+    COSTLY = False  # its tables take their own samples
 
     def test_each_trouble_is_found_and_its_fix_ends_it(self):
-        for name, severity, *assignments in TROUBLES[:: 3 if SANITIZED else 1]:
+        for name, severity, *assignments in sample(TROUBLES):
             with self.subTest(name, assignments=assignments):
                 arguments = [self.write(SERVICE), *sets(*assignments)]
                 finding = self.finding(self.check(*arguments, status=int(severity == "error")), name)
@@ -97,7 +97,7 @@ class Findings(CheckTest):
                 self.assert_cured(name, arguments, finding)
 
     def test_what_only_a_scenarios_own_events_show(self):
-        for name, scenario, *cheaper in IN_CATALOGUE[:: 3 if SANITIZED else 1]:
+        for name, scenario, *cheaper in sample(IN_CATALOGUE):
             with self.subTest(scenario):
                 arguments = [scenario, *sets(*cheaper)]
                 finding = self.finding(self.check(*arguments, "--fail-on", "note", status=1), name)

@@ -24,6 +24,8 @@ def service(*events, topic=None, **entry):
 class LargestSize(ProgramTest):
     """Each comes to four pods on four partitions, so a study finds what it finds for those."""
 
+    COSTLY = True
+
     GROWING = (
         service(count=1, autoscale=AUTOSCALE),
         service(SCALE, count=1),
@@ -72,6 +74,8 @@ class LargestSize(ProgramTest):
 
 
 class Advice(ProgramTest):
+    COSTLY = True
+
     def test_static_ids_in_a_rolling_deploy_are_not_what_static_means(self):
         name = self.write(service(DEPLOY, config={"group.instance.id": "{name}"}))
         result = self.json("protocols", name, "--runs", 1)

@@ -15,6 +15,8 @@ PROTOCOLS = {
 class Replacement(ProgramTest):
     """Java 4.2 with default timers, two consumers and six partitions. One stops, and another starts."""
 
+    COSTLY = True
+
     def seconds(self, protocol, instance_id=None):
         """From the stop until the newcomer has its partitions, over the phases of the heartbeats."""
         config = {"auto.offset.reset": "earliest", "group.instance.id": instance_id, **PROTOCOLS[protocol]}
@@ -56,6 +58,8 @@ class Replacement(ProgramTest):
 
 
 class FortyPods(ProgramTest):
+    COSTLY = True
+
     def metrics(self, name, *changes):
         one_by_one = ["events/deploy/surge=1", "events/deploy/unavailable=0", "duration=1h", "rate=100"]
         return self.json("run", name, *sets(*one_by_one, *changes))["metrics"]

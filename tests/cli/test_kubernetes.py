@@ -40,6 +40,8 @@ class PodTest(ProgramTest):
 
 
 class Deploys(PodTest):
+    COSTLY = True
+
     def test_surge_rounds_up_and_unavailable_down(self):
         # Of 10 pods, 3 more may exist and 2 be missing: 5 new ones at a time.
         summary = self.play(service(deploy(ready="5s"), count=10))
@@ -167,6 +169,8 @@ def scale(at, count, **fields):
 
 
 class Readiness(PodTest):
+    COSTLY = True
+
     def test_without_a_probe_the_old_pods_are_gone_before_a_new_one_subscribes(self):
         summary = self.play(
             service(deploy(startup="30s", readiness_probe=False, earliest_ready="2s"), count=8)
@@ -213,6 +217,8 @@ class Shutdown(PodTest):
 
 
 class Scaling(PodTest):
+    COSTLY = True
+
     def deleted(self, *events, **entry):
         trace = self.play(service(*events, **entry))["trace"]
         return [each["consumer"] for each in trace if each["event"] == "pod_deleted"]

@@ -19,6 +19,8 @@ def scenario(topic, app, events=(), **fields):
 
 
 class Metrics(ProgramTest):
+    COSTLY = True
+
     def metrics(self, *parts, flags=(), **fields):
         return self.json("run", self.write(scenario(*parts, **fields)), *flags)["metrics"]
 

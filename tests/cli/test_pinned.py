@@ -8,7 +8,7 @@ import subprocess
 import sys
 import unittest
 
-from support import PROGRAM, ROOT, SANITIZED
+from support import PROGRAM, ROOT, SAMPLED
 
 RECORD = ROOT / "tests" / "cli" / "pinned.jsonl"
 MODES = {"fast-forward": [], "exact": ["--exact"]}
@@ -43,7 +43,7 @@ class Pinned(unittest.TestCase):
 
     def test_the_fingerprint_and_the_metrics_are_those_on_record(self):
         # The optimised build plays them all. A sample shows that the other build gives the same results.
-        for run in RUNS[::7] if SANITIZED else RUNS:
+        for run in RUNS[::13] if SAMPLED else RUNS:
             with self.subTest(run):
                 self.assertEqual(play(*run), self.recorded[run], "if that is meant, run scripts/renew-pinned")
 

@@ -17,6 +17,8 @@ def service(duration="3m", rate=200, **app):
 
 
 class KeptFigures(ProgramTest):
+    COSTLY = True
+
     def both_modes(self, scenario, seed):
         name = self.write(scenario)
         fast, exact = (self.json("run", name, "--seed", seed, *flags) for flags in ([], ["--exact"]))
@@ -47,6 +49,8 @@ class KeptFigures(ProgramTest):
 
 
 class Targets(ProgramTest):
+    COSTLY = True
+
     def setUp(self):
         super().setUp()
         self.name = self.write(service(commit="sync"))

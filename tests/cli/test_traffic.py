@@ -17,6 +17,8 @@ def scenario(rate, **topic):
 
 
 class Curves(ProgramTest):
+    COSTLY = True
+
     def produced(self, rate, *assignments):
         return self.json("run", self.write(scenario(rate)), *sets(*assignments))["metrics"]["produced"]
 
@@ -89,6 +91,8 @@ class Curves(ProgramTest):
 
 
 class Weights(ProgramTest):
+    COSTLY = True
+
     def by_partition(self, weights, **topic):
         """With a consumer for each partition, a stall of all but one shows how many records that one has."""
         base = scenario(100, weights=weights, **topic)

@@ -19,6 +19,8 @@ def event(at, do, who="app", **more):
 
 
 class Judging(ProgramTest):
+    COSTLY = True
+
     def scenario(self, events):
         return self.write(GROUP | {"events": events})
 

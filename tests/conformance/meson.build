@@ -6,17 +6,5 @@ if rdkafka.found()
   executable('member', 'programs/member.c', dependencies: [libraries, rdkafka], build_by_default: false)
 endif
 
-foreach name : ['harness', 'recordings']
-  test(
-    name,
-    python,
-    args: ['-B', files('test_@0@.py'.format(name))],
-    env: program_environment,
-    depends: [rebalsim, list_records],
-    suite: 'conformance',
-    timeout: 300,
-  )
-endforeach
-
 subdir('assignors')
 subdir('defaults')

@@ -14,7 +14,7 @@ KNOWN = json.loads((recordings.FOLDER.parent / "known-differences.json").read_te
 
 class Recordings(unittest.TestCase):
     def test_each_agrees_or_differs_just_as_is_known(self):
-        every = 6 if os.environ.get("REBALSIM_SANITIZED") else 1  # the figures are the same, and slow to come
+        every = 6 if os.environ.get("REBALSIM_SAMPLED") else 1  # the figures are the same, and slow to come
         for name in recordings.names()[::every]:
             with self.subTest(name):
                 verdict = judge(recordings.scenario(name), recordings.load(name))

@@ -27,6 +27,8 @@ def told(found):
 
 
 class Caveats(StudyTest):
+    COSTLY = True
+
     def studies(self, *flags):
         """The same two sizes in each command."""
         return [

@@ -22,6 +22,8 @@ def group(**entries):
 
 
 class HuntTest(StudyTest):
+    COSTLY = True
+
     def setUp(self):
         super().setUp()
         self.write(group(app={"count": 3}), "small.json")

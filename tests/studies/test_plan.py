@@ -33,6 +33,8 @@ def ranges(passes_by_value):
 
 
 class Plan(StudyTest):
+    COSTLY = True
+
     def plan(self, find, *flags, scenario="group.json", runs=3, status=0):
         return self.json("plan", scenario, "--find", find, "--runs", runs, *flags, status=status)
 

@@ -49,6 +49,8 @@ def chance_of_at_least(successes, runs, share):
 
 
 class Advice(StudyTest):
+    COSTLY = True
+
     def plan(self, find, *flags, scenario="group.json", runs=1, status=0):
         return self.json("plan", scenario, "--find", find, "--runs", runs, *flags, status=status)
 

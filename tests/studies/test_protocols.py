@@ -20,6 +20,8 @@ SERVICE = {
 
 
 class Protocols(ProgramTest):
+    COSTLY = True
+
     def protocols(self, *flags, scenario=SERVICE, runs=1, **options):
         found = self.json("protocols", self.write(scenario), "--runs", runs, *flags, **options)
         found["options"] = {option["name"]: option for option in found["options"]}

@@ -30,6 +30,8 @@ window.onload = () => document.body.textContent = JSON.stringify(shown().map(f =
 
 
 class Report(StudyTest):
+    COSTLY = True
+
     def words_in(self, picture):
         self.assertEqual((self.folder / f"{picture}.png").read_bytes()[:4], b"\x89PNG")
         root = ElementTree.parse(self.folder / f"{picture}.svg").getroot()

@@ -14,6 +14,8 @@ T_975_WITH_19_DEGREES = 2.093024
 
 
 class Sweep(StudyTest):
+    COSTLY = True
+
     def values(self, vary):
         points = self.json("sweep", "tiny.json", "--vary", vary)["points"]
         return [value for point in points for value in point["values"].values()]

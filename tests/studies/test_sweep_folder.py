@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 from studies import StudyTest
-from support import NO_PICTURES, PROGRAM
+from support import NO_PICTURES, PROGRAM, SAMPLED
 
 SWEEP = ["sweep", "tiny.json", "--vary", "heartbeat.interval.ms=1s,1m,3s", "--runs", "5", "--metric", "lost"]
 
@@ -41,6 +41,7 @@ class Resume(FolderTest):
             time.sleep(0.002)
         return sweep
 
+    @unittest.skipIf(SAMPLED, "it plays thousands of runs")
     def test_after_an_interruption_and_a_kill(self):
         command = ["sweep", "tiny.json", "--runs", "4000"]
         for past_bytes, number in [(2000, signal.SIGINT), (60000, signal.SIGKILL)]:

@@ -5,5 +5,5 @@ test(
   python,
   args: ['-B', files('test_vectors.py'), simulated_assignors],
   env: {'PYTHONPATH': meson.current_source_dir() / '..'},
-  suite: 'conformance',
+  suite: 'unit',
 )

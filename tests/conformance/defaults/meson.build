@@ -5,5 +5,5 @@ test(
   python,
   args: ['-B', files('test_defaults.py'), simulated_defaults],
   env: {'PYTHONPATH': meson.current_source_dir() / '..'},
-  suite: 'conformance',
+  suite: 'unit',
 )
