@@ -15,11 +15,16 @@
 #define LEAST_DURATION (10 * MINUTE)
 #define TIME_TO_SETTLE (5 * MINUTE)
 
-static Micros fact_length(const Import *import, const char *key)
+/* NULL gives 0. */
+static Micros length_of(const char *text)
 {
     double length_us = 0;
-    const char *text = fact_text(import, key);
     return text != NULL && units_parse_duration(text, &length_us) ? (Micros)length_us : 0;
+}
+
+static Micros fact_length(const Import *import, const char *key)
+{
+    return length_of(fact_text(import, key));
 }
 
 /* The least that a number of pods, or a percentage of them, comes to. */
@@ -36,12 +41,18 @@ static Micros deploy_end(const Import *import)
     const bool is_recreate = g_strcmp0(fact_text(import, "events/deploy/strategy"), "recreate") == 0;
     const double at_once =
         pods_of(import, "events/deploy/surge", count) + pods_of(import, "events/deploy/unavailable", count);
+    const Fact *steps = fact_find(import, "events/deploy/steps");
+    double waves = is_recreate ? 1 : ceil(count / MAX(at_once, 1));
+    double pauses_us = 0;
+    for (const cJSON *step = steps != NULL ? steps->value->child : NULL; step != NULL; step = step->next) {
+        pauses_us += (double)length_of(cJSON_GetStringValue(json_get(step, "pause")));
+        waves++;
+    }
     const Micros wave = MAX((ASSUMED_STARTUP_S + STARTUP_SPREAD_S) * SECOND,
                             fact_length(import, "events/deploy/earliest_ready")) +
                         fact_length(import, "events/deploy/ready") +
                         MIN(fact_length(import, "events/deploy/grace"), MINUTE);
-    return DEPLOY_AT +
-           (Micros)MIN((double)wave * (is_recreate ? 1 : ceil(count / MAX(at_once, 1))), (double)DAY);
+    return DEPLOY_AT + (Micros)MIN((double)wave * waves + pauses_us, (double)DAY);
 }
 
 typedef struct Assembly {
@@ -65,7 +76,8 @@ static gboolean place_fact(void *key, void *value, void *context)
         return FALSE;
     char **step = steps + (is_deploy ? 2 : 0);
     for (; step[1] != NULL; step++)
-        object = json_ensure_object(object, *step);
+        object =
+            json_step(object, *step) != NULL ? json_step(object, *step) : json_ensure_object(object, *step);
     if (!cJSON_IsNull(fact->value))
         json_set(object, *step, cJSON_Duplicate(fact->value, true));
     if (fact->trust == TRUST_ASSUMED)

@@ -8,7 +8,6 @@
 #include "import/file_kinds.h"
 #include "import/frameworks/choose.h"
 #include "import/kubernetes/command_line.h"
-#include "import/kubernetes/read.h"
 #include "import/properties/plain.h"
 #include "import/properties/variables.h"
 #include "import/settings/lookup.h"
@@ -19,24 +18,7 @@
 #include "import/spring/bind.h"
 #include "import/spring/load.h"
 #include "import/spring/profiles.h"
-#include "import/yaml/read.h"
-
-static GPtrArray *documents_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-}
-
-static void sources_clear(Sources *sources)
-{
-    g_ptr_array_unref(sources->yaml_nodes);
-    g_ptr_array_unref(sources->objects);
-    g_ptr_array_unref(sources->compose);
-    g_ptr_array_unref(sources->command);
-    g_ptr_array_unref(sources->plain);
-    g_ptr_array_unref(sources->spring);
-    g_ptr_array_unref(sources->environment);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
+#include "import/workloads/read.h"
 
 /* Loads the files from `*next` on, and leaves `*next` after the last. */
 static bool load_files(Import *import, Sources *sources, guint *next, GError **error)
@@ -167,17 +149,11 @@ static bool bind_sources(Import *import, const Sources *sources, PropertyLookup 
 
 bool configuration_read(Import *import, GError **error)
 {
-    g_auto(Sources) sources = {.yaml_nodes = yaml_store_new(),
-                               .objects = g_ptr_array_new(),
-                               .compose = g_ptr_array_new(),
-                               .command = properties_new(),
-                               .plain = documents_new(),
-                               .spring = documents_new(),
-                               .environment = properties_new()};
+    g_auto(Sources) sources = sources_new();
     g_autoptr(PropertyLookup) lookup = lookup_new();
     /* The second call of load_files is for the files that a manifest mounts into the container. */
     guint next = 0;
-    if (!load_files(import, &sources, &next, error) || !kubernetes_read(import, &sources, error) ||
+    if (!load_files(import, &sources, &next, error) || !workloads_read(import, &sources, error) ||
         !load_files(import, &sources, &next, error) || !variables_load_flags(import, &sources, error) ||
         !command_line_read(import, &sources, error) || !spring_load_inline_json(import, &sources, error))
         return false;

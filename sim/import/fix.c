@@ -2,6 +2,7 @@
 #include "engine/micros.h"
 #include "engine/text.h"
 #include "engine/units.h"
+#include "import/containers/field_homes.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/core/types.h"
@@ -12,29 +13,6 @@
 #include "kafka/settings.h"
 
 #include <string.h>
-
-static const struct {
-    const char *key;
-    const char *path;
-    bool is_seconds;
-} MANIFEST_KEYS[] = {
-    {"count", "spec.replicas", false},
-    {"events/deploy/surge", "spec.strategy.rollingUpdate.maxSurge", false},
-    {"events/deploy/unavailable", "spec.strategy.rollingUpdate.maxUnavailable", false},
-    {"events/deploy/grace", "spec.template.spec.terminationGracePeriodSeconds", true},
-    {"events/deploy/ready", "spec.minReadySeconds", true},
-    {"autoscale/min", "spec.minReplicaCount", false},
-    {"autoscale/max", "spec.maxReplicaCount", false},
-    {"autoscale/polling", "spec.pollingInterval", true},
-    {"autoscale/cooldown", "spec.cooldownPeriod", true},
-    {"autoscale/lag_threshold", "spec.triggers[].metadata.lagThreshold", false},
-    {"autoscale/activation_lag", "spec.triggers[].metadata.activationLagThreshold", false},
-    {"autoscale/allow_idle", "spec.triggers[].metadata.allowIdleConsumers", false},
-    {"autoscale/scale_up_window",
-     "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleUp.stabilizationWindowSeconds", true},
-    {"autoscale/scale_down_window",
-     "spec.advanced.horizontalPodAutoscalerConfig.behavior.scaleDown.stabilizationWindowSeconds", true},
-};
 
 /* Turns a value as a scenario has it into what the user must write in a file. */
 static char *kafka_value(const Import *import, const char *key, const char *value)
@@ -154,25 +132,6 @@ static char *fix_in_framework(const Import *import, const char *key, const char 
         NULL);
 }
 
-static char *fix_manifest(const Import *import, size_t row, const char *value)
-{
-    const Origin *origin = import_origin(import, MANIFEST_KEYS[row].key);
-    const Origin *file = import_origin(import, g_str_has_prefix(MANIFEST_KEYS[row].key, "autoscale/")
-                                                   ? "autoscale/max"
-                                                   : "events/deploy/strategy");
-    double length_us = 0;
-    g_autofree char *written = value == NULL ? NULL
-                               : MANIFEST_KEYS[row].is_seconds && units_parse_duration(value, &length_us)
-                                   ? g_strdup_printf("%.0f", length_us / SECOND)
-                               : strstr(MANIFEST_KEYS[row].path, ".metadata.") != NULL
-                                   ? g_strdup_printf("\"%s\"", value)
-                                   : g_strdup(value);
-    if (origin != NULL && origin->form == FORM_MANIFEST && origin->leaf != NULL)
-        return change_line(origin, written);
-    return file != NULL && file->form == FORM_MANIFEST ? add_path(file, MANIFEST_KEYS[row].path, written)
-                                                       : NULL;
-}
-
 static char *fix_shutdown_timeout(const Import *import, const char *value)
 {
     const Origin *origin = import_origin(import, "shutdown_timeout");
@@ -200,11 +159,8 @@ char *import_fix(const Import *import, const char *key, const char *value)
          settings_find(&BROKER_SETTINGS, key) == NULL) ||
         (is_listeners && import->is_spring && import->settings_file.file != NULL))
         return fix_setting(import, key, value);
-    for (size_t row = 0; row < G_N_ELEMENTS(MANIFEST_KEYS); row++) {
-        char *fix = strcmp(MANIFEST_KEYS[row].key, key) == 0 ? fix_manifest(import, row, value) : NULL;
-        if (fix != NULL)
-            return fix;
-    }
+    if (field_home(import, key) != NULL)
+        return field_fix(import, key, value);
     return g_strdup_printf("outside these files, make the change that `--set %s=%s` stands for", key,
                            value != NULL ? value : "null");
 }

@@ -5,6 +5,8 @@
 #include "import/assemble.h"
 #include "import/assume.h"
 #include "import/configuration.h"
+#include "import/containers/field_homes.h"
+#include "import/containers/topic_sizes.h"
 #include "import/core/facts.h"
 #include "import/core/files.h"
 #include "import/core/notes.h"
@@ -215,6 +217,7 @@ bool import_finish(Import *import, GError **error)
         const ImportNote *note = &g_array_index(import->passed_over, ImportNote, i);
         note_add(import, *note, "%s", note->text);
     }
+    topic_sizes_apply(import);
     warn_of_defaults(import);
     notes_sort(import);
     import_assume(import);
@@ -255,6 +258,9 @@ const Origin *import_origin(const Import *import, const char *key)
 
 Origin import_place_to_add(const Import *import, const char *key)
 {
+    const FieldHome *field = key != NULL ? field_home(import, key) : NULL;
+    if (field != NULL)
+        return origin_without_key(&field->origin);
     const Origin *workload = import->has_workload ? import_origin(import, "count") : NULL;
     const bool is_of_workload = key != NULL && (strcmp(key, "count") == 0 || strchr(key, '/') != NULL);
     if (workload != NULL && (is_of_workload || import->settings_file.file == NULL))

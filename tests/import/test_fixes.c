@@ -43,7 +43,7 @@ static void test_fixes(void)
          "a.env: add `SPRING_KAFKA_CONSUMER_PROPERTIES_SESSION_TIMEOUT_MS=9000`"},
         {"d.yaml", DEPLOYMENT, "count", "4", "d.yaml:4: write `replicas: 4`"},
         {"d.yaml", DEPLOYMENT, "events/deploy/grace", "2m",
-         "d.yaml: add `terminationGracePeriodSeconds: 120` under spec.template.spec"},
+         "d.yaml:3: add `terminationGracePeriodSeconds: 120` under spec.template.spec"},
         {"a.log", "ConsumerConfig values:\n max.poll.records = 500", "max.poll.records", "50",
          "in the consumer's settings, write `max.poll.records=50`"},
     };

@@ -67,8 +67,8 @@ class Workloads(ImportTest):
     def test_an_argo_rollout_and_a_deployment_config(self):
         for kind, strategy, expected in [
             ("Rollout", {}, ("25%", "25%", [])),
-            ("Rollout", {"canary": {"maxSurge": 1, "steps": [{"pause": {}}]}}, (1, "25%", ["not-modelled"])),
-            ("Rollout", {"blueGreen": {"activeService": "s"}}, ("100%", 0, ["not-modelled"])),
+            ("Rollout", {"canary": {"maxSurge": 1, "steps": [{"pause": {}}]}}, (1, "25%", ["assumed-pause"])),
+            ("Rollout", {"blueGreen": {"activeService": "s"}}, ("100%", 0, [])),
             ("DeploymentConfig", {"type": "Rolling", "rollingParams": {"maxSurge": 3}}, (3, "25%", [])),
         ]:
             self.assertEqual(self.deploy(workload(kind=kind, strategy=strategy)), (8, *expected))

@@ -61,10 +61,6 @@ typedef struct ImportOptions {
     const char *offset_reset; /* from --set: it decides the backlog where no offset is committed */
     const char
         *tree; /* a file that a given one names, such as an env_file, is opened if it lies in this folder */
-    /* Reads a file that a given one names, such as an env_file. It returns a new text, or NULL if there is no
-     * regular file that may be read. Without this function no such file is opened. */
-    char *(*read_named)(void *context, const char *path, size_t *length);
-    void *named_context;
 } ImportOptions;
 
 typedef struct Import Import;

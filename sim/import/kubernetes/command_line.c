@@ -3,10 +3,7 @@
 #include "import/core/notes.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
-#include "import/kubernetes/environment.h"
-#include "import/kubernetes/manifest.h"
 #include "import/settings/property.h"
-#include "import/yaml/tree.h"
 
 #include <string.h>
 
@@ -55,21 +52,22 @@ static bool read_options_in_variable(CommandLine *line, const char *name)
     return variable == NULL || read_words(line, variable->value, variable->origin);
 }
 
+bool command_line_add(Import *import, Sources *sources, const char *text, Origin origin, GError **error)
+{
+    return text == NULL ||
+           properties_add(import, sources->command, text,
+                          (Origin){FORM_MANIFEST_ARGUMENT, origin.file, origin.line, "", NULL}, error);
+}
+
 static bool read_command(CommandLine *line)
 {
     const char *previous = "";
-    for (const char *const *path = (const char *const[]){"command", "args", NULL}; *path != NULL; path++) {
-        const Yaml *words = yaml_at(line->sources->container, *path);
-        for (guint i = 0; i < yaml_count(words); i++) {
-            const Yaml *word = yaml_item(words, i)->value;
-            if (word->text == NULL)
-                continue;
-            if (!read_words(line, references_to_placeholders(line->import, line->sources, word->text),
-                            manifest_place(word)))
-                return false;
-            line->is_past_jar |= strcmp(previous, "-jar") == 0 && g_str_has_suffix(word->text, ".jar");
-            previous = word->text;
-        }
+    for (guint i = 0; i < line->sources->command->len; i++) {
+        const Property *item = line->sources->command->pdata[i];
+        if (!read_words(line, item->value, item->origin))
+            return false;
+        line->is_past_jar |= strcmp(previous, "-jar") == 0 && g_str_has_suffix(item->value, ".jar");
+        previous = item->value;
     }
     return true;
 }

@@ -2,16 +2,17 @@
 
 #include "engine/micros.h"
 #include "engine/text.h"
+#include "import/containers/signs.h"
 #include "import/core/facts.h"
 #include "import/core/notes.h"
 #include "import/core/origin.h"
+#include "import/core/state.h"
 #include "import/core/types.h"
+#include "import/kubernetes/argo.h"
 #include "import/yaml/tree.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
-
-enum { ASSUMED_CONTAINER_START_S = 2 };
 
 static void state_strategy(const Manifest *manifest, const char *strategy, const char *path)
 {
@@ -51,27 +52,18 @@ static bool read_statefulset(const Manifest *manifest)
     return true;
 }
 
-/* A canary without steps rolls as a Deployment does. In a blue-green deploy all new pods start at once, and
- * they consume from then on, as no Service stands between them and Kafka. */
 static bool read_argo_rollout(const Manifest *manifest)
 {
     Import *import = manifest->import;
-    const Origin blue_green = manifest_origin(import, manifest->workload, "spec/strategy/blueGreen");
+    const Origin strategy = manifest_origin(import, manifest->workload, "spec/strategy");
     state_strategy(manifest, "rolling", "kind");
-    if (blue_green.line == 0) {
-        manifest_warn_unmodelled(
-            import, manifest->workload, "spec/strategy/canary/steps",
-            "a canary's steps and pauses; here the pods are replaced as by a Deployment");
-        return read_shares(manifest, "spec/strategy/canary");
-    }
-    manifest_warn_unmodelled(
-        import, manifest->workload, "spec/strategy/blueGreen",
-        "the wait for promotion; here all new pods start at once, and an old one goes as each is available");
-    fact_state(import, "events/deploy/surge", cJSON_CreateString("100%"), origin_without_key(&blue_green),
+    if (!argo_ignores_shares(manifest->workload))
+        return read_shares(manifest, "spec/strategy/canary") && argo_read_steps(manifest);
+    fact_state(import, "events/deploy/surge", cJSON_CreateString("100%"), origin_without_key(&strategy),
                TRUST_IMPLIED);
-    fact_state(import, "events/deploy/unavailable", cJSON_CreateNumber(0), origin_without_key(&blue_green),
+    fact_state(import, "events/deploy/unavailable", cJSON_CreateNumber(0), origin_without_key(&strategy),
                TRUST_IMPLIED);
-    return true;
+    return argo_read_steps(manifest);
 }
 
 /* OpenShift's DeploymentConfig has a Deployment's strategies under other names. */
@@ -85,8 +77,17 @@ static bool read_deployment(const Manifest *manifest)
     if (type != NULL && !recreates && strcmp(type, rolling) != 0)
         return refuse_in(manifest->error, &origin, "%s must be %s or Recreate", origin.key, rolling);
     state_strategy(manifest, recreates ? "recreate" : "rolling", "spec/strategy/type");
-    return recreates || read_shares(manifest, is_openshift ? "spec/strategy/rollingParams"
-                                                           : "spec/strategy/rollingUpdate");
+    Import *import = manifest->import;
+    const char *shares = is_openshift ? "spec/strategy/rollingParams" : "spec/strategy/rollingUpdate";
+    if (!recreates)
+        return read_shares(manifest, shares);
+    manifest_set_advice(import, origin, "events/deploy/strategy",
+                        "remove `type: Recreate`, for a rolling deploy");
+    manifest_set_home(import, manifest->workload, import_format(import, "%s/maxSurge", shares),
+                      "events/deploy/surge", SPELT_AS_IS);
+    manifest_set_home(import, manifest->workload, import_format(import, "%s/maxUnavailable", shares),
+                      "events/deploy/unavailable", SPELT_AS_IS);
+    return true;
 }
 
 /* A pod is Ready when all its containers are, so the longest wait of any probe holds for the pod. */
@@ -126,13 +127,15 @@ static void read_probes(const Manifest *manifest)
                        TRUST_CONFIGURED);
         return;
     }
-    fact_state(import, "events/deploy/readiness_probe", cJSON_CreateFalse(), manifest_place(container),
+    manifest_set_advice(import, yaml_place(container), "events/deploy/readiness_probe",
+                        "give the container a readinessProbe that passes once its consumers have started");
+    fact_state(import, "events/deploy/readiness_probe", cJSON_CreateFalse(), yaml_place(container),
                TRUST_IMPLIED);
     fact_assume(import, "events/deploy/earliest_ready",
                 json_duration((ASSUMED_CONTAINER_START_S + delay) * SECOND));
     if (g_strcmp0(fact_text(import, "events/deploy/strategy"), "recreate") != 0)
         note_add(
-            import, REMARK("no-readiness-probe", manifest_place(container), "events/deploy/readiness_probe"),
+            import, REMARK("no-readiness-probe", yaml_place(container), "events/deploy/readiness_probe"),
             "without a readiness or startup probe this container is Ready as soon as it starts, so a deploy "
             "does not wait for new consumers before it stops old ones");
 }

@@ -4,6 +4,7 @@
 #include "import/core/notes.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
+#include "import/kubernetes/command_line.h"
 #include "import/settings/property.h"
 #include "import/yaml/tree.h"
 
@@ -17,12 +18,15 @@ static const Yaml *find_config_map(const Manifest *manifest, const char *name)
 static bool add_variable(const Manifest *manifest, Form form, const char *name, const char *value,
                          const Yaml *place)
 {
-    return properties_add(manifest->import, manifest->sources->environment, value,
+    /* A template that has not been rendered leaves the value unknown. */
+    const bool is_template = value != NULL && strstr(value, "{{") != NULL && strstr(value, "}}") != NULL;
+    return properties_add(manifest->import, manifest->sources->environment, is_template ? NULL : value,
                           (Origin){form, place->file->name, place->line, name, NULL}, manifest->error);
 }
 
-/* HOSTNAME is set only inside the container, so Kubernetes leaves a reference to it as it is. */
-const char *references_to_placeholders(Import *import, const Sources *sources, const char *text)
+/* Turns Kubernetes' $(NAME), which refers to an earlier variable, into a placeholder. HOSTNAME is set only
+ * inside the container, so Kubernetes leaves a reference to it as it is. */
+static const char *references_to_placeholders(Import *import, const Sources *sources, const char *text)
 {
     if (strnlen(text, LIMIT_VALUE_LENGTH + 1) > LIMIT_VALUE_LENGTH || strstr(text, "$(") == NULL)
         return text;
@@ -91,6 +95,22 @@ static bool read_variables_from(const Manifest *manifest, const Yaml *source)
     return true;
 }
 
+static bool read_container_command(const Manifest *manifest)
+{
+    for (const char *const *path = (const char *const[]){"command", "args", NULL}; *path != NULL; path++) {
+        const Yaml *words = yaml_at(manifest->container, *path);
+        for (guint i = 0; i < yaml_count(words); i++) {
+            const Yaml *word = yaml_item(words, i)->value;
+            if (word->text != NULL &&
+                !command_line_add(manifest->import, manifest->sources,
+                                  references_to_placeholders(manifest->import, manifest->sources, word->text),
+                                  yaml_place(word), manifest->error))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool manifest_read_environment(const Manifest *manifest)
 {
     const Yaml *sources = yaml_at(manifest->container, "envFrom");
@@ -101,6 +121,8 @@ bool manifest_read_environment(const Manifest *manifest)
     for (guint i = 0; i < yaml_count(variables); i++)
         if (!read_variable(manifest, yaml_item(variables, i)->value))
             return false;
+    if (!read_container_command(manifest))
+        return false;
     /* A StatefulSet gives each pod its own name as its host name, whatever the template says. */
     const Yaml *hostname = yaml_at(manifest->pod_owner, POD "hostname");
     return hostname == NULL || yaml_is(manifest->workload, "kind", "StatefulSet") ||

@@ -7,7 +7,7 @@
 #include "import/core/state.h"
 #include "import/core/topics.h"
 #include "import/core/types.h"
-#include "import/kubernetes/keda_behavior.h"
+#include "import/kubernetes/autoscaler.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/property.h"
 #include "import/settings/setting.h"
@@ -81,8 +81,6 @@ static void report_unmodelled_trigger(Import *import, const Yaml *trigger)
     manifest_warn_unmodelled(import, trigger, "metadata/partitionLimitation",
                              "watching only some partitions");
     manifest_warn_unmodelled(import, trigger, "useCachedMetrics", "a lag that is as old as the last poll");
-    if (yaml_is(trigger, "metricType", "Value"))
-        manifest_warn_unmodelled(import, trigger, "metricType", "a target for the whole group's lag");
 }
 
 /* `prefix` is how the scenario's keys for this trigger begin. */
@@ -97,17 +95,22 @@ static bool read_trigger(const Manifest *manifest, const Yaml *trigger, const ch
     Import *import = manifest->import;
     for (size_t i = 0; i < G_N_ELEMENTS(FLAGS); i++) {
         const char *text = yaml_text(trigger, FLAGS[i][0]);
+        const char *key = import_format(import, "%s%s", prefix, FLAGS[i][1]);
+        manifest_set_home(import, trigger, FLAGS[i][0], key, SPELT_QUOTED);
         if (text != NULL)
-            fact_state(import, import_format(import, "%s%s", prefix, FLAGS[i][1]),
-                       cJSON_CreateBool(strchr("tT1", text[0]) != NULL),
+            fact_state(import, key, cJSON_CreateBool(strchr("tT1", text[0]) != NULL),
                        manifest_origin(import, trigger, FLAGS[i][0]), TRUST_CONFIGURED);
     }
+    if (yaml_is(trigger, "metricType", "Value"))
+        fact_state(import, import_format(import, "%smetric_type", prefix), cJSON_CreateString("value"),
+                   manifest_origin(import, trigger, "metricType"), TRUST_CONFIGURED);
     report_unmodelled_trigger(import, trigger);
-    const ManifestField threshold = {
-        "metadata/lagThreshold", import_format(import, "%slag_threshold", prefix), MANIFEST_COUNT, 1, "10"};
+    const ManifestField threshold = {"metadata/lagThreshold",
+                                     import_format(import, "%slag_threshold", prefix), MANIFEST_QUOTED_COUNT,
+                                     1, "10"};
     const ManifestField activation = {"metadata/activationLagThreshold",
-                                      import_format(import, "%sactivation_lag", prefix), MANIFEST_COUNT, 0,
-                                      NULL};
+                                      import_format(import, "%sactivation_lag", prefix),
+                                      MANIFEST_QUOTED_COUNT, 0, NULL};
     return read_topics(manifest, trigger, import_format(import, "%stopics", prefix)) &&
            manifest_take(manifest, trigger, &threshold) && manifest_take(manifest, trigger, &activation) &&
            manifest_take_word(manifest, trigger, "metadata/offsetResetPolicy",
@@ -163,19 +166,7 @@ static void report_unmodelled(const Manifest *manifest)
     }
 }
 
-/* The autoscaler's pods are the same as a deploy's. */
-static void copy_pod_times(Import *import)
-{
-    static const char *const KEYS[] = {"grace", "ready", "readiness_probe", "earliest_ready"};
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        const Fact *fact = fact_find(import, import_format(import, "events/deploy/%s", KEYS[i]));
-        if (fact != NULL)
-            fact_state(import, import_format(import, "autoscale/%s", KEYS[i]),
-                       cJSON_Duplicate(fact->value, true), fact->origin, fact->trust);
-    }
-}
-
-static void read_sizes(const Manifest *manifest)
+static void read_idle_size(const Manifest *manifest)
 {
     Import *import = manifest->import;
     if (yaml_is(manifest->scaler, "spec/idleReplicaCount", "0"))
@@ -184,15 +175,6 @@ static void read_sizes(const Manifest *manifest)
     else
         manifest_warn_unmodelled(import, manifest->scaler, "spec/idleReplicaCount",
                                  "an idle size other than 0");
-    /* Without `replicas`, KEDA alone decides the size. */
-    const Fact *count = fact_find(import, "count");
-    const Fact *least = fact_find(import, "autoscale/min");
-    g_assert(least != NULL);
-    if ((count == NULL || count->trust <= TRUST_IMPLIED) && least->value->valuedouble > 0)
-        fact_state(import, "count", cJSON_Duplicate(least->value, true), origin_without_key(&least->origin),
-                   TRUST_IMPLIED);
-    else
-        fact_assume(import, "count", cJSON_CreateNumber(1));
 }
 
 bool keda_read(const Manifest *manifest)
@@ -206,8 +188,8 @@ bool keda_read(const Manifest *manifest)
     for (size_t i = 0; i < G_N_ELEMENTS(OF_OBJECT); i++)
         if (!manifest_take(manifest, manifest->scaler, &OF_OBJECT[i]))
             return false;
-    read_sizes(manifest);
-    copy_pod_times(manifest->import);
+    read_idle_size(manifest);
     report_unmodelled(manifest);
-    return keda_read_behavior(manifest);
+    return autoscaler_finish(manifest, manifest->scaler,
+                             "spec/advanced/horizontalPodAutoscalerConfig/behavior");
 }

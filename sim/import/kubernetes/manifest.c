@@ -21,10 +21,34 @@ Origin manifest_origin(Import *import, const Yaml *object, const char *path)
     return origin;
 }
 
+void manifest_set_home(Import *import, const Yaml *object, const char *path, const char *key,
+                       FieldSpelling spelling)
+{
+    Origin origin = manifest_origin(import, object, path);
+    g_autofree char *dotted = g_strdelimit(g_strdup(path), "/", '.');
+    origin.line = origin.line > 0 ? origin.line : yaml_nearest_line(object, path);
+    field_home_set(import, key, (FieldHome){origin, import_keep(import, dotted), .spelling = spelling});
+}
+
+void manifest_set_advice(Import *import, Origin origin, const char *key, const char *advice)
+{
+    field_home_set(import, key, (FieldHome){.origin = origin, .advice = advice});
+}
+
+const char *manifest_template_advice(const char *value)
+{
+    return value != NULL && (strchr(value, '{') != NULL || value[0] == '$') ? "; render the template first"
+                                                                            : "";
+}
+
 bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestField *field)
 {
     const Origin origin = manifest_origin(manifest->import, object, field->path);
     const char *written = origin.line > 0 ? yaml_text(object, field->path) : field->fallback;
+    manifest_set_home(manifest->import, object, field->path, field->key,
+                      field->type == MANIFEST_SECONDS        ? SPELT_IN_SECONDS
+                      : field->type == MANIFEST_QUOTED_COUNT ? SPELT_QUOTED
+                                                             : SPELT_AS_IS);
     if (origin.line == 0 && written == NULL)
         return true;
     g_autofree char *text = g_strstrip(g_strdup(written != NULL ? written : ""));
@@ -35,7 +59,7 @@ bool manifest_take(const Manifest *manifest, const Yaml *object, const ManifestF
     if (!text_to_integer(text, field->least, INT32_MAX, &number))
         return refuse_in(manifest->error, &origin, "%s must be a whole number from %d%s%s", origin.key,
                          (int)field->least, field->type == MANIFEST_PODS ? ", or a percentage" : "",
-                         strchr(text, '{') != NULL || text[0] == '$' ? "; render the template first" : "");
+                         manifest_template_advice(text));
     cJSON *value = is_share
                        ? cJSON_CreateString(import_format(manifest->import, "%d%%", (int)MIN(number, 100)))
                    : field->type == MANIFEST_SECONDS

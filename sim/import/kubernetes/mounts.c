@@ -2,6 +2,7 @@
 
 #include "engine/failure.h"
 #include "engine/text.h"
+#include "import/containers/signs.h"
 #include "import/core/files.h"
 #include "import/core/notes.h"
 #include "import/yaml/tree.h"
@@ -9,15 +10,6 @@
 #include <string.h>
 
 enum { LIMIT_MOUNTS = 200 };
-
-static bool holds_settings(const char *name)
-{
-    if (g_str_has_prefix(name, "application"))
-        return g_str_has_suffix(name, ".yml") || g_str_has_suffix(name, ".yaml") ||
-               g_str_has_suffix(name, ".properties");
-    return (strstr(name, "consumer") != NULL || strstr(name, "kafka") != NULL) &&
-           g_str_has_suffix(name, ".properties");
-}
 
 typedef struct Mounts {
     const Manifest *manifest;
@@ -29,7 +21,7 @@ typedef struct Mounts {
 static bool read_file(const Mounts *mounts, const Yaml *file, const char *path)
 {
     const char *name = text_last_part(path, '/');
-    return file == NULL || file->text == NULL || !holds_settings(name) ||
+    return file == NULL || file->text == NULL || !is_settings_file_name(name) ||
            !g_hash_table_add(mounts->read, (void *)file) ||
            files_add_mounted(mounts->manifest->import, file->file->name, name, file->text,
                              file->line + file->is_block, mounts->manifest->error);
@@ -82,10 +74,10 @@ static bool read_or_report_the_rest(const Mounts *mounts, const Yaml *data)
         const YamlMember *member = yaml_item(data, i);
         if (mounts->manifest->workload == NULL && !read_file(mounts, member->value, member->key))
             return false;
-        if (holds_settings(member->key) && member->value->text != NULL &&
+        if (is_settings_file_name(member->key) && member->value->text != NULL &&
             !g_hash_table_contains(mounts->read, member->value))
             note_add(
-                mounts->manifest->import, WARNING("unmounted-file", manifest_place(member->value), NULL),
+                mounts->manifest->import, WARNING("unmounted-file", yaml_place(member->value), NULL),
                 "this file is left out, as the consumer's container does not mount it; if the application "
                 "gets it by other means, import it as a file of its own");
     }

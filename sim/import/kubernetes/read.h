@@ -1,9 +1,7 @@
 /* Reads the consumer's workload from the Kubernetes objects: its pods, deploy, autoscaler and environment. */
 #pragma once
 
-#include "import/core/types.h"
-#include "import/settings/sources.h"
+#include "import/kubernetes/manifest.h"
 
-/* All the given files must have been loaded. Files that the container mounts are added to the import, and are
- * still to be loaded. */
-bool kubernetes_read(Import *import, Sources *sources, GError **error);
+/* Without a workload it reads an autoscaler and ConfigMaps for their own sake. */
+bool kubernetes_read(Manifest *manifest, const Yaml *workload);

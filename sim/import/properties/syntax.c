@@ -132,6 +132,7 @@ bool properties_read_lines(Import *import, const InputFile *file, GPtrArray *pro
         origin.key = key;
         if (!properties_add(import, properties, kept, origin, error))
             return false;
+        ((Property *)properties->pdata[properties->len - 1])->is_single_quoted = start[0] == '\'';
     }
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct Property {
     int rank;            /* its place in the lookup that it was last put into; a higher one hides a lower */
     bool is_referred_to; /* something has read it, so it is not ignored */
     bool is_unquoted_yaml;
+    bool is_single_quoted; /* a variable of a file, in which Compose fills in nothing */
 } Property;
 
 /* Returns an empty list, which owns its properties. */

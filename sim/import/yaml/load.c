@@ -1,5 +1,7 @@
 #include "import/yaml/load.h"
 
+#include "engine/text.h"
+#include "import/compose/project.h"
 #include "import/settings/property.h"
 #include "import/yaml/read.h"
 #include "import/yaml/tree.h"
@@ -10,10 +12,28 @@ static bool is_kubernetes_object(const Yaml *root)
            (yaml_at(root, "apiVersion") != NULL || yaml_at(root, "spec") != NULL);
 }
 
+/* A chart's template can be valid YAML, if its actions stand in quotes. Other programs have {{ }} in their
+ * settings too, so only Helm's own objects count. */
+static bool refuse_helm_template(const InputFile *file, GError **error)
+{
+    if (strstr(file->text, "{{") == NULL || !text_matches("(?m)^kind:", file->text))
+        return true;
+    g_autoptr(GRegex) action =
+        g_regex_new("(?m)^[^#\\n]*?\\{\\{[^}\\n]{0,200}?(\\.(Values|Release|Chart)\\.|\\binclude \")",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (!g_regex_match(action, file->text, 0, &match) || !g_match_info_fetch_pos(match, 0, &start, NULL))
+        return true;
+    const Origin origin = origin_at(file, text_line_at(file->text, file->text + start));
+    return refuse_in(error, &origin,
+                     "this is a Helm chart's template; render it first, as `helm template` does");
+}
+
 bool yaml_load_file(Import *import, const InputFile *file, Sources *sources, GError **error)
 {
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    if (!yaml_read(import, file, sources->yaml_nodes, roots, error))
+    if (!refuse_helm_template(file, error) || !yaml_read(import, file, sources->yaml_nodes, roots, error))
         return false;
     for (guint i = 0; i < roots->len; i++) {
         const Yaml *root = roots->pdata[i];
@@ -23,6 +43,8 @@ bool yaml_load_file(Import *import, const InputFile *file, Sources *sources, GEr
             g_ptr_array_add(sources->objects, (void *)root);
             for (guint j = 0; j < yaml_count(items); j++)
                 g_ptr_array_add(sources->objects, (void *)yaml_item(items, j)->value);
+        } else if (compose_recognises(root)) {
+            g_ptr_array_add(sources->compose, (void *)root);
         } else if (root->kind == YAML_MAP && !yaml_flatten(import, root, properties, error)) {
             return false;
         }

@@ -163,6 +163,17 @@ static bool load_members(YamlLoader *loader, Yaml *node, int depth) // NOLINT(mi
     return false;
 }
 
+static YamlTag tag_of_event(const yaml_event_t *event)
+{
+    const char *tag =
+        (const char *)(event->type == YAML_SCALAR_EVENT           ? event->data.scalar.tag
+                       : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.tag
+                                                                  : event->data.mapping_start.tag);
+    return g_strcmp0(tag, "!reset") == 0      ? YAML_RESET
+           : g_strcmp0(tag, "!override") == 0 ? YAML_OVERRIDE
+                                              : YAML_UNTAGGED;
+}
+
 static const Yaml *load_node(YamlLoader *loader, int depth) // NOLINT(misc-no-recursion): the depth is bounded
 {
     const yaml_event_t *event = &loader->event;
@@ -178,6 +189,7 @@ static const Yaml *load_node(YamlLoader *loader, int depth) // NOLINT(misc-no-re
     Yaml *node = g_new(Yaml, 1);
     *node = (Yaml){.file = loader->file, .line = (int)event->start_mark.line + 1, .size = 1};
     g_ptr_array_add(loader->store, node);
+    node->tag = tag_of_event(event);
     node->kind = event->type == YAML_SCALAR_EVENT           ? YAML_TEXT
                  : event->type == YAML_SEQUENCE_START_EVENT ? YAML_LIST
                                                             : YAML_MAP;

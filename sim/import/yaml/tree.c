@@ -36,6 +36,17 @@ const char *yaml_text(const Yaml *node, const char *path)
     return node != NULL ? node->text : NULL;
 }
 
+int yaml_nearest_line(const Yaml *node, const char *path)
+{
+    g_auto(GStrv) steps = g_strsplit(path, "/", -1);
+    int line = node->line;
+    for (char **step = steps; *step != NULL; node = yaml_member(node, *step++))
+        for (guint i = 0; i < yaml_count(node); i++)
+            if (g_strcmp0(yaml_item(node, i)->key, *step) == 0)
+                line = yaml_item(node, i)->line;
+    return line;
+}
+
 bool yaml_is(const Yaml *node, const char *path, const char *text)
 {
     return text != NULL && g_strcmp0(yaml_text(node, path), text) == 0;

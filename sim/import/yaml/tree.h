@@ -6,8 +6,12 @@
 
 typedef enum YamlKind { YAML_TEXT, YAML_LIST, YAML_MAP } YamlKind;
 
+/* With these tags a Compose file removes or replaces what the files before it have. */
+typedef enum YamlTag { YAML_UNTAGGED, YAML_RESET, YAML_OVERRIDE } YamlTag;
+
 typedef struct Yaml {
     YamlKind kind;
+    YamlTag tag;
     const InputFile *file;
     int line;
     const char *text; /* as YAML 1.1 reads it: 0x10 is "16", yes is "true", and null is "" */
@@ -33,6 +37,15 @@ const char *yaml_text(const Yaml *node, const char *path);
 bool yaml_is(const Yaml *node, const char *path, const char *text);
 guint yaml_count(const Yaml *node);
 const YamlMember *yaml_item(const Yaml *node, guint index);
+
+/* The line of the last key along the path that is there, or else of the node, which must not be NULL. */
+int yaml_nearest_line(const Yaml *node, const char *path);
+
+/* The place of a node in a manifest or a Compose file. */
+static inline Origin yaml_place(const Yaml *node)
+{
+    return (Origin){.form = FORM_MANIFEST, .file = node->file->name, .line = node->line};
+}
 
 /* Adds a property for each leaf, under the dotted key that Spring gives it. */
 bool yaml_flatten(Import *import, const Yaml *root, GPtrArray *properties, GError **error);

@@ -1,5 +1,6 @@
 #include "study/check/fixes/wording.h"
 
+#include "import/containers/field_homes.h"
 #include "scenario/override/value.h"
 #include "scenario/override/written.h"
 #include "study/check/places.h"
@@ -40,16 +41,14 @@ static char *fix_scenario(const ServiceCheck *check, const Override *edit)
 
 /* Words a new value for what no file of the user's holds: their code, pods, topics or brokers. NULL for any
  * other key. `key` is the importer's name for the place. */
-static char *fix_outside_files(const char *place, const char *key, const char *value, bool is_in_manifest)
+static char *fix_outside_files(const char *place, const char *key, const char *value)
 {
     if (strcmp(key, "client") == 0)
         return g_strdup_printf("use client %s", value);
-    if (strcmp(key, "count") == 0 && !is_in_manifest)
+    if (strcmp(key, "count") == 0)
         return g_strdup_printf("run %s %s", value, strcmp(value, "1") == 0 ? "process" : "processes");
     if (strcmp(key, "batch") == 0)
         return g_strdup_printf("in your code, take batches of at most %s", value);
-    if (strcmp(key, "events/deploy/readiness_probe") == 0)
-        return g_strdup("give the container a readinessProbe that passes once its consumers have started");
     if (strcmp(key, "workers") == 0)
         return g_strdup("in your code, hand the records to a worker thread");
     if (g_str_has_prefix(key, "on_"))
@@ -69,14 +68,11 @@ static char *fix_outside_files(const char *place, const char *key, const char *v
 static char *fix_import(const ServiceCheck *check, const Override *edit)
 {
     g_autofree char *key = place_import_key(edit->key);
-    const Origin *origin = place_origin(check, edit->key);
-    const bool is_in_manifest = origin != NULL && origin->form == FORM_MANIFEST;
-    if (strcmp(key, "events/deploy/strategy") == 0 && is_in_manifest)
-        return g_strdup_printf("%s:%d: remove `type: Recreate`, for a rolling deploy", origin->file,
-                               origin->line);
+    const Import *import = check->options->import;
     g_autofree char *value = value_is_absent(edit->value) ? NULL : value_format(edit->value);
-    char *line = value != NULL ? fix_outside_files(edit->key, key, value, is_in_manifest) : NULL;
-    return line != NULL ? line : import_fix(check->options->import, key, value);
+    char *line =
+        value != NULL && field_home(import, key) == NULL ? fix_outside_files(edit->key, key, value) : NULL;
+    return line != NULL ? line : import_fix(import, key, value);
 }
 
 void finding_add_fix(const ServiceCheck *check, Finding *finding, const Override *edit)

@@ -1,0 +1,4 @@
+sources = files(
+  'listing.c',
+  'read.c',
+)
