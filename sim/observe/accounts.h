@@ -28,6 +28,32 @@ typedef struct HotPartition {
     double load; /* its work, as a share of its holder's time */
 } HotPartition;
 
+/* A dependency that ends with more calls arriving than it can serve. */
+typedef struct DependencyOverload {
+    bool known;
+    int dependency;
+    double load; /* those calls, as a share of its capacity */
+} DependencyOverload;
+
+/* A record that is still failing when the run ends, so that its partition waits. */
+typedef struct Blockage {
+    bool known;
+    int partition;
+    int64_t offset;
+    int64_t records; /* that fail together, from that one on */
+    Micros since;    /* its first failure */
+    int64_t attempts;
+    bool was_counted_afresh; /* a later consumer did not know of an earlier one's attempts */
+    bool is_endless;         /* it can never succeed, and will never be given up */
+    bool stops;              /* its last attempt stops the consumer */
+    int group_partitions;    /* that wait for such a record, this one included */
+    /* These are of its latest failure. */
+    TraceCause cause;
+    int consumer;
+    int64_t last_attempt;
+    Micros next_attempt_at;
+} Blockage;
+
 /* Consumers whose automatic commits cover records that they have not finished. */
 typedef struct EarlyCommits {
     bool known;
@@ -61,15 +87,17 @@ typedef struct Accounts {
     bool backlog_falls;         /* it is less than at any time in the step an eighth of the run ago */
     Overload overload;          /* the worst, among consumers that have no autoscaler to help them */
     HotPartition hot_partition; /* it is looked for only where lag grows */
+    DependencyOverload dependency_overload; /* the worst */
+    Blockage blockage;                      /* an endless one, or else the oldest */
 
     /* What the consumers' settings make usual. */
     Micros usual_wait;           /* the longest for any partition */
-    Micros auto_commit_interval; /* the longest of any consumer that commits automatically, or 0 */
+    Micros auto_commit_interval; /* the longest of any consumer that commits by the clock, or 0 */
     EarlyCommits early_commits;
 } Accounts;
 
 /* Whether the group would fall further behind if the run went on. */
 static inline bool accounts_show_growing_lag(const Accounts *accounts)
 {
-    return accounts->overload.known || accounts->backlog_rises;
+    return accounts->overload.known || accounts->dependency_overload.known || accounts->backlog_rises;
 }

@@ -9,8 +9,8 @@ static bool admits_time(const Observer *observer, const TraceEvent *event, GErro
         return refuse(error, "it is earlier than the event before it");
     if (event->at > observer->result->lineup->duration)
         return refuse(error, "it is later than the end of the trace");
-    return event->kind != TRACE_BUSY || event->since <= event->at ||
-           refuse(error, "the consumer is busy since a time that has not come");
+    return (event->kind != TRACE_BUSY && event->kind != TRACE_DEPENDENCY_DELAYED) ||
+           event->since <= event->at || refuse(error, "the consumer is busy since a time that has not come");
 }
 
 static bool admits_life(const ConsumerHolding *consumer, const char *name, const TraceEvent *event,

@@ -40,7 +40,8 @@ typedef struct Episode {
     Departure departure; /* of that consumer */
     bool restarted;      /* it is not the consumer's first process */
     KafkaError error;
-    Release client; /* that failed with that error */
+    Release client;          /* that failed with that error */
+    FrameworkKind framework; /* in which it did */
     int broker;
     int new_broker;
     Micros began;

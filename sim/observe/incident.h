@@ -13,10 +13,17 @@ typedef struct Incident {
     TraceCause cause;
     KafkaError error;
     Release client;
+    FrameworkKind framework; /* that met a fatal error */
     Micros at;
-    Micros length;        /* NEVER until its end is known */
-    int64_t records;      /* of a batch; negative if their number is not known */
-    double factor;        /* of a slowdown */
+    Micros length;   /* NEVER until its end is known */
+    int64_t records; /* of a batch; negative if their number is not known */
+    double factor;   /* of a slowdown */
+    /* These say what a consumer that was away from poll waited for, as far as that is known. */
+    int backoffs;
+    Micros waited;        /* in those back-offs, or else in its flush or its sleep between polls */
+    int dependency;       /* that delayed it; also the one that failed or was slow */
+    double delayed_share; /* of its time away, by that dependency */
+
     double idle_before_s; /* its group's idle partition-seconds up to then */
     int operation;        /* the one that was bringing or removing its pod */
 } Incident;

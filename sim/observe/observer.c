@@ -1,6 +1,7 @@
 #include "observe/judge/judge.h"
 #include "observe/parts.h"
 #include "observe/parts/counts.h"
+#include "observe/parts/failures.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,6 +37,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
     g_assert(observer->is_warming_up == (event->at < observer->result->lineup->warmup));
     observer->now = event->at;
     counts_event(observer->result, event);
+    failures_event(observer->result, event);
     recovery_event(&observer->recovery, event);
     ownership_event(&observer->ownership, event);
     operations_event(&observer->operations, event);
@@ -62,6 +64,7 @@ void observer_end_warmup(Observer *observer)
                      .fatal_errors = (int64_t)result->metrics[METRIC_FATAL_ERRORS] - still_down,
                      .double_assigned = (int64_t)result->metrics[METRIC_DOUBLE_ASSIGNED] - still_doubled};
     counts_end_warmup(result);
+    failures_end_warmup(result);
     memset(result->metrics, 0, sizeof result->metrics);
     result->expulsions = 0;
     result->metrics[METRIC_DOUBLE_ASSIGNED] = still_doubled;

@@ -10,12 +10,17 @@ RunResult *run_result_new(Lineup *lineup, bool with_timeline)
                           .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                           .told_until = NEVER,
                           .logged = g_array_new(FALSE, FALSE, sizeof(LoggedErrors)),
+                          .failures = g_array_new(FALSE, FALSE, sizeof(FailureTotal)),
+                          .dependencies = g_new(DependencyTotal, (size_t)lineup->dependency_count),
+                          .dependency_faults = g_array_new(FALSE, FALSE, sizeof(DependencyFault)),
                           .timeline = with_timeline ? timeline_new(lineup) : NULL,
                           .entries = g_new0(EntryResult, (size_t)lineup->entry_count),
                           .groups = g_new0(GroupResult, (size_t)lineup->group_count),
                           .final_assignment = partition_lists_new(),
                           .final_groups = g_new0(int, (size_t)lineup->consumer_count),
                           .series = g_array_new(FALSE, FALSE, sizeof(SeriesPoint))};
+    for (int i = 0; i < lineup->dependency_count; i++)
+        result->dependencies[i] = (DependencyTotal){.first_at = NEVER};
     return result;
 }
 
@@ -27,6 +32,9 @@ void run_result_free(RunResult *result)
     g_array_unref(result->episodes);
     g_array_unref(result->operations);
     g_array_unref(result->logged);
+    g_array_unref(result->failures);
+    g_free(result->dependencies);
+    g_array_unref(result->dependency_faults);
     g_clear_pointer(&result->timeline, timeline_free);
     g_free(result->entries);
     g_free(result->groups);

@@ -4,6 +4,7 @@
 #include "metric/metric.h"
 #include "observe/accounts.h"
 #include "observe/episode.h"
+#include "observe/failure_totals.h"
 #include "observe/judge/verdict.h"
 #include "observe/series.h"
 #include "observe/timeline.h"
@@ -50,6 +51,7 @@ typedef struct WarmupHarm {
     int64_t expulsions;
     int64_t fatal_errors;
     int64_t double_assigned;
+    int64_t given_up;
 } WarmupHarm;
 
 enum { MOST_EPISODES = 10000 };
@@ -73,6 +75,9 @@ typedef struct RunResult {
     Episode first_fatal;         /* if the metric counts any */
     GArray *logged;              /* of LoggedErrors, for each family that logged anything */
     int64_t errors[ERROR_COUNT]; /* that clients of any family recovered from */
+    GArray *failures;            /* of FailureTotal, in the order in which each began */
+    DependencyTotal *dependencies;
+    GArray *dependency_faults; /* of DependencyFault, from time 0: the first MOST_EPISODES */
     WarmupHarm warmup_harm;
     Timeline *timeline; /* NULL unless it was asked for */
 

@@ -14,6 +14,7 @@ typedef enum ConsumerState {
     STATE_SPARE, /* a member with no partitions */
     STATE_READING,
     STATE_JOINING,
+    STATE_RETRYING, /* it waits to try a failed record again */
     STATE_BUSY,
     STATE_EXPELLED, /* out of the group, and still holding partitions */
     STATE_CUT_OFF,

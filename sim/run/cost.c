@@ -50,16 +50,19 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
                  (2 * count + partitions) * cost_times(scenario, (double)settings->auto_commit_interval),
                  "automatic commits");
     add_crash_loop(&cost, scenario, spec, count);
-    cost_add_polls(&cost, &(Readers){.scenario = scenario,
-                                     .entry = entry,
-                                     .spec = spec,
-                                     .shape = spec->loop->shape(spec),
-                                     .count = count,
-                                     .share = share,
-                                     .exact = exact,
-                                     .plays_all = exact || spec->loop->fast_forward == NULL ||
-                                                  !client_fast_forwards(spec),
-                                     .events = events});
+    const Readers readers = {.scenario = scenario,
+                             .entry = entry,
+                             .spec = spec,
+                             .shape = spec->loop->shape(spec),
+                             .count = count,
+                             .share = share,
+                             .exact = exact,
+                             .plays_all = exact || spec->loop->fast_forward == NULL ||
+                                          !client_fast_forwards(spec) || spec->dependency != NULL,
+                             .events = events};
+    cost_add_polls(&cost, &readers);
+    cost_add_retries(&cost, &readers);
+    cost_add_framework(&cost, &readers);
     return cost;
 }
 

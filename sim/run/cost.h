@@ -29,6 +29,9 @@ static inline double cost_times(const Scenario *scenario, double interval_us)
 typedef struct EventDigest {
     Micros *time_down;    /* by a number of brokers: how long at least so many are down */
     GSList **slow_spells; /* by entry: the EventSpecs that slow its consumers or their network */
+    double
+        *failing_us; /* by entry: the time for which "fail" events strike its consumers, summed over them */
+    double *dependency_failing_us; /* by dependency: how long it fails */
     int entry_count;
 } EventDigest;
 
@@ -52,6 +55,10 @@ typedef struct Readers {
 
 /* Adds their polls, their fetches, and the commits that follow polls. */
 void cost_add_polls(Cost *cost, const Readers *readers);
+
+/* Adds the attempts that fail, and what a framework's loop does by the clock. */
+void cost_add_retries(Cost *cost, const Readers *readers);
+void cost_add_framework(Cost *cost, const Readers *readers);
 
 /* The most records a second that the consumer gets through. */
 double cost_capacity(const Duty *duty);

@@ -17,7 +17,9 @@ double cost_capacity(const Duty *duty)
     const double record_us = duty->shape.polls_while_working
                                  ? spec->work.ordinary.mean_us * duty->slow_factor / duty->shape.threads
                                  : duty_full_poll_us(duty) / (double)spec->settings.max_poll_records;
-    return (double)SECOND / fmax(record_us, 1e-3);
+    const double call_us =
+        spec->dependency != NULL ? spec->dependency->takes.mean_us / duty->shape.threads : 0;
+    return (double)SECOND / fmax(record_us + call_us, 1e-3);
 }
 
 /* A consumer that keeps up polls as often as its idle time allows. The Java client waits for a fetch each

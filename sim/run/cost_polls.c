@@ -150,6 +150,8 @@ static void add_disturbances(Cost *cost, const Peers *peers)
         add_interruptions(cost, peers, cost_times(scenario, gc->every.mean_us + gc->pause.mean_us),
                           gc->pause.mean_us, "GC pauses");
     add_interruptions(cost, peers, records * spec->work.slow_share, spec->work.slow.mean_us, "slow records");
+    add_interruptions(cost, peers, records * spec->failure_share, (double)retry_backoff(&spec->retry, 1),
+                      "records that fail at random");
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         const FaultSpec *fault = &peers->readers->entry->faults[kind];
         if (fault->every > 0)

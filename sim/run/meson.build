@@ -4,6 +4,7 @@ sources = files(
   'cost_consumer.c',
   'cost_events.c',
   'cost_polls.c',
+  'cost_retries.c',
   'leeway.c',
   'run.c',
   'scenario_lineup.c',

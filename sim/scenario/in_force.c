@@ -27,6 +27,18 @@ const char *spec_poll_limit_key(const ConsumerSpec *spec)
                                                                 : CLIENT_FIELD(session_timeout));
 }
 
+Micros spec_commit_interval(const ConsumerSpec *spec)
+{
+    const FrameworkSpec *framework = &spec->framework;
+    if (spec->commit == COMMIT_AUTO)
+        return spec->settings.auto_commit_interval;
+    if (framework->kind == FRAMEWORK_CONNECT)
+        return framework->connect.flush_interval;
+    const bool is_timed =
+        framework->spring.ack_mode == ACK_TIME || framework->spring.ack_mode == ACK_COUNT_TIME;
+    return is_timed ? framework->spring.ack_time : 0;
+}
+
 Micros spec_topic_refresh(const ConsumerSpec *spec)
 {
     return spec->behaviour.has_topic_refresh_interval ? spec->settings.topic_refresh_interval

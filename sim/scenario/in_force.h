@@ -11,6 +11,9 @@ Micros spec_heartbeat(const Scenario *scenario, const ConsumerSpec *spec);
 Micros spec_poll_limit(const ConsumerSpec *spec);
 const char *spec_poll_limit_key(const ConsumerSpec *spec);
 
+/* The time between its commits if it commits by the clock, and otherwise 0. */
+Micros spec_commit_interval(const ConsumerSpec *spec);
+
 /* How often it looks for new partitions; not above 0 if it never does. */
 Micros spec_topic_refresh(const ConsumerSpec *spec);
 

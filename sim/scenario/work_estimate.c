@@ -1,6 +1,11 @@
 #include "scenario/work_estimate.h"
 
+#include "scenario/in_force.h"
+
 #include <math.h>
+
+/* A record that always fails, and is never given up, counts as taking this many attempts. */
+enum { MOST_ATTEMPTS_ESTIMATED = 1000 };
 
 /* Without workers the polling thread does the work. */
 static int working_threads(const ConsumerSpec *spec)
@@ -8,10 +13,47 @@ static int working_threads(const ConsumerSpec *spec)
     return MAX(spec->workers, 1);
 }
 
-double estimate_record_work_us(const ConsumerSpec *spec)
+double estimate_processing_us(const ConsumerSpec *spec)
 {
     const WorkModel *work = &spec->work;
     return (1 - work->slow_share) * work->ordinary.mean_us + work->slow_share * work->slow.mean_us;
+}
+
+double estimate_attempt_us(const ConsumerSpec *spec)
+{
+    return estimate_processing_us(spec) + (spec->dependency != NULL ? spec->dependency->takes.mean_us : 0);
+}
+
+double estimate_attempts(const ConsumerSpec *spec)
+{
+    const double share = spec->failure_share;
+    const double most = (double)MIN(spec->retry.attempts, MOST_ATTEMPTS_ESTIMATED);
+    return share <= 0 ? 1 : share >= 1 ? most : (1 - pow(share, most)) / (1 - share);
+}
+
+/* The back-off after the n-th attempt is taken if all n have failed, and another is to come. */
+static double backoffs_us(const ConsumerSpec *spec)
+{
+    double total_us = 0;
+    double chance = spec->retry.backoff > 0 ? spec->failure_share : 0;
+    for (int64_t n = 1; n < MIN(spec->retry.attempts, MOST_ATTEMPTS_ESTIMATED) && chance > 1e-15; n++) {
+        total_us += chance * (double)retry_backoff(&spec->retry, n);
+        chance *= spec->failure_share;
+    }
+    return total_us;
+}
+
+double estimate_record_work_us(const ConsumerSpec *spec)
+{
+    return estimate_attempts(spec) * estimate_attempt_us(spec) + backoffs_us(spec);
+}
+
+double estimate_dependency_load(const ConsumerSpec *spec, double rate)
+{
+    const DependencySpec *dependency = spec->dependency;
+    return dependency == NULL ? 0
+                              : rate * estimate_attempts(spec) * dependency->takes.mean_us / SECOND /
+                                    dependency->concurrency;
 }
 
 double estimate_record_time_us(const ConsumerSpec *spec)
@@ -21,7 +63,10 @@ double estimate_record_time_us(const ConsumerSpec *spec)
 
 double estimate_batch_us(const ConsumerSpec *spec, double records)
 {
-    return records * estimate_record_work_us(spec) / working_threads(spec) + spec->batch_cost.mean_us;
+    /* Any other loop polls between a record's attempts. */
+    const bool retries_in_batch = spec->framework.kind == FRAMEWORK_NONE && !spec->retry.pauses;
+    const double each_us = retries_in_batch ? estimate_record_work_us(spec) : estimate_attempt_us(spec);
+    return records * each_us / working_threads(spec) + spec->batch_cost.mean_us;
 }
 
 /* The most records that one fetch gives a consumer, if that many consumers share its topics. */
@@ -51,9 +96,30 @@ int64_t estimate_full_batch(const Scenario *scenario, const ConsumerSpec *spec)
     return (int64_t)fmin((double)most, records_in_a_fetch(scenario, spec, consumers));
 }
 
+/* The threads that call the dependency when all have a backlog. A consumer without a partition calls nothing.
+ */
+static double callers_of(const Scenario *scenario, const DependencySpec *dependency)
+{
+    double callers = 0;
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        if (entry->spec->dependency == dependency && entry->start < scenario->duration)
+            callers += (double)MIN(entry->count * entry->threads, spec_partitions(scenario, entry->spec)) *
+                       working_threads(entry->spec);
+    return callers;
+}
+
 double estimate_full_batch_us(const Scenario *scenario, const ConsumerSpec *spec)
 {
-    return estimate_batch_us(spec, (double)estimate_full_batch(scenario, spec));
+    const DependencySpec *dependency = spec->dependency;
+    const double records = (double)estimate_full_batch(scenario, spec);
+    if (dependency == NULL)
+        return estimate_batch_us(spec, records);
+    /* A full dependency serves its callers in turn, however quick their own processing is. */
+    const double turn_us =
+        callers_of(scenario, dependency) * dependency->takes.mean_us / dependency->concurrency;
+    return fmax(estimate_batch_us(spec, records),
+                records * turn_us / working_threads(spec) + spec->batch_cost.mean_us);
 }
 
 double estimate_load(const ConsumerSpec *spec, double rate)

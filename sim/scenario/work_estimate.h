@@ -11,7 +11,16 @@
 
 #include "scenario/scenario.h"
 
-/* What a record costs the thread that processes it, slow records included. */
+/* The consumer's own time for one attempt at a record, slow records included. */
+double estimate_processing_us(const ConsumerSpec *spec);
+
+/* The time for one attempt, with its call of a dependency that has no queue. */
+double estimate_attempt_us(const ConsumerSpec *spec);
+
+/* The attempts that a record takes, by its "failure_share". Events and poison records are not counted. */
+double estimate_attempts(const ConsumerSpec *spec);
+
+/* What a record costs the thread that processes it: all those attempts, and the back-offs between them. */
 double estimate_record_work_us(const ConsumerSpec *spec);
 
 /* What a record costs the consumer, whose workers share the records out. */
@@ -22,12 +31,17 @@ double estimate_batch_us(const ConsumerSpec *spec, double records);
 
 /* The records that a poll returns behind a backlog; at least 1. */
 int64_t estimate_full_batch(const Scenario *scenario, const ConsumerSpec *spec);
+
+/* The time for that batch while all consumers are behind, and so may queue for a dependency. */
 double estimate_full_batch_us(const Scenario *scenario, const ConsumerSpec *spec);
 
 /* The share of its time that a consumer needs to process `rate` records a second. It is over capacity
  * above 1.
  */
 double estimate_load(const ConsumerSpec *spec, double rate);
+
+/* The share of its dependency's capacity that `rate` records a second need; 0 if it has no dependency. */
+double estimate_dependency_load(const ConsumerSpec *spec, double rate);
 
 /* How many threads the traffic of an entry's topics would keep busy. */
 typedef struct BusyThreads {

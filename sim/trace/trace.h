@@ -8,6 +8,7 @@
 
 #include "engine/micros.h"
 #include "kafka/assignor.h"
+#include "kafka/framework_release.h"
 #include "kafka/partitions.h"
 #include "kafka/protocol.h"
 #include "records/offset_set.h"
@@ -26,7 +27,7 @@ typedef enum TraceKind {
     TRACE_CRASHED,      /* cause, if its pod was being deleted */
     TRACE_STOPPING,
     TRACE_CLOSED,
-    TRACE_FATAL, /* error */
+    TRACE_FATAL, /* error; framework, whose container then stops while the process stays up */
     TRACE_BUSY,  /* cause, records, since: it has been away from poll for longer than a heartbeat interval */
     TRACE_BUSY_ENDED, /* length */
 
@@ -168,6 +169,7 @@ typedef struct TraceEvent {
     Api api;
     KafkaError error;
     Assignor assignor;
+    FrameworkKind framework;
     Release release; /* all zeros if it is not known */
     int generation;
     int members;

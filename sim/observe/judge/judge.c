@@ -22,6 +22,11 @@ static bool has_lost(const RunResult *result)
     return result->metrics[METRIC_LOST] > (double)result->accounts.passed_over;
 }
 
+static bool is_blocked(const RunResult *result)
+{
+    return result->accounts.blockage.known;
+}
+
 /* While a partition's offset has stood still, a member was too slow, came back, and then one was too slow
  * again. */
 static bool is_livelocked(const RunResult *result)
@@ -153,6 +158,11 @@ static bool is_stalled(const RunResult *result)
            (!result->verdict.lag_grows || result->metrics[METRIC_COMMIT_FAILURES] > 0);
 }
 
+static bool has_given_up(const RunResult *result)
+{
+    return result->metrics[METRIC_GIVEN_UP] > 0;
+}
+
 static bool has_skipped(const RunResult *result)
 {
     return result->accounts.passed_over > result->accounts.passed_over_at_start;
@@ -211,6 +221,7 @@ static bool is_healthy(const RunResult *result)
 static const VerdictRule RULES[VERDICT_COUNT] = {
     [VERDICT_DOUBLE_OWNERSHIP] = has_double_owner,
     [VERDICT_LOST] = has_lost,
+    [VERDICT_BLOCKED] = is_blocked,
     [VERDICT_LIVELOCK] = is_livelocked,
     [VERDICT_FATAL_ERROR] = has_fatal_error,
     [VERDICT_SHUT_OUT] = is_shut_out,
@@ -219,6 +230,7 @@ static const VerdictRule RULES[VERDICT_COUNT] = {
     [VERDICT_UNSETTLED] = is_unsettled,
     [VERDICT_BEHIND] = is_behind,
     [VERDICT_STALLED] = is_stalled,
+    [VERDICT_GIVEN_UP] = has_given_up,
     [VERDICT_SKIPPED] = has_skipped,
     [VERDICT_OUTAGE] = had_outage,
     [VERDICT_FLAPPING] = is_flapping,

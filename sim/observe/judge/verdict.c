@@ -8,6 +8,7 @@ static const struct {
 } VERDICT_NAMES[VERDICT_COUNT] = {
     [VERDICT_DOUBLE_OWNERSHIP] = {"double_ownership", "DOUBLE OWNERSHIP"},
     [VERDICT_LOST] = {"lost", "LOST"},
+    [VERDICT_BLOCKED] = {"blocked", "BLOCKED"},
     [VERDICT_LIVELOCK] = {"livelock", "LIVELOCK"},
     [VERDICT_FATAL_ERROR] = {"fatal_error", "FATAL ERROR"},
     [VERDICT_SHUT_OUT] = {"shut_out", "SHUT OUT"},
@@ -16,6 +17,7 @@ static const struct {
     [VERDICT_UNSETTLED] = {"unsettled", "UNSETTLED"},
     [VERDICT_BEHIND] = {"behind", "BEHIND"},
     [VERDICT_STALLED] = {"stalled", "STALLED"},
+    [VERDICT_GIVEN_UP] = {"given_up", "GIVEN UP"},
     [VERDICT_SKIPPED] = {"skipped", "SKIPPED"},
     [VERDICT_OUTAGE] = {"outage", "OUTAGE"},
     [VERDICT_FLAPPING] = {"flapping", "FLAPPING"},

@@ -9,6 +9,7 @@
 typedef enum VerdictCode {
     VERDICT_DOUBLE_OWNERSHIP,
     VERDICT_LOST,
+    VERDICT_BLOCKED,
     VERDICT_LIVELOCK,
     VERDICT_FATAL_ERROR,
     VERDICT_SHUT_OUT,
@@ -17,6 +18,7 @@ typedef enum VerdictCode {
     VERDICT_UNSETTLED,
     VERDICT_BEHIND,
     VERDICT_STALLED,
+    VERDICT_GIVEN_UP,
     VERDICT_SKIPPED,
     VERDICT_OUTAGE,
     VERDICT_FLAPPING,
@@ -46,8 +48,9 @@ VerdictCode verdict_next(const Verdict *verdict, VerdictCode code);
 /* Whether the run ends with its records being processed and committed as they come. */
 static inline bool verdict_keeps_up(const Verdict *verdict)
 {
-    return !verdict_has(verdict, VERDICT_LIVELOCK) && !verdict_has(verdict, VERDICT_NOTHING_PROCESSED) &&
-           !verdict_has(verdict, VERDICT_BEHIND) && !verdict_has(verdict, VERDICT_STALLED);
+    return !verdict_has(verdict, VERDICT_BLOCKED) && !verdict_has(verdict, VERDICT_LIVELOCK) &&
+           !verdict_has(verdict, VERDICT_NOTHING_PROCESSED) && !verdict_has(verdict, VERDICT_BEHIND) &&
+           !verdict_has(verdict, VERDICT_STALLED);
 }
 
 /* Whether the harm is beyond repair, or is still there when the run ends. */

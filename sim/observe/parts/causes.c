@@ -51,10 +51,12 @@ Incident causes_incident_of(const Causes *causes, const TraceEvent *event)
                       .cause = event->cause,
                       .error = event->error,
                       .client = event->release,
+                      .framework = event->framework,
                       .at = is_busy ? event->since : event->at,
                       .length = is_busy ? NEVER : event->length,
                       .records = event->records,
                       .factor = event->factor,
+                      .dependency = event->dependency,
                       .idle_before_s = causes->ownership->groups[event->group].idle_s,
                       .operation = causes->operations->of_consumer[event->consumer]};
 }
@@ -164,12 +166,59 @@ static void note_pause_began(Causes *causes, const TraceEvent *event)
     history->pause = weightier_pause(history->pause, causes_incident_of(causes, event));
 }
 
+/* A later word of the same absence from poll gives what the consumer is doing now, and the waits add up. The
+ * trace tells of an absence only once it is long, and until then the latest delays stand for the consumer's.
+ */
+static void note_busy(Causes *causes, const TraceEvent *event)
+{
+    ConsumerHistory *history = &causes->consumers[event->consumer];
+    const Incident before = history->busy;
+    const bool goes_on = before.known && before.length == NEVER && before.at == event->since;
+    const bool is_backoff = event->cause == CAUSE_BACKOFF;
+    const bool adds_up = goes_on && is_backoff && before.cause == CAUSE_BACKOFF;
+    Incident *busy = &history->busy;
+    *busy = causes_incident_of(causes, event);
+    busy->backoffs = (adds_up ? before.backoffs : 0) + is_backoff;
+    busy->waited = MIN((adds_up ? before.waited : 0) + event->length, NEVER / 4);
+    busy->dependency = history->last_dependency;
+    busy->idle_before_s = goes_on ? before.idle_before_s : busy->idle_before_s;
+    if (!goes_on)
+        history->delayed = history->last_delay_at >= event->since
+                               ? micros_round(history->last_delay_share * (double)(event->at - event->since))
+                               : 0;
+    if (!goes_on && history->last_delay_at == event->at)
+        history->delayed = MAX(history->delayed, history->last_delay);
+}
+
+static void note_delay(ConsumerHistory *history, const TraceEvent *event)
+{
+    history->delayed = MIN(history->delayed + event->length, NEVER / 4);
+    history->last_delay = event->length;
+    history->last_delay_at = event->at;
+    history->last_delay_share =
+        (double)event->length / (double)MAX(MAX(event->at - event->since, event->length), 1);
+    history->last_dependency = event->dependency;
+    if (history->busy.length == NEVER)
+        history->busy.dependency = event->dependency;
+}
+
+static void weigh_delays(ConsumerHistory *history, Micros now)
+{
+    Incident *busy = &history->busy;
+    if (busy->known && busy->length == NEVER)
+        busy->delayed_share =
+            (double)history->delayed / (double)MAX(MAX(now - busy->at, history->delayed), 1);
+}
+
 static void note_return_to_poll(ConsumerHistory *history, const TraceEvent *event)
 {
     Incident *root = &history->departure.root;
     history->busy.length = event->length != NEVER ? event->length : event->at - history->busy.at;
-    if (root->known && root->kind == TRACE_BUSY && root->length == NEVER)
+    if (root->known && root->kind == TRACE_BUSY && root->length == NEVER) {
         root->length = history->busy.length;
+        root->backoffs = root->cause == history->busy.cause ? history->busy.backoffs : root->backoffs;
+        root->waited = root->cause == history->busy.cause ? history->busy.waited : root->waited;
+    }
 }
 
 void causes_event(Causes *causes, const TraceEvent *event)
@@ -179,6 +228,7 @@ void causes_event(Causes *causes, const TraceEvent *event)
         return;
     ConsumerHistory *history = &causes->consumers[event->consumer];
     note_end_of_fault(causes, event);
+    weigh_delays(history, event->at);
     switch (event->kind) {
     case TRACE_STARTED:
         history->processes++;
@@ -209,7 +259,10 @@ void causes_event(Causes *causes, const TraceEvent *event)
         history->network = causes_incident_of(causes, event);
         break;
     case TRACE_BUSY:
-        history->busy = causes_incident_of(causes, event);
+        note_busy(causes, event);
+        break;
+    case TRACE_DEPENDENCY_DELAYED:
+        note_delay(history, event);
         break;
     case TRACE_BUSY_ENDED:
         note_return_to_poll(history, event);
@@ -231,6 +284,7 @@ void causes_finish(Causes *causes)
     Mishap *busiest = &causes->result->busy_at_end;
     for (int consumer = 0; consumer < causes->result->lineup->consumer_count; consumer++) {
         const ConsumerHolding *holding = &causes->ownership->consumers[consumer];
+        weigh_delays(&causes->consumers[consumer], causes->result->lineup->duration);
         const Incident *busy = &causes->consumers[consumer].busy;
         if (holding->running && busy->known && busy->length == NEVER &&
             (!busiest->incident.known || busy->at < busiest->incident.at))

@@ -18,6 +18,13 @@ typedef struct ConsumerHistory {
     Incident pause;
     Incident network;
     Incident busy;
+    Micros delayed; /* by its dependency, since it left poll for `busy` */
+    /* These are of the trace's latest word of such a delay. */
+    Micros last_delay;
+    Micros last_delay_at;
+    double last_delay_share;
+    int last_dependency;
+
     Incident earlier_pause; /* it is taken up again if `pause` turns out to be too short to matter */
     Departure departure;    /* until its next assignment */
 } ConsumerHistory;

@@ -61,9 +61,6 @@ void counts_event(RunResult *result, const TraceEvent *event)
         result->errors[event->error]++;
         log_of(result, event)->errors[event->error]++;
         break;
-    case TRACE_GIVEN_UP:
-        metrics[METRIC_GIVEN_UP] += (double)event->records;
-        break;
     case TRACE_EVENT_SKIPPED:
         warn_of_skipped_event(result, event);
         break;

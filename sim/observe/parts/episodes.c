@@ -167,6 +167,7 @@ static void note_fatal(Episodes *episodes, const TraceEvent *event)
                            .consumer = event->consumer,
                            .error = event->error,
                            .client = event->release,
+                           .framework = event->framework,
                            .began = event->at};
     if (episodes->result->metrics[METRIC_FATAL_ERRORS] == 1)
         episodes->result->first_fatal = fatal;

@@ -2,6 +2,7 @@ sources = files(
   'causes.c',
   'counts.c',
   'episodes.c',
+  'failures.c',
   'mishaps.c',
   'operations.c',
   'ownership.c',

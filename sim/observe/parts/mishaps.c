@@ -20,6 +20,9 @@ static Micros reach_of(const Incident *incident)
     case TRACE_SLOWED:
     case TRACE_NETWORK_CUT:
     case TRACE_NETWORK_SLOW:
+    case TRACE_FAILING:
+    case TRACE_DEPENDENCY_FAILING:
+    case TRACE_DEPENDENCY_SLOWED:
         return incident->length;
     case TRACE_BUSY_ENDED:
         return incident->cause != CAUSE_BATCH ? incident->length : 0;
@@ -54,7 +57,15 @@ static void count_brokers(Mishaps *mishaps, const TraceEvent *event)
 
 static void remember(Mishaps *mishaps, const TraceEvent *event)
 {
+    const bool is_of_dependency =
+        event->kind == TRACE_DEPENDENCY_FAILING || event->kind == TRACE_DEPENDENCY_SLOWED;
     Incident incident = {.known = true, .at = event->at};
+    if (is_of_dependency)
+        incident = (Incident){.known = true,
+                              .at = event->at,
+                              .length = event->length,
+                              .factor = event->factor,
+                              .dependency = event->dependency};
     if (event->consumer != TRACE_NOBODY && event->group != TRACE_NOBODY)
         incident = event->kind == TRACE_BUSY_ENDED ? mishaps->causes->consumers[event->consumer].busy
                                                    : causes_incident_of(mishaps->causes, event);
@@ -63,7 +74,7 @@ static void remember(Mishaps *mishaps, const TraceEvent *event)
         return;
     Mishap *last = &mishaps->latest[(mishaps->count + MOST_MISHAPS - 1) % MOST_MISHAPS];
     if (last->incident.known && last->incident.kind == event->kind && last->incident.at == incident.at &&
-        last->group == event->group)
+        last->group == event->group && !is_of_dependency)
         last->consumers++;
     else
         mishaps->latest[mishaps->count++ % MOST_MISHAPS] =

@@ -31,17 +31,22 @@ static void draw_state(const States *states, int consumer, Micros now)
     const ConsumerActivity *activity = &states->consumers[consumer];
     const bool is_cut_off =
         activity->cut_until > now && activity->state != STATE_DOWN && activity->state != STATE_PAUSED;
-    timeline_set(states->timeline, &states->timeline->consumers, consumer,
-                 is_cut_off ? STATE_CUT_OFF : (int32_t)activity->state, now);
+    const bool is_retrying =
+        activity->retrying_until > now && activity->state != STATE_DOWN && activity->state <= STATE_BUSY;
+    const ConsumerState state = is_cut_off ? STATE_CUT_OFF : is_retrying ? STATE_RETRYING : activity->state;
+    timeline_set(states->timeline, &states->timeline->consumers, consumer, (int32_t)state, now);
 }
 
-/* No event marks the end of a cut whose length was known, so that end is drawn at the consumer's next event.
- */
-static void draw_end_of_cut(const States *states, int consumer, Micros now)
+/* No event marks the end of a back-off, or of a cut whose length was known, so those ends are drawn at the
+ * consumer's next event. A back-off may outlast a cut, and shows again then. */
+static void draw_known_ends(const States *states, int consumer, Micros now)
 {
-    const Micros cut_until = states->consumers[consumer].cut_until;
-    if (cut_until <= now && states->timeline->consumers.present[consumer] == STATE_CUT_OFF)
-        draw_state(states, consumer, cut_until);
+    const ConsumerActivity *activity = &states->consumers[consumer];
+    const int32_t *present = &states->timeline->consumers.present[consumer];
+    if (activity->cut_until <= now && *present == STATE_CUT_OFF)
+        draw_state(states, consumer, activity->cut_until);
+    if (activity->retrying_until <= now && *present == STATE_RETRYING)
+        draw_state(states, consumer, activity->retrying_until);
 }
 
 void states_event(States *states, const TraceEvent *event)
@@ -52,11 +57,13 @@ void states_event(States *states, const TraceEvent *event)
     if (states->timeline == NULL || event->consumer == TRACE_NOBODY)
         return;
     ConsumerActivity *activity = &states->consumers[event->consumer];
-    draw_end_of_cut(states, event->consumer, event->at);
+    draw_known_ends(states, event->consumer, event->at);
     if (kind == TRACE_STARTED || kind == TRACE_JOINING || kind == TRACE_ASSIGNED)
         activity->joining = kind != TRACE_ASSIGNED;
     if (kind == TRACE_STARTED || kind == TRACE_BUSY || kind == TRACE_BUSY_ENDED)
         activity->busy = kind == TRACE_BUSY;
+    if (kind == TRACE_STARTED || kind == TRACE_ATTEMPT_FAILED)
+        activity->retrying_until = kind == TRACE_STARTED ? 0 : event->at + event->length;
     if (kind == TRACE_NETWORK_CUT)
         activity->cut_until = MAX(activity->cut_until, event->at + event->length);
     if (kind == TRACE_NETWORK_RESTORED)
@@ -71,7 +78,7 @@ void states_finish(States *states)
     if (timeline == NULL)
         return;
     for (int consumer = 0; consumer < timeline->consumers.items; consumer++)
-        draw_end_of_cut(states, consumer, timeline->duration);
+        draw_known_ends(states, consumer, timeline->duration);
     timeline_finish(timeline);
     g_free(states->consumers);
 }

@@ -7,7 +7,8 @@
 typedef struct ConsumerActivity {
     bool joining;
     bool busy;
-    ConsumerState state; /* as it would be without a network cut */
+    ConsumerState state;   /* as it would be without a network cut */
+    Micros retrying_until; /* the end of its latest back-off */
     Micros cut_until;
 } ConsumerActivity;
 

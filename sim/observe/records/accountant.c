@@ -1,5 +1,6 @@
 #include "observe/records/accountant.h"
 
+#include "observe/records/blockages.h"
 #include "observe/records/ledger.h"
 #include "observe/records/loads.h"
 #include "observe/records/time_series.h"
@@ -13,6 +14,7 @@ struct Accountant {
     SpellWatch *spells;
     Ledger ledger;
     Lag lag;
+    BlockageWatch blockages;
     TimeSeries series;
 };
 
@@ -60,6 +62,7 @@ Accountant *accountant_new(const Observer *observer, const Scenario *scenario, A
     accountant->spells = spells_new(books, usual_waits_new(scenario));
     ledger_init(&accountant->ledger, books, accountant->spells);
     lag_init(&accountant->lag, books);
+    blockages_init(&accountant->blockages, books);
     time_series_init(&accountant->series, books, &accountant->lag);
     return accountant;
 }
@@ -68,6 +71,8 @@ bool accountant_event(Accountant *accountant, const TraceEvent *event)
 {
     RunResult *result = accountant->books.result;
     result->fingerprint = trace_fingerprint_event(result->fingerprint, event);
+    if (event->kind == TRACE_ATTEMPT_FAILED)
+        blockages_note_failure(&accountant->blockages, event);
     if (trace_is_about_offsets(event)) {
         lag_event(&accountant->lag, event);
     } else {
@@ -133,6 +138,7 @@ void accountant_end_warmup(Accountant *accountant)
 void accountant_finish(Accountant *accountant)
 {
     Books *books = &accountant->books;
+    blockages_finish(&accountant->blockages, accountant->scenario);
     lag_finish(&accountant->lag);
     ledger_finish(&accountant->ledger);
     spells_finish(accountant->spells);

@@ -1,12 +1,13 @@
 #include "observe/records/loads.h"
 
 #include "observe/records/total_rate.h"
+#include "scenario/in_force.h"
 #include "scenario/work_estimate.h"
 
 /* The load at the end is that of the last of this many parts of the run. */
 enum { LOAD_PARTS = 8 };
 
-static const ConsumerSpec *final_spec(const Scenario *scenario, int consumer)
+const ConsumerSpec *loads_final_spec(const Scenario *scenario, int consumer)
 {
     for (int i = scenario->event_count - 1; i >= 0; i--) {
         const EventSpec *event = &scenario->events[i];
@@ -36,7 +37,7 @@ static double records_in_last(const Scenario *scenario, const int *partitions, i
 static double final_load(const Scenario *scenario, const Accounts *accounts, int consumer,
                          const int *partitions, int count)
 {
-    const double record_us = estimate_record_time_us(final_spec(scenario, consumer));
+    const double record_us = estimate_record_time_us(loads_final_spec(scenario, consumer));
     const Micros span = MAX(scenario->duration / LOAD_PARTS, 1);
     const Micros lately = MIN(span, LONG_SPELL);
     const double load = records_in_last(scenario, partitions, count, span) * record_us / (double)span;
@@ -84,6 +85,35 @@ static HotPartition find_hot_partition(const Scenario *scenario, const Ownership
     return (HotPartition){0};
 }
 
+/* A partition counts for the dependency of its last holder, since the run may end in a rebalance. */
+static DependencyOverload find_dependency_overload(const Scenario *scenario, const Ownership *ownership)
+{
+    DependencyOverload worst = {0};
+    if (scenario->dependency_count == 0)
+        return worst;
+    const Lineup *lineup = ownership->lineup;
+    const Micros span = MAX(scenario->duration / LOAD_PARTS, 1);
+    g_autofree double *loads = g_new0(double, (size_t)scenario->dependency_count);
+    g_autofree const ConsumerSpec **specs = g_new0(const ConsumerSpec *, (size_t)scenario->consumer_count);
+    for (int group = 0; group < lineup->group_count; group++) {
+        const int first = lineup->groups[group].first_group_partition;
+        for (int number = first; number < first + lineup->groups[group].group_partition_count; number++) {
+            const int holder = ownership->group_partitions[number].last_holder;
+            if (holder != TRACE_NOBODY && specs[holder] == NULL)
+                specs[holder] = loads_final_spec(scenario, holder);
+            if (holder == TRACE_NOBODY || specs[holder]->dependency == NULL)
+                continue;
+            const int partition = lineup_partition_of(lineup, group, number);
+            const double rate = records_in_last(scenario, &partition, 1, span) / micros_to_seconds(span);
+            loads[specs[holder]->dependency->number] += estimate_dependency_load(specs[holder], rate);
+        }
+    }
+    for (int i = 0; i < scenario->dependency_count; i++)
+        if (loads[i] > fmax(worst.load, 1 + 1e-9))
+            worst = (DependencyOverload){true, i, loads[i]};
+    return worst;
+}
+
 static void enter_member_rates(const Scenario *scenario, const Ownership *ownership, GroupResult *groups)
 {
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
@@ -117,11 +147,10 @@ static void enter_commit_settings(const Scenario *scenario, Accounts *accounts)
 {
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
+        accounts->auto_commit_interval = MAX(accounts->auto_commit_interval, spec_commit_interval(spec));
         if (spec->commit != COMMIT_AUTO)
             continue;
         const bool in_background = spec->behaviour.auto_commits_outside_poll;
-        accounts->auto_commit_interval =
-            MAX(accounts->auto_commit_interval, spec->settings.auto_commit_interval);
         if (!accounts->early_commits.known && spec->settings.auto_offset_store &&
             (spec->workers > 0 || in_background))
             accounts->early_commits = (EarlyCommits){true, in_background, spec->release};
@@ -132,6 +161,7 @@ void loads_enter(const Scenario *scenario, const Ownership *ownership, RunResult
 {
     Accounts *accounts = &result->accounts;
     accounts->overload = find_overload(scenario, ownership, accounts);
+    accounts->dependency_overload = find_dependency_overload(scenario, ownership);
     if (accounts_show_growing_lag(accounts))
         accounts->hot_partition = find_hot_partition(scenario, ownership, accounts);
     enter_member_rates(scenario, ownership, result->groups);

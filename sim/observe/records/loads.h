@@ -7,3 +7,6 @@
 
 /* Enters all that into the result, whose other accounts must be closed. `ownership` is as the run left it. */
 void loads_enter(const Scenario *scenario, const Ownership *ownership, RunResult *result);
+
+/* The settings with which the consumer is last started. */
+const ConsumerSpec *loads_final_spec(const Scenario *scenario, int consumer);

@@ -1,5 +1,6 @@
 sources = files(
   'accountant.c',
+  'blockages.c',
   'lag.c',
   'ledger.c',
   'loads.c',

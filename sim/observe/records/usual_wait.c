@@ -56,7 +56,9 @@ static Micros wait_of(const ConsumerSpec *spec, double any_load, Micros duration
     /* A run cannot tell a queue that takes a good part of it from a backlog. */
     const double told_us = fmin(queue_us, (double)duration / 8);
     const Micros fetch_wait = spec->settings.fetch_min_bytes > 1 ? spec->settings.fetch_max_wait : 0;
-    return micros_round(own_us + told_us +
+    const double between_polls_us =
+        (double)spec->framework.spring.idle_between_polls + spec->framework.connect.on_commit.mean_us;
+    return micros_round(own_us + told_us + 2 * between_polls_us +
                         USUAL_BATCHES * (spec->batch_cost.mean_us / (1 - load) + (double)fetch_wait));
 }
 

@@ -6,7 +6,8 @@
 
 G_STATIC_ASSERT(offsetof(Mishap, incident.known) == 0 && offsetof(Spell, known) == 0 &&
                 offsetof(Overload, known) == 0 && offsetof(HotPartition, known) == 0 &&
-                offsetof(EarlyCommits, known) == 0);
+                offsetof(EarlyCommits, known) == 0 && offsetof(DependencyOverload, known) == 0 &&
+                offsetof(Blockage, known) == 0);
 
 static const SavedField MISHAP_FIELDS[] = {
     {"event", SAVED_KIND, .offset = offsetof(Mishap, incident.kind), SAVED_REQUIRED},
@@ -17,6 +18,11 @@ static const SavedField MISHAP_FIELDS[] = {
     {"client", SAVED_CLIENT, .offset = offsetof(Mishap, incident.client)},
     {"records", SAVED_COUNT, .offset = offsetof(Mishap, incident.records)},
     {"factor", SAVED_REAL, .offset = offsetof(Mishap, incident.factor)},
+    {"framework", SAVED_FRAMEWORK, .offset = offsetof(Mishap, incident.framework)},
+    {"backoffs", SAVED_INT, .offset = offsetof(Mishap, incident.backoffs)},
+    {"waited_s", SAVED_TIME, .offset = offsetof(Mishap, incident.waited)},
+    {"dependency_number", SAVED_INT, .offset = offsetof(Mishap, incident.dependency)},
+    {"delayed_share", SAVED_REAL, .offset = offsetof(Mishap, incident.delayed_share)},
     {"group", SAVED_GROUP, .offset = offsetof(Mishap, group), SAVED_SPARSE, TRACE_NOBODY},
     {"consumer", SAVED_CONSUMER, .offset = offsetof(Mishap, consumer), SAVED_SPARSE, TRACE_NOBODY},
     {"consumers", SAVED_INT, .offset = offsetof(Mishap, consumers), SAVED_REQUIRED},
@@ -45,6 +51,26 @@ static const SavedField OVERLOAD_FIELDS[] = {
 static const SavedField HOT_PARTITION_FIELDS[] = {
     {"partition", SAVED_PARTITION, .offset = offsetof(HotPartition, partition), SAVED_REQUIRED},
     {"load", SAVED_REAL, .offset = offsetof(HotPartition, load), SAVED_REQUIRED},
+    {0},
+};
+
+static const SavedField DEPENDENCY_OVERLOAD_FIELDS[] = {
+    {"dependency", SAVED_DEPENDENCY, .offset = offsetof(DependencyOverload, dependency), SAVED_REQUIRED},
+    {"load", SAVED_REAL, .offset = offsetof(DependencyOverload, load), SAVED_REQUIRED},
+    {0},
+};
+
+static const SavedField BLOCKAGE_FIELDS[] = {
+    {"partition", SAVED_PARTITION, .offset = offsetof(Blockage, partition), SAVED_REQUIRED},
+    {"offset", SAVED_COUNT, .offset = offsetof(Blockage, offset), SAVED_REQUIRED},
+    {"records", SAVED_COUNT, .offset = offsetof(Blockage, records), SAVED_REQUIRED},
+    {"since_s", SAVED_TIME, .offset = offsetof(Blockage, since), SAVED_REQUIRED},
+    {"attempts", SAVED_COUNT, .offset = offsetof(Blockage, attempts), SAVED_REQUIRED},
+    {"was_counted_afresh", SAVED_FLAG, .offset = offsetof(Blockage, was_counted_afresh)},
+    {"is_endless", SAVED_FLAG, .offset = offsetof(Blockage, is_endless)},
+    {"stops", SAVED_FLAG, .offset = offsetof(Blockage, stops)},
+    {"partitions", SAVED_INT, .offset = offsetof(Blockage, group_partitions)},
+    {"cause", SAVED_CAUSE, .offset = offsetof(Blockage, cause)},
     {0},
 };
 
@@ -80,6 +106,9 @@ static const SavedField ACCOUNT_FIELDS[] = {
     {"overload", SAVED_PART, .offset = offsetof(RunResult, accounts.overload), .parts = OVERLOAD_FIELDS},
     {"hot_partition", SAVED_PART, .offset = offsetof(RunResult, accounts.hot_partition),
      .parts = HOT_PARTITION_FIELDS},
+    {"dependency_overload", SAVED_PART, .offset = offsetof(RunResult, accounts.dependency_overload),
+     .parts = DEPENDENCY_OVERLOAD_FIELDS},
+    {"blockage", SAVED_PART, .offset = offsetof(RunResult, accounts.blockage), .parts = BLOCKAGE_FIELDS},
     {"usual_wait_s", SAVED_TIME, .offset = offsetof(RunResult, accounts.usual_wait)},
     {"auto_commit_interval_s", SAVED_TIME, .offset = offsetof(RunResult, accounts.auto_commit_interval)},
     {"early_commits", SAVED_PART, .offset = offsetof(RunResult, accounts.early_commits),

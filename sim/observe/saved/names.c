@@ -8,11 +8,11 @@
 static const char *noun_of(SavedType type)
 {
     static const char *const nouns[] = {
-        [SAVED_GROUP] = "group",  [SAVED_CONSUMER] = "consumer",    [SAVED_ENTRY] = "entry",
-        [SAVED_TOPIC] = "topic",  [SAVED_PARTITION] = "partition",  [SAVED_LEADER] = "consumer",
-        [SAVED_KIND] = "event",   [SAVED_CAUSE] = "cause",          [SAVED_REASON] = "reason",
-        [SAVED_API] = "request",  [SAVED_ASSIGNOR] = "assignor",    [SAVED_ERROR] = "error",
-        [SAVED_THROWN] = "error", [SAVED_DEPENDENCY] = "dependency"};
+        [SAVED_GROUP] = "group",  [SAVED_CONSUMER] = "consumer",     [SAVED_ENTRY] = "entry",
+        [SAVED_TOPIC] = "topic",  [SAVED_PARTITION] = "partition",   [SAVED_LEADER] = "consumer",
+        [SAVED_KIND] = "event",   [SAVED_CAUSE] = "cause",           [SAVED_REASON] = "reason",
+        [SAVED_API] = "request",  [SAVED_ASSIGNOR] = "assignor",     [SAVED_ERROR] = "error",
+        [SAVED_THROWN] = "error", [SAVED_DEPENDENCY] = "dependency", [SAVED_FRAMEWORK] = "framework"};
     return nouns[type];
 }
 
@@ -42,6 +42,10 @@ static const char *name_at(const SavedNames *names, SavedType type, int number)
         return number < API_COUNT ? api_name((Api)number) : NULL;
     case SAVED_ASSIGNOR:
         return number <= ASSIGNOR_UNIFORM ? assignor_class_name((Assignor)number) : NULL;
+    case SAVED_FRAMEWORK:
+        if (number == FRAMEWORK_NONE)
+            return "none";
+        return number < FRAMEWORK_KIND_COUNT ? framework_facts((FrameworkKind)number)->id : NULL;
     case SAVED_ERROR:
         return number < ERROR_COUNT ? error_code_name((KafkaError)number) : NULL;
     case SAVED_THROWN:

@@ -22,6 +22,7 @@ typedef enum SavedType {
     SAVED_REASON,
     SAVED_API,
     SAVED_ASSIGNOR,
+    SAVED_FRAMEWORK,
     SAVED_ERROR,  /* by Kafka's code */
     SAVED_THROWN, /* an error by the name that the application gets from its client, or else by Kafka's code
                    */

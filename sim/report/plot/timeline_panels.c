@@ -20,6 +20,7 @@ static const struct {
     [STATE_SPARE] = {"no partitions", 0xdddddd},
     [STATE_READING] = {"reading", 0x9ecae9},
     [STATE_JOINING] = {"joining", COLOUR_ORANGE},
+    [STATE_RETRYING] = {"in a back-off", 0x8c564b},
     [STATE_BUSY] = {"away from poll", COLOUR_YELLOW},
     [STATE_EXPELLED] = {"expelled, still reading", COLOUR_PURPLE},
     [STATE_CUT_OFF] = {"cut off", COLOUR_GREEN},

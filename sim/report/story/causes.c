@@ -157,9 +157,10 @@ char *story_cause(const Lineup *lineup, const Episode *episode)
         return g_strdup("A rebalance began, and the trace does not say why");
     GString *text = g_string_new(story_name(lineup, episode->consumer));
     g_string_append_c(text, ' ');
+    g_autofree char *outcome = story_fatal_outcome(episode->framework);
     if (episode->kind == EPISODE_FATAL)
-        g_string_append_printf(text, "failed with %s, and its process ended",
-                               error_name_for(episode->error, episode->client));
+        g_string_append_printf(text, "failed with %s, and %s",
+                               error_name_for(episode->error, episode->client), outcome);
     else if (episode->kind == EPISODE_STATIC_RETURN && episode->departure.poll_timeout)
         append_return(text, lineup, episode);
     else if (episode->kind == EPISODE_STATIC_RETURN)

@@ -1,6 +1,7 @@
 /* The episodes in order. When there are many, those of one kind are folded into the first of them. */
 #include "report/page/prose.h"
 #include "report/story/causes.h"
+#include "report/story/failures.h"
 #include "report/story/incidents.h"
 #include "report/story/operations.h"
 #include "report/story/passage.h"
@@ -28,8 +29,10 @@ static bool are_alike(const Episode *a, const Episode *b)
 {
     return a->kind == b->kind && a->cause == b->cause && a->reason == b->reason && a->error == b->error &&
            is_restart(a) == is_restart(b) && a->departure.poll_timeout == b->departure.poll_timeout &&
-           a->departure.root.kind == b->departure.root.kind && (a->doubled > 0) == (b->doubled > 0) &&
-           (a->joined_at == NEVER) == (b->joined_at == NEVER) && (a->generation == 1) == (b->generation == 1);
+           a->departure.root.kind == b->departure.root.kind &&
+           (a->departure.root.backoffs > 0) == (b->departure.root.backoffs > 0) &&
+           (a->doubled > 0) == (b->doubled > 0) && (a->joined_at == NEVER) == (b->joined_at == NEVER) &&
+           (a->generation == 1) == (b->generation == 1);
 }
 
 /* An episode that a deploy or a change of size set off is told with that, unless it doubled a partition. */
@@ -161,6 +164,7 @@ void story_append_episodes(GString *out, const RunResult *result)
     const Lineup *lineup = result->lineup;
     g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(Passage));
     g_array_set_clear_func(passages, clear_passage);
+    story_add_failures(passages, result);
     story_add_operations(passages, result);
     add_episodes(passages, result);
     double untold = (double)result->episodes_omitted;

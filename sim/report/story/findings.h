@@ -32,6 +32,10 @@ void tell_outage(const Telling *telling);
 void tell_recovered(const Telling *telling);
 void tell_skipped_at_start(const Telling *telling);
 
+/* failure_findings.c has those about records that fail. */
+void tell_blocked(const Telling *telling);
+void tell_given_up(const Telling *telling);
+
 static inline Text telling_moment(const Telling *telling, Micros time)
 {
     return prose_moment(time, telling->result->lineup->duration);

@@ -57,8 +57,14 @@ void tell_fatal_error(const Telling *telling)
                            telling->result->lineup->consumers[first->consumer].name,
                            error_name_for(first->error, first->client),
                            telling_moment(telling, first->began).text);
+    if (first->framework != FRAMEWORK_NONE)
+        g_string_printf(telling->detail,
+                        "Its %s stopped itself. The process stays up and reads nothing, so only a health "
+                        "check that watches the %s would restart it.",
+                        framework_facts(first->framework)->unit, framework_facts(first->framework)->unit);
     if (count > 1)
-        g_string_printf(telling->detail, "There were %s fatal errors in all.", units_count(count).text);
+        g_string_append_printf(telling->detail, " There were %s fatal errors in all.",
+                               units_count(count).text);
 }
 
 void tell_shut_out(const Telling *telling)

@@ -8,7 +8,30 @@ const char *story_name(const Lineup *lineup, int consumer)
     return consumer >= 0 ? lineup->consumers[consumer].name : "a member";
 }
 
-static char *describe_busy(const Incident *incident, const char *at)
+static const char *dependency_name(const Lineup *lineup, int dependency)
+{
+    return dependency < lineup->dependency_count ? lineup->dependencies[dependency].name : "a dependency";
+}
+
+/* A consumer that sleeps or flushes may have processed records first, since the same poll. */
+static char *describe_wait(const Incident *incident, const char *at)
+{
+    const Text waited = units_readable(incident->waited);
+    const bool is_backoff = incident->cause == CAUSE_BACKOFF;
+    g_autofree char *what =
+        incident->backoffs > 1
+            ? g_strdup_printf("%s after failures", prose_count(incident->backoffs, "back-off").text)
+            : g_strdup(is_backoff                       ? "a back-off after a failure"
+                       : incident->cause == CAUSE_FLUSH ? "the flush before a commit"
+                                                        : "its sleep between polls");
+    g_autofree char *part =
+        incident->waited > 0 ? g_strdup_printf("%s for %s", waited.text, what) : g_strdup(what);
+    if (incident->length == NEVER)
+        return g_strdup_printf("was away from poll from %s, with %s", at, part);
+    return g_strdup_printf("spent %s away from poll, with %s", units_readable(incident->length).text, part);
+}
+
+static char *describe_work(const Incident *incident, const char *at)
 {
     g_autofree char *what =
         incident->cause == CAUSE_CALLBACK      ? g_strdup("a rebalance callback")
@@ -20,6 +43,26 @@ static char *describe_busy(const Incident *incident, const char *at)
     if (incident->length == NEVER)
         return g_strdup_printf("was busy with %s from %s", what, at);
     return g_strdup_printf("spent %s on %s", units_readable(incident->length).text, what);
+}
+
+/* A dependency is named if its delays took a fifth of the time. */
+static char *describe_busy(const Lineup *lineup, const Incident *incident, const char *at)
+{
+    const bool is_wait =
+        incident->cause == CAUSE_BACKOFF || incident->cause == CAUSE_FLUSH || incident->cause == CAUSE_IDLE;
+    g_autofree char *what = is_wait ? describe_wait(incident, at) : describe_work(incident, at);
+    if (incident->delayed_share < 0.2)
+        return g_steal_pointer(&what);
+    return g_strdup_printf("%s (%s that time held up by %s)", what,
+                           incident->delayed_share > 0.5 ? "most of" : "part of",
+                           dependency_name(lineup, incident->dependency));
+}
+
+char *story_fatal_outcome(FrameworkKind framework)
+{
+    if (framework == FRAMEWORK_NONE)
+        return g_strdup("its process ended");
+    return g_strdup_printf("its %s stopped while the process stayed up", framework_facts(framework)->unit);
 }
 
 char *story_incident(const Lineup *lineup, const Incident *incident)
@@ -36,9 +79,15 @@ char *story_incident(const Lineup *lineup, const Incident *incident)
                    ? g_strdup_printf("took %g times as long over each record from %s", incident->factor, span)
                    : g_strdup_printf("took longer over each record from %s", span);
     case TRACE_BUSY_ENDED: {
-        g_autofree char *busy = describe_busy(incident, at.text);
+        g_autofree char *busy = describe_busy(lineup, incident, at.text);
         return g_strdup_printf("%s from %s", busy, at.text);
     }
+    case TRACE_FAILING:
+        return g_strdup_printf("failed every record from %s", span);
+    case TRACE_DEPENDENCY_FAILING:
+        return g_strdup_printf("failed every call from %s", span);
+    case TRACE_DEPENDENCY_SLOWED:
+        return g_strdup_printf("was slowed from %s", span);
     case TRACE_STALLED:
         return g_strdup_printf("stalled at %s", span);
     case TRACE_NETWORK_CUT:
@@ -54,7 +103,7 @@ char *story_incident(const Lineup *lineup, const Incident *incident)
         return g_strdup_printf("failed with %s at %s", error_name_for(incident->error, incident->client),
                                at.text);
     default:
-        return describe_busy(incident, at.text);
+        return describe_busy(lineup, incident, at.text);
     }
 }
 
@@ -64,6 +113,10 @@ char *story_mishap(const Lineup *lineup, const Mishap *mishap)
     const Text at = prose_moment(incident->at, lineup->duration);
     if (incident->kind == TRACE_PARTITIONS_ADDED)
         return g_strdup_printf("partitions were added at %s", at.text);
+    if (incident->kind == TRACE_DEPENDENCY_FAILING || incident->kind == TRACE_DEPENDENCY_SLOWED) {
+        g_autofree char *fault = story_incident(lineup, incident);
+        return g_strdup_printf("%s %s", dependency_name(lineup, incident->dependency), fault);
+    }
     if (mishap->consumer == TRACE_NOBODY)
         return g_strdup_printf("broker %d %s at %s", mishap->broker,
                                incident->kind == TRACE_BROKER_CRASHED ? "crashed" : "was stopped", at.text);

@@ -15,3 +15,6 @@ char *story_mishap(const Lineup *lineup, const Mishap *mishap);
 
 /* Whole sentences on what came just before a spell; NULL if nothing did. */
 char *story_spell_cause(const Lineup *lineup, const Spell *spell);
+
+/* Returns a new clause on what a fatal error does to a consumer in that framework, or in none. */
+char *story_fatal_outcome(FrameworkKind framework);

@@ -3,6 +3,8 @@ sources = files(
   'ending.c',
   'episodes.c',
   'errors.c',
+  'failure_findings.c',
+  'failures.c',
   'group_findings.c',
   'incidents.c',
   'operations.c',

@@ -1,6 +1,7 @@
 /* The findings about records: those that are lost, late or left waiting. */
 #include "kafka/family.h"
 #include "report/page/prose.h"
+#include "report/story/failures.h"
 #include "report/story/findings.h"
 
 void tell_lost(const Telling *telling)
@@ -45,7 +46,14 @@ static void append_growth(const Telling *telling)
     const RunResult *result = telling->result;
     const HotPartition *hot = &result->accounts.hot_partition;
     const Overload *overload = &result->accounts.overload;
-    if (hot->known) {
+    const DependencyOverload *shared = &result->accounts.dependency_overload;
+    if (shared->known) {
+        g_autofree char *name = story_dependency_capacity(&result->lineup->dependencies[shared->dependency]);
+        g_string_append_printf(telling->detail,
+                               " The records that arrive need %.0f%% of %s, so lag keeps growing. More pods "
+                               "cannot help: each call then waits longer.",
+                               100 * shared->load, name);
+    } else if (hot->known) {
         /* One consumer reads a partition, so no number of them helps where a single partition is too much. */
         g_autofree char *partition = lineup_partition_name(result->lineup, hot->partition);
         g_string_append_printf(

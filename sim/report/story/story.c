@@ -33,6 +33,18 @@ static void append_record_totals(GString *out, const RunResult *result)
     }
 }
 
+static void append_failure_totals(GString *out, const RunResult *result)
+{
+    double attempts = 0;
+    for (guint i = 0; i < result->failures->len; i++)
+        attempts += (double)g_array_index(result->failures, FailureTotal, i).attempts;
+    if (result->failures->len == 0)
+        return;
+    g_autofree char *text = g_strdup_printf("%s failed; %s given up", prose_count(attempts, "attempt").text,
+                                            prose_count(result->metrics[METRIC_GIVEN_UP], "record").text);
+    prose_wrap(out, "  failures    ", text);
+}
+
 static void append_holding_totals(GString *text, const double *metrics)
 {
     g_string_append_printf(text, "; %s partition-s idle",
@@ -52,6 +64,7 @@ static void append_totals(GString *out, const RunResult *result)
         append_record_totals(out, result);
     else
         prose_wrap(out, "  records     ", "not known, as the trace does not follow them");
+    append_failure_totals(out, result);
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%s, %s in all", units_count(result->metrics[METRIC_REBALANCES]).text,
                     prose_seconds(result->metrics[METRIC_REBALANCE_TOTAL_S]).text);
@@ -76,6 +89,7 @@ static void append_warmup_harm(GString *out, const RunResult *result)
     append_harm(text, harm->double_assigned, "double assignment");
     append_harm(text, harm->fatal_errors, "fatal error");
     append_harm(text, harm->expulsions, "expulsion");
+    append_harm(text, harm->given_up, "abandoned record");
     append_harm(text, result->accounts.warmup_duplicates, "duplicate");
     if (text->len == 0)
         return;

@@ -8,6 +8,7 @@
 static void (*const TELLERS[VERDICT_COUNT])(const Telling *telling) = {
     [VERDICT_DOUBLE_OWNERSHIP] = tell_double_ownership,
     [VERDICT_LOST] = tell_lost,
+    [VERDICT_BLOCKED] = tell_blocked,
     [VERDICT_LIVELOCK] = tell_livelock,
     [VERDICT_FATAL_ERROR] = tell_fatal_error,
     [VERDICT_SHUT_OUT] = tell_shut_out,
@@ -16,6 +17,7 @@ static void (*const TELLERS[VERDICT_COUNT])(const Telling *telling) = {
     [VERDICT_UNSETTLED] = tell_unsettled,
     [VERDICT_BEHIND] = tell_behind,
     [VERDICT_STALLED] = tell_stalled,
+    [VERDICT_GIVEN_UP] = tell_given_up,
     [VERDICT_SKIPPED] = tell_skipped,
     [VERDICT_OUTAGE] = tell_outage,
     [VERDICT_FLAPPING] = tell_flapping,
@@ -39,8 +41,8 @@ static bool is_told_already(const RunResult *result, VerdictCode code)
 {
     const Verdict *verdict = &result->verdict;
     if (code == VERDICT_STALLED)
-        return verdict_has(verdict, VERDICT_LIVELOCK) || verdict_has(verdict, VERDICT_STUCK) ||
-               verdict_has(verdict, VERDICT_NOTHING_PROCESSED) ||
+        return verdict_has(verdict, VERDICT_BLOCKED) || verdict_has(verdict, VERDICT_LIVELOCK) ||
+               verdict_has(verdict, VERDICT_STUCK) || verdict_has(verdict, VERDICT_NOTHING_PROCESSED) ||
                (verdict_has(verdict, VERDICT_BEHIND) && result->metrics[METRIC_OLDEST_UNPROCESSED_S] >=
                                                             result->metrics[METRIC_COMMIT_STALL_END_S] / 2);
     return code == VERDICT_RECOVERED && delay_is_of_outage(result, &result->accounts.delays.worst);
