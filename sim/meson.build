@@ -19,6 +19,7 @@ rooms = [
   'import/settings',
   'import/spring',
   'import/workloads',
+  'import/syntaxes',
   'import/yaml',
   'kafka',
   'metric',
