@@ -15,6 +15,7 @@ rooms = [
   'import/gc',
   'import/kubernetes',
   'import/logs',
+  'import/platforms',
   'import/properties',
   'import/settings',
   'import/spring',

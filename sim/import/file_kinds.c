@@ -5,6 +5,11 @@
 #include "import/describe/describe.h"
 #include "import/gc/pauses.h"
 #include "import/logs/client_log.h"
+#include "import/platforms/appsettings.h"
+#include "import/platforms/connectors.h"
+#include "import/platforms/hocon_files.h"
+#include "import/platforms/logstash.h"
+#include "import/platforms/vector.h"
 #include "import/properties/plain.h"
 #include "import/properties/variables.h"
 #include "import/spring/load.h"
@@ -32,6 +37,13 @@ static const FileKind FILE_KINDS[] = {
     {FORM_SPRING_YAML, "Spring Boot YAML, a Kubernetes manifest, a Compose file",
      .name_pattern = "(?i)\\.ya?ml$", .sign = "(?m)^(apiVersion|kind|spring|services):|" MANIFEST_IN_JSON,
      .sign_rank = 2, .load = yaml_load_file},
+    {FORM_CONNECTOR_JSON, "a connector's JSON", .recognises = connectors_recognise_json,
+     .load = connectors_load_json, .gather = connectors_gather},
+    {FORM_APPSETTINGS, "appsettings.json", .recognises = appsettings_recognise, .gather = appsettings_gather},
+    {FORM_LOGSTASH, "a Logstash pipeline", .recognises = logstash_recognise, .gather = logstash_gather},
+    {FORM_VECTOR_TOML, "Vector's configuration", .recognises = vector_recognise_toml, .load = vector_load},
+    {FORM_VECTOR_JSON, .recognises = vector_recognise_json, .load = vector_load},
+    {FORM_HOCON, "HOCON", .recognises = hocon_files_recognise, .gather = hocon_files_gather},
     {FORM_CLIENT_LOG, "a log with \"ConsumerConfig values:\"", .phrase = "ConsumerConfig values",
      .sign = "(?m)^[ \t]*+(key|value)\\.deserializer = class ", /* a block pasted without its heading */
      .sign_rank = 3, .may_be_json = true, .read = client_log_read_files, .shows_groups = true},
@@ -75,11 +87,38 @@ static bool is_scenario(const char *text)
            text_matches("\"(consumers|topics)\"\\s*+:\\s*+{", text);
 }
 
-static const FileKind *kind_by_text(const char *text)
+static const FileKind *kind_by_name(const char *name)
+{
+    for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
+        if (kind->name_pattern != NULL && text_matches(kind->name_pattern, name))
+            return kind;
+    return NULL;
+}
+
+static const FileKind *kind_by_phrase(const char *text)
 {
     for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
         if (kind->phrase != NULL && strstr(text, kind->phrase) != NULL)
             return kind;
+    return NULL;
+}
+
+static const FileKind *kind_by_name_and_text(const char *name, const char *text)
+{
+    if (kind_by_name(name) != NULL || kind_by_phrase(text) != NULL ||
+        (is_json(text) && strstr(text, MANIFEST_IN_JSON) != NULL && strstr(text, "\"kind\"") != NULL))
+        return NULL;
+    for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
+        if (kind->recognises != NULL && kind->recognises(name, text))
+            return kind;
+    return NULL;
+}
+
+static const FileKind *kind_by_text(const char *text)
+{
+    const FileKind *with_phrase = kind_by_phrase(text);
+    if (with_phrase != NULL)
+        return with_phrase;
     g_autofree char *head = g_strndup(text, strnlen(text, SEARCHED_BYTES));
     for (int rank = 0; rank < (int)G_N_ELEMENTS(FILE_KINDS); rank++)
         for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
@@ -90,12 +129,13 @@ static const FileKind *kind_by_text(const char *text)
 
 const FileKind *file_kind_recognise(const char *name, const char *text)
 {
-    if (is_scenario(text))
-        return NULL;
-    for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
-        if (kind->name_pattern != NULL && text_matches(kind->name_pattern, name))
-            return kind;
-    const FileKind *kind = kind_by_text(text);
+    const FileKind *kind = kind_by_name_and_text(name, text);
+    if (kind != NULL || is_scenario(text))
+        return kind;
+    kind = kind_by_name(name);
+    if (kind != NULL)
+        return kind;
+    kind = kind_by_text(text);
     if (kind == NULL || kind->may_be_json || strstr(text, MANIFEST_IN_JSON) != NULL)
         return kind;
     /* A scenario that is broken must get the scenario reader's message. */
@@ -104,6 +144,11 @@ const FileKind *file_kind_recognise(const char *name, const char *text)
 
 const FileKind *file_kind_refine(const Import *import, const InputFile *file)
 {
+    /* A file inside a ConfigMap comes as properties unless its name is that of YAML. */
+    const FileKind *mounted =
+        file->form == FORM_JAVA_PROPERTIES ? kind_by_name_and_text(file->own_name, file->text) : NULL;
+    if (mounted != NULL)
+        return mounted;
     for (const FileKind *kind = FILE_KINDS; kind->form != FORM_ASSUMED; kind++)
         if (kind->variant_of == file->form && kind->claims(import, file))
             return kind;

@@ -16,12 +16,13 @@ typedef struct FileKind {
     Form form;
     const char *description; /* for the list of what can be imported */
 
-    /* How a file is recognised. A name counts before a phrase, and a phrase before a sign. */
+    /* How a file is recognised. A name counts first, then a phrase, then `recognises`, and last a sign. */
     const char *name_pattern;
-    const char *phrase; /* it may stand anywhere in a long file */
-    const char *sign;   /* a pattern for the file's beginning */
-    int sign_rank;      /* from 0; where the signs of several kinds match, the lowest rank wins */
-    bool may_be_json;   /* otherwise a text that looks like JSON is left to the scenario reader */
+    const char *phrase;                                     /* it may stand anywhere in a long file */
+    bool (*recognises)(const char *name, const char *text); /* for a name that other kinds have too */
+    const char *sign;                                       /* a pattern for the file's beginning */
+    int sign_rank;    /* from 0; where the signs of several kinds match, the lowest rank wins */
+    bool may_be_json; /* otherwise a text that looks like JSON is left to the scenario reader */
 
     /* A variant is not recognised by itself. The first variant whose `claims` holds takes over a file that
      * was recognised as `variant_of`. */

@@ -7,6 +7,9 @@ static const PairSyntax IN_YAML = {"", ": ", ""};
 static const PairSyntax IN_YAML_QUOTED = {"", ": \"", "\""};
 static const PairSyntax IN_YAML_LIST = {"- ", "=", ""};
 static const PairSyntax IN_JSON = {"\"", "\": \"", "\""};
+static const PairSyntax IN_JSON_BARE = {"\"", "\": ", ""};
+static const PairSyntax WITH_SPACED_EQUALS = {"", " = ", ""};
+static const PairSyntax WITH_ARROW = {"", " => ", ""};
 static const PairSyntax IN_CONTAINER = {"{name: ", ", value: \"", "\"}"};
 
 static const FormTraits FORM_TRAITS[FORM_COUNT] = {
@@ -25,6 +28,12 @@ static const FormTraits FORM_TRAITS[FORM_COUNT] = {
     [FORM_COMPOSE_MAP] = {"compose-map", &IN_YAML_QUOTED, .holds_settings = true, .is_variable = true},
     [FORM_COMPOSE_LIST] = {"compose-list", &IN_YAML_LIST, .holds_settings = true, .is_variable = true},
     [FORM_INLINE_JSON] = {"inline-json", &IN_JSON, .holds_settings = true, .precedence = 1},
+    [FORM_HOCON] = {"hocon", &WITH_SPACED_EQUALS, .holds_settings = true, .is_yaml = true},
+    [FORM_APPSETTINGS] = {"appsettings", &IN_JSON, .holds_settings = true, .is_yaml = true},
+    [FORM_CONNECTOR_JSON] = {"connector-json", &IN_JSON, .holds_settings = true, .is_yaml = true},
+    [FORM_LOGSTASH] = {"logstash", &WITH_ARROW, .holds_settings = true, .is_yaml = true},
+    [FORM_VECTOR_TOML] = {"vector-toml", &WITH_SPACED_EQUALS, .holds_settings = true, .is_yaml = true},
+    [FORM_VECTOR_JSON] = {"vector-json", &IN_JSON_BARE, .holds_settings = true, .is_yaml = true},
     [FORM_CLIENT_LOG] = {.name = "client-log"},
     [FORM_DESCRIBE] = {.name = "describe"},
     [FORM_GC_LOG] = {.name = "gc-log"},

@@ -22,6 +22,12 @@ typedef enum Form {
     FORM_COMPOSE_MAP,          /* a variable in a Compose service's `environment`, written as a map */
     FORM_COMPOSE_LIST,         /* a variable in a Compose service's `environment`, written as a list */
     FORM_INLINE_JSON,          /* in the variable SPRING_APPLICATION_JSON */
+    FORM_HOCON,
+    FORM_APPSETTINGS, /* .NET's JSON */
+    FORM_CONNECTOR_JSON,
+    FORM_LOGSTASH,
+    FORM_VECTOR_TOML,
+    FORM_VECTOR_JSON,
     FORM_CLIENT_LOG,
     FORM_DESCRIBE,
     FORM_GC_LOG,

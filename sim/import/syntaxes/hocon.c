@@ -126,13 +126,17 @@ static bool read_piece(HoconParser *parser, OpenValue *value)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth is bounded
-static bool read_hocon_list(HoconParser *parser, OpenValue *value)
+static bool read_hocon_list(HoconParser *parser, OpenValue *value, bool is_outermost)
 {
     TextScanner *scanner = &parser->scanner;
     const Origin opened = scanner_place(scanner);
     scanner->at++;
     scanner_skip(scanner);
     if (!scanner_allows_depth(scanner, ++value->depth))
+        return false;
+    /* A list without texts gives no value of its own, and must still replace an earlier one. */
+    if (is_outermost && value->pieces->len == 0 && strchr("{]", *scanner->at) != NULL &&
+        !assign(parser, value))
         return false;
     for (int item = 0; !scanner_take(scanner, "]"); item++) {
         if (*scanner->at == '\0')
@@ -145,7 +149,7 @@ static bool read_hocon_list(HoconParser *parser, OpenValue *value)
         scanner_skip(scanner);
     }
     value->depth--;
-    return value->pieces->len > 0 || add_piece(parser, value, HOCON_GAP, "");
+    return true;
 }
 
 /* `item` is its number in a list, or -1. What stands before an object is what the object inherits from. */
@@ -171,7 +175,7 @@ static bool read_concatenation(HoconParser *parser, OpenValue *value, int item)
     while (!is_at_value_end(scanner)) {
         const bool is_read = *scanner->at == '{' ? read_hocon_object(parser, value, item)
                              : *scanner->at == '['
-                                 ? read_hocon_list(parser, value)
+                                 ? read_hocon_list(parser, value, item < 0)
                                  : (gap->len == 0 || add_piece(parser, value, HOCON_GAP, gap->str)) &&
                                        read_piece(parser, value);
         if (!is_read)

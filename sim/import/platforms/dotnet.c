@@ -1,0 +1,143 @@
+/* Confluent.Kafka, the .NET binding of librdkafka. An application binds a section of its own choice to a
+ * ConsumerConfig, whose properties are librdkafka's settings in Pascal case. A variable such as
+ * Kafka__GroupId overrides the files. */
+#include "engine/text.h"
+#include "import/core/state.h"
+#include "import/frameworks/keys.h"
+#include "import/platforms/places.h"
+
+#include <string.h>
+
+/* The section, and what stands between it and a key. Two underscores in a variable become two dots. */
+#define SECTION "^(?:([^=]*?[^=.:])[.:]++)?"
+#define GROUP_KEY "(?:(?:consumer)?group\\.?id|consumergroup)="
+#define OTHER_KEY                                                                                            \
+    "(?:session\\.?timeout\\.?ms|heartbeat\\.?interval\\.?ms|max\\.?poll\\.?interval\\.?ms|"                 \
+    "auto\\.?offset\\.?reset|enable\\.?auto\\.?commit|partition\\.?assignment\\.?strategy)="
+
+/* The names of the enumerations' values, in the order of their numbers, which the binder takes too. */
+static const struct {
+    const char *setting;
+    const char *dotnet[3];
+    const char *librdkafka[3];
+} ENUMERATIONS[] = {
+    {"auto.offset.reset", {"Latest", "Earliest", "Error"}, {"latest", "earliest", "error"}},
+    {"partition.assignment.strategy",
+     {"Range", "RoundRobin", "CooperativeSticky"},
+     {"range", "roundrobin", "cooperative-sticky"}},
+    {"group.protocol", {"Classic", "Consumer"}, {"classic", "consumer"}},
+};
+
+static char *read_dotnet_value(const char *setting, const char *text)
+{
+    for (size_t row = 0; row < G_N_ELEMENTS(ENUMERATIONS); row++) {
+        for (int i = 0; i < 3 && strcmp(ENUMERATIONS[row].setting, setting) == 0; i++) {
+            const char *name = ENUMERATIONS[row].dotnet[i];
+            if (name != NULL &&
+                (g_ascii_strcasecmp(text, name) == 0 || (text[0] == '0' + i && text[1] == '\0')))
+                return g_strdup(ENUMERATIONS[row].librdkafka[i]);
+        }
+    }
+    /* librdkafka would read the digits of "10s", but the binder refuses it first. The blank has it refused.
+     */
+    return g_str_has_suffix(setting, ".ms") && !text_matches("^[+-]?\\d++$", text)
+               ? g_strconcat(" ", text, NULL)
+               : NULL;
+}
+
+/* A key with dots is that of a dictionary, which goes to librdkafka as it is. */
+static char *write_dotnet_value(const char *setting, const char *text, const Origin *place)
+{
+    for (size_t row = 0; row < G_N_ELEMENTS(ENUMERATIONS) && strchr(place->leaf, '.') == NULL; row++)
+        for (int i = 0; i < 3 && strcmp(ENUMERATIONS[row].setting, setting) == 0; i++)
+            if (g_strcmp0(ENUMERATIONS[row].librdkafka[i], text) == 0)
+                return g_strdup(ENUMERATIONS[row].dotnet[i]);
+    return NULL;
+}
+
+/* A GroupId may as well be that of a directory or a mailing list. */
+static bool is_about_kafka(const FoundConsumer *consumer)
+{
+    static const char *const KEYS[] = {"{}.BootstrapServers", "{}.AutoOffsetReset",
+                                       "{}.SessionTimeoutMs", "{}.MaxPollIntervalMs",
+                                       "{}.EnableAutoCommit", "{scope}.BootstrapServers"};
+    bool has_key = text_matches("(?i)kafka|consumer", consumer->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
+        has_key |= consumer_find(consumer, KEYS[i]) != NULL;
+    return has_key && !text_matches("(?i)producer[^.]*$|eventhub|redis", consumer->name);
+}
+
+static const char *examine_dotnet(FoundConsumer *consumer)
+{
+    const bool is_variable = form_traits(consumer->origin.form)->is_variable &&
+                             text_matches("(?i)[a-z\\d]__[a-z]++$", consumer->origin.key) &&
+                             consumer_match(consumer, "^(spring|quarkus|mp|micronaut)\\.") == NULL;
+    if (consumer->origin.form != FORM_APPSETTINGS && !is_variable)
+        return "";
+    g_autoptr(GString) name = g_string_new(consumer->name);
+    g_string_replace(name, "..", ".", 0);
+    consumer->name = import_keep(consumer->import, g_strdelimit(name->str, ":", '.'));
+    const char *dot = strrchr(consumer->name, '.');
+    if (dot != NULL)
+        consumer->scope =
+            import_format(consumer->import, "%.*s", (int)(dot - consumer->name), consumer->name);
+    if (consumer_setting(consumer, "group.id") == NULL &&
+        consumer_match(consumer, "(kafka|consumer)[^=]*?[.:]" GROUP_KEY) != NULL)
+        return "";
+    return is_about_kafka(consumer) ? NULL : "";
+}
+
+/* A new key is spelt like its neighbours. */
+static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
+{
+    (void)error;
+    const Origin *shown = &consumer->origin;
+    const bool is_variable = form_traits(shown->form)->is_variable;
+    for (const Setting *setting = consumer->import->family->settings->rows; setting->name != NULL;
+         setting++) {
+        const Origin *home = g_hash_table_lookup(consumer->import->homes, setting->name);
+        if (is_variable && home != NULL && home->leaf != NULL) {
+            const int length = (int)(text_last_part(shown->key, '_') - shown->key);
+            places_set_home(consumer->import, setting->name, shown, "",
+                            import_format(consumer->import, "%.*s%s", length, shown->key, home->leaf));
+        } else if (!is_variable && strchr(shown->leaf, '.') != NULL) {
+            places_set_home(consumer->import, setting->name, shown, consumer->name, setting->name);
+        }
+    }
+    places_report_misplaced(
+        consumer, "{}.", "^(.+)$",
+        ", unless your own code reads it: it is no property of this section's ConsumerConfig");
+    if (consumer->import->consumers->len == 1)
+        places_report_misplaced(
+            consumer, "",
+            "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
+            "partition|groupinst)[^.:]*+)$",
+            ", unless your own code reads it: it is not in the section that has the group");
+    return true;
+}
+
+const Framework CONFLUENT_DOTNET = {
+    .name = "Confluent.Kafka",
+    .noun = "section",
+    .sign = SECTION "(?:" GROUP_KEY "|" OTHER_KEY ")",
+    .levels =
+        (const KeyLevel[]){
+            {"{}.MaxPartitionFetchBytes", .means = "fetch.message.max.bytes"},
+            {"{}.", .spelling = SPELT_IN_PASCAL_CASE},
+            /* ConsumerConfig has none of these, but applications commonly keep them beside it. */
+            {"{}.ConsumerGroupId", .means = "group.id"},
+            {"{}.ConsumerGroup", .means = "group.id"},
+            {"{}.Topics", .means = "topics"},
+            {"{}.Topic", .means = "topics"},
+            {"{}.TopicName", .means = "topics"},
+            {"{scope}.Topics", .means = "topics"},
+            {"{scope}.Topic", .means = "topics"},
+            {0},
+        },
+    .client_setting = "queued.min.messages",
+    .reads_variables = true,
+    .examine = examine_dotnet,
+    .read_value = read_dotnet_value,
+    .write_value = write_dotnet_value,
+    .finish = finish_dotnet,
+};

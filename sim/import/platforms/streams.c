@@ -1,0 +1,147 @@
+/* The rows follow StreamsConfig.getMainConsumerConfigs: `main.consumer.` wins over `consumer.`, that over a
+ * bare key, and that over Streams' own defaults. They differ only in where a framework keeps those keys. */
+#include "import/platforms/streams.h"
+
+#include "import/core/facts.h"
+#include "import/core/notes.h"
+#include "import/core/state.h"
+#include "import/frameworks/keys.h"
+
+#include <string.h>
+
+/* Streams makes both ids itself. */
+#define STREAMS_PREFIX(prefix)                                                                               \
+    {                                                                                                        \
+        prefix, .except = "^(group|client)\\.id$"                                                            \
+    }
+
+/* The levels of a framework that has two maps of Streams' keys, of which the first wins. */
+#define STREAMS_MAPS(first, second)                                                                          \
+    STREAMS_PREFIX(first "main.consumer."), STREAMS_PREFIX(second "main.consumer."),                         \
+        STREAMS_PREFIX(first "consumer."), STREAMS_PREFIX(second "consumer."), STREAMS_PREFIX(first),        \
+        STREAMS_PREFIX(second), {first "num.stream.threads", .means = "threads"},                            \
+    {                                                                                                        \
+        second "num.stream.threads", .means = "threads"                                                      \
+    }
+
+#define STREAMS_OWN_KEY                                                                                      \
+    "(?:num\\.(?:stream\\.threads|standby\\.replicas)|processing\\.guarantee|default\\.(?:key|value)\\."     \
+    "serde|"                                                                                                 \
+    "max\\.warmup\\.replicas|acceptable\\.recovery\\.lag|probing\\.rebalance\\.interval\\.ms|"               \
+    "main\\.consumer\\.[^=]*+)="
+
+void streams_take_habits(Import *import, Origin origin)
+{
+    fact_state(import, "leave_on_close", cJSON_CreateFalse(), origin, TRUST_IMPLIED);
+    note_add(
+        import, WARNING("other-kind-of-group", origin, NULL),
+        "this is Kafka Streams, whose tasks and state are not modelled: no restoring, standbys, probing "
+        "rebalances or transactions. Its main consumer is played as a cooperative one that commits after "
+        "each batch, so the results hold for its timeouts, but not for where work goes or what is repeated");
+}
+
+/* Beside a group.id, or in a file that says nothing of Kafka, an application.id is the application's own. */
+static const char *examine_streams(FoundConsumer *consumer)
+{
+    const bool is_streams =
+        consumer_match(consumer, "^" STREAMS_OWN_KEY) != NULL ||
+        (form_traits(consumer->origin.form)->is_plain && consumer_match(consumer, "^group\\.id=") == NULL &&
+         consumer_match(consumer,
+                        "^(bootstrap\\.servers=|consumer\\.|commit\\.interval|max\\.poll|state\\.dir=|"
+                        "session\\.timeout|auto\\.offset)") != NULL);
+    return is_streams && !form_traits(consumer->origin.form)->is_variable ? NULL : "";
+}
+
+/* A listener or a channel beside the streams is a plain consumer, of which the results say more. */
+static const char *examine_spring_streams(FoundConsumer *consumer)
+{
+    return consumer_match(
+               consumer,
+               "^spring\\.(cloud\\.stream\\.|kafka\\.(listener\\.|consumer\\.(properties\\.)?group))") != NULL
+               ? ""
+               : NULL;
+}
+
+static const char *examine_quarkus_streams(FoundConsumer *consumer)
+{
+    if (consumer_match(consumer, "^mp\\.messaging\\.incoming\\.") == NULL)
+        return NULL;
+    note_add(consumer->import, WARNING("other-kind-of-group", origin_without_key(&consumer->origin), NULL),
+             "Kafka Streams is not modelled; the results hold only for the application's channels");
+    return "";
+}
+
+static bool finish_streams(const FoundConsumer *consumer, GError **error)
+{
+    const Property *protocol = consumer_setting(consumer, "group.protocol");
+    const char *name = consumer_value(consumer, protocol);
+    if (name != NULL && g_ascii_strcasecmp(name, "streams") == 0)
+        return refuse_in_as(
+            error, FAILURE_NOT_MODELLED, &protocol->origin,
+            "under group.protocol=streams the broker assigns Kafka Streams' tasks, which is not "
+            "modelled");
+    /* Classic is the default, and a client before 3.7 has no such setting. */
+    g_tree_remove(consumer->import->facts, "group.protocol");
+    streams_take_habits(consumer->import, consumer_file(consumer));
+    return true;
+}
+
+static const FrameworkDefault STREAMS_DEFAULTS[] = {
+    {"max.poll.records", .value = "1000"},
+    {"auto.offset.reset", .value = "earliest"},
+    {"enable.auto.commit", "false", .is_forced = true},
+    {"group.protocol", "classic", .is_forced = true},
+    {"partition.assignment.strategy", STREAMS_STAND_IN_ASSIGNOR, .is_forced = true},
+    {0},
+};
+
+#define STREAMS_ROW                                                                                          \
+    .name = "Kafka Streams", .noun = "application", .defaults = STREAMS_DEFAULTS,                            \
+    .numbers_instance_ids = true, .finish = finish_streams
+
+const Framework STREAMS = {
+    STREAMS_ROW,
+    .sign = "^(?:application\\.id=|" STREAMS_OWN_KEY ")",
+    .levels =
+        (const KeyLevel[]){
+            STREAMS_PREFIX("main.consumer."),
+            STREAMS_PREFIX("consumer."),
+            STREAMS_PREFIX(""),
+            {"application.id", .means = "group.id"},
+            {"num.stream.threads", .means = "threads"},
+            {0},
+        },
+    .has_shell_defaults = true,
+    .examine = examine_streams,
+};
+
+/* Without its own key for the id, Spring Boot puts the application's name over what the maps have. */
+const Framework STREAMS_IN_SPRING = {
+    STREAMS_ROW,
+    .sign = "^spring\\.kafka\\.streams\\.",
+    .levels =
+        (const KeyLevel[]){
+            STREAMS_MAPS("spring.kafka.streams.properties.", "spring.kafka.properties."),
+            {"spring.kafka.streams.application-id", .means = "group.id"},
+            {"spring.application.name", .means = "group.id"},
+            {"spring.kafka.streams.properties.application.id", .means = "group.id"},
+            {0},
+        },
+    .reads_variables = true,
+    .examine = examine_spring_streams,
+};
+
+const Framework STREAMS_IN_QUARKUS = {
+    STREAMS_ROW,
+    .sign = "^(?:quarkus\\.kafka[-.]|kafka-)streams\\.",
+    .levels =
+        (const KeyLevel[]){
+            STREAMS_MAPS("quarkus.kafka-streams.", "kafka-streams."),
+            {"quarkus.kafka-streams.application-id", .means = "group.id"},
+            {"quarkus.application.name", .means = "group.id"},
+            {"quarkus.kafka-streams.topics", .means = "topics"},
+            {0},
+        },
+    .reads_variables = true,
+    .examine = examine_quarkus_streams,
+};
