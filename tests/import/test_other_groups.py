@@ -1,4 +1,4 @@
-"""Kafka Streams and share consumers are never judged as plain consumers."""
+"""A share consumer, or Kafka Streams without its main consumer, is never judged as a plain consumer."""
 
 import unittest
 
@@ -9,11 +9,8 @@ class OtherGroups(ImportTest):
     def test_their_settings_are_refused(self):
         streams_log = "ConsumerConfig values:\n group.id = a\n client.id = a-1-StreamThread-1-consumer\n"
         for name, text, kind in [
-            ("c.properties", "bootstrap.servers=a:1\napplication.id=a", "2: .*Kafka Streams"),
-            ("c.properties", "group.id=a\nnum.stream.threads=4", "2: .*Kafka Streams"),
             ("c.properties", "group.id=a\ngroup.protocol=streams", "2: .*Kafka Streams"),
             ("c.properties", "group.id=a\nshare.acknowledgement.mode=explicit", "2: .*share consumer"),
-            ("a.yml", "spring.kafka.streams.application-id: a", "1: .*Kafka Streams"),
             ("a.yml", "spring.cloud.stream.kafka.streams.binder.applicationId: a", "1: .*Kafka Streams"),
             ("a.yml", "spring.kafka.properties.share.acquire.mode: record_limit", "1: .*share consumer"),
             ("a.log", streams_log, "2: .*Kafka Streams"),

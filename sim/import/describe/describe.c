@@ -118,10 +118,9 @@ static double rate_of(const PartitionRows *partition, Micros interval)
 {
     if (partition->last == NULL || partition->snapshots < 2)
         return (double)NAN;
-    const bool is_dated = partition->first->time != 0 && partition->last->time != 0;
-    const double span = interval > 0 ? (double)interval * (partition->snapshots - 1)
-                        : is_dated   ? fabs((double)(partition->last->time - partition->first->time))
-                                     : 0;
+    const double span = interval > 0
+                            ? (double)interval * (partition->snapshots - 1)
+                            : (double)snapshot_time_between(&partition->first->time, &partition->last->time);
     return span > 0 ? (double)(partition->last->end - partition->first->end) * SECOND / span : (double)NAN;
 }
 

@@ -2,5 +2,6 @@ sources = files(
   'describe.c',
   'members.c',
   'rows.c',
+  'times.c',
   'topics.c',
 )

@@ -1,6 +1,5 @@
 #include "import/describe/rows.h"
 
-#include "engine/dates.h"
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "import/core/origin.h"
@@ -9,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_CELLS = 16, LIMIT_ROWS = 500000, LIMIT_WARNINGS = 2000, LONGEST_DATE = 40 };
+enum { MOST_CELLS = 16, FEWEST_NUMBERS = 3, LIMIT_ROWS = 500000, LIMIT_WARNINGS = 2000 };
 typedef enum DescribeColumn {
     COLUMN_GROUP,
     COLUMN_TOPIC,
@@ -109,6 +108,33 @@ static void fill_in_lag(const TableHeader *header, char *const *cells, int count
     row->lag = row->end - MAX(committed, 0);
 }
 
+static bool is_number_cell(const char *cell)
+{
+    return text_consists_of(cell, G_CSET_DIGITS ",.") || strcmp(cell, "-") == 0 ||
+           strcmp(cell, "unknown") == 0;
+}
+
+/* Whether a line that does not fit the header is a damaged row, and not a prompt, a warning, another table or
+ * somebody's remark. `last` is the table's last row so far, or NULL. */
+static bool is_meant_as_row(const TableHeader *header, char *const *cells, int count, int line,
+                            const DescribeRow *last)
+{
+    const int partition = header->place[COLUMN_PARTITION];
+    int numbers = 0;
+    for (int i = 0; i < count; i++) {
+        if (g_str_has_suffix(cells[i], ":"))
+            return false;
+        numbers += is_number_cell(cells[i]);
+    }
+    if (last != NULL && last->topic != NULL &&
+        g_strcmp0(cell_at(header, COLUMN_TOPIC, cells, count), last->topic) == 0 &&
+        g_strcmp0(cell_at(header, COLUMN_GROUP, cells, count), last->group) == 0)
+        return numbers >= FEWEST_NUMBERS || partition >= count || is_number_cell(cells[partition]);
+    return numbers >= FEWEST_NUMBERS && (last == NULL || last->line + 1 == line ||
+                                         (partition + 1 < count && is_number_cell(cells[partition]) &&
+                                          is_number_cell(cells[partition + 1])));
+}
+
 static bool read_row(const TableHeader *header, char *line, DescribeRow row, GArray *rows, GError **error)
 {
     char *cells[MOST_CELLS];
@@ -116,21 +142,19 @@ static bool read_row(const TableHeader *header, char *line, DescribeRow row, GAr
     const Origin origin = origin_at(row.file, row.line);
     int numbers = 0;
     for (int i = 0; i < count; i++)
-        numbers += text_consists_of(cells[i], G_CSET_DIGITS ",.") || strcmp(cells[i], "-") == 0 ||
-                   strcmp(cells[i], "unknown") == 0;
-    const char *topic = cell_at(header, COLUMN_TOPIC, cells, count);
-    const bool is_cut_off = topic != NULL && rows->len > 0 &&
-                            g_strcmp0(topic, g_array_index(rows, DescribeRow, rows->len - 1).topic) == 0;
-    if (numbers < 3 && !is_cut_off) /* a prompt, a warning, or another table */
-        return true;
+        numbers += is_number_cell(cells[i]);
     int64_t partition = 0;
-    if (numbers < 3 || count <= header->place[COLUMN_END] ||
+    if (numbers < FEWEST_NUMBERS || count <= header->place[COLUMN_END] ||
         !read_number(cell_at(header, COLUMN_PARTITION, cells, count), 0, INT32_MAX, &partition) ||
         !read_number(cell_at(header, COLUMN_END, cells, count), 0, INT64_MAX, &row.end) ||
-        !read_number(cell_at(header, COLUMN_LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag))
-        return refuse_in(error, &origin,
+        !read_number(cell_at(header, COLUMN_LAG, cells, count), -INT64_MAX, INT64_MAX, &row.lag)) {
+        const DescribeRow *last =
+            rows->len > row.table ? &g_array_index(rows, DescribeRow, rows->len - 1) : NULL;
+        return !is_meant_as_row(header, cells, count, row.line, last) ||
+               refuse_in(error, &origin,
                          "the row does not fit the header: PARTITION, LOG-END-OFFSET and LAG must be whole "
                          "numbers or dashes");
+    }
     fill_in_lag(header, cells, count, &row);
     row.partition = (int)partition;
     row.group = cell_at(header, COLUMN_GROUP, cells, count);
@@ -273,8 +297,8 @@ bool describe_read_rows(Import *import, const InputFile *file, GArray *rows, GEr
         char *line = g_strstrip(lines.line);
         row.line = lines.number;
         /* Whoever takes snapshots often runs `date` or `date -Is` before each. */
-        if (strlen(line) <= LONGEST_DATE && strchr(line, ':') != NULL)
-            date_parse_time(line, DATE_ISO_8601 | DATE_UNIX_COMMAND, &row.time);
+        if (snapshot_time_read(import, line, &row.time))
+            continue;
         if (tells_of_rebalance(&header, line)) {
             if (warnings->len == LIMIT_WARNINGS)
                 return refuse(error, "%s: it tells of more rebalances than the limit of %d", file->name,

@@ -2,9 +2,9 @@
  * Their columns vary by release, so the header decides. */
 #pragma once
 
-#include "engine/micros.h"
 #include "import/core/files.h"
 #include "import/core/types.h"
+#include "import/describe/times.h"
 
 enum { NOT_SHOWN = -1 }; /* a number for which the table has a dash, or no column */
 
@@ -22,7 +22,7 @@ typedef struct DescribeRow {
     int64_t lag;
     bool is_uncommitted; /* the group has no offset there, and `lag` is the whole log */
     bool is_rebalancing; /* Kafka said so of its group, beside its table */
-    Micros time;         /* of the last line above that holds just a date and time; 0 without one */
+    SnapshotTime time;   /* of the last line above that holds just a date and time */
 
     bool lists_members;  /* its table is that of --members, which has those without partitions too */
     int partitions_held; /* in the one row of that table that is only about the member */

@@ -10,6 +10,7 @@
 #include "import/core/state.h"
 #include "import/core/topics.h"
 #include "import/logs/kafka_version.h"
+#include "import/platforms/streams.h"
 #include "import/settings/other_groups.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
@@ -18,9 +19,10 @@
 #include <string.h>
 
 #define HEADING "ConsumerConfig values"
+#define STREAMS_ASSIGNOR "StreamsPartitionAssignor"
 #define SUBSCRIBED "Subscribed to topic(s): "
 
-enum { LONGEST_BLOCK = 1000, MOST_SUBSCRIPTIONS = 1000 };
+enum { LONGEST_BLOCK = 1000, MOST_SUBSCRIPTIONS = 1000, LONGEST_GAP = 200 };
 
 typedef struct LoggedPair {
     const char *name;
@@ -32,6 +34,7 @@ typedef struct ConfigLog {
     Import *import;
     const InputFile *file;
     GArray *block;  /* of LoggedPair; NULL outside one */
+    int gap;        /* the lines of other kinds since the block's last pair */
     GArray *chosen; /* the block to import, so far */
     bool has_other_groups;
     LoggedPair version;
@@ -56,11 +59,20 @@ static const char *value_in(const GArray *block, const char *name)
     return NULL;
 }
 
+static bool has_key(const GArray *block, const char *name)
+{
+    for (guint i = 0; i < block->len; i++)
+        if (strcmp(g_array_index(block, LoggedPair, i).name, name) == 0)
+            return true;
+    return false;
+}
+
 /* Keeps the block if it is of the wanted group, or else of the first group. A later block of that group
  * replaces an earlier one, as it is from a later start. */
 static void end_block(ConfigLog *log)
 {
     g_autoptr(GArray) block = g_steal_pointer(&log->block);
+    log->gap = 0;
     if (block == NULL || block->len == 0)
         return;
     const char *group = value_in(block, "group.id");
@@ -95,9 +107,34 @@ static bool read_pair(char *line, LoggedPair *pair)
     return true;
 }
 
-static void read_line(ConfigLog *log, char *line, int number)
+/* The client prints all its keys in order, so after a gap only a later key of its own can be the block's. */
+static bool continues_block(const ConfigLog *log, const LoggedPair *pair)
+{
+    return log->gap == 0 ||
+           (strcmp(pair->name, g_array_index(log->block, LoggedPair, log->block->len - 1).name) > 0 &&
+            settings_accept(family_default()->settings, pair->name));
+}
+
+/* Another thread's line may land inside a block, and so may a remark of whoever pasted it. */
+static void read_block_line(ConfigLog *log, char *line, int number)
 {
     LoggedPair pair = {.line = number};
+    const char *start = line + strspn(line, " \t");
+    const bool is_remark = start[0] == '#' || g_str_has_prefix(start, "//");
+    if (start[0] == '\0')
+        return;
+    if (!is_remark && log->block->len < LONGEST_BLOCK && read_pair(line, &pair) &&
+        continues_block(log, &pair)) {
+        g_array_append_val(log->block, pair);
+        log->gap = 0;
+    } else if (log->block->len > 0 &&
+               (++log->gap > LONGEST_GAP || has_key(log->block, "value.deserializer"))) {
+        end_block(log);
+    }
+}
+
+static void read_line(ConfigLog *log, char *line, int number)
+{
     const char *heading = strstr(line, "Config values:");
     const char *ours = heading != NULL ? strstr(line, HEADING) : NULL;
     const char *version = strstr(line, "Kafka version");
@@ -106,16 +143,14 @@ static void read_line(ConfigLog *log, char *line, int number)
         if (ours != NULL && (ours == line || !g_ascii_isalpha(ours[-1])))
             log->block = g_array_new(FALSE, FALSE, sizeof(LoggedPair));
     } else if (version != NULL) {
-        end_block(log);
         version += strlen("Kafka version");
         log->version = (LoggedPair){NULL, version + strspn(version, " :"), number};
+        log->gap += log->block != NULL && log->block->len > 0;
     } else if (strstr(line, SUBSCRIBED) != NULL && log->subscriptions->len < MOST_SUBSCRIPTIONS) {
-        pair = (LoggedPair){line, strstr(line, SUBSCRIBED) + strlen(SUBSCRIBED), number};
+        const LoggedPair pair = {line, strstr(line, SUBSCRIBED) + strlen(SUBSCRIBED), number};
         g_array_append_val(log->subscriptions, pair);
-    } else if (log->block != NULL && log->block->len < LONGEST_BLOCK && read_pair(line, &pair)) {
-        g_array_append_val(log->block, pair);
-    } else if (line[strspn(line, " \t")] != '\0' && log->block != NULL && log->block->len > 0) {
-        end_block(log);
+    } else if (log->block != NULL) {
+        read_block_line(log, line, number);
     }
 }
 
@@ -167,6 +202,9 @@ static void take_pair(const ConfigLog *log, const LoggedPair *pair)
         return;
     if (strcmp(pair->name, "group.instance.id") == 0)
         take_instance_id(log->import, pair->value, origin);
+    else if (strstr(pair->value, STREAMS_ASSIGNOR) != NULL)
+        setting_take(log->import, pair->name, &(Resolved){.text = STREAMS_STAND_IN_ASSIGNOR},
+                     origin_without_key(&origin), TRUST_LOGGED);
     else
         setting_take(log->import, pair->name, &(Resolved){.text = pair->value}, origin, TRUST_LOGGED);
 }
@@ -202,13 +240,28 @@ static bool take_topics(const ConfigLog *log, GError **error)
     return true;
 }
 
-/* Kafka Streams starts ordinary consumers, under names and an assignor of its own. */
-static bool is_of_streams(const GArray *block)
+static bool is_main_consumer_of_streams(const GArray *block)
 {
     const char *assignor = value_in(block, "partition.assignment.strategy");
+    return assignor != NULL && strstr(assignor, STREAMS_ASSIGNOR) != NULL;
+}
+
+/* These are the consumers that restore state, and the main one where the broker assigns the tasks. */
+static bool is_other_consumer_of_streams(const GArray *block)
+{
     const char *client = value_in(block, "client.id");
-    return (assignor != NULL && strstr(assignor, "StreamsPartitionAssignor") != NULL) ||
-           (client != NULL && strstr(client, "-StreamThread-") != NULL);
+    return client != NULL && strstr(client, "-StreamThread-") != NULL && !is_main_consumer_of_streams(block);
+}
+
+/* Every release prints session.timeout.ms, and no modelled setting after it. */
+static void report_cut_block(const ConfigLog *log)
+{
+    const LoggedPair *last = &g_array_index(log->chosen, LoggedPair, log->chosen->len - 1);
+    if (strcmp(last->name, "session.timeout.ms") < 0 && !has_key(log->chosen, "session.timeout.ms"))
+        note_add(log->import, WARNING("cut-block", origin_at(log->file, last->line), NULL),
+                 "the block of " HEADING
+                 " is cut off here, before session.timeout.ms; a later setting that no "
+                 "other file gives is taken to have its default");
 }
 
 static bool read_client_log(Import *import, const InputFile *file, GError **error)
@@ -226,7 +279,7 @@ static bool read_client_log(Import *import, const InputFile *file, GError **erro
             read_line(&log, lines.line, lines.number);
     }
     end_block(&log);
-    if ((log.chosen == NULL && has_share_consumer) || is_of_streams(log.chosen)) {
+    if ((log.chosen == NULL && has_share_consumer) || is_other_consumer_of_streams(log.chosen)) {
         const Origin origin =
             origin_at(file, log.chosen != NULL ? g_array_index(log.chosen, LoggedPair, 0).line : 0);
         return other_group_refuse(log.chosen != NULL ? OTHER_GROUP_STREAMS : OTHER_GROUP_SHARE, &origin,
@@ -250,6 +303,9 @@ static bool read_client_log(Import *import, const InputFile *file, GError **erro
                  "the log has other groups besides this one; --group NAME chooses");
     for (guint i = 0; i < log.chosen->len; i++)
         take_pair(&log, &g_array_index(log.chosen, LoggedPair, i));
+    report_cut_block(&log);
+    if (is_main_consumer_of_streams(log.chosen) && import->framework == NULL)
+        streams_take_habits(import, origin_at(file, 0));
     drop_contradicted_commit(import);
     if (log.version.value != NULL)
         kafka_version_take(import, log.version.value, origin_at(file, log.version.line));

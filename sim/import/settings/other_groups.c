@@ -16,8 +16,9 @@ bool other_group_refuse(OtherGroup kind, const Origin *origin, GError **error)
     return refuse_in_as(
         error, FAILURE_NOT_MODELLED, origin,
         kind == OTHER_GROUP_STREAMS
-            ? "these are the settings of Kafka Streams, which is not modelled: it has its own "
-              "assignor, defaults and way of closing, so a plain consumer's results would not hold"
+            ? "these are the settings of Kafka Streams, which is not modelled: only its main consumer can be "
+              "imported, "
+              "from its own properties, spring.kafka.streams, Quarkus's keys or its block in a log"
             : "these are the settings of a share consumer, which is not modelled: a share group's "
               "members read partitions together, so a plain consumer's results would not hold");
 }

@@ -1,5 +1,6 @@
 /* Kafka Streams and share consumers have many of a plain consumer's settings, but rebalance by other rules.
- * Their files are refused, since any verdict on them would be one on another program. */
+ * Their files are refused, since any verdict on them would be one on another program. The files of Streams in
+ * which a row of platforms/streams.c finds the main consumer never come here. */
 #pragma once
 
 #include "import/core/origin.h"
