@@ -5,7 +5,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 
 #include <string.h>
 
@@ -69,10 +69,10 @@ static bool finish_section(const FoundConsumer *consumer, GError **error)
         fact_state(import, "commit", cJSON_CreateString("async"), consumer_file(consumer), TRUST_IMPLIED);
     report_missing_base(consumer, "{}");
     report_missing_base(consumer, CLIENTS);
-    places_report_misplaced(consumer, CLIENTS ".", "^(.+)$",
-                            ": the client knows it only by Kafka's own name");
-    places_report_misplaced(consumer, "{}.", "^(.+)$",
-                            ", unless your own code reads it: only kafka-clients reaches the client");
+    platform_report_misplaced(consumer, CLIENTS ".", "^(.+)$",
+                              ": the client knows it only by Kafka's own name");
+    platform_report_misplaced(consumer, "{}.", "^(.+)$",
+                              ", unless your own code reads it: only kafka-clients reaches the client");
     return true;
 }
 
@@ -82,7 +82,7 @@ static char *write_hocon_value(const char *setting, const char *text, const Orig
     (void)setting;
     (void)place;
     return text_consists_of(text, TEXT_NAME "${}") && strstr(text, "${") != NULL ? NULL
-                                                                                 : places_quote_text(text);
+                                                                                 : platform_quote_text(text);
 }
 
 const Framework ALPAKKA = {

@@ -3,7 +3,7 @@
 #include "engine/text.h"
 #include "import/core/names.h"
 #include "import/core/notes.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 #include "import/syntaxes/json.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@
 bool appsettings_recognise(const char *name, const char *text)
 {
     return text_matches("(?i)(^|/)appsettings[^/]*\\.json$", name) ||
-           (places_name_allows(name, "jsonc?") && json_begins(text) &&
+           (platform_name_allows(name, "jsonc?") && json_begins(text) &&
             text_matches("\"(BootstrapServers|AutoOffsetReset|SessionTimeoutMs|MaxPollIntervalMs|"
                          "EnableAutoCommit|Kafka\\w*+|Consumer\\w*+)\"\\s*+:",
                          text) &&

@@ -6,8 +6,8 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/platforms/common.h"
 #include "import/platforms/connectors.h"
-#include "import/platforms/places.h"
 
 #include <string.h>
 
@@ -20,8 +20,9 @@
     "offset\\.flush\\.interval\\.ms|connector\\.client\\.config\\.override\\.policy)="
 
 #define WORKERS_NOT_MODELLED                                                                                 \
-    "each task is played as a process of its own. " IMPORT_NOT_MODELLED "the workers' own group, to which "  \
-    "a worker's group.id, session and heartbeat belong, nor the time in which it moves a task"
+    IMPORT_NOT_MODELLED                                                                                      \
+        "the group of Connect's workers, to which a worker's group.id, session and heartbeat belong, nor "   \
+        "the time in which it moves a task; each task is played as a process of its own"
 
 static Property *worker_key(const FoundConsumer *consumer, const char *key)
 {
@@ -75,8 +76,8 @@ static void set_worker_home(const FoundConsumer *consumer, const char *setting, 
     g_autofree char *key =
         g_strconcat(form_traits(worker->form)->is_variable ? "connect." : "", "consumer.", setting, NULL);
     /* A worker's keys are in YAML only in Strimzi's resource. */
-    places_set_home(consumer->import, setting, worker,
-                    form_traits(worker->form)->is_yaml ? "spec.config" : "", key);
+    platform_set_home(consumer->import, setting, worker,
+                      form_traits(worker->form)->is_yaml ? "spec.config" : "", key);
 }
 
 static void apply_policy(const FoundConsumer *consumer, const char *setting)
@@ -101,13 +102,13 @@ static void set_connector_homes(const FoundConsumer *consumer)
     const int length = (int)strlen(class->key) - (int)strlen("." CONNECTOR_CLASS);
     g_autofree char *parent =
         is_resource ? g_strdup("spec.config") : g_strndup(class->key, (size_t)MAX(length, 0));
-    places_set_home(consumer->import, "count", class, is_resource ? "spec" : parent,
-                    is_resource ? "tasksMax" : "tasks.max");
+    platform_set_home(consumer->import, "count", class, is_resource ? "spec" : parent,
+                      is_resource ? "tasksMax" : "tasks.max");
     for (const Setting *setting = consumer->import->family->settings->rows; setting->name != NULL;
          setting++) {
         g_autofree char *leaf = g_strconcat(OVERRIDE, setting->name, NULL);
         if (policy_allows(consumer, setting->name))
-            places_set_home(consumer->import, setting->name, class, parent, leaf);
+            platform_set_home(consumer->import, setting->name, class, parent, leaf);
         else
             apply_policy(consumer, setting->name);
     }
@@ -115,7 +116,7 @@ static void set_connector_homes(const FoundConsumer *consumer)
 
 static void finish_task(const FoundConsumer *consumer)
 {
-    places_report_misplaced(
+    platform_report_misplaced(
         consumer, "",
         "^(?:connect\\.)?(?|consumer\\.(?:override\\.)?(.+)|(max\\.poll\\..+|"
         "auto\\.offset\\.reset|partition\\.assignment\\.strategy|group\\.instance\\.id))$",
@@ -132,7 +133,7 @@ static bool finish_connector(const FoundConsumer *consumer, GError **error)
         fact_assume(import, "group.id", cJSON_CreateString("connect-unnamed"));
     }
     set_connector_homes(consumer);
-    places_report_misplaced(
+    platform_report_misplaced(
         consumer, "{scope}.",
         "^(?:consumer\\.(?:override\\.)?)?+(?!group\\.id$|client\\.id$|request\\.|retry\\.)(.+)$",
         ", unless the connector itself reads it: its consumer takes only " OVERRIDE "NAME");

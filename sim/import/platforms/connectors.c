@@ -1,7 +1,7 @@
 #include "import/platforms/connectors.h"
 
 #include "engine/text.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 #include "import/syntaxes/json.h"
 
 #include <string.h>
@@ -19,8 +19,8 @@ typedef struct ConnectorList {
 
 bool connectors_recognise_json(const char *name, const char *text)
 {
-    return strstr(text, "\"" CONNECTOR_CLASS "\"") != NULL && places_name_allows(name, "json|config|conf") &&
-           json_begins(text);
+    return strstr(text, "\"" CONNECTOR_CLASS "\"") != NULL &&
+           platform_name_allows(name, "json|config|conf") && json_begins(text);
 }
 
 bool connectors_load_json(Import *import, const InputFile *file, Sources *sources, GError **error)

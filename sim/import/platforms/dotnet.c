@@ -4,7 +4,7 @@
 #include "engine/text.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 
 #include <string.h>
 
@@ -98,17 +98,17 @@ static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
         const Origin *home = g_hash_table_lookup(consumer->import->homes, setting->name);
         if (is_variable && home != NULL && home->leaf != NULL) {
             const int length = (int)(text_last_part(shown->key, '_') - shown->key);
-            places_set_home(consumer->import, setting->name, shown, "",
-                            import_format(consumer->import, "%.*s%s", length, shown->key, home->leaf));
+            platform_set_home(consumer->import, setting->name, shown, "",
+                              import_format(consumer->import, "%.*s%s", length, shown->key, home->leaf));
         } else if (!is_variable && strchr(shown->leaf, '.') != NULL) {
-            places_set_home(consumer->import, setting->name, shown, consumer->name, setting->name);
+            platform_set_home(consumer->import, setting->name, shown, consumer->name, setting->name);
         }
     }
-    places_report_misplaced(
+    platform_report_misplaced(
         consumer, "{}.", "^(.+)$",
         ", unless your own code reads it: it is no property of this section's ConsumerConfig");
     if (consumer->import->consumers->len == 1)
-        places_report_misplaced(
+        platform_report_misplaced(
             consumer, "",
             "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
             "partition|groupinst)[^.:]*+)$",

@@ -2,7 +2,7 @@
 
 #include "engine/text.h"
 #include "import/core/notes.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 #include "import/syntaxes/hocon_values.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ bool hocon_files_recognise(const char *name, const char *text)
 {
     if (text_matches("(^|/)(application|reference)[^/]*\\.conf$|\\.hocon$", name))
         return true;
-    return places_name_allows(name, "conf") &&
+    return platform_name_allows(name, "conf") &&
            text_matches("(?m)^[ \t]*+((akka|pekko|kafka)[\\w.-]*+[ \t]*+[=:]?\\s*+\\{|(akka|pekko)\\.|"
                         "[\\w.-]*?kafka-clients[ \t]*+[.{=:]|include[ "
                         "\t]++(required\\(|classpath\\(|file\\(|\"[^\"]++\"[ \t]*+$))",

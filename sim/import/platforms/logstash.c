@@ -5,7 +5,7 @@
 #include "import/core/facts.h"
 #include "import/core/notes.h"
 #include "import/frameworks/keys.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 #include "import/syntaxes/pipeline.h"
 
 #include <string.h>
@@ -24,7 +24,7 @@ static const struct {
 
 bool logstash_recognise(const char *name, const char *text)
 {
-    return places_name_allows(name, "conf|cfg|config|logstash") &&
+    return platform_name_allows(name, "conf|cfg|config|logstash") &&
            text_matches(
                "(?m)(^|})[ \t]*+(input|filter|output)\\s*+\\{(\\s|#[^\\n]*+)*+(\\w++\\s*+\\{|if\\b|})",
                text) &&
@@ -74,8 +74,8 @@ static char *write_logstash_value(const char *setting, const char *text, const O
     (void)place;
     for (size_t i = 0; i < G_N_ELEMENTS(LOGSTASH_ASSIGNORS); i++)
         if (strcmp(text, LOGSTASH_ASSIGNORS[i].class) == 0)
-            return places_quote_text(LOGSTASH_ASSIGNORS[i].option);
-    return places_quote_text(text);
+            return platform_quote_text(LOGSTASH_ASSIGNORS[i].option);
+    return platform_quote_text(text);
 }
 
 static void report_shared_group(const FoundConsumer *consumer)
@@ -95,7 +95,7 @@ static void set_input_home(const FoundConsumer *consumer, const char *setting)
 {
     const Origin *home = g_hash_table_lookup(consumer->import->homes, setting);
     if (home != NULL && home->leaf != NULL)
-        places_set_home(consumer->import, setting, &consumer->origin, "input.kafka", home->leaf);
+        platform_set_home(consumer->import, setting, &consumer->origin, "input.kafka", home->leaf);
     Origin *moved = g_hash_table_lookup(consumer->import->homes, setting);
     /* The inputs of a file have no names, so a fix tells them apart by their lines. */
     if (moved != NULL && consumer->import->consumers->len > 1)
@@ -119,8 +119,8 @@ static bool finish_input(const FoundConsumer *consumer, GError **error)
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++)
         set_input_home(consumer, setting->name);
     report_shared_group(consumer);
-    places_report_misplaced(consumer, "{scope}.", "^(.+)$",
-                            ": the plugin has no such option, and Logstash refuses it");
+    platform_report_misplaced(consumer, "{scope}.", "^(.+)$",
+                              ": the plugin has no such option, and Logstash refuses it");
     return true;
 }
 

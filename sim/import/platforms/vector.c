@@ -5,7 +5,7 @@
 #include "import/core/notes.h"
 #include "import/frameworks/keys.h"
 #include "import/frameworks/take.h"
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 #include "import/syntaxes/json.h"
 #include "import/syntaxes/toml.h"
 
@@ -15,14 +15,14 @@
 
 bool vector_recognise_toml(const char *name, const char *text)
 {
-    return places_name_allows(name, "toml") && strstr(text, "kafka") != NULL &&
+    return platform_name_allows(name, "toml") && strstr(text, "kafka") != NULL &&
            text_matches("(?m)^[ \t]*+(\\[[ \t]*+(sources|sinks)[.\\]]|sources\\.)", text) &&
            text_matches("\\btype[ \t]*+=[ \t]*+[\"']kafka[\"']", text);
 }
 
 bool vector_recognise_json(const char *name, const char *text)
 {
-    return places_name_allows(name, "json") && json_begins(text) &&
+    return platform_name_allows(name, "json") && json_begins(text) &&
            text_matches("\"sources\"\\s*+:\\s*+\\{", text) &&
            text_matches("\"type\"\\s*+:\\s*+\"kafka\"", text);
 }
@@ -74,7 +74,7 @@ static char *write_vector_value(const char *setting, const char *text, const Ori
 {
     (void)setting;
     return place->key != NULL && strstr(place->key, OPTIONS) != NULL ? g_strconcat("\"", text, "\"", NULL)
-                                                                     : places_quote_text(text);
+                                                                     : platform_quote_text(text);
 }
 
 static void set_source_homes(const FoundConsumer *consumer)
@@ -82,8 +82,9 @@ static void set_source_homes(const FoundConsumer *consumer)
     Import *import = consumer->import;
     const char *quote = consumer->origin.form == FORM_VECTOR_TOML ? "\"" : "";
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++)
-        places_set_home(import, setting->name, &consumer->origin, consumer_fill(consumer, "{scope}." OPTIONS),
-                        import_format(import, "%s%s%s", quote, setting->name, quote));
+        platform_set_home(import, setting->name, &consumer->origin,
+                          consumer_fill(consumer, "{scope}." OPTIONS),
+                          import_format(import, "%s%s%s", quote, setting->name, quote));
     for (const KeyLevel *level = consumer->framework->levels; level->key != NULL; level++)
         if (level->means != NULL && strstr(level->key, OPTIONS) == NULL)
             framework_set_home(consumer, level->means, level->key);
@@ -99,9 +100,9 @@ static bool finish_source(const FoundConsumer *consumer, GError **error)
         note_add(consumer->import, REFUSAL("bad-value", origin_without_key(&consumer->origin), "group.id"),
                  "Vector refuses to start: a kafka source must have a group_id");
     set_source_homes(consumer);
-    places_report_misplaced(consumer, "{scope}.", "^(?:" OPTIONS "\\.)?(.+)$",
-                            ": Vector has no such key, and takes the setting in " OPTIONS
-                            ", under librdkafka's own name");
+    platform_report_misplaced(consumer, "{scope}.", "^(?:" OPTIONS "\\.)?(.+)$",
+                              ": Vector has no such key, and takes the setting in " OPTIONS
+                              ", under librdkafka's own name");
     return true;
 }
 

@@ -6,18 +6,18 @@
 
 /* A fix adds `setting`, which is as for import_fix, to the file of `file` as `leaf` under `parent`. The
  * parent may be empty. */
-void places_set_home(Import *import, const char *setting, const Origin *file, const char *parent,
-                     const char *leaf);
+void platform_set_home(Import *import, const char *setting, const Origin *file, const char *parent,
+                       const char *leaf);
 
 /* Warns of each key that nothing has read, and that is the template `prefix` and then a text in which the
  * first group of `pattern` is a setting of the client, in any spelling and with or without its unit. `reason`
  * follows "KEY is ignored". */
-void places_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
-                             const char *reason);
+void platform_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
+                               const char *reason);
 
 /* Whether a file's name lets it have a syntax that usually has one of the `extensions`, which is a pattern.
  * A pasted text has no such name, but a manual or a source file that quotes the syntax has another. */
-bool places_name_allows(const char *name, const char *extensions);
+bool platform_name_allows(const char *name, const char *extensions);
 
 /* Returns a new text: a number or a truth value as it is, and any other value in double quotes. */
-char *places_quote_text(const char *value);
+char *platform_quote_text(const char *value);

@@ -1,4 +1,4 @@
-#include "import/platforms/places.h"
+#include "import/platforms/common.h"
 
 #include "engine/text.h"
 #include "import/core/notes.h"
@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-void places_set_home(Import *import, const char *setting, const Origin *file, const char *parent,
-                     const char *leaf)
+void platform_set_home(Import *import, const char *setting, const Origin *file, const char *parent,
+                       const char *leaf)
 {
     Origin home = {.form = file->form, .file = file->file};
     home.key = import_format(import, "%s%s%s", parent, parent[0] != '\0' ? "." : "", leaf);
@@ -43,8 +43,8 @@ static void report_one_misplaced(const FoundConsumer *consumer, Property *proper
              note.origin.leaf != NULL ? note.origin.leaf : "the key", reason);
 }
 
-void places_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
-                             const char *reason)
+void platform_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
+                               const char *reason)
 {
     const char *start = consumer_fill(consumer, prefix);
     g_autoptr(GRegex) rest = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
@@ -62,13 +62,13 @@ void places_report_misplaced(const FoundConsumer *consumer, const char *prefix, 
     }
 }
 
-bool places_name_allows(const char *name, const char *extensions)
+bool platform_name_allows(const char *name, const char *extensions)
 {
     g_autofree char *pattern = g_strdup_printf("(?i)^[^.]*$|\\.(txt|%s)$", extensions);
     return text_matches(pattern, text_last_part(name, '/'));
 }
 
-char *places_quote_text(const char *value)
+char *platform_quote_text(const char *value)
 {
     return text_matches("^(-?\\d+|true|false)$", value) ? g_strdup(value)
                                                         : g_strconcat("\"", value, "\"", NULL);
