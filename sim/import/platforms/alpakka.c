@@ -60,11 +60,8 @@ static bool finish_section(const FoundConsumer *consumer, GError **error)
     (void)error;
     Import *import = consumer->import;
     const Fact *auto_commit = fact_find(import, "enable.auto.commit");
-    cJSON *workers = cJSON_CreateObject();
-    cJSON_AddNumberToObject(workers, "size", 1);
-    cJSON_AddNumberToObject(workers, "queue",
-                            fact_number(import, "max.poll.records", DEFAULT_BUFFER_RECORDS));
-    fact_state(import, "workers", workers, consumer_file(consumer), TRUST_IMPLIED);
+    platform_state_buffer(import, fact_number(import, "max.poll.records", DEFAULT_BUFFER_RECORDS),
+                          consumer_file(consumer));
     if (auto_commit == NULL || !cJSON_IsTrue(auto_commit->value))
         fact_state(import, "commit", cJSON_CreateString("async"), consumer_file(consumer), TRUST_IMPLIED);
     report_missing_base(consumer, "{}");
@@ -91,9 +88,9 @@ const Framework ALPAKKA = {
     .sign = "^(?:([^=]+)\\.)?kafka-clients[.=]",
     .levels = (const KeyLevel[]){{.key = CLIENTS "."}, {0}},
     .defaults = (const FrameworkDefault[]){{"enable.auto.commit", .value = "false"}, {0}},
-    .caveat =
-        "the stream is played as one worker behind a consumer that polls on. " IMPORT_NOT_MODELLED
-        "its stages, its Committer's batches or its stop-timeout; for a parallel stream, set workers/size",
+    .caveat = IMPORT_NOT_MODELLED
+    "the stream's stages, its Committer's batches or its stop-timeout; it is played as one worker behind a "
+    "consumer that polls on, so set workers/size for a parallel stream",
     .examine = examine_section,
     .write_value = write_hocon_value,
     .finish = finish_section,

@@ -1,6 +1,7 @@
 #include "import/platforms/common.h"
 
 #include "engine/text.h"
+#include "import/core/facts.h"
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
@@ -60,6 +61,14 @@ void platform_report_misplaced(const FoundConsumer *consumer, const char *prefix
         if (meant != NULL)
             report_one_misplaced(consumer, property, meant, reason);
     }
+}
+
+void platform_state_buffer(Import *import, double records, Origin origin)
+{
+    cJSON *workers = cJSON_CreateObject();
+    cJSON_AddNumberToObject(workers, "size", 1);
+    cJSON_AddNumberToObject(workers, "queue", records);
+    fact_state(import, "workers", workers, origin, TRUST_IMPLIED);
 }
 
 bool platform_name_allows(const char *name, const char *extensions)

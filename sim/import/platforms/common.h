@@ -1,5 +1,5 @@
-/* Where the rows of this room expect a setting: for a fix that adds one, and for a warning of one that stands
- * elsewhere. */
+/* What the rows of this room share: where a fix adds a setting and how it is written, the warning of a
+ * setting that stands in the wrong place, and the loop of a platform that polls on while it works. */
 #pragma once
 
 #include "import/frameworks/framework.h"
@@ -14,6 +14,9 @@ void platform_set_home(Import *import, const char *setting, const Origin *file, 
  * follows "KEY is ignored". */
 void platform_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
                                const char *reason);
+
+/* States that each consumer hands its records to one worker, and pauses once that many are waiting. */
+void platform_state_buffer(Import *import, double records, Origin origin);
 
 /* Whether a file's name lets it have a syntax that usually has one of the `extensions`, which is a pattern.
  * A pasted text has no such name, but a manual or a source file that quotes the syntax has another. */

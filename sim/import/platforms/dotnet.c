@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The section, and what stands between it and a key. Two underscores in a variable become two dots. */
+/* The section, and what stands between it and a key. Two underscores in a variable come as two dots. */
 #define SECTION "^(?:([^=]*?[^=.:])[.:]++)?"
 #define GROUP_KEY "(?:(?:consumer)?group\\.?id|consumergroup)="
 #define OTHER_KEY                                                                                            \
@@ -75,7 +75,8 @@ static const char *examine_dotnet(FoundConsumer *consumer)
     if (consumer->origin.form != FORM_APPSETTINGS && !is_variable)
         return "";
     g_autoptr(GString) name = g_string_new(consumer->name);
-    g_string_replace(name, "..", ".", 0);
+    if (is_variable)
+        g_string_replace(name, "--", ".", 0);
     consumer->name = import_keep(consumer->import, g_strdelimit(name->str, ":", '.'));
     const char *dot = strrchr(consumer->name, '.');
     if (dot != NULL)

@@ -78,19 +78,6 @@ static char *write_logstash_value(const char *setting, const char *text, const O
     return platform_quote_text(text);
 }
 
-static void report_shared_group(const FoundConsumer *consumer)
-{
-    Import *import = consumer->import;
-    const char *group = fact_text(import, "group.id");
-    guint members = 0;
-    for (guint i = 0; i < import->consumers->len && group != NULL; i++)
-        members += g_strcmp0(g_array_index(import->consumers, ImportConsumer, i).group, group) == 0;
-    if (members > 1)
-        note_add(import, WARNING("several-groups", origin_without_key(&consumer->origin), NULL),
-                 "%u inputs are in the group %s and rebalance together, but only this one is played", members,
-                 group);
-}
-
 static void set_input_home(const FoundConsumer *consumer, const char *setting)
 {
     const Origin *home = g_hash_table_lookup(consumer->import->homes, setting);
@@ -118,7 +105,6 @@ static bool finish_input(const FoundConsumer *consumer, GError **error)
     set_input_home(consumer, "threads");
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++)
         set_input_home(consumer, setting->name);
-    report_shared_group(consumer);
     platform_report_misplaced(consumer, "{scope}.", "^(.+)$",
                               ": the plugin has no such option, and Logstash refuses it");
     return true;
@@ -149,9 +135,8 @@ const Framework LOGSTASH = {
         },
     .unmodelled =
         (const UnmodelledKey[]){{"{scope}.topics_pattern", NULL, "which topics a pattern matches"}, {0}},
-    .caveat =
-        "a record counts as processed once it is in Logstash's queue. " IMPORT_NOT_MODELLED
-        "that queue; let `processing` be the time in which the whole pipeline takes one record of a thread",
+    .caveat = IMPORT_NOT_MODELLED "Logstash's queue; let `processing` be the time in which the whole "
+                                  "pipeline takes one record from one consumer thread",
     .numbers_instance_ids = true,
     .examine = examine_input,
     .read_value = read_logstash_value,

@@ -6,8 +6,9 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/platforms/common.h"
 
-#include <string.h>
+enum { BUFFERED_RECORDS = 1000 };
 
 /* Streams makes both ids itself. */
 #define STREAMS_PREFIX(prefix)                                                                               \
@@ -30,14 +31,19 @@
     "max\\.warmup\\.replicas|acceptable\\.recovery\\.lag|probing\\.rebalance\\.interval\\.ms|"               \
     "main\\.consumer\\.[^=]*+)="
 
+/* A stream thread buffers what it polls, pauses a partition whose buffer is full, and polls again after half
+ * of max.poll.interval.ms. So a large batch does not expel it, as it would a plain loop. It closes without
+ * leaving its group. */
 void streams_take_habits(Import *import, Origin origin)
 {
+    platform_state_buffer(import, BUFFERED_RECORDS, origin);
     fact_state(import, "leave_on_close", cJSON_CreateFalse(), origin, TRUST_IMPLIED);
-    note_add(
-        import, WARNING("other-kind-of-group", origin, NULL),
-        "this is Kafka Streams, whose tasks and state are not modelled: no restoring, standbys, probing "
-        "rebalances or transactions. Its main consumer is played as a cooperative one that commits after "
-        "each batch, so the results hold for its timeouts, but not for where work goes or what is repeated");
+    note_add(import, WARNING("other-kind-of-group", origin, NULL),
+             "this is Kafka Streams, whose tasks and state are not modelled, nor its restoring, probing "
+             "rebalances, "
+             "commit interval or transactions. Only its main consumer is played, as a cooperative one that "
+             "polls on "
+             "while it works, so a single record that outlasts max.poll.interval.ms goes unnoticed");
 }
 
 /* Beside a group.id, or in a file that says nothing of Kafka, an application.id is the application's own. */
@@ -80,6 +86,10 @@ static bool finish_streams(const FoundConsumer *consumer, GError **error)
             error, FAILURE_NOT_MODELLED, &protocol->origin,
             "under group.protocol=streams the broker assigns Kafka Streams' tasks, which is not "
             "modelled");
+    const Property *group = consumer_find(consumer, "group.id");
+    if (group != NULL && !property_is_variable(group))
+        note_add(consumer->import, WARNING("overridden-key", consumer_origin(consumer, group), NULL),
+                 "group.id has no effect here, as the group of Kafka Streams is its application.id");
     /* Classic is the default, and a client before 3.7 has no such setting. */
     g_tree_remove(consumer->import->facts, "group.protocol");
     streams_take_habits(consumer->import, consumer_file(consumer));
