@@ -5,6 +5,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/platforms/common.h"
 
 #include <string.h>
@@ -66,10 +67,6 @@ static bool finish_section(const FoundConsumer *consumer, GError **error)
         fact_state(import, "commit", cJSON_CreateString("async"), consumer_file(consumer), TRUST_IMPLIED);
     report_missing_base(consumer, "{}");
     report_missing_base(consumer, CLIENTS);
-    platform_report_misplaced(consumer, CLIENTS ".", "^(.+)$",
-                              ": the client knows it only by Kafka's own name");
-    platform_report_misplaced(consumer, "{}.", "^(.+)$",
-                              ", unless your own code reads it: only kafka-clients reaches the client");
     return true;
 }
 
@@ -88,6 +85,7 @@ const Framework ALPAKKA = {
     .sign = "^(?:([^=]+)\\.)?kafka-clients[.=]",
     .levels = (const KeyLevel[]){{.key = CLIENTS "."}, {0}},
     .defaults = (const FrameworkDefault[]){{"enable.auto.commit", .value = "false"}, {0}},
+    .prefixes = (const char *const[]){"{}.", NULL},
     .caveat = IMPORT_NOT_MODELLED
     "the stream's stages, its Committer's batches or its stop-timeout; it is played as one worker behind a "
     "consumer that polls on, so set workers/size for a parallel stream",

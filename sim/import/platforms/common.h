@@ -9,11 +9,9 @@
 void platform_set_home(Import *import, const char *setting, const Origin *file, const char *parent,
                        const char *leaf);
 
-/* Warns of each key that nothing has read, and that is the template `prefix` and then a text in which the
- * first group of `pattern` is a setting of the client, in any spelling and with or without its unit. `reason`
- * follows "KEY is ignored". */
-void platform_report_misplaced(const FoundConsumer *consumer, const char *prefix, const char *pattern,
-                               const char *reason);
+/* Warns of each key that nothing has read, and in which the first group of `pattern` is a setting of the
+ * client. It is for keys that share no prefix. `reason` follows "KEY is ignored". */
+void platform_report_misplaced(const FoundConsumer *consumer, const char *pattern, const char *reason);
 
 /* States that each consumer hands its records to one worker, and pauses once that many are waiting. */
 void platform_state_buffer(Import *import, double records, Origin origin);

@@ -6,6 +6,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/platforms/common.h"
 #include "import/platforms/connectors.h"
 
@@ -21,8 +22,8 @@
 
 #define WORKERS_NOT_MODELLED                                                                                 \
     IMPORT_NOT_MODELLED                                                                                      \
-        "the group of Connect's workers, to which a worker's group.id, session and heartbeat belong, nor "   \
-        "the time in which it moves a task; each task is played as a process of its own"
+    "the group of Connect's workers, to which a worker's group.id, session and heartbeat belong, nor "       \
+    "the time in which it moves a task; each task is played as a process of its own"
 
 static Property *worker_key(const FoundConsumer *consumer, const char *key)
 {
@@ -117,7 +118,7 @@ static void set_connector_homes(const FoundConsumer *consumer)
 static void finish_task(const FoundConsumer *consumer)
 {
     platform_report_misplaced(
-        consumer, "",
+        consumer,
         "^(?:connect\\.)?(?|consumer\\.(?:override\\.)?(.+)|(max\\.poll\\..+|"
         "auto\\.offset\\.reset|partition\\.assignment\\.strategy|group\\.instance\\.id))$",
         ": a worker hands a setting to its sinks' consumers only as consumer.NAME");
@@ -133,10 +134,6 @@ static bool finish_connector(const FoundConsumer *consumer, GError **error)
         fact_assume(import, "group.id", cJSON_CreateString("connect-unnamed"));
     }
     set_connector_homes(consumer);
-    platform_report_misplaced(
-        consumer, "{scope}.",
-        "^(?:consumer\\.(?:override\\.)?)?+(?!group\\.id$|client\\.id$|request\\.|retry\\.)(.+)$",
-        ", unless the connector itself reads it: its consumer takes only " OVERRIDE "NAME");
     finish_task(consumer);
     return true;
 }
@@ -192,6 +189,7 @@ const Framework CONNECT_SINK = {
         (const UnmodelledKey[]){{"{scope}.topics.regex", "^$", "which topics a pattern matches"}, {0}},
     .caveat = WORKERS_NOT_MODELLED,
     .has_shell_defaults = true,
+    .prefixes = (const char *const[]){"{scope}.", NULL},
     .examine = examine_connector,
     .write_value = write_connect_value,
     .finish = finish_connector,

@@ -4,6 +4,7 @@
 #include "engine/text.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/platforms/common.h"
 
 #include <string.h>
@@ -105,12 +106,9 @@ static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
             platform_set_home(consumer->import, setting->name, shown, consumer->name, setting->name);
         }
     }
-    platform_report_misplaced(
-        consumer, "{}.", "^(.+)$",
-        ", unless your own code reads it: it is no property of this section's ConsumerConfig");
     if (consumer->import->consumers->len == 1)
         platform_report_misplaced(
-            consumer, "",
+            consumer,
             "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
             "partition|groupinst)[^.:]*+)$",
             ", unless your own code reads it: it is not in the section that has the group");
@@ -135,6 +133,7 @@ const Framework CONFLUENT_DOTNET = {
             {"{scope}.Topic", .means = "topics"},
             {0},
         },
+    .prefixes = (const char *const[]){"{}.", NULL},
     .client_setting = "queued.min.messages",
     .reads_variables = true,
     .examine = examine_dotnet,

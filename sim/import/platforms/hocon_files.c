@@ -29,19 +29,41 @@ static bool is_called(const InputFile *file, const char *name)
     return strcmp(text_last_part(file->own_name, '/'), name) == 0;
 }
 
-/* An include may leave the extension out. */
+/* Adds the file at `name` beside `from`, if there is one that may be read. */
+static bool open_beside(Import *import, const InputFile *from, const char *name, const InputFile **found,
+                        GError **error)
+{
+    const ImportOptions *options = import->options;
+    const char *own = text_last_part(from->name, '/');
+    g_autofree char *path =
+        g_strdup_printf("%.*s%s", (int)(own - from->name), from->name, name + (name[0] == '/'));
+    size_t length = 0;
+    g_autofree char *text =
+        options->read_named != NULL ? options->read_named(options->named_context, path, &length) : NULL;
+    if (text == NULL)
+        return true;
+    if (!files_count(import, path, FORM_HOCON, length, error))
+        return false;
+    *found = files_add(import, path, path, text_clean(text, length), FORM_HOCON);
+    return true;
+}
+
+/* An include may leave the extension out. One of properties, or of a URL, is not followed. */
 static bool find_included(void *context, const InputFile *from, const char *name, const InputFile **found,
                           GError **error)
 {
-    (void)error;
     const HoconFiles *files = context;
-    const char *last = text_last_part(name, '/');
-    g_autofree char *whole = g_strconcat(last, g_str_has_suffix(last, ".conf") ? "" : ".conf", NULL);
+    g_autofree char *whole =
+        g_strconcat(name, text_matches("\\.(conf|hocon|json)$", name) ? "" : ".conf", NULL);
+    if (!text_consists_of(name, TEXT_NAME "/"))
+        return true;
     for (guint i = 0; i < files->import->files->len; i++) {
         const InputFile *file = files_at(files->import, i);
-        if (file != from && file->form == FORM_HOCON && (is_called(file, whole) || is_called(file, last)))
+        if (file != from && file->form == FORM_HOCON && is_called(file, text_last_part(whole, '/')))
             *found = file;
     }
+    if (*found == NULL && !open_beside(files->import, from, whole, found, error))
+        return false;
     if (*found != NULL)
         g_hash_table_add(files->included, (void *)*found);
     return true;

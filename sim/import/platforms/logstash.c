@@ -5,6 +5,7 @@
 #include "import/core/facts.h"
 #include "import/core/notes.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/platforms/common.h"
 #include "import/syntaxes/pipeline.h"
 
@@ -105,8 +106,6 @@ static bool finish_input(const FoundConsumer *consumer, GError **error)
     set_input_home(consumer, "threads");
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++)
         set_input_home(consumer, setting->name);
-    platform_report_misplaced(consumer, "{scope}.", "^(.+)$",
-                              ": the plugin has no such option, and Logstash refuses it");
     return true;
 }
 
@@ -135,6 +134,7 @@ const Framework LOGSTASH = {
         },
     .unmodelled =
         (const UnmodelledKey[]){{"{scope}.topics_pattern", NULL, "which topics a pattern matches"}, {0}},
+    .prefixes = (const char *const[]){"{scope}.", NULL},
     .caveat = IMPORT_NOT_MODELLED "Logstash's queue; let `processing` be the time in which the whole "
                                   "pipeline takes one record from one consumer thread",
     .numbers_instance_ids = true,

@@ -6,6 +6,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/platforms/common.h"
 
 enum { BUFFERED_RECORDS = 1000 };
@@ -121,6 +122,7 @@ const Framework STREAMS = {
             {"num.stream.threads", .means = "threads"},
             {0},
         },
+    .prefixes = (const char *const[]){"main.consumer.", "consumer.", NULL},
     .has_shell_defaults = true,
     .examine = examine_streams,
 };

@@ -4,6 +4,7 @@
 #include "engine/text.h"
 #include "import/core/notes.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/frameworks/take.h"
 #include "import/platforms/common.h"
 #include "import/syntaxes/json.h"
@@ -100,9 +101,6 @@ static bool finish_source(const FoundConsumer *consumer, GError **error)
         note_add(consumer->import, REFUSAL("bad-value", origin_without_key(&consumer->origin), "group.id"),
                  "Vector refuses to start: a kafka source must have a group_id");
     set_source_homes(consumer);
-    platform_report_misplaced(consumer, "{scope}.", "^(?:" OPTIONS "\\.)?(.+)$",
-                              ": Vector has no such key, and takes the setting in " OPTIONS
-                              ", under librdkafka's own name");
     return true;
 }
 
@@ -133,6 +131,7 @@ const Framework VECTOR = {
             {"enable.auto.offset.store", .value = "false"},
             {0},
         },
+    .prefixes = (const char *const[]){"{scope}.", NULL},
     .caveat =
         IMPORT_NOT_MODELLED "Vector's buffers, nor its wait for acknowledgements before it gives up a "
                             "partition; let `processing` be the time in which its sinks take one record",

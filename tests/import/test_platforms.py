@@ -1,0 +1,311 @@
+"""Kafka Connect, Kafka Streams, Alpakka, .NET, Logstash and Vector: each one's precedence and defaults."""
+
+import json
+import unittest
+
+from importing import ImportTest, sample
+
+OWN = {"auto.offset.reset": "earliest", "enable.auto.commit": False}
+
+
+def warnings(got):
+    """The notes that are about one line."""
+    return [note for note in got.notes if note[0] > 0]
+
+
+def sink(name, more=None):
+    return {"name": name, "config": {"connector.class": "FileStreamSink", "topics": "t", **(more or {})}}
+
+
+class Connect(ImportTest):
+    def test_a_connector_overrides_its_worker_in_either_order(self):
+        for names in ("worker.properties connector.json", "connector.json worker.properties"):
+            got = self.samples(names)
+            wanted = {"group.id": "connect-archive", "max.poll.records": 75, "max.poll.interval.ms": 120000}
+            self.assertEqual(got.config, OWN | wanted)
+            self.assertEqual((got.app["count"], list(got.topics)), (4, ["orders", "refunds"]))
+            self.assertEqual(warnings(got), [])
+
+    def test_a_workers_own_group_is_not_its_consumers(self):
+        got = self.samples("worker.properties")
+        self.assertEqual(got.config["max.poll.records"], 200)
+        self.assertFalse({"session.timeout.ms", "heartbeat.interval.ms"} & set(got.config))
+        self.assertIn("consumers/app/config/group.id", got.assumed)
+        self.assertEqual(warnings(got), [(5, "unread-import")])
+
+    def test_a_worker_in_variables(self):
+        text = "CONNECT_GROUP_ID=w\nCONNECT_CONFIG_STORAGE_TOPIC=c\nCONNECT_CONSUMER_MAX_POLL_RECORDS=9\n"
+        got = self.imported(
+            {"w.env": text + "CONNECT_SESSION_TIMEOUT_MS=7000", "c.json": json.dumps(sink("a"))}
+        )
+        self.assertEqual(got.config, OWN | {"group.id": "connect-a", "max.poll.records": 9})
+
+    def test_each_way_to_write_a_connector(self):
+        flat = {"name": "a", "connector.class": "x.Y", "topics": "t", "consumer.override.max.poll.records": 5}
+        nested = sink("a", {"consumer.override.max.poll.records": 5})
+        for name, text in [
+            ("c.json", json.dumps(flat)),
+            ("c.json", json.dumps([nested])),
+            ("c.json", json.dumps({"a": {"info": nested}})),
+            ("c.properties", "\n".join(f"{key}={value}" for key, value in flat.items())),
+            ("c.yaml", "name: a\nconfig:\n" + "".join(f"  {k}: {v}\n" for k, v in nested["config"].items())),
+        ]:
+            got = self.imported({name: text})
+            self.assertEqual(got.config, OWN | {"group.id": "connect-a", "max.poll.records": 5}, text)
+            self.assertEqual(got.app["count"], 1)
+
+    def test_connectors_are_kept_apart(self):
+        files = {
+            "a.json": json.dumps(sink("a", {"consumer.override.max.poll.records": 5})),
+            "b.json": json.dumps(sink("b", {"consumer.override.group.id": "own"})),
+        }
+        self.assertIn((1, "several-groups"), self.imported(files).notes)
+        self.assertEqual(self.imported(files, "--group", "b").config, OWN | {"group.id": "own"})
+
+    def test_a_source_is_refused(self):
+        for name in ("io.debezium.connector.mysql.MySqlConnector", "MirrorSourceConnector"):
+            text = json.dumps({"name": "a", "connector.class": name, "topics": ".*"})
+            files = {"worker.properties": sample("worker.properties"), "c.json": text}
+            self.assertIn("c.json:1: this is a source connector", self.refused(files))
+
+    def test_the_policy_may_forbid_an_override(self):
+        files = {"connector.json": sample("connector.json")}
+        policy = "connector.client.config.override."
+        for lines in ("policy=None", "policy=Principal", "policy=Allowlist"):
+            files["w.properties"] = policy + lines
+            self.assertIn("connector.json:8: Connect refuses this connector", self.refused(files))
+        files["w.properties"] = f"{policy}policy=Allowlist\n{policy}allowlist=client.id, max.poll.records"
+        self.assertEqual(self.imported(files).config["max.poll.records"], 75)
+
+    def test_a_setting_without_its_prefix_is_ignored(self):
+        got = self.imported(
+            {
+                "w.properties": "key.converter=a\nmax.poll.records=1\nconsumer.override.max.poll.records=2",
+                "c.properties": "name=a\nconnector.class=ASink\n\nconsumer.max.poll.records=3\nmax.poll.records=4",
+            }
+        )
+        self.assertNotIn("max.poll.records", got.config)
+        self.assertEqual(warnings(got), [(line, "ignored-key") for line in (2, 3, 4, 5)])
+
+    def test_what_a_provider_gives_is_not_known(self):
+        text = json.dumps(
+            sink("a", {"consumer.override.max.poll.records": "${vault:a/b:77}", "tasks.max": "${env:TASKS}"})
+        )
+        got = self.imported({"c.json": text}, "--env", "TASKS=6")
+        self.assertEqual((got.app["count"], warnings(got)), (6, [(1, "unresolved-placeholder")]))
+        self.assertNotIn("max.poll.records", got.config)
+
+
+class Streams(ImportTest):
+    def test_the_main_consumer(self):
+        got = self.samples("streams.properties")
+        wanted = {
+            "group.id": "totals",
+            "session.timeout.ms": 20000,
+            "max.poll.interval.ms": 60000,
+            "max.poll.records": 1000,
+            "partition.assignment.strategy": "CooperativeStickyAssignor",
+        }
+        self.assertEqual(got.config, OWN | wanted)
+        self.assertEqual((got.app["threads"], got.app["leave_on_close"]), (2, False))
+        self.assertIn("tasks and state are not modelled", got.stderr)
+
+    def test_what_streams_sets_itself(self):
+        more = "group.id=g\nconsumer.enable.auto.commit=true\ngroup.instance.id=${HOSTNAME}\n"
+        got = self.imported({"s.properties": more + sample("streams.properties")})
+        self.assertEqual(warnings(got), [(1, "overridden-key"), (2, "overridden-key")])
+        self.assertEqual(
+            [got.config[key] for key in ("group.id", "enable.auto.commit", "group.instance.id")],
+            ["totals", False, "{pod}-{thread}"],
+        )
+
+    def test_in_spring_quarkus_and_a_log(self):
+        for name, text in [
+            (
+                "application.yml",
+                "spring.application.name: a\nspring.kafka:\n  properties.consumer.max.poll.records: 5\n"
+                "  streams.properties.max.poll.records: 6",
+            ),
+            (
+                "application.properties",
+                "quarkus.kafka-streams.application-id=a\nkafka-streams.consumer.max.poll.records=5",
+            ),
+            (
+                "a.log",
+                "ConsumerConfig values:\n client.id = a-StreamThread-1-restore-consumer\n group.id = null\n"
+                "ConsumerConfig values:\n group.id = a\n max.poll.records = 5\n partition.assignment.strategy = "
+                "[org.apache.kafka.streams.processor.internals.StreamsPartitionAssignor]\n",
+            ),
+        ]:
+            got = self.imported({name: text})
+            self.assertEqual((got.config["group.id"], got.config["max.poll.records"]), ("a", 5), name)
+            self.assertIn((0, "other-kind-of-group"), got.notes)
+
+
+class Alpakka(ImportTest):
+    def test_a_section_inherits_from_the_standard_one(self):
+        got = self.samples("application.conf")
+        wanted = {"group.id": "readings", "max.poll.records": 80, "session.timeout.ms": 20000}
+        self.assertEqual(got.config, OWN | wanted)
+        self.assertEqual(
+            (got.app["workers"], warnings(got)), ({"size": 1, "queue": 80}, [(2, "unread-import")])
+        )
+        got = self.samples("application.conf", "--env", "SESSION_MS=9000")
+        self.assertEqual(got.config["session.timeout.ms"], 9000)
+
+    def test_a_section_that_does_not_inherit(self):
+        text = "pekko.kafka.consumer.kafka-clients.max.poll.records = 5\nown.kafka-clients.group.id = g"
+        self.assertEqual(
+            self.imported({"a.conf": text}).config, {"group.id": "g", "enable.auto.commit": False}
+        )
+
+    def test_what_is_missing_is_said(self):
+        got = self.imported(
+            {"a.conf": "own = ${base} {\n kafka-clients.group.id = g\n max.poll.records = 5 }"}
+        )
+        self.assertEqual(warnings(got), [(1, "unread-import"), (3, "ignored-key")])
+        text = "akka.kafka.consumer.kafka-clients.bootstrap.servers = a"
+        self.assertIn("a.conf:1: these kafka-clients have no setting", self.refused({"a.conf": text}))
+        self.refused({"a.conf": "akka.kafka.producer.kafka-clients.request.timeout.ms = 5"})
+
+
+class Dotnet(ImportTest):
+    def test_the_section_with_the_consumer(self):
+        got = self.samples("appsettings.json")
+        wanted = {
+            "group.id": "invoices",
+            "session.timeout.ms": 20000,
+            "partition.assignment.strategy": "cooperative-sticky",
+        }
+        self.assertEqual((got.config, list(got.topics), got.notes), (OWN | wanted, ["orders", "refunds"], []))
+        self.assertTrue(got.app["client"].startswith("librdkafka"))
+
+    def test_environments_and_variables(self):
+        files = {
+            "appsettings.Production.json": '{"kafka:consumer": {"sessionTimeoutMs": "7000", "EnableAutoCommit": null}}',
+            "appsettings.Staging.json": '{"Kafka": {"Consumer": {"SessionTimeoutMs": 8000}}}',
+            "appsettings.json": sample("appsettings.json"),
+        }
+        got = self.imported(files)
+        self.assertEqual((got.config["session.timeout.ms"], got.notes), (7000, [(0, "inactive-profile")]))
+        self.assertNotIn("enable.auto.commit", got.config)
+        for flags, session in [
+            (["--profile", "staging"], 8000),
+            (["--env", "ASPNETCORE_ENVIRONMENT=Staging"], 8000),
+            (["--env", "Kafka__Consumer__SessionTimeoutMs=9000"], 9000),
+        ]:
+            got = self.imported(files, *flags)
+            self.assertEqual(
+                (got.config["session.timeout.ms"], got.notes), (session, [(0, "inactive-profile")])
+            )
+
+    def test_other_spellings(self):
+        for name, text in [
+            ("appsettings.json", '{"Kafka": {"group.id": "g", "auto.offset.reset": "earliest"}}'),
+            ("appsettings.json", '{"GroupId": "g", "AutoOffsetReset": 1}'),
+            (
+                "bus.json",
+                '{"Consumers": [{"ConsumerGroup": "g", "AutoOffsetReset": "1", "BootstrapServers": "a"}]}',
+            ),
+            ("a.env", "Kafka__GroupId=g\nKafka__AutoOffsetReset=EARLIEST"),
+        ]:
+            got = self.imported({name: text})
+            self.assertEqual(got.config, {"group.id": "g", "auto.offset.reset": "earliest"}, text)
+            self.assertTrue(got.app["client"].startswith("librdkafka"))
+
+    def test_what_dotnet_refuses_and_what_is_no_consumer(self):
+        for text, cause in [
+            ('{"Kafka": {"GroupId": "a",\n"groupid": "b"}}', ":2: .NET refuses this file"),
+            ('{"Kafka": {"GroupId": "a",\n"SessionTimeoutMs": "10s"}}', ":2: the client refuses to start"),
+            ('{"Directory": {"GroupId": "staff"}}', "no "),
+            ('{"Kafka": {"BootstrapServers": "a", "Acks": "All"}}', "no "),
+        ]:
+            self.assertIn(cause, self.refused({"appsettings.json": text}))
+
+    def test_a_setting_in_another_section_is_ignored(self):
+        text = (
+            '{"Kafka": {"GroupId": "g",\n"SessionTimeout": 9000,\n"Consumer": {"MaxPollIntervalMs": 60000}}}'
+        )
+        got = self.imported({"appsettings.json": text})
+        self.assertEqual(
+            (got.config, got.notes), ({"group.id": "g"}, [(2, "ignored-key"), (3, "ignored-key")])
+        )
+
+
+class Logstash(ImportTest):
+    def test_an_input_and_the_plugins_defaults(self):
+        got = self.samples("logstash.conf")
+        wanted = {
+            "group.id": "indexers",
+            "client.id": "logstash-{thread}",
+            "enable.auto.commit": True,
+            "max.poll.records": 90,
+            "partition.assignment.strategy": "RoundRobinAssignor",
+            "request.timeout.ms": 40000,
+            "session.timeout.ms": 10000,
+        }
+        self.assertEqual((got.config, got.app["threads"], list(got.topics)), (wanted, 2, ["access", "audit"]))
+
+    def test_several_inputs(self):
+        text = 'input { kafka {}\nkafka { id => "new" group_protocol => "consumer" } }'
+        got = self.imported({"a.conf": text})
+        self.assertEqual((got.config["group.id"], list(got.topics)), ("logstash", ["logstash"]))
+        self.assertEqual(warnings(got), [(1, "several-groups"), (2, "not-modelled")])
+        self.assertNotIn("session.timeout.ms", self.imported({"a.conf": text}, "--group", "new").config)
+
+    def test_no_consumer_of_ours(self):
+        self.assertIn("no kafka input", self.refused({"a.conf": "input { stdin {} } output { kafka {} }"}))
+        self.assertIn("ZooKeeper", self.refused({"a.conf": 'input { kafka { zk_connect => "a" } }'}))
+
+
+class Vector(ImportTest):
+    def test_a_source_and_vectors_defaults(self):
+        got = self.samples("vector.toml")
+        wanted = {
+            "group.id": "shippers",
+            "client.id": "vector",
+            "auto.commit.interval.ms": 2000,
+            "auto.offset.reset": "largest",
+            "enable.auto.commit": True,
+            "enable.auto.offset.store": False,
+            "fetch.wait.max.ms": 100,
+            "max.poll.interval.ms": 60000,
+            "session.timeout.ms": 20000,
+        }
+        self.assertEqual((got.config, list(got.topics), warnings(got)), (wanted, ["access", "audit"], []))
+
+    def test_librdkafkas_options_win_in_each_syntax(self):
+        source = {"type": "kafka", "group_id": "$GROUP", "topics": ["a", "b"], "session_timeout_ms": 7000}
+        source["librdkafka_options"] = {"session.timeout.ms": "${SESSION-8000}"}
+        for name, text in [
+            ("v.json", json.dumps({"sources": {"in": source}})),
+            ("v.yaml", f"sources:\n  in: {json.dumps(source)}"),
+            ("values.yaml", f"customConfig:\n  sources:\n    in: {json.dumps(source)}"),
+        ]:
+            got = self.imported({name: text}, "--env", "GROUP=g")
+            self.assertEqual((got.config["group.id"], got.config["session.timeout.ms"]), ("g", 8000), name)
+            self.assertEqual(list(got.topics), ["a", "b"])
+
+    def test_a_sink_is_no_consumer(self):
+        text = '[sinks.out]\ntype = "kafka"\nbootstrap_servers = "a"'
+        self.assertIn("v.toml:2: Vector only writes to Kafka", self.refused({"v.toml": text}))
+
+
+class EveryPlatform(ImportTest):
+    def test_a_password_reaches_no_name(self):
+        for name, group in [
+            ("application.conf", '"readings"'),
+            ("appsettings.json", '"invoices"'),
+            ("connector.json", '"archive"'),
+            ("logstash.conf", '"${GROUP:indexers}"'),
+            ("vector.toml", '"shippers"'),
+        ]:
+            got = self.imported({name: sample(name).replace(group, '"hunter2-hunter2"')})
+            self.assertNotRegex(got.stderr + json.dumps(got.scenario), "hunter2|internal")
+            self.assertIn("withheld", [id for _, id in got.notes])
+        text = "a.secret = pin\nkafka-clients.group.id = x-${a.secret}"
+        self.assertNotIn("group.id", self.imported({"a.conf": text}).config)
+
+
+if __name__ == "__main__":
+    unittest.main()
