@@ -41,6 +41,8 @@ class Hocon(ImportTest):
         got = self.imported(files)
         self.assertEqual((got.config["group.id"], got.config["max.poll.records"]), ("own", 7))
         self.assertNotIn("unread-import", got.stderr)
+        beside = self.imported({"application.conf": files["application.conf"]})
+        self.assertEqual(beside.config, got.config)
 
 
 class BadFiles(ImportTest):

@@ -61,16 +61,17 @@ static bool add_file(Import *import, const InputFile *file, GPtrArray *all, GErr
         return false;
     for (guint i = first; i < all->len; i++) {
         const Property *property = all->pdata[i];
-        char *key = g_ascii_strdown(property->key, -1);
-        if (!g_hash_table_insert(own, key, (void *)property) && strchr(property->origin.leaf, '.') == NULL)
+        if (!g_hash_table_insert(own, dotnet_key(property), (void *)property) &&
+            strchr(property->origin.leaf, '.') == NULL)
             return refuse_in(error, &property->origin,
                              ".NET refuses this file: the key on this line is given twice");
     }
-    for (guint i = all->len; i > 0; i--) {
-        g_autofree char *key = dotnet_key(all->pdata[i - 1]);
-        const Property *decider = g_hash_table_lookup(own, key);
-        if (decider != NULL && decider->value[0] == '\0' && i <= first)
-            ((Property *)all->pdata[i - 1])->value = "";
+    for (guint i = 0; i < first; i++) {
+        Property *earlier = all->pdata[i];
+        g_autofree char *key = dotnet_key(earlier);
+        const Property *later = g_hash_table_lookup(own, key);
+        if (later != NULL && later->value[0] == '\0')
+            earlier->value = "";
     }
     return true;
 }

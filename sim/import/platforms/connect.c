@@ -98,8 +98,7 @@ static void apply_policy(const FoundConsumer *consumer, const char *setting)
 static void set_connector_homes(const FoundConsumer *consumer)
 {
     const Origin *class = &consumer->origin;
-    const bool is_resource = !g_str_has_suffix(class->key, CONNECTOR_CLASS) ||
-                             (consumer->import->has_objects && strcmp(class->leaf, "class") == 0);
+    const bool is_resource = consumer->import->has_objects && strcmp(class->leaf, "class") == 0;
     const int length = (int)strlen(class->key) - (int)strlen("." CONNECTOR_CLASS);
     g_autofree char *parent =
         is_resource ? g_strdup("spec.config") : g_strndup(class->key, (size_t)MAX(length, 0));

@@ -1,6 +1,7 @@
 #include "import/platforms/hocon_files.h"
 
 #include "engine/text.h"
+#include "import/containers/named_files.h"
 #include "import/core/notes.h"
 #include "import/platforms/common.h"
 #include "import/syntaxes/hocon_values.h"
@@ -33,18 +34,12 @@ static bool is_called(const InputFile *file, const char *name)
 static bool open_beside(Import *import, const InputFile *from, const char *name, const InputFile **found,
                         GError **error)
 {
-    const ImportOptions *options = import->options;
-    const char *own = text_last_part(from->name, '/');
-    g_autofree char *path =
-        g_strdup_printf("%.*s%s", (int)(own - from->name), from->name, name + (name[0] == '/'));
-    size_t length = 0;
-    g_autofree char *text =
-        options->read_named != NULL ? options->read_named(options->named_context, path, &length) : NULL;
-    if (text == NULL)
-        return true;
-    if (!files_count(import, path, FORM_HOCON, length, error))
+    const char *path = named_file_path(import, named_file_folder(import, from), name + (name[0] == '/'));
+    g_autofree char *text = NULL;
+    if (!named_file_read(import, path, &text, error) ||
+        (text != NULL && !files_count(import, path, FORM_HOCON, strlen(text), error)))
         return false;
-    *found = files_add(import, path, path, text_clean(text, length), FORM_HOCON);
+    *found = text != NULL ? files_add(import, path, path, g_steal_pointer(&text), FORM_HOCON) : NULL;
     return true;
 }
 
