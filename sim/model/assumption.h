@@ -7,6 +7,7 @@ typedef enum Assumption {
     ASSUMED_NOTHING,      /* for a settle that comes with no change */
     ASSUMED_RUNNING,      /* the process neither stops nor dies */
     ASSUMED_SPEED,        /* records take as long as they did: no stall, and the same slowness */
+    ASSUMED_SUCCESS,      /* no record fails, and the loop waits out no back-off */
     ASSUMED_TRAFFIC,      /* the rate holds and nothing rare comes; the skip's own timer sees to that */
     ASSUMED_ASSIGNMENT,   /* the client holds the same partitions */
     ASSUMED_IN_POLL,      /* the application waits in poll, and runs no callback */

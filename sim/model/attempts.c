@@ -9,7 +9,8 @@ void attempts_init(Attempts *attempts, const World *world)
 {
     const Scenario *scenario = world->scenario;
     *attempts = (Attempts){scenario, g_new0(PartitionAttempts, (size_t)scenario->group_partition_count),
-                           g_new(RandomKey, (size_t)scenario->topic_count)};
+                           g_new(RandomKey, (size_t)scenario->topic_count),
+                           g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (int topic = 0; topic < scenario->topic_count; topic++)
         attempts->topic_keys[topic] = key_of_topic(&scenario->topics[topic], world->engine->seed);
 }
@@ -18,6 +19,7 @@ void attempts_clear(Attempts *attempts)
 {
     g_free(attempts->group_partitions);
     g_free(attempts->topic_keys);
+    g_hash_table_unref(attempts->poison_failures);
 }
 
 static PartitionAttempts *progress_of(const Attempts *attempts, Reading reading)
@@ -86,6 +88,18 @@ int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange rang
         progress->common.end = work_next_in_tail(attempts_first_work(attempts, reading),
                                                  (OffsetRange){progress->common.end, range.end}, share);
     return MIN(progress->common.end, range.end);
+}
+
+bool attempts_meet_poison(Attempts *attempts, int group, const PoisonRecord *poison)
+{
+    if (poison == NULL || poison->fails == 0)
+        return false;
+    int64_t *failures = g_hash_table_lookup(attempts->poison_failures, poison);
+    if (failures == NULL) {
+        failures = g_new0(int64_t, (size_t)attempts->scenario->group_count);
+        g_hash_table_insert(attempts->poison_failures, (void *)poison, failures);
+    }
+    return failures[group]++ < poison->fails;
 }
 
 void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range)

@@ -1,4 +1,5 @@
-/* Which attempt at a record this is, so that a record which is read again draws its work anew.
+/* Which attempt at a record this is, so that a record which is read again draws its work, and its chance of
+ * failing, anew.
  *
  * For each group and partition it keeps how far anybody has come. Records below that are a replay. A replay
  * that goes on where it left off is the same attempt, and one that goes back is the next. */
@@ -21,6 +22,7 @@ typedef struct Attempts {
     const Scenario *scenario;
     PartitionAttempts *group_partitions;
     RandomKey *topic_keys;
+    GHashTable *poison_failures; /* from a PoisonRecord to how often it has failed, by group */
 } Attempts;
 
 /* One group's reading of one partition, with one consumer's idea of how long records take. */
@@ -46,6 +48,10 @@ Work attempts_first_work_by_seed(const Scenario *scenario, uint64_t seed, int pa
 
 /* The first record in `range` whose first attempt is in the top `share` of ordinary work, or its end. */
 int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange range, double share);
+
+/* Counts one of the group's attempts at a poison record, and returns whether it fails. With NULL it is false.
+ */
+bool attempts_meet_poison(Attempts *attempts, int group, const PoisonRecord *poison);
 
 /* Somebody has started on these records. An empty range says only how far they have come. */
 void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range);

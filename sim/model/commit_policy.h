@@ -1,4 +1,5 @@
-/* What each commit mode asks of a loop. This is the one place in the model that names the modes. */
+/* When a loop commits. A framework's loop starts from what the entry's commit mode asks, and says in its
+ * LoopShape what it makes of that. */
 #pragma once
 
 #include "scenario/consumer_spec.h"
@@ -7,6 +8,12 @@ typedef struct CommitPolicy {
     bool after_batch;  /* the loop commits after each batch that is not empty */
     bool after_record; /* the loop commits after each record */
     bool waits;        /* the loop waits for the coordinator's answer */
+
+    /* A framework may commit only now and then, by either of these or by both. Each is 0 if it does not. */
+    int64_t records_apart;
+    Micros time_apart;
+
+    bool is_always_played; /* no skip stands for a commit, so each ends before the loop's next duty */
 } CommitPolicy;
 
 static inline CommitPolicy commit_policy_of(const ConsumerSpec *spec)

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <math.h>
 
-enum { KEY_ORDINARY, KEY_SLOW_PLACES, KEY_SLOW_LENGTHS, KEY_SUMS };
+enum { KEY_ORDINARY, KEY_SLOW_PLACES, KEY_SLOW_LENGTHS, KEY_SUMS, KEY_FAILING_PLACES };
 
 Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
                 int poison_count)
@@ -16,18 +16,17 @@ Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, co
                   .poison_count = poison_count};
 }
 
-/* Offsets are cut into blocks that hold about one slow record each, so that a search can start anywhere.
- * Within a block the gaps are geometric. */
-static int64_t next_slow(const Work *work, int64_t from)
+/* The next of the records that `key` picks, each with the chance `share`. Offsets are cut into blocks that
+ * hold about one of them each, so that a search can start anywhere. Within a block the gaps are geometric. */
+static int64_t next_picked(RandomKey key, double share, int64_t from)
 {
-    double share = work->model->slow_share;
     if (share <= 0)
         return INT64_MAX;
     if (share >= 1)
         return from;
     const int64_t block_size = (int64_t)ceil(1 / share);
     for (int64_t block = from / block_size;; block++) {
-        RandomStream gaps = {.key = random_bits(random_bits(work->key, KEY_SLOW_PLACES), (uint64_t)block)};
+        RandomStream gaps = {.key = random_bits(key, (uint64_t)block)};
         for (int64_t place = -1;;) {
             place += 1 + (int64_t)(log(random_next_uniform(&gaps)) / log1p(-share));
             if (place >= block_size)
@@ -49,7 +48,7 @@ static const PoisonRecord *next_poison(const Work *work, int64_t from)
 __attribute__((noinline)) static void find_ordinary_run(Work *work, int64_t from)
 {
     const PoisonRecord *poison = next_poison(work, from);
-    const int64_t slow = next_slow(work, from);
+    const int64_t slow = next_picked(random_bits(work->key, KEY_SLOW_PLACES), work->model->slow_share, from);
     work->ordinary_run = (OffsetRange){from, poison != NULL ? MIN(poison->offset, slow) : slow};
 }
 
@@ -58,6 +57,22 @@ int64_t work_next_unusual(Work *work, OffsetRange range)
     if (G_UNLIKELY(range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end))
         find_ordinary_run(work, range.first);
     return MIN(work->ordinary_run.end, range.end);
+}
+
+int64_t work_next_failing(Work *work, double share, OffsetRange range)
+{
+    if (share <= 0)
+        return range.end;
+    if (range.first < work->sound_run.first || range.first >= work->sound_run.end)
+        work->sound_run = (OffsetRange){
+            range.first, next_picked(random_bits(work->key, KEY_FAILING_PLACES), share, range.first)};
+    return MIN(work->sound_run.end, range.end);
+}
+
+const PoisonRecord *work_poison_at(const Work *work, int64_t offset)
+{
+    const PoisonRecord *poison = next_poison(work, offset);
+    return poison != NULL && poison->offset == offset ? poison : NULL;
 }
 
 /* A draw rises with its random bits, so the bits alone tell whether it is in the tail. */
@@ -75,8 +90,8 @@ Micros work_of_record(Work *work, int64_t offset)
     if (work_next_unusual(work, (OffsetRange){offset, offset + 1}) > offset)
         return distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),
                                  (uint64_t)offset);
-    const PoisonRecord *poison = next_poison(work, offset);
-    if (poison != NULL && poison->offset == offset)
+    const PoisonRecord *poison = work_poison_at(work, offset);
+    if (poison != NULL)
         return poison->takes != POISON_TAKES_USUAL
                    ? poison->takes
                    : distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),

@@ -28,6 +28,7 @@ typedef struct Work {
     const PoisonRecord *poison; /* the partition's own, by offset */
     int poison_count;
     OffsetRange ordinary_run; /* known to hold no slow or poison record */
+    OffsetRange sound_run;    /* known to hold no record that fails by chance */
 } Work;
 
 /* `model` and `poison` outlive the result, which needs no clean-up. */
@@ -40,6 +41,13 @@ int64_t work_next_unusual(Work *work, OffsetRange range);
 /* The first record in `range` whose ordinary work is in the top `share` of all, or its end. It looks at each
  * record, for about a nanosecond. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share);
+
+/* The first record in `range` at which this attempt fails by chance, or its end. `share` is the same in every
+ * call for one Work. */
+int64_t work_next_failing(Work *work, double share, OffsetRange range);
+
+/* NULL unless it is a poison record. */
+const PoisonRecord *work_poison_at(const Work *work, int64_t offset);
 
 Micros work_of_record(Work *work, int64_t offset);
 

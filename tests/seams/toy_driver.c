@@ -160,22 +160,26 @@ static void continue_call(Client *client)
     if (call == CALL_POLL)
         listener->polled(listener->context, &toy_of(client)->batch);
     else if (call == CALL_COMMIT)
-        listener->committed(listener->context);
+        listener->committed(listener->context, client->commit_error);
     else
         listener->closed(listener->context);
 }
 
-static void commit_async(Client *client)
+static void commit_async(Client *client, OffsetList offsets)
 {
     if (client->directory.coordinator != NULL && client->fetcher.holdings->len > 0)
-        send_request(client, positions_commit_request(client));
+        send_request(client, positions_commit_of(client, offsets));
 }
 
-static void begin_commit(Client *client, PartitionOffset only)
+static void begin_commit(Client *client, OffsetList offsets)
 {
-    (void)only;
     toy_of(client)->awaits_reply = client->directory.coordinator != NULL && client->fetcher.holdings->len > 0;
-    commit_async(client);
+    commit_async(client, offsets);
+}
+
+/* Its buffer is no more than the holdings' `buffered_end`. */
+static void before_seek(Client *client G_GNUC_UNUSED, Holding *holding G_GNUC_UNUSED)
+{
 }
 
 static void begin_close(Client *client)
@@ -235,6 +239,7 @@ const Driver TOY_DRIVER = {.client_size = sizeof(Toy),
                            .coordinator_lost = ignore_loss,
                            .begin_commit = begin_commit,
                            .commit_async = commit_async,
+                           .before_seek = before_seek,
                            .begin_close = begin_close,
                            .continue_call = continue_call,
                            .stir = ignore};

@@ -11,9 +11,9 @@
 #include <string.h>
 
 typedef struct ToyLoop {
+    BatchWork work;
     App *app;
     const Batch *batch;
-    BatchWork work;
     Timer meddling;
 } ToyLoop;
 
@@ -32,9 +32,9 @@ static bool meddles(const ConsumerSpec *spec)
     return id_has(spec, "meddles");
 }
 
-static LoopShape shape(const ConsumerSpec *spec G_GNUC_UNUSED)
+static LoopShape shape(const ConsumerSpec *spec)
 {
-    return (LoopShape){.threads = 1};
+    return (LoopShape){.threads = 1, .commits = commit_policy_of(spec)};
 }
 
 static void go_on(void *loop)
@@ -56,7 +56,7 @@ static void polled(void *loop, const Batch *batch)
         app_move_later(toy->app, 0, go_on);
 }
 
-static void committed(void *loop)
+static void committed(void *loop, KafkaError error G_GNUC_UNUSED)
 {
     ToyLoop *toy = loop;
     batch_work_begin(&toy->work, toy->batch);
@@ -70,31 +70,6 @@ static void failed(void *loop, KafkaError error)
 static Micros rebalanced(void *loop, TraceKind kind, const PartitionList *partitions G_GNUC_UNUSED)
 {
     return app_draw_callback_length(((ToyLoop *)loop)->app, kind);
-}
-
-static void catch_up(void *loop)
-{
-    batch_work_catch_up(&((ToyLoop *)loop)->work);
-}
-
-static void postpone(void *loop, Micros length)
-{
-    batch_work_postpone(&((ToyLoop *)loop)->work, length);
-}
-
-static void report_pending(void *loop)
-{
-    batch_work_report_pending(&((ToyLoop *)loop)->work);
-}
-
-static void settle(void *loop)
-{
-    batch_work_settle(&((ToyLoop *)loop)->work);
-}
-
-static void retime(void *loop)
-{
-    batch_work_retime(&((ToyLoop *)loop)->work);
 }
 
 static void meddle(void *owner)
@@ -134,8 +109,9 @@ static void destroy(void *loop)
 
 #define TOY_MOVES                                                                                            \
     .shape = shape, .create = create, .destroy = destroy, .go_on = go_on, .polled = polled,                  \
-    .committed = committed, .failed = failed, .rebalanced = rebalanced, .catch_up = catch_up,                \
-    .postpone = postpone, .report_pending = report_pending, .settle = settle, .retime = retime
+    .committed = committed, .failed = failed, .rebalanced = rebalanced, .catch_up = batch_work_catch_up,     \
+    .postpone = batch_work_postpone, .report_pending = batch_work_report_pending,                            \
+    .settle = batch_work_settle, .retime = batch_work_retime
 
 static const Loop AT_MOST_ONCE_LOOP = {.takes = is_at_most_once, TOY_MOVES};
 static const Loop MEDDLING_LOOP = {.takes = meddles, .fast_forward = &LOOP_HOLDS_NOTHING, TOY_MOVES};

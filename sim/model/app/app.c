@@ -37,16 +37,69 @@ void app_move_later(App *app, Micros delay, TimerFunction move)
     set_next_move(app, delay, move, app->loop_state);
 }
 
+/* A wait is named as the cause once such waits make up one part in so many of the time away. */
+enum { PARTS_OF_TIME_AWAY = 4 };
+
+void app_stay_away(App *app, TraceCause cause, Micros length, TimerFunction move)
+{
+    const Micros away = world_now(app->world) + length - app->left_poll_at;
+    app->waited += length;
+    if (length > 0 && away > app_busy_threshold(app) && app->busy_with != cause &&
+        app->waited >= away / PARTS_OF_TIME_AWAY) {
+        app->busy_with = cause;
+        app_trace(app, &(TraceEvent){.kind = TRACE_BUSY,
+                                     .cause = cause,
+                                     .records = app->polled_records,
+                                     .since = app->left_poll_at,
+                                     .length = length});
+    }
+    app_move_later(app, length, move);
+}
+
+void app_hasten_move(App *app, Micros time)
+{
+    SIM_ASSERT(app->world->engine, timer_is_set(&app->next_move));
+    timer_set_by(app->world->engine, &app->next_move, time);
+}
+
+void app_end_busy(App *app)
+{
+    SIM_ASSERT(app->world->engine, app->busy_with != CAUSE_NONE);
+    app->busy_with = CAUSE_NONE;
+    app_trace(app,
+              &(TraceEvent){.kind = TRACE_BUSY_ENDED, .length = world_now(app->world) - app->left_poll_at});
+}
+
+void app_report_finished_now(App *app, BatchRange range, int64_t batch_records)
+{
+    enum { MOST_AT_ONCE = 64 };
+    const Micros now = world_now(app->world);
+    const int64_t size = range.offsets.end - range.offsets.first;
+    const bool is_sum = size > MOST_AT_ONCE && fast_forward_is_on(&app->forward);
+    const int64_t step = is_sum ? size : MOST_AT_ONCE;
+    Micros ends[MOST_AT_ONCE];
+    for (int i = 0; i < MIN(size, MOST_AT_ONCE); i++)
+        ends[i] = now;
+    for (int64_t first = range.offsets.first; first < range.offsets.end; first += step)
+        app_report(app, &(TraceRecords){.kind = is_sum ? RECORDS_SUMMED : RECORDS_EACH,
+                                        .partition = range.partition,
+                                        .range = {first, MIN(first + step, range.offsets.end)},
+                                        .ends = is_sum ? NULL : ends,
+                                        .first_end = now,
+                                        .last_end = now,
+                                        .batch_records = batch_records});
+}
+
 void app_commit_after_batch(App *app)
 {
     const CommitPolicy commits = commit_policy_of(app->spec);
     if (commits.after_batch && commits.waits) {
-        client_commit_sync(app->client);
+        client_commit_sync(app->client, ALL_POSITIONS);
         return;
     }
     if (commits.after_batch)
-        client_commit_async(app->client);
-    app->loop->committed(app->loop_state);
+        client_commit_async(app->client, ALL_POSITIONS);
+    app->loop->committed(app->loop_state, ERROR_NONE);
 }
 
 static void close_client(void *owner)
@@ -57,6 +110,8 @@ static void close_client(void *owner)
 
 void app_close(App *app)
 {
+    if (app->busy_with != CAUSE_NONE)
+        app_end_busy(app);
     set_next_move(app, 0, close_client, app);
 }
 
@@ -64,6 +119,14 @@ void app_fail(App *app, KafkaError error)
 {
     app_trace(app, &(TraceEvent){.kind = TRACE_FATAL, .error = error});
     process_thread_failed(app->process);
+    app_move_later(app, 0, app->loop->go_on);
+}
+
+void app_fail_alone(App *app, KafkaError error)
+{
+    app_trace(app, &(TraceEvent){.kind = TRACE_FATAL, .error = error});
+    app->process->failed |= !app->process->stopping;
+    app_stop(app);
     app_move_later(app, 0, app->loop->go_on);
 }
 
@@ -93,27 +156,39 @@ void app_stop(App *app)
 {
     fast_forward_interrupt(&app->forward, ASSUMED_RUNNING);
     app->stopping = true;
-    client_return_when_empty(app->client);
+    if (app->loop->stop != NULL)
+        app->loop->stop(app->loop_state);
+    else
+        client_return_when_empty(app->client);
+}
+
+static void note_poll_ended(App *app, int64_t records)
+{
+    app->left_poll_at = world_now(app->world);
+    app->polled_records = records;
+    app->waited = 0;
 }
 
 static void on_polled(void *context, const Batch *batch)
 {
-    const App *app = context;
+    App *app = context;
+    note_poll_ended(app, batch->records);
     SIM_ASSERT(app->world->engine, !fast_forward_is_skipping(&app->forward));
     app->loop->polled(app->loop_state, batch);
 }
 
 static void on_failed(void *context, KafkaError error)
 {
-    const App *app = context;
+    App *app = context;
+    note_poll_ended(app, 0);
     SIM_ASSERT(app->world->engine, !fast_forward_is_skipping(&app->forward));
     app->loop->failed(app->loop_state, error);
 }
 
-static void on_committed(void *context)
+static void on_committed(void *context, KafkaError error)
 {
     const App *app = context;
-    app->loop->committed(app->loop_state);
+    app->loop->committed(app->loop_state, error);
 }
 
 static void end_after_close(void *owner)
@@ -161,6 +236,7 @@ static ThreadConditions conditions_of(const void *context)
     const App *app = context;
     return (ThreadConditions){.slow_factor = app->process->slow_factor,
                               .is_stalled = app->stall > 0,
+                              .is_failing = process_is_failing(app->process),
                               .is_stopping = app->stopping,
                               .next_fault = process_next_fault(app->process)};
 }
@@ -197,6 +273,7 @@ App *app_new(Process *process, int thread)
                  .thread = thread,
                  .consumer = consumer,
                  .loop = process->consumer_spec->loop,
+                 .left_poll_at = world_now(world),
                  .batch_costs = {.key = random_bits(key, 0)},
                  .callback_lengths = {.key = random_bits(key, 1)}};
     const ClientListener listener = {.context = app,

@@ -19,6 +19,10 @@ struct App {
     void *loop_state;
     Micros stall; /* owed by the next record */
     Timer next_move;
+    Micros left_poll_at;
+    int64_t polled_records;
+    Micros waited;        /* by app_stay_away, since it left poll */
+    TraceCause busy_with; /* as the trace last heard; CAUSE_NONE once it has heard the end */
     RandomStream batch_costs;
     RandomStream callback_lengths;
     FastForward forward;
@@ -48,11 +52,33 @@ void app_stop(App *app);
 /* Calls `move` with the loop's state after `delay`, or after any pause. Only one move can be waiting. */
 void app_move_later(App *app, Micros delay, TimerFunction move);
 
+/* As app_move_later, for a back-off or another wait that keeps the thread from polling. */
+void app_stay_away(App *app, TraceCause cause, Micros length, TimerFunction move);
+
+/* Has the move that is waiting come no later than `time`. */
+void app_hasten_move(App *app, Micros time);
+
+/* The trace hears of time away from poll only if it is longer than this. */
+static inline Micros app_busy_threshold(const App *app)
+{
+    return MIN(app->spec->settings.heartbeat_interval, app->spec->settings.max_poll_interval);
+}
+
+/* Tells the trace that the thread is no longer busy, which the trace must have heard that it is. */
+void app_end_busy(App *app);
+
 /* Ends in the loop's `polled` or `failed`. A poll that finds nothing is played only if the loop asks for it.
  */
+static inline void app_poll_for(App *app, Micros timeout, bool return_when_empty)
+{
+    if (G_UNLIKELY(app->busy_with != CAUSE_NONE))
+        app_end_busy(app);
+    fast_forward_poll(&app->forward, timeout, return_when_empty);
+}
+
 static inline void app_poll(App *app, bool return_when_empty)
 {
-    fast_forward_poll(&app->forward, return_when_empty);
+    app_poll_for(app, POLL_TIMEOUT, return_when_empty);
 }
 
 /* Commits if the commit policy asks for that after a batch. Either way it ends in the loop's `committed`. */
@@ -63,6 +89,9 @@ void app_close(App *app);
 
 /* The usual answer to a fatal error: all threads of the process stop, this one at its next `go_on`. */
 void app_fail(App *app, KafkaError error);
+
+/* As app_fail, but the process's other threads go on. */
+void app_fail_alone(App *app, KafkaError error);
 
 /* Draws what a batch that has just been returned costs besides its records, with any slowness. */
 static inline Micros app_draw_batch_cost(App *app, const Batch *batch)
@@ -90,6 +119,9 @@ static inline void app_report(App *app, TraceRecords *records)
 {
     fast_forward_report(&app->forward, records);
 }
+
+/* Reports records that are all finished at this instant. `batch_records` is as in TraceRecords. */
+void app_report_finished_now(App *app, BatchRange range, int64_t batch_records);
 
 static inline Attempts *app_attempts(const App *app)
 {

@@ -1,4 +1,4 @@
-/* What befalls a running process: pauses, GC, stalls, slowness and trouble with its network. */
+/* What befalls a running process: pauses, GC, stalls, slowness, failures and trouble with its network. */
 #include "model/app/disturbances.h"
 
 #include "model/app/app.h"
@@ -83,6 +83,15 @@ void process_slow(Process *process, double factor, Micros length)
     set_slow_factor(process, factor);
     timer_set(process_engine(process), &process->slow_end, process_engine(process)->now + length);
     process_trace(process, (TraceEvent){.kind = TRACE_SLOWED, .length = length, .factor = factor});
+}
+
+void process_fail(Process *process, Micros length)
+{
+    FOR_EACH_THREAD(app, process) {
+        app_interrupt(app, ASSUMED_SUCCESS);
+    }
+    process->failing_until = MAX(process->failing_until, process_engine(process)->now + length);
+    process_trace(process, (TraceEvent){.kind = TRACE_FAILING, .length = length});
 }
 
 static void note_link_change(Process *process, TraceEvent event)

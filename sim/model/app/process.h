@@ -1,5 +1,5 @@
 /* An application process (a pod), and what can be done to it. Its consumer threads start, freeze and die
- * together. Slowness and network trouble belong to its host and outlast it; pauses end with it. */
+ * together. Slowness, failures and network trouble belong to its host and outlast it; pauses end with it. */
 #pragma once
 
 #include "model/attempts.h"
@@ -47,6 +47,7 @@ struct Process {
     GcCycle *gc;
     double slow_factor;
     Timer slow_end;
+    Micros failing_until;
     Micros faults_from; /* the first and the last of the faults that are known to be near */
     Micros faults_until;
     ProcessWatcher watcher;
@@ -69,6 +70,11 @@ static inline bool process_is_running(const Process *process)
 static inline Engine *process_engine(const Process *process)
 {
     return process->fleet->world->engine;
+}
+
+static inline bool process_is_failing(const Process *process)
+{
+    return process_engine(process)->now < process->failing_until;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `app`
@@ -108,6 +114,9 @@ void process_stall(Process *process, int thread, Micros length);
 void process_slow(Process *process, double factor, Micros length);
 void process_cut_network(Process *process, Micros length);
 void process_slow_network(Process *process, Micros latency, Micros length);
+
+/* Every attempt at a record that ends in that time fails. The process need not be running. */
+void process_fail(Process *process, Micros length);
 
 /* A thread has met a fatal error, for which all threads stop. */
 void process_thread_failed(Process *process);

@@ -17,6 +17,23 @@
 
 typedef enum Call { CALL_NONE, CALL_POLL, CALL_COMMIT, CALL_CLOSE } Call;
 
+/* A callback passes through these in order, but for those that its listener has not asked for. */
+typedef enum CallbackStage {
+    CALLBACK_POSITIONING,
+    CALLBACK_COMMITTING_RESETS,
+    CALLBACK_WORKING, /* the listener's own time */
+    CALLBACK_COMMITTING,
+} CallbackStage;
+
+/* The rebalance callback that is under way. The offsets that it commits are the client's `commit_offsets`. */
+typedef struct Callback {
+    CallbackStage stage;
+    bool commits_resets;
+    bool waits_for_commit;
+    Micros length; /* of the listener's own time */
+    Micros stage_began;
+} Callback;
+
 /* Takes up the blocked call, if there is one. It is the function of the wake timer, whose owner is the
  * client. */
 void call_resume(void *owner);
@@ -24,3 +41,6 @@ void call_resume(void *owner);
 /* Runs the rebalance callback inside the present call. Afterwards `in_callback` says whether it takes time.
  */
 void call_run_callback(Client *client, TraceKind kind, const PartitionList *partitions);
+
+/* auto.offset.reset has chosen a position, which the callback may have asked to commit. */
+void call_note_reset(Client *client, PartitionOffset position);

@@ -16,8 +16,14 @@ void client_trace_error(const Client *client, Api api, KafkaError error)
     client_trace(client, &(TraceEvent){.kind = TRACE_CLIENT_ERROR, .api = api, .error = error});
 }
 
-void client_trace_failed_commits(const Client *client, KafkaError error, int64_t count)
+int64_t client_failed_commits(const Client *client)
 {
+    return client->failed_commits;
+}
+
+void client_trace_failed_commits(Client *client, KafkaError error, int64_t count)
+{
+    client->failed_commits += count;
     for (int64_t i = 0; i < count; i++)
         client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = error});
 }
@@ -197,6 +203,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
                        .jitter = {.key = key},
+                       .commit_offsets = g_array_new(FALSE, FALSE, sizeof(PartitionOffset)),
                        .watcher = {.changed = cluster_changed, .context = client}};
     client->client_id = choose_client_id(client);
     joining_init(client);
@@ -219,5 +226,6 @@ void client_free(Client *client)
     directory_clear(client);
     joining_clear(client);
     holdings_clear(client);
+    g_array_unref(client->commit_offsets);
     g_free(client);
 }

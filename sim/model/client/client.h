@@ -5,6 +5,7 @@
 #include "model/assumption.h"
 #include "model/broker/group.h"
 
+/* What an application passes to poll, unless its framework has a timeout of its own. */
 #define POLL_TIMEOUT (100 * MILLISECOND)
 
 typedef struct Client Client;
@@ -21,11 +22,20 @@ typedef struct Batch {
     BatchRange *ranges;
 } Batch;
 
+/* The offsets that a commit names. The client copies them. */
+typedef struct OffsetList {
+    int count;
+    const PartitionOffset *offsets;
+} OffsetList;
+
+/* A commit that names none is of the positions of all partitions. */
+#define ALL_POSITIONS ((OffsetList){0})
+
 typedef struct ClientListener {
     void *context;
     void (*polled)(void *context, const Batch *batch);
-    void (*failed)(void *context, KafkaError error); /* the poll has ended in a fatal error */
-    void (*committed)(void *context);
+    void (*failed)(void *context, KafkaError error);    /* the poll has ended in a fatal error */
+    void (*committed)(void *context, KafkaError error); /* what the commit threw, or ERROR_NONE */
     void (*closed)(void *context);
     /* The rebalance listener, for TRACE_ASSIGNED, TRACE_REVOKED or TRACE_LOST. Returns the time that it
      * takes. */
@@ -51,19 +61,51 @@ void client_free(Client *client);
 
 int client_group(const Client *client);
 
-/* The application polls with a timeout of POLL_TIMEOUT. Polls that find nothing are not played unless it asks
- * for them, so without `return_when_empty` this one lasts until there are records. */
-void client_poll(Client *client, bool return_when_empty);
+bool client_holds(const Client *client, int partition);
+int client_partition_count(const Client *client);
+
+/* Its partitions come in the order of their ids. The offset is NO_OFFSET until it has been looked up. */
+PartitionOffset client_position(const Client *client, int index);
+
+/* Polls that find nothing are not played unless the application asks for them, so without
+ * `return_when_empty` this one lasts until there are records. */
+void client_poll(Client *client, Micros timeout, bool return_when_empty);
 
 /* Has the poll that is under way, if there is one, return at its next timeout. */
 void client_return_when_empty(Client *client);
 
-/* These two block until the commit has succeeded or failed. The first is of all partitions. */
-void client_commit_sync(Client *client);
-void client_commit_offset(Client *client, PartitionOffset offset);
+/* Has the poll that is under way, if there is one, return as soon as it is out of any callback. */
+void client_wake_up(Client *client);
 
-/* Commits all partitions. It does not block, and the listener does not hear of it. */
-void client_commit_async(Client *client);
+/* The application has caught the error of its last poll, and will poll again. */
+void client_forget_failure(Client *client);
+
+/* Blocks until the commit has succeeded or failed. */
+void client_commit_sync(Client *client, OffsetList offsets);
+
+/* It does not block, and the listener does not hear of it. */
+void client_commit_async(Client *client, OffsetList offsets);
+
+/* How many of the client's commits have failed, of whatever kind. */
+int64_t client_failed_commits(const Client *client);
+
+/* The next poll of that partition begins at that offset, and what was fetched of it is thrown away. A fetch
+ * that is in flight must still be answered before its broker is asked again. It does nothing to a partition
+ * that the client has given up since it returned records of it. */
+void client_seek(Client *client, PartitionOffset offset);
+
+/* These two are for the rebalance listener, and only for a driver that has `continue_commit`. The callback
+ * then lasts until the client has done as it was asked, whether or not that succeeded.
+ *
+ * The first has the positions of the new partitions looked up before the listener's own time. With `commits`
+ * it also commits those that auto.offset.reset had to choose. The second commits after the listener's time.
+ */
+void client_position_in_callback(Client *client, bool commits);
+void client_commit_in_callback(Client *client, OffsetList offsets, bool waits);
+
+/* The application gives up its partitions before it closes, so the Java client's close has no positions left
+ * to commit. */
+void client_unsubscribe(Client *client);
 
 /* Blocks until the client has left its group, or has given that up. It must still be freed. */
 void client_close(Client *client);

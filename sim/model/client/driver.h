@@ -32,10 +32,11 @@ typedef struct Driver {
     void (*coordinator_searched)(Client *client, const Reply *reply);
     void (*coordinator_lost)(Client *client, KafkaError why);
 
-    /* These are the application's calls. `only` has the offset NO_OFFSET in a commit of all partitions. A
-     * call that blocks is begun once, and is then continued until it ends (calls.h). */
-    void (*begin_commit)(Client *client, PartitionOffset only);
-    void (*commit_async)(Client *client);
+    /* These are the application's calls. A call that blocks is begun once, and is then continued until it
+     * ends (calls.h). Its offsets last as long, and a commit that fails sets `commit_error`. */
+    void (*begin_commit)(Client *client, OffsetList offsets);
+    void (*commit_async)(Client *client, OffsetList offsets);
+    void (*before_seek)(Client *client, Holding *holding); /* it drops what it has buffered of that one */
     void (*begin_close)(Client *client);
     void (*continue_call)(Client *client);
 
@@ -50,6 +51,10 @@ typedef struct Driver {
     void (*holding_positioned)(Holding *holding);
     void (*holding_dropped)(Client *client, Holding *holding); /* it is about to be freed */
     void (*holdings_routed)(Client *client);                   /* their brokers may have changed */
+    /* With these a rebalance callback can call the client. Each goes as far as it can, and returns true once
+     * it has succeeded or failed. The first goes on after `begin_commit`. */
+    bool (*continue_commit)(Client *client);
+    bool (*continue_positioning)(Client *client);
     const DriverFastForward *fast_forward; /* without it every poll is played, as with --exact */
 } Driver;
 
@@ -74,10 +79,15 @@ struct Client {
     Call call;
     Timer wake;
     bool in_callback;
-    Micros callback_began;
-    Micros callback_ends;
-    Micros poll_deadline;
     bool return_when_empty;
+    bool is_woken; /* the poll is to return without records */
+    bool has_unsubscribed;
+    Micros poll_timeout;
+    Micros poll_deadline;
+    KafkaError commit_error;
+    int64_t failed_commits;
+    GArray *commit_offsets; /* of PartitionOffset: those of the commit that it waits for */
+    Callback callback;
 
     ClientSkip skip;
     Directory directory;
@@ -105,6 +115,18 @@ static inline bool client_poll_must_fail(const Client *client)
     return true;
 }
 
+/* Whether the application's thread is blocked in the client, and so reads the network. */
+static inline bool call_is_waiting(const Client *client)
+{
+    return client->call != CALL_NONE && (!client->in_callback || client->callback.stage != CALLBACK_WORKING);
+}
+
+/* The first timeout of the application's polls that is not before `time`. */
+static inline Micros call_poll_deadline_from(const Client *client, Micros time)
+{
+    return micros_align_up(time, client->poll_deadline, MAX(client->poll_timeout, MILLISECOND));
+}
+
 /* Has the blocked call go on at `time`, if that is still to come. */
 static inline void call_wake_at(Client *client, Micros time)
 {
@@ -122,7 +144,7 @@ static inline LeaveCause client_leave_cause(const Client *client)
 /* Fills in the client's group, consumer and release, and reports the event. */
 void client_trace(const Client *client, TraceEvent *event);
 void client_trace_error(const Client *client, Api api, KafkaError error);
-void client_trace_failed_commits(const Client *client, KafkaError error, int64_t count);
+void client_trace_failed_commits(Client *client, KafkaError error, int64_t count);
 
 /* Reports a change of partitions, and calls the application's rebalance listener on the caller's thread.
  * `kind` is TRACE_ASSIGNED, TRACE_REVOKED or TRACE_LOST. It returns how long that thread must wait for the

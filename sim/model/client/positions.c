@@ -29,6 +29,7 @@ static int64_t reset_offset(Client *client, int partition)
     client_trace(client, &(TraceEvent){.kind = TRACE_OFFSET_RESET,
                                        .offset_count = 1,
                                        .offsets = &(PartitionOffset){partition, offset}});
+    call_note_reset(client, (PartitionOffset){partition, offset});
     return offset;
 }
 
@@ -69,6 +70,43 @@ Exchange *positions_commit_request(Client *client)
                                 MIN(holding->position, holding->commit_ceiling));
     }
     return exchange;
+}
+
+Exchange *positions_commit_of(Client *client, OffsetList offsets)
+{
+    if (offsets.count == 0)
+        return positions_commit_request(client);
+    Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
+    for (int i = 0; i < offsets.count; i++)
+        exchange_add_offset(exchange, offsets.offsets[i].partition, offsets.offsets[i].offset);
+    return exchange;
+}
+
+bool client_holds(const Client *client, int partition)
+{
+    return holdings_find(client, partition) != NULL;
+}
+
+int client_partition_count(const Client *client)
+{
+    return (int)client->fetcher.holdings->len;
+}
+
+PartitionOffset client_position(const Client *client, int index)
+{
+    const Holding *holding = fetcher_holding(&client->fetcher, (guint)index);
+    return (PartitionOffset){holding->partition, holding->position};
+}
+
+void client_seek(Client *client, PartitionOffset offset)
+{
+    Holding *holding = holdings_find(client, offset.partition);
+    SIM_ASSERT(client->world->engine, !client->skip.is_on);
+    if (holding == NULL || holding->position == NO_OFFSET)
+        return;
+    client->driver->before_seek(client, holding);
+    holding->position = holding->buffered_end = offset.offset;
+    holding->requested = false;
 }
 
 void client_hold_commits_below(Client *client, int partition, int64_t offset)

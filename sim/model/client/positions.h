@@ -13,3 +13,6 @@ void positions_received(Client *client, const Exchange *exchange);
 /* A new commit of everything that polls have handed over, finished or not, up to the application's ceilings.
  */
 Exchange *positions_commit_request(Client *client);
+
+/* A new commit of the offsets that the application names, or of ALL_POSITIONS. */
+Exchange *positions_commit_of(Client *client, OffsetList offsets);

@@ -34,6 +34,33 @@ static Micros processed_up_to(const Client *client)
     return client_now(client) - client->skip.terms.wait - 1;
 }
 
+/* The last commit of the beat is of the records that counted as processed at its time. */
+static void apply_last_beat(Client *client)
+{
+    ClientSkip *skip = &client->skip;
+    const CommitBeat beat = skip->terms.beat;
+    const Micros now = client_now(client);
+    const Micros at = now - (now - beat.first) % beat.period;
+    if (now < beat.first || at == skip->last_beat)
+        return;
+    skip->last_beat = at;
+    Group *group = coordinator_group(client);
+    Exchange *commit = positions_commit_request(client);
+    for (PartitionOffset *named = commit->offsets; named < commit->offsets + commit->offset_count; named++) {
+        const int64_t finished =
+            arrivals_count(&client->world->logs[named->partition], at - skip->terms.wait - 1);
+        const int64_t before = offsets_committed(group, named->partition);
+        named->offset = MIN(named->offset, MAX(finished, before));
+    }
+    offsets_apply_skipped(group, commit);
+    exchange_release(commit);
+}
+
+Micros client_last_skipped_beat(const Client *client)
+{
+    return client->skip.last_beat;
+}
+
 void client_settle(Client *client)
 {
     SIM_ASSERT(client->world->engine, client->skip.is_on);
@@ -46,7 +73,9 @@ void client_settle(Client *client)
         moved |= end > holding->position;
         holding->position = holding->buffered_end = MAX(holding->position, end);
     }
-    if (!moved || !client->skip.leaves_out_commits)
+    if (client->skip.terms.beat.period > 0)
+        apply_last_beat(client);
+    if (!moved || !client->skip.leaves_out_commits || client->skip.terms.beat.period > 0)
         return;
     Exchange *commit = positions_commit_request(client);
     offsets_apply_skipped(coordinator_group(client), commit);
@@ -85,7 +114,7 @@ bool client_begin_skip(Client *client, const SkipTerms *terms)
 {
     ClientSkip *skip = &client->skip;
     SIM_ASSERT(client->world->engine, !skip->is_on && client->call == CALL_NONE);
-    if (!client->settings->auto_commit) {
+    if (terms->leaves_out_commits) {
         skip->committer = (SkippingCommitter){
             .settle = settle_unasked, .interrupt = interrupt_for_coordinator, .context = client};
         if (!offsets_begin_skip(coordinator_group(client), client->membership.identity, &skip->committer))
@@ -94,6 +123,7 @@ bool client_begin_skip(Client *client, const SkipTerms *terms)
     }
     skip->is_on = true;
     skip->began = client_now(client);
+    skip->last_beat = NEVER;
     skip->terms = *terms;
     skip->partitions = holdings_list(client);
     client->driver->fast_forward->skip_changed(client);
@@ -130,23 +160,12 @@ void client_end_skip(Client *client)
     client->driver->fast_forward->skip_changed(client);
 }
 
-int client_partition_count(const Client *client)
-{
-    return (int)client->fetcher.holdings->len;
-}
-
 int client_broker_count(const Client *client)
 {
     int count = 0;
     for (int i = 0; i < client->fetcher.busy_count; i++)
         count += client->fetcher.sources[client->fetcher.busy_brokers[i]].holdings->len > 0;
     return count;
-}
-
-PartitionOffset client_position(const Client *client, int index)
-{
-    const Holding *holding = fetcher_holding(&client->fetcher, (guint)index);
-    return (PartitionOffset){holding->partition, holding->position};
 }
 
 Micros client_quiet_until(const Client *client)

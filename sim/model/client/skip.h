@@ -1,7 +1,7 @@
 /* What fast-forward (model/fast_forward/fast_forward.h) needs of a client. A skipping client sits in a poll
  * that fetches nothing and returns nothing, while its positions follow the logs. Heartbeats, auto-commits and
- * joins go on as ever. A member that commits after each batch sends none of those commits; the last is
- * applied at each settle. */
+ * joins go on as ever. A member that commits by itself sends none of those commits; the last is applied at
+ * each settle. */
 #pragma once
 
 #include "model/client/client.h"
@@ -16,9 +16,17 @@ typedef struct PollDelay {
     Micros mean;   /* until the next poll, over all moments */
 } PollDelay;
 
+/* When an application that commits only now and then would do so. It is all zeros for any other. */
+typedef struct CommitBeat {
+    Micros first;
+    Micros period;
+} CommitBeat;
+
 typedef struct SkipTerms {
     Micros wait; /* a record counts as processed this long after it arrives */
     PollDelay poll_delay;
+    bool leaves_out_commits; /* the application would commit during the skip */
+    CommitBeat beat;
     /* Called before a settle that the client makes by itself, for a commit or for the coordinator. */
     void (*assert_assumptions)(void *context);
     void *context;
@@ -39,6 +47,9 @@ void client_set_skip_wait(Client *client, Micros wait);
  */
 void client_settle(Client *client);
 
+/* The time of the last commit of the skip's beat that a settle has applied, or NEVER if there is none. */
+Micros client_last_skipped_beat(const Client *client);
+
 /* The poll goes on, fetching from the positions of the last settle. */
 void client_end_skip(Client *client);
 
@@ -53,13 +64,8 @@ typedef struct ClientStanding {
 
 ClientStanding client_standing(const Client *client);
 
-int client_partition_count(const Client *client);
-
 /* The brokers that it fetches from. */
 int client_broker_count(const Client *client);
-
-/* Its partitions come in the order of their ids. */
-PartitionOffset client_position(const Client *client, int index);
 
 /* Until then a poll has nothing to do but return records. It may be in the past. */
 Micros client_quiet_until(const Client *client);

@@ -25,9 +25,10 @@ typedef struct DriverFastForward {
 /* The client's side of a skip. It is all zeros outside one. */
 typedef struct ClientSkip {
     bool is_on;
-    bool leaves_out_commits; /* the application commits after each batch or record */
+    bool leaves_out_commits; /* as its terms say */
     bool has_auto_committed;
     Micros began;
+    Micros last_beat; /* NEVER before the first */
     SkipTerms terms;
     PartitionList *partitions;
     SkippingCommitter committer;

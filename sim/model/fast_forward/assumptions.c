@@ -86,6 +86,7 @@ void assumptions_assert(Assumptions *assumed, const FastForward *forward, Assump
     const ClientStanding client = client_standing(thread->client);
     ASSUME(ASSUMED_RUNNING, !conditions.is_stopping);
     ASSUME(ASSUMED_SPEED, conditions.slow_factor == assumed->slow_factor && !conditions.is_stalled);
+    ASSUME(ASSUMED_SUCCESS, !conditions.is_failing);
     ASSUME(ASSUMED_TRAFFIC, forward_now(forward) <= assumed->traffic_holds_until);
     ASSUME_UNLESS(ended, ASSUMED_NO_PAUSE, link->pause.closed_until == assumed->paused_until);
     ASSUME_UNLESS(ended, ASSUMED_LINK, has_same_link(assumed, link));

@@ -41,8 +41,9 @@ static Micros commit_round_trip(const Duty *duty)
 
 Micros duty_record_overhead(const Duty *duty)
 {
-    const CommitPolicy commits = commit_policy_of(duty->spec);
-    return commits.after_record && commits.waits ? commit_round_trip(duty) : 0;
+    const CommitPolicy *commits = &duty->shape.commits;
+    const int64_t records = commits->after_record ? 1 : commits->records_apart;
+    return records > 0 && commits->waits ? commit_round_trip(duty) / records : 0;
 }
 
 /* The mean time of a record, with its commit if it has one of its own. */
@@ -53,7 +54,7 @@ static double record_us(const Duty *duty)
 
 Micros duty_poll_overhead(const Duty *duty)
 {
-    const CommitPolicy commits = commit_policy_of(duty->spec);
+    const CommitPolicy commits = duty->shape.commits;
     return micros_round(duty->spec->batch_cost.mean_us * duty->slow_factor) +
            (commits.after_batch && commits.waits ? commit_round_trip(duty) : 0);
 }
@@ -73,10 +74,14 @@ double duty_run_records(const Scenario *scenario, const ConsumerSpec *spec)
 
 /* A broker serves one request of a connection at a time, so asynchronous commits that come too close together
  * queue up without bound, and heartbeats behind them. */
-static bool commits_may_queue(const Duty *duty, double between_polls_us)
+static bool commits_may_queue(const Duty *duty, double between_polls_us, double between_records_us)
 {
-    const CommitPolicy commits = commit_policy_of(duty->spec);
-    return commits.after_batch && !commits.waits && (double)duty->commit_write > 0.8 * between_polls_us;
+    const CommitPolicy *commits = &duty->shape.commits;
+    const double gap_us = commits->after_batch         ? between_polls_us
+                          : commits->after_record      ? between_records_us
+                          : commits->records_apart > 0 ? between_records_us * (double)commits->records_apart
+                                                       : HUGE_VAL;
+    return !commits->waits && (double)duty->commit_write > 0.8 * gap_us;
 }
 
 /* How long a record may wait for others to fill a fetch or a batch. */
@@ -117,8 +122,8 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
      * in that time. */
     const bool starves =
         duty->shape.polls_while_working && (double)duty->shape.queue_records < duty->rate / 2;
-    if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || starves ||
-        commits_may_queue(duty, 1 / rate_per_us) || !duty_has_light_tail(duty))
+    if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || starves || duty->shape.is_always_played ||
+        commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us) || !duty_has_light_tail(duty))
         return false;
 
     const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
@@ -134,7 +139,8 @@ Micros duty_longest_sum(const Duty *duty)
 {
     const double poll_us = duty_full_poll_us(duty);
     const Micros longest = MIN(LONGEST_SUM, time_allowed(duty->spec) / 8);
-    const bool may_sum = !duty->shape.polls_while_working && 2 * poll_us <= (double)longest &&
-                         !commits_may_queue(duty, poll_us) && duty_has_light_tail(duty);
+    const bool may_sum = !duty->shape.polls_while_working && !duty->shape.is_always_played &&
+                         2 * poll_us <= (double)longest &&
+                         !commits_may_queue(duty, poll_us, record_us(duty)) && duty_has_light_tail(duty);
     return may_sum ? longest : 0;
 }

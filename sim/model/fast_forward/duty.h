@@ -11,6 +11,8 @@ typedef struct LoopShape {
     int threads;              /* that process records side by side; at least 1 */
     bool polls_while_working; /* those are other threads than the one that polls */
     int64_t queue_records;    /* that may wait for such a thread before fetching is paused */
+    CommitPolicy commits;
+    bool is_always_played; /* with these settings it does more than the rest of this says */
 } LoopShape;
 
 /* What one consumer has to do. */
@@ -43,7 +45,8 @@ Micros duty_longest_sum(const Duty *duty);
 /* Whether a sum of ordinary records can stand for them one by one, with no timeout missed. */
 bool duty_has_light_tail(const Duty *duty);
 
-/* The mean time that a record costs besides its work, which is that of its own commit if it has one. */
+/* The mean time that a record costs besides its work, which is its share of the commits that follow records.
+ */
 Micros duty_record_overhead(const Duty *duty);
 
 /* The mean time that a poll costs besides its records. */

@@ -14,22 +14,7 @@ enum {
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
 
-static Micros no_oldest_arrival(const void *loop G_GNUC_UNUSED)
-{
-    return NEVER;
-}
-
-static bool holds_none(const void *loop G_GNUC_UNUSED, RangeTest test G_GNUC_UNUSED,
-                       void *context G_GNUC_UNUSED)
-{
-    return false;
-}
-
-static void skip_nothing(void *loop G_GNUC_UNUSED)
-{
-}
-
-const LoopFastForward LOOP_HOLDS_NOTHING = {no_oldest_arrival, holds_none, skip_nothing};
+const LoopFastForward LOOP_HOLDS_NOTHING = {0};
 
 void fast_forward_report(FastForward *forward, TraceRecords *records)
 {
@@ -130,12 +115,14 @@ void fast_forward_heed_next_fault(FastForward *forward)
     timer_set_by(forward_engine(forward), &forward->end, MAX(end, forward_now(forward)));
 }
 
-/* When a fault, a change of traffic or the end of the run comes, each of which must meet played polls. */
+/* When a fault, a duty, a change of traffic or the end of the run comes, each of which must meet played
+ * polls. */
 static Micros steady_until(const FastForward *forward, const SteadyState *state)
 {
     const Client *client = forward->thread.client;
     const Micros before_fault = end_before_next_fault(forward);
-    Micros until = MIN(before_fault, forward->thread.world->scenario->duration - forward->lead_in);
+    const Micros duty = forward_next_duty(forward);
+    Micros until = MIN(before_fault, MIN(duty, forward->thread.world->scenario->duration) - forward->lead_in);
     for (int i = 0; i < client_partition_count(client); i++) {
         Arrivals *log = forward_log(forward, client_position(client, i).partition);
         const Micros change_at = arrivals_hold_until(log, forward_now(forward), state->tolerance);
@@ -170,7 +157,7 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
 static Micros wait_of_oldest_record(const FastForward *forward)
 {
     const ForwardedThread *thread = &forward->thread;
-    Micros oldest = thread->held->oldest_arrival(thread->loop);
+    Micros oldest = thread->held->oldest_arrival != NULL ? thread->held->oldest_arrival(thread->loop) : NEVER;
     for (int i = 0; i < client_partition_count(thread->client); i++) {
         const PartitionOffset position = client_position(thread->client, i);
         const Micros arrival = arrivals_time(forward_log(forward, position.partition), position.offset);
@@ -201,18 +188,19 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
         forward->next_check = NEVER;
 }
 
-void fast_forward_poll(FastForward *forward, bool return_when_empty)
+void fast_forward_poll(FastForward *forward, Micros timeout, bool return_when_empty)
 {
     SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
     if (forward_now(forward) >= forward->next_check)
         check_steadiness(forward);
     forward->wants_empty_polls = return_when_empty;
-    client_poll(forward->thread.client, return_when_empty && forward->mode != POLLS_SKIPPED);
+    client_poll(forward->thread.client, timeout, return_when_empty && forward->mode != POLLS_SKIPPED);
 }
 
 void fast_forward_init(FastForward *forward, const ForwardedThread *thread, RandomKey key)
 {
-    const bool is_on = !thread->world->exact && thread->held != NULL && client_fast_forwards(thread->spec);
+    const bool is_on = !thread->world->exact && thread->held != NULL && client_fast_forwards(thread->spec) &&
+                       thread->spec->dependency == NULL;
     *forward = (FastForward){.thread = *thread,
                              .is_on = is_on,
                              .next_check = is_on ? 0 : NEVER,

@@ -20,7 +20,7 @@
  * A consumer is played until, at the top of its loop, it is steady and the wait of its oldest record has
  * stopped falling. If its state's sample is too small it opens a window, and otherwise it skips. Either lasts
  * until shortly before the next thing that is known to come: a fault, a GC pause, a change of rate, a rare
- * record (rare_draws.h) or the end of the run. What cannot be foreseen interrupts.
+ * record (rare_draws.h), a duty of the loop or the end of the run. What cannot be foreseen interrupts.
  *
  * These things must hold:
  *
@@ -39,15 +39,29 @@
 
 typedef bool (*RangeTest)(void *context, BatchRange range);
 
-/* A loop opts in by offering this, and so promises that it does nothing but poll, process and commit as its
- * LoopShape and its CommitPolicy say. The functions are about the records that earlier polls have returned
- * and that are unfinished when the loop polls again. Each takes the loop's state. */
+/* Where a loop that commits only now and then stands between two commits. */
+typedef struct CommitPhase {
+    Micros last_commit;
+    int64_t records_since;
+} CommitPhase;
+
+/* A loop opts in by offering this, and so promises that until its next duty it does nothing but poll, process
+ * and commit as its LoopShape says. Each function takes the loop's state, and is NULL where the loop has no
+ * such thing. */
 typedef struct LoopFastForward {
-    /* When the oldest of them arrived, or NEVER if there is none. */
+    /* These are about the records that earlier polls have returned and that are unfinished when the loop
+     * polls again. The first says when the oldest of them arrived, or NEVER if there is none. */
     Micros (*oldest_arrival)(const void *loop);
     bool (*holds_any)(const void *loop, RangeTest test, void *context);
     /* A skip begins. Reports them as RECORDS_SKIPPED, and lets go of them. */
     void (*skip_held)(void *loop);
+
+    /* Skips and sums end before this time. It may be NEVER, or in the past. */
+    Micros (*next_duty)(const void *loop);
+    /* A loop whose commits are some records or some time apart has both of these. */
+    CommitPhase (*commit_phase)(const void *loop);
+    /* A skip has ended, and every record below the client's positions is finished. */
+    void (*skip_ended)(void *loop, CommitPhase phase);
 } LoopFastForward;
 
 /* For a loop that finishes each batch before it polls again. */
@@ -57,6 +71,7 @@ extern const LoopFastForward LOOP_HOLDS_NOTHING;
 typedef struct ThreadConditions {
     double slow_factor;
     bool is_stalled; /* its next record will take longer */
+    bool is_failing; /* every attempt at a record fails */
     bool is_stopping;
     Micros next_fault; /* that is known to come, or NEVER; in the past while a run of faults lasts */
 } ThreadConditions;
@@ -87,6 +102,8 @@ typedef struct Skip {
     int64_t *reported;    /* for each of the client's partitions, up to which offset */
     Micros resume_wait;   /* of the oldest record, if the skip comes to its planned end */
     Micros rare_batch_at; /* when the skip meets one; NEVER if it does not */
+    CommitPhase phase;    /* at its beginning */
+    Micros began;
 } Skip;
 
 /* How far out the longest draws lie. A sum would hide them. */
@@ -120,7 +137,7 @@ void fast_forward_init(FastForward *forward, const ForwardedThread *thread, Rand
 void fast_forward_clear(FastForward *forward);
 
 /* Takes the place of client_poll. It may begin a skip, through which that one poll then lasts. */
-void fast_forward_poll(FastForward *forward, bool return_when_empty);
+void fast_forward_poll(FastForward *forward, Micros timeout, bool return_when_empty);
 
 /* Reports the records that a skip has passed by now. Outside a skip it does nothing. */
 void fast_forward_settle(FastForward *forward);
@@ -140,4 +157,10 @@ void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros le
 static inline bool fast_forward_is_skipping(const FastForward *forward)
 {
     return forward->mode == POLLS_SKIPPED;
+}
+
+/* Whether the thread takes any short cuts. */
+static inline bool fast_forward_is_on(const FastForward *forward)
+{
+    return forward->is_on;
 }

@@ -7,13 +7,15 @@
 /* The batches before the rare one bring the consumer back to its usual cycle. */
 enum { BATCHES_TO_RARE = 4 };
 
-/* The first slow, poison or rare record in the range, or its end. */
+/* The first slow, poison, failing or rare record in the range, or its end. */
 static int64_t first_rare_record(const FastForward *forward, BatchRange range)
 {
     Attempts *attempts = forward->thread.attempts;
     const Reading reading = forward_reading(forward, range.partition);
     const double share = forward_sample(forward)->rare_work;
-    range.offsets.end = work_next_unusual(attempts_first_work(attempts, reading), range.offsets);
+    Work *work = attempts_first_work(attempts, reading);
+    range.offsets.end = work_next_unusual(work, range.offsets);
+    range.offsets.end = work_next_failing(work, forward->thread.spec->failure_share, range.offsets);
     return share > 0 ? attempts_next_rare(attempts, reading, range.offsets, share) : range.offsets.end;
 }
 
@@ -25,7 +27,7 @@ static bool has_rare_record(void *forward, BatchRange range)
 Micros rare_draws_next_record(FastForward *forward, Micros until)
 {
     const ForwardedThread *thread = &forward->thread;
-    if (thread->held->holds_any(thread->loop, has_rare_record, forward))
+    if (thread->held->holds_any != NULL && thread->held->holds_any(thread->loop, has_rare_record, forward))
         return 0;
     /* A search for the top draws of work looks at each record, and so needs an end. */
     const bool searches = forward_sample(forward)->rare_work > 0;

@@ -1,5 +1,5 @@
-/* What is too rare for a sample to stand for, and so is always played: slow and poison records, and the top
- * draws of work and of batch cost (tails.h).
+/* What is too rare for a sample to stand for, and so is always played: slow, poison and failing records, and
+ * the top draws of work and of batch cost (tails.h).
  *
  * A record's work is keyed by its offset, so fast-forward finds the very records that --exact meets. Batches
  * are not counted in a skip, so a rare one comes at a random time, as often as the sample's batches would

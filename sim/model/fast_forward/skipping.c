@@ -21,6 +21,41 @@ static Micros wait_during_skip(const FastForward *forward, Micros oldest_wait)
                : oldest_wait;
 }
 
+/* A commit by the clock waits for the first record after its time. */
+static CommitBeat plan_beat(const FastForward *forward, CommitPhase phase)
+{
+    const CommitPolicy *commits = &forward->thread.shape.commits;
+    const double record_gap_us = (double)SECOND / forward_sample(forward)->state.duty.rate;
+    CommitBeat beat = {NEVER, NEVER};
+    if (commits->records_apart > 0) {
+        const int64_t missing = MAX(commits->records_apart - phase.records_since, 1);
+        beat = (CommitBeat){forward_now(forward) + micros_round((double)missing * record_gap_us),
+                            micros_round((double)commits->records_apart * record_gap_us)};
+    }
+    if (commits->time_apart > 0) {
+        const Micros period = commits->time_apart + micros_round(record_gap_us);
+        beat = (CommitBeat){MIN(beat.first, phase.last_commit + period), MIN(beat.period, period)};
+    }
+    return (CommitBeat){MAX(beat.first, forward_now(forward)), MAX(beat.period, 1)};
+}
+
+static bool commits_on_beat(const FastForward *forward)
+{
+    const CommitPolicy *commits = &forward->thread.shape.commits;
+    return commits->records_apart > 0 || commits->time_apart > 0;
+}
+
+static CommitPhase phase_at_end(const FastForward *forward)
+{
+    const Skip *skip = &forward->skip;
+    const double rate = forward_sample(forward)->state.duty.rate;
+    const Micros beat = client_last_skipped_beat(forward->thread.client);
+    CommitPhase phase = beat == NEVER ? skip->phase : (CommitPhase){.last_commit = beat};
+    const Micros since = forward_now(forward) - (beat == NEVER ? skip->began : beat);
+    phase.records_since += (int64_t)(rate * micros_to_seconds(since) + 0.5);
+    return phase;
+}
+
 static void assert_all_assumptions(void *context)
 {
     FastForward *forward = context;
@@ -35,10 +70,16 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     SIM_ASSERT(forward_engine(forward), forward->mode == POLLS_PLAYED && until > forward_now(forward));
     if (sample->sampled < LEAST_SAMPLE)
         return;
-    const SkipTerms terms = {.wait = wait_during_skip(forward, oldest_wait),
-                             .poll_delay = sampled_poll_delay(sample),
-                             .assert_assumptions = assert_all_assumptions,
-                             .context = forward};
+    if (commits_on_beat(forward))
+        skip->phase = thread->held->commit_phase(thread->loop);
+    skip->began = forward_now(forward);
+    const SkipTerms terms = {
+        .wait = wait_during_skip(forward, oldest_wait),
+        .leaves_out_commits = !thread->spec->settings.auto_commit && !thread->shape.commits.is_always_played,
+        .beat = commits_on_beat(forward) ? plan_beat(forward, skip->phase) : (CommitBeat){0},
+        .poll_delay = sampled_poll_delay(sample),
+        .assert_assumptions = assert_all_assumptions,
+        .context = forward};
     if (!client_begin_skip(thread->client, &terms))
         return;
     forward->mode = POLLS_SKIPPED;
@@ -49,7 +90,8 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     skip->reported = g_renew(int64_t, skip->reported, (size_t)client_partition_count(thread->client));
     for (int i = 0; i < client_partition_count(thread->client); i++)
         skip->reported[i] = client_position(thread->client, i).offset;
-    thread->held->skip_held(thread->loop);
+    if (thread->held->skip_held != NULL)
+        thread->held->skip_held(thread->loop);
     timer_set(forward_engine(forward), &forward->end, MIN(until, skip->rare_batch_at));
 }
 
@@ -93,6 +135,8 @@ void skipping_end(FastForward *forward, Assumption ended)
         attempts_note_started(forward->thread.attempts, forward_reading(forward, position.partition),
                               (OffsetRange){position.offset, position.offset});
     }
+    if (forward->thread.held->skip_ended != NULL)
+        forward->thread.held->skip_ended(forward->thread.loop, phase_at_end(forward));
     timer_cancel(forward_engine(forward), &forward->end);
     assumptions_clear(&forward->skip.assumed);
     forward->mode = POLLS_PLAYED;

@@ -34,7 +34,8 @@ bool steady_state_assess(const FastForward *forward, SteadyState *state)
 {
     const Client *client = forward->thread.client;
     const ThreadConditions conditions = forward_conditions(forward);
-    if (conditions.is_stalled || !client_can_skip(client) || client_partition_count(client) == 0)
+    if (conditions.is_stalled || conditions.is_failing || !client_can_skip(client) ||
+        client_partition_count(client) == 0)
         return false;
     *state = (SteadyState){.duty = forward_duty(forward, conditions.slow_factor),
                            .partitions = client_partition_count(client),

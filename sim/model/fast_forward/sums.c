@@ -58,11 +58,19 @@ int64_t sums_end_of_records(const FastForward *forward, const Work *work, BatchR
     return hides_longest ? work_next_in_tail(work, range.offsets, SHARE_TIMED_ALONE) : range.offsets.end;
 }
 
+static Micros next_timed_commit(const FastForward *forward)
+{
+    const ForwardedThread *thread = &forward->thread;
+    const Micros apart = thread->shape.commits.time_apart;
+    return apart > 0 ? thread->held->commit_phase(thread->loop).last_commit + apart : NEVER;
+}
+
 /* How long the consumer can stay away from poll before anything could tell. */
 static Micros time_unobserved(const FastForward *forward, Micros next_fault, BatchRange buffered)
 {
     const Micros quiet_until = client_quiet_until(forward->thread.client);
-    const Micros time = MIN(quiet_until, next_fault) - forward_now(forward);
+    const Micros duty = MIN(forward_next_duty(forward), next_timed_commit(forward));
+    const Micros time = MIN(MIN(quiet_until, next_fault), duty) - forward_now(forward);
     if (forward->thread.spec->settings.auto_commit)
         return time;
     /* Summed polls commit once, which adds their length to the lag. */
@@ -75,7 +83,7 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
     if (!may_sum(forward) || forward->thread.shape.polls_while_working || forward->batches_to_rare > 0)
         return 1;
     const ThreadConditions conditions = forward_conditions(forward);
-    if (conditions.is_stalled || conditions.is_stopping)
+    if (conditions.is_stalled || conditions.is_failing || conditions.is_stopping)
         return 1;
     const Duty duty = forward_duty(forward, conditions.slow_factor);
     const double poll_us = duty_full_poll_us(&duty);
@@ -87,6 +95,7 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
         return 1;
     Work *work = attempts_work(forward->thread.attempts, forward_reading(forward, buffered.partition),
                                &buffered.offsets);
+    buffered.offsets.end = work_next_failing(work, duty.spec->failure_share, buffered.offsets);
     const int64_t polls_buffered = (work_next_unusual(work, buffered.offsets) - buffered.offsets.first) /
                                    duty.spec->settings.max_poll_records;
     return (int64_t)fmax(1,

@@ -3,8 +3,8 @@
  * The work of many ordinary records is drawn as one sum, and they finish evenly over that time. Several full
  * polls of one partition are returned as one batch, with the time of the polls and commits that are left out
  * spread over its records. A sum ends before anything that could tell the difference: the client's next
- * heartbeat or commit, a fault, a slow record, or the fetch that follows an emptied buffer. It hides a long
- * draw only where the records have waited far longer than that already. */
+ * heartbeat or commit, a fault, a slow or failing record, or the fetch that follows an emptied buffer. It
+ * hides a long draw only where the records have waited far longer than that already. */
 #pragma once
 
 #include "model/fast_forward/fast_forward.h"

@@ -38,7 +38,14 @@ static inline PollSample *forward_sample(const FastForward *forward)
 /* Whether a batch's commit follows straight on its work, so that a sample can measure the age of both. */
 static inline bool forward_commits_each_batch(const FastForward *forward)
 {
-    return !forward->thread.shape.polls_while_working && commit_policy_of(forward->thread.spec).after_batch;
+    return !forward->thread.shape.polls_while_working && forward->thread.shape.commits.after_batch;
+}
+
+/* When the loop has something to do that only a played poll leads to. It may be in the past. */
+static inline Micros forward_next_duty(const FastForward *forward)
+{
+    const ForwardedThread *thread = &forward->thread;
+    return thread->held->next_duty != NULL ? thread->held->next_duty(thread->loop) : NEVER;
 }
 
 /* The thread's duty as it stands, without its traffic. */

@@ -83,6 +83,22 @@ static void act_on_consumers(const ScheduledEvent *scheduled)
         report_skipped(scheduled, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
 }
 
+/* What makes records fail lies outside the process, so it also befalls a pod that starts in that time. */
+static void fail_replicas(const ScheduledEvent *scheduled)
+{
+    const Scenario *scenario = scheduled->fleet->world->scenario;
+    const EventSpec *event = &scheduled->event;
+    const int first = scenario_process_of(scenario, event->first_consumer)->replica;
+    const int last =
+        scenario_process_of(scenario, event->first_consumer + event->consumer_count - 1)->replica;
+    for (int replica = first; replica <= last; replica++) {
+        const char *name = scenario_replica(scenario, scheduled->workload->entry, replica)->name;
+        FOR_EACH_POD(pod, scheduled->workload, replica, replica + 1) {
+            process_fail(pod->process, draw_length(scheduled, name));
+        }
+    }
+}
+
 /* An entry that has a time to start does not exist before it. */
 static void act_on_workload(const ScheduledEvent *scheduled)
 {
@@ -148,6 +164,8 @@ static void act(void *owner)
         dependency_announce(scheduled->fleet->world, event);
     else if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
         act_on_workload(scheduled);
+    else if (event->kind == EVENT_FAIL)
+        fail_replicas(scheduled);
     else if (event->consumer_count > 0)
         act_on_consumers(scheduled);
     else if (event->kind == EVENT_ADD_PARTITIONS)

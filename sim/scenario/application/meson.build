@@ -2,5 +2,4 @@ sources = files(
   'dependencies.c',
   'framework.c',
   'retry.c',
-  'unplayed.c',
 )

@@ -6,7 +6,6 @@
  * on every consumer that any event may start. The first error sticks, and each later part then reads nothing.
  */
 #include "scenario/application/dependencies.h"
-#include "scenario/application/unplayed.h"
 #include "scenario/read/cluster.h"
 #include "scenario/read/consumers.h"
 #include "scenario/read/events.h"
@@ -114,7 +113,6 @@ Scenario *scenario_read(const Document *document, GError **error)
     read_cluster(MEMBER(&root, "cluster"));
     form_groups(&root);
     check_dependencies(&root);
-    warn_of_unplayed_keys(&root);
     read_expect(MEMBER(&root, "expect"));
     read_assumed(MEMBER(&root, "assumed"));
     if (reader.error == NULL) {

@@ -5,7 +5,10 @@ struct Worker {
     int partition;
     int64_t offset;
     bool disowned; /* its partition was revoked, so it holds no commit back */
-    Timer done;    /* set exactly while it is busy */
+    bool sleeps;
+    TraceCause doom;
+    int64_t failures;
+    Timer done; /* set exactly while it is busy */
     Worker *next_idle;
 };
 
@@ -19,24 +22,32 @@ static bool is_busy(const Worker *worker)
     return timer_is_set(&worker->done);
 }
 
+static void begin_attempt(Worker *worker)
+{
+    App *app = worker->pool->app;
+    OffsetRange record = {worker->offset, worker->offset + 1};
+    const Reading reading = app_reading(app, worker->partition);
+    const Attempt attempt = attempt_begin(app, attempts_work(app_attempts(app), reading, &record),
+                                          (PartitionOffset){worker->partition, worker->offset});
+    attempts_note_started(app_attempts(app), reading, record);
+    worker->sleeps = false;
+    worker->doom = attempt.doom;
+    timer_set(app->world->engine, &worker->done, world_now(app->world) + attempt.length);
+}
+
 static void start_idle_workers(Pool *pool)
 {
-    App *app = pool->app;
     Engine *engine = engine_of(pool);
     while (pool->first_idle != NULL && work_queue_records(pool->queue) > 0) {
         const BatchRange next = work_queue_pop(pool->queue);
         Worker *worker = pool->first_idle;
-        OffsetRange record = next.offsets;
-        const Reading reading = app_reading(app, next.partition);
-        const Micros work = work_of_record(attempts_work(app_attempts(app), reading, &record), record.first);
         SIM_ASSERT_COSTLY(engine, !is_busy(worker));
-        attempts_note_started(app_attempts(app), reading, record);
         pool->first_idle = worker->next_idle;
         pool->busy++;
         worker->partition = next.partition;
-        worker->offset = record.first;
+        worker->offset = next.offsets.first;
         worker->disowned = false;
-        timer_set(engine, &worker->done, engine->now + app_time_of_work(app, work));
+        begin_attempt(worker);
     }
     SIM_ASSERT_COSTLY(engine, (pool->first_idle == NULL) == (pool->busy == pool->size));
 }
@@ -58,14 +69,62 @@ static void release_worker(Worker *worker)
     worker->next_idle = pool->first_idle;
     pool->first_idle = worker;
     pool->busy--;
+    pool->retrying -= worker->failures > 0;
+    worker->failures = 0;
     pool->has_finished_any = true;
+}
+
+/* The process stops once the other workers have finished the records in their hands. */
+static void fail_for_good(const Worker *worker)
+{
+    Pool *pool = worker->pool;
+    App *app = pool->app;
+    work_queue_hold_commits(pool->queue, app->client);
+    work_queue_drop(pool->queue, NULL);
+    if (!worker->disowned)
+        client_hold_commits_below(app->client, worker->partition, worker->offset);
+    if (pool->has_failed)
+        return;
+    pool->has_failed = true;
+    app_trace(app, &(TraceEvent){.kind = TRACE_FATAL, .error = ERROR_RECORD_FAILED});
+    process_thread_failed(app->process);
+}
+
+/* Returns whether the worker keeps the record, to try it again. */
+static bool see_to_failure(Worker *worker, TraceCause cause)
+{
+    App *app = worker->pool->app;
+    FailedAttempt failure = {.first = {worker->partition, worker->offset},
+                             .records = 1,
+                             .number = ++worker->failures,
+                             .cause = cause};
+    worker->pool->retrying += worker->failures == 1;
+    const RetryStep step = failure_judge(app, &app->spec->retry, &failure);
+    if (step == RETRY_GIVE_UP) {
+        failure_give_up(app, &failure, (BatchRange){worker->partition, {worker->offset, worker->offset + 1}});
+    } else if (step == RETRY_STOP) {
+        fail_for_good(worker);
+    } else {
+        worker->sleeps = true;
+        timer_set(app->world->engine, &worker->done,
+                  world_now(app->world) + MAX(failure.backoff, SHORTEST_BACKOFF));
+    }
+    return worker->sleeps;
 }
 
 static void finish_record(void *owner)
 {
     Worker *worker = owner;
     Pool *pool = worker->pool;
-    report_record(worker, RECORDS_EACH);
+    if (worker->sleeps) {
+        begin_attempt(worker);
+        return;
+    }
+    const TraceCause cause = attempt_outcome(pool->app, worker->doom);
+    if (cause == CAUSE_NONE)
+        report_record(worker, RECORDS_EACH);
+    else if (see_to_failure(worker, cause))
+        return;
     release_worker(worker);
     start_idle_workers(pool);
     if (pool_is_idle(pool))
@@ -98,6 +157,10 @@ void pool_submit(Pool *pool, const Batch *batch)
 {
     for (int i = 0; i < batch->range_count; i++)
         work_queue_push(pool->queue, batch->ranges[i]);
+    if (pool->has_failed) {
+        work_queue_hold_commits(pool->queue, pool->app->client);
+        work_queue_drop(pool->queue, NULL);
+    }
     start_idle_workers(pool);
 }
 
@@ -111,7 +174,8 @@ void pool_hold_commits(Pool *pool)
 {
     Client *client = pool->app->client;
     pool->has_finished_any = false;
-    client_clear_commit_ceilings(client);
+    if (!pool->has_failed)
+        client_clear_commit_ceilings(client);
     for (int i = 0; i < pool->size && pool->busy > 0; i++)
         if (is_busy(&pool->workers[i]) && !pool->workers[i].disowned)
             client_hold_commits_below(client, pool->workers[i].partition, pool->workers[i].offset);
@@ -121,7 +185,7 @@ void pool_hold_commits(Pool *pool)
 void pool_postpone(Pool *pool, Micros length)
 {
     for (Worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
-        if (is_busy(worker))
+        if (is_busy(worker) && !worker->sleeps)
             timer_set(engine_of(pool), &worker->done, worker->done.due + length);
 }
 

@@ -1,8 +1,9 @@
 /* Worker threads that take records from one queue, each of which is timed by a timer of its own. No record
- * waits in the queue while a worker is idle. */
+ * waits in the queue while a worker is idle. A worker whose record fails sleeps, and tries that record again.
+ */
 #pragma once
 
-#include "model/app/app.h"
+#include "model/app/failures.h"
 #include "model/app/workers/work_queue.h"
 
 typedef struct Worker Worker;
@@ -11,10 +12,12 @@ typedef struct Pool {
     App *app;
     int size;
     int busy;
+    int retrying; /* those of the busy ones whose record has failed */
     Worker *workers;
     Worker *first_idle;
     WorkQueue *queue;
     bool has_finished_any; /* since the last pool_hold_commits */
+    bool has_failed; /* a record's last failure was fatal, so it takes no more, and commits stay below them */
     TimerFunction ran_dry;
 } Pool;
 

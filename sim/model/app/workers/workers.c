@@ -16,8 +16,10 @@ static bool takes(const ConsumerSpec *spec)
 
 static LoopShape shape(const ConsumerSpec *spec)
 {
-    return (LoopShape){
-        .threads = spec->workers, .polls_while_working = true, .queue_records = spec->worker_queue};
+    return (LoopShape){.threads = spec->workers,
+                       .polls_while_working = true,
+                       .queue_records = spec->worker_queue,
+                       .commits = commit_policy_of(spec)};
 }
 
 static bool owes_commit(const WorkersLoop *workers)
@@ -57,13 +59,15 @@ static void pool_ran_dry(void *loop)
     commit_finished_work(workers);
 }
 
-/* It calls pause() when the queue is full, and resume() when half of it is free. */
+/* It calls pause() when the queue is full, and resume() when half of it is free. It may also
+ * pause for as long as any worker is retrying a record. */
 static void apply_back_pressure(WorkersLoop *workers)
 {
     const int64_t limit = workers->app->spec->worker_queue;
     const int64_t queued = work_queue_records(workers->pool.queue);
     workers->is_full = workers->is_full ? queued > limit / 2 : queued >= limit;
-    client_pause_fetching(workers->app->client, workers->is_full);
+    client_pause_fetching(workers->app->client, workers->is_full || (workers->app->spec->retry.pauses &&
+                                                                     workers->pool.retrying > 0));
 }
 
 /* It comes back from empty polls too, since there may be work to commit or fetching to resume. */
@@ -85,6 +89,11 @@ static void polled(void *loop, const Batch *batch)
     const Micros cost = app_draw_batch_cost(workers->app, batch);
     pool_submit(&workers->pool, batch);
     app_move_later(workers->app, cost, commit_finished_work);
+}
+
+static void committed(void *loop, KafkaError error G_GNUC_UNUSED)
+{
+    go_on(loop);
 }
 
 static void failed(void *loop, KafkaError error)
@@ -166,10 +175,12 @@ const Loop WORKERS_LOOP = {.takes = takes,
                            .destroy = destroy,
                            .go_on = go_on,
                            .polled = polled,
-                           .committed = go_on,
+                           .committed = committed,
                            .failed = failed,
                            .rebalanced = rebalanced,
                            .catch_up = catch_up,
                            .postpone = postpone,
                            .report_pending = report_pending,
-                           .fast_forward = &(const LoopFastForward){oldest_arrival, holds_any, skip_held}};
+                           .fast_forward = &(const LoopFastForward){.oldest_arrival = oldest_arrival,
+                                                                    .holds_any = holds_any,
+                                                                    .skip_held = skip_held}};

@@ -158,6 +158,14 @@ void buffer_forget(Client *client, Holding *holding)
         g_queue_unlink(&java_of(client)->buffer.holdings, &java_holding(holding)->place);
 }
 
+void buffer_drop_holding(Client *client, Holding *holding)
+{
+    if (holding_is_buffered(holding) && holding->broker != NO_BROKER)
+        java_of(client)->buffer.count_by_broker[holding->broker]--;
+    buffer_forget(client, holding);
+    holding->buffered_end = holding->position;
+}
+
 void buffer_recount(Client *client)
 {
     FetchBuffer *buffer = &java_of(client)->buffer;

@@ -22,23 +22,21 @@ static bool send_request(Client *client, Exchange *exchange, int purpose)
         return true;
     }
     const bool rebalancing = state != MEMBER_UNJOINED && java->behaviour.commit_reports_rebalance;
+    const KafkaError error = rebalancing ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COMMIT_FAILED;
     if (has_offsets)
-        client_trace_failed_commits(client, rebalancing ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COMMIT_FAILED,
-                                    exchange->folded + 1);
+        client_trace_failed_commits(client, error, exchange->folded + 1);
+    if (has_offsets && purpose == PURPOSE_AWAITED)
+        client->commit_error = error;
     exchange_release(exchange);
     return false;
 }
 
-static bool send_commit(Client *client, int purpose)
+static bool send_commit(Client *client, OffsetList offsets, int purpose)
 {
-    const PartitionOffset only = java_of(client)->commits.only;
-    if (purpose == PURPOSE_AWAITED && only.offset != NO_OFFSET) {
-        Exchange *exchange = client_request(client, API_OFFSET_COMMIT);
-        exchange_add_offset(exchange, only.partition, only.offset);
-        return send_request(client, exchange, purpose);
-    }
+    SIM_ASSERT(client->world->engine, !client->skip.is_on || offsets.count == 0);
     return send_request(
-        client, client->skip.is_on ? skip_commit_request(client) : positions_commit_request(client), purpose);
+        client, client->skip.is_on ? skip_commit_request(client) : positions_commit_of(client, offsets),
+        purpose);
 }
 
 void commit_restart_auto_timer(Client *client)
@@ -55,14 +53,14 @@ void commit_periodically(Client *client)
     java->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
     if (client->skip.is_on)
         java->commits.auto_due += client->skip.terms.poll_delay.mean;
-    send_commit(client, PURPOSE_PERIODIC);
+    send_commit(client, ALL_POSITIONS, PURPOSE_PERIODIC);
 }
 
 /* A commit that must wait for the coordinator keeps the offsets of this moment. */
-static void await_coordinator(Client *client)
+static void await_coordinator(Client *client, OffsetList offsets)
 {
     Commits *commits = &java_of(client)->commits;
-    Exchange *commit = positions_commit_request(client);
+    Exchange *commit = positions_commit_of(client, offsets);
     Exchange *last = commits->async_waiting_length > 0 ? commits->async_waiting.tail : NULL;
     if (commit_may_fold(last, commits->async_waiting_length, commit)) {
         commit_fold(last, commit);
@@ -73,13 +71,13 @@ static void await_coordinator(Client *client)
     }
 }
 
-void commit_async(Client *client)
+void commit_async(Client *client, OffsetList offsets)
 {
     client_read_network(client);
     if (coordinator_ensure(client))
-        send_commit(client, PURPOSE_ASYNC);
+        send_commit(client, offsets, PURPOSE_ASYNC);
     else
-        await_coordinator(client);
+        await_coordinator(client, offsets);
 }
 
 void commit_coordinator_searched(Client *client, bool found)
@@ -100,7 +98,7 @@ void commit_begin(Client *client, Micros deadline)
     Commits *commits = &java_of(client)->commits;
     commits->serial++;
     commits->awaiting = true;
-    commits->only.offset = NO_OFFSET;
+    commits->offsets = ALL_POSITIONS;
     commits->in_flight = commits->sent = false;
     commits->deadline = deadline;
     commits->backoff = (Backoff){0};
@@ -111,11 +109,12 @@ bool commit_continue(Client *client)
     Commits *commits = &java_of(client)->commits;
     if (commits->awaiting && client_now(client) >= commits->deadline) {
         commits->awaiting = false;
+        client->commit_error = ERROR_TIMED_OUT;
         client_trace_failed_commits(client, ERROR_TIMED_OUT, 1);
     }
     if (commits->awaiting && !commits->in_flight && client_now(client) >= commits->backoff.until &&
         java_await_coordinator(client)) {
-        commits->awaiting = commits->in_flight = send_commit(client, PURPOSE_AWAITED);
+        commits->awaiting = commits->in_flight = send_commit(client, commits->offsets, PURPOSE_AWAITED);
         commits->sent |= commits->in_flight;
     }
     if (commits->awaiting) {
@@ -170,6 +169,7 @@ static void take_answer(Client *client, const Exchange *exchange)
             client_retry_later(client, &commits->backoff);
             return;
         }
+        client->commit_error = exception;
     }
     if (exchange->purpose == PURPOSE_PERIODIC && retriable)
         commits->auto_due = client_now(client) + MAX(client->settings->retry_backoff, MILLISECOND);

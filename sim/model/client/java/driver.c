@@ -18,17 +18,28 @@ void java_end_call(Client *client)
         heartbeat_schedule(client);
 }
 
-static void continue_commit(Client *client)
+static bool continue_commit(Client *client)
 {
     client_read_network(client);
     if (!client->behaviour->has_heartbeat_thread) {
         heartbeat_prompt(client);
         call_wake_at(client, java_of(client)->heartbeats.due);
     }
-    if (commit_continue(client)) {
-        java_end_call(client);
-        client->listener.committed(client->listener.context);
-    }
+    return commit_continue(client);
+}
+
+/* This is KafkaConsumer.position, which gives up after default.api.timeout.ms. */
+static bool continue_positioning(Client *client)
+{
+    const Micros deadline = client->callback.stage_began + client->settings->api_timeout;
+    client_read_network(client);
+    if (client->fetcher.unpositioned == 0 || client->fatal != ERROR_NONE || client_now(client) >= deadline)
+        return true;
+    if (java_await_coordinator(client))
+        positions_look_up(client);
+    call_wake_at(client, client->fetcher.offsets_backoff.until);
+    call_wake_at(client, deadline);
+    return false;
 }
 
 /* This follows ConsumerCoordinator.onLeavePrepare. */
@@ -70,18 +81,20 @@ static void continue_close(Client *client)
 
 static void continue_call(Client *client)
 {
-    if (client->call == CALL_POLL)
+    if (client->call == CALL_POLL) {
         poll_continue(client);
-    else if (client->call == CALL_COMMIT)
-        continue_commit(client);
-    else if (client->call == CALL_CLOSE)
+    } else if (client->call == CALL_CLOSE) {
         continue_close(client);
+    } else if (client->call == CALL_COMMIT && continue_commit(client)) {
+        java_end_call(client);
+        client->listener.committed(client->listener.context, client->commit_error);
+    }
 }
 
-static void begin_commit(Client *client, PartitionOffset only)
+static void begin_commit(Client *client, OffsetList offsets)
 {
     commit_begin(client, client_now(client) + MAX(client->settings->api_timeout, 1));
-    java_of(client)->commits.only = only;
+    java_of(client)->commits.offsets = offsets;
 }
 
 static void begin_close(Client *client)
@@ -90,7 +103,7 @@ static void begin_close(Client *client)
     java->close_step = CLOSE_COMMITTING;
     java->close_deadline = client_now(client) + MIN(CLOSE_TIMEOUT, client->settings->request_timeout);
     java->commits.awaiting = false;
-    if (client->settings->auto_commit)
+    if (client->settings->auto_commit && !client->has_unsubscribed)
         commit_begin(client, java->close_deadline);
 }
 
@@ -105,7 +118,7 @@ void java_call_back(Client *client, TraceKind kind, const PartitionList *partiti
 
 void java_stir(Client *client)
 {
-    if (client->call != CALL_NONE && !client->in_callback)
+    if (call_is_waiting(client))
         timer_set_by(client->world->engine, &client->wake, client_now(client));
     else
         heartbeat_schedule(client);
@@ -119,7 +132,7 @@ static void receive(void *context, Exchange *exchange)
     if (client->skip.is_on && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
         timer_set_by(client->world->engine, &client->wake, client_now(client) + skip_draw_poll_delay(client));
     /* A real reply comes in an event of its own, so a blocked call can go on without another. */
-    else if (exchange->connection != NULL && client->call != CALL_NONE && !client->in_callback)
+    else if (exchange->connection != NULL && call_is_waiting(client))
         call_resume(client);
     else
         java_stir(client);
@@ -241,6 +254,7 @@ const Driver JAVA_DRIVER = {.client_size = sizeof(JavaClient),
                             .coordinator_lost = coordinator_lost,
                             .begin_commit = begin_commit,
                             .commit_async = commit_async,
+                            .before_seek = buffer_drop_holding,
                             .begin_close = begin_close,
                             .continue_call = continue_call,
                             .stir = java_stir,
@@ -248,4 +262,6 @@ const Driver JAVA_DRIVER = {.client_size = sizeof(JavaClient),
                             .pause_fetching = pause_fetching,
                             .holding_dropped = buffer_forget,
                             .holdings_routed = buffer_recount,
+                            .continue_commit = continue_commit,
+                            .continue_positioning = continue_positioning,
                             .fast_forward = &JAVA_FAST_FORWARD};

@@ -78,7 +78,7 @@ typedef struct Commits {
 
     /* The rest is about the one commit that the application thread may be waiting for. */
     bool awaiting;
-    PartitionOffset only; /* its offset is NO_OFFSET in a commit of all positions */
+    OffsetList offsets;
     bool in_flight;
     bool sent;       /* a request has gone out at least once */
     uint64_t serial; /* it tells the reply from one to an earlier commit that timed out */
@@ -157,6 +157,9 @@ bool buffer_take_batch(Client *client);
 
 /* Throws away all buffered records, so that they are fetched again. */
 void buffer_drop(Client *client);
+
+/* Throws away the buffered records of one partition. */
+void buffer_drop_holding(Client *client, Holding *holding);
 
 /* These two are the driver's `holding_dropped` and `holdings_routed`. */
 void buffer_forget(Client *client, Holding *holding);
@@ -245,7 +248,7 @@ void commit_restart_auto_timer(Client *client);
 
 /* Sends an automatic commit if one is due. The coordinator must be known. */
 void commit_periodically(Client *client);
-void commit_async(Client *client);
+void commit_async(Client *client, OffsetList offsets);
 void commit_received(Client *client, const Exchange *exchange);
 
 /* Sends the commits that have waited for the coordinator, or fails them if it was not found. */

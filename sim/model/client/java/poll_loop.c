@@ -49,7 +49,7 @@ static StepResult prepare_to_read(Client *client)
  */
 static bool may_read(const Client *client, StepResult result, bool timed_out)
 {
-    if (client->skip.is_on)
+    if (client->skip.is_on || client->is_woken)
         return false;
     return result == RESULT_DONE ||
            (java_of(client)->behaviour.reads_during_rebalance && (result == RESULT_PENDING || timed_out));
@@ -81,7 +81,7 @@ void poll_continue(Client *client)
     if (client->inbox.head != NULL && !reads_network_last(client))
         client_read_network(client);
     /* What a wait brings is returned before the next pass, so a thawed member takes records first. */
-    if (java_of(client)->awaiting_records &&
+    if (java_of(client)->awaiting_records && !client->is_woken &&
         (java_of(client)->behaviour.reads_during_rebalance || !rebalance_is_due(client)) &&
         return_records(client))
         return;
@@ -97,7 +97,7 @@ void poll_continue(Client *client)
     }
     const bool timed_out = client_now(client) >= client->poll_deadline;
     if (timed_out)
-        client->poll_deadline = micros_align_up(client_now(client) + 1, client->poll_deadline, POLL_TIMEOUT);
+        client->poll_deadline = call_poll_deadline_from(client, client_now(client) + 1);
     if (may_read(client, result, timed_out)) {
         if (return_records(client))
             return;

@@ -76,7 +76,7 @@ static bool has_timed_out(Client *client)
 {
     const Micros now = client_now(client);
     if (now > client->poll_deadline && !rdkafka_of(client)->waits_for_deadline)
-        client->poll_deadline = micros_align_up(now, client->poll_deadline, POLL_TIMEOUT);
+        client->poll_deadline = call_poll_deadline_from(client, now);
     return now >= client->poll_deadline;
 }
 
@@ -132,20 +132,29 @@ static void continue_call(Client *client)
         continue_close(client);
     } else if (client->call == CALL_COMMIT && !rdkafka_of(client)->outbox.awaited) {
         client->call = CALL_NONE;
-        client->listener.committed(client->listener.context);
+        client->listener.committed(client->listener.context, client->commit_error);
     }
 }
 
-static void begin_commit(Client *client, PartitionOffset only)
+static void begin_commit(Client *client, OffsetList offsets)
 {
-    outbox_commit_for_application(client, only, true);
+    outbox_commit_for_application(client, offsets, true);
     thread_run(client);
 }
 
-static void commit_without_waiting(Client *client)
+static void commit_without_waiting(Client *client, OffsetList offsets)
 {
-    outbox_commit_for_application(client, (PartitionOffset){.offset = NO_OFFSET}, false);
+    outbox_commit_for_application(client, offsets, false);
     thread_run(client);
+}
+
+/* A seek also forgets the stored offset, which may lie beyond it (rd_kafka_toppar_seek). */
+static void before_seek(Client *client, Holding *holding)
+{
+    g_autoptr(PartitionList) partition = partition_list_copy(&holding->partition, 1);
+    queue_purge(client, partition);
+    ((RdkafkaHolding *)holding)->stored = NO_OFFSET;
+    queue_fetch_soon(client);
 }
 
 static void begin_close(Client *client)
@@ -226,10 +235,10 @@ const Driver RDKAFKA_DRIVER = {.client_size = sizeof(Rdkafka),
                                .coordinator_lost = route_lost,
                                .begin_commit = begin_commit,
                                .commit_async = commit_without_waiting,
+                               .before_seek = before_seek,
                                .begin_close = begin_close,
                                .continue_call = continue_call,
                                .stir = stir,
-
                                .pause_fetching = pause_fetching,
                                .holding_added = outbox_add_holding,
                                .holding_positioned = outbox_position_holding,

@@ -59,6 +59,7 @@ static void finish(Client *client, Commit *commit, KafkaError error)
     if (commit->sender == SENDER_AWAITED) {
         SIM_ASSERT(client->world->engine, rdkafka_of(client)->outbox.awaited);
         rdkafka_of(client)->outbox.awaited = false;
+        client->commit_error = error;
         rdkafka_wake_application(client);
     }
     free_commit(commit);
@@ -154,16 +155,15 @@ static Exchange *draft_progress(Client *client)
     return draft;
 }
 
-void outbox_commit_for_application(Client *client, PartitionOffset only, bool awaited)
+void outbox_commit_for_application(Client *client, OffsetList offsets, bool awaited)
 {
-    const bool of_all = only.offset == NO_OFFSET;
+    const bool of_all = offsets.count == 0;
     if (of_all && rdkafka_of(client)->handover.lost) {
         client_trace_failed_commits(client, ERROR_ASSIGNMENT_LOST, 1);
+        client->commit_error = ERROR_ASSIGNMENT_LOST;
         return;
     }
-    Exchange *draft = of_all ? draft_progress(client) : client_request(client, API_OFFSET_COMMIT);
-    if (!of_all)
-        exchange_add_offset(draft, only.partition, only.offset);
+    Exchange *draft = of_all ? draft_progress(client) : positions_commit_of(client, offsets);
     submit(client, draft, awaited ? SENDER_AWAITED : SENDER_ASYNC);
 }
 

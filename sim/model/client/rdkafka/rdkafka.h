@@ -226,7 +226,7 @@ void outbox_position_holding(Holding *holding);
 void outbox_store_offsets(Client *client);
 
 /* `only` has the offset NO_OFFSET in a commit of all partitions. */
-void outbox_commit_for_application(Client *client, PartitionOffset only, bool awaited);
+void outbox_commit_for_application(Client *client, OffsetList offsets, bool awaited);
 
 /* Commits the stored offsets of partitions that it still holds, if it commits automatically. */
 void outbox_commit_revoked(Client *client, const PartitionList *partitions);
