@@ -7,6 +7,7 @@ void app_trace(const App *app, TraceEvent *event)
     event->group = app->group;
     event->consumer = app->consumer;
     event->release = app->spec->release;
+    event->framework = app->spec->framework.kind;
     world_trace(app->world, event);
 }
 
@@ -44,8 +45,7 @@ void app_stay_away(App *app, TraceCause cause, Micros length, TimerFunction move
 {
     const Micros away = world_now(app->world) + length - app->left_poll_at;
     app->waited += length;
-    if (length > 0 && away > app_busy_threshold(app) && app->busy_with != cause &&
-        app->waited >= away / PARTS_OF_TIME_AWAY) {
+    if (length > 0 && away > app_busy_threshold(app) && app->waited >= away / PARTS_OF_TIME_AWAY) {
         app->busy_with = cause;
         app_trace(app, &(TraceEvent){.kind = TRACE_BUSY,
                                      .cause = cause,
