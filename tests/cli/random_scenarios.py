@@ -230,3 +230,69 @@ def rdkafka_scenario(seed, records, most_faults, curves=0.4):
         if event["do"] == "start" and "set" not in event and rng.random() < 0.3:
             event["set"] = java
     return scenario
+
+
+SPRING_RELEASES = ["2.7.14", "2.8.11", "2.9.13", "3.1.10", "3.3.10", "3.3.16", "4.0.9"]
+ACK_MODES = ["batch", "batch", "record", "time", "count", "count_time", "manual", "manual_immediate"]
+
+
+def under_spring(rng, entry):
+    is_batch = rng.random() < 0.3
+    mode = rng.choice([mode for mode in ACK_MODES if not (is_batch and mode == "record")])
+    listener = {
+        "type": "batch" if is_batch else "single",
+        "ack-mode": mode,
+        "ack-count": rng.choice([1, 40, 1000]),
+        "ack-time": rng.choice([500, 5000]),
+        "poll-timeout": rng.choice([300, 5000]),
+        "immediate-stop": rng.random() < 0.3,
+        "idle-between-polls": rng.choice([0] * 9 + [200]),
+    }
+    entry["framework"] = "spring-" + rng.choice(SPRING_RELEASES)
+    entry["commit"] = rng.choice(["sync"] * 4 + ["async"] + ["auto"] * (mode == "batch"))
+    entry["config"] |= {f"spring.kafka.listener.{key}": value for key, value in listener.items()}
+
+
+def under_connect(rng, entry):
+    del entry["commit"]
+    entry |= {"framework": "connect", "on_commit": rng.choice([0, "40ms", duration_like(rng, 400)])}
+    entry["config"]["offset.flush.interval.ms"] = rng.choice([5000, 20000, 60000])
+
+
+def framework_scenario(seed, records, most_faults, curves=0.4):
+    """As random_scenario, in Spring's container or, for every fourth seed, in a sink task of Connect."""
+    scenario = random_scenario(seed, records, most_faults, curves)
+    rng = random.Random(f"framework {seed}")
+    entry = scenario["consumers"]["app"]
+    if entry.pop("workers", None):
+        scenario["topics"] = {name: topic | {"backlog": 0} for name, topic in scenario["topics"].items()}
+        entry["processing"] = "1ms"
+    if entry["client"] in CLIENTS[:4]:
+        entry["client"] = "3.9"
+    (under_connect if seed % 4 == 3 else under_spring)(rng, entry)
+    return scenario
+
+
+def with_failures(seed, scenario):
+    """Has records fail in each of the three ways, in whichever loop the scenario has."""
+    rng = random.Random(f"failures {seed}")
+    entry = scenario["consumers"]["app"]
+    framework = entry.get("framework", "")
+    waits = ["sleep"] + ["pause"] * (not "spring" < framework < "spring-2.9")
+    entry["retry"] = {
+        "attempts": rng.choice([1, 3, 10]),
+        "backoff": rng.choice(["1ms", "200ms", "2s"]),
+        "multiplier": rng.choice([1, 2]),
+        "max_backoff": "20s",
+        "wait": rng.choice(waits),
+        "exhausted": rng.choice(["skip"] * 5 + ["stop"]),
+    }
+    if rng.random() < 0.4:
+        entry["failure_share"] = rng.choice([2e-5, 3e-4])
+    if rng.random() < 0.4:
+        scenario["topics"]["t0"]["poison"] = [{"offset": rng.randrange(500), "fails": rng.choice([2, 25])}]
+    for _ in range(rng.randint(1, 2)):
+        at = round(rng.uniform(1, int(scenario["duration"][:-1]) - 1), 3)
+        who = rng.choice(["app", "app-0"])
+        scenario["events"].append({"at": f"{at}s", "do": "fail", "who": who, "for": f"{rng.randint(1, 20)}s"})
+    return scenario

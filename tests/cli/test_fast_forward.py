@@ -5,7 +5,7 @@ import os
 import statistics
 import unittest
 
-from random_scenarios import random_scenario, rdkafka_scenario, with_tails
+from random_scenarios import framework_scenario, random_scenario, rdkafka_scenario, with_failures, with_tails
 from support import ROOT, SANITIZED, ProgramTest
 
 # Of so many runs, those of this rank from either end are a 97% interval for their median.
@@ -20,6 +20,7 @@ TOLERANCES = {
     "session_expiries": 0,
     "poll_timeouts": 0,
     "processed": 0.01,
+    "given_up": 0.1,
     "duplicates": 0.1,
     "unowned_partition_s": 0.1,
     "commit_stall_max_s": 0.1,
@@ -89,6 +90,15 @@ class Agreement(ProgramTest):
             with self.subTest(seed=seed):
                 scenario = rdkafka_scenario(seed, records=150_000, most_faults=4, curves=0)
                 skipped.append(self.check_agreement(with_tails(seed, scenario)))
+        self.assertGreater(statistics.mean(skipped), 0.3)
+
+    def test_random_frameworks_and_failures(self):
+        skipped = []
+        for seed in range(RANDOM_SCENARIOS // 4):
+            with self.subTest(seed=seed):
+                make = random_scenario if seed % 6 == 5 else framework_scenario
+                scenario = make(seed, records=100_000, most_faults=3, curves=0)
+                skipped.append(self.check_agreement(with_failures(seed, scenario) if seed % 2 else scenario))
         self.assertGreater(statistics.mean(skipped), 0.3)
 
     def test_long_tails_in_undisturbed_running(self):

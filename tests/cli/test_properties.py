@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from random_scenarios import random_scenario, rdkafka_scenario
+from random_scenarios import framework_scenario, random_scenario, rdkafka_scenario, with_failures
 from support import PROGRAM, SANITIZED, ProgramTest
 
 SCENARIOS = int(os.environ.get("SCENARIOS", 24 if SANITIZED else 120))
@@ -77,6 +77,33 @@ class Accounts(ProgramTest):
                     stores_early and entry["commit"] == "auto"
                 ):
                     self.assertEqual(metrics["lost"], 0)
+
+    def test_frameworks_and_failing_records_lose_nothing_that_was_not_committed_early(self):
+        makers = [
+            framework_scenario,
+            framework_scenario,
+            random_scenario,
+            framework_scenario,
+            rdkafka_scenario,
+        ]
+        given_up = 0
+        for seed in range(SCENARIOS // 3):
+            scenario = with_failures(seed, makers[seed % 5](seed, records=10000, most_faults=10))
+            entry = scenario["consumers"]["app"]
+            with self.subTest(seed=seed):
+                metrics = self.json("run", self.write(scenario), *(["--exact"] * (seed % 3 == 0)))["metrics"]
+                self.check_accounts(metrics)
+                if seed % 3 == 0 and HAS_COUNTER:
+                    self.check_against_a_counter_for_each_record(scenario, metrics)
+                self.assertLessEqual(metrics["given_up"], metrics["processed"])
+                if entry["retry"]["exhausted"] == "stop":
+                    self.assertEqual(metrics["given_up"], 0)
+                given_up += metrics["given_up"]
+                # A commit that times out makes some releases of Spring pass over records.
+                may_pass_over = entry.get("framework", "").startswith("spring") and metrics["commit_failures"]
+                if entry["config"]["auto.offset.reset"] == "earliest" and entry.get("commit") != "auto":
+                    self.assertTrue(metrics["lost"] == 0 or may_pass_over)
+        self.assertGreater(given_up, 0)
 
     def test_a_group_settles_once_the_faults_are_over(self):
         makers = [random_scenario] * (SCENARIOS // 2) + [rdkafka_scenario] * (SCENARIOS // 4)
