@@ -19,7 +19,7 @@ void cli_add_import_flags(GOptionContext *context, ImportOptions *options)
         {"group", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->group,
          "Import: the group to take, where a file shows several", "GROUP"},
         {"workload", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->workload,
-         "Import: the Deployment or StatefulSet to take, of several", "WORKLOAD"},
+         "Import: the workload, Compose service or connector to take", "WORKLOAD"},
         {"interval", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->interval,
          "Import: the time between two snapshots of --describe", "DURATION"},
         {"gc", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->gc,
@@ -81,12 +81,18 @@ static const char *overridden_value(const CommonOptions *options, const char *ke
     return value;
 }
 
-Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error)
+ImportOptions cli_import_options(const CommonOptions *options)
 {
     ImportOptions flags = options->import;
     flags.tree = "/";
     flags.client = overridden_value(options, "client");
     flags.offset_reset = overridden_value(options, "auto.offset.reset");
+    return flags;
+}
+
+Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error)
+{
+    const ImportOptions flags = cli_import_options(options);
     g_autoptr(Import) import = import_new(&flags);
     for (char *const *operand = operands; *operand != NULL; operand++) {
         const bool is_read = operand == operands && first != NULL;

@@ -18,6 +18,9 @@ const char *cli_name_of(const char *operand);
 /* Reads a file or "-". A text that is longer than LIMIT_IMPORT_BYTES is cut off soon after that limit. */
 GString *cli_read_file(const char *operand, GError **error);
 
+/* The flags of importing, with what --set says of the client. The texts are those of `options`. */
+ImportOptions cli_import_options(const CommonOptions *options);
+
 /* Reads and merges the files. `first` is the text of the first one if it has been read already, or NULL. */
 Import *cli_import(char *const *operands, const GString *first, const CommonOptions *options, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "engine/text.h"
 #include "import/compose/project.h"
+#include "import/kustomize/build.h"
 #include "import/settings/property.h"
 #include "import/yaml/read.h"
 #include "import/yaml/tree.h"
@@ -32,6 +33,8 @@ static bool refuse_helm_template(const InputFile *file, GError **error)
 
 bool yaml_load_file(Import *import, const InputFile *file, Sources *sources, GError **error)
 {
+    if (is_kustomization(file->own_name))
+        return kustomize_build(import, file, sources->yaml_nodes, sources->objects, error);
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
     if (!refuse_helm_template(file, error) || !yaml_read(import, file, sources->yaml_nodes, roots, error))
         return false;

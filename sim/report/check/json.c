@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static void add_text(cJSON *object, const char *key, const char *text)
+void json_add_text(cJSON *object, const char *key, const char *text)
 {
     g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
     cJSON_AddItemToObject(object, key, valid != NULL ? cJSON_CreateString(valid) : cJSON_CreateNull());
@@ -18,36 +18,37 @@ static void add_number(cJSON *object, const char *key, double number)
     cJSON_AddNumberToObject(object, key, round(number * 1e6) / 1e6);
 }
 
-static cJSON *finding_json(const ServiceCheck *check, const Finding *finding)
+cJSON *finding_json(const ServiceCheck *check, const Finding *finding)
 {
     cJSON *json = cJSON_CreateObject();
     g_autoptr(GString) fix = g_string_new("");
     g_autoptr(GPtrArray) assignments = finding_assignments(check, finding);
     for (guint i = 0; i < finding->fix->len; i++)
         g_string_append_printf(fix, "%s%s", i > 0 ? "\n" : "", (char *)finding->fix->pdata[i]);
-    add_text(json, "id", finding->id);
-    add_text(json, "severity", severity_name(finding->severity));
-    add_text(json, "setting", finding->setting);
-    add_text(json, "file", finding->file);
+    json_add_text(json, "id", finding->id);
+    json_add_text(json, "severity", severity_name(finding->severity));
+    json_add_text(json, "setting", finding->setting);
+    json_add_text(json, "file", finding->file);
     add_number(json, "line", finding->line > 0 ? finding->line : (double)NAN);
-    add_text(json, "evidence", finding->evidence);
+    json_add_text(json, "evidence", finding->evidence);
     json_set(json, "assumed", json_texts(finding->assumed));
-    add_text(json, "fix", fix->str);
+    json_add_text(json, "fix", fix->str);
     json_set(json, "set", json_texts(assignments));
-    add_text(json, "tried", finding->trial);
+    json_add_text(json, "tried", finding->trial);
     json_set(json, "rejected", json_texts(finding->rejected));
     return json;
 }
 
 static void add_verdict(cJSON *json, const DrillRun *run)
 {
-    add_text(json, "verdict_code", drill_was_run(run) ? verdict_code_name(run->result->verdict.code) : NULL);
+    json_add_text(json, "verdict_code",
+                  drill_was_run(run) ? verdict_code_name(run->result->verdict.code) : NULL);
 }
 
 static cJSON *drill_run_json(const DrillRun *run)
 {
     cJSON *json = cJSON_CreateObject();
-    add_text(json, "name", drill_run_name(run));
+    json_add_text(json, "name", drill_run_name(run));
     add_verdict(json, run);
     add_number(json, "recovery_s", run->kind == AS_WRITTEN ? (double)NAN : run->recovery_s);
     cJSON *metrics = cJSON_AddObjectToObject(json, "metrics");

@@ -1,4 +1,6 @@
 sources = files(
+  'folder.c',
   'json.c',
   'report.c',
+  'sarif.c',
 )

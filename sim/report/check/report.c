@@ -8,15 +8,15 @@
 
 enum { MOST_FIX_LINES = 5, MOST_ASSUMED = 8, MOST_OF_ONE_ID = 5, MOST_REJECTED = 3 };
 
-static void append_heading(GString *out, const ServiceCheck *check)
+char *check_report_standing(const ServiceCheck *check)
 {
+    GString *out = g_string_new("");
     int counts[SEVERITY_COUNT] = {0};
     for (guint i = 0; i < check->findings->len; i++)
         counts[((const Finding *)check->findings->pdata[i])->severity]++;
     const DrillRun *own = check_drill(check, AS_WRITTEN);
     const bool is_partial = own == NULL || check_drill(check, DRILL_BACKLOG) == NULL ||
                             check_finding(check, "other-kind-of-group") != NULL;
-    g_string_append_printf(out, "%s: ", check->given->origin);
     /* A grave verdict is no error only if it rests on a guess, or its finding is ignored. */
     if (counts[SEVERITY_ERROR] > 0)
         g_string_append(out, prose_count(counts[SEVERITY_ERROR], "error").text);
@@ -30,10 +30,10 @@ static void append_heading(GString *out, const ServiceCheck *check)
                                    prose_count(counts[severity], severity_name((Severity)severity)).text);
     if (check->ignored > 0)
         g_string_append_printf(out, ", %d ignored", check->ignored);
-    g_string_append_c(out, '\n');
+    return g_string_free(out, FALSE);
 }
 
-static void append_finding(GString *out, const Finding *finding)
+void finding_append_text(GString *out, const Finding *finding)
 {
     g_autofree char *severity = g_ascii_strup(severity_name(finding->severity), -1);
     g_string_append_printf(out, "\n%s %s", severity, finding->id);
@@ -82,7 +82,7 @@ static void append_findings(GString *out, const ServiceCheck *check)
         if (is_aside(finding))
             continue;
         if (count <= MOST_OF_ONE_ID)
-            append_finding(out, finding);
+            finding_append_text(out, finding);
         else
             omitted++;
     }
@@ -209,7 +209,8 @@ static void append_asides(GString *out, const ServiceCheck *check)
 char *check_report_text(const ServiceCheck *check)
 {
     GString *out = g_string_new("");
-    append_heading(out, check);
+    g_autofree char *standing = check_report_standing(check);
+    g_string_append_printf(out, "%s: %s\n", check->given->origin, standing);
     append_findings(out, check);
     if (check->service != NULL) {
         append_drills(out, check);

@@ -1,5 +1,7 @@
 #include "study/check/finding_kinds.h"
 
+#include "engine/failure.h"
+
 #include <string.h>
 
 const FindingKind FINDING_KINDS[] = {
@@ -67,6 +69,7 @@ const FindingKind FINDING_KINDS[] = {
                                 "run` judges it as written"},
     /* These come only from the check of a folder. */
     {"unpaired-manifest", .advice = "list the service's files in .rebalsim.yml, or give its pods there"},
+    {"not-checked", .advice = "mend the file, or list it under exclude in .rebalsim.yml"},
     {"stale-entry", .advice = "correct the entry, or remove it"},
     /* The rest are the importer's notes on the user's files. */
     {"abandoned-topic", .advice = "none needed, unless the group should still read that topic"},
@@ -81,6 +84,7 @@ const FindingKind FINDING_KINDS[] = {
     {"files-disagree", .advice = "make the files agree, or give only the one that is in force"},
     {"ignored-key", .advice = "remove the line, unless your own code reads it"},
     {"inactive-profile", .advice = "add --profile NAME to check that part too"},
+    {"lag-metric", .advice = "if it is another figure, take the autoscaler out with --set autoscale=null"},
     {"manual-ack", .advice = "if other threads acknowledge later, add --set workers=N"},
     {"needs-newer-boot", .advice = "write the Kafka setting under spring.kafka.consumer.properties"},
     {"no-break-space", .advice = "type a plain space in its place"},
@@ -106,11 +110,14 @@ const FindingKind FINDING_KINDS[] = {
     {"thread-stalls", .advice = "give the JVM more heap, so that threads do not wait for memory"},
     {"too-many-notes", .advice = "mend the others, and check again"},
     {"trailing-comment", .advice = "give the comment a line of its own"},
+    {"unapplied-kustomize",
+     .advice = "check the output of `kustomize build` instead, if this bears on the consumer"},
     {"unknown-lag", .advice = "describe the group again once every partition has a leader"},
     {"unknown-profile", .advice = "name a profile that the files have"},
     {"unknown-release", .advice = "name the nearest release with --set client=RELEASE"},
     {"unmounted-file", .advice = "mount the file in the container, or remove it"},
     {"unowned-topic", .advice = "describe the group again once it is stable"},
+    {"unread-broker", .advice = "if your real brokers have them, give them with --set"},
     {"unread-import", .advice = "give that file to check as well"},
     {"unread-topics", .advice = "give the number with --set partitions=N"},
     {"unresolved-placeholder", .advice = "give the value with --env NAME=VALUE"},
@@ -124,4 +131,14 @@ const FindingKind *finding_kind(const char *id)
         if (strcmp(kind->id, id) == 0)
             return kind;
     return NULL;
+}
+
+bool finding_kind_require(const char *id, GError **error)
+{
+    if (finding_kind(id) != NULL)
+        return true;
+    Nearest nearest = {.typed = id};
+    for (const FindingKind *kind = FINDING_KINDS; kind->id != NULL; kind++)
+        nearest_offer(&nearest, kind->id);
+    return refuse_unknown(error, "id", &nearest);
 }

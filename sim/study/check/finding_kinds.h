@@ -2,6 +2,7 @@
  * pipelines name them in --ignore. docs/check.md describes each. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* Whether a graver trouble can keep such a finding from showing (fixes/masked.h). */
@@ -22,3 +23,6 @@ extern const FindingKind FINDING_KINDS[];
 
 /* NULL for an unknown id. */
 const FindingKind *finding_kind(const char *id);
+
+/* Refuses an unknown id, and names the nearest. */
+bool finding_kind_require(const char *id, GError **error);

@@ -36,3 +36,29 @@ void finding_locate(const ServiceCheck *check, Finding *finding)
         finding->line = origin->line;
     }
 }
+
+/* The names of flags stand where a file's name would. */
+static bool is_file_name(const char *name)
+{
+    return name != NULL && !g_str_has_prefix(name, "--");
+}
+
+Origin finding_place_to_change(const ServiceCheck *check, const Finding *finding)
+{
+    const Import *import = check->options->import;
+    const bool has_edit = finding->edits->len > 0 && !finding->is_about_files;
+    const char *place = has_edit ? overrides_at(finding->edits, 0)->key : finding->place;
+    size_t found = 0;
+    if (import == NULL)
+        return (Origin){.file = check->given->origin,
+                        .line = place != NULL ? source_line(check->options->text, place, &found) : 0};
+    if (!has_edit && is_file_name(finding->file))
+        return (Origin){.file = finding->file, .line = finding->line};
+    g_autofree char *key = place != NULL ? place_import_key(place) : NULL;
+    const Origin *stated = key != NULL ? import_origin(import, key) : NULL;
+    if (stated != NULL && is_file_name(stated->file) && stated->line > 0)
+        return *stated;
+    const Origin added = import_place_to_add(import, key);
+    return is_file_name(added.file) ? added
+                                    : (Origin){.file = is_file_name(finding->file) ? finding->file : NULL};
+}

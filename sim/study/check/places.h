@@ -19,3 +19,7 @@ const Origin *place_origin(const ServiceCheck *check, const char *place);
 
 /* Fills in the file and the line of a finding that has a place. */
 void finding_locate(const ServiceCheck *check, Finding *finding);
+
+/* The file and the line to change for a finding: those of its fix's first edit, or else of its own value, or
+ * else the place where that value would be added. The line is 0 for a file as a whole. */
+Origin finding_place_to_change(const ServiceCheck *check, const Finding *finding);

@@ -1,0 +1,4 @@
+sources = files(
+  'build.c',
+  'patch.c',
+)
