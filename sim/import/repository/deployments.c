@@ -139,12 +139,28 @@ static void add_file_once(GPtrArray *files, TreeFile *file)
         g_ptr_array_add(files, file);
 }
 
+/* Whether the importer could take something in the file for the service's own: a workload of the same name,
+ * or any application or ConfigMap where the service has no workload. */
+static bool may_mislead(const TreeFile *file, const char *workload)
+{
+    for (guint i = 0; i < file->objects->len; i++) {
+        const ListedObject *object = file->objects->pdata[i];
+        const bool runs = object->role == LISTED_APPLICATION || object->role == LISTED_CONNECTOR;
+        if (workload != NULL ? runs && g_strcmp0(object->name, workload) == 0
+                             : runs || strcmp(object->kind, "ConfigMap") == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_supports(const GArray *objects, Deployment *deployment)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     for (guint i = 0; i < objects->len; i++) {
         PlacedObject *placed = &g_array_index(objects, PlacedObject, i);
-        if (serves(placed->object, deployment->workload) && !is_anothers(objects, placed, deployment))
+        if (serves(placed->object, deployment->workload) && !is_anothers(objects, placed, deployment) &&
+            (placed->file == deployment->file || placed->object->role != LISTED_SUPPORT ||
+             !may_mislead(placed->file, deployment->workload->name)))
             g_ptr_array_add(wanted, placed);
     }
     for (guint i = 0; i < wanted->len; i++) {
@@ -283,7 +299,8 @@ static bool is_topic_of(const ListedObject *object, const GPtrArray *files, guin
     return false;
 }
 
-void deployments_add_topics(const FileTree *tree, GPtrArray *files, const char *environment)
+void deployments_add_topics(const FileTree *tree, GPtrArray *files, const char *workload,
+                            const char *environment)
 {
     const guint count = files->len;
     const char *path = ((TreeFile *)files->pdata[count - 1])->path;
@@ -293,7 +310,8 @@ void deployments_add_topics(const FileTree *tree, GPtrArray *files, const char *
         TreeFile *file = tree->files->pdata[i];
         /* A kustomization brings its own topics, as its patches leave them. */
         if (file->objects == NULL || is_kustomization(file->path) ||
-            (file->is_claimed && is_kustomization(path)))
+            (file->is_claimed && is_kustomization(path)) ||
+            (may_mislead(file, workload) && !g_ptr_array_find(files, file, NULL)))
             continue;
         for (guint j = 0; j < file->objects->len; j++) {
             const ListedObject *object = file->objects->pdata[j];

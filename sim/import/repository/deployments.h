@@ -18,5 +18,6 @@ typedef struct Deployment {
  * chart. Returns a new array that owns its Deployments. It fails only past a limit. */
 GPtrArray *deployments_find(FileTree *tree, GError **error);
 
-/* Appends the manifests of those KafkaTopics that one of `files` names. */
-void deployments_add_topics(const FileTree *tree, GPtrArray *files, const char *environment);
+/* Appends the manifests of those KafkaTopics that one of `files` names. The other two may be NULL. */
+void deployments_add_topics(const FileTree *tree, GPtrArray *files, const char *workload,
+                            const char *environment);

@@ -125,7 +125,7 @@ static bool is_test_folder(const TreeEntry *entry)
 static bool is_worth_keeping(const TreeFile *file)
 {
     return file->speaks_of_kafka || file->failure != NULL || path_is_framework_settings(file->path) ||
-           is_kustomization(file->path) ||
+           is_kustomization(file->path) || g_str_has_suffix(file->path, ".conf") ||
            text_matches("(?m)^(\\xef\\xbb\\xbf)?(kind|services):|\"apiVersion\"", file->text);
 }
 

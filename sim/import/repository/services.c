@@ -298,7 +298,7 @@ static void add_draft(const ServiceSearch *search, const SettingsSet *set, const
                                                                      : deployment->file->path;
     draft.name = file_tree_format(search->tree, "%s%s%s", name, environment != NULL ? "@" : "",
                                   environment != NULL ? environment : "");
-    deployments_add_topics(search->tree, draft.files, environment);
+    deployments_add_topics(search->tree, draft.files, draft.workload, environment);
     g_array_append_val(search->drafts, draft);
 }
 

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { INCLUDE_DEPTH = 3 };
+
 static void settings_set_free(void *memory)
 {
     SettingsSet *set = memory;
@@ -105,6 +107,11 @@ static bool makes_a_set(FileTree *tree, TreeFile *file)
     return false;
 }
 
+static bool is_springs(const TreeFile *file)
+{
+    return file->text != NULL && text_matches("(?m)^spring[.:]", file->text);
+}
+
 /* Spring Cloud Config lays NAME-PROFILE.yml over NAME.yml. */
 static void add_shared_file(const FileTree *tree, SettingsSet *set, const TreeFile *file, const char *stem)
 {
@@ -112,8 +119,7 @@ static void add_shared_file(const FileTree *tree, SettingsSet *set, const TreeFi
     g_autofree char *name = g_strconcat(stem, ".", text_last_part(file->path, '.'), NULL);
     g_autofree char *path = path_resolve(folder, name);
     TreeFile *shared = path != NULL ? g_hash_table_lookup(tree->by_path, path) : NULL;
-    if (shared != NULL && shared != file && shared->text != NULL && file->text != NULL &&
-        text_matches("(?m)^spring[.:]", file->text))
+    if (shared != NULL && shared != file && shared->text != NULL && is_springs(file))
         g_ptr_array_insert(set->files, 0, shared);
 }
 
@@ -128,7 +134,7 @@ static SettingsSet *set_of_one_file(const FileTree *tree, TreeFile *file)
     add_shared_file(tree, set, file, stem);
     if (stem[0] != '\0' && stem[0] != '.' && !name_is_generic(stem))
         set->name = file_tree_format(tree, "%s", stem);
-    set->declared_name = declared_name_in(tree, set->files->pdata[0]);
+    set->declared_name = declared_name_in(tree, file);
     return set;
 }
 
@@ -176,11 +182,25 @@ static bool is_unclaimed_settings(const TreeFile *file)
     return !file->is_claimed && file->objects == NULL;
 }
 
-GPtrArray *settings_sets_find(FileTree *tree)
+/* Spring's spring.config.import names a file in full, and HOCON's include may leave its ending out. */
+static bool is_included(const SettingsSet *application, const TreeFile *file)
 {
-    GPtrArray *sets = g_ptr_array_new_with_free_func(settings_set_free);
-    g_autoptr(GHashTable) applications = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) homes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *stem = path_stem(file->path);
+    g_autofree char *quoted = g_strconcat("\"", stem, "\"", NULL);
+    for (guint i = 0; i < application->files->len; i++) {
+        const char *text = ((TreeFile *)application->files->pdata[i])->text;
+        if (text != NULL && (text_has_word(text, "include") || strstr(text, "import") != NULL) &&
+            (text_has_word(text, text_last_part(file->path, '/')) ||
+             (g_str_has_suffix(file->path, ".conf") && strstr(text, quoted) != NULL)))
+            return true;
+    }
+    return false;
+}
+
+/* Adds a set for each framework's application, and returns a new table of them by application_key. */
+static GHashTable *find_applications(FileTree *tree, GPtrArray *sets)
+{
+    GHashTable *applications = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < tree->files->len; i++) {
         TreeFile *file = tree->files->pdata[i];
         if (!is_unclaimed_settings(file) || !path_is_framework_settings(file->path))
@@ -189,26 +209,56 @@ GPtrArray *settings_sets_find(FileTree *tree)
         SettingsSet *set = g_hash_table_lookup(applications, key);
         if (set != NULL) {
             g_ptr_array_add(set->files, file);
-            continue;
+        } else {
+            g_ptr_array_add(sets, settings_set_new(tree, file));
+            g_hash_table_insert(applications, (void *)key, sets->pdata[sets->len - 1]);
         }
-        set = settings_set_new(tree, file);
-        g_ptr_array_add(sets, set);
-        g_hash_table_insert(applications, (void *)key, set);
-        g_hash_table_add(homes, (void *)set->home);
+        file->is_claimed = true;
     }
     for (guint i = 0; i < sets->len; i++)
         finish_application(tree, sets->pdata[i]);
+    for (int depth = 0; depth < INCLUDE_DEPTH; depth++)
+        for (guint i = 0; i < tree->files->len; i++) {
+            TreeFile *file = tree->files->pdata[i];
+            SettingsSet *set = is_unclaimed_settings(file)
+                                   ? g_hash_table_lookup(applications, application_key(tree, file->path))
+                                   : NULL;
+            if (set != NULL && set->files->len < LIMIT_IMPORT_FILES && is_included(set, file)) {
+                g_ptr_array_add(set->files, file);
+                file->is_claimed = true;
+            }
+        }
+    return applications;
+}
+
+GPtrArray *settings_sets_find(FileTree *tree)
+{
+    GPtrArray *sets = g_ptr_array_new_with_free_func(settings_set_free);
+    g_autoptr(GHashTable) applications = find_applications(tree, sets);
+    g_autoptr(GPtrArray) shared = g_ptr_array_new();
     for (guint i = 0; i < tree->files->len; i++) {
         TreeFile *file = tree->files->pdata[i];
-        if (!is_unclaimed_settings(file) || path_is_framework_settings(file->path) ||
-            !makes_a_set(tree, file))
+        if (!is_unclaimed_settings(file) || !makes_a_set(tree, file))
             continue;
         if (text_matches("\\.env(\\.[^/]+)?$", file->path) &&
-            g_hash_table_contains(homes, file_tree_home(tree, file->path)))
+            g_hash_table_contains(applications, file_tree_home(tree, file->path))) {
             file->skipped = "nothing shows that the application beside it gets these variables";
-        else
-            g_ptr_array_add(sets, set_of_one_file(tree, file));
+            continue;
+        }
+        SettingsSet *set = set_of_one_file(tree, file);
+        SettingsSet *beside = g_hash_table_lookup(applications, application_key(tree, file->path));
+        g_ptr_array_add(sets, set);
+        /* In the folder of a Spring Cloud Config server, application.yml lies under every service's file. */
+        if (beside == NULL || !is_springs(file) || !text_matches("(?i)config[^/]*/[^/]+$", file->path))
+            continue;
+        for (guint j = 0; j < beside->files->len; j++)
+            g_ptr_array_insert(set->files, (int)j, beside->files->pdata[j]);
+        if (!g_ptr_array_find(shared, beside, NULL) &&
+            strstr(((TreeFile *)beside->files->pdata[0])->path, "src/main/resources/application") == NULL)
+            g_ptr_array_add(shared, beside);
     }
+    for (guint i = 0; i < shared->len; i++)
+        g_ptr_array_remove(sets, shared->pdata[i]);
     join_connect_workers(sets);
     return sets;
 }

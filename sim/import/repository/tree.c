@@ -63,8 +63,9 @@ const char *file_tree_enclosing(GHashTable *folders, const char *path)
 void file_tree_skip(const FileTree *tree, TreeFile *file, const char *message)
 {
     const char *rest = message != NULL ? message : "it holds no consumer";
-    const bool has_path = g_str_has_prefix(rest, file->path) && rest[strlen(file->path)] == ':';
-    rest += has_path ? strlen(file->path) + 1 : 0;
+    const char *colon = g_str_has_prefix(rest, file->path) ? strchr(rest + strlen(file->path), ':') : NULL;
+    const bool has_path = colon != NULL;
+    rest = has_path ? colon + 1 : rest;
     file->skipped = file_tree_format(tree, "%s%s", has_path && g_ascii_isdigit(rest[0]) ? "line " : "",
                                      rest + (rest[0] == ' '));
 }

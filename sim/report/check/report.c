@@ -8,6 +8,20 @@
 
 enum { MOST_FIX_LINES = 5, MOST_ASSUMED = 8, MOST_OF_ONE_ID = 5, MOST_REJECTED = 3 };
 
+/* Whether a finding says that some of the settings were not seen, or not judged. */
+static bool has_unseen_part(const ServiceCheck *check)
+{
+    static const char *const IDS[] = {"other-kind-of-group", "cut-block",         "unread-import",
+                                      "unapplied-kustomize", "unpaired-manifest", NULL};
+    for (guint i = 0; i < check->findings->len; i++) {
+        const Finding *finding = check->findings->pdata[i];
+        if (g_strv_contains(IDS, finding->id) &&
+            (finding->severity > SEVERITY_NOTE || strcmp(finding->id, "unread-import") != 0))
+            return true;
+    }
+    return false;
+}
+
 char *check_report_standing(const ServiceCheck *check)
 {
     GString *out = g_string_new("");
@@ -15,8 +29,8 @@ char *check_report_standing(const ServiceCheck *check)
     for (guint i = 0; i < check->findings->len; i++)
         counts[((const Finding *)check->findings->pdata[i])->severity]++;
     const DrillRun *own = check_drill(check, AS_WRITTEN);
-    const bool is_partial = own == NULL || check_drill(check, DRILL_BACKLOG) == NULL ||
-                            check_finding(check, "other-kind-of-group") != NULL;
+    const bool is_partial =
+        own == NULL || check_drill(check, DRILL_BACKLOG) == NULL || has_unseen_part(check);
     /* A grave verdict is no error only if it rests on a guess, or its finding is ignored. */
     if (counts[SEVERITY_ERROR] > 0)
         g_string_append(out, prose_count(counts[SEVERITY_ERROR], "error").text);

@@ -79,6 +79,7 @@ const FindingKind FINDING_KINDS[] = {
     {"bad-value", .advice = "write a valid value, or remove the line"},
     {"broker-key", .advice = "remove the line, and set it on the brokers if you need it"},
     {"convention", .advice = "make sure that your code hands these keys to the consumer"},
+    {"cut-block", .advice = "give the whole block of the log"},
     {"cut-number", .advice = "write the number in digits alone"},
     {"default-instance-id", .advice = "give the variable to the container, or with --env NAME=VALUE"},
     {"files-disagree", .advice = "make the files agree, or give only the one that is in force"},
