@@ -146,6 +146,13 @@ static void warn_of_shared_group(Import *import, const ImportConsumer *chosen, c
     }
 }
 
+static bool wants_boot_listener(const FoundConsumer *any)
+{
+    const char *wanted = any->import->options->group;
+    return any->framework->leaves_boot_listeners && wanted != NULL &&
+           g_strcmp0(consumer_text(any, "spring.kafka.consumer.group-id"), wanted) == 0;
+}
+
 /* Without --group, the group that an autoscaler watches is the one that matters. */
 static bool take_one(Import *import, const GArray *found, GError **error)
 {
@@ -156,6 +163,10 @@ static bool take_one(Import *import, const GArray *found, GError **error)
         g_array_append_val(import->consumers, listed);
     }
     const int wanted = place_of_wanted(import->consumers, import_wanted_group(import));
+    if (wanted < 0 && wants_boot_listener(first)) {
+        import->group_flag_is_spent = true;
+        return true;
+    }
     const ImportConsumer *chosen = &g_array_index(import->consumers, ImportConsumer, MAX(wanted, 0));
     g_autofree char *names = list_names(import->consumers);
     if (import->options->group != NULL && wanted < 0 && (found->len > 1 || !import->shows_groups))

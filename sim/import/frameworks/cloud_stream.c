@@ -138,13 +138,13 @@ static const char *name_the_default_binding(FoundConsumer *binding)
     if (consumer_match(binding, STREAM_SIGN "(kafka\\.)?bindings\\.(?![^=]*out(put)?[.-]?\\d*\\.)") != NULL)
         return "";
     const char *definition = function_definition(binding);
-    if (definition != NULL && text_consists_of(definition, TEXT_NAME)) {
+    /* A function that has only an output is a supplier. */
+    if (has_key_under(binding, STREAM "function.bindings.") ||
+        (has_key_under(binding, STREAM "bindings.") &&
+         consumer_find(binding, STREAM "default.group") == NULL))
+        return "";
+    if (definition != NULL && text_consists_of(definition, TEXT_NAME))
         binding->name = import_format(binding->import, "%s-in-0", definition);
-        return has_key_under(binding, STREAM "bindings.") &&
-                       consumer_find(binding, STREAM "default.group") == NULL
-                   ? ""
-                   : NULL;
-    }
     return NULL;
 }
 
@@ -155,6 +155,7 @@ static const char *examine_binding(FoundConsumer *binding)
     if (cause != NULL)
         return cause;
     const char *type = binder_type(binding);
+    binding->comes_last = consumer_setting(binding, "group.id") == NULL;
     if (type != NULL && text_matches("(?i)^(kstream|(global)?ktable)$", type))
         return "this binding belongs to Kafka Streams, which is not modelled";
     if (type != NULL && g_ascii_strcasecmp(type, "kafka") != 0)
@@ -224,7 +225,8 @@ const Framework CLOUD_STREAM = {
     .name = "Spring Cloud Stream",
     .noun = "binding",
     .sign = STREAM_SIGN
-    "(?:(?:kafka\\.)?bindings\\.([^=]+?)\\.(?:destination=|group=|binder=|consumer\\.)|"
+    "(?|(?:kafka\\.)?bindings\\.([^=]+?)\\.(?:destination=|group=|binder=|consumer\\.)|"
+    "function\\.bindings\\.[^=]*in[.-]?\\d+=([\\w.-]+)\\s*$|"
     "default\\.group=|(?:kafka\\.)?default\\.consumer\\.|kafka\\.binder\\.consumer[.-]?properties\\.|"
     "kafka\\.binder\\.configuration\\.(?:max\\.poll|session|heartbeat|partition\\.assignment|auto\\.offset))",
     .levels =
@@ -263,7 +265,8 @@ const Framework CLOUD_STREAM = {
         },
     .ineffective =
         (const UnmodelledKey[]){
-            {"spring.kafka.consumer.group-id", NULL, FOR_THE_GROUP "; it holds only for a @KafkaListener"},
+            {"spring.kafka.consumer.group-id", NULL,
+             FOR_THE_GROUP "; for a @KafkaListener in that group, give it to --group"},
             {KAFKA_BINDER "configuration.group.id", NULL, FOR_THE_GROUP},
             {KAFKA_BINDER "consumer-properties.group.id", NULL, FOR_THE_GROUP},
             {"spring.kafka.consumer.enable-auto-commit", "(?i)^false$", FOR_COMMITS},
@@ -278,6 +281,7 @@ const Framework CLOUD_STREAM = {
                                       "spring.kafka.properties.", NULL},
     .reads_variables = true,
     .numbers_instance_ids = true,
+    .leaves_boot_listeners = true,
     .examine = examine_binding,
     .finish = finish_binding,
 };

@@ -90,7 +90,9 @@ typedef struct Framework {
     bool has_shell_defaults;     /* a placeholder's default is written ${NAME:-default} */
     bool drops_empty_values; /* an empty value counts as absent under a prefix too, as it does in its own keys
                               */
-    bool numbers_instance_ids; /* it appends each thread's number to group.instance.id */
+    bool leaves_boot_listeners; /* Spring Boot's own listeners may run beside it, and --group may name their
+                                   group */
+    bool numbers_instance_ids;  /* it appends each thread's number to group.instance.id */
 
     /* Returns NULL for a consumer, and otherwise the cause why it is none, which must be safe to show. An
      * empty cause means that the sign has misled. It may change the name and the scope. */

@@ -23,16 +23,32 @@ static const Property *find_attribute(const FoundConsumer *channel, const char *
     return consumer_find_first(channel, (const char *const[]){own, common, NULL});
 }
 
+static bool mentions_kafka(const FoundConsumer *channel)
+{
+    return consumer_match(
+               channel,
+               "kafka|^mp\\.messaging\\.[^=]*\\.(group\\.id|auto\\.offset\\.reset|max\\.poll\\.[^=]*)=") !=
+           NULL;
+}
+
 /* Quarkus gives a channel that names no connector the only one on the class path. */
-static bool is_of_kafka(const FoundConsumer *channel)
+static const char *cause_if_not_kafkas(const FoundConsumer *channel)
 {
     const char *connector = consumer_text(channel, CHANNEL "connector");
-    if (connector != NULL)
-        return strcmp(connector, "smallrye-kafka") == 0;
-    return consumer_match(channel, "kafka|^mp\\.messaging\\.[^=]*\\.(group\\.id|auto\\.offset\\.reset)=") !=
-               NULL ||
-           consumer_match(channel, "amqp|rabbitmq|mqtt|pulsar|^mp\\.messaging\\.[^=]*\\.(address|exchange\\."
-                                   "name|queue\\.name)=") == NULL;
+    if (connector != NULL && strstr(connector, "smallrye-kafka") != NULL)
+        return strcmp(connector, "smallrye-kafka") == 0
+                   ? NULL
+                   : "this channel's connector must be smallrye-kafka alone; quotes and comments count as "
+                     "part of a value";
+    if (connector != NULL ||
+        (!mentions_kafka(channel) &&
+         consumer_match(
+             channel,
+             "amqp|rabbitmq|mqtt|pulsar|persistent://"
+             "|\\.(sqs|sns|jms)\\.|^mp\\.messaging\\.[^=]*\\.(address|exchange\\.name|queue(\\.name)?)=") !=
+             NULL))
+        return "this channel's connector is not smallrye-kafka";
+    return NULL;
 }
 
 static const char *examine_channel(FoundConsumer *channel)
@@ -41,8 +57,9 @@ static const char *examine_channel(FoundConsumer *channel)
     if (channel->name[0] == '"')
         channel->name =
             import_format(channel->import, "%.*s", (int)strlen(channel->name) - 2, channel->name + 1);
-    if (!is_of_kafka(channel))
-        return "this channel's connector is not smallrye-kafka";
+    const char *cause = cause_if_not_kafkas(channel);
+    if (cause != NULL)
+        return cause;
     if (!consumer_flag(channel, find_attribute(channel, "enabled"), true))
         return "this channel is not enabled";
     return find_attribute(channel, "assign-seek") != NULL
@@ -89,6 +106,9 @@ static bool finish_channel(const FoundConsumer *channel, GError **error)
     share = share != NULL ? share : find_attribute(channel, "share-group");
     if (consumer_flag(channel, share, false))
         return other_group_refuse(OTHER_GROUP_SHARE, &share->origin, error);
+    if (!mentions_kafka(channel))
+        note_add(channel->import, REMARK("convention", origin_without_key(&channel->origin), NULL),
+                 "no key names this channel's connector, and it is taken to be Kafka's");
     if (consumer_setting(channel, "group.id") == NULL)
         note_add(channel->import, REMARK("anonymous-group", origin_without_key(&channel->origin), NULL),
                  "this channel has no group.id, and is taken to use the application's name, as it does in "

@@ -181,10 +181,11 @@ static void report_the_rest(Import *import, const PropertyLookup *lookup)
         if (lookup_find(lookup, property->key) != property ||
             g_hash_table_lookup(lookup->by_canonical, property->canonical) != property)
             continue;
-        const bool is_streams = g_str_has_prefix(property->canonical, "spring.kafka.streams.");
+        const bool is_for_others = g_str_has_prefix(property->canonical, "spring.kafka.streams.") ||
+                                   g_str_has_prefix(property->canonical, "spring.cloud.stream.");
         if (own != NULL)
             report_unmodelled(import, lookup, property);
-        if (!is_streams && !property->is_referred_to &&
+        if (!is_for_others && !property->is_referred_to &&
             (own == NULL ||
              (!g_regex_match(other_keys, property->canonical, 0, NULL) && !is_typed(property))))
             ignored_keys_report(import, property, own);
