@@ -49,6 +49,11 @@ typedef struct ClientBehaviour {
     bool fetches_in_background;      /* it fills a queue of limited size, and a poll waits for a full batch */
     bool auto_commits_outside_poll;  /* a timer commits what polls have handed over, finished or not */
     bool has_topic_refresh_interval; /* that interval, and not metadata.max.age.ms, finds new partitions */
+
+    /* These say how it subscribes by pattern. */
+    bool patterns_match_prefix;          /* its own matching does not need the whole name */
+    bool refreshes_before_pattern_join;  /* so that one new topic makes one rebalance (KAFKA-7126) */
+    bool leaves_patterns_to_coordinator; /* under the consumer protocol it cannot match them itself */
 } ClientBehaviour;
 
 typedef struct BrokerBehaviour {

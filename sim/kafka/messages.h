@@ -58,7 +58,8 @@ typedef struct Request {
     int group;
     int consumer; /* for the trace; no rule depends on it */
     Identity identity;
-    /* These are of a JoinGroup, and of a ConsumerGroupHeartbeat that joins. */
+    /* These are of a JoinGroup, and of a ConsumerGroupHeartbeat that joins. Every heartbeat of a member that
+     * matches its own pattern has a subscription. */
     int server_assignor;
     const char *client_id;
     Micros session_timeout;

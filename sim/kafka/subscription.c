@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+TopicSet pattern_topics_at(const TopicPattern *pattern, Micros time)
+{
+    int stage = pattern->stage_count - 1;
+    while (stage > 0 && pattern->stages[stage].from > time)
+        stage--;
+    return pattern->stages[stage].topics;
+}
+
 Subscription *subscription_new(TopicSet topics, const AssignorList *assignors)
 {
     Subscription *subscription = g_rc_box_new(Subscription);

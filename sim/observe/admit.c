@@ -74,7 +74,7 @@ bool observer_admits(const Observer *observer, const TraceEvent *event, GError *
 {
     if (!admits_time(observer, event, error))
         return false;
-    if (event->kind == TRACE_PARTITIONS_ADDED)
+    if (event->kind == TRACE_PARTITIONS_ADDED || event->kind == TRACE_TOPIC_CREATED)
         return admits_growth(observer, event, error);
     if (changes_holding(event->kind) &&
         !admits_life(&observer->ownership.consumers[event->consumer],

@@ -4,6 +4,7 @@
 
 #include "records/curve.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -20,6 +21,7 @@ typedef struct Traffic {
     int64_t backlog;         /* records there at time 0, over all partitions */
     const int64_t *backlogs; /* those of the first partitions, one by one; NULL where weights spread them */
     int backlog_count;
+    Micros created_at; /* before this the topic has no partitions, and its curve is at 0 */
     int size_count;
     TopicSize *sizes; /* rising; the first is from time 0 */
     /* For each partition the sum of the weights below it, and last the sum of all. NULL without weights. */
@@ -72,13 +74,15 @@ static inline double traffic_rate(const Traffic *traffic, Micros time, int *hint
 
 static inline int traffic_partitions_at(const Traffic *traffic, Micros time)
 {
+    if (traffic->created_at > MAX(time, 0))
+        return 0;
     int size = traffic->size_count - 1;
     while (size > 0 && traffic->sizes[size].from > time)
         size--;
     return traffic->sizes[size].partitions;
 }
 
-/* When the topic next grows, or NEVER. */
+/* When the topic next grows, or NEVER. Its creation is no growth. */
 static inline Micros traffic_next_growth(const Traffic *traffic, Micros time)
 {
     for (int size = 0; size < traffic->size_count; size++)

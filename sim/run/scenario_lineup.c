@@ -31,7 +31,7 @@ Lineup *scenario_lineup(const Scenario *scenario)
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
          topic++) {
         g_assert(topic->first_partition == lineup->partition_count);
-        lineup_add_topic(lineup, topic->name, topic->traffic.sizes[0].partitions,
+        lineup_add_topic(lineup, topic->name, traffic_partitions_at(&topic->traffic, 0),
                          traffic_most_partitions(&topic->traffic));
     }
     for (const GroupSpec *group = scenario->groups; group < scenario->groups + scenario->group_count;

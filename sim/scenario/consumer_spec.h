@@ -4,6 +4,7 @@
 #include "kafka/family.h"
 #include "kafka/framework_release.h"
 #include "kafka/partitions.h"
+#include "kafka/subscription.h"
 #include "records/work.h"
 
 typedef struct Loop Loop; /* model/app/loop.h */
@@ -24,7 +25,10 @@ typedef struct RetrySpec {
     double multiplier;
     Micros max_backoff; /* may be NEVER */
     bool pauses;        /* it waits with its partitions paused and polls on, instead of sleeping */
+    bool is_inline;     /* under a framework it retries inside the listener's call, as the plain loop does */
     bool stops;         /* the last failure is fatal, and the record is not given up */
+    bool
+        rethrows; /* an inline retry's last failure reaches the container, which skips the record and seeks */
 } RetrySpec;
 
 /* The wait after that many failed attempts at a record, from 1. */
@@ -46,7 +50,8 @@ typedef struct ConsumerSpec {
     ClientSettings settings; /* its texts still hold {name} and {pod} */
     const Loop *loop;
     FrameworkSpec framework;
-    TopicSet topics;
+    TopicSet topics;             /* with a pattern, all that it ever matches */
+    const TopicPattern *pattern; /* may be NULL */
     CommitMode commit;
     bool rebalance_callback; /* without one, the client does not wait for a poll to move partitions */
     bool leaves_on_close;    /* if it does not, its place is held until its session ends */

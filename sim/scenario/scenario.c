@@ -61,7 +61,7 @@ const char *event_kind_name(EventKind kind)
     static const char *const names[EVENT_KIND_COUNT] = {
         "pause",         "stall",        "slow",           "crash",        "stop",        "start",
         "network_cut",   "network_slow", "add_partitions", "broker_crash", "broker_stop", "broker_start",
-        "elect_leaders", "deploy",       "scale",          "fail"};
+        "elect_leaders", "deploy",       "scale",          "fail",         "create_topic"};
     g_assert(kind < EVENT_KIND_COUNT);
     return names[kind];
 }

@@ -87,6 +87,7 @@ typedef enum EventKind {
     EVENT_DEPLOY,
     EVENT_SCALE,
     EVENT_FAIL,
+    EVENT_CREATE_TOPIC,
     EVENT_KIND_COUNT,
 } EventKind;
 

@@ -11,6 +11,7 @@ enum {
     LIMIT_BROKERS = 100,
     LIMIT_TOPICS = 10000,
     LIMIT_TOPIC_GROWTHS = 20,
+    LIMIT_PATTERN_LENGTH = 1000,
     LIMIT_CURVE_POINTS = 1000000, /* of all topics, with repeats written out */
     LIMIT_CSV_ROWS = 50000,       /* of all topics: written into a scenario, they must fit its file */
     LIMIT_CSV_BYTES = 16 << 20,

@@ -64,7 +64,8 @@ double estimate_record_time_us(const ConsumerSpec *spec)
 double estimate_batch_us(const ConsumerSpec *spec, double records)
 {
     /* Any other loop polls between a record's attempts. */
-    const bool retries_in_batch = spec->framework.kind == FRAMEWORK_NONE && !spec->retry.pauses;
+    const bool retries_in_batch =
+        spec->retry.is_inline || (spec->framework.kind == FRAMEWORK_NONE && !spec->retry.pauses);
     const double each_us = retries_in_batch ? estimate_record_work_us(spec) : estimate_attempt_us(spec);
     return records * each_us / working_threads(spec) + spec->batch_cost.mean_us;
 }

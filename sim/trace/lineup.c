@@ -36,7 +36,7 @@ static void *with_room(void *items, int count, size_t size)
 void lineup_add_topic(Lineup *lineup, const char *name, int partitions, int most_partitions)
 {
     g_assert(lineup->group_count == 0);
-    g_assert(partitions > 0 && partitions <= most_partitions);
+    g_assert(most_partitions > 0 && partitions >= 0 && partitions <= most_partitions);
     lineup->topics = with_room(lineup->topics, lineup->topic_count, sizeof(LineupTopic));
     lineup->topics[lineup->topic_count] = (LineupTopic){g_string_chunk_insert(lineup->names, name),
                                                         lineup->partition_count, partitions, most_partitions};

@@ -12,7 +12,7 @@
 typedef struct LineupTopic {
     const char *name;
     int first_partition; /* the id of its partition 0 */
-    int partitions;      /* at time 0 */
+    int partitions;      /* at time 0; none if it is created later */
     int most_partitions; /* once all are added */
 } LineupTopic;
 

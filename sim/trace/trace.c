@@ -55,6 +55,7 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_DEPENDENCY_FAILING] = "dependency_failing",
         [TRACE_DEPENDENCY_SLOWED] = "dependency_slowed",
         [TRACE_DEPENDENCY_DELAYED] = "dependency_delayed",
+        [TRACE_TOPIC_CREATED] = "topic_created",
     };
     return names[kind];
 }
@@ -108,6 +109,7 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_DEPENDENCY_FAILED] = "dependency_failed",
         [CAUSE_DEPENDENCY_TIMEOUT] = "dependency_timeout",
         [CAUSE_COMMIT_FAILED] = "commit_failed",
+        [CAUSE_PATTERN_MATCHED] = "pattern_matched",
     };
     return names[cause];
 }

@@ -90,6 +90,8 @@ typedef enum TraceKind {
     /* A consumer's latest calls, of which the last has just been made, take `length` longer in all than an
        idle and healthy dependency would: dependency, length, since, records. */
     TRACE_DEPENDENCY_DELAYED,
+
+    TRACE_TOPIC_CREATED, /* topic, topic_size */
     TRACE_KIND_COUNT,
 } TraceKind;
 
@@ -148,6 +150,8 @@ typedef enum TraceCause {
     CAUSE_DEPENDENCY_FAILED,
     CAUSE_DEPENDENCY_TIMEOUT,
     CAUSE_COMMIT_FAILED,
+    /* of a rebalance, besides those above */
+    CAUSE_PATTERN_MATCHED, /* the coordinator has matched a pattern to more topics */
     CAUSE_COUNT,
 } TraceCause;
 

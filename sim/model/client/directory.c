@@ -40,6 +40,28 @@ int metadata_partitions(const Client *client, int topic)
                                  client->directory.topics_as_of);
 }
 
+bool metadata_is_fresh_for_join(Client *client)
+{
+    Directory *directory = &client->directory;
+    if (client->spec->pattern == NULL)
+        return true;
+    if (directory->leadership == NULL || (client->behaviour->refreshes_before_pattern_join &&
+                                          client_now(client) >= directory->metadata_backoff.until)) {
+        directory->awaits_fresh_metadata = true;
+        metadata_request(client);
+    }
+    return !directory->awaits_fresh_metadata;
+}
+
+void metadata_match_pattern(Client *client)
+{
+    Directory *directory = &client->directory;
+    if (!spec_matches_own_pattern(client->spec) || directory->leadership == NULL)
+        return;
+    directory->subscribed = pattern_topics_at(client->spec->pattern, directory->topics_as_of);
+    directory->matched_at = client_now(client);
+}
+
 /* Updates that bring nothing new make the back-off grow (KIP-580). */
 static void metadata_received(Client *client, Reply *reply)
 {
@@ -56,6 +78,7 @@ static void metadata_received(Client *client, Reply *reply)
     g_clear_pointer(&directory->leadership, g_rc_box_release);
     directory->leadership = g_steal_pointer(&reply->leadership);
     directory->topics_as_of = reply->topics_as_of;
+    directory->awaits_fresh_metadata = false;
     timer_set(
         client->world->engine, &directory->metadata_timer,
         MAX(client_now(client) + client->settings->metadata_max_age, directory->metadata_backoff.until));
@@ -129,6 +152,9 @@ void directory_init(Client *client)
     Directory *directory = &client->directory;
     directory->bootstrap_broker =
         (int)(random_next_bits(&client->jitter) % (uint64_t)client->cluster->spec->brokers);
+    directory->subscribed = client->spec->topics;
+    directory->subscribed.count = client->spec->pattern != NULL ? 0 : client->spec->topics.count;
+    directory->matched_at = NEVER;
     timer_init(&directory->metadata_timer, refresh_metadata, client, &client->link->pause);
     metadata_request(client);
 }

@@ -13,6 +13,10 @@ typedef struct Directory {
     Backoff find_backoff;
     Leadership *leadership; /* NULL before the first metadata */
     Micros topics_as_of;    /* the time at which the topics had the sizes that the client knows */
+    TopicSet subscribed; /* the topics that it names to its group; a pattern's are as it last matched them */
+    int joined_topics;   /* how many of those its last JoinGroup named */
+    Micros matched_at;   /* when it last matched its pattern, or NEVER */
+    bool awaits_fresh_metadata;
     bool metadata_in_flight;
     Backoff metadata_backoff;
     Timer metadata_timer;
@@ -33,6 +37,19 @@ void metadata_request(Client *client);
 
 /* Asks for metadata without waiting for the back-off, unless a request is in flight. */
 void metadata_request_now(Client *client);
+
+/* Whether a join may go ahead as far as metadata goes. A member with a pattern needs some, and may ask for
+ * fresh metadata first unless it has only just had an answer. */
+bool metadata_is_fresh_for_join(Client *client);
+
+/* Matches the client's pattern against its metadata. It does nothing without either, or if the coordinator
+ * does the matching. */
+void metadata_match_pattern(Client *client);
+
+static inline bool spec_matches_own_pattern(const ConsumerSpec *spec)
+{
+    return spec->pattern != NULL && !spec->pattern->is_matched_by_broker;
+}
 
 /* How many partitions the topic has, by the client's metadata. */
 int metadata_partitions(const Client *client, int topic);

@@ -28,6 +28,7 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     request->session_timeout = client->settings->session_timeout;
     request->rebalance_timeout = spec_poll_limit(client->spec);
     request->subscription = subscription;
+    client->directory.joined_topics = subscription->topics.count;
     request->reason = client->membership.reason;
     request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
     request->accepts_skip_assignment = client->behaviour->can_skip_assignment;
@@ -48,8 +49,14 @@ Exchange *joining_kip848_heartbeat(Client *client, int epoch)
     Request *request = &exchange->request;
     exchange->serial = client->membership.resets;
     request->identity.generation = epoch;
+    if (epoch == EPOCH_JOINING)
+        metadata_match_pattern(client);
+    if (epoch == EPOCH_JOINING || (epoch > EPOCH_JOINING && spec_matches_own_pattern(client->spec))) {
+        request->subscription = subscription_new(client->directory.subscribed, &(AssignorList){0});
+        request->subscription->pattern =
+            spec_matches_own_pattern(client->spec) ? NULL : client->spec->pattern;
+    }
     if (epoch == EPOCH_JOINING) {
-        request->subscription = subscription_new(client->spec->topics, &(AssignorList){0});
         request->rebalance_timeout = client->settings->max_poll_interval;
         request->server_assignor = client->settings->server_assignor;
         request->reason = client->membership.reason;

@@ -156,6 +156,13 @@ static void act_on_broker(const ScheduledEvent *scheduled)
         cluster_crash_broker(cluster, broker);
 }
 
+static void report_creation(const World *world, int topic)
+{
+    const int size = traffic_partitions_at(&world->scenario->topics[topic].traffic, world_now(world));
+    world_trace_cluster(world,
+                        &(TraceEvent){.kind = TRACE_TOPIC_CREATED, .topic = topic, .topic_size = size});
+}
+
 static void act(void *owner)
 {
     const ScheduledEvent *scheduled = owner;
@@ -172,6 +179,8 @@ static void act(void *owner)
         world_trace_cluster(scheduled->fleet->world, &(TraceEvent){.kind = TRACE_PARTITIONS_ADDED,
                                                                    .topic = event->topic,
                                                                    .topic_size = event->partitions});
+    else if (event->kind == EVENT_CREATE_TOPIC)
+        report_creation(scheduled->fleet->world, event->topic);
     else if (event->kind == EVENT_ELECT_LEADERS)
         cluster_elect_preferred_leaders(scheduled->fleet->cluster);
     else

@@ -30,6 +30,7 @@ static Micros reach_of(const Incident *incident)
     case TRACE_STOPPING:
     case TRACE_FATAL:
     case TRACE_PARTITIONS_ADDED:
+    case TRACE_TOPIC_CREATED:
         return LONG_SPELL;
     case TRACE_BROKER_CRASHED:
     case TRACE_BROKER_STOPPED:

@@ -43,8 +43,10 @@ static void grow_topic(Ownership *ownership, int topic, int size, Micros now)
         for (int group_partition = first + old_size; group_partition < first + size; group_partition++) {
             ownership->group_partitions[group_partition].idle_since = now;
             draw_group_partition(ownership, group_partition, now);
-            /* A group that has never read the topic has not begun, which is no loss of a holder. */
-            if (ownership->group_partitions[first].last_holder != TRACE_NOBODY)
+            /* A group that has never read the topic has not begun, which is no loss of a holder. A running
+             * group is expected to read a topic that is created. */
+            if (ownership->group_partitions[first].last_holder != TRACE_NOBODY ||
+                (old_size == 0 && ownership->groups[group].running > 0))
                 note_holder_change(ownership, group_partition, false);
         }
     }
@@ -69,7 +71,8 @@ void ownership_init(Ownership *ownership, RunResult *result)
     for (int i = 0; i < lineup->group_count; i++)
         ownership->groups[i] = (GroupHolding){.up_since = NEVER};
     for (int topic = 0; topic < lineup->topic_count; topic++)
-        grow_topic(ownership, topic, lineup->topics[topic].partitions, 0);
+        if (lineup->topics[topic].partitions > 0)
+            grow_topic(ownership, topic, lineup->topics[topic].partitions, 0);
 }
 
 /* The event's consumer becomes an active holder of the partitions (+1), or ceases to be one (-1). */
@@ -169,6 +172,7 @@ void ownership_event(Ownership *ownership, const TraceEvent *event)
         count_idle_time(ownership, event->group, event->at);
     switch (event->kind) {
     case TRACE_PARTITIONS_ADDED:
+    case TRACE_TOPIC_CREATED:
         grow_topic(ownership, event->topic, event->topic_size, event->at);
         break;
     case TRACE_STARTED:

@@ -129,7 +129,7 @@ static bool read_topic(Lineup *lineup, const char *name, const cJSON *facts, GEr
     if (!saved_fields_read(facts, TOPIC_FIELDS, &topic, NULL, error))
         return false;
     const int most = topic.most_partitions > 0 ? topic.most_partitions : topic.partitions;
-    if (topic.partitions == 0 || topic.partitions > most)
+    if (most == 0 || topic.partitions > most)
         return refuse(error, "it must have at least one partition, and no more than \"most_partitions\"");
     if (lineup->topic_count == MOST_TOPICS || lineup->partition_count + most > MOST_PARTITIONS)
         return refuse(error, "it passes the limit of %d topics or %d partitions", MOST_TOPICS,

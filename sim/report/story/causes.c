@@ -151,6 +151,8 @@ char *story_cause(const Lineup *lineup, const Episode *episode)
         return describe_failover(episode);
     if (episode->cause == CAUSE_TOPIC_GREW)
         return g_strdup("The coordinator saw new partitions");
+    if (episode->cause == CAUSE_PATTERN_MATCHED)
+        return g_strdup("The coordinator found topics that match the members' pattern");
     if (episode->cause == CAUSE_WRITE_FAILED)
         return g_strdup("The coordinator could not write the assignment, as a replica had crashed");
     if (episode->kind != EPISODE_FATAL && episode->consumer == TRACE_NOBODY && episode->cause == CAUSE_NONE)

@@ -111,6 +111,8 @@ char *story_mishap(const Lineup *lineup, const Mishap *mishap)
 {
     const Incident *incident = &mishap->incident;
     const Text at = prose_moment(incident->at, lineup->duration);
+    if (incident->kind == TRACE_TOPIC_CREATED)
+        return g_strdup_printf("a topic was created at %s", at.text);
     if (incident->kind == TRACE_PARTITIONS_ADDED)
         return g_strdup_printf("partitions were added at %s", at.text);
     if (incident->kind == TRACE_DEPENDENCY_FAILING || incident->kind == TRACE_DEPENDENCY_SLOWED) {

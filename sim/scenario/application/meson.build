@@ -2,4 +2,6 @@ sources = files(
   'dependencies.c',
   'framework.c',
   'retry.c',
+  'subscription.c',
+  'unplayed.c',
 )

@@ -2,6 +2,10 @@
 
 #include "scenario/scenario_limits.h"
 
+/* These follow the order of their keys' words. */
+enum { WAIT_SLEEP, WAIT_PAUSE, WAIT_INLINE };
+enum { EXHAUSTED_SKIP, EXHAUSTED_STOP, EXHAUSTED_RETHROW };
+
 int64_t read_count_or_endless(const Node *node)
 {
     if (!g_ascii_isalpha(node_text(node, "")[0]))
@@ -26,8 +30,17 @@ void read_retry(const Node *entry, ConsumerSpec *spec)
     retry->backoff = node_duration(MEMBER(&node, "backoff"));
     retry->multiplier = node_number(MEMBER(&node, "multiplier"));
     retry->max_backoff = node_duration(MEMBER(&node, "max_backoff"));
-    retry->pauses = node_choice_among(MEMBER(&node, "wait"), is_sink_task, RETRY_WAITS) == 1;
-    retry->stops = node_choice(MEMBER(&node, "exhausted")) == 1;
+    const int wait =
+        node_choice_among(MEMBER(&node, "wait"), is_sink_task ? WAIT_PAUSE : WAIT_SLEEP, RETRY_WAITS);
+    const int exhausted = node_choice(MEMBER(&node, "exhausted"));
+    retry->pauses = wait == WAIT_PAUSE;
+    retry->is_inline = wait == WAIT_INLINE;
+    retry->stops = exhausted == EXHAUSTED_STOP;
+    retry->rethrows = exhausted == EXHAUSTED_RETHROW;
+    if (retry->rethrows && (spec->framework.kind != FRAMEWORK_SPRING || !retry->is_inline))
+        node_refuse_clash(MEMBER(&node, "exhausted"),
+                          retry->is_inline ? MEMBER(entry, "framework") : MEMBER(&node, "wait"),
+                          "\"rethrow\" needs \"framework\": \"spring\" and \"wait\": \"inline\"");
     if (retry->pauses && !framework_can_pause_in_backoff(&spec->framework))
         node_refuse_clash(MEMBER(&node, "wait"), MEMBER(entry, "framework"),
                           "%s always sleeps in a back-off; pausing came with spring-2.9",

@@ -3,8 +3,9 @@
 #include "scenario/scenario_limits.h"
 
 const char *const COMMIT_MODES[] = {"auto", "sync", "async", "record", NULL};
-const char *const RETRY_WAITS[] = {"sleep", "pause", NULL};
-static const char *const RETRY_ENDS[] = {"skip", "stop", NULL};
+const char *const RETRY_WAITS[] = {"sleep", "pause", "inline", NULL};
+static const char *const RETRY_ENDS[] = {"skip", "stop", "rethrow", NULL};
+static const char *const MATCHERS[] = {"client", "broker", NULL};
 static const char *const UNLIMITED[] = {"unlimited", NULL};
 
 const Field CONSUMER_FIELDS[] = {
@@ -25,6 +26,11 @@ const Field CONSUMER_FIELDS[] = {
     {"config", "The settings of the client and of its framework, by their own names.",
      .takes = TAKES_CLIENT_CONFIG},
     {"topics", "What it subscribes to. By default all.", .items = &(const Field){.takes = TAKES_TEXT}},
+    {"pattern", "In place of \"topics\": a regular expression for their names, as in \"orders-.*\".",
+     .takes = TAKES_TEXT},
+    {"pattern_matched_by",
+     "Who looks for topics that match. By default the client does, if it can under its protocol.",
+     .words = MATCHERS},
     {"commit",
      "Automatically, or by the application after each batch or record. By default enable.auto.commit decides "
      "between auto and sync.",
@@ -83,10 +89,12 @@ const Field RETRY_FIELDS[] = {
      .fallback = "1"},
     {"max_backoff", "No wait is longer.", TAKES_DURATION_OR_NEVER, .fallback = "never"},
     {"wait",
-     "Whether the thread sleeps, or pauses its partitions and polls on. Under Connect the default is pause.",
+     "The thread sleeps; or pauses its partitions and polls on; or sleeps inside the listener's call, with "
+     "no poll between attempts. Under Connect the default is pause.",
      .fallback = "sleep", .words = RETRY_WAITS},
     {"exhausted",
-     "After its last attempt the record is given up, or the consumer stops as for a fatal error.",
+     "After its last attempt the record is given up; or the consumer stops as for a fatal error; or, after "
+     "inline retries, Spring's container gives it up and seeks.",
      .fallback = "skip", .words = RETRY_ENDS},
     {0},
 };

@@ -83,6 +83,12 @@ static const Field ADD_PARTITIONS[] = {
     {0},
 };
 
+static const Field CREATE_TOPIC[] = {
+    AT_DO_ID,
+    {"topic", "One of the scenario's topics, which does not exist until then.", TAKES_TEXT, .required = true},
+    {0},
+};
+
 static const Field SCALE[] = {
     AT_DO_ID,
     ENTRY,
@@ -109,4 +115,5 @@ const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
     [EVENT_DEPLOY] = {"The entry's pods are replaced.", DEPLOY},
     [EVENT_SCALE] = {"The number of the entry's pods changes.", SCALE},
     [EVENT_FAIL] = {"Every attempt at a record that ends in that time fails.", FAIL},
+    [EVENT_CREATE_TOPIC] = {"The topic is created, and its traffic begins.", CREATE_TOPIC},
 };

@@ -4,35 +4,13 @@
 #include "scenario/application/dependencies.h"
 #include "scenario/application/framework.h"
 #include "scenario/application/retry.h"
+#include "scenario/application/subscription.h"
 #include "scenario/read/config.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/entry_rules.h"
-#include "scenario/read/topics.h"
 #include "scenario/scenario_limits.h"
 
 #include <string.h>
-
-static TopicSet read_subscription(const Node *list)
-{
-    Scenario *scenario = list->reader->scenario;
-    const bool listed = node_is_array(list);
-    g_autoptr(PartitionList) topics =
-        partition_list_new(listed ? cJSON_GetArraySize(list->json) : scenario->topic_count);
-    for (; !listed && topics->count < scenario->topic_count; topics->count++)
-        topics->ids[topics->count] = topics->count;
-    for (Node name = {0}; node_next(list, &name);)
-        topics->ids[topics->count++] = read_topic_name(&name);
-    if (topics->count == 0)
-        node_refuse(list, "name at least one topic, or leave the key out for all");
-    list->reader->subscriptions += topics->count;
-    if (list->reader->subscriptions > LIMIT_SUBSCRIPTIONS)
-        node_refuse(list->parent,
-                    "with this entry there are more than the limit of %d subscriptions to a topic",
-                    LIMIT_SUBSCRIPTIONS);
-    g_autoptr(PartitionList) set = partition_list_as_set(topics);
-    return (TopicSet){set->count,
-                      scenario_keep(scenario, g_memdup2(set->ids, (size_t)set->count * sizeof(int)))};
-}
 
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
@@ -206,7 +184,7 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
                     LIMIT_ENTRIES);
     read_client(node, spec);
     read_leave_on_close(MEMBER(node, "leave_on_close"), spec);
-    spec->topics = read_subscription(MEMBER(node, "topics"));
+    read_subscription(node, spec);
     const EntryRules *rules = spec->release.family->entry_rules;
     if (rules->warn_of_bugs != NULL)
         rules->warn_of_bugs(node, spec);

@@ -140,6 +140,9 @@ static void grow_topic(const Node *events, const EventSpec *event)
     if (event->partitions <= traffic_most_partitions(traffic))
         node_refuse(MEMBER(&place, "partitions"), "the topic has %d by then, and can only grow",
                     traffic_most_partitions(traffic));
+    if (event->at <= traffic->created_at && traffic->created_at > 0)
+        node_refuse(&place, "the topic is created at %s, and can grow only after that",
+                    units_exact(traffic->created_at).text);
     if (traffic->size_count > LIMIT_TOPIC_GROWTHS)
         node_refuse(&place, "a topic can grow at most the limit of %d times", LIMIT_TOPIC_GROWTHS);
     TopicSize *sizes = SCENARIO_NEW(scenario, TopicSize, traffic->size_count + 1);

@@ -1,5 +1,6 @@
 #include "scenario/read/groups.h"
 
+#include "scenario/application/subscription.h"
 #include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
@@ -75,6 +76,7 @@ void form_groups(const Node *root)
 {
     Scenario *scenario = root->reader->scenario;
     scenario->groups = SCENARIO_NEW(scenario, GroupSpec, LIMIT_GROUPS);
+    check_subscriptions(root);
     visit_consumer_specs(root, enrol_consumers, NULL);
     for (int i = 0; i < scenario->group_count && !node_failed(root); i++)
         number_group_partitions(root, &scenario->groups[i]);

@@ -79,7 +79,8 @@ PodEvents pod_events_gather(const Node *events)
     for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
         const char *kind = node_text(MEMBER(&event, "do"), "");
         found.topics_may_change |= strcmp(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
-                                   json_get(json_get(event.json, "set"), "topics") != NULL;
+                                   json_get(json_get(event.json, "set"), "topics") != NULL ||
+                                   json_get(json_get(event.json, "set"), "pattern") != NULL;
         if (strcmp(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
             strcmp(kind, event_kind_name(EVENT_SCALE)) != 0)
             continue;

@@ -142,7 +142,24 @@ static void warn_of_missed_peak(const Node *node, const CurveDraft *draft)
             units_readable(peak->from).text);
 }
 
-static RateCurve read_curve(const Node *node, int room)
+static void silence_until(CurveDraft *draft, Micros created_at, Micros duration)
+{
+    if (created_at > 0)
+        curve_draft_burst(draft, (Burst){.length = created_at, .every = NEVER}, duration);
+}
+
+/* A constant rate that begins when its topic is created. */
+static RateCurve curve_from_creation(double rate, Micros created_at, Micros duration)
+{
+    enum { ROOM = 8 };
+    g_auto(CurveDraft) draft = curve_draft_new(ROOM);
+    curve_draft_step_to(&draft, 0, rate);
+    curve_draft_cut(&draft, 0, duration, NEVER);
+    silence_until(&draft, created_at, duration);
+    return curve_draft_finish(&draft, 1);
+}
+
+static RateCurve read_curve(const Node *node, int room, Micros created_at)
 {
     const Micros duration = node->reader->scenario->duration;
     g_auto(CurveDraft) draft = curve_draft_new(room);
@@ -160,6 +177,7 @@ static RateCurve read_curve(const Node *node, int room)
         node_refuse(&bursts, "it is past the limit of %d bursts; \"every\" repeats one", LIMIT_BURSTS);
     for (Node burst = {0}; node_next(&bursts, &burst);)
         read_burst(&burst, &draft);
+    silence_until(&draft, created_at, duration);
     if (draft.overflowed)
         node_refuse(node, "over the duration, the curves are past the limit of %s points",
                     units_count(LIMIT_CURVE_POINTS).text);
@@ -180,12 +198,16 @@ void read_rate(const Node *node, Traffic *traffic, int *points_left)
     if (cJSON_IsArray(node->json)) {
         node_refuse(node, "a curve is an object, as in {\"steps\": [[\"0s\", 100], [\"5m\", 300]]}");
     } else if (cJSON_IsObject(node->json)) {
-        traffic->curve = read_curve(node, *points_left);
+        traffic->curve = read_curve(node, *points_left, traffic->created_at);
         scenario_keep(scenario, traffic->curve.pieces);
         *points_left -= traffic->curve.count;
     } else {
         traffic->rate = node_number(node);
         warn_if_curve_was_replaced(node);
+        if (traffic->created_at > 0 && !node_failed(node)) {
+            traffic->curve = curve_from_creation(traffic->rate, traffic->created_at, scenario->duration);
+            scenario_keep(scenario, traffic->curve.pieces);
+        }
     }
     /* Bursts can multiply up to infinity, and then to NaN. */
     const double records = traffic_varies(traffic) ? traffic->curve.pieces[traffic->curve.count - 1].mass

@@ -25,7 +25,8 @@ static void resolve_entry(cJSON *json, const EntrySpec *entry)
     set_if_absent(json, "processing", json_duration(0));
 }
 
-/* An event that was skipped may name a consumer that an override removed, which a saved file could not. */
+/* An event that was skipped may name a consumer that an override removed, which a saved file could not.
+ * The creation of a topic stays, as the topic would otherwise be there from the start. */
 static void drop_skipped_events(cJSON *events, const Scenario *scenario)
 {
     const int count = cJSON_GetArraySize(events);
@@ -35,7 +36,8 @@ static void drop_skipped_events(cJSON *events, const Scenario *scenario)
     cJSON *event = count > 0 ? events->child : NULL;
     for (int number = 0; event != NULL; number++) {
         cJSON *next = event->next;
-        if (!played[number])
+        if (!played[number] &&
+            g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_CREATE_TOPIC)) != 0)
             cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
         event = next;
     }

@@ -44,7 +44,28 @@ static void read_backlog(const Node *node, Traffic *traffic)
     traffic->backlog_count = cJSON_GetArraySize(node->json);
 }
 
-static void read_topic(const Node *node, TopicSpec *topic, int *points_left)
+/* A topic's traffic depends on when it is created, so this looks ahead at the events. It returns a table from
+ * the name of each topic that one creates to that time. */
+static GHashTable *gather_creations(const Node *events)
+{
+    GHashTable *times = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
+        if (g_strcmp0(cJSON_GetStringValue(json_get(event.json, "do")),
+                      event_kind_name(EVENT_CREATE_TOPIC)) != 0)
+            continue;
+        node_is_object(&event, EVENT_FORMS[EVENT_CREATE_TOPIC].fields);
+        const char *name = node_text(MEMBER(&event, "topic"), "");
+        const Micros at = node_duration(MEMBER(&event, "at"));
+        if (at == 0)
+            node_refuse(MEMBER(&event, "at"),
+                        "it must be above 0; without this event the topic is there from the start");
+        if (!g_hash_table_insert(times, (void *)name, g_memdup2(&at, sizeof at)))
+            node_refuse(&event, "an earlier event creates the topic \"%.100s\" too", name);
+    }
+    return times;
+}
+
+static void read_topic(const Node *node, TopicSpec *topic, GHashTable *creations, int *points_left)
 {
     Scenario *scenario = node->reader->scenario;
     node_check_name(node);
@@ -53,12 +74,16 @@ static void read_topic(const Node *node, TopicSpec *topic, int *points_left)
     topic->record_bytes = node_integer(MEMBER(node, "record_bytes"));
     topic->replicas = (int)node_integer(MEMBER(node, "replicas"));
     Traffic *traffic = &topic->traffic;
+    const Micros *created_at = g_hash_table_lookup(creations, topic->name);
+    traffic->created_at = created_at != NULL ? *created_at : 0;
     read_rate(MEMBER(node, "rate"), traffic, points_left);
     traffic->even = node_choice(MEMBER(node, "arrivals")) == 1;
     traffic->size_count = 1;
     traffic->sizes = SCENARIO_NEW(scenario, TopicSize, 1);
     traffic->sizes[0].partitions = (int)node_integer(MEMBER(node, "partitions"));
     read_backlog(MEMBER(node, "backlog"), traffic);
+    if (traffic->backlog > 0 && traffic->created_at > 0)
+        node_refuse(MEMBER(node, "backlog"), "a topic that an event creates has no records at time 0");
 }
 
 void read_topics(const Node *topics)
@@ -71,8 +96,9 @@ void read_topics(const Node *topics)
         node_refuse(topics, "give at least 1 topic, and at most the limit of %d", LIMIT_TOPICS);
     scenario->topics = SCENARIO_NEW(scenario, TopicSpec, MIN(count, LIMIT_TOPICS));
     int points_left = LIMIT_CURVE_POINTS;
+    g_autoptr(GHashTable) creations = gather_creations(MEMBER(topics->parent, "events"));
     for (Node node = {0}; node_next(topics, &node);)
-        read_topic(&node, &scenario->topics[scenario->topic_count++], &points_left);
+        read_topic(&node, &scenario->topics[scenario->topic_count++], creations, &points_left);
     qsort(scenario->topics, (size_t)scenario->topic_count, sizeof(TopicSpec), compare_topics);
 }
 

@@ -1,6 +1,7 @@
 #include "model/broker/kip848/members.h"
 
 #include "model/broker/kip848/migration.h"
+#include "model/broker/kip848/patterns.h"
 #include "model/broker/kip848/targets.h"
 
 void kip848_reset_session(Kip848Member *member)
@@ -56,7 +57,8 @@ void kip848_member_update(Kip848Member *member, const Request *request, bool is_
     Kip848Group *group = member->group;
     const Subscription *before = member->facts.subscription;
     const TraceCause cause = before == NULL ? CAUSE_JOINED : CAUSE_REJOINED;
-    const bool changed = before == NULL || !topic_set_equal(&before->topics, &request->subscription->topics);
+    Subscription *subscription = patterns_admit(member, request->subscription);
+    const bool changed = before == NULL || !topic_set_equal(&before->topics, &subscription->topics);
     group->classic_members += is_classic - member->is_classic;
     member->is_classic = is_classic;
     member->is_away = false;
@@ -66,9 +68,19 @@ void kip848_member_update(Kip848Member *member, const Request *request, bool is_
         is_classic ? request->session_timeout : group->spec->settings.consumer_session_timeout;
     member->facts.rebalance_timeout = request->rebalance_timeout;
     subscription_unref(member->facts.subscription);
-    member->facts.subscription = subscription_ref(request->subscription);
+    member->facts.subscription = subscription;
     if (changed)
         kip848_raise_epoch(group, (RebalanceTrigger){cause, request->consumer, request->reason});
+}
+
+void kip848_member_resubscribe(Kip848Member *member, Subscription *subscription)
+{
+    if (topic_set_equal(&member->facts.subscription->topics, &subscription->topics))
+        return;
+    subscription_unref(member->facts.subscription);
+    member->facts.subscription = subscription_ref(subscription);
+    kip848_raise_epoch(member->group,
+                       (RebalanceTrigger){CAUSE_REJOINED, member->facts.consumer, JOIN_METADATA_CHANGED});
 }
 
 void kip848_member_free(Kip848Member *member)

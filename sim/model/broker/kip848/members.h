@@ -13,6 +13,9 @@ void kip848_member_rename(Kip848Member *member, MemberId id);
  * topics have changed. */
 void kip848_member_update(Kip848Member *member, const Request *request, bool is_classic);
 
+/* Takes in the topics that a later heartbeat names. The group's epoch rises if they have changed. */
+void kip848_member_resubscribe(Kip848Member *member, Subscription *subscription);
+
 /* Removes the member and traces that. The group's epoch rises, or else the group turns classic. `timeout`
  * is the one that the member missed, or 0. */
 void kip848_member_fence(Kip848Member *member, TraceCause cause, Micros timeout);

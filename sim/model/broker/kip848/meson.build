@@ -3,6 +3,7 @@ sources = files(
   'kip848.c',
   'members.c',
   'migration.c',
+  'patterns.c',
   'requests.c',
   'state.c',
   'targets.c',

@@ -2,6 +2,7 @@
 
 #include "model/broker/kip848/members.h"
 #include "model/broker/kip848/migration.h"
+#include "model/broker/kip848/patterns.h"
 #include "model/broker/kip848/targets.h"
 
 void kip848_reply_after_write(const Kip848Group *group, Exchange *exchange)
@@ -94,6 +95,8 @@ void kip848_heartbeat(Kip848Group *group, Exchange *exchange)
         kip848_reply_after_write(group, exchange);
         return;
     }
+    if (epoch != EPOCH_JOINING && request->subscription != NULL)
+        kip848_member_resubscribe(member, request->subscription);
     const int epoch_before = member->epoch;
     g_autoptr(PartitionList) before = partition_list_ref(member->facts.assignment);
     kip848_reconcile(member, request->partitions);
@@ -106,6 +109,7 @@ void kip848_heartbeat(Kip848Group *group, Exchange *exchange)
         kip848_reply_after_write(group, exchange);
     else
         exchange_reply(exchange, ERROR_NONE);
+    patterns_match_if_due(group);
 }
 
 /* A commit with an older epoch is accepted for partitions that the member has held since that epoch

@@ -16,8 +16,9 @@ typedef struct Kip848Member {
     RosterEntry facts; /* its `assignment` is sorted, and is what the member may have now */
     GList place;
     bool is_classic;
-    bool is_away;           /* a static member that has left for now */
-    int preferred_assignor; /* a ServerAssignor */
+    bool is_away;             /* a static member that has left for now */
+    bool has_matched_pattern; /* it subscribes by a pattern that the coordinator has matched */
+    int preferred_assignor;   /* a ServerAssignor */
     Kip848State state;
     int epoch;
     int previous_epoch;
@@ -43,7 +44,10 @@ typedef struct Kip848Group {
     RebalanceTrigger trigger; /* of the first rise in the epoch since the last target */
     Micros next_target_at;    /* no target is computed before this time */
     Micros next_growth_at;    /* of any topic that the group reads */
-    int reconciled;           /* members that are stable at the target's epoch */
+    bool has_patterns;        /* some member has asked it to match one; the next two hold only then */
+    Micros patterns_matched_at;
+    Micros next_match_at;
+    int reconciled; /* members that are stable at the target's epoch */
     GQueue members;
     int classic_members;
     GHashTable *by_id;

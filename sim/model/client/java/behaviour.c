@@ -7,6 +7,7 @@ const BehaviourSpan JAVA_BEHAVIOURS[] = {
     {CLIENT_FLAG(has_heartbeat_thread), FROM(0, 10, 1)},
     {CLIENT_FLAG(fetch_limit_is_hard), BEFORE(0, 10, 1)},
     {CLIENT_FLAG(request_timeout_bounds_join), BEFORE(2, 0, 0)},
+    {CLIENT_FLAG(refreshes_before_pattern_join), FROM(2, 0, 1)},
     {CLIENT_FLAG(joins_in_two_steps), FROM(2, 2, 0)},
     {CLIENT_FLAG(client_id_names_group), FROM(2, 4, 0)},
     {CLIENT_FLAG(can_skip_assignment), FROM(3, 2, 0)},

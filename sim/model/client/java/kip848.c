@@ -205,6 +205,7 @@ static StepResult kip848_see_to_group(Client *client)
 {
     StepResult result = RESULT_DONE;
     heartbeat_note_poll(client);
+    metadata_match_pattern(client);
     if (sends_heartbeats(client) && client->directory.coordinator != NULL)
         heartbeat_if_due(client);
     while (client->fatal == ERROR_NONE && result == RESULT_DONE && !client->in_callback &&

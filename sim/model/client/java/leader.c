@@ -33,7 +33,8 @@ void leader_begin(Client *client)
     JoinState *join = &java_of(client)->join;
     partition_list_unref(join->watched_topics);
     join->watched_topics = topics_of_group(client, membership->roster);
-    if (join->watched_topics->count > client->spec->topics.count || client->directory.leadership == NULL)
+    if (join->watched_topics->count > client->directory.subscribed.count ||
+        client->directory.leadership == NULL)
         metadata_request(client);
     else
         leader_assign_if_waiting(client);
@@ -55,11 +56,16 @@ void leader_assign_if_waiting(Client *client)
         membership_fail_join(client, ERROR_ASSIGNOR_FAILED);
 }
 
-/* Followers never rejoin for new partitions (ConsumerCoordinator.rejoinNeededOrPending). */
+/* Followers never rejoin for new partitions, but any member does when its pattern matches a new topic
+ * (ConsumerCoordinator.rejoinNeededOrPending). */
 void leader_check_metadata(Client *client)
 {
     const JoinState *join = &java_of(client)->join;
-    if (join->watched_topics != NULL && join->state == MEMBER_STABLE &&
-        count_watched_partitions(client) != join->watched_partitions)
+    if (client->settings->group_protocol != PROTOCOL_CLASSIC)
+        return;
+    metadata_match_pattern(client);
+    if (join->state == MEMBER_STABLE &&
+        (client->directory.subscribed.count != client->directory.joined_topics ||
+         (join->watched_topics != NULL && count_watched_partitions(client) != join->watched_partitions)))
         membership_request_rejoin(client, JOIN_METADATA_CHANGED);
 }

@@ -64,7 +64,7 @@ static Subscription *describe_subscription(const Client *client)
     const Membership *membership = &client->membership;
     const JoinState *join = &java_of(client)->join;
     const JavaBehaviour *behaviour = &java_of(client)->behaviour;
-    Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
+    Subscription *subscription = subscription_new(client->directory.subscribed, &client->settings->assignors);
     subscription->owned =
         behaviour->sorts_owned_partitions ? holdings_list(client) : buffer_holdings_as_drained(client);
     subscription->sticky_memory = partition_list_ref(join->sticky_memory);

@@ -39,6 +39,8 @@ static StepResult begin_join(Client *client)
         call_wake_at(client, join->retry_at);
         return while_joining(client);
     }
+    if (!join->prepared && !metadata_is_fresh_for_join(client))
+        return RESULT_BLOCKED;
     if (join->prepared) {
         membership_send_join(client);
     } else if (client->settings->auto_commit) {
@@ -177,6 +179,9 @@ static StepResult take_step(Client *client)
     case STEP_REVOKING_MOVED:
         return take_assignment(client);
     case STEP_AWAITING:
+        /* Each pass of a poll that does not wait for the join asks for fresh metadata again. */
+        if (client->spec->pattern != NULL && java_of(client)->behaviour.join_leaves_poll_free)
+            metadata_request(client);
         break;
     }
     return while_joining(client);

@@ -9,6 +9,8 @@ const BehaviourSpan RDKAFKA_BEHAVIOURS[] = {
     {CLIENT_FLAG(auto_commits_outside_poll), FROM(1, 0, 0)},
     {CLIENT_FLAG(has_topic_refresh_interval), FROM(1, 0, 0)},
     {CLIENT_FLAG(fetches_in_background), FROM(1, 0, 0)},
+    {CLIENT_FLAG(patterns_match_prefix), FROM(1, 0, 0)},
+    {CLIENT_FLAG(leaves_patterns_to_coordinator), FROM(1, 0, 0)},
     {CLIENT_FLAG(joins_in_two_steps), FROM(1, 3, 0)},
     {CLIENT_FLAG(expires_own_session), FROM(1, 4, 0)},
     {CLIENT_FLAG(has_consumer_protocol), FROM(2, 12, 0)},

@@ -138,6 +138,7 @@ static void classic_member_metadata_updated(Client *client)
     Rdkafka *rdkafka = rdkafka_of(client);
     MemberStatus *status = &rdkafka->status;
     if (rdkafka->refreshing || status->known_partitions == 0) {
+        metadata_match_pattern(client);
         int partitions = 0;
         for (int i = 0; i < client->spec->topics.count; i++)
             partitions += metadata_partitions(client, client->spec->topics.topics[i]);

@@ -6,12 +6,26 @@
 
 static Subscription *describe_subscription(const Client *client)
 {
-    Subscription *subscription = subscription_new(client->spec->topics, &client->settings->assignors);
+    Subscription *subscription = subscription_new(client->directory.subscribed, &client->settings->assignors);
     subscription->owned = holdings_list(client);
     subscription->cooperative_generation = client->membership.cooperative_generation;
     if (rdkafka_of(client)->behaviour.subscription_carries_generation)
         subscription->generation = client->membership.cooperative_generation;
     return subscription;
+}
+
+/* A member joins with the topics that its pattern matched at its last periodic refresh, unless that is older
+ * than metadata.max.age.ms. It stays out while nothing matches (rd_kafka_cgrp_join). */
+static bool pattern_lets_join(Client *client)
+{
+    const Directory *directory = &client->directory;
+    if (client->spec->pattern == NULL)
+        return true;
+    if (client_now(client) - directory->matched_at <= MAX(client->settings->metadata_max_age, 2 * JOIN_PACE))
+        return directory->subscribed.count > 0;
+    rdkafka_of(client)->refreshing = true;
+    metadata_request_now(client);
+    return false;
 }
 
 /* After a poll timeout the member tries each second, and joins once the application has polled again (join).
@@ -22,7 +36,7 @@ void join_try(Client *client)
     const ClientSettings *settings = client->settings;
     status->join_tried_at = client_now(client);
     status->next_join_at = client_now(client) + JOIN_PACE;
-    if (status->poll_overdue && thread_poll_is_overdue(client))
+    if ((status->poll_overdue && thread_poll_is_overdue(client)) || !pattern_lets_join(client))
         return;
     Exchange *exchange = joining_request(client, describe_subscription(client));
     if (!status->got_id)
