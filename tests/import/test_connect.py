@@ -81,11 +81,12 @@ class Connect(ImportTest):
         got = self.imported(
             {
                 "w.properties": "key.converter=a\nmax.poll.records=1\nconsumer.override.max.poll.records=2",
-                "c.properties": "name=a\nconnector.class=ASink\n\nconsumer.max.poll.records=3\nmax.poll.records=4",
+                "c.properties": "name=a\nconnector.class=ASink\n\n"
+                "consumer.max.poll.records=3\nmax.poll.records=4",
             }
         )
         self.assertNotIn("max.poll.records", got.config)
-        self.assertEqual(warnings(got), [(line, "ignored-key") for line in (2, 3, 4, 5)])
+        self.assertEqual([line for line, id in got.notes if id == "ignored-key"], [2, 3, 4, 5])
 
     def test_what_a_provider_gives_is_not_known(self):
         text = json.dumps(

@@ -153,5 +153,36 @@ class Tables(ImportTest):
             self.assertEqual(got.config, {"group.id": "g"} | setting)
 
 
+class AroundTheTable(ImportTest):
+    HEADER = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\n"
+
+    def test_the_zone_of_a_date_counts(self):
+        """Each pair is 100 s apart, unless its two clocks cannot be compared."""
+        for first, second, rate in [
+            ("Sun Mar 29 01:59:00 CET 2026", "Sun Mar 29 03:00:40 CEST 2026", 7),
+            ("Sun Nov  1 01:59:00 CDT 2026", "Sun Nov  1 01:00:40 CST 2026", 7),
+            ("Sun Mar  1 14:00:00 +03 2026", "2026-03-01T11:01:40+00:00", 7),
+            ("Sun Mar  1 02:00:00 PM EST 2026", "Sun 01 Mar 2026 07:01:40 PM UTC", 7),
+            ("Sun, 01 Mar 2026 14:00:00 +0530", "2026-03-01 08:31:40Z", 7),
+            ("Sun Mar  1 14:00:00 IST 2026", "Sun Mar  1 14:01:40 IST 2026", 7),
+            ("Sun Mar  1 14:00:00 IST 2026", "Sun Mar  1 14:01:40 UTC 2026", None),
+        ]:
+            text = f"{first}\n{self.HEADER}g t 0 0 100 100\n{second}\n{self.HEADER}g t 0 0 800 800\n"
+            got = self.imported({"d.txt": text})
+            self.assertEqual(None if "topics/t/rate" in got.assumed else got.topics["t"]["rate"], rate, first)
+            self.assertEqual("[no-interval]" in got.stderr, rate is None)
+
+    def test_text_after_the_table_is_no_part_of_it(self):
+        table = f"{self.HEADER}g t 0 1 2 1\ng t 1 1 2 1\n"
+        for tail in [
+            "the t topic has two partitions",
+            "\nwe ran 3 pods, then 6 and at last 12",
+            "Topic: t Partition: 0 Leader: 1 Replicas: 1,2 Isr: 1,2",
+        ]:
+            self.assertEqual(self.imported({"d.txt": table + tail}).topics["t"]["partitions"], 2)
+        for damaged in ["g t 2", "\ng t 2 1", "g u 0 1 2.5 1"]:
+            self.assertIn("does not fit the header", self.refused({"d.txt": table + damaged}))
+
+
 if __name__ == "__main__":
     unittest.main()

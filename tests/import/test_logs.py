@@ -43,6 +43,21 @@ class ClientLog(ImportTest):
                 self.imported({"a.log": text}).scenario, self.samples("client.log").scenario, text
             )
 
+    def test_a_block_goes_on_after_lines_of_other_kinds(self):
+        clean = self.samples("client.log")
+        for gap in [
+            "\t# max.poll.records = 1 was the old value",
+            "\t...",
+            "2026-03-01 10:00:00 INFO [pool-1] Warmed up\n\tat a.B.c(B.java:1)\n\tcache.size = 5",
+            "2026-03-01 10:00:00 INFO Kafka version: 3.7.1",
+        ]:
+            got = self.imported({"a.log": LOG.replace("\tgroup.id =", f"{gap}\n\tgroup.id =")})
+            self.assertEqual(got.scenario, clean.scenario, gap)
+
+    def test_a_block_that_is_cut_off_is_said_to_be(self):
+        got = self.imported({"a.log": "ConsumerConfig values:\n group.id = g\nStarted\n fetch.min.bytes = 9"})
+        self.assertEqual((got.config, got.notes), ({"group.id": "g"}, [(2, "cut-block")]))
+
     def test_classic_timers_are_dropped_under_the_consumer_protocol(self):
         config = self.imported({"a.log": LOG.replace("classic", "consumer").replace("3.7.1", "4.1.0")}).config
         self.assertEqual(config["group.protocol"], "consumer")

@@ -35,7 +35,8 @@ class Hocon(ImportTest):
 
     def test_an_include_takes_effect_where_it_stands(self):
         files = {
-            "application.conf": f'{RECORDS} = 1\ninclude required(classpath("base"))\nkafka-clients.group.id = own',
+            "application.conf": f'{RECORDS} = 1\ninclude required(classpath("base"))\n'
+            "kafka-clients.group.id = own",
             "base.conf": f"{RECORDS} = 7\nkafka-clients.group.id = base",
         }
         got = self.imported(files)

@@ -56,7 +56,9 @@ static const char *examine_connector(FoundConsumer *consumer)
 
 static const char *examine_worker(FoundConsumer *consumer)
 {
-    return consumer_match(consumer, CONNECTOR_SIGN) != NULL ? "" : NULL;
+    return consumer_match(consumer, CONNECTOR_SIGN) != NULL
+               ? "this is a worker of Kafka Connect, and none of the connectors here is a sink"
+               : NULL;
 }
 
 /* Before Kafka 3.0 the default policy was None, and since then it is All. */
