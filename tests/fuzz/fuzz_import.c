@@ -12,6 +12,7 @@ static void use(const Import *import)
     static const char *const KEYS[] = {"session.timeout.ms",
                                        "max.poll.records",
                                        "group.instance.id",
+                                       "partition.assignment.strategy",
                                        "commit",
                                        "threads",
                                        "count",

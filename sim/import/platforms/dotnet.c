@@ -2,6 +2,7 @@
  * ConsumerConfig, whose properties are librdkafka's settings in Pascal case. A variable such as
  * Kafka__GroupId overrides the files. */
 #include "engine/text.h"
+#include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
 #include "import/frameworks/table.h"
@@ -49,6 +50,8 @@ static char *read_dotnet_value(const char *setting, const char *text)
 /* A key with dots is that of a dictionary, which goes to librdkafka as it is. */
 static char *write_dotnet_value(const char *setting, const char *text, const Origin *place)
 {
+    if (place->form == FORM_APPSETTINGS && strstr(text, "${") != NULL)
+        return g_strdup("<the pod's name, which a variable or your code must put here>");
     for (size_t row = 0; row < G_N_ELEMENTS(ENUMERATIONS) && strchr(place->leaf, '.') == NULL; row++)
         for (int i = 0; i < 3 && strcmp(ENUMERATIONS[row].setting, setting) == 0; i++)
             if (g_strcmp0(ENUMERATIONS[row].librdkafka[i], text) == 0)
@@ -89,6 +92,16 @@ static const char *examine_dotnet(FoundConsumer *consumer)
     return is_about_kafka(consumer) ? NULL : "";
 }
 
+static void report_placeholder(const FoundConsumer *consumer, const char *setting)
+{
+    const Property *property = consumer_setting(consumer, setting);
+    if (property != NULL && property->origin.form == FORM_APPSETTINGS &&
+        strstr(property->value, "${") != NULL)
+        note_add(consumer->import,
+                 WARNING("unresolved-placeholder", consumer_origin(consumer, property), NULL),
+                 ".NET fills in no placeholder; the one in %s is read as if your deployment did", setting);
+}
+
 /* A new key is spelt like its neighbours. */
 static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
 {
@@ -106,6 +119,7 @@ static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
             platform_set_home(consumer->import, setting->name, shown, consumer->name, setting->name);
         }
     }
+    report_placeholder(consumer, "group.instance.id");
     if (consumer->import->consumers->len == 1)
         platform_report_misplaced(
             consumer,

@@ -3,5 +3,4 @@ sources = files(
   'framework.c',
   'retry.c',
   'subscription.c',
-  'unplayed.c',
 )
