@@ -145,7 +145,9 @@ static Candidate service_as_candidate(ComposeProject *project, const ComposeServ
     ContainerSigns signs = {signs_of_text(service->name) | signs_of_dependencies(service), NULL};
     g_autoptr(GArray) variables = service_variables(project, service);
     g_autoptr(GPtrArray) command = service_command(service);
-    signs_see_image(&signs, service_image(project, service));
+    /* Compose names the image that it builds after the service. */
+    const char *image = service_image(project, service);
+    signs_see_image(&signs, image != NULL ? image : service->name);
     for (guint i = 0; i < variables->len; i++) {
         const ServiceVariable *variable = &g_array_index(variables, ServiceVariable, i);
         signs_see_variable(&signs, variable->origin.key, variable->value);

@@ -46,11 +46,12 @@ static void weigh_by_settings(const Sources *sources, GArray *candidates)
     FOR_EACH_CANDIDATE(candidate, candidates)
     {
         const bool is_worker = candidate->tool != NULL && candidate->tool->role == TOOL_WORKER;
-        if ((is_worker && has_connector) ||
-            (name != NULL && name->value != NULL && g_strcmp0(name->value, candidate->name) == 0))
-            candidate->signs |= NAMED_BY_SETTINGS;
-        if (is_worker && (has_connector || (!has_files && (candidate->signs & SPEAKS_OF_CONSUMER) != 0)))
+        if (is_worker && (has_connector || (!has_files && (candidate->signs & SETS_CONSUMER) != 0))) {
             candidate->tool = NULL;
+            candidate->signs = has_connector ? NAMED_BY_SETTINGS : SPEAKS_OF_KAFKA;
+        }
+        if (name != NULL && name->value != NULL && g_strcmp0(name->value, candidate->name) == 0)
+            candidate->signs |= NAMED_BY_SETTINGS;
     }
 }
 

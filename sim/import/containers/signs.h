@@ -15,14 +15,14 @@ typedef enum ToolRole {
     TOOL_SIDECAR, /* it may share the application's pod, and a consumer's variable outweighs its image */
 } ToolRole;
 
-/* A container is this tool if any one of the three lists matches. Each has shell patterns, each with a space
- * after it. */
+/* A container is this tool if any one of the three lists matches. The first two have shell patterns, each
+ * with a space after it. */
 typedef struct Tool {
     const char *description; /* it completes "this is ..." */
     ToolRole role;
-    const char *images;    /* for the repository, or its end after a slash */
-    const char *variables; /* for a variable's name */
-    const char *programs;  /* for the command, or one item of it */
+    const char *images;      /* for the last part of the repository, or its last two */
+    const char *variables;   /* for a variable's name */
+    const char *programs[3]; /* texts that the command holds, and then NULL */
 } Tool;
 
 /* Bits, from the weakest sign of a consumer to the surest, so that their sum is a weight. */

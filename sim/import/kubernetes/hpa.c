@@ -20,10 +20,12 @@ enum { LIMIT_METRICS = 100 };
 static const ManifestField LEAST_PODS = {"spec/minReplicas", "autoscale/min", MANIFEST_COUNT, 1, "1"};
 static const ManifestField MOST_PODS = {"spec/maxReplicas", "autoscale/max", MANIFEST_COUNT, 1, NULL};
 
-/* A metric of the type Pods is one that each client reports of itself, and so is not the group's lag. */
+/* The HPA adds up a metric of the type Pods, in which each pod reports the lag of its own partitions. */
 static const Yaml *source_of(const Yaml *metric)
 {
-    return yaml_at(metric, yaml_is(metric, "type", "Object") ? "object" : "external");
+    return yaml_at(metric, yaml_is(metric, "type", "Object") ? "object"
+                           : yaml_is(metric, "type", "Pods") ? "pods"
+                                                             : "external");
 }
 
 /* Here and below, the second path is that of autoscaling/v2beta1. */
@@ -41,7 +43,7 @@ static bool is_lag(const Yaml *metric)
     return name != NULL && strnlen(name, LIMIT_KEY_LENGTH) < LIMIT_KEY_LENGTH &&
            (text_matches(KEDA_METRIC, name) ||
             (text_matches("(?i)(?<!f)lag", name) &&
-             !text_matches("(?i)max|avg|sec(ond)?s?\\b|_seconds|time|milli|_ms\\b|replica|loop|rate|per_pod",
+             !text_matches("(?i)max|avg|secs?\\b|seconds|(?<!real)time|milli|_ms\\b|replica|loop|(\\b|_)rate",
                            name)));
 }
 
@@ -54,7 +56,7 @@ const Yaml *hpa_lag_metric(const Yaml *hpa)
     return NULL;
 }
 
-/* The value of the selector's label whose name ends so, or NULL. */
+/* The value of the selector's label whose name matches the pattern, or NULL. */
 static const Yaml *metric_label(const Yaml *metric, const char *pattern)
 {
     const Yaml *labels = yaml_at(source_of(metric), "metric/selector/matchLabels");
