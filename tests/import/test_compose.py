@@ -45,6 +45,14 @@ class Variables(ComposeTest):
             got = self.imported(compose(**service))
             self.assertEqual((got.config["max.poll.records"], got.notes), (records, []), service)
 
+    def test_a_config_is_read_and_a_mounted_folder_is_named(self):
+        (self.folder / "config").mkdir()
+        self.save({"config/application.yml": "spring.kafka.consumer.max-poll-records: 7"})
+        self.assertEqual(ids(self.imported(compose(volumes=["./config:/app/config"]))), ["unread-import"])
+        project = json.loads(compose(configs=[{"source": "c", "target": "/application.yml"}])["compose.yml"])
+        project["configs"] = {"c": {"file": "config/application.yml"}}
+        self.assertEqual(self.records({"compose.yml": json.dumps(project)}), 7)
+
     def test_interpolation(self):
         self.save({".env": f"SET=1\nEMPTY=\n{RECORDS}=8\n"})
         for text, records in [

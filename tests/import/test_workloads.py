@@ -55,6 +55,12 @@ class Choice(ImportTest):
         for each in (broker, strimzi):
             self.assertEqual(ids(self.imported(manifest(each, workload()))), ["unread-broker"])
 
+    def test_a_workload_or_an_autoscaler_that_is_left_out_is_named(self):
+        for kind, what in [("DaemonSet", "a DaemonSet"), ("deployment", "this kind of workload")]:
+            self.assertIn(f"does not model {what}", self.refused(manifest(workload(kind=kind))))
+        got = self.imported({"r.yaml": sample("rollout.yaml").replace("name: parcels}", "name: other}")})
+        self.assertIn("HorizontalPodAutoscaler is ignored", got.stderr)
+
     def test_a_template_is_refused_even_if_it_is_valid_yaml(self):
         for line in ('"{{ .Values.image }}"', "{{ .Values.image }}", "{{ image }}"):
             text = sample("rollout.yaml").replace("example.invalid/parcels:3", line)
@@ -151,10 +157,11 @@ class Hpa(ImportTest):
         self.assertEqual(
             (got.topics["parcel.events"]["partitions"], got.app["autoscale"]["lag_threshold"]), (8, 1000)
         )
-        scalings = self.json("run", self.write(got.scenario), "--set", "duration=4m")["scalings"]
-        start = scalings[0]["at_s"]
+        scalings = self.json("run", self.write(got.scenario), "--set", "duration=4m", "--set", "warmup=0")[
+            "scalings"
+        ]
         self.assertEqual(
-            [(each["at_s"] - start, each["pods"]) for each in scalings], [(0, 5), (60, 6), (120, 7), (180, 8)]
+            [(each["at_s"], each["pods"]) for each in scalings], [(15, 5), (75, 6), (135, 7), (195, 8)]
         )
 
     def test_each_form_of_target(self):
@@ -175,9 +182,8 @@ class Hpa(ImportTest):
         }
         for metric, least, count in [({"type": "Resource"}, 10, 10), (seconds, 2, 8)]:
             got = self.hpa(metric, minReplicas=least)
-            self.assertEqual(
-                (got.app["count"], "autoscale" in got.app, ids(got)), (count, False, ["not-modelled"])
-            )
+            self.assertEqual((got.app["count"], "autoscale" in got.app), (count, False))
+            self.assertIn("without a metric of lag", got.stderr)
 
     def test_fixes_name_the_fields_of_these_resources(self):
         self.save({"r.yaml": sample("rollout.yaml").replace("partitions: 8", "partitions: 2")})

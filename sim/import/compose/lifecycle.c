@@ -9,6 +9,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 
+#include <math.h>
 #include <string.h>
 
 #define UPDATE "deploy/update_config"
@@ -127,10 +128,8 @@ static void state_recreate(const Lifecycle *life)
 {
     fact_state(life->import, "events/deploy/strategy", cJSON_CreateString("recreate"), life->service->origin,
                TRUST_CONFIGURED);
-    set_advice(
-        life, "events/deploy/strategy",
-        "`docker compose up` cannot roll; add `update_config: {order: start-first}` under this service's "
-        "deploy, and run it with `docker stack deploy`");
+    set_advice(life, "events/deploy/strategy",
+               "`docker compose up` cannot roll, so deploy this service with `docker stack deploy`");
 }
 
 /* Swarm replaces `parallelism` tasks at a time, all of them for 0, and then waits for `delay` (Updater.worker
@@ -237,14 +236,16 @@ bool service_read_lifecycle(ComposeProject *project, const ComposeService *servi
     const Lifecycle life = {import, project, service,
                             import_format(import, "services.%s", may_be_shown ? service->name : "NAME"),
                             service_at(service, UPDATE) != NULL};
+    if (!read_replicas(&life))
+        return false;
+    /* The one surge that a fix asks for is 25%, and Swarm takes only a number. */
     set_advice(&life, "events/deploy/surge",
-               "under this service's deploy.update_config, set `parallelism` to a quarter of its replicas, "
-               "rounded up");
+               import_format(import, "under this service's deploy.update_config, write `parallelism: %.0f`",
+                             ceil(fact_number(import, "count", 1) / 4)));
     set_advice(&life, "events/deploy/unavailable",
                "under this service's deploy.update_config, write `order: start-first`");
     if (!life.is_swarm)
         state_recreate(&life);
     read_health_check(&life);
-    return read_replicas(&life) && (!life.is_swarm || read_update_config(&life)) && read_stop(&life) &&
-           read_restart(&life);
+    return (!life.is_swarm || read_update_config(&life)) && read_stop(&life) && read_restart(&life);
 }

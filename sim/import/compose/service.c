@@ -193,12 +193,24 @@ static ServiceFile read_volume(ComposeProject *project, const Yaml *node)
                          import_keep(project->import, text_last_part(target, '/')), false, yaml_place(node)};
 }
 
+/* A config is mounted under its own name unless it has a target, and only one that is a file is read. */
+static ServiceFile read_config(ComposeProject *project, const Yaml *node)
+{
+    const char *source = node->text != NULL ? node->text : yaml_text(node, "source");
+    const char *target = yaml_text(node, "target") != NULL ? yaml_text(node, "target") : source;
+    if (source == NULL || !is_settings_file_name(text_last_part(target, '/')))
+        return (ServiceFile){0};
+    const Yaml *config = yaml_member(yaml_at(compose_root_of(project, node->file), "configs"), source);
+    return (ServiceFile){compose_interpolate(project, NULL, yaml_text(config, "file")),
+                         text_last_part(target, '/'), false, yaml_place(node)};
+}
+
 GArray *service_files(ComposeProject *project, const ComposeService *service)
 {
     static const struct {
         const char *key;
         ServiceFile (*read)(ComposeProject *, const Yaml *);
-    } LISTS[] = {{"env_file", read_env_file}, {"volumes", read_volume}};
+    } LISTS[] = {{"env_file", read_env_file}, {"volumes", read_volume}, {"configs", read_config}};
     GArray *files = g_array_new(FALSE, FALSE, sizeof(ServiceFile));
     for (size_t row = 0; row < G_N_ELEMENTS(LISTS); row++) {
         for (guint i = service_first_layer(service, LISTS[row].key); i < service->layers->len; i++) {
@@ -264,7 +276,8 @@ static bool read_hostname(ComposeProject *project, const ComposeService *service
     if (node == NULL || sources_variable(project->sources, "HOSTNAME") != NULL)
         return true;
     const char *name = fill_task_templates(project->import, service_text(project, service, "hostname"));
-    return hand_over(project, name,
+    /* A known host name with a placeholder would count as new in each container, and a slot's is not. */
+    return hand_over(project, name != NULL && strstr(name, "{name}") == NULL ? name : NULL,
                      (Origin){FORM_COMPOSE_MAP, node->file->name, node->line, "HOSTNAME", NULL});
 }
 
@@ -279,6 +292,29 @@ static void warn_of_shell_host_name(ComposeProject *project, const ComposeServic
                 project->import, WARNING("default-instance-id", yaml_place(node), NULL),
                 "Compose fills in ${HOSTNAME} from the shell that runs it, so every container gets the same "
                 "text; write $${HOSTNAME} for the application to fill it in");
+    }
+}
+
+/* Which files of a mounted folder count depends on the application's profiles, so they are left to the user.
+ */
+static void warn_of_mounted_folders(ComposeProject *project, const ComposeService *service)
+{
+    static const char *const NAMES[] = {"application.yml", "application.yaml", "application.properties"};
+    Import *import = project->import;
+    const Yaml *volumes = service_at(service, "volumes");
+    for (guint i = 0; i < MIN(yaml_count(volumes), LIMIT_IMPORT_FILES); i++) {
+        const Yaml *volume = yaml_item(volumes, i)->value;
+        const char *text = compose_interpolate(
+            project, NULL, volume->text != NULL ? volume->text : yaml_text(volume, "source"));
+        for (size_t name = 0; text != NULL && name < G_N_ELEMENTS(NAMES); name++) {
+            const char *path =
+                named_file_path(import, named_file_folder(import, volume->file),
+                                import_format(import, "%.*s/%s", (int)strcspn(text, ":"), text, NAMES[name]));
+            if (named_file_exists(import, path) && named_file_find(import, path) == NULL)
+                note_add(import, WARNING("unread-import", yaml_place(volume), NULL),
+                         "this folder has an %s, which is not read; name its files of settings too",
+                         NAMES[name]);
+        }
     }
 }
 
@@ -331,6 +367,7 @@ bool service_read_container(ComposeProject *project, const ComposeService *servi
                               yaml_place(command->pdata[i]), project->error))
             return false;
     warn_of_shell_host_name(project, service);
+    warn_of_mounted_folders(project, service);
     warn_of_unnamed_variables(project);
     return read_hostname(project, service);
 }

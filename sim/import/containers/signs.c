@@ -25,7 +25,7 @@ static const Tool TOOLS[] = {
     {"a Kafka Connect worker",
      TOOL_WORKER,
      "cp-kafka-connect* cp-server-connect* debezium/connect* ",
-     "CONNECT_CONFIG_STORAGE_TOPIC CONFIG_STORAGE_TOPIC ",
+     "CONNECT_CONFIG_STORAGE_TOPIC CONFIG_STORAGE_TOPIC KAFKA_CONNECT_CONFIGURATION ",
      {"connect-distributed", "connect-standalone"}},
     {"a schema registry",
      TOOL_SERVER,
@@ -126,12 +126,20 @@ void signs_see_image(ContainerSigns *signs, const char *image)
             signs_add(signs, (ContainerSigns){0, tool});
 }
 
+/* Nearly every worker tells its consumers how to reach the brokers, whether or not it runs a sink. */
+static bool sets_connect_consumer(const char *name)
+{
+    static const char *const PLUMBING[] = {"_SASL_",        "_SSL_",       "_SECURITY_", "_BOOTSTRAP_",
+                                           "_INTERCEPTOR_", "_CONFLUENT_", NULL};
+    return g_str_has_prefix(name, "CONNECT_CONSUMER_") && !text_contains_any(name, PLUMBING);
+}
+
 void signs_see_variable(ContainerSigns *signs, const char *name, const char *value)
 {
     const unsigned of_name = signs_of_text(name);
     const bool sets_consumer =
         (of_name & SPEAKS_OF_CONSUMER) != 0 &&
-        ((of_name & (SPEAKS_OF_KAFKA | SPEAKS_OF_JAVA)) != 0 || g_str_has_prefix(name, "CONNECT_CONSUMER_"));
+        ((of_name & (SPEAKS_OF_KAFKA | SPEAKS_OF_JAVA)) != 0 || sets_connect_consumer(name));
     signs->bits |= of_name | signs_of_text(value) | (sets_consumer ? SETS_CONSUMER : 0U);
     if (name == NULL)
         return;

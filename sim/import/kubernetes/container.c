@@ -138,7 +138,7 @@ static bool choose_container(Manifest *manifest, const char *wanted)
                   manifest->import->options->workload);
 }
 
-static bool is_workload(const Yaml *object)
+bool manifest_is_workload(const Yaml *object)
 {
     return yaml_is(object, "kind", "Deployment") || yaml_is(object, "kind", "StatefulSet") ||
            yaml_is(object, "kind", "Rollout") || yaml_is(object, "kind", "DeploymentConfig");
@@ -216,9 +216,10 @@ bool manifest_list_candidates(const Manifest *manifest, GArray *candidates)
                       ((const Yaml *)objects->pdata[LIMIT_IMPORT_OBJECTS])->file->name, LIMIT_IMPORT_OBJECTS);
     for (guint i = 0; i < objects->len; i++) {
         const Yaml *object = objects->pdata[i];
-        if (!strimzi_is_sink(object) && (!is_workload(object) || lends_its_template(manifest, object)))
+        if (!strimzi_is_sink(object) &&
+            (!manifest_is_workload(object) || lends_its_template(manifest, object)))
             continue;
-        Candidate candidate = {is_workload(object) ? CANDIDATE_WORKLOAD : CANDIDATE_CONNECTOR,
+        Candidate candidate = {manifest_is_workload(object) ? CANDIDATE_WORKLOAD : CANDIDATE_CONNECTOR,
                                yaml_text(object, "metadata/name"), object,
                                .origin = manifest_origin(manifest->import, object, "kind"),
                                .signs = SPEAKS_OF_KAFKA | SPEAKS_OF_CONSUMER | SETS_CONSUMER};

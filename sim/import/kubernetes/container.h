@@ -4,6 +4,9 @@
 #include "import/containers/candidates.h"
 #include "import/kubernetes/manifest.h"
 
+/* Whether the object is of a kind whose deploys are modelled. */
+bool manifest_is_workload(const Yaml *object);
+
 /* Appends a Candidate for each workload and each sink connector. */
 bool manifest_list_candidates(const Manifest *manifest, GArray *candidates);
 

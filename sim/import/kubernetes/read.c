@@ -42,20 +42,38 @@ static bool read_autoscaler(const Manifest *manifest)
     return keda_read(manifest);
 }
 
+/* Its kind is shown only if it is one of Kubernetes' own. */
+static void report_other_workload(Import *import, const Yaml *object)
+{
+    static const char *const KINDS[] = {"DaemonSet", "ReplicaSet", "Pod", "Job",
+                                        "CronJob",   "ScaledJob",  NULL};
+    const char *kind = yaml_text(object, "kind");
+    const bool is_known = kind != NULL && g_strv_contains(KINDS, kind);
+    if (!is_known && (manifest_is_workload(object) || yaml_at(object, POD "containers") == NULL))
+        return;
+    const char *what = is_known ? import_format(import, "a %s", kind) : "this kind of workload";
+    manifest_warn_unmodelled(import, object, "kind", what);
+    if (import->passed_over->len == 0 && import->files->len == 1)
+        note_pass_over(import, manifest_origin(import, object, "kind"),
+                       import_format(import, IMPORT_NOT_MODELLED "%s, so its variables are not read", what));
+}
+
 static void report_unread_objects(const Manifest *manifest)
 {
-    static const char *const OTHER_WORKLOADS[] = {"DaemonSet", "ReplicaSet", "Pod", "Job",
-                                                  "CronJob",   "ScaledJob",  NULL};
     Import *import = manifest->import;
     const GPtrArray *objects = manifest->sources->objects;
+    const bool has_scaler = manifest->scaler != NULL ||
+                            manifest_scaler(manifest, "HorizontalPodAutoscaler", manifest->workload) != NULL;
     for (guint i = 0; i < objects->len; i++) {
         const Yaml *object = objects->pdata[i];
-        const char *kind = yaml_text(object, "kind");
-        if (manifest->scaler == NULL && yaml_is(object, "kind", "ScaledObject"))
+        if ((manifest->scaler == NULL && yaml_is(object, "kind", "ScaledObject")) ||
+            (!has_scaler && yaml_is(object, "kind", "HorizontalPodAutoscaler") &&
+             hpa_lag_metric(object) != NULL))
             note_add(import, WARNING("ignored-key", manifest_origin(import, object, "kind"), NULL),
-                     "this ScaledObject is ignored: its scaleTargetRef names another workload");
-        if (manifest->workload == NULL && kind != NULL && g_strv_contains(OTHER_WORKLOADS, kind))
-            manifest_warn_unmodelled(import, object, "kind", import_format(import, "a %s", kind));
+                     "this %s is ignored: its scaleTargetRef names another workload",
+                     yaml_text(object, "kind"));
+        if (manifest->workload == NULL)
+            report_other_workload(import, object);
     }
 }
 
