@@ -53,6 +53,7 @@ static void report_other_workload(Import *import, const Yaml *object)
         return;
     const char *what = is_known ? import_format(import, "a %s", kind) : "this kind of workload";
     manifest_warn_unmodelled(import, object, "kind", what);
+    /* If the file is given alone, this is also why it shows no consumer. */
     if (import->passed_over->len == 0 && import->files->len == 1)
         note_pass_over(import, manifest_origin(import, object, "kind"),
                        import_format(import, IMPORT_NOT_MODELLED "%s, so its variables are not read", what));
