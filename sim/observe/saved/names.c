@@ -128,6 +128,7 @@ bool saved_name_read(const SavedNames *names, SavedType type, const char *name, 
         return find_word(names, type, name, number) ||
                (type == SAVED_THROWN && find_word(names, SAVED_ERROR, name, number)) ||
                refuse(error, "unknown %s \"%.100s\"", noun_of(type), name);
+    g_assert(names != NULL);
     const bool is_listed =
         type == SAVED_PARTITION
             ? find_partition(names, name, number)

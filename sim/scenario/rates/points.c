@@ -52,9 +52,11 @@ static bool add_up(const RateTable *table, GError **error)
     const RateSeries *total = table->series->pdata[0];
     for (guint n = 1; n < table->series->len; n++) {
         const RateSeries *series = table->series->pdata[n];
-        for (guint i = 0; i < MAX(total->samples->len, series->samples->len); i++) {
+        for (guint i = 0;; i++) {
             RateSample *sum = i < total->samples->len ? series_sample(total, i) : NULL;
             RateSample *term = i < series->samples->len ? series_sample(series, i) : NULL;
+            if (sum == NULL && term == NULL)
+                break;
             if (sum == NULL || term == NULL || sample_time(sum) != sample_time(term) ||
                 sum->is_gap != term->is_gap)
                 return refuse(

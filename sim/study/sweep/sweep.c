@@ -131,7 +131,7 @@ static Variant *variant_or_refusal(const Sweep *sweep, int64_t point)
 {
     g_autoptr(GError) error = NULL;
     Variant *variant = sweep_variant(sweep, point, &error);
-    return variant != NULL ? variant : variant_new_refused(error->message);
+    return error == NULL ? variant : variant_new_refused(error->message);
 }
 
 void sweep_play(const Sweep *sweep, int64_t done, const Runner *runner, OutcomeSink sink, void *context,

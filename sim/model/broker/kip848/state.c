@@ -15,7 +15,7 @@ PartitionHolder *kip848_holder(const Kip848Group *group, int partition)
 static void hand_over(const Kip848Group *group, const PartitionList *partitions, const Kip848Member *from,
                       const Kip848Member *to)
 {
-    for (int i = 0; i < partition_list_count(partitions); i++) {
+    for (int i = 0; partitions != NULL && i < partitions->count; i++) {
         PartitionHolder *holder = kip848_holder(group, partitions->ids[i]);
         SIM_ASSERT(group->engine, holder->member == from || group->inherited_overlap);
         holder->member = to;
