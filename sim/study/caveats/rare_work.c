@@ -211,7 +211,7 @@ static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *sou
     for (; rest.first < rest.end; rest.first++) {
         rest.first = work_next_unusual(&work, rest);
         if (rest.first < rest.end && is_met(replayed, rest.first, work_of_record(&work, rest.first),
-                                            source->spec->settings.max_poll_interval))
+                                            spec_poll_limit(source->spec)))
             return true;
     }
     return false;
@@ -242,7 +242,7 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
     Micros poll_limit = NEVER;
     for (int i = 0; i < scenario->entry_count; i++)
         if (topic_set_has(&scenario->entries[i].spec->topics, topic))
-            poll_limit = MIN(poll_limit, scenario->entries[i].spec->settings.max_poll_interval);
+            poll_limit = MIN(poll_limit, spec_poll_limit(scenario->entries[i].spec));
     bool has_met = false;
     for (int group = 0; group < scenario->group_count && !has_met; group++) {
         if (!topic_set_has(&scenario->groups[group].topics, topic))
