@@ -11,8 +11,8 @@
 enum { MOST_NAMES_SHOWN = 10 };
 
 #define FOR_EACH_CANDIDATE(each, array)                                                                      \
-    for (Candidate *each = (Candidate *)(void *)(array)->data;                                               \
-         each != NULL && each < (Candidate *)(void *)(array)->data + (array)->len; each++)
+    for (Candidate * (each) = (Candidate *)(void *)(array)->data;                                            \
+         (each) != NULL && (each) < (Candidate *)(void *)(array)->data + (array)->len; (each)++)
 
 bool is_coordinator_variable(const char *name)
 {

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *realpath(const char *restrict path, char *restrict resolved);
-
 const char *named_file_path(Import *import, const char *folder, const char *path)
 {
     if (path == NULL)

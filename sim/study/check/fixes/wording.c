@@ -70,16 +70,22 @@ static char *fix_import(const ServiceCheck *check, const Override *edit)
     g_autofree char *key = place_import_key(edit->key);
     const Import *import = check->options->import;
     g_autofree char *value = value_is_absent(edit->value) ? NULL : value_format(edit->value);
-    char *line =
-        value != NULL && field_home(import, key) == NULL ? fix_outside_files(edit->key, key, value) : NULL;
+    const Origin *origin = import_origin(import, key);
+    const bool is_in_file = field_home(import, key) != NULL || (strcmp(key, "count") == 0 && origin != NULL &&
+                                                                form_traits(origin->form)->holds_settings);
+    char *line = value != NULL && !is_in_file ? fix_outside_files(edit->key, key, value) : NULL;
     return line != NULL ? line : import_fix(import, key, value);
 }
 
 void finding_add_fix(const ServiceCheck *check, Finding *finding, const Override *edit)
 {
     edits_put(finding->edits, edit);
-    g_ptr_array_add(finding->fix,
-                    check->options->import != NULL ? fix_import(check, edit) : fix_scenario(check, edit));
+    char *line = check->options->import != NULL ? fix_import(check, edit) : fix_scenario(check, edit);
+    /* A deploy and an autoscaler have keys of their own for what is one field of a manifest. */
+    if (g_ptr_array_find_with_equal_func(finding->fix, line, g_str_equal, NULL))
+        g_free(line);
+    else
+        g_ptr_array_add(finding->fix, line);
 }
 
 /* --set takes a null as "remove the key", which in an event's `set` brings the entry's value back. So a
