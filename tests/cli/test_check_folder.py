@@ -241,7 +241,8 @@ class Kustomize(FolderTest):
                 9,
             ),
             target + "      - {op: remove, path: /spec/template/spec/containers/0/env/1}\n": (2, 2, None),
-            target + "      spec: {template: {spec: {containers: [{name: main, env: "
+            target + "      kind: Deployment\n      metadata: {name: any}\n"
+            "      spec: {template: {spec: {containers: [{name: main, env: "
             f"[{{name: {self.RECORDS}, $patch: delete}}]" + "}]}}}\n": (2, 2, None),
         }.items():
             with self.subTest(text):
