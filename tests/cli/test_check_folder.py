@@ -165,6 +165,19 @@ class Search(FolderTest):
         )
         self.assertEqual(found, {"a": ["a/application.yml", "k8s/paid.yaml"]})
 
+    def test_a_project_may_have_a_name_that_says_nothing(self):
+        one = {"one/app/application.yml": spring(), "one/k8s/shop.yaml": workload("shop")}
+        self.assertEqual(self.found(one, "one"), {"app": ["app/application.yml", "k8s/shop.yaml"]})
+        homes = {"consumer": "x", "billing": "y"}
+        self.tree({f"two/{home}/application.yml": spring() for home in homes})
+        found = self.found({f"two/{home}/d.yaml": workload(name) for home, name in homes.items()}, "two")
+        self.assertEqual(found, {home: [f"{home}/application.yml", f"{home}/d.yaml"] for home in homes})
+
+    def test_a_workload_that_suits_two_services_is_given_to_neither(self):
+        files = {f"{home}/orders/consumer.properties": plain() for home in "ab"}
+        found = self.found(files | {"k8s/orders.yaml": workload("orders")})
+        self.assertEqual([len(files) for files in found.values()], [1, 1])
+
     def test_equal_names_are_told_apart(self):
         found = self.found({"a/orders/consumer.properties": plain(), "b/orders/consumer.properties": plain()})
         self.assertEqual(set(found), {"orders@a/orders", "orders@b/orders"})
@@ -380,12 +393,20 @@ class TeamFile(FolderTest):
             "services:\n  a: {}\n  a: {}\n": ":3: the key on this line is given twice",
             "services:\n  a: {files: [../x.yml]}\n": ":2: files takes paths inside the repository",
             "services:\n  a: {files: [a/consumer.properties, x.yml]}\n": ":2: the repository has no",
+            "services:\n  a: {set: {rate: {csv: ../r.csv}}}\n": ":2: a CSV of rates must be",
             "accept:\n  - finding: long-session\n": ":2: an accepted finding needs a reason",
             "accept:\n  - {finding: long-sesion, reason: r}\n": ':2: unknown id "long-sesion"',
         }.items():
             with self.subTest(text):
                 self.tree({".rebalsim.yml": text})
                 self.assertIn(message, self.rebalsim("check", ".", status=2).stderr)
+
+    def test_a_csv_of_rates_lies_beside_the_teams_file(self):
+        team = "services:\n  a: {set: {rate: {csv: r.csv}, processing: 100ms, count: 1, partitions: 1}}\n"
+        self.tree({"in/.rebalsim.yml": team, "in/r.csv": "time,rate\n0,3\n60,3\n"})
+        self.tree({"in/a/consumer.properties": plain()})
+        (service,) = self.json("check", "in/a")["services"]
+        self.assertAlmostEqual(service["margins"]["busiest_load"], 0.3, delta=0.03)
 
     def test_listed_files_make_a_service_and_no_other(self):
         found = self.found(

@@ -28,6 +28,7 @@ typedef struct NameKeys {
 typedef struct Suitor {
     SettingsSet *set;
     NameKeys names;
+    const char *reach;         /* the folder in which a manifest counts as lying in its project */
     const char *sole_workload; /* the name of the only one in its folder; NULL if either has a rival there */
     bool has_inner_projects;
 } Suitor;
@@ -49,8 +50,12 @@ static void name_keys_add(NameKeys *keys, const char *name, bool is_weak)
     static const char *const FILLERS[] = {"service",     "svc",        "microservice", "ms",       "app",
                                           "application", "deployment", "deploy",       "consumer", "worker",
                                           "prod",        "production", "staging",      "dev",      NULL};
-    if (name == NULL || name_is_generic(name))
+    if (name == NULL || (is_weak && name_is_generic(name)))
         return;
+    if (name_is_generic(name)) {
+        g_ptr_array_add(keys->cores, g_ascii_strdown(name, -1));
+        return;
+    }
     g_autofree char *lower = g_ascii_strdown(name, -1);
     g_auto(GStrv) words = g_strsplit_set(lower, "-_. ", -1);
     GString *core = g_string_new("");
@@ -93,10 +98,14 @@ static const char *sole_workload_in(const GPtrArray *deployments, const char *fo
 static Suitor suitor_of(const FileTree *tree, SettingsSet *set, const GPtrArray *sets,
                         const GPtrArray *deployments)
 {
-    Suitor suitor = {set, name_keys_new(), sole_workload_in(deployments, set->home), false};
+    /* A project called app, with no other beside it, has its manifests next to it and not inside. */
+    g_autofree char *parent = g_path_get_dirname(set->home);
+    bool is_only_one = name_is_generic(set->name);
+    Suitor suitor = {.set = set, .names = name_keys_new()};
     bool is_alone = true;
     for (guint i = 0; i < sets->len; i++) {
         const SettingsSet *other = sets->pdata[i];
+        is_only_one &= strcmp(other->home, set->home) == 0 || !path_is_within(other->home, parent);
         if (strcmp(other->home, set->home) == 0)
             is_alone &= strcmp(other->name, set->name) == 0;
         else
@@ -106,8 +115,8 @@ static Suitor suitor_of(const FileTree *tree, SettingsSet *set, const GPtrArray 
     name_keys_add(&suitor.names, set->declared_name, false);
     if (is_alone)
         name_keys_add(&suitor.names, file_tree_name_of(tree, set->home), true);
-    else
-        suitor.sole_workload = NULL;
+    suitor.reach = is_only_one ? file_tree_format(tree, "%s", parent) : set->home;
+    suitor.sole_workload = is_alone ? sole_workload_in(deployments, suitor.reach) : NULL;
     return suitor;
 }
 
@@ -144,7 +153,9 @@ static PairGround ground_for(const FileTree *tree, const Suitor *suitor, const D
     if (set->environment != NULL && deployment->environment != NULL &&
         strcmp(set->environment, deployment->environment) != 0)
         return GROUND_NONE;
-    const bool is_inside = path_is_within(deployment->file->path, set->home);
+    const char *module = file_tree_enclosing(tree->modules, deployment->file->path);
+    const bool is_inside = path_is_within(deployment->file->path, suitor->reach) &&
+                           (module == NULL || path_is_within(set->home, module));
     const bool is_alone = is_inside && suitor->sole_workload != NULL && !deployment->is_compose;
     const bool has_name = share_a_key(names.whole, suitor->names.whole);
     return is_built_from(tree, deployment->workload, suitor)      ? GROUND_BUILT_FROM_PROJECT
@@ -219,7 +230,7 @@ static void doubt_unread(const FileTree *tree, const Suitor *suitor, const char 
 {
     g_auto(NameKeys) names = name_keys_new();
     name_keys_add(&names, text_last_part(folder, '/'), true);
-    if ((path_is_within(path, suitor->set->home) && !suitor->has_inner_projects) ||
+    if ((path_is_within(path, suitor->reach) && !suitor->has_inner_projects) ||
         share_a_key(names.cores, suitor->names.cores))
         doubt(suitor->set, file_tree_format(tree, "%s", path), text);
 }

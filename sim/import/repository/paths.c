@@ -73,16 +73,21 @@ bool name_is_development(const char *name)
                                                       "it", "ci", "e2e", "example", "sample", NULL});
 }
 
+bool name_is_structural(const char *name)
+{
+    static const char *const STRUCTURAL[] = {
+        "base",     "chart",      "charts",      "conf",       "config",       "configs", "configuration",
+        "deploy",   "deployment", "deployments", "docker",     "environments", "envs",    "etc",
+        "helm",     "k8s",        "kube",        "kubernetes", "kustomize",    "main",    "manifests",
+        "META-INF", "overlays",   "properties",  "resources",  "settings",     "src",     NULL};
+    return text_is_one_of(name, STRUCTURAL);
+}
+
 bool name_is_generic(const char *name)
 {
-    static const char *const GENERIC[] = {
-        ".",           ".env",           "app",        "application",   "base",       "client",
-        "conf",        "config",         "configs",    "consumer",      "deploy",     "deployment",
-        "deployments", "environments",   "envs",       "etc",           "k8s",        "kafka",
-        "kube",        "kafka-consumer", "kubernetes", "main",          "manifests",  "overlays",
-        "resources",   "settings",       "src",        "configuration", "kustomize",  "META-INF",
-        "helm",        "chart",          "charts",     "docker",        "properties", NULL};
-    return text_is_one_of(name, GENERIC);
+    static const char *const GENERIC[] = {".",        "app",   "application",    "client",
+                                          "consumer", "kafka", "kafka-consumer", NULL};
+    return name_is_structural(name) || text_is_one_of(name, GENERIC);
 }
 
 bool text_has_word(const char *text, const char *word)

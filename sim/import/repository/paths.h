@@ -28,6 +28,9 @@ bool name_is_production(const char *name);
 /* Whether a profile of that name is for a developer's machine or for tests. */
 bool name_is_development(const char *name);
 
+/* Whether a folder of that name, such as "src" or "k8s", is a part of a project and never one itself. */
+bool name_is_structural(const char *name);
+
 /* Whether a name, such as "config" or "consumer", tells what a thing is and not which service it is of. */
 bool name_is_generic(const char *name);
 

@@ -75,7 +75,7 @@ const char *file_tree_home(const FileTree *tree, const char *path)
     g_autofree char *folder = g_path_get_dirname(path);
     while (strcmp(folder, ".") != 0 && !g_hash_table_contains(tree->modules, folder)) {
         const char *name = text_last_part(folder, '/');
-        if (!name_is_generic(name) && g_strcmp0(path_environment(name), name) != 0 &&
+        if (!name_is_structural(name) && g_strcmp0(path_environment(name), name) != 0 &&
             strstr(folder, "src/main/") == NULL)
             break;
         g_autofree char *inner = folder;

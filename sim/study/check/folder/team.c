@@ -2,9 +2,11 @@
 
 #include "engine/failure.h"
 #include "engine/text.h"
+#include "import/repository/paths.h"
 #include "study/check/finding_kinds.h"
 #include "study/flags/secrets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Finding *finding_about_file(const char *id, Severity severity, const char *file, int line, char *evidence)
@@ -31,13 +33,31 @@ bool team_check_ids(const TeamFile *team, GError **error)
     return true;
 }
 
-static bool apply_team_value(const TeamValue *value, Document *document, GError **error)
+/* The team's file comes with the code that is checked, so it must not reach the machine's other files. */
+static bool check_rate_files(const FileTree *tree, const Document *document, GError **error)
+{
+    const cJSON *topics = json_get(document->json, "topics");
+    for (const cJSON *topic = topics != NULL ? topics->child : NULL; topic != NULL; topic = topic->next) {
+        const char *name = cJSON_GetStringValue(json_get(json_get(topic, "rate"), "csv"));
+        g_autofree char *path = name != NULL ? path_resolve(tree->team->folder, name) : NULL;
+        g_autofree char *whole =
+            path != NULL ? g_build_filename(tree->root, tree->team->folder, name, NULL) : NULL;
+        g_autofree char *real = whole != NULL ? realpath(whole, NULL) : NULL;
+        if (name != NULL &&
+            (real == NULL || !path_is_within(real, tree->root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR)))
+            return refuse(error, "a CSV of rates must be a file inside the repository");
+    }
+    return true;
+}
+
+static bool apply_team_value(const FileTree *tree, const TeamValue *value, Document *document, GError **error)
 {
     g_auto(GStrv) sets = g_strdupv((char *[]){(char *)value->text, NULL});
     if (!flags_withhold_secrets((AssigningFlags){.sets = sets}, error))
         return false;
     g_autoptr(Override) override = override_parse(sets[0], error);
-    return override != NULL && override_apply(override, document, error);
+    return override != NULL && override_apply(override, document, error) &&
+           check_rate_files(tree, document, error);
 }
 
 bool team_apply_sets(const FileTree *tree, const char *name, Document *document, GError **error)
@@ -46,7 +66,7 @@ bool team_apply_sets(const FileTree *tree, const char *name, Document *document,
     for (guint i = 0; i < entries->len; i++) {
         const GArray *sets = ((TeamService *)entries->pdata[i])->sets;
         for (guint j = 0; j < sets->len; j++)
-            if (!apply_team_value(&g_array_index(sets, TeamValue, j), document, error)) {
+            if (!apply_team_value(tree, &g_array_index(sets, TeamValue, j), document, error)) {
                 g_prefix_error(error, "%s:%d: ", tree->team->path, g_array_index(sets, TeamValue, j).line);
                 return false;
             }
