@@ -403,7 +403,7 @@ class TeamFile(FolderTest):
 
     def test_a_csv_of_rates_lies_beside_the_teams_file(self):
         team = "services:\n  a: {set: {rate: {csv: r.csv}, processing: 100ms, count: 1, partitions: 1}}\n"
-        self.tree({"in/.rebalsim.yml": team, "in/r.csv": "time,rate\n0,3\n60,3\n"})
+        self.tree({"in/.rebalsim.yml": team, "in/r.csv": "time,rate\n00:00,3\n00:10,3\n"})
         self.tree({"in/a/consumer.properties": plain()})
         (service,) = self.json("check", "in/a")["services"]
         self.assertAlmostEqual(service["margins"]["busiest_load"], 0.3, delta=0.03)

@@ -85,7 +85,7 @@ bool name_is_structural(const char *name)
 
 bool name_is_generic(const char *name)
 {
-    static const char *const GENERIC[] = {".",        "app",   "application",    "client",
+    static const char *const GENERIC[] = {".",        "app",   "application",    "client", "connector",
                                           "consumer", "kafka", "kafka-consumer", NULL};
     return name_is_structural(name) || text_is_one_of(name, GENERIC);
 }

@@ -77,10 +77,14 @@ bool team_apply_sets(const FileTree *tree, const char *name, Document *document,
      */
     g_autofree char *own = g_steal_pointer(&document->origin);
     document->origin = g_build_filename(tree->root, tree->team->path, NULL);
-    const bool is_read = document_inline_rates(document, error);
+    g_autoptr(GError) problem = NULL;
+    const bool is_read = document_inline_rates(document, &problem);
     g_free(document->origin);
     document->origin = g_steal_pointer(&own);
-    return is_read;
+    g_autoptr(GString) message = g_string_new(is_read ? "" : problem->message);
+    g_autofree char *root = g_strconcat(tree->root, "/", NULL);
+    g_string_replace(message, root, "", 0);
+    return is_read || refuse(error, "%s", message->str);
 }
 
 static bool is_for_service(const Acceptance *entry, const char *name)
