@@ -123,17 +123,20 @@ static void show_progress(void *bar, double share)
 void run_session_begin(RunSession *session, const CommonOptions *options)
 {
     GArray *slos = cli_read_slos(options, NULL);
-    *session = (RunSession){{options->jobs, options->exact, slos, show_progress, &session->bar,
-                             g_ptr_array_new_with_free_func(g_free)},
-                            progress_begin(),
-                            slos};
+    *session =
+        (RunSession){{options->jobs, options->exact, slos, show_progress, &session->bar, &session->warnings},
+                     progress_begin(),
+                     slos,
+                     {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
 }
 
 void run_session_end(RunSession *session, const char *origin)
 {
     progress_end(&session->bar);
-    cli_warn(origin, session->runner.warnings);
-    g_ptr_array_unref(session->runner.warnings);
+    cli_warn(origin, session->warnings.assumed);
+    cli_warn(origin, session->warnings.others);
+    g_ptr_array_unref(session->warnings.assumed);
+    g_ptr_array_unref(session->warnings.others);
     g_clear_pointer(&session->slos, g_array_unref);
 }
 

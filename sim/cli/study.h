@@ -41,6 +41,7 @@ typedef struct RunSession {
     Runner runner;
     ProgressBar bar;
     GArray *slos;
+    StudyWarnings warnings;
 } RunSession;
 
 /* The options' --slo must have been checked. The session must not move in memory until it ends. */

@@ -93,18 +93,9 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
     return queue;
 }
 
-static gboolean is_of_assumptions(const void *warning, const void *unused)
-{
-    (void)unused;
-    return g_str_has_prefix(warning, "assumed:");
-}
-
-/* What is assumed differs a little from one variant to the next, and is told once. */
 static void gather_one(GPtrArray *gathered, const char *warning)
 {
-    const bool is_told = is_of_assumptions(warning, NULL) &&
-                         g_ptr_array_find_with_equal_func(gathered, NULL, is_of_assumptions, NULL);
-    if (gathered->len < MOST_WARNINGS && !is_told)
+    if (gathered->len < MOST_WARNINGS)
         text_list_add_once(gathered, warning);
 }
 
@@ -114,14 +105,19 @@ static void gather(GPtrArray *gathered, const GPtrArray *warnings)
         gather_one(gathered, warnings->pdata[i]);
 }
 
-static void gather_warnings(GPtrArray *gathered, const Task *task)
+static void gather_warnings(StudyWarnings *gathered, const Task *task)
 {
     if (task->variant->overridden_count != NULL)
-        gather_one(gathered, task->variant->overridden_count);
-    if (task->warnings != NULL) {
-        gather(gathered, task->variant->scenario->warnings);
-        gather(gathered, task->warnings);
-    }
+        gather_one(gathered->others, task->variant->overridden_count);
+    if (task->warnings == NULL)
+        return;
+    const Scenario *scenario = task->variant->scenario;
+    g_autoptr(GPtrArray) others = scenario_warnings_of(scenario, ~(unsigned)WARNING_ASSUMED);
+    gather(gathered->others, others);
+    gather(gathered->others, task->warnings);
+    g_autoptr(GPtrArray) assumed = scenario_warnings_of(scenario, WARNING_ASSUMED);
+    if (gathered->assumed->len == 0)
+        gather(gathered->assumed, assumed);
 }
 
 static void deliver_oldest(RunQueue *queue)

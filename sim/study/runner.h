@@ -6,6 +6,12 @@
 #include "observe/result.h"
 #include "scenario/scenario.h"
 
+/* The warnings of a study's runs, as texts that the arrays own. */
+typedef struct StudyWarnings {
+    GPtrArray *assumed; /* of the first run only, as what is assumed differs a little between variants */
+    GPtrArray *others;  /* the first hundred that are distinct */
+} StudyWarnings;
+
 /* How a study's runs are played. All but `jobs` may be left 0. */
 typedef struct Runner {
     int jobs;
@@ -13,7 +19,7 @@ typedef struct Runner {
     const GArray *slos; /* of Bound; a run that comes too close to one is played again, exactly */
     void (*progress)(void *context, double share);
     void *context;
-    GPtrArray *warnings; /* a queue adds the first hundred distinct warnings of its runs */
+    StudyWarnings *warnings; /* a queue adds those of its runs */
 } Runner;
 
 /* Looks on at one run, from the thread that plays it. Any member may be left 0. */

@@ -112,7 +112,7 @@ Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runne
         return NULL;
     const GPtrArray *own_warnings = quiet.variant->scenario->warnings;
     for (guint i = 0; i < own_warnings->len; i++)
-        g_ptr_array_add(runner->warnings, g_strdup(own_warnings->pdata[i]));
+        g_ptr_array_add(runner->warnings->others, g_strdup(own_warnings->pdata[i]));
     g_auto(ScheduleRun) find = {0};
     if (quiet.breach.broken) {
         hunt->first_size = size_of(&quiet);

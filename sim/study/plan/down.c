@@ -236,7 +236,7 @@ static bool has_skipped_crash(const Plan *plan, const Trial *trial)
 /* Leaves `plan->crash` NULL unless a running process was killed in every run. */
 static bool play_crash_at(Plan *plan, const GPtrArray *losers, Micros time, GError **error)
 {
-    GPtrArray *warnings = plan->rules.runner->warnings;
+    GPtrArray *warnings = plan->rules.runner->warnings->others;
     const guint warned = warnings->len;
     plan->crash_at = time;
     for (guint i = 0; i < losers->len; i++) {
