@@ -69,9 +69,9 @@ class Curves(ProgramTest):
     def test_the_rule_of_thumb_goes_by_the_peak_and_the_hottest_partition(self):
         name = self.write(scenario(STEPS, weights={"hot": 0.5}))
         flags = ["--set", "processing=10ms", "--slo", "latency_p99_s<=1", "--runs", 1]
-        thumb = self.json("plan", name, "--find", "count=1:4", *flags, status=1)["rule_of_thumb"]
-        self.assertAlmostEqual(thumb["limit"], 3)
-        self.assertRegex(thumb["text"], "1.3 on average.* 150% of a consumer")
+        rule = self.json("plan", name, "--find", "count=1:4", *flags, status=1)["rule_of_thumb"]
+        self.assertAlmostEqual(rule["limit"], 3)
+        self.assertRegex(rule["text"], "1.3 on average.* 150% of a consumer")
 
     def test_waiting_records_count_at_their_real_ages(self):
         """Hardly any are processed, and nine in ten of them come in the first ten seconds."""

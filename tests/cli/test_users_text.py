@@ -85,7 +85,7 @@ class Secrets(TextTest):
             flags = [word for case in cases for word in ("--case", case)]
             self.check("compare", "tiny.json", "--runs", "1", *flags, status=status)
 
-    def test_in_a_file_a_variable_or_a_stray_word(self):
+    def test_in_a_file_a_variable_or_a_lone_word(self):
         self.write(TINY | {"events": json.loads(EVENTS % CONFIG)}, "events.json")
         self.check("run", "events.json", "--verbose")
         self.check("sweep", "events.json", "--vary", "events/1/set/sasl.password=SECRET")

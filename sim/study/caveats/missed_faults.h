@@ -1,5 +1,5 @@
 /* Finds the faults that a scenario asks for and that a run does not really meet. Each is told as a sentence,
- * for study/caveats.h. */
+ * for study/caveats/caveats.h. */
 #pragma once
 
 #include "observe/result.h"

@@ -3,5 +3,5 @@
 
 #include "scenario/document.h"
 
-/* Adds a sentence for each, for study/caveats.h. `scenario` was read from `document`. */
+/* Adds a sentence for each, for study/caveats/caveats.h. `scenario` was read from `document`. */
 void missed_peaks_tell(const Document *document, const Scenario *scenario, GPtrArray *texts);

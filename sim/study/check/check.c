@@ -2,7 +2,7 @@
 
 #include "engine/text_list.h"
 #include "study/check/finding_kinds.h"
-#include "study/check/fixes/trials.h"
+#include "study/check/fixes/try_fixes.h"
 #include "study/check/load.h"
 #include "study/check/margins.h"
 #include "study/check/proposals.h"

@@ -2,8 +2,8 @@
  *
  * A check first mends what Kafka would refuse, and runs the standard drills (service.h). The rules
  * (rules/rules.h) then read the settings and the runs, raise findings, and propose fixes for each. Last, the
- * fixes are tried (fixes/trials.h), each by a further check of the service with that fix, and the first sound
- * one is offered.
+ * fixes are tried (fixes/try_fixes.h), each by a further check of the service with that fix, and the first
+ * sound one is offered.
  *
  * A check prints nothing, opens no file, and changes nothing that it is given. So checks of several services
  * can run at once, each on a thread of its own. */

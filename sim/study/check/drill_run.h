@@ -70,7 +70,8 @@ static inline bool drill_was_run(const DrillRun *run)
     return run != NULL && run->result != NULL;
 }
 
-/* How many times members were expelled, for a poll timeout or a missed session. There must be a result. */
+/* How many times members were expelled, for a poll timeout or a missed session. The run must have a result.
+ */
 double drill_run_expulsions(const DrillRun *run);
 
 /* Consumers that Kafka turned away, or that met a fatal error. */
@@ -86,8 +87,8 @@ ConsumerFailures drill_run_failures(const DrillRun *run);
 /* The number of the entry that a consumer of this run belongs to. Drills keep the entries and their order. */
 int drill_run_entry_of(const DrillRun *run, int consumer);
 
-/* "crash", "as-written" */
+/* The run's name, such as "crash" or "as-written". */
 const char *drill_run_name(const DrillRun *run);
 
-/* "the crash drill", "the run as written" */
+/* The run as a sentence names it, such as "the crash drill" or "the run as written". */
 Text drill_phrase(DrillKind kind);

@@ -1,6 +1,7 @@
 #include "study/protocols/options.h"
 
 #include "kafka/family.h"
+#include "kafka/pitfalls.h"
 #include "scenario/override/derive.h"
 #include "study/drills/drill.h"
 #include "study/protocols/entry_notes.h"
@@ -112,8 +113,8 @@ static void move_to_cooperative(Move *move)
     if (!assignor_list_parse(name, move->client, &list, NULL))
         upgrade_client(move);
     if (behaviour_of_client(move->client).assignor.ignores_older_generations)
-        need(move, "Better a client from 3.4.1: in %s two members can read one partition.",
-             release_name(move->client).text);
+        need(move, "Better a later client: in %s two members can read one partition. %s",
+             release_name(move->client).text, pitfalls_of(move->client)->ownership_cure);
     if (is_kip848) {
         drop(move, "group.remote.assignor");
         set(move, "group.protocol", value_of_text("classic"));

@@ -1,9 +1,9 @@
 #include "study/check/fixes/masked.h"
 
 #include "study/check/finding_kinds.h"
-#include "study/check/fixes/trials.h"
+#include "study/check/fixes/try_fixes.h"
+#include "study/check/fixes/verdicts.h"
 #include "study/check/proposals.h"
-#include "study/check/rules/verdicts.h"
 
 #include <string.h>
 

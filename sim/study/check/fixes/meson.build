@@ -4,6 +4,7 @@ sources = files(
   'remedies.c',
   'side_effects.c',
   'sizing.c',
-  'trials.c',
+  'try_fixes.c',
+  'verdicts.c',
   'wording.c',
 )

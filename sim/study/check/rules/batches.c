@@ -8,9 +8,8 @@
 #include "study/check/rules/rules.h"
 
 #define TIGHT_RECORD_S 0.1 /* less for a record is tight, where its real time is not known */
-/* These two are quantiles. */
-#define RARE 0.99
-#define VERY_RARE 0.99999
+#define RARE_QUANTILE 0.99
+#define VERY_RARE_QUANTILE 0.99999
 #define SLOWDOWN_ROOM (1.2 * DRILL_SLOWDOWN)
 
 /* A batch that takes `length_us` now is to fit three times, and to outlast a slow dependency if the traffic
@@ -160,8 +159,8 @@ static void rule_own_batch(const Subject *subject, const DrillRun *own)
 static void rule_rare_record(const Subject *subject)
 {
     const WorkModel *work = &subject->spec->work;
-    const Micros length = MAX(distribution_quantile(&work->ordinary, VERY_RARE),
-                              work->slow_share > 0 ? distribution_quantile(&work->slow, RARE) : 0);
+    const Micros length = MAX(distribution_quantile(&work->ordinary, VERY_RARE_QUANTILE),
+                              work->slow_share > 0 ? distribution_quantile(&work->slow, RARE_QUANTILE) : 0);
     if (length <= spec_poll_limit(subject->spec))
         return;
     propose_room_for_record(
@@ -178,7 +177,7 @@ static void rule_rare_record(const Subject *subject)
  * longer than that for a member to join again. */
 static void rule_callback(const Subject *subject, const char *key, const Distribution *callback)
 {
-    const Micros length = distribution_quantile(callback, RARE);
+    const Micros length = distribution_quantile(callback, RARE_QUANTILE);
     const Micros limit = spec_poll_limit(subject->spec);
     if (length <= limit)
         return;

@@ -3,5 +3,5 @@
 
 #include "study/check/check.h"
 
-/* It does nothing for a scenario. */
+/* Raises findings for the importer's notes. It does nothing if the input was a scenario file. */
 void report_import_notes(ServiceCheck *check);

@@ -18,5 +18,4 @@ sources = files(
   'targets.c',
   'timeouts.c',
   'uneven_load.c',
-  'verdicts.c',
 )

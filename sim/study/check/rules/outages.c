@@ -3,8 +3,8 @@
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
+#include "study/check/fixes/verdicts.h"
 #include "study/check/rules/rules.h"
-#include "study/check/rules/verdicts.h"
 
 #include <string.h>
 

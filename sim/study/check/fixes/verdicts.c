@@ -1,6 +1,6 @@
-#include "study/check/rules/verdicts.h"
+#include "study/check/fixes/verdicts.h"
 
-#include "study/check/fixes/trials.h"
+#include "study/check/fixes/try_fixes.h"
 #include "study/check/recovery.h"
 #include "study/check/rules/backlog.h"
 #include "study/check/rules/rules.h"

@@ -10,7 +10,7 @@
 /* Gives each finding the first of its fixes that holds up, and drops the suspicions that no fix confirms. */
 void check_try_fixes(ServiceCheck *check);
 
-/* Whether the finding would be reported. For a suspicion that takes trying its fixes. */
+/* Whether the finding would be reported. For a suspicion, this has to try its fixes. */
 bool finding_stands(const ServiceCheck *check, const Finding *finding);
 
 /* Proposes for a finding of `check` the fix that helps its twin in `after`, if there is one. */

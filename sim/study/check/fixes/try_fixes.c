@@ -1,4 +1,4 @@
-#include "study/check/fixes/trials.h"
+#include "study/check/fixes/try_fixes.h"
 
 #include "engine/text_list.h"
 #include "study/check/fixes/fix_test.h"

@@ -1,5 +1,5 @@
-/* Holds the findings to the verdicts of the runs. What is grave in the run as written is an error: it is laid
- * at the finding that explains it, or else told by itself. */
+/* Holds the findings to the verdicts of the runs. What is grave in the run as written is an error: it is
+ * attributed to the finding that explains it, or else told by itself. */
 #pragma once
 
 #include "study/check/check.h"
@@ -7,8 +7,8 @@
 /* The finding that explains a run's having that verdict; NULL if there is none. */
 Finding *verdict_cause(const ServiceCheck *check, VerdictCode code);
 
-/* A verdict that is laid at some finding may outlast that finding's fix, and then comes up as a `finding` of
- * its own. This tells whether `check`, which is without the fix, had that verdict all along. */
+/* A verdict that is attributed to some finding may outlast that finding's fix, and then comes up as a
+ * `finding` of its own. This tells whether `check`, which is without the fix, had that verdict all along. */
 bool verdict_was_masked(const ServiceCheck *check, const Finding *finding);
 
 /* Adds to `check` the findings of `after` whose verdicts it had all along. */
