@@ -148,6 +148,11 @@ class Dotnet(ImportTest):
             (got.config, got.notes), ({"group.id": "g"}, [(2, "ignored-key"), (3, "ignored-key")])
         )
 
+    def test_sections_are_kept_apart(self):
+        text = '{"Kafka": {"A": {"GroupId": "a"},\n"B": {"GroupId": "b", "MaxPollIntervalMs": 60000},\n'
+        got = self.imported({"appsettings.json": text + '"SessionTimeoutMs": 9000}}'}, "--group", "a")
+        self.assertEqual((got.config, got.notes), ({"group.id": "a"}, [(3, "ignored-key")]))
+
 
 class Logstash(ImportTest):
     def test_an_input_and_the_plugins_defaults(self):

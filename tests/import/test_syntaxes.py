@@ -57,6 +57,7 @@ class BadFiles(ImportTest):
             ("appsettings.json", '{"a":\n{{ pin }}}', "2: .*render a template first"),
             ("appsettings.json", "{\n\u201cpin\u201d: 1}", "2: .*curly quotes"),
             ("appsettings.json", "{}\n{}", "2: broken JSON: there is more"),
+            ("c.json", 'curl -d \'{"connector.class": "pin"}\'', "1: .*the JSON that curl sends"),
             ("a.conf", "input { kafka {\n group_id = pin } }", "2: broken pipeline: a key must have =>"),
             ("a.conf", "input { kafka {} }\nfilter { a {}", "2: .*never closed"),
             ("v.toml", SOURCE + "a = 1 pin", "4: broken TOML: there is more on the line"),

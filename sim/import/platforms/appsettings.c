@@ -11,7 +11,7 @@
 /* Under another name only .NET's capitals tell the file from that of a client for Node.js. */
 bool appsettings_recognise(const char *name, const char *text)
 {
-    return text_matches("(?i)(^|/)appsettings[^/]*\\.json$", name) ||
+    return (text_matches("(?i)(^|/)appsettings[^/]*\\.json$", name) && text[strspn(text, " \t\n")] != '\0') ||
            (platform_name_allows(name, "jsonc?") && json_begins(text) &&
             text_matches("\"(BootstrapServers|AutoOffsetReset|SessionTimeoutMs|MaxPollIntervalMs|"
                          "EnableAutoCommit|Kafka\\w*+|Consumer\\w*+)\"\\s*+:",

@@ -17,10 +17,12 @@ typedef struct ConnectorList {
     GError **error;
 } ConnectorList;
 
+/* A file that is named as JSON is taken even if it is not, so that its refusal can name the cause. */
 bool connectors_recognise_json(const char *name, const char *text)
 {
     return strstr(text, "\"" CONNECTOR_CLASS "\"") != NULL &&
-           platform_name_allows(name, "json|config|conf") && json_begins(text);
+           (g_str_has_suffix(name, ".json") ||
+            (platform_name_allows(name, "config|conf") && json_begins(text)));
 }
 
 bool connectors_load_json(Import *import, const InputFile *file, Sources *sources, GError **error)

@@ -10,12 +10,15 @@
 
 #include <string.h>
 
+#define OF_LIBRDKAFKA "queued.min.messages"
+
 /* The section, and what stands between it and a key. Two underscores in a variable come as two dots. */
 #define SECTION "^(?:([^=]*?[^=.:])[.:]++)?"
 #define GROUP_KEY "(?:(?:consumer)?group\\.?id|consumergroup)="
 #define OTHER_KEY                                                                                            \
     "(?:session\\.?timeout\\.?ms|heartbeat\\.?interval\\.?ms|max\\.?poll\\.?interval\\.?ms|"                 \
-    "auto\\.?offset\\.?reset|enable\\.?auto\\.?commit|partition\\.?assignment\\.?strategy)="
+    "auto\\.?offset\\.?reset|enable\\.?auto\\.?commit|partition\\.?assignment\\.?strategy|"                  \
+    "group\\.?instance\\.?id|auto\\.?commit\\.?interval\\.?ms|enable\\.?auto\\.?offset\\.?store)="
 
 /* The names of the enumerations' values, in the order of their numbers, which the binder takes too. */
 static const struct {
@@ -59,16 +62,18 @@ static char *write_dotnet_value(const char *setting, const char *text, const Ori
     return NULL;
 }
 
-/* A GroupId may as well be that of a directory or a mailing list. */
+/* A GroupId may as well be that of a directory or a mailing list. Each setting that is found here counts as
+ * read, so that no warning calls it misplaced when another section is taken. */
 static bool is_about_kafka(const FoundConsumer *consumer)
 {
-    static const char *const KEYS[] = {"{}.BootstrapServers", "{}.AutoOffsetReset",
-                                       "{}.SessionTimeoutMs", "{}.MaxPollIntervalMs",
-                                       "{}.EnableAutoCommit", "{scope}.BootstrapServers"};
-    bool has_key = text_matches("(?i)kafka|consumer", consumer->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
-        has_key |= consumer_find(consumer, KEYS[i]) != NULL;
-    return has_key && !text_matches("(?i)producer[^.]*$|eventhub|redis", consumer->name);
+    bool has_key = text_matches("(?i)kafka|consumer", consumer->name) ||
+                   consumer_find(consumer, "{}.BootstrapServers") != NULL ||
+                   consumer_find(consumer, "{scope}.BootstrapServers") != NULL;
+    for (const Setting *setting = family_with_setting(OF_LIBRDKAFKA, NULL)->settings->rows;
+         setting->name != NULL; setting++)
+        has_key |= consumer_setting(consumer, setting->name) != NULL &&
+                   !text_matches("^(group|client)\\.id$|backoff", setting->name);
+    return has_key && !text_matches("(?i)producer[^.]*$|eventhub|redis|signalr", consumer->name);
 }
 
 static const char *examine_dotnet(FoundConsumer *consumer)
@@ -120,12 +125,11 @@ static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
         }
     }
     report_placeholder(consumer, "group.instance.id");
-    if (consumer->import->consumers->len == 1)
-        platform_report_misplaced(
-            consumer,
-            "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
-            "partition|groupinst)[^.:]*+)$",
-            ", unless your own code reads it: it is not in the section that has the group");
+    platform_report_misplaced(
+        consumer,
+        "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
+        "partition|groupinst)[^.:]*+)$",
+        ", unless your own code reads it: it is not in the section that has the group");
     return true;
 }
 
@@ -148,7 +152,7 @@ const Framework CONFLUENT_DOTNET = {
             {0},
         },
     .prefixes = (const char *const[]){"{}.", NULL},
-    .client_setting = "queued.min.messages",
+    .client_setting = OF_LIBRDKAFKA,
     .reads_variables = true,
     .examine = examine_dotnet,
     .read_value = read_dotnet_value,

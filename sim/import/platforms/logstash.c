@@ -11,6 +11,7 @@
 
 #include <string.h>
 
+#define INPUT_BLOCK "input.kafka"
 #define ASSIGNOR_PACKAGE "org.apache.kafka.clients.consumer."
 
 static const struct {
@@ -43,6 +44,12 @@ bool logstash_gather(Import *import, Sources *sources, GError **error)
         last = files_at(import, i);
         if (!pipeline_read_inputs(import, last, "kafka", &inputs, properties, error))
             return false;
+    }
+    /* The user knows an option by its section and plugin, and not by its input's number. */
+    for (guint i = 0; i < properties->len; i++) {
+        Origin *origin = &((Property *)properties->pdata[i])->origin;
+        const char *option = strchr(origin->key, '.');
+        origin->key = import_format(import, INPUT_BLOCK "%s", option != NULL ? option : "");
     }
     if (last != NULL && inputs == 0)
         note_pass_over(import, origin_at(last, 0), "this Logstash pipeline has no kafka input");
@@ -83,7 +90,7 @@ static void set_input_home(const FoundConsumer *consumer, const char *setting)
 {
     const Origin *home = g_hash_table_lookup(consumer->import->homes, setting);
     if (home != NULL && home->leaf != NULL)
-        platform_set_home(consumer->import, setting, &consumer->origin, "input.kafka", home->leaf);
+        platform_set_home(consumer->import, setting, &consumer->origin, INPUT_BLOCK, home->leaf);
     Origin *moved = g_hash_table_lookup(consumer->import->homes, setting);
     /* The inputs of a file have no names, so a fix tells them apart by their lines. */
     if (moved != NULL && consumer->import->consumers->len > 1)

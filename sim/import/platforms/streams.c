@@ -53,9 +53,9 @@ static const char *examine_streams(FoundConsumer *consumer)
     const bool is_streams =
         consumer_match(consumer, "^" STREAMS_OWN_KEY) != NULL ||
         (form_traits(consumer->origin.form)->is_plain && consumer_match(consumer, "^group\\.id=") == NULL &&
-         consumer_match(consumer,
-                        "^(bootstrap\\.servers=|consumer\\.|commit\\.interval|max\\.poll|state\\.dir=|"
-                        "session\\.timeout|auto\\.offset)") != NULL);
+         consumer_match(consumer, "^(bootstrap\\.servers=|state\\.dir=|(consumer|commit|max\\.poll|session|"
+                                  "heartbeat|auto\\.offset|"
+                                  "group|fetch)\\.)") != NULL);
     return is_streams && !form_traits(consumer->origin.form)->is_variable ? NULL : "";
 }
 

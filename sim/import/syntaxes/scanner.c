@@ -25,6 +25,8 @@ static const char *advice_on_place(const TextScanner *scanner)
         return "; render a template first";
     if (strstr(line, "\xe2\x80\x9c") != NULL || strstr(line, "\xe2\x80\x9d") != NULL)
         return "; replace the curly quotes with straight ones";
+    if (g_str_has_prefix(line, "curl "))
+        return "; keep only the JSON that curl sends";
     return g_str_has_prefix(line, "```") ? "; remove the Markdown fence around it" : "";
 }
 
