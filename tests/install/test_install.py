@@ -46,7 +46,9 @@ def commit_working_tree(repository):
 
 
 def install_all(work, prefixes):
-    cheap = CHEAP | {"CCACHE_DIR": str(work / "cache"), "CCACHE_DEPEND": "1", "CCACHE_SLOPPINESS": "locale"}
+    # A room's unit names its files by their full paths, which ccache makes relative under its base folder.
+    cheap = CHEAP | {"CCACHE_DIR": str(work / "cache"), "CCACHE_SLOPPINESS": "locale"}
+    cheap |= {"CCACHE_BASEDIR": str(work), "TMPDIR": str(work)}
 
     def install(source, prefix):
         run(source, *SETUP, f"--prefix={prefix}", "build", **cheap)
