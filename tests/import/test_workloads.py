@@ -98,6 +98,7 @@ class Strimzi(ImportTest):
         names = ("group.id", "session.timeout.ms", "max.poll.records")
         self.assertEqual([got.config[name] for name in names], ["connect-out", 20000, 7])
         self.assertEqual((list(got.topics), got.app["count"] * got.app.get("threads", 1)), (["a", "b"], 4))
+        self.assertIn("unread-import", ids(self.imported(manifest(sink))))
         self.save(manifest(cluster, sink))
         load = ("--set", "rate=30", "--set", "processing=100ms")
         self.assertRegex(self.rebalsim("check", "m.yaml", *load).stdout, "m.yaml:3: write `tasksMax: ")

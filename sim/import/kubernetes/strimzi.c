@@ -122,6 +122,10 @@ bool strimzi_read_connect(const Manifest *manifest, const Yaml *connector)
     if (connector == NULL && pass_over_sources(manifest))
         return true;
     const Yaml *cluster = find_cluster(manifest, connector);
+    if (cluster == NULL && connector != NULL)
+        note_add(manifest->import,
+                 REMARK("unread-import", manifest_origin(manifest->import, connector, "kind"), NULL),
+                 "no file has this connector's KafkaConnect, so any consumer.* settings there are missing");
     g_autoptr(GPtrArray) worker = properties_new();
     g_autoptr(GPtrArray) own = properties_new();
     if (!add_as(manifest, worker, yaml_at(cluster, "kind"), "config.storage.topic", "kind") ||
