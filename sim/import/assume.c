@@ -89,11 +89,16 @@ void import_assume(Import *import)
 {
     fact_assume_count(import, 1);
     assume_load(import);
-    fact_assume(import, "client", cJSON_CreateString(release_name(release_default_of(import->family)).text));
+    const Release client =
+        release_exists(import->bundled_client) ? import->bundled_client : release_default_of(import->family);
+    fact_assume(import, "client", cJSON_CreateString(release_name(client).text));
     if (fact_find(import, "events/deploy/strategy") != NULL)
         fact_assume(import, "events/deploy/startup", startup_json());
     if (fact_find(import, "autoscale/max") != NULL)
         fact_assume(import, "autoscale/startup", startup_json());
-    if (import->has_workload)
+    /* After a fatal error a framework stops the consumer and its process lives on, so nothing restarts it. */
+    if (fact_find(import, "framework") != NULL)
+        fact_drop(import, "restart_after");
+    else if (import->has_workload)
         fact_assume(import, "restart_after", json_duration((FIRST_BACK_OFF_S + ASSUMED_STARTUP_S) * SECOND));
 }

@@ -18,6 +18,7 @@
 #include "import/spring/bind.h"
 #include "import/spring/load.h"
 #include "import/spring/profiles.h"
+#include "import/spring/release.h"
 #include "import/workloads/read.h"
 
 /* Loads the files from `*next` on, and leaves `*next` after the last. */
@@ -142,6 +143,8 @@ static bool bind_sources(Import *import, const Sources *sources, PropertyLookup 
         return true;
     if (!bind_without_framework(import, plain, lookup, error))
         return false;
+    if (plain->len == 0)
+        spring_state_framework_of_logs(import);
     if (!import->has_settings && import->passed_over->len == 0)
         roles_explain_absence(import, rest);
     return true;

@@ -3,6 +3,7 @@
 #include "engine/text.h"
 #include "engine/units.h"
 #include "import/containers/field_homes.h"
+#include "import/core/facts.h"
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/core/types.h"
@@ -10,6 +11,9 @@
 #include "import/import.h"
 #include "import/spring/bind.h"
 #include "import/spring/boot.h"
+#include "import/spring/code_fixes.h"
+#include "import/spring/listener.h"
+#include "kafka/framework_release.h"
 #include "kafka/settings.h"
 
 #include <string.h>
@@ -20,7 +24,10 @@ static char *kafka_value(const Import *import, const char *key, const char *valu
     const Setting *setting = settings_find(import->family->settings, key);
     const char *package = import->family->assignors->package;
     double length_us = 0;
-    if (g_str_has_suffix(key, ".ms") && units_parse_duration(value, &length_us))
+    const Setting *of_loop = framework_find_setting(key);
+    const bool is_time = g_str_has_suffix(key, ".ms") || g_str_has_suffix(key, "backoff") ||
+                         (of_loop != NULL && of_loop->type == SETTING_MILLIS);
+    if (is_time && units_parse_duration(value, &length_us))
         return g_strdup_printf("%.0f%s", length_us / MILLISECOND,
                                g_hash_table_contains(import->written_with_unit, key) ? "ms" : "");
     if (strcmp(key, "commit") == 0)
@@ -89,9 +96,18 @@ static char *add_path(const Origin *file, const char *path, const char *value)
     return add_line(file, parent, dot + 1, value);
 }
 
-static char *fix_setting(const Import *import, const char *key, const char *value)
+/* One key of Spring's stands behind both "commit" and the ack mode. */
+static const Origin *origin_to_change(const Import *import, const char *key)
 {
     const Origin *origin = import_origin(import, key);
+    if (origin == NULL && strcmp(key, "commit") == 0)
+        return import_origin(import, LISTENER_ACK_MODE);
+    return origin == NULL && strcmp(key, LISTENER_ACK_MODE) == 0 ? import_origin(import, "commit") : origin;
+}
+
+static char *fix_setting(const Import *import, const char *key, const char *value)
+{
+    const Origin *origin = origin_to_change(import, key);
     g_autofree char *written = value != NULL ? kafka_value(import, key, value) : NULL;
     if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
         return change_line(origin, written);
@@ -113,7 +129,7 @@ static char *fix_in_framework(const Import *import, const char *key, const char 
     const Origin *home = g_hash_table_lookup(import->homes, key);
     if (home == NULL || home->key == NULL)
         return NULL;
-    const Origin *origin = import_origin(import, key);
+    const Origin *origin = origin_to_change(import, key);
     g_autofree char *for_kafka = value != NULL ? kafka_value(import, key, value) : NULL;
     const bool is_stated =
         origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL;
@@ -145,12 +161,31 @@ static char *fix_shutdown_timeout(const Import *import, const char *value)
                : g_strdup_printf("in Spring's settings, write `%s=%s`", SPRING_SHUTDOWN_KEY, seconds);
 }
 
+static char *fix_auto_commit(const Import *import)
+{
+    char *fix = fix_in_framework(import, "enable.auto.commit", "false");
+    return fix != NULL ? fix : fix_setting(import, "enable.auto.commit", "false");
+}
+
 char *import_fix(const Import *import, const char *key, const char *value)
 {
-    char *in_framework = import->framework != NULL ? fix_in_framework(import, key, value) : NULL;
+    const bool is_left_to_client = strcmp(key, "commit") == 0 && g_strcmp0(value, "auto") == 0;
+    char *in_framework =
+        import->framework != NULL && !is_left_to_client ? fix_in_framework(import, key, value) : NULL;
     if (in_framework != NULL)
         return in_framework;
-    if (strcmp(key, "shutdown_timeout") == 0 && value != NULL)
+    const char *loop = fact_text(import, "framework");
+    const bool is_in_container =
+        loop != NULL && g_str_has_prefix(loop, framework_facts(FRAMEWORK_SPRING)->id);
+    char *in_code = is_in_container && value != NULL ? spring_fix_in_code(key, value) : NULL;
+    if (in_code != NULL)
+        return in_code;
+    /* A framework that has no key for its commits makes them itself once the client does not. */
+    if (import->framework != NULL && strcmp(key, "commit") == 0 && value != NULL &&
+        strcmp(value, "auto") != 0 && fact_find(import, "commit") == NULL)
+        return fix_auto_commit(import);
+    if (strcmp(key, "shutdown_timeout") == 0 && (is_in_container || import->framework == NULL) &&
+        value != NULL)
         return fix_shutdown_timeout(import, value);
     const bool is_listeners =
         strcmp(key, "threads") == 0 ||

@@ -13,7 +13,9 @@
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/file_kinds.h"
+#include "import/loop.h"
 #include "import/settings/roles.h"
+#include "import/spring/listener.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
@@ -198,8 +200,9 @@ static void warn_of_defaults(Import *import)
             return;
     }
     const Fact *commit = fact_find(import, "commit");
-    if (import->has_settings && fact_number(import, "threads", 1) == 1 &&
-        (commit == NULL || commit->trust == TRUST_IMPLIED))
+    const bool has_ack_mode =
+        fact_find(import, LISTENER_ACK_MODE) != NULL || (commit != NULL && commit->trust != TRUST_IMPLIED);
+    if (import->has_settings && fact_number(import, "threads", 1) == 1 && !has_ack_mode)
         note_add(import, WARNING("no-settings", import_place_to_add(import, NULL), NULL),
                  "these files state no setting of the consumer that bears on its group, so each has its "
                  "default; if your code sets some, give them with --set");
@@ -218,6 +221,7 @@ bool import_finish(Import *import, GError **error)
         note_add(import, *note, "%s", note->text);
     }
     topic_sizes_apply(import);
+    import_settle_loop(import);
     warn_of_defaults(import);
     notes_sort(import);
     import_assume(import);

@@ -5,4 +5,5 @@ sources = files(
   'file_kinds.c',
   'fix.c',
   'import.c',
+  'loop.c',
 )

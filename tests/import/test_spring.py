@@ -5,6 +5,7 @@ import unittest
 
 from importing import ImportTest
 
+LISTENER = "spring.kafka.listener."
 RECORDS = "spring.kafka.consumer.max-poll-records"
 
 
@@ -207,15 +208,68 @@ class Profiles(SpringTest):
 
 class Listener(SpringTest):
     def test_ack_modes(self):
-        for mode, commit, notes in [
-            ("RECORD", "record", []),
-            ("batch", "sync", []),
-            ("manual", "sync", [(1, "manual-ack")]),
-            ("manual-immediate", "record", [(1, "manual-ack")]),
-            ("COUNT_TIME", "sync", [(1, "not-modelled")]),
+        for mode, commit, stated, notes in [
+            ("RECORD", "record", None, []),
+            ("batch", "sync", None, []),
+            ("manual", None, "manual", [(1, "manual-ack")]),
+            ("manual-immediate", None, "manual_immediate", [(1, "manual-ack")]),
+            ("countTime", None, "count_time", []),
+            ("TIME", None, "time", []),
         ]:
             got = self.spring(f"spring.kafka.listener.ack-mode={mode}")
-            self.assertEqual((got.app["commit"], got.notes), (commit, notes))
+            self.assertEqual(
+                (
+                    got.app["framework"],
+                    got.app.get("commit"),
+                    got.config.get(LISTENER + "ack-mode"),
+                    got.notes,
+                ),
+                ("spring", commit, stated, notes),
+            )
+
+    def test_the_containers_settings_are_converted(self):
+        lines = "ackMode=count_time ack-count=20 ack-time=2s type=BATCH poll-timeout=PT1S idle-between-polls=30 immediate-stop=on"
+        got = self.spring("".join(f"{LISTENER}{line}\n" for line in lines.split()))
+        self.assertEqual(got.notes, [])
+        self.assertEqual(
+            {key.removeprefix(LISTENER): value for key, value in got.config.items()},
+            {
+                "ack-mode": "count_time",
+                "ack-count": 20,
+                "ack-time": 2000,
+                "type": "batch",
+                "poll-timeout": 1000,
+                "idle-between-polls": 30,
+                "immediate-stop": True,
+            },
+        )
+
+    def test_retry_topics_leave_one_attempt(self):
+        got = self.spring(f"{RECORDS}=5\nspring.kafka.retry.topic.enabled=true")
+        self.assertEqual((got.app["retry"], got.notes), ({"attempts": 1}, [(2, "not-modelled")]))
+
+    def test_a_log_shows_the_release(self):
+        block = "ConsumerConfig values:\n group.id = g\n enable.auto.commit = false\n session.timeout.ms = 45000\n\n"
+        container = "o.s.k.l.KafkaMessageListenerContainer : g: partitions assigned: []\n"
+        for more, framework, client in [
+            (container, "spring", "4.3.2"),
+            (container + " :: Spring Boot ::  (v3.2.5)", "spring-3.1", "3.6.2"),
+            (
+                container + "Spring Boot v2.7.1, at a.B ~[spring-kafka-2.9.4.jar:2.9.4]",
+                "spring-2.9.4",
+                "3.2.3",
+            ),
+            (container + "Kafka version: 1.1.0", None, "1.1.0"),
+            (" :: Spring Boot ::  (v3.2.5)", None, "4.3.2"),
+        ]:
+            got = self.imported({"a.log": block + more})
+            self.assertEqual((got.app.get("framework"), got.app["client"]), (framework, client))
+
+    def test_a_client_that_spring_cannot_have_gets_the_plain_loop(self):
+        got = self.imported({"a.properties": LISTENER + "ack-mode=time"}, "--set", "client=librdkafka-2.6")
+        self.assertEqual(
+            (got.app.get("framework"), got.app["commit"], got.notes), (None, "sync", [(0, "not-modelled")])
+        )
 
     def test_auto_commit_stays_on_if_it_is_set(self):
         got = self.spring("spring.kafka.consumer.enable-auto-commit=true")
@@ -227,6 +281,7 @@ class Listener(SpringTest):
             "listener.ack-mode=record\nlistener.type=batch",
             "listener.ack-mode=each",
             "listener.concurrency=0",
+            "listener.ack-time=soon",
         ]:
             text = "".join(f"spring.kafka.{line}\n" for line in lines.split())
             self.assertIn("a.properties:1: Spring refuses to start", self.refused({"a.properties": text}))

@@ -48,6 +48,11 @@ void fact_assume(Import *import, const char *key, cJSON *value)
         cJSON_Delete(value);
 }
 
+void fact_drop(Import *import, const char *key)
+{
+    g_tree_remove(import->facts, key);
+}
+
 const Fact *fact_find(const Import *import, const char *key)
 {
     return g_tree_lookup(import->facts, key);

@@ -35,6 +35,9 @@ void fact_state(Import *import, const char *key, cJSON *value, Origin origin, Tr
 /* Takes `value` over. A guess never replaces anything, not even an earlier guess. */
 void fact_assume(Import *import, const char *key, cJSON *value);
 
+/* Forgets the key. A pointer to its fact is no longer valid. */
+void fact_drop(Import *import, const char *key);
+
 /* Assumes at least `wanted` processes, unless the files allow only one. */
 void fact_assume_count(Import *import, int wanted);
 

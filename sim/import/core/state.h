@@ -44,7 +44,8 @@ struct Import {
 
     Origin settings_file; /* where a setting that is absent belongs; its `file` is NULL if there is none */
     int settings_line;    /* of the consumer's first key in that file */
-    const ClientFamily *family;        /* the default one, until a file of properties shows another */
+    const ClientFamily *family; /* the default one, until a file of properties shows another */
+    Release bundled_client;     /* the one that comes with a known release of Spring; otherwise all zeros */
     const struct Framework *framework; /* NULL for the client's own files, and for Spring Boot's */
     GArray *consumers;                 /* of ImportConsumer: all those of the framework */
     GArray *passed_over;               /* of ImportNote: what looked like a consumer, and why it is none */

@@ -5,17 +5,13 @@
 #include "import/core/facts.h"
 #include "import/core/notes.h"
 #include "import/core/state.h"
+#include "import/frameworks/binding_container.h"
 #include "import/frameworks/keys.h"
 #include "import/frameworks/take.h"
-#include "import/spring/boot.h"
 
 #include <string.h>
 
-#define STREAM "spring.cloud.stream."
 #define STREAM_SIGN "^spring\\.cloud\\.stream\\."
-#define BINDING STREAM "bindings.{}."
-#define KAFKA_BINDING STREAM "kafka.bindings.{}.consumer."
-#define KAFKA_DEFAULT STREAM "kafka.default.consumer."
 #define KAFKA_BINDER STREAM "kafka.binder."
 #define OWN_ENVIRONMENT STREAM "binders.{scope}.environment."
 
@@ -160,9 +156,7 @@ static const char *examine_binding(FoundConsumer *binding)
         return "this binding belongs to Kafka Streams, which is not modelled";
     if (type != NULL && g_ascii_strcasecmp(type, "kafka") != 0)
         return "this binding's binder is not Kafka's";
-    const Property *rebalances =
-        consumer_find_first(binding, (const char *const[]){KAFKA_BINDING "auto-rebalance-enabled",
-                                                           KAFKA_DEFAULT "auto-rebalance-enabled", NULL});
+    const Property *rebalances = binding_kafka_key(binding, "auto-rebalance-enabled");
     return consumer_flag(binding, rebalances, true)
                ? NULL
                : "this binding assigns its partitions itself, so it joins no group and never rebalances";
@@ -182,10 +176,9 @@ static void take_anonymous_group(const FoundConsumer *binding)
              "never resumes where it stopped");
 }
 
-/* A variable cannot spell the dashes of a binding's name, so a new one is given to the binder. */
 static void set_binding_homes(const FoundConsumer *binding)
 {
-    const bool is_nameable = binding->name[0] != '\0' && !form_traits(binding->origin.form)->is_variable;
+    const bool is_nameable = binding_is_nameable(binding);
     framework_set_home(binding, "group.id", is_nameable ? BINDING "group" : STREAM "default.group");
     if (is_nameable)
         return;
@@ -209,16 +202,12 @@ static bool finish_binding(const FoundConsumer *binding, GError **error)
     const Property *destination = consumer_setting(binding, "topics");
     const char *topics = consumer_value(binding, destination);
     if (topics != NULL && strchr(topics, ',') != NULL &&
-        !consumer_flag(
-            binding,
-            consumer_find_first(binding, (const char *const[]){BINDING "consumer.multiplex",
-                                                               STREAM "default.consumer.multiplex", NULL}),
-            false))
+        !consumer_flag(binding, binding_key(binding, "multiplex"), false))
         framework_warn_unmodelled(binding, destination,
                                   "a set of consumers for each destination, as there is without multiplex; "
                                   "here each consumer reads them all");
     set_binding_homes(binding);
-    return spring_bind_shutdown(import, binding->lookup, error);
+    return binding_take_container(binding, error);
 }
 
 const Framework CLOUD_STREAM = {

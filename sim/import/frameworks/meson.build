@@ -1,4 +1,5 @@
 sources = files(
+  'binding_container.c',
   'choose.c',
   'cloud_stream.c',
   'keys.c',

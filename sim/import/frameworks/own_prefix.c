@@ -10,6 +10,9 @@
 #include "import/frameworks/take.h"
 #include "import/settings/roles.h"
 #include "import/settings/value.h"
+#include "import/spring/boot.h"
+#include "import/spring/listener.h"
+#include "import/spring/release.h"
 
 #include <string.h>
 
@@ -190,7 +193,10 @@ static void list_if_taken(const FoundConsumer *consumer, const char *setting, GS
 
 static bool finish_prefix(const FoundConsumer *consumer, GError **error)
 {
-    (void)error;
+    /* A Spring application that builds its own consumer factory nearly always still uses Spring's container.
+     */
+    const bool is_spring =
+        consumer->import->family == family_default() && consumer_match(consumer, "^spring\\.") != NULL;
     g_autoptr(GString) list = g_string_new("");
     for (const Setting *setting = consumer->import->family->settings->rows; setting->name != NULL; setting++)
         list_if_taken(consumer, setting->name, list);
@@ -198,9 +204,12 @@ static bool finish_prefix(const FoundConsumer *consumer, GError **error)
     list_if_taken(consumer, "topics", list);
     note_add(consumer->import, WARNING("convention", origin_without_key(&consumer->origin), NULL),
              "no framework reads these keys, so your own code is taken to hand them to %s: %s",
-             consumer->import->family->name, list->str);
+             is_spring ? "Spring's container" : consumer->import->family->name, list->str);
     set_own_homes(consumer);
-    return true;
+    if (is_spring)
+        spring_state_framework(consumer->import, consumer_file(consumer));
+    return !is_spring || (spring_bind_listener(consumer->import, consumer->lookup, error) &&
+                          spring_bind_shutdown(consumer->import, consumer->lookup, error));
 }
 
 const Framework OWN_PREFIX = {

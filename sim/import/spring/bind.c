@@ -11,6 +11,7 @@
 #include "import/spring/boot.h"
 #include "import/spring/convert.h"
 #include "import/spring/listener.h"
+#include "import/spring/release.h"
 #include "import/spring/typed_keys.h"
 
 #include <string.h>
@@ -203,14 +204,18 @@ bool spring_bind(Import *import, PropertyLookup *lookup, GError **error)
         if (!bind_setting(&binder, setting->name))
             return false;
     if (import->is_spring &&
-        (!spring_bind_commits(import, lookup, error) || !spring_bind_shutdown(import, lookup, error)))
+        (!spring_bind_listener(import, lookup, error) || !spring_bind_shutdown(import, lookup, error)))
         return false;
+    if (import->is_spring)
+        spring_state_framework(import, import->settings_file);
     report_the_rest(import, lookup);
     return true;
 }
 
 char *spring_key_for(const char *key)
 {
+    if (g_str_has_prefix(key, LISTENER_KEYS))
+        return g_strdup(key);
     if (strchr(key, '.') == NULL)
         return g_strconcat("spring.kafka.listener.", strcmp(key, "threads") == 0 ? "concurrency" : "ack-mode",
                            NULL);

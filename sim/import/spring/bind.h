@@ -10,5 +10,6 @@
  * Spring's. */
 bool spring_bind(Import *import, PropertyLookup *lookup, GError **error);
 
-/* Returns a new text: the key under which Spring takes a Kafka setting, "threads" or "commit". */
+/* Returns a new text: the key under which Spring takes a setting of Kafka or of its container, "threads" or
+ * "commit". */
 char *spring_key_for(const char *key);

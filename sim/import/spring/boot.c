@@ -10,42 +10,22 @@
 #include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
 #include "import/spring/convert.h"
+#include "import/spring/release.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
 
 #define DEFAULT_SHUTDOWN_TIMEOUT (30 * SECOND)
 
-/* A release of Boot is held as a hundred times its major number, plus the minor. */
-enum { BOOT_UNKNOWN = 0, BOOT_BINDING_POLL_INTERVAL = 305 };
-
-/* Reads Boot's release from the banner in a log, or from the line that follows it. The last start counts. */
-static int logged_release(const char *log)
-{
-    g_autoptr(GRegex) banner =
-        g_regex_new("Spring Boot(?: ::\\s++\\(| )v(\\d\\d?)\\.(\\d\\d?)\\.", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int release = BOOT_UNKNOWN;
-    for (g_regex_match(banner, log, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *major = g_match_info_fetch(match, 1);
-        g_autofree char *minor = g_match_info_fetch(match, 2);
-        release = (int)(100 * g_ascii_strtoll(major, NULL, 10) + g_ascii_strtoll(minor, NULL, 10));
-    }
-    return release;
-}
+enum { BOOT_BINDING_POLL_INTERVAL = 305 };
 
 bool spring_binds_poll_interval(Import *import, const Property *property)
 {
-    int release = BOOT_UNKNOWN;
+    const int release = spring_boot_release(import);
     bool is_logged = false;
-    for (guint i = 0; i < import->files->len; i++) {
-        const InputFile *file = files_at(import, i);
-        if (file->form != FORM_CLIENT_LOG)
-            continue;
-        const int logged = logged_release(file->text);
-        release = logged != BOOT_UNKNOWN ? logged : release;
-        is_logged |= strstr(file->text, "max.poll.interval.ms =") != NULL;
-    }
+    for (guint i = 0; i < import->files->len; i++)
+        is_logged |= files_at(import, i)->form == FORM_CLIENT_LOG &&
+                     strstr(files_at(import, i)->text, "max.poll.interval.ms =") != NULL;
     /* A log that has the setting shows what the client got, and overrules this file anyway. */
     if (release == BOOT_UNKNOWN && !is_logged)
         note_add(import, WARNING("needs-newer-boot", property->origin, "max.poll.interval.ms"),

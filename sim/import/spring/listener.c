@@ -8,153 +8,187 @@
 #include "import/settings/placeholders.h"
 #include "import/settings/property.h"
 #include "import/settings/setting.h"
+#include "import/settings/value.h"
 #include "import/spring/convert.h"
+#include "kafka/framework_release.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
 
-typedef struct ListenerKey {
-    const Property *property; /* NULL if it is absent or empty */
-    Resolved value;
-    char word[32]; /* relaxed, as Spring reads an enum */
-} ListenerKey;
-
-static bool read_key(Import *import, PropertyLookup *lookup, const char *name, ListenerKey *key,
+/* Leaves `*property` NULL if its value is empty, which Spring takes for absent. */
+static bool read_key(Import *import, PropertyLookup *lookup, const Property **property, Resolved *value,
                      GError **error)
 {
-    g_autofree char *full = g_strconcat("spring.kafka.listener.", name, NULL);
-    *key = (ListenerKey){.property = lookup_find(lookup, full)};
-    if (key->property != NULL && !lookup_resolve(import, lookup, key->property, &key->value, error))
+    if (*property != NULL && !lookup_resolve(import, lookup, *property, value, error))
         return false;
-    if (key->value.text == NULL)
-        return true;
-    g_autofree char *word = key_canonical(key->value.text);
-    g_strlcpy(key->word, word, sizeof key->word);
-    if (key->value.text[0] == '\0')
-        key->property = NULL;
+    if (*property != NULL && g_strcmp0(value->text, "") == 0)
+        *property = NULL;
     return true;
 }
 
-static const char *advice_on_value(const ListenerKey *key)
+static const char *advice_on_value(const char *text)
 {
-    if (strpbrk(key->value.text, "\"'") != NULL)
+    if (strpbrk(text, "\"'") != NULL)
         return ", without quotes";
-    return strchr(key->value.text, '#') != NULL ? "; the comment after it counts as part of the value" : "";
+    return strchr(text, '#') != NULL ? "; the comment after it counts as part of the value" : "";
 }
 
 bool spring_bind_threads(Import *import, PropertyLookup *lookup, GError **error)
 {
-    ListenerKey key;
+    const Property *property = lookup_find(lookup, LISTENER_KEYS "concurrency");
+    Resolved value = {0};
     int64_t threads = 1;
-    if (!read_key(import, lookup, "concurrency", &key, error))
+    if (!read_key(import, lookup, &property, &value, error))
         return false;
-    if (key.property == NULL)
+    if (property == NULL)
         return true;
-    if (!note_if_unresolved(import, "threads", &key.value, key.property->origin)) {
-        g_autofree char *number = spring_convert(SPRING_INTEGER, key.property, key.value.text);
+    if (!note_if_unresolved(import, "threads", &value, property->origin)) {
+        g_autofree char *number = spring_convert(SPRING_INTEGER, property, value.text);
         if (number != NULL && text_to_integer(number, 1, INT32_MAX, &threads))
-            fact_state(import, "threads", cJSON_CreateNumber((double)threads), key.property->origin,
+            fact_state(import, "threads", cJSON_CreateNumber((double)threads), property->origin,
                        TRUST_CONFIGURED);
         else
-            note_add(import, REFUSAL("bad-value", key.property->origin, "threads"),
-                     "Spring refuses to start: %s must be a whole number above 0%s", key.property->key,
-                     advice_on_value(&key));
+            note_add(import, REFUSAL("bad-value", property->origin, "threads"),
+                     "Spring refuses to start: %s must be a whole number above 0%s", property->key,
+                     advice_on_value(value.text));
     }
     fact_assume(import, "threads", cJSON_CreateNumber(1));
     return true;
 }
 
-static const struct AckMode {
-    const char *word;
-    const char *commit;
-    bool is_manual;
-    const char *caveat;
-} ACK_MODES[] = {
-    {"batch", "sync", false, NULL},
-    {"record", "record", false, NULL},
-    {"time", "sync", false, "commits that wait for ack-time; here every batch is committed"},
-    {"count", "sync", false, "commits that wait for ack-count; here every batch is committed"},
-    {"counttime", "sync", false,
-     "commits that wait for ack-count or ack-time; here every batch is committed"},
-    {"manual", "sync", true, NULL},
-    {"manualimmediate", "record", true, NULL},
-};
-
-static const struct AckMode *find_ack_mode(Import *import, const ListenerKey *key)
+/* Spring matches an enum's constant by its letters alone. NULL stands for a value that it refuses. */
+static cJSON *convert_listener_value(const Setting *setting, const Property *property, const char *text)
 {
-    if (key->property == NULL)
-        return &ACK_MODES[0];
-    if (note_if_unresolved(import, "commit", &key->value, key->property->origin))
+    if (setting->type == SETTING_CHOICE) {
+        g_autofree char *word = key_canonical(text);
+        for (const char *const *choice = setting->choices; *choice != NULL; choice++) {
+            g_autofree char *canonical = key_canonical(*choice);
+            if (strcmp(word, canonical) == 0)
+                return cJSON_CreateString(*choice);
+        }
         return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(ACK_MODES); i++)
-        if (strcmp(ACK_MODES[i].word, key->word) == 0)
-            return &ACK_MODES[i];
-    note_add(import, REFUSAL("bad-value", key->property->origin, "commit"),
-             "Spring refuses to start: %s must be record, batch, time, count, count_time, manual or "
-             "manual_immediate%s",
-             key->property->key, advice_on_value(key));
-    return NULL;
+    }
+    const SpringType type = setting->type == SETTING_BOOLEAN  ? SPRING_BOOLEAN
+                            : setting->type == SETTING_MILLIS ? SPRING_DURATION
+                                                              : SPRING_INTEGER;
+    g_autofree char *converted = spring_convert(type, property, text);
+    int64_t number = 0;
+    if (converted != NULL && type == SPRING_BOOLEAN)
+        return cJSON_CreateBool(strcmp(converted, "true") == 0);
+    return converted != NULL && text_to_integer(converted, 0, INT32_MAX, &number)
+               ? cJSON_CreateNumber((double)number)
+               : NULL;
 }
 
-static bool report_unmodelled_listener_keys(Import *import, PropertyLookup *lookup, GError **error)
+bool spring_take_listener_setting(Import *import, PropertyLookup *lookup, const char *name,
+                                  const Property *property, GError **error)
 {
-    static const struct {
-        const char *name;
-        SpringType type;
-        const char *idle_value;
-        const char *effect;
-    } KEYS[] = {
-        {"idle-between-polls", SPRING_DURATION, "0", "a sleep between polls; batch_cost comes close"},
-        {"async-acks", SPRING_BOOLEAN, "false", "pausing until all is acknowledged; workers come close"},
-        {"immediate-stop", SPRING_BOOLEAN, "false", "stopping in the middle of a batch"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        ListenerKey key;
-        if (!read_key(import, lookup, KEYS[i].name, &key, error))
+    const Setting *setting = framework_find_setting(name);
+    const char *key = strcmp(name, LISTENER_ACK_MODE) == 0 ? "commit" : name;
+    Resolved value = {0};
+    g_assert(setting != NULL);
+    if (!read_key(import, lookup, &property, &value, error))
+        return false;
+    if (property == NULL)
+        return true;
+    if (!note_if_unresolved(import, key, &value, property->origin)) {
+        cJSON *converted = convert_listener_value(setting, property, value.text);
+        g_autofree char *rule = setting->type == SETTING_MILLIS ? g_strdup("a duration, such as 5s")
+                                                                : setting_value_rule(import, setting);
+        if (converted == NULL)
+            note_add(import, REFUSAL("bad-value", property->origin, key),
+                     "Spring refuses to start: %s must be %s%s",
+                     property->origin.key != NULL ? property->origin.key : name, rule,
+                     advice_on_value(value.text));
+        /* Spring takes a zero where the model needs time to pass, and the least value does the same. */
+        else if (cJSON_IsNumber(converted))
+            cJSON_SetNumberHelper(converted, MAX(converted->valuedouble, (double)setting->least));
+        if (converted != NULL)
+            fact_state(import, name, converted, property->origin, TRUST_CONFIGURED);
+    }
+    fact_assume(import, key, key == name ? cJSON_CreateNull() : cJSON_CreateString("sync"));
+    return true;
+}
+
+static bool is_switched_on(Import *import, PropertyLookup *lookup, const Property *property)
+{
+    Resolved value = {0};
+    if (property == NULL || !lookup_resolve(import, lookup, property, &value, NULL) || value.text == NULL)
+        return property != NULL;
+    g_autofree char *truth = spring_convert(SPRING_BOOLEAN, property, value.text);
+    return g_strcmp0(truth, "true") == 0;
+}
+
+bool spring_bind_listener(Import *import, PropertyLookup *lookup, GError **error)
+{
+    for (const Setting *setting = framework_facts(FRAMEWORK_SPRING)->settings->rows; setting->name != NULL;
+         setting++)
+        if (!spring_take_listener_setting(import, lookup, setting->name, lookup_find(lookup, setting->name),
+                                          error))
             return false;
-        g_autofree char *value = key.property != NULL && key.value.text != NULL
-                                     ? spring_convert(KEYS[i].type, key.property, key.value.text)
-                                     : NULL;
-        if (key.property != NULL && g_strcmp0(value, KEYS[i].idle_value) != 0)
-            note_add(import, WARNING("not-modelled", key.property->origin, NULL),
-                     "%s: " IMPORT_NOT_MODELLED "%s", key.property->key, KEYS[i].effect);
+    const Property *async_acks = lookup_find(lookup, LISTENER_KEYS "async-acks");
+    if (is_switched_on(import, lookup, async_acks))
+        note_add(import, WARNING("not-modelled", async_acks->origin, NULL),
+                 "%s: " IMPORT_NOT_MODELLED "pausing until all is acknowledged", async_acks->key);
+    /* A record that fails is sent on to a retry topic at once, so its own partition sees one attempt. */
+    const Property *retry_topics = lookup_find(lookup, "spring.kafka.retry.topic.enabled");
+    if (is_switched_on(import, lookup, retry_topics)) {
+        fact_state(import, "retry/attempts", cJSON_CreateNumber(1), origin_without_key(&retry_topics->origin),
+                   TRUST_IMPLIED);
+        note_add(import, WARNING("not-modelled", retry_topics->origin, NULL),
+                 "%s: " IMPORT_NOT_MODELLED
+                 "the retry topics' own consumers; here a record that fails is given up at once",
+                 retry_topics->key);
     }
     return true;
 }
 
-/* The container switches auto commit off unless it is set, and then commits for the listener. */
-bool spring_bind_commits(Import *import, PropertyLookup *lookup, GError **error)
+/* Returns false if the ack mode has no effect, or keeps Spring from starting. */
+static bool ack_mode_holds(Import *import, const Fact *ack, bool is_auto)
 {
-    ListenerKey ack;
-    ListenerKey type;
-    if (!read_key(import, lookup, "ack-mode", &ack, error) || !read_key(import, lookup, "type", &type, error))
-        return false;
-    const struct AckMode *mode = find_ack_mode(import, &ack);
-    const Fact *auto_commit = fact_find(import, "enable.auto.commit");
-    const bool is_auto = auto_commit != NULL && cJSON_IsTrue(auto_commit->value);
-    const bool takes_batches = strcmp(type.word, "batch") == 0;
-    const Origin origin = ack.property != NULL ? ack.property->origin : import->settings_file;
-    if (mode != NULL && mode->is_manual && is_auto)
-        note_add(
-            import,
-            ((ImportNote){"ack-mode-conflict", NOTE_REFUSAL, origin, "enable.auto.commit", "false", NULL}),
-            "Spring refuses to start: a manual ack-mode needs enable.auto.commit off");
-    else if (mode != NULL && takes_batches && strcmp(mode->word, "record") == 0)
-        note_add(import, ((ImportNote){"ack-mode-conflict", NOTE_REFUSAL, origin, "commit", "sync", NULL}),
+    const char *mode = ack->value->valuestring;
+    const char *key = ack->origin.key != NULL ? ack->origin.key : "the ack mode";
+    const bool is_manual = g_str_has_prefix(mode, "manual");
+    if (is_manual && is_auto) {
+        note_add(import,
+                 ((ImportNote){"ack-mode-conflict", NOTE_REFUSAL, ack->origin, "enable.auto.commit", "false",
+                               NULL}),
+                 "Spring refuses to start: a manual ack-mode needs enable.auto.commit off");
+    } else if (strcmp(mode, "record") == 0 && g_strcmp0(fact_text(import, LISTENER_TYPE), "batch") == 0) {
+        note_add(import,
+                 ((ImportNote){"ack-mode-conflict", NOTE_REFUSAL, ack->origin, "commit", "sync", NULL}),
                  "Spring refuses to start: ack-mode record does not go with a batch listener");
-    else if (ack.property != NULL && is_auto)
-        note_add(import, WARNING("overridden-key", origin, "commit"),
-                 "%s has no effect while enable.auto.commit is on", ack.property->key);
-    else if (mode != NULL && mode->caveat != NULL)
-        note_add(import, WARNING("not-modelled", origin, "commit"), "%s: " IMPORT_NOT_MODELLED "%s",
-                 origin.key, mode->caveat);
-    else if (mode != NULL && mode->is_manual)
-        note_add(import, REMARK("manual-ack", origin, "commit"),
-                 "%s: the listener is taken to acknowledge all that it gets before it returns", origin.key);
-    if (!is_auto && mode != NULL)
-        fact_state(import, "commit", cJSON_CreateString(takes_batches ? "sync" : mode->commit), origin,
-                   ack.property != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
-    else if (!is_auto)
-        fact_assume(import, "commit", cJSON_CreateString("sync"));
-    return report_unmodelled_listener_keys(import, lookup, error);
+    } else if (is_auto) {
+        note_add(import, WARNING("overridden-key", ack->origin, "commit"),
+                 "%s has no effect while enable.auto.commit is on", key);
+    } else {
+        if (is_manual)
+            note_add(import, REMARK("manual-ack", ack->origin, "commit"),
+                     "%s: the listener is taken to acknowledge all that it gets before it returns", key);
+        return true;
+    }
+    return false;
+}
+
+/* The container switches automatic commits off unless they are set. The two usual ack modes are written as
+ * "commit", which means them under Spring, so that a study can vary either. */
+void spring_settle_commits(Import *import)
+{
+    const char *framework = fact_text(import, "framework");
+    if (framework == NULL || !g_str_has_prefix(framework, framework_facts(FRAMEWORK_SPRING)->id))
+        return;
+    const Fact *automatic = fact_find(import, "enable.auto.commit");
+    const bool is_auto = automatic != NULL && cJSON_IsTrue(automatic->value);
+    const Fact *ack = fact_find(import, LISTENER_ACK_MODE);
+    const Origin origin = ack != NULL ? ack->origin : fact_find(import, "framework")->origin;
+    if (ack != NULL || is_auto)
+        fact_drop(import, "commit");
+    const bool holds = ack != NULL && ack_mode_holds(import, ack, is_auto);
+    const bool is_record = holds && strcmp(ack->value->valuestring, "record") == 0;
+    if (holds && !is_record && strcmp(ack->value->valuestring, "batch") != 0)
+        return;
+    if (!is_auto && fact_find(import, "commit") == NULL)
+        fact_state(import, "commit", cJSON_CreateString(is_record ? "record" : "sync"), origin,
+                   ack != NULL ? TRUST_CONFIGURED : TRUST_IMPLIED);
+    fact_drop(import, LISTENER_ACK_MODE);
 }
