@@ -8,6 +8,7 @@
 #include "import/file_kinds.h"
 #include "import/frameworks/choose.h"
 #include "import/kubernetes/command_line.h"
+#include "import/loop.h"
 #include "import/properties/plain.h"
 #include "import/properties/variables.h"
 #include "import/settings/lookup.h"
@@ -18,7 +19,6 @@
 #include "import/spring/bind.h"
 #include "import/spring/load.h"
 #include "import/spring/profiles.h"
-#include "import/spring/release.h"
 #include "import/workloads/read.h"
 
 /* Loads the files from `*next` on, and leaves `*next` after the last. */
@@ -144,7 +144,7 @@ static bool bind_sources(Import *import, const Sources *sources, PropertyLookup 
     if (!bind_without_framework(import, plain, lookup, error))
         return false;
     if (plain->len == 0)
-        spring_state_framework_of_logs(import);
+        import_find_loop_in_logs(import);
     if (!import->has_settings && import->passed_over->len == 0)
         roles_explain_absence(import, rest);
     return true;

@@ -26,6 +26,7 @@ static char *kafka_value(const Import *import, const char *key, const char *valu
     double length_us = 0;
     const Setting *of_loop = framework_find_setting(key);
     const bool is_time = g_str_has_suffix(key, ".ms") || g_str_has_suffix(key, "backoff") ||
+                         strcmp(key, "shutdown_timeout") == 0 ||
                          (of_loop != NULL && of_loop->type == SETTING_MILLIS);
     if (is_time && units_parse_duration(value, &length_us))
         return g_strdup_printf("%.0f%s", length_us / MILLISECOND,
@@ -127,16 +128,20 @@ static char *fix_in_framework(const Import *import, const char *key, const char 
     if (fallback != NULL && fallback->is_forced)
         return g_strdup_printf("%s sets %s itself, and no file can change it", framework->name, key);
     const Origin *home = g_hash_table_lookup(import->homes, key);
-    if (home == NULL || home->key == NULL)
-        return NULL;
     const Origin *origin = origin_to_change(import, key);
     g_autofree char *for_kafka = value != NULL ? kafka_value(import, key, value) : NULL;
     const bool is_stated =
         origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL;
+    const bool has_home = home != NULL && home->key != NULL;
+    if (!has_home && !(is_stated && g_str_has_prefix(key, "retry/")))
+        return NULL;
+    g_autofree char *restated = value != NULL && framework->restate_value != NULL
+                                    ? framework->restate_value(import, key, value)
+                                    : NULL;
     g_autofree char *own = value != NULL && framework->write_value != NULL
                                ? framework->write_value(key, for_kafka, is_stated ? origin : home)
                                : NULL;
-    const char *written = own != NULL ? own : for_kafka;
+    const char *written = restated != NULL ? restated : own != NULL ? own : for_kafka;
     if (is_stated)
         return change_line(origin, written);
     g_autofree char *parent = g_strndup(home->key, (size_t)MAX(home->leaf - home->key - 1, 0));

@@ -11,6 +11,7 @@
 #include "import/core/files.h"
 #include "import/core/notes.h"
 #include "import/core/origin.h"
+#include "import/core/pattern.h"
 #include "import/core/state.h"
 #include "import/file_kinds.h"
 #include "import/loop.h"
@@ -220,6 +221,8 @@ bool import_finish(Import *import, GError **error)
         const ImportNote *note = &g_array_index(import->passed_over, ImportNote, i);
         note_add(import, *note, "%s", note->text);
     }
+    if (!pattern_settle(import, error))
+        return false;
     topic_sizes_apply(import);
     import_settle_loop(import);
     warn_of_defaults(import);

@@ -62,6 +62,43 @@ class Connect(ImportTest):
         self.assertIn((1, "several-groups"), self.imported(files).notes)
         self.assertEqual(self.imported(files, "--group", "b").config, OWN | {"group.id": "own"})
 
+    def test_the_workers_times_reach_the_loop(self):
+        got = self.imported(
+            {"w.properties": "offset.flush.interval.ms=10000\ntask.shutdown.graceful.timeout.ms=8000"}
+        )
+        self.assertEqual(
+            (got.app["framework"], got.config["offset.flush.interval.ms"], got.app["shutdown_timeout"]),
+            ("connect", 10000, "8s"),
+        )
+
+    def test_retries(self):
+        inline = {"backoff": "300ms", "multiplier": 2, "max_backoff": "1m", "wait": "inline"}
+        for more, retry in [
+            ({"errors.tolerance": "all"}, None),
+            # The waits are 0.3, 0.6, 1.2, 2.4 and 4.8 s, and one more would pass the time.
+            ({"errors.retry.timeout": 10000}, inline | {"attempts": 6, "exhausted": "stop"}),
+            # They are 0.3 and 0.6 s, and then nine of 1 s.
+            (
+                {"errors.retry.timeout": 10000, "errors.retry.delay.max.ms": 1000, "errors.tolerance": "all"},
+                inline | {"attempts": 12, "max_backoff": "1s", "exhausted": "skip"},
+            ),
+            ({"errors.retry.timeout": -1}, inline | {"attempts": "unlimited"}),
+            (
+                {"connector.class": "io.confluent.connect.jdbc.JdbcSinkConnector", "max.retries": 4},
+                {"attempts": 5, "backoff": "3s", "wait": "pause", "exhausted": "stop"},
+            ),
+        ]:
+            self.assertEqual(self.imported({"c.json": json.dumps(sink("a", more))}).app.get("retry"), retry)
+
+    def test_a_pattern(self):
+        got = self.imported({"c.json": json.dumps(sink("a", {"topics": "", "topics.regex": "logs-.*"}))})
+        self.assertEqual((got.app["pattern"], list(got.topics)), ("logs-.*", ["logs-1"]))
+
+    def test_with_automatic_commits_it_has_the_plain_loop(self):
+        got = self.imported({"c.json": json.dumps(sink("a", {"consumer.override.enable.auto.commit": True}))})
+        self.assertNotIn("framework", got.app)
+        self.assertIn("the loop of Kafka Connect with automatic commits", got.stderr)
+
     def test_a_source_is_refused(self):
         for name in ("io.debezium.connector.mysql.MySqlConnector", "MirrorSourceConnector"):
             text = json.dumps({"name": "a", "connector.class": name, "topics": ".*"})

@@ -57,6 +57,13 @@ class OwnPrefix(ImportTest):
         got = self.imported({"a.yml": "app.kafka.group-id: ${KAFKA_GROUP:x}", "a.env": "KAFKA_GROUP=g"})
         self.assertEqual((got.config, got.notes), ({"group.id": "g"}, [(1, "convention")]))
 
+    def test_a_spring_application_has_springs_container(self):
+        self.assertNotIn("framework", self.imported({"a.yml": "kafka.group-id: g"}).app)
+        self.assertEqual(
+            self.imported({"a.yml": "kafka.group-id: g\nspring.application.name: a"}).app["framework"],
+            "spring",
+        )
+
     def test_each_prefix_is_a_consumer(self):
         files = {"a.yml": "kafka:\n  a: {group-id: g, topic: x}\n  b: {group-id: h, topic: y}"}
         self.assertIn((2, "several-groups"), self.imported(files).notes)

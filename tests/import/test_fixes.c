@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define SPRING_YAML "spring:\n  kafka:\n    consumer:\n      maxPollRecords: 500\n"
+#define BINDING "spring.cloud.stream.bindings.a-in-0:\n  group: g\n"
+#define SINK "connector.class=FileStreamSink\ntopics=t\n"
 #define DEPLOYMENT "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 2\n"
 
 static Import *import_of(const char *name, const char *text)
@@ -44,6 +46,43 @@ static void test_fixes(void)
         {"d.yaml", DEPLOYMENT, "count", "4", "d.yaml:4: write `replicas: 4`"},
         {"d.yaml", DEPLOYMENT, "events/deploy/grace", "2m",
          "d.yaml:3: add `terminationGracePeriodSeconds: 120` under spec.template.spec"},
+        {"a.yml", SPRING_YAML, "spring.kafka.listener.ack-time", "2s",
+         "a.yml: add `ack-time: 2000` under spring.kafka.listener"},
+        {"a.yml", "spring.kafka.listener.ackMode: time", "commit", "sync",
+         "a.yml:1: write `spring.kafka.listener.ackMode: batch`"},
+        {"a.yml", SPRING_YAML, "retry/backoff", "2s",
+         "in your code, give the container's DefaultErrorHandler a BackOff whose first interval is 2000 ms"},
+        {"a.yml", BINDING, "max.poll.records", "5",
+         "a.yml: add `max.poll.records: 5` under "
+         "spring.cloud.stream.kafka.bindings.a-in-0.consumer.configuration"},
+        {"a.yml", BINDING, "commit", "record",
+         "a.yml: add `ack-mode: record` under spring.cloud.stream.kafka.bindings.a-in-0.consumer"},
+        {"a.yml", BINDING, "threads", "2",
+         "a.yml: add `concurrency: 2` under spring.cloud.stream.bindings.a-in-0.consumer"},
+        {"a.yml", BINDING, "retry/max_backoff", "2s",
+         "a.yml: add `back-off-max-interval: 2000` under spring.cloud.stream.bindings.a-in-0.consumer"},
+        {"a.yml", BINDING "  consumer:\n    maxAttempts: 9", "retry/attempts", "2",
+         "a.yml:4: write `maxAttempts: 2`"},
+        {"a.yml", BINDING, "shutdown_timeout", "1m",
+         "a.yml: add `timeout-per-shutdown-phase: 60s` under spring.lifecycle"},
+        {"a.env", "SPRING_CLOUD_STREAM_BINDINGS_INPUT_GROUP=g", "max.poll.records", "5",
+         "a.env: add `SPRING_CLOUD_STREAM_KAFKA_BINDER_CONFIGURATION_MAX_POLL_RECORDS=5`"},
+        {"a.properties", "mp.messaging.incoming.a.topic=t\n%prod.kafka.max.poll.records=9",
+         "max.poll.records", "5", "a.properties:2: write `%prod.kafka.max.poll.records=5`"},
+        {"a.properties", "mp.messaging.incoming.a.enable.auto.commit=true", "commit", "sync",
+         "a.properties:1: write `mp.messaging.incoming.a.enable.auto.commit=false`"},
+        {"a.yml", "kafka.consumers.g.max.poll.records: 9", "session.timeout.ms", "9s",
+         "a.yml: add `session.timeout.ms: 9000` under kafka.consumers.g"},
+        {"a.yml", "kafka:\n  sessionTimeout: 30s", "session.timeout.ms", "9s",
+         "a.yml:2: write `sessionTimeout: 9000ms`"},
+        {"a.yml", "kafka:\n  groupId: g", "max.poll.records", "5",
+         "a.yml: add `maxPollRecords: 5` under kafka, and have your code hand it to the consumer"},
+        {"a.env", "KAFKA_CONSUMER_GROUP=g", "max.poll.records", "5",
+         "a.env: add `KAFKA_CONSUMER_MAX_POLL_RECORDS=5`, and have your code hand it to the consumer"},
+        {"c.properties", SINK "errors.retry.timeout=600000", "retry/attempts", "4",
+         "c.properties:3: write `errors.retry.timeout=2100`"},
+        {"w.properties", "offset.storage.topic=t", "offset.flush.interval.ms", "5s",
+         "w.properties: add `offset.flush.interval.ms=5000`"},
         {"a.log", "ConsumerConfig values:\n max.poll.records = 500", "max.poll.records", "50",
          "in the consumer's settings, write `max.poll.records=50`"},
     };

@@ -69,7 +69,7 @@ class CloudStream(FrameworkTest):
     def test_without_a_group_each_pod_has_its_own(self):
         got = self.of(f"{BINDER}{STREAM}bindings.input.destination=dough")
         self.assertEqual(
-            (got.config["group.id"], got.config["auto.offset.reset"]), ("anonymous.{pod}", "latest")
+            (got.config["group.id"], got.config["auto.offset.reset"]), ("anonymous.{name}", "latest")
         )
         self.assertEqual(got.notes, [(2, "anonymous-group"), (2, "no-settings")])
 
@@ -123,6 +123,62 @@ class CloudStream(FrameworkTest):
             self.assertEqual(got.notes, [(4, "ignored-key")])
             self.assertIn(right + " [", got.stderr)
             self.assertNotIn(7, [got.config.get("max.poll.records"), got.app.get("threads")])
+
+    def test_retries(self):
+        usual = {"attempts": 3, "backoff": "1s", "multiplier": 2, "max_backoff": "10s", "wait": "inline"}
+        own, dead_letters = (
+            f"{STREAM}bindings.bake-in-0.consumer.",
+            f"{STREAM}kafka.default.consumer.enableDlq=true",
+        )
+        for lines, retry in [
+            ("", usual | {"exhausted": "rethrow"}),
+            (
+                f"{own}maxAttempts=5\n{STREAM}default.consumer.back-off-multiplier=1.5\n{dead_letters}",
+                usual | {"attempts": 5, "multiplier": 1.5},
+            ),
+            (f"{own}max-attempts=1", None),
+            (f"{own}batch-mode=true", None),
+            (f"{own}max-attempts=1\n{dead_letters}", {"attempts": 1, "wait": "inline"}),
+        ]:
+            got = self.of(BINDING + BINDER + lines)
+            self.assertEqual((got.app["framework"], got.app.get("retry"), got.notes), ("spring", retry, []))
+        self.assertIn(
+            "s:3: Spring refuses", self.refused({"a.properties": f"{BINDING}{own}backOffMaxInterval=10s"})
+        )
+
+    def test_ack_modes(self):
+        own, batches = (
+            f"{STREAM}kafka.bindings.bake-in-0.consumer.",
+            f"{STREAM}default.consumer.batch-mode=true",
+        )
+        for lines, commit, mode, notes in [
+            (f"{own}ackMode=RECORD\nspring.kafka.listener.ack-mode=time", "record", None, []),
+            (f"{own}ackMode=RECORD\n{batches}", "sync", None, []),
+            (f"{own}ackEachRecord=true", "record", None, []),
+            (f"{own}autoCommitOffset=false", None, "manual", ["manual-ack"]),
+            (f"{BINDER}spring.kafka.listener.ack-mode=time", None, "time", ["needs-newer-boot"]),
+        ]:
+            got = self.of(BINDING + lines)
+            self.assertEqual(
+                (got.app.get("commit"), got.config.get("spring.kafka.listener.ack-mode"), self.ids(got)),
+                (commit, mode, notes),
+            )
+
+    def test_a_pattern_gets_a_topic_that_it_matches(self):
+        base = f"{BINDING}{STREAM}kafka.default.consumer.destination-is-pattern=true\n"
+        key = f"{STREAM}bindings.bake-in-0.destination"
+        for pattern, topic in [
+            ("dough-.*", "dough-1"),
+            (r"^(eu|us)\.[a-z]+\.v\d{1,2}$", "eu.a.v1"),
+            ("a|b", "a"),
+            ("a{7}", None),
+        ]:
+            got = self.imported({"a.properties": base, "b.yml": f"{key}: '{pattern}'"})
+            self.assertEqual(
+                (got.app.get("pattern"), list(got.topics)),
+                (pattern, [topic]) if topic else (None, ["events"]),
+            )
+        self.assertIn("not a regular expression", self.refused({"a.properties": f"{base}{key}=*.dough"}))
 
     def test_variables_override_the_file(self):
         got = self.of(
@@ -178,6 +234,15 @@ class Quarkus(FrameworkTest):
         )
         self.assertEqual((list(got.topics), got.config["session.timeout.ms"]), (["t"], 9000))
         self.assertNotIn("several-groups", self.ids(got))
+
+    def test_a_pattern_takes_the_topics_that_the_files_create(self):
+        topic = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {{name: {}}}\nspec: {{partitions: 2}}\n"
+        files = {
+            "a.properties": f"{QUARKUS}{CHANNEL}pattern=true\n{CHANNEL}topic=t.+",
+            "t.yaml": "---\n".join(topic.format(name) for name in ("tb", "other", "ta")),
+        }
+        got = self.imported(files)
+        self.assertEqual({name: it["partitions"] for name, it in got.topics.items()}, {"ta": 2, "tb": 2})
 
     def test_channels_share_the_applications_group(self):
         self.assertIn(

@@ -4,6 +4,7 @@ sources = files(
   'names.c',
   'notes.c',
   'origin.c',
+  'pattern.c',
   'state.c',
   'topics.c',
 )

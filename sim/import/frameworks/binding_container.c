@@ -157,10 +157,11 @@ static bool take_retries(const FoundConsumer *binding, bool takes_batches, GErro
         if (!take_retry_key(binding, &RETRY_KEYS[i], error))
             return false;
     }
-    if (retries)
+    if (retries || has_dead_letters)
         fact_state(import, "retry/wait", cJSON_CreateString("inline"), file, TRUST_IMPLIED);
-    if (has_dead_letters)
-        fact_state(import, "retry/exhausted", cJSON_CreateString("divert"), file, TRUST_IMPLIED);
+    /* The last error then reaches the container, which skips the record and seeks back to the next. */
+    if (retries && !has_dead_letters)
+        fact_state(import, "retry/exhausted", cJSON_CreateString("rethrow"), file, TRUST_IMPLIED);
     const Property *beans[] = {binding_key(binding, "retry-template-name"),
                                binding_kafka_key(binding, "common-error-handler-bean-name")};
     for (size_t i = 0; i < G_N_ELEMENTS(beans); i++)

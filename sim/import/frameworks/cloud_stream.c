@@ -151,6 +151,8 @@ static const char *examine_binding(FoundConsumer *binding)
     if (cause != NULL)
         return cause;
     const char *type = binder_type(binding);
+    binding->topics_are_pattern =
+        consumer_flag(binding, binding_kafka_key(binding, "destination-is-pattern"), false);
     binding->comes_last = consumer_setting(binding, "group.id") == NULL;
     if (type != NULL && text_matches("(?i)^(kstream|(global)?ktable)$", type))
         return "this binding belongs to Kafka Streams, which is not modelled";
@@ -169,7 +171,7 @@ static void take_anonymous_group(const FoundConsumer *binding)
     if (reset != NULL && reset->trust == TRUST_IMPLIED)
         fact_state(import, "auto.offset.reset", cJSON_CreateString("latest"), consumer_file(binding),
                    TRUST_IMPLIED);
-    fact_state(import, "group.id", cJSON_CreateString("anonymous.{pod}"), consumer_file(binding),
+    fact_state(import, "group.id", cJSON_CreateString("anonymous.{name}"), consumer_file(binding),
                TRUST_IMPLIED);
     note_add(import, WARNING("anonymous-group", origin_without_key(&binding->origin), "group.id"),
              "this binding has no group, so each process makes up one of its own, reads every record, and "
@@ -201,7 +203,7 @@ static bool finish_binding(const FoundConsumer *binding, GError **error)
         take_anonymous_group(binding);
     const Property *destination = consumer_setting(binding, "topics");
     const char *topics = consumer_value(binding, destination);
-    if (topics != NULL && strchr(topics, ',') != NULL &&
+    if (topics != NULL && !binding->topics_are_pattern && strchr(topics, ',') != NULL &&
         !consumer_flag(binding, binding_key(binding, "multiplex"), false))
         framework_warn_unmodelled(binding, destination,
                                   "a set of consumers for each destination, as there is without multiplex; "

@@ -23,8 +23,9 @@ typedef enum KeySpelling {
 
 /* A place in which settings may stand: a prefix for all of them, or one of the framework's own keys. */
 typedef struct KeyLevel {
-    const char *key;   /* a template; a prefix ends with its separator, or is empty */
-    const char *means; /* NULL for a prefix; else a Kafka setting, "threads", "count" or "topics" */
+    const char *key; /* a template; a prefix ends with its separator, or is empty */
+    const char
+        *means; /* NULL for a prefix; else a Kafka setting, "threads", "count", "topics" or "pattern" */
     KeySpelling spelling;
     const char *except; /* a pattern for the settings that a prefix does not hand on, or NULL */
     const char *needs;  /* a pattern like `sign`; if it is set, the level counts only where a key matches */
@@ -59,9 +60,10 @@ typedef struct FoundConsumer {
     const char *name;  /* it may be empty, and is not known to be safe to show */
     const char *scope; /* NULL unless `examine` sets it; a template that needs it then finds nothing */
     Origin origin;     /* of the first key that showed it */
-    /* `examine` may set these two. */
+    /* `examine` may set these three. */
     const ClientFamily *family; /* NULL leaves it to the row */
     bool comes_last;            /* it is less likely to be the one that is meant */
+    bool topics_are_pattern;    /* what stands for its topics is a regular expression */
 } FoundConsumer;
 
 /* Each array ends with a row of zeros. Only the first four members must be set. */
@@ -103,6 +105,10 @@ typedef struct Framework {
      * writes. */
     char *(*read_value)(const char *setting, const char *text);
     char *(*write_value)(const char *setting, const char *text, const Origin *place);
+
+    /* For a fix to a key that has no counterpart of the same meaning in the files. It returns the new text to
+     * write, or NULL to leave that to `write_value`. `value` is written as in a scenario. */
+    char *(*restate_value)(const Import *import, const char *key, const char *value);
 
     /* States what the columns above cannot, such as "commit". It runs after them. */
     bool (*finish)(const FoundConsumer *consumer, GError **error);

@@ -202,6 +202,7 @@ static bool finish_prefix(const FoundConsumer *consumer, GError **error)
         list_if_taken(consumer, setting->name, list);
     list_if_taken(consumer, "threads", list);
     list_if_taken(consumer, "topics", list);
+    list_if_taken(consumer, "pattern", list);
     note_add(consumer->import, WARNING("convention", origin_without_key(&consumer->origin), NULL),
              "no framework reads these keys, so your own code is taken to hand them to %s: %s",
              is_spring ? "Spring's container" : consumer->import->family->name, list->str);
@@ -239,6 +240,9 @@ const Framework OWN_PREFIX = {
             {"topics", .name = "topics"},
             {"topics", .name = "topic"},
             {"topics", .name = "topic.name"},
+            {"pattern", .name = "topic.pattern"},
+            {"pattern", .name = "topics.pattern"},
+            {"pattern", .name = "topic.regex"},
             {0},
         },
     .prefixes = (const char *const[]){"{}.consumer.", NULL},

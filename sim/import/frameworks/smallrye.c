@@ -60,6 +60,7 @@ static const char *examine_channel(FoundConsumer *channel)
     const char *cause = cause_if_not_kafkas(channel);
     if (cause != NULL)
         return cause;
+    channel->topics_are_pattern = consumer_flag(channel, find_attribute(channel, "pattern"), false);
     if (!consumer_flag(channel, find_attribute(channel, "enabled"), true))
         return "this channel is not enabled";
     return find_attribute(channel, "assign-seek") != NULL

@@ -5,6 +5,7 @@
 #include "import/core/facts.h"
 #include "import/core/names.h"
 #include "import/core/notes.h"
+#include "import/core/pattern.h"
 #include "import/core/state.h"
 #include "import/core/topics.h"
 #include "import/frameworks/keys.h"
@@ -110,11 +111,16 @@ static bool take_number(const FoundConsumer *consumer, const char *key, GError *
 static bool take_topics(const FoundConsumer *consumer, GError **error)
 {
     FoundValue found;
-    if (!find_value(consumer, "topics", &found, error))
+    const bool has_pattern = consumer_setting(consumer, "pattern") != NULL;
+    if (!find_value(consumer, has_pattern ? "pattern" : "topics", &found, error))
         return false;
     if (found.origin.file == NULL ||
         note_if_unresolved(consumer->import, "topics", &found.value, found.origin))
         return true;
+    if (has_pattern || consumer->topics_are_pattern) {
+        pattern_subscribe(consumer->import, found.value.text, found.origin);
+        return true;
+    }
     g_auto(GStrv) names = g_strsplit(found.value.text, ",", -1);
     for (char **name = names; *name != NULL; name++)
         if (*g_strstrip(*name) != '\0' && topics_add(consumer->import, *name, &found.origin, error) == NULL)

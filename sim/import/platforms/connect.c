@@ -8,7 +8,10 @@
 #include "import/frameworks/keys.h"
 #include "import/frameworks/table.h"
 #include "import/platforms/common.h"
+#include "import/platforms/connect_retries.h"
 #include "import/platforms/connectors.h"
+#include "import/settings/setting.h"
+#include "kafka/framework_release.h"
 
 #include <string.h>
 
@@ -74,13 +77,19 @@ static bool policy_allows(const FoundConsumer *consumer, const char *setting)
     return text_matches("(?i)allowlist", policy) && g_strv_contains((const char *const *)names, setting);
 }
 
-static void set_worker_home(const FoundConsumer *consumer, const char *setting, const Origin *worker)
+static void set_home_in_worker(const FoundConsumer *consumer, const char *setting, const Origin *worker,
+                               const char *prefix, const char *name)
 {
     g_autofree char *key =
-        g_strconcat(form_traits(worker->form)->is_variable ? "connect." : "", "consumer.", setting, NULL);
+        g_strconcat(form_traits(worker->form)->is_variable ? "connect." : "", prefix, name, NULL);
     /* A worker's keys are in YAML only in Strimzi's resource. */
     platform_set_home(consumer->import, setting, worker,
                       form_traits(worker->form)->is_yaml ? "spec.config" : "", key);
+}
+
+static void set_worker_home(const FoundConsumer *consumer, const char *setting, const Origin *worker)
+{
+    set_home_in_worker(consumer, setting, worker, "consumer.", setting);
 }
 
 static void apply_policy(const FoundConsumer *consumer, const char *setting)
@@ -114,10 +123,44 @@ static void set_connector_homes(const FoundConsumer *consumer)
         else
             apply_policy(consumer, setting->name);
     }
+    if (g_strcmp0(fact_text(consumer->import, "retry/wait"), "pause") == 0) {
+        platform_set_home(consumer->import, "retry/attempts", class, parent, "max.retries");
+        platform_set_home(consumer->import, "retry/backoff", class, parent, "retry.backoff.ms");
+    }
+}
+
+/* Takes one of the worker's own times as the fact `key`. */
+static void take_worker_time(const FoundConsumer *consumer, const char *name, const char *key)
+{
+    Import *import = consumer->import;
+    const Property *worker = consumer_match(consumer, WORKER_SIGN);
+    Property *property = worker_key(consumer, name);
+    int64_t millis = 0;
+    if (worker != NULL)
+        set_home_in_worker(consumer, key, &worker->origin, "", name);
+    if (property == NULL)
+        return;
+    const Resolved value = {.text = consumer_value(consumer, property)};
+    property->is_referred_to = true;
+    if (note_if_unresolved(import, key, &value, property->origin))
+        return;
+    if (text_to_integer(value.text, 0, INT32_MAX, &millis))
+        fact_state(import, key,
+                   strchr(key, '.') != NULL ? cJSON_CreateNumber((double)MAX(millis, 1))
+                                            : json_duration(millis * MILLISECOND),
+                   property->origin, TRUST_CONFIGURED);
+    else
+        note_add(import, REFUSAL("bad-value", property->origin, key),
+                 "Connect refuses to start: %s must be a whole number of milliseconds, in digits alone",
+                 name);
 }
 
 static void finish_task(const FoundConsumer *consumer)
 {
+    fact_state(consumer->import, "framework", cJSON_CreateString(framework_facts(FRAMEWORK_CONNECT)->id),
+               consumer_file(consumer), TRUST_IMPLIED);
+    take_worker_time(consumer, "offset.flush.interval.ms", "offset.flush.interval.ms");
+    take_worker_time(consumer, "task.shutdown.graceful.timeout.ms", "shutdown_timeout");
     platform_report_misplaced(
         consumer,
         "^(?:connect\\.)?(?|consumer\\.(?:override\\.)?(.+)|(max\\.poll\\..+|"
@@ -134,6 +177,7 @@ static bool finish_connector(const FoundConsumer *consumer, GError **error)
         g_tree_remove(import->facts, "group.id");
         fact_assume(import, "group.id", cJSON_CreateString("connect-unnamed"));
     }
+    connect_take_retries(consumer);
     set_connector_homes(consumer);
     finish_task(consumer);
     return true;
@@ -168,6 +212,7 @@ static const KeyLevel CONNECT_LEVELS[] = {
     {.key = "consumer."},
     {"{scope}.tasks.max", .means = "count"},
     {"{scope}.topics", .means = "topics"},
+    {"{scope}.topics.regex", .means = "pattern"},
     {0},
 };
 
@@ -186,13 +231,12 @@ const Framework CONNECT_SINK = {
     .sign = CONNECTOR_SIGN,
     .levels = CONNECT_LEVELS,
     .defaults = CONNECT_DEFAULTS,
-    .unmodelled =
-        (const UnmodelledKey[]){{"{scope}.topics.regex", "^$", "which topics a pattern matches"}, {0}},
     .caveat = WORKERS_NOT_MODELLED,
     .has_shell_defaults = true,
     .prefixes = (const char *const[]){"{scope}.", NULL},
     .examine = examine_connector,
     .write_value = write_connect_value,
+    .restate_value = connect_restate_retry,
     .finish = finish_connector,
 };
 

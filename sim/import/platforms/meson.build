@@ -3,6 +3,7 @@ sources = files(
   'appsettings.c',
   'common.c',
   'connect.c',
+  'connect_retries.c',
   'connectors.c',
   'dotnet.c',
   'hocon_files.c',

@@ -1,6 +1,5 @@
 #include "import/spring/release.h"
 
-#include "engine/text.h"
 #include "import/core/facts.h"
 #include "import/core/files.h"
 #include "import/core/state.h"
@@ -65,14 +64,4 @@ void spring_state_framework(Import *import, Origin origin)
     fact_state(import, "framework", cJSON_CreateString(is_modelled ? name : id), origin, TRUST_IMPLIED);
     if (is_modelled)
         import->bundled_client = client;
-}
-
-void spring_state_framework_of_logs(Import *import)
-{
-    for (guint i = 0; i < import->files->len && fact_find(import, "framework") == NULL; i++) {
-        const InputFile *file = files_at(import, i);
-        if (file->form == FORM_CLIENT_LOG &&
-            text_matches("KafkaMessageListenerContainer|ntainer#\\d+-\\d+-C-\\d", file->text))
-            spring_state_framework(import, origin_at(file, 0));
-    }
 }

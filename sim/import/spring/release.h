@@ -10,6 +10,3 @@ int spring_boot_release(const Import *import);
 
 /* States that the consumer runs in Spring's container, of the release that the logs show. */
 void spring_state_framework(Import *import, Origin origin);
-
-/* States it if a log has the container's own lines. */
-void spring_state_framework_of_logs(Import *import);
