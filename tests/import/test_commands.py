@@ -17,7 +17,7 @@ class Assumed(ImportTest):
         keys = [
             line.split("--set ")[1].split("=")[0] for line in got.stderr.splitlines() if ": assumed: " in line
         ]
-        self.assertEqual(len(keys), 7)
+        self.assertEqual(len(keys), 6)
         for key, (place, value) in zip(keys, got.assumed.items(), strict=True):
             after = self.samples("application.yml deployment.yaml", "--set", f"{key}={json.dumps(value)}")
             self.assertEqual(set(got.assumed) - set(after.assumed), {place})

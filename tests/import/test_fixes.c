@@ -8,6 +8,10 @@
 #define BINDING "spring.cloud.stream.bindings.a-in-0:\n  group: g\n"
 #define SINK "connector.class=FileStreamSink\ntopics=t\n"
 #define DEPLOYMENT "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 2\n"
+#define CONNECTOR "{\"name\": \"a\", \"config\": {\"connector.class\": \"ASink\"}}"
+#define STRIMZI "kind: KafkaConnector\nspec: {class: ASink, config: {topics: t}}"
+#define DOTNET "{\"Kafka\": {\"GroupId\": \"g\",\n\"AutoOffsetReset\": \"Latest\"}}"
+#define VECTOR "[sources.a]\ntype = 'kafka'\ngroup_id = 'g'"
 
 static Import *import_of(const char *name, const char *text)
 {
@@ -39,7 +43,7 @@ static void test_fixes(void)
         {"a.yml", SPRING_YAML, "group.instance.id", "{pod}-{thread}",
          "a.yml: add `group.instance.id: ${HOSTNAME}` under spring.kafka.consumer.properties"},
         {"a.yml", SPRING_YAML, "threads", "3", "a.yml: add `concurrency: 3` under spring.kafka.listener"},
-        {"a.properties", "spring.kafka.client-id=a", "commit", "record",
+        {"a.properties", "spring.kafka.consumer.group-id=g", "commit", "record",
          "a.properties: add `spring.kafka.listener.ack-mode=record`"},
         {"a.env", "SPRING_KAFKA_CONSUMER_GROUPID=g", "session.timeout.ms", "9000",
          "a.env: add `SPRING_KAFKA_CONSUMER_PROPERTIES_SESSION_TIMEOUT_MS=9000`"},
@@ -83,6 +87,41 @@ static void test_fixes(void)
          "c.properties:3: write `errors.retry.timeout=2100`"},
         {"w.properties", "offset.storage.topic=t", "offset.flush.interval.ms", "5s",
          "w.properties: add `offset.flush.interval.ms=5000`"},
+        {"c.json", CONNECTOR, "session.timeout.ms", "9s",
+         "c.json: add `\"consumer.override.session.timeout.ms\": \"9000\"` under config"},
+        {"c.json", CONNECTOR, "count", "4", "c.json: add `\"tasks.max\": \"4\"` under config"},
+        {"c.properties", "connector.class=ASink", "max.poll.records", "5",
+         "c.properties: add `consumer.override.max.poll.records=5`"},
+        {"w.properties", "key.converter=a", "max.poll.records", "5",
+         "w.properties: add `consumer.max.poll.records=5`"},
+        {"w.env", "CONNECT_KEY_CONVERTER=a", "max.poll.records", "5",
+         "w.env: add `CONNECT_CONSUMER_MAX_POLL_RECORDS=5`"},
+        {"k.yaml", STRIMZI, "max.poll.records", "5",
+         "k.yaml: add `consumer.override.max.poll.records: 5` under spec.config"},
+        {"k.yaml", STRIMZI, "count", "4", "k.yaml: add `tasksMax: 4` under spec"},
+        {"s.properties", "num.stream.threads=2", "session.timeout.ms", "9s",
+         "s.properties: add `main.consumer.session.timeout.ms=9000`"},
+        {"a.conf", "a.kafka-clients {\n\"group.id\" = g }", "group.id", "h",
+         "a.conf:2: write `\"group.id\" = \"h\"`"},
+        {"a.conf", "a.kafka-clients.group.id = g", "group.instance.id", "{pod}",
+         "a.conf: add `group.instance.id = ${HOSTNAME}` under a.kafka-clients"},
+        {"appsettings.json", DOTNET, "partition.assignment.strategy", "cooperative-sticky",
+         "appsettings.json: add `\"PartitionAssignmentStrategy\": \"CooperativeSticky\"` under Kafka"},
+        {"appsettings.json", DOTNET, "auto.offset.reset", "earliest",
+         "appsettings.json:2: write `\"AutoOffsetReset\": \"Earliest\"`"},
+        {"appsettings.json", DOTNET, "group.instance.id", "{pod}",
+         "appsettings.json: add `\"GroupInstanceId\": \"<the pod's name, which a variable or your code must "
+         "put here>\"` under Kafka"},
+        {"a.env", "Kafka__GroupId=g", "session.timeout.ms", "9s",
+         "a.env: add `KAFKA__SESSIONTIMEOUTMS=9000`"},
+        {"l.conf", "input { kafka {} }", "partition.assignment.strategy", "CooperativeStickyAssignor",
+         "l.conf: add `partition_assignment_strategy => \"cooperative_sticky\"` under input.kafka"},
+        {"l.conf", "input { kafka {}\nkafka {} }", "threads", "2",
+         "l.conf:1: add `consumer_threads => 2` under input.kafka"},
+        {"v.toml", VECTOR, "session.timeout.ms", "9s",
+         "v.toml: add `session_timeout_ms = 9000` under sources.a"},
+        {"v.toml", VECTOR, "max.poll.interval.ms", "9s",
+         "v.toml: add `\"max.poll.interval.ms\" = \"9000\"` under sources.a.librdkafka_options"},
         {"a.log", "ConsumerConfig values:\n max.poll.records = 500", "max.poll.records", "50",
          "in the consumer's settings, write `max.poll.records=50`"},
     };

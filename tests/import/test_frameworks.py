@@ -57,8 +57,8 @@ class CloudStream(FrameworkTest):
         )
 
     def test_a_listener_beside_the_bindings_is_chosen_by_its_group(self):
-        text = f"{BINDING}{STREAM}kafka.binder.configuration.max.poll.records=5\nspring.kafka.consumer.group-id=own"
-        got = self.of(text, "--group", "own")
+        text = f"{BINDING}{STREAM}kafka.binder.configuration.max.poll.records=5\n"
+        got = self.of(text + "spring.kafka.consumer.group-id=own", "--group", "own")
         self.assertEqual((got.config, got.notes), ({"group.id": "own"}, []))
 
     def test_a_start_offset_wins(self):
@@ -236,7 +236,7 @@ class Quarkus(FrameworkTest):
         self.assertNotIn("several-groups", self.ids(got))
 
     def test_a_pattern_takes_the_topics_that_the_files_create(self):
-        topic = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {{name: {}}}\nspec: {{partitions: 2}}\n"
+        topic = "kind: KafkaTopic\nmetadata: {{name: {}}}\nspec: {{partitions: 2}}\n"
         files = {
             "a.properties": f"{QUARKUS}{CHANNEL}pattern=true\n{CHANNEL}topic=t.+",
             "t.yaml": "---\n".join(topic.format(name) for name in ("tb", "other", "ta")),

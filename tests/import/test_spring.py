@@ -126,7 +126,7 @@ class Binding(SpringTest):
 class Boot(SpringTest):
     def test_max_poll_interval_is_bound_only_from_3_5(self):
         files = {"a.properties": "spring.kafka.consumer.max-poll-interval=1m"}
-        block = "ConsumerConfig values:\n group.id = g\n"
+        block = "ConsumerConfig values:\n group.id = g\n session.timeout.ms = 45000\n"
         for log, interval, notes in [
             (None, 60000, [(1, "needs-newer-boot")]),
             (" :: Spring Boot ::   (v3.4.7)\n" + block, None, [(1, "needs-newer-boot")]),

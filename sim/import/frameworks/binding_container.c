@@ -179,6 +179,9 @@ bool binding_take_container(const FoundConsumer *binding, GError **error)
     spring_state_framework(binding->import, consumer_file(binding));
     if (takes_batches)
         state_word(binding, LISTENER_TYPE, "batch", batches);
-    return take_ack_mode(binding, takes_batches, error) && take_retries(binding, takes_batches, error) &&
+    if (!take_ack_mode(binding, takes_batches, error))
+        return false;
+    spring_imply_commits(binding->import);
+    return take_retries(binding, takes_batches, error) &&
            spring_bind_shutdown(binding->import, binding->lookup, error);
 }

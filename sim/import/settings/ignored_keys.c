@@ -86,7 +86,7 @@ static void report_meant(Import *import, const Property *property, Origin origin
                  meant->name, note.value != NULL ? note.value : "VALUE");
 }
 
-/* A single word with a value after it is plainly a key and no stray password, so it may be shown. */
+/* A single word with a value after it is plainly a key and not a password, so it may be shown. */
 static bool is_one_word(const Property *property, const char *own)
 {
     return strchr(own, '.') == NULL && property->value != NULL && property->value[0] != '\0';

@@ -110,6 +110,13 @@ bool spring_take_listener_setting(Import *import, PropertyLookup *lookup, const 
     return true;
 }
 
+void spring_imply_commits(Import *import)
+{
+    const Fact *automatic = fact_find(import, "enable.auto.commit");
+    if (fact_find(import, "commit") == NULL && (automatic == NULL || !cJSON_IsTrue(automatic->value)))
+        fact_state(import, "commit", cJSON_CreateString("sync"), import->settings_file, TRUST_IMPLIED);
+}
+
 static bool is_switched_on(Import *import, PropertyLookup *lookup, const Property *property)
 {
     Resolved value = {0};
@@ -126,6 +133,7 @@ bool spring_bind_listener(Import *import, PropertyLookup *lookup, GError **error
         if (!spring_take_listener_setting(import, lookup, setting->name, lookup_find(lookup, setting->name),
                                           error))
             return false;
+    spring_imply_commits(import);
     const Property *async_acks = lookup_find(lookup, LISTENER_KEYS "async-acks");
     if (is_switched_on(import, lookup, async_acks))
         note_add(import, WARNING("not-modelled", async_acks->origin, NULL),

@@ -15,6 +15,10 @@ bool spring_bind_threads(Import *import, PropertyLookup *lookup, GError **error)
 bool spring_take_listener_setting(Import *import, PropertyLookup *lookup, const char *name,
                                   const Property *property, GError **error);
 
+/* States that the container commits, unless the settings leave that to the client. A log that shows otherwise
+ * then gets a warning. */
+void spring_imply_commits(Import *import);
+
 /* Takes all that Spring Boot gives its own containers, but the threads. */
 bool spring_bind_listener(Import *import, PropertyLookup *lookup, GError **error);
 
