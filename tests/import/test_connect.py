@@ -33,6 +33,13 @@ class Connect(ImportTest):
         self.assertIn("consumers/app/config/group.id", got.assumed)
         self.assertEqual(warnings(got), [(5, "unread-import")])
 
+    def test_any_key_of_a_workers_own_shows_one(self):
+        for key in ("plugin.path", "value.converter", "rest.advertised.host.name"):
+            self.assertEqual(
+                self.imported({"w.properties": f"group.id=w\n{key}=x"}).config,
+                OWN | {"group.id": "connect-unnamed"},
+            )
+
     def test_a_worker_in_variables(self):
         text = "CONNECT_GROUP_ID=w\nCONNECT_CONFIG_STORAGE_TOPIC=c\nCONNECT_CONSUMER_MAX_POLL_RECORDS=9\n"
         got = self.imported(

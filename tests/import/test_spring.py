@@ -228,7 +228,8 @@ class Listener(SpringTest):
             )
 
     def test_the_containers_settings_are_converted(self):
-        lines = "ackMode=count_time ack-count=20 ack-time=2s type=BATCH poll-timeout=PT1S idle-between-polls=30 immediate-stop=on"
+        lines = "ackMode=count_time ack-count=20 ack-time=2s type=BATCH poll-timeout=PT1S"
+        lines += " idle-between-polls=30 immediate-stop=on"
         got = self.spring("".join(f"{LISTENER}{line}\n" for line in lines.split()))
         self.assertEqual(got.notes, [])
         self.assertEqual(
@@ -249,7 +250,7 @@ class Listener(SpringTest):
         self.assertEqual((got.app["retry"], got.notes), ({"attempts": 1}, [(2, "not-modelled")]))
 
     def test_a_log_shows_the_release(self):
-        block = "ConsumerConfig values:\n group.id = g\n enable.auto.commit = false\n session.timeout.ms = 45000\n\n"
+        block = "ConsumerConfig values:\n group.id = g\n session.timeout.ms = 45000\n\n"
         container = "o.s.k.l.KafkaMessageListenerContainer : g: partitions assigned: []\n"
         for more, framework, client in [
             (container, "spring", "4.3.2"),

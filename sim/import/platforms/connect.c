@@ -20,7 +20,9 @@
 
 /* The images of Confluent and Debezium turn CONNECT_X_Y into the worker's x.y. */
 #define WORKER_SIGN                                                                                          \
-    "^(?:connect\\.)?(?:(?:config|offset|status)\\.storage\\.(?:topic|file\\.filename)|key\\.converter|"     \
+    "^(?:connect\\.)?(?:(?:config|offset|status)\\.storage\\.(?:topic|file\\.filename)|(?:key|value)\\."     \
+    "converter|"                                                                                             \
+    "plugin\\.path|rest\\.advertised\\.\\w+(?:\\.name)?|scheduled\\.rebalance\\.max\\.delay\\.ms|"           \
     "offset\\.flush\\.interval\\.ms|connector\\.client\\.config\\.override\\.policy)="
 
 #define WORKERS_NOT_MODELLED                                                                                 \
@@ -59,6 +61,9 @@ static const char *examine_connector(FoundConsumer *consumer)
 
 static const char *examine_worker(FoundConsumer *consumer)
 {
+    /* MirrorMaker 2 has a worker's keys too, and is refused under its own name. */
+    if (consumer_match(consumer, "^clusters=") != NULL)
+        return "";
     return consumer_match(consumer, CONNECTOR_SIGN) != NULL
                ? "this is a worker of Kafka Connect, and none of the connectors here is a sink"
                : NULL;
