@@ -97,6 +97,10 @@ class BadFiles(ImportTest):
     def test_a_manual_that_quotes_a_syntax_is_not_read(self):
         self.assertIn("none of the forms", self.refused({"README.md": sample("logstash.conf")}))
 
+    def test_a_table_is_not_taken_for_hocon(self):
+        table = "GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG\nakka.readers t 0 1 2 1\n"
+        self.assertEqual(self.imported({"d.txt": table}).config["group.id"], "akka.readers")
+
 
 if __name__ == "__main__":
     unittest.main()

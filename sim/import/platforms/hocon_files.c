@@ -19,7 +19,8 @@ bool hocon_files_recognise(const char *name, const char *text)
     if (text_matches("(^|/)(application|reference)[^/]*\\.conf$|\\.hocon$", name))
         return true;
     return platform_name_allows(name, "conf") &&
-           text_matches("(?m)^[ \t]*+((akka|pekko|kafka)[\\w.-]*+[ \t]*+[=:]?\\s*+\\{|(akka|pekko)\\.|"
+           text_matches("(?m)^[ \t]*+((akka|pekko|kafka)[\\w.-]*+[ "
+                        "\t]*+[=:]?\\s*+\\{|(akka|pekko)\\.[\\w.\"-]++[ \t]*+[=:]|"
                         "[\\w.-]*?kafka-clients[ \t]*+[.{=:]|include[ "
                         "\t]++(required\\(|classpath\\(|file\\(|\"[^\"]++\"[ \t]*+$))",
                         text);
