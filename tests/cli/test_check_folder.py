@@ -10,7 +10,7 @@ import os
 import unittest
 from pathlib import Path
 
-from support import ProgramTest, sets
+from support import ROOT, ProgramTest, sets
 
 MAIN = "src/main/resources"
 QUICK = sets("count=1", "partitions=1", "rate=1", "processing=1ms")
@@ -177,6 +177,12 @@ class Search(FolderTest):
         files = {f"{home}/orders/consumer.properties": plain() for home in "ab"}
         found = self.found(files | {"k8s/orders.yaml": workload("orders")})
         self.assertEqual([len(files) for files in found.values()], [1, 1])
+
+    def test_a_connector_gets_its_workers_settings(self):
+        files = ["worker.properties", "connector.json"]
+        samples = ROOT / "tests" / "import" / "samples"
+        found = self.found({f"sink/{name}": (samples / name).read_text() for name in files})
+        self.assertEqual(found, {"sink": [f"sink/{name}" for name in files]})
 
     def test_equal_names_are_told_apart(self):
         found = self.found({"a/orders/consumer.properties": plain(), "b/orders/consumer.properties": plain()})

@@ -10,20 +10,23 @@
 
 #include <string.h>
 
-enum { LIMIT_KUSTOMIZE_DEPTH = 20, LIMIT_KUSTOMIZE_FILES = 2000, LIMIT_KUSTOMIZE_STEPS = 200000 };
+enum { LIMIT_KUSTOMIZE_DEPTH = 20, LIMIT_KUSTOMIZE_FILES = 2000, LIMIT_KUSTOMIZE_STEPS = 5000000 };
+
+enum { STEPS_OF_MATCH = 10 };
 
 typedef struct KustomizeBuild {
     Import *import;
     GPtrArray *store;
     GPtrArray *paths; /* gets each file that is opened; may be NULL */
     int files;
-    int steps; /* one for each object that a patch is tried on, and more for each that it changes */
+    int64_t steps; /* about one for each node that is looked at or copied */
     GError **error;
 } KustomizeBuild;
 
 typedef struct BuiltObject {
     const Yaml *node; /* NULL once a patch has deleted it */
     const char *name; /* with the prefixes and suffixes that it has got so far */
+    int64_t size;     /* it has at most so many nodes */
 } BuiltObject;
 
 /* A named file is none of the import's own, so the store of nodes owns it, behind a node of no use. */
@@ -45,9 +48,9 @@ static void warn_unapplied(const KustomizeBuild *build, const Yaml *node, const 
 }
 
 /* Counts work, and refuses past the limit. */
-static bool spend_steps(KustomizeBuild *build, const Yaml *node, guint steps)
+static bool spend_steps(KustomizeBuild *build, const Yaml *node, int64_t steps)
 {
-    build->steps += (int)steps;
+    build->steps += steps;
     return build->steps <= LIMIT_KUSTOMIZE_STEPS ||
            refuse(build->error, "%s: its patches take more steps than the limit of %d", node->file->name,
                   LIMIT_KUSTOMIZE_STEPS);
@@ -108,7 +111,7 @@ static bool open_named(KustomizeBuild *build, const Yaml *node, const char *name
 
 static void add_object(GArray *objects, const Yaml *node)
 {
-    const BuiltObject object = {node, yaml_text(node, "metadata/name")};
+    const BuiltObject object = {node, yaml_text(node, "metadata/name"), node->size};
     if (yaml_text(node, "kind") != NULL && object.name != NULL)
         g_array_append_val(objects, object);
 }
@@ -178,7 +181,7 @@ static bool fill_config_map(KustomizeBuild *build, const Yaml *generator, Yaml *
             return false;
         g_autofree char *text = g_strdup(file != NULL ? file->text : "");
         for (Lines lines = {.rest = text}; lines_next(&lines);) {
-            if (!spend_steps(build, generator, 1))
+            if (!spend_steps(build, generator, STEPS_OF_MATCH))
                 return false;
             put_assignment(build, data, lines.line, &(Yaml){.file = file, .line = lines.number}, false);
         }
@@ -217,7 +220,7 @@ static bool generate_config_map(KustomizeBuild *build, const Yaml *generator, GA
     put_member(build, put_member(build, made, "metadata", YAML_MAP, generator), "name", YAML_TEXT, generator)
         ->text = name != NULL ? name : "";
     if (!fill_config_map(build, generator, put_member(build, made, "data", YAML_MAP, generator)) ||
-        !spend_steps(build, generator, objects->len))
+        !spend_steps(build, generator, (int64_t)objects->len * STEPS_OF_MATCH))
         return false;
     for (guint i = 0; i < objects->len; i++) {
         BuiltObject *object = &g_array_index(objects, BuiltObject, i);
@@ -229,6 +232,7 @@ static bool generate_config_map(KustomizeBuild *build, const Yaml *generator, GA
             return spend_steps(build, generator, size);
         }
     }
+    made->size += (int)yaml_count(yaml_at(made, "data"));
     add_object(objects, made);
     return true;
 }
@@ -313,7 +317,9 @@ static bool apply_patch(KustomizeBuild *build, const Yaml *patch, const Yaml *ta
     for (guint i = 0; i < objects->len && patch->kind != YAML_TEXT; i++) {
         BuiltObject *object = &g_array_index(objects, BuiltObject, i);
         const bool is_hit = is_target(object, target, patch);
-        if (!spend_steps(build, patch, 1 + (is_hit ? (guint)patch->size : 0)))
+        const int64_t copies = !is_hit ? 0 : patch->kind == YAML_LIST ? yaml_count(patch) : 1;
+        object->size += is_hit ? patch->size : 0;
+        if (!spend_steps(build, patch, STEPS_OF_MATCH + copies * object->size))
             return false;
         if (is_hit)
             object->node = patch->kind == YAML_LIST ? apply_operations(build, object->node, patch)
@@ -336,7 +342,7 @@ static bool apply_patches(KustomizeBuild *build, const Yaml *list, GArray *objec
         const InputFile *file = NULL;
         if (written != NULL && written->text != NULL) {
             /* Empty lines before the text give its lines the numbers that they have in the outer file. */
-            g_autofree char *padding = g_strnfill((size_t)(written->line - 1 + written->is_block), '\n');
+            g_autofree char *padding = g_strnfill((size_t)written->line - (written->is_block ? 0 : 1), '\n');
             g_autofree char *text = g_strconcat(padding, written->text, NULL);
             if (!files_count(build->import, item->file->name, FORM_SPRING_YAML, strlen(text), build->error))
                 return false;
@@ -359,7 +365,7 @@ static bool set_replicas(KustomizeBuild *build, const Yaml *list, GArray *object
 {
     for (guint i = 0; i < yaml_count(list); i++) {
         const Yaml *count = yaml_at(yaml_item(list, i)->value, "count");
-        if (!spend_steps(build, list, objects->len))
+        if (!spend_steps(build, list, (int64_t)objects->len * STEPS_OF_MATCH))
             return false;
         for (guint j = 0; count != NULL && j < objects->len; j++) {
             BuiltObject *object = &g_array_index(objects, BuiltObject, j);

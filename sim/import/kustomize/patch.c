@@ -113,6 +113,7 @@ static int64_t index_of_step(const Yaml *node, const char *step)
 static const Yaml *patch_steps(GPtrArray *store, const Yaml *node, const char **steps, PatchAction action,
                                const Yaml *value)
 {
+    g_assert(steps[0] != NULL);
     const int64_t index = index_of_step(node, steps[0]);
     const bool is_last = steps[1] == NULL;
     const bool is_there = index >= 0 && index < yaml_count(node);

@@ -181,8 +181,8 @@ static void visit_link(TreeSearch *search, const TreeEntry *entry)
 
 static bool search_folder(TreeSearch *search, const TreeEntry *folder);
 
-static bool visit_entry(TreeSearch *search,
-                        TreeEntry entry) // NOLINT(misc-no-recursion): the depth is bounded
+// NOLINTNEXTLINE(misc-no-recursion): search_folder bounds the depth
+static bool visit_entry(TreeSearch *search, TreeEntry entry)
 {
     const TeamFile *team = search->tree->team;
     GStatBuf status;

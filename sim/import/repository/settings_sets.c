@@ -151,7 +151,10 @@ static void join_connect_workers(GPtrArray *sets)
     g_autoptr(GPtrArray) workers = g_ptr_array_new();
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < sets->len; i++)
-        if (set_matches(sets->pdata[i], "(?m)^[ \t]*+offset\\.storage\\.(topic|file)"))
+        if (set_matches(sets->pdata[i],
+                        "(?m)^[ \t]*+((config|offset|status)\\.storage\\.(topic|file)|plugin\\.path|"
+                        "(key|value)\\.converter[ \t=:])") &&
+            !set_matches(sets->pdata[i], "connector\\.class"))
             g_ptr_array_add(workers, sets->pdata[i]);
     for (guint i = 0; i < sets->len && workers->len > 0; i++) {
         SettingsSet *set = sets->pdata[i];
