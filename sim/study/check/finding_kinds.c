@@ -86,8 +86,9 @@ const FindingKind FINDING_KINDS[] = {
     {"ignored-key", .advice = "remove the line, unless your own code reads it"},
     {"inactive-profile", .advice = "add --profile NAME to check that part too"},
     {"lag-metric", .advice = "if it is another figure, take the autoscaler out with --set autoscale=null"},
-    {"manual-ack", .advice = "if other threads acknowledge later, add --set workers=N"},
-    {"needs-newer-boot", .advice = "write the Kafka setting under spring.kafka.consumer.properties"},
+    {"manual-ack", .advice = "if other threads acknowledge later, add --set framework=null --set workers=N, "
+                             "and unset the ack mode"},
+    {"needs-newer-boot", .advice = "write the setting where the note says, or upgrade"},
     {"no-break-space", .advice = "type a plain space in its place"},
     {"no-committed-offset", .advice = "if the backlog is wrong, give it with --set backlog=N"},
     {"no-interval", .advice = "add --interval DURATION"},
