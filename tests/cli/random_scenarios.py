@@ -278,7 +278,7 @@ def with_failures(seed, scenario):
     rng = random.Random(f"failures {seed}")
     entry = scenario["consumers"]["app"]
     framework = entry.get("framework", "")
-    waits = ["sleep"] + ["pause"] * (not "spring" < framework < "spring-2.9")
+    waits = ["sleep", "sleep", "inline"] + ["pause"] * (not "spring" < framework < "spring-2.9")
     entry["retry"] = {
         "attempts": rng.choice([1, 3, 10]),
         "backoff": rng.choice(["1ms", "200ms", "2s"]),
@@ -287,6 +287,8 @@ def with_failures(seed, scenario):
         "wait": rng.choice(waits),
         "exhausted": rng.choice(["skip"] * 5 + ["stop"]),
     }
+    if framework.startswith("spring") and entry["retry"]["wait"] == "inline" and rng.random() < 0.5:
+        entry["retry"]["exhausted"] = "rethrow"
     if rng.random() < 0.4:
         entry["failure_share"] = rng.choice([2e-5, 3e-4])
     if rng.random() < 0.4:

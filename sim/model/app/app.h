@@ -28,7 +28,7 @@ struct App {
     FastForward forward;
 };
 
-/* For its process. */
+/* The process calls these. */
 
 /* Starts the thread, whose loop makes its first move at this same instant. */
 App *app_new(Process *process, int thread);
@@ -47,7 +47,7 @@ void app_freeze(App *app, Micros length);
 /* The loop finishes what it has, commits as usual and closes. */
 void app_stop(App *app);
 
-/* For its loop. */
+/* The loop calls these. */
 
 /* Calls `move` with the loop's state after `delay`, or after any pause. Only one move can be waiting. */
 void app_move_later(App *app, Micros delay, TimerFunction move);

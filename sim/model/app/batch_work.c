@@ -224,6 +224,8 @@ static void finish_stretch(void *owner)
     BatchWork *work = owner;
     RecordStretch *stretch = &work->stretch;
     const TraceCause cause = attempt_outcome(work->app, stretch->doom);
+    if (work->doom == CAUSE_NONE)
+        work->doom = stretch->doom;
     if (G_UNLIKELY(cause != CAUSE_NONE) && stretch->reported < stretch->offsets.end) {
         if (is_sum_of_polls(work))
             replace_sum_of_polls(work);
@@ -233,7 +235,6 @@ static void finish_stretch(void *owner)
             fail_attempt(work, cause, batch_work_record_in_hand(work), 1);
             return;
         }
-        work->doom = work->doom != CAUSE_NONE ? work->doom : stretch->doom;
     }
     report_up_to(work, stretch->offsets.end);
     if (!work->listener.is_one_call)
@@ -282,13 +283,19 @@ static void assert_is_stopped(const BatchWork *work)
     SIM_ASSERT(work->app->world->engine, work->batch != NULL && !timer_is_set(&work->timer));
 }
 
-void batch_work_try_again(BatchWork *work)
+static void try_again(void *loop)
 {
+    BatchWork *work = loop;
     assert_is_stopped(work);
     if (work->listener.is_one_call)
         begin_first_stretch(work);
     else
         begin_stretch(work, work->stretch.reported, world_now(work->app->world));
+}
+
+void batch_work_try_again_after(BatchWork *work, Micros backoff)
+{
+    app_stay_away(work->app, CAUSE_BACKOFF, MAX(backoff, SHORTEST_BACKOFF), try_again);
 }
 
 void batch_work_pass_over(BatchWork *work)

@@ -4,6 +4,8 @@
  * stretch's end, and a settle works out from those times how many are finished. A stretch holds records of
  * one partition and one attempt. A record that is slow or may fail is a stretch of its own.
  *
+ * The loop's state begins with its BatchWork, so that functions here can serve as the loop's moves.
+ *
  * What must hold: each record is reported once, in order, and never before its end; and the timer is set
  * exactly while a stretch is being worked on. */
 #pragma once
@@ -34,7 +36,7 @@ typedef struct BatchListener {
     void (*record_finished)(void *loop, PartitionOffset next);
     void (*batch_finished)(void *loop);
     /* The work has stopped, and the batch is still under way. The failure's number counts the attempts that
-     * batch_work_try_again has made in a row. */
+     * batch_work_try_again_after has made in a row. */
     void (*attempt_failed)(void *loop, FailedAttempt failure);
 } BatchListener;
 
@@ -71,8 +73,8 @@ void batch_work_go_on(BatchWork *work);
 void batch_work_stop_after_each_record(BatchWork *work,
                                        void (*record_finished)(void *loop, PartitionOffset next));
 
-/* After attempt_failed, makes another attempt at the record or the call. */
-void batch_work_try_again(BatchWork *work);
+/* After attempt_failed, sleeps, and then makes another attempt at the record or the call. */
+void batch_work_try_again_after(BatchWork *work, Micros backoff);
 
 /* After a record has failed, these two leave it behind, and batch_work_go_on may follow. The first reports it
  * as given up, and the second reports nothing. */
@@ -102,7 +104,7 @@ static inline bool batch_work_is_under_way(const BatchWork *work)
     return work->batch != NULL;
 }
 
-/* These serve as the Loop's members of the same names, for a loop whose state begins with its BatchWork. */
+/* These serve as the Loop's members of the same names. */
 void batch_work_catch_up(void *loop);
 void batch_work_postpone(void *loop, Micros length);
 void batch_work_report_pending(void *loop);

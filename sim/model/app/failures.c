@@ -49,6 +49,12 @@ void failure_give_up(App *app, const FailedAttempt *failure, BatchRange range)
     app_report_finished_now(app, range, 0);
 }
 
+void failure_give_up_batch(App *app, const FailedAttempt *failure, const Batch *batch)
+{
+    for (int i = 0; i < batch->range_count; i++)
+        failure_give_up(app, failure, batch->ranges[i]);
+}
+
 typedef struct FailureCount {
     int64_t offset;
     int64_t failures;

@@ -38,8 +38,9 @@ typedef enum RetryStep { RETRY_AFTER_BACKOFF, RETRY_GIVE_UP, RETRY_STOP } RetryS
 /* Reports the failure, and says what follows it. */
 RetryStep failure_judge(App *app, const RetrySpec *retry, FailedAttempt *failure);
 
-/* Reports the records as given up, and as finished now. */
+/* These report the records as given up, and as finished now. */
 void failure_give_up(App *app, const FailedAttempt *failure, BatchRange range);
+void failure_give_up_batch(App *app, const FailedAttempt *failure, const Batch *batch);
 
 /* For a loop that polls between attempts. It remembers one failing record of each partition, for as long as
  * the thread lives. It begins as all zeros. */

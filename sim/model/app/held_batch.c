@@ -30,12 +30,6 @@ void held_batch_drop(Batch *held, const PartitionList *partitions)
     held->range_count = kept;
 }
 
-void held_batch_give_up(const Batch *held, App *app, const FailedAttempt *failure)
-{
-    for (int i = 0; i < held->range_count; i++)
-        failure_give_up(app, failure, held->ranges[i]);
-}
-
 void held_batch_report_pending(const Batch *held, App *app)
 {
     for (int i = 0; i < held->range_count; i++)

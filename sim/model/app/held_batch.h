@@ -2,7 +2,7 @@
  * ranges, and is all zeros while nothing is held. */
 #pragma once
 
-#include "model/app/failures.h"
+#include "model/app/app.h"
 
 /* Of a batch that stands for several polls, only the last poll is kept. `batch` may be `held` itself. */
 void held_batch_keep(Batch *held, const App *app, const Batch *batch);
@@ -10,8 +10,5 @@ void held_batch_clear(Batch *held);
 
 /* Lets go of the records of these partitions. */
 void held_batch_drop(Batch *held, const PartitionList *partitions);
-
-/* Gives up all the records, and goes on holding them. */
-void held_batch_give_up(const Batch *held, App *app, const FailedAttempt *failure);
 
 void held_batch_report_pending(const Batch *held, App *app);

@@ -1,10 +1,12 @@
 #include "model/app/loop.h"
 
+#include "engine/assertion.h"
+
 const Loop *loop_for(const ConsumerSpec *spec)
 {
     const Loop *const *loop = LOOPS;
     while (*loop != NULL && !(*loop)->takes(spec))
         loop++;
-    g_assert(*loop != NULL);
+    RUN_ASSERT(*loop != NULL);
     return *loop;
 }

@@ -35,8 +35,15 @@ static void end_thread(Process *process, int thread)
     /* A skip that ended here would never report its records. */
     SIM_ASSERT(process_engine(process), !fast_forward_is_skipping(&app->forward));
     app_free(app);
-    if (--process->running_threads > 0)
-        return;
+    process->running_threads--;
+}
+
+static void end_process(void *owner)
+{
+    Process *process = owner;
+    SIM_ASSERT(process_engine(process), process->running_threads == 0);
+    process->stays_up = false;
+    timer_cancel(process_engine(process), &process->exit);
     disturbances_end_pauses(process);
     tell_watcher(process);
 }
@@ -51,6 +58,7 @@ void process_crash(Process *process, TraceCause cause)
     FOR_EACH_THREAD(app, process) {
         end_thread(process, app->thread);
     }
+    end_process(process);
 }
 
 static void stop_threads(Process *process)
@@ -67,6 +75,8 @@ void process_stop(Process *process)
     process->failed = false;
     process_trace(process, (TraceEvent){.kind = TRACE_STOPPING});
     stop_threads(process);
+    if (process->stays_up)
+        timer_set(process_engine(process), &process->exit, process_engine(process)->now);
 }
 
 void process_thread_failed(Process *process)
@@ -77,10 +87,16 @@ void process_thread_failed(Process *process)
 
 void process_thread_closed(Process *process, int thread)
 {
+    const ConsumerSpec *spec = process->consumer_spec;
     end_thread(process, thread);
-    const Micros delay = process->consumer_spec->restart_after;
-    if (!process_is_running(process) && process->failed && delay != NEVER)
-        process_restart_after(process, delay);
+    if (process->running_threads > 0)
+        return;
+    process->stays_up =
+        process->failed && spec->restart_after == NEVER && spec->framework.kind != FRAMEWORK_NONE;
+    if (!process->stays_up)
+        end_process(process);
+    if (process->failed && spec->restart_after != NEVER)
+        process_restart_after(process, spec->restart_after);
 }
 
 void process_restart_after(Process *process, Micros delay)
@@ -103,6 +119,7 @@ void process_init(Process *process, Fleet *fleet, const ProcessSpec *spec)
                          .threads = g_new0(App *, (size_t)spec->entry->threads),
                          .link = {.latency = fleet->world->scenario->cluster.latency}};
     timer_init(&process->restart, restart, process, NULL);
+    timer_init(&process->exit, end_process, process, &process->link.pause);
     disturbances_init(process);
 }
 

@@ -40,7 +40,9 @@ struct Process {
     int running_threads;
     App **threads; /* NULL where one has ended */
     bool stopping;
-    bool failed; /* it is stopping for a fatal error, and so may be restarted */
+    bool failed;   /* it is stopping for a fatal error, and so may be restarted */
+    bool stays_up; /* its framework has stopped all its consumers for an error, and nothing restarts it */
+    Timer exit;    /* of such a process, once it is told to stop */
     Link link;
     Timer thaw;
     Timer restart;
@@ -64,7 +66,7 @@ void fleet_report_pending(Fleet *fleet);
 
 static inline bool process_is_running(const Process *process)
 {
-    return process->running_threads > 0;
+    return process->running_threads > 0 || process->stays_up;
 }
 
 static inline Engine *process_engine(const Process *process)

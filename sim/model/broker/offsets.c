@@ -70,7 +70,8 @@ void offsets_resolve(Group *group)
         resolve(group->timed_commits.head->data);
 }
 
-static void store(Group *group, const Exchange *commit, TraceCause cause)
+/* `event` has the `cause`, `since` and `spacing` of a commit that lists its offsets. */
+static void store(Group *group, const Exchange *commit, TraceEvent *event)
 {
     const Request *request = &commit->request;
     const Micros now = world_now(group->world);
@@ -82,11 +83,10 @@ static void store(Group *group, const Exchange *commit, TraceCause cause)
     timed->gap = now - timed->stored_at;
     timed->stored_at = now;
     if (request->partitions == NULL) {
-        write_offsets(group, &(TraceEvent){.consumer = request->consumer,
-                                           .cause = cause,
-                                           .since = now,
-                                           .offset_count = commit->offset_count,
-                                           .offsets = commit->offsets});
+        event->consumer = request->consumer;
+        event->offset_count = commit->offset_count;
+        event->offsets = commit->offsets;
+        write_offsets(group, event);
     } else if (timed->partitions == NULL) {
         timed->partitions = partition_list_ref(request->partitions);
         timed->group = group;
@@ -98,7 +98,7 @@ static void store(Group *group, const Exchange *commit, TraceCause cause)
 static void end_commit(Group *group, Exchange *exchange, KafkaError error)
 {
     if (error == ERROR_NONE)
-        store(group, exchange, CAUSE_NONE);
+        store(group, exchange, &(TraceEvent){.since = world_now(group->world)});
     exchange_reply(exchange, error);
 }
 
@@ -182,11 +182,11 @@ bool offsets_begin_skip(Group *group, Identity identity, SkippingCommitter *comm
     return true;
 }
 
-void offsets_apply_skipped(Group *group, const Exchange *commit)
+void offsets_apply_skipped(Group *group, const Exchange *commit, Micros at, Micros spacing)
 {
     KafkaError error = admit(group, commit);
     SIM_ASSERT(group->world->engine, error == ERROR_NONE);
-    store(group, commit, CAUSE_FAST_FORWARD);
+    store(group, commit, &(TraceEvent){.cause = CAUSE_FAST_FORWARD, .since = at, .spacing = spacing});
 }
 
 void offsets_end_skip(Group *group, SkippingCommitter *committer)

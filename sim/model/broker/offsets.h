@@ -30,5 +30,6 @@ bool offsets_is_stable_member(const Group *group, Identity identity);
 bool offsets_begin_skip(Group *group, Identity identity, SkippingCommitter *committer);
 void offsets_end_skip(Group *group, SkippingCommitter *committer);
 
-/* Stores a commit that a skipping member did not send. The caller keeps the exchange. */
-void offsets_apply_skipped(Group *group, const Exchange *commit);
+/* Stores a commit that a skipping member did not send, and would have sent at `at`. `spacing` is the time
+ * between such commits, or 0 if one follows each batch. The caller keeps the exchange. */
+void offsets_apply_skipped(Group *group, const Exchange *commit, Micros at, Micros spacing);

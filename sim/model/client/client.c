@@ -1,4 +1,5 @@
 /* A client's life, and its plumbing to the network, the trace and the application. */
+#include "engine/assertion.h"
 #include "engine/prefetch.h"
 #include "model/client/commit_folding.h"
 #include "model/client/driver.h"
@@ -186,11 +187,18 @@ bool client_fast_forwards(const ConsumerSpec *spec)
     return driver_of(spec)->fast_forward != NULL;
 }
 
+bool client_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout)
+{
+    const DriverFastForward *driver = driver_of(spec)->fast_forward;
+    return driver != NULL && driver->sleeps_through_empty_fetch != NULL &&
+           driver->sleeps_through_empty_fetch(spec, poll_timeout);
+}
+
 Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpec *spec, RandomKey key,
                    ClientListener listener)
 {
     const Driver *driver = driver_of(spec);
-    g_assert(driver->client_size >= sizeof(Client) && driver->holding_size >= sizeof(Holding));
+    RUN_ASSERT(driver->client_size >= sizeof(Client) && driver->holding_size >= sizeof(Holding));
     Client *client = g_malloc0(driver->client_size);
     *client = (Client){.world = cluster->world,
                        .cluster = cluster,

@@ -52,7 +52,7 @@ static void apply_last_beat(Client *client)
         const int64_t before = offsets_committed(group, named->partition);
         named->offset = MIN(named->offset, MAX(finished, before));
     }
-    offsets_apply_skipped(group, commit);
+    offsets_apply_skipped(group, commit, at, beat.period);
     exchange_release(commit);
 }
 
@@ -78,7 +78,7 @@ void client_settle(Client *client)
     if (!moved || !client->skip.leaves_out_commits || client->skip.terms.beat.period > 0)
         return;
     Exchange *commit = positions_commit_request(client);
-    offsets_apply_skipped(coordinator_group(client), commit);
+    offsets_apply_skipped(coordinator_group(client), commit, client_now(client), 0);
     exchange_release(commit);
 }
 

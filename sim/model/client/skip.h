@@ -9,6 +9,9 @@
 /* Whether the driver of this consumer's client has opted in. If not, it never skips or sums. */
 bool client_fast_forwards(const ConsumerSpec *spec);
 
+/* Whether, in polls with that timeout, a fetch that finds nothing leaves the consumer idle for long. */
+bool client_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout);
+
 /* How the application's time away from poll delays what only a poll does. It makes auto-commits drift, which
  * decides how much a crash repeats, and it makes a member late for SyncGroup, which costs another round. */
 typedef struct PollDelay {

@@ -20,6 +20,8 @@ typedef struct DriverFastForward {
     /* Takes back the end of the last batch. It is NULL in a driver that never calls the listener's catch_up.
      */
     void (*give_back)(Client *client, int64_t offset);
+    /* May be NULL. It answers client_sleeps_through_empty_fetch. */
+    bool (*sleeps_through_empty_fetch)(const ConsumerSpec *spec, Micros poll_timeout);
 } DriverFastForward;
 
 /* The client's side of a skip. It is all zeros outside one. */

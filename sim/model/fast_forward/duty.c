@@ -1,6 +1,6 @@
 #include "model/fast_forward/duty.h"
 
-#include "model/client/client.h"
+#include "model/client/skip.h"
 
 #include <math.h>
 
@@ -105,6 +105,14 @@ static bool may_fill_queue(const Duty *duty, Micros usual_wait)
             records >= (double)settings->queued_records);
 }
 
+/* Such gaps in the traffic are too rare for a sample, and what follows them is too long to be missed. */
+static bool may_sleep_through_fetch(const Duty *duty)
+{
+    enum { RECORDS_THAT_LEAVE_NO_GAP = 20 };
+    return duty->rate * micros_to_seconds(duty->spec->settings.fetch_max_wait) < RECORDS_THAT_LEAVE_NO_GAP &&
+           client_sleeps_through_empty_fetch(duty->spec, duty->shape.poll_timeout);
+}
+
 bool duty_may_skip(const Duty *duty, Queueing *queueing)
 {
     const ConsumerSpec *spec = duty->spec;
@@ -132,7 +140,7 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     queueing->cycle_records = rate_per_us * (cycle_us + (double)gathering);
     queueing->usual_wait = micros_round(4 * cycle_us / (1 - queueing->load)) + 2 * gathering + MILLISECOND;
     return queueing->usual_wait <= LONGEST_USUAL_WAIT && 8 * queueing->usual_wait < time_allowed(spec) &&
-           !may_fill_queue(duty, queueing->usual_wait);
+           !may_fill_queue(duty, queueing->usual_wait) && !may_sleep_through_fetch(duty);
 }
 
 Micros duty_longest_sum(const Duty *duty)

@@ -11,6 +11,7 @@ typedef struct LoopShape {
     int threads;              /* that process records side by side; at least 1 */
     bool polls_while_working; /* those are other threads than the one that polls */
     int64_t queue_records;    /* that may wait for such a thread before fetching is paused */
+    Micros poll_timeout;      /* the longest that it passes to poll; 0 stands for POLL_TIMEOUT */
     CommitPolicy commits;
     bool is_always_played; /* with these settings it does more than the rest of this says */
 } LoopShape;

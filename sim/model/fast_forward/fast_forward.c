@@ -180,7 +180,8 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
     const Micros usual_wait = forward->usual_wait = state.queueing.usual_wait;
     const Micros wait = forward->last_wait = wait_of_oldest_record(forward);
     forward->next_check = now + usual_wait;
-    /* While the wait is still falling, the tail of a disturbance is there, and would pass for the rule. */
+    /* While the wait is still falling, the consumer is recovering from a disturbance, and its latencies are
+     * not those of steady running. */
     if (wait > usual_wait || wait_before > usual_wait || wait_before > wait + usual_wait / 8)
         return;
     sample_or_skip(forward, &state, wait);

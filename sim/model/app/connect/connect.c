@@ -21,9 +21,11 @@ static bool takes(const ConsumerSpec *spec)
     return spec->framework.kind == FRAMEWORK_CONNECT;
 }
 
-static LoopShape shape(const ConsumerSpec *spec G_GNUC_UNUSED)
+static LoopShape shape(const ConsumerSpec *spec)
 {
-    return (LoopShape){.threads = 1, .commits = {.is_always_played = true}};
+    return (LoopShape){.threads = 1,
+                       .poll_timeout = spec->framework.connect.flush_interval,
+                       .commits = {.is_always_played = true}};
 }
 
 static Micros draw_flush(const SinkTask *task)
@@ -149,12 +151,6 @@ static void put_returned(void *loop)
     go_on(task);
 }
 
-static void put_again(void *loop)
-{
-    SinkTask *task = loop;
-    batch_work_try_again(&task->work);
-}
-
 static void put_failed(void *loop, FailedAttempt failure)
 {
     SinkTask *task = loop;
@@ -162,7 +158,7 @@ static void put_failed(void *loop, FailedAttempt failure)
     failure.number = ++task->failures;
     const RetryStep step = failure_judge(app, &app->spec->retry, &failure);
     if (step == RETRY_AFTER_BACKOFF && !app->spec->retry.pauses) {
-        app_stay_away(app, CAUSE_BACKOFF, MAX(failure.backoff, SHORTEST_BACKOFF), put_again);
+        batch_work_try_again_after(&task->work, failure.backoff);
         return;
     }
     held_batch_keep(&task->held, app, task->work.latest);
@@ -170,7 +166,7 @@ static void put_failed(void *loop, FailedAttempt failure)
     if (step == RETRY_STOP) {
         app_fail_alone(app, ERROR_RECORD_FAILED);
     } else if (step == RETRY_GIVE_UP) {
-        held_batch_give_up(&task->held, app, &failure);
+        failure_give_up_batch(app, &failure, &task->held);
         put_returned(task);
     } else {
         task->backoff = failure.backoff > 0 ? MAX(failure.backoff, SHORTEST_BACKOFF) : 0;

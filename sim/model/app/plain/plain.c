@@ -62,12 +62,6 @@ static void committed(void *loop, KafkaError error G_GNUC_UNUSED)
         go_on(plain);
 }
 
-static void try_again(void *loop)
-{
-    PlainLoop *plain = loop;
-    batch_work_try_again(&plain->work);
-}
-
 static void end_pause(void *loop)
 {
     const PlainLoop *plain = loop;
@@ -104,17 +98,17 @@ static void attempt_failed(void *loop, FailedAttempt failure)
     if (retry->pauses)
         failure.number = failure_counts_add(&plain->failure_counts, failure.first);
     const RetryStep step = failure_judge(app, retry, &failure);
-    const Micros backoff = MAX(failure.backoff, SHORTEST_BACKOFF);
     if (step == RETRY_GIVE_UP) {
         skip_record(plain, &failure);
     } else if (step == RETRY_STOP) {
         throw_failure(plain, &failure);
     } else if (retry->pauses) {
         batch_work_rewind(&plain->work, failure.first.offset);
-        timer_set(app->world->engine, &plain->resume, world_now(app->world) + backoff);
+        timer_set(app->world->engine, &plain->resume,
+                  world_now(app->world) + MAX(failure.backoff, SHORTEST_BACKOFF));
         commit_batch(plain);
     } else {
-        app_stay_away(app, CAUSE_BACKOFF, backoff, try_again);
+        batch_work_try_again_after(&plain->work, failure.backoff);
     }
 }
 

@@ -127,6 +127,7 @@ void acks_commit(Container *container, AfterCommit then)
     send_offsets(container, &container->acks.pending, then);
 }
 
+/* Spring wants more than ack-time to have passed, which on a real clock holds after a poll of that length. */
 static bool is_commit_due(const Container *container)
 {
     const CommitPolicy *commits = &container->commits;
@@ -134,7 +135,7 @@ static bool is_commit_due(const Container *container)
     return commits->after_batch || commits->after_record ||
            (commits->records_apart > 0 && phase.records_since >= commits->records_apart) ||
            (commits->time_apart > 0 &&
-            world_now(container->app->world) - phase.last_commit > commits->time_apart);
+            world_now(container->app->world) - phase.last_commit >= commits->time_apart);
 }
 
 void acks_commit_if_due(Container *container, AfterCommit then)

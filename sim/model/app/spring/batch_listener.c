@@ -81,7 +81,7 @@ static void seek_batch_and_sleep(Container *container)
 {
     App *app = container->app;
     Batch *held = &container->retry.held;
-    RetrySpec retry = app->spec->retry;
+    RetrySpec retry = *container_handler_retry(container);
     retry.max_backoff = retry.attempts > 1 ? retry_backoff(&retry, retry.attempts - 1) : 0;
     retry.attempts = ATTEMPTS_UNLIMITED;
     failure_judge(app, &retry, &container->failure);
@@ -100,18 +100,18 @@ static void batch_failed(void *loop, FailedAttempt failure)
     batch_work_abandon(&container->work);
     container->failure = failure;
     container->failure.number = ++retry->failures;
-    if (container->behaviour.seeks_failed_batch && !app->spec->retry.stops) {
+    if (container->behaviour.seeks_failed_batch && !container_handler_retry(container)->stops) {
         seek_batch_and_sleep(container);
         return;
     }
-    const RetryStep step = failure_judge(app, &app->spec->retry, &container->failure);
+    const RetryStep step = failure_judge(app, container_handler_retry(container), &container->failure);
     if (step == RETRY_AFTER_BACKOFF) {
         poll_paused(container, begin_backoff);
     } else if (step == RETRY_STOP) {
         batch_listener_end_retry(container);
         container_fail(container, ERROR_RECORD_FAILED);
     } else {
-        held_batch_give_up(&retry->held, app, &container->failure);
+        failure_give_up_batch(app, &container->failure, &retry->held);
         ack_whole_batch(container, &retry->held);
         batch_listener_end_retry(container);
         container_go_on(container);
@@ -148,8 +148,30 @@ static void batch_succeeded(void *loop)
         after_batch_commit(container, ERROR_NONE);
 }
 
-BatchListener batch_listener(void)
+static void retry_batch_inside_listener(void *loop, FailedAttempt failure)
+{
+    Container *container = loop;
+    App *app = container->app;
+    const Batch *batch = container->work.latest;
+    const RetryStep step = failure_judge(app, &app->spec->retry, &failure);
+    if (step == RETRY_AFTER_BACKOFF) {
+        batch_work_try_again_after(&container->work, failure.backoff);
+        return;
+    }
+    batch_work_abandon(&container->work);
+    if (step == RETRY_STOP) {
+        batch_listener_end_retry(container);
+        container_fail(container, ERROR_RECORD_FAILED);
+    } else {
+        failure_give_up_batch(app, &failure, batch);
+        batch_succeeded(container);
+    }
+}
+
+BatchListener batch_listener(const Container *container)
 {
     return (BatchListener){
-        .is_one_call = true, .batch_finished = batch_succeeded, .attempt_failed = batch_failed};
+        .is_one_call = true,
+        .batch_finished = batch_succeeded,
+        .attempt_failed = container->app->spec->retry.is_inline ? retry_batch_inside_listener : batch_failed};
 }

@@ -83,6 +83,10 @@ void container_go_on(void *loop);
 /* Stops all the listener's threads for good. */
 void container_fail(Container *container, KafkaError error);
 
+/* How the error handler retries. Behind a listener that retries by itself, it is Spring's default one or,
+ * where that listener rethrows, one that skips at once, as Spring Cloud Stream sets it up. */
+const RetrySpec *container_handler_retry(const Container *container);
+
 /* The length of each step of a sleep that is to last so long (ListenerUtils.conditionalSleep). */
 Micros container_sleep_step(const Container *container, Micros length);
 
@@ -127,7 +131,7 @@ void record_listener_stop(Container *container);
 
 /* batch_listener.c */
 
-BatchListener batch_listener(void);
+BatchListener batch_listener(const Container *container);
 
 /* Forgets the batch that is being retried, if there is one. */
 void batch_listener_end_retry(Container *container);

@@ -11,8 +11,9 @@ static bool acks_one_by_one(const Container *container)
     return commits->after_record || commits->records_apart > 0 || commits->time_apart > 0;
 }
 
-static void ack_finished_records(Container *container, const Batch *batch)
+static void ack_finished_records(Container *container)
 {
+    const Batch *batch = container->work.latest;
     for (int i = 0; i < batch->range_count && !acks_one_by_one(container); i++) {
         const OffsetRange finished = batch_work_finished_of(&container->work, i);
         if (finished.first < finished.end)
@@ -23,7 +24,7 @@ static void ack_finished_records(Container *container, const Batch *batch)
 static void end_of_records(void *loop)
 {
     Container *container = loop;
-    ack_finished_records(container, container->work.latest);
+    ack_finished_records(container);
     container_go_on(container);
 }
 
@@ -31,7 +32,7 @@ static void take_next_record(Container *container)
 {
     if (container->app->stopping && container->spec->immediate_stop &&
         container->behaviour.has_immediate_stop) {
-        ack_finished_records(container, container->work.latest);
+        ack_finished_records(container);
         batch_work_abandon(&container->work);
         container_go_on(container);
     } else {
@@ -44,6 +45,12 @@ static void seek_to_failed_record(void *loop)
     Container *container = loop;
     batch_work_rewind(&container->work, container->failure.first.offset);
     container_go_on(container);
+}
+
+static void stop_for_failed_record(Container *container)
+{
+    batch_work_abandon(&container->work);
+    container_fail(container, ERROR_RECORD_FAILED);
 }
 
 /* What this commit throws is only logged. */
@@ -68,26 +75,36 @@ static void skip_failed_record(Container *container)
         container_go_on(container);
 }
 
+/* In old releases the handler itself throws if its commit does. Nothing is sought then, and the listener gets
+ * the next record. */
+static bool handler_throws(const Container *container, KafkaError commit_error)
+{
+    return commit_error != ERROR_NONE && !container->behaviour.handler_survives_failed_commit;
+}
+
+static void pass_over_failed_record(Container *container)
+{
+    batch_work_pass_over(&container->work);
+    take_next_record(container);
+}
+
 static void handle_failed_record(Container *container, KafkaError commit_error)
 {
-    App *app = container->app;
+    const RetrySpec *retry = container_handler_retry(container);
     FailedAttempt *failure = &container->failure;
-    /* The handler itself has thrown, so nothing is sought, and the listener gets the next record. */
-    if (commit_error != ERROR_NONE && !container->behaviour.handler_survives_failed_commit) {
+    if (handler_throws(container, commit_error)) {
         failure->number = 1;
-        failure_judge(app, &(RetrySpec){.attempts = ATTEMPTS_UNLIMITED}, failure);
-        batch_work_pass_over(&container->work);
-        take_next_record(container);
+        failure_judge(container->app, &(RetrySpec){.attempts = ATTEMPTS_UNLIMITED}, failure);
+        pass_over_failed_record(container);
         return;
     }
     failure->number = failure_counts_add(&container->failure_counts, failure->first);
-    const RetryStep step = failure_judge(app, &app->spec->retry, failure);
+    const RetryStep step = failure_judge(container->app, retry, failure);
     if (step == RETRY_GIVE_UP) {
         skip_failed_record(container);
     } else if (step == RETRY_STOP) {
-        batch_work_abandon(&container->work);
-        container_fail(container, ERROR_RECORD_FAILED);
-    } else if (app->spec->retry.pauses) {
+        stop_for_failed_record(container);
+    } else if (retry->pauses) {
         container_pause_all(container, failure->backoff);
         seek_to_failed_record(container);
     } else {
@@ -95,12 +112,17 @@ static void handle_failed_record(Container *container, KafkaError commit_error)
     }
 }
 
+static void call_handler(Container *container, AfterCommit handler)
+{
+    ack_finished_records(container);
+    acks_commit_if_due(container, handler);
+}
+
 static void record_failed(void *loop, FailedAttempt failure)
 {
     Container *container = loop;
     container->failure = failure;
-    ack_finished_records(container, container->work.latest);
-    acks_commit_if_due(container, handle_failed_record);
+    call_handler(container, handle_failed_record);
 }
 
 /* The commit is part of the listener's call, so what it throws counts as the record's failure. Only COUNT and
@@ -130,11 +152,40 @@ static void record_finished(void *loop, PartitionOffset next)
         take_next_record(container);
 }
 
+static void handle_rethrown_failure(Container *container, KafkaError commit_error)
+{
+    if (handler_throws(container, commit_error))
+        pass_over_failed_record(container);
+    else
+        skip_failed_record(container);
+}
+
+/* The container sees nothing of a retry inside the listener, so a stop does not cut it short. */
+static void retry_inside_listener(void *loop, FailedAttempt failure)
+{
+    Container *container = loop;
+    const RetrySpec *retry = &container->app->spec->retry;
+    container->failure = failure;
+    const RetryStep step = failure_judge(container->app, retry, &container->failure);
+    if (step == RETRY_AFTER_BACKOFF) {
+        batch_work_try_again_after(&container->work, container->failure.backoff);
+    } else if (step == RETRY_STOP) {
+        ack_finished_records(container);
+        stop_for_failed_record(container);
+    } else if (retry->rethrows) {
+        call_handler(container, handle_rethrown_failure);
+    } else {
+        batch_work_give_up(&container->work, &failure);
+        record_finished(container, (PartitionOffset){failure.first.partition, failure.first.offset + 1});
+    }
+}
+
 BatchListener record_listener(const Container *container)
 {
     return (BatchListener){.record_finished = acks_one_by_one(container) ? record_finished : NULL,
                            .batch_finished = end_of_records,
-                           .attempt_failed = record_failed};
+                           .attempt_failed =
+                               container->app->spec->retry.is_inline ? retry_inside_listener : record_failed};
 }
 
 void record_listener_stop(Container *container)

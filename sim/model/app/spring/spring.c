@@ -20,6 +20,7 @@ static LoopShape shape(const ConsumerSpec *spec)
     const SpringSpec *spring = &spec->framework.spring;
     const CommitPolicy commits = acks_policy(spec);
     return (LoopShape){.threads = 1,
+                       .poll_timeout = spring->poll_timeout,
                        .commits = commits,
                        .is_always_played =
                            spring->idle_between_polls > 0 ||
@@ -29,6 +30,16 @@ static LoopShape shape(const ConsumerSpec *spec)
 static Micros now_of(const Container *container)
 {
     return world_now(container->app->world);
+}
+
+const RetrySpec *container_handler_retry(const Container *container)
+{
+    static const RetrySpec WITHOUT_RETRIES = {.attempts = 1};
+    static const RetrySpec BY_DEFAULT = {.attempts = 10};
+    const RetrySpec *retry = &container->app->spec->retry;
+    if (!retry->is_inline)
+        return retry;
+    return retry->rethrows ? &WITHOUT_RETRIES : &BY_DEFAULT;
 }
 
 Micros container_sleep_step(const Container *container, Micros length)
@@ -239,7 +250,7 @@ static void *create(App *app)
                              .commits = acks_policy(spec),
                              .last_poll = world_now(app->world)};
     batch_work_init(&container->work, app,
-                    container->spec->listener_type == LISTENER_BATCH ? batch_listener()
+                    container->spec->listener_type == LISTENER_BATCH ? batch_listener(container)
                                                                      : record_listener(container));
     acks_init(&container->acks, world_now(app->world));
     timer_init(&container->resume, resume_after_backoff, container, &app->process->link.pause);

@@ -1,5 +1,7 @@
 #include "model/app/workers/work_queue.h"
 
+#include "engine/assertion.h"
+
 enum {
     EXACT_RANGES = 1 << 19, /* over all consumers; each takes about 80 bytes */
     LEAST_EXACT_RANGES = 2048,
@@ -102,7 +104,7 @@ void work_queue_push(WorkQueue *queue, BatchRange range)
 static void remove_range(WorkQueue *queue, QueuedRange *queued)
 {
     PartitionRanges *ranges = ranges_of(queue, queued->range.partition);
-    g_assert(ranges->first == queued);
+    RUN_ASSERT(ranges->first == queued);
     ranges->first = queued->next_of_partition;
     if (ranges->first == NULL)
         *ranges = (PartitionRanges){0};
@@ -113,7 +115,7 @@ static void remove_range(WorkQueue *queue, QueuedRange *queued)
 
 BatchRange work_queue_pop(WorkQueue *queue)
 {
-    g_assert(queue->records > 0);
+    RUN_ASSERT(queue->records > 0);
     QueuedRange *head = queue->order.head->data;
     OffsetRange *offsets = &head->range.offsets;
     const BatchRange record = {head->range.partition, {offsets->first, offsets->first + 1}};

@@ -66,7 +66,10 @@ static void add_to_buffer(Client *client, Holding *holding, int64_t records)
 static void receive_from(Client *client, FetchSource *source, int broker)
 {
     const ClientSettings *settings = client->settings;
+    FetchBuffer *buffer = &java_of(client)->buffer;
     fetches_collect(client, broker, add_to_buffer);
+    buffer->came_back_empty = buffer->holdings.head == NULL && source->error == ERROR_NONE &&
+                              source->answered_at >= source->reaches_broker_at + settings->fetch_max_wait;
     if (source->error == ERROR_DISCONNECTED)
         backoff_fail(&source->backoff, client_now(client), settings->reconnect_backoff,
                      settings->reconnect_backoff_max, &client->jitter);

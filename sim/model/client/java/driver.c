@@ -217,7 +217,9 @@ static void skip_changed(Client *client)
 static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
                                                     .can_go_on_skipping = can_skip,
                                                     .skip_changed = skip_changed,
-                                                    .quiet_until = quiet_until};
+                                                    .quiet_until = quiet_until,
+                                                    .sleeps_through_empty_fetch =
+                                                        poll_sleeps_through_empty_fetch};
 
 static void start(Client *client)
 {

@@ -91,6 +91,7 @@ typedef struct FetchBuffer {
     GQueue holdings;      /* in the order in which their records came */
     int *count_by_broker; /* how many of those each broker leads */
     uint64_t drains;
+    bool came_back_empty; /* the last answer was of a fetch that had waited in vain */
     Batch batch;
     guint batch_capacity;
 } FetchBuffer;
@@ -108,6 +109,7 @@ typedef struct JavaClient {
     JavaBehaviour behaviour;
     const JavaRules *rules;
     bool awaiting_records; /* the poll has sent its fetches, and waits for them */
+    Micros turn_ends;      /* when a poll that sleeps through an empty fetch next looks round */
     CloseStep close_step;
     Micros close_deadline;
     JoinState join;
@@ -171,6 +173,9 @@ PartitionList *buffer_holdings_as_drained(const Client *client);
 /* poll_loop.c */
 
 void poll_continue(Client *client);
+
+/* Whether, in polls with that timeout, an empty answer holds up the next fetch. */
+bool poll_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout);
 
 /* membership.c */
 

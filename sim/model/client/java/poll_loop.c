@@ -17,6 +17,7 @@ static void leave_poll(Client *client)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
     java_of(client)->awaiting_records = false;
+    java_of(client)->turn_ends = 0;
     java_end_call(client);
 }
 
@@ -60,6 +61,33 @@ static Micros sooner(Micros now, Micros time, Micros other)
     return other > now && other < time ? other : time;
 }
 
+/* The delay is at most the poll's timeout, so with the usual timeout it is left out. */
+bool poll_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout)
+{
+    return poll_timeout > POLL_TIMEOUT && spec->settings.group_protocol == PROTOCOL_CONSUMER &&
+           java_behaviour(spec->release).sleeps_through_empty_fetch;
+}
+
+/* Only the application's thread begins a fetch, once in each turn of its wait. A turn lasts until the poll's
+ * timeout, the next heartbeat or auto-commit, or half of max.poll.interval.ms
+ * (AsyncKafkaConsumer.pollForFetches). */
+static void fetch_in_turn(Client *client)
+{
+    JavaClient *java = java_of(client);
+    const Micros now = client_now(client);
+    if (java->behaviour.sleeps_through_empty_fetch &&
+        poll_sleeps_through_empty_fetch(client->spec, client->poll_timeout)) {
+        if (now < java->turn_ends && java->buffer.came_back_empty)
+            return;
+        java->buffer.came_back_empty = false;
+        const Micros longest = now + MAX(client->settings->max_poll_interval / 2, MILLISECOND);
+        java->turn_ends =
+            sooner(now, sooner(now, sooner(now, longest, client->poll_deadline), java->heartbeats.due),
+                   java->commits.auto_due);
+    }
+    buffer_fetch(client);
+}
+
 static void wait_in_poll(Client *client, StepResult result)
 {
     JavaClient *java = java_of(client);
@@ -68,6 +96,8 @@ static void wait_in_poll(Client *client, StepResult result)
     java->awaiting_records = !blocked && !client->skip.is_on;
     Micros until = java->awaiting_records ? buffer_next_event(client) : NEVER;
     until = sooner(now, until, java->commits.auto_due);
+    if (java->awaiting_records)
+        until = sooner(now, until, java->turn_ends);
     if (heartbeat_is_active(client))
         until = sooner(now, until, java->heartbeats.due);
     if (client->return_when_empty ||
@@ -101,7 +131,7 @@ void poll_continue(Client *client)
     if (may_read(client, result, timed_out)) {
         if (return_records(client))
             return;
-        buffer_fetch(client);
+        fetch_in_turn(client);
         if (return_records(client))
             return;
     }
