@@ -46,6 +46,10 @@ class OwnPrefix(ImportTest):
         )
         self.assertIn("consumers/app/config/session.timeout.ms", got.assumed)
 
+    def test_a_key_that_is_not_understood_is_named(self):
+        got = self.imported({"a.env": "KAFKA_GROUP_ID=g\nKAFKA_SESSION_TIMEOUT_SECONDS=9"})
+        self.assertIn("a.env:2: which setting KAFKA_SESSION_TIMEOUT_SECONDS stands for", got.stderr)
+
     def test_the_keys_may_show_librdkafka(self):
         for line in [
             "KAFKA_ENABLE_AUTO_OFFSET_STORE=false",
@@ -84,6 +88,7 @@ class NoConsumer(ImportTest):
             ("m.properties", "clusters=a,b\na.consumer.max.poll.records=5", "1: .*MirrorMaker"),
             ("a.properties", "mp.messaging.outgoing.a.topic=t", "1: .*only outgoing"),
             ("a.yml", "spring.cloud.stream.bindings.a-out-0.destination: t", "1: .*no input binding"),
+            ("a.yml", "".join(f"user{i}.group: a\n" for i in range(300)), " found no settings"),
             ("gradle.properties", "group=org.a\nversion=1", " found no settings"),
             ("a.yml", "server.servlet.session.timeout: 30m\nmaven.group-id: org.a", " found no settings"),
             ("a.yml", "rocketmq.consumer: {group: g, topic: t}", " found no settings"),

@@ -192,7 +192,7 @@ class Quarkus(FrameworkTest):
         keys = [
             f"%prod.{CHANNEL}max.poll.records",
             f"%qa,prod.{CHANNEL}max.poll.records",
-            f"{CHANNEL}max.poll.records",
+            f"{CHANNEL}max_poll_records",
             "mp.messaging.connector.smallrye-kafka.max.poll.records",
             "kafka.max-poll-records",
         ]

@@ -92,6 +92,7 @@ typedef struct Framework {
     bool has_shell_defaults;     /* a placeholder's default is written ${NAME:-default} */
     bool drops_empty_values; /* an empty value counts as absent under a prefix too, as it does in its own keys
                               */
+    bool reads_underscores;  /* in a file too, an underscore stands for a dot in a setting's name */
     bool leaves_boot_listeners; /* Spring Boot's own listeners may run beside it, and --group may name their
                                    group */
     bool numbers_instance_ids;  /* it appends each thread's number to group.instance.id */

@@ -22,8 +22,10 @@ const char *consumer_fill(const FoundConsumer *consumer, const char *template)
     return g_string_chunk_insert_const(consumer->import->strings, key->str + (key->str[0] == '.'));
 }
 
-static bool ends_in_name(const char *dotted, const char *name)
+static bool ends_in_name(const FoundConsumer *consumer, const Property *property, const char *name)
 {
+    g_autofree char *dotted =
+        g_strdelimit(g_strdup(property->dotted), consumer->framework->reads_underscores ? "_" : "", '.');
     const size_t before = strlen(dotted) - strlen(name);
     return g_str_has_suffix(dotted, name) && (before == 0 || dotted[before - 1] == '.');
 }
@@ -38,7 +40,7 @@ static Property *find_spelt(const FoundConsumer *consumer, const char *key, cons
         Property *property = link->data;
         if (property_is_variable(property)
                 ? wants_variable || consumer->framework->reads_variables
-                : !wants_variable && (exact == NULL || ends_in_name(property->dotted, exact))) {
+                : !wants_variable && (exact == NULL || ends_in_name(consumer, property, exact))) {
             property->is_referred_to = true;
             found = found != NULL ? found : property;
         }

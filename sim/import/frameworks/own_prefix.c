@@ -191,6 +191,26 @@ static void list_if_taken(const FoundConsumer *consumer, const char *setting, GS
                            origin.key != NULL ? origin.key : "a key", setting);
 }
 
+/* A key that was not understood may still change how the group rebalances. */
+static void warn_of_keys_not_understood(const FoundConsumer *consumer)
+{
+    g_autofree char *prefix = key_letters(consumer->name);
+    g_autoptr(GRegex) bears_on_group = g_regex_new(
+        "^(?:consumer|listener)?" MAP_WORDS
+        "?(?:max)?(?:poll(?!timeout)|session|heartbeat|rebalance|(?:partition)?assign|autocommit|ackmode)",
+        G_REGEX_RAW, 0, NULL);
+    for (guint i = 0; i < consumer->lookup->properties->len; i++) {
+        const Property *property = consumer->lookup->properties->pdata[i];
+        if (property->is_referred_to || !g_str_has_prefix(property->letters, prefix) ||
+            !g_regex_match(bears_on_group, property->letters + strlen(prefix), 0, NULL))
+            continue;
+        const Origin origin = consumer_origin(consumer, property);
+        note_add(consumer->import, WARNING("convention", origin, NULL),
+                 "which setting %s stands for is not clear, so it is left out; give that setting with --set",
+                 origin.key != NULL ? origin.key : "this key");
+    }
+}
+
 static bool finish_prefix(const FoundConsumer *consumer, GError **error)
 {
     /* A Spring application that builds its own consumer factory nearly always still uses Spring's container.
@@ -206,6 +226,7 @@ static bool finish_prefix(const FoundConsumer *consumer, GError **error)
     note_add(consumer->import, WARNING("convention", origin_without_key(&consumer->origin), NULL),
              "no framework reads these keys, so your own code is taken to hand them to %s: %s",
              is_spring ? "Spring's container" : consumer->import->family->name, list->str);
+    warn_of_keys_not_understood(consumer);
     set_own_homes(consumer);
     if (is_spring)
         spring_state_framework(consumer->import, consumer_file(consumer));
@@ -216,8 +237,9 @@ static bool finish_prefix(const FoundConsumer *consumer, GError **error)
 const Framework OWN_PREFIX = {
     .name = "the application's own code",
     .noun = "prefix",
-    .sign = "^([^=]*?)" GAP "(group(?:" GAP "(?:id|name|instance" GAP "id))?|session" GAP "timeout(?:" GAP
-            "ms)?|heartbeat" GAP "interval(?:" GAP "ms)?|"
+    .sign = "^(?:(?![^=]*group=)|(?=[^=]*(?:kafka|consumer)))([^=]*?)" GAP "(group(?:" GAP
+            "(?:id|name|instance" GAP "id))?|session" GAP "timeout(?:" GAP "ms)?|heartbeat" GAP
+            "interval(?:" GAP "ms)?|"
             "max" GAP "poll" GAP "(?:records|interval(?:" GAP "ms)?)|(?:auto" GAP ")?offset" GAP
             "reset|enable" GAP "auto" GAP "commit|"
             "partition" GAP "assignment" GAP "strategy)=",
@@ -232,7 +254,12 @@ const Framework OWN_PREFIX = {
             {"auto.commit.interval.ms", .name = "auto.commit.interval"},
             {"auto.offset.reset", .name = "offset.reset"},
             {"enable.auto.commit", .name = "auto.commit"},
+            {"enable.auto.commit", .name = "auto.commit.enable"},
+            {"partition.assignment.strategy", .name = "assignment.strategy"},
+            {"partition.assignment.strategy", .name = "partition.assignor"},
             {"threads", .name = "concurrency"},
+            {"threads", .name = "concurrency.level"},
+            {"threads", .name = "consumers.count"},
             {"threads", .name = "consumer.threads"},
             {"topics", .name = "input.topic"},
             {"topics", .name = "input.topics"},
@@ -245,7 +272,6 @@ const Framework OWN_PREFIX = {
             {"pattern", .name = "topic.regex"},
             {0},
         },
-    .prefixes = (const char *const[]){"{}.consumer.", NULL},
     .is_convention = true,
     .reads_variables = true,
     .has_shell_defaults = true,

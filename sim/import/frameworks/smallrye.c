@@ -168,6 +168,7 @@ const Framework SMALLRYE = {
         },
     .prefixes = (const char *const[]){CHANNEL, KAFKA_CONNECTOR, "kafka.", NULL},
     .reads_variables = true,
+    .reads_underscores = true,
     .drops_empty_values = true,
     .examine = examine_channel,
     .finish = finish_channel,

@@ -31,8 +31,9 @@ static const Role SERVERS[] = {
 static const Role WITHOUT_CONSUMER[] = {
     {"^mp\\.messaging\\.outgoing\\.", "there are only outgoing channels here, and no consumer"},
     {"^spring\\.cloud\\.stream\\.", "Spring Cloud Stream has no input binding to Kafka here"},
-    {"^spring\\.kafka\\.(producer|template)\\.|kafka[^=]*producers?\\.|(^|kafka[^=]*\\.)(acks|linger[.-]?ms|("
-     "key|value)[.-]?serializer|enable[.-]?idempotence|transactional[.-]?id|compression[.-]?(type|codec))=",
+    {"^spring\\.kafka\\.(producer|template)\\.|^(?>[^=]*?kafka)[^=]*producers?\\.|^((?>[^=]*?kafka)[^=]*\\.)?"
+     "(acks|linger[.-]?ms|(key|value)[.-]?serializer|enable[.-]?idempotence|transactional[.-]?id|compression["
+     ".-]?(type|codec))=",
      "these are the settings of a producer, and none is a consumer's"},
     {"(bootstrap[._-]?servers?|kafka[._-]brokers?)(\\.0)?=",
      "this says how to reach Kafka, but no setting is a consumer's; if your code sets them, import a log "

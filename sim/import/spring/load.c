@@ -12,8 +12,7 @@
 bool spring_claims_properties(const Import *import, const InputFile *file)
 {
     (void)import;
-    return text_matches("(?mi)^[ \t]*+(%[\\w,-]++\\.)?(spring|quarkus|mp\\.messaging|micronaut)\\.",
-                        file->text) ||
+    return text_matches("(?mi)^[ \t]*+(%[\\w,-]++|spring|quarkus|mp\\.messaging|micronaut)\\.", file->text) ||
            (text_matches("(^|/)application(-[^/]+)?\\.properties$", file->own_name) &&
             !text_matches("(?m)^[ \t]*+(group\\.id|bootstrap\\.servers)\\b", file->text));
 }
