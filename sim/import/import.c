@@ -184,8 +184,7 @@ bool import_survey(const char *name, const char *text, size_t length, ImportSurv
     const InputFile *file = files_at(import, import->files->len - 1);
     const bool is_read = read_all_files(import, error);
     g_autoptr(GError) absence = NULL;
-    *survey = (ImportSurvey){file->form, import_has_consumer(import), import->has_workload,
-                             .has_objects = import->has_objects};
+    *survey = (ImportSurvey){file->form, import_has_consumer(import), .cause = NULL};
     survey->has_inactive_consumer = !survey->has_consumer && import->inactive_consumer.file != NULL;
     if (is_read && !import_require_consumer(import, &absence))
         survey->cause = g_strdup(absence->message);

@@ -38,10 +38,8 @@ typedef struct ImportConsumer {
 
 /* What one file holds, read by itself. */
 typedef struct ImportSurvey {
-    Form form;         /* FORM_ASSUMED for a file of no known kind, and for a scenario */
-    bool has_consumer; /* settings of one, also in a container's variables */
-    bool has_workload;
-    bool has_objects; /* of Kubernetes, of any kind: a workload, a topic, an autoscaler or a ConfigMap */
+    Form form;                  /* FORM_ASSUMED for a file of no known kind, and for a scenario */
+    bool has_consumer;          /* settings of one, also in a container's variables */
     bool has_inactive_consumer; /* it has none, but a profile that is not active seems to have one */
     char *cause; /* a new text that says where and why there is no consumer; NULL if there is one, and after a
                     failure */

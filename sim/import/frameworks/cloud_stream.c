@@ -7,6 +7,7 @@
 #include "import/core/state.h"
 #include "import/frameworks/binding_container.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/frameworks/take.h"
 
 #include <string.h>

@@ -28,7 +28,6 @@ typedef struct KeyLevel {
         *means; /* NULL for a prefix; else a Kafka setting, "threads", "count", "topics" or "pattern" */
     KeySpelling spelling;
     const char *except; /* a pattern for the settings that a prefix does not hand on, or NULL */
-    const char *needs;  /* a pattern like `sign`; if it is set, the level counts only where a key matches */
     SpringType type;    /* how Spring converts the value of a key that `means` a setting */
 } KeyLevel;
 

@@ -121,8 +121,7 @@ const char *consumer_key_at(const FoundConsumer *consumer, const KeyLevel *level
                            ? strcmp(level->means, setting) == 0
                            : strchr(setting, '.') != NULL &&
                                  (level->except == NULL || !text_matches(level->except, setting));
-    if (!holds || (level->spelling == SPELT_AS_BOOT && typed_key_of(setting) == NULL) ||
-        (level->needs != NULL && consumer_match(consumer, level->needs) == NULL))
+    if (!holds || (level->spelling == SPELT_AS_BOOT && typed_key_of(setting) == NULL))
         return NULL;
     g_autofree char *name = spell(level->means != NULL ? "" : setting, level->spelling);
     g_autofree char *template = g_strconcat(level->key, name, NULL);

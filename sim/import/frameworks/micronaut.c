@@ -4,6 +4,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 
 #include <string.h>
 

@@ -7,6 +7,7 @@
 #include "import/core/notes.h"
 #include "import/core/state.h"
 #include "import/frameworks/keys.h"
+#include "import/frameworks/table.h"
 #include "import/frameworks/take.h"
 #include "import/settings/roles.h"
 #include "import/settings/value.h"
