@@ -37,6 +37,8 @@ class Catalogue(ProgramTest):
             (["NotCoordinatorException"], "failover-restart"),
             (["poll", "timeout"], "slow-database"),
             (["fencing"], "static-fencing"),
+            (["Record in retry and not yet recovered"], "spring-backoff"),
+            (["Commit of offsets timed out"], "connect-slow-flush"),
         ]:
             self.assertIn(name, self.listed(*words))
             self.assertNotIn("capacity", self.listed(*words))
