@@ -251,7 +251,7 @@ static ExitStatus command_check(const Command *command, char ***arguments, GErro
 
 const Command check_command = {
     .name = "check",
-    .arguments = "PATH...",
+    .arguments = "FILE...",
     .summary = "Find what will go wrong with your files, folder or scenario, and the fix.",
     .example = "rebalsim check application.yml deployment.yaml --set rate=800 --set processing=20ms",
     .saves = "check\\.json|check\\.txt|check\\.sarif",
