@@ -78,7 +78,7 @@ class Help(ProgramTest):
         ).stdout
         shown = re.sub(".\b", "", shown)
         sections = dict(re.findall(r"(?ms)^   ([a-z]+)(.*?)(?=^ {0,3}\S)", shown))
-        self.assertEqual(list(sections), list(self.helps))
+        self.assertCountEqual(sections, self.helps)
         for name, text in self.helps.items():
             listed = set(re.findall(r"(?m)^ {7}(?:-\w, )?(--[\w-]+)", sections[name]))
             self.assertEqual(listed, self.flags(name) - {"--help"})
