@@ -12,5 +12,6 @@ sources = files(
   'protocol.c',
   'release.c',
   'settings.c',
+  'spring_behaviour.c',
   'subscription.c',
 )

@@ -1,5 +1,6 @@
-/* Which releases of Spring for Apache Kafka have each behaviour. */
-#include "model/app/spring/container.h"
+#include "kafka/spring_behaviour.h"
+
+#include "kafka/behaviour.h"
 
 #define SPRING_FLAG(name) offsetof(SpringBehaviour, name)
 
