@@ -175,6 +175,10 @@ class Logstash(ImportTest):
         self.assertEqual(warnings(got), [(1, "several-groups"), (1, "no-settings"), (2, "not-modelled")])
         self.assertNotIn("session.timeout.ms", self.imported({"a.conf": text}, "--group", "new").config)
 
+    def test_a_pattern_wins_over_topics(self):
+        got = self.imported({"a.conf": r'input { kafka { topics => ["a"] topics_pattern => "logs\..*" } }'})
+        self.assertEqual((got.app["pattern"], list(got.topics)), (r"logs\..*", ["logs.1"]))
+
     def test_no_consumer_of_ours(self):
         self.assertIn("no kafka input", self.refused({"a.conf": "input { stdin {} } output { kafka {} }"}))
         self.assertIn("ZooKeeper", self.refused({"a.conf": 'input { kafka { zk_connect => "a" } }'}))
@@ -207,6 +211,11 @@ class Vector(ImportTest):
             got = self.imported({name: text}, "--env", "GROUP=g")
             self.assertEqual((got.config["group.id"], got.config["session.timeout.ms"]), ("g", 8000), name)
             self.assertEqual(list(got.topics), ["a", "b"])
+
+    def test_a_topic_may_be_a_pattern(self):
+        source = "sources.a: {type: kafka, group_id: g, topics: [%s]}"
+        self.assertEqual(self.imported({"v.yaml": source % "^logs-"}).app["pattern"], "^logs-.*")
+        self.assertIn("a pattern beside other topics", self.imported({"v.yaml": source % "a, ^b"}).stderr)
 
     def test_a_sink_is_no_consumer(self):
         text = '[sinks.out]\ntype = "kafka"\nbootstrap_servers = "a"'

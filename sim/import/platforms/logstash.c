@@ -109,7 +109,7 @@ static bool finish_input(const FoundConsumer *consumer, GError **error)
     const Fact *session = fact_find(import, "session.timeout.ms");
     if (g_strcmp0(fact_text(import, "group.protocol"), "consumer") == 0 && session != NULL &&
         fact_number(import, "session.timeout.ms", 0) == 10000)
-        g_tree_remove(import->facts, "session.timeout.ms");
+        fact_drop(import, "session.timeout.ms");
     set_input_home(consumer, "threads");
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++)
         set_input_home(consumer, setting->name);
@@ -126,6 +126,7 @@ const Framework LOGSTASH = {
              .except =
                  "^(default\\.api\\.timeout\\.ms|retry\\.backoff\\.max\\.ms|group\\.remote\\.assignor)$"},
             {"{scope}.consumer_threads", .means = "threads"},
+            {"{scope}.topics_pattern", .means = "pattern"},
             {"{scope}.topics", .means = "topics"},
             {0},
         },
@@ -139,8 +140,6 @@ const Framework LOGSTASH = {
             {"enable.auto.commit", .value = "true"},
             {0},
         },
-    .unmodelled =
-        (const UnmodelledKey[]){{"{scope}.topics_pattern", NULL, "which topics a pattern matches"}, {0}},
     .prefixes = (const char *const[]){"{scope}.", NULL},
     .caveat = IMPORT_NOT_MODELLED "Logstash's queue; let `processing` be the time in which the whole "
                                   "pipeline takes one record from one consumer thread",

@@ -92,7 +92,7 @@ static bool finish_streams(const FoundConsumer *consumer, GError **error)
         note_add(consumer->import, WARNING("overridden-key", consumer_origin(consumer, group), NULL),
                  "group.id has no effect here, as the group of Kafka Streams is its application.id");
     /* Classic is the default, and a client before 3.7 has no such setting. */
-    g_tree_remove(consumer->import->facts, "group.protocol");
+    fact_drop(consumer->import, "group.protocol");
     streams_take_habits(consumer->import, consumer_file(consumer));
     return true;
 }

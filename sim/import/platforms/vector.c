@@ -55,6 +55,19 @@ static void respell_placeholders(const FoundConsumer *consumer)
     }
 }
 
+static bool is_one_pattern(const char *topics)
+{
+    return topics[0] == '^' && strchr(topics, ',') == NULL;
+}
+
+/* librdkafka asks only that a name begins with a match. */
+static char *read_vector_value(const char *setting, const char *text)
+{
+    return strcmp(setting, "topics") == 0 && is_one_pattern(text) && !text_matches("(\\$|\\.[*+])$", text)
+               ? g_strconcat(text, ".*", NULL)
+               : NULL;
+}
+
 static const char *examine_source(FoundConsumer *consumer)
 {
     consumer->scope = consumer->name;
@@ -67,6 +80,9 @@ static const char *examine_source(FoundConsumer *consumer)
                    : "Vector only writes to Kafka here: this is a sink, and no source has the type kafka";
     consumer->name = text_last_part(consumer->scope, '.');
     respell_placeholders(consumer);
+    const char *topics = consumer_value(consumer, consumer_setting(consumer, "topics"));
+    consumer->topics_are_pattern =
+        topics != NULL && is_one_pattern(topics) && consumer_find(consumer, "{scope}.topics[1]") == NULL;
     return NULL;
 }
 
@@ -91,12 +107,20 @@ static void set_source_homes(const FoundConsumer *consumer)
             framework_set_home(consumer, level->means, level->key);
 }
 
+static bool has_pattern_among_topics(const FoundConsumer *consumer)
+{
+    g_autofree char *scope = g_regex_escape_string(consumer->scope, -1);
+    g_autofree char *pattern = g_strdup_printf("^%s\\.topics(\\.\\d++)?=(.*,)?\\^", scope);
+    return consumer_match(consumer, pattern) != NULL;
+}
+
 static bool finish_source(const FoundConsumer *consumer, GError **error)
 {
     (void)error;
     const Property *topics = consumer_setting(consumer, "topics");
-    if (topics != NULL && topics->value != NULL && strchr(topics->value, '^') != NULL)
-        framework_warn_unmodelled(consumer, topics, "which topics a pattern matches");
+    if (topics != NULL && !consumer->topics_are_pattern && has_pattern_among_topics(consumer))
+        framework_warn_unmodelled(consumer, topics,
+                                  "a pattern beside other topics; it stands for one topic here");
     if (consumer_setting(consumer, "group.id") == NULL)
         note_add(consumer->import, REFUSAL("bad-value", origin_without_key(&consumer->origin), "group.id"),
                  "Vector refuses to start: a kafka source must have a group_id");
@@ -138,6 +162,7 @@ const Framework VECTOR = {
     .client_setting = "queued.min.messages",
     .has_shell_defaults = true,
     .examine = examine_source,
+    .read_value = read_vector_value,
     .write_value = write_vector_value,
     .finish = finish_source,
 };
