@@ -10,6 +10,7 @@ from pathlib import Path
 
 CACHE = Path(__file__).resolve().parents[2] / "build-conformance"
 LOGGER = "org.slf4j:slf4j-simple:1.7.36"
+SPRING_TO_COMPILE = ("3.3.16", "3.9.2")  # spring-kafka and its client
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.1.2:build-classpath"
 
 
@@ -64,10 +65,16 @@ def client_jars(release: str) -> str:
     return classpath(f"org.apache.kafka:kafka-clients:{release}", LOGGER)
 
 
+def spring_jars(release: str, client: str) -> str:
+    """spring-kafka and kafka-clients of exact releases, with the same logger."""
+    spring = f"org.springframework.kafka:spring-kafka:{release}"
+    return classpath(spring, f"org.apache.kafka:kafka-clients:{client}", LOGGER)
+
+
 def broker_jars(release: str) -> str:
     """A whole broker of an exact release, with the same logger."""
     return classpath(f"org.apache.kafka:kafka_2.13:{release}", LOGGER)
 
 
 if __name__ == "__main__":
-    print(broker_jars(sys.argv[1]))
+    print(spring_jars(*SPRING_TO_COMPILE) if sys.argv[1] == "spring" else broker_jars(sys.argv[1]))

@@ -15,8 +15,8 @@ from live import recordings, simulator
 from live.batch import batches, is_starved
 from live.deploy import Deploy
 from live.host import LOOPBACK, Host
+from live.playable import unplayable
 from live.relay import Relay
-from live.scenario import unplayable
 from live.verdict import judge
 
 

@@ -9,7 +9,7 @@ from live.batch import is_starved
 from live.simulator import ROOT
 from live.verdict import judge
 
-KNOWN = json.loads((recordings.FOLDER.parent / "known-differences.json").read_text())
+KNOWN = json.loads((recordings.HOME / "known-differences.json").read_text())
 
 
 class Recordings(unittest.TestCase):
@@ -23,7 +23,9 @@ class Recordings(unittest.TestCase):
 
     def test_each_has_three_runs_that_were_not_starved(self):
         self.assertGreaterEqual(len(recordings.names()), 25)
-        self.assertEqual(sorted(path.stem for path in recordings.FOLDER.iterdir()), recordings.names())
+        self.assertEqual(
+            sorted(path.stem for path in recordings.HOME.glob("recordings/*")), recordings.names()
+        )
         for name in recordings.names():
             self.assertGreaterEqual(sum(not is_starved(run) for run in recordings.load(name)), 3, name)
 

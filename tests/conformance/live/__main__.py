@@ -13,7 +13,8 @@ from toolchain import describe
 from . import recordings, releases, report, simulator
 from .campaign import ATTEMPTS, Outcome, note, play_all
 from .host import Failed
-from .scenario import Json, Refused, refuse_unplayable
+from .playable import refuse_unplayable
+from .scenario import Json, Refused
 from .verdict import COUNTS, SHARES, judge
 
 RECORDED_RUNS = 3
@@ -48,6 +49,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--logs", type=Path, metavar="DIR", help="keep all logs here, with a story of each run")
     add("--counts", action="store_true", help="judge only counts, for a machine too busy to keep time")
     add("--table", action="store_true", help="print one row of a Markdown table for each")
+    add(
+        "--folder",
+        type=Path,
+        default=recordings.HOME,
+        metavar="DIR",
+        help="with --record[ed], use DIR/scenarios and DIR/recordings; one run is then enough",
+    )
     kept = parser.add_mutually_exclusive_group().add_argument
     kept("--record", action="store_true", help="replace the recordings of these scenarios, or of all")
     kept("--recorded", action="store_true", help="start no Kafka: use the recordings of these, or of all")
@@ -57,16 +65,20 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(
                 "a recording is of the scenario as it stands, and keeps time: drop --set and --counts"
             )
-        if unknown := set(options.scenarios) - set(recordings.names()):
-            parser.error(f"no scenario of this name is in tests/conformance/scenarios: {min(unknown)}")
-        options.scenarios = options.scenarios or recordings.names()
+        if unknown := set(options.scenarios) - set(recordings.names(options.folder)):
+            parser.error(f"no scenario of this name is in {options.folder / 'scenarios'}: {min(unknown)}")
+        options.scenarios = options.scenarios or recordings.names(options.folder)
+        if not options.scenarios:
+            parser.error(f"there is no scenario in {options.folder / 'scenarios'}")
+    elif options.folder != recordings.HOME:
+        parser.error("--folder needs --record or --recorded")
     if not options.scenarios:
         parser.error("name a scenario")
     if options.recorded and (options.runs or options.logs):
         parser.error("--recorded plays nothing: drop --runs and --logs")
     if options.runs is None:
         options.runs = RECORDED_RUNS if options.record else 1
-    fewest = RECORDED_RUNS if options.record else 1
+    fewest = RECORDED_RUNS if options.record and options.folder == recordings.HOME else 1
     if not fewest <= options.runs <= MOST_RUNS:
         parser.error(f"--runs takes a number from {fewest} to {MOST_RUNS}")
     return options
@@ -74,15 +86,18 @@ def parse_arguments() -> argparse.Namespace:
 
 def load(operand: str, options: argparse.Namespace) -> Json:
     if options.record:
-        operand = str(recordings.SCENARIOS / f"{operand}.json")
+        operand = str(recordings.scenario_path(operand, options.folder))
     scenario = simulator.resolve(operand, options.set)
+    if options.record:
+        scenario["name"] = Path(operand).stem  # its recording is found by this
     refuse_unplayable(scenario)
     return scenario
 
 
 def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
     if options.recorded:
-        yield from (Outcome(recordings.scenario(name), recordings.load(name)) for name in options.scenarios)
+        for name in options.scenarios:
+            yield Outcome(recordings.scenario(name, options.folder), recordings.load(name, options.folder))
         return
     scenarios = [load(operand, options) for operand in options.scenarios]
     if options.logs:
@@ -104,7 +119,7 @@ def compare(options: argparse.Namespace) -> int:
             unfinished += 1
             continue
         if options.record:
-            recordings.save(name, outcome.runs, outcome.starved)
+            recordings.save(name, outcome.runs, outcome.starved, options.folder)
         verdict = judge(outcome.scenario, outcome.runs)
         if options.counts:
             verdict.rows = [row for row in verdict.rows if row.figure in (*COUNTS, SHARES)]

@@ -19,7 +19,8 @@ from .figures import summary
 from .host import Failed, Host
 from .member import REHEARSAL_RECORDS, REHEARSAL_TOPIC, Member
 from .play import Play, broker_events
-from .scenario import MOST_PROCESSES, Json, is_librdkafka, lives, seconds
+from .playable import MOST_PROCESSES
+from .scenario import Json, is_librdkafka, lives, seconds
 from .story import story
 
 MOST_RUNS = 15
@@ -124,7 +125,9 @@ async def perform(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
     for play in plays:
         end = seconds(play.scenario["duration"])
         calm_until = min([end, *(seconds(event["at"]) - 1 for event in disturbances)])
-        (host.folder / f"{play.prefix}{play.scenario['name'].replace('/', '_')}.txt").write_text(story(play))
+        (host.folder / f"r{play.number}.{play.scenario['name'].replace('/', '_')}.txt").write_text(
+            story(play)
+        )
         runs.append(
             {
                 **summary(play),
@@ -158,7 +161,7 @@ def play_batch(scenarios: list[Json], keep: Path | None, timed: bool) -> list[Js
         broker = scenario["cluster"]["version"]
         releases.broker_command(broker)
         for spec in lives(scenario):
-            releases.member_command(spec["client"], broker)
+            releases.member_command(spec, broker)
     with contextlib.ExitStack() as at_last:
         for number in INTERRUPTIONS:
             at_last.callback(signal.signal, number, signal.getsignal(number))

@@ -12,7 +12,17 @@ from .play import Play, broker_events
 from .scenario import Json, commit_mode, is_librdkafka, lives, partitions_at, seconds
 
 Holdings = list[tuple[float, frozenset[str]]]
+Consumer = tuple[Member, int]  # a process and one of its threads
+ENDS = ("closed", "exited")
 LONGEST_LOAD = 10  # a later one follows some other event
+
+
+def consumers(events: dict[Member, list[Event]]) -> dict[Consumer, list[Event]]:
+    return {
+        (member, thread): [event for event in each if event.thread in (None, thread)]
+        for member, each in events.items()
+        for thread in range(member.spec.get("threads", 1))
+    }
 
 
 def holdings(member: Member, events: list[Event]) -> Holdings:
@@ -26,7 +36,7 @@ def holdings(member: Member, events: list[Event]) -> Holdings:
             "lost": before - named,
             "holds": named,
         }
-        if event.kind in (*after, "closed"):
+        if event.kind in (*after, *ENDS):
             held.append((event.at, after.get(event.kind, frozenset())))
     return [*held, (member.killed, frozenset())]
 
@@ -35,15 +45,15 @@ def held_at(held: Holdings, time: float) -> frozenset[str]:
     return [partitions for at, partitions in held if at <= time][-1]
 
 
-def ownership(play: Play, held: dict[Member, Holdings], begin: float, end: float) -> Json:
+def ownership(play: Play, held: dict[Consumer, Holdings], begin: float, end: float) -> Json:
     moments = {at for each in held.values() for at, _ in each}
-    moments |= {edge for member in held for pause in member.pauses for edge in pause}
+    moments |= {edge for member, _ in held for pause in member.pauses for edge in pause}
     moments |= {seconds(event["at"]) for event in play.scenario.get("events", [])}
     unowned = overlap = 0.0
     for first, last in itertools.pairwise(sorted({begin, end} | {at for at in moments if begin < at < end})):
         middle = (first + last) / 2
-        awake = [m for m in held if not any(since <= middle < until for since, until in m.pauses)]
-        owners = Counter((m.group, partition) for m in awake for partition in held_at(held[m], middle))
+        awake = [c for c in held if not any(since <= middle < until for since, until in c[0].pauses)]
+        owners = Counter((c[0].group, partition) for c in awake for partition in held_at(held[c], middle))
         lanes = sum(
             partitions_at(play.scenario, t, middle) for topics in play.groups.values() for t in topics
         )
@@ -59,7 +69,7 @@ def records(play: Play, events: dict[Member, list[Event]], begin: float) -> Json
     ends = defaultdict(list)
     for member, each in events.items():
         for event in each:
-            if event.kind == "processed":
+            if event.kind in ("processed", "given_up"):
                 ends[member.group, event.words[0], int(event.words[1]), int(event.words[2])].append(event.at)
     firsts = [(dues[topic, partition][n], min(times)) for (_, topic, partition, n), times in ends.items()]
     latencies = sorted(end - due for due, end in firsts if due >= begin)
@@ -102,21 +112,27 @@ def summary(play: Play) -> Json:
     coordinator = coordinator_events(play.cluster, play.host)
     ours = [event for event in coordinator if event.words[0] in groups and begin <= event.at < end]
     counts = Counter(event.kind for event in itertools.chain(ours, *events.values()) if event.at >= begin)
-    held = {member: holdings(member, each) for member, each in events.items()}
+    threads = consumers(events)
+    held = {consumer: holdings(consumer[0], each) for consumer, each in threads.items()}
     metrics = {
         "rebalances": counts["rebalance"],
         "session_expiries": counts["session_expiry"],
         "poll_timeouts": counts["poll_timeout"],
-        "fatal_errors": counts["fatal"],
+        "fatal_errors": sum(
+            any(e.kind == "fatal" and e.at >= begin for e in each) for each in events.values()
+        ),
         "commit_failures": counts["commit_failed"],
+        "given_up": counts["given_up"],
         **ownership(play, held, begin, end),
         **records(play, events, begin),
     }
     left_out = unmeasurable(play.scenario)
-    running = [m for m, each in events.items() if m.killed >= end and all(e.kind != "closed" for e in each)]
+    running = [
+        c for c, each in threads.items() if c[0].killed >= end and all(e.kind not in ENDS for e in each)
+    ]
     return {
         "metrics": {name: round(value, 3) for name, value in metrics.items() if name not in left_out},
         "rebalances_at_s": [round(event.at, 2) for event in ours if event.kind == "rebalance"],
-        "shares": sorted(len(held_at(held[member], end)) for member in running),
+        "shares": sorted(len(held_at(held[consumer], end)) for consumer in running),
         **restarts(play, ours),
     }

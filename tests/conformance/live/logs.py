@@ -27,6 +27,7 @@ class Event:
     at: float
     kind: str
     words: list[str]
+    thread: int | None = None  # of a container; None is the whole process
 
 
 def java_lines(text: str, zero: float) -> Iterator[tuple[float, str]]:
@@ -46,11 +47,17 @@ def coordinator_events(cluster: Cluster, host: Host) -> list[Event]:
 
 
 def poll_timeouts(log: str, zero: float) -> Iterator[Event]:
-    times = [at for at, message in java_lines(log, zero) if "poll timeout has expired" in message]
-    times += [float(at) - zero for at, facility, _ in LIBRDKAFKA_LINE.findall(log) if facility == "MAXPOLL"]
-    for before, at in zip([float("-inf"), *times], times, strict=False):
-        if at - before > SAME_TIMEOUT:
+    """Each consumer of a process begins its lines with its own ids."""
+    lines = [line for line in java_lines(log, zero) if "poll timeout has expired" in line[1]]
+    lines += [
+        (float(at) - zero, "") for at, facility, _ in LIBRDKAFKA_LINE.findall(log) if facility == "MAXPOLL"
+    ]
+    latest: dict[str, float] = {}
+    for at, message in lines:
+        consumer = message.partition("]")[0]
+        if at - latest.get(consumer, float("-inf")) > SAME_TIMEOUT:
             yield Event(at, "poll_timeout", [])
+        latest[consumer] = at
 
 
 def librdkafka_holdings(log: str, zero: float) -> list[Event]:
@@ -64,11 +71,16 @@ def librdkafka_holdings(log: str, zero: float) -> list[Event]:
     return [next(same) for _, same in itertools.groupby(lists, key=lambda event: event.words)]
 
 
+def reported(line: str, zero: float) -> Event:
+    at, name, *words = line.split()
+    kind, _, thread = name.partition("/")
+    return Event(int(at) / 1e6 - zero, kind, words, int(thread) if thread else None)
+
+
 def member_events(member: Member) -> list[Event]:
     host = member.host
     log = host.read(f"{member.file}.log")
-    rows = (line.split() for line in host.read(f"{member.file}.out").split("\n")[:-1])
-    events = [Event(int(row[0]) / 1e6 - host.zero, row[1], row[2:]) for row in rows]
+    events = [reported(line, host.zero) for line in member.output().split("\n")[:-1]]
     events += poll_timeouts(log, host.zero)
     if not has_callback(member.spec):
         events += librdkafka_holdings(log, host.zero)

@@ -1,32 +1,39 @@
 """One real consumer process, which is started ahead of time and waits for its part.
 
 It reads `app KEY VALUE` and `kafka KEY VALUE` lines, then `go`; after that `stall MICROSECONDS`,
-`slow FACTOR` and `stop`. The Java program first takes one such part as a rehearsal, to load its classes.
-It writes `MICROSECONDS EVENT ...` lines: assigned, revoked, lost, processed, commit_failed, error, fatal
-and closed.
+`slow FACTOR`, `fail UNTIL` and `stop`. A Java program first takes one such part as a rehearsal, to load its
+classes. It writes `MICROSECONDS EVENT ...` lines: assigned, revoked, lost, processed, failed, given_up,
+commit_failed, error, fatal, closed and exited. Under Spring, EVENT ends with `/` and its thread's number.
 """
 
 import asyncio
 import signal
 
-from . import releases
+from . import releases, spring
 from .cluster import Cluster, property_text
 from .host import Host, tell
-from .scenario import Json, commit_mode, is_librdkafka, seconds
+from .scenario import LISTENER, Json, commit_mode, is_librdkafka, is_spring, seconds, seconds_or_never
 
 REHEARSAL_TOPIC = "rehearsal"
 REHEARSAL_RECORDS = 40
 ASSIGNOR_PACKAGE = "org.apache.kafka.clients.consumer."
 ASSIGNORS = "partition.assignment.strategy"
+FOR_EVER = 2**62
+RETRY_DEFAULTS = {"attempts": 10, "backoff": 0, "max_backoff": "never"}
 
 
-def kind_of(spec: Json) -> tuple[str, str]:
+def kind_of(spec: Json) -> tuple[str, ...]:
     """Processes of one kind can take each other's parts."""
-    return spec["client"], str(spec["config"].get("group.protocol", "classic")).lower()
+    protocol = str(spec["config"].get("group.protocol", "classic")).lower()
+    return spec["client"], spec.get("framework", ""), protocol
 
 
 def kafka_config(spec: Json) -> dict[str, str]:
-    config = {key: property_text(key, value) for key, value in spec["config"].items()}
+    config = {
+        key: property_text(key, value)
+        for key, value in spec["config"].items()
+        if not key.startswith(LISTENER)
+    }
     config["enable.auto.commit"] = str(commit_mode(spec) == "auto").lower()
     if is_librdkafka(spec):
         config["debug"] = "cgrp"  # the only passive way to see its assignment without a callback
@@ -34,6 +41,19 @@ def kafka_config(spec: Json) -> dict[str, str]:
         names = [name.strip() for name in config[ASSIGNORS].split(",")]
         config[ASSIGNORS] = ",".join(name if "." in name else ASSIGNOR_PACKAGE + name for name in names)
     return config
+
+
+def count_of(times: int | str) -> int:
+    return FOR_EVER if times in ("always", "unlimited") else int(times)
+
+
+def retry_config(spec: Json) -> Json:
+    if "retry" not in spec:
+        return {}
+    retry = RETRY_DEFAULTS | spec["retry"]
+    lengths = {key: round(seconds_or_never(retry[key]) * 1000) for key in ("backoff", "max_backoff")}
+    lengths["backoff"] = min(lengths.values())
+    return {**retry, **lengths, "retry": 1, "attempts": count_of(retry["attempts"])}
 
 
 def app_config(spec: Json) -> Json:
@@ -44,9 +64,12 @@ def app_config(spec: Json) -> Json:
         "commit": commit_mode(spec),
         "workers": pool["size"],
         "queue": pool.get("queue", 1000),
+        "threads": spec.get("threads", 1),
         "batch": spec.get("batch", 1),
         "rebalance_callback": int(has_callback(spec)),
         **{cost: round(seconds(spec.get(cost, 0)) * 1e6) for cost in costs},
+        **retry_config(spec),
+        **(spring.container_config(spec) if is_spring(spec) else {}),
     }
 
 
@@ -57,20 +80,18 @@ def has_callback(spec: Json) -> bool:
 class Member:
     def __init__(self, cluster: Cluster, host: Host, file: str, spec: Json) -> None:
         self.cluster, self.host, self.file, self.spec = cluster, host, file, spec
-        self.name = self.group = ""
+        self.slot = self.name = self.group = ""
         self.started = self.killed = float("inf")
         self.pauses: list[tuple[float, float]] = []
         self.slow_until = 0.0
 
     async def prepare(self, records: int = REHEARSAL_RECORDS) -> None:
-        self.process = self.host.spawn(
-            self.file, releases.member_command(self.spec["client"], self.cluster.release)
-        )
+        self.process = self.host.spawn(self.file, releases.member_command(self.spec, self.cluster.release))
         if is_librdkafka(self.spec):
             return
         kept = {
             key: self.spec["config"][key]
-            for key in ("group.protocol", ASSIGNORS)
+            for key in ("group.protocol", ASSIGNORS, f"{LISTENER}type")
             if key in self.spec["config"]
         }
         config = {
@@ -79,13 +100,16 @@ class Member:
             "auto.offset.reset": "earliest",
             "max.poll.records": 2,
         }
-        spec = {"client": self.spec["client"], "commit": "sync", "config": config}
-        self.give_part(
-            spec, {"topics": REHEARSAL_TOPIC, "work_column": 0, "records": records}, self.cluster.servers()
-        )
-        await self.host.wait_for(
-            self.file, self.process, lambda: " closed" in self.host.read(f"{self.file}.out")
-        )
+        spec = {key: self.spec[key] for key in ("client", "framework") if key in self.spec}
+        spec |= {"commit": "sync", "config": config, "retry": {"attempts": 2}}
+        app = {"topics": REHEARSAL_TOPIC, "work_column": 0, "records": records}
+        self.give_part(spec, app | {f"poison-{REHEARSAL_TOPIC}-0-2": FOR_EVER}, self.cluster.servers())
+        await self.host.wait_for(self.file, self.process, lambda: " closed" in self.output())
+        if " fatal" in self.output():
+            raise self.host.failure(self.file, "failed its rehearsal")
+
+    def output(self) -> str:
+        return self.host.read(f"{self.file}.out")
 
     def give_part(self, spec: Json, app: Json, servers: str) -> None:
         kafka = {**kafka_config(spec), "bootstrap.servers": servers}
@@ -114,6 +138,9 @@ class Member:
 
     def stall(self, length: float) -> None:
         tell(self.process, f"stall {round(length * 1e6)}")
+
+    def fail_until(self, moment: float) -> None:
+        tell(self.process, f"fail {round((self.host.zero + moment) * 1e6)}")
 
     async def pause(self, length: float) -> None:
         end = self.host.now() + length

@@ -1,14 +1,36 @@
 """One run of one scenario, on a cluster that it may share with others."""
 
 import itertools
+import re
 
 from . import simulator
-from .cluster import Cluster
+from .cluster import Cluster, java_hash
 from .deploy import Deploy
-from .member import Member, kind_of
-from .scenario import BROKER_EVENTS, Json, events, lives, partitions_at, seconds, slots, spec_for
+from .member import Member, count_of, kind_of
+from .scenario import (
+    BROKER_EVENTS,
+    Json,
+    events,
+    is_librdkafka,
+    lives,
+    partitions_at,
+    seconds,
+    slots,
+    spec_for,
+)
 
 LONGEST_RUN = float("inf")
+
+
+def neutral_prefix(number: int) -> str:
+    """One whose Java hash is 0, so that a topic's hash stays the same, and with it the order of a batch."""
+    for salt in itertools.count():
+        head = f"r{number}.{salt}"
+        missing = -java_hash(f"{head}AAAAAAA.") * pow(31, -1, 2**32) % 2**32
+        letters = "".join(chr(ord("A") + missing // 31**place % 31) for place in reversed(range(7)))
+        if letters.isalpha():
+            break
+    return f"{head}{letters}."
 
 
 def expand(value: object, slot: str, pod: str) -> object:
@@ -30,12 +52,13 @@ class Play:
     def __init__(self, cluster: Cluster, scenario: Json, number: int, lag: float) -> None:
         self.cluster, self.host, self.scenario = cluster, cluster.host.with_own_clock(), scenario
         self.lag = lag  # of its time 0 behind the cluster's
-        self.prefix = f"r{number}."
+        self.number, self.prefix = number, neutral_prefix(number)
         self.records = simulator.records(scenario)
         self.spare = [
             Member(cluster, self.host, f"r{number}-{n}", spec) for n, spec in enumerate(lives(scenario))
         ]
         self.members: list[Member] = []
+        self.failing_until: dict[str, float] = {}
         self.newest: dict[str, Member] = {}
         self.pods = {slot: slot for slot in slots(scenario)}
         self.groups: dict[str, set[str]] = {}
@@ -47,7 +70,16 @@ class Play:
         self.relays = {slot: cluster.new_relay(self.host) for slot in sorted(relayed)}
 
     def topics_of(self, spec: Json) -> list[str]:
+        if "pattern" in spec:
+            return [topic for topic in self.scenario["topics"] if re.fullmatch(spec["pattern"], topic)]
         return list(spec.get("topics", self.scenario["topics"]))
+
+    def subscription(self, spec: Json) -> Json:
+        """A pattern must match the topics of this run alone."""
+        if "pattern" not in spec:
+            return {"topics": ",".join(self.prefix + topic for topic in self.topics_of(spec))}
+        pattern = f"^{re.escape(self.prefix)}({spec['pattern']})$"
+        return {"topics" if is_librdkafka(spec) else "pattern": pattern}
 
     def real_group(self, group: str) -> str:
         return self.real_groups.get(group) or self.name_for(group)
@@ -64,11 +96,16 @@ class Play:
         replicas = self.scenario["topics"][topic].get("replicas", 3)
         return self.cluster.placement(range(start + first, start + end), replicas)
 
+    async def create_topic(self, name: str) -> None:
+        size = self.scenario["topics"][name]["partitions"]
+        await self.cluster.order("create", self.prefix + name, self.placement(name, 0, size))
+
     async def create_topics(self) -> None:
+        later = {event["topic"] for event in self.scenario.get("events", []) if event["do"] == "create_topic"}
         for name, topic in self.scenario["topics"].items():
-            await self.cluster.order(
-                "create", self.prefix + name, self.placement(name, 0, topic["partitions"])
-            )
+            if name in later:
+                continue
+            await self.create_topic(name)
             for group, topics in self.groups.items():
                 if topic.get("backlog") and name in topics:
                     await self.cluster.order(
@@ -86,6 +123,15 @@ class Play:
             for r in self.records
         ]
 
+    def poison(self) -> Json:
+        """How many attempts at each poison record fail. What it takes is in the record itself."""
+        return {
+            f"poison-{self.prefix}{name}-{each['partition']}-{each['offset']}": count_of(each["fails"])
+            for name, topic in self.scenario["topics"].items()
+            for each in topic.get("poison", [])
+            if "fails" in each
+        }
+
     def launch(self, slot: str, event: Json) -> Member:
         spec = spec_for(self.scenario, slot, event)
         member = next(each for each in self.spare if kind_of(each.spec) == kind_of(spec))
@@ -93,16 +139,19 @@ class Play:
         if event.get("do") == "deploy" and event.get("strategy") != "statefulset":
             self.pods[slot] = f"{slot}-{len(self.members)}"
         pod = self.pods[slot]
-        member.name, member.spec, member.started = pod, spec, self.host.now()
+        member.slot, member.name, member.spec, member.started = slot, pod, spec, self.host.now()
         member.group = group_of(spec, slot, pod)
         self.groups.setdefault(member.group, set()).update(self.topics_of(spec))
         config = {key: expand(value, slot, pod) for key, value in spec["config"].items()}
         app = {
-            "topics": ",".join(self.prefix + topic for topic in self.topics_of(spec)),
+            **self.subscription(spec),
             "work_column": simulator.work_columns(self.scenario).index(simulator.work_column(spec)),
+            **self.poison(),
         }
         part = {**spec, "config": {**config, "group.id": self.real_group(member.group)}}
         member.give_part(part, app, self.cluster.servers(self.relays.get(slot)))
+        if slot in self.failing_until:
+            member.fail_until(self.failing_until[slot])
         self.members.append(member)
         self.newest[slot] = member
         return member
@@ -111,9 +160,18 @@ class Play:
         member = self.newest.get(slot)
         return member if member and member.is_running() else None
 
+    def fail(self, slot: str, until: float) -> None:
+        """What fails is a dependency, so an old pod and one that starts later meet it too."""
+        self.failing_until[slot] = max(until, self.failing_until.get(slot, 0))
+        for member in self.members:
+            if member.slot == slot:
+                member.fail_until(until)
+
     def act_on(self, slot: str, event: Json) -> None:
         kind, member, length = event["do"], self.running(slot), seconds(event.get("for", 0))
-        if member is None:
+        if kind == "fail":
+            self.fail(slot, seconds(event["at"]) + length)
+        elif member is None:
             if kind == "start":
                 self.launch(slot, event)
         elif kind == "pause":
@@ -140,6 +198,8 @@ class Play:
     def act(self, event: Json) -> None:
         if event["do"] == "add_partitions":
             self.host.background(self.grow(event))
+        elif event["do"] == "create_topic":
+            self.host.background(self.create_topic(event["topic"]))
         elif event["do"] == "deploy":
             old = {slot: self.running(slot) for slot in slots(self.scenario, event["who"])}
             self.host.background(Deploy(self.host, event, old, lambda slot: self.launch(slot, event)).run())

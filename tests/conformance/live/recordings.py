@@ -1,4 +1,7 @@
-"""The summaries of real runs that the repository keeps, each tied to the scenario that was played."""
+"""The summaries of real runs that are kept, each tied to the scenario that was played.
+
+A `home` is a folder that holds `scenarios/` and `recordings/`.
+"""
 
 import hashlib
 import json
@@ -6,35 +9,41 @@ from pathlib import Path
 
 from .scenario import Json, Refused
 
-SCENARIOS = Path(__file__).resolve().parents[1] / "scenarios"
-FOLDER = SCENARIOS.with_name("recordings")
+HOME = Path(__file__).resolve().parents[1]
 
 
-def names() -> list[str]:
-    return sorted(path.stem for path in SCENARIOS.glob("*.json"))
+def names(home: Path = HOME) -> list[str]:
+    return sorted(path.stem for path in home.glob("scenarios/*.json"))
 
 
-def scenario(name: str) -> Json:
-    document: Json = json.loads((SCENARIOS / f"{name}.json").read_text())
+def scenario_path(name: str, home: Path = HOME) -> Path:
+    return home / "scenarios" / f"{name}.json"
+
+
+def scenario(name: str, home: Path = HOME) -> Json:
+    document: Json = json.loads(scenario_path(name, home).read_text())
     return document
 
 
-def digest(name: str) -> str:
-    played = {key: value for key, value in scenario(name).items() if key != "description"}
+def digest(name: str, home: Path) -> str:
+    played = {key: value for key, value in scenario(name, home).items() if key != "description"}
     return hashlib.sha256(json.dumps(played, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def save(name: str, runs: list[Json], rejected: int) -> None:
+def save(name: str, runs: list[Json], rejected: int, home: Path = HOME) -> None:
     lines = ",\n".join(f"  {json.dumps(run)}" for run in runs)
-    draft = FOLDER / f"{name}.draft"
-    draft.write_text(f'{{"scenario": "{digest(name)}", "starved_runs": {rejected}, "runs": [\n{lines}\n]}}\n')
-    draft.replace(FOLDER / f"{name}.json")
+    draft = home / "recordings" / f"{name}.draft"
+    draft.parent.mkdir(exist_ok=True)
+    draft.write_text(
+        f'{{"scenario": "{digest(name, home)}", "starved_runs": {rejected}, "runs": [\n{lines}\n]}}\n'
+    )
+    draft.replace(draft.with_suffix(".json"))
 
 
-def load(name: str) -> list[Json]:
-    path = FOLDER / f"{name}.json"
+def load(name: str, home: Path = HOME) -> list[Json]:
+    path = home / "recordings" / f"{name}.json"
     recording = json.loads(path.read_text()) if path.exists() else {}
-    if recording.get("scenario") != digest(name):
+    if recording.get("scenario") != digest(name, home):
         raise Refused(f"{name} is not recorded as it stands; run scripts/conformance --record {name}")
     runs: list[Json] = recording["runs"]
     return runs

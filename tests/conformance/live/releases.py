@@ -13,7 +13,8 @@ from pathlib import Path
 import maven
 from toolchain import CONDA_FORGE, JAVA, compile_java, conda_librdkafka, numbers_of, output_of
 
-from .scenario import Json, is_librdkafka
+from . import spring
+from .scenario import Json, is_librdkafka, is_spring
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
 JAVA_OPTIONS = [
@@ -91,6 +92,8 @@ def substitute(scenario: Json) -> bool:
     for fields in [*scenario["consumers"].values(), *(e.get("set", {}) for e in scenario.get("events", []))]:
         if fields.get("client", cluster["version"]) != cluster["version"]:
             fields["client"] = obtainable("client", fields["client"])
+        if is_spring(fields):
+            fields["framework"] = f"spring-{spring.release_of(fields)}"
     return json.dumps(scenario) != before
 
 
@@ -107,7 +110,22 @@ def broker_command(release: str) -> list[str]:
 
 
 @functools.cache
-def member_command(client: str, broker: str) -> list[str]:
+def container_command(release: str, client: str) -> list[str]:
+    sources = [PROGRAMS / "Clock.java", PROGRAMS / "Part.java", *sorted(PROGRAMS.glob("spring/*.java"))]
+    options = ["-proc:none", "-cp", maven.spring_jars(*maven.SPRING_TO_COMPILE)]
+    classes = built("spring", sources, lambda folder: compile_java(sources, folder, *options))
+    jars = f"{classes}{os.pathsep}{maven.spring_jars(release, client)}"
+    return [*JAVA, *JAVA_OPTIONS, "-Xmx64m", "-cp", jars, "SpringMember"]
+
+
+def member_command(spec: Json, broker: str) -> list[str]:
+    if is_spring(spec):
+        return container_command(spring.release_of(spec), spec["client"])
+    return loop_command(spec["client"], broker)
+
+
+@functools.cache
+def loop_command(client: str, broker: str) -> list[str]:
     if not is_librdkafka({"client": client}):
         jars = maven.broker_jars(broker) if client == broker else maven.client_jars(client)
         return [*java_command(broker, jars, "64m"), "Member"]

@@ -1,44 +1,14 @@
-"""A scenario that the simulator has accepted, and which of its features real Kafka can be made to play."""
+"""A scenario that the simulator has accepted: its processes, their fields, and its events."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
-
-from toolchain import numbers_of
 
 Json = dict[str, Any]
 
 UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0, "d": 86400.0}
 BROKER_EVENTS = ("broker_crash", "broker_stop", "broker_start", "elect_leaders")
-MOST_PROCESSES = 27  # two cores carry about so many Java ones
-MOST_BROKERS = 5
 MOST_RECORDS = 1_000_000
-
-TOP_FIELDS = (
-    "format name description symptoms seed duration warmup cluster topics consumers events expect assumed"
-)
-TOPIC_FIELDS = "partitions rate arrivals weights backlog record_bytes replicas"
-CONSUMER_FIELDS = (
-    "count client config topics start commit processing batch_cost on_assigned on_revoked workers batch "
-    "rebalance_callback"
-)
-EVENT_FIELDS = {
-    "pause": "who for",
-    "stall": "who for",
-    "slow": "who for factor",
-    "crash": "who",
-    "stop": "who",
-    "start": "who set",
-    "network_cut": "who for",
-    "network_slow": "who for latency",
-    "deploy": "who strategy surge unavailable startup ready grace shutdown set",
-    "add_partitions": "topic partitions",
-    "broker_crash": "broker group",
-    "broker_stop": "broker group",
-    "broker_start": "broker",
-    "elect_leaders": "",
-}
-FIXED_LENGTHS = ("for", "batch_cost", "on_assigned", "on_revoked", "startup", "ready", "grace")
+LISTENER = "spring.kafka.listener."
 
 
 class Refused(Exception):
@@ -51,13 +21,24 @@ def seconds(duration: str | float) -> float:
     return float(match[1]) * UNITS[match[2] or "ms"]
 
 
+def seconds_or_never(duration: str | float) -> float:
+    """For `never`, a time that outlasts any run."""
+    return seconds("366d" if duration == "never" else duration)
+
+
 def is_librdkafka(spec: Json) -> bool:
     return str(spec["client"]).startswith("librdkafka")
+
+
+def is_spring(spec: Json) -> bool:
+    return str(spec.get("framework")).startswith("spring")
 
 
 def merged(entry: Json, event: Json) -> Json:
     changes = event.get("set", {})
     spec = {**entry, **changes, "config": {**entry.get("config", {}), **changes.get("config", {})}}
+    if changes.get("retry"):
+        spec["retry"] = {**entry.get("retry", {}), **changes["retry"]}
     return without_nulls(spec)
 
 
@@ -70,8 +51,8 @@ def without_nulls(document: Json) -> Json:
 
 
 def commit_mode(spec: Json) -> str:
-    manual = str(spec.get("config", {}).get("enable.auto.commit")).lower() == "false"
-    return str(spec.get("commit", "sync" if manual else "auto"))
+    automatic = str(spec.get("config", {}).get("enable.auto.commit", not is_spring(spec))).lower() == "true"
+    return str(spec.get("commit", "auto" if automatic else "sync"))
 
 
 def slots(scenario: Json, who: str | None = None) -> dict[str, Json]:
@@ -108,6 +89,8 @@ def lives(scenario: Json) -> list[Json]:
 
 
 def partitions_at(scenario: Json, topic: str, time: float) -> int:
+    if any(e["topic"] == topic and seconds(e["at"]) > time for e in events(scenario, "create_topic")):
+        return 0
     growths = [e for e in events(scenario, "add_partitions") if e["topic"] == topic]
     sizes = [event["partitions"] for event in growths if seconds(event["at"]) <= time]
     return int(max([scenario["topics"][topic]["partitions"], *sizes]))
@@ -117,45 +100,3 @@ def is_random(scenario: Json) -> bool:
     """Whether the seed decides the records."""
     poisson = any(topic.get("arrivals") != "even" for topic in scenario["topics"].values())
     return poisson or any(isinstance(spec.get("processing"), dict) for spec in lives(scenario))
-
-
-def unknown_fields(place: str, fields: Json, known: str) -> Iterator[str]:
-    for key, value in without_nulls(fields).items():
-        if key not in known.split():
-            yield f"{place}{key}"
-        elif key in FIXED_LENGTHS and isinstance(value, dict):
-            yield f"{place}{key} as a distribution"
-
-
-def unplayable(scenario: Json) -> Iterator[str]:
-    cluster = scenario["cluster"]
-    yield from unknown_fields("", scenario, TOP_FIELDS)
-    yield from unknown_fields("cluster/", cluster, "brokers version latency config")
-    if seconds(cluster.get("latency", 1)) > 0.001:
-        yield "cluster/latency above 1ms"
-    if numbers_of(cluster["version"]) < (3, 9):
-        yield "cluster/version before 3.9"
-    if cluster.get("brokers", 1) > MOST_BROKERS:
-        yield f"more than {MOST_BROKERS} brokers"
-    for name, topic in scenario["topics"].items():
-        yield from unknown_fields(f"topics/{name}/", topic, TOPIC_FIELDS)
-    for name, entry in scenario["consumers"].items():
-        yield from unknown_fields(f"consumers/{name}/", entry, CONSUMER_FIELDS)
-    for number, event in enumerate(scenario.get("events", [])):
-        if event["do"] not in EVENT_FIELDS:
-            yield f"events/{number}: {event['do']}"
-            continue
-        yield from unknown_fields(f"events/{number}/", event, "at do id " + EVENT_FIELDS[event["do"]])
-        yield from unknown_fields(f"events/{number}/set/", event.get("set", {}), CONSUMER_FIELDS)
-    specs = lives(scenario)
-    if any(is_librdkafka(spec) and spec.get("workers") for spec in specs):
-        yield "workers on librdkafka"
-    if any(str(spec["client"]).startswith("confluent-kafka") for spec in specs):
-        yield "a binding of librdkafka"
-    if len(specs) > MOST_PROCESSES:
-        yield f"more than {MOST_PROCESSES} consumer processes, restarts included"
-
-
-def refuse_unplayable(scenario: Json) -> None:
-    if features := list(unplayable(scenario)):
-        raise Refused(f"{scenario['name']}: cannot be played on real Kafka: {'; '.join(features)}")

@@ -59,7 +59,7 @@ def records(scenario: Json) -> list[Record]:
     traffic = {
         **{key: scenario[key] for key in ("duration", "seed", "topics") if key in scenario},
         "consumers": {f"c{n:03}": {"processing": json.loads(text)} for n, text in enumerate(columns)},
-        "events": events(scenario, "add_partitions"),
+        "events": events(scenario, "add_partitions", "create_topic"),
     }
     rows = (line.split(" ", 3) for line in call([str(RECORDS_PROGRAM)], traffic).splitlines())
     return [Record(topic, int(partition), int(due), work) for topic, partition, due, work in rows]

@@ -7,6 +7,8 @@ from .logs import java_lines, member_events
 from .member import Member
 from .play import Play
 
+RECORDS = ("processed", "given_up")
+
 
 def member_lines(member: Member) -> Iterator[tuple[float, str]]:
     """A run of like events has one line."""
@@ -15,12 +17,13 @@ def member_lines(member: Member) -> Iterator[tuple[float, str]]:
     for since, until in member.pauses:
         yield from ((since, "is paused"), (until, "goes on"))
     events = member_events(member)
-    for _, run in itertools.groupby(
-        events, key=lambda e: e.kind if e.kind == "processed" else (e.kind, e.words)
-    ):
-        first, *rest = run
-        repeats = f" (and {len(rest)} more, until {rest[-1].at:.3f})" if rest else ""
-        yield first.at, f"{first.kind} {' '.join(first.words)}{repeats}"
+    for thread in {event.thread for event in events}:
+        own = (event for event in events if event.thread == thread)
+        who = f"thread {thread} " if thread is not None and member.spec.get("threads", 1) > 1 else ""
+        for _, run in itertools.groupby(own, key=lambda e: (e.kind, e.kind in RECORDS or e.words)):
+            first, *rest = run
+            repeats = f" (and {len(rest)} more, until {rest[-1].at:.3f})" if rest else ""
+            yield first.at, f"{who}{first.kind} {' '.join(first.words)}{repeats}"
 
 
 def story(play: Play) -> str:

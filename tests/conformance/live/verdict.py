@@ -37,7 +37,7 @@ def tolerance(figure: str, real: float, scenario: Json, records_a_second: float)
         return 0
     if figure.startswith("rebalance "):
         return MOMENT + 0.01 * real
-    if figure == "commit_failures":
+    if figure in ("commit_failures", "given_up"):
         return max(1, 0.1 * real) if real else 0
     if figure in ("duplicates", "unprocessed"):
         return MOMENT * records_a_second + 0.1 * real

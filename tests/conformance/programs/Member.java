@@ -1,15 +1,10 @@
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -23,75 +18,41 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 /** The poll loop on the Java client, from 0.10.0 on. live/member.py describes its input and output. */
 public final class Member implements ConsumerRebalanceListener, OffsetCommitCallback {
     private static final long POLL_MS = 100;
-    private static final BufferedReader ORDERS =
-            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
 
-    private final Properties app = new Properties();
-    private final Properties kafka = new Properties();
-    private final AtomicLong stall = new AtomicLong();
-    private volatile double slowFactor = 1;
-    private volatile boolean stopping;
+    private final Part part;
     private KafkaConsumer<String, String> consumer;
     private Workers workers;
     private long recordsPolled;
 
-    private Member() throws IOException {
-        for (String line = nextOrder(); !line.equals("go"); line = nextOrder()) {
-            String[] words = line.split(" ", 3);
-            (words[0].equals("app") ? app : kafka).put(words[1], words[2]);
-        }
+    private Member(Part part) {
+        this.part = part;
     }
 
     public static void main(String[] arguments) throws Exception {
-        Member rehearsal = new Member();
-        rehearsal.run(rehearsal.number("records"));
-        Member member = new Member();
-        Thread listener = new Thread(member::obey);
-        listener.setDaemon(true);
-        listener.start();
-        member.run(Long.MAX_VALUE);
+        Part rehearsal = new Part();
+        new Member(rehearsal).run(rehearsal.number("records"));
+        Part part = new Part();
+        part.takeOrders();
+        new Member(part).run(Long.MAX_VALUE);
         System.exit(0);
     }
 
-    private static String nextOrder() throws IOException {
-        String line = ORDERS.readLine();
-        if (line == null) {
-            Runtime.getRuntime().halt(1);
-        }
-        return line;
-    }
-
-    private void obey() {
-        try {
-            while (true) {
-                String[] words = nextOrder().split(" ");
-                switch (words[0]) {
-                    case "stall" -> stall.addAndGet(Long.parseLong(words[1]));
-                    case "slow" -> slowFactor = Double.parseDouble(words[1]);
-                    default -> stopping = true;
-                }
-            }
-        } catch (IOException error) {
-            Runtime.getRuntime().halt(1);
-        }
-    }
-
-    private long number(String key) {
-        return Long.parseLong(app.getProperty(key));
-    }
-
     private boolean commits(String how) {
-        return app.getProperty("commit").equals(how);
+        return part.is("commit", how);
     }
 
     private void run(long mostRecords) throws ReflectiveOperationException, InterruptedException {
         try {
-            consumer = new KafkaConsumer<>(kafka, new StringDeserializer(), new StringDeserializer());
-            consumer.subscribe(List.of(app.getProperty("topics").split(",")), this);
-            if (number("workers") > 0) {
-                workers = new Workers((int) number("workers"), number("queue"), record -> process(record, 0));
+            consumer = new KafkaConsumer<>(part.kafka, new StringDeserializer(), new StringDeserializer());
+            if (part.has("pattern")) {
+                consumer.subscribe(Pattern.compile(part.text("pattern")), this);
+            } else {
+                consumer.subscribe(List.of(part.text("topics").split(",")), this);
             }
-            while (!stopping && recordsPolled < mostRecords) {
+            if (part.number("workers") > 0) {
+                workers = new Workers((int) part.number("workers"), part.number("queue"), record -> process(record, 0));
+            }
+            while (!part.isStopping() && recordsPolled < mostRecords) {
                 if (workers == null) {
                     workThrough(poll());
                 } else {
@@ -101,7 +62,7 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
             }
         } catch (RuntimeException error) {
             error.printStackTrace();
-            Clock.report("fatal " + error.getClass().getSimpleName());
+            Clock.report("fatal", error.getClass().getSimpleName());
         }
         if (workers != null) {
             workers.drain();
@@ -129,16 +90,34 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
         }
         recordsPolled += batch.count();
         if (!batch.isEmpty()) {
-            Clock.work(Math.round(number("batch_cost") * slowFactor));
+            part.payBatchCost();
         }
         return batch;
     }
 
     /** Returns how long it overslept, which the next record of the batch makes up for. */
     private long process(ConsumerRecord<String, String> record, long overslept) {
-        long work = Long.parseLong(record.value().split(" ")[(int) number("work_column")]);
-        long excess = Clock.work(Math.round(work * slowFactor) + stall.getAndSet(0) - overslept);
-        Clock.report("processed " + record.topic() + " " + record.partition() + " " + record.offset());
+        long excess = overslept;
+        double backOff = part.has("retry") ? part.number("backoff") : 0;
+        for (long attempt = 1; ; attempt++) {
+            excess = part.workOn(record, excess);
+            if (!part.isPoison(record) && !part.isFailing()) {
+                Part.report("processed", record);
+                return excess;
+            }
+            Part.report("failed", record);
+            if (!part.has("retry") || attempt >= part.number("attempts")) {
+                break;
+            }
+            excess = Clock.work(Math.round(backOff * 1000) - excess);
+            if (part.has("multiplier")) {
+                backOff = Math.min(backOff * Double.parseDouble(part.text("multiplier")), part.number("max_backoff"));
+            }
+        }
+        if (part.is("exhausted", "stop")) {
+            throw new IllegalStateException("a record has had its last attempt");
+        }
+        Part.report("given_up", record);
         return excess;
     }
 
@@ -187,23 +166,14 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
 
     @Override
     public void onComplete(Map<TopicPartition, OffsetAndMetadata> offsets, Exception error) {
-        if (error != null) {
-            Clock.report("commit_failed " + error.getClass().getSimpleName());
-        }
-    }
-
-    private void callback(String event, Collection<TopicPartition> partitions, String cost) {
-        if (!partitions.isEmpty()) {
-            Clock.report(event + " " + String.join(" ", partitions.stream().map(Object::toString).toList()));
-            Clock.work(number(cost));
-        }
+        Part.reportCommit(error);
     }
 
     private void giveUp(String event, Collection<TopicPartition> partitions) {
         if (workers != null) {
             workers.giveUp(partitions, !commits("auto"));
         }
-        callback(event, partitions, "on_revoked");
+        Part.callback(event, partitions, part.number("on_revoked"));
     }
 
     @Override
@@ -211,7 +181,7 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
         if (workers != null) {
             workers.applyBackPressure(consumer);
         }
-        callback("assigned", partitions, "on_assigned");
+        Part.callback("assigned", partitions, part.number("on_assigned"));
     }
 
     @Override

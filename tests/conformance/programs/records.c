@@ -1,19 +1,20 @@
 /* Lists the records of a scenario on standard input, so that real Kafka gets the very same ones:
  * topic, partition, arrival, and the work of a first attempt under each consumer entry, in microseconds. */
+#include "model/attempts.h"
 #include "run/arrival_maps.h"
 #include "scenario/document.h"
 
 static void list_partition(const Scenario *scenario, const TopicSpec *topic, int partition)
 {
-    const RandomKey work_key =
-        random_bits(random_key(scenario->seed, topic->name, "work"), (uint64_t)partition);
+    const int id = topic->first_partition + partition;
     Arrivals log;
-    arrival_map_init(&log, scenario, scenario->seed, topic->first_partition + partition);
+    arrival_map_init(&log, scenario, scenario->seed, id);
     const int64_t end = arrivals_count(&log, scenario->duration - 1);
     for (int64_t offset = 0; offset < end; offset++) {
         printf("%s %d %" G_GINT64_FORMAT, topic->name, partition, arrivals_time(&log, offset));
         for (int entry = 0; entry < scenario->entry_count; entry++) {
-            Work work = work_begin(&scenario->entries[entry].spec->work, work_key, 0, NULL, 0);
+            Work work = attempts_first_work_by_seed(scenario, scenario->seed, id,
+                                                    &scenario->entries[entry].spec->work);
             printf(" %" G_GINT64_FORMAT, work_of_record(&work, offset));
         }
         putchar('\n');
