@@ -10,7 +10,7 @@ from pathlib import Path
 
 CACHE = Path(__file__).resolve().parents[2] / "build-conformance"
 LOGGER = "org.slf4j:slf4j-simple:1.7.36"
-SPRING_TO_COMPILE = ("3.3.16", "3.9.2")  # spring-kafka and its client
+FRAMEWORKS = ("org.apache.kafka:connect-runtime:4.3.2", "org.springframework.kafka:spring-kafka:3.3.16")
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.1.2:build-classpath"
 
 
@@ -71,10 +71,20 @@ def spring_jars(release: str, client: str) -> str:
     return classpath(spring, f"org.apache.kafka:kafka-clients:{client}", LOGGER)
 
 
+def connect_jars(release: str) -> str:
+    """A worker of Kafka Connect of an exact release, with the same logger."""
+    return classpath(f"org.apache.kafka:connect-runtime:{release}", LOGGER)
+
+
+def framework_jars() -> str:
+    """All that the programs for Spring and Connect are compiled against."""
+    return classpath(*FRAMEWORKS)
+
+
 def broker_jars(release: str) -> str:
     """A whole broker of an exact release, with the same logger."""
     return classpath(f"org.apache.kafka:kafka_2.13:{release}", LOGGER)
 
 
 if __name__ == "__main__":
-    print(spring_jars(*SPRING_TO_COMPILE) if sys.argv[1] == "spring" else broker_jars(sys.argv[1]))
+    print(framework_jars() if sys.argv[1] == "frameworks" else broker_jars(sys.argv[1]))

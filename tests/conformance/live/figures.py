@@ -9,7 +9,7 @@ from toolchain import numbers_of
 from .logs import Event, coordinator_events, member_events
 from .member import Member
 from .play import Play, broker_events
-from .scenario import Json, commit_mode, is_librdkafka, lives, partitions_at, seconds
+from .scenario import Json, commit_mode, is_connect, is_librdkafka, lives, partitions_at, seconds
 
 Holdings = list[tuple[float, frozenset[str]]]
 Consumer = tuple[Member, int]  # a process and one of its threads
@@ -85,8 +85,8 @@ def records(play: Play, events: dict[Member, list[Event]], begin: float) -> Json
 
 def unmeasurable(scenario: Json) -> set[str]:
     specs, names = lives(scenario), set()
-    if any(commit_mode(spec) == "auto" for spec in specs):
-        names.add("commit_failures")  # no client reports those of auto-commit
+    if any(commit_mode(spec) == "auto" or is_connect(spec) for spec in specs):
+        names.add("commit_failures")  # no client reports those of auto-commit, and Connect tells no task
     if any(not is_librdkafka(spec) and numbers_of(spec["client"]) < (2, 1) for spec in specs):
         names.add("poll_timeouts")  # not logged
     if broker_events(scenario):

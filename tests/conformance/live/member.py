@@ -12,7 +12,16 @@ import signal
 from . import releases, spring
 from .cluster import Cluster, property_text
 from .host import Host, tell
-from .scenario import LISTENER, Json, commit_mode, is_librdkafka, is_spring, seconds, seconds_or_never
+from .scenario import (
+    LISTENER,
+    Json,
+    commit_mode,
+    is_connect,
+    is_librdkafka,
+    is_spring,
+    seconds,
+    seconds_or_never,
+)
 
 REHEARSAL_TOPIC = "rehearsal"
 REHEARSAL_RECORDS = 40
@@ -20,6 +29,7 @@ ASSIGNOR_PACKAGE = "org.apache.kafka.clients.consumer."
 ASSIGNORS = "partition.assignment.strategy"
 FOR_EVER = 2**62
 RETRY_DEFAULTS = {"attempts": 10, "backoff": 0, "max_backoff": "never"}
+CONNECT_RETRY_DEFAULTS = {"attempts": "unlimited", "wait": "pause"}
 
 
 def kind_of(spec: Json) -> tuple[str, ...]:
@@ -48,18 +58,18 @@ def count_of(times: int | str) -> int:
 
 
 def retry_config(spec: Json) -> Json:
-    if "retry" not in spec:
-        return {}
-    retry = RETRY_DEFAULTS | spec["retry"]
+    """Without `retry`, Spring gets its own default error handler."""
+    retry = RETRY_DEFAULTS | (CONNECT_RETRY_DEFAULTS if is_connect(spec) else {}) | spec.get("retry", {})
     lengths = {key: round(seconds_or_never(retry[key]) * 1000) for key in ("backoff", "max_backoff")}
     lengths["backoff"] = min(lengths.values())
-    return {**retry, **lengths, "retry": 1, "attempts": count_of(retry["attempts"])}
+    return {**retry, **lengths, "retry": int("retry" in spec), "attempts": count_of(retry["attempts"])}
 
 
 def app_config(spec: Json) -> Json:
     workers = spec.get("workers", 0)
     pool = workers if isinstance(workers, dict) else {"size": workers}
-    costs = ("batch_cost", "on_assigned", "on_revoked")
+    costs = ("batch_cost", "on_assigned", "on_revoked", "on_commit")
+    patience = spec.get("shutdown_timeout", spring.SHUTDOWN_PHASE if is_spring(spec) else None)
     return {
         "commit": commit_mode(spec),
         "workers": pool["size"],
@@ -68,6 +78,7 @@ def app_config(spec: Json) -> Json:
         "batch": spec.get("batch", 1),
         "rebalance_callback": int(has_callback(spec)),
         **{cost: round(seconds(spec.get(cost, 0)) * 1e6) for cost in costs},
+        **({} if patience is None else {"shutdown_timeout": round(seconds_or_never(patience) * 1e6)}),
         **retry_config(spec),
         **(spring.container_config(spec) if is_spring(spec) else {}),
     }
@@ -101,7 +112,7 @@ class Member:
             "max.poll.records": 2,
         }
         spec = {key: self.spec[key] for key in ("client", "framework") if key in self.spec}
-        spec |= {"commit": "sync", "config": config, "retry": {"attempts": 2}}
+        spec |= {"commit": "sync", "config": config, "retry": {"attempts": 2, "backoff": 10}}
         app = {"topics": REHEARSAL_TOPIC, "work_column": 0, "records": records}
         self.give_part(spec, app | {f"poison-{REHEARSAL_TOPIC}-0-2": FOR_EVER}, self.cluster.servers())
         await self.host.wait_for(self.file, self.process, lambda: " closed" in self.output())

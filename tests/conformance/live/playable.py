@@ -10,6 +10,7 @@ from .scenario import (
     Json,
     Refused,
     events,
+    is_connect,
     is_librdkafka,
     is_spring,
     lives,
@@ -28,9 +29,8 @@ TOPIC_FIELDS = "partitions rate arrivals weights backlog record_bytes replicas p
 POISON_FIELDS = "partition offset takes fails"
 CONSUMER_FIELDS = (
     "count client config topics start commit processing batch_cost on_assigned on_revoked workers batch "
-    "rebalance_callback framework retry pattern"
+    "rebalance_callback framework retry pattern threads shutdown_timeout on_commit"
 )
-SPRING_FIELDS = f"{CONSUMER_FIELDS} threads shutdown_timeout"
 RETRY_FIELDS = "attempts backoff multiplier max_backoff wait exhausted"
 EVENT_FIELDS = {
     "pause": "who for",
@@ -50,7 +50,17 @@ EVENT_FIELDS = {
     "broker_start": "broker",
     "elect_leaders": "",
 }
-FIXED_LENGTHS = ("for", "batch_cost", "on_assigned", "on_revoked", "startup", "ready", "grace", "backoff")
+FIXED_LENGTHS = (
+    "for",
+    "batch_cost",
+    "on_assigned",
+    "on_revoked",
+    "startup",
+    "ready",
+    "grace",
+    "backoff",
+    "on_commit",
+)
 
 
 def unknown_fields(place: str, fields: Json, known: str) -> Iterator[str]:
@@ -73,7 +83,7 @@ def of_cluster(cluster: Json) -> Iterator[str]:
 
 def of_entry(place: str, fields: Json) -> Iterator[str]:
     """Of an entry or a `set`. Which loop takes which key is judged for each process, below."""
-    yield from unknown_fields(place, fields, SPRING_FIELDS)
+    yield from unknown_fields(place, fields, CONSUMER_FIELDS)
     yield from unknown_fields(f"{place}retry/", fields.get("retry") or {}, RETRY_FIELDS)
     for key in fields.get("config", {}):
         if key.startswith("spring.") and key.removeprefix(LISTENER) not in spring.SETTINGS:
@@ -94,8 +104,8 @@ def of_events(scenario: Json) -> Iterator[str]:
 def of_container(spec: Json) -> Iterator[str]:
     if not spring.is_playable(spring.release_of(spec)):
         yield f"framework {spec['framework']}"
-    if spec.get("workers"):
-        yield "workers under Spring"
+    if "on_commit" in spec:
+        yield "on_commit under Spring"
     if seconds(spec.get("batch_cost", 0)) and not spring.is_batch_listener(spec):
         yield "batch_cost in a record listener"
     if spec.get("threads", 1) > 1 and any(
@@ -104,21 +114,31 @@ def of_container(spec: Json) -> Iterator[str]:
         yield "{thread} under Spring"
 
 
+def of_sink_task(spec: Json) -> Iterator[str]:
+    if numbers_of(spec["client"]) < (3, 9):
+        yield "Connect before 3.9"
+    if spec.get("threads", 1) > 1:
+        yield "threads under Connect"
+
+
 def of_own_loop(spec: Json, records_fail: bool) -> Iterator[str]:
-    if "framework" in spec:
-        yield f"framework {spec['framework']}"
-    yield from (f"{key} without Spring" for key in ("threads", "shutdown_timeout") if key in spec)
-    yield from (f"{LISTENER}{key} without Spring" for key in spring.listener_settings(spec))
+    yield from (
+        f"{key} without a framework" for key in ("threads", "shutdown_timeout", "on_commit") if key in spec
+    )
     if is_librdkafka(spec) and spec.get("workers"):
         yield "workers on librdkafka"
     if is_librdkafka(spec) and "," in spec.get("pattern", ""):
         yield "a pattern with a comma, on librdkafka"
     if records_fail and (is_librdkafka(spec) or spec.get("workers")):
         yield "failing records on librdkafka or with workers"
-    if spec.get("retry", {}).get("wait") == "pause":
-        yield "a back-off that pauses, without Spring"
     if not is_librdkafka(spec) and not numbers_of(spec["client"][:1]):
         yield f"client {spec['client']}"
+
+
+def of_process(spec: Json, records_fail: bool) -> Iterator[str]:
+    if is_spring(spec):
+        return of_container(spec)
+    return of_sink_task(spec) if is_connect(spec) else of_own_loop(spec, records_fail)
 
 
 def unplayable(scenario: Json) -> Iterator[str]:
@@ -134,8 +154,7 @@ def unplayable(scenario: Json) -> Iterator[str]:
         yield from of_entry(f"consumers/{name}/", entry)
     yield from of_events(scenario)
     specs = lives(scenario)
-    found = (of_container(spec) if is_spring(spec) else of_own_loop(spec, records_fail) for spec in specs)
-    yield from dict.fromkeys(feature for features in found for feature in features)
+    yield from dict.fromkeys(feature for spec in specs for feature in of_process(spec, records_fail))
     if len(specs) > MOST_PROCESSES:
         yield f"more than {MOST_PROCESSES} consumer processes, restarts included"
 

@@ -14,9 +14,10 @@ import maven
 from toolchain import CONDA_FORGE, JAVA, compile_java, conda_librdkafka, numbers_of, output_of
 
 from . import spring
-from .scenario import Json, is_librdkafka, is_spring
+from .scenario import Json, is_connect, is_librdkafka, is_spring
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
+CONNECTORS = "META-INF/services/org.apache.kafka.connect.sink.SinkConnector"  # by which Connect finds one
 JAVA_OPTIONS = [
     "-XX:-UsePerfData",
     "-Djava.net.preferIPv4Stack=true",
@@ -110,17 +111,32 @@ def broker_command(release: str) -> list[str]:
 
 
 @functools.cache
-def container_command(release: str, client: str) -> list[str]:
-    sources = [PROGRAMS / "Clock.java", PROGRAMS / "Part.java", *sorted(PROGRAMS.glob("spring/*.java"))]
-    options = ["-proc:none", "-cp", maven.spring_jars(*maven.SPRING_TO_COMPILE)]
-    classes = built("spring", sources, lambda folder: compile_java(sources, folder, *options))
-    jars = f"{classes}{os.pathsep}{maven.spring_jars(release, client)}"
-    return [*JAVA, *JAVA_OPTIONS, "-Xmx64m", "-cp", jars, "SpringMember"]
+def framework_command(folder: str, jars: str, program: str) -> list[str]:
+    """Each is compiled once, and then runs on the jars of any release."""
+    shared = [PROGRAMS / f"{name}.java" for name in ("Clock", "Part", "Retries")]
+    sources = [*shared, *sorted((PROGRAMS / folder).glob("*.java"))]
+
+    def build(classes: Path) -> None:
+        compile_java(sources, classes, "-proc:none", "-cp", maven.framework_jars())
+        (classes / CONNECTORS).parent.mkdir(parents=True)
+        (classes / CONNECTORS).write_text("Sink\n")
+
+    return [
+        *JAVA,
+        *JAVA_OPTIONS,
+        "-Xmx64m",
+        "-cp",
+        f"{built(folder, sources, build)}{os.pathsep}{jars}",
+        program,
+    ]
 
 
 def member_command(spec: Json, broker: str) -> list[str]:
     if is_spring(spec):
-        return container_command(spring.release_of(spec), spec["client"])
+        jars = maven.spring_jars(spring.release_of(spec), spec["client"])
+        return framework_command("spring", jars, "SpringMember")
+    if is_connect(spec):
+        return framework_command("connect", maven.connect_jars(spec["client"]), "ConnectMember")
     return loop_command(spec["client"], broker)
 
 

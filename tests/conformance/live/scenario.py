@@ -34,6 +34,10 @@ def is_spring(spec: Json) -> bool:
     return str(spec.get("framework")).startswith("spring")
 
 
+def is_connect(spec: Json) -> bool:
+    return str(spec.get("framework")).startswith("connect")
+
+
 def merged(entry: Json, event: Json) -> Json:
     changes = event.get("set", {})
     spec = {**entry, **changes, "config": {**entry.get("config", {}), **changes.get("config", {})}}
@@ -51,7 +55,9 @@ def without_nulls(document: Json) -> Json:
 
 
 def commit_mode(spec: Json) -> str:
-    automatic = str(spec.get("config", {}).get("enable.auto.commit", not is_spring(spec))).lower() == "true"
+    automatic = (
+        str(spec.get("config", {}).get("enable.auto.commit", "framework" not in spec)).lower() == "true"
+    )
     return str(spec.get("commit", "auto" if automatic else "sync"))
 
 

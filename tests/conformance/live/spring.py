@@ -1,6 +1,6 @@
 """What a scenario says of Spring's listener container: its release, and the settings that are its own."""
 
-from .scenario import LISTENER, Json, commit_mode, seconds, seconds_or_never
+from .scenario import LISTENER, Json, commit_mode, seconds
 
 # The last patch of each line. Before 2.8 there is no DefaultErrorHandler.
 PATCHES = {"2.8": 11, "2.9": 13, "3.0": 17, "3.1": 10, "3.2": 10, "3.3": 16, "4.0": 9}
@@ -35,5 +35,4 @@ def container_config(spec: Json) -> Json:
     config |= {key: round(seconds(given[key]) * 1000) for key in LENGTHS if key in given}
     if mode := given.get("ack-mode", "record" if commit_mode(spec) == "record" else None):
         config["ack-mode"] = str(mode).upper().replace("-", "_")
-    patience = spec.get("shutdown_timeout", SHUTDOWN_PHASE)
-    return config | {"shutdown_timeout": round(seconds_or_never(patience) * 1e6)}
+    return config

@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Wall time in microseconds, which all processes of a run share, and the events that it stamps. */
 final class Clock {
-    static final long SLICE = 20_000;
+    private static final long SLICE = 20_000;
     private static final long FROZEN = 250_000;
     private static final ThreadLocal<Integer> THREAD = new ThreadLocal<>();
 

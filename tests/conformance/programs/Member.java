@@ -2,6 +2,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -19,21 +20,25 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public final class Member implements ConsumerRebalanceListener, OffsetCommitCallback {
     private static final long POLL_MS = 100;
 
+    private record Failure(long offset, long attempts) {}
+
     private final Part part;
+    private final Retries retries;
+    private final Map<TopicPartition, Failure> failures = new HashMap<>();
     private KafkaConsumer<String, String> consumer;
     private Workers workers;
-    private long recordsPolled;
+    private long pausedUntil;
 
     private Member(Part part) {
         this.part = part;
+        this.retries = new Retries(part);
     }
 
     public static void main(String[] arguments) throws Exception {
-        Part rehearsal = new Part();
-        new Member(rehearsal).run(rehearsal.number("records"));
+        new Member(new Part()).run();
         Part part = new Part();
         part.takeOrders();
-        new Member(part).run(Long.MAX_VALUE);
+        new Member(part).run();
         System.exit(0);
     }
 
@@ -41,7 +46,7 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
         return part.is("commit", how);
     }
 
-    private void run(long mostRecords) throws ReflectiveOperationException, InterruptedException {
+    private void run() throws ReflectiveOperationException, InterruptedException {
         try {
             consumer = new KafkaConsumer<>(part.kafka, new StringDeserializer(), new StringDeserializer());
             if (part.has("pattern")) {
@@ -50,10 +55,11 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
                 consumer.subscribe(List.of(part.text("topics").split(",")), this);
             }
             if (part.number("workers") > 0) {
-                workers = new Workers((int) part.number("workers"), part.number("queue"), record -> process(record, 0));
+                workers = new Workers((int) part.number("workers"), part.number("queue"), this::process);
             }
-            while (!part.isStopping() && recordsPolled < mostRecords) {
+            while (!part.isStopping()) {
                 if (workers == null) {
+                    pauseOrResume();
                     workThrough(poll());
                 } else {
                     workers.applyBackPressure(consumer);
@@ -88,48 +94,59 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
                 throw (RuntimeException) error.getCause();
             }
         }
-        recordsPolled += batch.count();
         if (!batch.isEmpty()) {
             part.payBatchCost();
         }
         return batch;
     }
 
-    /** Returns how long it overslept, which the next record of the batch makes up for. */
-    private long process(ConsumerRecord<String, String> record, long overslept) {
-        long excess = overslept;
-        double backOff = part.has("retry") ? part.number("backoff") : 0;
-        for (long attempt = 1; ; attempt++) {
-            excess = part.workOn(record, excess);
-            if (!part.isPoison(record) && !part.isFailing()) {
-                Part.report("processed", record);
-                return excess;
-            }
-            Part.report("failed", record);
-            if (!part.has("retry") || attempt >= part.number("attempts")) {
+    /** Retries in place. Returns false if the record must wait for a later poll instead. */
+    private boolean process(ConsumerRecord<String, String> record) {
+        long attempt = 0;
+        while (!part.attempt(record)) {
+            attempt = retries.pauses() ? countFailure(record) : attempt + 1;
+            if (retries.endWith(attempt)) {
+                Part.report("given_up", record);
                 break;
             }
-            excess = Clock.work(Math.round(backOff * 1000) - excess);
-            if (part.has("multiplier")) {
-                backOff = Math.min(backOff * Double.parseDouble(part.text("multiplier")), part.number("max_backoff"));
+            if (retries.pauses()) {
+                pausedUntil = Clock.now() + retries.backOffAfter(attempt);
+                return false;
             }
+            Clock.work(retries.backOffAfter(attempt));
         }
-        if (part.is("exhausted", "stop")) {
-            throw new IllegalStateException("a record has had its last attempt");
+        return true;
+    }
+
+    private static TopicPartition partitionOf(ConsumerRecord<String, String> record) {
+        return new TopicPartition(record.topic(), record.partition());
+    }
+
+    private long countFailure(ConsumerRecord<String, String> record) {
+        Failure before = failures.get(partitionOf(record));
+        long attempts = before != null && before.offset() == record.offset() ? before.attempts() + 1 : 1;
+        failures.put(partitionOf(record), new Failure(record.offset(), attempts));
+        return attempts;
+    }
+
+    private void pauseOrResume() {
+        if (Clock.now() < pausedUntil) {
+            consumer.pause(consumer.assignment());
+        } else if (!consumer.paused().isEmpty()) {
+            consumer.resume(consumer.paused());
         }
-        Part.report("given_up", record);
-        return excess;
     }
 
     private void workThrough(ConsumerRecords<String, String> batch) {
-        long overslept = 0;
+        Map<TopicPartition, Long> unprocessed = new HashMap<>();
         for (ConsumerRecord<String, String> record : batch) {
-            overslept = process(record, overslept);
-            if (commits("record")) {
-                TopicPartition partition = new TopicPartition(record.topic(), record.partition());
-                commit(Map.of(partition, new OffsetAndMetadata(record.offset() + 1)));
+            if (!unprocessed.isEmpty() || !process(record)) {
+                unprocessed.putIfAbsent(partitionOf(record), record.offset());
+            } else if (commits("record")) {
+                commit(Map.of(partitionOf(record), new OffsetAndMetadata(record.offset() + 1)));
             }
         }
+        unprocessed.forEach(consumer::seek);
         if (!batch.isEmpty() && (commits("sync") || commits("async"))) {
             commit(null);
         }
@@ -180,6 +197,8 @@ public final class Member implements ConsumerRebalanceListener, OffsetCommitCall
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
         if (workers != null) {
             workers.applyBackPressure(consumer);
+        } else {
+            pauseOrResume();
         }
         Part.callback("assigned", partitions, part.number("on_assigned"));
     }

@@ -5,6 +5,7 @@ import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -20,6 +21,7 @@ final class Part {
     final CountDownLatch stopOrder = new CountDownLatch(1);
     private final Properties app = new Properties();
     private final AtomicLongArray stalls;
+    private final ThreadLocal<Long> overslept = ThreadLocal.withInitial(() -> 0L);
     private volatile double slowFactor = 1;
     private volatile long failingUntil;
 
@@ -93,18 +95,44 @@ final class Part {
         Clock.work(Math.round(number("batch_cost") * slowFactor));
     }
 
-    /** Returns how long it overslept, which the next record of the batch makes up for. */
-    long workOn(ConsumerRecord<String, String> record, long overslept) {
+    /** Each record makes up for what the one before it overslept. */
+    private void workOn(ConsumerRecord<String, String> record) {
         long work = Long.parseLong(record.value().split(" ")[(int) number("work_column")]);
-        return Clock.work(Math.round(work * slowFactor) + stalls.getAndSet(Clock.thread(), 0) - overslept);
+        long length = Math.round(work * slowFactor) + stalls.getAndSet(Clock.thread(), 0);
+        overslept.set(Clock.work(length - overslept.get()));
     }
 
-    boolean isFailing() {
-        return Clock.now() < failingUntil;
+    /** One call of the application's code with all these records. Says whether it succeeded. */
+    boolean attemptAll(List<ConsumerRecord<String, String>> records) {
+        payBatchCost();
+        records.forEach(this::workOn);
+        return endAttempt(records);
+    }
+
+    boolean attempt(ConsumerRecord<String, String> record) {
+        workOn(record);
+        return endAttempt(List.of(record));
+    }
+
+    /** A rehearsal stops itself after its number of records. */
+    private boolean endAttempt(List<ConsumerRecord<String, String>> records) {
+        boolean fails = Clock.now() < failingUntil;
+        for (ConsumerRecord<String, String> record : records) {
+            fails |= isPoison(record);
+        }
+        if (fails) {
+            report("failed", records.get(0));
+            return false;
+        }
+        records.forEach(record -> report("processed", record));
+        if (has("records") && records.get(records.size() - 1).offset() + 1 >= number("records")) {
+            stopOrder.countDown();
+        }
+        return true;
     }
 
     /** Counts one attempt. All processes share the count, which is the length of a file. */
-    boolean isPoison(ConsumerRecord<String, String> record) {
+    private boolean isPoison(ConsumerRecord<String, String> record) {
         String key = "poison-" + record.topic() + "-" + record.partition() + "-" + record.offset();
         if (!has(key)) {
             return false;

@@ -32,7 +32,7 @@ final class ErrorHandlers {
             }
             Part.report("given_up", record);
         };
-        if (!part.has("retry")) {
+        if (part.is("retry", "0")) {
             return new DefaultErrorHandler(recoverer);
         }
         return part.is("wait", "pause")
