@@ -19,6 +19,7 @@ COORDINATOR_EVENTS = [
     ("session_expiry", re.compile(r"Member \S+ in group (\S+) has failed")),
     ("session_expiry", re.compile(r"\[GroupId (\S+)\] Member \S+ fenced .* the member session expired")),
 ]
+TASK_KILLED = "Task threw an uncaught and unrecoverable exception"  # Connect tells the task itself nothing
 SAME_TIMEOUT = 1.0  # some releases log one poll timeout twice
 
 
@@ -82,6 +83,7 @@ def member_events(member: Member) -> list[Event]:
     log = host.read(f"{member.file}.log")
     events = [reported(line, host.zero) for line in member.output().split("\n")[:-1]]
     events += poll_timeouts(log, host.zero)
+    events += (Event(at, "fatal", []) for at, message in java_lines(log, host.zero) if TASK_KILLED in message)
     if not has_callback(member.spec):
         events += librdkafka_holdings(log, host.zero)
     return sorted((event for event in events if event.at >= member.started), key=lambda event: event.at)

@@ -24,7 +24,7 @@ public final class Sink extends SinkConnector {
         public void put(Collection<SinkRecord> batch) {
             List<ConsumerRecord<String, String>> records = batch.stream().map(Writer::asPolled).toList();
             while (!records.isEmpty() && !part.attemptAll(records)) {
-                if (isLast(++attempt)) {
+                if (retries.endWith(++attempt)) {
                     records.forEach(record -> Part.report("given_up", record));
                     break;
                 }
@@ -38,15 +38,6 @@ public final class Sink extends SinkConnector {
                 Clock.work(backOff);
             }
             attempt = 0;
-        }
-
-        private boolean isLast(long failed) {
-            try {
-                return retries.endWith(failed);
-            } catch (IllegalStateException stop) {
-                Clock.report("fatal", "exhausted");
-                throw stop;
-            }
         }
 
         private static ConsumerRecord<String, String> asPolled(SinkRecord record) {
