@@ -12,11 +12,16 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from live import recordings, simulator
-from live.batch import batches, is_starved
+from live.batch import MOST_RUNS, batches, is_starved
+from live.cluster import java_hash
 from live.deploy import Deploy
 from live.host import LOOPBACK, Host
+from live.logs import poll_timeouts
+from live.member import app_config, kafka_config
+from live.play import neutral_prefix
 from live.playable import unplayable
 from live.relay import Relay
+from live.scenario import merged
 from live.verdict import judge
 
 
@@ -28,7 +33,7 @@ class Refusals(unittest.TestCase):
         return done.stderr
 
     def test_bad_input_starts_nothing(self):
-        self.assertIn("consumers/C1/threads", self.refusal("sticky-duplicate", "--set", "threads=2"))
+        self.assertIn("threads without a framework", self.refusal("sticky-duplicate", "--set", "threads=2"))
         self.assertIn("no-such.json", self.refusal("no-such.json"))
         self.assertIn("--runs", self.refusal("--record", "classic-eager", "--runs", "1"))
         self.assertIn("--set", self.refusal("--record", "classic-eager", "--set", "rate=1"))
@@ -52,6 +57,48 @@ class Refusals(unittest.TestCase):
             "more than 27 consumer processes, restarts included",
         ]
         self.assertEqual(list(unplayable(scenario)), expected)
+
+    def test_what_a_framework_cannot_play_is_named(self):
+        scenario = recordings.scenario("spring-pausing-back-off")
+        self.assertEqual(list(unplayable(scenario)), [])
+        entry = scenario["consumers"]["a"]
+        entry |= {"framework": "spring-2.7", "batch_cost": "5ms", "failure_share": 0.1, "calls": "db"}
+        entry["retry"] |= {"wait": "another"}
+        entry["config"] |= {"spring.kafka.listener.async-acks": True}
+        scenario["consumers"]["b"] = {"client": "librdkafka-2.0.2"}
+        scenario["consumers"]["c"] = {"client": "3.6.2", "framework": "connect"}
+        scenario["events"] = [{"at": "1s", "do": "stall", "who": "a-t1", "for": "1s"}]
+        expected = [
+            "consumers/a/failure_share",
+            "consumers/a/calls",
+            "consumers/a/retry/wait: another",
+            "consumers/a/config/spring.kafka.listener.async-acks",
+            "events/0/who, which is neither an entry nor a process",
+            "framework spring-2.7",
+            "batch_cost in a record listener",
+            "failing records on librdkafka or with workers",
+            "Connect before 3.9",
+        ]
+        self.assertEqual(list(unplayable(scenario)), expected)
+
+
+class Parts(unittest.TestCase):
+    def test_a_prefix_leaves_a_topics_hash_alone(self):
+        prefixes = [neutral_prefix(number) for number in range(MOST_RUNS)]
+        self.assertEqual(len(set(prefixes)), MOST_RUNS)
+        self.assertEqual({java_hash(prefix + "orders") for prefix in prefixes}, {-1008770331})
+
+    def test_the_containers_settings_do_not_reach_the_client(self):
+        config = {"spring.kafka.listener.ack-mode": "count-time", "spring.kafka.listener.ack-time": "2s"}
+        entry = {"client": "3.9.2", "framework": "spring", "config": config, "retry": {"attempts": 3}}
+        spec = merged(entry, {"set": {"retry": {"backoff": "1.5s"}}})
+        self.assertEqual(kafka_config(spec), {"enable.auto.commit": "false"})
+        expected = {"ack-mode": "COUNT_TIME", "ack-time": 2000, "attempts": 3, "backoff": 1500}
+        self.assertEqual({key: app_config(spec)[key] for key in expected}, expected)
+
+    def test_two_threads_that_time_out_together_count_twice(self):
+        line = "2020-01-01T00:00:00.000+0000 WARN C - [Consumer clientId=a-{}] consumer poll timeout has expired\n"
+        self.assertEqual(len(list(poll_timeouts("".join(map(line.format, (0, 0, 1))), 0))), 2)
 
 
 class Judging(unittest.TestCase):

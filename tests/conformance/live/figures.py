@@ -54,10 +54,10 @@ def ownership(play: Play, held: dict[Consumer, Holdings], begin: float, end: flo
         middle = (first + last) / 2
         awake = [c for c in held if not any(since <= middle < until for since, until in c[0].pauses)]
         owners = Counter((c[0].group, partition) for c in awake for partition in held_at(held[c], middle))
-        lanes = sum(
+        partitions = sum(
             partitions_at(play.scenario, t, middle) for topics in play.groups.values() for t in topics
         )
-        unowned += (last - first) * (lanes - len(owners))
+        unowned += (last - first) * (partitions - len(owners))
         overlap += (last - first) * sum(count > 1 for count in owners.values())
     return {"unowned_partition_s": unowned, "overlap_s": overlap}
 

@@ -71,14 +71,16 @@ class Play:
 
     def topics_of(self, spec: Json) -> list[str]:
         if "pattern" in spec:
-            return [topic for topic in self.scenario["topics"] if re.fullmatch(spec["pattern"], topic)]
+            is_classic = str(spec.get("config", {}).get("group.protocol")).lower() != "consumer"
+            matches = re.match if is_librdkafka(spec) and is_classic else re.fullmatch
+            return [topic for topic in self.scenario["topics"] if matches(spec["pattern"], topic)]
         return list(spec.get("topics", self.scenario["topics"]))
 
     def subscription(self, spec: Json) -> Json:
         """A pattern must match the topics of this run alone."""
         if "pattern" not in spec:
             return {"topics": ",".join(self.prefix + topic for topic in self.topics_of(spec))}
-        pattern = f"^{re.escape(self.prefix)}({spec['pattern']})$"
+        pattern = f"^{re.escape(self.prefix)}({spec['pattern'].removeprefix('^')})"
         return {"topics" if is_librdkafka(spec) else "pattern": pattern}
 
     def real_group(self, group: str) -> str:

@@ -1,5 +1,6 @@
 """Which features of a scenario real Kafka can be made to play. Any other is refused, and never ignored."""
 
+import re
 from collections.abc import Iterator
 
 from toolchain import numbers_of
@@ -32,6 +33,7 @@ CONSUMER_FIELDS = (
     "rebalance_callback framework retry pattern threads shutdown_timeout on_commit"
 )
 RETRY_FIELDS = "attempts backoff multiplier max_backoff wait exhausted"
+RETRY_CHOICES = {"wait": ("sleep", "pause"), "exhausted": ("skip", "stop")}
 EVENT_FIELDS = {
     "pause": "who for",
     "stall": "who for",
@@ -83,8 +85,13 @@ def of_cluster(cluster: Json) -> Iterator[str]:
 
 def of_entry(place: str, fields: Json) -> Iterator[str]:
     """Of an entry or a `set`. Which loop takes which key is judged for each process, below."""
+    if re.search(r"[^[]\^", fields.get("pattern") or ""):
+        yield f"{place}pattern with ^ past its start"  # the run's prefix comes before it
     yield from unknown_fields(place, fields, CONSUMER_FIELDS)
     yield from unknown_fields(f"{place}retry/", fields.get("retry") or {}, RETRY_FIELDS)
+    for key, value in (fields.get("retry") or {}).items():
+        if key in RETRY_CHOICES and value not in (None, *RETRY_CHOICES[key]):
+            yield f"{place}retry/{key}: {value}"
     for key in fields.get("config", {}):
         if key.startswith("spring.") and key.removeprefix(LISTENER) not in spring.SETTINGS:
             yield f"{place}config/{key}"

@@ -58,7 +58,9 @@ def records(scenario: Json) -> list[Record]:
     columns = work_columns(scenario) or ["0"]
     traffic = {
         **{key: scenario[key] for key in ("duration", "seed", "topics") if key in scenario},
-        "consumers": {f"c{n:03}": {"processing": json.loads(text)} for n, text in enumerate(columns)},
+        "consumers": {
+            f"c{n:03}": {"processing": json.loads(text), "pattern": ".*"} for n, text in enumerate(columns)
+        },
         "events": events(scenario, "add_partitions", "create_topic"),
     }
     rows = (line.split(" ", 3) for line in call([str(RECORDS_PROGRAM)], traffic).splitlines())

@@ -42,7 +42,8 @@ final class ErrorHandlers {
 
     private static BackOff backOff(Part part) {
         long retries = part.number("attempts") - 1;
-        if (!part.has("multiplier")) {
+        // In older releases an exponential back-off that is allowed no retry makes one all the same.
+        if (!part.has("multiplier") || retries == 0) {
             return new FixedBackOff(part.number("backoff"), retries);
         }
         ExponentialBackOff growing = retries < Integer.MAX_VALUE
