@@ -42,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
         "scenarios",
         nargs="*",
         metavar="SCENARIO",
-        help="a file or a built-in name; with --record[ed], a name in tests/conformance/scenarios or --folder",
+        help="a file or a built-in name; with --record[ed], the name of a kept scenario",
     )
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="as for rebalsim; may be repeated")
     add("--runs", type=int, metavar="N", help=f"real runs of each (1, or {RECORDED_RUNS} with --record)")
