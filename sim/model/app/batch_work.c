@@ -3,37 +3,6 @@
 #include "model/client/skip.h"
 #include "model/fast_forward/sums.h"
 
-enum { FEWEST_SUMMED = 24 };
-
-static int64_t stretch_size(const RecordStretch *stretch)
-{
-    return stretch->offsets.end - stretch->offsets.first;
-}
-
-static Micros end_of(const RecordStretch *stretch, int64_t offset)
-{
-    const int64_t place = offset - stretch->offsets.first;
-    if (!stretch->is_sum)
-        return stretch->ends[place];
-    return stretch->began + micros_round((double)(stretch->end - stretch->began) * (double)(place + 1) /
-                                         (double)stretch_size(stretch));
-}
-
-/* The first offset that is not finished at `time`. */
-static int64_t unfinished_at(const RecordStretch *stretch, Micros time)
-{
-    int64_t low = stretch->reported;
-    int64_t high = stretch->offsets.end;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (end_of(stretch, middle) <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static int64_t poll_limit(const BatchWork *work)
 {
     return work->app->spec->settings.max_poll_records;
@@ -68,50 +37,13 @@ static void report_up_to(BatchWork *work, int64_t end)
         .partition = stretch->partition,
         .range = {stretch->reported, end},
         .ends = stretch->is_sum ? NULL : &stretch->ends[stretch->reported - stretch->offsets.first],
-        .first_end = end_of(stretch, stretch->reported),
-        .last_end = end_of(stretch, end - 1),
+        .first_end = stretch_end_of(stretch, stretch->reported),
+        .last_end = stretch_end_of(stretch, end - 1),
         .batch_records = MIN(work->batch->records, poll_limit(work))};
     SIM_ASSERT_COSTLY(work->app->world->engine, stretch->reported < end && end <= stretch->offsets.end &&
                                                     records.last_end <= world_now(work->app->world));
     app_report(work->app, &records);
     stretch->reported = end;
-}
-
-/* Cuts the stretch to its length and times it. Returns whether it is one slow, poison or stalled record. */
-static bool time_stretch(BatchWork *work, Work *attempt)
-{
-    App *app = work->app;
-    RecordStretch *stretch = &work->stretch;
-    OffsetRange *offsets = &stretch->offsets;
-    offsets->end = work_next_unusual(attempt, *offsets);
-    const bool is_slow = offsets->end == offsets->first || app->stall > 0;
-    if (G_UNLIKELY(app->spec->failure_share > 0))
-        offsets->end = work_next_failing(attempt, app->spec->failure_share, *offsets);
-    const bool is_special = offsets->end == offsets->first || app->spec->dependency != NULL;
-    if (is_slow || is_special || stops_after_each_record(work) ||
-        (process_is_failing(app->process) && !reports_at_end(work)))
-        offsets->end = offsets->first + 1;
-    const int64_t end_of_sum =
-        stretch_size(stretch) >= FEWEST_SUMMED
-            ? sums_end_of_records(&app->forward, attempt, (BatchRange){stretch->partition, *offsets})
-            : offsets->first;
-    stretch->is_sum = end_of_sum - offsets->first >= FEWEST_SUMMED;
-    offsets->end = stretch->is_sum ? end_of_sum : MIN(offsets->end, offsets->first + STRETCH_RECORDS);
-    stretch->end = stretch->began;
-    if (work->overhead_per_record_us > 0)
-        stretch->end += micros_round(work->overhead_per_record_us * (double)stretch_size(stretch));
-    if (G_UNLIKELY(is_special)) {
-        const Attempt only =
-            attempt_begin(app, attempt, (PartitionOffset){stretch->partition, offsets->first});
-        stretch->ends[0] = stretch->end += only.length;
-        stretch->doom = only.doom;
-        return is_slow;
-    }
-    if (stretch->is_sum)
-        stretch->end += app_time_of_work(app, work_of_ordinary_range(attempt, *offsets));
-    for (int i = 0; !stretch->is_sum && i < stretch_size(stretch); i++)
-        stretch->ends[i] = stretch->end += app_time_of_work(app, work_of_record(attempt, offsets->first + i));
-    return is_slow;
 }
 
 /* The trace hears of a batch only if it keeps the thread away from poll for long enough to matter. */
@@ -147,7 +79,11 @@ static void begin_stretch(BatchWork *work, int64_t offset, Micros at)
         timer_set(app->world->engine, &work->timer, at);
         return;
     }
-    const bool slow_record = time_stretch(work, attempts_work(app_attempts(app), reading, &stretch->offsets));
+    const StretchTerms terms = {.is_one_record = stops_after_each_record(work) ||
+                                                 (process_is_failing(app->process) && !reports_at_end(work)),
+                                .overhead_per_record_us = work->overhead_per_record_us};
+    const bool slow_record =
+        stretch_time(stretch, app, attempts_work(app_attempts(app), reading, &stretch->offsets), terms);
     attempts_note_started(app_attempts(app), reading, stretch->offsets);
     note_if_busy(work, slow_record);
     timer_set(app->world->engine, &work->timer, stretch->end);
@@ -349,7 +285,7 @@ OffsetRange batch_work_finished_of(const BatchWork *work, int range)
 static void report_finished_by(BatchWork *work, Micros time)
 {
     if (attempt_outcome(work->app, work->stretch.doom) == CAUSE_NONE || reports_at_end(work))
-        report_up_to(work, unfinished_at(&work->stretch, time));
+        report_up_to(work, stretch_unfinished_at(&work->stretch, time));
 }
 
 void batch_work_settle(void *loop)
@@ -371,7 +307,7 @@ void batch_work_retime(void *loop)
         return;
     attempts_take_back(app_attempts(work->app), app_reading(work->app, stretch->partition),
                        (OffsetRange){stretch->reported + 1, stretch->offsets.end});
-    stretch->end = stretch->ends[0] = end_of(stretch, stretch->reported);
+    stretch->end = stretch->ends[0] = stretch_end_of(stretch, stretch->reported);
     stretch->offsets = (OffsetRange){stretch->reported, stretch->reported + 1};
     stretch->is_sum = false;
     timer_set(work->app->world->engine, &work->timer, stretch->end);

@@ -1,8 +1,7 @@
 /* Times the records of a batch, for a loop whose polling thread works through them one after another.
  *
  * No event marks the end of each record. The records are timed a stretch at a time, with one timer for the
- * stretch's end, and a settle works out from those times how many are finished. A stretch holds records of
- * one partition and one attempt. A record that is slow or may fail is a stretch of its own.
+ * stretch's end, and a settle works out from those times how many are finished.
  *
  * The loop's state begins with its BatchWork, so that functions here can serve as the loop's moves.
  *
@@ -11,20 +10,7 @@
 #pragma once
 
 #include "model/app/failures.h"
-
-enum { STRETCH_RECORDS = 64 };
-
-/* The next few records of a batch, with the times at which they will be finished. */
-typedef struct RecordStretch {
-    int partition;
-    OffsetRange offsets;
-    int64_t reported; /* up to this offset */
-    bool is_sum;      /* they are too many to time one by one, and finish evenly from `began` to `end` */
-    TraceCause doom;  /* why its one record is bound to fail, or has failed */
-    Micros began;
-    Micros end;
-    Micros ends[STRETCH_RECORDS]; /* unless it is a sum */
-} RecordStretch;
+#include "model/app/stretch.h"
 
 /* Each function takes the App's loop state. */
 typedef struct BatchListener {

@@ -7,4 +7,5 @@ sources = files(
   'held_batch.c',
   'loop.c',
   'process.c',
+  'stretch.c',
 )
