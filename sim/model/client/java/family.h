@@ -37,7 +37,8 @@ typedef struct JavaBehaviour {
     bool loss_stops_fetching;      /* it stops at once, and not only with the lost callback */
     bool auto_commits_before_loss; /* it commits in the poll that runs the lost callback */
 
-    bool sleeps_through_empty_fetch; /* under KIP-848 an empty answer does not wake a poll (KAFKA-19259) */
+    /* Under KIP-848 an empty answer does not make a poll fetch again (KAFKA-19259, KAFKA-20780). */
+    bool sleeps_through_empty_fetch;
 } JavaBehaviour;
 
 JavaBehaviour java_behaviour(Release release);
