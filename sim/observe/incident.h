@@ -20,7 +20,7 @@ typedef struct Incident {
     double factor;   /* of a slowdown */
     /* These say what a consumer that was away from poll waited for, as far as that is known. */
     int backoffs;
-    Micros waited;        /* in those back-offs, or else in its flush or its sleep between polls */
+    Micros waited;        /* the longest of those, or else its flush or its sleep between polls */
     int dependency;       /* that delayed it; also the one that failed or was slow */
     double delayed_share; /* of its time away, by that dependency */
 

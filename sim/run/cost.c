@@ -58,7 +58,8 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
                              .share = share,
                              .exact = exact,
                              .plays_all = exact || spec->loop->fast_forward == NULL ||
-                                          !client_fast_forwards(spec) || spec->dependency != NULL,
+                                          !client_fast_forwards(spec) || spec->dependency != NULL ||
+                                          spec->loop->shape(spec).is_always_played,
                              .events = events};
     cost_add_polls(&cost, &readers);
     cost_add_retries(&cost, &readers);

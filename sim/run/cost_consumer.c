@@ -49,7 +49,7 @@ static double commit_steps(const Duty *duty)
 /* For a poll whose records only go into a queue. */
 static double queueing_poll_steps(const Duty *duty)
 {
-    return STEPS_A_POLL + (commit_policy_of(duty->spec).after_batch ? commit_steps(duty) : 0);
+    return STEPS_A_POLL + (duty->shape.commits.after_batch ? commit_steps(duty) : 0);
 }
 
 static double count_polls(const Duty *duty, double records, bool keeps_up)
@@ -73,7 +73,7 @@ double cost_of_queueing(const Duty *duty, double records)
 
 double cost_of_polls(const Duty *duty, double records, bool keeps_up)
 {
-    const CommitPolicy policy = commit_policy_of(duty->spec);
+    const CommitPolicy policy = duty->shape.commits;
     const double polls = count_polls(duty, records, keeps_up);
     const double commits = policy.after_record ? records : policy.after_batch ? polls : 0;
     const bool sums_work = !duty->shape.polls_while_working && duty_has_light_tail(duty);

@@ -8,7 +8,7 @@
 
 enum {
     STEPS_A_FAILURE = 15, /* with its seek, its fetch and its poll */
-    STEPS_A_TIMED_COMMIT = 5,
+    STEPS_A_FRAMEWORK_COMMIT = 5,
 };
 
 #define RETRIES "attempts at records that fail"
@@ -77,9 +77,13 @@ void cost_add_framework(Cost *cost, const Readers *readers)
 {
     const FrameworkSpec *framework = &readers->spec->framework;
     const Micros interval = readers->spec->commit != COMMIT_AUTO ? spec_commit_interval(readers->spec) : 0;
+    const int64_t records_apart = readers->shape.commits.records_apart;
+    if (records_apart > 0 && readers->plays_all)
+        cost_add(cost, STEPS_A_FRAMEWORK_COMMIT * records_of(readers) / (double)records_apart,
+                 "commits by count");
     if (interval > 0)
         cost_add(cost,
-                 STEPS_A_TIMED_COMMIT * readers->count * cost_times(readers->scenario, (double)interval),
+                 STEPS_A_FRAMEWORK_COMMIT * readers->count * cost_times(readers->scenario, (double)interval),
                  "commits by the clock");
     if (framework->kind == FRAMEWORK_SPRING)
         cost_add(cost,

@@ -112,6 +112,17 @@ static const char *const SAVED_RUNS[][2] = {
     {"topics-20-own-groups", "rate=1 duration=15s warmup=0"},
     {"sound-group", "duration=20s"},
     {"sound-group", "duration=20s auto.offset.reset=latest"},
+    {"sound-group", "duration=40s rate=2 framework=spring threads=2 "
+                    "retry={\"attempts\":2,\"backoff\":\"4s\",\"exhausted\":\"stop\"} "
+                    "poison=[{\"offset\":3,\"fails\":\"always\"}]"},
+    {"sound-group",
+     "duration=3m rate=2 calls=db dependencies={\"db\":{\"concurrency\":1,\"takes\":\"600ms\"}} "
+     "retry/attempts=2 max.poll.interval.ms=8000 "
+     "events=[{\"at\":\"9s\",\"do\":\"fail\",\"who\":\"db\",\"for\":\"40s\"},{\"at\":\"1m\",\"do\":\"slow\","
+     "\"who\":\"db\",\"factor\":2,\"for\":\"1m\"}]"},
+    {"sound-group",
+     "duration=2m pattern=.* metadata.max.age.ms=90000 topics/late={\"partitions\":1,\"rate\":1} "
+     "events=[{\"at\":\"9s\",\"do\":\"create_topic\",\"topic\":\"late\"}]"},
     {"sound-group", "duration=2s"},
     {"sound-group", "duration=8m rate=2 session.timeout.ms=6000 heartbeat.interval.ms=1000 "
                     "gc={\"every\":\"25s\",\"pause\":\"8s\"}"},

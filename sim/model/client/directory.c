@@ -48,6 +48,7 @@ bool metadata_is_fresh_for_join(Client *client)
     if (directory->leadership == NULL || (client->behaviour->refreshes_before_pattern_join &&
                                           client_now(client) >= directory->metadata_backoff.until)) {
         directory->awaits_fresh_metadata = true;
+        directory->metadata_backoff.failures = 0;
         metadata_request(client);
     }
     return !directory->awaits_fresh_metadata;

@@ -166,8 +166,9 @@ static void note_pause_began(Causes *causes, const TraceEvent *event)
     history->pause = weightier_pause(history->pause, causes_incident_of(causes, event));
 }
 
-/* A later word of the same absence from poll gives what the consumer is doing now, and the waits add up. The
- * trace tells of an absence only once it is long, and until then the latest delays stand for the consumer's.
+/* A later word of the same absence from poll gives what the consumer is doing now, and its back-offs are
+ * counted. The trace tells of an absence only once it is long, and until then the latest delays stand for the
+ * consumer's.
  */
 static void note_busy(Causes *causes, const TraceEvent *event)
 {
@@ -179,7 +180,7 @@ static void note_busy(Causes *causes, const TraceEvent *event)
     Incident *busy = &history->busy;
     *busy = causes_incident_of(causes, event);
     busy->backoffs = (adds_up ? before.backoffs : 0) + is_backoff;
-    busy->waited = MIN((adds_up ? before.waited : 0) + event->length, NEVER / 4);
+    busy->waited = MAX(adds_up ? before.waited : 0, event->length);
     busy->dependency = history->last_dependency;
     busy->idle_before_s = goes_on ? before.idle_before_s : busy->idle_before_s;
     if (!goes_on)

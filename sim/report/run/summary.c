@@ -149,6 +149,19 @@ static cJSON *settings_json(Release release, const void *values)
     return json;
 }
 
+static cJSON *entry_settings_json(const ConsumerSpec *spec)
+{
+    cJSON *json = settings_json(spec->release, &spec->settings);
+    if (spec->framework.kind == FRAMEWORK_NONE)
+        return json;
+    for (const Setting *setting = framework_facts(spec->framework.kind)->settings->rows;
+         setting->name != NULL; setting++) {
+        g_autofree char *value = setting_format(setting, &spec->framework);
+        cJSON_AddStringToObject(json, setting->name, value);
+    }
+    return json;
+}
+
 static void add_settings(cJSON *summary, const Scenario *scenario)
 {
     cJSON *settings = cJSON_AddObjectToObject(summary, "settings");
@@ -157,8 +170,7 @@ static void add_settings(cJSON *summary, const Scenario *scenario)
     cJSON *consumers = cJSON_AddObjectToObject(settings, "consumers");
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
-        cJSON_AddItemToObject(consumers, entry->name,
-                              settings_json(entry->spec->release, &entry->spec->settings));
+        cJSON_AddItemToObject(consumers, entry->name, entry_settings_json(entry->spec));
 }
 
 static void add_verdict_codes(cJSON *summary, const Verdict *verdict)

@@ -17,11 +17,11 @@ const char *story_failure_cause(TraceCause cause)
     case CAUSE_POISON:
         return "on poison";
     case CAUSE_DEPENDENCY_FAILED:
-        return "as a dependency was failing";
+        return "because a dependency was failing";
     case CAUSE_DEPENDENCY_TIMEOUT:
-        return "as calls timed out in a dependency's queue";
+        return "because calls timed out in a dependency's queue";
     case CAUSE_COMMIT_FAILED:
-        return "as Spring takes a failed commit for a failure of the listener";
+        return "on a failed commit, which Spring takes for a failure of the listener";
     default:
         return "for a reason that the trace does not give";
     }
@@ -53,15 +53,15 @@ static GString *tell_failure_total(const Lineup *lineup, const FailureTotal *tot
     GString *text = g_string_new("");
     if (lineup->group_count > 1)
         g_string_printf(text, "[%s] ", lineup->groups[total->group].name);
-    g_string_append_printf(text, "%s by %s failed %s", prose_count((double)total->attempts, "attempt").text,
-                           total->has_other_consumers ? "several consumers"
-                                                      : story_name(lineup, total->consumer),
-                           story_failure_cause(total->cause));
+    g_string_append_printf(
+        text, "%s had %s fail %s",
+        total->has_other_consumers ? "Several consumers" : story_name(lineup, total->consumer),
+        prose_count((double)total->attempts, "attempt").text, story_failure_cause(total->cause));
     if (total->attempts > 1)
         g_string_append_printf(text, ", the last at %s", prose_moment(total->last_at, lineup->duration).text);
     if (total->record.partition >= 0 && (total->cause == CAUSE_POISON || !total->has_other_records)) {
         g_autofree char *record = story_record(lineup, total->record.partition, total->record.offset);
-        g_string_append_printf(text, ". %s began with %s",
+        g_string_append_printf(text, ". %s was for %s",
                                total->attempts == 1       ? "It"
                                : total->has_other_records ? "The first"
                                                           : "Each",
@@ -120,7 +120,7 @@ static void add_dependency_delays(GArray *passages, const RunResult *result, int
     g_autofree char *name = story_dependency_capacity(&result->lineup->dependencies[dependency]);
     GString *text = g_string_new("");
     g_string_printf(
-        text, "Calls of %s were held up by as much as %s each, the last at %s. Cost: %s of waiting.", name,
+        text, "Calls to %s were held up by as much as %s each, the last at %s. Cost: %s of waiting.", name,
         units_readable(total->worst_delay).text, prose_moment(total->last_at, result->lineup->duration).text,
         units_readable(total->delay).text);
     add_failure_passage(passages, total->first_at, text);

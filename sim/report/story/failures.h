@@ -6,7 +6,7 @@
 /* Adds a Passage for each cause of failures, and for what befell each dependency. */
 void story_add_failures(GArray *passages, const RunResult *result);
 
-/* Why attempts failed, as a clause that begins with "as" or a phrase such as "at random". */
+/* Why attempts failed, as a clause that begins with "because" or a phrase such as "at random". */
 const char *story_failure_cause(TraceCause cause);
 
 /* Returns a new text, such as "the record at offset 12 of orders-0". */

@@ -16,19 +16,18 @@ static const char *dependency_name(const Lineup *lineup, int dependency)
 /* A consumer that sleeps or flushes may have processed records first, since the same poll. */
 static char *describe_wait(const Incident *incident, const char *at)
 {
-    const Text waited = units_readable(incident->waited);
-    const bool is_backoff = incident->cause == CAUSE_BACKOFF;
-    g_autofree char *what =
-        incident->backoffs > 1
-            ? g_strdup_printf("%s after failures", prose_count(incident->backoffs, "back-off").text)
-            : g_strdup(is_backoff                       ? "a back-off after a failure"
-                       : incident->cause == CAUSE_FLUSH ? "the flush before a commit"
-                                                        : "its sleep between polls");
-    g_autofree char *part =
-        incident->waited > 0 ? g_strdup_printf("%s for %s", waited.text, what) : g_strdup(what);
+    const char *what = incident->cause == CAUSE_FLUSH  ? "in a flush"
+                       : incident->cause == CAUSE_IDLE ? "in a sleep between polls"
+                       : incident->backoffs > 1        ? "asleep in back-offs"
+                                                       : "asleep in a back-off";
+    g_autofree char *length = incident->waited > 0
+                                  ? g_strconcat(incident->backoffs > 1 ? " of up to " : " of ",
+                                                units_readable(incident->waited).text, NULL)
+                                  : g_strdup("");
     if (incident->length == NEVER)
-        return g_strdup_printf("was away from poll from %s, with %s", at, part);
-    return g_strdup_printf("spent %s away from poll, with %s", units_readable(incident->length).text, part);
+        return g_strdup_printf("was away from poll from %s, %s%s", at, what, length);
+    return g_strdup_printf("spent %s away from poll, %s%s", units_readable(incident->length).text, what,
+                           length);
 }
 
 static char *describe_work(const Incident *incident, const char *at)

@@ -22,6 +22,29 @@ void tell_lost(const Telling *telling)
         g_string_append(telling->detail,
                         " An automatic commit covers what poll has handed to the workers. Set "
                         "enable.auto.commit=false, and commit what they have finished.");
+    else if (telling->result->first_fatal.error == ERROR_RECORD_FAILED)
+        g_string_append(telling->detail,
+                        " A consumer that commits automatically commits all that it has polled as it closes, "
+                        "a record that has failed too. Set enable.auto.commit=false.");
+}
+
+/* Names what kept the last member that was too slow, if that was not its own work. */
+static void append_livelock_cause(const Telling *telling)
+{
+    const RunResult *result = telling->result;
+    for (guint i = result->episodes->len; i-- > 0;) {
+        const Incident *root = &g_array_index(result->episodes, Episode, i).departure.root;
+        if (root->kind != TRACE_BUSY)
+            continue;
+        if (root->cause == CAUSE_BACKOFF)
+            g_string_append(telling->detail, " It sleeps in back-offs until its poll interval is over.");
+        else if (root->delayed_share > 0.5)
+            g_string_append_printf(telling->detail,
+                                   " It spends most of each batch held up by %s. More pods cannot help, as "
+                                   "they share that dependency.",
+                                   result->lineup->dependencies[root->dependency].name);
+        return;
+    }
 }
 
 void tell_livelock(const Telling *telling)
@@ -32,6 +55,7 @@ void tell_livelock(const Telling *telling)
         units_readable(telling->result->accounts.commit_stall).text);
     g_string_assign(telling->detail, "A member is out of the group by the time that it commits, so the next "
                                      "owner reads the same records again.");
+    append_livelock_cause(telling);
 }
 
 void tell_nothing_processed(const Telling *telling)
