@@ -1,3 +1,4 @@
+#include "engine/assertion.h"
 #include "observe/judge/judge.h"
 #include "observe/parts.h"
 #include "observe/parts/counts.h"
@@ -8,7 +9,7 @@
 
 Observer *observer_new(Lineup *lineup, bool with_timeline)
 {
-    g_assert(lineup->warmup < lineup->duration);
+    RUN_ASSERT(lineup->warmup < lineup->duration);
     RunResult *result = run_result_new(lineup, with_timeline);
     Observer *observer = g_new(Observer, 1);
     *observer = (Observer){.result = result, .is_warming_up = lineup->warmup > 0};
@@ -32,9 +33,9 @@ RunResult *observer_result(const Observer *observer)
 
 void observer_event(Observer *observer, const TraceEvent *event)
 {
-    g_assert(observer_takes(event));
-    g_assert(event->at >= observer->now);
-    g_assert(observer->is_warming_up == (event->at < observer->result->lineup->warmup));
+    RUN_ASSERT(observer_takes(event));
+    RUN_ASSERT(event->at >= observer->now);
+    RUN_ASSERT(observer->is_warming_up == (event->at < observer->result->lineup->warmup));
     observer->now = event->at;
     counts_event(observer->result, event);
     failures_event(observer->result, event);
@@ -52,7 +53,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
  * that is still down after a fatal error. */
 void observer_end_warmup(Observer *observer)
 {
-    g_assert(observer->is_warming_up);
+    RUN_ASSERT(observer->is_warming_up);
     observer->is_warming_up = false;
     RunResult *result = observer->result;
     const int still_doubled = shares_end_warmup(&observer->shares);

@@ -1,5 +1,7 @@
 #include "observe/timeline.h"
 
+#include "engine/assertion.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -76,7 +78,7 @@ static void paint(const Timeline *timeline, Raster *raster, int item, Micros unt
 
 void timeline_set(const Timeline *timeline, Raster *raster, int item, int32_t value, Micros now)
 {
-    g_assert(now >= raster->since[item]);
+    RUN_ASSERT(now >= raster->since[item]);
     if (value == raster->present[item])
         return;
     paint(timeline, raster, item, now);

@@ -1,4 +1,4 @@
-"""The keys for frameworks, retries, dependencies and patterns: their defaults, their overrides and their refusals."""
+"""The keys for frameworks, retries, dependencies and patterns: defaults, overrides and refusals."""
 
 import csv
 import json
@@ -163,7 +163,7 @@ class Keys(ProgramTest):
         backoffs = [event.get("backoff_s", 0) for event in trace if event["event"] == "attempt_failed"]
         self.assertEqual(backoffs, [0.1, 0.3, 0.9, 2, 0, 0.1, 0.3, 0])
 
-    def test_a_sweep_varies_them_and_its_last_column_counts_what_is_given_up(self):
+    def test_a_sweep_varies_them_and_counts_what_is_given_up(self):
         base = sets("framework=spring", f"{ACK_MODE}=time", 'poison=[{"offset":1,"fails":3}]', DB, "calls=db")
         varied = ["retry/attempts=3,unlimited", "spring.kafka.listener.ack-time=1s:2s:1s"]
         varied.append("dependencies/db/concurrency=1:2:1")

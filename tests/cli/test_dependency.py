@@ -14,6 +14,20 @@ LOOPS = {
     "workers": ["workers=1"],
 }
 
+CATCHING_UP = {
+    "duration": "3m",
+    "dependencies": {"db": {"concurrency": 2, "takes": "100ms"}},
+    "topics": {"t": {"partitions": 12, "rate": 5, "backlog": 1500}},
+    "consumers": {
+        "app": {
+            "count": 2,
+            "calls": "db",
+            "commit": "sync",
+            "config": {"max.poll.records": 50, "max.poll.interval.ms": 20000},
+        }
+    },
+}
+
 
 def exponential(mean):
     return {"distribution": "exponential", "mean": mean}
@@ -105,39 +119,25 @@ class Queueing(ProgramTest):
 
 
 class Story(ProgramTest):
-    SCENARIO = {
-        "duration": "3m",
-        "dependencies": {"db": {"concurrency": 2, "takes": "100ms"}},
-        "topics": {"t": {"partitions": 12, "rate": 5, "backlog": 1500}},
-        "consumers": {
-            "app": {
-                "count": 2,
-                "calls": "db",
-                "commit": "sync",
-                "config": {"max.poll.records": 50, "max.poll.interval.ms": 20000},
-            }
-        },
-    }
-
     def test_more_pods_turn_a_group_that_catches_up_into_a_livelock(self):
-        name = self.write(self.SCENARIO)
+        name = self.write(CATCHING_UP)
         self.assertTrue(self.json("run", name)["keeps_up"])
         story = self.unwrapped("run", name, *sets("count=12"))
         self.assertRegex(story, r"^LIVELOCK: .* held up by db\. More pods cannot help")
         self.assertIn("(most of that time held up by db), passed max.poll.interval.ms (20 s)", story)
 
     def test_a_batch_that_is_slow_by_itself_is_not_put_down_to_the_dependency(self):
-        story = self.unwrapped("run", self.write(self.SCENARIO), *sets("count=3", "processing=500ms"))
+        story = self.unwrapped("run", self.write(CATCHING_UP), *sets("count=3", "processing=500ms"))
         self.assertIn("passed max.poll.interval.ms", story)
         self.assertNotIn("held up by db", story)
 
     def test_a_lag_that_grows_is_put_down_to_its_capacity(self):
-        story = self.unwrapped("run", self.write(self.SCENARIO), *sets("count=4", "rate=30"))
+        story = self.unwrapped("run", self.write(CATCHING_UP), *sets("count=4", "rate=30"))
         self.assertIn("need 150% of db (2 calls at once, 100 ms each, so at most 20.0 a second)", story)
 
     def test_a_delay_is_put_down_to_its_slowdown(self):
         events = [{"at": "20s", "do": "slow", "who": "db", "factor": 50, "for": "90s"}]
-        scenario = self.write(self.SCENARIO | {"events": events})
+        scenario = self.write(CATCHING_UP | {"events": events})
         story = self.unwrapped("run", scenario, *sets("backlog=12", "max.poll.interval.ms=5m"))
         self.assertIn("It began after db was slowed from 20.0s for 90 s.", story)
 

@@ -1,5 +1,6 @@
 #include "observe/judge/judge.h"
 
+#include "engine/assertion.h"
 #include "kafka/behaviour.h"
 
 #include <math.h>
@@ -247,7 +248,7 @@ void judge_run(RunResult *result)
     *verdict = (Verdict){.lag_grows = accounts_show_growing_lag(&result->accounts)};
     for (VerdictCode code = 0; code < VERDICT_COUNT; code++)
         verdict->all |= (uint32_t)RULES[code](result) << code;
-    g_assert(verdict->all != 0);
+    RUN_ASSERT(verdict->all != 0);
     verdict->code = (VerdictCode)g_bit_nth_lsf(verdict->all, -1);
     /* Both of these have passed, so a delay is the graver if it was a separate one, and far the longer. */
     const Spell *delay = &result->accounts.delays.worst;

@@ -1,5 +1,7 @@
 #include "observe/parts/ownership.h"
 
+#include "engine/assertion.h"
+
 static void draw_group_partition(const Ownership *ownership, int group_partition, Micros now)
 {
     Timeline *timeline = ownership->result->timeline;
@@ -31,7 +33,7 @@ static void grow_topic(Ownership *ownership, int topic, int size, Micros now)
 {
     const Lineup *lineup = ownership->lineup;
     const int old_size = ownership->topic_sizes[topic];
-    g_assert(size > old_size && size <= lineup->topics[topic].most_partitions);
+    RUN_ASSERT(size > old_size && size <= lineup->topics[topic].most_partitions);
     ownership->topic_sizes[topic] = size;
     for (int group = 0; group < lineup->group_count; group++) {
         if (!topic_set_has(&lineup->groups[group].topics, topic))
@@ -87,7 +89,7 @@ static void change_active(Ownership *ownership, const TraceEvent *event, const P
         const int before = holders->active;
         holders->active += change;
         holders->active_sum += (int64_t)change * event->consumer;
-        g_assert(holders->active >= 0);
+        RUN_ASSERT(holders->active >= 0);
         const int more_unowned = (holders->active == 0) - (before == 0);
         const int more_overlapping = (holders->active > 1) - (before > 1);
         group->unowned += more_unowned;
@@ -149,7 +151,7 @@ static void note_running(Ownership *ownership, const TraceEvent *event, bool run
 {
     ConsumerHolding *consumer = &ownership->consumers[event->consumer];
     GroupHolding *group = &ownership->groups[event->group];
-    g_assert(consumer->running != running);
+    RUN_ASSERT(consumer->running != running);
     *consumer = (ConsumerHolding){event->group, running, .paused = false, .held = consumer->held};
     group->running += running ? 1 : -1;
     group->up_since = group->running > 0 ? MIN(group->up_since, event->at) : NEVER;

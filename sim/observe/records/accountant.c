@@ -1,5 +1,6 @@
 #include "observe/records/accountant.h"
 
+#include "engine/assertion.h"
 #include "observe/records/blockages.h"
 #include "observe/records/ledger.h"
 #include "observe/records/loads.h"
@@ -125,7 +126,7 @@ void accountant_sample(Accountant *accountant, Micros now, bool for_series)
 
 void accountant_end_warmup(Accountant *accountant)
 {
-    g_assert(accountant->books.observer->is_warming_up);
+    RUN_ASSERT(accountant->books.observer->is_warming_up);
     RunResult *result = accountant->books.result;
     accountant->books.counted_from = result->lineup->warmup;
     ledger_end_warmup(&accountant->ledger);

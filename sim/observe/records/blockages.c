@@ -1,5 +1,6 @@
 #include "observe/records/blockages.h"
 
+#include "engine/assertion.h"
 #include "observe/records/loads.h"
 
 void blockages_init(BlockageWatch *watch, const Books *books)
@@ -15,7 +16,7 @@ static bool is_done(const Books *books, int group_partition, int64_t offset)
 /* Spring takes a commit that fails for a failure of the record, but that holds no partition up. */
 void blockages_note_failure(BlockageWatch *watch, const TraceEvent *event)
 {
-    g_assert(event->kind == TRACE_ATTEMPT_FAILED && event->offset_count == 1);
+    RUN_ASSERT(event->kind == TRACE_ATTEMPT_FAILED && event->offset_count == 1);
     const PartitionOffset record = event->offsets[0];
     const int number = lineup_group_partition(watch->books->lineup, event->group, record.partition);
     if (event->cause == CAUSE_COMMIT_FAILED || is_done(watch->books, number, record.offset))

@@ -1,5 +1,7 @@
 #include "observe/records/ledger.h"
 
+#include "engine/assertion.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -156,7 +158,7 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
         return 0;
     }
     const int64_t count = records->range.end - records->range.first;
-    g_assert(records->kind != RECORDS_SKIPPED || records->sample != NO_SAMPLE);
+    RUN_ASSERT(records->kind != RECORDS_SKIPPED || records->sample != NO_SAMPLE);
     OffsetSet *done = &ledger->books->done[number];
     int64_t fresh = 0;
     OffsetRange gap;
@@ -292,8 +294,8 @@ void ledger_finish(Ledger *ledger)
     accounts->passed_over = MIN(accounts->passed_over, (int64_t)metrics[METRIC_LOST]);
     accounts->passed_over_at_start = MIN(accounts->passed_over_at_start, accounts->passed_over);
     /* One side is counted as records are finished, and the other from the gaps that are left at the end. */
-    g_assert(metrics[METRIC_PRODUCED] - metrics[METRIC_PROCESSED] ==
-             metrics[METRIC_UNPROCESSED] - (double)accounts->unprocessed_of_warmup);
+    RUN_ASSERT(metrics[METRIC_PRODUCED] - metrics[METRIC_PROCESSED] ==
+               metrics[METRIC_UNPROCESSED] - (double)accounts->unprocessed_of_warmup);
     metrics[METRIC_PROCESSED] += metrics[METRIC_DUPLICATES];
     g_ptr_array_unref(ledger->samples);
     g_free(ledger->group_partitions);
