@@ -10,14 +10,6 @@ int family_count(void)
     return count;
 }
 
-int family_index(const ClientFamily *family)
-{
-    int index = 0;
-    for (; CLIENT_FAMILIES[index] != family; index++)
-        g_assert(CLIENT_FAMILIES[index + 1] != NULL);
-    return index;
-}
-
 Text family_example(const ClientFamily *family)
 {
     const bool is_named = family->spellings != NULL;

@@ -66,9 +66,6 @@ static inline const ClientFamily *family_default(void)
 
 int family_count(void);
 
-/* Its place in CLIENT_FAMILIES. */
-int family_index(const ClientFamily *family);
-
 /* A release of it as a user might write one, such as "3.9" or "NAME-2.6". */
 Text family_example(const ClientFamily *family);
 

@@ -66,7 +66,7 @@ const FrameworkFacts *framework_facts(FrameworkKind kind);
  * is left alone if no release is stated, and Connect then has the release of `client`. */
 bool framework_parse(const char *text, FrameworkSpec *framework, Release *client, GError **error);
 
-/* As framework_parse reads it. */
+/* The release's name, in the form that framework_parse reads. */
 Text framework_release_name(const FrameworkSpec *framework);
 
 /* Refuses a client that the framework cannot run on. */

@@ -1,5 +1,5 @@
 /* A release is a version of one client family, or of the brokers. Only this folder and the families' tables
- * compare versions; everything else asks for a named behaviour (behaviour.h). */
+ * read version numbers; other code uses these functions, or asks for a named behaviour (behaviour.h). */
 #pragma once
 
 #include "engine/units.h"
@@ -66,7 +66,7 @@ bool release_parse(const char *text, Release *release, GError **error);
  * for release_check_pair to refuse. */
 Release release_of_brokers(Release client);
 
-/* As release_parse reads it. */
+/* The release's name, in the form that release_parse reads. */
 Text release_name(Release release);
 
 /* The numbers of its line alone, such as "2.15". */

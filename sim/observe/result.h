@@ -54,6 +54,12 @@ typedef struct WarmupHarm {
     int64_t given_up;
 } WarmupHarm;
 
+/* One of a scenario's events that found nothing to act on. */
+typedef struct SkippedEvent {
+    int number;          /* its place in the scenario's file; negative for the start of an entry */
+    const char *warning; /* the one among the result's that tells of it */
+} SkippedEvent;
+
 enum { MOST_EPISODES = 10000 };
 
 typedef struct RunResult {
@@ -62,7 +68,8 @@ typedef struct RunResult {
     double metrics[METRIC_COUNT]; /* NaN where there is no value */
     double judged[METRIC_COUNT];  /* for --slo: latencies also count records that still wait */
     GPtrArray *warnings;
-    GPtrArray *skips; /* those of the warnings that tell of a scenario's event that was skipped */
+    GArray *skipped_events; /* of SkippedEvent */
+    GPtrArray *skips;       /* those of the warnings that tell of a scenario's event that was skipped */
 
     /* What happened, from the end of the warm-up. */
     GArray *episodes; /* of Episode: the first MOST_EPISODES */

@@ -11,6 +11,12 @@ Micros spec_heartbeat(const Scenario *scenario, const ConsumerSpec *spec);
 Micros spec_poll_limit(const ConsumerSpec *spec);
 const char *spec_poll_limit_key(const ConsumerSpec *spec);
 
+/* Whether other threads process its records, so that it goes on polling however long they take. */
+static inline bool spec_polls_while_working(const ConsumerSpec *spec)
+{
+    return spec->workers > 0;
+}
+
 /* The time between its commits if it commits by the clock, and otherwise 0. */
 Micros spec_commit_interval(const ConsumerSpec *spec);
 

@@ -65,9 +65,3 @@ const char *event_kind_name(EventKind kind)
     g_assert(kind < EVENT_KIND_COUNT);
     return names[kind];
 }
-
-char *scenario_partition_name(const Scenario *scenario, int partition)
-{
-    const TopicSpec *topic = scenario_topic_of(scenario, partition);
-    return g_strdup_printf("%s-%d", topic->name, partition - topic->first_partition);
-}

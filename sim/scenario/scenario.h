@@ -190,9 +190,6 @@ int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int co
 /* The word that "do" has for it. */
 const char *event_kind_name(EventKind kind);
 
-/* Returns a new text, such as "orders-3". */
-char *scenario_partition_name(const Scenario *scenario, int partition);
-
 static inline const ProcessSpec *scenario_process_of(const Scenario *scenario, int consumer)
 {
     return &scenario->processes[scenario->consumers[consumer].process];

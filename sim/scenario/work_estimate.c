@@ -7,8 +7,7 @@
 /* A record that always fails, and is never given up, counts as taking this many attempts. */
 enum { MOST_ATTEMPTS_ESTIMATED = 1000 };
 
-/* Without workers the polling thread does the work. */
-static int working_threads(const ConsumerSpec *spec)
+int estimate_working_threads(const ConsumerSpec *spec)
 {
     return MAX(spec->workers, 1);
 }
@@ -58,7 +57,7 @@ double estimate_dependency_load(const ConsumerSpec *spec, double rate)
 
 double estimate_record_time_us(const ConsumerSpec *spec)
 {
-    return estimate_record_work_us(spec) / working_threads(spec);
+    return estimate_record_work_us(spec) / estimate_working_threads(spec);
 }
 
 double estimate_batch_us(const ConsumerSpec *spec, double records)
@@ -67,7 +66,7 @@ double estimate_batch_us(const ConsumerSpec *spec, double records)
     const bool retries_in_batch =
         spec->retry.is_inline || (spec->framework.kind == FRAMEWORK_NONE && !spec->retry.pauses);
     const double each_us = retries_in_batch ? estimate_record_work_us(spec) : estimate_attempt_us(spec);
-    return records * each_us / working_threads(spec) + spec->batch_cost.mean_us;
+    return records * each_us / estimate_working_threads(spec) + spec->batch_cost.mean_us;
 }
 
 /* The most records that one fetch gives a consumer, if that many consumers share its topics. */
@@ -106,7 +105,7 @@ static double callers_of(const Scenario *scenario, const DependencySpec *depende
          entry++)
         if (entry->spec->dependency == dependency && entry->start < scenario->duration)
             callers += (double)MIN(entry->count * entry->threads, spec_partitions(scenario, entry->spec)) *
-                       working_threads(entry->spec);
+                       estimate_working_threads(entry->spec);
     return callers;
 }
 
@@ -120,12 +119,12 @@ double estimate_full_batch_us(const Scenario *scenario, const ConsumerSpec *spec
     const double turn_us =
         callers_of(scenario, dependency) * dependency->takes.mean_us / dependency->concurrency;
     return fmax(estimate_batch_us(spec, records),
-                records * turn_us / working_threads(spec) + spec->batch_cost.mean_us);
+                records * turn_us / estimate_working_threads(spec) + spec->batch_cost.mean_us);
 }
 
 double estimate_load(const ConsumerSpec *spec, double rate)
 {
-    return rate * estimate_record_work_us(spec) / working_threads(spec) / SECOND;
+    return rate * estimate_record_work_us(spec) / estimate_working_threads(spec) / SECOND;
 }
 
 BusyThreads estimate_busy_threads(const Scenario *scenario, const EntrySpec *entry)

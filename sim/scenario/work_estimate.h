@@ -11,6 +11,9 @@
 
 #include "scenario/scenario.h"
 
+/* The threads that process one consumer's records: its workers, or else the one that polls. */
+int estimate_working_threads(const ConsumerSpec *spec);
+
 /* The consumer's own time for one attempt at a record, slow records included. */
 double estimate_processing_us(const ConsumerSpec *spec);
 

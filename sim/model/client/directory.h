@@ -22,7 +22,7 @@ typedef struct Directory {
     Timer metadata_timer;
 } Directory;
 
-/* It also sends for the first metadata. */
+/* Sets up the directory, and sends the first Metadata request. */
 void directory_init(Client *client);
 void directory_clear(Client *client);
 

@@ -22,5 +22,5 @@ typedef struct States {
 void states_init(States *states, RunResult *result, const Ownership *ownership, const Causes *causes);
 void states_event(States *states, const TraceEvent *event);
 
-/* Also completes the timeline. */
+/* Ends the observation of the consumers' states, and completes the timeline. */
 void states_finish(States *states);

@@ -152,7 +152,7 @@ static void enter_commit_settings(const Scenario *scenario, Accounts *accounts)
             continue;
         const bool in_background = spec->behaviour.auto_commits_outside_poll;
         if (!accounts->early_commits.known && spec->settings.auto_offset_store &&
-            (spec->workers > 0 || in_background))
+            (spec_polls_while_working(spec) || in_background))
             accounts->early_commits = (EarlyCommits){true, in_background, spec->release};
     }
 }

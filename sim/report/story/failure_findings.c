@@ -1,6 +1,6 @@
 /* The findings about records that fail: one that blocks its partition, and those that were given up. */
 #include "report/story/failures.h"
-#include "report/story/findings.h"
+#include "report/story/verdict_words.h"
 
 static const char *prospect_of(const Blockage *blockage)
 {

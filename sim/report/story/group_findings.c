@@ -1,9 +1,9 @@
 /* The findings about a group and its members, which can be told with or without the accounts of records. */
-#include "kafka/family.h"
+#include "kafka/pitfalls.h"
 #include "observe/judge/judge.h"
 #include "report/page/prose.h"
-#include "report/story/findings.h"
 #include "report/story/incidents.h"
+#include "report/story/verdict_words.h"
 
 #include <math.h>
 
@@ -41,12 +41,14 @@ void tell_double_ownership(const Telling *telling)
     if (result->accounts.known)
         g_string_printf(telling->detail, "The second owner has repeated %s.",
                         prose_count(result->metrics[METRIC_DOUBLE_OWNER_DUPLICATES], "record").text);
-    if (release_exists(doubling->leader_client) && doubling->assignor != TRACE_UNKNOWN_ASSIGNOR)
-        g_string_append_printf(telling->detail, " Both members claimed the partition, and the leader's %s %s",
-                               assignor_class_name(doubling->assignor),
-                               behaviour_of_client(doubling->leader_client).assignor.compares_claims
-                                   ? "let both claims stand (KAFKA-12984, fixed in client 2.8.1)."
-                                   : "does not compare claims (KAFKA-7026, fixed in client 2.3.0).");
+    if (!release_exists(doubling->leader_client) || doubling->assignor == TRACE_UNKNOWN_ASSIGNOR)
+        return;
+    const ClientSettings settings = {.assignors = {1, {doubling->assignor}}};
+    const char *bug = pitfalls_find_bug(&(ClientUse){doubling->leader_client, &settings, false},
+                                        BUG_LASTING_DOUBLE_OWNERSHIP);
+    g_string_append_printf(telling->detail, " Both members claimed the partition, and the leader's %s %s.",
+                           assignor_class_name(doubling->assignor),
+                           bug != NULL ? bug : "let both claims stand");
 }
 
 void tell_fatal_error(const Telling *telling)

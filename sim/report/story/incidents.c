@@ -14,7 +14,7 @@ static const char *dependency_name(const Lineup *lineup, int dependency)
 }
 
 /* A consumer that sleeps or flushes may have processed records first, since the same poll. */
-static char *describe_wait(const Incident *incident, const char *at)
+static char *describe_wait(const Incident *incident, const char *was, const char *at)
 {
     const char *what = incident->cause == CAUSE_FLUSH  ? "in a flush"
                        : incident->cause == CAUSE_IDLE ? "in a sleep between polls"
@@ -25,12 +25,12 @@ static char *describe_wait(const Incident *incident, const char *at)
                                                 units_readable(incident->waited).text, NULL)
                                   : g_strdup("");
     if (incident->length == NEVER)
-        return g_strdup_printf("was away from poll from %s, %s%s", at, what, length);
+        return g_strdup_printf("%s away from poll from %s, %s%s", was, at, what, length);
     return g_strdup_printf("spent %s away from poll, %s%s", units_readable(incident->length).text, what,
                            length);
 }
 
-static char *describe_work(const Incident *incident, const char *at)
+static char *describe_work(const Incident *incident, const char *was, const char *at)
 {
     g_autofree char *what =
         incident->cause == CAUSE_CALLBACK      ? g_strdup("a rebalance callback")
@@ -40,16 +40,16 @@ static char *describe_work(const Incident *incident, const char *at)
             ? g_strdup("a batch")
             : g_strdup_printf("a batch of %s", prose_count((double)incident->records, "record").text);
     if (incident->length == NEVER)
-        return g_strdup_printf("was busy with %s from %s", what, at);
+        return g_strdup_printf("%s busy with %s from %s", was, what, at);
     return g_strdup_printf("spent %s on %s", units_readable(incident->length).text, what);
 }
 
 /* A dependency is named if its delays took a fifth of the time. */
-static char *describe_busy(const Lineup *lineup, const Incident *incident, const char *at)
+static char *describe_busy(const Lineup *lineup, const Incident *incident, const char *was, const char *at)
 {
     const bool is_wait =
         incident->cause == CAUSE_BACKOFF || incident->cause == CAUSE_FLUSH || incident->cause == CAUSE_IDLE;
-    g_autofree char *what = is_wait ? describe_wait(incident, at) : describe_work(incident, at);
+    g_autofree char *what = is_wait ? describe_wait(incident, was, at) : describe_work(incident, was, at);
     if (incident->delayed_share < 0.2)
         return g_steal_pointer(&what);
     return g_strdup_printf("%s (%s that time held up by %s)", what,
@@ -64,8 +64,10 @@ char *story_fatal_outcome(FrameworkKind framework)
     return g_strdup_printf("its %s stopped while the process stayed up", framework_facts(framework)->unit);
 }
 
-char *story_incident(const Lineup *lineup, const Incident *incident)
+/* `count` is of those whom it befell. */
+static char *describe_incident(const Lineup *lineup, const Incident *incident, int count)
 {
+    const char *was = count == 1 ? "was" : "were";
     const Text at = prose_moment(incident->at, lineup->duration);
     g_autofree char *span = incident->length < NEVER
                                 ? g_strconcat(at.text, " for ", units_readable(incident->length).text, NULL)
@@ -78,7 +80,7 @@ char *story_incident(const Lineup *lineup, const Incident *incident)
                    ? g_strdup_printf("took %g times as long over each record from %s", incident->factor, span)
                    : g_strdup_printf("took longer over each record from %s", span);
     case TRACE_BUSY_ENDED: {
-        g_autofree char *busy = describe_busy(lineup, incident, at.text);
+        g_autofree char *busy = describe_busy(lineup, incident, was, at.text);
         return g_strdup_printf("%s from %s", busy, at.text);
     }
     case TRACE_FAILING:
@@ -86,24 +88,29 @@ char *story_incident(const Lineup *lineup, const Incident *incident)
     case TRACE_DEPENDENCY_FAILING:
         return g_strdup_printf("failed every call from %s", span);
     case TRACE_DEPENDENCY_SLOWED:
-        return g_strdup_printf("was slowed from %s", span);
+        return g_strdup_printf("%s slowed from %s", was, span);
     case TRACE_STALLED:
         return g_strdup_printf("stalled at %s", span);
     case TRACE_NETWORK_CUT:
-        return g_strdup_printf("was cut off at %s", span);
+        return g_strdup_printf("%s cut off at %s", was, span);
     case TRACE_NETWORK_SLOW:
         return g_strdup_printf("had a slow network from %s", at.text);
     case TRACE_CRASHED:
-        return g_strdup_printf("%s at %s", incident->cause == CAUSE_KILLED ? "was killed" : "crashed",
-                               at.text);
+        return incident->cause == CAUSE_KILLED ? g_strdup_printf("%s killed at %s", was, at.text)
+                                               : g_strdup_printf("crashed at %s", at.text);
     case TRACE_STOPPING:
-        return g_strdup_printf("was stopped at %s", at.text);
+        return g_strdup_printf("%s stopped at %s", was, at.text);
     case TRACE_FATAL:
         return g_strdup_printf("failed with %s at %s", error_name_for(incident->error, incident->client),
                                at.text);
     default:
-        return describe_busy(lineup, incident, at.text);
+        return describe_busy(lineup, incident, was, at.text);
     }
+}
+
+char *story_incident(const Lineup *lineup, const Incident *incident)
+{
+    return describe_incident(lineup, incident, 1);
 }
 
 char *story_mishap(const Lineup *lineup, const Mishap *mishap)
@@ -121,12 +128,10 @@ char *story_mishap(const Lineup *lineup, const Mishap *mishap)
     if (mishap->consumer == TRACE_NOBODY)
         return g_strdup_printf("broker %d %s at %s", mishap->broker,
                                incident->kind == TRACE_BROKER_CRASHED ? "crashed" : "was stopped", at.text);
-    g_autofree char *what = story_incident(lineup, incident);
+    g_autofree char *what = describe_incident(lineup, incident, mishap->consumers);
     if (mishap->consumers == 1)
         return g_strdup_printf("%s %s", story_name(lineup, mishap->consumer), what);
-    const bool needs_plural = g_str_has_prefix(what, "was ");
-    return g_strdup_printf("%s %s%s", prose_count(mishap->consumers, "consumer").text,
-                           needs_plural ? "were" : "", what + (needs_plural ? 3 : 0));
+    return g_strdup_printf("%s %s", prose_count(mishap->consumers, "consumer").text, what);
 }
 
 char *story_spell_cause(const Lineup *lineup, const Spell *spell)

@@ -2,7 +2,7 @@
 #include "kafka/family.h"
 #include "report/page/prose.h"
 #include "report/story/failures.h"
-#include "report/story/findings.h"
+#include "report/story/verdict_words.h"
 
 void tell_lost(const Telling *telling)
 {

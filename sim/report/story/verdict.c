@@ -1,9 +1,9 @@
 /* The judge's verdict in words. Each code that applies is a headline and an explanation, the gravest first.
  */
 #include "report/page/prose.h"
-#include "report/story/findings.h"
 #include "report/story/sections.h"
 #include "report/story/story.h"
+#include "report/story/verdict_words.h"
 
 static void (*const TELLERS[VERDICT_COUNT])(const Telling *telling) = {
     [VERDICT_DOUBLE_OWNERSHIP] = tell_double_ownership,
