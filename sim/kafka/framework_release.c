@@ -92,13 +92,13 @@ static const struct SpringLine {
     {VERSION(2, 9, 13), VERSION(3, 2, 3)}, {VERSION(3, 0, 17), VERSION(3, 4, 1)},
     {VERSION(3, 1, 10), VERSION(3, 6, 2)}, {VERSION(3, 2, 10), VERSION(3, 7, 2)},
     {VERSION(3, 3, 16), VERSION(3, 9, 2)}, {VERSION(4, 0, 9), VERSION(4, 1, 2)},
+    {VERSION(4, 1, 1), VERSION(4, 2, 2)},
 };
 
 /* What "spring" alone stands for in a scenario of format 1. It never changes. */
 #define STANDARD_SPRING VERSION(3, 3, 16)
-#define OLDEST_FOLLOWED_SPRING VERSION(2, 8, 0)
 #define FIRST_SPRING_THAT_PAUSES VERSION(2, 9, 0)
-#define FIRST_UNKNOWN_SPRING VERSION(4, 1, 0)
+#define FIRST_UNKNOWN_SPRING VERSION(4, 2, 0)
 #define OLDEST_FRAMEWORK_CLIENT VERSION(2, 0, 0)
 
 static Version framework_version(const FrameworkSpec *framework)
@@ -199,10 +199,8 @@ const char *framework_release_caveat(const FrameworkSpec *framework)
 {
     if (framework->kind != FRAMEWORK_SPRING)
         return NULL;
-    if (framework_version(framework) < OLDEST_FOLLOWED_SPRING)
-        return "is older than any modelled release, and behaves here as spring-2.8";
     return framework_version(framework) >= FIRST_UNKNOWN_SPRING
-               ? "is newer than any modelled release, and behaves here as spring-4.0"
+               ? "is newer than any modelled release, and behaves here as the last spring-4.1"
                : NULL;
 }
 

@@ -72,7 +72,7 @@ Text framework_release_name(const FrameworkSpec *framework);
 /* Refuses a client that the framework cannot run on. */
 bool framework_check_client(const FrameworkSpec *framework, Release client, GError **error);
 
-/* Says, as a clause, how a release is played that lies outside those that the model follows. Otherwise it
+/* Says, as a clause, how a release is played that is newer than those that the model follows. Otherwise it
  * returns NULL. */
 const char *framework_release_caveat(const FrameworkSpec *framework);
 

@@ -32,7 +32,7 @@ static const struct {
     [ERROR_ASSIGNOR_FAILED] = {"ASSIGNOR_FAILED", "IllegalStateException"},
     [ERROR_ASSIGNMENT_LOST] = {"ASSIGNMENT_LOST", "_ASSIGNMENT_LOST"},
     [ERROR_WAITING_FOR_COORDINATOR] = {"WAITING_FOR_COORDINATOR", "_WAIT_COORD"},
-    [ERROR_RECORD_FAILED] = {"RECORD_FAILED", "the error of a record's last attempt"},
+    [ERROR_RECORD_FAILED] = {"RECORD_FAILED", "a record's last error"},
 };
 
 const char *api_name(Api api)

@@ -95,8 +95,7 @@ REFUSALS = [
 ]
 
 WARNINGS = [
-    (["framework=spring-2.6"], "behaves here as spring-2.8"),
-    (["framework=spring-4.1"], "behaves here as spring-4.0"),
+    (["framework=spring-4.9"], "newer than any modelled release"),
     (["framework=spring", "spring.kafka.listener.ack-count=5"], "unless ack-mode is count"),
     (["framework=spring", "spring.kafka.listener.async-acks=true"], "does not model"),
     (["framework=connect", "scheduled.rebalance.max.delay.ms=0"], "the workers' own protocol"),

@@ -21,6 +21,7 @@ static Micros reach_of(const Incident *incident)
     case TRACE_NETWORK_CUT:
     case TRACE_NETWORK_SLOW:
     case TRACE_FAILING:
+    case TRACE_ATTEMPT_FAILED:
     case TRACE_DEPENDENCY_FAILING:
     case TRACE_DEPENDENCY_SLOWED:
         return incident->length;

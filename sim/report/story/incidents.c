@@ -83,6 +83,8 @@ static char *describe_incident(const Lineup *lineup, const Incident *incident, i
         g_autofree char *busy = describe_busy(lineup, incident, was, at.text);
         return g_strdup_printf("%s from %s", busy, at.text);
     }
+    case TRACE_ATTEMPT_FAILED:
+        return g_strdup_printf("backed off after a failure at %s", span);
     case TRACE_FAILING:
         return g_strdup_printf("failed every record from %s", span);
     case TRACE_DEPENDENCY_FAILING:

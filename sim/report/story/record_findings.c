@@ -95,6 +95,14 @@ static void append_growth(const Telling *telling)
     }
 }
 
+static bool has_failed_since(const RunResult *result, Micros since)
+{
+    for (guint i = 0; i < result->failures->len; i++)
+        if (g_array_index(result->failures, FailureTotal, i).last_at >= since)
+            return true;
+    return false;
+}
+
 void tell_behind(const Telling *telling)
 {
     const RunResult *result = telling->result;
@@ -110,6 +118,10 @@ void tell_behind(const Telling *telling)
         append_growth(telling);
     if (!verdict_has(&result->verdict, VERDICT_STUCK) && !telling_add_hung_consumer(telling, oldest_s))
         telling_add_cause(telling, result->accounts.last_delay.known ? &result->accounts.last_delay : unheld);
+    if (!verdict_has(&result->verdict, VERDICT_BLOCKED) &&
+        has_failed_since(result, result->lineup->duration - micros_round(oldest_s * SECOND)))
+        g_string_append(telling->detail,
+                        " Attempts failed while it waited, and retries hold up the records behind them.");
     if (result->accounts.backlog_falls && !result->verdict.lag_grows && result->unowned_at_end == 0)
         g_string_append(telling->detail,
                         " Lag is falling, and a longer run would show when it has caught up.");

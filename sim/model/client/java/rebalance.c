@@ -180,8 +180,9 @@ static StepResult take_step(Client *client)
         return take_assignment(client);
     case STEP_AWAITING:
         /* Each pass of a poll that does not wait for the join asks for fresh metadata again. */
-        if (client->spec->pattern != NULL && java_of(client)->behaviour.join_leaves_poll_free)
-            metadata_request(client);
+        if (client->spec->pattern != NULL && java_of(client)->behaviour.join_leaves_poll_free &&
+            metadata_is_fresh_for_join(client))
+            call_wake_at(client, client->directory.metadata_backoff.until);
         break;
     }
     return while_joining(client);
