@@ -3,6 +3,9 @@
 /* The trace hears of a consumer's delays whenever they add up to this much. */
 #define DELAY_WORTH_TELLING SECOND
 
+/* No run lasts until then, and it keeps the sums of a long queue from overflowing. */
+#define LATEST_END ((Micros)1 << 52)
+
 /* A stretch in which a dependency fails, or is slow. */
 typedef struct Trouble {
     Micros from;
@@ -45,17 +48,17 @@ static void add_trouble(const World *world, Dependency *dependency, const EventS
 Dependency *dependencies_new(const World *world)
 {
     const Scenario *scenario = world->scenario;
-    Dependency *all = g_new(Dependency, (size_t)scenario->dependency_count);
+    Dependency *all = g_new0(Dependency, (size_t)scenario->dependency_count);
     for (int i = 0; i < scenario->dependency_count; i++) {
         const DependencySpec *spec = &scenario->dependencies[i];
         all[i] = (Dependency){.free_at = g_new0(Micros, (size_t)spec->concurrency),
                               .lengths = {.key = world_key(world, spec->name, "calls")},
                               .failing = g_array_new(FALSE, FALSE, sizeof(Trouble)),
                               .slow = g_array_new(FALSE, FALSE, sizeof(Trouble))};
+        for (int n = 0; n < scenario->event_count; n++)
+            if (scenario->events[n].dependency == spec)
+                add_trouble(world, &all[i], &scenario->events[n]);
     }
-    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
-        if (event->dependency != NULL)
-            add_trouble(world, &all[event->dependency->number], event);
     return all;
 }
 
@@ -134,8 +137,7 @@ DependencyCall dependency_call(World *world, const DependencySpec *spec, int gro
     const Micros usual = distribution_next(&spec->takes, &dependency->lengths);
     const Trouble *slowness = trouble_at(dependency->slow, begin);
     const double service_us = (double)usual * (slowness != NULL ? slowness->factor : 1);
-    /* No run lasts as long as this limit, which keeps the sums of a long queue from overflowing. */
-    const Micros end = MIN(begin + micros_round(fmin(service_us, (double)(NEVER / 1024))), NEVER / 1024);
+    const Micros end = MIN(begin + micros_round(fmin(service_us, (double)LATEST_END)), LATEST_END);
     take_earliest_place(dependency->free_at, spec->concurrency, end);
     note_delay(world, spec, caller, end - now - usual);
     return (DependencyCall){end - now, trouble_at(dependency->failing, end) != NULL ? CAUSE_DEPENDENCY_FAILED

@@ -18,7 +18,10 @@ static void add_crash_loop(Cost *cost, const Scenario *scenario, const ConsumerS
     const Micros session = spec->settings.session_timeout;
     const bool is_refused = spec->settings.group_protocol == PROTOCOL_CLASSIC &&
                             (session < broker->min_session_timeout || session > broker->max_session_timeout);
-    if (is_refused && !spec->behaviour.retries_refused_join && spec->restart_after != NEVER)
+    if (is_refused && spec->framework.kind == FRAMEWORK_SPRING)
+        cost_add(cost, 10 * count * cost_times(scenario, (double)spec->settings.retry_backoff),
+                 "joins that are refused");
+    else if (is_refused && !spec->behaviour.retries_refused_join && spec->restart_after != NEVER)
         cost_add(cost,
                  20 * count *
                      cost_times(scenario, (double)(spec->restart_after + 6 * scenario->cluster.latency)),

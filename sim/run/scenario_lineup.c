@@ -11,6 +11,7 @@ static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpe
                                    .shutdown_timeout = entry->shutdown_timeout,
                                    .topic_count = entry->spec->topics.count,
                                    .commits_async = entry->spec->commit == COMMIT_ASYNC,
+                                   .outlives_refused_join = entry->spec->framework.kind == FRAMEWORK_SPRING,
                                    .rejoins_without_poll = !entry->spec->rebalance_callback});
     for (int i = 0; i < entry->consumer_count / entry->threads; i++) {
         const ProcessSpec *process = &scenario->processes[entry->first_process + i];

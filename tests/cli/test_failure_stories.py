@@ -106,6 +106,11 @@ class Failures(ProgramTest):
         self.assertIn("and its process ended", self.story("commit=sync", *stop))
         self.assertRegex(self.story(*stop), r"^LOST: 1 record .* commits all that it has polled as it closes")
 
+    def test_a_spring_member_whose_joins_are_refused_is_shut_out(self):
+        full = ["group.max.size=1", "duration=20s"]
+        self.assertEqual(self.summary("framework=spring", *full)["verdict_codes"], ["shut_out"])
+        self.assertEqual(self.summary(*full)["verdict_codes"], ["fatal_error"])
+
     def test_commits_by_a_frameworks_clock_are_no_stall(self):
         timed = [
             "framework=spring",

@@ -52,6 +52,15 @@ static bool has_fatal_error(const RunResult *result)
     return result->metrics[METRIC_FATAL_ERRORS] > 0;
 }
 
+/* A refusal that ends a process is followed by a fatal error, so any beyond those were outlived. */
+static bool has_framework_outlived(const RunResult *result, int64_t refusals)
+{
+    bool may_outlive = false;
+    for (int entry = 0; entry < result->lineup->entry_count; entry++)
+        may_outlive |= result->lineup->entries[entry].outlives_refused_join;
+    return may_outlive && (double)refusals > result->metrics[METRIC_FATAL_ERRORS];
+}
+
 JoinRefusal judge_join_refusal(const RunResult *result)
 {
     static const KafkaError refusals[] = {ERROR_INCONSISTENT_GROUP_PROTOCOL, ERROR_INVALID_SESSION_TIMEOUT,
@@ -59,8 +68,10 @@ JoinRefusal judge_join_refusal(const RunResult *result)
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
         for (guint j = 0; j < result->logged->len; j++) {
             const LoggedErrors *logged = &g_array_index(result->logged, LoggedErrors, j);
-            if (logged->errors[refusals[i]] > 0 && behaviour_of_client(logged->client).retries_refused_join)
-                return (JoinRefusal){refusals[i], logged->errors[refusals[i]], logged->client.family};
+            const int64_t count = logged->errors[refusals[i]];
+            const bool client_retries = behaviour_of_client(logged->client).retries_refused_join;
+            if (count > 0 && (client_retries || has_framework_outlived(result, count)))
+                return (JoinRefusal){refusals[i], count, logged->client.family, !client_retries};
         }
     }
     return (JoinRefusal){.error = ERROR_NONE};

@@ -16,6 +16,7 @@ typedef struct JoinRefusal {
     KafkaError error; /* ERROR_NONE if there were none */
     int64_t count;
     const ClientFamily *family;
+    bool is_retried_by_framework; /* and not by the family's client itself */
 } JoinRefusal;
 
 JoinRefusal judge_join_refusal(const RunResult *result);

@@ -77,7 +77,8 @@ void tell_shut_out(const Telling *telling)
     g_string_printf(telling->detail,
                     "A %s member that is refused keeps running and tries again, so it looks alive while "
                     "it reads nothing.",
-                    refusal.family->name);
+                    refusal.is_retried_by_framework ? framework_facts(FRAMEWORK_SPRING)->name
+                                                    : refusal.family->name);
 }
 
 void tell_stuck(const Telling *telling)
