@@ -60,4 +60,6 @@ void import_settle_loop(Import *import)
                                 import_format(import, "on the client %s", release_name(client).text));
     else if (framework.kind == FRAMEWORK_CONNECT && commits_by_itself(import))
         fall_back_on_plain_loop(import, framework.kind, "with automatic commits");
+    else if (fact_find(import, "workers") != NULL)
+        fall_back_on_plain_loop(import, framework.kind, "around the consumer of Kafka Streams");
 }

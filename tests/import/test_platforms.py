@@ -59,6 +59,13 @@ class Streams(ImportTest):
             self.assertEqual((got.config["group.id"], got.config["max.poll.records"]), ("a", 5), name)
             self.assertIn((0, "other-kind-of-group"), got.notes)
 
+    def test_its_log_beside_springs_settings(self):
+        log = (
+            "ConsumerConfig values:\n group.id = a\n partition.assignment.strategy = StreamsPartitionAssignor"
+        )
+        got = self.imported({"a.log": log, "a.yml": "spring.kafka.consumer.max-poll-records: 5"})
+        self.assertEqual((got.app.get("framework"), got.app["workers"]["size"]), (None, 1))
+
 
 class Alpakka(ImportTest):
     def test_a_section_inherits_from_the_standard_one(self):
