@@ -97,6 +97,12 @@ static bool drop_files_of_others(Import *import, const Sources *sources, GPtrArr
     return true;
 }
 
+/* The keys of HOCON, JSON or a pipeline count only where a framework or a convention takes them. */
+static bool goes_to_client(const GPtrArray *properties)
+{
+    return form_traits(((const Property *)properties->pdata[0])->origin.form)->is_plain;
+}
+
 /* Binds the client's own files and Spring Boot's, which may be given together. */
 static bool bind_without_framework(Import *import, const GPtrArray *plain, PropertyLookup *lookup,
                                    GError **error)
@@ -106,7 +112,7 @@ static bool bind_without_framework(Import *import, const GPtrArray *plain, Prope
         return refuse(error, "the files are those of two clients, Spring's and %s; import each alone",
                       import->family->name);
     for (guint i = 0; i < plain->len; i++)
-        if (!plain_bind(import, lookup, plain->pdata[i], error))
+        if (goes_to_client(plain->pdata[i]) && !plain_bind(import, lookup, plain->pdata[i], error))
             return false;
     return spring_bind(import, lookup, error);
 }

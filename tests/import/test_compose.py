@@ -132,7 +132,10 @@ class Lifecycle(ComposeTest):
 
     def test_nothing_restarts_unless_it_is_told_to(self):
         for service, restarts in [({}, False), ({"restart": "no"}, False), ({"restart": "always"}, True)]:
-            self.assertEqual("restart_after" in self.imported(compose(**service)).app, restarts)
+            got = self.imported(compose(environment={"KAFKA_GROUP_ID": "g"}, **service))
+            self.assertEqual("restart_after" in got.app, restarts)
+        # Spring stops only its container after a fatal error, so Docker sees nothing to restart.
+        self.assertNotIn("restart_after", self.imported(compose(restart="always")).app)
 
     def test_what_compose_refuses(self):
         for service, cause in [

@@ -122,6 +122,7 @@ class Dotnet(ImportTest):
         ]:
             got = self.imported(files, *flags)
             self.assertEqual(got.config["session.timeout.ms"], session)
+            self.assertEqual(got.notes, [(0, "inactive-profile")])
 
     def test_other_spellings(self):
         for name, text in [
@@ -142,7 +143,10 @@ class Dotnet(ImportTest):
             ('{"Kafka": {"GroupId": "a",\n"groupid": "b"}}', ":2: .NET refuses this file"),
             ('{"Kafka": {"GroupId": "a",\n"SessionTimeoutMs": "10s"}}', ":2: the client refuses to start"),
             ('{"Directory": {"GroupId": "staff"}}', "no "),
-            ('{"Kafka": {"BootstrapServers": "a", "Acks": "All"}}', "a producer"),
+            (
+                '{"Kafka": {"BootstrapServers": "a", "Acks": "All"}}',
+                "of a producer, and none is a consumer's\n",
+            ),
         ]:
             self.assertIn(cause, self.refused({"appsettings.json": text}))
 

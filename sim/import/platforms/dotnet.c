@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-#define OF_LIBRDKAFKA "queued.min.messages"
+/* The setting by which the row finds its family. */
+#define OF_ITS_CLIENT "queued.min.messages"
 
 /* The section, and what stands between it and a key. Two underscores in a variable come as two dots. */
 #define SECTION "^(?:([^=]*?[^=.:])[.:]++)?"
@@ -24,7 +25,7 @@
 static const struct {
     const char *setting;
     const char *dotnet[3];
-    const char *librdkafka[3];
+    const char *client[3];
 } ENUMERATIONS[] = {
     {"auto.offset.reset", {"Latest", "Earliest", "Error"}, {"latest", "earliest", "error"}},
     {"partition.assignment.strategy",
@@ -40,7 +41,7 @@ static char *read_dotnet_value(const char *setting, const char *text)
             const char *name = ENUMERATIONS[row].dotnet[i];
             if (name != NULL &&
                 (g_ascii_strcasecmp(text, name) == 0 || (text[0] == '0' + i && text[1] == '\0')))
-                return g_strdup(ENUMERATIONS[row].librdkafka[i]);
+                return g_strdup(ENUMERATIONS[row].client[i]);
         }
     }
     /* librdkafka would read the digits of "10s", but the binder refuses it first. The blank has it refused.
@@ -57,7 +58,7 @@ static char *write_dotnet_value(const char *setting, const char *text, const Ori
         return g_strdup("<the pod's name, which a variable or your code must put here>");
     for (size_t row = 0; row < G_N_ELEMENTS(ENUMERATIONS) && strchr(place->leaf, '.') == NULL; row++)
         for (int i = 0; i < 3 && strcmp(ENUMERATIONS[row].setting, setting) == 0; i++)
-            if (g_strcmp0(ENUMERATIONS[row].librdkafka[i], text) == 0)
+            if (g_strcmp0(ENUMERATIONS[row].client[i], text) == 0)
                 return g_strdup(ENUMERATIONS[row].dotnet[i]);
     return NULL;
 }
@@ -69,7 +70,7 @@ static bool is_about_kafka(const FoundConsumer *consumer)
     bool has_key = text_matches("(?i)kafka|consumer", consumer->name) ||
                    consumer_find(consumer, "{}.BootstrapServers") != NULL ||
                    consumer_find(consumer, "{scope}.BootstrapServers") != NULL;
-    for (const Setting *setting = family_with_setting(OF_LIBRDKAFKA, NULL)->settings->rows;
+    for (const Setting *setting = family_with_setting(OF_ITS_CLIENT, NULL)->settings->rows;
          setting->name != NULL; setting++)
         has_key |= consumer_setting(consumer, setting->name) != NULL &&
                    !text_matches("^(group|client)\\.id$|backoff", setting->name);
@@ -152,7 +153,7 @@ const Framework CONFLUENT_DOTNET = {
             {0},
         },
     .prefixes = (const char *const[]){"{}.", NULL},
-    .client_setting = OF_LIBRDKAFKA,
+    .client_setting = OF_ITS_CLIENT,
     .reads_variables = true,
     .examine = examine_dotnet,
     .read_value = read_dotnet_value,

@@ -192,6 +192,17 @@ static bool is_selected(const ProfileSelection *selection, const SpringDocument 
 }
 
 /* A mistyped --profile would otherwise pass for the defaults. */
+/* --profile also names the environment of a .NET application. */
+static bool has_appsettings_of(const Import *import, const char *escaped_profile)
+{
+    g_autofree char *pattern = g_strdup_printf("(?i)\\.%s\\.json$", escaped_profile);
+    for (guint i = 0; i < import->files->len; i++)
+        if (files_at(import, i)->form == FORM_APPSETTINGS &&
+            text_matches(pattern, files_at(import, i)->own_name))
+            return true;
+    return false;
+}
+
 static void report_unknown_profiles(const ProfileSelection *selection)
 {
     Import *import = selection->import;
@@ -206,7 +217,7 @@ static void report_unknown_profiles(const ProfileSelection *selection)
         g_autofree char *escaped = g_regex_escape_string(asked->pdata[i], -1);
         g_autofree char *prefixed = g_strdup_printf("^%%([^.=]*,)?%s[.,]", escaped);
         is_known |=
-            lookup_match(selection->early, prefixed) != NULL ||
+            lookup_match(selection->early, prefixed) != NULL || has_appsettings_of(import, escaped) ||
             (strcmp(asked->pdata[i], "prod") == 0 && lookup_match(selection->early, OF_QUARKUS) != NULL);
         for (guint j = 0; j < selection->documents->len && !is_known; j++) {
             const SpringDocument *document = &g_array_index(selection->documents, SpringDocument, j);
