@@ -12,8 +12,12 @@ static bool run_assignor(Assignor assignor, Draft *draft)
         assign_range(draft);
         break;
     case ASSIGNOR_ROUND_ROBIN:
-        assign_round_robin(draft);
+        if (!assign_round_robin(draft))
+            return false;
         break;
+    case ASSIGNOR_OVER_LEADERS_TOPICS:
+        assign_over_leaders_topics(draft);
+        return true;
     case ASSIGNOR_UNIFORM:
         assign_uniform(draft);
         break;

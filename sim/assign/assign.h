@@ -23,13 +23,15 @@ typedef struct AssignInput {
     int member_count;
     const TopicExtent *topics; /* by topic number; at least one */
     int topic_count;
+    const TopicSet *leaders_topics; /* NULL for the coordinator, which is no member */
 } AssignInput;
 
 /* Returns a new array with a PartitionList for each member, in the order of the input, or NULL where the
  * real assignor, or the leader's check of its result, throws.
  *
  * A member gets only partitions of its own topics. Every partition of a subscribed topic goes to somebody,
- * except that the cooperative assignor holds back those that change hands. Given two claims to one
+ * except that the cooperative assignor holds back those that change hands, and that
+ * ASSIGNOR_OVER_LEADERS_TOPICS loses some if subscriptions differ. Given two claims to one
  * partition, a sticky assignor may give it twice, even within one list (KAFKA-7026). The uniform assignor
  * trusts that claims do not overlap. */
 GPtrArray *assign(Assignor assignor, const AssignInput *input);

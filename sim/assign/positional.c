@@ -19,34 +19,131 @@ static int compare_members(const void *a, const void *b, void *context)
     return strcmp(left->instance_id, right->instance_id);
 }
 
-void assign_range(Draft *draft)
+enum { ANY_TOPIC = -1 };
+
+/* The roster is split wherever a static member meets a dynamic one, and each run then takes the place of the
+ * last run of its kind. So members are forgotten if the two kinds alternate. */
+static void keep_last_runs(const Draft *draft, bool *is_seen)
+{
+    int runs = 0;
+    bool was_static = false;
+    for (int member = draft->member_count - 1; member >= 0; member--) {
+        if (!is_seen[member])
+            continue;
+        const bool is_static = draft->input->members[member].instance_id != NULL;
+        runs += runs == 0 || is_static != was_static;
+        was_static = is_static;
+        is_seen[member] = runs <= 2;
+    }
+}
+
+/* Fills `circle` with the subscribers of the topic, as `order` has them, and returns how many there are. */
+static int seat_members(const Draft *draft, const int *order, int topic, int *circle)
+{
+    g_autofree bool *is_seen = g_new(bool, (size_t)draft->member_count);
+    for (int member = 0; member < draft->member_count; member++)
+        is_seen[member] = topic == ANY_TOPIC || draft_subscribes(draft, member, topic);
+    if (draft->behaviour->sees_last_runs_only)
+        keep_last_runs(draft, is_seen);
+    int seats = 0;
+    for (int i = 0; i < draft->member_count; i++)
+        if (is_seen[order[i]])
+            circle[seats++] = order[i];
+    return seats;
+}
+
+/* How many of a topic's partitions go to the seats before this one. */
+static int block_start(const Draft *draft, int seat, int seats, int partitions)
+{
+    if (draft->behaviour->range_spreads_surplus)
+        return (int)((int64_t)seat * partitions / seats);
+    return seat * (partitions / seats) + MIN(seat, partitions % seats);
+}
+
+/* Shares out each topic by itself among its subscribers, in blocks or else one partition at a time. */
+static void deal_by_topic(Draft *draft, bool in_blocks)
 {
     g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
+    g_autofree int *circle = draft_new_table(draft->member_count);
     for (int topic = 0; topic < draft->input->topic_count; topic++) {
         const TopicExtent extent = draft->input->topics[topic];
-        const int subscribers = draft->subscribers[topic];
-        for (int i = 0, served = 0, next = 0; served < subscribers && next < extent.count; i++) {
-            if (!draft_subscribes(draft, order[i], topic))
-                continue;
-            int block = extent.count / subscribers + (served++ < extent.count % subscribers);
-            while (block-- > 0)
-                draft_give(draft, order[i], extent.first + next++);
+        const int seats = draft->subscribers[topic] > 0 ? seat_members(draft, order, topic, circle) : 0;
+        for (int number = 0, seat = 0; seats > 0 && number < extent.count; number++) {
+            while (in_blocks && block_start(draft, seat + 1, seats, extent.count) <= number)
+                seat++;
+            draft_give(draft, circle[in_blocks ? seat : number % seats], extent.first + number);
         }
     }
     RUN_ASSERT_COSTLY(draft_is_complete(draft));
 }
 
-void assign_round_robin(Draft *draft)
+void assign_range(Draft *draft)
+{
+    deal_by_topic(draft, true);
+}
+
+static int compare_labels(const void *a, const void *b, void *context)
+{
+    char *const *labels = context;
+    return g_strcmp0(labels[*(const int *)a], labels[*(const int *)b]);
+}
+
+/* A new table of all partition ids, in the order of "topic-partition" as text. */
+static int *ids_in_text_order(const Draft *draft)
+{
+    g_autofree char **labels = g_new0(char *, (size_t)draft->id_limit + 1);
+    for (int id = 0; id < draft->id_limit; id++) {
+        if (draft->topic_of[id] == NOBODY)
+            continue;
+        const TopicExtent *topic = &draft->input->topics[draft->topic_of[id]];
+        labels[id] = g_strdup_printf("%s-%d", topic->name, id - topic->first);
+    }
+    int *ids = draft_sorted_numbers(draft->id_limit, compare_labels, (const void *)labels);
+    for (int id = 0; id < draft->id_limit; id++)
+        g_free(labels[id]);
+    return ids;
+}
+
+static bool deal_with_one_cursor(Draft *draft)
 {
     g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
-    int cursor = 0;
-    for (int partition = 0; partition < draft->id_limit; partition++) {
+    g_autofree int *circle = draft_new_table(draft->member_count);
+    g_autofree int *ids = draft->behaviour->round_robin_sorts_as_text ? ids_in_text_order(draft) : NULL;
+    const int seats = seat_members(draft, order, ANY_TOPIC, circle);
+    RUN_ASSERT(seats > 0 && (seats == draft->member_count || draft->behaviour->round_robin_throws_on_skip));
+    for (int i = 0, cursor = 0; i < draft->id_limit; i++) {
+        const int partition = ids != NULL ? ids[i] : i;
         if (draft->topic_of[partition] == NOBODY)
             continue;
-        while (!draft_subscribes(draft, order[cursor], draft->topic_of[partition]))
-            cursor = (cursor + 1) % draft->member_count;
-        draft_give(draft, order[cursor], partition);
-        cursor = (cursor + 1) % draft->member_count;
+        for (; !draft_subscribes(draft, circle[cursor], draft->topic_of[partition]);
+             cursor = (cursor + 1) % seats)
+            if (draft->behaviour->round_robin_throws_on_skip)
+                return false;
+        draft_give(draft, circle[cursor], partition);
+        cursor = (cursor + 1) % seats;
     }
     RUN_ASSERT_COSTLY(draft_is_complete(draft));
+    return true;
+}
+
+bool assign_round_robin(Draft *draft)
+{
+    if (!draft->behaviour->round_robin_restarts)
+        return deal_with_one_cursor(draft);
+    deal_by_topic(draft, false);
+    return true;
+}
+
+void assign_over_leaders_topics(Draft *draft)
+{
+    const TopicSet *topics = draft->input->leaders_topics;
+    RUN_ASSERT(topics != NULL);
+    for (int i = 0, dealt = 0; i < topics->count; i++) {
+        const TopicExtent extent = draft->input->topics[topics->topics[i]];
+        for (int id = extent.first; id < extent.first + extent.count; id++) {
+            const int member = draft->by_id[dealt++ % draft->member_count];
+            if (draft_subscribes(draft, member, topics->topics[i]))
+                draft_give(draft, member, id);
+        }
+    }
 }

@@ -7,5 +7,9 @@
 void assign_range(Draft *draft);
 
 /* Deals the partitions with one cursor, which runs on across topics and passes over members that do not
- * subscribe (RoundRobinAssignor). */
-void assign_round_robin(Draft *draft);
+ * subscribe (RoundRobinAssignor). It returns false where the real one throws. */
+bool assign_round_robin(Draft *draft);
+
+/* Deals the partitions of the leader's own topics to all members, whatever those subscribe to. A member
+ * discards what it did not ask for, so that partition is left out here, and nobody reads it. */
+void assign_over_leaders_topics(Draft *draft);

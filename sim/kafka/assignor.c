@@ -14,11 +14,17 @@ static const struct {
     [ASSIGNOR_ROUND_ROBIN] = {"RoundRobinAssignor", "roundrobin", "round-robin"},
     [ASSIGNOR_STICKY] = {"StickyAssignor", "sticky", "eager sticky"},
     [ASSIGNOR_COOPERATIVE_STICKY] = {"CooperativeStickyAssignor", "cooperative-sticky", "cooperative"},
+    [ASSIGNOR_OVER_LEADERS_TOPICS] = {"RoundRobinAssigner", "RoundRobinAssigner", "RoundRobinAssigner"},
 };
 
 const char *assignor_class_name(Assignor assignor)
 {
     return assignor == ASSIGNOR_UNIFORM ? "UniformAssignor" : ASSIGNORS[assignor].class_name;
+}
+
+const char *assignor_wire_name(Assignor assignor)
+{
+    return assignor == ASSIGNOR_UNIFORM ? "uniform" : ASSIGNORS[assignor].wire_name;
 }
 
 const char *assignor_name(Assignor assignor, Release client)
@@ -55,7 +61,7 @@ static bool append_assignor(Assignor assignor, const char *typed, Release client
         return refuse(error, "client %s has no %s; the first release with it is %s",
                       release_name(client).text, name,
                       release_name((Release){client.family, table->rows[assignor].since, 0}).text);
-    if (strcmp(typed, name) != 0)
+    if (strcmp(typed, name) != 0 && !table->takes_wire_names)
         return refuse(error, "client %s knows \"%.60s\" as \"%s\"", release_name(client).text, typed, name);
     if (assignor_list_has(list, assignor))
         return table->takes_repeats || refuse(error, "%s is listed twice", name);
@@ -67,6 +73,9 @@ static bool append_assignor(Assignor assignor, const char *typed, Release client
  */
 static bool append_by_name(const char *name, Release client, AssignorList *list, GError **error)
 {
+    const char *const *by_rack = client.family->assignors->by_rack;
+    if (by_rack != NULL && g_strv_contains(by_rack, name))
+        return refuse(error, "%s assigns by the racks of members and brokers, which are not modelled", name);
     Nearest nearest = {.typed =
                            g_str_has_prefix(name, ASSIGNOR_PACKAGE) ? name + strlen(ASSIGNOR_PACKAGE) : name};
     for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++) {

@@ -3,32 +3,10 @@
  */
 #pragma once
 
+#include "kafka/assignor_behaviour.h"
 #include "kafka/release.h"
 
 #include <stddef.h>
-
-/* How the assignors of a leader, or of a coordinator, differ from release to release. A claim is a member's
- * word that it had a partition. */
-typedef struct AssignorBehaviour {
-    bool orders_by_instance_id;
-    bool orders_mixed_pairs_by_member_id; /* it compares a static member with a dynamic one by member id */
-    bool compares_claims;                 /* KIP-341; without it a stale claim is kept (KAFKA-7026) */
-    bool moves_unclaimed_first;
-    bool has_equal_subscription_path;   /* KAFKA-9987 */
-    bool ignores_older_generations;     /* it drops all claims of a member that is behind (KAFKA-14639) */
-    bool voids_double_claims;           /* KAFKA-12984 */
-    bool spends_user_data;              /* reading it to compare subscriptions leaves nothing to read again */
-    bool paths_share_claims;            /* equal and unequal subscriptions have their claims read alike */
-    bool reads_subscription_generation; /* KIP-792 */
-    bool loser_of_claim_stays_rival;    /* the next claim is weighed against the loser's, not the winner's */
-    bool gap_of_one_is_balanced;
-    bool counts_upper_quota_places;
-    bool trims_by_partition_number;  /* KAFKA-16277 */
-    bool checks_cooperative_result;  /* the leader throws on stale claims (KAFKA-13406) */
-    bool extras_go_to_first_members; /* uniform gives the surplus to the first members, whoever has it now */
-    bool sorts_partitions;           /* it takes partitions in order, and not by their hashes */
-    bool hears_no_claims;            /* it is cooperative, but not sticky */
-} AssignorBehaviour;
 
 typedef struct ClientBehaviour {
     AssignorBehaviour assignor;

@@ -61,7 +61,7 @@ static GPtrArray *run(const TestGroup *group, Assignor assignor)
     for (int member = 0; member < group->member_count; member++)
         members[member] = (AssignMember){ids[member], NULL, &group->subscriptions[member]};
     return assign(assignor, &(AssignInput){&group->behaviour.assignor, members, group->member_count,
-                                           group->extents, MOST_TOPICS});
+                                           group->extents, MOST_TOPICS, &members[0].subscription->topics});
 }
 
 /* "1:0,1" claims partitions 0 and 1 from generation 1; "-" is a new member; "3/" before either subscribes to
@@ -186,7 +186,7 @@ static void test_random_groups_are_complete_balanced_and_sticky(void)
     static const char *const releases[] = {"2.4.1", "2.8.0", "3.4.0", "3.9"};
     for (uint64_t seed = 0; seed < 1500; seed++) {
         RandomStream stream = {.key = random_bits(1, seed)};
-        const Assignor assignor = (Assignor)(seed % ASSIGNOR_COUNT);
+        const Assignor assignor = (Assignor)(seed % (ASSIGNOR_COOPERATIVE_STICKY + 1));
         const bool equal = random_next_bits(&stream) % 2 == 0;
         TestGroup group;
         set_up(&group, assignor == ASSIGNOR_STICKY && seed % 5 == 0

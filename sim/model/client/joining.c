@@ -91,8 +91,9 @@ bool joining_assign(const Client *client, GArray *roster)
         members[i] = (AssignMember){entry->id_text, entry->instance_id, entry->subscription};
     }
     g_autoptr(GPtrArray) shares =
-        assign(client->membership.assignor, &(AssignInput){&client->behaviour->assignor, members,
-                                                           (int)roster->len, topics, scenario->topic_count});
+        assign(client->membership.assignor,
+               &(AssignInput){&client->behaviour->assignor, members, (int)roster->len, topics,
+                              scenario->topic_count, &client->directory.subscribed});
     for (guint i = 0; shares != NULL && i < roster->len; i++) {
         RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
         partition_list_unref(entry->assignment);

@@ -96,7 +96,8 @@ static void play(char **words)
     for (int i = 0; i < count; i++)
         members[i] = read_member(words[FIRST_MEMBER + i], &subscriptions[i], lists, names);
     g_autoptr(GPtrArray) shares =
-        assign(ASSIGNORS[kind].assignor, &(AssignInput){&behaviour, members, count, extents, topic_count});
+        assign(ASSIGNORS[kind].assignor,
+               &(AssignInput){&behaviour, members, count, extents, topic_count, &subscriptions[0].topics});
     print_shares(shares);
 }
 

@@ -45,7 +45,7 @@ static GPtrArray *run_assignor(const Kip848Group *group, Assignor assignor)
         members[count] = (AssignMember){member->facts.id_text, member->facts.instance_id, &claims[count]};
     }
     const AssignorBehaviour *behaviour = &group->spec->behaviour.assignor;
-    return assign(assignor, &(AssignInput){behaviour, members, count, topics, scenario->topic_count});
+    return assign(assignor, &(AssignInput){behaviour, members, count, topics, scenario->topic_count, NULL});
 }
 
 /* TargetAssignmentBuilder */
