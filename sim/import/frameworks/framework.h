@@ -2,8 +2,9 @@
  * where it finds none. Each row lives in a file of its own, and has one line in table.c.
  *
  * A row reads properties, whatever syntax they were loaded from. Its keys are templates, in which "{}" stands
- * for the consumer's name and "{scope}" for its scope. A key of the files matches a template if it has the
- * same letters and digits, so one template finds `max-attempts`, `maxAttempts` and `MAX_ATTEMPTS`. */
+ * for the consumer's name and "{scope}" for its scope. In a row with a `client_setting`, "{client}" stands
+ * for the id of that family. A key of the files matches a template if it has the same letters and digits, so
+ * one template finds `max-attempts`, `maxAttempts` and `MAX_ATTEMPTS`. */
 #pragma once
 
 #include "import/core/types.h"

@@ -15,6 +15,9 @@ const char *consumer_fill(const FoundConsumer *consumer, const char *template)
     if (consumer->name[0] == '\0' && strstr(template, ".{}.") != NULL)
         return NULL;
     g_autoptr(GString) key = g_string_new(template);
+    if (consumer->framework->client_setting != NULL && strstr(template, "{client}") != NULL)
+        g_string_replace(key, "{client}", family_with_setting(consumer->framework->client_setting, NULL)->id,
+                         0);
     if (consumer->scope != NULL)
         g_string_replace(key, "{scope}", consumer->scope, 0);
     g_string_replace(key, "{}", consumer->name, 0);

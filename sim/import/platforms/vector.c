@@ -12,7 +12,9 @@
 
 #include <string.h>
 
-#define OPTIONS "librdkafka_options"
+/* Vector names this map after its client. */
+#define OPTIONS_SUFFIX "_options"
+#define OPTIONS "{client}" OPTIONS_SUFFIX
 
 bool vector_recognise_toml(const char *name, const char *text)
 {
@@ -90,8 +92,9 @@ static const char *examine_source(FoundConsumer *consumer)
 static char *write_vector_value(const char *setting, const char *text, const Origin *place)
 {
     (void)setting;
-    return place->key != NULL && strstr(place->key, OPTIONS) != NULL ? g_strconcat("\"", text, "\"", NULL)
-                                                                     : platform_quote_text(text);
+    return place->key != NULL && text_matches("kafka" OPTIONS_SUFFIX "\\.", place->key)
+               ? g_strconcat("\"", text, "\"", NULL)
+               : platform_quote_text(text);
 }
 
 static void set_source_homes(const FoundConsumer *consumer)
