@@ -195,6 +195,19 @@ bool framework_check_client(const FrameworkSpec *framework, Release client, GErr
     return true;
 }
 
+bool framework_needs_upgrade(const FrameworkSpec *framework, Release client, Text *name)
+{
+    if (framework->kind == FRAMEWORK_NONE)
+        return false;
+    const struct SpringLine *line = SPRING_LINES;
+    while (line + 1 < SPRING_LINES + G_N_ELEMENTS(SPRING_LINES) && line->client >> 16 < client.version >> 16)
+        line++;
+    FrameworkSpec newer = *framework;
+    set_framework_version(&newer, framework->kind == FRAMEWORK_SPRING ? line->last : client.version);
+    *name = framework_release_name(&newer);
+    return framework_version(&newer) >> 16 > framework_version(framework) >> 16;
+}
+
 const char *framework_release_caveat(const FrameworkSpec *framework)
 {
     if (framework->kind != FRAMEWORK_SPRING)

@@ -72,6 +72,10 @@ Text framework_release_name(const FrameworkSpec *framework);
 /* Refuses a client that the framework cannot run on. */
 bool framework_check_client(const FrameworkSpec *framework, Release client, GError **error);
 
+/* Whether the framework's release is too old to come with that client. `name` is then that of the first one
+ * that does, or else of the newest. Without a framework it is false. */
+bool framework_needs_upgrade(const FrameworkSpec *framework, Release client, Text *name);
+
 /* Says, as a clause, how a release is played that is newer than those that the model follows. Otherwise it
  * returns NULL. */
 const char *framework_release_caveat(const FrameworkSpec *framework);

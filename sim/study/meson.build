@@ -2,6 +2,7 @@ sources = files(
   'moved_faults.c',
   'outcome.c',
   'range.c',
+  'retries.c',
   'run_queue.c',
   'runner.c',
   'sizing_rule.c',

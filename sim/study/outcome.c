@@ -14,7 +14,8 @@ RunStatus run_status_of(const Verdict *verdict)
 {
     if (verdict_keeps_up(verdict))
         return STATUS_OK;
-    if (verdict_has(verdict, VERDICT_STALLED) || verdict_has(verdict, VERDICT_LIVELOCK))
+    if (verdict_has(verdict, VERDICT_STALLED) || verdict_has(verdict, VERDICT_LIVELOCK) ||
+        verdict_has(verdict, VERDICT_BLOCKED))
         return STATUS_COMMITS_STALL;
     return verdict->lag_grows ? STATUS_LAG_GROWS : STATUS_BEHIND;
 }
@@ -30,6 +31,8 @@ Outcome outcome_of_run(const Scenario *scenario, const RunResult *result)
         outcome.metrics[metric] = result->metrics[metric];
         outcome.judged[metric] = result->judged[metric];
     }
+    for (guint i = 0; i < result->skipped_events->len; i++)
+        outcome.skipped_until = MAX(outcome.skipped_until, g_array_index(result->skipped_events, SkippedEvent, i).number + 1);
     return outcome;
 }
 

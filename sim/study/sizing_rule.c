@@ -7,9 +7,9 @@
 
 static SizingRule sizing_rule_of_spec(const ConsumerSpec *spec)
 {
-    return (SizingRule){.applies = spec->workers == 0 && estimate_record_work_us(spec) > 0,
+    return (SizingRule){.applies = !spec_polls_while_working(spec) && estimate_record_work_us(spec) > 0,
                         .records = (double)spec->settings.max_poll_records,
-                        .work_s = estimate_record_work_us(spec) / SECOND,
+                        .work_s = (estimate_batch_us(spec, 1) - spec->batch_cost.mean_us) / SECOND,
                         .limit_s = micros_to_seconds(spec_poll_limit(spec)),
                         .limit_name = spec_poll_limit_key(spec)};
 }

@@ -24,6 +24,11 @@ int steady_size(const Scenario *scenario, const EntrySpec *entry)
                                  : CLAMP(MAX(size, partitions), autoscale->min, autoscale->max);
 }
 
+int steady_first_size(const Traffic *traffic)
+{
+    return traffic_partitions_at(traffic, traffic->created_at > 0 ? traffic->created_at : -1);
+}
+
 static double peak_rate(const Scenario *scenario, const Traffic *traffic)
 {
     const Micros window = MIN(PEAK_WINDOW, scenario->duration);
@@ -45,8 +50,8 @@ bool steady_sizes(Document *document, const Scenario *scenario)
 {
     bool changed = false;
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count; topic++)
-        changed |= grow(document, in_topic(topic->name), "partitions",
-                        traffic_partitions_at(&topic->traffic, -1), traffic_most_partitions(&topic->traffic));
+        changed |= grow(document, in_topic(topic->name), "partitions", steady_first_size(&topic->traffic),
+                        traffic_most_partitions(&topic->traffic));
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
         changed |= grow(document, in_entry(entry->name), "count", entry->count, steady_size(scenario, entry));

@@ -14,3 +14,6 @@ bool steady_sizes(Document *document, const Scenario *scenario);
 /* Turns every curve of `document` into the rate of its busiest five minutes. Returns whether there was one.
  */
 bool steady_rates(Document *document, const Scenario *scenario);
+
+/* The partitions that a topic has at the start, or when it is created. */
+int steady_first_size(const Traffic *traffic);

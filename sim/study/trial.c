@@ -79,6 +79,7 @@ static void count_outcome(void *in_play, int64_t index, const Outcome *outcome)
     memcpy(judged.metrics, judged.judged, sizeof judged.metrics);
     tally_add(playing->tally, &judged);
     caveats_add(playing->trial->caveats, outcome->caveats, "");
+    playing->trial->skipped_until = MAX(playing->trial->skipped_until, outcome->skipped_until);
 }
 
 /* Brings every trial that has missed at most `misses` times up to `runs` runs. */

@@ -22,6 +22,7 @@ typedef struct Trial {
     bool played;
     Summary summary; /* its latencies are those that targets are judged by */
     Caveats *caveats;
+    int skipped_until; /* the highest of its runs'; see Outcome */
     /* Only a point that is about to be recommended gets runs on seeds that the search has not used. */
     int64_t fresh_runs;
     int64_t fresh_passed;

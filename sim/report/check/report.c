@@ -2,6 +2,7 @@
 
 #include "report/page/prose.h"
 #include "scenario/assumed.h"
+#include "scenario/override/derive.h"
 #include "study/check/recovery.h"
 
 #include <string.h>
@@ -133,17 +134,17 @@ static Text recovery_of(const DrillRun *run)
 
 static void append_drills(GString *out, const ServiceCheck *check)
 {
-    g_string_append_printf(out, "\n%-53s %16s %11s %13s\n",
+    g_string_append_printf(out, "\n%-56s %16s %11s %13s\n",
                            check->is_mended ? "Drills, with the refused settings mended" : "Drills",
                            "idle partition-s", "duplicates", "recovery");
     for (guint i = 0; i < check->runs->len; i++) {
         const DrillRun *run = check->runs->pdata[i];
         if (!drill_was_run(run)) {
-            g_string_append_printf(out, "  %-15s not played\n", drill_run_name(run));
+            g_string_append_printf(out, "  %-18s not played\n", drill_run_name(run));
             continue;
         }
         const double *metrics = run->result->metrics;
-        g_string_append_printf(out, "  %-15s %-41s %10s %11s %13s\n", drill_run_name(run), brief_of(run).text,
+        g_string_append_printf(out, "  %-18s %-41s %10s %11s %13s\n", drill_run_name(run), brief_of(run).text,
                                units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
                                units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(run).text);
     }
@@ -207,6 +208,37 @@ static void append_assumed(GString *out, const ServiceCheck *check)
     }
 }
 
+/* A framework's error handler is made in code, so without a stated "retry" its default was played. */
+static void append_error_handler(GString *out, const ServiceCheck *check)
+{
+    static const char *const DEFAULTS[FRAMEWORK_KIND_COUNT] = {
+        [FRAMEWORK_SPRING] = "Spring's default error handler is assumed: 10 attempts without a back-off, and "
+                             "then the record is skipped.",
+        [FRAMEWORK_CONNECT] = "The connector is assumed to throw RetriableException, so that its task pauses "
+                              "and tries again without limit."};
+    const DrillRun *run = check_drill(check, DRILL_FAILING_DEPENDENCY);
+    if (run == NULL)
+        return;
+    const char *assumed = NULL;
+    for (int i = 0; i < run->scenario->entry_count && assumed == NULL; i++) {
+        const EntrySpec *entry = &run->scenario->entries[i];
+        if (value_is_absent(document_value(check->given, in_entry(entry->name), "retry")))
+            assumed = DEFAULTS[entry->spec->framework.kind];
+    }
+    g_autoptr(GString) text = g_string_new("");
+    const double *metrics = run->result->metrics;
+    if (metrics[METRIC_GIVEN_UP] > 0)
+        g_string_append_printf(text, "The failing dependency has %s given up. ",
+                               prose_count(metrics[METRIC_GIVEN_UP], "record").text);
+    if (metrics[METRIC_FATAL_ERRORS] > 0)
+        g_string_append(text, "The failing dependency outlasts the attempts, which stops consumers. ");
+    if (assumed != NULL)
+        g_string_append_printf(text, "%s Give your own with --set retry/attempts=N --set retry/backoff=TIME.",
+                               assumed);
+    if (text->len > 0)
+        prose_wrap(out, "Retries       ", g_strchomp(text->str));
+}
+
 static void append_asides(GString *out, const ServiceCheck *check)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -233,6 +265,7 @@ char *check_report_text(const ServiceCheck *check)
         g_string_append(out, "\nNothing was simulated: mend these first.\n");
     }
     g_string_append_c(out, '\n');
+    append_error_handler(out, check);
     append_asides(out, check);
     append_assumed(out, check);
     if (g_str_has_suffix(out->str, "\n\n"))

@@ -32,7 +32,7 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
     [CULPRIT_JOIN_REFUSED] = "The coordinator refuses a member's join. The story names the error",
     [CULPRIT_LONG_BATCH] =
         "Members stay away from poll for longer than their timeout, again and again. Lower "
-        "max.poll.records, raise the timeout, or bound the time for a record",
+        "max.poll.records, raise the timeout, or bound the time for a record and its back-offs",
     [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms",
     [CULPRIT_OVERLOAD] = "A consumer has more work than it can do, so its partitions wait in turn. Size the "
                          "group with `rebalsim plan`",

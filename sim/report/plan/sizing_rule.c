@@ -40,7 +40,7 @@ static void tell_load(Findings *findings, const Plan *plan)
 {
     const EntrySpec *entry = plan_entry(plan);
     const BusyThreads busy = estimate_busy_threads(plan->example->scenario, entry);
-    const int workers = MAX(entry->spec->workers, 1);
+    const int workers = estimate_working_threads(entry->spec);
     const double at_peak = busy.peak / entry->threads / workers;
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "Rate × processing time alone keeps %s processes busy", figure(at_peak).text);
@@ -52,6 +52,12 @@ static void tell_load(Findings *findings, const Plan *plan)
         g_string_append_printf(text, " The busiest partition alone takes %s%% of a consumer%s.",
                                figure(100 * busy.hottest / workers).text,
                                busy.hottest >= workers ? ", which no number of them changes" : "");
+    const DependencySpec *dependency = entry->spec->dependency;
+    if (dependency != NULL)
+        g_string_append_printf(
+            text, " All of them call %s, which serves at most %s calls a second however many there are.",
+            dependency->name,
+            figure(dependency->concurrency * (double)SECOND / dependency->takes.mean_us).text);
     if (busy.peak > 0)
         tell(findings, at_peak, text->str);
 }

@@ -13,9 +13,18 @@
 /* A batch that lacks less than this share of the limit has made the test as well as a full one. */
 #define NEGLIGIBLE_SHARE 0.05
 
-static double share_of_limit(const ConsumerSpec *spec, double records)
+/* Batches fill when all consumers are behind, and those then queue for their dependency. */
+static double batch_length_us(const Scenario *scenario, const ConsumerSpec *spec, double records)
 {
-    return estimate_batch_us(spec, records) / (double)spec_poll_limit(spec);
+    if (spec->dependency == NULL)
+        return estimate_batch_us(spec, records);
+    return fmax(estimate_batch_us(spec, records), estimate_full_batch_us(scenario, spec) * records /
+                                                      (double)estimate_full_batch(scenario, spec));
+}
+
+static double share_of_limit(const Scenario *scenario, const ConsumerSpec *spec, double records)
+{
+    return batch_length_us(scenario, spec, records) / (double)spec_poll_limit(spec);
 }
 
 int batch_fill_entry(const Scenario *scenario)
@@ -24,10 +33,10 @@ int batch_fill_entry(const Scenario *scenario)
     double greatest_share = 0;
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
-        const double share = share_of_limit(spec, (double)spec->settings.max_poll_records);
+        const double share = share_of_limit(scenario, spec, (double)spec->settings.max_poll_records);
         /* With workers, polling goes on while the records are processed. */
-        if (spec->workers == 0 && estimate_record_work_us(spec) > 0 && spec->settings.max_poll_records > 1 &&
-            share > greatest_share) {
+        if (!spec_polls_while_working(spec) && estimate_record_work_us(spec) > 0 &&
+            spec->settings.max_poll_records > 1 && share > greatest_share) {
             nearest = i;
             greatest_share = share;
         }
@@ -58,8 +67,9 @@ static char *describe_unfilled(const Scenario *scenario, double fullest_batch, d
     const double size = (double)spec->settings.max_poll_records;
     const double backlog = backlog_wanted(scenario, spec);
     /* With such a backlog and no warm-up to hide it, batches were as full as the fetch limits let them be. */
-    if (share_of_limit(spec, size) < least_share || (backlog == 0 && scenario->warmup == 0) ||
-        share_of_limit(spec, size) - share_of_limit(spec, fullest_batch) < NEGLIGIBLE_SHARE)
+    if (share_of_limit(scenario, spec, size) < least_share || (backlog == 0 && scenario->warmup == 0) ||
+        share_of_limit(scenario, spec, size) - share_of_limit(scenario, spec, fullest_batch) <
+            NEGLIGIBLE_SHARE)
         return NULL;
     GString *text = g_string_new("No batch ");
     if (scenario->entry_count > 1)
@@ -69,7 +79,7 @@ static char *describe_unfilled(const Scenario *scenario, double fullest_batch, d
         "filled, so %s was not put to the test: the fullest held %s of %s records. A full one, "
         "as after an outage, takes about %s of the %s allowed. To test it, use",
         spec_poll_limit_key(spec), units_count(fullest_batch).text, units_count(size).text,
-        units_readable(micros_round(estimate_batch_us(spec, size))).text,
+        units_readable(micros_round(batch_length_us(scenario, spec, size))).text,
         units_readable(spec_poll_limit(spec)).text);
     if (backlog > 0)
         g_string_append_printf(text, " --set backlog=%.0f", backlog);

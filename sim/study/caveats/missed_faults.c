@@ -38,6 +38,8 @@ static TraceKind trace_of_fault(EventKind kind)
         return TRACE_STALLED;
     case EVENT_SLOW:
         return TRACE_SLOWED;
+    case EVENT_FAIL:
+        return TRACE_FAILING;
     case EVENT_CRASH:
         return TRACE_CRASHED;
     case EVENT_NETWORK_CUT:
@@ -83,6 +85,19 @@ static bool adds_pods_too_late(const Scenario *scenario, const EventSpec *event)
            event->at + distribution_quantile(&event->times->startup, 0.5) >= scenario->duration;
 }
 
+/* A client that matches its own pattern sees a new topic only at its next refresh. */
+static bool creates_topic_too_late(const Scenario *scenario, const EventSpec *event)
+{
+    for (int i = 0; i < scenario->entry_count && event->kind == EVENT_CREATE_TOPIC; i++) {
+        const ConsumerSpec *spec = scenario->entries[i].spec;
+        if (spec->pattern != NULL && !spec->pattern->is_matched_by_broker &&
+            topic_set_has(&spec->topics, event->topic) &&
+            event->at + spec_topic_refresh(spec) >= scenario->duration)
+            return true;
+    }
+    return false;
+}
+
 void missed_faults_of_scenario(const Document *document, const Scenario *scenario, GPtrArray *texts)
 {
     missed_peaks_tell(document, scenario, texts);
@@ -104,6 +119,11 @@ void missed_faults_of_scenario(const Document *document, const Scenario *scenari
                             g_strdup_printf("events/%d: the run ends before the session of the crashed "
                                             "process does, so not all of the harm is seen",
                                             event->number));
+        else if (creates_topic_too_late(scenario, event))
+            g_ptr_array_add(texts,
+                            g_strdup_printf("events/%d: the run may end before the next refresh of the "
+                                            "metadata finds the new topic",
+                                            event->number));
         else if (adds_pods_too_late(scenario, event))
             g_ptr_array_add(
                 texts,
@@ -113,7 +133,7 @@ void missed_faults_of_scenario(const Document *document, const Scenario *scenari
 
 static bool is_fault_of_one_pod(const Scenario *scenario, const EventSpec *event)
 {
-    return trace_of_fault(event->kind) != TRACE_KIND_COUNT &&
+    return trace_of_fault(event->kind) != TRACE_KIND_COUNT && event->consumer_count > 0 &&
            event->consumer_count <= scenario_process_of(scenario, event->first_consumer)->entry->threads;
 }
 
@@ -162,7 +182,7 @@ static const EventSpec *find_event_behind(const Scenario *scenario, const TraceE
     for (const EventSpec *event = scenario->events;
          event < scenario->events + scenario->event_count && event->at <= fault->at; event++)
         if (event->at == fault->at && trace_of_fault(event->kind) == fault->kind &&
-            scenario->consumers[event->first_consumer].process <= process &&
+            event->consumer_count > 0 && scenario->consumers[event->first_consumer].process <= process &&
             process <= scenario->consumers[event->first_consumer + event->consumer_count - 1].process)
             return event;
     return NULL;
@@ -216,6 +236,7 @@ void fault_watch_event(void *context, const TraceEvent *event)
     case TRACE_PAUSED:
     case TRACE_STALLED:
     case TRACE_SLOWED:
+    case TRACE_FAILING:
     case TRACE_CRASHED:
     case TRACE_NETWORK_CUT:
     case TRACE_NETWORK_SLOW:
@@ -250,11 +271,38 @@ static void add_deploys(const Scenario *scenario, const GArray *operations, GPtr
     }
 }
 
+static bool has_failed_for(const RunResult *result, TraceCause cause)
+{
+    for (guint i = 0; i < result->failures->len; i++)
+        if (g_array_index(result->failures, FailureTotal, i).cause == cause)
+            return true;
+    return false;
+}
+
+static void add_missed_failures(const Scenario *scenario, const RunResult *result, GPtrArray *texts)
+{
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (event->kind == EVENT_FAIL && !is_over_in_warmup(scenario, event) &&
+            !has_failed_for(result, event->dependency != NULL ? CAUSE_DEPENDENCY_FAILED : CAUSE_FAIL_EVENT))
+            g_ptr_array_add(
+                texts,
+                g_strdup_printf("events/%d: no record was attempted while they were to fail", event->number));
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        if (entry->spec->failure_share > 0 && !has_failed_for(result, CAUSE_CHANCE))
+            g_ptr_array_add(texts,
+                            g_strdup_printf("consumers/%s/failure_share: no record failed in the measured "
+                                            "time; a longer run would meet one",
+                                            entry->name));
+}
+
 void missed_faults_of_run(const Scenario *scenario, const RunResult *result, const FaultWatch *watch,
                           GPtrArray *texts)
 {
-    add_copies(result->skips, texts);
+    for (guint i = 0; i < result->skipped_events->len; i++)
+        g_ptr_array_add(texts, g_strdup(g_array_index(result->skipped_events, SkippedEvent, i).warning));
     add_deploys(scenario, result->operations, texts);
+    add_missed_failures(scenario, result, texts);
     if (verdict_has(&result->verdict, VERDICT_UNFINISHED))
         g_ptr_array_add(texts, g_strdup("the run ends while partitions have no running owner, so not all of "
                                         "the harm is seen; lengthen \"duration\""));

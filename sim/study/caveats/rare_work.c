@@ -181,9 +181,9 @@ static ReplayedPartition replay_partition(const RareWork *rare, const RunResult 
         .offsets_read = &rare->group_partitions[scenario_group_partition(scenario, group, partition)]};
     arrival_map_init(&replayed.log, scenario, result->seed, partition);
     /* A group that is merely behind has got about as far as its commits. One that hangs has got further. */
-    const bool is_merely_behind = verdict_has(&result->verdict, VERDICT_BEHIND) &&
-                                  result->metrics[METRIC_POLL_TIMEOUTS] == 0 &&
-                                  !verdict_has(&result->verdict, VERDICT_STALLED);
+    const bool is_merely_behind =
+        verdict_has(&result->verdict, VERDICT_BEHIND) && result->metrics[METRIC_POLL_TIMEOUTS] == 0 &&
+        !verdict_has(&result->verdict, VERDICT_STALLED) && !verdict_has(&result->verdict, VERDICT_BLOCKED);
     replayed.end = is_merely_behind ? replayed.offsets_read->committed
                                     : arrivals_count(&replayed.log, scenario->duration - 1);
     return replayed;
@@ -210,8 +210,8 @@ static bool meets_slow_record(ReplayedPartition *replayed, const RareSource *sou
         rest.first = MAX(rest.first, arrivals_count(&replayed->log, source->event->at));
     for (; rest.first < rest.end; rest.first++) {
         rest.first = work_next_unusual(&work, rest);
-        if (rest.first < rest.end && is_met(replayed, rest.first, work_of_record(&work, rest.first),
-                                            spec_poll_limit(source->spec)))
+        if (rest.first < rest.end &&
+            is_met(replayed, rest.first, work_of_record(&work, rest.first), spec_poll_limit(source->spec)))
             return true;
     }
     return false;
@@ -239,6 +239,11 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
 {
     const Scenario *scenario = rare->scenario;
     const int topic = scenario->topic_of_partition[poison->partition];
+    /* A record that fails may hold its partition from the warm-up on. */
+    const Blockage *blockage = &result->accounts.blockage;
+    if (blockage->known && blockage->partition == poison->partition && blockage->offset <= poison->offset &&
+        poison->offset < blockage->offset + blockage->records)
+        return true;
     Micros poll_limit = NEVER;
     for (int i = 0; i < scenario->entry_count; i++)
         if (topic_set_has(&scenario->entries[i].spec->topics, topic))
@@ -248,7 +253,7 @@ static bool has_met_poison(const RareWork *rare, const RunResult *result, const 
         if (!topic_set_has(&scenario->groups[group].topics, topic))
             continue;
         ReplayedPartition replayed = replay_partition(rare, result, group, poison->partition);
-        has_met = is_met(&replayed, poison->offset, poison->takes, poll_limit);
+        has_met = is_met(&replayed, poison->offset, MAX(poison->takes, 0), poll_limit);
         arrivals_clear(&replayed.log);
     }
     return has_met;

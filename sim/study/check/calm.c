@@ -23,7 +23,7 @@ static void calm_entry(Document *calm, const EntrySpec *entry)
     derive_unset(calm, in_entry(entry->name), "slow_records");
     if (entry->spec->work.slow_share > 0)
         derive_set(calm, in_entry(entry->name), "processing",
-                   value_of_duration(micros_round(estimate_record_work_us(entry->spec))));
+                   value_of_duration(micros_round(estimate_processing_us(entry->spec))));
 }
 
 /* A drill begins after the warm-up, by when the group must have formed and run its callbacks. */

@@ -9,6 +9,8 @@
 #include "study/check/rules/import_notes.h"
 #include "study/check/rules/refusals.h"
 #include "study/check/rules/rules.h"
+#include "study/drills/sizes.h"
+#include "study/retries.h"
 
 #include <string.h>
 
@@ -73,11 +75,22 @@ bool check_is_complete(const ServiceCheck *check)
     return !check->service->lacks_margins && check->left_out->len == 0;
 }
 
-/* The report shows the margins and the slow dependency, whether or not a rule has asked for them. */
+static bool knows_any_retries(const CheckedService *service)
+{
+    for (const EntrySpec *entry = NULL; next_starting_entry(service->calm, &entry);)
+        if (retries_are_known(service->calm_document, entry))
+            return true;
+    return false;
+}
+
+/* The report shows the margins and the drills of a dependency, whether or not a rule has asked for them. */
 static void measure_margins(ServiceCheck *check)
 {
     const DrillRun *slowed = service_drill(check->service, DRILL_SLOW_DEPENDENCY, 0);
     g_ptr_array_insert(check->runs, (int)check->runs->len - 1, (void *)slowed);
+    if (knows_any_retries(check->service))
+        g_ptr_array_insert(check->runs, (int)check->runs->len - 1,
+                           (void *)service_drill(check->service, DRILL_FAILING_DEPENDENCY, 0));
     check->capacity = service_capacity(check->service);
     check->slowdown = margin_of_slowdown(check->service);
     check->pause = margin_of_pause(check->service);

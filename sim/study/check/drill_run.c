@@ -72,10 +72,12 @@ static void end_absence(const DrillWatch *watch, int consumer, Micros now, bool 
     own->absence.length = now - own->absence.since - own->frozen;
     own->absence.is_unfinished = is_unfinished;
     EntryTrouble *trouble = trouble_of(watch, consumer);
-    Absence *longest = own->absence.cause == CAUSE_SLOW_RECORD ? &trouble->record : &trouble->batch;
+    Absence *longest = own->absence.cause == CAUSE_SLOW_RECORD ? &trouble->record
+                       : own->absence.cause == CAUSE_BACKOFF   ? &trouble->backoff
+                                                               : &trouble->batch;
     /* A member that was expelled in a shorter absence lost its session, which has other causes. */
-    if (own->is_expelled && own->absence.cause != CAUSE_CALLBACK && now >= watch->run->scenario->warmup &&
-        own->absence.length > longest->length &&
+    if (own->is_expelled && own->absence.cause != CAUSE_CALLBACK && own->absence.cause != CAUSE_FLUSH &&
+        now >= watch->run->scenario->warmup && own->absence.length > longest->length &&
         2 * own->absence.length > spec_poll_limit(entry_of(watch, consumer)->spec))
         *longest = own->absence;
 }

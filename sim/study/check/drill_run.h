@@ -14,7 +14,7 @@ enum { LAST_STAGE = 2 };
 /* A stretch for which a consumer did not poll. Its length is 0 if there was none. */
 typedef struct Absence {
     int consumer;
-    TraceCause cause; /* a batch, a slow record or a callback */
+    TraceCause cause; /* a batch, a slow record, a callback, a back-off, a flush or a sleep between polls */
     Micros since;
     Micros length;
     bool is_unfinished; /* the run or the process ended first */
@@ -26,6 +26,7 @@ typedef struct EntryTrouble {
     int killed;      /* pods that were being removed, and did not close in time */
     Absence batch;   /* the longest batch that got a member expelled */
     Absence record;  /* the longest slow record that got a member expelled */
+    Absence backoff; /* the longest stretch of retries that got a member expelled */
     Absence awaited; /* the absence that a rebalance waited for longest */
     Micros wait;     /* how long the rebalance waited for it */
 } EntryTrouble;

@@ -1,16 +1,16 @@
 #include "study/check/load.h"
 
+#include "scenario/in_force.h"
 #include "scenario/work_estimate.h"
 #include "study/check/even_share.h"
+#include "study/drills/sizes.h"
 
 /* A record's part of batch_cost, in a full batch. */
 static double batch_part_us(const Scenario *scenario, const ConsumerSpec *spec)
 {
-    if (spec->workers > 0)
+    if (spec_polls_while_working(spec))
         return 0;
-    return fmax(estimate_full_batch_us(scenario, spec) / (double)estimate_full_batch(scenario, spec) -
-                    estimate_record_time_us(spec),
-                0);
+    return spec->batch_cost.mean_us / (double)estimate_full_batch(scenario, spec);
 }
 
 /* What polls, fetches and commits add to each record. It searches for the time at which the speeds of the
@@ -108,6 +108,9 @@ static Capacity measure_capacity(const CheckedService *service)
     if (is_measured && capacity.load > 0)
         capacity.highest_rate =
             (capacity.rate > 0 ? capacity.rate : scenario->partition_count) / capacity.load;
+    for (int i = 0; i < scenario->dependency_count && capacity.rate > 0 && is_measured; i++)
+        capacity.highest_rate =
+            fmin(capacity.highest_rate, capacity.rate / dependency_load(service->calm, i));
     capacity.is_unstable = drill_was_run(flood) && drill_run_expulsions(flood) > 0;
     if (capacity.rate == 0)
         capacity.load = 0;
@@ -128,6 +131,25 @@ const EntryLoad *service_loads(CheckedService *service)
 {
     service_capacity(service);
     return service->loads;
+}
+
+/* The entries of one group share its records out, so each topic counts once for each group. */
+double dependency_load(const Scenario *calm, int dependency)
+{
+    g_autofree double *loads = g_new0(double, (size_t)calm->group_partition_count);
+    double total = 0;
+    for (const EntrySpec *entry = NULL; next_starting_entry(calm, &entry);) {
+        const ConsumerSpec *spec = entry->spec;
+        const int group = scenario_group_of(calm, spec, entry->first_consumer);
+        for (int i = 0; i < spec->topics.count && spec->dependency == &calm->dependencies[dependency]; i++) {
+            const TopicSpec *topic = &calm->topics[spec->topics.topics[i]];
+            double *load = &loads[scenario_group_partition(calm, group, topic->first_partition)];
+            const double more = fmax(estimate_dependency_load(spec, topic->traffic.rate) - *load, 0);
+            *load += more;
+            total += more;
+        }
+    }
+    return total;
 }
 
 double mean_partition_rate(const Scenario *calm, int topic)

@@ -12,6 +12,9 @@
 Capacity service_capacity(CheckedService *service);
 const EntryLoad *service_loads(CheckedService *service);
 
+/* The share of a dependency's capacity that all its callers need at their peak rates. */
+double dependency_load(const Scenario *calm, int dependency);
+
 /* The mean records a second of one partition of a topic. */
 double mean_partition_rate(const Scenario *calm, int topic);
 

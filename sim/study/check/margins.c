@@ -63,7 +63,7 @@ static Margin find_record_limit(const CheckedService *service, DrillKind kind, d
 {
     bool all_have_workers = true;
     for (int i = 0; i < service->calm->entry_count; i++)
-        all_have_workers &= service->calm->entries[i].spec->workers > 0;
+        all_have_workers &= spec_polls_while_working(service->calm->entries[i].spec);
     return all_have_workers ? find_limit(service, kind, 1.2 * guess, 1.2 * guess, fmin(1.2 * guess, most))
                             : find_limit(service, kind, 0.99 * guess, 1.01 * guess, most);
 }
@@ -137,7 +137,7 @@ double margin_of_slowdown(const CheckedService *service)
     for (int i = 0; i < service->calm->entry_count; i++) {
         const ConsumerSpec *spec = service->calm->entries[i].spec;
         const double batch_us = estimate_full_batch_us(service->calm, spec);
-        if (spec->workers == 0 && batch_us > 0)
+        if (!spec_polls_while_working(spec) && batch_us > 0)
             least = fmin(least, (double)spec_poll_limit(spec) / batch_us);
     }
     return least;

@@ -162,7 +162,7 @@ static DrillRun *run_until_recovering(const CheckedService *service, DrillKind k
 {
     DrillRun *run = service_probe(service, kind, amount);
     const int shortfalls = service->options.budget->shortfalls;
-    bool may_go_on = drill_was_run(run) && kind != DRILL_SLOW_DEPENDENCY;
+    bool may_go_on = drill_was_run(run) && !drill_is_of_dependency(kind);
     while (may_go_on && !drill_run_is_recovering(run))
         may_go_on = lengthen(service, run);
     run->is_too_long |= service->options.budget->shortfalls > shortfalls;

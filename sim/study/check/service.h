@@ -78,9 +78,14 @@ DrillRun *service_rerun(const CheckedService *service, const DrillRun *run, uint
  * it comes after all findings have been made. */
 void service_time_recoveries(CheckedService *service);
 
-/* Whether --slo applies. A backlog or a slow dependency is behind by design. */
+static inline bool drill_is_of_dependency(DrillKind kind)
+{
+    return kind == DRILL_SLOW_DEPENDENCY || kind == DRILL_FAILING_DEPENDENCY;
+}
+
+/* Whether --slo applies. A backlog, or a dependency that is slow or fails, is behind by design. */
 static inline bool drill_has_targets(DrillKind kind)
 {
     return kind == AS_WRITTEN ||
-           (kind < DRILL_REST && kind != DRILL_BACKLOG && kind != DRILL_SLOW_DEPENDENCY);
+           (kind < DRILL_REST && kind != DRILL_BACKLOG && !drill_is_of_dependency(kind));
 }

@@ -73,7 +73,21 @@ int64_t subject_full_batch(const Subject *subject)
 
 double subject_full_batch_us(const Subject *subject)
 {
-    return estimate_full_batch_us(subject->check->service->calm, subject->spec);
+    const Scenario *calm = subject->check->service->calm;
+    ConsumerSpec spec = *subject->spec;
+    /* Those that queue for it are counted in the calm scenario, which has dependencies of its own. */
+    if (spec.dependency != NULL)
+        spec.dependency = &calm->dependencies[spec.dependency->number];
+    return estimate_full_batch_us(calm, &spec);
+}
+
+bool subject_holds_up_group(const Subject *subject, const DrillRun *run)
+{
+    const Micros wait = subject_trouble(subject, run)->wait;
+    /* Cooperative members read on meanwhile, so there the wait matters only if it leaves a partition idle. */
+    const bool is_harmless = assignor_list_is_cooperative(&subject->settings->assignors) &&
+                             2 * run->result->metrics[METRIC_UNOWNED_PARTITION_S] < micros_to_seconds(wait);
+    return wait > MINUTE && !is_harmless;
 }
 
 double subject_peak_rate(const Subject *subject)

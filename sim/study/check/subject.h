@@ -55,6 +55,9 @@ double subject_full_batch_us(const Subject *subject);
 /* What befell the subject's entry in a run that has a result. */
 const EntryTrouble *subject_trouble(const Subject *subject, const DrillRun *run);
 
+/* Whether a rebalance of that run waited over a minute for one of its members, at a cost to the others. */
+bool subject_holds_up_group(const Subject *subject, const DrillRun *run);
+
 /* The records a second of all its topics at their peaks. */
 double subject_peak_rate(const Subject *subject);
 bool subject_has_varying_traffic(const Subject *subject);

@@ -34,3 +34,9 @@ void draft_begin_behind(DrillDraft *draft, int64_t records, bool keeps_traffic)
         }
     }
 }
+
+void draft_leave_callbacks_out(DrillDraft *draft, const EntrySpec *entry)
+{
+    derive_unset(draft->document, in_entry(entry->name), "on_assigned");
+    derive_unset(draft->document, in_entry(entry->name), "on_revoked");
+}

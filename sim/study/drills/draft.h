@@ -31,6 +31,9 @@ const char *draft_victim(const DrillDraft *draft);
  * aftermath. */
 void draft_begin_behind(DrillDraft *draft, int64_t records, bool keeps_traffic);
 
+/* A callback is paid once for each rebalance. It is no part of what a record or a batch costs. */
+void draft_leave_callbacks_out(DrillDraft *draft, const EntrySpec *entry);
+
 /* These are in pods.c. */
 void draft_deploy(DrillDraft *draft);
 void draft_crash(DrillDraft *draft);
@@ -42,6 +45,12 @@ void draft_backlog(DrillDraft *draft);
 void draft_coordinator(DrillDraft *draft);
 void draft_slow_dependency(DrillDraft *draft);
 void draft_restart(DrillDraft *draft);
+
+/* These are in failing.c. */
+void draft_failing_dependency(DrillDraft *draft);
+void draft_failing_record(DrillDraft *draft);
+void draft_failing_join(DrillDraft *draft);
+void draft_late_failure(DrillDraft *draft);
 
 /* These are in probes.c. */
 void draft_rest(DrillDraft *draft);

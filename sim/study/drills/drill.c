@@ -17,6 +17,7 @@ static const struct {
     [DRILL_BACKLOG] = {"backlog", draft_backlog, 1},
     [DRILL_COORDINATOR] = {"coordinator", draft_coordinator, 1},
     [DRILL_SLOW_DEPENDENCY] = {"slow-dependency", draft_slow_dependency, 1},
+    [DRILL_FAILING_DEPENDENCY] = {"failing-dependency", draft_failing_dependency, 1},
     [DRILL_RESTART] = {"restart", draft_restart, 1},
     [DRILL_REST] = {"rest", draft_rest, 1},
     [DRILL_GROWTH] = {"growth", draft_growth, 1},
@@ -25,6 +26,9 @@ static const struct {
     [DRILL_PAUSES] = {"pauses", draft_pauses, 1},
     [DRILL_SLOW_RECORD] = {"slow-record", draft_slow_record, 1},
     [DRILL_SLOW_BATCH] = {"slow-batch", draft_slow_batch, 1},
+    [DRILL_FAILING_RECORD] = {"failing-record", draft_failing_record, 1},
+    [DRILL_FAILING_JOIN] = {"join-in-backoff", draft_failing_join, 1},
+    [DRILL_LATE_FAILURE] = {"late-failure", draft_late_failure, 1},
     [DRILL_FLOOD] = {"flood", draft_flood, 1},
 };
 

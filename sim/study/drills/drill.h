@@ -14,16 +14,20 @@ typedef enum DrillKind {
     DRILL_BACKLOG,             /* `amount` records wait in each partition, or drill_backlog if that is 0 */
     DRILL_COORDINATOR,         /* the coordinator's broker restarts */
     DRILL_SLOW_DEPENDENCY,
-    DRILL_RESTART, /* a static member's container is killed, and is back within its session */
+    DRILL_FAILING_DEPENDENCY, /* it befalls only the entries whose retries are known (study/retries.h) */
+    DRILL_RESTART,            /* a static member's container is killed, and is back within its session */
     /* The rest are probes, which answer one question each and are not shown to the user. */
     DRILL_REST,       /* nothing is done */
     DRILL_GROWTH,     /* a topic gains a partition */
     DRILL_BUSY_CRASH, /* a pod is killed in the middle of a record */
     DRILL_RESTART_AND_FAILOVER,
     DRILL_PAUSES, /* every pod freezes for `amount` microseconds, at several points between two heartbeats */
-    DRILL_SLOW_RECORD, /* one record takes `amount` microseconds */
-    DRILL_SLOW_BATCH,  /* each record of a full batch takes `amount` microseconds */
-    DRILL_FLOOD,       /* more records wait than can be read */
+    DRILL_SLOW_RECORD,    /* one record takes `amount` microseconds */
+    DRILL_SLOW_BATCH,     /* each record of a full batch takes `amount` microseconds */
+    DRILL_FAILING_RECORD, /* one record always fails */
+    DRILL_FAILING_JOIN,   /* a pod is added during that record's longest back-off */
+    DRILL_LATE_FAILURE,   /* the last record of a full batch fails once */
+    DRILL_FLOOD,          /* more records wait than can be read */
     DRILL_KIND_COUNT,
 } DrillKind;
 

@@ -23,7 +23,7 @@ void draft_backlog(DrillDraft *draft)
         const double batches = (double)records / (double)estimate_full_batch(scenario, entry->spec) *
                                ceil((double)scenario->partition_count / (entry->count * entry->threads));
         const double load = estimate_busy_threads(scenario, entry).mean /
-                            (entry->count * entry->threads * MAX(entry->spec->workers, 1));
+                            (entry->count * entry->threads * estimate_working_threads(entry->spec));
         const double spare = load < HIGHEST_DRAINING_LOAD ? 1 - load : 1;
         /* The drill lasts twice the time to drain the backlog beside the traffic, and at least long enough to
          * see a batch fail several times. */
@@ -54,6 +54,13 @@ void draft_coordinator(DrillDraft *draft)
     g_string_printf(draft->description, "its broker restarts in %s", units_readable(BROKER_DOWN).text);
 }
 
+static void add_slowdown(DrillDraft *draft, const char *who)
+{
+    const Scope event = draft_add_event(draft, EVENT_SLOW, who, 0);
+    derive_set(draft->document, event, "factor", value_of_number(DRILL_SLOWDOWN));
+    draft_set_length(draft, event, "for", draft->length);
+}
+
 /* The slowness lasts long enough for batches to fill, and for a full one to end or pass its limit several
  * times. */
 void draft_slow_dependency(DrillDraft *draft)
@@ -64,11 +71,10 @@ void draft_slow_dependency(DrillDraft *draft)
             fmax(length_us, 4 * fmin(DRILL_SLOWDOWN * estimate_full_batch_us(draft->scenario, entry->spec),
                                      (double)spec_poll_limit(entry->spec)));
     draft->length = micros_align_up(micros_round(fmin(length_us, (double)(2 * HOUR))), 0, MINUTE);
-    for (const EntrySpec *entry = NULL; next_starting_entry(draft->scenario, &entry);) {
-        const Scope event = draft_add_event(draft, EVENT_SLOW, entry->name, 0);
-        derive_set(draft->document, event, "factor", value_of_number(DRILL_SLOWDOWN));
-        draft_set_length(draft, event, "for", draft->length);
-    }
+    for (const EntrySpec *entry = NULL; next_starting_entry(draft->scenario, &entry);)
+        add_slowdown(draft, entry->name);
+    for (int i = 0; i < draft->scenario->dependency_count; i++)
+        add_slowdown(draft, draft->scenario->dependencies[i].name);
     g_string_printf(draft->description, "work is %d times slower for %s", DRILL_SLOWDOWN,
                     units_readable(draft->length).text);
 }

@@ -1,6 +1,7 @@
 sources = files(
   'draft.c',
   'drill.c',
+  'failing.c',
   'faults.c',
   'pods.c',
   'probes.c',

@@ -8,21 +8,22 @@
 
 enum { PAUSE_PHASES = 4, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500, FEW_PODS = 8 };
 
-static Micros time_to_join(const Scenario *scenario)
+/* A queue for a dependency forms only when all consumers are behind, so it is no part of one's own speed. */
+static void leave_queue_out(DrillDraft *draft, const EntrySpec *entry)
 {
-    Micros longest = 0;
-    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
-        longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
-                                   ? 3 * spec_heartbeat(scenario, entry->spec)
-                                   : 2 * scenario->cluster.settings.initial_rebalance_delay);
-    return longest + SECOND;
+    if (entry->spec->dependency == NULL)
+        return;
+    derive_unset(draft->document, in_entry(entry->name), "calls");
+    draft_set_length(draft, in_entry(entry->name), "processing",
+                     micros_round(estimate_attempt_us(entry->spec)));
 }
 
-/* A callback is paid once for each rebalance. It is no part of what a record or a batch costs. */
-static void leave_callbacks_out(DrillDraft *draft, const EntrySpec *entry)
+/* These probes time the work that they set, and no other. */
+static void leave_other_work_out(DrillDraft *draft, const EntrySpec *entry)
 {
-    derive_unset(draft->document, in_entry(entry->name), "on_assigned");
-    derive_unset(draft->document, in_entry(entry->name), "on_revoked");
+    draft_leave_callbacks_out(draft, entry);
+    derive_unset(draft->document, in_entry(entry->name), "calls");
+    derive_unset(draft->document, in_entry(entry->name), "failure_share");
 }
 
 /* The run lasts for some batches, behind more records than can be read in that time. */
@@ -32,17 +33,19 @@ void draft_flood(DrillDraft *draft)
     double length_us = (double)SECOND;
     double quickest_us = HUGE_VAL;
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);) {
-        const double batch_us = estimate_full_batch_us(scenario, entry->spec);
+        const double batch_us =
+            estimate_batch_us(entry->spec, (double)estimate_full_batch(scenario, entry->spec));
         const double record_us = batch_us / (double)estimate_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
-        leave_callbacks_out(draft, entry);
+        draft_leave_callbacks_out(draft, entry);
+        leave_queue_out(draft, entry);
         if (record_us < QUICKEST_RECORD)
             draft_set_length(draft, in_entry(entry->name), "processing",
-                             (Micros)QUICKEST_RECORD * MAX(entry->spec->workers, 1));
+                             (Micros)QUICKEST_RECORD * estimate_working_threads(entry->spec));
     }
     const Micros length = micros_round(fmin(length_us, (double)(2 * HOUR)));
-    const Micros warmup = time_to_join(scenario) + length / 4;
+    const Micros warmup = drill_time_to_join(scenario) + length / 4;
     draft_begin_behind(
         draft, (int64_t)(1.5 * (double)(warmup + length) / quickest_us) + 2 * drill_largest_batch(scenario),
         false);
@@ -63,12 +66,12 @@ void draft_slow_record(DrillDraft *draft)
     draft_begin_behind(draft, 1, false);
     for (const EntrySpec *entry = NULL; next_starting_entry(draft->scenario, &entry);) {
         keep_few_pods(draft, entry);
-        leave_callbacks_out(draft, entry);
+        leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", 0);
         draft_set_length(draft, draft_add_event(draft, EVENT_STALL, entry->name, 1), "for",
                          draft->options->amount);
     }
-    draft->length = time_to_join(draft->scenario) + draft->options->amount + SETTLING;
+    draft->length = drill_time_to_join(draft->scenario) + draft->options->amount + SETTLING;
 }
 
 void draft_slow_batch(DrillDraft *draft)
@@ -79,10 +82,10 @@ void draft_slow_batch(DrillDraft *draft)
         /* With more partitions each, a batch that the fetches limit would grow. */
         if (estimate_full_batch(draft->scenario, entry->spec) == entry->spec->settings.max_poll_records)
             keep_few_pods(draft, entry);
-        leave_callbacks_out(draft, entry);
+        leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", draft->options->amount);
     }
-    draft->length = time_to_join(draft->scenario) + 2 * batch * draft->options->amount + SETTLING;
+    draft->length = drill_time_to_join(draft->scenario) + 2 * batch * draft->options->amount + SETTLING;
 }
 
 /* A member sends a heartbeat as it wakes, so the gaps put each next pause at another point between two. A

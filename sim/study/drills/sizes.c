@@ -1,5 +1,6 @@
 #include "study/drills/sizes.h"
 
+#include "scenario/in_force.h"
 #include "scenario/work_estimate.h"
 
 #include <math.h>
@@ -66,4 +67,14 @@ Micros drill_patience(const Scenario *scenario)
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
         longest_us = fmax(longest_us, estimate_record_work_us(entry->spec) + entry->spec->batch_cost.mean_us);
     return longest_us < SECOND ? 0 : micros_round(fmin(PATIENT_RECORDS * longest_us, (double)(6 * HOUR)));
+}
+
+Micros drill_time_to_join(const Scenario *scenario)
+{
+    Micros longest = 0;
+    for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
+        longest = MAX(longest, entry->spec->settings.group_protocol == PROTOCOL_CONSUMER
+                                   ? 3 * spec_heartbeat(scenario, entry->spec)
+                                   : 2 * scenario->cluster.settings.initial_rebalance_delay);
+    return longest + SECOND;
 }

@@ -34,3 +34,6 @@ Micros drill_callback_time(const Scenario *scenario);
 
 /* How much longer a run must last before it can be judged, where a single record takes seconds or more. */
 Micros drill_patience(const Scenario *scenario);
+
+/* How long consumers that start together take to get their partitions. */
+Micros drill_time_to_join(const Scenario *scenario);

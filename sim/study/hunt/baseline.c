@@ -3,6 +3,7 @@
 #include "scenario/in_force.h"
 #include "scenario/override/derive.h"
 #include "scenario/work_estimate.h"
+#include "study/retries.h"
 #include "study/steady.h"
 
 #include <string.h>
@@ -83,13 +84,23 @@ static void add_timeout(GArray *timeouts, Micros timeout)
         g_array_insert_val(timeouts, place, timeout);
 }
 
+/* A poison record takes all its attempts. After failures that pass, only the last back-off is left. */
+static double longest_retries_us(const ConsumerSpec *spec)
+{
+    const RetrySpec *retry = &spec->retry;
+    if (retry->backoff == 0)
+        return 0;
+    return (double)(retry->attempts == ATTEMPTS_UNLIMITED ? retry_backoff(retry, INT32_MAX)
+                                                          : retries_course(spec, NEVER).length);
+}
+
 /* A partition waits for its commit through a full batch, the workers' queue, the worst single record, and one
  * fetch of every other partition's backlog. */
 static double longest_work_us(const Scenario *scenario, const ConsumerSpec *spec)
 {
     double records = (double)spec->settings.max_poll_records;
     double worst_us = spec->work.slow_share > 0 ? (double)distribution_quantile(&spec->work.slow, 0.999) : 0;
-    if (spec->workers > 0)
+    if (spec_polls_while_working(spec))
         records += (double)spec->worker_queue;
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
@@ -98,7 +109,9 @@ static double longest_work_us(const Scenario *scenario, const ConsumerSpec *spec
         for (int n = 0; n < topic->poison_count; n++)
             worst_us = fmax(worst_us, (double)topic->poison[n].takes);
     }
-    return estimate_batch_us(spec, records) + worst_us + spec->on_assigned.mean_us + spec->on_revoked.mean_us;
+    const double queued_us = spec->dependency != NULL ? estimate_full_batch_us(scenario, spec) : 0;
+    return estimate_batch_us(spec, records) + queued_us + worst_us + spec->on_assigned.mean_us +
+           spec->on_revoked.mean_us + spec->framework.connect.on_commit.mean_us + longest_retries_us(spec);
 }
 
 static void read_times(Baseline *baseline, const Scenario *scenario, const ConsumerSpec *spec)
@@ -106,7 +119,7 @@ static void read_times(Baseline *baseline, const Scenario *scenario, const Consu
     const ClientSettings *client = &spec->settings;
     const BrokerSettings *broker = &scenario->cluster.settings;
     const Micros session = spec_session(scenario, spec);
-    const Micros commit_interval = spec->commit == COMMIT_AUTO ? client->auto_commit_interval : 0;
+    const Micros commit_interval = spec_commit_interval(spec);
     const Micros timeouts[] = {session, spec_poll_limit(spec), client->request_timeout, client->api_timeout,
                                broker->broker_session_timeout};
     Micros in_a_row = scenario->cluster.coordinator_load + broker->initial_rebalance_delay + commit_interval +
@@ -120,6 +133,7 @@ static void read_times(Baseline *baseline, const Scenario *scenario, const Consu
     baseline->heartbeat = MAX(baseline->heartbeat, spec_heartbeat(scenario, spec));
     baseline->brief_patience = MAX(baseline->brief_patience, BRIEF_PATIENCE + commit_interval);
     baseline->patience = MAX(baseline->patience, MAX(in_a_row, LEAST_PATIENCE));
+    baseline->backs_off |= spec->retry.backoff > 0 && spec->retry.attempts > 1;
     baseline->resets_to_latest |= client->offset_reset == RESET_LATEST;
 }
 

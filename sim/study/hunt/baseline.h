@@ -24,6 +24,7 @@ typedef struct Baseline {
     int brokers;
     int groups;
     bool has_traffic;
+    bool backs_off; /* some consumer waits between the attempts at a record */
     bool resets_to_latest;
     Micros latency;
     Micros heartbeat;      /* the longest interval */

@@ -28,14 +28,16 @@ static bool settle_limits(Hunt *hunt, GError **error)
         has_newcomer |= g_array_index(baseline->actors, Actor, i).start == NEVER;
     limits->kinds[INJECT_JOIN] &= has_newcomer;
     limits->kinds[INJECT_STALL] &= baseline->has_traffic;
+    /* Without a back-off, a failing record is only a slow one. */
+    limits->kinds[INJECT_FAIL] &= baseline->has_traffic && baseline->backs_off;
     for (Injection kind = 0; kind < INJECTION_COUNT; kind++)
         if (limits->kinds[kind])
             return true;
-    return refuse(
-        error,
-        "%s: none of --faults can befall this group: a stall needs traffic, and a join needs an entry "
-        "whose copy would neither fence it nor form a group of its own",
-        baseline->group->origin);
+    return refuse(error,
+                  "%s: none of --faults can befall this group: a stall needs traffic, a fail needs a "
+                  "back-off too, and a join needs an entry "
+                  "whose copy would neither fence it nor form a group of its own",
+                  baseline->group->origin);
 }
 
 /* With auto.offset.reset=latest, whatever comes before a partition's first commit may be skipped by design.

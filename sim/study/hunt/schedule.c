@@ -5,7 +5,8 @@
 #include <string.h>
 
 const char *const INJECTION_NAMES[INJECTION_COUNT + 1] = {
-    "pause", "stall", "crash", "restart", "join", "network_cut", "broker_crash", "broker_restart", NULL};
+    "pause",       "stall",        "crash",          "restart", "join",
+    "network_cut", "broker_crash", "broker_restart", "fail",    NULL};
 
 /* A fault without a second event heals by its "for". */
 static const struct {
@@ -20,6 +21,7 @@ static const struct {
     [INJECT_NETWORK_CUT] = {EVENT_NETWORK_CUT, EVENT_KIND_COUNT},
     [INJECT_BROKER_CRASH] = {EVENT_BROKER_CRASH, EVENT_BROKER_START},
     [INJECT_BROKER_RESTART] = {EVENT_BROKER_STOP, EVENT_BROKER_START},
+    [INJECT_FAIL] = {EVENT_FAIL, EVENT_KIND_COUNT},
 };
 
 typedef struct FaultStep {

@@ -12,6 +12,7 @@ typedef enum Injection {
     INJECT_NETWORK_CUT,
     INJECT_BROKER_CRASH,
     INJECT_BROKER_RESTART,
+    INJECT_FAIL,
     INJECTION_COUNT,
 } Injection;
 

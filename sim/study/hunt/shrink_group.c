@@ -126,6 +126,7 @@ static bool shrink_entry(Shrinker *shrinker, Scope entry)
         return true;
     bool progress = drop_key(shrinker, entry, "gc");
     progress |= drop_key(shrinker, entry, "slow_records");
+    progress |= drop_key(shrinker, entry, "failure_share");
     while (lower(shrinker, entry, "count") || lower(shrinker, entry, "threads"))
         progress = true;
     return progress;

@@ -225,12 +225,7 @@ static Overrides *point_with_crash(const Plan *plan, const ProcessSpec *victim)
 /* The added crash is the last of the events. */
 static bool has_skipped_crash(const Plan *plan, const Trial *trial)
 {
-    const int number = document_event_count(plan->example->document);
-    g_autofree char *skip = g_strdup_printf("events/%d: skipped: ", number);
-    for (guint i = 0; i < trial->caveats->len; i++)
-        if (g_str_has_prefix(((const Caveat *)trial->caveats->pdata[i])->text, skip))
-            return true;
-    return false;
+    return trial->skipped_until > document_event_count(plan->example->document);
 }
 
 /* Leaves `plan->crash` NULL unless a running process was killed in every run. */

@@ -58,6 +58,12 @@ static void upgrade_client(Move *move)
     need(move, "A newer client than %s; played with %s, and its defaults.", release_name(move->client).text,
          release_name(newest).text);
     set(move, "client", value_of_text(release_name(newest).text));
+    Text framework;
+    if (framework_needs_upgrade(&move->entry->spec->framework, newest, &framework)) {
+        need(move, "A newer %s to go with that client; played with %s.",
+             framework_facts(move->entry->spec->framework.kind)->name, framework.text);
+        set(move, "framework", value_of_text(framework.text));
+    }
     move->client = newest;
     if (!release_check_pair(newest, move->scenario->cluster.release, NULL))
         move->needs_newer_brokers = true;
@@ -181,6 +187,10 @@ static void move_to_static(Move *move)
     set(move, "group.instance.id", value_of_text("{name}"));
     need(move, "An id for each consumer that outlives its pod, and never two pods with one id: a "
                "StatefulSet, which deploys one pod at a time.");
+    if (move->entry->spec->framework.kind == FRAMEWORK_CONNECT)
+        need(move,
+             "A connector for each task: consumer.override.group.instance.id gives all the tasks of one "
+             "the same id, and they would fence each other.");
     make_room_for_restart(move);
     if (move->settings->group_protocol == PROTOCOL_CLASSIC &&
         assignor_list_is_cooperative(&move->settings->assignors))

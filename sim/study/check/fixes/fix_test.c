@@ -39,6 +39,10 @@ static const struct {
     [MEASURE_IMBALANCE] = {"the most that two consumers differ by in partitions", SHOWN_AS_COUNT},
     [MEASURE_FLAPS] = {"turns of the autoscaler", SHOWN_AS_COUNT},
     [MEASURE_LOAD] = {"the busiest consumer's load", SHOWN_AS_PERCENT},
+    [MEASURE_DEPENDENCY_LOAD] = {"the dependency's load", SHOWN_AS_PERCENT},
+    [MEASURE_WAIT] = {"the longest wait of a rebalance for a busy member", SHOWN_AS_TIME},
+    [MEASURE_BLOCKED] = {"partitions blocked at the end", SHOWN_AS_COUNT},
+    [MEASURE_GIVEN_UP] = {"records given up", SHOWN_AS_COUNT},
     [MEASURE_PAUSE_MARGIN] = {"the longest pause survived", SHOWN_AS_MARGIN},
     [MEASURE_BATCH_MARGIN] = {"the time that each record of a full batch may take", SHOWN_AS_MARGIN},
     [MEASURE_TARGET] = {NULL, SHOWN_AS_FIGURE}, /* The target's metric gives the words. */
@@ -50,6 +54,14 @@ static double count_killed(const DrillRun *run)
     for (int i = 0; i < run->scenario->entry_count; i++)
         killed += run->troubles[i].killed;
     return killed;
+}
+
+static double longest_wait_s(const DrillRun *run)
+{
+    Micros wait = 0;
+    for (int i = 0; i < run->scenario->entry_count; i++)
+        wait = MAX(wait, run->troubles[i].wait);
+    return micros_to_seconds(wait);
 }
 
 static double measure_run(const CheckedService *service, const DrillRun *run, const FixTest *test)
@@ -82,6 +94,12 @@ static double measure_run(const CheckedService *service, const DrillRun *run, co
         return judge_flapping_turns(run->result, &(int){0});
     case MEASURE_KILLED:
         return count_killed(run);
+    case MEASURE_WAIT:
+        return longest_wait_s(run);
+    case MEASURE_BLOCKED:
+        return run->result->accounts.blockage.group_partitions;
+    case MEASURE_GIVEN_UP:
+        return metrics[METRIC_GIVEN_UP];
     case MEASURE_FINAL_LOAD:
         return final_load(service, run).load;
     case MEASURE_TARGET:
@@ -126,6 +144,8 @@ double fix_test_measure(const FixTest *test, const ServiceCheck *check, const Se
         return drill_was_run(service->rest) ? service->idle_consumers : (double)NAN;
     case MEASURE_LOAD:
         return drill_was_run(service->rest) ? measure_load(test, service) : (double)NAN;
+    case MEASURE_DEPENDENCY_LOAD:
+        return dependency_load(service->calm, test->dependency);
     case MEASURE_PAUSE_MARGIN:
         return margin_of_pause(service).value;
     case MEASURE_BATCH_MARGIN:

@@ -19,7 +19,11 @@ typedef enum Measure {
     MEASURE_IDLE_CONSUMERS,
     MEASURE_IMBALANCE,
     MEASURE_FLAPS,
+    MEASURE_WAIT,
+    MEASURE_BLOCKED,
+    MEASURE_GIVEN_UP,
     MEASURE_LOAD,
+    MEASURE_DEPENDENCY_LOAD,
     MEASURE_PAUSE_MARGIN,
     MEASURE_BATCH_MARGIN,
     MEASURE_TARGET,
@@ -40,6 +44,7 @@ typedef struct FixTest {
     double goal;
     const Bound *target;    /* for MEASURE_TARGET, which demands that it is met */
     int entry;              /* for MEASURE_LOAD: the number of the entry whose load counts */
+    int dependency;         /* for MEASURE_DEPENDENCY_LOAD */
     bool confirms_finding;  /* the finding is only a suspicion, and is dropped unless a fix passes */
     bool needs_other_seeds; /* the measure varies by chance, so the gain must show with other seeds too */
     bool tells_crash_cost;  /* the fix may make a crash dearer, and the report then says so */

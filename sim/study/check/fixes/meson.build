@@ -2,6 +2,7 @@ sources = files(
   'fix_test.c',
   'masked.c',
   'remedies.c',
+  'retrying.c',
   'side_effects.c',
   'sizing.c',
   'try_fixes.c',

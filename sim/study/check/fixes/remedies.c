@@ -78,7 +78,10 @@ void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject)
 
 void propose_worker(Proposals *fixes, int rank, const Subject *subject)
 {
-    if (subject->spec->workers > 0)
+    /* A framework processes its records on the thread that polls. */
+    if (subject->spec->framework.kind != FRAMEWORK_NONE && fixes->finding->advice == NULL)
+        fixes->finding->advice = "make records quicker, and put a time limit on every call that they make";
+    if (spec_polls_while_working(subject->spec) || subject->spec->framework.kind != FRAMEWORK_NONE)
         return;
     propose_number(fixes, rank, subject, "workers", 1);
     propose_safe_commits(fixes, rank, subject);
@@ -88,11 +91,26 @@ void propose_worker(Proposals *fixes, int rank, const Subject *subject)
         "on, pauses its partitions when many wait, and commits only what is finished.");
 }
 
+void propose_client(Proposals *fixes, int rank, const Subject *subject, Release client)
+{
+    Text framework;
+    propose(fixes, rank, subject, "client", value_of_text(release_name(client).text));
+    if (framework_needs_upgrade(&subject->spec->framework, client, &framework))
+        propose(fixes, rank, subject, "framework", value_of_text(framework.text));
+}
+
+void propose_ack_mode(Proposals *fixes, int rank, const Subject *subject, const char *mode)
+{
+    propose(fixes, rank, subject, ACK_MODE_KEY, value_of_text(mode));
+    if (subject->spec->commit == COMMIT_RECORD && subject_states(subject, "commit"))
+        propose(fixes, rank, subject, "commit", value_of_text("sync"));
+}
+
 void propose_upgrade(Proposals *fixes, int rank, const Subject *subject)
 {
     const Release newer = release_served_by_all(subject->spec->release);
     if (!release_equal(newer, subject->spec->release))
-        propose(fixes, rank, subject, "client", value_of_text(release_name(newer).text));
+        propose_client(fixes, rank, subject, newer);
 }
 
 bool subject_has_cooperative_bugs(const Subject *subject)

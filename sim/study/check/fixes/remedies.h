@@ -8,6 +8,8 @@
 #define USUAL_SESSION (45 * SECOND)
 #define SHORT_SESSION (20 * SECOND)
 
+#define ACK_MODE_KEY "spring.kafka.listener.ack-mode"
+
 /* Rounds down to 1, 2, 5, 10, 20, 50 and so on, and gives at least 1. */
 int64_t round_down_plainly(double number);
 
@@ -25,6 +27,12 @@ void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject);
 
 /* Another thread then processes the records, while polling goes on. */
 void propose_worker(Proposals *fixes, int rank, const Subject *subject);
+
+/* The client becomes that one, and its framework the release that comes with it. */
+void propose_client(Proposals *fixes, int rank, const Subject *subject, Release client);
+
+/* Spring's container then has that ack mode, which must not commit after each record. */
+void propose_ack_mode(Proposals *fixes, int rank, const Subject *subject, const char *mode);
 
 /* The client becomes the newest of its family that every broker serves. */
 void propose_upgrade(Proposals *fixes, int rank, const Subject *subject);

@@ -8,39 +8,52 @@
 #include <string.h>
 
 #define EXPELLERS                                                                                            \
-    "record-outlasts-poll", "batch-outlasts-poll", "callback-outlasts-poll", "commits-pile-up",              \
-        "heartbeat-too-slow"
+    "record-outlasts-poll", "batch-outlasts-poll", "callback-outlasts-poll", "flush-outlasts-poll",          \
+        "backoff-outlasts-poll", "commits-pile-up", "heartbeat-too-slow"
 #define FAILURES                                                                                             \
     "static-id-shared", "static-restart-refused", "no-common-assignor", "no-offset", "fatal-error",          \
-        "fenced-after-outage", "fenced-after-failover"
-#define STOPPERS EXPELLERS, FAILURES, "slow-member-stalls-group", "new-partitions-unread"
+        "fenced-after-outage", "fenced-after-failover", "failure-stops-consumer"
+#define STOPPERS                                                                                             \
+    EXPELLERS, FAILURES, "slow-member-stalls-group", "backoff-holds-up-join", "record-blocks-partition",     \
+        "new-partitions-unread"
+#define OVERLOADS "dependency-over-capacity", "over-capacity"
 
-enum { MOST_CAUSES = 24 };
+enum { MOST_CAUSES = 32 };
 
 /* The ids of the findings that can explain each verdict, the likeliest first. */
 static const char *const CAUSES[VERDICT_COUNT][MOST_CAUSES] = {
     [VERDICT_DOUBLE_OWNERSHIP] = {"ownership-bug", "record-outlasts-poll", "callback-outlasts-poll",
                                   "batch-outlasts-poll"},
     [VERDICT_LOST] = {"auto-commit-with-workers", "offset-stored-early"},
+    [VERDICT_BLOCKED] = {"record-blocks-partition", "failure-stops-consumer"},
     [VERDICT_LIVELOCK] = {EXPELLERS, "pause-outlasts-session"},
     [VERDICT_FATAL_ERROR] = {FAILURES},
     [VERDICT_SHUT_OUT] = {FAILURES, "broker-refuses"},
-    [VERDICT_NOTHING_PROCESSED] = {STOPPERS, "over-capacity"},
+    [VERDICT_NOTHING_PROCESSED] = {STOPPERS, OVERLOADS},
     [VERDICT_STUCK] = {STOPPERS},
     [VERDICT_UNSETTLED] = {STOPPERS, "autoscaler-flaps"},
-    [VERDICT_BEHIND] = {"uneven-load", "over-capacity", STOPPERS, "autoscaler-flaps"},
-    [VERDICT_STALLED] = {STOPPERS, "over-capacity"},
+    [VERDICT_BEHIND] = {"uneven-load", OVERLOADS, STOPPERS, "autoscaler-flaps"},
+    [VERDICT_STALLED] = {STOPPERS, OVERLOADS},
+    [VERDICT_GIVEN_UP] = {"records-given-up"},
     [VERDICT_SKIPPED] = {"latest-skips-records"},
     [VERDICT_OUTAGE] = {"static-id-changes", STOPPERS, "deploy-kills-consumers", "no-readiness-probe",
                         "pause-outlasts-session", "long-session", "restart-outlasts-session"},
 };
 
-/* A mild finding on heartbeats or on new partitions is only a risk, which has done no harm in any run. */
+static bool has_failed_attempts(const DrillRun *run)
+{
+    return run != NULL && run->result->failures->len > 0;
+}
+
+/* A mild finding on heartbeats or on new partitions is only a risk, which has done no harm in any run. So is
+ * one on back-offs where no record fails. */
 static bool can_explain(const ServiceCheck *check, const Finding *finding)
 {
     const Severity severity = finding_severity_if_certain(finding);
     if (strcmp(finding->id, "heartbeat-too-slow") == 0)
         return severity == SEVERITY_ERROR;
+    if (g_str_has_prefix(finding->id, "backoff-") && !has_failed_attempts(check_drill(check, AS_WRITTEN)))
+        return false;
     if (strcmp(finding->id, "new-partitions-unread") == 0 && severity == SEVERITY_NOTE)
         return false;
     return finding_stands(check, finding);
@@ -57,14 +70,15 @@ Finding *verdict_cause(const ServiceCheck *check, VerdictCode code)
     }
     /* That finding is more than a note only where a partition really was left without an owner. */
     Finding *orphan = check_finding(check, "static-with-cooperative");
-    const bool leaves_orphan =
-        orphan != NULL && orphan->severity > SEVERITY_NOTE && code != VERDICT_LOST && code != VERDICT_SKIPPED;
+    const bool leaves_orphan = orphan != NULL && orphan->severity > SEVERITY_NOTE && code != VERDICT_LOST &&
+                               code != VERDICT_SKIPPED && code != VERDICT_GIVEN_UP;
     return gravest == NULL && leaves_orphan ? orphan : gravest;
 }
 
 static const char *id_of_verdict(VerdictCode code)
 {
-    return code == VERDICT_LOST || code == VERDICT_SKIPPED || code == VERDICT_DOUBLE_OWNERSHIP
+    return code == VERDICT_LOST || code == VERDICT_SKIPPED || code == VERDICT_GIVEN_UP ||
+                   code == VERDICT_DOUBLE_OWNERSHIP
                ? "lasting-harm"
                : "no-recovery";
 }
@@ -97,6 +111,7 @@ static void tell_unexplained(ServiceCheck *check, const DrillRun *run, const cha
 static bool tell_plain_backlog(ServiceCheck *check, const DrillRun *own)
 {
     if (own->result->verdict.code != VERDICT_BEHIND || check_finding(check, "over-capacity") != NULL ||
+        check_finding(check, "dependency-over-capacity") != NULL ||
         check_finding(check, "uneven-load") != NULL)
         return false;
     const bool had_trouble = drill_run_expulsions(own) > 0 || own->result->errors[ERROR_SESSION_LAPSED] > 0 ||
@@ -117,7 +132,8 @@ static void judge_own_run(ServiceCheck *check, const DrillRun *own)
     bool is_explained = false;
     for (VerdictCode code = 0; verdict_is_grave(code); code++) {
         if (!verdict_has(verdict, code) ||
-            (is_plain_backlog && (code == VERDICT_BEHIND || code == VERDICT_STALLED)))
+            (is_plain_backlog && (code == VERDICT_BEHIND || code == VERDICT_STALLED)) ||
+            (code == VERDICT_GIVEN_UP && check_finding(check, "poison-given-up") != NULL))
             continue;
         Finding *cause = verdict_cause(check, code);
         if (cause == NULL && !is_explained)

@@ -45,6 +45,12 @@ static char *fix_outside_files(const char *place, const char *key, const char *v
 {
     if (strcmp(key, "client") == 0)
         return g_strdup_printf("use client %s", value);
+    if (strcmp(key, "framework") == 0)
+        return g_strdup_printf("upgrade the framework to %s", value);
+    if (strcmp(key, "on_commit") == 0)
+        return g_strdup_printf("in the connector, make the flush return within %s", value);
+    if (g_str_has_prefix(key, "dependencies/"))
+        return g_strdup_printf("let the dependency serve %s calls at once", value);
     if (strcmp(key, "count") == 0)
         return g_strdup_printf("run %s %s", value, strcmp(value, "1") == 0 ? "process" : "processes");
     if (strcmp(key, "batch") == 0)

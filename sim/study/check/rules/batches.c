@@ -2,6 +2,7 @@
 #include "scenario/assumed.h"
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
+#include "scenario/work_estimate.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/load.h"
 #include "study/check/margins.h"
@@ -35,6 +36,24 @@ static void rests_on_batch(const Subject *subject, Finding *finding)
     finding_rests_on(subject->check, finding, spec_poll_limit_key(subject->spec));
     if (subject_full_batch(subject) < subject->settings->max_poll_records)
         finding_rests_on(subject->check, finding, "partitions count");
+}
+
+/* Says what else than a consumer's own processing goes into the time between two polls. */
+static void explain_batch(const Subject *subject, Finding *finding)
+{
+    const ConsumerSpec *spec = subject->spec;
+    const double alone_us = estimate_batch_us(spec, (double)subject_full_batch(subject));
+    g_autofree char *sentence = NULL;
+    if (spec->dependency != NULL && subject_full_batch_us(subject) > alone_us)
+        sentence = g_strdup_printf("Without the queue for %s, which all pods share, a batch would take %s. "
+                                   "More pods make it longer.",
+                                   spec->dependency->name, units_readable(micros_round(alone_us)).text);
+    else if (spec->framework.connect.on_commit.mean_us > 0)
+        sentence =
+            g_strdup_printf("A flush of %s may follow before the next poll.",
+                            units_readable(micros_round(spec->framework.connect.on_commit.mean_us)).text);
+    if (sentence != NULL)
+        finding_explain_once(finding, "other work", sentence);
 }
 
 static void rule_batch(const Subject *subject)
@@ -76,6 +95,7 @@ static void rule_batch(const Subject *subject)
                                   units_count((double)batch).text, units_readable(limit).text);
     }
     if (fixes != NULL) {
+        explain_batch(subject, fixes->finding);
         rests_on_batch(subject, fixes->finding);
         propose_room_for_batch(fixes, subject, fmax(length_us, (double)limit));
     }
@@ -199,12 +219,41 @@ static void rule_callback(const Subject *subject, const char *key, const Distrib
     propose_remark(fixes, 1, "That is a change to your code: move the slow work out of the callback.");
 }
 
+/* A sink task flushes between a put and the next poll, so the two must fit together. */
+static void rule_flush(const Subject *subject)
+{
+    const ConsumerSpec *spec = subject->spec;
+    if (spec->framework.kind != FRAMEWORK_CONNECT)
+        return;
+    const Distribution *flush = &spec->framework.connect.on_commit;
+    const Micros length = distribution_quantile(flush, RARE_QUANTILE);
+    const Micros limit = spec_poll_limit(spec);
+    const double batch_us = subject_full_batch_us(subject);
+    if ((double)length + batch_us <= (double)limit || (length <= limit && batch_us > (double)length))
+        return;
+    Proposals *fixes = raise_finding(
+        subject, "flush-outlasts-poll", flush->mean_us > (double)limit ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "on_commit", (FixTest){DRILL_BACKLOG, .measure = MEASURE_EXPULSIONS},
+        "A flush can take %s after a put of up to %s, and %s allows %s. The task is then expelled, and its "
+        "commit fails. offset.flush.timeout.ms does not interrupt a flush.",
+        units_readable(length).text, units_readable(micros_round(batch_us)).text, spec_poll_limit_key(spec),
+        units_readable(limit).text);
+    finding_rests_on(subject->check, fixes->finding, spec_poll_limit_key(spec));
+    propose_poll_limit(fixes, 0, subject, 1.5 * ((double)length + batch_us));
+    propose(fixes, 1, subject, "on_commit",
+            value_of_duration(round_down_plainly((double)MIN(limit / 6, 10 * SECOND))));
+    propose_remark(
+        fixes, 1,
+        "That is a change to the connector or its settings: write less at once, with a time limit.");
+}
+
 void rules_of_batches(const Subject *subject)
 {
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     rule_callback(subject, "on_revoked", &subject->spec->on_revoked);
     rule_callback(subject, "on_assigned", &subject->spec->on_assigned);
-    if (subject->spec->workers > 0)
+    rule_flush(subject);
+    if (spec_polls_while_working(subject->spec))
         return;
     rule_batch(subject);
     if (own != NULL) {

@@ -25,7 +25,11 @@ static void propose_less_overhead(Proposals *fixes, const Subject *subject, cons
         propose_number(fixes, 0, subject, batch_key(subject->spec), round_down_plainly(2.5 * needed));
         propose_number(fixes, 1, subject, batch_key(subject->spec), (int64_t)ceil(needed));
     } else if (busiest->work_load < GOOD_LOAD && subject->spec->commit == COMMIT_RECORD) {
-        propose(fixes, 0, subject, "commit", value_of_text("sync"));
+        const bool is_manual = subject->spec->framework.spring.ack_mode == ACK_MANUAL_IMMEDIATE;
+        if (subject_states(subject, ACK_MODE_KEY))
+            propose_ack_mode(fixes, 0, subject, is_manual ? "manual" : "batch");
+        else
+            propose(fixes, 0, subject, "commit", value_of_text("sync"));
     } else if (busiest->work_load < GOOD_LOAD) {
         propose_number(fixes, 0, subject, "max.partition.fetch.bytes",
                        10 * subject->settings->partition_fetch_bytes);
@@ -95,10 +99,35 @@ static void rule_load(ServiceCheck *check, int number)
                                                                                            : SEVERITY_WARNING,
                                          place, explain_load(&subject, busiest));
     finding_rests_on(check, finding, "rate processing partitions count threads");
+    if (subject.spec->framework.kind != FRAMEWORK_NONE)
+        finding->advice = "make records quicker, or spread their keys more evenly";
     propose_capacity(
         proposals_new(check, finding,
                       (FixTest){DRILL_REST, .measure = MEASURE_LOAD, .goal = tight, .entry = number}),
         &subject, busiest, tight);
+}
+
+static void rule_dependency(ServiceCheck *check, int number)
+{
+    const DependencySpec *dependency = &check->service->calm->dependencies[number];
+    const double load = dependency_load(check->service->calm, number);
+    if (load <= TIGHT_LOAD)
+        return;
+    g_autofree char *place = g_strdup_printf("dependencies/%s/concurrency", dependency->name);
+    Finding *finding = check_add_finding(
+        check, load >= 1 ? "dependency-over-capacity" : "little-headroom", SEVERITY_WARNING, place,
+        g_strdup_printf(
+            "At the peak rate the calls of %s need %.0f%% of what it can serve, %d at once and %s "
+            "each. %s More pods cannot help, as they all queue for it.",
+            dependency->name, 100 * load, dependency->concurrency,
+            units_readable(micros_round(dependency->takes.mean_us)).text,
+            load >= 1 ? "Lag grows for as long as that lasts." : "Any lag drains slowly."));
+    finding->advice = "make the calls fewer or quicker";
+    finding_rests_on(check, finding, "rate");
+    const FixTest test = {DRILL_REST, .measure = MEASURE_DEPENDENCY_LOAD, .goal = TIGHT_LOAD,
+                          .dependency = number};
+    propose_at(proposals_new(check, finding, test), 0, place,
+               value_of_number(ceil(dependency->concurrency * load / GOOD_LOAD)));
 }
 
 static void rule_flapping(ServiceCheck *check, const DrillRun *own)
@@ -128,6 +157,8 @@ static void rule_flapping(ServiceCheck *check, const DrillRun *own)
 
 void rules_of_capacity(ServiceCheck *check)
 {
+    for (int i = 0; i < check->service->calm->dependency_count; i++)
+        rule_dependency(check, i);
     for (int i = 0; i < check->service->scenario->entry_count; i++)
         rule_load(check, i);
     if (check_drill(check, AS_WRITTEN) != NULL)

@@ -8,7 +8,7 @@
 static void rule_early_commits(const Subject *subject)
 {
     const bool in_background = subject->spec->behaviour.auto_commits_outside_poll;
-    const bool has_workers = subject->spec->workers > 0;
+    const bool has_workers = spec_polls_while_working(subject->spec);
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     if (!subject->settings->auto_commit || !subject->settings->auto_offset_store ||
         (!has_workers && !in_background))
@@ -59,16 +59,45 @@ static bool loses_sessions(const DrillRun *run)
                            run->result->metrics[METRIC_SESSION_EXPIRIES] > 0);
 }
 
+static double records_for_each_commit(const Subject *subject)
+{
+    const SpringSpec *spring = &subject->spec->framework.spring;
+    return (double)(spring->ack_mode == ACK_COUNT ? spring->ack_count : subject_full_batch(subject));
+}
+
+static void propose_fewer_commits(Proposals *fixes, const Subject *subject)
+{
+    propose_number(fixes, 1, subject, batch_key(subject->spec), 500);
+    if (subject->spec->framework.kind == FRAMEWORK_SPRING) {
+        /* A listener that acknowledges by itself needs a manual mode. */
+        const int mode = subject->spec->framework.spring.ack_mode;
+        if (mode != ACK_MANUAL)
+            propose_ack_mode(fixes, 0, subject, mode == ACK_MANUAL_IMMEDIATE ? "manual" : "time");
+        fixes->finding->advice = "leave the container's syncCommits at true";
+        return;
+    }
+    propose(fixes, 0, subject, "commit", value_of_text("auto"));
+    if (subject_states(subject, "enable.auto.commit"))
+        propose(fixes, 0, subject, "enable.auto.commit", value_of_flag(true));
+    if (offset_store_key(subject->spec) != NULL) {
+        propose(fixes, 0, subject, offset_store_key(subject->spec), value_of_flag(false));
+        propose_remark(
+            fixes, 0,
+            "Your code then stores each offset once its record is done, and commits nothing itself.");
+    }
+}
+
 /* A broker serves one request of a connection at a time, so commits that come faster than it writes them
  * queue up, and heartbeats wait behind them. That costs some clients their partitions. */
 static void rule_commit_flood(const Subject *subject)
 {
     const Scenario *calm = subject->check->service->calm;
     const double write_us = (double)scenario_commit_write(calm);
-    if (subject->spec->commit != COMMIT_ASYNC || subject_full_batch_us(subject) >= write_us)
+    if (subject->spec->commit != COMMIT_ASYNC || spec_commit_interval(subject->spec) > 0 ||
+        subject_full_batch_us(subject) >= write_us)
         return;
     const bool collapses = pitfalls_of(subject->spec->release)->commit_queue_ends_session;
-    const double commits = rate_of_consumer(subject) / (double)subject_full_batch(subject);
+    const double commits = rate_of_consumer(subject) / records_for_each_commit(subject);
     const bool is_steady = commits * write_us >= SECOND;
     const DrillRun *backlog = check_drill(subject->check, DRILL_BACKLOG);
     if (!is_steady && !(collapses && (backlog == NULL || loses_sessions(backlog))))
@@ -91,16 +120,7 @@ static void rule_commit_flood(const Subject *subject)
                     "again and again"
                   : "so they come late or fail, and a crash repeats all that they were to cover");
     finding_rests_on(subject->check, fixes->finding, "rate processing count");
-    propose(fixes, 0, subject, "commit", value_of_text("auto"));
-    if (subject_states(subject, "enable.auto.commit"))
-        propose(fixes, 0, subject, "enable.auto.commit", value_of_flag(true));
-    if (offset_store_key(subject->spec) != NULL) {
-        propose(fixes, 0, subject, offset_store_key(subject->spec), value_of_flag(false));
-        propose_remark(
-            fixes, 0,
-            "Your code then stores each offset once its record is done, and commits nothing itself.");
-    }
-    propose_number(fixes, 1, subject, batch_key(subject->spec), 500);
+    propose_fewer_commits(fixes, subject);
 }
 
 void rules_of_commits(const Subject *subject)

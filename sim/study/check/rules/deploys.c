@@ -16,6 +16,9 @@ static const char *activity_name(TraceCause cause)
 {
     return cause == CAUSE_SLOW_RECORD ? "one slow record"
            : cause == CAUSE_CALLBACK  ? "a rebalance callback"
+           : cause == CAUSE_BACKOFF   ? "a back-off"
+           : cause == CAUSE_FLUSH     ? "a flush"
+           : cause == CAUSE_IDLE      ? "a sleep between polls"
                                       : "a batch";
 }
 
@@ -24,11 +27,8 @@ static void rule_waiting(const Subject *subject, const DrillRun *own)
 {
     const EntryTrouble *trouble = subject_trouble(subject, own);
     const TraceCause cause = trouble->awaited.cause;
-    /* Cooperative members read on meanwhile, so there the wait matters only if it leaves a partition idle. */
-    const bool is_harmless =
-        assignor_list_is_cooperative(&subject->settings->assignors) &&
-        2 * own->result->metrics[METRIC_UNOWNED_PARTITION_S] < micros_to_seconds(trouble->wait);
-    if (trouble->wait <= MINUTE || is_harmless)
+    if (!subject_holds_up_group(subject, own) ||
+        (cause == CAUSE_BACKOFF && check_finding(subject->check, "backoff-holds-up-join") != NULL))
         return;
     g_autofree char *wait = g_strdup_printf(
         "In the run as written a rebalance waits %s for %s, which is busy with %s. It may wait for as long "
@@ -38,6 +38,8 @@ static void rule_waiting(const Subject *subject, const DrillRun *own)
         units_readable(spec_poll_limit(subject->spec)).text);
     Finding *expelled = check_finding(subject->check, cause == CAUSE_SLOW_RECORD ? "record-outlasts-poll"
                                                       : cause == CAUSE_CALLBACK  ? "callback-outlasts-poll"
+                                                      : cause == CAUSE_FLUSH     ? "flush-outlasts-poll"
+                                                      : cause == CAUSE_BACKOFF   ? "backoff-outlasts-poll"
                                                                                  : "batch-outlasts-poll");
     if (expelled != NULL) {
         g_autofree char *brief =
@@ -54,6 +56,8 @@ static void rule_waiting(const Subject *subject, const DrillRun *own)
     finding_rests_on(subject->check, fixes->finding, "processing");
     if (is_batch)
         propose_smaller_batch(fixes, 0, subject, (double)(20 * SECOND) / subject_full_batch_us(subject));
+    if (cause == CAUSE_IDLE)
+        propose_number(fixes, 0, subject, "spring.kafka.listener.idle-between-polls", 10000);
     propose_cooperative(fixes, 1, subject);
     propose_consumer_protocol(fixes, 2, subject);
     propose_worker(fixes, 3, subject);
@@ -125,22 +129,36 @@ static void propose_closing_time(Proposals *fixes, int rank, const Subject *subj
         propose(fixes, rank, subject, "shutdown_timeout", value_of_duration(wanted));
 }
 
+static const char *shutdown_key(const Subject *subject)
+{
+    return subject->spec->framework.kind == FRAMEWORK_CONNECT ? "task.shutdown.graceful.timeout.ms"
+                                                              : "spring.lifecycle.timeout-per-shutdown-phase";
+}
+
+/* Spring Cloud Stream makes its own containers, which Boot's keys for the listener do not reach. */
+static bool can_stop_immediately(const Subject *subject)
+{
+    const FrameworkSpec *framework = &subject->spec->framework;
+    return framework->kind == FRAMEWORK_SPRING && framework->spring.listener_type == LISTENER_SINGLE &&
+           !framework->spring.immediate_stop && !subject->spec->retry.is_inline;
+}
+
 static char *explain_kills(const Subject *subject, const DrillRun *run, bool is_at_once)
 {
     const EntryTrouble *trouble = subject_trouble(subject, run);
     const Micros grace = drill_pod_times(subject->scenario, subject->entry).grace;
+    const bool is_task = subject->spec->framework.kind == FRAMEWORK_CONNECT;
     GString *text = g_string_new("");
     g_string_printf(
         text, "In %s %d %s killed before closing, so work is repeated and partitions wait out the session.",
         drill_phrase(run->kind).text, trouble->killed, trouble->killed == 1 ? "pod is" : "pods are");
     if (is_at_once)
         return g_string_free(text, FALSE);
-    g_string_append_printf(text, " Kubernetes' grace is %s", units_readable(grace).text);
+    g_string_append_printf(text, " The grace period is %s", units_readable(grace).text);
     if (subject->entry->shutdown_timeout != NEVER)
-        g_string_append_printf(
-            text,
-            ", and Spring gives up after spring.lifecycle.timeout-per-shutdown-phase, %s; the shorter counts",
-            units_readable(subject->entry->shutdown_timeout).text);
+        g_string_append_printf(text, ", and %s gives up after %s, %s; the shorter counts",
+                               is_task ? "the worker" : "Spring", shutdown_key(subject),
+                               units_readable(subject->entry->shutdown_timeout).text);
     g_string_append_c(text, '.');
     if (trouble->wait > grace)
         g_string_append_printf(text,
@@ -176,6 +194,8 @@ static void rule_kills(const Subject *subject, const DrillRun *run)
         MAX((closing / MINUTE + 1) * MINUTE, 2 * MIN(grace, subject->entry->shutdown_timeout));
     if (is_at_once)
         propose_closing_time(fixes, 0, subject, removals, 0);
+    else if (can_stop_immediately(subject))
+        propose(fixes, 0, subject, "spring.kafka.listener.immediate-stop", value_of_flag(true));
     propose_closing_time(fixes, 1, subject, removals, wanted);
     if (!is_at_once)
         propose_smaller_batch(fixes, 2, subject, (double)USUAL_GRACE / 3 / batch_us);
@@ -188,9 +208,10 @@ static void rule_kills(const Subject *subject, const DrillRun *run)
         fixes->finding->advice = "put a time limit on what keeps that member from polling, so that a "
                                  "rebalance ends within the grace";
     else if (removals->len == 0)
-        fixes->finding->advice = "raise terminationGracePeriodSeconds, and under Spring also "
-                                 "spring.lifecycle.timeout-per-shutdown-phase; give check the manifest, or a "
-                                 "deploy event, to have that played";
+        fixes->finding->advice =
+            "raise terminationGracePeriodSeconds or Compose's stop_grace_period, and your "
+            "framework's own time to shut down; give check the manifest, or a "
+            "deploy event, to have that played";
 }
 
 static void rule_readiness(const Subject *subject)

@@ -7,11 +7,14 @@
 
 #include <string.h>
 
-/* Only Spring fills a placeholder in; the client would refuse its braces. */
+/* Only Spring fills a placeholder in; the client would refuse its braces. A connector's tasks all get the
+ * same settings. */
 static bool can_name_pod(const Subject *subject)
 {
     g_autofree char *place = subject_place(subject, "group.instance.id");
     const Origin *origin = place_origin(subject->check, place);
+    if (subject->spec->framework.kind == FRAMEWORK_CONNECT)
+        return false;
     return subject->check->options->import == NULL ||
            (subject->entry->is_statefulset && origin != NULL &&
             (origin->form == FORM_SPRING_YAML || origin->form == FORM_SPRING_PROPERTIES));
@@ -37,7 +40,8 @@ static void report_shared_id(ServiceCheck *check, const Subject *failed, FixTest
         if (id != NULL)
             propose(fixes, 1, &subject, "group.instance.id", value_unset());
     }
-    if (failed->settings->group_protocol == PROTOCOL_CLASSIC)
+    if (failed->settings->group_protocol == PROTOCOL_CLASSIC &&
+        failed->spec->framework.kind != FRAMEWORK_CONNECT)
         propose_remark(fixes, 1,
                        "Or run a StatefulSet, and give each consumer an id made of its pod's name.");
 }
@@ -190,6 +194,8 @@ static void report_failure(ServiceCheck *check, const DrillRun *run)
         report_assignors(check, &failed, test);
     } else if (error == ERROR_GROUP_MAX_SIZE_REACHED) {
         report_group_size(&failed, test);
+    } else if (error == ERROR_RECORD_FAILED) {
+        report_stopping_record(&failed, run);
     } else if (error == ERROR_NO_OFFSET) {
         propose(raise_finding(&failed, "no-offset", SEVERITY_ERROR, "auto.offset.reset", test,
                               "In %s a partition has no committed offset, and its consumer fails with %s.",
@@ -200,8 +206,7 @@ static void report_failure(ServiceCheck *check, const DrillRun *run)
                                          "In %s a consumer fails with %s.", drill_phrase(run->kind).text,
                                          error_name_for(error, failed.spec->release));
         finding_rests_on(check, fixes->finding, "count partitions processing rate");
-        propose(fixes, 1, &failed, "client",
-                value_of_text(release_name(release_newest_like(failed.spec->release)).text));
+        propose_client(fixes, 1, &failed, release_newest_like(failed.spec->release));
         if (!failed.spec->behaviour.has_consumer_protocol)
             propose_upgrade(fixes, 0, &failed);
     }

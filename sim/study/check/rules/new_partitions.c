@@ -2,6 +2,7 @@
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
 #include "study/check/rules/rules.h"
+#include "study/steady.h"
 
 #define QUICK_REFRESH (30 * SECOND)
 
@@ -13,10 +14,22 @@ static const char *refresh_key(const ConsumerSpec *spec)
 
 static bool has_growing_topic(const Subject *subject)
 {
-    for (int i = 0; i < subject->spec->topics.count; i++)
-        if (subject->scenario->topics[subject->spec->topics.topics[i]].traffic.size_count > 1)
+    for (int i = 0; i < subject->spec->topics.count; i++) {
+        const Traffic *traffic = &subject->scenario->topics[subject->spec->topics.topics[i]].traffic;
+        if (steady_first_size(traffic) < traffic_most_partitions(traffic) ||
+            (traffic->created_at > 0 && subject->spec->pattern != NULL))
             return true;
+    }
     return false;
+}
+
+/* Under the consumer protocol the coordinator finds new partitions, and tells the members. But a client that
+ * matches its own pattern must still find new topics. */
+static bool looks_by_itself(const Subject *subject)
+{
+    const TopicPattern *pattern = subject->spec->pattern;
+    return subject->settings->group_protocol == PROTOCOL_CLASSIC ||
+           (pattern != NULL && !pattern->is_matched_by_broker);
 }
 
 static void rule_refresh(const Subject *subject)
@@ -35,7 +48,8 @@ static void rule_refresh(const Subject *subject)
         refresh_key(subject->spec),
         (FixTest){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
                   .confirms_finding = true},
-        "The client looks for new partitions by %s%s: %s.", refresh_key(subject->spec),
+        "The client looks for new %s by %s%s: %s.",
+        subject->spec->pattern != NULL ? "topics and partitions" : "partitions", refresh_key(subject->spec),
         subject->spec->behaviour.has_topic_refresh_interval ? ", and not by metadata.max.age.ms" : "", wait);
     propose_number(fixes, 0, subject, refresh_key(subject->spec), QUICK_REFRESH / MILLISECOND);
 }
@@ -46,8 +60,10 @@ static void rule_reset(const Subject *subject)
     if (subject->settings->offset_reset != RESET_LATEST)
         return;
     const Micros refresh = spec_topic_refresh(subject->spec);
-    const bool is_kip848 = subject->settings->group_protocol == PROTOCOL_CONSUMER;
-    g_autofree char *wait = is_kip848 || refresh <= 0
+    const char *const occasions[2][2] = {{"If a topic ever gains a partition", "When the topic grows"},
+                                         {"If a topic that matches is ever created or grows",
+                                          "When a topic that matches is created or grows"}};
+    g_autofree char *wait = !looks_by_itself(subject) || refresh <= 0
                                 ? g_strdup("")
                                 : g_strdup_printf(", for up to %s (%s)", units_readable(refresh).text,
                                                   refresh_key(subject->spec));
@@ -64,14 +80,13 @@ static void rule_reset(const Subject *subject)
                   subject, "latest-skips-records", grows ? SEVERITY_ERROR : SEVERITY_NOTE,
                   "auto.offset.reset", test,
                   "%s, `latest` skips what is written to new partitions until the group notices them%s.",
-                  grows ? "When the topic grows" : "If a topic ever gains a partition", wait);
+                  occasions[subject->spec->pattern != NULL][grows], wait);
     propose(fixes, 0, subject, "auto.offset.reset", value_of_text("earliest"));
 }
 
 void rules_of_new_partitions(const Subject *subject)
 {
-    /* Under the consumer protocol the coordinator finds new partitions, and tells the members. */
-    if (subject->settings->group_protocol == PROTOCOL_CLASSIC)
+    if (looks_by_itself(subject))
         rule_refresh(subject);
     rule_reset(subject);
 }

@@ -22,14 +22,19 @@ void rules_of_commits(const Subject *subject);
 
 /* These are applied to each entry. */
 void rules_of_batches(const Subject *subject);
+void rules_of_backoffs(const Subject *subject);
 void rules_of_deploys(const Subject *subject);
 void rules_of_sessions(const Subject *subject);
 
 /* These are applied to the service as a whole. */
 void rules_of_groups(ServiceCheck *check);
 void rules_of_failures(ServiceCheck *check);
+void rules_of_failing_records(ServiceCheck *check);
 void rules_of_uneven_load(ServiceCheck *check);
 void rules_of_capacity(ServiceCheck *check);
 void rules_of_targets(ServiceCheck *check);
 void rules_of_verdicts(ServiceCheck *check);
 void rules_of_outages(ServiceCheck *check);
+
+/* Raises the finding for a consumer that a record's last failure has stopped in that run. */
+void report_stopping_record(const Subject *failed, const DrillRun *run);

@@ -17,6 +17,10 @@ static void propose_for_target(Proposals *fixes, const Subject *subject)
     propose_cooperative(fixes, 3, subject);
     if (subject->settings->auto_commit)
         propose_number(fixes, 4, subject, "auto.commit.interval.ms", 500);
+    else if (subject->spec->framework.kind == FRAMEWORK_CONNECT)
+        propose_number(fixes, 4, subject, "offset.flush.interval.ms", 1000);
+    else if (spec_commit_interval(subject->spec) > 0 || subject->spec->framework.spring.ack_mode == ACK_COUNT)
+        propose_ack_mode(fixes, 4, subject, "batch");
     if (!propose_pods(fixes, 5, subject, 0.5))
         propose_partitions(fixes, 6, subject, 0.5);
 }
