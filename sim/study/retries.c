@@ -6,7 +6,8 @@
 
 bool retries_are_known(const Document *document, const EntrySpec *entry)
 {
-    return entry->spec->framework.kind != FRAMEWORK_NONE ||
+    return entry->spec->framework.kind != FRAMEWORK_NONE || entry->spec->dependency != NULL ||
+           entry->spec->failure_share > 0 ||
            !value_is_absent(document_value(document, in_entry(entry->name), "retry"));
 }
 

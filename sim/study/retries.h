@@ -4,8 +4,8 @@
 
 #include "scenario/document.h"
 
-/* Whether the scenario says how the consumer meets a failure: by its framework, or by what it states. Of any
- * other consumer, a failing dependency would show only rebalsim's own defaults. */
+/* Whether the scenario gives the consumer a framework, retries, or something that can fail. Of any other
+ * consumer, a failing dependency would show only rebalsim's own defaults. */
 bool retries_are_known(const Document *document, const EntrySpec *entry);
 
 /* Whether a back-off keeps the polling thread from poll. */

@@ -4,6 +4,7 @@
 #include "scenario/assumed.h"
 #include "scenario/override/derive.h"
 #include "study/check/recovery.h"
+#include "study/retries.h"
 
 #include <string.h>
 
@@ -208,10 +209,12 @@ static void append_assumed(GString *out, const ServiceCheck *check)
     }
 }
 
-/* A framework's error handler is made in code, so without a stated "retry" its default was played. */
+/* An error handler is made in code, so without a stated "retry" its default was played. */
 static void append_error_handler(GString *out, const ServiceCheck *check)
 {
     static const char *const DEFAULTS[FRAMEWORK_KIND_COUNT] = {
+        [FRAMEWORK_NONE] =
+            "A record is assumed to get 10 attempts without a back-off, and then to be skipped.",
         [FRAMEWORK_SPRING] = "Spring's default error handler is assumed: 10 attempts without a back-off, and "
                              "then the record is skipped.",
         [FRAMEWORK_CONNECT] = "The connector is assumed to throw RetriableException, so that its task pauses "
@@ -219,19 +222,23 @@ static void append_error_handler(GString *out, const ServiceCheck *check)
     const DrillRun *run = check_drill(check, DRILL_FAILING_DEPENDENCY);
     if (run == NULL)
         return;
-    const char *assumed = NULL;
-    for (int i = 0; i < run->scenario->entry_count && assumed == NULL; i++) {
-        const EntrySpec *entry = &run->scenario->entries[i];
-        if (value_is_absent(document_value(check->given, in_entry(entry->name), "retry")))
-            assumed = DEFAULTS[entry->spec->framework.kind];
-    }
     g_autoptr(GString) text = g_string_new("");
-    const double *metrics = run->result->metrics;
-    if (metrics[METRIC_GIVEN_UP] > 0)
-        g_string_append_printf(text, "The failing dependency has %s given up. ",
-                               prose_count(metrics[METRIC_GIVEN_UP], "record").text);
-    if (metrics[METRIC_FATAL_ERRORS] > 0)
-        g_string_append(text, "The failing dependency outlasts the attempts, which stops consumers. ");
+    const double given_up = run->result->metrics[METRIC_GIVEN_UP];
+    if (given_up > 0)
+        g_string_append_printf(text, "The failing-dependency drill gives up %s. ",
+                               prose_count(given_up, "record").text);
+    const char *assumed = NULL;
+    Micros stops_after = NEVER;
+    for (int i = 0; i < run->scenario->entry_count; i++) {
+        const EntrySpec *entry = &run->scenario->entries[i];
+        if (assumed == NULL && value_is_absent(document_value(check->given, in_entry(entry->name), "retry")))
+            assumed = DEFAULTS[entry->spec->framework.kind];
+        if (entry->spec->retry.stops && entry->spec->retry.attempts != ATTEMPTS_UNLIMITED)
+            stops_after = MIN(stops_after, retries_course(entry->spec, NEVER).length);
+    }
+    if (stops_after != NEVER)
+        g_string_append_printf(text, "A record that fails for %s stops its consumer. ",
+                               units_readable(stops_after).text);
     if (assumed != NULL)
         g_string_append_printf(text, "%s Give your own with --set retry/attempts=N --set retry/backoff=TIME.",
                                assumed);

@@ -6,7 +6,7 @@
 #define QUICKEST_RECORD 10 /* microseconds, in a flood */
 #define SETTLING (15 * SECOND)
 
-enum { PAUSE_PHASES = 4, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500, FEW_PODS = 8 };
+enum { PAUSE_PHASES = 4, FLOOD_BATCHES = 10, FLOOD_RECORDS = 500, FLOOD_FLUSHES = 4, FEW_PODS = 8 };
 
 /* A queue for a dependency forms only when all consumers are behind, so it is no part of one's own speed. */
 static void leave_queue_out(DrillDraft *draft, const EntrySpec *entry)
@@ -24,6 +24,7 @@ static void leave_other_work_out(DrillDraft *draft, const EntrySpec *entry)
     draft_leave_callbacks_out(draft, entry);
     derive_unset(draft->document, in_entry(entry->name), "calls");
     derive_unset(draft->document, in_entry(entry->name), "failure_share");
+    derive_unset(draft->document, in_entry(entry->name), "on_commit");
 }
 
 /* The run lasts for some batches, behind more records than can be read in that time. */
@@ -37,6 +38,9 @@ void draft_flood(DrillDraft *draft)
             estimate_batch_us(entry->spec, (double)estimate_full_batch(scenario, entry->spec));
         const double record_us = batch_us / (double)estimate_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
+        if (entry->spec->framework.connect.on_commit.mean_us > 0)
+            length_us =
+                fmax(length_us, FLOOD_FLUSHES * (double)entry->spec->framework.connect.flush_interval);
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
         draft_leave_callbacks_out(draft, entry);
         leave_queue_out(draft, entry);

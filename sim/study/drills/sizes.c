@@ -52,12 +52,19 @@ int64_t drill_backlog(const Scenario *scenario)
                (int64_t)(rate * micros_to_seconds(BACKLOG_TRAFFIC) / scenario->partition_count));
 }
 
+static Micros flush_time(const ConsumerSpec *spec)
+{
+    const Distribution *flush = &spec->framework.connect.on_commit;
+    return flush->mean_us > 0 ? distribution_quantile(flush, 0.99) : 0;
+}
+
 Micros drill_callback_time(const Scenario *scenario)
 {
     Micros longest = 0;
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);)
-        longest = MAX(longest, distribution_quantile(&entry->spec->on_assigned, 0.99) +
-                                   distribution_quantile(&entry->spec->on_revoked, 0.99));
+        longest =
+            MAX(longest, distribution_quantile(&entry->spec->on_assigned, 0.99) +
+                             distribution_quantile(&entry->spec->on_revoked, 0.99) + flush_time(entry->spec));
     return MIN(longest, HOUR);
 }
 

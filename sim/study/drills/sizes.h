@@ -29,7 +29,7 @@ int64_t drill_largest_batch(const Scenario *scenario);
  * more. */
 int64_t drill_backlog(const Scenario *scenario);
 
-/* The longest that a consumer's two rebalance callbacks usually take together. */
+/* The longest that a consumer's two rebalance callbacks usually take together. A sink task flushes in one. */
 Micros drill_callback_time(const Scenario *scenario);
 
 /* How much longer a run must last before it can be judged, where a single record takes seconds or more. */

@@ -98,7 +98,7 @@ void propose_shorter_sleep(Proposals *fixes, int rank, const Subject *subject, M
     if (!adds_up)
         return;
     g_autofree char *remark = g_strdup_printf(
-        "A failing record then %s after %s.%s", retry.stops ? "stops its consumer" : "is given up",
+        "A failing record %s after %s.%s", retry.stops ? "then stops its consumer" : "is then given up",
         units_readable(length_with(subject, retry)).text,
         retry.stops ? "" : " Make sure that a dead-letter topic keeps it.");
     propose_remark(fixes, rank, remark);

@@ -8,8 +8,10 @@
 #define OUTLASTS "backoff-outlasts-poll"
 #define HOLDS_UP "backoff-holds-up-join"
 
-/* No fix leaves a sleep longer than this, which a rebalance can well wait for. */
+/* No fix leaves one sleep, or all of a record's together, longer than these. A rebalance can wait for that.
+ */
 #define SOUND_SLEEP (20 * SECOND)
+#define SOUND_SLEEPS (50 * SECOND)
 
 static const char *backoff_key(const Subject *subject)
 {
@@ -21,7 +23,8 @@ static const char *backoff_key(const Subject *subject)
 
 static Micros sound_sleep(const Subject *subject)
 {
-    return MIN(spec_poll_limit(subject->spec) / 3, SOUND_SLEEP);
+    return MIN(spec_poll_limit(subject->spec) / 3,
+               retries_add_up(subject->spec) ? SOUND_SLEEPS : SOUND_SLEEP);
 }
 
 /* What one record that keeps failing does to its thread, as a clause. */

@@ -239,9 +239,11 @@ static void rule_flush(const Subject *subject)
         units_readable(length).text, units_readable(micros_round(batch_us)).text, spec_poll_limit_key(spec),
         units_readable(limit).text);
     finding_rests_on(subject->check, fixes->finding, spec_poll_limit_key(spec));
-    propose_poll_limit(fixes, 0, subject, 1.5 * ((double)length + batch_us));
+    /* A task whose flush outlasts its interval does little else, however long it is allowed. */
+    propose_poll_limit(fixes, length < spec->framework.connect.flush_interval ? 0 : 2, subject,
+                       1.5 * ((double)length + batch_us));
     propose(fixes, 1, subject, "on_commit",
-            value_of_duration(round_down_plainly((double)MIN(limit / 6, 10 * SECOND))));
+            value_of_duration(round_down_plainly((double)MIN(limit / 6, 2 * SECOND))));
     propose_remark(
         fixes, 1,
         "That is a change to the connector or its settings: write less at once, with a time limit.");

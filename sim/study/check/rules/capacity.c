@@ -16,6 +16,13 @@ static bool is_mostly_batch_cost(const EntryLoad *busiest)
     return busiest->batch_load > NOTABLE_PART * busiest->load && busiest->work_load < GOOD_LOAD;
 }
 
+static bool is_mostly_flushing(const Subject *subject, const EntryLoad *busiest)
+{
+    const ConnectSpec *connect = &subject->spec->framework.connect;
+    return connect->on_commit.mean_us > NOTABLE_PART * (double)connect->flush_interval &&
+           busiest->work_load < GOOD_LOAD;
+}
+
 static void propose_less_overhead(Proposals *fixes, const Subject *subject, const EntryLoad *busiest)
 {
     const int64_t batch = subject_full_batch(subject);
@@ -24,6 +31,12 @@ static void propose_less_overhead(Proposals *fixes, const Subject *subject, cons
         /* The steps of 1, 2 and 5 are at most two and a half times apart. */
         propose_number(fixes, 0, subject, batch_key(subject->spec), round_down_plainly(2.5 * needed));
         propose_number(fixes, 1, subject, batch_key(subject->spec), (int64_t)ceil(needed));
+    } else if (is_mostly_flushing(subject, busiest)) {
+        const Micros interval = micros_round(subject->spec->framework.connect.on_commit.mean_us /
+                                             (GOOD_LOAD - busiest->work_load));
+        propose_number(fixes, 0, subject, "offset.flush.interval.ms",
+                       micros_align_up(MIN(2 * interval, DAY), 0, MINUTE) / MILLISECOND);
+        propose_remark(fixes, 0, "A crash then repeats more records.");
     } else if (busiest->work_load < GOOD_LOAD && subject->spec->commit == COMMIT_RECORD) {
         const bool is_manual = subject->spec->framework.spring.ack_mode == ACK_MANUAL_IMMEDIATE;
         if (subject_states(subject, ACK_MODE_KEY))
@@ -70,6 +83,8 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
         g_string_append_printf(text, " A batch_cost for every %s records takes %.0f%% by itself.",
                                units_count((double)subject_full_batch(subject)).text,
                                100 * busiest->batch_load);
+    else if (is_mostly_flushing(subject, busiest))
+        g_string_append(text, " Much of that is its flushes.");
     else if (busiest->work_load < GOOD_LOAD)
         g_string_append(text, " Much of that is waiting for fetches and commits.");
     else if (busiest->partitions == 1)
@@ -85,7 +100,8 @@ static void rule_load(ServiceCheck *check, int number)
     const EntryLoad *busiest = &loads[number];
     const Subject subject = subject_of(check, number);
     const double tight = fmin(TIGHT_LOAD * subject_peak_ratio(&subject), TIGHT_PEAK_LOAD);
-    if (busiest->load <= tight)
+    if (busiest->load <= tight ||
+        (is_mostly_flushing(&subject, busiest) && check_finding(check, "flush-outlasts-poll") != NULL))
         return;
     for (int i = 0; i < scenario->entry_count; i++)
         if ((i < number ? loads[i].load >= busiest->load : loads[i].load > busiest->load) &&

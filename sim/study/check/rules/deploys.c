@@ -8,6 +8,7 @@
 
 #define SLOW_START 0.99 /* a quantile */
 #define USUAL_GRACE (30 * SECOND)
+#define EXIT_TIME (10 * SECOND) /* that a process needs after its framework has given up */
 
 /* Node drains and cluster autoscalers wait no longer than about this for a pod. */
 #define LONGEST_SOUND_GRACE (10 * MINUTE)
@@ -113,7 +114,7 @@ static void propose_closing_time(Proposals *fixes, int rank, const Subject *subj
                                  const GPtrArray *removals, Micros wanted)
 {
     const bool gives_up = subject->entry->shutdown_timeout < wanted;
-    const Micros grace = wanted + (gives_up ? 10 * SECOND : 0);
+    const Micros grace = wanted + (gives_up ? EXIT_TIME : 0);
     const bool is_short = drill_pod_times(subject->scenario, subject->entry).grace < grace;
     if (wanted > LONGEST_SOUND_GRACE || (is_short && removals->len == 0))
         return;
@@ -189,13 +190,17 @@ static void rule_kills(const Subject *subject, const DrillRun *run)
                                         (FixTest){run->kind, .measure = MEASURE_KILLED}, evidence);
     finding_rests_on(subject->check, fixes->finding, is_at_once ? "" : "processing");
     const double batch_us = subject_full_batch_us(subject);
-    const Micros closing = micros_round(2 * (batch_us + subject->spec->on_revoked.mean_us));
+    const Micros closing = micros_round(2 * (batch_us + subject->spec->on_revoked.mean_us +
+                                             subject->spec->framework.connect.on_commit.mean_us));
     const Micros wanted =
         MAX((closing / MINUTE + 1) * MINUTE, 2 * MIN(grace, subject->entry->shutdown_timeout));
     if (is_at_once)
         propose_closing_time(fixes, 0, subject, removals, 0);
     else if (can_stop_immediately(subject))
         propose(fixes, 0, subject, "spring.kafka.listener.immediate-stop", value_of_flag(true));
+    else if (subject->spec->framework.kind == FRAMEWORK_CONNECT &&
+             subject->entry->shutdown_timeout < grace - EXIT_TIME)
+        propose_closing_time(fixes, 0, subject, removals, grace - EXIT_TIME);
     propose_closing_time(fixes, 1, subject, removals, wanted);
     if (!is_at_once)
         propose_smaller_batch(fixes, 2, subject, (double)USUAL_GRACE / 3 / batch_us);

@@ -42,7 +42,7 @@ static void rule_blocked(ServiceCheck *check, const DrillRun *own)
     if (!blockage->known || blockage->stops)
         return;
     const Subject subject = subject_of(check, drill_run_entry_of(own, blockage->consumer));
-    g_autofree char *partition = scenario_partition_name(own->scenario, blockage->partition);
+    g_autofree char *partition = lineup_partition_name(own->result->lineup, blockage->partition);
     Proposals *fixes = raise_finding(
         &subject, "record-blocks-partition", SEVERITY_ERROR, "retry/attempts",
         (FixTest){AS_WRITTEN, .measure = MEASURE_BLOCKED},
@@ -87,7 +87,7 @@ static void rule_given_up(ServiceCheck *check, const DrillRun *own)
     const Subject subject = subject_of(check, drill_run_entry_of(own, worst->consumer));
     Proposals *fixes = raise_finding(
         &subject, is_meant ? "poison-given-up" : "records-given-up",
-        is_meant ? SEVERITY_NOTE : SEVERITY_ERROR, "retry/attempts",
+        is_meant ? SEVERITY_NOTE : SEVERITY_ERROR, is_meant ? "retry" : "retry/attempts",
         (FixTest){AS_WRITTEN, .measure = MEASURE_GIVEN_UP, .goal = poison},
         "In the run as written %s %s given up after %s attempts, and %s committed.%s",
         units_count(given_up).text, given_up == 1 ? "record is" : "records are",
