@@ -5,8 +5,9 @@
 const char *const GUARANTEE_NAMES[GUARANTEE_COUNT + 1] = {
     "single_assignment", "no_loss", "one_owner", "commits_advance", "settles", "slo", NULL};
 
-const char *const CULPRIT_NAMES[CULPRIT_COUNT] = {
-    NULL, "offset_reset", "early_commit", "fatal_error", "join_refused", "long_batch", "gc", "overload"};
+const char *const CULPRIT_NAMES[CULPRIT_COUNT] = {NULL,          "offset_reset", "early_commit",
+                                                  "fatal_error", "join_refused", "long_batch",
+                                                  "gc",          "overload",     "failing_record"};
 
 static const Metric MEASURES[GUARANTEE_SLO] = {
     [GUARANTEE_SINGLE_ASSIGNMENT] = METRIC_DOUBLE_ASSIGNED,
@@ -67,8 +68,10 @@ Breach guarantees_find_breach(const RunResult *result, const Demands *demands, M
         else if (guarantee_is_of_recovery(guarantee))
             breach.culprit = blame_disorder(result, result->lineup->duration - patience);
         if (guarantee == GUARANTEE_COMMITS_ADVANCE && breach.culprit == CULPRIT_NONE &&
-            result->accounts.overload.known)
+            (result->accounts.overload.known || result->accounts.dependency_overload.known))
             breach.culprit = CULPRIT_OVERLOAD;
+        if (guarantee == GUARANTEE_COMMITS_ADVANCE && result->accounts.blockage.known)
+            breach.culprit = CULPRIT_FAILING_RECORD;
         return breach;
     }
     for (guint i = 0; i < demands->slos->len && !demands->waived[GUARANTEE_SLO]; i++) {

@@ -27,6 +27,7 @@ typedef enum Culprit {
     CULPRIT_LONG_BATCH,
     CULPRIT_GC,
     CULPRIT_OVERLOAD,
+    CULPRIT_FAILING_RECORD,
     CULPRIT_COUNT,
 } Culprit;
 

@@ -33,6 +33,8 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
     [CULPRIT_LONG_BATCH] =
         "Members stay away from poll for longer than their timeout, again and again. Lower "
         "max.poll.records, raise the timeout, or bound the time for a record and its back-offs",
+    [CULPRIT_FAILING_RECORD] =
+        "A record keeps failing and is not given up. Limit its attempts, and send it to a dead-letter topic",
     [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms",
     [CULPRIT_OVERLOAD] = "A consumer has more work than it can do, so its partitions wait in turn. Size the "
                          "group with `rebalsim plan`",

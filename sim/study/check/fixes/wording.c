@@ -71,6 +71,44 @@ static char *fix_outside_files(const char *place, const char *key, const char *v
     return NULL;
 }
 
+/* A connector's file cannot hold these, and the worker's may not be among the files. */
+static char *fix_in_worker(const char *key, Value value)
+{
+    if (strcmp(key, "shutdown_timeout") == 0)
+        return g_strdup_printf(
+            "in the worker's settings, write `task.shutdown.graceful.timeout.ms=%" G_GINT64_FORMAT "`",
+            value.length / MILLISECOND);
+    if (strcmp(key, "offset.flush.interval.ms") == 0)
+        return g_strdup_printf("in the worker's settings, write `%s=%.0f`", key, value.number);
+    return NULL;
+}
+
+static char *fix_retry_in_code(const char *key, const char *value)
+{
+    if (strcmp(key, "retry/attempts") == 0)
+        return g_strdup_printf("in your code, give a record %s attempts, the first included", value);
+    if (strcmp(key, "retry/backoff") == 0)
+        return g_strdup_printf("in your code, wait %s after the first failure", value);
+    if (strcmp(key, "retry/max_backoff") == 0)
+        return g_strdup_printf("in your code, wait at most %s between two attempts", value);
+    if (strcmp(key, "retry/wait") == 0)
+        return g_strdup("in your code, wait between attempts with the partitions paused");
+    return NULL;
+}
+
+/* Words a value that a framework's loop, or the user's own, has from no file. NULL for any other. */
+static char *fix_in_loop(const ServiceCheck *check, const char *key, const Override *edit, const char *value)
+{
+    if (strcmp(key, "retry/exhausted") == 0)
+        return g_strdup("have the error handler skip a record after its last attempt");
+    const Origin *origin = import_origin(check->options->import, key);
+    if (check->service == NULL || (origin != NULL && form_traits(origin->form)->holds_settings))
+        return NULL;
+    const FrameworkKind kind = check->service->scenario->entries[0].spec->framework.kind;
+    char *line = kind == FRAMEWORK_CONNECT ? fix_in_worker(key, edit->value) : NULL;
+    return line != NULL || kind == FRAMEWORK_SPRING ? line : fix_retry_in_code(key, value);
+}
+
 static char *fix_import(const ServiceCheck *check, const Override *edit)
 {
     g_autofree char *key = place_import_key(edit->key);
@@ -80,6 +118,8 @@ static char *fix_import(const ServiceCheck *check, const Override *edit)
     const bool is_in_file = field_home(import, key) != NULL || (strcmp(key, "count") == 0 && origin != NULL &&
                                                                 form_traits(origin->form)->holds_settings);
     char *line = value != NULL && !is_in_file ? fix_outside_files(edit->key, key, value) : NULL;
+    if (line == NULL && value != NULL)
+        line = fix_in_loop(check, key, edit, value);
     return line != NULL ? line : import_fix(import, key, value);
 }
 

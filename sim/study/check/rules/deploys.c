@@ -4,6 +4,7 @@
 #include "scenario/override/derive.h"
 #include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
+#include "study/check/fixes/retrying.h"
 #include "study/check/rules/rules.h"
 
 #define SLOW_START 0.99 /* a quantile */
@@ -136,12 +137,13 @@ static const char *shutdown_key(const Subject *subject)
                                                               : "spring.lifecycle.timeout-per-shutdown-phase";
 }
 
-/* Spring Cloud Stream makes its own containers, which Boot's keys for the listener do not reach. */
+/* Boot's keys for the listener do not reach the containers of Spring Cloud Stream, whose files give the
+ * retries. */
 static bool can_stop_immediately(const Subject *subject)
 {
     const FrameworkSpec *framework = &subject->spec->framework;
     return framework->kind == FRAMEWORK_SPRING && framework->spring.listener_type == LISTENER_SINGLE &&
-           !framework->spring.immediate_stop && !subject->spec->retry.is_inline;
+           !framework->spring.immediate_stop && !subject_has_retries_in_file(subject);
 }
 
 static char *explain_kills(const Subject *subject, const DrillRun *run, bool is_at_once)
