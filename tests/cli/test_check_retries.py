@@ -86,25 +86,23 @@ class Retries(CheckTest):
         boot = [self.write(BOOT, "application.yml"), *QUIET, *sets("retry/backoff=400s")]
         report = self.check(*boot, status=1)
         self.assertRegex(
-            self.finding(report, "backoff-outlasts-poll")["fix"][0],
+            self.finding(report, "backoff-outlasts-poll")["fix"],
             "add `max.poll.interval.ms: 660000` under spring.kafka.consumer.properties",
         )
-        self.assertIn(
-            "ContainerPausingBackOffHandler", self.finding(report, "backoff-holds-up-join")["fix"][0]
-        )
+        self.assertIn("ContainerPausingBackOffHandler", self.finding(report, "backoff-holds-up-join")["fix"])
         old = self.fix("backoff-holds-up-join", *boot, *sets("framework=spring-2.8", "retry/backoff=100s"))
-        self.assertIn("new FixedBackOff(20000L, 45L)", old[-1])
+        self.assertIn("new FixedBackOff(20000L, 45L)", old)
         stream = self.write(f"{BINDING}group=billing\n{BINDING}consumer.max-attempts=50\n", "a.properties")
-        self.assertRegex(self.fix("backoff-outlasts-poll", stream, *QUIET, status=1)[0], r"max-attempts=\d`")
+        self.assertRegex(self.fix("backoff-outlasts-poll", stream, *QUIET, status=1), r"max-attempts=\d`")
 
     def test_fixes_are_in_connects_keys(self):
         config = {"connector.class": "S3SinkConnector", "topics": "orders", "errors.retry.timeout": "600000"}
         file = self.write(json.dumps({"name": "archive", "config": config}), "connector.json")
         report = self.check(file, *sets("rate=1", "on_commit=8s"), status=1)
-        self.assertIn('"errors.retry.timeout": "', self.finding(report, "backoff-outlasts-poll")["fix"][0])
+        self.assertIn('"errors.retry.timeout": "', self.finding(report, "backoff-outlasts-poll")["fix"])
         self.assertEqual(
             self.finding(report, "deploy-kills-consumers")["fix"],
-            ["in the worker's settings, write `task.shutdown.graceful.timeout.ms=20000`"],
+            "in the worker's settings, write `task.shutdown.graceful.timeout.ms=20000`",
         )
 
     def test_a_container_that_is_killed_is_stopped_at_once(self):
@@ -115,9 +113,9 @@ class Retries(CheckTest):
 
     def test_cloud_stream_is_not_given_the_keys_of_boots_listener(self):
         stream = self.write(f"{BINDING}group=billing\n{BINDING}consumer.max-attempts=1\n", "a.properties")
-        slow = sets("processing=200ms", "rate=14", "events/deploy/at=70s")
+        slow = sets("processing=200ms", "rate=1", "backlog=12000", "warmup=0")
         fix = self.fix("deploy-kills-consumers", stream, self.write(DEPLOYMENT, "app.yaml"), *slow)
-        self.assertNotIn("immediate-stop", " ".join(fix))
+        self.assertNotIn("immediate-stop", fix)
 
     def test_advice_on_commits_is_in_ack_modes(self):
         for mode, cure in [("record", "batch"), ("manual_immediate", "manual")]:

@@ -49,16 +49,24 @@ char *check_report_standing(const ServiceCheck *check)
     return g_string_free(out, FALSE);
 }
 
+/* A file's name may hold a line break, which must not begin a line of the report. */
+static void append_on_one_line(GString *out, const char *text)
+{
+    g_autoptr(GString) line = g_string_new(text);
+    g_string_replace(line, "\n", "\\u000a", 0);
+    g_string_append(out, line->str);
+}
+
 void finding_append_text(GString *out, const Finding *finding)
 {
     g_autofree char *severity = g_ascii_strup(severity_name(finding->severity), -1);
     g_string_append_printf(out, "\n%s %s", severity, finding->id);
     if (finding->place != NULL)
         g_string_append_printf(out, ": %s", finding->setting);
+    append_on_one_line(g_string_append(out, " ("), finding->file != NULL ? finding->file : "not set");
     if (finding->file != NULL && finding->line > 0)
-        g_string_append_printf(out, " (%s:%d)\n", finding->file, finding->line);
-    else
-        g_string_append_printf(out, " (%s)\n", finding->file != NULL ? finding->file : "not set");
+        g_string_append_printf(out, ":%d", finding->line);
+    g_string_append(out, ")\n");
     g_autoptr(GString) evidence = g_string_new(finding->evidence);
     for (guint i = 0; i < MIN(finding->assumed->len, MOST_ASSUMED); i++)
         g_string_append_printf(evidence, "%s%s", i == 0 ? " This assumes " : ", ",
@@ -68,12 +76,14 @@ void finding_append_text(GString *out, const Finding *finding)
     /* An edit is never wrapped, so that it can be copied. */
     for (guint i = 0; i < finding->fix->len; i++) {
         const char *lead = i > 0 ? "         " : finding->is_advice ? "  advice " : "  fix    ";
-        if (i >= finding->edits->len)
+        if (i >= finding->edits->len) {
             prose_wrap(out, lead, finding->fix->pdata[i]);
-        else if (i < MOST_FIX_LINES)
-            g_string_append_printf(out, "%s%s\n", lead, (char *)finding->fix->pdata[i]);
-        else if (i == MOST_FIX_LINES)
+        } else if (i < MOST_FIX_LINES) {
+            append_on_one_line(g_string_append(out, lead), finding->fix->pdata[i]);
+            g_string_append_c(out, '\n');
+        } else if (i == MOST_FIX_LINES) {
             g_string_append_printf(out, "%sand %u more, which --json lists\n", lead, finding->edits->len - i);
+        }
     }
     if (finding->trial != NULL)
         prose_wrap(out, "  tried  ", finding->trial);
@@ -263,7 +273,8 @@ char *check_report_text(const ServiceCheck *check)
 {
     GString *out = g_string_new("");
     g_autofree char *standing = check_report_standing(check);
-    g_string_append_printf(out, "%s: %s\n", check->given->origin, standing);
+    append_on_one_line(out, check->given->origin);
+    g_string_append_printf(out, ": %s\n", standing);
     append_findings(out, check);
     if (check->service != NULL) {
         append_drills(out, check);

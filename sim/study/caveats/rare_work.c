@@ -172,6 +172,16 @@ typedef struct ReplayedPartition {
     int64_t end; /* of the records that the group can have begun */
 } ReplayedPartition;
 
+/* A client without a heartbeat thread has no poll timeout, and loses its session instead. */
+static bool has_passed_poll_limit(const Scenario *scenario, const RunResult *result)
+{
+    for (int i = 0; i < scenario->entry_count; i++)
+        if (!scenario->entries[i].spec->behaviour.has_heartbeat_thread &&
+            result->metrics[METRIC_SESSION_EXPIRIES] > 0)
+            return true;
+    return result->metrics[METRIC_POLL_TIMEOUTS] > 0;
+}
+
 static ReplayedPartition replay_partition(const RareWork *rare, const RunResult *result, int group,
                                           int partition)
 {
@@ -182,7 +192,7 @@ static ReplayedPartition replay_partition(const RareWork *rare, const RunResult 
     arrival_map_init(&replayed.log, scenario, result->seed, partition);
     /* A group that is merely behind has got about as far as its commits. One that hangs has got further. */
     const bool is_merely_behind =
-        verdict_has(&result->verdict, VERDICT_BEHIND) && result->metrics[METRIC_POLL_TIMEOUTS] == 0 &&
+        verdict_has(&result->verdict, VERDICT_BEHIND) && !has_passed_poll_limit(scenario, result) &&
         !verdict_has(&result->verdict, VERDICT_STALLED) && !verdict_has(&result->verdict, VERDICT_BLOCKED);
     replayed.end = is_merely_behind ? replayed.offsets_read->committed
                                     : arrivals_count(&replayed.log, scenario->duration - 1);

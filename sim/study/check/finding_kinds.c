@@ -89,7 +89,7 @@ const FindingKind FINDING_KINDS[] = {
     {"assumed-pause", .advice = "set the wait with --set events/deploy/steps/N/pause=TIME"},
     {"bad-value", .advice = "write a valid value, or remove the line"},
     {"broker-key", .advice = "remove the line, and set it on the brokers if you need it"},
-    {"convention", .advice = "make sure that your code hands these keys to the consumer"},
+    {"convention", .advice = "make sure that your application does what was taken here"},
     {"cut-block", .advice = "give the whole block of the log"},
     {"cut-number", .advice = "write the number in digits alone"},
     {"default-instance-id", .advice = "give the variable to the container, or with --env NAME=VALUE"},

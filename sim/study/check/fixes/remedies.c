@@ -2,7 +2,7 @@
 
 #include "kafka/pitfalls.h"
 #include "scenario/in_force.h"
-#include "scenario/override/value.h"
+#include "scenario/override/derive.h"
 
 /* No fix makes the poll limit longer than this, since a hung member holds its partitions, and every
  * rebalance, for as long. */
@@ -102,7 +102,8 @@ void propose_client(Proposals *fixes, int rank, const Subject *subject, Release 
 void propose_ack_mode(Proposals *fixes, int rank, const Subject *subject, const char *mode)
 {
     propose(fixes, rank, subject, ACK_MODE_KEY, value_of_text(mode));
-    if (subject->spec->commit == COMMIT_RECORD && subject_states(subject, "commit"))
+    g_autofree char *place = subject_place(subject, "commit");
+    if (g_strcmp0(document_value_at(subject->check->service->document, place).text, "record") == 0)
         propose(fixes, rank, subject, "commit", value_of_text("sync"));
 }
 

@@ -203,8 +203,9 @@ static void rule_outage(ServiceCheck *check, const DrillRun *run)
                outage->worst < LONG_SPELL) {
         /* So short an outage is one in which no pod ran at all. */
         report_missing_probe(&subject, run, deploy);
-    } else if (entry != NULL && (entry->count == 1 || subject.settings->instance_id != NULL ||
-                                 outage->cause.incident.kind == TRACE_CRASHED)) {
+    } else if (entry != NULL &&
+               (entry->count == 1 || !subject.spec->leaves_on_close ||
+                subject.settings->instance_id != NULL || outage->cause.incident.kind == TRACE_CRASHED)) {
         report_slow_return(&subject, run);
     } else {
         open_outage(check, run, "consumers", "")->finding->advice = "see the cause with `rebalsim run`";
