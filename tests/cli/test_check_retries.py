@@ -24,6 +24,14 @@ TROUBLES = [
     ("backoff-holds-up-join", "warning", SPRING, "retry/backoff=100s"),
     ("flush-outlasts-poll", "error", *CONNECT, "on_commit=40s", "max.poll.interval.ms=30000"),
     ("record-blocks-partition", "error", SPRING, POISON, 'retry={"attempts": "unlimited", "backoff": "1s"}'),
+    (
+        "commits-too-rare",
+        "error",
+        "framework=spring-2.9",
+        f"{ACK_MODE}=count",
+        "spring.kafka.listener.ack-count=9999",
+        "duration=10m",
+    ),
     ("records-given-up", "error", SPRING, OUTAGE),
     (
         "failure-stops-consumer",

@@ -52,6 +52,7 @@ const FindingKind FINDING_KINDS[] = {
      .masking = MASKING_OF_VERDICT},
     {"dependency-over-capacity", .advice = "make the calls fewer or quicker"},
     {"commits-pile-up", .advice = "commit less often, as automatic commits do"},
+    {"commits-too-rare", .advice = "use an ack mode that commits by the clock or after each batch"},
     {"uneven-load", .advice = "give each topic a group of its own"},
     {"new-partitions-unread", .advice = "restart a consumer after adding partitions",
      .masking = MASKING_OF_COST},

@@ -76,7 +76,7 @@ static void propose_retry(Proposals *fixes, int rank, const Subject *subject, Re
                                    ? g_strdup("FixedBackOff.UNLIMITED_ATTEMPTS")
                                    : g_strdup_printf("%" G_GINT64_FORMAT "L", retry.attempts - 1);
     g_autofree char *remark =
-        g_strdup_printf("That is a DefaultErrorHandler with `new FixedBackOff(%" G_GINT64_FORMAT "L, %s)`.",
+        g_strdup_printf("That is an error handler with `new FixedBackOff(%" G_GINT64_FORMAT "L, %s)`.",
                         retry.backoff / MILLISECOND, retries);
     propose_remark(fixes, rank, remark);
 }

@@ -123,8 +123,26 @@ static void rule_commit_flood(const Subject *subject)
     propose_fewer_commits(fixes, subject);
 }
 
+/* No clock bounds the wait for a commit under Spring's ack mode COUNT. */
+static void rule_rare_commits(const Subject *subject)
+{
+    const SpringSpec *spring = &subject->spec->framework.spring;
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
+    if (spring->ack_mode != ACK_COUNT || own == NULL || !verdict_has(&own->result->verdict, VERDICT_STALLED))
+        return;
+    const FixTest test = {AS_WRITTEN, .measure = MEASURE_FINAL_LAG, .demand = DEMAND_GAIN,
+                          .confirms_finding = true};
+    propose_ack_mode(
+        raise_finding(subject, "commits-too-rare", SEVERITY_WARNING, ACK_MODE_KEY, test,
+                      "The container commits once %s records are acknowledged, however long that takes. A "
+                      "crash repeats all of them.",
+                      units_count((double)spring->ack_count).text),
+        0, subject, "batch");
+}
+
 void rules_of_commits(const Subject *subject)
 {
     rule_early_commits(subject);
     rule_commit_flood(subject);
+    rule_rare_commits(subject);
 }

@@ -28,7 +28,7 @@ void report_stopping_record(const Subject *failed, const DrillRun *run)
     Proposals *fixes =
         raise_finding(failed, "failure-stops-consumer", SEVERITY_ERROR, "retry/attempts",
                       (FixTest){run->kind, .measure = MEASURE_FAILURES},
-                      "In %s a record fails on the last of its %s attempts, and %s.",
+                      "In %s a record fails on its last attempt, number %s, and %s.",
                       drill_phrase(run->kind).text, units_count((double)failed->spec->retry.attempts).text,
                       is_task ? "the task is killed until somebody restarts it" : "that stops its consumer");
     propose_longer_retries(fixes, 0, failed, longest_outage(run));
@@ -89,9 +89,8 @@ static void rule_given_up(ServiceCheck *check, const DrillRun *own)
         &subject, is_meant ? "poison-given-up" : "records-given-up",
         is_meant ? SEVERITY_NOTE : SEVERITY_ERROR, is_meant ? "retry" : "retry/attempts",
         (FixTest){AS_WRITTEN, .measure = MEASURE_GIVEN_UP, .goal = poison},
-        "In the run as written %s %s given up after %s attempts, and %s committed.%s",
-        units_count(given_up).text, given_up == 1 ? "record is" : "records are",
-        units_count((double)subject.spec->retry.attempts).text,
+        "In the run as written %s %s given up at attempt %s, and %s committed.%s", units_count(given_up).text,
+        given_up == 1 ? "record is" : "records are", units_count((double)subject.spec->retry.attempts).text,
         given_up == 1 ? "its offset is" : "their offsets are",
         is_meant || worst->cause != CAUSE_POISON ? "" : " A poison record takes its whole batch with it.");
     fixes->finding->drill = AS_WRITTEN;
