@@ -74,6 +74,7 @@ rooms = [
   'study/check',
   'study/check/fixes',
   'study/check/folder',
+  'study/check/retries',
   'study/check/rules',
   'study/compare',
   'study/drills',

@@ -7,6 +7,7 @@
 /* Steps through those entries. Start with NULL. */
 static inline bool next_starting_entry(const Scenario *scenario, const EntrySpec **entry)
 {
+    g_assert(scenario->entries != NULL);
     const EntrySpec *end = scenario->entries + scenario->entry_count;
     *entry = *entry != NULL ? *entry + 1 : scenario->entries;
     while (*entry < end && (*entry)->start >= scenario->duration)

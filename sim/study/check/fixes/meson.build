@@ -2,7 +2,6 @@ sources = files(
   'fix_test.c',
   'masked.c',
   'remedies.c',
-  'retrying.c',
   'side_effects.c',
   'sizing.c',
   'try_fixes.c',

@@ -4,7 +4,7 @@
 #include "scenario/override/derive.h"
 #include "scenario/override/value.h"
 #include "study/check/fixes/remedies.h"
-#include "study/check/fixes/retrying.h"
+#include "study/check/retries/retrying.h"
 #include "study/check/rules/rules.h"
 
 #define SLOW_START 0.99 /* a quantile */

@@ -1,12 +1,10 @@
 sources = files(
   'assignors.c',
   'backlog.c',
-  'backoffs.c',
   'batches.c',
   'capacity.c',
   'commits.c',
   'deploys.c',
-  'failing_records.c',
   'failures.c',
   'groups.c',
   'import_notes.c',

@@ -1,5 +1,5 @@
 /* The rules of `check`. A rule reads a service's settings and runs, raises a finding, and proposes fixes for
- * it (proposals.h). It never judges a fix itself.
+ * it (proposals.h). It never judges a fix itself. Those on records that fail are in ../retries/.
  *
  * To add one, write a function rule_NAME in the file of its topic, and call it from that file's function
  * below; a new file also gets a row in a table of rules.c. Its id gets a row in finding_kinds.c and in

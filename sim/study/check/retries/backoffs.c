@@ -1,7 +1,7 @@
 /* Back-offs that keep a consumer from poll: for longer than its limit, or while its group waits for it. */
 #include "scenario/in_force.h"
 #include "study/check/fixes/remedies.h"
-#include "study/check/fixes/retrying.h"
+#include "study/check/retries/retrying.h"
 #include "study/check/rules/rules.h"
 #include "study/retries.h"
 

@@ -1,6 +1,6 @@
 /* What becomes of the records that fail in the run as written: they block their partition, stop their
  * consumer, or are given up. */
-#include "study/check/fixes/retrying.h"
+#include "study/check/retries/retrying.h"
 #include "study/check/rules/rules.h"
 
 enum { USUAL_ATTEMPTS = 10 };

@@ -1,4 +1,4 @@
-#include "study/check/fixes/retrying.h"
+#include "study/check/retries/retrying.h"
 
 #include "scenario/in_force.h"
 #include "scenario/work_estimate.h"

@@ -1,0 +1,5 @@
+sources = files(
+  'backoffs.c',
+  'failing_records.c',
+  'retrying.c',
+)
