@@ -121,6 +121,13 @@ bool import_add(Import *import, const char *name, const char *text, size_t lengt
     return true;
 }
 
+/* Whether the files show a consumer: its settings, its log or its group. A workload alone does not. */
+static bool import_has_consumer(const Import *import)
+{
+    return import->has_settings || fact_find(import, "group.id") != NULL ||
+           (import->shows_groups && import->found_consumer);
+}
+
 /* Where nothing better is known, the first note is added, since it often says what came close to being a
  * setting. */
 static bool refuse_no_consumer(const Import *import, GError **error)
@@ -238,12 +245,6 @@ Document *import_document(const Import *import)
     document->origin = g_strdup(files_at(import, 0)->name);
     document->json = cJSON_Duplicate(import->scenario, true);
     return document;
-}
-
-bool import_has_consumer(const Import *import)
-{
-    return import->has_settings || fact_find(import, "group.id") != NULL ||
-           (import->shows_groups && import->found_consumer);
 }
 
 const GArray *import_consumers(const Import *import)

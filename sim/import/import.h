@@ -37,9 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_free)
  * in for scenario_read to refuse. scenario/assumed.h tells which are guesses, also after overrides. */
 Document *import_document(const Import *import);
 
-/* Whether the files show a consumer: its settings, its log or its group. A workload alone does not. */
-bool import_has_consumer(const Import *import);
-
 /* Fails with FAILURE_NO_CONSUMER unless the finished import has a consumer. A workload alone makes a
  * scenario, but nothing that could be given a clean bill. */
 bool import_require_consumer(const Import *import, GError **error);

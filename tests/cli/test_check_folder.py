@@ -63,6 +63,21 @@ class FolderTest(ProgramTest):
 
 
 class Search(FolderTest):
+    def test_the_build_file_names_the_broker_that_no_key_names(self):
+        files = {}
+        for broker in ["rabbit", "kafka"]:
+            files[f"{broker}/pom.xml"] = f"<artifactId>spring-cloud-stream-binder-{broker}</artifactId>"
+            files[f"{broker}/{MAIN}/application.properties"] = "spring.cloud.stream.bindings.input.group=g"
+        self.assertEqual(list(self.found(files)), ["kafka"])
+        self.assertEqual(list(self.skipped), [f"rabbit/{MAIN}/application.properties"])
+
+    def test_a_stray_manifest_among_loose_services_is_named_once(self):
+        self.tree({"a/one.properties": plain(), "a/two.properties": plain(), "a/web.yaml": workload("web")})
+        report = self.json("check", ".", "--service", "one", *QUICK)
+        self.assertNotIn("unpaired-manifest", [each["id"] for each in report["findings"]])
+        self.found({})
+        self.assertIn("named after none of the services", self.skipped["a/web.yaml"])
+
     def test_a_maven_monorepo_with_its_manifests_apart(self):
         orders, billing = f"orders-service/{MAIN}/application.yml", f"billing/{MAIN}/application.properties"
         found = self.found(
@@ -211,6 +226,19 @@ class Search(FolderTest):
 
 
 class Kustomize(FolderTest):
+    def test_a_fix_to_a_generated_variable_is_in_the_generators_syntax(self):
+        line = "KAFKA_SESSION_TIMEOUT_MS="
+        self.tree({"d.yaml": workload("a", container=env_from("c")), "a.env": line + "200000"})
+        for source, fix in [
+            (f"literals: [{line}200000]", f"kustomization.yaml:2: write `- {line}45000`"),
+            ("envs: [a.env]", f"a.env:1: write `{line}45000`"),
+        ]:
+            self.tree(
+                {"kustomization.yaml": f"resources: [d.yaml]\nconfigMapGenerator: [{{name: c, {source}}}]"}
+            )
+            findings = self.json("check", "kustomization.yaml", *QUICK)["findings"]
+            self.assertIn(fix, [each["fix"] for each in findings])
+
     RECORDS = "SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS"
 
     def setUp(self):

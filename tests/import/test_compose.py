@@ -95,6 +95,12 @@ class Variables(ComposeTest):
 
 
 class Layers(ComposeTest):
+    def test_a_service_of_an_inactive_profile_loses_to_its_equal(self):
+        files = compose(others={"debug": {"build": ".", "profiles": ["x"], "environment": {GROUP: "d"}}})
+        self.assertEqual(self.imported(files).config["group.id"], "g")
+        for flags in [("--env", "COMPOSE_PROFILES=w,x"), ("--workload", "debug")]:
+            self.assertEqual(self.imported(files, *flags).config["group.id"], "d")
+
     def test_a_later_file_adds_to_an_earlier_unless_a_tag_says_otherwise(self):
         base = compose(environment=[f"{GROUP}=g", f"{RECORDS}=1"], scale=2)
         for text, config, count in [

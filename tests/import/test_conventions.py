@@ -25,6 +25,14 @@ class OwnPrefix(ImportTest):
                 "a.env",
                 "KAFKA_CONSUMER_GROUP=g\nKAFKA_MAX_POLL_RECORDS=7\nKAFKA_CONSUMER_SESSION_TIMEOUT_MS=20000",
             ),
+            ("a.yml", "kafka: {groupId: g, maxPollRecords: 7, sessionTimeout: PT20S}"),
+            ("a.conf", "kafka { group-id = g, max-poll-records = 7, session-timeout = 20 seconds }"),
+            ("a.conf", "kafka { group-id = g, max-poll-records = 7, session-timeout = 20000 millis }"),
+            (
+                "a.properties",
+                "application.id=crm\nkafka.group-id=g\nkafka.max-poll-records=7\nkafka.session-timeout=20s",
+            ),
+            ("a.env", "KAFKA_USER=u\nKAFKA_GROUP=g\nKAFKA_MAX_POLL_RECORDS=7\nKAFKA_SESSION_TIMEOUT=20s"),
             ("a.env", "GROUP_ID=g\nMAX_POLL_RECORDS=7\nSESSION_TIMEOUT_MS=${UNSET:-20000}"),
         ]:
             got = self.imported({name: text})
@@ -89,6 +97,24 @@ class NoConsumer(ImportTest):
             ("a.properties", "mp.messaging.outgoing.a.topic=t", "1: .*only outgoing"),
             ("a.yml", "spring.cloud.stream.bindings.a-out-0.destination: t", "1: .*no input binding"),
             ("a.yml", "".join(f"user{i}.group: a\n" for i in range(300)), " found no settings"),
+            (
+                "main.yml",
+                "kafka_home: /opt/kafka\nkafka_user: kafka\nkafka_group: kafka",
+                " found no settings",
+            ),
+            (
+                "a.yml",
+                "asyncapi: 2.6.0\nchannels.a.subscribe.bindings.kafka.groupId: g",
+                "1: .*describes an API",
+            ),
+            ("a.yml", "receivers:\n  kafka/logs: {group_id: g}", "2: .*OpenTelemetry"),
+            ("a.yml", "filebeat.inputs:\n- {type: kafka, group_id: g}", "2: .*Filebeat"),
+            ("a.yml", "flink.kafka.group.id: g", "1: .*Flink"),
+            (
+                "a.yml",
+                "micronaut.a: b\nkafka: {enabled: false, consumers.default.max.poll.records: 4}",
+                "2: .*starts no listener",
+            ),
             ("gradle.properties", "group=org.a\nversion=1", " found no settings"),
             ("a.yml", "server.servlet.session.timeout: 30m\nmaven.group-id: org.a", " found no settings"),
             ("a.yml", "rocketmq.consumer: {group: g, topic: t}", " found no settings"),

@@ -102,9 +102,19 @@ class CloudStream(FrameworkTest):
         self.assertEqual(list(self.of(text, "--group", "racks").topics), ["loaves"])
         self.assertIn("names no binding", self.refused({"application.properties": text}, "--group", "no"))
 
+    def test_a_guess_at_the_binder_is_a_warning(self):
+        for more in ["", "spring.rabbitmq.host=h\nspring.kafka.producer.acks=all"]:
+            self.assertRegex(self.of(BINDING + more).stderr, "warning: .*taken to be Kafka's")
+        self.assertNotIn("taken to be Kafka's", self.of(BINDING + BINDER + "spring.rabbitmq.host=h").stderr)
+
+    def test_a_binding_that_does_not_start_by_itself_comes_last(self):
+        more = f"{STREAM}bindings.bake-in-0.consumer.auto-startup=false\n{STREAM}bindings.b-in-0.group=b\n"
+        self.assertEqual(self.of(BINDING + BINDER + more).config["group.id"], "b")
+
     def test_bindings_that_join_no_group(self):
         for line, cause in [
             ("spring.rabbitmq.host=h", "binder is not Kafka's"),
+            (f"{STREAM}default-binder=reactorKafka", "reactive Kafka binder"),
             (f"{STREAM}kafka.bindings.bake-in-0.consumer.autoRebalanceEnabled=false", "joins no group"),
             (f"{STREAM}kafka.streams.binder.application-id=a", "Kafka Streams"),
         ]:
@@ -188,6 +198,11 @@ class CloudStream(FrameworkTest):
 
 
 class Quarkus(FrameworkTest):
+    def test_a_group_that_is_new_at_each_start(self):
+        got = self.of(QUARKUS + CHANNEL + "group.id=${quarkus.uuid}")
+        self.assertEqual(got.config["group.id"], "{pod}")
+        self.assertIn("random-name", self.ids(got))
+
     def test_levels(self):
         keys = [
             f"%prod.{CHANNEL}max.poll.records",
@@ -252,6 +267,7 @@ class Quarkus(FrameworkTest):
     def test_channels_that_join_no_group(self):
         for line, cause in [
             ("connector=smallrye-amqp", "not smallrye-kafka"),
+            ("connector=liberty-kafka", "reads Kafka through a connector other than"),
             ('connector="smallrye-kafka"', "quotes and comments"),
             ("enabled=false", "not enabled"),
             ("assign-seek=0", "joins no group"),

@@ -179,7 +179,7 @@ class Hpa(ImportTest):
             self.assertEqual((autoscale["lag_threshold"], autoscale.get("metric_type")), expected)
             self.assertEqual((autoscale["min"], autoscale["allow_idle"]), (1, True))
 
-    def test_another_metric_is_named_and_only_the_least_size_holds(self):
+    def test_another_metric_is_named_and_only_the_bounds_hold(self):
         seconds = {
             "type": "External",
             "external": {"metric": {"name": "kafka_consumergroup_group_lag_seconds"}},
@@ -188,6 +188,7 @@ class Hpa(ImportTest):
             got = self.hpa(metric, minReplicas=least)
             self.assertEqual((got.app["count"], "autoscale" in got.app), (count, False))
             self.assertIn("without a metric of lag", got.stderr)
+        self.assertEqual(self.hpa({"type": "Resource"}, minReplicas=2, maxReplicas=5).app["count"], 5)
 
     def test_fixes_name_the_fields_of_these_resources(self):
         self.save({"r.yaml": sample("rollout.yaml").replace("partitions: 8", "partitions: 2")})

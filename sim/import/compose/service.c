@@ -138,10 +138,28 @@ static unsigned signs_of_dependencies(const ComposeService *service)
     return signs & SPEAKS_OF_KAFKA;
 }
 
+/* A service with profiles starts only if COMPOSE_PROFILES has one of them, or a star. */
+static bool is_dormant_service(const ComposeProject *project, const ComposeService *service)
+{
+    const Yaml *profiles = service_at(service, "profiles");
+    const char *chosen = g_hash_table_lookup(project->shell, "COMPOSE_PROFILES");
+    g_auto(GStrv) active = g_strsplit_set(chosen != NULL ? chosen : "", ", ", LIMIT_IMPORT_FILES);
+    for (guint i = 0; i < yaml_count(profiles); i++) {
+        const char *name = yaml_item(profiles, i)->value->text;
+        if (name != NULL && g_strv_contains((const char *const *)active, name))
+            return false;
+    }
+    return yaml_count(profiles) > 0 && !g_strv_contains((const char *const *)active, "*");
+}
+
 static Candidate service_as_candidate(ComposeProject *project, const ComposeService *service)
 {
-    Candidate candidate = {CANDIDATE_SERVICE, service->name, .service = service, .origin = service->origin,
-                           .is_built = service_at(service, "build") != NULL};
+    Candidate candidate = {CANDIDATE_SERVICE,
+                           service->name,
+                           .service = service,
+                           .origin = service->origin,
+                           .is_built = service_at(service, "build") != NULL,
+                           .is_dormant = is_dormant_service(project, service)};
     ContainerSigns signs = {signs_of_text(service->name) | signs_of_dependencies(service), NULL};
     g_autoptr(GArray) variables = service_variables(project, service);
     g_autoptr(GPtrArray) command = service_command(service);

@@ -60,6 +60,14 @@ static unsigned weight_of_candidate(const Candidate *candidate)
     return 2 * (candidate->signs & ~(unsigned)SPEAKS_OF_JAVA) + candidate->is_built;
 }
 
+static bool outranks(const Candidate *one, const Candidate *other)
+{
+    if (one->is_dormant != other->is_dormant &&
+        weight_of_candidate(one) / 2 == weight_of_candidate(other) / 2)
+        return other->is_dormant;
+    return weight_of_candidate(one) > weight_of_candidate(other);
+}
+
 /* A Compose file holds a whole system. Beside a broker, a service that is neither built nor speaks of Kafka
  * is somebody else's program. */
 static bool is_contender(const Candidate *candidate, bool has_tools)
@@ -105,8 +113,7 @@ static bool choose_named(Import *import, const GArray *candidates, const Candida
     g_autofree char *wanted = g_strndup(flag, strcspn(flag, "/"));
     FOR_EACH_CANDIDATE(candidate, candidates)
     {
-        if (g_strcmp0(candidate->name, wanted) == 0 &&
-            (*chosen == NULL || weight_of_candidate(candidate) > weight_of_candidate(*chosen)))
+        if (g_strcmp0(candidate->name, wanted) == 0 && (*chosen == NULL || outranks(candidate, *chosen)))
             *chosen = candidate;
     }
     if (*chosen == NULL) {
@@ -161,8 +168,7 @@ bool candidates_choose(Import *import, const Sources *sources, GArray *candidate
     if (*chosen == NULL) {
         FOR_EACH_CANDIDATE(candidate, candidates)
         {
-            if (is_contender(candidate, has_tools) &&
-                (*chosen == NULL || weight_of_candidate(candidate) > weight_of_candidate(*chosen)))
+            if (is_contender(candidate, has_tools) && (*chosen == NULL || outranks(candidate, *chosen)))
                 *chosen = candidate;
         }
         if (*chosen != NULL)

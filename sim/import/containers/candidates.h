@@ -16,9 +16,10 @@ typedef struct Candidate {
     const struct Yaml *node;              /* NULL for a service */
     const struct ComposeService *service; /* NULL for the other kinds */
     Origin origin;
-    const Tool *tool;     /* NULL if it may be an application */
-    unsigned signs;       /* the bits of signs.h; the greatest sum wins */
-    bool is_built;        /* its image is built from the team's own code, which decides between equals */
+    const Tool *tool; /* NULL if it may be an application */
+    unsigned signs;   /* the bits of signs.h; the greatest sum wins */
+    bool is_built;    /* its image is built from the team's own code, which decides between equals */
+    bool is_dormant;  /* none of its Compose profiles is active, so it loses to an equal that is started */
     Origin group_setting; /* of a broker's variable for the group coordinator; its `file` may be NULL */
 } Candidate;
 

@@ -19,6 +19,8 @@ typedef enum Form {
     FORM_MANIFEST_ENVIRONMENT, /* a container's variable */
     FORM_MANIFEST_CONFIG_MAP,  /* a variable that a ConfigMap gives the container */
     FORM_MANIFEST_ARGUMENT,    /* --key=value or -Dkey=value in a container */
+    FORM_GENERATOR_LITERAL,    /* a variable among the `literals` of kustomize's configMapGenerator */
+    FORM_GENERATOR_LINE,       /* a variable in one of that generator's `envs` */
     FORM_COMPOSE_MAP,          /* a variable in a Compose service's `environment`, written as a map */
     FORM_COMPOSE_LIST,         /* a variable in a Compose service's `environment`, written as a list */
     FORM_INLINE_JSON,          /* in the variable SPRING_APPLICATION_JSON */

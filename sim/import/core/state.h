@@ -56,6 +56,7 @@ struct Import {
     bool shows_groups;             /* there is a log or a table, among whose groups --group can choose */
     bool found_consumer;           /* there is something to make a scenario of, if only a workload */
     bool has_settings;             /* the files have a consumer's settings */
+    bool guesses_kafka;            /* no key shows that the consumer reads Kafka, and not another broker */
     Origin
         inactive_consumer; /* of a consumer's key in a profile that is not active; its `file` may be NULL */
     const char *inactive_profile; /* the name of that profile, which is safe to show */

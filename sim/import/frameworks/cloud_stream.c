@@ -121,12 +121,15 @@ static const char *binder_type(FoundConsumer *binding)
                    : "kstream";
     if (has_key_under(binding, STREAM "rabbit.bindings.{}."))
         return "rabbit";
-    if (consumer_match(binding, "^spring\\.(cloud\\.stream\\.)?kafka\\.") != NULL)
+    if (has_key_under(binding, STREAM "kafka."))
         return "kafka";
-    return consumer_match(binding, "^(spring\\.(cloud\\.(stream\\.)?)?)?(rabbit|rocketmq|pulsar|kinesis|"
-                                   "solace|gcp|azure|servicebus|eventhubs|nats|sqs)") != NULL
-               ? "other"
-               : NULL;
+    /* Boot's keys for Kafka may serve only a KafkaTemplate, so beside another broker's they decide nothing.
+     */
+    const bool has_kafka = consumer_match(binding, "^spring\\.kafka\\.") != NULL;
+    const bool has_other =
+        consumer_match(binding, "^(spring\\.(cloud\\.(stream\\.)?)?)?(rabbit|rocketmq|pulsar|kinesis|"
+                                "solace|gcp|azure|servicebus|eventhubs|nats|sqs)") != NULL;
+    return has_kafka == has_other ? NULL : has_kafka ? "kafka" : "other";
 }
 
 /* The defaults for all bindings stand for a consumer only if no input has keys of its own. */
@@ -154,7 +157,10 @@ static const char *examine_binding(FoundConsumer *binding)
     const char *type = binder_type(binding);
     binding->topics_are_pattern =
         consumer_flag(binding, binding_kafka_key(binding, "destination-is-pattern"), false);
-    binding->comes_last = consumer_setting(binding, "group.id") == NULL;
+    binding->comes_last = consumer_setting(binding, "group.id") == NULL ||
+                          !consumer_flag(binding, binding_key(binding, "auto-startup"), true);
+    if (type != NULL && text_matches("(?i)^reactor-?kafka$", type))
+        return "this binding belongs to the reactive Kafka binder, which is not modelled";
     if (type != NULL && text_matches("(?i)^(kstream|(global)?ktable)$", type))
         return "this binding belongs to Kafka Streams, which is not modelled";
     if (type != NULL && g_ascii_strcasecmp(type, "kafka") != 0)
@@ -195,11 +201,9 @@ static void set_binding_homes(const FoundConsumer *binding)
 
 static bool finish_binding(const FoundConsumer *binding, GError **error)
 {
-    Import *import = binding->import;
     FoundConsumer copy = *binding;
     if (binder_type(&copy) == NULL)
-        note_add(import, REMARK("convention", origin_without_key(&binding->origin), NULL),
-                 "no key names this binding's binder, and it is taken to be Kafka's");
+        framework_guess_kafka(binding, "binder");
     if (consumer_setting(binding, "group.id") == NULL)
         take_anonymous_group(binding);
     const Property *destination = consumer_setting(binding, "topics");

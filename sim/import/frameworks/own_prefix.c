@@ -83,6 +83,20 @@ static bool fills_placeholder(const FoundConsumer *consumer)
     return consumer_match(consumer, pattern) != NULL;
 }
 
+/* A script that installs Kafka names the user and the group that own its files. */
+static bool names_group_of_users(const FoundConsumer *consumer)
+{
+    return text_matches("(?i)kafka" GAP "group(" GAP "(id|name))?$", consumer->origin.key) &&
+           consumer_match(consumer, "kafka" GAP "(user|owner)=") != NULL &&
+           consumer_match(consumer, "kafka" GAP "(home|(scala" GAP ")?version|[^=]*dirs?)=") != NULL;
+}
+
+static bool is_switched_off_in_micronaut(const FoundConsumer *consumer)
+{
+    return consumer_match(consumer, "^micronaut\\.") != NULL &&
+           !consumer_flag(consumer, consumer_find(consumer, "kafka.enabled"), true);
+}
+
 /* The family that --set names, or else the one that alone has one of the keys or takes the assignor. */
 static const ClientFamily *family_of_keys(const FoundConsumer *consumer)
 {
@@ -118,6 +132,7 @@ static const char *examine_prefix(FoundConsumer *consumer)
     const char *written = consumer->name;
     Origin server = {0};
     if (text_matches(OF_SOMETHING_ELSE, written) || fills_placeholder(consumer) ||
+        names_group_of_users(consumer) || is_switched_off_in_micronaut(consumer) ||
         roles_find_server(consumer->lookup, &server) != NULL)
         return "";
     consumer->name = cut_pattern(
@@ -127,6 +142,8 @@ static const char *examine_prefix(FoundConsumer *consumer)
                           : NULL;
     if (!seems_to_be_kafka(consumer, written))
         return "";
+    if (text_matches("(?i)(^|[._-])flink($|[._-])", written))
+        return "these keys seem to be for Flink, which assigns partitions itself and joins no consumer group";
     consumer->comes_last = consumer_setting(consumer, "group.id") == NULL;
     if (consumer->comes_last && consumer_setting(consumer, "application.id") != NULL)
         return "these keys seem to be for Kafka Streams, which is read only from its own properties";

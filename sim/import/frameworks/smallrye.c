@@ -41,6 +41,9 @@ static const char *cause_if_not_kafkas(const FoundConsumer *channel)
                    ? NULL
                    : "this channel's connector must be smallrye-kafka alone; quotes and comments count as "
                      "part of a value";
+    if (connector != NULL && strstr(connector, "kafka") != NULL)
+        return "this channel reads Kafka through a connector other than smallrye-kafka, which is not "
+               "modelled";
     if (connector != NULL ||
         (!mentions_kafka(channel) &&
          consumer_match(
@@ -109,8 +112,7 @@ static bool finish_channel(const FoundConsumer *channel, GError **error)
     if (consumer_flag(channel, share, false))
         return other_group_refuse(OTHER_GROUP_SHARE, &share->origin, error);
     if (!mentions_kafka(channel))
-        note_add(channel->import, REMARK("convention", origin_without_key(&channel->origin), NULL),
-                 "no key names this channel's connector, and it is taken to be Kafka's");
+        framework_guess_kafka(channel, "connector");
     if (consumer_setting(channel, "group.id") == NULL)
         note_add(channel->import, REMARK("anonymous-group", origin_without_key(&channel->origin), NULL),
                  "this channel has no group.id, and is taken to use the application's name, as it does in "

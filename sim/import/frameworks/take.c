@@ -128,11 +128,26 @@ static bool take_topics(const FoundConsumer *consumer, GError **error)
     return true;
 }
 
+/* Turns ISO's "PT45S" and HOCON's "45 seconds" into a time with a short unit. */
+static const char *with_short_unit(Import *import, const Property *property, const char *text)
+{
+    if (text_matches("^\\d{1,9} *(millis(econds?)?|seconds?|minutes?|hours?|ms|[smh])$", text)) {
+        const int digits = (int)strspn(text, G_CSET_DIGITS);
+        const char *unit = text + digits + strspn(text + digits, " ");
+        const bool is_millis = g_str_has_prefix(unit, "mil") || strcmp(unit, "ms") == 0;
+        return import_format(import, "%.*s%c%s", digits, text, unit[0], is_millis ? "s" : "");
+    }
+    g_autofree char *millis = text[0] == 'P' ? spring_convert(SPRING_DURATION, property, text) : NULL;
+    return millis != NULL ? import_format(import, "%sms", millis) : text;
+}
+
 /* Code of the application's own may convert a value, so what the client would refuse is no fault here. A
  * small time under a key without a unit may well be in seconds. */
 static void take_as_meant(Import *import, const Setting *setting, const FoundValue *found)
 {
-    const char *text = found->value.text;
+    const char *text = setting->type == SETTING_MILLIS
+                           ? with_short_unit(import, found->property, found->value.text)
+                           : found->value.text;
     const bool names_unit =
         setting->type != SETTING_MILLIS || g_str_has_suffix(found->property->letters, "ms");
     cJSON *meant =
@@ -206,6 +221,15 @@ void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *pr
     const Origin origin = consumer_origin(consumer, property);
     note_add(consumer->import, WARNING("not-modelled", origin, NULL), "%s: " IMPORT_NOT_MODELLED "%s",
              origin.key != NULL ? origin.key : "this key", effect);
+}
+
+void framework_guess_kafka(const FoundConsumer *consumer, const char *part)
+{
+    consumer->import->guesses_kafka = true;
+    note_add(consumer->import, WARNING("convention", origin_without_key(&consumer->origin), NULL),
+             "no key names this %s's %s, and it is taken to be Kafka's; if it is another broker's, nothing "
+             "here holds for it",
+             consumer->framework->noun, part);
 }
 
 bool framework_take(const FoundConsumer *consumer, GError **error)

@@ -16,3 +16,6 @@ void framework_warn_unmodelled(const FoundConsumer *consumer, const Property *pr
 
 /* The framework's own value for the setting, or NULL. */
 const FrameworkDefault *framework_default(const Framework *framework, const char *setting);
+
+/* Warns that no key shows the consumer's broker. `part` is the framework's word for what would name it. */
+void framework_guess_kafka(const FoundConsumer *consumer, const char *part);

@@ -89,7 +89,9 @@ static bool read_variables_from(const Manifest *manifest, const Yaml *source)
     for (guint i = 0; data != NULL && data->kind == YAML_MAP && i < yaml_count(data); i++) {
         const YamlMember *member = yaml_item(data, i);
         g_autofree char *name = g_strconcat(prefix != NULL ? prefix : "", member->key, NULL);
-        if (!add_variable(manifest, FORM_MANIFEST_CONFIG_MAP, name, member->value->text, member->value))
+        const Form form =
+            member->value->made_from != FORM_ASSUMED ? member->value->made_from : FORM_MANIFEST_CONFIG_MAP;
+        if (!add_variable(manifest, form, name, member->value->text, member->value))
             return false;
     }
     return true;

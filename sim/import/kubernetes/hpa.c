@@ -161,8 +161,8 @@ static bool read_metrics(const Manifest *manifest, const Yaml *hpa, const Yaml *
     return true;
 }
 
-/* The HPA brings the workload up to its least size at once, whatever the metrics say. */
-static bool hold_at_least_size(const Manifest *manifest, const Yaml *hpa)
+/* The HPA brings the workload within its bounds at once, whatever the metrics and its behavior say. */
+static bool hold_within_bounds(const Manifest *manifest, const Yaml *hpa)
 {
     Import *import = manifest->import;
     const char *text = yaml_text(hpa, LEAST_PODS.path);
@@ -174,6 +174,11 @@ static bool hold_at_least_size(const Manifest *manifest, const Yaml *hpa)
             ? "a HorizontalPodAutoscaler without a metric of lag; the number of pods stays as it "
               "starts, so its behavior plays no part"
             : "a HorizontalPodAutoscaler without a metric of lag; the number of pods stays as it starts");
+    const char *most = yaml_text(hpa, MOST_PODS.path);
+    if (most != NULL && text_to_integer(most, 1, INT32_MAX, &number) &&
+        (double)number < fact_number(import, "count", 0))
+        return manifest_take(manifest, hpa,
+                             &(ManifestField){MOST_PODS.path, "count", MANIFEST_COUNT, 1, NULL});
     const bool is_below = text != NULL && text_to_integer(text, 1, INT32_MAX, &number) &&
                           (double)number < fact_number(import, "count", 0);
     return is_below || manifest_take(manifest, hpa, &least);
@@ -186,7 +191,7 @@ bool hpa_read(const Manifest *manifest, const Yaml *hpa)
     if (yaml_count(yaml_at(hpa, "spec/metrics")) > LIMIT_METRICS)
         return refuse_in(manifest->error, &origin, "it has more metrics than the limit of %d", LIMIT_METRICS);
     if (first == NULL)
-        return manifest->workload == NULL || hold_at_least_size(manifest, hpa);
+        return manifest->workload == NULL || hold_within_bounds(manifest, hpa);
     if (yaml_at(hpa, MOST_PODS.path) == NULL)
         return refuse_in(manifest->error, &origin, "a HorizontalPodAutoscaler needs spec.maxReplicas");
     manifest->import->found_consumer = true;

@@ -166,8 +166,9 @@ static void put_assignment(const KustomizeBuild *build, Yaml *data, const char *
     const int length = (int)strlen(parts[1]);
     const int quotes =
         is_literal && length > 1 && strchr("\"'", parts[1][0]) != NULL && parts[1][length - 1] == parts[1][0];
-    put_member(build, data, parts[0], YAML_TEXT, like)->text =
-        import_format(build->import, "%.*s", length - 2 * quotes, parts[1] + quotes);
+    Yaml *value = put_member(build, data, parts[0], YAML_TEXT, like);
+    value->made_from = is_literal ? FORM_GENERATOR_LITERAL : FORM_GENERATOR_LINE;
+    value->text = import_format(build->import, "%.*s", length - 2 * quotes, parts[1] + quotes);
 }
 
 static bool fill_config_map(KustomizeBuild *build, const Yaml *generator, Yaml *data)

@@ -130,7 +130,8 @@ static bool finish_dotnet(const FoundConsumer *consumer, GError **error)
         consumer,
         "^(?!.*producer)(?=.*(?:kafka|consumer)).*[.:]((?:session|heartbeat|maxpoll|auto|enable|"
         "partition|groupinst)[^.:]*+)$",
-        ", unless your own code reads it: it is not in the section that has the group");
+        ", unless your own code reads it: only the properties of ConsumerConfig count, in the section that "
+        "has the group");
     return true;
 }
 

@@ -31,6 +31,7 @@ typedef struct Suitor {
     const char *reach;         /* the folder in which a manifest counts as lying in its project */
     const char *sole_workload; /* the name of the only one in its folder; NULL if either has a rival there */
     bool has_inner_projects;
+    bool is_one_of_many; /* its folder is no project, and has the files of other services too */
 } Suitor;
 
 static NameKeys name_keys_new(void)
@@ -115,6 +116,7 @@ static Suitor suitor_of(const FileTree *tree, SettingsSet *set, const GPtrArray 
     name_keys_add(&suitor.names, set->declared_name, false);
     if (is_alone)
         name_keys_add(&suitor.names, file_tree_name_of(tree, set->home), true);
+    suitor.is_one_of_many = !is_alone && !g_hash_table_contains(tree->modules, set->home);
     suitor.reach = is_only_one ? file_tree_format(tree, "%s", parent) : set->home;
     suitor.sole_workload = is_alone ? sole_workload_in(deployments, suitor.reach) : NULL;
     return suitor;
@@ -230,7 +232,7 @@ static void doubt_unread(const FileTree *tree, const Suitor *suitor, const char 
 {
     g_auto(NameKeys) names = name_keys_new();
     name_keys_add(&names, text_last_part(folder, '/'), true);
-    if ((path_is_within(path, suitor->reach) && !suitor->has_inner_projects) ||
+    if ((path_is_within(path, suitor->reach) && !suitor->has_inner_projects && !suitor->is_one_of_many) ||
         share_a_key(names.cores, suitor->names.cores))
         doubt(suitor->set, file_tree_format(tree, "%s", path), text);
 }
@@ -260,10 +262,15 @@ static void doubt_the_unpaired(const FileTree *tree, const Suitor *suitor, const
     }
     for (guint i = 0; i < deployments->len; i++) {
         const Deployment *deployment = deployments->pdata[i];
-        if (!deployment->is_paired && is_plain_workload(deployment))
-            doubt_unread(
-                tree, suitor, deployment->file->path, ".",
-                "A workload in this file may run the service, but neither its name nor its image says so.");
+        if (deployment->is_paired || !is_plain_workload(deployment))
+            continue;
+        if (suitor->is_one_of_many && deployment->file->skipped == NULL &&
+            path_is_within(deployment->file->path, suitor->reach))
+            deployment->file->skipped = "its workload is named after none of the services beside it; if it "
+                                        "runs one, list that service's `files` in " TEAM_FILE_NAME;
+        doubt_unread(
+            tree, suitor, deployment->file->path, ".",
+            "A workload in this file may run the service, but neither its name nor its image says so.");
     }
 }
 

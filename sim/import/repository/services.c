@@ -3,6 +3,7 @@
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "engine/text_list.h"
+#include "import/core/state.h"
 #include "import/kustomize/build.h"
 #include "import/repository/deployments.h"
 #include "import/repository/pairing.h"
@@ -187,6 +188,25 @@ static bool may_hold_consumer(const ServiceDraft *draft, const GPtrArray *named)
     return speaks;
 }
 
+/* Where no key names the broker, the dependencies in the project's build file do. */
+static bool is_built_for_other_broker(FileTree *tree, const SettingsSet *set)
+{
+    static const char *const NAMES[] = {"pom.xml", "build.gradle", "build.gradle.kts"};
+    for (size_t i = 0; set != NULL && i < G_N_ELEMENTS(NAMES); i++) {
+        g_autofree char *path = path_resolve(set->home, NAMES[i]);
+        TreeFile *file = file_tree_fetch(tree, path);
+        if (file == NULL || file->text == NULL)
+            continue;
+        file->is_used = true;
+        if (strstr(file->text, "kafka") == NULL &&
+            text_matches("(stream|binder|messaging)-(rabbit|amqp|mqtt|pulsar|kinesis|rocketmq|solace|"
+                         "servicebus|eventhubs)|pubsub-stream",
+                         file->text))
+            return true;
+    }
+    return false;
+}
+
 static void skip_files(const ServiceSearch *search, const ServiceDraft *draft, const char *cause)
 {
     for (guint i = 0; draft->set != NULL && i < draft->set->files->len; i++) {
@@ -225,7 +245,11 @@ static void open_draft(const ServiceSearch *search, const ServiceDraft *draft, G
     if (profiles != NULL && service->options.profiles == NULL)
         list_inactive_profiles(service->import, profiles);
     const GArray *consumers = import_consumers(service->import);
-    if (consumers->len > 1 && service->options.group == NULL) {
+    if (service->import->guesses_kafka && is_built_for_other_broker(search->tree, draft->set)) {
+        for (guint i = 0; i < draft->set->files->len; i++)
+            ((TreeFile *)draft->set->files->pdata[i])->skipped =
+                "its project is built for another broker, and not for Kafka";
+    } else if (consumers->len > 1 && service->options.group == NULL) {
         for (guint i = 0; i < consumers->len && search->services->len <= LIMIT_SERVICES; i++) {
             ServiceDraft part = *draft;
             part.group =

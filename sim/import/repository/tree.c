@@ -22,7 +22,7 @@ bool path_is_framework_settings(const char *path)
                         name);
 }
 
-bool text_speaks_of_kafka(const char *text)
+static bool text_speaks_of_kafka(const char *text)
 {
     return text_matches("(?i)kafka|\\bgroup\\.id|bootstrap[._-]?servers|max[._-]?poll|mp\\.messaging|"
                         "(session[._-]?timeout|heartbeat[._-]?interval)[._-]?ms|auto[._-]?offset[._-]?reset|"

@@ -73,7 +73,5 @@ const char *file_tree_format(const FileTree *tree, const char *format, ...) G_GN
 /* Whether a framework finds its settings under this name, as Spring does application-prod.yml. */
 bool path_is_framework_settings(const char *path);
 
-bool text_speaks_of_kafka(const char *text);
-
 /* Refuses a folder that is past a limit, and returns false. */
 bool refuse_too_many(const char *things, int limit, GError **error);

@@ -53,7 +53,7 @@ static bool check_setting(const GroupSigns *signs, const char *name, const Prope
     return true;
 }
 
-/* Beside a group.id, an application.id is the application's own key. */
+/* Beside a group.id, under any prefix, an application.id is the application's own key. */
 bool other_groups_check_plain(const GPtrArray *properties, GError **error)
 {
     g_auto(GroupSigns) signs = signs_new();
@@ -64,7 +64,7 @@ bool other_groups_check_plain(const GPtrArray *properties, GError **error)
         if (!check_setting(&signs, property->key, property, error))
             return false;
         application = strcmp(property->key, "application.id") == 0 ? property : application;
-        has_group |= strcmp(property->key, "group.id") == 0;
+        has_group |= g_str_has_suffix(property->letters, "groupid");
     }
     return application == NULL || has_group ||
            other_group_refuse(OTHER_GROUP_STREAMS, &application->origin, error);

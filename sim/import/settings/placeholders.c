@@ -49,7 +49,7 @@ static bool is_plain(const Expansion *expansion)
 static bool fill_in_identity(Expansion *expansion, const char *name, const Property *property,
                              bool has_default, GString *out)
 {
-    const bool is_random = g_str_has_prefix(name, "random.");
+    const bool is_random = g_str_has_prefix(name, "random.") || strcmp(name, "quarkus.uuid") == 0;
     const bool is_host = g_ascii_strcasecmp(name, "HOSTNAME") == 0;
     const bool is_set = property != NULL && property_is_variable(property);
     const bool is_guess =

@@ -25,6 +25,11 @@ static const Role SERVERS[] = {
      "these are the settings of a broker, and not of a consumer"},
     {"^(zookeeper\\.|zoo\\.)?(client\\.?port|tick\\.?time|init\\.?limit|max\\.?client\\.?cnxns)=",
      "these are the settings of ZooKeeper, and not of a consumer"},
+    {"^(asyncapi|openapi)=\\d", "this describes an API, and no consumer takes its settings from it"},
+    {"^receivers\\.kafka(/[^.=]*)?\\.",
+     "these are the settings of the OpenTelemetry Collector, whose client and defaults are not imported"},
+    {"^filebeat\\.inputs\\.\\d+\\.type=kafka",
+     "these are the settings of Filebeat, whose client and defaults are not imported"},
     {0},
 };
 

@@ -17,6 +17,7 @@ typedef struct Yaml {
     const char *text; /* as YAML 1.1 reads it: 0x10 is "16", yes is "true", and null is "" */
     bool is_unquoted;
     bool is_block;     /* text that begins on the next line, after | or > */
+    Form made_from;    /* for a value that kustomize has generated; otherwise FORM_ASSUMED */
     GArray *members;   /* of YamlMember; NULL for text */
     int repeated_line; /* of a key that a map has twice; the later one counts */
     int size;          /* the number of nodes in it, with aliases expanded */
