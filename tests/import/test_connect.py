@@ -18,6 +18,9 @@ def sink(name, more=None):
 
 
 class Connect(ImportTest):
+    def test_the_ending_may_be_in_capitals(self):
+        self.assertEqual(self.imported({"A.JSON": json.dumps(sink("a"))}).config["group.id"], "connect-a")
+
     def test_a_connector_overrides_its_worker_in_either_order(self):
         for names in ("worker.properties connector.json", "connector.json worker.properties"):
             got = self.samples(names)

@@ -21,7 +21,7 @@ typedef struct ConnectorList {
 bool connectors_recognise_json(const char *name, const char *text)
 {
     return strstr(text, "\"" CONNECTOR_CLASS "\"") != NULL &&
-           (g_str_has_suffix(name, ".json") ||
+           (text_matches("(?i)\\.json$", name) ||
             (platform_name_allows(name, "config|conf") && json_begins(text)));
 }
 

@@ -192,7 +192,7 @@ static bool may_hold_consumer(const ServiceDraft *draft, const GPtrArray *named)
 static bool is_built_for_other_broker(FileTree *tree, const SettingsSet *set)
 {
     static const char *const NAMES[] = {"pom.xml", "build.gradle", "build.gradle.kts"};
-    for (size_t i = 0; set != NULL && i < G_N_ELEMENTS(NAMES); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
         g_autofree char *path = path_resolve(set->home, NAMES[i]);
         TreeFile *file = file_tree_fetch(tree, path);
         if (file == NULL || file->text == NULL)
@@ -245,7 +245,8 @@ static void open_draft(const ServiceSearch *search, const ServiceDraft *draft, G
     if (profiles != NULL && service->options.profiles == NULL)
         list_inactive_profiles(service->import, profiles);
     const GArray *consumers = import_consumers(service->import);
-    if (service->import->guesses_kafka && is_built_for_other_broker(search->tree, draft->set)) {
+    if (draft->set != NULL && service->import->guesses_kafka &&
+        is_built_for_other_broker(search->tree, draft->set)) {
         for (guint i = 0; i < draft->set->files->len; i++)
             ((TreeFile *)draft->set->files->pdata[i])->skipped =
                 "its project is built for another broker, and not for Kafka";
