@@ -1,0 +1,78 @@
+"""aiokafka's usual loop: one record at a time."""
+
+import asyncio
+import importlib
+import logging
+import os
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+from part import Part, block, report
+
+aiokafka: Any = importlib.import_module("aiokafka")  # it is installed only for a run
+
+ASSIGNORS = {
+    name: getattr(importlib.import_module(f"aiokafka.coordinator.assignors.{module}"), member)
+    for name, module, member in (
+        ("range", "range", "RangePartitionAssignor"),
+        ("roundrobin", "roundrobin", "RoundRobinPartitionAssignor"),
+        ("sticky", "sticky.sticky_assignor", "StickyPartitionAssignor"),
+    )
+}
+
+
+async def spend(part: Part, lengths: Iterable[float]) -> None:
+    if part.app["handler"] == "blocking":
+        block(lengths)
+        return
+    for length in lengths:
+        await asyncio.sleep(length)
+
+
+class Listener(aiokafka.ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, part: Part) -> None:
+        self.part = part
+
+    async def on_partitions_assigned(self, assigned: list[Any]) -> None:
+        await spend(self.part, self.part.callback("assigned", assigned, "on_assigned"))
+
+    async def on_partitions_revoked(self, revoked: list[Any]) -> None:
+        await spend(self.part, self.part.callback("revoked", revoked, "on_revoked"))
+
+
+async def consume(part: Part, consumer: Any) -> None:
+    stopped = asyncio.ensure_future(asyncio.to_thread(part.stop_order.wait))
+    await consumer.start()
+    while not stopped.done():
+        reading = asyncio.ensure_future(consumer.getone())
+        await asyncio.wait([reading, stopped], return_when=asyncio.FIRST_COMPLETED)
+        if reading.cancel():
+            return
+        await spend(part, part.process(reading.result()))
+        if part.app["commit"] != "auto":
+            try:
+                await consumer.commit()
+            except aiokafka.errors.KafkaError as error:
+                report("commit_failed", type(error).__name__)
+
+
+async def main() -> None:
+    part = Part()
+    consumer = aiokafka.AIOKafkaConsumer(**part.options(ASSIGNORS))
+    consumer.subscribe(part.app["topics"].split(","), listener=Listener(part))
+    try:
+        await consume(part, consumer)
+    except Exception as error:
+        traceback.print_exc()
+        report("fatal", type(error).__name__)
+    try:
+        await consumer.stop()
+    except aiokafka.errors.KafkaError:
+        logging.exception("stop failed")
+    report("closed")
+    os._exit(0)  # the thread that reads orders holds standard input's lock
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
