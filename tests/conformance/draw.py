@@ -1,33 +1,27 @@
-"""Draws random scenarios for scripts/conformance, and prints their paths.
+"""Draws random scenarios over all client families, and prints their paths.
 
 usage: draw.py FOLDER FIRST_SEED COUNT
 
-One real run cannot judge a race, so a scenario is kept only if its simulated outcome stays the same when
-every start and event moves a little. Real Kafka has no say in the choice.
+Every scenario that is drawn is kept. Neither the simulator nor real Kafka has a say in the choice.
 """
 
-import copy
-import itertools
 import json
 import random
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from live.scenario import Json
-from toolchain import BUILD, output_of
+from live.scenario import Json, is_java, is_librdkafka, library_of
 
 NAMES = ["a", "b", "c"]
-NUDGE_MS = 250
-NUDGES = 12
-EAGER = ["RangeAssignor", "RoundRobinAssignor", "StickyAssignor"]
-LIBRDKAFKA = ["librdkafka-2.0.2", "librdkafka-2.6", "librdkafka-2.12"]
-# Clients, and their assignors; none for the consumer protocol.
-FAMILIES: list[tuple[list[str], list[str]]] = [
-    (["2.2.2", "2.3.1", "2.6.3", "3.1.2", "3.6.2", "3.9", "4.1.1", "4.3"], EAGER),
-    (["2.4.1", "2.8.2", "3.3.2", "3.7.2", "4.3"], ["CooperativeStickyAssignor"]),
-    (["4.0", "4.1", "4.3", "librdkafka-2.12"], []),
-    (LIBRDKAFKA, ["range", "roundrobin", "cooperative-sticky"]),
-]
+ASSIGNORS = "partition.assignment.strategy"
+POLL, REBALANCE = "max.poll.interval.ms", "rebalance.timeout.ms"
+JAVA_NAMES = {
+    "range": "RangeAssignor",
+    "roundrobin": "RoundRobinAssignor",
+    "sticky": "StickyAssignor",
+    "cooperative-sticky": "CooperativeStickyAssignor",
+}
 CLUSTER = {
     "version": "4.3.2",
     "latency": "250us",
@@ -35,36 +29,101 @@ CLUSTER = {
 }
 
 
-def draw_consumer(dice: random.Random) -> Json:
-    clients, assignors = dice.choice(FAMILIES)
-    client = dice.choice(clients)
-    config: Json = {
-        "client.id": "{name}",
-        "auto.offset.reset": "earliest",
-        "max.poll.interval.ms": dice.choice([12000, 15000, 20000]),
-    }
-    if assignors:
-        config["partition.assignment.strategy"] = dice.choice(assignors)
-        config["session.timeout.ms"] = dice.choice([7500, 10500])
-        config["heartbeat.interval.ms"] = dice.choice([2000, 3000])
-    else:
-        config["group.protocol"] = "consumer"
-        config["group.remote.assignor"] = dice.choice(["uniform", "range"])
-    if client not in LIBRDKAFKA:
-        config["max.poll.records"] = dice.choice([20, 100, 500])
-    if client != "2.2.2" and dice.random() < 0.3:
+@dataclass(frozen=True)
+class Client:
+    """What can be drawn for one release. Among its assignors, `848` stands for the consumer protocol."""
+
+    release: str
+    assignors: str
+    commits: str = "auto auto sync async"
+    timeouts: tuple[str, ...] = (POLL,)
+    can_be_static: bool = True
+
+
+EAGER = "range roundrobin sticky"
+ALL = f"{EAGER} cooperative-sticky"
+LIBRDKAFKA = "range roundrobin cooperative-sticky"
+FAMILIES = {
+    "Java, eager": [
+        Client("2.2.2", EAGER, can_be_static=False),
+        *(Client(release, EAGER) for release in ("3.1.2", "3.6.2", "3.9.2", "4.3.2")),
+    ],
+    "Java, cooperative": [
+        Client(each, "cooperative-sticky") for each in ("2.8.2", "3.3.2", "3.7.2", "4.3.2")
+    ],
+    "Java, KIP-848": [Client(release, "848") for release in ("4.0.1", "4.1.2", "4.3.2")],
+    "librdkafka": [Client("librdkafka-2.0.2", LIBRDKAFKA), Client("librdkafka-2.12.1", f"{LIBRDKAFKA} 848")],
+    "Sarama": [
+        Client("sarama-1.45.2", EAGER, "auto", (REBALANCE,)),
+        Client("sarama-1.62.0", f"{ALL} cooperative-sticky", "auto", (REBALANCE,)),
+    ],
+    "franz-go": [Client("franz-go-1.22.4", f"{ALL} cooperative-sticky 848", "auto sync", (REBALANCE,))],
+    "kafka-go": [Client("kafka-go-0.4.51", "range roundrobin", "auto sync sync", (REBALANCE,), False)],
+    "KafkaJS": [Client("kafkajs-2.2.4", "default", "auto", (REBALANCE,), False)],
+    "aiokafka": [Client("aiokafka-0.15.0", EAGER, "auto sync", (POLL, REBALANCE))],
+    "kafka-python": [
+        Client("kafka-python-2.2.15", EAGER, can_be_static=False),
+        Client("kafka-python-3.0.13", ALL),
+    ],
+}
+MIXED = "mixed"
+TURNS = [*FAMILIES, MIXED, MIXED]
+
+
+def family_of(seed: int) -> str:
+    return TURNS[seed % len(TURNS)]
+
+
+def draw_settings(dice: random.Random, client: Client, assignor: str) -> Json:
+    config: Json = {"client.id": "{name}", "auto.offset.reset": "earliest"}
+    for timeout in client.timeouts:
+        if timeout == POLL or dice.random() < 0.5:
+            config[timeout] = dice.choice([12000, 15000, 20000])
+    if client.can_be_static and dice.random() < 0.25:
         config["group.instance.id"] = "{name}"
-    return {
-        "client": client,
-        "processing": dice.choice(["5ms", "15ms"]),
-        "commit": dice.choice(["auto", "auto", "sync", "async"]),
-        "on_revoked": dice.choice([0, 0, 0, 1700]),
-        "config": config,
+    if assignor == "848":
+        if not client.release.startswith("franz-go"):  # which names the one that matches its balancer
+            config["group.remote.assignor"] = dice.choice(["uniform", "range"])
+        return config | {"group.protocol": "consumer"}
+    if assignor != "default":
+        config[ASSIGNORS] = JAVA_NAMES[assignor] if is_java({"client": client.release}) else assignor
+    return config | {
+        "session.timeout.ms": dice.choice([6000, 7500, 10000]),
+        "heartbeat.interval.ms": dice.choice([1000, 2000, 3000]),
     }
 
 
-def draw_fault(dice: random.Random, who: str, at: int) -> list[Json]:
-    length = dice.choice([4000, 9000, 14000, 24000]) + dice.randrange(1000)
+def draw_consumer(dice: random.Random, client: Client, assignor: str) -> Json:
+    consumer: Json = {
+        "client": client.release,
+        "processing": dice.choice(["5ms", "15ms", "40ms"]),
+        "commit": dice.choice(client.commits.split()),
+        "config": draw_settings(dice, client, assignor),
+    }
+    if is_java(consumer) or library_of(consumer) == "kafka-python":
+        consumer["config"]["max.poll.records"] = dice.choice([20, 100, 500])
+    if library_of(consumer) in (None, "aiokafka", "kafka-python") and dice.random() < 0.25:
+        consumer["on_revoked"] = 1700
+    return consumer
+
+
+def draw_group(dice: random.Random, family: str) -> list[Json]:
+    """A mixed group has three families. It names one assignor, or now and then leaves each its default."""
+    if family != MIXED:
+        client = dice.choice(FAMILIES[family])
+        consumer = draw_consumer(dice, client, dice.choice(client.assignors.split()))
+        return [json.loads(json.dumps(consumer)) for _ in NAMES]
+    assignor = dice.choice(["range", "roundrobin", "cooperative-sticky", "default"])
+    able = [
+        [client for client in clients if assignor in (*client.assignors.split(), "default")]
+        for clients in FAMILIES.values()
+    ]
+    chosen = dice.sample([clients for clients in able if clients], len(NAMES))
+    return [draw_consumer(dice, dice.choice(clients), assignor) for clients in chosen]
+
+
+def draw_fault(dice: random.Random, who: str, at: int, records_can_fail: bool) -> list[Json]:
+    length = dice.randrange(3000, 25000)
     event = {"at": at, "who": who}
     restart = {"at": at + length, "do": "start", "who": who}
     strategy = dice.choice(["rolling", "statefulset"])
@@ -78,70 +137,69 @@ def draw_fault(dice: random.Random, who: str, at: int) -> list[Json]:
         [event | {"do": "stop"}, restart],
         [event | {"do": "deploy", "strategy": strategy, "startup": 4300, "ready": 3400}],
     ]
-    return dice.choice(faults)
+    return dice.choice(faults + [[event | {"do": "fail", "for": length}]] * records_can_fail)
 
 
-def add_twist(dice: random.Random, scenario: Json, consumer: Json) -> None:
-    """Most scenarios get none."""
-    twist, config = dice.randrange(12), consumer["config"]
-    is_java, is_classic = consumer["client"] not in LIBRDKAFKA, "group.protocol" not in config
+def watch_partitions(consumer: Json) -> None:
+    if library_of(consumer) == "kafka-go":
+        consumer["config"]["WatchPartitionChanges"] = True
+    else:
+        key = "topic.metadata.refresh.interval.ms" if is_librdkafka(consumer) else "metadata.max.age.ms"
+        consumer["config"][key] = 7000
+
+
+def add_twist(dice: random.Random, scenario: Json, group: list[Json]) -> None:
+    """About half of the scenarios get none."""
+    twist = dice.randrange(12)
     if twist == 0:
-        scenario["topics"]["orders"]["backlog"] = 1500
+        scenario["topics"]["orders"]["backlog"] = 600
     elif twist == 1:
-        scenario["topics"]["refunds"] = {"partitions": 2, "rate": 4, "arrivals": "even"}
-    elif twist == 2 and is_java:
-        consumer |= {"workers": 2, "processing": "150ms"}
+        scenario["topics"]["refunds"] = {"partitions": 2, "rate": 2, "arrivals": "even"}
+    elif twist == 2:
+        for consumer in filter(is_java, group):
+            consumer |= {"workers": 2, "processing": "150ms"}
     elif twist == 3:
-        config["metadata.max.age.ms" if is_java else "topic.metadata.refresh.interval.ms"] = 7000
-        scenario["events"].append({"at": 23000, "do": "add_partitions", "topic": "orders", "partitions": 9})
-    elif twist == 4 and is_classic:
-        scenario["cluster"] = {"version": "3.9", "latency": "250us"}
+        for consumer in group:
+            watch_partitions(consumer)
+        at = dice.randrange(15000, 40000)
+        scenario["events"].append({"at": at, "do": "add_partitions", "topic": "orders", "partitions": 9})
+    elif twist == 4 and all("group.protocol" not in consumer["config"] for consumer in group):
+        scenario["cluster"] = {"version": "3.9.2", "latency": "250us"}
     elif twist == 5:
         scenario["cluster"] = CLUSTER | {"brokers": 3}
         scenario["events"].append({"at": 27000, "do": "broker_stop", "broker": "coordinator"})
+    for consumer in group:
+        if twist in (6, 7) and library_of(consumer) in ("kafkajs", "aiokafka"):
+            consumer["handler"] = "blocks"
+        elif twist == 2 and library_of(consumer) == "kafkajs":
+            consumer["config"]["partitionsConsumedConcurrently"] = 2
 
 
 def draw(seed: int) -> Json:
     dice = random.Random(seed)
-    consumer = draw_consumer(dice)
-    topic = {"partitions": 6, "rate": dice.choice([12, 24]), "arrivals": "even"}
-    scenario: Json = {"name": f"drawn-{seed}", "duration": "85s", "cluster": CLUSTER}
+    group = draw_group(dice, family_of(seed))
+    topic = {"partitions": 6, "rate": dice.choice([3, 12, 18]), "arrivals": "even"}
+    scenario: Json = {"name": f"drawn-{seed}", "duration": "75s", "cluster": CLUSTER}
     scenario |= {"topics": {"orders": topic}, "events": []}
-    at = dice.randrange(14000, 19000)
+    add_twist(dice, scenario, group)
+    scenario["consumers"] = {
+        name: consumer | {"start": dice.randrange(2500)} for name, consumer in zip(NAMES, group, strict=True)
+    }
+    records_can_fail = not any(is_librdkafka(consumer) or "workers" in consumer for consumer in group)
+    at = dice.randrange(12000, 18000)
     for who in dice.sample(NAMES, 2):
-        scenario["events"] += draw_fault(dice, who, at)
-        at += dice.choice([2000, 8000, 21000]) + dice.randrange(1000)
-    add_twist(dice, scenario, consumer)
-    apart = 1600 if "group.protocol" in consumer["config"] else 700
-    starts = {name: consumer | {"start": place * apart} for place, name in enumerate(NAMES)}
-    return scenario | {"consumers": starts}
-
-
-def outcome(scenario: Json) -> tuple[list[float], float]:
-    summary = json.loads(output_of(BUILD / "rebalsim", "run", "-", "--json", given=json.dumps(scenario)))
-    return [each["at_s"] for each in summary["rebalances"]], summary["metrics"]["unowned_partition_s"]
-
-
-def is_clear_of_races(scenario: Json) -> bool:
-    times, idle = outcome(scenario)
-    for seed in range(1, NUDGES + 1):
-        dice = random.Random(seed)
-        nudged = copy.deepcopy(scenario) | {"seed": seed}
-        for event in nudged["events"]:
-            event["at"] += dice.randint(-NUDGE_MS, NUDGE_MS)
-        for entry in nudged["consumers"].values():
-            entry["start"] += dice.randint(0, NUDGE_MS)
-        other_times, other_idle = outcome(nudged)
-        moved = (abs(one - other) for one, other in zip(times, other_times, strict=False))
-        if len(times) != len(other_times) or max(moved) > 0.8 or abs(idle - other_idle) > 3.6 + idle / 10:
-            return False
-    return True
+        fault = draw_fault(dice, who, at, records_can_fail)
+        if fault[0]["do"] == "fail":
+            scenario["consumers"][who]["retry"] = {"attempts": 3, "backoff": dice.randrange(200, 9000)}
+        scenario["events"] += fault
+        at += dice.randrange(1000, 20000)
+    return scenario
 
 
 def main() -> None:
     folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     folder.mkdir(parents=True, exist_ok=True)
-    for scenario in itertools.islice(filter(is_clear_of_races, map(draw, itertools.count(first))), count):
+    for scenario in map(draw, range(first, first + count)):
         path = folder / f"{scenario['name']}.json"
         path.write_text(json.dumps(scenario, indent=2) + "\n")
         print(path)

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 from types import SimpleNamespace
 
-from live import recordings, simulator
+from live import libraries, recordings, simulator
 from live.batch import MOST_RUNS, batches, is_starved
 from live.cluster import java_hash
 from live.deploy import Deploy
@@ -99,6 +99,29 @@ class Parts(unittest.TestCase):
     def test_two_threads_that_time_out_together_count_twice(self):
         line = "2020-01-01T00:00:00.000+0000 WARN C - [Consumer clientId={}] poll timeout has expired\n"
         self.assertEqual(len(list(poll_timeouts("".join(map(line.format, (0, 0, 1))), 0))), 2)
+
+    def test_a_library_refuses_what_its_program_cannot_play(self):
+        scenario = recordings.scenario("classic-eager") | {"events": []}
+        for client, fields, expected in (
+            ("sarama-1.62.0", {"workers": 2}, "workers on sarama"),
+            ("sarama-1.38.0", {}, "a release before 1.40.1 on sarama"),
+            ("franz-go-1.22.4", {"on_revoked": "1s"}, "on_revoked on franz-go"),
+            ("franz-go-1.22.4", {"handler": "per_partition"}, "handler per_partition on franz-go"),
+            ("kafka-go-0.4.51", {"config": {"QueueCapacity": 1}}, "config/QueueCapacity on kafka-go"),
+            ("kafkajs-2.2.4", {"commit": "sync"}, "commit sync on kafkajs"),
+            ("aiokafka-0.15.0", {"retry": {"wait": "pause"}}, "retry/wait: pause on aiokafka"),
+            ("kafka-python-3.0.13", {"pattern": "o.*"}, "pattern on kafka-python"),
+            ("4.3.2", {"handler": "blocks"}, "handler on 4.3.2"),
+        ):
+            scenario["consumers"] = {"app": {"client": client, **fields}}
+            self.assertEqual(list(unplayable(scenario)), [expected])
+
+    def test_a_program_gets_a_setting_in_one_spelling(self):
+        config = {"Net.ReadTimeout": "1m", "partition.assignment.strategy": "RangeAssignor, sticky"}
+        self.assertEqual(
+            libraries.settings({"client": "sarama-1.62.0", "config": config}),
+            {"request.timeout.ms": "60000", "partition.assignment.strategy": "range,sticky"},
+        )
 
 
 class Judging(unittest.TestCase):

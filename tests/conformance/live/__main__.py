@@ -1,18 +1,11 @@
 """Play scenarios on a real Kafka broker with real clients, and print real beside simulated."""
 
 import argparse
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import maven
-from toolchain import describe
-
 from . import recordings, releases, report, simulator
-from .campaign import ATTEMPTS, Outcome, note, play_all
-from .host import Failed
+from .campaign import ATTEMPTS, Outcome, exit_with, note, play_all
 from .playable import refuse_unplayable
 from .scenario import Json, Refused
 from .verdict import COUNTS, SHARES, judge
@@ -27,7 +20,8 @@ Examples:
   scripts/conformance mine.json --set session.timeout.ms=20s --runs 3 --logs logs
   scripts/conformance --recorded --table
 
-scripts/conformance --assignors and --defaults check those against Kafka's own; each has its --help."""
+scripts/conformance --validate judges random scenarios. --assignors and --defaults check those against
+Kafka's own. Each has its --help."""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -100,8 +94,6 @@ def outcomes(options: argparse.Namespace) -> Iterator[Outcome]:
             yield Outcome(recordings.scenario(name, options.folder), recordings.load(name, options.folder))
         return
     scenarios = [load(operand, options) for operand in options.scenarios]
-    if options.logs:
-        options.logs.mkdir(parents=True, exist_ok=True)
     for scenario in scenarios:
         if releases.substitute(scenario) and options.record:
             raise Refused(f"{scenario['name']}: to record it, name releases that can be had")
@@ -132,20 +124,4 @@ def compare(options: argparse.Namespace) -> int:
     return 3 if unfinished else int(agreeing < len(options.scenarios))
 
 
-def main() -> int:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        return compare(parse_arguments())
-    except Refused as error:
-        note(str(error))
-        return 2
-    except (Failed, maven.Unavailable, subprocess.CalledProcessError, OSError) as error:
-        note(describe(error))
-    except KeyboardInterrupt:
-        note("interrupted; all that was started has been ended and removed")
-        return 130
-    return 3
-
-
-sys.exit(main())
+exit_with(lambda: compare(parse_arguments()))

@@ -20,7 +20,7 @@ from .host import Failed, Host
 from .member import REHEARSAL_RECORDS, REHEARSAL_TOPIC, Member
 from .play import Play, broker_events
 from .playable import MOST_PROCESSES
-from .scenario import Json, is_librdkafka, lives, seconds
+from .scenario import Json, is_java, lives, seconds
 from .story import story
 
 MOST_RUNS = 15
@@ -36,12 +36,12 @@ def batches(scenarios: list[Json]) -> Iterator[list[Json]]:
     """Runs may share a cluster if they set it up and disturb it alike."""
     alike: dict[str, list[Json]] = {}
     for scenario in scenarios:
-        cluster = {"brokers": 1, **scenario["cluster"], "latency": None}
+        cluster = {"brokers": 1, **scenario["cluster"], "latency": None, "jitter": None}
         alike.setdefault(json.dumps([cluster, broker_events(scenario)], sort_keys=True), []).append(scenario)
     for waiting in alike.values():
         batch: list[Json] = []
         for scenario in waiting:
-            machines = sum(not is_librdkafka(spec) for each in [*batch, scenario] for spec in lives(each))
+            machines = sum(is_java(spec) for each in [*batch, scenario] for spec in lives(each))
             if machines > MOST_PROCESSES or len(batch) == MOST_RUNS:
                 yield batch
                 batch = []

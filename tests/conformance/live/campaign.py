@@ -1,12 +1,18 @@
 """Plays scenarios until each has its runs, and plays again those that the machine starved."""
 
+import signal
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import maven
+from toolchain import describe
+
 from .batch import batches, is_starved, play_batch
-from .scenario import Json, seconds
+from .host import Failed
+from .scenario import Json, Refused, seconds
 
 ATTEMPTS = 3
 
@@ -24,6 +30,8 @@ def note(message: str) -> None:
 
 def play_all(scenarios: list[Json], runs: int, keep: Path | None, timed: bool) -> Iterator[Outcome]:
     """Each outcome as soon as it is whole, and last those that never were."""
+    if keep:
+        keep.mkdir(parents=True, exist_ok=True)
     outcomes = {id(scenario): Outcome(scenario) for scenario in scenarios}
     for _ in range(ATTEMPTS):
         missing = [each.scenario for each in outcomes.values() for _ in range(runs - len(each.runs))]
@@ -42,3 +50,20 @@ def play_all(scenarios: list[Json], runs: int, keep: Path | None, timed: bool) -
                 if len(outcome.runs) == runs:
                     yield outcomes.pop(id(scenario))
     yield from outcomes.values()
+
+
+def exit_with(command: Callable[[], int]) -> None:
+    """Runs a command that may play scenarios, and turns what can go wrong into a message and a status."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(command())
+    except Refused as error:
+        note(str(error))
+        sys.exit(2)
+    except (Failed, maven.Unavailable, subprocess.CalledProcessError, OSError) as error:
+        note(describe(error))
+        sys.exit(3)
+    except KeyboardInterrupt:
+        note("interrupted; all that was started has been ended and removed")
+        sys.exit(130)

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 
 from toolchain import numbers_of
 
+from .libraries import library
 from .logs import Event, coordinator_events, member_events
 from .member import Member
 from .play import Play, broker_events
-from .scenario import Json, commit_mode, is_connect, is_librdkafka, lives, partitions_at, seconds
+from .scenario import Json, commit_mode, is_connect, is_java, library_of, lives, partitions_at, seconds
 
 Holdings = list[tuple[float, frozenset[str]]]
 Consumer = tuple[Member, int]  # a process and one of its threads
@@ -87,8 +88,9 @@ def unmeasurable(scenario: Json) -> set[str]:
     specs, names = lives(scenario), set()
     if any(commit_mode(spec) == "auto" or is_connect(spec) for spec in specs):
         names.add("commit_failures")  # no client reports those of auto-commit, and Connect tells no task
-    if any(not is_librdkafka(spec) and numbers_of(spec["client"]) < (2, 1) for spec in specs):
+    if any(is_java(spec) and numbers_of(spec["client"]) < (2, 1) for spec in specs):
         names.add("poll_timeouts")  # not logged
+    names.update(*(library(spec).unmeasured for spec in specs if library_of(spec)))
     if broker_events(scenario):
         names |= {"latency_p50_s", "latency_p99_s", "latency_max_s"}  # the producer's retries are in them
     return names

@@ -4,12 +4,13 @@ It reads `app KEY VALUE` and `kafka KEY VALUE` lines, then `go`; after that `sta
 `slow FACTOR`, `fail UNTIL` and `stop`. A Java program first takes one such part as a rehearsal, to load its
 classes. It writes `MICROSECONDS EVENT ...` lines: assigned, revoked, lost, processed, failed, given_up,
 commit_failed, error, fatal, closed and exited. Under Spring, EVENT ends with `/` and its thread's number.
+A library's program writes `ready` once it is loaded, and may write `holds` with its whole assignment.
 """
 
 import asyncio
 import signal
 
-from . import releases, spring
+from . import libraries, releases, spring
 from .cluster import Cluster, property_text
 from .host import Host, tell
 from .scenario import (
@@ -19,6 +20,7 @@ from .scenario import (
     is_connect,
     is_librdkafka,
     is_spring,
+    library_of,
     seconds,
     seconds_or_never,
 )
@@ -28,7 +30,7 @@ REHEARSAL_RECORDS = 40
 ASSIGNOR_PACKAGE = "org.apache.kafka.clients.consumer."
 ASSIGNORS = "partition.assignment.strategy"
 FOR_EVER = 2**62
-RETRY_DEFAULTS = {"attempts": 10, "backoff": 0, "max_backoff": "never"}
+RETRY_DEFAULTS = {"attempts": 10, "backoff": 0, "multiplier": 1, "max_backoff": "never"}
 CONNECT_RETRY_DEFAULTS = {"attempts": "unlimited", "wait": "pause"}
 
 
@@ -39,6 +41,8 @@ def kind_of(spec: Json) -> tuple[str, ...]:
 
 
 def kafka_config(spec: Json) -> dict[str, str]:
+    if library_of(spec):
+        return libraries.settings(spec)
     config = {
         key: property_text(key, value)
         for key, value in spec["config"].items()
@@ -75,6 +79,7 @@ def app_config(spec: Json) -> Json:
         "workers": pool["size"],
         "queue": pool.get("queue", 1000),
         "threads": spec.get("threads", 1),
+        "handler": spec.get("handler", "awaits"),
         "batch": spec.get("batch", 1),
         "rebalance_callback": int(has_callback(spec)),
         **{cost: round(seconds(spec.get(cost, 0)) * 1e6) for cost in costs},
@@ -98,8 +103,12 @@ class Member:
 
     async def prepare(self, records: int = REHEARSAL_RECORDS) -> None:
         self.process = self.host.spawn(self.file, releases.member_command(self.spec, self.cluster.release))
-        if is_librdkafka(self.spec):
-            return
+        if library_of(self.spec):
+            await self.host.wait_for(self.file, self.process, lambda: " ready" in self.output())
+        elif not is_librdkafka(self.spec):
+            await self.rehearse(records)
+
+    async def rehearse(self, records: int) -> None:
         kept = {
             key: self.spec["config"][key]
             for key in ("group.protocol", ASSIGNORS, f"{LISTENER}type")

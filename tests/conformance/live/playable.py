@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolchain import numbers_of
 
-from . import spring
+from . import libraries, spring
 from .scenario import (
     LISTENER,
     Json,
@@ -14,6 +14,7 @@ from .scenario import (
     is_connect,
     is_librdkafka,
     is_spring,
+    library_of,
     lives,
     seconds,
     slots,
@@ -30,7 +31,7 @@ TOPIC_FIELDS = "partitions rate arrivals weights backlog record_bytes replicas p
 POISON_FIELDS = "partition offset takes fails"
 CONSUMER_FIELDS = (
     "count client config topics start commit processing batch_cost on_assigned on_revoked workers batch "
-    "rebalance_callback framework retry pattern threads shutdown_timeout on_commit"
+    "rebalance_callback framework retry pattern threads shutdown_timeout on_commit handler"
 )
 RETRY_FIELDS = "attempts backoff multiplier max_backoff wait exhausted"
 RETRY_CHOICES = {"wait": ("sleep", "pause"), "exhausted": ("skip", "stop")}
@@ -74,7 +75,7 @@ def unknown_fields(place: str, fields: Json, known: str) -> Iterator[str]:
 
 
 def of_cluster(cluster: Json) -> Iterator[str]:
-    yield from unknown_fields("cluster/", cluster, "brokers version latency config")
+    yield from unknown_fields("cluster/", cluster, "brokers version latency jitter config")
     if seconds(cluster.get("latency", 1)) > 0.001:
         yield "cluster/latency above 1ms"
     if numbers_of(cluster["version"]) < (3, 9):
@@ -143,6 +144,10 @@ def of_own_loop(spec: Json, records_fail: bool) -> Iterator[str]:
 
 
 def of_process(spec: Json, records_fail: bool) -> Iterator[str]:
+    if library_of(spec):
+        return libraries.unplayable(spec)
+    if "handler" in spec:
+        return iter([f"handler on {spec['client']}"])
     if is_spring(spec):
         return of_container(spec)
     return of_sink_task(spec) if is_connect(spec) else of_own_loop(spec, records_fail)

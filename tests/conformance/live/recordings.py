@@ -25,9 +25,13 @@ def scenario(name: str, home: Path = HOME) -> Json:
     return document
 
 
-def digest(name: str, home: Path) -> str:
-    played = {key: value for key, value in scenario(name, home).items() if key != "description"}
+def digest_of(document: Json) -> str:
+    played = {key: value for key, value in document.items() if key != "description"}
     return hashlib.sha256(json.dumps(played, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def digest(name: str, home: Path) -> str:
+    return digest_of(scenario(name, home))
 
 
 def save(name: str, runs: list[Json], rejected: int, home: Path = HOME) -> None:

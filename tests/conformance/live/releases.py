@@ -1,22 +1,20 @@
 """Fetches the releases that a scenario names, and builds the harness's programs against them."""
 
 import functools
-import hashlib
 import json
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import maven
 from toolchain import CONDA_FORGE, JAVA, compile_java, conda_librdkafka, numbers_of, output_of
 
-from . import spring
-from .scenario import Json, is_connect, is_librdkafka, is_spring
+from . import libraries, spring
+from .programs import PROGRAMS, built
+from .scenario import Json, is_connect, is_librdkafka, is_spring, library_of
 
-PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
 CONNECTORS = "META-INF/services/org.apache.kafka.connect.sink.SinkConnector"  # by which Connect finds one
 JAVA_OPTIONS = [
     "-XX:-UsePerfData",
@@ -30,18 +28,6 @@ JAVA_OPTIONS = [
 
 def system_librdkafka() -> str:
     return output_of("pkg-config", "--modversion", "rdkafka").strip()
-
-
-def built(name: str, sources: list[Path], build: Callable[[Path], object]) -> Path:
-    """A folder that `build` fills, once for each state of the sources."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
-    folder = maven.CACHE / f"{name}-{digest}"
-    if not folder.exists():
-        maven.CACHE.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=maven.CACHE) as draft:
-            build(Path(draft))
-            shutil.copytree(draft, folder, dirs_exist_ok=True)
-    return folder
 
 
 def nearest_in_line(release: str, fetch: Callable[[str], str]) -> str:
@@ -77,6 +63,8 @@ def nearest_librdkafka(release: str) -> str:
 def obtainable(kind: str, release: str) -> str:
     if kind == "broker":
         taken = nearest_in_line(release, maven.broker_jars)
+    elif library_of({"client": release}):
+        taken = release
     elif is_librdkafka({"client": release}):
         taken = "librdkafka-" + nearest_librdkafka(release.removeprefix("librdkafka-"))
     else:
@@ -132,6 +120,8 @@ def framework_command(folder: str, jars: str, program: str) -> list[str]:
 
 
 def member_command(spec: Json, broker: str) -> list[str]:
+    if library_of(spec):
+        return libraries.command(spec["client"])
     if is_spring(spec):
         jars = maven.spring_jars(spring.release_of(spec), spec["client"])
         return framework_command("spring", jars, "SpringMember")

@@ -30,6 +30,16 @@ def is_librdkafka(spec: Json) -> bool:
     return str(spec["client"]).startswith("librdkafka")
 
 
+def library_of(spec: Json) -> str | None:
+    """The name of its Go, Node or Python library."""
+    match = re.match(r"(sarama|franz-go|kafka-go|kafkajs|aiokafka|kafka-python)-\d", str(spec["client"]))
+    return match[1] if match else None
+
+
+def is_java(spec: Json) -> bool:
+    return str(spec["client"])[0].isdigit()
+
+
 def is_spring(spec: Json) -> bool:
     return str(spec.get("framework")).startswith("spring")
 
@@ -55,9 +65,8 @@ def without_nulls(document: Json) -> Json:
 
 
 def commit_mode(spec: Json) -> str:
-    automatic = (
-        str(spec.get("config", {}).get("enable.auto.commit", "framework" not in spec)).lower() == "true"
-    )
+    by_default = "framework" not in spec and library_of(spec) != "kafka-go"
+    automatic = str(spec.get("config", {}).get("enable.auto.commit", by_default)).lower() == "true"
     return str(spec.get("commit", "auto" if automatic else "sync"))
 
 

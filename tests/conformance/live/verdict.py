@@ -70,10 +70,19 @@ def span(values: list[float]) -> str:
     return "..".join(dict.fromkeys((text(min(values)), text(max(values)))))
 
 
+def shares_of(summary: Json) -> str:
+    return "+".join(map(str, sorted(map(len, summary["final_assignment"].values()))))
+
+
+def traffic_rate(scenario: Json, summary: Json) -> float:
+    backlog = sum(topic.get("backlog", 0) for topic in scenario["topics"].values())
+    counted = seconds(scenario["duration"]) - seconds(scenario.get("warmup", 0))
+    return float(max(0, summary["metrics"]["produced"] - backlog) / counted)
+
+
 def shares_row(real_runs: list[Json], summaries: list[Json]) -> Row:
     real = ["+".join(map(str, run["shares"])) for run in real_runs]
-    held = [sorted(map(len, summary["final_assignment"].values())) for summary in summaries]
-    simulated = statistics.mode("+".join(map(str, each)) for each in held)
+    simulated = statistics.mode(map(shares_of, summaries))
     return Row(SHARES, " or ".join(sorted(set(real))), simulated, simulated in real)
 
 
@@ -86,9 +95,7 @@ def judge(scenario: Json, real_runs: list[Json]) -> Verdict:
     simulation_time = (time.monotonic() - began) / len(summaries)
     real = [figures(run["metrics"], run["rebalances_at_s"]) for run in real_runs]
     simulated = [figures(each["metrics"], [r["at_s"] for r in each["rebalances"]]) for each in summaries]
-    backlog = sum(topic.get("backlog", 0) for topic in scenario["topics"].values())
-    counted = seconds(scenario["duration"]) - seconds(scenario.get("warmup", 0))
-    rate = max(0, summaries[0]["metrics"]["produced"] - backlog) / counted
+    rate = traffic_rate(scenario, summaries[0])
     rows, time_error = [], 0.0
     for name in (name for name in real[0] if all(name in each for each in real)):
         measured, values = [each[name] for each in real], [each[name] for each in simulated if name in each]

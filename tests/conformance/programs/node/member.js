@@ -1,4 +1,4 @@
-// KafkaJS's usual loop: run, with eachMessage.
+// KafkaJS's usual loop: run, with eachMessage or eachBatch.
 'use strict'
 
 const { Kafka } = require('kafkajs')
@@ -21,6 +21,13 @@ const numberOf = (key) => (key in part.kafka ? Number(part.kafka[key]) : undefin
 function watch({ log }) {
   if (log.message.includes('re-joining')) report('holds')
   console.error(JSON.stringify(log))
+}
+
+const eachMessage = ({ topic, partition, message }) => part.process([topic, partition, message.offset], message.value)
+
+// It sends no heartbeat of its own.
+async function eachBatch({ batch: { topic, partition, messages } }) {
+  for (const message of messages) await eachMessage({ topic, partition, message })
 }
 
 async function close(error) {
@@ -53,6 +60,6 @@ async function run() {
   await consumer.run({
     autoCommitInterval: numberOf('auto.commit.interval.ms'),
     partitionsConsumedConcurrently: numberOf('partitionsConsumedConcurrently'),
-    eachMessage: ({ topic, partition, message }) => part.process([topic, partition, message.offset], message.value),
+    ...(part.kafka.eachBatch === 'true' ? { eachBatch } : { eachMessage }),
   })
 }

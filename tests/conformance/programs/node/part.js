@@ -44,7 +44,7 @@ class Part {
     while (left > 0) {
       const before = now()
       const slice = Math.min(left, SLICE_MS)
-      await (this.app.handler === 'blocking' ? block : sleep)(slice)
+      await (this.app.handler === 'blocks' ? block : sleep)(slice)
       left -= now() - before < FROZEN_MS ? now() - before : slice
     }
     return -left

@@ -23,7 +23,7 @@ ASSIGNORS = {
 
 
 async def spend(part: Part, lengths: Iterable[float]) -> None:
-    if part.app["handler"] == "blocking":
+    if part.app["handler"] == "blocks":
         block(lengths)
         return
     for length in lengths:
