@@ -35,6 +35,9 @@ func configure(settings map[string]string) *sarama.Config {
 			c.ClientID = value
 		case "group.instance.id":
 			group.InstanceId = value
+			if !c.Version.IsAtLeast(sarama.V2_3_0_0) {
+				c.Version = sarama.V2_3_0_0 // Sarama refuses an instance id under an earlier one
+			}
 		case "auto.offset.reset":
 			offsets.Initial = map[string]int64{"earliest": sarama.OffsetOldest, "latest": sarama.OffsetNewest}[value]
 		case "partition.assignment.strategy":
