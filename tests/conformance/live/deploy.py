@@ -32,7 +32,7 @@ class Deploy:
         if self.event.get("shutdown") != "kill":
             member.stop()
             deadline = self.host.now() + self.length("grace", "30s")
-            while member.is_running() and self.host.now() < deadline:
+            while member.is_running() and not member.has_closed() and self.host.now() < deadline:
                 await asyncio.sleep(0.02)
         member.crash()
 

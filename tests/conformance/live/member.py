@@ -8,6 +8,7 @@ A library's program writes `ready` once it is loaded, and may write `holds` with
 """
 
 import asyncio
+import re
 import signal
 
 from . import libraries, releases, spring
@@ -142,6 +143,11 @@ class Member:
 
     def is_running(self) -> bool:
         return self.killed > self.host.now() and self.process.poll() is None
+
+    def has_closed(self) -> bool:
+        """A JVM takes another 0.3 s to exit, for the sake of the harness's thread that reads orders."""
+        moments = re.findall(r"^(\d+) closed$", self.output(), re.MULTILINE)
+        return any(int(at) / 1e6 - self.host.zero >= self.started for at in moments)
 
     def check_alive(self) -> None:
         """One that is not killed either runs or has closed; otherwise its figures would mislead."""
