@@ -6,7 +6,7 @@
 #include "cli/signals.h"
 #include "engine/failure.h"
 #include "engine/input_files.h"
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "scenario/read/notes.h"
 #include "study/sweep/manifest.h"
 

@@ -6,7 +6,7 @@
 #include "cli/progress.h"
 #include "cli/remake.h"
 #include "engine/failure.h"
-#include "report/run/summary.h"
+#include "scenario/json/json.h"
 #include "scenario/override/derive.h"
 
 #define DEFAULT_SHARE 0.95
@@ -140,20 +140,20 @@ void run_session_end(RunSession *session, const char *origin)
     g_clear_pointer(&session->slos, g_array_unref);
 }
 
-bool study_save_json(const Findings *findings, OutDir *out, const char *name, GError **error)
+bool study_save_json(const StudyReport *report, OutDir *out, const char *name, GError **error)
 {
-    g_autofree char *text = out != NULL ? json_format(findings->json) : NULL;
+    g_autofree char *text = out != NULL ? json_format(report->json) : NULL;
     return out == NULL || out_dir_write(out, name, text, error);
 }
 
-bool study_deliver(const Findings *findings, OutDir *out, const Document *document, GString *command,
+bool study_deliver(const StudyReport *report, OutDir *out, const Document *document, GString *command,
                    const char *version, bool as_json, GError **error)
 {
-    if (out != NULL && !(cli_write_report(findings->page, out, document, command, version, error) &&
+    if (out != NULL && !(cli_write_report(report->page, out, document, command, version, error) &&
                          out_dir_publish(out, error)))
         return false;
-    g_autofree char *json = as_json ? json_format(findings->json) : NULL;
-    g_print("%s", as_json ? json : findings->page->text->str);
+    g_autofree char *json = as_json ? json_format(report->json) : NULL;
+    g_print("%s", as_json ? json : report->page->text->str);
     if (out != NULL && !as_json)
         g_print("\nSaved in %s; open report.html there.\n", out->path);
     return true;

@@ -3,8 +3,8 @@
 
 #include "cli/options.h"
 #include "cli/progress.h"
-#include "report/findings.h"
 #include "report/page/page.h"
+#include "report/study_report.h"
 #include "study/runner.h"
 
 typedef struct StudyOptions {
@@ -50,9 +50,9 @@ void run_session_begin(RunSession *session, const CommonOptions *options);
 /* Clears the bar, and prints the warnings. */
 void run_session_end(RunSession *session, const char *origin);
 
-/* Saves the findings' JSON under that name. It does nothing if `out` is NULL. */
-bool study_save_json(const Findings *findings, OutDir *out, const char *name, GError **error);
+/* Saves the report' JSON under that name. It does nothing if `out` is NULL. */
+bool study_save_json(const StudyReport *report, OutDir *out, const char *name, GError **error);
 
 /* Adds report.html and publishes `out`, if there is one; then prints the text or the JSON. */
-bool study_deliver(const Findings *findings, OutDir *out, const Document *document, GString *command,
+bool study_deliver(const StudyReport *report, OutDir *out, const Document *document, GString *command,
                    const char *version, bool as_json, GError **error);

@@ -44,10 +44,10 @@ bool study_job_end_runs(StudyJob *job, GError **error)
     return *error == NULL;
 }
 
-bool study_job_deliver(StudyJob *job, const Findings *findings, GError **error)
+bool study_job_deliver(StudyJob *job, const StudyReport *report, GError **error)
 {
     g_autofree char *name = g_strconcat(job->command->name, ".json", NULL);
-    return study_save_json(findings, job->out, name, error) &&
-           study_deliver(findings, job->out, job->document, job->remake, REBALSIM_VERSION,
+    return study_save_json(report, job->out, name, error) &&
+           study_deliver(report, job->out, job->document, job->remake, REBALSIM_VERSION,
                          job->options.common.json, error);
 }

@@ -28,5 +28,5 @@ bool study_job_load(StudyJob *job, int most_runs, const char *own_flag, char *co
 bool study_job_begin_runs(StudyJob *job, GError **error);
 bool study_job_end_runs(StudyJob *job, GError **error);
 
-/* Saves the findings, their JSON under the command's name, and prints them. */
-bool study_job_deliver(StudyJob *job, const Findings *findings, GError **error);
+/* Saves the report, their JSON under the command's name, and prints them. */
+bool study_job_deliver(StudyJob *job, const StudyReport *report, GError **error);

@@ -6,7 +6,6 @@ RunResult *run_result_new(Lineup *lineup, bool with_timeline)
     *result = (RunResult){.lineup = lineup,
                           .warnings = g_ptr_array_new_with_free_func(g_free),
                           .skipped_events = g_array_new(FALSE, FALSE, sizeof(SkippedEvent)),
-                          .skips = g_ptr_array_new(),
                           .episodes = g_array_new(FALSE, FALSE, sizeof(Episode)),
                           .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                           .told_until = NEVER,
@@ -30,7 +29,6 @@ void run_result_free(RunResult *result)
     lineup_free(result->lineup);
     g_ptr_array_unref(result->warnings);
     g_array_unref(result->skipped_events);
-    g_ptr_array_unref(result->skips);
     g_array_unref(result->episodes);
     g_array_unref(result->operations);
     g_array_unref(result->logged);

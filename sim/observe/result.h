@@ -69,7 +69,6 @@ typedef struct RunResult {
     double judged[METRIC_COUNT];  /* for --slo: latencies also count records that still wait */
     GPtrArray *warnings;
     GArray *skipped_events; /* of SkippedEvent */
-    GPtrArray *skips;       /* those of the warnings that tell of a scenario's event that was skipped */
 
     /* What happened, from the end of the warm-up. */
     GArray *episodes; /* of Episode: the first MOST_EPISODES */

@@ -1,5 +1,5 @@
 /* A study's numbers, as people read them. */
-#include "report/findings.h"
+#include "report/study_report.h"
 
 #include <math.h>
 

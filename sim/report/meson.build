@@ -1,6 +1,6 @@
 sources = files(
   'figures.c',
-  'findings.c',
-  'findings_caveats.c',
-  'findings_json.c',
+  'study_report.c',
+  'study_report_caveats.c',
+  'study_report_json.c',
 )

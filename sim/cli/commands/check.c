@@ -10,7 +10,7 @@
 #include "report/check/folder.h"
 #include "report/check/report.h"
 #include "report/check/sarif.h"
-#include "report/run/summary.h"
+#include "scenario/json/json.h"
 #include "scenario/override/derive.h"
 #include "study/check/finding_kinds.h"
 

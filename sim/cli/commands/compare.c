@@ -21,9 +21,10 @@ static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines =
         job->out != NULL ? comparison_timelines(comparison, job->options.common.exact) : NULL;
-    g_auto(Findings) findings = findings_begin("compare", comparison->cases[0].variant->scenario->name, view);
-    if (!compare_report(&findings, job->out, comparison, view, timelines, error) ||
-        !study_job_deliver(job, &findings, error))
+    g_auto(StudyReport) report =
+        study_report_begin("compare", comparison->cases[0].variant->scenario->name, view);
+    if (!compare_report(&report, job->out, comparison, view, timelines, error) ||
+        !study_job_deliver(job, &report, error))
         return EXIT_TROUBLE;
     bool any_passes = view->criteria.target_count == 0;
     for (int i = 0; i < comparison->case_count; i++)

@@ -144,11 +144,11 @@ static bool deliver_hunt(const Hunt *hunt, const Document *document, const Commo
     g_autoptr(GString) again =
         remake_begin(&(Command){.name = "run"}, FOUND_FILE, &(CommonOptions){.exact = options->exact});
     remake_append_each(again, "--slo", options->slos);
-    g_auto(Findings) findings = hunt_findings_begin(hunt, options->slos);
-    return hunt_report(&findings, out, hunt, found != NULL ? &(Replay){found, result, again->str} : NULL,
+    g_auto(StudyReport) report = hunt_report_begin(hunt, options->slos);
+    return hunt_report(&report, out, hunt, found != NULL ? &(Replay){found, result, again->str} : NULL,
                        error) &&
-           study_save_json(&findings, out, "hunt.json", error) &&
-           study_deliver(&findings, out, document, remake, REBALSIM_VERSION, options->json, error);
+           study_save_json(&report, out, "hunt.json", error) &&
+           study_deliver(&report, out, document, remake, REBALSIM_VERSION, options->json, error);
 }
 
 static ExitStatus command_hunt(const Command *command, char ***arguments, GError **error)

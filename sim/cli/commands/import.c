@@ -5,8 +5,8 @@
 #include "cli/options.h"
 #include "engine/failure.h"
 #include "engine/text.h"
-#include "report/run/summary.h"
 #include "scenario/assumed.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 

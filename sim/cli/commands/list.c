@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "report/page/prose.h"
-#include "report/run/summary.h"
 #include "scenario/catalogue.h"
+#include "scenario/json/json.h"
 
 #include <string.h>
 

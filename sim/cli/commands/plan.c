@@ -14,9 +14,8 @@ static ExitStatus search(Plan *plan, StudyJob *job, GError **error)
     plan_search(plan, &job->session.runner, error);
     if (!study_job_end_runs(job, error))
         return EXIT_BAD_INPUT;
-    g_auto(Findings) findings = findings_begin("plan", plan->example->scenario->name, &job->view);
-    if (!plan_report(&findings, job->out, plan, &job->view, error) ||
-        !study_job_deliver(job, &findings, error))
+    g_auto(StudyReport) report = study_report_begin("plan", plan->example->scenario->name, &job->view);
+    if (!plan_report(&report, job->out, plan, &job->view, error) || !study_job_deliver(job, &report, error))
         return EXIT_TROUBLE;
     return plan_succeeds(plan) ? EXIT_DONE : EXIT_UNMET;
 }

@@ -18,9 +18,9 @@ static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError 
         job->out != NULL
             ? comparison_timelines(protocols->comparisons[DRILL_DEPLOY], job->options.common.exact)
             : NULL;
-    g_auto(Findings) findings = findings_begin("protocols", protocols->scenario->name, view);
-    if (!protocols_report(&findings, job->out, protocols, view, timelines, error) ||
-        !study_job_deliver(job, &findings, error))
+    g_auto(StudyReport) report = study_report_begin("protocols", protocols->scenario->name, view);
+    if (!protocols_report(&report, job->out, protocols, view, timelines, error) ||
+        !study_job_deliver(job, &report, error))
         return EXIT_TROUBLE;
     bool any_passes = view->criteria.target_count == 0;
     for (OptionKind option = 0; option < protocols->option_count; option++)

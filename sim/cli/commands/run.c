@@ -15,6 +15,7 @@
 #include "report/story/story.h"
 #include "run/scenario_lineup.h"
 #include "run/targets.h"
+#include "scenario/json/json.h"
 #include "study/caveats/batch_fill.h"
 #include "study/caveats/missed_faults.h"
 #include "study/outcome.h"

@@ -2,7 +2,7 @@
 #include "scenario/schema/schema.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "report/run/summary.h"
+#include "scenario/json/json.h"
 
 static ExitStatus command_schema(const Command *command, char ***arguments, GError **error)
 {

@@ -3,7 +3,7 @@
 #include "cli/options.h"
 #include "cli/out.h"
 #include "cli/study.h"
-#include "cli/sweep/findings.h"
+#include "cli/sweep/deliver.h"
 #include "cli/sweep/folder.h"
 #include "engine/failure.h"
 #include "study/sweep/folder.h"

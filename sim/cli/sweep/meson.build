@@ -1,4 +1,4 @@
 sources = files(
-  'findings.c',
+  'deliver.c',
   'folder.c',
 )

@@ -21,7 +21,6 @@ static void warn_of_skipped_event(RunResult *result, const TraceEvent *event)
         g_strdup_printf("%s: skipped: %s is %s at %s", place, who, state, units_exact(event->at).text);
     g_ptr_array_add(result->warnings, warning);
     g_array_append_vals(result->skipped_events, &(SkippedEvent){event->event_number, warning}, 1);
-    g_ptr_array_add(result->skips, warning);
 }
 
 /* The log of the family that reported the event, which is added if it is not there. */

@@ -1,8 +1,8 @@
 #include "report/check/folder.h"
 
 #include "report/check/report.h"
-#include "report/findings.h"
 #include "report/page/prose.h"
+#include "report/study_report.h"
 #include "scenario/assumed.h"
 
 #include <string.h>

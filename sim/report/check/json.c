@@ -1,6 +1,6 @@
 /* What `check` found, as JSON. */
 #include "report/check/report.h"
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "scenario/assumed.h"
 #include "study/check/fixes/wording.h"
 

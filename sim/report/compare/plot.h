@@ -1,7 +1,7 @@
 /* A comparison's pictures: a bar for each case's mean, and each case's first run. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/compare/compare.h"
 
 /* Each of these draws in `out`, and puts the pictures on the page. `timelines` has a RunResult for each case.

@@ -108,7 +108,7 @@ static int gather_caveats(Caveats *caveats, const Comparison *comparison)
     return untested;
 }
 
-static void tell_verdict(Findings *findings, const Comparison *comparison, const View *view)
+static void tell_verdict(StudyReport *report, const Comparison *comparison, const View *view)
 {
     g_autofree char *notable = verdicts_of_cases(comparison);
     g_autoptr(GString) verdict = g_string_new(notable);
@@ -124,12 +124,12 @@ static void tell_verdict(Findings *findings, const Comparison *comparison, const
     if (untested > 0)
         g_string_append_printf(verdict, " In %s no batch filled, and a full one is a danger there.",
                                prose_count(untested, "case").text);
-    findings_verdict(findings, passed > 0 && untested == 0, verdict->str);
-    findings_tell_caveats(findings, caveats);
-    page_say(findings->page,
+    study_report_verdict(report, passed > 0 && untested == 0, verdict->str);
+    study_report_tell_caveats(report, caveats);
+    page_say(report->page,
              "%s of each case, on the same traffic and faults (seeds from %" G_GUINT64_FORMAT "). %s",
              prose_count(comparison->runs, "run").text, (guint64)comparison->seed, passing);
-    compare_tell_failures(findings->page, comparison, view);
+    compare_tell_failures(report->page, comparison, view);
 }
 
 void compare_tell_means(Page *page, const Comparison *comparison, const View *view)
@@ -267,13 +267,13 @@ static void tell_cases(Page *page, const Comparison *comparison)
     page_table(page, table);
 }
 
-bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
+bool compare_report(StudyReport *report, OutDir *out, const Comparison *comparison, const View *view,
                     const GPtrArray *timelines, GError **error)
 {
     const View wide = widen_view(comparison, view);
-    Page *page = findings->page;
-    tell_verdict(findings, comparison, &wide);
-    compare_add_json(findings->json, comparison);
+    Page *page = report->page;
+    tell_verdict(report, comparison, &wide);
+    compare_add_json(report->json, comparison);
     if (out != NULL && !compare_plot_means(out, page, "cases", comparison->cases[0].variant->scenario->name,
                                            comparison, &wide, error))
         return false;

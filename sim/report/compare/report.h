@@ -1,11 +1,11 @@
 /* What a comparison found. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/compare/compare.h"
 
 /* `out` may be NULL; with it, `timelines` holds each case's run of the first seed. */
-bool compare_report(Findings *findings, OutDir *out, const Comparison *comparison, const View *view,
+bool compare_report(StudyReport *report, OutDir *out, const Comparison *comparison, const View *view,
                     const GPtrArray *timelines, GError **error);
 
 /* Adds to the view each of the gravest metrics that is above 0 in some case. */

@@ -1,7 +1,7 @@
 /* The judge's verdicts on the cases of a comparison. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/compare/compare.h"
 
 /* Returns a sentence and a space for each notable verdict, as in `FLAPPING: "a", "b" (3 of 20 runs). ` */

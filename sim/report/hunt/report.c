@@ -4,8 +4,8 @@
 #include "report/hunt/coverage.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
-#include "report/run/summary.h"
 #include "report/story/story.h"
+#include "scenario/json/json.h"
 #include "scenario/override/derive.h"
 
 static const struct {
@@ -102,19 +102,19 @@ static GPtrArray *list_notes(const Hunt *hunt)
     return notes;
 }
 
-static void tell_notes(Findings *findings, const Hunt *hunt)
+static void tell_notes(StudyReport *report, const Hunt *hunt)
 {
     g_autoptr(GPtrArray) notes = list_notes(hunt);
-    cJSON *list = cJSON_AddArrayToObject(findings->json, "notes");
+    cJSON *list = cJSON_AddArrayToObject(report->json, "notes");
     if (notes->len > 0)
-        page_heading(findings->page, "Notes");
+        page_heading(report->page, "Notes");
     for (guint i = 0; i < notes->len; i++) {
-        page_say(findings->page, "%s", (const char *)notes->pdata[i]);
+        page_say(report->page, "%s", (const char *)notes->pdata[i]);
         cJSON_AddItemToArray(list, cJSON_CreateString(notes->pdata[i]));
     }
 }
 
-static void tell_clean(Findings *findings, const Hunt *hunt)
+static void tell_clean(StudyReport *report, const Hunt *hunt)
 {
     g_autofree char *verdict =
         g_strdup_printf("NO VIOLATION in %s. That is a search, and no proof.",
@@ -123,10 +123,10 @@ static void tell_clean(Findings *findings, const Hunt *hunt)
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)
         if (demands_include(&hunt->options.demands, guarantee))
             g_string_append_printf(held, "%s%s", held->len > 0 ? "; " : "", WORDS[guarantee].held);
-    findings_verdict(findings, true, verdict);
-    page_say(findings->page, "In each of them, %s.", held->str);
-    cJSON_AddNullToObject(findings->json, "violation");
-    cJSON_AddNullToObject(findings->json, "found");
+    study_report_verdict(report, true, verdict);
+    page_say(report->page, "In each of them, %s.", held->str);
+    cJSON_AddNullToObject(report->json, "violation");
+    cJSON_AddNullToObject(report->json, "found");
 }
 
 static cJSON *size_json(FindSize size)
@@ -187,10 +187,10 @@ static void tell_events(Page *page, const Document *found)
     page_table(page, table);
 }
 
-static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay)
+static void tell_find(StudyReport *report, const Hunt *hunt, const Replay *replay)
 {
     const Breach *breach = &hunt->breach;
-    Page *page = findings->page;
+    Page *page = report->page;
     g_autofree char *wanted = bound_describe(&breach->bound);
     g_autofree char *verdict =
         g_strdup_printf("VIOLATION%s: %s (%s %s%s, and should be %s).",
@@ -198,7 +198,7 @@ static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay
                         metric_name(breach->bound.metric), isnan(breach->value) ? "has no value" : "is ",
                         isnan(breach->value) ? "" : figure(breach->value).text, wanted);
     g_autofree char *culprit = describe_culprit(breach->culprit);
-    findings_verdict(findings, false, verdict);
+    study_report_verdict(report, false, verdict);
     if (breach->culprit != CULPRIT_NONE)
         page_say(page, "This follows from the group's settings. %s. To hunt past it, add --waive %s.",
                  culprit,
@@ -216,7 +216,7 @@ static void tell_find(Findings *findings, const Hunt *hunt, const Replay *replay
                  before, after);
         tell_events(page, hunt->found);
     }
-    add_violation(findings->json, hunt, replay);
+    add_violation(report->json, hunt, replay);
 }
 
 static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
@@ -244,32 +244,32 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
     return saved;
 }
 
-Findings hunt_findings_begin(const Hunt *hunt, char *const *slos)
+StudyReport hunt_report_begin(const Hunt *hunt, char *const *slos)
 {
     const char *name = document_value(hunt->baseline->group, in_scenario(), "name").text;
-    const Findings findings = {page_new("hunt", name), cJSON_CreateObject()};
-    cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
-    cJSON_AddStringToObject(findings.json, "name", name);
-    json_set(findings.json, "slo", json_words(slos));
-    return findings;
+    const StudyReport report = {page_new("hunt", name), cJSON_CreateObject()};
+    cJSON_AddNumberToObject(report.json, "format", STUDY_FORMAT);
+    cJSON_AddStringToObject(report.json, "name", name);
+    json_set(report.json, "slo", json_words(slos));
+    return report;
 }
 
-bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
+bool hunt_report(StudyReport *report, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error)
 {
-    cJSON_AddNumberToObject(findings->json, "seed", (double)hunt->baseline->seed);
-    cJSON_AddNumberToObject(findings->json, "schedules", (double)hunt->coverage.schedules);
-    cJSON *guarantees = cJSON_AddArrayToObject(findings->json, "guarantees");
+    cJSON_AddNumberToObject(report->json, "seed", (double)hunt->baseline->seed);
+    cJSON_AddNumberToObject(report->json, "schedules", (double)hunt->coverage.schedules);
+    cJSON *guarantees = cJSON_AddArrayToObject(report->json, "guarantees");
     for (Guarantee guarantee = 0; guarantee < GUARANTEE_COUNT; guarantee++)
         if (demands_include(&hunt->options.demands, guarantee))
             cJSON_AddItemToArray(guarantees, cJSON_CreateString(GUARANTEE_NAMES[guarantee]));
     if (replay != NULL)
-        tell_find(findings, hunt, replay);
+        tell_find(report, hunt, replay);
     else
-        tell_clean(findings, hunt);
-    tell_notes(findings, hunt);
-    cJSON_AddItemToObject(findings->json, "coverage", hunt_coverage_json(hunt));
+        tell_clean(report, hunt);
+    tell_notes(report, hunt);
+    cJSON_AddItemToObject(report->json, "coverage", hunt_coverage_json(hunt));
     if (replay != NULL)
-        return tell_replay(findings->page, out, hunt, replay, error);
-    hunt_tell_coverage(findings->page, hunt);
+        return tell_replay(report->page, out, hunt, replay, error);
+    hunt_tell_coverage(report->page, hunt);
     return true;
 }

@@ -1,7 +1,7 @@
 /* What a hunt found, or what it covered. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/hunt/hunt.h"
 
 #define FOUND_FILE "found.json"
@@ -13,7 +13,7 @@ typedef struct Replay {
     const char *command;
 } Replay;
 
-Findings hunt_findings_begin(const Hunt *hunt, char *const *slos);
+StudyReport hunt_report_begin(const Hunt *hunt, char *const *slos);
 
 /* `replay` is NULL without a find, and `out` without --out. */
-bool hunt_report(Findings *findings, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error);
+bool hunt_report(StudyReport *report, OutDir *out, const Hunt *hunt, const Replay *replay, GError **error);

@@ -5,6 +5,7 @@
 #include "report/out/names.h"
 #include "report/out/shapes.h"
 #include "report/run/summary.h"
+#include "scenario/json/json.h"
 #include "study/sweep/manifest.h"
 
 #include <string.h>

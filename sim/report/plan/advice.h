@@ -1,7 +1,7 @@
 /* A plan's answer in a few sentences, with all that it does not show. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/plan/plan.h"
 
 /* Returns the headline. */

@@ -1,7 +1,7 @@
 /* A plan as JSON and CSV. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/plan/plan.h"
 
 void plan_add_json(cJSON *json, const Plan *plan, const View *view);

@@ -1,7 +1,7 @@
 /* A plan's picture has for each metric the curve, the target, the ranges that pass and the chosen value. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/plan/plan.h"
 
 /* Draws the picture in `out`, and puts it on the page. */

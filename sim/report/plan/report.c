@@ -186,16 +186,16 @@ static void tell_trials(Page *page, const Plan *plan, const View *view, bool all
     page_table(page, table);
 }
 
-bool plan_report(Findings *findings, OutDir *out, const Plan *plan, const View *view, GError **error)
+bool plan_report(StudyReport *report, OutDir *out, const Plan *plan, const View *view, GError **error)
 {
-    Page *page = findings->page;
+    Page *page = report->page;
     g_autofree char *verdict = plan_describe_advice(plan);
     g_autoptr(Caveats) caveats = plan_caveats(plan);
     g_autofree char *csv = out != NULL ? plan_csv(plan) : NULL;
-    findings_verdict(findings, plan_succeeds(plan), verdict);
-    findings_tell_caveats(findings, caveats);
-    plan_add_json(findings->json, plan, view);
-    plan_tell_sizing_rule(findings, plan);
+    study_report_verdict(report, plan_succeeds(plan), verdict);
+    study_report_tell_caveats(report, caveats);
+    plan_add_json(report->json, plan, view);
+    plan_tell_sizing_rule(report, plan);
     if (out != NULL && !(plan_plot_write(out, page, plan, view, verdict, error) &&
                          out_dir_write(out, "values.csv", csv, error)))
         return false;

@@ -3,15 +3,15 @@
 #include "study/plan/down.h"
 #include "study/sizing_rule.h"
 
-static void tell(Findings *findings, double limit, const char *text)
+static void tell(StudyReport *report, double limit, const char *text)
 {
-    cJSON *json = cJSON_AddObjectToObject(findings->json, "rule_of_thumb");
+    cJSON *json = cJSON_AddObjectToObject(report->json, "rule_of_thumb");
     cJSON_AddNumberToObject(json, "limit", limit);
     cJSON_AddStringToObject(json, "text", text);
-    page_say(findings->page, "%s", text);
+    page_say(report->page, "%s", text);
 }
 
-static void tell_batch_rule(Findings *findings, const SizingRule *rule, const char *field)
+static void tell_batch_rule(StudyReport *report, const SizingRule *rule, const char *field)
 {
     g_autoptr(GString) text = g_string_new("The published rule of thumb: ");
     const Text speed = figure(1 / rule->work_s);
@@ -33,10 +33,10 @@ static void tell_batch_rule(Findings *findings, const SizingRule *rule, const ch
     } else {
         return;
     }
-    tell(findings, limit, g_string_append(text, " It assumes full batches, and no pauses or spread.")->str);
+    tell(report, limit, g_string_append(text, " It assumes full batches, and no pauses or spread.")->str);
 }
 
-static void tell_load(Findings *findings, const Plan *plan)
+static void tell_load(StudyReport *report, const Plan *plan)
 {
     const EntrySpec *entry = plan_entry(plan);
     const BusyThreads busy = estimate_busy_threads(plan->example->scenario, entry);
@@ -59,14 +59,14 @@ static void tell_load(Findings *findings, const Plan *plan)
             dependency->name,
             figure(dependency->concurrency * (double)SECOND / dependency->takes.mean_us).text);
     if (busy.peak > 0)
-        tell(findings, at_peak, text->str);
+        tell(report, at_peak, text->str);
 }
 
-void plan_tell_sizing_rule(Findings *findings, const Plan *plan)
+void plan_tell_sizing_rule(StudyReport *report, const Plan *plan)
 {
     const SizingRule rule = sizing_rule_of(plan->example->scenario);
     if (plan->one_down != NULL && plan->example->scenario->entry_count == 1)
-        tell_load(findings, plan);
+        tell_load(report, plan);
     else if (rule.applies)
-        tell_batch_rule(findings, &rule, key_field(plan->key));
+        tell_batch_rule(report, &rule, key_field(plan->key));
 }

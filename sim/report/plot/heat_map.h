@@ -1,8 +1,8 @@
 /* A metric against two keys, with the region that passes outlined. */
 #pragma once
 
-#include "report/findings.h"
 #include "report/plot/scale.h"
+#include "report/study_report.h"
 #include "study/sweep/points.h"
 
 typedef struct HeatMap {

@@ -1,8 +1,8 @@
 /* A metric against one key: lines with bands, the target, and which values pass. */
 #pragma once
 
-#include "report/findings.h"
 #include "report/plot/scale.h"
+#include "report/study_report.h"
 
 #include <math.h>
 

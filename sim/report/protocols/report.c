@@ -33,9 +33,9 @@ static void say_list(Page *page, const char *lead, const GPtrArray *texts, const
         page_say(page, "%s", text->str);
 }
 
-static void tell_options(Findings *findings, const Protocols *protocols)
+static void tell_options(StudyReport *report, const Protocols *protocols)
 {
-    cJSON *list = cJSON_AddArrayToObject(findings->json, "options");
+    cJSON *list = cJSON_AddArrayToObject(report->json, "options");
     for (OptionKind kind = 0; kind < protocols->option_count; kind++) {
         const ProtocolOption *option = &protocols->options[kind];
         cJSON *json = cJSON_CreateObject();
@@ -49,18 +49,18 @@ static void tell_options(Findings *findings, const Protocols *protocols)
             continue;
         g_autofree char *heading = kind == OPTION_TUNED ? g_strdup("Tuning what you run")
                                                         : g_strdup_printf("Moving to %s", option->name);
-        page_heading(findings->page, heading);
+        page_heading(report->page, heading);
         if (option->overrides->len == 0)
-            page_say(findings->page, "That is what you run.");
+            page_say(report->page, "That is what you run.");
         for (guint i = 0; i < option->needs->len; i++)
-            page_say(findings->page, "Needs: %s", (const char *)option->needs->pdata[i]);
-        say_list(findings->page, "Drops: ", option->drops, "; ");
+            page_say(report->page, "Needs: %s", (const char *)option->needs->pdata[i]);
+        say_list(report->page, "Drops: ", option->drops, "; ");
         g_autofree char *sets = overrides_join(option->overrides, " --set ");
         if (option->overrides->len > 0)
-            page_say(findings->page, "Played as: --set %s", sets);
+            page_say(report->page, "Played as: --set %s", sets);
         if (kind == OPTION_STATIC && option->overrides->len > 0)
             page_say(
-                findings->page,
+                report->page,
                 "Its deploy was played with \"strategy\": \"statefulset\", and no surge or unavailable.");
     }
 }
@@ -74,7 +74,7 @@ static cJSON *names_with_standing(const Comparison *comparison, OptionStanding s
     return names;
 }
 
-static bool tell_drill(Findings *findings, OutDir *out, const Protocols *protocols, DrillKind kind,
+static bool tell_drill(StudyReport *report, OutDir *out, const Protocols *protocols, DrillKind kind,
                        const View *view, GError **error)
 {
     const Comparison *comparison = protocols->comparisons[kind];
@@ -87,14 +87,14 @@ static bool tell_drill(Findings *findings, OutDir *out, const Protocols *protoco
     cJSON_AddItemToObject(json, "winners", names_with_standing(comparison, STANDING_WINS));
     cJSON_AddItemToObject(json, "trade_offs", names_with_standing(comparison, STANDING_TRADE_OFF));
     compare_add_json(json, comparison);
-    cJSON_AddItemToArray(json_get(findings->json, "drills"), json);
-    page_heading(findings->page, heading);
-    page_say(findings->page, "%s", protocols->drills[kind].description);
+    cJSON_AddItemToArray(json_get(report->json, "drills"), json);
+    page_heading(report->page, heading);
+    page_say(report->page, "%s", protocols->drills[kind].description);
     if (out != NULL &&
-        !compare_plot_means(out, findings->page, drill_name(kind), title, comparison, &wide, error))
+        !compare_plot_means(out, report->page, drill_name(kind), title, comparison, &wide, error))
         return false;
-    compare_tell_means(findings->page, comparison, &wide);
-    compare_tell_failures(findings->page, comparison, view);
+    compare_tell_means(report->page, comparison, &wide);
+    compare_tell_failures(report->page, comparison, view);
     return true;
 }
 
@@ -115,28 +115,28 @@ static bool write_cases(OutDir *out, const Protocols *protocols, GError **error)
     return out_dir_write(out, "cases.csv", csv->str, error);
 }
 
-bool protocols_report(Findings *findings, OutDir *out, const Protocols *protocols, const View *view,
+bool protocols_report(StudyReport *report, OutDir *out, const Protocols *protocols, const View *view,
                       const GPtrArray *timelines, GError **error)
 {
     const Comparison *deploy = protocols->comparisons[DRILL_DEPLOY];
-    protocols_tell_verdict(findings, protocols, view);
-    page_say(findings->page,
+    protocols_tell_verdict(report, protocols, view);
+    page_say(report->page,
              "Means of %s, ± their 95%% interval, on the same traffic. Each run begins its drill at another "
              "moment between two heartbeats. The scenario's own events, random "
              "faults and autoscalers are left out.",
              prose_count(deploy->runs, "run").text);
     if (protocols->is_resized)
-        page_say(findings->page, "Pods and partitions are as many as the scenario can come to.");
+        page_say(report->page, "Pods and partitions are as many as the scenario can come to.");
     if (protocols->is_at_peak)
-        page_say(findings->page, "Traffic stays at its busiest five minutes.");
-    cJSON_AddArrayToObject(findings->json, "drills");
+        page_say(report->page, "Traffic stays at its busiest five minutes.");
+    cJSON_AddArrayToObject(report->json, "drills");
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
-        if (protocols->comparisons[kind] != NULL && !tell_drill(findings, out, protocols, kind, view, error))
+        if (protocols->comparisons[kind] != NULL && !tell_drill(report, out, protocols, kind, view, error))
             return false;
-    protocols_tell_side_effects(findings, protocols);
-    protocols_tell_timers(findings->page, protocols);
-    tell_options(findings, protocols);
-    findings->page->medium = MEDIUM_HTML;
-    return out == NULL || (compare_plot_timelines(out, findings->page, deploy, timelines, error) &&
+    protocols_tell_side_effects(report, protocols);
+    protocols_tell_timers(report->page, protocols);
+    tell_options(report, protocols);
+    report->page->medium = MEDIUM_HTML;
+    return out == NULL || (compare_plot_timelines(out, report->page, deploy, timelines, error) &&
                            write_cases(out, protocols, error));
 }

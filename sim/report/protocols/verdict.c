@@ -131,7 +131,7 @@ static Caveats *gather_caveats(const Protocols *protocols)
     return caveats;
 }
 
-void protocols_tell_verdict(Findings *findings, const Protocols *protocols, const View *view)
+void protocols_tell_verdict(StudyReport *report, const Protocols *protocols, const View *view)
 {
     g_autoptr(GString) verdict = g_string_new("");
     g_autoptr(Caveats) caveats = gather_caveats(protocols);
@@ -144,8 +144,8 @@ void protocols_tell_verdict(Findings *findings, const Protocols *protocols, cons
                                    protocols->options[option].name);
     if (view->criteria.target_count > 0)
         g_string_append(verdict, passing > 0 ? "." : " None meets the targets in every drill.");
-    findings_verdict(findings, passing > 0, verdict->str);
-    findings_tell_caveats(findings, caveats);
+    study_report_verdict(report, passing > 0, verdict->str);
+    study_report_tell_caveats(report, caveats);
 }
 
 /* "3 s", or "3 s to 10 s" where the entries differ. */
@@ -208,11 +208,11 @@ static char *describe_side_effect(const Protocols *protocols, const SideEffect *
     return g_string_free(text, FALSE);
 }
 
-void protocols_tell_side_effects(Findings *findings, const Protocols *protocols)
+void protocols_tell_side_effects(StudyReport *report, const Protocols *protocols)
 {
-    cJSON *list = cJSON_AddArrayToObject(findings->json, "upgrades");
+    cJSON *list = cJSON_AddArrayToObject(report->json, "upgrades");
     if (protocols->side_effects->len > 0)
-        page_heading(findings->page, "Failed commits and duplicates");
+        page_heading(report->page, "Failed commits and duplicates");
     for (guint i = 0; i < protocols->side_effects->len; i++) {
         const SideEffect *effect = &g_array_index(protocols->side_effects, SideEffect, i);
         g_autofree char *text = describe_side_effect(protocols, effect);
@@ -226,6 +226,6 @@ void protocols_tell_side_effects(Findings *findings, const Protocols *protocols)
         cJSON_AddStringToObject(json, "metric", metric_name(effect->metric));
         cJSON_AddItemToObject(json, "ended_by", cure != NULL ? cJSON_CreateString(cure) : cJSON_CreateNull());
         cJSON_AddItemToArray(list, json);
-        page_say(findings->page, "%s", text);
+        page_say(report->page, "%s", text);
     }
 }

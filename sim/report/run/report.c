@@ -1,9 +1,9 @@
 #include "report/run/report.h"
 
-#include "report/findings.h"
 #include "report/plot/timeline.h"
 #include "report/run/summary.h"
 #include "report/story/story.h"
+#include "report/study_report.h"
 
 static void tell_metrics(Page *page, const RunResult *result)
 {

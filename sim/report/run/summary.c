@@ -6,21 +6,6 @@
 
 #include <math.h>
 
-char *json_format(const cJSON *json)
-{
-    /* A tab inside a string is escaped, so every one here is cJSON's own layout. */
-    char *printed = cJSON_Print(json);
-    GString *text = g_string_new("");
-    for (const char *c = printed; *c != '\0'; c++) {
-        if (*c == '\t')
-            g_string_append(text, c[-1] == ':' ? " " : "  ");
-        else
-            g_string_append_c(text, *c);
-    }
-    cJSON_free(printed);
-    return g_string_free(g_string_append_c(text, '\n'), FALSE);
-}
-
 static void add_seconds(cJSON *object, const char *key, Micros time)
 {
     cJSON_AddNumberToObject(object, key, time < NEVER ? micros_to_seconds(time) : (double)NAN);

@@ -11,6 +11,3 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
 
 /* The text of series.csv. The caller frees it. */
 char *summary_series_csv(const RunResult *result);
-
-/* Returns a new text that is indented with spaces, and ends with a line break. */
-char *json_format(const cJSON *json);

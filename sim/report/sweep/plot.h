@@ -1,7 +1,7 @@
 /* A sweep's pictures: lines for one key, a heat map for two, and small multiples beyond. */
 #pragma once
 
-#include "report/findings.h"
+#include "report/study_report.h"
 #include "study/sweep/points.h"
 
 /* Draws the pictures in `out`, and puts them on the page. */

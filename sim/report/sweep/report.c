@@ -59,31 +59,31 @@ static char *headline_of(const Points *points, const View *view)
     return g_string_free(text, FALSE);
 }
 
-static void tell_verdict(Findings *findings, const Points *points, const View *view)
+static void tell_verdict(StudyReport *report, const Points *points, const View *view)
 {
     const Sweep *sweep = points->sweep;
     g_autofree char *headline = headline_of(points, view);
-    findings_verdict(findings, points->passing > 0 && points->untested == 0, headline);
-    findings_tell_caveats(findings, points->caveats);
+    study_report_verdict(report, points->passing > 0 && points->untested == 0, headline);
+    study_report_tell_caveats(report, points->caveats);
     if (points->safely_unfilled > 0)
-        page_say(findings->page,
+        page_say(report->page,
                  "No batch filled at %s where a full one would take less than half of the poll limit on "
                  "average. A "
                  "backlog of max.poll.records for each partition (--set backlog=N), with no warm-up, would "
                  "test it.",
                  prose_count((double)points->safely_unfilled, points->untested > 0 ? "other point" : "point")
                      .text);
-    page_say(findings->page, "%s at each point, with the same seeds from %" G_GUINT64_FORMAT " on. %s",
+    page_say(report->page, "%s at each point, with the same seeds from %" G_GUINT64_FORMAT " on. %s",
              prose_count((double)sweep->runs, "run").text, (guint64)sweep->seed,
              sweep->runs > 1 ? "Figures are means, ± their 95% interval."
                              : "One run shows no spread; add --runs.");
     if (view->criteria.target_count == 0)
-        page_say(findings->page, "Add --slo to judge latency, duplicates or any other metric.");
+        page_say(report->page, "Add --slo to judge latency, duplicates or any other metric.");
     if (points->behind > 0)
-        page_say(findings->page, "At %s some run does not keep up, and figures there depend on the duration.",
+        page_say(report->page, "At %s some run does not keep up, and figures there depend on the duration.",
                  prose_count((double)points->behind, "point").text);
     if (points->refused > 0)
-        page_say(findings->page, "%s refused. The first: %s.",
+        page_say(report->page, "%s refused. The first: %s.",
                  prose_count((double)points->refused, "point").text,
                  points->first_refusal != NULL ? points->first_refusal : "");
 }
@@ -148,14 +148,14 @@ static void tell_points(Page *page, const Points *points, const View *view, bool
         page_say(page, "These are the first %u points; --out saves them all in points.csv.", most_rows);
 }
 
-bool sweep_report(Findings *findings, OutDir *out, const Points *points, const View *view, bool with_json,
+bool sweep_report(StudyReport *report, OutDir *out, const Points *points, const View *view, bool with_json,
                   GError **error)
 {
-    Page *page = findings->page;
-    tell_verdict(findings, points, view);
-    add_sweep_json(findings->json, points->sweep);
+    Page *page = report->page;
+    tell_verdict(report, points, view);
+    add_sweep_json(report->json, points->sweep);
     if (with_json)
-        add_points_json(findings->json, points);
+        add_points_json(report->json, points);
     page->medium = MEDIUM_TEXT;
     tell_points(page, points, view, false);
     page->medium = MEDIUM_HTML;
@@ -166,16 +166,16 @@ bool sweep_report(Findings *findings, OutDir *out, const Points *points, const V
     return true;
 }
 
-void shard_report(Findings *findings, const Sweep *sweep)
+void shard_report(StudyReport *report, const Sweep *sweep)
 {
     g_autofree char *verdict =
         g_strdup_printf("Shard %d/%d is done, with %s of the sweep's %s.", sweep->shard, sweep->shard_count,
                         units_count((double)sweep_shard_size(sweep)).text,
                         prose_count((double)(sweep_point_count(sweep) * sweep->runs), "run").text);
-    findings_verdict(findings, true, verdict);
-    page_say(findings->page,
+    study_report_verdict(report, true, verdict);
+    page_say(report->page,
              "When all are done, `rebalsim merge DIR... --out DIR` makes the tables and pictures.");
-    add_sweep_json(findings->json, sweep);
-    cJSON_AddNumberToObject(findings->json, "shard", sweep->shard);
-    cJSON_AddNumberToObject(findings->json, "shards", sweep->shard_count);
+    add_sweep_json(report->json, sweep);
+    cJSON_AddNumberToObject(report->json, "shard", sweep->shard);
+    cJSON_AddNumberToObject(report->json, "shards", sweep->shard_count);
 }

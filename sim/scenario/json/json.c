@@ -64,3 +64,18 @@ cJSON *json_add_event(cJSON *events, Micros at, EventKind kind, const char *who)
     cJSON_AddItemToArray(events, event);
     return event;
 }
+
+char *json_format(const cJSON *json)
+{
+    /* A tab inside a string is escaped, so every one here is cJSON's own layout. */
+    char *printed = cJSON_Print(json);
+    GString *text = g_string_new("");
+    for (const char *c = printed; *c != '\0'; c++) {
+        if (*c == '\t')
+            g_string_append(text, c[-1] == ':' ? " " : "  ");
+        else
+            g_string_append_c(text, *c);
+    }
+    cJSON_free(printed);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}

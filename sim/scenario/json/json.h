@@ -40,3 +40,6 @@ cJSON *json_words(char *const *words);
 
 /* Appends an event and returns it. `who` may be NULL. */
 cJSON *json_add_event(cJSON *events, Micros at, EventKind kind, const char *who);
+
+/* Returns a new text that is indented with spaces, and ends with a line break. */
+char *json_format(const cJSON *json);

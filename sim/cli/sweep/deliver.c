@@ -1,4 +1,4 @@
-#include "cli/sweep/findings.h"
+#include "cli/sweep/deliver.h"
 
 #include "cli/study.h"
 #include "report/sweep/report.h"
@@ -47,22 +47,22 @@ ExitStatus sweep_deliver(const Sweep *sweep, RunFeed feed, void *source, OutDir 
     View view;
     if (!study_read_view(sweep->slos, sweep->metrics, sweep->share, &view, error))
         return EXIT_BAD_INPUT;
-    g_auto(Findings) findings = findings_begin("sweep", sweep->name, &view);
+    g_auto(StudyReport) report = study_report_begin("sweep", sweep->name, &view);
     g_autoptr(GString) remake = g_string_new(sweep->command);
     study_append_view(remake, sweep->slos, sweep->metrics, sweep->share);
     bool met = true;
     if (sweep->shard_count > 1) {
         g_string_append_printf(remake, " --shard %d/%d", sweep->shard, sweep->shard_count);
-        shard_report(&findings, sweep);
+        shard_report(&report, sweep);
     } else {
         g_autoptr(Points) points = gather(sweep, &view, feed, source, out, runner, error);
-        if (points == NULL || !sweep_report(&findings, out, points, &view, as_json, error))
+        if (points == NULL || !sweep_report(&report, out, points, &view, as_json, error))
             return EXIT_TROUBLE;
         met = points->passing > 0 || view.criteria.target_count == 0;
     }
     g_autofree char *manifest = out != NULL ? manifest_text(sweep) : NULL;
     if ((out != NULL && !out_dir_write(out, MANIFEST_FILE, manifest, error)) ||
-        !study_deliver(&findings, out, sweep->document, remake, sweep->version, as_json, error))
+        !study_deliver(&report, out, sweep->document, remake, sweep->version, as_json, error))
         return EXIT_TROUBLE;
     return met ? EXIT_DONE : EXIT_UNMET;
 }

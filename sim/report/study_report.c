@@ -1,6 +1,6 @@
-#include "report/findings.h"
+#include "report/study_report.h"
 
-#include "report/run/summary.h"
+#include "scenario/json/json.h"
 
 void view_show(View *view, Metric metric)
 {
@@ -10,28 +10,28 @@ void view_show(View *view, Metric metric)
     view->metrics[view->metric_count++] = metric;
 }
 
-Findings findings_begin(const char *command, const char *scenario_name, const View *view)
+StudyReport study_report_begin(const char *command, const char *scenario_name, const View *view)
 {
-    const Findings findings = {page_new(command, scenario_name), cJSON_CreateObject()};
-    cJSON_AddNumberToObject(findings.json, "format", STUDY_FORMAT);
-    cJSON_AddStringToObject(findings.json, "name", scenario_name);
-    cJSON *slos = cJSON_AddArrayToObject(findings.json, "slo");
+    const StudyReport report = {page_new(command, scenario_name), cJSON_CreateObject()};
+    cJSON_AddNumberToObject(report.json, "format", STUDY_FORMAT);
+    cJSON_AddStringToObject(report.json, "name", scenario_name);
+    cJSON *slos = cJSON_AddArrayToObject(report.json, "slo");
     for (int i = 0; i < view->criteria.target_count; i++)
         cJSON_AddItemToArray(slos, cJSON_CreateString(view->slos[i]));
-    cJSON_AddNumberToObject(findings.json, "share", view->criteria.share);
-    return findings;
+    cJSON_AddNumberToObject(report.json, "share", view->criteria.share);
+    return report;
 }
 
-void findings_clear(Findings *findings)
+void study_report_clear(StudyReport *report)
 {
-    g_clear_pointer(&findings->page, page_free);
-    cJSON_Delete(findings->json);
+    g_clear_pointer(&report->page, page_free);
+    cJSON_Delete(report->json);
 }
 
-void findings_verdict(Findings *findings, bool good, const char *text)
+void study_report_verdict(StudyReport *report, bool good, const char *text)
 {
-    page_verdict(findings->page, good, text);
-    cJSON_AddStringToObject(findings->json, "verdict", text);
+    page_verdict(report->page, good, text);
+    cJSON_AddStringToObject(report->json, "verdict", text);
 }
 
 void page_settings(Page *page, const cJSON *scenario, const char *remake, const char *version)

@@ -22,20 +22,20 @@ typedef struct View {
 void view_show(View *view, Metric metric);
 
 /* A study as the terminal and --json get it. */
-typedef struct Findings {
+typedef struct StudyReport {
     Page *page;
     cJSON *json;
-} Findings;
+} StudyReport;
 
-Findings findings_begin(const char *command, const char *scenario_name, const View *view);
-void findings_clear(Findings *findings);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
+StudyReport study_report_begin(const char *command, const char *scenario_name, const View *view);
+void study_report_clear(StudyReport *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StudyReport, study_report_clear)
 
 /* Sets the first sentence of the report, and "verdict" in the JSON. */
-void findings_verdict(Findings *findings, bool good, const char *text);
+void study_report_verdict(StudyReport *report, bool good, const char *text);
 
-/* Tells the caveats as text, and as "caveats" in the JSON. Call it right after findings_verdict. */
-void findings_tell_caveats(Findings *findings, const Caveats *caveats);
+/* Tells the caveats as text, and as "caveats" in the JSON. Call it right after study_report_verdict. */
+void study_report_tell_caveats(StudyReport *report, const Caveats *caveats);
 
 /* Ends a report.html with the command that makes it again, and the scenario. */
 void page_settings(Page *page, const cJSON *scenario, const char *remake, const char *version);

@@ -1,6 +1,6 @@
 /* What the runs did not test as written, beside a study's answer. */
-#include "report/findings.h"
 #include "report/page/prose.h"
+#include "report/study_report.h"
 
 enum { MOST_CAVEATS_TOLD = 8, MOST_PLACES_TOLD = 6 };
 
@@ -21,9 +21,9 @@ static void tell_caveat(Page *page, const Caveat *caveat)
     page_say(page, "Caveat: %s).", text->str);
 }
 
-void findings_tell_caveats(Findings *findings, const Caveats *caveats)
+void study_report_tell_caveats(StudyReport *report, const Caveats *caveats)
 {
-    cJSON *list = cJSON_AddArrayToObject(findings->json, "caveats");
+    cJSON *list = cJSON_AddArrayToObject(report->json, "caveats");
     for (guint i = 0; i < caveats->len; i++) {
         const Caveat *caveat = caveats->pdata[i];
         cJSON *json = cJSON_CreateObject();
@@ -32,9 +32,9 @@ void findings_tell_caveats(Findings *findings, const Caveats *caveats)
         cJSON_AddItemToObject(json, "where", json_texts(caveat->places));
         cJSON_AddItemToArray(list, json);
         if (i < MOST_CAVEATS_TOLD)
-            tell_caveat(findings->page, caveat);
+            tell_caveat(report->page, caveat);
     }
     if (caveats->len > MOST_CAVEATS_TOLD)
-        page_say(findings->page, "--json has %s more.",
+        page_say(report->page, "--json has %s more.",
                  prose_count(caveats->len - MOST_CAVEATS_TOLD, "caveat").text);
 }

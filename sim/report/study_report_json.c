@@ -1,5 +1,5 @@
 /* What many runs came to, as JSON. */
-#include "report/findings.h"
+#include "report/study_report.h"
 
 cJSON *json_overrides(const Overrides *overrides)
 {
