@@ -12,7 +12,8 @@ typedef struct ClientBehaviour {
     AssignorBehaviour assignor;
 
     /* These say how it keeps its place in the group. */
-    bool has_heartbeat_thread;        /* heartbeats go on between polls, and it has a poll timeout (KIP-62) */
+    bool has_heartbeat_thread;        /* heartbeats go on between polls (KIP-62) */
+    bool has_no_poll_timeout;         /* it never leaves for being slow, even if its heartbeats go on */
     bool has_consumer_protocol;       /* KIP-848, past its early access */
     bool joins_in_two_steps;          /* KIP-394 */
     bool can_skip_assignment;         /* KIP-814 */
@@ -30,6 +31,7 @@ typedef struct ClientBehaviour {
 
     /* These say how it subscribes by pattern. */
     bool patterns_match_prefix;          /* its own matching does not need the whole name */
+    bool patterns_match_anywhere;        /* nor even its start */
     bool refreshes_before_pattern_join;  /* so that one new topic makes one rebalance (KAFKA-7126) */
     bool leaves_patterns_to_coordinator; /* under the consumer protocol it cannot match them itself */
 } ClientBehaviour;

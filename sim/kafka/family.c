@@ -45,6 +45,10 @@ const char *family_counterpart(const ClientFamily *family, const char *name)
     if (field >= CLIENT_FIELD(own))
         return NULL;
     const char *ours = settings_name_of(family->settings, field);
+    if (ours == NULL && field == CLIENT_FIELD(max_poll_interval))
+        return settings_name_of(family->settings, CLIENT_FIELD(rebalance_timeout));
+    if (ours == NULL && field == CLIENT_FIELD(rebalance_timeout))
+        return settings_name_of(family->settings, CLIENT_FIELD(max_poll_interval));
     return ours == NULL && field == CLIENT_FIELD(max_poll_records) ? "the entry's \"batch\"" : ours;
 }
 

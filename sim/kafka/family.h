@@ -49,10 +49,11 @@ struct ClientFamily {
     const ClientLog *log;
     ConfigFiles files;
 
-    /* The rest is opaque here. The last two belong to higher layers. */
+    /* The rest is opaque here. The last three belong to higher layers. */
     const struct ClientPitfalls *pitfalls; /* kafka/pitfalls.h; NULL if none is known */
     const struct EntryRules *entry_rules;  /* scenario/read/entry_rules.h */
     const struct Driver *driver;           /* model/client/driver.h */
+    const void *driver_rules;              /* for a driver that serves several families; it may be NULL */
 };
 
 /* Every family, and then NULL. The first is the default, and goes by Kafka's versions. The array is alone in

@@ -55,7 +55,8 @@ const char *join_reason_name(JoinReason reason)
 {
     static const char *const names[JOIN_REASON_COUNT] = {
         "subscribed",         "group_rebalancing", "identity_lost", "poll_timeout",
-        "partitions_revoked", "metadata_changed",  "retry",         "session_lapsed"};
+        "partitions_revoked", "metadata_changed",  "retry",         "session_lapsed",
+        "coordinator_lost",   "leader_moved",      "commit_refused"};
     return names[reason];
 }
 

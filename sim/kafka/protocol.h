@@ -62,6 +62,9 @@ typedef enum JoinReason {
     JOIN_METADATA_CHANGED,
     JOIN_RETRY,
     JOIN_SESSION_LAPSED,
+    JOIN_COORDINATOR_LOST,
+    JOIN_LEADER_MOVED, /* of a partition */
+    JOIN_COMMIT_REFUSED,
     JOIN_REASON_COUNT,
 } JoinReason;
 

@@ -37,7 +37,8 @@ typedef struct ClientSettings {
     AssignorList assignors;
     Micros session_timeout;
     Micros heartbeat_interval;
-    Micros max_poll_interval;
+    Micros max_poll_interval; /* it is the rebalance timeout in a family that has no poll timeout */
+    Micros rebalance_timeout; /* in a family that has one apart from the poll timeout */
     int64_t max_poll_records; /* it is the entry's "batch" in a family that has no such setting */
     bool auto_commit;
     Micros auto_commit_interval;

@@ -5,6 +5,7 @@
 #include "scenario/consumer_spec.h"
 
 typedef struct CommitPolicy {
+    bool before_batch; /* the loop commits each batch before it processes it */
     bool after_batch;  /* the loop commits after each batch that is not empty */
     bool after_record; /* the loop commits after each record */
     bool waits;        /* the loop waits for the coordinator's answer */
@@ -22,13 +23,15 @@ static inline CommitPolicy commit_policy_of(const ConsumerSpec *spec)
                                             [COMMIT_SYNC] = {.after_batch = true, .waits = true},
                                             [COMMIT_ASYNC] = {.after_batch = true},
                                             [COMMIT_RECORD] = {.after_record = true, .waits = true}};
+    if (spec->auto_commit_time == AUTO_COMMIT_BEFORE_WORK)
+        return (CommitPolicy){.before_batch = true, .waits = true};
     return policies[spec->commit];
 }
 
-/* Whether the client commits by its clock what the loop has stored, which is only what it has finished. */
+/* Whether the client commits by itself what the loop has stored, which is only what it has finished. */
 static inline bool auto_commit_follows_work(const ConsumerSpec *spec)
 {
-    return spec->settings.auto_commit && !spec->settings.auto_offset_store;
+    return spec->commit == COMMIT_AUTO && !spec->settings.auto_offset_store;
 }
 
 /* Whether the client commits by its clock whatever polls have returned, finished or not. */

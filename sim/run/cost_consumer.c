@@ -15,10 +15,10 @@ double cost_capacity(const Duty *duty)
 {
     const ConsumerSpec *spec = duty->spec;
     const double record_us = duty->shape.polls_while_working
-                                 ? spec->work.ordinary.mean_us * duty->slow_factor / duty->shape.threads
+                                 ? spec->work.ordinary.mean_us * duty->slow_factor / duty_threads(duty)
                                  : duty_full_poll_us(duty) / (double)spec->settings.max_poll_records;
     const double call_us =
-        spec->dependency != NULL ? spec->dependency->takes.mean_us / duty->shape.threads : 0;
+        spec->dependency != NULL ? spec->dependency->takes.mean_us / duty_threads(duty) : 0;
     return (double)SECOND / fmax(record_us + call_us, 1e-3);
 }
 

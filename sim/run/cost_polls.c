@@ -55,6 +55,8 @@ static Peers peers_of(const Readers *readers, double count, double share)
         const double fetch_bytes =
             fmin((double)settings->fetch_max_bytes, partitions * (double)settings->partition_fetch_bytes);
         duty.rate += rate;
+        duty.partitions += partitions;
+        duty.busiest_rate = fmax(duty.busiest_rate, rate / partitions);
         duty.fetches += rate / fmax(1, fetch_bytes / (double)topic->record_bytes);
         duty.record_bytes = MAX(duty.record_bytes, topic->record_bytes);
     }
@@ -64,6 +66,7 @@ static Peers peers_of(const Readers *readers, double count, double share)
 static Duty scaled(Duty duty, double factor)
 {
     duty.rate *= factor;
+    duty.busiest_rate *= factor;
     duty.fetches *= factor;
     return duty;
 }

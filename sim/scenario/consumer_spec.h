@@ -11,6 +11,16 @@ typedef struct Loop Loop; /* model/app/loop.h */
 
 typedef enum CommitMode { COMMIT_AUTO, COMMIT_SYNC, COMMIT_ASYNC, COMMIT_RECORD } CommitMode;
 
+/* What sets an automatic commit off. With the last two, the settings' `auto_commit` is false, as that is
+ * about the clock. */
+typedef enum AutoCommitTime {
+    AUTO_COMMIT_BY_CLOCK,
+    AUTO_COMMIT_AFTER_FETCH, /* a handler has finished what was fetched of its partition */
+    AUTO_COMMIT_BEFORE_WORK, /* a poll has records to return */
+} AutoCommitTime;
+
+enum { HANDLER_FOR_EACH_PARTITION = INT32_MAX };
+
 typedef struct GcSpec {
     Distribution every; /* running time from the end of one pause to the start of the next */
     Distribution pause;
@@ -53,6 +63,10 @@ typedef struct ConsumerSpec {
     TopicSet topics;             /* with a pattern, all that it ever matches */
     const TopicPattern *pattern; /* may be NULL */
     CommitMode commit;
+    AutoCommitTime auto_commit_time;
+    int handlers; /* that its library calls at once, each for one partition; with none the application polls
+                   */
+    bool handler_blocks;     /* the event loop, so that the client does nothing while a record is in work */
     bool rebalance_callback; /* without one, the client does not wait for a poll to move partitions */
     bool leaves_on_close;    /* if it does not, its place is held until its session ends */
     WorkModel work;

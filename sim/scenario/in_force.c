@@ -22,9 +22,11 @@ Micros spec_poll_limit(const ConsumerSpec *spec)
 
 const char *spec_poll_limit_key(const ConsumerSpec *spec)
 {
-    return settings_name_of(spec->release.family->settings, spec->behaviour.has_heartbeat_thread
-                                                                ? CLIENT_FIELD(max_poll_interval)
-                                                                : CLIENT_FIELD(session_timeout));
+    const ClientBehaviour *behaviour = &spec->behaviour;
+    return settings_name_of(spec->release.family->settings,
+                            !behaviour->has_heartbeat_thread ? CLIENT_FIELD(session_timeout)
+                            : behaviour->has_no_poll_timeout ? CLIENT_FIELD(rebalance_timeout)
+                                                             : CLIENT_FIELD(max_poll_interval));
 }
 
 Micros spec_commit_interval(const ConsumerSpec *spec)

@@ -279,6 +279,8 @@ def with_failures(seed, scenario):
     entry = scenario["consumers"]["app"]
     framework = entry.get("framework", "")
     waits = ["sleep", "sleep", "inline"] + ["pause"] * (not "spring" < framework < "spring-2.9")
+    if entry["client"].startswith(("sarama", "franz-go", "kafka-go", "kafkajs")):
+        waits = ["sleep"]
     entry["retry"] = {
         "attempts": rng.choice([1, 3, 10]),
         "backoff": rng.choice(["1ms", "200ms", "2s"]),
@@ -297,4 +299,67 @@ def with_failures(seed, scenario):
         at = round(rng.uniform(1, int(scenario["duration"][:-1]) - 1), 3)
         who = rng.choice(["app", "app-0"])
         scenario["events"].append({"at": f"{at}s", "do": "fail", "who": who, "for": f"{rng.randint(1, 20)}s"})
+    return scenario
+
+
+LIBRARIES = {
+    "sarama": (["1.45", "1.62", "1.62"], ["range", "roundrobin", "sticky", "cooperative-sticky"]),
+    "franz-go": (["1.22"], ["range", "sticky", "cooperative-sticky", "cooperative-sticky,range"]),
+    "kafka-go": (["0.4.51"], ["range", "roundrobin"]),
+    "kafkajs": (["2.2"], ["RoundRobinAssigner"]),
+    "aiokafka": (["0.15"], ["range", "roundrobin", "sticky", "range,roundrobin"]),
+    "kafka-python": (["2.3", "3.0", "3.0"], ["range", "roundrobin", "sticky", "cooperative-sticky"]),
+}
+
+
+def own_ways(rng, library, entry):
+    """What only that library has: its handlers, and its ways of committing."""
+    config = entry["config"]
+    is_auto = entry["commit"] == "auto"
+    if library == "franz-go":
+        config |= rng.choice([{}, {}, {"BlockRebalanceOnPoll": True}, {"PollRecords": 20}])
+        config |= rng.choice([{}, {}, {"AutoCommitMarks": is_auto}, {"GreedyAutoCommit": is_auto}])
+        if "workers" not in entry and entry["commit"] != "async" and rng.random() < 0.2:
+            entry["handler"] = "per_partition"
+    elif library == "kafka-go":
+        config |= {"WatchPartitionChanges": True, "MaxWait": rng.choice([500, 10000])}
+        config["CommitInterval"] = 1000 if "workers" in entry else rng.choice([0, 0, 1000])
+    elif library == "kafkajs":
+        config |= rng.choice([{}, {}, {"eachBatch": True}, {"partitionsConsumedConcurrently": 3}])
+        config |= rng.choice([{}, {}, {"autoCommitInterval": 500}, {"autoCommitThreshold": 50}])
+    elif library in ("aiokafka", "kafka-python"):
+        config |= {
+            "max_poll_interval_ms": rng.choice([15000, 300000]),
+            "max_poll_records": rng.choice([1, 500]),
+        }
+    if library in ("kafkajs", "aiokafka") and "workers" not in entry and rng.random() < 0.3:
+        entry["handler"] = "blocks"
+
+
+def library_scenario(seed, records, most_faults, curves=0.4):
+    """As random_scenario, with each of the libraries for Go, Node and Python in turn."""
+    scenario = random_scenario(seed, records, most_faults, curves)
+    rng = random.Random(f"library {seed}")
+    library = list(LIBRARIES)[seed % len(LIBRARIES)]
+    release, assignor = (rng.choice(choices) for choices in LIBRARIES[library])
+    entry = scenario["consumers"]["app"]
+    config = entry["config"]
+    entry["client"] = f"{library}-{release}"
+    for name in ("max.poll.records", "max.poll.interval.ms", "group.remote.assignor"):
+        config.pop(name, None)
+    if library != "franz-go":
+        config.pop("group.protocol", None)
+    config["partition.assignment.strategy"] = "range" if release in ("1.45", "2.3") else assignor
+    if library in ("kafka-go", "kafkajs"):
+        for key in ("on_assigned", "on_revoked"):
+            entry.pop(key, None)
+        config.pop("group.instance.id", None)
+    if library in ("sarama", "kafkajs") and entry.pop("workers", None):
+        entry["processing"] = "1ms"
+    if entry["commit"] == "async" and library not in ("franz-go", "kafka-python"):
+        entry["commit"] = "auto"
+    own_ways(rng, library, entry)
+    for event in scenario["events"]:
+        if library != "franz-go":
+            event.pop("set", None)
     return scenario

@@ -119,6 +119,12 @@ void client_commit_async(Client *client, OffsetList offsets)
     client->driver->commit_async(client, offsets);
 }
 
+void client_finish_handling(Client *client, PartitionOffset next)
+{
+    SIM_ASSERT(client->world->engine, client->driver->finish_handling != NULL);
+    client->driver->finish_handling(client, next);
+}
+
 void client_unsubscribe(Client *client)
 {
     client->has_unsubscribed = true;

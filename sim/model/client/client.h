@@ -86,6 +86,10 @@ void client_commit_sync(Client *client, OffsetList offsets);
 /* It does not block, and the listener does not hear of it. */
 void client_commit_async(Client *client, OffsetList offsets);
 
+/* For a library that calls several handlers at once, each with one range of a batch: that handler has
+ * returned, and has finished the records below `next`. It may come during any call. */
+void client_finish_handling(Client *client, PartitionOffset next);
+
 /* How many of the client's commits have failed, of whatever kind. */
 int64_t client_failed_commits(const Client *client);
 

@@ -49,8 +49,9 @@ typedef struct Driver {
     void (*pause_fetching)(Client *client, bool paused); /* `fetcher.paused` is about to change */
     void (*holding_added)(Holding *holding);
     void (*holding_positioned)(Holding *holding);
-    void (*holding_dropped)(Client *client, Holding *holding); /* it is about to be freed */
-    void (*holdings_routed)(Client *client);                   /* their brokers may have changed */
+    void (*holding_dropped)(Client *client, Holding *holding);     /* it is about to be freed */
+    void (*holdings_routed)(Client *client);                       /* their brokers may have changed */
+    void (*finish_handling)(Client *client, PartitionOffset next); /* if its library runs several handlers */
     /* With these a rebalance callback can call the client. Each goes as far as it can, and returns true once
      * it has succeeded or failed. The first goes on after `begin_commit`. */
     bool (*continue_commit)(Client *client);

@@ -60,9 +60,8 @@ static void plan_answer(const Client *client, FetchSource *source, int broker, M
     source->received_at = link_arrival(client->link, source->answered_at);
 }
 
-void fetches_request(Client *client, int broker)
+void fetches_request_from(Client *client, FetchSource *source, int broker)
 {
-    FetchSource *source = &client->fetcher.sources[broker];
     SIM_ASSERT_COSTLY(client->world->engine, !source->in_flight);
     source->in_flight = true;
     source->reaches_broker_at = link_arrival(client->link, client_now(client));
@@ -74,22 +73,30 @@ void fetches_request(Client *client, int broker)
                                            .generation = NO_GENERATION});
 }
 
+void fetches_request(Client *client, int broker)
+{
+    fetches_request_from(client, &client->fetcher.sources[broker], broker);
+}
+
+void fetches_replan_from(Client *client, FetchSource *source, int broker)
+{
+    const Micros now = client_now(client);
+    if (!source->in_flight || source->received_at <= now)
+        return;
+    const Micros held_until = now < client->link->cut_until ? link_arrival(client->link, now) : now;
+    if (source->reaches_broker_at > now)
+        source->reaches_broker_at = MAX(source->reaches_broker_at, held_until);
+    if (source->answered_at > now)
+        plan_answer(client, source, broker, MAX(now, source->reaches_broker_at));
+    else
+        source->received_at = MAX(source->received_at, held_until);
+}
+
 void fetches_replan(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    const Micros now = client_now(client);
-    for (int i = 0; i < fetcher->busy_count; i++) {
-        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        if (!source->in_flight || source->received_at <= now)
-            continue;
-        const Micros held_until = now < client->link->cut_until ? link_arrival(client->link, now) : now;
-        if (source->reaches_broker_at > now)
-            source->reaches_broker_at = MAX(source->reaches_broker_at, held_until);
-        if (source->answered_at > now)
-            plan_answer(client, source, fetcher->busy_brokers[i], MAX(now, source->reaches_broker_at));
-        else
-            source->received_at = MAX(source->received_at, held_until);
-    }
+    for (int i = 0; i < fetcher->busy_count; i++)
+        fetches_replan_from(client, &fetcher->sources[fetcher->busy_brokers[i]], fetcher->busy_brokers[i]);
 }
 
 /* The first record always fits, however large (KIP-74). Partitions take turns to be served first. */
@@ -125,9 +132,8 @@ static int64_t fill_buffer(Client *client, FetchSource *source, Deliver deliver)
     return total;
 }
 
-void fetches_collect(Client *client, int broker, Deliver deliver)
+void fetches_collect_from(Client *client, FetchSource *source, int broker, Deliver deliver)
 {
-    FetchSource *source = &client->fetcher.sources[broker];
     int64_t records = 0;
     SIM_ASSERT_COSTLY(client->world->engine, source->in_flight && source->received_at <= client_now(client));
     source->in_flight = false;
@@ -145,6 +151,11 @@ void fetches_collect(Client *client, int broker, Deliver deliver)
                                            .error = source->error,
                                            .generation = NO_GENERATION,
                                            .records = records});
+}
+
+void fetches_collect(Client *client, int broker, Deliver deliver)
+{
+    fetches_collect_from(client, &client->fetcher.sources[broker], broker, deliver);
 }
 
 void fetches_abandon(Client *client)

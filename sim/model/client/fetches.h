@@ -23,6 +23,11 @@ int64_t fetches_batch_limit(const Client *client, const Holding *head, int64_t e
 /* Works out the answers in flight again, after a change of the cluster or of the link. */
 void fetches_replan(Client *client);
 
+/* These three do the same for one source, which may be a driver's own connection to that broker. */
+void fetches_request_from(Client *client, FetchSource *source, int broker);
+void fetches_collect_from(Client *client, FetchSource *source, int broker, Deliver deliver);
+void fetches_replan_from(Client *client, FetchSource *source, int broker);
+
 /* Forgets the fetches in flight. */
 void fetches_abandon(Client *client);
 

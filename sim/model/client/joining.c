@@ -26,7 +26,8 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     Request *request = &exchange->request;
     request->client_id = client->client_id;
     request->session_timeout = client->settings->session_timeout;
-    request->rebalance_timeout = spec_poll_limit(client->spec);
+    request->rebalance_timeout = client->settings->rebalance_timeout > 0 ? client->settings->rebalance_timeout
+                                                                         : spec_poll_limit(client->spec);
     request->subscription = subscription;
     client->directory.joined_topics = subscription->topics.count;
     request->reason = client->membership.reason;

@@ -56,7 +56,7 @@ Micros duty_poll_overhead(const Duty *duty)
 {
     const CommitPolicy commits = duty->shape.commits;
     return micros_round(duty->spec->batch_cost.mean_us * duty->slow_factor) +
-           (commits.after_batch && commits.waits ? commit_round_trip(duty) : 0);
+           ((commits.after_batch || commits.before_batch) && commits.waits ? commit_round_trip(duty) : 0);
 }
 
 double duty_full_poll_us(const Duty *duty)
@@ -113,6 +113,25 @@ static bool may_sleep_through_fetch(const Duty *duty)
            client_sleeps_through_empty_fetch(duty->spec, duty->shape.poll_timeout);
 }
 
+/* Where a partition has one thread at a time, the busiest partition may be the first to fall behind. */
+double duty_threads(const Duty *duty)
+{
+    const double threads = duty->shape.threads;
+    if (!duty->shape.is_by_partition)
+        return threads;
+    return CLAMP(duty->busiest_rate > 0 ? duty->rate / duty->busiest_rate : duty->partitions, 1, threads);
+}
+
+/* A handler that commits what was fetched of each partition does so once for each in a round. */
+static double commits_of_round_us(const Duty *duty)
+{
+    if (duty->spec->auto_commit_time != AUTO_COMMIT_AFTER_FETCH)
+        return 0;
+    const double round_trip_us = (double)commit_round_trip(duty);
+    const double busy_share = duty->rate * (round_trip_us + record_us(duty)) / (double)SECOND;
+    return round_trip_us * (1 + (duty->partitions - 1) * fmin(busy_share, 1));
+}
+
 bool duty_may_skip(const Duty *duty, Queueing *queueing)
 {
     const ConsumerSpec *spec = duty->spec;
@@ -123,19 +142,20 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     /* The fetches' round trips count twice, as a margin. */
     const double fetching = 4 * micros_to_seconds(duty->latency) * duty->fetches;
     const double polling = rate_per_us * overhead_us / (double)spec->settings.max_poll_records;
-    const double working = rate_per_us * work_us / duty->shape.threads;
+    const double working = rate_per_us * work_us / duty_threads(duty);
     queueing->load =
         fetching + (duty->shape.polls_while_working ? fmax(working, polling) : working + polling);
     /* A loop that has paused its fetches resumes only after a poll's timeout, and its queue must not run dry
      * in that time. */
-    const bool starves =
-        duty->shape.polls_while_working && (double)duty->shape.queue_records < duty->rate / 2;
+    const bool starves = duty->shape.polls_while_working && !duty->shape.is_by_partition &&
+                         (double)duty->shape.queue_records < duty->rate / 2;
     if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || starves || duty->shape.is_always_played ||
         commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us) || !duty_has_light_tail(duty))
         return false;
 
     const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
-    const double cycle_us = 4 * (double)duty->latency + overhead_us + work_us * (1 + variation);
+    const double cycle_us =
+        4 * (double)duty->latency + overhead_us + work_us * (1 + variation) + commits_of_round_us(duty);
     const Micros gathering = gathering_time(spec, rate_per_us);
     queueing->cycle_records = rate_per_us * (cycle_us + (double)gathering);
     queueing->usual_wait = micros_round(4 * cycle_us / (1 - queueing->load)) + 2 * gathering + MILLISECOND;
@@ -148,7 +168,7 @@ Micros duty_longest_sum(const Duty *duty)
     const double poll_us = duty_full_poll_us(duty);
     const Micros longest = MIN(LONGEST_SUM, time_allowed(duty->spec) / 8);
     const bool may_sum = !duty->shape.polls_while_working && !duty->shape.is_always_played &&
-                         2 * poll_us <= (double)longest &&
+                         !duty->shape.commits.before_batch && 2 * poll_us <= (double)longest &&
                          !commits_may_queue(duty, poll_us, record_us(duty)) && duty_has_light_tail(duty);
     return may_sum ? longest : 0;
 }

@@ -10,6 +10,7 @@
 typedef struct LoopShape {
     int threads;              /* that process records side by side; at least 1 */
     bool polls_while_working; /* those are other threads than the one that polls */
+    bool is_by_partition;     /* each partition is in the hands of one of them at a time */
     int64_t queue_records;    /* that may wait for such a thread before fetching is paused */
     Micros poll_timeout;      /* the longest that it passes to poll; 0 stands for POLL_TIMEOUT */
     CommitPolicy commits;
@@ -21,7 +22,9 @@ typedef struct Duty {
     const Scenario *scenario;
     const ConsumerSpec *spec;
     LoopShape shape;
-    double rate;          /* records a second */
+    double rate; /* records a second */
+    double partitions;
+    double busiest_rate;  /* of one partition */
     double fetches;       /* a second, if each were as full as it may be */
     int64_t record_bytes; /* the largest */
     double slow_factor;
@@ -35,6 +38,9 @@ typedef struct Queueing {
     double cycle_records; /* that arrive during one fetch and one record's work */
     Micros usual_wait;    /* a record that has waited longer shows that the consumer is not steady */
 } Queueing;
+
+/* How many of its threads can be kept at work. */
+double duty_threads(const Duty *duty);
 
 /* False for a consumer that cannot keep up, or whose polls may come near a timeout. `queueing` is set if
  * true. */

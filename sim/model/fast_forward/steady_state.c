@@ -17,6 +17,8 @@ static void survey_partitions(const FastForward *forward, SteadyState *state)
         const TopicSpec *topic = scenario_topic_of(duty->scenario, partition);
         const double rate = arrivals_rate(forward_log(forward, partition), forward_now(forward));
         duty->rate += rate;
+        duty->partitions++;
+        duty->busiest_rate = fmax(duty->busiest_rate, rate);
         duty->record_bytes = MAX(duty->record_bytes, topic->record_bytes);
         /* A record that is larger than either limit travels alone. */
         const int64_t in_partition = settings->partition_fetch_bytes / topic->record_bytes;

@@ -119,6 +119,15 @@ static void append_join(GString *text, const Lineup *lineup, const Episode *epis
     case JOIN_RETRY:
         g_string_append(text, "joined again, as its last join had lost its coordinator or timed out");
         break;
+    case JOIN_COORDINATOR_LOST:
+        g_string_append(text, "lost touch with its coordinator, and joined again");
+        break;
+    case JOIN_LEADER_MOVED:
+        g_string_append(text, "found that a partition had a new leader, for which its client joins again");
+        break;
+    case JOIN_COMMIT_REFUSED:
+        g_string_append(text, "had a commit refused that it sent during its last join, and so joined again");
+        break;
     case TRACE_UNKNOWN_REASON:
         g_string_append(text, episode->cause == CAUSE_JOINED ? "joined" : "rejoined");
         break;

@@ -35,12 +35,16 @@ static TopicSet read_topic_list(const Node *list)
     return keep_topics(list->parent, set->ids, set->count);
 }
 
+typedef enum MatchedPart { MATCHES_WHOLE, MATCHES_START, MATCHES_ANYWHERE } MatchedPart;
+
 /* Returns NULL for a pattern that it has refused. It is compiled alone first, as brackets around it could
  * mend it. */
-static GRegex *compile_pattern(const Node *node, const char *text, bool matches_prefix)
+static GRegex *compile_pattern(const Node *node, const char *text, MatchedPart part)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *whole = g_strdup_printf(PATTERN_STEP_LIMIT "^(?:%s)%s", text, matches_prefix ? "" : "$");
+    g_autofree char *whole =
+        g_strdup_printf(PATTERN_STEP_LIMIT "%s(?:%s)%s", part == MATCHES_ANYWHERE ? "" : "^", text,
+                        part == MATCHES_WHOLE ? "$" : "");
     if (strlen(text) > LIMIT_PATTERN_LENGTH) {
         node_refuse(node, "it is longer than the limit of %d characters", LIMIT_PATTERN_LENGTH);
         return NULL;
@@ -52,10 +56,10 @@ static GRegex *compile_pattern(const Node *node, const char *text, bool matches_
     return regex;
 }
 
-static TopicSet match_topics(const Node *node, const char *text, bool matches_prefix)
+static TopicSet match_topics(const Node *node, const char *text, MatchedPart part)
 {
     const Scenario *scenario = node->reader->scenario;
-    g_autoptr(GRegex) regex = compile_pattern(node, text, matches_prefix);
+    g_autoptr(GRegex) regex = compile_pattern(node, text, part);
     g_autofree int *topics = g_new0(int, (size_t)scenario->topic_count + 1);
     int count = 0;
     for (int topic = 0; topic < scenario->topic_count && !node_failed(node); topic++) {
@@ -69,7 +73,10 @@ static TopicSet match_topics(const Node *node, const char *text, bool matches_pr
     if (count == 0)
         node_refuse(node,
                     "\"%.100s\" matches no topic; it is a regular expression for %s, such as \"orders-.*\"",
-                    text, matches_prefix ? "the start of a name" : "a whole name");
+                    text,
+                    part == MATCHES_ANYWHERE ? "a part of a name"
+                    : part == MATCHES_START  ? "the start of a name"
+                                             : "a whole name");
     /* Each topic that is tried counts towards the limit, which then bounds the time that reading takes. */
     node->reader->subscriptions += scenario->topic_count - count;
     return keep_topics(node->parent, topics, count);
@@ -138,8 +145,10 @@ void read_subscription(const Node *entry, ConsumerSpec *spec)
     TopicPattern *pattern = SCENARIO_NEW(entry->reader->scenario, TopicPattern, 0);
     pattern->text = text;
     pattern->is_matched_by_broker = read_matcher(entry, spec);
-    spec->topics =
-        match_topics(&node, text, spec->behaviour.patterns_match_prefix && !pattern->is_matched_by_broker);
+    const MatchedPart own_part = spec->behaviour.patterns_match_anywhere ? MATCHES_ANYWHERE
+                                 : spec->behaviour.patterns_match_prefix ? MATCHES_START
+                                                                         : MATCHES_WHOLE;
+    spec->topics = match_topics(&node, text, pattern->is_matched_by_broker ? MATCHES_WHOLE : own_part);
     list_matches(entry, spec->topics, pattern);
     spec->pattern = pattern;
 }

@@ -6,6 +6,7 @@ const char *const COMMIT_MODES[] = {"auto", "sync", "async", "record", NULL};
 const char *const RETRY_WAITS[] = {"sleep", "pause", "inline", NULL};
 static const char *const RETRY_ENDS[] = {"skip", "stop", "rethrow", NULL};
 static const char *const MATCHERS[] = {"client", "broker", NULL};
+static const char *const HANDLER_KINDS[] = {"awaits", "blocks", "per_partition", NULL};
 static const char *const UNLIMITED[] = {"unlimited", NULL};
 
 const Field CONSUMER_FIELDS[] = {
@@ -71,6 +72,11 @@ const Field CONSUMER_FIELDS[] = {
      "Whether the application has a rebalance callback, so that a rebalance waits for its next poll. It is "
      "for a client that can do without one. The default may depend on the binding.",
      TAKES_FLAG, .fallback = "true"},
+    {"handler",
+     "In an event loop, whether the work on a record awaits, as by default, or blocks the loop. In Go, "
+     "whether "
+     "each partition has a handler of its own, as it always has in Sarama.",
+     .words = HANDLER_KINDS},
     {0},
 };
 

@@ -29,6 +29,8 @@ static bool is_setting(const char *key)
 
 static bool write_member(cJSON *object, const cJSON *owner, const char *key, Writing *writing, GError **error)
 {
+    if (object == json_get(owner, "config"))
+        key = override_spelling_in(owner, key);
     if (writing->value != NULL) {
         if (cJSON_IsNull(writing->value))
             cJSON_DeleteItemFromObjectCaseSensitive(object, key);

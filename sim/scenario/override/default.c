@@ -56,3 +56,13 @@ cJSON *override_default(const Field *field, const cJSON *owner, const char *key)
         return cJSON_CreateNumber(1);
     return field->fallback != NULL ? cJSON_CreateString(field->fallback) : NULL;
 }
+
+const char *override_spelling_in(const cJSON *entry, const char *key)
+{
+    const Setting *setting = settings_find(setting_table_of(override_release_in(entry, "client")), key);
+    if (setting == NULL || setting->alias == NULL)
+        return key;
+    const char *other = strcmp(key, setting->name) == 0 ? setting->alias : setting->name;
+    const cJSON *config = json_get(entry, "config");
+    return json_given(config, key) == NULL && json_given(config, other) != NULL ? other : key;
+}

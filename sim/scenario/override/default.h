@@ -14,3 +14,7 @@ cJSON *override_default(const Field *field, const cJSON *owner, const char *key)
 
 /* The framework that a consumer entry names, with its defaults. It is none if the name cannot be read. */
 FrameworkSpec override_framework_in(const cJSON *entry);
+
+/* The name under which the entry's config has that setting. It is `key` unless the config uses the other of
+ * two spellings that the entry's client takes. */
+const char *override_spelling_in(const cJSON *entry, const char *key);

@@ -1,6 +1,7 @@
 #include "scenario/override/derive.h"
 
 #include "scenario/fields/fields.h"
+#include "scenario/override/default.h"
 
 #include <math.h>
 
@@ -35,9 +36,14 @@ static cJSON *holder_json(const Document *document, Scope scope, const char *key
     return goes_in_config(scope, key) ? json_get(object, "config") : object;
 }
 
+static const char *spelling_of(const Document *document, Scope scope, const char *key)
+{
+    return scope.kind == SCOPE_ENTRY ? override_spelling_in(scope_json(document, scope), key) : key;
+}
+
 Value document_value(const Document *document, Scope scope, const char *key)
 {
-    return value_from_json(json_get(holder_json(document, scope, key), key));
+    return value_from_json(json_get(holder_json(document, scope, key), spelling_of(document, scope, key)));
 }
 
 Value document_value_at(const Document *document, const char *path)
@@ -107,13 +113,14 @@ void derive_set(Document *document, Scope scope, const char *key, Value value)
     cJSON *object = scope.kind == SCOPE_CLUSTER ? json_ensure_object(document->json, "cluster")
                                                 : scope_json(document, scope);
     g_assert(cJSON_IsObject(object));
-    json_set(goes_in_config(scope, key) ? json_ensure_object(object, "config") : object, key,
-             value_to_json(value));
+    json_set(goes_in_config(scope, key) ? json_ensure_object(object, "config") : object,
+             spelling_of(document, scope, key), value_to_json(value));
 }
 
 void derive_unset(Document *document, Scope scope, const char *key)
 {
-    cJSON_DeleteItemFromObjectCaseSensitive(holder_json(document, scope, key), key);
+    cJSON_DeleteItemFromObjectCaseSensitive(holder_json(document, scope, key),
+                                            spelling_of(document, scope, key));
 }
 
 Scope derive_add_event(Document *document, Micros at, EventKind kind, const char *who)

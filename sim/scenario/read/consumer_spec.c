@@ -12,18 +12,31 @@
 
 #include <string.h>
 
+Node setting_node(const Node *config, Release release, const char *name)
+{
+    const SettingTable *table = setting_table_of(release);
+    const Setting *setting = settings_find(table, name);
+    Node found = node_member(config, name);
+    for (Node node = {0}; setting != NULL && setting->alias != NULL && node_next(config, &node);)
+        if (node.key != NULL && !cJSON_IsNull(node.json) && settings_find(table, node.key) == setting)
+            found =
+                node_member(config, strcmp(node.key, setting->name) == 0 ? setting->name : setting->alias);
+    return found;
+}
+
 static void read_commit_mode(const Node *node, ConsumerSpec *spec)
 {
     const Node config = node_member(node, "config");
-    const Node automatic = node_member(&config, "enable.auto.commit");
+    const Node automatic = setting_node(&config, spec->release, "enable.auto.commit");
     /* Both frameworks switch automatic commits off, unless they are asked for. */
     if (spec->framework.kind != FRAMEWORK_NONE && automatic.json == NULL)
         spec->settings.auto_commit = false;
     spec->commit = (CommitMode)node_choice_among(
         MEMBER(node, "commit"), spec->settings.auto_commit ? COMMIT_AUTO : COMMIT_SYNC, COMMIT_MODES);
     if (automatic.json != NULL && spec->settings.auto_commit != (spec->commit == COMMIT_AUTO))
-        node_refuse_clash(MEMBER(node, "commit"), &automatic, "\"%s\" contradicts enable.auto.commit=%s",
-                          COMMIT_MODES[spec->commit], spec->settings.auto_commit ? "true" : "false");
+        node_refuse_clash(MEMBER(node, "commit"), &automatic, "\"%s\" contradicts %s=%s",
+                          COMMIT_MODES[spec->commit], automatic.key,
+                          spec->settings.auto_commit ? "true" : "false");
     spec->settings.auto_commit = spec->commit == COMMIT_AUTO;
 }
 
@@ -58,10 +71,12 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
     static const char *const consumer_only[] = {"group.remote.assignor", NULL};
     const ClientFamily *family = spec->release.family;
     const bool is_kip848 = spec->settings.group_protocol == PROTOCOL_CONSUMER;
-    const Node protocol = node_member(config, "group.protocol");
-    if (g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0 &&
+    const Node protocol = setting_node(config, spec->release, "group.protocol");
+    if ((is_kip848 || g_ascii_strcasecmp(node_text(&protocol, ""), "consumer") == 0) &&
         !spec->behaviour.has_consumer_protocol)
         reject_consumer_protocol(&protocol, spec->release);
+    if (family->entry_rules->takes_either_protocols_settings && is_kip848)
+        return;
     if (!is_kip848 && family->entry_rules->ignores_remote_assignor) {
         if (node_present(MEMBER(config, consumer_only[0])))
             node_warn(MEMBER(config, consumer_only[0]),
@@ -79,11 +94,11 @@ static void check_protocol(const Node *config, const ConsumerSpec *spec)
 }
 
 /* A placeholder such as ${HOSTNAME} is not filled in, and so would give every pod the same id. */
-static void doubt_placeholders(const Node *config)
+static void doubt_placeholders(const Node *config, Release release)
 {
     static const char *const keys[] = {"group.id", "group.instance.id", "client.id"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const Node node = node_member(config, keys[i]);
+        const Node node = setting_node(config, release, keys[i]);
         const char *text = cJSON_GetStringValue(node.json);
         if (text != NULL && strpbrk(text, "${") != NULL &&
             g_regex_match_simple("\\$[({A-Za-z]|\\{(?!(name|pod|thread)\\})", text, 0, 0))
@@ -117,7 +132,7 @@ static void read_client(const Node *entry, ConsumerSpec *spec)
     spec->behaviour = behaviour_of_client(spec->release);
     spec->rebalance_callback = true;
     read_settings(&config, spec->release, &spec->settings);
-    doubt_placeholders(&config);
+    doubt_placeholders(&config, spec->release);
     read_commit_mode(entry, spec);
     read_framework_settings(entry, spec);
     spec->release.family->entry_rules->read(entry, spec);
@@ -198,6 +213,8 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
     read_gc(MEMBER(node, "gc"), spec);
     read_workers(MEMBER(node, "workers"), spec);
     check_framework_keys(node, spec);
+    if (rules->check_loop != NULL)
+        rules->check_loop(node, spec);
     if (spec->workers > 0 && spec->commit == COMMIT_RECORD)
         node_refuse(MEMBER(node, "commit"),
                     "\"record\" needs the polling thread to do the work; with workers use \"sync\"");

@@ -14,12 +14,23 @@ typedef struct EntryRules {
      * topics. It may be NULL. */
     void (*warn_of_bugs)(const Node *entry, const ConsumerSpec *spec);
 
+    /* Refuses a loop that does not go with the family. `spec` is complete but for its `loop`. It may be NULL.
+     */
+    void (*check_loop)(const Node *entry, const ConsumerSpec *spec);
+
     /* Why it has no use for "rebalance_callback", as a clause that follows its name. It may be NULL. */
     const char *without_callback_key;
 
     /* Under the classic protocol it ignores group.remote.assignor, and does not refuse it. */
     bool ignores_remote_assignor;
+
+    /* It starts whatever settings of the other protocol it is given. */
+    bool takes_either_protocols_settings;
 } EntryRules;
+
+/* The member of `config` that gives the setting with that name, in whichever spelling the release takes. Of
+ * two it is the later. */
+Node setting_node(const Node *config, Release release, const char *name);
 
 /* A whole number as the value of a Remedy. */
 Text remedy_number(int64_t number);

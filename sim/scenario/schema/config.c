@@ -35,8 +35,9 @@ static void add_words(cJSON *schema, const Setting *setting)
         append_word(pattern, setting, *word);
     for (const Synonym *synonym = setting->synonyms; synonym != NULL && synonym->word != NULL; synonym++)
         append_word(pattern, setting, synonym->word);
-    schema_add_strings(schema, "type",
-                       (const char *const[]){"string", "null", is_boolean ? "boolean" : NULL, NULL});
+    schema_add_strings(
+        schema, "type",
+        (const char *const[]){"string", "null", g_strv_contains(words, "true") ? "boolean" : NULL, NULL});
     cJSON_AddStringToObject(schema, "pattern", g_string_append(pattern, ")$")->str);
     if (!is_boolean)
         schema_add_strings(schema, "examples", words);

@@ -1,12 +1,14 @@
 #include "model/app/plain/plain.h"
 
 #include "model/app/batch_work.h"
+#include "model/app/held_batch.h"
 
 typedef struct PlainLoop {
     BatchWork work; /* first, as batch_work.h asks */
     App *app;
     FailureCounts failure_counts;
-    Timer resume; /* set exactly while its partitions are paused for a back-off */
+    const Batch *uncommitted; /* a batch that is to be committed before it is processed, or NULL */
+    Timer resume;             /* set exactly while its partitions are paused for a back-off */
 } PlainLoop;
 
 static bool takes(const ConsumerSpec *spec G_GNUC_UNUSED)
@@ -35,10 +37,14 @@ static void go_on(void *loop)
 static void polled(void *loop, const Batch *batch)
 {
     PlainLoop *plain = loop;
-    if (batch->records > 0)
-        batch_work_begin(&plain->work, batch);
-    else
+    if (batch->records == 0) {
         app_move_later(plain->app, 0, go_on);
+    } else if (plain->app->spec->auto_commit_time == AUTO_COMMIT_BEFORE_WORK) {
+        plain->uncommitted = batch;
+        client_commit_sync(plain->app->client, ALL_POSITIONS);
+    } else {
+        batch_work_begin(&plain->work, batch);
+    }
 }
 
 static void commit_record(void *loop, PartitionOffset next)
@@ -53,10 +59,16 @@ static void commit_batch(void *loop)
     app_commit_after_batch(plain->app);
 }
 
-static void committed(void *loop, KafkaError error G_GNUC_UNUSED)
+/* A read that has failed to commit its records returns the error in their place. */
+static void committed(void *loop, KafkaError error)
 {
     PlainLoop *plain = loop;
-    if (batch_work_is_under_way(&plain->work))
+    const Batch *read = g_steal_pointer(&plain->uncommitted);
+    if (read != NULL && error == ERROR_NONE)
+        batch_work_begin(&plain->work, read);
+    else if (read != NULL)
+        app_move_later(plain->app, 0, go_on);
+    else if (batch_work_is_under_way(&plain->work))
         batch_work_go_on(&plain->work);
     else
         go_on(plain);
@@ -124,6 +136,14 @@ static Micros rebalanced(void *loop, TraceKind kind, const PartitionList *partit
     return app_draw_callback_length(plain->app, kind);
 }
 
+static void report_pending(void *loop)
+{
+    const PlainLoop *plain = loop;
+    if (plain->uncommitted != NULL)
+        held_batch_report_pending(plain->uncommitted, plain->app);
+    batch_work_report_pending(loop);
+}
+
 static void *create(App *app)
 {
     const CommitPolicy commits = commit_policy_of(app->spec);
@@ -157,7 +177,7 @@ const Loop PLAIN_LOOP = {.takes = takes,
                          .rebalanced = rebalanced,
                          .catch_up = batch_work_catch_up,
                          .postpone = batch_work_postpone,
-                         .report_pending = batch_work_report_pending,
+                         .report_pending = report_pending,
                          .settle = batch_work_settle,
                          .retime = batch_work_retime,
                          .fast_forward = &LOOP_HOLDS_NOTHING};

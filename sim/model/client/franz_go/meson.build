@@ -1,0 +1,3 @@
+sources = files(
+  'franz_go.c',
+)

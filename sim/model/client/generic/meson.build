@@ -1,0 +1,18 @@
+sources = files(
+  'change.c',
+  'commits.c',
+  'delivery.c',
+  'driver.c',
+  'entry.c',
+  'fetching.c',
+  'handlers.c',
+  'join.c',
+  'kip848.c',
+  'path.c',
+  'pulse.c',
+  'python.c',
+  'runs.c',
+  'skipping.c',
+  'standing.c',
+  'watch.c',
+)

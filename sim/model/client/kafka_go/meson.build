@@ -1,0 +1,3 @@
+sources = files(
+  'kafka_go.c',
+)
