@@ -1,0 +1,1 @@
+"""Measures the timing noise that `cluster.jitter: typical` plays. It uses no scenario and no recording."""
