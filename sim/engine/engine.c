@@ -129,7 +129,7 @@ void engine_drop_timers(Engine *engine)
         engine->queue[engine->queued - 1].timer->place = 0;
 }
 
-void timer_set(Engine *engine, Timer *timer, Micros due)
+static inline void set_exactly(Engine *engine, Timer *timer, Micros due)
 {
     SIM_ASSERT(engine, due >= engine->now);
     const bool is_earlier = due < timer->due;
@@ -152,6 +152,11 @@ void timer_set(Engine *engine, Timer *timer, Micros due)
         }
         sift_up(engine, engine->queued++, entry_for(timer));
     }
+}
+
+void timer_set(Engine *engine, Timer *timer, Micros due)
+{
+    set_exactly(engine, timer, timer_firing_time(engine, timer, due));
 }
 
 void timer_cancel(Engine *engine, Timer *timer)
@@ -220,14 +225,21 @@ static void prefetch_next(const Engine *engine)
         next->prefetch(next->owner);
 }
 
+/* Until when the timer's gate holds it back. That may be in the past. */
+static Micros held_until(const Engine *engine, const Timer *timer)
+{
+    const Micros opening = timer->gate->closed_until;
+    return timer->noise_key != 0 && opening > 0 ? opening + engine->noise->waking(timer, opening) : opening;
+}
+
 void engine_run_until(Engine *engine, Micros end)
 {
     SIM_ASSERT(engine, end >= engine->now);
     SIM_ASSERT(engine, !engine->root_vacant); /* no timer may run the engine */
     for (Timer *timer; (timer = take_next(engine, end)) != NULL; fill_root(engine)) {
         if (timer->due < engine->gates_open_at && timer->gate != NULL &&
-            timer->gate->closed_until > timer->due) {
-            timer_set(engine, timer, timer->gate->closed_until);
+            held_until(engine, timer) > timer->due) {
+            set_exactly(engine, timer, held_until(engine, timer));
         } else {
             SIM_ASSERT_COSTLY(engine, timer->due >= engine->now);
             engine->now = timer->due;

@@ -17,14 +17,24 @@ typedef void (*TimerFunction)(void *owner);
 /* A timer lives inside its owner, which must cancel it before the owner is freed or moved. */
 typedef struct Timer {
     Micros due;
-    uint64_t order; /* breaks ties: the engine numbers each setting of a timer */
-    uint32_t place; /* in the queue, from 1; 0 when not set */
+    uint64_t order;     /* breaks ties: the engine numbers each setting of a timer */
+    uint32_t place;     /* in the queue, from 1; 0 when not set */
+    uint32_t noise_key; /* 0 if it is punctual */
     TimerFunction fire;
     TimerFunction prefetch; /* optional: called a little before, to start loading what `fire` will read */
     void *owner;
     const Gate *gate;
     struct Timer *next_posted;
 } Timer;
+
+/* How much later a noisy timer fires. Both are pure functions, so setting a timer again changes nothing. */
+typedef struct TimerNoise {
+    Micros (*lateness)(const Timer *timer, Micros due); /* not for a timer that is set to fire at once */
+    Micros (*waking)(const Timer *timer,
+                     Micros opening); /* after its gate has opened; below LONGEST_WAKING */
+} TimerNoise;
+
+#define LONGEST_WAKING SECOND
 
 typedef struct QueueEntry QueueEntry;
 
@@ -35,8 +45,9 @@ typedef struct Engine {
     QueueEntry *queue;
     uint32_t queued;
     uint32_t capacity;
-    bool root_vacant;     /* queue[0] is the timer that is firing, and counts as unset */
-    Micros gates_open_at; /* from this time on, no gate is closed */
+    bool root_vacant;        /* queue[0] is the timer that is firing, and counts as unset */
+    Micros gates_open_at;    /* from this time on, no gate holds a timer back */
+    const TimerNoise *noise; /* it is set before any timer is made noisy */
     Timer *first_posted;
     Timer *last_posted;
 } Engine;
@@ -55,13 +66,24 @@ void engine_run_until(Engine *engine, Micros end);
 static inline void gate_close(Engine *engine, Gate *gate, Micros until)
 {
     gate->closed_until = until;
-    engine->gates_open_at = MAX(engine->gates_open_at, until);
+    engine->gates_open_at = MAX(engine->gates_open_at, until + LONGEST_WAKING);
 }
 
 /* The timer will call `fire` with `owner`. It must not be set at present. `gate` may be NULL. */
 static inline void timer_init(Timer *timer, TimerFunction fire, void *owner, const Gate *gate)
 {
     *timer = (Timer){.fire = fire, .owner = owner, .gate = gate};
+}
+
+static inline void timer_make_noisy(Timer *timer, uint64_t key)
+{
+    timer->noise_key = (uint32_t)key | 1;
+}
+
+/* When the timer fires if it is set for `due`. */
+static inline Micros timer_firing_time(const Engine *engine, const Timer *timer, Micros due)
+{
+    return timer->noise_key != 0 && due > engine->now ? due + engine->noise->lateness(timer, due) : due;
 }
 
 /* Sets or moves a timer. `due` is not in the past. Moving it later costs nothing until it comes up. */
@@ -80,10 +102,10 @@ static inline bool timer_is_set(const Timer *timer)
     return timer->place != 0;
 }
 
-/* Makes the timer fire no later than `due`. */
+/* Makes the timer fire no later than if it were set for `due`. */
 static inline void timer_set_by(Engine *engine, Timer *timer, Micros due)
 {
-    if (!timer_is_set(timer) || due < timer->due)
+    if (!timer_is_set(timer) || (due < timer->due && timer_firing_time(engine, timer, due) < timer->due))
         timer_set(engine, timer, due);
 }
 

@@ -18,6 +18,7 @@ static const BehaviourSpan BROKER_BEHAVIOURS[] = {
     {BROKER_FLAG(expires_sync), FROM(2, 8, 1)},
     {BROKER_FLAG(can_skip_assignment), FROM(3, 2, 0)},
     {BROKER_FLAG(has_consumer_protocol), FROM(4, 0, 0)},
+    {BROKER_FLAG(fences_periodically), FROM(4, 0, 0)},
     {BROKER_FLAG(classic_members_await_target), FROM(4, 3, 0)},
     {BROKER_FLAG(can_bar_classic_members), .from = VERSION(4, 2, 2), .until = VERSION(4, 3, 0)},
     {BROKER_FLAG(can_bar_classic_members), FROM(4, 3, 1)},

@@ -55,6 +55,7 @@ typedef struct BrokerBehaviour {
     bool accepts_older_epochs;          /* KIP-1251 */
     bool can_bar_classic_members;       /* with migration disabled, a KIP-848 group refuses them */
     bool classic_members_await_target;  /* in a mixed group, a raised epoch alone does not call them in */
+    bool fences_periodically;           /* the controller looks for lapsed brokers only now and then */
 } BrokerBehaviour;
 
 /* A behaviour holds from one version up to, but not including, another. It may have several spans. A table of

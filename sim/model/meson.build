@@ -2,6 +2,8 @@ sources = files(
   'attempts.c',
   'dependency.c',
   'exchange.c',
+  'jitter.c',
+  'link.c',
   'model.c',
   'network.c',
 )

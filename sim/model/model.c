@@ -2,6 +2,7 @@
 
 #include "model/broker/controller.h"
 #include "model/dependency.h"
+#include "model/jitter.h"
 #include "model/ops/script.h"
 
 struct Model {
@@ -21,6 +22,7 @@ Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, Trace
                            .exact = exact,
                            .names = g_string_chunk_new(1024),
                            .pod_names = g_new0(const char *, (size_t)scenario->process_count)};
+    engine->noise = &JITTER_OF_TIMERS;
     model->world.dependencies = dependencies_new(&model->world);
     model->cluster = cluster_new(&model->world);
     fleet_init(&model->fleet, model->cluster);

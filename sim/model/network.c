@@ -17,6 +17,7 @@ struct Connection {
     Exchange *last_unanswered;
     Exchange *serving;     /* the request that the broker has and has not answered, or NULL */
     ExchangeQueue waiting; /* requests behind that one, and those that a dead broker swallowed */
+    Micros handshake;      /* what the first request takes longer; then 0 */
     Micros last_request_arrival;
     Micros last_reply_arrival;
     Timer timeout;
@@ -26,6 +27,14 @@ struct Connection {
 static Engine *engine_of(const Network *network)
 {
     return network->world->engine;
+}
+
+/* When a request or a reply that is sent now would arrive, if it could overtake those before it. */
+static Micros draw_arrival(const Exchange *exchange)
+{
+    Link *link = exchange->connection->link;
+    return link_arrival_without_jitter(link, engine_of(exchange->network)->now) +
+           (link->jitter != 0 ? link_draw_message_delay(link, exchange->request.api) : 0);
 }
 
 static void free_exchange(void *data)
@@ -162,7 +171,7 @@ static void reset_arrived(void *owner)
     Connection *connection = owner;
     Engine *engine = engine_of(connection->network);
     if (engine->now < connection->link->cut_until)
-        timer_set(engine, &connection->reset, link_arrival(connection->link, engine->now));
+        timer_set(engine, &connection->reset, link_arrival_without_jitter(connection->link, engine->now));
     else
         close_by_reset(connection);
 }
@@ -208,6 +217,8 @@ Connection *connection_open(Network *network, Link *link, int broker, Peer peer)
                                .users = 1,
                                .open = true,
                                .is_connecting = true};
+    if (link->jitter != 0)
+        connection->handshake = link_draw_connection_delay(link);
     timer_init(&connection->timeout, check_timeout, connection, &link->pause);
     timer_init(&connection->reset, reset_arrived, connection, &link->pause);
     g_queue_push_tail_link(&network->connections, &connection->place);
@@ -261,7 +272,7 @@ static void request_arrived(void *owner)
     const Server *server = &exchange->network->server;
     const Micros now = engine_of(exchange->network)->now;
     if (now < connection->link->cut_until) {
-        schedule(exchange, link_arrival(connection->link, now), request_arrived, NULL);
+        schedule(exchange, link_arrival_without_jitter(connection->link, now), request_arrived, NULL);
         return;
     }
     connection->is_connecting = false;
@@ -298,7 +309,8 @@ void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
     connection->last_unanswered = exchange;
     timer_set_by(engine, &connection->timeout, exchange->deadline);
     connection->last_request_arrival =
-        MAX(link_arrival(connection->link, engine->now), connection->last_request_arrival);
+        MAX(draw_arrival(exchange) + connection->handshake, connection->last_request_arrival);
+    connection->handshake = 0;
     schedule(exchange, connection->last_request_arrival, request_arrived, NULL);
 }
 
@@ -324,7 +336,8 @@ static void reply_arrived(void *owner)
     if (!connection->open) {
         exchange_release(exchange);
     } else if (now < connection->link->cut_until) {
-        schedule(exchange, link_arrival(connection->link, now), reply_arrived, &connection->link->pause);
+        schedule(exchange, link_arrival_without_jitter(connection->link, now), reply_arrived,
+                 &connection->link->pause);
     } else {
         forget_unanswered(connection, exchange);
         connection->peer.received(connection->peer.context, exchange);
@@ -341,7 +354,7 @@ void exchange_reply(Exchange *exchange, KafkaError error)
         swallow(exchange);
         return;
     }
-    connection->last_reply_arrival = MAX(link_arrival(connection->link, now), connection->last_reply_arrival);
+    connection->last_reply_arrival = MAX(draw_arrival(exchange), connection->last_reply_arrival);
     schedule(exchange, connection->last_reply_arrival, reply_arrived, &connection->link->pause);
     connection->serving = exchange_queue_pop(&connection->waiting);
     if (connection->serving != NULL)

@@ -9,6 +9,7 @@
  * - Each request that is sent gets exactly one reply at the client, unless the client abandons the
  *   connection. If the connection closes first, that reply is a stand-in with the error DISCONNECTED, and
  *   the broker may still act on the real request.
+ * - Requests and replies keep their order on a connection, whatever the jitter.
  * - A broker answers only the request that it is serving.
  * - An exchange has one holder at a time, which must pass it on or release it.
  * - A connection lives until the client has closed it and the last of its exchanges is released. */
@@ -92,7 +93,7 @@ void network_clear(Network *network);
 /* The broker's process is gone, and its peers learn of it one latency later. */
 void network_reset_broker(Network *network, int broker);
 
-/* Opening takes no time of its own. If the broker is down, a reset comes back one latency later. `link`
+/* Opening takes time only under jitter. If the broker is down, a reset comes back one latency later. `link`
  * outlives the network. */
 Connection *connection_open(Network *network, Link *link, int broker, Peer peer);
 

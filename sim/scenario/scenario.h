@@ -12,6 +12,7 @@ typedef struct ClusterSpec {
     BrokerBehaviour behaviour;
     BrokerSettings settings;
     Micros latency; /* one way */
+    bool has_jitter;
     Micros coordinator_load;
 } ClusterSpec;
 

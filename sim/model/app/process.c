@@ -23,6 +23,7 @@ void process_start(Process *process, const ConsumerSpec *spec)
     process->lives++;
     process->stopping = process->failed = false;
     process->running_threads = process->spec->entry->threads;
+    link_start_up(&process->link, process_engine(process), process->lives);
     disturbances_start_gc(process);
     for (int thread = 0; thread < process->running_threads; thread++)
         process->threads[thread] = app_new(process, thread);
@@ -114,10 +115,9 @@ static void restart(void *owner)
 
 void process_init(Process *process, Fleet *fleet, const ProcessSpec *spec)
 {
-    *process = (Process){.fleet = fleet,
-                         .spec = spec,
-                         .threads = g_new0(App *, (size_t)spec->entry->threads),
-                         .link = {.latency = fleet->world->scenario->cluster.latency}};
+    *process =
+        (Process){.fleet = fleet, .spec = spec, .threads = g_new0(App *, (size_t)spec->entry->threads)};
+    link_init(&process->link, fleet->world, spec->name);
     timer_init(&process->restart, restart, process, NULL);
     timer_init(&process->exit, end_process, process, &process->link.pause);
     disturbances_init(process);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define BROKER_HEARTBEAT_INTERVAL (2 * SECOND) /* the default of broker.heartbeat.interval.ms */
+
 static size_t leadership_size(int brokers)
 {
     return sizeof(Leadership) + (size_t)brokers * (size_t)brokers * sizeof(int16_t);
@@ -87,6 +89,23 @@ static void fence(void *owner)
     announce_change(cluster);
 }
 
+/* The session runs from the broker's last heartbeat, and from 4.0 the controller looks for lapsed ones only
+ * every eighth of it (QuorumController.maybeFenceStaleBrokerPeriodNs). Under jitter both phases are drawn. */
+static Micros time_to_fence(const Cluster *cluster, int broker)
+{
+    const ClusterSpec *spec = cluster->spec;
+    const Micros session = spec->settings.broker_session_timeout;
+    if (!spec->has_jitter)
+        return session;
+    const RandomKey key =
+        random_bits(random_bits(world_key(cluster->world, "controller", "jitter"), (uint64_t)broker),
+                    (uint64_t)world_now(cluster->world));
+    const Micros heartbeat_interval = MIN(BROKER_HEARTBEAT_INTERVAL, session / 3);
+    const Micros check_interval = spec->behaviour.fences_periodically ? session / 8 : 0;
+    return session + micros_round(random_uniform(key, 0) * (double)check_interval) -
+           micros_round(random_uniform(key, 1) * (double)heartbeat_interval);
+}
+
 void cluster_crash_broker(Cluster *cluster, int broker)
 {
     World *world = cluster->world;
@@ -96,7 +115,7 @@ void cluster_crash_broker(Cluster *cluster, int broker)
     cluster->brokers[broker].crashed_at = world_now(world);
     cluster->unnoticed_crashes++;
     timer_set(world->engine, &cluster->brokers[broker].fence,
-              world_now(world) + cluster->spec->settings.broker_session_timeout);
+              world_now(world) + time_to_fence(cluster, broker));
     network_reset_broker(&cluster->network, broker);
     announce_change(cluster);
 }

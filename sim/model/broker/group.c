@@ -2,6 +2,14 @@
 
 #include "scenario/in_force.h"
 
+/* All deadlines of a group share a key, since one thread of the broker serves them. */
+void group_timer_init(const Group *group, Timer *timer, TimerFunction fire, void *owner)
+{
+    timer_init(timer, fire, owner, NULL);
+    if (group->cluster->spec->has_jitter)
+        timer_make_noisy(timer, group->key);
+}
+
 void group_trace(const Group *group, TraceEvent *event)
 {
     event->group = group->number;

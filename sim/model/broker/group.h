@@ -75,3 +75,6 @@ void group_trace_share(const Group *group, int consumer, int generation, const P
  * removed or given a new id. `timeout` is the one that the member missed, or 0. */
 void group_note_removal(Group *group, int consumer, TraceCause cause, Micros timeout);
 void group_note_replacement(Group *group, int consumer);
+
+/* Makes one of the coordinator's deadlines, which under jitter fires a little late. */
+void group_timer_init(const Group *group, Timer *timer, TimerFunction fire, void *owner);

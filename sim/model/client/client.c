@@ -215,7 +215,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .watcher = {.changed = cluster_changed, .context = client}};
     client->client_id = choose_client_id(client);
     joining_init(client);
-    timer_init(&client->wake, call_resume, client, &link->pause);
+    link_timer_init(link, &client->wake, call_resume, client, "application");
     client->wake.prefetch = client_prefetch;
     cluster_watch(cluster, &client->watcher);
     holdings_init(client);

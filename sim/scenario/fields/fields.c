@@ -36,11 +36,15 @@ const Field BOUND_FIELDS[] = {
     {0},
 };
 
+static const char *const JITTERS[] = {"typical", NULL};
+
 const Field CLUSTER_FIELDS[] = {
     {"brokers", "How many there are.", TAKES_WHOLE, 1, LIMIT_BROKERS, .fallback = "1"},
     {"version", "The brokers' release. By default the newest that serves every client.",
      .takes = TAKES_BROKER_RELEASE},
     {"latency", "One way, between any two machines.", TAKES_DURATION, .fallback = "1ms"},
+    {"jitter", "The timing noise of real clients and brokers: typical, or 0 for none.", TAKES_WHOLE,
+     .fallback = "0", .words = JITTERS},
     {"coordinator_load", "How long a new coordinator takes to load its groups.", TAKES_DURATION,
      .fallback = "10ms"},
     {"config", "Broker settings, by Kafka's names.", .takes = TAKES_BROKER_CONFIG},

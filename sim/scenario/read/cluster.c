@@ -4,6 +4,8 @@
 #include "scenario/read/targets.h"
 #include "scenario/scenario_limits.h"
 
+#include <string.h>
+
 static void note_newest_broker(const Node *place, const ConsumerSpec *spec, Target target, void *context)
 {
     (void)place;
@@ -54,6 +56,15 @@ static void check_served(const Node *place, const ConsumerSpec *spec, Target tar
                     release_name(cluster->release).text);
 }
 
+static bool read_jitter(const Node *node)
+{
+    const char *text = node_text(node, "0");
+    const bool is_typical = strcmp(text, "typical") == 0;
+    if (!is_typical && strcmp(text, "0") != 0)
+        node_refuse(node, "\"%.40s\" is no jitter; write typical, or 0 for none", text);
+    return is_typical;
+}
+
 void read_cluster(const Node *node)
 {
     Scenario *scenario = node->reader->scenario;
@@ -65,6 +76,7 @@ void read_cluster(const Node *node)
     cluster->release = release_of_brokers(node_release(MEMBER(node, "version"), serves_all));
     cluster->behaviour = behaviour_of_broker(cluster->release);
     cluster->latency = node_duration(MEMBER(node, "latency"));
+    cluster->has_jitter = read_jitter(MEMBER(node, "jitter"));
     cluster->coordinator_load = node_duration(MEMBER(node, "coordinator_load"));
     const Node config = node_member(node, "config");
     const Node interval = node_member(&config, "group.consumer.heartbeat.interval.ms");

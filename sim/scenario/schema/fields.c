@@ -67,7 +67,7 @@ static void add_single_values(cJSON *schema, const Field *field, bool may_be_nul
     const bool is_number = field->takes == TAKES_WHOLE || field->takes == TAKES_NUMBER;
     if (field->takes != TAKES_ONLY_PARTS)
         allow(schema, types[field->takes]);
-    if (field->most > 0) {
+    if (field->most > 0 || field->takes == TAKES_WHOLE) {
         cJSON_AddNumberToObject(schema, is_number ? "minimum" : "minItems", field->least);
         cJSON_AddNumberToObject(schema, is_number ? "maximum" : "maxItems", field->most);
     }

@@ -15,8 +15,8 @@ ClassicGroup *classic_new(Group *host)
                             .by_id = g_hash_table_new(NULL, NULL),
                             .by_instance = g_hash_table_new(NULL, NULL),
                             .record = {.roster = roster_new()}};
-    timer_init(&group->join_timer, classic_join_timer_fired, group, NULL);
-    timer_init(&group->sync_timer, classic_expire_syncs, group, NULL);
+    group_timer_init(group->group, &group->join_timer, classic_join_timer_fired, group);
+    group_timer_init(group->group, &group->sync_timer, classic_expire_syncs, group);
     timer_init(&group->write_timer, classic_finish_write, group, NULL);
     return group;
 }

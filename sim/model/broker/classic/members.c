@@ -6,7 +6,7 @@ ClassicMember *classic_member_new(ClassicGroup *group, RosterEntry facts)
 {
     ClassicMember *member = g_new(ClassicMember, 1);
     *member = (ClassicMember){.group = group, .facts = facts, .place = {.data = member}, .is_pending = true};
-    timer_init(&member->session, classic_expire_session, member, NULL);
+    group_timer_init(group->group, &member->session, classic_expire_session, member);
     g_queue_push_tail_link(&group->pending, &member->place);
     if (facts.id != NO_MEMBER_ID)
         g_hash_table_insert(group->by_id, GUINT_TO_POINTER(facts.id), member);

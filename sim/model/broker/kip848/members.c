@@ -41,8 +41,8 @@ Kip848Member *kip848_member_new(Kip848Group *group, MemberId id, const char *ins
     Kip848Member *member = g_new(Kip848Member, 1);
     *member =
         (Kip848Member){.group = group, .facts = {.instance_id = instance_id}, .place = {.data = member}};
-    timer_init(&member->session, expire_session, member, NULL);
-    timer_init(&member->deadline, miss_deadline, member, NULL);
+    group_timer_init(group->group, &member->session, expire_session, member);
+    group_timer_init(group->group, &member->deadline, miss_deadline, member);
     kip848_member_rename(member, id);
     g_queue_push_tail_link(&group->members, &member->place);
     if (instance_id != NULL) {

@@ -230,7 +230,7 @@ static void start(Client *client)
     java->behaviour = java_behaviour(client->spec->release);
     buffer_init(client);
     commit_restart_auto_timer(client);
-    timer_init(&java->heartbeats.thread, java->rules->run_thread, client, &client->link->pause);
+    link_timer_init(client->link, &java->heartbeats.thread, java->rules->run_thread, client, "background");
     java->heartbeats.thread.prefetch = client_prefetch;
 }
 

@@ -17,7 +17,7 @@ static void start(Client *client)
     rdkafka->handover.incremental = is_kip848 || assignor_list_is_cooperative(&settings->assignors);
     rdkafka->route.broker = NO_BROKER;
     rdkafka->outbox.auto_due = commits_by_clock ? now + settings->auto_commit_interval : NEVER;
-    timer_init(&rdkafka->thread, thread_run, client, &client->link->pause);
+    link_timer_init(client->link, &rdkafka->thread, thread_run, client, "background");
     queue_init(client);
     thread_wake(client);
 }
