@@ -7,13 +7,13 @@ static const double SHARES[QUANTILES] = {0, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 
 
 /* These are the rows that scripts/measure-jitter printed. Only a new measurement may change them. */
 static const double MEASURED_MS[JITTER_KIND_COUNT][QUANTILES] = {
-    [JITTER_ROUTINE_MESSAGE] = {0.09, 0.37, 0.96, 2.15, 5.21, 10.30, 14.46, 24.66},
-    [JITTER_OTHER_MESSAGE] = {0.12, 0.52, 1.51, 3.14, 6.46, 13.39, 16.89, 32.10},
-    [JITTER_CONNECTION] = {2.14, 5.78, 8.31, 16.93, 31.93, 46.24, 47.96, 82.86},
-    [JITTER_START] = {2.17, 5.97, 8.89, 28.69, 88.81, 134.96, 147.21, 152.60},
-    [JITTER_WAKING] = {0.20, 0.26, 0.50, 1.25, 2.51, 4.89, 6.35, 10.79},
-    [JITTER_CLIENT_TIMER] = {0.00, 0.00, 0.39, 1.35, 2.96, 6.07, 8.94, 19.32},
-    [JITTER_BROKER_TIMER] = {0.40, 1.48, 2.27, 3.64, 6.12, 11.80, 16.81, 24.73},
+    [JITTER_ROUTINE_MESSAGE] = {0.07, 0.20, 0.38, 0.72, 1.57, 3.16, 4.54, 8.80},
+    [JITTER_OTHER_MESSAGE] = {0.09, 0.23, 0.55, 1.07, 2.55, 5.78, 8.91, 17.63},
+    [JITTER_CONNECTION] = {1.11, 2.35, 4.29, 6.57, 13.24, 25.57, 33.13, 39.52},
+    [JITTER_START] = {3.05, 4.01, 4.54, 21.68, 43.30, 76.92, 90.02, 123.22},
+    [JITTER_WAKING] = {0.16, 0.18, 0.23, 0.89, 1.27, 2.22, 3.14, 5.30},
+    [JITTER_CLIENT_TIMER] = {0.00, 0.00, 0.14, 0.68, 1.66, 3.74, 5.16, 16.11},
+    [JITTER_BROKER_TIMER] = {0.07, 0.46, 0.79, 1.35, 1.99, 4.24, 4.91, 7.63},
 };
 
 /* A timer is as late wherever in such a span it is due, so that a slight shift seldom changes its draw. */
