@@ -32,7 +32,10 @@ final class ErrorHandlers {
             }
             Part.report("given_up", record);
         };
-        if (part.is("retry", "0")) {
+        if (part.is("wait", "inline") && !part.is("exhausted", "skip")) {
+            return new DefaultErrorHandler(recoverer, new FixedBackOff(0, 0));
+        }
+        if (part.is("retry", "0") || part.is("wait", "inline")) {
             return new DefaultErrorHandler(recoverer);
         }
         return part.is("wait", "pause")

@@ -1,4 +1,5 @@
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.springframework.kafka.listener.AcknowledgingMessageListener;
 import org.springframework.kafka.listener.BatchAcknowledgingMessageListener;
@@ -19,11 +20,29 @@ final class Listeners {
     }
 
     private void onRecord(ConsumerRecord<String, String> record, Acknowledgment manual) {
-        finish(part.attempt(record), manual);
+        finish(call(() -> part.attempt(record), List.of(record)), manual);
     }
 
     private void onBatch(List<ConsumerRecord<String, String>> records, Acknowledgment manual) {
-        finish(part.attemptAll(records), manual);
+        finish(call(() -> part.attemptAll(records), records), manual);
+    }
+
+    /** Says whether the listener returns without an exception. It may have retries of its own. */
+    private boolean call(BooleanSupplier attempt, List<ConsumerRecord<String, String>> records) {
+        if (!part.is("wait", "inline")) {
+            return attempt.getAsBoolean();
+        }
+        for (long failed = 1; !attempt.getAsBoolean(); failed++) {
+            if (failed >= part.number("attempts")) {
+                boolean skips = part.is("exhausted", "skip");
+                if (skips) {
+                    records.forEach(record -> Part.report("given_up", record));
+                }
+                return skips;
+            }
+            Clock.work(new Retries(part).backOffAfter(failed));
+        }
+        return true;
     }
 
     private static void finish(boolean succeeded, Acknowledgment manual) {
