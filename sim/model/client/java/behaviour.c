@@ -57,6 +57,7 @@ const BehaviourSpan JAVA_OWN_BEHAVIOURS[] = {
     {OWN_FLAG(skips_buffered_brokers), FROM(4, 0, 0)},
     {OWN_FLAG(loss_stops_fetching), FROM(4, 3, 0)},
     {OWN_FLAG(sleeps_through_empty_fetch), .from = VERSION(4, 0, 0), .until = VERSION(4, 3, 2)},
+    {OWN_FLAG(sleeps_through_assignment), .from = VERSION(4, 0, 0), .until = VERSION(4, 2, 0)},
     {OWN_FLAG(auto_commits_before_loss), .from = VERSION(4, 0, 0), .until = VERSION(4, 2, 0)},
     {0},
 };

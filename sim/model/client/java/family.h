@@ -39,6 +39,7 @@ typedef struct JavaBehaviour {
 
     /* Under KIP-848 an empty answer does not make a poll fetch again (KAFKA-19259, KAFKA-20780). */
     bool sleeps_through_empty_fetch;
+    bool sleeps_through_assignment; /* nor does a new assignment wake it to run the callbacks */
 } JavaBehaviour;
 
 JavaBehaviour java_behaviour(Release release);

@@ -200,6 +200,16 @@ static StepResult reconcile(Client *client)
     return RESULT_DONE;
 }
 
+/* Only records end a turn of the poll's wait early. A turn lasts until the next heartbeat at most, so the
+ * answer to that heartbeat waits out the following turn. A member's first answer mostly comes while its poll
+ * is still awake. */
+static bool sleeps_through_assignment(const Client *client)
+{
+    const JavaClient *java = java_of(client);
+    return java->behaviour.sleeps_through_assignment && client_now(client) < java->turn_ends &&
+           !client->is_woken && java->join.step == STEP_IDLE && client->membership.acknowledged != NULL;
+}
+
 /* Nothing here blocks a poll but a callback: records flow even while the coordinator is unknown. */
 static StepResult kip848_see_to_group(Client *client)
 {
@@ -209,7 +219,7 @@ static StepResult kip848_see_to_group(Client *client)
     if (sends_heartbeats(client) && client->directory.coordinator != NULL)
         heartbeat_if_due(client);
     while (client->fatal == ERROR_NONE && result == RESULT_DONE && !client->in_callback &&
-           rebalance_is_due(client)) {
+           rebalance_is_due(client) && !sleeps_through_assignment(client)) {
         if (java_of(client)->join.state == MEMBER_UNJOINED)
             start_over(client);
         else
