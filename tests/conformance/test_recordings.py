@@ -4,6 +4,7 @@ import json
 import os
 import unittest
 
+import draw_spring
 from live import recordings
 from live.batch import is_starved
 from live.simulator import ROOT
@@ -28,6 +29,12 @@ class Recordings(unittest.TestCase):
         )
         for name in recordings.names():
             self.assertGreaterEqual(sum(not is_starved(run) for run in recordings.load(name)), 3, name)
+
+    def test_the_drawn_scenarios_are_those_of_their_seeds_with_none_left_out(self):
+        home = recordings.HOME / "drawn"
+        drawn = {each["name"]: each for each in map(draw_spring.draw, [*range(1, 37), *range(101, 131)])}
+        self.assertEqual({name: recordings.scenario(name, home) for name in recordings.names(home)}, drawn)
+        self.assertEqual({len(recordings.load(name, home)) for name in drawn}, {1})
 
     def test_the_manual_has_each_and_explains_each_difference(self):
         page = (ROOT / "docs" / "validation.md").read_text()

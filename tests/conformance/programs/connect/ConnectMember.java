@@ -56,7 +56,11 @@ public final class ConnectMember {
         StandaloneHerder herder = new StandaloneHerder(worker, config.kafkaClusterId(), policy);
         herder.start();
         Map<String, String> connector = new HashMap<>(Map.of("name", NAME, "connector.class", Sink.class.getName()));
-        connector.put(part.has("pattern") ? "topics.regex" : "topics", part.text(part.has("pattern") ? "pattern" : "topics"));
+        if (part.has("pattern")) {
+            connector.put("topics.regex", part.text("pattern"));
+        } else {
+            connector.put("topics", part.text("topics"));
+        }
         FutureCallback<Herder.Created<ConnectorInfo>> created = new FutureCallback<>();
         herder.putConnectorConfig(NAME, connector, false, created);
         created.get();

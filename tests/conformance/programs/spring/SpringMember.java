@@ -1,8 +1,10 @@
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -65,8 +67,7 @@ public final class SpringMember implements ConsumerRebalanceListener {
     /** The container swallows most failed commits, so they are seen on their way out of the client. */
     @SuppressWarnings("unchecked")
     private static Consumer<String, String> watchCommits(Consumer<String, String> consumer) {
-        Class<?>[] types = {Consumer.class};
-        return (Consumer<String, String>) Proxy.newProxyInstance(types[0].getClassLoader(), types, (self, call, with) -> {
+        InvocationHandler watcher = (self, call, with) -> {
             try {
                 return call.invoke(consumer, with);
             } catch (InvocationTargetException thrown) {
@@ -75,7 +76,9 @@ public final class SpringMember implements ConsumerRebalanceListener {
                 }
                 throw thrown.getCause();
             }
-        });
+        };
+        Class<?>[] types = {Consumer.class};
+        return (Consumer<String, String>) Proxy.newProxyInstance(Consumer.class.getClassLoader(), types, watcher);
     }
 
     /** What the scenario does not name is left to the release's default. */
@@ -114,8 +117,8 @@ public final class SpringMember implements ConsumerRebalanceListener {
         if (event instanceof ConsumerStartingEvent) {
             Clock.setThread(Integer.parseInt(Thread.currentThread().getName().split("-")[1]));
         } else if (event instanceof ConsumerStoppedEvent stopped) {
-            if (stopped.getReason() != ConsumerStoppedEvent.Reason.NORMAL
-                    && !stopped.getReason().name().equals("ABNORMAL")) {
+            // From 4.0 the other threads of a container that has stopped itself end as ABNORMAL.
+            if (!Set.of("NORMAL", "ABNORMAL").contains(stopped.getReason().name())) {
                 Clock.report("fatal", stopped.getReason());
             }
             Clock.report("closed");
