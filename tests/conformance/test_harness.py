@@ -118,9 +118,14 @@ class Parts(unittest.TestCase):
 
     def test_a_program_gets_a_setting_in_one_spelling(self):
         config = {"Net.ReadTimeout": "1m", "partition.assignment.strategy": "RangeAssignor, sticky"}
+        config["Consumer.Offsets.Initial"] = "OffsetOldest"
         self.assertEqual(
             libraries.settings({"client": "sarama-1.62.0", "config": config}),
-            {"request.timeout.ms": "60000", "partition.assignment.strategy": "range,sticky"},
+            {
+                "request.timeout.ms": "60000",
+                "partition.assignment.strategy": "range,sticky",
+                "auto.offset.reset": "earliest",
+            },
         )
 
 

@@ -14,13 +14,11 @@ from .programs import PROGRAMS, built
 from .scenario import Json, commit_mode, library_of
 
 ASSIGNORS = "partition.assignment.strategy"
-ALWAYS = ("group.id", "client.id", "auto.offset.reset", ASSIGNORS)
-WIRE_NAMES = {
-    "RangeAssignor": "range",
-    "RoundRobinAssignor": "roundrobin",
-    "StickyAssignor": "sticky",
-    "CooperativeStickyAssignor": "cooperative-sticky",
-}
+RESET = "auto.offset.reset"
+ALWAYS = ("group.id", "client.id", RESET, ASSIGNORS)
+EARLIEST = ("earliest", "offsetoldest", "atstart", "firstoffset", "true")
+LATEST = ("latest", "offsetnewest", "atend", "lastoffset", "false")
+WIRE_NAMES = ("cooperative-sticky", "sticky", "roundrobin", "range")
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def with_underscores(names: str) -> dict[str, str]:
 
 
 PYTHON_SETTINGS = (
-    "group.instance.id session.timeout.ms heartbeat.interval.ms max.poll.interval.ms max.poll.records "
+    "group.instance.id session.timeout.ms heartbeat.interval.ms max.poll.interval.ms "
     "auto.commit.interval.ms fetch.max.wait.ms metadata.max.age.ms request.timeout.ms retry.backoff.ms"
 )
 LIBRARIES = {
@@ -55,6 +53,8 @@ LIBRARIES = {
         handlers="per_partition",
         unmeasured=("commit_failures",),
         settings={
+            RESET: "Consumer.Offsets.Initial",
+            ASSIGNORS: "Consumer.Group.Rebalance.GroupStrategies",
             "client.id": "ClientID",
             "group.instance.id": "Consumer.Group.InstanceId",
             "session.timeout.ms": "Consumer.Group.Session.Timeout",
@@ -73,10 +73,12 @@ LIBRARIES = {
         commits="auto sync",
         assignors="range roundrobin sticky cooperative-sticky",
         settings={
+            RESET: "ConsumeStartOffset",
+            ASSIGNORS: "Balancers",
             "client.id": "ClientID",
             "group.id": "ConsumerGroup",
             "group.instance.id": "InstanceID",
-            "group.protocol": "group.protocol",
+            "group.protocol": "ServerSideBalancer",
             "session.timeout.ms": "SessionTimeout",
             "heartbeat.interval.ms": "HeartbeatInterval",
             "rebalance.timeout.ms": "RebalanceTimeout",
@@ -84,6 +86,7 @@ LIBRARIES = {
             "fetch.max.wait.ms": "FetchMaxWait",
             "metadata.max.age.ms": "MetadataMaxAge",
             "max.poll.records": "PollRecords",
+            "BlockRebalanceOnPoll": "BlockRebalanceOnPoll",
         },
     ),
     "kafka-go": Library(
@@ -92,6 +95,9 @@ LIBRARIES = {
         commits="auto sync record",
         assignors="range roundrobin",
         settings={
+            RESET: "StartOffset",
+            ASSIGNORS: "GroupBalancers",
+            "client.id": "Dialer.ClientID",
             "group.id": "GroupID",
             "session.timeout.ms": "SessionTimeout",
             "heartbeat.interval.ms": "HeartbeatInterval",
@@ -106,9 +112,11 @@ LIBRARIES = {
         "kafkajs",
         oldest=(2, 0),
         commits="auto",
-        assignors="roundrobin RoundRobinAssigner",
+        assignors="roundrobin",
         handlers="awaits blocks",
         settings={
+            RESET: "fromBeginning",
+            ASSIGNORS: "partitionAssigners",
             "client.id": "clientId",
             "group.id": "groupId",
             "session.timeout.ms": "sessionTimeout",
@@ -138,7 +146,7 @@ LIBRARIES = {
         commits="auto sync async",
         assignors="range roundrobin sticky cooperative-sticky",
         keys="on_assigned on_revoked",
-        settings=with_underscores(PYTHON_SETTINGS),
+        settings=with_underscores(f"{PYTHON_SETTINGS} max.poll.records"),
     ),
 }
 COMMON_KEYS = "count client config topics start commit processing retry handler"
@@ -152,15 +160,22 @@ def release_of(client: str) -> str:
     return client.rpartition("-")[2]
 
 
+def wire_name(assignor: str) -> str:
+    """Every library's name for an assignor holds it, as `NewBalanceStrategyRange` does."""
+    letters = assignor.lower().replace("-", "")
+    return next((name for name in WIRE_NAMES if name.replace("-", "") in letters), assignor)
+
+
 def settings(spec: Json) -> dict[str, str]:
     """Under Kafka's names. The program takes auto-commit from `commit`, and classic is every default."""
     kafka_names = {own: name for name, own in library(spec).settings.items()}
-    given = {kafka_names.get(key, key): value for key, value in spec["config"].items()}
+    given = {kafka_names.get(key, key): value for key, value in spec.get("config", {}).items()}
     config = {key: property_text(key, value) for key, value in given.items() if key != "enable.auto.commit"}
     if ASSIGNORS in config:
-        names = (name.strip().rpartition(".")[2] for name in config[ASSIGNORS].split(","))
-        config[ASSIGNORS] = ",".join(WIRE_NAMES.get(name, name) for name in names)
-    if config.get("group.protocol", "").lower() == "classic":
+        config[ASSIGNORS] = ",".join(map(wire_name, config[ASSIGNORS].split(",")))
+    if (start := config.get(RESET, "").lower()) in EARLIEST + LATEST:
+        config[RESET] = "earliest" if start in EARLIEST else "latest"
+    if config.get("group.protocol", "").lower() in ("classic", "false"):
         del config["group.protocol"]
     return config
 
@@ -175,8 +190,8 @@ def unplayable(spec: Json) -> Iterator[str]:
         features.append(f"commit {commit_mode(spec)}")
     assignors = filter(None, config.get(ASSIGNORS, "").split(","))
     features += (f"assignor {name}" for name in assignors if name not in known.assignors.split())
-    if config.get("auto.offset.reset") not in (None, "earliest", "latest"):
-        features.append(f"auto.offset.reset={config['auto.offset.reset']}")
+    if config.get(RESET) not in (None, "earliest", "latest"):
+        features.append(f"{RESET}={config[RESET]}")
     if "handler" in spec and spec["handler"] not in known.handlers.split():
         features.append(f"handler {spec['handler']}")
     if retry.get("wait") == "pause":

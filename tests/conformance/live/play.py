@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from . import simulator
+from . import libraries, simulator
 from .cluster import Cluster, java_hash
 from .deploy import Deploy
 from .member import Member, count_of, kind_of
@@ -12,6 +12,7 @@ from .scenario import (
     Json,
     events,
     is_librdkafka,
+    library_of,
     lives,
     partitions_at,
     seconds,
@@ -40,7 +41,8 @@ def expand(value: object, slot: str, pod: str) -> object:
 
 
 def group_of(spec: Json, slot: str, pod: str) -> str:
-    return str(expand(spec.get("config", {}).get("group.id", "group"), slot, pod))
+    config = libraries.settings(spec) if library_of(spec) else spec.get("config", {})
+    return str(expand(config.get("group.id", "group"), slot, pod))
 
 
 def broker_events(scenario: Json) -> list[Json]:
@@ -144,7 +146,8 @@ class Play:
         member.slot, member.name, member.spec, member.started = slot, pod, spec, self.host.now()
         member.group = group_of(spec, slot, pod)
         self.groups.setdefault(member.group, set()).update(self.topics_of(spec))
-        config = {key: expand(value, slot, pod) for key, value in spec["config"].items()}
+        named = libraries.settings(spec) if library_of(spec) else spec["config"]
+        config = {key: expand(value, slot, pod) for key, value in named.items()}
         app = {
             **self.subscription(spec),
             "work_column": simulator.work_columns(self.scenario).index(simulator.work_column(spec)),

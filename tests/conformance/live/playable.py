@@ -34,7 +34,7 @@ CONSUMER_FIELDS = (
     "rebalance_callback framework retry pattern threads shutdown_timeout on_commit handler"
 )
 RETRY_FIELDS = "attempts backoff multiplier max_backoff wait exhausted"
-RETRY_CHOICES = {"wait": ("sleep", "pause"), "exhausted": ("skip", "stop")}
+RETRY_CHOICES = {"wait": ("sleep", "pause", "inline"), "exhausted": ("skip", "stop", "rethrow")}
 EVENT_FIELDS = {
     "pause": "who for",
     "stall": "who for",

@@ -69,9 +69,12 @@ func configure(p *part.Part) []kgo.Opt {
 		kgo.WithLogger(watcher{kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, nil)}),
 	}
 	for key, value := range p.Kafka {
-		if key != "max.poll.records" {
+		if key != "max.poll.records" && key != "BlockRebalanceOnPoll" {
 			chosen = append(chosen, options[key](value))
 		}
+	}
+	if p.Kafka["BlockRebalanceOnPoll"] == "true" {
+		chosen = append(chosen, kgo.BlockRebalanceOnPoll())
 	}
 	if p.App["commit"] != "auto" {
 		chosen = append(chosen, kgo.DisableAutoCommit())
@@ -87,7 +90,7 @@ func main() {
 		part.ReportError("fatal", err)
 		return
 	}
-	defer client.Close()
+	defer client.CloseAllowingRebalance()
 	most := 0
 	if limit, found := p.Kafka["max.poll.records"]; found {
 		most = int(part.Number(limit))
@@ -103,5 +106,6 @@ func main() {
 		if p.App["commit"] == "sync" && fetches.NumRecords() > 0 {
 			part.ReportError("commit_failed", client.CommitUncommittedOffsets(context.Background()))
 		}
+		client.AllowRebalance()
 	}
 }
