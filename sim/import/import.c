@@ -198,9 +198,13 @@ bool import_survey(const char *name, const char *text, size_t length, ImportSurv
     return is_read;
 }
 
-/* A verdict on defaults alone must not pass for one on the user's settings. */
+/* A verdict on defaults alone must not pass for one on the user's settings. A connector has no code that
+ * could give its consumer any. */
 static void warn_of_defaults(Import *import)
 {
+    const char *loop = fact_text(import, "framework");
+    if (loop != NULL && g_str_has_prefix(loop, framework_facts(FRAMEWORK_CONNECT)->id))
+        return;
     for (const Setting *setting = import->family->settings->rows; setting->name != NULL; setting++) {
         const Fact *fact = fact_find(import, setting->name);
         if (fact != NULL && fact->trust != TRUST_IMPLIED && setting_shows_consumer(setting->name))

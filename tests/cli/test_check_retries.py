@@ -88,6 +88,7 @@ class Retries(CheckTest):
         self.assertRegex(
             self.unwrapped(*arguments), r"gives up \d+ records. Spring's default error handler is assumed"
         )
+        self.assertIn("Spring's default error handler is assumed", self.json(*arguments)["retries"])
         self.assertNotIn("handler is assumed", self.unwrapped(*arguments, "--set", "retry/backoff=1s"))
 
     def test_fixes_are_in_springs_keys_or_else_in_its_api(self):
@@ -102,6 +103,16 @@ class Retries(CheckTest):
         self.assertIn("new FixedBackOff(20000L, 45L)", old)
         stream = self.write(f"{BINDING}group=billing\n{BINDING}consumer.max-attempts=50\n", "a.properties")
         self.assertRegex(self.fix("backoff-outlasts-poll", stream, *QUIET, status=1), r"max-attempts=\d`")
+
+    def test_retries_inside_a_listener_get_room_one_record_at_a_time(self):
+        retry = 'retry={"attempts": 5, "backoff": "10s", "wait": "inline"}'
+        report = self.service(
+            SPRING, retry, "max.poll.interval.ms=30000", "rate=10", "processing=20ms", status=1
+        )
+        self.assertEqual(
+            [each.rpartition("/")[2] for each in self.finding(report, "backoff-outlasts-poll")["set"]],
+            ["max.poll.records=1", "max.poll.interval.ms=120000"],
+        )
 
     def test_fixes_are_in_connects_keys(self):
         config = {"connector.class": "S3SinkConnector", "topics": "orders", "errors.retry.timeout": "600000"}

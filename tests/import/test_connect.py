@@ -21,6 +21,10 @@ class Connect(ImportTest):
     def test_the_ending_may_be_in_capitals(self):
         self.assertEqual(self.imported({"A.JSON": json.dumps(sink("a"))}).config["group.id"], "connect-a")
 
+    def test_a_connector_with_default_settings_gets_no_warning_for_that(self):
+        got = self.imported({"a.json": json.dumps(sink("a"))})
+        self.assertNotIn("no-settings", [name for _, name in got.notes])
+
     def test_a_connector_overrides_its_worker_in_either_order(self):
         for names in ("worker.properties connector.json", "connector.json worker.properties"):
             got = self.samples(names)

@@ -91,5 +91,7 @@ cJSON *check_report_json(const ServiceCheck *check, bool passes)
     add_number(margins, "busiest_load",
                check_drill(check, DRILL_REST) != NULL ? check->capacity.load : (double)NAN);
     json_set(json, "assumed", json_texts(assumed));
+    g_autofree char *retries = check_report_retries(check);
+    json_add_text(json, "retries", retries);
     return json;
 }

@@ -220,7 +220,7 @@ static void append_assumed(GString *out, const ServiceCheck *check)
 }
 
 /* An error handler is made in code, so without a stated "retry" its default was played. */
-static void append_error_handler(GString *out, const ServiceCheck *check)
+char *check_report_retries(const ServiceCheck *check)
 {
     static const char *const DEFAULTS[FRAMEWORK_KIND_COUNT] = {
         [FRAMEWORK_NONE] =
@@ -231,7 +231,7 @@ static void append_error_handler(GString *out, const ServiceCheck *check)
                               "and tries again without limit."};
     const DrillRun *run = check_drill(check, DRILL_FAILING_DEPENDENCY);
     if (run == NULL)
-        return;
+        return NULL;
     g_autoptr(GString) text = g_string_new("");
     const double given_up = run->result->metrics[METRIC_GIVEN_UP];
     if (given_up > 0)
@@ -252,8 +252,14 @@ static void append_error_handler(GString *out, const ServiceCheck *check)
     if (assumed != NULL)
         g_string_append_printf(text, "%s Give your own with --set retry/attempts=N --set retry/backoff=TIME.",
                                assumed);
-    if (text->len > 0)
-        prose_wrap(out, "Retries       ", g_strchomp(text->str));
+    return text->len > 0 ? g_strdup(g_strchomp(text->str)) : NULL;
+}
+
+static void append_error_handler(GString *out, const ServiceCheck *check)
+{
+    g_autofree char *text = check_report_retries(check);
+    if (text != NULL)
+        prose_wrap(out, "Retries       ", text);
 }
 
 static void append_asides(GString *out, const ServiceCheck *check)

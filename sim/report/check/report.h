@@ -10,6 +10,10 @@ cJSON *check_report_json(const ServiceCheck *check, bool passes);
 /* The report's first line without the name, such as "1 error, 2 warnings". */
 char *check_report_standing(const ServiceCheck *check);
 
+/* Which error handler was assumed, and what became of failing records. It is NULL if nothing is to be said.
+ */
+char *check_report_retries(const ServiceCheck *check);
+
 /* Appends an empty line, and then the finding with its evidence and its fix. */
 void finding_append_text(GString *out, const Finding *finding);
 

@@ -73,19 +73,28 @@ static void propose_room_for_backoff(Proposals *fixes, const Subject *subject, d
     propose_pause_in_backoff(fixes, 4, subject);
 }
 
+/* Where a batch's back-offs add up, room for one record is enough only if a batch is that one record. */
+static void propose_single_records(Proposals *fixes, const Subject *subject, double away_us)
+{
+    if (!retries_add_up_over_batch(subject->spec) || subject_full_batch(subject) == 1 ||
+        subject->spec->retry.attempts == ATTEMPTS_UNLIMITED)
+        return;
+    propose_smaller_batch(fixes, 6, subject, 1.5 / (double)subject_full_batch(subject));
+    propose_poll_limit(fixes, 6, subject, 1.5 * away_us);
+}
+
 static bool rule_failing_record(const Subject *subject)
 {
     const Micros away = retries_course(subject->spec, NEVER).away;
     if (away <= spec_poll_limit(subject->spec) || !is_expelled_in(subject, DRILL_FAILING_RECORD))
         return false;
     g_autofree char *cause = describe_sleep(subject);
-    propose_room_for_backoff(
-        raise_outlasting(
-            subject, SEVERITY_ERROR, (FixTest){DRILL_FAILING_DEPENDENCY, .measure = MEASURE_EXPULSIONS},
-            cause,
-            "When a dependency is down, members are expelled, and each next owner of a partition "
-            "meets the same record."),
-        subject, (double)away);
+    Proposals *fixes = raise_outlasting(
+        subject, SEVERITY_ERROR, (FixTest){DRILL_FAILING_DEPENDENCY, .measure = MEASURE_EXPULSIONS}, cause,
+        "When a dependency is down, members are expelled, and each next owner of a partition "
+        "meets the same record.");
+    propose_room_for_backoff(fixes, subject, (double)away);
+    propose_single_records(fixes, subject, (double)away);
     return true;
 }
 
