@@ -45,6 +45,7 @@ typedef struct FrameworkSpec {
     int major; /* of Spring for Apache Kafka, or of the Kafka that Connect comes with */
     int minor;
     int patch;
+    bool has_usual_shutdown; /* its entry states no shutdown timeout, so the framework's own holds */
     SpringSpec spring;
     ConnectSpec connect;
 } FrameworkSpec;

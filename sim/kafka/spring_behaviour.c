@@ -11,6 +11,7 @@ static const BehaviourSpan SPRING_BEHAVIOURS[] = {
     {SPRING_FLAG(count_time_ignores_time), .from = VERSION(4, 0, 0), .until = VERSION(4, 0, 6)},
     {SPRING_FLAG(commits_after_batch_listener), FROM(2, 9, 0)},
     {SPRING_FLAG(handler_survives_failed_commit), FROM(2, 9, 0)},
+    {SPRING_FLAG(recounts_on_new_exception), FROM(2, 9, 0)},
     {SPRING_FLAG(retries_kept_commits_on_revoke), .from = VERSION(2, 9, 4), .until = VERSION(3, 0, 0)},
     {SPRING_FLAG(retries_kept_commits_on_revoke), FROM(3, 0, 1)},
     {SPRING_FLAG(has_immediate_stop), .from = VERSION(2, 5, 11), .until = VERSION(2, 6, 0)},

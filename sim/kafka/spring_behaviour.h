@@ -9,6 +9,7 @@ typedef struct SpringBehaviour {
     bool count_time_ignores_time;
     bool commits_after_batch_listener; /* at once, where a failure counts as the listener's */
     bool handler_survives_failed_commit;
+    bool recounts_on_new_exception; /* a record's attempts, when the exception's type changes */
     bool retries_kept_commits_on_revoke;
     bool has_immediate_stop;
     bool polls_briefly_while_paused;

@@ -1,5 +1,17 @@
 #include "run/scenario_lineup.h"
 
+/* An entry without a shutdown timeout gets one if an event gives it a framework. */
+static Micros first_shutdown_timeout(const Scenario *scenario, const EntrySpec *entry)
+{
+    for (int i = 0; i < scenario->event_count && entry->shutdown_timeout == NEVER; i++) {
+        const EventSpec *event = &scenario->events[i];
+        if (event->has_own_spec && event->spec->framework.has_usual_shutdown &&
+            scenario_process_of(scenario, event->first_consumer)->entry == entry)
+            return framework_facts(event->spec->framework.kind)->shutdown_timeout;
+    }
+    return entry->shutdown_timeout;
+}
+
 static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpec *entry)
 {
     lineup_add_entry(lineup,
@@ -8,7 +20,7 @@ static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpe
                                    .is_dormant = entry->start == NEVER,
                                    .is_autoscaled = entry->autoscale != NULL,
                                    .tolerance = entry->autoscale != NULL ? entry->autoscale->tolerance : 0,
-                                   .shutdown_timeout = entry->shutdown_timeout,
+                                   .shutdown_timeout = first_shutdown_timeout(scenario, entry),
                                    .topic_count = entry->spec->topics.count,
                                    .commits_async = entry->spec->commit == COMMIT_ASYNC,
                                    .outlives_refused_join = entry->spec->framework.kind == FRAMEWORK_SPRING,

@@ -41,7 +41,7 @@ REFUSALS = [
     (["framework=spring", f"{ACK_MODE}=time", "commit=record"], "contradicts ack-mode time"),
     (["framework=spring", f"{ACK_MODE}=manual", "commit=auto"], "Spring refuses to start"),
     (["framework=spring", "spring.kafka.listener.type=batch", "commit=record"], "Spring refuses to start"),
-    (["framework=connect", "commit=sync"], "commits by itself"),
+    (["framework=connect", "commit=record"], "commits by itself"),
     (["framework=connect", "enable.auto.commit=true"], "also commits by itself"),
     (["framework=spring-2.8", "retry/wait=pause"], "pausing came with spring-2.9"),
     (["retry/exhausted=rethrow"], '"wait": "inline"'),

@@ -131,11 +131,21 @@ static void create_pod(Pod *pod, const PodTimes *times, TraceCause cause)
     timer_set(world->engine, &pod->timer, world_now(world) + distribution_draw(&times->startup, key, 0));
 }
 
+/* An event may have given the process another framework than its entry has. */
+static Micros shutdown_timeout_of(const Pod *pod)
+{
+    const EntrySpec *entry = pod->workload->entry;
+    const FrameworkSpec *framework = &pod->process->consumer_spec->framework;
+    if (framework->has_usual_shutdown)
+        return framework_facts(framework->kind)->shutdown_timeout;
+    return entry->spec->framework.has_usual_shutdown ? NEVER : entry->shutdown_timeout;
+}
+
 void pod_stop_process(Pod *pod, Micros grace)
 {
     Engine *engine = world_of(pod)->engine;
     SIM_ASSERT(engine, process_is_running(pod->process));
-    const Micros patience = MIN(grace, pod->workload->entry->shutdown_timeout);
+    const Micros patience = MIN(grace, shutdown_timeout_of(pod));
     if (patience != NEVER)
         timer_set_by(engine, &pod->timer, engine->now + patience);
     if (patience > 0)

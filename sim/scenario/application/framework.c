@@ -99,9 +99,12 @@ static void settle_ack_mode(const Node *entry, ConsumerSpec *spec)
 static void settle_sink_task(const Node *entry, ConsumerSpec *spec)
 {
     const Node config = node_member(entry, "config");
-    if (node_present(MEMBER(entry, "commit")))
+    const Node commit = node_member(entry, "commit");
+    if (node_present(&commit) && (spec->commit == COMMIT_SYNC || spec->commit == COMMIT_ASYNC))
+        node_warn(&commit, "ignored, as a sink task commits by itself, every offset.flush.interval.ms");
+    else if (node_present(&commit))
         node_refuse_clash(
-            MEMBER(entry, "commit"), MEMBER(entry, "framework"),
+            &commit, MEMBER(entry, "framework"),
             "a sink task commits by itself, every offset.flush.interval.ms; unset this with null");
     if (spec->commit == COMMIT_AUTO)
         node_refuse_clash(MEMBER(&config, "enable.auto.commit"), MEMBER(entry, "framework"),
@@ -117,6 +120,7 @@ void read_framework_settings(const Node *entry, ConsumerSpec *spec)
     if (spec->framework.kind == FRAMEWORK_NONE)
         return;
     read_own_settings(MEMBER(entry, "config"), spec);
+    spec->framework.has_usual_shutdown = !node_present(MEMBER(entry, "shutdown_timeout"));
     if (spec->framework.kind == FRAMEWORK_CONNECT) {
         settle_sink_task(entry, spec);
         return;

@@ -8,7 +8,7 @@ typedef struct SinkTask {
     App *app;
     Batch held;       /* put has refused it, and the partitions are paused */
     int64_t failures; /* since put last took a batch */
-    Micros backoff;   /* that put has asked of the next poll; 0 if none */
+    Micros backoff;   /* how long the next poll waits after a failure; 0 if none */
     Micros next_flush;
     Micros poll_timeout;
     bool has_progress;      /* since its last commit */
@@ -81,7 +81,6 @@ static void commit_and_close(void *loop)
         app_close(task->app);
 }
 
-/* Unless put has asked for a back-off, a held batch waits for the next flush. */
 static void poll_for_records(SinkTask *task)
 {
     const Micros timeout = task->backoff > 0 ? MIN(task->backoff, task->poll_timeout) : task->poll_timeout;
@@ -151,12 +150,28 @@ static void put_returned(void *loop)
     go_on(task);
 }
 
+/* A paused task polls for its back-off or until its next flush, whichever is sooner, and without a back-off
+ * until that flush. The trace gets that wait, which may be far from the one that put asked for. */
+static RetrySpec retry_as_played(const SinkTask *task, Micros asked)
+{
+    const ConsumerSpec *spec = task->app->spec;
+    const Micros left = task->next_flush - world_now(task->app->world);
+    const Micros until_flush = left > 0 ? left : spec->framework.connect.flush_interval;
+    RetrySpec retry = spec->retry;
+    if (retry.pauses) {
+        retry.backoff = retry.max_backoff = asked > 0 ? MIN(asked, until_flush) : until_flush;
+        retry.multiplier = 1;
+    }
+    return retry;
+}
+
 static void put_failed(void *loop, FailedAttempt failure)
 {
     SinkTask *task = loop;
     App *app = task->app;
     failure.number = ++task->failures;
-    const RetryStep step = failure_judge(app, &app->spec->retry, &failure);
+    const RetrySpec retry = retry_as_played(task, retry_backoff(&app->spec->retry, failure.number));
+    const RetryStep step = failure_judge(app, &retry, &failure);
     if (step == RETRY_AFTER_BACKOFF && !app->spec->retry.pauses) {
         batch_work_try_again_after(&task->work, failure.backoff);
         return;
@@ -169,7 +184,7 @@ static void put_failed(void *loop, FailedAttempt failure)
         failure_give_up_batch(app, &failure, &task->held);
         put_returned(task);
     } else {
-        task->backoff = failure.backoff > 0 ? MAX(failure.backoff, SHORTEST_BACKOFF) : 0;
+        task->backoff = MAX(failure.backoff, SHORTEST_BACKOFF);
         go_on(task);
     }
 }

@@ -78,10 +78,25 @@ static OffsetList as_list(const GArray *offsets)
 
 void acks_add(Container *container, PartitionOffset next, int64_t count)
 {
+    Acks *acks = &container->acks;
+    const int64_t limit = container->commits.records_apart;
     if (container->app->spec->settings.auto_commit)
         return;
-    raise_entry(container->acks.pending, next);
-    container->acks.phase.records_since += count;
+    raise_entry(acks->pending, next);
+    acks->phase.records_since += count;
+    const bool passes_limit = count > 1 && limit > 0 && acks->phase.records_since > limit;
+    acks->surplus = passes_limit ? acks->phase.records_since % limit : 0;
+}
+
+/* Spring reads its clock, which has whole milliseconds, before the commit (timedAcks). So the next commit is
+ * due at once after one that was blocked for long. */
+static void start_new_phase(Container *container)
+{
+    Acks *acks = &container->acks;
+    acks->phase =
+        (CommitPhase){.last_commit = MIN(world_now(container->app->world), acks->commit_began + MILLISECOND),
+                      .records_since = acks->surplus};
+    acks->surplus = 0;
 }
 
 /* A commit that a rebalance turns away throws nothing, and is kept for later (doCommitSync). Any other
@@ -99,7 +114,7 @@ void acks_committed(void *loop, KafkaError error)
     }
     g_array_set_size(acks->sent, 0);
     if (acks->starts_new_phase && (is_kept || error == ERROR_NONE))
-        acks->phase = (CommitPhase){.last_commit = world_now(container->app->world)};
+        start_new_phase(container);
     acks->then(container, is_kept ? ERROR_NONE : error);
 }
 
@@ -112,6 +127,7 @@ static void send_offsets(Container *container, GArray **offsets, AfterCommit the
     acks->sent = *offsets;
     *offsets = empty;
     acks->starts_new_phase = offsets == &acks->pending;
+    acks->commit_began = world_now(container->app->world);
     acks->then = then;
     if (acks->sent->len > 0 && container->commits.waits) {
         client_commit_sync(container->app->client, as_list(acks->sent));

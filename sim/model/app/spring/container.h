@@ -24,6 +24,8 @@ typedef struct Acks {
     GArray *kept; /* a rebalance turned their commit away (commitsDuringRebalance) */
     CommitPhase phase;
     bool starts_new_phase; /* the commit under way does, unless it throws */
+    Micros commit_began;
+    int64_t surplus; /* how far a sum of polls has gone beyond the last multiple of ack-count */
     AfterCommit then;
 } Acks;
 
@@ -45,7 +47,8 @@ struct Container {
     Micros last_poll;
     Acks acks;
     FailedAttempt failure; /* the one that the error handler is seeing to */
-    FailureCounts failure_counts;
+    FailureCounts listener_failures;
+    FailureCounts commit_failures;
     BatchRetry retry;
     Timer resume; /* set exactly while the container is paused for a back-off */
     Micros sleep_began;

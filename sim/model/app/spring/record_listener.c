@@ -64,7 +64,8 @@ static void after_recovery(Container *container, KafkaError error G_GNUC_UNUSED)
 static void skip_failed_record(Container *container)
 {
     const PartitionOffset record = container->failure.first;
-    failure_counts_forget(&container->failure_counts, record.partition);
+    failure_counts_forget(&container->listener_failures, record.partition);
+    failure_counts_forget(&container->commit_failures, record.partition);
     batch_work_give_up(&container->work, &container->failure);
     batch_work_rewind(&container->work, record.offset + 1);
     if (container->spec->ack_mode != ACK_MANUAL_IMMEDIATE)
@@ -88,6 +89,18 @@ static void pass_over_failed_record(Container *container)
     take_next_record(container);
 }
 
+/* A commit throws another type of exception than the listener does, and a change of type starts the count
+ * again (FailedRecordTracker.getFailedRecordInstance). */
+static int64_t count_failure(Container *container, const FailedAttempt *failure)
+{
+    const bool is_commit =
+        failure->cause == CAUSE_COMMIT_FAILED && container->behaviour.recounts_on_new_exception;
+    failure_counts_forget(is_commit ? &container->listener_failures : &container->commit_failures,
+                          failure->first.partition);
+    return failure_counts_add(is_commit ? &container->commit_failures : &container->listener_failures,
+                              failure->first);
+}
+
 static void handle_failed_record(Container *container, KafkaError commit_error)
 {
     const RetrySpec *retry = container_handler_retry(container);
@@ -98,7 +111,7 @@ static void handle_failed_record(Container *container, KafkaError commit_error)
         pass_over_failed_record(container);
         return;
     }
-    failure->number = failure_counts_add(&container->failure_counts, failure->first);
+    failure->number = count_failure(container, failure);
     const RetryStep step = failure_judge(container->app, retry, failure);
     if (step == RETRY_GIVE_UP) {
         skip_failed_record(container);

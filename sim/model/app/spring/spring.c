@@ -263,7 +263,8 @@ static void destroy(void *loop)
     timer_cancel(container->app->world->engine, &container->resume);
     batch_work_clear(&container->work);
     batch_listener_end_retry(container);
-    failure_counts_clear(&container->failure_counts);
+    failure_counts_clear(&container->listener_failures);
+    failure_counts_clear(&container->commit_failures);
     acks_clear(&container->acks);
     g_free(container);
 }

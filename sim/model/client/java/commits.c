@@ -101,7 +101,19 @@ void commit_begin(Client *client, Micros deadline)
     commits->offsets = ALL_POSITIONS;
     commits->in_flight = commits->sent = false;
     commits->deadline = deadline;
+    commits->seeking_since = NEVER;
     commits->backoff = (Backoff){0};
+}
+
+static bool has_found_coordinator(Client *client)
+{
+    Commits *commits = &java_of(client)->commits;
+    commits->seeking_since = MIN(commits->seeking_since, client_now(client));
+    if (!java_await_coordinator(client))
+        return false;
+    heartbeat_after_search(client, commits->seeking_since);
+    commits->seeking_since = NEVER;
+    return true;
 }
 
 bool commit_continue(Client *client)
@@ -113,7 +125,7 @@ bool commit_continue(Client *client)
         client_trace_failed_commits(client, ERROR_TIMED_OUT, 1);
     }
     if (commits->awaiting && !commits->in_flight && client_now(client) >= commits->backoff.until &&
-        java_await_coordinator(client)) {
+        has_found_coordinator(client)) {
         commits->awaiting = commits->in_flight = send_commit(client, commits->offsets, PURPOSE_AWAITED);
         commits->sent |= commits->in_flight;
     }

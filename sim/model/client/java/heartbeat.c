@@ -95,6 +95,18 @@ void heartbeat_prompt(Client *client)
     heartbeat_schedule(client);
 }
 
+/* The search holds the coordinator's lock (ensureCoordinatorReady). A heartbeat thread that has woken
+ * meanwhile waits for that lock, and so looks at the poll timer before the commit is answered. */
+void heartbeat_after_search(Client *client, Micros since)
+{
+    const Micros now = client_now(client);
+    const Micros tick = MAX(client->settings->retry_backoff, MILLISECOND);
+    if (now - since < tick || !heartbeat_is_active(client) || now < heartbeat_poll_expires_at(client))
+        return;
+    java_of(client)->heartbeats.tick_anchor = now - tick;
+    schedule(client);
+}
+
 void heartbeat_note_poll(Client *client)
 {
     java_of(client)->heartbeats.last_poll = client_now(client);

@@ -83,6 +83,7 @@ typedef struct Commits {
     bool sent;       /* a request has gone out at least once */
     uint64_t serial; /* it tells the reply from one to an earlier commit that timed out */
     Micros deadline;
+    Micros seeking_since; /* the coordinator, or NEVER */
     Backoff backoff;
 } Commits;
 
@@ -239,6 +240,9 @@ Micros heartbeat_poll_expires_at(const Client *client);
 /* A blocking call wakes the thread with this if a heartbeat is due. Before 0.10.1 it stands in for the
  * thread. */
 void heartbeat_prompt(Client *client);
+
+/* A commit has found the coordinator, which it has sought since that time. */
+void heartbeat_after_search(Client *client, Micros since);
 
 static inline void heartbeat_schedule(Client *client)
 {
