@@ -308,8 +308,8 @@ void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
                                            : &connection->first_unanswered) = exchange;
     connection->last_unanswered = exchange;
     timer_set_by(engine, &connection->timeout, exchange->deadline);
-    connection->last_request_arrival =
-        MAX(draw_arrival(exchange) + connection->handshake, connection->last_request_arrival);
+    const Micros arrival = draw_arrival(exchange) + connection->handshake;
+    connection->last_request_arrival = MAX(arrival, connection->last_request_arrival);
     connection->handshake = 0;
     schedule(exchange, connection->last_request_arrival, request_arrived, NULL);
 }
@@ -354,7 +354,8 @@ void exchange_reply(Exchange *exchange, KafkaError error)
         swallow(exchange);
         return;
     }
-    connection->last_reply_arrival = MAX(draw_arrival(exchange), connection->last_reply_arrival);
+    const Micros arrival = draw_arrival(exchange);
+    connection->last_reply_arrival = MAX(arrival, connection->last_reply_arrival);
     schedule(exchange, connection->last_reply_arrival, reply_arrived, &connection->link->pause);
     connection->serving = exchange_queue_pop(&connection->waiting);
     if (connection->serving != NULL)
