@@ -1,4 +1,4 @@
-"""Frameworks where two troubles meet: a blocked commit, a change of framework, a pause until the next flush."""
+"""Frameworks where two troubles meet, such as a blocked commit and a poll interval."""
 
 import json
 import unittest
