@@ -95,6 +95,12 @@ REFUSALS = [
 ]
 
 WARNINGS = [
+    (["framework=spring-2.6.4", "spring.kafka.listener.immediate-stop=true"], "before 2.5.11 and 2.6.5"),
+    (
+        ["framework=spring", "spring.kafka.listener.type=batch", "spring.kafka.listener.immediate-stop=true"],
+        "ignores it for a batch listener",
+    ),
+    (["framework=spring", "spring.kafka.listener.type=batch", "retry/wait=pause"], "a back-off of its own"),
     (["framework=spring-4.9"], "newer than any modelled release"),
     (["framework=spring", "spring.kafka.listener.ack-count=5"], "unless ack-mode is count"),
     (["framework=spring", "spring.kafka.listener.async-acks=true"], "does not model"),

@@ -1,5 +1,6 @@
 #include "scenario/application/framework.h"
 
+#include "kafka/spring_behaviour.h"
 #include "scenario/read/distribution.h"
 
 #include <string.h>
@@ -67,6 +68,11 @@ static void warn_of_idle_settings(const Node *config, const ConsumerSpec *spec)
                          "unless ack-mode is count or count_time");
     warn_of_idle_setting(config, "spring.kafka.listener.ack-time", mode == ACK_TIME || mode == ACK_COUNT_TIME,
                          "unless ack-mode is time or count_time");
+    const bool takes_batches = spec->framework.spring.listener_type == LISTENER_BATCH;
+    if (spec->framework.spring.immediate_stop)
+        warn_of_idle_setting(config, "spring.kafka.listener.immediate-stop",
+                             !takes_batches && spring_behaviour(&spec->framework).has_immediate_stop,
+                             takes_batches ? "for a batch listener" : "before 2.5.11 and 2.6.5");
 }
 
 /* "commit" gives the ack mode if none is stated. Beside a stated one, it says only whether commits wait. */
@@ -146,6 +152,9 @@ void check_framework_keys(const Node *entry, const ConsumerSpec *spec)
     for (Node node = {0}; node_next(&config, &node);)
         require_framework(&node, entry, spec, framework_with_setting(node.key));
     require_framework(MEMBER(entry, "on_commit"), entry, spec, FRAMEWORK_CONNECT);
+    if (spec->retry.pauses && spec->framework.spring.listener_type == LISTENER_BATCH)
+        warn_of_idle_setting(MEMBER(entry, "retry"), "wait", false,
+                             "for a batch listener, whose handler has a back-off of its own");
     if (spec->framework.kind != FRAMEWORK_NONE && spec->workers > 0)
         node_refuse_clash(
             MEMBER(entry, "workers"), MEMBER(entry, "framework"),
