@@ -22,6 +22,7 @@ static const char *const USUAL_MEANINGS[ERROR_COUNT] = {
     [ERROR_FENCED_INSTANCE_ID] =
         "fencing: another process has the same group.instance.id, or a failover forgot this one's member id",
     [ERROR_INCONSISTENT_GROUP_PROTOCOL] = "the member lists no assignor that the whole group has",
+    [ERROR_UNREADABLE_SUBSCRIPTION] = "as leader it cannot read the subscription of another library's member",
     [ERROR_INVALID_SESSION_TIMEOUT] = "session.timeout.ms is outside the broker's range",
     [ERROR_GROUP_MAX_SIZE_REACHED] = "the group is at group.max.size",
 };

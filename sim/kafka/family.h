@@ -25,6 +25,17 @@ typedef struct ConfigFiles {
     bool takes_empty_instance_id;
 } ConfigFiles;
 
+/* What a leader does about a subscription that is cut short (kafka/subscription.h). */
+typedef enum ShortSubscription { SHORT_IS_READ, SHORT_IS_FATAL, SHORT_IS_LEFT_OUT } ShortSubscription;
+
+/* How it writes its subscription, and as leader reads those of other families. */
+typedef struct SubscriptionWire {
+    Version extends_since;         /* 0 if it writes no version after 0 */
+    Version reads_extension_since; /* before it, or with 0, it does not notice that one is cut short */
+    ShortSubscription short_one;
+    bool cuts_short; /* it knows nothing of the extension, and as leader refuses a subscription that has it */
+} SubscriptionWire;
+
 struct ClientFamily {
     const char *id;   /* one word in small letters, which begins keys of JSON such as ID_config */
     const char *name; /* as it stands in a sentence, with its article if it has one */
@@ -39,6 +50,7 @@ struct ClientFamily {
 
     const SettingTable *settings;
     const AssignorTable *assignors;
+    SubscriptionWire wire;
     const char *batch_key; /* the setting, or the key of an entry, that limits the records of one poll */
 
     /* The keys of a consumer entry that it takes and some other family does not, and then NULL. */

@@ -33,6 +33,7 @@ static const struct {
     [ERROR_ASSIGNMENT_LOST] = {"ASSIGNMENT_LOST", "_ASSIGNMENT_LOST"},
     [ERROR_WAITING_FOR_COORDINATOR] = {"WAITING_FOR_COORDINATOR", "_WAIT_COORD"},
     [ERROR_RECORD_FAILED] = {"RECORD_FAILED", "a record's last error"},
+    [ERROR_UNREADABLE_SUBSCRIPTION] = {"UNREADABLE_SUBSCRIPTION", "SchemaException"},
 };
 
 const char *api_name(Api api)

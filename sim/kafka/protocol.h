@@ -49,6 +49,8 @@ typedef enum KafkaError {
     ERROR_WAITING_FOR_COORDINATOR,
     /* The application raises this, when a record has had its last attempt. */
     ERROR_RECORD_FAILED,
+    /* A leader raises this, when it cannot parse the subscription of another family's member. */
+    ERROR_UNREADABLE_SUBSCRIPTION,
     ERROR_COUNT,
 } KafkaError;
 

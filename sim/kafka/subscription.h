@@ -21,11 +21,19 @@ typedef struct TopicPattern {
 
 TopicSet pattern_topics_at(const TopicPattern *pattern, Micros time);
 
+/* How a subscription ends on the wire. Version 1 added the partitions that the member owns (KIP-429). */
+typedef enum SubscriptionForm {
+    SUBSCRIPTION_PLAIN,
+    SUBSCRIPTION_EXTENDED,  /* it has version 1 or later */
+    SUBSCRIPTION_CUT_SHORT, /* it claims version 1, and lacks that field */
+} SubscriptionForm;
+
 /* It is reference-counted, and is not changed once it is shared. A generation that the client's release does
  * not send is NO_GENERATION. */
 typedef struct Subscription {
     TopicSet topics;
     AssignorList assignors;
+    SubscriptionForm form;
     const TopicPattern *pattern; /* one that the coordinator is to match in place of `topics`, or NULL */
     PartitionList *owned;        /* empty for an eager member, which has revoked everything */
     int generation;

@@ -47,7 +47,7 @@ static void send_sync(Client *client, Reply *joined)
     membership->identity.generation = joined->generation;
     membership->assignor = joined->assignor;
     Exchange *sync = client_request(client, API_SYNC_GROUP);
-    if (joined->roster != NULL && joining_assign(client, joined->roster))
+    if (joined->roster != NULL && joining_assign(client, joined->roster) == ERROR_NONE)
         sync->request.roster = g_steal_pointer(&joined->roster);
     send_request(client, sync);
 }

@@ -19,6 +19,15 @@ void joining_clear(Client *client)
     g_clear_pointer(&membership->roster, g_array_unref);
 }
 
+static SubscriptionForm form_of(Release release)
+{
+    const SubscriptionWire *wire = &release.family->wire;
+    if (wire->cuts_short)
+        return SUBSCRIPTION_CUT_SHORT;
+    return wire->extends_since != 0 && release.version >= wire->extends_since ? SUBSCRIPTION_EXTENDED
+                                                                              : SUBSCRIPTION_PLAIN;
+}
+
 Exchange *joining_request(Client *client, Subscription *subscription)
 {
     SIM_ASSERT(client->world->engine, client->settings->group_protocol == PROTOCOL_CLASSIC);
@@ -29,6 +38,7 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     request->rebalance_timeout = client->settings->rebalance_timeout > 0 ? client->settings->rebalance_timeout
                                                                          : spec_poll_limit(client->spec);
     request->subscription = subscription;
+    subscription->form = form_of(client->spec->release);
     client->directory.joined_topics = subscription->topics.count;
     request->reason = client->membership.reason;
     request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
@@ -81,24 +91,41 @@ int joining_leave_epoch(const Client *client, LeaveCause cause)
     return joining_gives_up_place(client, cause) ? EPOCH_LEAVING : EPOCH_LEAVING_FOR_NOW;
 }
 
-bool joining_assign(const Client *client, GArray *roster)
+static ShortSubscription reading_of(const Client *client, const Subscription *subscription)
+{
+    const Release release = client->spec->release;
+    const SubscriptionWire *wire = &release.family->wire;
+    if (subscription->form == SUBSCRIPTION_EXTENDED && wire->cuts_short)
+        return SHORT_IS_FATAL;
+    return subscription->form == SUBSCRIPTION_CUT_SHORT && release.version >= wire->reads_extension_since
+               ? wire->short_one
+               : SHORT_IS_READ;
+}
+
+KafkaError joining_assign(const Client *client, GArray *roster)
 {
     SIM_ASSERT(client->world->engine, roster->len > 0);
     const Scenario *scenario = client->world->scenario;
     g_autofree TopicExtent *topics = world_topic_extents(client->world, client->directory.topics_as_of);
     g_autofree AssignMember *members = g_new(AssignMember, roster->len);
+    int count = 0;
     for (guint i = 0; i < roster->len; i++) {
         const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
-        members[i] = (AssignMember){entry->id_text, entry->instance_id, entry->subscription};
+        const ShortSubscription reading = reading_of(client, entry->subscription);
+        if (reading == SHORT_IS_FATAL)
+            return ERROR_UNREADABLE_SUBSCRIPTION;
+        if (reading == SHORT_IS_READ)
+            members[count++] = (AssignMember){entry->id_text, entry->instance_id, entry->subscription};
     }
-    g_autoptr(GPtrArray) shares =
-        assign(client->membership.assignor,
-               &(AssignInput){&client->behaviour->assignor, members, (int)roster->len, topics,
-                              scenario->topic_count, &client->directory.subscribed});
-    for (guint i = 0; shares != NULL && i < roster->len; i++) {
+    g_autoptr(GPtrArray) shares = assign(
+        client->membership.assignor, &(AssignInput){&client->behaviour->assignor, members, count, topics,
+                                                    scenario->topic_count, &client->directory.subscribed});
+    for (guint i = 0, share = 0; shares != NULL && i < roster->len; i++) {
         RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
         partition_list_unref(entry->assignment);
-        entry->assignment = partition_list_ref(shares->pdata[i]);
+        entry->assignment = reading_of(client, entry->subscription) == SHORT_IS_READ
+                                ? partition_list_ref(shares->pdata[share++])
+                                : partition_list_new(0);
     }
-    return shares != NULL;
+    return shares != NULL ? ERROR_NONE : ERROR_ASSIGNOR_FAILED;
 }

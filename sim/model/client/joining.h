@@ -44,5 +44,6 @@ bool joining_announces_leave(const Client *client, LeaveCause cause);
 /* The epoch of the heartbeat in which it says so. */
 int joining_leave_epoch(const Client *client, LeaveCause cause);
 
-/* Gives each entry of `roster` its assignment, by the client's own metadata. False if the assignor fails. */
-bool joining_assign(const Client *client, GArray *roster);
+/* Gives each entry of `roster` its assignment, by the client's own metadata. It returns what the leader
+ * raises if it cannot read a subscription or its assignor fails, and otherwise ERROR_NONE. */
+KafkaError joining_assign(const Client *client, GArray *roster);

@@ -59,11 +59,13 @@ static void commit_batch(void *loop)
     app_commit_after_batch(plain->app);
 }
 
-/* A read that has failed to commit its records returns the error in their place. */
+/* A read that commits its records returns only now, and with any error in their place. */
 static void committed(void *loop, KafkaError error)
 {
     PlainLoop *plain = loop;
     const Batch *read = g_steal_pointer(&plain->uncommitted);
+    if (read != NULL)
+        plain->app->left_poll_at = world_now(plain->app->world);
     if (read != NULL && error == ERROR_NONE)
         batch_work_begin(&plain->work, read);
     else if (read != NULL)

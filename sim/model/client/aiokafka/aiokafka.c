@@ -64,6 +64,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .assigns_from_cache = true,
                  .memory_lacks_generation = true},
         .release = {.commits_first = true,
+                    .closes_without_callback = true,
                     .commits_when_lost = true,
                     .keeps_positions = true,
                     .reads_in_assigned = !spec->handler_blocks},

@@ -268,6 +268,7 @@ const ClientFamily FRANZ_GO_FAMILY = {
                                       .rows = MODELLED,
                                       .unmodelled = UNMODELLED},
     .assignors = &ASSIGNORS,
+    .wire = {.extends_since = VERSION(1, 10, 0)},
     .batch_key = "PollRecords",
     .entry_keys = (const char *const[]){"handler", NULL},
     .behaviours = BEHAVIOURS,

@@ -43,16 +43,22 @@ void change_release(Client *client, PartitionList *partitions, Sequel sequel)
                  partitions != NULL ? partition_list_ref(partitions) : partition_list_new(0));
     standing->sequel = sequel;
     standing->began = client_now(client);
-    standing->has_committed = standing->has_called_back = false;
+    standing->has_committed = false;
+    standing->has_called_back = sequel == SEQUEL_LEAVE && traits_of(client)->release.closes_without_callback;
     if (!waits_for_poll(client))
         stop_reading(client);
+    if (traits_of(client)->release.disowns_at_once && standing->leaving->count > 0) {
+        standing->has_called_back = true;
+        client_call_listener(client, standing->is_lost ? TRACE_LOST : TRACE_REVOKED, standing->leaving);
+    }
 }
 
+/* A poll that waits for a fetch notices a rebalance only when it starts afresh, but its own join at once. */
 static bool application_is_back(Client *client)
 {
     if (client->call != CALL_POLL)
         return generic_is_closing(client);
-    return traits_of(client)->rejoin == REJOINS_BETWEEN_POLLS ||
+    return traits_of(client)->rejoin == REJOINS_BETWEEN_POLLS || standing_of(client)->sequel != SEQUEL_JOIN ||
            generic_has_reached(client, generic_poll_start_from(client, standing_of(client)->began));
 }
 
@@ -164,6 +170,7 @@ static void end_release(Client *client)
         standing_set_phase(client, PHASE_OUTSIDE);
         if (standing->is_lost && traits_of(client)->join.backs_off_after_loss && !generic_is_kip848(client))
             joiner_back_off(client);
+        joiner_prepare(client);
     } else if (standing->sequel == SEQUEL_RECONCILE) {
         reconcile(client);
     } else {

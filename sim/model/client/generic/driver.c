@@ -134,6 +134,14 @@ static void leave_poll(Client *client)
     standing_poll_is_overdue(client);
 }
 
+/* A read that has no timeout is cancelled when the application wants it back. Only a loop that feeds workers
+ * gives it one, and a library whose poll does its joins always has one. */
+static bool returns_empty(Client *client)
+{
+    const bool has_timeout = client->spec->workers > 0 || traits_of(client)->rejoin == REJOINS_INSIDE_POLL;
+    return client->return_when_empty && (!has_timeout || generic_has_reached(client, client->poll_deadline));
+}
+
 static void continue_poll(Client *client)
 {
     Generic *generic = generic_of(client);
@@ -153,7 +161,7 @@ static void continue_poll(Client *client)
         return;
     }
     const Batch *batch = delivery_take(client);
-    if (batch == NULL && !(client->return_when_empty && generic_has_reached(client, client->poll_deadline)))
+    if (batch == NULL && !returns_empty(client))
         return;
     if (!client->spec->handler_blocks)
         fetching_send(client);

@@ -195,7 +195,8 @@ static bool may_fetch(const Client *client)
 static bool is_behind_join(const Client *client, FetchLine line)
 {
     return traits_of(client)->fetch.shares_connection && line.broker == generic_of(client)->path.broker &&
-           phase_of(client) >= PHASE_JOINING && phase_of(client) <= PHASE_SYNCING;
+           phase_of(client) >= PHASE_JOINING && phase_of(client) <= PHASE_SYNCING &&
+           client->directory.coordinator != NULL && !connection_is_idle(client->directory.coordinator);
 }
 
 void fetching_send(Client *client)
@@ -231,11 +232,15 @@ void fetching_abandon(Client *client)
 void fetching_note_positions(Client *client)
 {
     const FetchTraits *traits = &traits_of(client)->fetch;
+    int64_t round_trips = traits->round_trips_before - traits->looks_up_one_by_one;
+    for (guint i = 0; i < client->fetcher.holdings->len && traits->looks_up_one_by_one; i++)
+        round_trips += generic_holding(client, i)->fetchable_at == NEVER;
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         GenericHolding *holding = generic_holding(client, i);
         if (holding->fetchable_at != NEVER || holding->holding.position == NO_OFFSET)
             continue;
-        holding->fetchable_at = client_now(client) + traits->first_after;
+        holding->fetchable_at =
+            client_now(client) + traits->first_after + round_trips * generic_round_trip(client);
         holding->finished = holding->committed = holding->holding.position;
         if (traits->restarts_for_new_partitions && holding->holding.broker != NO_BROKER)
             client->fetcher.sources[holding->holding.broker].in_flight = false;

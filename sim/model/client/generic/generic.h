@@ -197,6 +197,14 @@ static inline bool generic_is_kip848(const Client *client)
     return client->settings->group_protocol == PROTOCOL_CONSUMER;
 }
 
+/* It stands for a request that changes nothing, and that is not played. A cut link holds up the next real
+ * one. */
+static inline Micros generic_round_trip(const Client *client)
+{
+    const Link *link = client->link;
+    return 2 * (client_now(client) < link->slow_until ? link->slow_latency : link->latency);
+}
+
 /* Has the background run again at `time`, which may be now or NEVER. */
 static inline void generic_wake_at(Client *client, Micros time)
 {
@@ -267,6 +275,9 @@ void joiner_received(Client *client, Exchange *exchange);
 void joiner_assign(Client *client);
 void joiner_fail(Client *client, Api api, KafkaError error);
 void joiner_back_off(Client *client);
+
+/* Puts the join off for the requests with which the library begins a session. */
+void joiner_prepare(Client *client);
 
 /* kip848.c */
 

@@ -64,6 +64,15 @@ bool joiner_try(Client *client)
     return true;
 }
 
+void joiner_prepare(Client *client)
+{
+    Backoff *backoff = &generic_of(client)->join.backoff;
+    const int round_trips = partition_list_count(standing_of(client)->owned) == 0
+                                ? traits_of(client)->join.round_trips_before
+                                : 0;
+    backoff->until = MAX(backoff->until, client_now(client) + round_trips * generic_round_trip(client));
+}
+
 void joiner_back_off(Client *client)
 {
     const JoinTraits *traits = &traits_of(client)->join;
@@ -139,6 +148,8 @@ static void send_sync(Client *client, GArray *roster)
     Exchange *exchange = client_request(client, API_SYNC_GROUP);
     exchange->request.roster = roster;
     standing_set_phase(client, PHASE_SYNCING);
+    /* A fetch that has waited behind the JoinGroup comes first. */
+    fetching_send(client);
     path_send(client, exchange, traits_of(client)->join.timeout);
 }
 
@@ -147,14 +158,14 @@ void joiner_assign(Client *client)
     g_autoptr(GArray) roster = g_steal_pointer(&client->membership.roster);
     SIM_ASSERT(client->world->engine, roster != NULL);
     watch_note_baseline(client);
-    if (client->directory.coordinator == NULL)
-        joiner_fail(client, API_SYNC_GROUP, ERROR_DISCONNECTED);
-    else if (generic_of(client)->join.skips_assignment)
-        send_sync(client, NULL);
-    else if (joining_assign(client, roster))
-        send_sync(client, g_steal_pointer(&roster));
+    const bool skips = generic_of(client)->join.skips_assignment;
+    const KafkaError error = client->directory.coordinator == NULL ? ERROR_DISCONNECTED
+                             : skips                               ? ERROR_NONE
+                                                                   : joining_assign(client, roster);
+    if (error != ERROR_NONE)
+        joiner_fail(client, API_SYNC_GROUP, error);
     else
-        joiner_fail(client, API_SYNC_GROUP, ERROR_ASSIGNOR_FAILED);
+        send_sync(client, skips ? NULL : g_steal_pointer(&roster));
 }
 
 static void joined(Client *client, Reply *reply)

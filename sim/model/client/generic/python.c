@@ -46,6 +46,7 @@ const char *python_error_name(KafkaError error)
         [ERROR_INCONSISTENT_GROUP_PROTOCOL] = "InconsistentGroupProtocolError",
         [ERROR_INVALID_SESSION_TIMEOUT] = "InvalidSessionTimeoutError",
         [ERROR_DISCONNECTED] = "KafkaConnectionError",
+        [ERROR_UNREADABLE_SUBSCRIPTION] = "struct.error",
         [ERROR_NO_OFFSET] = "NoOffsetForPartitionError",
     };
     return library_error_name(own, error);

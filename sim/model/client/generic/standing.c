@@ -61,6 +61,8 @@ void standing_refused(Client *client, Api api, KafkaError error)
         return;
     }
     client_trace_error(client, api, error);
+    if (error == ERROR_FENCED_INSTANCE_ID && traits_of(client)->heartbeat.ignores_fencing)
+        return;
     standing_lose(client, JOIN_IDENTITY_LOST);
     if (error == ERROR_FENCED_INSTANCE_ID && !client->behaviour->retries_refused_join)
         client->fatal = error;

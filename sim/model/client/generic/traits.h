@@ -68,6 +68,7 @@ typedef struct HeartbeatTraits {
     /* How long it tries to reach a coordinator before it gives its partitions up. It may be NEVER. */
     Micros patience;
     bool impatience_is_loss;   /* they then count as lost */
+    bool ignores_fencing;      /* it only logs that, and reads on */
     bool rejoins_at_any_error; /* it looks for a coordinator only in order to join */
 } HeartbeatTraits;
 
@@ -75,6 +76,7 @@ typedef struct JoinTraits {
     Micros timeout;
     Micros backoff; /* after a failure; it doubles up to `backoff_max` */
     Micros backoff_max;
+    int round_trips_before;        /* that it makes between a release and the join */
     bool backs_off_when_overtaken; /* by the next rebalance */
     bool backs_off_as_stranger;    /* after a join or sync that was refused for its id or generation */
     bool backs_off_after_loss;
@@ -95,6 +97,8 @@ typedef struct JoinTraits {
 
 /* These say how it gives partitions up. */
 typedef struct ReleaseTraits {
+    bool disowns_at_once; /* it has no callback, and counts its partitions as gone before it drains */
+    bool closes_without_callback;
     bool awaits_fetches;    /* those in flight */
     bool drains_each_batch; /* one more record of each partition that waits for a handler is processed */
     bool delivers_queued;   /* what is queued is handed over until the next assignment */
@@ -122,10 +126,12 @@ typedef struct CommitTraits {
 
 typedef struct FetchTraits {
     Refetch refetch;
-    int64_t capacity;      /* of a channel or of the queue, in records */
-    Micros drain_patience; /* how long one partition can hold up its broker's next fetch; it may be NEVER */
-    Micros first_after;    /* from the look-up of a position */
-    Micros backoff;        /* after an error; with 0 it is that of retry.backoff.ms */
+    int64_t capacity;       /* of a channel or of the queue, in records */
+    Micros drain_patience;  /* how long one partition can hold up its broker's next fetch; it may be NEVER */
+    Micros first_after;     /* from the look-up of a position */
+    int round_trips_before; /* that also come between that and the first fetch */
+    bool looks_up_one_by_one; /* and so takes a round trip for each partition */
+    Micros backoff;           /* after an error; with 0 it is that of retry.backoff.ms */
     bool restarts_for_new_partitions;
     bool shares_connection; /* with the requests of the group, which then wait behind a parked fetch */
     bool rejoins_for_moved_leader;

@@ -23,6 +23,7 @@ const ClientFamily JAVA_FAMILY = {
                 .speaks_to_older_since = VERSION(0, 10, 2)},
     .settings = &JAVA_SETTINGS,
     .assignors = &JAVA_ASSIGNORS,
+    .wire = {VERSION(2, 4, 0), VERSION(2, 4, 0), SHORT_IS_FATAL},
     .batch_key = "max.poll.records",
     .behaviours = JAVA_BEHAVIOURS,
     .own_behaviours = JAVA_OWN_BEHAVIOURS,

@@ -48,12 +48,11 @@ void leader_assign_if_waiting(Client *client)
         return;
     g_autoptr(GArray) roster = g_steal_pointer(&membership->roster);
     join->watched_partitions = count_watched_partitions(client);
-    if (join->skip_assignment)
-        membership_send_sync(client, NULL);
-    else if (joining_assign(client, roster))
-        membership_send_sync(client, g_steal_pointer(&roster));
+    const KafkaError error = join->skip_assignment ? ERROR_NONE : joining_assign(client, roster);
+    if (error != ERROR_NONE)
+        membership_fail_join(client, error);
     else
-        membership_fail_join(client, ERROR_ASSIGNOR_FAILED);
+        membership_send_sync(client, join->skip_assignment ? NULL : g_steal_pointer(&roster));
 }
 
 /* Followers never rejoin for new partitions, but any member does when its pattern matches a new topic

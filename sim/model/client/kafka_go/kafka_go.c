@@ -3,7 +3,10 @@
 #include "model/client/generic/library.h"
 
 enum { OWN_QUEUE_CAPACITY, OWN_JOIN_BACKOFF, OWN_WATCHES, OWN_COMMITS_AT_READ };
-enum { COMMIT_ATTEMPTS = 3 };
+
+/* It connects afresh for each generation. It dials a broker, asks it the way, dials that one and agrees on
+ * versions. A fetcher then also reads the first and the last offset, and does so again as it seeks. */
+enum { ROUND_TRIPS_TO_COORDINATOR = 4, ROUND_TRIPS_TO_LEADER = 9, COMMIT_ATTEMPTS = 3 };
 
 #define REQUEST_TIMEOUT (5 * SECOND)
 #define ALLOWED_ROUND_TRIP SECOND
@@ -105,8 +108,10 @@ static Traits traits(const ConsumerSpec *spec)
         .join = {.timeout = settings->rebalance_timeout + REQUEST_TIMEOUT,
                  .backoff = own[OWN_JOIN_BACKOFF].length,
                  .starts_over_after_error = true,
+                 .round_trips_before = ROUND_TRIPS_TO_COORDINATOR,
                  .watcher = WATCHER_ANY_BY_TICKS},
-        .release = {.awaits_fetches = true,
+        .release = {.disowns_at_once = true,
+                    .awaits_fetches = true,
                     .delivers_queued = true,
                     .commits_when_lost = true,
                     .keeps_positions = true},
@@ -117,7 +122,9 @@ static Traits traits(const ConsumerSpec *spec)
                    .last_attempts = COMMIT_ATTEMPTS,
                    .backoff = 100 * MILLISECOND,
                    .backoff_is_squared = true},
-        .fetch = {.refetch = REFETCH_INTO_QUEUE, .capacity = own[OWN_QUEUE_CAPACITY].number},
+        .fetch = {.refetch = REFETCH_INTO_QUEUE,
+                  .capacity = own[OWN_QUEUE_CAPACITY].number,
+                  .round_trips_before = ROUND_TRIPS_TO_LEADER},
     };
 }
 
@@ -170,6 +177,7 @@ static const char *error_name(KafkaError error)
         [ERROR_UNKNOWN_MEMBER_ID] = "[25] Unknown Member ID",
         [ERROR_INVALID_SESSION_TIMEOUT] = "[26] Invalid Session Timeout",
         [ERROR_REBALANCE_IN_PROGRESS] = "[27] Rebalance In Progress",
+        [ERROR_UNREADABLE_SUBSCRIPTION] = "unexpected bytes remain in group metadata",
         [ERROR_DISCONNECTED] = "i/o timeout, or EOF",
         [ERROR_COMMIT_FAILED] = "[25] Unknown Member ID, or [22] Illegal Generation",
     };
@@ -201,6 +209,7 @@ const ClientFamily KAFKA_GO_FAMILY = {
                                       .rows = MODELLED,
                                       .unmodelled = UNMODELLED},
     .assignors = &ASSIGNORS,
+    .wire = {.cuts_short = true},
     .batch_key = "batch",
     .entry_keys = (const char *const[]){"batch", NULL},
     .behaviours = BEHAVIOURS,

@@ -53,12 +53,14 @@ static const BehaviourSpan BEHAVIOURS[] = {
 typedef struct KafkaPythonBehaviour {
     bool has_network_thread; /* it runs the heartbeats and the callbacks, so a callback stops them */
     bool regains_positions;
+    bool calls_back_on_close;
     bool keeps_id_for_old_generation;
     bool has_shorter_session_for_old_brokers;
 } KafkaPythonBehaviour;
 
 static const BehaviourSpan OWN_BEHAVIOURS[] = {
     {offsetof(KafkaPythonBehaviour, has_network_thread), FROM(3, 0, 0)},
+    {offsetof(KafkaPythonBehaviour, calls_back_on_close), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, regains_positions), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, keeps_id_for_old_generation), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, has_shorter_session_for_old_brokers), FROM(3, 0, 0)},
@@ -82,7 +84,8 @@ static Traits traits(const ConsumerSpec *spec)
                       .first_after = settings->heartbeat_interval,
                       .silent_in_assigned = behaviour.has_network_thread,
                       .silent_in_revoked = behaviour.has_network_thread,
-                      .patience = NEVER},
+                      .patience = NEVER,
+                      .ignores_fencing = true},
         .join = {.timeout = spec->behaviour.request_timeout_bounds_join
                                 ? settings->request_timeout
                                 : MAX(settings->request_timeout, settings->max_poll_interval + JOIN_MARGIN),
@@ -93,6 +96,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .claims_lack_generation = true,
                  .claims_last_assignment = true},
         .release = {.commits_first = true,
+                    .closes_without_callback = !behaviour.calls_back_on_close,
                     .commits_to_rejoin = true,
                     .keeps_positions = behaviour.regains_positions,
                     .regains_positions = behaviour.regains_positions},
@@ -150,6 +154,7 @@ const ClientFamily KAFKA_PYTHON_FAMILY = {
                                       .unmodelled = PYTHON_UNMODELLED,
                                       .refuses_unknown = true},
     .assignors = &ASSIGNORS,
+    .wire = {.reads_extension_since = VERSION(3, 0, 0), .short_one = SHORT_IS_FATAL},
     .batch_key = "max_poll_records",
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,

@@ -108,6 +108,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .backoff = settings->retry_backoff,
                  .backoff_max = own[OWN_LONGEST_RETRY].length,
                  .backs_off_when_overtaken = true,
+                 .round_trips_before = 1,
                  .backs_off_as_stranger = true,
                  .id_loss = ID_LOST_BEFORE_JOIN,
                  .matches_pattern_once = true,

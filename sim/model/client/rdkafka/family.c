@@ -58,6 +58,7 @@ const ClientFamily RDKAFKA_FAMILY = {
     .brokers = {.oldest_served_by_4 = VERSION(1, 8, 2)},
     .settings = &RDKAFKA_SETTINGS,
     .assignors = &RDKAFKA_ASSIGNORS,
+    .wire = {VERSION(1, 6, 0), VERSION(1, 6, 0), SHORT_IS_LEFT_OUT},
     .batch_key = "batch",
     .entry_keys = ENTRY_KEYS,
     .behaviours = RDKAFKA_BEHAVIOURS,

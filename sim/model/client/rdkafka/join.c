@@ -63,7 +63,7 @@ static void send_sync(Client *client, GArray *roster)
 void join_assign(Client *client)
 {
     SIM_ASSERT(client->world->engine, client->membership.roster != NULL);
-    if (route_is_up(client) && joining_assign(client, client->membership.roster))
+    if (route_is_up(client) && joining_assign(client, client->membership.roster) == ERROR_NONE)
         send_sync(client, g_steal_pointer(&client->membership.roster));
     else
         handover_rejoin(client, JOIN_RETRY);
