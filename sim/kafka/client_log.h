@@ -20,6 +20,13 @@ typedef struct ClientLog {
     /* These two are filled only where an error means something else than in most families. */
     const char *meanings[ERROR_COUNT];
     const char *commit_meanings[ERROR_COUNT];
+
+    /* The story adds these sentences where a family's own ways explain what happened. Each may be NULL. */
+    const char *silent_when_busy;  /* why a member that was at work missed its heartbeats */
+    const char *awaited_when_busy; /* why a rebalance waited for such a member */
+    const char *passed_when_busy;  /* what follows if it did not wait */
+    const char *commits_early;     /* how unfinished records come to be committed, and the cure */
+    bool has_no_poll;              /* the library calls the application */
 } ClientLog;
 
 /* What the application gets from that client. Without a client it is Kafka's exception. */

@@ -9,6 +9,7 @@ typedef struct Departure {
     bool poll_timeout;
     Micros at;
     Micros timeout; /* NEVER if it is not known */
+    Release client; /* that had the poll timeout; all zeros if it is not known */
     Incident root;
 } Departure;
 
@@ -53,14 +54,16 @@ typedef struct Episode {
     int members;
     Assignor assignor;
     int leader;
-    TraceCause end_cause; /* of its join phase */
-    int awaited;          /* the member that the join phase last waited for, or TRACE_NOBODY */
-    Incident awaited_for; /* what held that member up; for a failover, what befell the broker */
-    int moved;            /* partitions that changed hands */
-    int doubled;          /* partitions given to two members */
-    Doubling doubling;    /* the first of them */
-    double idle_s;        /* partition-seconds without a running holder */
-    double repeats;       /* records processed again, other than by a second owner; 0 without accounts */
+    TraceCause end_cause;   /* of its join phase */
+    int awaited;            /* the member that the join phase last waited for, or TRACE_NOBODY */
+    Incident awaited_for;   /* what held that member up; for a failover, what befell the broker */
+    Release awaited_client; /* all zeros if it is not known */
+    Mishap passed_work;     /* of a member that got its assignment in the midst of it */
+    int moved;              /* partitions that changed hands */
+    int doubled;            /* partitions given to two members */
+    Doubling doubling;      /* the first of them */
+    double idle_s;          /* partition-seconds without a running holder */
+    double repeats;         /* records processed again, other than by a second owner; 0 without accounts */
 } Episode;
 
 /* Whether it counts in the `rebalances` metric. */

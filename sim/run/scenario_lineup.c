@@ -22,6 +22,7 @@ static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpe
                                    .tolerance = entry->autoscale != NULL ? entry->autoscale->tolerance : 0,
                                    .shutdown_timeout = first_shutdown_timeout(scenario, entry),
                                    .topic_count = entry->spec->topics.count,
+                                   .blocks_event_loop = entry->spec->handler_blocks,
                                    .commits_async = entry->spec->commit == COMMIT_ASYNC,
                                    .outlives_refused_join = entry->spec->framework.kind == FRAMEWORK_SPRING,
                                    .rejoins_without_poll = !entry->spec->rebalance_callback});

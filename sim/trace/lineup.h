@@ -35,6 +35,7 @@ typedef struct LineupEntry {
     Micros shutdown_timeout; /* after which a stopping application gives up on its consumers, or NEVER */
     int topic_count;         /* that its consumers subscribe to, or 0 */
     bool commits_async;
+    bool blocks_event_loop;     /* with its work on a record, and so stops its heartbeats */
     bool rejoins_without_poll;  /* it has no rebalance callback for the client to wait for */
     bool outlives_refused_join; /* its framework polls again when a join is refused, whatever its client does
                                  */

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from jsonschema import Draft7Validator
-from random_scenarios import random_scenario, rdkafka_scenario
+from random_scenarios import LIBRARIES, library_scenario, random_scenario, rdkafka_scenario
 from support import NO_PICTURES, ROOT, SANITIZED, ProgramTest, sets
 
 KEPT = ROOT / "docs" / "scenario.schema.json"
@@ -160,7 +160,9 @@ class Schema(ProgramTest):
         scenarios = [json.loads(path.read_text()) for path in (ROOT / "scenarios").glob("*.json")]
         self.assertGreater(len(scenarios), 50)
         scenarios += [
-            make(seed, 1000, 4) for make in (random_scenario, rdkafka_scenario) for seed in range(25)
+            make(seed, 1000, 4)
+            for make in (random_scenario, rdkafka_scenario, library_scenario)
+            for seed in range(25)
         ]
         for scenario in [EVERY_KEY, SMALL, *scenarios]:
             self.check_valid(scenario)
@@ -238,6 +240,7 @@ class Schema(ProgramTest):
             ("librdkafka", "client", "librdkafka", ("consumers", "app", "config")),
             ("spring", "framework", "spring", ("consumers", "app", "config")),
             ("connect", "framework", "connect", ("consumers", "app", "config")),
+            *((name.replace("-", "_"), "client", name, ("consumers", "app", "config")) for name in LIBRARIES),
             ("broker", "client", "4.3", ("cluster", "config")),
         ]:
             settings = DEFINITIONS[f"{name}_config"]["properties"]
@@ -247,6 +250,9 @@ class Schema(ProgramTest):
             inherited = DEFINITIONS["java_config"]["properties"] if key == "framework" else {}
             config = {own: schema.get("default") for own, schema in settings.items() if own not in inherited}
             config.pop("group.remote.assignor", None)
+            if name == "kafka_go":
+                # It warns of an interval for a watch that is off.
+                del config["PartitionWatchInterval"], config["metadata.max.age.ms"]
             self.check_valid(changed(plain, path, config))
             self.assertEqual(
                 self.json("run", self.write(changed(plain, path, config)))["fingerprint"],

@@ -104,6 +104,7 @@ static void note_departure(Causes *causes, const TraceEvent *event)
                                      .poll_timeout = poll_timeout,
                                      .at = event->at,
                                      .timeout = event->timeout,
+                                     .client = event->release,
                                      .root = find_root(causes, event)};
     history->gone_is_member &= !incident_ends_process(&history->departure.root);
     causes->result->expulsions += event->cause != CAUSE_LEFT;
@@ -233,6 +234,7 @@ void causes_event(Causes *causes, const TraceEvent *event)
     switch (event->kind) {
     case TRACE_STARTED:
         history->processes++;
+        history->client = event->release;
         history->pause = history->busy = history->ending = (Incident){0};
         history->departure = (Departure){0};
         break;

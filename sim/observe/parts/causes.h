@@ -18,6 +18,7 @@ typedef struct ConsumerHistory {
     Incident pause;
     Incident network;
     Incident busy;
+    Release client; /* of its present process */
     Micros delayed; /* by its dependency, since it left poll for `busy` */
     /* These are of the trace's latest word of such a delay. */
     Micros last_delay;

@@ -111,6 +111,8 @@ static void end_join_phase(Episodes *episodes, const TraceEvent *event)
     episode->leader = event->leader;
     episode->end_cause = event->cause;
     episode->awaited = event->consumer;
+    if (event->consumer != TRACE_NOBODY)
+        episode->awaited_client = episodes->causes->consumers[event->consumer].client;
     if (event->consumer != TRACE_NOBODY && event->cause == CAUSE_SESSION_EXPIRED)
         episode->awaited_for = episodes->causes->consumers[event->consumer].departure.root;
     else if (event->consumer != TRACE_NOBODY)
@@ -129,6 +131,20 @@ static void note_last_to_reconcile(Episodes *episodes, const TraceEvent *event)
         return;
     episode->awaited = event->consumer;
     episode->awaited_for = causes_find_incident(episodes->causes, event->consumer, episode->began, event->at);
+}
+
+/* Only the first assignment in the midst of one piece of work is worth telling. */
+static void note_assignment(Episodes *episodes, const TraceEvent *event)
+{
+    GroupEpisodes *group = &episodes->groups[event->group];
+    Episode *episode = episode_at(episodes, group->latest);
+    const Incident *busy = &episodes->causes->consumers[event->consumer].busy;
+    episode->moved += episodes->ownership->moved;
+    if (!busy->known || busy->length != NEVER || busy->cause == CAUSE_CALLBACK ||
+        busy->at < group->passed_work_until)
+        return;
+    group->passed_work_until = event->at;
+    episode->passed_work = (Mishap){*busy, event->group, event->consumer, .consumers = 1};
 }
 
 static void note_failover(Episodes *episodes, const TraceEvent *event)
@@ -217,7 +233,7 @@ void episodes_event(Episodes *episodes, const TraceEvent *event)
     } else if (event->kind == TRACE_FATAL) {
         note_fatal(episodes, event);
     } else if (event->kind == TRACE_ASSIGNED && group->latest != NO_EPISODE) {
-        episode_at(episodes, group->latest)->moved += episodes->ownership->moved;
+        note_assignment(episodes, event);
     }
     if (!group->rebalancing && episodes->ownership->groups[event->group].unowned == 0) {
         charge_idle(episodes, event->group, idle_s_of(episodes, event->group));

@@ -16,6 +16,7 @@ typedef struct GroupEpisodes {
     int rebalance; /* which is under way */
     int failover;  /* the last one */
     bool rebalancing;
+    Micros passed_work_until; /* when an assignment last came in the midst of a member's work */
     Micros rebalance_began;
     bool is_charging_idle;
     double idle_charged_s; /* how much of the group's idle time has been charged, or passed over */

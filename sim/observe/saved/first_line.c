@@ -41,6 +41,7 @@ static const SavedField ENTRY_FIELDS[] = {
      NEVER},
     {"topic_count", SAVED_INT, .offset = offsetof(LineupEntry, topic_count)},
     {"commits_async", SAVED_FLAG, .offset = offsetof(LineupEntry, commits_async)},
+    {"blocks_event_loop", SAVED_FLAG, .offset = offsetof(LineupEntry, blocks_event_loop)},
     {"outlives_refused_join", SAVED_FLAG, .offset = offsetof(LineupEntry, outlives_refused_join)},
     {"rejoins_without_poll", SAVED_FLAG, .offset = offsetof(LineupEntry, rejoins_without_poll)},
     {0},

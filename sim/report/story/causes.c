@@ -1,6 +1,6 @@
 #include "report/story/causes.h"
 
-#include "kafka/client_log.h"
+#include "kafka/family.h"
 #include "report/page/prose.h"
 #include "report/story/incidents.h"
 
@@ -30,13 +30,20 @@ static const char *missed_step(TraceCause cause)
     }
 }
 
+static const char *poll_interval_name(Release client)
+{
+    const ClientFamily *family = client.family != NULL ? client.family : family_default();
+    return settings_name_of(family->settings, CLIENT_FIELD(max_poll_interval));
+}
+
 static void append_consequence(GString *text, const Departure *departure)
 {
     const char *step = missed_step(departure->cause);
     if (departure->poll_timeout)
-        g_string_append_printf(
-            text, "passed max.poll.interval.ms%s and %s", in_brackets(departure->timeout).text,
-            departure->cause == CAUSE_LEFT ? "left the group" : "fell silent until it was expelled");
+        g_string_append_printf(text, "passed %s%s and %s", poll_interval_name(departure->client),
+                               in_brackets(departure->timeout).text,
+                               departure->cause == CAUSE_LEFT ? "left the group"
+                                                              : "fell silent until it was expelled");
     else if (departure->cause == CAUSE_LEFT)
         g_string_append(text, "left the group");
     else if (departure->cause == CAUSE_SESSION_EXPIRED)
@@ -188,6 +195,11 @@ char *story_cause(const Lineup *lineup, const Episode *episode)
     return g_string_free(text, FALSE);
 }
 
+static bool has_poll(Release client)
+{
+    return client.family == NULL || !client.family->log->has_no_poll;
+}
+
 char *story_wait(const Lineup *lineup, const Episode *episode)
 {
     const char *name = story_name(lineup, episode->awaited);
@@ -212,9 +224,12 @@ char *story_wait(const Lineup *lineup, const Episode *episode)
     const bool needs_poll =
         episode->awaited == TRACE_NOBODY || !lineup_entry_of(lineup, episode->awaited)->rejoins_without_poll;
     if (!episode->awaited_for.known ||
-        (episode->awaited_for.kind == TRACE_BUSY && !needs_poll && *until == '\0'))
-        return *until == '\0' ? g_strdup_printf("%s to hear of it%s", name, needs_poll ? " and poll" : "")
-                              : g_strconcat(name, until, NULL);
+        (episode->awaited_for.kind == TRACE_BUSY && !needs_poll &&
+         !lineup_entry_of(lineup, episode->awaited)->blocks_event_loop && *until == '\0'))
+        return *until == '\0'
+                   ? g_strdup_printf("%s to hear of it%s", name,
+                                     needs_poll && has_poll(episode->awaited_client) ? " and poll" : "")
+                   : g_strconcat(name, until, NULL);
     g_autofree char *incident = story_incident(lineup, &episode->awaited_for);
     const bool waits_for_itself = episode->awaited == episode->consumer && episode->restarted &&
                                   episode->awaited_for.at < episode->began &&

@@ -2,6 +2,7 @@
 #include "report/page/prose.h"
 #include "report/story/causes.h"
 #include "report/story/failures.h"
+#include "report/story/habits.h"
 #include "report/story/incidents.h"
 #include "report/story/operations.h"
 #include "report/story/passage.h"
@@ -94,6 +95,7 @@ static void append_outcome(GString *text, const Lineup *lineup, const Episode *e
         g_string_append(text, " The group was left empty.");
     else if (episode->kind == EPISODE_REBALANCE)
         append_rebalance(text, lineup, episode);
+    story_append_habits(text, lineup, episode);
     if (episode->doubled > 0) {
         g_autofree char *partition = lineup_partition_name(lineup, episode->doubling.partition);
         g_string_append_printf(text, " The leader, %s, gave %s to BOTH %s and %s",

@@ -1,4 +1,5 @@
 /* The findings about a group and its members, which can be told with or without the accounts of records. */
+#include "kafka/family.h"
 #include "kafka/pitfalls.h"
 #include "observe/judge/judge.h"
 #include "report/page/prose.h"
@@ -21,7 +22,9 @@ bool telling_add_hung_consumer(const Telling *telling, double trouble_s)
     if (!busy->incident.known || away < LONG_SPELL / 2 || micros_to_seconds(away) < trouble_s / 2)
         return false;
     g_autofree char *what = story_mishap(telling->result->lineup, busy);
-    g_string_append_printf(telling->detail, " %s, and has not come back to poll.", what);
+    const ClientFamily *family = busy->incident.client.family;
+    g_string_append_printf(telling->detail, " %s, and has not %s.", what,
+                           family != NULL && family->log->has_no_poll ? "finished" : "come back to poll");
     return true;
 }
 

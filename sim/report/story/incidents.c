@@ -1,6 +1,7 @@
 #include "report/story/incidents.h"
 
 #include "kafka/client_log.h"
+#include "kafka/family.h"
 #include "report/page/prose.h"
 
 const char *story_name(const Lineup *lineup, int consumer)
@@ -24,10 +25,11 @@ static char *describe_wait(const Incident *incident, const char *was, const char
                                   ? g_strconcat(incident->backoffs > 1 ? " of up to " : " of ",
                                                 units_readable(incident->waited).text, NULL)
                                   : g_strdup("");
+    const ClientFamily *family = incident->client.family;
+    const char *where = family != NULL && family->log->has_no_poll ? "in its handler" : "away from poll";
     if (incident->length == NEVER)
-        return g_strdup_printf("%s away from poll from %s, %s%s", was, at, what, length);
-    return g_strdup_printf("spent %s away from poll, %s%s", units_readable(incident->length).text, what,
-                           length);
+        return g_strdup_printf("%s %s from %s, %s%s", was, where, at, what, length);
+    return g_strdup_printf("spent %s %s, %s%s", units_readable(incident->length).text, where, what, length);
 }
 
 static char *describe_work(const Incident *incident, const char *was, const char *at)

@@ -6,6 +6,7 @@ sources = files(
   'failure_findings.c',
   'failures.c',
   'group_findings.c',
+  'habits.c',
   'incidents.c',
   'operations.c',
   'passage.c',

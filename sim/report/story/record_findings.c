@@ -12,12 +12,8 @@ void tell_lost(const Telling *telling)
                            prose_count(lost, "record").text);
     g_string_printf(telling->detail, "%s had been committed but not finished when a process ended.",
                     units_count(lost).text);
-    if (early->known && early->in_background)
-        g_string_append_printf(
-            telling->detail,
-            " %s commits in the background what poll has handed over. Set "
-            "enable.auto.offset.store=false, and store each offset when its record is finished.",
-            early->client.family->name);
+    if (early->known && early->in_background && early->client.family->log->commits_early != NULL)
+        g_string_append_printf(telling->detail, " %s", early->client.family->log->commits_early);
     else if (early->known)
         g_string_append(telling->detail,
                         " An automatic commit covers what poll has handed to the workers. Set "
@@ -37,7 +33,10 @@ static void append_livelock_cause(const Telling *telling)
         if (root->kind != TRACE_BUSY)
             continue;
         if (root->cause == CAUSE_BACKOFF)
-            g_string_append(telling->detail, " It sleeps in back-offs until its poll interval is over.");
+            g_string_append_printf(telling->detail, " It sleeps in back-offs until %s.",
+                                   behaviour_of_client(root->client).has_no_poll_timeout
+                                       ? "it is expelled"
+                                       : "its poll interval is over");
         else if (root->delayed_share > 0.5)
             g_string_append_printf(telling->detail,
                                    " It spends most of each batch held up by %s. More pods cannot help, as "

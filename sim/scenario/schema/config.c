@@ -43,6 +43,19 @@ static void add_words(cJSON *schema, const Setting *setting)
         schema_add_strings(schema, "examples", words);
 }
 
+/* The alternatives of a pattern for one assignor. `own` has the family's spellings. */
+static char *any_assignor(const char *const *own, Release release)
+{
+    const AssignorTable *table = release.family->assignors;
+    g_autofree char *joined = g_strjoinv("|", (char **)own);
+    GString *any = g_string_new(joined);
+    for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT && table->takes_wire_names; assignor++)
+        if (table->rows[assignor].name != NULL)
+            g_string_append_printf(any, "|%s|%s", assignor_wire_name(assignor),
+                                   assignor_class_name(assignor));
+    return g_string_free(any, FALSE);
+}
+
 static void add_assignors(cJSON *schema, Release release)
 {
     const char *names[ASSIGNOR_COUNT + 1] = {0};
@@ -50,7 +63,7 @@ static void add_assignors(cJSON *schema, Release release)
     for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++)
         if (assignor_list_parse(assignor_name(assignor, release), release, &(AssignorList){0}, NULL))
             names[count++] = assignor_name(assignor, release);
-    g_autofree char *any = g_strjoinv("|", (char **)names);
+    g_autofree char *any = any_assignor(names, release);
     const char *package = release.family->assignors->package;
     g_autofree char *escaped = g_regex_escape_string(package != NULL ? package : "", -1);
     g_autofree char *one =

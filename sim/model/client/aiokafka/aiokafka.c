@@ -89,6 +89,9 @@ static const ClientLog LOG = {
     .poll_timeout =
         {"", "LeaveGroup request succeeded",
          "max_poll_interval_ms has passed; the member gives up its place, and joins at its next read"},
+    .passed_when_busy = "aiokafka does not wait for that, so a partition can move with a record in work.",
+    .commits_early = "aiokafka commits in the background what it has handed over. Set "
+                     "enable_auto_commit=false, and commit each record when it is finished.",
     .failed_commit_tag = "",
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
 };

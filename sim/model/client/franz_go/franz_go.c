@@ -245,6 +245,11 @@ static const char *logged_name(KafkaError error)
 static const ClientLog LOG = {
     .error_name = error_code_name,
     .logged_name = logged_name,
+    .awaited_when_busy = "The application holds a rebalance back until its records are finished.",
+    .passed_when_busy = "franz-go does not wait for that without BlockRebalanceOnPoll, so a partition can "
+                        "move with records in work.",
+    .commits_early = "With GreedyAutoCommit, or with workers, franz-go commits records that are not "
+                     "finished. Set AutoCommitMarks, and mark each record when it is finished.",
     .failed_commit_tag = "unable to commit offsets: ",
     .meanings = {[ERROR_UNKNOWN_MEMBER_ID] =
                      "after \"heartbeat errored\": the member had been expelled, and its "

@@ -99,8 +99,12 @@ static void look_up_positions(Client *client)
     const MemberPhase phase = phase_of(client);
     const bool may_read =
         phase == PHASE_STEADY || (phase == PHASE_ASSIGNING && traits_of(client)->release.reads_in_assigned);
-    if (client->fetcher.unpositioned > 0 && may_read && client->directory.coordinator != NULL &&
-        client->fatal == ERROR_NONE && generic_has_reached(client, client->fetcher.offsets_backoff.until))
+    if (client->fetcher.unpositioned == 0 || !may_read || client->fatal != ERROR_NONE)
+        return;
+    if (client->directory.coordinator == NULL && traits_of(client)->heartbeat.rejoins_at_any_error)
+        standing_lose_patience(client);
+    else if (client->directory.coordinator != NULL &&
+             generic_has_reached(client, client->fetcher.offsets_backoff.until))
         positions_look_up(client);
 }
 

@@ -187,6 +187,11 @@ static const char *error_name(KafkaError error)
 static const ClientLog LOG = {
     .error_name = error_name,
     .logged_name = error_name,
+    .passed_when_busy = "kafka-go does not wait for that, so a partition can move with a record in work, "
+                        "whose late commit can then set the new owner back.",
+    .commits_early = "kafka-go's ReadMessage commits a record before it is processed. Use FetchMessage, and "
+                     "CommitMessages when it is finished.",
+    .has_no_poll = true,
     .failed_commit_tag = "",
     .meanings =
         {[ERROR_UNKNOWN_MEMBER_ID] =

@@ -137,6 +137,7 @@ static const ClientLog LOG = {
         {"", "Consumer poll timeout has expired",
          "max_poll_interval_ms has passed (in 2.0: \"Heartbeat poll expired\"); the member gives up its "
          "place, and joins at its next poll"},
+    .awaited_when_busy = "kafka-python rejoins only inside poll.",
     .failed_commit_tag = "",
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
 };

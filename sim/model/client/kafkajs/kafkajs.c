@@ -152,6 +152,10 @@ static const char *logged_name(KafkaError error)
 static const ClientLog LOG = {
     .error_name = logged_name,
     .logged_name = logged_name,
+    .silent_when_busy =
+        "KafkaJS has no timer for heartbeats, and sends them only between calls of its handler.",
+    .awaited_when_busy = "KafkaJS rejoins only when its handlers have returned.",
+    .has_no_poll = true,
     .failed_commit_tag = "Response OffsetCommit: ",
     .meanings = {[ERROR_REBALANCE_IN_PROGRESS] =
                      "harmless, though logged as an error: the member joins again",

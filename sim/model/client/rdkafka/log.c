@@ -25,6 +25,8 @@ const ClientLog RDKAFKA_LOG = {
     .poll_timeout =
         {"", "MAXPOLL",
          "max.poll.interval.ms has passed; the member gives up its place, and joins after its next poll"},
+    .commits_early = "librdkafka commits in the background what poll has handed over. Set "
+                     "enable.auto.offset.store=false, and store each offset when its record is finished.",
     .failed_commit_tag = "COMMITFAIL ",
     .meanings =
         {

@@ -236,6 +236,8 @@ static const char *logged_name(KafkaError error)
 static const ClientLog LOG = {
     .error_name = error_name,
     .logged_name = logged_name,
+    .awaited_when_busy = "Sarama gives a partition up only when its handler has returned.",
+    .has_no_poll = true,
     .failed_commit_tag = "",
     .meanings = {[ERROR_DISCONNECTED] = "a broker was out of reach, or a join outlasted Net.ReadTimeout"},
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
