@@ -25,11 +25,12 @@ class Seam(unittest.TestCase):
 
     def test_only_what_a_user_wrote_is_parsed(self):
         found = files_matching(r"\b(override_parse|document_override|document_parse)\(", "sim/study")
-        self.assertEqual(found, {"compare/cases.c", "sweep/axis.c", "check/edits.c"})
+        self.assertEqual(found, {"compare/cases.c", "sweep/axis.c", "check/edits.c", "check/folder/team.c"})
 
     def test_one_runner_plays_every_run(self):
+        """The check of a folder has threads too, but gives them whole services and not runs."""
         self.assertEqual(files_matching(r"\b(run_scenario|run_for_targets)\(", "sim/study"), {"runner.c"})
-        self.assertEqual(files_matching(r"\b(g_thread_|pthread_)", "sim/study"), {"run_queue.c"})
+        self.assertEqual(files_matching(r"\b(g_thread_|pthread_)", "sim/study"), {"run_queue.c", "check/folder/folder.c"})
 
     def test_no_code_matches_or_rewrites_the_message_of_an_error(self):
         text_function = (

@@ -62,7 +62,7 @@ class Verdicts(StudyTest):
         self.write(FLAPS, "flaps.json")
         sweep = ["sweep", "flaps.json", "--vary", "autoscale/min=1,8", "--out", "out"]
         self.assertIn("The worst run is FLAPPING at 1 point", self.unwrapped(*sweep, env=NO_PICTURES))
-        self.assertEqual(self.rows("out/runs.csv")[0].popitem(), ("verdict_code", "flapping"))
+        self.assertEqual(self.rows("out/runs.csv")[0]["verdict_code"], "flapping")
         self.assertEqual(
             [point["verdict_code"] for point in self.json("merge", "out")["points"]], ["flapping", "healthy"]
         )

@@ -83,6 +83,18 @@ char **document_names(const Document *document, ScopeKind kind)
     return g_strv_builder_end(names);
 }
 
+char **document_rate_files(const Document *document)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    const cJSON *topics = json_get(document->json, "topics");
+    for (const cJSON *topic = topics != NULL ? topics->child : NULL; topic != NULL; topic = topic->next) {
+        const char *name = cJSON_GetStringValue(json_get(json_get(topic, "rate"), "csv"));
+        if (name != NULL)
+            g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
 int document_event_count(const Document *document)
 {
     return cJSON_GetArraySize(section_json(document, SCOPE_EVENT));
@@ -115,6 +127,18 @@ void derive_set(Document *document, Scope scope, const char *key, Value value)
     g_assert(cJSON_IsObject(object));
     json_set(goes_in_config(scope, key) ? json_ensure_object(object, "config") : object,
              spelling_of(document, scope, key), value_to_json(value));
+}
+
+void derive_failing_record(Document *document, const char *topic, int64_t offset, int fails)
+{
+    g_autoptr(cJSON) list = cJSON_CreateArray();
+    cJSON *poison = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, poison);
+    cJSON_AddNumberToObject(poison, "partition", 0);
+    cJSON_AddNumberToObject(poison, "offset", (double)offset);
+    cJSON_AddItemToObject(poison, "fails",
+                          fails > 0 ? cJSON_CreateNumber(fails) : cJSON_CreateString("always"));
+    derive_set(document, in_topic(topic), "poison", value_from_json(list));
 }
 
 void derive_unset(Document *document, Scope scope, const char *key)

@@ -61,6 +61,9 @@ bool document_parts_are_alike(const Document *document, Scope one, Scope other);
 /* Returns the names of the topics or of the consumer entries, in the order in which they are written. */
 char **document_names(const Document *document, ScopeKind kind);
 
+/* Returns the names of the CSV files of rates that the topics name, as they are written. */
+char **document_rate_files(const Document *document);
+
 /* The events that are written, including those that the reader skips. */
 int document_event_count(const Document *document);
 
@@ -79,6 +82,10 @@ void derive_unset(Document *document, Scope scope, const char *key);
 
 /* Appends an event, and returns the scope in which to set its other fields. `who` may be NULL. */
 Scope derive_add_event(Document *document, Micros at, EventKind kind, const char *who);
+
+/* Makes that record of the topic's first partition its only poison record. The record fails that many times,
+ * or with 0 always. */
+void derive_failing_record(Document *document, const char *topic, int64_t offset, int fails);
 
 /* Adds a consumer entry that is written like an existing one. No entry may have the new name. */
 void derive_copy_entry(Document *document, const char *entry, const char *new_name);

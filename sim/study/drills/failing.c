@@ -56,15 +56,8 @@ void draft_failing_dependency(DrillDraft *draft)
 /* One record of the first partition of the entry's first topic fails, that often or with 0 always. */
 static void add_poison(DrillDraft *draft, const EntrySpec *entry, int64_t offset, int fails)
 {
-    g_autoptr(cJSON) list = cJSON_CreateArray();
-    cJSON *poison = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, poison);
-    cJSON_AddNumberToObject(poison, "partition", 0);
-    cJSON_AddNumberToObject(poison, "offset", (double)offset);
-    cJSON_AddItemToObject(poison, "fails",
-                          fails > 0 ? cJSON_CreateNumber(fails) : cJSON_CreateString("always"));
-    derive_set(draft->document, in_topic(draft->scenario->topics[entry->spec->topics.topics[0]].name),
-               "poison", value_from_json(list));
+    derive_failing_record(draft->document, draft->scenario->topics[entry->spec->topics.topics[0]].name,
+                          offset, fails);
     derive_unset(draft->document, in_entry(entry->name), "failure_share");
     draft_leave_callbacks_out(draft, entry);
 }

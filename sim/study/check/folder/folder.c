@@ -19,7 +19,6 @@ static void folder_row_free(void *memory)
     g_free(row);
 }
 
-/* This parses JSON, which must not happen on several threads. */
 static FolderRow *folder_row_new(const FolderCheck *folder, const FoundService *service)
 {
     const FolderOptions *options = folder->options;
@@ -35,10 +34,21 @@ static FolderRow *folder_row_new(const FolderCheck *folder, const FoundService *
     g_free(row->document->origin);
     row->document->origin = g_strdup(service->name);
     g_autoptr(GError) error = NULL;
-    if (!team_apply_sets(folder->tree, service->name, row->document, &error) ||
-        !options->adjust(options->context, row->document, &error))
+    if (!team_apply_sets(folder->tree, service->name, row->document, &error))
         row->failure = g_strdup(error->message);
     return row;
+}
+
+/* The command line wins over the team's file, and its paths lead from the user's own folder. */
+static void adjust_rows(const FolderCheck *folder)
+{
+    const FolderOptions *options = folder->options;
+    for (guint i = 0; i < folder->rows->len; i++) {
+        FolderRow *row = folder->rows->pdata[i];
+        g_autoptr(GError) error = NULL;
+        if (row->failure == NULL && !options->adjust(options->context, row->document, &error))
+            row->failure = g_strdup(error->message);
+    }
 }
 
 /* A value that only the scenario's reader refuses may be one that the team has set. */
@@ -164,37 +174,32 @@ static bool make_rows(FolderCheck *folder, GError **error)
     return folder->rows->len > 0 || folder->services->len == 0 || refuse_unknown(error, "service", &nearest);
 }
 
-/* The importer opens the files that others name by the paths that it shows, and those lead from the root. */
-static GPtrArray *find_from_root(FileTree *tree, const FolderOptions *options, GError **error)
+/* The paths that are shown lead from the root, and files that others name are opened by those paths. */
+static bool read_from_root(FolderCheck *folder, GError **error)
 {
     g_autofree char *here = g_get_current_dir();
-    if (g_chdir(tree->root) != 0) {
-        fail_with_errno(error, "enter", tree->root);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) services = services_find(tree, &options->import, error);
-    if (g_chdir(here) != 0 && services != NULL) {
-        fail_with_errno(error, "return to", here);
-        return NULL;
-    }
-    return g_steal_pointer(&services);
+    if (g_chdir(folder->tree->root) != 0)
+        return fail_with_errno(error, "enter", folder->tree->root);
+    folder->services = services_find(folder->tree, &folder->options->import, error);
+    const bool is_read = folder->services != NULL && make_rows(folder, error);
+    if (g_chdir(here) != 0 && is_read)
+        return fail_with_errno(error, "return to", here);
+    return is_read;
 }
 
 FolderCheck *folder_check_run(const char *folder, const FolderOptions *options, GError **error)
 {
     g_autoptr(FileTree) tree = file_tree_open(folder, error);
-    GPtrArray *services =
-        tree != NULL && team_check_ids(tree->team, error) ? find_from_root(tree, options, error) : NULL;
-    if (services == NULL)
+    if (tree == NULL || !team_check_ids(tree->team, error))
         return NULL;
     g_autoptr(FolderCheck) check = g_new(FolderCheck, 1);
     *check = (FolderCheck){.options = options,
                            .tree = g_steal_pointer(&tree),
-                           .services = services,
                            .rows = g_ptr_array_new_with_free_func(folder_row_free),
                            .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
-    if (!make_rows(check, error))
+    if (!read_from_root(check, error))
         return NULL;
+    adjust_rows(check);
     check_rows(check);
     g_ptr_array_sort(check->rows, worst_first);
     team_report_stale(check);
@@ -212,7 +217,7 @@ void folder_check_free(FolderCheck *folder)
 {
     g_ptr_array_unref(folder->findings);
     g_ptr_array_unref(folder->rows);
-    g_ptr_array_unref(folder->services);
+    g_clear_pointer(&folder->services, g_ptr_array_unref);
     file_tree_free(folder->tree);
     g_free(folder);
 }

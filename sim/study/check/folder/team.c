@@ -3,6 +3,7 @@
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "import/repository/paths.h"
+#include "scenario/override/derive.h"
 #include "study/check/finding_kinds.h"
 #include "study/flags/secrets.h"
 
@@ -36,15 +37,13 @@ bool team_check_ids(const TeamFile *team, GError **error)
 /* The team's file comes with the code that is checked, so it must not reach the machine's other files. */
 static bool check_rate_files(const FileTree *tree, const Document *document, GError **error)
 {
-    const cJSON *topics = json_get(document->json, "topics");
-    for (const cJSON *topic = topics != NULL ? topics->child : NULL; topic != NULL; topic = topic->next) {
-        const char *name = cJSON_GetStringValue(json_get(json_get(topic, "rate"), "csv"));
-        g_autofree char *path = name != NULL ? path_resolve(tree->team->folder, name) : NULL;
+    g_auto(GStrv) names = document_rate_files(document);
+    for (char **name = names; *name != NULL; name++) {
+        g_autofree char *path = path_resolve(tree->team->folder, *name);
         g_autofree char *whole =
-            path != NULL ? g_build_filename(tree->root, tree->team->folder, name, NULL) : NULL;
+            path != NULL ? g_build_filename(tree->root, tree->team->folder, *name, NULL) : NULL;
         g_autofree char *real = whole != NULL ? realpath(whole, NULL) : NULL;
-        if (name != NULL &&
-            (real == NULL || !path_is_within(real, tree->root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR)))
+        if (real == NULL || !path_is_within(real, tree->root) || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
             return refuse(error, "a CSV of rates must be a file inside the repository");
     }
     return true;
@@ -76,15 +75,11 @@ bool team_apply_sets(const FileTree *tree, const char *name, Document *document,
     /* A CSV of rates is read from beside the document's origin, and this one belongs beside the team's file.
      */
     g_autofree char *own = g_steal_pointer(&document->origin);
-    document->origin = g_build_filename(tree->root, tree->team->path, NULL);
-    g_autoptr(GError) problem = NULL;
-    const bool is_read = document_inline_rates(document, &problem);
+    document->origin = g_strdup(tree->team->path);
+    const bool is_read = document_inline_rates(document, error);
     g_free(document->origin);
     document->origin = g_steal_pointer(&own);
-    g_autoptr(GString) message = g_string_new(is_read ? "" : problem->message);
-    g_autofree char *root = g_strconcat(tree->root, "/", NULL);
-    g_string_replace(message, root, "", 0);
-    return is_read || refuse(error, "%s", message->str);
+    return is_read;
 }
 
 static bool is_for_service(const Acceptance *entry, const char *name)

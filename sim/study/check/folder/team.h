@@ -6,7 +6,8 @@
 /* Refuses an accepted finding whose id is unknown. */
 bool team_check_ids(const TeamFile *team, GError **error);
 
-/* Applies each `set` that is for the service. An error names the team's file and the line. */
+/* Applies each `set` that is for the service. The current folder must be the root. An error names the team's
+ * file and the line. */
 bool team_apply_sets(const FileTree *tree, const char *name, Document *document, GError **error);
 
 /* Moves the accepted findings out of the row's check, and places those whose value the team has set. */
