@@ -8,6 +8,9 @@
 /* A partition is behind while its records take longer than this from arrival to the end of processing. */
 #define LATE SECOND
 
+/* One point stands for latencies that differ by at most this share of its own. */
+#define POINT_WIDTH 0.08
+
 enum {
     LATENCY_POINTS = 24,   /* stand for a range whose records are not timed one by one */
     TAIL_POINTS = 8,       /* stand for the slowest hundredth of a sample */
@@ -86,8 +89,18 @@ static void add_stretch(Histogram *latency, Stretch stretch, bool counted)
     const int points = counted ? (int)MIN(stretch.count, LATENCY_POINTS) : 0;
     histogram_add(latency, MAX(MAX(first, last), 0), 0);
     for (int i = 0; i < points; i++) {
-        const Micros value = between(first, last, (i + 0.5) / points);
-        histogram_add(latency, MAX(value, 0), (double)stretch.count / points);
+        /* Where a backlog ends, the latencies run down to nothing, and a percentile among the least of them
+         * needs finer points. */
+        const double records = (double)stretch.count / points;
+        const double width = fabs((double)(last - first)) / points;
+        const double middle = fmax((double)between(first, last, (i + 0.5) / points), width / 2);
+        const int parts = width > 0 ? (int)ceil(fmin(width / (POINT_WIDTH * middle), records)) : 1;
+        for (int part = 0; part < parts; part++) {
+            /* A point has the latency of the record in its middle. */
+            const double record = floor((i + (part + 0.5) / parts) * records);
+            const Micros value = between(first, last, record / (double)MAX(stretch.count - 1, 1));
+            histogram_add(latency, MAX(value, 0), records / parts);
+        }
     }
 }
 
