@@ -34,12 +34,38 @@ static int compare_by_table(const void *a, const void *b, void *context)
     return compare_ints(&table[*(const int *)a], &table[*(const int *)b]);
 }
 
+/* Static members come first, by instance id (MemberInfo.compareTo). */
+static int compare_members(const void *a, const void *b, void *context)
+{
+    const Draft *draft = context;
+    const AssignMember *left = &draft->input->members[*(const int *)a];
+    const AssignMember *right = &draft->input->members[*(const int *)b];
+    const int statics = (left->instance_id != NULL) + (right->instance_id != NULL);
+    if (!draft->behaviour->orders_by_instance_id || statics == 0 ||
+        (statics == 1 && draft->behaviour->orders_mixed_pairs_by_member_id))
+        return strcmp(left->id, right->id);
+    if (statics == 1)
+        return left->instance_id == NULL ? 1 : -1;
+    return strcmp(left->instance_id, right->instance_id);
+}
+
+int *draft_statics_first(const Draft *draft)
+{
+    return draft_sorted_numbers(draft->member_count, compare_members, draft);
+}
+
 static void order_members(Draft *draft)
 {
     const int count = draft->member_count;
     g_autofree int *buckets = g_new(int, (size_t)count);
-    for (int member = 0; member < count; member++)
-        buckets[member] = (int)java_hash_bucket(java_string_hash(draft->input->members[member].id), count);
+    for (int member = 0; member < count; member++) {
+        const uint32_t hash = java_string_hash(draft->input->members[member].id);
+        const Subscription *subscription = draft_subscription(draft, member);
+        buckets[member] =
+            draft->behaviour->hears_in_roster_order ? member : (int)java_hash_bucket(hash, count);
+        draft->shuffle_key +=
+            random_bits(hash, (uint32_t)MAX(subscription->generation, subscription->sticky_generation));
+    }
     draft->by_hash = draft_sorted_numbers(count, compare_by_table, buckets);
     draft->by_id = draft_sorted_numbers(count, compare_ids, draft->input->members);
     draft->id_rank = draft_new_table(count);
@@ -132,7 +158,10 @@ void draft_hash_order(const Draft *draft, GArray *partitions)
         const int topic = draft_topic_of_claim(draft, partition);
         const uint32_t number = (uint32_t)(partition - draft->input->topics[topic].first);
         const uint32_t hash = 31 * (31 + number) + draft->topic_hashes[topic]; /* TopicPartition.hashCode */
-        const HashedPartition entry = {(int)java_hash_bucket(hash, (int)partitions->len), partition};
+        const HashedPartition entry = {draft->behaviour->shuffles_partitions
+                                           ? (int)(random_bits(draft->shuffle_key, (uint64_t)partition) >> 34)
+                                           : (int)java_hash_bucket(hash, (int)partitions->len),
+                                       partition};
         g_array_append_val(table, entry);
     }
     g_array_sort(table, compare_ints);
@@ -140,11 +169,23 @@ void draft_hash_order(const Draft *draft, GArray *partitions)
         g_array_index(partitions, int, i) = g_array_index(table, HashedPartition, i).partition;
 }
 
-void draft_take(Draft *draft, int member, int partition)
+/* The length of the list, if it lacks the partition. */
+static int place_in_list(const Draft *draft, int member, int partition)
 {
     int place = 0;
     while (place < draft_size(draft, member) && draft_at(draft, member, place) != partition)
         place++;
+    return place;
+}
+
+bool draft_holds(const Draft *draft, int member, int partition)
+{
+    return place_in_list(draft, member, partition) < draft_size(draft, member);
+}
+
+void draft_take(Draft *draft, int member, int partition)
+{
+    const int place = place_in_list(draft, member, partition);
     RUN_ASSERT(place < draft_size(draft, member));
     g_array_remove_index(draft->lists[member], (guint)place);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assign/assign.h"
+#include "engine/random.h"
 
 enum { NOBODY = -1 };
 
@@ -15,9 +16,10 @@ typedef struct Draft {
     uint32_t *topic_hashes; /* by topic: String.hashCode of its name */
     int partition_count;    /* of all subscribed topics */
     bool equal_subscriptions;
-    int *by_id;     /* members, in string order of their ids */
-    int *id_rank;   /* by member: its place in `by_id` */
-    int *by_hash;   /* members, as a Java HashMap of their ids yields them */
+    int *by_id;   /* members, in string order of their ids */
+    int *id_rank; /* by member: its place in `by_id` */
+    int *by_hash; /* members, as a Java HashMap of their ids yields them, or else in roster order */
+    RandomKey shuffle_key;
     GArray **lists; /* of partition ids, by member */
 } Draft;
 
@@ -30,6 +32,10 @@ int *draft_new_table(int count);
 
 /* A new table of the numbers from 0 to count - 1, stably sorted. `compare` gets pointers to two of them. */
 int *draft_sorted_numbers(int count, GCompareDataFunc compare, const void *context);
+
+/* A new table of the members, in order of their ids. Static members come first, by instance id, where the
+ * behaviour says `orders_by_instance_id`. */
+int *draft_statics_first(const Draft *draft);
 
 static inline int draft_size(const Draft *draft, int member)
 {
@@ -56,9 +62,12 @@ static inline PartitionList *draft_share(const Draft *draft, int member)
  * leader's metadata. */
 int draft_topic_of_claim(const Draft *draft, int partition);
 
-/* Puts distinct partitions into the order of a Java hash table that was filled with them, or sorts them
- * where the behaviour says `sorts_partitions`. */
+/* Puts distinct partitions into the order of a Java hash table that was filled with them, unless the
+ * behaviour says `sorts_partitions` or `shuffles_partitions`. A shuffle is keyed by the members' ids and
+ * generations, so it differs from seed to seed and from rebalance to rebalance. */
 void draft_hash_order(const Draft *draft, GArray *partitions);
+
+bool draft_holds(const Draft *draft, int member, int partition);
 
 /* Removes the first copy of the partition from the member's list, which must hold one. */
 void draft_take(Draft *draft, int member, int partition);

@@ -2,23 +2,6 @@
 
 #include "engine/assertion.h"
 
-#include <string.h>
-
-/* Static members come first, by instance id (MemberInfo.compareTo). */
-static int compare_members(const void *a, const void *b, void *context)
-{
-    const Draft *draft = context;
-    const AssignMember *left = &draft->input->members[*(const int *)a];
-    const AssignMember *right = &draft->input->members[*(const int *)b];
-    const int statics = (left->instance_id != NULL) + (right->instance_id != NULL);
-    if (!draft->behaviour->orders_by_instance_id || statics == 0 ||
-        (statics == 1 && draft->behaviour->orders_mixed_pairs_by_member_id))
-        return strcmp(left->id, right->id);
-    if (statics == 1)
-        return left->instance_id == NULL ? 1 : -1;
-    return strcmp(left->instance_id, right->instance_id);
-}
-
 enum { ANY_TOPIC = -1 };
 
 /* The roster is split wherever a static member meets a dynamic one, and each run then takes the place of the
@@ -63,7 +46,7 @@ static int block_start(const Draft *draft, int seat, int seats, int partitions)
 /* Shares out each topic by itself among its subscribers, in blocks or else one partition at a time. */
 static void deal_by_topic(Draft *draft, bool in_blocks)
 {
-    g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
+    g_autofree int *order = draft_statics_first(draft);
     g_autofree int *circle = draft_new_table(draft->member_count);
     for (int topic = 0; topic < draft->input->topic_count; topic++) {
         const TopicExtent extent = draft->input->topics[topic];
@@ -106,7 +89,7 @@ static int *ids_in_text_order(const Draft *draft)
 
 static bool deal_with_one_cursor(Draft *draft)
 {
-    g_autofree int *order = draft_sorted_numbers(draft->member_count, compare_members, draft);
+    g_autofree int *order = draft_statics_first(draft);
     g_autofree int *circle = draft_new_table(draft->member_count);
     g_autofree int *ids = draft->behaviour->round_robin_sorts_as_text ? ids_in_text_order(draft) : NULL;
     const int seats = seat_members(draft, order, ANY_TOPIC, circle);

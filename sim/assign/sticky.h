@@ -13,7 +13,10 @@
  * After the second step, every partition of a subscribed topic is in some list, and each list holds only
  * its member's topics. If nobody claims anything, no partition is there twice. With claims that need not
  * hold, because several releases keep both of two claims to one partition. Which claim wins, and which
- * partition moves, depends on the order of Java's hash tables, so that order is modelled too. */
+ * partition moves, depends on the order of Java's hash tables, so that order is modelled too.
+ *
+ * Most other libraries have a port of the general algorithm, each with its own orders and faults. One has an
+ * algorithm of its own for the first two steps (sticky_optimal.h). */
 #pragma once
 
 #include "assign/draft.h"

@@ -40,7 +40,9 @@ static void give(Balancer *balancer, int partition, int to)
 static void move(Balancer *balancer, int partition, int to)
 {
     const int from = balancer->claims->holder[partition];
-    draft_take(balancer->draft, from, partition);
+    if (!balancer->draft->behaviour->moves_from_last_claimant ||
+        draft_holds(balancer->draft, from, partition))
+        draft_take(balancer->draft, from, partition);
     g_sequence_sort_changed(balancer->places[from], compare_sizes, balancer->draft);
     give(balancer, partition, to);
 }
@@ -49,7 +51,8 @@ static void move(Balancer *balancer, int partition, int to)
 static int partition_to_move(const Balancer *balancer, int partition, int to)
 {
     const Draft *draft = balancer->draft;
-    const int from = balancer->origin[partition];
+    const bool is_direct = draft->behaviour->undoes_only_direct_moves;
+    const int from = is_direct ? balancer->claims->holder[partition] : balancer->origin[partition];
     g_autoptr(GArray) came_over = g_array_new(FALSE, FALSE, sizeof(int));
     for (int place = 0; place < draft_size(draft, from) && from != to; place++) {
         int other = draft_at(draft, from, place);
@@ -59,7 +62,8 @@ static int partition_to_move(const Balancer *balancer, int partition, int to)
     }
     if (came_over->len == 0)
         return partition;
-    draft_hash_order(draft, came_over);
+    if (!is_direct)
+        draft_hash_order(draft, came_over);
     return g_array_index(came_over, int, 0);
 }
 
@@ -90,6 +94,16 @@ static bool envies_a_list(const Draft *draft, int member, const int *last_holder
     return false;
 }
 
+/* Whether the member has all of its topics, and nobody else could take any of them. */
+static bool is_fixed(const Draft *draft, int member)
+{
+    const TopicSet *topics = &draft_subscription(draft, member)->topics;
+    for (int i = 0; i < topics->count; i++)
+        if (draft->subscribers[topics->topics[i]] > 1)
+            return false;
+    return draft_size(draft, member) == full_size(draft, member);
+}
+
 /* Kafka stops as soon as no member lacks a partition that a longer list has. It sees one copy of each, so
  * with double claims that can be before the lists are even. */
 static bool looks_balanced(const Balancer *balancer)
@@ -100,10 +114,21 @@ static bool looks_balanced(const Balancer *balancer)
     for (int i = 0; i < draft->member_count; i++)
         for (int place = 0; place < draft_size(draft, draft->by_hash[i]); place++)
             last_holder[draft_at(draft, draft->by_hash[i], place)] = draft->by_hash[i];
+    g_autofree int *members = draft_new_table(draft->member_count);
+    int count = 0;
     for (GSequenceIter *place = g_sequence_get_begin_iter(balancer->by_size); !g_sequence_iter_is_end(place);
          place = g_sequence_iter_next(place))
-        if (envies_a_list(draft, GPOINTER_TO_INT(g_sequence_get(place)), last_holder, mine))
+        if (!is_fixed(draft, GPOINTER_TO_INT(g_sequence_get(place))))
+            members[count++] = GPOINTER_TO_INT(g_sequence_get(place));
+    /* A check that skips uses one counter for members and partitions. If that takes it back to a member that
+     * it has seen, the real one goes round for ever. */
+    for (int i = 0, steps = 0; i < count && steps < count; i++, steps++) {
+        if (envies_a_list(draft, members[i], last_holder, mine))
             return false;
+        const int full = full_size(draft, members[i]);
+        if (draft->behaviour->balance_check_skips_members && draft_size(draft, members[i]) != full)
+            i = full;
+    }
     return true;
 }
 
@@ -117,11 +142,17 @@ static bool move_if_it_helps(Balancer *balancer, int partition)
         to = shortest_eligible(balancer, partition);
     if (draft_size(draft, to) > size_limit)
         return false;
-    if (balancer->copies[partition] > 1 || draft_size(draft, to) == full_size(draft, to))
+    if (balancer->copies[partition] > 1 || draft_size(draft, to) == full_size(draft, to) ||
+        (draft->behaviour->balance_check_skips_members && !draft->equal_subscriptions))
         balancer->done = looks_balanced(balancer);
-    if (!balancer->done)
-        move(balancer, partition_to_move(balancer, partition, to), to);
-    return !balancer->done;
+    if (balancer->done)
+        return false;
+    const int *holder = balancer->claims->holder;
+    const int substitute = partition_to_move(balancer, partition, to);
+    if (draft->behaviour->undoes_moves_in_pairs && holder[substitute] != holder[partition])
+        move(balancer, partition, holder[substitute]);
+    move(balancer, substitute, to);
+    return true;
 }
 
 static void move_until_balanced(Balancer *balancer, const GArray *walk)

@@ -51,13 +51,14 @@ static void spend_user_data(Referee *referee, bool cooperative)
     }
 }
 
-/* Of equal generations the first stays, unless the later member does not state its own. */
+/* Of equal generations the first stays. Only Java's prefers a later member that does not state its own. */
 static bool outranks(const Referee *referee, int member, int earlier)
 {
     const Claimant *claimant = &referee->claimants[member];
     const int lead = claimant->generation - referee->claimants[earlier].generation;
-    return lead > 0 ||
-           (lead == 0 && !claimant->states_generation && !referee->draft->behaviour->paths_share_claims);
+    const AssignorBehaviour *behaviour = referee->draft->behaviour;
+    return lead > 0 || (lead == 0 && !claimant->states_generation && !behaviour->paths_share_claims &&
+                        !behaviour->hears_in_roster_order);
 }
 
 static void note_runner_up(Referee *referee, int partition, int member)
@@ -78,8 +79,15 @@ static Claim *keep_one(Referee *referee, Claim *rival, Claim *claim)
 {
     Claim *winner = outranks(referee, claim->member, rival->member) ? claim : rival;
     Claim *loser = winner == claim ? rival : claim;
+    const AssignorBehaviour *behaviour = referee->draft->behaviour;
+    const int generation = referee->claimants[loser->member].generation;
+    const int runner_up = referee->claims->runner_up[claim->partition];
+    const bool is_tied = generation == referee->claimants[winner->member].generation;
     loser->stands = false;
-    if (referee->claimants[loser->member].generation < referee->claimants[winner->member].generation)
+    if (behaviour->tied_claims_are_void &&
+        (is_tied || (runner_up != NOBODY && generation == referee->claimants[runner_up].generation)))
+        referee->claims->in_use[claim->partition] = true;
+    if (!is_tied || behaviour->moves_from_last_claimant)
         note_runner_up(referee, claim->partition, loser->member);
     return winner;
 }
@@ -153,6 +161,17 @@ static void place_claim(Referee *referee, const Claim *claim, bool by_quota_rule
     referee->claims->holder[claim->partition] = claim->member;
 }
 
+/* The leader notes each partition's holder as it hears the claims, and does not correct that when they are
+ * judged. A partition that it moves from the wrong member also stays where it was. */
+static void mistake_holders(Claims *claims, const GArray *heard)
+{
+    for (guint i = 0; i < heard->len; i++) {
+        const Claim *claim = &g_array_index(heard, Claim, i);
+        if (claims->holder[claim->partition] != NOBODY)
+            claims->holder[claim->partition] = claim->member;
+    }
+}
+
 static void judge(Referee *referee, bool for_equal_path)
 {
     const AssignorBehaviour *behaviour = referee->draft->behaviour;
@@ -168,8 +187,15 @@ static void judge(Referee *referee, bool for_equal_path)
         *rival = *rival == NULL ? claim : contest(referee, *rival, claim);
     }
     draft_hash_order(referee->draft, claims->ranked);
-    for (guint i = 0; i < claims->ranked->len; i++)
-        place_claim(referee, referee->rival[g_array_index(claims->ranked, int, i)], by_quota_rules);
+    for (guint i = 0; i < claims->ranked->len; i++) {
+        const int partition = g_array_index(claims->ranked, int, i);
+        if (claims->in_use[partition])
+            claims->runner_up[partition] = NOBODY;
+        else
+            place_claim(referee, referee->rival[partition], by_quota_rules);
+    }
+    if (behaviour->moves_from_last_claimant)
+        mistake_holders(claims, heard);
     for (guint i = 0; contest != keep_one && i < heard->len; i++) {
         const Claim *claim = &g_array_index(heard, Claim, i);
         if (claim->stands && !(for_equal_path && claims->in_use[claim->partition]))

@@ -55,15 +55,24 @@ static int *contested_first(const Draft *draft, const Claims *claims, int *start
         total += draft_size(draft, member);
     }
     int *lists = draft_new_table(total);
-    for (guint i = 0; i < contested->len; i++) {
-        const int partition = g_array_index(contested, int, i);
-        if (claims->holder[partition] != NOBODY)
-            lists[ends[claims->holder[partition]]++] = partition;
-    }
+    g_autofree int *list_of = draft_new_table(draft->id_limit);
     for (int member = 0; member < draft->member_count; member++)
         for (int place = 0; place < draft_size(draft, member); place++)
-            if (claims->runner_up[draft_at(draft, member, place)] == NOBODY)
-                lists[ends[member]++] = draft_at(draft, member, place);
+            list_of[draft_at(draft, member, place)] = member;
+    for (guint i = 0; i < contested->len; i++) {
+        const int partition = g_array_index(contested, int, i);
+        if (list_of[partition] != NOBODY)
+            lists[ends[list_of[partition]]++] = partition;
+    }
+    for (int member = 0; member < draft->member_count; member++) {
+        const int size = draft_size(draft, member);
+        for (int i = 0; i < size; i++) {
+            const int partition =
+                draft_at(draft, member, draft->behaviour->peels_lists_from_back ? size - 1 - i : i);
+            if (claims->runner_up[partition] == NOBODY)
+                lists[ends[member]++] = partition;
+        }
+    }
     return lists;
 }
 
@@ -84,9 +93,12 @@ GArray *walk_by_list_length(const Draft *draft, const Claims *claims)
     }
     g_autoptr(GArray) all = walk_topics(draft, compare_by_hash);
     draft_hash_order(draft, all);
-    for (guint i = 0; i < all->len; i++)
-        if (claims->holder[g_array_index(all, int, i)] == NOBODY)
-            g_array_append_val(walk, g_array_index(all, int, i));
+    const bool backwards = draft->behaviour->deals_from_last_partition && longest > 0;
+    for (guint i = 0; i < all->len; i++) {
+        const int partition = g_array_index(all, int, backwards ? all->len - 1 - i : i);
+        if (claims->holder[partition] == NOBODY)
+            g_array_append_val(walk, partition);
+    }
     return walk;
 }
 
@@ -117,5 +129,8 @@ GArray *walk_unheld(const Draft *draft, const GArray *walk)
         if (draft->behaviour->paths_share_claims && !stuck)
             stuck = copies[partition] > 1 || precedes_unknown(draft, copies, partition);
     }
-    return g_array_set_size(unheld, count);
+    g_array_set_size(unheld, count);
+    if (draft->behaviour->shuffles_partitions)
+        draft_hash_order(draft, unheld);
+    return unheld;
 }

@@ -6,8 +6,8 @@
 /* Walks every partition once, beginning with those that the fewest members can take. */
 GArray *walk_by_scarcity(const Draft *draft);
 
-/* Walks every partition, and a claimed one once for each claim that stands. It peels the lists from the
- * front, always the longest that remains (of equals, the highest id), and ends with the unclaimed
+/* Walks every partition, and a claimed one once for each claim that stands. It peels the lists from one
+ * end, always the longest that remains (of equals, the highest id), and ends with the unclaimed
  * partitions. */
 GArray *walk_by_list_length(const Draft *draft, const Claims *claims);
 

@@ -28,6 +28,8 @@ typedef struct AssignorBehaviour {
     bool paths_share_claims;            /* equal and unequal subscriptions have their claims read alike */
     bool reads_subscription_generation; /* KIP-792 */
     bool loser_of_claim_stays_rival;    /* the next claim is weighed against the loser's, not the winner's */
+    bool tied_claims_are_void;     /* two claims of one generation, even an old one, void all others too */
+    bool moves_from_last_claimant; /* it takes the last claimant for the holder, whichever claim won */
 
     /* These say how a sticky assignor evens out the members' lists. */
     bool has_equal_subscription_path; /* KAFKA-9987 */
@@ -40,10 +42,14 @@ typedef struct AssignorBehaviour {
     bool shuffles_partitions;       /* it takes them in the order of a Go map, which is random */
     bool peels_lists_from_back;     /* a member gives up the partitions that it lists last */
     bool undoes_moves_in_pairs; /* where it undoes an earlier move, the overloaded member is relieved too */
+    bool undoes_only_direct_moves;    /* it forgets who had a partition before its present holder */
+    bool deals_from_last_partition;   /* once a claim stands, it deals the free partitions backwards */
+    bool balance_check_skips_members; /* so it can stop before the lists are even */
 
     /* These say what a cooperative leader does with the result. */
     bool checks_cooperative_result; /* the leader throws on stale claims (KAFKA-13406) */
     bool last_claimant_owns;        /* whatever its generation; a partition is held back from any other */
+    bool returns_unknown_claims;    /* an owner keeps a partition that is newer than the leader's metadata */
 
     bool extras_go_to_first_members; /* uniform gives the surplus to the first members, whoever has it now */
 } AssignorBehaviour;

@@ -15,9 +15,13 @@ static const struct {
     Assignor assignor;
     bool on_broker;
 } ASSIGNORS[] = {
-    {"range", ASSIGNOR_RANGE, false},       {"roundrobin", ASSIGNOR_ROUND_ROBIN, false},
-    {"sticky", ASSIGNOR_STICKY, false},     {"cooperative-sticky", ASSIGNOR_COOPERATIVE_STICKY, false},
-    {"server-range", ASSIGNOR_RANGE, true}, {"server-uniform", ASSIGNOR_UNIFORM, true},
+    {"range", ASSIGNOR_RANGE, false},
+    {"roundrobin", ASSIGNOR_ROUND_ROBIN, false},
+    {"sticky", ASSIGNOR_STICKY, false},
+    {"cooperative-sticky", ASSIGNOR_COOPERATIVE_STICKY, false},
+    {"RoundRobinAssigner", ASSIGNOR_OVER_LEADERS_TOPICS, false},
+    {"server-range", ASSIGNOR_RANGE, true},
+    {"server-uniform", ASSIGNOR_UNIFORM, true},
 };
 
 static int number(const char *text)
