@@ -49,7 +49,12 @@ static int compare_members(const void *a, const void *b, void *context)
     return strcmp(left->instance_id, right->instance_id);
 }
 
-int *draft_statics_first(const Draft *draft)
+void draft_sort_members(const Draft *draft, GArray *members)
+{
+    g_array_sort_with_data(members, compare_members, (void *)draft);
+}
+
+int *draft_sorted_members(const Draft *draft)
 {
     return draft_sorted_numbers(draft->member_count, compare_members, draft);
 }
@@ -141,6 +146,19 @@ int draft_topic_of_claim(const Draft *draft, int partition)
     return topic;
 }
 
+static int compare_draws(const void *a, const void *b, void *context)
+{
+    const Draft *draft = context;
+    const uint64_t left = random_bits(draft->shuffle_key, (uint64_t)(*(const int *)a));
+    const uint64_t right = random_bits(draft->shuffle_key, (uint64_t)(*(const int *)b));
+    return (left > right) - (left < right);
+}
+
+void draft_shuffle(const Draft *draft, GArray *partitions)
+{
+    g_array_sort_with_data(partitions, compare_draws, (void *)draft);
+}
+
 typedef struct HashedPartition {
     int bucket; /* first, for compare_ints */
     int partition;
@@ -152,16 +170,17 @@ void draft_hash_order(const Draft *draft, GArray *partitions)
         g_array_sort(partitions, compare_ints);
         return;
     }
+    if (draft->behaviour->shuffles_partitions) {
+        draft_shuffle(draft, partitions);
+        return;
+    }
     g_autoptr(GArray) table = g_array_sized_new(FALSE, FALSE, sizeof(HashedPartition), partitions->len);
     for (guint i = 0; i < partitions->len; i++) {
         const int partition = g_array_index(partitions, int, i);
         const int topic = draft_topic_of_claim(draft, partition);
         const uint32_t number = (uint32_t)(partition - draft->input->topics[topic].first);
         const uint32_t hash = 31 * (31 + number) + draft->topic_hashes[topic]; /* TopicPartition.hashCode */
-        const HashedPartition entry = {draft->behaviour->shuffles_partitions
-                                           ? (int)(random_bits(draft->shuffle_key, (uint64_t)partition) >> 34)
-                                           : (int)java_hash_bucket(hash, (int)partitions->len),
-                                       partition};
+        const HashedPartition entry = {(int)java_hash_bucket(hash, (int)partitions->len), partition};
         g_array_append_val(table, entry);
     }
     g_array_sort(table, compare_ints);

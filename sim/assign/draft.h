@@ -33,9 +33,11 @@ int *draft_new_table(int count);
 /* A new table of the numbers from 0 to count - 1, stably sorted. `compare` gets pointers to two of them. */
 int *draft_sorted_numbers(int count, GCompareDataFunc compare, const void *context);
 
-/* A new table of the members, in order of their ids. Static members come first, by instance id, where the
- * behaviour says `orders_by_instance_id`. */
-int *draft_statics_first(const Draft *draft);
+/* These two put some members, or all in a new table, in order of their ids. Static members come first, by
+ * instance id, where the behaviour says `orders_by_instance_id`. With `orders_mixed_pairs_by_member_id` the
+ * order is not transitive, so it matters which members are sorted together. */
+void draft_sort_members(const Draft *draft, GArray *members);
+int *draft_sorted_members(const Draft *draft);
 
 static inline int draft_size(const Draft *draft, int member)
 {
@@ -62,9 +64,12 @@ static inline PartitionList *draft_share(const Draft *draft, int member)
  * leader's metadata. */
 int draft_topic_of_claim(const Draft *draft, int partition);
 
-/* Puts distinct partitions into the order of a Java hash table that was filled with them, unless the
- * behaviour says `sorts_partitions` or `shuffles_partitions`. A shuffle is keyed by the members' ids and
+/* Puts distinct partitions into a random order, as a Go map does. It is keyed by the members' ids and
  * generations, so it differs from seed to seed and from rebalance to rebalance. */
+void draft_shuffle(const Draft *draft, GArray *partitions);
+
+/* Puts distinct partitions into the order of a Java hash table that was filled with them, unless the
+ * behaviour says `sorts_partitions` or `shuffles_partitions`. */
 void draft_hash_order(const Draft *draft, GArray *partitions);
 
 bool draft_holds(const Draft *draft, int member, int partition);

@@ -6,33 +6,33 @@ enum { ANY_TOPIC = -1 };
 
 /* The roster is split wherever a static member meets a dynamic one, and each run then takes the place of the
  * last run of its kind. So members are forgotten if the two kinds alternate. */
-static void keep_last_runs(const Draft *draft, bool *is_seen)
+static void keep_last_runs(const Draft *draft, GArray *members)
 {
     int runs = 0;
     bool was_static = false;
-    for (int member = draft->member_count - 1; member >= 0; member--) {
-        if (!is_seen[member])
-            continue;
-        const bool is_static = draft->input->members[member].instance_id != NULL;
+    for (guint end = members->len; end > 0; end--) {
+        const bool is_static =
+            draft->input->members[g_array_index(members, int, end - 1)].instance_id != NULL;
         runs += runs == 0 || is_static != was_static;
         was_static = is_static;
-        is_seen[member] = runs <= 2;
+        if (runs > 2) {
+            g_array_remove_range(members, 0, end);
+            return;
+        }
     }
 }
 
-/* Fills `circle` with the subscribers of the topic, as `order` has them, and returns how many there are. */
-static int seat_members(const Draft *draft, const int *order, int topic, int *circle)
+/* Fills `circle` with the subscribers of the topic, in the order in which they are served. */
+static void seat_members(const Draft *draft, int topic, GArray *circle)
 {
-    g_autofree bool *is_seen = g_new(bool, (size_t)draft->member_count);
+    g_array_set_size(circle, 0);
     for (int member = 0; member < draft->member_count; member++)
-        is_seen[member] = topic == ANY_TOPIC || draft_subscribes(draft, member, topic);
+        if (topic == ANY_TOPIC || draft_subscribes(draft, member, topic))
+            g_array_append_val(circle, member);
     if (draft->behaviour->sees_last_runs_only)
-        keep_last_runs(draft, is_seen);
-    int seats = 0;
-    for (int i = 0; i < draft->member_count; i++)
-        if (is_seen[order[i]])
-            circle[seats++] = order[i];
-    return seats;
+        keep_last_runs(draft, circle);
+    draft_sort_members(draft, circle);
+    RUN_ASSERT(circle->len > 0);
 }
 
 /* How many of a topic's partitions go to the seats before this one. */
@@ -46,15 +46,19 @@ static int block_start(const Draft *draft, int seat, int seats, int partitions)
 /* Shares out each topic by itself among its subscribers, in blocks or else one partition at a time. */
 static void deal_by_topic(Draft *draft, bool in_blocks)
 {
-    g_autofree int *order = draft_statics_first(draft);
-    g_autofree int *circle = draft_new_table(draft->member_count);
+    g_autoptr(GArray) circle = g_array_new(FALSE, FALSE, sizeof(int));
     for (int topic = 0; topic < draft->input->topic_count; topic++) {
         const TopicExtent extent = draft->input->topics[topic];
-        const int seats = draft->subscribers[topic] > 0 ? seat_members(draft, order, topic, circle) : 0;
-        for (int number = 0, seat = 0; seats > 0 && number < extent.count; number++) {
+        if (draft->subscribers[topic] == 0)
+            continue;
+        if (circle->len == 0 || !draft->equal_subscriptions)
+            seat_members(draft, topic, circle);
+        const int seats = (int)circle->len;
+        for (int number = 0, seat = 0; number < extent.count; number++) {
             while (in_blocks && block_start(draft, seat + 1, seats, extent.count) <= number)
                 seat++;
-            draft_give(draft, circle[in_blocks ? seat : number % seats], extent.first + number);
+            draft_give(draft, g_array_index(circle, int, in_blocks ? seat : number % seats),
+                       extent.first + number);
         }
     }
     RUN_ASSERT_COSTLY(draft_is_complete(draft));
@@ -89,11 +93,12 @@ static int *ids_in_text_order(const Draft *draft)
 
 static bool deal_with_one_cursor(Draft *draft)
 {
-    g_autofree int *order = draft_statics_first(draft);
-    g_autofree int *circle = draft_new_table(draft->member_count);
+    g_autoptr(GArray) seated = g_array_new(FALSE, FALSE, sizeof(int));
     g_autofree int *ids = draft->behaviour->round_robin_sorts_as_text ? ids_in_text_order(draft) : NULL;
-    const int seats = seat_members(draft, order, ANY_TOPIC, circle);
-    RUN_ASSERT(seats > 0 && (seats == draft->member_count || draft->behaviour->round_robin_throws_on_skip));
+    seat_members(draft, ANY_TOPIC, seated);
+    const int *circle = &g_array_index(seated, int, 0);
+    const int seats = (int)seated->len;
+    RUN_ASSERT(seats == draft->member_count || draft->behaviour->round_robin_throws_on_skip);
     for (int i = 0, cursor = 0; i < draft->id_limit; i++) {
         const int partition = ids != NULL ? ids[i] : i;
         if (draft->topic_of[partition] == NOBODY)

@@ -62,8 +62,10 @@ static int partition_to_move(const Balancer *balancer, int partition, int to)
     }
     if (came_over->len == 0)
         return partition;
-    if (!is_direct)
-        draft_hash_order(draft, came_over);
+    if (is_direct) /* It points to the first of them, and deleting that one's record puts the next in its
+                      place. */
+        return g_array_index(came_over, int, came_over->len > 1 ? 1 : 0);
+    draft_hash_order(draft, came_over);
     return g_array_index(came_over, int, 0);
 }
 

@@ -56,35 +56,34 @@ static void form_pools(Exchanger *exchanger)
     exchanger->pool_starts[exchanger->pool_count] = (int)exchanger->stakes->len;
 }
 
-/* The stake of `member` in the partition's pool. For NOBODY, it is that of the least loaded subscriber. */
+/* The member must subscribe to the partition's topic. */
 static Stake *stake_in(const Exchanger *exchanger, int partition, int member)
 {
     const int pool = exchanger->pool_of[exchanger->draft->topic_of[partition]];
-    Stake *lightest = stake_at(exchanger, exchanger->pool_starts[pool]);
-    for (int place = exchanger->pool_starts[pool]; place < exchanger->pool_starts[pool + 1]; place++) {
-        Stake *stake = stake_at(exchanger, place);
-        if (stake->member == member)
-            return stake;
-        if (exchanger->loads[stake->member] < exchanger->loads[lightest->member])
-            lightest = stake;
-    }
-    RUN_ASSERT(member == NOBODY);
-    return lightest;
+    int place = exchanger->pool_starts[pool];
+    while (place < exchanger->pool_starts[pool + 1] && stake_at(exchanger, place)->member != member)
+        place++;
+    RUN_ASSERT(place < exchanger->pool_starts[pool + 1]);
+    return stake_at(exchanger, place);
 }
 
-static void count_stakes(Exchanger *exchanger, const int *holder)
+/* Empties the lists, and returns a new table of who had each partition. */
+static int *take_stakes(Exchanger *exchanger, const int *claimant)
 {
-    const Draft *draft = exchanger->draft;
-    for (int member = 0; member < draft->member_count; member++)
+    Draft *draft = exchanger->draft;
+    int *holder = draft_new_table(draft->id_limit);
+    for (int member = 0; member < draft->member_count; member++) {
         exchanger->loads[member] = draft_size(draft, member);
-    for (int id = 0; id < draft->id_limit; id++) {
-        if (draft->topic_of[id] == NOBODY)
-            continue;
-        Stake *stake = stake_in(exchanger, id, holder[id]);
-        stake->held++;
-        stake->claimed += holder[id] != NOBODY;
-        exchanger->loads[stake->member] += holder[id] == NOBODY;
+        for (int place = 0; place < draft_size(draft, member); place++) {
+            const int id = draft_at(draft, member, place);
+            Stake *stake = stake_in(exchanger, id, member);
+            stake->held++;
+            stake->claimed += claimant[id] == member;
+            holder[id] = member;
+        }
+        g_array_set_size(draft->lists[member], 0);
     }
+    return holder;
 }
 
 static bool extend_chain(Exchanger *exchanger, int from, int to, int cost, int stake)
@@ -177,24 +176,29 @@ static void use_chains(Exchanger *exchanger)
     }
 }
 
-/* Each member keeps as many of its claims as its stake has room for, and the rest fill the other stakes. */
-static void fill_lists(Exchanger *exchanger, const int *holder)
+/* Gives each partition that is not yet placed to its member in `holder`, while that one's stake has room. */
+static void give_back(Exchanger *exchanger, const int *holder, bool *is_placed)
 {
-    Draft *draft = exchanger->draft;
-    g_autofree bool *is_kept = g_new0(bool, (size_t)draft->id_limit + 1);
-    for (int member = 0; member < draft->member_count; member++)
-        g_array_set_size(draft->lists[member], 0);
-    for (int id = 0; id < draft->id_limit; id++) {
-        Stake *stake = holder[id] != NOBODY ? stake_in(exchanger, id, holder[id]) : NULL;
-        is_kept[id] = stake != NULL && stake->held > 0;
-        if (is_kept[id]) {
+    for (int id = exchanger->draft->id_limit - 1; id >= 0; id--) {
+        Stake *stake = holder[id] != NOBODY && !is_placed[id] ? stake_in(exchanger, id, holder[id]) : NULL;
+        if (stake != NULL && stake->held > 0) {
             stake->held--;
-            draft_give(draft, holder[id], id);
+            is_placed[id] = true;
+            draft_give(exchanger->draft, holder[id], id);
         }
     }
+}
+
+/* A stake is filled with its member's claims first, then with what it was dealt, and then with the rest. */
+static void fill_lists(Exchanger *exchanger, const int *claimant, const int *holder)
+{
+    Draft *draft = exchanger->draft;
+    g_autofree bool *is_placed = g_new0(bool, (size_t)draft->id_limit + 1);
+    give_back(exchanger, claimant, is_placed);
+    give_back(exchanger, holder, is_placed);
     g_autofree int *next = g_memdup2(exchanger->pool_starts, (size_t)exchanger->pool_count * sizeof(int));
     for (int id = 0; id < draft->id_limit; id++) {
-        if (draft->topic_of[id] == NOBODY || is_kept[id])
+        if (draft->topic_of[id] == NOBODY || is_placed[id])
             continue;
         int *place = &next[exchanger->pool_of[draft->topic_of[id]]];
         while (stake_at(exchanger, *place)->held == 0)
@@ -204,7 +208,7 @@ static void fill_lists(Exchanger *exchanger, const int *holder)
     }
 }
 
-void sticky_pass_along_chains(Draft *draft, const int *order, const int *holder)
+void sticky_pass_along_chains(Draft *draft, const int *order, const int *claimant)
 {
     const int topics = draft->input->topic_count;
     g_autofree int *pool_of = draft_new_table(topics);
@@ -215,7 +219,7 @@ void sticky_pass_along_chains(Draft *draft, const int *order, const int *holder)
     g_autofree int *reached_by = draft_new_table(draft->member_count + topics);
     Exchanger exchanger = {draft, order, 0, pool_of, stakes, pool_starts, loads, costs, reached_by};
     form_pools(&exchanger);
-    count_stakes(&exchanger, holder);
+    g_autofree int *holder = take_stakes(&exchanger, claimant);
     use_chains(&exchanger);
-    fill_lists(&exchanger, holder);
+    fill_lists(&exchanger, claimant, holder);
 }

@@ -12,6 +12,6 @@
 
 #include "assign/draft.h"
 
-/* The lists start with the claims that stand, and `holder` gives the member of each of those, by partition
- * id. Ties go to the member that is first in `order`. */
-void sticky_pass_along_chains(Draft *draft, const int *order, const int *holder);
+/* The lists start with every partition once. `claimant` gives the member whose claim to each stands, and has
+ * it in its list, or NOBODY. Ties go to the member that is first in `order`. */
+void sticky_pass_along_chains(Draft *draft, const int *order, const int *claimant);

@@ -45,16 +45,20 @@ static bool can_take(const Draft *draft, int member, int partition)
 static int *settle_claims(Draft *draft, const Podium *podiums)
 {
     int *holder = draft_new_table(draft->id_limit);
+    g_autoptr(GArray) contested = g_array_new(FALSE, FALSE, sizeof(int));
     for (int id = 0; id < draft->id_limit; id++) {
         if (can_take(draft, podiums[id].members[0], id)) {
             holder[id] = podiums[id].members[0];
             draft_give(draft, holder[id], id);
         }
+        if (can_take(draft, podiums[id].members[1], id))
+            g_array_append_val(contested, id);
     }
-    for (int id = 0; id < draft->id_limit; id++) {
+    draft_shuffle(draft, contested);
+    for (guint i = 0; i < contested->len; i++) {
+        const int id = g_array_index(contested, int, i);
         const int second = podiums[id].members[1];
-        if (!can_take(draft, second, id) ||
-            (holder[id] != NOBODY && draft_size(draft, holder[id]) < draft_size(draft, second) + 2))
+        if (holder[id] != NOBODY && draft_size(draft, holder[id]) < draft_size(draft, second) + 2)
             continue;
         if (holder[id] != NOBODY)
             draft_take(draft, holder[id], id);
@@ -66,12 +70,11 @@ static int *settle_claims(Draft *draft, const Podium *podiums)
 
 /* The heap has the shortest list on top. A member sinks only below a shorter list, and to the left if both
  * below it are equal. That decides which of several equal lists gets the next partition. */
-static void sink_in_heap(const Draft *draft, int *heap, int place)
+static void sink_in_heap(const Draft *draft, int *heap, int size, int place)
 {
     const int member = heap[place];
-    for (int below = 2 * place + 1; below < draft->member_count; place = below, below = 2 * place + 1) {
-        below += below + 1 < draft->member_count &&
-                 draft_size(draft, heap[below + 1]) < draft_size(draft, heap[below]);
+    for (int below = 2 * place + 1; below < size; place = below, below = 2 * place + 1) {
+        below += below + 1 < size && draft_size(draft, heap[below + 1]) < draft_size(draft, heap[below]);
         if (draft_size(draft, heap[below]) >= draft_size(draft, member))
             break;
         heap[place] = heap[below];
@@ -79,16 +82,31 @@ static void sink_in_heap(const Draft *draft, int *heap, int place)
     heap[place] = member;
 }
 
-static void deal_from_heap(Draft *draft, const int *order, const int *holder)
+/* Makes a heap of the topic's subscribers, and returns its size. */
+static int build_heap(const Draft *draft, const int *order, int topic, int *heap)
 {
-    g_autofree int *heap = g_memdup2(order, (size_t)draft->member_count * sizeof(int));
-    for (int place = draft->member_count / 2 - 1; place >= 0; place--)
-        sink_in_heap(draft, heap, place);
-    for (int id = 0; id < draft->id_limit; id++) {
-        if (draft->topic_of[id] != NOBODY && holder[id] == NOBODY) {
-            draft_give(draft, heap[0], id);
-            sink_in_heap(draft, heap, 0);
-        }
+    int size = 0;
+    for (int i = 0; i < draft->member_count; i++)
+        if (draft_subscribes(draft, order[i], topic))
+            heap[size++] = order[i];
+    for (int place = size / 2 - 1; place >= 0; place--)
+        sink_in_heap(draft, heap, size, place);
+    return size;
+}
+
+/* With equal subscriptions, one heap serves for all topics. */
+static void deal_unclaimed(Draft *draft, const int *order, const int *claimant)
+{
+    g_autofree int *heap = draft_new_table(draft->member_count);
+    for (int id = 0, size = 0, heaped = NOBODY; id < draft->id_limit; id++) {
+        const int topic = draft->topic_of[id];
+        if (topic == NOBODY || claimant[id] != NOBODY)
+            continue;
+        if (heaped == NOBODY || (topic != heaped && !draft->equal_subscriptions))
+            size = build_heap(draft, order, topic, heap);
+        heaped = topic;
+        draft_give(draft, heap[0], id);
+        sink_in_heap(draft, heap, size, 0);
     }
 }
 
@@ -137,13 +155,12 @@ static void level_lists(Draft *draft, const int *order)
 
 void sticky_optimal(Draft *draft, bool cooperative)
 {
-    g_autofree int *order = draft_statics_first(draft);
+    g_autofree int *order = draft_sorted_members(draft);
     g_autofree Podium *podiums = rank_claims(draft, order, cooperative);
-    g_autofree int *holder = settle_claims(draft, podiums);
-    if (draft->equal_subscriptions) {
-        deal_from_heap(draft, order, holder);
+    g_autofree int *claimant = settle_claims(draft, podiums);
+    deal_unclaimed(draft, order, claimant);
+    if (draft->equal_subscriptions)
         level_lists(draft, order);
-    } else {
-        sticky_pass_along_chains(draft, order, holder);
-    }
+    else
+        sticky_pass_along_chains(draft, order, claimant);
 }

@@ -131,6 +131,6 @@ GArray *walk_unheld(const Draft *draft, const GArray *walk)
     }
     g_array_set_size(unheld, count);
     if (draft->behaviour->shuffles_partitions)
-        draft_hash_order(draft, unheld);
+        draft_shuffle(draft, unheld);
     return unheld;
 }

@@ -3,7 +3,7 @@
 A case is a line: `ASSIGNOR RELEASE name=partitions,... MEMBER...`, with the topics in order of name. A member
 is `id/instance id/topic numbers/generation in the subscription/generation in the user data/claims`, where `-`
 and -1 stand for none. Partition 1002 is number 2 of topic 1. A result is a list for each member, `[0,1] []`,
-or `throws`, or `hangs`. The first member is the leader.
+or `throws`, or else `hangs` or `crashes`, which rebalsim does not model. The first member is the leader.
 """
 
 import json
@@ -16,6 +16,7 @@ from toolchain import numbers_of
 
 IDS_PER_TOPIC = 1000
 NO_GENERATION = -1
+NO_RESULT = ("hangs", "crashes")
 ROUNDS = 8
 WORDS = ["audit", "clicks", "events", "logs", "orders", "payments", "stock", "users"]
 
@@ -23,7 +24,7 @@ Shares = list[list[int]]
 
 
 def read_result(text: str) -> Shares | None:
-    return None if text in ("throws", "hangs") else json.loads(f"[{text.replace(' ', ',')}]")
+    return None if text in ("throws", *NO_RESULT) else json.loads(f"[{text.replace(' ', ',')}]")
 
 
 def is_of_kafka(release: str) -> bool:

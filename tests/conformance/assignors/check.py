@@ -14,7 +14,7 @@ import maven
 from toolchain import BUILD, QUIET_JAVA, built_program, compile_java, numbers_of
 
 from assignors import libraries
-from assignors.cases import ROUNDS, History, LibraryHistory, is_of_kafka, play_histories
+from assignors.cases import NO_RESULT, ROUNDS, History, LibraryHistory, is_of_kafka, play_histories
 from assignors.trials import Trial, choose_vectors, save_vectors, simulate
 
 HERE = Path(__file__).resolve().parent
@@ -34,10 +34,8 @@ FIRST_RELEASE = {
     "server-range": (4, 0),
     "server-uniform": (4, 0),
 }
-COLUMNS = (
-    "cases,equal,same figures,within range,differs,unequal topics,double claim,duplicates,throws,hangs".split(
-        ","
-    )
+COLUMNS = "cases,equal,same figures,within range,differs,unequal topics,double claim,duplicates,throws,hangs,crashes".split(
+    ","
 )
 RERUNS = 200  # at most, of a case whose real result varies and has not yet been matched
 
@@ -109,14 +107,14 @@ def plan(options: argparse.Namespace) -> Iterator[tuple[str, list[str]]]:
 def row_of(options: argparse.Namespace, trials: list[Trial]) -> Row:
     assignor, release = trials[0].case.split()[:2]
     counts = Counter(trait for trial in trials for trait in trial.traits())
-    differences = [trial for trial in trials if not trial.agrees() and trial.real != "hangs"]
+    differences = [trial for trial in trials if not trial.agrees() and trial.real not in NO_RESULT]
     vectors = choose_vectors(BUILD / PROGRAM, trials, neighbours(assignor, release)) if options.record else []
     return Row(f"{assignor:20}{release:20}", counts, differences, vectors)
 
 
 def rerun_until_matched(command: list[str], trials: list[Trial]) -> None:
     for run in range(1, RERUNS + 1):
-        trials = [trial for trial in trials if trial.real != "hangs" and not trial.agrees()]
+        trials = [trial for trial in trials if trial.real not in NO_RESULT and not trial.agrees()]
         if not trials:
             return
         results = libraries.assign(command, [trial.case for trial in trials], run)
@@ -220,6 +218,6 @@ def main(arguments: list[str]) -> int:
     for trial in sorted(differences, key=lambda trial: len(trial.case))[:10]:
         print(f"\n{trial.case}\n  real:      {trial.real}\n  simulated: {trial.simulated}")
     print(
-        f"\n{totals['cases']} cases: {len(differences)} differ, and the real assignor never finishes {totals['hangs']}"
+        f"\n{totals['cases']} cases: {len(differences)} differ; the real assignor hangs or crashes in {totals['hangs'] + totals['crashes']}"
     )
     return 1 if differences or not totals else 0

@@ -193,7 +193,9 @@ def finish(child: int, reader: int) -> str:
     with open(reader) as pipe:
         result = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return {0: result, -signal.SIGKILL: "hangs", -signal.SIGABRT: "throws", -signal.SIGSEGV: "throws"}[status]
+    return {0: result, -signal.SIGKILL: "hangs", -signal.SIGABRT: "crashes", -signal.SIGSEGV: "crashes"}[
+        status
+    ]
 
 
 def main() -> None:

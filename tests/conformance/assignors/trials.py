@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from assignors.cases import IDS_PER_TOPIC, as_received, is_of_kafka, read_result
+from assignors.cases import IDS_PER_TOPIC, NO_RESULT, as_received, is_of_kafka, read_result
 
 VECTORS = Path(__file__).resolve().with_name("vectors.txt")
 OR = " | "  # between the real results of one vector
@@ -31,6 +31,12 @@ def figures_of(case: str, result: str) -> Figures:
     counts = tuple(map(len, shares))
     kept = sum(len({*share} & {*claimed}) for share, claimed in zip(shares, claims, strict=False))
     holds_back = case.startswith("cooperative") and kept < len({id for claimed in claims for id in claimed})
+    if case.startswith("cooperative-sticky franz-go"):
+        # It ignores a claim without a generation, so only chance decides whether that one is held back.
+        is_heard = [member.split("/")[3] != "-1" for member in case.split()[3:]]
+        if any(claimed and not heard for claimed, heard in zip(claims, is_heard, strict=True)):
+            heard_shares = zip(shares, claims, is_heard, strict=False)
+            return Figures(counts, sum(len({*a} & {*b}) for a, b, heard in heard_shares if heard), 0, 0)
     return Figures(counts, kept, sum(counts), 0 if holds_back else sum(count**2 for count in counts))
 
 
@@ -42,7 +48,7 @@ class Trial:
     reruns: list[str] = field(default_factory=list)  # other real results, if the assignor varies
 
     def runs(self) -> list[str]:
-        return [run for run in dict.fromkeys([self.real, *self.reruns]) if run != "hangs"]
+        return [run for run in dict.fromkeys([self.real, *self.reruns]) if run not in NO_RESULT]
 
     def has_unequal_topics(self) -> bool:
         return len({member.split("/")[2] for member in self.case.split()[3:]}) > 1
@@ -76,12 +82,13 @@ class Trial:
         given = [id for share in read_result(self.real) or [] for id in share]
         found = {
             "cases": True,
-            self.likeness(): self.real != "hangs",
+            self.likeness(): self.real not in NO_RESULT,
             "unequal topics": self.has_unequal_topics(),
             "double claim": len(set(claims)) < len(claims),
             "duplicates": len(set(given)) < len(given),
             "throws": self.real == "throws",
             "hangs": self.real == "hangs",
+            "crashes": self.real == "crashes",
             "old metadata": any(id % IDS_PER_TOPIC >= sizes[id // IDS_PER_TOPIC] for id in claims),
         }
         return [trait for trait, holds in found.items() if holds]
@@ -113,7 +120,7 @@ def with_fewest_runs(trial: Trial) -> Trial:
 def choose_vectors(program: Path, trials: list[Trial], neighbours: list[str]) -> list[Trial]:
     """Of one assignor and release: those that tell it from its neighbours, and one of each mix of traits."""
     usable = [
-        trial for trial in trials if trial.real != "hangs" and trial.agrees() and len(trial.case) < LONG
+        trial for trial in trials if trial.real not in NO_RESULT and trial.agrees() and len(trial.case) < LONG
     ]
     chosen = []
     for release in neighbours:
