@@ -39,6 +39,9 @@ static void set_up(TestGroup *group, const char *release_text)
     Release release = {0};
     g_assert_true(release_parse(release_text, &release, NULL));
     *group = (TestGroup){.behaviour = behaviour_of_client(release), .java = java_behaviour(release)};
+    if (!g_ascii_isdigit(release_text[0]))
+        group->java =
+            (JavaBehaviour){.subscription_carries_generation = true, .sticky_claims_carry_generation = true};
     clear_claims(group);
     static const char *const names[MOST_TOPICS] = {"t0", "t1", "t2"};
     for (int topic = 0; topic < MOST_TOPICS; topic++)
@@ -122,6 +125,14 @@ static const struct {
     /* librdkafka's own gives up the lowest partitions; in 1.6 it deals all anew. */
     {ASSIGNOR_COOPERATIVE_STICKY, "librdkafka-1.7", "9", "1:0,2,4,6,8 1:1,3,5,7 -", "[4,6,8] [3,5,7] []"},
     {ASSIGNOR_COOPERATIVE_STICKY, "librdkafka-1.6", "9", "1:0,2,4,6,8 1:1,3,5,7 -", "[0,6] [1,7] []"},
+    /* kafka-go gives the surplus to the last member, and begins each topic again at the first. */
+    {ASSIGNOR_RANGE, "kafka-go-0.4.51", "5", "- -", "[0,1] [2,3,4]"},
+    {ASSIGNOR_ROUND_ROBIN, "kafka-go-0.4.51", "111", "7/- 7/- 7/-", "[0,10,20] [] []"},
+    /* Under KafkaJS nobody reads a topic that the leader lacks, nor what goes to a member that lacks it. */
+    {ASSIGNOR_OVER_LEADERS_TOPICS, "kafkajs-2.2.4", "44", "1/- 2/-", "[0,2] []"},
+    /* franz-go balances through a chain: the first member gives to the second, and that one to the third. */
+    {ASSIGNOR_STICKY, "franz-go-1.22.4", "21", "1/1:0,1 3/1:10 2/-", "[1] [0] [10]"},
+    {ASSIGNOR_STICKY, "aiokafka-0.15.0", "21", "1/1:0,1 3/1:10 2/-", "[0,1] [10] []"},
     /* The examples in the assignors' documentation. */
     {ASSIGNOR_RANGE, "3.9", "33", "3/- 3/-", "[0,1,10,11] [2,12]"},
     {ASSIGNOR_ROUND_ROBIN, "3.9", "33", "3/- 3/-", "[0,2,11] [1,10,12]"},
@@ -181,17 +192,25 @@ static GPtrArray *run_and_remember(TestGroup *group, Assignor assignor, int gene
     return shares;
 }
 
-static void test_random_groups_are_complete_balanced_and_sticky(void)
+static const char *draw_leader(RandomStream *stream, Assignor assignor, uint64_t seed)
 {
     static const char *const releases[] = {"2.4.1", "2.8.0", "3.4.0", "3.9"};
+    static const char *const libraries[] = {"sarama-1.62.0", "franz-go-1.22.4", "kafka-python-3.0.13",
+                                            "librdkafka-2.15.0"};
+    if (assignor == ASSIGNOR_STICKY && seed % 5 == 0)
+        return "2.2.2";
+    const bool is_library = assignor >= ASSIGNOR_STICKY && seed % 3 == 0;
+    return (is_library ? libraries : releases)[random_next_bits(stream) % G_N_ELEMENTS(releases)];
+}
+
+static void test_random_groups_are_complete_balanced_and_sticky(void)
+{
     for (uint64_t seed = 0; seed < 1500; seed++) {
         RandomStream stream = {.key = random_bits(1, seed)};
         const Assignor assignor = (Assignor)(seed % (ASSIGNOR_COOPERATIVE_STICKY + 1));
         const bool equal = random_next_bits(&stream) % 2 == 0;
         TestGroup group;
-        set_up(&group, assignor == ASSIGNOR_STICKY && seed % 5 == 0
-                           ? "2.2.2"
-                           : releases[random_next_bits(&stream) % G_N_ELEMENTS(releases)]);
+        set_up(&group, draw_leader(&stream, assignor, seed));
         for (int topic = 0; topic < MOST_TOPICS; topic++)
             group.extents[topic].count = 1 + (int)(random_next_bits(&stream) % IDS_PER_TOPIC);
         for (int member = 0; member < MOST_MEMBERS; member++)
