@@ -84,8 +84,6 @@ static int full_size(const Draft *draft, int member)
 static bool envies_a_list(const Draft *draft, int member, const int *last_holder, int *mine)
 {
     const int size = draft_size(draft, member);
-    if (size == full_size(draft, member))
-        return false;
     for (int place = 0; place < size; place++)
         mine[draft_at(draft, member, place)] = member;
     for (int id = 0; id < draft->id_limit; id++)
@@ -125,10 +123,13 @@ static bool looks_balanced(const Balancer *balancer)
     /* A check that skips uses one counter for members and partitions. If that takes it back to a member that
      * it has seen, the real one goes round for ever. */
     for (int i = 0, steps = 0; i < count && steps < count; i++, steps++) {
+        const int full = full_size(draft, members[i]);
+        if (draft_size(draft, members[i]) ==
+            (draft->behaviour->group_size_counts_as_full ? draft->member_count : full))
+            continue;
         if (envies_a_list(draft, members[i], last_holder, mine))
             return false;
-        const int full = full_size(draft, members[i]);
-        if (draft->behaviour->balance_check_skips_members && draft_size(draft, members[i]) != full)
+        if (draft->behaviour->balance_check_skips_members)
             i = full;
     }
     return true;

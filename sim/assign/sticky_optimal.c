@@ -19,7 +19,7 @@ static void enter_claim(Podium *podium, int member, int generation)
 /* A new table by partition id. What a cooperative member owns counts only if it states its generation. */
 static Podium *rank_claims(const Draft *draft, const int *order, bool cooperative)
 {
-    Podium *podiums = g_new(Podium, (size_t)draft->id_limit + 1);
+    Podium *podiums = g_new0(Podium, (size_t)draft->id_limit + 1);
     for (int id = 0; id < draft->id_limit; id++)
         podiums[id] = (Podium){.members = {NOBODY, NOBODY}};
     for (int i = 0; i < draft->member_count; i++) {

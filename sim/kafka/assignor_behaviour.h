@@ -45,6 +45,7 @@ typedef struct AssignorBehaviour {
     bool undoes_only_direct_moves;    /* it forgets who had a partition before its present holder */
     bool deals_from_last_partition;   /* once a claim stands, it deals the free partitions backwards */
     bool balance_check_skips_members; /* so it can stop before the lists are even */
+    bool group_size_counts_as_full;   /* that check passes over a list as long as the group is large */
 
     /* These say what a cooperative leader does with the result. */
     bool checks_cooperative_result; /* the leader throws on stale claims (KAFKA-13406) */

@@ -1,4 +1,4 @@
-"""Feeds seeded random groups to the assignors of real releases, of Kafka and of other libraries, and to rebalsim's."""
+"""Feeds seeded random groups to the real assignors of Kafka and of other libraries, and to rebalsim's."""
 
 import argparse
 import contextlib
@@ -34,9 +34,8 @@ FIRST_RELEASE = {
     "server-range": (4, 0),
     "server-uniform": (4, 0),
 }
-COLUMNS = "cases,equal,same figures,within range,differs,unequal topics,double claim,duplicates,throws,hangs,crashes".split(
-    ","
-)
+COLUMNS = "cases,equal,same figures,within range,differs,unequal topics,double claim".split(",")
+COLUMNS += ["duplicates", "throws", "hangs", "crashes"]
 RERUNS = 200  # at most, of a case whose real result varies and has not yet been matched
 
 
@@ -217,7 +216,8 @@ def main(arguments: list[str]) -> int:
         save_vectors(vectors)
     for trial in sorted(differences, key=lambda trial: len(trial.case))[:10]:
         print(f"\n{trial.case}\n  real:      {trial.real}\n  simulated: {trial.simulated}")
+    failures = totals["hangs"] + totals["crashes"]
     print(
-        f"\n{totals['cases']} cases: {len(differences)} differ; the real assignor hangs or crashes in {totals['hangs'] + totals['crashes']}"
+        f"\n{totals['cases']} cases: {len(differences)} differ; the real one hangs or crashes in {failures}"
     )
     return 1 if differences or not totals else 0

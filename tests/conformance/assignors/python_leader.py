@@ -1,5 +1,5 @@
-"""Runs the assignors of aiokafka or kafka-python: a case on each line of standard input, its result on a line of
-standard output. The library must be on the path."""
+"""Runs the assignors of aiokafka or kafka-python: a case on each line of standard input, its result on a
+line of standard output. The library must be on the path."""
 
 import importlib
 import logging

@@ -1,5 +1,5 @@
-"""Runs the assignors of the librdkafka whose path is given: a case on each line of standard input, its result on
-a line of standard output.
+"""Runs the assignors of the librdkafka whose path is given: a case on each line of standard input, its result
+on a line of standard output.
 
 The library does not export its assignors. So each case starts a real consumer, and plays its coordinator on
 loopback: it makes the consumer the leader of the case's members, and reads the result from its SyncGroup.

@@ -27,6 +27,7 @@ const BehaviourSpan RDKAFKA_BEHAVIOURS[] = {
     {CLIENT_FLAG(assignor.returns_unknown_claims), FROM(1, 6, 0)},
     {CLIENT_FLAG(assignor.balance_check_skips_members), .from = VERSION(1, 6, 0), .until = VERSION(2, 6, 1)},
     {CLIENT_FLAG(assignor.tied_claims_are_void), FROM(2, 2, 0)},
+    {CLIENT_FLAG(assignor.group_size_counts_as_full), .from = VERSION(1, 6, 0), .until = VERSION(1, 7, 0)},
     {CLIENT_FLAG(assignor.hears_no_claims), .from = VERSION(1, 6, 0), .until = VERSION(1, 7, 0)},
     {CLIENT_FLAG(assignor.reads_subscription_generation), FROM(2, 2, 0)},
     {CLIENT_FLAG(unsubscribes_on_close), .from = VERSION(1, 6, 0), .until = VERSION(1, 9, 0), BINDING_GO},
