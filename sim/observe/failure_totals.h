@@ -17,6 +17,7 @@ typedef struct FailureTotal {
     int64_t given_up;
     Micros backoff; /* in all */
     Micros longest_backoff;
+    Micros backoff_cut; /* the part of `backoff` that stops and revocations left out */
 } FailureTotal;
 
 /* What one dependency cost its callers after the warm-up, beyond the time that it takes when idle and

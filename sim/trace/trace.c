@@ -52,6 +52,7 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_FAILING] = "failing",
         [TRACE_ATTEMPT_FAILED] = "attempt_failed",
         [TRACE_GIVEN_UP] = "given_up",
+        [TRACE_BACKOFF_CUT] = "backoff_cut",
         [TRACE_DEPENDENCY_FAILING] = "dependency_failing",
         [TRACE_DEPENDENCY_SLOWED] = "dependency_slowed",
         [TRACE_DEPENDENCY_DELAYED] = "dependency_delayed",

@@ -92,6 +92,9 @@ typedef enum TraceKind {
     TRACE_DEPENDENCY_DELAYED,
 
     TRACE_TOPIC_CREATED, /* topic, topic_size */
+
+    /* A stop or a revocation ends a back-off early: cause, of the failure; length, that is left out. */
+    TRACE_BACKOFF_CUT,
     TRACE_KIND_COUNT,
 } TraceKind;
 

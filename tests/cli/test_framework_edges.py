@@ -86,6 +86,28 @@ class Edges(ProgramTest):
                 story = self.unwrapped("run", self.write(run))
                 self.assertIn(f"One back-off of {wait} followed", story)
 
+    def test_the_story_says_when_a_back_off_is_cut_short(self):
+        """The back-off of 30 s begins at 10.1 s. At about 20 s the pod stops, or hears of another."""
+        fail = {"at": "10.05s", "do": "fail", "for": "1s", "who": "app-0"}
+        stop = {"at": "20s", "do": "stop"}
+        batches = {"config": {LISTENER + "type": "batch"}}
+        for app, event, is_cut in [
+            ({"framework": "spring"}, stop, True),
+            ({"framework": "spring"} | batches, stop, True),
+            ({"framework": "spring-2.6"}, stop, False),
+            ({"framework": "connect"}, stop, True),
+            ({"framework": "connect"}, {"at": "19.5s", "do": "scale", "count": 2, "startup": 1}, True),
+        ]:
+            run = scenario(app | {"count": 1, "retry": {"backoff": "30s"}}, [fail, event])
+            with self.subTest(app=app, event=event):
+                story = self.unwrapped("run", self.write(run))
+                self.assertRegex(
+                    story,
+                    "followed. A stop or a rebalance cut that short by (19|20)"
+                    if is_cut
+                    else r"followed\. \d",
+                )
+
     def test_a_sink_task_ignores_a_commit_mode_that_only_turns_automatic_commits_off(self):
         run = scenario({"framework": "connect"}, [{"at": "30s", "do": "stop"}])
         done = self.rebalsim("run", self.write(run), "--set", "commit=sync", "--json")

@@ -38,6 +38,16 @@ static void note_failed_attempt(RunResult *result, const TraceEvent *event)
     total->longest_backoff = MAX(total->longest_backoff, event->length);
 }
 
+/* A back-off that began in the warm-up may have no total. */
+static void note_cut_backoff(RunResult *result, const TraceEvent *event)
+{
+    for (guint i = 0; i < result->failures->len; i++) {
+        FailureTotal *total = &g_array_index(result->failures, FailureTotal, i);
+        if (total->group == event->group && total->cause == event->cause)
+            total->backoff_cut = MIN(total->backoff_cut + event->length, total->backoff);
+    }
+}
+
 static void note_dependency_delay(RunResult *result, const TraceEvent *event)
 {
     DependencyTotal *total = &result->dependencies[event->dependency];
@@ -55,6 +65,8 @@ void failures_event(RunResult *result, const TraceEvent *event)
     const bool fails = event->kind == TRACE_DEPENDENCY_FAILING;
     if (event->kind == TRACE_ATTEMPT_FAILED) {
         note_failed_attempt(result, event);
+    } else if (event->kind == TRACE_BACKOFF_CUT) {
+        note_cut_backoff(result, event);
     } else if (event->kind == TRACE_GIVEN_UP) {
         result->metrics[METRIC_GIVEN_UP] += (double)event->records;
         total_of(result, event)->given_up += event->records;

@@ -64,6 +64,8 @@ void states_event(States *states, const TraceEvent *event)
         activity->busy = kind == TRACE_BUSY;
     if (kind == TRACE_STARTED || kind == TRACE_ATTEMPT_FAILED)
         activity->retrying_until = kind == TRACE_STARTED ? 0 : event->at + event->length;
+    if (kind == TRACE_BACKOFF_CUT)
+        activity->retrying_until = event->at;
     if (kind == TRACE_NETWORK_CUT)
         activity->cut_until = MAX(activity->cut_until, event->at + event->length);
     if (kind == TRACE_NETWORK_RESTORED)

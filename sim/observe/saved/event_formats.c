@@ -55,6 +55,7 @@ static const EventFormat FORMATS[TRACE_KIND_COUNT] = {
                                        KEY("backoff_s", SAVED_TIME, length, SAVED_SPARSE)},
                               .details = {KEY("records", SAVED_COUNT, records, SAVED_OPTIONAL, 1),
                                           KEY("error", SAVED_ERROR, error, SAVED_SPARSE, ERROR_NONE)}},
+    [TRACE_BACKOFF_CUT] = {.subject = OF_CONSUMER, .gist = {KEY_CAUSE, KEY_LENGTH}},
     [TRACE_GIVEN_UP] = {.subject = OF_CONSUMER,
                         LISTS_OFFSETS,
                         .gist = {KEY_CAUSE, KEY_ATTEMPT,

@@ -9,6 +9,8 @@ typedef struct SinkTask {
     Batch held;       /* put has refused it, and the partitions are paused */
     int64_t failures; /* since put last took a batch */
     Micros backoff;   /* how long the next poll waits after a failure; 0 if none */
+    Micros backoff_ends;
+    TraceCause failure; /* why put last failed */
     Micros next_flush;
     Micros poll_timeout;
     bool has_progress;      /* since its last commit */
@@ -185,6 +187,8 @@ static void put_failed(void *loop, FailedAttempt failure)
         put_returned(task);
     } else {
         task->backoff = MAX(failure.backoff, SHORTEST_BACKOFF);
+        task->backoff_ends = world_now(app->world) + task->backoff;
+        task->failure = failure.cause;
         go_on(task);
     }
 }
@@ -193,6 +197,15 @@ static void failed(void *loop, KafkaError error)
 {
     const SinkTask *task = loop;
     app_fail_alone(task->app, error);
+}
+
+static void cut_backoff(SinkTask *task)
+{
+    const Micros left = task->backoff_ends - world_now(task->app->world);
+    task->backoff_ends = 0;
+    if (left > 0)
+        app_trace(task->app,
+                  &(TraceEvent){.kind = TRACE_BACKOFF_CUT, .cause = task->failure, .length = left});
 }
 
 /* Partitions that are revoked are flushed and committed, and those that are lost are not (closePartitions).
@@ -214,13 +227,16 @@ static Micros rebalanced(void *loop, TraceKind kind, const PartitionList *partit
     if (partitions->count == client_partition_count(client))
         note_all_committed(task);
     held_batch_drop(&task->held, partitions);
+    if (task->held.records == 0)
+        cut_backoff(task);
     client_pause_fetching(client, task->held.records > 0);
     return length;
 }
 
 static void stop(void *loop)
 {
-    const SinkTask *task = loop;
+    SinkTask *task = loop;
+    cut_backoff(task);
     client_wake_up(task->app->client);
 }
 

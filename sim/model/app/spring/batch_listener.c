@@ -47,7 +47,7 @@ static void end_step_of_backoff(void *loop);
 static void take_step_of_backoff(void *loop)
 {
     Container *container = loop;
-    if (container->app->stopping || world_now(container->app->world) >= container->retry.backoff_ends)
+    if (container->app->stopping || world_now(container->app->world) >= container->backoff_ends)
         end_backoff(container);
     else
         app_move_later(container->app, container_sleep_step(container, container->failure.backoff),
@@ -69,7 +69,7 @@ static void begin_backoff(void *loop)
 {
     Container *container = loop;
     const Micros backoff = container->failure.backoff;
-    container->retry.backoff_ends = world_now(container->app->world) + backoff;
+    container->backoff_ends = world_now(container->app->world) + backoff;
     if (container->behaviour.polls_during_batch_backoff)
         app_move_later(container->app, container_sleep_step(container, backoff), take_step_of_backoff);
     else
@@ -88,6 +88,7 @@ static void seek_batch_and_sleep(Container *container)
     for (const BatchRange *range = held->ranges; range < held->ranges + held->range_count; range++)
         client_seek(app->client, (PartitionOffset){range->partition, range->offsets.first});
     held_batch_clear(held);
+    container->backoff_ends = world_now(app->world) + container->failure.backoff;
     container_sleep(container, CAUSE_BACKOFF, container->failure.backoff, container_go_on);
 }
 

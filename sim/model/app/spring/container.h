@@ -33,7 +33,6 @@ typedef struct Acks {
 typedef struct BatchRetry {
     Batch held;
     int64_t failures;
-    Micros backoff_ends;
     TimerFunction after_poll; /* set exactly while the error handler is in a poll of its own */
 } BatchRetry;
 
@@ -47,6 +46,7 @@ struct Container {
     Micros last_poll;
     Acks acks;
     FailedAttempt failure; /* the one that the error handler is seeing to */
+    Micros backoff_ends;   /* of that failure */
     FailureCounts listener_failures;
     FailureCounts commit_failures;
     BatchRetry retry;

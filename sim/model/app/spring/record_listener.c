@@ -113,6 +113,7 @@ static void handle_failed_record(Container *container, KafkaError commit_error)
     }
     failure->number = count_failure(container, failure);
     const RetryStep step = failure_judge(container->app, retry, failure);
+    container->backoff_ends = world_now(container->app->world) + failure->backoff;
     if (step == RETRY_GIVE_UP) {
         skip_failed_record(container);
     } else if (step == RETRY_STOP) {

@@ -226,10 +226,22 @@ static Micros rebalanced(void *loop, TraceKind kind, const PartitionList *partit
     return app_draw_callback_length(app, kind);
 }
 
+/* Every way of waiting out the error handler's back-off looks for a stop, unless it is one long sleep. */
+static void note_cut_backoff(Container *container)
+{
+    const Micros left = container->backoff_ends - now_of(container);
+    container->backoff_ends = 0;
+    if (left > 0 && container->behaviour.sleeps_in_steps)
+        app_trace(
+            container->app,
+            &(TraceEvent){.kind = TRACE_BACKOFF_CUT, .cause = container->failure.cause, .length = left});
+}
+
 static void stop(void *loop)
 {
     Container *container = loop;
     const SpringSpec *spec = container->spec;
+    note_cut_backoff(container);
     if (container->sleep_step > 0)
         app_hasten_move(container->app,
                         micros_align_up(now_of(container), container->sleep_began + container->sleep_step,
