@@ -1,7 +1,7 @@
 sanitized = get_option('b_sanitize') != 'none'
 
 # The optimised build takes long to link a second copy of the model, so there it is built only on request.
-executable('count-records', 'cli/count_records.c', dependencies: simulator, build_by_default: sanitized)
+count_records = executable('count-records', 'cli/count_records.c', dependencies: simulator, build_by_default: sanitized)
 
 subdir('unit')
 subdir('seams')
@@ -31,7 +31,7 @@ foreach suite : ['cli', 'studies', 'import', 'protocol', 'conformance']
       system_python,
       args: ['-B', files(suite / file)],
       env: program_environment,
-      depends: [rebalsim, settings_page, man_page, completion, list_records],
+      depends: [rebalsim, settings_page, man_page, completion, list_records, sanitized ? count_records : []],
       suite: suite,
       priority: name in longest ? 1 : 0,
       timeout: 300,
