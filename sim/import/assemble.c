@@ -135,6 +135,7 @@ void import_assemble(Import *import)
     cJSON_AddStringToObject(root, "name", group != NULL ? group : "imported");
     cJSON_AddNullToObject(root, "duration");
     cJSON_AddStringToObject(root, "warmup", units_exact(WARMUP).text);
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(root, "cluster"), "jitter", "typical");
     cJSON_AddObjectToObject(root, "topics");
     cJSON_AddObjectToObject(cJSON_AddObjectToObject(cJSON_AddObjectToObject(root, "consumers"), IMPORT_ENTRY),
                             "config");

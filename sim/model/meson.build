@@ -6,4 +6,5 @@ sources = files(
   'link.c',
   'model.c',
   'network.c',
+  'race_watch.c',
 )

@@ -12,13 +12,15 @@ struct Model {
     Script script;
 };
 
-Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact)
+Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, RaceWatch *races,
+                 bool exact)
 {
     Model *model = g_new(Model, 1);
     model->world = (World){.engine = engine,
                            .scenario = scenario,
                            .logs = logs,
                            .sink = sink,
+                           .races = races,
                            .exact = exact,
                            .names = g_string_chunk_new(1024),
                            .pod_names = g_new0(const char *, (size_t)scenario->process_count)};

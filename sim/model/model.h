@@ -2,15 +2,17 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "model/race_watch.h"
 #include "records/arrivals.h"
 #include "scenario/scenario.h"
 #include "trace/trace.h"
 
 typedef struct Model Model;
 
-/* `logs` has the arrival map of every partition. With `exact`, every poll is played. The engine, the
- * scenario and the logs outlive the model. */
-Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, bool exact);
+/* `logs` has the arrival map of every partition. With `exact`, every poll is played. `races` may be NULL. It,
+ * the engine, the scenario and the logs outlive the model. */
+Model *model_new(Engine *engine, const Scenario *scenario, Arrivals *logs, TraceSink sink, RaceWatch *races,
+                 bool exact);
 
 /* Unsets every timer of the engine, and reports nothing. */
 void model_free(Model *model);

@@ -259,8 +259,13 @@ static void serve(void *owner)
     Exchange *exchange = owner;
     const Server *server = &exchange->network->server;
     exchange->is_taken_up = true;
-    if (exchange->connection->broken)
+    if (exchange->connection->broken) {
         swallow(exchange);
+        return;
+    }
+    const Micros wait = race_watch_request(exchange->network->world->races, &exchange->request);
+    if (wait > 0)
+        exchange_delay(exchange, wait, serve);
     else
         server->serve(server->context, exchange);
 }

@@ -3,6 +3,7 @@
 
 #include "assign/assign.h"
 #include "engine/engine.h"
+#include "model/race_watch.h"
 #include "records/arrivals.h"
 #include "scenario/scenario.h"
 #include "trace/trace.h"
@@ -15,6 +16,7 @@ typedef struct World {
     Arrivals *logs;           /* by partition id */
     Dependency *dependencies; /* as in the scenario */
     TraceSink sink;
+    RaceWatch *races;       /* NULL unless races are noted, or one is reversed */
     bool exact;             /* every poll is played */
     GStringChunk *names;    /* client and instance ids, which outlive their clients */
     const char **pod_names; /* by process; NULL where it is the replica's */
@@ -56,6 +58,7 @@ static inline TopicExtent *world_topic_extents(const World *world, Micros time)
 static inline void world_trace(const World *world, TraceEvent *event)
 {
     event->at = world_now(world);
+    race_watch_event(world->races, event);
     world->sink.event(world->sink.context, event);
 }
 

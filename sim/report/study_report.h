@@ -90,3 +90,6 @@ cJSON *json_overrides(const Overrides *overrides);
 cJSON *json_failures(const View *view, const Summary *summary);
 void json_add_estimates(cJSON *object, const char *key, const Estimate *by_metric);
 void json_add_summary(cJSON *object, const Summary *summary, const char *refusal);
+
+/* Adds `outcomes`: how often each occurred. */
+void json_add_outcomes(cJSON *object, const OutcomeCounts *counts);

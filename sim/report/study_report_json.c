@@ -62,6 +62,21 @@ static void add_verdicts(cJSON *object, const Summary *summary)
             cJSON_AddNumberToObject(counts, verdict_code_name(code), (double)summary->by_verdict[code]);
 }
 
+void json_add_outcomes(cJSON *object, const OutcomeCounts *counts)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "outcomes");
+    for (const CountedOutcome *one = counts->outcomes; one < counts->outcomes + counts->count; one++) {
+        g_autoptr(cJSON) json = cJSON_CreateObject();
+        cJSON_AddStringToObject(json, "verdict_code", verdict_code_name(one->verdict));
+        cJSON_AddNumberToObject(json, "rebalances", one->rebalances);
+        cJSON_AddNumberToObject(json, "expulsions", one->expulsions);
+        cJSON_AddNumberToObject(json, "runs", (double)one->runs);
+        char *line = cJSON_PrintUnformatted(json);
+        cJSON_AddItemToArray(list, cJSON_CreateRaw(line));
+        cJSON_free(line);
+    }
+}
+
 void json_add_summary(cJSON *object, const Summary *summary, const char *refusal)
 {
     const double runs = (double)summary->runs;
@@ -80,4 +95,5 @@ void json_add_summary(cJSON *object, const Summary *summary, const char *refusal
                             (double)summary->by_status[STATUS_COMMITS_STALL] / runs);
     cJSON_AddNumberToObject(object, "share_behind", (double)summary->by_status[STATUS_BEHIND] / runs);
     json_add_estimates(object, "metrics", summary->metrics);
+    json_add_outcomes(object, &summary->outcomes);
 }

@@ -6,6 +6,7 @@ sources = files(
   'cost_polls.c',
   'cost_retries.c',
   'leeway.c',
+  'races.c',
   'run.c',
   'scenario_lineup.c',
   'targets.c',

@@ -60,6 +60,11 @@ static Micros time_of_point(Micros duration, int point, int points)
     return duration * point / points + reach_ms * (point * 618 % 1000) / 1000 * MILLISECOND;
 }
 
+static double steps_so_far(const LiveRun *run)
+{
+    return (double)run->engine.next_order + (double)run->records_timed;
+}
+
 static void advance(LiveRun *run, Micros time)
 {
     const RunOptions *options = run->options;
@@ -69,8 +74,7 @@ static void advance(LiveRun *run, Micros time)
     }
     while (run->engine.now < time && !run->is_abandoned) {
         engine_run_until(&run->engine, MIN(run->engine.now + run->slice, time));
-        run->is_abandoned = !options->may_go_on(options->context, run->engine.now,
-                                                (double)run->engine.next_order + (double)run->records_timed);
+        run->is_abandoned = !options->may_go_on(options->context, run->engine.now, steps_so_far(run));
     }
 }
 
@@ -118,11 +122,21 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     timer_init(&run.extra_sample, take_extra_sample, &run, NULL);
     run.observer = observer_new(scenario_lineup(scenario), options->with_timeline);
     run.accountant = accountant_new(run.observer, scenario, logs);
-    run.model =
-        model_new(&run.engine, scenario, logs,
-                  (TraceSink){pass_event, pass_records, &run, options->trace_messages}, options->exact);
+    RaceLog *log = options->race_log;
+    RaceWatch *races =
+        log != NULL || options->reversed != NULL
+            ? race_watch_new(&run.engine, scenario, log != NULL ? log->reach : 0, options->reversed)
+            : NULL;
+    run.model = model_new(&run.engine, scenario, logs,
+                          (TraceSink){pass_event, pass_records, &run, options->trace_messages}, races,
+                          options->exact);
     play(&run, scenario);
     model_free(run.model);
+    if (log != NULL) {
+        race_watch_list(races, g_array_set_size(log->races, 0));
+        log->steps = steps_so_far(&run);
+    }
+    g_clear_pointer(&races, race_watch_free);
 
     accountant_finish(run.accountant);
     RunResult *result = observer_finish(run.observer);

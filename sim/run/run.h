@@ -3,6 +3,14 @@
 
 #include "observe/result.h"
 #include "scenario/scenario.h"
+#include "trace/race.h"
+
+/* The closest races of each kind in one run. The caller sets the first two members. */
+typedef struct RaceLog {
+    Micros reach;  /* the widest margin that is noted */
+    GArray *races; /* of Race, by kind and then by margin */
+    double steps;  /* that the run took */
+} RaceLog;
 
 typedef struct RunOptions {
     uint64_t seed;
@@ -16,6 +24,8 @@ typedef struct RunOptions {
     /* This may be NULL. It is asked as the run goes on, with a count of the steps done so far that is the
      * same on every machine. If it says no, the run is abandoned and run_scenario returns NULL. */
     bool (*may_go_on)(void *context, Micros now, double steps);
+    RaceLog *race_log;    /* may be NULL */
+    const Race *reversed; /* may be NULL; it was noted with the same scenario, seed and mode */
 } RunOptions;
 
 /* Returns a new result, which does not point into the scenario. */

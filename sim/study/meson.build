@@ -1,6 +1,7 @@
 sources = files(
   'moved_faults.c',
   'outcome.c',
+  'outcome_counts.c',
   'range.c',
   'retries.c',
   'run_queue.c',

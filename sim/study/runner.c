@@ -9,7 +9,8 @@ RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t 
                                 .with_timeline = watcher.wants_timeline,
                                 .trace = watcher.event,
                                 .context = watcher.context,
-                                .may_go_on = watcher.may_go_on};
+                                .may_go_on = watcher.may_go_on,
+                                .race_log = watcher.race_log};
     return run_for_targets(scenario, &options,
                            (Targets){.slos = runner->slos, .begin_again = watcher.begin_again});
 }

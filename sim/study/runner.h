@@ -3,8 +3,7 @@
  * several threads. */
 #pragma once
 
-#include "observe/result.h"
-#include "scenario/scenario.h"
+#include "run/run.h"
 
 /* The warnings of a study's runs, as texts that the arrays own. */
 typedef struct StudyWarnings {
@@ -33,6 +32,7 @@ typedef struct RunWatcher {
     bool (*may_go_on)(void *context, Micros now, double steps);
     void *context;
     bool wants_timeline;
+    RaceLog *race_log;
 } RunWatcher;
 
 /* Plays a run on the calling thread, and returns its result for the caller to free, or NULL if the watcher

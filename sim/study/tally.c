@@ -102,8 +102,10 @@ void tally_add(Tally *tally, const Outcome *outcome)
     summary->passed += passed && !is_fatal;
     summary->with_fatal_error += is_fatal;
     summary->by_status[outcome->status]++;
-    if (outcome->verdict < VERDICT_COUNT)
+    if (outcome->verdict < VERDICT_COUNT) {
         summary->by_verdict[outcome->verdict]++;
+        outcome_counts_add(&summary->outcomes, outcome->verdict, outcome->metrics);
+    }
     summary->fullest_batch =
         summary->runs == 1 ? outcome->fullest_batch : fmax(summary->fullest_batch, outcome->fullest_batch);
     summary->with_rebalance += outcome->metrics[METRIC_REBALANCES] > 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "study/outcome.h"
+#include "study/outcome_counts.h"
 
 enum { MOST_TARGETS = 16, PERCENTILE_RUNS = 10000 };
 
@@ -35,7 +36,8 @@ typedef struct Summary {
     int64_t by_status[STATUS_COUNT];
     int64_t by_verdict[VERDICT_COUNT]; /* a run that has no verdict is in none of them */
     int64_t missed[MOST_TARGETS];      /* by target */
-    double fullest_batch;              /* of any run; NaN if that is unknown */
+    OutcomeCounts outcomes;
+    double fullest_batch; /* of any run; NaN if that is unknown */
     bool passes;
     Estimate metrics[METRIC_COUNT];
 } Summary;

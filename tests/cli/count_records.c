@@ -94,8 +94,8 @@ int main(int argc, char **argv)
     Books books = open_books(scenario);
     Engine engine;
     engine_init(&engine, scenario->seed);
-    Model *model =
-        model_new(&engine, scenario, books.logs, (TraceSink){note_event, note_records, &books, false}, true);
+    Model *model = model_new(&engine, scenario, books.logs,
+                             (TraceSink){note_event, note_records, &books, false}, NULL, true);
     engine_run_until(&engine, scenario->duration);
     model_finish(model);
     model_free(model);

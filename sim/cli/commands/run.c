@@ -9,6 +9,7 @@
 #include "engine/text_list.h"
 #include "observe/saved/trace_file.h"
 #include "report/page/prose.h"
+#include "report/run/races.h"
 #include "report/run/report.h"
 #include "report/run/summary.h"
 #include "report/run/trace_text.h"
@@ -61,7 +62,7 @@ static void show_progress(void *context, double share)
 }
 
 static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
-                       FaultWatch *faults, bool verbose, OutDir *out, GError **error)
+                       FaultWatch *faults, RaceLog *races, bool verbose, OutDir *out, GError **error)
 {
     g_autoptr(Lineup) lineup = scenario_lineup(scenario);
     TraceWriter trace = {.lineup = lineup, .with_commits = verbose};
@@ -83,7 +84,8 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, c
                                       .trace = is_shown || faults != NULL ? show_event : NULL,
                                       .trace_messages = verbose,
                                       .progress = show_progress,
-                                      .context = &audience},
+                                      .context = &audience,
+                                      .race_log = races},
                         (Targets){.slos = slos,
                                   .with_expect = true,
                                   .begin_again = faults != NULL && !is_shown ? forget_faults : NULL});
@@ -105,10 +107,12 @@ static bool begin_saving(const Document *document, const Scenario *scenario, con
 }
 
 static bool save_run(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
-                     const GArray *checks, const char *summary, const char *story, const GPtrArray *caveats,
-                     GString *remake, GError **error)
+                     const GArray *checks, const char *summary, const char *story, const GPtrArray *races,
+                     const GPtrArray *caveats, GString *remake, GError **error)
 {
     g_autoptr(Page) page = page_new("run", scenario->name);
+    for (guint i = 0; i < races->len; i++)
+        page_say(page, "Race: %s", (const char *)races->pdata[i]);
     for (guint i = 0; i < caveats->len; i++)
         page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
     return out_dir_write(out, "summary.json", summary, error) &&
@@ -149,7 +153,9 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     if (slos == NULL || (options->out != NULL && !begin_saving(document, scenario, options, &out, error)))
         return EXIT_BAD_INPUT;
     g_autoptr(FaultWatch) faults = slos->len > 0 ? fault_watch_new(scenario) : NULL;
-    g_autoptr(RunResult) result = play(scenario, options, slos, faults, verbose, out, error);
+    g_autoptr(GArray) noted = g_array_new(FALSE, FALSE, sizeof(Race));
+    RaceLog log = {.reach = RACE_MARGIN, .races = noted};
+    g_autoptr(RunResult) result = play(scenario, options, slos, faults, &log, verbose, out, error);
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);
@@ -159,15 +165,20 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
         add_caveats(document, scenario, result, faults, slos, caveats);
     g_autofree char *told = story_tell(result, checks);
     g_autoptr(GString) story = g_string_new(told);
+    g_auto(RaceFindings) races = races_play(scenario, result, &log);
+    g_autoptr(GPtrArray) race_texts = races_tell(result, &races);
+    for (guint i = 0; i < race_texts->len; i++)
+        prose_wrap(story, "  race        ", race_texts->pdata[i]);
     for (guint i = 0; i < caveats->len; i++) {
         prose_wrap(story, "  caveat      ", caveats->pdata[i]);
         if (!g_ptr_array_find_with_equal_func(scenario->warnings, caveats->pdata[i], g_str_equal, NULL))
             text_list_add_once(result->warnings, caveats->pdata[i]);
     }
     g_autoptr(cJSON) json = summary_json(scenario, result, checks);
+    races_add_json(json, result, &races);
     g_autofree char *summary = json_format(json);
-    if (out != NULL &&
-        !save_run(out, document, scenario, result, checks, summary, story->str, caveats, remake, error))
+    if (out != NULL && !save_run(out, document, scenario, result, checks, summary, story->str, race_texts,
+                                 caveats, remake, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? summary : story->str);
     if (out != NULL && !options->json)

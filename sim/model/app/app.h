@@ -73,7 +73,9 @@ static inline void app_poll_for(App *app, Micros timeout, bool return_when_empty
 {
     if (G_UNLIKELY(app->busy_with != CAUSE_NONE))
         app_end_busy(app);
+    const Micros away = world_now(app->world) - app->left_poll_at;
     fast_forward_poll(&app->forward, timeout, return_when_empty);
+    race_watch_poll(app->world->races, app->group, app->consumer, &app->spec->settings, away);
 }
 
 static inline void app_poll(App *app, bool return_when_empty)

@@ -78,3 +78,9 @@ void group_note_replacement(Group *group, int consumer);
 
 /* Makes one of the coordinator's deadlines, which under jitter fires a little late. */
 void group_timer_init(const Group *group, Timer *timer, TimerFunction fire, void *owner);
+
+/* Each such deadline begins with this, and does nothing if a reversed race has put it off. */
+static inline bool group_defers(const Group *group, Timer *deadline)
+{
+    return race_watch_defers(group->world->races, group->number, deadline);
+}

@@ -204,7 +204,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .cluster = cluster,
                        .link = link,
                        .spec = spec,
-                       .settings = &spec->settings,
+                       .settings = race_watch_settings(cluster->world->races, &spec->settings),
                        .behaviour = &spec->behaviour,
                        .driver = driver,
                        .listener = listener,

@@ -55,6 +55,7 @@ static cJSON *drill_run_json(const DrillRun *run)
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         add_number(metrics, metric_name(metric),
                    drill_was_run(run) ? run->result->metrics[metric] : (double)NAN);
+    json_add_outcomes(json, &run->outcomes);
     return json;
 }
 

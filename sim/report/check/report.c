@@ -159,6 +159,14 @@ static void append_drills(GString *out, const ServiceCheck *check)
                                units_count(metrics[METRIC_UNOWNED_PARTITION_S]).text,
                                units_count(metrics[METRIC_DUPLICATES]).text, recovery_of(run).text);
     }
+    for (guint i = 0; i < check->runs->len; i++) {
+        const DrillRun *run = check->runs->pdata[i];
+        g_autofree char *outcomes = outcome_counts_describe(&run->outcomes);
+        g_autofree char *text =
+            g_strdup_printf("%s: %s", drill_run_name(run), outcomes != NULL ? outcomes : "");
+        if (outcomes != NULL)
+            prose_wrap(out, "  by seed         ", text);
+    }
 }
 
 static Text margin_text(Margin margin)

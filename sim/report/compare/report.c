@@ -156,6 +156,11 @@ void compare_tell_means(Page *page, const Comparison *comparison, const View *vi
     for (int i = 0; i < comparison->case_count; i++)
         table_cell(table, "%s", verdicts_in_brief(&comparison->cases[i].summary).text);
     page_table(page, table);
+    for (int i = 0; i < comparison->case_count; i++) {
+        g_autofree char *outcomes = outcome_counts_describe(&comparison->cases[i].summary.outcomes);
+        if (outcomes != NULL)
+            page_say(page, "\"%s\" is %s.", comparison->cases[i].label, outcomes);
+    }
 }
 
 static void tell_differences(Page *page, const Comparison *comparison, const View *view)

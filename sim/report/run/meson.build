@@ -1,4 +1,5 @@
 sources = files(
+  'races.c',
   'report.c',
   'summary.c',
   'trace_text.c',

@@ -9,6 +9,7 @@
 #include "study/check/rules/import_notes.h"
 #include "study/check/rules/refusals.h"
 #include "study/check/rules/rules.h"
+#include "study/check/seeds.h"
 #include "study/drills/sizes.h"
 #include "study/retries.h"
 
@@ -231,6 +232,7 @@ ServiceCheck *check_run(const Document *document, const CheckOptions *options, G
         check->budget->left =
             fmin(check->budget->left, SHARE_OF_RECOVERIES * options->effort * USUAL_BUDGET_STEPS);
         service_time_recoveries(check->service);
+        check_other_seeds(check);
     }
     conclude(check);
     return check;

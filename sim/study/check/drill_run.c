@@ -172,6 +172,20 @@ void drill_run_give_up(DrillRun *run, WorkBudget *budget)
     budget->shortfalls++;
 }
 
+/* Another seed moves a process's start by up to a tenth of a second, and so may reverse a wider margin than
+ * `run` tells of. That is worth the runs only where a member may be expelled. */
+#define REACH_OF_SEEDS (150 * MILLISECOND)
+
+static bool has_close_race(const GArray *races)
+{
+    for (guint i = 0; i < races->len; i++) {
+        const Race *race = &g_array_index(races, Race, i);
+        if (race_may_expel(race->kind) || race->margin <= RACE_MARGIN)
+            return true;
+    }
+    return false;
+}
+
 void drill_run_simulate(DrillRun *run, const DrillRunOptions *options)
 {
     g_assert(run->scenario != NULL && run->result == NULL);
@@ -192,9 +206,13 @@ void drill_run_simulate(DrillRun *run, const DrillRunOptions *options)
                         .most_steps = options->most_steps,
                         .other_steps = setting_up};
     run->troubles = g_new0(EntryTrouble, (size_t)scenario->entry_count);
-    run->result = runner_play(&(Runner){.exact = options->exact, .slos = options->slos}, scenario,
-                              scenario->seed + options->seed_shift,
-                              (RunWatcher){.event = note_event, .may_go_on = may_go_on, .context = &watch});
+    g_autoptr(GArray) races = g_array_new(FALSE, FALSE, sizeof(Race));
+    RaceLog log = {.reach = REACH_OF_SEEDS, .races = races};
+    run->result = runner_play(
+        &(Runner){.exact = options->exact, .slos = options->slos}, scenario,
+        scenario->seed + options->seed_shift,
+        (RunWatcher){.event = note_event, .may_go_on = may_go_on, .context = &watch, .race_log = &log});
+    run->has_race = has_close_race(races);
     run->steps = watch.run_steps + watch.other_steps;
     options->budget->left -= run->steps;
     if (run->result == NULL) {

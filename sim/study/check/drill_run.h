@@ -4,6 +4,7 @@
 #include "study/check/work_budget.h"
 #include "study/drills/drill.h"
 #include "study/outcome.h"
+#include "study/outcome_counts.h"
 
 /* This stands where a DrillKind does, and means the scenario with its own events. */
 #define AS_WRITTEN DRILL_KIND_COUNT
@@ -46,6 +47,8 @@ typedef struct DrillRun {
     EntryTrouble *troubles; /* by entry */
     int turned_away;        /* the last consumer whose join was refused, and that tried again */
     bool met_own_static_id; /* a process failed because its killed predecessor still held their id */
+    bool has_race;          /* something came so close that another seed may reverse it */
+    OutcomeCounts outcomes; /* over this run and those with other seeds (seeds.h) */
 } DrillRun;
 
 typedef struct DrillRunOptions {

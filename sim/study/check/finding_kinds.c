@@ -77,6 +77,8 @@ const FindingKind FINDING_KINDS[] = {
     {"fatal-error", .advice = "see the cause with `rebalsim run`"},
     {"no-recovery", .advice = "see the cause with `rebalsim run`"},
     {"slo-missed", .advice = "no single change that was tried meets it; search further with `rebalsim plan`"},
+    {"close-race",
+     .advice = "move the timeout well away from the time that races it; `rebalsim run` names the race"},
     {"not-simulated", .advice = "allow more work with --effort 10, or check a shorter scenario; `rebalsim "
                                 "run` judges it as written"},
     /* These come only from the check of a folder. */

@@ -11,6 +11,7 @@ sources = files(
   'places.c',
   'proposals.c',
   'recovery.c',
+  'seeds.c',
   'service.c',
   'source_line.c',
   'subject.c',

@@ -92,7 +92,9 @@ static DrillRun *run_once(const CheckedService *service, DrillKind kind, const D
     g_auto(Drill) drill = {0};
     if (kind != AS_WRITTEN)
         drill = drill_make(service->calm_document, service->calm, kind, options);
-    const Document *document = kind == AS_WRITTEN ? service->document : drill.document;
+    else if (seed_shift > 0)
+        drill_add_jitter(drill.document = document_copy(service->document));
+    const Document *document = kind == AS_WRITTEN && seed_shift == 0 ? service->document : drill.document;
     g_autoptr(GError) error = NULL;
     run->description = g_strdup(drill.description);
     run->scenario = document != NULL ? scenario_read(document, &error) : NULL;

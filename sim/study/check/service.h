@@ -71,7 +71,8 @@ const DrillRun *service_drill(CheckedService *service, DrillKind kind, int64_t a
 /* Makes one short run, for the caller to free. */
 DrillRun *service_probe(const CheckedService *service, DrillKind kind, int64_t amount);
 
-/* Makes a run again with a later seed, for the caller to free. */
+/* Makes a run again with a later seed, for the caller to free. The scenario as written then gets jitter, as
+ * a drill does. */
 DrillRun *service_rerun(const CheckedService *service, const DrillRun *run, uint64_t seed_shift);
 
 /* Lengthens drills until their recovery is seen, as far as the budget goes. That replaces their results, so

@@ -52,6 +52,12 @@ void drill_keep_late_entries_out(Document *document, const Scenario *scenario)
             derive_set(document, in_entry(entry->name), "start", value_of_duration(NEVER));
 }
 
+void drill_add_jitter(Document *document)
+{
+    if (document_value(document, in_cluster(), "jitter").kind == VALUE_UNSET)
+        derive_set(document, in_cluster(), "jitter", value_of_text("typical"));
+}
+
 Drill drill_make(const Document *document, const Scenario *scenario, DrillKind kind,
                  const DrillOptions *options)
 {
@@ -69,6 +75,7 @@ Drill drill_make(const Document *document, const Scenario *scenario, DrillKind k
                         .description = g_string_new("")};
     derive_remove_faults(draft.document, DISTURBANCE_ALL);
     derive_unset(draft.document, in_scenario(), "expect");
+    drill_add_jitter(draft.document);
     drill_keep_late_entries_out(draft.document, scenario);
     DRILLS[kind].write(&draft);
     draft_set_length(&draft, in_scenario(), "warmup", draft.warmup);

@@ -58,6 +58,9 @@ Drill drill_make(const Document *document, const Scenario *scenario, DrillKind k
 void drill_clear(Drill *drill);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Drill, drill_clear)
 
+/* Turns on the timing noise of real clients, unless the scenario says whether to. */
+void drill_add_jitter(Document *document);
+
 /* How the entry's pods come and go in a drill. */
 PodTimes drill_pod_times(const Scenario *scenario, const EntrySpec *entry);
 

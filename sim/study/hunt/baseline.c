@@ -3,6 +3,7 @@
 #include "scenario/in_force.h"
 #include "scenario/override/derive.h"
 #include "scenario/work_estimate.h"
+#include "study/drills/drill.h"
 #include "study/retries.h"
 #include "study/steady.h"
 
@@ -25,6 +26,7 @@ static void leave_out_own_faults(Baseline *baseline, const Scenario *given)
         (derive_remove_faults(group, DISTURBANCE_ALL) & DISTURBANCE_RANDOM) != 0;
     for (size_t i = 0; i < G_N_ELEMENTS(about_the_faults); i++)
         derive_unset(group, in_scenario(), about_the_faults[i]);
+    drill_add_jitter(group);
     bool any_starts = false;
     for (int i = 0; i < given->entry_count; i++)
         any_starts |= given->entries[i].start != NEVER;

@@ -60,6 +60,7 @@ void classic_member_admit(ClassicMember *member, Subscription *subscription)
 void classic_reset_session(ClassicMember *member)
 {
     Engine *engine = member->group->engine;
+    race_watch_deadline_met(member->group->group->world->races, RACE_SESSION, &member->session);
     timer_set(engine, &member->session, engine->now + member->facts.session_timeout);
 }
 

@@ -86,6 +86,7 @@ static void begin_generation(ClassicGroup *group, RebalanceTrigger trigger)
 static void end_join_phase(ClassicGroup *group, RebalanceTrigger trigger)
 {
     SIM_ASSERT(group->engine, group->state == GROUP_PREPARING);
+    race_watch_deadline_met(group->group->world->races, RACE_REBALANCE_TIMEOUT, &group->join_timer);
     timer_cancel(group->engine, &group->join_timer);
     group->in_initial_delay = false;
     if (group->parked_joins < (int)group->members.length)
@@ -113,6 +114,10 @@ static void extend_initial_delay(ClassicGroup *group)
 void classic_join_timer_fired(void *owner)
 {
     ClassicGroup *group = owner;
+    if (group_defers(group->group, &group->join_timer))
+        return;
+    if (group->in_initial_delay)
+        race_watch_initial_delay(group->group->world->races, group->group->number);
     const TraceCause cause = group->in_initial_delay ? CAUSE_INITIAL_DELAY : CAUSE_JOIN_TIMED_OUT;
     if (group->in_initial_delay && group->grew_in_window && group->delay_budget > 0)
         extend_initial_delay(group);

@@ -27,6 +27,8 @@ void classic_expire_session(void *owner)
 {
     ClassicMember *member = owner;
     const ClassicGroup *group = member->group;
+    if (group_defers(group->group, &member->session))
+        return;
     if (member->is_pending)
         forget_pending(member, CAUSE_PENDING_EXPIRED);
     else if (member->is_new)

@@ -9,6 +9,8 @@ void classic_expire_syncs(void *owner)
 {
     ClassicGroup *group = owner;
     SIM_ASSERT(group->engine, group->owed_syncs > 0);
+    if (group_defers(group->group, &group->sync_timer))
+        return;
     const Micros timeout = classic_rebalance_timeout(group);
     RebalanceTrigger trigger = {.cause = CAUSE_SYNC_TIMED_OUT};
     FOR_EACH_MEMBER(member, group) {

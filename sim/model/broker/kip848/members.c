@@ -6,6 +6,7 @@
 
 void kip848_reset_session(Kip848Member *member)
 {
+    race_watch_deadline_met(member->group->group->world->races, RACE_SESSION, &member->session);
     timer_set(member->group->engine, &member->session,
               member->group->engine->now + member->facts.session_timeout);
 }
@@ -13,14 +14,16 @@ void kip848_reset_session(Kip848Member *member)
 static void expire_session(void *owner)
 {
     Kip848Member *member = owner;
-    kip848_member_fence(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
+    if (!group_defers(member->group->group, &member->session))
+        kip848_member_fence(member, CAUSE_SESSION_EXPIRED, member->facts.session_timeout);
 }
 
 static void miss_deadline(void *owner)
 {
     Kip848Member *member = owner;
-    kip848_member_fence(member, member->is_classic ? CAUSE_JOIN_TIMED_OUT : CAUSE_REVOKE_TIMED_OUT,
-                        member->facts.rebalance_timeout);
+    if (!group_defers(member->group->group, &member->deadline))
+        kip848_member_fence(member, member->is_classic ? CAUSE_JOIN_TIMED_OUT : CAUSE_REVOKE_TIMED_OUT,
+                            member->facts.rebalance_timeout);
 }
 
 /* Kafka's member ids are random, and so is the order in which an assignor meets them. */

@@ -157,6 +157,7 @@ void kip848_reconcile(Kip848Member *member, const PartitionList *owned)
     if (kip848_is_reconciled(member) ||
         (member->state == MEMBER_UNREVOKED && owns_any(owned, member->revoking)))
         return;
+    race_watch_deadline_met(group->group->world->races, RACE_REBALANCE_TIMEOUT, &member->deadline);
     take_next_step(member, owned);
     if (member->state == MEMBER_UNREVOKED && !member->is_classic)
         timer_set(group->engine, &member->deadline, group->engine->now + member->facts.rebalance_timeout);

@@ -161,12 +161,12 @@ void heartbeat_note_pause(Client *client)
 
 /* AbstractCoordinator.pollHeartbeat resets the poll timer before it wakes the thread. So a late poll escapes
  * if the thread has woken since, and went to find the coordinator. If it has not woken yet, that is a race
- * which a member that is always this late loses in the end, so here it does at once. */
+ * which a member that is always this late loses in the end. Without jitter it therefore does at once. */
 static void poll_heartbeat(Client *client)
 {
     const Micros expiry = heartbeat_poll_expires_at(client);
-    if (java_of(client)->heartbeats.tick_anchor < expiry && expiry <= client_now(client) &&
-        heartbeat_is_active(client))
+    if (client->link->jitter == 0 && java_of(client)->heartbeats.tick_anchor < expiry &&
+        expiry <= client_now(client) && heartbeat_is_active(client))
         do_first_duty(client);
     heartbeat_note_poll(client);
     heartbeat_prompt(client);

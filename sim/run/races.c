@@ -1,0 +1,89 @@
+#include "run/races.h"
+
+enum { MOST_REPLAYS = 8 };
+
+/* All replays together take about this many steps, which is half a second. A longer run is played again only
+ * once, and only for a race that may expel a member. */
+#define REPLAY_STEPS 2.5e6
+#define LONGEST_REPLAYED_STEPS 5e7
+
+/* A figure has changed if it moves by this share of the larger value, and by its least change. */
+#define TELLING_SHARE 0.25
+
+static const double LEAST_CHANGES[METRIC_COUNT] = {
+    [METRIC_REBALANCES] = 1,      [METRIC_SESSION_EXPIRIES] = 1, [METRIC_POLL_TIMEOUTS] = 1,
+    [METRIC_DOUBLE_ASSIGNED] = 1, [METRIC_FATAL_ERRORS] = 1,     [METRIC_LOST] = 1,
+    [METRIC_GIVEN_UP] = 1,        [METRIC_DUPLICATES] = 10,      [METRIC_UNOWNED_PARTITION_S] = 10,
+};
+
+bool race_changes_metric(const RunResult *one, const RunResult *other, Metric metric)
+{
+    const double change = fabs(one->metrics[metric] - other->metrics[metric]);
+    return LEAST_CHANGES[metric] > 0 && change >= LEAST_CHANGES[metric] &&
+           change >= TELLING_SHARE * fmax(one->metrics[metric], other->metrics[metric]);
+}
+
+/* Any race shifts what follows, and with that the moment of the last commit before some later crash. So
+ * duplicates, and the verdicts that a single one decides, count only where a commit or an expulsion is at
+ * stake. */
+static bool changes_outcome(RaceKind kind, const RunResult *one, const RunResult *other)
+{
+    const bool counts_duplicates = kind == RACE_COMMIT || race_may_expel(kind);
+    const VerdictCode gravest = MIN(one->verdict.code, other->verdict.code);
+    bool changes = one->verdict.code != other->verdict.code && gravest < VERDICT_RECOVERED;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        changes |=
+            (counts_duplicates || metric != METRIC_DUPLICATES) && race_changes_metric(one, other, metric);
+    return changes;
+}
+
+static bool is_within_steps(void *most_steps, Micros now, double steps)
+{
+    (void)now;
+    return steps <= *(const double *)most_steps;
+}
+
+static int earliest_first(const void *a, const void *b)
+{
+    const Micros one = ((const DecidingRace *)a)->race.at;
+    const Micros other = ((const DecidingRace *)b)->race.at;
+    return (one > other) - (one < other);
+}
+
+RaceFindings races_play(const Scenario *scenario, const RunResult *result, const RaceLog *log)
+{
+    RaceFindings findings = {.deciding = g_array_new(FALSE, FALSE, sizeof(DecidingRace))};
+    const int affordable = (int)fmin(REPLAY_STEPS / log->steps, MOST_REPLAYS);
+    double most_steps = 2 * log->steps + REPLAY_STEPS;
+    bool is_told[RACE_KIND_COUNT] = {0};
+    int replays = 0;
+    for (guint i = 0; i < log->races->len; i++) {
+        const Race *race = &g_array_index(log->races, Race, i);
+        const bool is_urgent =
+            replays == 0 && race_may_expel(race->kind) && log->steps <= LONGEST_REPLAYED_STEPS;
+        if (is_told[race->kind])
+            continue;
+        DecidingRace played = {.race = *race};
+        if (replays++ < affordable || is_urgent)
+            played.other = run_scenario(scenario, &(RunOptions){.seed = result->seed,
+                                                                .exact = result->exact,
+                                                                .may_go_on = is_within_steps,
+                                                                .context = &most_steps,
+                                                                .reversed = race});
+        findings.unplayed += played.other == NULL;
+        is_told[race->kind] = played.other != NULL && changes_outcome(race->kind, result, played.other);
+        if (is_told[race->kind])
+            g_array_append_val(findings.deciding, played);
+        else
+            g_clear_pointer(&played.other, run_result_free);
+    }
+    g_array_sort(findings.deciding, earliest_first);
+    return findings;
+}
+
+void race_findings_clear(RaceFindings *findings)
+{
+    for (guint i = 0; i < findings->deciding->len; i++)
+        run_result_free(g_array_index(findings->deciding, DecidingRace, i).other);
+    g_array_unref(findings->deciding);
+}
