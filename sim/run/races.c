@@ -16,7 +16,7 @@ static const double LEAST_CHANGES[METRIC_COUNT] = {
     [METRIC_GIVEN_UP] = 1,        [METRIC_DUPLICATES] = 10,      [METRIC_UNOWNED_PARTITION_S] = 10,
 };
 
-bool race_changes_metric(const RunResult *one, const RunResult *other, Metric metric)
+static bool changes_metric(const RunResult *one, const RunResult *other, Metric metric)
 {
     const double change = fabs(one->metrics[metric] - other->metrics[metric]);
     return LEAST_CHANGES[metric] > 0 && change >= LEAST_CHANGES[metric] &&
@@ -25,16 +25,17 @@ bool race_changes_metric(const RunResult *one, const RunResult *other, Metric me
 
 /* Any race shifts what follows, and with that the moment of the last commit before some later crash. So
  * duplicates, and the verdicts that a single one decides, count only where a commit or an expulsion is at
- * stake. */
-static bool changes_outcome(RaceKind kind, const RunResult *one, const RunResult *other)
+ * stake. Returns whether the outcomes differ. */
+static bool compare_outcomes(const RunResult *result, DecidingRace *played)
 {
-    const bool counts_duplicates = kind == RACE_COMMIT || race_may_expel(kind);
-    const VerdictCode gravest = MIN(one->verdict.code, other->verdict.code);
-    bool changes = one->verdict.code != other->verdict.code && gravest < VERDICT_RECOVERED;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        changes |=
-            (counts_duplicates || metric != METRIC_DUPLICATES) && race_changes_metric(one, other, metric);
-    return changes;
+    const bool counts_duplicates = played->race.kind == RACE_COMMIT || race_may_expel(played->race.kind);
+    const VerdictCode codes[] = {result->verdict.code, played->other->verdict.code};
+    bool differs = codes[0] != codes[1] && MIN(codes[0], codes[1]) < VERDICT_RECOVERED;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        played->changes[metric] = changes_metric(result, played->other, metric);
+        differs |= played->changes[metric] && (counts_duplicates || metric != METRIC_DUPLICATES);
+    }
+    return differs;
 }
 
 static bool is_within_steps(void *most_steps, Micros now, double steps)
@@ -71,7 +72,7 @@ RaceFindings races_play(const Scenario *scenario, const RunResult *result, const
                                                                 .context = &most_steps,
                                                                 .reversed = race});
         findings.unplayed += played.other == NULL;
-        is_told[race->kind] = played.other != NULL && changes_outcome(race->kind, result, played.other);
+        is_told[race->kind] = played.other != NULL && compare_outcomes(result, &played);
         if (is_told[race->kind])
             g_array_append_val(findings.deciding, played);
         else

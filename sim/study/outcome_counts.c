@@ -43,3 +43,12 @@ char *outcome_counts_describe(const OutcomeCounts *counts)
     }
     return g_string_free(text, FALSE);
 }
+
+bool outcome_counts_differ_in_harm(const OutcomeCounts *counts)
+{
+    for (int i = 1; i < counts->count; i++)
+        if (counts->outcomes[i].verdict != counts->outcomes[0].verdict ||
+            counts->outcomes[i].expulsions != counts->outcomes[0].expulsions)
+            return true;
+    return false;
+}

@@ -26,3 +26,6 @@ void outcome_counts_add(OutcomeCounts *counts, VerdictCode verdict, const double
 /* Returns a new text, such as "HEALTHY with 2 rebalances in 7 of 10 runs; OUTAGE with 3 rebalances and 1
  * expulsion in 3". It is NULL if there is one outcome, or if there are too many to be the sides of a race. */
 char *outcome_counts_describe(const OutcomeCounts *counts);
+
+/* Whether the outcomes differ in more than their rebalances. */
+bool outcome_counts_differ_in_harm(const OutcomeCounts *counts);

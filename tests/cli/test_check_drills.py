@@ -31,7 +31,7 @@ class Simulation(CheckTest):
         self.assertAlmostEqual(drill["recovery_s"], drill["metrics"]["deploy_max_s"], delta=3)
 
     def test_the_highest_rate_is_where_a_plain_run_falls_behind(self):
-        service = [self.write(SERVICE), *sets("commit=record", "count=4", "duration=5m")]
+        service = [self.write(SERVICE), *sets("commit=record", "count=4", "duration=5m", "jitter=typical")]
         highest = self.check(*service)["margins"]["highest_rate"]
         lag = [
             self.json("run", *service, *sets(f"rate={highest * factor}"))["metrics"]["lag_end"]

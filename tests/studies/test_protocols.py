@@ -93,6 +93,7 @@ class Protocols(ProgramTest):
     def test_no_option_wins_by_passing_once_more_than_settings_that_fail(self):
         """The target lies between the two worst runs of the present settings."""
         scenario = SERVICE | {"topics": {"t": {"partitions": 4, "rate": 4}}, "seed": 2}
+        scenario["cluster"] = SERVICE.get("cluster", {}) | {"jitter": 0}
         worst = self.protocols(scenario=scenario, runs=2)["drills"]["crash"]["present"]["metrics"]
         found = self.protocols(
             "--slo",

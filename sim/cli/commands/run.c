@@ -14,6 +14,7 @@
 #include "report/run/summary.h"
 #include "report/run/trace_text.h"
 #include "report/story/story.h"
+#include "run/races.h"
 #include "run/scenario_lineup.h"
 #include "run/targets.h"
 #include "scenario/json/json.h"

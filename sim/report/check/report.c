@@ -164,7 +164,7 @@ static void append_drills(GString *out, const ServiceCheck *check)
         g_autofree char *outcomes = outcome_counts_describe(&run->outcomes);
         g_autofree char *text =
             g_strdup_printf("%s: %s", drill_run_name(run), outcomes != NULL ? outcomes : "");
-        if (outcomes != NULL)
+        if (outcomes != NULL && outcome_counts_differ_in_harm(&run->outcomes))
             prose_wrap(out, "  by seed         ", text);
     }
 }

@@ -69,7 +69,7 @@ static char *race_tell(const RunResult *result, const DecidingRace *deciding)
                            verdict_word(other->verdict.code));
     const char *lead = ", with ";
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!race_changes_metric(result, other, metric))
+        if (!deciding->changes[metric])
             continue;
         g_assert(METRIC_NOUNS[metric] != NULL);
         g_string_append_printf(text, "%s%s instead of %s", lead,

@@ -1,7 +1,7 @@
 /* Tells of the races that decide a run's outcome, and of what their other side gives. */
 #pragma once
 
-#include "run/races.h"
+#include "observe/deciding_races.h"
 #include "scenario/json/json.h"
 
 /* Returns a paragraph on each race, in an array that owns them. */

@@ -26,6 +26,22 @@ static bool moves_to_cooperative(const Subject *subject)
     return false;
 }
 
+/* Whether an entry of the group with another library would have no assignor in common with the cooperative
+ * one alone. */
+static bool has_partner_without_cooperative(const Subject *subject)
+{
+    const Scenario *scenario = subject->scenario;
+    const int group = scenario_group_of(scenario, subject->spec, subject->entry->first_consumer);
+    for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
+         entry++)
+        if (entry != subject->entry &&
+            scenario_group_of(scenario, entry->spec, entry->first_consumer) == group &&
+            entry->spec->release.family != subject_family(subject) &&
+            !assignor_list_has(&entry->spec->settings.assignors, ASSIGNOR_COOPERATIVE_STICKY))
+            return true;
+    return false;
+}
+
 /* A user who has listed the cooperative assignor beside an eager one means to have it, and gets a warning.
  * Any other eager list gets a note, and only if the cooperative assignor clearly gains. */
 static void rule_eager(const Subject *subject)
@@ -36,7 +52,8 @@ static void rule_eager(const Subject *subject)
     const ClientPitfalls *pitfalls = pitfalls_of(subject->spec->release);
     const bool means_cooperative = lists_cooperative && !begins_with_default_list(list);
     if (assignor_list_is_cooperative(list) || subject->event != NULL || moves_to_cooperative(subject) ||
-        (!means_cooperative && subject_has_unequal_topics(subject)) ||
+        (!means_cooperative &&
+         (subject_has_unequal_topics(subject) || has_partner_without_cooperative(subject))) ||
         (!lists_cooperative && list->items[0] != ASSIGNOR_STICKY && pitfalls->eager_assignors == NULL))
         return;
     /* A deploy that loses members has a graver cause, which would swamp the gain. Static members would trade
