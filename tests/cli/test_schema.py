@@ -215,7 +215,7 @@ class Schema(ProgramTest):
 
     def test_the_bounds_are_the_readers(self):
         for path, schema, _ in FIELDS:
-            if "minimum" in schema and path not in (("format",), ("cluster", "jitter")):
+            if "minimum" in schema and path != ("format",):
                 with self.subTest(path):
                     self.assertIn(f"the least is {schema['minimum']:.15g}\n", self.refusal(path, -1))
                     self.assertIn(f"the limit of {schema['maximum']:.15g}\n", self.refusal(path, 1e18))
