@@ -24,7 +24,8 @@ typedef struct ClientBehaviour {
     bool unsubscribes_on_close;       /* a static member leaves on close too */
 
     /* These say how it reads and commits. */
-    bool fetch_limit_is_hard;        /* a record larger than the limit can never be read (before KIP-74) */
+    bool fetch_limit_is_hard;          /* a record larger than the limit can never be read (before KIP-74) */
+    bool fetches_each_partition_apart; /* over a connection of its own */
     bool fetches_in_background;      /* it fills a queue of limited size, and a poll waits for a full batch */
     bool auto_commits_outside_poll;  /* a timer commits what polls have handed over, finished or not */
     bool has_topic_refresh_interval; /* that interval, and not metadata.max.age.ms, finds new partitions */

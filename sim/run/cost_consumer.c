@@ -8,7 +8,8 @@ enum {
     STEPS_A_COMMIT = 3,
     STEPS_A_FULL_FETCH = 10,
     WORKERS_A_STEP = 100, /* each is asked before a commit what it still holds */
-    MOST_UNSUMMED = 100,  /* records of one poll; the work of a larger batch is drawn as a sum */
+    LOOKS_A_STEP = 10,
+    MOST_UNSUMMED = 100, /* records of one poll; the work of a larger batch is drawn as a sum */
 };
 
 double cost_capacity(const Duty *duty)
@@ -42,8 +43,7 @@ static double polls_a_second(const Duty *duty)
 
 static double commit_steps(const Duty *duty)
 {
-    return STEPS_A_COMMIT +
-           (duty->shape.polls_while_working ? (double)duty->shape.threads / WORKERS_A_STEP : 0);
+    return STEPS_A_COMMIT + (duty->shape.polls_while_working ? duty_threads(duty) / WORKERS_A_STEP : 0);
 }
 
 /* For a poll whose records only go into a queue. */
@@ -75,10 +75,16 @@ double cost_of_polls(const Duty *duty, double records, bool keeps_up)
 {
     const CommitPolicy policy = duty->shape.commits;
     const double polls = count_polls(duty, records, keeps_up);
-    const double commits = policy.after_record ? records : policy.after_batch ? polls : 0;
+    const bool commits_each_poll = policy.after_batch || policy.before_batch ||
+                                   (keeps_up && duty->spec->auto_commit_time == AUTO_COMMIT_AFTER_FETCH);
+    const double commits = policy.after_record ? records : commits_each_poll ? polls : 0;
     const bool sums_work = !duty->shape.polls_while_working && duty_has_light_tail(duty);
     const double one_by_one = !sums_work ? records : keeps_up ? fmin(records, MOST_UNSUMMED * polls) : 0;
-    return fmax(STEPS_A_POLL * polls, STEPS_A_RECORD * one_by_one) + commit_steps(duty) * commits;
+    /* Such a client looks at each partition's connection whenever it wakes. */
+    const double looks =
+        duty->spec->behaviour.fetches_each_partition_apart ? duty->partitions / LOOKS_A_STEP : 0;
+    const double poll_steps = STEPS_A_POLL * (1 + duty->shape.is_by_partition) + looks;
+    return fmax(poll_steps * polls, STEPS_A_RECORD * one_by_one) + commit_steps(duty) * commits;
 }
 
 double cost_of_backlog(const Duty *duty, double records)

@@ -56,7 +56,12 @@ static Peers peers_of(const Readers *readers, double count, double share)
             fmin((double)settings->fetch_max_bytes, partitions * (double)settings->partition_fetch_bytes);
         duty.rate += rate;
         duty.partitions += partitions;
-        duty.busiest_rate = fmax(duty.busiest_rate, rate / partitions);
+        /* Only a consumer with so large a share of the records can be the owner of the hottest partition. */
+        const double hottest =
+            traffic_is_weighted(&topic->traffic) ? traffic_greatest_share(&topic->traffic) : 0;
+        duty.busiest_rate =
+            fmax(duty.busiest_rate,
+                 rate * fmax(1 / partitions, share >= hottest && share > 0 ? hottest / share : 0));
         duty.fetches += rate / fmax(1, fetch_bytes / (double)topic->record_bytes);
         duty.record_bytes = MAX(duty.record_bytes, topic->record_bytes);
     }
@@ -272,9 +277,17 @@ static void add_idling(Cost *cost, const Readers *readers, double owners, double
         readers->plays_all ||
         !duty_has_light_tail(&(Duty){.scenario = scenario, .spec = readers->spec, .slow_factor = 1});
     const double idle = never_skips ? 1 : idle_share(readers);
-    const double connections = fmin(partitions, owners * scenario->cluster.brokers);
+    const ConsumerSpec *spec = readers->spec;
+    const double connections = spec->behaviour.fetches_each_partition_apart
+                                   ? partitions
+                                   : fmin(partitions, owners * scenario->cluster.brokers);
+    /* A library that calls handlers may keep a loop of fetches going for brokers that it reads nothing from.
+     */
+    if (spec->handlers > 0)
+        cost_add(cost, readers->count * cost_times(scenario, (double)spec->settings.fetch_max_wait),
+                 "empty fetches");
     cost_add(cost, connections * idle * cost_times(scenario, fetch_us), "empty fetches");
-    if (readers->shape.polls_while_working)
+    if (readers->shape.polls_while_working && !readers->shape.is_by_partition)
         cost_add(cost,
                  STEPS_A_POLL * (readers->count - owners + owners * idle) *
                      cost_times(scenario, POLL_TIMEOUT),

@@ -56,7 +56,9 @@ void cost_add_retries(Cost *cost, const Readers *readers)
     const Scenario *scenario = readers->scenario;
     const ConsumerSpec *spec = readers->spec;
     const RetrySpec *retry = &spec->retry;
-    const double threads = fmin(readers->count, spec_partitions(scenario, spec)) * readers->shape.threads;
+    const double threads =
+        fmin(fmin(readers->count, spec_partitions(scenario, spec)) * readers->shape.threads,
+             readers->shape.is_by_partition ? spec_partitions(scenario, spec) : HUGE_VAL);
     const double backoff_us = (double)retry_backoff(retry, 1);
     const double most_of_a_thread = cost_times(scenario, estimate_attempt_us(spec) + backoff_us);
     const double records = records_of(readers);

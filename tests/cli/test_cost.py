@@ -56,6 +56,21 @@ SLOW_MODES = {
         scenario(ENDLESS_POOL, {"rate": 0, "backlog": 1e10}, duration="1h"),
     ),
     "a short queue of librdkafka": (PLAYED, scenario(RDKAFKA | {"config": {"queued.min.messages": 10}})),
+    "handlers that commit each record": (
+        PLAYED,
+        scenario({"client": "sarama", "commit": "sync", "processing": 0}, duration="360d"),
+    ),
+    "a backlog of handlers": (
+        "the records of the backlog",
+        scenario({"client": "sarama"}, {"rate": 0, "backlog": 1e11}),
+    ),
+    "a partition that is too hot for its handler": (
+        PLAYED,
+        scenario(
+            {"client": "sarama", "count": 1, "processing": "500us"},
+            {"partitions": 40, "weights": {"hot": 0.5}},
+        ),
+    ),
     "workers without partitions": ("empty polls", scenario({"workers": 4, "count": 400}, {"rate": 100})),
     "frequent pauses": ("GC pauses", scenario({"gc": {"every": "100ms", "pause": "1ms"}})),
     "a slow network": ("is slow", scenario(events=for_good("network_slow", latency="3ms"))),

@@ -6,7 +6,13 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from random_scenarios import framework_scenario, random_scenario, rdkafka_scenario, with_failures
+from random_scenarios import (
+    framework_scenario,
+    library_scenario,
+    random_scenario,
+    rdkafka_scenario,
+    with_failures,
+)
 from support import PROGRAM, SANITIZED, ProgramTest
 
 SCENARIOS = int(os.environ.get("SCENARIOS", 24 if SANITIZED else 120))
@@ -78,6 +84,27 @@ class Accounts(ProgramTest):
                 ):
                     self.assertEqual(metrics["lost"], 0)
 
+    def test_the_other_libraries_lose_only_what_they_commit_before_it_is_finished(self):
+        for seed in range(SCENARIOS // 2):
+            scenario = library_scenario(seed, records=4000, most_faults=12)
+            scenario = with_failures(seed, scenario) if seed % 5 == 0 else scenario
+            entry = scenario["consumers"]["app"]
+            config = entry["config"]
+            with self.subTest(seed=seed):
+                metrics = self.json("run", self.write(scenario), *(["--exact"] * (seed % 7 < 3)))["metrics"]
+                self.check_accounts(metrics)
+                if seed % 7 < 3 and HAS_COUNTER:
+                    self.check_against_a_counter_for_each_record(scenario, metrics)
+                commits_early = entry["commit"] == "auto" and (
+                    entry["client"].startswith(("kafka-go", "aiokafka"))
+                    or config.get("GreedyAutoCommit")
+                    or "workers" in entry
+                    or "retry" in entry
+                    and entry["client"].startswith("kafka-python")
+                )
+                if config["auto.offset.reset"] == "earliest" and not commits_early:
+                    self.assertEqual(metrics["lost"], 0)
+
     def test_frameworks_and_failing_records_lose_nothing_that_was_not_committed_early(self):
         makers = [
             framework_scenario,
@@ -107,7 +134,7 @@ class Accounts(ProgramTest):
 
     def test_a_group_settles_once_the_faults_are_over(self):
         makers = [random_scenario] * (SCENARIOS // 2) + [rdkafka_scenario] * (SCENARIOS // 4)
-        for seed, make in enumerate(makers):
+        for seed, make in enumerate(makers + [library_scenario] * (SCENARIOS // 4)):
             scenario = make(seed, records=3000, most_faults=14)
             entry = scenario["consumers"]["app"]
             entry |= {"processing": "1ms", "restart_after": "5s"}

@@ -5,7 +5,10 @@ static bool may_deliver(const Client *client)
 {
     const MemberPhase phase = phase_of(client);
     const RejoinWait rejoin = traits_of(client)->rejoin;
-    if (client->fetcher.paused)
+    const Pulse *pulse = &generic_of(client)->pulse;
+    const bool awaits_heartbeat = traits_of(client)->heartbeats == HEARTBEATS_BETWEEN_RECORDS &&
+                                  pulse->in_flight && !pulse->idle_loops_wait;
+    if (client->fetcher.paused || awaits_heartbeat)
         return false;
     if (rejoin == REJOINS_INSIDE_POLL)
         return phase == PHASE_STEADY || phase == PHASE_DRAINING;

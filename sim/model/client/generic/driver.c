@@ -167,7 +167,8 @@ static void continue_poll(Client *client)
     const Batch *batch = delivery_take(client);
     if (batch == NULL && !returns_empty(client))
         return;
-    if (!client->spec->handler_blocks)
+    /* A poll that fetches for itself does so only as it begins. */
+    if (!client->spec->handler_blocks && (is_new || generic->traits.fetch.refetch != REFETCH_IN_DRAINED_POLL))
         fetching_send(client);
     leave_poll(client);
     client->listener.polled(client->listener.context, batch != NULL ? batch : &(Batch){0});

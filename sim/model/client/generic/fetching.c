@@ -9,7 +9,7 @@ typedef struct FetchLine {
 
 static bool has_line_for_each_partition(const Client *client)
 {
-    return traits_of(client)->fetch.refetch == REFETCH_INTO_QUEUE;
+    return client->behaviour->fetches_each_partition_apart;
 }
 
 static int count_lines(const Client *client)
@@ -184,9 +184,8 @@ static bool may_fetch(const Client *client)
     const Refetch refetch = generic->traits.fetch.refetch;
     if (client->fetcher.paused || generic_is_closing(client))
         return false;
-    if (refetch == REFETCH_DRAINED_PARTITION)
-        return client->call == CALL_POLL && phase_of(client) == PHASE_STEADY &&
-               !generic->delivery.is_partly_taken;
+    if (refetch == REFETCH_IN_DRAINED_POLL)
+        return client->call == CALL_POLL && phase_of(client) == PHASE_STEADY && generic->delivery.queued == 0;
     return refetch != REFETCH_AFTER_WORK ||
            (generic->delivery.occupied < client->spec->handlers && !generic->pulse.in_flight);
 }

@@ -135,13 +135,12 @@ typedef struct GenericHolding {
 } GenericHolding;
 
 typedef struct Delivery {
-    GQueue runs;          /* of the one queue */
-    int64_t queued;       /* records in those runs */
-    bool is_partly_taken; /* the last poll left some of the first run */
-    GQueue ready;         /* partitions that have records and no handler */
-    GQueue chores;        /* partitions whose handler has a heartbeat or a commit to see to */
-    int occupied;         /* handlers that are not idle */
-    GArray *ranges;       /* of the batch, which outlives the holdings that it came from */
+    GQueue runs;    /* of the one queue */
+    int64_t queued; /* records in those runs */
+    GQueue ready;   /* partitions that have records and no handler */
+    GQueue chores;  /* partitions whose handler has a heartbeat or a commit to see to */
+    int occupied;   /* handlers that are not idle */
+    GArray *ranges; /* of the batch, which outlives the holdings that it came from */
     Batch batch;
     bool batch_is_orphan; /* those holdings have been replaced */
     bool resumes_fetches; /* a skip has just ended */

@@ -4,6 +4,8 @@
  * are served in turn, a record each. */
 #include "model/client/generic/generic.h"
 
+enum { SUMS_A_RUN = 8 }; /* at least, while partitions take turns */
+
 /* The next so many records of a partition, after those of its earlier runs. */
 typedef struct RecordRun {
     GList place;
@@ -42,19 +44,30 @@ void runs_add(Client *client, GenericHolding *holding, int64_t records)
     holding->overflows = fitting < records;
 }
 
+/* How many of the run's records one batch may stand for. Where partitions take turns, that would hold up any
+ * other that is not as far behind. */
+static int64_t summable_records(const Client *client, const RecordRun *run)
+{
+    int64_t records = run->records;
+    for (guint i = 0; i < client->fetcher.holdings->len && run->is_blocked && records > 0; i++) {
+        const Holding *holding = fetcher_holding(&client->fetcher, i);
+        records = MIN(records, (holding->buffered_end - holding->position) / SUMS_A_RUN);
+    }
+    return records;
+}
+
 void runs_take(Client *client)
 {
     Delivery *delivery = &generic_of(client)->delivery;
     const RecordRun *first = g_queue_peek_head(&delivery->runs);
     const Holding *head = &first->holding->holding;
-    const int64_t limit = fetches_batch_limit(client, head, head->position + first->records);
+    const int64_t limit = fetches_batch_limit(client, head, head->position + summable_records(client, first));
     while (delivery->batch.records < limit && delivery->runs.length > 0) {
         RecordRun *run = g_queue_peek_head(&delivery->runs);
         const int64_t records = MIN(run->records, limit - delivery->batch.records);
         delivery_hand_over(client, run->holding, records);
         delivery->queued -= records;
         run->records -= records;
-        delivery->is_partly_taken = run->records > 0;
         if (run->records == 0)
             remove_run(delivery, run);
         else if (run->is_blocked)
@@ -86,6 +99,5 @@ void runs_drop(Client *client, bool (*drops)(const GenericHolding *holding, cons
         if (kept == 0)
             remove_run(delivery, run);
     }
-    delivery->is_partly_taken = false;
     SIM_ASSERT(client->world->engine, (delivery->queued == 0) == (delivery->runs.length == 0));
 }

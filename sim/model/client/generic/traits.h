@@ -29,11 +29,11 @@ typedef enum Committable {
 
 /* When a partition is fetched again. */
 typedef enum Refetch {
-    REFETCH_DRAINED_BROKER,    /* once none of its broker's records is buffered, or after `drain_patience` */
-    REFETCH_DRAINED_PARTITION, /* inside a poll, once none of its own is buffered */
-    REFETCH_AFTER_WORK,        /* once all its broker's records are finished */
-    REFETCH_INTO_CHANNELS,     /* once its broker's records fit their partitions' channels */
-    REFETCH_INTO_QUEUE,        /* over its own connection, once its records fit the shared queue */
+    REFETCH_DRAINED_BROKER,  /* once none of its broker's records is buffered, or after `drain_patience` */
+    REFETCH_IN_DRAINED_POLL, /* inside a poll, once nothing at all is buffered */
+    REFETCH_AFTER_WORK,      /* once all its broker's records are finished */
+    REFETCH_INTO_CHANNELS,   /* once its broker's records fit their partitions' channels */
+    REFETCH_INTO_QUEUE,      /* once its own records fit the shared queue */
 } Refetch;
 
 /* When a member that a heartbeat has found to be unknown gives up its id. */

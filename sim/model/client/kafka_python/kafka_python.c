@@ -11,7 +11,7 @@ static const Version LINES[] = {
 static const AssignorTable ASSIGNORS = {
     .rows = {[ASSIGNOR_RANGE] = {"RangePartitionAssignor", 0},
              [ASSIGNOR_ROUND_ROBIN] = {"RoundRobinPartitionAssignor", 0},
-             [ASSIGNOR_STICKY] = {"StickyPartitionAssignor", VERSION(2, 0, 2)},
+             [ASSIGNOR_STICKY] = {"StickyPartitionAssignor", VERSION(2, 0, 3)},
              [ASSIGNOR_COOPERATIVE_STICKY] = {"CooperativeStickyAssignor", VERSION(3, 0, 0)}},
     .takes_wire_names = true,
     .refuses_mixed_list = true,
@@ -105,7 +105,7 @@ static Traits traits(const ConsumerSpec *spec)
                    .refusal_rejoins = true,
                    .backoff = settings->retry_backoff,
                    .patience = settings->request_timeout},
-        .fetch = {.refetch = REFETCH_DRAINED_PARTITION},
+        .fetch = {.refetch = REFETCH_IN_DRAINED_POLL},
     };
 }
 
