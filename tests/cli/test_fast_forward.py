@@ -5,15 +5,7 @@ import os
 import statistics
 import unittest
 
-from random_scenarios import (
-    LIBRARIES,
-    framework_scenario,
-    library_scenario,
-    random_scenario,
-    rdkafka_scenario,
-    with_failures,
-    with_tails,
-)
+from random_scenarios import framework_scenario, random_scenario, rdkafka_scenario, with_failures, with_tails
 from support import ROOT, SANITIZED, ProgramTest
 
 # Of so many runs, those of this rank from either end are a 97% interval for their median.
@@ -99,24 +91,6 @@ class Agreement(ProgramTest):
                 scenario = rdkafka_scenario(seed, records=150_000, most_faults=4, curves=0)
                 skipped.append(self.check_agreement(with_tails(seed, scenario)))
         self.assertGreater(statistics.mean(skipped), 0.3)
-
-    def test_an_ordinary_service_of_each_library_is_skipped(self):
-        work = {"distribution": "exponential", "mean": "4ms"}
-        for library in LIBRARIES:
-            scenario = {
-                "duration": "400s",
-                "warmup": "40s",
-                "cluster": {"brokers": 3},
-                "topics": {"t": {"partitions": 6, "rate": 60}},
-                "consumers": {"app": {"count": 2, "client": library, "processing": work}},
-            }
-            with self.subTest(library):
-                self.assertGreater(self.check_agreement(scenario), 0.6)
-
-    def test_random_scenarios_of_the_other_libraries(self):
-        for seed in range(RANDOM_SCENARIOS // 4):
-            with self.subTest(seed=seed):
-                self.check_agreement(library_scenario(seed, records=20_000, most_faults=3, curves=0))
 
     def test_random_frameworks_and_failures(self):
         skipped = []

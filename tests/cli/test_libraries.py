@@ -1,4 +1,4 @@
-"""The libraries for Go, Node and Python: their own names, what they refuse, and how the story tells of them."""
+"""The libraries for Go, Node and Python: their own names, their refusals, and their stories."""
 
 import unittest
 

@@ -52,7 +52,11 @@ class Source(unittest.TestCase):
 
     def test_only_its_list_names_a_loop_or_a_family(self):
         lists = {"app": "loops", "client": "families"}
+        # A driver that serves several families offers them these two headers.
+        offered = [["generic", "library.h"], ["generic", "python.h"]]
         for source, included in includes():
+            if source[:2] == ("model", "client") and list(included[2:]) in offered:
+                continue
             if len(included) == 4 and included[0] == "model" and included[1] in lists:
                 self.assertIn(list(source[:3]), (included[:3], ["model", included[1], lists[included[1]]]))
 

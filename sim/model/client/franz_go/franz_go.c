@@ -251,12 +251,9 @@ static const ClientLog LOG = {
     .commits_early = "With GreedyAutoCommit, or with workers, franz-go commits records that are not "
                      "finished. Set AutoCommitMarks, and mark each record when it is finished.",
     .failed_commit_tag = "unable to commit offsets: ",
-    .meanings = {[ERROR_UNKNOWN_MEMBER_ID] =
-                     "after \"heartbeat errored\": the member had been expelled, and its "
-                     "partitions are lost",
+    .meanings = {[ERROR_UNKNOWN_MEMBER_ID] = "after \"heartbeat errored\": the member had been expelled",
                  [ERROR_INCONSISTENT_GROUP_PROTOCOL] =
-                     "after \"group manage loop errored\": the member lists no "
-                     "assignor that the whole group has, and keeps trying"},
+                     "after \"group manage loop errored\": it lacks the group's assignor, and keeps trying"},
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
 };
 

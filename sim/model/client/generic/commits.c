@@ -8,7 +8,7 @@ typedef struct Clearance {
     KafkaError fails_with;
 } Clearance;
 
-static Clearance clearance_of(Client *client, Committer committer, const Errand *errand)
+static Clearance clearance_of(Client *client, CommitParty committer, const Errand *errand)
 {
     const JoinCommit in_join = traits_of(client)->commit.in_join;
     const MemberPhase phase = phase_of(client);
@@ -52,7 +52,7 @@ static Exchange *draft_progress(Client *client, bool by_application)
     return draft;
 }
 
-static Exchange *draft_for(Client *client, Committer committer)
+static Exchange *draft_for(Client *client, CommitParty committer)
 {
     const GArray *named = generic_of(client)->desk.named;
     if (committer == COMMITTER_APPLICATION && named->len > 0)
@@ -67,14 +67,14 @@ static bool names_nothing(const Exchange *draft)
     return draft->offset_count == 0 && draft->request.partitions == NULL;
 }
 
-static void send_draft(Client *client, Exchange *draft, Committer committer)
+static void send_draft(Client *client, Exchange *draft, CommitParty committer)
 {
     draft->purpose = (int)committer;
     generic_of(client)->desk.last_sent = client_now(client);
     path_send(client, draft, client->settings->request_timeout);
 }
 
-void commits_want(Client *client, Committer committer)
+void commits_want(Client *client, CommitParty committer)
 {
     Errand *errand = &generic_of(client)->desk.errands[committer];
     const Micros patience = committer == COMMITTER_CLOCK ? 0 : traits_of(client)->commit.patience;
@@ -85,7 +85,7 @@ void commits_want(Client *client, Committer committer)
         generic_wake_at(client, client_now(client));
 }
 
-static void fail_errand(Client *client, Committer committer, KafkaError error)
+static void fail_errand(Client *client, CommitParty committer, KafkaError error)
 {
     const CommitTraits *traits = &traits_of(client)->commit;
     Errand *errand = &generic_of(client)->desk.errands[committer];
@@ -107,7 +107,7 @@ static void fail_errand(Client *client, Committer committer, KafkaError error)
         client->commit_error = error;
 }
 
-static void serve_errand(Client *client, Committer committer)
+static void serve_errand(Client *client, CommitParty committer)
 {
     Errand *errand = &generic_of(client)->desk.errands[committer];
     if (!errand->is_wanted || errand->in_flight || !generic_has_reached(client, errand->not_before))
@@ -169,7 +169,7 @@ void commits_serve(Client *client)
 {
     serve_put_off(client);
     serve_clock(client);
-    for (Committer committer = 0; committer < COMMITTER_HANDLER; committer++)
+    for (CommitParty committer = 0; committer < COMMITTER_HANDLER; committer++)
         serve_errand(client, committer);
 }
 
@@ -290,7 +290,7 @@ static void heed_refusal(Client *client, const Exchange *exchange)
 
 void commits_received(Client *client, const Exchange *exchange)
 {
-    const Committer committer = (Committer)exchange->purpose;
+    const CommitParty committer = (CommitParty)exchange->purpose;
     const KafkaError error = exchange->reply.error;
     if (error == ERROR_NONE)
         note_committed(client, exchange);

@@ -87,13 +87,13 @@ typedef struct TopicWatch {
 } TopicWatch;
 
 /* Who a commit is for. Each of the first three has one commit under way at most. */
-typedef enum Committer {
+typedef enum CommitParty {
     COMMITTER_APPLICATION,
     COMMITTER_CLOCK,
     COMMITTER_RELEASE,
     COMMITTER_HANDLER,
     COMMITTER_NOBODY,
-} Committer;
+} CommitParty;
 
 typedef struct Errand {
     bool is_wanted;
@@ -328,7 +328,7 @@ void watch_begin(Client *client);
 
 void commits_serve(Client *client);
 void commits_received(Client *client, const Exchange *exchange);
-void commits_want(Client *client, Committer committer);
+void commits_want(Client *client, CommitParty committer);
 void commits_begin_for_application(Client *client, OffsetList offsets);
 void commits_without_waiting(Client *client, OffsetList offsets);
 
