@@ -1,5 +1,5 @@
-/* The queue is a 4-ary heap, ordered by due time and then by the order of setting, beside a list of posted
- * timers in that same order. Two short cuts keep it cheap.
+/* Timers fire by due time, and then in the order of setting. Those that are set for the next few milliseconds
+ * go on a wheel (timer_wheel.h), and the others into a 4-ary heap. Two short cuts keep the heap cheap.
  *
  * A timer that is moved to a later time keeps its place, since most are moved many times and never fire.
  * Its entry is put right only when it reaches the root. A timer that fires leaves the root vacant, since
@@ -11,16 +11,18 @@
 
 #include "engine/assertion.h"
 #include "engine/prefetch.h"
+#include "engine/timer_wheel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { ARITY = 4, FIRST_CAPACITY = 64 };
 
 /* With more timers than this, their owners do not fit the cache, and the next one is worth prefetching. */
 enum { CROWDED = 4096 };
 
-/* A timer that is further off than this would keep all nearer ones out of the list of posted timers. */
-#define FARTHEST_POSTED (100 * MILLISECOND)
+/* The `place` of a timer that is on the wheel. */
+#define ON_WHEEL UINT32_MAX
 
 /* The engine of this thread's run, or NULL. Only the message of a failed assertion reads it. */
 static _Thread_local const Engine *playing;
@@ -110,7 +112,8 @@ static bool queue_is_sound(const Engine *engine)
 
 void engine_init(Engine *engine, uint64_t seed)
 {
-    *engine = (Engine){.seed = seed};
+    *engine = (Engine){.seed = seed, .wheel = g_new(TimerWheel, 1)};
+    memset(engine->wheel, 0, offsetof(TimerWheel, first));
     playing = engine;
 }
 
@@ -119,19 +122,20 @@ void engine_clear(Engine *engine)
     if (playing == engine)
         playing = NULL;
     g_free(engine->queue);
+    g_free(engine->wheel);
     *engine = (Engine){0};
 }
 
 void engine_drop_timers(Engine *engine)
 {
-    engine->first_posted = NULL;
+    while (engine->wheel->count > 0)
+        timer_cancel(engine, wheel_first_from(engine->wheel, engine->now));
     for (; engine->queued > 0; engine->queued--)
         engine->queue[engine->queued - 1].timer->place = 0;
 }
 
-static inline void set_exactly(Engine *engine, Timer *timer, Micros due)
+static void set_in_heap(Engine *engine, Timer *timer, Micros due)
 {
-    SIM_ASSERT(engine, due >= engine->now);
     const bool is_earlier = due < timer->due;
     timer->due = due;
     timer->order = engine->next_order++;
@@ -154,15 +158,8 @@ static inline void set_exactly(Engine *engine, Timer *timer, Micros due)
     }
 }
 
-void timer_set(Engine *engine, Timer *timer, Micros due)
+static void remove_from_heap(Engine *engine, Timer *timer)
 {
-    set_exactly(engine, timer, timer_firing_time(engine, timer, due));
-}
-
-void timer_cancel(Engine *engine, Timer *timer)
-{
-    if (!timer_is_set(timer))
-        return;
     fill_root(engine);
     uint32_t index = timer->place - 1;
     SIM_ASSERT(engine, index < engine->queued && engine->queue[index].timer == timer);
@@ -176,50 +173,70 @@ void timer_cancel(Engine *engine, Timer *timer)
         sift_down(engine, index, last);
 }
 
-void timer_post(Engine *engine, Timer *timer, Micros due)
+void timer_cancel(Engine *engine, Timer *timer)
 {
-    if (due - engine->now > FARTHEST_POSTED ||
-        (engine->first_posted != NULL && due < engine->last_posted->due)) {
-        timer_set(engine, timer, due);
-        return;
+    if (timer->place == ON_WHEEL) {
+        wheel_remove(engine->wheel, timer);
+        timer->place = 0;
+    } else if (timer_is_set(timer)) {
+        remove_from_heap(engine, timer);
     }
-    SIM_ASSERT(engine, due >= engine->now && !timer_is_set(timer));
-    timer->due = due;
-    timer->order = engine->next_order++;
-    timer->next_posted = NULL;
-    *(engine->first_posted != NULL ? &engine->last_posted->next_posted : &engine->first_posted) = timer;
-    engine->last_posted = timer;
 }
 
-/* Takes out the next timer that is due before `end`, if there is one. */
+static inline void set_exactly(Engine *engine, Timer *timer, Micros due)
+{
+    SIM_ASSERT(engine, due >= engine->now);
+    const bool is_near = due - engine->now < WHEEL_SLOTS;
+    if (timer_is_set(timer) && (is_near || timer->place == ON_WHEEL))
+        timer_cancel(engine, timer);
+    if (!is_near) {
+        set_in_heap(engine, timer, due);
+        return;
+    }
+    timer->due = due;
+    timer->order = engine->next_order++;
+    timer->place = ON_WHEEL;
+    wheel_add(engine->wheel, timer);
+}
+
+void timer_set(Engine *engine, Timer *timer, Micros due)
+{
+    set_exactly(engine, timer, timer_firing_time(engine, timer, due));
+}
+
+/* Takes out the next timer that is due before `end`, if there is one. Of two that are due together, the one
+ * in the heap was set from further off, and so first. */
 static inline Timer *take_next(Engine *engine, Micros end)
 {
-    while (engine->queued > 0 && engine->queue[0].order != engine->queue[0].timer->order)
-        sift_down(engine, 0, entry_for(engine->queue[0].timer));
-    Timer *posted = engine->first_posted;
-    if (posted != NULL && posted->due < end &&
-        (engine->queued == 0 ||
-         is_before(&(QueueEntry){posted->due, posted->order, posted}, &engine->queue[0]))) {
-        engine->first_posted = posted->next_posted;
-        return posted;
+    Timer *near = engine->wheel->count > 0 ? wheel_first_from(engine->wheel, engine->now) : NULL;
+    const Micros latest = near != NULL ? MIN(near->due, end - 1) : end - 1;
+    while (engine->queued > 0 && engine->queue[0].due <= latest) {
+        Timer *root = engine->queue[0].timer;
+        if (engine->queue[0].order == root->order) {
+            engine->root_vacant = true;
+            root->place = 0;
+            return root;
+        }
+        sift_down(engine, 0, entry_for(root));
     }
-    if (engine->queued == 0 || engine->queue[0].due >= end)
+    if (near == NULL || near->due >= end)
         return NULL;
-    engine->root_vacant = true;
-    engine->queue[0].timer->place = 0;
-    return engine->queue[0].timer;
+    wheel_remove(engine->wheel, near);
+    near->place = 0;
+    return near;
 }
 
 static void prefetch_next(const Engine *engine)
 {
-    const Timer *next = engine->first_posted;
+    const Timer *next = NULL;
     if (engine->root_vacant) {
         const uint32_t child = earliest_child(engine->queue, 1, engine->queued);
         next = engine->queue[child].timer;
         for (uint32_t i = 1; i <= ARITY; i++)
             __builtin_prefetch(engine->queue[child * ARITY + i].timer);
-    } else if (next != NULL && next->next_posted != NULL) {
-        prefetch_object(next->next_posted, 2 * sizeof(Timer));
+    } else if (engine->wheel->count > 0) {
+        next = wheel_first_from(engine->wheel, engine->now);
+        prefetch_object(wheel_after(engine->wheel, next), sizeof(Timer));
     }
     if (next != NULL && next->prefetch != NULL)
         next->prefetch(next->owner);

@@ -18,13 +18,14 @@ typedef void (*TimerFunction)(void *owner);
 typedef struct Timer {
     Micros due;
     uint64_t order;     /* breaks ties: the engine numbers each setting of a timer */
-    uint32_t place;     /* in the queue, from 1; 0 when not set */
+    uint32_t place;     /* in the heap, from 1, or a mark for the wheel; 0 when not set */
     uint32_t noise_key; /* 0 if it is punctual */
     TimerFunction fire;
     TimerFunction prefetch; /* optional: called a little before, to start loading what `fire` will read */
     void *owner;
     const Gate *gate;
-    struct Timer *next_posted;
+    struct Timer *next; /* this and `previous` link the timers of one slot of the wheel */
+    struct Timer *previous;
 } Timer;
 
 /* How much later a noisy timer fires. Both are pure functions, so setting a timer again changes nothing. */
@@ -37,6 +38,7 @@ typedef struct TimerNoise {
 #define LONGEST_WAKING SECOND
 
 typedef struct QueueEntry QueueEntry;
+typedef struct TimerWheel TimerWheel;
 
 typedef struct Engine {
     Micros now;
@@ -48,8 +50,7 @@ typedef struct Engine {
     bool root_vacant;        /* queue[0] is the timer that is firing, and counts as unset */
     Micros gates_open_at;    /* from this time on, no gate holds a timer back */
     const TimerNoise *noise; /* it is set before any timer is made noisy */
-    Timer *first_posted;
-    Timer *last_posted;
+    TimerWheel *wheel;
 } Engine;
 
 /* From engine_init to engine_clear the engine belongs to the calling thread, and must not be moved. */
@@ -86,16 +87,11 @@ static inline Micros timer_firing_time(const Engine *engine, const Timer *timer,
     return timer->noise_key != 0 && due > engine->now ? due + engine->noise->lateness(timer, due) : due;
 }
 
-/* Sets or moves a timer. `due` is not in the past. Moving it later costs nothing until it comes up. */
+/* Sets or moves a timer. `due` is not in the past. Moving it later costs next to nothing. */
 void timer_set(Engine *engine, Timer *timer, Micros due);
 
 /* Does nothing if the timer is not set. */
 void timer_cancel(Engine *engine, Timer *timer);
-
-/* Sets a timer that is not set, and that will be neither moved, cancelled nor asked about until it fires.
- * Timers that are posted in the order of their times, as messages mostly are, go on a plain list and skip
- * the cost of the queue. */
-void timer_post(Engine *engine, Timer *timer, Micros due);
 
 static inline bool timer_is_set(const Timer *timer)
 {

@@ -22,12 +22,6 @@ void attempts_clear(Attempts *attempts)
     g_hash_table_unref(attempts->poison_failures);
 }
 
-static PartitionAttempts *progress_of(const Attempts *attempts, Reading reading)
-{
-    return &attempts->group_partitions[scenario_group_partition(attempts->scenario, reading.group,
-                                                                reading.partition)];
-}
-
 static Work work_of_attempt(const TopicSpec *topic, RandomKey topic_key, Reading reading, int attempt)
 {
     const PoisonRecord *poison = NULL;
@@ -57,15 +51,15 @@ Work attempts_first_work_by_seed(const Scenario *scenario, uint64_t seed, int pa
 
 Work *attempts_first_work(Attempts *attempts, Reading reading)
 {
-    PartitionAttempts *progress = progress_of(attempts, reading);
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
     if (progress->first.model != reading.model)
         progress->first = begin_attempt(attempts, reading, 0);
     return &progress->first;
 }
 
-Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range)
+Work *attempts_find_work(Attempts *attempts, Reading reading, OffsetRange *range)
 {
-    PartitionAttempts *progress = progress_of(attempts, reading);
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
     if (range->first >= progress->reached)
         return attempts_first_work(attempts, reading);
     if (range->first != progress->replay_next || progress->replay.model != reading.model) {
@@ -79,7 +73,7 @@ Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range)
 
 int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange range, double share)
 {
-    PartitionAttempts *progress = progress_of(attempts, reading);
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
     if (share > progress->common_below || range.first < progress->common.first ||
         range.first > progress->common.end)
         progress->common = (OffsetRange){range.first, range.first};
@@ -102,17 +96,9 @@ bool attempts_meet_poison(Attempts *attempts, int group, const PoisonRecord *poi
     return failures[group]++ < poison->fails;
 }
 
-void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range)
-{
-    PartitionAttempts *progress = progress_of(attempts, reading);
-    if (range.first < progress->reached)
-        progress->replay_next = range.end;
-    progress->reached = MAX(progress->reached, range.end);
-}
-
 void attempts_take_back(Attempts *attempts, Reading reading, OffsetRange range)
 {
-    PartitionAttempts *progress = progress_of(attempts, reading);
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
     if (progress->replay_next == range.end)
         progress->replay_next = range.first;
     else if (progress->reached == range.end)

@@ -9,10 +9,10 @@
 
 /* One group's attempts at one partition. */
 typedef struct PartitionAttempts {
-    int64_t reached;     /* every offset below it has been started on */
+    int64_t reached; /* every offset below it has been started on */
+    Work first;
     int64_t replay_next; /* where the present replay would go on */
     int attempt;         /* of that replay */
-    Work first;
     Work replay;
     OffsetRange common; /* no first attempt in it is in the top share `common_below` of the work */
     double common_below;
@@ -35,9 +35,24 @@ typedef struct Reading {
 void attempts_init(Attempts *attempts, const World *world);
 void attempts_clear(Attempts *attempts);
 
+static inline PartitionAttempts *attempts_progress_of(const Attempts *attempts, Reading reading)
+{
+    return &attempts->group_partitions[scenario_group_partition(attempts->scenario, reading.group,
+                                                                reading.partition)];
+}
+
+/* This is attempts_work without its short cut. */
+Work *attempts_find_work(Attempts *attempts, Reading reading, OffsetRange *range);
+
 /* The work of the attempt that starts at `range->first`. It cuts the range where the attempt changes. The
  * result is good until the next call for that group and partition. */
-Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range);
+static inline Work *attempts_work(Attempts *attempts, Reading reading, OffsetRange *range)
+{
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
+    return range->first >= progress->reached && progress->first.model == reading.model
+               ? &progress->first
+               : attempts_find_work(attempts, reading, range);
+}
 
 /* The work of records that nobody has started on. */
 Work *attempts_first_work(Attempts *attempts, Reading reading);
@@ -54,7 +69,13 @@ int64_t attempts_next_rare(Attempts *attempts, Reading reading, OffsetRange rang
 bool attempts_meet_poison(Attempts *attempts, int group, const PoisonRecord *poison);
 
 /* Somebody has started on these records. An empty range says only how far they have come. */
-void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range);
+static inline void attempts_note_started(Attempts *attempts, Reading reading, OffsetRange range)
+{
+    PartitionAttempts *progress = attempts_progress_of(attempts, reading);
+    if (range.first < progress->reached)
+        progress->replay_next = range.end;
+    progress->reached = MAX(progress->reached, range.end);
+}
 
 /* Undoes attempts_note_started for the tail of its range, which will not be started on after all. */
 void attempts_take_back(Attempts *attempts, Reading reading, OffsetRange range);

@@ -94,11 +94,7 @@ static void schedule(Exchange *exchange, Micros at, TimerFunction fire, const Ga
 {
     timer_init(&exchange->timer, fire, exchange, gate);
     exchange->timer.prefetch = prefetch_exchange;
-    /* A posted timer cannot be cancelled, as those of a connection that is never made must be. */
-    if (exchange->connection->is_connecting)
-        timer_set(engine_of(exchange->network), &exchange->timer, at);
-    else
-        timer_post(engine_of(exchange->network), &exchange->timer, at);
+    timer_set(engine_of(exchange->network), &exchange->timer, at);
 }
 
 void exchange_delay(Exchange *exchange, Micros delay, TimerFunction resume)

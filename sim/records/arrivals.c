@@ -8,6 +8,11 @@
 /* Absorbs rounding where an evenly spaced record is due at exactly the time asked for. */
 #define LATTICE_SLACK 1e-9
 
+enum {
+    BLOCK = 16,         /* arrival times that are worked out together */
+    LONGEST_STRIDE = 8, /* a reader that goes on by no more than this is given a window */
+};
+
 /* While the topic keeps its size, the partition's mass is a straight line in the topic's. With even arrivals
  * record n is at mass n. */
 struct ArrivalStage {
@@ -78,7 +83,7 @@ void arrivals_init(Arrivals *arrivals, const Traffic *traffic, int partition, Ra
                            .backlog = traffic_backlog_of(traffic, partition),
                            .horizon = horizon,
                            .known_time = -1,
-                           .known_offset = -1};
+                           .known_offset = -1 - LONGEST_STRIDE};
     for (int i = 0; i < traffic->size_count; i++)
         arrivals->stages[i] =
             begin_stage(traffic, traffic->sizes[i], partition, i > 0 ? &arrivals->stages[i - 1] : NULL);
@@ -93,10 +98,29 @@ void arrivals_clear(Arrivals *arrivals)
     g_free(arrivals->stages);
 }
 
-int64_t arrivals_count(Arrivals *arrivals, Micros time)
+static bool window_spans(const Arrivals *arrivals, Micros time)
+{
+    return arrivals->window_first < arrivals->window_end &&
+           time < arrivals_in_window(arrivals, arrivals->window_end - 1) &&
+           time >= arrivals_in_window(arrivals, arrivals->window_first);
+}
+
+static int64_t count_in_window(const Arrivals *arrivals, Micros time)
+{
+    int64_t arrived = arrivals->window_first;
+    for (int64_t step = ARRIVALS_WINDOW / 2; step > 0; step /= 2) {
+        const int64_t tried = MIN(arrived + step, arrivals->window_end - 1);
+        arrived = arrivals_in_window(arrivals, tried) <= time ? tried : arrived;
+    }
+    return arrived + 1;
+}
+
+int64_t arrivals_work_out_count(Arrivals *arrivals, Micros time)
 {
     if (time < 0)
         return 0;
+    if (window_spans(arrivals, time))
+        return count_in_window(arrivals, time);
     if (time != arrivals->known_time) {
         double mass = mass_at(arrivals, MIN(time, arrivals->horizon));
         const int64_t count =
@@ -155,15 +179,74 @@ static Micros time_of_mass(Arrivals *arrivals, double mass)
         return NEVER;
     double to_go = mass - stage->own_mass - (arrivals->poisson != NULL ? 0 : LATTICE_SLACK);
     const Micros guess = traffic_time_of_mass(
-        arrivals->traffic, fmax(0, stage->topic_mass + to_go / stage->share), &arrivals->curve_hint);
+        arrivals->traffic, MAX(0, stage->topic_mass + to_go / stage->share), &arrivals->curve_hint);
     const Micros time = search_around(arrivals, mass, CLAMP(guess, stage->from, arrivals->horizon + 1));
     return time <= arrivals->horizon ? time : NEVER;
 }
 
-Micros arrivals_time(Arrivals *arrivals, int64_t offset)
+/* At a constant rate a product gives the time, and the comparisons of has_arrived prove it. */
+static void time_steady_block(Arrivals *arrivals, const double *masses)
+{
+    const ArrivalStage stage = arrivals->stages[0];
+    const double rate = arrivals->traffic->rate * 1e-6;
+    const double gap = 1 / (rate * stage.share);
+    const double horizon = (double)arrivals->horizon;
+    const uint64_t first = (uint64_t)arrivals->window_end;
+    for (uint64_t i = 0; i < BLOCK; i++) {
+        const Micros before = (Micros)MIN(masses[i] * gap, horizon);
+        const bool is_proven = (double)before < horizon &&
+                               mass_in(&stage, rate * (double)before) < masses[i] &&
+                               mass_in(&stage, rate * (double)(before + 1)) >= masses[i];
+        arrivals->window[(first + i) % ARRIVALS_WINDOW] =
+            G_LIKELY(is_proven) ? before + 1 : time_of_mass(arrivals, masses[i]);
+    }
+}
+
+static void extend_window(Arrivals *arrivals)
+{
+    const int64_t first = arrivals->window_end - arrivals->backlog;
+    double masses[BLOCK];
+    if (arrivals->poisson != NULL)
+        poisson_masses(arrivals->poisson, first, BLOCK, masses);
+    else
+        for (int i = 0; i < BLOCK; i++)
+            masses[i] = (double)(first + i);
+    if (arrivals->poisson != NULL && arrivals->stage_count == 1 && !traffic_varies(arrivals->traffic) &&
+        arrivals->stages[0].share > 0)
+        time_steady_block(arrivals, masses);
+    else
+        for (int i = 0; i < BLOCK; i++)
+            arrivals->window[(arrivals->window_end + i) % ARRIVALS_WINDOW] =
+                time_of_mass(arrivals, masses[i]);
+    arrivals->window_end += BLOCK;
+    arrivals->window_first = MAX(arrivals->window_first, arrivals->window_end - ARRIVALS_WINDOW);
+}
+
+/* Makes the window hold `offset` if a reader seems to be going through the log there, and says whether it
+ * does. A reader that is a little behind the window will soon be in it, and leaves it alone. */
+static bool move_window(Arrivals *arrivals, int64_t offset)
+{
+    const bool is_at_hand = arrivals->window_first < arrivals->window_end &&
+                            offset >= arrivals->window_first &&
+                            offset < arrivals->window_end + LONGEST_STRIDE;
+    if (!is_at_hand) {
+        const int64_t stride = offset - arrivals->known_offset;
+        if (stride <= 0 || stride > LONGEST_STRIDE ||
+            (offset < arrivals->window_first && offset + LONGEST_STRIDE >= arrivals->window_first))
+            return false;
+        arrivals->window_first = arrivals->window_end = offset;
+    }
+    extend_window(arrivals);
+    arrivals->cursor = offset;
+    return true;
+}
+
+Micros arrivals_work_out_time(Arrivals *arrivals, int64_t offset)
 {
     if (offset < arrivals->backlog)
         return 0;
+    if (move_window(arrivals, offset))
+        return arrivals_in_window(arrivals, offset);
     if (offset != arrivals->known_offset) {
         int64_t index = offset - arrivals->backlog;
         const Micros arrival = time_of_mass(

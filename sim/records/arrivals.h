@@ -6,6 +6,9 @@
  * the points of a Poisson process along the same axis (poisson.h). To go from an offset to a time, the map
  * inverts the curve for a guess, and then searches for the exact microsecond.
  *
+ * A consumer that is played asks about one record after another, and about each several times. For that the
+ * map keeps a window of consecutive arrival times, which it works out a block at a time.
+ *
  * What always holds:
  * - The count never falls as time goes on, and arrival times never fall as the offset rises.
  * - The two directions agree exactly: arrivals_count(t) > n if and only if arrivals_time(n) <= t.
@@ -18,7 +21,12 @@
 
 typedef struct ArrivalStage ArrivalStage;
 
+enum { ARRIVALS_WINDOW = 32, ARRIVALS_AHEAD = 4 /* the least that is kept ready beyond an awaited record */ };
+
 typedef struct Arrivals {
+    int64_t window_first; /* the window has the offsets from here up to `window_end`, and may be empty */
+    int64_t window_end;
+    int64_t cursor; /* an offset in the window, near which the next count is likely to be */
     const Traffic *traffic;
     PoissonProcess *poisson; /* NULL for even arrivals */
     ArrivalStage *stages;    /* one for each size that the topic has */
@@ -30,6 +38,7 @@ typedef struct Arrivals {
     int64_t known_count;
     int64_t known_offset;
     Micros known_arrival;
+    Micros window[ARRIVALS_WINDOW]; /* by offset, going round */
 } Arrivals;
 
 /* Nothing arrives after `horizon`. `traffic` outlives the map. */
@@ -37,11 +46,42 @@ void arrivals_init(Arrivals *arrivals, const Traffic *traffic, int partition, Ra
                    Micros horizon);
 void arrivals_clear(Arrivals *arrivals);
 
+/* These two answer what the window does not hold. */
+int64_t arrivals_work_out_count(Arrivals *arrivals, Micros time);
+Micros arrivals_work_out_time(Arrivals *arrivals, int64_t offset);
+
+static inline Micros arrivals_in_window(const Arrivals *arrivals, int64_t offset)
+{
+    return arrivals->window[(uint64_t)offset % ARRIVALS_WINDOW];
+}
+
 /* How many records have arrived at or before `time`: the log end offset. */
-int64_t arrivals_count(Arrivals *arrivals, Micros time);
+static inline int64_t arrivals_count(Arrivals *arrivals, Micros time)
+{
+    const int64_t from = arrivals->cursor;
+    if (from + 3 >= arrivals->window_end || arrivals_in_window(arrivals, from) > time ||
+        arrivals_in_window(arrivals, from + 3) <= time)
+        return arrivals_work_out_count(arrivals, time);
+    return from + 1 + (arrivals_in_window(arrivals, from + 1) <= time) +
+           (arrivals_in_window(arrivals, from + 2) <= time);
+}
 
 /* The first time at which the count exceeds `offset`, or NEVER. */
-Micros arrivals_time(Arrivals *arrivals, int64_t offset);
+static inline Micros arrivals_time(Arrivals *arrivals, int64_t offset)
+{
+    return offset >= arrivals->window_first && offset < arrivals->window_end
+               ? arrivals_in_window(arrivals, offset)
+               : arrivals_work_out_time(arrivals, offset);
+}
+
+/* The same as arrivals_time, for a reader that will next ask for the count at about that time. */
+static inline Micros arrivals_await(Arrivals *arrivals, int64_t offset)
+{
+    if (offset < arrivals->window_first || offset + ARRIVALS_AHEAD >= arrivals->window_end)
+        return arrivals_work_out_time(arrivals, offset);
+    arrivals->cursor = offset;
+    return arrivals_in_window(arrivals, offset);
+}
 
 /* Readies memory for a look-up that follows soon. */
 void arrivals_prefetch(const Arrivals *arrivals);

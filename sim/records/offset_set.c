@@ -22,12 +22,8 @@ static int first_ending_at_or_after(const OffsetSet *set, int64_t offset)
 
 void offset_set_add(OffsetSet *set, OffsetRange range)
 {
-    if (range.first >= range.end)
+    if (range.first >= range.end || offset_set_extend(set, range))
         return;
-    if (set->count > 0 && set->ranges[set->count - 1].end == range.first) {
-        set->ranges[set->count - 1].end = range.end;
-        return;
-    }
     int first = first_ending_at_or_after(set, range.first);
     int end = first;
     for (; end < set->count && set->ranges[end].first <= range.end; end++) {

@@ -22,6 +22,15 @@ void offset_set_clear(OffsetSet *set);
 /* The range may be empty, and may overlap what the set has. */
 void offset_set_add(OffsetSet *set, OffsetRange range);
 
+/* Adds the range only if it begins just where the set ends, and returns whether it did. */
+static inline bool offset_set_extend(OffsetSet *set, OffsetRange range)
+{
+    if (set->count == 0 || set->ranges[set->count - 1].end != range.first)
+        return false;
+    set->ranges[set->count - 1].end = range.end;
+    return true;
+}
+
 /* Sets `gap` to the lowest stretch of `within` that the set lacks. It returns false if there is none. */
 bool offset_set_first_gap(const OffsetSet *set, OffsetRange within, OffsetRange *gap);
 

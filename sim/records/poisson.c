@@ -29,7 +29,6 @@ enum {
     USUAL_CLIMB = 8, /* levels of the path that a look-up reads */
     PLACE_BITS = 15,
     PLACES_PER_DRAW = 4,
-    SORT_WIDTH = 4, /* places that are ranked at once, as one vector */
 };
 
 #define PLACES_PER_LEAF ((double)(1 << PLACE_BITS))
@@ -142,24 +141,30 @@ static inline int count_below(const int16_t *places, int count, int16_t limit)
     return below;
 }
 
-/* Sorts by counting smaller elements, which has no branch to mispredict and runs on vector units. */
+/* Sorts by counting smaller elements, which has no branch to mispredict and runs on vector units. Equal
+ * places get one rank, and the gap that they leave is filled from below. */
+static inline void sort_places(const int16_t *drawn, int count, int width, int16_t *sorted)
+{
+    int16_t ranks[LEAF_CAPACITY] = {0};
+    for (int other = 0; other < count; other++)
+        for (int i = 0; i < width; i++)
+            ranks[i] = (int16_t)(ranks[i] + (drawn[other] < drawn[i]));
+    memset(sorted, 0, (size_t)width * sizeof *sorted);
+    int16_t highest = 0;
+    for (int i = 0; i < count; i++)
+        sorted[ranks[i]] = drawn[i];
+    for (int i = 0; i < width; i++)
+        sorted[i] = highest = MAX(highest, sorted[i]);
+}
+
 static void open_leaf(PoissonProcess *process)
 {
     int16_t drawn[LEAF_CAPACITY];
-    int32_t places[LEAF_CAPACITY + SORT_WIDTH];
     const int count = draw_places(process, drawn);
-    for (int i = 0; i < count; i++)
-        places[i] = drawn[i] << 7 | i; /* the index keeps equal places apart */
-    for (int i = count; i < count + SORT_WIDTH; i++)
-        places[i] = INT32_MAX;
-    for (int i = 0; i < count; i += SORT_WIDTH) {
-        int32_t ranks[SORT_WIDTH] = {0};
-        for (int other = 0; other < count; other++)
-            for (int k = 0; k < SORT_WIDTH; k++)
-                ranks[k] += places[other] < places[i + k];
-        for (int k = 0; k < SORT_WIDTH && i + k < count; k++)
-            process->places[ranks[k]] = (int16_t)(places[i + k] >> 7);
-    }
+    if (count <= USUAL_LEAF)
+        sort_places(drawn, count, USUAL_LEAF, process->places);
+    else
+        sort_places(drawn, count, count, process->places);
     process->open_leaf = process->path_leaf;
     process->open = process->path[0];
 }
@@ -210,7 +215,7 @@ int64_t poisson_count(PoissonProcess *process, double mass)
     return process->path[0].first + count_below(places, count, limit);
 }
 
-double poisson_mass(PoissonProcess *process, int64_t index)
+static inline double mass_of_point(PoissonProcess *process, int64_t index)
 {
     if (index < process->open.first || index >= process->open.end) {
         if (index >= process->path[process->height].end)
@@ -221,4 +226,15 @@ double poisson_mass(PoissonProcess *process, int64_t index)
     }
     int32_t place = process->places[MIN(index - process->open.first, LEAF_CAPACITY - 1)];
     return ((double)(int64_t)process->open_leaf + (place + 1) / PLACES_PER_LEAF) * LEAF_MASS;
+}
+
+double poisson_mass(PoissonProcess *process, int64_t index)
+{
+    return mass_of_point(process, index);
+}
+
+void poisson_masses(PoissonProcess *process, int64_t first, int count, double *masses)
+{
+    for (int i = 0; i < count; i++)
+        masses[i] = mass_of_point(process, first + i);
 }

@@ -22,3 +22,6 @@ int64_t poisson_count(PoissonProcess *process, double mass);
 
 /* The mass of point `index`, from 0. For a point past the reach it is some mass past the reach. */
 double poisson_mass(PoissonProcess *process, int64_t index);
+
+/* The masses of `count` points from `first` on, as poisson_mass gives them. */
+void poisson_masses(PoissonProcess *process, int64_t first, int count, double *masses);

@@ -10,8 +10,10 @@ enum { KEY_ORDINARY, KEY_SLOW_PLACES, KEY_SLOW_LENGTHS, KEY_SUMS, KEY_FAILING_PL
 Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
                 int poison_count)
 {
+    const RandomKey key = random_bits(partition_key, (uint64_t)attempt);
     return (Work){.model = model,
-                  .key = random_bits(partition_key, (uint64_t)attempt),
+                  .ordinary_key = random_bits(key, KEY_ORDINARY),
+                  .key = key,
                   .poison = poison,
                   .poison_count = poison_count};
 }
@@ -45,18 +47,11 @@ static const PoisonRecord *next_poison(const Work *work, int64_t from)
     return NULL;
 }
 
-__attribute__((noinline)) static void find_ordinary_run(Work *work, int64_t from)
+void work_find_ordinary_run(Work *work, int64_t from)
 {
     const PoisonRecord *poison = next_poison(work, from);
     const int64_t slow = next_picked(random_bits(work->key, KEY_SLOW_PLACES), work->model->slow_share, from);
     work->ordinary_run = (OffsetRange){from, poison != NULL ? MIN(poison->offset, slow) : slow};
-}
-
-int64_t work_next_unusual(Work *work, OffsetRange range)
-{
-    if (G_UNLIKELY(range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end))
-        find_ordinary_run(work, range.first);
-    return MIN(work->ordinary_run.end, range.end);
 }
 
 int64_t work_next_failing(Work *work, double share, OffsetRange range)
@@ -78,24 +73,18 @@ const PoisonRecord *work_poison_at(const Work *work, int64_t offset)
 /* A draw rises with its random bits, so the bits alone tell whether it is in the tail. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share)
 {
-    const RandomKey key = random_bits(work->key, KEY_ORDINARY);
     const uint64_t least_bits = UINT64_MAX - (uint64_t)ldexp(share, 64);
-    while (range.first < range.end && random_bits(key, (uint64_t)range.first) <= least_bits)
-        range.first++;
-    return range.first;
+    return (int64_t)random_first_above(work->ordinary_key, (uint64_t)range.first,
+                                       (uint64_t)MAX(range.first, range.end), least_bits);
 }
 
 Micros work_of_record(Work *work, int64_t offset)
 {
     if (work_next_unusual(work, (OffsetRange){offset, offset + 1}) > offset)
-        return distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),
-                                 (uint64_t)offset);
+        return work_of_ordinary_record(work, offset);
     const PoisonRecord *poison = work_poison_at(work, offset);
     if (poison != NULL)
-        return poison->takes != POISON_TAKES_USUAL
-                   ? poison->takes
-                   : distribution_draw(&work->model->ordinary, random_bits(work->key, KEY_ORDINARY),
-                                       (uint64_t)offset);
+        return poison->takes != POISON_TAKES_USUAL ? poison->takes : work_of_ordinary_record(work, offset);
     return distribution_draw(&work->model->slow, random_bits(work->key, KEY_SLOW_LENGTHS), (uint64_t)offset);
 }
 

@@ -24,19 +24,28 @@ typedef struct WorkModel {
 /* One attempt at one partition's records. */
 typedef struct Work {
     const WorkModel *model;
+    RandomKey ordinary_key;
+    OffsetRange ordinary_run; /* known to hold no slow or poison record */
     RandomKey key;
     const PoisonRecord *poison; /* the partition's own, by offset */
     int poison_count;
-    OffsetRange ordinary_run; /* known to hold no slow or poison record */
-    OffsetRange sound_run;    /* known to hold no record that fails by chance */
+    OffsetRange sound_run; /* known to hold no record that fails by chance */
 } Work;
 
 /* `model` and `poison` outlive the result, which needs no clean-up. */
 Work work_begin(const WorkModel *model, RandomKey partition_key, int attempt, const PoisonRecord *poison,
                 int poison_count);
 
+/* Makes `ordinary_run` begin at that offset. */
+void work_find_ordinary_run(Work *work, int64_t from);
+
 /* The first slow or poison record in `range`, or its end. */
-int64_t work_next_unusual(Work *work, OffsetRange range);
+static inline int64_t work_next_unusual(Work *work, OffsetRange range)
+{
+    if (range.first < work->ordinary_run.first || range.first >= work->ordinary_run.end)
+        work_find_ordinary_run(work, range.first);
+    return work->ordinary_run.end < range.end ? work->ordinary_run.end : range.end;
+}
 
 /* The first record in `range` whose ordinary work is in the top `share` of all, or its end. It looks at each
  * record, for about a nanosecond. */
@@ -48,6 +57,12 @@ int64_t work_next_failing(Work *work, double share, OffsetRange range);
 
 /* NULL unless it is a poison record. */
 const PoisonRecord *work_poison_at(const Work *work, int64_t offset);
+
+/* The same as work_of_record, for a record that is known to be neither slow nor poison. */
+static inline Micros work_of_ordinary_record(const Work *work, int64_t offset)
+{
+    return distribution_draw(&work->model->ordinary, work->ordinary_key, (uint64_t)offset);
+}
 
 Micros work_of_record(Work *work, int64_t offset);
 

@@ -12,7 +12,6 @@ typedef struct Probe {
     Timer timer;
     Micros expected; /* NEVER while it should not fire */
     uint64_t turn;
-    bool posted;
 } Probe;
 
 typedef struct Trial {
@@ -20,6 +19,7 @@ typedef struct Trial {
     RandomStream stream;
     Probe probes[PROBES];
     uint64_t turns;
+    Micros grain;
     int fired;
 } Trial;
 
@@ -27,17 +27,15 @@ static void meddle(Trial *trial)
 {
     Probe *probe = &trial->probes[random_next_bits(&trial->stream) % PROBES];
     const uint64_t choice = random_next_bits(&trial->stream) % 8;
-    if (probe->posted)
-        return;
     if (choice == 0) {
         timer_cancel(&trial->engine, &probe->timer);
         probe->expected = NEVER;
         return;
     }
-    probe->posted = choice < 3 && probe->expected == NEVER;
-    probe->expected = trial->engine.now + (Micros)(random_next_bits(&trial->stream) % 20);
+    /* Coarse times make ties, also between timers that were set from near and from far. */
+    probe->expected = trial->engine.now + trial->grain * (Micros)(random_next_bits(&trial->stream) % 20);
     probe->turn = trial->turns++;
-    (probe->posted ? timer_post : timer_set)(&trial->engine, &probe->timer, probe->expected);
+    timer_set(&trial->engine, &probe->timer, probe->expected);
 }
 
 static void check_turn(void *owner)
@@ -49,15 +47,15 @@ static void check_turn(void *owner)
         g_assert_true(other->expected > probe->expected ||
                       (other->expected == probe->expected && other->turn >= probe->turn));
     probe->expected = NEVER;
-    probe->posted = false;
     trial->fired++;
     for (int i = 0; i < 3; i++)
         meddle(trial);
 }
 
-static void test_timers_fire_by_time_then_in_the_order_set(void)
+static void try_timers(Micros grain)
 {
     g_autofree Trial *trial = g_new0(Trial, 1);
+    trial->grain = grain;
     engine_init(&trial->engine, 1);
     for (Probe *probe = trial->probes; probe < trial->probes + PROBES; probe++) {
         *probe = (Probe){.trial = trial, .expected = NEVER};
@@ -65,11 +63,18 @@ static void test_timers_fire_by_time_then_in_the_order_set(void)
     }
     for (int i = 0; i < PROBES; i++)
         meddle(trial);
-    engine_run_until(&trial->engine, 3000);
-    g_assert_cmpint(trial->fired, >, 10000);
+    engine_run_until(&trial->engine, 1000 * grain);
+    g_assert_cmpint(trial->fired, >, 5000);
     for (const Probe *probe = trial->probes; probe < trial->probes + PROBES; probe++)
-        g_assert_cmpint(probe->expected, >=, 3000);
+        g_assert_cmpint(probe->expected, >=, 1000 * grain);
     engine_clear(&trial->engine);
+}
+
+static void test_timers_fire_by_time_then_in_the_order_set(void)
+{
+    const Micros grains[] = {1, 61, 1024, 5461, SECOND};
+    for (size_t i = 0; i < G_N_ELEMENTS(grains); i++)
+        try_timers(grains[i]);
 }
 
 typedef struct Caller {

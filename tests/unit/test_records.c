@@ -61,6 +61,42 @@ static void test_time_and_count_are_inverses(void)
     }
 }
 
+/* A reader that steps back gets each answer worked out by itself, and one that goes on gets it from the
+ * window. */
+static void check_window(const Traffic *traffic)
+{
+    enum { RECORDS = 3000 };
+    Micros times[RECORDS];
+    Arrivals back;
+    Arrivals on;
+    arrivals_init(&back, traffic, 1, 9, 100 * SECOND);
+    arrivals_init(&on, traffic, 1, 9, 100 * SECOND);
+    for (int offset = RECORDS - 1; offset >= 0; offset--)
+        times[offset] = arrivals_time(&back, offset);
+    for (int offset = 0; offset < RECORDS; offset++) {
+        g_assert_cmpint(arrivals_await(&on, offset), ==, times[offset]);
+        const int earlier = offset - (int)(random_bits(1, (uint64_t)offset) % 40);
+        if (earlier >= 0)
+            g_assert_cmpint(arrivals_time(&on, earlier), ==, times[earlier]);
+        const Micros time = times[MIN(earlier + 39, RECORDS - 1)] - offset % 2;
+        g_assert_cmpint(arrivals_count(&on, time), ==, arrivals_count(&back, time));
+    }
+    g_assert_cmpint(back.window_end, ==, 0);
+    g_assert_cmpint(on.window_end, >=, RECORDS);
+    arrivals_clear(&back);
+    arrivals_clear(&on);
+}
+
+static void test_the_window_changes_no_answer(void)
+{
+    static const double rates[] = {0, 0.7, 333, 7e6};
+    for (size_t i = 0; i < 4 * G_N_ELEMENTS(rates); i++) {
+        Traffic traffic = traffic_of(rates[i / 4], i % 2 == 0);
+        traffic.size_count = i % 4 < 2 ? 1 : 2;
+        check_window(&traffic);
+    }
+}
+
 static void test_even_arrivals_go_to_the_partitions_in_turn(void)
 {
     const Traffic traffic = traffic_of(10, true);
@@ -147,6 +183,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/arrivals/order", test_order_of_lookups_changes_nothing);
     g_test_add_func("/arrivals/inverse", test_time_and_count_are_inverses);
+    g_test_add_func("/arrivals/window", test_the_window_changes_no_answer);
     g_test_add_func("/arrivals/even", test_even_arrivals_go_to_the_partitions_in_turn);
     g_test_add_func("/arrivals/poisson", test_counts_are_poisson);
     g_test_add_func("/offsets/bitmap", test_offset_set_matches_a_bitmap);

@@ -3,17 +3,6 @@
 #include "model/app/failures.h"
 #include "model/fast_forward/sums.h"
 
-enum { FEWEST_SUMMED = 24 };
-
-Micros stretch_end_of(const RecordStretch *stretch, int64_t offset)
-{
-    const int64_t place = offset - stretch->offsets.first;
-    if (!stretch->is_sum)
-        return stretch->ends[place];
-    return stretch->began + micros_round((double)(stretch->end - stretch->began) * (double)(place + 1) /
-                                         (double)stretch_size(stretch));
-}
-
 int64_t stretch_unfinished_at(const RecordStretch *stretch, Micros time)
 {
     int64_t low = stretch->reported;
@@ -28,7 +17,7 @@ int64_t stretch_unfinished_at(const RecordStretch *stretch, Micros time)
     return low;
 }
 
-bool stretch_time(RecordStretch *stretch, App *app, Work *attempt, StretchTerms terms)
+bool stretch_time_any(RecordStretch *stretch, App *app, Work *attempt, StretchTerms terms)
 {
     OffsetRange *offsets = &stretch->offsets;
     offsets->end = work_next_unusual(attempt, *offsets);

@@ -4,7 +4,7 @@
 
 #include "model/app/app.h"
 
-enum { STRETCH_RECORDS = 64 };
+enum { STRETCH_RECORDS = 64, FEWEST_SUMMED = 24 };
 
 typedef struct RecordStretch {
     int partition;
@@ -22,9 +22,29 @@ typedef struct StretchTerms {
     double overhead_per_record_us;
 } StretchTerms;
 
+/* This is stretch_time without its short cut. */
+bool stretch_time_any(RecordStretch *stretch, App *app, Work *attempt, StretchTerms terms);
+
 /* Cuts a stretch, whose partition, offsets and beginning are set, to its length, and times it. Returns
  * whether it is one slow, poison or stalled record. */
-bool stretch_time(RecordStretch *stretch, App *app, Work *attempt, StretchTerms terms);
+static inline bool stretch_time(RecordStretch *stretch, App *app, Work *attempt, StretchTerms terms)
+{
+    const OffsetRange offsets = stretch->offsets;
+    const int64_t size = terms.is_one_record ? 1 : offsets.end - offsets.first;
+    /* Nearly every stretch of a consumer that keeps up is a few ordinary records, at the ordinary speed. */
+    if (size >= FEWEST_SUMMED || offsets.first < attempt->ordinary_run.first ||
+        offsets.first + size > attempt->ordinary_run.end || terms.overhead_per_record_us > 0 ||
+        app->stall > 0 || app->process->slow_factor != 1 || app->spec->failure_share > 0 ||
+        app->spec->dependency != NULL)
+        return stretch_time_any(stretch, app, attempt, terms);
+    Micros end = stretch->began;
+    for (int64_t i = 0; i < size; i++)
+        stretch->ends[i] = end += work_of_ordinary_record(attempt, offsets.first + i);
+    stretch->offsets.end = offsets.first + size;
+    stretch->is_sum = false;
+    stretch->end = end;
+    return false;
+}
 
 static inline int64_t stretch_size(const RecordStretch *stretch)
 {
@@ -32,7 +52,14 @@ static inline int64_t stretch_size(const RecordStretch *stretch)
 }
 
 /* When that record is finished. */
-Micros stretch_end_of(const RecordStretch *stretch, int64_t offset);
+static inline Micros stretch_end_of(const RecordStretch *stretch, int64_t offset)
+{
+    const int64_t place = offset - stretch->offsets.first;
+    if (!stretch->is_sum)
+        return stretch->ends[place];
+    return stretch->began + micros_round((double)(stretch->end - stretch->began) * (double)(place + 1) /
+                                         (double)stretch_size(stretch));
+}
 
 /* The first offset that is not finished at `time`. */
 int64_t stretch_unfinished_at(const RecordStretch *stretch, Micros time);

@@ -38,6 +38,6 @@ static inline int64_t partition_log_end(const Cluster *cluster, int partition, M
 /* When the record at `offset` can first be fetched. It is NEVER if that cannot happen as things stand. */
 static inline Micros partition_log_visible_at(const Cluster *cluster, int partition, int64_t offset)
 {
-    Micros arrival = arrivals_time(&cluster->world->logs[partition], offset);
+    Micros arrival = arrivals_await(&cluster->world->logs[partition], offset);
     return arrival <= partition_log_stalled_since(cluster, partition) ? arrival : NEVER;
 }

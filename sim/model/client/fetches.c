@@ -35,7 +35,8 @@ static Micros time_of_min_bytes(const Client *client, const FetchSource *source,
 }
 
 /* Works out the broker's answer, which comes no earlier than `from`. */
-static void plan_answer(const Client *client, FetchSource *source, int broker, Micros from)
+__attribute__((noinline)) static void plan_any_answer(const Client *client, FetchSource *source, int broker,
+                                                      Micros from)
 {
     const ClientSettings *settings = client->settings;
     const Cluster *cluster = client->cluster;
@@ -57,7 +58,36 @@ static void plan_answer(const Client *client, FetchSource *source, int broker, M
     source->answered_at = source->error != ERROR_NONE ? from : CLAMP(first_record, from, until);
     if (settings->fetch_min_bytes > 1 && source->error == ERROR_NONE)
         source->answered_at = time_of_min_bytes(client, source, source->answered_at, until);
+}
+
+/* The same for a fetch that any record ends, from a cluster that is as the client believes. */
+static inline void plan_usual_answer(const Client *client, FetchSource *source, Micros from)
+{
+    Arrivals *logs = client->world->logs;
+    const Micros until =
+        MAX(from, source->reaches_broker_at + MAX(client->settings->fetch_max_wait, MILLISECOND));
+    Micros first_record = until;
+    for (guint i = 0; i < source->holdings->len; i++) {
+        Holding *holding = source_holding(source, i);
+        if (holding->requested) {
+            holding->available_at = arrivals_await(&logs[holding->partition], holding->buffered_end);
+            first_record = MIN(first_record, holding->available_at);
+        }
+    }
+    source->error = ERROR_NONE;
+    source->answered_at = MAX(first_record, from);
+}
+
+static inline void plan_answer(Client *client, FetchSource *source, int broker, Micros from)
+{
+    const Cluster *cluster = client->cluster;
+    if (client->directory.leadership == cluster->leadership && cluster->brokers[broker].up &&
+        cluster->unnoticed_crashes == 0 && client->settings->fetch_min_bytes == 1)
+        plan_usual_answer(client, source, from);
+    else
+        plan_any_answer(client, source, broker, from);
     source->received_at = link_arrival(client->link, source->answered_at);
+    client->fetcher.no_answer_before = MIN(client->fetcher.no_answer_before, source->received_at);
 }
 
 void fetches_request_from(Client *client, FetchSource *source, int broker)
@@ -163,6 +193,7 @@ void fetches_abandon(Client *client)
     Fetcher *fetcher = &client->fetcher;
     for (int i = 0; i < fetcher->busy_count; i++)
         fetcher->sources[fetcher->busy_brokers[i]].in_flight = false;
+    holdings_list_idle_brokers(fetcher);
 }
 
 bool fetches_are_healthy(const Client *client)

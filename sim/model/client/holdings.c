@@ -10,7 +10,8 @@ void holdings_init(Client *client)
     const size_t brokers = (size_t)client->cluster->spec->brokers;
     client->fetcher = (Fetcher){.holdings = g_ptr_array_new(),
                                 .sources = g_new0(FetchSource, brokers),
-                                .busy_brokers = g_new(int, brokers)};
+                                .busy_brokers = g_new(int, brokers),
+                                .idle_brokers = g_new(int, brokers)};
 }
 
 void holdings_clear(Client *client)
@@ -23,6 +24,7 @@ void holdings_clear(Client *client)
     g_ptr_array_unref(fetcher->holdings);
     g_free(fetcher->sources);
     g_free(fetcher->busy_brokers);
+    g_free(fetcher->idle_brokers);
 }
 
 static int compare_to_holding(const void *partition, const void *element)
@@ -130,6 +132,14 @@ static void route_holding(Client *client, Holding *holding)
     g_ptr_array_add(source->holdings, holding);
 }
 
+void holdings_list_idle_brokers(Fetcher *fetcher)
+{
+    fetcher->idle_count = 0;
+    for (int i = 0; i < fetcher->busy_count; i++)
+        if (!fetcher->sources[fetcher->busy_brokers[i]].in_flight)
+            fetcher->idle_brokers[fetcher->idle_count++] = fetcher->busy_brokers[i];
+}
+
 void holdings_route(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
@@ -143,6 +153,7 @@ void holdings_route(Client *client)
         if (source->in_flight || (source->holdings != NULL && source->holdings->len > 0))
             fetcher->busy_brokers[fetcher->busy_count++] = broker;
     }
+    holdings_list_idle_brokers(fetcher);
     if (client->driver->holdings_routed != NULL)
         client->driver->holdings_routed(client);
     if (fetcher->leaderless > 0)

@@ -36,6 +36,11 @@ typedef struct Fetcher {
     FetchSource *sources; /* one for each broker */
     int *busy_brokers;    /* those that have a holding or a fetch in flight */
     int busy_count;
+    /* These spare a poll the look at every source. Only a driver that changes `sources` through fetches.h
+     * alone, and keeps `idle_brokers` up to date as it sends and collects, may rely on them. */
+    Micros no_answer_before; /* no fetch in flight is received earlier */
+    int *idle_brokers;       /* the busy ones with no fetch in flight, in rising order */
+    int idle_count;
     int unpositioned; /* how many holdings have no position */
     int leaderless;   /* how many have no known leader */
     bool paused;      /* by the application */
@@ -71,6 +76,9 @@ PartitionList *holdings_list(const Client *client);
 /* `partitions` is sorted and has no repeats. Those that stay keep their position and their buffered records.
  */
 void holdings_replace(Client *client, const PartitionList *partitions);
+
+/* Makes `idle_brokers` anew. */
+void holdings_list_idle_brokers(Fetcher *fetcher);
 
 /* Gives each holding to the source of its leader. It must follow every change of metadata. */
 void holdings_route(Client *client);

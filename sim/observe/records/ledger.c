@@ -56,9 +56,10 @@ static void note_caught_up(Ledger *ledger, PartitionLedger *partition)
     partition->late_since = NEVER;
 }
 
-static void note_lateness(Ledger *ledger, PartitionLedger *partition, Micros arrival, Micros end)
+static inline void note_lateness(Ledger *ledger, int number, Micros arrival, Micros end)
 {
-    spells_note_record(ledger->spells, (int)(partition - ledger->group_partitions), arrival, end);
+    PartitionLedger *partition = &ledger->group_partitions[number];
+    spells_note_record(ledger->spells, number, arrival, end);
     if (end - arrival > LATE) {
         partition->late_since = MIN(partition->late_since, arrival);
         partition->late_until = end;
@@ -121,6 +122,21 @@ static Stretch stretch_of(Arrivals *log, const TraceRecords *records, OffsetRang
     return stretch;
 }
 
+static inline void add_each(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range,
+                            bool counted)
+{
+    Arrivals *log = ledger->books->logs[number];
+    LatencySample *sample = sample_of(ledger, records->sample);
+    for (int64_t offset = range.first; offset < range.end; offset++) {
+        const Micros arrival = arrivals_time(log, offset);
+        const Micros end = records->ends[offset - records->range.first];
+        histogram_add(&ledger->latency, end - arrival, counted ? 1 : 0);
+        if (sample != NULL)
+            histogram_add(&sample->latency, end - arrival, 1);
+        note_lateness(ledger, number, arrival, end);
+    }
+}
+
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */
 static void add_first_processing(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range)
 {
@@ -144,18 +160,11 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     if (records->kind == RECORDS_SUMMED) {
         const Stretch stretch = stretch_of(log, records, range);
         add_stretch(&ledger->latency, stretch, counted);
-        note_lateness(ledger, partition, stretch.first_arrival, stretch.first_end);
-        note_lateness(ledger, partition, stretch.last_arrival, stretch.last_end);
+        note_lateness(ledger, number, stretch.first_arrival, stretch.first_end);
+        note_lateness(ledger, number, stretch.last_arrival, stretch.last_end);
         return;
     }
-    for (int64_t offset = range.first; offset < range.end; offset++) {
-        const Micros arrival = arrivals_time(log, offset);
-        const Micros end = records->ends[offset - records->range.first];
-        histogram_add(&ledger->latency, end - arrival, counted ? 1 : 0);
-        if (sample != NULL)
-            histogram_add(&sample->latency, end - arrival, 1);
-        note_lateness(ledger, partition, arrival, end);
-    }
+    add_each(ledger, records, number, range, counted);
 }
 
 static OffsetRange cut_at(OffsetRange range, int64_t offset)
@@ -163,14 +172,11 @@ static OffsetRange cut_at(OffsetRange range, int64_t offset)
     return range.first < offset && offset < range.end ? (OffsetRange){range.first, offset} : range;
 }
 
-int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
+/* Returns how many of the records had not been processed before. It is kept out of ledger_add, whose usual
+ * case needs none of this. */
+__attribute__((noinline)) static int64_t add_anywhere(Ledger *ledger, const TraceRecords *records, int number)
 {
-    PartitionLedger *partition = &ledger->group_partitions[number];
-    if (records->kind == RECORDS_PENDING) {
-        offset_set_add(&partition->pending, records->range);
-        return 0;
-    }
-    const int64_t count = records->range.end - records->range.first;
+    const PartitionLedger *partition = &ledger->group_partitions[number];
     RUN_ASSERT(records->kind != RECORDS_SKIPPED || records->sample != NO_SAMPLE);
     OffsetSet *done = &ledger->books->done[number];
     int64_t fresh = 0;
@@ -182,6 +188,24 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
         fresh += gap.end - gap.first;
     }
     offset_set_add(done, records->range);
+    return fresh;
+}
+
+int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
+{
+    PartitionLedger *partition = &ledger->group_partitions[number];
+    const int64_t count = records->range.end - records->range.first;
+    int64_t fresh = count;
+    if (records->kind == RECORDS_EACH && records->range.first >= partition->first_counted &&
+        offset_set_extend(&ledger->books->done[number], records->range)) {
+        ledger->books->metrics[METRIC_PROCESSED] += (double)count;
+        add_each(ledger, records, number, records->range, true);
+    } else if (records->kind == RECORDS_PENDING) {
+        offset_set_add(&partition->pending, records->range);
+        return 0;
+    } else {
+        fresh = add_anywhere(ledger, records, number);
+    }
     ledger->processed += count;
     ledger->books->accounts->processed_after_warmup += count;
     ledger->distinct += fresh;

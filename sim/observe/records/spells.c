@@ -165,7 +165,9 @@ static void note_late_record(SpellWatch *watch, int number, Micros arrival, Micr
         partition->worst_wait = MAX(partition->worst_wait, end - arrival);
 }
 
-void spells_note_record(SpellWatch *watch, int number, Micros arrival, Micros end)
+/* This is kept out of its caller, which most records leave at once. */
+__attribute__((noinline)) static void note_record_near_delay(SpellWatch *watch, int number, Micros arrival,
+                                                             Micros end)
 {
     PartitionSpells *partition = &watch->group_partitions[number];
     const Micros usual = watch->usual[number].wait;
@@ -180,6 +182,15 @@ void spells_note_record(SpellWatch *watch, int number, Micros arrival, Micros en
     if (end - silent_since >= MAX(LONG_SPELL, usual))
         note_silence(watch, partition, silent_since, end);
     note_late_record(watch, number, arrival, end);
+}
+
+void spells_note_record(SpellWatch *watch, int number, Micros arrival, Micros end)
+{
+    PartitionSpells *partition = &watch->group_partitions[number];
+    if (arrival < partition->late_since && end - arrival <= watch->usual[number].wait)
+        partition->last_end = end;
+    else
+        note_record_near_delay(watch, number, arrival, end);
 }
 
 static void note_waiting(SpellWatch *watch, int number, Micros age, int64_t count)

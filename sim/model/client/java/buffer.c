@@ -36,11 +36,26 @@ static void send_to(Client *client, FetchSource *source, int broker)
 void buffer_fetch(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    for (int i = 0; i < fetcher->busy_count && !fetcher->paused && !fetcher->stopped; i++) {
-        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        if (!source->in_flight && client_now(client) >= source->backoff.until)
-            send_to(client, source, fetcher->busy_brokers[i]);
+    if (fetcher->paused || fetcher->stopped)
+        return;
+    int still_idle = 0;
+    for (int i = 0; i < fetcher->idle_count; i++) {
+        const int broker = fetcher->idle_brokers[i];
+        FetchSource *source = &fetcher->sources[broker];
+        if (client_now(client) >= source->backoff.until)
+            send_to(client, source, broker);
+        fetcher->idle_brokers[still_idle] = broker;
+        still_idle += !source->in_flight;
     }
+    fetcher->idle_count = still_idle;
+}
+
+static void note_idle(Fetcher *fetcher, int broker)
+{
+    int place = fetcher->idle_count++;
+    for (; place > 0 && fetcher->idle_brokers[place - 1] > broker; place--)
+        fetcher->idle_brokers[place] = fetcher->idle_brokers[place - 1];
+    fetcher->idle_brokers[place] = broker;
 }
 
 void buffer_hold_fetches_until(Client *client, Micros time)
@@ -67,6 +82,7 @@ static void receive_from(Client *client, FetchSource *source, int broker)
 {
     const ClientSettings *settings = client->settings;
     FetchBuffer *buffer = &java_of(client)->buffer;
+    note_idle(&client->fetcher, broker);
     fetches_collect(client, broker, add_to_buffer);
     buffer->came_back_empty = buffer->holdings.head == NULL && source->error == ERROR_NONE &&
                               source->answered_at >= source->reaches_broker_at + settings->fetch_max_wait;
@@ -77,35 +93,47 @@ static void receive_from(Client *client, FetchSource *source, int broker)
         client_retry_later(client, &source->backoff);
 }
 
+/* Which fetches are in flight cannot be predicted, so this has no branch. */
+static inline Micros answer_due(const FetchSource *source)
+{
+    return source->received_at | (Micros)!source->in_flight * NEVER;
+}
+
 void buffer_receive(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    for (;;) {
+    while (fetcher->no_answer_before <= client_now(client)) {
         int earliest = NO_BROKER;
-        int arrived = 0;
+        Micros first = NEVER;
+        Micros second = NEVER;
         for (int i = 0; i < fetcher->busy_count; i++) {
-            const FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
-            if (!source->in_flight || source->received_at > client_now(client))
-                continue;
-            if (arrived++ == 0 || source->received_at < fetcher->sources[earliest].received_at)
-                earliest = fetcher->busy_brokers[i];
+            const int broker = fetcher->busy_brokers[i];
+            const Micros due = answer_due(&fetcher->sources[broker]);
+            const Micros later = MAX(first, due);
+            second = MIN(second, later);
+            earliest += (broker - earliest) & -(due < first);
+            first = MIN(first, due);
         }
-        if (arrived > 0)
-            receive_from(client, &fetcher->sources[earliest], earliest);
-        if (arrived <= 1)
+        if (first > client_now(client)) {
+            fetcher->no_answer_before = first;
             return;
+        }
+        fetcher->no_answer_before = second;
+        receive_from(client, &fetcher->sources[earliest], earliest);
     }
 }
 
 Micros buffer_next_event(const Client *client)
 {
     const Fetcher *fetcher = &client->fetcher;
+    const Micros now = client_now(client);
     Micros next = NEVER;
     for (int i = 0; i < fetcher->busy_count; i++) {
         const FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
-        const Micros time = source->in_flight ? source->received_at : source->backoff.until;
-        if (time > client_now(client))
-            next = MIN(next, time);
+        const Micros time =
+            source->backoff.until + (source->received_at - source->backoff.until) * source->in_flight;
+        const Micros ahead = time | (Micros)(time <= now) * NEVER;
+        next = MIN(next, ahead);
     }
     return next;
 }
