@@ -81,6 +81,8 @@ typedef struct ConsumerSpec {
     int workers; /* with none, the polling thread does the work */
     int64_t worker_queue;
     Micros restart_after; /* from a fatal client error to the next start; NEVER if it stays down */
+    /* The first entry's spec that polls alike, which may be this one (application/likeness.h). */
+    const struct ConsumerSpec *first_alike;
 } ConsumerSpec;
 
 /* The first loop of the one list that takes this consumer. There always is one. The model defines this. */

@@ -1,6 +1,7 @@
 sources = files(
   'dependencies.c',
   'framework.c',
+  'likeness.c',
   'retry.c',
   'subscription.c',
 )

@@ -188,7 +188,7 @@ static void read_workers(const Node *node, ConsumerSpec *spec)
     spec->worker_queue = node_integer(MEMBER(node, "queue"));
 }
 
-const ConsumerSpec *read_consumer_spec(const Node *node)
+ConsumerSpec *read_consumer_spec(const Node *node)
 {
     ConsumerSpec *spec = scenario_keep(node->reader->scenario, g_new0(ConsumerSpec, 1));
     node_is_object(node, CONSUMER_FIELDS);
@@ -220,5 +220,6 @@ const ConsumerSpec *read_consumer_spec(const Node *node)
                     "\"record\" needs the polling thread to do the work; with workers use \"sync\"");
     spec->restart_after = node_duration(MEMBER(node, "restart_after"));
     spec->loop = loop_for(spec);
+    spec->first_alike = spec;
     return spec;
 }

@@ -4,4 +4,4 @@
 #include "scenario/json/node.h"
 
 /* The scenario owns the result. The topics must have been read. */
-const ConsumerSpec *read_consumer_spec(const Node *node);
+ConsumerSpec *read_consumer_spec(const Node *node);

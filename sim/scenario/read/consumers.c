@@ -1,5 +1,6 @@
 #include "scenario/read/consumers.h"
 
+#include "scenario/application/likeness.h"
 #include "scenario/read/consumer_spec.h"
 #include "scenario/read/pods.h"
 #include "scenario/read/targets.h"
@@ -11,12 +12,26 @@ static void add_target(const Node *node, const char *name, Target target)
         node_refuse(node, "the name \"%s\" stands for two consumers once counts are expanded", name);
 }
 
-static void read_entry(const Node *node, const PodEvents *events, EntrySpec *entry)
+/* `first_alike` leads from a likeness to the first spec that has it. */
+static const ConsumerSpec *read_entry_spec(const Node *node, GHashTable *first_alike)
+{
+    ConsumerSpec *spec = read_consumer_spec(node);
+    g_autofree char *likeness = node_failed(node) ? NULL : likeness_of_entry(node, spec);
+    if (likeness == NULL)
+        return spec;
+    if (g_hash_table_contains(first_alike, likeness))
+        spec->first_alike = g_hash_table_lookup(first_alike, likeness);
+    else
+        g_hash_table_insert(first_alike, g_steal_pointer(&likeness), spec);
+    return spec;
+}
+
+static void read_entry(const Node *node, const PodEvents *events, GHashTable *first_alike, EntrySpec *entry)
 {
     Scenario *scenario = node->reader->scenario;
     node_check_name(node);
     entry->name = scenario_keep(scenario, g_strdup(node->key));
-    entry->spec = read_consumer_spec(node);
+    entry->spec = read_entry_spec(node, first_alike);
     entry->start = node_duration(MEMBER(node, "start"));
     entry->threads = (int)node_integer(MEMBER(node, "threads"));
     entry->count = (int)node_integer(MEMBER(node, "count"));
@@ -87,8 +102,9 @@ void read_consumers(const Node *consumers, const Node *events)
     const int room = MIN(cJSON_GetArraySize(consumers->json), LIMIT_ENTRIES + 1);
     scenario->entries = SCENARIO_NEW(scenario, EntrySpec, room);
     const PodEvents pod_events = pod_events_gather(events);
+    g_autoptr(GHashTable) first_alike = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (Node node = {0}; node_next(consumers, &node);)
-        read_entry(&node, &pod_events, &scenario->entries[scenario->entry_count++]);
+        read_entry(&node, &pod_events, first_alike, &scenario->entries[scenario->entry_count++]);
     g_hash_table_unref(pod_events.by_entry);
     if (node_failed(consumers))
         return;
