@@ -1,5 +1,7 @@
 #include "model/jitter.h"
 
+#include "engine/assertion.h"
+
 enum { QUANTILES = 8 };
 
 /* The rarest hundredth is cut off, since it says more about the measuring machine than about Kafka. */
@@ -37,6 +39,33 @@ Micros jitter_mean(JitterKind kind)
     for (int i = 1; i < QUANTILES; i++)
         mean_ms += (SHARES[i] - SHARES[i - 1]) * (delays_ms[i] + delays_ms[i - 1]) / 2;
     return micros_round(mean_ms * MILLISECOND);
+}
+
+Micros jitter_most(JitterKind kind)
+{
+    return micros_round(MEASURED_MS[kind][QUANTILES - 1] * MILLISECOND);
+}
+
+/* The least of n draws lies at the share u with the density n (1 - u)^(n - 1). Simpson's rule is exact for
+ * each straight piece, since with up to two draws no term is more than cubic. */
+JitterSpread jitter_spread_of_first(JitterKind kind, int draws)
+{
+    static const double weights[] = {1.0 / 6, 4.0 / 6, 1.0 / 6};
+    const double *delays_ms = MEASURED_MS[kind];
+    double mean = 0;
+    double square = 0;
+    RUN_ASSERT(draws == 1 || draws == 2);
+    for (int i = 0; i < QUANTILES; i++) {
+        const double width = (i + 1 < QUANTILES ? SHARES[i + 1] : 1) - SHARES[i];
+        const double rise = delays_ms[MIN(i + 1, QUANTILES - 1)] - delays_ms[i];
+        for (int point = 0; point < 3; point++) {
+            const double delay_us = (delays_ms[i] + rise * point / 2) * MILLISECOND;
+            const double density = draws == 1 ? 1 : 2 * (1 - SHARES[i] - width * point / 2);
+            mean += weights[point] * width * density * delay_us;
+            square += weights[point] * width * density * delay_us * delay_us;
+        }
+    }
+    return (JitterSpread){mean, square - mean * mean};
 }
 
 static Micros draw_lateness(const Timer *timer, Micros due)

@@ -22,6 +22,15 @@ typedef enum JitterKind {
 
 Micros jitter_draw(JitterKind kind, RandomKey key, uint64_t number);
 Micros jitter_mean(JitterKind kind);
+Micros jitter_most(JitterKind kind);
+
+typedef struct JitterSpread {
+    double mean_us;
+    double variance_us2;
+} JitterSpread;
+
+/* Of the least of so many draws. */
+JitterSpread jitter_spread_of_first(JitterKind kind, int draws);
 
 /* For an engine's `noise`. A timer behind a gate is late as a client's is, and any other as a broker's. */
 extern const TimerNoise JITTER_OF_TIMERS;

@@ -292,7 +292,7 @@ void connection_prefetch(const Connection *connection)
     prefetch_object(connection, sizeof *connection);
 }
 
-void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
+static inline void enter_unanswered(Connection *connection, Exchange *exchange, Micros deadline)
 {
     Engine *engine = engine_of(connection->network);
     SIM_ASSERT(engine, connection->open && exchange->connection == NULL);
@@ -303,16 +303,45 @@ void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
     exchange->link = connection->link;
     exchange->peer = connection->peer;
     exchange->broker = connection->broker;
-    exchange->deadline = engine->now + MAX(timeout, 1);
+    exchange->deadline = deadline;
     exchange->next_unanswered = NULL;
     *(connection->first_unanswered != NULL ? &connection->last_unanswered->next_unanswered
                                            : &connection->first_unanswered) = exchange;
     connection->last_unanswered = exchange;
     timer_set_by(engine, &connection->timeout, exchange->deadline);
-    const Micros arrival = draw_arrival(exchange) + connection->handshake;
+}
+
+static inline void send_request_to_arrive(Connection *connection, Exchange *exchange, Micros arrival)
+{
     connection->last_request_arrival = MAX(arrival, connection->last_request_arrival);
     connection->handshake = 0;
     schedule(exchange, connection->last_request_arrival, request_arrived, NULL);
+}
+
+void connection_send(Connection *connection, Exchange *exchange, Micros timeout)
+{
+    enter_unanswered(connection, exchange, engine_of(connection->network)->now + MAX(timeout, 1));
+    send_request_to_arrive(connection, exchange, draw_arrival(exchange) + connection->handshake);
+}
+
+void connection_resume_request(Connection *connection, Exchange *exchange, Micros deadline, Micros arrival)
+{
+    enter_unanswered(connection, exchange, deadline);
+    send_request_to_arrive(connection, exchange, arrival);
+}
+
+void connection_resume_serving(Connection *connection, Exchange *exchange, Micros deadline)
+{
+    SIM_ASSERT(engine_of(connection->network), connection->serving == NULL);
+    enter_unanswered(connection, exchange, deadline);
+    exchange->is_taken_up = true;
+    connection->serving = exchange;
+}
+
+bool connection_is_at_rest(const Connection *connection, int broker)
+{
+    return connection->broker == broker && !connection->broken && !connection->is_connecting &&
+           connection_is_idle(connection);
 }
 
 static void forget_unanswered(Connection *connection, const Exchange *exchange)
@@ -343,6 +372,14 @@ static void reply_arrived(void *owner)
         forget_unanswered(connection, exchange);
         connection->peer.received(connection->peer.context, exchange);
     }
+}
+
+void connection_resume_reply(Connection *connection, Exchange *exchange, Micros deadline, Micros arrival)
+{
+    enter_unanswered(connection, exchange, deadline);
+    exchange->is_taken_up = true;
+    connection->last_reply_arrival = MAX(arrival, connection->last_reply_arrival);
+    schedule(exchange, connection->last_reply_arrival, reply_arrived, &connection->link->pause);
 }
 
 void exchange_reply(Exchange *exchange, KafkaError error)

@@ -100,6 +100,17 @@ Connection *connection_open(Network *network, Link *link, int broker, Peer peer)
 /* Takes over the exchange. If no reply has come within `timeout`, the connection is reset. */
 void connection_send(Connection *connection, Exchange *exchange, Micros timeout);
 
+/* These two take over an exchange that was sent some time ago, by a client that rested (client/rest.h). It
+ * reaches the broker at `arrival`; or it has been served, and its reply reaches the client at `arrival`. */
+void connection_resume_request(Connection *connection, Exchange *exchange, Micros deadline, Micros arrival);
+void connection_resume_reply(Connection *connection, Exchange *exchange, Micros deadline, Micros arrival);
+
+/* Likewise for one that the broker is in the midst of serving. The caller goes on with that. */
+void connection_resume_serving(Connection *connection, Exchange *exchange, Micros deadline);
+
+/* Whether it leads to that broker, is made and not broken, and has nothing unanswered. */
+bool connection_is_at_rest(const Connection *connection, int broker);
+
 /* Whether every request that was sent has had its reply. */
 bool connection_is_idle(const Connection *connection);
 int connection_unanswered(const Connection *connection);

@@ -215,6 +215,32 @@ Micros race_watch_request(RaceWatch *watch, const Request *request)
     return 0;
 }
 
+/* The ring stays in order of time. */
+void race_watch_past_request(RaceWatch *watch, const Request *request, Micros at)
+{
+    if (watch == NULL || watch->reversed != NULL || at < watch->engine->now - watch->reach)
+        return;
+    uint64_t place = watch->request_count++;
+    for (int moved = 1; moved < REMEMBERED_REQUESTS && place > 0; moved++, place--) {
+        const Stimulus *before = &watch->requests[(place - 1) % REMEMBERED_REQUESTS];
+        if (before->at <= at)
+            break;
+        watch->requests[place % REMEMBERED_REQUESTS] = *before;
+    }
+    watch->requests[place % REMEMBERED_REQUESTS] =
+        (Stimulus){at, request->group, request->consumer, request->api, request->identity.generation};
+}
+
+Micros race_watch_next_nudge(const RaceWatch *watch, int group)
+{
+    if (watch == NULL || watch->reversed == NULL || watch->reversed->group != group)
+        return NEVER;
+    const Nudge *nudge = &watch->reversed->nudge;
+    const bool holds_requests =
+        nudge->kind == NUDGE_REQUESTS_OF_ONE || nudge->kind == NUDGE_REQUESTS_OF_OTHERS;
+    return holds_requests && watch->engine->now <= nudge->until ? nudge->from : NEVER;
+}
+
 bool race_watch_defers(RaceWatch *watch, int group, Timer *deadline)
 {
     if (watch == NULL)

@@ -31,6 +31,12 @@ void race_watch_list(const RaceWatch *watch, GArray *races);
  * again. */
 Micros race_watch_request(RaceWatch *watch, const Request *request);
 
+/* A broker would have served the request at that time, had its sender not rested. */
+void race_watch_past_request(RaceWatch *watch, const Request *request, Micros at);
+
+/* From when requests to the group must be real, so that a nudge can hold them. It is NEVER if none will. */
+Micros race_watch_next_nudge(const RaceWatch *watch, int group);
+
 /* A deadline of the group has fired. If this returns true it has set the timer again, and the caller does
  * nothing. */
 bool race_watch_defers(RaceWatch *watch, int group, Timer *deadline);

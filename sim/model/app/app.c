@@ -1,5 +1,6 @@
 #include "model/app/app.h"
 
+#include "model/client/skip.h"
 #include "model/fast_forward/sums.h"
 
 void app_trace(const App *app, TraceEvent *event)
@@ -137,9 +138,15 @@ void app_settle(App *app)
         app->loop->settle(app->loop_state);
 }
 
+static void end_short_cuts(App *app, Assumption ended)
+{
+    client_end_rest(app->client, ended);
+    fast_forward_interrupt(&app->forward, ended);
+}
+
 void app_interrupt(App *app, Assumption ended)
 {
-    fast_forward_interrupt(&app->forward, ended);
+    end_short_cuts(app, ended);
     if (app->loop->retime != NULL)
         app->loop->retime(app->loop_state);
 }
@@ -147,14 +154,14 @@ void app_interrupt(App *app, Assumption ended)
 void app_freeze(App *app, Micros length)
 {
     SIM_ASSERT(app->world->engine, app->process->link.pause.closed_until >= world_now(app->world) + length);
-    fast_forward_interrupt(&app->forward, ASSUMED_NO_PAUSE);
+    end_short_cuts(app, ASSUMED_NO_PAUSE);
     app->loop->postpone(app->loop_state, length);
     client_note_pause(app->client);
 }
 
 void app_stop(App *app)
 {
-    fast_forward_interrupt(&app->forward, ASSUMED_RUNNING);
+    end_short_cuts(app, ASSUMED_RUNNING);
     app->stopping = true;
     if (app->loop->stop != NULL)
         app->loop->stop(app->loop_state);
@@ -222,7 +229,7 @@ static void on_catch_up(void *context)
 static void on_interrupt(void *context, Assumption ended)
 {
     App *app = context;
-    fast_forward_interrupt(&app->forward, ended);
+    end_short_cuts(app, ended);
 }
 
 static int64_t count_polls_to_sum(void *context, BatchRange buffered)
@@ -291,6 +298,8 @@ App *app_new(Process *process, int thread)
     app->loop_state = app->loop->create(app);
     const ForwardedThread forwarded = as_forwarded(app);
     fast_forward_init(&app->forward, &forwarded, random_bits(key, 3));
+    if (fast_forward_is_on(&app->forward))
+        client_allow_rests(app->client);
     timer_init(&app->next_move, NULL, NULL, &process->link.pause);
     app_trace(app, &(TraceEvent){.kind = TRACE_STARTED});
     app_move_later(app, 0, app->loop->go_on);

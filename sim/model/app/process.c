@@ -1,6 +1,7 @@
 /* A process's life: it starts, stops, fails, is killed and restarts. */
 #include "model/app/app.h"
 #include "model/app/disturbances.h"
+#include "model/client/skip.h"
 
 void process_trace(const Process *process, TraceEvent event)
 {
@@ -34,7 +35,8 @@ static void end_thread(Process *process, int thread)
 {
     App *app = g_steal_pointer(&process->threads[thread]);
     /* A skip that ended here would never report its records. */
-    SIM_ASSERT(process_engine(process), !fast_forward_is_skipping(&app->forward));
+    SIM_ASSERT(process_engine(process),
+               !fast_forward_is_skipping(&app->forward) && !client_is_resting(app->client));
     app_free(app);
     process->running_threads--;
 }

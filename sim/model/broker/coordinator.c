@@ -70,7 +70,7 @@ static KafkaError reply_while_loading(Api api)
     return api == API_SYNC_GROUP ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COORDINATOR_LOAD_IN_PROGRESS;
 }
 
-void coordinator_serve(Group *group, Exchange *exchange)
+static void serve_request(Group *group, Exchange *exchange)
 {
     const Api api = exchange->request.api;
     if (api == API_FIND_COORDINATOR) {
@@ -90,4 +90,11 @@ void coordinator_serve(Group *group, Exchange *exchange)
     } else {
         classic_serve(group->classic, exchange);
     }
+}
+
+void coordinator_serve(Group *group, Exchange *exchange)
+{
+    group->is_serving = true;
+    serve_request(group, exchange);
+    group->is_serving = false;
 }

@@ -1,5 +1,6 @@
 #include "model/broker/group.h"
 
+#include "model/broker/resting.h"
 #include "scenario/in_force.h"
 
 /* All deadlines of a group share a key, since one thread of the broker serves them. */
@@ -34,6 +35,7 @@ void group_trace_share(const Group *group, int consumer, int generation, const P
 
 void group_interrupt_skips(Group *group)
 {
+    resting_wake_all(group);
     while (group->skipping_committers.head != NULL) {
         const SkippingCommitter *committer = group->skipping_committers.head->data;
         const guint before = group->skipping_committers.length;

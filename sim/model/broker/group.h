@@ -26,6 +26,8 @@ struct Group {
     struct ClassicGroup *classic; /* at most one of these two has members */
     struct Kip848Group *kip848;
     GQueue skipping_committers;
+    bool is_serving;        /* the present event is a request, and no deadline */
+    GQueue resting_members; /* resting.h */
     GQueue timed_commits;
 };
 
@@ -56,8 +58,8 @@ static inline MemberId group_new_member_id(Group *group)
  * group.max.session.timeout.ms. */
 bool group_allows_session(const Group *group, Micros session_timeout);
 
-/* Ends the skip of every SkippingCommitter. Call it before a change that could refuse a commit, so that
- * their last commits are judged by the state in which they were made. */
+/* Wakes every resting member, and ends the skip of every SkippingCommitter. Call it before a change that
+ * could refuse a commit, so that their last commits are judged by the state in which they were made. */
 void group_interrupt_skips(Group *group);
 
 /* What set a rebalance off, or let a join phase end. */

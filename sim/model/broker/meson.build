@@ -4,4 +4,5 @@ sources = files(
   'coordinator.c',
   'group.c',
   'offsets.c',
+  'resting.c',
 )

@@ -2,6 +2,7 @@
 
 #include "model/broker/classic/session.h"
 #include "model/broker/kip848/requests.h"
+#include "model/broker/resting.h"
 
 static int64_t *committed(const Group *group, int partition)
 {
@@ -66,8 +67,26 @@ static void resolve(TimedCommit *timed)
 
 void offsets_resolve(Group *group)
 {
+    resting_settle_all(group);
     while (group->timed_commits.head != NULL)
         resolve(group->timed_commits.head->data);
+}
+
+void offsets_store_timed(Group *group, int consumer, const TimedCommit *commit)
+{
+    TimedCommit *timed = &group->cluster->timed_commits[consumer];
+    SIM_ASSERT(group->world->engine, commit->arrived_by <= world_now(group->world));
+    if (timed->partitions != NULL && timed->partitions != commit->partitions)
+        resolve(timed);
+    timed->arrived_by = commit->arrived_by;
+    timed->gap = commit->gap;
+    timed->stored_at = commit->stored_at;
+    if (timed->partitions != NULL)
+        return;
+    timed->partitions = partition_list_ref(commit->partitions);
+    timed->group = group;
+    timed->place = (GList){.data = timed};
+    g_queue_push_tail_link(&group->timed_commits, &timed->place);
 }
 
 /* `event` has the `cause`, `since` and `spacing` of a commit that lists its offsets. */
@@ -76,27 +95,36 @@ static void store(Group *group, const Exchange *commit, TraceEvent *event)
     const Request *request = &commit->request;
     const Micros now = world_now(group->world);
     TimedCommit *timed = &group->cluster->timed_commits[request->consumer];
-    SIM_ASSERT(group->world->engine, request->partitions == NULL || request->arrived_by <= now);
-    if (timed->partitions != NULL && timed->partitions != request->partitions)
-        resolve(timed);
-    timed->arrived_by = request->arrived_by;
-    timed->gap = now - timed->stored_at;
-    timed->stored_at = now;
-    if (request->partitions == NULL) {
-        event->consumer = request->consumer;
-        event->offset_count = commit->offset_count;
-        event->offsets = commit->offsets;
-        write_offsets(group, event);
-    } else if (timed->partitions == NULL) {
-        timed->partitions = partition_list_ref(request->partitions);
-        timed->group = group;
-        timed->place = (GList){.data = timed};
-        g_queue_push_tail_link(&group->timed_commits, &timed->place);
+    if (request->partitions != NULL) {
+        offsets_store_timed(group, request->consumer,
+                            &(TimedCommit){.partitions = request->partitions,
+                                           .arrived_by = request->arrived_by,
+                                           .stored_at = now,
+                                           .gap = now - timed->stored_at});
+        return;
     }
+    if (timed->partitions != NULL)
+        resolve(timed);
+    timed->stored_at = now;
+    event->consumer = request->consumer;
+    event->offset_count = commit->offset_count;
+    event->offsets = commit->offsets;
+    write_offsets(group, event);
 }
 
+static bool moves_an_offset_back(const Group *group, const Exchange *commit)
+{
+    for (int i = 0; i < commit->offset_count; i++)
+        if (commit->offsets[i].offset < *committed(group, commit->offsets[i].partition))
+            return true;
+    return false;
+}
+
+/* An idle member's next commit would put such an offset right again, so it must be sent. */
 static void end_commit(Group *group, Exchange *exchange, KafkaError error)
 {
+    if (error == ERROR_NONE && group->resting_members.length > 0 && moves_an_offset_back(group, exchange))
+        resting_wake_all(group);
     if (error == ERROR_NONE)
         store(group, exchange, &(TraceEvent){.since = world_now(group->world)});
     exchange_reply(exchange, error);
@@ -124,6 +152,11 @@ static void finish_write(void *owner)
         return;
     }
     end_commit(group, exchange, error);
+}
+
+void offsets_resume_write(Exchange *commit, Micros delay)
+{
+    exchange_delay(commit, delay, finish_write);
 }
 
 static KafkaError admit(Group *group, const Exchange *commit)

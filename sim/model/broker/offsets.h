@@ -12,7 +12,13 @@ void offsets_clear(Group *group);
 void offsets_commit(Group *group, Exchange *exchange);
 void offsets_fetch(Group *group, Exchange *exchange);
 
-/* Works out the offsets of every TimedCommit, and traces them. */
+/* Takes over a commit that was admitted while its member rested, and whose write has `delay` to go. */
+void offsets_resume_write(Exchange *commit, Micros delay);
+
+/* Stores the `partitions`, `arrived_by`, `stored_at` and `gap` of a commit that has been admitted. */
+void offsets_store_timed(Group *group, int consumer, const TimedCommit *commit);
+
+/* Works out the offsets of every TimedCommit, those of resting members too, and traces them. */
 void offsets_resolve(Group *group);
 
 /* Makes the committed offsets fit to be read: it resolves timed commits, and applies those of skipping

@@ -56,6 +56,7 @@ static bool finish_stage(Client *client)
 void call_resume(void *owner)
 {
     Client *client = owner;
+    SIM_ASSERT(client->world->engine, !client->rest.is_on);
     while (client->in_callback) {
         if (!finish_stage(client))
             return;
@@ -87,6 +88,7 @@ void client_return_when_empty(Client *client)
 {
     if (client->call != CALL_POLL || client->return_when_empty)
         return;
+    client_end_rest(client, ASSUMED_NOTHING);
     client->return_when_empty = true;
     client->poll_deadline = call_poll_deadline_from(client, client_now(client));
     client->driver->stir(client);
@@ -96,6 +98,7 @@ void client_wake_up(Client *client)
 {
     if (client->call != CALL_POLL)
         return;
+    client_end_rest(client, ASSUMED_NOTHING);
     client->return_when_empty = client->is_woken = true;
     client->poll_deadline = client_now(client);
     client->driver->stir(client);
@@ -116,6 +119,7 @@ void client_commit_sync(Client *client, OffsetList offsets)
 
 void client_commit_async(Client *client, OffsetList offsets)
 {
+    client_end_rest(client, ASSUMED_NOTHING);
     client->driver->commit_async(client, offsets);
 }
 
@@ -138,6 +142,8 @@ void client_close(Client *client)
 
 void client_pause_fetching(Client *client, bool paused)
 {
+    if (paused != client->fetcher.paused)
+        client_end_rest(client, ASSUMED_NOTHING);
     if (paused != client->fetcher.paused && client->driver->pause_fetching != NULL)
         client->driver->pause_fetching(client, paused);
     client->fetcher.paused = paused;

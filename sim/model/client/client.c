@@ -71,6 +71,13 @@ static void trace_message(const Client *client, TraceKind kind, const Exchange *
 void client_send(Client *client, Connection *connection, Exchange *exchange, Micros timeout)
 {
     SIM_ASSERT(client->world->engine, connection != NULL);
+    SIM_ASSERT(client->world->engine, !client->rest.is_on || connection != client->directory.coordinator);
+    if (client->rest.resending != NULL) {
+        rest_resend(client, exchange, timeout);
+        return;
+    }
+    if (exchange->request.api == API_HEARTBEAT || exchange->request.api == API_CONSUMER_GROUP_HEARTBEAT)
+        rest_note_heartbeat(client);
     connection_send(connection, exchange, timeout);
     if (client->world->sink.wants_messages)
         trace_message(client, TRACE_REQUEST, exchange);
@@ -226,6 +233,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
 
 void client_free(Client *client)
 {
+    rest_clear(client);
     skip_clear(client);
     timer_cancel(client->world->engine, &client->wake);
     client->driver->clear(client);

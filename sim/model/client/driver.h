@@ -11,6 +11,7 @@
 #include "model/client/fetches.h"
 #include "model/client/joining.h"
 #include "model/client/positions.h"
+#include "model/client/rest.h"
 #include "model/client/skip_driver.h"
 
 typedef struct Driver {
@@ -94,6 +95,7 @@ struct Client {
     Directory directory;
     Membership membership;
     Fetcher fetcher;
+    ClientRest rest;
 };
 
 static inline Micros client_now(const Client *client)

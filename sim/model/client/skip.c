@@ -28,10 +28,15 @@ ClientStanding client_standing(const Client *client)
                             .leaves_out_commits = client->skip.leaves_out_commits};
 }
 
+Micros skip_processed_by(const Client *client, Micros time)
+{
+    return time - client->skip.terms.wait - 1;
+}
+
 /* The records that had arrived by then count as processed now. */
 static Micros processed_up_to(const Client *client)
 {
-    return client_now(client) - client->skip.terms.wait - 1;
+    return skip_processed_by(client, client_now(client));
 }
 
 /* The last commit of the beat is of the records that counted as processed at its time. */
@@ -89,12 +94,17 @@ static void settle_unasked(void *context)
     client_settle(client);
 }
 
+/* The first commit may end a stall, which the trace should show. Early in a skip some positions are still
+ * ahead of the time that a commit would name. Both kinds therefore list their offsets. */
+bool skip_commits_by_time(const Client *client)
+{
+    return client->skip.has_auto_committed && processed_up_to(client) >= client->skip.began;
+}
+
 Exchange *skip_commit_request(Client *client)
 {
     ClientSkip *skip = &client->skip;
-    /* The first commit may end a stall, which the trace should show. Early in a skip some positions are still
-     * ahead of the time that a commit would name. Both kinds therefore list their offsets. */
-    if (!skip->has_auto_committed || processed_up_to(client) < skip->began) {
+    if (!skip_commits_by_time(client)) {
         skip->has_auto_committed = true;
         settle_unasked(client);
         return positions_commit_request(client);
@@ -132,6 +142,7 @@ bool client_begin_skip(Client *client, const SkipTerms *terms)
 
 void client_set_skip_wait(Client *client, Micros wait)
 {
+    client_end_rest(client, ASSUMED_NOTHING);
     client->skip.terms.wait = wait;
 }
 
@@ -156,6 +167,7 @@ void skip_clear(Client *client)
 void client_end_skip(Client *client)
 {
     SIM_ASSERT(client->world->engine, client->skip.is_on);
+    client_end_rest(client, ASSUMED_NOTHING);
     skip_clear(client);
     client->driver->fast_forward->skip_changed(client);
 }

@@ -1,7 +1,7 @@
 /* What fast-forward (model/fast_forward/fast_forward.h) needs of a client. A skipping client sits in a poll
- * that fetches nothing and returns nothing, while its positions follow the logs. Heartbeats, auto-commits and
- * joins go on as ever. A member that commits by itself sends none of those commits; the last is applied at
- * each settle. */
+ * that fetches nothing and returns nothing, while its positions follow the logs. Joins go on as ever, and so
+ * do heartbeats and auto-commits unless it rests (rest.h). A member that commits by itself sends none of
+ * those commits; the last is applied at each settle. */
 #pragma once
 
 #include "model/client/client.h"
@@ -78,3 +78,10 @@ void client_give_back(Client *client, int64_t offset);
 
 /* What a commitSync takes when all is well. */
 Micros client_commit_round_trip(const Client *client);
+
+/* Lets the client rest (rest.h) from now on, if its driver can. */
+void client_allow_rests(Client *client);
+bool client_is_resting(const Client *client);
+
+/* Wakes a client that rests, and does nothing to any other. `ended` is as for an interrupt. */
+void client_end_rest(Client *client, Assumption ended);

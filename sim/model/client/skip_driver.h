@@ -39,6 +39,12 @@ typedef struct ClientSkip {
 /* Draws how long it is until the application's next poll. */
 Micros skip_draw_poll_delay(Client *client);
 
+/* The records that had arrived by the time that this returns count as processed at `time`. */
+Micros skip_processed_by(const Client *client, Micros time);
+
+/* Whether auto-commits name such a time from now on, instead of offsets. */
+bool skip_commits_by_time(const Client *client);
+
 /* An auto-commit of the positions, which are not worked out if that can be put off. */
 Exchange *skip_commit_request(Client *client);
 

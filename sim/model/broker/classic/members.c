@@ -60,6 +60,9 @@ void classic_member_admit(ClassicMember *member, Subscription *subscription)
 void classic_reset_session(ClassicMember *member)
 {
     Engine *engine = member->group->engine;
+    member->renewed_at = member->group->engine->now;
+    if (member->is_resting)
+        return;
     race_watch_deadline_met(member->group->group->world->races, RACE_SESSION, &member->session);
     timer_set(engine, &member->session, engine->now + member->facts.session_timeout);
 }
@@ -121,6 +124,7 @@ void classic_member_turn_away(ClassicMember *member, KafkaError error)
 void classic_member_free(ClassicMember *member)
 {
     ClassicGroup *group = member->group;
+    SIM_ASSERT(group->engine, !member->is_resting);
     timer_cancel(group->engine, &member->session);
     count_support(member, -1);
     group->owed_syncs -= member->owes_sync;

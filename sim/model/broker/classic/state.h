@@ -24,6 +24,8 @@ typedef struct ClassicMember {
     Exchange *parked_join; /* a request whose reply is held back, or NULL */
     Exchange *parked_sync;
     Timer session;
+    Micros renewed_at; /* when its session last began */
+    bool is_resting;   /* its session is held open (broker/resting.h) */
 } ClassicMember;
 
 /* What the offsets log holds, and so what survives a failover. */

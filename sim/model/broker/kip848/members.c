@@ -6,6 +6,9 @@
 
 void kip848_reset_session(Kip848Member *member)
 {
+    member->renewed_at = member->group->engine->now;
+    if (member->is_resting)
+        return;
     race_watch_deadline_met(member->group->group->world->races, RACE_SESSION, &member->session);
     timer_set(member->group->engine, &member->session,
               member->group->engine->now + member->facts.session_timeout);
@@ -91,6 +94,7 @@ void kip848_member_free(Kip848Member *member)
     Kip848Group *group = member->group;
     group->classic_members -= member->is_classic;
     kip848_set_assignment(member, NULL, NULL, member->epoch);
+    SIM_ASSERT(group->engine, !member->is_resting);
     timer_cancel(group->engine, &member->session);
     timer_cancel(group->engine, &member->deadline);
     g_queue_unlink(&group->members, &member->place);

@@ -26,7 +26,9 @@ typedef struct Kip848Member {
     PartitionList *target;
     PartitionList *revoking;
     Timer session;
-    Timer deadline; /* to revoke; for a classic member, to join or to sync */
+    Micros renewed_at; /* when its session last began */
+    bool is_resting;   /* its session is held open (broker/resting.h) */
+    Timer deadline;    /* to revoke; for a classic member, to join or to sync */
 } Kip848Member;
 
 typedef struct PartitionHolder {

@@ -45,15 +45,24 @@ void commit_restart_auto_timer(Client *client)
         client->settings->auto_commit ? client_now(client) + client->settings->auto_commit_interval : NEVER;
 }
 
+Micros commit_auto_period(const Client *client)
+{
+    return MAX(client->settings->auto_commit_interval, MILLISECOND) +
+           (client->skip.is_on ? client->skip.terms.poll_delay.mean : 0);
+}
+
+void commit_automatically(Client *client)
+{
+    send_commit(client, ALL_POSITIONS, PURPOSE_PERIODIC);
+}
+
 void commit_periodically(Client *client)
 {
     JavaClient *java = java_of(client);
     if (client_now(client) < java->commits.auto_due)
         return;
-    java->commits.auto_due = client_now(client) + MAX(client->settings->auto_commit_interval, MILLISECOND);
-    if (client->skip.is_on)
-        java->commits.auto_due += client->skip.terms.poll_delay.mean;
-    send_commit(client, ALL_POSITIONS, PURPOSE_PERIODIC);
+    java->commits.auto_due = client_now(client) + commit_auto_period(client);
+    commit_automatically(client);
 }
 
 /* A commit that must wait for the coordinator keeps the offsets of this moment. */

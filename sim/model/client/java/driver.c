@@ -127,6 +127,8 @@ void java_stir(Client *client)
 static void receive(void *context, Exchange *exchange)
 {
     Client *client = context;
+    if (client->rest.is_on && resting_takes_reply(client, exchange))
+        return;
     exchange_queue_push(&client->inbox, exchange);
     const Api api = exchange->request.api;
     if (client->skip.is_on && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))

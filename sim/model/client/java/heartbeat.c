@@ -53,6 +53,13 @@ static void leave_for_poll_timeout(Client *client)
     membership_leave(client);
 }
 
+static void send_classic_heartbeat(Client *client)
+{
+    java_of(client)->heartbeats.in_flight++;
+    client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                client->settings->request_timeout);
+}
+
 static void do_first_duty(Client *client)
 {
     Heartbeats *heartbeats = &java_of(client)->heartbeats;
@@ -66,9 +73,7 @@ static void do_first_duty(Client *client)
         leave_for_poll_timeout(client);
     } else if (now >= heartbeats->due) {
         heartbeats->due = now + client->settings->heartbeat_interval;
-        heartbeats->in_flight++;
-        client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
-                    client->settings->request_timeout);
+        send_classic_heartbeat(client);
     }
 }
 
@@ -184,6 +189,7 @@ static StepResult see_to_group(Client *client)
 
 const JavaRules JAVA_CLASSIC_RULES = {.run_thread = run_thread,
                                       .schedule_thread = schedule,
+                                      .send_heartbeat = send_classic_heartbeat,
                                       .heartbeat_received = received,
                                       .see_to_group = see_to_group,
                                       .leave = membership_leave,

@@ -21,6 +21,7 @@ typedef enum StepResult {
 typedef struct JavaRules {
     TimerFunction run_thread; /* the one that sends heartbeats */
     void (*schedule_thread)(Client *client);
+    void (*send_heartbeat)(Client *client); /* of a stable member */
     void (*heartbeat_received)(Client *client, Exchange *exchange);
     StepResult (*see_to_group)(Client *client); /* in each pass of a poll */
     void (*leave)(Client *client);
@@ -178,6 +179,15 @@ void poll_continue(Client *client);
 /* Whether, in polls with that timeout, an empty answer holds up the next fetch. */
 bool poll_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout);
 
+/* resting.c */
+
+/* The poll is about to wait. Returns whether a rest has begun, which sets the timers again when it ends. */
+bool resting_try(Client *client);
+
+/* Takes over a reply that comes during a rest, if it is metadata with the same leaders. Otherwise it ends the
+ * rest, and returns false. */
+bool resting_takes_reply(Client *client, Exchange *exchange);
+
 /* membership.c */
 
 /* The member joins again in its next poll. */
@@ -257,6 +267,10 @@ void commit_restart_auto_timer(Client *client);
 
 /* Sends an automatic commit if one is due. The coordinator must be known. */
 void commit_periodically(Client *client);
+
+/* Sends one whether or not it is due, and leaves the timer alone. */
+void commit_automatically(Client *client);
+Micros commit_auto_period(const Client *client);
 void commit_async(Client *client, OffsetList offsets);
 void commit_received(Client *client, const Exchange *exchange);
 

@@ -31,6 +31,11 @@ static void send_heartbeat(Client *client, int epoch)
     client_send(client, client->directory.coordinator, exchange, client->settings->request_timeout);
 }
 
+static void send_at_own_epoch(Client *client)
+{
+    send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
+}
+
 /* The thread sends a late heartbeat as soon as it runs. A fetch needs the application to ask for it too, so
  * after a pause the coordinator's answer comes first. It does not wake a waiting poll, so it keeps the
  * records from the application only if it stops the fetcher. */
@@ -42,7 +47,7 @@ static void heartbeat_if_due(Client *client)
         return;
     if (now > java->heartbeats.due && java->behaviour.loss_stops_fetching)
         buffer_hold_fetches_until(client, now + 1);
-    send_heartbeat(client, MAX(client->membership.identity.generation, EPOCH_JOINING));
+    send_at_own_epoch(client);
 }
 
 /* The member sends no heartbeat until a poll has run the lost callback. */
@@ -239,6 +244,7 @@ static KafkaError commit_rejected(Client *client, const Exchange *exchange)
 
 const JavaRules JAVA_KIP848_RULES = {.run_thread = run_background_thread,
                                      .schedule_thread = schedule_background_thread,
+                                     .send_heartbeat = send_at_own_epoch,
                                      .heartbeat_received = kip848_received,
                                      .see_to_group = kip848_see_to_group,
                                      .leave = leave,

@@ -13,5 +13,6 @@ sources = files(
   'pitfalls.c',
   'poll_loop.c',
   'rebalance.c',
+  'resting.c',
   'settings.c',
 )

@@ -94,6 +94,10 @@ static void wait_in_poll(Client *client, StepResult result)
     const Micros now = client_now(client);
     const bool blocked = result == RESULT_BLOCKED;
     java->awaiting_records = !blocked && !client->skip.is_on;
+    const bool is_quiet =
+        client->skip.is_on || java->buffer.came_back_empty || client->fetcher.holdings->len == 0;
+    if (is_quiet && client->rest.is_allowed && result == RESULT_DONE && resting_try(client))
+        return;
     Micros until = java->awaiting_records ? buffer_next_event(client) : NEVER;
     until = sooner(now, until, java->commits.auto_due);
     if (java->awaiting_records)

@@ -60,6 +60,13 @@ static void rejoin_for(Client *client, JoinReason reason)
         handover_revoke_all(client, false, reason);
 }
 
+static void send_classic_heartbeat(Client *client)
+{
+    rdkafka_of(client)->status.heartbeat_in_flight = true;
+    client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                client->settings->session_timeout);
+}
+
 static void serve(Client *client)
 {
     MemberStatus *status = &rdkafka_of(client)->status;
@@ -78,11 +85,8 @@ static void serve(Client *client)
         status->heartbeat_due = now + client->settings->heartbeat_interval;
         /* After a poll timeout the interval runs on, and only the request is left out
          * (rd_kafka_cgrp_heartbeat). */
-        if (status->poll_overdue)
-            return;
-        status->heartbeat_in_flight = true;
-        client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
-                    client->settings->session_timeout);
+        if (!status->poll_overdue)
+            send_classic_heartbeat(client);
     }
 }
 
@@ -193,6 +197,7 @@ static bool commit_rejected(Client *client, KafkaError error, bool by_applicatio
 
 const RdkafkaRules RDKAFKA_CLASSIC_RULES = {.serve = serve,
                                             .next_duty = next_duty,
+                                            .send_heartbeat = send_classic_heartbeat,
                                             .received = received,
                                             .metadata_updated = classic_member_metadata_updated,
                                             .start_over = start_over,

@@ -184,6 +184,7 @@ static bool kip848_commit_rejected(Client *client, KafkaError error, bool by_app
 
 const RdkafkaRules RDKAFKA_KIP848_RULES = {.serve = kip848_serve,
                                            .next_duty = heartbeat_due,
+                                           .send_heartbeat = send_heartbeat,
                                            .received = kip848_received,
                                            .metadata_updated = kip848_metadata_updated,
                                            .start_over = kip848_start_over,

@@ -11,6 +11,7 @@ sources = files(
   'outbox.c',
   'pitfalls.c',
   'queue.c',
+  'resting.c',
   'route.c',
   'settings.c',
   'thread.c',

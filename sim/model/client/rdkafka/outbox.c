@@ -183,7 +183,7 @@ void outbox_commit_revoked(Client *client, const PartitionList *partitions)
 }
 
 /* A tick that falls in a rebalance is not made up for (offset_commit_tmr_cb). */
-static void commit_by_clock(Client *client)
+void outbox_commit_by_clock(Client *client)
 {
     const Handover *handover = &rdkafka_of(client)->handover;
     rdkafka_of(client)->outbox.auto_due = client_now(client) + client->settings->auto_commit_interval;
@@ -213,7 +213,7 @@ void outbox_serve(Client *client)
             finish(client, commit, ERROR_WAITING_FOR_COORDINATOR);
     }
     if (client_now(client) >= outbox->auto_due)
-        commit_by_clock(client);
+        outbox_commit_by_clock(client);
 }
 
 Micros outbox_next_duty(const Client *client)

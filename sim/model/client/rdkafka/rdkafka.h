@@ -25,6 +25,7 @@ typedef enum Stage {
 typedef struct RdkafkaRules {
     void (*serve)(Client *client); /* at each waking of the main thread */
     Micros (*next_duty)(const Client *client);
+    void (*send_heartbeat)(Client *client);
     void (*received)(Client *client, Exchange *exchange);
     void (*metadata_updated)(Client *client);
     void (*start_over)(Client *client); /* it has just come to STAGE_OUTSIDE */
@@ -145,6 +146,8 @@ static inline void rdkafka_wake_application(Client *client)
 
 /* thread.c */
 
+#define HOUSEKEEPING_PERIOD SECOND
+
 /* Sees to every duty of the main thread that is due, and sets its timer for the next. `owner` is the client.
  */
 void thread_run(void *owner);
@@ -155,6 +158,21 @@ bool thread_poll_is_overdue(const Client *client);
 
 /* The first waking from `time` on that no message brings about. */
 Micros thread_next_tick(const Client *client, Micros time);
+
+/* The first of its ticks from `time` on, which may be in the past. */
+Micros thread_tick_from(const Client *client, Micros time);
+
+/* Whether `time` is a tick, and so is every `period` after it. */
+bool thread_keeps_step(const Client *client, Micros time, Micros period);
+
+/* Sets the thread's timer for its next duty. */
+void thread_schedule(Client *client);
+
+/* resting.c */
+
+/* The main thread has seen to its duties. Returns whether a rest has begun, which sets the timers again when
+ * it ends. */
+bool resting_try_in_thread(Client *client);
 
 /* route.c */
 
@@ -234,6 +252,7 @@ void outbox_received(Client *client, const Exchange *exchange);
 
 /* Sends or fails the waiting commits that are due, and commits by the clock. */
 void outbox_serve(Client *client);
+void outbox_commit_by_clock(Client *client);
 Micros outbox_next_duty(const Client *client);
 void outbox_clear(Client *client);
 

@@ -2,21 +2,32 @@
  * only the wakings at which it has something to do are played. */
 #include "model/client/rdkafka/rdkafka.h"
 
-#define HOUSEKEEPING_PERIOD SECOND
 #define POLL_CHECK_PERIOD (500 * MILLISECOND)
 
-Micros thread_next_tick(const Client *client, Micros time)
+Micros thread_tick_from(const Client *client, Micros time)
 {
     const Rdkafka *rdkafka = rdkafka_of(client);
-    /* The commits that a fast-forward leaves out would wake it all the time. */
-    if (time == NEVER || client->skip.leaves_out_commits)
-        return time;
-    time = MAX(time, client_now(client));
     const Micros tick = micros_align_up(time, rdkafka->created_at, HOUSEKEEPING_PERIOD);
     if (rdkafka->watched_since == NEVER)
         return tick;
     const Micros check = micros_align_up(time, rdkafka->watched_since, POLL_CHECK_PERIOD);
     return MIN(tick, check);
+}
+
+Micros thread_next_tick(const Client *client, Micros time)
+{
+    /* The commits that a fast-forward leaves out would wake it all the time. */
+    if (time == NEVER || client->skip.leaves_out_commits)
+        return time;
+    return thread_tick_from(client, MAX(time, client_now(client)));
+}
+
+bool thread_keeps_step(const Client *client, Micros time, Micros period)
+{
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    return ((time - rdkafka->created_at) % HOUSEKEEPING_PERIOD == 0 && period % HOUSEKEEPING_PERIOD == 0) ||
+           (rdkafka->watched_since != NEVER && (time - rdkafka->watched_since) % POLL_CHECK_PERIOD == 0 &&
+            period % POLL_CHECK_PERIOD == 0);
 }
 
 /* Time inside poll does not count, a callback's included (rd_kafka_max_poll_exceeded). */
@@ -71,7 +82,7 @@ static bool may_look_up_positions(const Client *client)
            outbox->waiting.length + outbox->sent.length == 0 && client->fatal == ERROR_NONE;
 }
 
-static void schedule(Client *client)
+void thread_schedule(Client *client)
 {
     Rdkafka *rdkafka = rdkafka_of(client);
     const Micros duties[] = {rdkafka->rules->next_duty(client),
@@ -92,6 +103,7 @@ static void schedule(Client *client)
 void thread_run(void *owner)
 {
     Client *client = owner;
+    client_end_rest(client, ASSUMED_NOTHING);
     client_read_network(client);
     check_poll_interval(client);
     route_serve(client);
@@ -105,7 +117,8 @@ void thread_run(void *owner)
         positions_look_up(client);
     }
     refresh_topics(client);
-    schedule(client);
+    if (!client->rest.is_allowed || client->call != CALL_POLL || !resting_try_in_thread(client))
+        thread_schedule(client);
     if (client->call == CALL_CLOSE || client->fatal != ERROR_NONE)
         rdkafka_wake_application(client);
 }
