@@ -42,13 +42,16 @@ class Jitter(ProgramTest):
             self.assertRegex(refusal, "cluster/jitter.*write typical, or 0 for none")
 
     def test_another_setting_or_mode_meets_the_same_noise(self):
-        """Commits are left out in one run and not in the other, and the heartbeats' replies take as long."""
+        """Heartbeats are left out in one mode and not in the other, and the last before a crash is as late."""
         idle = (*JITTER, *sets("duration=60s", "rate=0"))
         replies = "app-0: reply Heartbeat"
-        times = self.times_of(replies, *idle)
+        times = self.times_of(replies, *idle, "--exact")
         self.assertGreater(len({round(b - a, 3) for a, b in zip(times, times[1:], strict=False)}), 3)
-        self.assertEqual(self.times_of(replies, *idle, *sets("session.timeout.ms=20000")), times)
-        self.assertEqual(self.times_of(replies, *idle, "--exact"), times)
+        self.assertEqual(self.times_of(replies, *idle, *sets("session.timeout.ms=20000"), "--exact"), times)
+        crash = sets("duration=110s", 'events=[{"at": "59s", "do": "crash", "who": "app-0"}]')
+        expiries = [self.times_of(".*member_removed", *idle, *crash, *mode) for mode in ([], ["--exact"])]
+        self.assertEqual(len(expiries[0]), 1)
+        self.assertEqual(*expiries)
 
     def test_messages_keep_their_order(self):
         """Commits follow each other more closely than their delays differ, and never go back."""

@@ -49,7 +49,7 @@ static void pass_rows(Beat *beat, Micros time)
     const Micros limit = time - BEATS_WALKED * beat->period;
     if (beat->due >= limit)
         return;
-    if (beat->timer->noise_key == 0) {
+    if (beat->timer->noise_key == 0 || beat->keeps_beat) {
         beat->count = (limit - beat->due) / beat->period;
         beat->due += beat->count * beat->period;
     } else if (limit - beat->due > BEATS_IN_A_ROW * beat->period) {
@@ -61,7 +61,7 @@ static void pass_one(Beat *beat, Micros at)
 {
     beat->before_last = beat->last;
     beat->last = (Sending){at, at - beat->due + beat->period};
-    beat->due = at + beat->period;
+    beat->due = (beat->keeps_beat ? beat->due : at) + beat->period;
     beat->count++;
 }
 

@@ -1,8 +1,8 @@
 /* The phases of a resting member's heartbeats and auto-commits (rest.h), worked out without timers.
  *
- * Each is due a period after the last was sent. Without jitter that is a division. With jitter each is sent
- * as late as its timer would have fired, by the same draws, and a long row of them is passed with one draw of
- * their total lateness. */
+ * As a rule each is due a period after the last was sent. Without jitter that is a division. With jitter each
+ * is sent as late as its timer would have fired, by the same draws, and a long row of them is passed with one
+ * draw of their total lateness. */
 #pragma once
 
 #include "model/world.h"
@@ -17,6 +17,7 @@ typedef struct Sending {
 typedef struct Beat {
     Micros due; /* NEVER if the client has no such beat */
     Micros period;
+    bool keeps_beat; /* it is due a period after the last was due, however late that was sent */
     const Timer *timer;
     const Timer *rival; /* of a second thread that sends it if it wakes first, or NULL */
 

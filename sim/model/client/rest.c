@@ -209,7 +209,9 @@ void client_end_rest(Client *client, Assumption ended)
     catch_up_with_beats(client);
     rest_clear(client);
     if (rest->is_idle)
-        idle_fetches_advance(client, rest->link.latency, rest->terms.refetch_delay);
+        idle_fetches_advance(
+            client, rest->link.latency,
+            rest->terms.refetches_by_timer && rest->link.jitter != 0 ? jitter_mean(JITTER_CLIENT_TIMER) : 0);
     const BeatKind first = first_sent(rest);
     hand_back_trip(client, first);
     hand_back_trip(client, other_beat(first));
@@ -324,6 +326,13 @@ static bool answers_bring_no_news(const Client *client, const RestTerms *terms)
     return partition_list_equal(held, client->rest.member.assignment);
 }
 
+/* A real heartbeat has gone out at the present phase, and so has given the member its rank. */
+static bool is_in_step(const Client *client, const Beat *heartbeat)
+{
+    const Micros lateness = client->rest.heartbeat_sent_at - (heartbeat->due - heartbeat->period);
+    return lateness == 0 || (lateness > 0 && heartbeat->keeps_beat && client->link->jitter != 0);
+}
+
 static void begin_rest(Client *client, const RestTerms *terms, Micros until, Micros commit_write)
 {
     ClientRest *rest = &client->rest;
@@ -354,10 +363,9 @@ bool rest_try_to_begin(Client *client, const RestTerms *terms)
     const Micros quiet_end = client->skip.is_on ? NEVER : idle_fetches_last_until(client);
     Micros until = MIN(terms->until, quiet_end);
     if (until < earliest_end || MIN(beats[BEAT_HEARTBEAT].due, beats[BEAT_COMMIT].due) <= now ||
-        beats[BEAT_HEARTBEAT].due != rest->heartbeat_sent_at + beats[BEAT_HEARTBEAT].period ||
-        client->call != CALL_POLL || client->in_callback || client->return_when_empty ||
-        client->inbox.head != NULL || client->fatal != ERROR_NONE || client->directory.coordinator == NULL ||
-        !fetches_are_healthy(client) ||
+        !is_in_step(client, &beats[BEAT_HEARTBEAT]) || client->call != CALL_POLL || client->in_callback ||
+        client->return_when_empty || client->inbox.head != NULL || client->fatal != ERROR_NONE ||
+        client->directory.coordinator == NULL || !fetches_are_healthy(client) ||
         !resting_find(own_group(client), client->membership.identity, client->directory.coordinator,
                       &rest->member))
         return false;

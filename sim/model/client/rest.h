@@ -40,7 +40,7 @@ typedef struct RestTerms {
     Micros until;
     Micros own_session_ends; /* unless a heartbeat is answered; NEVER if the client keeps no such watch */
     Micros longest_look;     /* the most by which `next_look` puts a heartbeat off */
-    Micros refetch_delay;    /* from an empty answer to the next fetch, on average */
+    bool refetches_by_timer; /* after an empty answer, and so a little late under jitter */
     bool sends_no_commits;   /* their timer runs, but finds nothing to commit */
     bool commits_first;      /* when both are due at once */
 } RestTerms;

@@ -62,6 +62,7 @@ static void clear(Client *client)
 static void receive(void *context, Exchange *exchange)
 {
     Client *client = context;
+    client_end_rest(client, ASSUMED_NOTHING);
     exchange_queue_push(&client->inbox, exchange);
     if (exchange->connection != NULL)
         call_resume(client);
@@ -165,8 +166,10 @@ static void continue_poll(Client *client)
         return;
     }
     const Batch *batch = delivery_take(client);
-    if (batch == NULL && !returns_empty(client))
+    if (batch == NULL && !returns_empty(client)) {
+        resting_try_in_poll(client);
         return;
+    }
     /* A poll that fetches for itself does so only as it begins. */
     if (!client->spec->handler_blocks && (is_new || generic->traits.fetch.refetch != REFETCH_IN_DRAINED_POLL))
         fetching_send(client);

@@ -394,6 +394,11 @@ void delivery_drop(Client *client, GenericHolding *holding);
 /* Drops what the library does not hand over any more of the partitions that are leaving. */
 void delivery_wind_down(Client *client);
 
+/* resting.c */
+
+/* The poll is about to wait, and the background has done all that is due. */
+void resting_try_in_poll(Client *client);
+
 /* skipping.c */
 
 extern const DriverFastForward GENERIC_FAST_FORWARD;

@@ -11,6 +11,7 @@ sources = files(
   'path.c',
   'pulse.c',
   'python.c',
+  'resting.c',
   'runs.c',
   'skipping.c',
   'standing.c',

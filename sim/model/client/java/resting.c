@@ -69,7 +69,7 @@ bool resting_try(Client *client)
         .beats = {.of = {heartbeat_beat(client), commit}, .share_thread = is_classic(client)},
         .until = NEVER,
         .own_session_ends = is_classic(client) ? java->heartbeats.session_lapses_at : NEVER,
-        .refetch_delay = client->link->jitter != 0 ? jitter_mean(JITTER_CLIENT_TIMER) : 0,
+        .refetches_by_timer = true,
         .sends_no_commits = client->fetcher.holdings->len == 0};
     if (!rest_try_to_begin(client, &terms))
         return false;
