@@ -42,7 +42,7 @@ class Jitter(ProgramTest):
             self.assertRegex(refusal, "cluster/jitter.*write typical, or 0 for none")
 
     def test_another_setting_or_mode_meets_the_same_noise(self):
-        """Heartbeats are left out in one mode and not in the other, and the last before a crash is as late."""
+        """One mode leaves heartbeats out, and its last before a crash is as late as in the other."""
         idle = (*JITTER, *sets("duration=60s", "rate=0"))
         replies = "app-0: reply Heartbeat"
         times = self.times_of(replies, *idle, "--exact")
