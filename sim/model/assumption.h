@@ -15,7 +15,7 @@ typedef enum Assumption {
 
     /* For these the interrupt may also come just after the change, at the same instant. A member's id and
      * generation are the exception, since the settle commits with them. */
-    ASSUMED_NO_PAUSE,    /* the process is not frozen */
+    ASSUMED_NO_PAUSE,    /* the process is frozen only by brief pauses that were foreseen */
     ASSUMED_LINK,        /* the network is neither cut nor slowed */
     ASSUMED_LEADERS,     /* no broker has crashed, and every partition has the same leader */
     ASSUMED_COORDINATOR, /* the client keeps its connection to the coordinator */

@@ -227,6 +227,7 @@ typedef struct TraceRecords {
     Micros first_end;
     Micros last_end;
     int sample;            /* the sample that they belong to, or that stands for them; or NO_SAMPLE */
+    bool follows_pause;    /* that sample is of the time from a GC pause until the consumer has caught up */
     int64_t batch_records; /* of the poll that gave them; 0 where that is not known */
 } TraceRecords;
 

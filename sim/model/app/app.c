@@ -154,7 +154,8 @@ void app_interrupt(App *app, Assumption ended)
 void app_freeze(App *app, Micros length)
 {
     SIM_ASSERT(app->world->engine, app->process->link.pause.closed_until >= world_now(app->world) + length);
-    end_short_cuts(app, ASSUMED_NO_PAUSE);
+    client_end_rest(app->client, ASSUMED_NO_PAUSE);
+    fast_forward_note_pause(&app->forward);
     app->loop->postpone(app->loop_state, length);
     client_note_pause(app->client);
 }
@@ -245,7 +246,8 @@ static ThreadConditions conditions_of(const void *context)
                               .is_stalled = app->stall > 0,
                               .is_failing = process_is_failing(app->process),
                               .is_stopping = app->stopping,
-                              .next_fault = process_next_fault(app->process)};
+                              .next_fault = process_next_fault(app->process),
+                              .gc = app->process->gc_series};
 }
 
 static ForwardedThread as_forwarded(App *app)

@@ -3,17 +3,11 @@
 
 #include "model/app/app.h"
 
-static void schedule_gc(GcCycle *cycle, Micros from)
-{
-    Micros interval = distribution_next(&cycle->spec->every, &cycle->intervals);
-    timer_set(process_engine(cycle->process), &cycle->next, from + MAX(interval, 1));
-}
-
 static void collect_garbage(void *owner)
 {
     GcCycle *cycle = owner;
-    const Micros length = distribution_next(&cycle->spec->pause, &cycle->lengths);
-    schedule_gc(cycle, process_engine(cycle->process)->now + length);
+    const Micros length = gc_series_take(cycle->series);
+    timer_set(process_engine(cycle->process), &cycle->next, cycle->series->next);
     process_pause(cycle->process, length, CAUSE_GC);
 }
 
@@ -22,15 +16,17 @@ void disturbances_start_gc(Process *process)
     const RandomKey key =
         random_bits(world_key(process->fleet->world, process->spec->name, "gc"), (uint64_t)process->lives);
     SIM_ASSERT(process_engine(process), process->gc == NULL);
+    process->gc_series = g_new(GcSeries, (size_t)process->consumer_spec->gc_count);
     process->gc = g_new(GcCycle, (size_t)process->consumer_spec->gc_count);
     for (int i = 0; i < process->consumer_spec->gc_count; i++) {
         GcCycle *cycle = &process->gc[i];
-        *cycle = (GcCycle){.process = process,
-                           .spec = &process->consumer_spec->gc[i],
-                           .intervals = {.key = random_bits(key, 2 * (uint64_t)i)},
-                           .lengths = {.key = random_bits(key, 2 * (uint64_t)i + 1)}};
+        *cycle = (GcCycle){.process = process, .series = &process->gc_series[i]};
+        *cycle->series = (GcSeries){.spec = &process->consumer_spec->gc[i],
+                                    .intervals = {.key = random_bits(key, 2 * (uint64_t)i)},
+                                    .lengths = {.key = random_bits(key, 2 * (uint64_t)i + 1)}};
         timer_init(&cycle->next, collect_garbage, cycle, NULL);
-        schedule_gc(cycle, process_engine(process)->now);
+        gc_series_run_from(cycle->series, process_engine(process)->now);
+        timer_set(process_engine(process), &cycle->next, cycle->series->next);
     }
 }
 
@@ -127,10 +123,7 @@ void process_expect_fault(Process *process, Micros at)
 
 Micros process_next_fault(const Process *process)
 {
-    Micros next = process_engine(process)->now <= process->faults_until ? process->faults_from : NEVER;
-    for (int i = 0; i < process->consumer_spec->gc_count; i++)
-        next = MIN(next, process->gc[i].next.due);
-    return next;
+    return process_engine(process)->now <= process->faults_until ? process->faults_from : NEVER;
 }
 
 void disturbances_init(Process *process)
@@ -147,6 +140,7 @@ void disturbances_end_pauses(Process *process)
     for (int i = 0; i < process->consumer_spec->gc_count; i++)
         timer_cancel(engine, &process->gc[i].next);
     g_clear_pointer(&process->gc, g_free);
+    g_clear_pointer(&process->gc_series, g_free);
     timer_cancel(engine, &process->thaw);
     process->link.pause.closed_until = 0;
 }

@@ -5,6 +5,7 @@
 #include "model/attempts.h"
 #include "model/broker/cluster.h"
 #include "model/fast_forward/samples.h"
+#include "model/gc_series.h"
 
 typedef struct App App;
 typedef struct Process Process;
@@ -20,9 +21,7 @@ typedef struct Fleet {
 
 typedef struct GcCycle {
     Process *process;
-    const GcSpec *spec;
-    RandomStream intervals;
-    RandomStream lengths;
+    GcSeries *series;
     Timer next;
 } GcCycle;
 
@@ -46,6 +45,7 @@ struct Process {
     Link link;
     Timer thaw;
     Timer restart;
+    GcSeries *gc_series;
     GcCycle *gc;
     double slow_factor;
     Timer slow_end;
@@ -132,5 +132,5 @@ void process_thread_closed(Process *process, int thread);
 /* Gives notice of a fault, so that skips end in time for it to meet polls that are played. */
 void process_expect_fault(Process *process, Micros at);
 
-/* When the next expected fault or GC pause comes, or NEVER. It is in the past while a run of faults lasts. */
+/* When the next expected fault comes, or NEVER. It is in the past while a run of faults lasts. */
 Micros process_next_fault(const Process *process);

@@ -1,6 +1,7 @@
 #include "model/fast_forward/duty.h"
 
 #include "model/client/skip.h"
+#include "model/fast_forward/tails.h"
 
 #include <math.h>
 
@@ -16,6 +17,11 @@ static Micros time_allowed(const ConsumerSpec *spec)
                                                 : settings->session_timeout - settings->heartbeat_interval;
 }
 
+Micros duty_longest_harmless(const Duty *duty)
+{
+    return time_allowed(duty->spec) / 2;
+}
+
 static bool is_harmless(const Duty *duty, const Distribution *distribution, double draws)
 {
     if (distribution->kind == DISTRIBUTION_CONSTANT)
@@ -23,15 +29,35 @@ static bool is_harmless(const Duty *duty, const Distribution *distribution, doub
     /* This is the draw that one run in a hundred would meet. */
     const Micros worst = distribution_quantile(distribution, 1 - 1 / CLAMP(100 * draws, 2, 1e15));
     return isfinite(distribution->variance_us2) &&
-           (double)worst * duty->slow_factor < (double)time_allowed(duty->spec) / 2;
+           (double)worst * duty->slow_factor < (double)duty_longest_harmless(duty);
+}
+
+static double most_records(const Duty *duty)
+{
+    const Scenario *scenario = duty->scenario;
+    return (double)scenario->duration * scenario->consumer_count / MAX(duty->spec->work.ordinary.mean_us, 1);
 }
 
 bool duty_has_light_tail(const Duty *duty)
 {
-    const Scenario *scenario = duty->scenario;
+    return is_harmless(duty, &duty->spec->work.ordinary, most_records(duty)) &&
+           is_harmless(duty, &duty->spec->batch_cost, most_records(duty));
+}
+
+/* The variation of the work that a sample stands for, or HUGE_VAL if no sample can. A tail of work may reach
+ * a timeout as long as it is a long one, for then its top draws are played where --exact meets them. */
+static double variation_of_work(const Duty *duty)
+{
+    enum { FEWEST_DRAWS_OF_HEAVY_TAIL = 10000 };
     const Distribution *work = &duty->spec->work.ordinary;
-    const double most_records = (double)scenario->duration * scenario->consumer_count / MAX(work->mean_us, 1);
-    return is_harmless(duty, work, most_records) && is_harmless(duty, &duty->spec->batch_cost, most_records);
+    if (!is_harmless(duty, &duty->spec->batch_cost, most_records(duty)))
+        return HUGE_VAL;
+    if (is_harmless(duty, work, most_records(duty)))
+        return work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
+    const double draws = duty_run_records(duty->scenario, duty->spec);
+    return draws >= FEWEST_DRAWS_OF_HEAVY_TAIL && tail_is_long(work, draws)
+               ? tail_common_variation(work, draws)
+               : HUGE_VAL;
 }
 
 static Micros commit_round_trip(const Duty *duty)
@@ -105,6 +131,32 @@ static bool may_fill_queue(const Duty *duty, Micros usual_wait)
             records >= (double)settings->queued_records);
 }
 
+/* A loop that has paused its fetches resumes only after a poll's timeout. So its queue must either last that
+ * long, or never fill. The chance of a longer queue falls by a factor of e in (1 + variation) / 2 / headroom
+ * records, and twice that is allowed for. */
+static bool may_starve(const Duty *duty, const Queueing *queueing, Micros delay)
+{
+    enum { CYCLES_AT_ONCE = 4 };
+    const double room = (double)duty->shape.queue_records;
+    if (!duty->shape.polls_while_working || duty->shape.is_by_partition || room >= duty->rate / 2)
+        return false;
+    if (duty->spec->batch_cost.kind != DISTRIBUTION_CONSTANT)
+        return true;
+    const double by_chance = log(2 + most_records(duty)) * (1 + queueing->variation) / (1 - queueing->load);
+    return CYCLES_AT_ONCE * queueing->cycle_records + duty->rate * micros_to_seconds(delay) + by_chance >=
+           room;
+}
+
+bool duty_rides_out(const Duty *duty, const Queueing *queueing, Micros delay)
+{
+    const ClientSettings *settings = &duty->spec->settings;
+    const Micros silence =
+        MIN(settings->session_timeout - settings->heartbeat_interval, settings->max_poll_interval);
+    return 8 * (queueing->usual_wait + delay) < time_allowed(duty->spec) &&
+           (delay == 0 || 8 * delay < silence) && !may_fill_queue(duty, queueing->usual_wait + delay) &&
+           !may_starve(duty, queueing, delay);
+}
+
 /* Such gaps in the traffic are too rare for a sample, and what follows them is too long to be missed. */
 static bool may_sleep_through_fetch(const Duty *duty)
 {
@@ -135,7 +187,6 @@ static double commits_of_round_us(const Duty *duty)
 bool duty_may_skip(const Duty *duty, Queueing *queueing)
 {
     const ConsumerSpec *spec = duty->spec;
-    const Distribution *work = &spec->work.ordinary;
     const double work_us = record_us(duty);
     const double overhead_us = (double)duty_poll_overhead(duty);
     const double rate_per_us = duty->rate / (double)SECOND;
@@ -145,22 +196,21 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     const double working = rate_per_us * work_us / duty_threads(duty);
     queueing->load =
         fetching + (duty->shape.polls_while_working ? fmax(working, polling) : working + polling);
-    /* A loop that has paused its fetches resumes only after a poll's timeout, and its queue must not run dry
-     * in that time. */
-    const bool starves = duty->shape.polls_while_working && !duty->shape.is_by_partition &&
-                         (double)duty->shape.queue_records < duty->rate / 2;
-    if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || starves || duty->shape.is_always_played ||
-        commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us) || !duty_has_light_tail(duty))
+    if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || duty->shape.is_always_played ||
+        commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us))
+        return false;
+    const double variation = queueing->variation = variation_of_work(duty);
+    if (!isfinite(variation))
         return false;
 
-    const double variation = work->mean_us > 0 ? work->variance_us2 / (work->mean_us * work->mean_us) : 0;
+    queueing->burst_us = work_us * (1 + variation) / duty_threads(duty);
     const double cycle_us =
         4 * (double)duty->latency + overhead_us + work_us * (1 + variation) + commits_of_round_us(duty);
     const Micros gathering = gathering_time(spec, rate_per_us);
     queueing->cycle_records = rate_per_us * (cycle_us + (double)gathering);
     queueing->usual_wait = micros_round(4 * cycle_us / (1 - queueing->load)) + 2 * gathering + MILLISECOND;
-    return queueing->usual_wait <= LONGEST_USUAL_WAIT && 8 * queueing->usual_wait < time_allowed(spec) &&
-           !may_fill_queue(duty, queueing->usual_wait) && !may_sleep_through_fetch(duty);
+    return queueing->usual_wait <= LONGEST_USUAL_WAIT && duty_rides_out(duty, queueing, 0) &&
+           !may_sleep_through_fetch(duty);
 }
 
 Micros duty_longest_sum(const Duty *duty)

@@ -36,6 +36,8 @@ typedef struct Duty {
 typedef struct Queueing {
     double load;          /* the share of its time that is taken */
     double cycle_records; /* that arrive during one fetch and one record's work */
+    double variation;     /* of a record's work, as the square of its coefficient */
+    double burst_us;      /* the work that comes in one piece, on average over the time spent on it */
     Micros usual_wait;    /* a record that has waited longer shows that the consumer is not steady */
 } Queueing;
 
@@ -45,6 +47,12 @@ double duty_threads(const Duty *duty);
 /* False for a consumer that cannot keep up, or whose polls may come near a timeout. `queueing` is set if
  * true. */
 bool duty_may_skip(const Duty *duty, Queueing *queueing);
+
+/* Whether a consumer that may skip, once it is held up for so long, only has to work off what has arrived. */
+bool duty_rides_out(const Duty *duty, const Queueing *queueing, Micros delay);
+
+/* The longest record or batch cost that cannot lead to a timeout. */
+Micros duty_longest_harmless(const Duty *duty);
 
 /* The longest that a sum of polls may last; 0 if polls may not be summed. It needs no rate. */
 Micros duty_longest_sum(const Duty *duty);

@@ -7,10 +7,7 @@
 #include "model/fast_forward/sums.h"
 #include "model/fast_forward/thread.h"
 
-enum {
-    WINDOWS_PER_BUDGET = 24,
-    LEAD_IN_WAITS = 4, /* polls are played for this many usual waits before a fault */
-};
+enum { WINDOWS_PER_BUDGET = 24 };
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
 
@@ -22,8 +19,10 @@ void fast_forward_report(FastForward *forward, TraceRecords *records)
     records->group = thread->group;
     records->consumer = thread->consumer;
     records->sample = forward->mode == POLLS_PLAYED ? NO_SAMPLE : forward->sample;
-    if (forward->mode == POLLS_SAMPLED)
+    if (forward->mode == POLLS_SAMPLED) {
         forward_sample(forward)->sampled += records->range.end - records->range.first;
+        records->follows_pause = forward_sample(forward)->is_of_episodes;
+    }
     thread->world->sink.records(thread->world->sink.context, records);
 }
 
@@ -66,6 +65,7 @@ static void close_window(FastForward *forward)
     sample->promised -= forward->window_records;
     SIM_ASSERT(forward_engine(forward), sample->promised >= 0);
     timer_cancel(forward_engine(forward), &forward->end);
+    timer_cancel(forward_engine(forward), &forward->next_episode);
     forward->mode = POLLS_PLAYED;
 }
 
@@ -80,19 +80,79 @@ static void play_again(FastForward *forward, Assumption ended)
         skipping_end(forward, ended);
 }
 
+static Micros wait_of_oldest_record(const FastForward *forward)
+{
+    const ForwardedThread *thread = &forward->thread;
+    Micros oldest = thread->held->oldest_arrival != NULL ? thread->held->oldest_arrival(thread->loop) : NEVER;
+    for (int i = 0; i < client_partition_count(thread->client); i++) {
+        const PartitionOffset position = client_position(thread->client, i);
+        const Micros arrival = arrivals_time(forward_log(forward, position.partition), position.offset);
+        oldest = MIN(oldest, arrival);
+    }
+    return MAX(forward_now(forward) - oldest, 0);
+}
+
 static void end_as_planned(void *owner)
 {
     FastForward *forward = owner;
     SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_PLAYED);
     if (forward->mode == POLLS_SKIPPED)
         skipping_reach_planned_end(forward);
+    PollSample *sample = forward_sample(forward);
+    if (sample->is_of_episodes) {
+        sample->played++;
+        sample->overran += wait_of_oldest_record(forward) > forward->usual_wait;
+    }
     play_again(forward, ASSUMED_NOTHING);
+}
+
+static void watch_for_episode(FastForward *forward)
+{
+    const Micros due = pauses_decision_due(forward);
+    if (due < forward->end.due)
+        timer_set(forward_engine(forward), &forward->next_episode, MAX(due, forward_now(forward)));
+}
+
+static void decide_on_episode(void *owner)
+{
+    FastForward *forward = owner;
+    if (pauses_pass_next(forward)) {
+        watch_for_episode(forward);
+        return;
+    }
+    end_as_planned(forward);
+    if (forward->pauses.awaited != NO_SAMPLE)
+        forward->next_check = forward->pauses.next.end;
+}
+
+static void open_episode_window(FastForward *forward)
+{
+    PauseWatch *pauses = &forward->pauses;
+    SIM_ASSERT(forward_engine(forward), forward->mode == POLLS_PLAYED);
+    forward->mode = POLLS_SAMPLED;
+    forward->sample = pauses->awaited;
+    forward->window_records = 0;
+    forward->next_check = forward->last_wait = NEVER;
+    pauses->awaited = NO_SAMPLE;
+    pauses->passing = pauses->next;
+    timer_set(forward_engine(forward), &forward->end, pauses->passing.end);
+}
+
+void fast_forward_note_pause(FastForward *forward)
+{
+    if (forward->pauses.awaited != NO_SAMPLE && forward_now(forward) == forward->pauses.next.start)
+        open_episode_window(forward);
+    if (!pauses_let_pass(forward))
+        fast_forward_interrupt(forward, ASSUMED_NO_PAUSE);
+    else if (forward->mode == POLLS_SKIPPED)
+        forward->skip.assumed.paused_until = forward->thread.link->pause.closed_until;
 }
 
 void fast_forward_interrupt(FastForward *forward, Assumption ended)
 {
     play_again(forward, ended);
     forward->last_wait = NEVER;
+    forward->pauses.awaited = NO_SAMPLE;
 }
 
 void fast_forward_settle(FastForward *forward)
@@ -103,8 +163,7 @@ void fast_forward_settle(FastForward *forward)
 
 static Micros end_before_next_fault(const FastForward *forward)
 {
-    return forward_conditions(forward).next_fault - (LEAD_IN_WAITS - 1) * forward->usual_wait -
-           forward->lead_in;
+    return forward_conditions(forward).next_fault - forward_whole_lead_in(forward);
 }
 
 void fast_forward_heed_next_fault(FastForward *forward)
@@ -145,6 +204,11 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
     forward->sample = samples_find(forward->thread.samples, state);
     if (forward->sample == NO_SAMPLE)
         return;
+    pauses_foresee(forward, state);
+    if (pauses_decision_due(forward) < earliest_end)
+        return;
+    if (forward->pauses.next.peak > 0 && !forward->pauses.next.is_brief)
+        until = MIN(until, pauses_decision_due(forward));
     until = rare_draws_next_record(forward, until + forward->lead_in) - forward->lead_in;
     if (until < earliest_end)
         return;
@@ -152,18 +216,8 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
         open_window(forward, until);
     else
         skipping_try_to_begin(forward, oldest_wait, until);
-}
-
-static Micros wait_of_oldest_record(const FastForward *forward)
-{
-    const ForwardedThread *thread = &forward->thread;
-    Micros oldest = thread->held->oldest_arrival != NULL ? thread->held->oldest_arrival(thread->loop) : NEVER;
-    for (int i = 0; i < client_partition_count(thread->client); i++) {
-        const PartitionOffset position = client_position(thread->client, i);
-        const Micros arrival = arrivals_time(forward_log(forward, position.partition), position.offset);
-        oldest = MIN(oldest, arrival);
-    }
-    return MAX(forward_now(forward) - oldest, 0);
+    if (forward->mode != POLLS_PLAYED)
+        watch_for_episode(forward);
 }
 
 /* Few polls come here, so it is kept out of the way of the rest. */
@@ -209,11 +263,15 @@ void fast_forward_init(FastForward *forward, const ForwardedThread *thread, Rand
                              .longest = sums_longest_draws(thread->world->scenario, thread->spec),
                              .chances = {.key = key}};
     timer_init(&forward->end, end_as_planned, forward, NULL);
+    timer_init(&forward->next_episode, decide_on_episode, forward, NULL);
+    pauses_init(&forward->pauses, thread->spec->gc_count);
 }
 
 void fast_forward_clear(FastForward *forward)
 {
     timer_cancel(forward_engine(forward), &forward->end);
+    timer_cancel(forward_engine(forward), &forward->next_episode);
+    pauses_clear(&forward->pauses);
     assumptions_clear(&forward->skip.assumed);
     g_free(forward->skip.reported);
 }

@@ -19,8 +19,9 @@
  *
  * A consumer is played until, at the top of its loop, it is steady and the wait of its oldest record has
  * stopped falling. If its state's sample is too small it opens a window, and otherwise it skips. Either lasts
- * until shortly before the next thing that is known to come: a fault, a GC pause, a change of rate, a rare
- * record (rare_draws.h), a duty of the loop or the end of the run. What cannot be foreseen interrupts.
+ * until shortly before the next thing that is known to come: a fault, a GC pause that must be played
+ * (pauses.h), a change of rate, a rare record (rare_draws.h), a duty of the loop or the end of the run. What
+ * cannot be foreseen interrupts.
  *
  * These things must hold:
  *
@@ -35,6 +36,7 @@
 #include "model/attempts.h"
 #include "model/client/client.h"
 #include "model/fast_forward/assumptions.h"
+#include "model/fast_forward/pauses.h"
 #include "model/fast_forward/samples.h"
 
 typedef bool (*RangeTest)(void *context, BatchRange range);
@@ -73,7 +75,8 @@ typedef struct ThreadConditions {
     bool is_stalled; /* its next record will take longer */
     bool is_failing; /* every attempt at a record fails */
     bool is_stopping;
-    Micros next_fault; /* that is known to come, or NEVER; in the past while a run of faults lasts */
+    Micros next_fault;  /* that is known to come, or NEVER; in the past while a run of faults lasts */
+    const GcSeries *gc; /* one for each kind of pause */
 } ThreadConditions;
 
 /* The consumer thread that is fast-forwarded. Everything here outlives its FastForward. */
@@ -131,6 +134,8 @@ typedef struct FastForward {
     RandomStream chances;
     Timer end; /* of the window or the skip */
     Skip skip;
+    PauseWatch pauses;
+    Timer next_episode; /* decides on it, during a window or a skip */
 } FastForward;
 
 void fast_forward_init(FastForward *forward, const ForwardedThread *thread, RandomKey key);
@@ -144,6 +149,9 @@ void fast_forward_settle(FastForward *forward);
 
 /* Settles and ends any skip or window. The consumer is then played until it is seen to be steady again. */
 void fast_forward_interrupt(FastForward *forward, Assumption ended);
+
+/* The process has just been frozen. That interrupts, unless the pause is brief and was foreseen. */
+void fast_forward_note_pause(FastForward *forward);
 
 /* Ends a skip or a window in time for the thread's next fault, which has just become known. */
 void fast_forward_heed_next_fault(FastForward *forward);

@@ -2,6 +2,7 @@ sources = files(
   'assumptions.c',
   'duty.c',
   'fast_forward.c',
+  'pauses.c',
   'rare_draws.c',
   'samples.c',
   'skipping.c',

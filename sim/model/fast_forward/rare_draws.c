@@ -76,6 +76,8 @@ Micros rare_draws_batch_cost(FastForward *forward, RandomStream *costs)
     } else if (forward->mode == POLLS_SAMPLED) {
         forward_sample(forward)->batches++;
         is_rare = 1 - share < forward_sample(forward)->rare_batch_cost;
+    } else if (forward->pauses.awaited != NO_SAMPLE) {
+        is_rare = 1 - share < forward_sample(forward)->rare_batch_cost;
     }
     if (is_rare)
         fast_forward_interrupt(forward, ASSUMED_TRAFFIC);

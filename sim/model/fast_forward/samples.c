@@ -10,6 +10,11 @@ enum {
     BASE_BUDGET = 3000, /* records at no load: some 30 of them lie above the p99 */
     BUDGET_PARTS = 8,
     FEWEST_SAMPLED_CYCLES = 400, /* the records of one batch wait together, and so count as few */
+    MOST_EPISODE_SAMPLES = 500,
+    FEWEST_EPISODES = 16,      /* of each rung */
+    EPISODES_FOR_SPREAD = 400, /* the share of an episode's records that wait long varies by about 40% */
+    HELD_UP_RECORDS = 3000,    /* that arrive in the sampled pauses, which matters where few do in each */
+    EPISODES_PER_OVERRUN = 8,
 };
 
 #define RATE_TOLERANCE 0.04
@@ -18,7 +23,7 @@ enum {
 
 void samples_init(PollSamples *samples)
 {
-    samples->all = g_array_new(FALSE, FALSE, sizeof(PollSample));
+    *samples = (PollSamples){.all = g_array_new(FALSE, FALSE, sizeof(PollSample))};
 }
 
 void samples_clear(PollSamples *samples)
@@ -36,17 +41,18 @@ double samples_rate_tolerance(const Queueing *queueing)
     return MIN(for_queueing, for_batching);
 }
 
-static bool is_same_kind(const SteadyState *a, const SteadyState *b)
+static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
-    return a->partitions == b->partitions && a->brokers == b->brokers && a->duty.spec == b->duty.spec &&
-           a->pattern == b->pattern && a->varies == b->varies;
+    const SteadyState *a = &sample->state;
+    return !sample->is_of_episodes && a->partitions == b->partitions && a->brokers == b->brokers &&
+           a->duty.spec == b->duty.spec && a->pattern == b->pattern && a->varies == b->varies;
 }
 
 static int find_first(const PollSamples *samples, const SteadyState *state)
 {
     for (int number = 0; number < (int)samples->all->len; number++) {
         const SteadyState *known = &samples_get(samples, number)->state;
-        if (is_same_kind(known, state) &&
+        if (is_same_kind(samples_get(samples, number), state) &&
             fabs(known->duty.rate - state->duty.rate) <= RATE_TOLERANCE * known->duty.rate &&
             fabs(known->queueing.load - state->queueing.load) <=
                 HEADROOM_TOLERANCE * MIN(known->queueing.load, 1 - known->queueing.load))
@@ -63,7 +69,7 @@ static int find_nearest(const PollSamples *samples, const SteadyState *state)
     for (int number = 0; number < (int)samples->all->len; number++) {
         const SteadyState *known = &samples_get(samples, number)->state;
         const double distance = fabs(known->duty.rate - state->duty.rate);
-        if (distance <= least && is_same_kind(known, state) &&
+        if (distance <= least && is_same_kind(samples_get(samples, number), state) &&
             fabs(known->queueing.load - state->queueing.load) <=
                 HEADROOM_TOLERANCE * (1 - known->queueing.load)) {
             nearest = number;
@@ -77,9 +83,9 @@ static int find_nearest(const PollSamples *samples, const SteadyState *state)
  * rest by standing for that part of all the records. */
 void sample_note_skipped(PollSample *sample, int64_t records)
 {
+    sample->skipped += (double)records;
     if (!sample->state.varies)
         return;
-    sample->skipped += (double)records;
     const double earned = sample->skipped / sample->skipped_for_full_budget;
     sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
 }
@@ -100,6 +106,7 @@ static TailSetting setting_of_work(const SteadyState *state)
                          .usual_wait_us = usual_wait_us,
                          .even_sample = BASE_BUDGET / (headroom * headroom),
                          .adds_to_queueing = true,
+                         .longest_common_us = (double)duty_longest_harmless(duty),
                          .samples = state->varies ? BUDGET_PARTS : 1};
 }
 
@@ -134,6 +141,8 @@ static PollSample new_sample(const SteadyState *state)
                          .full_budget = budget,
                          .budget = budget,
                          .skipped_for_full_budget = 1 + of_work.draws / BUDGET_PARTS};
+    for (int rung = 0; rung < PAUSE_RUNGS; rung++)
+        sample.of_episodes[rung] = NO_SAMPLE;
     sample_note_skipped(&sample, 0);
     return sample;
 }
@@ -141,9 +150,46 @@ static PollSample new_sample(const SteadyState *state)
 int samples_find(PollSamples *samples, const SteadyState *state)
 {
     const int found = state->varies ? find_nearest(samples, state) : find_first(samples, state);
-    if (found != NO_SAMPLE || samples->all->len == MOST_SAMPLES)
+    if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
     const PollSample sample = new_sample(state);
     g_array_append_val(samples->all, sample);
     return (int)samples->all->len - 1;
+}
+
+static PollSample new_episode_sample(const PollSample *steady, Micros peak)
+{
+    const double held_up = steady->state.duty.rate * micros_to_seconds(peak);
+    return (PollSample){.state = steady->state,
+                        .rare_work = steady->rare_work,
+                        .rare_batch_cost = steady->rare_batch_cost,
+                        .is_of_episodes = true,
+                        .wanted = EPISODES_FOR_SPREAD + HELD_UP_RECORDS / fmax(held_up, 1)};
+}
+
+int samples_meet_episode(PollSamples *samples, int steady, int rung, Micros peak)
+{
+    int number = samples_get(samples, steady)->of_episodes[rung];
+    if (number == NO_SAMPLE) {
+        if (samples->of_episodes == MOST_EPISODE_SAMPLES)
+            return NO_SAMPLE;
+        const PollSample sample = new_episode_sample(samples_get(samples, steady), peak);
+        number = samples_get(samples, steady)->of_episodes[rung] = (int)samples->all->len;
+        g_array_append_val(samples->all, sample);
+        samples->of_episodes++;
+    }
+    samples_get(samples, steady)->met++;
+    samples_get(samples, number)->met++;
+    return number;
+}
+
+/* Each rung has its share of what is wanted, which under a curve grows as the steady sample's budget does. */
+bool samples_need_episode(const PollSamples *samples, int steady, int of_rung)
+{
+    const PollSample *all = samples_get(samples, steady);
+    const PollSample *rung = samples_get(samples, of_rung);
+    const double share =
+        (double)rung->met / (double)all->met * (double)all->budget / (double)all->full_budget;
+    return (double)rung->played < FEWEST_EPISODES + share * rung->wanted || rung->sampled < LEAST_SAMPLE ||
+           rung->overran * EPISODES_PER_OVERRUN > rung->played;
 }

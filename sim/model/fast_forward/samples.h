@@ -16,6 +16,12 @@ typedef struct SteadyState {
     double tolerance; /* such a rate counts as the same while it changes by less than this share */
 } SteadyState;
 
+enum {
+    LEAST_SAMPLE = 200, /* records */
+    PAUSE_RUNGS = 30,
+};
+
+/* A sample of steady running, or of one rung of the episodes that GC pauses make in it (pauses.h). */
 typedef struct PollSample {
     SteadyState state; /* of the consumer that first needed it */
 
@@ -35,10 +41,21 @@ typedef struct PollSample {
     double age_at_commit_us; /* of the sample's records, summed; only under commits after each batch */
     double away_us;          /* the lengths of the sample's batches, summed */
     double away_squared_us2; /* the squares of those lengths, summed */
+
+    bool is_of_episodes;
+    int of_episodes[PAUSE_RUNGS]; /* the samples of its rungs, or NO_SAMPLE */
+    double age_in_episodes_us;    /* what skipped episodes have added to the ages at commit, summed */
+
+    /* These count episodes. */
+    int64_t met; /* by a steady sample, those of all its rungs */
+    int64_t played;
+    int64_t overran; /* the consumer had not caught up at their end */
+    double wanted;   /* to be played, if all that are met were of this rung */
 } PollSample;
 
 typedef struct PollSamples {
     GArray *all;
+    int of_episodes; /* how many of them */
 } PollSamples;
 
 void samples_init(PollSamples *samples);
@@ -47,13 +64,20 @@ void samples_clear(PollSamples *samples);
 /* The number of a sample whose state is close enough, made if need be; NO_SAMPLE when there are too many. */
 int samples_find(PollSamples *samples, const SteadyState *state);
 
+/* Counts an episode of pauses in the `steady` sample's state. Returns the sample of its rung, made if need
+ * be; NO_SAMPLE when there are too many. */
+int samples_meet_episode(PollSamples *samples, int steady, int rung, Micros peak);
+
+/* Whether the sample of that rung cannot yet stand for an episode. */
+bool samples_need_episode(const PollSamples *samples, int steady, int of_rung);
+
 /* The share by which a rate that follows a curve may change before the consumer is in another state. */
 double samples_rate_tolerance(const Queueing *queueing);
 
 /* Under a curve this may raise the budget. */
 void sample_note_skipped(PollSample *sample, int64_t records);
 
-/* The pointer is good until the next samples_find. */
+/* The pointer is good until another sample is made. */
 static inline PollSample *samples_get(const PollSamples *samples, int number)
 {
     return &g_array_index(samples->all, PollSample, number);

@@ -3,8 +3,6 @@
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/thread.h"
 
-enum { LEAST_SAMPLE = 200 /* records */ };
-
 static PollDelay sampled_poll_delay(const PollSample *sample)
 {
     const double span_us = (double)sample->sampled / sample->state.duty.rate * (double)SECOND;
@@ -17,7 +15,8 @@ static Micros wait_during_skip(const FastForward *forward, Micros oldest_wait)
 {
     const PollSample *sample = forward_sample(forward);
     return forward_commits_each_batch(forward)
-               ? micros_round(sample->age_at_commit_us / (double)sample->sampled)
+               ? micros_round(sample->age_at_commit_us / (double)sample->sampled +
+                              pauses_added_age_us(sample))
                : oldest_wait;
 }
 
@@ -106,10 +105,7 @@ void skipping_settle(FastForward *forward, Assumption ended)
         const PartitionOffset position = client_position(client, i);
         SIM_ASSERT(forward_engine(forward), position.offset >= reported[i]);
         if (position.offset > reported[i])
-            fast_forward_report(forward, &(TraceRecords){.kind = RECORDS_SKIPPED,
-                                                         .partition = position.partition,
-                                                         .range = {reported[i], position.offset},
-                                                         .last_end = forward_now(forward)});
+            pauses_report_skipped(forward, (BatchRange){position.partition, {reported[i], position.offset}});
         sample_note_skipped(sample, position.offset - reported[i]);
         reported[i] = position.offset;
     }
@@ -138,6 +134,7 @@ void skipping_end(FastForward *forward, Assumption ended)
     if (forward->thread.held->skip_ended != NULL)
         forward->thread.held->skip_ended(forward->thread.loop, phase_at_end(forward));
     timer_cancel(forward_engine(forward), &forward->end);
+    timer_cancel(forward_engine(forward), &forward->next_episode);
     assumptions_clear(&forward->skip.assumed);
     forward->mode = POLLS_PLAYED;
     client_end_skip(client);

@@ -65,6 +65,14 @@ static Micros next_timed_commit(const FastForward *forward)
     return apart > 0 ? thread->held->commit_phase(thread->loop).last_commit + apart : NEVER;
 }
 
+static Micros next_disturbance(const FastForward *forward, const ThreadConditions *conditions)
+{
+    Micros next = conditions->next_fault;
+    for (int i = 0; i < forward->thread.spec->gc_count; i++)
+        next = MIN(next, conditions->gc[i].next);
+    return next;
+}
+
 /* How long the consumer can stay away from poll before anything could tell. */
 static Micros time_unobserved(const FastForward *forward, Micros next_fault, BatchRange buffered)
 {
@@ -87,7 +95,7 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
         return 1;
     const Duty duty = forward_duty(forward, conditions.slow_factor);
     const double poll_us = duty_full_poll_us(&duty);
-    const Micros horizon = time_unobserved(forward, conditions.next_fault, buffered);
+    const Micros horizon = time_unobserved(forward, next_disturbance(forward, &conditions), buffered);
     if (2 * poll_us > (double)horizon || would_hide(forward, &duty, forward->longest.batch_cost, buffered))
         return 1;
     const Micros longest = duty_longest_sum(&duty);

@@ -120,9 +120,18 @@ double tail_worst_us(const Distribution *distribution, double draws)
 
 bool tail_is_long(const Distribution *distribution, double draws)
 {
+    if (!isfinite(distribution->variance_us2))
+        return true;
     return distribution->kind != DISTRIBUTION_CONSTANT &&
            tail_worst_us(distribution, draws) >
                distribution->mean_us + sqrt(distribution->variance_us2) * log(fmax(draws, 2)) + 1;
+}
+
+double tail_common_variation(const Distribution *distribution, double draws)
+{
+    const Slices slices =
+        slice_up(distribution, &(TailSetting){.draws = draws / (4 * FEWEST_RARE_DRAWS), .slow_factor = 1});
+    return fmax(moment_above(&slices, slices.count, 0, 2) / pow(distribution->mean_us, 2) - 1, 0);
 }
 
 TailPlan tail_plan(const Distribution *distribution, const TailSetting *setting)
@@ -135,7 +144,8 @@ TailPlan tail_plan(const Distribution *distribution, const TailSetting *setting)
         return best;
     double least_played = HUGE_VAL;
     for (int common = MOST_RARE_SLICE; common < slices.count; common += 2) {
-        if (common > MOST_RARE_SLICE && share_from(common) * setting->draws < FEWEST_RARE_DRAWS)
+        if (common > MOST_RARE_SLICE && (share_from(common) * setting->draws < FEWEST_RARE_DRAWS ||
+                                         slices.value_us[common] > setting->longest_common_us))
             break;
         const TailPlan plan = {share_from(common), sample_for(&slices, common, setting)};
         const double played = setting->samples * plan.sample + records_around_rare(&slices, common, setting);

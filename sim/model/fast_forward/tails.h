@@ -14,9 +14,10 @@ typedef struct TailSetting {
     double headroom;    /* 1 less the load */
     bool delays_others; /* false for work that goes on beside the polling thread */
     double usual_wait_us;
-    double even_sample;    /* records that are enough where no draw varies more than an exponential */
-    bool adds_to_queueing; /* the draws' variance lengthens the queue's memory, and so that sample */
-    double samples;        /* how many such samples the run is likely to take */
+    double even_sample;       /* records that are enough where no draw varies more than an exponential */
+    bool adds_to_queueing;    /* the draws' variance lengthens the queue's memory, and so that sample */
+    double longest_common_us; /* a longer draw could lead to a timeout, and must be played */
+    double samples;           /* how many such samples the run is likely to take */
 } TailSetting;
 
 typedef struct TailPlan {
@@ -30,6 +31,9 @@ double tail_worst_us(const Distribution *distribution, double draws);
 /* Whether the largest of so many draws lies further out than an exponential of the same variance would reach.
  */
 bool tail_is_long(const Distribution *distribution, double draws);
+
+/* The squared coefficient of variation of so many draws, without the rarest, which are always played. */
+double tail_common_variation(const Distribution *distribution, double draws);
 
 /* The plan that plays the fewest records, of those that keep the p99 and the worst latency. */
 TailPlan tail_plan(const Distribution *distribution, const TailSetting *setting);

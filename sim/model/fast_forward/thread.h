@@ -35,6 +35,13 @@ static inline PollSample *forward_sample(const FastForward *forward)
     return samples_get(forward->thread.samples, forward->sample);
 }
 
+/* Polls are played for this long before a fault or a pause. */
+static inline Micros forward_whole_lead_in(const FastForward *forward)
+{
+    enum { LEAD_IN_WAITS = 4 };
+    return (LEAD_IN_WAITS - 1) * forward->usual_wait + forward->lead_in;
+}
+
 /* Whether a batch's commit follows straight on its work, so that a sample can measure the age of both. */
 static inline bool forward_commits_each_batch(const FastForward *forward)
 {

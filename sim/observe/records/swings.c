@@ -15,10 +15,14 @@ typedef struct LagSample {
 } LagSample;
 
 typedef struct Committer {
-    int sample; /* of its last records */
+    int sample;       /* of its last records in steady running */
+    int pause_sample; /* of its last records, if they follow a GC pause; or NO_SAMPLE */
     bool is_sampling;
     bool has_skipped;
     Micros sampled_at; /* its last commit, if that was in a sample; or NEVER */
+    Micros played_at;  /* its last commit, if that was not skipped; or NEVER */
+    double skipped;    /* records, since the last range was taken */
+    LagSample paused;  /* of those of them that follow pauses, with a record as the unit of time */
 } Committer;
 
 struct Swings {
@@ -44,7 +48,8 @@ Swings *swings_new(const Books *books)
                        .committers = g_new(Committer, (size_t)books->lineup->consumer_count),
                        .samples = g_array_new(FALSE, TRUE, sizeof(LagSample))};
     for (int i = 0; i < books->lineup->consumer_count; i++)
-        swings->committers[i] = (Committer){.sample = NO_SAMPLE, .sampled_at = NEVER};
+        swings->committers[i] = (Committer){
+            .sample = NO_SAMPLE, .pause_sample = NO_SAMPLE, .sampled_at = NEVER, .played_at = NEVER};
     return swings;
 }
 
@@ -55,19 +60,36 @@ void swings_free(Swings *swings)
     g_free(swings);
 }
 
-void swings_note_records(Swings *swings, const TraceRecords *records)
-{
-    Committer *committer = &swings->committers[records->consumer];
-    committer->is_sampling = records->sample != NO_SAMPLE && records->kind != RECORDS_SKIPPED;
-    if (records->sample != NO_SAMPLE)
-        committer->sample = records->sample;
-}
-
 static LagSample *lag_sample_of(const Swings *swings, int number)
 {
     if ((guint)number >= swings->samples->len)
         g_array_set_size(swings->samples, (guint)number + 1);
     return &g_array_index(swings->samples, LagSample, number);
+}
+
+static void mix_in(LagSample *mixture, const LagSample *part, double weight)
+{
+    if (part->time_us == 0)
+        return;
+    mixture->time_us += weight;
+    for (int i = 0; i < 3; i++)
+        mixture->powers[i] += weight * part->powers[i] / part->time_us;
+    mixture->highest_peak = fmax(mixture->highest_peak, part->highest_peak);
+}
+
+void swings_note_records(Swings *swings, const TraceRecords *records)
+{
+    Committer *committer = &swings->committers[records->consumer];
+    committer->is_sampling = records->sample != NO_SAMPLE && records->kind != RECORDS_SKIPPED;
+    committer->pause_sample = records->follows_pause ? records->sample : NO_SAMPLE;
+    if (records->sample != NO_SAMPLE && !records->follows_pause)
+        committer->sample = records->sample;
+    if (records->kind != RECORDS_SKIPPED)
+        return;
+    const double count = (double)(records->range.end - records->range.first);
+    committer->skipped += count;
+    if (records->follows_pause)
+        mix_in(&committer->paused, lag_sample_of(swings, records->sample), count);
 }
 
 static double own_lag(const Swings *swings, const TraceEvent *commit, Micros time)
@@ -84,10 +106,10 @@ static double own_lag(const Swings *swings, const TraceEvent *commit, Micros tim
 }
 
 /* One random moment stands for the time since the consumer's last commit. */
-static void sample_cycle(Swings *swings, const TraceEvent *commit, const Committer *committer)
+static void sample_cycle(Swings *swings, const TraceEvent *commit, int number, Micros since)
 {
-    LagSample *sample = lag_sample_of(swings, committer->sample);
-    const double length_us = (double)(commit->at - committer->sampled_at);
+    LagSample *sample = lag_sample_of(swings, number);
+    const double length_us = (double)(commit->at - since);
     const Micros moment = commit->at - micros_round(length_us * random_next_uniform(&swings->chances));
     const double lag = own_lag(swings, commit, moment);
     const double peak = own_lag(swings, commit, commit->at);
@@ -107,22 +129,31 @@ void swings_note_commit(Swings *swings, const TraceEvent *commit)
     /* Auto-commits that are further apart make a sawtooth, which lag.c works out. */
     committer->has_skipped |= is_skipped && commit->spacing < BRIEF_GAP && committer->sample != NO_SAMPLE;
     const bool is_sampled = committer->is_sampling && !is_skipped;
-    if (is_sampled && committer->sampled_at != NEVER)
-        sample_cycle(swings, commit, committer);
-    committer->sampled_at = is_sampled ? commit->at : NEVER;
+    const bool follows_pause = committer->pause_sample != NO_SAMPLE;
+    /* The cycle that holds the pause itself begins before its window does. */
+    const Micros since = follows_pause ? committer->played_at : committer->sampled_at;
+    if (is_sampled && since != NEVER)
+        sample_cycle(swings, commit, follows_pause ? committer->pause_sample : committer->sample, since);
+    committer->sampled_at = is_sampled && !follows_pause ? commit->at : NEVER;
+    committer->played_at = is_skipped ? NEVER : commit->at;
 }
 
-static void add_consumer(TotalLag *total, const LagSample *sample)
+static void add_consumer(TotalLag *total, const LagSample *sample, const Committer *committer)
 {
-    const double mean = sample->powers[0] / sample->time_us;
-    const double square = sample->powers[1] / sample->time_us;
+    LagSample lag = *sample;
+    if (committer->paused.time_us > 0) {
+        lag = committer->paused;
+        mix_in(&lag, sample, committer->skipped - lag.time_us);
+    }
+    const double mean = lag.powers[0] / lag.time_us;
+    const double square = lag.powers[1] / lag.time_us;
     const double mean_peak = sample->peaks / sample->commits;
     total->mean += mean;
     total->variance += square - mean * mean;
-    total->third += sample->powers[2] / sample->time_us - 3 * mean * square + 2 * mean * mean * mean;
+    total->third += lag.powers[2] / lag.time_us - 3 * mean * square + 2 * mean * mean * mean;
     total->rise_to_peak = fmax(total->rise_to_peak, mean_peak - mean);
     /* Peaks that are all alike, as under even arrivals, are not passed however long the run. */
-    total->ceiling += 2 * sample->highest_peak - mean_peak;
+    total->ceiling += fmax(2 * sample->highest_peak - mean_peak, lag.highest_peak);
 }
 
 /* The quantile at the normal deviate `z` of a gamma distribution with the same cumulants, by Wilson and
@@ -142,8 +173,10 @@ bool swings_take_range(Swings *swings, double looks, CountRange *range)
     for (int i = 0; i < swings->books->lineup->consumer_count; i++) {
         Committer *committer = &swings->committers[i];
         if (committer->has_skipped && lag_sample_of(swings, committer->sample)->time_us > 0)
-            add_consumer(&total, lag_sample_of(swings, committer->sample));
+            add_consumer(&total, lag_sample_of(swings, committer->sample), committer);
         committer->has_skipped = false;
+        committer->skipped = 0;
+        committer->paused = (LagSample){0};
     }
     if (total.ceiling == 0 || looks <= 0)
         return false;
