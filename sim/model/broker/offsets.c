@@ -206,9 +206,15 @@ bool offsets_is_stable_member(const Group *group, Identity identity)
                                  : classic_is_stable_member(group->classic, identity);
 }
 
+bool offsets_accepts_commits(const Group *group, Identity identity)
+{
+    return group->kip848->active ? kip848_is_stable_member(group->kip848, identity)
+                                 : classic_accepts_commits(group->classic, identity);
+}
+
 bool offsets_begin_skip(Group *group, Identity identity, SkippingCommitter *committer)
 {
-    if (!offsets_is_stable_member(group, identity) || group->cluster->unnoticed_crashes > 0)
+    if (!offsets_accepts_commits(group, identity) || group->cluster->unnoticed_crashes > 0)
         return false;
     committer->place = (GList){.data = committer};
     g_queue_push_tail_link(&group->skipping_committers, &committer->place);

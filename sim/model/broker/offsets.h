@@ -31,6 +31,9 @@ int64_t offsets_committed(const Group *group, int partition);
 /* Whether the member is current and the group is not rebalancing, so that its commits would be accepted. */
 bool offsets_is_stable_member(const Group *group, Identity identity);
 
+/* Whether the member's commits are accepted until the group next interrupts skips. */
+bool offsets_accepts_commits(const Group *group, Identity identity);
+
 /* Enters `committer`, which stays in place until offsets_end_skip. It returns false instead unless every
  * commit of this member would be accepted, without delay, until the skip is interrupted. */
 bool offsets_begin_skip(Group *group, Identity identity, SkippingCommitter *committer);

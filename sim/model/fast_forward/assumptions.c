@@ -65,7 +65,7 @@ static bool has_same_identity(const Assumptions *assumed, const ClientStanding *
 
 static bool would_accept_commits(const Assumptions *assumed, const ForwardedThread *thread)
 {
-    return offsets_is_stable_member(&thread->cluster->groups[thread->group], assumed->identity);
+    return offsets_accepts_commits(&thread->cluster->groups[thread->group], assumed->identity);
 }
 
 /* The message says which assumption it was. Causes come before their effects, so that it names the interrupt

@@ -1,6 +1,7 @@
 /* Decides, at the top of a consumer's loop, whether its polls are played, sampled or skipped. */
 #include "model/fast_forward/fast_forward.h"
 
+#include "model/broker/offsets.h"
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/skipping.h"
 #include "model/fast_forward/steady_state.h"
@@ -174,13 +175,25 @@ void fast_forward_heed_next_fault(FastForward *forward)
     timer_set_by(forward_engine(forward), &forward->end, MAX(end, forward_now(forward)));
 }
 
+/* A member whose commits are left out learns of a rebalance from its next heartbeat, and until then the
+ * coordinator accepts them. */
+static Micros unaware_until(const FastForward *forward)
+{
+    const ForwardedThread *thread = &forward->thread;
+    const Group *group = &thread->cluster->groups[thread->group];
+    if (!forward_leaves_out_commits(forward) ||
+        offsets_is_stable_member(group, client_standing(thread->client).identity))
+        return NEVER;
+    return client_quiet_until(thread->client);
+}
+
 /* When a fault, a duty, a change of traffic or the end of the run comes, each of which must meet played
  * polls. */
 static Micros steady_until(const FastForward *forward, const SteadyState *state)
 {
     const Client *client = forward->thread.client;
     const Micros before_fault = end_before_next_fault(forward);
-    const Micros duty = forward_next_duty(forward);
+    const Micros duty = MIN(forward_next_duty(forward), unaware_until(forward));
     Micros until = MIN(before_fault, MIN(duty, forward->thread.world->scenario->duration) - forward->lead_in);
     for (int i = 0; i < client_partition_count(client); i++) {
         Arrivals *log = forward_log(forward, client_position(client, i).partition);

@@ -72,13 +72,13 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     if (commits_on_beat(forward))
         skip->phase = thread->held->commit_phase(thread->loop);
     skip->began = forward_now(forward);
-    const SkipTerms terms = {
-        .wait = wait_during_skip(forward, oldest_wait),
-        .leaves_out_commits = !thread->spec->settings.auto_commit && !thread->shape.commits.is_always_played,
-        .beat = commits_on_beat(forward) ? plan_beat(forward, skip->phase) : (CommitBeat){0},
-        .poll_delay = sampled_poll_delay(sample),
-        .assert_assumptions = assert_all_assumptions,
-        .context = forward};
+    const SkipTerms terms = {.wait = wait_during_skip(forward, oldest_wait),
+                             .leaves_out_commits = forward_leaves_out_commits(forward),
+                             .beat =
+                                 commits_on_beat(forward) ? plan_beat(forward, skip->phase) : (CommitBeat){0},
+                             .poll_delay = sampled_poll_delay(sample),
+                             .assert_assumptions = assert_all_assumptions,
+                             .context = forward};
     if (!client_begin_skip(thread->client, &terms))
         return;
     forward->mode = POLLS_SKIPPED;

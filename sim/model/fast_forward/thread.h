@@ -48,6 +48,12 @@ static inline bool forward_commits_each_batch(const FastForward *forward)
     return !forward->thread.shape.polls_while_working && forward->thread.shape.commits.after_batch;
 }
 
+/* Whether the application would send commits during a skip. */
+static inline bool forward_leaves_out_commits(const FastForward *forward)
+{
+    return !forward->thread.spec->settings.auto_commit && !forward->thread.shape.commits.is_always_played;
+}
+
 /* When the loop has something to do that only a played poll leads to. It may be in the past. */
 static inline Micros forward_next_duty(const FastForward *forward)
 {

@@ -54,6 +54,7 @@ static int remove_absent_members(ClassicGroup *group)
 static void begin_generation(ClassicGroup *group, RebalanceTrigger trigger)
 {
     const bool empty = group->members.length == 0;
+    group_interrupt_skips(group->group);
     group->generation = empty && !group->spec->behaviour.keeps_empty_groups ? 0 : group->generation + 1;
     classic_set_state(group, empty ? GROUP_EMPTY : GROUP_COMPLETING);
     SIM_ASSERT(group->engine, empty || (group->leader != NULL && group->leader->parked_join != NULL));

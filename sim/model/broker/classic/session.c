@@ -83,6 +83,13 @@ KafkaError classic_admit_commit(ClassicGroup *group, Identity identity)
     return error;
 }
 
+bool classic_accepts_commits(const ClassicGroup *group, Identity identity)
+{
+    ClassicMember *member = NULL;
+    return (group->state == GROUP_STABLE || group->state == GROUP_PREPARING) &&
+           classic_find_current_member(group, identity, &member) == ERROR_NONE;
+}
+
 bool classic_is_stable_member(const ClassicGroup *group, Identity identity)
 {
     ClassicMember *member = NULL;

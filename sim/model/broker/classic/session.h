@@ -11,6 +11,9 @@ void classic_leave(ClassicGroup *group, Exchange *exchange);
 /* The error with which a commit is refused, or ERROR_NONE. A commit that is admitted renews the session. */
 KafkaError classic_admit_commit(ClassicGroup *group, Identity identity);
 
+/* A member of the present generation may also commit while the group waits for its members to join. */
+bool classic_accepts_commits(const ClassicGroup *group, Identity identity);
+
 /* Whether the group is stable, and this is a member of its present generation. */
 bool classic_is_stable_member(const ClassicGroup *group, Identity identity);
 
