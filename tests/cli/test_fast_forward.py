@@ -135,6 +135,31 @@ class Agreement(ProgramTest):
             with self.subTest(name):
                 self.assertGreater(self.check_agreement(scenario), 0.4)
 
+    def test_ordinary_troubles_are_skipped_through(self):
+        """No fault hides the latencies here, and each case would be played for the most part otherwise."""
+        every = {"distribution": "exponential", "mean": "1s"}
+        cases = {
+            "short GC pauses": {"gc": {"every": every, "pause": "40ms"}, "commit": "sync"},
+            "GC pauses that vanish in the queue": {
+                "processing": "2ms",
+                "batch_cost": "20ms",
+                "gc": {"every": every, "pause": "5ms"},
+            },
+            "infinite variance": {"processing": {"distribution": "pareto", "shape": 2, "mean": "2ms"}},
+            "a short queue": {"processing": "10ms", "workers": {"size": 4, "queue": 80}},
+            "asynchronous commits close together": {"commit": "async"},
+        }
+        for name, app in cases.items():
+            scenario = {
+                "duration": "25m" if "short GC" in name else "10m",
+                "warmup": "20s",
+                "cluster": {"version": "3.9", "brokers": 3, "latency": "2ms"},
+                "topics": {"t": {"partitions": 2, "rate": 220}},
+                "consumers": {"app": {"processing": "2ms"} | app},
+            }
+            with self.subTest(name):
+                self.assertGreater(self.check_agreement(scenario), 0.5)
+
     def test_a_commit_after_each_record(self):
         for client in ["4.3", "librdkafka-2.6"]:
             scenario = {

@@ -197,7 +197,7 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     queueing->load =
         fetching + (duty->shape.polls_while_working ? fmax(working, polling) : working + polling);
     if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || duty->shape.is_always_played ||
-        commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us))
+        (commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us) && !duty->measures_commits))
         return false;
     const double variation = queueing->variation = variation_of_work(duty);
     if (!isfinite(variation))

@@ -29,7 +29,8 @@ typedef struct Duty {
     int64_t record_bytes; /* the largest */
     double slow_factor;
     Micros latency;
-    Micros commit_write; /* at the coordinator */
+    Micros commit_write;   /* at the coordinator */
+    bool measures_commits; /* a sample will tell whether the commits after its batches queue up */
 } Duty;
 
 /* How records queue at a consumer that keeps up. */

@@ -30,6 +30,10 @@ void fast_forward_report(FastForward *forward, TraceRecords *records)
 void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros length)
 {
     SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
+    /* The coordinator writes one commit of a connection at a time. */
+    if (!forward->thread.shape.commits.waits && forward_commits_each_batch(forward))
+        forward->commit_queue_ends =
+            MAX(forward->commit_queue_ends, forward_now(forward)) + forward_commit_write(forward);
     if (forward->mode != POLLS_SAMPLED)
         return;
     PollSample *sample = forward_sample(forward);
@@ -37,8 +41,11 @@ void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros le
     sample->away_squared_us2 += (double)length * (double)length;
     if (!forward_commits_each_batch(forward))
         return;
-    const Micros stored_at = forward_now(forward) + client_commit_round_trip(forward->thread.client) -
-                             forward->thread.link->latency;
+    const Micros stored_at =
+        MAX(forward->commit_queue_ends, forward_now(forward) + forward_commit_write(forward)) +
+        forward->thread.link->latency;
+    if (!forward->thread.shape.commits.waits)
+        sample_note_queued_commit(sample, forward_commit_write(forward));
     for (const BatchRange *range = batch->ranges; range < batch->ranges + batch->range_count; range++) {
         Arrivals *log = forward_log(forward, range->partition);
         const Micros first = arrivals_time(log, range->offsets.first);
@@ -223,11 +230,15 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
     if (forward->pauses.next.peak > 0 && !forward->pauses.next.is_brief)
         until = MIN(until, pauses_decision_due(forward));
     until = rare_draws_next_record(forward, until + forward->lead_in) - forward->lead_in;
-    if (until < earliest_end)
+    if (until < earliest_end) {
+        /* The wait must be seen to settle after a rare record, or a window would open on what it leaves
+         * behind. */
+        forward->last_wait = NEVER;
         return;
+    }
     if (sample_needs_more(forward_sample(forward)))
         open_window(forward, until);
-    else
+    else if (sample_keeps_up_with_commits(forward_sample(forward), state))
         skipping_try_to_begin(forward, oldest_wait, until);
     if (forward->mode != POLLS_PLAYED)
         watch_for_episode(forward);
@@ -249,7 +260,8 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
     forward->next_check = now + usual_wait;
     /* While the wait is still falling, the consumer is recovering from a disturbance, and its latencies are
      * not those of steady running. */
-    if (wait > usual_wait || wait_before > usual_wait || wait_before > wait + usual_wait / 8)
+    if (wait > usual_wait || forward->commit_queue_ends - now > usual_wait || wait_before > usual_wait ||
+        wait_before > wait + usual_wait / 8)
         return;
     sample_or_skip(forward, &state, wait);
     if (forward->mode != POLLS_PLAYED)

@@ -125,9 +125,10 @@ typedef struct FastForward {
     int batches_to_rare;    /* counts down to a rare batch that a skip has met; otherwise 0 */
     Micros next_check;
     ForwardedThread thread;
-    Micros usual_wait; /* a record that has waited longer shows that the consumer is not steady */
-    Micros last_wait;  /* of its oldest record at the last check; NEVER after an interrupt */
-    Micros lead_in;    /* polls are played for this long before whatever ends a skip */
+    Micros usual_wait;        /* a record that has waited longer shows that the consumer is not steady */
+    Micros last_wait;         /* of its oldest record at the last check; NEVER after an interrupt */
+    Micros lead_in;           /* polls are played for this long before whatever ends a skip */
+    Micros commit_queue_ends; /* when its asynchronous commits are written, less their way there */
     int64_t window_records;
     double rare_share; /* the top share of batch costs from which the rare batch is drawn */
     LongestDraws longest;

@@ -20,6 +20,8 @@ enum {
 #define RATE_TOLERANCE 0.04
 #define HEADROOM_TOLERANCE 0.04
 #define WIDEST_TOLERANCE 0.25
+#define HIGHEST_COMMIT_LOAD 0.95
+#define SAFE_COMMIT_LOAD 0.75 /* at any rate that a sample may stand for */
 
 void samples_init(PollSamples *samples)
 {
@@ -88,6 +90,37 @@ void sample_note_skipped(PollSample *sample, int64_t records)
         return;
     const double earned = sample->skipped / sample->skipped_for_full_budget;
     sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
+}
+
+static double commit_load(const PollSample *sample)
+{
+    return sample->writing_us / (double)SECOND * sample->state.duty.rate / (double)MAX(sample->sampled, 1);
+}
+
+/* Near full load a queue's length turns on the rate, which may then differ by only a part of the headroom. */
+bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state)
+{
+    enum { HEADROOM_PARTS = 4 };
+    const double apart =
+        fabs(state->duty.rate / sample->state.duty.rate - 1) + (state->varies ? state->tolerance : 0);
+    const double load = commit_load(sample);
+    return load <= SAFE_COMMIT_LOAD || load * (1 + HEADROOM_PARTS * apart) <= HIGHEST_COMMIT_LOAD;
+}
+
+/* The commits' queue decides the lag, and needs as many cycles as one of records does, each as long as its
+ * memory. */
+void sample_note_queued_commit(PollSample *sample, Micros write)
+{
+    sample->writing_us += (double)write;
+    if (sample->is_of_episodes || sample->sampled < BASE_BUDGET ||
+        commit_load(sample) > HIGHEST_COMMIT_LOAD || write == 0)
+        return;
+    const double commits = FEWEST_SAMPLED_CYCLES / pow(1 - commit_load(sample), 2);
+    const int64_t records = (int64_t)(commits * (double)sample->sampled * (double)write / sample->writing_us);
+    if (records > sample->full_budget) {
+        sample->budget = sample->full_budget = records;
+        sample_note_skipped(sample, 0);
+    }
 }
 
 /* A queue forgets its state in about 1 / (1 - load)^2 records, so that many count as one observation. */

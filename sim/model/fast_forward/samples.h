@@ -42,6 +42,8 @@ typedef struct PollSample {
     double away_us;          /* the lengths of the sample's batches, summed */
     double away_squared_us2; /* the squares of those lengths, summed */
 
+    double writing_us; /* the coordinator's time for the sample's asynchronous commits */
+
     bool is_of_episodes;
     int of_episodes[PAUSE_RUNGS]; /* the samples of its rungs, or NO_SAMPLE */
     double age_in_episodes_us;    /* what skipped episodes have added to the ages at commit, summed */
@@ -73,6 +75,12 @@ bool samples_need_episode(const PollSamples *samples, int steady, int of_rung);
 
 /* The share by which a rate that follows a curve may change before the consumer is in another state. */
 double samples_rate_tolerance(const Queueing *queueing);
+
+/* A batch of the sample was followed by an asynchronous commit. That may raise the budget. */
+void sample_note_queued_commit(PollSample *sample, Micros write);
+
+/* Whether the coordinator writes such commits faster than they come in that state, with a margin. */
+bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state);
 
 /* Under a curve this may raise the budget. */
 void sample_note_skipped(PollSample *sample, int64_t records);

@@ -61,6 +61,11 @@ static inline Micros forward_next_duty(const FastForward *forward)
     return thread->held->next_duty != NULL ? thread->held->next_duty(thread->loop) : NEVER;
 }
 
+static inline Micros forward_commit_write(const FastForward *forward)
+{
+    return client_commit_round_trip(forward->thread.client) - 2 * forward->thread.link->latency;
+}
+
 /* The thread's duty as it stands, without its traffic. */
 static inline Duty forward_duty(const FastForward *forward, double slow_factor)
 {
@@ -70,5 +75,6 @@ static inline Duty forward_duty(const FastForward *forward, double slow_factor)
                   .shape = thread->shape,
                   .slow_factor = slow_factor,
                   .latency = thread->link->latency,
-                  .commit_write = client_commit_round_trip(thread->client) - 2 * thread->link->latency};
+                  .commit_write = forward_commit_write(forward),
+                  .measures_commits = forward_commits_each_batch(forward)};
 }
