@@ -139,7 +139,7 @@ class Agreement(ProgramTest):
         """No fault hides the latencies here, and each case would be played for the most part otherwise."""
         every = {"distribution": "exponential", "mean": "1s"}
         cases = {
-            "short GC pauses": {"gc": {"every": every, "pause": "40ms"}, "commit": "sync"},
+            "short GC pauses": {"gc": {"every": every | {"mean": "3s"}, "pause": "150ms"}, "commit": "sync"},
             "GC pauses that vanish in the queue": {
                 "processing": "2ms",
                 "batch_cost": "20ms",
@@ -150,11 +150,12 @@ class Agreement(ProgramTest):
             "asynchronous commits close together": {"commit": "async"},
         }
         for name, app in cases.items():
+            duration, rate = ("3h", 20) if name == "short GC pauses" else ("10m", 220)
             scenario = {
-                "duration": "25m" if "short GC" in name else "10m",
+                "duration": duration,
                 "warmup": "20s",
                 "cluster": {"version": "3.9", "brokers": 3, "latency": "2ms"},
-                "topics": {"t": {"partitions": 2, "rate": 220}},
+                "topics": {"t": {"partitions": 2, "rate": rate}},
                 "consumers": {"app": {"processing": "2ms"} | app},
             }
             with self.subTest(name):

@@ -100,11 +100,11 @@ static double commit_load(const PollSample *sample)
 /* Near full load a queue's length turns on the rate, which may then differ by only a part of the headroom. */
 bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state)
 {
-    enum { HEADROOM_PARTS = 4 };
+    enum { PARTS_OF_HEADROOM = 4 };
     const double apart =
         fabs(state->duty.rate / sample->state.duty.rate - 1) + (state->varies ? state->tolerance : 0);
     const double load = commit_load(sample);
-    return load <= SAFE_COMMIT_LOAD || load * (1 + HEADROOM_PARTS * apart) <= HIGHEST_COMMIT_LOAD;
+    return load <= SAFE_COMMIT_LOAD || load * (1 + PARTS_OF_HEADROOM * apart) <= HIGHEST_COMMIT_LOAD;
 }
 
 /* The commits' queue decides the lag, and needs as many cycles as one of records does, each as long as its
