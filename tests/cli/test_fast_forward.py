@@ -161,6 +161,21 @@ class Agreement(ProgramTest):
             with self.subTest(name):
                 self.assertGreater(self.check_agreement(scenario), 0.5)
 
+    def test_stored_offsets_are_committed_in_brief_skips(self):
+        app = {
+            "client": "librdkafka-2.6",
+            "processing": "5ms",
+            "slow_records": {"share": 0.003, "takes": "20ms"},
+            "config": {"enable.auto.offset.store": False},
+        }
+        scenario = {
+            "duration": "5m",
+            "warmup": "20s",
+            "topics": {"t": {"partitions": 1, "rate": 100}},
+            "consumers": {"app": app},
+        }
+        self.assertGreater(self.check_agreement(scenario), 0.2)
+
     def test_a_commit_after_each_record(self):
         for client in ["4.3", "librdkafka-2.6"]:
             scenario = {

@@ -47,7 +47,8 @@ static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
     const SteadyState *a = &sample->state;
     return !sample->is_of_episodes && a->partitions == b->partitions && a->brokers == b->brokers &&
-           a->duty.spec == b->duty.spec && a->pattern == b->pattern && a->varies == b->varies;
+           a->duty.spec->first_alike == b->duty.spec->first_alike && a->pattern == b->pattern &&
+           a->varies == b->varies;
 }
 
 static int find_first(const PollSamples *samples, const SteadyState *state)

@@ -89,6 +89,8 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     skip->reported = g_renew(int64_t, skip->reported, (size_t)client_partition_count(thread->client));
     for (int i = 0; i < client_partition_count(thread->client); i++)
         skip->reported[i] = client_position(thread->client, i).offset;
+    /* What held commits back when the last one was sent has since been finished. */
+    client_clear_commit_ceilings(thread->client);
     if (thread->held->skip_held != NULL)
         thread->held->skip_held(thread->loop);
     timer_set(forward_engine(forward), &forward->end, MIN(until, skip->rare_batch_at));
