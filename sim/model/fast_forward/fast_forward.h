@@ -1,5 +1,6 @@
 /* Fast-forward leaves out the polls that cannot change what happens, so that a run's cost follows its
- * protocol activity and not its records. Heartbeats, joins and auto-commits are always real messages.
+ * protocol activity and not its records. Joins are always real messages, and so are heartbeats and
+ * auto-commits unless their member rests (model/client/rest.h).
  *
  * To PLAY is to simulate each poll, fetch and record, as --exact does throughout.
  *

@@ -43,19 +43,21 @@ double samples_rate_tolerance(const Queueing *queueing)
     return MIN(for_queueing, for_batching);
 }
 
+/* The number of brokers is left to the caller. */
 static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
     const SteadyState *a = &sample->state;
-    return !sample->is_of_episodes && a->partitions == b->partitions && a->brokers == b->brokers &&
+    return !sample->is_of_episodes && a->partitions == b->partitions &&
            a->duty.spec->first_alike == b->duty.spec->first_alike && a->pattern == b->pattern &&
            a->varies == b->varies;
 }
 
-static int find_first(const PollSamples *samples, const SteadyState *state)
+static int find_first(const PollSamples *samples, const SteadyState *state, bool any_brokers)
 {
     for (int number = 0; number < (int)samples->all->len; number++) {
         const SteadyState *known = &samples_get(samples, number)->state;
-        if (is_same_kind(samples_get(samples, number), state) &&
+        if ((any_brokers || known->brokers == state->brokers) &&
+            is_same_kind(samples_get(samples, number), state) &&
             fabs(known->duty.rate - state->duty.rate) <= RATE_TOLERANCE * known->duty.rate &&
             fabs(known->queueing.load - state->queueing.load) <=
                 HEADROOM_TOLERANCE * MIN(known->queueing.load, 1 - known->queueing.load))
@@ -72,7 +74,8 @@ static int find_nearest(const PollSamples *samples, const SteadyState *state)
     for (int number = 0; number < (int)samples->all->len; number++) {
         const SteadyState *known = &samples_get(samples, number)->state;
         const double distance = fabs(known->duty.rate - state->duty.rate);
-        if (distance <= least && is_same_kind(samples_get(samples, number), state) &&
+        if (distance <= least && known->brokers == state->brokers &&
+            is_same_kind(samples_get(samples, number), state) &&
             fabs(known->queueing.load - state->queueing.load) <=
                 HEADROOM_TOLERANCE * (1 - known->queueing.load)) {
             nearest = number;
@@ -83,11 +86,12 @@ static int find_nearest(const PollSamples *samples, const SteadyState *state)
 }
 
 /* The many samples of a curve are pooled in the end, so each starts with a part of the budget, and earns the
- * rest by standing for that part of all the records. */
+ * rest by standing for that part of all the records. So does one whose state differs from a known one only in
+ * its brokers, since its tail is the same to within a round trip. */
 void sample_note_skipped(PollSample *sample, int64_t records)
 {
     sample->skipped += (double)records;
-    if (!sample->state.varies)
+    if (!sample->earns_budget)
         return;
     const double earned = sample->skipped / sample->skipped_for_full_budget;
     sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
@@ -160,7 +164,7 @@ static TailSetting setting_of_batch_cost(const SteadyState *state)
     return setting;
 }
 
-static PollSample new_sample(const SteadyState *state)
+static PollSample new_sample(const SteadyState *state, bool earns_budget)
 {
     const ConsumerSpec *spec = state->duty.spec;
     const TailSetting of_work = setting_of_work(state);
@@ -172,6 +176,7 @@ static PollSample new_sample(const SteadyState *state)
     PollSample sample = {.state = *state,
                          .rare_work = work.rare_share,
                          .rare_batch_cost = batch_cost.rare_share,
+                         .earns_budget = earns_budget,
                          .full_budget = budget,
                          .budget = budget,
                          .skipped_for_full_budget = 1 + of_work.draws / BUDGET_PARTS};
@@ -183,10 +188,11 @@ static PollSample new_sample(const SteadyState *state)
 
 int samples_find(PollSamples *samples, const SteadyState *state)
 {
-    const int found = state->varies ? find_nearest(samples, state) : find_first(samples, state);
+    const int found = state->varies ? find_nearest(samples, state) : find_first(samples, state, false);
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
-    const PollSample sample = new_sample(state);
+    const PollSample sample =
+        new_sample(state, state->varies || find_first(samples, state, true) != NO_SAMPLE);
     g_array_append_val(samples->all, sample);
     return (int)samples->all->len - 1;
 }

@@ -29,9 +29,11 @@ typedef struct PollSample {
     double rare_work;
     double rare_batch_cost;
 
+    bool earns_budget; /* it starts with a part */
+
     /* These count records. */
     int64_t budget;      /* to be sampled, as things stand */
-    int64_t full_budget; /* what the budget grows to under a curve, as records are skipped */
+    int64_t full_budget; /* what the budget grows to, as records are skipped */
     int64_t sampled;
     int64_t promised; /* by windows that are open */
     double skipped;
@@ -82,7 +84,7 @@ void sample_note_queued_commit(PollSample *sample, Micros write);
 /* Whether the coordinator writes such commits faster than they come in that state, with a margin. */
 bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state);
 
-/* Under a curve this may raise the budget. */
+/* This may raise the budget. */
 void sample_note_skipped(PollSample *sample, int64_t records);
 
 /* The pointer is good until another sample is made. */
