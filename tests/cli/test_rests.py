@@ -11,12 +11,10 @@ CLIENTS = {
     "kip848": {"client": "4.3", "config": {"group.protocol": "consumer"}},
     "librdkafka": {"client": "librdkafka-2.15"},
     "librdkafka kip848": {"client": "librdkafka-2.15", "config": {"group.protocol": "consumer"}},
+    "sarama": {"client": "sarama-1.62"},
     "aiokafka": {"client": "aiokafka-0.15"},
 }
-GO_CLIENTS = {
-    "sarama": {"client": "sarama-1.62"},
-    "kafka-go": {"client": "kafka-go-0.4.51", "config": {"CommitInterval": 1000}},
-}
+SKIPPING_ONLY = {"kafka-go": {"client": "kafka-go-0.4.51", "config": {"CommitInterval": 1000}}}
 TURNS = ("member_removed", "rebalance_began", "generation", "joining", "client_error", "commit_failed")
 
 
@@ -51,7 +49,7 @@ class Rests(ProgramTest):
                 self.assertLess(4 * self.heartbeats(scenario), self.heartbeats(scenario, "--exact"))
 
     def test_so_does_a_group_that_skips(self):
-        for name, entry in (CLIENTS | GO_CLIENTS).items():
+        for name, entry in (CLIENTS | SKIPPING_ONLY).items():
             with self.subTest(name):
                 scenario = group(entry, [], rate=40, duration="20m", latency="1ms")
                 self.assertLess(self.heartbeats(scenario), 2 * 1200 / 5 / 3)
@@ -91,7 +89,7 @@ class Rests(ProgramTest):
 
     def test_a_crash_after_a_long_rest_repeats_what_was_not_committed(self):
         crash = [{"at": "304s", "do": "crash", "who": "a-0"}]
-        for name, entry in (CLIENTS | GO_CLIENTS).items():
+        for name, entry in (CLIENTS | SKIPPING_ONLY).items():
             with self.subTest(name):
                 path = self.write(group(entry, crash, rate=60, duration="360s", latency="1ms"))
                 fast, exact = (self.json("run", path, *mode)["metrics"] for mode in ([], ["--exact"]))

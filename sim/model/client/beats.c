@@ -60,7 +60,7 @@ static void pass_rows(Beat *beat, Micros time)
 static void pass_one(Beat *beat, Micros at)
 {
     beat->before_last = beat->last;
-    beat->last = (Sending){at, at - beat->due + beat->period};
+    beat->last = (Sending){.due = beat->due, .at = at, .gap = at - beat->due + beat->period};
     beat->due = (beat->keeps_beat ? beat->due : at) + beat->period;
     beat->count++;
 }
@@ -70,7 +70,7 @@ void beats_advance(Beats *beats, const Engine *engine, Micros time)
     Micros next[BEAT_KIND_COUNT];
     for (BeatKind kind = 0; kind < BEAT_KIND_COUNT; kind++) {
         beats->of[kind].count = 0;
-        if (beats->next_look == NULL)
+        if (beats->next_look == NULL || beats->of[kind].keeps_beat)
             pass_rows(&beats->of[kind], time);
         next[kind] = beats->of[kind].due < time ? sending_time(beats, engine, kind) : NEVER;
     }

@@ -10,6 +10,7 @@
 typedef enum BeatKind { BEAT_HEARTBEAT, BEAT_COMMIT, BEAT_KIND_COUNT } BeatKind;
 
 typedef struct Sending {
+    Micros due;
     Micros at;
     Micros gap; /* since the one before */
 } Sending;

@@ -135,6 +135,8 @@ static void queue_latest_trips(ClientRest *rest)
 static void catch_up_with_beats(Client *client)
 {
     ClientRest *rest = &client->rest;
+    if (rest->is_idle)
+        idle_fetches_advance(client, &rest->link, rest->terms.refetches_by_timer);
     beats_advance(&rest->terms.beats, client->world->engine, horizon(client));
     for (BeatKind kind = 0; kind < BEAT_KIND_COUNT; kind++) {
         const Beat *beat = &rest->terms.beats.of[kind];
@@ -208,10 +210,6 @@ void client_end_rest(Client *client, Assumption ended)
     assert_rest(client, ended);
     catch_up_with_beats(client);
     rest_clear(client);
-    if (rest->is_idle)
-        idle_fetches_advance(
-            client, rest->link.latency,
-            rest->terms.refetches_by_timer && rest->link.jitter != 0 ? jitter_mean(JITTER_CLIENT_TIMER) : 0);
     const BeatKind first = first_sent(rest);
     hand_back_trip(client, first);
     hand_back_trip(client, other_beat(first));
@@ -330,7 +328,7 @@ static bool answers_bring_no_news(const Client *client, const RestTerms *terms)
 static bool is_in_step(const Client *client, const Beat *heartbeat)
 {
     const Micros lateness = client->rest.heartbeat_sent_at - (heartbeat->due - heartbeat->period);
-    return lateness == 0 || (lateness > 0 && heartbeat->keeps_beat && client->link->jitter != 0);
+    return lateness == 0 || (lateness > 0 && heartbeat->keeps_beat);
 }
 
 static void begin_rest(Client *client, const RestTerms *terms, Micros until, Micros commit_write)

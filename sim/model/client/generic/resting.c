@@ -1,6 +1,7 @@
 /* The generic driver's part in a rest (model/client/rest.h). A library rests only if plain timers send its
  * heartbeats and commits, whatever their answers take. Each look at the topics ends a rest. */
 #include "model/client/generic/generic.h"
+#include "model/client/idle_fetches.h"
 
 static void send_beat(Client *client, BeatKind kind)
 {
@@ -9,15 +10,31 @@ static void send_beat(Client *client, BeatKind kind)
         commits_serve(client);
         return;
     }
-    generic_of(client)->pulse.unanswered_since = client->rest.resending->sent.at;
-    pulse_offer(client);
+    Pulse *pulse = &generic_of(client)->pulse;
+    pulse->unanswered_since = client->rest.resending->sent.due;
+    pulse->in_flight = true;
+    client_send(client, client->directory.coordinator, client_request(client, API_HEARTBEAT),
+                traits_of(client)->heartbeat.timeout);
 }
 
+/* A heartbeat that is due may be waiting behind a fetch. The background is not run at once, since after a
+ * pause that run would come before the replies that are under way. */
 static void resume_after_rest(Client *client, const Beats *beats, Micros answered_at G_GNUC_UNUSED)
 {
-    generic_of(client)->pulse.due = beats->of[BEAT_HEARTBEAT].due;
+    Pulse *pulse = &generic_of(client)->pulse;
+    pulse->due = beats->of[BEAT_HEARTBEAT].due;
+    if (beats->next_look != NULL && pulse->due < client_now(client)) {
+        pulse->unanswered_since = pulse->due;
+        pulse_offer(client);
+    }
     generic_of(client)->desk.clock_due = beats->of[BEAT_COMMIT].due;
-    generic_wake_at(client, client_now(client));
+    const TopicWatch *watch = &generic_of(client)->watch;
+    generic_wake_at(client, MIN(watch->refresh_due, watch->compare_due));
+    generic_wake_at(client, MIN(pulse->in_flight ? NEVER : pulse->due, beats->of[BEAT_COMMIT].due));
+    for (int i = 0; i < client->fetcher.busy_count; i++) {
+        const FetchSource *source = &client->fetcher.sources[client->fetcher.busy_brokers[i]];
+        generic_wake_at(client, source->in_flight ? source->received_at : NEVER);
+    }
 }
 
 static const DriverRest GENERIC_REST = {.send = send_beat, .resume = resume_after_rest};
@@ -43,17 +60,38 @@ static bool has_nothing_under_way(const Client *client)
            !client->directory.metadata_in_flight && client->directory.find_backoff.failures == 0;
 }
 
-/* A heartbeat that waits behind a parked fetch does not go by its timer. */
-static bool is_plainly_idle(const Client *client)
+static bool has_committed_all(const Client *client)
 {
-    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
-        const GenericHolding *holding = generic_holding(client, i);
-        const int64_t position = holding->holding.position;
-        if (generic_of(client)->desk.clock_due != NEVER && holding->committed != position)
+    for (guint i = 0; i < client->fetcher.holdings->len && generic_of(client)->desk.clock_due != NEVER; i++)
+        if (generic_holding(client, i)->committed != generic_holding(client, i)->holding.position)
             return false;
-    }
-    return !traits_of(client)->fetch.shares_connection ||
-           !client->fetcher.sources[generic_of(client)->path.broker].in_flight;
+    return true;
+}
+
+static const FetchSource *coordinator_source(const Client *client)
+{
+    return &client->fetcher.sources[generic_of(client)->path.broker];
+}
+
+static Micros next_empty_answer(const void *context, Micros due)
+{
+    const Client *client = context;
+    return idle_fetches_next_answer(coordinator_source(client)->received_at,
+                                    idle_fetches_cycle(client, &client->rest.link, true), due);
+}
+
+/* On a connection that fetches share, a heartbeat goes out when the parked fetch comes back. Returns false if
+ * that could hold up a commit, or shift the next heartbeat. */
+static bool plan_behind_fetches(const Client *client, RestTerms *terms)
+{
+    if (!traits_of(client)->fetch.shares_connection || !coordinator_source(client)->in_flight)
+        return true;
+    const Beat *heartbeat = &terms->beats.of[BEAT_HEARTBEAT];
+    terms->beats.next_look = next_empty_answer;
+    terms->beats.context = client;
+    terms->beats.share_thread = false;
+    terms->longest_look = idle_fetches_cycle(client, client->link, true);
+    return terms->sends_no_commits && heartbeat->keeps_beat && 2 * terms->longest_look < heartbeat->period;
 }
 
 void resting_try_in_poll(Client *client)
@@ -61,7 +99,7 @@ void resting_try_in_poll(Client *client)
     const Generic *generic = generic_of(client);
     const Traits *traits = &generic->traits;
     if (!client->rest.is_allowed || !beats_by_plain_timers(client) || !has_nothing_under_way(client) ||
-        (!client->skip.is_on && !is_plainly_idle(client)))
+        (!client->skip.is_on && !has_committed_all(client)))
         return;
     const Beat heartbeat = {.due = generic->pulse.due,
                             .period = generic->pulse.interval,
@@ -71,14 +109,13 @@ void resting_try_in_poll(Client *client)
                          .period = MAX(client->settings->auto_commit_interval, MILLISECOND),
                          .keeps_beat = traits->commit.clock_keeps_beat,
                          .timer = &client->wake};
-    const RestTerms terms = {
-        .driver = &GENERIC_REST,
-        .beats = {.of = {heartbeat, commit}, .share_thread = true},
-        .until = MIN(generic->watch.refresh_due, generic->watch.compare_due) - 1,
-        .own_session_ends = NEVER,
-        .refetches_by_timer = true,
-        .sends_no_commits = !client->skip.is_on &&
-                            (!traits->commit.names_idle_partitions || client->fetcher.holdings->len == 0)};
-    if (rest_try_to_begin(client, &terms))
+    RestTerms terms = {.driver = &GENERIC_REST,
+                       .beats = {.of = {heartbeat, commit}, .share_thread = true},
+                       .until = MIN(generic->watch.refresh_due, generic->watch.compare_due) - 1,
+                       .own_session_ends = NEVER,
+                       .refetches_by_timer = true,
+                       .sends_no_commits = !client->skip.is_on && (!traits->commit.names_idle_partitions ||
+                                                                   client->fetcher.holdings->len == 0)};
+    if (plan_behind_fetches(client, &terms) && rest_try_to_begin(client, &terms))
         timer_cancel(client->world->engine, &client->wake);
 }
