@@ -41,6 +41,7 @@ struct Cluster {
     Leadership *leadership; /* a g_rc_box, replaced at each election */
     Timer leader_check;
     GQueue watchers;
+    Micros served_at; /* when a coordinator last took up a request or finished a write */
     Group *groups;
     int64_t *committed;         /* by group partition */
     TimedCommit *timed_commits; /* by consumer */

@@ -70,9 +70,10 @@ static KafkaError reply_while_loading(Api api)
     return api == API_SYNC_GROUP ? ERROR_REBALANCE_IN_PROGRESS : ERROR_COORDINATOR_LOAD_IN_PROGRESS;
 }
 
-static void serve_request(Group *group, Exchange *exchange)
+void coordinator_serve(Group *group, Exchange *exchange)
 {
     const Api api = exchange->request.api;
+    group->cluster->served_at = world_now(group->world);
     if (api == API_FIND_COORDINATOR) {
         exchange->reply.coordinator = group_coordinator(group);
         exchange_reply(exchange, exchange->reply.coordinator == NO_BROKER ? ERROR_COORDINATOR_NOT_AVAILABLE
@@ -90,11 +91,4 @@ static void serve_request(Group *group, Exchange *exchange)
     } else {
         classic_serve(group->classic, exchange);
     }
-}
-
-void coordinator_serve(Group *group, Exchange *exchange)
-{
-    group->is_serving = true;
-    serve_request(group, exchange);
-    group->is_serving = false;
 }

@@ -26,7 +26,6 @@ struct Group {
     struct ClassicGroup *classic; /* at most one of these two has members */
     struct Kip848Group *kip848;
     GQueue skipping_committers;
-    bool is_serving;        /* the present event is a request, and no deadline */
     GQueue resting_members; /* resting.h */
     GQueue timed_commits;
 };

@@ -143,6 +143,7 @@ static void finish_write(void *owner)
     Cluster *cluster = exchange->network->server.context;
     Group *group = &cluster->groups[exchange->request.group];
     const KafkaError error = write_outcome(group, exchange);
+    cluster->served_at = world_now(group->world);
     if (error == ERROR_NONE && exchange->folded > 0) {
         exchange->folded--;
         if (group_is_loaded(group))

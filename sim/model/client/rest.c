@@ -26,11 +26,12 @@ static Api api_of_beat(const Client *client, BeatKind kind)
                                                                  : API_HEARTBEAT;
 }
 
-/* What lies before this time has happened. A beat's timer is set a period ahead. So in one microsecond it
- * comes after a deadline or an event of the scenario, and before a request that has only just been sent. */
+/* What lies before this time has happened. Within one microsecond, deadlines and the scenario's events come
+ * first, as their timers were set long before. Once a real request has had its turn, so have those that are
+ * left out. */
 static Micros horizon(const Client *client)
 {
-    return client_now(client) + (own_group(client)->is_serving ? 1 : 0);
+    return client_now(client) + (client->cluster->served_at == client_now(client) ? 1 : 0);
 }
 
 #define ASSUME_IN_REST(assumption, condition)                                                                \
