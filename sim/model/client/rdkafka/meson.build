@@ -13,6 +13,7 @@ sources = files(
   'queue.c',
   'resting.c',
   'route.c',
+  'run_list.c',
   'settings.c',
   'thread.c',
 )

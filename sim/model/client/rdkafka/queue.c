@@ -4,17 +4,6 @@
 
 enum { KILOBYTE = 1000 };
 
-/* Queued records of one partition. They begin where its run before this one ends, or else at its position. */
-typedef struct QueuedRun {
-    Holding *holding;
-    int64_t end;
-} QueuedRun;
-
-static QueuedRun *run_at(const RecordQueue *queue, guint index)
-{
-    return &g_array_index(queue->runs, QueuedRun, index);
-}
-
 static void count_records(RecordQueue *queue, const Holding *holding, int64_t records)
 {
     queue->records += records;
@@ -26,14 +15,10 @@ static void enqueue(Client *client, Holding *holding, int64_t records)
     RecordQueue *queue = &rdkafka_of(client)->queue;
     holding->buffered_end += records;
     count_records(queue, holding, records);
-    if (queue->head > 0 && 2 * queue->head >= queue->runs->len) {
-        g_array_remove_range(queue->runs, 0, queue->head);
-        queue->head = 0;
-    }
-    if (queue->runs->len > 0 && run_at(queue, queue->runs->len - 1)->holding == holding)
-        run_at(queue, queue->runs->len - 1)->end = holding->buffered_end;
+    if (!run_list_is_empty(&queue->runs) && run_list_last(&queue->runs)->holding == holding)
+        run_list_last(&queue->runs)->end = holding->buffered_end;
     else
-        g_array_append_val(queue->runs, ((QueuedRun){holding, holding->buffered_end}));
+        run_list_append(&queue->runs, (QueuedRun){holding, holding->buffered_end});
 }
 
 static bool would_be_full(const Client *client, int64_t more_records)
@@ -125,12 +110,12 @@ static bool is_listed(const PartitionList *partitions, const Holding *holding)
 void queue_purge(Client *client, const PartitionList *partitions)
 {
     RecordQueue *queue = &rdkafka_of(client)->queue;
-    guint kept = 0;
-    for (guint i = queue->head; i < queue->runs->len; i++)
-        if (!is_listed(partitions, run_at(queue, i)->holding))
-            *run_at(queue, kept++) = *run_at(queue, i);
-    g_array_set_size(queue->runs, kept);
-    queue->head = 0;
+    RunList kept = {0};
+    for (; !run_list_is_empty(&queue->runs); run_list_drop_first(&queue->runs))
+        if (!is_listed(partitions, run_list_first(&queue->runs).holding))
+            run_list_append(&kept, run_list_first(&queue->runs));
+    run_list_clear(&queue->runs);
+    queue->runs = kept;
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         Holding *holding = fetcher_holding(&client->fetcher, i);
         if (!is_listed(partitions, holding))
@@ -140,7 +125,7 @@ void queue_purge(Client *client, const PartitionList *partitions)
         holding->requested = false;
     }
     SIM_ASSERT(client->world->engine,
-               queue->records >= 0 && (queue->records == 0) == (queue->runs->len == 0));
+               queue->records >= 0 && (queue->records == 0) == run_list_is_empty(&queue->runs));
     queue->gathered = MIN(queue->gathered, queue->records);
     queue->gathered_bytes = MIN(queue->gathered_bytes, queue->bytes);
 }
@@ -155,23 +140,27 @@ void queue_gather(Client *client)
 const Batch *queue_take_batch(Client *client)
 {
     RecordQueue *queue = &rdkafka_of(client)->queue;
-    SIM_ASSERT_COSTLY(client->world->engine, queue->records > 0 && queue->head < queue->runs->len);
-    const QueuedRun *first = run_at(queue, queue->head);
-    const int64_t limit = fetches_batch_limit(client, first->holding, first->end);
+    SIM_ASSERT_COSTLY(client->world->engine, queue->records > 0 && !run_list_is_empty(&queue->runs));
+    const QueuedRun first = run_list_first(&queue->runs);
+    const int64_t limit = fetches_batch_limit(client, first.holding, first.end);
     int64_t records = 0;
     queue->gathered = queue->gathered_bytes = 0;
-    g_array_set_size(queue->ranges, 0);
-    while (records < limit && queue->head < queue->runs->len) {
-        const QueuedRun *run = run_at(queue, queue->head);
-        Holding *holding = run->holding;
-        const int64_t end = MIN(run->end, holding->position + limit - records);
-        g_array_append_val(queue->ranges, ((BatchRange){holding->partition, {holding->position, end}}));
+    guint count = 0;
+    while (records < limit && !run_list_is_empty(&queue->runs)) {
+        const QueuedRun run = run_list_first(&queue->runs);
+        Holding *holding = run.holding;
+        const int64_t end = MIN(run.end, holding->position + limit - records);
+        if (count == queue->ranges->len)
+            g_array_set_size(queue->ranges, count + 1);
+        g_array_index(queue->ranges, BatchRange, count++) =
+            (BatchRange){holding->partition, {holding->position, end}};
         count_records(queue, holding, holding->position - end);
         records += end - holding->position;
         holding->position = end;
-        queue->head += end == run->end;
+        if (end == run.end)
+            run_list_drop_first(&queue->runs);
     }
-    queue->batch = (Batch){records, (int)queue->ranges->len, (BatchRange *)(void *)queue->ranges->data};
+    queue->batch = (Batch){records, (int)count, (BatchRange *)(void *)queue->ranges->data};
     return &queue->batch;
 }
 
@@ -180,7 +169,7 @@ const Batch *queue_take_batch(Client *client)
 void queue_give_back(Client *client, int64_t offset)
 {
     RecordQueue *queue = &rdkafka_of(client)->queue;
-    Holding *holding = run_at(queue, queue->head)->holding;
+    Holding *holding = run_list_first(&queue->runs).holding;
     BatchRange *range = &queue->batch.ranges[0];
     SIM_ASSERT(client->world->engine,
                holding->partition == range->partition && holding->position == range->offsets.end);
@@ -192,7 +181,6 @@ void queue_give_back(Client *client, int64_t offset)
 void queue_init(Client *client)
 {
     RecordQueue *queue = &rdkafka_of(client)->queue;
-    queue->runs = g_array_new(FALSE, FALSE, sizeof(QueuedRun));
     queue->ranges = g_array_new(FALSE, FALSE, sizeof(BatchRange));
     timer_init(&queue->fetching, fetch, client, &client->link->pause);
 }
@@ -202,6 +190,6 @@ void queue_clear(Client *client)
     RecordQueue *queue = &rdkafka_of(client)->queue;
     timer_cancel(client->world->engine, &queue->fetching);
     queue_purge(client, NULL);
-    g_array_unref(queue->runs);
+    run_list_clear(&queue->runs);
     g_array_unref(queue->ranges);
 }

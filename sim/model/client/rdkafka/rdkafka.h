@@ -8,6 +8,7 @@
 
 #include "model/client/driver.h"
 #include "model/client/rdkafka/family.h"
+#include "model/client/rdkafka/run_list.h"
 
 /* Where the member is in a rebalance. The stages are in the order in which it passes them. */
 typedef enum Stage {
@@ -95,8 +96,7 @@ typedef struct Outbox {
 
 /* Fetched records, in order of receipt. */
 typedef struct RecordQueue {
-    GArray *runs; /* of QueuedRun, from `head` on */
-    guint head;
+    RunList runs;
     int64_t records;
     int64_t bytes;
     /* A waiting poll has already taken this many of them off the real queue. */
