@@ -21,6 +21,9 @@ enum { ARITY = 4, FIRST_CAPACITY = 64 };
 /* With more timers than this, their owners do not fit the cache, and the next one is worth prefetching. */
 enum { CROWDED = 4096 };
 
+/* With more than this on the wheel, their owners do not fit the nearest cache. */
+enum { BUSY = 16 };
+
 /* The `place` of a timer that is on the wheel. */
 #define ON_WHEEL UINT32_MAX
 
@@ -183,25 +186,38 @@ void timer_cancel(Engine *engine, Timer *timer)
     }
 }
 
-static inline void set_exactly(Engine *engine, Timer *timer, Micros due)
+static inline void set_on_wheel(Engine *engine, Timer *timer, Micros due)
 {
-    SIM_ASSERT(engine, due >= engine->now);
-    const bool is_near = due - engine->now < WHEEL_SLOTS;
-    if (timer_is_set(timer) && (is_near || timer->place == ON_WHEEL))
-        timer_cancel(engine, timer);
-    if (!is_near) {
-        set_in_heap(engine, timer, due);
-        return;
-    }
     timer->due = due;
     timer->order = engine->next_order++;
     timer->place = ON_WHEEL;
     wheel_add(engine->wheel, timer);
 }
 
-void timer_set(Engine *engine, Timer *timer, Micros due)
+static void set_exactly(Engine *engine, Timer *timer, Micros due)
+{
+    SIM_ASSERT(engine, due >= engine->now);
+    const bool is_near = due - engine->now < WHEEL_SLOTS;
+    if (is_near || timer->place == ON_WHEEL)
+        timer_cancel(engine, timer);
+    if (is_near)
+        set_on_wheel(engine, timer, due);
+    else
+        set_in_heap(engine, timer, due);
+}
+
+/* This is kept out of timer_set, whose usual case then calls nothing and saves no registers. */
+__attribute__((noinline)) static void set_any(Engine *engine, Timer *timer, Micros due)
 {
     set_exactly(engine, timer, timer_firing_time(engine, timer, due));
+}
+
+void timer_set(Engine *engine, Timer *timer, Micros due)
+{
+    if (!timer_is_set(timer) && timer->noise_key == 0 && (uint64_t)(due - engine->now) < WHEEL_SLOTS)
+        set_on_wheel(engine, timer, due);
+    else
+        set_any(engine, timer, due);
 }
 
 /* Takes out the next timer that is due before `end`, if there is one. Of two that are due together, the one
@@ -224,6 +240,15 @@ static inline Timer *take_next(Engine *engine, Micros end)
     wheel_remove(engine->wheel, near);
     near->place = 0;
     return near;
+}
+
+/* A timer lives inside its owner, so what lies around it is likely to be read when it fires. */
+static inline void prefetch_around(const Timer *timer)
+{
+    for (ptrdiff_t line = -2; line <= 2; line++)
+        __builtin_prefetch((const void *)((uintptr_t)timer +
+                                          (uintptr_t)(line * CACHE_LINE))); // NOLINT(performance-no-int-to-ptr):
+                                                                            // it may lie outside the owner
 }
 
 static void prefetch_next(const Engine *engine)
@@ -262,6 +287,8 @@ void engine_run_until(Engine *engine, Micros end)
             engine->now = timer->due;
             if (engine->queued > CROWDED)
                 prefetch_next(engine);
+            else if (engine->wheel->count > BUSY)
+                prefetch_around(wheel_first_from(engine->wheel, engine->now));
             timer->fire(timer->owner);
         }
     }

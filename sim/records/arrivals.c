@@ -184,21 +184,20 @@ static Micros time_of_mass(Arrivals *arrivals, double mass)
     return time <= arrivals->horizon ? time : NEVER;
 }
 
-/* At a constant rate a product gives the time, and the comparisons of has_arrived prove it. */
+/* At a constant rate one product gives the time. It and has_arrived round five times between them, so they
+ * agree unless the product lies within 2^-50 of its size from a whole microsecond. */
 static void time_steady_block(Arrivals *arrivals, const double *masses)
 {
-    const ArrivalStage stage = arrivals->stages[0];
-    const double rate = arrivals->traffic->rate * 1e-6;
-    const double gap = 1 / (rate * stage.share);
+    const double gap = 1 / (arrivals->traffic->rate * 1e-6 * arrivals->stages[0].share);
     const double horizon = (double)arrivals->horizon;
+    const double reach = 0.5 - horizon * 0x1p-49;
     const uint64_t first = (uint64_t)arrivals->window_end;
     for (uint64_t i = 0; i < BLOCK; i++) {
-        const Micros before = (Micros)MIN(masses[i] * gap, horizon);
-        const bool is_proven = (double)before < horizon &&
-                               mass_in(&stage, rate * (double)before) < masses[i] &&
-                               mass_in(&stage, rate * (double)(before + 1)) >= masses[i];
-        arrivals->window[(first + i) % ARRIVALS_WINDOW] =
-            G_LIKELY(is_proven) ? before + 1 : time_of_mass(arrivals, masses[i]);
+        const double time = MIN(masses[i] * gap, horizon);
+        const Micros before = (Micros)time;
+        arrivals->window[(first + i) % ARRIVALS_WINDOW] = G_LIKELY(fabs(time - (double)before - 0.5) < reach)
+                                                              ? before + 1
+                                                              : time_of_mass(arrivals, masses[i]);
     }
 }
 

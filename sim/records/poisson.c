@@ -143,9 +143,12 @@ static inline int count_below(const int16_t *places, int count, int16_t limit)
 
 /* Sorts by counting smaller elements, which has no branch to mispredict and runs on vector units. Equal
  * places get one rank, and the gap that they leave is filled from below. */
-static inline void sort_places(const int16_t *drawn, int count, int width, int16_t *sorted)
+__attribute__((always_inline)) static inline void sort_places(const int16_t *drawn, int count, int width,
+                                                              int16_t *sorted)
 {
-    int16_t ranks[LEAF_CAPACITY] = {0};
+    int16_t ranks[LEAF_CAPACITY];
+    for (int i = 0; i < width; i++)
+        ranks[i] = 0;
     for (int other = 0; other < count; other++)
         for (int i = 0; i < width; i++)
             ranks[i] = (int16_t)(ranks[i] + (drawn[other] < drawn[i]));
@@ -215,7 +218,12 @@ int64_t poisson_count(PoissonProcess *process, double mass)
     return process->path[0].first + count_below(places, count, limit);
 }
 
-static inline double mass_of_point(PoissonProcess *process, int64_t index)
+static inline double mass_of_place(double leaf, int place)
+{
+    return (leaf + (place + 1) / PLACES_PER_LEAF) * LEAF_MASS;
+}
+
+double poisson_mass(PoissonProcess *process, int64_t index)
 {
     if (index < process->open.first || index >= process->open.end) {
         if (index >= process->path[process->height].end)
@@ -224,17 +232,22 @@ static inline double mass_of_point(PoissonProcess *process, int64_t index)
         descend_to_point(process, index);
         open_leaf(process);
     }
-    int32_t place = process->places[MIN(index - process->open.first, LEAF_CAPACITY - 1)];
-    return ((double)(int64_t)process->open_leaf + (place + 1) / PLACES_PER_LEAF) * LEAF_MASS;
-}
-
-double poisson_mass(PoissonProcess *process, int64_t index)
-{
-    return mass_of_point(process, index);
+    return mass_of_place((double)(int64_t)process->open_leaf,
+                         process->places[MIN(index - process->open.first, LEAF_CAPACITY - 1)]);
 }
 
 void poisson_masses(PoissonProcess *process, int64_t first, int count, double *masses)
 {
-    for (int i = 0; i < count; i++)
-        masses[i] = mass_of_point(process, first + i);
+    for (int done = 0; done < count;) {
+        masses[done] = poisson_mass(process, first + done);
+        done++;
+        /* That has opened a leaf, unless the point is past the reach. */
+        const int64_t next = first + done - process->open.first;
+        const int64_t in_leaf = MIN(process->open.end - process->open.first, LEAF_CAPACITY);
+        const int more = next > 0 ? (int)CLAMP(in_leaf - next, 0, count - done) : 0;
+        const double leaf = (double)(int64_t)process->open_leaf;
+        for (int i = 0; i < more; i++)
+            masses[done + i] = mass_of_place(leaf, process->places[next + i]);
+        done += more;
+    }
 }

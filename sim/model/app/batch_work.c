@@ -50,7 +50,8 @@ static void report_up_to(BatchWork *work, int64_t end)
 static void note_if_busy(BatchWork *work, bool slow_record)
 {
     App *app = work->app;
-    if (app->busy_with != CAUSE_NONE || work->stretch.end - app->left_poll_at <= app_busy_threshold(app))
+    if (G_LIKELY(work->stretch.end - app->left_poll_at <= app_busy_threshold(app)) ||
+        app->busy_with != CAUSE_NONE)
         return;
     app->busy_with = slow_record || work->batch->records == 1 ? CAUSE_SLOW_RECORD : CAUSE_BATCH;
     app_trace(app, &(TraceEvent){.kind = TRACE_BUSY,

@@ -42,6 +42,7 @@ __attribute__((noinline)) static void plan_any_answer(const Client *client, Fetc
     const Cluster *cluster = client->cluster;
     const bool well_routed = client->directory.leadership == cluster->leadership;
     Micros first_record = NEVER;
+    source->soonest = NULL;
     source->error = cluster->brokers[broker].up ? ERROR_NONE : ERROR_DISCONNECTED;
     for (guint i = 0; i < source->holdings->len; i++) {
         Holding *holding = source_holding(source, i);
@@ -66,16 +67,24 @@ static inline void plan_usual_answer(const Client *client, FetchSource *source, 
     Arrivals *logs = client->world->logs;
     const Micros until =
         MAX(from, source->reaches_broker_at + MAX(client->settings->fetch_max_wait, MILLISECOND));
-    Micros first_record = until;
+    Micros first = NEVER;
+    Micros second = NEVER;
+    guint soonest = 0;
     for (guint i = 0; i < source->holdings->len; i++) {
         Holding *holding = source_holding(source, i);
-        if (holding->requested) {
-            holding->available_at = arrivals_await(&logs[holding->partition], holding->buffered_end);
-            first_record = MIN(first_record, holding->available_at);
-        }
+        if (!holding->requested)
+            continue;
+        const Micros at = holding->available_at =
+            arrivals_await(&logs[holding->partition], holding->buffered_end);
+        const Micros later = MAX(first, at);
+        second = MIN(second, later);
+        soonest += (i - soonest) * (at < first);
+        first = MIN(first, at);
     }
+    source->soonest = first != NEVER ? source_holding(source, soonest) : NULL;
+    source->others_available_at = second;
     source->error = ERROR_NONE;
-    source->answered_at = MAX(first_record, from);
+    source->answered_at = CLAMP(first, from, until);
 }
 
 static inline void plan_answer(Client *client, FetchSource *source, int broker, Micros from)
@@ -183,9 +192,34 @@ void fetches_collect_from(Client *client, FetchSource *source, int broker, Deliv
                                            .records = records});
 }
 
+/* The records of an answer that is of the soonest holding alone and is not cut short; 0 for any other. */
+static inline int64_t count_plain_answer(const Client *client, const FetchSource *source)
+{
+    const Holding *holding = source->soonest;
+    if (holding == NULL || source->others_available_at <= source->answered_at || !holding->requested ||
+        source->error != ERROR_NONE || client->world->sink.wants_messages)
+        return 0;
+    const ClientSettings *settings = client->settings;
+    const int64_t records =
+        partition_log_end(client->cluster, holding->partition, source->answered_at) - holding->buffered_end;
+    const bool fits =
+        records <= INT32_MAX &&
+        records * holding->record_bytes <= MIN(settings->fetch_max_bytes, settings->partition_fetch_bytes);
+    return fits ? MAX(records, 0) : 0;
+}
+
 void fetches_collect(Client *client, int broker, Deliver deliver)
 {
-    fetches_collect_from(client, &client->fetcher.sources[broker], broker, deliver);
+    FetchSource *source = &client->fetcher.sources[broker];
+    const int64_t records = count_plain_answer(client, source);
+    if (records == 0) {
+        fetches_collect_from(client, source, broker, deliver);
+        return;
+    }
+    SIM_ASSERT_COSTLY(client->world->engine, source->in_flight && source->received_at <= client_now(client));
+    source->in_flight = source->soonest->requested = false;
+    source->backoff.failures = 0;
+    deliver(client, source->soonest, records);
 }
 
 void fetches_abandon(Client *client)

@@ -143,8 +143,11 @@ void holdings_list_idle_brokers(Fetcher *fetcher)
 void holdings_route(Client *client)
 {
     Fetcher *fetcher = &client->fetcher;
-    for (int i = 0; i < fetcher->busy_count; i++)
-        g_ptr_array_set_size(fetcher->sources[fetcher->busy_brokers[i]].holdings, 0);
+    for (int i = 0; i < fetcher->busy_count; i++) {
+        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        g_ptr_array_set_size(source->holdings, 0);
+        source->soonest = NULL;
+    }
     fetcher->leaderless = fetcher->busy_count = 0;
     for (guint i = 0; i < fetcher->holdings->len; i++)
         route_holding(client, fetcher_holding(fetcher, i));

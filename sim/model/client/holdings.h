@@ -29,6 +29,9 @@ typedef struct FetchSource {
     Micros answered_at;
     Micros received_at;
     Backoff backoff;
+    /* Most answers hold records of one partition, which these find without a look at the others. */
+    Holding *soonest; /* the requested holding that has a record first; NULL if that is not known */
+    Micros others_available_at;
 } FetchSource;
 
 typedef struct Fetcher {
