@@ -70,7 +70,7 @@ static double sticky_seconds(void)
         members[i] = (AssignMember){ids->pdata[i], NULL, &subscriptions[i]};
     }
     const ClientBehaviour behaviour = behaviour_of_client(release_default_client());
-    AssignInput input = {&behaviour.assignor, members, MEMBERS, extents, TOPICS};
+    AssignInput input = {&behaviour.assignor, members, MEMBERS, extents, TOPICS, NULL};
     const double began = cpu_seconds();
     g_autoptr(GPtrArray) first = assign(ASSIGNOR_STICKY, &input);
     const double between = cpu_seconds();
