@@ -183,17 +183,31 @@ static void pause_fetching(Client *client, bool paused)
         queue_fetch_soon(client);
 }
 
+/* A cooperative member that commits by the clock reads on as ever while it waits for the answer to its join.
+ * That answer cannot be foreseen, so the round trip of SyncGroup must be enough to bring its polls back to
+ * their cycle. */
+static bool reads_on_in_join(const Client *client)
+{
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    const ConsumerSpec *spec = client->spec;
+    const double poll_us =
+        (double)client->settings->max_poll_records * spec->work.ordinary.mean_us + spec->batch_cost.mean_us;
+    return rdkafka->handover.stage == STAGE_JOINING && rdkafka->handover.incremental &&
+           client->settings->auto_commit && client->settings->group_protocol == PROTOCOL_CLASSIC &&
+           poll_us <= 2 * (double)client->link->latency;
+}
+
 static bool can_go_on_skipping(const Client *client)
 {
     const Rdkafka *rdkafka = rdkafka_of(client);
-    return rdkafka->handover.stage == STAGE_STEADY && !rdkafka->status.poll_overdue &&
-           !rdkafka->status.must_start_over;
+    return (rdkafka->handover.stage == STAGE_STEADY || reads_on_in_join(client)) &&
+           !rdkafka->status.poll_overdue && !rdkafka->status.must_start_over;
 }
 
 static bool can_begin_skip(const Client *client)
 {
-    return can_go_on_skipping(client) && !handover_is_under_way(client) && route_is_up(client) &&
-           rdkafka_of(client)->outbox.waiting.length == 0 &&
+    return can_go_on_skipping(client) && (!handover_is_under_way(client) || reads_on_in_join(client)) &&
+           route_is_up(client) && rdkafka_of(client)->outbox.waiting.length == 0 &&
            client->membership.identity.member_id != NO_MEMBER_ID;
 }
 
@@ -201,7 +215,8 @@ static bool can_begin_skip(const Client *client)
 static Micros quiet_until(const Client *client)
 {
     const Rdkafka *rdkafka = rdkafka_of(client);
-    if (!can_begin_skip(client) || rdkafka->status.heartbeat_in_flight)
+    if (!can_begin_skip(client) || rdkafka->handover.stage != STAGE_STEADY ||
+        rdkafka->status.heartbeat_in_flight)
         return 0;
     return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->status.heartbeat_due;
 }

@@ -137,6 +137,7 @@ void join_received(Client *client, Exchange *exchange)
 {
     const Stage stage = rdkafka_of(client)->handover.stage;
     SIM_ASSERT(client->world->engine, rdkafka_of(client)->status.awaiting_reply);
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
     rdkafka_of(client)->status.awaiting_reply = false;
     if (exchange->request.api == API_JOIN_GROUP && stage == STAGE_JOINING)
         joined(client, &exchange->reply);
