@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define PLAYED_AT_A_TURN (100 * MILLISECOND)
+#define HEAVY_TAIL_PLAYED 1e-4 /* the top share of its draws, as a rule */
 #define PLAYED_RECORDS "records, which cannot be fast-forwarded here"
 #define EXACT_RECORDS "records, which --exact plays one by one"
 #define QUEUED_RECORDS "polls that fill the workers' queue"
@@ -215,6 +216,18 @@ static void add_slow_spells(Cost *cost, const Peers *peers)
     cost_add(cost, fmin(steps, most), "records that are played while a consumer or its network is slow");
 }
 
+/* The top draws of a tail that may reach a timeout leave backlogs, whose records are not summed. */
+static void add_heavy_tail(Cost *cost, const Peers *peers)
+{
+    Queueing queueing = {0};
+    if (duty_has_light_tail(&peers->duty) || !duty_may_skip(&peers->duty, &queueing))
+        return;
+    const double behind = tail_share_of_time(&peers->readers->spec->work.ordinary, HEAVY_TAIL_PLAYED) *
+                          queueing.load / (1 - queueing.load);
+    const double records = fmin(behind, 1) * peers->duty.rate * run_seconds(peers->readers->scenario);
+    cost_add(cost, peers->count * cost_of_backlog(&peers->duty, records), "the records behind long ones");
+}
+
 static void add_peers(Cost *cost, const Readers *readers, double count, double share)
 {
     if (count <= 0)
@@ -245,6 +258,7 @@ static void add_peers(Cost *cost, const Readers *readers, double count, double s
     for (int i = 0; i < readers->spec->topics.count; i++)
         add_topic(cost, &peers, &topic_of(readers, i)->traffic);
     add_slow_spells(cost, &peers);
+    add_heavy_tail(cost, &peers);
     if (tail_is_long(&readers->spec->work.ordinary, duty_run_records(readers->scenario, readers->spec)))
         cost_add(cost, count * peers.duty.rate * seconds / RECORDS_SEARCHED_A_STEP,
                  "the search for rare long records");

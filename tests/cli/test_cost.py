@@ -47,9 +47,13 @@ SLOW_MODES = {
     "nearly full load": (PLAYED, scenario({"processing": "395us"})),
     "a tail without a variance": (
         PLAYED,
-        scenario({"processing": {"distribution": "pareto", "shape": 2, "mean": "100us"}}),
+        scenario({"batch_cost": {"distribution": "pareto", "shape": 2, "mean": "100us"}}),
     ),
-    "a short queue of the workers": (PLAYED, scenario({"workers": {"size": 4, "queue": 100}})),
+    "a tail that makes up much of the work": (
+        "the records behind long ones",
+        scenario({"processing": {"distribution": "pareto", "shape": 1.5, "mean": "100us"}}, duration="300d"),
+    ),
+    "a short queue of the workers": (PLAYED, scenario({"workers": {"size": 4, "queue": 10}})),
     "an endless queue of slow workers": (PLAYED, scenario(ENDLESS_POOL)),
     "a backlog that fits their queues": (
         "polls that fill the workers' queue",

@@ -134,6 +134,12 @@ double tail_common_variation(const Distribution *distribution, double draws)
     return fmax(moment_above(&slices, slices.count, 0, 2) / pow(distribution->mean_us, 2) - 1, 0);
 }
 
+double tail_share_of_time(const Distribution *distribution, double share)
+{
+    const Slices slices = slice_up(distribution, &(TailSetting){.draws = 1 / share / 4, .slow_factor = 1});
+    return fmax(1 - moment_above(&slices, slices.count, 0, 1) / distribution->mean_us, 0);
+}
+
 TailPlan tail_plan(const Distribution *distribution, const TailSetting *setting)
 {
     if (distribution->kind == DISTRIBUTION_CONSTANT)

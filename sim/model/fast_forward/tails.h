@@ -35,5 +35,8 @@ bool tail_is_long(const Distribution *distribution, double draws);
 /* The squared coefficient of variation of so many draws, without the rarest, which are always played. */
 double tail_common_variation(const Distribution *distribution, double draws);
 
+/* The part of the mean that is due to the draws in the top `share`. */
+double tail_share_of_time(const Distribution *distribution, double share);
+
 /* The plan that plays the fewest records, of those that keep the p99 and the worst latency. */
 TailPlan tail_plan(const Distribution *distribution, const TailSetting *setting);
