@@ -51,7 +51,7 @@ SLOW_MODES = {
     ),
     "a tail that makes up much of the work": (
         "the records behind long ones",
-        scenario({"processing": {"distribution": "pareto", "shape": 1.5, "mean": "100us"}}, duration="300d"),
+        scenario({"processing": {"distribution": "pareto", "shape": 1.5, "mean": "20us"}}, {"rate": 100_000}),
     ),
     "a short queue of the workers": (PLAYED, scenario({"workers": {"size": 4, "queue": 10}})),
     "an endless queue of slow workers": (PLAYED, scenario(ENDLESS_POOL)),
