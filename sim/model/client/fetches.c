@@ -82,6 +82,11 @@ static inline void plan_usual_answer(const Client *client, FetchSource *source, 
         first = MIN(first, at);
     }
     source->soonest = first != NEVER ? source_holding(source, soonest) : NULL;
+    if (source->soonest != NULL) {
+        const Arrivals *log = &logs[source->soonest->partition];
+        source->ahead[0] = log;
+        source->ahead[1] = &log->window[(uint64_t)source->soonest->buffered_end % ARRIVALS_WINDOW];
+    }
     source->others_available_at = second;
     source->error = ERROR_NONE;
     source->answered_at = CLAMP(first, from, until);
@@ -211,6 +216,9 @@ static inline int64_t count_plain_answer(const Client *client, const FetchSource
 void fetches_collect(Client *client, int broker, Deliver deliver)
 {
     FetchSource *source = &client->fetcher.sources[broker];
+    __builtin_prefetch(source->ahead[0]);
+    __builtin_prefetch(source->ahead[1]);
+    __builtin_prefetch(source->holdings); /* for the fetch that follows */
     const int64_t records = count_plain_answer(client, source);
     if (records == 0) {
         fetches_collect_from(client, source, broker, deliver);

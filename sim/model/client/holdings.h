@@ -32,6 +32,7 @@ typedef struct FetchSource {
     /* Most answers hold records of one partition, which these find without a look at the others. */
     Holding *soonest; /* the requested holding that has a record first; NULL if that is not known */
     Micros others_available_at;
+    const void *ahead[2]; /* what counting its records will read; it is only prefetched, and may be stale */
 } FetchSource;
 
 typedef struct Fetcher {
