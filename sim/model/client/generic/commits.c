@@ -12,9 +12,10 @@ static Clearance clearance_of(Client *client, CommitParty committer, const Erran
 {
     const JoinCommit in_join = traits_of(client)->commit.in_join;
     const MemberPhase phase = phase_of(client);
-    const bool is_held = in_join == JOIN_COMMIT_WAITS_FOR_GENERATION
-                             ? phase != PHASE_STEADY && committer != COMMITTER_RELEASE
-                             : phase < PHASE_ASSIGNING && in_join != JOIN_COMMIT_IS_SENT;
+    const bool is_held =
+        in_join == JOIN_COMMIT_WAITS_FOR_GENERATION
+            ? (phase != PHASE_STEADY || client->fetcher.unpositioned > 0) && committer != COMMITTER_RELEASE
+            : phase < PHASE_ASSIGNING && in_join != JOIN_COMMIT_IS_SENT;
     if (in_join == JOIN_COMMIT_FAILS && (is_held || client->membership.identity.generation == NO_GENERATION))
         return (Clearance){.fails_with = ERROR_COMMIT_FAILED};
     /* A commit that is tried again belongs to the generation of its first attempt. */
@@ -278,6 +279,9 @@ static void heed_refusal(Client *client, const Exchange *exchange)
     const bool is_current = sent->member_id == ours->member_id && sent->generation == ours->generation;
     if (error == ERROR_STALE_MEMBER_EPOCH) {
         generic_of(client)->pulse.due = client_now(client);
+    } else if (error == ERROR_FENCED_INSTANCE_ID && traits_of(client)->heartbeat.ignores_fencing &&
+               (exchange->purpose == COMMITTER_CLOCK || exchange->purpose == COMMITTER_NOBODY)) {
+        client->fatal = error;
     } else if (error_is_retriable(error)) {
         if (traits_of(client)->heartbeat.rejoins_at_any_error && traits->refusal_rejoins)
             standing_lose_patience(client);

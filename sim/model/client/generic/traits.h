@@ -62,13 +62,14 @@ typedef struct HeartbeatTraits {
     Micros first_after_coop;    /* in its place after a cooperative join, or 0 */
     bool keeps_beat;            /* a ticker sends them, so a late one does not delay the next */
     bool counts_from_reply;     /* the interval does, and not from the request */
+    bool times_poll_check;      /* it looks for a poll timeout only when one is due */
     bool stops_with_generation; /* it sends none while it winds a generation down */
     bool silent_in_assigned;    /* it sends none during that callback */
     bool silent_in_revoked;
     /* How long it tries to reach a coordinator before it gives its partitions up. It may be NEVER. */
     Micros patience;
     bool impatience_is_loss;   /* they then count as lost */
-    bool ignores_fencing;      /* it only logs that, and reads on */
+    bool ignores_fencing;      /* it reads on, unless a commit that nobody waits for is fenced */
     bool rejoins_at_any_error; /* it looks for a coordinator only in order to join */
 } HeartbeatTraits;
 

@@ -51,7 +51,8 @@ static const BehaviourSpan BEHAVIOURS[] = {
 };
 
 typedef struct KafkaPythonBehaviour {
-    bool has_network_thread; /* it runs the heartbeats and the callbacks, so a callback stops them */
+    bool has_network_thread;     /* it runs the heartbeats and the callbacks, so a callback stops them */
+    bool sleeps_until_heartbeat; /* and does not wake every retry_backoff_ms */
     bool regains_positions;
     bool calls_back_on_close;
     bool keeps_id_for_old_generation;
@@ -61,6 +62,7 @@ typedef struct KafkaPythonBehaviour {
 static const BehaviourSpan OWN_BEHAVIOURS[] = {
     {offsetof(KafkaPythonBehaviour, has_network_thread), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, calls_back_on_close), FROM(3, 0, 0)},
+    {offsetof(KafkaPythonBehaviour, sleeps_until_heartbeat), FROM(2, 2, 0)},
     {offsetof(KafkaPythonBehaviour, regains_positions), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, keeps_id_for_old_generation), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, has_shorter_session_for_old_brokers), FROM(3, 0, 0)},
@@ -84,6 +86,7 @@ static Traits traits(const ConsumerSpec *spec)
                       .first_after = settings->heartbeat_interval,
                       .silent_in_assigned = behaviour.has_network_thread,
                       .silent_in_revoked = behaviour.has_network_thread,
+                      .times_poll_check = behaviour.sleeps_until_heartbeat,
                       .patience = NEVER,
                       .ignores_fencing = true},
         .join = {.timeout = spec->behaviour.request_timeout_bounds_join

@@ -139,6 +139,7 @@ static const UnmodelledSetting UNMODELLED[] = {
 static const BehaviourSpan BEHAVIOURS[] = {
     {CLIENT_FLAG(has_heartbeat_thread), ALL_RELEASES},
     {CLIENT_FLAG(has_no_poll_timeout), ALL_RELEASES},
+    {CLIENT_FLAG(retries_refused_join), ALL_RELEASES}, /* the application calls Consume again */
     {CLIENT_FLAG(request_timeout_bounds_join), ALL_RELEASES},
     {CLIENT_FLAG(has_topic_refresh_interval), ALL_RELEASES},
     {CLIENT_FLAG(auto_commits_outside_poll), ALL_RELEASES},
