@@ -82,6 +82,7 @@ rooms = [
   'study/check',
   'study/check/fixes',
   'study/check/folder',
+  'study/check/libraries',
   'study/check/retries',
   'study/check/rules',
   'study/compare',

@@ -4,6 +4,7 @@
 #include "engine/units.h"
 #include "import/core/facts.h"
 #include "import/core/state.h"
+#include "kafka/spelling.h"
 #include "scenario/document.h"
 #include "scenario/json/json.h"
 
@@ -56,10 +57,19 @@ static Micros deploy_end(const Import *import)
 }
 
 typedef struct Assembly {
+    const ClientFamily *family;
     cJSON *root;
     cJSON *deploy; /* NULL if there is none */
     cJSON *assumed;
 } Assembly;
+
+/* The facts have Kafka's names and words, and the scenario gets the library's own. */
+static cJSON *own_value(const ClientFamily *family, const Fact *fact)
+{
+    const char *text = cJSON_GetStringValue(fact->value);
+    return text != NULL ? cJSON_CreateString(spelling_own_value(family, fact->key, text))
+                        : cJSON_Duplicate(fact->value, true);
+}
 
 static gboolean place_fact(void *key, void *value, void *context)
 {
@@ -67,9 +77,10 @@ static gboolean place_fact(void *key, void *value, void *context)
     const Assembly *assembly = context;
     const bool is_deploy = g_str_has_prefix(key, "events/deploy/");
     const char *prefix = is_deploy || g_str_has_prefix(key, "topics/") ? ""
-                         : strchr(key, '.') != NULL                    ? "consumers/" IMPORT_ENTRY "/config/"
-                                                                       : "consumers/" IMPORT_ENTRY "/";
-    g_autofree char *path = g_strconcat(prefix, key, NULL);
+                         : strchr(key, '.') != NULL || settings_find(assembly->family->settings, key) != NULL
+                             ? "consumers/" IMPORT_ENTRY "/config/"
+                             : "consumers/" IMPORT_ENTRY "/";
+    g_autofree char *path = g_strconcat(prefix, spelling_own(assembly->family, key), NULL);
     g_auto(GStrv) steps = g_strsplit(path, "/", -1);
     cJSON *object = is_deploy ? assembly->deploy : assembly->root;
     if (object == NULL)
@@ -79,7 +90,7 @@ static gboolean place_fact(void *key, void *value, void *context)
         object =
             json_step(object, *step) != NULL ? json_step(object, *step) : json_ensure_object(object, *step);
     if (!cJSON_IsNull(fact->value))
-        json_set(object, *step, cJSON_Duplicate(fact->value, true));
+        json_set(object, *step, own_value(assembly->family, fact));
     if (fact->trust == TRUST_ASSUMED)
         cJSON_AddItemToObject(assembly->assumed, path, cJSON_Duplicate(fact->value, true));
     return FALSE;
@@ -139,7 +150,7 @@ void import_assemble(Import *import)
     cJSON_AddObjectToObject(root, "topics");
     cJSON_AddObjectToObject(cJSON_AddObjectToObject(cJSON_AddObjectToObject(root, "consumers"), IMPORT_ENTRY),
                             "config");
-    Assembly assembly = {.root = root, .assumed = cJSON_CreateObject()};
+    Assembly assembly = {.family = import->family, .root = root, .assumed = cJSON_CreateObject()};
     Micros busy_until = 0;
     /* A post-mortem has its own events, and no deploy. */
     if (import->pauses->len > 0) {

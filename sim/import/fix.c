@@ -15,6 +15,7 @@
 #include "import/spring/listener.h"
 #include "kafka/framework_release.h"
 #include "kafka/settings.h"
+#include "kafka/spelling.h"
 
 #include <string.h>
 
@@ -25,9 +26,17 @@ static char *kafka_value(const Import *import, const char *key, const char *valu
     const char *package = import->family->assignors->package;
     double length_us = 0;
     const Setting *of_loop = framework_find_setting(key);
+    const Origin *origin = import_origin(import, key);
+    /* A key that is named after Kafka's setting takes Kafka's words. */
+    if (origin != NULL && origin->leaf != NULL ? text_matches("(?i)reset|protocol", origin->leaf)
+                                               : import->framework != NULL)
+        value = spelling_kafkas_value(import->family, key, value);
     const bool is_time = g_str_has_suffix(key, ".ms") || g_str_has_suffix(key, "backoff") ||
                          strcmp(key, "shutdown_timeout") == 0 ||
                          (of_loop != NULL && of_loop->type == SETTING_MILLIS);
+    /* A bare number would be taken in whichever unit the user's code expects. */
+    if (g_hash_table_contains(import->written_with_unit, key) && text_consists_of(value, G_CSET_DIGITS))
+        return g_strconcat(value, "ms", NULL);
     if (is_time && units_parse_duration(value, &length_us))
         return g_strdup_printf("%.0f%s", length_us / MILLISECOND,
                                g_hash_table_contains(import->written_with_unit, key) ? "ms" : "");
@@ -112,6 +121,7 @@ static char *fix_setting(const Import *import, const char *key, const char *valu
     g_autofree char *written = value != NULL ? kafka_value(import, key, value) : NULL;
     if (origin != NULL && form_traits(origin->form)->holds_settings && origin->leaf != NULL)
         return change_line(origin, written);
+    key = spelling_own(import->family, key);
     if (import->settings_file.file == NULL || import->framework != NULL)
         return value != NULL ? g_strdup_printf("in the consumer's settings, write `%s=%s`", key, written)
                              : g_strdup_printf("in the consumer's settings, remove `%s`", key);
@@ -174,6 +184,7 @@ static char *fix_auto_commit(const Import *import)
 
 char *import_fix(const Import *import, const char *key, const char *value)
 {
+    key = spelling_kafkas(import->family, key);
     const bool is_left_to_client = strcmp(key, "commit") == 0 && g_strcmp0(value, "auto") == 0;
     char *in_framework =
         import->framework != NULL && !is_left_to_client ? fix_in_framework(import, key, value) : NULL;
@@ -195,7 +206,8 @@ char *import_fix(const Import *import, const char *key, const char *value)
     const bool is_listeners =
         strcmp(key, "threads") == 0 ||
         (strcmp(key, "commit") == 0 && (value == NULL || text_matches("^(sync|record)$", value)));
-    if ((strchr(key, '.') != NULL && strchr(key, '/') == NULL &&
+    if (family_with_setting(key, NULL) != NULL ||
+        (strchr(key, '.') != NULL && strchr(key, '/') == NULL &&
          settings_find(&BROKER_SETTINGS, key) == NULL) ||
         (is_listeners && import->is_spring && import->settings_file.file != NULL))
         return fix_setting(import, key, value);

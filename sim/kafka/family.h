@@ -77,6 +77,12 @@ static inline const ClientFamily *family_default(void)
     return CLIENT_FAMILIES[0];
 }
 
+/* Whether any of its releases has that assignor. */
+static inline bool family_has_assignor(const ClientFamily *family, Assignor assignor)
+{
+    return family->assignors->rows[assignor].name != NULL;
+}
+
 int family_count(void);
 
 /* A release of it as a user might write one, such as "3.9" or "NAME-2.6". */

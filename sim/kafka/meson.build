@@ -12,6 +12,7 @@ sources = files(
   'protocol.c',
   'release.c',
   'settings.c',
+  'spelling.c',
   'spring_behaviour.c',
   'subscription.c',
 )

@@ -27,6 +27,33 @@ typedef struct KnownBug {
     const char *text; /* what goes wrong, and the releases that mend it */
 } KnownBug;
 
+enum { MOST_CHANGES_IN_CURE = 2 };
+
+/* Changes to settings that only this family has, or to keys of its entry. */
+typedef struct Cure {
+    struct {
+        const char *key;
+        const char *value; /* as after the sign of a --set; NULL takes the key away */
+    } changes[MOST_CHANGES_IN_CURE];
+    const char *remark; /* a sentence on what else it takes, or NULL */
+} Cure;
+
+/* What a habit costs in an ordinary deploy. */
+typedef enum HabitCost {
+    HABIT_REPEATS_RECORDS,
+    HABIT_DELAYS_REJOIN, /* for as long as a fetch may wait */
+    HABIT_FAILS_COMMITS, /* that the application makes; no setting ends that, so its cure is only a remark */
+    HABIT_COST_COUNT,
+} HabitCost;
+
+/* Something that the library does by design. `check` tells of it only if a drill shows its cost, and its cure
+ * clearly lowers that. */
+typedef struct KnownHabit {
+    const char *key;  /* the setting that the finding is about */
+    const char *text; /* sentences on what happens */
+    Cure cure;
+} KnownHabit;
+
 /* Any member may be left 0. */
 typedef struct ClientPitfalls {
     const KnownBug *bugs;       /* of each effect, the first that strikes is told; a row of zeros ends them */
@@ -46,6 +73,16 @@ typedef struct ClientPitfalls {
     /* When its heartbeats wait behind a queue of commits, it loses its partitions. Other clients drop the
      * connection, and keep them. */
     bool commit_queue_ends_session;
+
+    bool cooperates_by_vote; /* if the group chooses the cooperative assignor, whatever else it lists */
+
+    KnownHabit habits[HABIT_COST_COUNT];
+    const char *join_timeout; /* a clause on what follows when a JoinGroup outlasts the request timeout */
+    const char *silent_work;  /* a sentence on why no heartbeat is sent during some work */
+    Cure early_commit_cure; /* without changes, automatic commits are switched off; its remark stands alone */
+    const char *watch_switch;  /* the setting without which it never looks for new partitions */
+    bool watches_in_two_steps; /* so that new partitions may wait for twice the interval */
+    const char *handlers_key;  /* the setting that says how many handlers run at once */
 } ClientPitfalls;
 
 /* Never NULL, also for a family that names none. */

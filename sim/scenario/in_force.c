@@ -29,6 +29,17 @@ const char *spec_poll_limit_key(const ConsumerSpec *spec)
                                                              : CLIENT_FIELD(max_poll_interval));
 }
 
+Micros spec_rejoin_limit(const ConsumerSpec *spec)
+{
+    return spec->settings.rebalance_timeout > 0 ? spec->settings.rebalance_timeout : spec_poll_limit(spec);
+}
+
+const char *spec_rejoin_limit_key(const ConsumerSpec *spec)
+{
+    const char *own = settings_name_of(spec->release.family->settings, CLIENT_FIELD(rebalance_timeout));
+    return own != NULL ? own : spec_poll_limit_key(spec);
+}
+
 Micros spec_commit_interval(const ConsumerSpec *spec)
 {
     const FrameworkSpec *framework = &spec->framework;

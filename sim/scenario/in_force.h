@@ -17,6 +17,23 @@ static inline bool spec_polls_while_working(const ConsumerSpec *spec)
     return spec->workers > 0;
 }
 
+/* Whether slow work by itself can cost it its place. If not, spec_poll_limit counts only in a rebalance. */
+static inline bool spec_has_poll_limit(const ConsumerSpec *spec)
+{
+    return !spec_polls_while_working(spec) &&
+           !(spec->behaviour.has_heartbeat_thread && spec->behaviour.has_no_poll_timeout);
+}
+
+/* Whether slow work costs it its place only when a rebalance has to wait for that work. */
+static inline bool spec_is_limited_in_rebalance(const ConsumerSpec *spec)
+{
+    return !spec_has_poll_limit(spec) && !spec_polls_while_working(spec) && spec->rebalance_callback;
+}
+
+/* How long a rebalance waits for it to rejoin, and its name for the setting that says so. */
+Micros spec_rejoin_limit(const ConsumerSpec *spec);
+const char *spec_rejoin_limit_key(const ConsumerSpec *spec);
+
 /* The time between its commits if it commits by the clock, and otherwise 0. */
 Micros spec_commit_interval(const ConsumerSpec *spec);
 

@@ -12,6 +12,16 @@ int estimate_working_threads(const ConsumerSpec *spec)
     return MAX(spec->workers, 1);
 }
 
+int estimate_handlers(const ConsumerSpec *spec, double partitions)
+{
+    return (int)fmax(fmin(spec->handlers, ceil(partitions)), 1);
+}
+
+double estimate_handler_rate(const ConsumerSpec *spec, double rate, double hottest)
+{
+    return spec->handlers > 1 ? fmax(rate / spec->handlers, hottest) : rate;
+}
+
 double estimate_processing_us(const ConsumerSpec *spec)
 {
     const WorkModel *work = &spec->work;
@@ -75,8 +85,10 @@ static double records_in_a_fetch(const Scenario *scenario, const ConsumerSpec *s
     double fetched = 0;
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &scenario->topics[spec->topics.topics[i]];
-        fetched += ceil((double)traffic_most_partitions(&topic->traffic) / MAX(consumers, 1)) *
-                   (double)MAX(spec->settings.partition_fetch_bytes / topic->record_bytes, 1);
+        const double of_one = (double)MAX(spec->settings.partition_fetch_bytes / topic->record_bytes, 1);
+        const double partitions = ceil((double)traffic_most_partitions(&topic->traffic) / MAX(consumers, 1));
+        /* A handler is called for one partition at a time. */
+        fetched = spec->handlers > 0 ? fmax(fetched, of_one) : fetched + partitions * of_one;
     }
     return fetched;
 }
@@ -104,7 +116,8 @@ static double callers_of(const Scenario *scenario, const DependencySpec *depende
     for (const EntrySpec *entry = scenario->entries; entry < scenario->entries + scenario->entry_count;
          entry++)
         if (entry->spec->dependency == dependency && entry->start < scenario->duration)
-            callers += (double)MIN(entry->count * entry->threads, spec_partitions(scenario, entry->spec)) *
+            callers += fmin((double)entry->count * entry->threads * MAX(entry->spec->handlers, 1),
+                            spec_partitions(scenario, entry->spec)) *
                        estimate_working_threads(entry->spec);
     return callers;
 }

@@ -14,6 +14,14 @@
 /* The threads that process one consumer's records: its workers, or else the one that polls. */
 int estimate_working_threads(const ConsumerSpec *spec);
 
+/* The partitions, of so many that a consumer holds, that its library processes side by side; at least 1. The
+ * estimates below are for one such handler. */
+int estimate_handlers(const ConsumerSpec *spec, double partitions);
+
+/* The rate that the busiest of those handlers gets, when the consumer gets `rate` and its busiest partition
+ * `hottest`. For any other consumer it is `rate`. */
+double estimate_handler_rate(const ConsumerSpec *spec, double rate, double hottest);
+
 /* The consumer's own time for one attempt at a record, slow records included. */
 double estimate_processing_us(const ConsumerSpec *spec);
 

@@ -7,11 +7,12 @@
 
 static SizingRule sizing_rule_of_spec(const ConsumerSpec *spec)
 {
-    return (SizingRule){.applies = !spec_polls_while_working(spec) && estimate_record_work_us(spec) > 0,
+    return (SizingRule){.applies = spec_has_poll_limit(spec) && estimate_record_work_us(spec) > 0,
                         .records = (double)spec->settings.max_poll_records,
                         .work_s = (estimate_batch_us(spec, 1) - spec->batch_cost.mean_us) / SECOND,
                         .limit_s = micros_to_seconds(spec_poll_limit(spec)),
-                        .limit_name = spec_poll_limit_key(spec)};
+                        .limit_name = spec_poll_limit_key(spec),
+                        .family = spec->release.family};
 }
 
 SizingRule sizing_rule_of(const Scenario *scenario)

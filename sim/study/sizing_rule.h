@@ -13,6 +13,7 @@ typedef struct SizingRule {
     double work_s;
     double limit_s;
     const char *limit_name; /* the session timeout, for a client without a heartbeat thread */
+    const ClientFamily *family;
 } SizingRule;
 
 /* The rule for the consumer entry that is nearest to its limit. */

@@ -23,7 +23,7 @@ static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError 
         !study_job_deliver(job, &report, error))
         return EXIT_TROUBLE;
     bool any_passes = view->criteria.target_count == 0;
-    for (OptionKind option = 0; option < protocols->option_count; option++)
+    for (int option = 0; option < protocols->option_count; option++)
         any_passes |= protocols_option_passes(protocols, option);
     return any_passes ? EXIT_DONE : EXIT_UNMET;
 }

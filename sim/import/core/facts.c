@@ -2,6 +2,7 @@
 
 #include "import/core/notes.h"
 #include "import/core/state.h"
+#include "kafka/spelling.h"
 
 #include <string.h>
 
@@ -21,6 +22,7 @@ static void note_disagreement(Import *import, const Fact *loser, const Fact *win
 void fact_state(Import *import, const char *key, cJSON *value, Origin origin, Trust trust)
 {
     g_assert(value != NULL && (trust == TRUST_ASSUMED) == (origin.file == NULL));
+    key = spelling_kafkas(import->family, key);
     Fact offer = {import_keep(import, key), value, origin, trust};
     Fact *present = g_tree_lookup(import->facts, key);
     if (present == NULL) {
@@ -50,12 +52,12 @@ void fact_assume(Import *import, const char *key, cJSON *value)
 
 void fact_drop(Import *import, const char *key)
 {
-    g_tree_remove(import->facts, key);
+    g_tree_remove(import->facts, spelling_kafkas(import->family, key));
 }
 
 const Fact *fact_find(const Import *import, const char *key)
 {
-    return g_tree_lookup(import->facts, key);
+    return g_tree_lookup(import->facts, spelling_kafkas(import->family, key));
 }
 
 double fact_number(const Import *import, const char *key, double fallback)

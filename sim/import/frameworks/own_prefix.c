@@ -113,7 +113,8 @@ static const ClientFamily *family_of_keys(const FoundConsumer *consumer)
         if ((*family)->files.text_pattern != NULL && text_matches((*family)->files.text_pattern, lines))
             return *family;
         for (const Setting *setting = (*family)->settings->rows; setting->name != NULL; setting++)
-            if (!settings_accept(family_default()->settings, setting->name) &&
+            if ((*family)->files.text_pattern != NULL &&
+                !settings_accept(family_default()->settings, setting->name) &&
                 consumer_setting(consumer, setting->name) != NULL)
                 return *family;
     }
@@ -191,7 +192,7 @@ static void set_own_homes(const FoundConsumer *consumer)
     example = strcmp(example, "GROUP") == 0 ? "GROUP_ID" : example;
     for (const Setting *setting = consumer->import->family->settings->rows; setting->name != NULL;
          setting++) {
-        const char *name = own_spelling(consumer, setting->name, example);
+        const char *name = own_spelling(consumer, framework_name_of(consumer, setting), example);
         const char *key = import_format(consumer->import, "%.*s%s", start, first, name);
         framework_set_home_at(
             consumer, setting->name, key,
@@ -201,7 +202,9 @@ static void set_own_homes(const FoundConsumer *consumer)
 
 static void list_if_taken(const FoundConsumer *consumer, const char *setting, GString *list)
 {
-    const Property *property = consumer_setting(consumer, setting);
+    const Setting *row = settings_find(consumer->import->family->settings, setting);
+    const Property *property =
+        consumer_setting(consumer, row != NULL ? framework_name_of(consumer, row) : setting);
     if (property == NULL)
         return;
     const Origin origin = consumer_origin(consumer, property);
@@ -268,6 +271,7 @@ const Framework OWN_PREFIX = {
             {"group.id", .name = "group.name"},
             {"session.timeout.ms", .name = "session.timeout"},
             {"heartbeat.interval.ms", .name = "heartbeat.interval"},
+            {"rebalance.timeout.ms", .name = "rebalance.timeout"},
             {"max.poll.interval.ms", .name = "max.poll.interval"},
             {"auto.commit.interval.ms", .name = "auto.commit.interval"},
             {"auto.offset.reset", .name = "offset.reset"},

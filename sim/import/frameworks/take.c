@@ -14,6 +14,7 @@
 #include "import/settings/setting.h"
 #include "import/settings/value.h"
 #include "import/spring/boot.h"
+#include "kafka/spelling.h"
 
 #include <string.h>
 
@@ -155,7 +156,8 @@ static void take_as_meant(Import *import, const Setting *setting, const FoundVal
     if (meant != NULL) {
         fact_state(import, setting->name, meant, found->origin, found->trust);
         if (setting->type == SETTING_MILLIS && g_ascii_isalpha(text[strlen(text) - 1]))
-            g_hash_table_add(import->written_with_unit, (void *)setting->name);
+            g_hash_table_add(import->written_with_unit,
+                             (void *)spelling_kafkas(import->family, setting->name));
         return;
     }
     note_add(
@@ -165,11 +167,34 @@ static void take_as_meant(Import *import, const Setting *setting, const FoundVal
     fact_assume(import, setting->name, cJSON_CreateNull());
 }
 
+/* "QueueCapacity" and "queue_capacity" become "queue.capacity". */
+static const char *with_dots(Import *import, const char *name)
+{
+    g_autoptr(GString) dotted = g_string_new("");
+    for (const char *c = name; *c != '\0'; c++) {
+        if (c > name && g_ascii_isupper(*c) && g_ascii_islower(c[-1]))
+            g_string_append_c(dotted, '.');
+        g_string_append_c(dotted, *c == '_' ? '.' : g_ascii_tolower(*c));
+    }
+    return import_keep(import, dotted->str);
+}
+
+const char *framework_name_of(const FoundConsumer *consumer, const Setting *setting)
+{
+    const char *own = with_dots(consumer->import, setting->name);
+    if (strcmp(own, setting->name) == 0)
+        return setting->name;
+    const bool has_own = consumer_setting(consumer, own) != NULL;
+    return spelling_is_own(setting) && (!has_own || consumer_setting(consumer, setting->alias) != NULL)
+               ? setting->alias
+               : own;
+}
+
 static bool take_client_setting(const FoundConsumer *consumer, const Setting *setting, GError **error)
 {
     const char *name = setting->name;
     FoundValue found;
-    if (!find_value(consumer, name, &found, error))
+    if (!find_value(consumer, framework_name_of(consumer, setting), &found, error))
         return false;
     const char *text = found.value.text;
     if (consumer->framework->numbers_instance_ids && strcmp(name, "group.instance.id") == 0 && text != NULL &&
@@ -193,7 +218,8 @@ void framework_set_home_at(const FoundConsumer *consumer, const char *setting, c
     home.key = key;
     home.leaf = key + strlen(key) - leaf;
     home = consumer_origin(consumer, &(Property){.origin = home});
-    g_hash_table_insert(consumer->import->homes, (void *)setting, g_memdup2(&home, sizeof home));
+    g_hash_table_insert(consumer->import->homes, (void *)spelling_kafkas(consumer->import->family, setting),
+                        g_memdup2(&home, sizeof home));
 }
 
 void framework_set_home(const FoundConsumer *consumer, const char *setting, const char *template)

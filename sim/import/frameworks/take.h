@@ -19,3 +19,7 @@ const FrameworkDefault *framework_default(const Framework *framework, const char
 
 /* Warns that no key shows the consumer's broker. `part` is the framework's word for what would name it. */
 void framework_guess_kafka(const FoundConsumer *consumer, const char *part);
+
+/* The name, in small letters and dots, under which a setting is looked for. It is Kafka's, unless the keys
+ * have only the library's own. */
+const char *framework_name_of(const FoundConsumer *consumer, const Setting *setting);

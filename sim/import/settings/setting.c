@@ -6,6 +6,7 @@
 #include "import/core/state.h"
 #include "import/settings/roles.h"
 #include "import/settings/value.h"
+#include "kafka/spelling.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
@@ -30,6 +31,7 @@ bool note_if_unresolved(Import *import, const char *key, const Resolved *value, 
 /* A static member stays one, whatever its id. */
 static void assume_setting(Import *import, const char *name)
 {
+    name = spelling_kafkas(import->family, name);
     if (strcmp(name, "group.instance.id") == 0)
         fact_assume(import, name, cJSON_CreateString("{name}"));
     else if (strcmp(name, "client.id") != 0)
@@ -132,14 +134,19 @@ static void take_modelled(Import *import, const Setting *setting, const char *wr
     g_autofree char *text =
         g_strchomp(g_strndup(written, comment != NULL ? (size_t)(comment - written) : strlen(written)));
     if (setting->type == SETTING_TEXT) {
-        take_name(import, setting->name, text, comment != NULL, origin, trust);
+        take_name(import, spelling_kafkas(import->family, setting->name), text, comment != NULL, origin,
+                  trust);
         return;
     }
     if (import->family->files.reads_leading_digits && read_leading_number(import, setting, text, origin))
         comment = NULL;
     cJSON *value = comment == NULL ? setting_value_accepted(import, setting, text) : NULL;
+    /* Such a library reads no file itself, and the code that does may well take "10s". */
+    if (value == NULL && comment == NULL && import->family->files.assignor_rule == NULL)
+        value = setting_value_meant(import, setting, text);
     const char *unmodelled = value == NULL && comment == NULL ? unmodelled_value(setting, text) : NULL;
-    if (value != NULL && setting->type == SETTING_ASSIGNORS && text_matches("(^|,)\\s*[A-Z]", text))
+    if (value != NULL && setting->type == SETTING_ASSIGNORS && import->family->assignors->package != NULL &&
+        text_matches("(^|,)\\s*[A-Z]", text))
         note_add(
             import,
             ((ImportNote){"short-class-name", NOTE_WARNING, origin, setting->name, value->valuestring, NULL}),
@@ -173,6 +180,7 @@ static void warn_of_default_instance_id(Import *import, const Resolved *value, O
 void setting_take(Import *import, const char *name, const Resolved *value, Origin origin, Trust trust)
 {
     const Setting *setting = settings_find(import->family->settings, name);
+    name = spelling_kafkas(import->family, name);
     import->has_settings |=
         setting != NULL ? setting_shows_consumer(name) : g_str_has_suffix(name, ".deserializer");
     if (setting == NULL) {

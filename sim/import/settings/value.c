@@ -4,6 +4,7 @@
 #include "engine/text.h"
 #include "engine/units.h"
 #include "import/core/state.h"
+#include "kafka/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -37,7 +38,7 @@ cJSON *setting_value_accepted(const Import *import, const Setting *setting, cons
     if (setting->type == SETTING_MILLIS || setting->type == SETTING_INTEGER)
         return text_to_integer(text, INT32_MIN, INT32_MAX, &number) ? cJSON_CreateNumber((double)number)
                                                                     : NULL;
-    return cJSON_CreateString(word);
+    return cJSON_CreateString(spelling_kafkas_value(import->family, setting->name, word));
 }
 
 cJSON *setting_value_meant(const Import *import, const Setting *setting, const char *text)
@@ -60,7 +61,9 @@ char *setting_value_rule(const Import *import, const Setting *setting)
     if (setting->type == SETTING_BOOLEAN)
         return g_strdup("true or false");
     if (setting->type == SETTING_ASSIGNORS)
-        return g_strdup(import->family->files.assignor_rule);
+        return g_strdup(import->family->files.assignor_rule != NULL
+                            ? import->family->files.assignor_rule
+                            : "a list of the library's own assignors, with commas");
     return g_strdup_printf("a whole number%s from %d to %d, in digits alone",
                            setting->type == SETTING_MILLIS ? " of milliseconds" : "", (int)setting->least,
                            setting->most > 0 ? (int)setting->most : INT32_MAX);

@@ -18,18 +18,23 @@ const ConsumerSpec *loads_final_spec(const Scenario *scenario, int consumer)
     return scenario_process_of(scenario, consumer)->entry->spec;
 }
 
-/* The records that these partitions are expected to get in the last `span` of the run. */
-static double records_in_last(const Scenario *scenario, const int *partitions, int count, Micros span)
+/* The records that these partitions are expected to get in the last `span` of the run. With the `spec` of
+ * their consumer, it is those that its busiest handler gets. */
+static double records_in_last(const Scenario *scenario, const ConsumerSpec *spec, const int *partitions,
+                              int count, Micros span)
 {
     double records = 0;
+    double most = 0;
     for (int i = 0; i < count; i++) {
         const TopicSpec *topic = scenario_topic_of(scenario, partitions[i]);
         const Traffic *traffic = &topic->traffic;
-        records +=
+        const double own =
             (traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, scenario->duration - span)) *
             traffic_share(traffic, partitions[i] - topic->first_partition, traffic_most_partitions(traffic));
+        records += own;
+        most = fmax(most, own);
     }
-    return records;
+    return spec != NULL ? estimate_handler_rate(spec, records, most) : records;
 }
 
 /* The share of the consumer's time that the records of these partitions need at the end of the run. A rate
@@ -37,13 +42,15 @@ static double records_in_last(const Scenario *scenario, const int *partitions, i
 static double final_load(const Scenario *scenario, const Accounts *accounts, int consumer,
                          const int *partitions, int count)
 {
-    const double record_us = estimate_record_time_us(loads_final_spec(scenario, consumer));
+    const ConsumerSpec *spec = loads_final_spec(scenario, consumer);
+    const double record_us = estimate_record_time_us(spec);
     const Micros span = MAX(scenario->duration / LOAD_PARTS, 1);
     const Micros lately = MIN(span, LONG_SPELL);
-    const double load = records_in_last(scenario, partitions, count, span) * record_us / (double)span;
+    const double load = records_in_last(scenario, spec, partitions, count, span) * record_us / (double)span;
     if (accounts->wait_in_backlog < LEAST_BACKLOG)
         return load;
-    return fmax(load, records_in_last(scenario, partitions, count, lately) * record_us / (double)lately);
+    return fmax(load,
+                records_in_last(scenario, spec, partitions, count, lately) * record_us / (double)lately);
 }
 
 /* At exactly full load, only even arrivals leave the queue bounded. */
@@ -104,7 +111,8 @@ static DependencyOverload find_dependency_overload(const Scenario *scenario, con
             if (holder == TRACE_NOBODY || specs[holder]->dependency == NULL)
                 continue;
             const int partition = lineup_partition_of(lineup, group, number);
-            const double rate = records_in_last(scenario, &partition, 1, span) / micros_to_seconds(span);
+            const double rate =
+                records_in_last(scenario, NULL, &partition, 1, span) / micros_to_seconds(span);
             loads[specs[holder]->dependency->number] += estimate_dependency_load(specs[holder], rate);
         }
     }
@@ -120,7 +128,7 @@ static void enter_member_rates(const Scenario *scenario, const Ownership *owners
         const ConsumerHolding *holding = &ownership->consumers[consumer];
         GroupResult *group = &groups[holding->group];
         const double rate =
-            records_in_last(scenario, holding->held->ids, holding->held->count, scenario->duration) /
+            records_in_last(scenario, NULL, holding->held->ids, holding->held->count, scenario->duration) /
             micros_to_seconds(scenario->duration);
         group->total_rate += rate;
         if (rate > group->busiest_rate) {

@@ -31,6 +31,7 @@ static int first_group_partition(const Scenario *scenario, const EntrySpec *entr
 static double load_of(const Scenario *scenario, const EntrySpec *entry, const int *readers)
 {
     double records = 0;
+    double most = 0;
     for (int i = 0; i < entry->spec->topics.count; i++) {
         const int topic = entry->spec->topics.topics[i];
         const Traffic *traffic = &scenario->topics[topic].traffic;
@@ -38,8 +39,10 @@ static double load_of(const Scenario *scenario, const EntrySpec *entry, const in
         const double share =
             ceil(partitions / MAX(readers[first_group_partition(scenario, entry, topic)], 1)) / partitions;
         records += traffic_mass(traffic, scenario->duration) * share;
+        most = fmax(most, traffic_mass(traffic, scenario->duration) / partitions);
     }
-    return records * estimate_record_time_us(entry->spec) / (double)scenario->duration;
+    return estimate_handler_rate(entry->spec, records, most) * estimate_record_time_us(entry->spec) /
+           (double)scenario->duration;
 }
 
 /* The mean wait in the queue is Pollaczek and Khinchine's, with a spread of at most an exponential's. A

@@ -1,6 +1,8 @@
 #include "report/hunt/report.h"
 
 #include "kafka/family.h"
+#include "kafka/pitfalls.h"
+#include "kafka/spelling.h"
 #include "report/hunt/coverage.h"
 #include "report/page/prose.h"
 #include "report/run/report.h"
@@ -23,7 +25,7 @@ static const struct {
 static const char *const CULPRITS[CULPRIT_COUNT] = {
     [CULPRIT_OFFSET_RESET] =
         "auto.offset.reset=latest skips what a partition holds when it is taken up with no "
-        "committed offset. Set it to earliest",
+        "committed offset. Set auto.offset.reset=earliest",
     [CULPRIT_EARLY_COMMIT] = "Auto-commit also commits records that are handed out but not finished, and a "
                              "crash then loses them. Commit finished work only: with \"commit\": \"sync\"",
     [CULPRIT_FATAL_ERROR] =
@@ -40,10 +42,28 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
                          "group with `rebalsim plan`",
 };
 
-/* Returns the explanation, without its full stop. */
-static char *describe_culprit(Culprit culprit)
+/* The client whose words a report uses: the group's, or for a mixed group Kafka's own. */
+static Release client_of(const Hunt *hunt)
 {
-    GString *text = g_string_new(CULPRITS[culprit]);
+    g_autoptr(Scenario) scenario = scenario_read(hunt->baseline->group, NULL);
+    for (int i = 1; scenario != NULL && i < scenario->entry_count; i++)
+        if (scenario->entries[i].spec->release.family != scenario->entries[0].spec->release.family)
+            return release_default_client();
+    return scenario != NULL ? scenario->entries[0].spec->release : release_default_client();
+}
+
+/* Returns the explanation, without its full stop. */
+static char *describe_culprit(Culprit culprit, Release client)
+{
+    const char *cure = pitfalls_of(client)->early_commit_cure.remark;
+    if (culprit == CULPRIT_EARLY_COMMIT && cure != NULL)
+        return g_strdup_printf(
+            "%s commits records that are handed out but not finished, and a crash then loses them. %.*s",
+            client.family->name, (int)strlen(cure) - 1, cure);
+    g_autofree char *spelt =
+        spelling_translate(client.family, culprit != CULPRIT_NONE ? CULPRITS[culprit] : "");
+    GString *text = g_string_new(spelt);
+    g_string_replace(text, "max.poll.records", client.family->batch_key, 0);
     for (int i = 0; i < family_count() && culprit == CULPRIT_EARLY_COMMIT; i++) {
         const char *store = settings_name_of(CLIENT_FAMILIES[i]->settings, CLIENT_FIELD(auto_offset_store));
         if (store != NULL)
@@ -63,6 +83,8 @@ G_GNUC_PRINTF(2, 3) static void add_note(GPtrArray *notes, const char *format, .
 static GPtrArray *list_notes(const Hunt *hunt)
 {
     const Baseline *baseline = hunt->baseline;
+    const Release client = client_of(hunt);
+    g_autofree char *latest = spelling_translate(client.family, "auto.offset.reset=latest");
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     if (hunt->falls_behind)
         add_note(notes,
@@ -71,14 +93,13 @@ static GPtrArray *list_notes(const Hunt *hunt)
     for (KafkaError error = 0; error < ERROR_COUNT && hunt->found == NULL; error++)
         if (hunt->coverage.fatal[error] > 0)
             add_note(notes, "%s ended a process in %s. That breaks no guarantee while others take over.",
-                     error_exception_name(error),
+                     error_name_for(error, client),
                      prose_count((double)hunt->coverage.fatal[error], "schedule").text);
     if (hunt->waits_for_commits)
-        add_note(
-            notes,
-            "auto.offset.reset=latest skips records by design until a partition has its first commit: %s "
-            "here without any fault. Faults and counting begin after that, at %s.",
-            units_count((double)hunt->passed_over).text, units_readable(baseline->begin).text);
+        add_note(notes,
+                 "%s skips records by design until a partition has its first commit: %s "
+                 "here without any fault. Faults and counting begin after that, at %s.",
+                 latest, units_count((double)hunt->passed_over).text, units_readable(baseline->begin).text);
     if (!baseline->has_traffic)
         add_note(notes,
                  "The topics have no traffic, so nothing could be lost or left uncommitted. Give a rate.");
@@ -197,7 +218,7 @@ static void tell_find(StudyReport *report, const Hunt *hunt, const Replay *repla
                         hunt->size.faults == 0 ? " without any fault" : "", WORDS[breach->guarantee].broken,
                         metric_name(breach->bound.metric), isnan(breach->value) ? "has no value" : "is ",
                         isnan(breach->value) ? "" : figure(breach->value).text, wanted);
-    g_autofree char *culprit = describe_culprit(breach->culprit);
+    g_autofree char *culprit = describe_culprit(breach->culprit, client_of(hunt));
     study_report_verdict(report, false, verdict);
     if (breach->culprit != CULPRIT_NONE)
         page_say(page, "This follows from the group's settings. %s. To hunt past it, add --waive %s.",

@@ -36,11 +36,13 @@ static void say_list(Page *page, const char *lead, const GPtrArray *texts, const
 static void tell_options(StudyReport *report, const Protocols *protocols)
 {
     cJSON *list = cJSON_AddArrayToObject(report->json, "options");
-    for (OptionKind kind = 0; kind < protocols->option_count; kind++) {
-        const ProtocolOption *option = &protocols->options[kind];
+    cJSON_AddItemToObject(report->json, "not_offered", json_texts(protocols->not_offered));
+    for (int i = 0; i < protocols->option_count; i++) {
+        const ProtocolOption *option = &protocols->options[i];
+        const OptionKind kind = option->kind;
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "name", option->name);
-        cJSON_AddBoolToObject(json, "passes", protocols_option_passes(protocols, kind));
+        cJSON_AddBoolToObject(json, "passes", protocols_option_passes(protocols, i));
         cJSON_AddItemToObject(json, "set", json_overrides(option->overrides));
         cJSON_AddItemToObject(json, "needs", json_texts(option->needs));
         cJSON_AddItemToObject(json, "drops", json_texts(option->drops));
@@ -52,8 +54,8 @@ static void tell_options(StudyReport *report, const Protocols *protocols)
         page_heading(report->page, heading);
         if (option->overrides->len == 0)
             page_say(report->page, "That is what you run.");
-        for (guint i = 0; i < option->needs->len; i++)
-            page_say(report->page, "Needs: %s", (const char *)option->needs->pdata[i]);
+        for (guint n = 0; n < option->needs->len; n++)
+            page_say(report->page, "Needs: %s", (const char *)option->needs->pdata[n]);
         say_list(report->page, "Drops: ", option->drops, "; ");
         g_autofree char *sets = overrides_join(option->overrides, " --set ");
         if (option->overrides->len > 0)
@@ -68,7 +70,7 @@ static void tell_options(StudyReport *report, const Protocols *protocols)
 static cJSON *names_with_standing(const Comparison *comparison, OptionStanding standing)
 {
     cJSON *names = cJSON_CreateArray();
-    for (OptionKind option = 0; option < (OptionKind)comparison->case_count; option++)
+    for (int option = 0; option < comparison->case_count; option++)
         if (protocols_standing(comparison, option) == standing)
             cJSON_AddItemToArray(names, cJSON_CreateString(comparison->cases[option].label));
     return names;
@@ -104,7 +106,7 @@ static bool write_cases(OutDir *out, const Protocols *protocols, GError **error)
     csv_summary_header(csv);
     csv_end_row(csv);
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
-        for (OptionKind option = 0; option < protocols->option_count && protocols->comparisons[kind] != NULL;
+        for (int option = 0; option < protocols->option_count && protocols->comparisons[kind] != NULL;
              option++) {
             csv_text(csv, drill_name(kind));
             csv_text(csv, protocols->options[option].name);
@@ -120,6 +122,7 @@ bool protocols_report(StudyReport *report, OutDir *out, const Protocols *protoco
 {
     const Comparison *deploy = protocols->comparisons[DRILL_DEPLOY];
     protocols_tell_verdict(report, protocols, view);
+    say_list(report->page, "Not offered: ", protocols->not_offered, " ");
     page_say(report->page,
              "Means of %s, ± their 95%% interval, on the same traffic. Each run begins its drill at another "
              "moment between two heartbeats. The scenario's own events, random "

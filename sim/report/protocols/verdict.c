@@ -30,7 +30,7 @@ static int append_options(GString *verdict, const Comparison *comparison, Option
                           const char *lead)
 {
     int count = 0;
-    for (OptionKind option = 0; option < (OptionKind)comparison->case_count; option++) {
+    for (int option = 0; option < comparison->case_count; option++) {
         if (protocols_standing(comparison, option) != standing)
             continue;
         g_string_append_printf(verdict, "%s%s (", count++ == 0 ? lead : " or ",
@@ -90,6 +90,10 @@ static void append_drill(GString *verdict, const Comparison *comparison)
 
 static void append_winners(GString *verdict, const Protocols *protocols)
 {
+    if (protocols->option_count == 1) {
+        g_string_append(verdict, "There is no other protocol to move to. The drills show what yours costs.");
+        return;
+    }
     if (protocols->comparisons[DRILL_DEPLOY]->runs == 1) {
         g_string_append(verdict, "One run cannot tell the options apart from chance; add --runs.");
         return;
@@ -107,7 +111,7 @@ static void append_winners(GString *verdict, const Protocols *protocols)
 static Caveats *gather_caveats(const Protocols *protocols)
 {
     Caveats *caveats = caveats_new();
-    for (OptionKind option = 0; option < protocols->option_count; option++) {
+    for (int option = 0; option < protocols->option_count; option++) {
         const char *name = protocols->options[option].name;
         const ComparedCase *one = NULL;
         double fullest_batch = (double)NAN;
@@ -137,7 +141,7 @@ void protocols_tell_verdict(StudyReport *report, const Protocols *protocols, con
     g_autoptr(Caveats) caveats = gather_caveats(protocols);
     append_winners(verdict, protocols);
     int passing = 0;
-    for (OptionKind option = 0; option < protocols->option_count; option++)
+    for (int option = 0; option < protocols->option_count; option++)
         if (protocols_option_passes(protocols, option) && ++passing && view->criteria.target_count > 0)
             g_string_append_printf(verdict, "%s%s",
                                    passing > 1 ? ", " : " Meeting the targets in every drill: ",
@@ -180,8 +184,9 @@ void protocols_tell_timers(Page *page, const Protocols *protocols)
     page_say(
         page,
         "These decide as much as the protocol does. A member hears of a rebalance at its next heartbeat, and "
-        "a crash is noticed when the session ends. Under KIP-848 the brokers set both.%s",
-        protocols->option_count > OPTION_TUNED
+        "a crash is noticed when the session ends.%s%s",
+        protocols_find_option(protocols, OPTION_KIP_848) >= 0 ? " Under KIP-848 the brokers set both." : "",
+        protocols_find_option(protocols, OPTION_TUNED) >= 0
             ? " Yours are slower than Kafka's defaults, so the other classic options get the defaults, and "
               "\"tuned\" shows what that alone gains."
             : "");
@@ -192,12 +197,13 @@ static char *describe_side_effect(const Protocols *protocols, const SideEffect *
 {
     const ComparedCase *cases = protocols->comparisons[effect->drill]->cases;
     const ComparedCase *one = &cases[effect->option];
+    const int kip848 = protocols_find_option(protocols, OPTION_KIP_848);
     const char *noun = effect->metric == METRIC_DUPLICATES ? "duplicate" : "failed commit";
     GString *text = g_string_new("");
-    g_string_printf(text, "\"%s\" has %s in a %s%s. ", one->label,
-                    prose_count(fmax(round(mean(one, effect->metric)), 1), noun).text,
-                    drill_name(effect->drill),
-                    mean(&cases[OPTION_KIP_848], effect->metric) == 0 ? ", where KIP-848 has none" : "");
+    g_string_printf(
+        text, "\"%s\" has %s in a %s%s. ", one->label,
+        prose_count(fmax(round(mean(one, effect->metric)), 1), noun).text, drill_name(effect->drill),
+        kip848 >= 0 && mean(&cases[kip848], effect->metric) == 0 ? ", where KIP-848 has none" : "");
     if (!release_exists(effect->cure))
         g_string_append(text, "No later release of the client or of the brokers that is modelled ends them.");
     else

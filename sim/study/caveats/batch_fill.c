@@ -27,15 +27,21 @@ static double share_of_limit(const Scenario *scenario, const ConsumerSpec *spec,
     return batch_length_us(scenario, spec, records) / (double)spec_poll_limit(spec);
 }
 
+/* Where no setting limits a batch, the fetches do. */
+static double largest_batch(const Scenario *scenario, const ConsumerSpec *spec)
+{
+    const int64_t allowed = spec->settings.max_poll_records;
+    return (double)(allowed < INT32_MAX ? allowed : estimate_full_batch(scenario, spec));
+}
+
 int batch_fill_entry(const Scenario *scenario)
 {
     int nearest = -1;
     double greatest_share = 0;
     for (int i = 0; i < scenario->entry_count; i++) {
         const ConsumerSpec *spec = scenario->entries[i].spec;
-        const double share = share_of_limit(scenario, spec, (double)spec->settings.max_poll_records);
-        /* With workers, polling goes on while the records are processed. */
-        if (!spec_polls_while_working(spec) && estimate_record_work_us(spec) > 0 &&
+        const double share = share_of_limit(scenario, spec, largest_batch(scenario, spec));
+        if (spec_has_poll_limit(spec) && estimate_record_work_us(spec) > 0 &&
             spec->settings.max_poll_records > 1 && share > greatest_share) {
             nearest = i;
             greatest_share = share;
@@ -51,7 +57,7 @@ static double backlog_wanted(const Scenario *scenario, const ConsumerSpec *spec)
     bool is_short = false;
     for (int i = 0; i < spec->topics.count; i++) {
         const Traffic *traffic = &scenario->topics[spec->topics.topics[i]].traffic;
-        const double records = (double)spec->settings.max_poll_records * traffic_most_partitions(traffic);
+        const double records = largest_batch(scenario, spec) * traffic_most_partitions(traffic);
         wanted = fmax(wanted, records);
         is_short |= (double)traffic->backlog < records;
     }
@@ -64,7 +70,7 @@ static char *describe_unfilled(const Scenario *scenario, double fullest_batch, d
     if (entry < 0 || isnan(fullest_batch))
         return NULL;
     const ConsumerSpec *spec = scenario->entries[entry].spec;
-    const double size = (double)spec->settings.max_poll_records;
+    const double size = largest_batch(scenario, spec);
     const double backlog = backlog_wanted(scenario, spec);
     /* With such a backlog and no warm-up to hide it, batches were as full as the fetch limits let them be. */
     if (share_of_limit(scenario, spec, size) < least_share || (backlog == 0 && scenario->warmup == 0) ||
@@ -107,5 +113,5 @@ bool batch_fill_matters_to_targets(const Bound *targets, int count)
 
 bool batch_fill_matters_to_key(const char *key_or_assignment)
 {
-    return strstr(key_or_assignment, "max.poll.") != NULL;
+    return strstr(key_or_assignment, "max.poll.") != NULL || strstr(key_or_assignment, "max_poll_") != NULL;
 }

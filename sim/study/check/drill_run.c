@@ -111,6 +111,8 @@ static void note_trouble(const DrillWatch *watch, const TraceEvent *event)
         return;
     if (event->kind == TRACE_MEMBER_REMOVED && event->cause == CAUSE_SESSION_EXPIRED)
         trouble_of(watch, event->consumer)->lost_session = true;
+    if (event->kind == TRACE_MEMBER_REMOVED && event->cause == CAUSE_JOIN_TIMED_OUT)
+        run->late_for_rebalance += entry_of(watch, event->consumer)->spec->settings.rebalance_timeout > 0;
     if (event->kind == TRACE_CRASHED && event->cause != CAUSE_NONE &&
         run->scenario->consumers[event->consumer].thread == 0)
         trouble_of(watch, event->consumer)->killed++;
@@ -237,7 +239,8 @@ void drill_run_free(DrillRun *run)
 double drill_run_expulsions(const DrillRun *run)
 {
     /* A member that passes the poll interval may lose its session too. */
-    return fmax(run->result->metrics[METRIC_POLL_TIMEOUTS], run->result->metrics[METRIC_SESSION_EXPIRIES]);
+    return fmax(run->result->metrics[METRIC_POLL_TIMEOUTS],
+                run->result->metrics[METRIC_SESSION_EXPIRIES] + run->late_for_rebalance);
 }
 
 ConsumerFailures drill_run_failures(const DrillRun *run)

@@ -45,6 +45,7 @@ typedef struct DrillRun {
     RunStatus status;
     double recovery_s;      /* NaN if the group did not recover */
     EntryTrouble *troubles; /* by entry */
+    int late_for_rebalance; /* removals at the rebalance timeout, in libraries that have one of their own */
     int turned_away;        /* the last consumer whose join was refused, and that tried again */
     bool met_own_static_id; /* a process failed because its killed predecessor still held their id */
     bool has_race;          /* something came so close that another seed may reverse it */
@@ -74,7 +75,8 @@ static inline bool drill_was_run(const DrillRun *run)
     return run != NULL && run->result != NULL;
 }
 
-/* How many times members were expelled, for a poll timeout or a missed session. The run must have a result.
+/* How many times members were expelled, for a poll timeout, a missed session or a missed rebalance. The run
+ * must have a result.
  */
 double drill_run_expulsions(const DrillRun *run);
 

@@ -13,6 +13,13 @@ static double batch_part_us(const Scenario *scenario, const ConsumerSpec *spec)
     return spec->batch_cost.mean_us / (double)estimate_full_batch(scenario, spec);
 }
 
+static int handlers_at_work(const DrillRun *flood, int consumer)
+{
+    const int held = partition_list_count(flood->result->final_assignment->pdata[consumer]);
+    return held > 0 ? estimate_handlers(scenario_process_of(flood->scenario, consumer)->entry->spec, held)
+                    : 0;
+}
+
 /* What polls, fetches and commits add to each record. It searches for the time at which the speeds of the
  * consumers that hold partitions add up to the speed that the flood showed. `own_us` goes by entry. */
 static double overhead_us(const DrillRun *flood, const double *own_us)
@@ -30,26 +37,30 @@ static double overhead_us(const DrillRun *flood, const double *own_us)
         const double middle = (low + high) / 2;
         double records = 0;
         for (int consumer = 0; consumer < scenario->consumer_count; consumer++)
-            if (partition_list_count(flood->result->final_assignment->pdata[consumer]) > 0)
-                records += length_us / (own_us[drill_run_entry_of(flood, consumer)] + middle);
+            records += handlers_at_work(flood, consumer) * length_us /
+                       (own_us[drill_run_entry_of(flood, consumer)] + middle);
         *(records > (double)(last->processed - first->processed) ? &low : &high) = middle;
     }
     return low;
 }
 
-/* The records a second of these partitions. Without any traffic, each partition stands for a record a second.
- */
-static double rate_of(const Scenario *scenario, const PartitionList *held, bool has_traffic)
+/* The records a second that these partitions give the consumer's busiest handler. Without any traffic, each
+ * partition stands for a record a second. */
+static double rate_of(const Scenario *scenario, int consumer, const PartitionList *held, bool has_traffic)
 {
     double rate = 0;
+    double hottest = 0;
     for (int i = 0; i < partition_list_count(held); i++) {
         const TopicSpec *topic = scenario_topic_of(scenario, held->ids[i]);
-        rate += !has_traffic ? 1
-                             : topic->traffic.rate * traffic_share(&topic->traffic,
-                                                                   held->ids[i] - topic->first_partition,
-                                                                   traffic_most_partitions(&topic->traffic));
+        const double own =
+            !has_traffic
+                ? 1
+                : topic->traffic.rate * traffic_share(&topic->traffic, held->ids[i] - topic->first_partition,
+                                                      traffic_most_partitions(&topic->traffic));
+        rate += own;
+        hottest = fmax(hottest, own);
     }
-    return rate;
+    return estimate_handler_rate(scenario_process_of(scenario, consumer)->entry->spec, rate, hottest);
 }
 
 /* Notes the partitions and the rate of the busiest consumer of each entry. Where members are expelled at
@@ -63,14 +74,16 @@ static void find_busiest(const CheckedService *service, bool has_traffic)
             if (scenario->entries[i].start >= scenario->duration)
                 continue;
             const PartitionShare even = even_share(scenario, &scenario->entries[i]);
-            service->loads[i] = (EntryLoad){.partitions = even.partitions, .rate = even.rate};
+            service->loads[i] = (EntryLoad){
+                .partitions = even.partitions,
+                .rate = even.rate / estimate_handlers(scenario->entries[i].spec, even.partitions)};
         }
         return;
     }
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
         const PartitionList *held = service->rest->result->final_assignment->pdata[consumer];
         EntryLoad *busiest = &service->loads[drill_run_entry_of(service->rest, consumer)];
-        const double rate = rate_of(scenario, held, has_traffic);
+        const double rate = rate_of(scenario, consumer, held, has_traffic);
         if (rate > busiest->rate)
             *busiest = (EntryLoad){.partitions = held->count, .rate = rate};
     }
@@ -168,7 +181,7 @@ FinalLoad final_load(const CheckedService *service, const DrillRun *run)
         double rate = 0;
         for (int i = 0; i < partition_list_count(held); i++)
             rate += mean_partition_rate(service->calm, scenario->topic_of_partition[held->ids[i]]);
-        const double load = estimate_load(spec, rate);
+        const double load = estimate_load(spec, rate / estimate_handlers(spec, partition_list_count(held)));
         if (load > busiest.load)
             busiest = (FinalLoad){consumer, rate, load};
     }

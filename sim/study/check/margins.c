@@ -58,14 +58,19 @@ static Margin find_limit(const CheckedService *service, DrillKind kind, double l
     return search.is_refused ? UNKNOWN : (Margin){low / (double)SECOND, false};
 }
 
-/* Workers leave the polling thread free, so there one try well past the limit is enough. */
+static bool meets_a_limit(const ConsumerSpec *spec)
+{
+    return spec_has_poll_limit(spec) || spec_is_limited_in_rebalance(spec);
+}
+
+/* Where no work should get a member expelled, as with workers, one try well past the limit is enough. */
 static Margin find_record_limit(const CheckedService *service, DrillKind kind, double guess, double most)
 {
-    bool all_have_workers = true;
+    bool is_unlimited = true;
     for (int i = 0; i < service->calm->entry_count; i++)
-        all_have_workers &= spec_polls_while_working(service->calm->entries[i].spec);
-    return all_have_workers ? find_limit(service, kind, 1.2 * guess, 1.2 * guess, fmin(1.2 * guess, most))
-                            : find_limit(service, kind, 0.99 * guess, 1.01 * guess, most);
+        is_unlimited &= !meets_a_limit(service->calm->entries[i].spec);
+    return is_unlimited ? find_limit(service, kind, 1.2 * guess, 1.2 * guess, fmin(1.2 * guess, most))
+                        : find_limit(service, kind, 0.99 * guess, 1.01 * guess, most);
 }
 
 static Margin search_pause(const CheckedService *service)
@@ -97,13 +102,18 @@ static Margin search_batched_record(const CheckedService *service)
 {
     double guess = HUGE_VAL;
     double most = 0;
+    double in_rebalance = HUGE_VAL;
     for (int i = 0; i < service->calm->entry_count; i++) {
         const ConsumerSpec *spec = service->calm->entries[i].spec;
         const double batch = (double)estimate_full_batch(service->calm, spec);
         guess = fmin(guess, (double)spec_poll_limit(spec) / batch);
         most = fmax(most, (double)LONGEST_TRIED / batch);
+        if (spec_is_limited_in_rebalance(spec))
+            in_rebalance = fmin(in_rebalance, micros_to_seconds(spec_poll_limit(spec)) / batch);
     }
-    return find_record_limit(service, DRILL_SLOW_BATCH, guess, most);
+    const Margin margin = find_record_limit(service, DRILL_SLOW_BATCH, guess, most);
+    /* The probe's rebalance begins when a part of the batch is done, which lets more pass. */
+    return margin.value > in_rebalance ? (Margin){in_rebalance, false} : margin;
 }
 
 static Margin search_once(CheckedService *service, DrillKind probe, Margin (*search)(const CheckedService *))
@@ -137,7 +147,7 @@ double margin_of_slowdown(const CheckedService *service)
     for (int i = 0; i < service->calm->entry_count; i++) {
         const ConsumerSpec *spec = service->calm->entries[i].spec;
         const double batch_us = estimate_full_batch_us(service->calm, spec);
-        if (!spec_polls_while_working(spec) && batch_us > 0)
+        if (meets_a_limit(spec) && batch_us > 0)
             least = fmin(least, (double)spec_poll_limit(spec) / batch_us);
     }
     return least;

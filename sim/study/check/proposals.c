@@ -1,6 +1,7 @@
 #include "study/check/proposals.h"
 
 #include "engine/text_list.h"
+#include "kafka/spelling.h"
 #include "scenario/assumed.h"
 #include "scenario/override/value.h"
 #include "study/check/finding_kinds.h"
@@ -16,7 +17,9 @@ void finding_rests_on(const ServiceCheck *check, Finding *finding, const char *k
     for (guint i = 0; i < places->len; i++) {
         g_autofree char *name = g_path_get_basename(places->pdata[i]);
         g_autofree char *assignment = document_assumed_assignment(check->given, places->pdata[i]);
-        if (g_strv_contains((const char *const *)names, name))
+        const ClientFamily *family = family_with_setting(name, NULL);
+        if (g_strv_contains((const char *const *)names, name) ||
+            (family != NULL && g_strv_contains((const char *const *)names, spelling_kafkas(family, name))))
             text_list_add_once(finding->assumed, assignment);
     }
     if (was_certain && finding->assumed->len > 0 && finding->severity > SEVERITY_NOTE)
@@ -93,9 +96,20 @@ void propose_at(Proposals *fixes, int rank, const char *place, Value value)
     propose_edit(fixes, rank, edit);
 }
 
+static Value value_of_word(const char *word)
+{
+    return strcmp(word, "true") == 0 || strcmp(word, "false") == 0 ? value_of_flag(word[0] == 't')
+                                                                   : value_of_text(word);
+}
+
 void propose(Proposals *fixes, int rank, const Subject *subject, const char *key, Value value)
 {
     g_autofree char *place = subject_place(subject, key);
+    const ClientFamily *family = subject_family(subject);
+    if (value.kind == VALUE_TEXT && g_str_has_suffix(place, spelling_own(family, key))) {
+        const char *word = spelling_own_value(family, key, value.text);
+        value = word == value.text ? value : value_of_word(word);
+    }
     propose_at(fixes, rank, place, value);
 }
 

@@ -21,7 +21,7 @@ typedef struct Capacity {
 /* The busiest consumer of an entry, at rest. Each load is a share of its time. */
 typedef struct EntryLoad {
     int partitions;
-    double rate;
+    double rate; /* of its busiest handler, where it has several */
     double load;
     double work_load;  /* the part that is processing */
     double batch_load; /* the part that is batch_cost, at full batches */

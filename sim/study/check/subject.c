@@ -1,5 +1,6 @@
 #include "study/check/subject.h"
 
+#include "kafka/spelling.h"
 #include "scenario/work_estimate.h"
 #include "study/check/load.h"
 #include "study/check/places.h"
@@ -25,13 +26,20 @@ char *subject_place(const Subject *subject, const char *key)
 {
     if (settings_find(&BROKER_SETTINGS, key) != NULL)
         return g_strconcat("cluster/config/", key, NULL);
-    const char *section = strchr(key, '.') != NULL ? "config/" : "";
-    if (subject->event != NULL) {
-        g_autofree char *own = g_strdup_printf("events/%d/set/%s%s", subject->event->number, section, key);
+    const ClientFamily *family = subject_family(subject);
+    const char *section =
+        strchr(key, '.') != NULL || settings_find(family->settings, key) != NULL ? "config/" : "";
+    const char *const names[] = {spelling_own(family, key), spelling_kafkas(family, key)};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && subject->event != NULL; i++) {
+        g_autofree char *own =
+            g_strdup_printf("events/%d/set/%s%s", subject->event->number, section, names[i]);
         if (place_is_stated(subject->check->given, own))
             return g_steal_pointer(&own);
     }
-    return g_strdup_printf("consumers/%s/%s%s", subject->entry->name, section, key);
+    g_autofree char *kafkas = g_strdup_printf("consumers/%s/%s%s", subject->entry->name, section, names[1]);
+    return place_is_stated(subject->check->given, kafkas)
+               ? g_steal_pointer(&kafkas)
+               : g_strdup_printf("consumers/%s/%s%s", subject->entry->name, section, names[0]);
 }
 
 const EntryTrouble *subject_trouble(const Subject *subject, const DrillRun *run)

@@ -33,7 +33,8 @@ static inline int subject_entry_number(const Subject *subject)
 }
 
 /* The place of a consumer field, or of a setting of the client or the brokers, for the caller to free. It is
- * in the subject's event only if that event's `set` holds the key. */
+ * in the subject's event only if that event's `set` holds the key. A setting has its library's own name
+ * there, unless the scenario uses Kafka's. */
 char *subject_place(const Subject *subject, const char *key);
 
 /* Whether the scenario gives that key a value, and does not leave it at its default. */

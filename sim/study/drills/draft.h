@@ -60,4 +60,5 @@ void draft_restart_and_failover(DrillDraft *draft);
 void draft_pauses(DrillDraft *draft);
 void draft_slow_record(DrillDraft *draft);
 void draft_slow_batch(DrillDraft *draft);
+void draft_slow_join(DrillDraft *draft);
 void draft_flood(DrillDraft *draft);

@@ -26,6 +26,7 @@ static const struct {
     [DRILL_PAUSES] = {"pauses", draft_pauses, 1},
     [DRILL_SLOW_RECORD] = {"slow-record", draft_slow_record, 1},
     [DRILL_SLOW_BATCH] = {"slow-batch", draft_slow_batch, 1},
+    [DRILL_SLOW_JOIN] = {"slow-join", draft_slow_join, 1},
     [DRILL_FAILING_RECORD] = {"failing-record", draft_failing_record, 1},
     [DRILL_FAILING_JOIN] = {"join-in-backoff", draft_failing_join, 1},
     [DRILL_LATE_FAILURE] = {"late-failure", draft_late_failure, 1},

@@ -24,6 +24,7 @@ typedef enum DrillKind {
     DRILL_PAUSES, /* every pod freezes for `amount` microseconds, at several points between two heartbeats */
     DRILL_SLOW_RECORD,    /* one record takes `amount` microseconds */
     DRILL_SLOW_BATCH,     /* each record of a full batch takes `amount` microseconds */
+    DRILL_SLOW_JOIN,      /* a new pod waits `amount` microseconds for the others to rejoin */
     DRILL_FAILING_RECORD, /* one record always fails */
     DRILL_FAILING_JOIN,   /* a pod is added during that record's longest back-off */
     DRILL_LATE_FAILURE,   /* the last record of a full batch fails once */

@@ -20,10 +20,13 @@ void draft_backlog(DrillDraft *draft)
     draft->aftermath = aftermath + drill_callback_time(scenario);
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);) {
         const double batch_us = estimate_full_batch_us(scenario, entry->spec);
-        const double batches = (double)records / (double)estimate_full_batch(scenario, entry->spec) *
-                               ceil((double)scenario->partition_count / (entry->count * entry->threads));
-        const double load = estimate_busy_threads(scenario, entry).mean /
-                            (entry->count * entry->threads * estimate_working_threads(entry->spec));
+        const double partitions = ceil((double)scenario->partition_count / (entry->count * entry->threads));
+        const double handlers = estimate_handlers(entry->spec, partitions);
+        const double batches =
+            (double)records / (double)estimate_full_batch(scenario, entry->spec) * partitions / handlers;
+        const double load =
+            estimate_busy_threads(scenario, entry).mean /
+            (entry->count * entry->threads * estimate_working_threads(entry->spec) * handlers);
         const double spare = load < HIGHEST_DRAINING_LOAD ? 1 - load : 1;
         /* The drill lasts twice the time to drain the backlog beside the traffic, and at least long enough to
          * see a batch fail several times. */

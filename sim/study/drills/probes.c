@@ -1,4 +1,5 @@
 /* The probes: drills that are set up to answer one question, such as how slow a record may be. */
+#include "kafka/pitfalls.h"
 #include "scenario/in_force.h"
 #include "scenario/work_estimate.h"
 #include "study/drills/draft.h"
@@ -65,6 +66,37 @@ static void keep_few_pods(DrillDraft *draft, const EntrySpec *entry)
         derive_set(draft->document, in_entry(entry->name), "count", value_of_number(FEW_PODS));
 }
 
+static void add_pod(DrillDraft *draft, const EntrySpec *entry, Micros after)
+{
+    const int count = MIN(entry->count, FEW_PODS);
+    const Scope event = draft_add_event(draft, EVENT_SCALE, entry->name, after);
+    derive_set(draft->document, in_entry(entry->name), "count", value_of_number(count));
+    derive_set(draft->document, event, "count", value_of_number(count + 1));
+    draft_set_length(draft, event, "startup", 0);
+}
+
+/* Some libraries meet a limit only if a rebalance waits for their work, so for them one begins during it.
+ * Returns how long the work may have gone on by then. */
+static Micros rebalance_if_limited_there(DrillDraft *draft, const EntrySpec *entry)
+{
+    if (!spec_is_limited_in_rebalance(entry->spec))
+        return 0;
+    add_pod(draft, entry, drill_time_to_join(draft->scenario));
+    return drill_time_to_join(draft->scenario);
+}
+
+void draft_slow_join(DrillDraft *draft)
+{
+    for (const EntrySpec *entry = NULL; next_starting_entry(draft->scenario, &entry);) {
+        if (!entry->spec->behaviour.request_timeout_bounds_join)
+            continue;
+        draft_set_length(draft, in_entry(entry->name), "on_revoked", draft->options->amount);
+        add_pod(draft, entry, 0);
+    }
+    draft->length = 2 * draft->options->amount;
+    draft->aftermath = SETTLING;
+}
+
 void draft_slow_record(DrillDraft *draft)
 {
     draft_begin_behind(draft, 1, false);
@@ -72,8 +104,9 @@ void draft_slow_record(DrillDraft *draft)
         keep_few_pods(draft, entry);
         leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", 0);
-        draft_set_length(draft, draft_add_event(draft, EVENT_STALL, entry->name, 1), "for",
-                         draft->options->amount);
+        const Scope stall = draft_add_event(draft, EVENT_STALL, entry->name, 1);
+        draft_set_length(draft, stall, "for",
+                         draft->options->amount + rebalance_if_limited_there(draft, entry));
     }
     draft->length = drill_time_to_join(draft->scenario) + draft->options->amount + SETTLING;
 }
@@ -88,6 +121,7 @@ void draft_slow_batch(DrillDraft *draft)
             keep_few_pods(draft, entry);
         leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", draft->options->amount);
+        rebalance_if_limited_there(draft, entry);
     }
     draft->length = drill_time_to_join(draft->scenario) + 2 * batch * draft->options->amount + SETTLING;
 }
@@ -142,7 +176,8 @@ void draft_growth(DrillDraft *draft)
     const Scenario *scenario = draft->scenario;
     int number = 0;
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);) {
-        const Micros refresh = spec_topic_refresh(entry->spec);
+        const Micros refresh = spec_topic_refresh(entry->spec) *
+                               (pitfalls_of(entry->spec->release)->watches_in_two_steps ? 2 : 1);
         draft->length = CLAMP(refresh, draft->length, MAX(draft->length, HOUR));
         if (entry->spec->settings.offset_reset == RESET_LATEST)
             number = entry->spec->topics.topics[0];

@@ -1,7 +1,9 @@
 #include "study/protocols/options.h"
 
+#include "engine/text_list.h"
 #include "kafka/family.h"
 #include "kafka/pitfalls.h"
+#include "kafka/spelling.h"
 #include "scenario/override/derive.h"
 #include "study/drills/drill.h"
 #include "study/protocols/entry_notes.h"
@@ -39,7 +41,10 @@ G_GNUC_PRINTF(2, 3) static void need(const Move *move, const char *format, ...)
 
 static void set(const Move *move, const char *key, Value value)
 {
-    entry_notes_add_override(move->overrides, move->entry->name, key, value);
+    if (value.kind == VALUE_TEXT)
+        value.text = spelling_own_value(move->client.family, key, value.text);
+    entry_notes_add_override(move->overrides, move->entry->name, spelling_own(move->client.family, key),
+                             value);
 }
 
 static void drop(const Move *move, const char *key)
@@ -47,7 +52,7 @@ static void drop(const Move *move, const char *key)
     const Value value = document_value(move->document, in_entry(move->entry->name), key);
     if (value_is_absent(value))
         return;
-    g_autoptr(Override) dropped = override_new(key, value);
+    g_autoptr(Override) dropped = override_new(spelling_own(move->client.family, key), value);
     entry_notes_add_text(move->drops, move->entry->name, dropped->text);
     set(move, key, value_unset());
 }
@@ -236,8 +241,8 @@ static void move_to_kip_848(Move *move)
     warn_of_stale_epochs(move);
     if (rolls_over_own_id(move))
         need(move,
-             "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with "
-             "UnreleasedInstanceIdException.");
+             "A StatefulSet, or no static ids: as played, a new pod whose id is still in use fails with %s.",
+             error_name_for(ERROR_UNRELEASED_INSTANCE_ID, move->client));
     if (cluster->settings.consumer_session_timeout != move->settings->session_timeout)
         need(move, "The brokers' session of %s instead of your %s, and so that long to notice a crash.",
              units_readable(cluster->settings.consumer_session_timeout).text,
@@ -254,20 +259,44 @@ static void upgrade_brokers(ProtocolOption *option, Release present)
         g_strdup_printf("Newer brokers than %s; played with %s.", release_name(present).text, newest.text));
 }
 
+/* The family that keeps an entry from an option, as none of its releases has that; NULL if there is none. All
+ * members of a group must have its assignor. */
+static const ClientFamily *family_in_the_way(const Scenario *scenario, const EntrySpec *entry,
+                                             OptionKind kind)
+{
+    const Release client = entry->spec->release;
+    if (kind == OPTION_STATIC)
+        return settings_name_of(client.family->settings, CLIENT_FIELD(instance_id)) == NULL ? client.family
+                                                                                            : NULL;
+    if (kind == OPTION_KIP_848)
+        return behaviour_of_client(release_newest_like(client)).has_consumer_protocol ? NULL : client.family;
+    for (int i = 0; i < scenario->entry_count && kind == OPTION_COOPERATIVE; i++) {
+        const EntrySpec *other = &scenario->entries[i];
+        if (!family_has_assignor(other->spec->release.family, ASSIGNOR_COOPERATIVE_STICKY) &&
+            scenario_group_of(scenario, other->spec, other->first_consumer) ==
+                scenario_group_of(scenario, entry->spec, entry->first_consumer))
+            return other->spec->release.family;
+    }
+    return NULL;
+}
+
 ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind)
 {
     static const struct {
         const char *name;
         void (*move)(Move *move);
-    } OPTIONS[OPTION_COUNT] = {{"present", NULL},
-                               {"cooperative", move_to_cooperative},
-                               {"static", move_to_static},
-                               {"KIP-848", move_to_kip_848},
-                               {"tuned", tune_timers}};
+        const char *feature;
+    } OPTIONS[OPTION_COUNT] = {{"present", NULL, NULL},
+                               {"cooperative", move_to_cooperative, "cooperative assignor"},
+                               {"static", move_to_static, "static membership"},
+                               {"KIP-848", move_to_kip_848, "consumer protocol (KIP-848)"},
+                               {"tuned", tune_timers, NULL}};
     g_autoptr(EntryNotes) overrides = entry_notes_new();
     g_autoptr(EntryNotes) needs = entry_notes_new();
     g_autoptr(EntryNotes) drops = entry_notes_new();
     bool needs_newer_brokers = false;
+    g_autoptr(GPtrArray) lacks = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    int staying = 0;
     for (int i = 0; i < scenario->entry_count && kind != OPTION_PRESENT; i++) {
         const EntrySpec *entry = &scenario->entries[i];
         Move move = {.scenario = scenario,
@@ -278,11 +307,24 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
                      .overrides = overrides,
                      .needs = needs,
                      .drops = drops};
+        const ClientFamily *family = family_in_the_way(scenario, entry, kind);
+        if (family != NULL) {
+            g_autofree char *lack = g_strdup_printf("%s has no %s.", family->name, OPTIONS[kind].feature);
+            text_list_add_once(lacks, lack);
+            need(&move, "No change, as %s", lack);
+            staying++;
+            continue;
+        }
         OPTIONS[kind].move(&move);
         needs_newer_brokers |= move.needs_newer_brokers;
     }
-    ProtocolOption option = {OPTIONS[kind].name, overrides_new(), g_ptr_array_new_with_free_func(g_free),
-                             g_ptr_array_new_with_free_func(g_free)};
+    ProtocolOption option = {
+        kind,
+        OPTIONS[kind].name,
+        staying > 0 && staying == scenario->entry_count ? g_strjoinv(" ", (char **)lacks->pdata) : NULL,
+        overrides_new(),
+        g_ptr_array_new_with_free_func(g_free),
+        g_ptr_array_new_with_free_func(g_free)};
     entry_notes_list_overrides(overrides, scenario->entry_count, option.overrides);
     entry_notes_list_texts(needs, scenario->entry_count, option.needs);
     entry_notes_list_texts(drops, scenario->entry_count, option.drops);
@@ -293,6 +335,7 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
 
 void protocol_option_clear(ProtocolOption *option)
 {
+    g_free(option->obstacle);
     g_ptr_array_unref(option->overrides);
     g_ptr_array_unref(option->needs);
     g_ptr_array_unref(option->drops);

@@ -15,7 +15,9 @@ typedef enum OptionKind {
 /* Needs and drops are texts. A need or a drop of only some entries begins with their names: "(web, mail)
  * ...". */
 typedef struct ProtocolOption {
+    OptionKind kind;
     const char *name;
+    char *obstacle;       /* a sentence on why no consumer can move to it; NULL if some can */
     Overrides *overrides; /* none if the scenario is like that already */
     GPtrArray *needs;
     GPtrArray *drops; /* the settings of the scenario that must go, with their values */

@@ -14,7 +14,7 @@
 
 void protocols_free(Protocols *protocols)
 {
-    for (OptionKind option = 0; option < OPTION_COUNT; option++)
+    for (int option = 0; option < protocols->option_count; option++)
         protocol_option_clear(&protocols->options[option]);
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++) {
         drill_clear(&protocols->drills[kind]);
@@ -22,15 +22,16 @@ void protocols_free(Protocols *protocols)
     }
     g_array_unref(protocols->side_effects);
     g_ptr_array_unref(protocols->missed_peaks);
+    g_ptr_array_unref(protocols->not_offered);
     scenario_free(protocols->scenario);
     g_free(protocols);
 }
 
 /* Static members need a StatefulSet, so their deploy is played as one's. */
-static Overrides *overrides_in_drill(const Protocols *protocols, OptionKind kind, DrillKind drill)
+static Overrides *overrides_in_drill(const Protocols *protocols, int option, DrillKind drill)
 {
-    Overrides *overrides = overrides_copy(protocols->options[kind].overrides);
-    if (kind != OPTION_STATIC || drill != DRILL_DEPLOY || overrides->len == 0)
+    Overrides *overrides = overrides_copy(protocols->options[option].overrides);
+    if (protocols->options[option].kind != OPTION_STATIC || drill != DRILL_DEPLOY || overrides->len == 0)
         return overrides;
     const int deploys = document_event_count(protocols->drills[drill].document);
     for (int i = 0; i < deploys; i++) {
@@ -52,7 +53,7 @@ static bool prepare_drill(Protocols *protocols, const Document *document, DrillK
                       document->origin);
     Comparison *comparison = protocols->comparisons[kind] = comparison_new(runs);
     comparison->submit = protocols_submit_run;
-    for (OptionKind option = 0; option < protocols->option_count; option++) {
+    for (int option = 0; option < protocols->option_count; option++) {
         const char *name = protocols->options[option].name;
         g_autoptr(Overrides) overrides = overrides_in_drill(protocols, option, kind);
         if (!comparison_add(comparison, name, protocols->drills[kind].document, overrides, exact, error)) {
@@ -61,6 +62,24 @@ static bool prepare_drill(Protocols *protocols, const Document *document, DrillK
         }
     }
     return true;
+}
+
+static void offer_option(Protocols *protocols, ProtocolOption option)
+{
+    if (option.obstacle != NULL)
+        g_ptr_array_add(protocols->not_offered, g_strdup(option.obstacle));
+    if (option.obstacle != NULL || (option.kind == OPTION_TUNED && option.overrides->len == 0))
+        protocol_option_clear(&option);
+    else
+        protocols->options[protocols->option_count++] = option;
+}
+
+int protocols_find_option(const Protocols *protocols, OptionKind kind)
+{
+    for (int option = 0; option < protocols->option_count; option++)
+        if (protocols->options[option].kind == kind)
+            return option;
+    return -1;
 }
 
 Protocols *protocols_new(const Document *given, int runs, bool exact, GError **error)
@@ -81,12 +100,11 @@ Protocols *protocols_new(const Document *given, int runs, bool exact, GError **e
                              .is_resized = is_resized,
                              .is_at_peak = is_at_peak,
                              .missed_peaks = g_ptr_array_new_with_free_func(g_free),
+                             .not_offered = g_ptr_array_new_with_free_func(g_free),
                              .side_effects = g_array_new(FALSE, FALSE, sizeof(SideEffect))};
     missed_peaks_tell(given, as_given, protocols->missed_peaks);
-    for (OptionKind option = 0; option < OPTION_COUNT; option++)
-        protocols->options[option] = protocol_option_make(document, scenario, option);
-    protocols->option_count =
-        protocols->options[OPTION_TUNED].overrides->len > 0 ? OPTION_COUNT : OPTION_TUNED;
+    for (OptionKind kind = 0; kind < OPTION_COUNT; kind++)
+        offer_option(protocols, protocol_option_make(document, scenario, kind));
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (!prepare_drill(protocols, document, kind, runs, exact, error))
             return NULL;
@@ -118,7 +136,7 @@ void protocols_play(Protocols *protocols, const Criteria *criteria, const Runner
     protocols_find_side_effects(protocols, runner);
 }
 
-bool protocols_option_passes(const Protocols *protocols, OptionKind option)
+bool protocols_option_passes(const Protocols *protocols, int option)
 {
     for (DrillKind kind = 0; kind < DRILL_PROTOCOLS_COUNT; kind++)
         if (protocols->comparisons[kind] != NULL &&

@@ -125,7 +125,7 @@ static const Comparison *find_worst_drill(const Protocols *protocols, SideEffect
 void protocols_find_side_effects(Protocols *protocols, const Runner *runner)
 {
     static const Metric harms[] = {METRIC_COMMIT_FAILURES, METRIC_DUPLICATES};
-    for (OptionKind option = 0; option < protocols->option_count; option++) {
+    for (int option = 0; option < protocols->option_count; option++) {
         const bool is_as_present = option != OPTION_PRESENT && protocols->options[option].overrides->len == 0;
         for (size_t i = 0; i < G_N_ELEMENTS(harms) && !is_as_present; i++) {
             SideEffect effect = {.option = option, .metric = harms[i]};

@@ -91,7 +91,7 @@ static OptionStanding standing_against_present(const Comparison *comparison, con
     return idles_clearly_less(comparison, one, present) ? STANDING_TRADE_OFF : STANDING_NONE;
 }
 
-OptionStanding protocols_standing(const Comparison *comparison, OptionKind option)
+OptionStanding protocols_standing(const Comparison *comparison, int option)
 {
     const ComparedCase *one = &comparison->cases[option];
     const OptionStanding standing = standing_against_present(comparison, one);

@@ -15,4 +15,4 @@ typedef enum OptionStanding {
 bool protocols_is_acceptable(const Comparison *comparison, const ComparedCase *one);
 
 /* With one run there is no standing, as chance cannot be told from a gain. */
-OptionStanding protocols_standing(const Comparison *comparison, OptionKind option);
+OptionStanding protocols_standing(const Comparison *comparison, int option);

@@ -1,5 +1,6 @@
 /* aiokafka, for Python's asyncio. The application takes one record at a time. Heartbeats, joins and commits
  * are tasks on its own event loop. */
+#include "model/client/aiokafka/pitfalls.h"
 #include "model/client/generic/python.h"
 
 #define PREFETCH_BACKOFF (100 * MILLISECOND)
@@ -113,6 +114,7 @@ const ClientFamily AIOKAFKA_FAMILY = {
     .entry_keys = (const char *const[]){"handler", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &AIOKAFKA_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_event_loop = true, .has_patterns = true,

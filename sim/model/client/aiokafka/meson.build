@@ -1,3 +1,4 @@
 sources = files(
   'aiokafka.c',
+  'pitfalls.c',
 )

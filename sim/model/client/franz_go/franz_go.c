@@ -1,5 +1,6 @@
 /* franz-go, for Go. The application calls PollFetches, and processes every record. With a handler for each
  * partition it marks finished records, and its callback waits for the handlers of what is revoked. */
+#include "model/client/franz_go/pitfalls.h"
 #include "model/client/generic/library.h"
 
 enum { OWN_BLOCKS_REBALANCE, OWN_DISABLES_COMMIT, OWN_IS_GREEDY, OWN_COMMITS_MARKS };
@@ -276,6 +277,7 @@ const ClientFamily FRANZ_GO_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &FRANZ_GO_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_handler_each = true, .has_patterns = true,

@@ -1,3 +1,4 @@
 sources = files(
   'franz_go.c',
+  'pitfalls.c',
 )

@@ -87,6 +87,7 @@ static void read_library_entry(const Node *entry, ConsumerSpec *spec)
         settings->max_poll_interval = settings->rebalance_timeout;
     settings->auto_commit &= spec->auto_commit_time == AUTO_COMMIT_BY_CLOCK;
     settings->auto_offset_store = traits.committable != COMMITTABLE_WHEN_FINISHED;
+    spec->behaviour.auto_commits_outside_poll &= traits.committable == COMMITTABLE_AT_HANDOVER;
     spec->rebalance_callback = traits.rejoin != REJOINS_AT_ONCE;
 }
 

@@ -1,6 +1,7 @@
 /* Segment's kafka-go. The application calls FetchMessage, processes the record and calls CommitMessages.
  * Under automatic commits it calls ReadMessage, which commits a record before it returns it. */
 #include "model/client/generic/library.h"
+#include "model/client/kafka_go/pitfalls.h"
 
 enum { OWN_QUEUE_CAPACITY, OWN_JOIN_BACKOFF, OWN_WATCHES, OWN_COMMITS_AT_READ };
 
@@ -220,6 +221,7 @@ const ClientFamily KAFKA_GO_FAMILY = {
     .entry_keys = (const char *const[]){"batch", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKA_GO_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .cannot_pause = true},

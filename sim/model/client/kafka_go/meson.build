@@ -1,3 +1,4 @@
 sources = files(
   'kafka_go.c',
+  'pitfalls.c',
 )

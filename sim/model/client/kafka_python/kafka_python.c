@@ -1,6 +1,7 @@
 /* kafka-python. The application polls, and processes every record. As in the Java client, heartbeats have a
  * thread of their own, and all else happens inside poll. */
 #include "model/client/generic/python.h"
+#include "model/client/kafka_python/pitfalls.h"
 
 #define JOIN_MARGIN (5 * SECOND)
 
@@ -163,6 +164,7 @@ const ClientFamily KAFKA_PYTHON_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKA_PYTHON_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_patterns = true, .has_callbacks = true,

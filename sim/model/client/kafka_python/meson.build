@@ -1,3 +1,4 @@
 sources = files(
   'kafka_python.c',
+  'pitfalls.c',
 )

@@ -1,5 +1,6 @@
 /* KafkaJS, for Node. The application gives `run` a handler for each message, or for each batch. */
 #include "model/client/generic/library.h"
+#include "model/client/kafkajs/pitfalls.h"
 #include "scenario/scenario_limits.h"
 
 enum { OWN_CONCURRENCY, OWN_EACH_BATCH, OWN_THRESHOLD, OWN_LONGEST_RETRY };
@@ -182,6 +183,7 @@ const ClientFamily KAFKAJS_FAMILY = {
     .entry_keys = (const char *const[]){"batch", "handler", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKAJS_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_event_loop = true, .has_patterns = true},

@@ -1,3 +1,4 @@
 sources = files(
   'kafkajs.c',
+  'pitfalls.c',
 )

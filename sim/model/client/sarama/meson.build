@@ -1,3 +1,4 @@
 sources = files(
+  'pitfalls.c',
   'sarama.c',
 )

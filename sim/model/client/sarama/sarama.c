@@ -1,6 +1,7 @@
 /* Sarama, for Go. The application calls Consume in a loop. Each partition has a handler, which marks a record
  * when it has finished it, and returns once the session's context has ended. */
 #include "model/client/generic/library.h"
+#include "model/client/sarama/pitfalls.h"
 
 enum {
     OWN_JOIN_BACKOFF,
@@ -263,6 +264,7 @@ const ClientFamily SARAMA_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &SARAMA_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_handler_each = true, .has_callbacks = true},

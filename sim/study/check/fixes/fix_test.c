@@ -27,8 +27,10 @@ static const struct {
     [MEASURE_FAILURES] = {"consumers that fail", SHOWN_AS_COUNT},
     [MEASURE_EXPULSIONS] = {"expulsions", SHOWN_AS_COUNT},
     [MEASURE_LAPSES] = {"sessions lost", SHOWN_AS_COUNT},
+    [MEASURE_TIMEOUTS] = {"requests that time out", SHOWN_AS_COUNT},
     [MEASURE_IDLE] = {"idle partition-seconds", SHOWN_AS_COUNT},
     [MEASURE_OUTAGE] = {"the longest outage", SHOWN_AS_TIME},
+    [MEASURE_REBALANCE] = {"the longest rebalance", SHOWN_AS_TIME},
     [MEASURE_FINAL_LAG] = {"the final lag", SHOWN_AS_COUNT},
     [MEASURE_LOST] = {"records lost", SHOWN_AS_COUNT},
     [MEASURE_DUPLICATES] = {"records repeated", SHOWN_AS_COUNT},
@@ -76,10 +78,14 @@ static double measure_run(const CheckedService *service, const DrillRun *run, co
         return drill_run_expulsions(run);
     case MEASURE_LAPSES:
         return fmax((double)run->result->errors[ERROR_SESSION_LAPSED], drill_run_expulsions(run));
+    case MEASURE_TIMEOUTS:
+        return (double)run->result->errors[ERROR_DISCONNECTED];
     case MEASURE_IDLE:
         return metrics[METRIC_UNOWNED_PARTITION_S];
     case MEASURE_OUTAGE:
         return micros_to_seconds(run->result->accounts.outages.worst.worst);
+    case MEASURE_REBALANCE:
+        return metrics[METRIC_REBALANCE_MAX_S];
     case MEASURE_FINAL_LAG:
         return metrics[METRIC_LAG_END];
     case MEASURE_LOST:

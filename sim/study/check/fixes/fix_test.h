@@ -7,9 +7,11 @@
 typedef enum Measure {
     MEASURE_FAILURES,
     MEASURE_EXPULSIONS,
-    MEASURE_LAPSES, /* sessions that the coordinator or the client itself ended */
+    MEASURE_LAPSES,   /* sessions that the coordinator or the client itself ended */
+    MEASURE_TIMEOUTS, /* of requests */
     MEASURE_IDLE,
     MEASURE_OUTAGE,
+    MEASURE_REBALANCE,
     MEASURE_FINAL_LAG,
     MEASURE_LOST,
     MEASURE_DUPLICATES,

@@ -40,13 +40,18 @@ void propose_session(Proposals *fixes, int rank, const Subject *subject, Micros 
         return;
     }
     if (subject->spec->behaviour.request_timeout_bounds_join && settings->request_timeout <= session)
-        propose_number(fixes, rank, subject, "request.timeout.ms", (session + 5 * SECOND) / MILLISECOND);
+        propose_number(fixes, rank, subject, "request.timeout.ms",
+                       (MAX(session, settings->rebalance_timeout) + 5 * SECOND) / MILLISECOND);
     if (3 * settings->heartbeat_interval > session && session < settings->session_timeout)
         propose_number(fixes, rank, subject, "heartbeat.interval.ms",
                        MIN(session / 3, 3 * SECOND) / MILLISECOND);
     if (subject->spec->behaviour.has_heartbeat_thread && settings->max_poll_interval < session &&
         session > settings->session_timeout)
-        propose_number(fixes, rank, subject, "max.poll.interval.ms", session / MILLISECOND);
+        propose_number(fixes, rank, subject, spec_poll_limit_key(subject->spec), session / MILLISECOND);
+    /* Without a heartbeat thread, the session is raised for work that a rebalance has to wait for too. */
+    if (!subject->spec->behaviour.has_heartbeat_thread && settings->rebalance_timeout > 0 &&
+        settings->rebalance_timeout < session)
+        propose_number(fixes, rank, subject, spec_rejoin_limit_key(subject->spec), session / MILLISECOND);
 }
 
 void propose_poll_limit(Proposals *fixes, int rank, const Subject *subject, double length_us)
@@ -58,15 +63,52 @@ void propose_poll_limit(Proposals *fixes, int rank, const Subject *subject, doub
         propose_session(fixes, rank, subject, limit);
         return;
     }
-    propose_number(fixes, rank, subject, "max.poll.interval.ms", limit / MILLISECOND);
+    if (g_str_equal(spec_poll_limit_key(subject->spec), spec_rejoin_limit_key(subject->spec)))
+        propose_rejoin_limit(fixes, rank, subject, length_us);
+    else
+        propose_number(fixes, rank, subject, spec_poll_limit_key(subject->spec), limit / MILLISECOND);
+}
+
+void propose_rejoin_limit(Proposals *fixes, int rank, const Subject *subject, double length_us)
+{
+    if (length_us > (double)LONGEST_SOUND_POLL_LIMIT || length_us <= (double)spec_rejoin_limit(subject->spec))
+        return;
+    const Micros limit = micros_align_up(micros_round(length_us), 0, MINUTE);
+    propose_number(fixes, rank, subject, spec_rejoin_limit_key(subject->spec), limit / MILLISECOND);
     if (subject->spec->behaviour.request_timeout_bounds_join && subject->settings->request_timeout <= limit)
         propose_number(fixes, rank, subject, "request.timeout.ms", (limit + 5 * SECOND) / MILLISECOND);
 }
 
+void propose_cure(Proposals *fixes, int rank, const Subject *subject, const Cure *cure)
+{
+    for (int i = 0; i < MOST_CHANGES_IN_CURE && cure->changes[i].key != NULL; i++) {
+        g_autofree char *place = subject_place(subject, cure->changes[i].key);
+        g_autoptr(Override) edit = edit_of_suggestion(place, cure->changes[i].value);
+        if (cure->changes[i].value != NULL || subject_states(subject, cure->changes[i].key))
+            propose_edit(fixes, rank, edit);
+    }
+    propose_remark(fixes, rank, cure->remark);
+}
+
+bool propose_awaiting(Proposals *fixes, int rank, const Subject *subject)
+{
+    if (!subject->spec->handler_blocks || !behaviour_of_client(subject->spec->release).has_heartbeat_thread)
+        return false;
+    propose(fixes, rank, subject, "handler", value_of_text("awaits"));
+    propose_remark(fixes, rank,
+                   "That is a change to your code: await the slow calls, or run them in an executor.");
+    return true;
+}
+
 void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject)
 {
-    if (!subject->settings->auto_commit || !subject->settings->auto_offset_store)
+    const Cure *own = &pitfalls_of(subject->spec->release)->early_commit_cure;
+    if (subject->spec->commit != COMMIT_AUTO || !subject->settings->auto_offset_store)
         return;
+    if (own->changes[0].key != NULL) {
+        propose_cure(fixes, rank, subject, own);
+        return;
+    }
     if (offset_store_key(subject->spec) != NULL) {
         propose(fixes, rank, subject, offset_store_key(subject->spec), value_of_flag(false));
         return;
@@ -81,7 +123,8 @@ void propose_worker(Proposals *fixes, int rank, const Subject *subject)
     /* A framework processes its records on the thread that polls. */
     if (subject->spec->framework.kind != FRAMEWORK_NONE && fixes->finding->advice == NULL)
         fixes->finding->advice = "make records quicker, and put a time limit on every call that they make";
-    if (spec_polls_while_working(subject->spec) || subject->spec->framework.kind != FRAMEWORK_NONE)
+    if (spec_polls_while_working(subject->spec) || subject->spec->framework.kind != FRAMEWORK_NONE ||
+        subject->spec->handlers > 0 || subject->spec->handler_blocks)
         return;
     propose_number(fixes, rank, subject, "workers", 1);
     propose_safe_commits(fixes, rank, subject);
@@ -134,7 +177,8 @@ char *steps_to_cooperative(const Subject *subject)
 
 void propose_cooperative(Proposals *fixes, int rank, const Subject *subject)
 {
-    if (subject_has_cooperative_bugs(subject) || subject->settings->instance_id != NULL ||
+    if (!family_has_assignor(subject_family(subject), ASSIGNOR_COOPERATIVE_STICKY) ||
+        subject_has_cooperative_bugs(subject) || subject->settings->instance_id != NULL ||
         subject->settings->group_protocol != PROTOCOL_CLASSIC ||
         assignor_list_is_cooperative(&subject->settings->assignors))
         return;

@@ -2,6 +2,7 @@
  * follow them, and adds nothing where an operator would not take it. */
 #pragma once
 
+#include "kafka/pitfalls.h"
 #include "study/check/proposals.h"
 
 /* Kafka's default session, and the shortest one that outlasts a long GC pause. */
@@ -21,6 +22,16 @@ void propose_smaller_batch(Proposals *fixes, int rank, const Subject *subject, d
 
 /* A consumer may then stay away from poll for that long, rounded up to minutes. */
 void propose_poll_limit(Proposals *fixes, int rank, const Subject *subject, double length_us);
+
+/* A rebalance then waits that long for the consumer, rounded up to minutes. */
+void propose_rejoin_limit(Proposals *fixes, int rank, const Subject *subject, double length_us);
+
+/* The changes and the remark of one of the family's own cures. */
+void propose_cure(Proposals *fixes, int rank, const Subject *subject, const Cure *cure);
+
+/* The handler then leaves the event loop free. Returns false, and proposes nothing, where that would not
+ * bring the heartbeats back. */
+bool propose_awaiting(Proposals *fixes, int rank, const Subject *subject);
 
 /* Only records that are finished are then committed. */
 void propose_safe_commits(Proposals *fixes, int rank, const Subject *subject);

@@ -9,7 +9,7 @@
 
 #define EXPELLERS                                                                                            \
     "record-outlasts-poll", "batch-outlasts-poll", "callback-outlasts-poll", "flush-outlasts-poll",          \
-        "backoff-outlasts-poll", "commits-pile-up", "heartbeat-too-slow"
+        "backoff-outlasts-poll", "work-outlasts-rebalance", "commits-pile-up", "heartbeat-too-slow"
 #define FAILURES                                                                                             \
     "static-id-shared", "static-restart-refused", "no-common-assignor", "no-offset", "fatal-error",          \
         "fenced-after-outage", "fenced-after-failover", "failure-stops-consumer"
@@ -23,7 +23,7 @@ enum { MOST_CAUSES = 32 };
 /* The ids of the findings that can explain each verdict, the likeliest first. */
 static const char *const CAUSES[VERDICT_COUNT][MOST_CAUSES] = {
     [VERDICT_DOUBLE_OWNERSHIP] = {"ownership-bug", "record-outlasts-poll", "callback-outlasts-poll",
-                                  "batch-outlasts-poll"},
+                                  "batch-outlasts-poll", "work-outlasts-rebalance"},
     [VERDICT_LOST] = {"auto-commit-with-workers", "offset-stored-early"},
     [VERDICT_BLOCKED] = {"record-blocks-partition", "failure-stops-consumer"},
     [VERDICT_LIVELOCK] = {EXPELLERS, "pause-outlasts-session"},

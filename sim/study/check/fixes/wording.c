@@ -1,6 +1,8 @@
 #include "study/check/fixes/wording.h"
 
+#include "engine/text.h"
 #include "import/containers/field_homes.h"
+#include "kafka/spelling.h"
 #include "scenario/override/value.h"
 #include "scenario/override/written.h"
 #include "study/check/places.h"
@@ -55,6 +57,8 @@ static char *fix_outside_files(const char *place, const char *key, const char *v
         return g_strdup_printf("run %s %s", value, strcmp(value, "1") == 0 ? "process" : "processes");
     if (strcmp(key, "batch") == 0)
         return g_strdup_printf("in your code, take batches of at most %s", value);
+    if (strcmp(key, "handler") == 0)
+        return g_strdup("in your code, keep the work from blocking the event loop");
     if (strcmp(key, "workers") == 0)
         return g_strdup("in your code, hand the records to a worker thread");
     if (g_str_has_prefix(key, "on_"))
@@ -123,10 +127,37 @@ static char *fix_import(const ServiceCheck *check, const Override *edit)
     return line != NULL ? line : import_fix(import, key, value);
 }
 
+/* The family of the consumers whose settings hold that place; NULL if they name no client beside them. */
+static const ClientFamily *family_at(const ServiceCheck *check, const char *place)
+{
+    const char *config = g_strrstr(place, "/config/");
+    g_autofree char *client =
+        config != NULL ? g_strdup_printf("%.*s/client", (int)(config - place), place) : NULL;
+    const char *name = client != NULL ? document_value_at(check->given, client).text : NULL;
+    Release release = {0};
+    return name != NULL && release_parse(name, &release, NULL) ? release.family : NULL;
+}
+
+/* Where the user's file has another name for the setting, the line also says what the library calls it. */
+static char *with_own_name(const ServiceCheck *check, const Override *edit, const char *line)
+{
+    const ClientFamily *family = family_at(check, edit->key);
+    const Setting *setting =
+        family != NULL ? settings_find(family->settings, strrchr(edit->key, '/') + 1) : NULL;
+    if (setting == NULL || strstr(line, setting->name) != NULL || value_is_absent(edit->value) ||
+        (!spelling_is_own(setting) && !text_matches("[A-Z]", setting->name)))
+        return g_strdup(line);
+    g_autofree char *value = value_format(edit->value);
+    return g_strdup_printf("%s (%s=%s)", line, setting->name,
+                           spelling_own_value(family, setting->name, value));
+}
+
 void finding_add_fix(const ServiceCheck *check, Finding *finding, const Override *edit)
 {
     edits_put(finding->edits, edit);
-    char *line = check->options->import != NULL ? fix_import(check, edit) : fix_scenario(check, edit);
+    g_autofree char *in_file =
+        check->options->import != NULL ? fix_import(check, edit) : fix_scenario(check, edit);
+    char *line = with_own_name(check, edit, in_file);
     /* A deploy and an autoscaler have keys of their own for what is one field of a manifest. */
     if (g_ptr_array_find_with_equal_func(finding->fix, line, g_str_equal, NULL))
         g_free(line);

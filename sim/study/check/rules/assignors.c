@@ -7,10 +7,11 @@
 
 /* A log prints the default list as if it had been chosen, so that list counts as no choice wherever it
  * stands. */
-static bool begins_with_default_list(const AssignorList *list)
+static bool begins_with_default_list(const Subject *subject)
 {
-    return list->count >= 2 && list->items[0] == ASSIGNOR_RANGE &&
-           list->items[1] == ASSIGNOR_COOPERATIVE_STICKY;
+    const AssignorList *list = &subject->settings->assignors;
+    return subject_family(subject) == family_default() && list->count >= 2 &&
+           list->items[0] == ASSIGNOR_RANGE && list->items[1] == ASSIGNOR_COOPERATIVE_STICKY;
 }
 
 /* Whether an event makes the entry cooperative. A list with both kinds of assignor is the right first step of
@@ -50,7 +51,12 @@ static void rule_eager(const Subject *subject)
     const char *name = assignor_name(ASSIGNOR_COOPERATIVE_STICKY, subject->spec->release);
     const bool lists_cooperative = assignor_list_has(list, ASSIGNOR_COOPERATIVE_STICKY);
     const ClientPitfalls *pitfalls = pitfalls_of(subject->spec->release);
-    const bool means_cooperative = lists_cooperative && !begins_with_default_list(list);
+    const bool means_cooperative = lists_cooperative && !begins_with_default_list(subject);
+    if (!family_has_assignor(subject_family(subject), ASSIGNOR_COOPERATIVE_STICKY) ||
+        (pitfalls->cooperates_by_vote && list->items[0] == ASSIGNOR_COOPERATIVE_STICKY))
+        return;
+    g_autofree char *sticky = g_strdup_printf("%s is eager despite its name",
+                                              assignor_name(ASSIGNOR_STICKY, subject->spec->release));
     if (assignor_list_is_cooperative(list) || subject->event != NULL || moves_to_cooperative(subject) ||
         (!means_cooperative &&
          (subject_has_unequal_topics(subject) || has_partner_without_cooperative(subject))) ||
@@ -72,10 +78,12 @@ static void rule_eager(const Subject *subject)
     Proposals *fixes =
         raise_finding(subject, "eager-not-cooperative", means_cooperative ? SEVERITY_WARNING : SEVERITY_NOTE,
                       STRATEGY_KEY, test, "%s, so every rebalance stops all partitions.",
-                      means_cooperative   ? "The client stays eager while the list holds any eager assignor"
+                      means_cooperative && pitfalls->cooperates_by_vote
+                          ? "The group chooses the first of the list, which is eager"
+                      : means_cooperative ? "The client stays eager while the list holds any eager assignor"
                       : lists_cooperative ? "The default list names CooperativeStickyAssignor but is eager"
                       : pitfalls->eager_assignors != NULL ? pitfalls->eager_assignors
-                                                          : "StickyAssignor is eager despite its name");
+                                                          : sticky);
     propose(fixes, 0, subject, STRATEGY_KEY, value_of_text(name));
     /* Alone in the list, the cooperative assignor would bring this release's bugs into play. */
     g_autofree char *steps = steps_to_cooperative(subject);
@@ -121,6 +129,8 @@ static void rule_static_cooperative(const Subject *subject)
         "%s between the two rounds of a cooperative rebalance. Its successor causes no rebalance, so the "
         "partitions that were to move stay with nobody until something else does.",
         is_seen ? "In the run as written a static member is replaced" : "A static member may be replaced");
+    if (!release_exists(behaviour_first_with_consumer_protocol(subject->spec->release)))
+        fixes->finding->advice = "alert on partitions without an owner";
     if (is_seen)
         propose(fixes, 0, subject, "group.instance.id", value_unset());
 }

@@ -13,6 +13,13 @@
 #define VERY_RARE_QUANTILE 0.99999
 #define SLOWDOWN_ROOM (1.2 * DRILL_SLOWDOWN)
 
+static void explain_silence(const Subject *subject, Finding *finding)
+{
+    const char *sentence = pitfalls_of(subject->spec->release)->silent_work;
+    if (sentence != NULL && !subject->spec->behaviour.has_heartbeat_thread)
+        finding_explain_once(finding, "silence", sentence);
+}
+
 /* A batch that takes `length_us` now is to fit three times, and to outlast a slow dependency if the traffic
  * would then fill it. A smaller batch comes first, as it costs nothing when a member hangs. */
 static void propose_room_for_batch(Proposals *fixes, const Subject *subject, double length_us)
@@ -20,14 +27,16 @@ static void propose_room_for_batch(Proposals *fixes, const Subject *subject, dou
     const double limit = (double)spec_poll_limit(subject->spec);
     const double slowed_us = SLOWDOWN_ROOM * subject_full_batch_us(subject);
     const bool fills = SLOWDOWN_ROOM * service_capacity(subject->check->service).load > 1;
+    const int first = propose_awaiting(fixes, 0, subject) ? 1 : 0;
+    explain_silence(subject, fixes->finding);
     /* A limit under a second was surely meant in seconds, and then the batch is not what is wrong. */
     if (limit >= SECOND) {
-        propose_smaller_batch(fixes, 0, subject, limit / fmax(3 * length_us, fills ? slowed_us : 0));
-        propose_smaller_batch(fixes, 1, subject, limit / fmax(10 * length_us, 2 * slowed_us));
+        propose_smaller_batch(fixes, first, subject, limit / fmax(3 * length_us, fills ? slowed_us : 0));
+        propose_smaller_batch(fixes, first + 1, subject, limit / fmax(10 * length_us, 2 * slowed_us));
     }
-    propose_poll_limit(fixes, 2, subject, 2.1 * length_us);
-    propose_poll_limit(fixes, 3, subject, slowed_us);
-    propose_worker(fixes, 4, subject);
+    propose_poll_limit(fixes, first + 2, subject, 2.1 * length_us);
+    propose_poll_limit(fixes, first + 3, subject, slowed_us);
+    propose_worker(fixes, first + 4, subject);
 }
 
 static void rests_on_batch(const Subject *subject, Finding *finding)
@@ -129,9 +138,11 @@ static void rule_slow_dependency(const Subject *subject)
 
 static void propose_room_for_record(Proposals *fixes, const Subject *subject, Micros length)
 {
-    propose_poll_limit(fixes, 0, subject, 1.5 * (double)length);
-    propose_poll_limit(fixes, 1, subject, 4 * (double)length);
-    propose_worker(fixes, 2, subject);
+    const int first = propose_awaiting(fixes, 0, subject) ? 1 : 0;
+    explain_silence(subject, fixes->finding);
+    propose_poll_limit(fixes, first, subject, 1.5 * (double)length);
+    propose_poll_limit(fixes, first + 1, subject, 4 * (double)length);
+    propose_worker(fixes, first + 2, subject);
 }
 
 static void rule_own_record(const Subject *subject, const DrillRun *own)
@@ -175,12 +186,17 @@ static void rule_own_batch(const Subject *subject, const DrillRun *own)
     propose_room_for_batch(fixes, subject, fmax((double)batch->length, subject_full_batch_us(subject)));
 }
 
+Micros subject_slowest_record(const Subject *subject)
+{
+    const WorkModel *work = &subject->spec->work;
+    return MAX(distribution_quantile(&work->ordinary, VERY_RARE_QUANTILE),
+               work->slow_share > 0 ? distribution_quantile(&work->slow, RARE_QUANTILE) : 0);
+}
+
 /* One run may be too short to meet the slowest records. */
 static void rule_rare_record(const Subject *subject)
 {
-    const WorkModel *work = &subject->spec->work;
-    const Micros length = MAX(distribution_quantile(&work->ordinary, VERY_RARE_QUANTILE),
-                              work->slow_share > 0 ? distribution_quantile(&work->slow, RARE_QUANTILE) : 0);
+    const Micros length = subject_slowest_record(subject);
     if (length <= spec_poll_limit(subject->spec))
         return;
     propose_room_for_record(
@@ -198,7 +214,8 @@ static void rule_rare_record(const Subject *subject)
 static void rule_callback(const Subject *subject, const char *key, const Distribution *callback)
 {
     const Micros length = distribution_quantile(callback, RARE_QUANTILE);
-    const Micros limit = spec_poll_limit(subject->spec);
+    const Micros limit = spec_rejoin_limit(subject->spec);
+    const char *limit_key = spec_rejoin_limit_key(subject->spec);
     if (length <= limit)
         return;
     FixTest test = {DRILL_CRASH, .measure = MEASURE_EXPULSIONS, .demand = DEMAND_NOTHING};
@@ -211,9 +228,11 @@ static void rule_callback(const Subject *subject, const char *key, const Distrib
         "The rebalance callback for %s partitions can take %s, and %s allows %s. A member that is in it for "
         "that long is expelled, which sets off the next rebalance.",
         callback == &subject->spec->on_revoked ? "revoked" : "assigned", units_readable(length).text,
-        spec_poll_limit_key(subject->spec), units_readable(limit).text);
-    finding_rests_on(subject->check, fixes->finding, spec_poll_limit_key(subject->spec));
+        limit_key, units_readable(limit).text);
+    finding_rests_on(subject->check, fixes->finding, limit_key);
     propose_poll_limit(fixes, 0, subject, 1.5 * (double)length + subject_full_batch_us(subject));
+    if (subject->settings->rebalance_timeout > 0)
+        propose_rejoin_limit(fixes, 0, subject, 1.5 * (double)length + subject_full_batch_us(subject));
     propose(fixes, 1, subject, key,
             value_of_duration(round_down_plainly((double)MIN(limit / 6, 5 * SECOND))));
     propose_remark(fixes, 1, "That is a change to your code: move the slow work out of the callback.");
@@ -255,7 +274,7 @@ void rules_of_batches(const Subject *subject)
     rule_callback(subject, "on_revoked", &subject->spec->on_revoked);
     rule_callback(subject, "on_assigned", &subject->spec->on_assigned);
     rule_flush(subject);
-    if (spec_polls_while_working(subject->spec))
+    if (!spec_has_poll_limit(subject->spec))
         return;
     rule_batch(subject);
     if (own != NULL) {

@@ -49,10 +49,33 @@ static void propose_less_overhead(Proposals *fixes, const Subject *subject, cons
     }
 }
 
+/* Where each partition has a handler, only more partitions bring more handlers. */
+static void propose_more_handlers(Proposals *fixes, int rank, const Subject *subject, double factor)
+{
+    for (int i = 0; i < subject->spec->topics.count; i++) {
+        const TopicSpec *topic = &subject->check->service->calm->topics[subject->spec->topics.topics[i]];
+        g_autofree char *place = g_strdup_printf("topics/%s/partitions", topic->name);
+        propose_at(fixes, rank, place,
+                   value_of_number(ceil(factor * traffic_most_partitions(&topic->traffic))));
+    }
+    propose_remark(fixes, rank, "More pods do not help. More partitions change which one a key goes to.");
+}
+
 /* Partitions come last, as they cannot be taken back, and then with room to grow. */
 static void propose_capacity(Proposals *fixes, const Subject *subject, const EntryLoad *busiest, double tight)
 {
+    const char *handlers_key = pitfalls_of(subject->spec->release)->handlers_key;
     propose_less_overhead(fixes, subject, busiest);
+    if (subject->spec->handlers == HANDLER_FOR_EACH_PARTITION) {
+        propose_more_handlers(fixes, 5, subject, busiest->load / GOOD_LOAD);
+        propose_more_handlers(fixes, 6, subject, 2 * busiest->load / GOOD_LOAD);
+        return;
+    }
+    if (handlers_key != NULL && !subject->spec->handler_blocks &&
+        subject->spec->handlers < busiest->partitions) {
+        propose_number(fixes, 1, subject, handlers_key, busiest->partitions);
+        propose_remark(fixes, 1, "That helps only if the handler spends its time awaiting other services.");
+    }
     if (subject->spec->topics.count > 1 && subject->scenario->entry_count == 1)
         propose_spreading_assignor(fixes, 2, subject);
     if (check_finding(subject->check, "uneven-load") != NULL && subject->scenario->entry_count == 1)
@@ -79,6 +102,8 @@ static char *explain_load(const Subject *subject, const EntryLoad *busiest)
         busiest->load < 1 ? "Any lag drains slowly."
         : varies          ? "Lag grows until the peak is over."
                           : "Its lag grows without end.");
+    if (subject->spec->handlers > 1)
+        g_string_append(text, " That is the load of the busiest of its handlers.");
     if (busiest->batch_load > NOTABLE_PART * busiest->load)
         g_string_append_printf(text, " A batch_cost for every %s records takes %.0f%% by itself.",
                                units_count((double)subject_full_batch(subject)).text,

@@ -10,7 +10,7 @@ static void rule_early_commits(const Subject *subject)
     const bool in_background = subject->spec->behaviour.auto_commits_outside_poll;
     const bool has_workers = spec_polls_while_working(subject->spec);
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
-    if (!subject->settings->auto_commit || !subject->settings->auto_offset_store ||
+    if (subject->spec->commit != COMMIT_AUTO || !subject->settings->auto_offset_store ||
         (!has_workers && !in_background))
         return;
     const bool is_seen =
@@ -18,7 +18,10 @@ static void rule_early_commits(const Subject *subject)
     const FixTest test = {is_seen ? AS_WRITTEN : DRILL_BUSY_CRASH, .measure = MEASURE_LOST,
                           .demand = is_seen ? DEMAND_NOTHING : DEMAND_CURE};
     const char *store_key = offset_store_key(subject->spec);
-    const char *key = store_key != NULL ? store_key : "enable.auto.commit";
+    const Cure *cure = &pitfalls_of(subject->spec->release)->early_commit_cure;
+    const char *key = store_key != NULL              ? store_key
+                      : cure->changes[0].key != NULL ? cure->changes[0].key
+                                                     : "enable.auto.commit";
     Proposals *fixes =
         has_workers
             ? raise_finding(subject, "auto-commit-with-workers", SEVERITY_ERROR, key, test,
@@ -27,13 +30,16 @@ static void rule_early_commits(const Subject *subject)
             : raise_finding(subject, "offset-stored-early",
                             subject->settings->max_poll_records > 1 ? SEVERITY_WARNING : SEVERITY_NOTE, key,
                             test,
-                            "%s commits a record's offset in the background once poll has handed it over, so "
-                            "a crash can lose what is being processed.",
-                            subject_family(subject)->name);
+                            "%s commits a record's offset %s, so a crash can lose what is being processed.",
+                            subject_family(subject)->name,
+                            subject->spec->auto_commit_time == AUTO_COMMIT_BEFORE_WORK
+                                ? "before it hands the record over"
+                                : "in the background once poll has handed it over");
     finding_rests_on(subject->check, fixes->finding, "workers enable.auto.commit");
     propose_safe_commits(fixes, 0, subject);
     propose_remark(fixes, 0,
-                   store_key != NULL
+                   cure->remark != NULL ? cure->remark
+                   : store_key != NULL
                        ? "Your code must then store each offset once its record is done."
                        : "Your code must then commit up to the first record that is not finished.");
 }

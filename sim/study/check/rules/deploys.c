@@ -36,13 +36,15 @@ static void rule_waiting(const Subject *subject, const DrillRun *own)
         "In the run as written a rebalance waits %s for %s, which is busy with %s. It may wait for as long "
         "as %s allows, which is %s.",
         units_readable(trouble->wait).text, own->scenario->consumers[trouble->awaited.consumer].name,
-        activity_name(cause), spec_poll_limit_key(subject->spec),
-        units_readable(spec_poll_limit(subject->spec)).text);
+        activity_name(cause), spec_rejoin_limit_key(subject->spec),
+        units_readable(spec_rejoin_limit(subject->spec)).text);
     Finding *expelled = check_finding(subject->check, cause == CAUSE_SLOW_RECORD ? "record-outlasts-poll"
                                                       : cause == CAUSE_CALLBACK  ? "callback-outlasts-poll"
                                                       : cause == CAUSE_FLUSH     ? "flush-outlasts-poll"
                                                       : cause == CAUSE_BACKOFF   ? "backoff-outlasts-poll"
                                                                                  : "batch-outlasts-poll");
+    if (expelled == NULL)
+        expelled = check_finding(subject->check, "work-outlasts-rebalance");
     if (expelled != NULL) {
         g_autofree char *brief =
             g_strdup_printf("In the run as written a rebalance waits %s for such a member.",

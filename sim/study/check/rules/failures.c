@@ -46,14 +46,59 @@ static void report_shared_id(ServiceCheck *check, const Subject *failed, FixTest
                        "Or run a StatefulSet, and give each consumer an id made of its pod's name.");
 }
 
+static bool all_have_assignor(const Scenario *scenario, Assignor assignor)
+{
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const Release client = scenario->entries[i].spec->release;
+        if (!assignor_list_parse(assignor_name(assignor, client), client, &(AssignorList){0}, NULL))
+            return false;
+    }
+    return true;
+}
+
+/* The newcomer's own choice, or else any that every library has. It is ASSIGNOR_COUNT if there is none. */
+static Assignor find_common_assignor(const Subject *failed)
+{
+    if (all_have_assignor(failed->scenario, failed->settings->assignors.items[0]))
+        return failed->settings->assignors.items[0];
+    Assignor common = 0;
+    while (common < ASSIGNOR_COUNT && !all_have_assignor(failed->scenario, common))
+        common++;
+    return common;
+}
+
+/* A newcomer with another library has most likely just kept its default, and can take the group's choice. */
+static void propose_groups_assignor(Proposals *fixes, int rank, const Subject *failed)
+{
+    const Scenario *scenario = failed->scenario;
+    const int group = scenario_group_of(scenario, failed->spec, failed->entry->first_consumer);
+    for (const EntrySpec *other = scenario->entries; other < scenario->entries + scenario->entry_count;
+         other++) {
+        const Assignor chosen = other->spec->settings.assignors.items[0];
+        if (other->spec->release.family == subject_family(failed) ||
+            scenario_group_of(scenario, other->spec, other->first_consumer) != group ||
+            !all_have_assignor(scenario, chosen))
+            continue;
+        propose(fixes, rank, failed, STRATEGY_KEY,
+                value_of_text(assignor_name(chosen, failed->spec->release)));
+        return;
+    }
+}
+
 /* The fix is the first of the two rolling restarts that change an assignor: all list the new one too. */
 static void report_assignors(ServiceCheck *check, const Subject *failed, FixTest test)
 {
-    const Assignor wanted = failed->settings->assignors.items[0];
+    const Assignor wanted = find_common_assignor(failed);
     Proposals *fixes = raise_finding(failed, "no-common-assignor", SEVERITY_ERROR, STRATEGY_KEY, test,
                                      "In %s a consumer lists no assignor that all the others do, and is "
                                      "turned away with INCONSISTENT_GROUP_PROTOCOL.",
                                      drill_phrase(test.drill).text);
+    propose_groups_assignor(fixes, 1, failed);
+    if (wanted == ASSIGNOR_COUNT) {
+        fixes->finding->advice = "these libraries have no assignor in common: stop the whole group to change "
+                                 "libraries, or give each a group of its own";
+        return;
+    }
     for (int i = 0; i < failed->scenario->entry_count; i++) {
         const Subject subject = subject_of(check, i);
         AssignorList list = subject.settings->assignors;

@@ -10,7 +10,10 @@ static char *place_of_note(const ImportNote *note)
     if (note->setting == NULL || g_str_has_prefix(note->setting, "topics/") ||
         g_str_has_prefix(note->setting, "events/"))
         return g_strdup(note->setting);
-    return g_strconcat("consumers/" IMPORT_ENTRY, strchr(note->setting, '.') != NULL ? "/config/" : "/",
+    return g_strconcat("consumers/" IMPORT_ENTRY,
+                       strchr(note->setting, '.') != NULL || family_with_setting(note->setting, NULL) != NULL
+                           ? "/config/"
+                           : "/",
                        note->setting, NULL);
 }
 

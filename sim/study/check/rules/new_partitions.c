@@ -1,4 +1,6 @@
 /* What becomes of the records in partitions that a topic gains. */
+#include "kafka/pitfalls.h"
+#include "kafka/spelling.h"
 #include "scenario/in_force.h"
 #include "scenario/override/value.h"
 #include "study/check/rules/rules.h"
@@ -9,7 +11,13 @@
 static const char *refresh_key(const ConsumerSpec *spec)
 {
     const char *own = settings_name_of(spec->release.family->settings, CLIENT_FIELD(topic_refresh_interval));
-    return own != NULL ? own : "metadata.max.age.ms";
+    return own != NULL ? own : spelling_own(spec->release.family, "metadata.max.age.ms");
+}
+
+/* The longest that a new partition goes unnoticed; not above 0 if nothing looks for it. */
+static Micros time_to_notice(const ConsumerSpec *spec)
+{
+    return spec_topic_refresh(spec) * (pitfalls_of(spec->release)->watches_in_two_steps ? 2 : 1);
 }
 
 static bool has_growing_topic(const Subject *subject)
@@ -39,19 +47,26 @@ static void rule_refresh(const Subject *subject)
     const bool never_looks = refresh <= 0 && subject->spec->behaviour.has_topic_refresh_interval;
     if (!never_looks && !(grows && refresh > MINUTE))
         return;
+    const char *watch_switch = never_looks ? pitfalls_of(subject->spec->release)->watch_switch : NULL;
+    const char *key = watch_switch != NULL ? watch_switch : refresh_key(subject->spec);
+    const bool has_both =
+        subject->spec->behaviour.has_topic_refresh_interval &&
+        settings_name_of(subject_family(subject)->settings, CLIENT_FIELD(metadata_max_age)) != NULL;
     g_autofree char *wait =
         never_looks
             ? g_strdup("never, as that is switched off; only a rebalance brings them in")
-            : g_strdup_printf("every %s, and their records wait that long", units_readable(refresh).text);
-    Proposals *fixes = raise_finding(
-        subject, "new-partitions-unread", grows ? SEVERITY_WARNING : SEVERITY_NOTE,
-        refresh_key(subject->spec),
-        (FixTest){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN,
-                  .confirms_finding = true},
-        "The client looks for new %s by %s%s: %s.",
-        subject->spec->pattern != NULL ? "topics and partitions" : "partitions", refresh_key(subject->spec),
-        subject->spec->behaviour.has_topic_refresh_interval ? ", and not by metadata.max.age.ms" : "", wait);
-    propose_number(fixes, 0, subject, refresh_key(subject->spec), QUICK_REFRESH / MILLISECOND);
+            : g_strdup_printf("every %s, and their records wait %sthat long", units_readable(refresh).text,
+                              time_to_notice(subject->spec) > refresh ? "up to twice " : "");
+    Proposals *fixes =
+        raise_finding(subject, "new-partitions-unread", grows ? SEVERITY_WARNING : SEVERITY_NOTE, key,
+                      (FixTest){grows ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_IDLE,
+                                .demand = DEMAND_GAIN, .confirms_finding = true},
+                      "The client looks for new %s by %s%s: %s.",
+                      subject->spec->pattern != NULL ? "topics and partitions" : "partitions", key,
+                      has_both ? ", and not by metadata.max.age.ms" : "", wait);
+    propose(fixes, 0, subject, key,
+            watch_switch != NULL ? value_of_flag(true)
+                                 : value_of_number((double)QUICK_REFRESH / MILLISECOND));
 }
 
 static void rule_reset(const Subject *subject)
@@ -59,7 +74,7 @@ static void rule_reset(const Subject *subject)
     const bool grows = has_growing_topic(subject);
     if (subject->settings->offset_reset != RESET_LATEST)
         return;
-    const Micros refresh = spec_topic_refresh(subject->spec);
+    const Micros refresh = time_to_notice(subject->spec);
     const char *const occasions[2][2] = {{"If a topic ever gains a partition", "When the topic grows"},
                                          {"If a topic that matches is ever created or grows",
                                           "When a topic that matches is created or grows"}};

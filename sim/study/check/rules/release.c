@@ -78,7 +78,10 @@ static void rule_crossing_commit(const Subject *subject)
 
 static void rule_heartbeat_thread(const Subject *subject)
 {
-    if (subject->spec->behaviour.has_heartbeat_thread)
+    /* A library that never got one is judged by the work that it has. */
+    const Release client = subject->spec->release;
+    if (behaviour_of_client(client).has_heartbeat_thread ||
+        !behaviour_of_client(release_newest_like(client)).has_heartbeat_thread)
         return;
     const FixTest test = {DRILL_REST, .measure = MEASURE_BATCH_MARGIN, .demand = DEMAND_GAIN};
     Proposals *fixes = raise_finding(

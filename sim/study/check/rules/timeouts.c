@@ -1,4 +1,5 @@
 /* A heartbeat interval or a session that Kafka accepts, and that does harm whatever the service meets. */
+#include "scenario/in_force.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
 
@@ -33,13 +34,17 @@ static void rule_long_session(const Subject *subject)
     if (session <= LONG_SESSION || !subject->spec->behaviour.has_heartbeat_thread)
         return;
     /* A static member needs it to outlast a restart. */
+    g_autofree char *reason =
+        subject->spec->behaviour.has_no_poll_timeout
+            ? g_strdup("heartbeats go on meanwhile")
+            : g_strdup_printf("that is what %s is for", spec_poll_limit_key(subject->spec));
     const bool is_static = subject->settings->instance_id != NULL;
     Proposals *fixes = raise_finding(
         subject, "long-session", is_static ? SEVERITY_NOTE : SEVERITY_WARNING, "session.timeout.ms",
         (FixTest){DRILL_CRASH, .measure = MEASURE_IDLE, .demand = DEMAND_GAIN, .confirms_finding = true},
         "After a crash nobody reads that pod's partitions for up to %s. Slow processing needs no long "
-        "session: that is what max.poll.interval.ms is for.",
-        units_readable(session).text);
+        "session: %s.",
+        units_readable(session).text, reason);
     propose_session(fixes, 0, subject, is_static ? 2 * USUAL_SESSION : USUAL_SESSION);
 }
 

@@ -1,0 +1,6 @@
+#include "model/client/sarama/pitfalls.h"
+
+const ClientPitfalls SARAMA_PITFALLS = {
+    .join_timeout = "Consume returns \"i/o timeout\", and an application that exits on errors restarts",
+    .watches_in_two_steps = true,
+};

@@ -1,0 +1,57 @@
+/* What a library does by design, and what that costs in a deploy. Each family lists its own habits
+ * (kafka/pitfalls.h). */
+#include "study/check/fixes/remedies.h"
+#include "study/check/rules/rules.h"
+
+#define LONG_FETCH_WAIT (2 * SECOND)
+
+/* A record or two for each hand-over is the least that any client repeats. */
+enum { NOTABLE_DUPLICATES = 10 };
+
+static void report_habit(const Subject *subject, const KnownHabit *habit, const char *id, DrillKind drill,
+                         Measure measure)
+{
+    const FixTest test = {drill, .measure = measure, .demand = DEMAND_GAIN, .confirms_finding = true,
+                          .needs_other_seeds = true};
+    if (habit->text == NULL)
+        return;
+    Proposals *fixes = raise_finding(subject, id, SEVERITY_NOTE, habit->key, test, "%s", habit->text);
+    propose_cure(fixes, 0, subject, &habit->cure);
+}
+
+static void rule_failed_commits(const Subject *subject, const KnownHabit *habit, const DrillRun *deploy)
+{
+    double failures = 0;
+    for (KafkaError error = 0; error < ERROR_COUNT; error++)
+        failures +=
+            (double)run_result_logged_by(deploy->result, subject_family(subject))->commit_failures[error];
+    if (habit->text == NULL || subject->spec->commit == COMMIT_AUTO || failures == 0)
+        return;
+    Proposals *fixes = raise_finding(subject, "rebalance-fails-commits", SEVERITY_NOTE, habit->key,
+                                     (FixTest){DRILL_DEPLOY, .measure = MEASURE_DUPLICATES},
+                                     "%s Commits that fail in the deploy drill: %s.", habit->text,
+                                     units_count(failures).text);
+    fixes->finding->advice = habit->cure.remark;
+}
+
+void rules_of_habits(const Subject *subject)
+{
+    const KnownHabit *habits = pitfalls_of(subject->spec->release)->habits;
+    const DrillRun *deploy = check_drill(subject->check, DRILL_DEPLOY);
+    /* A deploy that loses members has a graver cause, which would swamp these. */
+    if (deploy == NULL || drill_run_expulsions(deploy) > 0)
+        return;
+    const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
+    const DrillRun *dearer =
+        own != NULL && drill_run_expulsions(own) == 0 &&
+                own->result->metrics[METRIC_DUPLICATES] > deploy->result->metrics[METRIC_DUPLICATES]
+            ? own
+            : deploy;
+    if (dearer->result->metrics[METRIC_DUPLICATES] >= NOTABLE_DUPLICATES)
+        report_habit(subject, &habits[HABIT_REPEATS_RECORDS], "rebalance-repeats-work", dearer->kind,
+                     MEASURE_DUPLICATES);
+    if (subject->settings->fetch_max_wait > LONG_FETCH_WAIT)
+        report_habit(subject, &habits[HABIT_DELAYS_REJOIN], "fetch-delays-rejoin", DRILL_DEPLOY,
+                     MEASURE_REBALANCE);
+    rule_failed_commits(subject, &habits[HABIT_FAILS_COMMITS], deploy);
+}

@@ -1,0 +1,4 @@
+sources = files(
+  'habits.c',
+  'rejoins.c',
+)
