@@ -75,14 +75,12 @@ static void add_pod(DrillDraft *draft, const EntrySpec *entry, Micros after)
     draft_set_length(draft, event, "startup", 0);
 }
 
-/* Some libraries meet a limit only if a rebalance waits for their work, so for them one begins during it.
- * Returns how long the work may have gone on by then. */
-static Micros rebalance_if_limited_there(DrillDraft *draft, const EntrySpec *entry)
+/* Some libraries meet a limit only if a rebalance waits for their work, so for them one begins once the group
+ * has surely formed. */
+static void rebalance_if_limited_there(DrillDraft *draft, const EntrySpec *entry)
 {
-    if (!spec_is_limited_in_rebalance(entry->spec))
-        return 0;
-    add_pod(draft, entry, drill_time_to_join(draft->scenario));
-    return drill_time_to_join(draft->scenario);
+    if (spec_is_limited_in_rebalance(entry->spec))
+        add_pod(draft, entry, drill_time_to_join(draft->scenario));
 }
 
 void draft_slow_join(DrillDraft *draft)
@@ -104,9 +102,9 @@ void draft_slow_record(DrillDraft *draft)
         keep_few_pods(draft, entry);
         leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", 0);
-        const Scope stall = draft_add_event(draft, EVENT_STALL, entry->name, 1);
-        draft_set_length(draft, stall, "for",
-                         draft->options->amount + rebalance_if_limited_there(draft, entry));
+        draft_set_length(draft, draft_add_event(draft, EVENT_STALL, entry->name, 1), "for",
+                         draft->options->amount);
+        rebalance_if_limited_there(draft, entry);
     }
     draft->length = drill_time_to_join(draft->scenario) + draft->options->amount + SETTLING;
 }

@@ -2,6 +2,7 @@
 #include "scenario/in_force.h"
 #include "study/check/fixes/remedies.h"
 #include "study/check/rules/rules.h"
+#include "study/drills/sizes.h"
 
 #define SLOW_CALLBACK 0.99 /* a quantile */
 #define JOIN_MARGIN (5 * SECOND)
@@ -19,11 +20,13 @@ static void rule_long_work(const Subject *subject)
         return;
     const bool is_batch =
         subject_full_batch(subject) > 1 && (seen > 0 ? seen == trouble->batch.length : length == batch);
+    /* The probe's record may have been in work for this long when its rebalance begins. */
+    const Micros head_start = drill_time_to_join(subject->check->service->calm);
     const FixTest test =
         seen > 0 ? (FixTest){AS_WRITTEN, .measure = MEASURE_EXPULSIONS, .demand = DEMAND_GAIN}
         : is_batch
             ? (FixTest){DRILL_SLOW_BATCH, batch / subject_full_batch(subject), .measure = MEASURE_EXPULSIONS}
-            : (FixTest){DRILL_SLOW_RECORD, length, .measure = MEASURE_EXPULSIONS};
+            : (FixTest){DRILL_SLOW_RECORD, length + head_start, .measure = MEASURE_EXPULSIONS};
     Proposals *fixes =
         raise_finding(subject, "work-outlasts-rebalance", SEVERITY_WARNING,
                       is_batch ? batch_key(spec) : spec_rejoin_limit_key(spec), test,
