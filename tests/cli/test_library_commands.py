@@ -52,6 +52,20 @@ class Check(CheckTest):
         self.assertAlmostEqual(report["margins"]["slowest_record_s"], 60, delta=3)
         self.assertIn("0 instead of 2", self.finding(report, "work-outlasts-rebalance")["tried"])
 
+    def test_a_commit_behind_a_background_join_is_told(self):
+        # The rebalance waits for the dead member, and the other's record ends meanwhile.
+        crossing = events(
+            {"at": "30s", "do": "crash", "who": "app-1"},
+            {"at": "31s", "do": "scale", "who": "app", "count": 3, "startup": "0s"},
+        )
+        report = self.check(self.write(SERVICE), *sets(AIOKAFKA, "processing=1s", "backlog=60", crossing))
+        self.assertIn("CommitFailedError", self.finding(report, "rebalance-fails-commits")["fix"])
+
+    def test_a_rare_long_back_off_counts_at_its_mean(self):
+        rare = sets(KAFKA_GO, 'retry={"attempts": 5, "backoff": "100s"}', "failure_share=0.001")
+        report = self.check(self.write(SERVICE), *rare)
+        self.assertAlmostEqual(report["margins"]["busiest_load"], 0.5 * 0.105, delta=0.005)
+
     def test_a_handler_for_each_partition_shares_the_load(self):
         busy = sets(SARAMA, "count=1", "processing=1s", "rate=3", "arrivals=even")
         report = self.check(self.write(SERVICE), *busy)

@@ -8,7 +8,12 @@ from support import ROOT
 
 SIM = ROOT / "sim"
 LIST = SIM / "model" / "client" / "families" / "families.c"
-FOLDERS = sorted(path.parent for path in (SIM / "model" / "client").glob("*/family.c"))
+DESCRIPTORS = {
+    path.parent: path
+    for path in (SIM / "model" / "client").glob("*/*.c")
+    if re.search(r"^const ClientFamily \w+ = ", path.read_text(), re.MULTILINE)
+}
+FOLDERS = sorted(DESCRIPTORS)
 SOURCES = sorted([*SIM.rglob("*.[ch]"), *(ROOT / "tools").glob("*.[ch]")])
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL)
 
@@ -29,9 +34,9 @@ def sources_outside(*places):
 
 def names_of(folder):
     """Its folder, what it declares, its name in a sentence, and the names of its releases."""
-    descriptor = code_of(folder / "family.c")
+    descriptor = code_of(DESCRIPTORS[folder])
     declared = re.findall(r"extern const [\w ]+ (\w+)", "".join(map(code_of, folder.glob("*.h"))))
-    spellings = re.search(r"SPELLINGS\[.*?\] = \{(.*?)\};", descriptor, re.DOTALL)
+    spellings = re.search(r"(?:SPELLINGS\[.*?\] = |\.spellings = \([^)]*\))\{(.*?)\}", descriptor, re.DOTALL)
     names = [
         f"client/{folder.name}/",
         re.search(r'\.name = "(?:the )?(.*?)"', descriptor).group(1),
@@ -67,7 +72,7 @@ class Families(unittest.TestCase):
 
     def test_the_drivers_ask_only_for_behaviours(self):
         drivers = [
-            path for folder in FOLDERS for path in folder.glob("*.c") if "Client *" in path.read_text()
+            path for path in (SIM / "model" / "client").glob("*/*.c") if "Client *" in path.read_text()
         ]
         self.assertGreater(len(drivers), len(FOLDERS))
         for path in drivers:

@@ -19,6 +19,20 @@ static void leave_queue_out(DrillDraft *draft, const EntrySpec *entry)
                      micros_round(estimate_attempt_us(entry->spec)));
 }
 
+/* Where batches do not set its length, a flood is too short to average rare slow records and back-offs out.
+ * One of them would pass for the time of fetches and commits, so each record gets the mean instead. */
+static void even_rare_work_out(DrillDraft *draft, const EntrySpec *entry)
+{
+    const ConsumerSpec *spec = entry->spec;
+    const bool has_rare_work = spec->failure_share > 0 || spec->work.slow_share > 0;
+    if (!has_rare_work || spec->framework.kind != FRAMEWORK_NONE || spec_polls_while_working(spec) ||
+        (spec_has_poll_limit(spec) && spec->settings.max_poll_records > 1))
+        return;
+    derive_unset(draft->document, in_entry(entry->name), "failure_share");
+    derive_unset(draft->document, in_entry(entry->name), "slow_records");
+    draft_set_length(draft, in_entry(entry->name), "processing", micros_round(estimate_record_work_us(spec)));
+}
+
 /* These probes time the work that they set, and no other. */
 static void leave_other_work_out(DrillDraft *draft, const EntrySpec *entry)
 {
@@ -45,6 +59,7 @@ void draft_flood(DrillDraft *draft)
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
         draft_leave_callbacks_out(draft, entry);
         leave_queue_out(draft, entry);
+        even_rare_work_out(draft, entry);
         if (record_us < QUICKEST_RECORD)
             draft_set_length(draft, in_entry(entry->name), "processing",
                              (Micros)QUICKEST_RECORD * estimate_working_threads(entry->spec));

@@ -19,18 +19,19 @@ static void report_habit(const Subject *subject, const KnownHabit *habit, const 
     propose_cure(fixes, 0, subject, &habit->cure);
 }
 
-static void rule_failed_commits(const Subject *subject, const KnownHabit *habit, const DrillRun *deploy)
+/* A commit of a member that was expelled fails with another error, and has another cause. */
+static void rule_failed_commits(const Subject *subject, const KnownHabit *habit, const DrillRun *run)
 {
-    double failures = 0;
-    for (KafkaError error = 0; error < ERROR_COUNT; error++)
-        failures +=
-            (double)run_result_logged_by(deploy->result, subject_family(subject))->commit_failures[error];
-    if (habit->text == NULL || subject->spec->commit == COMMIT_AUTO || failures == 0)
+    if (run == NULL || habit->text == NULL || subject->spec->commit == COMMIT_AUTO)
+        return;
+    const int64_t *failed = run_result_logged_by(run->result, subject_family(subject))->commit_failures;
+    const int64_t crossed = failed[ERROR_ILLEGAL_GENERATION] + failed[ERROR_REBALANCE_IN_PROGRESS];
+    if (crossed == 0)
         return;
     Proposals *fixes = raise_finding(subject, "rebalance-fails-commits", SEVERITY_NOTE, habit->key,
-                                     (FixTest){DRILL_DEPLOY, .measure = MEASURE_DUPLICATES},
-                                     "%s Commits that fail in the deploy drill: %s.", habit->text,
-                                     units_count(failures).text);
+                                     (FixTest){run->kind, .measure = MEASURE_DUPLICATES},
+                                     "%s Commits that fail so in %s: %s.", habit->text,
+                                     drill_phrase(run->kind).text, units_count((double)crossed).text);
     fixes->finding->advice = habit->cure.remark;
 }
 
@@ -53,5 +54,6 @@ void rules_of_habits(const Subject *subject)
     if (subject->settings->fetch_max_wait > LONG_FETCH_WAIT)
         report_habit(subject, &habits[HABIT_DELAYS_REJOIN], "fetch-delays-rejoin", DRILL_DEPLOY,
                      MEASURE_REBALANCE);
+    rule_failed_commits(subject, &habits[HABIT_FAILS_COMMITS], own);
     rule_failed_commits(subject, &habits[HABIT_FAILS_COMMITS], deploy);
 }
