@@ -7,6 +7,7 @@
 #include "import/core/origin.h"
 #include "import/core/state.h"
 #include "import/settings/value.h"
+#include "kafka/spelling.h"
 #include "scenario/json/json.h"
 
 #include <string.h>
@@ -112,7 +113,11 @@ static bool report_other_family(Import *import, const Property *property, const 
     const ClientFamily *theirs = family_with_setting(own, import->family);
     if (theirs == NULL)
         return false;
-    const char *name = settings_find(theirs->settings, own)->name;
+    const Setting *setting = settings_find(theirs->settings, own);
+    /* A key such as session_timeout_ms is likelier a slip than a line from another library's file. */
+    if (spelling_is_own(setting) && ignored_keys_setting_meant(import->family->settings, own, false) != NULL)
+        return false;
+    const char *name = setting->name;
     const char *nearest = family_counterpart(import->family, own);
     g_autofree char *whose = describe_foreign_setting(import->family, theirs, name);
     note_add(import, WARNING("other-client-key", property->origin, name), "%s is ignored: it is %s%s%s", name,
