@@ -61,6 +61,16 @@ class Check(CheckTest):
         report = self.check(self.write(SERVICE), *sets(AIOKAFKA, "processing=1s", "backlog=60", crossing))
         self.assertIn("CommitFailedError", self.finding(report, "rebalance-fails-commits")["fix"])
 
+    def test_a_group_that_reads_only_its_leaders_topics_is_an_error(self):
+        two = {
+            "duration": "2m",
+            "topics": {name: {"partitions": 2, "rate": 1} for name in "xy"},
+            "consumers": {name: {"topics": [name]} for name in "xy"},
+        }
+        report = self.check(self.write(two), *sets(KAFKAJS, "fromBeginning=true"), status=1)
+        errors = [finding["id"] for finding in report["findings"] if finding["severity"] == "error"]
+        self.assertEqual(errors, ["shared-group"])
+
     def test_a_rare_long_back_off_counts_at_its_mean(self):
         rare = sets(KAFKA_GO, 'retry={"attempts": 5, "backoff": "100s"}', "failure_share=0.001")
         report = self.check(self.write(SERVICE), *rare)

@@ -15,7 +15,7 @@
         "fenced-after-outage", "fenced-after-failover", "failure-stops-consumer"
 #define STOPPERS                                                                                             \
     EXPELLERS, FAILURES, "slow-member-stalls-group", "backoff-holds-up-join", "record-blocks-partition",     \
-        "new-partitions-unread"
+        "new-partitions-unread", "shared-group"
 #define OVERLOADS "dependency-over-capacity", "over-capacity"
 
 enum { MOST_CAUSES = 32 };
@@ -45,12 +45,12 @@ static bool has_failed_attempts(const DrillRun *run)
     return run != NULL && run->result->failures->len > 0;
 }
 
-/* A mild finding on heartbeats or on new partitions is only a risk, which has done no harm in any run. So is
- * one on back-offs where no record fails. */
+/* A mild finding on heartbeats, a shared group or new partitions is only a risk, which has done no harm in
+ * any run. So is one on back-offs where no record fails. */
 static bool can_explain(const ServiceCheck *check, const Finding *finding)
 {
     const Severity severity = finding_severity_if_certain(finding);
-    if (strcmp(finding->id, "heartbeat-too-slow") == 0)
+    if (strcmp(finding->id, "heartbeat-too-slow") == 0 || strcmp(finding->id, "shared-group") == 0)
         return severity == SEVERITY_ERROR;
     if (g_str_has_prefix(finding->id, "backoff-") && !has_failed_attempts(check_drill(check, AS_WRITTEN)))
         return false;

@@ -251,6 +251,13 @@ static void report_failure(ServiceCheck *check, const DrillRun *run)
                                          "In %s a consumer fails with %s.", drill_phrase(run->kind).text,
                                          error_name_for(error, failed.spec->release));
         finding_rests_on(check, fixes->finding, "count partitions processing rate");
+        if (error == ERROR_UNREADABLE_SUBSCRIPTION) {
+            finding_explain_once(fixes->finding, "cause",
+                                 "As leader it cannot read the subscription of another library's member.");
+            fixes->finding->advice =
+                "stop the whole group to change libraries, or give each a group of its own";
+            return;
+        }
         propose_client(fixes, 1, &failed, release_newest_like(failed.spec->release));
         if (!failed.spec->behaviour.has_consumer_protocol)
             propose_upgrade(fixes, 0, &failed);

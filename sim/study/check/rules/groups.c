@@ -39,9 +39,13 @@ static void rule_shared_group(ServiceCheck *check, int group)
         const Subject subject = subject_of(check, i);
         if (group_of(scenario, subject.entry) != group)
             continue;
-        Proposals *fixes = raise_finding(
-            &subject, "shared-group", SEVERITY_WARNING, "group.id", test,
-            "Consumers of different topics share a group, so each one's restart stops them all.");
+        const bool leaves_topics_out = subject.settings->assignors.items[0] == ASSIGNOR_OVER_LEADERS_TOPICS;
+        Proposals *fixes =
+            raise_finding(&subject, "shared-group", leaves_topics_out ? SEVERITY_ERROR : SEVERITY_WARNING,
+                          "group.id", test, "Consumers of different topics share a group, %s.",
+                          leaves_topics_out ? "and its assignor deals out the leader's topics alone, to all "
+                                              "members. The other partitions are never read"
+                                            : "so each one's restart stops them all");
         g_autofree char *name = g_strdup_printf("%s-%s", scenario->groups[group].name,
                                                 scenario->topics[subject.spec->topics.topics[0]].name);
         propose(fixes, 0, &subject, "group.id", value_of_text(name));
