@@ -101,6 +101,10 @@ class Libraries(ProgramTest):
     def test_an_option_that_is_not_played_gets_a_warning(self):
         for words, whole in [
             ("does not model rack-aware assignment", scenario("franz-go", BalanceRacks=True)),
+            (
+                "which is quicker",
+                scenario("kafkajs") | {"events": [{"at": "9s", "do": "broker_crash", "broker": 0}]},
+            ),
             ("without WatchPartitionChanges", scenario("kafka-go", PartitionWatchInterval=1000)),
             ("one at a time", scenario("kafkajs", {"handler": "blocks"}, partitionsConsumedConcurrently=2)),
         ]:

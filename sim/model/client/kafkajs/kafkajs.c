@@ -120,12 +120,26 @@ static Traits traits(const ConsumerSpec *spec)
     };
 }
 
+/* The events are read after the consumers, so this looks at them as they are written. */
+static void warn_of_broker_crash(const Node *entry)
+{
+    const cJSON *event = NULL;
+    bool has_crash = false;
+    cJSON_ArrayForEach(event, json_get(entry->reader->document->json, "events")) has_crash |=
+        g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_BROKER_CRASH)) == 0;
+    if (has_crash && entry->parent != NULL && g_strcmp0(entry->parent->key, "consumers") == 0)
+        node_warn(MEMBER(entry, "client"),
+                  "if its coordinator crashes, KafkaJS first retries that broker, and may restart as a new "
+                  "member; rebalsim has it rejoin at once, which is quicker");
+}
+
 static void read_entry(const Node *entry, ConsumerSpec *spec)
 {
     ClientSettings *settings = &spec->settings;
     const Node config = node_member(entry, "config");
     library_require_below(&config, spec, CLIENT_FIELD(heartbeat_interval), CLIENT_FIELD(session_timeout),
                           false);
+    warn_of_broker_crash(entry);
     spec->handlers = spec->handler_blocks ? 1 : (int)settings->own[OWN_CONCURRENCY].number;
     if (spec->handlers < settings->own[OWN_CONCURRENCY].number)
         node_warn(MEMBER(&config, "partitionsConsumedConcurrently"),
