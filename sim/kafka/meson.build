@@ -15,4 +15,5 @@ sources = files(
   'spelling.c',
   'spring_behaviour.c',
   'subscription.c',
+  'wire.c',
 )

@@ -1,5 +1,6 @@
 #include "model/client/joining.h"
 
+#include "kafka/wire.h"
 #include "model/client/driver.h"
 #include "scenario/in_force.h"
 
@@ -19,15 +20,6 @@ void joining_clear(Client *client)
     g_clear_pointer(&membership->roster, g_array_unref);
 }
 
-static SubscriptionForm form_of(Release release)
-{
-    const SubscriptionWire *wire = &release.family->wire;
-    if (wire->cuts_short)
-        return SUBSCRIPTION_CUT_SHORT;
-    return wire->extends_since != 0 && release.version >= wire->extends_since ? SUBSCRIPTION_EXTENDED
-                                                                              : SUBSCRIPTION_PLAIN;
-}
-
 Exchange *joining_request(Client *client, Subscription *subscription)
 {
     SIM_ASSERT(client->world->engine, client->settings->group_protocol == PROTOCOL_CLASSIC);
@@ -38,7 +30,7 @@ Exchange *joining_request(Client *client, Subscription *subscription)
     request->rebalance_timeout = client->settings->rebalance_timeout > 0 ? client->settings->rebalance_timeout
                                                                          : spec_poll_limit(client->spec);
     request->subscription = subscription;
-    subscription->form = form_of(client->spec->release);
+    subscription->form = wire_form_of(client->spec->release);
     client->directory.joined_topics = subscription->topics.count;
     request->reason = client->membership.reason;
     request->accepts_member_id_required = client->behaviour->joins_in_two_steps;
@@ -91,17 +83,6 @@ int joining_leave_epoch(const Client *client, LeaveCause cause)
     return joining_gives_up_place(client, cause) ? EPOCH_LEAVING : EPOCH_LEAVING_FOR_NOW;
 }
 
-static ShortSubscription reading_of(const Client *client, const Subscription *subscription)
-{
-    const Release release = client->spec->release;
-    const SubscriptionWire *wire = &release.family->wire;
-    if (subscription->form == SUBSCRIPTION_EXTENDED && wire->cuts_short)
-        return SHORT_IS_FATAL;
-    return subscription->form == SUBSCRIPTION_CUT_SHORT && release.version >= wire->reads_extension_since
-               ? wire->short_one
-               : SHORT_IS_READ;
-}
-
 KafkaError joining_assign(const Client *client, GArray *roster)
 {
     SIM_ASSERT(client->world->engine, roster->len > 0);
@@ -111,7 +92,7 @@ KafkaError joining_assign(const Client *client, GArray *roster)
     int count = 0;
     for (guint i = 0; i < roster->len; i++) {
         const RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
-        const ShortSubscription reading = reading_of(client, entry->subscription);
+        const ShortSubscription reading = wire_reading_of(client->spec->release, entry->subscription->form);
         if (reading == SHORT_IS_FATAL)
             return ERROR_UNREADABLE_SUBSCRIPTION;
         if (reading == SHORT_IS_READ)
@@ -123,7 +104,7 @@ KafkaError joining_assign(const Client *client, GArray *roster)
     for (guint i = 0, share = 0; shares != NULL && i < roster->len; i++) {
         RosterEntry *entry = &g_array_index(roster, RosterEntry, i);
         partition_list_unref(entry->assignment);
-        entry->assignment = reading_of(client, entry->subscription) == SHORT_IS_READ
+        entry->assignment = wire_reading_of(client->spec->release, entry->subscription->form) == SHORT_IS_READ
                                 ? partition_list_ref(shares->pdata[share++])
                                 : partition_list_new(0);
     }

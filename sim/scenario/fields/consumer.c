@@ -74,8 +74,7 @@ const Field CONSUMER_FIELDS[] = {
      TAKES_FLAG, .fallback = "true"},
     {"handler",
      "In an event loop, whether the work on a record awaits, as by default, or blocks the loop. In Go, "
-     "whether "
-     "each partition has a handler of its own, as it always has in Sarama.",
+     "whether each partition has a handler of its own.",
      .words = HANDLER_KINDS},
     {0},
 };

@@ -1,4 +1,5 @@
 sources = files(
   'aiokafka.c',
   'pitfalls.c',
+  'family.c',
 )

@@ -1,4 +1,5 @@
 sources = files(
   'franz_go.c',
   'pitfalls.c',
+  'family.c',
 )

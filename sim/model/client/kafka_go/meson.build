@@ -1,4 +1,5 @@
 sources = files(
   'kafka_go.c',
   'pitfalls.c',
+  'family.c',
 )

@@ -1,4 +1,5 @@
 sources = files(
   'kafka_python.c',
   'pitfalls.c',
+  'family.c',
 )

@@ -1,4 +1,5 @@
 sources = files(
   'kafkajs.c',
   'pitfalls.c',
+  'family.c',
 )

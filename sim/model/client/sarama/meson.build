@@ -1,4 +1,5 @@
 sources = files(
   'pitfalls.c',
   'sarama.c',
+  'family.c',
 )

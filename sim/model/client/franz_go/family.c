@@ -9,6 +9,8 @@ enum { OWN_BLOCKS_REBALANCE, OWN_DISABLES_COMMIT, OWN_IS_GREEDY, OWN_COMMITS_MAR
 #define LONGEST_BACKOFF (5 * SECOND)
 #define FAST_CHECK (500 * MILLISECOND)
 
+static const char *const SPELLINGS[] = {"franz-go", NULL};
+
 static const Version LINES[] = {
     VERSION(1, 10, 4), VERSION(1, 11, 7),
     VERSION(1, 12, 1), VERSION(1, 13, 6),
@@ -261,7 +263,7 @@ static const ClientLog LOG = {
 const ClientFamily FRANZ_GO_FAMILY = {
     .id = "franz_go",
     .name = "franz-go",
-    .spellings = (const char *const[]){"franz-go", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 22, 4)},
     .example_version = "1.22",
     .settings = &(const SettingTable){.heading = "franz-go",

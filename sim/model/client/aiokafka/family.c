@@ -5,6 +5,8 @@
 
 #define PREFETCH_BACKOFF (100 * MILLISECOND)
 
+static const char *const SPELLINGS[] = {"aiokafka", NULL};
+
 static const Version LINES[] = {
     VERSION(0, 8, 1),  VERSION(0, 9, 0),  VERSION(0, 10, 0),
     VERSION(0, 11, 0), VERSION(0, 12, 0), VERSION(0, 13, 0),
@@ -100,7 +102,7 @@ static const ClientLog LOG = {
 const ClientFamily AIOKAFKA_FAMILY = {
     .id = "aiokafka",
     .name = "aiokafka",
-    .spellings = (const char *const[]){"aiokafka", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 15, 0)},
     .example_version = "0.15",
     .settings = &(const SettingTable){.heading = "aiokafka",

@@ -5,6 +5,8 @@
 
 #define JOIN_MARGIN (5 * SECOND)
 
+static const char *const SPELLINGS[] = {"kafka-python", NULL};
+
 static const Version LINES[] = {
     VERSION(2, 0, 6), VERSION(2, 1, 6), VERSION(2, 2, 21), VERSION(2, 3, 3), VERSION(3, 0, 13), 0,
 };
@@ -149,7 +151,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKA_PYTHON_FAMILY = {
     .id = "kafka_python",
     .name = "kafka-python",
-    .spellings = (const char *const[]){"kafka-python", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(3, 0, 13)},
     .example_version = "3.0",
     .settings = &(const SettingTable){.heading = "kafka-python",

@@ -14,6 +14,8 @@ enum {
 
 #define BATCHES_SUBSCRIPTIONS_FOR (100 * MILLISECOND)
 
+static const char *const SPELLINGS[] = {"sarama", NULL};
+
 static const Version LINES[] = {
     VERSION(1, 35, 0),
     VERSION(1, 36, 0),
@@ -248,7 +250,7 @@ static const ClientLog LOG = {
 const ClientFamily SARAMA_FAMILY = {
     .id = "sarama",
     .name = "Sarama",
-    .spellings = (const char *const[]){"sarama", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 62, 0)},
     .example_version = "1.62",
     .brokers = {.oldest_served_by_4 = VERSION(1, 41, 0)}, /* its default Version is 2.1 from there on */

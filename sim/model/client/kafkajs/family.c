@@ -7,6 +7,8 @@ enum { OWN_CONCURRENCY, OWN_EACH_BATCH, OWN_THRESHOLD, OWN_LONGEST_RETRY };
 
 #define JOIN_MARGIN (5 * SECOND)
 
+static const char *const SPELLINGS[] = {"kafkajs", NULL};
+
 static const Version LINES[] = {VERSION(2, 0, 2), VERSION(2, 1, 0), VERSION(2, 2, 4), 0};
 
 static const AssignorTable ASSIGNORS = {.rows = {[ASSIGNOR_OVER_LEADERS_TOPICS] = {"RoundRobinAssigner", 0}}};
@@ -183,7 +185,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKAJS_FAMILY = {
     .id = "kafkajs",
     .name = "KafkaJS",
-    .spellings = (const char *const[]){"kafkajs", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(2, 2, 4)},
     .example_version = "2.2",
     .settings = &(const SettingTable){.heading = "KafkaJS",

@@ -12,6 +12,8 @@ enum { ROUND_TRIPS_TO_COORDINATOR = 4, ROUND_TRIPS_TO_LEADER = 9, COMMIT_ATTEMPT
 #define REQUEST_TIMEOUT (5 * SECOND)
 #define ALLOWED_ROUND_TRIP SECOND
 
+static const char *const SPELLINGS[] = {"kafka-go", NULL};
+
 static const Version LINES[] = {VERSION(0, 4, 51), 0};
 
 static const AssignorTable ASSIGNORS = {
@@ -207,7 +209,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKA_GO_FAMILY = {
     .id = "kafka_go",
     .name = "kafka-go",
-    .spellings = (const char *const[]){"kafka-go", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 4, 51)},
     .example_version = "0.4.51",
     .settings = &(const SettingTable){.heading = "kafka-go",
