@@ -1,5 +1,4 @@
 sources = files(
-  'aiokafka.c',
-  'pitfalls.c',
   'family.c',
+  'pitfalls.c',
 )

@@ -1,5 +1,4 @@
 sources = files(
-  'franz_go.c',
-  'pitfalls.c',
   'family.c',
+  'pitfalls.c',
 )

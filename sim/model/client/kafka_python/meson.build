@@ -1,5 +1,4 @@
 sources = files(
-  'kafka_python.c',
-  'pitfalls.c',
   'family.c',
+  'pitfalls.c',
 )

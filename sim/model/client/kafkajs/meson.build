@@ -1,5 +1,4 @@
 sources = files(
-  'kafkajs.c',
-  'pitfalls.c',
   'family.c',
+  'pitfalls.c',
 )

@@ -1,5 +1,4 @@
 sources = files(
-  'pitfalls.c',
-  'sarama.c',
   'family.c',
+  'pitfalls.c',
 )
