@@ -27,7 +27,10 @@ def blocks(page, language):
 
 
 def commands(page):
-    return "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    """A command that writes a file with `cat` comes with the file's lines."""
+    return re.findall(
+        r"(?m)^cat > \S+ <<'END'\n(?s:.*?)^END$|^.+$", "".join(blocks(page, "sh")).replace("\\\n", " ")
+    )
 
 
 def anchors(page):
@@ -45,7 +48,7 @@ class Manual(ProgramTest):
         (folder / "build").mkdir()
         (folder / "build" / "rebalsim").symlink_to(PROGRAM)
         environment = os.environ | {"PATH": f"{folder / 'build'}:{os.environ['PATH']}"}
-        ours = [line for line in commands(page) if re.match(r"(build/)?rebalsim ", line)]
+        ours = [line for line in commands(page) if re.match(r"(build/)?rebalsim |cat > ", line)]
         printed = ""
         for line in ours:
             done = subprocess.run(
@@ -60,7 +63,12 @@ class Manual(ProgramTest):
     @unittest.skipIf(SANITIZED, "the other tests run each command under the sanitizers")
     def test_every_command_runs_and_prints_what_is_quoted(self):
         with ThreadPoolExecutor(2) as pool:
-            self.assertGreater(sum(pool.map(self.follow, PAGES)), 30)
+            followed = {str(page.relative_to(ROOT)): pool.submit(self.follow, page) for page in PAGES}
+        ran = 0
+        for name, outcome in followed.items():
+            with self.subTest(name):
+                ran += outcome.result()
+        self.assertGreater(ran, 30)
 
     def test_every_script_that_it_names_is_there(self):
         for page in PAGES:

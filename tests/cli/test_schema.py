@@ -217,8 +217,12 @@ class Schema(ProgramTest):
         for path, schema, _ in FIELDS:
             if "minimum" in schema and path != ("format",):
                 with self.subTest(path):
-                    self.assertIn(f"the least is {schema['minimum']:.15g}\n", self.refusal(path, -1))
-                    self.assertIn(f"the limit of {schema['maximum']:.15g}\n", self.refusal(path, 1e18))
+                    least, most = schema["minimum"], schema["maximum"]
+                    if least == most:  # one number stands beside some words
+                        self.assertIn(f"or {most} for", self.refusal(path, most + 1))
+                        continue
+                    self.assertIn(f"the least is {least:.15g}\n", self.refusal(path, -1))
+                    self.assertIn(f"the limit of {most:.15g}\n", self.refusal(path, 1e18))
 
     def test_the_defaults_are_the_readers(self):
         for path, schema, _ in FIELDS:
