@@ -91,7 +91,7 @@ LIBRARIES = {
     ),
     "kafka-go": Library(
         "github.com/segmentio/kafka-go",
-        oldest=(0, 4, 40),
+        oldest=(0, 4, 51),
         commits="auto sync record",
         assignors="range roundrobin",
         settings={
