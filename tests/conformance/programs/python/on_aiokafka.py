@@ -42,14 +42,20 @@ class Listener(aiokafka.ConsumerRebalanceListener):  # type: ignore[misc]
 
 
 async def consume(part: Part, consumer: Any) -> None:
+    """It awaits getone itself, since a task would give the heartbeats a turn between buffered records."""
+    own, is_reading = asyncio.current_task(), False
+    assert own
     stopped = asyncio.ensure_future(asyncio.to_thread(part.stop_order.wait))
+    stopped.add_done_callback(lambda _: is_reading and own.cancel())
     await consumer.start()
-    while not stopped.done():
-        reading = asyncio.ensure_future(consumer.getone())
-        await asyncio.wait([reading, stopped], return_when=asyncio.FIRST_COMPLETED)
-        if reading.cancel():
+    while not part.stop_order.is_set():
+        is_reading = True
+        try:
+            record = await consumer.getone()
+        except asyncio.CancelledError:
             return
-        await spend(part, part.process(reading.result()))
+        is_reading = False
+        await spend(part, part.process(record))
         if part.app["commit"] != "auto":
             try:
                 await consumer.commit()
