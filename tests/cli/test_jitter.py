@@ -50,6 +50,13 @@ class Jitter(ProgramTest):
         self.assertEqual(self.times_of(replies, *idle, *sets("session.timeout.ms=20000")), times)
         self.assertEqual(self.times_of(replies, *idle, "--exact"), times)
 
+    def test_librdkafka_keeps_its_heartbeat_interval(self):
+        """Its thread looks only on ticks 0.5 s apart, and a late tick must not cost the next heartbeat one."""
+        idle = (*JITTER, *sets("duration=60s", "rate=0", "client=librdkafka-2.6"), "--exact")
+        times = self.times_of("app-0: request Heartbeat", *idle)[2:]
+        self.assertGreater(len(times), 12)
+        self.assertEqual({round(b - a, 1) for a, b in zip(times, times[1:], strict=False)}, {3.0})
+
     def test_messages_keep_their_order(self):
         """Commits follow each other more closely than their delays differ, and never go back."""
         arguments = sets("commit=async", "rate=4000", "processing=0", "max.poll.records=1", "partitions=1")

@@ -117,7 +117,8 @@ typedef struct Rdkafka {
     RdkafkaBehaviour behaviour;
     const RdkafkaRules *rules;
     Timer thread;
-    Micros created_at;
+    Micros awaited;       /* what that timer is set for, before any jitter */
+    Micros created_at;    /* the housekeeping ticks count from here */
     Micros watched_since; /* the poll timer's checks count from here; NEVER while they are stopped */
     Micros last_poll;
     bool waits_for_deadline; /* the poll has a reason to return at its timeout */

@@ -53,6 +53,23 @@ static void check_poll_interval(Client *client)
     rdkafka->rules->poll_timed_out(client);
 }
 
+static void follow_tick(const Client *client, Micros *since, Micros period)
+{
+    const Micros awaited = rdkafka_of(client)->awaited;
+    if (*since < awaited && awaited < client_now(client) && (awaited - *since) % period == 0)
+        *since += client_now(client) - awaited;
+}
+
+/* A timer's next period counts from when it fired (rd_kafka_timer_schedule). So a heartbeat that went out on
+ * a late tick is due again on a tick, and does not just miss it. */
+static void follow_late_ticks(Client *client)
+{
+    if (client->link->jitter == 0)
+        return;
+    follow_tick(client, &rdkafka_of(client)->created_at, HOUSEKEEPING_PERIOD);
+    follow_tick(client, &rdkafka_of(client)->watched_since, POLL_CHECK_PERIOD);
+}
+
 static void refresh_topics(Client *client)
 {
     Rdkafka *rdkafka = rdkafka_of(client);
@@ -83,10 +100,11 @@ static void schedule(Client *client)
     Micros next = rdkafka->refresh_due;
     for (size_t i = 0; i < G_N_ELEMENTS(duties); i++)
         next = MIN(next, duties[i]);
+    rdkafka->awaited = MAX(next, client_now(client));
     if (next == NEVER)
         timer_cancel(client->world->engine, &rdkafka->thread);
     else
-        timer_set(client->world->engine, &rdkafka->thread, MAX(next, client_now(client)));
+        timer_set(client->world->engine, &rdkafka->thread, rdkafka->awaited);
 }
 
 void thread_run(void *owner)
@@ -94,6 +112,7 @@ void thread_run(void *owner)
     Client *client = owner;
     client_read_network(client);
     check_poll_interval(client);
+    follow_late_ticks(client);
     route_serve(client);
     outbox_serve(client);
     handover_serve(client);
