@@ -51,7 +51,7 @@ class Jitter(ProgramTest):
         self.assertEqual(self.times_of(replies, *idle, "--exact"), times)
 
     def test_librdkafka_keeps_its_heartbeat_interval(self):
-        """Its thread looks only on ticks 0.5 s apart, and a late tick must not cost the next heartbeat one."""
+        """Its thread looks only on ticks 0.5 s apart, and a late tick must not delay the next heartbeat."""
         idle = (*JITTER, *sets("duration=60s", "rate=0", "client=librdkafka-2.6"), "--exact")
         times = self.times_of("app-0: request Heartbeat", *idle)[2:]
         self.assertGreater(len(times), 12)
