@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 from draw import TURNS, draw
+from live.batch import is_starved
 from live.playable import unplayable
 from live.recordings import digest_of
 from live.scenario import Refused
@@ -54,6 +55,10 @@ class Ranges(unittest.TestCase):
 class NoScreen(unittest.TestCase):
     def test_every_drawn_scenario_can_be_played(self):
         self.assertEqual([each for seed in range(20 * len(TURNS)) for each in unplayable(draw(seed))], [])
+
+    def test_each_kept_seed_has_one_run_that_was_not_starved(self):
+        runs = [run for line in kept.load(kept.FILE, kept.SEEDS) for run in line["runs"]]
+        self.assertEqual([is_starved(run) for run in runs], [False] * 120)
 
     def test_a_seed_without_a_run_of_its_own_scenario_is_refused(self):
         lines = [

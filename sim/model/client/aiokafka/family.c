@@ -64,6 +64,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .id_loss = ID_LOST_AT_ONCE,
                  .illegal_generation_drops_id = true,
                  .joins_once_for_each_assignor = true,
+                 .alone_names_instance = true,
                  .assigns_from_cache = true,
                  .memory_lacks_generation = true},
         .release = {.commits_first = true,

@@ -12,6 +12,9 @@ void path_send(Client *client, Exchange *exchange, Micros timeout)
 {
     CoordinatorPath *path = &generic_of(client)->path;
     SIM_ASSERT(client->world->engine, client->directory.coordinator != NULL);
+    const Api api = exchange->request.api;
+    if (traits_of(client)->join.alone_names_instance && (api == API_HEARTBEAT || api == API_OFFSET_COMMIT))
+        exchange->request.identity.instance_id = NULL;
     if (path->behind_fetch.head != NULL || is_behind_fetch(client))
         exchange_queue_push(&path->behind_fetch, exchange);
     else

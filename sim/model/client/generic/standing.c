@@ -103,7 +103,8 @@ static void check_poll_timeout(Client *client)
     if (phase < PHASE_STEADY || phase > PHASE_REVOKING || standing_of(client)->is_lost ||
         generic_is_closing(client) || !standing_poll_is_overdue(client))
         return;
-    if (traits_of(client)->heartbeat.times_poll_check && client_now(client) < generic_of(client)->pulse.due)
+    if (traits_of(client)->heartbeat.times_poll_check &&
+        (client_now(client) < generic_of(client)->pulse.due || client->directory.coordinator == NULL))
         return;
     client_trace(client,
                  &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .timeout = client->settings->max_poll_interval});

@@ -62,7 +62,7 @@ typedef struct HeartbeatTraits {
     Micros first_after_coop;    /* in its place after a cooperative join, or 0 */
     bool keeps_beat;            /* a ticker sends them, so a late one does not delay the next */
     bool counts_from_reply;     /* the interval does, and not from the request */
-    bool times_poll_check;      /* it looks for a poll timeout only when one is due */
+    bool times_poll_check;      /* it looks for a poll timeout only when one is due and can be sent */
     bool stops_with_generation; /* it sends none while it winds a generation down */
     bool silent_in_assigned;    /* it sends none during that callback */
     bool silent_in_revoked;
@@ -91,6 +91,7 @@ typedef struct JoinTraits {
     bool claims_lack_generation;  /* under the cooperative assignor */
     bool memory_lacks_generation; /* under the eager sticky assignor */
     bool claims_last_assignment;  /* even if it has lost it since */
+    bool alone_names_instance;    /* heartbeats and commits do not, so they are never fenced */
     bool awaits_matching_topic;
     bool matches_pattern_once;
     Watcher watcher;
