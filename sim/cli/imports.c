@@ -4,6 +4,7 @@
 #include "engine/failure.h"
 #include "engine/input_files.h"
 #include "engine/text.h"
+#include "kafka/spelling.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -68,14 +69,14 @@ GString *cli_read_file(const char *operand, GError **error)
     return failed ? NULL : g_steal_pointer(&text);
 }
 
-/* The value of the last --set whose key ends in this one; NULL if there is none. */
+/* The value of the last --set whose key ends in this one, in any spelling; NULL if there is none. */
 static const char *overridden_value(const CommonOptions *options, const char *key)
 {
     const char *value = NULL;
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++) {
         g_autofree char *path = g_strndup(*assignment, strcspn(*assignment, "="));
 
-        if (g_strcmp0(text_last_part(path, '/'), key) == 0 && (*assignment)[strlen(path)] == '=')
+        if (spelling_means(text_last_part(path, '/'), key) && (*assignment)[strlen(path)] == '=')
             value = *assignment + strlen(path) + 1;
     }
     return value;
@@ -86,6 +87,7 @@ ImportOptions cli_import_options(const CommonOptions *options)
     ImportOptions flags = options->import;
     flags.tree = "/";
     flags.client = overridden_value(options, "client");
+    flags.framework = overridden_value(options, "framework");
     flags.offset_reset = overridden_value(options, "auto.offset.reset");
     return flags;
 }

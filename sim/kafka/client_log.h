@@ -27,6 +27,7 @@ typedef struct ClientLog {
     const char *passed_when_busy;  /* what follows if it did not wait */
     const char *commits_early;     /* how unfinished records come to be committed, and the cure */
     bool has_no_poll;              /* the library calls the application */
+    bool hides_first_step;         /* it logs nothing when a join is only given its member id */
 } ClientLog;
 
 /* What the application gets from that client. Without a client it is Kafka's exception. */

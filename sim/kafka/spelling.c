@@ -21,6 +21,14 @@ const char *spelling_kafkas(const ClientFamily *family, const char *key)
     return spelling_is_own(setting) ? setting->alias : key;
 }
 
+bool spelling_means(const char *name, const char *kafkas)
+{
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        if (strcmp(spelling_kafkas(*family, name), kafkas) == 0)
+            return true;
+    return false;
+}
+
 /* Kafka's word for each value comes before any other. */
 static const Synonym *kafkas_words(const ClientFamily *family, const char *key)
 {

@@ -11,7 +11,10 @@ bool spelling_is_own(const Setting *setting);
 const char *spelling_own(const ClientFamily *family, const char *key);
 const char *spelling_kafkas(const ClientFamily *family, const char *key);
 
-/* These do the same for a value of the setting with that name, such as "earliest". */
+/* Whether `name` is Kafka's name `kafkas`, or any library's own name for that setting. */
+bool spelling_means(const char *name, const char *kafkas);
+
+/* These two translate a value of the setting with that name, such as "earliest". */
 const char *spelling_own_value(const ClientFamily *family, const char *key, const char *value);
 const char *spelling_kafkas_value(const ClientFamily *family, const char *key, const char *value);
 

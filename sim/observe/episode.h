@@ -11,6 +11,7 @@ typedef struct Departure {
     Micros timeout; /* NEVER if it is not known */
     Release client; /* that had the poll timeout; all zeros if it is not known */
     Incident root;
+    bool failed_as_leader; /* it left because it could not read a member's subscription */
 } Departure;
 
 /* A partition that one generation gave to two members. */

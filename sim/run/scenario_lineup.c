@@ -35,11 +35,24 @@ static void enrol_entry(Lineup *lineup, const Scenario *scenario, const EntrySpe
     }
 }
 
+static Release client_of_sole_family(const Scenario *scenario)
+{
+    const Release first = scenario->entries[0].spec->release;
+    bool is_sole = true;
+    for (int i = 0; i < scenario->entry_count; i++)
+        is_sole &= scenario->entries[i].spec->release.family == first.family;
+    for (int i = 0; i < scenario->event_count; i++)
+        is_sole &=
+            !scenario->events[i].has_own_spec || scenario->events[i].spec->release.family == first.family;
+    return is_sole ? first : (Release){0};
+}
+
 Lineup *scenario_lineup(const Scenario *scenario)
 {
     Lineup *lineup = lineup_new(scenario->name, scenario->duration);
     lineup->warmup = scenario->warmup;
     lineup->brokers = scenario->cluster.brokers;
+    lineup->client = client_of_sole_family(scenario);
     for (int i = 0; i < scenario->event_count; i++)
         lineup->warmup_events += scenario->events[i].at < scenario->warmup;
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;

@@ -8,6 +8,7 @@
 
 #include "engine/micros.h"
 #include "kafka/partitions.h"
+#include "kafka/release.h"
 
 typedef struct LineupTopic {
     const char *name;
@@ -70,6 +71,7 @@ typedef struct Lineup {
     Micros warmup;     /* what comes before this is left out of the metrics; it is less than `duration` */
     int warmup_events; /* how many of a scenario's events fall in the warm-up */
     int brokers;       /* or 0 */
+    Release client;    /* one of the library that every consumer runs; all zeros if they run several */
 
     int topic_count;
     LineupTopic *topics;

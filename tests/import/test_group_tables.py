@@ -97,6 +97,28 @@ class Tables(ImportTest):
         files = {"a.txt": later + text, "c.properties": "auto.offset.reset=earliest"}
         self.assertEqual(self.imported(files).topics["orders"]["backlog"], [10, 7])
 
+    def test_such_a_partition_follows_the_reset_that_the_scenario_will_have(self):
+        files = {"a.txt": table([member(1, 1)], [10]) + f"billing orders 1 - 900 - {member(1, 1)}\n"}
+        streams = {"s.properties": "application.id=billing\nnum.stream.threads=1"}
+        earliest = {"c.properties": "auto.offset.reset=earliest"}
+        for more, flags, backlog in [
+            ({}, ["client=franz-go"], 900),
+            ({}, ["client=kafka-go"], 900),
+            ({}, ["client=kafka-go", "StartOffset=LastOffset"], 0),
+            ({}, ["client=sarama"], 0),
+            ({}, ["client=sarama", "Consumer.Offsets.Initial=OffsetOldest"], 900),
+            ({}, ["client=kafkajs", "fromBeginning=true"], 900),
+            ({}, ["client=aiokafka", "auto_offset_reset=earliest"], 900),
+            ({}, ["framework=connect"], 900),
+            (streams, [], 900),
+            (earliest, ["auto.offset.reset=null"], 0),
+        ]:
+            with self.subTest(more=more, flags=flags):
+                got = self.imported(files | more, *sets(*flags))
+                self.assertEqual(got.topics["orders"]["backlog"], [10, backlog])
+        note = self.rebalsim("import", "a.txt", *sets("client=kafka-go")).stderr
+        self.assertIn("no file gives StartOffset, whose default reads them from the start", note)
+
     def test_a_partition_without_a_log_end_is_told_of(self):
         text = table([member(1, 1)], [10]) + f"billing orders 1 5 - - {member(1, 1)}\n"
         self.assertIn((2, "unknown-lag"), self.imported({"a.txt": text}).notes)

@@ -56,6 +56,7 @@ typedef struct ImportOptions {
     bool has_all_profiles;    /* a search found the files, so a lone application-dev.yml does not activate its
                                  profile */
     const char *client;       /* from --set: it says whose properties a file holds */
+    const char *framework;    /* from --set: it may have a default of its own for the next */
     const char *offset_reset; /* from --set: it decides the backlog where no offset is committed */
     const char
         *tree; /* a file that a given one names, such as an env_file, is opened if it lies in this folder */

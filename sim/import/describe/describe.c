@@ -15,6 +15,8 @@
 #include "import/describe/topics.h"
 #include "import/settings/placeholders.h"
 #include "import/settings/setting.h"
+#include "kafka/framework_release.h"
+#include "kafka/spelling.h"
 #include "scenario/json/json.h"
 #include "scenario/scenario_limits.h"
 
@@ -129,17 +131,61 @@ static double rounded(double rate)
     return round(rate * 1e6) / 1e6;
 }
 
-/* The value of auto.offset.reset, or NULL if neither --set nor a file gives it. */
+/* What the scenario will say of a key once --set has given it `flag`; NULL if it will say nothing. */
+static const char *text_after_flag(const Import *import, const char *key, const char *flag)
+{
+    return flag == NULL ? fact_text(import, key) : strcmp(flag, "null") != 0 ? flag : NULL;
+}
+
+/* A client that cannot be read is refused later, with the scenario. */
+static Release client_of_scenario(const Import *import)
+{
+    const char *name = text_after_flag(import, "client", import->options->client);
+    Release client = {0};
+    return name != NULL && release_parse(name, &client, NULL) ? client : release_default_client();
+}
+
+/* Kafka's word for the value of auto.offset.reset, or NULL if neither --set nor a file gives it. */
 static const char *offset_reset(const Import *import)
 {
-    return import->options->offset_reset != NULL ? import->options->offset_reset
-                                                 : fact_text(import, "auto.offset.reset");
+    const char *reset = text_after_flag(import, "auto.offset.reset", import->options->offset_reset);
+    return reset != NULL
+               ? spelling_kafkas_value(client_of_scenario(import).family, "auto.offset.reset", reset)
+               : NULL;
 }
 
 static bool resets_to_start(const Import *import)
 {
     const char *reset = offset_reset(import);
-    return reset != NULL && text_matches("^(?i:earliest|smallest|beginning)$", reset);
+    if (reset != NULL)
+        return text_matches("^(?i:earliest|smallest|beginning)$", reset);
+    const char *loop = text_after_flag(import, "framework", import->options->framework);
+    ClientSettings defaults = {0};
+    settings_set_defaults(client_of_scenario(import), &defaults);
+    return defaults.offset_reset == RESET_EARLIEST ||
+           (loop != NULL && g_str_has_prefix(loop, framework_facts(FRAMEWORK_CONNECT)->id));
+}
+
+/* What becomes of the records of a partition without a committed offset, in Kafka's spelling. */
+static const char *fate_of_uncommitted(const Import *import)
+{
+    const char *reset = offset_reset(import);
+    if (reset == NULL)
+        return resets_to_start(import)
+                   ? "no file gives auto.offset.reset, whose default reads them from the start, so they are "
+                     "backlog; if retention has deleted some, set a smaller \"backlog\""
+                   : "no file gives auto.offset.reset, whose default skips them, so they are no backlog; if "
+                     "you have auto.offset.reset=earliest, import its file too";
+    if (resets_to_start(import))
+        return "auto.offset.reset reads them from the start, so they are backlog; if retention has deleted "
+               "some, set a smaller \"backlog\"";
+    if (text_matches("^(?i:latest|largest|end)$", reset))
+        return "auto.offset.reset skips them, so they are no backlog";
+    if (text_matches("^(?i:none|error)$", reset))
+        return "with this auto.offset.reset a real consumer fails there, which is not played; they are no "
+               "backlog";
+    return "the table does not show how many of them auto.offset.reset would read, so add those to "
+           "\"backlog\"";
 }
 
 /* The table gives no lag for a partition without a committed offset, or without a log end. */
@@ -164,19 +210,8 @@ static void note_missing_lags(Import *import, const DescribedTopic *topic)
                  unknown, unknown > 1 ? "s" : "", name);
     if (first == NULL)
         return;
-    const char *reset = offset_reset(import);
-    const char *outcome = resets_to_start(import)
-                              ? "auto.offset.reset reads them from the start, so they are backlog; if "
-                                "retention has deleted some, set a smaller \"backlog\""
-                          : reset == NULL ? "no file gives auto.offset.reset, whose default skips them, so "
-                                            "they are no backlog; if yours is earliest, import its file too"
-                          : text_matches("^(?i:latest|largest|end)$", reset)
-                              ? "auto.offset.reset skips them, so they are no backlog"
-                          : text_matches("^(?i:none|error)$", reset)
-                              ? "with this auto.offset.reset a real consumer fails there, which is not "
-                                "played; they are no backlog"
-                              : "the table does not show how many of them auto.offset.reset would read, so "
-                                "add those to \"backlog\"";
+    g_autofree char *outcome =
+        spelling_translate(client_of_scenario(import).family, fate_of_uncommitted(import));
     note_add(import, WARNING("no-committed-offset", origin_at(first->file, first->line), "auto.offset.reset"),
              "%.249s has no committed offset in %d partition%s, with up to %s records: %s", name, uncommitted,
              uncommitted > 1 ? "s" : "", units_count(records).text, outcome);

@@ -10,6 +10,7 @@
 #include "import/repository/paths.h"
 #include "import/repository/search.h"
 #include "import/repository/settings_sets.h"
+#include "kafka/spelling.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ const TeamValue *service_team_value(const FileTree *tree, const char *name, cons
         for (guint j = 0; j < sets->len; j++) {
             const TeamValue *value = &g_array_index(sets, TeamValue, j);
             g_autofree char *path = g_strndup(value->text, strcspn(value->text, "="));
-            found = strcmp(text_last_part(path, '/'), key) == 0 ? value : found;
+            found = spelling_means(text_last_part(path, '/'), key) ? value : found;
         }
     }
     return found;
@@ -92,6 +93,7 @@ static ImportOptions options_for(const ServiceSearch *search, const ServiceDraft
                            .group = (char *)(draft->group != NULL ? draft->group : group),
                            .workload = (char *)draft->workload,
                            .client = stated_value(search, draft->name, "client", flags->client),
+                           .framework = stated_value(search, draft->name, "framework", flags->framework),
                            .offset_reset =
                                stated_value(search, draft->name, "auto.offset.reset", flags->offset_reset),
                            .tree = search->tree->root,

@@ -100,12 +100,15 @@ static void note_departure(Causes *causes, const TraceEvent *event)
         history->departure.cause = event->cause;
         return;
     }
-    history->departure = (Departure){.cause = poll_timeout ? CAUSE_LEFT : event->cause,
-                                     .poll_timeout = poll_timeout,
-                                     .at = event->at,
-                                     .timeout = event->timeout,
-                                     .client = event->release,
-                                     .root = find_root(causes, event)};
+    history->departure =
+        (Departure){.cause = poll_timeout ? CAUSE_LEFT : event->cause,
+                    .poll_timeout = poll_timeout,
+                    .at = event->at,
+                    .timeout = event->timeout,
+                    .client = event->release,
+                    .root = find_root(causes, event),
+                    .failed_as_leader = history->failed_as_leader && event->cause == CAUSE_LEFT};
+    history->failed_as_leader = false;
     history->gone_is_member &= !incident_ends_process(&history->departure.root);
     causes->result->expulsions += event->cause != CAUSE_LEFT;
 }
@@ -274,7 +277,11 @@ void causes_event(Causes *causes, const TraceEvent *event)
     case TRACE_POLL_TIMEOUT:
         note_departure(causes, event);
         break;
+    case TRACE_CLIENT_ERROR:
+        history->failed_as_leader = event->error == ERROR_UNREADABLE_SUBSCRIPTION;
+        break;
     case TRACE_ASSIGNED:
+        history->failed_as_leader = false;
         history->departure = (Departure){0};
         break;
     default:

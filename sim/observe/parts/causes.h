@@ -28,6 +28,7 @@ typedef struct ConsumerHistory {
 
     Incident earlier_pause; /* it is taken up again if `pause` turns out to be too short to matter */
     Departure departure;    /* until its next assignment */
+    bool failed_as_leader;  /* since it was last removed */
 } ConsumerHistory;
 
 typedef struct Causes {

@@ -17,6 +17,7 @@ static const SavedField LINEUP_FIELDS[] = {
     {"warmup_s", SAVED_TIME, .offset = offsetof(Lineup, warmup)},
     {"warmup_events", SAVED_INT, .offset = offsetof(Lineup, warmup_events)},
     {"brokers", SAVED_INT, .offset = offsetof(Lineup, brokers)},
+    {"client", SAVED_CLIENT, .offset = offsetof(Lineup, client), SAVED_SPARSE},
     {0},
 };
 
@@ -222,6 +223,7 @@ static Lineup *read_span(const cJSON *line, GError **error)
     lineup->warmup = facts.warmup;
     lineup->warmup_events = facts.warmup_events;
     lineup->brokers = facts.brokers;
+    lineup->client = facts.client;
     return lineup;
 }
 

@@ -1,6 +1,7 @@
 #include "report/plot/timeline_panels.h"
 
 #include "engine/units.h"
+#include "kafka/family.h"
 
 #include <string.h>
 
@@ -150,7 +151,13 @@ static bool raster_has(const Raster *raster, int32_t cell)
     return false;
 }
 
-static void add_legend(Canvas *canvas, const Panel *panel)
+static const char *state_label(const Lineup *lineup, ConsumerState state)
+{
+    const bool has_no_poll = release_exists(lineup->client) && lineup->client.family->log->has_no_poll;
+    return state == STATE_BUSY && has_no_poll ? "long in its handler" : STATES[state].label;
+}
+
+static void add_legend(Canvas *canvas, const Lineup *lineup, const Panel *panel)
 {
     if (panel->of_partitions) {
         canvas_legend(canvas, "one owner, a pale colour each", LEGEND_BOX, OWNER_COLOURS[0], "");
@@ -159,7 +166,7 @@ static void add_legend(Canvas *canvas, const Panel *panel)
     }
     for (ConsumerState state = STATE_SPARE; state < STATE_COUNT && !panel->of_partitions; state++)
         if (raster_has(panel->raster, state))
-            canvas_legend(canvas, STATES[state].label, LEGEND_BOX, STATES[state].colour, "");
+            canvas_legend(canvas, state_label(lineup, state), LEGEND_BOX, STATES[state].colour, "");
     if (panel->raster->items > panel->raster->rows)
         canvas_legend(canvas, "(shared rows show the worst)", LEGEND_BOX, 0xffffff, "");
 }
@@ -192,7 +199,7 @@ static void add_panel(const Plot *plot, const Panel *panel, bool is_lowest)
 {
     const double half = row_height(panel->raster) >= 8 ? 0.44 : 0.5;
     panel_begin(plot, panel->of_partitions ? "Partitions" : "Consumers");
-    add_legend(plot->canvas, panel);
+    add_legend(plot->canvas, plot->lineup, panel);
     add_resolution(plot);
     panel_place(plot, panel->raster->rows * row_height(panel->raster));
     if (is_lowest)

@@ -1,6 +1,7 @@
 #include "report/run/races.h"
 
 #include "report/page/prose.h"
+#include "report/story/own_words.h"
 #include "report/story/story.h"
 
 static const struct {
@@ -38,13 +39,14 @@ static const char *runner_noun(Api api)
     return NOUNS[api] != NULL ? NOUNS[api] : "request";
 }
 
-static void append_other_side(GString *text, const Race *race)
+static void append_other_side(GString *text, const Lineup *lineup, const Race *race)
 {
-    if (race->kind == RACE_POLL_INTERVAL)
-        g_string_append_printf(text, "With max.poll.interval.ms at %" G_GINT64_FORMAT,
-                               race->nudge.poll_interval / MILLISECOND);
-    else
+    if (race->kind == RACE_POLL_INTERVAL) {
+        story_append_spelt(text, lineup, "With max.poll.interval.ms");
+        g_string_append_printf(text, " at %" G_GINT64_FORMAT, race->nudge.poll_interval / MILLISECOND);
+    } else {
         g_string_append_printf(text, "Played with it just %s", race->is_won ? "after" : "before");
+    }
 }
 
 static char *race_tell(const RunResult *result, const DecidingRace *deciding)
@@ -63,7 +65,7 @@ static char *race_tell(const RunResult *result, const DecidingRace *deciding)
     else
         g_string_append_printf(text, " %s %s. ", race->is_won ? "before" : "after",
                                RACE_WORDS[race->kind].turn);
-    append_other_side(text, race);
+    append_other_side(text, result->lineup, race);
     g_string_append_printf(text, ", the run is %s%s",
                            other->verdict.code == result->verdict.code ? "still " : "",
                            verdict_word(other->verdict.code));

@@ -44,6 +44,8 @@ static void append_consequence(GString *text, const Departure *departure)
                                in_brackets(departure->timeout).text,
                                departure->cause == CAUSE_LEFT ? "left the group"
                                                               : "fell silent until it was expelled");
+    else if (departure->failed_as_leader)
+        g_string_append(text, "led the group, could not read another library's subscription, and left");
     else if (departure->cause == CAUSE_LEFT)
         g_string_append(text, "left the group");
     else if (departure->cause == CAUSE_SESSION_EXPIRED)
@@ -186,6 +188,8 @@ char *story_cause(const Lineup *lineup, const Episode *episode)
     else if (episode->cause == CAUSE_REPLACED)
         g_string_append(text,
                         "came back under its static id while the assignment or the assignor was unsettled");
+    else if (episode->cause == CAUSE_JOINED && episode->departure.failed_as_leader)
+        g_string_append(text, "joined again, after failing as leader");
     else if (episode->cause == CAUSE_JOINED || episode->cause == CAUSE_REJOINED)
         append_join(text, lineup, episode);
     else if (episode->departure.cause == CAUSE_NONE)

@@ -1,6 +1,9 @@
 /* How the run ends, where that needs an explanation: who holds what if that is uneven, and why an autoscaler
  * keeps its size. */
+#include "kafka/behaviour.h"
+#include "kafka/family.h"
 #include "report/page/prose.h"
+#include "report/story/own_words.h"
 #include "report/story/sections.h"
 
 #include <math.h>
@@ -78,10 +81,24 @@ static void append_shares(GString *text, const Lineup *lineup, const Spread *spr
     g_string_append(text, spread->shares->len > MOST_SHARES_TOLD ? "; and so on." : ".");
 }
 
-static void append_reason(GString *text, const Spread *spread, Assignor assignor, int topics)
+static void append_order(GString *text, const Lineup *lineup, const char *assignor)
 {
+    const bool has_static_members =
+        !release_exists(lineup->client) ||
+        settings_find(lineup->client.family->settings, "group.instance.id") != NULL;
+    g_string_append_printf(text, " %s serves members in the order of their ids, which begin with ", assignor);
+    story_append_spelt(text, lineup,
+                       has_static_members ? "group.instance.id or else client.id." : "client.id.");
+}
+
+static void append_reason(GString *text, const Lineup *lineup, const Spread *spread, Assignor assignor,
+                          int topics)
+{
+    const bool deals_by_topic =
+        release_exists(lineup->client) && behaviour_of_client(lineup->client).assignor.round_robin_restarts;
     const bool is_range = assignor == ASSIGNOR_RANGE;
-    const bool goes_by_order = is_range || assignor == ASSIGNOR_ROUND_ROBIN;
+    const bool goes_by_order =
+        is_range || assignor == ASSIGNOR_ROUND_ROBIN || assignor == ASSIGNOR_OVER_LEADERS_TOPICS;
     if (spread->members > spread->partitions)
         g_string_append_printf(text, " A partition has one owner, and %d members share %s.", spread->members,
                                prose_count(spread->partitions, "partition").text);
@@ -89,19 +106,16 @@ static void append_reason(GString *text, const Spread *spread, Assignor assignor
         g_string_append(text, " The members subscribe to different topics.");
     if (assignor == TRACE_UNKNOWN_ASSIGNOR)
         return;
-    const char *name = assignor_class_name(assignor);
-    if (is_range && topics > 1 && spread->most > 1)
+    const char *name = story_assignor(lineup, assignor);
+    if ((is_range || (goes_by_order && deals_by_topic)) && topics > 1 && spread->most > 1)
         g_string_append_printf(
             text,
-            " %s shares out each topic by itself, so the same members get the surplus of every "
-            "topic. A round-robin or sticky assignor would spread it.",
-            name);
+            " %s shares out each topic by itself, so the same members get the surplus of every topic. %s",
+            name,
+            deals_by_topic ? "This library's other assignor does so too."
+                           : "A round-robin or sticky assignor would spread it.");
     else if (spread->members > spread->partitions && goes_by_order)
-        g_string_append_printf(
-            text,
-            " %s serves members in the order of their ids, which begin with group.instance.id "
-            "or else client.id.",
-            name);
+        append_order(text, lineup, name);
     else if (spread->members > spread->partitions)
         g_string_append_printf(text, " %s leaves partitions with the members that had them.", name);
 }
@@ -117,7 +131,7 @@ static bool append_spread(GString *out, const RunResult *result, int group)
     if (spread.members > 1 && spread.partitions > 0 &&
         (spread.most - spread.fewest > 1 || spread.fewest == 0)) {
         append_shares(text, lineup, &spread);
-        append_reason(text, &spread, end->assignor, lineup->groups[group].topics.count);
+        append_reason(text, lineup, &spread, end->assignor, lineup->groups[group].topics.count);
     }
     if (end->busiest_rate >= UNEVEN_LOAD * fair_rate && fair_rate > 0 && spread.most - spread.fewest <= 1)
         g_string_append_printf(

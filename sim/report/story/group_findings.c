@@ -50,7 +50,7 @@ void tell_double_ownership(const Telling *telling)
     const char *bug = pitfalls_find_bug(&(ClientUse){doubling->leader_client, &settings, false},
                                         BUG_LASTING_DOUBLE_OWNERSHIP);
     g_string_append_printf(telling->detail, " Both members claimed the partition, and the leader's %s %s.",
-                           assignor_class_name(doubling->assignor),
+                           assignor_name(doubling->assignor, doubling->leader_client),
                            bug != NULL ? bug : "let both claims stand");
 }
 
@@ -67,6 +67,9 @@ void tell_fatal_error(const Telling *telling)
                         "Its %s stopped itself. The process stays up and reads nothing, so only a health "
                         "check that watches the %s would restart it.",
                         framework_facts(first->framework)->unit, framework_facts(first->framework)->unit);
+    if (first->error == ERROR_UNREADABLE_SUBSCRIPTION)
+        g_string_append(telling->detail,
+                        " As leader it could not read the subscription of another library's member.");
     if (count > 1)
         g_string_append_printf(telling->detail, " There were %s fatal errors in all.",
                                units_count(count).text);

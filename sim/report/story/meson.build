@@ -9,6 +9,7 @@ sources = files(
   'habits.c',
   'incidents.c',
   'operations.c',
+  'own_words.c',
   'passage.c',
   'record_findings.c',
   'story.c',

@@ -2,6 +2,7 @@
 #include "kafka/family.h"
 #include "report/page/prose.h"
 #include "report/story/failures.h"
+#include "report/story/own_words.h"
 #include "report/story/verdict_words.h"
 
 void tell_lost(const Telling *telling)
@@ -15,13 +16,14 @@ void tell_lost(const Telling *telling)
     if (early->known && early->in_background && early->client.family->log->commits_early != NULL)
         g_string_append_printf(telling->detail, " %s", early->client.family->log->commits_early);
     else if (early->known)
-        g_string_append(telling->detail,
-                        " An automatic commit covers what poll has handed to the workers. Set "
-                        "enable.auto.commit=false, and commit what they have finished.");
+        story_append_spelt(telling->detail, telling->result->lineup,
+                           " An automatic commit covers what poll has handed to the workers. Set "
+                           "enable.auto.commit=false, and commit what they have finished.");
     else if (telling->result->first_fatal.error == ERROR_RECORD_FAILED)
-        g_string_append(telling->detail,
-                        " A consumer that commits automatically commits all that it has polled as it closes, "
-                        "a record that has failed too. Set enable.auto.commit=false.");
+        story_append_spelt(
+            telling->detail, telling->result->lineup,
+            " A consumer that commits automatically commits all that it has polled as it closes, "
+            "a record that has failed too. Set enable.auto.commit=false.");
 }
 
 /* Names what kept the last member that was too slow, if that was not its own work. */
@@ -140,9 +142,9 @@ void tell_skipped(const Telling *telling)
         (double)(telling->result->accounts.passed_over - telling->result->accounts.passed_over_at_start);
     g_string_append_printf(telling->headline, ": %s will never be processed.",
                            prose_count(skipped, "record").text);
-    g_string_printf(telling->detail,
-                    "auto.offset.reset=latest passed over %s written before a partition's first read.",
-                    units_count(skipped).text);
+    story_append_spelt(telling->detail, telling->result->lineup, "auto.offset.reset=latest");
+    g_string_append_printf(telling->detail, " passed over %s written before a partition's first read.",
+                           units_count(skipped).text);
 }
 
 static void append_others(const Telling *telling, int count, const char *noun)
@@ -197,6 +199,7 @@ void tell_skipped_at_start(const Telling *telling)
     g_string_append_printf(telling->headline, ": %s came before the group's first read%s.",
                            prose_count((double)result->accounts.passed_over_at_start, "record").text,
                            result->verdict.code == VERDICT_SKIPPED_AT_START ? "; the rest is healthy" : "");
-    g_string_assign(telling->detail, "auto.offset.reset=latest passes over them, so they count as lost. A "
-                                     "\"warmup\" leaves the group's start out.");
+    story_append_spelt(telling->detail, result->lineup,
+                       "auto.offset.reset=latest passes over them, so they count as lost. A "
+                       "\"warmup\" leaves the group's start out.");
 }

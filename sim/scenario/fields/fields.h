@@ -80,6 +80,9 @@ extern const FieldSet DISTRIBUTION_FORMS[];
 const Field *fields_find(const Field *fields, const char *key);
 bool fields_have(const Field *fields, const char *key);
 
+/* Whether the key is a framework's name for an entry's "threads", such as Spring's listener.concurrency. */
+bool fields_key_means_threads(const char *key);
+
 /* Offers each key of the table as what a mistyped one may have meant. */
 void fields_offer(const Field *fields, Nearest *nearest);
 

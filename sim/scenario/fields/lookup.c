@@ -81,3 +81,9 @@ bool key_takes_durations(const char *key)
     return field->takes == TAKES_DURATION || field->takes == TAKES_DURATION_OR_NEVER ||
            field->takes == TAKES_DISTRIBUTION;
 }
+
+bool fields_key_means_threads(const char *key)
+{
+    return g_str_equal(key, "concurrency") || g_str_has_suffix(key, ".concurrency") ||
+           g_str_equal(key, "num.stream.threads");
+}

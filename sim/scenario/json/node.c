@@ -152,6 +152,8 @@ bool node_is_object(const Node *node, const Field *fields)
             continue;
         Nearest nearest = {.typed = member.key};
         fields_offer(fields, &nearest);
+        if (fields_key_means_threads(member.key) && fields_have(fields, "threads"))
+            node_refuse(&member, "write this as the entry's \"threads\"");
         if (family_with_setting(member.key, NULL) != NULL || framework_find_setting(member.key) != NULL ||
             settings_find(&BROKER_SETTINGS, member.key) != NULL)
             node_refuse(&member, "unknown key; a Kafka setting goes under \"config\"");

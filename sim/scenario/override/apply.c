@@ -163,6 +163,11 @@ static void offer_settings(const SettingTable *table, Nearest *nearest)
 static bool refuse_key(const char *key, GError **error)
 {
     const bool of_deploy = fields_have(EVENT_FORMS[EVENT_DEPLOY].fields, key);
+    if (fields_key_means_threads(key))
+        return refuse(error, "the consumers in each process are set by \"threads\"%s",
+                      fields_have(DEPENDENCY_FIELDS, key)
+                          ? "; a dependency's needs its path, as in dependencies/NAME/concurrency"
+                          : "");
     if (fields_have(RETRY_FIELDS, key) || fields_have(DEPENDENCY_FIELDS, key))
         return refuse(error, "\"%s\" needs its path, as in %s/%s", key,
                       fields_have(RETRY_FIELDS, key) ? "retry" : "dependencies/NAME", key);

@@ -41,7 +41,7 @@ static void refuse_unknown_setting(const Node *node, Release release)
 {
     const SettingTable *table = setting_table_of(release);
     refuse_misplaced_setting(node, release.family);
-    if (strcmp(node->key, "spring.kafka.listener.concurrency") == 0)
+    if (fields_key_means_threads(node->key))
         node_refuse(node, "write this as the entry's \"threads\"");
     Nearest nearest = {.typed = node->key};
     for (FrameworkKind kind = FRAMEWORK_NONE + 1; kind < FRAMEWORK_KIND_COUNT; kind++)

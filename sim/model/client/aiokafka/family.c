@@ -96,6 +96,7 @@ static const ClientLog LOG = {
     .passed_when_busy = "aiokafka does not wait for that, so a partition can move with a record in work.",
     .commits_early = "aiokafka commits in the background what it has handed over. Set "
                      "enable_auto_commit=false, and commit each record when it is finished.",
+    .hides_first_step = true,
     .failed_commit_tag = "",
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
 };

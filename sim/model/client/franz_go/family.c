@@ -242,6 +242,8 @@ static void read_entry(const Node *entry, ConsumerSpec *spec)
 
 static const char *logged_name(KafkaError error)
 {
+    if (error == ERROR_MEMBER_ID_REQUIRED)
+        return "join returned MemberIDRequired";
     return error == ERROR_DISCONNECTED ? "unable to open connection to broker" : error_code_name(error);
 }
 

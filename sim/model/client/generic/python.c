@@ -55,6 +55,7 @@ const char *python_error_name(KafkaError error)
 const char *python_logged_name(KafkaError error)
 {
     static const char *const own[ERROR_COUNT] = {
+        [ERROR_MEMBER_ID_REQUIRED] = "Received member id",
         [ERROR_REBALANCE_IN_PROGRESS] = "RebalanceInProgressError",
         [ERROR_UNKNOWN_MEMBER_ID] = "local member_id was not recognized",
         [ERROR_ILLEGAL_GENERATION] = "IllegalGenerationError",

@@ -181,7 +181,7 @@ static const char *error_name(KafkaError error)
         [ERROR_UNKNOWN_MEMBER_ID] = "[25] Unknown Member ID",
         [ERROR_INVALID_SESSION_TIMEOUT] = "[26] Invalid Session Timeout",
         [ERROR_REBALANCE_IN_PROGRESS] = "[27] Rebalance In Progress",
-        [ERROR_UNREADABLE_SUBSCRIPTION] = "unexpected bytes remain in group metadata",
+        [ERROR_UNREADABLE_SUBSCRIPTION] = "unable to read metadata for member",
         [ERROR_DISCONNECTED] = "i/o timeout, or EOF",
         [ERROR_COMMIT_FAILED] = "[25] Unknown Member ID, or [22] Illegal Generation",
     };

@@ -158,7 +158,6 @@ static const char *logged_name(KafkaError error)
         [ERROR_REBALANCE_IN_PROGRESS] = "The group is rebalancing",
         [ERROR_UNKNOWN_MEMBER_ID] = "The coordinator is not aware of this member",
         [ERROR_ILLEGAL_GENERATION] = "Specified group generation id is not valid",
-        [ERROR_MEMBER_ID_REQUIRED] = "The group member needs to have a valid member id",
         [ERROR_NOT_COORDINATOR] = "This is not the correct coordinator for this group",
         [ERROR_NOT_LEADER_OR_FOLLOWER] = "This server is not the leader for that topic-partition",
         [ERROR_DISCONNECTED] = "KafkaJSConnectionError",
@@ -173,6 +172,7 @@ static const ClientLog LOG = {
         "KafkaJS has no timer for heartbeats, and sends them only between calls of its handler.",
     .awaited_when_busy = "KafkaJS rejoins only when its handlers have returned.",
     .has_no_poll = true,
+    .hides_first_step = true,
     .failed_commit_tag = "Response OffsetCommit: ",
     .meanings = {[ERROR_REBALANCE_IN_PROGRESS] =
                      "harmless, though logged as an error: the member joins again",
