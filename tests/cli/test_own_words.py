@@ -61,6 +61,9 @@ class OwnWords(ProgramTest):
         self.assertIn("unable to read metadata for member", story)
         self.assertIn("As leader it could not read the subscription", story)
 
+    def test_a_scaling_that_waits_for_a_handler_says_why(self):
+        self.assertIn("only when its handler has returned", self.unwrapped("run", "sarama-slow-handler"))
+
     def test_the_picture_names_no_poll_where_there_is_none(self):
         self.rebalsim("run", "kafkajs-long-record", "--out", "out")
         script = self.files("out")["timeline.gp"]

@@ -1,4 +1,5 @@
 #include "report/story/operations.h"
+#include "report/story/habits.h"
 
 #include "report/page/prose.h"
 #include "report/story/causes.h"
@@ -125,6 +126,8 @@ static GString *tell_operations(const Lineup *lineup, const OperationFold *fold)
         g_string_append_printf(text, "; one took %s, waiting for %s",
                                units_readable(fold->longest->rebalancing).text, wait);
     g_string_append_c(text, '.');
+    if (wait != NULL)
+        story_append_habits(text, lineup, fold->longest);
     story_append_cost(text, fold->cost, fold->count);
     return text;
 }
