@@ -32,7 +32,8 @@ Outcome outcome_of_run(const Scenario *scenario, const RunResult *result)
         outcome.judged[metric] = result->judged[metric];
     }
     for (guint i = 0; i < result->skipped_events->len; i++)
-        outcome.skipped_until = MAX(outcome.skipped_until, g_array_index(result->skipped_events, SkippedEvent, i).number + 1);
+        outcome.skipped_until =
+            MAX(outcome.skipped_until, g_array_index(result->skipped_events, SkippedEvent, i).number + 1);
     return outcome;
 }
 

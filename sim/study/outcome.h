@@ -21,7 +21,7 @@ typedef struct Outcome {
     double fullest_batch; /* of the entry that batch_fill.h watches; NaN if that is unknown */
     const char *refusal;  /* borrowed; NULL unless refused */
     const char *caveats;  /* borrowed; what the run did not test as written, or NULL */
-    int skipped_until; /* one more than the highest number of an event that the run skipped; 0 if none */
+    int skipped_until;    /* one more than the highest number of an event that the run skipped; 0 if none */
     double metrics[METRIC_COUNT];
     double judged[METRIC_COUNT]; /* the figures that targets are held against */
 } Outcome;

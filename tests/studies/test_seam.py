@@ -30,7 +30,9 @@ class Seam(unittest.TestCase):
     def test_one_runner_plays_every_run(self):
         """The check of a folder has threads too, but gives them whole services and not runs."""
         self.assertEqual(files_matching(r"\b(run_scenario|run_for_targets)\(", "sim/study"), {"runner.c"})
-        self.assertEqual(files_matching(r"\b(g_thread_|pthread_)", "sim/study"), {"run_queue.c", "check/folder/folder.c"})
+        self.assertEqual(
+            files_matching(r"\b(g_thread_|pthread_)", "sim/study"), {"run_queue.c", "check/folder/folder.c"}
+        )
 
     def test_no_code_matches_or_rewrites_the_message_of_an_error(self):
         text_function = (

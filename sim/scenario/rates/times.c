@@ -82,8 +82,8 @@ TimeForm rate_time_read(const char *text, TimeUnit unit, Readings *time)
         return !date.has_date ? TIME_OF_DAY : date.has_time ? TIME_MOMENT : TIME_DATE;
     }
     double length_us = 0;
-    if (*text == '\0' || !units_parse_duration(text, &length_us) || !g_ascii_isalpha(text[strlen(text) - 1]) ||
-        fabs(length_us) >= 1e17)
+    if (*text == '\0' || !units_parse_duration(text, &length_us) ||
+        !g_ascii_isalpha(text[strlen(text) - 1]) || fabs(length_us) >= 1e17)
         return TIME_NONE;
     time->as[0] = time->as[1] = round(length_us);
     return TIME_MOMENT;
