@@ -12,6 +12,8 @@ sources = files(
   'protocol.c',
   'release.c',
   'settings.c',
+  'spelling.c',
   'spring_behaviour.c',
   'subscription.c',
+  'wire.c',
 )

@@ -1,4 +1,5 @@
 /* The probes: drills that are set up to answer one question, such as how slow a record may be. */
+#include "kafka/pitfalls.h"
 #include "scenario/in_force.h"
 #include "scenario/work_estimate.h"
 #include "study/drills/draft.h"
@@ -16,6 +17,20 @@ static void leave_queue_out(DrillDraft *draft, const EntrySpec *entry)
     derive_unset(draft->document, in_entry(entry->name), "calls");
     draft_set_length(draft, in_entry(entry->name), "processing",
                      micros_round(estimate_attempt_us(entry->spec)));
+}
+
+/* Where batches do not set its length, a flood is too short to average rare slow records and back-offs out.
+ * One of them would pass for the time of fetches and commits, so each record gets the mean instead. */
+static void even_rare_work_out(DrillDraft *draft, const EntrySpec *entry)
+{
+    const ConsumerSpec *spec = entry->spec;
+    const bool has_rare_work = spec->failure_share > 0 || spec->work.slow_share > 0;
+    if (!has_rare_work || spec->framework.kind != FRAMEWORK_NONE || spec_polls_while_working(spec) ||
+        (spec_has_poll_limit(spec) && spec->settings.max_poll_records > 1))
+        return;
+    derive_unset(draft->document, in_entry(entry->name), "failure_share");
+    derive_unset(draft->document, in_entry(entry->name), "slow_records");
+    draft_set_length(draft, in_entry(entry->name), "processing", micros_round(estimate_record_work_us(spec)));
 }
 
 /* These probes time the work that they set, and no other. */
@@ -44,6 +59,7 @@ void draft_flood(DrillDraft *draft)
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
         draft_leave_callbacks_out(draft, entry);
         leave_queue_out(draft, entry);
+        even_rare_work_out(draft, entry);
         if (record_us < QUICKEST_RECORD)
             draft_set_length(draft, in_entry(entry->name), "processing",
                              (Micros)QUICKEST_RECORD * estimate_working_threads(entry->spec));
@@ -65,6 +81,35 @@ static void keep_few_pods(DrillDraft *draft, const EntrySpec *entry)
         derive_set(draft->document, in_entry(entry->name), "count", value_of_number(FEW_PODS));
 }
 
+static void add_pod(DrillDraft *draft, const EntrySpec *entry, Micros after)
+{
+    const int count = MIN(entry->count, FEW_PODS);
+    const Scope event = draft_add_event(draft, EVENT_SCALE, entry->name, after);
+    derive_set(draft->document, in_entry(entry->name), "count", value_of_number(count));
+    derive_set(draft->document, event, "count", value_of_number(count + 1));
+    draft_set_length(draft, event, "startup", 0);
+}
+
+/* Some libraries meet a limit only if a rebalance waits for their work, so for them one begins once the group
+ * has surely formed. */
+static void rebalance_if_limited_there(DrillDraft *draft, const EntrySpec *entry)
+{
+    if (spec_is_limited_in_rebalance(entry->spec))
+        add_pod(draft, entry, drill_time_to_join(draft->scenario));
+}
+
+void draft_slow_join(DrillDraft *draft)
+{
+    for (const EntrySpec *entry = NULL; next_starting_entry(draft->scenario, &entry);) {
+        if (!entry->spec->behaviour.request_timeout_bounds_join)
+            continue;
+        draft_set_length(draft, in_entry(entry->name), "on_revoked", draft->options->amount);
+        add_pod(draft, entry, 0);
+    }
+    draft->length = 2 * draft->options->amount;
+    draft->aftermath = SETTLING;
+}
+
 void draft_slow_record(DrillDraft *draft)
 {
     draft_begin_behind(draft, 1, false);
@@ -74,6 +119,7 @@ void draft_slow_record(DrillDraft *draft)
         draft_set_length(draft, in_entry(entry->name), "processing", 0);
         draft_set_length(draft, draft_add_event(draft, EVENT_STALL, entry->name, 1), "for",
                          draft->options->amount);
+        rebalance_if_limited_there(draft, entry);
     }
     draft->length = drill_time_to_join(draft->scenario) + draft->options->amount + SETTLING;
 }
@@ -88,6 +134,7 @@ void draft_slow_batch(DrillDraft *draft)
             keep_few_pods(draft, entry);
         leave_other_work_out(draft, entry);
         draft_set_length(draft, in_entry(entry->name), "processing", draft->options->amount);
+        rebalance_if_limited_there(draft, entry);
     }
     draft->length = drill_time_to_join(draft->scenario) + 2 * batch * draft->options->amount + SETTLING;
 }
@@ -142,7 +189,8 @@ void draft_growth(DrillDraft *draft)
     const Scenario *scenario = draft->scenario;
     int number = 0;
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);) {
-        const Micros refresh = spec_topic_refresh(entry->spec);
+        const Micros refresh = spec_topic_refresh(entry->spec) *
+                               (pitfalls_of(entry->spec->release)->watches_in_two_steps ? 2 : 1);
         draft->length = CLAMP(refresh, draft->length, MAX(draft->length, HOUR));
         if (entry->spec->settings.offset_reset == RESET_LATEST)
             number = entry->spec->topics.topics[0];

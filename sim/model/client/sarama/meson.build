@@ -1,3 +1,4 @@
 sources = files(
-  'sarama.c',
+  'family.c',
+  'pitfalls.c',
 )

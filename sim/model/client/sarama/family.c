@@ -1,6 +1,7 @@
 /* Sarama, for Go. The application calls Consume in a loop. Each partition has a handler, which marks a record
  * when it has finished it, and returns once the session's context has ended. */
 #include "model/client/generic/library.h"
+#include "model/client/sarama/pitfalls.h"
 
 enum {
     OWN_JOIN_BACKOFF,
@@ -12,6 +13,8 @@ enum {
 };
 
 #define BATCHES_SUBSCRIPTIONS_FOR (100 * MILLISECOND)
+
+static const char *const SPELLINGS[] = {"sarama", NULL};
 
 static const Version LINES[] = {
     VERSION(1, 35, 0),
@@ -139,6 +142,7 @@ static const UnmodelledSetting UNMODELLED[] = {
 static const BehaviourSpan BEHAVIOURS[] = {
     {CLIENT_FLAG(has_heartbeat_thread), ALL_RELEASES},
     {CLIENT_FLAG(has_no_poll_timeout), ALL_RELEASES},
+    {CLIENT_FLAG(retries_refused_join), ALL_RELEASES}, /* the application calls Consume again */
     {CLIENT_FLAG(request_timeout_bounds_join), ALL_RELEASES},
     {CLIENT_FLAG(has_topic_refresh_interval), ALL_RELEASES},
     {CLIENT_FLAG(auto_commits_outside_poll), ALL_RELEASES},
@@ -215,7 +219,6 @@ static const char *error_name(KafkaError error)
         [ERROR_COORDINATOR_NOT_AVAILABLE] = "ErrConsumerCoordinatorNotAvailable",
         [ERROR_COORDINATOR_LOAD_IN_PROGRESS] = "ErrOffsetsLoadInProgress",
         [ERROR_NOT_LEADER_OR_FOLLOWER] = "ErrNotLeaderForPartition",
-        [ERROR_MEMBER_ID_REQUIRED] = "ErrMemberIdRequired",
         [ERROR_REBALANCE_IN_PROGRESS] = "ErrRebalanceInProgress",
         [ERROR_UNKNOWN_MEMBER_ID] = "ErrUnknownMemberId",
         [ERROR_ILLEGAL_GENERATION] = "ErrIllegalGeneration",
@@ -238,6 +241,7 @@ static const ClientLog LOG = {
     .logged_name = logged_name,
     .awaited_when_busy = "Sarama gives a partition up only when its handler has returned.",
     .has_no_poll = true,
+    .hides_first_step = true,
     .failed_commit_tag = "",
     .meanings = {[ERROR_DISCONNECTED] = "a broker was out of reach, or a join outlasted Net.ReadTimeout"},
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
@@ -246,7 +250,7 @@ static const ClientLog LOG = {
 const ClientFamily SARAMA_FAMILY = {
     .id = "sarama",
     .name = "Sarama",
-    .spellings = (const char *const[]){"sarama", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 62, 0)},
     .example_version = "1.62",
     .brokers = {.oldest_served_by_4 = VERSION(1, 41, 0)}, /* its default Version is 2.1 from there on */
@@ -262,6 +266,7 @@ const ClientFamily SARAMA_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &SARAMA_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_handler_each = true, .has_callbacks = true},

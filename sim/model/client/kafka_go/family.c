@@ -1,6 +1,7 @@
 /* Segment's kafka-go. The application calls FetchMessage, processes the record and calls CommitMessages.
  * Under automatic commits it calls ReadMessage, which commits a record before it returns it. */
 #include "model/client/generic/library.h"
+#include "model/client/kafka_go/pitfalls.h"
 
 enum { OWN_QUEUE_CAPACITY, OWN_JOIN_BACKOFF, OWN_WATCHES, OWN_COMMITS_AT_READ };
 
@@ -10,6 +11,8 @@ enum { ROUND_TRIPS_TO_COORDINATOR = 4, ROUND_TRIPS_TO_LEADER = 9, COMMIT_ATTEMPT
 
 #define REQUEST_TIMEOUT (5 * SECOND)
 #define ALLOWED_ROUND_TRIP SECOND
+
+static const char *const SPELLINGS[] = {"kafka-go", NULL};
 
 static const Version LINES[] = {VERSION(0, 4, 51), 0};
 
@@ -178,7 +181,7 @@ static const char *error_name(KafkaError error)
         [ERROR_UNKNOWN_MEMBER_ID] = "[25] Unknown Member ID",
         [ERROR_INVALID_SESSION_TIMEOUT] = "[26] Invalid Session Timeout",
         [ERROR_REBALANCE_IN_PROGRESS] = "[27] Rebalance In Progress",
-        [ERROR_UNREADABLE_SUBSCRIPTION] = "unexpected bytes remain in group metadata",
+        [ERROR_UNREADABLE_SUBSCRIPTION] = "unable to read metadata for member",
         [ERROR_DISCONNECTED] = "i/o timeout, or EOF",
         [ERROR_COMMIT_FAILED] = "[25] Unknown Member ID, or [22] Illegal Generation",
     };
@@ -206,7 +209,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKA_GO_FAMILY = {
     .id = "kafka_go",
     .name = "kafka-go",
-    .spellings = (const char *const[]){"kafka-go", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 4, 51)},
     .example_version = "0.4.51",
     .settings = &(const SettingTable){.heading = "kafka-go",
@@ -220,6 +223,7 @@ const ClientFamily KAFKA_GO_FAMILY = {
     .entry_keys = (const char *const[]){"batch", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKA_GO_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .cannot_pause = true},

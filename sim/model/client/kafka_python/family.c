@@ -1,8 +1,11 @@
 /* kafka-python. The application polls, and processes every record. As in the Java client, heartbeats have a
  * thread of their own, and all else happens inside poll. */
 #include "model/client/generic/python.h"
+#include "model/client/kafka_python/pitfalls.h"
 
 #define JOIN_MARGIN (5 * SECOND)
+
+static const char *const SPELLINGS[] = {"kafka-python", NULL};
 
 static const Version LINES[] = {
     VERSION(2, 0, 6), VERSION(2, 1, 6), VERSION(2, 2, 21), VERSION(2, 3, 3), VERSION(3, 0, 13), 0,
@@ -51,7 +54,8 @@ static const BehaviourSpan BEHAVIOURS[] = {
 };
 
 typedef struct KafkaPythonBehaviour {
-    bool has_network_thread; /* it runs the heartbeats and the callbacks, so a callback stops them */
+    bool has_network_thread;     /* it runs the heartbeats and the callbacks, so a callback stops them */
+    bool sleeps_until_heartbeat; /* and does not wake every retry_backoff_ms */
     bool regains_positions;
     bool calls_back_on_close;
     bool keeps_id_for_old_generation;
@@ -61,6 +65,7 @@ typedef struct KafkaPythonBehaviour {
 static const BehaviourSpan OWN_BEHAVIOURS[] = {
     {offsetof(KafkaPythonBehaviour, has_network_thread), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, calls_back_on_close), FROM(3, 0, 0)},
+    {offsetof(KafkaPythonBehaviour, sleeps_until_heartbeat), FROM(2, 2, 0)},
     {offsetof(KafkaPythonBehaviour, regains_positions), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, keeps_id_for_old_generation), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, has_shorter_session_for_old_brokers), FROM(3, 0, 0)},
@@ -84,6 +89,7 @@ static Traits traits(const ConsumerSpec *spec)
                       .first_after = settings->heartbeat_interval,
                       .silent_in_assigned = behaviour.has_network_thread,
                       .silent_in_revoked = behaviour.has_network_thread,
+                      .times_poll_check = behaviour.sleeps_until_heartbeat,
                       .patience = NEVER,
                       .ignores_fencing = true},
         .join = {.timeout = spec->behaviour.request_timeout_bounds_join
@@ -145,7 +151,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKA_PYTHON_FAMILY = {
     .id = "kafka_python",
     .name = "kafka-python",
-    .spellings = (const char *const[]){"kafka-python", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(3, 0, 13)},
     .example_version = "3.0",
     .settings = &(const SettingTable){.heading = "kafka-python",
@@ -160,6 +166,7 @@ const ClientFamily KAFKA_PYTHON_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKA_PYTHON_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_patterns = true, .has_callbacks = true,

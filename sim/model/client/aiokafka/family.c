@@ -1,8 +1,11 @@
 /* aiokafka, for Python's asyncio. The application takes one record at a time. Heartbeats, joins and commits
  * are tasks on its own event loop. */
+#include "model/client/aiokafka/pitfalls.h"
 #include "model/client/generic/python.h"
 
 #define PREFETCH_BACKOFF (100 * MILLISECOND)
+
+static const char *const SPELLINGS[] = {"aiokafka", NULL};
 
 static const Version LINES[] = {
     VERSION(0, 8, 1),  VERSION(0, 9, 0),  VERSION(0, 10, 0),
@@ -61,6 +64,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .id_loss = ID_LOST_AT_ONCE,
                  .illegal_generation_drops_id = true,
                  .joins_once_for_each_assignor = true,
+                 .alone_names_instance = true,
                  .assigns_from_cache = true,
                  .memory_lacks_generation = true},
         .release = {.commits_first = true,
@@ -92,6 +96,7 @@ static const ClientLog LOG = {
     .passed_when_busy = "aiokafka does not wait for that, so a partition can move with a record in work.",
     .commits_early = "aiokafka commits in the background what it has handed over. Set "
                      "enable_auto_commit=false, and commit each record when it is finished.",
+    .hides_first_step = true,
     .failed_commit_tag = "",
     .commit_meanings = {LIBRARY_COMMIT_MEANINGS},
 };
@@ -99,7 +104,7 @@ static const ClientLog LOG = {
 const ClientFamily AIOKAFKA_FAMILY = {
     .id = "aiokafka",
     .name = "aiokafka",
-    .spellings = (const char *const[]){"aiokafka", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 15, 0)},
     .example_version = "0.15",
     .settings = &(const SettingTable){.heading = "aiokafka",
@@ -113,6 +118,7 @@ const ClientFamily AIOKAFKA_FAMILY = {
     .entry_keys = (const char *const[]){"handler", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &AIOKAFKA_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_event_loop = true, .has_patterns = true,

@@ -1,10 +1,13 @@
 /* KafkaJS, for Node. The application gives `run` a handler for each message, or for each batch. */
 #include "model/client/generic/library.h"
+#include "model/client/kafkajs/pitfalls.h"
 #include "scenario/scenario_limits.h"
 
 enum { OWN_CONCURRENCY, OWN_EACH_BATCH, OWN_THRESHOLD, OWN_LONGEST_RETRY };
 
 #define JOIN_MARGIN (5 * SECOND)
+
+static const char *const SPELLINGS[] = {"kafkajs", NULL};
 
 static const Version LINES[] = {VERSION(2, 0, 2), VERSION(2, 1, 0), VERSION(2, 2, 4), 0};
 
@@ -119,12 +122,26 @@ static Traits traits(const ConsumerSpec *spec)
     };
 }
 
+/* The events are read after the consumers, so this looks at them as they are written. */
+static void warn_of_broker_crash(const Node *entry)
+{
+    const cJSON *event = NULL;
+    bool has_crash = false;
+    cJSON_ArrayForEach(event, json_get(entry->reader->document->json, "events")) has_crash |=
+        g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_BROKER_CRASH)) == 0;
+    if (has_crash && entry->parent != NULL && g_strcmp0(entry->parent->key, "consumers") == 0)
+        node_warn(MEMBER(entry, "client"),
+                  "if its coordinator crashes, KafkaJS first retries that broker, and may restart as a new "
+                  "member; rebalsim has it rejoin at once, which is quicker");
+}
+
 static void read_entry(const Node *entry, ConsumerSpec *spec)
 {
     ClientSettings *settings = &spec->settings;
     const Node config = node_member(entry, "config");
     library_require_below(&config, spec, CLIENT_FIELD(heartbeat_interval), CLIENT_FIELD(session_timeout),
                           false);
+    warn_of_broker_crash(entry);
     spec->handlers = spec->handler_blocks ? 1 : (int)settings->own[OWN_CONCURRENCY].number;
     if (spec->handlers < settings->own[OWN_CONCURRENCY].number)
         node_warn(MEMBER(&config, "partitionsConsumedConcurrently"),
@@ -141,7 +158,6 @@ static const char *logged_name(KafkaError error)
         [ERROR_REBALANCE_IN_PROGRESS] = "The group is rebalancing",
         [ERROR_UNKNOWN_MEMBER_ID] = "The coordinator is not aware of this member",
         [ERROR_ILLEGAL_GENERATION] = "Specified group generation id is not valid",
-        [ERROR_MEMBER_ID_REQUIRED] = "The group member needs to have a valid member id",
         [ERROR_NOT_COORDINATOR] = "This is not the correct coordinator for this group",
         [ERROR_NOT_LEADER_OR_FOLLOWER] = "This server is not the leader for that topic-partition",
         [ERROR_DISCONNECTED] = "KafkaJSConnectionError",
@@ -156,6 +172,7 @@ static const ClientLog LOG = {
         "KafkaJS has no timer for heartbeats, and sends them only between calls of its handler.",
     .awaited_when_busy = "KafkaJS rejoins only when its handlers have returned.",
     .has_no_poll = true,
+    .hides_first_step = true,
     .failed_commit_tag = "Response OffsetCommit: ",
     .meanings = {[ERROR_REBALANCE_IN_PROGRESS] =
                      "harmless, though logged as an error: the member joins again",
@@ -168,7 +185,7 @@ static const ClientLog LOG = {
 const ClientFamily KAFKAJS_FAMILY = {
     .id = "kafkajs",
     .name = "KafkaJS",
-    .spellings = (const char *const[]){"kafkajs", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(2, 2, 4)},
     .example_version = "2.2",
     .settings = &(const SettingTable){.heading = "KafkaJS",
@@ -182,6 +199,7 @@ const ClientFamily KAFKAJS_FAMILY = {
     .entry_keys = (const char *const[]){"batch", "handler", NULL},
     .behaviours = BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &KAFKAJS_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_event_loop = true, .has_patterns = true},

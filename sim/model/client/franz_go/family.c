@@ -1,5 +1,6 @@
 /* franz-go, for Go. The application calls PollFetches, and processes every record. With a handler for each
  * partition it marks finished records, and its callback waits for the handlers of what is revoked. */
+#include "model/client/franz_go/pitfalls.h"
 #include "model/client/generic/library.h"
 
 enum { OWN_BLOCKS_REBALANCE, OWN_DISABLES_COMMIT, OWN_IS_GREEDY, OWN_COMMITS_MARKS };
@@ -7,6 +8,8 @@ enum { OWN_BLOCKS_REBALANCE, OWN_DISABLES_COMMIT, OWN_IS_GREEDY, OWN_COMMITS_MAR
 #define FIRST_BACKOFF (250 * MILLISECOND)
 #define LONGEST_BACKOFF (5 * SECOND)
 #define FAST_CHECK (500 * MILLISECOND)
+
+static const char *const SPELLINGS[] = {"franz-go", NULL};
 
 static const Version LINES[] = {
     VERSION(1, 10, 4), VERSION(1, 11, 7),
@@ -239,6 +242,8 @@ static void read_entry(const Node *entry, ConsumerSpec *spec)
 
 static const char *logged_name(KafkaError error)
 {
+    if (error == ERROR_MEMBER_ID_REQUIRED)
+        return "join returned MemberIDRequired";
     return error == ERROR_DISCONNECTED ? "unable to open connection to broker" : error_code_name(error);
 }
 
@@ -260,7 +265,7 @@ static const ClientLog LOG = {
 const ClientFamily FRANZ_GO_FAMILY = {
     .id = "franz_go",
     .name = "franz-go",
-    .spellings = (const char *const[]){"franz-go", NULL},
+    .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 22, 4)},
     .example_version = "1.22",
     .settings = &(const SettingTable){.heading = "franz-go",
@@ -276,6 +281,7 @@ const ClientFamily FRANZ_GO_FAMILY = {
     .behaviours = BEHAVIOURS,
     .own_behaviours = OWN_BEHAVIOURS,
     .log = &LOG,
+    .pitfalls = &FRANZ_GO_PITFALLS,
     .entry_rules = &GENERIC_ENTRY_RULES,
     .driver = &GENERIC_DRIVER,
     .driver_rules = &(const Library){traits, read_entry, .has_handler_each = true, .has_patterns = true,
