@@ -2,9 +2,9 @@
 
 enum { MOST_REPLAYS = 8 };
 
-/* All replays together take about this many steps, which is half a second. A longer run is played again only
- * once, and only for a race that may expel a member. */
-#define REPLAY_STEPS 2.5e6
+/* All replays together take about this many steps, which is a tenth of a second. A longer run is played again
+ * only once, and only for a race that may expel a member. */
+#define REPLAY_STEPS 5e5
 #define LONGEST_REPLAYED_STEPS 5e7
 
 /* A figure has changed if it moves by this share of the larger value, and by its least change. */
