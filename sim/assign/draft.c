@@ -68,8 +68,8 @@ static void order_members(Draft *draft)
         const Subscription *subscription = draft_subscription(draft, member);
         buckets[member] =
             draft->behaviour->hears_in_roster_order ? member : (int)java_hash_bucket(hash, count);
-        draft->shuffle_key +=
-            random_bits(hash, (uint32_t)MAX(subscription->generation, subscription->sticky_generation));
+        const int remembered = MAX(subscription->sticky_generation, subscription->cooperative_generation);
+        draft->shuffle_key += random_bits(hash, (uint32_t)MAX(subscription->generation, remembered));
     }
     draft->by_hash = draft_sorted_numbers(count, compare_by_table, buckets);
     draft->by_id = draft_sorted_numbers(count, compare_ids, draft->input->members);

@@ -32,7 +32,9 @@ static Claimant read_claimant(const Draft *draft, int member, bool cooperative)
     int generation = cooperative ? NO_GENERATION : subscription->sticky_generation;
     if (cooperative && draft->behaviour->reads_subscription_generation)
         generation = subscription->generation;
-    if (cooperative && draft->behaviour->voids_double_claims && generation == NO_GENERATION)
+    if (cooperative &&
+        (draft->behaviour->voids_double_claims || draft->behaviour->reads_user_data_generation) &&
+        generation == NO_GENERATION)
         generation = subscription->cooperative_generation;
     return (Claimant){cooperative ? subscription->owned : subscription->sticky_memory, generation,
                       generation != NO_GENERATION};

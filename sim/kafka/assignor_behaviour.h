@@ -27,9 +27,10 @@ typedef struct AssignorBehaviour {
     bool spends_user_data;              /* reading it to compare subscriptions leaves nothing to read again */
     bool paths_share_claims;            /* equal and unequal subscriptions have their claims read alike */
     bool reads_subscription_generation; /* KIP-792 */
-    bool loser_of_claim_stays_rival;    /* the next claim is weighed against the loser's, not the winner's */
-    bool tied_claims_are_void;     /* two claims of one generation, even an old one, void all others too */
-    bool moves_from_last_claimant; /* it takes the last claimant for the holder, whichever claim won */
+    bool reads_user_data_generation; /* if the subscription has none; Java does so with voids_double_claims */
+    bool loser_of_claim_stays_rival; /* the next claim is weighed against the loser's, not the winner's */
+    bool tied_claims_are_void;       /* two claims of one generation, even an old one, void all others too */
+    bool moves_from_last_claimant;   /* it takes the last claimant for the holder, whichever claim won */
 
     /* These say how a sticky assignor evens out the members' lists. */
     bool has_equal_subscription_path; /* KAFKA-9987 */

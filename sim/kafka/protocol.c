@@ -34,6 +34,7 @@ static const struct {
     [ERROR_WAITING_FOR_COORDINATOR] = {"WAITING_FOR_COORDINATOR", "_WAIT_COORD"},
     [ERROR_RECORD_FAILED] = {"RECORD_FAILED", "a record's last error"},
     [ERROR_UNREADABLE_SUBSCRIPTION] = {"UNREADABLE_SUBSCRIPTION", "SchemaException"},
+    [ERROR_HEARTBEAT_THREAD_FAILED] = {"HEARTBEAT_THREAD_FAILED", "RuntimeException"},
 };
 
 const char *api_name(Api api)

@@ -51,6 +51,8 @@ typedef enum KafkaError {
     ERROR_RECORD_FAILED,
     /* A leader raises this, when it cannot parse the subscription of another family's member. */
     ERROR_UNREADABLE_SUBSCRIPTION,
+    /* A poll raises this, when it finds that the heartbeat thread has died of a bug. */
+    ERROR_HEARTBEAT_THREAD_FAILED,
     ERROR_COUNT,
 } KafkaError;
 

@@ -14,7 +14,7 @@ typedef struct Departure {
     bool failed_as_leader; /* it left because it could not read a member's subscription */
 } Departure;
 
-/* A partition that one generation gave to two members. */
+/* A partition that one generation gave to two members, or to two processes that pass for one. */
 typedef struct Doubling {
     bool known;
     Micros at;
@@ -22,6 +22,7 @@ typedef struct Doubling {
     int owners[2];
     Assignor assignor;
     Release leader_client; /* all zeros if it is not known */
+    bool is_of_one_id;     /* no leader did it: the two have one static id, and take its place in turn */
 } Doubling;
 
 typedef enum EpisodeKind {

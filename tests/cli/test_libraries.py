@@ -144,6 +144,15 @@ class Libraries(ProgramTest):
             with self.subTest(client):
                 self.assertEqual(len(self.json("run", self.write(whole))["final_assignment"]["a"]), held)
 
+    def test_two_processes_that_keep_taking_one_static_id_are_double_owners(self):
+        whole = scenario("aiokafka", group_instance_id="same") | {"topics": {"t": {"partitions": 2}}}
+        whole["consumers"]["b"] = whole["consumers"]["a"] | {"start": "4.5s"}
+        for warmup in ("0s", "20s"):
+            story = self.rebalsim("run", self.write(whole | {"warmup": warmup})).stdout
+            self.assertRegex(story, "^DOUBLE OWNERSHIP: . and . keep taking t-0 from each other")
+        whole["events"] = [{"at": "4.6s", "do": "stop", "who": "a"}]
+        self.assertNotIn("DOUBLE OWNERSHIP", self.rebalsim("run", self.write(whole)).stdout)
+
     def test_handlers_side_by_side_share_a_dependency(self):
         whole = scenario("sarama", {"calls": "db"})
         for places, latency in [(2, 7), (1, 11)]:

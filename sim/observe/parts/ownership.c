@@ -116,10 +116,35 @@ PartitionList *ownership_changed_by(const Ownership *ownership, const TraceEvent
     return changed;
 }
 
+/* A process that has lost its static id is fenced as a rule, and that ends the matter. If it takes the place
+ * back, and then loses it to the same rival again, neither will ever give way. */
+static void note_ousting(Ownership *ownership, const TraceEvent *event, int partition)
+{
+    const PartitionHolders *holders =
+        &ownership->group_partitions[lineup_group_partition(ownership->lineup, event->group, partition)];
+    if (holders->active != 1)
+        return;
+    const int holder = (int)holders->active_sum;
+    ConsumerHolding *taker = &ownership->consumers[event->consumer];
+    const ConsumerHolding *rival = &ownership->consumers[holder];
+    if (taker->has_ousted && rival->has_ousted && taker->ousted == holder &&
+        rival->ousted == event->consumer && !ownership->result->doubling.known)
+        ownership->result->doubling = (Doubling){.known = true,
+                                                 .at = event->at,
+                                                 .partition = partition,
+                                                 .owners = {holder, event->consumer},
+                                                 .is_of_one_id = true};
+    taker->has_ousted = true;
+    taker->ousted = holder;
+}
+
 static void note_assigned(Ownership *ownership, const TraceEvent *event)
 {
     ConsumerHolding *consumer = &ownership->consumers[event->consumer];
     g_autoptr(PartitionList) gained = ownership_changed_by(ownership, event);
+    if (consumer->has_replaced && gained->count > 0)
+        note_ousting(ownership, event, gained->ids[0]);
+    consumer->has_replaced = false;
     g_autoptr(PartitionList) before = consumer->held;
     g_autoptr(PartitionList) both = partition_list_new(before->count + gained->count);
     for (int i = 0; i < before->count; i++)
@@ -188,6 +213,10 @@ void ownership_event(Ownership *ownership, const TraceEvent *event)
     case TRACE_CLOSED:
         note_given_up(ownership, event);
         note_running(ownership, event, false);
+        break;
+    case TRACE_MEMBER_REPLACED:
+        if (event->consumer != TRACE_NOBODY)
+            ownership->consumers[event->consumer].has_replaced = true;
         break;
     case TRACE_ASSIGNED:
         note_assigned(ownership, event);

@@ -9,6 +9,9 @@ typedef struct ConsumerHolding {
     int group; /* of its latest process */
     bool running;
     bool paused;
+    bool has_replaced; /* a static member, and has had no assignment since */
+    bool has_ousted;   /* this process has replaced one that was running, namely `ousted` */
+    int ousted;
     PartitionList *held; /* sorted, and never NULL */
 } ConsumerHolding;
 

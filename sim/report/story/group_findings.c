@@ -34,6 +34,15 @@ void tell_double_ownership(const Telling *telling)
     const RunResult *result = telling->result;
     const Doubling *doubling = &result->doubling;
     g_autofree char *partition = lineup_partition_name(lineup, doubling->partition);
+    if (doubling->is_of_one_id) {
+        g_string_append_printf(telling->headline, ": %s and %s keep taking %s from each other, as at %s.",
+                               lineup->consumers[doubling->owners[0]].name,
+                               lineup->consumers[doubling->owners[1]].name, partition,
+                               telling_moment(telling, doubling->at).text);
+        g_string_assign(telling->detail, "They have the same static id, and neither stops when the other "
+                                         "takes its place. Give each process an id of its own.");
+        return;
+    }
     g_string_append_printf(telling->headline, ": %s was given to both %s and %s at %s%s.", partition,
                            lineup->consumers[doubling->owners[0]].name,
                            lineup->consumers[doubling->owners[1]].name,

@@ -124,7 +124,8 @@ static void assign_target(Client *client)
     for (guint i = 0; i < client->fetcher.holdings->len; i++)
         generic_holding(client, i)->is_leaving = false;
     replace_list(&standing->owned, g_steal_pointer(&standing->target));
-    if (traits_of(client)->commit.clock_restarts && client->settings->auto_commit && !goes_on)
+    if (traits_of(client)->commit.clock_restarts && client->settings->auto_commit &&
+        (!goes_on || traits_of(client)->commit.clock_restarts_in_coop))
         generic_of(client)->desk.clock_due = client_now(client) + client->settings->auto_commit_interval;
     generic_of(client)->desk.last_sent = client_now(client);
     watch_begin(client);
@@ -218,6 +219,8 @@ static void settle_in(Client *client)
         replace_list(&client->membership.acknowledged, partition_list_ref(standing->owned));
         pulse->due = client_now(client);
     }
+    if (standing->has_dead_thread)
+        client->fatal = ERROR_HEARTBEAT_THREAD_FAILED;
     if (standing->owes_second_join)
         standing_request_rejoin(client, JOIN_PARTITIONS_REVOKED);
     generic_wake_at(client, client_now(client));

@@ -37,6 +37,7 @@ typedef struct Standing {
     bool wants_rejoin;
     bool must_release_all; /* though it may be cooperative */
     bool is_lost;          /* it knows that its partitions are no longer its own */
+    bool has_dead_thread;  /* the one that sent its heartbeats */
     bool must_drop_id;     /* before its next join */
 
     /* These are of the change of partitions that is under way. */

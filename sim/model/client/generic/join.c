@@ -11,8 +11,8 @@ static Subscription *describe_subscription(const Client *client)
     Subscription *subscription = subscription_new(client->directory.subscribed, &assignors);
     const bool claims_last = traits->claims_last_assignment && standing->is_cooperative;
     subscription->owned = partition_list_ref(claims_last ? join->last_assignment : standing->owned);
-    if (traits->names_generation ||
-        (partition_list_count(standing->owned) > 0 && !traits->claims_lack_generation))
+    if (traits->names_generation || (partition_list_count(standing->owned) > 0 &&
+                                     !traits->claims_lack_generation && !traits->generation_in_user_data))
         subscription->generation = client->membership.identity.generation;
     if (assignor_list_has(&assignors, ASSIGNOR_COOPERATIVE_STICKY) && !traits->claims_lack_generation)
         subscription->cooperative_generation = join->last_generation;
@@ -67,9 +67,10 @@ bool joiner_try(Client *client)
 void joiner_prepare(Client *client)
 {
     Backoff *backoff = &generic_of(client)->join.backoff;
-    const int round_trips = partition_list_count(standing_of(client)->owned) == 0
-                                ? traits_of(client)->join.round_trips_before
-                                : 0;
+    const JoinTraits *traits = &traits_of(client)->join;
+    const bool plays_search = traits->search_is_among_them && client->directory.coordinator == NULL;
+    const int round_trips =
+        partition_list_count(standing_of(client)->owned) == 0 ? traits->round_trips_before - plays_search : 0;
     backoff->until = MAX(backoff->until, client_now(client) + round_trips * generic_round_trip(client));
 }
 

@@ -58,6 +58,8 @@ void path_searched(Client *client, const Reply *reply)
     if (reply->error == ERROR_DISCONNECTED && ++path->brokers_tried < client->cluster->spec->brokers)
         return;
     path->brokers_tried = 0;
+    if (reply->error == ERROR_NONE && traits_of(client)->heartbeat.search_renews_poll)
+        generic_of(client)->left_poll_at = client_now(client);
     if (reply->error == ERROR_NONE)
         path->broker = reply->coordinator;
     else if (phase_of(client) == PHASE_OUTSIDE)

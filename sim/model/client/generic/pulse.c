@@ -62,6 +62,15 @@ bool pulse_offer(Client *client)
     return pulse->in_flight;
 }
 
+static bool fails_join_under_way(const Client *client, KafkaError error)
+{
+    const Pulse *pulse = &generic_of(client)->pulse;
+    const Micros silence = client_now(client) - pulse->unanswered_since + pulse->interval;
+    return traits_of(client)->heartbeat.lapse_fails_join && error != ERROR_NONE &&
+           error != ERROR_REBALANCE_IN_PROGRESS && phase_of(client) > PHASE_STEADY &&
+           phase_of(client) <= PHASE_REVOKING && silence > client->settings->session_timeout;
+}
+
 bool pulse_received(Client *client, KafkaError error)
 {
     Pulse *pulse = &generic_of(client)->pulse;
@@ -77,6 +86,8 @@ bool pulse_received(Client *client, KafkaError error)
             go_without_coordinator(client);
         return false;
     }
+    if (fails_join_under_way(client, error))
+        joiner_back_off(client);
     pulse->unanswered_since = NEVER;
     if (traits_of(client)->heartbeat.counts_from_reply &&
         (error == ERROR_NONE || !beats_between_records(client)))

@@ -110,6 +110,7 @@ static void check_poll_timeout(Client *client)
                  &(TraceEvent){.kind = TRACE_POLL_TIMEOUT, .timeout = client->settings->max_poll_interval});
     standing_send_leave(client, LEAVE_FOR_POLL_TIMEOUT);
     standing_lose(client, JOIN_AFTER_POLL_TIMEOUT);
+    standing_of(client)->has_dead_thread = traits_of(client)->heartbeat.dies_at_poll_timeout;
     standing_drop_id(client);
 }
 

@@ -71,6 +71,10 @@ typedef struct HeartbeatTraits {
     bool impatience_is_loss;   /* they then count as lost */
     bool ignores_fencing;      /* it reads on, unless a commit that nobody waits for is fenced */
     bool rejoins_at_any_error; /* it looks for a coordinator only in order to join */
+    bool dies_at_poll_timeout; /* its thread does, and the poll that has joined again throws the cause */
+    bool search_renews_poll;   /* finding a coordinator starts the poll interval afresh */
+    /* One that is refused after a session's silence drops the coordinator, under a rejoin that has begun. */
+    bool lapse_fails_join;
 } HeartbeatTraits;
 
 typedef struct JoinTraits {
@@ -78,6 +82,7 @@ typedef struct JoinTraits {
     Micros backoff; /* after a failure; it doubles up to `backoff_max` */
     Micros backoff_max;
     int round_trips_before;        /* that it makes between a release and the join */
+    bool search_is_among_them;     /* it is played if the coordinator has been lost, and else only counted */
     bool backs_off_when_overtaken; /* by the next rebalance */
     bool backs_off_as_stranger;    /* after a join or sync that was refused for its id or generation */
     bool backs_off_after_loss;
@@ -89,6 +94,7 @@ typedef struct JoinTraits {
     bool assigns_from_cache;      /* as leader it asks for metadata only if it lacks a topic */
     bool names_generation;        /* an eager subscription has it too */
     bool claims_lack_generation;  /* under the cooperative assignor */
+    bool generation_in_user_data; /* alone, since its subscription is older than KIP-792 */
     bool memory_lacks_generation; /* under the eager sticky assignor */
     bool claims_last_assignment;  /* even if it has lost it since */
     bool alone_names_instance;    /* heartbeats and commits do not, so they are never fenced */
@@ -114,16 +120,17 @@ typedef struct ReleaseTraits {
 
 typedef struct CommitTraits {
     JoinCommit in_join;
-    bool names_idle_partitions; /* and not only those that have got further */
-    bool clock_restarts;        /* with each assignment */
-    bool clock_keeps_beat;      /* it is a ticker, so a late commit does not delay the next */
-    bool refusal_rejoins;       /* a refusal of its id or generation counts as a heartbeat's does */
-    int attempts;               /* that the application's commit gets, whatever the error; 0 stands for 1 */
-    int last_attempts;          /* the same for the commit of partitions that it gives up */
-    Micros backoff;             /* between attempts */
-    bool backoff_is_squared;    /* times the square of the number of failures */
-    Micros patience;            /* it also tries this long after errors that may pass; it may be NEVER */
-    int64_t threshold;          /* finished records that bring an automatic commit forward, or 0 */
+    bool names_idle_partitions;  /* and not only those that have got further */
+    bool clock_restarts;         /* with each assignment */
+    bool clock_restarts_in_coop; /* even with one through which it has kept partitions */
+    bool clock_keeps_beat;       /* it is a ticker, so a late commit does not delay the next */
+    bool refusal_rejoins;        /* a refusal of its id or generation counts as a heartbeat's does */
+    int attempts;                /* that the application's commit gets, whatever the error; 0 stands for 1 */
+    int last_attempts;           /* the same for the commit of partitions that it gives up */
+    Micros backoff;              /* between attempts */
+    bool backoff_is_squared;     /* times the square of the number of failures */
+    Micros patience;             /* it also tries this long after errors that may pass; it may be NEVER */
+    int64_t threshold;           /* finished records that bring an automatic commit forward, or 0 */
 } CommitTraits;
 
 typedef struct FetchTraits {

@@ -113,6 +113,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .backoff = own[OWN_JOIN_BACKOFF].length,
                  .starts_over_after_error = true,
                  .round_trips_before = ROUND_TRIPS_TO_COORDINATOR,
+                 .search_is_among_them = true,
                  .watcher = WATCHER_ANY_BY_TICKS},
         .release = {.disowns_at_once = true,
                     .awaits_fetches = true,

@@ -56,6 +56,7 @@ static const BehaviourSpan BEHAVIOURS[] = {
 typedef struct KafkaPythonBehaviour {
     bool has_network_thread;     /* it runs the heartbeats and the callbacks, so a callback stops them */
     bool sleeps_until_heartbeat; /* and does not wake every retry_backoff_ms */
+    bool releases_lock_twice;    /* as it leaves for a poll timeout, which ends the heartbeat thread */
     bool regains_positions;
     bool calls_back_on_close;
     bool keeps_id_for_old_generation;
@@ -66,6 +67,8 @@ static const BehaviourSpan OWN_BEHAVIOURS[] = {
     {offsetof(KafkaPythonBehaviour, has_network_thread), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, calls_back_on_close), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, sleeps_until_heartbeat), FROM(2, 2, 0)},
+    {offsetof(KafkaPythonBehaviour, releases_lock_twice), .from = VERSION(2, 0, 3),
+     .until = VERSION(2, 2, 8)},
     {offsetof(KafkaPythonBehaviour, regains_positions), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, keeps_id_for_old_generation), FROM(3, 0, 0)},
     {offsetof(KafkaPythonBehaviour, has_shorter_session_for_old_brokers), FROM(3, 0, 0)},
@@ -91,7 +94,9 @@ static Traits traits(const ConsumerSpec *spec)
                       .silent_in_revoked = behaviour.has_network_thread,
                       .times_poll_check = behaviour.sleeps_until_heartbeat,
                       .patience = NEVER,
-                      .ignores_fencing = true},
+                      .ignores_fencing = true,
+                      .dies_at_poll_timeout = behaviour.releases_lock_twice,
+                      .search_renews_poll = true},
         .join = {.timeout = spec->behaviour.request_timeout_bounds_join
                                 ? settings->request_timeout
                                 : MAX(settings->request_timeout, settings->max_poll_interval + JOIN_MARGIN),
@@ -108,6 +113,8 @@ static Traits traits(const ConsumerSpec *spec)
                     .regains_positions = behaviour.regains_positions},
         .commit = {.in_join = JOIN_COMMIT_FAILS,
                    .names_idle_partitions = true,
+                   .clock_restarts = true,
+                   .clock_restarts_in_coop = true,
                    .refusal_rejoins = true,
                    .backoff = settings->retry_backoff,
                    .patience = settings->request_timeout},
@@ -136,8 +143,14 @@ static void read_entry(const Node *entry, ConsumerSpec *spec)
                               false);
 }
 
+static const char *error_name(KafkaError error)
+{
+    return error == ERROR_HEARTBEAT_THREAD_FAILED ? "RuntimeError (cannot release un-acquired lock)"
+                                                  : python_error_name(error);
+}
+
 static const ClientLog LOG = {
-    .error_name = python_error_name,
+    .error_name = error_name,
     .logged_name = python_logged_name,
     .poll_timeout =
         {"", "Consumer poll timeout has expired",

@@ -46,6 +46,20 @@ static PartitionList *held_with(const Client *client, const PartitionList *added
     return partition_list_as_set(both);
 }
 
+/* Resuming a partition does not wake its broker's thread, as starting one does. A thread that found nothing
+ * to fetch during the callback sleeps out its round (rd_kafka_max_block_ms). Only jitter gives that a phase.
+ */
+static void leave_broker_threads_asleep(Client *client)
+{
+    Fetcher *fetcher = &client->fetcher;
+    const Micros now = client_now(client);
+    for (int i = 0; i < fetcher->busy_count && client->link->jitter != 0; i++) {
+        FetchSource *source = &fetcher->sources[fetcher->busy_brokers[i]];
+        if (!source->in_flight && source->backoff.until <= now)
+            source->backoff.until = now + micros_round(random_next_uniform(&client->jitter) * SECOND);
+    }
+}
+
 /* This is assign() or unassign(). Unassigning commits even what is lost, for the coordinator to refuse. */
 static void apply_call(Client *client)
 {
@@ -63,6 +77,9 @@ static void apply_call(Client *client)
         outbox_commit_revoked(client, partitions);
     }
     holdings_replace(client, next);
+    if (!assigns && client->fetcher.stopped && handover->then_assign != NULL &&
+        handover->then_assign->count == 0)
+        leave_broker_threads_asleep(client);
     handover->stage = assigns ? STAGE_STEADY : STAGE_RELEASING;
     handover->has_share = assigns;
     handover->lost = handover->call_begun = client->fetcher.stopped = false;

@@ -108,7 +108,8 @@ static const Setting MODELLED[] = {
 };
 
 static const UnmodelledSetting UNMODELLED[] = {
-    {"Version", "older versions of the protocol; before 2.3 they have no static members"},
+    {"Version", "other versions of the protocol; before 2.3 they have no static members, and from 3.2 a "
+                "franz-go leader heeds what a cooperative member owns"},
     {"Consumer.Group.Rebalance.Strategy", "this older name; use Consumer.Group.Rebalance.GroupStrategies"},
     {"Consumer.Group.Rebalance.Retry.Max", "the errors that Consume returns; the application calls it again"},
     {"Consumer.Offsets.CommitInterval", "this older name; use Consumer.Offsets.AutoCommit.Interval"},
@@ -152,6 +153,7 @@ static const BehaviourSpan BEHAVIOURS[] = {
     {CLIENT_FLAG(assignor.compares_claims), ALL_RELEASES},
     {CLIENT_FLAG(assignor.shuffles_partitions), ALL_RELEASES},
     {CLIENT_FLAG(assignor.reads_subscription_generation), ALL_RELEASES},
+    {CLIENT_FLAG(assignor.reads_user_data_generation), ALL_RELEASES},
     {0},
 };
 
@@ -185,6 +187,7 @@ static Traits traits(const ConsumerSpec *spec)
                  .backs_off_when_overtaken = true,
                  .round_trips_before = 1,
                  .illegal_generation_drops_id = true,
+                 .generation_in_user_data = true, /* under its default Version */
                  .watcher = WATCHER_LEADER_BY_TICKS},
         .release = {.awaits_fetches = true, .commits_when_lost = true},
         .commit = {.clock_restarts = true,

@@ -23,7 +23,7 @@ enum { MOST_CAUSES = 32 };
 /* The ids of the findings that can explain each verdict, the likeliest first. */
 static const char *const CAUSES[VERDICT_COUNT][MOST_CAUSES] = {
     [VERDICT_DOUBLE_OWNERSHIP] = {"ownership-bug", "record-outlasts-poll", "callback-outlasts-poll",
-                                  "batch-outlasts-poll", "work-outlasts-rebalance"},
+                                  "batch-outlasts-poll", "work-outlasts-rebalance", "static-id-shared"},
     [VERDICT_LOST] = {"auto-commit-with-workers", "offset-stored-early"},
     [VERDICT_BLOCKED] = {"record-blocks-partition", "failure-stops-consumer"},
     [VERDICT_LIVELOCK] = {EXPELLERS, "pause-outlasts-session"},
