@@ -146,9 +146,7 @@ static inline int count_below(const int16_t *places, int count, int16_t limit)
 __attribute__((always_inline)) static inline void sort_places(const int16_t *drawn, int count, int width,
                                                               int16_t *sorted)
 {
-    int16_t ranks[LEAF_CAPACITY];
-    for (int i = 0; i < width; i++)
-        ranks[i] = 0;
+    int16_t ranks[LEAF_CAPACITY] = {0};
     for (int other = 0; other < count; other++)
         for (int i = 0; i < width; i++)
             ranks[i] = (int16_t)(ranks[i] + (drawn[other] < drawn[i]));
