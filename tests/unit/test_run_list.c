@@ -45,7 +45,7 @@ static void test_short_runs_take_under_three_bytes(void)
     size_t bytes = 0;
     for (const GList *page = list.packed.head; page != NULL; page = page->next)
         bytes += g_bytes_get_size(page->data);
-    g_assert_cmpint(list.front.count + list.back.count, <=, 2 * RUNS_IN_PAGE);
+    g_assert_cmpint(list.front.count + list.back.count, <=, (int64_t)2 * RUNS_IN_PAGE);
     g_assert_cmpuint(bytes, <, (size_t)3 * RUNS);
     run_list_clear(&list);
 }
