@@ -242,13 +242,12 @@ static inline Timer *take_next(Engine *engine, Micros end)
     return near;
 }
 
-/* A timer lives inside its owner, so what lies around it is likely to be read when it fires. */
+/* A timer lives inside its owner, so what lies around it is likely to be read when it fires. The addresses
+ * are worked out as numbers, because they may lie outside the owner. */
 static inline void prefetch_around(const Timer *timer)
 {
     for (ptrdiff_t line = -2; line <= 2; line++)
-        __builtin_prefetch((const void *)((uintptr_t)timer +
-                                          (uintptr_t)(line * CACHE_LINE))); // NOLINT(performance-no-int-to-ptr):
-                                                                            // it may lie outside the owner
+        __builtin_prefetch((const void *)((uintptr_t)timer + (uintptr_t)(line * CACHE_LINE)));
 }
 
 static void prefetch_next(const Engine *engine)

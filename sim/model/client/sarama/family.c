@@ -108,8 +108,8 @@ static const Setting MODELLED[] = {
 };
 
 static const UnmodelledSetting UNMODELLED[] = {
-    {"Version", "other versions of the protocol; before 2.3 they have no static members, and from 3.2 a "
-                "franz-go leader heeds what a cooperative member owns"},
+    {"Version", "other versions of the protocol; before 2.3 they have no static members, and from 3.2 "
+                "some other leaders heed what a cooperative member owns"},
     {"Consumer.Group.Rebalance.Strategy", "this older name; use Consumer.Group.Rebalance.GroupStrategies"},
     {"Consumer.Group.Rebalance.Retry.Max", "the errors that Consume returns; the application calls it again"},
     {"Consumer.Offsets.CommitInterval", "this older name; use Consumer.Offsets.AutoCommit.Interval"},
