@@ -32,6 +32,8 @@ def group(entry, events, rate=0, duration="200s", **cluster):
 
 
 class Rests(ProgramTest):
+    COSTLY = True
+
     def trace(self, scenario, *arguments):
         return self.rebalsim("run", self.write(scenario), "--verbose", *arguments).stdout.split("\n\n")[0]
 

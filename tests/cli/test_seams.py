@@ -61,7 +61,7 @@ class Families(unittest.TestCase):
                 code = code_of(path).lower()
                 if path.parent in FOLDERS:
                     # One family's messages may say how it differs from another.
-                    code = re.sub(r'(?<!#include )"(?:\\.|[^"\\])*"', "", code)
+                    code = COMMENT_OR_LITERAL.sub("", re.sub(r'#include "(.*)"', r"\1", code))
                 self.assertEqual([name for name in names if name in code], [], path)
 
     def test_only_kafka_and_the_families_know_version_numbers(self):
