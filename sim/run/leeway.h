@@ -3,6 +3,7 @@
 #pragma once
 
 #include "observe/result.h"
+#include "scenario/scenario.h"
 
 typedef struct Leeway {
     double least;

@@ -10,6 +10,7 @@
  * those that are skipped. So a rung that is rare, as that of the worst episode is, is always played. */
 #pragma once
 
+#include "model/client/client.h"
 #include "model/fast_forward/samples.h"
 #include "model/gc_series.h"
 
