@@ -155,9 +155,11 @@ static void add_disturbances(Cost *cost, const Peers *peers)
     const Scenario *scenario = peers->readers->scenario;
     const ConsumerSpec *spec = peers->readers->spec;
     const double records = fmin(peers->duty.rate, cost_capacity(&peers->duty)) * run_seconds(scenario);
-    for (const GcSpec *gc = spec->gc; gc < spec->gc + spec->gc_count; gc++)
+    for (int kind = 0; kind < spec->gc_count; kind++) {
+        const GcSpec *gc = &spec->gc[kind];
         add_interruptions(cost, peers, cost_times(scenario, gc->every.mean_us + gc->pause.mean_us),
                           gc->pause.mean_us, "GC pauses");
+    }
     add_interruptions(cost, peers, records * spec->work.slow_share, spec->work.slow.mean_us, "slow records");
     add_interruptions(cost, peers, records * spec->failure_share, (double)retry_backoff(&spec->retry, 1),
                       "records that fail at random");

@@ -106,9 +106,11 @@ static double headroom_beside_pauses(const SteadyState *state)
     const ConsumerSpec *spec = state->duty.spec;
     const double headroom = fmin(1 - state->queueing.load, 0.99);
     double paused = 0;
-    for (const GcSpec *gc = spec->gc; gc < spec->gc + spec->gc_count; gc++)
+    for (int kind = 0; kind < spec->gc_count; kind++) {
+        const GcSpec *gc = &spec->gc[kind];
         if (gc->pause.mean_us <= (double)HIGHEST_BRIEF_PEAK)
             paused += gc->pause.mean_us / (gc->pause.mean_us + gc->every.mean_us);
+    }
     return paused <= headroom / HEADROOM_PARTS ? headroom - paused : 0;
 }
 

@@ -47,10 +47,12 @@ void blockages_note_failure(BlockageWatch *watch, const TraceEvent *event)
 static bool holds_endless_poison(const Scenario *scenario, const Blockage *blockage)
 {
     const TopicSpec *topic = scenario_topic_of(scenario, blockage->partition);
-    for (const PoisonRecord *poison = topic->poison; poison < topic->poison + topic->poison_count; poison++)
+    for (int i = 0; i < topic->poison_count; i++) {
+        const PoisonRecord *poison = &topic->poison[i];
         if (poison->partition == blockage->partition && poison->fails == INT64_MAX &&
             poison->offset >= blockage->offset && poison->offset < blockage->offset + blockage->records)
             return true;
+    }
     return false;
 }
 
