@@ -2,7 +2,7 @@
 
 import json
 
-from support import ProgramTest, sets
+from support import ProgramTest, sample, sets
 
 SPRING = """\
 spring:
@@ -67,3 +67,12 @@ class CheckTest(ProgramTest):
         self.assertTrue(finding["set"] and finding["tried"], finding)
         after = self.check(*arguments, *sets(*finding["set"]))
         self.assertNotIn(name, [other["id"] for other in after["findings"]])
+
+    def assert_each_is_found_and_cured(self, service, troubles):
+        """A trouble is the id of a finding, its severity, and the changes to the service that bring it."""
+        for name, severity, *assignments in sample(troubles):
+            with self.subTest(name, assignments=assignments):
+                arguments = [self.write(service), *sets(*assignments)]
+                finding = self.finding(self.check(*arguments, status=int(severity == "error")), name)
+                self.assertEqual(finding["severity"], severity)
+                self.assert_cured(name, arguments, finding)

@@ -89,12 +89,7 @@ class Findings(CheckTest):
     COSTLY = False  # its tables take their own samples
 
     def test_each_trouble_is_found_and_its_fix_ends_it(self):
-        for name, severity, *assignments in sample(TROUBLES):
-            with self.subTest(name, assignments=assignments):
-                arguments = [self.write(SERVICE), *sets(*assignments)]
-                finding = self.finding(self.check(*arguments, status=int(severity == "error")), name)
-                self.assertEqual(finding["severity"], severity)
-                self.assert_cured(name, arguments, finding)
+        self.assert_each_is_found_and_cured(SERVICE, TROUBLES)
 
     def test_what_only_a_scenarios_own_events_show(self):
         for name, scenario, *cheaper in sample(IN_CATALOGUE):

@@ -4,7 +4,7 @@ import json
 import unittest
 
 from checking import DEPLOYMENT, QUIET, SERVICE, CheckTest, events
-from support import sample, sets
+from support import sets
 
 BOOT = "spring.kafka.consumer:\n  group-id: billing\n  auto-offset-reset: earliest\n"
 BINDING = "spring.cloud.stream.bindings.orders-in-0."
@@ -52,12 +52,7 @@ class Findings(CheckTest):
     COSTLY = False  # its table takes its own sample
 
     def test_each_trouble_is_found_and_its_fix_ends_it(self):
-        for name, severity, *assignments in sample(TROUBLES):
-            with self.subTest(name, assignments=assignments):
-                arguments = [self.write(SERVICE), *sets(*assignments)]
-                finding = self.finding(self.check(*arguments, status=int(severity == "error")), name)
-                self.assertEqual(finding["severity"], severity)
-                self.assert_cured(name, arguments, finding)
+        self.assert_each_is_found_and_cured(SERVICE, TROUBLES)
 
 
 class Retries(CheckTest):
