@@ -113,7 +113,7 @@ def main() -> None:
     program, template, output, datadir = sys.argv[1:]
     program = str(Path(program).resolve())
     overview = ask(program, "--help")
-    names = re.findall(r"^  rebalsim ([a-z]+) ", overview.split("\n\n")[1], re.MULTILINE)
+    names = re.findall(r"^  rebalsim ([a-z]+) ", overview.partition("Usage:")[0], re.MULTILINE)
     commands = [read_command(program, name) for name in names]
     if output.endswith(".1"):
         parts = man_parts(program, overview, commands) | {"DATADIR": roff(datadir)}

@@ -18,25 +18,33 @@ typedef struct Command {
     ExitStatus (*run)(const struct Command *command, char ***arguments, GError **error);
 } Command;
 
-/* The commands, in the order in which --help lists them. */
+/* The commands, under the question that each answers, in the order in which --help lists them. */
 // clang-format off
-#define EACH_COMMAND(ROW) \
+#define EACH_COMMAND(HEADING, ROW) \
+    HEADING("Check my service") \
     ROW(check_command) \
-    ROW(list_command) \
-    ROW(show_command) \
-    ROW(run_command) \
-    ROW(compare_command) \
-    ROW(protocols_command) \
-    ROW(sweep_command) \
-    ROW(merge_command) \
-    ROW(plan_command) \
     ROW(hunt_command) \
     ROW(import_command) \
-    ROW(schema_command)
+    ROW(schema_command) \
+    HEADING("Diagnose an incident") \
+    ROW(run_command) \
+    HEADING("Plan capacity and settings") \
+    ROW(plan_command) \
+    ROW(protocols_command) \
+    ROW(compare_command) \
+    ROW(sweep_command) \
+    ROW(merge_command) \
+    HEADING("Replay a known failure") \
+    ROW(list_command) \
+    ROW(show_command)
 // clang-format on
 
+#define NO_HEADING(heading)
 #define DECLARE_COMMAND(command) extern const Command command;
-EACH_COMMAND(DECLARE_COMMAND)
+EACH_COMMAND(NO_HEADING, DECLARE_COMMAND)
 
 /* Every command, and then NULL. */
 extern const Command *const COMMANDS[];
+
+/* Appends the part of --help that lists the commands. */
+void command_append_list(GString *usage);

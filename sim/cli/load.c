@@ -81,17 +81,21 @@ bool cli_apply_overrides(Document *document, const CommonOptions *options, GErro
     return true;
 }
 
-Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
+Document *cli_load_all(char *const *operands, const CommonOptions *options, Import **import, GError **error)
 {
-    g_autoptr(Import) import = NULL;
-    g_autoptr(GString) text = cli_read_operand(operand, error);
+    g_autoptr(GString) text = cli_read_operand(operands[0], error);
     g_autoptr(Document) document =
-        text != NULL ? cli_open_text((char *const[]){(char *)operand, NULL}, text, options, &import, error)
-                     : NULL;
-    return document != NULL && (import == NULL || cli_accept_import(import, options, error)) &&
+        text != NULL ? cli_open_text(operands, text, options, import, error) : NULL;
+    return document != NULL && (*import == NULL || cli_accept_import(*import, options, error)) &&
                    cli_apply_overrides(document, options, error)
                ? g_steal_pointer(&document)
                : NULL;
+}
+
+Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
+{
+    g_autoptr(Import) import = NULL;
+    return cli_load_all((char *const[]){(char *)operand, NULL}, options, &import, error);
 }
 
 void cli_note(const char *origin, const Document *document, const Document *base)

@@ -13,14 +13,12 @@
 
 static void print_usage(FILE *stream)
 {
-    g_autoptr(GString) usage =
-        g_string_new("rebalsim simulates Kafka consumer-group rebalancing.\n\nUsage:\n");
-    for (size_t i = 0; COMMANDS[i] != NULL; i++)
-        g_string_append_printf(usage, "  rebalsim %-9s %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->arguments,
-                               COMMANDS[i]->summary);
+    g_autoptr(GString) usage = g_string_new("rebalsim simulates Kafka consumer-group rebalancing.\n");
+    command_append_list(usage);
     g_string_append(
         usage,
-        "  rebalsim COMMAND --help\n  rebalsim --version\n\n"
+        "\nUsage:\n  rebalsim COMMAND [OPTION...] OPERAND...\n  rebalsim COMMAND --help\n  rebalsim "
+        "--version\n\n"
         "A SCENARIO is a JSON file, a file that import reads, - for standard input, or a built-in name.\n"
         "Exit status: 0 done, 1 an expectation or target is not met, 2 bad input, 3 anything else.\n\n"
         "Example:\n  rebalsim run sticky-duplicate --out out\n");
@@ -63,6 +61,7 @@ int main(int argc, char **argv)
     const ExitStatus status = dispatch(&arguments, &error);
     if (error != NULL) {
         g_printerr("rebalsim: %s\n", error->message);
+        signals_end_if_stopped();
         return error->domain == BAD_INPUT || error->domain == G_OPTION_ERROR ? EXIT_BAD_INPUT : EXIT_TROUBLE;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
@@ -70,5 +69,6 @@ int main(int argc, char **argv)
         g_printerr("rebalsim: cannot write to standard output: %s\n", g_strerror(errno));
         return EXIT_TROUBLE;
     }
+    signals_end_if_stopped();
     return (int)status;
 }

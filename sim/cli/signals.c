@@ -7,6 +7,8 @@
 
 static const char *interruption_farewell;
 static volatile sig_atomic_t is_pipe_broken;
+static gint stops_gently;
+static gint is_stopping;
 
 static bool is_ignored(int number)
 {
@@ -22,6 +24,9 @@ static void die_by(int number)
 
 static gboolean end_interrupted(void *number)
 {
+    if (GPOINTER_TO_INT(number) == SIGINT && g_atomic_int_get(&stops_gently) &&
+        g_atomic_int_compare_and_exchange(&is_stopping, 0, 1))
+        return G_SOURCE_CONTINUE;
     out_dir_abandon();
     if (interruption_farewell != NULL)
         g_printerr("\nrebalsim: %s\n", interruption_farewell);
@@ -62,4 +67,17 @@ void signals_finish(void)
 {
     if (is_pipe_broken)
         die_by(SIGPIPE);
+}
+
+const gint *signals_stop_on_interrupt(void)
+{
+    g_atomic_int_set(&stops_gently, 1);
+    signals_guard_folder(NULL);
+    return &is_stopping;
+}
+
+void signals_end_if_stopped(void)
+{
+    if (g_atomic_int_get(&is_stopping))
+        die_by(SIGINT);
 }

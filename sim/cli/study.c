@@ -35,9 +35,11 @@ const char *study_parse(const Command *command, char ***arguments, const GOption
     for (; own->long_name != NULL; own++)
         g_array_append_vals(flags, own, 1);
     g_array_append_vals(flags, shared, G_N_ELEMENTS(shared));
-    return cli_parse(command, arguments, &g_array_index(flags, GOptionEntry, 0), &options->common, error)
-               ? cli_one_operand(command, *arguments, error)
-               : NULL;
+    if (!cli_parse(command, arguments, &g_array_index(flags, GOptionEntry, 0), &options->common, error))
+        return NULL;
+    const bool takes_several = g_str_has_suffix(command->arguments, "...");
+    return takes_several && g_strv_length(*arguments) > 2 ? (*arguments)[1]
+                                                          : cli_one_operand(command, *arguments, error);
 }
 
 Document *study_load(const char *operand, const StudyOptions *options, GError **error)
@@ -120,14 +122,24 @@ static void show_progress(void *bar, double share)
     progress_show(bar, share);
 }
 
+static void name_stage(void *bar, const char *name, double share)
+{
+    progress_name_stage(bar, name, share);
+}
+
 void run_session_begin(RunSession *session, const CommonOptions *options)
 {
     GArray *slos = cli_read_slos(options, NULL);
-    *session =
-        (RunSession){{options->jobs, options->exact, slos, show_progress, &session->bar, &session->warnings},
-                     progress_begin(),
-                     slos,
-                     {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
+    *session = (RunSession){{.jobs = options->jobs,
+                             .exact = options->exact,
+                             .slos = slos,
+                             .progress = show_progress,
+                             .context = &session->bar,
+                             .warnings = &session->warnings,
+                             .stage = name_stage},
+                            progress_begin(),
+                            slos,
+                            {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
 }
 
 void run_session_end(RunSession *session, const char *origin)

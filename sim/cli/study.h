@@ -17,7 +17,8 @@ typedef struct StudyOptions {
 void study_options_clear(StudyOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StudyOptions, study_options_clear)
 
-/* Parses the flags, and returns the scenario's operand. */
+/* Parses the flags, and returns the first operand. There may be more if the command's `arguments` end in
+ * "...". */
 const char *study_parse(const Command *command, char ***arguments, const GOptionEntry *own, int default_runs,
                         StudyOptions *options, GError **error);
 

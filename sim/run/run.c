@@ -108,6 +108,7 @@ static void play(LiveRun *run, const Scenario *scenario)
         accountant_sample(run->accountant, run->engine.now, true);
         if (run->options->progress != NULL)
             run->options->progress(run->options->context, (double)point / points);
+        run->is_abandoned |= run->options->stop != NULL && g_atomic_int_get(run->options->stop);
     }
     model_finish(run->model);
 }

@@ -24,6 +24,7 @@ typedef struct RunOptions {
     /* This may be NULL. It is asked as the run goes on, with a count of the steps done so far that is the
      * same on every machine. If it says no, the run is abandoned and run_scenario returns NULL. */
     bool (*may_go_on)(void *context, Micros now, double steps);
+    const gint *stop;     /* may be NULL; once another thread has raised it, the run is abandoned */
     RaceLog *race_log;    /* may be NULL */
     const Race *reversed; /* may be NULL; it was noted with the same scenario, seed and mode */
 } RunOptions;

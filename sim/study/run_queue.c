@@ -51,6 +51,8 @@ static RunResult *play_for_outcome(const Runner *runner, Task *task)
     const RunWatcher watcher = {
         .event = fault_watch_event, .begin_again = fault_watch_forget, .context = faults};
     RunResult *result = runner_play(runner, scenario, task->seed, faults != NULL ? watcher : (RunWatcher){0});
+    if (result == NULL)
+        return NULL;
     task->outcome = outcome_of_run(scenario, result);
     task->outcome.caveats = caveats_of_run(task->variant, result, faults);
     return result;
@@ -129,7 +131,7 @@ static void deliver_oldest(RunQueue *queue)
     while (!task->done)
         g_cond_wait(&queue->finished, &queue->lock);
     g_mutex_unlock(&queue->lock);
-    if (task->ended == NULL)
+    if (task->ended == NULL && !runner_is_stopped(runner))
         queue->sink(queue->context, task->tag, &task->outcome);
     if (runner->warnings != NULL)
         gather_warnings(runner->warnings, task);

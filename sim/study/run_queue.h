@@ -6,7 +6,7 @@
 #include "study/variant.h"
 
 /* Takes the outcome of the run with that tag. It is called on the submitting thread, from within
- * run_queue_submit and run_queue_finish. */
+ * run_queue_submit and run_queue_finish. Once the runner is stopped, it is called no more. */
 typedef void (*OutcomeSink)(void *context, int64_t tag, const Outcome *outcome);
 
 typedef struct RunQueue RunQueue;
@@ -20,7 +20,7 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
 void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag);
 
 /* Takes a watched run's result, on the thread that played it, with the watcher's context. The result is
- * borrowed, and is NULL if the watcher abandoned the run. */
+ * borrowed, and is NULL if the run was abandoned. */
 typedef void (*ResultSink)(void *context, const RunResult *result);
 
 /* Asks for a run whose result goes to `ended`, and not to the queue's sink. The variant must not be refused.

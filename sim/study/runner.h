@@ -19,6 +19,8 @@ typedef struct Runner {
     void (*progress)(void *context, double share);
     void *context;
     StudyWarnings *warnings; /* a queue adds those of its runs */
+    void (*stage)(void *context, const char *name, double share);
+    const gint *stop; /* raised by Ctrl-C; from then on, every run is abandoned */
 } Runner;
 
 /* Looks on at one run, from the thread that plays it. Any member may be left 0. */
@@ -36,7 +38,24 @@ typedef struct RunWatcher {
 } RunWatcher;
 
 /* Plays a run on the calling thread, and returns its result for the caller to free, or NULL if the watcher
- * abandoned it. */
+ * abandoned it or the runner is stopped. */
 RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t seed, RunWatcher watcher);
 
 void runner_show_progress(const Runner *runner, double share);
+
+/* A search of many steps names each as it begins, with the share of the whole search that is done by then.
+ * That share is then shown in place of each queue's own. */
+void runner_begin_stage(const Runner *runner, double share, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+static inline bool runner_is_stopped(const Runner *runner)
+{
+    return runner->stop != NULL && g_atomic_int_get(runner->stop);
+}
+
+/* The domain of the error by which a stopped search unwinds. It keeps what it had found before the stop. */
+#define RUNNER_STOPPED (runner_stopped_quark())
+GQuark runner_stopped_quark(void);
+
+/* Fails with that error if the runner is stopped. A search asks it after each queue, which then has delivered
+ * only some of its outcomes. */
+bool runner_goes_on(const Runner *runner, GError **error);

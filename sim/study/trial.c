@@ -125,6 +125,8 @@ static bool play_from(GArray *trials, const TrialRules *rules, int64_t first_run
     }
     play_up_to(in_play, CLAMP(misses + 1, MIN(FEWEST_FIRST_RUNS, runs), runs), misses, runner);
     play_up_to(in_play, runs, misses, runner);
+    if (!runner_goes_on(runner, error))
+        return false;
     for (guint i = 0; i < in_play->len; i++) {
         const TrialInPlay *playing = &g_array_index(in_play, TrialInPlay, i);
         Trial *trial = playing->trial;

@@ -59,7 +59,7 @@ typedef struct TrialRules {
 } TrialRules;
 
 /* Plays the trials that are new. One whose first few runs already rule it out gets no more. It fails if a key
- * of some point fits nowhere. */
+ * of some point fits nowhere, or if the runner is stopped, and then leaves them all unplayed. */
 bool trials_play(GArray *trials, const TrialRules *rules, GError **error);
 
 /* Of many points that are tried, some pass by luck, and a search prefers just those. So this plays `point`,
