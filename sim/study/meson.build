@@ -4,6 +4,7 @@ sources = files(
   'outcome_counts.c',
   'range.c',
   'retries.c',
+  'run_memo.c',
   'run_queue.c',
   'runner.c',
   'sizing_rule.c',

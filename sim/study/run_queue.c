@@ -17,6 +17,8 @@ typedef struct Task {
     RunWatcher watcher;
     ResultSink ended; /* NULL unless the run is watched */
     bool done;
+    gint is_dropped;    /* atomic; nobody wants its outcome any more */
+    FaultWatch *faults; /* while a run that is not watched goes on */
     Outcome outcome;
     GPtrArray *warnings; /* of the run; NULL if it has no result */
 } Task;
@@ -28,6 +30,7 @@ struct RunQueue {
     GThreadPool *threads;
     GMutex lock; /* over each task's `done` */
     GCond finished;
+    GHashTable *dropped_tags;
     Task *window;
     int64_t window_size;
     int64_t expected;
@@ -44,13 +47,33 @@ static const char *caveats_of_run(const Variant *variant, const RunResult *resul
     return caveats_line(texts);
 }
 
+static void pass_to_fault_watch(void *task, const TraceEvent *event)
+{
+    fault_watch_event(((Task *)task)->faults, event);
+}
+
+static void reset_fault_watch(void *task)
+{
+    fault_watch_forget(((Task *)task)->faults);
+}
+
+static bool is_still_wanted(void *task, G_GNUC_UNUSED Micros now, G_GNUC_UNUSED double steps)
+{
+    return !g_atomic_int_get(&((Task *)task)->is_dropped);
+}
+
+/* Returns NULL if the run is dropped. */
 static RunResult *play_for_outcome(const Runner *runner, Task *task)
 {
+    if (!is_still_wanted(task, 0, 0))
+        return NULL;
     const Scenario *scenario = task->variant->scenario;
-    g_autoptr(FaultWatch) faults = fault_watch_new(scenario);
-    const RunWatcher watcher = {
-        .event = fault_watch_event, .begin_again = fault_watch_forget, .context = faults};
-    RunResult *result = runner_play(runner, scenario, task->seed, faults != NULL ? watcher : (RunWatcher){0});
+    g_autoptr(FaultWatch) faults = task->faults = fault_watch_new(scenario);
+    const RunWatcher watcher = {.event = faults != NULL ? pass_to_fault_watch : NULL,
+                                .begin_again = faults != NULL ? reset_fault_watch : NULL,
+                                .may_go_on = is_still_wanted,
+                                .context = task};
+    RunResult *result = runner_play(runner, scenario, task->seed, watcher);
     if (result == NULL)
         return NULL;
     task->outcome = outcome_of_run(scenario, result);
@@ -89,6 +112,7 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
                         .expected = expected,
                         .window_size = (int64_t)jobs * WINDOW_PER_JOB};
     queue->window = g_new(Task, (size_t)queue->window_size);
+    queue->dropped_tags = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_mutex_init(&queue->lock);
     g_cond_init(&queue->finished);
     queue->threads = g_thread_pool_new(play_task, queue, jobs, TRUE, NULL);
@@ -131,9 +155,11 @@ static void deliver_oldest(RunQueue *queue)
     while (!task->done)
         g_cond_wait(&queue->finished, &queue->lock);
     g_mutex_unlock(&queue->lock);
-    if (task->ended == NULL && !runner_is_stopped(runner))
+    /* Whether a dropped run was played depends on the threads, so nothing of it may be seen. */
+    const bool counts = is_still_wanted(task, 0, 0);
+    if (counts && task->ended == NULL && !runner_is_stopped(runner))
         queue->sink(queue->context, task->tag, &task->outcome);
-    if (runner->warnings != NULL)
+    if (counts && runner->warnings != NULL)
         gather_warnings(runner->warnings, task);
     g_clear_pointer(&task->warnings, g_ptr_array_unref);
     variant_unref(task->variant);
@@ -144,12 +170,13 @@ static void enqueue(RunQueue *queue, Task wanted)
 {
     if (queue->submitted - queue->delivered == queue->window_size)
         deliver_oldest(queue);
+    wanted.is_dropped = wanted.ended == NULL && g_hash_table_contains(queue->dropped_tags, &wanted.tag);
     Task *task = &queue->window[queue->submitted++ % queue->window_size];
     *task = wanted;
-    task->done = task->variant->refusal != NULL;
-    if (task->done)
+    if (task->variant->refusal != NULL)
         task->outcome = outcome_of_refusal(task->variant->refusal);
-    else
+    task->done |= task->variant->refusal != NULL || task->is_dropped;
+    if (!task->done)
         g_thread_pool_push(queue->threads, task, NULL);
 }
 
@@ -157,6 +184,22 @@ void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t 
 {
     g_assert(queue->sink != NULL);
     enqueue(queue, (Task){.variant = variant_ref(variant), .seed = seed, .tag = tag});
+}
+
+void run_queue_submit_known(RunQueue *queue, Variant *variant, const Outcome *outcome, int64_t tag)
+{
+    g_assert(queue->sink != NULL);
+    enqueue(queue, (Task){.variant = variant_ref(variant), .tag = tag, .done = true, .outcome = *outcome});
+}
+
+void run_queue_drop(RunQueue *queue, int64_t tag)
+{
+    g_hash_table_add(queue->dropped_tags, g_memdup2(&tag, sizeof tag));
+    for (int64_t i = queue->delivered; i < queue->submitted; i++) {
+        Task *task = &queue->window[i % queue->window_size];
+        if (task->ended == NULL && task->tag == tag)
+            g_atomic_int_set(&task->is_dropped, TRUE);
+    }
 }
 
 void run_queue_submit_watched(RunQueue *queue, Variant *variant, uint64_t seed, RunWatcher watcher,
@@ -173,6 +216,7 @@ void run_queue_finish(RunQueue *queue)
     g_thread_pool_free(queue->threads, FALSE, TRUE);
     g_cond_clear(&queue->finished);
     g_mutex_clear(&queue->lock);
+    g_hash_table_unref(queue->dropped_tags);
     g_free(queue->window);
     g_free(queue);
 }

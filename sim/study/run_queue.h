@@ -19,6 +19,14 @@ RunQueue *run_queue_new(const Runner *runner, int64_t expected, OutcomeSink sink
  * refused variant is not played, and its outcome says so. */
 void run_queue_submit(RunQueue *queue, Variant *variant, uint64_t seed, int64_t tag);
 
+/* Delivers an outcome that needs no playing, in its turn among the others. */
+void run_queue_submit_known(RunQueue *queue, Variant *variant, const Outcome *outcome, int64_t tag);
+
+/* No further run with that tag is delivered, whether it is asked for before this call or after it. One that
+ * is under way is abandoned. Call it from the sink, so that what is dropped does not depend on the threads.
+ */
+void run_queue_drop(RunQueue *queue, int64_t tag);
+
 /* Takes a watched run's result, on the thread that played it, with the watcher's context. The result is
  * borrowed, and is NULL if the run was abandoned. */
 typedef void (*ResultSink)(void *context, const RunResult *result);

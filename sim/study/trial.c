@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* With its fresh runs a trial has four times as many, but no more than it takes to show a share of 95%. */
-enum { FEWEST_FIRST_RUNS = 3, RECHECK_FACTOR = 4, MOST_RUNS_WITH_RECHECK = 80 };
+enum { RECHECK_FACTOR = 4, MOST_RUNS_WITH_RECHECK = 80 };
 
 static void clear_trial(void *memory)
 {
@@ -61,46 +61,78 @@ typedef struct TrialInPlay {
     Trial *trial;
     Variant *variant;
     Tally *tally;
-    int64_t first_run; /* the place of its first seed */
-    int64_t next_run;
+    char *memo_key; /* NULL without a memo, or if the variant is refused */
 } TrialInPlay;
+
+/* Some trials, which are played side by side on the same seeds. */
+typedef struct TrialRound {
+    const TrialRules *rules;
+    GArray *in_play;
+    RunQueue *queue;
+    int64_t first_run; /* the place of the first seed */
+    int64_t runs;
+    int64_t misses; /* that a trial may have and still pass */
+} TrialRound;
 
 static void clear_trial_in_play(void *memory)
 {
     TrialInPlay *playing = memory;
     variant_unref(playing->variant);
     tally_free(playing->tally);
+    g_free(playing->memo_key);
 }
 
-static void count_outcome(void *in_play, int64_t index, const Outcome *outcome)
+static uint64_t seed_of_run(const TrialRound *round, const TrialInPlay *playing, int64_t run)
 {
-    const TrialInPlay *playing = &g_array_index((GArray *)in_play, TrialInPlay, index);
+    const Scenario *scenario = playing->variant->scenario;
+    return (scenario != NULL ? scenario->seed : 0) + (uint64_t)(round->first_run + run);
+}
+
+static bool is_certain(const TrialRound *round, const Summary *so_far)
+{
+    return so_far->runs - so_far->passed > round->misses ||
+           (round->rules->stops_once_passed && so_far->passed >= MAX(round->runs - round->misses, 1));
+}
+
+static void count_outcome(void *context, int64_t index, const Outcome *outcome)
+{
+    const TrialRound *round = context;
+    const TrialInPlay *playing = &g_array_index(round->in_play, TrialInPlay, index);
+    const Summary *so_far = &playing->tally->summary;
+    if (playing->memo_key != NULL)
+        run_memo_keep(round->rules->memo, playing->memo_key, seed_of_run(round, playing, so_far->runs),
+                      outcome);
     Outcome judged = *outcome;
     memcpy(judged.metrics, judged.judged, sizeof judged.metrics);
     tally_add(playing->tally, &judged);
     caveats_add(playing->trial->caveats, outcome->caveats, "");
     playing->trial->skipped_until = MAX(playing->trial->skipped_until, outcome->skipped_until);
+    if (is_certain(round, so_far))
+        run_queue_drop(round->queue, index);
 }
 
-/* Brings every trial that has missed at most `misses` times up to `runs` runs. */
-static void play_up_to(GArray *in_play, int64_t runs, int64_t misses, const Runner *runner)
+static void submit_run(const TrialRound *round, guint index, int64_t run)
 {
-    int64_t expected = 0;
-    for (guint i = 0; i < in_play->len; i++) {
-        TrialInPlay *playing = &g_array_index(in_play, TrialInPlay, i);
-        const Summary *so_far = &playing->tally->summary;
-        playing->next_run = so_far->runs - so_far->passed > misses ? runs : so_far->runs;
-        expected += runs - playing->next_run;
-    }
-    RunQueue *queue = run_queue_new(runner, expected, count_outcome, in_play);
-    for (guint i = 0; i < in_play->len; i++) {
-        const TrialInPlay *playing = &g_array_index(in_play, TrialInPlay, i);
-        Variant *variant = playing->variant;
-        const uint64_t seed = variant->scenario != NULL ? variant->scenario->seed : 0;
-        for (int64_t run = playing->next_run; run < runs; run++)
-            run_queue_submit(queue, variant, seed + (uint64_t)(playing->first_run + run), i);
-    }
-    run_queue_finish(queue);
+    const TrialInPlay *playing = &g_array_index(round->in_play, TrialInPlay, index);
+    const uint64_t seed = seed_of_run(round, playing, run);
+    const Outcome *known =
+        playing->memo_key != NULL ? run_memo_find(round->rules->memo, playing->memo_key, seed) : NULL;
+    if (known != NULL)
+        run_queue_submit_known(round->queue, playing->variant, known, index);
+    else
+        run_queue_submit(round->queue, playing->variant, seed, index);
+}
+
+/* A trial's runs count in the order of their seeds, up to the one that makes its answer certain. The trials
+ * take turns, so that a thread has seldom begun a run by the time that it is dropped. */
+static void play_round(TrialRound *round)
+{
+    round->queue =
+        run_queue_new(round->rules->runner, round->runs * round->in_play->len, count_outcome, round);
+    for (int64_t run = 0; run < round->runs; run++)
+        for (guint i = 0; i < round->in_play->len; i++)
+            submit_run(round, i, run);
+    run_queue_finish(round->queue);
 }
 
 /* A trial passes if at most `misses` of its runs fail. */
@@ -120,11 +152,12 @@ static bool play_from(GArray *trials, const TrialRules *rules, int64_t first_run
                                : variant_new_refused("no process is left");
         if (variant == NULL)
             return false;
-        const TrialInPlay playing = {trial, variant, tally_new(rules->criteria), first_run, 0};
+        const bool is_remembered = rules->memo != NULL && variant->scenario != NULL;
+        const TrialInPlay playing = {trial, variant, tally_new(rules->criteria),
+                                     is_remembered ? run_memo_key(variant, runner) : NULL};
         g_array_append_val(in_play, playing);
     }
-    play_up_to(in_play, CLAMP(misses + 1, MIN(FEWEST_FIRST_RUNS, runs), runs), misses, runner);
-    play_up_to(in_play, runs, misses, runner);
+    play_round(&(TrialRound){rules, in_play, NULL, first_run, runs, misses});
     if (!runner_goes_on(runner, error))
         return false;
     for (guint i = 0; i < in_play->len; i++) {
@@ -151,15 +184,17 @@ bool trials_play(GArray *trials, const TrialRules *rules, GError **error)
 
 bool trial_recheck(Trial *trial, const Overrides *point, const TrialRules *rules, GError **error)
 {
-    g_assert(trial_holds(trial) && trial->summary.runs == rules->runs);
+    g_assert(trial_holds(trial));
     const int64_t in_all = MIN(RECHECK_FACTOR * rules->runs, MOST_RUNS_WITH_RECHECK);
     if (in_all <= rules->runs)
         return true;
-    const int64_t misses = misses_allowed(rules->criteria, in_all) - (rules->runs - trial->summary.passed);
+    /* If the trial stopped at a certain pass, the seeds that it left out are played now. */
+    const int64_t played = trial->summary.runs;
+    const int64_t misses = misses_allowed(rules->criteria, in_all) - (played - trial->summary.passed);
     g_autoptr(GArray) again = trials_new();
     Overrides *copy = point != NULL ? overrides_copy(point) : NULL;
     const Summary *fresh = &trials_add(again, trial->at, copy)->summary;
-    if (!play_from(again, rules, rules->runs, in_all - rules->runs, misses, error))
+    if (!play_from(again, rules, played, in_all - played, misses, error))
         return false;
     if (trial->fresh_runs == 0)
         caveats_merge(trial->caveats, trial_at(again, 0)->caveats, "");

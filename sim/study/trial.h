@@ -4,6 +4,7 @@
 #pragma once
 
 #include "study/caveats/caveats.h"
+#include "study/run_memo.h"
 #include "study/run_queue.h"
 #include "study/tally.h"
 
@@ -56,10 +57,12 @@ typedef struct TrialRules {
     const Criteria *criteria;
     const Runner *runner;
     int runs;
+    RunMemo *memo;          /* may be NULL; a run that it holds is not played again */
+    bool stops_once_passed; /* for a search that wants no figures of the runs that a sure pass can spare */
 } TrialRules;
 
-/* Plays the trials that are new. One whose first few runs already rule it out gets no more. It fails if a key
- * of some point fits nowhere, or if the runner is stopped, and then leaves them all unplayed. */
+/* Plays the trials that are new. Each gets no run beyond the one that rules it out, so a summary may have
+ * fewer than `runs`. It fails if a key of some point fits nowhere, or if the runner is stopped. */
 bool trials_play(GArray *trials, const TrialRules *rules, GError **error);
 
 /* Of many points that are tried, some pass by luck, and a search prefers just those. So this plays `point`,

@@ -132,7 +132,7 @@ static void test_a_search_holds_two_keys(void)
         g_assert_true(trial == trials_find(trials, (Coordinates){{pods, growth}}));
         g_assert_cmpint(trial->refusal != NULL, ==, pods == 0);
         g_assert_cmpint(trial_holds(trial), ==, pods > 1.6 * growth);
-        g_assert_cmpint(trial->summary.runs, ==, trial_holds(trial) ? 4 : 3);
+        g_assert_cmpint(trial->summary.runs, ==, trial_holds(trial) ? 4 : 1);
     }
 
     Trial *chosen = trials_find(trials, (Coordinates){{4, 2}});
@@ -144,6 +144,46 @@ static void test_a_search_holds_two_keys(void)
     g_assert_true(chosen->is_refuted);
 }
 
+static const Summary *play_pods(GArray *trials, int pods, const TrialRules *rules)
+{
+    const Trial *trial = add_pods_and_growth(trials, pods, 1);
+    g_assert_true(trials_play(trials, rules, NULL));
+    return &trial->summary;
+}
+
+static void test_a_trial_stops_once_its_answer_is_certain(void)
+{
+    g_autoptr(Document) document = small_group();
+    const Criteria criteria = {.share = 0.7};
+    for (int jobs = 1; jobs <= 3; jobs += 2) {
+        const Runner runner = {.jobs = jobs};
+        const TrialRules rules = {document, &criteria, &runner, .runs = 10, .stops_once_passed = true};
+        g_autoptr(GArray) trials = trials_new();
+        const Summary *too_few = play_pods(trials, 1, &rules);
+        g_assert_true(too_few->runs == 4 && !too_few->passes);
+        const Summary *enough = play_pods(trials, 2, &rules);
+        g_assert_true(enough->runs == 7 && enough->passes);
+    }
+}
+
+/* The memo is given a false outcome, which a trial can have only if it has not played that run. */
+static void test_a_remembered_run_is_not_played_again(void)
+{
+    g_autoptr(Document) document = small_group();
+    g_autoptr(RunMemo) memo = run_memo_new();
+    const Criteria criteria = {.share = 1};
+    const Runner runner = {.jobs = 2};
+    const TrialRules rules = {document, &criteria, &runner, .runs = 3, .memo = memo};
+    g_autoptr(GArray) trials = trials_new();
+    g_autoptr(Variant) two = variant_new(document, add_pods_and_growth(trials, 2, 1)->point, false, NULL);
+    g_autofree char *key = run_memo_key(two, &runner);
+    run_memo_keep(memo, key, 2, &(Outcome){.status = STATUS_BEHIND, .verdict = VERDICT_COUNT});
+    g_assert_true(play_pods(trials, 4, &rules) != NULL && trial_holds(trial_at(trials, 1)));
+    g_assert_true(trial_at(trials, 0)->summary.runs == 2 && !trial_holds(trial_at(trials, 0)));
+    g_assert_cmpint(run_memo_find(memo, key, 1)->status, ==, STATUS_OK);
+    g_assert_null(run_memo_find(memo, key, 3));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -151,5 +191,7 @@ int main(int argc, char **argv)
     g_test_add_func("/study/failure", test_a_failure_carries_its_kind_and_path);
     g_test_add_func("/study/budget", test_a_queue_abandons_only_the_run_that_is_over_budget);
     g_test_add_func("/study/two-keys", test_a_search_holds_two_keys);
+    g_test_add_func("/study/early-stop", test_a_trial_stops_once_its_answer_is_certain);
+    g_test_add_func("/study/memo", test_a_remembered_run_is_not_played_again);
     return g_test_run();
 }
