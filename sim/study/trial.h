@@ -62,7 +62,8 @@ typedef struct TrialRules {
 } TrialRules;
 
 /* Plays the trials that are new. Each gets no run beyond the one that rules it out, so a summary may have
- * fewer than `runs`. It fails if a key of some point fits nowhere, or if the runner is stopped. */
+ * fewer than `runs`. It fails if a key of some point fits nowhere, or if the runner is stopped, and then
+ * leaves them all unplayed. */
 bool trials_play(GArray *trials, const TrialRules *rules, GError **error);
 
 /* Of many points that are tried, some pass by luck, and a search prefers just those. So this plays `point`,
