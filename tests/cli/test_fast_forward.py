@@ -190,6 +190,41 @@ class Agreement(ProgramTest):
             with self.subTest(client):
                 self.assertGreater(self.check_agreement(scenario), 0.2)
 
+    def test_a_sum_does_not_hold_up_a_fetch(self):
+        """The idle partition's empty fetches decide when a drained one is fetched again."""
+        rate = {"steps": [["0s", 1300], ["20s", 330]]}
+        scenario = {
+            "duration": "100s",
+            "topics": {"t": {"partitions": 3, "rate": rate, "arrivals": "even", "weights": [1, 2, 0]}},
+            "consumers": {"app": {"client": "3.9", "processing": "2.2ms", "config": {"max.poll.records": 1}}},
+        }
+        fast, exact = (self.json("run", self.write(scenario), *mode)["metrics"] for mode in ([], ["--exact"]))
+        self.assertAlmostEqual(fast["latency_max_s"], exact["latency_max_s"], delta=0.05)
+
+    def test_a_sum_does_not_hold_up_what_runs_between_records(self):
+        """KafkaJS leaves only when its idle loop of fetches next wakes, which a blocking handler delays."""
+        scenario = {
+            "duration": "60s",
+            "cluster": {"brokers": 3},
+            "topics": {"t": {"partitions": 2, "rate": 600, "arrivals": "even"}},
+            "consumers": {"app": {"client": "kafkajs-2.2", "processing": "2ms", "handler": "blocks"}},
+            "events": [{"at": "47s", "do": "stop", "who": "app"}],
+        }
+        fast, exact = (self.json("run", self.write(scenario), *mode)["metrics"] for mode in ([], ["--exact"]))
+        self.assertAlmostEqual(fast["unowned_partition_s"], exact["unowned_partition_s"], delta=0.1)
+
+    def test_auto_commits_that_wait_for_a_poll_drift_in_a_skip(self):
+        scenario = {
+            "duration": "30m",
+            "topics": {"t": {"partitions": 1, "rate": 13.1, "arrivals": "even"}},
+            "consumers": {"app": {"client": "kafka-python-3.0", "processing": "1ms"}},
+            "events": [
+                {"at": "1700s", "do": "crash", "who": "app"},
+                {"at": "1750s", "do": "start", "who": "app"},
+            ],
+        }
+        self.assertGreater(self.check_agreement(scenario), 0.5)
+
     def test_random_curves_and_weights(self):
         skipped = []
         for seed in range(RANDOM_SCENARIOS // 4):

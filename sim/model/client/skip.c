@@ -185,6 +185,14 @@ Micros client_quiet_until(const Client *client)
     return is_in_good_standing(client) ? client->driver->fast_forward->quiet_until(client) : 0;
 }
 
+Micros client_sums_until(const Client *client)
+{
+    const DriverFastForward *driver = client->driver->fast_forward;
+    if (!is_in_good_standing(client))
+        return 0;
+    return driver->sums_until != NULL ? driver->sums_until(client) : driver->quiet_until(client);
+}
+
 void client_give_back(Client *client, int64_t offset)
 {
     client->driver->fast_forward->give_back(client, offset);

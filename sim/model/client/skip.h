@@ -73,6 +73,9 @@ int client_broker_count(const Client *client);
 /* Until then a poll has nothing to do but return records. It may be in the past. */
 Micros client_quiet_until(const Client *client);
 
+/* Until then the client misses nothing if polls are summed. It may be in the past. */
+Micros client_sums_until(const Client *client);
+
 /* In answer to the listener's catch_up: a batch that stands for several polls ends at `offset` after all. */
 void client_give_back(Client *client, int64_t offset);
 

@@ -17,6 +17,8 @@ typedef struct DriverFastForward {
     void (*skip_changed)(Client *client);
     /* Until when a poll has nothing to do but return records. */
     Micros (*quiet_until)(const Client *client);
+    /* Until when polls may be summed, for the batch that is being taken. If NULL, `quiet_until` says so. */
+    Micros (*sums_until)(const Client *client);
     /* Takes back the end of the last batch. It is NULL in a driver that never calls the listener's catch_up.
      */
     void (*give_back)(Client *client, int64_t offset);

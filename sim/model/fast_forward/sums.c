@@ -76,7 +76,7 @@ static Micros next_disturbance(const FastForward *forward, const ThreadCondition
 /* How long the consumer can stay away from poll before anything could tell. */
 static Micros time_unobserved(const FastForward *forward, Micros next_fault, BatchRange buffered)
 {
-    const Micros quiet_until = client_quiet_until(forward->thread.client);
+    const Micros quiet_until = client_sums_until(forward->thread.client);
     const Micros duty = MIN(forward_next_duty(forward), next_timed_commit(forward));
     const Micros time = MIN(MIN(quiet_until, next_fault), duty) - forward_now(forward);
     if (forward->thread.spec->settings.auto_commit)

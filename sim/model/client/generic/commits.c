@@ -126,6 +126,17 @@ static void serve_errand(Client *client, CommitParty committer)
         fail_errand(client, committer, clearance.fails_with);
 }
 
+/* When the poll begins that sees to the clock's next tick. In a skip that is drawn, once for each tick. */
+static Micros poll_for_tick(Client *client)
+{
+    CommitDesk *desk = &generic_of(client)->desk;
+    if (!client->skip.is_on)
+        return generic_poll_start_from(client, desk->clock_due);
+    if (desk->skipped_poll < desk->clock_due && client_now(client) >= desk->clock_due)
+        desk->skipped_poll = skipping_next_poll_start(client, client_now(client));
+    return MAX(desk->skipped_poll, desk->clock_due);
+}
+
 /* A tick waits for a join, for the coordinator, and for the answer to the tick before. */
 static void serve_clock(Client *client)
 {
@@ -136,17 +147,14 @@ static void serve_clock(Client *client)
                                                 traits_of(client)->commit.in_join == JOIN_COMMIT_WAITS);
     if (desk->clock_due == NEVER || !runs || (needs_poll && client->call != CALL_POLL) ||
         desk->errands[COMMITTER_CLOCK].is_wanted || client->directory.coordinator == NULL ||
-        !generic_has_reached(client, needs_poll && !client->skip.is_on
-                                         ? generic_poll_start_from(client, desk->clock_due)
-                                         : desk->clock_due))
+        !generic_has_reached(client, needs_poll ? poll_for_tick(client) : desk->clock_due))
         return;
     const Micros now = client_now(client);
     const Micros interval = MAX(client->settings->auto_commit_interval, MILLISECOND);
     if (traits_of(client)->commit.clock_keeps_beat)
         desk->clock_due = micros_align_up(now + 1, desk->clock_due, interval);
     else
-        desk->clock_due =
-            now + interval + (needs_poll && client->skip.is_on ? skip_draw_poll_delay(client) : 0);
+        desk->clock_due = now + interval;
     generic_wake_at(client, desk->clock_due);
     commits_want(client, COMMITTER_CLOCK);
 }

@@ -109,6 +109,7 @@ typedef struct CommitDesk {
     GArray *named;     /* of PartitionOffset: what the application's commit is of, unless it is of all */
     Exchange *put_off; /* the commits that nobody waits for and that cannot go yet, folded into one */
     Micros clock_due;
+    Micros skipped_poll; /* the start of the last poll that a skip has drawn for a tick */
     Micros last_sent;
 } CommitDesk;
 
@@ -403,3 +404,14 @@ void resting_try_in_poll(Client *client);
 /* skipping.c */
 
 extern const DriverFastForward GENERIC_FAST_FORWARD;
+
+/* The arrivals on either side of a moment, over all of a member's partitions. */
+typedef struct ArrivalGap {
+    Micros last; /* no earlier than the skip's beginning */
+    Micros next; /* or NEVER */
+} ArrivalGap;
+
+ArrivalGap skipping_gap_around(const Client *client, Micros time);
+
+/* Draws when, from `time` on, the first of the polls that the skip leaves out would begin. */
+Micros skipping_next_poll_start(Client *client, Micros time);

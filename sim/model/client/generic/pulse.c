@@ -139,19 +139,9 @@ static Micros first_chance_in_skip(const Client *client)
 {
     const Micros work = micros_round(client->spec->work.ordinary.mean_us);
     const Micros from = MAX(generic_of(client)->pulse.due - work, client->skip.began);
-    Micros next_record = NEVER;
-    Micros last_record = client->skip.began;
-    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
-        Arrivals *log = &client->world->logs[fetcher_holding(&client->fetcher, i)->partition];
-        const int64_t count = arrivals_count(log, from);
-        const Micros next = arrivals_time(log, count);
-        const Micros last = count > 0 ? arrivals_time(log, count - 1) : 0;
-        next_record = MIN(next_record, next);
-        last_record = MAX(last_record, last);
-    }
-    const Micros empty =
-        micros_align_up(from, last_record, MAX(client->settings->fetch_max_wait, MILLISECOND));
-    return MIN(next_record, empty) + work;
+    const ArrivalGap gap = skipping_gap_around(client, from);
+    const Micros empty = micros_align_up(from, gap.last, MAX(client->settings->fetch_max_wait, MILLISECOND));
+    return MIN(gap.next, empty) + work;
 }
 
 static void serve_between_records(Client *client)

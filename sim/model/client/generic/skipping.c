@@ -31,6 +31,64 @@ static Micros quiet_until(const Client *client)
     return generic->pulse.in_flight ? 0 : MIN(generic->pulse.due, commit_due);
 }
 
+/* Where the background runs or fetches only between records, a sum would put off whatever it waits for. */
+static Micros sums_until(const Client *client)
+{
+    const Micros quiet = quiet_until(client);
+    if (generic_starves_loop(client) ||
+        (!client->spec->handler_blocks && traits_of(client)->fetch.refetch != REFETCH_AFTER_WORK))
+        return quiet;
+    if (client->directory.metadata_in_flight)
+        return 0;
+    return timer_is_set(&client->wake) ? MIN(quiet, client->wake.due) : quiet;
+}
+
+ArrivalGap skipping_gap_around(const Client *client, Micros time)
+{
+    ArrivalGap gap = {client->skip.began, NEVER};
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Arrivals *log = &client->world->logs[fetcher_holding(&client->fetcher, i)->partition];
+        const int64_t count = arrivals_count(log, time);
+        const Micros next = arrivals_time(log, count);
+        const Micros last = count > 0 ? arrivals_time(log, count - 1) : 0;
+        gap = (ArrivalGap){MAX(gap.last, last), MIN(gap.next, next)};
+    }
+    return gap;
+}
+
+/* Where nothing is random, ticks can fall into step with the records, and a draw would break that. */
+static bool runs_like_clockwork(const Client *client)
+{
+    const ConsumerSpec *spec = client->spec;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        const int partition = fetcher_holding(&client->fetcher, i)->partition;
+        if (!scenario_topic_of(client->world->scenario, partition)->traffic.even)
+            return false;
+    }
+    return spec->work.ordinary.kind == DISTRIBUTION_CONSTANT &&
+           spec->batch_cost.kind == DISTRIBUTION_CONSTANT && client->link->jitter == 0;
+}
+
+/* A poll that is waiting at `time` ends with its timeout, or else with a record, whose batch comes next. */
+Micros skipping_next_poll_start(Client *client, Micros time)
+{
+    const bool is_regular = runs_like_clockwork(client);
+    const Micros rest_of_batch = is_regular ? 0 : skip_draw_poll_delay(client);
+    if (rest_of_batch > 0)
+        return time + rest_of_batch;
+    const ConsumerSpec *spec = client->spec;
+    const Micros latency = client->link->latency;
+    const Micros batch =
+        micros_round(spec->batch_cost.mean_us + (spec->workers > 0 ? 0 : spec->work.ordinary.mean_us));
+    const ArrivalGap gap = skipping_gap_around(client, MAX(time - latency, 0));
+    const Micros began = gap.last + latency + batch;
+    if (began >= time && is_regular)
+        return began;
+    const Micros timeout =
+        micros_align_up(time + 1, MIN(began, time), MAX(client->poll_timeout, MILLISECOND));
+    return gap.next < timeout - latency ? gap.next + latency + batch : timeout;
+}
+
 /* At either end of a skip all that has been handed over counts as finished. */
 static void skip_changed(Client *client)
 {
@@ -54,4 +112,5 @@ const DriverFastForward GENERIC_FAST_FORWARD = {.can_begin_skip = can_begin_skip
                                                 .can_go_on_skipping = can_go_on_skipping,
                                                 .skip_changed = skip_changed,
                                                 .quiet_until = quiet_until,
+                                                .sums_until = sums_until,
                                                 .give_back = delivery_give_back};

@@ -138,6 +138,24 @@ Micros buffer_next_event(const Client *client)
     return next;
 }
 
+Micros buffer_next_fetch(const Client *client)
+{
+    const JavaClient *java = java_of(client);
+    Micros next = NEVER;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        const Holding *holding = fetcher_holding(&client->fetcher, i);
+        if (holding_is_buffered(holding) || holding->broker == NO_BROKER)
+            continue;
+        const FetchSource *source = &client->fetcher.sources[holding->broker];
+        if (source->in_flight)
+            next = MIN(next, source->received_at);
+        else if (java->buffer.count_by_broker[holding->broker] == 0 ||
+                 !java->behaviour.skips_buffered_brokers)
+            next = MIN(next, source->backoff.until);
+    }
+    return next;
+}
+
 static void pop_holding(FetchBuffer *buffer)
 {
     const Holding *holding = g_queue_pop_head_link(&buffer->holdings)->data;

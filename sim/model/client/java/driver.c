@@ -205,6 +205,14 @@ static Micros quiet_until(const Client *client)
     return MIN(java->heartbeats.due, java->commits.auto_due);
 }
 
+/* Only a poll fetches, so a sum that went past an empty answer would hold up the next fetch. */
+static Micros sums_until(const Client *client)
+{
+    const Micros quiet = quiet_until(client);
+    const Micros fetch = buffer_next_fetch(client);
+    return MIN(quiet, fetch);
+}
+
 static void skip_changed(Client *client)
 {
     if (client->skip.is_on) {
@@ -220,6 +228,7 @@ static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
                                                     .can_go_on_skipping = can_skip,
                                                     .skip_changed = skip_changed,
                                                     .quiet_until = quiet_until,
+                                                    .sums_until = sums_until,
                                                     .sleeps_through_empty_fetch =
                                                         poll_sleeps_through_empty_fetch};
 

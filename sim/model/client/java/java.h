@@ -155,6 +155,9 @@ void buffer_receive(Client *client);
 /* When the next answer comes or a back-off ends; NEVER if neither will. */
 Micros buffer_next_event(const Client *client);
 
+/* When a poll next has a fetch to take in or to send, if it drains no partition. It may be in the past. */
+Micros buffer_next_fetch(const Client *client);
+
 /* Moves up to max.poll.records into the buffer's batch, and returns false if there are none. The positions
  * advance now, before any work. */
 bool buffer_take_batch(Client *client);
