@@ -97,7 +97,9 @@ class Parts(unittest.TestCase):
         self.assertEqual({key: app_config(spec)[key] for key in expected}, expected)
 
     def test_two_threads_that_time_out_together_count_twice(self):
-        line = "2020-01-01T00:00:00.000+0000 WARN C - [Consumer clientId={}] poll timeout has expired\n"
+        line = (
+            "2020-01-01T00:00:00.000+0000 [main] WARN C - [Consumer clientId={}] poll timeout has expired\n"
+        )
         self.assertEqual(len(list(poll_timeouts("".join(map(line.format, (0, 0, 1))), 0))), 2)
 
     def test_a_library_refuses_what_its_program_cannot_play(self):

@@ -7,6 +7,7 @@ import signal
 import struct
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from live import releases
@@ -21,8 +22,20 @@ from .delays import FETCH_WAIT, HEARTBEAT_INTERVAL, JOIN, delays_of
 from .tap import Tap
 
 KAFKA = "4.3.2"
-GROUPS, MEMBERS, PARTITIONS = 10, 3, 6
-STAGGER, LENGTH = 4.3, 66.0
+LIBRARIES = (
+    "sarama-1.62.0",
+    "franz-go-1.22.4",
+    "kafka-go-0.4.51",
+    "kafkajs-2.2.4",
+    "aiokafka-0.15.0",
+    "kafka-python-3.0.13",
+)
+STARTS = {
+    "quick start": ("sarama", "franz-go", "kafka-go", "aiokafka"),
+    "slow start": ("kafkajs", "kafka-python"),
+}
+MEMBERS, PARTITIONS = 3, 6
+LIFE = 27.3  # of a group
 PAUSES, PAUSE = 3, 0.8
 RECORD_GAP = 0.31
 INITIAL_DELAY = 0.3
@@ -34,8 +47,26 @@ BROKER = {
 }
 
 
-def spec_of(group: int) -> Json:
-    spec = {"client": f"librdkafka-{releases.system_librdkafka()}" if group % 2 else KAFKA, "commit": "sync"}
+Delays = dict[str, dict[str, list[float]]]  # by kind and client
+
+
+@dataclass
+class Schedule:
+    groups: int
+    stagger: float
+
+    def length(self) -> float:
+        return (self.groups - 1) * self.stagger + LIFE
+
+
+def schedule_for(clients: list[str]) -> Schedule:
+    """The libraries' processes are lighter than a JVM, so more of them can run at once."""
+    return Schedule(4 * len(clients), 2.3) if LIBRARIES[0] in clients else Schedule(10, 4.3)
+
+
+def spec_of(group: int, clients: list[str]) -> Json:
+    client = clients[group % len(clients)]
+    spec = {"client": client, "commit": "auto" if client.startswith("kafkajs") else "sync"}
     config = {
         "group.id": f"group-{group}",
         "heartbeat.interval.ms": round(HEARTBEAT_INTERVAL * 1000),
@@ -44,10 +75,10 @@ def spec_of(group: int) -> Json:
     return {**spec, "config": config}
 
 
-async def live(cluster: Cluster, number: int, member: Member, tap: Tap) -> None:
+async def live(cluster: Cluster, number: int, member: Member, tap: Tap, stagger: float) -> None:
     """A group's members start together, are frozen in turn, and leave one by one."""
     host, (group, place) = cluster.host, divmod(number, MEMBERS)
-    await host.until(group * STAGGER)
+    await host.until(group * stagger)
     member.started = host.now()
     member.give_part(member.spec, {"topics": "records", "work_column": 0}, cluster.servers(tap))
     for pause in range(PAUSES):
@@ -73,13 +104,13 @@ def join_request(group: str) -> bytes:
     return struct.pack(">i", len(request)) + request
 
 
-async def late_joins(cluster: Cluster) -> list[float]:
+async def late_joins(cluster: Cluster, length: float) -> list[float]:
     """The first member of a new group is answered when the initial delay ends."""
     host, delays = cluster.host, list[float]()
     await host.until(0)
     reader, writer = await asyncio.open_connection(LOOPBACK, cluster.ports[0])
     with contextlib.closing(writer):
-        while (sent := host.now()) < LENGTH:
+        while (sent := host.now()) < length:
             writer.write(join_request(f"probe-{len(delays)}"))
             reply = await reader.readexactly(int.from_bytes(await reader.readexactly(4), "big"))
             assert reply[8:10] == b"\0\0", "the broker refused a join"
@@ -93,56 +124,74 @@ def processor_ticks() -> tuple[int, int]:
     return ticks[3] + ticks[4], sum(ticks)
 
 
-async def prepare(cluster: Cluster, members: list[Member]) -> None:
+async def prepare(cluster: Cluster, members: list[Member], length: float) -> None:
     await cluster.start()
     await cluster.order("create", REHEARSAL_TOPIC, "0")
     await cluster.order("create", "records", cluster.placement(range(PARTITIONS), 1))
     (cluster.host.folder / "early").write_text(f"0 {REHEARSAL_TOPIC} 0 0\n" * REHEARSAL_RECORDS)
     await cluster.order("write", "early")
     await asyncio.gather(warm_up(cluster), *(member.prepare() for member in members))
-    dues = enumerate(range(0, round(LENGTH * 1e6), round(RECORD_GAP * 1e6)))
+    dues = enumerate(range(0, round(length * 1e6), round(RECORD_GAP * 1e6)))
     (cluster.host.folder / "timed").write_text("".join(f"{t} records {n % PARTITIONS} 0\n" for n, t in dues))
 
 
-async def measure(host: Host, waits: bool) -> dict[str, list[float]]:
+async def measure(host: Host, clients: list[str], waits: bool) -> Delays:
+    schedule = schedule_for(clients)
     cluster = Cluster(host, {"version": KAFKA, "config": BROKER}, disturbed=False)
-    members = [Member(cluster, host, f"member-{n}", spec_of(n // MEMBERS)) for n in range(GROUPS * MEMBERS)]
+    specs = [spec_of(group, clients) for group in range(schedule.groups) for _ in range(MEMBERS)]
+    members = [Member(cluster, host, f"member-{n}", spec) for n, spec in enumerate(specs)]
     taps = [Tap(host) for _ in members]
     cluster.relays += taps
-    await prepare(cluster, members)
+    await prepare(cluster, members, schedule.length())
     if waits:
-        input(f"Ready. Press Enter to measure for {LENGTH:.0f} s.\n")
+        input(f"Ready. Press Enter to measure for {schedule.length():.0f} s.\n")
     host.put_first()
     host.zero = time.time() + 1
     await cluster.order("play", "timed", round(host.zero * 1e6))
     before = processor_ticks()
-    lives = asyncio.gather(*(live(cluster, n, members[n], tap) for n, tap in enumerate(taps)))
-    broker_timers, _ = await asyncio.gather(late_joins(cluster), lives)
+    lives = asyncio.gather(
+        *(live(cluster, n, members[n], tap, schedule.stagger) for n, tap in enumerate(taps))
+    )
+    broker_timers, _ = await asyncio.gather(late_joins(cluster, schedule.length()), lives)
     idle, ticks = (now - then for now, then in zip(processor_ticks(), before, strict=True))
-    print(f"Kafka {KAFKA}, {spec_of(1)['client']}. The processors were {1 - idle / ticks:.0%} busy.\n")
-    found = [delays_of(member, tap) for member, tap in zip(members, taps, strict=True)]
-    pooled = {kind: [delay for each in found for delay in each[kind]] for kind in found[0]}
-    return {**pooled, "broker's timer": broker_timers}
+    print(f"Kafka {KAFKA}, {clients[1]}. The processors were {1 - idle / ticks:.0%} busy.\n")
+    found: Delays = {}
+    for member, tap in zip(members, taps, strict=True):
+        for kind, delays in delays_of(member, tap).items():
+            found.setdefault(kind, {}).setdefault(member.spec["client"], []).extend(delays)
+    return found | {"broker's timer": {KAFKA: broker_timers}}
 
 
-async def measure_and_release(host: Host, waits: bool) -> dict[str, list[float]]:
+async def measure_and_release(host: Host, clients: list[str], waits: bool) -> Delays:
     try:
-        return await measure(host, waits)
+        return await measure(host, clients, waits)
     finally:
         host.release()
+
+
+def row(name: str, delays: list[float]) -> str:
+    quantiles = (sorted(delays)[len(delays) * share // 100] * 1000 for share in PERCENTILES)
+    return " | ".join([f"| {name}", f"{len(delays):,}", *(f"{each:.2f}" for each in quantiles)]) + " |"
 
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="scripts/measure-jitter", description=__doc__)
     parser.add_argument("--wait", action="store_true", help="wait for Enter once all processes are ready")
-    waits = parser.parse_args(arguments).wait
+    parser.add_argument("--libraries", action="store_true", help="add the Go, Node and Python libraries")
+    options = parser.parse_args(arguments)
+    clients = [KAFKA, f"librdkafka-{releases.system_librdkafka()}", *LIBRARIES * options.libraries]
+    for client in clients:
+        releases.member_command({"client": client}, KAFKA)
     with tempfile.TemporaryDirectory(prefix="jitter-") as folder:
-        kinds = asyncio.run(measure_and_release(Host(Path(folder)), waits))
+        found = asyncio.run(measure_and_release(Host(Path(folder)), clients, options.wait))
     print("| delay, ms | samples | least |", " | ".join(f"{share}%" for share in PERCENTILES[1:]), "|")
     print("| --- " * (len(PERCENTILES) + 2) + "|")
-    for kind, delays in kinds.items():
-        quantiles = (sorted(delays)[len(delays) * share // 100] * 1000 for share in PERCENTILES)
-        print(f"| {kind} | {len(delays):,} |", " | ".join(f"{each:.2f}" for each in quantiles), "|")
+    for kind, by_client in found.items():
+        if not options.libraries or kind == "start":
+            for name, pool in (STARTS if options.libraries else {kind: ("",)}).items():
+                print(row(name, [x for c, each in by_client.items() if c.startswith(pool) for x in each]))
+        if options.libraries:
+            print(*(row(f"{kind}, {client}", each) for client, each in by_client.items() if each), sep="\n")
     return 0
 
 

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 
 from live.member import Member
-from live.scenario import is_librdkafka
 
 from .tap import Call, Tap
 
@@ -12,6 +11,8 @@ FETCH, METADATA, COMMIT, OFFSET_FETCH, FIND_COORDINATOR = 1, 3, 8, 9, 10
 JOIN, HEARTBEAT, LEAVE, SYNC, API_VERSIONS = 11, 12, 13, 14, 18
 HEARTBEAT_INTERVAL = 0.5
 FETCH_WAIT = 0.5
+# Their heartbeats wait for a fetch, or for a thread to wake for something else, which the model plays itself.
+WITHOUT_OWN_TIMER = ("librdkafka", "kafkajs", "sarama")
 
 
 def is_calm(member: Member, calls: list[Call], since: float, until: float) -> bool:
@@ -55,8 +56,7 @@ def connections(tap: Tap) -> Iterator[float]:
 
 
 def late_heartbeats(member: Member, tap: Tap) -> Iterator[float]:
-    """librdkafka sends one only when its thread wakes for something else, which the model plays itself."""
-    calls = [] if is_librdkafka(member.spec) else tap.calls()
+    calls = [] if member.spec["client"].startswith(WITHOUT_OWN_TIMER) else tap.calls()
     for before, call in itertools.pairwise(call for call in calls if call.api == HEARTBEAT):
         if is_calm(member, calls, before.sent, call.sent):
             yield max(call.sent - before.sent - HEARTBEAT_INTERVAL, 0)

@@ -17,17 +17,20 @@ from . import releases
 from .cluster import Cluster
 from .figures import summary
 from .host import Failed, Host
+from .lag import lag_table
 from .member import REHEARSAL_RECORDS, REHEARSAL_TOPIC, Member
 from .play import Play, broker_events
 from .playable import MOST_PROCESSES
 from .scenario import Json, is_java, lives, seconds
 from .story import story
+from .truth import truth
 
 MOST_RUNS = 15
 REHEARSALS_AT_ONCE = 8
 WARM_UP_RECORDS = 1500
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STAGGER = 1.13  # between the runs of a batch, or all would start and heartbeat at once
+WATCH_ORDER = 0.3  # ample time to have the operator watch one run's groups
 TICK = 0.02
 STARVED = 0.3  # half the tolerance on the time of a rebalance
 
@@ -109,7 +112,10 @@ async def perform(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
     plays = [Play(cluster, scenario, number, number * stagger) for number, scenario in enumerate(scenarios)]
     await prepare(cluster, plays, timed)
     host.put_first()
-    host.zero = time.time() + 1
+    host.zero = time.time() + 1 + len(plays) * WATCH_ORDER
+    for play in plays:
+        for group in play.real_groups.values():
+            await cluster.order("watch", group, round((host.zero + play.lag) * 1e6))
     await cluster.order("play", "timed", round(host.zero * 1e6))
     setup = time.monotonic() - began - host.now()
     delays: list[tuple[float, float]] = []
@@ -125,9 +131,6 @@ async def perform(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
     for play in plays:
         end = seconds(play.scenario["duration"])
         calm_until = min([end, *(seconds(event["at"]) - 1 for event in disturbances)])
-        (host.folder / f"r{play.number}.{play.scenario['name'].replace('/', '_')}.txt").write_text(
-            story(play)
-        )
         runs.append(
             {
                 **summary(play),
@@ -138,6 +141,10 @@ async def perform(host: Host, scenarios: list[Json], timed: bool) -> list[Json]:
                 "took_s": round(setup + end),
             }
         )
+        stem = f"r{play.number}.{play.scenario['name'].replace('/', '_')}"
+        (host.folder / f"{stem}.txt").write_text(story(play))
+        (host.folder / f"{stem}.json").write_text(json.dumps(truth(play, runs[-1])))
+        (host.folder / f"{stem}.csv").write_text(lag_table(play))
     return runs
 
 

@@ -58,7 +58,7 @@ class Host:
                 stderr=log,
                 bufsize=0,
                 cwd=self.folder,
-                env={**os.environ, "TMPDIR": str(self.folder)},
+                env={**os.environ, "TMPDIR": str(self.folder), "TZ": "UTC"},
                 start_new_session=True,
             )
         self.processes.append(process)

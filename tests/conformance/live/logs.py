@@ -10,9 +10,11 @@ from .cluster import Cluster
 from .host import Host
 from .member import Member, has_callback
 
-JAVA_LINE = re.compile(r"^(\d{4}-\S+) \w+ \S+ - (.*)$", re.MULTILINE)
+JAVA_LINE = re.compile(r"^(\d{4}-\S+) \[.*?\] [A-Z]+ \S+ - (.*)$", re.MULTILINE)
 LIBRDKAFKA_LINE = re.compile(r"^%\d\|([\d.]+)\|(\w+)\|[^|]*\| (?:\[thrd:[^]]*\]: )?(.*)$", re.MULTILINE)
-PYTHON_POLL_TIMEOUT = re.compile(r"^([\d.]+) .*(?:poll timeout has|Heartbeat poll) expired", re.MULTILINE)
+PYTHON_POLL_TIMEOUT = re.compile(
+    r"^(\S+ [\d:,]+) .*(?:poll timeout has|Heartbeat poll) expired", re.MULTILINE
+)
 COORDINATOR_EVENTS = [
     ("rebalance", re.compile(r"Stabilized group (\S+) generation")),
     ("rebalance", re.compile(r"\[GroupId (\S+)\] Computed a new target assignment")),
@@ -54,7 +56,9 @@ def poll_timeouts(log: str, zero: float) -> Iterator[Event]:
     lines += [
         (float(at) - zero, "") for at, facility, _ in LIBRDKAFKA_LINE.findall(log) if facility == "MAXPOLL"
     ]
-    lines += [(float(at) - zero, "") for at in PYTHON_POLL_TIMEOUT.findall(log)]
+    lines += [
+        (datetime.fromisoformat(f"{at}Z").timestamp() - zero, "") for at in PYTHON_POLL_TIMEOUT.findall(log)
+    ]
     latest: dict[str, float] = {}
     for at, message in lines:
         consumer = message.partition("]")[0]

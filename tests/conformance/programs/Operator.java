@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -67,6 +68,7 @@ public final class Operator {
                 List<String> records = Files.readAllLines(Path.of(words[1]));
                 new Thread(() -> produce(records, Long.parseLong(words[2]))).start();
             }
+            case "watch" -> new Thread(() -> watch(words[1], Long.parseLong(words[2]))).start();
             default -> throw new IllegalArgumentException(words[0]);
         }
         return "done";
@@ -96,14 +98,30 @@ public final class Operator {
         admin.alterConsumerGroupOffsets(group, offsets).all().get();
     }
 
+    private static void sleepUntil(long due) {
+        while (Clock.now() < due) {
+            LockSupport.parkNanos((due - Clock.now()) * 1000);
+        }
+    }
+
+    /** Each second from `zero` on, the sum of the group's committed offsets goes to standard error. */
+    private void watch(String group, long zero) {
+        for (long second = 0; ; second++) {
+            sleepUntil(zero + second * 1_000_000);
+            String row = "committed " + group + " " + second + " ";
+            admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().timeoutMs(500))
+                    .partitionsToOffsetAndMetadata()
+                    .thenApply(offsets -> offsets.values().stream().mapToLong(OffsetAndMetadata::offset).sum())
+                    .whenComplete((sum, error) -> System.err.print(error == null ? row + sum + "\n" : ""));
+        }
+    }
+
     /** Each line is "DUE TOPIC PARTITION VALUE". How late each was written goes to standard error. */
     private void produce(List<String> records, long zero) {
         for (String line : records) {
             String[] words = line.split(" ", 4);
             long due = zero + Long.parseLong(words[0]);
-            while (Clock.now() < due) {
-                LockSupport.parkNanos((due - Clock.now()) * 1000);
-            }
+            sleepUntil(due);
             producer.send(new ProducerRecord<>(words[1], Integer.valueOf(words[2]), null, words[3]),
                     (written, error) -> {
                         String outcome = error == null ? "written " : "unwritten ";

@@ -17,10 +17,10 @@ let consumer
 
 const numberOf = (key) => (key in part.kafka ? Number(part.kafka[key]) : undefined)
 
-// No event marks a rejoin after an expulsion, but the log does.
-function watch({ log }) {
+// No event marks a rejoin after an expulsion, but the log does. Its lines keep their default layout.
+function watch({ namespace, label, log }) {
   if (log.message.includes('re-joining')) report('holds')
-  console.error(JSON.stringify(log))
+  console.error(JSON.stringify({ level: label, ...log, message: namespace ? `[${namespace}] ${log.message}` : log.message }))
 }
 
 const eachMessage = ({ topic, partition, message }) => part.process([topic, partition, message.offset], message.value)

@@ -43,7 +43,7 @@ def block(lengths: Iterable[float]) -> None:
 class Part:
     def __init__(self) -> None:
         """Waits until the harness has given the whole part."""
-        logging.basicConfig(level=logging.INFO, format="%(created).3f %(name)s %(message)s")
+        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
         report("ready")
         self.app: dict[str, str] = {}
         self.kafka: dict[str, str] = {}

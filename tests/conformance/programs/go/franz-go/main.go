@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"reflect"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"members/part"
@@ -63,10 +64,12 @@ func (w watcher) Log(level kgo.LogLevel, message string, pairs ...any) {
 	}
 }
 
+func stamp() string { return time.Now().Format("2006-01-02T15:04:05.000Z07:00 ") }
+
 func configure(p *part.Part) []kgo.Opt {
 	chosen := []kgo.Opt{
 		kgo.ConsumeTopics(part.List(p.App["topics"])...),
-		kgo.WithLogger(watcher{kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, nil)}),
+		kgo.WithLogger(watcher{kgo.BasicLogger(os.Stderr, kgo.LogLevelInfo, stamp)}),
 	}
 	for key, value := range p.Kafka {
 		if key != "max.poll.records" && key != "BlockRebalanceOnPoll" {

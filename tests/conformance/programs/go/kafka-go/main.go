@@ -29,9 +29,7 @@ func watch(format string, values ...any) {
 	} else if strings.HasPrefix(format, "stopped heartbeat") {
 		part.Report("holds")
 	}
-	if !strings.HasPrefix(format, "committed offsets") {
-		log.Printf(format, values...)
-	}
+	log.Printf(format, values...)
 }
 
 func configure(p *part.Part) kafka.ReaderConfig {
@@ -69,7 +67,7 @@ func configure(p *part.Part) kafka.ReaderConfig {
 }
 
 func main() {
-	log.SetFlags(log.Lmicroseconds)
+	log.SetFlags(log.LstdFlags | log.Lmicroseconds)
 	p := part.Await()
 	defer part.Report("closed")
 	reader := kafka.NewReader(configure(p))

@@ -97,7 +97,7 @@ func (h handler) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.
 }
 
 func main() {
-	sarama.Logger = log.New(os.Stderr, "", log.Lmicroseconds)
+	sarama.Logger = log.New(os.Stderr, "[sarama] ", log.LstdFlags|log.Lmicroseconds)
 	p := part.Await()
 	defer part.Report("closed")
 	config := configure(p.Kafka)
