@@ -36,6 +36,10 @@ typedef struct SubscriptionWire {
     bool cuts_short; /* it knows nothing of the extension, and as leader refuses a subscription that has it */
 } SubscriptionWire;
 
+/* How long it takes to make its client and open a first connection, once its code is loaded. Each names a
+ * measured row of model/jitter.c. */
+typedef enum StartUp { START_UP_VARIED, START_UP_QUICK, START_UP_SLOW } StartUp;
+
 struct ClientFamily {
     const char *id;   /* one word in small letters, which begins keys of JSON such as ID_config */
     const char *name; /* as it stands in a sentence, with its article if it has one */
@@ -47,6 +51,7 @@ struct ClientFamily {
     const char *example_version;    /* for messages that show how to write a release, such as "2.6" */
     Version line_of_bindings_alone; /* a line that the bindings have and the library has not, or 0 */
     BrokerSupport brokers;
+    StartUp start_up;
 
     const SettingTable *settings;
     const AssignorTable *assignors;

@@ -13,10 +13,12 @@ typedef enum JitterKind {
     JITTER_ROUTINE_MESSAGE, /* one way, for a fetch, a heartbeat or a commit */
     JITTER_OTHER_MESSAGE,   /* one way, for a request whose code seldom runs */
     JITTER_CONNECTION,
-    JITTER_START,
+    JITTER_START,  /* of the Java client or librdkafka */
     JITTER_WAKING, /* of a thread, after a pause */
     JITTER_CLIENT_TIMER,
     JITTER_BROKER_TIMER,
+    JITTER_QUICK_START,
+    JITTER_SLOW_START,
     JITTER_KIND_COUNT,
 } JitterKind;
 

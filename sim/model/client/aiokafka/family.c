@@ -108,6 +108,7 @@ const ClientFamily AIOKAFKA_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 15, 0)},
     .example_version = "0.15",
+    .start_up = START_UP_QUICK,
     .settings = &(const SettingTable){.heading = "aiokafka",
                                       .preface = "The names are the arguments of `AIOKafkaConsumer`.",
                                       .checker = "aiokafka",

@@ -268,6 +268,7 @@ const ClientFamily FRANZ_GO_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 22, 4)},
     .example_version = "1.22",
+    .start_up = START_UP_QUICK,
     .settings = &(const SettingTable){.heading = "franz-go",
                                       .preface = "The names are those of the options of `kgo.NewClient`. One "
                                                  "without an argument takes `true`.",

@@ -213,6 +213,7 @@ const ClientFamily KAFKA_GO_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(0, 4, 51)},
     .example_version = "0.4.51",
+    .start_up = START_UP_QUICK,
     .settings = &(const SettingTable){.heading = "kafka-go",
                                       .preface = "The names are the fields of `kafka.ReaderConfig`.",
                                       .checker = "kafka-go",

@@ -167,6 +167,7 @@ const ClientFamily KAFKA_PYTHON_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(3, 0, 13)},
     .example_version = "3.0",
+    .start_up = START_UP_SLOW,
     .settings = &(const SettingTable){.heading = "kafka-python",
                                       .preface = "The names are the arguments of `KafkaConsumer`.",
                                       .checker = "kafka-python",

@@ -188,6 +188,7 @@ const ClientFamily KAFKAJS_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(2, 2, 4)},
     .example_version = "2.2",
+    .start_up = START_UP_SLOW,
     .settings = &(const SettingTable){.heading = "KafkaJS",
                                       .preface = "The names are the options of `new Kafka`, `consumer`, "
                                                  "`subscribe` and `run`.",

@@ -256,6 +256,7 @@ const ClientFamily SARAMA_FAMILY = {
     .spellings = SPELLINGS,
     .versions = &(const VersionHistory){LINES, .standard = VERSION(1, 62, 0)},
     .example_version = "1.62",
+    .start_up = START_UP_QUICK,
     .brokers = {.oldest_served_by_4 = VERSION(1, 41, 0)}, /* its default Version is 2.1 from there on */
     .settings = &(const SettingTable){.heading = "Sarama",
                                       .preface = "The names are the fields of `sarama.Config`.",
