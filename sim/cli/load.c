@@ -3,6 +3,7 @@
 
 #include "cli/imports.h"
 #include "cli/options.h"
+#include "cli/promises.h"
 #include "engine/failure.h"
 #include "scenario/catalogue.h"
 #include "scenario/read/notes.h"
@@ -64,6 +65,8 @@ bool cli_apply_overrides(Document *document, const CommonOptions *options, GErro
         cJSON_DeleteItemFromObjectCaseSensitive(document->json, "expect");
         g_printerr("rebalsim: note: --set switches the scenario's \"expect\" off\n");
     }
+    if (!cli_apply_promises(document, options->slos, error))
+        return false;
     for (char **assignment = options->overrides; assignment != NULL && *assignment != NULL; assignment++)
         if (!document_override(document, *assignment, error))
             return false;

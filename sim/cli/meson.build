@@ -7,6 +7,7 @@ sources = files(
   'out.c',
   'print.c',
   'progress.c',
+  'promises.c',
   'remake.c',
   'signals.c',
   'study.c',

@@ -20,7 +20,7 @@ static void add_common(GOptionContext *context, CommonOptions *options)
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->overrides,
          "Change a field or a Kafka setting; may be repeated", "KEY=VALUE"},
         {"slo", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options->slos,
-         "A target that must be met; may be repeated", "'METRIC<=VALUE'"},
+         "A target, also as '99.9% within 5s' or with 'per 1h'; may be repeated", "'METRIC<=VALUE'"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->seed,
          "Use this seed instead of the scenario's", "N"},
         {"out", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options->out,

@@ -1,3 +1,4 @@
 sources = files(
   'metric.c',
+  'promise.c',
 )

@@ -2,6 +2,7 @@
 
 #include "engine/failure.h"
 #include "engine/units.h"
+#include "metric/promise.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,6 +41,10 @@ static const char *const NAMES[METRIC_COUNT + 1] = {
     [METRIC_MISOWNED_END_S] = "misowned_end_s",
     [METRIC_COMMIT_STALL_END_S] = "commit_stall_end_s",
     [METRIC_GIVEN_UP] = "given_up",
+    [METRIC_LATE] = "late",
+    [METRIC_LATE_SHARE] = "late_share",
+    [METRIC_LATE_SHARE_MAX] = "late_share_max",
+    [METRIC_BUSY_MAX] = "busy_max",
 };
 
 const char *metric_name(Metric metric)
@@ -69,6 +74,10 @@ bool metric_parse_value(Metric metric, const char *text, double *value, GError *
     *value = g_ascii_strtod(text, &end);
     if (end != text && *end == '\0' && isfinite(*value))
         return true;
+    if (end != text && isfinite(*value) && metric_is_share(metric) && strcmp(end + (*end == ' '), "%") == 0) {
+        *value = round(*value * 1e10) / 1e12;
+        return true;
+    }
     if (!metric_is_seconds(metric) || !units_parse_duration(text, value))
         return refuse(error, "\"%.40s\" is not a value of %s", text, metric_name(metric));
     *value /= (double)SECOND;
@@ -77,9 +86,15 @@ bool metric_parse_value(Metric metric, const char *text, double *value, GError *
 
 bool bound_parse(const char *text, Bound *bound, GError **error)
 {
+    if (promise_is_meant(text)) {
+        Promise promise = {0};
+        const bool is_valid = promise_parse(text, &promise, error);
+        *bound = promise.bound;
+        return is_valid;
+    }
     const char *relation = strpbrk(text, "<>=");
     if (relation == NULL)
-        return refuse(error, "write it as METRIC<=VALUE, in quotes for the shell");
+        return refuse(error, "write it as METRIC<=VALUE, in quotes for the shell, or as '99.9%% within 5s'");
     g_autofree char *name = g_strndup(text, (size_t)(relation - text));
     const bool inclusive = relation[1] == '=';
     g_autofree char *limit_text = g_strdup(relation + 1 + inclusive);

@@ -40,11 +40,28 @@ typedef enum Metric {
     METRIC_MISOWNED_END_S,
     METRIC_COMMIT_STALL_END_S,
     METRIC_GIVEN_UP,
+    METRIC_LATE,
+    METRIC_LATE_SHARE,
+    METRIC_LATE_SHARE_MAX,
+    METRIC_BUSY_MAX,
     METRIC_COUNT,
 } Metric;
 
 const char *metric_name(Metric metric);
 bool metric_is_seconds(Metric metric);
+
+/* Whether it runs from 0 to 1, and so may be given as a percentage. */
+static inline bool metric_is_share(Metric metric)
+{
+    return metric == METRIC_LATE_SHARE || metric == METRIC_LATE_SHARE_MAX || metric == METRIC_BUSY_MAX;
+}
+
+/* Whether it has no value without a deadline. */
+static inline bool metric_needs_deadline(Metric metric)
+{
+    return metric >= METRIC_LATE && metric <= METRIC_LATE_SHARE_MAX;
+}
+
 bool metric_parse(const char *name, Metric *metric, GError **error);
 
 /* The values of a metric that pass. Both ends are among them. */
@@ -55,10 +72,11 @@ typedef struct Bound {
     bool is_strict; /* it was typed with < or >, so its end is the next number inside the typed one */
 } Bound;
 
-/* Reads a number, or for a metric in seconds also a duration with a unit. */
+/* Reads a number. A metric in seconds also takes a duration with a unit, and a share a percentage. */
 bool metric_parse_value(Metric metric, const char *text, double *value, GError **error);
 
-/* Reads a metric, a relation and a value, as in "rebalances<=3". The relation is <=, <, >=, > or =. */
+/* Reads a metric, a relation and a value, as in "rebalances<=3". The relation is <=, <, >=, > or =. It also
+ * reads a promise (metric/promise.h), of which it gives only the bound. */
 bool bound_parse(const char *text, Bound *bound, GError **error);
 
 /* A missing value (NaN) meets only the bound that asks for none, whose ends are NaN too. */

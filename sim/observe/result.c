@@ -63,6 +63,10 @@ bool metric_needs_accounts(Metric metric)
         [METRIC_DRAIN_S] = true,
         [METRIC_DOUBLE_OWNER_DUPLICATES] = true,
         [METRIC_COMMIT_STALL_END_S] = true,
+        [METRIC_LATE] = true,
+        [METRIC_LATE_SHARE] = true,
+        [METRIC_LATE_SHARE_MAX] = true,
+        [METRIC_BUSY_MAX] = true,
     };
     return needs[metric];
 }

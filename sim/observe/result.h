@@ -3,6 +3,7 @@
 
 #include "metric/metric.h"
 #include "observe/accounts.h"
+#include "observe/budget.h"
 #include "observe/episode.h"
 #include "observe/failure_totals.h"
 #include "observe/judge/verdict.h"
@@ -100,6 +101,7 @@ typedef struct RunResult {
 
     /* What only a simulation knows. It holds if `accounts.known` does. */
     Accounts accounts;
+    Budget budget;
     uint64_t seed;
     bool exact;
     /* A saved trace does not give these two back. */

@@ -52,6 +52,7 @@ static const char *metric_unit(Metric metric)
     case METRIC_DUPLICATES:
     case METRIC_UNPROCESSED:
     case METRIC_LOST:
+    case METRIC_LATE:
     case METRIC_OUT_OF_ORDER:
     case METRIC_LAG_MAX:
     case METRIC_LAG_END:
@@ -60,7 +61,7 @@ static const char *metric_unit(Metric metric)
     case METRIC_CONSUMER_HOURS:
         return "hours";
     default:
-        return metric_is_seconds(metric) ? "seconds" : "in a run";
+        return metric_is_seconds(metric) ? "seconds" : metric_is_share(metric) ? "share" : "in a run";
     }
 }
 

@@ -6,6 +6,7 @@
  * sample, and is wider than its tolerance over seeds because it must hold for a single run. */
 #define USUAL_FACTOR 1.11
 #define ESTIMATE_FACTOR 1.5
+#define BUSY_FACTOR 1.03
 
 enum {
     WAITS_TO_DRAIN = 20,        /* a queue that keeps up works off a wait within so many times its length */
@@ -29,7 +30,12 @@ Leeway leeway_at_most(Metric metric, double figure)
     case METRIC_DUPLICATES:
     case METRIC_UNOWNED_PARTITION_S:
     case METRIC_COMMIT_STALL_MAX_S:
+    case METRIC_LATE:
+    case METRIC_LATE_SHARE:
+    case METRIC_LATE_SHARE_MAX:
         return within(USUAL_FACTOR, figure);
+    case METRIC_BUSY_MAX:
+        return (Leeway){figure / BUSY_FACTOR, fmin(figure * BUSY_FACTOR, 1)};
     default:
         return (Leeway){figure, figure};
     }
@@ -69,7 +75,15 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
     const bool counts_sums = metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S;
     if (isnan(figure) || (result->accounts.skipped_records == 0 && !counts_sums))
         return none;
+    const LateRange late = result->budget.late_range;
     switch (metric) {
+    case METRIC_LATE:
+        return (Leeway){late.least, late.greatest};
+    case METRIC_LATE_SHARE:
+        return (Leeway){late.least / result->metrics[METRIC_PRODUCED],
+                        late.greatest / result->metrics[METRIC_PRODUCED]};
+    case METRIC_LATE_SHARE_MAX:
+        return (Leeway){result->budget.worst_share_range.least, result->budget.worst_share_range.greatest};
     case METRIC_LATENCY_P50_S:
     case METRIC_LATENCY_P99_S:
         return figure > longest_unplayed_s ? none : usual;

@@ -53,9 +53,9 @@ static void count_as_missed(RunResult *result, const Doubt *doubt)
     const Bound *target = doubt->target;
     const double edge =
         bound_holds(target, doubt->leeway.greatest) ? doubt->leeway.least : doubt->leeway.greatest;
-    const double figure = metric_is_seconds(target->metric) ? edge
-                          : edge > target->greatest         ? ceil(edge)
-                                                            : floor(edge);
+    const double figure = metric_is_seconds(target->metric) || metric_is_share(target->metric) ? edge
+                          : edge > target->greatest                                            ? ceil(edge)
+                                                                                               : floor(edge);
     g_autofree char *bound = bound_describe(target);
     result->metrics[target->metric] = result->judged[target->metric] = figure;
     g_ptr_array_add(

@@ -54,6 +54,8 @@ Document *document_copy(const Document *document)
 {
     Document *copy = document_new(document->origin, cJSON_Duplicate(document->json, true));
     copy->as_loaded = cJSON_Duplicate(document->as_loaded, true);
+    copy->promised_deadline = document->promised_deadline;
+    copy->promised_window = document->promised_window;
     return copy;
 }
 

@@ -9,6 +9,9 @@ typedef struct Document {
     char *origin; /* the file or built-in name, for messages */
     cJSON *json;
     cJSON *as_loaded; /* before any override; NULL while there is none */
+    /* What a --slo has set, and no override may change; each is 0 otherwise. */
+    Micros promised_deadline;
+    Micros promised_window;
 } Document;
 
 /* The document takes `json` over. */

@@ -128,6 +128,8 @@ typedef struct Scenario {
     const char *description;
     Micros duration;
     Micros warmup;
+    Micros deadline;      /* after which a record is late; 0 if there is none */
+    Micros budget_window; /* for late_share_max; 0 if there is none */
     uint64_t seed;
     ClusterSpec cluster;
 

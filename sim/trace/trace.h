@@ -229,7 +229,22 @@ typedef struct TraceRecords {
     int sample;            /* the sample that they belong to, or that stands for them; or NO_SAMPLE */
     bool follows_pause;    /* that sample is of the time from a GC pause until the consumer has caught up */
     int64_t batch_records; /* of the poll that gave them; 0 where that is not known */
+    /* The time spent on them, with their batch's cost and their failed attempts, and divided by the workers
+     * of a pool. It is 0 for those that were skipped. */
+    double work_us;
+    int handlers; /* that the consumer's library calls side by side; 0 or 1 for any other consumer */
 } TraceRecords;
+
+/* When that record was finished. The records are timed each, or summed. */
+static inline Micros trace_records_end(const TraceRecords *records, int64_t offset)
+{
+    const int64_t place = offset - records->range.first;
+    const int64_t gaps = records->range.end - records->range.first - 1;
+    if (records->kind == RECORDS_EACH)
+        return records->ends[place];
+    return records->first_end + (Micros)((double)(records->last_end - records->first_end) *
+                                         (gaps > 0 ? (double)place / (double)gaps : 0));
+}
 
 /* Where the model reports to. */
 typedef struct TraceSink {

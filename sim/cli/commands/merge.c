@@ -1,6 +1,7 @@
 /* `rebalsim merge`: joins the shards of a sweep, and reports on them as one. */
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/promises.h"
 #include "cli/remake.h"
 #include "cli/study.h"
 #include "cli/sweep/deliver.h"
@@ -31,7 +32,8 @@ static bool replace_view(Sweep *sweep, const StudyOptions *options, GError **err
         g_free(sweep->share);
         sweep->share = g_strdup(options->share);
     }
-    return study_read_view(sweep->slos, sweep->metrics, sweep->share, &view, error);
+    return study_read_view(sweep->slos, sweep->metrics, sweep->share, &view, error) &&
+           cli_check_saved_promises(sweep->document, sweep->slos, error);
 }
 
 static bool save_runs(Shards *shards, OutDir *out, GError **error)

@@ -17,7 +17,8 @@ struct App {
     Client *client;
     const Loop *loop;
     void *loop_state;
-    Micros stall; /* owed by the next record */
+    Micros stall;              /* owed by the next record */
+    double unreported_work_us; /* it goes to the trace with the next records */
     Timer next_move;
     Micros left_poll_at;
     int64_t polled_records;
@@ -119,6 +120,9 @@ void app_trace(const App *app, TraceEvent *event);
 /* Passes records to the trace, in this consumer's name. */
 static inline void app_report(App *app, TraceRecords *records)
 {
+    records->work_us = app->unreported_work_us;
+    records->handlers = app->spec->handlers;
+    app->unreported_work_us = 0;
     fast_forward_report(&app->forward, records);
 }
 

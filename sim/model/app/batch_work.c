@@ -25,9 +25,30 @@ static bool reports_at_end(const BatchWork *work)
     return work->listener.is_one_call && !is_sum_of_polls(work);
 }
 
+static Micros unreported_since(const RecordStretch *stretch)
+{
+    return stretch->reported > stretch->offsets.first ? stretch_end_of(stretch, stretch->reported - 1)
+                                                      : stretch->began;
+}
+
+/* Counts the time of the stretch's unreported records below `end`. The overhead of a sum of polls is no work,
+ * but for the cost of its batches. */
+static void count_work(const BatchWork *work, int64_t end)
+{
+    const RecordStretch *stretch = &work->stretch;
+    double work_us = (double)(stretch_end_of(stretch, end - 1) - unreported_since(stretch));
+    if (work->overhead_per_record_us > 0)
+        work_us -=
+            (double)(end - stretch->reported) *
+            (work->overhead_per_record_us - work->app->spec->batch_cost.mean_us / (double)poll_limit(work));
+    work->app->unreported_work_us += MAX(work_us, 0);
+}
+
 static void report_up_to(BatchWork *work, int64_t end)
 {
     RecordStretch *stretch = &work->stretch;
+    if (end > stretch->reported)
+        count_work(work, end);
     if (end == stretch->reported || reports_at_end(work)) {
         stretch->reported = end;
         return;
@@ -169,6 +190,7 @@ static void finish_stretch(void *owner)
         if (!reports_at_end(work)) {
             SIM_ASSERT(work->app->world->engine, stretch->reported + 1 == stretch->offsets.end);
             stretch->doom = cause;
+            count_work(work, stretch->offsets.end);
             fail_attempt(work, cause, batch_work_record_in_hand(work), 1);
             return;
         }
@@ -198,6 +220,7 @@ void batch_work_clear(BatchWork *work)
 static void begin_first_stretch(BatchWork *work)
 {
     const Micros cost = app_draw_batch_cost(work->app, work->batch);
+    work->app->unreported_work_us += (double)cost;
     work->range = 0;
     work->doom = CAUSE_NONE;
     begin_stretch(work, work->batch->ranges[0].offsets.first, world_now(work->app->world) + cost);
@@ -308,7 +331,9 @@ void batch_work_retime(void *loop)
         return;
     attempts_take_back(app_attempts(work->app), app_reading(work->app, stretch->partition),
                        (OffsetRange){stretch->reported + 1, stretch->offsets.end});
+    const Micros began = unreported_since(stretch);
     stretch->end = stretch->ends[0] = stretch_end_of(stretch, stretch->reported);
+    stretch->began = began;
     stretch->offsets = (OffsetRange){stretch->reported, stretch->reported + 1};
     stretch->is_sum = false;
     timer_set(work->app->world->engine, &work->timer, stretch->end);

@@ -2,6 +2,7 @@
 
 #include "engine/assertion.h"
 #include "observe/records/blockages.h"
+#include "observe/records/busy.h"
 #include "observe/records/ledger.h"
 #include "observe/records/loads.h"
 #include "observe/records/time_series.h"
@@ -13,6 +14,8 @@ struct Accountant {
     const Scenario *scenario;
     Books books;
     SpellWatch *spells;
+    LateCount *late; /* NULL without a deadline */
+    BusyWatch *busy;
     Ledger ledger;
     Lag lag;
     BlockageWatch blockages;
@@ -61,7 +64,9 @@ Accountant *accountant_new(const Observer *observer, const Scenario *scenario, A
     accountant->scenario = scenario;
     *books = open_books(observer, logs);
     accountant->spells = spells_new(books, usual_waits_new(scenario));
-    ledger_init(&accountant->ledger, books, accountant->spells);
+    accountant->late = late_new(books, scenario);
+    accountant->busy = busy_new(books);
+    ledger_init(&accountant->ledger, books, accountant->spells, accountant->late);
     lag_init(&accountant->lag, books);
     blockages_init(&accountant->blockages, books);
     time_series_init(&accountant->series, books, &accountant->lag);
@@ -79,6 +84,9 @@ bool accountant_event(Accountant *accountant, const TraceEvent *event)
     } else {
         time_series_note_counts(&accountant->series, event->at);
         spells_event(accountant->spells, event);
+        busy_event(accountant->busy, event);
+        if (accountant->late != NULL)
+            late_event(accountant->late, event);
     }
     return accountant->lag.wants_sample;
 }
@@ -101,6 +109,7 @@ void accountant_records(Accountant *accountant, const TraceRecords *records)
     const int group_partition = lineup_group_partition(books->lineup, records->group, records->partition);
     result->fingerprint = trace_fingerprint_records(result->fingerprint, records);
     lag_note_records(&accountant->lag, records);
+    busy_note_records(accountant->busy, records, group_partition);
     const int64_t repeats = ledger_add(&accountant->ledger, records, group_partition);
     EntryResult *entry = &result->entries[books->lineup->consumers[records->consumer].entry];
     entry->fullest_batch = MAX(entry->fullest_batch, records->batch_records);
@@ -130,6 +139,7 @@ void accountant_end_warmup(Accountant *accountant)
     RunResult *result = accountant->books.result;
     accountant->books.counted_from = result->lineup->warmup;
     ledger_end_warmup(&accountant->ledger);
+    busy_end_warmup(accountant->busy);
     result->accounts.warmup_duplicates = (int64_t)result->metrics[METRIC_DUPLICATES];
     result->accounts.processed_after_warmup = 0;
     for (int entry = 0; entry < result->lineup->entry_count; entry++)
@@ -142,6 +152,10 @@ void accountant_finish(Accountant *accountant)
     blockages_finish(&accountant->blockages, accountant->scenario);
     lag_finish(&accountant->lag);
     ledger_finish(&accountant->ledger);
+    for (Metric metric = METRIC_LATE; metric <= METRIC_LATE_SHARE_MAX; metric++)
+        books->metrics[metric] = (double)NAN;
+    g_clear_pointer(&accountant->late, late_finish);
+    busy_finish(accountant->busy);
     spells_finish(accountant->spells);
     time_series_finish(&accountant->series);
     loads_enter(accountant->scenario, &books->observer->ownership, books->result);

@@ -25,11 +25,12 @@ typedef struct LatencySample {
     double skipped;
 } LatencySample;
 
-void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells)
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *late)
 {
     const int count = books->lineup->group_partition_count;
     *ledger = (Ledger){.books = books,
                        .spells = spells,
+                       .late = late,
                        .group_partitions = g_new(PartitionLedger, (size_t)count),
                        .samples = g_ptr_array_new_with_free_func(g_free)};
     for (int number = 0; number < count; number++)
@@ -105,18 +106,11 @@ static void add_stretch(Histogram *latency, Stretch stretch, bool counted)
     }
 }
 
-static Micros summed_end(const TraceRecords *records, int64_t offset)
-{
-    const int64_t gaps = records->range.end - records->range.first - 1;
-    return between(records->first_end, records->last_end,
-                   gaps > 0 ? (double)(offset - records->range.first) / (double)gaps : 0);
-}
-
 static Stretch stretch_of(Arrivals *log, const TraceRecords *records, OffsetRange range)
 {
     Stretch stretch = {.count = range.end - range.first,
-                       .first_end = summed_end(records, range.first),
-                       .last_end = summed_end(records, range.end - 1)};
+                       .first_end = trace_records_end(records, range.first),
+                       .last_end = trace_records_end(records, range.end - 1)};
     stretch.first_arrival = arrivals_time(log, range.first);
     stretch.last_arrival = arrivals_time(log, range.end - 1);
     return stretch;
@@ -137,6 +131,17 @@ static inline void add_each(Ledger *ledger, const TraceRecords *records, int num
     }
 }
 
+static inline void count_late(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range,
+                              bool counted)
+{
+    if (ledger->late == NULL)
+        return;
+    if (records->kind == RECORDS_EACH && records->sample != NO_SAMPLE)
+        late_note_sampled(ledger->late, records, number, range);
+    if (counted && !ledger->books->observer->is_warming_up)
+        late_note_processed(ledger->late, records, number, range);
+}
+
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */
 static void add_first_processing(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range)
 {
@@ -146,6 +151,7 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     const bool counted = range.first >= partition->first_counted;
     const double count = (double)(range.end - range.first);
     ledger->books->metrics[METRIC_PROCESSED] += counted ? count : 0;
+    count_late(ledger, records, number, range, counted);
     if (records->kind == RECORDS_SKIPPED) {
         sample->skipped += counted ? count : 0;
         note_caught_up(ledger, partition);
@@ -200,6 +206,7 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
         offset_set_extend(&ledger->books->done[number], records->range)) {
         ledger->books->metrics[METRIC_PROCESSED] += (double)count;
         add_each(ledger, records, number, records->range, true);
+        count_late(ledger, records, number, records->range, true);
     } else if (records->kind == RECORDS_PENDING) {
         offset_set_add(&partition->pending, records->range);
         return 0;
@@ -246,6 +253,8 @@ static void weigh_samples(Ledger *ledger)
         histogram_merge(&ledger->latency, &sample->latency, scale);
         const Micros worst = estimate_worst(&sample->latency, scale);
         histogram_add(&ledger->latency, worst, 0);
+        if (ledger->late != NULL)
+            late_weigh_sample(ledger->late, (int)i, &sample->latency, worst);
         ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);
         ledger->books->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
     }
@@ -272,12 +281,25 @@ static Micros add_waiting(Ledger *ledger, int number, OffsetRange range)
     Micros oldest = NEVER;
     for (OffsetRange gap; offset_set_first_gap(done, range, &gap); range.first = gap.end) {
         gap = cut_at(cut_at(gap, log->backlog), gap.first + longest);
-        const Stretch stretch =
-            stretch_of(log, &(TraceRecords){.range = gap, .first_end = end, .last_end = end}, gap);
+        const Stretch stretch = stretch_of(
+            log, &(TraceRecords){.kind = RECORDS_SUMMED, .range = gap, .first_end = end, .last_end = end},
+            gap);
         add_stretch(&ledger->latency, stretch, true);
+        if (ledger->late != NULL)
+            late_note_waiting(
+                ledger->late, number,
+                (OffsetRange){MAX(gap.first, ledger->group_partitions[number].first_counted), gap.end});
         oldest = MIN(oldest, stretch.first_arrival);
     }
     return oldest;
+}
+
+static void count_lost_as_late(Ledger *ledger, int number, OffsetRange range)
+{
+    for (OffsetRange gap; ledger->late != NULL && range.first < range.end &&
+                          offset_set_first_gap(&ledger->books->done[number], range, &gap);
+         range.first = gap.end)
+        late_note_lost(ledger->late, number, gap);
 }
 
 /* Returns how long the group partition has been behind, if it still is. */
@@ -304,6 +326,7 @@ static Micros close_group_partition(Ledger *ledger, int number)
     }
     const int64_t lost = offset_set_count_missing(done, (OffsetRange){first_owed, committed});
     ledger->books->metrics[METRIC_LOST] += (double)lost;
+    count_lost_as_late(ledger, number, (OffsetRange){MAX(first_owed, partition->first_counted), committed});
     spells_close_group_partition(ledger->spells, number, oldest, unprocessed - lost);
     offset_set_clear(&partition->pending);
     run_result_raise(ledger->books->result, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/histogram.h"
+#include "observe/records/late.h"
 #include "observe/records/spells.h"
 
 typedef struct PartitionLedger {
@@ -17,6 +18,7 @@ typedef struct PartitionLedger {
 typedef struct Ledger {
     Books *books;
     SpellWatch *spells;
+    LateCount *late; /* NULL without a deadline */
     PartitionLedger *group_partitions;
     Histogram latency;
     GPtrArray *samples; /* the latencies of each of fast-forward's samples, by its number; or NULL */
@@ -25,7 +27,7 @@ typedef struct Ledger {
     Micros longest_drain;
 } Ledger;
 
-void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells);
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *late);
 
 /* Returns how many of the records were repeats. */
 int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number);

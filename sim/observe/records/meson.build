@@ -1,7 +1,10 @@
 sources = files(
   'accountant.c',
   'blockages.c',
+  'busy.c',
   'lag.c',
+  'late.c',
+  'late_sample.c',
   'ledger.c',
   'loads.c',
   'spell_list.c',

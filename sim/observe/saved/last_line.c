@@ -182,14 +182,15 @@ cJSON *saved_accounts_json(const RunResult *result)
     return json;
 }
 
-/* There is no latency where nothing was processed, and no time to drain where the group is still behind. */
+/* There is no latency where nothing was processed, and no time to drain where the group is still behind. The
+ * metrics from `late` on need a deadline, or are newer than the first saved traces. */
 static bool read_metrics(const cJSON *json, double *values, GError **error)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const cJSON *value = saved_member(json, metric_name(metric));
         if (!metric_needs_accounts(metric))
             continue;
-        if (value == NULL && (metric_is_latency(metric) || metric == METRIC_DRAIN_S))
+        if (value == NULL && (metric_is_latency(metric) || metric == METRIC_DRAIN_S || metric >= METRIC_LATE))
             values[metric] = (double)NAN;
         else if (!saved_number_read(value, SAVED_REAL, &values[metric], error))
             return saved_refuse_in(error, metric_name(metric));

@@ -15,6 +15,8 @@
 
 #include <math.h>
 
+enum { LIMIT_WINDOWS = 100000 };
+
 static double read_limit(const Node *node, Metric metric, double fallback)
 {
     const char *text = node_text(node, NULL);
@@ -53,6 +55,28 @@ static void read_expect(const Node *expect)
     scenario->expect = SCENARIO_NEW(scenario, Bound, cJSON_GetArraySize(expect->json));
     for (Node node = {0}; node_next(expect, &node);)
         read_bound(&node, &scenario->expect[scenario->expect_count++]);
+}
+
+static void read_deadline(const Node *root)
+{
+    Scenario *scenario = root->reader->scenario;
+    const Document *document = root->reader->document;
+    if (json_given(root->json, "deadline") != NULL)
+        scenario->deadline = node_positive_duration(MEMBER(root, "deadline"));
+    if (json_given(root->json, "budget_window") != NULL)
+        scenario->budget_window = node_positive_duration(MEMBER(root, "budget_window"));
+    if (document->promised_deadline > 0 && scenario->deadline != document->promised_deadline)
+        node_refuse(MEMBER(root, "deadline"),
+                    "--slo has set it to %s. To vary it, give the target as 'late_share<=0.001'",
+                    units_exact(document->promised_deadline).text);
+    if (document->promised_window > 0 && scenario->budget_window != document->promised_window)
+        node_refuse(MEMBER(root, "budget_window"),
+                    "--slo has set it to %s. To vary it, give the target as 'late_share_max<=0.001'",
+                    units_exact(document->promised_window).text);
+    if (scenario->budget_window > 0 &&
+        (scenario->duration - scenario->warmup) / scenario->budget_window > LIMIT_WINDOWS)
+        node_refuse(MEMBER(root, "budget_window"), "the run has more than the limit of %s windows of %s",
+                    units_count(LIMIT_WINDOWS).text, units_exact(scenario->budget_window).text);
 }
 
 static void read_heading(const Node *root)
@@ -105,6 +129,7 @@ Scenario *scenario_read(const Document *document, GError **error)
     Reader reader = {.document = document, .scenario = scenario, .targets = targets};
     const Node root = {.reader = &reader, .json = document->json};
     read_heading(&root);
+    read_deadline(&root);
     read_topics(MEMBER(&root, "topics"));
     read_dependencies(MEMBER(&root, "dependencies"));
     read_consumers(MEMBER(&root, "consumers"), MEMBER(&root, "events"));

@@ -16,6 +16,7 @@ typedef struct Handler {
     BatchRange left; /* it is at the first of these records */
     int64_t records; /* of its call */
     Micros began;
+    Micros worked; /* since its last record was finished */
     HandlerStep step;
     TraceCause doom;
     int64_t failures;
@@ -67,6 +68,7 @@ static void take_step(Handler *handler, HandlerStep step, Micros length)
     const bool is_news =
         loop->slowest == handler ? sleeps : loop->slowest == NULL || loop->slowest->timer.due < end;
     handler->step = step;
+    handler->worked += sleeps ? 0 : length;
     timer_set(app->world->engine, &handler->timer, end);
     if (!is_news || end - handler->began <= app_busy_threshold(app))
         return;
@@ -137,6 +139,12 @@ static void fail_for_good(Handler *handler)
     process_thread_failed(loop->app->process);
 }
 
+static void hand_in_work(Handler *handler)
+{
+    handler->loop->app->unreported_work_us += (double)handler->worked;
+    handler->worked = 0;
+}
+
 static void end_attempt(Handler *handler)
 {
     App *app = handler->loop->app;
@@ -144,6 +152,7 @@ static void end_attempt(Handler *handler)
     const BatchRange alone = {record.partition, {record.offset, record.offset + 1}};
     FailedAttempt failure = {.first = record, .records = 1, .cause = attempt_outcome(app, handler->doom)};
     if (failure.cause == CAUSE_NONE) {
+        hand_in_work(handler);
         app_report_finished_now(app, alone, handler->records);
         go_to_next_record(handler);
         return;
@@ -151,6 +160,7 @@ static void end_attempt(Handler *handler)
     failure.number = ++handler->failures;
     const RetryStep step = failure_judge(app, &app->spec->retry, &failure);
     if (step == RETRY_GIVE_UP) {
+        hand_in_work(handler);
         failure_give_up(app, &failure, alone);
         go_to_next_record(handler);
     } else if (step == RETRY_STOP) {

@@ -8,6 +8,7 @@ struct Worker {
     bool sleeps;
     TraceCause doom;
     int64_t failures;
+    Micros attempt_length;
     Timer done; /* set exactly while it is busy */
     Worker *next_idle;
 };
@@ -32,6 +33,7 @@ static void begin_attempt(Worker *worker)
     attempts_note_started(app_attempts(app), reading, record);
     worker->sleeps = false;
     worker->doom = attempt.doom;
+    worker->attempt_length = attempt.length;
     timer_set(app->world->engine, &worker->done, world_now(app->world) + attempt.length);
 }
 
@@ -120,6 +122,7 @@ static void finish_record(void *owner)
         begin_attempt(worker);
         return;
     }
+    pool->app->unreported_work_us += (double)worker->attempt_length / pool->size;
     const TraceCause cause = attempt_outcome(pool->app, worker->doom);
     if (cause == CAUSE_NONE)
         report_record(worker, RECORDS_EACH);
