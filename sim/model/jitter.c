@@ -16,6 +16,8 @@ static const double MEASURED_MS[JITTER_KIND_COUNT][QUANTILES] = {
     [JITTER_WAKING] = {0.16, 0.18, 0.23, 0.89, 1.27, 2.22, 3.14, 5.30},
     [JITTER_CLIENT_TIMER] = {0.00, 0.00, 0.14, 0.68, 1.66, 3.74, 5.16, 16.11},
     [JITTER_BROKER_TIMER] = {0.07, 0.46, 0.79, 1.35, 1.99, 4.24, 4.91, 7.63},
+    [JITTER_QUICK_START] = {0.91, 1.42, 1.99, 2.61, 4.37, 6.79, 7.92, 10.08},
+    [JITTER_SLOW_START] = {7.10, 12.81, 15.29, 19.59, 24.89, 26.38, 26.91, 33.81},
 };
 
 /* A timer is as late wherever in such a span it is due, so that a slight shift seldom changes its draw. */

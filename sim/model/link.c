@@ -10,11 +10,14 @@ void link_init(Link *link, const World *world, const char *process)
     link->jitter = world_key(world, process, "jitter") | 1;
 }
 
-void link_start_up(Link *link, Engine *engine, int life)
+void link_start_up(Link *link, Engine *engine, StartUp start_up, int life)
 {
+    static const JitterKind kinds[] = {[START_UP_VARIED] = JITTER_START,
+                                       [START_UP_QUICK] = JITTER_QUICK_START,
+                                       [START_UP_SLOW] = JITTER_SLOW_START};
     if (link->jitter != 0)
         gate_close(engine, &link->pause,
-                   engine->now + jitter_draw(JITTER_START, link->jitter, (uint64_t)life));
+                   engine->now + jitter_draw(kinds[start_up], link->jitter, (uint64_t)life));
 }
 
 void link_timer_init(const Link *link, Timer *timer, TimerFunction fire, void *owner, const char *thread)

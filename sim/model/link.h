@@ -1,6 +1,7 @@
 /* The network path between one process and the cluster, and the noise in that process's timing. */
 #pragma once
 
+#include "kafka/family.h"
 #include "kafka/messages.h"
 #include "model/jitter.h"
 #include "model/world.h"
@@ -20,7 +21,7 @@ typedef struct Link {
 void link_init(Link *link, const World *world, const char *process);
 
 /* The process is starting for that time. Its timers wait while its client is being made. */
-void link_start_up(Link *link, Engine *engine, int life);
+void link_start_up(Link *link, Engine *engine, StartUp start_up, int life);
 
 /* Makes a timer that stands for one of a client's threads, which `thread` names. Under jitter it fires a
  * little late, and after a pause it wakes in its own time. The application's work takes what the scenario

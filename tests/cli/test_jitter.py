@@ -36,6 +36,14 @@ class Jitter(ProgramTest):
         self.assertEqual(len(moments), 6)
         self.assertTrue(all(6.005 < moment < 6.3 for moment in moments), moments)
 
+    def test_each_client_has_its_own_start(self):
+        def first_request(client, seed):
+            arguments = sets("duration=1s", "warmup=0", f"client={client}", "commit=auto")
+            return self.times_of("app-0: request", *JITTER, *arguments, "--seed", seed)[0]
+
+        quick, slow = ([first_request(each, seed) for seed in range(5)] for each in ("franz-go", "kafkajs"))
+        self.assertGreater(statistics.median(slow), statistics.median(quick) + 0.005)
+
     def test_other_values_are_refused(self):
         for value in ("5ms", "1", "high"):
             refusal = self.rebalsim("run", self.write(SERVICE), *sets(f"jitter={value}"), status=2).stderr
@@ -117,7 +125,7 @@ class Jitter(ProgramTest):
             return [re.findall(r"\d+\.\d+", row) for row in found]
 
         played = rows("sim/model/jitter.c", r"\[JITTER_\w+\] = \{(.*)\}")
-        self.assertEqual(len(played), 7)
+        self.assertEqual(len(played), 9)
         self.assertEqual(rows("docs/races.md", r"^\| [a-z' ]+ \| [\d,]+ \|(.*)"), played)
 
 

@@ -24,7 +24,7 @@ void process_start(Process *process, const ConsumerSpec *spec)
     process->lives++;
     process->stopping = process->failed = false;
     process->running_threads = process->spec->entry->threads;
-    link_start_up(&process->link, process_engine(process), process->lives);
+    link_start_up(&process->link, process_engine(process), spec->release.family->start_up, process->lives);
     disturbances_start_gc(process);
     for (int thread = 0; thread < process->running_threads; thread++)
         process->threads[thread] = app_new(process, thread);
