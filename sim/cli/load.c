@@ -84,11 +84,14 @@ bool cli_apply_overrides(Document *document, const CommonOptions *options, GErro
     return true;
 }
 
-Document *cli_load_all(char *const *operands, const CommonOptions *options, Import **import, GError **error)
+Document *cli_load_all(char *const *operands, const CommonOptions *options, Import **import,
+                       char **first_text, GError **error)
 {
     g_autoptr(GString) text = cli_read_operand(operands[0], error);
     g_autoptr(Document) document =
         text != NULL ? cli_open_text(operands, text, options, import, error) : NULL;
+    if (document != NULL && first_text != NULL)
+        *first_text = g_strdup(text->str);
     return document != NULL && (*import == NULL || cli_accept_import(*import, options, error)) &&
                    cli_apply_overrides(document, options, error)
                ? g_steal_pointer(&document)
@@ -98,7 +101,7 @@ Document *cli_load_all(char *const *operands, const CommonOptions *options, Impo
 Document *cli_load(const char *operand, const CommonOptions *options, GError **error)
 {
     g_autoptr(Import) import = NULL;
-    return cli_load_all((char *const[]){(char *)operand, NULL}, options, &import, error);
+    return cli_load_all((char *const[]){(char *)operand, NULL}, options, &import, NULL, error);
 }
 
 void cli_note(const char *origin, const Document *document, const Document *base)

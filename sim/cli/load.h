@@ -9,8 +9,10 @@
 Document *cli_load(const char *operand, const CommonOptions *options, GError **error);
 
 /* Loads one such operand, or merges several files to import. `*import` is set if files were imported, and the
- * caller frees it, also after a failure. */
-Document *cli_load_all(char *const *operands, const CommonOptions *options, Import **import, GError **error);
+ * caller frees it, also after a failure. `first_text`, which may be NULL, gets a new copy of the first
+ * operand's text. */
+Document *cli_load_all(char *const *operands, const CommonOptions *options, Import **import,
+                       char **first_text, GError **error);
 
 /* The JSON of a built-in scenario. An unknown name is refused. */
 const char *cli_builtin_text(const char *name, GError **error);

@@ -12,6 +12,7 @@ void study_job_clear(StudyJob *job)
         g_string_free(job->remake, TRUE);
     g_clear_pointer(&job->document, document_free);
     g_clear_pointer(&job->import, import_free);
+    g_free(job->text);
     study_options_clear(&job->options);
 }
 
@@ -34,7 +35,7 @@ bool study_job_load(StudyJob *job, int most_runs, const char *own_flag, char *co
     const char *operand = job->operands[1] == NULL ? job->operands[0] : "-";
     job->remake = study_command(job->command, operand, options, own_flag, own, job->runs);
     study_append_view(job->remake, options->common.slos, options->metrics, options->share);
-    job->document = cli_load_all(job->operands, &options->common, &job->import, error);
+    job->document = cli_load_all(job->operands, &options->common, &job->import, &job->text, error);
     if (job->document != NULL)
         derive_unset(job->document, in_scenario(), "expect");
     return job->document != NULL;

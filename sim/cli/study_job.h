@@ -12,6 +12,7 @@ typedef struct StudyJob {
     View view;
     Document *document;
     Import *import; /* NULL unless the document was made from the user's own files */
+    char *text;     /* of the first operand */
     GString *remake;
     RunSession session;
     bool is_interrupted; /* the runs were stopped before their end */

@@ -182,6 +182,18 @@ static char *fix_auto_commit(const Import *import)
     return fix != NULL ? fix : fix_setting(import, "enable.auto.commit", "false");
 }
 
+bool import_is_fixed_by_framework(const Import *import, const char *key)
+{
+    if (import->framework == NULL)
+        return false;
+    const FrameworkDefault *fallback =
+        framework_default(import->framework, spelling_kafkas(import->family, key));
+    /* A framework's own loop commits in its own way, unless one of its keys chooses that. */
+    if (strcmp(key, "commit") == 0)
+        return !import->framework->is_convention && !g_hash_table_contains(import->homes, key);
+    return fallback != NULL && fallback->is_forced;
+}
+
 char *import_fix(const Import *import, const char *key, const char *value)
 {
     key = spelling_kafkas(import->family, key);

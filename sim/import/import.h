@@ -61,5 +61,9 @@ Origin import_place_to_add(const Import *import, const char *key);
  * code to change. */
 char *import_fix(const Import *import, const char *key, const char *value);
 
+/* Whether the application's framework decides that key itself, so that its user cannot choose another value.
+ */
+bool import_is_fixed_by_framework(const Import *import, const char *key);
+
 /* A stable name for JSON, such as "spring-yaml". Properties are named for the client that reads them. */
 const char *import_form_name(const Import *import, Form form);

@@ -17,6 +17,13 @@ static inline bool spec_polls_while_working(const ConsumerSpec *spec)
     return spec->workers > 0;
 }
 
+/* Whether an automatic commit may cover a record that is not finished, which a crash then loses. */
+static inline bool spec_commits_early(const ConsumerSpec *spec)
+{
+    return spec->commit == COMMIT_AUTO && spec->settings.auto_offset_store &&
+           (spec_polls_while_working(spec) || spec->behaviour.auto_commits_outside_poll);
+}
+
 /* Whether slow work by itself can cost it its place. If not, spec_poll_limit counts only in a rebalance. */
 static inline bool spec_has_poll_limit(const ConsumerSpec *spec)
 {

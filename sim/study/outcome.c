@@ -20,11 +20,21 @@ RunStatus run_status_of(const Verdict *verdict)
     return verdict->lag_grows ? STATUS_LAG_GROWS : STATUS_BEHIND;
 }
 
+bool has_unfinished_deploy(const RunResult *result)
+{
+    for (guint i = 0; i < result->operations->len; i++)
+        if (g_array_index(result->operations, Operation, i).rolled_out == NEVER)
+            return true;
+    return false;
+}
+
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result)
 {
     const int watched = batch_fill_entry(scenario);
     Outcome outcome = {.status = run_status_of(&result->verdict),
                        .verdict = result->verdict.code,
+                       .all_verdicts = result->verdict.all,
+                       .has_unfinished_deploy = has_unfinished_deploy(result),
                        .fullest_batch =
                            watched >= 0 ? (double)result->entries[watched].fullest_batch : (double)NAN};
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {

@@ -17,7 +17,10 @@ typedef enum RunStatus {
 
 typedef struct Outcome {
     RunStatus status;
-    VerdictCode verdict;  /* VERDICT_COUNT where there is none, as when the run was refused */
+    VerdictCode verdict;   /* VERDICT_COUNT where there is none, as when the run was refused */
+    uint32_t all_verdicts; /* a bit for each code that applies */
+    bool has_unfinished_deploy;
+    double steps;         /* the work that a queue's run took, which is the same on every machine */
     double fullest_batch; /* of the entry that batch_fill.h watches; NaN if that is unknown */
     const char *refusal;  /* borrowed; NULL unless refused */
     const char *caveats;  /* borrowed; what the run did not test as written, or NULL */
@@ -28,6 +31,8 @@ typedef struct Outcome {
 
 /* Sorts the verdict, which observe/judge gave, into a status. */
 RunStatus run_status_of(const Verdict *verdict);
+
+bool has_unfinished_deploy(const RunResult *result);
 
 Outcome outcome_of_run(const Scenario *scenario, const RunResult *result);
 Outcome outcome_of_refusal(const char *refusal);

@@ -49,7 +49,7 @@ const Outcome *run_memo_find(const RunMemo *memo, const char *key, uint64_t seed
 
 void run_memo_keep(RunMemo *memo, const char *key, uint64_t seed, const Outcome *outcome)
 {
-    g_assert(outcome->refusal == NULL); /* it would be borrowed from a variant */
-    if (g_hash_table_size(memo->outcomes) < MOST_REMEMBERED_RUNS && run_memo_find(memo, key, seed) == NULL)
+    if (outcome->refusal == NULL && g_hash_table_size(memo->outcomes) < MOST_REMEMBERED_RUNS &&
+        run_memo_find(memo, key, seed) == NULL)
         g_hash_table_insert(memo->outcomes, key_of_run(key, seed), g_memdup2(outcome, sizeof *outcome));
 }

@@ -20,5 +20,5 @@ char *run_memo_key(const Variant *variant, const Runner *runner);
 /* Returns NULL if that run is not known. */
 const Outcome *run_memo_find(const RunMemo *memo, const char *key, uint64_t seed);
 
-/* A memo that is full keeps no more. */
+/* A refusal is not kept, and a memo that is full keeps no more. */
 void run_memo_keep(RunMemo *memo, const char *key, uint64_t seed, const Outcome *outcome);

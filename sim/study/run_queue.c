@@ -17,7 +17,10 @@ typedef struct Task {
     RunWatcher watcher;
     ResultSink ended; /* NULL unless the run is watched */
     bool done;
-    gint is_dropped;    /* atomic; nobody wants its outcome any more */
+    gint is_dropped; /* atomic; nobody wants its outcome any more */
+    double most_steps;
+    double earlier_steps; /* of the fast-forwarded run, if it is played again exactly */
+    double steps;
     FaultWatch *faults; /* while a run that is not watched goes on */
     Outcome outcome;
     GPtrArray *warnings; /* of the run; NULL if it has no result */
@@ -57,27 +60,38 @@ static void reset_fault_watch(void *task)
     fault_watch_forget(((Task *)task)->faults);
 }
 
-static bool is_still_wanted(void *task, G_GNUC_UNUSED Micros now, G_GNUC_UNUSED double steps)
+static bool is_still_wanted(Task *task)
 {
-    return !g_atomic_int_get(&((Task *)task)->is_dropped);
+    return !g_atomic_int_get(&task->is_dropped);
 }
 
-/* Returns NULL if the run is dropped. */
+static bool task_may_go_on(void *context, G_GNUC_UNUSED Micros now, double steps)
+{
+    Task *task = context;
+    if (steps < task->steps)
+        task->earlier_steps += task->steps;
+    task->steps = steps;
+    return is_still_wanted(task) && (task->most_steps == 0 || steps <= task->most_steps);
+}
+
+/* Returns NULL if the run is dropped or given up. */
 static RunResult *play_for_outcome(const Runner *runner, Task *task)
 {
-    if (!is_still_wanted(task, 0, 0))
+    if (!is_still_wanted(task))
         return NULL;
     const Scenario *scenario = task->variant->scenario;
     g_autoptr(FaultWatch) faults = task->faults = fault_watch_new(scenario);
     const RunWatcher watcher = {.event = faults != NULL ? pass_to_fault_watch : NULL,
                                 .begin_again = faults != NULL ? reset_fault_watch : NULL,
-                                .may_go_on = is_still_wanted,
+                                .may_go_on = task_may_go_on,
                                 .context = task};
+    task->most_steps = runner->most_steps;
     RunResult *result = runner_play(runner, scenario, task->seed, watcher);
-    if (result == NULL)
-        return NULL;
-    task->outcome = outcome_of_run(scenario, result);
-    task->outcome.caveats = caveats_of_run(task->variant, result, faults);
+    task->outcome =
+        result != NULL ? outcome_of_run(scenario, result) : outcome_of_refusal("it takes too long to play");
+    task->outcome.steps = task->earlier_steps + task->steps;
+    if (result != NULL)
+        task->outcome.caveats = caveats_of_run(task->variant, result, faults);
     return result;
 }
 
@@ -156,7 +170,7 @@ static void deliver_oldest(RunQueue *queue)
         g_cond_wait(&queue->finished, &queue->lock);
     g_mutex_unlock(&queue->lock);
     /* Whether a dropped run was played depends on the threads, so nothing of it may be seen. */
-    const bool counts = is_still_wanted(task, 0, 0);
+    const bool counts = is_still_wanted(task);
     if (counts && task->ended == NULL && !runner_is_stopped(runner))
         queue->sink(queue->context, task->tag, &task->outcome);
     if (counts && runner->warnings != NULL)

@@ -216,6 +216,7 @@ ServiceCheck *check_run(const Document *document, const CheckOptions *options, G
     WorkBudget *budget = g_rc_box_new0(WorkBudget);
     budget->left = options->effort * USUAL_BUDGET_STEPS;
     budget->reserved = SHARE_OF_FIXES * budget->left;
+    budget->stop = options->stop;
     ServiceCheck *check = open_check(document, options, budget, 0, error);
     g_rc_box_release(budget);
     if (check == NULL)
@@ -225,6 +226,8 @@ ServiceCheck *check_run(const Document *document, const CheckOptions *options, G
         service_drill(check->service, DRILL_SLOW_DEPENDENCY, 0);
         check_diagnose(check);
         measure_margins(check);
+    }
+    if (check->service != NULL && !options->skips_fixes) {
         check->budget->reserved = 0;
         check_try_fixes(check);
         report_left_out(check);

@@ -19,7 +19,9 @@ typedef struct CheckOptions {
     const GArray *slos;   /* of Bound */
     char **ignored;       /* the ids of findings to leave out; may be NULL */
     bool exact;
-    double effort; /* how many times the usual work it may do */
+    double effort;    /* how many times the usual work it may do */
+    const gint *stop; /* may be NULL; once it is raised the check plays no more, and is of no use */
+    bool skips_fixes; /* it ends with the drills and the rules, and so confirms no finding by its fix */
 } CheckOptions;
 
 typedef struct ServiceCheck {

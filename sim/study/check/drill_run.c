@@ -211,7 +211,7 @@ void drill_run_simulate(DrillRun *run, const DrillRunOptions *options)
     g_autoptr(GArray) races = g_array_new(FALSE, FALSE, sizeof(Race));
     RaceLog log = {.reach = REACH_OF_SEEDS, .races = races};
     run->result = runner_play(
-        &(Runner){.exact = options->exact, .slos = options->slos}, scenario,
+        &(Runner){.exact = options->exact, .slos = options->slos, .stop = options->budget->stop}, scenario,
         scenario->seed + options->seed_shift,
         (RunWatcher){.event = note_event, .may_go_on = may_go_on, .context = &watch, .race_log = &log});
     run->has_race = has_close_race(races);

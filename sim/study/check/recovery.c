@@ -4,14 +4,6 @@
 enum { LAST_PART = 8 };
 #define CLEAR_FALL 0.98
 
-bool has_unfinished_deploy(const RunResult *result)
-{
-    for (guint i = 0; i < result->operations->len; i++)
-        if (g_array_index(result->operations, Operation, i).rolled_out == NEVER)
-            return true;
-    return false;
-}
-
 double recovery_time_s(const DrillRun *run, Micros fault_at, double usual_waiting)
 {
     const GArray *series = run->result->series;

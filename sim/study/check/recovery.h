@@ -3,8 +3,6 @@
 
 #include "study/check/drill_run.h"
 
-bool has_unfinished_deploy(const RunResult *result);
-
 /* The seconds from `fault_at` to the end of the longest stretch in which a partition has no owner or two, or
  * clearly more than `usual_waiting` records wait. A killed pod that comes back later makes a second, shorter
  * stretch, which does not count. NaN if the run shows no recovery. */

@@ -1,5 +1,6 @@
 #include "study/check/subject.h"
 
+#include "engine/text_list.h"
 #include "kafka/spelling.h"
 #include "scenario/work_estimate.h"
 #include "study/check/load.h"
@@ -138,4 +139,20 @@ bool subject_has_unequal_topics(const Subject *subject)
         most = fmax(most, rate);
     }
     return most > 2 * least;
+}
+
+GPtrArray *subject_removals(const Subject *subject)
+{
+    const Scenario *scenario = subject->scenario;
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
+         event++) {
+        g_autofree char *place = g_strdup_printf("events/%d", event->number);
+        if ((event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE) &&
+            event->first_consumer == subject->entry->first_consumer)
+            text_list_add_once(places, place);
+    }
+    if (subject->entry->autoscale != NULL)
+        g_ptr_array_add(places, subject_place(subject, "autoscale"));
+    return places;
 }

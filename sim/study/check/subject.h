@@ -68,3 +68,6 @@ double subject_peak_ratio(const Subject *subject);
 
 /* Whether a partition of one of its topics has over twice the traffic of a partition of another. */
 bool subject_has_unequal_topics(const Subject *subject);
+
+/* Returns a new array with the places of the objects that say how the entry's pods are removed. */
+GPtrArray *subject_removals(const Subject *subject);

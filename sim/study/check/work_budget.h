@@ -15,6 +15,7 @@ typedef struct WorkBudget {
     /* Counts the runs that were abandoned or not begun for want of steps. A caller compares it before and
      * after some work, to learn whether that was done in full. */
     int shortfalls;
+    const gint *stop; /* as a Runner's; once it is raised, every run is given up */
 } WorkBudget;
 
 /* That share of the steps that may be spent now. */

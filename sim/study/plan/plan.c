@@ -23,6 +23,7 @@ void plan_free(Plan *plan)
     g_clear_pointer(&plan->crash, g_array_unref);
     g_array_unref(plan->trials);
     g_array_unref(plan->outside);
+    run_memo_free(plan->rules.memo);
     g_free(plan->key);
     g_free(plan);
 }
@@ -124,11 +125,12 @@ Plan *plan_new(const Document *document, const char *find, int runs, const Crite
 {
     Plan *plan = g_new(Plan, 1);
     const char *range = NULL;
-    *plan = (Plan){.rules = {.document = document, .criteria = criteria, .runs = runs},
-                   .trials = trials_new(),
-                   .outside = trials_new(),
-                   .advice.value = (double)NAN,
-                   .key = axis_read_key(find, &range, error)};
+    *plan =
+        (Plan){.rules = {.document = document, .criteria = criteria, .runs = runs, .memo = run_memo_new()},
+               .trials = trials_new(),
+               .outside = trials_new(),
+               .advice.value = (double)NAN,
+               .key = axis_read_key(find, &range, error)};
     if (plan->key != NULL && range_parse(plan->key, range, &plan->range, error) &&
         add_first_values(plan, error) && check_count_holds(plan, error)) {
         add_present_value(plan);

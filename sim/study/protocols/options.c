@@ -25,6 +25,7 @@ typedef struct Move {
     const Document *document;
     Release client; /* after any upgrade */
     bool needs_newer_brokers;
+    bool leaves_timers;
     EntryNotes *overrides; /* these three are shared by the moves of all entries */
     EntryNotes *needs;
     EntryNotes *drops;
@@ -85,7 +86,7 @@ static void warn_of_orphans(const Move *move)
  */
 static void tune_heartbeat(const Move *move)
 {
-    if (move->settings->group_protocol != PROTOCOL_CLASSIC ||
+    if (move->leaves_timers || move->settings->group_protocol != PROTOCOL_CLASSIC ||
         move->settings->heartbeat_interval <= USUAL_HEARTBEAT)
         return;
     set(move, "heartbeat.interval.ms", value_of_duration(USUAL_HEARTBEAT));
@@ -106,7 +107,7 @@ static bool has_slow_session(const Move *move)
 static void tune_timers(Move *move)
 {
     tune_heartbeat(move);
-    if (!has_slow_session(move))
+    if (move->leaves_timers || !has_slow_session(move))
         return;
     set(move, "session.timeout.ms", value_of_duration(USUAL_SESSION));
     need(move, "A session of %s instead of %s: a crash is noticed sooner, but no pause may last that long.",
@@ -196,7 +197,8 @@ static void move_to_static(Move *move)
         need(move,
              "A connector for each task: consumer.override.group.instance.id gives all the tasks of one "
              "the same id, and they would fence each other.");
-    make_room_for_restart(move);
+    if (!move->leaves_timers)
+        make_room_for_restart(move);
     if (move->settings->group_protocol == PROTOCOL_CLASSIC &&
         assignor_list_is_cooperative(&move->settings->assignors))
         warn_of_orphans(move);
@@ -280,7 +282,8 @@ static const ClientFamily *family_in_the_way(const Scenario *scenario, const Ent
     return NULL;
 }
 
-ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind)
+static ProtocolOption make_option(const Document *document, const Scenario *scenario, OptionKind kind,
+                                  bool leaves_timers)
 {
     static const struct {
         const char *name;
@@ -304,6 +307,7 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
                      .settings = &entry->spec->settings,
                      .document = document,
                      .client = entry->spec->release,
+                     .leaves_timers = leaves_timers,
                      .overrides = overrides,
                      .needs = needs,
                      .drops = drops};
@@ -331,6 +335,16 @@ ProtocolOption protocol_option_make(const Document *document, const Scenario *sc
     if (needs_newer_brokers)
         upgrade_brokers(&option, scenario->cluster.release);
     return option;
+}
+
+ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind)
+{
+    return make_option(document, scenario, kind, false);
+}
+
+ProtocolOption protocol_option_make_bare(const Document *document, const Scenario *scenario, OptionKind kind)
+{
+    return make_option(document, scenario, kind, true);
 }
 
 void protocol_option_clear(ProtocolOption *option)

@@ -24,4 +24,9 @@ typedef struct ProtocolOption {
 } ProtocolOption;
 
 ProtocolOption protocol_option_make(const Document *document, const Scenario *scenario, OptionKind kind);
+
+/* The same move with the session and the heartbeat left as they are, for a study that chooses those itself.
+ */
+ProtocolOption protocol_option_make_bare(const Document *document, const Scenario *scenario, OptionKind kind);
+
 void protocol_option_clear(ProtocolOption *option);

@@ -9,6 +9,8 @@
 #define USUAL_SESSION (45 * SECOND)
 #define SHORT_SESSION (20 * SECOND)
 
+#define EXIT_TIME (10 * SECOND) /* that a process needs after its framework has given up */
+
 #define ACK_MODE_KEY "spring.kafka.listener.ack-mode"
 
 /* Rounds down to 1, 2, 5, 10, 20, 50 and so on, and gives at least 1. */

@@ -113,15 +113,34 @@ static char *fix_in_loop(const ServiceCheck *check, const char *key, const Overr
     return line != NULL || kind == FRAMEWORK_SPRING ? line : fix_retry_in_code(key, value);
 }
 
+/* Words how the application's own loop commits. NULL where a framework does that. */
+static char *fix_commit_in_code(const ServiceCheck *check, const char *value)
+{
+    if (check->service == NULL ||
+        check->service->scenario->entries[0].spec->framework.kind != FRAMEWORK_NONE ||
+        import_is_fixed_by_framework(check->options->import, "commit"))
+        return NULL;
+    return strcmp(value, "async") == 0
+               ? g_strdup("in your code, commit after each batch without waiting for the answer")
+           : strcmp(value, "sync") == 0
+               ? g_strdup("in your code, commit after each batch and wait for the answer")
+               : NULL;
+}
+
 static char *fix_import(const ServiceCheck *check, const Override *edit)
 {
     g_autofree char *key = place_import_key(edit->key);
     const Import *import = check->options->import;
     g_autofree char *value = value_is_absent(edit->value) ? NULL : value_format(edit->value);
+    if (strcmp(key, "events/deploy/strategy") == 0 && g_strcmp0(value, "statefulset") == 0)
+        return g_strdup(
+            "in the manifest, write `kind: StatefulSet` with a serviceName, and remove spec.strategy");
     const Origin *origin = import_origin(import, key);
     const bool is_in_file = field_home(import, key) != NULL || (strcmp(key, "count") == 0 && origin != NULL &&
                                                                 form_traits(origin->form)->holds_settings);
     char *line = value != NULL && !is_in_file ? fix_outside_files(edit->key, key, value) : NULL;
+    if (line == NULL && value != NULL && strcmp(key, "commit") == 0)
+        line = fix_commit_in_code(check, value);
     if (line == NULL && value != NULL)
         line = fix_in_loop(check, key, edit, value);
     return line != NULL ? line : import_fix(import, key, value);

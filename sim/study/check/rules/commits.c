@@ -7,11 +7,9 @@
 
 static void rule_early_commits(const Subject *subject)
 {
-    const bool in_background = subject->spec->behaviour.auto_commits_outside_poll;
     const bool has_workers = spec_polls_while_working(subject->spec);
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
-    if (subject->spec->commit != COMMIT_AUTO || !subject->settings->auto_offset_store ||
-        (!has_workers && !in_background))
+    if (!spec_commits_early(subject->spec))
         return;
     const bool is_seen =
         own != NULL && own->result->metrics[METRIC_LOST] > (double)own->result->accounts.passed_over;

@@ -9,7 +9,6 @@
 
 #define SLOW_START 0.99 /* a quantile */
 #define USUAL_GRACE (30 * SECOND)
-#define EXIT_TIME (10 * SECOND) /* that a process needs after its framework has given up */
 
 /* Node drains and cluster autoscalers wait no longer than about this for a pod. */
 #define LONGEST_SOUND_GRACE (10 * MINUTE)
@@ -89,23 +88,6 @@ static void rule_restart(const Subject *subject, const DrillRun *deploy)
     propose_session(fixes, 0, subject, startup + 15 * SECOND);
 }
 
-/* The objects of the scenario that say how the entry's pods are removed, as places. */
-static GPtrArray *removals_of(const Subject *subject)
-{
-    const Scenario *scenario = subject->scenario;
-    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
-    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
-         event++) {
-        g_autofree char *place = g_strdup_printf("events/%d", event->number);
-        if ((event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE) &&
-            event->first_consumer == subject->entry->first_consumer)
-            text_list_add_once(places, place);
-    }
-    if (subject->entry->autoscale != NULL)
-        g_ptr_array_add(places, subject_place(subject, "autoscale"));
-    return places;
-}
-
 static bool kills_at_once(const Subject *subject, const char *removal)
 {
     g_autofree char *place = g_strconcat(removal, "/shutdown", NULL);
@@ -181,7 +163,7 @@ static void rule_kills(const Subject *subject, const DrillRun *run)
     if (run == NULL || subject_trouble(subject, run)->killed == 0 ||
         check_finding(subject->check, "static-id-changes") != NULL)
         return;
-    g_autoptr(GPtrArray) removals = removals_of(subject);
+    g_autoptr(GPtrArray) removals = subject_removals(subject);
     const bool is_at_once = removals->len > 0 && kills_at_once(subject, removals->pdata[0]);
     const Micros grace = drill_pod_times(subject->scenario, subject->entry).grace;
     g_autofree char *place =
