@@ -90,8 +90,11 @@ static uint64_t seed_of_run(const TrialRound *round, const TrialInPlay *playing,
 
 static bool is_certain(const TrialRound *round, const Summary *so_far)
 {
-    return so_far->runs - so_far->passed > round->misses ||
-           (round->rules->stops_once_passed && so_far->passed >= MAX(round->runs - round->misses, 1));
+    const bool fails = so_far->runs - so_far->passed > round->misses;
+    if (round->rules->stops_once_passed)
+        return fails || so_far->passed >= MAX(round->runs - round->misses, 1);
+    /* A figure has no interval without a second run. */
+    return fails && so_far->runs >= 2;
 }
 
 static void count_outcome(void *context, int64_t index, const Outcome *outcome)

@@ -58,7 +58,7 @@ typedef struct TrialRules {
     const Runner *runner;
     int runs;
     RunMemo *memo;          /* may be NULL; a run that it holds is not played again */
-    bool stops_once_passed; /* for a search that wants no figures of the runs that a sure pass can spare */
+    bool stops_once_passed; /* for a search that shows no figures: a sure pass, or one run, may end a trial */
 } TrialRules;
 
 /* Plays the trials that are new. Each gets no run beyond the one that rules it out, so a summary may have

@@ -132,7 +132,7 @@ static void test_a_search_holds_two_keys(void)
         g_assert_true(trial == trials_find(trials, (Coordinates){{pods, growth}}));
         g_assert_cmpint(trial->refusal != NULL, ==, pods == 0);
         g_assert_cmpint(trial_holds(trial), ==, pods > 1.6 * growth);
-        g_assert_cmpint(trial->summary.runs, ==, trial_holds(trial) ? 4 : 1);
+        g_assert_cmpint(trial->summary.runs, ==, trial_holds(trial) ? 4 : 2);
     }
 
     Trial *chosen = trials_find(trials, (Coordinates){{4, 2}});
