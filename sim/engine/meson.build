@@ -7,6 +7,7 @@ sources = files(
   'histogram.c',
   'input_files.c',
   'random.c',
+  'searchable_bits.c',
   'text.c',
   'text_file.c',
   'units.c',

@@ -7,28 +7,25 @@
 
 typedef uint64_t RandomKey;
 
-/* All of random_bits but its last step, which leaves the top 31 bits as they are. */
-static inline uint64_t random_rough_bits(RandomKey key, uint64_t n)
-{
-    uint64_t bits = key + (n + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    return (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-}
-
 /* The n-th 64 random bits of a key (SplitMix64). They also serve as the key of its n-th child. */
 static inline uint64_t random_bits(RandomKey key, uint64_t n)
 {
-    const uint64_t bits = random_rough_bits(key, n);
+    uint64_t bits = key + (n + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31);
 }
 
-/* The first n from `from` up to `end` whose random_bits exceed `bound`, or else `end`. */
-uint64_t random_first_above(RandomKey key, uint64_t from, uint64_t end, uint64_t bound);
+/* A number strictly between 0 and 1, which rises with the bits. */
+static inline double random_uniform_of_bits(uint64_t bits)
+{
+    return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52;
+}
 
-/* The n-th uniform number of a key, strictly between 0 and 1. */
+/* The n-th uniform number of a key. */
 static inline double random_uniform(RandomKey key, uint64_t n)
 {
-    return ((double)(int64_t)(random_bits(key, n) >> 12) + 0.5) * 0x1p-52;
+    return random_uniform_of_bits(random_bits(key, n));
 }
 
 /* The key of one purpose of one entity, such as the "pods" of "app-0". Both texts are part of every

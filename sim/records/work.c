@@ -73,9 +73,9 @@ const PoisonRecord *work_poison_at(const Work *work, int64_t offset)
 /* A draw rises with its random bits, so the bits alone tell whether it is in the tail. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share)
 {
-    const uint64_t least_bits = UINT64_MAX - (uint64_t)ldexp(share, 64);
-    return (int64_t)random_first_above(work->ordinary_key, (uint64_t)range.first,
-                                       (uint64_t)MAX(range.first, range.end), least_bits);
+    RUN_ASSERT(work_may_have_long_tail(&work->model->ordinary));
+    return (int64_t)searchable_first_in_share(work->ordinary_key, (uint64_t)range.first,
+                                              (uint64_t)MAX(range.first, range.end), share);
 }
 
 Micros work_of_record(Work *work, int64_t offset)

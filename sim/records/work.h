@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/distribution.h"
+#include "engine/searchable_bits.h"
 #include "records/offset_set.h"
 
 #define POISON_TAKES_USUAL ((Micros)-1)
@@ -47,8 +48,15 @@ static inline int64_t work_next_unusual(Work *work, OffsetRange range)
     return work->ordinary_run.end < range.end ? work->ordinary_run.end : range.end;
 }
 
-/* The first record in `range` whose ordinary work is in the top `share` of all, or its end. It looks at each
- * record, for about a nanosecond. */
+/* No other kind of distribution reaches further out than an exponential one. */
+static inline bool work_may_have_long_tail(const Distribution *distribution)
+{
+    return distribution->kind == DISTRIBUTION_LOGNORMAL || distribution->kind == DISTRIBUTION_PARETO ||
+           distribution->kind == DISTRIBUTION_PERCENTILES;
+}
+
+/* The first record in `range` whose ordinary work is in the top `share` of all, or its end. That work may
+ * have a long tail. A share of more than one in some thousands costs a look at each record. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share);
 
 /* The first record in `range` at which this attempt fails by chance, or its end. `share` is the same in every
@@ -61,7 +69,11 @@ const PoisonRecord *work_poison_at(const Work *work, int64_t offset);
 /* The same as work_of_record, for a record that is known to be neither slow nor poison. */
 static inline Micros work_of_ordinary_record(const Work *work, int64_t offset)
 {
-    return distribution_draw(&work->model->ordinary, work->ordinary_key, (uint64_t)offset);
+    const Distribution *ordinary = &work->model->ordinary;
+    if (!work_may_have_long_tail(ordinary))
+        return distribution_draw(ordinary, work->ordinary_key, (uint64_t)offset);
+    return distribution_quantile(
+        ordinary, random_uniform_of_bits(searchable_bits(work->ordinary_key, (uint64_t)offset)));
 }
 
 Micros work_of_record(Work *work, int64_t offset);

@@ -17,7 +17,7 @@ enum {
     STEPS_A_RETRY = 5,
     STEPS_AN_INTERRUPTION = 20,
     WAITS_AROUND_AN_INTERRUPTION = 6, /* usual waits, for which polls are played before and after it */
-    RECORDS_SEARCHED_A_STEP = 200,    /* for the rare draws of a long tail */
+    RECORDS_SEARCHED_A_STEP = 10000,  /* for the rare draws of a long tail */
     BISECTIONS = 20,
 };
 

@@ -1,6 +1,7 @@
 /* Keyed random numbers, the distributions, and the histogram. */
 #include "engine/distribution.h"
 #include "engine/histogram.h"
+#include "engine/searchable_bits.h"
 
 #include <glib.h>
 #include <gsl/gsl_statistics_double.h>
@@ -86,12 +87,34 @@ static void test_histogram_weighs_and_merges(void)
     g_assert_cmpint(histogram_quantile(all, 1), ==, 1000 * SECOND);
 }
 
+/* The counts are binomial, and may be four deviations out. */
+static void test_searchable_bits_are_uniform_and_found(void)
+{
+    const uint64_t from = 77;
+    const uint64_t end = from + (1 << 23);
+    for (int halvings = 10; halvings <= 18; halvings += 4) {
+        const double share = ldexp(1, -halvings);
+        const RandomKey key = random_bits(5, (uint64_t)halvings);
+        uint64_t found = searchable_first_in_share(key, from, end, share);
+        double count = 0;
+        for (uint64_t n = from; n < end; n++) {
+            const bool is_high = ~searchable_bits(key, n) >> (64 - halvings) == 0;
+            g_assert_true(is_high == (n == found));
+            count += is_high;
+            found = is_high ? searchable_first_in_share(key, n + 1, end, share) : found;
+        }
+        const double expected = share * (double)(end - from);
+        g_assert_cmpfloat_with_epsilon(count, expected, 4 * sqrt(expected));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/random/moments", test_distributions_have_their_moments);
     g_test_add_func("/random/measured-mean", test_a_measured_mean_leaves_the_percentiles_in_place);
     g_test_add_func("/random/percentiles", test_distributions_have_their_percentiles);
+    g_test_add_func("/random/searchable", test_searchable_bits_are_uniform_and_found);
     g_test_add_func("/random/keys", test_keys_differ_in_every_part);
     g_test_add_func("/random/histogram", test_histogram_weighs_and_merges);
     return g_test_run();

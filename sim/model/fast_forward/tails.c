@@ -1,5 +1,7 @@
 #include "model/fast_forward/tails.h"
 
+#include "records/work.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -122,7 +124,7 @@ bool tail_is_long(const Distribution *distribution, double draws)
 {
     if (!isfinite(distribution->variance_us2))
         return true;
-    return distribution->kind != DISTRIBUTION_CONSTANT &&
+    return work_may_have_long_tail(distribution) &&
            tail_worst_us(distribution, draws) >
                distribution->mean_us + sqrt(distribution->variance_us2) * log(fmax(draws, 2)) + 1;
 }
