@@ -2,6 +2,13 @@
 
 #include "engine/prefetch.h"
 
+typedef struct WriteRun {
+    int64_t count; /* 0 if there is none */
+    Micros each;
+    Micros began;
+    GList place;
+} WriteRun;
+
 struct Connection {
     Network *network;
     Link *link;
@@ -22,6 +29,7 @@ struct Connection {
     Micros last_reply_arrival;
     Timer timeout;
     Timer reset;
+    WriteRun run; /* of the request that is being served */
 };
 
 static Engine *engine_of(const Network *network)
@@ -102,6 +110,51 @@ void exchange_delay(Exchange *exchange, Micros delay, TimerFunction resume)
     schedule(exchange, engine_of(exchange->network)->now + delay, resume, NULL);
 }
 
+void exchange_begin_writes(Exchange *exchange, int64_t count, Micros each, TimerFunction resume)
+{
+    Connection *connection = exchange->connection;
+    const Engine *engine = engine_of(exchange->network);
+    SIM_ASSERT(engine, connection->serving == exchange && connection->run.count == 0);
+    SIM_ASSERT(engine, count > 1 && count <= exchange->folded && each > 0);
+    connection->run = (WriteRun){count, each, engine->now, {.data = connection}};
+    g_queue_push_tail_link(&exchange->network->writing, &connection->run.place);
+    exchange_delay(exchange, count * each, resume);
+}
+
+/* Takes the run's finished writes off its exchange, and returns when the present one ends. */
+static Micros leave_run(Connection *connection)
+{
+    WriteRun *run = &connection->run;
+    const int64_t written =
+        MIN((engine_of(connection->network)->now - run->began) / run->each, run->count - 1);
+    connection->serving->folded -= written;
+    run->count = 0;
+    g_queue_unlink(&connection->network->writing, &run->place);
+    return run->began + (written + 1) * run->each;
+}
+
+void exchange_end_writes(Exchange *exchange)
+{
+    if (exchange->connection->run.count > 0)
+        leave_run(exchange->connection);
+}
+
+static void cut_run(Connection *connection)
+{
+    if (connection->run.count > 0)
+        timer_set(engine_of(connection->network), &connection->serving->timer, leave_run(connection));
+}
+
+void network_cut_writes(Network *network, int group)
+{
+    for (const GList *place = network->writing.head, *next = NULL; place != NULL; place = next) {
+        Connection *connection = place->data;
+        next = place->next;
+        if (group == TRACE_NOBODY || connection->serving->request.group == group)
+            cut_run(connection);
+    }
+}
+
 static Exchange *stand_in_for(const Exchange *lost)
 {
     const Request *request = &lost->request;
@@ -123,6 +176,7 @@ static ExchangeQueue shut(Connection *connection)
 {
     ExchangeQueue failures = {0};
     SIM_ASSERT(engine_of(connection->network), connection->open);
+    cut_run(connection);
     for (Exchange *lost; (lost = connection->first_unanswered) != NULL;) {
         connection->first_unanswered = lost->next_unanswered;
         connection->unanswered--;
@@ -233,6 +287,49 @@ int connection_unanswered(const Connection *connection)
     return connection->unanswered;
 }
 
+static inline int64_t commits_in(const Exchange *exchange)
+{
+    return exchange->request.api == API_OFFSET_COMMIT ? exchange->folded + 1 : 0;
+}
+
+/* Only the commit that is being served has lost any of those that were folded into it. */
+static Micros time_to_serve(const Connection *connection, Micros write)
+{
+    const Exchange *serving = connection->serving;
+    if (commits_in(serving) == 0 || !serving->is_taken_up || !timer_is_set(&serving->timer))
+        return commits_in(serving) * write;
+    return serving->timer.due - engine_of(connection->network)->now +
+           (serving->folded - MAX(connection->run.count - 1, 0)) * write;
+}
+
+Micros connection_commit_backlog(const Connection *connection, Micros write)
+{
+    if (connection->serving == NULL || connection->broken)
+        return 0;
+    const Exchange *next = connection->serving->next_unanswered;
+    const Exchange *last = connection->last_unanswered;
+    const int64_t waiting = next != NULL ? last->commits_before + commits_in(last) - next->commits_before : 0;
+    return time_to_serve(connection, write) + waiting * write;
+}
+
+Micros connection_quiet_until(const Connection *connection, Micros write, Micros enough)
+{
+    if (connection->serving == NULL || connection->broken)
+        return 0;
+    for (const Exchange *sent = connection->first_unanswered; sent != connection->serving->next_unanswered;
+         sent = sent->next_unanswered)
+        if (commits_in(sent) == 0)
+            return 0;
+    Micros until = engine_of(connection->network)->now + time_to_serve(connection, write);
+    Micros deadline = connection->serving->deadline;
+    for (const Exchange *sent = connection->serving->next_unanswered;
+         sent != NULL && commits_in(sent) > 0 && until < enough; sent = sent->next_unanswered) {
+        until += commits_in(sent) * write;
+        deadline = until > sent->deadline ? MIN(deadline, sent->deadline) : deadline;
+    }
+    return MIN(until, deadline);
+}
+
 Exchange *connection_last_unserved(const Connection *connection)
 {
     return connection_is_idle(connection) || connection->last_unanswered->is_taken_up
@@ -305,6 +402,10 @@ static inline void enter_unanswered(Connection *connection, Exchange *exchange, 
     exchange->broker = connection->broker;
     exchange->deadline = deadline;
     exchange->next_unanswered = NULL;
+    exchange->commits_before =
+        connection->first_unanswered != NULL
+            ? connection->last_unanswered->commits_before + commits_in(connection->last_unanswered)
+            : 0;
     *(connection->first_unanswered != NULL ? &connection->last_unanswered->next_unanswered
                                            : &connection->first_unanswered) = exchange;
     connection->last_unanswered = exchange;

@@ -53,7 +53,8 @@ struct Exchange {
     const Link *link; /* this and `peer` are copies from the connection, to prefetch by */
     Peer peer;
     Micros deadline;
-    bool is_taken_up; /* the broker has begun to serve it */
+    bool is_taken_up;       /* the broker has begun to serve it */
+    int64_t commits_before; /* on its connection, counted from some earlier request */
     struct Exchange *next_unanswered;
     struct Exchange *next; /* in whichever ExchangeQueue holds it */
 };
@@ -81,6 +82,7 @@ struct Network {
     World *world;
     Server server;
     GQueue connections;
+    GQueue writing;       /* the connections that have a run of writes under way */
     GPtrArray *exchanges; /* all that were ever made */
     ExchangeQueue spare;  /* released, and ready to be used again */
 };
@@ -115,6 +117,13 @@ bool connection_is_at_rest(const Connection *connection, int broker);
 bool connection_is_idle(const Connection *connection);
 int connection_unanswered(const Connection *connection);
 
+/* How long the broker needs for the commits that it has yet to write, at `write` apiece. */
+Micros connection_commit_backlog(const Connection *connection, Micros write);
+
+/* A time before which the connection does not time out and, unless commits are refused, no request other than
+ * a commit is answered. It looks no further ahead than `enough`. */
+Micros connection_quiet_until(const Connection *connection, Micros write, Micros enough);
+
 /* The newest request, if the broker has not begun to serve it; or NULL. Its sender may still add to it. */
 Exchange *connection_last_unserved(const Connection *connection);
 void connection_prefetch(const Connection *connection);
@@ -136,6 +145,15 @@ void exchange_reply(Exchange *exchange, KafkaError error);
 
 /* Calls `resume` with the exchange after `delay`. */
 void exchange_delay(Exchange *exchange, Micros delay, TimerFunction resume);
+
+/* A RUN of writes is several of an exchange's folded commits that the broker writes with one timer, since
+ * nothing can refuse them meanwhile. The first has been admitted, and at least one is left after the run.
+ * `resume` must call exchange_end_writes first, after which `folded` is as if only the last were ending. */
+void exchange_begin_writes(Exchange *exchange, int64_t count, Micros each, TimerFunction resume);
+void exchange_end_writes(Exchange *exchange);
+
+/* Has each run of that group end with the write that is under way. TRACE_NOBODY stands for every group. */
+void network_cut_writes(Network *network, int group);
 
 /* A `resume` for exchange_delay, which sends the reply with the error that it already has. */
 void exchange_send_reply(void *owner);

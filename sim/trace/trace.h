@@ -37,8 +37,8 @@ typedef enum TraceKind {
     TRACE_REVOKED,       /* partitions */
     TRACE_LOST,          /* partitions */
     TRACE_POLL_TIMEOUT,  /* timeout */
-    TRACE_CLIENT_ERROR,  /* api, error: the client recovers from it */
-    TRACE_COMMIT_FAILED, /* error */
+    TRACE_CLIENT_ERROR,  /* api, error, repeats: the client recovers from it */
+    TRACE_COMMIT_FAILED, /* error, repeats */
     TRACE_OFFSET_RESET,  /* offsets */
 
     /* What the coordinator does. */
@@ -191,6 +191,7 @@ typedef struct TraceEvent {
     int partition_cap;  /* the partitions that KEDA allows a pod each for */
     bool lacks_probe;   /* a new pod counts as ready before it has subscribed */
     int64_t records;    /* negative if their number is not known */
+    int64_t repeats;    /* further events of the same kind that this one stands for */
     int64_t attempt;    /* from 1, as the consumer counts them */
     int64_t lag;        /* that the autoscaler saw; negative if it saw none, or did not make the change */
     Micros length;      /* NEVER if it is not known yet: the fault then lasts until an event ends it */

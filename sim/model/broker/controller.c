@@ -71,6 +71,7 @@ static bool brokers_are_sound(const Cluster *cluster)
 static void announce_change(Cluster *cluster)
 {
     SIM_ASSERT(cluster->world->engine, brokers_are_sound(cluster));
+    network_cut_writes(&cluster->network, TRACE_NOBODY);
     for (const GList *place = cluster->watchers.head; place != NULL; place = place->next) {
         const ClusterWatcher *watcher = place->data;
         watcher->changed(watcher->context);

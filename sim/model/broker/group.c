@@ -35,6 +35,7 @@ void group_trace_share(const Group *group, int consumer, int generation, const P
 
 void group_interrupt_skips(Group *group)
 {
+    network_cut_writes(&group->cluster->network, group->number);
     resting_wake_all(group);
     while (group->skipping_committers.head != NULL) {
         const SkippingCommitter *committer = group->skipping_committers.head->data;

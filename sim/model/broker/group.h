@@ -57,8 +57,9 @@ static inline MemberId group_new_member_id(Group *group)
  * group.max.session.timeout.ms. */
 bool group_allows_session(const Group *group, Micros session_timeout);
 
-/* Wakes every resting member, and ends the skip of every SkippingCommitter. Call it before a change that
- * could refuse a commit, so that their last commits are judged by the state in which they were made. */
+/* Wakes every resting member, cuts every run of writes, and ends the skip of every SkippingCommitter. Call it
+ * before a change that could refuse a commit, so that their last commits are judged by the state in which
+ * they were made. */
 void group_interrupt_skips(Group *group);
 
 /* What set a rebalance off, or let a join phase end. */

@@ -166,6 +166,27 @@ static KafkaError admit(Group *group, const Exchange *commit)
                                  : classic_admit_commit(group->classic, commit->request.identity);
 }
 
+/* A run that the client's close has cut short has renewed the session up to then. */
+static void finish_run_of_writes(void *owner)
+{
+    Exchange *exchange = owner;
+    const Cluster *cluster = exchange->network->server.context;
+    Group *group = &cluster->groups[exchange->request.group];
+    exchange_end_writes(exchange);
+    if (exchange->folded == 0 && group->host == exchange->broker && group_is_loaded(group))
+        admit(group, exchange);
+    finish_write(exchange);
+}
+
+/* Only the first of them renews the session, so they must take far less than any session does. */
+static int64_t writes_in_run(const Group *group, const Exchange *commit, Micros write)
+{
+    if (commit->folded < 2 || group->world->exact || group->cluster->unnoticed_crashes > 0)
+        return 1;
+    const Micros longest = MIN(group->cluster->spec->settings.min_session_timeout / 4, 2 * SECOND);
+    return MIN(commit->folded, longest / write);
+}
+
 void offsets_commit(Group *group, Exchange *exchange)
 {
     KafkaError error = admit(group, exchange);
@@ -175,7 +196,11 @@ void offsets_commit(Group *group, Exchange *exchange)
     }
     const WritePlan write = group_plan_write(group);
     exchange->reply.error = write.times_out ? ERROR_COORDINATOR_NOT_AVAILABLE : ERROR_NONE;
-    if (write.delay > 0) {
+    const int64_t writes =
+        write.delay > 0 && !write.times_out ? writes_in_run(group, exchange, write.delay) : 1;
+    if (writes > 1) {
+        exchange_begin_writes(exchange, writes, write.delay, finish_run_of_writes);
+    } else if (write.delay > 0) {
         exchange_delay(exchange, write.delay, finish_write);
     } else {
         exchange->folded = 0;

@@ -25,8 +25,9 @@ int64_t client_failed_commits(const Client *client)
 void client_trace_failed_commits(Client *client, KafkaError error, int64_t count)
 {
     client->failed_commits += count;
-    for (int64_t i = 0; i < count; i++)
-        client_trace(client, &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = error});
+    if (count > 0)
+        client_trace(client,
+                     &(TraceEvent){.kind = TRACE_COMMIT_FAILED, .error = error, .repeats = count - 1});
 }
 
 Micros client_call_listener(Client *client, TraceKind kind, const PartitionList *partitions)

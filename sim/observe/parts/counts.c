@@ -54,12 +54,12 @@ void counts_event(RunResult *result, const TraceEvent *event)
         log_of(result, event)->poll_timeouts++;
         break;
     case TRACE_COMMIT_FAILED:
-        metrics[METRIC_COMMIT_FAILURES]++;
-        log_of(result, event)->commit_failures[event->error]++;
+        metrics[METRIC_COMMIT_FAILURES] += (double)(1 + event->repeats);
+        log_of(result, event)->commit_failures[event->error] += 1 + event->repeats;
         break;
     case TRACE_CLIENT_ERROR:
-        result->errors[event->error]++;
-        log_of(result, event)->errors[event->error]++;
+        result->errors[event->error] += 1 + event->repeats;
+        log_of(result, event)->errors[event->error] += 1 + event->repeats;
         break;
     case TRACE_EVENT_SKIPPED:
         warn_of_skipped_event(result, event);

@@ -22,6 +22,7 @@
 #define KEY_PODS KEY("pods", SAVED_INT, pods, SAVED_REQUIRED)
 #define KEY_REASON KEY("reason", SAVED_REASON, reason, SAVED_SPARSE, TRACE_UNKNOWN_REASON)
 #define KEY_RECORDS KEY("records", SAVED_COUNT, records, SAVED_SPARSE, -1)
+#define KEY_REPEATS KEY("repeats", SAVED_COUNT, repeats, SAVED_SPARSE)
 #define KEY_SINCE KEY("since_s", SAVED_TIME, since, SAVED_OPTIONAL, NEVER)
 #define KEY_THROWN KEY("error", SAVED_THROWN, error, SAVED_REQUIRED)
 #define KEY_TIMEOUT KEY("timeout_s", SAVED_TIME, timeout, SAVED_SPARSE, NEVER)
@@ -66,8 +67,8 @@ static const EventFormat FORMATS[TRACE_KIND_COUNT] = {
     [TRACE_REVOKED] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},
     [TRACE_LOST] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},
     [TRACE_POLL_TIMEOUT] = {.subject = OF_CONSUMER, .details = {KEY_TIMEOUT}},
-    [TRACE_CLIENT_ERROR] = {.subject = OF_CONSUMER, .gist = {KEY_API, KEY_ERROR}},
-    [TRACE_COMMIT_FAILED] = {.subject = OF_CONSUMER, .gist = {KEY_THROWN}},
+    [TRACE_CLIENT_ERROR] = {.subject = OF_CONSUMER, .gist = {KEY_API, KEY_ERROR, KEY_REPEATS}},
+    [TRACE_COMMIT_FAILED] = {.subject = OF_CONSUMER, .gist = {KEY_THROWN, KEY_REPEATS}},
     [TRACE_OFFSET_RESET] = {.subject = OF_CONSUMER, LISTS_OFFSETS},
 
     [TRACE_REBALANCE_BEGAN] = {.subject = OF_GROUP, .gist = {KEY_CAUSE}, .details = {KEY_REASON}},

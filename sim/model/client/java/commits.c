@@ -200,6 +200,13 @@ static void take_answer(Client *client, const Exchange *exchange)
 
 void commit_received(Client *client, const Exchange *exchange)
 {
+    const KafkaError error = exchange->reply.error;
+    if (exchange->purpose == PURPOSE_ASYNC && error == ERROR_NONE)
+        return;
+    if (exchange->purpose == PURPOSE_ASYNC && error_is_retriable(error)) {
+        client_trace_failed_commits(client, ERROR_RETRIABLE_COMMIT_FAILED, exchange->folded + 1);
+        return;
+    }
     for (int64_t i = 0; i <= exchange->folded; i++)
         take_answer(client, exchange);
 }

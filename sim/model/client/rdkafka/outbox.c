@@ -242,8 +242,10 @@ static bool deserves_another_try(Client *client, Commit *commit, KafkaError erro
         return true;
     if (error_is_retriable(error))
         return commit->retries++ < MOST_RETRIES;
-    for (int64_t i = 0; i <= commit->draft->folded; i++)
-        client_trace_error(client, API_OFFSET_COMMIT, error);
+    client_trace(client, &(TraceEvent){.kind = TRACE_CLIENT_ERROR,
+                                       .api = API_OFFSET_COMMIT,
+                                       .error = error,
+                                       .repeats = commit->draft->folded});
     return rdkafka_of(client)->rules->commit_rejected(client, error, commit->sender != SENDER_LIBRARY);
 }
 
