@@ -123,6 +123,8 @@ Summary tally_take(Tally *tally)
         summary.metrics[metric] = sample_take(tally->samples[metric]);
         if (summary.metrics[metric].low < 0)
             summary.metrics[metric].low = 0; /* no metric is negative */
+        if (metric_is_share(metric) && summary.metrics[metric].high > 1)
+            summary.metrics[metric].high = 1;
     }
     tally->summary = (Summary){0};
     return summary;

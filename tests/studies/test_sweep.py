@@ -67,6 +67,20 @@ class Sweep(StudyTest):
         self.assertTrue(0 < rebalanced < 20)
         self.assertAlmostEqual(float(point["share_with_rebalance"]), rebalanced / 20)
 
+    def test_durations_and_factors_are_also_numbers(self):
+        grid = ["--vary", "session.timeout.ms=30s,1m,20000,null", "--vary", "rate=*1.5", "--vary", "count=2"]
+        self.rebalsim("sweep", "tiny.json", *grid, "--runs", 1, "--out", "out")
+        for table in "runs", "points":
+            rows = self.rows(f"out/{table}.csv")
+            self.assertEqual(
+                [row["session.timeout.ms (ms)"] for row in rows], ["30000", "60000", "20000", ""]
+            )
+            self.assertEqual(list(rows[0].items())[-1], ("rate (factor)", "1.5"))
+        find = ["--find", "session.timeout.ms=30s:40s:10s", "--slo", "lost<=0", "--runs", 1]
+        self.rebalsim("plan", "tiny.json", *find, "--out", "plan")
+        rows = self.rows("plan/values.csv")
+        self.assertEqual([row["session.timeout.ms (ms)"] for row in rows[:2]], ["30000", "40000"])
+
     def test_a_refused_point_is_marked_and_the_rest_go_on(self):
         self.rebalsim("sweep", "tiny.json", "--vary", "heartbeat.interval.ms=45s,3s", "--out", "out")
         refused, played = self.rows("out/runs.csv")

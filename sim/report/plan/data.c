@@ -3,6 +3,7 @@
 #include "report/plan/advice.h"
 #include "study/plan/choice.h"
 #include "study/tables/csv.h"
+#include "study/tables/key_columns.h"
 #include "study/tables/summary_columns.h"
 
 static cJSON *feasible_json(const GArray *trials)
@@ -117,9 +118,11 @@ static void append_rows(GString *csv, const Plan *plan, const GArray *trials, co
 {
     for (guint i = 0; trials != NULL && i < trials->len; i++) {
         const Trial *trial = trial_at(trials, i);
-        csv_text(csv, range_format(&plan->range, tried_value(trial)).text);
+        const Text value = range_format(&plan->range, tried_value(trial));
+        csv_text(csv, value.text);
         csv_text(csv, condition);
         csv_summary(csv, &trial->summary, trial->refusal);
+        csv_key_number(csv, plan->key, plan->range.from.kind, value.text);
         csv_end_row(csv);
     }
 }
@@ -130,6 +133,7 @@ char *plan_csv(const Plan *plan)
     csv_text(csv, plan->key);
     csv_text(csv, "condition");
     csv_summary_header(csv);
+    csv_key_number_header(csv, plan->key, plan->range.from.kind);
     csv_end_row(csv);
     append_rows(csv, plan, plan->trials, "as_written");
     append_rows(csv, plan, plan->outside, "present");

@@ -2,6 +2,7 @@
 
 #include "engine/failure.h"
 #include "study/flags/text.h"
+#include "study/tables/key_columns.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ Axis *axis_new(const char *key)
 {
     Axis *axis = g_new(Axis, 1);
     *axis = (Axis){g_strdup(key), g_ptr_array_new_with_free_func(g_free),
-                   g_ptr_array_new_with_free_func(unref_if_parsed)};
+                   g_ptr_array_new_with_free_func(unref_if_parsed), QUANTITY_NUMBER};
     return axis;
 }
 
@@ -101,5 +102,6 @@ Axis *axis_parse(const char *text, GError **error)
         }
     }
     drop_repeats(axis->values);
+    axis->column = key_column_kind(key, axis->values);
     return axis;
 }

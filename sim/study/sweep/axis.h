@@ -7,6 +7,7 @@ typedef struct Axis {
     char *key;
     GPtrArray *values;    /* spelled as in the flag, in sweep.json and in every table */
     GPtrArray *overrides; /* by value; NULL for one that axis_override has not been asked for */
+    QuantityKind column;  /* of the column that repeats the values as numbers */
 } Axis;
 
 Axis *axis_new(const char *key);

@@ -7,6 +7,7 @@
 #include "scenario/secrets.h"
 #include "study/flags/secrets.h"
 #include "study/range.h"
+#include "study/tables/key_columns.h"
 
 #include <math.h>
 #include <string.h>
@@ -116,6 +117,7 @@ static bool read_axes(Sweep *sweep, const cJSON *list)
         for (char **value = values; *value != NULL; value++)
             g_ptr_array_add(axis->values, g_strdup(*value));
         values_withhold_secrets(key, axis->values); /* release 1.0.0 saved them */
+        axis->column = key_column_kind(key, axis->values);
         g_ptr_array_add(sweep->axes, axis);
     }
     return cJSON_IsArray(list) && sweep->axes->len <= LIMIT_SWEEP_KEYS;

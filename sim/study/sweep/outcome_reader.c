@@ -2,6 +2,7 @@
 
 #include "engine/csv_cell.h"
 #include "engine/failure.h"
+#include "study/tables/key_columns.h"
 #include "study/tables/run_columns.h"
 
 #include <math.h>
@@ -60,7 +61,7 @@ OutcomeReader *outcome_reader_new(const char *header, bool is_own, GError **erro
         g_array_append_val(reader->columns, column);
         if (place >= 0)
             found[place] = true;
-        else if (unknown == NULL)
+        else if (unknown == NULL && !is_key_number_header(reader->cell->str))
             unknown = g_strdup(reader->cell->str);
     }
     if (!check_columns(found, unknown, is_own, error))

@@ -25,6 +25,7 @@ Points *points_new(const Sweep *sweep, const Criteria *criteria, FILE *csv)
     for (guint i = 0; i < sweep->axes->len; i++)
         csv_text(header, sweep_axis(sweep, i)->key);
     csv_summary_header(header);
+    sweep_append_number_header(header, sweep);
     csv_end_row(header);
     if (csv != NULL)
         fputs(header->str, csv);
@@ -46,6 +47,7 @@ static void write_row(const Points *points, const Summary *summary, const char *
     for (guint i = 0; i < points->sweep->axes->len; i++)
         csv_text(row, sweep_value(points->sweep, points->count, i));
     csv_summary(row, summary, refusal);
+    sweep_append_numbers(row, points->sweep, points->count);
     csv_end_row(row);
     fputs(row->str, points->csv);
 }

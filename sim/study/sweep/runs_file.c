@@ -126,11 +126,16 @@ static void append_key_names(GString *row, const Sweep *sweep)
     csv_text(row, "seed");
 }
 
+static int64_t next_run_number(const RunsFile *runs)
+{
+    return runs->rows * runs->sweep->shard_count + runs->sweep->shard;
+}
+
 /* Leaves the keys and the seed of the next row in `scratch`. */
 static void begin_row(RunsFile *runs)
 {
     const Sweep *sweep = runs->sweep;
-    const int64_t number = runs->rows * sweep->shard_count + sweep->shard;
+    const int64_t number = next_run_number(runs);
     g_string_truncate(runs->scratch, 0);
     for (guint i = 0; i < sweep->axes->len; i++)
         csv_text(runs->scratch, sweep_value(sweep, number / sweep->runs, i));
@@ -142,6 +147,7 @@ char *runs_file_header(const Sweep *sweep)
     GString *row = g_string_new("");
     append_key_names(row, sweep);
     csv_outcome_header(row);
+    sweep_append_number_header(row, sweep);
     csv_end_row(row);
     return g_string_free(row, FALSE);
 }
@@ -228,6 +234,7 @@ bool runs_file_append(RunsFile *runs, const Outcome *outcome, GError **error)
     g_assert(runs->rows < sweep_shard_size(runs->sweep));
     begin_row(runs);
     csv_outcome(runs->scratch, outcome);
+    sweep_append_numbers(runs->scratch, runs->sweep, next_run_number(runs) / runs->sweep->runs);
     csv_end_row(runs->scratch);
     fputs(runs->scratch->str, runs->file);
     runs->rows++;

@@ -2,6 +2,7 @@
 
 #include "engine/failure.h"
 #include "scenario/scenario_limits.h"
+#include "study/tables/key_columns.h"
 
 #include <string.h>
 
@@ -75,6 +76,19 @@ static guint value_number(const Sweep *sweep, int64_t point, guint axis)
 const char *sweep_value(const Sweep *sweep, int64_t point, guint axis)
 {
     return sweep_axis(sweep, axis)->values->pdata[value_number(sweep, point, axis)];
+}
+
+void sweep_append_number_header(GString *row, const Sweep *sweep)
+{
+    for (guint i = 0; i < sweep->axes->len; i++)
+        csv_key_number_header(row, sweep_axis(sweep, i)->key, sweep_axis(sweep, i)->column);
+}
+
+void sweep_append_numbers(GString *row, const Sweep *sweep, int64_t point)
+{
+    for (guint i = 0; i < sweep->axes->len; i++)
+        csv_key_number(row, sweep_axis(sweep, i)->key, sweep_axis(sweep, i)->column,
+                       sweep_value(sweep, point, i));
 }
 
 Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error)

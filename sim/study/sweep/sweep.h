@@ -49,6 +49,10 @@ int64_t sweep_shard_size(const Sweep *sweep);
 /* Returns what a key has at a point, as the tables spell it. */
 const char *sweep_value(const Sweep *sweep, int64_t point, guint axis);
 
+/* These append the columns that repeat the keys' durations and factors as numbers. */
+void sweep_append_number_header(GString *row, const Sweep *sweep);
+void sweep_append_numbers(GString *row, const Sweep *sweep, int64_t point);
+
 /* It fails if one of the point's values cannot be applied. */
 Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error);
 

@@ -1,5 +1,6 @@
 sources = files(
   'csv.c',
+  'key_columns.c',
   'run_columns.c',
   'summary_columns.c',
 )
