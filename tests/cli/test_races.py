@@ -67,7 +67,7 @@ class Margins(RaceTest):
             config = {"group.protocol": "consumer"}
             return group(event(7_000, "pause", "app-0", length), version="4.1", config=config, duration="80s")
 
-        self.assert_sides("session", scenario(43_005), scenario(43_025), "session_expiries")
+        self.assert_sides("session", scenario(43_291), scenario(43_311), "session_expiries")
 
     def test_a_poll_and_its_interval(self):
         self.assert_sides("poll_interval", slow_batch(9_990), slow_batch(10_003), "poll_timeouts")

@@ -11,11 +11,25 @@ static Connection *bootstrap_connection(Client *client)
     return directory->bootstrap;
 }
 
+static Micros search_waits_until(const Client *client)
+{
+    return client->driver->search_waits_until != NULL ? client->driver->search_waits_until(client) : 0;
+}
+
+/* A request waits for one fetch only, which may end sooner than it was going to. */
 static void refresh_metadata(void *owner)
 {
     Client *client = owner;
-    SIM_ASSERT(client->world->engine, !client->directory.metadata_in_flight);
-    client->directory.metadata_in_flight = true;
+    Directory *directory = &client->directory;
+    SIM_ASSERT(client->world->engine, !directory->metadata_in_flight);
+    const Micros free_at = search_waits_until(client);
+    directory->metadata_held_until = MIN(directory->metadata_held_until, free_at);
+    if (client_now(client) < directory->metadata_held_until) {
+        timer_set(client->world->engine, &directory->metadata_timer, directory->metadata_held_until);
+        return;
+    }
+    directory->metadata_held_until = NEVER;
+    directory->metadata_in_flight = true;
     client_send(client, bootstrap_connection(client), client_request(client, API_METADATA),
                 client->settings->request_timeout);
 }
@@ -92,11 +106,17 @@ bool coordinator_ensure(Client *client)
     Directory *directory = &client->directory;
     if (directory->coordinator != NULL)
         return true;
-    if (!directory->finding && client_now(client) >= directory->find_backoff.until) {
-        directory->finding = true;
-        client_send(client, bootstrap_connection(client), client_request(client, API_FIND_COORDINATOR),
-                    client->settings->request_timeout);
+    if (directory->finding || client_now(client) < directory->find_backoff.until)
+        return false;
+    const Micros free_at = directory->find_has_waited ? 0 : search_waits_until(client);
+    directory->find_has_waited = free_at > client_now(client);
+    if (directory->find_has_waited) {
+        directory->find_backoff.until = free_at;
+        return false;
     }
+    directory->finding = true;
+    client_send(client, bootstrap_connection(client), client_request(client, API_FIND_COORDINATOR),
+                client->settings->request_timeout);
     return false;
 }
 
@@ -155,7 +175,7 @@ void directory_init(Client *client)
         (int)(random_next_bits(&client->jitter) % (uint64_t)client->cluster->spec->brokers);
     directory->subscribed = client->spec->topics;
     directory->subscribed.count = client->spec->pattern != NULL ? 0 : client->spec->topics.count;
-    directory->matched_at = NEVER;
+    directory->matched_at = directory->metadata_held_until = NEVER;
     timer_init(&directory->metadata_timer, refresh_metadata, client, &client->link->pause);
     metadata_request(client);
 }

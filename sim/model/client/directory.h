@@ -10,6 +10,7 @@ typedef struct Directory {
     int bootstrap_broker;
     Connection *coordinator; /* NULL while it is unknown */
     bool finding;
+    bool find_has_waited; /* behind a fetch, by way of `find_backoff` */
     Backoff find_backoff;
     Leadership *leadership; /* NULL before the first metadata */
     Micros topics_as_of;    /* the time at which the topics had the sizes that the client knows */
@@ -18,6 +19,7 @@ typedef struct Directory {
     Micros matched_at;   /* when it last matched its pattern, or NEVER */
     bool awaits_fresh_metadata;
     bool metadata_in_flight;
+    Micros metadata_held_until; /* behind a fetch; NEVER unless a request is so held */
     Backoff metadata_backoff;
     Timer metadata_timer;
 } Directory;

@@ -48,6 +48,8 @@ typedef struct Driver {
     /* A driver leaves NULL those of the rest that it does not need. */
     void (*note_pause)(Client *client);                  /* the process is about to be frozen */
     void (*pause_fetching)(Client *client, bool paused); /* `fetcher.paused` is about to change */
+    /* Until when a search for metadata or for the coordinator would wait behind a parked fetch. */
+    Micros (*search_waits_until)(const Client *client);
     void (*holding_added)(Holding *holding);
     void (*holding_positioned)(Holding *holding);
     void (*holding_dropped)(Client *client, Holding *holding);     /* it is about to be freed */

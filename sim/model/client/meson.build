@@ -8,6 +8,7 @@ sources = files(
   'holdings.c',
   'idle_fetches.c',
   'joining.c',
+  'parked_fetches.c',
   'positions.c',
   'rest.c',
   'skip.c',

@@ -132,6 +132,46 @@ static void assign_target(Client *client)
     begin_callback(client, PHASE_ASSIGNING, TRACE_ASSIGNED, added);
 }
 
+/* The fetch that the last look-up has waited for is followed by another before the next look-up is sent. */
+static void look_up_next(Client *client)
+{
+    Standing *standing = standing_of(client);
+    int broker = generic_of(client)->path.broker;
+    fetching_send(client);
+    if (standing->metadata_look_ups > 0) {
+        standing->metadata_look_ups--;
+        broker = (int)(random_next_bits(&client->jitter) % (uint64_t)client->cluster->spec->brokers);
+    } else if (standing->offset_look_ups > 0) {
+        standing->offset_look_ups--;
+    } else {
+        assign_target(client);
+        return;
+    }
+    const FetchSource *source = &client->fetcher.sources[broker];
+    standing_set_phase(client, PHASE_ASSIGNING);
+    standing->callback_ends = client_now(client) + generic_round_trip(client);
+    if (source->in_flight)
+        standing->callback_ends = MAX(standing->callback_ends, source->received_at);
+}
+
+/* A library that shares its connections and goes on fetching has each look-up wait behind a fetch. It asks
+ * any broker for the metadata of each topic that it gains, and its coordinator for each partition's offset.
+ */
+static void look_up_target(Client *client)
+{
+    Standing *standing = standing_of(client);
+    if (!traits_of(client)->fetch.shares_connection || partition_list_count(standing->owned) == 0) {
+        assign_target(client);
+        return;
+    }
+    const int *topic_of = client->world->scenario->topic_of_partition;
+    g_autoptr(PartitionList) added = partition_list_minus(standing->target, standing->owned);
+    standing->offset_look_ups = added->count;
+    for (int i = 0; i < added->count; i++)
+        standing->metadata_look_ups += i == 0 || topic_of[added->ids[i]] != topic_of[added->ids[i - 1]];
+    look_up_next(client);
+}
+
 /* A member whose group has turned eager gives up all that it has, even what it is given again. */
 static void reconcile(Client *client)
 {
@@ -142,7 +182,7 @@ static void reconcile(Client *client)
     if (moving->count > 0)
         change_release(client, moving, SEQUEL_ASSIGN);
     else
-        assign_target(client);
+        look_up_target(client);
 }
 
 /* Under the consumer protocol the member first ends its session as it would for a cooperative join. */
@@ -175,7 +215,7 @@ static void end_release(Client *client)
     } else if (standing->sequel == SEQUEL_RECONCILE) {
         reconcile(client);
     } else {
-        assign_target(client);
+        look_up_target(client);
     }
 }
 
@@ -230,7 +270,10 @@ bool change_step(Client *client)
 {
     const MemberPhase phase = phase_of(client);
     if (phase == PHASE_ASSIGNING && callback_has_ended(client)) {
-        settle_in(client);
+        if (standing_of(client)->target != NULL)
+            look_up_next(client);
+        else
+            settle_in(client);
     } else if (phase == PHASE_DRAINING && is_drained(client)) {
         if (waits_for_poll(client))
             stop_reading(client);

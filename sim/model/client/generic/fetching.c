@@ -1,6 +1,7 @@
 /* When partitions are fetched. A line is one connection on which fetches go out, one at a time. Most
  * libraries have a line to each broker, and one has a line for each partition. */
 #include "model/client/generic/generic.h"
+#include "model/client/parked_fetches.h"
 
 typedef struct FetchLine {
     FetchSource *source;
@@ -240,6 +241,11 @@ void fetching_note_positions(Client *client)
             continue;
         holding->fetchable_at =
             client_now(client) + traits->first_after + round_trips * generic_round_trip(client);
+        if (traits->shares_connection && holding->holding.broker != NO_BROKER) {
+            const Micros checked_at = parked_fetches_let_through(
+                client, holding->holding.broker, client_now(client), traits->round_trips_before);
+            holding->fetchable_at = MAX(holding->fetchable_at, checked_at + traits->first_after);
+        }
         holding->finished = holding->committed = holding->holding.position;
         if (traits->restarts_for_new_partitions && holding->holding.broker != NO_BROKER)
             client->fetcher.sources[holding->holding.broker].in_flight = false;

@@ -18,7 +18,7 @@ typedef enum MemberPhase {
     PHASE_JOINING,
     PHASE_LEADING, /* the leader waits for metadata */
     PHASE_SYNCING,
-    PHASE_ASSIGNING, /* the callback runs */
+    PHASE_ASSIGNING, /* it looks new partitions up, while it has a `target`; then the callback runs */
     PHASE_STEADY,
     PHASE_DRAINING, /* it waits for the application, and for fetches */
     PHASE_COMMITTING,
@@ -46,6 +46,8 @@ typedef struct Standing {
     Sequel sequel;
     Micros began;
     Micros callback_ends;
+    int metadata_look_ups; /* these two count what it has yet to ask before it takes `target` */
+    int offset_look_ups;
     Micros busy_since; /* of a callback that the trace has heard of, or NEVER */
     bool has_committed;
     bool has_called_back;

@@ -55,9 +55,11 @@ const BehaviourSpan JAVA_OWN_BEHAVIOURS[] = {
     {OWN_FLAG(cooperative_claims_carry_generation), FROM(2, 8, 1)},
     {OWN_FLAG(subscription_carries_generation), FROM(3, 4, 0)},
     {OWN_FLAG(skips_buffered_brokers), FROM(4, 0, 0)},
+    {OWN_FLAG(closes_fetch_sessions), FROM(3, 5, 0)},
     {OWN_FLAG(loss_stops_fetching), FROM(4, 3, 0)},
     {OWN_FLAG(sleeps_through_empty_fetch), .from = VERSION(4, 0, 0), .until = VERSION(4, 3, 2)},
-    {OWN_FLAG(sleeps_through_assignment), .from = VERSION(4, 0, 0), .until = VERSION(4, 2, 0)},
+    {OWN_FLAG(any_answer_ends_turn), FROM(4, 2, 0)},
+    {OWN_FLAG(only_poll_begins_revocation), FROM(4, 3, 0)},
     {OWN_FLAG(auto_commits_before_loss), .from = VERSION(4, 0, 0), .until = VERSION(4, 2, 0)},
     {0},
 };

@@ -26,7 +26,8 @@ static void send_to(Client *client, FetchSource *source, int broker)
         return;
     for (guint i = 0; i < source->holdings->len; i++) {
         Holding *holding = source_holding(source, i);
-        holding->requested = holding->position != NO_OFFSET && !holding_is_buffered(holding);
+        holding->requested = holding->position != NO_OFFSET && !holding_is_buffered(holding) &&
+                             !java_holding(holding)->is_leaving;
         any |= holding->requested;
     }
     if (any)
@@ -213,6 +214,13 @@ void buffer_drop_holding(Client *client, Holding *holding)
         java_of(client)->buffer.count_by_broker[holding->broker]--;
     buffer_forget(client, holding);
     holding->buffered_end = holding->position;
+}
+
+void buffer_stop_reading(Client *client, Holding *holding)
+{
+    buffer_drop_holding(client, holding);
+    holding->requested = false;
+    java_holding(holding)->is_leaving = true;
 }
 
 void buffer_recount(Client *client)

@@ -75,6 +75,11 @@ static void continue_close(Client *client)
         call_wake_at(client, java->close_deadline);
         return;
     }
+    const Micros sessions_end = MIN(connections_closed_at(client), java->close_deadline);
+    if (client_now(client) < sessions_end) {
+        call_wake_at(client, sessions_end);
+        return;
+    }
     java_end_call(client);
     client->listener.closed(client->listener.context);
 }
@@ -219,6 +224,7 @@ static void skip_changed(Client *client)
         buffer_drop(client);
         fetches_abandon(client);
     } else {
+        connections_note_skip_end(client);
         heartbeat_schedule(client);
         java_stir(client);
     }
@@ -273,6 +279,7 @@ const Driver JAVA_DRIVER = {.client_size = sizeof(JavaClient),
                             .stir = java_stir,
                             .note_pause = heartbeat_note_pause,
                             .pause_fetching = pause_fetching,
+                            .search_waits_until = connections_free_at,
                             .holding_dropped = buffer_forget,
                             .holdings_routed = buffer_recount,
                             .continue_commit = continue_commit,

@@ -11,6 +11,7 @@ typedef struct JavaBehaviour {
     bool keeps_buffer_when_paused;
     bool reads_during_rebalance; /* KAFKA-8421 */
     bool skips_buffered_brokers; /* KAFKA-17182 */
+    bool closes_fetch_sessions;  /* KAFKA-7109 */
 
     /* These are about joining a classic group. */
     bool join_has_own_timeout;
@@ -39,7 +40,8 @@ typedef struct JavaBehaviour {
 
     /* Under KIP-848 an empty answer does not make a poll fetch again (KAFKA-19259, KAFKA-20780). */
     bool sleeps_through_empty_fetch;
-    bool sleeps_through_assignment; /* nor does a new assignment wake it to run the callbacks */
+    bool any_answer_ends_turn; /* of a poll's wait; without partitions a turn is retry.backoff.ms at most */
+    bool only_poll_begins_revocation;
 } JavaBehaviour;
 
 JavaBehaviour java_behaviour(Release release);

@@ -39,7 +39,7 @@ typedef enum MemberState { MEMBER_UNJOINED, MEMBER_JOINING, MEMBER_SYNCING, MEMB
 typedef enum JoinStep {
     STEP_IDLE,
     STEP_COMMITTING,
-    STEP_AWAITING, /* the JoinGroup and SyncGroup replies */
+    STEP_AWAITING, /* the JoinGroup and SyncGroup replies, or under KIP-848 the turn that assigns */
     STEP_FAILED,
     STEP_SYNCED,
     STEP_REVOKING_MOVED,
@@ -52,6 +52,8 @@ typedef struct JoinState {
     JoinStep step;
     KafkaError failure; /* in STEP_FAILED */
     Micros retry_at;
+    Micros
+        poll_looks_at; /* under KIP-848, when the poll next looks for a callback to run; 0 if it has yet to */
     PartitionList *assignment;     /* as the coordinator last sent it */
     bool skip_assignment;          /* the coordinator has told the leader not to assign (KIP-814) */
     PartitionList *watched_topics; /* a leader watches the topics of the whole group; NULL in a follower */
@@ -102,6 +104,7 @@ typedef struct JavaHolding {
     Holding holding;
     GList place;           /* in the buffer's queue */
     uint64_t last_drained; /* the buffer's `drains` when its records last ran out */
+    bool is_leaving;       /* it is read no more, as it is about to be revoked */
 } JavaHolding;
 
 typedef enum CloseStep { CLOSE_COMMITTING, CLOSE_REVOKING, CLOSE_LEAVING } CloseStep;
@@ -114,6 +117,7 @@ typedef struct JavaClient {
     Micros turn_ends;      /* when a poll that sleeps through an empty fetch next looks round */
     CloseStep close_step;
     Micros close_deadline;
+    Micros skipped_fetches_end; /* when those that the last skip left out would have been answered */
     JoinState join;
     Heartbeats heartbeats;
     Commits commits;
@@ -168,6 +172,9 @@ void buffer_drop(Client *client);
 /* Throws away the buffered records of one partition. */
 void buffer_drop_holding(Client *client, Holding *holding);
 
+/* Does that, and fetches the partition no more. */
+void buffer_stop_reading(Client *client, Holding *holding);
+
 /* These two are the driver's `holding_dropped` and `holdings_routed`. */
 void buffer_forget(Client *client, Holding *holding);
 void buffer_recount(Client *client);
@@ -175,9 +182,37 @@ void buffer_recount(Client *client);
 /* A new list of the partitions, in the order in which the real client keeps them. */
 PartitionList *buffer_holdings_as_drained(const Client *client);
 
+/* connections.c */
+
+/* This is the driver's `search_waits_until`. */
+Micros connections_free_at(const Client *client);
+void connections_note_skip_end(Client *client);
+
+/* When a close has ended its fetch sessions. It may be in the past. */
+Micros connections_closed_at(const Client *client);
+
+/* kip848.c */
+
+void kip848_heartbeat_now(Client *client);
+
+/* reconcile.c */
+
+/* There is work for the application's thread, which a waiting poll sees when its turn ends. */
+void reconcile_await_turn(Client *client);
+
+/* Whether the next step may be taken now. If not, the poll is woken when its turn ends. */
+bool reconcile_may_step(Client *client);
+StepResult reconcile_step(Client *client);
+
+/* Begins to reconcile a new target, unless that needs a poll. */
+void reconcile_in_background(Client *client);
+
 /* poll_loop.c */
 
 void poll_continue(Client *client);
+
+/* Under KIP-848, when a turn of the poll's wait ends if no records come. */
+Micros poll_turn_end(const Client *client);
 
 /* Whether, in polls with that timeout, an empty answer holds up the next fetch. */
 bool poll_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout);

@@ -7,12 +7,22 @@ static bool sends_heartbeats(const Client *client)
     return java_of(client)->join.state != MEMBER_UNJOINED;
 }
 
+/* A thread whose heartbeat is due but must wait for an answer does not sleep, so it sees a poll timeout at
+ * once (HeartbeatRequestState.timeToNextHeartbeatMs). */
+static Micros next_waking(const Client *client)
+{
+    const Heartbeats *heartbeats = &java_of(client)->heartbeats;
+    if (!sends_heartbeats(client))
+        return NEVER;
+    return heartbeats->in_flight > 0 ? MAX(heartbeats->due, heartbeat_poll_expires_at(client))
+                                     : heartbeats->due;
+}
+
 static void schedule_background_thread(Client *client)
 {
     JavaClient *java = java_of(client);
     const Directory *directory = &client->directory;
-    Micros needed =
-        sends_heartbeats(client) && java->heartbeats.in_flight == 0 ? java->heartbeats.due : NEVER;
+    Micros needed = next_waking(client);
     if (directory->coordinator == NULL)
         needed = directory->finding ? NEVER : directory->find_backoff.until;
     if (client->inbox.head != NULL)
@@ -65,6 +75,8 @@ static void step_out(Client *client, JoinReason reason)
     client->fetcher.stopped = java_of(client)->behaviour.loss_stops_fetching;
     g_clear_pointer(&join->assignment, partition_list_unref);
     g_clear_pointer(&membership->acknowledged, partition_list_unref);
+    if (client->fetcher.holdings->len > 0)
+        reconcile_await_turn(client);
 }
 
 static void leave(Client *client)
@@ -95,11 +107,14 @@ static void run_background_thread(void *owner)
         java_stir(client);
 }
 
+/* Before 4.2 a poll does not sleep until it knows the interval, so it is mostly awake for the first answer.
+ */
 static void take_reply(Client *client, Reply *reply)
 {
     Membership *membership = &client->membership;
     JoinState *join = &java_of(client)->join;
     Heartbeats *heartbeats = &java_of(client)->heartbeats;
+    const bool is_awake = heartbeats->interval == 0 && !java_of(client)->behaviour.any_answer_ends_turn;
     if (heartbeats->interval != reply->heartbeat_interval)
         heartbeats->due = client_now(client) + reply->heartbeat_interval;
     heartbeats->interval = reply->heartbeat_interval;
@@ -113,6 +128,9 @@ static void take_reply(Client *client, Reply *reply)
     join->rejoin_needed = true;
     partition_list_unref(join->assignment);
     join->assignment = g_steal_pointer(&reply->assignment);
+    reconcile_in_background(client);
+    if (!is_awake)
+        reconcile_await_turn(client);
 }
 
 static void kip848_received(Client *client, Exchange *exchange)
@@ -136,7 +154,7 @@ static void kip848_received(Client *client, Exchange *exchange)
     schedule_background_thread(client);
 }
 
-static void heartbeat_now(Client *client)
+void kip848_heartbeat_now(Client *client)
 {
     java_of(client)->heartbeats.due = client_now(client);
     schedule_background_thread(client);
@@ -150,6 +168,7 @@ static void start_over(Client *client)
     if (held->count > 0) {
         if (java_of(client)->behaviour.auto_commits_before_loss && client->directory.coordinator != NULL)
             commit_periodically(client);
+        join->poll_looks_at = 0;
         java_call_back(client, TRACE_LOST, held);
         holdings_replace(client, NULL);
         return;
@@ -159,60 +178,7 @@ static void start_over(Client *client)
     join->state = MEMBER_JOINING;
     join->rejoin_needed = false;
     client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = membership->reason});
-    heartbeat_now(client);
-}
-
-/* The member commits, revokes, assigns and acknowledges, one step for each call
- * (AbstractMembershipManager.maybeReconcile). */
-static StepResult reconcile(Client *client)
-{
-    Membership *membership = &client->membership;
-    JoinState *join = &java_of(client)->join;
-    if (join->step == STEP_IDLE) {
-        join->rejoin_needed = false;
-        partition_list_unref(membership->reconciling);
-        membership->reconciling = partition_list_as_set(join->assignment);
-    }
-    g_autoptr(PartitionList) held = holdings_list(client);
-    g_autoptr(PartitionList) revoked = partition_list_minus(held, membership->reconciling);
-    g_autoptr(PartitionList) added = partition_list_minus(membership->reconciling, held);
-    if (join->step == STEP_IDLE) {
-        join->step = STEP_COMMITTING;
-        client->fetcher.stopped = revoked->count > 0;
-        java_of(client)->commits.awaiting = false;
-        if (client->settings->auto_commit)
-            commit_begin(client, client_now(client) + client->settings->max_poll_interval);
-    } else if (join->step == STEP_COMMITTING) {
-        if (!commit_continue(client))
-            return RESULT_PENDING;
-        join->step = STEP_REVOKING_MOVED;
-        if (revoked->count > 0)
-            java_call_back(client, TRACE_REVOKED, revoked);
-    } else if (join->step == STEP_REVOKING_MOVED) {
-        join->step = STEP_SYNCED;
-        client->fetcher.stopped = false;
-        holdings_replace(client, membership->reconciling);
-        java_call_back(client, TRACE_ASSIGNED, added);
-    } else {
-        join->step = STEP_IDLE;
-        /* A member acknowledges only a target that it has reached. */
-        SIM_ASSERT(client->world->engine, revoked->count == 0 && added->count == 0);
-        partition_list_unref(membership->acknowledged);
-        membership->acknowledged = partition_list_ref(membership->reconciling);
-        commit_restart_auto_timer(client);
-        heartbeat_now(client);
-    }
-    return RESULT_DONE;
-}
-
-/* Only records end a turn of the poll's wait early. A turn lasts until the next heartbeat at most, so the
- * answer to that heartbeat waits out the following turn. A member's first answer mostly comes while its poll
- * is still awake. */
-static bool sleeps_through_assignment(const Client *client)
-{
-    const JavaClient *java = java_of(client);
-    return java->behaviour.sleeps_through_assignment && client_now(client) < java->turn_ends &&
-           !client->is_woken && java->join.step == STEP_IDLE && client->membership.acknowledged != NULL;
+    kip848_heartbeat_now(client);
 }
 
 /* Nothing here blocks a poll but a callback: records flow even while the coordinator is unknown. */
@@ -224,11 +190,11 @@ static StepResult kip848_see_to_group(Client *client)
     if (sends_heartbeats(client) && client->directory.coordinator != NULL)
         heartbeat_if_due(client);
     while (client->fatal == ERROR_NONE && result == RESULT_DONE && !client->in_callback &&
-           rebalance_is_due(client) && !sleeps_through_assignment(client)) {
+           rebalance_is_due(client) && reconcile_may_step(client)) {
         if (java_of(client)->join.state == MEMBER_UNJOINED)
             start_over(client);
         else
-            result = reconcile(client);
+            result = reconcile_step(client);
     }
     if (client->fatal != ERROR_NONE || client->in_callback)
         return RESULT_BLOCKED;

@@ -2,6 +2,7 @@ sources = files(
   'behaviour.c',
   'buffer.c',
   'commits.c',
+  'connections.c',
   'driver.c',
   'entry.c',
   'family.c',
@@ -13,6 +14,7 @@ sources = files(
   'pitfalls.c',
   'poll_loop.c',
   'rebalance.c',
+  'reconcile.c',
   'resting.c',
   'settings.c',
 )

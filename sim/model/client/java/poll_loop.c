@@ -17,7 +17,7 @@ static void leave_poll(Client *client)
         heartbeats->last_poll = client_now(client);
     heartbeats->poll_timer_held = false;
     java_of(client)->awaiting_records = false;
-    java_of(client)->turn_ends = 0;
+    java_of(client)->turn_ends = java_of(client)->join.poll_looks_at = 0;
     java_end_call(client);
 }
 
@@ -68,22 +68,38 @@ bool poll_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeo
            java_behaviour(spec->release).sleeps_through_empty_fetch;
 }
 
-/* Only the application's thread begins a fetch, once in each turn of its wait. A turn lasts until the poll's
- * timeout, the next heartbeat or auto-commit, or half of max.poll.interval.ms
+/* A turn lasts until the poll's timeout, the next heartbeat or auto-commit, or half of max.poll.interval.ms
  * (AsyncKafkaConsumer.pollForFetches). */
+static Micros longest_turn_end(const Client *client)
+{
+    const JavaClient *java = java_of(client);
+    const Micros now = client_now(client);
+    Micros end = now + MAX(client->settings->max_poll_interval / 2, MILLISECOND);
+    end = sooner(now, end, call_poll_deadline_from(client, now + 1));
+    return sooner(now, sooner(now, end, java->heartbeats.due), java->commits.auto_due);
+}
+
+Micros poll_turn_end(const Client *client)
+{
+    const Micros now = client_now(client);
+    const Micros end = longest_turn_end(client);
+    if (!java_of(client)->behaviour.any_answer_ends_turn)
+        return end;
+    const bool has_partitions = client->fetcher.holdings->len > 0;
+    return sooner(now, end,
+                  has_partitions ? buffer_next_event(client) : now + client->settings->retry_backoff);
+}
+
+/* Only the application's thread begins a fetch, once in each turn of its wait. */
 static void fetch_in_turn(Client *client)
 {
     JavaClient *java = java_of(client);
-    const Micros now = client_now(client);
     if (java->behaviour.sleeps_through_empty_fetch &&
         poll_sleeps_through_empty_fetch(client->spec, client->poll_timeout)) {
-        if (now < java->turn_ends && java->buffer.came_back_empty)
+        if (client_now(client) < java->turn_ends && java->buffer.came_back_empty)
             return;
         java->buffer.came_back_empty = false;
-        const Micros longest = now + MAX(client->settings->max_poll_interval / 2, MILLISECOND);
-        java->turn_ends =
-            sooner(now, sooner(now, sooner(now, longest, client->poll_deadline), java->heartbeats.due),
-                   java->commits.auto_due);
+        java->turn_ends = longest_turn_end(client);
     }
     buffer_fetch(client);
 }
