@@ -6,6 +6,7 @@ sources = files(
   'failure.c',
   'histogram.c',
   'input_files.c',
+  'packed_histogram.c',
   'random.c',
   'searchable_bits.c',
   'text.c',

@@ -201,6 +201,22 @@ static void time_steady_block(Arrivals *arrivals, const double *masses)
     }
 }
 
+static bool time_curved_block(Arrivals *arrivals, const double *masses)
+{
+    const double topic_records = 1 / arrivals->stages[0].share;
+    double topic_masses[BLOCK];
+    Micros times[BLOCK];
+    for (int i = 0; i < BLOCK; i++)
+        topic_masses[i] = masses[i] * topic_records;
+    if (!curve_times_of_masses(&arrivals->traffic->curve, topic_masses, BLOCK, times,
+                               &arrivals->curve_hint) ||
+        times[BLOCK - 1] > arrivals->horizon)
+        return false;
+    for (uint64_t i = 0; i < BLOCK; i++)
+        arrivals->window[((uint64_t)arrivals->window_end + i) % ARRIVALS_WINDOW] = times[i];
+    return true;
+}
+
 static void extend_window(Arrivals *arrivals)
 {
     const int64_t first = arrivals->window_end - arrivals->backlog;
@@ -210,10 +226,11 @@ static void extend_window(Arrivals *arrivals)
     else
         for (int i = 0; i < BLOCK; i++)
             masses[i] = (double)(first + i);
-    if (arrivals->poisson != NULL && arrivals->stage_count == 1 && !traffic_varies(arrivals->traffic) &&
-        arrivals->stages[0].share > 0)
+    const bool is_plain =
+        arrivals->poisson != NULL && arrivals->stage_count == 1 && arrivals->stages[0].share > 0;
+    if (is_plain && !traffic_varies(arrivals->traffic))
         time_steady_block(arrivals, masses);
-    else
+    else if (!is_plain || !time_curved_block(arrivals, masses))
         for (int i = 0; i < BLOCK; i++)
             arrivals->window[(arrivals->window_end + i) % ARRIVALS_WINDOW] =
                 time_of_mass(arrivals, masses[i]);

@@ -75,6 +75,31 @@ Micros curve_time_of_mass(const RateCurve *curve, double mass, int *hint)
     return mean_rate > 0 ? micros_round((double)piece->from + to_go / mean_rate) : NEVER;
 }
 
+/* The masses of a piece are sums and products of a few terms, none larger than the mass at its end. So this
+ * and curve_mass agree to within some roundings of that mass, and of the time. */
+bool curve_times_of_masses(const RateCurve *curve, const double *masses, int count, Micros *times, int *hint)
+{
+    *hint = find_mass(curve, masses[0], *hint);
+    const CurvePiece *piece = &curve->pieces[*hint];
+    if (is_last(curve, *hint) || masses[0] <= piece->mass || masses[count - 1] >= piece[1].mass)
+        return false;
+    const double least_rate = MIN(piece->rate, curve_piece_rate(piece, piece[1].from));
+    const double length_us = (double)(piece[1].from - piece->from);
+    if (2 * least_rate < piece->rate + fabs(piece->slope) * length_us / 2)
+        return false;
+    const double reach = 0.5 - ((piece[1].mass + 1) * (double)SECOND / least_rate + length_us) * 0x1p-46;
+    bool is_clear = true;
+    for (int i = 0; i < count; i++) {
+        const double to_go = (masses[i] - piece->mass) * (double)SECOND;
+        const double time_us =
+            2 * to_go / (piece->rate + sqrt(piece->rate * piece->rate + 2 * piece->slope * to_go));
+        const Micros before = (Micros)time_us;
+        times[i] = piece->from + before + 1;
+        is_clear &= fabs(time_us - (double)before - 0.5) < reach;
+    }
+    return is_clear;
+}
+
 static Micros time_of_rate(const CurvePiece *piece, double rate)
 {
     return micros_round((double)piece->from + (rate - piece->rate) / piece->slope);

@@ -7,6 +7,8 @@
 
 #include "engine/micros.h"
 
+#include <stdbool.h>
+
 typedef struct CurvePiece {
     Micros from;
     double rate;  /* records a second, at `from` */
@@ -36,6 +38,10 @@ double curve_mass(const RateCurve *curve, Micros time, int *hint);
 
 /* The time, give or take rounding, at which the mass is first reached. It is NEVER if it is not reached. */
 Micros curve_time_of_mass(const RateCurve *curve, double mass, int *hint);
+
+/* For rising masses, the very first times at which curve_mass reaches them. It returns false where only a
+ * search can tell: if they span pieces, if the rate is near 0, or if rounding could move one of the times. */
+bool curve_times_of_masses(const RateCurve *curve, const double *masses, int count, Micros *times, int *hint);
 
 /* A time before which the rate differs from that at `time` by no more than the share `tolerance`. It need
  * not be the latest such time. */

@@ -66,41 +66,67 @@ static inline int count_ones(uint64_t bits)
  * would take most of a run's time. */
 static inline double standard_normal(uint64_t bits)
 {
-    const double smoothing = (double)(int)(bits & 0xfff) * 0x1p-12 + 0x1p-13;
-    return (count_ones(bits >> 12) + smoothing - 26.5) * 0.27646638; /* 1 / sqrt(52 / 4 + 1 / 12) */
+    const int in_8192ths = (count_ones(bits >> 12) * 4096 + (int)(bits & 0xfff)) * 2 + 1 - 53 * 4096;
+    return in_8192ths * (0x1p-13 * 0.27646638); /* 1 / sqrt(52 / 4 + 1 / 12) */
 }
 
-/* 1 / (4 sqrt(expected count)) at heights 0 and 1; it halves with every two more. */
-static const double QUARTER_OVER_ROOT[] = {0.0625, 0.04419417382415922};
+/* What a split needs to know of the count that is expected at its height. */
+typedef struct TreeLevel {
+    double quarter_over_root;
+    double less_a_third;
+} TreeLevel;
+
+#define LEVEL(height)                                                                                        \
+    {                                                                                                        \
+        ((height) % 2 == 0 ? 0.0625 : 0.04419417382415922) / (double)(1 << (height) / 2),                    \
+            (double)((int64_t)LEAF_MASS << (height)) - 1.0 / 3                                               \
+    }
+#define FOUR_LEVELS(from) LEVEL(from), LEVEL((from) + 1), LEVEL((from) + 2), LEVEL((from) + 3)
+
+static const TreeLevel LEVELS[ROOT_HEIGHT + 1] = {
+    FOUR_LEVELS(0),  FOUR_LEVELS(4),  FOUR_LEVELS(8),  FOUR_LEVELS(12), FOUR_LEVELS(16),   FOUR_LEVELS(20),
+    FOUR_LEVELS(24), FOUR_LEVELS(28), FOUR_LEVELS(32), FOUR_LEVELS(36), LEVEL(ROOT_HEIGHT)};
+
+/* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as good,
+ * and keeps a square root out of the chain from one level to the next. */
+static inline int64_t split_many(RandomKey key, int64_t count, int height)
+{
+    const double slope = standard_normal(key) * LEVELS[height].quarter_over_root;
+    const int64_t lower =
+        (int64_t)((double)count * (0.5 + slope) + (0.5 + slope * LEVELS[height].less_a_third));
+    return G_LIKELY((uint64_t)lower <= (uint64_t)count) ? lower : lower < 0 ? 0 : count;
+}
 
 /* How many of `count` points fall in the lower half. */
 static inline int64_t split(RandomKey key, int64_t count, int height)
 {
-    if (height == 1 && count < 64)
-        return count_ones(key & (((uint64_t)1 << count) - 1));
-    /* The deviation is sqrt(count) / 2, less what rounding adds. Its tangent at the expected count is as
-     * good, and keeps a square root out of the chain from one level to the next. */
-    const double expected = (double)((int64_t)LEAF_MASS << height);
-    const double slope =
-        standard_normal(key) * QUARTER_OVER_ROOT[height & 1] / (double)((int64_t)1 << (height / 2));
-    const int64_t lower = (int64_t)((double)count * (0.5 + slope) + (0.5 + slope * (expected - 1.0 / 3)));
-    return CLAMP(lower, 0, count);
+    return height == 1 && count < 64 ? count_ones(key & (((uint64_t)1 << count) - 1))
+                                     : split_many(key, count, height);
 }
 
-static int64_t middle_of(const PoissonProcess *process, PointRange node, int height, uint64_t index)
+static inline int64_t middle_of(const PoissonProcess *process, PointRange node, int height, uint64_t index)
 {
     return node.first + split(node_key(process, height, index), node.end - node.first, height);
 }
 
+/* Which half it is cannot be predicted, so this has no branch. */
+static inline PointRange half_of(PointRange node, int64_t lower, uint64_t is_upper)
+{
+    const int64_t mask = -(int64_t)is_upper;
+    return (PointRange){node.first + (lower & mask), node.end - ((node.end - node.first - lower) & ~mask)};
+}
+
 static void descend_to_leaf(PoissonProcess *process, uint64_t leaf, int height)
 {
-    for (; height > 0; height--) {
-        PointRange node = process->path[height];
-        int64_t middle = middle_of(process, node, height, leaf >> height);
-        bool upper = (leaf >> (height - 1)) & 1;
-        process->path[height - 1] = (PointRange){upper ? middle : node.first, upper ? node.end : middle};
-    }
+    PointRange node = process->path[height];
     process->path_leaf = leaf;
+    for (; height > 1; height--) {
+        const uint64_t child = leaf >> (height - 1);
+        const int64_t lower = split_many(node_key(process, height, child / 2), node.end - node.first, height);
+        process->path[height - 1] = node = half_of(node, lower, child % 2);
+    }
+    if (height == 1)
+        process->path[0] = half_of(node, middle_of(process, node, 1, leaf / 2) - node.first, leaf % 2);
 }
 
 static void descend_to_point(PoissonProcess *process, int64_t point)

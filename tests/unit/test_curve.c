@@ -143,6 +143,30 @@ static void test_time_and_count_are_inverses_in_any_order(void)
     }
 }
 
+/* A reader that goes on gets its times a block at a time, and one that steps back gets each by a search. */
+static void test_blocks_of_times_are_those_of_the_search(void)
+{
+    enum { RECORDS = 2000, PLACES = 12 };
+    static const double scales[] = {1, 3e3, 3e7};
+    for (size_t i = 0; i < PLACES * G_N_ELEMENTS(scales); i++) {
+        const Traffic traffic = {
+            .curve = uneven_curve(scales[i / PLACES]), .size_count = 1, .sizes = GROWING};
+        Arrivals back;
+        Arrivals on;
+        Micros times[RECORDS];
+        arrivals_init(&back, &traffic, 1, i, LENGTH);
+        arrivals_init(&on, &traffic, 1, i, LENGTH);
+        const int64_t first = arrivals_count(&back, LENGTH * (Micros)(i % PLACES) / PLACES);
+        for (int n = RECORDS - 1; n >= 0; n--)
+            times[n] = arrivals_time(&back, first + n);
+        for (int n = 0; n < RECORDS; n++)
+            g_assert_cmpint(arrivals_time(&on, first + n), ==, times[n]);
+        arrivals_clear(&back);
+        arrivals_clear(&on);
+        g_free(traffic.curve.pieces);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -150,6 +174,7 @@ int main(int argc, char **argv)
     g_test_add_func("/curve/bursts-on-a-daily-cycle", test_bursts_on_a_daily_cycle);
     g_test_add_func("/curve/holds", test_a_rate_holds_within_its_tolerance);
     g_test_add_func("/curve/counts", test_counts_follow_curve_and_weights);
+    g_test_add_func("/curve/blocks", test_blocks_of_times_are_those_of_the_search);
     g_test_add_func("/curve/inverses", test_time_and_count_are_inverses_in_any_order);
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 /* Keyed random numbers, the distributions, and the histogram. */
 #include "engine/distribution.h"
 #include "engine/histogram.h"
+#include "engine/packed_histogram.h"
 #include "engine/searchable_bits.h"
 
 #include <glib.h>
@@ -87,6 +88,22 @@ static void test_histogram_weighs_and_merges(void)
     g_assert_cmpint(histogram_quantile(all, 1), ==, 1000 * SECOND);
 }
 
+static void test_a_packed_histogram_loses_nothing(void)
+{
+    g_autofree Histogram *plain = g_new0(Histogram, 1);
+    g_autofree Histogram *unpacked = g_new0(Histogram, 1);
+    PackedHistogram packed = {0};
+    for (uint64_t n = 0; n < 300000; n++) {
+        const Micros value = n % 2 == 0 ? 5000 : (Micros)(random_bits(1, n) >> (20 + random_bits(2, n) % 44));
+        histogram_add(plain, value, 1);
+        packed_histogram_add(&packed, value);
+    }
+    packed_histogram_unpack(&packed, unpacked);
+    g_assert_nonnull(packed.carried);
+    g_assert_cmpmem(unpacked, sizeof *unpacked, plain, sizeof *plain);
+    packed_histogram_clear(&packed);
+}
+
 /* The counts are binomial, and may be four deviations out. */
 static void test_searchable_bits_are_uniform_and_found(void)
 {
@@ -114,6 +131,7 @@ int main(int argc, char **argv)
     g_test_add_func("/random/moments", test_distributions_have_their_moments);
     g_test_add_func("/random/measured-mean", test_a_measured_mean_leaves_the_percentiles_in_place);
     g_test_add_func("/random/percentiles", test_distributions_have_their_percentiles);
+    g_test_add_func("/random/packed-histogram", test_a_packed_histogram_loses_nothing);
     g_test_add_func("/random/searchable", test_searchable_bits_are_uniform_and_found);
     g_test_add_func("/random/keys", test_keys_differ_in_every_part);
     g_test_add_func("/random/histogram", test_histogram_weighs_and_merges);

@@ -6,11 +6,11 @@
 #include <math.h>
 
 enum {
-    MOST_SAMPLES = 1000,
-    BASE_BUDGET = 3000, /* records at no load: some 30 of them lie above the p99 */
+    MOST_SAMPLES = 16000, /* each takes about 4 KB, most of it in the observers */
+    BASE_BUDGET = 3000,   /* records at no load: some 30 of them lie above the p99 */
     BUDGET_PARTS = 8,
     FEWEST_SAMPLED_CYCLES = 400, /* the records of one batch wait together, and so count as few */
-    MOST_EPISODE_SAMPLES = 500,
+    MOST_EPISODE_SAMPLES = 4000,
     FEWEST_EPISODES = 16,      /* of each rung */
     EPISODES_FOR_SPREAD = 400, /* the share of an episode's records that wait long varies by about 40% */
     HELD_UP_RECORDS = 3000,    /* that arrive in the sampled pauses, which matters where few do in each */
@@ -25,12 +25,15 @@ enum {
 
 void samples_init(PollSamples *samples)
 {
-    *samples = (PollSamples){.all = g_array_new(FALSE, FALSE, sizeof(PollSample))};
+    *samples =
+        (PollSamples){.all = g_array_new(FALSE, FALSE, sizeof(PollSample)),
+                      .by_kind = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
 }
 
 void samples_clear(PollSamples *samples)
 {
     g_array_unref(samples->all);
+    g_hash_table_unref(samples->by_kind);
 }
 
 /* Records that seldom meet one another wait much the same at any rate. */
@@ -47,14 +50,28 @@ double samples_rate_tolerance(const Queueing *queueing)
 static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
     const SteadyState *a = &sample->state;
-    return !sample->is_of_episodes && a->partitions == b->partitions &&
-           a->duty.spec->first_alike == b->duty.spec->first_alike && a->pattern == b->pattern &&
-           a->varies == b->varies;
+    return a->partitions == b->partitions && a->duty.spec->first_alike == b->duty.spec->first_alike &&
+           a->pattern == b->pattern && a->varies == b->varies;
 }
 
-static int find_first(const PollSamples *samples, const SteadyState *state, bool any_brokers)
+/* The numbers of the steady samples that may be of the state's kind, in rising order. */
+static GArray *likely_kin(PollSamples *samples, const SteadyState *state)
 {
-    for (int number = 0; number < (int)samples->all->len; number++) {
+    const uint64_t entry = random_bits((uintptr_t)state->duty.spec->first_alike, (uint64_t)state->pattern);
+    void *key = GUINT_TO_POINTER((guint)random_bits(entry, (uint64_t)state->partitions));
+    GArray *kin = g_hash_table_lookup(samples->by_kind, key);
+    if (kin == NULL) {
+        kin = g_array_new(FALSE, FALSE, sizeof(int));
+        g_hash_table_insert(samples->by_kind, key, kin);
+    }
+    return kin;
+}
+
+static int find_first(const PollSamples *samples, const GArray *kin, const SteadyState *state,
+                      bool any_brokers)
+{
+    for (guint i = 0; i < kin->len; i++) {
+        const int number = g_array_index(kin, int, i);
         const SteadyState *known = &samples_get(samples, number)->state;
         if ((any_brokers || known->brokers == state->brokers) &&
             is_same_kind(samples_get(samples, number), state) &&
@@ -67,11 +84,12 @@ static int find_first(const PollSamples *samples, const SteadyState *state, bool
 }
 
 /* A curve makes a ladder of samples, and the rate will drift further, so the nearest rung is the best. */
-static int find_nearest(const PollSamples *samples, const SteadyState *state)
+static int find_nearest(const PollSamples *samples, const GArray *kin, const SteadyState *state)
 {
     int nearest = NO_SAMPLE;
     double least = state->tolerance * state->duty.rate;
-    for (int number = 0; number < (int)samples->all->len; number++) {
+    for (guint i = 0; i < kin->len; i++) {
+        const int number = g_array_index(kin, int, i);
         const SteadyState *known = &samples_get(samples, number)->state;
         const double distance = fabs(known->duty.rate - state->duty.rate);
         if (distance <= least && known->brokers == state->brokers &&
@@ -188,13 +206,17 @@ static PollSample new_sample(const SteadyState *state, bool earns_budget)
 
 int samples_find(PollSamples *samples, const SteadyState *state)
 {
-    const int found = state->varies ? find_nearest(samples, state) : find_first(samples, state, false);
+    GArray *kin = likely_kin(samples, state);
+    const int found =
+        state->varies ? find_nearest(samples, kin, state) : find_first(samples, kin, state, false);
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
     const PollSample sample =
-        new_sample(state, state->varies || find_first(samples, state, true) != NO_SAMPLE);
+        new_sample(state, state->varies || find_first(samples, kin, state, true) != NO_SAMPLE);
+    const int number = (int)samples->all->len;
     g_array_append_val(samples->all, sample);
-    return (int)samples->all->len - 1;
+    g_array_append_val(kin, number);
+    return number;
 }
 
 static PollSample new_episode_sample(const PollSample *steady, Micros peak)

@@ -59,7 +59,8 @@ typedef struct PollSample {
 
 typedef struct PollSamples {
     GArray *all;
-    int of_episodes; /* how many of them */
+    int of_episodes;     /* how many of them */
+    GHashTable *by_kind; /* from a hash of a steady state's kind to a GArray of numbers */
 } PollSamples;
 
 void samples_init(PollSamples *samples);

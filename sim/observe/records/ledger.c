@@ -1,6 +1,7 @@
 #include "observe/records/ledger.h"
 
 #include "engine/assertion.h"
+#include "engine/packed_histogram.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,6 +12,9 @@
 /* One point stands for latencies that differ by at most this share of its own. */
 #define POINT_WIDTH 0.08
 
+/* Points that lay closer together would share a bucket. */
+#define FINEST_POINT_WIDTH 0.004
+
 enum {
     LATENCY_POINTS = 24,   /* stand for a range whose records are not timed one by one */
     TAIL_POINTS = 8,       /* stand for the slowest hundredth of a sample */
@@ -20,10 +24,18 @@ enum {
 /* The latencies of one of fast-forward's samples, which also stand for the records that were skipped by it.
  */
 typedef struct LatencySample {
-    Histogram latency;
+    PackedHistogram latency;
     double out_of_order;
     double skipped;
 } LatencySample;
+
+static void free_latency_sample(void *data)
+{
+    LatencySample *sample = data;
+    if (sample != NULL)
+        packed_histogram_clear(&sample->latency);
+    g_free(sample);
+}
 
 void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *late)
 {
@@ -32,7 +44,7 @@ void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *la
                        .spells = spells,
                        .late = late,
                        .group_partitions = g_new(PartitionLedger, (size_t)count),
-                       .samples = g_ptr_array_new_with_free_func(g_free)};
+                       .samples = g_ptr_array_new_with_free_func(free_latency_sample)};
     for (int number = 0; number < count; number++)
         ledger->group_partitions[number] = (PartitionLedger){.late_since = NEVER};
 }
@@ -83,6 +95,14 @@ static Micros between(Micros from, Micros to, double share)
     return from + (Micros)((double)(to - from) * share);
 }
 
+static void add_evenly(Histogram *latency, Micros first, Micros last, int64_t count, int points)
+{
+    const double step_us = (double)(last - first) / points;
+    const double records = (double)count / points;
+    for (int i = 0; i < points; i++)
+        histogram_add(latency, first + (Micros)(step_us * (i + 0.5)), records);
+}
+
 /* Records that arrived in the warm-up and were finished after it are not `counted`, but can be the worst. */
 static void add_stretch(Histogram *latency, Stretch stretch, bool counted)
 {
@@ -90,6 +110,11 @@ static void add_stretch(Histogram *latency, Stretch stretch, bool counted)
     const Micros last = stretch.last_end - stretch.last_arrival;
     const int points = counted ? (int)MIN(stretch.count, LATENCY_POINTS) : 0;
     histogram_add(latency, MAX(MAX(first, last), 0), 0);
+    const double spread = (double)ABS(last - first) / (double)MAX(MIN(first, last), 1);
+    if (points == LATENCY_POINTS && MIN(first, last) > 0 && spread < LATENCY_POINTS * POINT_WIDTH) {
+        add_evenly(latency, first, last, stretch.count, (int)fmin(1 + spread / FINEST_POINT_WIDTH, points));
+        return;
+    }
     for (int i = 0; i < points; i++) {
         /* Where a backlog ends, the latencies run down to nothing, and a percentile among the least of them
          * needs finer points. */
@@ -126,7 +151,7 @@ static inline void add_each(Ledger *ledger, const TraceRecords *records, int num
         const Micros end = records->ends[offset - records->range.first];
         histogram_add(&ledger->latency, end - arrival, counted ? 1 : 0);
         if (sample != NULL)
-            histogram_add(&sample->latency, end - arrival, 1);
+            packed_histogram_add(&sample->latency, end - arrival);
         note_lateness(ledger, number, arrival, end);
     }
 }
@@ -247,14 +272,16 @@ static void weigh_samples(Ledger *ledger)
 {
     for (guint i = 0; i < ledger->samples->len; i++) {
         const LatencySample *sample = ledger->samples->pdata[i];
-        if (sample == NULL || sample->skipped == 0 || sample->latency.total_weight == 0)
+        if (sample == NULL || sample->skipped == 0 || sample->latency.counts == NULL)
             continue;
-        const double scale = sample->skipped / sample->latency.total_weight;
-        histogram_merge(&ledger->latency, &sample->latency, scale);
-        const Micros worst = estimate_worst(&sample->latency, scale);
+        g_autofree Histogram *latency = g_new0(Histogram, 1);
+        packed_histogram_unpack(&sample->latency, latency);
+        const double scale = sample->skipped / latency->total_weight;
+        histogram_merge(&ledger->latency, latency, scale);
+        const Micros worst = estimate_worst(latency, scale);
         histogram_add(&ledger->latency, worst, 0);
         if (ledger->late != NULL)
-            late_weigh_sample(ledger->late, (int)i, &sample->latency, worst);
+            late_weigh_sample(ledger->late, (int)i, latency, worst);
         ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);
         ledger->books->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
     }
