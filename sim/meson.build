@@ -71,6 +71,7 @@ rooms = [
   'run',
   'scenario',
   'scenario/application',
+  'scenario/faults',
   'scenario/fields',
   'scenario/json',
   'scenario/override',

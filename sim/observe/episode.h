@@ -95,6 +95,17 @@ typedef struct Operation {
     double repeats;
 } Operation;
 
+/* Machines that went away, or a deploy's halt or its turning back. The members are as in TRACE_DISRUPTION. */
+typedef struct Disruption {
+    TraceCause cause;
+    Micros at;
+    int entry; /* TRACE_NOBODY unless all its pods are of one */
+    int pods;
+    int brokers;
+    Micros length;
+    Micros evicted_after;
+} Disruption;
+
 /* Whether any of it lies after the warm-up. */
 static inline bool operation_counts(const Operation *operation, Micros warmup)
 {

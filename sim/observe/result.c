@@ -8,6 +8,7 @@ RunResult *run_result_new(Lineup *lineup, bool with_timeline)
                           .skipped_events = g_array_new(FALSE, FALSE, sizeof(SkippedEvent)),
                           .episodes = g_array_new(FALSE, FALSE, sizeof(Episode)),
                           .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
+                          .disruptions = g_array_new(FALSE, FALSE, sizeof(Disruption)),
                           .told_until = NEVER,
                           .logged = g_array_new(FALSE, FALSE, sizeof(LoggedErrors)),
                           .failures = g_array_new(FALSE, FALSE, sizeof(FailureTotal)),
@@ -31,6 +32,7 @@ void run_result_free(RunResult *result)
     g_array_unref(result->skipped_events);
     g_array_unref(result->episodes);
     g_array_unref(result->operations);
+    g_array_unref(result->disruptions);
     g_array_unref(result->logged);
     g_array_unref(result->failures);
     g_free(result->dependencies);

@@ -76,6 +76,7 @@ typedef struct RunResult {
     int64_t episodes_omitted;
     GArray
         *operations; /* of Operation, from time 0: every deploy, and scalings among the first MOST_EPISODES */
+    GArray *disruptions;         /* of Disruption, from time 0: the first MOST_EPISODES */
     Micros told_until;           /* from then on, episodes or scalings were left out; NEVER if none was */
     Doubling doubling;           /* the first that was not mended in the warm-up */
     int64_t expulsions;          /* members that lost their place, for whatever timeout or limit */

@@ -54,7 +54,9 @@ Lineup *scenario_lineup(const Scenario *scenario)
     lineup->brokers = scenario->cluster.brokers;
     lineup->client = client_of_sole_family(scenario);
     for (int i = 0; i < scenario->event_count; i++)
-        lineup->warmup_events += scenario->events[i].at < scenario->warmup;
+        lineup->warmup_events += scenario->events[i].at < scenario->warmup &&
+                                 (i == 0 || scenario->events[i].number != scenario->events[i - 1].number ||
+                                  scenario->events[i].at != scenario->events[i - 1].at);
     for (const TopicSpec *topic = scenario->topics; topic < scenario->topics + scenario->topic_count;
          topic++) {
         g_assert(topic->first_partition == lineup->partition_count);

@@ -4,6 +4,8 @@
 #include "engine/distribution.h"
 #include "kafka/partitions.h"
 
+#include <math.h>
+
 /* How a pod comes and goes. */
 typedef struct PodTimes {
     Distribution startup;  /* from its creation until it subscribes */
@@ -34,7 +36,30 @@ typedef struct Rollout {
     PodShare unavailable;
     int step_count;
     const RolloutStep *steps;
+    bool rolls_back; /* after its last step it goes back to the version before */
 } Rollout;
+
+/* Some of an entry's pods: a number, or a percentage that is rounded up. An amount of 0 stands for all. */
+typedef struct PodPortion {
+    double amount;
+    bool is_percent;
+} PodPortion;
+
+static inline int pod_portion_of(PodPortion portion, int pods)
+{
+    const double wanted = portion.is_percent ? ceil(portion.amount * pods / 100 - 1e-9) : portion.amount;
+    return portion.amount > 0 ? (int)fmin(fmax(wanted, 1), pods) : pods;
+}
+
+/* How machines go away. Each kind of event has only some of these. */
+typedef struct MachineOutage {
+    Micros down;          /* until the node, the zone or each broker of a roll is back; may be NEVER */
+    Micros evicted_after; /* from the loss of a node until its pods are deleted; may be NEVER */
+    Micros notice;        /* until a spot node is gone */
+    Micros gap;           /* from one broker's return until the next is stopped */
+    int zones;
+    int zone;
+} MachineOutage;
 
 /* One Kafka trigger of a KEDA ScaledObject, or one metric of lag of a HorizontalPodAutoscaler. */
 typedef struct LagTrigger {

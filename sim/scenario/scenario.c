@@ -59,9 +59,10 @@ int scenario_group_of(const Scenario *scenario, const ConsumerSpec *spec, int co
 const char *event_kind_name(EventKind kind)
 {
     static const char *const names[EVENT_KIND_COUNT] = {
-        "pause",         "stall",        "slow",           "crash",        "stop",        "start",
-        "network_cut",   "network_slow", "add_partitions", "broker_crash", "broker_stop", "broker_start",
-        "elect_leaders", "deploy",       "scale",          "fail",         "create_topic"};
+        "pause",         "stall",        "slow",           "crash",        "stop",         "start",
+        "network_cut",   "network_slow", "add_partitions", "broker_crash", "broker_stop",  "broker_start",
+        "elect_leaders", "deploy",       "scale",          "fail",         "create_topic", "node_loss",
+        "spot_notice",   "zone_loss",    "broker_roll"};
     g_assert(kind < EVENT_KIND_COUNT);
     return names[kind];
 }

@@ -89,17 +89,28 @@ typedef enum EventKind {
     EVENT_SCALE,
     EVENT_FAIL,
     EVENT_CREATE_TOPIC,
+    EVENT_NODE_LOSS,
+    EVENT_SPOT_NOTICE,
+    EVENT_ZONE_LOSS,
+    EVENT_BROKER_ROLL,
     EVENT_KIND_COUNT,
 } EventKind;
+
+static inline bool event_takes_nodes(EventKind kind)
+{
+    return kind == EVENT_NODE_LOSS || kind == EVENT_SPOT_NOTICE || kind == EVENT_ZONE_LOSS;
+}
 
 enum { BROKER_COORDINATOR = -1, BROKER_ALL_DOWN = -2 };
 
 typedef struct EventSpec {
-    int number; /* its place in the file, from 0 */
+    int number;   /* its place in the file, from 0 */
+    int who_item; /* an event becomes one of these for each item in its "who" */
     EventKind kind;
     Micros at;
     int first_consumer;
     int consumer_count;               /* 0 for an event on the cluster or on a dependency */
+    PodPortion portion;               /* of the pods that those consumers have at that time */
     const DependencySpec *dependency; /* that fails or is slow; may be NULL */
     Distribution length;
     double factor;
@@ -107,6 +118,7 @@ typedef struct EventSpec {
     const ConsumerSpec *spec; /* the consumer that a start or a deploy runs */
     bool has_own_spec;        /* its `set` makes `spec` differ from what earlier deploys have left */
     Rollout rollout;
+    MachineOutage outage;
     const PodTimes *times;
     int count;
     int topic;

@@ -56,6 +56,7 @@ const char *trace_kind_name(TraceKind kind)
         [TRACE_DEPENDENCY_FAILING] = "dependency_failing",
         [TRACE_DEPENDENCY_SLOWED] = "dependency_slowed",
         [TRACE_DEPENDENCY_DELAYED] = "dependency_delayed",
+        [TRACE_DISRUPTION] = "disruption",
         [TRACE_TOPIC_CREATED] = "topic_created",
     };
     return names[kind];
@@ -111,6 +112,12 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_DEPENDENCY_TIMEOUT] = "dependency_timeout",
         [CAUSE_COMMIT_FAILED] = "commit_failed",
         [CAUSE_PATTERN_MATCHED] = "pattern_matched",
+        [CAUSE_NODE_LOST] = "node_lost",
+        [CAUSE_ZONE_LOST] = "zone_lost",
+        [CAUSE_SPOT_NOTICE] = "spot_notice",
+        [CAUSE_BROKER_ROLL] = "broker_roll",
+        [CAUSE_CANARY] = "canary",
+        [CAUSE_ROLLBACK] = "rollback",
     };
     return names[cause];
 }
@@ -123,7 +130,7 @@ static inline uint64_t fold(uint64_t fingerprint, int64_t value)
 
 uint64_t trace_fingerprint_event(uint64_t fingerprint, const TraceEvent *event)
 {
-    if (trace_is_message(event))
+    if (trace_is_message(event) || event->kind == TRACE_DISRUPTION)
         return fingerprint;
     const int64_t fields[] = {event->kind,  event->at,    event->consumer,
                               event->cause, event->error, event->generation};

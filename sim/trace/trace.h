@@ -24,7 +24,7 @@ typedef enum TraceKind {
     TRACE_SLOWED,       /* length, factor */
     TRACE_NETWORK_CUT,  /* length */
     TRACE_NETWORK_SLOW, /* length, latency */
-    TRACE_CRASHED,      /* cause, if its pod was being deleted */
+    TRACE_CRASHED,      /* cause, if its pod was being deleted or its node was lost */
     TRACE_STOPPING,
     TRACE_CLOSED,
     TRACE_FATAL, /* error; framework, whose container then stops while the process stays up */
@@ -95,6 +95,11 @@ typedef enum TraceKind {
 
     /* A stop or a revocation ends a back-off early: cause, of the failure; length, that is left out. */
     TRACE_BACKOFF_CUT,
+
+    /* Machines go away, or a deploy halts or turns back: cause, entry (or TRACE_NOBODY), pods, brokers;
+       length, of the outage, the notice or the halt; timeout, until lost pods are evicted. Other events
+       report what follows. */
+    TRACE_DISRUPTION,
     TRACE_KIND_COUNT,
 } TraceKind;
 
@@ -155,6 +160,13 @@ typedef enum TraceCause {
     CAUSE_COMMIT_FAILED,
     /* of a rebalance, besides those above */
     CAUSE_PATTERN_MATCHED, /* the coordinator has matched a pattern to more topics */
+    /* of a disruption; the first three also of a pod's coming and going, and the first two of a crash */
+    CAUSE_NODE_LOST,
+    CAUSE_ZONE_LOST,
+    CAUSE_SPOT_NOTICE,
+    CAUSE_BROKER_ROLL,
+    CAUSE_CANARY,
+    CAUSE_ROLLBACK,
     CAUSE_COUNT,
 } TraceCause;
 
@@ -188,6 +200,7 @@ typedef struct TraceEvent {
     int dependency;
     int entry;
     int pods;
+    int brokers;
     int partition_cap;  /* the partitions that KEDA allows a pod each for */
     bool lacks_probe;   /* a new pod counts as ready before it has subscribed */
     int64_t records;    /* negative if their number is not known */
@@ -270,6 +283,7 @@ static inline bool trace_is_about_offsets(const TraceEvent *event)
 const char *trace_kind_name(TraceKind kind);
 const char *trace_cause_name(TraceCause cause);
 
-/* Folds an event into a running fingerprint. Messages are left out, as not every run reports them. */
+/* Folds an event into a running fingerprint. Messages are left out, as not every run reports them, and so are
+ * disruptions, which only announce other events. */
 uint64_t trace_fingerprint_event(uint64_t fingerprint, const TraceEvent *event);
 uint64_t trace_fingerprint_records(uint64_t fingerprint, const TraceRecords *records);

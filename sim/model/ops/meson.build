@@ -2,6 +2,7 @@ sources = files(
   'autoscaler.c',
   'faults.c',
   'hpa.c',
+  'nodes.c',
   'pod.c',
   'reconcile.c',
   'rollout.c',

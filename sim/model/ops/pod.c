@@ -69,6 +69,7 @@ static void follow_process(void *owner)
     Pod *pod = owner;
     timer_cancel(world_of(pod)->engine, &pod->timer);
     if (process_is_running(pod->process)) {
+        timer_cancel(world_of(pod)->engine, &pod->eviction);
         if (!pod_is_ready_while_starting(pod))
             become_available(pod, world_now(world_of(pod)));
         set_phase(pod, POD_RUNNING);
@@ -87,6 +88,25 @@ static void time_is_up(void *owner)
         process_crash(pod->process, CAUSE_KILLED);
 }
 
+void pod_evict(Pod *pod, const PodTimes *times, TraceCause cause)
+{
+    pod->workload->replacements[pod->process->spec->replica] = (Replacement){times, cause};
+    pod_delete(pod, times, cause);
+    tell_workload(pod);
+}
+
+static void evict_now(void *owner)
+{
+    Pod *pod = owner;
+    pod_evict(pod, pod->owed.times, pod->owed.cause);
+}
+
+void pod_evict_after(Pod *pod, Micros delay, const PodTimes *times, TraceCause cause)
+{
+    pod->owed = (Replacement){times, cause};
+    timer_set_by(world_of(pod)->engine, &pod->eviction, world_now(world_of(pod)) + delay);
+}
+
 void pod_init(Pod *pod, Workload *workload, Process *process)
 {
     const bool exists = process->spec->replica < workload->size && !process->spec->is_spare;
@@ -96,6 +116,7 @@ void pod_init(Pod *pod, Workload *workload, Process *process)
                  .spec = workload->spec};
     timer_init(&pod->timer, time_is_up, pod, NULL);
     timer_init(&pod->availability, report_availability, pod, NULL);
+    timer_init(&pod->eviction, evict_now, pod, NULL);
     process->watcher = (ProcessWatcher){follow_process, pod};
 }
 
@@ -157,6 +178,7 @@ void pod_delete(Pod *pod, const PodTimes *times, TraceCause cause)
     Engine *engine = world_of(pod)->engine;
     SIM_ASSERT(engine, pod_is_live(pod));
     timer_cancel(engine, &pod->availability);
+    timer_cancel(engine, &pod->eviction);
     timer_cancel(engine, &pod->process->restart);
     trace_threads(pod, TRACE_POD_DELETED, cause);
     set_phase(pod, process_is_running(pod->process) ? POD_TERMINATING : POD_ABSENT);
@@ -169,8 +191,11 @@ void pod_delete(Pod *pod, const PodTimes *times, TraceCause cause)
 bool pod_fill_replica(Workload *workload, int replica, const PodTimes *times, TraceCause cause)
 {
     Pod *place = NULL;
-    if (!workload->is_wanted[replica])
+    Replacement *replacement = &workload->replacements[replica];
+    if (!workload->is_wanted[replica]) {
+        *replacement = (Replacement){0};
         return false;
+    }
     FOR_EACH_POD(pod, workload, replica, replica + 1) {
         if ((pod_is_live(pod) && !pod_is_outdated(pod)) ||
             (pod->phase != POD_ABSENT && !workload_allows_overlap(workload)))
@@ -178,9 +203,12 @@ bool pod_fill_replica(Workload *workload, int replica, const PodTimes *times, Tr
         if (pod->phase == POD_ABSENT && place == NULL)
             place = pod;
     }
-    if (place != NULL)
-        create_pod(place, times, cause);
-    return place != NULL;
+    if (place == NULL)
+        return false;
+    const bool replaces = replacement->times != NULL && cause != CAUSE_DEPLOY;
+    create_pod(place, replaces ? replacement->times : times, replaces ? replacement->cause : cause);
+    *replacement = (Replacement){0};
+    return true;
 }
 
 void pod_forget(Pod *pod)

@@ -1,5 +1,5 @@
 /* The life of one pod, from its creation until its process has ended. In each function `cause` is
- * CAUSE_DEPLOY or CAUSE_SCALING, and `times` outlives the pod. */
+ * CAUSE_DEPLOY, CAUSE_SCALING or what befell its node, and `times` outlives the pod. */
 #pragma once
 
 #include "model/ops/workload.h"
@@ -13,6 +13,12 @@ bool pod_fill_replica(Workload *workload, int replica, const PodTimes *times, Tr
 
 /* The pod is live. It terminates if its process is running, and is gone at once otherwise. */
 void pod_delete(Pod *pod, const PodTimes *times, TraceCause cause);
+
+/* Deletes a live pod whose node is going or gone, and has the workload replace it. */
+void pod_evict(Pod *pod, const PodTimes *times, TraceCause cause);
+
+/* Evicts the pod after `delay`, unless it is deleted or its process is started before. */
+void pod_evict_after(Pod *pod, Micros delay, const PodTimes *times, TraceCause cause);
 
 /* Takes away, without a trace, a pod whose process was never started. */
 void pod_forget(Pod *pod);

@@ -57,7 +57,9 @@ static bool forget_unstarted_pods(Workload *workload)
 void workload_deploy(Workload *workload, const EventSpec *deploy)
 {
     forget_unstarted_pods(workload);
-    workload->revision++;
+    workload->stable_revision = workload->revision;
+    workload->stable_spec = workload->spec;
+    workload->revision = ++workload->revisions;
     workload->spec = deploy->spec;
     workload->deploy = deploy;
     workload->step = 0;
@@ -86,6 +88,7 @@ void workload_init(Workload *workload, Fleet *fleet, const EntrySpec *entry)
                            .pods = g_new(Pod, (size_t)pods),
                            .created = g_new0(int, (size_t)entry->replicas),
                            .is_wanted = g_new(bool, (size_t)entry->replicas),
+                           .replacements = g_new0(Replacement, (size_t)entry->replicas),
                            .size = entry->count,
                            .spec = entry->spec};
     timer_init(&workload->reconcile, reconcile, workload, NULL);
@@ -103,4 +106,5 @@ void workload_clear(Workload *workload)
     g_free(workload->pods);
     g_free(workload->created);
     g_free(workload->is_wanted);
+    g_free(workload->replacements);
 }

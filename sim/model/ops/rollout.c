@@ -119,6 +119,14 @@ static RollGoal goal_of(const Workload *workload)
                                      : (RollGoal){fresh, size - fresh, surge};
 }
 
+static void report_turn(const Workload *workload, TraceCause cause, int pods, Micros length)
+{
+    workload_trace(
+        workload,
+        (TraceEvent){
+            .kind = TRACE_DISRUPTION, .cause = cause, .pods = pods, .length = length, .timeout = NEVER});
+}
+
 /* A step's pause begins once its pods are there, and runs out whatever happens to them afterwards. */
 static bool pass_step(Workload *workload, bool is_reached)
 {
@@ -126,14 +134,25 @@ static bool pass_step(Workload *workload, bool is_reached)
     Engine *engine = workload->fleet->world->engine;
     if (workload->step == rollout->step_count || (workload->step_ends == NEVER && !is_reached))
         return false;
-    if (workload->step_ends == NEVER)
-        workload->step_ends = engine->now + rollout->steps[workload->step].pause;
+    if (workload->step_ends == NEVER) {
+        const Micros pause = rollout->steps[workload->step].pause;
+        workload->step_ends = engine->now + pause;
+        if (pause > 0)
+            report_turn(workload, CAUSE_CANARY, count_pods(workload, 0, workload->entry->replicas).fresh,
+                        pause);
+    }
     if (engine->now < workload->step_ends) {
         timer_set_by(engine, &workload->reconcile, workload->step_ends);
         return false;
     }
     workload->step++;
     workload->step_ends = NEVER;
+    /* An aborted rollout scales the stable set up again, and the canaries down, within the same limits. */
+    if (workload->step == rollout->step_count && rollout->rolls_back) {
+        workload->revision = workload->stable_revision;
+        workload->spec = workload->stable_spec;
+        report_turn(workload, CAUSE_ROLLBACK, workload->size, NEVER);
+    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "model/broker/controller.h"
 #include "model/broker/group.h"
 #include "model/dependency.h"
+#include "model/ops/nodes.h"
 #include "model/ops/pod.h"
 #include "model/ops/reconcile.h"
 
@@ -12,6 +13,7 @@ struct ScheduledEvent {
     EventSpec event;
     Timer notice;
     Timer time;
+    BrokerOutage brokers;
 };
 
 static void report_skipped(const ScheduledEvent *scheduled, int consumer, int broker, TraceCause cause)
@@ -52,12 +54,38 @@ static void act_on_pod(const ScheduledEvent *scheduled, Pod *pod, const char *re
         process_slow_network(process, event->latency, length);
 }
 
+/* Returns a new array that says, by replica, whether the event's portion or its zone has it. Only replicas
+ * that have a pod count. */
+static bool *choose_replicas(const ScheduledEvent *scheduled)
+{
+    const Workload *workload = scheduled->workload;
+    const EventSpec *event = &scheduled->event;
+    bool *chosen = g_new(bool, (size_t)workload->entry->replicas);
+    const bool takes_all = event->portion.amount == 0 && event->kind != EVENT_ZONE_LOSS;
+    int pods = 0;
+    for (int replica = 0; replica < workload->entry->replicas; replica++) {
+        chosen[replica] =
+            takes_all || (workload->is_wanted[replica] && workload_current_pod(workload, replica) != NULL);
+        pods += chosen[replica];
+    }
+    const int wanted = pod_portion_of(event->portion, pods);
+    for (int replica = 0, place = 0; replica < workload->entry->replicas; replica++) {
+        if (!chosen[replica])
+            continue;
+        chosen[replica] = event->kind == EVENT_ZONE_LOSS ? place % event->outage.zones == event->outage.zone
+                                                         : place < wanted;
+        place++;
+    }
+    return chosen;
+}
+
 /* A stall befalls one thread, and any other event befalls the whole process. A consumer's name stands for
  * its replica's present pod, and an entry's name for the pods that the entry has. */
 static void act_on_consumers(const ScheduledEvent *scheduled)
 {
     const Scenario *scenario = scheduled->fleet->world->scenario;
     const EventSpec *event = &scheduled->event;
+    g_autofree bool *chosen = choose_replicas(scheduled);
     bool found_any = false;
     for (int consumer = event->first_consumer; consumer < event->first_consumer + event->consumer_count;
          consumer++) {
@@ -65,7 +93,8 @@ static void act_on_consumers(const ScheduledEvent *scheduled)
         const ProcessSpec *replica = &scenario->processes[slot->process];
         Pod *pod = workload_current_pod(scheduled->workload, replica->replica);
         const bool runs = pod != NULL && process_is_running(pod->process);
-        if (replica->is_spare || (pod == NULL && event->consumer_count > replica->entry->threads) ||
+        if (replica->is_spare || !chosen[replica->replica] ||
+            (pod == NULL && event->consumer_count > replica->entry->threads) ||
             (event->kind != EVENT_STALL && slot->thread > 0 && consumer > event->first_consumer))
             continue;
         found_any = true;
@@ -91,12 +120,38 @@ static void fail_replicas(const ScheduledEvent *scheduled)
     const int first = scenario_process_of(scenario, event->first_consumer)->replica;
     const int last =
         scenario_process_of(scenario, event->first_consumer + event->consumer_count - 1)->replica;
+    g_autofree bool *chosen = choose_replicas(scheduled);
     for (int replica = first; replica <= last; replica++) {
+        if (!chosen[replica])
+            continue;
         const char *name = scenario_replica(scenario, scheduled->workload->entry, replica)->name;
         FOR_EACH_POD(pod, scheduled->workload, replica, replica + 1) {
             process_fail(pod->process, draw_length(scheduled, name));
         }
     }
+}
+
+/* A pod whose process has never been started is on no node yet. */
+static void take_nodes(const ScheduledEvent *scheduled)
+{
+    const Scenario *scenario = scheduled->fleet->world->scenario;
+    const EventSpec *event = &scheduled->event;
+    const int last =
+        scenario_process_of(scenario, event->first_consumer + event->consumer_count - 1)->replica;
+    g_autofree bool *chosen = choose_replicas(scheduled);
+    g_autoptr(GPtrArray) pods = g_ptr_array_new();
+    for (int replica = scenario_process_of(scenario, event->first_consumer)->replica; replica <= last;
+         replica++) {
+        Pod *pod = workload_current_pod(scheduled->workload, replica);
+        if (chosen[replica] && pod != NULL && pod->process->lives > 0)
+            g_ptr_array_add(pods, pod);
+    }
+    if (pods->len > 0)
+        nodes_announce(scheduled->workload, event, (int)pods->len);
+    else if (event->kind != EVENT_ZONE_LOSS)
+        report_skipped(scheduled, event->first_consumer, NO_BROKER, CAUSE_NO_POD);
+    for (guint i = 0; i < pods->len; i++)
+        nodes_take_pod(pods->pdata[i], event);
 }
 
 /* An entry that has a time to start does not exist before it. */
@@ -165,7 +220,7 @@ static void report_creation(const World *world, int topic)
 
 static void act(void *owner)
 {
-    const ScheduledEvent *scheduled = owner;
+    ScheduledEvent *scheduled = owner;
     const EventSpec *event = &scheduled->event;
     if (event->dependency != NULL)
         dependency_announce(scheduled->fleet->world, event);
@@ -173,6 +228,10 @@ static void act(void *owner)
         act_on_workload(scheduled);
     else if (event->kind == EVENT_FAIL)
         fail_replicas(scheduled);
+    else if (event_takes_nodes(event->kind) && event->consumer_count > 0)
+        take_nodes(scheduled);
+    else if (event->kind == EVENT_ZONE_LOSS || event->kind == EVENT_BROKER_ROLL)
+        broker_outage_begin(&scheduled->brokers, scheduled->fleet->cluster, event);
     else if (event->consumer_count > 0)
         act_on_consumers(scheduled);
     else if (event->kind == EVENT_ADD_PARTITIONS)
@@ -245,6 +304,9 @@ void script_clear(Script *script)
         autoscaler_clear(&script->services[entry].autoscaler);
         workload_clear(&script->services[entry].workload);
     }
+    const Scenario *scenario = script->fleet->world->scenario;
+    for (int i = 0; i < scenario->entry_count + scenario->event_count; i++)
+        g_free(script->events[i].brokers.taken);
     g_free(script->services);
     g_free(script->events);
 }

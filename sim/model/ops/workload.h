@@ -8,6 +8,12 @@ typedef struct Workload Workload;
 
 typedef enum PodPhase { POD_ABSENT, POD_STARTING, POD_RUNNING, POD_TERMINATING } PodPhase;
 
+/* How a pod whose node has gone is replaced. `times` is NULL if there is no such pod. */
+typedef struct Replacement {
+    const PodTimes *times;
+    TraceCause cause;
+} Replacement;
+
 /* A place for a pod. A replica is one of the entry's numbered consumers, and has a spare place if a deploy
  * may run its new pod beside the old one. A running pod's process can be down, as after a crash. */
 typedef struct Pod {
@@ -21,6 +27,8 @@ typedef struct Pod {
     Micros available_from;
     Timer timer; /* starts the process of a starting pod, or kills one that is slow to stop */
     Timer availability;
+    Timer eviction;   /* set while its node is lost */
+    Replacement owed; /* once it is evicted */
 } Pod;
 
 struct Workload {
@@ -29,9 +37,13 @@ struct Workload {
     Pod *pods;       /* by process; those of a replica are neighbours */
     int *created;    /* by replica: how many pods it has been given */
     bool *is_wanted; /* by replica: whether it should have a pod; a StatefulSet's are the lowest numbers */
-    int size;        /* how many are wanted */
+    Replacement *replacements; /* by replica: what its next pod is for */
+    int size;                  /* how many are wanted */
     int revision;
     const ConsumerSpec *spec;
+    int revisions;       /* that there have been */
+    int stable_revision; /* to which the deploy under way would roll back */
+    const ConsumerSpec *stable_spec;
     const EventSpec *deploy;     /* the one under way, or NULL */
     int step;                    /* how many of that deploy's steps are behind it */
     Micros step_ends;            /* when the present step's pause is over; NEVER until the step is reached */

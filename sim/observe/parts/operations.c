@@ -71,7 +71,9 @@ static void note_pod_event(Operations *operations, const TraceEvent *event)
     switch (event->kind) {
     case TRACE_POD_CREATED:
     case TRACE_POD_DELETED:
-        *operation = event->cause == CAUSE_DEPLOY ? entry->deploy : entry->scaling;
+        *operation = event->cause == CAUSE_DEPLOY    ? entry->deploy
+                     : event->cause == CAUSE_SCALING ? entry->scaling
+                                                     : NO_OPERATION;
         pod->is_deleted = event->kind == TRACE_POD_DELETED;
         note_existence(operations, pod, !pod->is_deleted || pod->running_threads > 0, event->at);
         break;
@@ -95,6 +97,22 @@ static void note_pod_event(Operations *operations, const TraceEvent *event)
     }
 }
 
+/* The parts of one event of a scenario are reported one after another. */
+static void note_disruption(GArray *all, const TraceEvent *event)
+{
+    Disruption *last = all->len > 0 ? &g_array_index(all, Disruption, all->len - 1) : NULL;
+    if (last != NULL && last->at == event->at && last->cause == event->cause &&
+        last->length == event->length && (event->pods == 0 || last->evicted_after == event->timeout)) {
+        last->entry = event->pods == 0 || event->entry == last->entry ? last->entry : TRACE_NOBODY;
+        last->pods += event->pods;
+        last->brokers += event->brokers;
+    } else if (all->len < MOST_EPISODES) {
+        const Disruption disruption = {event->cause,   event->at,     event->entry,  event->pods,
+                                       event->brokers, event->length, event->timeout};
+        g_array_append_val(all, disruption);
+    }
+}
+
 void operations_event(Operations *operations, const TraceEvent *event)
 {
     EntrySize *entries = operations->entries;
@@ -104,6 +122,8 @@ void operations_event(Operations *operations, const TraceEvent *event)
         entries[event->entry].scaling = open_operation(operations, event);
     else if (event->kind == TRACE_DEPLOY_ENDED && entries[event->entry].deploy != NO_OPERATION)
         operation_at(operations, entries[event->entry].deploy)->rolled_out = event->at;
+    else if (event->kind == TRACE_DISRUPTION)
+        note_disruption(operations->result->disruptions, event);
     else if (event->kind == TRACE_AUTOSCALER_HELD)
         operations->result->entries[event->entry].hold =
             (AutoscalerHold){event->cause, event->at, event->lag, event->wanted_pods, event->partition_cap};

@@ -11,7 +11,7 @@ const ConsumerSpec *loads_final_spec(const Scenario *scenario, int consumer)
 {
     for (int i = scenario->event_count - 1; i >= 0; i--) {
         const EventSpec *event = &scenario->events[i];
-        if ((event->kind == EVENT_START || event->kind == EVENT_DEPLOY) &&
+        if ((event->kind == EVENT_START || event->kind == EVENT_DEPLOY) && !event->rollout.rolls_back &&
             consumer >= event->first_consumer && consumer < event->first_consumer + event->consumer_count)
             return event->spec;
     }

@@ -1,6 +1,7 @@
 /* The episodes in order. When there are many, those of one kind are folded into the first of them. */
 #include "report/page/prose.h"
 #include "report/story/causes.h"
+#include "report/story/disruptions.h"
 #include "report/story/failures.h"
 #include "report/story/habits.h"
 #include "report/story/incidents.h"
@@ -168,6 +169,7 @@ void story_append_episodes(GString *out, const RunResult *result)
     g_array_set_clear_func(passages, clear_passage);
     story_add_failures(passages, result);
     story_add_operations(passages, result);
+    story_add_disruptions(passages, result);
     add_episodes(passages, result);
     double untold = (double)result->episodes_omitted;
     g_array_sort(passages, compare_weights);

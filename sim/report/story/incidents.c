@@ -74,6 +74,10 @@ static char *describe_incident(const Lineup *lineup, const Incident *incident, i
     g_autofree char *span = incident->length < NEVER
                                 ? g_strconcat(at.text, " for ", units_readable(incident->length).text, NULL)
                                 : g_strdup(at.text);
+    if (incident->kind == TRACE_CRASHED &&
+        (incident->cause == CAUSE_NODE_LOST || incident->cause == CAUSE_ZONE_LOST))
+        return g_strdup_printf("went down with the %s at %s",
+                               incident->cause == CAUSE_NODE_LOST ? "node" : "zone", at.text);
     switch (incident->kind) {
     case TRACE_PAUSED:
         return g_strdup_printf("%s at %s", incident->cause == CAUSE_GC ? "paused for GC" : "paused", span);

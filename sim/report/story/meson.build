@@ -1,5 +1,6 @@
 sources = files(
   'causes.c',
+  'disruptions.c',
   'ending.c',
   'episodes.c',
   'errors.c',

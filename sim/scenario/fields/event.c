@@ -13,9 +13,23 @@ static const char *const COORDINATOR[] = {"coordinator", NULL};
     {"at", "When it happens.", TAKES_DURATION, .required = true},                                            \
     {"do", "What happens.", TAKES_TEXT, .required = true},                                                   \
     {"id", "A name for it in --set, as in events/ID/for.", .takes = TAKES_TEXT}
-#define WHO {"who", "A consumer entry, a process or a thread.", TAKES_TEXT, .required = true}
-#define WHO_OR_DEPENDENCY {"who", "A consumer entry, a process, a thread or a dependency.", TAKES_TEXT, .required = true}
-#define ENTRY {"who", "A consumer entry.", TAKES_TEXT, .required = true}
+#define WHO_IS(help, is_required)                                                                            \
+    {"who", help, TAKES_TEXT, .items = &(const Field){.takes = TAKES_TEXT}, .required = (is_required)}
+#define WHO WHO_IS("A consumer entry, a process, a thread, a share such as \"25% of app\", or a list of those.", true)
+#define WHO_OR_DEPENDENCY                                                                                    \
+    WHO_IS("A consumer entry, a process, a thread, a share, a dependency, or a list of those.", true)
+#define ENTRY WHO_IS("A consumer entry, or a list of them.", true)
+#define REPEATS                                                                                              \
+    {"every", "It repeats after this long.", .takes = TAKES_DURATION},                                       \
+    {"times", "How often in all. By default it repeats until the run ends.", TAKES_WHOLE, 1, .most = LIMIT_EVENTS}
+#define STATEFULSET                                                                                          \
+    {"statefulset", "The pods belong to a StatefulSet. They do anyway if a deploy says so.", .takes = TAKES_FLAG}
+#define LOSS                                                                                                 \
+    {"replaced_after", "Until the pods are evicted and new ones created: 350s, or never in a StatefulSet.",  \
+     .takes = TAKES_DURATION_OR_NEVER},                                                                      \
+    {"down", "Until the machines are back.", TAKES_DURATION_OR_NEVER, .fallback = "never"},                  \
+    {"startup", "From a pod's creation until it subscribes.", TAKES_DISTRIBUTION, .fallback = "0"},          \
+    STATEFULSET, REPEATS
 #define FOR {"for", "How long it lasts.", TAKES_DISTRIBUTION, .required = true}
 #define SET {"set", "Consumer fields that are merged over the entry's.", .takes = TAKES_CONSUMER_CHANGE}
 #define BROKER(is_required)                                                                                  \
@@ -44,6 +58,8 @@ static const Field DEPLOY[] = {
     {"unavailable", "maxUnavailable: the pods that may be missing from it.", TAKES_SHARE, .fallback = "25%"},
     {"steps", "The points at which a rolling deploy halts, as the canary of an Argo Rollout does.",
      .most = MOST_STEPS, .items = &(const Field){.fields = STEP}},
+    {"rollback", "After its last step the deploy goes back to the version before.", TAKES_FLAG,
+     .fallback = "false"},
     {"pod_management",
      "podManagementPolicy of a statefulset: it grows and shrinks one pod at a time, or by all at once.",
      .fallback = "ordered", .words = POD_MANAGEMENTS},
@@ -98,6 +114,35 @@ static const Field SCALE[] = {
     {0},
 };
 
+static const Field NODE_LOSS[] = {AT_DO_ID, WHO, LOSS, {0}};
+
+static const Field ZONE_LOSS[] = {
+    AT_DO_ID,
+    WHO_IS("The entries that are spread over the zones. By default all.", false),
+    {"zones", "How many zones the pods and the brokers are dealt to.", TAKES_WHOLE, 1, 100, .fallback = "3"},
+    {"zone", "The one that is lost, from 0. Zone 0 is the fullest.", TAKES_WHOLE, 0, 99, .fallback = "0"},
+    LOSS,
+    {0},
+};
+
+static const Field SPOT_NOTICE[] = {
+    AT_DO_ID,
+    WHO,
+    {"notice", "From the notice until the node is gone.", TAKES_DURATION, .fallback = "2m"},
+    POD_FIELDS,
+    STATEFULSET,
+    REPEATS,
+    {0},
+};
+
+static const Field BROKER_ROLL[] = {
+    AT_DO_ID,
+    {"restart", "How long each broker is down.", TAKES_DURATION, .fallback = "30s"},
+    {"gap", "From a broker's return until the next is stopped.", TAKES_DURATION, .fallback = "30s"},
+    REPEATS,
+    {0},
+};
+
 const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
     [EVENT_PAUSE] = {"The whole process freezes, heartbeats too.", LASTING},
     [EVENT_STALL] = {"The next record takes that much longer; other threads go on.", LASTING},
@@ -116,4 +161,8 @@ const FieldSet EVENT_FORMS[EVENT_KIND_COUNT] = {
     [EVENT_SCALE] = {"The number of the entry's pods changes.", SCALE},
     [EVENT_FAIL] = {"Every attempt at a record that ends in that time fails.", FAIL},
     [EVENT_CREATE_TOPIC] = {"The topic is created, and its traffic begins.", CREATE_TOPIC},
+    [EVENT_NODE_LOSS] = {"The pods' node dies without a word, and they are replaced much later.", NODE_LOSS},
+    [EVENT_SPOT_NOTICE] = {"The pods' node is drained, and is gone when its notice is over.", SPOT_NOTICE},
+    [EVENT_ZONE_LOSS] = {"A zone dies, with its share of the pods and of the brokers.", ZONE_LOSS},
+    [EVENT_BROKER_ROLL] = {"The brokers are shut down and started again, one at a time.", BROKER_ROLL},
 };

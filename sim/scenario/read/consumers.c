@@ -106,6 +106,7 @@ void read_consumers(const Node *consumers, const Node *events)
     for (Node node = {0}; node_next(consumers, &node);)
         read_entry(&node, &pod_events, first_alike, &scenario->entries[scenario->entry_count++]);
     g_hash_table_unref(pod_events.by_entry);
+    g_array_unref(pod_events.on_nodes);
     if (node_failed(consumers))
         return;
     scenario->processes = SCENARIO_NEW(scenario, ProcessSpec, scenario->process_count);

@@ -46,7 +46,7 @@ static void read_spec(const Node *set, DeployedEntry *deployed, EventSpec *event
     merged_node.json = merged;
     if (event->has_own_spec)
         event->spec = read_consumer_spec(&merged_node);
-    if (event->kind == EVENT_DEPLOY) {
+    if (event->kind == EVENT_DEPLOY && !event->rollout.rolls_back) {
         cJSON_Delete(deployed->json);
         *deployed = (DeployedEntry){g_steal_pointer(&merged), event->spec};
     }

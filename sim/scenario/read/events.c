@@ -1,6 +1,7 @@
 #include "scenario/read/events.h"
 
-#include "scenario/application/dependencies.h"
+#include "scenario/faults/nodes.h"
+#include "scenario/faults/who.h"
 #include "scenario/json/node_warning.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/event_specs.h"
@@ -24,53 +25,6 @@ static EventKind read_kind(const Node *node)
     return kind;
 }
 
-static double number_as_loaded(const cJSON *entry, const char *key)
-{
-    const cJSON *json = json_get(entry, key);
-    return cJSON_IsString(json)   ? g_ascii_strtod(json->valuestring, NULL)
-           : cJSON_IsNumber(json) ? json->valuedouble
-                                  : 0;
-}
-
-/* Whether the file as it was loaded had this consumer, before an override of `count` or `threads`. */
-static bool was_removed_by_override(const Document *document, const char *name)
-{
-    const cJSON *entries = json_get(document->as_loaded, "consumers");
-    for (const cJSON *entry = cJSON_IsObject(entries) ? entries->child : NULL; entry != NULL;
-         entry = entry->next) {
-        if (!g_str_has_prefix(name, entry->string))
-            continue;
-        char *rest = (char *)name + strlen(entry->string);
-        bool in_range = true;
-        if (rest[0] == '-' && g_ascii_isdigit(rest[1]))
-            in_range = (double)g_ascii_strtoull(rest + 1, &rest, 10) < number_as_loaded(entry, "count");
-        if (rest[0] == '-' && rest[1] == 't' && g_ascii_isdigit(rest[2]))
-            in_range &= (double)g_ascii_strtoull(rest + 2, &rest, 10) < number_as_loaded(entry, "threads");
-        if (in_range && *rest == '\0')
-            return true;
-    }
-    return false;
-}
-
-static const Target *read_target(const Node *who)
-{
-    const Scenario *scenario = who->reader->scenario;
-    Nearest nearest = {.typed = node_text(who, "")};
-    const Target *target = g_hash_table_lookup(who->reader->targets, nearest.typed);
-    if (target == NULL && was_removed_by_override(who->reader->document, nearest.typed)) {
-        node_warn_as(who->parent, WARNING_SKIPPED, "skipped: an override removed %s", nearest.typed);
-    } else if (target == NULL) {
-        for (int i = 0; i < scenario->entry_count; i++)
-            nearest_offer(&nearest, scenario->entries[i].name);
-        for (int i = 0; i < scenario->consumer_count; i++)
-            nearest_offer(&nearest, scenario->consumers[i].name);
-        for (int i = 0; i < scenario->dependency_count; i++)
-            nearest_offer(&nearest, scenario->dependencies[i].name);
-        node_refuse_unknown(who, "consumer", &nearest);
-    }
-    return target;
-}
-
 static int read_broker(const Node *node)
 {
     const char *text = node_text(node, NULL);
@@ -82,46 +36,48 @@ static int read_broker(const Node *node)
     return BROKER_COORDINATOR;
 }
 
-static void read_pod_event(const Node *node, const Target *target, EventSpec *event)
+static void read_pod_event(const Node *node, const WhoPart *part, EventSpec *event)
 {
-    if (strcmp(node_text(MEMBER(node, "who"), ""), target->entry->name) != 0)
-        node_refuse(MEMBER(node, "who"), "a %s is of a whole entry, here \"%s\"",
-                    event_kind_name(event->kind), target->entry->name);
+    if (!part->is_whole_entry)
+        node_refuse(MEMBER(node, "who"), "a %s is of a whole entry, here \"%s\"%s",
+                    event_kind_name(event->kind), part->target.entry->name,
+                    event->kind == EVENT_DEPLOY ? "; for a canary, give it \"steps\"" : "");
     const PodTimes times = read_pod_times(node);
     event->times = scenario_keep(node->reader->scenario, g_memdup2(&times, sizeof times));
     event->rollout = read_rollout(node);
     event->count = (int)node_integer(MEMBER(node, "count"));
 }
 
-/* Returns false for an event that is skipped. */
-static bool read_event(const Node *node, EventSpec *event)
+/* Reads all that does not depend on whom the event befalls. */
+static EventSpec read_event(const Node *node)
 {
-    const Scenario *scenario = node->reader->scenario;
-    *event = (EventSpec){.number = node->index, .kind = read_kind(node)};
-    event->at = node_duration(MEMBER(node, "at"));
-    event->length = read_distribution(MEMBER(node, "for"));
-    event->factor = node_number(MEMBER(node, "factor"));
-    event->latency = node_duration(MEMBER(node, "latency"));
-    event->partitions = (int)node_integer(MEMBER(node, "partitions"));
-    event->broker = read_broker(MEMBER(node, "broker"));
+    EventSpec event = {.number = node->index, .kind = read_kind(node)};
+    event.at = node_duration(MEMBER(node, "at"));
+    event.length = read_distribution(MEMBER(node, "for"));
+    event.factor = node_number(MEMBER(node, "factor"));
+    event.latency = node_duration(MEMBER(node, "latency"));
+    event.partitions = (int)node_integer(MEMBER(node, "partitions"));
+    event.broker = read_broker(MEMBER(node, "broker"));
     if (node_present(MEMBER(node, "topic")))
-        event->topic = read_topic_name(MEMBER(node, "topic"));
-    event->dependency = find_dependency(scenario, node_text(MEMBER(node, "who"), ""));
-    if (event->dependency != NULL && event->kind != EVENT_FAIL && event->kind != EVENT_SLOW)
+        event.topic = read_topic_name(MEMBER(node, "topic"));
+    return event;
+}
+
+static EventSpec aim_event(const Node *node, EventSpec event, const WhoPart *part)
+{
+    event.dependency = part->dependency;
+    event.first_consumer = part->target.first_consumer;
+    event.consumer_count = part->target.consumer_count;
+    event.portion = part->portion;
+    event.who_item = part->item;
+    if (event.dependency != NULL && event.kind != EVENT_FAIL && event.kind != EVENT_SLOW)
         node_refuse(MEMBER(node, "who"), "this is a dependency, which can only \"fail\" or be \"slow\"");
-    if (event->dependency == NULL && node_present(MEMBER(node, "who"))) {
-        const Target *target = read_target(MEMBER(node, "who"));
-        if (target == NULL)
-            return false;
-        event->first_consumer = target->first_consumer;
-        event->consumer_count = target->consumer_count;
-        if (event->kind == EVENT_DEPLOY || event->kind == EVENT_SCALE)
-            read_pod_event(node, target, event);
-    }
-    if (event->at >= scenario->duration)
-        node_warn_as(node, WARNING_SKIPPED, "skipped: the run ends at %s",
-                     units_exact(scenario->duration).text);
-    return event->at < scenario->duration;
+    else if (event.kind == EVENT_DEPLOY || event.kind == EVENT_SCALE)
+        read_pod_event(node, part, &event);
+    else if (event.kind == EVENT_ZONE_LOSS && event.consumer_count > 0 && !part->is_whole_entry)
+        node_refuse(MEMBER(node, "who"), "name whole entries; the zone decides which of their pods are lost");
+    read_node_event(node, &event);
+    return event;
 }
 
 static int compare_events(const void *a, const void *b)
@@ -170,6 +126,23 @@ static void add_repeats(const Node *node, EventSpec event, GArray *list)
     }
 }
 
+/* An event becomes one EventSpec for each part of its "who". A part without consumers is for the cluster. */
+static void add_event(const Node *node, GArray *list)
+{
+    const Scenario *scenario = node->reader->scenario;
+    const EventSpec event = read_event(node);
+    const bool has_who = fields_have(EVENT_FORMS[event.kind].fields, "who");
+    g_autoptr(GArray) parts =
+        has_who ? read_who(MEMBER(node, "who")) : g_array_new(FALSE, FALSE, sizeof(WhoPart));
+    if (!has_who || event.kind == EVENT_ZONE_LOSS)
+        g_array_append_vals(parts, &(WhoPart){0}, 1);
+    for (guint i = 0; i < parts->len; i++)
+        add_repeats(node, aim_event(node, event, &g_array_index(parts, WhoPart, i)), list);
+    if (parts->len > 0 && event.at >= scenario->duration)
+        node_warn_as(node, WARNING_SKIPPED, "skipped: the run ends at %s",
+                     units_exact(scenario->duration).text);
+}
+
 void read_events(const Node *events, const Node *consumers)
 {
     Scenario *scenario = events->reader->scenario;
@@ -182,9 +155,7 @@ void read_events(const Node *events, const Node *consumers)
     GArray *list = g_array_new(TRUE, FALSE, sizeof(EventSpec));
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (Node node = {0}; node_next(events, &node);) {
-        EventSpec event;
-        if (read_event(&node, &event))
-            add_repeats(&node, event, list);
+        add_event(&node, list);
         const char *id = node_text(MEMBER(&node, "id"), NULL);
         if (id != NULL && !g_hash_table_add(ids, (void *)id))
             node_refuse(MEMBER(&node, "id"), "an earlier event has the id \"%.100s\" too", id);

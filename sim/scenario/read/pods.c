@@ -1,5 +1,6 @@
 #include "scenario/read/pods.h"
 
+#include "scenario/faults/nodes.h"
 #include "scenario/read/autoscale.h"
 #include "scenario/read/distribution.h"
 #include "scenario/read/pod_times.h"
@@ -53,6 +54,10 @@ Rollout read_rollout(const Node *event)
     rollout.surge = read_share(MEMBER(event, "surge"));
     rollout.unavailable = read_share(MEMBER(event, "unavailable"));
     read_steps(MEMBER(event, "steps"), &rollout);
+    rollout.rolls_back = node_flag(MEMBER(event, "rollback"));
+    if (rollout.rolls_back && rollout.step_count == 0)
+        node_refuse(MEMBER(event, "rollback"),
+                    "it needs the \"steps\" of a rolling deploy, after which to roll back");
     const bool has_shares =
         node_present(MEMBER(event, "surge")) || node_present(MEMBER(event, "unavailable"));
     if (rollout.strategy != STRATEGY_STATEFULSET && node_present(MEMBER(event, "pod_management")))
@@ -72,22 +77,33 @@ static FaultSpec read_fault(const Node *node, const Field *fields, const char *l
                        read_distribution(MEMBER(node, length_key))};
 }
 
+static void add_for_entry(GHashTable *by_entry, const char *name, Node event)
+{
+    if (!g_hash_table_contains(by_entry, name))
+        g_hash_table_insert(by_entry, (void *)name, g_array_new(FALSE, FALSE, sizeof(Node)));
+    g_array_append_val(g_hash_table_lookup(by_entry, name), event);
+}
+
 PodEvents pod_events_gather(const Node *events)
 {
     PodEvents found = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
-                       false};
+                       g_array_new(FALSE, FALSE, sizeof(Node)), false};
     for (Node event = {0}; node_is_array(events) && node_next(events, &event);) {
         const char *kind = node_text(MEMBER(&event, "do"), "");
         found.topics_may_change |= strcmp(kind, event_kind_name(EVENT_ADD_PARTITIONS)) == 0 ||
                                    json_get(json_get(event.json, "set"), "topics") != NULL ||
                                    json_get(json_get(event.json, "set"), "pattern") != NULL;
+        for (EventKind other = 0; other < EVENT_KIND_COUNT; other++)
+            if (event_takes_nodes(other) && strcmp(kind, event_kind_name(other)) == 0)
+                g_array_append_val(found.on_nodes, event);
         if (strcmp(kind, event_kind_name(EVENT_DEPLOY)) != 0 &&
             strcmp(kind, event_kind_name(EVENT_SCALE)) != 0)
             continue;
-        const char *who = node_text(MEMBER(&event, "who"), "");
-        if (!g_hash_table_contains(found.by_entry, who))
-            g_hash_table_insert(found.by_entry, (void *)who, g_array_new(FALSE, FALSE, sizeof(Node)));
-        g_array_append_val(g_hash_table_lookup(found.by_entry, who), event);
+        const Node who = node_member(&event, "who");
+        if (!cJSON_IsArray(who.json))
+            add_for_entry(found.by_entry, node_text(&who, ""), event);
+        for (Node item = {0}; cJSON_IsArray(who.json) && node_next(&who, &item);)
+            add_for_entry(found.by_entry, node_text(&item, ""), event);
     }
     return found;
 }
@@ -155,6 +171,8 @@ static void make_room_for_pods(const Node *node, const PodEvents *events, EntryS
         entry->replicas = MAX(entry->replicas,
                               autoscale_most_pods(node->reader->scenario, entry, events->topics_may_change));
     entry->has_changing_pods = own != NULL || entry->autoscale != NULL;
+    for (guint i = 0; i < events->on_nodes->len; i++)
+        make_room_for_replacements(&g_array_index(events->on_nodes, Node, i), entry);
 }
 
 void read_pods(const Node *node, const PodEvents *events, EntrySpec *entry)

@@ -25,6 +25,21 @@ static void resolve_entry(cJSON *json, const EntrySpec *entry)
     set_if_absent(json, "processing", json_duration(0));
 }
 
+/* Leaves in a list of "who" only those that the event befalls. */
+static void drop_removed_names(cJSON *who, const Scenario *scenario, int number)
+{
+    cJSON *name = cJSON_IsArray(who) ? who->child : NULL;
+    for (int item = 0; name != NULL; item++) {
+        cJSON *next = name->next;
+        bool is_played = false;
+        for (int i = 0; i < scenario->event_count && !is_played; i++)
+            is_played = scenario->events[i].number == number && scenario->events[i].who_item == item;
+        if (!is_played)
+            cJSON_Delete(cJSON_DetachItemViaPointer(who, name));
+        name = next;
+    }
+}
+
 /* An event that was skipped may name a consumer that an override removed, which a saved file could not.
  * The creation of a topic stays, as the topic would otherwise be there from the start. */
 static void drop_skipped_events(cJSON *events, const Scenario *scenario)
@@ -36,6 +51,7 @@ static void drop_skipped_events(cJSON *events, const Scenario *scenario)
     cJSON *event = count > 0 ? events->child : NULL;
     for (int number = 0; event != NULL; number++) {
         cJSON *next = event->next;
+        drop_removed_names(json_get(event, "who"), scenario, number);
         if (!played[number] &&
             g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_CREATE_TOPIC)) != 0)
             cJSON_Delete(cJSON_DetachItemViaPointer(events, event));

@@ -41,6 +41,7 @@ static TraceKind trace_of_fault(EventKind kind)
     case EVENT_FAIL:
         return TRACE_FAILING;
     case EVENT_CRASH:
+    case EVENT_NODE_LOSS:
         return TRACE_CRASHED;
     case EVENT_NETWORK_CUT:
         return TRACE_NETWORK_CUT;
@@ -54,8 +55,8 @@ static TraceKind trace_of_fault(EventKind kind)
 /* A fault that lasts into the measured time is a way to write a standing condition. */
 static bool is_over_in_warmup(const Scenario *scenario, const EventSpec *event)
 {
-    const bool is_fault =
-        trace_of_fault(event->kind) != TRACE_KIND_COUNT || event->kind == EVENT_BROKER_CRASH;
+    const bool is_fault = trace_of_fault(event->kind) != TRACE_KIND_COUNT ||
+                          event->kind == EVENT_BROKER_CRASH || event_takes_nodes(event->kind);
     return is_fault && (double)event->at + event->length.mean_us < (double)scenario->warmup;
 }
 
@@ -71,7 +72,8 @@ static bool is_started_again(const Scenario *scenario, const EventSpec *crash)
 /* The group notices a crash only when the session ends. */
 static bool outlasts_run(const Scenario *scenario, const EventSpec *event)
 {
-    if (event->kind != EVENT_CRASH)
+    if (event->consumer_count == 0 ||
+        (event->kind != EVENT_CRASH && event->kind != EVENT_NODE_LOSS && event->kind != EVENT_ZONE_LOSS))
         return false;
     const ConsumerSpec *spec = scenario_process_of(scenario, event->first_consumer)->entry->spec;
     return event->at + spec_session(scenario, spec) >= scenario->duration &&

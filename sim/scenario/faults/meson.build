@@ -1,0 +1,4 @@
+sources = files(
+  'nodes.c',
+  'who.c',
+)
