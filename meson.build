@@ -33,6 +33,7 @@ libraries = [
   dependency('gsl', include_type: 'system'),
   dependency('libcjson', version: '>=1.7.13', include_type: 'system'),
   dependency('yaml-0.1', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('m', required: false),
 ]
 

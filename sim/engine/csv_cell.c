@@ -2,10 +2,10 @@
 
 #include <stdbool.h>
 
-const char *csv_read_cell(const char *text, char separator, GString *cell)
+static const char *read_cell_up_to(const char *text, char separator, char end, GString *cell)
 {
     g_string_truncate(cell, 0);
-    for (bool quoted = false; *text != '\0' && *text != '\n'; text++) {
+    for (bool quoted = false; *text != '\0' && *text != end; text++) {
         if (*text == separator && !quoted)
             return text + 1;
         if (*text != '"')
@@ -16,4 +16,14 @@ const char *csv_read_cell(const char *text, char separator, GString *cell)
             quoted = !quoted;
     }
     return NULL;
+}
+
+const char *csv_read_cell(const char *text, char separator, GString *cell)
+{
+    return read_cell_up_to(text, separator, '\n', cell);
+}
+
+const char *csv_read_row_cell(const char *text, char separator, GString *cell)
+{
+    return read_cell_up_to(text, separator, '\0', cell);
 }

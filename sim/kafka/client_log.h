@@ -1,6 +1,7 @@
 /* What a family's applications and logs call each error, and what it means for the group. */
 #pragma once
 
+#include "kafka/known_lines.h"
 #include "kafka/protocol.h"
 #include "kafka/release.h"
 
@@ -15,6 +16,7 @@ typedef struct LogPhrase {
 typedef struct ClientLog {
     const char *(*error_name)(KafkaError error);  /* as the application gets it */
     const char *(*logged_name)(KafkaError error); /* as the client logs one that it recovers from */
+    const LogVocabulary *lines;                   /* by which real logs are read; it may be NULL */
     LogPhrase poll_timeout;
     const char *failed_commit_tag;
     /* These two are filled only where an error means something else than in most families. */

@@ -1,10 +1,12 @@
 sources = files(
   'assignor.c',
   'behaviour.c',
+  'broker_lines.c',
   'broker_settings.c',
   'client_log.c',
   'family.c',
   'framework_release.c',
+  'host_lines.c',
   'java_hash.c',
   'messages.c',
   'partitions.c',

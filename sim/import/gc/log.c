@@ -253,3 +253,25 @@ bool gc_log_read(const InputFile *file, GPtrArray *logs, GError **error)
                   "%s: this GC log has no pauses; write one with -Xlog:gc*, or on JDK 8 with -Xloggc:FILE",
                   file->name);
 }
+
+const char *const GC_PAUSE_SIGNS[] = {
+    "Pause Full",         "Pause Young", "Pause Remark",       "Pause Degenerated",
+    "Pause Init",         "Pause Final", "[Full GC",           "[GC pause",
+    "[GC (Allocation",    "[GC (CMS",    "Allocation Stall (", "threads were stopped",
+    "Reaching safepoint", NULL};
+
+bool gc_line_read_pause(const char *line, GcLinePause *pause)
+{
+    g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(GcPause));
+    PodScan scan = {.log = &(GcLog){.pauses = pauses}};
+    const bool is_stamped = gc_clock_read(&scan.clock, &(CollectedLine){line, "", NEVER});
+    if (!read_safepoint(&scan, line) && !read_stall(&scan, line) && !read_unified(&scan, line) &&
+        !read_shenandoah_8(&scan, line))
+        read_jdk_8(&scan, line, is_stamped);
+    if (pauses->len == 0)
+        return false;
+    const GcPause *last = &g_array_index(pauses, GcPause, pauses->len - 1);
+    *pause = (GcLinePause){last->length, last->at - scan.clock.now,
+                           scan.clock.kind == STAMP_UPTIME ? scan.clock.stamp : NEVER};
+    return true;
+}

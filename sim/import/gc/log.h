@@ -28,3 +28,16 @@ int gc_pause_compare_starts(const void *a, const void *b);
 /* Reads unified logging (JDK 9 on), or the format of JDK 8. It adds a log to `logs` for each pod whose lines
  * in the file show a pause, and refuses a file with none. */
 bool gc_log_read(const InputFile *file, GPtrArray *logs, GError **error);
+
+/* One pause, as a single line shows it. */
+typedef struct GcLinePause {
+    Micros length;
+    Micros from_stamp; /* to its start: a line is stamped when its pause ends, or on JDK 8 when it begins */
+    Micros uptime;     /* of the JVM by the line's stamp, or NEVER */
+} GcLinePause;
+
+/* Every line that shows a pause holds one of these texts. The array ends with NULL. */
+extern const char *const GC_PAUSE_SIGNS[];
+
+/* For a reader that streams a log, and keeps its own clock. `line` has no collector's prefix. */
+bool gc_line_read_pause(const char *line, GcLinePause *pause);

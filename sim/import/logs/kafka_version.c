@@ -24,20 +24,25 @@ static char *line_of_confluent(const char *numbers)
     return g_strdup("");
 }
 
-void kafka_version_take(Import *import, const char *text, Origin origin)
+bool kafka_version_read(const char *text, Release *release)
 {
     g_autofree char *head = g_strndup(text, strnlen(text, 40));
     g_autofree char *numbers = g_strndup(head, strspn(head, G_CSET_DIGITS "."));
     const bool is_confluent = text_matches("^[\\d.]+-(ccs|ce)\\b", head);
     g_autofree char *name = is_confluent ? line_of_confluent(numbers) : g_strdup(numbers);
     /* Other vendors add numbers of their own, so the longest part that is a release counts. */
-    for (Release release = {0}; strchr(name, '.') != NULL; *strrchr(name, '.') = '\0') {
-        if (release_parse(name, &release, NULL)) {
-            fact_state(import, "client", cJSON_CreateString(release_name(release).text), origin,
-                       TRUST_LOGGED);
-            return;
-        }
-    }
-    note_add(import, WARNING("unknown-release", origin, "client"),
-             "this is not a release that rebalsim models");
+    for (; strchr(name, '.') != NULL; *strrchr(name, '.') = '\0')
+        if (release_parse(name, release, NULL))
+            return true;
+    return false;
+}
+
+void kafka_version_take(Import *import, const char *text, Origin origin)
+{
+    Release release = {0};
+    if (kafka_version_read(text, &release))
+        fact_state(import, "client", cJSON_CreateString(release_name(release).text), origin, TRUST_LOGGED);
+    else
+        note_add(import, WARNING("unknown-release", origin, "client"),
+                 "this is not a release that rebalsim models");
 }

@@ -1,5 +1,6 @@
 /* aiokafka, for Python's asyncio. The application takes one record at a time. Heartbeats, joins and commits
  * are tasks on its own event loop. */
+#include "model/client/aiokafka/lines.h"
 #include "model/client/aiokafka/pitfalls.h"
 #include "model/client/generic/python.h"
 
@@ -89,6 +90,7 @@ static void read_entry(const Node *entry G_GNUC_UNUSED, ConsumerSpec *spec)
 }
 
 static const ClientLog LOG = {
+    .lines = &AIOKAFKA_LINES,
     .error_name = python_error_name,
     .logged_name = python_logged_name,
     .poll_timeout =

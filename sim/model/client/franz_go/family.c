@@ -1,5 +1,6 @@
 /* franz-go, for Go. The application calls PollFetches, and processes every record. With a handler for each
  * partition it marks finished records, and its callback waits for the handlers of what is revoked. */
+#include "model/client/franz_go/lines.h"
 #include "model/client/franz_go/pitfalls.h"
 #include "model/client/generic/library.h"
 
@@ -248,6 +249,7 @@ static const char *logged_name(KafkaError error)
 }
 
 static const ClientLog LOG = {
+    .lines = &FRANZ_GO_LINES,
     .error_name = error_code_name,
     .logged_name = logged_name,
     .awaited_when_busy = "The application holds a rebalance back until its records are finished.",

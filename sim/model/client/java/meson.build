@@ -9,6 +9,7 @@ sources = files(
   'heartbeat.c',
   'kip848.c',
   'leader.c',
+  'lines.c',
   'log.c',
   'membership.c',
   'pitfalls.c',

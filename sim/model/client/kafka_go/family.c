@@ -1,6 +1,7 @@
 /* Segment's kafka-go. The application calls FetchMessage, processes the record and calls CommitMessages.
  * Under automatic commits it calls ReadMessage, which commits a record before it returns it. */
 #include "model/client/generic/library.h"
+#include "model/client/kafka_go/lines.h"
 #include "model/client/kafka_go/pitfalls.h"
 
 enum { OWN_QUEUE_CAPACITY, OWN_JOIN_BACKOFF, OWN_WATCHES, OWN_COMMITS_AT_READ };
@@ -190,6 +191,7 @@ static const char *error_name(KafkaError error)
 }
 
 static const ClientLog LOG = {
+    .lines = &KAFKA_GO_LINES,
     .error_name = error_name,
     .logged_name = error_name,
     .passed_when_busy = "kafka-go does not wait for that, so a partition can move with a record in work, "

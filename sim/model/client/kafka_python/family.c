@@ -1,6 +1,7 @@
 /* kafka-python. The application polls, and processes every record. As in the Java client, heartbeats have a
  * thread of their own, and all else happens inside poll. */
 #include "model/client/generic/python.h"
+#include "model/client/kafka_python/lines.h"
 #include "model/client/kafka_python/pitfalls.h"
 
 #define JOIN_MARGIN (5 * SECOND)
@@ -150,6 +151,7 @@ static const char *error_name(KafkaError error)
 }
 
 static const ClientLog LOG = {
+    .lines = &KAFKA_PYTHON_LINES,
     .error_name = error_name,
     .logged_name = python_logged_name,
     .poll_timeout =

@@ -1,5 +1,6 @@
 /* KafkaJS, for Node. The application gives `run` a handler for each message, or for each batch. */
 #include "model/client/generic/library.h"
+#include "model/client/kafkajs/lines.h"
 #include "model/client/kafkajs/pitfalls.h"
 #include "scenario/scenario_limits.h"
 
@@ -166,6 +167,7 @@ static const char *logged_name(KafkaError error)
 }
 
 static const ClientLog LOG = {
+    .lines = &KAFKAJS_LINES,
     .error_name = logged_name,
     .logged_name = logged_name,
     .silent_when_busy =

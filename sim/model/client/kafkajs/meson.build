@@ -1,4 +1,5 @@
 sources = files(
   'family.c',
+  'lines.c',
   'pitfalls.c',
 )

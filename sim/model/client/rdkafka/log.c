@@ -1,5 +1,6 @@
 /* What librdkafka reports and logs. MAXPOLL, COMMITFAIL and SESSTMOUT are the tags of its log lines. */
 #include "model/client/rdkafka/family.h"
+#include "model/client/rdkafka/lines.h"
 
 /* A broker's error keeps its code. The errors that the library raises itself begin with an underscore. */
 static const char *error_name(KafkaError error)
@@ -22,6 +23,7 @@ static const char *logged_name(KafkaError error)
 const ClientLog RDKAFKA_LOG = {
     .error_name = error_name,
     .logged_name = logged_name,
+    .lines = &RDKAFKA_LINES,
     .poll_timeout =
         {"", "MAXPOLL",
          "max.poll.interval.ms has passed; the member gives up its place, and joins after its next poll"},

@@ -7,6 +7,7 @@ sources = files(
   'handover.c',
   'join.c',
   'kip848.c',
+  'lines.c',
   'log.c',
   'outbox.c',
   'pitfalls.c',

@@ -1,6 +1,7 @@
 /* Sarama, for Go. The application calls Consume in a loop. Each partition has a handler, which marks a record
  * when it has finished it, and returns once the session's context has ended. */
 #include "model/client/generic/library.h"
+#include "model/client/sarama/lines.h"
 #include "model/client/sarama/pitfalls.h"
 
 enum {
@@ -240,6 +241,7 @@ static const char *logged_name(KafkaError error)
 }
 
 static const ClientLog LOG = {
+    .lines = &SARAMA_LINES,
     .error_name = error_name,
     .logged_name = logged_name,
     .awaited_when_busy = "Sarama gives a partition up only when its handler has returned.",
