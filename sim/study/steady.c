@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* The peak is a mean over this long, since the lag absorbs a shorter burst. */
-#define PEAK_WINDOW (5 * MINUTE)
-
 enum { MOST_PEAK_WINDOWS = 2000 };
 
 int steady_size(const Scenario *scenario, const EntrySpec *entry)
@@ -29,14 +26,22 @@ int steady_first_size(const Traffic *traffic)
     return traffic_partitions_at(traffic, traffic->created_at > 0 ? traffic->created_at : -1);
 }
 
+TrafficPeak steady_peak(const Traffic *traffic, Micros duration, Micros window, Micros step)
+{
+    TrafficPeak peak = {0, duration};
+    for (Micros end = duration; end >= window; end -= step) {
+        const double records = traffic_mass(traffic, end) - traffic_mass(traffic, end - window);
+        if (records / micros_to_seconds(window) > peak.rate)
+            peak = (TrafficPeak){records / micros_to_seconds(window), end - window / 2};
+    }
+    return peak;
+}
+
 static double peak_rate(const Scenario *scenario, const Traffic *traffic)
 {
-    const Micros window = MIN(PEAK_WINDOW, scenario->duration);
-    const Micros step = MAX(MINUTE, scenario->duration / MOST_PEAK_WINDOWS);
-    double most = 0;
-    for (Micros end = scenario->duration; end >= window; end -= step)
-        most = fmax(most, traffic_mass(traffic, end) - traffic_mass(traffic, end - window));
-    return most / micros_to_seconds(window);
+    return steady_peak(traffic, scenario->duration, MIN(PEAK_WINDOW, scenario->duration),
+                       MAX(MINUTE, scenario->duration / MOST_PEAK_WINDOWS))
+        .rate;
 }
 
 static bool grow(Document *document, Scope scope, const char *key, int at_first, int largest)

@@ -11,6 +11,17 @@ int steady_size(const Scenario *scenario, const EntrySpec *entry);
  * Returns whether that changed any. */
 bool steady_sizes(Document *document, const Scenario *scenario);
 
+/* The peak is a mean over this long, since the lag absorbs a shorter burst. */
+#define PEAK_WINDOW (5 * MINUTE)
+
+typedef struct TrafficPeak {
+    double rate;
+    Micros at; /* the middle of its window */
+} TrafficPeak;
+
+/* The highest mean rate over a window. The windows end at `duration`, and at each `step` before it. */
+TrafficPeak steady_peak(const Traffic *traffic, Micros duration, Micros window, Micros step);
+
 /* Turns every curve of `document` into the rate of its busiest five minutes. Returns whether there was one.
  */
 bool steady_rates(Document *document, const Scenario *scenario);

@@ -173,11 +173,11 @@ static void unsubscribe(cJSON *entry, const char *topic)
 
 void derive_remove(Document *document, Scope scope)
 {
-    g_assert(scope.kind == SCOPE_TOPIC || scope.kind == SCOPE_ENTRY);
+    g_assert(scope.kind != SCOPE_SCENARIO && scope.kind != SCOPE_CLUSTER);
     if (scope.kind == SCOPE_TOPIC)
         for (cJSON *entry = section_json(document, SCOPE_ENTRY)->child; entry != NULL; entry = entry->next)
             unsubscribe(entry, scope.name);
-    cJSON_DeleteItemFromObjectCaseSensitive(section_json(document, scope.kind), scope.name);
+    cJSON_Delete(cJSON_DetachItemViaPointer(section_json(document, scope.kind), scope_json(document, scope)));
 }
 
 static Disturbances remove_events(cJSON *events, Disturbances which)

@@ -90,7 +90,8 @@ void derive_failing_record(Document *document, const char *topic, int64_t offset
 /* Adds a consumer entry that is written like an existing one. No entry may have the new name. */
 void derive_copy_entry(Document *document, const char *entry, const char *new_name);
 
-/* Removes a consumer entry, or a topic and every subscription to it. */
+/* Removes a consumer entry, a topic and every subscription to it, or an event, which renumbers the later
+ * ones. */
 void derive_remove(Document *document, Scope scope);
 
 /* What disturbs a group, as bits. */
