@@ -1,4 +1,5 @@
 sources = files(
+  'capacity.c',
   'check.c',
   'compare.c',
   'hunt.c',

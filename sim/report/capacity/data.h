@@ -1,0 +1,13 @@
+/* A capacity review for programs: its JSON, and the scenarios that replay its conditions. */
+#pragma once
+
+#include "report/study_report.h"
+#include "study/capacity/review.h"
+
+void capacity_add_json(cJSON *json, const CapacityReview *review, const View *view);
+
+/* Saves condition-NAME.json for each condition that was played at the chosen size. */
+bool capacity_save_conditions(OutDir *out, const CapacityReview *review, GError **error);
+
+/* The lowest of the shares that the fresh runs of each condition prove. The size must be confirmed. */
+double capacity_proven_share(const CapacityReview *review);

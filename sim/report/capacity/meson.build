@@ -1,0 +1,8 @@
+sources = files(
+  'answer.c',
+  'assumptions.c',
+  'data.c',
+  'plot.c',
+  'report.c',
+  'wording.c',
+)

@@ -1,0 +1,99 @@
+#include "study/capacity/growth.h"
+
+#include "study/capacity/searches.h"
+
+#define STEPS_FOR_POINTS (2 * STEPS_IN_A_SECOND)
+
+enum { HALF_TRAFFIC = 50, POINTS_ABOVE = 3 };
+
+void growth_find_headroom(CapacityReview *review)
+{
+    Prober *prober = &review->prober;
+    runner_begin_stage(prober->runner, 0.65, "the headroom of %d pods", review->pods);
+    const int all = search_most_traffic(prober, review->met, (Sizing){review->pods, TODAYS_TRAFFIC});
+    const int steady = search_most_traffic(prober, only(CONDITION_STEADY), (Sizing){review->pods, all});
+    if (runner_is_stopped(prober->runner))
+        return;
+    review->headroom = all;
+    review->steady_headroom = steady;
+}
+
+/* An event can rule out the largest group although a smaller one meets it, and then says nothing of the
+ * partitions. */
+static ConditionSet conditions_for_ceiling(CapacityReview *review)
+{
+    ConditionSet set =
+        review->is_confirmed ? review->met & ~only(CONDITION_SCENARIO) : only(CONDITION_STEADY);
+    const Sizing largest = {conditions_most_useful(review->service, only(CONDITION_CRASH)), TODAYS_TRAFFIC};
+    for (Condition event = CONDITION_DEPLOY; event <= CONDITION_CRASH; event++)
+        if (is_among(event, set) && !conditions_hold(&review->prober, only(event), largest, RIGOUR_GLANCE))
+            set &= ~only(event);
+    return set;
+}
+
+void growth_find_ceiling(CapacityReview *review)
+{
+    Prober *prober = &review->prober;
+    runner_begin_stage(prober->runner, 0.78, "the limit of the partitions");
+    const ObstacleKind obstacle = review->needs[CONDITION_STEADY].obstacle.kind;
+    if (runner_is_stopped(prober->runner) ||
+        (obstacle != OBSTACLE_NONE && obstacle != obstacle_to_growth(&review->work)))
+        return;
+    const ConditionSet set = conditions_for_ceiling(review);
+    const int ceiling = search_most_traffic(prober, set, (Sizing){0, review->headroom});
+    if (runner_is_stopped(prober->runner))
+        return;
+    review->ceiling = ceiling;
+    review->ceiling_conditions = set;
+}
+
+/* Returns false if the runner is stopped. `least` has sizes that no smaller one can do without. */
+static bool add_growth_point(CapacityReview *review, int traffic, GrowthPoint least)
+{
+    Prober *prober = &review->prober;
+    GrowthPoint point = {traffic, 0, review->pods};
+    point.steady =
+        search_fewest_pods(prober, only(CONDITION_STEADY), (Sizing){least.steady, traffic}, RIGOUR_GLANCE);
+    if (traffic < TODAYS_TRAFFIC || traffic > review->headroom)
+        point.all = point.steady == 0
+                        ? 0
+                        : search_fewest_pods(prober, review->met & review->searched,
+                                             (Sizing){MAX(least.all, point.steady), traffic}, RIGOUR_GLANCE);
+    if (runner_is_stopped(prober->runner))
+        return false;
+    g_assert(review->growth_count < MOST_GROWTH_POINTS);
+    review->growth[review->growth_count++] = point;
+    return true;
+}
+
+/* Chooses round figures that the partitions can take, and spreads them over as much of that as is worth
+ * planning for. */
+static const int *traffics_below(int ceiling)
+{
+    static const int choices[][POINTS_ABOVE] = {
+        {200, 400, 800}, {150, 200, 400}, {150, 200, 300}, {125, 150, 200}, {110, 125, 150}};
+    size_t choice = 0;
+    while (choice + 1 < G_N_ELEMENTS(choices) && choices[choice][POINTS_ABOVE - 1] > ceiling)
+        choice++;
+    return choices[choice];
+}
+
+void growth_find_points(CapacityReview *review)
+{
+    Prober *prober = &review->prober;
+    const double steps_at_start = prober->steps;
+    runner_begin_stage(prober->runner, 0.88, "pods against traffic");
+    if (review->ceiling == 0 || !review->is_confirmed ||
+        !add_growth_point(review, HALF_TRAFFIC, (GrowthPoint){0, 1, 1}))
+        return;
+    review->growth[review->growth_count++] =
+        (GrowthPoint){TODAYS_TRAFFIC, review->needs[CONDITION_STEADY].pods, review->pods};
+    const int *traffics = traffics_below(MIN(review->ceiling, 3 * review->headroom));
+    for (int i = 0; i < POINTS_ABOVE && traffics[i] <= review->ceiling; i++) {
+        GrowthPoint least = review->growth[review->growth_count - 1];
+        least.all = MAX(least.all, review->pods + 1);
+        if (least.steady == 0 || (i > 1 && prober->steps - steps_at_start > STEPS_FOR_POINTS) ||
+            !add_growth_point(review, traffics[i], least))
+            return;
+    }
+}
