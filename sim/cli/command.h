@@ -29,6 +29,7 @@ typedef struct Command {
     HEADING("Diagnose an incident") \
     ROW(run_command) \
     HEADING("Plan capacity and settings") \
+    ROW(capacity_command) \
     ROW(plan_command) \
     ROW(protocols_command) \
     ROW(compare_command) \

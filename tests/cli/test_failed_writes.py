@@ -25,6 +25,7 @@ COMMANDS = {
     "sweep": (SWEEP, "--slo lost<=0"),
     "merge": ("merge shard", "--slo lost<=0"),
     "plan": ("plan tiny.json --find count=1:2 --slo lost<=0 --runs 1", "--seed 2"),
+    "capacity": ("capacity tiny.json --runs 1", "--seed 2"),
     "hunt": ("hunt tiny.json --runs 1", "--seed 2"),
     "check": ("check tiny.json", "--seed 2"),
     "import": ("import consumer.properties", "--set rate=7"),

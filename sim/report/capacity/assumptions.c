@@ -4,6 +4,7 @@
 #include "report/page/prose.h"
 #include "scenario/assumed.h"
 #include "scenario/in_force.h"
+#include "scenario/override/derive.h"
 #include "scenario/work_estimate.h"
 #include "study/drills/drill.h"
 
