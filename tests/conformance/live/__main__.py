@@ -20,8 +20,8 @@ Examples:
   scripts/conformance mine.json --set session.timeout.ms=20s --runs 3 --logs logs
   scripts/conformance --recorded --table
 
-scripts/conformance --validate judges random scenarios. --assignors and --defaults check those against
-Kafka's own. Each has its --help."""
+scripts/conformance --validate judges random scenarios, and --incidents scores `rebalsim diagnose`.
+--assignors and --defaults check those against Kafka's own. Each has its --help."""
 
 
 def parse_arguments() -> argparse.Namespace:
