@@ -1,5 +1,6 @@
 sources = files(
   'admit.c',
+  'budget.c',
   'moments.c',
   'observer.c',
   'result.c',

@@ -43,6 +43,7 @@ void run_result_free(RunResult *result)
     g_ptr_array_unref(result->final_assignment);
     g_free(result->final_groups);
     g_array_unref(result->series);
+    g_clear_pointer(&result->budget.steps, g_array_unref);
     g_free(result);
 }
 

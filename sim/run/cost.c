@@ -91,7 +91,7 @@ static void add_pod_changes(Cost *cost, const Scenario *scenario, const EntrySpe
                  "the autoscaler's readings");
 }
 
-bool run_check_cost(const Scenario *scenario, bool exact, GError **error)
+static Cost cost_of_run(const Scenario *scenario, bool exact)
 {
     g_autofree int *members = g_new0(int, (size_t)scenario->group_count);
     const EntrySpec *entries_end = scenario->entries + scenario->entry_count;
@@ -122,6 +122,17 @@ bool run_check_cost(const Scenario *scenario, bool exact, GError **error)
         cost_add(&cost, dearest[i].steps, dearest[i].largest_kind);
         add_pod_changes(&cost, scenario, &scenario->entries[i]);
     }
+    return cost;
+}
+
+double run_estimate_steps(const Scenario *scenario, bool exact)
+{
+    return cost_of_run(scenario, exact).steps;
+}
+
+bool run_check_cost(const Scenario *scenario, bool exact, GError **error)
+{
+    const Cost cost = cost_of_run(scenario, exact);
     return cost.steps <= LIMIT_STEPS || refuse(error,
                                                "the run would take about %.2g steps, mostly %s; the limit is "
                                                "%.0g, about half an hour. Shorten \"duration\"",

@@ -32,5 +32,8 @@ typedef struct RunOptions {
 /* Returns a new result, which does not point into the scenario. */
 RunResult *run_scenario(const Scenario *scenario, const RunOptions *options);
 
+/* A rough count of the steps that the run takes, each of about 0.2 microseconds. */
+double run_estimate_steps(const Scenario *scenario, bool exact);
+
 /* Refuses a run that would take hours. */
 bool run_check_cost(const Scenario *scenario, bool exact, GError **error);

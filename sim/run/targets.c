@@ -1,6 +1,10 @@
 #include "run/targets.h"
 
+#include "engine/units.h"
 #include "run/leeway.h"
+
+/* A run is played again for its count of late records alone if that takes no more than about a minute. */
+#define MOST_STEPS_FOR_LATE 5e8
 
 /* A target that the fast-forwarded run leaves open. */
 typedef struct Doubt {
@@ -67,9 +71,26 @@ static void count_as_missed(RunResult *result, const Doubt *doubt)
             metric_name(target->metric), bound));
 }
 
+/* Two and a half standard errors must be within 5%. */
+static bool late_is_rough(const RunResult *result)
+{
+    return result->budget.standard_error > fmax(0.02 * result->metrics[METRIC_LATE], 0.25);
+}
+
+static void say_late_is_rough(RunResult *result)
+{
+    g_ptr_array_add(
+        result->warnings,
+        g_strdup_printf("late is an estimate from fast-forward's samples, and may be from %s to %s; the run "
+                        "is too long to be played exactly unasked, so add --exact or shorten \"duration\"",
+                        units_count(result->budget.late_range.least).text,
+                        units_count(result->budget.late_range.greatest).text));
+}
+
 RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, Targets targets)
 {
-    const bool has_targets = (targets.slos != NULL && targets.slos->len > 0) ||
+    const bool refines_late = scenario->deadline > 0 && !targets.takes_estimates;
+    const bool has_targets = refines_late || (targets.slos != NULL && targets.slos->len > 0) ||
                              (targets.with_expect && scenario->expect_count > 0);
     if (options->exact || !has_targets)
         return run_scenario(scenario, options);
@@ -84,13 +105,17 @@ RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, 
         return NULL;
     g_autoptr(GArray) doubts = find_doubts(scenario, result, targets);
     RunOptions again = *options;
-    again.exact = doubts->len > 0 && run_check_cost(scenario, true, NULL);
+    const bool is_rough = refines_late && late_is_rough(result);
+    again.exact = (doubts->len > 0 && run_check_cost(scenario, true, NULL)) ||
+                  (is_rough && run_estimate_steps(scenario, true) <= MOST_STEPS_FOR_LATE);
     if (again.exact || is_watched_later) {
         run_result_free(result);
         if (targets.begin_again != NULL)
             targets.begin_again(options->context);
         result = run_scenario(scenario, &again);
     }
+    if (result != NULL && is_rough && !again.exact)
+        say_late_is_rough(result);
     for (guint i = 0; result != NULL && i < doubts->len; i++) {
         if (!again.exact)
             count_as_missed(result, &g_array_index(doubts, Doubt, i));

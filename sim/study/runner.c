@@ -15,7 +15,9 @@ RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t 
                                 .stop = runner->stop,
                                 .race_log = watcher.race_log};
     return run_for_targets(scenario, &options,
-                           (Targets){.slos = runner->slos, .begin_again = watcher.begin_again});
+                           (Targets){.slos = runner->slos,
+                                     .takes_estimates = runner->takes_estimates,
+                                     .begin_again = watcher.begin_again});
 }
 
 void runner_show_progress(const Runner *runner, double share)

@@ -20,8 +20,9 @@ typedef struct Runner {
     void *context;
     StudyWarnings *warnings; /* a queue adds those of its runs */
     void (*stage)(void *context, const char *name, double share);
-    const gint *stop;  /* raised by Ctrl-C; from then on, every run is abandoned */
-    double most_steps; /* a queue gives up a run that takes more, and its outcome is then a refusal */
+    const gint *stop;     /* raised by Ctrl-C; from then on, every run is abandoned */
+    double most_steps;    /* a queue gives up a run that takes more, and its outcome is then a refusal */
+    bool takes_estimates; /* of `late`, as in run/targets.h */
 } Runner;
 
 /* Looks on at one run, from the thread that plays it. Any member may be left 0. */

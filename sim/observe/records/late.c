@@ -1,5 +1,7 @@
 #include "observe/records/late.h"
 
+#include "observe/records/blame.h"
+
 #include <math.h>
 
 /* The two modes meet a fault at other phases of their polls, so even the played records differ by this. */
@@ -16,6 +18,7 @@ typedef struct LateCell {
 
 typedef struct SkippedInCell {
     int cell;
+    BudgetCause cause;
     double records;
 } SkippedInCell;
 
@@ -30,12 +33,15 @@ struct LateCount {
     Micros cell_length;
     int cell_count;
     int cells_in_window;
+    int cells_in_step;
     LateCell *cells;
+    Blame *blame;
     GPtrArray *samples;  /* a SampleCount or NULL for each number */
     int64_t *sampled_by; /* consumer */
     /* The latest records that were given up, which the model reports as processed at once. */
     int given_up_in;
     OffsetRange given_up;
+    CauseShares given_up_for;
     double squared_error;
     double unseen;
 };
@@ -89,13 +95,21 @@ LateCount *late_new(Books *books, const Scenario *scenario)
     count->cell_length = (window + count->cells_in_window - 1) / count->cells_in_window;
     count->cell_count = cell_at(count, scenario->duration) + 1;
     count->cells = g_new0(LateCell, (size_t)count->cell_count);
+    count->blame = blame_new(books, scenario);
+    count->cells_in_step = MAX(count->cell_count / FEWEST_CELLS, 1);
+    count->budget->steps = g_array_new(FALSE, TRUE, sizeof(BudgetStep));
+    for (int cell = 0; cell < count->cell_count; cell += count->cells_in_step)
+        g_array_append_vals(count->budget->steps,
+                            &(BudgetStep){.until = cell_start(count, cell + count->cells_in_step)}, 1);
     return count;
 }
 
 void late_event(LateCount *count, const TraceEvent *event)
 {
+    blame_event(count->blame, event);
     if (event->kind != TRACE_GIVEN_UP)
         return;
+    count->given_up_for = cause_alone(troubles_cause_of_failure(event));
     const PartitionOffset first = event->offsets[0];
     count->given_up_in = lineup_group_partition(count->books->lineup, event->group, first.partition);
     count->given_up = (OffsetRange){first.offset, first.offset + event->records};
@@ -113,8 +127,13 @@ static SampleCount *sample_count_of(LateCount *count, int number)
     return count->samples->pdata[number];
 }
 
+static BudgetStep *step_of(const LateCount *count, int cell)
+{
+    return &g_array_index(count->budget->steps, BudgetStep, cell / count->cells_in_step);
+}
+
 /* All these records are late. */
-static void count_range(LateCount *count, int number, OffsetRange range)
+static void count_range(LateCount *count, int number, OffsetRange range, const CauseShares *causes)
 {
     Arrivals *log = count->books->logs[number];
     while (range.first < range.end) {
@@ -124,20 +143,24 @@ static void count_range(LateCount *count, int number, OffsetRange range)
                                 : range.end;
         RUN_ASSERT(end > range.first);
         count->cells[cell].played += (double)(end - range.first);
+        BudgetStep *step = step_of(count, cell);
+        for (BudgetCause cause = 0; cause < BUDGET_CAUSE_COUNT; cause++)
+            step->late[cause] += (double)causes->of[cause] * (double)(end - range.first);
         range.first = end;
     }
 }
 
-static void add_skipped(GArray *skipped, int cell, double records)
+static void add_skipped(GArray *skipped, int cell, BudgetCause cause, double records)
 {
     enum { MOST_LOOKED_BACK = 4 };
     for (guint i = skipped->len; i > 0 && i + MOST_LOOKED_BACK > skipped->len; i--) {
-        if (g_array_index(skipped, SkippedInCell, i - 1).cell == cell) {
+        if (g_array_index(skipped, SkippedInCell, i - 1).cell == cell &&
+            g_array_index(skipped, SkippedInCell, i - 1).cause == cause) {
             g_array_index(skipped, SkippedInCell, i - 1).records += records;
             return;
         }
     }
-    g_array_append_vals(skipped, &(SkippedInCell){cell, records}, 1);
+    g_array_append_vals(skipped, &(SkippedInCell){cell, cause, records}, 1);
 }
 
 /* The rate hardly moves during a skip, so its records are spread evenly. Those that followed a GC pause are
@@ -149,38 +172,16 @@ static void note_skipped(LateCount *count, const TraceRecords *records, int numb
     const Micros last = records->follows_pause ? records->last_end : arrivals_time(log, range.end - 1);
     const Micros until = MAX(MIN(last + 1, count->books->lineup->duration), from + 1);
     const double per_us = (double)(range.end - range.first) / (double)(until - from);
+    const BudgetCause cause = blame_skipped(count->blame, records);
     GArray *skipped = sample_count_of(count, records->sample)->skipped;
     for (int cell = cell_at(count, from); cell <= cell_at(count, until - 1); cell++)
         add_skipped(
-            skipped, cell,
+            skipped, cell, cause,
             per_us *
                 (double)MAX(MIN(cell_start(count, cell + 1), until) - MAX(cell_start(count, cell), from), 0));
 }
 
-void late_note_processed(LateCount *count, const TraceRecords *records, int number, OffsetRange range)
-{
-    Arrivals *log = count->books->logs[number];
-    const Micros deadline = count->budget->deadline;
-    if (records->kind == RECORDS_SKIPPED) {
-        note_skipped(count, records, number, range);
-        return;
-    }
-    const bool is_given_up = number == count->given_up_in && range.first >= count->given_up.first &&
-                             range.end <= count->given_up.end;
-    if (!is_given_up &&
-        trace_records_end(records, range.end - 1) - arrivals_time(log, range.first) <= deadline)
-        return;
-    if (is_given_up ||
-        trace_records_end(records, range.first) - arrivals_time(log, range.end - 1) > deadline) {
-        count_range(count, number, range);
-        return;
-    }
-    for (int64_t offset = range.first; offset < range.end; offset++)
-        if (trace_records_end(records, offset) - arrivals_time(log, offset) > deadline)
-            count_range(count, number, (OffsetRange){offset, offset + 1});
-}
-
-void late_note_sampled(LateCount *count, const TraceRecords *records, int number, OffsetRange range)
+static void note_sampled(LateCount *count, const TraceRecords *records, int number, OffsetRange range)
 {
     LateSample *sample = &sample_count_of(count, records->sample)->played;
     for (int64_t offset = range.first; offset < range.end; offset++)
@@ -190,18 +191,56 @@ void late_note_sampled(LateCount *count, const TraceRecords *records, int number
                             count->budget->deadline);
 }
 
+static void note_played(LateCount *count, const TraceRecords *records, int number, OffsetRange range)
+{
+    Arrivals *log = count->books->logs[number];
+    const Micros deadline = count->budget->deadline;
+    const Micros first_arrival = arrivals_time(log, range.first);
+    if (trace_records_end(records, range.end - 1) - first_arrival <= deadline)
+        return;
+    const Micros first_end = trace_records_end(records, range.first);
+    const CauseShares causes = blame_record(count->blame, number, MAX(first_end - first_arrival, deadline));
+    if (first_end - arrivals_time(log, range.end - 1) > deadline) {
+        count_range(count, number, range, &causes);
+        return;
+    }
+    for (int64_t offset = range.first; offset < range.end; offset++)
+        if (trace_records_end(records, offset) - arrivals_time(log, offset) > deadline)
+            count_range(count, number, (OffsetRange){offset, offset + 1}, &causes);
+}
+
+void late_note_processed(LateCount *count, const TraceRecords *records, int number, OffsetRange range,
+                         bool counted)
+{
+    blame_note_records(count->blame, records, number, range);
+    if (records->kind == RECORDS_EACH && records->sample != NO_SAMPLE)
+        note_sampled(count, records, number, range);
+    if (!counted)
+        return;
+    if (records->kind == RECORDS_SKIPPED)
+        note_skipped(count, records, number, range);
+    else if (number == count->given_up_in && range.first >= count->given_up.first &&
+             range.end <= count->given_up.end)
+        count_range(count, number, range, &count->given_up_for);
+    else
+        note_played(count, records, number, range);
+}
+
 void late_note_waiting(LateCount *count, int number, OffsetRange range)
 {
+    Arrivals *log = count->books->logs[number];
     const Micros due = count->books->lineup->duration - count->budget->deadline;
-    if (due > 0)
-        count_range(
-            count, number,
-            (OffsetRange){range.first, MIN(range.end, arrivals_count(count->books->logs[number], due - 1))});
+    range.end = due > 0 ? MIN(range.end, arrivals_count(log, due - 1)) : 0;
+    if (range.first >= range.end)
+        return;
+    const CauseShares causes = blame_waiting(count->blame, number, arrivals_time(log, range.first));
+    count_range(count, number, range, &causes);
 }
 
 void late_note_lost(LateCount *count, int number, OffsetRange range)
 {
-    count_range(count, number, range);
+    const CauseShares causes = cause_alone(BUDGET_LOST);
+    count_range(count, number, range, &causes);
 }
 
 void late_weigh_sample(LateCount *count, int sample, const Histogram *latency, Micros worst)
@@ -214,6 +253,7 @@ void late_weigh_sample(LateCount *count, int sample, const Histogram *latency, M
         const SkippedInCell *skipped = &g_array_index(counted->skipped, SkippedInCell, i);
         LateCell *cell = &count->cells[skipped->cell];
         cell->estimated += skipped->records * estimate.share;
+        step_of(count, skipped->cell)->late[skipped->cause] += skipped->records * estimate.share;
         cell->doubt += skipped->records * (ERRORS_OF_DOUBT * estimate.error + estimate.unseen);
         cell->variance += skipped->records * estimate.variance;
         records += skipped->records;
@@ -268,6 +308,9 @@ static double find_worst_window(const LateCount *count)
             continue;
         const double records = (double)window.records;
         window.late = MIN(llround(sum.played + sum.estimated), window.records);
+        for (int cell = first; cell < MIN(first + count->cells_in_window, count->cell_count); cell++)
+            step_of(count, cell)->worst_share =
+                fmax(step_of(count, cell)->worst_share, (double)window.late / records);
         budget->worst_share_range.least = fmax(budget->worst_share_range.least, range.least / records);
         budget->worst_share_range.greatest =
             fmax(budget->worst_share_range.greatest, fmin(range.greatest / records, 1));
@@ -277,6 +320,26 @@ static double find_worst_window(const LateCount *count)
         }
     }
     return worst;
+}
+
+/* Rounds the running sum, so that the parts add up to `late`. */
+static void share_out(Budget *budget, double late)
+{
+    double parts[BUDGET_CAUSE_COUNT] = {0};
+    double all = 0;
+    for (guint i = 0; i < budget->steps->len; i++)
+        for (BudgetCause cause = 0; cause < BUDGET_CAUSE_COUNT; cause++)
+            parts[cause] += g_array_index(budget->steps, BudgetStep, i).late[cause];
+    for (BudgetCause cause = 0; cause < BUDGET_CAUSE_COUNT; cause++)
+        all += parts[cause];
+    double sum = 0;
+    int64_t given = 0;
+    for (BudgetCause cause = 0; cause < BUDGET_CAUSE_COUNT && all > 0; cause++) {
+        sum += parts[cause];
+        budget->spent[cause] = llround(late * (sum / all)) - given;
+        given += budget->spent[cause];
+    }
+    RUN_ASSERT((double)given == late);
 }
 
 /* With so few digits, a share reads back from JSON or CSV as the same number. */
@@ -298,6 +361,8 @@ void late_finish(LateCount *count)
     budget->standard_error = sqrt(count->squared_error) + count->unseen / ERRORS_OF_DOUBT;
     budget->late_range = range_of(all, ERRORS_OF_DOUBT * budget->standard_error);
     budget->late_range.greatest = fmin(budget->late_range.greatest, produced);
+    share_out(budget, metrics[METRIC_LATE]);
+    blame_free(count->blame);
     g_ptr_array_unref(count->samples);
     g_free(count->sampled_by);
     g_free(count->cells);

@@ -1,4 +1,4 @@
-/* Counts the records that miss the deadline, by when they arrived.
+/* Counts the records that miss the deadline, by when they arrived and by their causes.
  *
  * A record is late if its first processing ends after the deadline or gives it up, if it is lost, or if it
  * has waited for longer when the run ends. Only records that arrive after the warm-up count, once for each
@@ -18,12 +18,10 @@ typedef struct LateCount LateCount;
 LateCount *late_new(Books *books, const Scenario *scenario);
 void late_event(LateCount *count, const TraceEvent *event);
 
-/* These records of the group partition with that number arrived after the warm-up, and have been processed
- * for the first time. */
-void late_note_processed(LateCount *count, const TraceRecords *records, int number, OffsetRange range);
-
-/* These records, which may be of the warm-up, belong to a sample. */
-void late_note_sampled(LateCount *count, const TraceRecords *records, int number, OffsetRange range);
+/* These records of the group partition with that number have been processed for the first time. They are
+ * `counted` if they arrived after the warm-up. */
+void late_note_processed(LateCount *count, const TraceRecords *records, int number, OffsetRange range,
+                         bool counted);
 
 /* The run has ended, and these records of the group partition are still waiting, or are lost. */
 void late_note_waiting(LateCount *count, int number, OffsetRange range);

@@ -159,12 +159,9 @@ static inline void add_each(Ledger *ledger, const TraceRecords *records, int num
 static inline void count_late(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range,
                               bool counted)
 {
-    if (ledger->late == NULL)
-        return;
-    if (records->kind == RECORDS_EACH && records->sample != NO_SAMPLE)
-        late_note_sampled(ledger->late, records, number, range);
-    if (counted && !ledger->books->observer->is_warming_up)
-        late_note_processed(ledger->late, records, number, range);
+    if (ledger->late != NULL)
+        late_note_processed(ledger->late, records, number, range,
+                            counted && !ledger->books->observer->is_warming_up);
 }
 
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */

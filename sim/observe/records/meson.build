@@ -1,5 +1,6 @@
 sources = files(
   'accountant.c',
+  'blame.c',
   'blockages.c',
   'busy.c',
   'lag.c',
@@ -12,5 +13,6 @@ sources = files(
   'swings.c',
   'time_series.c',
   'total_rate.c',
+  'troubles.c',
   'usual_wait.c',
 )

@@ -113,8 +113,23 @@ static const SavedField ACCOUNT_FIELDS[] = {
     {"auto_commit_interval_s", SAVED_TIME, .offset = offsetof(RunResult, accounts.auto_commit_interval)},
     {"early_commits", SAVED_PART, .offset = offsetof(RunResult, accounts.early_commits),
      .parts = EARLY_COMMIT_FIELDS},
+    {"deadline_s", SAVED_TIME, .offset = offsetof(RunResult, budget.deadline)},
+    {"budget_window_s", SAVED_TIME, .offset = offsetof(RunResult, budget.window)},
+    {"worst_window_from_s", SAVED_TIME, .offset = offsetof(RunResult, budget.worst.from)},
+    {"worst_window_until_s", SAVED_TIME, .offset = offsetof(RunResult, budget.worst.until)},
+    {"worst_window_late", SAVED_COUNT, .offset = offsetof(RunResult, budget.worst.late)},
+    {"worst_window_records", SAVED_COUNT, .offset = offsetof(RunResult, budget.worst.records)},
     {0},
 };
+
+/* Each cause of late records is a key of an object that stands for the array `spent`. */
+static void list_cause_fields(SavedField fields[BUDGET_CAUSE_COUNT + 1])
+{
+    for (BudgetCause cause = 0; cause < BUDGET_CAUSE_COUNT; cause++)
+        fields[cause] =
+            (SavedField){budget_cause_name(cause), SAVED_COUNT, .offset = cause * sizeof(int64_t)};
+    fields[BUDGET_CAUSE_COUNT] = (SavedField){0};
+}
 
 static const SavedField GROUP_FIELDS[] = {
     {"total_rate", SAVED_REAL, .offset = offsetof(GroupResult, total_rate)},
@@ -169,6 +184,10 @@ cJSON *saved_accounts_json(const RunResult *result)
     saved_fields_write(json, ACCOUNT_FIELDS, result, &names);
     cJSON_AddItemToObject(json, "metrics", metrics_json(result->metrics));
     cJSON_AddItemToObject(json, "judged", metrics_json(result->judged));
+    SavedField causes[BUDGET_CAUSE_COUNT + 1];
+    list_cause_fields(causes);
+    if (result->budget.deadline > 0)
+        saved_fields_write(cJSON_AddObjectToObject(json, "budget"), causes, result->budget.spent, NULL);
     AccountList lists[ACCOUNT_LISTS];
     find_lists(result, lists);
     for (const AccountList *list = lists; list < lists + ACCOUNT_LISTS; list++) {
@@ -217,6 +236,11 @@ bool saved_accounts_read(const cJSON *json, const SavedNames *names, RunResult *
         return saved_refuse_in(error, "metrics");
     if (!read_metrics(saved_member(json, "judged"), result->judged, error))
         return saved_refuse_in(error, "judged");
+    SavedField causes[BUDGET_CAUSE_COUNT + 1];
+    list_cause_fields(causes);
+    if (result->budget.deadline > 0 &&
+        !saved_fields_read(saved_member(json, "budget"), causes, result->budget.spent, NULL, error))
+        return saved_refuse_in(error, "budget");
     AccountList lists[ACCOUNT_LISTS];
     find_lists(result, lists);
     for (const AccountList *list = lists; list < lists + ACCOUNT_LISTS; list++)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 #define PICTURE_ENDINGS "\\.(gp|dat|svg|png)"
-#define NAMES_OF_ONE_RUN "story\\.txt|series\\.csv|timeline" PICTURE_ENDINGS
+#define NAMES_OF_ONE_RUN "story\\.txt|series\\.csv|(timeline|budget)" PICTURE_ENDINGS
 #define NAMES_OF_CASES "cases\\.csv|series-\\d\\d?\\.csv|timeline-\\d\\d?" PICTURE_ENDINGS
 
 /* Every command that saves anything saves this too. */

@@ -1,4 +1,5 @@
 sources = files(
+  'burn_down.c',
   'canvas.c',
   'fonts.c',
   'gnuplot.c',

@@ -1,7 +1,9 @@
 #include "report/run/report.h"
 
+#include "report/plot/burn_down.h"
 #include "report/plot/timeline.h"
 #include "report/run/summary.h"
+#include "report/story/budget.h"
 #include "report/story/story.h"
 #include "report/study_report.h"
 
@@ -19,6 +21,19 @@ static void tell_metrics(Page *page, const RunResult *result)
     page_table(page, table);
 }
 
+static bool show_budget(Page *page, OutDir *out, const RunResult *result, const GArray *checks,
+                        GError **error)
+{
+    const BurnDown picture = {"budget", story_allowed_share(checks, METRIC_LATE_SHARE),
+                              story_allowed_share(checks, METRIC_LATE_SHARE_MAX)};
+    if (result->budget.steps == NULL)
+        return true;
+    if (!burn_down_draw(out, &picture, result, error))
+        return false;
+    page_picture(page, out, picture.name, "The error budget as it burns down, by cause (budget.svg, .png)");
+    return true;
+}
+
 bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *checks, GError **error)
 {
     TimelinePlot picture = {.name = "timeline", .title = result->lineup->name};
@@ -30,6 +45,8 @@ bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *
         return false;
     page_verdict(page, checks_all_hold(checks) && result->verdict.code == VERDICT_HEALTHY, headline);
     page_picture(page, out, picture.name, "Generations, consumers, partitions and lag (timeline.svg, .png)");
+    if (!show_budget(page, out, result, checks, error))
+        return false;
     page_heading(page, "What happened");
     page_code(page, story);
     tell_metrics(page, result);

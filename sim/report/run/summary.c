@@ -167,6 +167,33 @@ static void add_verdict_codes(cJSON *summary, const Verdict *verdict)
     cJSON_AddBoolToObject(summary, "keeps_up", verdict_keeps_up(verdict));
 }
 
+/* Without a deadline there is no budget, and the key is null as `late` is. */
+static void add_budget(cJSON *summary, const RunResult *result)
+{
+    const Budget *budget = &result->budget;
+    if (budget->deadline == 0) {
+        cJSON_AddNullToObject(summary, "budget");
+        return;
+    }
+    add_seconds(summary, "deadline_s", budget->deadline);
+    BudgetCause ranked[BUDGET_CAUSE_COUNT];
+    const int count = budget_rank_causes(budget, ranked);
+    cJSON *list = cJSON_AddArrayToObject(summary, "budget");
+    for (int i = 0; i < count; i++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, item);
+        cJSON_AddStringToObject(item, "cause", budget_cause_name(ranked[i]));
+        cJSON_AddNumberToObject(item, "late", (double)budget->spent[ranked[i]]);
+    }
+    if (budget->worst.late == 0)
+        return;
+    cJSON *worst = cJSON_AddObjectToObject(summary, "worst_window");
+    add_seconds(worst, "from_s", budget->worst.from);
+    add_seconds(worst, "until_s", budget->worst.until);
+    cJSON_AddNumberToObject(worst, "late", (double)budget->worst.late);
+    cJSON_AddNumberToObject(worst, "records", (double)budget->worst.records);
+}
+
 cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GArray *checks)
 {
     cJSON *summary = cJSON_CreateObject();
@@ -186,6 +213,7 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         cJSON_AddNumberToObject(metrics, metric_name(metric), result->metrics[metric]);
     cJSON_AddNumberToObject(summary, "fast_forwarded_records", (double)result->accounts.skipped_records);
+    add_budget(summary, result);
     add_rebalances(summary, result);
     add_operations(summary, result);
     add_final_assignment(summary, result);

@@ -1,4 +1,5 @@
 sources = files(
+  'budget.c',
   'causes.c',
   'disruptions.c',
   'ending.c',

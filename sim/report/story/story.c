@@ -1,6 +1,7 @@
 #include "report/story/story.h"
 
 #include "report/page/prose.h"
+#include "report/story/budget.h"
 #include "report/story/passage.h"
 #include "report/story/sections.h"
 
@@ -104,6 +105,12 @@ static void append_checks(GString *out, const GArray *checks)
         g_autofree char *wanted = bound_describe(&check->bound);
         g_autofree char *value =
             isnan(check->value) ? g_strdup("has no value") : g_strdup_printf("is %.10g", check->value);
+        if (isnan(check->value) && metric_needs_deadline(check->bound.metric)) {
+            g_free(value);
+            value = g_strdup(check->bound.metric == METRIC_LATE_SHARE_MAX
+                                 ? "has no value without a \"deadline\", a \"budget_window\" and records"
+                                 : "has no value without a \"deadline\" and records");
+        }
         if (!check->holds)
             g_string_append_printf(out, "FAILED %s: %s %s, and should be %s.\n", check->source,
                                    metric_name(check->bound.metric), value, wanted);
@@ -116,6 +123,7 @@ char *story_tell(const RunResult *result, const GArray *checks)
     GString *out = g_string_new("");
     story_append_verdict(out, result);
     append_checks(out, checks);
+    story_append_budget(out, result, checks);
     story_append_episodes(out, result);
     story_append_ending(out, result);
     story_append_errors(out, result);
