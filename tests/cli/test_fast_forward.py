@@ -216,14 +216,14 @@ class Agreement(ProgramTest):
         }
         self.assertGreater(self.check_agreement(scenario), 0.1)
 
-    def test_asynchronous_commits_that_queue_up_are_played(self):
+    def test_asynchronous_commits_that_queue_up_go_in_bulk(self):
         scenario = {
             "duration": "100s",
             "cluster": {"brokers": 3, "latency": "3ms"},
             "topics": {"t": {"partitions": 4, "rate": 230}},
             "consumers": {"app": {"commit": "async", "config": {"max.poll.records": 1}}},
         }
-        self.assertEqual(self.check_agreement(scenario), 0)
+        self.assertGreater(self.check_agreement(scenario), 0.7)
 
     def test_queueing_shows_at_90_percent_load(self):
         scenario = {

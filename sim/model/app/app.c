@@ -239,6 +239,12 @@ static int64_t count_polls_to_sum(void *context, BatchRange buffered)
     return sums_count_polls(&app->forward, buffered);
 }
 
+static Micros leeway_of_fetch(void *context, int64_t queued)
+{
+    const App *app = context;
+    return sums_fetch_leeway(&app->forward, queued);
+}
+
 static ThreadConditions conditions_of(const void *context)
 {
     const App *app = context;
@@ -293,7 +299,8 @@ App *app_new(Process *process, int thread)
                                      .rebalanced = on_rebalanced,
                                      .catch_up = on_catch_up,
                                      .interrupt = on_interrupt,
-                                     .polls_to_sum = count_polls_to_sum};
+                                     .polls_to_sum = count_polls_to_sum,
+                                     .fetch_leeway = leeway_of_fetch};
     app->client = client_new(process->fleet->cluster, &process->link, consumer, app->spec,
                              random_bits(key, 2), listener);
     app->group = client_group(app->client);

@@ -1,6 +1,7 @@
 #include "model/app/batch_work.h"
 
 #include "model/client/skip.h"
+#include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/sums.h"
 
 static int64_t poll_limit(const BatchWork *work)
@@ -198,6 +199,8 @@ static void finish_stretch(void *owner)
     report_up_to(work, stretch->offsets.end);
     if (!work->listener.is_one_call)
         work->failures = 0;
+    if (G_UNLIKELY(is_sum_of_polls(work)) && has_finished_range(work))
+        commit_flow_end_sum(&work->app->forward, work->batch);
     if (work->listener.record_finished != NULL && stretch_size(stretch) > 0 &&
         (!is_sum_of_polls(work) || has_finished_range(work)))
         work->listener.record_finished(work->app->loop_state,

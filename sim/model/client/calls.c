@@ -120,6 +120,7 @@ void client_commit_sync(Client *client, OffsetList offsets)
 void client_commit_async(Client *client, OffsetList offsets)
 {
     client_end_rest(client, ASSUMED_NOTHING);
+    client->async_commits++;
     client->driver->commit_async(client, offsets);
 }
 

@@ -77,6 +77,9 @@ void client_send(Client *client, Connection *connection, Exchange *exchange, Mic
         rest_resend(client, exchange, timeout);
         return;
     }
+    if (G_UNLIKELY(client->skip.terms.fate == COMMITS_QUEUED) && exchange->request.api != API_OFFSET_COMMIT &&
+        connection == client->directory.coordinator)
+        client_send_skipped_commits(client);
     if (exchange->request.api == API_HEARTBEAT || exchange->request.api == API_CONSUMER_GROUP_HEARTBEAT)
         rest_note_heartbeat(client);
     connection_send(connection, exchange, timeout);

@@ -50,6 +50,9 @@ typedef struct ClientListener {
 
     /* How many full polls of the `buffered` records the next batch may stand for; at least 1. */
     int64_t (*polls_to_sum)(void *context, BatchRange buffered);
+
+    /* How long a client that has so many records queued may put off its next fetch; 0 if it may not. */
+    Micros (*fetch_leeway)(void *context, int64_t queued);
 } ClientListener;
 
 /* It subscribes at once. `cluster`, `link` and `spec` must outlive it. */

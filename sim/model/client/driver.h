@@ -90,6 +90,7 @@ struct Client {
     Micros poll_deadline;
     KafkaError commit_error;
     int64_t failed_commits;
+    int64_t async_commits;  /* that the application has made */
     GArray *commit_offsets; /* of PartitionOffset: those of the commit that it waits for */
     Callback callback;
 

@@ -2,6 +2,7 @@ sources = files(
   'beats.c',
   'calls.c',
   'client.c',
+  'commit_backlog.c',
   'commit_folding.c',
   'directory.c',
   'fetches.c',

@@ -359,6 +359,8 @@ bool rest_try_to_begin(Client *client, const RestTerms *terms)
     const Beat *beats = terms->beats.of;
     const Micros earliest_end = now + FEWEST_HEARTBEATS * beats[BEAT_HEARTBEAT].period;
     SIM_ASSERT(client->world->engine, rest->is_allowed && !rest->is_on);
+    if (client->skip.terms.fate != COMMITS_STORED)
+        return false;
     const Micros quiet_end = client->skip.is_on ? NEVER : idle_fetches_last_until(client);
     Micros until = MIN(terms->until, quiet_end);
     if (until < earliest_end || MIN(beats[BEAT_HEARTBEAT].due, beats[BEAT_COMMIT].due) <= now ||

@@ -66,21 +66,38 @@ Micros client_last_skipped_beat(const Client *client)
     return client->skip.last_beat;
 }
 
+static int64_t take_owed_commits(Client *client)
+{
+    const int64_t count = (int64_t)client->skip.owed_commits;
+    client->skip.owed_commits -= (double)count;
+    return count;
+}
+
+static void send_owed_commits(Client *client)
+{
+    const int64_t count = take_owed_commits(client);
+    if (count > 0)
+        client_commit_in_bulk(client, ALL_POSITIONS, count);
+}
+
 void client_settle(Client *client)
 {
     SIM_ASSERT(client->world->engine, client->skip.is_on);
-    bool moved = false;
+    int64_t moved = 0;
     for (guint i = 0; i < client->fetcher.holdings->len; i++)
         arrivals_prefetch(&client->world->logs[fetcher_holding(&client->fetcher, i)->partition]);
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         Holding *holding = fetcher_holding(&client->fetcher, i);
         const int64_t end = arrivals_count(&client->world->logs[holding->partition], processed_up_to(client));
-        moved |= end > holding->position;
+        moved += MAX(end - holding->position, 0);
         holding->position = holding->buffered_end = MAX(holding->position, end);
     }
+    client->skip.owed_commits += (double)moved * client->skip.terms.commits_per_record;
+    if (client->skip.terms.fate == COMMITS_REFUSED)
+        client_trace_failed_commits(client, ERROR_REBALANCE_IN_PROGRESS, take_owed_commits(client));
     if (client->skip.terms.beat.period > 0)
         apply_last_beat(client);
-    if (!moved || !client->skip.leaves_out_commits || client->skip.terms.beat.period > 0)
+    if (moved == 0 || !client->skip.leaves_out_commits || client->skip.terms.beat.period > 0)
         return;
     Exchange *commit = positions_commit_request(client);
     offsets_apply_skipped(coordinator_group(client), commit, client_now(client), 0);
@@ -92,6 +109,18 @@ static void settle_unasked(void *context)
     Client *client = context;
     client->skip.terms.assert_assumptions(client->skip.terms.context);
     client_settle(client);
+}
+
+void client_send_skipped_commits(Client *client)
+{
+    SIM_ASSERT(client->world->engine, client->skip.terms.fate == COMMITS_QUEUED);
+    settle_unasked(client);
+    send_owed_commits(client);
+}
+
+void client_set_skipped_commits(Client *client, double per_record)
+{
+    client->skip.terms.commits_per_record = per_record;
 }
 
 /* The first commit may end a stall, which the trace should show. Early in a skip some positions are still
@@ -168,6 +197,8 @@ void client_end_skip(Client *client)
 {
     SIM_ASSERT(client->world->engine, client->skip.is_on);
     client_end_rest(client, ASSUMED_NOTHING);
+    if (client->skip.terms.fate == COMMITS_QUEUED)
+        send_owed_commits(client);
     skip_clear(client);
     client->driver->fast_forward->skip_changed(client);
 }

@@ -1,10 +1,11 @@
 /* What fast-forward (model/fast_forward/fast_forward.h) needs of a client. A skipping client sits in a poll
  * that fetches nothing and returns nothing, while its positions follow the logs. Joins go on as ever, and so
  * do heartbeats and auto-commits unless it rests (rest.h). A member that commits by itself sends none of
- * those commits; the last is applied at each settle. */
+ * those commits; the last is applied at each settle. If they would be queued or refused, it accounts for them
+ * in bulk instead (commit_backlog.h). */
 #pragma once
 
-#include "model/client/client.h"
+#include "model/client/commit_backlog.h"
 
 /* Whether the driver of this consumer's client has opted in. If not, it never skips or sums. */
 bool client_fast_forwards(const ConsumerSpec *spec);
@@ -28,7 +29,9 @@ typedef struct CommitBeat {
 typedef struct SkipTerms {
     Micros wait; /* a record counts as processed this long after it arrives */
     PollDelay poll_delay;
-    bool leaves_out_commits; /* the application would commit during the skip */
+    bool leaves_out_commits; /* the application would commit during the skip, and each would be stored */
+    CommitFate fate;
+    double commits_per_record; /* unless their fate is to be stored */
     CommitBeat beat;
     /* Called before a settle that the client makes by itself, for a commit or for the coordinator. */
     void (*assert_assumptions)(void *context);
@@ -45,6 +48,12 @@ bool client_begin_skip(Client *client, const SkipTerms *terms);
 
 /* Changes the wait of a skipping client. Its positions never go back. */
 void client_set_skip_wait(Client *client, Micros wait);
+
+/* Changes the `commits_per_record` of a skipping client. */
+void client_set_skipped_commits(Client *client, double per_record);
+
+/* Settles a skip whose commits are queued, and sends those that have been left out since the last call. */
+void client_send_skipped_commits(Client *client);
 
 /* Brings a skipping client's positions up to now, and applies the last of the commits that it has left out.
  */

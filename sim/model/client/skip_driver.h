@@ -22,6 +22,11 @@ typedef struct DriverFastForward {
     /* Takes back the end of the last batch. It is NULL in a driver that never calls the listener's catch_up.
      */
     void (*give_back)(Client *client, int64_t offset);
+    /* Takes over asynchronous commits that are folded into one, and sends them without calling anybody back.
+     */
+    void (*send_commits)(Client *client, Exchange *commits);
+    /* May be NULL. It answers client_refuses_commits, and the driver interrupts before that stops holding. */
+    bool (*refuses_commits)(const Client *client);
     /* May be NULL. It answers client_sleeps_through_empty_fetch. */
     bool (*sleeps_through_empty_fetch)(const ConsumerSpec *spec, Micros poll_timeout);
 } DriverFastForward;
@@ -32,7 +37,8 @@ typedef struct ClientSkip {
     bool leaves_out_commits; /* as its terms say */
     bool has_auto_committed;
     Micros began;
-    Micros last_beat; /* NEVER before the first */
+    Micros last_beat;    /* NEVER before the first */
+    double owed_commits; /* left out, and not yet sent or counted as failed */
     SkipTerms terms;
     PartitionList *partitions;
     SkippingCommitter committer;

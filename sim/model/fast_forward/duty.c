@@ -110,6 +110,11 @@ static bool commits_may_queue(const Duty *duty, double between_polls_us, double 
     return !commits->waits && (double)duty->commit_write > 0.8 * gap_us;
 }
 
+bool duty_commits_may_queue(const Duty *duty)
+{
+    return commits_may_queue(duty, (double)SECOND / duty->rate, (double)SECOND / duty->rate);
+}
+
 /* How long a record may wait for others to fill a fetch or a batch. */
 static Micros gathering_time(const ConsumerSpec *spec, double rate_per_us)
 {
@@ -197,7 +202,7 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     queueing->load =
         fetching + (duty->shape.polls_while_working ? fmax(working, polling) : working + polling);
     if (duty->rate <= 0 || queueing->load > HIGHEST_LOAD || duty->shape.is_always_played ||
-        (commits_may_queue(duty, 1 / rate_per_us, 1 / rate_per_us) && !duty->measures_commits))
+        (duty_commits_may_queue(duty) && !duty->measures_commits))
         return false;
     const double variation = queueing->variation = variation_of_work(duty);
     if (!isfinite(variation))

@@ -30,7 +30,7 @@ typedef struct Duty {
     double slow_factor;
     Micros latency;
     Micros commit_write;   /* at the coordinator */
-    bool measures_commits; /* a sample will tell whether the commits after its batches queue up */
+    bool measures_commits; /* a sample will tell whether its commits queue up */
 } Duty;
 
 /* How records queue at a consumer that keeps up. */
@@ -48,6 +48,9 @@ double duty_threads(const Duty *duty);
 /* False for a consumer that cannot keep up, or whose polls may come near a timeout. `queueing` is set if
  * true. */
 bool duty_may_skip(const Duty *duty, Queueing *queueing);
+
+/* Whether asynchronous commits could queue up if each poll had a single record. */
+bool duty_commits_may_queue(const Duty *duty);
 
 /* Whether a consumer that may skip, once it is held up for so long, only has to work off what has arrived. */
 bool duty_rides_out(const Duty *duty, const Queueing *queueing, Micros delay);

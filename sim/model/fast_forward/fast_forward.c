@@ -2,6 +2,7 @@
 #include "model/fast_forward/fast_forward.h"
 
 #include "model/broker/offsets.h"
+#include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/skipping.h"
 #include "model/fast_forward/steady_state.h"
@@ -30,12 +31,12 @@ void fast_forward_report(FastForward *forward, TraceRecords *records)
 void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros length)
 {
     SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
+    if (forward->mode != POLLS_SAMPLED)
+        return;
     /* The coordinator writes one commit of a connection at a time. */
     if (!forward->thread.shape.commits.waits && forward_commits_each_batch(forward))
         forward->commit_queue_ends =
             MAX(forward->commit_queue_ends, forward_now(forward)) + forward_commit_write(forward);
-    if (forward->mode != POLLS_SAMPLED)
-        return;
     PollSample *sample = forward_sample(forward);
     sample->away_us += (double)length;
     sample->away_squared_us2 += (double)length * (double)length;
@@ -44,8 +45,6 @@ void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros le
     const Micros stored_at =
         MAX(forward->commit_queue_ends, forward_now(forward) + forward_commit_write(forward)) +
         forward->thread.link->latency;
-    if (!forward->thread.shape.commits.waits)
-        sample_note_queued_commit(sample, forward_commit_write(forward));
     for (const BatchRange *range = batch->ranges; range < batch->ranges + batch->range_count; range++) {
         Arrivals *log = forward_log(forward, range->partition);
         const Micros first = arrivals_time(log, range->offsets.first);
@@ -60,6 +59,7 @@ static void open_window(FastForward *forward, Micros until)
 {
     PollSample *sample = forward_sample(forward);
     forward->mode = POLLS_SAMPLED;
+    commit_flow_open_window(forward);
     forward->window_records = sample->full_budget / WINDOWS_PER_BUDGET + 1;
     sample->promised += forward->window_records;
     const Micros length =
@@ -70,6 +70,7 @@ static void open_window(FastForward *forward, Micros until)
 static void close_window(FastForward *forward)
 {
     PollSample *sample = forward_sample(forward);
+    commit_flow_note_window(forward);
     sample->promised -= forward->window_records;
     SIM_ASSERT(forward_engine(forward), sample->promised >= 0);
     timer_cancel(forward_engine(forward), &forward->end);
@@ -140,6 +141,7 @@ static void open_episode_window(FastForward *forward)
     forward->mode = POLLS_SAMPLED;
     forward->sample = pauses->awaited;
     forward->window_records = 0;
+    commit_flow_open_window(forward);
     forward->next_check = forward->last_wait = NEVER;
     pauses->awaited = NO_SAMPLE;
     pauses->passing = pauses->next;
@@ -200,7 +202,8 @@ static Micros steady_until(const FastForward *forward, const SteadyState *state)
 {
     const Client *client = forward->thread.client;
     const Micros before_fault = end_before_next_fault(forward);
-    const Micros duty = MIN(forward_next_duty(forward), unaware_until(forward));
+    const Micros duty =
+        MIN(forward_next_duty(forward), state->fate == COMMITS_STORED ? unaware_until(forward) : NEVER);
     Micros until = MIN(before_fault, MIN(duty, forward->thread.world->scenario->duration) - forward->lead_in);
     for (int i = 0; i < client_partition_count(client); i++) {
         Arrivals *log = forward_log(forward, client_position(client, i).partition);
@@ -229,6 +232,7 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
         return;
     if (forward->pauses.next.peak > 0 && !forward->pauses.next.is_brief)
         until = MIN(until, pauses_decision_due(forward));
+    until = MIN(until, commit_flow_holds_until(forward));
     until = rare_draws_next_record(forward, until + forward->lead_in) - forward->lead_in;
     if (until < earliest_end) {
         /* The wait must be seen to settle after a rare record, or a window would open on what it leaves
@@ -238,7 +242,7 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
     }
     if (sample_needs_more(forward_sample(forward)))
         open_window(forward, until);
-    else if (sample_keeps_up_with_commits(forward_sample(forward), state))
+    else if (commit_flow_may_skip(forward, state))
         skipping_try_to_begin(forward, oldest_wait, until);
     if (forward->mode != POLLS_PLAYED)
         watch_for_episode(forward);
@@ -260,8 +264,9 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
     forward->next_check = now + usual_wait;
     /* While the wait is still falling, the consumer is recovering from a disturbance, and its latencies are
      * not those of steady running. */
-    if (wait > usual_wait || forward->commit_queue_ends - now > usual_wait || wait_before > usual_wait ||
-        wait_before > wait + usual_wait / 8)
+    const bool has_queue =
+        state.fate == COMMITS_STORED && client_commit_backlog(forward->thread.client) > usual_wait;
+    if (wait > usual_wait || has_queue || wait_before > usual_wait || wait_before > wait + usual_wait / 8)
         return;
     sample_or_skip(forward, &state, wait);
     if (forward->mode != POLLS_PLAYED)
@@ -271,6 +276,8 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
 void fast_forward_poll(FastForward *forward, Micros timeout, bool return_when_empty)
 {
     SIM_ASSERT(forward_engine(forward), forward->mode != POLLS_SKIPPED);
+    if (forward->mode == POLLS_SAMPLED)
+        commit_flow_note_window(forward);
     if (forward_now(forward) >= forward->next_check)
         check_steadiness(forward);
     forward->wants_empty_polls = return_when_empty;
@@ -289,6 +296,7 @@ void fast_forward_init(FastForward *forward, const ForwardedThread *thread, Rand
                              .chances = {.key = key}};
     timer_init(&forward->end, end_as_planned, forward, NULL);
     timer_init(&forward->next_episode, decide_on_episode, forward, NULL);
+    timer_init(&forward->next_bulk, commit_flow_send_bulk, forward, &thread->link->pause);
     pauses_init(&forward->pauses, thread->spec->gc_count);
 }
 
@@ -296,6 +304,7 @@ void fast_forward_clear(FastForward *forward)
 {
     timer_cancel(forward_engine(forward), &forward->end);
     timer_cancel(forward_engine(forward), &forward->next_episode);
+    timer_cancel(forward_engine(forward), &forward->next_bulk);
     pauses_clear(&forward->pauses);
     assumptions_clear(&forward->skip.assumed);
     g_free(forward->skip.reported);

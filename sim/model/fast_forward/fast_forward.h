@@ -65,6 +65,8 @@ typedef struct LoopFastForward {
     CommitPhase (*commit_phase)(const void *loop);
     /* A skip has ended, and every record below the client's positions is finished. */
     void (*skip_ended)(void *loop, CommitPhase phase);
+    /* A skip has ended whose commits a rebalance has all turned away. */
+    void (*skip_was_refused)(void *loop);
 } LoopFastForward;
 
 /* For a loop that finishes each batch before it polls again. */
@@ -131,10 +133,12 @@ typedef struct FastForward {
     Micros lead_in;           /* polls are played for this long before whatever ends a skip */
     Micros commit_queue_ends; /* when its asynchronous commits are written, less their way there */
     int64_t window_records;
-    double rare_share; /* the top share of batch costs from which the rare batch is drawn */
+    int64_t commits_counted; /* of the client's unawaited ones, by its window */
+    double rare_share;       /* the top share of batch costs from which the rare batch is drawn */
     LongestDraws longest;
     RandomStream chances;
-    Timer end; /* of the window or the skip */
+    Timer end;       /* of the window or the skip */
+    Timer next_bulk; /* of a skip whose commits are queued (commit_flow.h) */
     Skip skip;
     PauseWatch pauses;
     Timer next_episode; /* decides on it, during a window or a skip */

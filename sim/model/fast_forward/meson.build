@@ -1,5 +1,6 @@
 sources = files(
   'assumptions.c',
+  'commit_flow.c',
   'duty.c',
   'fast_forward.c',
   'pauses.c',

@@ -20,8 +20,6 @@ enum {
 #define RATE_TOLERANCE 0.04
 #define HEADROOM_TOLERANCE 0.04
 #define WIDEST_TOLERANCE 0.25
-#define HIGHEST_COMMIT_LOAD 0.95
-#define SAFE_COMMIT_LOAD 0.75 /* at any rate that a sample may stand for */
 
 void samples_init(PollSamples *samples)
 {
@@ -51,7 +49,7 @@ static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
     const SteadyState *a = &sample->state;
     return a->partitions == b->partitions && a->duty.spec->first_alike == b->duty.spec->first_alike &&
-           a->pattern == b->pattern && a->varies == b->varies;
+           a->pattern == b->pattern && a->varies == b->varies && a->fate == b->fate;
 }
 
 /* The numbers of the steady samples that may be of the state's kind, in rising order. */
@@ -115,35 +113,12 @@ void sample_note_skipped(PollSample *sample, int64_t records)
     sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
 }
 
-static double commit_load(const PollSample *sample)
+void sample_raise_budget(PollSample *sample, int64_t records)
 {
-    return sample->writing_us / (double)SECOND * sample->state.duty.rate / (double)MAX(sample->sampled, 1);
-}
-
-/* Near full load a queue's length turns on the rate, which may then differ by only a part of the headroom. */
-bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state)
-{
-    enum { PARTS_OF_HEADROOM = 4 };
-    const double apart =
-        fabs(state->duty.rate / sample->state.duty.rate - 1) + (state->varies ? state->tolerance : 0);
-    const double load = commit_load(sample);
-    return load <= SAFE_COMMIT_LOAD || load * (1 + PARTS_OF_HEADROOM * apart) <= HIGHEST_COMMIT_LOAD;
-}
-
-/* The commits' queue decides the lag, and needs as many cycles as one of records does, each as long as its
- * memory. */
-void sample_note_queued_commit(PollSample *sample, Micros write)
-{
-    sample->writing_us += (double)write;
-    if (sample->is_of_episodes || sample->sampled < BASE_BUDGET ||
-        commit_load(sample) > HIGHEST_COMMIT_LOAD || write == 0)
+    if (records <= sample->full_budget)
         return;
-    const double commits = FEWEST_SAMPLED_CYCLES / pow(1 - commit_load(sample), 2);
-    const int64_t records = (int64_t)(commits * (double)sample->sampled * (double)write / sample->writing_us);
-    if (records > sample->full_budget) {
-        sample->budget = sample->full_budget = records;
-        sample_note_skipped(sample, 0);
-    }
+    sample->budget = sample->full_budget = records;
+    sample_note_skipped(sample, 0);
 }
 
 /* A queue forgets its state in about 1 / (1 - load)^2 records, so that many count as one observation. */
@@ -211,8 +186,8 @@ int samples_find(PollSamples *samples, const SteadyState *state)
         state->varies ? find_nearest(samples, kin, state) : find_first(samples, kin, state, false);
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
-    const PollSample sample =
-        new_sample(state, state->varies || find_first(samples, kin, state, true) != NO_SAMPLE);
+    const PollSample sample = new_sample(state, state->varies || state->fate == COMMITS_REFUSED ||
+                                                    find_first(samples, kin, state, true) != NO_SAMPLE);
     const int number = (int)samples->all->len;
     g_array_append_val(samples->all, sample);
     g_array_append_val(kin, number);

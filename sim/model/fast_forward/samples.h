@@ -3,12 +3,14 @@
  * which know a sample by its number. */
 #pragma once
 
+#include "model/client/commit_backlog.h"
 #include "model/fast_forward/duty.h"
 
 /* How a consumer that keeps up is running just now. */
 typedef struct SteadyState {
     Duty duty;
     Queueing queueing;
+    CommitFate fate;
     int partitions;
     int brokers;
     int pattern;      /* with even arrivals, the spread of its partitions, which decides how they bunch */
@@ -44,7 +46,7 @@ typedef struct PollSample {
     double away_us;          /* the lengths of the sample's batches, summed */
     double away_squared_us2; /* the squares of those lengths, summed */
 
-    double writing_us; /* the coordinator's time for the sample's asynchronous commits */
+    int64_t commits; /* that were not waited for (commit_flow.h) */
 
     bool is_of_episodes;
     int of_episodes[PAUSE_RUNGS]; /* the samples of its rungs, or NO_SAMPLE */
@@ -79,11 +81,8 @@ bool samples_need_episode(const PollSamples *samples, int steady, int of_rung);
 /* The share by which a rate that follows a curve may change before the consumer is in another state. */
 double samples_rate_tolerance(const Queueing *queueing);
 
-/* A batch of the sample was followed by an asynchronous commit. That may raise the budget. */
-void sample_note_queued_commit(PollSample *sample, Micros write);
-
-/* Whether the coordinator writes such commits faster than they come in that state, with a margin. */
-bool sample_keeps_up_with_commits(const PollSample *sample, const SteadyState *state);
+/* Has the full budget be at least so many records. */
+void sample_raise_budget(PollSample *sample, int64_t records);
 
 /* This may raise the budget. */
 void sample_note_skipped(PollSample *sample, int64_t records);

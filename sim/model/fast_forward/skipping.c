@@ -1,5 +1,6 @@
 #include "model/fast_forward/skipping.h"
 
+#include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/thread.h"
 
@@ -14,7 +15,7 @@ static PollDelay sampled_poll_delay(const PollSample *sample)
 static Micros wait_during_skip(const FastForward *forward, Micros oldest_wait)
 {
     const PollSample *sample = forward_sample(forward);
-    return forward_commits_each_batch(forward)
+    return forward_commits_each_batch(forward) && sample->state.fate == COMMITS_STORED
                ? micros_round(sample->age_at_commit_us / (double)sample->sampled +
                               pauses_added_age_us(sample))
                : oldest_wait;
@@ -72,13 +73,16 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     if (commits_on_beat(forward))
         skip->phase = thread->held->commit_phase(thread->loop);
     skip->began = forward_now(forward);
-    const SkipTerms terms = {.wait = wait_during_skip(forward, oldest_wait),
-                             .leaves_out_commits = forward_leaves_out_commits(forward),
-                             .beat =
-                                 commits_on_beat(forward) ? plan_beat(forward, skip->phase) : (CommitBeat){0},
-                             .poll_delay = sampled_poll_delay(sample),
-                             .assert_assumptions = assert_all_assumptions,
-                             .context = forward};
+    const CommitFate fate = sample->state.fate;
+    const SkipTerms terms = {
+        .wait = wait_during_skip(forward, oldest_wait),
+        .leaves_out_commits = forward_leaves_out_commits(forward) && fate == COMMITS_STORED,
+        .fate = fate,
+        .commits_per_record = fate == COMMITS_STORED ? 0 : commit_flow_per_record(forward),
+        .beat = commits_on_beat(forward) ? plan_beat(forward, skip->phase) : (CommitBeat){0},
+        .poll_delay = sampled_poll_delay(sample),
+        .assert_assumptions = assert_all_assumptions,
+        .context = forward};
     if (!client_begin_skip(thread->client, &terms))
         return;
     forward->mode = POLLS_SKIPPED;
@@ -94,6 +98,8 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     if (thread->held->skip_held != NULL)
         thread->held->skip_held(thread->loop);
     timer_set(forward_engine(forward), &forward->end, MIN(until, skip->rare_batch_at));
+    if (fate == COMMITS_QUEUED)
+        commit_flow_plan_bulk(forward);
 }
 
 void skipping_settle(FastForward *forward, Assumption ended)
@@ -133,10 +139,14 @@ void skipping_end(FastForward *forward, Assumption ended)
         attempts_note_started(forward->thread.attempts, forward_reading(forward, position.partition),
                               (OffsetRange){position.offset, position.offset});
     }
+    if (forward->thread.held->skip_was_refused != NULL &&
+        forward_sample(forward)->state.fate == COMMITS_REFUSED)
+        forward->thread.held->skip_was_refused(forward->thread.loop);
     if (forward->thread.held->skip_ended != NULL)
         forward->thread.held->skip_ended(forward->thread.loop, phase_at_end(forward));
     timer_cancel(forward_engine(forward), &forward->end);
     timer_cancel(forward_engine(forward), &forward->next_episode);
+    timer_cancel(forward_engine(forward), &forward->next_bulk);
     assumptions_clear(&forward->skip.assumed);
     forward->mode = POLLS_PLAYED;
     client_end_skip(client);

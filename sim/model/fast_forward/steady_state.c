@@ -1,5 +1,6 @@
 #include "model/fast_forward/steady_state.h"
 
+#include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/thread.h"
 
 #include <math.h>
@@ -43,6 +44,7 @@ bool steady_state_assess(const FastForward *forward, SteadyState *state)
                            .partitions = client_partition_count(client),
                            .brokers = client_broker_count(client)};
     survey_partitions(forward, state);
+    commit_flow_assess(forward, state);
     if (!duty_may_skip(&state->duty, &state->queueing))
         return false;
     state->tolerance = samples_rate_tolerance(&state->queueing);

@@ -1,5 +1,6 @@
 #include "model/fast_forward/sums.h"
 
+#include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/tails.h"
 #include "model/fast_forward/thread.h"
 
@@ -7,6 +8,11 @@
 
 /* A sum of polls delays a commit by at most one part in so many of its records' wait. */
 enum { WAIT_PARTS = 8 };
+
+/* A hold of fetches moves a record's end by at most one part in so many of its wait. */
+enum { HOLD_PARTS = 16 };
+#define SHORTEST_HOLD (10 * MILLISECOND)
+#define LONGEST_HOLD (750 * MILLISECOND)
 
 /* Draws of work in this top share can be taken out of a sum and timed alone, as they add little to its mean.
  */
@@ -93,11 +99,15 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
     const ThreadConditions conditions = forward_conditions(forward);
     if (conditions.is_stalled || conditions.is_failing || conditions.is_stopping)
         return 1;
-    const Duty duty = forward_duty(forward, conditions.slow_factor);
+    Duty duty = forward_duty(forward, conditions.slow_factor);
     const double poll_us = duty_full_poll_us(&duty);
     const Micros horizon = time_unobserved(forward, next_disturbance(forward, &conditions), buffered);
     if (2 * poll_us > (double)horizon || would_hide(forward, &duty, forward->longest.batch_cost, buffered))
         return 1;
+    /* Commits that go in bulk may come as fast as they like. */
+    const int64_t bulk = commit_flow_most_in_bulk(forward);
+    if (bulk > 0)
+        duty.commit_write = 0;
     const Micros longest = duty_longest_sum(&duty);
     if (longest == 0)
         return 1;
@@ -106,8 +116,28 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
     buffered.offsets.end = work_next_failing(work, duty.spec->failure_share, buffered.offsets);
     const int64_t polls_buffered = (work_next_unusual(work, buffered.offsets) - buffered.offsets.first) /
                                    duty.spec->settings.max_poll_records;
-    return (int64_t)fmax(1,
-                         fmin((double)polls_buffered, (double)MIN(horizon, longest) / fmax(poll_us, 1e-3)));
+    const int64_t commits_of_poll =
+        duty.shape.commits.after_record ? duty.spec->settings.max_poll_records : 1;
+    const int64_t most = bulk > 0 ? MIN(polls_buffered, bulk / commits_of_poll) : polls_buffered;
+    return (int64_t)fmax(1, fmin((double)most, (double)MIN(horizon, longest) / fmax(poll_us, 1e-3)));
+}
+
+/* What arrives during a hold is worked off a partition at a time, so that work is kept brief too. */
+Micros sums_fetch_leeway(const FastForward *forward, int64_t queued)
+{
+    const ForwardedThread *thread = &forward->thread;
+    if (!may_sum(forward) || thread->shape.polls_while_working)
+        return 0;
+    const Duty duty = forward_duty(forward, forward_conditions(forward).slow_factor);
+    const double record_us = duty_full_poll_us(&duty) / (double)thread->spec->settings.max_poll_records;
+    const double part_us = (double)queued * record_us / fmax(duty.slow_factor, 1) / HOLD_PARTS;
+    if (part_us < (double)SHORTEST_HOLD)
+        return 0;
+    double rate = 0;
+    for (int i = 0; i < client_partition_count(thread->client); i++)
+        rate += arrivals_rate(forward_log(forward, client_position(thread->client, i).partition),
+                              forward_now(forward));
+    return micros_round(fmin(part_us, (double)LONGEST_HOLD) / fmax(rate * record_us / (double)SECOND, 1));
 }
 
 /* The last poll's overhead and the last record's commit are played, and so are not counted here. */

@@ -75,6 +75,5 @@ static inline Duty forward_duty(const FastForward *forward, double slow_factor)
                   .shape = thread->shape,
                   .slow_factor = slow_factor,
                   .latency = thread->link->latency,
-                  .commit_write = forward_commit_write(forward),
-                  .measures_commits = forward_commits_each_batch(forward)};
+                  .commit_write = forward_commit_write(forward)};
 }

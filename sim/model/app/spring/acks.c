@@ -211,3 +211,11 @@ void acks_skip_ended(void *loop, CommitPhase phase)
     for (int i = 0; i < client_partition_count(client); i++)
         acks_add(container, client_position(client, i), 0);
 }
+
+void acks_skip_was_refused(void *loop)
+{
+    Container *container = loop;
+    const Client *client = container->app->client;
+    for (int i = 0; i < client_partition_count(client) && container->commits.waits; i++)
+        raise_entry(container->acks.kept, client_position(client, i));
+}

@@ -102,6 +102,7 @@ void acks_commit_in_callback(Container *container);
 /* These three are the Loop's and the LoopFastForward's members of the same names. */
 void acks_committed(void *loop, KafkaError error);
 CommitPhase acks_commit_phase(const void *loop);
+void acks_skip_was_refused(void *loop);
 void acks_skip_ended(void *loop, CommitPhase phase);
 
 /* record_listener.c */

@@ -311,6 +311,8 @@ const Loop SPRING_LOOP = {.takes = takes,
                           .report_pending = report_pending,
                           .settle = batch_work_settle,
                           .retime = batch_work_retime,
-                          .fast_forward = &(const LoopFastForward){.next_duty = next_duty,
-                                                                   .commit_phase = acks_commit_phase,
-                                                                   .skip_ended = acks_skip_ended}};
+                          .fast_forward =
+                              &(const LoopFastForward){.next_duty = next_duty,
+                                                       .commit_phase = acks_commit_phase,
+                                                       .skip_ended = acks_skip_ended,
+                                                       .skip_was_refused = acks_skip_was_refused}};

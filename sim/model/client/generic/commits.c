@@ -204,10 +204,9 @@ void commits_begin_for_application(Client *client, OffsetList offsets)
     }
 }
 
-void commits_without_waiting(Client *client, OffsetList offsets)
+static void submit_without_waiting(Client *client, Exchange *draft)
 {
     CommitDesk *desk = &generic_of(client)->desk;
-    Exchange *draft = offsets.count > 0 ? positions_commit_of(client, offsets) : draft_progress(client, true);
     draft->purpose = COMMITTER_NOBODY;
     if (!names_nothing(draft) && desk->put_off == NULL) {
         desk->put_off = draft;
@@ -217,6 +216,23 @@ void commits_without_waiting(Client *client, OffsetList offsets)
         exchange_release(draft);
     }
     serve_put_off(client);
+}
+
+void commits_without_waiting(Client *client, OffsetList offsets)
+{
+    submit_without_waiting(client, offsets.count > 0 ? positions_commit_of(client, offsets)
+                                                     : draft_progress(client, true));
+}
+
+/* If the coordinator has just been lost, these would have been in flight. */
+void commits_send_bulk(Client *client, Exchange *commits)
+{
+    if (client->directory.coordinator != NULL) {
+        submit_without_waiting(client, commits);
+        return;
+    }
+    client_trace_failed_commits(client, ERROR_DISCONNECTED, commits->folded + 1);
+    exchange_release(commits);
 }
 
 void commits_flush(Client *client)

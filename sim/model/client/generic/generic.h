@@ -342,6 +342,9 @@ void commits_flush(Client *client);
 /* Sees to the commit of a handler that has finished a record, and returns the handler's next state. */
 HandlerState commits_for_handler(Client *client, const GenericHolding *holding);
 
+/* This is the driver's `send_commits`. */
+void commits_send_bulk(Client *client, Exchange *commits);
+
 /* fetching.c */
 
 void fetching_collect(Client *client);

@@ -16,7 +16,8 @@ static bool can_begin_skip(const Client *client)
            client->membership.identity.member_id != NO_MEMBER_ID;
 }
 
-static Micros quiet_until(const Client *client)
+/* `answer` is the earliest time at which a heartbeat that is in flight is answered. */
+static Micros quiet_before_answer(const Client *client, Micros answer)
 {
     const Generic *generic = generic_of(client);
     const Micros interval = client->settings->auto_commit_interval;
@@ -28,13 +29,19 @@ static Micros quiet_until(const Client *client)
         client->spec->auto_commit_time == AUTO_COMMIT_AFTER_FETCH && interval > 0;
     const Micros commit_due =
         commits_between_records ? generic->desk.last_sent + interval : generic->desk.clock_due;
-    return generic->pulse.in_flight ? 0 : MIN(generic->pulse.due, commit_due);
+    return MIN(generic->pulse.in_flight ? answer : generic->pulse.due, commit_due);
+}
+
+static Micros quiet_until(const Client *client)
+{
+    return quiet_before_answer(client, 0);
 }
 
 /* Where the background runs or fetches only between records, a sum would put off whatever it waits for. */
 static Micros sums_until(const Client *client)
 {
-    const Micros quiet = quiet_until(client);
+    const Micros quiet =
+        quiet_before_answer(client, generic_of(client)->pulse.in_flight ? client_next_answer(client) : 0);
     if (generic_starves_loop(client) ||
         (!client->spec->handler_blocks && traits_of(client)->fetch.refetch != REFETCH_AFTER_WORK))
         return quiet;
@@ -113,4 +120,5 @@ const DriverFastForward GENERIC_FAST_FORWARD = {.can_begin_skip = can_begin_skip
                                                 .skip_changed = skip_changed,
                                                 .quiet_until = quiet_until,
                                                 .sums_until = sums_until,
+                                                .send_commits = commits_send_bulk,
                                                 .give_back = delivery_give_back};

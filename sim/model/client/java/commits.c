@@ -89,6 +89,26 @@ void commit_async(Client *client, OffsetList offsets)
         await_coordinator(client, offsets);
 }
 
+/* If the coordinator has just been lost, these would have been in flight. */
+void commit_send_bulk(Client *client, Exchange *commits)
+{
+    if (client->directory.coordinator != NULL) {
+        send_request(client, commits, PURPOSE_ASYNC);
+        return;
+    }
+    client_trace_failed_commits(client, ERROR_RETRIABLE_COMMIT_FAILED, commits->folded + 1);
+    exchange_release(commits);
+}
+
+bool commit_is_refused_in_join(const Client *client)
+{
+    const JavaClient *java = java_of(client);
+    return java->join.step == STEP_AWAITING &&
+           (java->join.state == MEMBER_JOINING || java->join.state == MEMBER_SYNCING) &&
+           !client->settings->auto_commit && !java->rules->commits_from_outside &&
+           java->behaviour.join_leaves_poll_free && java->behaviour.commit_reports_rebalance;
+}
+
 void commit_coordinator_searched(Client *client, bool found)
 {
     java_of(client)->commits.async_waiting_length = 0;

@@ -199,7 +199,7 @@ static bool can_skip(const Client *client)
 {
     const bool reads_on = assignor_list_is_cooperative(&client->settings->assignors) &&
                           client->settings->auto_commit && java_of(client)->behaviour.join_leaves_poll_free;
-    return reads_on || !rebalance_is_due(client);
+    return reads_on || !rebalance_is_due(client) || commit_is_refused_in_join(client);
 }
 
 static Micros quiet_until(const Client *client)
@@ -210,12 +210,17 @@ static Micros quiet_until(const Client *client)
     return MIN(java->heartbeats.due, java->commits.auto_due);
 }
 
-/* Only a poll fetches, so a sum that went past an empty answer would hold up the next fetch. */
+/* Only a poll fetches, so a sum that went past an empty answer would hold up the next fetch. A heartbeat that
+ * waits behind commits brings no news before its turn. */
 static Micros sums_until(const Client *client)
 {
-    const Micros quiet = quiet_until(client);
+    const JavaClient *java = java_of(client);
+    const Heartbeats *heartbeats = &java->heartbeats;
+    if (rebalance_is_due(client))
+        return 0;
+    const Micros answer = heartbeats->in_flight > 0 ? client_next_answer(client) : NEVER;
     const Micros fetch = buffer_next_fetch(client);
-    return MIN(quiet, fetch);
+    return MIN(MIN(answer, fetch), MIN(heartbeats->due, java->commits.auto_due));
 }
 
 static void skip_changed(Client *client)
@@ -235,6 +240,8 @@ static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
                                                     .skip_changed = skip_changed,
                                                     .quiet_until = quiet_until,
                                                     .sums_until = sums_until,
+                                                    .send_commits = commit_send_bulk,
+                                                    .refuses_commits = commit_is_refused_in_join,
                                                     .sleeps_through_empty_fetch =
                                                         poll_sleeps_through_empty_fetch};
 

@@ -310,6 +310,11 @@ void commit_periodically(Client *client);
 void commit_automatically(Client *client);
 Micros commit_auto_period(const Client *client);
 void commit_async(Client *client, OffsetList offsets);
+
+/* These two are the driver's `send_commits` and `refuses_commits`. */
+void commit_send_bulk(Client *client, Exchange *commits);
+bool commit_is_refused_in_join(const Client *client);
+
 void commit_received(Client *client, const Exchange *exchange);
 
 /* Sends the commits that have waited for the coordinator, or fails them if it was not found. */

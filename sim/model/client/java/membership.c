@@ -12,7 +12,7 @@ void membership_request_rejoin(Client *client, JoinReason reason)
     if (!join->rejoin_needed || reason == JOIN_AFTER_POLL_TIMEOUT)
         membership->reason = reason;
     join->rejoin_needed = true;
-    if (client->skip.is_on && !client_can_skip(client))
+    if ((client->skip.is_on || !client->settings->auto_commit) && !client_can_skip(client))
         client_interrupt(client, ASSUMED_MEMBERSHIP);
 }
 
@@ -96,8 +96,15 @@ void membership_send_join(Client *client)
     client_send(client, client->directory.coordinator, exchange, MAX(settings->request_timeout, own_timeout));
 }
 
+static void end_refusal_of_commits(const Client *client)
+{
+    if (commit_is_refused_in_join(client))
+        client_interrupt(client, ASSUMED_MEMBERSHIP);
+}
+
 void membership_fail_join(Client *client, KafkaError error)
 {
+    end_refusal_of_commits(client);
     java_of(client)->join.step = STEP_FAILED;
     java_of(client)->join.failure = error;
 }
@@ -174,6 +181,7 @@ void membership_sync_received(Client *client, Exchange *exchange)
     } else {
         SIM_ASSERT(client->world->engine,
                    membership->identity.generation == exchange->request.identity.generation);
+        end_refusal_of_commits(client);
         join->state = MEMBER_STABLE;
         join->step = STEP_SYNCED;
         join->rejoin_needed = false;

@@ -221,6 +221,23 @@ static Micros quiet_until(const Client *client)
     return client->settings->auto_commit ? rdkafka->thread.due : rdkafka->status.heartbeat_due;
 }
 
+/* A member that has joined reads on until the answer comes, which cuts a sum short. Its asynchronous commits
+ * are then refused, and so one of them must have been played. */
+static Micros sums_until(const Client *client)
+{
+    const Rdkafka *rdkafka = rdkafka_of(client);
+    const MemberStatus *status = &rdkafka->status;
+    if (rdkafka->handover.stage == STAGE_JOINING && status->awaiting_reply && route_is_up(client) &&
+        !status->poll_overdue)
+        return client->settings->auto_commit ? rdkafka->thread.due
+               : client_commit_backlog(client) > 0 && client->spec->commit == COMMIT_ASYNC ? NEVER
+                                                                                           : 0;
+    if (!status->heartbeat_in_flight || client->settings->auto_commit || !can_begin_skip(client))
+        return quiet_until(client);
+    const Micros answer = client_next_answer(client);
+    return MIN(answer, status->session_ends);
+}
+
 static void skip_changed(Client *client)
 {
     if (client->skip.is_on) {
@@ -237,6 +254,8 @@ static const DriverFastForward RDKAFKA_FAST_FORWARD = {.can_begin_skip = can_beg
                                                        .can_go_on_skipping = can_go_on_skipping,
                                                        .skip_changed = skip_changed,
                                                        .quiet_until = quiet_until,
+                                                       .sums_until = sums_until,
+                                                       .send_commits = outbox_send_bulk,
                                                        .give_back = queue_give_back};
 
 const Driver RDKAFKA_DRIVER = {.client_size = sizeof(Rdkafka),

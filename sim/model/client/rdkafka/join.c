@@ -138,6 +138,8 @@ void join_received(Client *client, Exchange *exchange)
     const Stage stage = rdkafka_of(client)->handover.stage;
     SIM_ASSERT(client->world->engine, rdkafka_of(client)->status.awaiting_reply);
     client_interrupt(client, ASSUMED_MEMBERSHIP);
+    if (rdkafka_of(client)->queue.batch.records > client->settings->max_poll_records)
+        client->listener.catch_up(client->listener.context);
     rdkafka_of(client)->status.awaiting_reply = false;
     if (exchange->request.api == API_JOIN_GROUP && stage == STAGE_JOINING)
         joined(client, &exchange->reply);

@@ -167,6 +167,11 @@ void outbox_commit_for_application(Client *client, OffsetList offsets, bool awai
     submit(client, draft, awaited ? SENDER_AWAITED : SENDER_ASYNC);
 }
 
+void outbox_send_bulk(Client *client, Exchange *commits)
+{
+    submit(client, commits, SENDER_ASYNC);
+}
+
 /* This follows rd_kafka_assignment_serve_removals. */
 void outbox_commit_revoked(Client *client, const PartitionList *partitions)
 {

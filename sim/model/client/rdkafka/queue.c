@@ -2,7 +2,9 @@
  * (rd_kafka_toppar_fetch_decide). Polls take records from it in the order in which they came. */
 #include "model/client/rdkafka/rdkafka.h"
 
-enum { KILOBYTE = 1000 };
+enum { KILOBYTE = 1000, FEWEST_QUEUED_FOR_HOLD = 32 };
+
+#define ASK_AGAIN_FOR_HOLD (20 * MILLISECOND)
 
 static void count_records(RecordQueue *queue, const Holding *holding, int64_t records)
 {
@@ -10,9 +12,20 @@ static void count_records(RecordQueue *queue, const Holding *holding, int64_t re
     queue->bytes += records * holding->record_bytes;
 }
 
+/* An answer that a limit may have cut short is followed by the next fetch at once. */
+static bool may_be_cut_short(const Client *client, const Holding *holding, int64_t records)
+{
+    const ClientSettings *settings = client->settings;
+    const int64_t bytes = (records + 1) * holding->record_bytes;
+    return bytes > settings->partition_fetch_bytes ||
+           bytes * client->fetcher.holdings->len > settings->fetch_max_bytes;
+}
+
 static void enqueue(Client *client, Holding *holding, int64_t records)
 {
     RecordQueue *queue = &rdkafka_of(client)->queue;
+    if (G_UNLIKELY(queue->held_until > 0) && may_be_cut_short(client, holding, records))
+        queue->held_until = 0;
     holding->buffered_end += records;
     count_records(queue, holding, records);
     if (!run_list_is_empty(&queue->runs) && run_list_last(&queue->runs)->holding == holding)
@@ -71,6 +84,18 @@ static void send_to(Client *client, FetchSource *source, int broker)
         fetches_request(client, broker);
 }
 
+/* Behind a long queue each fetch would bring a record or two, and runs so short cannot be summed. */
+static void consider_hold(Client *client)
+{
+    RecordQueue *queue = &rdkafka_of(client)->queue;
+    const Micros now = client_now(client);
+    if (queue->records < FEWEST_QUEUED_FOR_HOLD || now < queue->next_hold || client->world->exact)
+        return;
+    const Micros leeway = client->listener.fetch_leeway(client->listener.context, queue->records);
+    queue->held_until = leeway > 0 ? now + leeway : 0;
+    queue->next_hold = now + (leeway > 0 ? leeway : ASK_AGAIN_FOR_HOLD);
+}
+
 static void fetch(void *owner)
 {
     Client *client = owner;
@@ -80,17 +105,23 @@ static void fetch(void *owner)
     Micros next = NEVER;
     if (client->skip.is_on)
         return;
+    const Micros held_until = queue->held_until;
     for (int i = 0; i < fetcher->busy_count; i++) {
         const int broker = fetcher->busy_brokers[i];
         FetchSource *source = &fetcher->sources[broker];
         if (source->in_flight && source->received_at <= now)
             receive_from(client, source, broker);
-        if (!source->in_flight && now >= source->backoff.until && !fetcher->paused && !fetcher->stopped)
+        if (!source->in_flight && now >= source->backoff.until && now >= held_until && !fetcher->paused &&
+            !fetcher->stopped)
             send_to(client, source, broker);
-        const Micros due = source->in_flight ? source->received_at : source->backoff.until;
+        const Micros due = source->in_flight ? source->received_at : MAX(source->backoff.until, held_until);
         if (source->in_flight || due > now)
             next = MIN(next, due);
     }
+    if (G_UNLIKELY(held_until > now && queue->held_until == 0))
+        next = now;
+    else
+        consider_hold(client);
     if (next != NEVER)
         timer_set(client->world->engine, &queue->fetching, next);
     if (queue->records > 0 && client->call == CALL_POLL && !client->in_callback)
@@ -99,6 +130,7 @@ static void fetch(void *owner)
 
 void queue_fetch_soon(Client *client)
 {
+    rdkafka_of(client)->queue.held_until = 0;
     timer_set_by(client->world->engine, &rdkafka_of(client)->queue.fetching, client_now(client));
 }
 

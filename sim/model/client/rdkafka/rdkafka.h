@@ -103,7 +103,9 @@ typedef struct RecordQueue {
     int64_t gathered;
     int64_t gathered_bytes;
     Timer fetching;
-    GArray *ranges; /* of the batch, which outlives the holdings that it came from */
+    Micros held_until; /* fast-forward puts off all fetches until then, so that each brings longer runs */
+    Micros next_hold;  /* when it next asks whether it may */
+    GArray *ranges;    /* of the batch, which outlives the holdings that it came from */
     Batch batch;
 } RecordQueue;
 
@@ -246,6 +248,9 @@ void outbox_store_offsets(Client *client);
 
 /* `only` has the offset NO_OFFSET in a commit of all partitions. */
 void outbox_commit_for_application(Client *client, OffsetList offsets, bool awaited);
+
+/* This is the driver's `send_commits`. */
+void outbox_send_bulk(Client *client, Exchange *commits);
 
 /* Commits the stored offsets of partitions that it still holds, if it commits automatically. */
 void outbox_commit_revoked(Client *client, const PartitionList *partitions);

@@ -17,7 +17,7 @@ Micros thread_tick_from(const Client *client, Micros time)
 Micros thread_next_tick(const Client *client, Micros time)
 {
     /* The commits that a fast-forward leaves out would wake it all the time. */
-    if (time == NEVER || client->skip.leaves_out_commits)
+    if (time == NEVER || client->skip.leaves_out_commits || client->skip.terms.fate == COMMITS_QUEUED)
         return time;
     return thread_tick_from(client, MAX(time, client_now(client)));
 }
