@@ -69,6 +69,7 @@ rooms = [
   'report/run',
   'report/story',
   'report/sweep',
+  'report/tune',
   'run',
   'scenario',
   'scenario/application',
@@ -96,6 +97,7 @@ rooms = [
   'study/protocols',
   'study/sweep',
   'study/tables',
+  'study/tune',
   'trace',
 ]
 

@@ -30,6 +30,7 @@ typedef struct Command {
     ROW(run_command) \
     HEADING("Plan capacity and settings") \
     ROW(capacity_command) \
+    ROW(tune_command) \
     ROW(plan_command) \
     ROW(protocols_command) \
     ROW(compare_command) \

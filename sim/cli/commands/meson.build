@@ -12,4 +12,5 @@ sources = files(
   'schema.c',
   'show.c',
   'sweep.c',
+  'tune.c',
 )

@@ -155,6 +155,19 @@ Scope derive_add_event(Document *document, Micros at, EventKind kind, const char
     return in_event(document_event_count(document) - 1);
 }
 
+void derive_take_events(Document *document, const Document *from, const Scenario *scenario, Micros delay)
+{
+    if (section_json(document, SCOPE_EVENT) == NULL)
+        derive_set(document, in_scenario(), "events", value_of_empty_list());
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
+         event++) {
+        cJSON_AddItemToArray(section_json(document, SCOPE_EVENT),
+                             cJSON_Duplicate(scope_json(from, in_event(event->number)), true));
+        derive_set(document, in_event(document_event_count(document) - 1), "at",
+                   value_of_duration(event->at + delay));
+    }
+}
+
 void derive_copy_entry(Document *document, const char *entry, const char *new_name)
 {
     g_assert(document_has(document, in_entry(entry)) && !document_has(document, in_entry(new_name)));

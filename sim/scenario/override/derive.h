@@ -83,6 +83,10 @@ void derive_unset(Document *document, Scope scope, const char *key);
 /* Appends an event, and returns the scope in which to set its other fields. `who` may be NULL. */
 Scope derive_add_event(Document *document, Micros at, EventKind kind, const char *who);
 
+/* Appends the events of another document, `delay` later. `scenario` was read from it, and none of them
+ * repeats. */
+void derive_take_events(Document *document, const Document *from, const Scenario *scenario, Micros delay);
+
 /* Makes that record of the topic's first partition its only poison record. The record fails that many times,
  * or with 0 always. */
 void derive_failing_record(Document *document, const char *topic, int64_t offset, int fails);

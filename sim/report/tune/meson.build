@@ -1,0 +1,5 @@
+sources = files(
+  'advice.c',
+  'data.c',
+  'report.c',
+)

@@ -1,0 +1,12 @@
+sources = files(
+  'candidates.c',
+  'goal.c',
+  'measure.c',
+  'scenes.c',
+  'search.c',
+  'space.c',
+  'tunable.c',
+  'tunable_edits.c',
+  'tune.c',
+  'vetting.c',
+)
