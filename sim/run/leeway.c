@@ -92,7 +92,8 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
     case METRIC_LAG_MAX:
         return with_estimate(within(USUAL_FACTOR, figure), figure, (double)result->accounts.unplayed_lag);
     case METRIC_COMMIT_STALL_MAX_S:
-        return (Leeway){usual.least, fmax(usual.greatest, figure + longest_unplayed_s)};
+        return (Leeway){fmin(usual.least, figure - unplayed_s / 2),
+                        fmax(usual.greatest, figure + longest_unplayed_s)};
     case METRIC_DRAIN_S:
         /* Only a wait of more than a second counts as being behind. */
         return longest_unplayed_s > 1 ? (Leeway){figure, figure + WAITS_TO_DRAIN * longest_unplayed_s} : none;

@@ -1,6 +1,9 @@
 #include "run/races.h"
 
-enum { MOST_REPLAYS = 8 };
+enum { MOST_REPLAYS = 8, POINTS_TO_CONVERGE = 2 };
+
+/* A session that the race has doomed runs out within this time, at the default settings. */
+#define TIME_TO_CONVERGE MINUTE
 
 /* All replays together take about this many steps, which is a tenth of a second. A longer run is played again
  * only once, and only for a race that may expel a member. */
@@ -38,10 +41,50 @@ static bool compare_outcomes(const RunResult *result, DecidingRace *played)
     return differs;
 }
 
-static bool is_within_steps(void *most_steps, Micros now, double steps)
+typedef struct RaceReplay {
+    const RunResult *result; /* of the run itself */
+    const RaceLog *log;
+    const Race *race;
+    int alike_points; /* of the series, in a row */
+    bool has_converged;
+} RaceReplay;
+
+static bool is_within_steps(void *context, Micros now G_GNUC_UNUSED, double steps)
 {
-    (void)now;
-    return steps <= *(const double *)most_steps;
+    const RaceReplay *replay = context;
+    return steps <= 2 * replay->log->steps + REPLAY_STEPS;
+}
+
+/* Counts must be equal. A cost may differ by half of what would be told of the whole run. */
+static bool stand_alike(const Milestone *one, const Milestone *other, const RunResult *whole)
+{
+    if (!one->is_calm || !other->is_calm || one->outages != other->outages || one->delays != other->delays ||
+        one->running != other->running || one->pods != other->pods ||
+        fabs(one->loads - other->loads) > 1e-9 * one->loads)
+        return false;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const double of_whole = LEAST_CHANGES[metric] > 1 ? TELLING_SHARE * whole->metrics[metric] : 0;
+        if (LEAST_CHANGES[metric] > 0 &&
+            2 * fabs(one->metrics[metric] - other->metrics[metric]) >= fmax(LEAST_CHANGES[metric], of_whole))
+            return false;
+    }
+    return true;
+}
+
+/* Once both sides are calm and alike again, the race has had its effect, and what differs later is due to
+ * later races. A cheap rest is played all the same. Another poll interval holds to the end of the run. */
+static bool has_yet_to_converge(void *context, int point, const Milestone *standing)
+{
+    RaceReplay *replay = context;
+    const RunMilestone *own = &g_array_index(replay->log->milestones, RunMilestone, point);
+    const Nudge *nudge = &replay->race->nudge;
+    const bool is_alike = nudge->kind != NUDGE_POLL_INTERVAL && standing->at > nudge->until &&
+                          stand_alike(&own->standing, standing, replay->result);
+    replay->alike_points = is_alike ? replay->alike_points + 1 : 0;
+    replay->has_converged = replay->alike_points >= POINTS_TO_CONVERGE &&
+                            standing->at - nudge->until >= TIME_TO_CONVERGE &&
+                            replay->log->steps - own->steps > REPLAY_STEPS / MOST_REPLAYS;
+    return !replay->has_converged;
 }
 
 static int earliest_first(const void *a, const void *b)
@@ -55,7 +98,6 @@ RaceFindings races_play(const Scenario *scenario, const RunResult *result, const
 {
     RaceFindings findings = {.deciding = g_array_new(FALSE, FALSE, sizeof(DecidingRace))};
     const int affordable = (int)fmin(REPLAY_STEPS / log->steps, MOST_REPLAYS);
-    double most_steps = 2 * log->steps + REPLAY_STEPS;
     bool is_told[RACE_KIND_COUNT] = {0};
     int replays = 0;
     for (guint i = 0; i < log->races->len; i++) {
@@ -65,13 +107,15 @@ RaceFindings races_play(const Scenario *scenario, const RunResult *result, const
         if (is_told[race->kind])
             continue;
         DecidingRace played = {.race = *race};
+        RaceReplay replay = {.result = result, .log = log, .race = race};
         if (replays++ < affordable || is_urgent)
             played.other = run_scenario(scenario, &(RunOptions){.seed = result->seed,
                                                                 .exact = result->exact,
                                                                 .may_go_on = is_within_steps,
-                                                                .context = &most_steps,
+                                                                .may_pass = has_yet_to_converge,
+                                                                .context = &replay,
                                                                 .reversed = race});
-        findings.unplayed += played.other == NULL;
+        findings.unplayed += played.other == NULL && !replay.has_converged;
         is_told[race->kind] = played.other != NULL && compare_outcomes(result, &played);
         if (is_told[race->kind])
             g_array_append_val(findings.deciding, played);

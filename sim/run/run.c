@@ -90,6 +90,20 @@ static void play_until(LiveRun *run, Micros time)
     advance(run, time);
 }
 
+static void pass_milestone(LiveRun *run, int point)
+{
+    const RunOptions *options = run->options;
+    GArray *kept = options->race_log != NULL ? options->race_log->milestones : NULL;
+    if (kept == NULL && options->may_pass == NULL)
+        return;
+    const RunMilestone milestone = {accountant_milestone(run->accountant, run->engine.now),
+                                    steps_so_far(run)};
+    if (kept != NULL)
+        g_array_append_val(g_array_set_size(kept, (guint)point), milestone);
+    if (options->may_pass != NULL && !run->is_abandoned)
+        run->is_abandoned = !options->may_pass(options->context, point, &milestone.standing);
+}
+
 static void play(LiveRun *run, const Scenario *scenario)
 {
     const int points = accountant_series_steps(run->accountant);
@@ -106,6 +120,7 @@ static void play(LiveRun *run, const Scenario *scenario)
         play_until(run, time);
         model_settle(run->model);
         accountant_sample(run->accountant, run->engine.now, true);
+        pass_milestone(run, point);
         if (run->options->progress != NULL)
             run->options->progress(run->options->context, (double)point / points);
         run->is_abandoned |= run->options->stop != NULL && g_atomic_int_get(run->options->stop);

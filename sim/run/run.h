@@ -1,15 +1,22 @@
 /* One run: a pure function of a scenario, a seed and the mode. Any number may go on at once. */
 #pragma once
 
+#include "observe/records/milestone.h"
 #include "observe/result.h"
 #include "scenario/scenario.h"
 #include "trace/race.h"
 
-/* The closest races of each kind in one run. The caller sets the first two members. */
+typedef struct RunMilestone {
+    Milestone standing;
+    double steps; /* so far */
+} RunMilestone;
+
+/* The closest races of each kind in one run. The caller sets the first three members. */
 typedef struct RaceLog {
-    Micros reach;  /* the widest margin that is noted */
-    GArray *races; /* of Race, by kind and then by margin */
-    double steps;  /* that the run took */
+    Micros reach;       /* the widest margin that is noted */
+    GArray *races;      /* of Race, by kind and then by margin */
+    GArray *milestones; /* of RunMilestone, one for each point of the series; may be NULL */
+    double steps;       /* that the run took */
 } RaceLog;
 
 typedef struct RunOptions {
@@ -24,7 +31,9 @@ typedef struct RunOptions {
     /* This may be NULL. It is asked as the run goes on, with a count of the steps done so far that is the
      * same on every machine. If it says no, the run is abandoned and run_scenario returns NULL. */
     bool (*may_go_on)(void *context, Micros now, double steps);
-    const gint *stop;     /* may be NULL; once another thread has raised it, the run is abandoned */
+    const gint *stop; /* may be NULL; once another thread has raised it, the run is abandoned */
+    /* This may be NULL. It is asked at each point of the series, and can abandon the run too. */
+    bool (*may_pass)(void *context, int point, const Milestone *standing);
     RaceLog *race_log;    /* may be NULL */
     const Race *reversed; /* may be NULL; it was noted with the same scenario, seed and mode */
 } RunOptions;

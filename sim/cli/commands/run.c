@@ -155,7 +155,8 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
         return EXIT_BAD_INPUT;
     g_autoptr(FaultWatch) faults = slos->len > 0 ? fault_watch_new(scenario) : NULL;
     g_autoptr(GArray) noted = g_array_new(FALSE, FALSE, sizeof(Race));
-    RaceLog log = {.reach = RACE_MARGIN, .races = noted};
+    g_autoptr(GArray) milestones = g_array_new(FALSE, FALSE, sizeof(RunMilestone));
+    RaceLog log = {.reach = RACE_MARGIN, .races = noted, .milestones = milestones};
     g_autoptr(RunResult) result = play(scenario, options, slos, faults, &log, verbose, out, error);
     if (result == NULL)
         return EXIT_TROUBLE;

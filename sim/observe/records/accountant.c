@@ -7,6 +7,8 @@
 #include "observe/records/loads.h"
 #include "observe/records/time_series.h"
 
+#include <string.h>
+
 /* A point of the series looks at every group partition, so a run with many of them gets fewer points. */
 enum { MOST_SERIES_STEPS = 240, FEWEST_SERIES_STEPS = 12, SERIES_LOOKUPS = 72000 };
 
@@ -66,8 +68,8 @@ Accountant *accountant_new(const Observer *observer, const Scenario *scenario, A
     accountant->spells = spells_new(books, usual_waits_new(scenario));
     accountant->late = late_new(books, scenario);
     accountant->busy = busy_new(books);
-    ledger_init(&accountant->ledger, books, accountant->spells, accountant->late);
     lag_init(&accountant->lag, books);
+    ledger_init(&accountant->ledger, books, accountant->spells, accountant->lag.swings, accountant->late);
     blockages_init(&accountant->blockages, books);
     time_series_init(&accountant->series, books, &accountant->lag);
     return accountant;
@@ -133,6 +135,24 @@ void accountant_sample(Accountant *accountant, Micros now, bool for_series)
         time_series_add_point(&accountant->series, point);
 }
 
+Milestone accountant_milestone(const Accountant *accountant, Micros now)
+{
+    const Books *books = &accountant->books;
+    const Ownership *ownership = &books->observer->ownership;
+    Milestone milestone = {.at = now, .pods = books->observer->operations.pod_count};
+    milestone.is_calm = ownership->unowned == 0 && ownership->overlapping == 0 &&
+                        spells_are_over(accountant->spells, &milestone.outages, &milestone.delays);
+    for (int group = 0; group < books->lineup->group_count; group++) {
+        milestone.is_calm &= !books->observer->episodes.groups[group].rebalancing;
+        milestone.running += ownership->groups[group].running;
+    }
+    for (int number = 0; milestone.is_calm && number < books->lineup->group_partition_count; number++)
+        milestone.loads += random_uniform(0, (uint64_t)ownership->group_partitions[number].active_sum) *
+                           arrivals_rate(books->logs[number], now);
+    memcpy(milestone.metrics, books->metrics, sizeof milestone.metrics);
+    return milestone;
+}
+
 void accountant_end_warmup(Accountant *accountant)
 {
     RUN_ASSERT(accountant->books.observer->is_warming_up);
@@ -150,8 +170,8 @@ void accountant_finish(Accountant *accountant)
 {
     Books *books = &accountant->books;
     blockages_finish(&accountant->blockages, accountant->scenario);
-    lag_finish(&accountant->lag);
     ledger_finish(&accountant->ledger);
+    lag_finish(&accountant->lag);
     for (Metric metric = METRIC_LATE; metric <= METRIC_LATE_SHARE_MAX; metric++)
         books->metrics[metric] = (double)NAN;
     g_clear_pointer(&accountant->late, late_finish);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "observe/observer.h"
+#include "observe/records/milestone.h"
 #include "records/arrivals.h"
 #include "scenario/scenario.h"
 
@@ -23,6 +24,9 @@ int accountant_series_steps(const Accountant *accountant);
 
 /* Looks at the lag, and with `for_series` adds a point to the time series. The model must be settled. */
 void accountant_sample(Accountant *accountant, Micros now, bool for_series);
+
+/* For a point that has just been added to the time series. */
+Milestone accountant_milestone(const Accountant *accountant, Micros now);
 
 /* The model must be settled, and the observer's warm-up must be ended just after this. */
 void accountant_end_warmup(Accountant *accountant);

@@ -66,6 +66,9 @@ static void note_commit(Lag *lag, const TraceEvent *event, int number, int64_t o
     if (offset > lag->books->committed[number] && event->cause != CAUSE_FAST_FORWARD) {
         run_result_raise(lag->books->result, METRIC_COMMIT_STALL_MAX_S,
                          stall_s(lag, number, event->at, lag->books->metrics[METRIC_COMMIT_STALL_MAX_S]));
+        double *of_sample_s = swings_longest_stall_s(lag->swings, event->consumer, commits->advanced_at);
+        if (of_sample_s != NULL)
+            *of_sample_s = fmax(*of_sample_s, stall_s(lag, number, event->at, *of_sample_s));
         consider_sample(lag, commits, event->at);
         lag->just_committed += lag->wants_sample ? offset - lag->books->committed[number] : 0;
         commits->previous_gap = event->at - commits->advanced_at;

@@ -37,11 +37,12 @@ static void free_latency_sample(void *data)
     g_free(sample);
 }
 
-void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *late)
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, const Swings *swings, LateCount *late)
 {
     const int count = books->lineup->group_partition_count;
     *ledger = (Ledger){.books = books,
                        .spells = spells,
+                       .swings = swings,
                        .late = late,
                        .group_partitions = g_new(PartitionLedger, (size_t)count),
                        .samples = g_ptr_array_new_with_free_func(free_latency_sample)};
@@ -277,6 +278,9 @@ static void weigh_samples(Ledger *ledger)
         histogram_merge(&ledger->latency, latency, scale);
         const Micros worst = estimate_worst(latency, scale);
         histogram_add(&ledger->latency, worst, 0);
+        run_result_raise(ledger->books->result, METRIC_COMMIT_STALL_MAX_S,
+                         swings_estimate_stall_s(ledger->swings, (int)i,
+                                                 (double)worst / (double)MAX(latency->greatest, 1)));
         if (ledger->late != NULL)
             late_weigh_sample(ledger->late, (int)i, latency, worst);
         ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);

@@ -7,6 +7,7 @@
 #include "engine/histogram.h"
 #include "observe/records/late.h"
 #include "observe/records/spells.h"
+#include "observe/records/swings.h"
 
 typedef struct PartitionLedger {
     OffsetSet pending;     /* in a running consumer's hands when the run ended */
@@ -18,6 +19,7 @@ typedef struct PartitionLedger {
 typedef struct Ledger {
     Books *books;
     SpellWatch *spells;
+    const Swings *swings;
     LateCount *late; /* NULL without a deadline */
     PartitionLedger *group_partitions;
     Histogram latency;
@@ -27,7 +29,7 @@ typedef struct Ledger {
     Micros longest_drain;
 } Ledger;
 
-void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, LateCount *late);
+void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, const Swings *swings, LateCount *late);
 
 /* Returns how many of the records were repeats. */
 int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number);

@@ -193,6 +193,16 @@ void spells_note_record(SpellWatch *watch, int number, Micros arrival, Micros en
         note_record_near_delay(watch, number, arrival, end);
 }
 
+bool spells_are_over(const SpellWatch *watch, int *outages, int *delays)
+{
+    *outages = (int)watch->outages.spells->len + watch->outages.dropped;
+    *delays = (int)watch->delays.spells->len + watch->delays.dropped;
+    for (int number = 0; number < watch->books->lineup->group_partition_count; number++)
+        if (watch->group_partitions[number].late_since != NEVER)
+            return false;
+    return true;
+}
+
 static void note_waiting(SpellWatch *watch, int number, Micros age, int64_t count)
 {
     const PartitionSpells *partition = &watch->group_partitions[number];

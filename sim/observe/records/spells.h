@@ -24,3 +24,6 @@ void spells_close_group_partition(SpellWatch *watch, int number, Micros oldest, 
 
 /* Enters the spells into the accounts, once every group partition is closed, and frees the watch. */
 void spells_finish(SpellWatch *watch);
+
+/* Whether no partition is in a run of late records. It counts the spells that have ended. */
+bool spells_are_over(const SpellWatch *watch, int *outages, int *delays);

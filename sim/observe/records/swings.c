@@ -12,12 +12,14 @@ typedef struct LagSample {
     double commits;
     double peaks; /* the lag just before each commit, summed */
     double highest_peak;
+    double longest_stall_s;
 } LagSample;
 
 typedef struct Committer {
     int sample;       /* of its last records in steady running */
     int pause_sample; /* of its last records, if they follow a GC pause; or NO_SAMPLE */
     bool is_sampling;
+    Micros sampling_since; /* a pause's window counts from the commit before it */
     bool has_skipped;
     Micros sampled_at; /* its last commit, if that was in a sample; or NEVER */
     Micros played_at;  /* its last commit, if that was not skipped; or NEVER */
@@ -80,7 +82,11 @@ static void mix_in(LagSample *mixture, const LagSample *part, double weight)
 void swings_note_records(Swings *swings, const TraceRecords *records)
 {
     Committer *committer = &swings->committers[records->consumer];
+    const bool was_sampling = committer->is_sampling;
     committer->is_sampling = records->sample != NO_SAMPLE && records->kind != RECORDS_SKIPPED;
+    if (committer->is_sampling && !was_sampling)
+        committer->sampling_since =
+            records->follows_pause ? MIN(committer->played_at, records->first_end) : records->first_end;
     committer->pause_sample = records->follows_pause ? records->sample : NO_SAMPLE;
     if (records->sample != NO_SAMPLE && !records->follows_pause)
         committer->sample = records->sample;
@@ -136,6 +142,25 @@ void swings_note_commit(Swings *swings, const TraceEvent *commit)
         sample_cycle(swings, commit, follows_pause ? committer->pause_sample : committer->sample, since);
     committer->sampled_at = is_sampled && !follows_pause ? commit->at : NEVER;
     committer->played_at = is_skipped ? NEVER : commit->at;
+}
+
+double *swings_longest_stall_s(Swings *swings, int consumer, Micros since)
+{
+    const Committer *committer = &swings->committers[consumer];
+    const int number = committer->pause_sample != NO_SAMPLE ? committer->pause_sample : committer->sample;
+    const bool is_sampled = committer->is_sampling && committer->sampling_since <= since;
+    return is_sampled ? &lag_sample_of(swings, number)->longest_stall_s : NULL;
+}
+
+/* The usual time between commits is no wait, and so does not grow. */
+double swings_estimate_stall_s(const Swings *swings, int number, double growth)
+{
+    const LagSample *sample = lag_sample_of(swings, number);
+    if (sample->commits == 0)
+        return 0;
+    const double usual_s = sample->time_us / sample->commits / (double)SECOND;
+    const double beyond_s = fmax(sample->longest_stall_s - usual_s, 0);
+    return micros_to_seconds(micros_round((sample->longest_stall_s + beyond_s * (growth - 1)) * SECOND));
 }
 
 static void add_consumer(TotalLag *total, const LagSample *sample, const Committer *committer)

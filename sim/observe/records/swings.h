@@ -18,6 +18,14 @@ void swings_note_records(Swings *swings, const TraceRecords *records);
 /* The books must still have the committed offsets from before this commit. */
 void swings_note_commit(Swings *swings, const TraceEvent *commit);
 
+/* Where the longest stall of the consumer's present sample is kept; NULL unless it has been sampling ever
+ * since that time. The pointer is good until the next call of any of these functions. */
+double *swings_longest_stall_s(Swings *swings, int consumer, Micros since);
+
+/* The longest stall among the commits that a sample stands for, if their worst latency is `growth` times the
+ * sample's own. */
+double swings_estimate_stall_s(const Swings *swings, int number, double growth);
+
 /* Finds the least and the most that so many looks would have found, in the total lag of the consumers that
  * have skipped such commits since the last call. Returns false if none has. */
 bool swings_take_range(Swings *swings, double looks, CountRange *range);
