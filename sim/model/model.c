@@ -55,3 +55,8 @@ void model_finish(Model *model)
     model_settle(model);
     fleet_report_pending(&model->fleet);
 }
+
+void model_scale_samples(Model *model, double factor)
+{
+    model->fleet.samples.size_factor = factor;
+}

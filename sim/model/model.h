@@ -23,3 +23,6 @@ void model_settle(Model *model);
 
 /* Settles, and reports the records that are still in the consumers' hands. */
 void model_finish(Model *model);
+
+/* Makes fast-forward's samples so many times their usual size. No timer may have fired yet. */
+void model_scale_samples(Model *model, double factor);

@@ -69,8 +69,11 @@ typedef struct ConsumerSpec {
     bool handler_blocks;     /* the event loop, so that the client does nothing while a record is in work */
     bool rebalance_callback; /* without one, the client does not wait for a poll to move partitions */
     bool leaves_on_close;    /* if it does not, its place is held until its session ends */
+    /* Where the topics differ, `work` has only the mean and the variance of them all, and is for estimates.
+     */
     WorkModel work;
-    double failure_share; /* the chance that any one attempt fails */
+    const WorkModel *const *work_by_topic; /* NULL unless they differ */
+    double failure_share;                  /* the chance that any one attempt fails */
     RetrySpec retry;
     const DependencySpec *dependency; /* may be NULL */
     Distribution batch_cost;
@@ -84,6 +87,12 @@ typedef struct ConsumerSpec {
     /* The first entry's spec that polls alike, which may be this one (application/likeness.h). */
     const struct ConsumerSpec *first_alike;
 } ConsumerSpec;
+
+/* How long the records of one of its topics take. */
+static inline const WorkModel *spec_work(const ConsumerSpec *spec, int topic)
+{
+    return spec->work_by_topic != NULL ? spec->work_by_topic[topic] : &spec->work;
+}
 
 /* The first loop of the one list that takes this consumer. There always is one. The model defines this. */
 const Loop *loop_for(const ConsumerSpec *spec);

@@ -230,6 +230,13 @@ static inline const TopicSpec *scenario_topic_of(const Scenario *scenario, int p
     return &scenario->topics[scenario->topic_of_partition[partition]];
 }
 
+static inline const WorkModel *scenario_work_of(const Scenario *scenario, const ConsumerSpec *spec,
+                                                int partition)
+{
+    return spec->work_by_topic != NULL ? spec->work_by_topic[scenario->topic_of_partition[partition]]
+                                       : &spec->work;
+}
+
 /* The group must read the partition's topic. */
 static inline int scenario_group_partition(const Scenario *scenario, int group, int partition)
 {

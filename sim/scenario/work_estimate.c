@@ -70,13 +70,31 @@ double estimate_record_time_us(const ConsumerSpec *spec)
     return estimate_record_work_us(spec) / estimate_working_threads(spec);
 }
 
+double estimate_topic_factor(const ConsumerSpec *spec, int topic)
+{
+    if (spec->work_by_topic == NULL || estimate_record_work_us(spec) <= 0)
+        return 1;
+    const double more_us = (1 - spec->work.slow_share) *
+                           (spec_work(spec, topic)->ordinary.mean_us - spec->work.ordinary.mean_us);
+    return 1 + estimate_attempts(spec) * more_us / estimate_record_work_us(spec);
+}
+
+double estimate_slowest_factor(const ConsumerSpec *spec)
+{
+    double slowest = 1;
+    for (int i = 0; spec->work_by_topic != NULL && i < spec->topics.count; i++)
+        slowest = fmax(slowest, estimate_topic_factor(spec, spec->topics.topics[i]));
+    return slowest;
+}
+
 double estimate_batch_us(const ConsumerSpec *spec, double records)
 {
     /* Any other loop polls between a record's attempts. */
     const bool retries_in_batch =
         spec->retry.is_inline || (spec->framework.kind == FRAMEWORK_NONE && !spec->retry.pauses);
     const double each_us = retries_in_batch ? estimate_record_work_us(spec) : estimate_attempt_us(spec);
-    return records * each_us / estimate_working_threads(spec) + spec->batch_cost.mean_us;
+    return records * each_us * estimate_slowest_factor(spec) / estimate_working_threads(spec) +
+           spec->batch_cost.mean_us;
 }
 
 /* The most records that one fetch gives a consumer, if that many consumers share its topics. */
@@ -142,10 +160,11 @@ double estimate_load(const ConsumerSpec *spec, double rate)
 
 BusyThreads estimate_busy_threads(const Scenario *scenario, const EntrySpec *entry)
 {
-    const double work_s = estimate_record_work_us(entry->spec) / SECOND;
     BusyThreads busy = {0};
     for (int i = 0; i < entry->spec->topics.count; i++) {
         const Traffic *traffic = &scenario->topics[entry->spec->topics.topics[i]].traffic;
+        const double work_s = estimate_record_work_us(entry->spec) *
+                              estimate_topic_factor(entry->spec, entry->spec->topics.topics[i]) / SECOND;
         const double peak = work_s * (traffic_varies(traffic) ? curve_peak(&traffic->curve) : traffic->rate);
         busy.mean +=
             work_s * traffic_mass(traffic, scenario->duration) / micros_to_seconds(scenario->duration);

@@ -37,7 +37,12 @@ double estimate_record_work_us(const ConsumerSpec *spec);
 /* What a record costs the consumer, whose workers share the records out. */
 double estimate_record_time_us(const ConsumerSpec *spec);
 
-/* The time to work through one batch of that many records, with its batch_cost. */
+/* How many times the consumer's mean a record of that topic costs, and one of its slowest topic. Both are 1
+ * unless `processing` differs by topic. */
+double estimate_topic_factor(const ConsumerSpec *spec, int topic);
+double estimate_slowest_factor(const ConsumerSpec *spec);
+
+/* The time to work through one batch of that many records of its slowest topic, with its batch_cost. */
 double estimate_batch_us(const ConsumerSpec *spec, double records);
 
 /* The records that a poll returns behind a backlog; at least 1. */

@@ -136,5 +136,5 @@ static inline Attempts *app_attempts(const App *app)
 
 static inline Reading app_reading(const App *app, int partition)
 {
-    return (Reading){app->group, partition, &app->spec->work};
+    return (Reading){app->group, partition, scenario_work_of(app->world->scenario, app->spec, partition)};
 }

@@ -40,16 +40,17 @@ static double most_records(const Duty *duty)
 
 bool duty_has_light_tail(const Duty *duty)
 {
-    return is_harmless(duty, &duty->spec->work.ordinary, most_records(duty)) &&
-           is_harmless(duty, &duty->spec->batch_cost, most_records(duty));
+    for (int i = 0; i < work_distribution_count(duty->spec); i++)
+        if (!is_harmless(duty, work_distribution_at(duty->spec, i), most_records(duty)))
+            return false;
+    return is_harmless(duty, &duty->spec->batch_cost, most_records(duty));
 }
 
 /* The variation of the work that a sample stands for, or HUGE_VAL if no sample can. A tail of work may reach
  * a timeout as long as it is a long one, for then its top draws are played where --exact meets them. */
-static double variation_of_work(const Duty *duty)
+static double variation_of_distribution(const Duty *duty, const Distribution *work)
 {
     enum { FEWEST_DRAWS_OF_HEAVY_TAIL = 10000 };
-    const Distribution *work = &duty->spec->work.ordinary;
     if (!is_harmless(duty, &duty->spec->batch_cost, most_records(duty)))
         return HUGE_VAL;
     if (is_harmless(duty, work, most_records(duty)))
@@ -58,6 +59,27 @@ static double variation_of_work(const Duty *duty)
     return draws >= FEWEST_DRAWS_OF_HEAVY_TAIL && tail_is_long(work, draws)
                ? tail_common_variation(work, draws)
                : HUGE_VAL;
+}
+
+void duty_add_work(Duty *duty, int partition, double records)
+{
+    if (duty->spec->work_by_topic == NULL || records <= 0)
+        return;
+    const Distribution *work = &scenario_work_of(duty->scenario, duty->spec, partition)->ordinary;
+    const double variation = variation_of_distribution(duty, work);
+    duty->mix.records += records;
+    duty->mix.us += records * work->mean_us;
+    duty->mix.us2 +=
+        isfinite(variation) ? records * work->mean_us * work->mean_us * (1 + variation) : HUGE_VAL;
+}
+
+static double variation_of_work(const Duty *duty)
+{
+    if (duty->mix.records == 0)
+        return variation_of_distribution(duty, &duty->spec->work.ordinary);
+    if (duty->mix.us == 0)
+        return duty->mix.us2;
+    return fmax(duty->mix.us2 * duty->mix.records / (duty->mix.us * duty->mix.us) - 1, 0);
 }
 
 static Micros commit_round_trip(const Duty *duty)
@@ -75,7 +97,7 @@ Micros duty_record_overhead(const Duty *duty)
 /* The mean time of a record, with its commit if it has one of its own. */
 static double record_us(const Duty *duty)
 {
-    return duty->spec->work.ordinary.mean_us * duty->slow_factor + (double)duty_record_overhead(duty);
+    return duty_work_us(duty) * duty->slow_factor + (double)duty_record_overhead(duty);
 }
 
 Micros duty_poll_overhead(const Duty *duty)

@@ -31,7 +31,34 @@ typedef struct Duty {
     Micros latency;
     Micros commit_write;   /* at the coordinator */
     bool measures_commits; /* a sample will tell whether its commits queue up */
+    /* Where `processing` differs by topic: the work of the records that duty_add_work was told of. */
+    struct {
+        double records;
+        double us;
+        double us2; /* the sum of their squares, as far as a sample stands for them */
+    } mix;
 } Duty;
+
+/* The duty has so many records of that partition, as a rate or as any other weight. */
+void duty_add_work(Duty *duty, int partition, double records);
+
+/* The mean work of one of its ordinary records. */
+static inline double duty_work_us(const Duty *duty)
+{
+    return duty->mix.records > 0 ? duty->mix.us / duty->mix.records : duty->spec->work.ordinary.mean_us;
+}
+
+/* The consumer's ordinary work has one distribution, or one for each of its topics. */
+static inline int work_distribution_count(const ConsumerSpec *spec)
+{
+    return spec->work_by_topic != NULL ? spec->topics.count : 1;
+}
+
+static inline const Distribution *work_distribution_at(const ConsumerSpec *spec, int place)
+{
+    return &(spec->work_by_topic != NULL ? spec->work_by_topic[spec->topics.topics[place]] : &spec->work)
+                ->ordinary;
+}
 
 /* How records queue at a consumer that keeps up. */
 typedef struct Queueing {

@@ -24,7 +24,8 @@ enum {
 void samples_init(PollSamples *samples)
 {
     *samples =
-        (PollSamples){.all = g_array_new(FALSE, FALSE, sizeof(PollSample)),
+        (PollSamples){.size_factor = 1,
+                      .all = g_array_new(FALSE, FALSE, sizeof(PollSample)),
                       .by_kind = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
 }
 
@@ -44,12 +45,21 @@ double samples_rate_tolerance(const Queueing *queueing)
     return MIN(for_queueing, for_batching);
 }
 
+/* Consumers of one entry may hold different mixes of topics that differ in their work. */
+static bool has_like_mix(const SteadyState *a, const SteadyState *b)
+{
+    return a->duty.spec->work_by_topic == NULL || (fabs(duty_work_us(&a->duty) - duty_work_us(&b->duty)) <=
+                                                       RATE_TOLERANCE * duty_work_us(&a->duty) &&
+                                                   fabs(a->queueing.variation - b->queueing.variation) <=
+                                                       RATE_TOLERANCE * (1 + a->queueing.variation));
+}
+
 /* The number of brokers is left to the caller. */
 static bool is_same_kind(const PollSample *sample, const SteadyState *b)
 {
     const SteadyState *a = &sample->state;
     return a->partitions == b->partitions && a->duty.spec->first_alike == b->duty.spec->first_alike &&
-           a->pattern == b->pattern && a->varies == b->varies && a->fate == b->fate;
+           a->pattern == b->pattern && a->varies == b->varies && has_like_mix(a, b) && a->fate == b->fate;
 }
 
 /* The numbers of the steady samples that may be of the state's kind, in rising order. */
@@ -157,15 +167,30 @@ static TailSetting setting_of_batch_cost(const SteadyState *state)
     return setting;
 }
 
-static PollSample new_sample(const SteadyState *state, bool earns_budget)
+/* Among topics that differ, the sample must also hold enough of the records of a rare, slow one. */
+static TailPlan plan_for_work(const SteadyState *state, const TailSetting *setting)
+{
+    const ConsumerSpec *spec = state->duty.spec;
+    TailPlan plan = {
+        .sample = spec->work_by_topic != NULL ? setting->even_sample * (1 + state->queueing.variation) : 0};
+    for (int i = 0; i < work_distribution_count(spec); i++) {
+        const TailPlan own = tail_plan(work_distribution_at(spec, i), setting);
+        plan.rare_share = fmax(plan.rare_share, own.rare_share);
+        plan.sample = fmax(plan.sample, own.sample);
+    }
+    return plan;
+}
+
+static PollSample new_sample(const SteadyState *state, double size_factor, bool earns_budget)
 {
     const ConsumerSpec *spec = state->duty.spec;
     const TailSetting of_work = setting_of_work(state);
     const TailSetting of_batch_cost = setting_of_batch_cost(state);
-    const TailPlan work = tail_plan(&spec->work.ordinary, &of_work);
+    const TailPlan work = plan_for_work(state, &of_work);
     const TailPlan batch_cost = tail_plan(&spec->batch_cost, &of_batch_cost);
     const double for_batching = FEWEST_SAMPLED_CYCLES * state->queueing.cycle_records;
-    const int64_t budget = (int64_t)fmin(fmax(fmax(work.sample, batch_cost.sample), for_batching), 1e15);
+    const int64_t budget =
+        (int64_t)fmin(size_factor * fmax(fmax(work.sample, batch_cost.sample), for_batching), 1e15);
     PollSample sample = {.state = *state,
                          .rare_work = work.rare_share,
                          .rare_batch_cost = batch_cost.rare_share,
@@ -186,8 +211,9 @@ int samples_find(PollSamples *samples, const SteadyState *state)
         state->varies ? find_nearest(samples, kin, state) : find_first(samples, kin, state, false);
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
-    const PollSample sample = new_sample(state, state->varies || state->fate == COMMITS_REFUSED ||
-                                                    find_first(samples, kin, state, true) != NO_SAMPLE);
+    const PollSample sample = new_sample(state, samples->size_factor,
+                                         state->varies || state->fate == COMMITS_REFUSED ||
+                                             find_first(samples, kin, state, true) != NO_SAMPLE);
     const int number = (int)samples->all->len;
     g_array_append_val(samples->all, sample);
     g_array_append_val(kin, number);
@@ -227,6 +253,6 @@ bool samples_need_episode(const PollSamples *samples, int steady, int of_rung)
     const PollSample *rung = samples_get(samples, of_rung);
     const double share =
         (double)rung->met / (double)all->met * (double)all->budget / (double)all->full_budget;
-    return (double)rung->played < FEWEST_EPISODES + share * rung->wanted || rung->sampled < LEAST_SAMPLE ||
-           rung->overran * EPISODES_PER_OVERRUN > rung->played;
+    return (double)rung->played < FEWEST_EPISODES + share * rung->wanted * samples->size_factor ||
+           rung->sampled < LEAST_SAMPLE || rung->overran * EPISODES_PER_OVERRUN > rung->played;
 }

@@ -63,6 +63,7 @@ typedef struct PollSamples {
     GArray *all;
     int of_episodes;     /* how many of them */
     GHashTable *by_kind; /* from a hash of a steady state's kind to a GArray of numbers */
+    double size_factor;  /* by which every sample is larger than the percentiles need */
 } PollSamples;
 
 void samples_init(PollSamples *samples);

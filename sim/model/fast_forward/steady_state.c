@@ -12,6 +12,7 @@ static void survey_partitions(const FastForward *forward, SteadyState *state)
     const ClientSettings *settings = &thread->spec->settings;
     Duty *duty = &state->duty;
     double busiest = 0; /* fetches a second for one partition */
+    double busiest_work = 0;
     const int first = client_position(thread->client, 0).partition;
     for (int i = 0; i < state->partitions; i++) {
         const int partition = client_position(thread->client, i).partition;
@@ -20,6 +21,9 @@ static void survey_partitions(const FastForward *forward, SteadyState *state)
         duty->rate += rate;
         duty->partitions++;
         duty->busiest_rate = fmax(duty->busiest_rate, rate);
+        duty_add_work(duty, partition, rate);
+        busiest_work = fmax(busiest_work,
+                            rate * scenario_work_of(duty->scenario, duty->spec, partition)->ordinary.mean_us);
         duty->record_bytes = MAX(duty->record_bytes, topic->record_bytes);
         /* A record that is larger than either limit travels alone. */
         const int64_t in_partition = settings->partition_fetch_bytes / topic->record_bytes;
@@ -31,6 +35,9 @@ static void survey_partitions(const FastForward *forward, SteadyState *state)
             state->pattern = traffic_is_weighted(&topic->traffic) ? -1 - partition : partition - first;
     }
     duty->fetches = fmax(duty->fetches, busiest);
+    /* The partition that holds a handler up is the one with the most work, and not with the most records. */
+    if (duty->mix.us > 0)
+        duty->busiest_rate = busiest_work / duty_work_us(duty);
 }
 
 bool steady_state_assess(const FastForward *forward, SteadyState *state)

@@ -26,10 +26,14 @@ static Micros long_tail_reach(const Distribution *distribution, double draws)
 LongestDraws sums_longest_draws(const Scenario *scenario, const ConsumerSpec *spec)
 {
     const double records = duty_run_records(scenario, spec);
-    return (LongestDraws){.work = long_tail_reach(&spec->work.ordinary, records),
-                          .batch_cost = long_tail_reach(&spec->batch_cost, records),
-                          .summed_work =
-                              micros_round(tail_worst_us(&spec->work.ordinary, 1 / SHARE_TIMED_ALONE))};
+    LongestDraws longest = {.batch_cost = long_tail_reach(&spec->batch_cost, records)};
+    for (int i = 0; i < work_distribution_count(spec); i++) {
+        const Distribution *work = work_distribution_at(spec, i);
+        longest.work = MAX(longest.work, long_tail_reach(work, records));
+        longest.summed_work =
+            MAX(longest.summed_work, micros_round(tail_worst_us(work, 1 / SHARE_TIMED_ALONE)));
+    }
+    return longest;
 }
 
 static Micros wait_of(const FastForward *forward, BatchRange range)
@@ -100,6 +104,7 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
     if (conditions.is_stalled || conditions.is_failing || conditions.is_stopping)
         return 1;
     Duty duty = forward_duty(forward, conditions.slow_factor);
+    duty_add_work(&duty, buffered.partition, 1);
     const double poll_us = duty_full_poll_us(&duty);
     const Micros horizon = time_unobserved(forward, next_disturbance(forward, &conditions), buffered);
     if (2 * poll_us > (double)horizon || would_hide(forward, &duty, forward->longest.batch_cost, buffered))
@@ -126,7 +131,8 @@ int64_t sums_count_polls(const FastForward *forward, BatchRange buffered)
 Micros sums_fetch_leeway(const FastForward *forward, int64_t queued)
 {
     const ForwardedThread *thread = &forward->thread;
-    if (!may_sum(forward) || thread->shape.polls_while_working)
+    /* The length of a queue does not tell its time where the topics differ in their work. */
+    if (!may_sum(forward) || thread->shape.polls_while_working || thread->spec->work_by_topic != NULL)
         return 0;
     const Duty duty = forward_duty(forward, forward_conditions(forward).slow_factor);
     const double record_us = duty_full_poll_us(&duty) / (double)thread->spec->settings.max_poll_records;

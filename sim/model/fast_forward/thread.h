@@ -26,7 +26,8 @@ static inline Arrivals *forward_log(const FastForward *forward, int partition)
 
 static inline Reading forward_reading(const FastForward *forward, int partition)
 {
-    return (Reading){forward->thread.group, partition, &forward->thread.spec->work};
+    return (Reading){forward->thread.group, partition,
+                     scenario_work_of(forward->thread.world->scenario, forward->thread.spec, partition)};
 }
 
 /* The pointer is good until another sample is made. */

@@ -18,8 +18,7 @@
 enum {
     WAIT_PARTS = 4,        /* a debt explains a wait that is at most so many times as long */
     LOOKS_IN_DEADLINE = 4, /* at a consumer that is behind */
-    RECORDS_REMEMBERED = 512,
-    MEANS_OF_RARE_RECORD = 20,
+    MEANS_OF_RARE_RECORD = 10,
 };
 
 typedef struct Debt {
@@ -36,11 +35,8 @@ typedef struct Debt {
     double usual_us;      /* its latency while it has no debt */
 } Debt;
 
-/* What a consumer's latest records took, as sums in which older ones fade. */
+/* What was found when a consumer was last looked at. */
 typedef struct Pace {
-    double records;
-    double work_us;
-    int handlers;
     Micros looked_at;
     BudgetCause strain;
 } Pace;
@@ -117,8 +113,7 @@ static void charge_overlap(Debt *debt, const Hindrance *hindrance, Micros from, 
 /* NULL if the consumer calls none. */
 static const Hindrance *dependency_hindrance(const Blame *blame, int consumer)
 {
-    const DependencySpec *dependency =
-        scenario_process_of(blame->scenario, consumer)->entry->spec->dependency;
+    const DependencySpec *dependency = blame->troubles.consumers[consumer].spec->dependency;
     return dependency != NULL ? &blame->troubles.dependencies[dependency->number] : NULL;
 }
 
@@ -202,30 +197,44 @@ void blame_event(Blame *blame, const TraceEvent *event)
     }
 }
 
-/* The records that a consumer is expected to get in some time, and would get at the run's mean rates. */
+/* The work that a consumer is expected to get in some time, and would get at the run's mean rates. */
 typedef struct Inflow {
-    double records;
-    double at_mean;
-    double busiest; /* of one partition */
+    double work_us;
+    double at_mean_us;
 } Inflow;
 
-static Inflow inflow_of(const Blame *blame, const PartitionList *held, Micros from, Micros until)
+/* A record also costs its part of a full batch, and any commit that the consumer waits for after it. */
+static double record_cost_us(const Scenario *scenario, const ConsumerSpec *spec, int topic)
+{
+    const double round_trip_us = 2 * (double)scenario->cluster.latency;
+    const double per_batch_us = spec->batch_cost.mean_us + (spec->commit == COMMIT_SYNC ? round_trip_us : 0);
+    return estimate_record_time_us(spec) * estimate_topic_factor(spec, topic) +
+           (spec->workers > 0 ? 0 : per_batch_us / (double)spec->settings.max_poll_records) +
+           (spec->commit == COMMIT_RECORD ? round_trip_us : 0);
+}
+
+static Inflow inflow_of(const Blame *blame, int consumer, Micros from, Micros until)
 {
     const Scenario *scenario = blame->scenario;
-    Inflow inflow = {0};
+    const ConsumerSpec *spec = blame->troubles.consumers[consumer].spec;
+    const PartitionList *held = blame->books->observer->ownership.consumers[consumer].held;
+    Inflow all = {0};
+    Inflow busiest = {0};
     for (int i = 0; i < held->count; i++) {
         const TopicSpec *topic = scenario_topic_of(scenario, held->ids[i]);
         const Traffic *traffic = &topic->traffic;
         const int partition = held->ids[i] - topic->first_partition;
-        const double share =
-            traffic_share(traffic, partition, MAX(traffic_partitions_at(traffic, until), partition + 1));
-        const double records = share * (traffic_mass(traffic, until) - traffic_mass(traffic, from));
-        inflow.records += records;
-        inflow.busiest = fmax(inflow.busiest, records);
-        inflow.at_mean += share * traffic_mass(traffic, scenario->duration) * (double)(until - from) /
-                          (double)MAX(scenario->duration - traffic->created_at, 1);
+        const double each_us =
+            traffic_share(traffic, partition, MAX(traffic_partitions_at(traffic, until), partition + 1)) *
+            record_cost_us(scenario, spec, (int)(topic - scenario->topics));
+        const Inflow own = {each_us * (traffic_mass(traffic, until) - traffic_mass(traffic, from)),
+                            each_us * traffic_mass(traffic, scenario->duration) * (double)(until - from) /
+                                (double)MAX(scenario->duration - traffic->created_at, 1)};
+        all = (Inflow){all.work_us + own.work_us, all.at_mean_us + own.at_mean_us};
+        busiest = own.work_us > busiest.work_us ? own : busiest;
     }
-    return inflow;
+    return (Inflow){estimate_handler_rate(spec, all.work_us, busiest.work_us),
+                    estimate_handler_rate(spec, all.at_mean_us, busiest.at_mean_us)};
 }
 
 static bool is_slowed(const Blame *blame, int consumer, Micros now, BudgetCause *cause)
@@ -252,7 +261,8 @@ static BudgetCause cause_of_strain(const Blame *blame, int consumer, double load
     const BudgetCause shortage = troubles_cause_of_shortage(&blame->troubles, holding->group);
     if (load < STRAINED_LOAD)
         return BUDGET_QUEUEING;
-    if (blame->troubles.consumers[consumer].runs_deployed)
+    const ConsumerTroubles *own = &blame->troubles.consumers[consumer];
+    if (own->is_deployed && estimate_record_time_us(own->spec) > estimate_record_time_us(entry->spec))
         return BUDGET_DEPLOY;
     /* More members would take nothing from a consumer that has a single partition. */
     if (holding->held->count > 1 && shortage != BUDGET_QUEUEING)
@@ -271,15 +281,16 @@ static double weigh_load(Blame *blame, int consumer, Micros from, Micros until)
     Pace *pace = &blame->paces[consumer];
     if (is_slowed(blame, consumer, until, &pace->strain))
         return 0;
-    const Inflow inflow =
-        inflow_of(blame, blame->books->observer->ownership.consumers[consumer].held, from, until);
-    const double records =
-        pace->handlers > 1 ? fmax(inflow.records / pace->handlers, inflow.busiest) : inflow.records;
-    const double work_us = records * pace->work_us / fmax(pace->records, 1);
+    const Inflow inflow = inflow_of(blame, consumer, from, until);
     const double span_us = (double)MAX(until - from, 1);
-    pace->strain =
-        cause_of_strain(blame, consumer, work_us / span_us, inflow.records > PEAK_FACTOR * inflow.at_mean);
-    return work_us - span_us;
+    const bool is_peak = inflow.work_us > PEAK_FACTOR * inflow.at_mean_us;
+    const ConsumerHistory *history = &blame->books->observer->causes.consumers[consumer];
+    pace->strain = cause_of_strain(blame, consumer, inflow.work_us / span_us, is_peak);
+    /* More time goes to the queue of a dependency than to anything else. */
+    if (pace->strain == BUDGET_QUEUEING && history->last_delay_share > 0.5 &&
+        history->last_delay_at > from - MINUTE)
+        pace->strain = is_peak ? BUDGET_TRAFFIC : BUDGET_DEPENDENCY;
+    return inflow.work_us - span_us;
 }
 
 static void pass_debt_on(const Debt *debt, Debt *other, Micros now)
@@ -314,31 +325,22 @@ static void look_at_consumer(Blame *blame, int consumer, const Debt *debt, Micro
         charge(&blame->debts[number_held(blame, holding, i)], pace->strain, excess_us, now);
 }
 
-/* A record that takes far longer than the others is a hindrance, and says nothing of the pace. The trace
- * tells of one only if it outlasts a heartbeat interval. */
-static void note_pace(Blame *blame, const TraceRecords *records)
+/* The trace tells of a slow record only if it outlasts a heartbeat interval. One is always reported alone. */
+static void note_if_slow(Blame *blame, const TraceRecords *records)
 {
-    Pace *pace = &blame->paces[records->consumer];
-    const double count = (double)(records->range.end - records->range.first);
-    const ConsumerSpec *spec = scenario_process_of(blame->scenario, records->consumer)->entry->spec;
-    BudgetCause other = BUDGET_QUEUEING;
-    if (is_slowed(blame, records->consumer, records->last_end, &other))
+    ConsumerTroubles *own = &blame->troubles.consumers[records->consumer];
+    const ConsumerSpec *spec = own->spec;
+    if (records->range.end - records->range.first > 1 ||
+        records->work_us < (double)blame->scenario->deadline / WAIT_PARTS)
         return;
-    if (count == 1 && records->work_us > (double)blame->scenario->deadline / WAIT_PARTS &&
-        records->work_us > MEANS_OF_RARE_RECORD * (spec->work.ordinary.mean_us + spec->batch_cost.mean_us)) {
-        Hindrance *work = &blame->troubles.consumers[records->consumer].hindrances[HELD_IN_WORK];
-        const bool may_be_slow = spec->work.slow_share > 0 ||
-                                 scenario_topic_of(blame->scenario, records->partition)->poison_count > 0;
-        if (may_be_slow && work->until < records->first_end)
-            *work = (Hindrance){BUDGET_SLOW, records->last_end - micros_round(records->work_us),
-                                records->last_end, 1};
-        if (spec->dependency == NULL && !blame->troubles.consumers[records->consumer].runs_deployed)
-            return;
-    }
-    const double kept = RECORDS_REMEMBERED / (RECORDS_REMEMBERED + count);
-    pace->records = pace->records * kept + count;
-    pace->work_us = pace->work_us * kept + records->work_us;
-    pace->handlers = records->handlers;
+    const double usual_us = scenario_work_of(blame->scenario, spec, records->partition)->ordinary.mean_us +
+                            spec->batch_cost.mean_us;
+    const bool may_be_slow =
+        spec->work.slow_share > 0 || scenario_topic_of(blame->scenario, records->partition)->poison_count > 0;
+    const Micros began = records->last_end - micros_round(records->work_us);
+    if (may_be_slow && records->work_us > MEANS_OF_RARE_RECORD * usual_us &&
+        own->hindrances[HELD_IN_WORK].until <= began && own->hindrances[HELD_FAILING].until <= began)
+        own->hindrances[HELD_IN_WORK] = (Hindrance){BUDGET_SLOW, began, records->last_end, 1};
 }
 
 void blame_note_records(Blame *blame, const TraceRecords *records, int number, OffsetRange range)
@@ -350,7 +352,7 @@ void blame_note_records(Blame *blame, const TraceRecords *records, int number, O
         debt->accrued_until = MAX(debt->accrued_until, records->last_end);
         return;
     }
-    note_pace(blame, records);
+    note_if_slow(blame, records);
     const Micros arrival = arrivals_time(blame->books->logs[number], range.first);
     const Micros end = trace_records_end(records, range.end - 1);
     const double latency_us = (double)(trace_records_end(records, range.first) - arrival);
@@ -372,6 +374,11 @@ CauseShares blame_record(const Blame *blame, int number, Micros latency)
 {
     const Debt *debt = &blame->debts[number];
     if (debt->total_us < fmin((double)latency / WAIT_PARTS, (double)blame->scenario->deadline / 2))
+        return cause_alone(debt->strain);
+    /* Once an overload that goes on has put the partition a deadline behind, nothing else was needed. */
+    if (debt->strain != BUDGET_QUEUEING &&
+        (double)debt->lost_us[debt->strain] >= (double)blame->scenario->deadline &&
+        (debt->strain == BUDGET_OVERLOAD || debt->strain == BUDGET_TRAFFIC))
         return cause_alone(debt->strain);
     CauseShares shares = {0};
     float total = 0;

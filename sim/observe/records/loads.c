@@ -19,7 +19,7 @@ const ConsumerSpec *loads_final_spec(const Scenario *scenario, int consumer)
 }
 
 /* The records that these partitions are expected to get in the last `span` of the run. With the `spec` of
- * their consumer, it is those that its busiest handler gets. */
+ * their consumer, it is those that its busiest handler gets, each weighted by its work. */
 static double records_in_last(const Scenario *scenario, const ConsumerSpec *spec, const int *partitions,
                               int count, Micros span)
 {
@@ -29,6 +29,7 @@ static double records_in_last(const Scenario *scenario, const ConsumerSpec *spec
         const TopicSpec *topic = scenario_topic_of(scenario, partitions[i]);
         const Traffic *traffic = &topic->traffic;
         const double own =
+            (spec != NULL ? estimate_topic_factor(spec, scenario->topic_of_partition[partitions[i]]) : 1) *
             (traffic_mass(traffic, scenario->duration) - traffic_mass(traffic, scenario->duration - span)) *
             traffic_share(traffic, partitions[i] - topic->first_partition, traffic_most_partitions(traffic));
         records += own;

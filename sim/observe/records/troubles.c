@@ -19,7 +19,10 @@ void troubles_init(Troubles *troubles, const Books *books, const Scenario *scena
                            .fewest_replicas = scenario->cluster.brokers,
                            .zone_lost_at = NEVER};
     for (int i = 0; i < scenario->consumer_count; i++)
-        troubles->consumers[i] = (ConsumerTroubles){.motive = BUDGET_STARTUP};
+        troubles->consumers[i] = (ConsumerTroubles){.motive = BUDGET_STARTUP,
+                                                    .spec = scenario_process_of(scenario, i)->entry->spec};
+    for (int i = 0; i < scenario->entry_count; i++)
+        troubles->entries[i].spec = scenario->entries[i].spec;
     for (int i = 0; i < scenario->group_count; i++)
         troubles->groups[i] = (GroupTroubles){.rebalance.cause = BUDGET_STARTUP, .last_gone = TRACE_NOBODY};
     for (int i = 0; i < scenario->topic_count; i++)
@@ -69,6 +72,36 @@ static BudgetCause motive_of(const Troubles *troubles, const TraceEvent *event, 
     }
 }
 
+/* The scenario's event of that kind that befalls the consumer at this moment, or NULL. */
+static const EventSpec *find_event(Troubles *troubles, EventKind kind, Micros now, int consumer)
+{
+    const Scenario *scenario = troubles->scenario;
+    const EventSpec *end = scenario->events + scenario->event_count;
+    while (troubles->next_event < scenario->event_count && scenario->events[troubles->next_event].at < now)
+        troubles->next_event++;
+    for (const EventSpec *event = scenario->events + troubles->next_event; event < end && event->at == now;
+         event++)
+        if (event->kind == kind && consumer >= event->first_consumer &&
+            consumer < event->first_consumer + event->consumer_count)
+            return event;
+    return NULL;
+}
+
+static void note_start(Troubles *troubles, const TraceEvent *event)
+{
+    ConsumerTroubles *own = &troubles->consumers[event->consumer];
+    const EventSpec *start =
+        find_event(troubles, EVENT_START, event->at,
+                   scenario_consumer_in_first_process(troubles->scenario, event->consumer));
+    entry_troubles_of(troubles, event->consumer)->running++;
+    if (start == NULL)
+        return;
+    own->spec = start->spec;
+    own->is_deployed &= !start->has_own_spec;
+    if (own->motive == BUDGET_STARTUP && event->at > 0)
+        own->motive = BUDGET_STOP;
+}
+
 static void note_end_of_process(Troubles *troubles, const TraceEvent *event)
 {
     ConsumerTroubles *own = &troubles->consumers[event->consumer];
@@ -87,11 +120,13 @@ static void note_life(Troubles *troubles, const TraceEvent *event)
     case TRACE_POD_DELETED:
         own->motive = motive_of(troubles, event, own->motive);
         own->is_deleted = event->kind == TRACE_POD_DELETED;
-        if (!own->is_deleted)
-            own->runs_deployed = entry_troubles_of(troubles, event->consumer)->has_deployed_settings;
+        if (own->is_deleted)
+            break;
+        own->spec = entry_troubles_of(troubles, event->consumer)->spec;
+        own->is_deployed = own->spec != scenario_process_of(troubles->scenario, event->consumer)->entry->spec;
         break;
     case TRACE_STARTED:
-        entry_troubles_of(troubles, event->consumer)->running++;
+        note_start(troubles, event);
         break;
     case TRACE_STOPPING:
         own->motive = own->is_deleted ? own->motive : BUDGET_STOP;
@@ -123,14 +158,15 @@ static bool is_in_force(const Hindrance *hindrance, Micros time)
 static void note_absence_from_poll(Troubles *troubles, const TraceEvent *event)
 {
     Hindrance *work = &troubles->consumers[event->consumer].hindrances[HELD_IN_WORK];
-    const ConsumerSpec *spec = scenario_process_of(troubles->scenario, event->consumer)->entry->spec;
+    const ConsumerSpec *spec = troubles->consumers[event->consumer].spec;
     const bool is_explained =
         is_in_force(&troubles->consumers[event->consumer].hindrances[HELD_SLOWED], event->at) ||
-        spec->dependency != NULL || troubles->consumers[event->consumer].runs_deployed;
+        spec->dependency != NULL;
     if (event->cause == CAUSE_SLOW_RECORD && !is_explained && !is_in_force(work, event->at))
-        *work =
-            (Hindrance){BUDGET_SLOW,
-                        event->at + micros_round(MEANS_OF_SLOW_RECORD * estimate_attempt_us(spec)), NEVER, 1};
+        *work = (Hindrance){BUDGET_SLOW,
+                            event->at + micros_round(MEANS_OF_SLOW_RECORD * estimate_attempt_us(spec) *
+                                                     estimate_slowest_factor(spec)),
+                            NEVER, 1};
     else if (event->cause == CAUSE_CALLBACK)
         *work = (Hindrance){troubles->groups[event->group].rebalance.cause, event->since, NEVER, 1};
 }
@@ -159,7 +195,7 @@ static void note_hindrance(Troubles *troubles, const TraceEvent *event)
         own[HELD_FAILING] = lasting(BUDGET_FAILURE, event, 1);
         break;
     case TRACE_ATTEMPT_FAILED: {
-        const ConsumerSpec *spec = scenario_process_of(troubles->scenario, event->consumer)->entry->spec;
+        const ConsumerSpec *spec = troubles->consumers[event->consumer].spec;
         const Hindrance before = own[HELD_FAILING];
         own[HELD_FAILING] = lasting(troubles_cause_of_failure(event), event, 1);
         /* The attempt that is made again takes its time too. */
@@ -251,18 +287,6 @@ static void note_cluster_change(Troubles *troubles, const TraceEvent *event)
         1};
 }
 
-static bool deploy_changes_settings(const Troubles *troubles, const TraceEvent *began)
-{
-    const Scenario *scenario = troubles->scenario;
-    const EntrySpec *entry = &scenario->entries[began->entry];
-    for (const EventSpec *event = scenario->events;
-         event < scenario->events + scenario->event_count && event->at <= began->at; event++)
-        if (event->at == began->at && event->kind == EVENT_DEPLOY &&
-            event->first_consumer == entry->first_consumer)
-            return estimate_record_time_us(event->spec) > estimate_record_time_us(entry->spec);
-    return false;
-}
-
 static void note_cluster_event(Troubles *troubles, const TraceEvent *event)
 {
     switch (event->kind) {
@@ -281,16 +305,18 @@ static void note_cluster_event(Troubles *troubles, const TraceEvent *event)
     case TRACE_SCALED:
         troubles->entries[event->entry].scaling = event->lag >= 0 ? BUDGET_AUTOSCALER : BUDGET_SCALING;
         break;
-    case TRACE_DEPLOY_BEGAN:
-        troubles->entries[event->entry].had_deployed_settings =
-            troubles->entries[event->entry].has_deployed_settings;
-        troubles->entries[event->entry].has_deployed_settings = deploy_changes_settings(troubles, event);
+    case TRACE_DEPLOY_BEGAN: {
+        EntryTroubles *entry = &troubles->entries[event->entry];
+        const EventSpec *deploy = find_event(troubles, EVENT_DEPLOY, event->at,
+                                             troubles->scenario->entries[event->entry].first_consumer);
+        entry->spec_before = entry->spec;
+        entry->spec = deploy != NULL ? deploy->spec : entry->spec;
         break;
+    }
     case TRACE_DISRUPTION:
         troubles->zone_lost_at = event->cause == CAUSE_ZONE_LOST ? event->at : troubles->zone_lost_at;
         if (event->cause == CAUSE_ROLLBACK)
-            troubles->entries[event->entry].has_deployed_settings =
-                troubles->entries[event->entry].had_deployed_settings;
+            troubles->entries[event->entry].spec = troubles->entries[event->entry].spec_before;
         break;
     default:
         break;

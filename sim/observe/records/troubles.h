@@ -24,9 +24,10 @@ typedef enum HindranceSort {
 } HindranceSort;
 
 typedef struct ConsumerTroubles {
-    BudgetCause motive; /* why its process came, or is going or gone */
-    bool is_deleted;    /* its pod */
-    bool runs_deployed; /* a deploy has given it other settings than its entry has */
+    BudgetCause motive;       /* why its process came, or is going or gone */
+    bool is_deleted;          /* its pod */
+    const ConsumerSpec *spec; /* that it runs with, or is about to */
+    bool is_deployed;         /* a deploy has given it that spec */
     Hindrance hindrances[HELD_SORT_COUNT];
 } ConsumerTroubles;
 
@@ -37,10 +38,10 @@ typedef struct GroupTroubles {
 } GroupTroubles;
 
 typedef struct EntryTroubles {
-    int running;         /* consumers */
-    BudgetCause scaling; /* who last changed its size */
-    bool has_deployed_settings;
-    bool had_deployed_settings; /* before its latest deploy */
+    int running;                     /* consumers */
+    BudgetCause scaling;             /* who last changed its size */
+    const ConsumerSpec *spec;        /* of its new pods */
+    const ConsumerSpec *spec_before; /* its latest deploy */
 } EntryTroubles;
 
 typedef struct Troubles {
@@ -54,6 +55,7 @@ typedef struct Troubles {
     int brokers_down;
     int fewest_replicas; /* with so many brokers down, some partition may have no leader */
     Micros zone_lost_at;
+    int next_event; /* the first of the scenario's that is not in the past */
 } Troubles;
 
 void troubles_init(Troubles *troubles, const Books *books, const Scenario *scenario);

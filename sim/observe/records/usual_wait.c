@@ -38,8 +38,10 @@ static double load_of(const Scenario *scenario, const EntrySpec *entry, const in
         const double partitions = traffic_most_partitions(traffic);
         const double share =
             ceil(partitions / MAX(readers[first_group_partition(scenario, entry, topic)], 1)) / partitions;
-        records += traffic_mass(traffic, scenario->duration) * share;
-        most = fmax(most, traffic_mass(traffic, scenario->duration) / partitions);
+        const double weighted =
+            traffic_mass(traffic, scenario->duration) * estimate_topic_factor(entry->spec, topic);
+        records += weighted * share;
+        most = fmax(most, weighted / partitions);
     }
     return estimate_handler_rate(entry->spec, records, most) * estimate_record_time_us(entry->spec) /
            (double)scenario->duration;
@@ -53,7 +55,8 @@ static Micros wait_of(const ConsumerSpec *spec, double any_load, Micros duration
     const Distribution *work = &spec->work.ordinary;
     const double spread =
         work->mean_us > 0 ? fmin(work->variance_us2 / (work->mean_us * work->mean_us), 1) : 0;
-    const double own_us = estimate_record_work_us(spec) * (1 + (TAIL_MEANS - 1) * sqrt(spread));
+    const double own_us =
+        estimate_record_work_us(spec) * estimate_slowest_factor(spec) * (1 + (TAIL_MEANS - 1) * sqrt(spread));
     const double queue_us = TAIL_MEANS * estimate_record_time_us(spec) * (1 + spread) / 2 *
                             fmax(load / (1 - load), LEAST_USUAL_QUEUE);
     /* A run cannot tell a queue that takes a good part of it from a backlog. */

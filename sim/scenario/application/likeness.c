@@ -2,6 +2,8 @@
  * later keeps entries apart until somebody lists it here. */
 #include "scenario/application/likeness.h"
 
+#include "scenario/application/processing.h"
+
 #include <math.h>
 
 static void remove_keys(cJSON *object, const char *const *keys)
@@ -13,7 +15,7 @@ static void remove_keys(cJSON *object, const char *const *keys)
 char *likeness_of_entry(const Node *entry, const ConsumerSpec *spec)
 {
     const Scenario *scenario = entry->reader->scenario;
-    if (spec->topics.count != 1)
+    if (spec->topics.count != 1 || processing_is_by_topic(json_get(entry->json, "processing")))
         return NULL;
     const TopicSpec *topic = &scenario->topics[spec->topics.topics[0]];
     const Traffic *traffic = &topic->traffic;

@@ -2,6 +2,7 @@ sources = files(
   'dependencies.c',
   'framework.c',
   'likeness.c',
+  'processing.c',
   'retry.c',
   'subscription.c',
 )

@@ -36,7 +36,9 @@ const Field CONSUMER_FIELDS[] = {
      "Automatically, or by the application after each batch or record. By default enable.auto.commit decides "
      "between auto and sync.",
      .words = COMMIT_MODES},
-    {"processing", "The time for one record.", TAKES_DISTRIBUTION, .fallback = "0"},
+    {"processing",
+     "The time for one record, or an object with that time for each topic, in which * stands for the rest.",
+     TAKES_DISTRIBUTION, .fallback = "0", .by_topic = true},
     {"slow_records", "A share of the records takes another time.", .fields = SLOW_RECORDS_FIELDS},
     {"calls", "A dependency that it calls for each attempt at a record, before its own processing.",
      .takes = TAKES_TEXT},

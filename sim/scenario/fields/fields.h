@@ -45,6 +45,7 @@ typedef struct Field {
     const struct Field *named;  /* an object of such values, under names that the user chooses */
     bool required;
     bool one_of;   /* exactly one of the table's fields that say so is given */
+    bool by_topic; /* it may also be an object with such a value for each topic */
     bool is_fixed; /* an event's "set" cannot change it */
 } Field;
 

@@ -42,6 +42,9 @@ static const Field *find_member(const Field *object, const char *key)
         return object->fields != NULL ? fields_find(object->fields, key) : object->named;
     const Field *field =
         find_in_forms(DISTRIBUTION_FORMS, (int)g_strv_length((char **)DISTRIBUTION_NAMES), key);
+    static const Field OF_TOPIC = {.takes = TAKES_DISTRIBUTION};
+    if (field == NULL && object->by_topic && !g_regex_match_simple(PERCENTILE_PATTERN, key, 0, 0))
+        return &OF_TOPIC;
     return field != NULL ? field : &PERCENTILE;
 }
 

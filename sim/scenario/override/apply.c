@@ -1,6 +1,7 @@
 /* Applies an override: finds the places that its key stands for, and writes the value into each. */
 #include "engine/failure.h"
 #include "kafka/family.h"
+#include "scenario/application/processing.h"
 #include "scenario/assumed.h"
 #include "scenario/override/default.h"
 #include "scenario/override/override.h"
@@ -13,8 +14,9 @@ typedef struct Writing {
     const cJSON *value; /* NULL when scaling; a JSON null removes the key */
     bool leaves_null;   /* a null is then written in the key's place */
     double factor;
-    const Field *field; /* NULL for a Kafka setting */
-    int places;         /* that have been written so far */
+    const Field *field;  /* NULL for a Kafka setting */
+    int places;          /* that have been written so far */
+    const cJSON *topics; /* the document's */
 } Writing;
 
 static bool is_client_setting(const char *key)
@@ -87,6 +89,20 @@ static bool is_switched_off(const cJSON *object, const char *key)
     return g_strv_contains(switches, key) && json_given(object, key) == NULL;
 }
 
+/* To set one topic's processing leaves the other topics with the time that they had. */
+static void single_topic_out(cJSON *entry, const char *topic)
+{
+    const cJSON *given = json_given(entry, "processing");
+    if (!processing_is_by_topic(given)) {
+        cJSON *times = cJSON_CreateObject();
+        json_set(times, OTHER_TOPICS, given != NULL ? cJSON_Duplicate(given, true) : json_duration(0));
+        json_set(entry, "processing", times);
+    }
+    cJSON *times = json_get(entry, "processing");
+    if (json_given(times, topic) == NULL && json_given(times, OTHER_TOPICS) != NULL)
+        json_set(times, topic, cJSON_Duplicate(json_get(times, OTHER_TOPICS), true));
+}
+
 /* Missing objects on the way are made. A Kafka setting finds its way into "config" by itself. */
 static bool write_path(cJSON *json, char *const *steps, Writing *writing, GError **error)
 {
@@ -97,6 +113,9 @@ static bool write_path(cJSON *json, char *const *steps, Writing *writing, GError
             writing->places += writing->value != NULL;
             return true;
         }
+        if (cJSON_IsObject(json) && strcmp(steps[0], "processing") == 0 &&
+            json_get(writing->topics, steps[1]) != NULL)
+            single_topic_out(json, steps[1]);
         cJSON *next = cJSON_IsArray(json) ? json_step(json, steps[0]) : json_ensure_object(json, steps[0]);
         if (next == NULL)
             return refuse_missing(json, "item", steps[0], error);
@@ -242,7 +261,8 @@ bool override_apply(const Override *override, Document *document, GError **error
     Writing writing = {.value = override->storage,
                        .leaves_null = override->value.kind == VALUE_NULL,
                        .factor = override->value.number,
-                       .field = field_of_key(override->key)};
+                       .field = field_of_key(override->key),
+                       .topics = json_get(document->json, "topics")};
     const bool is_applied =
         write_everywhere(document->json, steps, &writing, error) &&
         (writing.places > 0 ||

@@ -1,5 +1,7 @@
 #include "scenario/override/scale.h"
 
+#include "scenario/application/processing.h"
+
 #include <math.h>
 
 static cJSON *scale_scalar(const Field *field, const cJSON *value, double factor)
@@ -38,6 +40,19 @@ static cJSON *scale_distribution(const Field *field, const cJSON *distribution, 
     return scaled;
 }
 
+static cJSON *scale_by_topic(const cJSON *times, double factor)
+{
+    static const Field TIME = {.takes = TAKES_DISTRIBUTION};
+    cJSON *scaled = cJSON_Duplicate(times, true);
+    for (const cJSON *time = times->child; time != NULL; time = time->next) {
+        cJSON *product = cJSON_IsObject(time) ? scale_distribution(&TIME, time, factor)
+                                              : scale_scalar(&TIME, time, factor);
+        if (product != NULL)
+            json_set(scaled, time->string, product);
+    }
+    return scaled;
+}
+
 /* An item that is no number is left for the reader to refuse. */
 static cJSON *scale_list(const Field *field, const cJSON *list, double factor)
 {
@@ -55,6 +70,8 @@ cJSON *override_scale(const Field *field, const cJSON *value, double factor)
         return NULL;
     if (field != NULL && field->fields == CURVE_FIELDS && cJSON_IsObject(value))
         return scale_curve(field, value, factor);
+    if (field != NULL && field->by_topic && processing_is_by_topic(value))
+        return scale_by_topic(value, factor);
     if (field != NULL && field->takes == TAKES_DISTRIBUTION && cJSON_IsObject(value))
         return scale_distribution(field, value, factor);
     if (field != NULL && field->takes == TAKES_WHOLE && field->items != NULL && cJSON_IsArray(value))

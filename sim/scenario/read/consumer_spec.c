@@ -3,6 +3,7 @@
 
 #include "scenario/application/dependencies.h"
 #include "scenario/application/framework.h"
+#include "scenario/application/processing.h"
 #include "scenario/application/retry.h"
 #include "scenario/application/subscription.h"
 #include "scenario/read/config.h"
@@ -203,8 +204,8 @@ ConsumerSpec *read_consumer_spec(const Node *node)
     const EntryRules *rules = spec->release.family->entry_rules;
     if (rules->warn_of_bugs != NULL)
         rules->warn_of_bugs(node, spec);
-    spec->work.ordinary = read_distribution(MEMBER(node, "processing"));
     read_slow_records(MEMBER(node, "slow_records"), &spec->work);
+    read_processing(MEMBER(node, "processing"), spec);
     spec->dependency = read_dependency_name(MEMBER(node, "calls"));
     read_retry(node, spec);
     spec->batch_cost = read_distribution(MEMBER(node, "batch_cost"));

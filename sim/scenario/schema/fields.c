@@ -97,6 +97,17 @@ static cJSON *default_of(const Field *field)
     return value != NULL ? value : cJSON_CreateString(field->fallback);
 }
 
+/* An object is a distribution if it has the name or a parameter of one. */
+static cJSON *one_or_by_topic(const char *definition)
+{
+    cJSON *schema =
+        schema_literal("{'if': {'type': 'object', 'minProperties': 1, 'propertyNames': {'not': {'pattern': "
+                       "'^(distribution|mean|median|min|max|value|shape|p[0-9.]+)$'}}}}");
+    json_set(json_ensure_object(schema, "then"), "additionalProperties", schema_reference(definition));
+    json_set(schema, "else", schema_reference(definition));
+    return schema;
+}
+
 /* The tables nest a few deep, and never in themselves. */
 /* NOLINTBEGIN(misc-no-recursion) */
 static cJSON *schema_of_field(const Field *field, bool in_event);
@@ -127,7 +138,9 @@ static cJSON *schema_of_field(const Field *field, bool in_event)
     if (field->fallback != NULL && !in_event)
         json_set(schema, "default", default_of(field));
     if (DEFINITIONS[field->takes] != NULL) {
-        append_to(schema, "allOf", schema_reference(DEFINITIONS[field->takes]));
+        append_to(schema, "allOf",
+                  field->by_topic ? one_or_by_topic(DEFINITIONS[field->takes])
+                                  : schema_reference(DEFINITIONS[field->takes]));
         if (!may_be_null)
             json_set(schema, "not", schema_literal("{'type': 'null'}"));
         return schema;

@@ -239,7 +239,8 @@ static bool has_met_slow_record(const RareWork *rare, const RunResult *result, c
         ReplayedPartition replayed = replay_partition(rare, result, group, partition);
         has_met = meets_slow_record(
             &replayed, source,
-            attempts_first_work_by_seed(scenario, result->seed, partition, &source->spec->work));
+            attempts_first_work_by_seed(scenario, result->seed, partition,
+                                        scenario_work_of(scenario, source->spec, partition)));
         arrivals_clear(&replayed.log);
     }
     return has_met;

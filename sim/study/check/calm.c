@@ -17,13 +17,23 @@ static void calm_topic(Document *calm, const TopicSpec *topic)
 }
 
 /* The time of the slow records is spread over all records, so that the load stays. */
-static void calm_entry(Document *calm, const EntrySpec *entry)
+static void calm_entry(Document *calm, const Scenario *scenario, const EntrySpec *entry)
 {
     derive_unset(calm, in_entry(entry->name), "gc");
     derive_unset(calm, in_entry(entry->name), "slow_records");
     if (entry->spec->work.slow_share > 0)
         derive_set(calm, in_entry(entry->name), "processing",
                    value_of_duration(micros_round(estimate_processing_us(entry->spec))));
+    if (entry->spec->work.slow_share <= 0 || entry->spec->work_by_topic == NULL)
+        return;
+    cJSON *times = cJSON_CreateObject();
+    for (int i = 0; i < entry->spec->topics.count; i++) {
+        ConsumerSpec of_topic = *entry->spec;
+        of_topic.work = *spec_work(entry->spec, entry->spec->topics.topics[i]);
+        json_set(times, scenario->topics[entry->spec->topics.topics[i]].name,
+                 json_duration(micros_round(estimate_processing_us(&of_topic))));
+    }
+    json_set(json_get(json_get(calm->json, "consumers"), entry->name), "processing", times);
 }
 
 /* A drill begins after the warm-up, by when the group must have formed and run its callbacks. */
@@ -53,7 +63,7 @@ Document *calm_document_new(const Document *document, const Scenario *scenario)
     for (int i = 0; i < scenario->topic_count; i++)
         calm_topic(calm, &scenario->topics[i]);
     for (int i = 0; i < scenario->entry_count; i++)
-        calm_entry(calm, &scenario->entries[i]);
+        calm_entry(calm, scenario, &scenario->entries[i]);
     derive_remove_faults(calm, DISTURBANCE_EVENTS);
     allow_for_callbacks(calm, scenario);
     return calm;

@@ -45,9 +45,12 @@ static double overhead_us(const DrillRun *flood, const double *own_us)
 }
 
 /* The records a second that these partitions give the consumer's busiest handler. Without any traffic, each
- * partition stands for a record a second. */
-static double rate_of(const Scenario *scenario, int consumer, const PartitionList *held, bool has_traffic)
+ * partition stands for a record a second. With `by_work` each record counts as many as it costs of the mean.
+ */
+static double rate_of(const Scenario *scenario, int consumer, const PartitionList *held, bool has_traffic,
+                      bool by_work)
 {
+    const ConsumerSpec *spec = scenario_process_of(scenario, consumer)->entry->spec;
     double rate = 0;
     double hottest = 0;
     for (int i = 0; i < partition_list_count(held); i++) {
@@ -57,16 +60,19 @@ static double rate_of(const Scenario *scenario, int consumer, const PartitionLis
                 ? 1
                 : topic->traffic.rate * traffic_share(&topic->traffic, held->ids[i] - topic->first_partition,
                                                       traffic_most_partitions(&topic->traffic));
-        rate += own;
-        hottest = fmax(hottest, own);
+        const double factor =
+            by_work ? estimate_topic_factor(spec, scenario->topic_of_partition[held->ids[i]]) : 1;
+        rate += own * factor;
+        hottest = fmax(hottest, own * factor);
     }
-    return estimate_handler_rate(scenario_process_of(scenario, consumer)->entry->spec, rate, hottest);
+    return estimate_handler_rate(spec, rate, hottest);
 }
 
 /* Notes the partitions and the rate of the busiest consumer of each entry. Where members are expelled at
- * rest, the last assignment is an accident, and an even one stands in for it.
+ * rest, the last assignment is an accident, and an even one stands in for it. `factors` gets, by entry, how
+ * many times the mean that consumer's records cost.
  */
-static void find_busiest(const CheckedService *service, bool has_traffic)
+static void find_busiest(const CheckedService *service, bool has_traffic, double *factors)
 {
     const Scenario *scenario = service->rest->scenario;
     if (has_traffic && drill_run_expulsions(service->rest) > 0) {
@@ -83,9 +89,13 @@ static void find_busiest(const CheckedService *service, bool has_traffic)
     for (int consumer = 0; consumer < scenario->consumer_count; consumer++) {
         const PartitionList *held = service->rest->result->final_assignment->pdata[consumer];
         EntryLoad *busiest = &service->loads[drill_run_entry_of(service->rest, consumer)];
-        const double rate = rate_of(scenario, consumer, held, has_traffic);
-        if (rate > busiest->rate)
+        const double rate = rate_of(scenario, consumer, held, has_traffic, false);
+        const double work = rate_of(scenario, consumer, held, has_traffic, true);
+        double *factor = &factors[busiest - service->loads];
+        if (work > busiest->rate * *factor) {
             *busiest = (EntryLoad){.partitions = held->count, .rate = rate};
+            *factor = work / rate;
+        }
     }
 }
 
@@ -107,12 +117,16 @@ static Capacity measure_capacity(const CheckedService *service)
     const bool is_measured =
         drill_was_run(flood) && drill_run_expulsions(flood) == 0 && flood->result->unowned_at_end == 0;
     const double overhead = is_measured ? overhead_us(flood, own_us) : 0;
-    find_busiest(service, capacity.rate > 0);
+    g_autofree double *factors = g_new(double, (size_t)scenario->entry_count);
+    for (int i = 0; i < scenario->entry_count; i++)
+        factors[i] = 1;
+    find_busiest(service, capacity.rate > 0, factors);
     for (int i = 0; i < scenario->entry_count; i++) {
         EntryLoad *busiest = &service->loads[i];
+        own_us[i] += (factors[i] - 1) * estimate_record_time_us(scenario->entries[i].spec);
         busiest->load = busiest->rate * (own_us[i] + overhead) / (double)SECOND;
         busiest->work_load =
-            busiest->rate * estimate_record_time_us(scenario->entries[i].spec) / (double)SECOND;
+            busiest->rate * factors[i] * estimate_record_time_us(scenario->entries[i].spec) / (double)SECOND;
         busiest->batch_load = busiest->rate * own_us[i] / (double)SECOND - busiest->work_load;
         capacity.load = fmax(capacity.load, busiest->load);
         if (capacity.rate == 0)
@@ -179,9 +193,14 @@ FinalLoad final_load(const CheckedService *service, const DrillRun *run)
         const PartitionList *held = assignment->pdata[consumer];
         const ConsumerSpec *spec = scenario_process_of(scenario, consumer)->entry->spec;
         double rate = 0;
-        for (int i = 0; i < partition_list_count(held); i++)
-            rate += mean_partition_rate(service->calm, scenario->topic_of_partition[held->ids[i]]);
-        const double load = estimate_load(spec, rate / estimate_handlers(spec, partition_list_count(held)));
+        double weighted = 0;
+        for (int i = 0; i < partition_list_count(held); i++) {
+            const int topic = scenario->topic_of_partition[held->ids[i]];
+            rate += mean_partition_rate(service->calm, topic);
+            weighted += mean_partition_rate(service->calm, topic) * estimate_topic_factor(spec, topic);
+        }
+        const double load =
+            estimate_load(spec, weighted / estimate_handlers(spec, partition_list_count(held)));
         if (load > busiest.load)
             busiest = (FinalLoad){consumer, rate, load};
     }

@@ -50,7 +50,8 @@ void draft_flood(DrillDraft *draft)
     double quickest_us = HUGE_VAL;
     for (const EntrySpec *entry = NULL; next_starting_entry(scenario, &entry);) {
         const double batch_us =
-            estimate_batch_us(entry->spec, (double)estimate_full_batch(scenario, entry->spec));
+            estimate_batch_us(entry->spec, (double)estimate_full_batch(scenario, entry->spec)) /
+            estimate_slowest_factor(entry->spec);
         const double record_us = batch_us / (double)estimate_full_batch(scenario, entry->spec);
         length_us = fmax(length_us, fmax(FLOOD_BATCHES * batch_us, FLOOD_RECORDS * record_us));
         if (entry->spec->framework.connect.on_commit.mean_us > 0)
@@ -58,6 +59,10 @@ void draft_flood(DrillDraft *draft)
                 fmax(length_us, FLOOD_FLUSHES * (double)entry->spec->framework.connect.flush_interval);
         quickest_us = fmin(quickest_us, fmax(record_us, QUICKEST_RECORD));
         draft_leave_callbacks_out(draft, entry);
+        /* Every topic has the same backlog, so a flood would not show their records in the traffic's mix. */
+        if (entry->spec->work_by_topic != NULL)
+            draft_set_length(draft, in_entry(entry->name), "processing",
+                             micros_round(entry->spec->work.ordinary.mean_us));
         leave_queue_out(draft, entry);
         even_rare_work_out(draft, entry);
         if (record_us < QUICKEST_RECORD)
