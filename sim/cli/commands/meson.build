@@ -2,6 +2,7 @@ sources = files(
   'capacity.c',
   'check.c',
   'compare.c',
+  'diagnose.c',
   'hunt.c',
   'import.c',
   'list.c',

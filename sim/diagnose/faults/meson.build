@@ -1,0 +1,10 @@
+sources = files(
+  'absence.c',
+  'changes.c',
+  'clashes.c',
+  'conclusion.c',
+  'coordinator.c',
+  'departures.c',
+  'faults.c',
+  'gc_pauses.c',
+)

@@ -1,0 +1,5 @@
+sources = files(
+  'phrase_book.c',
+  'sieve.c',
+  'template.c',
+)
