@@ -27,6 +27,7 @@ typedef struct Command {
     ROW(import_command) \
     ROW(schema_command) \
     HEADING("Diagnose an incident") \
+    ROW(diagnose_command) \
     ROW(run_command) \
     HEADING("Plan capacity and settings") \
     ROW(capacity_command) \

@@ -29,7 +29,7 @@ static bool read_limit(const char *flag, const char *text, ParsedDate *limit, GE
 }
 
 /* Where the limit or the logs lack a date, it is the day that brings the time nearest to the logs' end. */
-static Micros place_limit(const Evidence *evidence, ParsedDate limit)
+static Micros place_limit(const LogEvidence *evidence, ParsedDate limit)
 {
     if (limit.month_first == NEVER || evidence->clues->len == 0 ||
         (limit.has_date && evidence->clock >= CLOCK_LOCAL))
@@ -41,7 +41,7 @@ static Micros place_limit(const Evidence *evidence, ParsedDate limit)
 
 static void describe_brokers(GroupIncident *incident)
 {
-    const Evidence *evidence = incident->evidence;
+    const LogEvidence *evidence = incident->evidence;
     for (guint i = 0; i < incident->clues->len; i++) {
         const Clue *clue = incident->clues->pdata[i];
         if (!clue_is_coordinators(clue->kind))
@@ -61,8 +61,8 @@ static void describe_brokers(GroupIncident *incident)
 
 /* All of the logs are read for the history, since what explains a stretch may lie outside it. Returns NULL if
  * the group has no member or rebalance in the stretch. */
-static GroupIncident *examine_group(const Evidence *evidence, const GroupClues *group, Micros from, Micros to,
-                                    bool with_timeline)
+static GroupIncident *examine_group(const LogEvidence *evidence, const GroupClues *group, Micros from,
+                                    Micros to, bool with_timeline)
 {
     GroupIncident *incident = incident_new(evidence, group->name, group->clues);
     describe_brokers(incident);
@@ -105,8 +105,8 @@ Diagnosis *diagnose(const DiagnoseOptions *options, GError **error)
     if (files == NULL)
         return NULL;
     g_autoptr(Diagnosis) diagnosis = g_new(Diagnosis, 1);
-    *diagnosis = (Diagnosis){evidence_new(files), g_ptr_array_new_with_free_func(incident_free)};
-    Evidence *evidence = diagnosis->evidence;
+    *diagnosis = (Diagnosis){log_evidence_new(files), g_ptr_array_new_with_free_func(incident_free)};
+    LogEvidence *evidence = diagnosis->evidence;
     if (!evidence_gather(evidence, options->group, error))
         return NULL;
     streams_tidy(evidence);
@@ -132,6 +132,6 @@ Diagnosis *diagnose(const DiagnoseOptions *options, GError **error)
 void diagnosis_free(Diagnosis *diagnosis)
 {
     g_ptr_array_unref(diagnosis->incidents);
-    evidence_free(diagnosis->evidence);
+    log_evidence_free(diagnosis->evidence);
     g_free(diagnosis);
 }

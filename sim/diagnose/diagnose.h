@@ -16,7 +16,7 @@ typedef struct DiagnoseOptions {
 } DiagnoseOptions;
 
 typedef struct Diagnosis {
-    Evidence *evidence;
+    LogEvidence *evidence;
     GPtrArray *incidents; /* of GroupIncident, the worst first */
 } Diagnosis;
 

@@ -3,7 +3,7 @@
 static const struct FaultFacts {
     IncidentCause cause;
     bool is_inferred;
-} FAULT_FACTS[FAULT_KIND_COUNT] = {
+} FAULT_FACTS[LOGGED_FAULT_COUNT] = {
     [FAULT_POLL_TIMEOUT] = {CAUSED_BY_SLOW_PROCESSING, false},
     [FAULT_LEFT_UNSAID] = {CAUSED_BY_SLOW_PROCESSING, true},
     [FAULT_LATE_AT_WORK] = {CAUSED_BY_SLOW_PROCESSING, true},
@@ -43,7 +43,7 @@ static void clear_event(void *event)
         partition_list_unref(partitions);
 }
 
-GroupIncident *incident_new(const Evidence *evidence, const char *name, GPtrArray *clues)
+GroupIncident *incident_new(const LogEvidence *evidence, const char *name, GPtrArray *clues)
 {
     g_assert(clues->len > 0);
     const GroupIncident incident = {evidence,
@@ -97,12 +97,12 @@ const char *incident_cause_name(IncidentCause cause)
     return NAMES[cause];
 }
 
-IncidentCause fault_cause(FaultKind kind)
+IncidentCause fault_cause(LoggedFault kind)
 {
     return FAULT_FACTS[kind].cause;
 }
 
-bool fault_is_inferred(FaultKind kind)
+bool fault_is_inferred(LoggedFault kind)
 {
     return FAULT_FACTS[kind].is_inferred;
 }

@@ -90,7 +90,7 @@ typedef struct IncidentRound {
     const Clue *closing;
 } IncidentRound;
 
-typedef enum FaultKind {
+typedef enum LoggedFault {
     FAULT_POLL_TIMEOUT,
     FAULT_LEFT_UNSAID,  /* it left without closing, and came back */
     FAULT_LATE_AT_WORK, /* it was late for a rebalance while its heartbeats went on */
@@ -122,13 +122,13 @@ typedef enum FaultKind {
     FAULT_FORGOTTEN, /* the coordinator did not know it, and logs no removal */
     FAULT_FATAL,
     FAULT_UNEXPLAINED, /* a rebalance */
-    FAULT_KIND_COUNT,
-} FaultKind;
+    LOGGED_FAULT_COUNT,
+} LoggedFault;
 
 enum { MOST_CITED = 4 };
 
 typedef struct IncidentFault {
-    FaultKind kind;
+    LoggedFault kind;
     int life;    /* whom it befell; none for the coordinator or a topic */
     int other;   /* the life that shared its static id or its partition */
     Micros seen; /* when it first showed */
@@ -160,7 +160,7 @@ typedef struct EpisodeSource {
 } EpisodeSource;
 
 typedef struct GroupIncident {
-    const Evidence *evidence;
+    const LogEvidence *evidence;
     const char *name; /* NULL if the logs do not show it */
     GPtrArray *clues; /* in order of time */
     Micros start;     /* of its logs, or of the stretch that was asked for */
@@ -192,16 +192,16 @@ typedef struct GroupIncident {
 } GroupIncident;
 
 /* An incident with nothing worked out yet. It keeps a reference to `clues`. */
-GroupIncident *incident_new(const Evidence *evidence, const char *name, GPtrArray *clues);
+GroupIncident *incident_new(const LogEvidence *evidence, const char *name, GPtrArray *clues);
 void incident_free(void *incident);
 
 /* The word for it in JSON, such as "slow-processing". */
 const char *incident_cause_name(IncidentCause cause);
 
-IncidentCause fault_cause(FaultKind kind);
+IncidentCause fault_cause(LoggedFault kind);
 
 /* Whether no line says so outright. */
-bool fault_is_inferred(FaultKind kind);
+bool fault_is_inferred(LoggedFault kind);
 
 /* The first fault of the incident's cause, or NULL. */
 const IncidentFault *incident_root(const GroupIncident *incident);

@@ -13,6 +13,7 @@ LAYERS = [
     ["cli"],
     ["report"],
     ["study"],
+    ["diagnose"],
     ["import", "run"],
     ["model", "observe"],
     ["scenario", "assign", "trace"],

@@ -17,7 +17,7 @@ typedef struct ClockTrack {
 } ClockTrack;
 
 typedef struct Aligning {
-    Evidence *evidence;
+    LogEvidence *evidence;
     ClockTrack *tracks;
     GHashTable *anchors; /* from a name to the Clue that has it */
     GHashTable *seconds; /* in which a placed stream has a clue */
@@ -216,7 +216,7 @@ static ClockTrack *place_by_anchors(Aligning *aligning)
     return best;
 }
 
-void clocks_align(Evidence *evidence)
+void clocks_align(LogEvidence *evidence)
 {
     g_autofree ClockTrack *tracks = g_new0(ClockTrack, evidence->streams->len);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

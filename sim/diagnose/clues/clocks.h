@@ -9,4 +9,4 @@
 #include "diagnose/clues/evidence.h"
 
 /* The clues must be sorted by stream, and stay so. */
-void clocks_align(Evidence *evidence);
+void clocks_align(LogEvidence *evidence);

@@ -7,21 +7,21 @@ static void clear_pod(void *data)
     g_ptr_array_unref(pod->clues);
 }
 
-Evidence *evidence_new(GPtrArray *files)
+LogEvidence *log_evidence_new(GPtrArray *files)
 {
-    const Evidence evidence = {files,
-                               g_string_chunk_new(1 << 16),
-                               g_array_new(FALSE, FALSE, sizeof(Clue)),
-                               g_array_new(FALSE, FALSE, sizeof(NamedPartition)),
-                               g_array_new(FALSE, FALSE, sizeof(LoggedSetting)),
-                               g_array_new(FALSE, FALSE, sizeof(LogStream)),
-                               g_array_new(FALSE, FALSE, sizeof(LogPod)),
-                               .warnings = g_ptr_array_new_with_free_func(g_free)};
+    const LogEvidence evidence = {files,
+                                  g_string_chunk_new(1 << 16),
+                                  g_array_new(FALSE, FALSE, sizeof(Clue)),
+                                  g_array_new(FALSE, FALSE, sizeof(NamedPartition)),
+                                  g_array_new(FALSE, FALSE, sizeof(LoggedSetting)),
+                                  g_array_new(FALSE, FALSE, sizeof(LogStream)),
+                                  g_array_new(FALSE, FALSE, sizeof(LogPod)),
+                                  .warnings = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(evidence.pods, clear_pod);
     return g_memdup2(&evidence, sizeof evidence);
 }
 
-void evidence_free(Evidence *evidence)
+void log_evidence_free(LogEvidence *evidence)
 {
     g_ptr_array_unref(evidence->files);
     g_string_chunk_free(evidence->texts);
@@ -34,7 +34,7 @@ void evidence_free(Evidence *evidence)
     g_free(evidence);
 }
 
-void evidence_drop_clues(Evidence *evidence)
+void evidence_drop_clues(LogEvidence *evidence)
 {
     guint kept = 0;
     for (guint i = 0; i < evidence->clues->len; i++)
@@ -64,12 +64,12 @@ static int compare_clue_times(const void *a, const void *b, void *evidence)
     return compare_writing(a, b, evidence);
 }
 
-void evidence_sort_by_stream(Evidence *evidence)
+void evidence_sort_by_stream(LogEvidence *evidence)
 {
     g_array_sort_with_data(evidence->clues, compare_writing, evidence);
 }
 
-void evidence_sort_by_time(Evidence *evidence)
+void evidence_sort_by_time(LogEvidence *evidence)
 {
     g_array_sort_with_data(evidence->clues, compare_clue_times, evidence);
 }

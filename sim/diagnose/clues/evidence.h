@@ -79,7 +79,7 @@ typedef struct LogPod {
     GPtrArray *clues; /* those that belong to no group: versions, pauses, retries and its death */
 } LogPod;
 
-typedef struct Evidence {
+typedef struct LogEvidence {
     GPtrArray *files; /* of LogFile */
     GStringChunk *texts;
     GArray *clues;      /* of Clue */
@@ -90,49 +90,49 @@ typedef struct Evidence {
     GPtrArray *warnings;
     LogClock clock; /* the best that any stream has, to which the others are set */
     int64_t lines;
-} Evidence;
+} LogEvidence;
 
 /* It takes the files over. */
-Evidence *evidence_new(GPtrArray *files);
-void evidence_free(Evidence *evidence);
+LogEvidence *log_evidence_new(GPtrArray *files);
+void log_evidence_free(LogEvidence *evidence);
 
-static inline Clue *evidence_clue(const Evidence *evidence, guint index)
+static inline Clue *evidence_clue(const LogEvidence *evidence, guint index)
 {
     return &g_array_index(evidence->clues, Clue, index);
 }
 
-static inline LogStream *evidence_stream(const Evidence *evidence, int number)
+static inline LogStream *evidence_stream(const LogEvidence *evidence, int number)
 {
     return &g_array_index(evidence->streams, LogStream, number);
 }
 
-static inline LogPod *evidence_pod(const Evidence *evidence, int number)
+static inline LogPod *evidence_pod(const LogEvidence *evidence, int number)
 {
     return &g_array_index(evidence->pods, LogPod, number);
 }
 
-static inline int evidence_pod_of(const Evidence *evidence, const Clue *clue)
+static inline int evidence_pod_of(const LogEvidence *evidence, const Clue *clue)
 {
     return evidence_stream(evidence, clue->stream)->pod;
 }
 
-static inline const NamedPartition *clue_partition(const Evidence *evidence, const Clue *clue, guint index)
+static inline const NamedPartition *clue_partition(const LogEvidence *evidence, const Clue *clue, guint index)
 {
     return &g_array_index(evidence->partitions, NamedPartition, clue->first_item + index);
 }
 
-static inline const LoggedSetting *clue_setting(const Evidence *evidence, const Clue *clue, int index)
+static inline const LoggedSetting *clue_setting(const LogEvidence *evidence, const Clue *clue, int index)
 {
     return &g_array_index(evidence->settings, LoggedSetting, clue->first_item + (guint)index);
 }
 
 /* Takes out the clues whose stream has been set to this. */
 enum { NO_STREAM = -1 };
-void evidence_drop_clues(Evidence *evidence);
+void evidence_drop_clues(LogEvidence *evidence);
 
 /* Puts the clues of each stream together, in the order in which their process wrote them. */
-void evidence_sort_by_stream(Evidence *evidence);
-void evidence_sort_by_time(Evidence *evidence);
+void evidence_sort_by_stream(LogEvidence *evidence);
+void evidence_sort_by_time(LogEvidence *evidence);
 
 /* The place of the first clue that is not before `time`, in an array of Clue pointers in order of time. */
 guint clues_find_time(const GPtrArray *clues, Micros time);

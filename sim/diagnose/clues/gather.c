@@ -30,7 +30,7 @@ typedef struct LogWriter {
 } LogWriter;
 
 typedef struct Gathering {
-    Evidence *evidence;
+    LogEvidence *evidence;
     PhraseBook *book;
     const char *group;
     int64_t free_samples;
@@ -231,7 +231,7 @@ static void read_record(Gathering *gathering, const LogRecord *record, bool may_
 
 static bool is_within_limits(const Gathering *gathering, GError **error)
 {
-    const Evidence *evidence = gathering->evidence;
+    const LogEvidence *evidence = gathering->evidence;
     if (evidence->streams->len > LIMIT_LOG_STREAMS)
         return refuse(
             error, "%s:%" G_GINT64_FORMAT ": the logs have more pods than the limit of %s; give fewer files",
@@ -301,7 +301,7 @@ static bool read_log_file(Gathering *gathering, const LogFile *file, GError **er
     return true;
 }
 
-bool evidence_gather(Evidence *evidence, const char *group, GError **error)
+bool evidence_gather(LogEvidence *evidence, const char *group, GError **error)
 {
     g_autoptr(PhraseBook) book = phrase_book_new();
     g_autoptr(GString) scratch = g_string_new("");

@@ -8,4 +8,4 @@
 #include "diagnose/clues/evidence.h"
 
 /* With a `group`, lines that name another are left out. A clue's time is then as its line has it. */
-bool evidence_gather(Evidence *evidence, const char *group, GError **error);
+bool evidence_gather(LogEvidence *evidence, const char *group, GError **error);

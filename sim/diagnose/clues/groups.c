@@ -11,7 +11,7 @@ static bool lacks_group(const Clue *clue)
     return clue->group == NULL && !clue_is_pods(clue) && clue->kind != CLUE_CONFIG;
 }
 
-static void place_by_member(const Evidence *evidence)
+static void place_by_member(const LogEvidence *evidence)
 {
     g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
     for (int pass = 0; pass < 2; pass++) {
@@ -26,7 +26,7 @@ static void place_by_member(const Evidence *evidence)
 }
 
 /* A line takes the group of the last one of its client that has one, or else of the next. */
-static void place_by_neighbours(const Evidence *evidence, bool minds_client)
+static void place_by_neighbours(const LogEvidence *evidence, bool minds_client)
 {
     const guint count = evidence->clues->len;
     for (int pass = 0; pass < 2; pass++) {
@@ -55,7 +55,7 @@ static bool goes_with(const Clue *own, const Clue *told)
     return own->kind == CLUE_EXPELLED && (told->kind == CLUE_MEMBER_EXPIRED || told->kind == CLUE_MEMBER_NEW);
 }
 
-static void place_by_moment(const Evidence *evidence)
+static void place_by_moment(const LogEvidence *evidence)
 {
     g_autoptr(GPtrArray) told = g_ptr_array_new();
     for (guint i = 0; i < evidence->clues->len; i++)
@@ -79,7 +79,7 @@ static void place_by_moment(const Evidence *evidence)
 }
 
 /* The only group in the logs, or else the only one whose member ids look like the family's; or NULL. */
-static const char *only_group(const Evidence *evidence, const ClientFamily *family)
+static const char *only_group(const LogEvidence *evidence, const ClientFamily *family)
 {
     const char *only[2] = {NULL, NULL};
     bool are_several[2] = {false, false};
@@ -109,7 +109,7 @@ static void clear_group_clues(void *group)
     g_ptr_array_unref(((GroupClues *)group)->clues);
 }
 
-static void place_the_rest(const Evidence *evidence, const char *wanted)
+static void place_the_rest(const LogEvidence *evidence, const char *wanted)
 {
     g_autoptr(GHashTable) guesses = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < evidence->clues->len; i++) {
@@ -124,7 +124,7 @@ static void place_the_rest(const Evidence *evidence, const char *wanted)
     }
 }
 
-GArray *groups_sort_out(Evidence *evidence, const char *wanted)
+GArray *groups_sort_out(LogEvidence *evidence, const char *wanted)
 {
     wanted = wanted != NULL ? g_string_chunk_insert_const(evidence->texts, wanted) : NULL;
     place_by_member(evidence);

@@ -10,4 +10,4 @@ typedef struct GroupClues {
 } GroupClues;
 
 /* Returns an array of GroupClues. With a `wanted` group it has that one at most. */
-GArray *groups_sort_out(Evidence *evidence, const char *wanted);
+GArray *groups_sort_out(LogEvidence *evidence, const char *wanted);

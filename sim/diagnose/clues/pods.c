@@ -20,7 +20,7 @@ static void join_sets(int *sets, int a, int b)
 }
 
 /* A host's name tells its pods apart only within one file, since other files may be of its other pods. */
-static void join_by_name(const Evidence *evidence, int *sets)
+static void join_by_name(const LogEvidence *evidence, int *sets)
 {
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int i = 0; i < (int)evidence->streams->len; i++) {
@@ -46,7 +46,7 @@ static gboolean are_copies(const void *a, const void *b)
 
 /* Two streams are of one process if both speak as the same member, or if one has nothing that the other
  * lacks. Two pods may well write one same line in the same millisecond. */
-static void join_by_content(const Evidence *evidence, int *sets)
+static void join_by_content(const LogEvidence *evidence, int *sets)
 {
     enum { UNSEEN = -1, HAS_OWN = -2 };
     g_autoptr(GHashTable) speakers = g_hash_table_new(NULL, NULL);
@@ -76,7 +76,7 @@ static void join_by_content(const Evidence *evidence, int *sets)
 }
 
 /* A file of one source is named for its pod more often than that source is. */
-static void make_pods(Evidence *evidence, int *sets)
+static void make_pods(LogEvidence *evidence, int *sets)
 {
     g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < evidence->clues->len; i++) {
@@ -106,7 +106,7 @@ static void make_pods(Evidence *evidence, int *sets)
 }
 
 /* Only a stream with a client's lines has its clock set, and is surely not a sidecar's. */
-static void take_moments(Evidence *evidence)
+static void take_moments(LogEvidence *evidence)
 {
     g_autofree bool *has_client = g_new0(bool, evidence->streams->len);
     for (guint i = 0; i < evidence->clues->len; i++) {
@@ -123,7 +123,7 @@ static void take_moments(Evidence *evidence)
 }
 
 /* A line that one pod has twice is kept once, and so is a coordinator's line in any two files. */
-static void drop_copies(Evidence *evidence)
+static void drop_copies(LogEvidence *evidence)
 {
     for (guint i = 0; i < evidence->clues->len; i++) {
         Clue *clue = evidence_clue(evidence, i);
@@ -142,7 +142,7 @@ static void drop_copies(Evidence *evidence)
 }
 
 /* A line that only one family has outweighs any number that several have. */
-static void describe_pod(const Evidence *evidence, LogPod *pod, const GPtrArray *clues)
+static void describe_pod(const LogEvidence *evidence, LogPod *pod, const GPtrArray *clues)
 {
     g_autofree int64_t *votes = g_new0(int64_t, (size_t)family_count());
     bool has_joins = false;
@@ -173,7 +173,7 @@ static void describe_pod(const Evidence *evidence, LogPod *pod, const GPtrArray 
     pod->is_mixed = clues_are_mixed(clues);
 }
 
-void pods_identify(Evidence *evidence)
+void pods_identify(LogEvidence *evidence)
 {
     g_autofree int *sets = g_new(int, evidence->streams->len);
     join_by_name(evidence, sets);

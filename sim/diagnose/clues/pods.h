@@ -5,7 +5,7 @@
 
 /* The clocks must have been aligned. It drops lines that were saved twice, moves into each pod what belongs
  * to no group, and leaves the other clues in order of time. They must not move after this. */
-void pods_identify(Evidence *evidence);
+void pods_identify(LogEvidence *evidence);
 
 /* The last moment before `time` at which the pod wrote a line, and the first at or after it; or NEVER. */
 Micros pod_line_before(const LogPod *pod, Micros time);

@@ -7,7 +7,7 @@
 /* The threads of one process may write their lines this far out of order. */
 #define THREADS_DISORDER (200 * MILLISECOND)
 
-static void find_directions(Evidence *evidence)
+static void find_directions(LogEvidence *evidence)
 {
     const guint count = evidence->streams->len;
     g_autofree const Clue **last = g_new0(const Clue *, count);
@@ -23,7 +23,7 @@ static void find_directions(Evidence *evidence)
         evidence_stream(evidence, (int)i)->is_newest_first = rises[i] < 0;
 }
 
-static void add_to_block(Evidence *evidence, Clue *block, const Clue *setting)
+static void add_to_block(LogEvidence *evidence, Clue *block, const Clue *setting)
 {
     const char *value = g_strcmp0(setting->word, "null") != 0 ? setting->word : NULL;
     const SettingTable *table = setting->family != NULL ? setting->family->settings : &BROKER_SETTINGS;
@@ -39,7 +39,7 @@ static void add_to_block(Evidence *evidence, Clue *block, const Clue *setting)
     block->count = (int)(evidence->settings->len - block->first_item);
 }
 
-static void join_settings(Evidence *evidence)
+static void join_settings(LogEvidence *evidence)
 {
     Clue *block = NULL;
     for (guint i = 0; i < evidence->clues->len; i++) {
@@ -93,7 +93,7 @@ static int compare_pointed_times(const void *a, const void *b)
     return (left->at > right->at) - (left->at < right->at);
 }
 
-static bool begins_process(const Evidence *evidence, guint from, guint end)
+static bool begins_process(const LogEvidence *evidence, guint from, guint end)
 {
     while (from + 1 < end && evidence_clue(evidence, from)->kind == CLUE_NONE)
         from++;
@@ -102,7 +102,7 @@ static bool begins_process(const Evidence *evidence, guint from, guint end)
 }
 
 /* Time goes back where the next file begins. Lines that are merely shuffled go back far more often. */
-static void cut_stream(Evidence *evidence, guint first, guint end)
+static void cut_stream(LogEvidence *evidence, guint first, guint end)
 {
     LogStream stream = *evidence_stream(evidence, evidence_clue(evidence, first)->stream);
     g_autoptr(GPtrArray) clues = g_ptr_array_new();
@@ -131,7 +131,7 @@ static void cut_stream(Evidence *evidence, guint first, guint end)
     }
 }
 
-void streams_tidy(Evidence *evidence)
+void streams_tidy(LogEvidence *evidence)
 {
     find_directions(evidence);
     evidence_sort_by_stream(evidence);

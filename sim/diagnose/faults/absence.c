@@ -19,7 +19,7 @@
 
 typedef struct Judging {
     GroupIncident *incident;
-    const Absence *absence;
+    const MemberAbsence *absence;
     const GPtrArray *pauses;
     MemberLife *life;
     const IncidentMember *member;
@@ -63,7 +63,7 @@ static bool confirm_by_gc(Judging *judging, PauseSought sought)
 /* A client that notices its poll timeout late was not running when it fell due. */
 static void judge_poll_timeout(Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     const Clue *timeout = absence->timeout;
     const Micros interval = judging->member->poll_interval;
     const Micros excess = timeout->elapsed != NEVER ? timeout->elapsed : 0;
@@ -114,9 +114,9 @@ static const MemberLife *find_replacement(const Judging *judging, Micros since)
 }
 
 /* The consumer logged nothing more after it had lost its place. */
-static FaultKind judge_end(Judging *judging)
+static LoggedFault judge_end(Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     IncidentFault *fault = &judging->fault;
     const MemberLife *next =
         judging->life->next != NOT_LOGGED ? incident_life(judging->incident, judging->life->next) : NULL;
@@ -151,9 +151,9 @@ static FaultKind judge_end(Judging *judging)
 
 /* The consumer went on after it had lost its place. `woke` is its pod's first line since it must have been
  * silent. */
-static FaultKind judge_return(Judging *judging, Micros woke)
+static LoggedFault judge_return(Judging *judging, Micros woke)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     const LogVocabulary *vocabulary = member_vocabulary(judging->member);
     const Micros removed = judging->fault.removed;
     if (vocabulary->work_stops_heartbeats ||
@@ -180,7 +180,7 @@ static FaultKind judge_return(Judging *judging, Micros woke)
  * else by the end of one that began for another reason. */
 static void begin_silence(Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     IncidentRound *missed =
         absence->missed != NOT_LOGGED ? incident_round(judging->incident, absence->missed) : NULL;
     IncidentFault *fault = &judging->fault;
@@ -213,7 +213,7 @@ static void begin_silence(Judging *judging)
 
 static void judge_silence(Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     IncidentFault *fault = &judging->fault;
     begin_silence(judging);
     const Micros surely_silent = 2 * (fault->timeout != NEVER ? fault->timeout : SHORTEST_SESSION) / 3;
@@ -245,7 +245,7 @@ static void judge_silence(Judging *judging)
 /* Whether it ended without the line that its client logs at every close. */
 static bool ended_unannounced(const Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     const Version since = member_vocabulary(judging->member)->logs_close_since;
     if (absence->has_returned || judging->life->closing != NULL || judging->pod == NULL ||
         absence->last_own == NULL || absence->left != NULL)
@@ -262,7 +262,7 @@ static bool ended_unannounced(const Judging *judging)
  * a further result of whatever stopped the heartbeats. */
 static bool find_fault(Judging *judging)
 {
-    const Absence *absence = judging->absence;
+    const MemberAbsence *absence = judging->absence;
     const Clue *timeout = absence->timeout;
     const Clue *removal = absence->removal;
     const Clue *closing = absence->has_returned ? NULL : judging->life->closing;
@@ -297,7 +297,7 @@ static bool find_fault(Judging *judging)
     return true;
 }
 
-void absence_judge(GroupIncident *incident, const Absence *absence, const GPtrArray *pauses)
+void absence_judge(GroupIncident *incident, const MemberAbsence *absence, const GPtrArray *pauses)
 {
     const IncidentMember *member = incident_member_of(incident, absence->life);
     const LogPod *pod = member->pod != NOT_LOGGED ? evidence_pod(incident->evidence, member->pod) : NULL;

@@ -4,7 +4,7 @@
 #include "diagnose/incident.h"
 
 /* The lines from one join of a life to its next, or to its end. Each may be NULL. */
-typedef struct Absence {
+typedef struct MemberAbsence {
     int life;
     const Clue *timeout; /* of poll */
     const Clue *left;    /* without a reason */
@@ -15,7 +15,7 @@ typedef struct Absence {
     const Clue *last_own;
     int missed; /* the first round that went on without it, where no coordinator's log shows that */
     bool has_returned;
-} Absence;
+} MemberAbsence;
 
 /* Adds its fault, if it has one. `pauses` has the GC pauses of all logs. */
-void absence_judge(GroupIncident *incident, const Absence *absence, const GPtrArray *pauses);
+void absence_judge(GroupIncident *incident, const MemberAbsence *absence, const GPtrArray *pauses);

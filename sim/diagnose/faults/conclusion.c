@@ -65,7 +65,7 @@ static int count_expiries(const GroupIncident *incident)
 }
 
 /* A client that has nothing to say leaves an empty file, which is its log all the same. */
-static bool has_clients_files(const Evidence *evidence)
+static bool has_clients_files(const LogEvidence *evidence)
 {
     g_autoptr(GHashTable) brokers = g_hash_table_new(g_str_hash, g_str_equal);
     for (int i = 0; i < (int)evidence->streams->len; i++) {

@@ -55,30 +55,30 @@ static bool is_lost_by_all(const OutageScan *scan, const Clue *clue)
 }
 
 /* A new cluster's first group is refused until the offsets topic is made, so a member must have been in. */
-static FaultKind outage_shown_by(OutageScan *scan, const Clue *clue, bool is_in_outage)
+static LoggedFault outage_shown_by(OutageScan *scan, const Clue *clue, bool is_in_outage)
 {
     if (clue->kind == CLUE_GROUP_LOADED || clue->kind == CLUE_GROUP_UNLOADED)
         return FAULT_COORDINATOR_MOVED;
     if (clue->life == NOT_LOGGED)
-        return FAULT_KIND_COUNT;
+        return LOGGED_FAULT_COUNT;
     const char *before = scan->coordinators[clue->life];
     scan->has_joined[clue->life] |= clue->kind == CLUE_JOINED || clue->kind == CLUE_MEMBER_NEW;
     if (clue->kind == CLUE_COORDINATOR_FOUND)
         scan->coordinators[clue->life] = clue->word;
     if (!scan->has_joined[clue->life] && !incident_life(scan->incident, clue->life)->was_running)
-        return FAULT_KIND_COUNT;
+        return LOGGED_FAULT_COUNT;
     if (clue->kind == CLUE_COORDINATOR_REFUSES ||
         (clue->kind == CLUE_COORDINATOR_FOUND && before != NULL && before != clue->word))
         return FAULT_COORDINATOR_MOVED;
     if (is_in_outage)
         return is_loss(scan->incident, clue) || clue->kind == CLUE_COORDINATOR_FOUND ? FAULT_COORDINATOR_AWAY
-                                                                                     : FAULT_KIND_COUNT;
+                                                                                     : LOGGED_FAULT_COUNT;
     return is_loss(scan->incident, clue) && is_lost_by_all(scan, clue) ? FAULT_COORDINATOR_AWAY
-                                                                       : FAULT_KIND_COUNT;
+                                                                       : LOGGED_FAULT_COUNT;
 }
 
 /* A broker that crashes logs nothing, so the outage began when a member first lost it. */
-static IncidentFault begin_outage(const GroupIncident *incident, FaultKind kind, const Clue *clue)
+static IncidentFault begin_outage(const GroupIncident *incident, LoggedFault kind, const Clue *clue)
 {
     IncidentFault fault = fault_at(kind, clue);
     fault.life = NOT_LOGGED;
@@ -112,12 +112,13 @@ void faults_find_coordinator(GroupIncident *incident)
     for (guint i = 0; i < incident->clues->len; i++) {
         const Clue *clue = incident->clues->pdata[i];
         const bool is_in_outage = last != NULL && clue->at - last->until < SAME_OUTAGE;
-        const FaultKind kind = outage_shown_by(&scan, clue, is_in_outage);
-        if (kind == FAULT_KIND_COUNT)
+        const LoggedFault kind = outage_shown_by(&scan, clue, is_in_outage);
+        if (kind == LOGGED_FAULT_COUNT)
             continue;
         if (!is_in_outage) {
             const IncidentFault fault = begin_outage(incident, kind, clue);
-            last = &g_array_index(outages, IncidentFault, g_array_append_val(outages, fault)->len - 1);
+            g_array_append_val(outages, fault);
+            last = &g_array_index(outages, IncidentFault, outages->len - 1);
         }
         if (kind < last->kind || clue_is_coordinators(clue->kind))
             fault_cite(last, clue);

@@ -11,7 +11,7 @@ typedef struct LifeScan {
     GroupIncident *incident;
     const GPtrArray *pauses;
     const MemberLife *life;
-    Absence absence;
+    MemberAbsence absence;
     Micros since;      /* when it last joined */
     Micros judged_at;  /* when its last absence ended, or NEVER */
     bool has_given_up; /* it was fenced or met a fatal error, which explains all that follows */
@@ -36,7 +36,7 @@ static bool took_part(const MemberLife *life, const IncidentRound *round)
 static int find_missed(const LifeScan *scan, Micros until, int joined)
 {
     const GroupIncident *incident = scan->incident;
-    const Absence *absence = &scan->absence;
+    const MemberAbsence *absence = &scan->absence;
     if (absence->removal != NULL || absence->left != NULL ||
         (absence->notice == NULL && (incident->is_kip848 || !scan->life->logs_joins)))
         return NOT_LOGGED;
@@ -57,7 +57,7 @@ static int find_missed(const LifeScan *scan, Micros until, int joined)
 
 static void end_absence(LifeScan *scan, const Clue *return_sign)
 {
-    Absence *absence = &scan->absence;
+    MemberAbsence *absence = &scan->absence;
     const MemberLife *life = scan->life;
     absence->has_returned = return_sign != NULL;
     absence->back = absence->back != NULL ? absence->back : return_sign;
@@ -73,13 +73,13 @@ static void end_absence(LifeScan *scan, const Clue *return_sign)
         absence_judge(scan->incident, absence, scan->pauses);
     scan->judged_at = return_sign != NULL && scan->incident->faults->len > faults ? return_sign->at : NEVER;
     scan->has_given_up = false;
-    *absence = (Absence){absence->life, .last_own = absence->last_own, .missed = NOT_LOGGED};
+    *absence = (MemberAbsence){absence->life, .last_own = absence->last_own, .missed = NOT_LOGGED};
 }
 
 /* One timeout may be logged by the client, by the coordinator, and by the application when it next polls. */
 static void note_timeout(LifeScan *scan, const Clue *clue)
 {
-    Absence *absence = &scan->absence;
+    MemberAbsence *absence = &scan->absence;
     const Clue *earlier = absence->timeout;
     const bool is_repeated = earlier != NULL && clue->elapsed != NEVER && clue->elapsed == earlier->elapsed;
     if (is_repeated && absence->back == NULL)
@@ -94,7 +94,7 @@ static void note_timeout(LifeScan *scan, const Clue *clue)
 
 static void note_departure_line(LifeScan *scan, const Clue *clue)
 {
-    Absence *absence = &scan->absence;
+    MemberAbsence *absence = &scan->absence;
     const bool is_out = absence->timeout != NULL || absence->left != NULL || absence->removal != NULL;
     switch (clue->kind) {
     case CLUE_POLL_TIMEOUT:

@@ -1,6 +1,6 @@
 #include "diagnose/faults/faults.h"
 
-IncidentFault fault_at(FaultKind kind, const Clue *seen)
+IncidentFault fault_at(LoggedFault kind, const Clue *seen)
 {
     return (IncidentFault){kind,  seen->life, NOT_LOGGED,          seen->at,       seen->at, NEVER,
                            NEVER, NEVER,      .round = NOT_LOGGED, .cited = {seen}};

@@ -5,7 +5,7 @@
 #include "diagnose/incident.h"
 
 /* A fault of that kind that showed at the line, which it cites. */
-IncidentFault fault_at(FaultKind kind, const Clue *seen);
+IncidentFault fault_at(LoggedFault kind, const Clue *seen);
 
 /* Adds a line to those that the fault cites. It may be NULL, or there already. */
 void fault_cite(IncidentFault *fault, const Clue *clue);

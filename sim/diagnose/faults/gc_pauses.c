@@ -7,7 +7,7 @@
 /* An application subscribes within this of its JVM's start. */
 #define LONGEST_START (3 * MINUTE)
 
-GPtrArray *gc_pauses_list(const Evidence *evidence)
+GPtrArray *gc_pauses_list(const LogEvidence *evidence)
 {
     GPtrArray *pauses = g_ptr_array_new();
     for (guint i = 0; i < evidence->clues->len; i++)
@@ -28,7 +28,7 @@ static bool names_pod(const char *path, const char *name)
 }
 
 /* The pod whose log it is in, is named for, or is alone with in its folder; or NOT_LOGGED. */
-static int owner_of_pause(const Evidence *evidence, const Clue *pause)
+static int owner_of_pause(const LogEvidence *evidence, const Clue *pause)
 {
     const LogStream *stream = evidence_stream(evidence, pause->stream);
     if (evidence_pod(evidence, stream->pod)->family != NULL || stream->is_pod)
@@ -54,7 +54,7 @@ static int owner_of_pause(const Evidence *evidence, const Clue *pause)
 }
 
 /* A JVM's dates have their zone, which the other logs may lack. Returns NEVER if the pause does not fit. */
-static Micros end_by_date(const Evidence *evidence, const Clue *pause, PauseSought sought, bool is_own)
+static Micros end_by_date(const LogEvidence *evidence, const Clue *pause, PauseSought sought, bool is_own)
 {
     const Micros near = sought.end != NEVER ? sought.end : sought.during;
     const Micros zones = evidence->clock != CLOCK_ZONED ? micros_nearest(near - pause->at, ZONE_STEP) : 0;
@@ -76,7 +76,7 @@ static Micros end_by_uptime(const MemberLife *life, const Clue *pause, PauseSoug
 const Clue *gc_pauses_find(const GroupIncident *incident, const GPtrArray *pauses, int life,
                            PauseSought sought, Micros *end)
 {
-    const Evidence *evidence = incident->evidence;
+    const LogEvidence *evidence = incident->evidence;
     const int pod = incident_member_of(incident, life)->pod;
     for (guint i = 0; i < pauses->len; i++) {
         const Clue *pause = pauses->pdata[i];

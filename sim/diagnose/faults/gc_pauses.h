@@ -10,7 +10,7 @@ typedef struct PauseSought {
 } PauseSought;
 
 /* Returns a new array of the pauses of all logs that are long enough to matter. */
-GPtrArray *gc_pauses_list(const Evidence *evidence);
+GPtrArray *gc_pauses_list(const LogEvidence *evidence);
 
 /* Returns NULL if none fits. A GC log that names another pod, or is a broker's, is never taken. `end` becomes
  * the time at which the pause ended, since the log may have only the JVM's uptime. */

@@ -35,7 +35,7 @@ int members_add_life(GroupIncident *incident, int member, Micros from, bool was_
     return *last = number;
 }
 
-Micros members_logged_length(const Evidence *evidence, const Clue *config, size_t field)
+Micros members_logged_length(const LogEvidence *evidence, const Clue *config, size_t field)
 {
     const char *name =
         config == NULL
@@ -156,7 +156,7 @@ static bool is_usable(const LogPod *pod, const Clue *clue)
 
 static void describe_member(GroupIncident *incident, IncidentMember *member, bool has_siblings)
 {
-    const Evidence *evidence = incident->evidence;
+    const LogEvidence *evidence = incident->evidence;
     const LogPod *pod = evidence_pod(evidence, member->pod);
     if (pod->family != NULL)
         member->client = release_default_of(pod->family);

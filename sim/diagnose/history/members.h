@@ -12,4 +12,4 @@ int members_add_life(GroupIncident *incident, int member, Micros from, bool was_
 
 /* The value of the setting that fills that field of ClientSettings or BrokerSettings, in a block of settings
  * that may be NULL. It is NEVER if the block lacks it. */
-Micros members_logged_length(const Evidence *evidence, const Clue *config, size_t field);
+Micros members_logged_length(const LogEvidence *evidence, const Clue *config, size_t field);

@@ -23,7 +23,8 @@ EventDraft *drafts_add(const EventDrafts *drafts, TraceKind kind, Micros at, int
          .reason = kind == TRACE_JOINING ? TRACE_UNKNOWN_REASON : 0,
          .records = kind == TRACE_BUSY ? -1 : 0},
         {.round = NOT_LOGGED}};
-    return &g_array_index(drafts->drafts, EventDraft, g_array_append_val(drafts->drafts, draft)->len - 1);
+    g_array_append_val(drafts->drafts, draft);
+    return &g_array_index(drafts->drafts, EventDraft, drafts->drafts->len - 1);
 }
 
 static Assignor assignor_of(const IncidentRound *round)

@@ -16,7 +16,7 @@ static const struct FaultWords {
     const char *headline; /* it follows the pod's name, if the fault has one */
     const char *shown;
     const char *would_tell;
-} FAULT_WORDS[FAULT_KIND_COUNT] = {
+} FAULT_WORDS[LOGGED_FAULT_COUNT] = {
     [FAULT_POLL_TIMEOUT] =
         {"stayed away from poll for longer than {poll}{limit}",
          "{who} stayed away from poll{for}, which is longer than {poll}{limit}, and gave up its place."},

@@ -77,7 +77,7 @@ GPtrArray *incident_gaps(const GroupIncident *incident)
     return gaps;
 }
 
-GPtrArray *evidence_notes(const Evidence *evidence)
+GPtrArray *evidence_notes(const LogEvidence *evidence)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     g_autofree bool *is_told = g_new0(bool, evidence->streams->len + 1);

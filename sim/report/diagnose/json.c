@@ -31,7 +31,7 @@ static cJSON *add_item(cJSON *list)
     return item;
 }
 
-static cJSON *add_place(cJSON *list, const Evidence *evidence, const Clue *clue)
+static cJSON *add_place(cJSON *list, const LogEvidence *evidence, const Clue *clue)
 {
     cJSON *item = add_item(list);
     add_text(item, "time", logged_time(evidence, clue->at).text);
@@ -40,7 +40,7 @@ static cJSON *add_place(cJSON *list, const Evidence *evidence, const Clue *clue)
     return item;
 }
 
-static void add_places(cJSON *object, const Evidence *evidence, const Clue *const *clues, int count)
+static void add_places(cJSON *object, const LogEvidence *evidence, const Clue *const *clues, int count)
 {
     cJSON *list = cJSON_AddArrayToObject(object, "evidence");
     for (int i = 0; i < count; i++)

@@ -22,7 +22,7 @@ Text logged_time_of_day(Micros time)
     return text;
 }
 
-Text logged_time(const Evidence *evidence, Micros time)
+Text logged_time(const LogEvidence *evidence, Micros time)
 {
     Text text = {""};
     int milliseconds = 0;
@@ -36,12 +36,12 @@ Text logged_time(const Evidence *evidence, Micros time)
     return text;
 }
 
-const char *logged_file(const Evidence *evidence, const Clue *clue)
+const char *logged_file(const LogEvidence *evidence, const Clue *clue)
 {
     return evidence_stream(evidence, clue->stream)->file->name;
 }
 
-void logged_append_places(GString *text, const Evidence *evidence, const Clue *const *clues, int count)
+void logged_append_places(GString *text, const LogEvidence *evidence, const Clue *const *clues, int count)
 {
     const char *separator = "";
     for (int i = 0; i < count; i++) {

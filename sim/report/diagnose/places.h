@@ -5,12 +5,12 @@
 
 /* A date and time such as "2026-03-01T14:05:00.123Z". It has no more of the date and the zone than the logs
  * do, and is empty if they have no times. */
-Text logged_time(const Evidence *evidence, Micros time);
+Text logged_time(const LogEvidence *evidence, Micros time);
 
 /* The time of day alone. */
 Text logged_time_of_day(Micros time);
 
-const char *logged_file(const Evidence *evidence, const Clue *clue);
+const char *logged_file(const LogEvidence *evidence, const Clue *clue);
 
 /* Appends "FILE:LINE" for each line once, with commas between. Any of them may be NULL. */
-void logged_append_places(GString *text, const Evidence *evidence, const Clue *const *clues, int count);
+void logged_append_places(GString *text, const LogEvidence *evidence, const Clue *const *clues, int count);

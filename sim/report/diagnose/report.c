@@ -25,7 +25,7 @@ static void append_passage(GString *out, const GroupIncident *incident, Micros a
 
 static void append_faults(GString *out, const GroupIncident *incident)
 {
-    int counts[FAULT_KIND_COUNT] = {0};
+    int counts[LOGGED_FAULT_COUNT] = {0};
     int untold = 0;
     if (incident->faults->len > 0)
         g_string_append(out,
@@ -89,7 +89,7 @@ static Text count_or_unknown(int count)
 
 static void append_logged_totals(GString *out, const GroupIncident *incident)
 {
-    const Evidence *evidence = incident->evidence;
+    const LogEvidence *evidence = incident->evidence;
     g_string_append_printf(
         out, "\nTotals\n  rebalances        %s\n  session expiries  %s\n  poll timeouts     %s\n",
         count_or_unknown(incident->rebalances).text, count_or_unknown(incident->session_expiries).text,
