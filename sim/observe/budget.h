@@ -65,8 +65,9 @@ typedef struct Budget {
     WorstWindow worst;
 
     /* A saved trace does not keep the rest. */
-    GArray *steps;         /* of BudgetStep, from the end of the warm-up; may be NULL */
-    double standard_error; /* of `late`, as far as it rests on fast-forward's samples */
+    GArray *steps;          /* of BudgetStep, from the end of the warm-up; may be NULL */
+    double standard_error;  /* of `late`, as far as it rests on fast-forward's samples */
+    double sampled_records; /* from which it was estimated */
     LateRange late_range;
     LateRange worst_share_range;
 } Budget;

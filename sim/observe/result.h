@@ -105,9 +105,10 @@ typedef struct RunResult {
     Budget budget;
     uint64_t seed;
     bool exact;
-    /* A saved trace does not give these two back. */
+    /* A saved trace does not give these three back. */
     uint64_t fingerprint;
-    GArray *series; /* of SeriesPoint */
+    double sample_factor; /* as in RunOptions */
+    GArray *series;       /* of SeriesPoint */
 } RunResult;
 
 /* An empty result, which takes the lineup over. */

@@ -111,6 +111,7 @@ RaceFindings races_play(const Scenario *scenario, const RunResult *result, const
         if (replays++ < affordable || is_urgent)
             played.other = run_scenario(scenario, &(RunOptions){.seed = result->seed,
                                                                 .exact = result->exact,
+                                                                .sample_factor = result->sample_factor,
                                                                 .may_go_on = is_within_steps,
                                                                 .may_pass = has_yet_to_converge,
                                                                 .context = &replay,

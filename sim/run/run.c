@@ -146,6 +146,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     run.model = model_new(&run.engine, scenario, logs,
                           (TraceSink){pass_event, pass_records, &run, options->trace_messages}, races,
                           options->exact);
+    model_scale_samples(run.model, MAX(options->sample_factor, 1));
     play(&run, scenario);
     model_free(run.model);
     if (log != NULL) {
@@ -158,6 +159,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     RunResult *result = observer_finish(run.observer);
     result->seed = options->seed;
     result->exact = options->exact;
+    result->sample_factor = options->sample_factor;
     engine_clear(&run.engine);
     arrival_maps_free(logs, scenario);
     if (run.is_abandoned)

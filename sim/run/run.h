@@ -22,6 +22,7 @@ typedef struct RaceLog {
 typedef struct RunOptions {
     uint64_t seed;
     bool exact;
+    double sample_factor; /* fast-forward's samples are so many times their usual size; 0 stands for 1 */
     bool with_timeline;
     /* These two only look on, and either may be NULL. `share` runs from 0 to 1. */
     void (*trace)(void *context, const TraceEvent *event);

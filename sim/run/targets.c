@@ -6,6 +6,9 @@
 /* A run is played again for its count of late records alone if that takes no more than about a minute. */
 #define MOST_STEPS_FOR_LATE 5e8
 
+/* Two and a half standard errors of `late` must be within 5% of it. */
+#define MOST_ERROR_OF_LATE 0.02
+
 /* A target that the fast-forwarded run leaves open. */
 typedef struct Doubt {
     const Bound *target;
@@ -71,10 +74,9 @@ static void count_as_missed(RunResult *result, const Doubt *doubt)
             metric_name(target->metric), bound));
 }
 
-/* Two and a half standard errors must be within 5%. */
 static bool late_is_rough(const RunResult *result)
 {
-    return result->budget.standard_error > fmax(0.02 * result->metrics[METRIC_LATE], 0.25);
+    return result->budget.standard_error > fmax(MOST_ERROR_OF_LATE * result->metrics[METRIC_LATE], 0.25);
 }
 
 static void say_late_is_rough(RunResult *result)
@@ -85,6 +87,30 @@ static void say_late_is_rough(RunResult *result)
                         "is too long to be played exactly unasked, so add --exact or shorten \"duration\"",
                         units_count(result->budget.late_range.least).text,
                         units_count(result->budget.late_range.greatest).text));
+}
+
+/* The factor on the samples that would bring the error of `late` well within its bound, or 0 if that would
+ * take half of all records, or too long. The squared error goes with the skipped records for each sampled
+ * one. */
+static double sample_factor_for_late(const RunResult *result)
+{
+    const Budget *budget = &result->budget;
+    const double skipped = (double)result->accounts.skipped_records;
+    const double excess =
+        budget->standard_error / (0.7 * MOST_ERROR_OF_LATE * fmax(result->metrics[METRIC_LATE], 1));
+    const double ratio = budget->sampled_records / skipped * excess * excess;
+    const double sampled = (budget->sampled_records + skipped) * ratio / (1 + ratio);
+    return ratio < 1 && sampled < MOST_STEPS_FOR_LATE / 4 ? ceil(sampled / budget->sampled_records) : 0;
+}
+
+/* Frees the result, and returns the next. */
+static RunResult *play_afresh(const Scenario *scenario, const RunOptions *options, Targets targets,
+                              RunResult *result)
+{
+    run_result_free(result);
+    if (targets.begin_again != NULL)
+        targets.begin_again(options->context);
+    return run_scenario(scenario, options);
 }
 
 RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, Targets targets)
@@ -101,19 +127,20 @@ RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, 
         first.trace_messages = false;
     }
     RunResult *result = run_scenario(scenario, &first);
+    if (result != NULL && refines_late && late_is_rough(result))
+        first.sample_factor = sample_factor_for_late(result);
+    if (result != NULL && first.sample_factor > 0)
+        result = play_afresh(scenario, &first, targets, result);
     if (result == NULL)
         return NULL;
     g_autoptr(GArray) doubts = find_doubts(scenario, result, targets);
-    RunOptions again = *options;
     const bool is_rough = refines_late && late_is_rough(result);
+    RunOptions again = *options;
+    again.sample_factor = first.sample_factor;
     again.exact = (doubts->len > 0 && run_check_cost(scenario, true, NULL)) ||
                   (is_rough && run_estimate_steps(scenario, true) <= MOST_STEPS_FOR_LATE);
-    if (again.exact || is_watched_later) {
-        run_result_free(result);
-        if (targets.begin_again != NULL)
-            targets.begin_again(options->context);
-        result = run_scenario(scenario, &again);
-    }
+    if (again.exact || is_watched_later)
+        result = play_afresh(scenario, &again, targets, result);
     if (result != NULL && is_rough && !again.exact)
         say_late_is_rough(result);
     for (guint i = 0; result != NULL && i < doubts->len; i++) {

@@ -8,8 +8,9 @@
 typedef struct Targets {
     const GArray *slos; /* of Bound; NULL for none */
     bool with_expect;   /* the scenario's own `expect` is judged too, as it is outside a study */
-    /* `late` is otherwise made good to 5%, target or no target, by playing again where its samples are too
-     * noisy. A search needs only to know which side of its targets a run is on. */
+    /* `late` is otherwise made good to 5%, target or no target, by playing again, with larger samples or
+     * exactly, where its samples are too noisy. A search needs only to know which side of its targets a run
+     * is on. */
     bool takes_estimates;
     /* If it is set, `options->trace` sees the first run too, and this is called with its context before a
      * second. Otherwise a watched run is always played twice. */

@@ -259,6 +259,7 @@ void late_weigh_sample(LateCount *count, int sample, const Histogram *latency, M
         records += skipped->records;
     }
     count->squared_error += pow(records * estimate.error, 2) + records * estimate.variance;
+    count->budget->sampled_records += latency->total_weight;
     count->unseen += records * estimate.unseen;
 }
 
