@@ -221,6 +221,22 @@ class Controllers(unittest.IsolatedAsyncioTestCase):
             self.assertGreaterEqual(time.time(), relay.cut_until)
             writer.close()
 
+    async def test_a_slow_link_delays_a_connections_opening_too(self):
+        async def greet(reader, writer):
+            writer.write(await reader.readexactly(2))
+            writer.close()
+
+        relay = Relay(self.host, 1)
+        relay.slow_until, relay.latency = float("inf"), 0.05
+        async with await asyncio.start_server(greet, LOOPBACK, relay.broker_ports[0]):
+            await relay.listen(0)
+            began = time.time()
+            reader, writer = await asyncio.open_connection(LOOPBACK, relay.front_ports[0])
+            writer.write(b"hi")
+            self.assertEqual(await reader.readexactly(2), b"hi")
+            self.assertGreaterEqual(time.time() - began, 4 * relay.latency)
+            writer.close()
+
     def test_release_ends_a_frozen_process(self):
         process = self.host.spawn("frozen", ["sh", "-c", "kill -STOP $$"])
         self.host.release()
