@@ -32,8 +32,14 @@ GPtrArray *tune_assignments(const Tune *tune, const Overrides *edits)
 GPtrArray *tune_lines(const Tune *tune, const Overrides *edits)
 {
     Finding *holder = finding_new("tune", SEVERITY_NOTE);
-    for (guint i = 0; i < edits->len; i++)
-        finding_add_fix(tune->present->check, holder, overrides_at(edits, i));
+    for (guint i = 0; i < edits->len; i++) {
+        const Override *edit = overrides_at(edits, i);
+        /* The line for a StatefulSet takes a manifest's whole strategy away, with the shares in it. */
+        const bool is_said = tune->request.import != NULL && g_str_has_prefix(edit->key, "events/") &&
+                             value_is_absent(edit->value);
+        if (!is_said)
+            finding_add_fix(tune->present->check, holder, edit);
+    }
     GPtrArray *lines = g_ptr_array_ref(holder->fix);
     finding_free(holder);
     return lines;

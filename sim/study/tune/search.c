@@ -132,8 +132,26 @@ static void add_protocols(const TuneSearch *search, GArray *moves, Position from
     }
 }
 
+static int place_of_number(const TuneSearch *search, TunableKind kind, double number, int otherwise)
+{
+    for (int place = 0; place <= last_place(search, kind); place++)
+        if (g_array_index(search->space->tunables[kind].values, TunedValue, place).number == number)
+            return place;
+    return otherwise;
+}
+
+/* A Deployment can replace one pod at a time too: the new one first, or the old one. */
+static Position with_pods_in_turn(const TuneSearch *search, Position at, bool starts_first)
+{
+    at.of[TUNE_SURGE] = place_of_number(search, TUNE_SURGE, starts_first, at.of[TUNE_SURGE]);
+    at.of[TUNE_UNAVAILABLE] =
+        place_of_number(search, TUNE_UNAVAILABLE, !starts_first, at.of[TUNE_UNAVAILABLE]);
+    return at;
+}
+
 /* Neither half of these need do any good by itself. Static ids want a session that outlasts a restart, and
- * dynamic members do not. A deploy in one wave wants the whole surge. The classic protocol has timers to set.
+ * dynamic members do not. A deploy in one wave, or of one pod at a time, takes both of its shares. The
+ * classic protocol has timers to set.
  */
 static void add_pairs(const TuneSearch *search, GArray *moves)
 {
@@ -149,6 +167,7 @@ static void add_pairs(const TuneSearch *search, GArray *moves)
     add_move(search, moves,
              with_value(with_value(best, TUNE_SURGE, last_place(search, TUNE_SURGE)), TUNE_UNAVAILABLE, 0),
              TUNABLE_COUNT);
+    add_move(search, moves, with_pods_in_turn(search, best, true), TUNABLE_COUNT);
     if (!space_uses(search->space, &best, TUNE_SESSION))
         add_protocols(search, moves, with_value(with_value(best, TUNE_SESSION, 0), TUNE_HEARTBEAT, 0));
 }
@@ -264,6 +283,10 @@ static void add_simpler_moves(const TuneSearch *search, GArray *moves, Necessity
             continue;
         if (necessities[kind] == NECESSITY_UNKNOWN)
             add_move(search, moves, with_value(best, kind, start), kind);
+        /* All that static ids gain may come from their StatefulSet's pace, which is cheaper to have. */
+        for (int first = 0; first < 2 && kind == TUNE_STATIC_IDS && necessities[kind] == NECESSITY_UNKNOWN;
+             first++)
+            add_move(search, moves, with_pods_in_turn(search, with_value(best, kind, start), first), kind);
         if (moves->len == before && necessities[kind] != NECESSITY_OF_THIS_VALUE &&
             tunable_is_ordered(kind) && nearer != start) {
             necessities[kind] = NECESSITY_OF_SOME_CHANGE;
@@ -288,12 +311,14 @@ static bool simplify_best(TuneSearch *search, GError **error)
         if (!race_moves(search, moves, race, error))
             return false;
         const SearchMove *simplest = NULL;
+        Necessity known[TUNABLE_COUNT];
+        memcpy(known, necessities, sizeof known);
         for (guint i = 0; i < moves->len; i++) {
             const SearchMove *move = move_at(moves, i);
             if (!goal_matches(search->goal, move->to.candidate, winner, race.runs, ERRORS_TO_KEEP))
-                necessities[move->kind]++;
-            else if (simplest == NULL || necessities[move->kind] < necessities[simplest->kind] ||
-                     (necessities[move->kind] == necessities[simplest->kind] &&
+                necessities[move->kind] = known[move->kind] + 1;
+            else if (simplest == NULL || known[move->kind] < known[simplest->kind] ||
+                     (known[move->kind] == known[simplest->kind] &&
                       compare_moves(move, simplest, search) <= 0))
                 simplest = move;
         }
@@ -358,11 +383,16 @@ static bool is_other_way(const TuneSearch *search, const Position *one, const Po
     const Position *best = &search->best.at;
     bool differs =
         memcmp(earlier, best, sizeof *best) == 0 || count_changes(space, one) < count_changes(space, earlier);
-    for (TunableKind kind = 0; kind < TUNABLE_COUNT; kind++)
-        differs |= space_uses(space, one, kind) && one->of[kind] != earlier->of[kind] &&
-                   (kind <= TUNE_STATIC_IDS ||
-                    (space_has_moved(space, best, kind) && space_has_moved(space, one, kind) &&
-                     !space_has_moved(space, earlier, kind)));
+    for (TunableKind kind = 0; kind < TUNABLE_COUNT; kind++) {
+        const bool is_cooperative = space_value(space, one, kind)->number == ASSIGNOR_COOPERATIVE_STICKY ||
+                                    space_value(space, earlier, kind)->number == ASSIGNOR_COOPERATIVE_STICKY;
+        const bool is_of_protocol =
+            kind == TUNE_PROTOCOL || kind == TUNE_STATIC_IDS || (kind == TUNE_ASSIGNOR && is_cooperative);
+        const bool is_kept = space_has_moved(space, best, kind) && one->of[kind] == best->of[kind] &&
+                             !space_has_moved(space, earlier, kind);
+        differs |=
+            space_uses(space, one, kind) && one->of[kind] != earlier->of[kind] && (is_of_protocol || is_kept);
+    }
     return differs && !has_changes_of(space, one, earlier);
 }
 
