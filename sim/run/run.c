@@ -104,6 +104,13 @@ static void pass_milestone(LiveRun *run, int point)
         run->is_abandoned = !options->may_pass(options->context, point, &milestone.standing);
 }
 
+static void end_warmup(LiveRun *run)
+{
+    model_settle(run->model);
+    accountant_end_warmup(run->accountant);
+    observer_end_warmup(run->observer);
+}
+
 static void play(LiveRun *run, const Scenario *scenario)
 {
     const int points = accountant_series_steps(run->accountant);
@@ -112,9 +119,7 @@ static void play(LiveRun *run, const Scenario *scenario)
         const Micros time = time_of_point(scenario->duration, point, points);
         if (warming_up && time >= scenario->warmup) {
             play_until(run, scenario->warmup);
-            model_settle(run->model);
-            accountant_end_warmup(run->accountant);
-            observer_end_warmup(run->observer);
+            end_warmup(run);
             warming_up = false;
         }
         play_until(run, time);
@@ -125,6 +130,9 @@ static void play(LiveRun *run, const Scenario *scenario)
             run->options->progress(run->options->context, (double)point / points);
         run->is_abandoned |= run->options->stop != NULL && g_atomic_int_get(run->options->stop);
     }
+    /* The books of a run that was abandoned in its warm-up are closed like any others. */
+    if (warming_up)
+        end_warmup(run);
     model_finish(run->model);
 }
 

@@ -63,33 +63,33 @@ static void test_a_failure_carries_its_kind_and_path(void)
     g_assert_null(strstr(failure_of(copy)->cause, "small.json"));
 }
 
-typedef struct Budget {
+typedef struct StepAllowance {
     double most_steps;
     int events;
     bool has_result;
-} Budget;
+} StepAllowance;
 
 static void count_event(void *budget, const TraceEvent *event)
 {
     (void)event;
-    ((Budget *)budget)->events++;
+    ((StepAllowance *)budget)->events++;
 }
 
 static bool is_within_budget(void *budget, Micros now, double steps)
 {
     (void)now;
-    return steps <= ((Budget *)budget)->most_steps;
+    return steps <= ((StepAllowance *)budget)->most_steps;
 }
 
 static void note_end(void *budget, const RunResult *result)
 {
-    ((Budget *)budget)->has_result = result != NULL;
+    ((StepAllowance *)budget)->has_result = result != NULL;
 }
 
 static void test_a_queue_abandons_only_the_run_that_is_over_budget(void)
 {
     g_autoptr(Variant) variant = variant_of_document(small_group(), false);
-    Budget budgets[] = {{.most_steps = 10, .has_result = true}, {.most_steps = 1e9}};
+    StepAllowance budgets[] = {{.most_steps = 10, .has_result = true}, {.most_steps = 1e9}};
     const Runner runner = {.jobs = 2};
     RunQueue *queue = run_queue_new(&runner, G_N_ELEMENTS(budgets), NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
@@ -184,6 +184,27 @@ static void test_a_remembered_run_is_not_played_again(void)
     g_assert_null(run_memo_find(memo, key, 3));
 }
 
+static bool is_before(void *moment, Micros now, G_GNUC_UNUSED double steps)
+{
+    return now < *(Micros *)moment;
+}
+
+/* A queue drops a run at whatever moment its thread has reached. */
+static void test_a_run_can_be_abandoned_at_any_moment(void)
+{
+    g_autoptr(Document) document = small_group();
+    derive_set(document, in_entry("app"), "count", value_of_number(3));
+    derive_set(document, in_scenario(), "deadline", value_of_duration(SECOND));
+    for (int workers = 0; workers < 2; workers++) {
+        if (workers > 0)
+            derive_set(document, in_entry("app"), "workers", value_of_number(workers));
+        g_autoptr(Scenario) scenario = scenario_read(document, NULL);
+        for (Micros moment = 0; moment < scenario->duration; moment += 6300 * MILLISECOND)
+            g_assert_null(runner_play(&(Runner){0}, scenario, 1,
+                                      (RunWatcher){.may_go_on = is_before, .context = &moment}));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -193,5 +214,6 @@ int main(int argc, char **argv)
     g_test_add_func("/study/two-keys", test_a_search_holds_two_keys);
     g_test_add_func("/study/early-stop", test_a_trial_stops_once_its_answer_is_certain);
     g_test_add_func("/study/memo", test_a_remembered_run_is_not_played_again);
+    g_test_add_func("/study/abandon", test_a_run_can_be_abandoned_at_any_moment);
     return g_test_run();
 }
