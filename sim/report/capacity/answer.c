@@ -53,6 +53,30 @@ static void tell_headline(StudyReport *report, const CapacityReview *review, boo
     study_report_verdict(report, capacity_review_succeeds(review), text->str);
 }
 
+static void append_proof(GString *text, const CapacityReview *review, const View *view)
+{
+    const double proven = capacity_proven_share(review);
+    double runs = 0;
+    double passed = 0;
+    int greatest = 0;
+    for (Condition condition = 0; condition < CONDITION_COUNT; condition++) {
+        if (!is_among(condition, review->met))
+            continue;
+        runs += (double)review->needs[condition].chosen->summary.runs;
+        passed += (double)review->needs[condition].chosen->summary.passed;
+        greatest = MAX(greatest, review->needs[condition].pods);
+    }
+    g_string_append_printf(text,
+                           " On seeds that the search did not use, %s of %s runs passed. Their number alone "
+                           "proves at least %.0f%% for each condition%s.",
+                           units_count(passed).text, units_count(runs).text, floor(100 * proven),
+                           proven < view->criteria.share ? ", and more --runs would prove more" : "");
+    if (greatest < review->pods)
+        g_string_append_printf(
+            text, " More pods are not always better: %d meet some of the conditions, but not all at once.",
+            greatest);
+}
+
 static void tell_promise(Page *page, const CapacityReview *review, const View *view)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -66,12 +90,8 @@ static void tell_promise(Page *page, const CapacityReview *review, const View *v
                                                                  : "The target is ",
                                view->slos[i], i + 1 == view->criteria.target_count ? "." : "");
     g_string_append_printf(text, " Each condition must hold in %.6g%% of runs.", 100 * view->criteria.share);
-    if (review->is_confirmed) {
-        const double proven = capacity_proven_share(review);
-        g_string_append_printf(
-            text, " The runs below are on seeds that the search did not use, and prove at least %.0f%%%s.",
-            floor(100 * proven), proven < view->criteria.share ? "; more --runs would prove more" : "");
-    }
+    if (review->is_confirmed)
+        append_proof(text, review, view);
     page_say(page, "%s", text->str);
 }
 

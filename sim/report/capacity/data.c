@@ -107,7 +107,7 @@ void capacity_add_json(cJSON *json, const CapacityReview *review, const View *vi
     add_found(json, "share_at_least", review->is_confirmed ? capacity_proven_share(review) : 0);
     add_found(json, "count_otherwise", meets_all ? 0 : review->pods);
     add_found(json, "headroom_otherwise", meets_all ? 0 : review->headroom / 100.0);
-    add_found(json, "headroom_steady", review->steady_headroom / 100.0);
+
     add_found(json, "total_pods", meets_all ? (double)review->pods * service->entries->len : 0);
     add_found(json, "peak_rate", sized_service_peak_rate(service));
     add_found(json, "budget_period_s", micros_to_seconds(shortest_period(service)));

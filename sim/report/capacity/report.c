@@ -12,12 +12,9 @@ static void tell_headroom(Page *page, const CapacityReview *review)
 {
     const double rate = sized_service_peak_rate(review->service);
     if (review->headroom > 0)
-        page_say(page,
-                 "With %s, those conditions hold up to %s today's peak, which is %s records a second. If "
-                 "nothing goes wrong, the targets hold up to %s.",
+        page_say(page, "With %s, those conditions hold up to %s today's peak, which is %s records a second.",
                  prose_count(review->pods, "pod").text, traffic_factor(review->headroom).text,
-                 figure(rate * review->headroom / TODAYS_TRAFFIC).text,
-                 traffic_factor(review->steady_headroom).text);
+                 figure(rate * review->headroom / TODAYS_TRAFFIC).text);
 }
 
 static void tell_ceiling(Page *page, const CapacityReview *review)
@@ -28,19 +25,22 @@ static void tell_ceiling(Page *page, const CapacityReview *review)
     if (review->ceiling == MOST_TRAFFIC)
         page_say(page, "The partitions set no limit below %s today's peak.", factor.text);
     else if (kind == OBSTACLE_DEPENDENCY)
-        page_say(page, "More pods help up to %s today's peak. The limit is then %s, which is %s busy today.",
+        page_say(page,
+                 "More pods help up to about %s today's peak. The limit is then %s, which is %s busy today.",
                  factor.text, work->dependency->name, percent_of(work->dependency_load).text);
     else if (kind == OBSTACLE_HOT_PARTITION)
-        page_say(page,
-                 "More pods help up to %s today's peak. The limit is then the hot partition of %s, which "
-                 "gets %s of its records and keeps one consumer %s busy today.",
-                 factor.text, work->topic->name, percent_of(work->share).text, percent_of(work->load).text);
+        page_say(
+            page,
+            "More pods help up to about %s today's peak. The limit is then the hot partition of %s, which "
+            "gets %s of its records and keeps one consumer %s busy today.",
+            factor.text, work->topic->name, percent_of(work->share).text, percent_of(work->load).text);
     else
-        page_say(page,
-                 "More pods help up to %s today's peak. The limit is then the %d partitions of %s, each of "
-                 "which keeps one consumer %s busy today.",
-                 factor.text, traffic_most_partitions(&work->topic->traffic), work->topic->name,
-                 percent_of(work->load).text);
+        page_say(
+            page,
+            "More pods help up to about %s today's peak. The limit is then the %d partitions of %s, each of "
+            "which keeps one consumer %s busy today.",
+            factor.text, traffic_most_partitions(&work->topic->traffic), work->topic->name,
+            percent_of(work->load).text);
 }
 
 static void tell_points(Page *page, const CapacityReview *review)
@@ -107,8 +107,7 @@ static void tell_cost(Page *page, const CapacityReview *review)
     if (!isnan(ratio))
         page_say(page,
                  "Over the scenario's %s, the autoscaler takes %.0f%% %s pod-hours than the fixed size, and "
-                 "%s the targets. It meets only the scenario's own events there, and is not held to the "
-                 "conditions above.",
+                 "%s the targets. It faces only the scenario's own events, and not the conditions above.",
                  units_readable(scenario->duration - scenario->warmup).text, 100 * fabs(ratio - 1),
                  ratio < 1 ? "fewer" : "more", review->autoscaled->passes ? "meets" : "misses");
     g_autoptr(Table) table = table_new(1);

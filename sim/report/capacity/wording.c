@@ -192,19 +192,23 @@ char *obstacle_reason(const CapacityReview *review, const View *view, Condition 
     return g_string_free(text, FALSE);
 }
 
-static void append_longer_period(GString *text, const CapacityReview *review, const Probe *probe)
+static void append_longer_period(GString *text, const CapacityReview *review, Condition event,
+                                 const Probe *probe)
 {
-    const Micros period = MAX(shortest_period(review->service), review->service->window);
+    const Micros period = shortest_period(review->service);
     const double spent = probe != NULL ? probe_budget_spent(probe) : 0;
-    if (spent > 1 && review->pods > 0 && summary_runs_behind(&probe->summary) == 0)
-        g_string_append_printf(
-            text,
-            " One of them takes the budget of about %s. If they are rarer than that, count the "
-            "budget over a longer time, as with 'per %s' after the --slo.",
-            units_readable(micros_align_up(micros_round(spent * (double)period), 0, MINUTE)).text,
-            2 * spent * (double)period < HOUR  ? "1h"
-            : 2 * spent * (double)period < DAY ? "1d"
-                                               : "30d");
+    if (!(spent > 1) || period < review->service->window || review->service->percentile >= 0 ||
+        summary_runs_behind(&probe->summary) > 0)
+        return;
+    const Micros taken = micros_align_up(micros_round(spent * (double)period), 0, MINUTE);
+    g_string_append_printf(text,
+                           " With %s, one %s takes the budget of about %s. If it is rarer than that, count "
+                           "the budget over a longer time, as with 'per %s' at the end of the --slo.",
+                           prose_count(review->pods, "pod").text, condition_name(event),
+                           units_readable(taken).text,
+                           2 * taken < HOUR  ? "1h"
+                           : 2 * taken < DAY ? "1d"
+                                             : "30d");
 }
 
 char *event_cure(const CapacityReview *review, Condition condition, const Probe *probe)
@@ -220,7 +224,7 @@ char *event_cure(const CapacityReview *review, Condition condition, const Probe 
                                spec->settings.group_protocol == PROTOCOL_CONSUMER
                                    ? "the brokers' group.consumer.session.timeout.ms"
                                    : "session.timeout.ms");
-    append_longer_period(text, review, probe);
+    append_longer_period(text, review, condition, probe);
     return g_string_free(text, FALSE);
 }
 

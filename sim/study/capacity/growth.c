@@ -2,7 +2,7 @@
 
 #include "study/capacity/searches.h"
 
-#define STEPS_FOR_POINTS (2 * STEPS_IN_A_SECOND)
+#define STEPS_FOR_POINTS (1.5 * STEPS_IN_A_SECOND)
 
 enum { HALF_TRAFFIC = 50, POINTS_ABOVE = 3 };
 
@@ -10,12 +10,10 @@ void growth_find_headroom(CapacityReview *review)
 {
     Prober *prober = &review->prober;
     runner_begin_stage(prober->runner, 0.65, "the headroom of %d pods", review->pods);
-    const int all = search_most_traffic(prober, review->met, (Sizing){review->pods, TODAYS_TRAFFIC});
-    const int steady = search_most_traffic(prober, only(CONDITION_STEADY), (Sizing){review->pods, all});
-    if (runner_is_stopped(prober->runner))
-        return;
-    review->headroom = all;
-    review->steady_headroom = steady;
+    const int headroom =
+        search_most_traffic(prober, review->met, (Sizing){review->pods, TODAYS_TRAFFIC}, RIGOUR_CHECK);
+    if (!runner_is_stopped(prober->runner))
+        review->headroom = headroom;
 }
 
 /* An event can rule out the largest group although a smaller one meets it, and then says nothing of the
@@ -40,7 +38,7 @@ void growth_find_ceiling(CapacityReview *review)
         (obstacle != OBSTACLE_NONE && obstacle != obstacle_to_growth(&review->work)))
         return;
     const ConditionSet set = conditions_for_ceiling(review);
-    const int ceiling = search_most_traffic(prober, set, (Sizing){0, review->headroom});
+    const int ceiling = search_most_traffic(prober, set, (Sizing){0, review->headroom}, RIGOUR_GLANCE);
     if (runner_is_stopped(prober->runner))
         return;
     review->ceiling = ceiling;
@@ -57,7 +55,7 @@ static bool add_growth_point(CapacityReview *review, int traffic, GrowthPoint le
     if (traffic < TODAYS_TRAFFIC || traffic > review->headroom)
         point.all = point.steady == 0
                         ? 0
-                        : search_fewest_pods(prober, review->met & review->searched,
+                        : search_fewest_pods(prober, review->met & review->searched & ~only(CONDITION_STEADY),
                                              (Sizing){MAX(least.all, point.steady), traffic}, RIGOUR_GLANCE);
     if (runner_is_stopped(prober->runner))
         return false;
@@ -70,8 +68,8 @@ static bool add_growth_point(CapacityReview *review, int traffic, GrowthPoint le
  * planning for. */
 static const int *traffics_below(int ceiling)
 {
-    static const int choices[][POINTS_ABOVE] = {
-        {200, 400, 800}, {150, 200, 400}, {150, 200, 300}, {125, 150, 200}, {110, 125, 150}};
+    static const int choices[][POINTS_ABOVE] = {{200, 400, 800}, {150, 200, 400}, {150, 200, 300},
+                                                {125, 150, 200}, {125, 150, 175}, {110, 125, 150}};
     size_t choice = 0;
     while (choice + 1 < G_N_ELEMENTS(choices) && choices[choice][POINTS_ABOVE - 1] > ceiling)
         choice++;
@@ -92,8 +90,11 @@ void growth_find_points(CapacityReview *review)
     for (int i = 0; i < POINTS_ABOVE && traffics[i] <= review->ceiling; i++) {
         GrowthPoint least = review->growth[review->growth_count - 1];
         least.all = MAX(least.all, review->pods + 1);
-        if (least.steady == 0 || (i > 1 && prober->steps - steps_at_start > STEPS_FOR_POINTS) ||
-            !add_growth_point(review, traffics[i], least))
+        if (least.steady == 0 || !add_growth_point(review, traffics[i], least))
             return;
+        /* Where runs are costly, it goes straight on to the last point. */
+        if (i == 0 && prober->steps - steps_at_start > STEPS_FOR_POINTS &&
+            traffics[POINTS_ABOVE - 1] <= review->ceiling)
+            i++;
     }
 }

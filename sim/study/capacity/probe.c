@@ -10,6 +10,9 @@
 /* A deploy that has not ended gets twice the time, up to this many times the usual. */
 enum { LONGEST_STRETCH = 4 };
 
+/* Making a run and sampling its series are in no count of steps. */
+#define STEPS_OF_ANY_RUN 3e4
+
 /* What a probe needs only while it is played. */
 typedef struct ProbeInPlay {
     Probe *probe;
@@ -140,6 +143,7 @@ static void count_run(void *context, G_GNUC_UNUSED int64_t tag, const Outcome *o
     ProbeInPlay *playing = context;
     Probe *probe = playing->probe;
     Outcome judged = *outcome;
+    judged.steps += STEPS_OF_ANY_RUN;
     if (probe->situation.kind == SITUATION_DRAIN)
         judged.judged[METRIC_DRAIN_S] = judged_drain_s(playing, outcome);
     memcpy(judged.metrics, judged.judged, sizeof judged.metrics);
@@ -149,7 +153,7 @@ static void count_run(void *context, G_GNUC_UNUSED int64_t tag, const Outcome *o
     caveats_add(probe->caveats, outcome->caveats, "");
     if (outcome->refusal != NULL && probe->refusal == NULL)
         probe->refusal = g_strdup(outcome->refusal);
-    probe->steps += outcome->steps;
+    probe->steps += judged.steps;
     playing->is_cut_short |= probe->situation.kind == SITUATION_DEPLOY && outcome->has_unfinished_deploy &&
                              outcome->metrics[METRIC_FATAL_ERRORS] == 0 && probe->stretch < LONGEST_STRETCH;
 }
@@ -178,6 +182,17 @@ static void play_rounds(const Prober *prober, const Staging *staging, ProbeInPla
     }
 }
 
+/* The load of the busiest consumer once the group has settled; 0 for the user's own traffic. */
+static double load_in(Prober *prober, Situation situation)
+{
+    if (!is_at_peak(situation.kind))
+        return 0;
+    const bool is_one_fewer = situation.kind == SITUATION_CRASH && prober->service->entries->len == 1;
+    return situation.traffic / 100.0 *
+           (is_one_fewer ? prober_load(prober, situation.pods - 1, NO_LOSER)
+                         : prober_load(prober, situation.pods, situation.loser));
+}
+
 /* Returns NULL if the deploy needs more time. */
 static Probe *play_stretched(Prober *prober, Situation situation, Rigour rigour, double usual, int stretch)
 {
@@ -189,7 +204,7 @@ static Probe *play_stretched(Prober *prober, Situation situation, Rigour rigour,
     set_criteria(service, probe, played, usual);
     g_autoptr(Tally) tally = tally_new(&probe->criteria);
     ProbeInPlay playing = {
-        probe, tally, evidence_new(service, probe),
+        probe, tally, evidence_new(service, probe, load_in(prober, situation)),
         played != NULL && situation.kind == SITUATION_DRAIN ? longest_usual_wait_s(played) : 0, false};
     play_rounds(prober, &staging, &playing);
     probe->summary = tally_take(tally);
@@ -226,7 +241,7 @@ static bool has_longer_period(const SizedService *service)
 static double usual_late_share(Prober *prober, Situation situation, Rigour rigour)
 {
     Situation settled = {SITUATION_SETTLED, 1, NO_LOSER, situation.traffic};
-    const Rigour enough = MIN(rigour, RIGOUR_SEARCH);
+    const Rigour enough = rigour >= RIGOUR_SEARCH ? RIGOUR_SEARCH : RIGOUR_GLANCE;
     for (; settled.pods < situation.pods; settled.pods++) {
         const Probe *smaller = prober_find(prober, settled, enough);
         if (smaller != NULL && smaller->passes && smaller->summary.metrics[METRIC_LATE_SHARE].mean == 0)

@@ -112,25 +112,25 @@ static bool revise_needs(CapacityReview *review, Condition refuted)
     return true;
 }
 
-/* Each round rules a size out, and the search for the next passes over it. */
+/* The greatest need mostly meets the other conditions too. If not, each round rules a size out, and the
+ * search for the next passes over it. */
 static bool choose_size(CapacityReview *review)
 {
     Prober *prober = &review->prober;
-    while (review->needs[CONDITION_STEADY].pods > 0) {
-        const int pods = search_fewest_pods(prober, review->met & review->searched,
-                                            today(greatest_need(review)), RIGOUR_SEARCH);
-        if (runner_is_stopped(prober->runner))
-            return false;
-        if (pods == 0)
-            break;
-        review->pods = pods;
+    while (review->pods > 0) {
         const Condition refuted = confirm_size(review);
         if (refuted == CONDITION_COUNT)
             return review->is_confirmed = true;
         if (runner_is_stopped(prober->runner) || !revise_needs(review, refuted))
             return false;
+        const int pods = review->needs[CONDITION_STEADY].pods == 0
+                             ? 0
+                             : search_fewest_pods(prober, review->met & review->searched,
+                                                  today(greatest_need(review)), RIGOUR_SEARCH);
+        if (runner_is_stopped(prober->runner))
+            return false;
+        review->pods = pods;
     }
-    review->pods = 0;
     return true;
 }
 
@@ -158,7 +158,8 @@ static bool try_present_size(CapacityReview *review)
          condition++)
         if (is_among(condition, review->met & review->searched) &&
             (present < review->needs[condition].pods ||
-             !conditions_hold(&review->prober, only(condition), today(present), RIGOUR_CHECK)))
+             (present >= greatest_need(review) &&
+              !conditions_hold(&review->prober, only(condition), today(present), RIGOUR_CHECK))))
             missed |= only(condition);
     if (runner_is_stopped(review->prober.runner))
         return false;

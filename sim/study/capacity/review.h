@@ -42,7 +42,7 @@ typedef struct CapacityReview {
     ConditionSet missed_at_present;
 
     int headroom;
-    int steady_headroom;
+
     int ceiling; /* the most traffic that any size takes */
     ConditionSet ceiling_conditions;
     int growth_count;

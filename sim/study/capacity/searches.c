@@ -5,10 +5,15 @@
 #define RELIEF 0.97
 #define LIGHT_STRAIN 0.3
 
+#define NEAR_BELOW 0.93
+
 /* A search that has taken this many steps goes on in longer strides. */
 #define STEPS_BEFORE_HURRY (1.5 * STEPS_IN_A_SECOND)
 
-enum { SIZES_ALL_PLAYED = 6, SIZES_ALL_WEIGHED = 64, TRAFFIC_PRECISION = 50, HURRIED_PRECISION = 10 };
+enum { SIZES_ALL_PLAYED = 6, SIZES_ALL_WEIGHED = 64 };
+
+/* Traffic is found to within one part in so many. */
+enum { TRAFFIC_PRECISION = 50, GLANCED_PRECISION = 20, HURRIED_PRECISION = 12 };
 
 /* Where a scan of sizes stands. All sizes that it has played have failed. */
 typedef struct SizeScan {
@@ -16,6 +21,7 @@ typedef struct SizeScan {
     int last; /* the largest that is known to fail */
     double least_strain;
     double steps_at_start;
+    bool is_estimate;
 } SizeScan;
 
 static bool is_hurried(const Prober *prober, double steps_at_start)
@@ -25,7 +31,7 @@ static bool is_hurried(const Prober *prober, double steps_at_start)
 
 static bool is_worth_playing(const Prober *prober, const SizeScan *scan, int pods, double strain)
 {
-    const bool hurries = is_hurried(prober, scan->steps_at_start);
+    const bool hurries = scan->is_estimate || is_hurried(prober, scan->steps_at_start);
     const double relief = hurries ? RELIEF * RELIEF * RELIEF * RELIEF : RELIEF;
     return (scan->played < SIZES_ALL_PLAYED && !hurries) || pods >= scan->last * (hurries ? 1.6 : 1.2) ||
            (scan->least_strain > LIGHT_STRAIN && strain < relief * scan->least_strain);
@@ -33,8 +39,13 @@ static bool is_worth_playing(const Prober *prober, const SizeScan *scan, int pod
 
 static int narrow_sizes(Prober *prober, ConditionSet set, int failing, Sizing passing, Rigour rigour)
 {
-    while (passing.pods - failing > 1) {
-        const Sizing middle = {(failing + passing.pods) / 2, passing.traffic};
+    /* A size mostly passes because it is the first of a new step, which the one below it shows at once. */
+    const bool begins_step =
+        conditions_strain(prober, set, (Sizing){passing.pods - 1, passing.traffic}) * RELIEF >
+        conditions_strain(prober, set, passing);
+    for (bool is_first = true; passing.pods - failing > 1; is_first = false) {
+        const Sizing middle = {is_first && begins_step ? passing.pods - 1 : (failing + passing.pods) / 2,
+                               passing.traffic};
         if (conditions_hold(prober, set, middle, rigour))
             passing = middle;
         else
@@ -46,7 +57,10 @@ static int narrow_sizes(Prober *prober, ConditionSet set, int failing, Sizing pa
 int search_fewest_pods(Prober *prober, ConditionSet set, Sizing least, Rigour rigour)
 {
     const int most = MAX(conditions_most_useful(prober->service, set), least.pods);
-    SizeScan scan = {.last = least.pods - 1, .least_strain = HUGE_VAL, .steps_at_start = prober->steps};
+    SizeScan scan = {.last = least.pods - 1,
+                     .least_strain = HUGE_VAL,
+                     .steps_at_start = prober->steps,
+                     .is_estimate = rigour == RIGOUR_GLANCE};
     for (Sizing sizing = least; !runner_is_stopped(prober->runner);
          sizing.pods = MIN(sizing.pods + (sizing.pods < SIZES_ALL_WEIGHED ? 1 : sizing.pods / 24), most)) {
         const double strain = conditions_strain(prober, set, sizing);
@@ -56,8 +70,9 @@ int search_fewest_pods(Prober *prober, ConditionSet set, Sizing least, Rigour ri
                    is_worth_playing(prober, &scan, sizing.pods, strain)) {
             if (conditions_hold(prober, set, sizing, rigour))
                 return narrow_sizes(prober, set, scan.last, sizing, rigour);
-            scan = (SizeScan){scan.played + 1, sizing.pods, fmin(scan.least_strain, strain),
-                              scan.steps_at_start};
+            scan.played++;
+            scan.last = sizing.pods;
+            scan.least_strain = fmin(scan.least_strain, strain);
         }
         if (sizing.pods == most)
             break;
@@ -77,55 +92,46 @@ static bool takes_traffic(Prober *prober, Condition condition, int pods, int tra
     return conditions_hold(prober, only(condition), sizing_for(prober, condition, pods, traffic), rigour);
 }
 
-static int narrow_traffic(Prober *prober, Condition condition, Sizing known, int failing)
+/* Returns the most that a glance finds the condition to take, below the traffic of `failing`. */
+static int narrow_traffic(Prober *prober, Condition condition, int passing, Sizing failing, int precision)
 {
     const double steps_at_start = prober->steps;
-    int passing = known.traffic;
-    while (failing - passing >
-           MAX(passing / (is_hurried(prober, steps_at_start) ? HURRIED_PRECISION : TRAFFIC_PRECISION), 1)) {
-        const int middle = passing > 0 && failing > 4 * passing ? (int)sqrt((double)passing * failing)
-                                                                : (passing + failing) / 2;
-        *(takes_traffic(prober, condition, known.pods, middle, RIGOUR_GLANCE) ? &passing : &failing) = middle;
+    /* The edge mostly lies just below the last one, or below a full load, so that is tried first. */
+    for (int middle = (int)(NEAR_BELOW * failing.traffic);
+         failing.traffic - passing >
+         MAX(passing / (is_hurried(prober, steps_at_start) ? HURRIED_PRECISION : precision), 1);
+         middle = 0) {
+        if (middle <= passing)
+            middle = passing > 0 && failing.traffic > 4 * passing
+                         ? (int)sqrt((double)passing * failing.traffic)
+                         : (passing + failing.traffic) / 2;
+        const bool holds = takes_traffic(prober, condition, failing.pods, middle, RIGOUR_GLANCE);
+        *(holds ? &passing : &failing.traffic) = middle;
     }
     return passing;
 }
 
-static bool all_take_traffic(Prober *prober, ConditionSet set, int pods, int traffic)
+/* Each condition in turn lowers the traffic until it holds. What held at more traffic is not played again. */
+int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour)
 {
-    for (const Condition *condition = HARDEST_FIRST; condition < HARDEST_FIRST + CONDITION_COUNT; condition++)
-        if (is_among(*condition, set) && !takes_traffic(prober, *condition, pods, traffic, RIGOUR_CHECK))
-            return false;
-    return true;
-}
-
-int search_most_traffic(Prober *prober, ConditionSet set, Sizing known)
-{
-    double ceiling = MOST_TRAFFIC;
+    const int precision = rigour == RIGOUR_GLANCE ? GLANCED_PRECISION : TRAFFIC_PRECISION;
+    double strain = (double)TODAYS_TRAFFIC / MOST_TRAFFIC;
     for (Condition condition = 0; condition < CONDITION_COUNT; condition++)
         if (is_among(condition, set))
-            ceiling = fmin(ceiling,
-                           TODAYS_TRAFFIC /
-                               conditions_strain(prober, only(condition),
-                                                 sizing_for(prober, condition, known.pods, TODAYS_TRAFFIC)));
-    int traffic = MAX((int)ceiling, known.traffic);
-    /* The scenario may cost far more than the others, and so is glanced at only if the check finds it
-     * failing. */
-    for (const Condition *condition = HARDEST_FIRST; condition < HARDEST_FIRST + CONDITION_SCENARIO;
-         condition++)
-        if (is_among(*condition, set) && traffic > known.traffic &&
-            !takes_traffic(prober, *condition, known.pods, traffic, RIGOUR_GLANCE))
-            traffic = narrow_traffic(prober, *condition, known, traffic);
-    bool has_narrowed_scenario = false;
-    for (int back = MAX(traffic / TRAFFIC_PRECISION, 1);
-         traffic > known.traffic && !all_take_traffic(prober, set, known.pods, traffic);
-         back += back / 2 + 1) {
-        if (is_among(CONDITION_SCENARIO, set) && !has_narrowed_scenario &&
-            condition_failure(prober, CONDITION_SCENARIO, (Sizing){known.pods, traffic}) != NULL) {
-            traffic = narrow_traffic(prober, CONDITION_SCENARIO, known, traffic);
-            has_narrowed_scenario = true;
-        } else {
+            strain =
+                fmax(strain, conditions_strain(prober, only(condition),
+                                               sizing_for(prober, condition, known.pods, TODAYS_TRAFFIC)));
+    int traffic = (int)(TODAYS_TRAFFIC / strain + 1e-12);
+    for (const Condition *condition = HARDEST_FIRST; condition < HARDEST_FIRST + CONDITION_COUNT;
+         condition++) {
+        if (!is_among(*condition, set) || traffic <= known.traffic ||
+            takes_traffic(prober, *condition, known.pods, traffic, rigour))
+            continue;
+        traffic = narrow_traffic(prober, *condition, known.traffic, (Sizing){known.pods, traffic}, precision);
+        for (int back = MAX(traffic / precision, 1);
+             traffic > known.traffic && !takes_traffic(prober, *condition, known.pods, traffic, rigour);
+             back += back / 2 + 1)
             traffic -= back;
-        }
     }
     return MAX(traffic, known.traffic);
 }
