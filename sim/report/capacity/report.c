@@ -135,6 +135,14 @@ static void tell_method(Page *page, const CapacityReview *review)
                  units_readable(period).text,
                  period == service->scenario->budget_window ? "the target's window"
                                                             : "the scenario's length after its warm-up");
+    const Probe *deploy = review->needs[CONDITION_DEPLOY].chosen;
+    const Probe *crash = review->needs[CONDITION_CRASH].chosen;
+    if (period > 0 && period != service->scenario->budget_window && deploy != NULL && crash != NULL &&
+        MAX(deploy->measured, crash->measured) > period)
+        page_say(
+            page,
+            "That is too short for the events, so a deploy has the budget of %s, and a crash that of %s.",
+            units_readable(deploy->measured).text, units_readable(crash->measured).text);
     if (service->entries->len > 1 && service->scenario->group_count > 1)
         page_say(page, "Every entry gets the same number of pods. To size one alone, name it with --entry.");
 }

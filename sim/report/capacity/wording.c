@@ -197,10 +197,11 @@ static void append_longer_period(GString *text, const CapacityReview *review, Co
 {
     const Micros period = shortest_period(review->service);
     const double spent = probe != NULL ? probe_budget_spent(probe) : 0;
-    if (!(spent > 1) || period < review->service->window || review->service->percentile >= 0 ||
-        summary_runs_behind(&probe->summary) > 0)
+    if (!(spent > 1) || (period == review->service->scenario->budget_window && period < probe->measured) ||
+        review->service->percentile >= 0 || summary_runs_behind(&probe->summary) > 0)
         return;
-    const Micros taken = micros_align_up(micros_round(spent * (double)period), 0, MINUTE);
+    const Micros taken =
+        micros_align_up(micros_round(spent * (double)MAX(period, probe->measured)), 0, MINUTE);
     g_string_append_printf(text,
                            " With %s, one %s takes the budget of about %s. If it is rarer than that, count "
                            "the budget over a longer time, as with 'per %s' at the end of the --slo.",

@@ -91,7 +91,7 @@ static void put_in_terms_of_run(Probe *probe, int index, double budget, double r
     }
 }
 
-static void set_criteria(const SizedService *service, Probe *probe, const Scenario *played, double usual)
+static void set_criteria(const SizedService *service, Probe *probe, double usual)
 {
     const CapacityQuestion *question = &service->question;
     const SituationKind kind = probe->situation.kind;
@@ -103,15 +103,14 @@ static void set_criteria(const SizedService *service, Probe *probe, const Scenar
             (Bound){METRIC_DRAIN_S, -HUGE_VAL, micros_to_seconds(question->outage + question->drain), false};
         return;
     }
-    for (int i = 0; i < criteria->target_count && played != NULL; i++) {
+    for (int i = 0; i < criteria->target_count && probe->measured > 0; i++) {
         const Micros period = sized_service_period(service, i);
         if (period == 0 || (i == service->percentile && kind != SITUATION_DEPLOY && kind != SITUATION_CRASH))
             continue;
         if (i == service->percentile)
             criteria->targets[i].metric = METRIC_LATE_SHARE;
         put_in_terms_of_run(probe, i, sized_service_budget(service, i),
-                            records_in_period(service, kind, period, played->duration - played->warmup),
-                            usual);
+                            records_in_period(service, kind, period, probe->measured), usual);
     }
     if (kind == SITUATION_BUSY)
         criteria->targets[criteria->target_count++] =
@@ -201,7 +200,8 @@ static Probe *play_stretched(Prober *prober, Situation situation, Rigour rigour,
     *probe = (Probe){.situation = situation, .rigour = rigour, .caveats = caveats_new(), .stretch = stretch};
     g_auto(Staging) staging = staging_new(service, situation, stretch);
     const Scenario *played = staging.variant->scenario;
-    set_criteria(service, probe, played, usual);
+    probe->measured = played != NULL ? played->duration - played->warmup : 0;
+    set_criteria(service, probe, usual);
     g_autoptr(Tally) tally = tally_new(&probe->criteria);
     ProbeInPlay playing = {
         probe, tally, evidence_new(service, probe, load_in(prober, situation)),

@@ -30,7 +30,8 @@ typedef struct Probe {
     Summary summary; /* its figures are those that targets are judged by */
     char *refusal;   /* NULL unless the situation is refused */
     Caveats *caveats;
-    int stretch;
+    int stretch;     /* as for staging_new */
+    Micros measured; /* the length of a run after its warm-up */
     double steps;
     bool passes;
 } Probe;
