@@ -105,7 +105,7 @@ static void tell_present(Page *page, const CapacityReview *review)
     const Text present = prose_count(service->present, "pod");
     if (review->missed_at_present != 0)
         page_say(page, "Today's size, %s, falls short with %s.", present.text, missed);
-    else if (service->present > review->pods)
+    else if (service->present > review->pods && review->met == review->asked)
         page_say(page, "Today's size, %s, is %d more than that.", present.text,
                  service->present - review->pods);
 }

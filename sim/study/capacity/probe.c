@@ -166,8 +166,9 @@ static void play_rounds(const Prober *prober, const Staging *staging, ProbeInPla
         g_array_append_vals(slos, probe->criteria.targets, (guint)probe->criteria.target_count);
     Runner runner = *prober->runner;
     runner.slos = slos;
-    /* The user has written none of the other scenarios, and can do nothing about their warnings. */
-    if (is_at_peak(kind) || probe->situation.traffic != TODAYS_TRAFFIC)
+    /* The user can do nothing about the warnings of a scenario or a target that they did not write. */
+    if (is_at_peak(kind) || probe->rigour < RIGOUR_FRESH ||
+        prober->service->scenario->budget_window > probe->measured)
         runner.warnings = NULL;
     uint64_t seed = probe_first_seed(prober->service, probe->rigour);
     for (int round = 0; !runner_is_stopped(&runner) && !playing->is_cut_short &&

@@ -193,7 +193,7 @@ static bool weigh_costs(CapacityReview *review)
     return true;
 }
 
-/* The runs that would have told of the scenario's warnings were never played. */
+/* A review may end without a run of the scenario as written, which would have told of its warnings. */
 static void pass_on_warnings(const CapacityReview *review)
 {
     const StudyWarnings *warnings = review->prober.runner->warnings;
@@ -208,6 +208,7 @@ static void pass_on_warnings(const CapacityReview *review)
 bool capacity_review_play(CapacityReview *review, const Runner *runner, GError **error)
 {
     review->prober.runner = runner;
+    pass_on_warnings(review);
     if (find_needs(review) && choose_size(review) && review->is_confirmed) {
         note_proof(review);
         if (try_present_size(review) && weigh_costs(review))
@@ -215,7 +216,5 @@ bool capacity_review_play(CapacityReview *review, const Runner *runner, GError *
     }
     growth_find_ceiling(review);
     growth_find_points(review);
-    if (review->fixed == NULL)
-        pass_on_warnings(review);
     return runner_goes_on(runner, error);
 }
