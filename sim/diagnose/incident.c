@@ -29,6 +29,7 @@ static const struct FaultFacts {
     [FAULT_FORGOTTEN] = {CAUSED_BY_UNKNOWN, false},
     [FAULT_FATAL] = {CAUSED_BY_UNKNOWN, false},
     [FAULT_UNEXPLAINED] = {CAUSED_BY_UNKNOWN, false},
+    [FAULT_TOO_QUIET] = {CAUSED_BY_UNKNOWN, false},
 };
 
 static void clear_life(void *life)
@@ -140,4 +141,27 @@ const LogVocabulary *member_vocabulary(const IncidentMember *member)
 {
     static const LogVocabulary NONE = {0};
     return member->client.family != NULL ? member->client.family->log->lines : &NONE;
+}
+
+bool life_logs_holdings(const MemberLife *life)
+{
+    for (guint i = 0; i < life->clues->len; i++) {
+        const ClueKind kind = ((const Clue *)life->clues->pdata[i])->kind;
+        if (kind == CLUE_ASSIGNED || kind == CLUE_HOLDS)
+            return true;
+    }
+    return false;
+}
+
+bool incident_has_unseen_departure(const GroupIncident *incident)
+{
+    for (guint i = 0; i < incident->clues->len; i++) {
+        const Clue *clue = incident->clues->pdata[i];
+        if (((clue->kind == CLUE_MEMBER_LEFT && clue->motive == MOTIVE_NONE) ||
+             clue->kind == CLUE_MEMBER_REPLACED) &&
+            clue->life != NOT_LOGGED && incident_covers(incident, clue->at) &&
+            incident_member_of(incident, clue->life)->pod == NOT_LOGGED)
+            return true;
+    }
+    return false;
 }

@@ -122,6 +122,7 @@ typedef enum LoggedFault {
     FAULT_FORGOTTEN, /* the coordinator did not know it, and logs no removal */
     FAULT_FATAL,
     FAULT_UNEXPLAINED, /* a rebalance */
+    FAULT_TOO_QUIET,   /* no log would show a rebalance */
     LOGGED_FAULT_COUNT,
 } LoggedFault;
 
@@ -136,9 +137,11 @@ typedef struct IncidentFault {
      * and `until` is NEVER where no end is. */
     Micros at;
     Micros until;
-    Micros removed;    /* when the member lost its place, or NEVER */
-    Micros timeout;    /* that ran out; NEVER if it is not logged */
-    bool was_retrying; /* its framework was retrying a failed record */
+    Micros removed;     /* when the member lost its place, or NEVER */
+    Micros timeout;     /* that ran out; NEVER if it is not logged */
+    bool may_be_freeze; /* it polled again as soon as it logged its poll timeout, as a process does that wakes
+                         */
+    bool was_retrying;  /* its framework was retrying a failed record */
     int round;
     NamedPartition partition;
     KafkaError error;
@@ -244,3 +247,10 @@ static inline bool incident_covers(const GroupIncident *incident, Micros time)
 
 /* What the member's client logs, and what its silence means. It is all zeros for an unknown client. */
 const LogVocabulary *member_vocabulary(const IncidentMember *member);
+
+/* Whether its own log shows the partitions that it gets. */
+bool life_logs_holdings(const MemberLife *life);
+
+/* Whether a member without a log of its own left, or took its static id's place again, for no logged reason.
+ * The coordinator sees the same after a poll timeout as after a close. */
+bool incident_has_unseen_departure(const GroupIncident *incident);

@@ -48,7 +48,8 @@ typedef enum ClueKind {
     CLUE_LOST,
     CLUE_RETRYING, /* a record has failed, and is tried again */
     CLUE_POLL_TIMEOUT,
-    CLUE_EXPELLED, /* it has learnt that it is no member */
+    CLUE_POLLS_AGAIN, /* {elapsed} after its poll timeout fell due */
+    CLUE_EXPELLED,    /* it has learnt that it is no member */
     CLUE_COMMIT_FAILED,
     CLUE_FENCED,
     CLUE_FATAL,
@@ -117,7 +118,8 @@ typedef struct KnownLine {
     KafkaError error;
     Motive motive;
     LoggedTrigger trigger;
-    bool is_kip848; /* only the consumer protocol logs it */
+    bool is_kip848;      /* only the consumer protocol logs it */
+    bool is_any_clients; /* a producer logs it too */
 } KnownLine;
 
 /* Words that give a motive, wherever they stand in a known line of a client or a coordinator. */

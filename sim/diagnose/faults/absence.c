@@ -6,6 +6,7 @@
 #include "diagnose/clues/pods.h"
 #include "diagnose/faults/faults.h"
 #include "diagnose/faults/gc_pauses.h"
+#include "diagnose/history/members.h"
 #include "diagnose/history/rounds.h"
 
 /* A running client looks at its timers at least once a second. */
@@ -60,13 +61,30 @@ static bool confirm_by_gc(Judging *judging, PauseSought sought)
     return true;
 }
 
+/* How long after it fell due the client noticed its poll timeout; 0 if that is not logged. */
+static Micros lateness_of_timeout(const MemberAbsence *absence)
+{
+    const Clue *says = absence->overdue != NULL ? absence->overdue : absence->timeout;
+    if (absence->timeout == NULL || says->elapsed == NEVER)
+        return 0;
+    return MAX(says->elapsed - (says->at - absence->timeout->at), 0);
+}
+
 /* A client that notices its poll timeout late was not running when it fell due. */
+static bool slept_through_timeout(const Judging *judging)
+{
+    const Micros lateness = lateness_of_timeout(judging->absence);
+    const Clue *timeout = judging->absence->timeout;
+    return lateness > TIMER_SLACK && judging->pod != NULL &&
+           pod_line_from(judging->pod, timeout->at - lateness) >= timeout->at - TIMER_SLACK / 4;
+}
+
 static void judge_poll_timeout(Judging *judging)
 {
     const MemberAbsence *absence = judging->absence;
     const Clue *timeout = absence->timeout;
     const Micros interval = judging->member->poll_interval;
-    const Micros excess = timeout->elapsed != NEVER ? timeout->elapsed : 0;
+    const Micros excess = lateness_of_timeout(absence);
     IncidentFault *fault = &judging->fault;
     *fault = fault_at(FAULT_POLL_TIMEOUT, timeout);
     fault->timeout = interval;
@@ -82,8 +100,9 @@ static void judge_poll_timeout(Judging *judging)
     fault_cite(fault, retry);
     fault_cite(fault, absence->removal);
     fault_cite(fault, absence->back);
-    if (excess > 2 * TIMER_SLACK && judging->pod != NULL &&
-        pod_line_from(judging->pod, timeout->at - excess) >= timeout->at - TIMER_SLACK) {
+    fault->may_be_freeze = !fault->was_retrying && fault->until - timeout->at < TIMER_SLACK / 4 &&
+                           timeout->elapsed == NEVER && absence->overdue == NULL;
+    if (slept_through_timeout(judging)) {
         fault->kind = FAULT_FROZE;
         fault->until = timeout->at;
     }
@@ -143,7 +162,8 @@ static LoggedFault judge_end(Judging *judging)
         return death != NULL ? FAULT_DIED : FAULT_RESTARTED;
     if (absence->removal == NULL)
         return FAULT_LOG_ENDS;
-    return judging->life->logs_joins &&
+    /* A client that logs nothing as it joins may have come back unseen. */
+    return (judging->life->logs_joins || life_logs_holdings(judging->life)) &&
                    (next != NULL || judging->incident->end - fault->removed > GONE_FOR_GOOD)
                ? FAULT_VANISHED
                : FAULT_NEVER_BACK;
@@ -163,9 +183,18 @@ static LoggedFault judge_return(Judging *judging, Micros woke)
     if (removed == NEVER || woke == NEVER || judging->pod->is_untimed)
         return FAULT_FROZEN_OR_CUT;
     const bool logs_lapse = absence->lapse != NULL || (judging->life->logs_joins && absence->removal != NULL);
-    if (woke > removed + TIMER_SLACK && vocabulary->notices_lapse && logs_lapse &&
-        !judging->incident->is_kip848) {
+    /* Under the consumer protocol a client that is cut off says nothing until a request times out. */
+    const Micros patience = !judging->incident->is_kip848
+                                ? 0
+                                : members_logged_length(judging->incident->evidence, judging->member->config,
+                                                        CLIENT_FIELD(request_timeout));
+    if (slept_through_timeout(judging) ||
+        (woke > removed + TIMER_SLACK + patience && vocabulary->notices_lapse && logs_lapse)) {
         const Micros before = pod_line_before(judging->pod, woke);
+        if (judging->fault.at == judging->fault.seen && slept_through_timeout(judging) &&
+            judging->member->poll_interval != NEVER)
+            judging->fault.at = MIN(judging->fault.seen, absence->timeout->at - lateness_of_timeout(absence) -
+                                                             judging->member->poll_interval);
         judging->fault.at = before != NEVER ? MAX(judging->fault.at, before) : judging->fault.at;
         judging->fault.until = woke;
         return FAULT_FROZE;

@@ -12,6 +12,7 @@ typedef struct MemberAbsence {
     const Clue *lapse;   /* the client's loss of its coordinator */
     const Clue *notice;  /* the first sign that the client knew itself to be out */
     const Clue *back;    /* the first sign that the application polled again */
+    const Clue *overdue; /* a line that says how long ago the poll timeout fell due */
     const Clue *last_own;
     int missed; /* the first round that went on without it, where no coordinator's log shows that */
     bool has_returned;

@@ -1,5 +1,7 @@
 #include "diagnose/faults/conclusion.h"
 
+#include "diagnose/faults/faults.h"
+
 static int compare_faults(const void *a, const void *b)
 {
     const IncidentFault *left = a;
@@ -103,6 +105,20 @@ static int count_poll_timeouts(const GroupIncident *incident)
     return count;
 }
 
+/* Silence means that all is well only in a log that would have shown a rebalance. */
+static bool would_show_trouble(const GroupIncident *incident)
+{
+    for (int i = 0; i < (int)incident->lives->len; i++) {
+        const MemberLife *life = incident_life(incident, i);
+        const bool is_verbose =
+            life->clues->len > 0 && ((const Clue *)life->clues->pdata[0])->kind <= CLUE_COORDINATOR_FOUND;
+        if (life->logs_joins ||
+            (is_verbose && member_vocabulary(incident_member_of(incident, i))->logs_joins))
+            return true;
+    }
+    return incident->has_coordinator_log || incident->rounds->len > 0;
+}
+
 void conclusion_draw(GroupIncident *incident)
 {
     guint kept = 0;
@@ -113,6 +129,14 @@ void conclusion_draw(GroupIncident *incident)
             *incident_fault(incident, kept++) = *fault;
     }
     g_array_set_size(incident->faults, kept);
+    if (kept == 0 && !would_show_trouble(incident)) {
+        IncidentFault fault = fault_at(
+            FAULT_TOO_QUIET,
+            incident->clues
+                ->pdata[MIN(clues_find_time(incident->clues, incident->start), incident->clues->len - 1)]);
+        fault.life = NOT_LOGGED;
+        g_array_append_val(incident->faults, fault);
+    }
     g_array_sort(incident->faults, compare_faults);
     incident->cause = worst_cause(incident);
     incident->rebalances = count_rebalances(incident);

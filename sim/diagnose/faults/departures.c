@@ -100,6 +100,9 @@ static void note_departure_line(LifeScan *scan, const Clue *clue)
     case CLUE_POLL_TIMEOUT:
         note_timeout(scan, clue);
         break;
+    case CLUE_POLLS_AGAIN:
+        absence->overdue = clue;
+        break;
     case CLUE_LEAVING:
     case CLUE_MEMBER_LEFT:
         if (clue->motive == MOTIVE_POLL_TIMEOUT)

@@ -23,10 +23,13 @@ static bool is_own_line(const Clue *clue)
     return clue->life != NOT_LOGGED;
 }
 
+/* A client that logs no joins may still log that it has found its coordinator, just before its first. */
 static bool answers(const Clue *told, const Clue *own)
 {
     if (told->kind == CLUE_MEMBER_NEW)
-        return own->kind == CLUE_JOINING && own->at < told->at + PAIRED_WITHIN / 3;
+        return (own->kind == CLUE_JOINING ||
+                (own->kind == CLUE_COORDINATOR_FOUND && !own->family->log->lines->logs_joins)) &&
+               own->at < told->at + PAIRED_WITHIN / 3;
     if (told->kind == CLUE_MEMBER_FENCED)
         return own->kind == CLUE_FENCED;
     return own->kind == CLUE_POLL_TIMEOUT ||
@@ -43,7 +46,8 @@ static const Clue *find_partner(const IdMatching *matching, const Clue *told, co
         if (own->at > told->at + PAIRED_WITHIN)
             break;
         if (!is_own_line(own) || !answers(told, own) || g_hash_table_contains(matching->paired, own) ||
-            (has_id != NULL ? has_id[own->life] || matching->first_named[own->life] != NEVER
+            (has_id != NULL ? has_id[own->life] ||
+                                  (matching->first_named[own->life] != NEVER && own->kind == CLUE_JOINING)
                             : matching->first_named[own->life] <= own->at))
             continue;
         if (best == NULL || ABS(own->at - told->at) < ABS(best->at - told->at))
@@ -66,8 +70,8 @@ static void match_joins(IdMatching *matching)
         if (own != NULL) {
             table_set_number(matching->owners, clue->member_id, own->life);
             has_id[own->life] = true;
-        } else if (clue_is_removal(clue) && owner != NOT_LOGGED) {
-            has_id[owner] = false;
+        } else if ((clue_is_removal(clue) || clue->kind == CLUE_MEMBER_NEW) && owner != NOT_LOGGED) {
+            has_id[owner] = clue->kind == CLUE_MEMBER_NEW;
         } else if (is_own_line(clue) && (clue->kind == CLUE_JOINED || clue->kind == CLUE_EXPELLED ||
                                          clue->kind == CLUE_LEAVING || clue->kind == CLUE_COMMIT_FAILED)) {
             has_id[clue->life] = clue->kind == CLUE_JOINED;

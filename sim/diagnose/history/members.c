@@ -83,10 +83,13 @@ static const Clue *last_clue(const MemberLife *life)
 static bool begins_life(const MemberLife *life, const Clue *clue, const Clue *config)
 {
     if (clue->kind == CLUE_STARTED)
-        return life->logs_joins || life->closing != NULL;
+        return life->logs_joins || life->closing != NULL ||
+               (clue->known->is_any_clients && last_clue(life)->kind == CLUE_ASSIGNED &&
+                clue->at - last_clue(life)->at > 2 * SECOND);
     if (clue->kind == CLUE_SUBSCRIBED)
         return life->closing != NULL || (config != NULL && config->at > last_clue(life)->at);
-    return life->end == LIFE_CLOSED && (clue->kind == CLUE_JOINING || clue->kind == CLUE_JOINED);
+    return life->end == LIFE_CLOSED &&
+           (clue->kind == CLUE_JOINING || clue->kind == CLUE_JOINED || clue->kind == CLUE_ASSIGNED);
 }
 
 static bool has_just_timed_out(const MemberLife *life, Micros now)
@@ -121,6 +124,13 @@ static void cast_line(GroupIncident *incident, PodCast *cast, int pod, Clue *clu
     const char *client = facts->has_only_echoes || facts->is_mixed ? NULL : clue->client;
     if (clue->kind == CLUE_CLOSED &&
         (client != NULL ? table_number(cast->members, client) : cast->last_speaker) < 0)
+        return;
+    /* A client that a consumer used is closed right after the consumer's last line. */
+    if (clue->kind == CLUE_CLOSED && clue->known->is_any_clients &&
+        clue->at -
+                last_clue(incident_life(incident, incident_member(incident, cast->last_speaker)->last_life))
+                    ->at >
+            SECOND)
         return;
     const int number = find_speaker(incident, cast, pod, client);
     IncidentMember *member = incident_member(incident, number);

@@ -8,8 +8,9 @@
 #define ID "[^\\x00-\\x20\\x7f\\[\\](){}<>,;'\"\\\\|=]{1,255}"
 #define NUMBER "(-?\\d{1,10})"
 
-/* A member id begins with its client's id, which may have a remark in brackets. */
-#define MEMBER_ID ID "(?: \\(" ID "\\)-" ID ")?"
+/* A member id begins with its client's id, which may have a remark in brackets. Under the consumer protocol
+ * it is in Base64, with or without padding. */
+#define MEMBER_ID ID "(?: \\(" ID "\\)-" ID "|==?)?"
 
 static const struct PartPattern {
     const char *name;

@@ -15,16 +15,6 @@ bool life_is_shown(const GroupIncident *incident, const MemberLife *life)
             ((const Clue *)life->clues->pdata[life->clues->len - 1])->at >= incident->start);
 }
 
-bool life_logs_holdings(const MemberLife *life)
-{
-    for (guint i = 0; i < life->clues->len; i++) {
-        const ClueKind kind = ((const Clue *)life->clues->pdata[i])->kind;
-        if (kind == CLUE_ASSIGNED || kind == CLUE_HOLDS)
-            return true;
-    }
-    return false;
-}
-
 static void add_topics(Lineup *lineup, const GroupIncident *incident)
 {
     g_autofree int *numbers = g_new(int, incident->topics->len + 1);

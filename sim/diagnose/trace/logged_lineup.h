@@ -9,8 +9,5 @@ Lineup *logged_lineup_new(GroupIncident *incident);
 /* Whether any of the life lies in the incident's stretch of time. */
 bool life_is_shown(const GroupIncident *incident, const MemberLife *life);
 
-/* Whether its own log shows the partitions that it gets. */
-bool life_logs_holdings(const MemberLife *life);
-
 /* The partition's id, or NOT_LOGGED if the lineup has no room for it. */
 int logged_lineup_partition(const Lineup *lineup, NamedPartition partition);

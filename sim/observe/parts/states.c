@@ -16,7 +16,8 @@ static ConsumerState state_of(const States *states, int consumer)
 {
     const ConsumerHolding *holding = &states->ownership->consumers[consumer];
     const ConsumerActivity *activity = &states->consumers[consumer];
-    const bool holds = holding->held->count > 0;
+    /* A trace without topics does not say who holds what, so nobody in it is shown as spare. */
+    const bool holds = holding->held->count > 0 || states->ownership->lineup->partition_count == 0;
     if (!holding->running || holding->paused)
         return holding->running ? STATE_PAUSED : STATE_DOWN;
     if (is_expelled(&states->causes->consumers[consumer].departure) && holds)

@@ -108,6 +108,8 @@ static const struct FaultWords {
                          "{who} was told that it was no member, but no removal of it is logged.",
                          "The log of the broker that was the coordinator before then would show why."},
     [FAULT_FATAL] = {"gave up with {error}", "The consumer of {who} gave up with {error}."},
+    [FAULT_TOO_QUIET] = {"these logs would not show a rebalance",
+                         "The clients' lines show no fault, but nor do they show who joined or left."},
     [FAULT_UNEXPLAINED] = {"a rebalance began, and the logs do not show why",
                            "A rebalance began, and no line shows why.", "{explaining} would show it."},
 };
@@ -187,6 +189,9 @@ char *fault_describe(const GroupIncident *incident, const IncidentFault *fault)
 
 char *fault_would_tell(const GroupIncident *incident, const IncidentFault *fault)
 {
+    if (fault->kind == FAULT_POLL_TIMEOUT && fault->may_be_freeze)
+        return g_strdup("A member polled again at the moment of its poll timeout, so a freeze may have kept "
+                        "it away; " GC_LOG " would show one.");
     if (FAULT_WORDS[fault->kind].would_tell == NULL)
         return NULL;
     GString *text = g_string_new("");
@@ -200,6 +205,8 @@ static void append_routine(GString *text, const GroupIncident *incident)
         g_string_append(text, "the logs show no rebalance and no fault");
     else
         g_string_append(text, "members joined, left or restarted in good order");
+    if (incident_has_unseen_departure(incident))
+        g_string_append(text, ", as far as the coordinator's log shows");
 }
 
 char *incident_headline(const GroupIncident *incident)

@@ -14,19 +14,6 @@ static void add_once(GPtrArray *sentences, char *sentence)
         g_ptr_array_add(sentences, sentence);
 }
 
-/* A member that the coordinator saw leave, for no reason that any log gives. */
-static const IncidentMember *find_unexplained_leaver(const GroupIncident *incident)
-{
-    for (guint i = 0; i < incident->clues->len; i++) {
-        const Clue *clue = incident->clues->pdata[i];
-        if (clue->kind == CLUE_MEMBER_LEFT && clue->motive == MOTIVE_NONE && clue->life != NOT_LOGGED &&
-            incident_covers(incident, clue->at) &&
-            incident_member_of(incident, clue->life)->pod == NOT_LOGGED)
-            return incident_member_of(incident, clue->life);
-    }
-    return NULL;
-}
-
 static void add_pods_gaps(GPtrArray *gaps, const GroupIncident *incident)
 {
     for (int i = 0; i < (int)incident->members->len && gaps->len < MOST_WARNINGS; i++) {
@@ -61,9 +48,10 @@ GPtrArray *incident_gaps(const GroupIncident *incident)
     GPtrArray *gaps = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < incident->faults->len; i++)
         add_once(gaps, fault_would_tell(incident, incident_fault(incident, i)));
-    if (find_unexplained_leaver(incident) != NULL)
+    if (incident_has_unseen_departure(incident))
         add_once(gaps,
-                 g_strdup("A member left without giving the coordinator a reason. That is taken for a close, "
+                 g_strdup("A member left or came back without giving the coordinator a reason. That is taken "
+                          "for a close, "
                           "but a poll timeout looks the same there, and only its own log would show one."));
     if (!incident->has_coordinator_log)
         add_once(gaps, g_strdup("No coordinator's log has this group, so its rebalances are pieced together "

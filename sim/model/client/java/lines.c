@@ -78,6 +78,8 @@ static const KnownLine LINES_OF_JAVA[] = {
     {CLUE_LEAVING, "Member {member} sending LeaveGroup request to coordinator", .meaning = MEANS_LEAVING},
     {CLUE_LEAVING, "Sending LeaveGroup request to coordinator", .meaning = MEANS_LEAVING},
     {CLUE_POLL_TIMEOUT, "onsumer poll timeout has expired. This means", .meaning = MEANS_POLL_TIMEOUT},
+    {CLUE_POLLS_AGAIN, "max.poll.interval.ms, exceeded approximately by {elapsed} ms", MEANS_POLL_TIMEOUT,
+     .is_kip848 = true},
     {CLUE_CLOSED, "App info kafka.consumer for {client} unregistered", .meaning = MEANS_CLOSED},
     {CLUE_LEAVING, "Unsubscribed all topics or patterns and assigned partitions", MEANS_CLOSED,
      .motive = MOTIVE_CLOSING},

@@ -3,6 +3,10 @@
 #include "model/client/sarama/lines.h"
 
 static const KnownLine LINES_OF_SARAMA[] = {
+    {CLUE_STARTED, "Initializing new client", MEANS_STARTED, .is_any_clients = true},
+    {CLUE_CLOSED, "Closing Client", MEANS_CLOSED, .is_any_clients = true},
+    {CLUE_ASSIGNED, "consumer/broker/{*} added subscription to {partitions}", .meaning = MEANS_ASSIGNED},
+    {CLUE_REVOKED, "consumer/broker/{*} closed dead subscription to {partitions}", .meaning = MEANS_REVOKED},
     {CLUE_COORDINATOR_FOUND, "client/coordinator coordinator for consumergroup {group} is #{word} ",
      .meaning = MEANS_FOUND},
     {CLUE_COORDINATOR_FOUND, "client/coordinator coordinator for {group} is #{word} ",
@@ -29,6 +33,7 @@ static const KnownLine LINES_OF_SARAMA[] = {
 
 const LogVocabulary SARAMA_LINES = {
     .lines = LINES_OF_SARAMA,
+    .partitions = "([\\w.-]++)/(\\d++)",
     .default_client_id = "sarama",
     .more_logging = "sarama.Logger set",
 };
