@@ -28,6 +28,7 @@ typedef struct Command {
     ROW(schema_command) \
     HEADING("Diagnose an incident") \
     ROW(diagnose_command) \
+    ROW(calibrate_command) \
     ROW(run_command) \
     HEADING("Plan capacity and settings") \
     ROW(capacity_command) \

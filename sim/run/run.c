@@ -19,6 +19,7 @@ typedef struct LiveRun {
     Timer extra_sample;
     GArray *drops; /* of the traffic */
     guint drops_sampled;
+    int points_read;
     Micros slice;
     int64_t records_timed; /* one by one, which sets no timer */
     bool is_abandoned;
@@ -78,7 +79,7 @@ static void advance(LiveRun *run, Micros time)
     }
 }
 
-static void play_until(LiveRun *run, Micros time)
+static void pass_drops(LiveRun *run, Micros time)
 {
     for (; run->drops_sampled < run->drops->len; run->drops_sampled++) {
         const Micros drop = g_array_index(run->drops, Micros, run->drops_sampled);
@@ -109,6 +110,18 @@ static void end_warmup(LiveRun *run)
     model_settle(run->model);
     accountant_end_warmup(run->accountant);
     observer_end_warmup(run->observer);
+}
+
+static void play_until(LiveRun *run, Micros time)
+{
+    const Readout *readout = &run->options->readout;
+    for (; run->points_read < readout->count && readout->times[run->points_read] <= time;
+         run->points_read++) {
+        pass_drops(run, readout->times[run->points_read]);
+        model_settle(run->model);
+        readout->points[run->points_read] = accountant_sample(run->accountant, run->engine.now, false);
+    }
+    pass_drops(run, time);
 }
 
 static void play(LiveRun *run, const Scenario *scenario)

@@ -19,6 +19,13 @@ typedef struct RaceLog {
     double steps;       /* that the run took */
 } RaceLog;
 
+/* Moments at which a run is to be looked at, besides those of its series. */
+typedef struct Readout {
+    int count;
+    const Micros *times; /* they never fall, and none is after the run's end */
+    SeriesPoint *points; /* the run fills in `lag` and the counts of records, for each time */
+} Readout;
+
 typedef struct RunOptions {
     uint64_t seed;
     bool exact;
@@ -37,6 +44,7 @@ typedef struct RunOptions {
     bool (*may_pass)(void *context, int point, const Milestone *standing);
     RaceLog *race_log;    /* may be NULL */
     const Race *reversed; /* may be NULL; it was noted with the same scenario, seed and mode */
+    Readout readout;
 } RunOptions;
 
 /* Returns a new result, which does not point into the scenario. */

@@ -102,6 +102,30 @@ void document_forget_assumed(Document *document, const char *key)
         cJSON_DeleteItemFromObjectCaseSensitive(document->json, "assumed");
 }
 
+static void mark_place(Document *document, char *const *steps)
+{
+    g_autofree char *place = g_strjoinv("/", (char **)steps);
+    const cJSON *value = json_at(document->json, place);
+    if (value != NULL && is_flat(value))
+        json_set(json_ensure_object(document->json, "assumed"), place, cJSON_Duplicate(value, true));
+}
+
+void document_assume(Document *document, const char *key)
+{
+    g_auto(GStrv) steps = steps_of_key(document, key);
+    if (g_strcmp0(steps[1], "*") != 0) {
+        mark_place(document, steps);
+        return;
+    }
+    const cJSON *owner = NULL;
+    cJSON_ArrayForEach(owner, json_get(document->json, steps[0]))
+    {
+        g_free(steps[1]);
+        steps[1] = g_strdup(owner->string);
+        mark_place(document, steps);
+    }
+}
+
 char *document_assumed_assignment(const Document *document, const char *place)
 {
     const char *key = place;

@@ -13,6 +13,9 @@ bool document_is_assumed(const Document *document, const char *key);
 /* Takes the mark off every value that the key reaches. */
 void document_forget_assumed(Document *document, const char *key);
 
+/* Marks as assumed what is written at the places that the key reaches. */
+void document_assume(Document *document, const char *key);
+
 /* Returns a new text such as "rate=50": the shortest KEY=VALUE that reaches just this assumed place, with its
  * present value. */
 char *document_assumed_assignment(const Document *document, const char *place);

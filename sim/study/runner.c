@@ -13,7 +13,8 @@ RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t 
                                 .context = watcher.context,
                                 .may_go_on = watcher.may_go_on,
                                 .stop = runner->stop,
-                                .race_log = watcher.race_log};
+                                .race_log = watcher.race_log,
+                                .readout = watcher.readout};
     return run_for_targets(scenario, &options,
                            (Targets){.slos = runner->slos,
                                      .takes_estimates = runner->takes_estimates,

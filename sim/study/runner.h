@@ -37,6 +37,7 @@ typedef struct RunWatcher {
     void *context;
     bool wants_timeline;
     RaceLog *race_log;
+    Readout readout;
 } RunWatcher;
 
 /* Plays a run on the calling thread, and returns its result for the caller to free, or NULL if the watcher

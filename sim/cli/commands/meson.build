@@ -1,4 +1,5 @@
 sources = files(
+  'calibrate.c',
   'capacity.c',
   'check.c',
   'compare.c',

@@ -125,7 +125,7 @@ int accountant_series_steps(const Accountant *accountant)
                  MOST_SERIES_STEPS);
 }
 
-void accountant_sample(Accountant *accountant, Micros now, bool for_series)
+SeriesPoint accountant_sample(Accountant *accountant, Micros now, bool for_series)
 {
     SeriesPoint point = {.at = now, .processed = accountant->ledger.processed};
     lag_sample(&accountant->lag, &point);
@@ -133,6 +133,7 @@ void accountant_sample(Accountant *accountant, Micros now, bool for_series)
     count_range_include(&accountant->books.step.unprocessed, point.unprocessed);
     if (for_series)
         time_series_add_point(&accountant->series, point);
+    return point;
 }
 
 Milestone accountant_milestone(const Accountant *accountant, Micros now)

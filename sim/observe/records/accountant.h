@@ -23,7 +23,7 @@ void accountant_records(Accountant *accountant, const TraceRecords *records);
 int accountant_series_steps(const Accountant *accountant);
 
 /* Looks at the lag, and with `for_series` adds a point to the time series. The model must be settled. */
-void accountant_sample(Accountant *accountant, Micros now, bool for_series);
+SeriesPoint accountant_sample(Accountant *accountant, Micros now, bool for_series);
 
 /* For a point that has just been added to the time series. */
 Milestone accountant_milestone(const Accountant *accountant, Micros now);

@@ -5,6 +5,7 @@ sources = files(
   'layout.c',
   'names.c',
   'points.c',
+  'prometheus.c',
   'rows.c',
   'series.c',
   'settle.c',

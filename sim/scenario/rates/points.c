@@ -2,11 +2,22 @@
 
 #include "engine/failure.h"
 #include "engine/units.h"
+#include "scenario/fields/fields.h"
 #include "scenario/rates/rows.h"
 #include "scenario/rates/series.h"
 #include "scenario/rates/settle.h"
 #include "scenario/rates/unit.h"
 #include "scenario/scenario_limits.h"
+
+/* RATE_FILE_TIMES begins with this many names for the order of day and month. The rest are units. */
+enum { READING_NAMES = 2 };
+
+RateOptions rate_options_of_choices(int times, int decimal)
+{
+    return (RateOptions){.time_unit = times >= READING_NAMES ? rate_unit_length(RATE_FILE_TIMES[times]) : 0,
+                         .date_reading = times < READING_NAMES ? times : -1,
+                         .decimal_reading = decimal};
+}
 
 static bool is_in_steps(const SeriesReading *reading)
 {
@@ -112,7 +123,9 @@ static GString *describe_unit(const SeriesReading *reading, const RateOptions *o
                         : unit->period == HOUR   ? (Text){"hour"}
                                                  : units_readable(unit->period);
     GString *words = g_string_new("");
-    if (unit->kind == UNIT_COUNTER)
+    if (options->is_lag)
+        g_string_assign(words, "a lag in records");
+    else if (unit->kind == UNIT_COUNTER)
         g_string_printf(words, "the growth of a counter of %s", things);
     else if (unit->kind == UNIT_COUNT)
         g_string_printf(words, "a count of %s for each %s", things, period.text);
@@ -153,8 +166,9 @@ bool rate_points_read(const char *text, const RateOptions *options, RatePoints *
         g_string_append_printf(
             words, " (it names no unit; if these are counts for each %s, state \"unit\": \"per row\")",
             units_readable(reading.step_if_counts).text);
-    else if (reading.unit.kind == UNIT_UNNAMED)
+    else if (reading.unit.kind == UNIT_UNNAMED && !options->is_lag)
         g_string_append(words, " (it names no unit; \"unit\" can state another)");
+    points->origin = table.earliest.as[0];
     points->are_steps = is_in_steps(&reading);
     points->read_as = g_string_free(words, FALSE);
     return true;

@@ -8,7 +8,11 @@ typedef struct RatePoints {
     cJSON *list;    /* of [time, records a second] */
     bool are_steps; /* each holds until the next, as a count's and a counter's do */
     char *read_as;  /* how the values were understood, in words that hold none of the file's own */
+    double origin;  /* the earliest row's own time in microseconds, from which the points' times count */
 } RatePoints;
+
+/* Takes a place in RATE_FILE_TIMES and one in RATE_FILE_DECIMALS, or -1 to leave either to the file. */
+RateOptions rate_options_of_choices(int times, int decimal);
 
 /* `text` is UTF-8. Errors name the line. The points are to be cleared, also after one. */
 bool rate_points_read(const char *text, const RateOptions *options, RatePoints *points, GError **error);

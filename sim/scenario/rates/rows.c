@@ -23,6 +23,7 @@ typedef struct RowScan {
     GHashTable *by_labels; /* in a long table, the place of the first series with those labels */
     guint width;           /* the series that one row has a value for */
     int values;
+    const char *value_kind; /* what a value should be, for messages */
 } RowScan;
 
 static void free_series(void *data)
@@ -120,8 +121,7 @@ static bool add_sample(RowScan *scan, RateSeries *series, const GPtrArray *row, 
     sample.is_gap = rate_cells_is_gap(text);
     if (!sample.is_gap && !rate_cells_value(scan->cells, text, &sample.value) && series->bad_value == NULL)
         series->bad_value =
-            g_strdup_printf("line %d: \"%.40s\" is not a rate of records, such as 350, 1.2 K or 350 msg/s",
-                            sample.line, text);
+            g_strdup_printf("line %d: \"%.40s\" is not %s", sample.line, text, scan->value_kind);
     if (scan->table->time_form == TIME_OF_DAY && series->samples->len > 0)
         pass_midnight(series, &sample.time);
     for (int reading = 0; reading < 2; reading++)
@@ -198,7 +198,14 @@ bool rate_table_read(const char *text, const RateOptions *options, RateTable *ta
                          .earliest = {{HUGE_VAL, HUGE_VAL}}};
     if (!rate_layout_find(text, cells, &table->layout, error))
         return false;
-    RowScan scan = {table, cells, {options->time_unit, options->time_unit > 0}, by_labels, 0, 0};
+    RowScan scan = {table,
+                    cells,
+                    {options->time_unit, options->time_unit > 0},
+                    by_labels,
+                    0,
+                    0,
+                    options->is_lag ? "a number of records, such as 350 or 1.2 K"
+                                    : "a rate of records, such as 350, 1.2 K or 350 msg/s"};
     /* A heading such as "@timestamp per minute" gives the step between the rows, and no unit. */
     const char *time_name = table->layout.names->pdata[table->layout.time_column];
     if (options->time_unit == 0 && table->layout.clock_column < 0 && strstr(time_name, " per ") == NULL)

@@ -212,10 +212,29 @@ static bool work_out_unit(const RateLayout *layout, const RateSeries *series, co
     return good;
 }
 
+/* A lag is taken as it stands, unless its heading says that it is a time or gives it in thousands. */
+static bool convert_lag(const RateLayout *layout, const RateSeries *series, SeriesReading *reading,
+                        GError **error)
+{
+    g_autofree char *heading = heading_of(layout, series);
+    if (g_regex_match_simple(
+            "lag.?[ _(\\[](?:in[ _])?(?:s|ms|seconds|millis|milliseconds)\\b|time.?lag|lag.?time\\b", heading,
+            G_REGEX_CASELESS, 0))
+        return refuse(error, "line %d: \"%.100s\" is a time; export the lag as a number of records",
+                      layout->body.line, heading);
+    const RateUnit named = rate_unit_of_name(heading);
+    reading->unit.multiple = named.rests_on_a_name || named.is_bytes ? 1 : fmax(named.multiple, 1);
+    for (guint i = 0; i < series->samples->len; i++)
+        *sample_value(series_sample(series, i)) *= reading->unit.multiple;
+    return true;
+}
+
 bool rate_series_convert(const RateTable *table, const RateSeries *series, const RateOptions *options,
                          SeriesReading *reading, GError **error)
 {
     *reading = (SeriesReading){0};
+    if (options->is_lag)
+        return convert_lag(&table->layout, series, reading, error);
     if (!work_out_unit(&table->layout, series, options, reading, error))
         return false;
     RateUnit *unit = &reading->unit;

@@ -141,5 +141,6 @@ bool rate_table_settle(RateTable *table, const RateOptions *options, bool *assum
         if (!check_times(series, error))
             return false;
     }
+    table->earliest.as[0] = table->earliest.as[time_reading];
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct RateOptions {
     int decimal_reading;  /* which of the Readings holds; -1 leaves it to the file */
     double record_bytes;  /* 0 where the topic does not state it */
     const char *file_name;
+    bool is_lag; /* the values are a number of records that wait, and no rate */
 } RateOptions;
 
 typedef struct RateSample {

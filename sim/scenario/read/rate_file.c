@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* RATE_FILE_TIMES begins with this many names for the order of day and month. The rest are units. */
-enum { READING_NAMES = 2 };
-
 /* If the scenario states a unit, it is written to `unit`, and the options point there. */
 static RateOptions read_rate_options(const Node *rate, RateUnit *unit)
 {
@@ -30,11 +27,10 @@ static RateOptions read_rate_options(const Node *rate, RateUnit *unit)
             unit_text);
     const int times = node_choice_among(MEMBER(rate, "times"), -1, RATE_FILE_TIMES);
     const Node record_bytes = node_member(rate->parent, "record_bytes");
-    RateOptions options = {.unit = unit_text != NULL ? unit : NULL,
-                           .time_unit = times >= READING_NAMES ? rate_unit_length(RATE_FILE_TIMES[times]) : 0,
-                           .date_reading = times < READING_NAMES ? times : -1};
+    RateOptions options =
+        rate_options_of_choices(times, node_choice_among(MEMBER(rate, "decimal"), -1, RATE_FILE_DECIMALS));
+    options.unit = unit_text != NULL ? unit : NULL;
     options.column = cJSON_GetStringValue(json_get(rate->json, "column"));
-    options.decimal_reading = node_choice_among(MEMBER(rate, "decimal"), -1, RATE_FILE_DECIMALS);
     options.record_bytes = node_present(&record_bytes) ? node_number(&record_bytes) : 0;
     return options;
 }

@@ -1,0 +1,4 @@
+sources = files(
+  'plot.c',
+  'report.c',
+)

@@ -1,0 +1,7 @@
+sources = files(
+  'calibration.c',
+  'candidates.c',
+  'descent.c',
+  'measured.c',
+  'unknown.c',
+)
