@@ -200,9 +200,11 @@ static bool deliver_fit(const Fitting *fitting, const Calibration *calibration, 
         return false;
     g_autofree char *json = as_json ? json_format(report.json) : NULL;
     g_print("%s", as_json ? json : scenario != NULL ? scenario : "");
-    g_printerr("%s", report.page->text->str);
+    g_auto(GStrv) lines = g_strsplit(report.page->text->str, "\n", -1);
+    for (char **line = lines; line[1] != NULL; line++)
+        g_printerr("%s\n", *line);
     if (out != NULL)
-        g_printerr("\nSaved in %s; open report.html there.\n", out->path);
+        g_printerr("Saved in %s; open report.html there.\n", out->path);
     return true;
 }
 

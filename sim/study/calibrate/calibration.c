@@ -5,6 +5,7 @@
 #include "scenario/override/derive.h"
 #include "study/calibrate/descent.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* A misfit of up to this many times chance is close. A larger one is rough up to this share of the series'
@@ -12,9 +13,12 @@
 #define CLOSE_IN_CHANCES 3.0
 #define ROUGH_SHARE 0.25
 
-/* Lag adds its errors up, so a whole series may hold as little evidence as one measurement does. A value is
- * therefore ruled out only once it moves the curve by this many times chance. */
-#define RULED_OUT_IN_CHANCES 2.0
+/* A value is ruled out only once it moves the curve further than chance does in this share of runs. */
+#define CONFIDENCE 0.99
+
+/* An exporter does not read the ends of the logs and the commits at one instant. So a lag is not trusted to
+ * within what arrives in this many seconds. */
+#define READING_S 1.0
 
 /* A value counts as pinned if the ends of its range are within this ratio. */
 #define PINNED_RATIO 2.0
@@ -30,12 +34,14 @@ static const FitCandidate *find_best(Fitting *fitting)
         const Unknown *unknown = &fitting->unknowns[i];
         start.of[i] = unknown->present > 0 ? unknown->present : sqrt(unknown->least * unknown->most);
     }
+    runner_begin_stage(fitting->runner, 0, "playing the present values");
     const FitCandidate *best = fitting_try(fitting, start);
     for (int round = 0; round < (fitting->unknown_count > 1 ? MOST_ROUNDS : 1); round++) {
         const FitCandidate *before = best;
         /* Each unknown leads in turn, since the first to move can take the blame for the others. */
         for (int i = 0; i < fitting->unknown_count; i++) {
-            runner_begin_stage(fitting->runner, 0.15 * round, "searching %s", fitting->unknowns[i].key);
+            runner_begin_stage(fitting->runner, 0.05 + 0.15 * round, "searching %s",
+                               fitting->unknowns[i].key);
             descent_together(fitting, descent_along(fitting, before, i), -1, STEPS_TOGETHER);
         }
         best = fitting_best(fitting);
@@ -45,11 +51,16 @@ static const FitCandidate *find_best(Fitting *fitting)
     return best;
 }
 
+/* Both gauges count whole records, so neither is known to within one. */
+static double grain_of(const FitCandidate *candidate, Gauge gauge)
+{
+    return fmax(gauge == GAUGE_LAG ? READING_S * candidate->arrival_rate : 0, 1);
+}
+
 static Agreement agreement_of(const Fitting *fitting, const FitCandidate *candidate, Gauge gauge)
 {
     const GaugeRuns *runs = &candidate->gauges[gauge];
-    /* Both gauges count whole records, so one record is always within chance. */
-    if (runs->misfit <= CLOSE_IN_CHANCES * fmax(runs->chance, 1))
+    if (runs->misfit <= fmax(CLOSE_IN_CHANCES * runs->chance, grain_of(candidate, gauge)))
         return AGREEMENT_CLOSE;
     return runs->misfit <= ROUGH_SHARE * measured_size(fitting->measured, gauge) ? AGREEMENT_ROUGH
                                                                                  : AGREEMENT_NONE;
@@ -57,13 +68,15 @@ static Agreement agreement_of(const Fitting *fitting, const FitCandidate *candid
 
 /* Whatever the best leaves unexplained could also have pulled it aside, so that widens the range as chance
  * does. */
-static bool does_as_well(const FitCandidate *candidate, const FitCandidate *best)
+static bool does_as_well(const Fitting *fitting, const FitCandidate *candidate, const FitCandidate *best)
 {
+    const double chances = gsl_cdf_tdist_Pinv((1 + CONFIDENCE) / 2, fitting->runs - 1);
     bool is_within = isfinite(candidate->cost);
-    for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        const GaugeRuns *runs = &best->gauges[gauge];
-        const double leeway = fmax(RULED_OUT_IN_CHANCES * fmax(runs->chance, 1), runs->misfit);
-        is_within &= candidate->gauges[gauge].misfit <= hypot(runs->misfit, leeway);
+    for (Gauge gauge = 0; gauge < GAUGE_COUNT && is_within; gauge++) {
+        const double misfit = best->gauges[gauge].misfit;
+        const double leeway = fmax(chances * fitting_chance_towards(fitting, best, candidate, gauge),
+                                   fmax(grain_of(best, gauge), misfit));
+        is_within = candidate->gauges[gauge].misfit <= hypot(misfit, leeway);
     }
     return is_within;
 }
@@ -82,7 +95,7 @@ static const FitCandidate *walk_to(Walk *walk, double value)
     const double from = walk->inside->guess.of[walk->unknown];
     const double last_stride = log(from / walk->before->guess.of[walk->unknown]);
     const FitCandidate *next = fitting_try_with(walk->fitting, walk->inside->guess, walk->unknown, value);
-    if (!does_as_well(next, walk->best) && walk->fitting->unknown_count > 1) {
+    if (!does_as_well(walk->fitting, next, walk->best) && walk->fitting->unknown_count > 1) {
         /* The others go on the way that they have come. */
         Guess guess = next->guess;
         for (int i = 0; i < walk->fitting->unknown_count && last_stride != 0; i++)
@@ -92,7 +105,7 @@ static const FitCandidate *walk_to(Walk *walk, double value)
         next = descent_together(walk->fitting, carried->cost < next->cost ? carried : next, walk->unknown,
                                 STEPS_IN_PROFILE);
     }
-    if (does_as_well(next, walk->best) && next->guess.of[walk->unknown] != from) {
+    if (does_as_well(walk->fitting, next, walk->best) && next->guess.of[walk->unknown] != from) {
         walk->before = walk->inside;
         walk->inside = next;
     }
@@ -106,7 +119,7 @@ static double find_end(Fitting *fitting, const FitCandidate *best, int number, d
     Walk walk = {fitting, best, number, best, best};
     for (guint i = 0; i < fitting->tried->len; i++) {
         const FitCandidate *known = fitting->tried->pdata[i];
-        if (does_as_well(known, best) &&
+        if (does_as_well(fitting, known, best) &&
             direction * (known->guess.of[number] - walk.inside->guess.of[number]) > 0)
             walk.inside = known;
     }
@@ -117,12 +130,12 @@ static double find_end(Fitting *fitting, const FitCandidate *best, int number, d
             return (double)NAN;
         const FitCandidate *next =
             walk_to(&walk, unknown_nearest(unknown, from * pow(FIRST_STRIDE, ldexp(direction, strides))));
-        outside = does_as_well(next, best) ? NULL : next;
+        outside = does_as_well(fitting, next, best) ? NULL : next;
     }
     for (int i = 0; i < END_HALVINGS; i++) {
         const FitCandidate *next = walk_to(
             &walk, unknown_nearest(unknown, sqrt(walk.inside->guess.of[number] * outside->guess.of[number])));
-        outside = does_as_well(next, best) ? outside : next;
+        outside = does_as_well(fitting, next, best) ? outside : next;
     }
     const double last = walk.inside->guess.of[number];
     const bool is_next = unknown->is_whole && fabs(outside->guess.of[number] - last) <= 1;
@@ -153,9 +166,9 @@ static void keep_what_is_not_pinned(Fitting *fitting, Calibration *calibration)
             (unknown->is_bounded && unknown->present < unknown->least))
             continue;
         const FitCandidate *kept = fitting_try_with(fitting, calibration->chosen->guess, i, unknown->present);
-        if (!does_as_well(kept, best))
+        if (!does_as_well(fitting, kept, best))
             kept = descent_together(fitting, kept, i, STEPS_TOGETHER);
-        fitted->is_kept = does_as_well(kept, best);
+        fitted->is_kept = does_as_well(fitting, kept, best);
         calibration->chosen = fitted->is_kept ? kept : calibration->chosen;
     }
 }

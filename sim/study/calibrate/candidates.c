@@ -77,12 +77,14 @@ static void sum_up(const Fitting *fitting, const ReadRun *runs, Gauge gauge, Gau
 {
     const guint count = fitting->measured->points[gauge]->len;
     const double n = fitting->runs;
+    summed->runs = g_new(double, (size_t)count *(size_t)fitting->runs);
     for (guint i = 0; i < count; i++) {
         const Measurement *point = measured_at(fitting->measured, gauge, i);
         double squares = 0;
         summed->least[i] = HUGE_VAL;
         for (const ReadRun *run = runs; run < runs + fitting->runs; run++) {
             const double value = simulated_value(run, gauge, point);
+            summed->runs[(size_t)(run - runs) * count + i] = value;
             summed->mean[i] += value / n;
             summed->least[i] = fmin(summed->least[i], value);
             summed->most[i] = fmax(summed->most[i], value);
@@ -116,6 +118,10 @@ static void play_candidate(const Fitting *fitting, Variant *variant, FitCandidat
                                  (RunWatcher){.context = &runs[i], .readout = readout}, note_end);
     }
     run_queue_finish(queue);
+    const SeriesPoint *first = &runs[0].points[0];
+    const SeriesPoint *last = &runs[0].points[runs[0].times->len - 1];
+    candidate->arrival_rate =
+        (double)(last->produced - first->produced) / micros_to_seconds(MAX(last->at - first->at, SECOND));
     candidate->cost = 0;
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         sum_up(fitting, runs, gauge, &candidate->gauges[gauge]);
@@ -143,6 +149,14 @@ static Variant *variant_of_guess(const Fitting *fitting, Guess guess)
     return variant != NULL ? variant : variant_new_refused(error->message);
 }
 
+static void free_candidate(void *data)
+{
+    FitCandidate *candidate = data;
+    for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+        g_free(candidate->gauges[gauge].runs);
+    g_free(candidate);
+}
+
 static const FitCandidate *find_tried(const Fitting *fitting, Guess guess)
 {
     for (guint n = 0; n < fitting->tried->len; n++) {
@@ -159,7 +173,7 @@ static const FitCandidate *find_tried(const Fitting *fitting, Guess guess)
 const FitCandidate *fitting_try(Fitting *fitting, Guess guess)
 {
     if (fitting->tried == NULL)
-        fitting->tried = g_ptr_array_new_with_free_func(g_free);
+        fitting->tried = g_ptr_array_new_with_free_func(free_candidate);
     for (int i = 0; i < fitting->unknown_count; i++)
         guess.of[i] = unknown_nearest(&fitting->unknowns[i], guess.of[i]);
     const FitCandidate *known = find_tried(fitting, guess);
@@ -190,4 +204,23 @@ const FitCandidate *fitting_best(const Fitting *fitting)
         if (((const FitCandidate *)fitting->tried->pdata[n])->cost < best->cost)
             best = fitting->tried->pdata[n];
     return best;
+}
+
+double fitting_chance_towards(const Fitting *fitting, const FitCandidate *one, const FitCandidate *other,
+                              Gauge gauge)
+{
+    const size_t count = fitting->measured->points[gauge]->len;
+    const GaugeRuns *from = &one->gauges[gauge];
+    const GaugeRuns *to = &other->gauges[gauge];
+    double length = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        length += pow(to->mean[i] - from->mean[i], 2);
+    for (size_t run = 0; run < (size_t)fitting->runs && length > 0; run++) {
+        double along = 0;
+        for (size_t i = 0; i < count; i++)
+            along += (from->runs[run * count + i] - from->mean[i]) * (to->mean[i] - from->mean[i]);
+        squares += along * along / length / (double)count;
+    }
+    return sqrt(squares / (fitting->runs - 1) * (1 + 1.0 / fitting->runs));
 }
