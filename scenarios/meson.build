@@ -16,8 +16,10 @@ catalogue = files(
   'backlog-4-topics.json',
   'backlog-5-workers.json',
   'backlog.json',
+  'broker-roll.json',
   'burst-small-batch.json',
   'burst.json',
+  'canary-rollback.json',
   'capacity.json',
   'connect-slow-flush-bounded.json',
   'connect-slow-flush.json',
@@ -71,6 +73,7 @@ catalogue = files(
   'network-cut.json',
   'new-topic-earliest.json',
   'new-topic.json',
+  'node-loss.json',
   'old-client-long-session.json',
   'old-client-small-batch.json',
   'old-client-upgraded.json',
@@ -94,6 +97,7 @@ catalogue = files(
   'slow-database-workers.json',
   'slow-database.json',
   'sound-group.json',
+  'spot-notice.json',
   'spring-backoff-join-paused.json',
   'spring-backoff-join.json',
   'spring-backoff-paused.json',
@@ -124,6 +128,7 @@ catalogue = files(
   'topics-5.json',
   'workers-auto-commit.json',
   'workers-commit-finished.json',
+  'zone-loss.json',
 )
 
 catalogue_source = custom_target(

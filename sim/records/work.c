@@ -73,7 +73,8 @@ const PoisonRecord *work_poison_at(const Work *work, int64_t offset)
 /* A draw rises with its random bits, so the bits alone tell whether it is in the tail. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share)
 {
-    RUN_ASSERT(work_may_have_long_tail(&work->model->ordinary));
+    if (!work_may_have_long_tail(&work->model->ordinary))
+        return range.end;
     return (int64_t)searchable_first_in_share(work->ordinary_key, (uint64_t)range.first,
                                               (uint64_t)MAX(range.first, range.end), share);
 }

@@ -55,8 +55,9 @@ static inline bool work_may_have_long_tail(const Distribution *distribution)
            distribution->kind == DISTRIBUTION_PERCENTILES;
 }
 
-/* The first record in `range` whose ordinary work is in the top `share` of all, or its end. That work may
- * have a long tail. A share of more than one in some thousands costs a look at each record. */
+/* The first record in `range` whose ordinary work is in the top `share` of all, or its end. Work
+ * without a long tail has none that is rare. A share of more than one in some thousands costs a look at each
+ * record. */
 int64_t work_next_in_tail(const Work *work, OffsetRange range, double share);
 
 /* The first record in `range` at which this attempt fails by chance, or its end. `share` is the same in every

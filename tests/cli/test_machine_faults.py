@@ -1,4 +1,4 @@
-"""Lost nodes and zones, spot notices, rolling restarts of the brokers, canaries, and whom an event befalls."""
+"""Lost nodes and zones, spot notices, restarts of the brokers, canaries, and whom an event befalls."""
 
 import re
 import unittest

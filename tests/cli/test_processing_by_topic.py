@@ -31,6 +31,12 @@ class ProcessingByTopic(ProgramTest):
                 fast["metrics"][metric] / exact["metrics"][metric], 1, delta=0.1, msg=metric
             )
 
+    def test_only_one_topic_need_have_a_long_tail(self):
+        tail = '{"distribution": "lognormal", "mean": "20ms", "p99": "200ms"}'
+        summary = self.summary(*sets(f"processing/orders={tail}"))
+        self.assertGreater(summary["fast_forwarded_records"], 0)
+        self.assertAlmostEqual(summary["metrics"]["busy_max"], 50 * 0.002 + 2 * 0.02, delta=0.01)
+
     def test_set_reaches_all_topics_or_one(self):
         for assignments, load in [
             (["processing=*2"], 0.6),
@@ -44,8 +50,9 @@ class ProcessingByTopic(ProgramTest):
                 self.assertAlmostEqual(busy, load, delta=0.06 * load)
 
     def test_the_holder_of_the_slow_topic_is_overloaded_though_the_mean_is_low(self):
-        summary = self.summary(*sets("topics/orders/partitions=1", "processing/orders=240ms", "duration=3m"))
-        self.assertEqual(summary["verdict_code"], "lag_grows")
+        flags = sets("topics/orders/partitions=1", "processing/orders=240ms", "duration=3m")
+        story = self.unwrapped("run", self.write(SCENARIO), *flags)
+        self.assertIn("need 106% of its time", story)
 
     def test_check_times_a_batch_of_the_slowest_topic(self):
         flags = sets("processing/orders=700ms", "topics/orders/rate=0.1", "duration=3m")

@@ -58,6 +58,17 @@ class Refusals(unittest.TestCase):
         ]
         self.assertEqual(list(unplayable(scenario)), expected)
 
+    def test_lost_machines_and_several_pods_at_once_are_named(self):
+        scenario = recordings.scenario("classic-eager")
+        scenario["consumers"]["app"]["processing"] = {"*": "1ms"}
+        kinds = ["node_loss", "spot_notice", "zone_loss", "broker_roll"]
+        scenario["events"] = [{"at": "1s", "do": kind} for kind in kinds]
+        scenario["events"] += [{"at": "1s", "do": "start", "who": who} for who in (["app-0"], "50%")]
+        expected = ["consumers/app/processing by topic"]
+        expected += [f"events/{number}: {kind}" for number, kind in enumerate(kinds)]
+        expected += [f"events/{number}/who as a list or a share" for number in (4, 5)]
+        self.assertEqual(list(unplayable(scenario)), expected)
+
     def test_what_a_framework_cannot_play_is_named(self):
         scenario = recordings.scenario("spring-pausing-back-off")
         self.assertEqual(list(unplayable(scenario)), [])

@@ -88,6 +88,8 @@ def of_entry(place: str, fields: Json) -> Iterator[str]:
     """Of an entry or a `set`. Which loop takes which key is judged for each process, below."""
     if re.search(r"[^[]\^", fields.get("pattern") or ""):
         yield f"{place}pattern with ^ past its start"  # the run's prefix comes before it
+    if isinstance(fields.get("processing"), dict) and "distribution" not in fields["processing"]:
+        yield f"{place}processing by topic"
     yield from unknown_fields(place, fields, CONSUMER_FIELDS)
     yield from unknown_fields(f"{place}retry/", fields.get("retry") or {}, RETRY_FIELDS)
     for key, value in (fields.get("retry") or {}).items():
@@ -98,6 +100,11 @@ def of_entry(place: str, fields: Json) -> Iterator[str]:
             yield f"{place}config/{key}"
 
 
+def has_plain_who(event: Json) -> bool:
+    who = event.get("who", "")
+    return isinstance(who, str) and "%" not in who and " of " not in who
+
+
 def of_events(scenario: Json) -> Iterator[str]:
     for number, event in enumerate(scenario.get("events", [])):
         if event["do"] not in EVENT_FIELDS:
@@ -105,7 +112,9 @@ def of_events(scenario: Json) -> Iterator[str]:
             continue
         yield from unknown_fields(f"events/{number}/", event, "at do id " + EVENT_FIELDS[event["do"]])
         yield from of_entry(f"events/{number}/set/", event.get("set", {}))
-        if "who" in event and not slots(scenario, event["who"]):
+        if not has_plain_who(event):
+            yield f"events/{number}/who as a list or a share"
+        elif "who" in event and not slots(scenario, event["who"]):
             yield f"events/{number}/who, which is neither an entry nor a process"
 
 
@@ -165,6 +174,8 @@ def unplayable(scenario: Json) -> Iterator[str]:
     for name, entry in scenario["consumers"].items():
         yield from of_entry(f"consumers/{name}/", entry)
     yield from of_events(scenario)
+    if not all(map(has_plain_who, scenario.get("events", []))):
+        return
     specs = lives(scenario)
     yield from dict.fromkeys(feature for spec in specs for feature in of_process(spec, records_fail))
     if len(specs) > MOST_PROCESSES:
