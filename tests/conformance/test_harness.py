@@ -109,9 +109,13 @@ class Parts(unittest.TestCase):
 
     def test_two_threads_that_time_out_together_count_twice(self):
         line = (
-            "2020-01-01T00:00:00.000+0000 [main] WARN C - [Consumer clientId={}] poll timeout has expired\n"
+            "2020-01-01T00:00:00.000+0000 [main] WARN C - [Consumer clientId=c-{}, groupId=g] consumer poll "
+            "timeout has expired. This means the time between subsequent calls to poll() was longer\n"
         )
-        self.assertEqual(len(list(poll_timeouts("".join(map(line.format, (0, 0, 1))), 0))), 2)
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder) / "member.log"
+            log.write_text("".join(map(line.format, (0, 0, 1))))
+            self.assertEqual([event.at for event in poll_timeouts(log, 1577836790)], [10, 10])
 
     def test_a_library_refuses_what_its_program_cannot_play(self):
         scenario = recordings.scenario("classic-eager") | {"events": []}

@@ -1,6 +1,6 @@
 """Works out an incident's true causes from what was done to the group, and from what then befell it.
 
-It reads the broker's removals itself, since a judge must not rely on the reader that it judges.
+It finds removals and poll timeouts in the logs itself, since a judge must not rely on the reader that it judges.
 """
 
 import itertools
@@ -29,6 +29,7 @@ REMOVALS = {
     "late": r"(?:removed (?:dynamic )?members who haven't [^:]*: (?:\w*Set)?.([^])]*)|Member (\S+) fenced )",
     "left": r"Member (?:MemberMetadata\(memberId=)?([^ ,]+).* (?:has left group|left the consumer group)",
 }
+POLL_TIMEOUT = r"poll timeout has expired|Heartbeat poll expired|\|MAXPOLL\|"
 LONGEST_WAIT = 21.0  # from the end of a fault to a removal for it: the longest timeout that is drawn
 
 
@@ -69,9 +70,9 @@ def removals(incident: Json) -> Iterator[Removal]:
                     )
                 break
     for process in incident["processes"]:
-        for at, kind, *_ in process["events"]:
-            if kind == "poll_timeout":
-                yield Removal(at, kind, "", {process["slot"]})
+        for at, text in entries(process["log"]):
+            if re.search(POLL_TIMEOUT, text):
+                yield Removal(at - zero, "poll_timeout", "", {process["slot"]})
 
 
 def end_of(process: Json) -> float:

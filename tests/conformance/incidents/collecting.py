@@ -18,7 +18,7 @@ OFFSETS_PARTITION = re.compile(r"__consumer_offsets(?:-| partition=)(\d+)")
 OF_GROUPS = re.compile(
     r"INFO \S*(?:coordinator\.(?:group|common)|BrokerServer|KafkaRaftServer|BrokerLifecycle)"
 )
-PER_RECORD = ("processed", "failed", "given_up", "commit_failed", "error")
+KEPT_EVENTS = ("assigned", "holds", "closed")
 
 
 def seed_of(name: str) -> int:
@@ -54,7 +54,7 @@ def incident_of(path: Path, run: Json) -> Json:
     end, group = zero + seconds(scenario["duration"]), SERVICES[seed_of(scenario["name"]) % len(SERVICES)]
     processes = [
         {key: each[key] for key in ("slot", "client", "started", "killed")}
-        | {"events": [event for event in each["events"] if event[1] not in PER_RECORD]}
+        | {"events": [event for event in each["events"] if event[1] in KEPT_EVENTS]}
         | {"log": "".join(between(path.with_name(f"{each['file']}.log"), zero + each["started"] - 0.01, end))}
         for each in run["processes"]
     ]

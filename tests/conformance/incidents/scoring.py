@@ -1,6 +1,5 @@
 """Gives an incident's logs to `rebalsim diagnose`, and grades its answer."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,8 +38,7 @@ def grade_of(cause: str, truth: Truth) -> str:
 
 def diagnosis(paths: list[Path]) -> Json:
     """Logs that show no group tell nothing, and of several groups the first is the one that a user reads."""
-    answer = json.loads(simulator.call([str(simulator.PROGRAM), "diagnose", "--json", *map(str, paths)]))
-    return next(iter(answer["groups"]), {"cause": "unknown", "culprits": []})
+    return next(iter(simulator.diagnose(paths)), {"cause": "unknown", "culprits": []})
 
 
 def marks(incident: Json, folder: Path) -> Iterator[Mark]:

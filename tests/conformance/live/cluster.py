@@ -6,7 +6,7 @@ import subprocess
 from . import releases
 from .host import LOOPBACK, Host, processor_time, tell
 from .relay import Relay
-from .scenario import Json, seconds
+from .scenario import Json, property_text, seconds
 
 OFFSETS_TOPIC = "__consumer_offsets"
 CLUSTER_ID = "cmViYWxzaW0tY29uZm9ybQ"
@@ -19,13 +19,6 @@ def java_hash(text: str) -> int:
     for character in text:
         value = (31 * value + ord(character)) % 2**32
     return value - 2**32 if value >= 2**31 else value
-
-
-def property_text(key: str, value: object) -> str:
-    """A scenario may give a time with a unit, and Kafka takes plain numbers."""
-    if key.endswith(".ms"):
-        return str(round(seconds(str(value)) * 1000))
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 class Cluster:

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from toolchain import numbers_of, output_of
 
-from .cluster import property_text
 from .programs import PROGRAMS, built
-from .scenario import Json, commit_mode, library_of
+from .scenario import Json, commit_mode, library_of, property_text
 
 ASSIGNORS = "partition.assignment.strategy"
 RESET = "auto.offset.reset"

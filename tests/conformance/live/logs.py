@@ -1,29 +1,25 @@
-"""Reads what the brokers and the consumers wrote, as events in seconds from time 0."""
+"""Reads what the brokers and the consumers wrote, as events in seconds from time 0.
 
+`rebalsim diagnose` reads the logs. It has no use for librdkafka's debug lines or for Connect's own, so those
+are read here.
+"""
+
+import functools
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
+from . import simulator
 from .cluster import Cluster
 from .host import Host
 from .member import Member, has_callback
 
 JAVA_LINE = re.compile(r"^(\d{4}-\S+) \[.*?\] [A-Z]+ \S+ - (.*)$", re.MULTILINE)
 LIBRDKAFKA_LINE = re.compile(r"^%\d\|([\d.]+)\|(\w+)\|[^|]*\| (?:\[thrd:[^]]*\]: )?(.*)$", re.MULTILINE)
-PYTHON_POLL_TIMEOUT = re.compile(
-    r"^(\S+ [\d:,]+) .*(?:poll timeout has|Heartbeat poll) expired", re.MULTILINE
-)
-COORDINATOR_EVENTS = [
-    ("rebalance", re.compile(r"Stabilized group (\S+) generation")),
-    ("rebalance", re.compile(r"\[GroupId (\S+)\] Computed a new target assignment")),
-    ("loaded", re.compile(r"(?:Loaded \w+ group|Loading group metadata for) (\S+) with")),
-    ("session_expiry", re.compile(r"Member \S+ in group (\S+) has failed")),
-    ("session_expiry", re.compile(r"\[GroupId (\S+)\] Member \S+ fenced .* the member session expired")),
-]
 TASK_KILLED = "Task threw an uncaught and unrecoverable exception"  # Connect tells the task itself nothing
-SAME_TIMEOUT = 1.0  # some releases log one poll timeout twice
 
 
 @dataclass
@@ -39,32 +35,26 @@ def java_lines(text: str, zero: float) -> Iterator[tuple[float, str]]:
         yield datetime.strptime(stamp, "%Y-%m-%dT%H:%M:%S.%f%z").timestamp() - zero, message
 
 
+def diagnosed(logs: list[Path], zero: float) -> list[Event]:
+    """Rebalances, expiries, loads and poll timeouts. The one word of each is its group."""
+    events = [
+        Event(datetime.fromisoformat(event["time"]).timestamp() - zero, event["kind"], [group["group"]])
+        for group in simulator.diagnose(logs)
+        for event in group["events"]
+    ]
+    return sorted(events, key=lambda event: event.at)
+
+
 def coordinator_events(cluster: Cluster, host: Host) -> list[Event]:
-    """The one word of each is its group."""
-    lines = [line for n in range(cluster.size) for line in java_lines(host.read(f"node-{n}.log"), host.zero)]
+    """A broker hears of only some poll timeouts, so those are left to the members' logs."""
+    logs = [host.folder / f"node-{n}.log" for n in range(cluster.size)]
+    return [event for event in diagnosed(logs, host.zero) if event.kind != "poll_timeout"]
+
+
+def poll_timeouts(log: Path, zero: float) -> list[Event]:
     return [
-        Event(at, kind, [match[1]])
-        for at, message in sorted(lines)
-        for kind, pattern in COORDINATOR_EVENTS
-        if (match := pattern.search(message))
+        Event(event.at, event.kind, []) for event in diagnosed([log], zero) if event.kind == "poll_timeout"
     ]
-
-
-def poll_timeouts(log: str, zero: float) -> Iterator[Event]:
-    """Each consumer of a process begins its lines with its own ids."""
-    lines = [line for line in java_lines(log, zero) if "poll timeout has expired" in line[1]]
-    lines += [
-        (float(at) - zero, "") for at, facility, _ in LIBRDKAFKA_LINE.findall(log) if facility == "MAXPOLL"
-    ]
-    lines += [
-        (datetime.fromisoformat(f"{at}Z").timestamp() - zero, "") for at in PYTHON_POLL_TIMEOUT.findall(log)
-    ]
-    latest: dict[str, float] = {}
-    for at, message in lines:
-        consumer = message.partition("]")[0]
-        if at - latest.get(consumer, float("-inf")) > SAME_TIMEOUT:
-            yield Event(at, "poll_timeout", [])
-        latest[consumer] = at
 
 
 def librdkafka_holdings(log: str, zero: float) -> list[Event]:
@@ -84,11 +74,13 @@ def reported(line: str, zero: float) -> Event:
     return Event(int(at) / 1e6 - zero, kind, words, int(thread) if thread else None)
 
 
+@functools.cache
 def member_events(member: Member) -> list[Event]:
+    """Once the run is over."""
     host = member.host
     log = host.read(f"{member.file}.log")
     events = [reported(line, host.zero) for line in member.output().split("\n")[:-1]]
-    events += poll_timeouts(log, host.zero)
+    events += poll_timeouts(host.folder / f"{member.file}.log", host.zero)
     events += (Event(at, "fatal", []) for at, message in java_lines(log, host.zero) if TASK_KILLED in message)
     if not has_callback(member.spec):
         events += librdkafka_holdings(log, host.zero)

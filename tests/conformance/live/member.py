@@ -12,7 +12,7 @@ import re
 import signal
 
 from . import libraries, releases, spring
-from .cluster import Cluster, property_text
+from .cluster import Cluster
 from .host import Host, tell
 from .scenario import (
     LISTENER,
@@ -22,6 +22,7 @@ from .scenario import (
     is_librdkafka,
     is_spring,
     library_of,
+    property_text,
     seconds,
     seconds_or_never,
 )

@@ -26,6 +26,13 @@ def seconds_or_never(duration: str | float) -> float:
     return seconds("366d" if duration == "never" else duration)
 
 
+def property_text(key: str, value: object) -> str:
+    """A scenario may give a time with a unit, and Kafka takes plain numbers."""
+    if key.endswith(".ms"):
+        return str(round(seconds(str(value)) * 1000))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def is_librdkafka(spec: Json) -> bool:
     return str(spec["client"]).startswith("librdkafka")
 

@@ -45,6 +45,12 @@ def simulate(scenario: Json, seed: int) -> Json:
     return summary
 
 
+def diagnose(logs: list[Path]) -> list[Json]:
+    """What it says of each group."""
+    groups: list[Json] = json.loads(call([str(PROGRAM), "diagnose", "--json", *map(str, logs)]))["groups"]
+    return groups
+
+
 def work_columns(scenario: Json) -> list[str]:
     return sorted({work_column(spec) for spec in lives(scenario)})
 
