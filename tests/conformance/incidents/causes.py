@@ -1,6 +1,6 @@
 """Works out an incident's true causes from what was done to the group, and from what then befell it.
 
-It finds removals and poll timeouts in the logs itself, since a judge must not rely on the reader that it judges.
+It finds removals and poll timeouts in the logs itself, so as not to rely on the reader that it judges.
 """
 
 import itertools
@@ -77,7 +77,7 @@ def removals(incident: Json) -> Iterator[Removal]:
 
 def end_of(process: Json) -> float:
     ends = [at for at, kind, *_ in process["events"] if kind == "closed"]
-    return float(min(ends + [process["killed"] or float("inf")]))
+    return float(min([*ends, process["killed"] or float("inf")]))
 
 
 def is_goodbye(incident: Json, removal: Removal) -> bool:

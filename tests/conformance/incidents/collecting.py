@@ -14,7 +14,7 @@ from .stamps import entries
 SERVICES = ("billing", "shipping", "search-indexer", "mailer", "audit", "fraud.v2", "stock_sync")
 ANY_RUN = re.compile(r"r\d+\.\d+[A-Za-z]{7}\.|rehearsal")
 OFFSETS_PARTITION = re.compile(r"__consumer_offsets(?:-| partition=)(\d+)")
-# The rest of a broker's log is about replicas and files, and would make the kept incidents ten times as large.
+# The rest of a broker's log is about replicas and files, and would make the kept incidents much larger.
 OF_GROUPS = re.compile(
     r"INFO \S*(?:coordinator\.(?:group|common)|BrokerServer|KafkaRaftServer|BrokerLifecycle)"
 )
