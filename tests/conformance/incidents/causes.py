@@ -159,8 +159,11 @@ def truth_of(incident: Json) -> Truth:
 
 
 def names_of(incident: Json, truth: Truth, cause: str) -> set[str]:
-    """Each name under which a culprit of that cause may be given."""
+    """Each name under which a culprit of that cause may be given. A dead pod's successor is not one."""
     culprits = truth.harms.get(cause, set())
     pods = zip(pod_names(incident), incident["processes"], strict=True)
     members = {each.member for each in truth.removals if each.member and each.slots & culprits}
-    return {pod for pod, process in pods if process["slot"] in culprits} | members
+    if cause == "fenced":
+        members |= culprits  # a static id is its slot's name
+    guilty = (pod for pod, p in pods if p["slot"] in culprits and (cause != "crash" or p["killed"]))
+    return {*guilty, *members}

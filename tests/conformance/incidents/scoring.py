@@ -50,7 +50,9 @@ def marks(incident: Json, folder: Path) -> Iterator[Mark]:
         if culprits and truth.harms and grade in ("right", "partly"):
             causes = [cause] if grade == "right" and cause != EXPIRY else list(truth.harms)
             names = {name for each in causes for name in names_of(incident, truth, each)}
-            blames_rightly = all(any(name in culprit for name in names) for culprit in culprits)
+            blames_rightly = all(
+                any(f"{each}-".startswith(f"{name}-") for name in names) for each in culprits
+            )
         yield Mark(
             incident["name"], view, sorted(truth.harms) or ["routine"], cause, grade, culprits, blames_rightly
         )
