@@ -6,7 +6,8 @@
 #include <math.h>
 
 #define HIGHEST_LOAD 0.97
-#define LONGEST_USUAL_WAIT (2 * SECOND)
+/* The worst wait of a long run is two or three usual ones, and from a minute on a wait is told as a delay. */
+#define LONGEST_USUAL_WAIT (15 * SECOND)
 #define LONGEST_SUM SECOND
 
 /* The longest that the application can stay away from poll unharmed. */

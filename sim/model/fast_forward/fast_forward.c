@@ -2,6 +2,7 @@
 #include "model/fast_forward/fast_forward.h"
 
 #include "model/broker/offsets.h"
+#include "model/fast_forward/ages.h"
 #include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/skipping.h"
@@ -9,7 +10,7 @@
 #include "model/fast_forward/sums.h"
 #include "model/fast_forward/thread.h"
 
-enum { WINDOWS_PER_BUDGET = 24 };
+enum { WINDOWS_PER_BUDGET = 24, BRIEF_WINDOW = 8 /* records */ };
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
 
@@ -45,26 +46,31 @@ void fast_forward_note_batch(FastForward *forward, const Batch *batch, Micros le
     const Micros stored_at =
         MAX(forward->commit_queue_ends, forward_now(forward) + forward_commit_write(forward)) +
         forward->thread.link->latency;
-    for (const BatchRange *range = batch->ranges; range < batch->ranges + batch->range_count; range++) {
-        Arrivals *log = forward_log(forward, range->partition);
-        const Micros first = arrivals_time(log, range->offsets.first);
-        const Micros middle = first + (arrivals_time(log, range->offsets.end - 1) - first) / 2;
-        sample->age_at_commit_us +=
-            (double)(stored_at - middle) * (double)(range->offsets.end - range->offsets.first);
-    }
+    ages_note_batch(forward, batch, stored_at);
+}
+
+/* Tells the thread's sample that it is to stand for the thread's records from now until then, and no longer.
+ */
+static void foresee_until(FastForward *forward, Micros until)
+{
+    const Micros more = until - MAX(forward->foreseen_until, forward_now(forward));
+    forward->foreseen_until = until;
+    if (more != 0)
+        samples_foresee(forward->thread.samples, forward->sample, more);
 }
 
 /* Its length is fixed beforehand: a window that ended when the queue was short would flatter the latency. */
-static void open_window(FastForward *forward, Micros until)
+static void open_window(FastForward *forward, int64_t records, Micros until)
 {
     PollSample *sample = forward_sample(forward);
     forward->mode = POLLS_SAMPLED;
     commit_flow_open_window(forward);
-    forward->window_records = sample->full_budget / WINDOWS_PER_BUDGET + 1;
-    sample->promised += forward->window_records;
+    const double rate = sample->state.duty.rate;
     const Micros length =
-        micros_round((double)forward->window_records / sample->state.duty.rate * (double)SECOND);
-    timer_set(forward_engine(forward), &forward->end, MIN(until, forward_now(forward) + length + 1));
+        MIN(micros_round((double)records / rate * (double)SECOND) + 1, until - forward_now(forward));
+    forward->window_records = MIN((int64_t)(rate * micros_to_seconds(length)) + 1, records);
+    sample->promised += forward->window_records;
+    timer_set(forward_engine(forward), &forward->end, forward_now(forward) + length);
 }
 
 static void close_window(FastForward *forward)
@@ -83,6 +89,7 @@ static void play_again(FastForward *forward, Assumption ended)
     if (forward->mode == POLLS_PLAYED)
         return;
     forward->next_check = forward_now(forward);
+    foresee_until(forward, forward_now(forward));
     if (forward->mode == POLLS_SAMPLED)
         close_window(forward);
     else
@@ -111,6 +118,9 @@ static void end_as_planned(void *owner)
     if (sample->is_of_episodes) {
         sample->played++;
         sample->overran += wait_of_oldest_record(forward) > forward->usual_wait;
+    } else {
+        /* Nothing has disturbed it. To go on only if its wait had not fallen would pick and choose. */
+        forward->last_wait = 0;
     }
     play_again(forward, ASSUMED_NOTHING);
 }
@@ -130,6 +140,7 @@ static void decide_on_episode(void *owner)
         return;
     }
     end_as_planned(forward);
+    forward->is_undisturbed = false;
     if (forward->pauses.awaited != NO_SAMPLE)
         forward->next_check = forward->pauses.next.end;
 }
@@ -143,6 +154,7 @@ static void open_episode_window(FastForward *forward)
     forward->window_records = 0;
     commit_flow_open_window(forward);
     forward->next_check = forward->last_wait = NEVER;
+    forward->is_undisturbed = false;
     pauses->awaited = NO_SAMPLE;
     pauses->passing = pauses->next;
     timer_set(forward_engine(forward), &forward->end, pauses->passing.end);
@@ -163,6 +175,10 @@ void fast_forward_interrupt(FastForward *forward, Assumption ended)
     play_again(forward, ended);
     forward->last_wait = NEVER;
     forward->pauses.awaited = NO_SAMPLE;
+    /* A rebalance that leaves the consumer its partitions need not hold its records up. */
+    forward->is_undisturbed &= ended == ASSUMED_STABLE_GROUP || ended == ASSUMED_MEMBERSHIP;
+    if (forward->is_undisturbed)
+        forward->next_check = forward_now(forward);
 }
 
 void fast_forward_settle(FastForward *forward)
@@ -216,7 +232,10 @@ static Micros steady_until(const FastForward *forward, const SteadyState *state)
 /* Opens a window or begins a skip, unless either would be too brief to be worth it. */
 static void sample_or_skip(FastForward *forward, const SteadyState *state, Micros oldest_wait)
 {
-    const Micros earliest_end = forward_now(forward) + 2 * forward->usual_wait;
+    /* The time until a heartbeat tells of a rebalance is short, but comes for every member at once. */
+    const bool is_unaware = state->fate == COMMITS_STORED && unaware_until(forward) != NEVER;
+    const Micros earliest_end =
+        forward_now(forward) + (is_unaware ? forward->usual_wait / 2 : 2 * forward->usual_wait);
     /* The lead-in varies, so that what follows it meets the cycle of fetches at any phase. */
     forward->lead_in =
         micros_round((double)forward->usual_wait * (1 + random_next_uniform(&forward->chances)) / 2);
@@ -238,14 +257,24 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
         /* The wait must be seen to settle after a rare record, or a window would open on what it leaves
          * behind. */
         forward->last_wait = NEVER;
+        forward->is_undisturbed = false;
         return;
     }
-    if (sample_needs_more(forward_sample(forward)))
-        open_window(forward, until);
+    foresee_until(forward, until);
+    const PollSample *sample = forward_sample(forward);
+    if (sample_needs_more(sample))
+        open_window(forward, sample->full_budget / WINDOWS_PER_BUDGET + 1, until);
+    else if (!skipping_has_enough_sample(forward))
+        /* It has to be played meanwhile, and so may as well help. */
+        open_window(forward,
+                    BRIEF_WINDOW + (int64_t)(2 * state->duty.rate * micros_to_seconds(forward->usual_wait)),
+                    until);
     else if (commit_flow_may_skip(forward, state))
         skipping_try_to_begin(forward, oldest_wait, until);
     if (forward->mode != POLLS_PLAYED)
         watch_for_episode(forward);
+    else
+        foresee_until(forward, forward_now(forward));
 }
 
 /* Few polls come here, so it is kept out of the way of the rest. */
@@ -266,11 +295,15 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
      * not those of steady running. */
     const bool has_queue =
         state.fate == COMMITS_STORED && client_commit_backlog(forward->thread.client) > usual_wait;
-    if (wait > usual_wait || has_queue || wait_before > usual_wait || wait_before > wait + usual_wait / 8)
+    forward->is_undisturbed &= wait <= usual_wait / 3;
+    const bool is_falling = wait_before > usual_wait || wait_before > wait + usual_wait / 8;
+    if (wait > usual_wait || has_queue || (is_falling && !forward->is_undisturbed))
         return;
     sample_or_skip(forward, &state, wait);
-    if (forward->mode != POLLS_PLAYED)
+    if (forward->mode != POLLS_PLAYED) {
         forward->next_check = NEVER;
+        forward->is_undisturbed = true;
+    }
 }
 
 void fast_forward_poll(FastForward *forward, Micros timeout, bool return_when_empty)

@@ -106,6 +106,7 @@ typedef enum PollMode { POLLS_PLAYED, POLLS_SAMPLED, POLLS_SKIPPED } PollMode;
 typedef struct Skip {
     Assumptions assumed;
     int64_t *reported;    /* for each of the client's partitions, up to which offset */
+    Micros wait;          /* after which a record counts as processed */
     Micros resume_wait;   /* of the oldest record, if the skip comes to its planned end */
     Micros rare_batch_at; /* when the skip meets one; NEVER if it does not */
     CommitPhase phase;    /* at its beginning */
@@ -123,6 +124,7 @@ typedef struct LongestDraws {
 typedef struct FastForward {
     PollMode mode;
     bool is_on;
+    bool is_undisturbed;    /* since its last skip or window, nothing is known to have held its records up */
     bool wants_empty_polls; /* the loop's wish for the poll that it is in */
     int sample;             /* the number of the one that it adds to or skips on, or last considered */
     int batches_to_rare;    /* counts down to a rare batch that a skip has met; otherwise 0 */
@@ -133,6 +135,7 @@ typedef struct FastForward {
     Micros lead_in;           /* polls are played for this long before whatever ends a skip */
     Micros commit_queue_ends; /* when its asynchronous commits are written, less their way there */
     int64_t window_records;
+    Micros foreseen_until;   /* its sample has been told of its records up to then */
     int64_t commits_counted; /* of the client's unawaited ones, by its window */
     double rare_share;       /* the top share of batch costs from which the rare batch is drawn */
     LongestDraws longest;

@@ -1,4 +1,5 @@
 sources = files(
+  'ages.c',
   'assumptions.c',
   'commit_flow.c',
   'duty.c',

@@ -203,11 +203,6 @@ bool pauses_let_pass(const FastForward *forward)
            (forward->mode != POLLS_PLAYED && now >= watch->passing.start && thaw <= watch->passing.end);
 }
 
-static double mean_age_us(const PollSample *sample)
-{
-    return sample->age_at_commit_us / (double)sample->sampled;
-}
-
 static void report_on_sample(FastForward *forward, int sample, BatchRange range)
 {
     const ForwardedThread *thread = &forward->thread;
@@ -236,7 +231,8 @@ void pauses_report_skipped(FastForward *forward, BatchRange range)
         const int sample = steady->of_episodes[rung];
         report_on_sample(forward, sample, (BatchRange){range.partition, {rest->first, rest->first + count}});
         steady->age_in_episodes_us +=
-            (double)count * (mean_age_us(samples_get(forward->thread.samples, sample)) - mean_age_us(steady));
+            (double)count *
+            (sample_mean_age_us(samples_get(forward->thread.samples, sample)) - sample_mean_age_us(steady));
         watch->owed[rung] -= (double)count;
         rest->first += count;
     }

@@ -9,6 +9,8 @@ enum {
     MOST_SAMPLES = 16000, /* each takes about 4 KB, most of it in the observers */
     BASE_BUDGET = 3000,   /* records at no load: some 30 of them lie above the p99 */
     BUDGET_PARTS = 8,
+    LEAST_BUDGET_PARTS = 32, /* one part spans some 20 times the memory of the queue */
+    PARTS_FOR_AGES = 64,
     FEWEST_SAMPLED_CYCLES = 400, /* the records of one batch wait together, and so count as few */
     MOST_EPISODE_SAMPLES = 4000,
     FEWEST_EPISODES = 16,      /* of each rung */
@@ -20,6 +22,7 @@ enum {
 #define RATE_TOLERANCE 0.04
 #define HEADROOM_TOLERANCE 0.04
 #define WIDEST_TOLERANCE 0.25
+#define NEAR_FOR_AGES 0.25
 
 void samples_init(PollSamples *samples)
 {
@@ -111,24 +114,61 @@ static int find_nearest(const PollSamples *samples, const GArray *kin, const Ste
     return nearest;
 }
 
-/* The many samples of a curve are pooled in the end, so each starts with a part of the budget, and earns the
- * rest by standing for that part of all the records. So does one whose state differs from a known one only in
- * its brokers, since its tail is the same to within a round trip. */
-void sample_note_skipped(PollSample *sample, int64_t records)
+static void set_budget(PollSample *sample)
 {
-    sample->skipped += (double)records;
+    const double full = (double)sample->full_budget;
+    const double least = fmax(full / LEAST_BUDGET_PARTS, fmin(full / BUDGET_PARTS, BASE_BUDGET));
+    sample->budget = (int64_t)CLAMP(full * sample->earned, least, full);
+}
+
+/* The many samples of a curve are pooled in the end. If each had the share of its budget that it has of the
+ * records, the share of all records above some latency would be as sure as from one whole sample. Each has
+ * several times that, since a percentile that lies between two of them moves further. Samples that differ
+ * only in their brokers have the same tail to within a round trip, and need no such margin. */
+void samples_foresee(PollSamples *samples, int number, Micros time)
+{
+    PollSample *sample = samples_get(samples, number);
+    sample->foreseen += sample->state.duty.rate * micros_to_seconds(time);
     if (!sample->earns_budget)
         return;
-    const double earned = sample->skipped / sample->skipped_for_full_budget;
-    sample->budget = (int64_t)((double)sample->full_budget * CLAMP(earned, 1.0 / BUDGET_PARTS, 1));
+    sample->earned = BUDGET_PARTS * sample->foreseen / (1 + sample->in_run);
+    if (sample->first_alike != NO_SAMPLE)
+        sample->earned =
+            fmin(sample->earned, sample->foreseen / (1 + sample->foreseen +
+                                                     samples_get(samples, sample->first_alike)->foreseen));
+    set_budget(sample);
 }
 
 void sample_raise_budget(PollSample *sample, int64_t records)
 {
-    if (records <= sample->full_budget)
-        return;
-    sample->budget = sample->full_budget = records;
-    sample_note_skipped(sample, 0);
+    sample->full_budget = MAX(sample->full_budget, records);
+    set_budget(sample);
+}
+
+bool sample_knows_ages(const PollSample *sample)
+{
+    return sample->ages.records * PARTS_FOR_AGES >= (double)sample->full_budget;
+}
+
+/* A new sample begins with the ages of the nearest of its kind, in proportion to their usual waits. They
+ * count for so little that its own soon outweigh them. */
+static AgeSums ages_of_nearest(const PollSamples *samples, const GArray *kin, const PollSample *sample)
+{
+    AgeSums ages = {0};
+    double least = NEAR_FOR_AGES;
+    for (guint i = 0; i < kin->len; i++) {
+        const PollSample *known = samples_get(samples, g_array_index(kin, int, i));
+        const double longer =
+            (double)sample->state.queueing.usual_wait / (double)known->state.queueing.usual_wait;
+        const double distance = fabs(longer - 1) + fabs(sample->state.duty.rate / known->state.duty.rate - 1);
+        if (distance < least && known->ages.records > 0 && is_same_kind(known, &sample->state)) {
+            const double part = fmin((double)sample->full_budget / BUDGET_PARTS / known->ages.records, 1);
+            ages = (AgeSums){part * known->ages.records, part * known->ages.us * longer,
+                             part * known->ages.us2 * longer * longer};
+            least = distance;
+        }
+    }
+    return ages;
 }
 
 /* A queue forgets its state in about 1 / (1 - load)^2 records, so that many count as one observation. */
@@ -197,10 +237,11 @@ static PollSample new_sample(const SteadyState *state, double size_factor, bool 
                          .earns_budget = earns_budget,
                          .full_budget = budget,
                          .budget = budget,
-                         .skipped_for_full_budget = 1 + of_work.draws / BUDGET_PARTS};
+                         .earned = earns_budget ? 0 : 1,
+                         .in_run = of_work.draws};
     for (int rung = 0; rung < PAUSE_RUNGS; rung++)
         sample.of_episodes[rung] = NO_SAMPLE;
-    sample_note_skipped(&sample, 0);
+    set_budget(&sample);
     return sample;
 }
 
@@ -211,9 +252,12 @@ int samples_find(PollSamples *samples, const SteadyState *state)
         state->varies ? find_nearest(samples, kin, state) : find_first(samples, kin, state, false);
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
-    const PollSample sample = new_sample(state, samples->size_factor,
-                                         state->varies || state->fate == COMMITS_REFUSED ||
-                                             find_first(samples, kin, state, true) != NO_SAMPLE);
+    const int first_alike = state->varies ? NO_SAMPLE : find_first(samples, kin, state, true);
+    PollSample sample =
+        new_sample(state, samples->size_factor,
+                   state->varies || state->fate == COMMITS_REFUSED || first_alike != NO_SAMPLE);
+    sample.first_alike = first_alike;
+    sample.ages = ages_of_nearest(samples, kin, &sample);
     const int number = (int)samples->all->len;
     g_array_append_val(samples->all, sample);
     g_array_append_val(kin, number);

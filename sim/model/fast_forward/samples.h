@@ -23,6 +23,13 @@ enum {
     PAUSE_RUNGS = 30,
 };
 
+/* Of records whose commits follow their batches (ages.h). */
+typedef struct AgeSums {
+    double records;
+    double us;
+    double us2;
+} AgeSums;
+
 /* A sample of steady running, or of one rung of the episodes that GC pauses make in it (pauses.h). */
 typedef struct PollSample {
     SteadyState state; /* of the consumer that first needed it */
@@ -31,7 +38,9 @@ typedef struct PollSample {
     double rare_work;
     double rare_batch_cost;
 
-    bool earns_budget; /* it starts with a part */
+    double earned;     /* the part of the full budget that its records call for */
+    bool earns_budget; /* otherwise it has all of it */
+    int first_alike;   /* an earlier sample of a state that differs only in its brokers, or NO_SAMPLE */
 
     /* These count records. */
     int64_t budget;      /* to be sampled, as things stand */
@@ -39,10 +48,11 @@ typedef struct PollSample {
     int64_t sampled;
     int64_t promised; /* by windows that are open */
     double skipped;
-    double skipped_for_full_budget;
+    double foreseen; /* that it has stood for, or will if no skip or window is interrupted */
+    double in_run;   /* that the whole run writes to its topics */
 
     int64_t batches;         /* only where the batch cost varies */
-    double age_at_commit_us; /* of the sample's records, summed; only under commits after each batch */
+    AgeSums ages;            /* with some that it has taken over from a like sample */
     double away_us;          /* the lengths of the sample's batches, summed */
     double away_squared_us2; /* the squares of those lengths, summed */
 
@@ -85,8 +95,16 @@ double samples_rate_tolerance(const Queueing *queueing);
 /* Has the full budget be at least so many records. */
 void sample_raise_budget(PollSample *sample, int64_t records);
 
-/* This may raise the budget. */
-void sample_note_skipped(PollSample *sample, int64_t records);
+/* The sample is to stand for so much more of one consumer's time, or less. That may change its budget. */
+void samples_foresee(PollSamples *samples, int number, Micros time);
+
+/* Whether its ages span some times the memory of the queue. */
+bool sample_knows_ages(const PollSample *sample);
+
+static inline double sample_mean_age_us(const PollSample *sample)
+{
+    return sample->ages.records > 0 ? sample->ages.us / sample->ages.records : 0;
+}
 
 /* The pointer is good until another sample is made. */
 static inline PollSample *samples_get(const PollSamples *samples, int number)

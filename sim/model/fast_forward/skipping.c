@@ -1,5 +1,6 @@
 #include "model/fast_forward/skipping.h"
 
+#include "model/fast_forward/ages.h"
 #include "model/fast_forward/commit_flow.h"
 #include "model/fast_forward/rare_draws.h"
 #include "model/fast_forward/thread.h"
@@ -14,11 +15,15 @@ static PollDelay sampled_poll_delay(const PollSample *sample)
  * sample's were when they were committed. That gives the mean lag. */
 static Micros wait_during_skip(const FastForward *forward, Micros oldest_wait)
 {
-    const PollSample *sample = forward_sample(forward);
-    return forward_commits_each_batch(forward) && sample->state.fate == COMMITS_STORED
-               ? micros_round(sample->age_at_commit_us / (double)sample->sampled +
-                              pauses_added_age_us(sample))
-               : oldest_wait;
+    return ages_decide_lag(forward) ? ages_mean(forward_sample(forward)) : oldest_wait;
+}
+
+/* A skip may begin while its sample is young. */
+static bool has_outdated_wait(const FastForward *forward)
+{
+    enum { PARTS_OF_WAIT = 8 };
+    const Micros wait = forward->skip.wait;
+    return ABS(wait_during_skip(forward, wait) - wait) > wait / PARTS_OF_WAIT + MILLISECOND;
 }
 
 /* A commit by the clock waits for the first record after its time. */
@@ -62,14 +67,19 @@ static void assert_all_assumptions(void *context)
     assumptions_assert(&forward->skip.assumed, forward, ASSUMED_NOTHING);
 }
 
+bool skipping_has_enough_sample(const FastForward *forward)
+{
+    const PollSample *sample = forward_sample(forward);
+    return sample->sampled >= LEAST_SAMPLE && (!ages_decide_lag(forward) || sample_knows_ages(sample));
+}
+
 void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros until)
 {
     const ForwardedThread *thread = &forward->thread;
     const PollSample *sample = forward_sample(forward);
     Skip *skip = &forward->skip;
     SIM_ASSERT(forward_engine(forward), forward->mode == POLLS_PLAYED && until > forward_now(forward));
-    if (sample->sampled < LEAST_SAMPLE)
-        return;
+    SIM_ASSERT(forward_engine(forward), skipping_has_enough_sample(forward));
     if (commits_on_beat(forward))
         skip->phase = thread->held->commit_phase(thread->loop);
     skip->began = forward_now(forward);
@@ -86,6 +96,7 @@ void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros unti
     if (!client_begin_skip(thread->client, &terms))
         return;
     forward->mode = POLLS_SKIPPED;
+    skip->wait = terms.wait;
     assumptions_record(&skip->assumed, forward, until);
     /* A new fetch waits for fetch.min.bytes afresh, which records that have waited already must not do. */
     skip->resume_wait = thread->spec->settings.fetch_min_bytes > 1 ? 0 : oldest_wait;
@@ -114,11 +125,11 @@ void skipping_settle(FastForward *forward, Assumption ended)
         SIM_ASSERT(forward_engine(forward), position.offset >= reported[i]);
         if (position.offset > reported[i])
             pauses_report_skipped(forward, (BatchRange){position.partition, {reported[i], position.offset}});
-        sample_note_skipped(sample, position.offset - reported[i]);
+        sample->skipped += (double)(position.offset - reported[i]);
         reported[i] = position.offset;
     }
     /* Another consumer's window may have been cut short, or the budget may have grown. */
-    if (sample_needs_more(sample))
+    if (sample_needs_more(sample) || has_outdated_wait(forward))
         timer_set_by(forward_engine(forward), &forward->end, forward_now(forward));
 }
 

@@ -3,8 +3,11 @@
 
 #include "model/fast_forward/fast_forward.h"
 
-/* Begins a skip that lasts until `until` at the most, just before a poll. It does not if the sample is too
- * small, or if the coordinator would not accept the commits that would be left out. */
+/* Whether a skip can rest on the thread's sample, as far as that has come. */
+bool skipping_has_enough_sample(const FastForward *forward);
+
+/* Begins a skip that lasts until `until` at the most, just before a poll, unless the coordinator would not
+ * accept the commits that would be left out. There must be enough of a sample. */
 void skipping_try_to_begin(FastForward *forward, Micros oldest_wait, Micros until);
 
 /* Asserts the assumptions, and reports the records that the skip has passed by now. */

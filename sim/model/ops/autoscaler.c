@@ -1,6 +1,8 @@
 #include "model/ops/autoscaler.h"
 
+#include "model/app/app.h"
 #include "model/broker/offsets.h"
+#include "model/fast_forward/ages.h"
 #include "model/ops/reconcile.h"
 
 #include <math.h>
@@ -31,6 +33,19 @@ static int64_t lag_of_partition(const LagTrigger *trigger, int64_t committed, in
     return trigger->ignores_uncommitted ? 0 : trigger->resets_to_earliest ? end : 1;
 }
 
+/* The commits of consumers that skip show their mean lag, and a reading must meet its swings too. */
+static double draw_lag_swing(const Workload *workload, const TopicSet *topics)
+{
+    const EntrySpec *entry = workload->entry;
+    double swing = 0;
+    for (int i = 0; i < entry->replicas * entry->pods_per_replica; i++) {
+        FOR_EACH_THREAD(app, &workload->fleet->processes[entry->first_process + i]) {
+            swing += ages_draw_lag_swing(&app->forward, topics);
+        }
+    }
+    return swing;
+}
+
 static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, const Group *group)
 {
     const World *world = workload->fleet->world;
@@ -51,6 +66,9 @@ static LagReading read_lag(const Workload *workload, const LagTrigger *trigger, 
         }
         reading.partitions += partitions;
     }
+    const int64_t swing = llround(draw_lag_swing(workload, topics));
+    if (swing != 0)
+        reading.lag = MAX(reading.lag + swing, reading.lagging_partitions);
     return reading;
 }
 
@@ -163,6 +181,8 @@ static void poll_activity(void *owner)
     const Micros now = world_now(autoscaler_world(autoscaler));
     LagReading reading = {0};
     timer_set(autoscaler_world(autoscaler)->engine, &autoscaler->poll, now + spec->polling);
+    if (!spec->idles_at_zero && workload->size > 0)
+        return;
     if (!read_triggers(autoscaler, &reading))
         return;
     const bool is_needed = reading.is_active || !spec->idles_at_zero;
