@@ -102,27 +102,27 @@ void document_forget_assumed(Document *document, const char *key)
         cJSON_DeleteItemFromObjectCaseSensitive(document->json, "assumed");
 }
 
-static void mark_place(Document *document, char *const *steps)
+static void mark_place(Document *document, char *const *steps, bool is_field)
 {
     g_autofree char *place = g_strjoinv("/", (char **)steps);
     const cJSON *value = json_at(document->json, place);
-    if (value != NULL && is_flat(value))
-        json_set(json_ensure_object(document->json, "assumed"), place, cJSON_Duplicate(value, true));
+    if (value != NULL ? is_flat(value) : is_field)
+        json_set(json_ensure_object(document->json, "assumed"), place,
+                 value != NULL ? cJSON_Duplicate(value, true) : cJSON_CreateNull());
 }
 
 void document_assume(Document *document, const char *key)
 {
     g_auto(GStrv) steps = steps_of_key(document, key);
+    const bool is_field = field_of_key(key) != NULL && strchr(key, '/') == NULL;
     if (g_strcmp0(steps[1], "*") != 0) {
-        mark_place(document, steps);
+        mark_place(document, steps, is_field);
         return;
     }
-    const cJSON *owner = NULL;
-    cJSON_ArrayForEach(owner, json_get(document->json, steps[0]))
-    {
+    for (const cJSON *owner = json_get(document->json, steps[0])->child; owner != NULL; owner = owner->next) {
         g_free(steps[1]);
         steps[1] = g_strdup(owner->string);
-        mark_place(document, steps);
+        mark_place(document, steps, is_field);
     }
 }
 

@@ -26,6 +26,7 @@ COMMANDS = {
     "merge": ("merge shard", "--slo lost<=0"),
     "plan": ("plan tiny.json --find count=1:2 --slo lost<=0 --runs 1", "--seed 2"),
     "capacity": ("capacity tiny.json --runs 1", "--seed 2"),
+    "calibrate": ("calibrate tiny.json --lag lag.csv --fit processing=1ms:4ms", "--seed 2"),
     "hunt": ("hunt tiny.json --runs 1", "--seed 2"),
     "check": ("check tiny.json", "--seed 2"),
     "import": ("import consumer.properties", "--set rate=7"),
@@ -42,6 +43,7 @@ class FailedWrites(ProgramTest):
         super().setUp()
         self.write(TINY, "tiny.json")
         self.write("max.poll.records=5\n", "consumer.properties")
+        self.write("time,lag\n" + "".join(f"{i}s,{5 * i}\n" for i in range(5)), "lag.csv")
         self.rebalsim(*SWEEP.split(), "--out", "shard", env=NO_PICTURES)
 
     def commands(self):

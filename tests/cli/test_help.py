@@ -16,6 +16,7 @@ COPY_SAMPLES = f"cp {shlex.quote(str(ROOT))}/tests/import/samples/* ."
 # What the user has done before, for the examples that name files.
 BEFORE = {
     "merge": "for i in 0 1; do rebalsim sweep crash --runs 2 --shard $i/2 --out shard-$i; done",
+    "calibrate": f"cp {shlex.quote(str(ROOT))}/docs/example/{{burst.json,lag.csv}} .",
     "import": COPY_SAMPLES,
     "check": COPY_SAMPLES,
 }

@@ -234,7 +234,7 @@ static ExitStatus command_calibrate(const Command *command, char ***arguments, G
         return EXIT_BAD_INPUT;
     g_autoptr(Document) fitted = calibration_document(&fitting, &calibration);
     g_autoptr(Scenario) result = scenario_read(fitted, NULL);
-    if (result != NULL)
+    if (result != NULL && calibration.agreement != AGREEMENT_NONE)
         cli_warn(document->origin, result->warnings);
     g_autoptr(GString) remake = calibrate_remake((*arguments)[1], &flags, &options);
     if (!deliver_fit(&fitting, &calibration, out, remake, options.json, error))
@@ -246,7 +246,7 @@ const Command calibrate_command = {
     .name = "calibrate",
     .arguments = "SCENARIO",
     .summary = "Fit the processing time, or other keys, to a measured lag.",
-    .example = "rebalsim calibrate mine.json --lag lag.csv --fit processing > fitted.json",
+    .example = "rebalsim calibrate burst.json --lag lag.csv --fit processing > fitted.json",
     .saves = "calibrate\\.json|scenario\\.json|fit\\.csv|fit" PICTURE_ENDINGS,
     .run = command_calibrate,
 };

@@ -107,6 +107,7 @@ static void note_end(void *run, const RunResult *result)
 static void play_candidate(const Fitting *fitting, Variant *variant, FitCandidate *candidate)
 {
     const Micros spread = spread_of_times(fitting);
+    g_assert(fitting->runs > 1);
     g_autofree ReadRun *runs = g_new(ReadRun, (size_t)fitting->runs);
     RunQueue *queue = run_queue_new(fitting->runner, fitting->runs, NULL, NULL);
     for (int i = 0; i < fitting->runs; i++) {
