@@ -74,6 +74,7 @@ static GroupIncident *examine_group(const LogEvidence *evidence, const GroupClue
     faults_find_clashes(incident);
     faults_find_changes(incident);
     faults_find_coordinator(incident);
+    faults_find_suspects(incident);
     topics_find(incident);
     incident->start = from != NEVER ? MAX(incident->start, from) : incident->start;
     incident->end = MIN(incident->end, to);

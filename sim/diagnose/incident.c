@@ -122,19 +122,29 @@ const char *incident_culprit_name(const GroupIncident *incident, int life)
     return member->pod != NOT_LOGGED ? evidence_pod(incident->evidence, member->pod)->name : member->name;
 }
 
+const char *fault_culprit_name(const GroupIncident *incident, const IncidentFault *fault)
+{
+    if (fault->suspect != NULL)
+        return evidence_pod(incident->evidence,
+                            evidence_stream(incident->evidence, fault->suspect->stream)->pod)
+            ->name;
+    return fault->life != NOT_LOGGED ? incident_culprit_name(incident, fault->life) : NULL;
+}
+
 GPtrArray *incident_culprits(const GroupIncident *incident)
 {
-    GPtrArray *names = g_ptr_array_new();
+    GPtrArray *culprits = g_ptr_array_new();
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < incident->faults->len && incident->cause != CAUSED_BY_ROUTINE; i++) {
         const IncidentFault *fault = incident_fault(incident, i);
-        const int lives[] = {fault->life, fault->other};
-        for (size_t j = 0; j < G_N_ELEMENTS(lives) && fault_cause(fault->kind) == incident->cause; j++)
-            if (lives[j] != NOT_LOGGED &&
-                g_hash_table_add(named, (void *)incident_culprit_name(incident, lives[j])))
-                g_ptr_array_add(names, (void *)incident_culprit_name(incident, lives[j]));
+        const char *names[] = {fault_culprit_name(incident, fault),
+                               fault->other != NOT_LOGGED ? incident_culprit_name(incident, fault->other)
+                                                          : NULL};
+        for (size_t j = 0; j < G_N_ELEMENTS(names) && fault_cause(fault->kind) == incident->cause; j++)
+            if (names[j] != NULL && g_hash_table_add(named, (void *)names[j]))
+                g_ptr_array_add(culprits, (void *)names[j]);
     }
-    return names;
+    return culprits;
 }
 
 const LogVocabulary *member_vocabulary(const IncidentMember *member)

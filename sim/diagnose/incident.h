@@ -137,8 +137,10 @@ typedef struct IncidentFault {
      * and `until` is NEVER where no end is. */
     Micros at;
     Micros until;
-    Micros removed;     /* when the member lost its place, or NEVER */
-    Micros timeout;     /* that ran out; NEVER if it is not logged */
+    Micros removed; /* when the member lost its place, or NEVER */
+    Micros timeout; /* that ran out; NEVER if it is not logged */
+    const LogMoment
+        *suspect;       /* for a member without a log: the last line of the one pod that fell silent then */
     bool may_be_freeze; /* it polled again as soon as it logged its poll timeout, as a process does that wakes
                          */
     bool was_retrying;  /* its framework was retrying a failed record */
@@ -211,6 +213,9 @@ const IncidentFault *incident_root(const GroupIncident *incident);
 
 /* Returns a new array of the names of those whom the faults of that cause befell, each once. */
 GPtrArray *incident_culprits(const GroupIncident *incident);
+
+/* The name of the pod that the fault befell, or NULL if it befell none. */
+const char *fault_culprit_name(const GroupIncident *incident, const IncidentFault *fault);
 
 /* The name of the life's pod, or else of its member. */
 const char *incident_culprit_name(const GroupIncident *incident, int life);

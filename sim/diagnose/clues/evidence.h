@@ -58,6 +58,7 @@ typedef struct LogStream {
     const LogFile *file;
     const char *source; /* as a wrapper names it, or empty */
     bool is_pod;        /* that name is surely a pod's */
+    bool is_piece;      /* it was cut from a file that has the logs of several processes, end to end */
     bool is_brokers;
     bool is_newest_first;
     LogClock clock;
@@ -65,6 +66,13 @@ typedef struct LogStream {
     bool is_aligned; /* by lines that another log has too */
     int pod;
 } LogStream;
+
+/* A line of any kind, which shows that its process was running. */
+typedef struct LogMoment {
+    Micros at;
+    int64_t line;
+    int stream;
+} LogMoment;
 
 /* A process, with those that followed it under the same name. */
 typedef struct LogPod {
@@ -75,7 +83,7 @@ typedef struct LogPod {
     bool is_untimed;            /* its lines have no stamps, and were placed by their generations */
     bool is_brokers;
     FrameworkKind framework;
-    GArray *moments;  /* of Micros, in order: when it is known to have written a line of any kind */
+    GArray *moments;  /* of LogMoment, in order: its known lines, and a sample of the others */
     GPtrArray *clues; /* those that belong to no group: versions, pauses, retries and its death */
 } LogPod;
 

@@ -44,35 +44,54 @@ static gboolean are_copies(const void *a, const void *b)
            left->member_id == right->member_id;
 }
 
-/* Two streams are of one process if both speak as the same member, or if one has nothing that the other
- * lacks. Two pods may well write one same line in the same millisecond. */
-static void join_by_content(const LogEvidence *evidence, int *sets)
+/* Two streams are of one process if both speak as the same member. */
+static void join_by_member(const LogEvidence *evidence, int *sets)
 {
-    enum { UNSEEN = -1, HAS_OWN = -2 };
     g_autoptr(GHashTable) speakers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) lines = g_hash_table_new(hash_copy, are_copies);
-    g_autofree int *originals = g_new(int, evidence->streams->len);
-    for (guint i = 0; i < evidence->streams->len; i++)
-        originals[i] = UNSEEN;
     for (guint i = 0; i < evidence->clues->len; i++) {
         const Clue *clue = evidence_clue(evidence, i);
+        if (clue->member_id == NULL || clue_is_coordinators(clue->kind))
+            continue;
+        if (table_number(speakers, clue->member_id) >= 0)
+            join_sets(sets, clue->stream, table_number(speakers, clue->member_id));
+        else
+            table_set_number(speakers, clue->member_id, clue->stream);
+    }
+}
+
+/* Which earlier stream had most of a stream's lines first, by a running vote. */
+typedef struct CopyVote {
+    int original;
+    int lead;
+    bool has_own_line;
+} CopyVote;
+
+/* A stream is a copy only if it has no line of its own, since two pods may well write one same line in the
+ * same millisecond. */
+static void join_copies(const LogEvidence *evidence, int *sets)
+{
+    g_autoptr(GHashTable) lines = g_hash_table_new(hash_copy, are_copies);
+    g_autofree CopyVote *votes = g_new0(CopyVote, evidence->streams->len);
+    for (guint i = 0; i < evidence->clues->len; i++) {
+        const Clue *clue = evidence_clue(evidence, i);
+        CopyVote *vote = &votes[clue->stream];
         if (clue->kind == CLUE_NONE || clue_is_coordinators(clue->kind))
             continue;
         const Clue *first = g_hash_table_lookup(lines, clue);
-        if (first == NULL)
+        vote->has_own_line |= first == NULL;
+        if (first == NULL) {
             g_hash_table_add(lines, (void *)clue);
-        int *original = &originals[clue->stream];
-        *original =
-            first != NULL && (*original == UNSEEN || *original == first->stream) ? first->stream : HAS_OWN;
-        if (clue->member_id != NULL && table_number(speakers, clue->member_id) >= 0)
-            join_sets(sets, clue->stream, table_number(speakers, clue->member_id));
-        else if (clue->member_id != NULL)
-            table_set_number(speakers, clue->member_id, clue->stream);
+            continue;
+        }
+        vote->original = vote->lead == 0 ? first->stream : vote->original;
+        vote->lead += first->stream == vote->original ? 1 : -1;
     }
-    for (int i = 0; i < (int)evidence->streams->len; i++)
-        if (originals[i] >= 0 && evidence_stream(evidence, i)->clock != CLOCK_NONE &&
-            !(evidence_stream(evidence, i)->is_pod && evidence_stream(evidence, originals[i])->is_pod))
-            join_sets(sets, i, originals[i]);
+    for (int i = 0; i < (int)evidence->streams->len; i++) {
+        const LogStream *stream = evidence_stream(evidence, i);
+        if (votes[i].lead > 0 && !votes[i].has_own_line && stream->clock != CLOCK_NONE &&
+            !(stream->is_pod && evidence_stream(evidence, votes[i].original)->is_pod && !stream->is_piece))
+            join_sets(sets, i, votes[i].original);
+    }
 }
 
 /* A file of one source is named for its pod more often than that source is. */
@@ -83,7 +102,7 @@ static void make_pods(LogEvidence *evidence, int *sets)
         const Clue *clue = evidence_clue(evidence, i);
         const LogStream *stream = evidence_stream(evidence, clue->stream);
         const char *only = g_hash_table_lookup(sources, stream->file);
-        if (clue->kind != CLUE_NONE)
+        if (clue->kind != CLUE_NONE && !stream->is_piece)
             g_hash_table_insert(sources, (void *)stream->file,
                                 only == NULL || only == stream->source ? (void *)stream->source : evidence);
     }
@@ -97,26 +116,31 @@ static void make_pods(LogEvidence *evidence, int *sets)
         if (set_of(sets, i) == i)
             g_array_append_vals(evidence->pods,
                                 &(LogPod){is_named ? stream->source : stream->file->pod,
-                                          .moments = g_array_new(FALSE, FALSE, sizeof(Micros)),
+                                          .moments = g_array_new(FALSE, FALSE, sizeof(LogMoment)),
                                           .clues = g_ptr_array_new()},
                                 1);
-        if (stream->is_pod)
+        if (stream->is_pod && (!stream->is_piece || set_of(sets, i) == i))
             evidence_pod(evidence, stream->pod)->name = stream->source;
     }
 }
 
-/* Only a stream with a client's lines has its clock set, and is surely not a sidecar's. */
+/* Where a pod has a stream with a client's lines, its other streams may be a sidecar's, or have another
+ * clock. */
 static void take_moments(LogEvidence *evidence)
 {
     g_autofree bool *has_client = g_new0(bool, evidence->streams->len);
+    g_autofree bool *pod_has_client = g_new0(bool, evidence->pods->len);
     for (guint i = 0; i < evidence->clues->len; i++) {
         const Clue *clue = evidence_clue(evidence, i);
         has_client[clue->stream] |= (clue->family != NULL || clue->is_frameworks) && !clue_is_pods(clue);
+        pod_has_client[evidence_pod_of(evidence, clue)] |= has_client[clue->stream];
     }
     for (guint i = 0; i < evidence->clues->len; i++) {
         Clue *clue = evidence_clue(evidence, i);
-        if (has_client[clue->stream] && clue->kind != CLUE_GC_PAUSE)
-            g_array_append_val(evidence_pod(evidence, evidence_pod_of(evidence, clue))->moments, clue->at);
+        const int pod = evidence_pod_of(evidence, clue);
+        if ((has_client[clue->stream] || !pod_has_client[pod]) && clue->kind != CLUE_GC_PAUSE)
+            g_array_append_vals(evidence_pod(evidence, pod)->moments,
+                                &(LogMoment){clue->at, clue->line, clue->stream}, 1);
         if (clue->kind == CLUE_NONE)
             clue->stream = NO_STREAM;
     }
@@ -177,7 +201,8 @@ void pods_identify(LogEvidence *evidence)
 {
     g_autofree int *sets = g_new(int, evidence->streams->len);
     join_by_name(evidence, sets);
-    join_by_content(evidence, sets);
+    join_by_member(evidence, sets);
+    join_copies(evidence, sets);
     make_pods(evidence, sets);
     evidence_sort_by_time(evidence);
     take_moments(evidence);
@@ -192,12 +217,13 @@ void pods_identify(LogEvidence *evidence)
         describe_pod(evidence, evidence_pod(evidence, (int)i), by_pod->pdata[i]);
 }
 
-static guint find_moment(const GArray *moments, Micros time)
+guint pod_count_lines_before(const LogPod *pod, Micros time)
 {
+    const GArray *moments = pod->moments;
     guint low = 0;
     for (guint high = moments->len; low < high;) {
         const guint middle = low + (high - low) / 2;
-        if (g_array_index(moments, Micros, middle) < time)
+        if (g_array_index(moments, LogMoment, middle).at < time)
             low = middle + 1;
         else
             high = middle;
@@ -207,12 +233,12 @@ static guint find_moment(const GArray *moments, Micros time)
 
 Micros pod_line_before(const LogPod *pod, Micros time)
 {
-    const guint place = find_moment(pod->moments, time);
-    return place > 0 ? g_array_index(pod->moments, Micros, place - 1) : NEVER;
+    const guint place = pod_count_lines_before(pod, time);
+    return place > 0 ? g_array_index(pod->moments, LogMoment, place - 1).at : NEVER;
 }
 
 Micros pod_line_from(const LogPod *pod, Micros time)
 {
-    const guint place = find_moment(pod->moments, time);
-    return place < pod->moments->len ? g_array_index(pod->moments, Micros, place) : NEVER;
+    const guint place = pod_count_lines_before(pod, time);
+    return place < pod->moments->len ? g_array_index(pod->moments, LogMoment, place).at : NEVER;
 }

@@ -7,6 +7,9 @@
  * to no group, and leaves the other clues in order of time. They must not move after this. */
 void pods_identify(LogEvidence *evidence);
 
+/* How many of its moments come before `time`. */
+guint pod_count_lines_before(const LogPod *pod, Micros time);
+
 /* The last moment before `time` at which the pod wrote a line, and the first at or after it; or NEVER. */
 Micros pod_line_before(const LogPod *pod, Micros time);
 Micros pod_line_from(const LogPod *pod, Micros time);

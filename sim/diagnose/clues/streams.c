@@ -125,7 +125,7 @@ static void cut_stream(LogEvidence *evidence, guint first, guint end)
         g_autofree char *name =
             g_strdup_printf("%s from line %" G_GINT64_FORMAT, stream.file->pod, clue->line);
         stream.source = g_string_chunk_insert_const(evidence->texts, name);
-        stream.is_pod = true;
+        stream.is_pod = stream.is_piece = true;
         clue->stream = (int)evidence->streams->len;
         g_array_append_val(evidence->streams, stream);
     }

@@ -13,6 +13,9 @@ void fault_cite(IncidentFault *fault, const Clue *clue);
 /* Adds a fault each time that a member lost its place, and notes each poll timeout and each death. */
 void faults_find_departures(GroupIncident *incident);
 
+/* Names the pod of each expired member that has no line of its own, where only one pod fell silent then. */
+void faults_find_suspects(GroupIncident *incident);
+
 /* Adds the faults in which two members had one static id or one partition, or a client gave up. */
 void faults_find_clashes(GroupIncident *incident);
 

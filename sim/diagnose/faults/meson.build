@@ -7,4 +7,5 @@ sources = files(
   'departures.c',
   'faults.c',
   'gc_pauses.c',
+  'suspects.c',
 )

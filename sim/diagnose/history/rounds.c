@@ -204,7 +204,7 @@ static void infer_rounds(const RoundScan *scan)
     for (guint i = 0; i < incident->clues->len; i++) {
         const Clue *clue = incident->clues->pdata[i];
         const bool is_covered = clue->at >= scan->first && clue->at <= scan->last + 10 * SECOND;
-        if (!shows_join(clue) || clue->generation == 0 ||
+        if (!shows_join(clue) || clue->generation == 0 || (is_covered && clue->instance != NULL) ||
             (clue->generation != NOT_LOGGED ? g_hash_table_contains(known, GINT_TO_POINTER(clue->generation))
                                             : is_covered) ||
             round_of_join(incident, clue, false) != NOT_LOGGED)

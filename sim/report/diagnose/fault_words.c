@@ -182,6 +182,13 @@ char *fault_describe(const GroupIncident *incident, const IncidentFault *fault)
 {
     GString *text = g_string_new("");
     append_filled(text, incident, fault, FAULT_WORDS[fault->kind].shown);
+    if (fault->suspect != NULL)
+        g_string_append_printf(text,
+                               " Inferred: that member is %s, the only pod whose log falls silent a session "
+                               "before, at %s:%" G_GINT64_FORMAT ".",
+                               fault_culprit_name(incident, fault),
+                               evidence_stream(incident->evidence, fault->suspect->stream)->file->name,
+                               fault->suspect->line);
     if (fault->was_retrying)
         g_string_append(text, " It was retrying a failed record in that time.");
     return g_string_free(text, FALSE);
@@ -189,6 +196,9 @@ char *fault_describe(const GroupIncident *incident, const IncidentFault *fault)
 
 char *fault_would_tell(const GroupIncident *incident, const IncidentFault *fault)
 {
+    if (fault->kind == FAULT_UNSEEN && fault->suspect != NULL)
+        return g_strdup("The logs cannot tell a crash from a freeze or a network fault; " LAST_STATE
+                        " would show a crash.");
     if (fault->kind == FAULT_POLL_TIMEOUT && fault->may_be_freeze)
         return g_strdup("A member polled again at the moment of its poll timeout, so a freeze may have kept "
                         "it away; " GC_LOG " would show one.");
@@ -223,7 +233,7 @@ char *incident_headline(const GroupIncident *incident)
     g_autoptr(GPtrArray) culprits = incident_culprits(incident);
     int named = 0;
     if (root->life != NOT_LOGGED) {
-        const char *who = incident_culprit_name(incident, root->life);
+        const char *who = fault_culprit_name(incident, root);
         const char *other = root->other != NOT_LOGGED ? incident_culprit_name(incident, root->other) : who;
         named = 1 + (strcmp(who, other) != 0);
         const bool is_pair = root->kind == FAULT_FENCED || root->kind == FAULT_DOUBLED;
@@ -236,6 +246,6 @@ char *incident_headline(const GroupIncident *incident)
     if ((int)culprits->len > named)
         g_string_append_printf(text, "; %s had the same trouble",
                                prose_count((int)culprits->len - named, "other").text);
-    g_string_append(text, fault_is_inferred(root->kind) ? " (inferred)." : ".");
+    g_string_append(text, fault_is_inferred(root->kind) || root->suspect != NULL ? " (inferred)." : ".");
     return g_string_free(text, FALSE);
 }

@@ -61,9 +61,9 @@ static void add_findings(cJSON *group, const GroupIncident *incident)
         g_autofree char *text = fault_describe(incident, fault);
         cJSON *item = add_item(list);
         add_text(item, "cause", incident_cause_name(fault_cause(fault->kind)));
-        add_text(item, "culprit", culprit_or_none(incident, fault->life));
+        add_text(item, "culprit", fault_culprit_name(incident, fault));
         add_seconds(item, "at_s", MAX(fault->seen - incident->start, 0));
-        cJSON_AddBoolToObject(item, "inferred", fault_is_inferred(fault->kind));
+        cJSON_AddBoolToObject(item, "inferred", fault_is_inferred(fault->kind) || fault->suspect != NULL);
         add_text(item, "text", text);
         add_places(item, incident->evidence, fault->cited, MOST_CITED);
     }
