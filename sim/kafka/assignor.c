@@ -37,6 +37,10 @@ const char *assignor_name(Assignor assignor, Release client)
 
 static bool refuse_lacking(Assignor lacking, const ClientFamily *family, GError **error)
 {
+    const char *own_round_robin = family->assignors->rows[ASSIGNOR_OVER_LEADERS_TOPICS].name;
+    if (lacking == ASSIGNOR_ROUND_ROBIN && own_round_robin != NULL)
+        return refuse(error, "write \"%s\": %s has a round-robin of its own, which no other library shares",
+                      own_round_robin, family->name);
     g_autoptr(GString) names = g_string_new("");
     const char *last = NULL;
     for (Assignor assignor = 0; assignor < ASSIGNOR_COUNT; assignor++) {

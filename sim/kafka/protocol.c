@@ -35,6 +35,7 @@ static const struct {
     [ERROR_RECORD_FAILED] = {"RECORD_FAILED", "a record's last error"},
     [ERROR_UNREADABLE_SUBSCRIPTION] = {"UNREADABLE_SUBSCRIPTION", "SchemaException"},
     [ERROR_HEARTBEAT_THREAD_FAILED] = {"HEARTBEAT_THREAD_FAILED", "RuntimeException"},
+    [ERROR_RETRIES_EXCEEDED] = {"RETRIES_EXCEEDED", "RetriesExceeded"},
 };
 
 const char *api_name(Api api)
@@ -56,9 +57,9 @@ const char *api_name(Api api)
 const char *join_reason_name(JoinReason reason)
 {
     static const char *const names[JOIN_REASON_COUNT] = {
-        "subscribed",         "group_rebalancing", "identity_lost", "poll_timeout",
-        "partitions_revoked", "metadata_changed",  "retry",         "session_lapsed",
-        "coordinator_lost",   "leader_moved",      "commit_refused"};
+        "subscribed",         "group_rebalancing", "identity_lost",  "poll_timeout",
+        "partitions_revoked", "metadata_changed",  "retry",          "session_lapsed",
+        "coordinator_lost",   "leader_moved",      "commit_refused", "client_restarted"};
     return names[reason];
 }
 

@@ -53,6 +53,8 @@ typedef enum KafkaError {
     ERROR_UNREADABLE_SUBSCRIPTION,
     /* A poll raises this, when it finds that the heartbeat thread has died of a bug. */
     ERROR_HEARTBEAT_THREAD_FAILED,
+    /* A client raises this as it gives up on a broker, and starts itself again. */
+    ERROR_RETRIES_EXCEEDED,
     ERROR_COUNT,
 } KafkaError;
 
@@ -69,6 +71,7 @@ typedef enum JoinReason {
     JOIN_COORDINATOR_LOST,
     JOIN_LEADER_MOVED, /* of a partition */
     JOIN_COMMIT_REFUSED,
+    JOIN_CLIENT_RESTARTED,
     JOIN_REASON_COUNT,
 } JoinReason;
 

@@ -60,6 +60,7 @@ typedef struct Episode {
     int awaited;            /* the member that the join phase last waited for, or TRACE_NOBODY */
     Incident awaited_for;   /* what held that member up; for a failover, what befell the broker */
     Release awaited_client; /* all zeros if it is not known */
+    Micros awaited_fetch;   /* how long that member waited for its own fetches, if that is worth telling */
     Mishap passed_work;     /* of a member that got its assignment in the midst of it */
     int moved;              /* partitions that changed hands */
     int doubled;            /* partitions given to two members */

@@ -2,7 +2,6 @@
 #include "observe/judge/judge.h"
 #include "observe/parts.h"
 #include "observe/parts/counts.h"
-#include "observe/parts/failures.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +12,7 @@ Observer *observer_new(Lineup *lineup, bool with_timeline)
     RunResult *result = run_result_new(lineup, with_timeline);
     Observer *observer = g_new(Observer, 1);
     *observer = (Observer){.result = result, .is_warming_up = lineup->warmup > 0};
+    failures_init(&observer->failures, result);
     ownership_init(&observer->ownership, result);
     operations_init(&observer->operations, result);
     causes_init(&observer->causes, result, &observer->ownership, &observer->operations);
@@ -38,7 +38,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
     RUN_ASSERT(observer->is_warming_up == (event->at < observer->result->lineup->warmup));
     observer->now = event->at;
     counts_event(observer->result, event);
-    failures_event(observer->result, event);
+    failures_event(&observer->failures, event);
     recovery_event(&observer->recovery, event);
     ownership_event(&observer->ownership, event);
     operations_event(&observer->operations, event);
@@ -65,7 +65,7 @@ void observer_end_warmup(Observer *observer)
                      .fatal_errors = (int64_t)result->metrics[METRIC_FATAL_ERRORS] - still_down,
                      .double_assigned = (int64_t)result->metrics[METRIC_DOUBLE_ASSIGNED] - still_doubled};
     counts_end_warmup(result);
-    failures_end_warmup(result);
+    failures_end_warmup(&observer->failures);
     memset(result->metrics, 0, sizeof result->metrics);
     result->expulsions = 0;
     result->metrics[METRIC_DOUBLE_ASSIGNED] = still_doubled;
@@ -97,6 +97,7 @@ RunResult *observer_finish(Observer *observer)
     causes_finish(&observer->causes);
     operations_finish(&observer->operations);
     ownership_finish(&observer->ownership);
+    failures_finish(&observer->failures);
     g_free(observer);
     settle_metrics(result);
     judge_run(result);

@@ -6,6 +6,7 @@
 #include "observe/observer.h"
 #include "observe/parts/causes.h"
 #include "observe/parts/episodes.h"
+#include "observe/parts/failures.h"
 #include "observe/parts/mishaps.h"
 #include "observe/parts/operations.h"
 #include "observe/parts/ownership.h"
@@ -17,6 +18,7 @@ struct Observer {
     RunResult *result;
     Micros now; /* the time of the last event */
     bool is_warming_up;
+    Failures failures;
     Recovery recovery; /* it alone sees the others as they were before the event */
     Ownership ownership;
     Operations operations;

@@ -32,7 +32,7 @@ typedef enum TraceKind {
     TRACE_BUSY_ENDED, /* length */
 
     /* What its client does. */
-    TRACE_JOINING,       /* reason */
+    TRACE_JOINING,       /* reason; length, for which only its fetches kept it from joining */
     TRACE_ASSIGNED,      /* partitions */
     TRACE_REVOKED,       /* partitions */
     TRACE_LOST,          /* partitions */

@@ -103,10 +103,17 @@ class Edges(ProgramTest):
                 story = self.unwrapped("run", self.write(run))
                 self.assertRegex(
                     story,
-                    "followed. A stop or a rebalance cut that short by (19|20)"
+                    "followed. A stop, a crash or a rebalance cut that short by (19|20)"
                     if is_cut
                     else r"followed\. \d",
                 )
+
+    def test_a_crash_cuts_a_back_off_short(self):
+        events = [{"at": "10s", "do": "fail", "for": "5s"}, {"at": "20s", "do": "crash"}]
+        run = scenario({"count": 1, "retry": {"backoff": "30s"}}, events)
+        self.assertRegex(
+            self.unwrapped("run", self.write(run)), "a crash or a rebalance cut that short by 20"
+        )
 
     def test_a_sink_task_ignores_a_commit_mode_that_only_turns_automatic_commits_off(self):
         run = scenario({"framework": "connect"}, [{"at": "30s", "do": "stop"}])

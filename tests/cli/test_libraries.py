@@ -54,7 +54,11 @@ REFUSALS = [
     ("waits for its commit", scenario("aiokafka", {"commit": "async"})),
     ("has no cooperative assignor", scenario("aiokafka", partition_assignment_strategy="cooperative-sticky")),
     ("it came with kafka-python-2.3.0", scenario("kafka-python-2.2", group_instance_id="x")),
-    ("use max_poll_interval_ms", scenario("kafka-python", **{"rebalance.timeout.ms": 1000})),
+    ('write "RoundRobinAssigner"', scenario("kafkajs", partitionAssigners="roundrobin")),
+    (
+        "no such setting; max_poll_interval_ms does its job",
+        scenario("kafka-python", **{"rebalance.timeout.ms": 1000}),
+    ),
 ]
 
 STORIES = [
@@ -101,15 +105,17 @@ class Libraries(ProgramTest):
     def test_an_option_that_is_not_played_gets_a_warning(self):
         for words, whole in [
             ("does not model rack-aware assignment", scenario("franz-go", BalanceRacks=True)),
-            (
-                "which is quicker",
-                scenario("kafkajs") | {"events": [{"at": "9s", "do": "broker_crash", "broker": 0}]},
-            ),
             ("without WatchPartitionChanges", scenario("kafka-go", PartitionWatchInterval=1000)),
             ("one at a time", scenario("kafkajs", {"handler": "blocks"}, partitionsConsumedConcurrently=2)),
         ]:
             with self.subTest(words):
                 self.assertIn(words, self.rebalsim("run", self.write(whole)).stderr)
+
+    def test_the_story_says_that_a_rebalance_waited_for_a_fetch(self):
+        self.assertRegex(
+            self.unwrapped("run", "kafka-go-stale-queue"),
+            r"which waited 6\.0\d s for a fetch from a quiet partition \(MaxWait\)",
+        )
 
     def test_the_story_gives_each_librarys_own_reason(self):
         for words, whole in STORIES:

@@ -120,6 +120,13 @@ bool coordinator_ensure(Client *client)
     return false;
 }
 
+void coordinator_reconnect(Client *client, int broker)
+{
+    SIM_ASSERT(client->world->engine, client->directory.coordinator == NULL && !client->directory.finding);
+    client->directory.coordinator =
+        connection_open(&client->cluster->network, client->link, broker, client_peer(client));
+}
+
 static void note_coordinator_lost(Client *client, Api api, KafkaError why)
 {
     SIM_ASSERT(client->world->engine, client->directory.coordinator != NULL);

@@ -60,5 +60,8 @@ int metadata_partitions(const Client *client, int topic);
  * until `find_backoff.until`. */
 bool coordinator_ensure(Client *client);
 
+/* Takes a broker for the coordinator again, without a search. */
+void coordinator_reconnect(Client *client, int broker);
+
 /* Closes the connection to the known coordinator, and reports `why` as the error of a request of `api`. */
 void coordinator_forget(Client *client, Api api, KafkaError why);

@@ -280,6 +280,9 @@ void causes_event(Causes *causes, const TraceEvent *event)
     case TRACE_CLIENT_ERROR:
         history->failed_as_leader = event->error == ERROR_UNREADABLE_SUBSCRIPTION;
         break;
+    case TRACE_JOINING:
+        history->fetch_wait = event->length;
+        break;
     case TRACE_ASSIGNED:
         history->failed_as_leader = false;
         history->departure = (Departure){0};

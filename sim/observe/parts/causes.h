@@ -18,8 +18,9 @@ typedef struct ConsumerHistory {
     Incident pause;
     Incident network;
     Incident busy;
-    Release client; /* of its present process */
-    Micros delayed; /* by its dependency, since it left poll for `busy` */
+    Micros fetch_wait; /* before its last join */
+    Release client;    /* of its present process */
+    Micros delayed;    /* by its dependency, since it left poll for `busy` */
     /* These are of the trace's latest word of such a delay. */
     Micros last_delay;
     Micros last_delay_at;

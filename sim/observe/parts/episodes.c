@@ -120,6 +120,10 @@ static void end_join_phase(Episodes *episodes, const TraceEvent *event)
             causes_find_incident(episodes->causes, event->consumer, episode->began, event->at);
     if (episode->awaited_for.kind == TRACE_STOPPING && event->cause == CAUSE_REJOINED)
         episode->awaited_for = (Incident){0};
+    if (event->cause == CAUSE_REJOINED && event->consumer != TRACE_NOBODY) {
+        const Micros wait = episodes->causes->consumers[event->consumer].fetch_wait;
+        episode->awaited_fetch = wait >= SECOND && 3 * wait >= event->at - episode->began ? wait : 0;
+    }
 }
 
 /* Under the consumer protocol nothing waits for a join phase, and the last to reconcile ends the rebalance.

@@ -90,8 +90,19 @@ static void end_mishaps(Mishaps *mishaps, const TraceEvent *event)
             incident_note_end(&mishaps->latest[i].incident, event);
 }
 
+/* A back-off lasts no longer than its process. */
+static void cut_backoffs(Mishaps *mishaps, const TraceEvent *event)
+{
+    for (Mishap *mishap = mishaps->latest; mishap < mishaps->latest + MOST_MISHAPS; mishap++)
+        if (mishap->consumer == event->consumer && mishap->consumers == 1 &&
+            mishap->incident.kind == TRACE_ATTEMPT_FAILED)
+            mishap->incident.length = MIN(mishap->incident.length, event->at - mishap->incident.at);
+}
+
 void mishaps_event(Mishaps *mishaps, const TraceEvent *event)
 {
+    if (event->kind == TRACE_CRASHED || event->kind == TRACE_CLOSED || event->kind == TRACE_BACKOFF_CUT)
+        cut_backoffs(mishaps, event);
     if (mishaps->causes->ended_fault)
         end_mishaps(mishaps, event);
     remember(mishaps, event);

@@ -159,7 +159,8 @@ static void add_episode(Operation *operation, const Episode *episode, Micros war
     operation->idle_s += episode->idle_s;
     operation->repeats += episode->repeats;
     operation->moved += episode->moved;
-    if (episode->awaited_for.known && episode->rebalancing > operation->longest.rebalancing)
+    if ((episode->awaited_for.known || episode->awaited_fetch > 0) &&
+        episode->rebalancing > operation->longest.rebalancing)
         operation->longest = *episode;
 }
 

@@ -62,7 +62,9 @@ static const EventFormat FORMATS[TRACE_KIND_COUNT] = {
                         .gist = {KEY_CAUSE, KEY_ATTEMPT,
                                  KEY("records", SAVED_COUNT, records, SAVED_OPTIONAL, 1)}},
 
-    [TRACE_JOINING] = {.subject = OF_CONSUMER, .gist = {KEY_REASON}},
+    [TRACE_JOINING] = {.subject = OF_CONSUMER,
+                       .gist = {KEY_REASON},
+                       .details = {KEY("fetch_wait_s", SAVED_TIME, length, SAVED_SPARSE)}},
     [TRACE_ASSIGNED] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},
     [TRACE_REVOKED] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},
     [TRACE_LOST] = {.subject = OF_CONSUMER, LISTS_PARTITIONS},

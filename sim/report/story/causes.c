@@ -137,6 +137,11 @@ static void append_join(GString *text, const Lineup *lineup, const Episode *epis
     case JOIN_COMMIT_REFUSED:
         g_string_append(text, "had a commit refused that it sent during its last join, and so joined again");
         break;
+    case JOIN_CLIENT_RESTARTED:
+        g_string_append(text,
+                        "ran out of retries at its lost coordinator, so its client crashed, and came back "
+                        "as a new member");
+        break;
     case TRACE_UNKNOWN_REASON:
         g_string_append(text, episode->cause == CAUSE_JOINED ? "joined" : "rejoined");
         break;
@@ -222,9 +227,15 @@ char *story_wait(const Lineup *lineup, const Episode *episode)
                         : episode->end_cause == CAUSE_JOIN_TIMED_OUT ? ", until the rebalance timeout"
                         : episode->end_cause == CAUSE_LEFT           ? ", until it left"
                                                                      : "";
-    if (!episode->awaited_for.known && episode->reason == JOIN_SESSION_LAPSED &&
+    if (!episode->awaited_for.known &&
+        (episode->reason == JOIN_SESSION_LAPSED || episode->reason == JOIN_CLIENT_RESTARTED) &&
         episode->end_cause == CAUSE_SESSION_EXPIRED)
         return g_strdup_printf("the old member id of %s%s", name, until);
+    if (episode->awaited_fetch > 0 && episode->awaited_client.family != NULL)
+        return g_strdup_printf(
+            "%s, which waited %s for a fetch from a quiet partition (%s)", name,
+            units_readable(episode->awaited_fetch).text,
+            settings_name_of(episode->awaited_client.family->settings, CLIENT_FIELD(fetch_max_wait)));
     const bool needs_poll =
         episode->awaited == TRACE_NOBODY || !lineup_entry_of(lineup, episode->awaited)->rejoins_without_poll;
     if (!episode->awaited_for.known ||

@@ -75,7 +75,7 @@ static GString *tell_failure_total(const Lineup *lineup, const FailureTotal *tot
     else if (total->backoff > 0)
         g_string_append_printf(text, " One back-off of %s followed.", units_readable(total->backoff).text);
     if (total->backoff_cut > 0)
-        g_string_append_printf(text, " A stop or a rebalance cut that short by %s.",
+        g_string_append_printf(text, " A stop, a crash or a rebalance cut that short by %s.",
                                units_readable(total->backoff_cut).text);
     if (total->given_up > 0)
         g_string_append_printf(text, " Cost: %s given up.",

@@ -13,6 +13,12 @@ static void reject_foreign_setting(const Node *node, const ClientFamily *family,
         node_reject_with_hint(node, (Remedy){.setting = node}, "unset it with null", "%s", cause);
 }
 
+/* Such a name stands for a setting that several libraries have, and is none of theirs. */
+static bool is_only_an_alias(const ClientFamily *modelling, const char *key)
+{
+    return modelling != NULL && strcmp(settings_find(modelling->settings, key)->name, key) != 0;
+}
+
 /* Says whose setting it is, if it is the brokers' or another family's. `family` is NULL for the brokers. */
 static void refuse_misplaced_setting(const Node *node, const ClientFamily *family)
 {
@@ -26,6 +32,8 @@ static void refuse_misplaced_setting(const Node *node, const ClientFamily *famil
     const char *counterpart = family_counterpart(family, node->key);
     if (settings_find(&BROKER_SETTINGS, node->key) != NULL)
         node_refuse(node, "this is a broker's setting; it goes under cluster/config");
+    else if (counterpart != NULL && is_only_an_alias(modelling, node->key))
+        node_refuse(node, "%s has no such setting; %s does its job", family->name, counterpart);
     else if (accepting != NULL && family->settings->refuses_unknown)
         reject_foreign_setting(node, family, accepting);
     else if (modelling != NULL && counterpart != NULL)

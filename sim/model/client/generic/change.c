@@ -43,6 +43,7 @@ void change_release(Client *client, PartitionList *partitions, Sequel sequel)
                  partitions != NULL ? partition_list_ref(partitions) : partition_list_new(0));
     standing->sequel = sequel;
     standing->began = client_now(client);
+    standing->only_fetches_since = NEVER;
     standing->has_committed = false;
     standing->has_called_back = sequel == SEQUEL_LEAVE && traits_of(client)->release.closes_without_callback;
     if (!waits_for_poll(client))
@@ -66,7 +67,9 @@ static bool is_drained(Client *client)
 {
     if (waits_for_poll(client))
         return application_is_back(client);
+    Standing *standing = standing_of(client);
     bool is_idle = true;
+    bool awaits_fetch = false;
     for (guint i = 0; i < client->fetcher.holdings->len; i++) {
         GenericHolding *holding = generic_holding(client, i);
         if (!holding->is_leaving)
@@ -74,9 +77,14 @@ static bool is_drained(Client *client)
         if (client->spec->handlers > 0 && (generic_is_closing(client) || client->fetcher.paused))
             handlers_drop(client, holding, 0);
         holding->awaits_fetch = holding->awaits_fetch && fetching_is_in_flight(client, holding);
-        is_idle &= !holding->awaits_fetch && holding->handler == HANDLER_IDLE && holding->place.data == NULL;
+        awaits_fetch |= holding->awaits_fetch;
+        is_idle &= holding->handler == HANDLER_IDLE && holding->place.data == NULL;
     }
-    return is_idle && generic_has_reached(client, pulse_idle_loops_rest_until(client));
+    if (!is_idle)
+        return false;
+    standing->only_fetches_since = MIN(standing->only_fetches_since, client_now(client));
+    standing->fetch_wait = client_now(client) - standing->only_fetches_since;
+    return !awaits_fetch && generic_has_reached(client, pulse_idle_loops_rest_until(client));
 }
 
 /* The trace follows one cause of delay at a time, so it hears of a callback only if no record is in work. */

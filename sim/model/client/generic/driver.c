@@ -120,6 +120,7 @@ static void background_run(Client *client)
     pulse_serve(client);
     look_up_positions(client);
     commits_serve(client);
+    retrier_serve(client);
     /* Any of those may have ended what a change of partitions waited for. */
     standing_serve(client);
     path_serve(client);

@@ -69,7 +69,7 @@ static void deliver(Client *client, Holding *plain, int64_t records)
     GenericHolding *holding = (GenericHolding *)plain;
     if (holding->is_leaving)
         records = traits_of(client)->release.delivers_queued ? passed_on_after_cancel(client, records) : 0;
-    if (records == 0)
+    if (records == 0 || retrier_holds_fetches(client))
         return;
     plain->buffered_end += records;
     holding->moved_at = client_now(client);
@@ -89,6 +89,8 @@ static void collect_from(Client *client, FetchLine line)
         holding_on(line, i)->awaits_fetch = false;
     if (source->error == ERROR_NONE)
         return;
+    if (source->error == ERROR_DISCONNECTED)
+        retrier_note_broken_fetch(client);
     if (traits->backoff > 0)
         source->backoff.until = client_now(client) + traits->backoff;
     else
@@ -183,7 +185,7 @@ static bool may_fetch(const Client *client)
 {
     const Generic *generic = generic_of(client);
     const Refetch refetch = generic->traits.fetch.refetch;
-    if (client->fetcher.paused || generic_is_closing(client))
+    if (client->fetcher.paused || generic_is_closing(client) || retrier_holds_fetches(client))
         return false;
     if (refetch == REFETCH_IN_DRAINED_POLL)
         return client->call == CALL_POLL && phase_of(client) == PHASE_STEADY && generic->delivery.queued == 0;

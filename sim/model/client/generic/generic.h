@@ -45,6 +45,8 @@ typedef struct Standing {
     PartitionList *target;
     Sequel sequel;
     Micros began;
+    Micros only_fetches_since; /* have kept it from going on; NEVER if they have not */
+    Micros fetch_wait;         /* how long they did, until its next join reports that */
     Micros callback_ends;
     int metadata_look_ups; /* these two count what it has yet to ask before it takes `target` */
     int offset_look_ups;
@@ -79,6 +81,17 @@ typedef struct CoordinatorPath {
     int brokers_tried;
     ExchangeQueue behind_fetch;
 } CoordinatorPath;
+
+/* It is on from the loss of the coordinator's broker until that is back, or the member joins again. */
+typedef enum RetrierState { RETRIER_OFF, RETRIER_TRYING, RETRIER_STOPPING, RETRIER_WAITING } RetrierState;
+
+typedef struct Retrier {
+    RetrierState state;
+    Micros told_until;       /* a request until then is still answered, by a broker that is stopping */
+    bool has_failed;         /* the loops are stopping for that, and not only to be set up anew */
+    bool has_dropped_broker; /* from those that it fetches from */
+    Backoff backoff;
+} Retrier;
 
 typedef struct TopicWatch {
     PartitionList *topics; /* NULL if this member does not watch */
@@ -160,6 +173,7 @@ typedef struct Generic {
     JoinProgress join;
     Pulse pulse;
     CoordinatorPath path;
+    Retrier retrier;
     TopicWatch watch;
     CommitDesk desk;
     Delivery delivery;
@@ -312,6 +326,22 @@ void path_lost(Client *client, KafkaError why);
 
 /* Takes over a request for the known coordinator. */
 void path_send(Client *client, Exchange *exchange, Micros timeout);
+
+/* retrier.c */
+
+void retrier_serve(Client *client);
+void retrier_note_loss(Client *client, KafkaError why);
+
+/* A request has failed. Returns whether the library only tries again, and does not join for that. */
+bool retrier_takes_failure(Client *client);
+
+/* A fetch has found its broker gone. */
+void retrier_note_broken_fetch(Client *client);
+
+static inline bool retrier_holds_fetches(const Client *client)
+{
+    return generic_of(client)->retrier.state >= RETRIER_STOPPING;
+}
 
 /* watch.c */
 

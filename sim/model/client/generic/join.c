@@ -52,7 +52,10 @@ bool joiner_try(Client *client)
     if (!join->is_second_step) {
         join->listed =
             generic->traits.join.joins_once_for_each_assignor ? 1 : client->settings->assignors.count;
-        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING, .reason = client->membership.reason});
+        client_trace(client, &(TraceEvent){.kind = TRACE_JOINING,
+                                           .reason = client->membership.reason,
+                                           .length = standing->fetch_wait});
+        standing->fetch_wait = 0;
     }
     join->is_second_step = false;
     generic->pulse.unanswered_since = MIN(generic->pulse.unanswered_since, client_now(client));

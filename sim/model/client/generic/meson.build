@@ -12,6 +12,7 @@ sources = files(
   'pulse.c',
   'python.c',
   'resting.c',
+  'retrier.c',
   'runs.c',
   'skipping.c',
   'standing.c',

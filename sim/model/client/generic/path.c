@@ -41,8 +41,9 @@ void path_serve(Client *client)
         coordinator_ensure(client);
 }
 
-void path_lost(Client *client, KafkaError why G_GNUC_UNUSED)
+void path_lost(Client *client, KafkaError why)
 {
+    retrier_note_loss(client, why);
     for (Exchange *held; (held = exchange_queue_pop(&generic_of(client)->path.behind_fetch)) != NULL;) {
         held->reply.error = ERROR_DISCONNECTED;
         exchange_queue_push(&client->inbox, held);

@@ -110,10 +110,12 @@ void pulse_begin(Client *client, bool goes_on)
 
 static bool has_idle_loop(const Client *client)
 {
-    int brokers = 0;
-    for (int broker = 0; broker < client->cluster->spec->brokers; broker++)
-        brokers += client->cluster->brokers[broker].up;
-    return client->fetcher.paused || brokers > client_broker_count(client);
+    for (int broker = 0; broker < client->cluster->spec->brokers; broker++) {
+        const GPtrArray *read = client->fetcher.sources[broker].holdings;
+        if (client->cluster->brokers[broker].up && (read == NULL || read->len == 0))
+            return true;
+    }
+    return client->fetcher.paused;
 }
 
 Micros pulse_idle_loops_rest_until(const Client *client)
@@ -127,7 +129,8 @@ Micros pulse_idle_loops_rest_until(const Client *client)
 static void wake_idle_loops(Client *client)
 {
     Pulse *pulse = &generic_of(client)->pulse;
-    if (pulse->idle_loops_wait || !generic_has_reached(client, pulse->idle_loops_due))
+    if (pulse->idle_loops_wait || retrier_holds_fetches(client) ||
+        !generic_has_reached(client, pulse->idle_loops_due))
         return;
     pulse->idle_loops_due = client_now(client) + MAX(client->settings->fetch_max_wait, MILLISECOND);
     pulse->idle_loops_wait = has_idle_loop(client) && pulse_offer(client);

@@ -36,6 +36,8 @@ void standing_drop_id(Client *client)
 
 void standing_lose_patience(Client *client)
 {
+    if (retrier_takes_failure(client))
+        return;
     generic_of(client)->pulse.unanswered_since = NEVER;
     standing_of(client)->must_release_all = true;
     if (traits_of(client)->heartbeat.impatience_is_loss)

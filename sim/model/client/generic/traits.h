@@ -71,6 +71,8 @@ typedef struct HeartbeatTraits {
     bool impatience_is_loss;   /* they then count as lost */
     bool ignores_fencing;      /* it reads on, unless a commit that nobody waits for is fenced */
     bool rejoins_at_any_error; /* it looks for a coordinator only in order to join */
+    bool retries_same_broker;  /* if that is gone, `retries` times, and then restarts (retrier.c) */
+    int64_t retries;
     bool dies_at_poll_timeout; /* its thread does, and the poll that has joined again throws the cause */
     bool search_renews_poll;   /* finding a coordinator starts the poll interval afresh */
     /* One that is refused after a session's silence drops the coordinator, under a rejoin that has begun. */

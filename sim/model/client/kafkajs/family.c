@@ -4,7 +4,7 @@
 #include "model/client/kafkajs/pitfalls.h"
 #include "scenario/scenario_limits.h"
 
-enum { OWN_CONCURRENCY, OWN_EACH_BATCH, OWN_THRESHOLD, OWN_LONGEST_RETRY };
+enum { OWN_CONCURRENCY, OWN_EACH_BATCH, OWN_THRESHOLD, OWN_LONGEST_RETRY, OWN_RETRIES };
 
 #define JOIN_MARGIN (5 * SECOND)
 
@@ -54,9 +54,11 @@ static const Setting MODELLED[] = {
     {"requestTimeout", "request.timeout.ms", FILLS(MILLIS, request_timeout), .least = 1,
      .defaults = {{0, "30000"}}, .help = "How long a request other than a JoinGroup waits for its reply."},
     {"retry.initialRetryTime", "retry.backoff.ms", FILLS(MILLIS, retry_backoff), .least = 1,
-     .defaults = {{0, "300"}}, .help = "The wait before a join is tried again."},
+     .defaults = {{0, "300"}}, .help = "The wait before a join or a lost coordinator is tried again."},
     {"retry.maxRetryTime", "retry.backoff.max.ms", FILLS(MILLIS, own[OWN_LONGEST_RETRY].length), .least = 1,
      .defaults = {{0, "30000"}}, .help = "That wait doubles up to this."},
+    {"retry.retries", NULL, FILLS(INTEGER, own[OWN_RETRIES].number), .most = 1000, .defaults = {{0, "5"}},
+     .help = "How often it tries a coordinator whose broker is gone, before it crashes and restarts."},
     {"metadataMaxAge", "metadata.max.age.ms", FILLS(MILLIS, metadata_max_age), .least = 1,
      .defaults = {{0, "300000"}},
      .help = "The time between the refreshes at which any member finds new partitions."},
@@ -72,8 +74,7 @@ static const Setting MODELLED[] = {
 };
 
 static const UnmodelledSetting UNMODELLED[] = {
-    {"retry.retries", "the crash and restart that follow the last retry of a request"},
-    {"retry.restartOnFailure", "the crash and restart that follow the last retry of a request"},
+    {"retry.restartOnFailure", "a client that does not restart after a crash"},
     {"retry.factor", "another jitter than 20%"},
     {"retry.multiplier", "another growth than doubling"},
     {"eachBatchAutoResolve", "a handler that resolves offsets otherwise than at the end of its records"},
@@ -107,7 +108,9 @@ static Traits traits(const ConsumerSpec *spec)
         .committable = COMMITTABLE_WHEN_FINISHED,
         .heartbeat = {.timeout = settings->request_timeout,
                       .counts_from_reply = true,
-                      .rejoins_at_any_error = true},
+                      .rejoins_at_any_error = true,
+                      .retries_same_broker = true,
+                      .retries = own[OWN_RETRIES].number},
         .join = {.timeout = settings->rebalance_timeout + JOIN_MARGIN,
                  .backoff = settings->retry_backoff,
                  .backoff_max = own[OWN_LONGEST_RETRY].length,
@@ -123,26 +126,12 @@ static Traits traits(const ConsumerSpec *spec)
     };
 }
 
-/* The events are read after the consumers, so this looks at them as they are written. */
-static void warn_of_broker_crash(const Node *entry)
-{
-    const cJSON *event = NULL;
-    bool has_crash = false;
-    cJSON_ArrayForEach(event, json_get(entry->reader->document->json, "events")) has_crash |=
-        g_strcmp0(cJSON_GetStringValue(json_get(event, "do")), event_kind_name(EVENT_BROKER_CRASH)) == 0;
-    if (has_crash && entry->parent != NULL && g_strcmp0(entry->parent->key, "consumers") == 0)
-        node_warn(MEMBER(entry, "client"),
-                  "if its coordinator crashes, KafkaJS first retries that broker, and may restart as a new "
-                  "member; rebalsim has it rejoin at once, which is quicker");
-}
-
 static void read_entry(const Node *entry, ConsumerSpec *spec)
 {
     ClientSettings *settings = &spec->settings;
     const Node config = node_member(entry, "config");
     library_require_below(&config, spec, CLIENT_FIELD(heartbeat_interval), CLIENT_FIELD(session_timeout),
                           false);
-    warn_of_broker_crash(entry);
     spec->handlers = spec->handler_blocks ? 1 : (int)settings->own[OWN_CONCURRENCY].number;
     if (spec->handlers < settings->own[OWN_CONCURRENCY].number)
         node_warn(MEMBER(&config, "partitionsConsumedConcurrently"),
@@ -162,6 +151,7 @@ static const char *logged_name(KafkaError error)
         [ERROR_NOT_COORDINATOR] = "This is not the correct coordinator for this group",
         [ERROR_NOT_LEADER_OR_FOLLOWER] = "This server is not the leader for that topic-partition",
         [ERROR_DISCONNECTED] = "KafkaJSConnectionError",
+        [ERROR_RETRIES_EXCEEDED] = "KafkaJSNumberOfRetriesExceeded",
     };
     return library_error_name(own, error);
 }
@@ -178,6 +168,7 @@ static const ClientLog LOG = {
     .failed_commit_tag = "Response OffsetCommit: ",
     .meanings = {[ERROR_REBALANCE_IN_PROGRESS] =
                      "harmless, though logged as an error: the member joins again",
+                 [ERROR_RETRIES_EXCEEDED] = "its coordinator's broker was gone, so it crashed and restarted",
                  [ERROR_NOT_COORDINATOR] = "the group moved, and the member joins it again",
                  [ERROR_NOT_LEADER_OR_FOLLOWER] =
                      "a partition's leader moved, for which the member joins again"},
