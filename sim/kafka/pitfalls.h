@@ -43,6 +43,10 @@ typedef enum HabitCost {
     HABIT_REPEATS_RECORDS,
     HABIT_DELAYS_REJOIN, /* for as long as a fetch may wait */
     HABIT_FAILS_COMMITS, /* that the application makes; no setting ends that, so its cure is only a remark */
+    /* These are costs of a crash of the coordinator's broker instead. */
+    HABIT_FORGETS_ID,       /* so the group waits for the old one's session to end */
+    HABIT_LOSES_PARTITIONS, /* if the failover outlasts its session */
+    HABIT_RESTARTS,
     HABIT_COST_COUNT,
 } HabitCost;
 
@@ -80,6 +84,7 @@ typedef struct ClientPitfalls {
     const char *join_timeout; /* a clause on what follows when a JoinGroup outlasts the request timeout */
     const char *silent_work;  /* a sentence on why no heartbeat is sent during some work */
     Cure early_commit_cure; /* without changes, automatic commits are switched off; its remark stands alone */
+    const char *patience_key;  /* how long a handler may take before its partition's fetches are given up */
     const char *watch_switch;  /* the setting without which it never looks for new partitions */
     bool watches_in_two_steps; /* so that new partitions may wait for twice the interval */
     const char *handlers_key;  /* the setting that says how many handlers run at once */

@@ -17,6 +17,8 @@ TRAPS = [
     ("work-outlasts-rebalance", "Consumer.Group.Rebalance.Timeout=180000", SARAMA, SLOW_RECORD),
     ("work-outlasts-rebalance", "PollRecords=20", FRANZ, "BlockRebalanceOnPoll=true", "PollRecords=200",
      "processing=500ms"),
+    ("abandoned-subscription", "Consumer.MaxProcessingTime=600", SARAMA, "processing=300ms"),
+    ("broker-crash-stalls", "SessionTimeout=45000", FRANZ, "SessionTimeout=6000"),
     ("offset-stored-early", "AutoCommitMarks=true", FRANZ, "commit=null", "GreedyAutoCommit=true"),
     ("offset-stored-early", "enable.auto.commit=false", KAFKA_GO, "commit=auto"),
     ("new-partitions-unread", "WatchPartitionChanges=true", KAFKA_GO, GROWTH),
@@ -46,6 +48,17 @@ class Check(CheckTest):
                 report = self.check(file, *sets(client, "partitions=3"), *QUIET, "--fail-on", "warning")
                 self.assertNotIn("max.poll", json.dumps(report["findings"]))
                 self.assertEqual("offset-stored-early" in self.ids(report), client == AIOKAFKA)
+
+    def test_the_cost_of_a_broker_crash_is_told(self):
+        for name, words, client in sample(
+            [
+                ("client-restarts", "KafkaJSNumberOfRetriesExceeded", KAFKAJS),
+                ("broker-crash-stalls", "forgets its member id", KAFKA_GO),
+            ]
+        ):
+            with self.subTest(client):
+                report = self.check(self.write(SERVICE), *sets(client))
+                self.assertRegex(self.finding(report, name)["evidence"], f"{words}.* can idle [1-9]")
 
     def test_the_margin_of_a_handler_is_the_rebalance_timeout(self):
         report = self.check(self.write(SERVICE), *sets(SARAMA, SLOW_RECORD))

@@ -259,5 +259,6 @@ void check_free(ServiceCheck *check)
     g_clear_pointer(&check->service, service_free);
     g_clear_pointer(&check->edited, document_free);
     g_rc_box_release(check->budget);
+    g_free(check->race_of_fix);
     g_free(check);
 }

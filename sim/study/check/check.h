@@ -40,6 +40,8 @@ typedef struct ServiceCheck {
     double slowdown;
     Capacity capacity;
     GPtrArray *proposals; /* of Proposals: the fixes that are still to be tried */
+    int seeded_fixes;     /* how many were played with other seeds */
+    char *race_of_fix;    /* the evidence of the first of them that did worse, or NULL */
     Document *edited;     /* `given`, where the check owns it */
 } ServiceCheck;
 

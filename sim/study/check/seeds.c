@@ -2,7 +2,7 @@
 
 #include "study/check/proposals.h"
 
-enum { COUNTED_SEEDS = 10 };
+enum { COUNTED_SEEDS = 10, MOST_SEEDED_FIXES = 3 };
 
 #define SHARE_OF_SEEDS 0.1 /* of the usual budget */
 
@@ -21,7 +21,8 @@ static bool may_do_worse(const DrillRun *run)
     return false;
 }
 
-static void report_worse_outcomes(ServiceCheck *check)
+/* NULL if there are none. */
+static char *describe_worse_outcomes(const ServiceCheck *check)
 {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < check->runs->len; i++) {
@@ -33,13 +34,11 @@ static void report_worse_outcomes(ServiceCheck *check)
             text, "There is a close race in %s, and other seeds do worse than the one judged%s%s. ",
             drill_phrase(run->kind).text, outcomes != NULL ? ": " : "", outcomes != NULL ? outcomes : "");
     }
-    if (text->len > 0)
-        check_add_finding(check, "close-race", SEVERITY_WARNING, "consumers",
-                          g_strdup(g_strchomp(text->str)));
+    return text->len > 0 ? g_strdup(g_strchomp(text->str)) : NULL;
 }
 
 /* The drills take turns, so that a short budget leaves each of them some seeds. */
-void check_other_seeds(ServiceCheck *check)
+static void count_outcomes(ServiceCheck *check)
 {
     check->budget->left = SHARE_OF_SEEDS * check->options->effort * USUAL_BUDGET_STEPS;
     for (uint64_t shift = 0; shift < COUNTED_SEEDS; shift++) {
@@ -56,5 +55,34 @@ void check_other_seeds(ServiceCheck *check)
             }
         }
     }
-    report_worse_outcomes(check);
+}
+
+static bool has_race(const ServiceCheck *check)
+{
+    for (guint i = 0; i < check->runs->len; i++)
+        if (((const DrillRun *)check->runs->pdata[i])->has_race)
+            return true;
+    return false;
+}
+
+void check_other_seeds_of_fix(ServiceCheck *check, ServiceCheck *fixed, const Finding *finding)
+{
+    if (check->race_of_fix != NULL || check->seeded_fixes == MOST_SEEDED_FIXES || !has_race(fixed))
+        return;
+    check->seeded_fixes++;
+    const WorkBudget budget = *check->budget;
+    count_outcomes(fixed);
+    *check->budget = budget;
+    g_autofree char *worse = describe_worse_outcomes(fixed);
+    if (worse != NULL)
+        check->race_of_fix = g_strdup_printf("%s That shows once %s is mended.", worse, finding->id);
+}
+
+void check_other_seeds(ServiceCheck *check)
+{
+    count_outcomes(check);
+    char *worse = describe_worse_outcomes(check);
+    worse = worse != NULL ? worse : g_steal_pointer(&check->race_of_fix);
+    if (worse != NULL)
+        check_add_finding(check, "close-race", SEVERITY_WARNING, "consumers", worse);
 }

@@ -55,6 +55,7 @@ void draft_late_failure(DrillDraft *draft);
 /* These are in probes.c. */
 void draft_rest(DrillDraft *draft);
 void draft_growth(DrillDraft *draft);
+void draft_broker_crash(DrillDraft *draft);
 void draft_busy_crash(DrillDraft *draft);
 void draft_restart_and_failover(DrillDraft *draft);
 void draft_pauses(DrillDraft *draft);

@@ -23,6 +23,7 @@ static const struct {
     [DRILL_GROWTH] = {"growth", draft_growth, 1},
     [DRILL_BUSY_CRASH] = {"busy-crash", draft_busy_crash, 1},
     [DRILL_RESTART_AND_FAILOVER] = {"restart-and-failover", draft_restart_and_failover, 1},
+    [DRILL_BROKER_CRASH] = {"broker-crash", draft_broker_crash, 1},
     [DRILL_PAUSES] = {"pauses", draft_pauses, 1},
     [DRILL_SLOW_RECORD] = {"slow-record", draft_slow_record, 1},
     [DRILL_SLOW_BATCH] = {"slow-batch", draft_slow_batch, 1},

@@ -21,6 +21,7 @@ typedef enum DrillKind {
     DRILL_GROWTH,     /* a topic gains a partition */
     DRILL_BUSY_CRASH, /* a pod is killed in the middle of a record */
     DRILL_RESTART_AND_FAILOVER,
+    DRILL_BROKER_CRASH, /* the coordinator's broker is killed, `amount` microseconds later than usual */
     DRILL_PAUSES, /* every pod freezes for `amount` microseconds, at several points between two heartbeats */
     DRILL_SLOW_RECORD,    /* one record takes `amount` microseconds */
     DRILL_SLOW_BATCH,     /* each record of a full batch takes `amount` microseconds */

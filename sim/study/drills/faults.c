@@ -5,6 +5,7 @@
 #include "study/drills/draft.h"
 
 #define BROKER_DOWN (30 * SECOND)
+#define CRASHED_BROKER_DOWN MINUTE
 #define USUAL_PAUSE (30 * SECOND)
 #define CONTAINER_RESTART (10 * SECOND)
 #define HIGHEST_DRAINING_LOAD 0.95
@@ -46,15 +47,25 @@ void draft_pause(DrillDraft *draft)
                     units_readable(draft->length).text);
 }
 
-void draft_coordinator(DrillDraft *draft)
+static void restart_coordinator(DrillDraft *draft, EventKind how, Micros down)
 {
     if (document_value(draft->document, in_cluster(), "brokers").kind == VALUE_UNSET)
         derive_set(draft->document, in_cluster(), "brokers", value_of_number(USUAL_BROKERS));
-    draft->length = BROKER_DOWN;
-    derive_set(draft->document, draft_add_event(draft, EVENT_BROKER_STOP, NULL, 0), "broker",
-               value_of_text("coordinator"));
-    draft_add_event(draft, EVENT_BROKER_START, NULL, BROKER_DOWN);
-    g_string_printf(draft->description, "its broker restarts in %s", units_readable(BROKER_DOWN).text);
+    draft->length = down;
+    derive_set(draft->document, draft_add_event(draft, how, NULL, 0), "broker", value_of_text("coordinator"));
+    draft_add_event(draft, EVENT_BROKER_START, NULL, down);
+    g_string_printf(draft->description, "its broker restarts in %s", units_readable(down).text);
+}
+
+void draft_coordinator(DrillDraft *draft)
+{
+    restart_coordinator(draft, EVENT_BROKER_STOP, BROKER_DOWN);
+}
+
+void draft_broker_crash(DrillDraft *draft)
+{
+    draft->at += draft->options->amount;
+    restart_coordinator(draft, EVENT_BROKER_CRASH, CRASHED_BROKER_DOWN);
 }
 
 static void add_slowdown(DrillDraft *draft, const char *who)

@@ -11,6 +11,11 @@ const ClientPitfalls KAFKA_GO_PITFALLS = {
                                      "kafka-go rejoins only when its fetches have returned, so one quiet "
                                      "partition holds every rebalance up for as long as MaxWait.",
                                      {{{"MaxWait", "1000"}}, NULL}},
+            [HABIT_FORGETS_ID] =
+                {"SessionTimeout",
+                 "When its coordinator is out of reach, kafka-go stops reading and forgets its member id. "
+                 "The group then waits until the session of the old id has ended.",
+                 {{{"SessionTimeout", "10000"}}, NULL}},
             [HABIT_FAILS_COMMITS] = {"commit",
                                      "kafka-go rejoins while a record is in work, so its commit can be "
                                      "refused, as with \"[27] Rebalance In Progress\".",

@@ -7,6 +7,7 @@
 #include "study/check/fixes/wording.h"
 #include "study/check/load.h"
 #include "study/check/proposals.h"
+#include "study/check/seeds.h"
 
 #include <string.h>
 
@@ -180,6 +181,7 @@ static void offer(ServiceCheck *check, const Proposals *fixes, const TriedFix *t
         result, is_checked_in_full ? "" : " Not every drill was played with it; --effort allows more.", NULL);
     g_ptr_array_set_size(finding->rejected, 0);
     report_masked_by_fix(check, tried->after, tried->edits, finding);
+    check_other_seeds_of_fix(check, tried->after, finding);
 }
 
 /* Offers the fix if it is sound. If it raises a finding that has a fix, the two are added to `joined`.

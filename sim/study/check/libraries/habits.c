@@ -4,6 +4,7 @@
 #include "study/check/rules/rules.h"
 
 #define LONG_FETCH_WAIT (2 * SECOND)
+#define SLOW_CALL 0.99 /* a quantile */
 
 /* A record or two for each hand-over is the least that any client repeats. */
 enum { NOTABLE_DUPLICATES = 10 };
@@ -35,8 +36,35 @@ static void rule_failed_commits(const Subject *subject, const KnownHabit *habit,
     fixes->finding->advice = habit->cure.remark;
 }
 
+/* The client gives a partition up at the second tick that finds its channel unmoved, so a record that takes
+ * less than one tick never brings that about. */
+static void rule_abandoned_subscription(const Subject *subject)
+{
+    const char *key = pitfalls_of(subject->spec->release)->patience_key;
+    if (key == NULL)
+        return;
+    const size_t field = settings_find(subject_family(subject)->settings, key)->field;
+    const Micros patience = *(const Micros *)(const void *)((const char *)subject->settings + field);
+    const Micros call = MAX(micros_round(subject_full_batch_us(subject)),
+                            distribution_quantile(&subject->spec->work.ordinary, SLOW_CALL));
+    if (call <= patience)
+        return;
+    Proposals *fixes = raise_finding(
+        subject, "abandoned-subscription", SEVERITY_NOTE, key,
+        (FixTest){DRILL_BACKLOG, .measure = MEASURE_EXPULSIONS, .demand = DEMAND_NOTHING},
+        "The handler can take %s, and %s allows %s. In a backlog %s then logs \"abandoned subscription\" and "
+        "\"consuming was taking too long\". That only rests the partition's fetches, and causes no "
+        "rebalance.",
+        units_readable(call).text, key, units_readable(patience).text, subject_family(subject)->name);
+    finding_rests_on(subject->check, fixes->finding, "processing");
+    /* A longer patience would hold up the fetches of the other partitions for as long. */
+    if (2 * call <= LONG_FETCH_WAIT)
+        propose_number(fixes, 0, subject, key, micros_align_up(2 * call, 0, 100 * MILLISECOND) / MILLISECOND);
+}
+
 void rules_of_habits(const Subject *subject)
 {
+    rule_abandoned_subscription(subject);
     const KnownHabit *habits = pitfalls_of(subject->spec->release)->habits;
     const DrillRun *deploy = check_drill(subject->check, DRILL_DEPLOY);
     /* A deploy that loses members has a graver cause, which would swamp these. */

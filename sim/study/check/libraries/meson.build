@@ -1,4 +1,5 @@
 sources = files(
+  'broker_crashes.c',
   'habits.c',
   'rejoins.c',
 )

@@ -69,6 +69,22 @@ static void rule_refresh(const Subject *subject)
                                  : value_of_number((double)QUICK_REFRESH / MILLISECOND));
 }
 
+/* A drill would skip a record or none by luck on a quiet topic, and so the rates decide. */
+static bool would_skip_records(const Subject *subject)
+{
+    const Scenario *scenario = subject->scenario;
+    const Micros wait =
+        looks_by_itself(subject) ? time_to_notice(subject->spec) : spec_heartbeat(scenario, subject->spec);
+    for (int i = 0; i < subject->spec->topics.count; i++) {
+        const Traffic *traffic = &scenario->topics[subject->spec->topics.topics[i]].traffic;
+        const double records_in_run =
+            traffic_mass(traffic, scenario->duration) / (traffic_most_partitions(traffic) + 1);
+        if (records_in_run * (double)wait >= (double)scenario->duration)
+            return true;
+    }
+    return false;
+}
+
 static void rule_reset(const Subject *subject)
 {
     const bool grows = has_growing_topic(subject);
@@ -84,8 +100,10 @@ static void rule_reset(const Subject *subject)
                                                   refresh_key(subject->spec));
     const DrillRun *own = check_drill(subject->check, AS_WRITTEN);
     const bool is_seen = own != NULL && verdict_has(&own->result->verdict, VERDICT_SKIPPED);
+    if (!grows && !is_seen && !would_skip_records(subject))
+        return;
     const FixTest test = {grows || is_seen ? AS_WRITTEN : DRILL_GROWTH, .measure = MEASURE_LOST,
-                          .demand = DEMAND_GAIN, .confirms_finding = !grows && !is_seen};
+                          .demand = grows || is_seen ? DEMAND_GAIN : DEMAND_CURE};
     Proposals *fixes =
         is_seen && !grows
             ? raise_finding(subject, "latest-skips-records", SEVERITY_ERROR, "auto.offset.reset", test,

@@ -28,6 +28,7 @@ static const RuleRow LATER_RULES[] = {
     {.of_entry = rules_of_deploys},
     {.of_entry = rules_of_sessions},
     {.of_entry = rules_of_habits},
+    {.of_entry = rules_of_broker_crashes},
     {.of_service = rules_of_uneven_load},
     {.of_service = rules_of_capacity},
     {.of_service = rules_of_targets, .is_cheap = true},

@@ -25,6 +25,7 @@ void rules_of_commits(const Subject *subject);
 void rules_of_batches(const Subject *subject);
 void rules_of_rejoins(const Subject *subject);
 void rules_of_habits(const Subject *subject);
+void rules_of_broker_crashes(const Subject *subject);
 void rules_of_backoffs(const Subject *subject);
 void rules_of_deploys(const Subject *subject);
 void rules_of_sessions(const Subject *subject);
