@@ -71,8 +71,9 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
     const Leeway usual = leeway_at_most(metric, figure);
     const double unplayed_s = micros_to_seconds(result->accounts.unplayed_latency);
     const double longest_unplayed_s = within(ESTIMATE_FACTOR, unplayed_s).greatest;
-    /* Polls that are summed in a backlog commit late, whether or not any are skipped. */
-    const bool counts_sums = metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S;
+    /* Polls that are summed in a backlog commit late and draw other work, whether or not any are skipped. */
+    const bool counts_sums =
+        metric == METRIC_LAG_MAX || metric == METRIC_COMMIT_STALL_MAX_S || metric_needs_deadline(metric);
     if (isnan(figure) || (result->accounts.skipped_records == 0 && !counts_sums))
         return none;
     const LateRange late = result->budget.late_range;

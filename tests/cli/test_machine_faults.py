@@ -106,6 +106,12 @@ class Faults(ProgramTest):
         self.assertEqual(self.when("stopping")[:3], [(70, "app-0"), (200, "app-0.b"), (370, "app-0")])
         self.assertEqual(sum(what == "started" and "3.9" in rest for _, _, what, rest in self.lines), 1)
 
+    def test_a_canary_that_takes_over_from_another_rolls_back_past_it(self):
+        canary = {"do": "deploy", "who": "app", "startup": "10s", "set": {"client": "3.9"}, "rollback": True}
+        self.trace(service(canary | {"steps": [{"new": 1, "pause": "2m"}], "every": "1m", "times": 2}))
+        starts = [rest for _, _, what, rest in self.lines if what == "started"]
+        self.assertEqual(["3.9" in rest for rest in starts[6:]], [True, True, False])
+
 
 if __name__ == "__main__":
     unittest.main()

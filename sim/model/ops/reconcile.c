@@ -57,8 +57,11 @@ static bool forget_unstarted_pods(Workload *workload)
 void workload_deploy(Workload *workload, const EventSpec *deploy)
 {
     forget_unstarted_pods(workload);
-    workload->stable_revision = workload->revision;
-    workload->stable_spec = workload->spec;
+    /* A canary that was going to be rolled back never becomes the stable version. */
+    if (workload->deploy == NULL || !workload->deploy->rollout.rolls_back) {
+        workload->stable_revision = workload->revision;
+        workload->stable_spec = workload->spec;
+    }
     workload->revision = ++workload->revisions;
     workload->spec = deploy->spec;
     workload->deploy = deploy;

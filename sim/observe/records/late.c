@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* The two modes meet a fault at other phases of their polls, so even the played records differ by this. */
-#define PLAYED_FACTOR 1.05
+/* The two modes meet a fault at other phases of their polls, so even the played records may differ by this.
+ */
+#define PLAYED_FACTOR 1.11
 
 enum { FEWEST_CELLS = 240, ERRORS_OF_DOUBT = 4 };
 

@@ -22,7 +22,7 @@ void troubles_init(Troubles *troubles, const Books *books, const Scenario *scena
         troubles->consumers[i] = (ConsumerTroubles){.motive = BUDGET_STARTUP,
                                                     .spec = scenario_process_of(scenario, i)->entry->spec};
     for (int i = 0; i < scenario->entry_count; i++)
-        troubles->entries[i].spec = scenario->entries[i].spec;
+        troubles->entries[i].spec = troubles->entries[i].stable_spec = scenario->entries[i].spec;
     for (int i = 0; i < scenario->group_count; i++)
         troubles->groups[i] = (GroupTroubles){.rebalance.cause = BUDGET_STARTUP, .last_gone = TRACE_NOBODY};
     for (int i = 0; i < scenario->topic_count; i++)
@@ -309,14 +309,15 @@ static void note_cluster_event(Troubles *troubles, const TraceEvent *event)
         EntryTroubles *entry = &troubles->entries[event->entry];
         const EventSpec *deploy = find_event(troubles, EVENT_DEPLOY, event->at,
                                              troubles->scenario->entries[event->entry].first_consumer);
-        entry->spec_before = entry->spec;
         entry->spec = deploy != NULL ? deploy->spec : entry->spec;
+        if (deploy != NULL && !deploy->rollout.rolls_back)
+            entry->stable_spec = deploy->spec;
         break;
     }
     case TRACE_DISRUPTION:
         troubles->zone_lost_at = event->cause == CAUSE_ZONE_LOST ? event->at : troubles->zone_lost_at;
         if (event->cause == CAUSE_ROLLBACK)
-            troubles->entries[event->entry].spec = troubles->entries[event->entry].spec_before;
+            troubles->entries[event->entry].spec = troubles->entries[event->entry].stable_spec;
         break;
     default:
         break;

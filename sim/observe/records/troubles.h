@@ -41,7 +41,7 @@ typedef struct EntryTroubles {
     int running;                     /* consumers */
     BudgetCause scaling;             /* who last changed its size */
     const ConsumerSpec *spec;        /* of its new pods */
-    const ConsumerSpec *spec_before; /* its latest deploy */
+    const ConsumerSpec *stable_spec; /* to which a deploy rolls back */
 } EntryTroubles;
 
 typedef struct Troubles {

@@ -17,15 +17,11 @@ static const struct {
 };
 
 static const char *const METRIC_NOUNS[METRIC_COUNT] = {
-    [METRIC_REBALANCES] = "rebalance",
-    [METRIC_SESSION_EXPIRIES] = "expired session",
-    [METRIC_POLL_TIMEOUTS] = "poll timeout",
-    [METRIC_DOUBLE_ASSIGNED] = "double assignment",
-    [METRIC_FATAL_ERRORS] = "fatal error",
-    [METRIC_LOST] = "lost record",
-    [METRIC_GIVEN_UP] = "abandoned record",
-    [METRIC_DUPLICATES] = "duplicate",
-    [METRIC_UNOWNED_PARTITION_S] = "idle partition-second",
+    [METRIC_REBALANCES] = "rebalance",       [METRIC_SESSION_EXPIRIES] = "expired session",
+    [METRIC_POLL_TIMEOUTS] = "poll timeout", [METRIC_DOUBLE_ASSIGNED] = "double assignment",
+    [METRIC_FATAL_ERRORS] = "fatal error",   [METRIC_LOST] = "lost record",
+    [METRIC_GIVEN_UP] = "abandoned record",  [METRIC_LATE] = "late record",
+    [METRIC_DUPLICATES] = "duplicate",       [METRIC_UNOWNED_PARTITION_S] = "idle partition-second",
 };
 
 static const char *runner_noun(Api api)
