@@ -94,7 +94,10 @@ bool client_send_or_fold(Client *client, Exchange *commit)
     Connection *coordinator = client->directory.coordinator;
     Exchange *last = connection_last_unserved(coordinator);
     const Micros timeout = client->settings->request_timeout;
-    if (!commit_may_fold(last, connection_unanswered(coordinator), commit)) {
+    const int length =
+        client->folds_commit_at == client_now(client) ? INT_MAX : connection_unanswered(coordinator);
+    client->folds_commit_at = NEVER;
+    if (!commit_may_fold(last, length, commit)) {
         client_send(client, coordinator, commit, timeout);
         return false;
     }
@@ -222,6 +225,7 @@ Client *client_new(Cluster *cluster, Link *link, int consumer, const ConsumerSpe
                        .consumer = consumer,
                        .group = scenario_group_of(cluster->world->scenario, spec, consumer),
                        .jitter = {.key = key},
+                       .folds_commit_at = NEVER,
                        .commit_offsets = g_array_new(FALSE, FALSE, sizeof(PartitionOffset)),
                        .watcher = {.changed = cluster_changed, .context = client}};
     client->client_id = choose_client_id(client);

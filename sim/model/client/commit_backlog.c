@@ -3,8 +3,9 @@
 #include "model/client/driver.h"
 #include "scenario/in_force.h"
 
-/* No sum or bulk lasts longer. */
-#define FURTHEST_LOOK (3 * SECOND)
+/* A look along a queue goes no further than a sum would. */
+#define FURTHEST_LOOK SECOND
+enum { PARTS_OF_QUEUE_LOOKED_AT = 8 };
 
 Micros client_commit_backlog(const Client *client)
 {
@@ -17,10 +18,11 @@ Micros client_commit_backlog(const Client *client)
 Micros client_next_answer(const Client *client)
 {
     const Connection *coordinator = client->directory.coordinator;
-    return coordinator != NULL
-               ? connection_quiet_until(coordinator, scenario_commit_write(client->world->scenario),
-                                        client_now(client) + FURTHEST_LOOK)
-               : 0;
+    if (coordinator == NULL)
+        return 0;
+    const Micros part = client_commit_backlog(client) / PARTS_OF_QUEUE_LOOKED_AT;
+    return connection_quiet_until(coordinator, scenario_commit_write(client->world->scenario),
+                                  client_now(client) + MIN(part, FURTHEST_LOOK));
 }
 
 bool client_refuses_commits(const Client *client)
@@ -40,4 +42,9 @@ void client_commit_in_bulk(Client *client, OffsetList offsets, int64_t count)
     Exchange *commit = positions_commit_of(client, offsets);
     commit->folded = count - 1;
     client->driver->fast_forward->send_commits(client, commit);
+}
+
+void client_fold_next_commit(Client *client)
+{
+    client->folds_commit_at = client_now(client);
 }

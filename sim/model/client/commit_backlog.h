@@ -27,3 +27,6 @@ int64_t client_unawaited_commits(const Client *client);
 /* Sends so many asynchronous commits as one, of which `offsets` are the last. It calls nobody back, so it may
  * come in the midst of anything. */
 void client_commit_in_bulk(Client *client, OffsetList offsets, int64_t count);
+
+/* An asynchronous commit that the application makes at this very instant may join the bulk before it. */
+void client_fold_next_commit(Client *client);

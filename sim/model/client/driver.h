@@ -90,6 +90,7 @@ struct Client {
     Micros poll_deadline;
     KafkaError commit_error;
     int64_t failed_commits;
+    Micros folds_commit_at; /* a commit at that instant is folded however short the queue is; or NEVER */
     int64_t async_commits;  /* that the application has made */
     GArray *commit_offsets; /* of PartitionOffset: those of the commit that it waits for */
     Callback callback;

@@ -8,10 +8,15 @@ static Group *coordinator_group(const Client *client)
     return &client->cluster->groups[client->group];
 }
 
-static bool is_in_good_standing(const Client *client)
+static bool reads_undisturbed(const Client *client)
 {
     return client->directory.coordinator != NULL && client->fatal == ERROR_NONE &&
-           client->membership.identity.generation != NO_GENERATION && fetches_are_healthy(client);
+           fetches_are_healthy(client);
+}
+
+static bool is_in_good_standing(const Client *client)
+{
+    return client->membership.identity.generation != NO_GENERATION && reads_undisturbed(client);
 }
 
 bool client_can_skip(const Client *client)
@@ -219,9 +224,9 @@ Micros client_quiet_until(const Client *client)
 Micros client_sums_until(const Client *client)
 {
     const DriverFastForward *driver = client->driver->fast_forward;
-    if (!is_in_good_standing(client))
-        return 0;
-    return driver->sums_until != NULL ? driver->sums_until(client) : driver->quiet_until(client);
+    if (driver->sums_until == NULL)
+        return client_quiet_until(client);
+    return reads_undisturbed(client) ? driver->sums_until(client) : 0;
 }
 
 void client_give_back(Client *client, int64_t offset)

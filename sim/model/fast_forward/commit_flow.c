@@ -19,8 +19,12 @@ enum { PARTS_OF_QUEUE = 8, PARTS_OF_FOLDED_QUEUE = 24 };
 #define LEAST_HEADROOM 0.01
 
 enum {
-    FEWEST_MEASURED = 3000, /* records, before the load says how large the sample must be */
-    CYCLES_OF_QUEUE = 400,  /* each is as long as its memory, which is 1 / (1 - load)^2 commits */
+    FEWEST_MEASURED = 1000, /* records, before the load says how large the sample must be */
+    /* A sample lasts so many of the queue's memories, each of which is 1 / (1 - load)^2 commits. That gives
+     * the mean of a short queue to about 10%, and the growth of a long one to about 3%. */
+    MEMORIES_OF_SHORT_QUEUE = 100,
+    MEMORIES_OF_LONG_QUEUE = 400,
+    FEWEST_QUEUED_FOR_SUM = 32, /* commits; a sum knows their number exactly, and so needs no long queue */
     MEMORIES_IN_LEAD_IN = 4,
     PARTS_OF_HEADROOM = 4,
     DEVIATIONS = 2,
@@ -96,11 +100,19 @@ static void raise_budget(const FastForward *forward, PollSample *sample)
     const double load = commit_load(sample);
     const bool is_settled = sample->state.fate == COMMITS_QUEUED ? commits_each_record(forward)
                                                                  : load - doubt_of_load(sample) > 1;
-    if (is_settled || load == 0 || sample->is_of_episodes || sample->sampled < FEWEST_MEASURED)
+    if (is_settled || load <= SAFE_LOAD / 2 || sample->is_of_episodes || sample->sampled < FEWEST_MEASURED)
         return;
     const double headroom = fmax(fabs(1 - load), LEAST_HEADROOM);
-    const double records = CYCLES_OF_QUEUE / (headroom * headroom) / sampled_per_record(sample);
-    sample_raise_budget(sample, (int64_t)fmin(records, 2 * (double)sample->sampled));
+    const double memories =
+        sample->state.fate == COMMITS_QUEUED ? MEMORIES_OF_LONG_QUEUE : MEMORIES_OF_SHORT_QUEUE;
+    const double records = memories / (headroom * headroom) / sampled_per_record(sample);
+    const int64_t budget = (int64_t)fmin(records, 2 * (double)sample->sampled);
+    /* The load turns on the number of brokers, so a sample cannot lean on one that differs in that. */
+    if (!sample->state.varies && budget > sample->budget) {
+        sample->earns_budget = false;
+        sample->budget = budget;
+    }
+    sample_raise_budget(sample, budget);
 }
 
 void commit_flow_note_window(FastForward *forward)
@@ -146,7 +158,7 @@ bool commit_flow_may_skip(const FastForward *forward, const SteadyState *state)
     const double most = load + doubt_of_load(sample);
     if (!forward_commits_each_batch(forward))
         return most <= HIGHEST_UNAGED_LOAD || !duty_commits_may_queue(&state->duty);
-    return most <= SAFE_LOAD || most * (1 + PARTS_OF_HEADROOM * apart) <= 1 - LEAST_HEADROOM;
+    return most <= SAFE_LOAD || most * (1 + PARTS_OF_HEADROOM * apart) <= 1 - LEAST_HEADROOM / 2;
 }
 
 static int64_t most_in_bulk(const FastForward *forward, Micros backlog)
@@ -158,7 +170,9 @@ static int64_t most_in_bulk(const FastForward *forward, Micros backlog)
 int64_t commit_flow_most_in_bulk(const FastForward *forward)
 {
     const Micros backlog = may_queue(forward) ? client_commit_backlog(forward->thread.client) : 0;
-    return backlog >= LONG_QUEUE ? most_in_bulk(forward, backlog) : 0;
+    return backlog > 0 && backlog >= FEWEST_QUEUED_FOR_SUM * forward_commit_write(forward)
+               ? most_in_bulk(forward, backlog)
+               : 0;
 }
 
 /* The queue must not run dry before the next bulk, however seldom commits come. */
@@ -195,11 +209,14 @@ void commit_flow_end_sum(const FastForward *forward, const Batch *batch)
     const int64_t limit = thread->spec->settings.max_poll_records;
     const bool has_coordinator =
         client_standing(thread->client).coordinator != NULL && thread->cluster->unnoticed_crashes == 0;
-    if (!may_queue(forward) || (has_coordinator && client_commit_backlog(thread->client) < LONG_QUEUE / 2))
+    if (!may_queue(forward) ||
+        (has_coordinator &&
+         client_commit_backlog(thread->client) <= FEWEST_QUEUED_FOR_SUM / 2 * forward_commit_write(forward)))
         return;
     const BatchRange *range = &batch->ranges[0];
     const int64_t records = batch->records - (thread->shape.commits.after_record ? 1 : limit);
     const PartitionOffset reached = {range->partition, range->offsets.first + records};
     client_commit_in_bulk(thread->client, (OffsetList){1, &reached},
                           thread->shape.commits.after_record ? records : MAX(records / limit, 1));
+    client_fold_next_commit(thread->client);
 }

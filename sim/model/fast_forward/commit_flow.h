@@ -38,8 +38,8 @@ void commit_flow_plan_bulk(FastForward *forward);
 /* This is that timer's function. */
 void commit_flow_send_bulk(void *owner);
 
-/* How many commits one bulk may hold; 0 unless the queue is long. */
+/* How many commits the bulk of a sum may hold; 0 unless they have queued up. */
 int64_t commit_flow_most_in_bulk(const FastForward *forward);
 
-/* A sum of polls is finished. Sends the commits of all but its last, if the queue is long. */
+/* A sum of polls is finished. Sends the commits of all but its last, if they have queued up. */
 void commit_flow_end_sum(const FastForward *forward, const Batch *batch);

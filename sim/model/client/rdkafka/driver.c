@@ -232,6 +232,8 @@ static Micros sums_until(const Client *client)
         return client->settings->auto_commit ? rdkafka->thread.due
                : client_commit_backlog(client) > 0 && client->spec->commit == COMMIT_ASYNC ? NEVER
                                                                                            : 0;
+    if (client->membership.identity.generation == NO_GENERATION)
+        return 0;
     if (!status->heartbeat_in_flight || client->settings->auto_commit || !can_begin_skip(client))
         return quiet_until(client);
     const Micros answer = client_next_answer(client);
