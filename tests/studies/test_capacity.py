@@ -83,6 +83,11 @@ class Sizes(CapacityTest):
         audit = self.review("--entry", "audit", scenario=name)
         self.assertEqual((audit["needs"]["steady"], audit["needs"]["one_down"]), (1, 2))
 
+    def test_entries_of_one_group_stand_in_for_each_other(self):
+        name = self.write(SERVICE | {"consumers": dict.fromkeys("abcd", SERVICE["consumers"]["app"])})
+        review = self.review(*sets("processing=100ms"), scenario=name)
+        self.assertEqual((review["count"], review["total_pods"]), (1, 4))
+
     def test_a_burst_that_is_shorter_than_the_peak_and_the_autoscaler(self):
         burst = 'rate={"base": 6, "bursts": [{"at": "5m", "for": "10s", "factor": 12}]}'
         changes = [*sets(burst, "duration=20m"), "--slo", "latency_max_s<=19"]

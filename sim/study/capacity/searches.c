@@ -111,6 +111,15 @@ static int narrow_traffic(Prober *prober, Condition condition, int passing, Sizi
     return passing;
 }
 
+static int back_off(Prober *prober, Condition condition, Sizing known, int traffic, Rigour rigour)
+{
+    for (int back = MAX(traffic / TRAFFIC_PRECISION, 1);
+         traffic > known.traffic && !takes_traffic(prober, condition, known.pods, traffic, rigour);
+         back += back / 2 + 1)
+        traffic -= back;
+    return traffic;
+}
+
 /* Each condition in turn lowers the traffic until it holds. What held at more traffic is not played again. */
 int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour)
 {
@@ -122,16 +131,18 @@ int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour r
                 fmax(strain, conditions_strain(prober, only(condition),
                                                sizing_for(prober, condition, known.pods, TODAYS_TRAFFIC)));
     int traffic = (int)(TODAYS_TRAFFIC / strain + 1e-12);
+    Condition binding = CONDITION_COUNT;
     for (const Condition *condition = HARDEST_FIRST; condition < HARDEST_FIRST + CONDITION_COUNT;
          condition++) {
         if (!is_among(*condition, set) || traffic <= known.traffic ||
             takes_traffic(prober, *condition, known.pods, traffic, rigour))
             continue;
-        traffic = narrow_traffic(prober, *condition, known.traffic, (Sizing){known.pods, traffic}, precision);
-        for (int back = MAX(traffic / precision, 1);
-             traffic > known.traffic && !takes_traffic(prober, *condition, known.pods, traffic, rigour);
-             back += back / 2 + 1)
-            traffic -= back;
+        binding = *condition;
+        traffic = narrow_traffic(prober, binding, known.traffic, (Sizing){known.pods, traffic}, precision);
+        traffic = back_off(prober, binding, known, traffic, rigour);
     }
+    /* At its edge a condition passes by chance, which takes more runs to tell. */
+    if (binding != CONDITION_COUNT && rigour != RIGOUR_GLANCE)
+        traffic = back_off(prober, binding, known, traffic, RIGOUR_SEARCH);
     return MAX(traffic, known.traffic);
 }

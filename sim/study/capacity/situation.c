@@ -3,6 +3,7 @@
 #include "scenario/in_force.h"
 #include "scenario/override/derive.h"
 #include "study/capacity/busiest.h"
+#include "study/check/even_share.h"
 #include "study/drills/drill.h"
 #include "study/drills/sizes.h"
 
@@ -12,6 +13,12 @@
 /* Both heartbeats of 3 s and commits of 5 s are met at every phase within this time. */
 enum { PHASE_MS = 15000 };
 
+/* Whether another entry would take over if this one had no pod. */
+static bool has_partner(const Scenario *scenario, const EntrySpec *entry)
+{
+    return other_consumers(scenario, entry) > 0;
+}
+
 static Variant *resized(const SizedService *service, const Document *document, Situation situation)
 {
     const Scenario *scenario = service->scenario;
@@ -20,9 +27,11 @@ static Variant *resized(const SizedService *service, const Document *document, S
         const EntrySpec *entry = sized_entry(service, i);
         const int pods = situation.pods - (situation.kind == SITUATION_SETTLED &&
                                            situation.loser == entry - scenario->entries);
-        if (pods < 1)
+        if (pods < 1 && (situation.pods < 1 || !has_partner(scenario, entry)))
             return variant_new_refused("no pod is left");
-        overrides_add(changes, value_of_number(pods), "consumers/%s/count", entry->name);
+        if (pods < 1)
+            overrides_add(changes, value_of_text("never"), "consumers/%s/start", entry->name);
+        overrides_add(changes, value_of_number(MAX(pods, 1)), "consumers/%s/count", entry->name);
     }
     for (int i = 0; i < scenario->topic_count && situation.traffic != TODAYS_TRAFFIC; i++)
         if (service->peaks[i].rate > 0)
