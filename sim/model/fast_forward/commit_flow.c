@@ -57,6 +57,8 @@ void commit_flow_assess(const FastForward *forward, SteadyState *state)
         state->duty.shape.commits.waits = false;
         state->duty.shape.is_always_played |= !commits_all_the_time(forward);
         state->duty.commit_write = 0;
+        /* Joins are brief, so all numbers of brokers share a sample. */
+        state->brokers = 0;
     } else if (may_queue(forward) && client_commit_backlog(client) >= LONG_QUEUE) {
         state->fate = COMMITS_QUEUED;
     }
