@@ -10,7 +10,7 @@
 #include "model/fast_forward/sums.h"
 #include "model/fast_forward/thread.h"
 
-enum { WINDOWS_PER_BUDGET = 24, BRIEF_WINDOW = 8 /* records */ };
+enum { WINDOWS_PER_BUDGET = 24, FEWEST_WINDOWS = 2, BRIEF_WINDOW = 8 /* records */ };
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
 
@@ -263,7 +263,9 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
     foresee_until(forward, until);
     const PollSample *sample = forward_sample(forward);
     if (sample_needs_more(sample))
-        open_window(forward, sample->full_budget / WINDOWS_PER_BUDGET + 1, until);
+        open_window(forward,
+                    MIN(sample->full_budget / WINDOWS_PER_BUDGET, sample->budget / FEWEST_WINDOWS) + 1,
+                    until);
     else if (!skipping_has_enough_sample(forward))
         /* It has to be played meanwhile, and so may as well help. */
         open_window(forward,

@@ -9,8 +9,9 @@ enum {
     MOST_SAMPLES = 16000, /* each takes about 4 KB, most of it in the observers */
     BASE_BUDGET = 3000,   /* records at no load: some 30 of them lie above the p99 */
     BUDGET_PARTS = 8,
-    LEAST_BUDGET_PARTS = 32, /* one part spans some 20 times the memory of the queue */
-    PARTS_FOR_AGES = 64,
+    LEAST_BUDGET_PARTS = 64, /* one part spans some 10 times the memory of the queue */
+    FEW_RECORDS = 1000,
+    PARTS_FOR_AGES = 128,
     FEWEST_SAMPLED_CYCLES = 400, /* the records of one batch wait together, and so count as few */
     MOST_EPISODE_SAMPLES = 4000,
     FEWEST_EPISODES = 16,      /* of each rung */
@@ -114,14 +115,19 @@ static int find_nearest(const PollSamples *samples, const GArray *kin, const Ste
     return nearest;
 }
 
+/* The worst latency is estimated from each sample alone. That needs fewer records where others are like it.
+ */
 static void set_budget(PollSample *sample)
 {
     const double full = (double)sample->full_budget;
-    const double least = fmax(full / LEAST_BUDGET_PARTS, fmin(full / BUDGET_PARTS, BASE_BUDGET));
+    const bool has_neighbours = sample->state.varies || sample->first_alike != NO_SAMPLE;
+    const double least = has_neighbours
+                             ? fmax(full / LEAST_BUDGET_PARTS, fmin(full / BUDGET_PARTS, FEW_RECORDS))
+                             : full / BUDGET_PARTS;
     sample->budget = (int64_t)CLAMP(full * sample->earned, least, full);
 }
 
-/* The many samples of a curve are pooled in the end. If each had the share of its budget that it has of the
+/* The samples of a run are pooled in the end. If each had the share of its budget that it has of the
  * records, the share of all records above some latency would be as sure as from one whole sample. Each has
  * several times that, since a percentile that lies between two of them moves further. Samples that differ
  * only in their brokers have the same tail to within a round trip, and need no such margin. */
@@ -221,8 +227,11 @@ static TailPlan plan_for_work(const SteadyState *state, const TailSetting *setti
     return plan;
 }
 
-static PollSample new_sample(const SteadyState *state, double size_factor, bool earns_budget)
+static PollSample new_sample(const SteadyState *state, double size_factor, int first_alike)
 {
+    /* Whether commits queue up must be known well, however few records the sample stands for. */
+    const bool earns_budget = state->varies || first_alike != NO_SAMPLE || state->fate == COMMITS_REFUSED ||
+                              !state->duty.measures_commits;
     const ConsumerSpec *spec = state->duty.spec;
     const TailSetting of_work = setting_of_work(state);
     const TailSetting of_batch_cost = setting_of_batch_cost(state);
@@ -235,6 +244,7 @@ static PollSample new_sample(const SteadyState *state, double size_factor, bool 
                          .rare_work = work.rare_share,
                          .rare_batch_cost = batch_cost.rare_share,
                          .earns_budget = earns_budget,
+                         .first_alike = first_alike,
                          .full_budget = budget,
                          .budget = budget,
                          .earned = earns_budget ? 0 : 1,
@@ -253,10 +263,7 @@ int samples_find(PollSamples *samples, const SteadyState *state)
     if (found != NO_SAMPLE || (int)samples->all->len - samples->of_episodes == MOST_SAMPLES)
         return found;
     const int first_alike = state->varies ? NO_SAMPLE : find_first(samples, kin, state, true);
-    PollSample sample =
-        new_sample(state, samples->size_factor,
-                   state->varies || state->fate == COMMITS_REFUSED || first_alike != NO_SAMPLE);
-    sample.first_alike = first_alike;
+    PollSample sample = new_sample(state, samples->size_factor, first_alike);
     sample.ages = ages_of_nearest(samples, kin, &sample);
     const int number = (int)samples->all->len;
     g_array_append_val(samples->all, sample);
