@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-/* A node is tainted as unreachable after node-monitor-grace-period, which is 50 s from Kubernetes 1.32, and a
- * pod tolerates that for 300 s. */
-#define USUAL_EVICTION (350 * SECOND)
-
 static void read_replacement(const Node *node, EventSpec *event)
 {
     const PodTimes times = read_pod_times(node);
@@ -25,10 +21,8 @@ static void read_loss(const Node *node, EventSpec *event)
     const Scenario *scenario = node->reader->scenario;
     const bool is_statefulset = event->consumer_count > 0 &&
                                 scenario_process_of(scenario, event->first_consumer)->entry->is_statefulset;
-    event->outage.evicted_after = node_present(MEMBER(node, "replaced_after"))
-                                      ? node_duration(MEMBER(node, "replaced_after"))
-                                  : is_statefulset ? NEVER
-                                                   : USUAL_EVICTION;
+    const Node delay = node_member(node, "replaced_after");
+    event->outage.evicted_after = is_statefulset && !node_present(&delay) ? NEVER : node_duration(&delay);
     event->outage.down = node_duration(MEMBER(node, "down"));
     read_replacement(node, event);
 }
@@ -57,7 +51,7 @@ void make_room_for_replacements(const Node *event, EntrySpec *entry)
     if (!who_may_name(MEMBER(event, "who"), entry->name))
         return;
     entry->has_changing_pods = true;
-    if (cJSON_IsTrue(json_get(event->json, "statefulset")) && !entry->is_statefulset)
+    if (node_flag(MEMBER(event, "statefulset")) && !entry->is_statefulset)
         entry->is_statefulset = entry->scales_in_order = true;
     /* A Deployment creates the new pod while the old one is still shutting down. */
     if (!entry->is_statefulset &&

@@ -24,9 +24,11 @@ static const char *const COORDINATOR[] = {"coordinator", NULL};
     {"times", "How often in all. By default it repeats until the run ends.", TAKES_WHOLE, 1, .most = LIMIT_EVENTS}
 #define STATEFULSET                                                                                          \
     {"statefulset", "The pods belong to a StatefulSet. They do anyway if a deploy says so.", .takes = TAKES_FLAG}
+/* A node is tainted as unreachable after node-monitor-grace-period, which is 50 s from Kubernetes 1.32, and a
+ * pod tolerates that for 300 s. */
 #define LOSS                                                                                                 \
-    {"replaced_after", "Until the pods are evicted and new ones created: 350s, or never in a StatefulSet.",  \
-     .takes = TAKES_DURATION_OR_NEVER},                                                                      \
+    {"replaced_after", "Until the pods are evicted and new ones created. In a StatefulSet it is never.",     \
+     TAKES_DURATION_OR_NEVER, .fallback = "350s"},                                                           \
     {"down", "Until the machines are back.", TAKES_DURATION_OR_NEVER, .fallback = "never"},                  \
     {"startup", "From a pod's creation until it subscribes.", TAKES_DISTRIBUTION, .fallback = "0"},          \
     STATEFULSET, REPEATS

@@ -11,7 +11,8 @@ static double partition_load(const Scenario *at_peak, const ConsumerSpec *spec, 
     const TopicSpec *topic = scenario_topic_of(at_peak, partition);
     const Traffic *traffic = &topic->traffic;
     return estimate_load(spec, traffic->rate * traffic_share(traffic, partition - topic->first_partition,
-                                                             traffic_most_partitions(traffic)));
+                                                             traffic_most_partitions(traffic))) *
+           estimate_topic_factor(spec, at_peak->topic_of_partition[partition]);
 }
 
 Busiest busiest_in(const SizedService *service, const Scenario *empty, uint64_t seed, int among)
@@ -51,7 +52,8 @@ static void weigh_partitions(const Scenario *at_peak, const ConsumerSpec *spec, 
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &at_peak->topics[spec->topics.topics[i]];
         const double share = traffic_greatest_share(&topic->traffic);
-        const double load = estimate_load(spec, topic->traffic.rate * share);
+        const double load = estimate_load(spec, topic->traffic.rate * share) *
+                            estimate_topic_factor(spec, spec->topics.topics[i]);
         if (work->topic != NULL && load <= work->load)
             continue;
         work->topic = topic;
