@@ -37,21 +37,35 @@ static void begin_attempt(Worker *worker)
     timer_set(app->world->engine, &worker->done, world_now(app->world) + attempt.length);
 }
 
+static void start_idle_worker(Pool *pool, int partition, int64_t offset)
+{
+    Worker *worker = pool->first_idle;
+    SIM_ASSERT_COSTLY(engine_of(pool), !is_busy(worker));
+    pool->first_idle = worker->next_idle;
+    pool->busy++;
+    worker->partition = partition;
+    worker->offset = offset;
+    worker->disowned = false;
+    begin_attempt(worker);
+}
+
 static void start_idle_workers(Pool *pool)
 {
-    Engine *engine = engine_of(pool);
     while (pool->first_idle != NULL && work_queue_records(pool->queue) > 0) {
         const BatchRange next = work_queue_pop(pool->queue);
-        Worker *worker = pool->first_idle;
-        SIM_ASSERT_COSTLY(engine, !is_busy(worker));
-        pool->first_idle = worker->next_idle;
-        pool->busy++;
-        worker->partition = next.partition;
-        worker->offset = next.offsets.first;
-        worker->disowned = false;
-        begin_attempt(worker);
+        start_idle_worker(pool, next.partition, next.offsets.first);
     }
-    SIM_ASSERT_COSTLY(engine, (pool->first_idle == NULL) == (pool->busy == pool->size));
+    SIM_ASSERT_COSTLY(engine_of(pool), (pool->first_idle == NULL) == (pool->busy == pool->size));
+}
+
+/* Nothing waits while a worker is idle, so most records of a pool that keeps up never enter the queue. */
+static void submit_range(Pool *pool, BatchRange range)
+{
+    OffsetRange *rest = &range.offsets;
+    for (; pool->first_idle != NULL && !pool->has_failed && rest->first < rest->end; rest->first++)
+        start_idle_worker(pool, range.partition, rest->first);
+    if (rest->first < rest->end)
+        work_queue_push(pool->queue, range);
 }
 
 static void report_record(const Worker *worker, RecordsKind kind)
@@ -159,12 +173,11 @@ void pool_clear(Pool *pool)
 void pool_submit(Pool *pool, const Batch *batch)
 {
     for (int i = 0; i < batch->range_count; i++)
-        work_queue_push(pool->queue, batch->ranges[i]);
+        submit_range(pool, batch->ranges[i]);
     if (pool->has_failed) {
         work_queue_hold_commits(pool->queue, pool->app->client);
         work_queue_drop(pool->queue, NULL);
     }
-    start_idle_workers(pool);
 }
 
 void pool_disown(Pool *pool, const PartitionList *partitions)
