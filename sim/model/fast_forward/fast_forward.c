@@ -13,6 +13,8 @@
 enum { WINDOWS_PER_BUDGET = 24, FEWEST_WINDOWS = 2, BRIEF_WINDOW = 8 /* records */ };
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
+#define RECHECK_WHEN_FAR_BEHIND (3 * SECOND)
+enum { PARTS_OF_CATCHING_UP = 4 };
 
 const LoopFastForward LOOP_HOLDS_NOTHING = {0};
 
@@ -292,7 +294,9 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
         return;
     const Micros usual_wait = forward->usual_wait = state.queueing.usual_wait;
     const Micros wait = forward->last_wait = wait_of_oldest_record(forward);
-    forward->next_check = now + usual_wait;
+    /* Working off a wait takes at least the load's share of it. */
+    const Micros until_near = micros_round((double)wait * state.queueing.load / PARTS_OF_CATCHING_UP);
+    forward->next_check = now + MAX(usual_wait, MIN(until_near, RECHECK_WHEN_FAR_BEHIND));
     /* While the wait is still falling, the consumer is recovering from a disturbance, and its latencies are
      * not those of steady running. */
     const bool has_queue =
