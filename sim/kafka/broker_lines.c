@@ -66,7 +66,7 @@ static const KnownLine COORDINATOR_LINES[] = {
     {CLUE_MEMBER_KNOWN,
      "Loaded member MemberMetadata(memberId={member}, {*} in group {group} with generation",
      .meaning = MEANS_LOADED},
-    {CLUE_MEMBER_FENCED, "Request memberId={member} for static member with {*} is fenced by current",
+    {CLUE_MEMBER_FENCED, "Request memberId={member} for static member with {*} is fenced by ",
      .meaning = MEANS_FENCED},
     {CLUE_MEMBER_FENCED, "given member.id {member} is identified as a known static member",
      .meaning = MEANS_FENCED},

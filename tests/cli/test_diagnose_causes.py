@@ -234,6 +234,13 @@ class Brokers(CauseTest):
         self.assertIn("as far as the coordinator's log shows", group["headline"])
         self.assertIsNone(group["metrics"]["poll_timeouts"])
 
+    def test_a_fenced_request_names_no_group_and_is_placed_by_its_member(self):
+        replaced = "Static member with groupInstanceId=s and unknown member id joins group g in Stable state. Replacing previously mapped member s-1 with this groupInstanceId."
+        fenced = "Request memberId={} for static member with groupInstanceId=s is fenced by {} memberId=s-2"
+        self.check_lines("routine", [], (1, replaced), (2, fenced.format("another-groups", "current")))
+        for word in ("current", "existing"):
+            self.check_lines("fenced", ["s-1"], (1, replaced), (2, fenced.format("s-1", word)))
+
     def test_the_consumer_protocol(self):
         member = "Y18Cbeov_TIBNLoaLSv4hA=="
         start = (

@@ -219,6 +219,20 @@ static void infer_rounds(const RoundScan *scan)
     g_array_sort(incident->rounds, compare_rounds);
 }
 
+/* Where no coordinator logs the end of a rebalance, it is the last assignment. Under the consumer protocol a
+ * member keeps its old epoch while it works towards the latest. */
+static void note_assignment(const GroupIncident *incident, const Clue *clue)
+{
+    const bool is_kip848 = incident_round(incident, clue->round)->is_kip848;
+    IncidentRound *round =
+        incident_round(incident, is_kip848 ? MAX(rounds_find_after(incident, clue->at) - 1, 0) : clue->round);
+    if ((round->is_inferred || round->is_kip848) && clue->at >= round->joined &&
+        (round->stable == NEVER || clue->at > round->stable)) {
+        round->stable = clue->at;
+        round->awaited = round->is_kip848 ? clue->life : round->awaited;
+    }
+}
+
 static void place_joins(const GroupIncident *incident, const MemberLife *life, int *joiners)
 {
     int current = NOT_LOGGED;
@@ -237,11 +251,8 @@ static void place_joins(const GroupIncident *incident, const MemberLife *life, i
         round->protocol = round->protocol != NULL ? round->protocol : clue->protocol;
         const bool was_there = life->was_running || life->from <= round->joined;
         joiners[current] += current != before && was_there;
-        if (is_assignment && was_there && (round->is_inferred || round->is_kip848) &&
-            (round->stable == NEVER || clue->at > round->stable) && clue->at >= round->joined) {
-            round->stable = clue->at;
-            round->awaited = round->is_kip848 ? clue->life : round->awaited;
-        }
+        if (is_assignment && (was_there || round->is_kip848))
+            note_assignment(incident, clue);
     }
 }
 

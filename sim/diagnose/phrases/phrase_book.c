@@ -58,7 +58,9 @@ static void add_speaker(PhraseBook *book, const LogVocabulary *vocabulary, const
     /* Only modelled settings are ever read, and none of those is a secret. */
     const SettingTable *table = family != NULL ? family->settings : &BROKER_SETTINGS;
     for (const Setting *row = table->rows; vocabulary->dumps_settings && row->name != NULL; row++) {
-        g_autofree char *sign = g_strconcat(row->name, " ", NULL);
+        g_autofree char *sign = g_strconcat(row->name, " =", NULL);
+        g_autofree char *escaped = g_strconcat(row->name, " \\u003d", NULL);
+        sieve_add(book->sieve, escaped, strlen(escaped), (int)book->phrases->len);
         add_phrase(book, (Phrase){speaker, &SETTING_LINE, .setting = row->name}, sign);
     }
 }

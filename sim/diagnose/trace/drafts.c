@@ -102,8 +102,9 @@ void drafts_add_rounds(const EventDrafts *drafts)
 
 static void add_stretch(const EventDrafts *drafts, const IncidentFault *fault, bool is_pause)
 {
-    const Micros at = MAX(fault->at, drafts->incident->start);
-    if (fault->at >= fault->seen || fault->until <= at)
+    /* The story would give a false start and length to one that began before the trace does. */
+    const Micros at = fault->at;
+    if (at < drafts->incident->start || at >= fault->seen || fault->until <= at)
         return;
     TraceEvent *event = &drafts_add(drafts, is_pause ? TRACE_PAUSED : TRACE_BUSY, at, fault->life)->event;
     const Micros length = fault->until != NEVER ? fault->until - at : NEVER;

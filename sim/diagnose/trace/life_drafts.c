@@ -100,7 +100,8 @@ static void add_life_end(const LifeDraft *draft, const MemberLife *life)
         drafts_add(draft->drafts, TRACE_STOPPING, MAX(stopping, draft->from), draft->life);
     const Micros until = MIN(life->until, next - 1);
     if (until < NEVER - 1)
-        drafts_add(draft->drafts, life->end == LIFE_DIED ? TRACE_CRASHED : TRACE_CLOSED,
+        drafts_add(draft->drafts,
+                   life->end == LIFE_DIED && until >= incident->start ? TRACE_CRASHED : TRACE_CLOSED,
                    MAX(until, draft->from), draft->life);
 }
 

@@ -4,6 +4,27 @@
 #include "report/story/causes.h"
 #include "report/story/passage.h"
 
+/* An epoch is over only when every member has reached it, and a next one may come before that. */
+static bool is_length_known(const GroupIncident *incident, const IncidentRound *round)
+{
+    const bool is_last = round == incident_round(incident, (int)incident->rounds->len - 1);
+    return !round->is_inferred &&
+           (!round->is_kip848 ||
+            (incident->has_all_holdings && (is_last || round[1].began - round->stable > 5 * SECOND)));
+}
+
+/* A member whose silence is not explained seems to go on reading, so the idle time would come out too short.
+ */
+static bool is_cost_known(const GroupIncident *incident)
+{
+    for (guint i = 0; i < incident->faults->len; i++) {
+        const IncidentCause cause = fault_cause(incident_fault(incident, i)->kind);
+        if (cause == CAUSED_BY_SESSION_EXPIRY || cause == CAUSED_BY_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
 /* The logs may lack a generation's number, its size or its end, all of which a simulation knows. */
 static void append_logged_outcome(GString *text, const GroupIncident *incident, const Episode *episode,
                                   const IncidentRound *round)
@@ -27,9 +48,9 @@ static void append_logged_outcome(GString *text, const GroupIncident *incident, 
                                 ? NULL
                                 : story_wait(incident->result->lineup, episode);
     g_string_append_printf(text, " (%s) %s %s%s%s.", size,
-                           episode->ended == NEVER ? "was not yet stable after"
-                           : round->is_inferred    ? "took at least"
-                                                   : "took",
+                           episode->ended == NEVER            ? "was not yet stable after"
+                           : is_length_known(incident, round) ? "took"
+                                                              : "took at least",
                            units_readable(episode->rebalancing).text, wait != NULL ? ", waiting for " : "",
                            wait != NULL ? wait : "");
 }
@@ -55,7 +76,7 @@ ToldEpisode episode_tell(const GroupIncident *incident, guint number)
         g_string_append(text, " The group was left empty.");
     else
         append_logged_outcome(text, incident, episode, round);
-    if (incident->has_all_holdings)
+    if (incident->has_all_holdings && is_cost_known(incident))
         story_append_cost(text, (PassageCost){episode->idle_s, .moved = episode->moved}, 1);
     return (ToldEpisode){
         episode,

@@ -58,9 +58,9 @@ GPtrArray *incident_gaps(const GroupIncident *incident)
                                 "from the members' lines. The server.log of the broker that coordinates it "
                                 "has every rebalance and every expired session, at INFO."));
     else if (incident->is_kip848 && incident->rebalances == NOT_LOGGED)
-        add_once(gaps,
-                 g_strdup("The broker logs its epochs but not its target assignments, which the count of "
-                          "rebalances goes by. It does with org.apache.kafka.coordinator.group at DEBUG."));
+        add_once(gaps, g_strdup("The broker's log has its epochs but not its target assignments, which the "
+                                "count of rebalances goes by. With org.apache.kafka.coordinator.group at "
+                                "DEBUG, every release logs those."));
     add_pods_gaps(gaps, incident);
     return gaps;
 }

@@ -96,10 +96,11 @@ static void append_logged_totals(GString *out, const GroupIncident *incident)
         count_or_unknown(incident->poll_timeouts).text);
     if (evidence->clock == CLOCK_NONE)
         return;
-    g_autofree char *span = g_strdup_printf(
-        "%s from %s%s. When a pause, a crash or slow work began is worked back from the timeout.",
-        units_readable(incident->end - incident->start).text, logged_time(evidence, incident->start).text,
-        evidence->clock == CLOCK_ZONED ? "" : ", in the logs' own zone");
+    g_autofree char *span = g_strdup_printf("%s from %s%s, from which the times above count. When a pause, a "
+                                            "crash or slow work began is worked back from its timeout.",
+                                            units_readable(incident->end - incident->start).text,
+                                            logged_time(evidence, incident->start).text,
+                                            evidence->clock == CLOCK_ZONED ? "" : ", in the logs' own zone");
     prose_wrap(out, "  logs              ", span);
 }
 

@@ -66,6 +66,8 @@ static const KnownLine LINES_OF_JAVA[] = {
     {CLUE_JOINED, "Successfully joined group {group} with generation {generation}", .meaning = MEANS_JOINED},
     {CLUE_PLAN, "Finished assignment for group at generation {generation}: {partitions}",
      .meaning = "harmless: this member leads the group, and has shared the partitions out"},
+    {CLUE_NONE, " is assigned to more than one consumer",
+     .meaning = "two members claim one partition, and the sticky assignor before 2.3 may leave it with both"},
     {CLUE_HOLDS, "Notifying assignor about the new Assignment(partitions={partitions}",
      .meaning = MEANS_ASSIGNED},
     {CLUE_HOLDS, "Setting newly assigned partitions:{partitions}", .meaning = MEANS_ASSIGNED},
