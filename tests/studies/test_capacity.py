@@ -39,7 +39,7 @@ class CapacityTest(ProgramTest):
 class Sizes(CapacityTest):
     def test_every_condition_by_hand(self):
         flags = ["--zones", 3, "--outage", "1m", "--drain", "3m", "--max-busy", "50%", "--out", "out"]
-        review = self.review(*flags, "--jobs", 1)
+        review = self.review(*flags)
         # Draining needs a load under 3/4, which is three partitions, and 50% busy allows two.
         needs = {"steady": 3, "one_down": 4, "deploy": 3, "zone_down": 5, "drain": 4, "busy": 6}
         self.assertEqual({name: review["needs"][name] for name in needs}, needs)
@@ -52,9 +52,12 @@ class Sizes(CapacityTest):
         self.assertIn("No target was given", (self.folder / "out" / "report.html").read_text())
         for name in review["conditions"]:
             self.assertTrue(self.json("run", f"out/condition-{name}.json")["keeps_up"], name)
-        saved = self.files("out")
-        self.assertEqual(self.review(*flags, "--jobs", 3), review)
-        self.assertEqual(self.files("out"), saved)
+
+    def test_the_same_for_any_jobs(self):
+        changes = sets("partitions=3", "rate=3", "arrivals=poisson")
+        for jobs in (1, 3):
+            self.review(*changes, "--runs", 2, "--jobs", jobs, "--out", jobs)
+        self.assertEqual(self.files("1"), self.files("3"))
 
     def test_pods_have_threads_and_the_peak_may_come_after_the_end(self):
         curve = 'rate={"daily": {"low": 2, "high": 12}}'
