@@ -80,9 +80,10 @@ class Sizes(CapacityTest):
         scenario = copy.deepcopy(SERVICE)
         scenario["consumers"]["audit"] = copy.deepcopy(SERVICE["consumers"]["app"]) | {"processing": "70ms"}
         scenario["consumers"]["audit"]["config"]["group.id"] = "audit"
+        scenario["topics"]["orders"] |= {"partitions": 6, "rate": 6}
         name = self.write(scenario)
         both = self.review(scenario=name)
-        self.assertEqual((both["needs"]["one_down"], both["total_pods"]), (4, 2 * both["count"]))
+        self.assertEqual((both["needs"]["one_down"], both["total_pods"]), (3, 2 * both["count"]))
         audit = self.review("--entry", "audit", scenario=name)
         self.assertEqual((audit["needs"]["steady"], audit["needs"]["one_down"]), (1, 2))
 
@@ -107,7 +108,7 @@ class Sizes(CapacityTest):
 
 class Budgets(CapacityTest):
     def test_a_crash_spends_the_budget_of_the_whole_scenario(self):
-        changes = [*sets("duration=61m"), "--slo", "99.8% within 5s"]
+        changes = [*sets("duration=61m", "partitions=6", "rate=6"), "--slo", "99.8% within 5s"]
         review = self.review(*changes, "--out", "out")
         self.assertEqual(review["budget_period_s"], 3600)
         crash = json.loads((self.folder / "out" / "condition-crash.json").read_text())
@@ -115,8 +116,8 @@ class Budgets(CapacityTest):
         self.assertAlmostEqual(
             replay["metrics"]["late_share"] / 0.002, review["conditions"]["crash"]["budget_spent"], delta=0.25
         )
-        in_two_minutes = self.review("--slo", "99.8% within 5s", status=1)
-        self.assertIn("'per 1d'", in_two_minutes["obstacles"]["crash"]["cure"])
+        in_two_minutes = self.review(*changes, *sets("duration=3m"), status=1)
+        self.assertIn("as with 'per ", in_two_minutes["obstacles"]["crash"]["cure"])
 
 
 class Obstacles(CapacityTest):

@@ -196,7 +196,7 @@ static void append_longer_period(GString *text, const CapacityReview *review, Co
                                  const Probe *probe)
 {
     const Micros period = shortest_period(review->service);
-    const double spent = probe != NULL ? probe_budget_spent(probe) : 0;
+    const double spent = probe_budget_spent(probe);
     if (!(spent > 1) || (period == review->service->scenario->budget_window && period < probe->measured) ||
         review->service->percentile >= 0 || summary_runs_behind(&probe->summary) > 0)
         return;
@@ -225,7 +225,8 @@ char *event_cure(const CapacityReview *review, Condition condition, const Probe 
                                spec->settings.group_protocol == PROTOCOL_CONSUMER
                                    ? "the brokers' group.consumer.session.timeout.ms"
                                    : "session.timeout.ms");
-    append_longer_period(text, review, condition, probe);
+    if (probe != NULL)
+        append_longer_period(text, review, condition, probe);
     return g_string_free(text, FALSE);
 }
 
@@ -250,8 +251,7 @@ char *obstacle_cure(const CapacityReview *review, Condition condition)
     const PodsNeeded *need = &review->needs[condition];
     static const char *const plain[OBSTACLE_KIND_COUNT] = {
         [OBSTACLE_HOT_PARTITION] =
-            "Spread the hot key over more partitions, make a record cheaper, or process a "
-            "partition's records side by side with \"workers\".",
+            "Spread the hot key, make a record cheaper, or share its records among \"workers\".",
         [OBSTACLE_DEPENDENCY] = "Raise its concurrency, or make its calls shorter.",
         [OBSTACLE_FAILURE] = "Mend that first: `rebalsim check` names the setting.",
         [OBSTACLE_CHANCE] = "Loosen the target a little, or promise a smaller --share.",

@@ -125,7 +125,7 @@ static void find_peaks(SizedService *service)
     const Scenario *whole = service->whole = read_whole(service->document);
     const Micros window = CLAMP(whole->duration / WINDOWS_IN_A_RUN, 1, PEAK_WINDOW);
     const Micros step = MAX(MAX(window / STEPS_IN_A_WINDOW, whole->duration / MOST_STEPS), 1);
-    service->peaks = g_new(TrafficPeak, (size_t)whole->topic_count);
+    service->peaks = g_new0(TrafficPeak, (size_t)whole->topic_count);
     for (int i = 0; i < whole->topic_count; i++) {
         const Traffic *traffic = &whole->topics[i].traffic;
         service->traffic_varies |= traffic_varies(traffic);
