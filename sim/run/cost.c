@@ -28,6 +28,27 @@ static void add_crash_loop(Cost *cost, const Scenario *scenario, const ConsumerS
                  "restarts after a refused join");
 }
 
+/* What a heartbeat, an auto-commit or an empty fetch costs, as a share of a played one. A member that rests
+ * may still have to work each out. The margins here are wider than those by which it decides to rest. */
+static double quiet_share(const Scenario *scenario, const ConsumerSpec *spec, bool plays_all)
+{
+    enum { LEFT_OUT_A_STEP = 16, TRIPS_IN_A_PERIOD = 8 };
+    const ClientSettings *settings = &spec->settings;
+    const Micros heartbeat = spec_heartbeat(scenario, spec);
+    const Micros trip = 2 * scenario->cluster.latency + scenario_commit_write(scenario) + 20 * MILLISECOND;
+    const Micros session = settings->group_protocol == PROTOCOL_CLASSIC
+                               ? settings->session_timeout
+                               : scenario->cluster.settings.consumer_session_timeout;
+    const bool has_room =
+        2 * heartbeat + SECOND < session && TRIPS_IN_A_PERIOD * trip < heartbeat &&
+        (!settings->auto_commit || TRIPS_IN_A_PERIOD * trip < settings->auto_commit_interval);
+    const bool acts_on_empty_polls =
+        spec->loop->shape(spec).polls_while_working || spec->framework.kind != FRAMEWORK_NONE;
+    return !plays_all && has_room && client_rests_as_a_rule(spec) && !acts_on_empty_polls
+               ? 1.0 / LEFT_OUT_A_STEP
+               : 1;
+}
+
 /* `members` has the size of each group, by which its work is shared out. */
 static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, const ConsumerSpec *spec,
                               const int *members, const EventDigest *events, bool exact)
@@ -38,7 +59,11 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
     const double share =
         count / MAX(members[scenario_group_of(scenario, entry->spec, entry->first_consumer)], 1);
     const double partitions = share * spec_partitions(scenario, spec);
-    cost_add(&cost, 2 * count * cost_times(scenario, (double)spec_heartbeat(scenario, spec)), "heartbeats");
+    const bool plays_all = exact || spec->loop->fast_forward == NULL || !client_fast_forwards(spec) ||
+                           spec->dependency != NULL || spec->loop->shape(spec).is_always_played;
+    const double quiet = quiet_share(scenario, spec, plays_all);
+    cost_add(&cost, quiet * 2 * count * cost_times(scenario, (double)spec_heartbeat(scenario, spec)),
+             "heartbeats");
     cost_add(&cost,
              2 * count *
                  cost_times(scenario, (double)MAX(settings->metadata_max_age, settings->retry_backoff)),
@@ -50,7 +75,8 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
     if (settings->auto_commit &&
         (settings->auto_commit_interval > 0 || !spec->behaviour.auto_commits_outside_poll))
         cost_add(&cost,
-                 (2 * count + partitions) * cost_times(scenario, (double)settings->auto_commit_interval),
+                 quiet * (2 * count + partitions) *
+                     cost_times(scenario, (double)settings->auto_commit_interval),
                  "automatic commits");
     add_crash_loop(&cost, scenario, spec, count);
     const Readers readers = {.scenario = scenario,
@@ -60,9 +86,8 @@ static Cost cost_of_consumers(const Scenario *scenario, const EntrySpec *entry, 
                              .count = count,
                              .share = share,
                              .exact = exact,
-                             .plays_all = exact || spec->loop->fast_forward == NULL ||
-                                          !client_fast_forwards(spec) || spec->dependency != NULL ||
-                                          spec->loop->shape(spec).is_always_played,
+                             .plays_all = plays_all,
+                             .quiet_share = quiet,
                              .events = events};
     cost_add_polls(&cost, &readers);
     cost_add_retries(&cost, &readers);

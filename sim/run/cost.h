@@ -50,6 +50,7 @@ typedef struct Readers {
     bool exact;     /* the user asked for --exact */
     bool plays_all; /* every poll is played, for that reason or because the loop or the client has not opted
                        in */
+    double quiet_share; /* of the cost of heartbeats and the like that is left where they rest */
     const EventDigest *events;
 } Readers;
 

@@ -302,7 +302,8 @@ static void add_idling(Cost *cost, const Readers *readers, double owners, double
     if (spec->handlers > 0)
         cost_add(cost, readers->count * cost_times(scenario, (double)spec->settings.fetch_max_wait),
                  "empty fetches");
-    cost_add(cost, connections * idle * cost_times(scenario, fetch_us), "empty fetches");
+    cost_add(cost, readers->quiet_share * connections * idle * cost_times(scenario, fetch_us),
+             "empty fetches");
     if (readers->shape.polls_while_working && !readers->shape.is_by_partition)
         cost_add(cost,
                  STEPS_A_POLL * (readers->count - owners + owners * idle) *

@@ -8,6 +8,11 @@
 #define ESTIMATE_FACTOR 1.5
 #define BUSY_FACTOR 1.03
 
+/* The factor for a percentile rises to this between these two loads. */
+#define QUEUEING_FACTOR 1.3
+#define EASY_LOAD 0.5
+#define HEAVY_LOAD 0.85
+
 enum {
     WAITS_TO_DRAIN = 20,        /* a queue that keeps up works off a wait within so many times its length */
     RECORDS_PER_OVERTAKE = 300, /* a sample may hold no record out of order if they are rarer than this */
@@ -65,6 +70,26 @@ static bool records_may_overtake(const Scenario *scenario)
     return false;
 }
 
+static bool has_work_that_varies(const Scenario *scenario)
+{
+    for (int i = 0; i < scenario->entry_count; i++) {
+        const ConsumerSpec *spec = scenario->entries[i].spec;
+        if (spec->work.ordinary.variance_us2 > 0 || spec->work_by_topic != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Where uneven work queues up, a sample holds few of the long queues that make a percentile. */
+static Leeway of_percentile(const Scenario *scenario, const RunResult *result, double figure)
+{
+    const double strain = (result->metrics[METRIC_BUSY_MAX] - EASY_LOAD) / (HEAVY_LOAD - EASY_LOAD);
+    const double skipped =
+        (double)result->accounts.skipped_records / fmax(result->metrics[METRIC_PROCESSED], 1);
+    const double part = strain > 0 && has_work_that_varies(scenario) ? fmin(strain, 1) * fmin(skipped, 1) : 0;
+    return within(USUAL_FACTOR + part * (QUEUEING_FACTOR - USUAL_FACTOR), figure);
+}
+
 Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric metric, double figure)
 {
     const Leeway none = {figure, figure};
@@ -87,7 +112,7 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
         return (Leeway){result->budget.worst_share_range.least, result->budget.worst_share_range.greatest};
     case METRIC_LATENCY_P50_S:
     case METRIC_LATENCY_P99_S:
-        return figure > longest_unplayed_s ? none : usual;
+        return figure > longest_unplayed_s ? none : of_percentile(scenario, result, figure);
     case METRIC_LATENCY_MAX_S:
         return with_estimate(none, figure, unplayed_s);
     case METRIC_LAG_MAX:

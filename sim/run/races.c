@@ -57,7 +57,8 @@ static bool is_within_steps(void *context, Micros now G_GNUC_UNUSED, double step
     return steps <= 2 * replay->log->steps + REPLAY_STEPS;
 }
 
-/* Counts must be equal. A cost may differ by half of what would be told of the whole run. */
+/* Expulsions and losses must be equal. Rebalances and costs may differ by half of what would be told of the
+ * whole run. */
 static bool stand_alike(const Milestone *one, const Milestone *other, const RunResult *whole)
 {
     if (!one->is_calm || !other->is_calm || one->outages != other->outages || one->delays != other->delays ||
@@ -65,7 +66,8 @@ static bool stand_alike(const Milestone *one, const Milestone *other, const RunR
         fabs(one->loads - other->loads) > 1e-9 * one->loads)
         return false;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const double of_whole = LEAST_CHANGES[metric] > 1 ? TELLING_SHARE * whole->metrics[metric] : 0;
+        const bool may_differ = metric == METRIC_REBALANCES || LEAST_CHANGES[metric] > 1;
+        const double of_whole = may_differ ? TELLING_SHARE * whole->metrics[metric] : 0;
         if (LEAST_CHANGES[metric] > 0 &&
             2 * fabs(one->metrics[metric] - other->metrics[metric]) >= fmax(LEAST_CHANGES[metric], of_whole))
             return false;

@@ -225,6 +225,45 @@ class Agreement(ProgramTest):
         }
         self.assertGreater(self.check_agreement(scenario), 0.7)
 
+    def test_slow_records_at_a_high_load_are_skipped(self):
+        """A usual wait is 5 s. The sample falls in the warm-up, so the longest stall is an estimate."""
+        scenario = {
+            "duration": "8h",
+            "warmup": "2h",
+            "topics": {"t": {"partitions": 6, "rate": 9}},
+            "consumers": {"app": {"count": 3, "processing": "250ms", "commit": "sync"}},
+        }
+        self.assertGreater(self.check_agreement(scenario), 0.8)
+
+    def test_an_autoscaler_meets_the_swings_of_skipped_lag(self):
+        """The mean lag asks for two pods, and only its swings ask for a third."""
+        app = {
+            "count": 2,
+            "processing": {"distribution": "exponential", "mean": "20ms"},
+            "commit": "sync",
+            "autoscale": {"min": 2, "max": 3, "lag_threshold": 4, "scale_down_window": "1m"},
+        }
+        scenario = {
+            "duration": "2h",
+            "topics": {"t": {"partitions": 6, "rate": 55}},
+            "consumers": {"app": app},
+        }
+        name = self.write(scenario)
+        (fast,), (exact,) = self.run_seeds(name, [0]), self.run_seeds(name, [0], "--exact")
+        self.assertGreater(fast["fast_forwarded_records"], 0.7 * fast["metrics"]["processed"])
+        self.assertGreater(exact["metrics"]["rebalances"], 20)
+        self.assertAlmostEqual(fast["metrics"]["rebalances"] / exact["metrics"]["rebalances"], 1, delta=0.4)
+
+    def test_heartbeats_that_rest_count_little_towards_the_limit(self):
+        scenario = {
+            "duration": "366d",
+            "topics": {"t": {"partitions": 1, "rate": 0}},
+            "consumers": {"app": {"count": 400, "config": {"metadata.max.age.ms": 2_000_000_000}}},
+        }
+        name = self.write(scenario)
+        self.assertEqual(self.json("run", name)["metrics"]["rebalances"], 1)
+        self.assertIn("mostly heartbeats; the limit", self.rebalsim("run", name, "--exact", status=2).stderr)
+
     def test_queueing_shows_at_90_percent_load(self):
         scenario = {
             "duration": "1700s",

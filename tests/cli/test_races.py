@@ -121,6 +121,13 @@ class Margins(RaceTest):
         for name in ("story.txt", "summary.json", "report.html"):
             self.assertIn(told, " ".join(self.files("out")[name].decode().split()), name)
 
+    def test_a_long_replay_goes_on_while_the_sides_differ(self):
+        """Both sides are calm for most of the run, whose rest is dear enough to be left out."""
+        scenario = paused(9_004) | {"duration": "10m"}
+        scenario["topics"]["orders"]["rate"] = 60
+        (race,) = self.run_of(scenario, "--exact")["races"]
+        self.assertEqual((race["kind"], race["other"]["metrics"]["session_expiries"]), ("session", 1))
+
     def test_a_wide_margin_is_no_race(self):
         for length in (8_900, 9_100):
             self.assertEqual(self.run_of(paused(length))["races"], [])

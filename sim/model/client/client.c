@@ -201,6 +201,12 @@ bool client_fast_forwards(const ConsumerSpec *spec)
     return driver_of(spec)->fast_forward != NULL;
 }
 
+bool client_rests_as_a_rule(const ConsumerSpec *spec)
+{
+    return client_fast_forwards(spec) && driver_of(spec)->fast_forward->rests_as_a_rule &&
+           !(spec->settings.group_protocol == PROTOCOL_CONSUMER && spec_matches_own_pattern(spec));
+}
+
 bool client_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout)
 {
     const DriverFastForward *driver = driver_of(spec)->fast_forward;

@@ -10,6 +10,9 @@
 /* Whether the driver of this consumer's client has opted in. If not, it never skips or sums. */
 bool client_fast_forwards(const ConsumerSpec *spec);
 
+/* Whether its members can be counted on to rest (rest.h) in a quiet group, if their timers leave room. */
+bool client_rests_as_a_rule(const ConsumerSpec *spec);
+
 /* Whether, in polls with that timeout, a fetch that finds nothing leaves the consumer idle for long. */
 bool client_sleeps_through_empty_fetch(const ConsumerSpec *spec, Micros poll_timeout);
 

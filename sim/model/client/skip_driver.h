@@ -29,6 +29,8 @@ typedef struct DriverFastForward {
     bool (*refuses_commits)(const Client *client);
     /* May be NULL. It answers client_sleeps_through_empty_fetch. */
     bool (*sleeps_through_empty_fetch)(const ConsumerSpec *spec, Micros poll_timeout);
+    /* Its members rest (rest.h) whenever their group is quiet, whatever they commit. */
+    bool rests_as_a_rule;
 } DriverFastForward;
 
 /* The client's side of a skip. It is all zeros outside one. */

@@ -235,7 +235,8 @@ static void skip_changed(Client *client)
     }
 }
 
-static const DriverFastForward JAVA_FAST_FORWARD = {.can_begin_skip = can_skip,
+static const DriverFastForward JAVA_FAST_FORWARD = {.rests_as_a_rule = true,
+                                                    .can_begin_skip = can_skip,
                                                     .can_go_on_skipping = can_skip,
                                                     .skip_changed = skip_changed,
                                                     .quiet_until = quiet_until,

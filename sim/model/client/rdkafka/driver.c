@@ -252,7 +252,8 @@ static void skip_changed(Client *client)
         thread_wake(client);
 }
 
-static const DriverFastForward RDKAFKA_FAST_FORWARD = {.can_begin_skip = can_begin_skip,
+static const DriverFastForward RDKAFKA_FAST_FORWARD = {.rests_as_a_rule = true,
+                                                       .can_begin_skip = can_begin_skip,
                                                        .can_go_on_skipping = can_go_on_skipping,
                                                        .skip_changed = skip_changed,
                                                        .quiet_until = quiet_until,
