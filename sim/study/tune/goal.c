@@ -2,8 +2,10 @@
 
 #include "scenario/in_force.h"
 
-/* A change must take this share off what is left, and this share off what there was at first. */
-#define WORTHWHILE_SHARE 0.03
+/* One more change must take the first share off what is left, and another value of a changed setting the
+ * second. Either must take the third off what there was at first. */
+#define WORTHWHILE_SHARE 0.02
+#define WORTHWHILE_SHARE_OF_VALUE 0.005
 #define WORTHWHILE_SHARE_OF_PRESENT 0.001
 
 /* A run that has no figure, as when nothing is processed, is worse than any that has one. */
@@ -120,9 +122,10 @@ static MeanAndSpread fall_of(RunFigure figure, const TuneGoal *goal, const Candi
     return (MeanAndSpread){mean, runs > 1 ? sqrt(squares / (runs - 1)) : 0};
 }
 
-static double worthwhile_gain(const TuneGoal *goal, const Candidate *over, int runs)
+static double worthwhile_gain(const TuneGoal *goal, const Candidate *one, const Candidate *over, int runs)
 {
-    return fmax(goal->least_gain, WORTHWHILE_SHARE * fabs(goal_mean_cost(goal, over, runs)));
+    const double share = one->edits->len == over->edits->len ? WORTHWHILE_SHARE_OF_VALUE : WORTHWHILE_SHARE;
+    return fmax(goal->least_gain, share * fabs(goal_mean_cost(goal, over, runs)));
 }
 
 /* Whether it has the runs, does no new harm, and misses no more than the share that must pass allows. */
@@ -142,12 +145,20 @@ bool goal_beats(const TuneGoal *goal, const Candidate *one, const Candidate *oth
     const MeanAndSpread cost = fall_of(cost_of_run, goal, one, other, runs);
     /* One miss fewer in a few runs is just one standard error, and may well be chance. */
     return misses.mean > fmax(errors, 1.5) * misses.deviation / sqrt(runs) ||
-           cost.mean > fmax(worthwhile_gain(goal, other, runs), errors * cost.deviation / sqrt(runs));
+           cost.mean > fmax(worthwhile_gain(goal, one, other, runs), errors * cost.deviation / sqrt(runs));
 }
 
+static int64_t runs_passed(const TuneGoal *goal, const Candidate *candidate, int runs)
+{
+    return candidate_summary(candidate, goal->criteria, runs).passed;
+}
+
+/* A small loss still counts if it makes the difference between meeting the targets and missing them. */
 bool goal_matches(const TuneGoal *goal, const Candidate *one, const Candidate *other, int runs, double errors)
 {
-    return is_sound(goal, one, other, runs) && !goal_beats(goal, other, one, runs, errors);
+    const int64_t needed = criteria_passes_needed(goal->criteria, runs);
+    return is_sound(goal, one, other, runs) && !goal_beats(goal, other, one, runs, errors) &&
+           (runs_passed(goal, one, runs) >= needed || runs_passed(goal, other, runs) < needed);
 }
 
 bool goal_tells_apart(const TuneGoal *goal, const Candidate *one, const Candidate *other)
@@ -160,7 +171,7 @@ bool goal_tells_apart(const TuneGoal *goal, const Candidate *one, const Candidat
         runs > 2 ? cost.deviation : fall_of(cost_of_run, goal, NULL, other, candidate_runs(other)).deviation;
     return goal_new_harm(goal, one) != VERDICT_COUNT ||
            2 * abs(goal_misses(goal, one, runs) - goal_misses(goal, other, runs)) > runs ||
-           fabs(cost.mean) > fmax(worthwhile_gain(goal, other, runs), 2 * deviation / sqrt(runs));
+           fabs(cost.mean) > fmax(worthwhile_gain(goal, one, other, runs), 2 * deviation / sqrt(runs));
 }
 
 /* The runs still to come may move the mean by about the rival's own spread from seed to seed. */
@@ -177,7 +188,7 @@ static bool has_lost_race(const void *context, const Candidate *candidate)
     if (misses < goal_misses(goal, race->rival, runs))
         return false;
     const MeanAndSpread gain = fall_of(cost_of_run, goal, candidate, race->rival, runs);
-    const double worthwhile = worthwhile_gain(goal, race->rival, race->runs);
+    const double worthwhile = worthwhile_gain(goal, candidate, race->rival, race->runs);
     const double spread = fall_of(cost_of_run, goal, NULL, race->rival, race->runs).deviation;
     if (race->needs_only_tie)
         return gain.mean + 2 * spread / sqrt(runs) < -worthwhile;

@@ -150,9 +150,9 @@ static Position with_pods_in_turn(const TuneSearch *search, Position at, bool st
 }
 
 /* Neither half of these need do any good by itself. Static ids want a session that outlasts a restart, and
- * dynamic members do not. A deploy in one wave, or of one pod at a time, takes both of its shares. The
- * classic protocol has timers to set.
- */
+ * dynamic members do not. A deploy in one wave, or of one pod at a time, takes both of its shares. A
+ * cooperative rebalance waits for two heartbeats, and so wants them quick. A move back to the classic
+ * protocol pays by its timers. */
 static void add_pairs(const TuneSearch *search, GArray *moves)
 {
     const Position best = search->best.at;
@@ -168,8 +168,11 @@ static void add_pairs(const TuneSearch *search, GArray *moves)
              with_value(with_value(best, TUNE_SURGE, last_place(search, TUNE_SURGE)), TUNE_UNAVAILABLE, 0),
              TUNABLE_COUNT);
     add_move(search, moves, with_pods_in_turn(search, best, true), TUNABLE_COUNT);
+    Position quick = with_value(with_value(best, TUNE_HEARTBEAT, 0), TUNE_STATIC_IDS,
+                                search->space->tunables[TUNE_STATIC_IDS].start);
     if (!space_uses(search->space, &best, TUNE_SESSION))
-        add_protocols(search, moves, with_value(with_value(best, TUNE_SESSION, 0), TUNE_HEARTBEAT, 0));
+        quick.of[TUNE_SESSION] = 0;
+    add_protocols(search, moves, quick);
 }
 
 /* Rare trouble, such as a random crash, need not come in the first run. */
