@@ -91,6 +91,7 @@ static const char *const SAVED_RUNS[][2] = {
     {"sticky-duplicate", ""},
     {"sticky-duplicate", "warmup=40s"},
     {"add-partitions", "rate=2"},
+    {"zone-loss", "rate=10 budget_window=1m"},
     {"autoscaler", "duration=10m partitions=8 count=2 rate=2 processing=1s autoscale/lag_threshold=3 "
                    "autoscale/min=1 autoscale/scale_down_window=30s"},
     {"autoscaler-hot-partition", "duration=3m rate=*0.1 processing=*10"},
@@ -258,6 +259,8 @@ static void test_no_field_is_lost(void)
         {"add-partitions", "rate=2"},
         {"autoscaler", "duration=5m"},
         {"deploy", "count=3 partitions=6 rate=10"},
+        {"zone-loss", "rate=10 budget_window=1m"},
+        {"canary-rollback", "rate=10"},
         {"failover-member-gone", "rate=2"},
         {"failover-crash", "rate=2"},
         {"crash", "rate=2"},
