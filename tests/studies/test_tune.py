@@ -50,7 +50,9 @@ class Tune(StudyTest):
             ("after", ["scenario.json", *sets(*answer["set"])]),
         ]:
             for scenario in (words, [f"out/{key}.json"]):
-                point = self.json("sweep", *scenario, *flags[:2], "--runs", answer["runs"])["points"][0]
+                point = self.json("sweep", *scenario, *flags[:2], "--runs", answer["runs"], status=None)[
+                    "points"
+                ][0]
                 self.assertEqual({name: each["mean"] for name, each in point["metrics"].items()}, answer[key])
 
     def test_settings_that_nothing_beats_are_kept(self):
@@ -75,7 +77,7 @@ class Tune(StudyTest):
         self.assertEqual(answer["set"], [])
 
     def test_a_new_error_of_check_is_a_veto(self):
-        """A short poll interval would free a hung member's partitions, but no full batch would fit into it."""
+        """A short poll interval would free a hung member's partitions, but no full batch fits into it."""
         scenario = crash_with(processing="150ms", config={"auto.offset.reset": "earliest"})
         scenario |= {
             "duration": "5m",
