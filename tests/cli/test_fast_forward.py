@@ -235,6 +235,16 @@ class Agreement(ProgramTest):
         }
         self.assertGreater(self.check_agreement(scenario), 0.8)
 
+    def test_a_fault_between_two_windows_is_no_stall_of_the_skips(self):
+        scenario = {
+            "duration": "1h",
+            "warmup": "50m",
+            "topics": {"t": {"partitions": 3, "rate": 0.5}},
+            "consumers": {"app": {"processing": "1ms"}},
+            "events": [{"at": f"{47 * n}s", "do": "pause", "who": "app", "for": "20s"} for n in range(1, 20)],
+        }
+        self.assertLess(self.json("run", self.write(scenario))["metrics"]["commit_stall_max_s"], 5.1)
+
     def test_an_autoscaler_meets_the_swings_of_skipped_lag(self):
         """The mean lag asks for two pods, and only its swings ask for a third."""
         app = {

@@ -167,6 +167,16 @@ void accountant_end_warmup(Accountant *accountant)
         result->entries[entry].fullest_batch = 0;
 }
 
+/* In steady running a record is committed, at the latest, an interval after the batch that holds it. A longer
+ * stall in a sample is that of a fault between two of its windows. */
+static void enter_skipped_stall(const Accountant *accountant)
+{
+    const Accounts *accounts = accountant->books.accounts;
+    const Micros most = accounts->auto_commit_interval + 2 * accounts->unplayed_latency;
+    run_result_raise(accountant->books.result, METRIC_COMMIT_STALL_MAX_S,
+                     fmin(accountant->ledger.skipped_stall_s, micros_to_seconds(most)));
+}
+
 void accountant_finish(Accountant *accountant)
 {
     Books *books = &accountant->books;
@@ -180,6 +190,7 @@ void accountant_finish(Accountant *accountant)
     spells_finish(accountant->spells);
     time_series_finish(&accountant->series);
     loads_enter(accountant->scenario, &books->observer->ownership, books->result);
+    enter_skipped_stall(accountant);
     books->accounts->known = true;
     close_books(books);
     g_free(accountant);

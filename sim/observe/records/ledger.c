@@ -278,9 +278,8 @@ static void weigh_samples(Ledger *ledger)
         histogram_merge(&ledger->latency, latency, scale);
         const Micros worst = estimate_worst(latency, scale);
         histogram_add(&ledger->latency, worst, 0);
-        run_result_raise(ledger->books->result, METRIC_COMMIT_STALL_MAX_S,
-                         swings_estimate_stall_s(ledger->swings, (int)i,
-                                                 (double)worst / (double)MAX(latency->greatest, 1)));
+        const double stall_s = swings_estimate_stall_s(ledger->swings, (int)i, latency->greatest, worst);
+        ledger->skipped_stall_s = fmax(ledger->skipped_stall_s, stall_s);
         if (ledger->late != NULL)
             late_weigh_sample(ledger->late, (int)i, latency, worst);
         ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);

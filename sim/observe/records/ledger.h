@@ -27,6 +27,8 @@ typedef struct Ledger {
     int64_t processed;  /* from time 0, repeats included */
     int64_t distinct;
     Micros longest_drain;
+    double
+        skipped_stall_s; /* an estimate of the longest stall of commits in any skip, once it has finished */
 } Ledger;
 
 void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, const Swings *swings, LateCount *late);

@@ -152,15 +152,18 @@ double *swings_longest_stall_s(Swings *swings, int consumer, Micros since)
     return is_sampled ? &lag_sample_of(swings, number)->longest_stall_s : NULL;
 }
 
-/* The usual time between commits is no wait, and so does not grow. */
-double swings_estimate_stall_s(const Swings *swings, int number, double growth)
+/* The usual time between commits is no wait. The rest of a stall grows as the latency does, and by no more.
+ */
+double swings_estimate_stall_s(const Swings *swings, int number, Micros own_worst, Micros worst)
 {
     const LagSample *sample = lag_sample_of(swings, number);
     if (sample->commits == 0)
         return 0;
     const double usual_s = sample->time_us / sample->commits / (double)SECOND;
     const double beyond_s = fmax(sample->longest_stall_s - usual_s, 0);
-    return micros_to_seconds(micros_round((sample->longest_stall_s + beyond_s * (growth - 1)) * SECOND));
+    const double part = fmin(beyond_s * SECOND / (double)MAX(own_worst, 1), 1);
+    return micros_to_seconds(
+        micros_round(sample->longest_stall_s * SECOND + part * (double)(worst - own_worst)));
 }
 
 static void add_consumer(TotalLag *total, const LagSample *sample, const Committer *committer)

@@ -22,9 +22,8 @@ void swings_note_commit(Swings *swings, const TraceEvent *commit);
  * since that time. The pointer is good until the next call of any of these functions. */
 double *swings_longest_stall_s(Swings *swings, int consumer, Micros since);
 
-/* The longest stall among the commits that a sample stands for, if their worst latency is `growth` times the
- * sample's own. */
-double swings_estimate_stall_s(const Swings *swings, int number, double growth);
+/* The longest stall among the commits that a sample stands for, from its own worst latency and theirs. */
+double swings_estimate_stall_s(const Swings *swings, int number, Micros own_worst, Micros worst);
 
 /* Finds the least and the most that so many looks would have found, in the total lag of the consumers that
  * have skipped such commits since the last call. Returns false if none has. */
