@@ -20,9 +20,9 @@ static const struct {
     double usual_s;
     double most_s;
 } EFFORT[] = {[RIGOUR_GLANCE] = {2, 0, 0},
-              [RIGOUR_CHECK] = {4, 0.15, 0.5},
+              [RIGOUR_CHECK] = {4, 0.15, 0.3},
               [RIGOUR_SEARCH] = {6, 0.3, 2},
-              [RIGOUR_FRESH] = {8, 1.6, 4},
+              [RIGOUR_FRESH] = {8, 1.5, 4},
               [RIGOUR_SURVEY] = {2, 1, 1}};
 
 Evidence evidence_new(const SizedService *service, const Probe *probe, double load)

@@ -63,4 +63,4 @@ uint64_t probe_first_seed(const SizedService *service, Rigour rigour);
 double probe_budget_spent(const Probe *probe);
 
 /* The steps that a second of CPU time gives, roughly. */
-#define STEPS_IN_A_SECOND 5e6
+#define STEPS_IN_A_SECOND 4e6

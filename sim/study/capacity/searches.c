@@ -13,7 +13,7 @@
 enum { SIZES_ALL_PLAYED = 6, SIZES_ALL_WEIGHED = 64 };
 
 /* Traffic is found to within one part in so many. */
-enum { TRAFFIC_PRECISION = 50, GLANCED_PRECISION = 20, HURRIED_PRECISION = 12 };
+enum { TRAFFIC_PRECISION = 50, GLANCED_PRECISION = 13, HURRIED_PRECISION = 12 };
 
 /* Where a scan of sizes stands. All sizes that it has played have failed. */
 typedef struct SizeScan {
