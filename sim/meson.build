@@ -76,6 +76,7 @@ rooms = [
   'report/plot',
   'report/protocols',
   'report/run',
+  'report/sequence',
   'report/story',
   'report/sweep',
   'report/tune',

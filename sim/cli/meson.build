@@ -12,4 +12,5 @@ sources = files(
   'signals.c',
   'study.c',
   'study_job.c',
+  'window.c',
 )

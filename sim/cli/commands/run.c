@@ -6,6 +6,7 @@
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/remake.h"
+#include "cli/window.h"
 #include "engine/text_list.h"
 #include "observe/saved/trace_file.h"
 #include "report/page/prose.h"
@@ -13,6 +14,7 @@
 #include "report/run/report.h"
 #include "report/run/summary.h"
 #include "report/run/trace_text.h"
+#include "report/sequence/report.h"
 #include "report/story/story.h"
 #include "run/races.h"
 #include "run/scenario_lineup.h"
@@ -32,12 +34,17 @@ typedef struct Audience {
     const TraceWriter *trace;
     FILE *verbose;
     FaultWatch *faults;
+    Sequence *sequence;
     ProgressBar bar;
 } Audience;
 
 static void show_event(void *context, const TraceEvent *event)
 {
     const Audience *audience = context;
+    if (audience->sequence != NULL)
+        sequence_event(audience->sequence, event);
+    if (trace_is_message(event) && audience->verbose == NULL)
+        return;
     if (audience->faults != NULL)
         fault_watch_event(audience->faults, event);
     if (audience->trace != NULL)
@@ -63,11 +70,12 @@ static void show_progress(void *context, double share)
 }
 
 static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
-                       FaultWatch *faults, RaceLog *races, bool verbose, OutDir *out, GError **error)
+                       FaultWatch *faults, Sequence *sequence, RaceLog *races, bool verbose, OutDir *out,
+                       GError **error)
 {
     g_autoptr(Lineup) lineup = scenario_lineup(scenario);
     TraceWriter trace = {.lineup = lineup, .with_commits = verbose};
-    Audience audience = {.lineup = lineup, .faults = faults, .bar = progress_begin()};
+    Audience audience = {.lineup = lineup, .faults = faults, .sequence = sequence, .bar = progress_begin()};
     const bool is_shown = verbose || out != NULL;
     if (verbose)
         audience.verbose = options->json ? stderr : stdout;
@@ -83,7 +91,7 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, c
                                       .exact = options->exact,
                                       .with_timeline = out != NULL,
                                       .trace = is_shown || faults != NULL ? show_event : NULL,
-                                      .trace_messages = verbose,
+                                      .trace_messages = is_shown,
                                       .progress = show_progress,
                                       .context = &audience,
                                       .race_log = races},
@@ -109,7 +117,8 @@ static bool begin_saving(const Document *document, const Scenario *scenario, con
 
 static bool save_run(OutDir *out, const Document *document, const Scenario *scenario, const RunResult *result,
                      const GArray *checks, const char *summary, const char *story, const GPtrArray *races,
-                     const GPtrArray *caveats, GString *remake, GError **error)
+                     const GPtrArray *caveats, const Sequence *sequence, bool is_narrowed, GString *remake,
+                     GError **error)
 {
     g_autoptr(Page) page = page_new("run", scenario->name);
     for (guint i = 0; i < races->len; i++)
@@ -118,6 +127,7 @@ static bool save_run(OutDir *out, const Document *document, const Scenario *scen
         page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
     return out_dir_write(out, "summary.json", summary, error) &&
            out_dir_write(out, "story.txt", story, error) && run_report(page, out, result, checks, error) &&
+           sequence_report(page, out, sequence, is_narrowed, error) &&
            cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
            out_dir_publish(out, error);
 }
@@ -147,17 +157,23 @@ static void add_caveats(const Document *document, const Scenario *scenario, cons
 }
 
 static ExitStatus run_and_report(const Document *document, const Scenario *scenario,
-                                 const CommonOptions *options, bool verbose, GString *remake, GError **error)
+                                 const CommonOptions *options, bool verbose, const WindowFlags *flags,
+                                 GString *remake, GError **error)
 {
     g_autoptr(GArray) slos = cli_read_slos(options, error);
     g_autoptr(OutDir) out = NULL;
-    if (slos == NULL || (options->out != NULL && !begin_saving(document, scenario, options, &out, error)))
+    ShownWindow window;
+    if (slos == NULL || !cli_read_window(flags, scenario, options, slos, &window, error) ||
+        (options->out != NULL && !begin_saving(document, scenario, options, &out, error)))
         return EXIT_BAD_INPUT;
     g_autoptr(FaultWatch) faults = slos->len > 0 ? fault_watch_new(scenario) : NULL;
     g_autoptr(GArray) noted = g_array_new(FALSE, FALSE, sizeof(Race));
     g_autoptr(GArray) milestones = g_array_new(FALSE, FALSE, sizeof(RunMilestone));
     RaceLog log = {.reach = RACE_MARGIN, .races = noted, .milestones = milestones};
-    g_autoptr(RunResult) result = play(scenario, options, slos, faults, &log, verbose, out, error);
+    g_autoptr(Lineup) lineup = scenario_lineup(scenario);
+    g_autoptr(Sequence) sequence =
+        out != NULL ? sequence_new(lineup, window.from, window.to, MOST_SEQUENCE_STEPS) : NULL;
+    g_autoptr(RunResult) result = play(scenario, options, slos, faults, sequence, &log, verbose, out, error);
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);
@@ -180,7 +196,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     races_add_json(json, result, &races);
     g_autofree char *summary = json_format(json);
     if (out != NULL && !save_run(out, document, scenario, result, checks, summary, story->str, race_texts,
-                                 caveats, remake, error))
+                                 caveats, sequence, window.is_chosen, remake, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? summary : story->str);
     if (out != NULL && !options->json)
@@ -192,8 +208,14 @@ static ExitStatus command_run(const Command *command, char ***arguments, GError 
 {
     g_auto(CommonOptions) options = {0};
     gboolean verbose = FALSE;
+    g_auto(WindowFlags) window = {NULL};
     const GOptionEntry flags[] = {
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every event, request and reply", NULL},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.from, "Show the run only from this time on",
+         "TIME"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.to, "Show it only up to this time", "TIME"},
+        {"rebalance", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.rebalance,
+         "Show only this rebalance and its cause; the first is 1", "N"},
         G_OPTION_ENTRY_NULL};
     const char *operand = cli_parse(command, arguments, flags, &options, error)
                               ? cli_one_operand(command, *arguments, error)
@@ -209,7 +231,8 @@ static ExitStatus command_run(const Command *command, char ***arguments, GError 
     cli_warn(document->origin, scenario->warnings);
     g_autoptr(GString) remake = remake_begin(command, operand, &options);
     remake_append_each(remake, "--slo", options.slos);
-    return run_and_report(document, scenario, &options, verbose, remake, error);
+    window_flags_append(remake, &window);
+    return run_and_report(document, scenario, &options, verbose, &window, remake, error);
 }
 
 const Command run_command = {
@@ -217,6 +240,6 @@ const Command run_command = {
     .arguments = "SCENARIO",
     .summary = "Play a scenario once, and tell what happened and why.",
     .example = "rebalsim run sticky-duplicate --set client=2.3.0 --out out",
-    .saves = "summary\\.json|scenario\\.json|trace\\.jsonl|" NAMES_OF_ONE_RUN,
+    .saves = "summary\\.json|scenario\\.json|trace\\.jsonl|sequence\\.(svg|mmd)|" NAMES_OF_ONE_RUN,
     .run = command_run,
 };

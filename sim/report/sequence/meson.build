@@ -1,0 +1,8 @@
+sources = files(
+  'diagram.c',
+  'mermaid.c',
+  'notes.c',
+  'report.c',
+  'sequence.c',
+  'svg.c',
+)
