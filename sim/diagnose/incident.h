@@ -198,7 +198,7 @@ typedef struct GroupIncident {
 
 /* An incident with nothing worked out yet. It keeps a reference to `clues`. */
 GroupIncident *incident_new(const LogEvidence *evidence, const char *name, GPtrArray *clues);
-void incident_free(void *incident);
+void incident_free(void *data);
 
 /* The word for it in JSON, such as "slow-processing". */
 const char *incident_cause_name(IncidentCause cause);

@@ -121,14 +121,16 @@ class JavaPod:
     def lapse(self, at):
         self.say(
             at,
-            "Group coordinator kafka-1:9092 (id: 2147483646 rack: null) is unavailable or invalid due to cause: "
+            "Group coordinator kafka-1:9092 (id: 2147483646 rack: null) is unavailable or invalid due to "
+            "cause: "
             "session timed out without receiving a heartbeat response. isDisconnected: false.",
         )
 
     def find_expelled(self, at):
         self.say(
             at,
-            f"Attempt to heartbeat with {self.generation(1)} and group instance id Optional.empty failed due to "
+            f"Attempt to heartbeat with {self.generation(1)} and group instance id Optional.empty failed "
+            "due to "
             "UNKNOWN_MEMBER_ID, resetting generation",
         )
         self.say(at + 0.001, f"Lost previously assigned partitions {self.held}")
@@ -220,7 +222,9 @@ def boot_3(line):
 
 
 LAYOUTS = {
-    "Spring Boot 2": lambda line: f"{line.iso(-8).replace('T', ' ')}  INFO 1 --- [main] o.a.k.Class : {line.message}",
+    "Spring Boot 2": lambda line: (
+        f"{line.iso(-8).replace('T', ' ')}  INFO 1 --- [main] o.a.k.Class : " f"{line.message}"
+    ),
     "Spring Boot 3": boot_3,
     "with colours": lambda line: f"\x1b[2m{line.iso()}Z\x1b[0;39m \x1b[32mINFO\x1b[0;39m {line.message}",
     "Logback": lambda line: f"{line.iso(1)[11:]} [main] INFO  o.a.k.Class - {line.message}",

@@ -220,7 +220,8 @@ class Brokers(CauseTest):
                 ["m-1"],
                 (
                     0,
-                    "Preparing to rebalance group g in state PreparingRebalance with old generation 4 (reason: Adding new member m-2 with x).",
+                    "Preparing to rebalance group g in state PreparingRebalance with old generation 4 "
+                    "(reason: Adding new member m-2 with x).",
                 ),
                 (wait, "Group g removed dynamic members who haven't joined: [m-1]"),
                 (wait, "Stabilized group g generation 5 with 1 members."),
@@ -235,7 +236,10 @@ class Brokers(CauseTest):
         self.assertIsNone(group["metrics"]["poll_timeouts"])
 
     def test_a_fenced_request_names_no_group_and_is_placed_by_its_member(self):
-        replaced = "Static member with groupInstanceId=s and unknown member id joins group g in Stable state. Replacing previously mapped member s-1 with this groupInstanceId."
+        replaced = (
+            "Static member with groupInstanceId=s and unknown member id joins group g in Stable "
+            "state. Replacing previously mapped member s-1 with this groupInstanceId."
+        )
         fenced = "Request memberId={} for static member with groupInstanceId=s is fenced by {} memberId=s-2"
         self.check_lines("routine", [], (1, replaced), (2, fenced.format("another-groups", "current")))
         for word in ("current", "existing"):
@@ -272,14 +276,17 @@ LIBRARIES = {
         "[INFO] beginning to manage the group lifecycle; group: billing",
         "level=INFO msg=joined group=billing member_id={member} instance_id=<nil> generation={generation}\n"
         "[INFO] synced; group: billing, assigned: invoices[{first} {second}]",
-        "[INFO] heartbeat errored; group: billing, err: UNKNOWN_MEMBER_ID: The coordinator is not aware of this member.",
+        "[INFO] heartbeat errored; group: billing, err: UNKNOWN_MEMBER_ID: The coordinator is not aware "
+        "of this member.",
         "session-expiry",
     ),
     "kafka-go": (
         "entering loop for consumer group, billing",
-        "Joined group billing as member {member} in generation {generation}\nsubscribed to topics and partitions: "
+        "Joined group billing as member {member} in generation {generation}\nsubscribed to topics and "
+        "partitions: "
         "map[{{topic:invoices partition:{first}}}:-2 {{topic:invoices partition:{second}}}:7]",
-        "Failed to join group billing: [25] Unknown Member ID: the member id is not in the current generation",
+        "Failed to join group billing: [25] Unknown Member ID: the member id is not in the current "
+        "generation",
         "session-expiry",
     ),
     "KafkaJS": (
@@ -291,15 +298,19 @@ LIBRARIES = {
     ),
     "aiokafka": (
         "aiokafka.consumer.subscription_state Updating subscribed topics to: frozenset({'invoices'})",
-        "Joined group 'billing' (generation {generation}) with member_id {member}\nSetting newly assigned partitions "
-        "{{TopicPartition(topic='invoices', partition={first}), TopicPartition(topic='invoices', partition={second})}}",
+        "Joined group 'billing' (generation {generation}) with member_id {member}\nSetting newly "
+        "assigned partitions "
+        "{{TopicPartition(topic='invoices', partition={first}), TopicPartition(topic='invoices', "
+        "partition={second})}}",
         "Heartbeat failed: local member_id was not recognized; resetting and re-joining group",
         "session-expiry",
     ),
     "kafka-python": (
         "kafka.consumer.subscription_state Updating subscribed topics to: ('invoices',)",
-        "Successfully joined group billing <Generation {generation} (member_id: {member}, protocol: range)>\nUpdated "
-        "partition assignment: [TopicPartition(topic='invoices', partition={first}), TopicPartition(topic='invoices', partition={second})]",
+        "Successfully joined group billing <Generation {generation} (member_id: {member}, protocol: "
+        "range)>\nUpdated "
+        "partition assignment: [TopicPartition(topic='invoices', partition={first}), "
+        "TopicPartition(topic='invoices', partition={second})]",
         "Heartbeat session expired, marking coordinator dead\nHeartbeat: local member_id was not recognized",
         "pause",
     ),
@@ -372,14 +383,23 @@ class Libraries(CauseTest):
             .replace("02 00:", "01 21:")
         }
         for excess, cause in ((340, "slow-processing"), (9000, "pause")):
-            files = {
-                "pod-a.log": "",
-                "pod-b.log": f"%4|{Line(30, '').time().timestamp():.3f}|MAXPOLL|rdkafka#consumer-1| [thrd:main]: Application "
-                f"maximum poll interval (12000ms) exceeded by {excess}ms (adjust max.poll.interval.ms): leaving group\n",
-            }
+            line = (
+                f"%4|{Line(30, '').time().timestamp():.3f}|MAXPOLL|rdkafka#consumer-1| [thrd:main]: "
+                f"Application maximum poll interval (12000ms) exceeded by {excess}ms: leaving group\n"
+            )
+            files = {"pod-a.log": "", "pod-b.log": line}
             self.assertEqual(self.gist(files)[:3], (None, cause, ["pod-b"]))
             group = self.group(files | server)
             self.assertEqual((group["group"], group["rebalances"][1]["set_off_by"]), ("billing", "pod-b"))
+
+    def test_choosing_a_group_does_not_bring_in_the_lines_of_another(self):
+        other = Broker("audit")
+        other.let_go(40.001, member_id(9, "rdkafka"))
+        logs = deploy().logs()
+        logs["server"] = sorted(logs["server"] + other.lines, key=lambda line: line.at)
+        logs["pod-x"] = lines_of((40, "Application maximum poll interval (12000ms) exceeded by 340ms"))
+        self.assertEqual(self.gist(files_of(logs), "--group", "billing")[1:3], ("routine", []))
+        self.assertEqual(self.gist(files_of(logs), "--group", "audit")[1:3], ("slow-processing", ["pod-x"]))
 
     def test_sarama_logs_no_joins_so_only_the_broker_shows_a_crash(self):
         def pod(at):

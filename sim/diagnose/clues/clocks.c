@@ -186,7 +186,7 @@ static void place_untimed(Aligning *aligning, ClockTrack *track)
             now = MAX(now, other != NULL ? other->at : clue->generation * MINUTE);
         clue->at = now += MILLISECOND;
         for (guint j = loose; is_anchor && j < i; j++)
-            track->clues[j].at = MAX(track->clues[j].at, now - (i - j + 1) * 10 * MILLISECOND);
+            track->clues[j].at = MAX(track->clues[j].at, now - 10 * MILLISECOND * (i - j + 1));
         if (is_anchor || (loose == i && clue->kind >= CLUE_PLAN && clue->kind <= CLUE_HOLDS))
             loose = i + 1;
     }
@@ -234,7 +234,8 @@ void clocks_align(LogEvidence *evidence)
     }
     for (ClockTrack *track = place_by_anchors(&aligning); track != NULL; track = place_by_anchors(&aligning))
         place_track(&aligning, track, guess_shift(&aligning, track));
-    for (ClockTrack *track = tracks; track < tracks + evidence->streams->len; track++) {
+    for (guint i = 0; i < evidence->streams->len; i++) {
+        ClockTrack *track = &tracks[i];
         if (track->known > 0 && track->stream->clock == CLOCK_NONE)
             place_untimed(&aligning, track);
         else if (track->count > 0 && !track->is_placed && track->stream->clock != CLOCK_NONE)

@@ -80,6 +80,7 @@ typedef struct LogPod {
     const ClientFamily *family; /* NULL if it logs nothing of a client's */
     bool is_mixed;              /* the lines of several consumers cannot be told apart in it */
     bool has_only_echoes;       /* its client logs no joins, and its framework does */
+    bool is_group_guessed;      /* its lines name none, and coincide with nothing of a coordinator's */
     bool is_untimed;            /* its lines have no stamps, and were placed by their generations */
     bool is_brokers;
     FrameworkKind framework;

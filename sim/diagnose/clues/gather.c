@@ -183,7 +183,8 @@ static bool read_message_line(Gathering *gathering, const LogMessage *message, c
         if (match.known->kind == CLUE_NONE ||
             (match.known->kind == CLUE_JOINED && match.parts[PART_GENERATION].start != NULL &&
              number_in(match.parts[PART_GENERATION]) < 0) ||
-            (gathering->group != NULL && group.start != NULL && intern(gathering, group) != gathering->group))
+            (gathering->group != NULL && gathering->evidence->clues->len > LIMIT_LOG_CLUES / 2 &&
+             group.start != NULL && intern(gathering, group) != gathering->group))
             return false;
         Clue clue = begin_clue(gathering, writer_of(gathering, message, true), message,
                                match.vocabulary == &BROKER_LINES);

@@ -7,5 +7,6 @@
 
 #include "diagnose/clues/evidence.h"
 
-/* With a `group`, lines that name another are left out. A clue's time is then as its line has it. */
+/* A clue's time is as its line has it. With a `group`, lines that name another are kept only while there is
+ * room to spare: they show which pods are not of that group. */
 bool evidence_gather(LogEvidence *evidence, const char *group, GError **error);

@@ -109,18 +109,29 @@ static void clear_group_clues(void *group)
     g_ptr_array_unref(((GroupClues *)group)->clues);
 }
 
+/* A group that the user names and no line does must be that of the lines that name none. */
+static const char *guess_group(const LogEvidence *evidence, const ClientFamily *family, const char *wanted)
+{
+    for (guint i = 0; i < evidence->clues->len && wanted != NULL; i++)
+        if (evidence_clue(evidence, i)->group == wanted)
+            wanted = NULL;
+    return wanted != NULL ? wanted : only_group(evidence, family);
+}
+
 static void place_the_rest(const LogEvidence *evidence, const char *wanted)
 {
     g_autoptr(GHashTable) guesses = g_hash_table_new(NULL, NULL);
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        if ((*family)->log->lines != NULL)
+            g_hash_table_insert(guesses, (void *)*family, (void *)guess_group(evidence, *family, wanted));
     for (guint i = 0; i < evidence->clues->len; i++) {
         Clue *clue = evidence_clue(evidence, i);
         if (!lacks_group(clue) || clue->family == NULL || clue->kind == CLUE_CLOSED)
             continue;
-        if (!g_hash_table_contains(guesses, clue->family))
-            g_hash_table_insert(guesses, (void *)clue->family,
-                                (void *)(wanted != NULL ? wanted : only_group(evidence, clue->family)));
+
         if (needs_group(clue) || clue->kind == CLUE_COORDINATOR_DOWN || clue->kind == CLUE_COORDINATOR_LOST)
             clue->group = g_hash_table_lookup(guesses, clue->family);
+        evidence_pod(evidence, evidence_pod_of(evidence, clue))->is_group_guessed |= clue->group != NULL;
     }
 }
 

@@ -97,7 +97,7 @@ static LogStamp read_clock(const char *text, const char *colon)
     LogStamp stamp = {.at = hours * HOUR + two_digits(colon + 1) * MINUTE + two_digits(colon + 4) * SECOND};
     read_stamp_end(colon + 6, &stamp);
     const Micros day = day_before(text, hour);
-    if (day == NEVER || day < 0 || day > 100 * 365 * DAY)
+    if (day == NEVER || day < 0 || day > LATEST_STAMP)
         stamp.clock = CLOCK_OF_DAY;
     else
         stamp.at += day;

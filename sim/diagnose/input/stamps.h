@@ -11,6 +11,9 @@ typedef enum LogClock { CLOCK_NONE, CLOCK_OF_DAY, CLOCK_LOCAL, CLOCK_ZONED, LOG_
 /* Every time zone is a whole number of these from UTC. */
 #define ZONE_STEP (15 * MINUTE)
 
+/* A date after this, in 2099, is taken for some other number. */
+#define LATEST_STAMP (DAY * 365 * 130)
+
 typedef struct LogStamp {
     LogClock clock;
     Micros at; /* since 1970, as if a local time were UTC, and as if a time of day were on the first day */

@@ -113,7 +113,7 @@ static bool unwrap_collected(Unwrapper *unwrapper)
     } else {
         note_source(unwrapper, line.source, false);
     }
-    if (line.collected != NEVER && line.collected > 0 && line.collected < 100 * 365 * DAY)
+    if (line.collected != NEVER && line.collected > 0 && line.collected < LATEST_STAMP)
         unwrapper->message.stamp =
             log_stamp_join((LogStamp){CLOCK_ZONED, line.collected, true}, unwrapper->message.stamp);
     if (line.text != NULL)

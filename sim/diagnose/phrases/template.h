@@ -31,7 +31,7 @@ typedef struct LineSlice {
 typedef struct LineTemplate LineTemplate;
 
 LineTemplate *line_template_new(const char *words);
-void line_template_free(void *template);
+void line_template_free(void *data);
 
 /* The longest run of its characters that no wrapper would escape. */
 const char *line_template_sign(const LineTemplate *template);

@@ -22,6 +22,10 @@ static void add_pods_gaps(GPtrArray *gaps, const GroupIncident *incident)
         const char *logging = member_vocabulary(member)->more_logging;
         if (pod == NULL || member->consumer == NOT_LOGGED)
             continue;
+        if (pod->is_group_guessed)
+            add_once(gaps, g_strdup_printf(
+                               "No line shows which group %s is in. Inferred: this one, as no other fits.",
+                               pod->name));
         if (pod->is_untimed)
             add_once(gaps, g_strdup("Some lines have no time, and were placed by their generations; `kubectl "
                                     "logs --timestamps` adds one."));
