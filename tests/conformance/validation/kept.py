@@ -10,7 +10,7 @@ from live.recordings import digest_of
 from live.scenario import Json, Refused
 
 FILE = Path(__file__).with_name("runs.jsonl")
-SEEDS = range(12000, 12120)  # those in FILE
+SEEDS = range(15000, 15120)  # those in FILE
 
 
 def lines(file: Path) -> dict[int, Json]:
