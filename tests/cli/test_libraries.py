@@ -117,6 +117,13 @@ class Libraries(ProgramTest):
             r"which waited 6\.0\d s for a fetch from a quiet partition \(MaxWait\)",
         )
 
+    def test_kafka_go_reconnects_at_full_speed_once_a_slow_link_recovers(self):
+        """It hears of the rebalance at 9.8 s, and its round trips to rejoin would take seconds more."""
+        whole = scenario("kafka-go", MaxWait=100)
+        whole["consumers"]["b"] = {"client": "kafka-go", "start": "7s"}
+        whole["events"] = [{"at": "8s", "do": "network_slow", "who": "a", "for": "2.5s", "latency": 400}]
+        self.assertAlmostEqual(self.json("run", self.write(whole))["rebalances"][1]["at_s"], 10.7, delta=0.3)
+
     def test_the_story_gives_each_librarys_own_reason(self):
         for words, whole in STORIES:
             with self.subTest(words):

@@ -157,7 +157,7 @@ static void look_up_next(Client *client)
     }
     const FetchSource *source = &client->fetcher.sources[broker];
     standing_set_phase(client, PHASE_ASSIGNING);
-    standing->callback_ends = client_now(client) + generic_round_trip(client);
+    standing->callback_ends = generic_after_round_trips(client, 1);
     if (source->in_flight)
         standing->callback_ends = MAX(standing->callback_ends, source->received_at);
 }

@@ -241,8 +241,7 @@ void fetching_note_positions(Client *client)
         GenericHolding *holding = generic_holding(client, i);
         if (holding->fetchable_at != NEVER || holding->holding.position == NO_OFFSET)
             continue;
-        holding->fetchable_at =
-            client_now(client) + traits->first_after + round_trips * generic_round_trip(client);
+        holding->fetchable_at = traits->first_after + generic_after_round_trips(client, round_trips);
         if (traits->shares_connection && holding->holding.broker != NO_BROKER) {
             const Micros checked_at = parked_fetches_let_through(
                 client, holding->holding.broker, client_now(client), traits->round_trips_before);

@@ -214,12 +214,15 @@ static inline bool generic_is_kip848(const Client *client)
     return client->settings->group_protocol == PROTOCOL_CONSUMER;
 }
 
-/* It stands for a request that changes nothing, and that is not played. A cut link holds up the next real
- * one. */
-static inline Micros generic_round_trip(const Client *client)
+/* When so many round trips in a row will be over, for requests that change nothing and are not played. A
+ * slow link may recover midway. A cut one holds up the next real request. */
+static inline Micros generic_after_round_trips(const Client *client, int64_t round_trips)
 {
     const Link *link = client->link;
-    return 2 * (client_now(client) < link->slow_until ? link->slow_latency : link->latency);
+    Micros time = client_now(client);
+    for (int64_t way = 0; way < 2 * round_trips; way++)
+        time += time < link->slow_until ? link->slow_latency : link->latency;
+    return time;
 }
 
 /* Has the background run again at `time`, which may be now or NEVER. */

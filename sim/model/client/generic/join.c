@@ -74,7 +74,7 @@ void joiner_prepare(Client *client)
     const bool plays_search = traits->search_is_among_them && client->directory.coordinator == NULL;
     const int round_trips =
         partition_list_count(standing_of(client)->owned) == 0 ? traits->round_trips_before - plays_search : 0;
-    backoff->until = MAX(backoff->until, client_now(client) + round_trips * generic_round_trip(client));
+    backoff->until = MAX(backoff->until, generic_after_round_trips(client, round_trips));
 }
 
 void joiner_back_off(Client *client)
