@@ -19,7 +19,6 @@ typedef struct SequenceMember {
 
 typedef struct SequenceGroup {
     Assignor assignor;
-    int leader;
     GHashTable
         *owners; /* in the generation that is being shared out, from a partition to its SequenceMember */
     bool is_doubled;
@@ -173,8 +172,10 @@ static char *note_generation(Sequence *sequence, const TraceEvent *event)
 {
     SequenceGroup *group = &sequence->groups[event->group];
     g_hash_table_remove_all(group->owners);
-    *group = (SequenceGroup){event->assignor, event->leader, group->owners, false};
+    *group = (SequenceGroup){event->assignor, group->owners, false};
     const char *plural = event->members == 1 ? "" : "s";
+    if (event->members == 0)
+        return g_strdup("the group is empty");
     if (event->leader < 0)
         return g_strdup_printf("new assignment %d, for %d member%s", event->generation, event->members,
                                plural);
@@ -190,7 +191,8 @@ static char *describe_doubling(const Sequence *sequence, const SequenceGroup *gr
     const bool both_claim = first->claim != NULL && second->claim != NULL &&
                             partition_list_has(first->claim, partition) &&
                             partition_list_has(second->claim, partition);
-    return g_strdup_printf("%s gives %s to BOTH %s and %s%s", story_assignor(lineup, group->assignor), name,
+    return g_strdup_printf("the leader's %s gives %s to BOTH %s and %s%s",
+                           story_assignor(lineup, group->assignor), name,
                            lineup->consumers[MIN(first, second) - sequence->members].name,
                            lineup->consumers[MAX(first, second) - sequence->members].name,
                            both_claim ? ", since both say that they had it" : "");
