@@ -55,7 +55,10 @@ void commit_flow_assess(const FastForward *forward, SteadyState *state)
     if (client_refuses_commits(client)) {
         state->fate = COMMITS_REFUSED;
         state->duty.shape.commits.waits = false;
-        state->duty.shape.is_always_played |= !commits_all_the_time(forward);
+        /* What is saved at the end of the join turns on whether a batch is in hand, which a sample must tell.
+         */
+        state->duty.shape.is_always_played |=
+            !commits_all_the_time(forward) || forward->thread.shape.polls_while_working;
         state->duty.commit_write = 0;
         /* Joins are brief, so all numbers of brokers share a sample. */
         state->brokers = 0;

@@ -79,6 +79,27 @@ static void add_to_buffer(Client *client, Holding *holding, int64_t records)
     g_queue_push_tail_link(&buffer->holdings, place);
 }
 
+void buffer_end_skip_with_batch(Client *client)
+{
+    const Micros fetched_at = client_now(client) - client->link->latency;
+    Micros latest = 0;
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Arrivals *log = &client->world->logs[fetcher_holding(&client->fetcher, i)->partition];
+        const int64_t count = arrivals_count(log, fetched_at);
+        const Micros last = count > 0 ? arrivals_time(log, count - 1) : 0;
+        latest = MAX(latest, last);
+    }
+    client_set_skip_wait(client, MAX(client->skip.terms.wait, client_now(client) - latest));
+    client_interrupt(client, ASSUMED_MEMBERSHIP);
+    for (guint i = 0; i < client->fetcher.holdings->len; i++) {
+        Holding *holding = fetcher_holding(&client->fetcher, i);
+        const int64_t end = arrivals_count(&client->world->logs[holding->partition], fetched_at);
+        if (end > holding->buffered_end)
+            add_to_buffer(client, holding, end - holding->buffered_end);
+    }
+    java_of(client)->awaiting_records = true;
+}
+
 static void receive_from(Client *client, FetchSource *source, int broker)
 {
     const ClientSettings *settings = client->settings;

@@ -129,6 +129,17 @@ void java_stir(Client *client)
         heartbeat_schedule(client);
 }
 
+/* A reply that comes during a batch is read by the commit that follows. If it is SyncGroup's, that commit is
+ * sent, and so saves the work on partitions that the next poll revokes. Such a batch is therefore played. */
+static void read_after_skipped_batch(Client *client, Api api)
+{
+    const Micros delay = skip_draw_poll_delay(client);
+    const bool plays_batch = delay > 0 && api == API_SYNC_GROUP && client->skip.terms.fate == COMMITS_REFUSED;
+    if (plays_batch)
+        buffer_end_skip_with_batch(client);
+    timer_set_by(client->world->engine, &client->wake, client_now(client) + (plays_batch ? 0 : delay));
+}
+
 static void receive(void *context, Exchange *exchange)
 {
     Client *client = context;
@@ -137,7 +148,7 @@ static void receive(void *context, Exchange *exchange)
     exchange_queue_push(&client->inbox, exchange);
     const Api api = exchange->request.api;
     if (client->skip.is_on && (api == API_JOIN_GROUP || api == API_SYNC_GROUP))
-        timer_set_by(client->world->engine, &client->wake, client_now(client) + skip_draw_poll_delay(client));
+        read_after_skipped_batch(client, api);
     /* A real reply comes in an event of its own, so a blocked call can go on without another. */
     else if (exchange->connection != NULL && call_is_waiting(client))
         call_resume(client);

@@ -162,6 +162,10 @@ Micros buffer_next_event(const Client *client);
 /* When a poll next has a fetch to take in or to send, if it drains no partition. It may be in the past. */
 Micros buffer_next_fetch(const Client *client);
 
+/* Interrupts the skip, and buffers the records that it had yet to process, which the poll then returns first.
+ * The latest record is among them. */
+void buffer_end_skip_with_batch(Client *client);
+
 /* Moves up to max.poll.records into the buffer's batch, and returns false if there are none. The positions
  * advance now, before any work. */
 bool buffer_take_batch(Client *client);
