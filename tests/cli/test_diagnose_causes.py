@@ -398,8 +398,10 @@ class Libraries(CauseTest):
         logs = deploy().logs()
         logs["server"] = sorted(logs["server"] + other.lines, key=lambda line: line.at)
         logs["pod-x"] = lines_of((40, "Application maximum poll interval (12000ms) exceeded by 340ms"))
-        self.assertEqual(self.gist(files_of(logs), "--group", "billing")[1:3], ("routine", []))
-        self.assertEqual(self.gist(files_of(logs), "--group", "audit")[1:3], ("slow-processing", ["pod-x"]))
+        self.assertEqual(self.gist(files_of(logs, plain), "--group", "billing")[1:3], ("routine", []))
+        self.assertEqual(
+            self.gist(files_of(logs, plain), "--group", "audit")[1:3], ("slow-processing", ["pod-x"])
+        )
 
     def test_sarama_logs_no_joins_so_only_the_broker_shows_a_crash(self):
         def pod(at):

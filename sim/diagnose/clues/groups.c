@@ -109,13 +109,14 @@ static void clear_group_clues(void *group)
     g_ptr_array_unref(((GroupClues *)group)->clues);
 }
 
-/* A group that the user names and no line does must be that of the lines that name none. */
+/* Lines that name no group are of the one that the user names, unless the logs point to another beside it. */
 static const char *guess_group(const LogEvidence *evidence, const ClientFamily *family, const char *wanted)
 {
-    for (guint i = 0; i < evidence->clues->len && wanted != NULL; i++)
-        if (evidence_clue(evidence, i)->group == wanted)
-            wanted = NULL;
-    return wanted != NULL ? wanted : only_group(evidence, family);
+    const char *only = only_group(evidence, family);
+    bool is_logged = wanted == NULL;
+    for (guint i = 0; i < evidence->clues->len && !is_logged; i++)
+        is_logged = evidence_clue(evidence, i)->group == wanted;
+    return is_logged && only != NULL ? only : wanted;
 }
 
 static void place_the_rest(const LogEvidence *evidence, const char *wanted)
