@@ -30,15 +30,20 @@ static bool changes_metric(const RunResult *one, const RunResult *other, Metric 
 
 /* Any race shifts what follows, and with that the moment of the last commit before some later crash. So
  * duplicates, and the verdicts that a single one decides, count only where a commit or an expulsion is at
- * stake. Returns whether the outcomes differ. */
+ * stake. */
+static bool is_at_stake(Metric metric, const Race *race)
+{
+    return metric != METRIC_DUPLICATES || race->kind == RACE_COMMIT || race_may_expel(race->kind);
+}
+
+/* Returns whether the outcomes differ. */
 static bool compare_outcomes(const RunResult *result, DecidingRace *played)
 {
-    const bool counts_duplicates = played->race.kind == RACE_COMMIT || race_may_expel(played->race.kind);
     const VerdictCode codes[] = {result->verdict.code, played->other->verdict.code};
     bool differs = codes[0] != codes[1] && MIN(codes[0], codes[1]) < VERDICT_RECOVERED;
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         played->changes[metric] = changes_metric(result, played->other, metric);
-        differs |= played->changes[metric] && (counts_duplicates || metric != METRIC_DUPLICATES);
+        differs |= played->changes[metric] && is_at_stake(metric, &played->race);
     }
     return differs;
 }
@@ -59,8 +64,9 @@ static bool is_within_steps(void *context, Micros now G_GNUC_UNUSED, double step
 
 /* Expulsions and losses must be equal. Rebalances and costs may differ by half of what would be told of the
  * whole run. */
-static bool stand_alike(const Milestone *one, const Milestone *other, const RunResult *whole)
+static bool stand_alike(const Milestone *one, const Milestone *other, const RaceReplay *replay)
 {
+    const RunResult *whole = replay->result;
     if (!one->is_calm || !other->is_calm || one->outages != other->outages || one->delays != other->delays ||
         one->running != other->running || one->pods != other->pods ||
         fabs(one->loads - other->loads) > 1e-9 * one->loads)
@@ -68,7 +74,7 @@ static bool stand_alike(const Milestone *one, const Milestone *other, const RunR
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const bool may_differ = metric == METRIC_REBALANCES || LEAST_CHANGES[metric] > 1;
         const double of_whole = may_differ ? TELLING_SHARE * whole->metrics[metric] : 0;
-        if (LEAST_CHANGES[metric] > 0 &&
+        if (LEAST_CHANGES[metric] > 0 && is_at_stake(metric, replay->race) &&
             2 * fabs(one->metrics[metric] - other->metrics[metric]) >= fmax(LEAST_CHANGES[metric], of_whole))
             return false;
     }
@@ -83,7 +89,7 @@ static bool has_yet_to_converge(void *context, int point, const Milestone *stand
     const RunMilestone *own = &g_array_index(replay->log->milestones, RunMilestone, point);
     const Nudge *nudge = &replay->race->nudge;
     const bool is_alike = nudge->kind != NUDGE_POLL_INTERVAL && standing->at > nudge->until &&
-                          stand_alike(&own->standing, standing, replay->result);
+                          stand_alike(&own->standing, standing, replay);
     replay->alike_points = is_alike ? replay->alike_points + 1 : 0;
     replay->has_converged = replay->alike_points >= POINTS_TO_CONVERGE &&
                             standing->at - nudge->until >= TIME_TO_CONVERGE &&

@@ -236,12 +236,13 @@ class Agreement(ProgramTest):
         self.assertGreater(self.check_agreement(scenario), 0.8)
 
     def test_a_fault_between_two_windows_is_no_stall_of_the_skips(self):
+        cuts = [{"at": f"{47 * n}s", "do": "network_cut", "who": "app", "for": "18s"} for n in range(1, 12)]
         scenario = {
-            "duration": "1h",
-            "warmup": "50m",
-            "topics": {"t": {"partitions": 3, "rate": 0.5}},
-            "consumers": {"app": {"processing": "1ms"}},
-            "events": [{"at": f"{47 * n}s", "do": "pause", "who": "app", "for": "20s"} for n in range(1, 20)],
+            "duration": "30m",
+            "warmup": "25m",
+            "topics": {"t": {"partitions": 8, "rate": 4}},
+            "consumers": {"app": {"count": 3, "processing": "1ms"}},
+            "events": cuts,
         }
         self.assertLess(self.json("run", self.write(scenario))["metrics"]["commit_stall_max_s"], 5.1)
 

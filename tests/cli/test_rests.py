@@ -100,6 +100,15 @@ class Rests(ProgramTest):
                     fast["duplicates"], exact["duplicates"], delta=3 + exact["duplicates"] / 10
                 )
 
+    def test_brief_gc_pauses_put_off_the_heartbeats_that_they_meet(self):
+        """Most of the pauses meet none, and the rest goes on through those."""
+        gc = {"every": {"distribution": "exponential", "mean": "2s"}, "pause": "15ms"}
+        crash = [{"at": "1500s", "do": "crash", "who": "a-0"}]
+        entry = CLIENTS["classic"] | {"gc": gc, "processing": "0ms"}
+        scenario = group(entry, crash, rate=12, duration="1560s")
+        self.assertGreater(self.json("run", self.write(scenario))["fast_forwarded_records"], 10_000)
+        self.assertEqual(self.turns(scenario), self.turns(scenario, "--exact"))
+
     def test_under_jitter_heartbeats_drift_as_far_as_when_they_are_played(self):
         """Each is a little late, which adds up to over a second. The run is so long that its settles are far
         apart, and whole rows of heartbeats are passed with one draw. A session ends 45 s after the last."""

@@ -154,10 +154,14 @@ void app_interrupt(App *app, Assumption ended)
 void app_freeze(App *app, Micros length)
 {
     SIM_ASSERT(app->world->engine, app->process->link.pause.closed_until >= world_now(app->world) + length);
-    client_end_rest(app->client, ASSUMED_NO_PAUSE);
+    const bool rests_on =
+        fast_forward_skips_through_pause(&app->forward) && client_rest_through_pause(app->client);
+    if (!rests_on)
+        client_end_rest(app->client, ASSUMED_NO_PAUSE);
     fast_forward_note_pause(&app->forward);
     app->loop->postpone(app->loop_state, length);
-    client_note_pause(app->client);
+    if (!rests_on)
+        client_note_pause(app->client);
 }
 
 void app_stop(App *app)

@@ -219,6 +219,24 @@ void client_end_rest(Client *client, Assumption ended)
     rest->terms.driver->resume(client, &rest->terms.beats, rest->answered_at);
 }
 
+bool client_rest_through_pause(Client *client)
+{
+    ClientRest *rest = &client->rest;
+    /* A thread that looks at the time only now and then would do so at other times after the pause. */
+    if (!rest->is_on || rest->is_idle || rest->terms.beats.next_look != NULL)
+        return false;
+    const Micros awake_at = client->link->pause.closed_until + jitter_most(JITTER_WAKING);
+    assert_rest(client, ASSUMED_NO_PAUSE);
+    catch_up_with_beats(client);
+    for (BeatKind kind = 0; kind < BEAT_KIND_COUNT; kind++)
+        if (rest->latest[kind].is_open || rest->terms.beats.of[kind].due <= awake_at)
+            return false;
+    if (rest->terms.until <= awake_at)
+        return false;
+    rest->link.pause = client->link->pause;
+    return true;
+}
+
 static void wake_from_rest(void *client)
 {
     client_end_rest(client, ASSUMED_NOTHING);

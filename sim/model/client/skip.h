@@ -98,5 +98,9 @@ Micros client_commit_round_trip(const Client *client);
 void client_allow_rests(Client *client);
 bool client_is_resting(const Client *client);
 
+/* The process has just been frozen briefly, and the client's skip goes on. Returns whether its rest can too,
+ * which is so if the pause holds no request or answer up. */
+bool client_rest_through_pause(Client *client);
+
 /* Wakes a client that rests, and does nothing to any other. `ended` is as for an interrupt. */
 void client_end_rest(Client *client, Assumption ended);

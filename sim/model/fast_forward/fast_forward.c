@@ -162,6 +162,11 @@ static void open_episode_window(FastForward *forward)
     timer_set(forward_engine(forward), &forward->end, pauses->passing.end);
 }
 
+bool fast_forward_skips_through_pause(const FastForward *forward)
+{
+    return forward->mode == POLLS_SKIPPED && pauses_let_pass(forward);
+}
+
 void fast_forward_note_pause(FastForward *forward)
 {
     if (forward->pauses.awaited != NO_SAMPLE && forward_now(forward) == forward->pauses.next.start)

@@ -162,6 +162,9 @@ void fast_forward_interrupt(FastForward *forward, Assumption ended);
 /* The process has just been frozen. That interrupts, unless the pause is brief and was foreseen. */
 void fast_forward_note_pause(FastForward *forward);
 
+/* Whether a skip is under way that the pause which has just frozen the process will not interrupt. */
+bool fast_forward_skips_through_pause(const FastForward *forward);
+
 /* Ends a skip or a window in time for the thread's next fault, which has just become known. */
 void fast_forward_heed_next_fault(FastForward *forward);
 
