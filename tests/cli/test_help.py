@@ -17,6 +17,7 @@ COPY_SAMPLES = f"cp {shlex.quote(str(ROOT))}/tests/import/samples/* ."
 BEFORE = {
     "merge": "for i in 0 1; do rebalsim sweep crash --runs 2 --shard $i/2 --out shard-$i; done",
     "calibrate": f"cp {shlex.quote(str(ROOT))}/docs/example/{{burst.json,lag.csv}} .",
+    "diagnose": "mkdir pod-logs; echo 14:05:00 Stabilized group billing generation 1 | gzip >server.log.gz",
     "import": COPY_SAMPLES,
     "check": COPY_SAMPLES,
 }
