@@ -104,6 +104,7 @@ rooms = [
   'study/drills',
   'study/flags',
   'study/hunt',
+  'study/lookup',
   'study/plan',
   'study/protocols',
   'study/sweep',

@@ -43,6 +43,33 @@ class Catalogue(ProgramTest):
             self.assertIn(name, self.listed(*words))
             self.assertNotIn("capacity", self.listed(*words))
 
+    def test_a_pasted_line_gets_its_meaning_and_scenarios_that_show_it(self):
+        expired = (
+            "[2026-03-01 07:29:35,758] INFO [GroupCoordinator 1]: Member app-1-5f3c in group billing has failed, "
+            "removing it from the group (kafka.coordinator.group.GroupCoordinator)"
+        )
+        for line, speaker, meaning, metric in sample(
+            [
+                (expired, "the broker", "no heartbeat came", "session_expiries"),
+                ("The coordinator is not aware of this member", None, "had been expelled", None),
+                (
+                    "Application maximum poll interval (300000ms) exceeded by 12ms",
+                    "librdkafka",
+                    "stayed away from poll",
+                    "poll_timeouts",
+                ),
+            ]
+        ):
+            with self.subTest(line):
+                answer = self.json("list", line)
+                self.assertEqual((answer.get("logged_by"), len(answer["scenarios"])), (speaker, 5))
+                self.assertIn(meaning, answer["meaning"])
+                if metric:
+                    shown = self.json("run", answer["scenarios"][0]["name"], *sets("warmup=0"))
+                    self.assertGreater(shown["metrics"][metric], 0)
+        answer = self.json("list", "java.util.concurrent.TimeoutException: the database is away")
+        self.assertEqual(answer, {"scenarios": [], "meaning": None})
+
     def test_the_story_names_errors_and_says_which_are_harmless(self):
         self.assertRegex(self.rebalsim("run", "failover-restart").stdout, "NOT_COORDINATOR: harmless")
         story = self.rebalsim("run", "poll-timeout-livelock").stdout

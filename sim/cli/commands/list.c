@@ -1,14 +1,16 @@
-/* `rebalsim list`: the built-in scenarios, or those whose name, description or symptoms mention every
- * word. */
+/* `rebalsim list`: the built-in scenarios, those whose name, description or symptoms mention every word,
+ * or the meaning of a line from a log with those that show it. */
 #include "cli/command.h"
 #include "cli/options.h"
+#include "kafka/spelling.h"
 #include "report/page/prose.h"
 #include "scenario/catalogue.h"
 #include "scenario/json/json.h"
+#include "study/lookup/examples.h"
 
 #include <string.h>
 
-enum { NAME_WIDTH = 34 };
+enum { NAME_WIDTH = 34, MOST_EXAMPLES = 5, SHORTEST_QUOTED_SYMPTOM = 20 };
 
 static cJSON *describe(const CatalogueEntry *entry)
 {
@@ -48,16 +50,89 @@ static bool mentions_all(const cJSON *description, char **words)
     return true;
 }
 
-static void print_table(const cJSON *found)
+static void print_table(const cJSON *document)
 {
+    const cJSON *found = json_get(document, "scenarios");
+    const cJSON *meaning = json_given(document, "meaning");
+    const char *speaker = cJSON_GetStringValue(json_get(document, "logged_by"));
     g_autoptr(GString) table = g_string_new("");
+    if (speaker != NULL)
+        prose_wrap(table, "Logged by: ", speaker);
+    if (meaning != NULL) {
+        prose_wrap(table, "Meaning:   ", meaning->valuestring);
+        g_string_append(table, found->child != NULL ? "\nBuilt-in scenarios with it:\n"
+                                                    : "\nNo built-in scenario shows it.\n");
+    }
     for (const cJSON *item = found->child; item != NULL; item = item->next) {
         g_autofree char *lead = g_strdup_printf("%-*s ", NAME_WIDTH, json_get(item, "name")->valuestring);
         prose_wrap(table, lead, json_get(item, "description")->valuestring);
     }
     g_print("%s", table->str);
-    if (found->child == NULL)
-        g_printerr("rebalsim: no built-in scenario mentions that; `rebalsim list` shows them all\n");
+    if (found->child == NULL && meaning == NULL)
+        g_printerr("rebalsim: no built-in scenario mentions that, and it is no line that rebalsim knows; "
+                   "`rebalsim list` shows them all\n");
+}
+
+static bool has_scenario(const cJSON *found, const char *name)
+{
+    for (const cJSON *item = found->child; item != NULL; item = item->next)
+        if (g_str_equal(json_get(item, "name")->valuestring, name))
+            return true;
+    return false;
+}
+
+/* A symptom of several words that stands in the text names it as surely as the other way round. */
+static bool quotes_symptom(const cJSON *description, const char *text)
+{
+    g_autoptr(GString) line = g_string_new("");
+    append_folded(line, text);
+    for (const cJSON *symptom = json_get(description, "symptoms")->child; symptom != NULL;
+         symptom = symptom->next) {
+        g_autoptr(GString) wanted = g_string_new("");
+        append_folded(wanted, symptom->valuestring);
+        if (wanted->len >= SHORTEST_QUOTED_SYMPTOM && strchr(symptom->valuestring, ' ') != NULL &&
+            strstr(line->str, wanted->str) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Those that list the line among their symptoms are about it, and so come first. */
+static void add_examples(cJSON *found, const PastedLine *line, const char *text)
+{
+    g_autoptr(GPtrArray) examples = examples_of_line(line);
+    for (guint i = 0; i < 2 * examples->len && cJSON_GetArraySize(found) < MOST_EXAMPLES; i++) {
+        const CatalogueEntry *entry = examples->pdata[i % examples->len];
+        g_autoptr(cJSON) description = describe(entry);
+        if (!has_scenario(found, entry->name) && (i >= examples->len || quotes_symptom(description, text)))
+            cJSON_AddItemToArray(found, g_steal_pointer(&description));
+    }
+}
+
+static void add_mentions(cJSON *found, char **words, const char *quoting)
+{
+    for (const CatalogueEntry *entry = CATALOGUE; entry->name != NULL; entry++) {
+        g_autoptr(cJSON) description = describe(entry);
+        if (words != NULL ? mentions_all(description, words) : quotes_symptom(description, quoting))
+            cJSON_AddItemToArray(found, g_steal_pointer(&description));
+    }
+}
+
+static bool explain_line(cJSON *document, cJSON *found, const char *text)
+{
+    PastedLine line;
+    if (!pasted_line_read(text, &line)) {
+        cJSON_AddNullToObject(document, "meaning");
+        return false;
+    }
+    g_autofree char *meaning =
+        spelling_translate(line.family != NULL ? line.family : family_default(), line.known.meaning);
+    cJSON_AddStringToObject(document, "meaning", meaning);
+    if (line.is_brokers || line.family != NULL)
+        cJSON_AddStringToObject(document, "logged_by", line.is_brokers ? "the broker" : line.family->name);
+    if (cJSON_GetArraySize(found) < MOST_EXAMPLES)
+        add_examples(found, &line, text);
+    return true;
 }
 
 static ExitStatus command_list(const Command *command, char ***arguments, GError **error)
@@ -67,25 +142,25 @@ static ExitStatus command_list(const Command *command, char ***arguments, GError
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print one JSON document", NULL}, G_OPTION_ENTRY_NULL};
     if (!cli_parse(command, arguments, flags, NULL, error))
         return EXIT_BAD_INPUT;
+    g_autofree char *typed = g_strjoinv(" ", *arguments + 1);
+    g_autofree char *line = g_utf8_make_valid(typed, -1);
     g_autoptr(cJSON) document = cJSON_CreateObject();
     cJSON *found = cJSON_AddArrayToObject(document, "scenarios");
-    for (const CatalogueEntry *entry = CATALOGUE; entry->name != NULL; entry++) {
-        g_autoptr(cJSON) description = describe(entry);
-        if (mentions_all(description, *arguments + 1))
-            cJSON_AddItemToArray(found, g_steal_pointer(&description));
-    }
+    add_mentions(found, *arguments + 1, NULL);
+    if (!explain_line(document, found, line) && found->child == NULL)
+        add_mentions(found, NULL, line);
     g_autofree char *text = json_format(document);
     if (as_json)
         g_print("%s", text);
     else
-        print_table(found);
+        print_table(document);
     return EXIT_DONE;
 }
 
 const Command list_command = {
     .name = "list",
     .arguments = "[WORD...]",
-    .summary = "List the built-in scenarios, or those that mention every word.",
-    .example = "rebalsim list CommitFailedException",
+    .summary = "List the built-in scenarios, or explain a word or a line from a log.",
+    .example = "rebalsim list 'Application maximum poll interval (300000ms) exceeded by 12ms'",
     .run = command_list,
 };

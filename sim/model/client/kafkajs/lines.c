@@ -11,6 +11,9 @@ static const KnownLine LINES_OF_KAFKAJS[] = {
     {CLUE_HEARD, "The group is rebalancing, re-joining", .meaning = MEANS_HEARD},
     {CLUE_NONE, "The group is rebalancing, so a rejoin is needed",
      .meaning = "harmless, though logged as an error: the member joins again"},
+    {CLUE_NONE, "Consumer group received unsubscribed topics",
+     .meaning = "the members subscribe to different topics, and the partitions that this one was wrongly "
+                "given go unread"},
     {CLUE_EXPELLED, "The coordinator is not aware of this member, re-joining the group",
      .meaning = MEANS_EXPELLED},
     {CLUE_EXPELLED, "Response {*}(key: {*}The coordinator is not aware of this member",

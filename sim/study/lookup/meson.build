@@ -1,0 +1,4 @@
+sources = files(
+  'examples.c',
+  'pasted_line.c',
+)
