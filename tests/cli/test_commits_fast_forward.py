@@ -83,21 +83,14 @@ class Commits(ProgramTest):
                     self.assertAlmostEqual(fast["metrics"][metric], value, delta=0.1 * value, msg=metric)
 
     def test_a_batch_in_hand_at_the_end_of_a_join_is_committed(self):
-        """Only a member that is waiting in poll then revokes without a commit, and these seldom are."""
-        config = {"partition.assignment.strategy": "CooperativeStickyAssignor"}
-        app = {"count": 4, "client": "3.9", "processing": "8ms", "commit": "sync", "config": config}
-        scenario = {
-            "duration": "20m",
-            "cluster": {"brokers": 3, "version": "3.9"},
-            "topics": {"t": {"partitions": 12, "rate": 210}},
-            "consumers": {"app": app},
-            "events": [
-                {"at": f"{17.3 * turn + 20:.1f}s", "do": "start" if turn % 2 else "stop", "who": "app-3"}
-                for turn in range(66)
-            ],
-        }
-        fast, exact = (run["metrics"]["duplicates"] for run in self.both_modes(scenario))
-        self.assertLess(fast, 1.6 * exact)
+        """Only a member that is waiting in poll then revokes without a commit, which is half the time."""
+        name = self.write(long_join(commit="sync", processing="2.5ms"))
+        fast, exact = (
+            statistics.mean(run["metrics"]["duplicates"] for run in self.run_seeds(name, range(8), *mode))
+            for mode in ([], ["--exact"])
+        )
+        # Each of the two that wait would repeat 39 s of one partition.
+        self.assertAlmostEqual(fast, exact, delta=39 * 50 * 2 / 3)
 
     def test_a_backlog_of_librdkafka(self):
         scenario = {
