@@ -45,8 +45,8 @@ class Catalogue(ProgramTest):
 
     def test_a_pasted_line_gets_its_meaning_and_scenarios_that_show_it(self):
         expired = (
-            "[2026-03-01 07:29:35,758] INFO [GroupCoordinator 1]: Member app-1-5f3c in group billing has failed, "
-            "removing it from the group (kafka.coordinator.group.GroupCoordinator)"
+            "[2026-03-01 07:29:35,758] INFO [GroupCoordinator 1]: Member app-1-5f3c in group billing "
+            "has failed, removing it from the group (kafka.coordinator.group.GroupCoordinator)"
         )
         for line, speaker, meaning, metric in sample(
             [

@@ -90,9 +90,10 @@ class Manual(ProgramTest):
                 if anchor:
                     self.assertIn(anchor, anchors(target), page.name)
 
-    def test_the_readme_lists_every_page(self):
-        for page in (ROOT / "docs").glob("*.md"):
-            self.assertIn(f"(docs/{page.name})", (ROOT / "README.md").read_text())
+    def test_the_contents_list_every_page(self):
+        contents = ROOT / "docs" / "README.md"
+        for page in set((ROOT / "docs").glob("*.md")) - {contents}:
+            self.assertIn(f"({page.name})", contents.read_text())
 
 
 if __name__ == "__main__":
