@@ -235,6 +235,19 @@ class Agreement(ProgramTest):
         }
         self.assertGreater(self.check_agreement(scenario), 0.8)
 
+    def test_a_percentile_of_a_long_queue_is_doubted_further(self):
+        scenario = {
+            "duration": "700s",
+            "warmup": "60s",
+            "topics": {"t": {"partitions": 2, "rate": 800}},
+            "consumers": {"app": {"processing": {"distribution": "exponential", "mean": "1ms"}}},
+        }
+        name = self.write(scenario)
+        p99 = self.json("run", name)["metrics"]["latency_p99_s"]
+        for factor, is_played in ((1.18, True), (1.35, False)):
+            summary = self.json("run", name, "--slo", f"latency_p99_s<={factor * p99:.6f}", status=None)
+            self.assertEqual(summary["exact"], is_played)
+
     def test_a_fault_between_two_windows_is_no_stall_of_the_skips(self):
         cuts = [{"at": f"{47 * n}s", "do": "network_cut", "who": "app", "for": "18s"} for n in range(1, 12)]
         scenario = {
