@@ -13,6 +13,9 @@
 enum { WINDOWS_PER_BUDGET = 24, FEWEST_WINDOWS = 2, BRIEF_WINDOW = 8 /* records */ };
 
 #define RECHECK_WHEN_UNSTEADY (100 * MILLISECOND)
+#define SLOW_DRAIN_HEADROOM 0.25
+
+enum { SHORT_WAIT_PARTS = 3 }; /* of the usual wait; a steady consumer seldom waits longer than one */
 #define RECHECK_WHEN_FAR_BEHIND (3 * SECOND)
 enum { PARTS_OF_CATCHING_UP = 4 };
 
@@ -286,6 +289,18 @@ static void sample_or_skip(FastForward *forward, const SteadyState *state, Micro
         foresee_until(forward, forward_now(forward));
 }
 
+/* Near full load a backlog falls too slowly for one check to show it. So its end is awaited until the wait is
+ * short, or for as long as it takes to work off a usual wait. */
+static bool is_draining(FastForward *forward, const Queueing *queueing, Micros wait)
+{
+    const double headroom = 1 - queueing->load;
+    if (wait > queueing->usual_wait && headroom < SLOW_DRAIN_HEADROOM)
+        forward->drained_by = forward_now(forward) + micros_round((double)queueing->usual_wait / headroom);
+    else if (wait <= queueing->usual_wait / SHORT_WAIT_PARTS)
+        forward->drained_by = 0;
+    return forward_now(forward) < forward->drained_by;
+}
+
 /* Few polls come here, so it is kept out of the way of the rest. */
 __attribute__((noinline)) static void check_steadiness(FastForward *forward)
 {
@@ -306,9 +321,10 @@ __attribute__((noinline)) static void check_steadiness(FastForward *forward)
      * not those of steady running. */
     const bool has_queue =
         state.fate == COMMITS_STORED && client_commit_backlog(forward->thread.client) > usual_wait;
-    forward->is_undisturbed &= wait <= usual_wait / 3;
+    forward->is_undisturbed &= wait <= usual_wait / SHORT_WAIT_PARTS;
     const bool is_falling = wait_before > usual_wait || wait_before > wait + usual_wait / 8;
-    if (wait > usual_wait || has_queue || (is_falling && !forward->is_undisturbed))
+    if (is_draining(forward, &state.queueing, wait) || wait > usual_wait || has_queue ||
+        (is_falling && !forward->is_undisturbed))
         return;
     sample_or_skip(forward, &state, wait);
     if (forward->mode != POLLS_PLAYED) {

@@ -132,6 +132,7 @@ typedef struct FastForward {
     ForwardedThread thread;
     Micros usual_wait;        /* a record that has waited longer shows that the consumer is not steady */
     Micros last_wait;         /* of its oldest record at the last check; NEVER after an interrupt */
+    Micros drained_by;        /* what is left of its last backlog is surely gone by then */
     Micros lead_in;           /* polls are played for this long before whatever ends a skip */
     Micros commit_queue_ends; /* when its asynchronous commits are written, less their way there */
     int64_t window_records;
