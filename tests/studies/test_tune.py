@@ -123,15 +123,15 @@ class Tune(StudyTest):
 
     def test_ctrl_c_prints_the_best_so_far(self):
         with subprocess.Popen(
-            [PROGRAM, "tune", self.write(CRASH), "--effort", "1000", "--jobs", "1"],
+            [PROGRAM, "tune", self.write(CRASH), "--effort", "1000", "--jobs", "4"],
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as tune:
-            # A second thread shows that runs are being played.
-            while tune.poll() is None and len(os.listdir(f"/proc/{tune.pid}/task")) < 2:
+            # Its four workers show that runs are being played.
+            while tune.poll() is None and len(os.listdir(f"/proc/{tune.pid}/task")) < 5:
                 time.sleep(0.01)
             tune.send_signal(signal.SIGINT)
             self.assertIn("INTERRUPTED", tune.stdout.read())

@@ -81,7 +81,7 @@ double tune_total_runs(const Tune *tune)
                     (tune->fresh != NULL ? tune->fresh->runs : 0) + tune->side_runs);
 }
 
-static double mean_judged(const Tune *tune, const Candidate *candidate)
+static double mean_judged(const Tune *tune, const TuneCandidate *candidate)
 {
     g_autoptr(Sample) sample = sample_new();
     for (int run = 0; run < tune->runs; run++)

@@ -21,7 +21,7 @@ static cJSON *gain_json(Estimate gain)
     return json;
 }
 
-static void add_means(cJSON *json, const char *key, const Tune *tune, const Candidate *candidate)
+static void add_means(cJSON *json, const char *key, const Tune *tune, const TuneCandidate *candidate)
 {
     g_autofree char *passed_key = g_strconcat("passed_", key, NULL);
     if (tune->runs == 0) {

@@ -212,7 +212,7 @@ static Caveats *caveats_of_answer(const Tune *tune)
     return caveats;
 }
 
-static bool save_measured(OutDir *out, const char *name, const Candidate *candidate, GError **error)
+static bool save_measured(OutDir *out, const char *name, const TuneCandidate *candidate, GError **error)
 {
     g_autoptr(cJSON) json = document_resolve(candidate->variant->document, candidate->variant->scenario);
     g_autofree char *text = json_format(json);

@@ -8,7 +8,7 @@
 
 static void candidate_free(void *memory)
 {
-    Candidate *candidate = memory;
+    TuneCandidate *candidate = memory;
     g_ptr_array_unref(candidate->edits);
     variant_unref(candidate->variant);
     g_array_unref(candidate->outcomes);
@@ -60,16 +60,16 @@ static Variant *variant_in_scene(const CandidatePool *pool, const Overrides *edi
     return variant != NULL ? variant : variant_new_refused(problem->message);
 }
 
-Candidate *pool_candidate(CandidatePool *pool, const Overrides *edits)
+TuneCandidate *pool_candidate(CandidatePool *pool, const Overrides *edits)
 {
     g_autofree char *text = overrides_join(edits, "\n");
-    Candidate *candidate = g_hash_table_lookup(pool->by_edits, text);
+    TuneCandidate *candidate = g_hash_table_lookup(pool->by_edits, text);
     if (candidate != NULL)
         return candidate;
-    candidate = g_new(Candidate, 1);
+    candidate = g_new(TuneCandidate, 1);
     Variant *variant = variant_in_scene(pool, edits);
-    *candidate = (Candidate){overrides_copy(edits), variant, g_array_new(FALSE, FALSE, sizeof(Outcome)),
-                             variant->scenario == NULL};
+    *candidate = (TuneCandidate){overrides_copy(edits), variant, g_array_new(FALSE, FALSE, sizeof(Outcome)),
+                                 variant->scenario == NULL};
     g_hash_table_insert(pool->by_edits, g_steal_pointer(&text), candidate);
     return candidate;
 }
@@ -83,7 +83,7 @@ typedef struct CandidateHeat {
     double progress_of_run;
 } CandidateHeat;
 
-static bool needs_no_more(const CandidateHeat *heat, const Candidate *candidate)
+static bool needs_no_more(const CandidateHeat *heat, const TuneCandidate *candidate)
 {
     return candidate->is_unplayable || (heat->rule.is_decided != NULL && candidate->outcomes->len > 0 &&
                                         heat->rule.is_decided(heat->rule.context, candidate));
@@ -92,7 +92,7 @@ static bool needs_no_more(const CandidateHeat *heat, const Candidate *candidate)
 static void keep_run_of_candidate(void *context, int64_t tag, const Outcome *outcome)
 {
     const CandidateHeat *heat = context;
-    Candidate *candidate = heat->candidates->pdata[tag];
+    TuneCandidate *candidate = heat->candidates->pdata[tag];
     g_array_append_vals(candidate->outcomes, outcome, 1);
     candidate->is_unplayable = outcome->status == STATUS_REFUSED;
     heat->pool->runs++;
@@ -116,10 +116,10 @@ bool pool_play(CandidatePool *pool, const GPtrArray *candidates, int runs, DropR
 {
     g_autoptr(GPtrArray) playing = g_ptr_array_new();
     CandidateHeat heat = {.pool = pool, .candidates = playing, .rule = rule};
-    g_autofree int *first_runs = g_new(int, candidates->len + 1);
+    g_autofree int *first_runs = g_new0(int, candidates->len + 1);
     int64_t expected = 0;
     for (guint i = 0; i < candidates->len && !pool_is_spent(pool); i++) {
-        Candidate *candidate = candidates->pdata[i];
+        TuneCandidate *candidate = candidates->pdata[i];
         if (candidate_runs(candidate) >= runs || needs_no_more(&heat, candidate) ||
             g_ptr_array_find(playing, candidate, NULL))
             continue;
@@ -132,13 +132,13 @@ bool pool_play(CandidatePool *pool, const GPtrArray *candidates, int runs, DropR
     for (int run = 0; run < runs; run++)
         for (guint i = 0; i < playing->len; i++)
             if (run >= first_runs[i])
-                run_queue_submit(heat.queue, ((Candidate *)playing->pdata[i])->variant,
+                run_queue_submit(heat.queue, ((TuneCandidate *)playing->pdata[i])->variant,
                                  seed_in_pool(pool, run), i);
     run_queue_finish(heat.queue);
     return runner_goes_on(&pool->runner, error);
 }
 
-bool pool_play_one(CandidatePool *pool, Candidate *candidate, int runs, GError **error)
+bool pool_play_one(CandidatePool *pool, TuneCandidate *candidate, int runs, GError **error)
 {
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, candidate);
@@ -158,7 +158,7 @@ static int worst_seed_first(const void *a, const void *b)
     return (one < other) - (one > other);
 }
 
-void pool_stratify_seeds(CandidatePool *pool, Candidate *only, Metric metric, int count)
+void pool_stratify_seeds(CandidatePool *pool, TuneCandidate *only, Metric metric, int count)
 {
     const int played = candidate_runs(only);
     g_assert(g_hash_table_size(pool->by_edits) == 1 && pool->first_seeds->len == 0 && played % count == 0);
@@ -185,7 +185,7 @@ void pool_begin_stage(CandidatePool *pool, const char *stage, double from, doubl
     runner_begin_stage(&pool->runner, pool->progress, "%s", stage);
 }
 
-Summary candidate_summary(const Candidate *candidate, const Criteria *criteria, int runs)
+Summary candidate_summary(const TuneCandidate *candidate, const Criteria *criteria, int runs)
 {
     g_assert(runs <= candidate_runs(candidate));
     g_autoptr(Tally) tally = tally_new(criteria);

@@ -5,12 +5,12 @@
 #include "study/run_queue.h"
 #include "study/tally.h"
 
-typedef struct Candidate {
+typedef struct TuneCandidate {
     Overrides *edits;
     Variant *variant;
     GArray *outcomes;   /* by seed */
     bool is_unplayable; /* its scenario is refused, or a run of it was given up */
-} Candidate;
+} TuneCandidate;
 
 typedef struct CandidatePool {
     Document *scene;
@@ -33,7 +33,7 @@ void pool_free(CandidatePool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CandidatePool, pool_free)
 
 /* Returns the candidate with these edits, which the pool owns, and adds it if it is new. */
-Candidate *pool_candidate(CandidatePool *pool, const Overrides *edits);
+TuneCandidate *pool_candidate(CandidatePool *pool, const Overrides *edits);
 
 static inline bool pool_is_spent(const CandidatePool *pool)
 {
@@ -42,32 +42,32 @@ static inline bool pool_is_spent(const CandidatePool *pool)
 
 /* Says whether a candidate's runs so far make more of them pointless. */
 typedef struct DropRule {
-    bool (*is_decided)(const void *context, const Candidate *candidate);
+    bool (*is_decided)(const void *context, const TuneCandidate *candidate);
     const void *context;
 } DropRule;
 
 /* Brings each candidate up to that many runs, unless the rule, which may be empty, drops it first. It fails
  * only if the runner is stopped. */
 bool pool_play(CandidatePool *pool, const GPtrArray *candidates, int runs, DropRule rule, GError **error);
-bool pool_play_one(CandidatePool *pool, Candidate *candidate, int runs, GError **error);
+bool pool_play_one(CandidatePool *pool, TuneCandidate *candidate, int runs, GError **error);
 
 /* Rare trouble need not come in the few seeds that a search can afford. So this orders the seeds that the
  * only candidate has played: the first `count` become the worst of each stratum of `metric`, with the very
  * worst first. */
-void pool_stratify_seeds(CandidatePool *pool, Candidate *only, Metric metric, int count);
+void pool_stratify_seeds(CandidatePool *pool, TuneCandidate *only, Metric metric, int count);
 
 /* The runs from now on are that stage of the whole, which goes from one share to another. */
 void pool_begin_stage(CandidatePool *pool, const char *stage, double from, double to);
 
-static inline const Outcome *candidate_outcome(const Candidate *candidate, int run)
+static inline const Outcome *candidate_outcome(const TuneCandidate *candidate, int run)
 {
     return &g_array_index(candidate->outcomes, Outcome, run);
 }
 
 /* How many runs of it can be compared. */
-static inline int candidate_runs(const Candidate *candidate)
+static inline int candidate_runs(const TuneCandidate *candidate)
 {
     return candidate->is_unplayable ? 0 : (int)candidate->outcomes->len;
 }
 
-Summary candidate_summary(const Candidate *candidate, const Criteria *criteria, int runs);
+Summary candidate_summary(const TuneCandidate *candidate, const Criteria *criteria, int runs);

@@ -26,13 +26,13 @@ TuneGoal goal_new(const Criteria *criteria, const Scenario *scenario)
     return goal;
 }
 
-static double cost_of_run(const TuneGoal *goal, const Candidate *candidate, int run)
+static double cost_of_run(const TuneGoal *goal, const TuneCandidate *candidate, int run)
 {
     const double value = candidate_outcome(candidate, run)->judged[goal->metric];
     return isnan(value) ? COST_OF_NO_FIGURE : goal->is_maximised ? -value : value;
 }
 
-void goal_set_against(TuneGoal *goal, const Candidate *present)
+void goal_set_against(TuneGoal *goal, const TuneCandidate *present)
 {
     const int runs = candidate_runs(present);
     for (int run = 0; run < runs; run++)
@@ -49,7 +49,7 @@ uint32_t lasting_verdicts(void)
            1U << VERDICT_SKIPPED;
 }
 
-VerdictCode goal_new_harm(const TuneGoal *goal, const Candidate *candidate)
+VerdictCode goal_new_harm(const TuneGoal *goal, const TuneCandidate *candidate)
 {
     uint32_t all = 0;
     for (int run = 0; run < candidate_runs(candidate); run++)
@@ -58,7 +58,7 @@ VerdictCode goal_new_harm(const TuneGoal *goal, const Candidate *candidate)
     return all != 0 ? (VerdictCode)g_bit_nth_lsf(all, -1) : VERDICT_COUNT;
 }
 
-double goal_mean_cost(const TuneGoal *goal, const Candidate *candidate, int runs)
+double goal_mean_cost(const TuneGoal *goal, const TuneCandidate *candidate, int runs)
 {
     g_assert(runs > 0 && runs <= candidate_runs(candidate));
     double sum = 0;
@@ -67,7 +67,7 @@ double goal_mean_cost(const TuneGoal *goal, const Candidate *candidate, int runs
     return sum / runs;
 }
 
-static double misses_of_run(const TuneGoal *goal, const Candidate *candidate, int run)
+static double misses_of_run(const TuneGoal *goal, const TuneCandidate *candidate, int run)
 {
     const Outcome *outcome = candidate_outcome(candidate, run);
     int misses =
@@ -81,7 +81,7 @@ static double misses_of_run(const TuneGoal *goal, const Candidate *candidate, in
     return misses;
 }
 
-int goal_misses(const TuneGoal *goal, const Candidate *candidate, int runs)
+int goal_misses(const TuneGoal *goal, const TuneCandidate *candidate, int runs)
 {
     double misses = 0;
     for (int run = 0; run < runs; run++)
@@ -89,7 +89,7 @@ int goal_misses(const TuneGoal *goal, const Candidate *candidate, int runs)
     return (int)misses;
 }
 
-Estimate goal_gain(const TuneGoal *goal, const Candidate *one, const Candidate *other)
+Estimate goal_gain(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other)
 {
     g_autoptr(Sample) gains = sample_new();
     for (int run = 0; run < MIN(candidate_runs(one), candidate_runs(other)); run++) {
@@ -100,7 +100,7 @@ Estimate goal_gain(const TuneGoal *goal, const Candidate *one, const Candidate *
     return sample_take(gains);
 }
 
-typedef double (*RunFigure)(const TuneGoal *goal, const Candidate *candidate, int run);
+typedef double (*RunFigure)(const TuneGoal *goal, const TuneCandidate *candidate, int run);
 
 typedef struct MeanAndSpread {
     double mean;
@@ -108,8 +108,8 @@ typedef struct MeanAndSpread {
 } MeanAndSpread;
 
 /* Of `other`'s figure less `one`'s, run by run. `one` may be NULL. */
-static MeanAndSpread fall_of(RunFigure figure, const TuneGoal *goal, const Candidate *one,
-                             const Candidate *other, int runs)
+static MeanAndSpread fall_of(RunFigure figure, const TuneGoal *goal, const TuneCandidate *one,
+                             const TuneCandidate *other, int runs)
 {
     double mean = 0;
     double squares = 0;
@@ -122,14 +122,15 @@ static MeanAndSpread fall_of(RunFigure figure, const TuneGoal *goal, const Candi
     return (MeanAndSpread){mean, runs > 1 ? sqrt(squares / (runs - 1)) : 0};
 }
 
-static double worthwhile_gain(const TuneGoal *goal, const Candidate *one, const Candidate *over, int runs)
+static double worthwhile_gain(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *over,
+                              int runs)
 {
     const double share = one->edits->len == over->edits->len ? WORTHWHILE_SHARE_OF_VALUE : WORTHWHILE_SHARE;
     return fmax(goal->least_gain, share * fabs(goal_mean_cost(goal, over, runs)));
 }
 
 /* Whether it has the runs, does no new harm, and misses no more than the share that must pass allows. */
-static bool is_sound(const TuneGoal *goal, const Candidate *one, const Candidate *other, int runs)
+static bool is_sound(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other, int runs)
 {
     const int64_t allowed = runs - criteria_passes_needed(goal->criteria, runs);
     return candidate_runs(one) >= runs && candidate_runs(other) >= runs &&
@@ -137,7 +138,8 @@ static bool is_sound(const TuneGoal *goal, const Candidate *one, const Candidate
            goal_misses(goal, one, runs) <= goal_misses(goal, other, runs) + allowed;
 }
 
-bool goal_beats(const TuneGoal *goal, const Candidate *one, const Candidate *other, int runs, double errors)
+bool goal_beats(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other, int runs,
+                double errors)
 {
     if (!is_sound(goal, one, other, runs))
         return false;
@@ -148,20 +150,21 @@ bool goal_beats(const TuneGoal *goal, const Candidate *one, const Candidate *oth
            cost.mean > fmax(worthwhile_gain(goal, one, other, runs), errors * cost.deviation / sqrt(runs));
 }
 
-static int64_t runs_passed(const TuneGoal *goal, const Candidate *candidate, int runs)
+static int64_t runs_passed(const TuneGoal *goal, const TuneCandidate *candidate, int runs)
 {
     return candidate_summary(candidate, goal->criteria, runs).passed;
 }
 
 /* A small loss still counts if it makes the difference between meeting the targets and missing them. */
-bool goal_matches(const TuneGoal *goal, const Candidate *one, const Candidate *other, int runs, double errors)
+bool goal_matches(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other, int runs,
+                  double errors)
 {
     const int64_t needed = criteria_passes_needed(goal->criteria, runs);
     return is_sound(goal, one, other, runs) && !goal_beats(goal, other, one, runs, errors) &&
            (runs_passed(goal, one, runs) >= needed || runs_passed(goal, other, runs) < needed);
 }
 
-bool goal_tells_apart(const TuneGoal *goal, const Candidate *one, const Candidate *other)
+bool goal_tells_apart(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other)
 {
     const int runs = MIN(candidate_runs(one), candidate_runs(other));
     if (runs == 0)
@@ -175,7 +178,7 @@ bool goal_tells_apart(const TuneGoal *goal, const Candidate *one, const Candidat
 }
 
 /* The runs still to come may move the mean by about the rival's own spread from seed to seed. */
-static bool has_lost_race(const void *context, const Candidate *candidate)
+static bool has_lost_race(const void *context, const TuneCandidate *candidate)
 {
     const GoalRace *race = context;
     const TuneGoal *goal = race->goal;

@@ -62,14 +62,14 @@ static void list_changes(Tune *tune)
     g_assert(unclaimed->len == 0);
 }
 
-static Candidate *candidate_at(const Tune *tune, CandidatePool *pool, const Position *at)
+static TuneCandidate *candidate_at(const Tune *tune, CandidatePool *pool, const Position *at)
 {
     g_autoptr(Overrides) edits = at != NULL ? search_edits(&tune->search, at) : overrides_new();
     return pool_candidate(pool, edits);
 }
 
 /* Whether the whole 95% interval of the gain lies above 0. */
-static bool surely_beats(const TuneGoal *goal, const Candidate *one, const Candidate *other, int runs)
+static bool surely_beats(const TuneGoal *goal, const TuneCandidate *one, const TuneCandidate *other, int runs)
 {
     return runs > 1 && goal_beats(goal, one, other, runs, gsl_cdf_tdist_Pinv(0.975, runs - 1));
 }
@@ -97,7 +97,7 @@ static bool play_fresh_runs(Tune *tune, const GPtrArray *candidates, GError **er
     return pool_play(tune->fresh, candidates, runs, (DropRule){0}, error);
 }
 
-static char *describe_refutation(const TuneGoal *goal, const Candidate *best, const Candidate *start,
+static char *describe_refutation(const TuneGoal *goal, const TuneCandidate *best, const TuneCandidate *start,
                                  int runs)
 {
     const VerdictCode harm = goal_new_harm(goal, best);
@@ -115,9 +115,9 @@ static bool confirm_best(Tune *tune, const Runner *runner, GError **error)
     const Position start_at = space_start(tune->space);
     tune->fresh = pool_new(document_copy(tune->scene), tune->uses_drills, tune->scenario->seed, runner);
     pool_begin_stage(tune->fresh, "measuring on fresh seeds", 0.75, 0.9);
-    Candidate *present = candidate_at(tune, tune->fresh, NULL);
-    Candidate *start = candidate_at(tune, tune->fresh, &start_at);
-    Candidate *best = candidate_at(tune, tune->fresh, &tune->search.best.at);
+    TuneCandidate *present = candidate_at(tune, tune->fresh, NULL);
+    TuneCandidate *start = candidate_at(tune, tune->fresh, &start_at);
+    TuneCandidate *best = candidate_at(tune, tune->fresh, &tune->search.best.at);
     if (present->is_unplayable || start->is_unplayable)
         return refuse(error, "%s: %s", tune->scene->origin,
                       (present->is_unplayable ? present : start)->variant->refusal);
@@ -150,9 +150,9 @@ static bool confirm_best(Tune *tune, const Runner *runner, GError **error)
     return true;
 }
 
-static Candidate *enter_candidate(CandidatePool *pool, GPtrArray *entered, const Overrides *edits)
+static TuneCandidate *enter_candidate(CandidatePool *pool, GPtrArray *entered, const Overrides *edits)
 {
-    Candidate *candidate = pool_candidate(pool, edits);
+    TuneCandidate *candidate = pool_candidate(pool, edits);
     if (!g_ptr_array_find(entered, candidate, NULL))
         g_ptr_array_add(entered, candidate);
     return candidate;
@@ -168,8 +168,8 @@ static bool measure_sides(Tune *tune, GError **error)
     g_autoptr(GPtrArray) entered = g_ptr_array_new();
     g_autoptr(GArray) runners_up =
         search_runners_up(&tune->search, candidate_at(tune, tune->searched, NULL), MOST_RUNNERS_UP);
-    const Candidate *present = enter_candidate(pool, entered, tune->before->edits);
-    const Candidate *advice = enter_candidate(pool, entered, tune->after->edits);
+    const TuneCandidate *present = enter_candidate(pool, entered, tune->before->edits);
+    const TuneCandidate *advice = enter_candidate(pool, entered, tune->after->edits);
     g_autoptr(GPtrArray) rests = g_ptr_array_new();
     for (guint i = 0; i < tune->changes->len; i++) {
         const Overrides *edits = g_array_index(tune->changes, TuneChange, i).edits;
@@ -190,7 +190,7 @@ static bool measure_sides(Tune *tune, GError **error)
         change->without = goal_gain(&tune->goal, advice, rests->pdata[i]);
     }
     for (guint i = 0; i < runners_up->len; i++) {
-        const Candidate *other =
+        const TuneCandidate *other =
             pool_candidate(pool, g_array_index(runners_up, TriedPosition, i).candidate->edits);
         if (other != advice && goal_beats(&tune->goal, other, present, runs, 1))
             tune_add_alternative(tune->runners_up, other->edits, goal_gain(&tune->goal, other, advice), NULL);

@@ -7,6 +7,9 @@
 
 enum { STRIDING_ROUNDS = 2, MOST_ROUNDS = 6, MOST_SIMPLIFICATIONS = 16 };
 
+/* The final and the simplifying after it play about as many runs as so many candidates in full. */
+enum { FINALISTS = 3, CANDIDATES_OF_FINAL = 8 };
+
 /* The search follows any gain that is likely. What is only chance is then taken back, on stricter terms. */
 #define ERRORS_TO_FOLLOW 0.75
 #define ERRORS_TO_KEEP 1.5
@@ -90,7 +93,7 @@ static void add_move(const TuneSearch *search, GArray *moves, Position at, Tunab
     if (is_banned(search, &at))
         return;
     const SearchMove move = {position_with_candidate(search, at), kind};
-    const Candidate *candidate = move.to.candidate;
+    const TuneCandidate *candidate = move.to.candidate;
     if (candidate != search->best.candidate && !candidate->is_unplayable &&
         space_admits(search->space, candidate->variant->scenario))
         g_array_append_val(moves, move);
@@ -201,8 +204,8 @@ static bool race_moves(TuneSearch *search, const GArray *moves, GoalRace race, G
 static int compare_moves(const void *a, const void *b, void *context)
 {
     const TuneSearch *search = context;
-    const Candidate *one = ((const SearchMove *)a)->to.candidate;
-    const Candidate *other = ((const SearchMove *)b)->to.candidate;
+    const TuneCandidate *one = ((const SearchMove *)a)->to.candidate;
+    const TuneCandidate *other = ((const SearchMove *)b)->to.candidate;
     const int misses =
         goal_misses(search->goal, one, search->runs) - goal_misses(search->goal, other, search->runs);
     const double cost =
@@ -211,7 +214,7 @@ static int compare_moves(const void *a, const void *b, void *context)
 }
 
 /* Leaves only the moves that beat the rival, the best first. */
-static void keep_winners(TuneSearch *search, GArray *moves, const Candidate *rival)
+static void keep_winners(TuneSearch *search, GArray *moves, const TuneCandidate *rival)
 {
     for (guint i = moves->len; i > 0; i--)
         if (!goal_beats(search->goal, move_at(moves, i - 1)->to.candidate, rival, search->runs,
@@ -298,12 +301,44 @@ static void add_simpler_moves(const TuneSearch *search, GArray *moves, Necessity
     }
 }
 
+/* The few last comparisons can afford more seeds than the rounds, and need them to tell close rivals apart.
+ */
+static int runs_of_final(const TuneSearch *search)
+{
+    const CandidatePool *pool = search->pool;
+    const double run_steps = fmax(pool->steps / (double)pool->runs, 1);
+    const double affordable = (pool->most_steps - pool->steps) / run_steps / CANDIDATES_OF_FINAL;
+    return (int)fmax(fmin(affordable, 4 * search->runs), 2 * search->runs);
+}
+
+/* Races the few that did best in the rounds against the best so far. */
+static bool play_final(TuneSearch *search, int runs, GError **error)
+{
+    const TuneCandidate *leader = search->best.candidate;
+    if (!pool_play_one(search->pool, search->best.candidate, runs, error))
+        return false;
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(SearchMove));
+    g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < search->finishers->len && candidate_runs(leader) >= runs; i++) {
+        const TriedPosition *tried = &g_array_index(search->finishers, TriedPosition, i);
+        if (candidate_runs(tried->candidate) >= search->runs && g_hash_table_add(entered, tried->candidate))
+            add_move(search, moves, tried->at, TUNABLE_COUNT);
+    }
+    g_array_sort_with_data(moves, compare_moves, search);
+    g_array_set_size(moves, MIN(moves->len, FINALISTS));
+    if (moves->len > 0 && !race_moves(search, moves, (GoalRace){.rival = leader, .runs = runs}, error))
+        return false;
+    for (guint i = 0; i < moves->len; i++)
+        if (goal_beats(search->goal, move_at(moves, i)->to.candidate, search->best.candidate, runs,
+                       ERRORS_TO_FOLLOW))
+            search->best = move_at(moves, i)->to;
+    return true;
+}
+
 /* Every step is held against the winner, and not against the step before, so small losses cannot add up. */
 static bool simplify_best(TuneSearch *search, GError **error)
 {
-    Candidate *winner = search->best.candidate;
-    if (!pool_play_one(search->pool, winner, 2 * search->runs, error))
-        return false;
+    const TuneCandidate *winner = search->best.candidate;
     const GoalRace race = {.rival = winner, .runs = candidate_runs(winner), .needs_only_tie = true};
     Necessity necessities[TUNABLE_COUNT] = {0};
     for (int step = 0; step < MOST_SIMPLIFICATIONS && race.runs > 0; step++) {
@@ -345,7 +380,7 @@ bool search_find_best(TuneSearch *search, double progress_from, double progress_
     pool_begin_stage(pool, "searching", progress_from, progress_from + 0.8 * span);
     bool goes_on = true;
     for (int round = 0; round < MOST_ROUNDS && goes_on; round++) {
-        const Candidate *before = search->best.candidate;
+        const TuneCandidate *before = search->best.candidate;
         const bool strides = round < STRIDING_ROUNDS;
         goes_on = play_search_round(search, strides, error);
         search->is_cut_short |= strides && pool_is_spent(pool);
@@ -356,7 +391,7 @@ bool search_find_best(TuneSearch *search, double progress_from, double progress_
     if (!goes_on || search->best.candidate == start.candidate)
         return goes_on;
     pool_begin_stage(pool, "taking back needless changes", progress_from + 0.8 * span, progress_to);
-    return simplify_best(search, error);
+    return play_final(search, runs_of_final(search), error) && simplify_best(search, error);
 }
 
 /* Whether `one` has every change of `other`, if perhaps by other amounts. */
@@ -406,7 +441,7 @@ static double cost_with_changes(const TuneSearch *search, const TriedPosition *t
                       fmax(PRICE_OF_CHANGE * fabs(cost), fmax(search->goal->least_gain, 1e-9));
 }
 
-GArray *search_runners_up(const TuneSearch *search, const Candidate *present, guint most)
+GArray *search_runners_up(const TuneSearch *search, const TuneCandidate *present, guint most)
 {
     GArray *chosen = g_array_new(FALSE, FALSE, sizeof(TriedPosition));
     g_array_append_val(chosen, search->best);

@@ -2,8 +2,8 @@
  *
  * Each round races moves of one setting, and of pairs that only work together, against the best so far. It
  * then joins the winners, and tries them with each protocol and assignor. The first rounds take long strides,
- * and the later ones short steps. Last, the winner is made simpler: on twice the seeds, each change is taken
- * back, or brought nearer to the present value, for as long as that costs nothing. */
+ * and the later ones short steps. Last, the best few meet on more seeds, and the winner is made simpler: each
+ * change is taken back, or brought nearer to the present value, for as long as that costs nothing. */
 #pragma once
 
 #include "study/tune/goal.h"
@@ -14,7 +14,7 @@ typedef enum Effect { EFFECT_UNTRIED, EFFECT_NONE, EFFECT_SOME } Effect;
 
 typedef struct TriedPosition {
     Position at;
-    Candidate *candidate;
+    TuneCandidate *candidate;
 } TriedPosition;
 
 /* Some values that must not be advised together. A value that has an order stands for all beyond it too. */
@@ -52,4 +52,4 @@ bool search_find_best(TuneSearch *search, double progress_from, double progress_
 
 /* Returns a new GArray with at most that many of TriedPosition, the best first. Each beats `present`, and
  * does without a change that `best` and those before it need. */
-GArray *search_runners_up(const TuneSearch *search, const Candidate *present, guint most);
+GArray *search_runners_up(const TuneSearch *search, const TuneCandidate *present, guint most);

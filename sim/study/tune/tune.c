@@ -128,6 +128,9 @@ static Vetting *vet_edits(const Tune *tune, const Overrides *edits, const Runner
  * user has limited. */
 static bool may_take_over(const Tune *tune, const Override *edit)
 {
+    /* --set cannot write a null into an event, so the advice could not be played again. */
+    if (edit->value.kind == VALUE_NULL)
+        return false;
     const TunableKind kind = tunable_find(edit->key);
     if (kind != TUNABLE_COUNT)
         return !tune->space->tunables[kind].is_limited;
@@ -171,7 +174,7 @@ static bool lay_out_space(Tune *tune, const Runner *runner, GError **error)
     return tune->space != NULL;
 }
 
-static Candidate *present_candidate(CandidatePool *pool)
+static TuneCandidate *present_candidate(CandidatePool *pool)
 {
     g_autoptr(Overrides) none = overrides_new();
     return pool_candidate(pool, none);
@@ -186,7 +189,7 @@ static bool open_search_pool(Tune *tune, Document *scene, const Runner *runner, 
     quiet.warnings = NULL;
     g_clear_pointer(&tune->searched, pool_free);
     tune->searched = pool_new(scene, tune->uses_drills, tune->scenario->seed + SHIFT_OF_SEARCH_SEEDS, &quiet);
-    Candidate *present = present_candidate(tune->searched);
+    TuneCandidate *present = present_candidate(tune->searched);
     if (present->is_unplayable)
         return refuse(error, "%s: %s", scene->origin, present->variant->refusal);
     return pool_play_one(tune->searched, present, 1, error);
@@ -215,7 +218,7 @@ static int choose_scene_and_seeds(Tune *tune, const Runner *runner, GError **err
     if (condensed != NULL && !open_search_pool(tune, condensed, runner, error))
         return 0;
     const int seeds = affordable_seeds(tune);
-    Candidate *present = present_candidate(tune->searched);
+    TuneCandidate *present = present_candidate(tune->searched);
     const bool is_stratified = scenario_has_random_faults(scenario);
     if (!pool_play_one(tune->searched, present, is_stratified ? SEEDS_IN_STRATUM * seeds : seeds, error))
         return 0;
@@ -239,7 +242,7 @@ static bool prepare_search(Tune *tune, const Runner *runner, GError **error)
                                 .pool = pool,
                                 .runs = seeds};
     search_begin(&tune->search);
-    Candidate *start = tune->search.best.candidate;
+    TuneCandidate *start = tune->search.best.candidate;
     if (start->is_unplayable)
         return refuse(error, "%s: with the pinned or bounded values: %s", pool->scene->origin,
                       start->variant->refusal);

@@ -63,8 +63,8 @@ typedef struct Tune {
 
     /* The answer. Both candidates are NULL if it was stopped before any run. */
     Position advice;
-    const Candidate *before;
-    const Candidate *after;
+    const TuneCandidate *before;
+    const TuneCandidate *after;
     int runs; /* that both have */
     bool beats_present;
     Estimate side_gain; /* the advice's, on the seeds of the changes' worth */
