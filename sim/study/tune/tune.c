@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* A step takes about 0.15 microseconds. */
-#define SEARCH_STEPS 3e8
+/* A step takes about 0.2 microseconds. */
+#define SEARCH_STEPS 2.4e8
 
 /* The fresh seeds are the scenario's own and those after it, which every other command plays too. */
 #define SHIFT_OF_SEARCH_SEEDS 1000000
