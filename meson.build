@@ -38,6 +38,7 @@ libraries = [
 ]
 
 subdir('scenarios')
+subdir('web')
 subdir('sim')
 
 rebalsim = executable('rebalsim', link_whole: cli_rooms, dependencies: simulator, install: true)

@@ -69,6 +69,7 @@ rooms = [
   'report/check',
   'report/compare',
   'report/diagnose',
+  'report/explore',
   'report/hunt',
   'report/out',
   'report/page',
@@ -118,7 +119,10 @@ hot_layers = ['engine', 'kafka', 'records', 'assign', 'trace', 'model', 'observe
 lower_level = {'1': '0', '2': '1', '3': '1'}.get(get_option('optimization'), get_option('optimization'))
 
 headers = include_directories('.')
-simulator_rooms = [static_library('catalogue', catalogue_source, include_directories: headers, dependencies: libraries)]
+simulator_rooms = [
+  static_library('catalogue', catalogue_source, include_directories: headers, dependencies: libraries),
+  static_library('web', web_source, include_directories: headers),
+]
 cli_rooms = []
 foreach room : rooms
   subdir(room)

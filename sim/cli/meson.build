@@ -9,6 +9,7 @@ sources = files(
   'progress.c',
   'promises.c',
   'remake.c',
+  'shown_runs.c',
   'signals.c',
   'study.c',
   'study_job.c',

@@ -2,25 +2,17 @@
 
 #include "cli/imports.h"
 #include "cli/options.h"
+#include "report/page/command_line.h"
 #include "study/flags/secrets.h"
 
 #include <string.h>
-
-static void append_word(GString *command, const char *word)
-{
-    const bool is_plain = word[0] != '\0' && word[0] != '=' &&
-                          word[strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_./=:,+-%")] == '\0';
-    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
-    g_autofree char *valid = g_utf8_make_valid(quoted, -1);
-    g_string_append_printf(command, " %s", valid);
-}
 
 void remake_append(GString *command, const char *flag, const char *value)
 {
     if (value == NULL)
         return;
-    append_word(command, flag);
-    append_word(command, value);
+    command_append_word(command, flag);
+    command_append_word(command, value);
 }
 
 void remake_append_each(GString *command, const char *flag, char *const *values)
@@ -32,17 +24,17 @@ void remake_append_each(GString *command, const char *flag, char *const *values)
 GString *remake_begin(const Command *command, const char *operand, const CommonOptions *options)
 {
     GString *text = g_string_new("rebalsim");
-    append_word(text, command->name);
+    command_append_word(text, command->name);
     /* An --env may hold a password, so what it made stands in for the file. */
     if (cli_has_import_flags(&options->import))
         operand = "-";
-    append_word(text, operand);
+    command_append_word(text, operand);
     /* Standard input is gone, and the report's own copy of the scenario has every --set applied. */
     if (strcmp(operand, "-") != 0)
         remake_append_each(text, "--set", options->overrides);
     remake_append(text, "--seed", options->seed);
     if (options->exact)
-        append_word(text, "--exact");
+        command_append_word(text, "--exact");
     return text;
 }
 
@@ -57,7 +49,7 @@ char *remake_without_secrets(const char *command)
         const AssigningFlags flags = {.sets = g_str_equal(word[-1], "--set") ? value : NULL,
                                       .varied = g_str_equal(word[-1], "--vary") ? value : NULL,
                                       .varying_flag = "--vary"};
-        append_word(text, flags_withhold_secrets(flags, NULL) ? value[0] : "...");
+        command_append_word(text, flags_withhold_secrets(flags, NULL) ? value[0] : "...");
     }
     return g_string_free(text, FALSE);
 }

@@ -38,14 +38,8 @@ static bool read_moment(const char *flag, const char *text, const Scenario *scen
 static ShownWindow window_of_episode(const RunResult *result, guint index)
 {
     const Episode *episode = &g_array_index(result->episodes, Episode, index);
-    const Incident *root = &episode->departure.root;
-    const Micros from = episode->departure.cause != CAUSE_NONE && root->known ? MIN(root->at, episode->began)
-                                                                              : episode->began;
-    const Micros to = episode->ended != NEVER
-                          ? episode->ended
-                          : MAX(episode->began + episode->rebalancing, episode->joined_at);
-    return (ShownWindow){MAX(from - AROUND_REBALANCE, 0),
-                         MIN(to + AROUND_REBALANCE, result->lineup->duration), true};
+    return (ShownWindow){MAX(episode_caused_at(episode) - AROUND_REBALANCE, 0),
+                         MIN(episode_over_at(episode) + AROUND_REBALANCE, result->lineup->duration), true};
 }
 
 static bool find_rebalance(const char *text, const Scenario *scenario, const CommonOptions *options,

@@ -75,6 +75,22 @@ static inline bool episode_is_rebalance(const Episode *episode)
     return episode->kind == EPISODE_REBALANCE && episode->joined_at != NEVER;
 }
 
+/* When what led to it began. */
+static inline Micros episode_caused_at(const Episode *episode)
+{
+    const Incident *root = &episode->departure.root;
+    return episode->departure.cause != CAUSE_NONE && root->known ? MIN(root->at, episode->began)
+                                                                 : episode->began;
+}
+
+/* When it ended, or was cut short. */
+static inline Micros episode_over_at(const Episode *episode)
+{
+    return episode->ended != NEVER ? episode->ended
+                                   : MAX(episode->began + episode->rebalancing,
+                                         episode->joined_at != NEVER ? episode->joined_at : 0);
+}
+
 /* A deploy or a change of size, with the sums of the episodes that it set off. */
 typedef struct Operation {
     bool is_deploy;

@@ -4,5 +4,6 @@ sources = files(
   'moments.c',
   'observer.c',
   'result.c',
+  'stretches.c',
   'timeline.c',
 )

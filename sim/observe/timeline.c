@@ -27,6 +27,8 @@ Timeline *timeline_new(const Lineup *lineup)
     *timeline = (Timeline){.duration = lineup->duration,
                            .consumers = new_raster(lineup->consumer_count),
                            .group_partitions = new_raster(lineup->group_partition_count)};
+    timeline->states = stretches_new(lineup->consumer_count, 0, lineup->duration);
+    timeline->holders = stretches_new(lineup->group_partition_count, 0, lineup->duration);
     return timeline;
 }
 
@@ -42,6 +44,8 @@ void timeline_free(Timeline *timeline)
 {
     clear_raster(&timeline->consumers);
     clear_raster(&timeline->group_partitions);
+    stretches_free(timeline->states);
+    stretches_free(timeline->holders);
     g_free(timeline->rates);
     g_free(timeline);
 }

@@ -1,6 +1,7 @@
 /* A run as a raster of fixed size: rows of consumers and of partitions against time. */
 #pragma once
 
+#include "observe/stretches.h"
 #include "trace/lineup.h"
 
 #include <math.h>
@@ -55,6 +56,9 @@ typedef struct Timeline {
     int rebalances;                    /* from time 0 */
     int generations[TIMELINE_COLUMNS]; /* the first that began in each column, or 0 */
     RateRange *rates;                  /* by column; NULL if the rate is constant, or is not known */
+    /* The same as the two rasters, but moment by moment. */
+    Stretches *states;
+    Stretches *holders;
 } Timeline;
 
 Timeline *timeline_new(const Lineup *lineup);

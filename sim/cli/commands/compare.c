@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/out.h"
+#include "cli/shown_runs.h"
 #include "cli/study_job.h"
 #include "engine/failure.h"
 #include "report/compare/report.h"
@@ -20,7 +21,7 @@ static ExitStatus compare(Comparison *comparison, StudyJob *job, GError **error)
     if (!study_job_end_runs(job, error))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines =
-        job->out != NULL ? comparison_timelines(comparison, job->options.common.exact) : NULL;
+        job->out != NULL ? cli_play_cases(comparison, job->options.common.exact) : NULL;
     g_auto(StudyReport) report =
         study_report_begin("compare", comparison->cases[0].variant->scenario->name, view);
     if (!compare_report(&report, job->out, comparison, view, timelines, error) ||

@@ -3,10 +3,10 @@
 #include "cli/options.h"
 #include "cli/out.h"
 #include "cli/remake.h"
+#include "cli/shown_runs.h"
 #include "cli/study.h"
 #include "engine/failure.h"
 #include "report/hunt/report.h"
-#include "run/targets.h"
 #include "study/flags/text.h"
 
 #include <string.h>
@@ -134,18 +134,15 @@ static bool deliver_hunt(const Hunt *hunt, const Document *document, const Commo
     g_autoptr(Scenario) found = hunt->found != NULL ? scenario_read(hunt->found, error) : NULL;
     if (hunt->found != NULL && found == NULL)
         return false;
-    g_autoptr(RunResult) result =
-        found != NULL
-            ? run_for_targets(
-                  found,
-                  &(RunOptions){.seed = found->seed, .exact = options->exact, .with_timeline = out != NULL},
-                  (Targets){.slos = hunt->options.demands.slos, .with_expect = true})
-            : NULL;
+    const Targets targets = {.slos = hunt->options.demands.slos, .with_expect = true};
+    g_autoptr(WatchedRun) run =
+        found != NULL ? cli_play_watched(found, found->seed, options->exact, targets, 1) : NULL;
     g_autoptr(GString) again =
         remake_begin(&(Command){.name = "run"}, FOUND_FILE, &(CommonOptions){.exact = options->exact});
     remake_append_each(again, "--slo", options->slos);
     g_auto(StudyReport) report = hunt_report_begin(hunt, options->slos);
-    return hunt_report(&report, out, hunt, found != NULL ? &(Replay){found, result, again->str} : NULL,
+    return hunt_report(&report, out, hunt,
+                       found != NULL ? &(Replay){found, run->result, run->messages, again->str} : NULL,
                        error) &&
            study_save_json(&report, out, "hunt.json", error) &&
            study_deliver(&report, out, document, remake, REBALSIM_VERSION, options->json, error);

@@ -1,6 +1,7 @@
 /* `rebalsim protocols`: plays one service under each rebalance protocol that it could move to. */
 #include "cli/command.h"
 #include "cli/out.h"
+#include "cli/shown_runs.h"
 #include "cli/study_job.h"
 #include "report/protocols/report.h"
 
@@ -15,9 +16,8 @@ static ExitStatus compare_protocols(Protocols *protocols, StudyJob *job, GError 
     if (!study_job_end_runs(job, error))
         return EXIT_TROUBLE;
     g_autoptr(GPtrArray) timelines =
-        job->out != NULL
-            ? comparison_timelines(protocols->comparisons[DRILL_DEPLOY], job->options.common.exact)
-            : NULL;
+        job->out != NULL ? cli_play_cases(protocols->comparisons[DRILL_DEPLOY], job->options.common.exact)
+                         : NULL;
     g_auto(StudyReport) report = study_report_begin("protocols", protocols->scenario->name, view);
     if (!protocols_report(&report, job->out, protocols, view, timelines, error) ||
         !study_job_deliver(job, &report, error))

@@ -9,6 +9,7 @@
 #include "cli/window.h"
 #include "engine/text_list.h"
 #include "observe/saved/trace_file.h"
+#include "report/page/command_line.h"
 #include "report/page/prose.h"
 #include "report/run/races.h"
 #include "report/run/report.h"
@@ -121,12 +122,15 @@ static bool save_run(OutDir *out, const Document *document, const Scenario *scen
                      GError **error)
 {
     g_autoptr(Page) page = page_new("run", scenario->name);
+    g_autofree char *command =
+        command_for_run((RunLine){.file = SCENARIO_FILE, .seed = result->seed, .exact = result->exact});
     for (guint i = 0; i < races->len; i++)
         page_say(page, "Race: %s", (const char *)races->pdata[i]);
     for (guint i = 0; i < caveats->len; i++)
         page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
     return out_dir_write(out, "summary.json", summary, error) &&
-           out_dir_write(out, "story.txt", story, error) && run_report(page, out, result, checks, error) &&
+           out_dir_write(out, "story.txt", story, error) &&
+           run_report(page, out, &(ShownRun){result, sequence, command}, checks, error) &&
            sequence_report(page, out, sequence, is_narrowed, error) &&
            cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
            out_dir_publish(out, error);

@@ -2,6 +2,23 @@
 
 #include "engine/assertion.h"
 
+/* The event's consumer is in the midst of a change, so `event_holds` says whether it is one of them. */
+static int64_t name_holders(const Ownership *ownership, const TraceEvent *event, int partition,
+                            bool event_holds)
+{
+    const int consumers = ownership->lineup->consumer_count;
+    int found[3] = {0};
+    int count = 0;
+    for (int i = 0; i < consumers && count < 3; i++) {
+        const ConsumerHolding *other = &ownership->consumers[i];
+        if (i == event->consumer ? event_holds
+                                 : other->group == event->group && !other->paused &&
+                                       partition_list_has(other->held, partition))
+            found[count++] = i;
+    }
+    return held_by_several(consumers, found[0], found[1], count > 2);
+}
+
 static void draw_group_partition(const Ownership *ownership, int group_partition, Micros now)
 {
     Timeline *timeline = ownership->result->timeline;
@@ -12,6 +29,11 @@ static void draw_group_partition(const Ownership *ownership, int group_partition
                      : holders->active == 0 ? OWNER_NONE
                                             : OWNER_TWO,
                      now);
+    if (timeline != NULL && holders->active <= 1)
+        stretches_set(timeline->holders, group_partition,
+                      holders->active == 1 ? held_by_one((int)holders->active_sum)
+                                           : held_by_none(ownership->lineup->consumer_count),
+                      now);
 }
 
 static void count_idle_time(Ownership *ownership, int group_number, Micros now)
@@ -101,6 +123,9 @@ static void change_active(Ownership *ownership, const TraceEvent *event, const P
             note_holder_change(ownership, group_partition, more_unowned < 0);
         }
         draw_group_partition(ownership, group_partition, event->at);
+        if (ownership->result->timeline != NULL && holders->active > 1)
+            stretches_set(ownership->result->timeline->holders, group_partition,
+                          name_holders(ownership, event, partitions->ids[i], change > 0), event->at);
     }
 }
 

@@ -36,6 +36,7 @@ static void draw_state(const States *states, int consumer, Micros now)
         activity->retrying_until > now && activity->state != STATE_DOWN && activity->state <= STATE_BUSY;
     const ConsumerState state = is_cut_off ? STATE_CUT_OFF : is_retrying ? STATE_RETRYING : activity->state;
     timeline_set(states->timeline, &states->timeline->consumers, consumer, (int32_t)state, now);
+    stretches_set(states->timeline->states, consumer, state, now);
 }
 
 /* No event marks the end of a back-off, or of a cut whose length was known, so those ends are drawn at the

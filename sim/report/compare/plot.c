@@ -1,10 +1,15 @@
 #include "report/compare/plot.h"
 
 #include "report/compare/verdicts.h"
+#include "report/explore/explorer.h"
+#include "report/explore/watched_run.h"
+#include "report/page/command_line.h"
 #include "report/page/prose.h"
 #include "report/plot/line_chart.h"
 #include "report/plot/timeline.h"
 #include "report/run/summary.h"
+#include "report/story/story.h"
+#include "scenario/json/json.h"
 
 enum { ACROSS = 3, ROW_HEIGHT = 26, TITLE_ROOM = 34, GAP = 30, LONGEST_LABEL = 28 };
 
@@ -82,25 +87,49 @@ bool compare_plot_means(OutDir *out, Page *page, const char *name, const char *t
     return true;
 }
 
+Text compare_anchor(int number)
+{
+    Text anchor;
+    g_snprintf(anchor.text, sizeof anchor.text, "case-%d", number + 1);
+    return anchor;
+}
+
+static bool show_case(OutDir *out, Page *page, const Comparison *comparison, int number,
+                      const WatchedRun *run, TimelineScale scale, GError **error)
+{
+    const ComparedCase *one = &comparison->cases[number];
+    const RunResult *result = run->result;
+    g_autofree char *name = g_strdup_printf("timeline-%d", number + 1);
+    g_autofree char *series_file = g_strdup_printf("series-%d.csv", number + 1);
+    g_autofree char *series = summary_series_csv(result);
+    g_autofree char *scenario_file = g_strdup_printf("case-%d.json", number + 1);
+    g_autofree char *scenario = json_format(one->variant->document->json);
+    g_autofree char *title = g_strdup_printf("%s: %s", one->variant->scenario->name, one->label);
+    g_autofree char *caption = g_strdup_printf("%s (%s.svg, .png)", one->label, name);
+    g_autofree char *headline = story_headline(result);
+    g_autofree char *command =
+        command_for_run((RunLine){.file = scenario_file, .seed = result->seed, .exact = result->exact});
+    if (!out_dir_write(out, series_file, series, error) ||
+        !out_dir_write(out, scenario_file, scenario, error) ||
+        !timeline_draw(out, &(TimelinePlot){.name = name, .title = title, .scale = scale}, result, error))
+        return false;
+    page_linked_heading(page, compare_anchor(number).text, one->label);
+    page_say(page, "%s", headline);
+    page_picture(page, out, name, caption);
+    explorer_add(page, &(ShownRun){result, run->messages, command}, comparison->case_count);
+    return true;
+}
+
 bool compare_plot_timelines(OutDir *out, Page *page, const Comparison *comparison, const GPtrArray *timelines,
                             GError **error)
 {
     TimelineScale scale = {0};
     for (int i = 0; i < comparison->case_count; i++)
-        timeline_scale_fit(&scale, timelines->pdata[i]);
-    page_heading(page, "The first run of each case, on one scale");
-    for (int i = 0; i < comparison->case_count; i++) {
-        const ComparedCase *one = &comparison->cases[i];
-        g_autofree char *name = g_strdup_printf("timeline-%d", i + 1);
-        g_autofree char *series_file = g_strdup_printf("series-%d.csv", i + 1);
-        g_autofree char *series = summary_series_csv(timelines->pdata[i]);
-        g_autofree char *title = g_strdup_printf("%s: %s", one->variant->scenario->name, one->label);
-        g_autofree char *caption = g_strdup_printf("%s (%s.svg, .png)", one->label, name);
-        if (!out_dir_write(out, series_file, series, error) ||
-            !timeline_draw(out, &(TimelinePlot){.name = name, .title = title, .scale = scale},
-                           timelines->pdata[i], error))
+        timeline_scale_fit(&scale, ((const WatchedRun *)timelines->pdata[i])->result);
+    page_heading(page, "The first run of each case");
+    page_say(page, "The fixed pictures are on one scale.");
+    for (int i = 0; i < comparison->case_count; i++)
+        if (!show_case(out, page, comparison, i, timelines->pdata[i], scale, error))
             return false;
-        page_picture(page, out, name, caption);
-    }
     return true;
 }

@@ -132,12 +132,15 @@ static void tell_verdict(StudyReport *report, const Comparison *comparison, cons
     compare_tell_failures(report->page, comparison, view);
 }
 
-void compare_tell_means(Page *page, const Comparison *comparison, const View *view)
+void compare_tell_means(Page *page, const Comparison *comparison, const View *view, bool with_links)
 {
     g_autoptr(Table) table = table_new(1);
     table_cell(table, "metric");
-    for (int i = 0; i < comparison->case_count; i++)
+    for (int i = 0; i < comparison->case_count; i++) {
         table_cell(table, "%s", comparison->cases[i].label);
+        if (with_links)
+            table_link_heading(table, compare_anchor(i).text);
+    }
     for (int row = 0; row < view->metric_count; row++) {
         table_row(table);
         table_cell(table, "%s", metric_name(view->metrics[row]));
@@ -283,7 +286,7 @@ bool compare_report(StudyReport *report, OutDir *out, const Comparison *comparis
                                            comparison, &wide, error))
         return false;
     page_heading(page, "Means, ± their 95% interval");
-    compare_tell_means(page, comparison, &wide);
+    compare_tell_means(page, comparison, &wide, true);
     tell_differences(page, comparison, &wide);
     page->medium = MEDIUM_HTML;
     tell_cases(page, comparison);

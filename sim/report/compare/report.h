@@ -13,5 +13,6 @@ void compare_show_harm(const Comparison *comparison, View *view);
 
 /* These are parts of the report, which the reports of other comparisons use too. */
 void compare_tell_failures(Page *page, const Comparison *comparison, const View *view);
-void compare_tell_means(Page *page, const Comparison *comparison, const View *view);
+/* `with_links` says that the page will show these cases' runs. */
+void compare_tell_means(Page *page, const Comparison *comparison, const View *view, bool with_links);
 void compare_add_json(cJSON *json, const Comparison *comparison);

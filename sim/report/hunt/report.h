@@ -1,6 +1,7 @@
 /* What a hunt found, or what it covered. */
 #pragma once
 
+#include "report/sequence/sequence.h"
 #include "report/study_report.h"
 #include "study/hunt/hunt.h"
 
@@ -10,6 +11,7 @@
 typedef struct Replay {
     const Scenario *scenario;
     const RunResult *result;
+    const Sequence *messages;
     const char *command;
 } Replay;
 

@@ -8,7 +8,7 @@
 
 #define PICTURE_ENDINGS "\\.(gp|dat|svg|png)"
 #define NAMES_OF_ONE_RUN "story\\.txt|series\\.csv|(timeline|budget)" PICTURE_ENDINGS
-#define NAMES_OF_CASES "cases\\.csv|series-\\d\\d?\\.csv|timeline-\\d\\d?" PICTURE_ENDINGS
+#define NAMES_OF_CASES "cases\\.csv|case-\\d\\d?\\.json|series-\\d\\d?\\.csv|timeline-\\d\\d?" PICTURE_ENDINGS
 
 /* Every command that saves anything saves this too. */
 #define REPORT_FILE "report.html"

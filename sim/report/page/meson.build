@@ -1,4 +1,5 @@
 sources = files(
+  'command_line.c',
   'page.c',
   'prose.c',
   'table.c',

@@ -2,26 +2,26 @@
 
 #include "engine/visible.h"
 #include "report/out/names.h"
+#include "report/page/assets.h"
 #include "report/page/prose.h"
 
 /* An SVG has an element for each box, so a crowded one is several times the size of its PNG. */
 enum { LARGEST_SVG_BYTES = 150000 };
 
-static const char STYLE[] =
-    "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:70rem;margin:0 auto;"
-    "padding:1rem 1rem 3rem;overflow-wrap:anywhere}\n"
-    "h1{font-size:1.4rem}h2{font-size:1.15rem;margin-top:2rem}p{max-width:52rem}\n"
-    ".verdict{font-size:1.15rem;font-weight:600;padding:.7rem 1rem;border-left:.4rem solid #d55e00;"
-    "background:#fdf1e7}\n"
-    ".verdict.good{border-color:#0072b2;background:#e9f3fa}\n"
-    ".scroll{overflow-x:auto;margin:1rem 0}\n"
-    "figure{margin:1.5rem 0}img{display:block;width:100%;min-width:44rem;height:auto}\n"
-    "figcaption{color:#555;font-size:.9rem}\n"
-    "@media(max-width:46rem){figcaption::before{content:'Scroll the picture sideways for the rest. '}}\n"
-    "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.25rem .7rem;border-bottom:1px solid #ddd;text-align:right;white-space:nowrap}\n"
-    "th{border-color:#888}.label{text-align:left}\n"
-    "pre{background:#f4f4f4;padding:.7rem;white-space:pre-wrap;font-size:.85rem}\n";
+/* The page may load nothing, and may run no script but ours. */
+static void append_policy(GString *html)
+{
+    guint8 digest[32];
+    gsize length = sizeof digest;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)EXPLORER_SCRIPT, -1);
+    g_checksum_get_digest(checksum, digest, &length);
+    g_autofree char *hash = g_base64_encode(digest, length);
+    g_string_append_printf(html,
+                           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                           "img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n",
+                           hash);
+}
 
 static void append_element(GString *html, const char *tag, const char *class, const char *text)
 {
@@ -46,9 +46,11 @@ Page *page_new(const char *command, const char *scenario_name)
     *page = (Page){g_string_new(""),
                    g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"),
-                   MEDIUM_BOTH};
+                   MEDIUM_BOTH, false};
     append_block(page->html, "title", NULL, title);
-    g_string_append_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", STYLE);
+    g_string_append_printf(page->html, "<style>\n%s</style>\n", PAGE_STYLE);
+    append_policy(page->html);
+    g_string_append(page->html, "</head>\n<body>\n");
     append_block(page->html, "h1", NULL, title);
     return page;
 }
@@ -87,6 +89,19 @@ void page_heading(Page *page, const char *text)
         append_block(page->html, "h2", NULL, text);
 }
 
+void page_linked_heading(Page *page, const char *anchor, const char *text)
+{
+    g_string_append_printf(page->html, "<div id=\"%s\">", anchor);
+    append_element(page->html, "h3", NULL, text);
+    g_string_append(page->html, "</div>\n");
+}
+
+void page_explorer(Page *page, const char *packed)
+{
+    g_string_append_printf(page->html, "<div class=\"explorer\" data-run=\"%s\"></div>\n", packed);
+    page->has_explorer = true;
+}
+
 void page_code(Page *page, const char *text)
 {
     append_block(page->html, "pre", NULL, text);
@@ -118,6 +133,23 @@ void page_picture(Page *page, const OutDir *out, const char *name, const char *c
     g_string_append(page->html, "</figure>\n");
 }
 
+static void append_cell(GString *html, const Table *table, guint row, guint column)
+{
+    const char *text = table_cell_at(table, row, column);
+    const char *anchor = row == 0 && column < table->anchors->len ? table->anchors->pdata[column] : NULL;
+    const bool is_command = table->ends_in_command && column + 1 == table_column_count(table);
+    if (anchor != NULL) {
+        g_autofree char *valid = visible_text(text);
+        g_autofree char *link = g_markup_printf_escaped("<th><a href=\"#%s\">%s</a></th>", anchor, valid);
+        g_string_append(html, link);
+    } else if (row > 0 && is_command) {
+        append_element(html, "td", "command", text);
+    } else {
+        append_element(html, row == 0 ? "th" : "td", column < table->labels || is_command ? "label" : NULL,
+                       text);
+    }
+}
+
 void page_table(Page *page, const Table *table)
 {
     if (page->medium != MEDIUM_HTML)
@@ -128,8 +160,7 @@ void page_table(Page *page, const Table *table)
     for (guint row = 0; row < table->rows->len; row++) {
         g_string_append(page->html, "<tr>");
         for (guint column = 0; column < table_column_count(table); column++)
-            append_element(page->html, row == 0 ? "th" : "td", column < table->labels ? "label" : NULL,
-                           table_cell_at(table, row, column));
+            append_cell(page->html, table, row, column);
         g_string_append(page->html, "</tr>\n");
     }
     g_string_append(page->html, "</table></div>\n");
@@ -137,6 +168,9 @@ void page_table(Page *page, const Table *table)
 
 bool page_write(const Page *page, OutDir *out, GError **error)
 {
-    g_autofree char *html = g_strconcat(page->html->str, "</body>\n</html>\n", NULL);
-    return out_dir_write(out, REPORT_FILE, html, error);
+    g_autoptr(GString) html = g_string_new(page->html->str);
+    if (page->has_explorer)
+        g_string_append_printf(html, "<style>\n%s</style>\n%s<script type=\"module\">%s</script>\n",
+                               EXPLORER_STYLE, EXPLORER_MARKUP, EXPLORER_SCRIPT);
+    return out_dir_write(out, REPORT_FILE, g_string_append(html, "</body>\n</html>\n")->str, error);
 }

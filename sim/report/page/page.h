@@ -10,6 +10,7 @@ typedef struct Page {
     GString *text;
     GString *html;
     Medium medium; /* where the next paragraphs, headings and tables go */
+    bool has_explorer;
 } Page;
 
 Page *page_new(const char *command, const char *scenario_name);
@@ -25,6 +26,11 @@ void page_heading(Page *page, const char *text);
 /* Code and pictures go to the HTML only. The picture must have been drawn in `out` already. */
 void page_code(Page *page, const char *text);
 void page_picture(Page *page, const OutDir *out, const char *name, const char *caption);
+
+/* These go to the HTML only, too. A table's heading can link to the anchor, which is no text of the user's.
+ * `packed` is a run as report/explore/explorer.h packs it. */
+void page_linked_heading(Page *page, const char *anchor, const char *text);
+void page_explorer(Page *page, const char *packed);
 
 void page_table(Page *page, const Table *table);
 

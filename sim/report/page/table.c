@@ -8,7 +8,8 @@ static void free_row(void *row)
 Table *table_new(guint labels)
 {
     Table *table = g_new(Table, 1);
-    *table = (Table){g_ptr_array_new_with_free_func(free_row), labels};
+    *table = (Table){g_ptr_array_new_with_free_func(free_row), g_ptr_array_new_with_free_func(g_free), false,
+                     labels};
     table_row(table);
     return table;
 }
@@ -16,6 +17,7 @@ Table *table_new(guint labels)
 void table_free(Table *table)
 {
     g_ptr_array_unref(table->rows);
+    g_ptr_array_unref(table->anchors);
     g_free(table);
 }
 
@@ -30,6 +32,21 @@ void table_cell(Table *table, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(table->rows->pdata[table->rows->len - 1], g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void table_link_heading(Table *table, const char *anchor)
+{
+    g_ptr_array_set_size(table->anchors, (int)table_column_count(table) - 1);
+    g_ptr_array_add(table->anchors, g_strdup(anchor));
+}
+
+void table_command(Table *table, const char *command)
+{
+    const GPtrArray *row = table->rows->pdata[table->rows->len - 1];
+    while (row->len + 1 < table_column_count(table))
+        table_cell(table, "%s", "");
+    table_cell(table, "%s", command);
+    table->ends_in_command = true;
 }
 
 const char *table_cell_at(const Table *table, guint row, guint column)

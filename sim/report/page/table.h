@@ -6,6 +6,8 @@
 
 typedef struct Table {
     GPtrArray *rows;
+    GPtrArray *anchors;   /* by column: the id in the page that its heading links to, or NULL */
+    bool ends_in_command; /* the last column holds commands to copy */
     guint labels; /* so many columns at the left hold text; the rest hold numbers, and are set to the right */
 } Table;
 
@@ -19,6 +21,12 @@ void table_row(Table *table);
 
 /* Adds a cell to the last row. */
 void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes the cell that was last added to the heading a link to that id of the page. */
+void table_link_heading(Table *table, const char *anchor);
+
+/* Puts a command to copy into the last column of the last row, however short that row is. */
+void table_command(Table *table, const char *command);
 
 guint table_column_count(const Table *table);
 

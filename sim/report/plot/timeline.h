@@ -22,3 +22,8 @@ typedef struct TimelinePlot {
 
 /* Draws the panels that the result can fill: without accounts there are only consumers and partitions. */
 bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *result, GError **error);
+
+/* The picture's words and colours, which report.html's explorer shares. STATE_DOWN has neither. */
+const char *timeline_state_label(const Lineup *lineup, ConsumerState state);
+int timeline_state_colour(ConsumerState state);
+char *timeline_partition_label(const Lineup *lineup, int group_partition);

@@ -2,6 +2,7 @@
 
 #include "engine/units.h"
 #include "kafka/family.h"
+#include "report/plot/timeline.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ static int row_height(const Raster *raster)
     return CLAMP(TALLEST_PANEL / raster->rows, 1, TALLEST_ROW);
 }
 
-static char *group_partition_name(const Lineup *lineup, int group_partition)
+char *timeline_partition_label(const Lineup *lineup, int group_partition)
 {
     int group = 0;
     while (group + 1 < lineup->group_count &&
@@ -82,7 +83,8 @@ static char *group_partition_name(const Lineup *lineup, int group_partition)
 static char *row_label(const Lineup *lineup, const Panel *panel, int row)
 {
     const int item = raster_first_item(panel->raster, row);
-    return panel->of_partitions ? group_partition_name(lineup, item) : g_strdup(lineup->consumers[item].name);
+    return panel->of_partitions ? timeline_partition_label(lineup, item)
+                                : g_strdup(lineup->consumers[item].name);
 }
 
 int panel_label_breadth(const Lineup *lineup, const Timeline *timeline)
@@ -151,10 +153,15 @@ static bool raster_has(const Raster *raster, int32_t cell)
     return false;
 }
 
-static const char *state_label(const Lineup *lineup, ConsumerState state)
+const char *timeline_state_label(const Lineup *lineup, ConsumerState state)
 {
     const bool has_no_poll = release_exists(lineup->client) && lineup->client.family->log->has_no_poll;
     return state == STATE_BUSY && has_no_poll ? "long in its handler" : STATES[state].label;
+}
+
+int timeline_state_colour(ConsumerState state)
+{
+    return STATES[state].colour;
 }
 
 static void add_legend(Canvas *canvas, const Lineup *lineup, const Panel *panel)
@@ -166,7 +173,7 @@ static void add_legend(Canvas *canvas, const Lineup *lineup, const Panel *panel)
     }
     for (ConsumerState state = STATE_SPARE; state < STATE_COUNT && !panel->of_partitions; state++)
         if (raster_has(panel->raster, state))
-            canvas_legend(canvas, state_label(lineup, state), LEGEND_BOX, STATES[state].colour, "");
+            canvas_legend(canvas, timeline_state_label(lineup, state), LEGEND_BOX, STATES[state].colour, "");
     if (panel->raster->items > panel->raster->rows)
         canvas_legend(canvas, "(shared rows show the worst)", LEGEND_BOX, 0xffffff, "");
 }

@@ -95,7 +95,7 @@ static bool tell_drill(StudyReport *report, OutDir *out, const Protocols *protoc
     if (out != NULL &&
         !compare_plot_means(out, report->page, drill_name(kind), title, comparison, &wide, error))
         return false;
-    compare_tell_means(report->page, comparison, &wide);
+    compare_tell_means(report->page, comparison, &wide, kind == DRILL_DEPLOY);
     compare_tell_failures(report->page, comparison, view);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "report/run/report.h"
 
+#include "report/explore/explorer.h"
 #include "report/plot/burn_down.h"
 #include "report/plot/timeline.h"
 #include "report/run/summary.h"
@@ -34,8 +35,9 @@ static bool show_budget(Page *page, OutDir *out, const RunResult *result, const 
     return true;
 }
 
-bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *checks, GError **error)
+bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *checks, GError **error)
 {
+    const RunResult *result = run->result;
     TimelinePlot picture = {.name = "timeline", .title = result->lineup->name};
     g_autofree char *series = summary_series_csv(result);
     g_autofree char *headline = story_headline(result);
@@ -45,6 +47,7 @@ bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *
         return false;
     page_verdict(page, checks_all_hold(checks) && result->verdict.code == VERDICT_HEALTHY, headline);
     page_picture(page, out, picture.name, "Generations, consumers, partitions and lag (timeline.svg, .png)");
+    explorer_add(page, run, 1);
     if (!show_budget(page, out, result, checks, error))
         return false;
     page_heading(page, "What happened");

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "observe/judge/checks.h"
+#include "report/explore/data.h"
 #include "report/page/page.h"
 
-/* Fills the page, writes series.csv and draws the timeline. The result must have a timeline. */
-bool run_report(Page *page, OutDir *out, const RunResult *result, const GArray *checks, GError **error);
+/* Fills the page, writes series.csv and draws the timeline. */
+bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *checks, GError **error);

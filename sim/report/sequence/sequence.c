@@ -5,6 +5,8 @@
 #include "report/sequence/notes.h"
 #include "report/story/own_words.h"
 
+enum { LATER_ROOM_FACTOR = 3, LEAST_BURST_DIVISOR = 20 };
+
 typedef struct SequenceMember {
     PartitionList *share; /* that the latest generation gave it; may be NULL */
     PartitionList *claim; /* the share that it had last heard of when it asked to join; may be NULL */
@@ -35,6 +37,7 @@ Sequence *sequence_new(const Lineup *lineup, Micros from, Micros to, guint most_
                                from,
                                to,
                                most_steps,
+                               g_array_new(FALSE, FALSE, sizeof(SequenceGap)),
                                g_array_new(FALSE, FALSE, sizeof(SequenceStep)),
                                NEVER,
                                g_new0(SequenceMember, (size_t)lineup->consumer_count),
@@ -66,6 +69,7 @@ void sequence_free(Sequence *sequence)
     for (int i = 0; i < sequence->lineup->group_count; i++)
         g_hash_table_unref(sequence->groups[i].owners);
     g_array_unref(sequence->steps);
+    g_array_unref(sequence->gaps);
     g_free(sequence->members);
     g_free(sequence->groups);
     g_free(sequence);
@@ -88,6 +92,24 @@ static SequenceStep *find_repeat(const Sequence *sequence, const SequenceStep *s
     return NULL;
 }
 
+/* A gap ends only once there is room for a good many steps, since a few would tell nothing. */
+static bool make_room(Sequence *sequence, Micros now)
+{
+    GArray *gaps = sequence->gaps;
+    SequenceGap *gap = gaps->len > 0 ? &g_array_index(gaps, SequenceGap, gaps->len - 1) : NULL;
+    const bool is_in_gap = gap != NULL && gap->to == NEVER;
+    const double elapsed = (double)(now - sequence->from) / (double)MAX(sequence->to - sequence->from, 1);
+    const guint needed = sequence->steps->len + (is_in_gap ? sequence->most_steps / LEAST_BURST_DIVISOR : 0);
+    const bool has_room = needed < sequence->most_steps * (1 + LATER_ROOM_FACTOR * elapsed);
+    if (has_room && is_in_gap)
+        gap->to = now;
+    if (!has_room && !is_in_gap) {
+        g_array_append_vals(gaps, &(SequenceGap){now, NEVER}, 1);
+        sequence->full_at = MIN(sequence->full_at, now);
+    }
+    return has_room;
+}
+
 /* It takes `text` over, which may be NULL. */
 static void add_step(Sequence *sequence, const TraceEvent *event, StepKind kind, char *text)
 {
@@ -104,7 +126,7 @@ static void add_step(Sequence *sequence, const TraceEvent *event, StepKind kind,
         return;
     }
     SequenceStep *repeat = find_repeat(sequence, &step);
-    if (repeat == NULL && sequence->steps->len < sequence->most_steps) {
+    if (repeat == NULL && make_room(sequence, event->at)) {
         g_array_append_val(sequence->steps, step);
         if (step.consumer != TRACE_NOBODY)
             sequence->members[step.consumer].last_step = sequence->steps->len;
@@ -112,8 +134,6 @@ static void add_step(Sequence *sequence, const TraceEvent *event, StepKind kind,
     }
     if (repeat != NULL)
         repeat->times++;
-    else
-        sequence->full_at = event->at;
     g_free(text);
 }
 
@@ -240,7 +260,7 @@ static void note_event(Sequence *sequence, const TraceEvent *event)
 
 void sequence_event(Sequence *sequence, const TraceEvent *event)
 {
-    if (event->at > sequence->to || sequence->full_at != NEVER)
+    if (event->at > sequence->to)
         return;
     if (event->kind == TRACE_REQUEST)
         add_step(sequence, event, STEP_REQUEST, describe_request(sequence, event));

@@ -23,18 +23,26 @@ typedef struct SequenceStep {
     char *text;
 } SequenceStep;
 
+/* A time whose steps were left out. */
+typedef struct SequenceGap {
+    Micros from;
+    Micros to; /* NEVER if it lasts to the end */
+} SequenceGap;
+
 typedef struct Sequence {
     const Lineup *lineup;
     Micros from;
     Micros to;
     guint most_steps;
+    GArray *gaps;   /* of SequenceGap */
     GArray *steps;  /* of SequenceStep */
-    Micros full_at; /* from then on, steps were left out; NEVER if none was */
+    Micros full_at; /* when the first gap begins; NEVER if there is none */
     struct SequenceMember *members;
     struct SequenceGroup *groups;
 } Sequence;
 
-/* It borrows the lineup, and keeps the first `most_steps` steps from `from` to `to`. */
+/* It borrows the lineup, and keeps the first `most_steps` steps from `from` to `to`. Room for three times as
+ * many more comes evenly over that time, so that a storm leaves some for what follows it. */
 Sequence *sequence_new(const Lineup *lineup, Micros from, Micros to, guint most_steps);
 void sequence_free(Sequence *sequence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequence, sequence_free)

@@ -8,6 +8,7 @@
 #include "report/story/operations.h"
 #include "report/story/passage.h"
 #include "report/story/sections.h"
+#include "report/story/story.h"
 
 #include <math.h>
 
@@ -126,6 +127,15 @@ static GString *tell_fold(const Lineup *lineup, const Fold *fold)
     }
     story_append_cost(text, fold->cost, fold->count);
     return text;
+}
+
+char *story_episode(const Lineup *lineup, const Episode *episode)
+{
+    const Fold fold = {
+        .first = episode,
+        .cost = {.idle_s = episode->idle_s, .repeats = episode->repeats, .moved = episode->moved},
+        .count = 1};
+    return g_string_free(tell_fold(lineup, &fold), FALSE);
 }
 
 /* A double assignment is always told. Of the other episodes, those that cost most are. */

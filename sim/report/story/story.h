@@ -8,5 +8,8 @@
 /* `checks` is a GArray of Check, which may be empty. */
 char *story_tell(const RunResult *result, const GArray *checks);
 
+/* One episode with its cause and its cost, as a paragraph that is not wrapped. */
+char *story_episode(const Lineup *lineup, const Episode *episode);
+
 /* The gravest finding, in one line. */
 char *story_headline(const RunResult *result);

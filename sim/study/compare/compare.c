@@ -83,15 +83,3 @@ void comparison_play(Comparison *comparison, const Criteria *criteria, const Run
     for (int i = 0; i < comparison->case_count; i++)
         summarise(comparison, &comparison->cases[i], criteria);
 }
-
-GPtrArray *comparison_timelines(const Comparison *comparison, bool exact)
-{
-    GPtrArray *results = g_ptr_array_new_with_free_func((GDestroyNotify)run_result_free);
-    g_autoptr(GArray) slos = g_array_new(FALSE, FALSE, sizeof(Bound));
-    g_array_append_vals(slos, comparison->criteria.targets, (guint)comparison->criteria.target_count);
-    const Runner runner = {.exact = exact, .slos = slos};
-    for (int i = 0; i < comparison->case_count; i++)
-        g_ptr_array_add(results, runner_play(&runner, comparison->cases[i].variant->scenario,
-                                             comparison->seed, (RunWatcher){.wants_timeline = true}));
-    return results;
-}

@@ -43,9 +43,6 @@ void comparison_play(Comparison *comparison, const Criteria *criteria, const Run
 Estimate comparison_difference(const Comparison *comparison, const ComparedCase *one,
                                const ComparedCase *other, Metric metric);
 
-/* Plays each case's run of the first seed once more, and returns those as RunResults with timelines. */
-GPtrArray *comparison_timelines(const Comparison *comparison, bool exact);
-
 /* Whether the interval of a paired difference leaves out 0. */
 static inline bool difference_is_clear(const Estimate *difference)
 {

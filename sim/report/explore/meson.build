@@ -1,0 +1,6 @@
+sources = files(
+  'columns.c',
+  'curves.c',
+  'data.c',
+  'explorer.c',
+)

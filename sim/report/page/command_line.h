@@ -1,0 +1,19 @@
+/* Commands that a report offers, quoted for a shell. */
+#pragma once
+
+#include "scenario/override/override.h"
+
+/* Appends a space and the word. */
+void command_append_word(GString *command, const char *word);
+
+/* One run of a scenario file that lies beside the report. */
+typedef struct RunLine {
+    const char *file;
+    const Overrides *overrides; /* may be NULL */
+    uint64_t seed;
+    bool exact;
+    char *const *slos; /* may be NULL */
+} RunLine;
+
+/* Returns a new `rebalsim run ...`, without --out. */
+char *command_for_run(RunLine line);

@@ -1,0 +1,22 @@
+web_source = custom_target(
+  input: files(
+    'page.css',
+    'explorer/explorer.css',
+    'explorer/explorer.html',
+    'uplot/LICENSE',
+    'uplot/uPlot.iife.js',
+    'explorer/words.js',
+    'explorer/run.js',
+    'explorer/filter.js',
+    'explorer/paint.js',
+    'explorer/lanes.js',
+    'explorer/curves.js',
+    'explorer/events.js',
+    'explorer/panels.js',
+    'explorer/episodes.js',
+    'explorer/moment.js',
+    'explorer/explorer.js',
+  ),
+  output: 'web.c',
+  command: [find_program('../scripts/embed-web'), '@OUTPUT@', '@INPUT@'],
+)
