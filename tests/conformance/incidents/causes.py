@@ -25,9 +25,9 @@ CAUSES = {
     "network_slow": EXPIRY,
 }
 REMOVALS = {
-    "expired": r"Member (\S+) (?:in group \S+ has failed|fenced .* the member session expired)",
+    "expired": r"Member (.+?) (?:in group \S+ has failed|fenced .* the member session expired)",
     "late": r"(?:removed (?:dynamic )?members who haven't [^:]*: (?:\w*Set)?.([^])]*)|Member (\S+) fenced )",
-    "left": r"Member (?:MemberMetadata\(memberId=)?([^ ,]+).* (?:has left group|left the consumer group)",
+    "left": r"Member (?:MemberMetadata\(memberId=)?([^,]+?)(?:,.*)? (?:has left group|left the consumer group)",
 }
 POLL_TIMEOUT = r"poll timeout has expired|Heartbeat poll expired|\|MAXPOLL\|"
 LONGEST_WAIT = 21.0  # from the end of a fault to a removal for it: the longest timeout that is drawn
@@ -164,6 +164,10 @@ def names_of(incident: Json, truth: Truth, cause: str) -> set[str]:
     pods = zip(pod_names(incident), incident["processes"], strict=True)
     members = {each.member for each in truth.removals if each.member and each.slots & culprits}
     if cause == "fenced":
-        members |= culprits  # a static id is its slot's name
+        logs = "".join(p["log"] for p in incident["processes"] if p["slot"] in culprits)
+        members |= {
+            *culprits,
+            *re.findall(r"Member (\S+) with epoch", logs),
+        }  # a static id is its slot's name
     guilty = (pod for pod, p in pods if p["slot"] in culprits and (cause != "crash" or p["killed"]))
     return {*guilty, *members}
