@@ -13,4 +13,5 @@ sources = files(
   'text_file.c',
   'units.c',
   'visible.c',
+  'wall_clock.c',
 )

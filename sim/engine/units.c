@@ -72,3 +72,15 @@ Text units_count(double count)
     }
     return result;
 }
+
+Micros units_round_step(Micros least)
+{
+    static const Micros steps_ms[] = {1,       2,       5,        10,       20,      50,     100,
+                                      200,     500,     1000,     2000,     5000,    10000,  15000,
+                                      30000,   60000,   120000,   300000,   600000,  900000, 1800000,
+                                      3600000, 7200000, 10800000, 21600000, 43200000};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps_ms); i++)
+        if (steps_ms[i] * MILLISECOND >= least)
+            return steps_ms[i] * MILLISECOND;
+    return micros_align_up(least, 0, DAY);
+}

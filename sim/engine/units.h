@@ -20,5 +20,8 @@ Text units_exact(Micros length);
 /* Rounds the length for a reader, as in "4 ms", "11.6 s" or "12 min 30 s". */
 Text units_readable(Micros length);
 
+/* The shortest round length, such as 200 ms, 15 s or 6 h, that is at least `least` and at least 1 ms. */
+Micros units_round_step(Micros least);
+
 /* Rounds to a whole number, with commas between the thousands, as in "1,200". */
 Text units_count(double count);

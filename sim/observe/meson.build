@@ -1,6 +1,8 @@
 sources = files(
   'admit.c',
   'budget.c',
+  'excerpt.c',
+  'mark.c',
   'moments.c',
   'observer.c',
   'result.c',

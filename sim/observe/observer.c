@@ -15,6 +15,7 @@ Observer *observer_new(Lineup *lineup, bool with_timeline)
     failures_init(&observer->failures, result);
     ownership_init(&observer->ownership, result);
     operations_init(&observer->operations, result);
+    marking_init(&observer->marking, result, &observer->operations);
     causes_init(&observer->causes, result, &observer->ownership, &observer->operations);
     mishaps_init(&observer->mishaps, lineup, &observer->causes);
     episodes_init(&observer->episodes, result, &observer->ownership, &observer->operations,
@@ -42,6 +43,7 @@ void observer_event(Observer *observer, const TraceEvent *event)
     recovery_event(&observer->recovery, event);
     ownership_event(&observer->ownership, event);
     operations_event(&observer->operations, event);
+    marking_event(&observer->marking, event);
     causes_event(&observer->causes, event);
     mishaps_event(&observer->mishaps, event);
     episodes_event(&observer->episodes, event);
@@ -67,6 +69,8 @@ void observer_end_warmup(Observer *observer)
     counts_end_warmup(result);
     failures_end_warmup(&observer->failures);
     memset(result->metrics, 0, sizeof result->metrics);
+    memset(result->stray_idle_s, 0, sizeof result->stray_idle_s);
+    result->told_until = NEVER;
     result->expulsions = 0;
     result->metrics[METRIC_DOUBLE_ASSIGNED] = still_doubled;
     result->metrics[METRIC_FATAL_ERRORS] = still_down;
@@ -95,6 +99,7 @@ RunResult *observer_finish(Observer *observer)
     shares_finish(&observer->shares);
     episodes_finish(&observer->episodes);
     causes_finish(&observer->causes);
+    marking_finish(&observer->marking);
     operations_finish(&observer->operations);
     ownership_finish(&observer->ownership);
     failures_finish(&observer->failures);

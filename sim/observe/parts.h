@@ -7,6 +7,7 @@
 #include "observe/parts/causes.h"
 #include "observe/parts/episodes.h"
 #include "observe/parts/failures.h"
+#include "observe/parts/marking.h"
 #include "observe/parts/mishaps.h"
 #include "observe/parts/operations.h"
 #include "observe/parts/ownership.h"
@@ -22,6 +23,7 @@ struct Observer {
     Recovery recovery; /* it alone sees the others as they were before the event */
     Ownership ownership;
     Operations operations;
+    Marking marking;
     Causes causes;
     Mishaps mishaps;
     Episodes episodes;

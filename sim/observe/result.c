@@ -10,6 +10,8 @@ RunResult *run_result_new(Lineup *lineup, bool with_timeline)
                           .operations = g_array_new(FALSE, FALSE, sizeof(Operation)),
                           .disruptions = g_array_new(FALSE, FALSE, sizeof(Disruption)),
                           .told_until = NEVER,
+                          .marks = g_array_new(FALSE, FALSE, sizeof(Mark)),
+                          .marked_until = NEVER,
                           .logged = g_array_new(FALSE, FALSE, sizeof(LoggedErrors)),
                           .failures = g_array_new(FALSE, FALSE, sizeof(FailureTotal)),
                           .dependencies = g_new(DependencyTotal, (size_t)lineup->dependency_count),
@@ -25,8 +27,9 @@ RunResult *run_result_new(Lineup *lineup, bool with_timeline)
     return result;
 }
 
-void run_result_free(RunResult *result)
+static void free_without_excerpt(RunResult *result)
 {
+    g_array_unref(result->marks);
     lineup_free(result->lineup);
     g_ptr_array_unref(result->warnings);
     g_array_unref(result->skipped_events);
@@ -45,6 +48,12 @@ void run_result_free(RunResult *result)
     g_array_unref(result->series);
     g_clear_pointer(&result->budget.steps, g_array_unref);
     g_free(result);
+}
+
+void run_result_free(RunResult *result)
+{
+    g_clear_pointer(&result->excerpt, free_without_excerpt);
+    free_without_excerpt(result);
 }
 
 bool metric_needs_accounts(Metric metric)

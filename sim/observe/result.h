@@ -7,6 +7,7 @@
 #include "observe/episode.h"
 #include "observe/failure_totals.h"
 #include "observe/judge/verdict.h"
+#include "observe/mark.h"
 #include "observe/series.h"
 #include "observe/timeline.h"
 #include "trace/lineup.h"
@@ -61,7 +62,16 @@ typedef struct SkippedEvent {
     const char *warning; /* the one among the result's that tells of it */
 } SkippedEvent;
 
-enum { MOST_EPISODES = 10000 };
+/* Why idle time is in the cost of no episode. */
+typedef enum StrayIdle {
+    STRAY_IN_PAUSE,   /* the holder was paused, and kept its place */
+    STRAY_UNLISTED,   /* its episode began in the warm-up, or there was no room for it */
+    STRAY_UNANSWERED, /* no episode had followed when the trace ended */
+    STRAY_REGAINED,   /* a member gave the partition up, and it was held again without an episode */
+    STRAY_KIND_COUNT,
+} StrayIdle;
+
+enum { MOST_EPISODES = 10000, MOST_MARKS = 10000 };
 
 typedef struct RunResult {
     Lineup *lineup;
@@ -87,7 +97,14 @@ typedef struct RunResult {
     DependencyTotal *dependencies;
     GArray *dependency_faults; /* of DependencyFault, from time 0: the first MOST_EPISODES */
     WarmupHarm warmup_harm;
-    Timeline *timeline; /* NULL unless it was asked for */
+    double stray_idle_s[STRAY_KIND_COUNT]; /* with the episodes' own, these add up to the metric */
+    Timeline *timeline;                    /* NULL unless it was asked for */
+    struct RunResult *excerpt;             /* of the window that is shown; NULL if that is the whole run */
+
+    /* What was done to the groups, from time 0. */
+    GArray *marks;       /* of Mark, in order of time: the first MOST_MARKS, without brief GC pauses */
+    Micros marked_until; /* from then on, marks were left out; NEVER if none was */
+    MarkTally mark_tallies[MARK_KIND_COUNT];
 
     /* How it ends. */
     EntryResult *entries;
@@ -115,6 +132,12 @@ typedef struct RunResult {
 RunResult *run_result_new(Lineup *lineup, bool with_timeline);
 void run_result_free(RunResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunResult, run_result_free)
+
+/* The result whose marks and episodes are to be shown. */
+static inline const RunResult *run_result_shown(const RunResult *result)
+{
+    return result->excerpt != NULL ? result->excerpt : result;
+}
 
 /* Whether the metric has no value in a result without accounts. */
 bool metric_needs_accounts(Metric metric);

@@ -25,6 +25,13 @@ typedef struct SeriesStep {
     CountRange pods;
 } SeriesStep;
 
+/* Of the records that were first finished in one step. Each is NaN if there were none. */
+typedef struct StepLatency {
+    double p50_s;
+    double p99_s;
+    double max_s;
+} StepLatency;
+
 typedef struct SeriesPoint {
     Micros at;
     SeriesStep step; /* the one that ends at this point */
@@ -35,4 +42,5 @@ typedef struct SeriesPoint {
     int unowned;     /* group partitions without a running holder */
     int overlapping; /* group partitions with several */
     int pods;
+    StepLatency latency; /* only in a timeline's series */
 } SeriesPoint;

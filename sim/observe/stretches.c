@@ -20,6 +20,15 @@ void stretches_free(Stretches *stretches)
     g_free(stretches);
 }
 
+void stretches_narrow(Stretches *stretches, Micros from, Micros to)
+{
+    stretches->from = from;
+    stretches->to = to;
+    for (int i = 0; i < stretches->row_count; i++)
+        if (stretches->rows[i].stretches->len > 0)
+            g_array_index(stretches->rows[i].stretches, RowStretch, 0).from = from;
+}
+
 static RowStretch as_merged(RowStretch stretch, Micros end)
 {
     return stretch.gravest != NOT_MERGED

@@ -33,6 +33,9 @@ typedef struct Stretches {
 Stretches *stretches_new(int row_count, Micros from, Micros to);
 void stretches_free(Stretches *stretches);
 
+/* It must be called before any value is set for a later time than its first. */
+void stretches_narrow(Stretches *stretches, Micros from, Micros to);
+
 /* From `now` on, the row has this value. A row's times must not go back. */
 void stretches_set(Stretches *stretches, int row, int64_t value, Micros now);
 

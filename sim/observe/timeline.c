@@ -25,11 +25,21 @@ Timeline *timeline_new(const Lineup *lineup)
 {
     Timeline *timeline = g_new(Timeline, 1);
     *timeline = (Timeline){.duration = lineup->duration,
+                           .series = g_array_new(FALSE, FALSE, sizeof(SeriesPoint)),
+                           .topics = lineup->topic_count,
                            .consumers = new_raster(lineup->consumer_count),
                            .group_partitions = new_raster(lineup->group_partition_count)};
     timeline->states = stretches_new(lineup->consumer_count, 0, lineup->duration);
     timeline->holders = stretches_new(lineup->group_partition_count, 0, lineup->duration);
     return timeline;
+}
+
+void timeline_narrow(Timeline *timeline, Micros from, Micros to)
+{
+    timeline->from = from;
+    timeline->duration = to - from;
+    stretches_narrow(timeline->states, from, to);
+    stretches_narrow(timeline->holders, from, to);
 }
 
 static void clear_raster(Raster *raster)
@@ -46,6 +56,8 @@ void timeline_free(Timeline *timeline)
     clear_raster(&timeline->group_partitions);
     stretches_free(timeline->states);
     stretches_free(timeline->holders);
+    g_array_unref(timeline->series);
+    g_free(timeline->topic_lags);
     g_free(timeline->rates);
     g_free(timeline);
 }
@@ -62,9 +74,8 @@ static int kind_of(const Timeline *timeline, const Raster *raster, int32_t value
 /* Paints the item's present value from where it began up to `until`. */
 static void paint(const Timeline *timeline, Raster *raster, int item, Micros until)
 {
-    const double scale = TIMELINE_COLUMNS / (double)timeline->duration;
-    const double from = (double)raster->since[item] * scale;
-    const double to = (double)until * scale;
+    const double from = timeline_column_of(timeline, raster->since[item]);
+    const double to = timeline_column_of(timeline, until);
     const int32_t value = raster->present[item];
     const bool is_long = until - raster->since[item] >= TIMELINE_LEAST_STRETCH;
     float *share = &raster->shares[item][kind_of(timeline, raster, value)];
@@ -91,7 +102,9 @@ void timeline_set(const Timeline *timeline, Raster *raster, int item, int32_t va
 
 void timeline_note_generation(Timeline *timeline, int generation, Micros now)
 {
-    const int column = (int)((double)now / (double)timeline->duration * TIMELINE_COLUMNS);
+    if (now < timeline->from || now > timeline_end(timeline))
+        return;
+    const int column = (int)timeline_column_of(timeline, now);
     int *first = &timeline->generations[MIN(column, TIMELINE_COLUMNS - 1)];
     *first = *first > 0 ? *first : generation;
     timeline->rebalances++;
@@ -100,7 +113,7 @@ void timeline_note_generation(Timeline *timeline, int generation, Micros now)
 static void finish_raster(const Timeline *timeline, Raster *raster)
 {
     for (int item = 0; item < raster->items; item++)
-        paint(timeline, raster, item, timeline->duration);
+        paint(timeline, raster, item, MAX(timeline_end(timeline), raster->since[item]));
 }
 
 void timeline_finish(Timeline *timeline)

@@ -1,7 +1,9 @@
-/* A run as a raster of fixed size: rows of consumers and of partitions against time. */
+/* What is shown of a run, or of a window of it: rasters of fixed size, with rows of consumers and of
+ * partitions against time, and the series. */
 #pragma once
 
 #include "observe/stretches.h"
+#include "observe/series.h"
 #include "trace/lineup.h"
 
 #include <math.h>
@@ -50,19 +52,43 @@ typedef struct RateRange {
 } RateRange;
 
 typedef struct Timeline {
+    Micros from;
     Micros duration;
     Raster consumers;
     Raster group_partitions;
-    int rebalances;                    /* from time 0 */
+    int rebalances;                    /* in that time */
     int generations[TIMELINE_COLUMNS]; /* the first that began in each column, or 0 */
     RateRange *rates;                  /* by column; NULL if the rate is constant, or is not known */
     /* The same as the two rasters, but moment by moment. */
     Stretches *states;
     Stretches *holders;
+    GArray *series;                    /* of SeriesPoint; it is empty without accounts */
+    int topics;
+    int64_t *topic_lags; /* by point of the series and by topic, summed over the groups */
 } Timeline;
+
+static inline Micros timeline_end(const Timeline *timeline)
+{
+    return timeline->from + timeline->duration;
+}
+
+static inline int64_t *timeline_topic_lag(const Timeline *timeline, int point, int topic)
+{
+    return &timeline->topic_lags[(ptrdiff_t)point * timeline->topics + topic];
+}
+
+/* The column of a moment, with its fraction. One outside the timeline is at the nearer end. */
+static inline double timeline_column_of(const Timeline *timeline, Micros time)
+{
+    return (double)CLAMP(time - timeline->from, 0, timeline->duration) / (double)timeline->duration *
+           TIMELINE_COLUMNS;
+}
 
 Timeline *timeline_new(const Lineup *lineup);
 void timeline_free(Timeline *timeline);
+
+/* It must be called before any event after time 0. */
+void timeline_narrow(Timeline *timeline, Micros from, Micros to);
 
 /* From `now` on, the item of one of the timeline's rasters has this value. Times must not go back. */
 void timeline_set(const Timeline *timeline, Raster *raster, int item, int32_t value, Micros now);
@@ -73,7 +99,7 @@ void timeline_finish(Timeline *timeline);
 
 static inline Micros timeline_column_start(const Timeline *timeline, int column)
 {
-    return (Micros)ceil((double)timeline->duration * column / TIMELINE_COLUMNS);
+    return timeline->from + (Micros)ceil((double)timeline->duration * column / TIMELINE_COLUMNS);
 }
 
 static inline const int32_t *raster_row(const Raster *raster, int row)

@@ -1,6 +1,7 @@
 #include "run/run.h"
 
 #include "model/model.h"
+#include "observe/excerpt.h"
 #include "observe/records/accountant.h"
 #include "run/arrival_maps.h"
 #include "run/scenario_lineup.h"
@@ -8,13 +9,14 @@
 
 /* A run that may be abandoned is asked about after each slice of its time. */
 #define SHORTEST_SLICE (100 * MILLISECOND)
-enum { MOST_SLICES = 1000000 };
+enum { MOST_SLICES = 1000000, MOST_STEPS_OF_WINDOW = 450 };
 
 typedef struct LiveRun {
     const RunOptions *options;
     Engine engine;
     Model *model;
     Observer *observer;
+    Excerpt *excerpt; /* NULL unless the view is narrowed */
     Accountant *accountant;
     Timer extra_sample;
     GArray *drops; /* of the traffic */
@@ -41,6 +43,8 @@ static void pass_event(void *context, const TraceEvent *event)
         return;
     if (observer_takes(event))
         observer_event(run->observer, event);
+    if (run->excerpt != NULL && observer_takes(event))
+        excerpt_event(run->excerpt, event);
     if (accountant_event(run->accountant, event))
         timer_set_by(&run->engine, &run->extra_sample, run->engine.now);
 }
@@ -49,7 +53,9 @@ static void pass_records(void *context, const TraceRecords *records)
 {
     LiveRun *run = context;
     run->records_timed += records->kind == RECORDS_EACH ? records->range.end - records->range.first : 1;
-    accountant_records(run->accountant, records);
+    const double repeats = accountant_records(run->accountant, records);
+    if (repeats > 0 && run->excerpt != NULL)
+        excerpt_note_repeats(run->excerpt, records->group, repeats, run->engine.now);
 }
 
 /* Under auto-commit, lag is a sawtooth. Even steps would always meet it at one phase and show a level that is
@@ -149,6 +155,28 @@ static void play(LiveRun *run, const Scenario *scenario)
     model_finish(run->model);
 }
 
+static void open_view(LiveRun *run, const Scenario *scenario)
+{
+    const RunView *view = &run->options->view;
+    const Micros from = view->is_narrowed ? view->from : 0;
+    const Micros to = view->is_narrowed ? view->to : scenario->duration;
+    if (view->is_narrowed)
+        run->excerpt = excerpt_new(scenario_lineup(scenario), from, to);
+    Timeline *timeline = observer_result(run->observer)->timeline;
+    if (timeline == NULL)
+        return;
+    timeline_narrow(timeline, from, to);
+    const int points = accountant_series_steps(run->accountant);
+    const bool is_runs_own = !view->is_narrowed && view->step == 0;
+    const Micros step = view->step > 0 ? view->step : units_round_step((to - from) / MOST_STEPS_OF_WINDOW);
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(Micros));
+    for (int point = 0; is_runs_own ? point <= points : from + (point - 1) * step < to; point++) {
+        const Micros time = is_runs_own ? time_of_point(to, point, points) : MIN(from + point * step, to);
+        g_array_append_val(times, time);
+    }
+    accountant_show_series(run->accountant, times, is_runs_own);
+}
+
 RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
 {
     g_autoptr(GArray) drops = traffic_drops(scenario);
@@ -159,6 +187,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
     timer_init(&run.extra_sample, take_extra_sample, &run, NULL);
     run.observer = observer_new(scenario_lineup(scenario), options->with_timeline);
     run.accountant = accountant_new(run.observer, scenario, logs);
+    open_view(&run, scenario);
     RaceLog *log = options->race_log;
     RaceWatch *races =
         log != NULL || options->reversed != NULL
@@ -178,6 +207,7 @@ RunResult *run_scenario(const Scenario *scenario, const RunOptions *options)
 
     accountant_finish(run.accountant);
     RunResult *result = observer_finish(run.observer);
+    result->excerpt = run.excerpt != NULL ? excerpt_finish(run.excerpt) : NULL;
     result->seed = options->seed;
     result->exact = options->exact;
     result->sample_factor = options->sample_factor;

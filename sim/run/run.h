@@ -26,11 +26,21 @@ typedef struct Readout {
     SeriesPoint *points; /* the run fills in `lag` and the counts of records, for each time */
 } Readout;
 
+/* What a result shows of its run, which changes nothing that happens. All zeros stand for the whole run, with
+ * the steps of its own series. */
+typedef struct RunView {
+    bool is_narrowed; /* the result then has an excerpt, and its timeline is of the window */
+    Micros from;
+    Micros to;
+    Micros step; /* of the timeline's series; with 0, a window has a few hundred */
+} RunView;
+
 typedef struct RunOptions {
     uint64_t seed;
     bool exact;
     double sample_factor; /* fast-forward's samples are so many times their usual size; 0 stands for 1 */
     bool with_timeline;
+    RunView view;
     /* These two only look on, and either may be NULL. `share` runs from 0 to 1. */
     void (*trace)(void *context, const TraceEvent *event);
     void (*progress)(void *context, double share);

@@ -51,6 +51,7 @@ Lineup *scenario_lineup(const Scenario *scenario)
 {
     Lineup *lineup = lineup_new(scenario->name, scenario->duration);
     lineup->warmup = scenario->warmup;
+    lineup->clock = scenario->clock;
     lineup->brokers = scenario->cluster.brokers;
     lineup->client = client_of_sole_family(scenario);
     for (int i = 0; i < scenario->event_count; i++)

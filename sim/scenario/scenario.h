@@ -1,6 +1,7 @@
 /* One validated scenario. It is never changed once read, and any number of runs may share it. */
 #pragma once
 
+#include "engine/wall_clock.h"
 #include "metric/metric.h"
 #include "records/traffic.h"
 #include "scenario/consumer_spec.h"
@@ -142,6 +143,7 @@ typedef struct Scenario {
     Micros warmup;
     Micros deadline;      /* after which a record is late; 0 if there is none */
     Micros budget_window; /* for late_share_max; 0 if there is none */
+    WallClock clock;
     uint64_t seed;
     ClusterSpec cluster;
 

@@ -6,7 +6,7 @@
  * untold. A lineup lists topics only if its trace says who holds their partitions. */
 #pragma once
 
-#include "engine/micros.h"
+#include "engine/wall_clock.h"
 #include "kafka/partitions.h"
 #include "kafka/release.h"
 
@@ -72,6 +72,10 @@ typedef struct Lineup {
     int warmup_events; /* how many of a scenario's events fall in the warm-up */
     int brokers;       /* or 0 */
     Release client;    /* one of the library that every consumer runs; all zeros if they run several */
+    WallClock clock;
+    /* An excerpt's stretch lies between its `warmup` and its `duration` (observe/excerpt.h). */
+    bool is_excerpt;
+    Micros whole_duration; /* of the run that it is an excerpt of */
 
     int topic_count;
     LineupTopic *topics;

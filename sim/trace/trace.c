@@ -118,6 +118,7 @@ const char *trace_cause_name(TraceCause cause)
         [CAUSE_BROKER_ROLL] = "broker_roll",
         [CAUSE_CANARY] = "canary",
         [CAUSE_ROLLBACK] = "rollback",
+        [CAUSE_ELECTION] = "election",
     };
     return names[cause];
 }

@@ -218,6 +218,16 @@ static void report_creation(const World *world, int topic)
                         &(TraceEvent){.kind = TRACE_TOPIC_CREATED, .topic = topic, .topic_size = size});
 }
 
+static void elect_on_request(const Fleet *fleet)
+{
+    world_trace_cluster(fleet->world, &(TraceEvent){.kind = TRACE_DISRUPTION,
+                                                    .cause = CAUSE_ELECTION,
+                                                    .entry = TRACE_NOBODY,
+                                                    .length = NEVER,
+                                                    .timeout = NEVER});
+    cluster_elect_preferred_leaders(fleet->cluster);
+}
+
 static void act(void *owner)
 {
     ScheduledEvent *scheduled = owner;
@@ -241,7 +251,7 @@ static void act(void *owner)
     else if (event->kind == EVENT_CREATE_TOPIC)
         report_creation(scheduled->fleet->world, event->topic);
     else if (event->kind == EVENT_ELECT_LEADERS)
-        cluster_elect_preferred_leaders(scheduled->fleet->cluster);
+        elect_on_request(scheduled->fleet);
     else
         act_on_broker(scheduled);
 }

@@ -26,12 +26,15 @@ Episode *episodes_latest(const Episodes *episodes, int group)
     return episode_at(episodes, episodes->groups[group].latest);
 }
 
-static void charge_idle(Episodes *episodes, int group_number, double up_to_s)
+/* `stray` is where the time goes if no episode is being charged. */
+static void charge_idle(Episodes *episodes, int group_number, double up_to_s, StrayIdle stray)
 {
     GroupEpisodes *group = &episodes->groups[group_number];
     Episode *episode = episodes_latest(episodes, group_number);
-    if (group->is_charging_idle && episode != NULL && up_to_s > group->idle_charged_s)
-        episode->idle_s += up_to_s - group->idle_charged_s;
+    double *account = !group->is_charging_idle ? &episodes->result->stray_idle_s[stray]
+                      : episode != NULL        ? &episode->idle_s
+                                               : &episodes->result->stray_idle_s[STRAY_UNLISTED];
+    *account += MAX(up_to_s - group->idle_charged_s, 0);
     group->idle_charged_s = MAX(group->idle_charged_s, up_to_s);
 }
 
@@ -43,7 +46,7 @@ static int open_episode(Episodes *episodes, const TraceEvent *event, Episode epi
     const Incident *root = &episode.departure.root;
     if (group->is_charging_idle)
         charge_idle(episodes, event->group,
-                    root->known ? root->idle_before_s : idle_s_of(episodes, event->group));
+                    root->known ? root->idle_before_s : idle_s_of(episodes, event->group), STRAY_UNLISTED);
     group->is_charging_idle = true;
     if (kept->len == MOST_EPISODES) {
         episodes->result->episodes_omitted++;
@@ -224,7 +227,7 @@ void episodes_event(Episodes *episodes, const TraceEvent *event)
         end_join_phase(episodes, event);
     } else if (event->kind == TRACE_STABLE) {
         stop_rebalance_clock(episodes, group, event->at);
-        charge_idle(episodes, event->group, idle_s_of(episodes, event->group));
+        charge_idle(episodes, event->group, idle_s_of(episodes, event->group), STRAY_REGAINED);
         note_last_to_reconcile(episodes, event);
         end_at_once(episodes, group->rebalance, event->at);
         group->rebalance = NO_EPISODE;
@@ -240,7 +243,8 @@ void episodes_event(Episodes *episodes, const TraceEvent *event)
         note_assignment(episodes, event);
     }
     if (!group->rebalancing && episodes->ownership->groups[event->group].unowned == 0) {
-        charge_idle(episodes, event->group, idle_s_of(episodes, event->group));
+        charge_idle(episodes, event->group, idle_s_of(episodes, event->group),
+                    event->kind == TRACE_RESUMED ? STRAY_IN_PAUSE : STRAY_REGAINED);
         group->is_charging_idle = false;
     }
 }
@@ -293,7 +297,7 @@ void episodes_finish(Episodes *episodes)
         episodes->result->groups[group].is_stable =
             !episodes->groups[group].rebalancing && holding->unowned == 0 && holding->overlapping == 0;
         stop_rebalance_clock(episodes, &episodes->groups[group], episodes->result->lineup->duration);
-        charge_idle(episodes, group, idle_s_of(episodes, group));
+        charge_idle(episodes, group, idle_s_of(episodes, group), STRAY_UNANSWERED);
     }
     g_free(episodes->groups);
 }

@@ -3,6 +3,7 @@ sources = files(
   'counts.c',
   'episodes.c',
   'failures.c',
+  'marking.c',
   'mishaps.c',
   'operations.c',
   'ownership.c',

@@ -1,5 +1,8 @@
 #include "observe/parts/operations.h"
 
+/* An excerpt keeps its room for its own scalings, and for those that began at most this long before it. */
+#define LONGEST_SCALING HOUR
+
 static Operation *operation_at(const Operations *operations, int number)
 {
     return number != NO_OPERATION ? &g_array_index(operations->result->operations, Operation, number - 1)
@@ -40,6 +43,8 @@ static int open_operation(Operations *operations, const TraceEvent *event)
         result->entries[event->entry].turns += entry->was_shrunk && operation.to > operation.from;
         entry->was_shrunk = operation.to < operation.from;
     }
+    if (!is_deploy && result->lineup->is_excerpt && event->at < result->lineup->warmup - LONGEST_SCALING)
+        return NO_OPERATION;
     if (result->operations->len >= MOST_EPISODES && !is_deploy) {
         result->told_until = MIN(result->told_until, event->at);
         return NO_OPERATION;
@@ -122,7 +127,7 @@ void operations_event(Operations *operations, const TraceEvent *event)
         entries[event->entry].scaling = open_operation(operations, event);
     else if (event->kind == TRACE_DEPLOY_ENDED && entries[event->entry].deploy != NO_OPERATION)
         operation_at(operations, entries[event->entry].deploy)->rolled_out = event->at;
-    else if (event->kind == TRACE_DISRUPTION)
+    else if (event->kind == TRACE_DISRUPTION && event->cause != CAUSE_ELECTION)
         note_disruption(operations->result->disruptions, event);
     else if (event->kind == TRACE_AUTOSCALER_HELD)
         operations->result->entries[event->entry].hold =

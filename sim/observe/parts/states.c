@@ -82,7 +82,7 @@ void states_finish(States *states)
     if (timeline == NULL)
         return;
     for (int consumer = 0; consumer < timeline->consumers.items; consumer++)
-        draw_known_ends(states, consumer, timeline->duration);
+        draw_known_ends(states, consumer, states->ownership->lineup->duration);
     timeline_finish(timeline);
     g_free(states->consumers);
 }

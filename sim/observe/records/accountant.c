@@ -5,6 +5,7 @@
 #include "observe/records/busy.h"
 #include "observe/records/ledger.h"
 #include "observe/records/loads.h"
+#include "observe/records/shown_series.h"
 #include "observe/records/time_series.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ struct Accountant {
     Lag lag;
     BlockageWatch blockages;
     TimeSeries series;
+    ShownSeries *shown; /* NULL without a timeline */
 };
 
 static Books open_books(const Observer *observer, Arrivals *logs)
@@ -64,6 +66,7 @@ Accountant *accountant_new(const Observer *observer, const Scenario *scenario, A
     Accountant *accountant = g_new(Accountant, 1);
     Books *books = &accountant->books;
     accountant->scenario = scenario;
+    accountant->shown = NULL;
     *books = open_books(observer, logs);
     accountant->spells = spells_new(books, usual_waits_new(scenario));
     accountant->late = late_new(books, scenario);
@@ -79,6 +82,8 @@ bool accountant_event(Accountant *accountant, const TraceEvent *event)
 {
     RunResult *result = accountant->books.result;
     result->fingerprint = trace_fingerprint_event(result->fingerprint, event);
+    if (accountant->shown != NULL)
+        shown_series_event(accountant->shown, event);
     if (event->kind == TRACE_ATTEMPT_FAILED)
         blockages_note_failure(&accountant->blockages, event);
     if (trace_is_about_offsets(event)) {
@@ -94,17 +99,20 @@ bool accountant_event(Accountant *accountant, const TraceEvent *event)
 }
 
 /* The repeats of a partition that has two owners are no cost of the latest episode: they go on after it. */
-static void charge_repeats(const Books *books, int group, int group_partition, double repeats)
+static double charge_repeats(const Books *books, int group, int group_partition, double repeats)
 {
     Episode *episode = episodes_latest(&books->observer->episodes, group);
     books->metrics[METRIC_DUPLICATES] += repeats;
-    if (shares_is_doubled(&books->observer->shares, group, group_partition))
+    if (shares_is_doubled(&books->observer->shares, group, group_partition)) {
         books->metrics[METRIC_DOUBLE_OWNER_DUPLICATES] += repeats;
-    else if (episode != NULL)
+        return 0;
+    }
+    if (episode != NULL)
         episode->repeats += repeats;
+    return repeats;
 }
 
-void accountant_records(Accountant *accountant, const TraceRecords *records)
+double accountant_records(Accountant *accountant, const TraceRecords *records)
 {
     const Books *books = &accountant->books;
     RunResult *result = books->result;
@@ -112,11 +120,12 @@ void accountant_records(Accountant *accountant, const TraceRecords *records)
     result->fingerprint = trace_fingerprint_records(result->fingerprint, records);
     lag_note_records(&accountant->lag, records);
     busy_note_records(accountant->busy, records, group_partition);
+    if (accountant->shown != NULL)
+        shown_series_records(accountant->shown, records, group_partition);
     const int64_t repeats = ledger_add(&accountant->ledger, records, group_partition);
     EntryResult *entry = &result->entries[books->lineup->consumers[records->consumer].entry];
     entry->fullest_batch = MAX(entry->fullest_batch, records->batch_records);
-    if (repeats > 0)
-        charge_repeats(books, records->group, group_partition, (double)repeats);
+    return repeats > 0 ? charge_repeats(books, records->group, group_partition, (double)repeats) : 0;
 }
 
 int accountant_series_steps(const Accountant *accountant)
@@ -125,12 +134,20 @@ int accountant_series_steps(const Accountant *accountant)
                  MOST_SERIES_STEPS);
 }
 
+void accountant_show_series(Accountant *accountant, const GArray *times, bool are_runs_own)
+{
+    accountant->shown = shown_series_new(&accountant->books, times, are_runs_own);
+}
+
 SeriesPoint accountant_sample(Accountant *accountant, Micros now, bool for_series)
 {
     SeriesPoint point = {.at = now, .processed = accountant->ledger.processed};
+    const int64_t just_committed = accountant->lag.just_committed;
     lag_sample(&accountant->lag, &point);
     point.unprocessed = point.produced - accountant->ledger.distinct;
     count_range_include(&accountant->books.step.unprocessed, point.unprocessed);
+    if (accountant->shown != NULL)
+        shown_series_note_sample(accountant->shown, &point, point.lag + just_committed);
     if (for_series)
         time_series_add_point(&accountant->series, point);
     return point;
@@ -180,6 +197,7 @@ static void enter_skipped_stall(const Accountant *accountant)
 void accountant_finish(Accountant *accountant)
 {
     Books *books = &accountant->books;
+    g_clear_pointer(&accountant->shown, shown_series_finish);
     blockages_finish(&accountant->blockages, accountant->scenario);
     ledger_finish(&accountant->ledger);
     lag_finish(&accountant->lag);

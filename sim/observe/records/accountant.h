@@ -17,10 +17,16 @@ Accountant *accountant_new(const Observer *observer, const Scenario *scenario, A
 /* Takes every event but messages, each just after the observer has had it. Returns whether the event may have
  * ended a peak of lag, which a sample at this same moment would catch. */
 bool accountant_event(Accountant *accountant, const TraceEvent *event);
-void accountant_records(Accountant *accountant, const TraceRecords *records);
+
+/* Returns the repeats that are a cost of the group's latest episode. */
+double accountant_records(Accountant *accountant, const TraceRecords *records);
 
 /* How many evenly spaced steps the time series should have. */
 int accountant_series_steps(const Accountant *accountant);
+
+/* Gives the result's timeline a series, at these times of Micros. It must be called before the first event.
+ */
+void accountant_show_series(Accountant *accountant, const GArray *times, bool are_runs_own);
 
 /* Looks at the lag, and with `for_series` adds a point to the time series. The model must be settled. */
 SeriesPoint accountant_sample(Accountant *accountant, Micros now, bool for_series);

@@ -26,11 +26,10 @@ static void include_rate_at(const Scenario *scenario, RateRange *range, Micros t
     *range = (RateRange){fmin(range->least, rate), fmax(range->most, rate)};
 }
 
-static void include_moment(const Scenario *scenario, RateRange *ranges, Micros time)
+static void include_moment(const Scenario *scenario, const Timeline *timeline, RateRange *ranges, Micros time)
 {
-    if (time >= 0 && time < scenario->duration)
-        include_rate_at(scenario,
-                        &ranges[(int)((double)time / (double)scenario->duration * TIMELINE_COLUMNS)], time);
+    if (time >= timeline->from && time < timeline_end(timeline))
+        include_rate_at(scenario, &ranges[(int)timeline_column_of(timeline, time)], time);
 }
 
 /* A rate is straight along each piece of its curve, so its extremes are at the ends of a piece or of a
@@ -53,8 +52,8 @@ RateRange *total_rate_by_column(const Scenario *scenario, const Timeline *timeli
     for (int topic = 0; topic < scenario->topic_count; topic++) {
         const RateCurve *curve = &scenario->topics[topic].traffic.curve;
         for (int i = 0; i < curve->count; i++) {
-            include_moment(scenario, ranges, curve->pieces[i].from - 1);
-            include_moment(scenario, ranges, curve->pieces[i].from);
+            include_moment(scenario, timeline, ranges, curve->pieces[i].from - 1);
+            include_moment(scenario, timeline, ranges, curve->pieces[i].from);
         }
     }
     return ranges;

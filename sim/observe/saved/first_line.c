@@ -77,6 +77,8 @@ void saved_lineup_write(cJSON *line, const Lineup *lineup)
 {
     cJSON_AddStringToObject(line, "name", lineup->name);
     saved_fields_write(line, LINEUP_FIELDS, lineup, NULL);
+    if (lineup->clock.known)
+        cJSON_AddStringToObject(line, "start_time", wall_clock_text(lineup->clock).text);
     cJSON *topics = cJSON_AddArrayToObject(line, "topics");
     for (int i = 0; i < lineup->topic_count; i++)
         saved_fields_write(add_named(topics, lineup->topics[i].name), TOPIC_FIELDS, &lineup->topics[i], NULL);
@@ -219,7 +221,14 @@ static Lineup *read_span(const cJSON *line, GError **error)
                             : "duration_s: it must be above 0 and any warm-up, and at most ten years");
         return NULL;
     }
+    const cJSON *start = saved_member(line, "start_time");
+    if (start != NULL && !(cJSON_IsString(start) && g_utf8_validate(start->valuestring, -1, NULL) &&
+                           wall_clock_parse(start->valuestring, &facts.clock))) {
+        refuse(error, "start_time: it must be a time such as \"2026-03-01 14:00:00\"");
+        return NULL;
+    }
     Lineup *lineup = lineup_new(name, facts.duration);
+    lineup->clock = facts.clock;
     lineup->warmup = facts.warmup;
     lineup->warmup_events = facts.warmup_events;
     lineup->brokers = facts.brokers;

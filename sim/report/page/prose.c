@@ -49,6 +49,21 @@ Text prose_moment(Micros time, Micros duration)
     return text;
 }
 
+Text prose_time(const Lineup *lineup, Micros time)
+{
+    const Micros whole = lineup->is_excerpt ? lineup->whole_duration : lineup->duration;
+    const bool has_tenths = lineup->duration - (lineup->is_excerpt ? lineup->warmup : 0) <= HOUR;
+    const Micros rounded = time + 50 * MILLISECOND;
+    if (lineup->clock.known)
+        return whole > DAY ? wall_clock_in_full(lineup->clock, rounded, has_tenths)
+                           : wall_clock_time_of_day(lineup->clock, rounded, has_tenths);
+    Text text = prose_moment(time, whole);
+    if (whole > HOUR && has_tenths)
+        g_snprintf(text.text, sizeof text.text, "%.40s.%d", prose_moment(time, whole).text,
+                   (int)(rounded % SECOND / (100 * MILLISECOND)));
+    return text;
+}
+
 Text prose_seconds(double seconds)
 {
     return units_readable(micros_round(seconds * SECOND));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/units.h"
+#include "trace/lineup.h"
 
 #include <glib.h>
 
@@ -15,6 +16,10 @@ Text prose_count(double count, const char *noun);
 
 /* A moment of a run: "28.5s", "12:05.0" or "1:12:05", by the run's length. */
 Text prose_moment(Micros time, Micros duration);
+
+/* The same for the lineup's run, and by the clock if it has a start time: "14:05:03", after its day in a run
+ * of several. */
+Text prose_time(const Lineup *lineup, Micros time);
 
 /* A length of time in readable units, as in "12 min 30 s". */
 Text prose_seconds(double seconds);

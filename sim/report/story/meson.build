@@ -10,6 +10,7 @@ sources = files(
   'group_findings.c',
   'habits.c',
   'incidents.c',
+  'marks.c',
   'operations.c',
   'own_words.c',
   'passage.c',

@@ -19,3 +19,11 @@ void story_append_cost(GString *text, PassageCost cost, int count)
     if (text->len > length)
         g_string_append_c(text, '.');
 }
+
+void story_append_timed(GString *out, const Lineup *lineup, Micros at, const char *text)
+{
+    g_autofree char *lead =
+        g_strdup_printf(lineup->clock.known || lineup->whole_duration > HOUR ? "  %10s  " : "%8s  ",
+                        prose_time(lineup, at).text);
+    prose_wrap(out, lead, text);
+}

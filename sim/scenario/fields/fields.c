@@ -14,6 +14,8 @@ const Field SCENARIO_FIELDS[] = {
     {"duration", "How long the run lasts.", TAKES_DURATION, .required = true},
     {"warmup", "This first stretch, in which the group forms, is left out of the metrics and the story.",
      TAKES_DURATION, .fallback = "0"},
+    {"start_time", "When the run begins, as in 2026-03-01 14:00. Its times are then given by the clock.",
+     .takes = TAKES_TEXT},
     {"deadline", "A record is late if it takes longer from its arrival, or is lost or given up.",
      .takes = TAKES_DURATION},
     {"budget_window", "late_share_max is the greatest share of late records in any window of this length.",

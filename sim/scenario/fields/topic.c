@@ -65,6 +65,8 @@ const Field CURVE_FIELDS[] = {
     {"decimal", "The CSV's decimal mark.", .words = RATE_FILE_DECIMALS},
     {"source", "The CSV that the points came from, for warnings.", .takes = TAKES_TEXT},
     {"read_as", "How the values of that CSV were understood, for the note on it.", .takes = TAKES_TEXT},
+    {"start_time", "The clock time of the shape's time 0. That of a CSV is its first row's.",
+     .takes = TAKES_TEXT},
     {"from", "The run starts this far into the shape.", TAKES_DURATION, .fallback = "0"},
     {"repeat", "The shape starts again after this long.", .takes = TAKES_DURATION},
     {"bursts", "Stretches of another rate, on top of the shape.", .most = LIMIT_BURSTS,

@@ -143,6 +143,15 @@ static GString *describe_unit(const SeriesReading *reading, const RateOptions *o
     return words;
 }
 
+/* A moment may also be a duration, but none of those is ten years long. */
+static WallClock clock_of_table(const RateTable *table)
+{
+    const double origin = table->earliest.as[0];
+    const bool is_date = table->time_form != TIME_NUMBER && origin > 3660.0 * DAY && origin < 1e17;
+    return is_date || (table->time_form == TIME_OF_DAY && origin >= 0) ? (WallClock){true, (Micros)origin}
+                                                                       : (WallClock){0};
+}
+
 bool rate_points_read(const char *text, const RateOptions *options, RatePoints *points, GError **error)
 {
     g_auto(RateTable) table = {0};
@@ -169,6 +178,7 @@ bool rate_points_read(const char *text, const RateOptions *options, RatePoints *
     else if (reading.unit.kind == UNIT_UNNAMED && !options->is_lag)
         g_string_append(words, " (it names no unit; \"unit\" can state another)");
     points->origin = table.earliest.as[0];
+    points->clock = clock_of_table(&table);
     points->are_steps = is_in_steps(&reading);
     points->read_as = g_string_free(words, FALSE);
     return true;

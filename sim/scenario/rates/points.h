@@ -1,14 +1,16 @@
 /* A CSV of measured traffic, as the points of a curve. */
 #pragma once
 
+#include "engine/wall_clock.h"
 #include "scenario/json/json.h"
 #include "scenario/rates/table.h"
 
 typedef struct RatePoints {
-    cJSON *list;    /* of [time, records a second] */
-    bool are_steps; /* each holds until the next, as a count's and a counter's do */
-    char *read_as;  /* how the values were understood, in words that hold none of the file's own */
-    double origin;  /* the earliest row's own time in microseconds, from which the points' times count */
+    cJSON *list;     /* of [time, records a second] */
+    bool are_steps;  /* each holds until the next, as a count's and a counter's do */
+    char *read_as;   /* how the values were understood, in words that hold none of the file's own */
+    double origin;   /* the earliest row's own time in microseconds, from which the points' times count */
+    WallClock clock; /* the same, if the rows have dates or times of day */
 } RatePoints;
 
 /* Takes a place in RATE_FILE_TIMES and one in RATE_FILE_DECIMALS, or -1 to leave either to the file. */

@@ -71,6 +71,8 @@ static void inline_rate_file(const Node *rate, cJSON *json, int *rows_left)
         cJSON_DeleteItemFromObjectCaseSensitive(json, *key);
     json_set(json, "source", cJSON_CreateString(source));
     json_set(json, "read_as", cJSON_CreateString(points.read_as));
+    if (points.clock.known && json_given(json, "start_time") == NULL)
+        json_set(json, "start_time", cJSON_CreateString(wall_clock_text(points.clock).text));
     json_set(json, points.are_steps ? "steps" : "points", g_steal_pointer(&points.list));
 }
 

@@ -11,6 +11,7 @@
 #include "scenario/read/events.h"
 #include "scenario/read/groups.h"
 #include "scenario/read/marks.h"
+#include "scenario/read/start_time.h"
 #include "scenario/read/topics.h"
 
 #include <math.h>
@@ -131,6 +132,7 @@ Scenario *scenario_read(const Document *document, GError **error)
     read_heading(&root);
     read_deadline(&root);
     read_topics(MEMBER(&root, "topics"));
+    read_start_time(&root);
     read_dependencies(MEMBER(&root, "dependencies"));
     read_consumers(MEMBER(&root, "consumers"), MEMBER(&root, "events"));
     read_events(MEMBER(&root, "events"), MEMBER(&root, "consumers"));
