@@ -77,7 +77,7 @@ void story_add_disruptions(GArray *passages, const RunResult *result)
         if (is_folded[first->cause])
             continue;
         is_folded[first->cause] = all->len > MOST_TOLD_APART;
-        Passage passage = {first->at, passages->len, 1, G_MAXDOUBLE, g_string_new("")};
+        Passage passage = {first->at, passages->len, 1, G_MAXDOUBLE, g_string_new(""), 0};
         Micros last = first->at;
         for (guint later = i + 1; later < all->len && is_folded[first->cause]; later++) {
             if (g_array_index(all, Disruption, later).cause == first->cause) {

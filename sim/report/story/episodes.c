@@ -145,9 +145,12 @@ static void add_episodes(GArray *passages, const RunResult *result)
     g_autoptr(GArray) folds = fold_episodes(result->episodes);
     for (guint i = 0; i < folds->len; i++) {
         const Fold *fold = &g_array_index(folds, Fold, i);
-        const Passage passage = {fold->first->began, passages->len, fold->count,
+        const Passage passage = {fold->first->began,
+                                 passages->len,
+                                 fold->count,
                                  fold->first->doubled > 0 ? HUGE_VAL : fold->cost.idle_s,
-                                 tell_fold(lineup, fold)};
+                                 tell_fold(lineup, fold),
+                                 fold->cost.idle_s};
         g_array_append_val(passages, passage);
     }
 }

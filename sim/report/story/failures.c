@@ -45,7 +45,7 @@ char *story_dependency_capacity(const LineupDependency *dependency)
 
 static void add_failure_passage(GArray *passages, Micros at, GString *text)
 {
-    g_array_append_vals(passages, &(Passage){at, passages->len, 1, WEIGHT_OF_FAILURES, text}, 1);
+    g_array_append_vals(passages, &(Passage){at, passages->len, 1, WEIGHT_OF_FAILURES, text, 0}, 1);
 }
 
 static GString *tell_failure_total(const Lineup *lineup, const FailureTotal *total)

@@ -150,8 +150,9 @@ void story_add_operations(GArray *passages, const RunResult *result)
     }
     for (guint i = 0; i < all->len; i++) {
         const OperationFold *fold = &g_array_index(all, OperationFold, i);
-        const Passage passage = {fold->first->began, passages->len, fold->count, G_MAXDOUBLE,
-                                 tell_operations(lineup, fold)};
+        const Passage passage = {
+            fold->first->began, passages->len, fold->count, G_MAXDOUBLE, tell_operations(lineup, fold),
+            fold->cost.idle_s};
         g_array_append_val(passages, passage);
     }
 }
