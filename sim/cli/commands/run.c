@@ -34,6 +34,7 @@ typedef struct Audience {
     const Lineup *lineup;
     const TraceWriter *trace;
     FILE *verbose;
+    RunView view;
     FaultWatch *faults;
     Sequence *sequence;
     ProgressBar bar;
@@ -50,7 +51,8 @@ static void show_event(void *context, const TraceEvent *event)
         fault_watch_event(audience->faults, event);
     if (audience->trace != NULL)
         trace_file_add(audience->trace, event);
-    if (audience->verbose != NULL && !ferror(audience->verbose)) {
+    if (audience->verbose != NULL && !ferror(audience->verbose) && event->at >= audience->view.from &&
+        event->at <= audience->view.to) {
         g_autofree char *line = trace_as_text(audience->lineup, event);
         cli_print_to(audience->verbose, line);
         fputc('\n', audience->verbose);
@@ -71,12 +73,13 @@ static void show_progress(void *context, double share)
 }
 
 static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
-                       FaultWatch *faults, Sequence *sequence, RaceLog *races, bool verbose, OutDir *out,
-                       GError **error)
+                       FaultWatch *faults, Sequence *sequence, RaceLog *races, RunView view, bool verbose,
+                       OutDir *out, GError **error)
 {
     g_autoptr(Lineup) lineup = scenario_lineup(scenario);
     TraceWriter trace = {.lineup = lineup, .with_commits = verbose};
-    Audience audience = {.lineup = lineup, .faults = faults, .sequence = sequence, .bar = progress_begin()};
+    Audience audience = {
+        .lineup = lineup, .view = view, .faults = faults, .sequence = sequence, .bar = progress_begin()};
     const bool is_shown = verbose || out != NULL;
     if (verbose)
         audience.verbose = options->json ? stderr : stdout;
@@ -90,7 +93,8 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, c
         run_for_targets(scenario,
                         &(RunOptions){.seed = scenario->seed,
                                       .exact = options->exact,
-                                      .with_timeline = out != NULL,
+                                      .with_timeline = out != NULL || view.is_narrowed,
+                                      .view = view,
                                       .trace = is_shown || faults != NULL ? show_event : NULL,
                                       .trace_messages = is_shown,
                                       .progress = show_progress,
@@ -166,7 +170,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
 {
     g_autoptr(GArray) slos = cli_read_slos(options, error);
     g_autoptr(OutDir) out = NULL;
-    ShownWindow window;
+    RunView window;
     if (slos == NULL || !cli_read_window(flags, scenario, options, slos, &window, error) ||
         (options->out != NULL && !begin_saving(document, scenario, options, &out, error)))
         return EXIT_BAD_INPUT;
@@ -177,7 +181,8 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     g_autoptr(Lineup) lineup = scenario_lineup(scenario);
     g_autoptr(Sequence) sequence =
         out != NULL ? sequence_new(lineup, window.from, window.to, MOST_SEQUENCE_STEPS) : NULL;
-    g_autoptr(RunResult) result = play(scenario, options, slos, faults, sequence, &log, verbose, out, error);
+    g_autoptr(RunResult) result =
+        play(scenario, options, slos, faults, sequence, &log, window, verbose, out, error);
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);
@@ -200,7 +205,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     races_add_json(json, result, &races);
     g_autofree char *summary = json_format(json);
     if (out != NULL && !save_run(out, document, scenario, result, checks, summary, story->str, race_texts,
-                                 caveats, sequence, window.is_chosen, remake, error))
+                                 caveats, sequence, window.is_narrowed, remake, error))
         return EXIT_TROUBLE;
     g_print("%s", options->json ? summary : story->str);
     if (out != NULL && !options->json)
@@ -220,6 +225,8 @@ static ExitStatus command_run(const Command *command, char ***arguments, GError 
         {"to", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.to, "Show it only up to this time", "TIME"},
         {"rebalance", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.rebalance,
          "Show only this rebalance and its cause; the first is 1", "N"},
+        {"step", 0, 0, G_OPTION_ARG_FILENAME, (void *)&window.step,
+         "Put the rows of series.csv this far apart", "TIME"},
         G_OPTION_ENTRY_NULL};
     const char *operand = cli_parse(command, arguments, flags, &options, error)
                               ? cli_one_operand(command, *arguments, error)

@@ -31,7 +31,7 @@ static const FileShape SHAPES[] = {
     {"^story\\.txt$", "^[A-Z]{4}|^NO ", NULL, "^  run  +", "^  "},
     {"^check\\.txt$", ": (no errors|\\d+ error)", NULL, NULL, "^  "},
     {"^trace\\.jsonl$", "^\\{\"at_s\":", "^\\{\"at_s\":.*\\}$", NULL, NULL},
-    {"^series(-\\d+)?\\.csv$", "^time_s,produced,processed,unprocessed,lag,", "^[-+0-9.e,]+$", NULL, NULL},
+    {"^series(-\\d+)?\\.csv$", "^time_s,produced,processed,unprocessed,lag,", "^[-+0-9.e,: ]+$", NULL, NULL},
     {"^runs\\.csv$", "^case,seed,rebalances,session_expiries,", NULL, NULL, NULL},
     {"^differences\\.csv$", "^case,against,metric,pairs,mean,low,high$", NULL, NULL, NULL},
     {"^(cases|values|points)\\.csv$", "(^|,)verdict,refusal,runs,share_passing,", NULL, NULL, NULL},

@@ -64,6 +64,13 @@ Text prose_time(const Lineup *lineup, Micros time)
     return text;
 }
 
+Text prose_instant(const Lineup *lineup, Micros time)
+{
+    Text text;
+    g_snprintf(text.text, sizeof text.text, "%.3f", micros_to_seconds(time));
+    return lineup->clock.known ? wall_clock_time_of_day(lineup->clock, time + MILLISECOND / 2, 3) : text;
+}
+
 Text prose_seconds(double seconds)
 {
     return units_readable(micros_round(seconds * SECOND));

@@ -21,6 +21,9 @@ Text prose_moment(Micros time, Micros duration);
  * of several. */
 Text prose_time(const Lineup *lineup, Micros time);
 
+/* A moment to the millisecond: the seconds from the start, or the time of day. */
+Text prose_instant(const Lineup *lineup, Micros time);
+
 /* A length of time in readable units, as in "12 min 30 s". */
 Text prose_seconds(double seconds);
 

@@ -1,6 +1,7 @@
 #include "report/plot/burn_down.h"
 
 #include "engine/units.h"
+#include "report/plot/time_axis.h"
 
 #include <math.h>
 
@@ -71,9 +72,12 @@ static void begin_burn_panel(Canvas *canvas, const BurnLayout *layout, const Run
     enum { AXIS_DEPTH = 62 };
     canvas_place(canvas, (Frame){BURN_LEFT, canvas->top + 12, BURN_WIDTH, height});
     canvas->top += height + 12 + AXIS_DEPTH;
-    canvas_add(canvas, "set xrange [%.10g:%.10g]\nset xlabel 'arrival (%s)'\nset format y '%%.8g'\n",
-               (double)result->lineup->warmup / (double)layout->unit,
-               (double)result->lineup->duration / (double)layout->unit, layout->unit_name);
+    const Lineup *shown = run_result_shown(result)->lineup;
+    canvas_add(canvas, "set xrange [%.15g:%.15g]\nset xlabel 'arrival (%s)'\nset format y '%%.8g'\n",
+               (double)shown->warmup / (double)layout->unit, (double)shown->duration / (double)layout->unit,
+               layout->unit_name);
+    if (shown->clock.known || shown->is_excerpt)
+        time_axis_label(canvas, result->lineup, "arrival", shown->warmup, shown->duration, layout->unit);
     canvas_add(canvas, "set grid ytics linetype 1 linecolor rgb '#e4e4e4'\n");
 }
 

@@ -6,7 +6,9 @@ sources = files(
   'heat_map.c',
   'line_chart.c',
   'scale.c',
+  'time_axis.c',
   'timeline.c',
   'timeline_curves.c',
+  'timeline_marks.c',
   'timeline_panels.c',
 )

@@ -1,5 +1,6 @@
 #include "report/plot/timeline.h"
 
+#include "report/page/prose.h"
 #include "report/plot/timeline_panels.h"
 #include "report/story/story.h"
 
@@ -13,11 +14,18 @@ enum { MOST_GENERATION_LINES = 40 };
 void timeline_scale_fit(TimelineScale *scale, const RunResult *result)
 {
     const int left = MAX(panel_label_breadth(result->lineup, result->timeline), LEAST_LEFT_MARGIN);
-    *scale = (TimelineScale){MAX(scale->duration, result->lineup->duration), MAX(scale->records, 4),
-                             MAX(scale->left, left)};
-    for (guint i = 0; i < result->series->len; i++) {
-        const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
+    const GArray *series = result->timeline->series;
+    scale->duration = MAX(scale->duration, result->timeline->duration);
+    scale->records = MAX(scale->records, 4);
+    scale->left = MAX(scale->left, left);
+    for (guint i = 0; i < series->len; i++) {
+        const SeriesPoint *point = &g_array_index(series, SeriesPoint, i);
         scale->records = MAX(scale->records, MAX(point->step.lag.most, point->step.unprocessed.most));
+        scale->pods = MAX(scale->pods, point->step.pods.most);
+        scale->longest_latency_s = fmax(scale->longest_latency_s, point->latency.max_s);
+        if (point->latency.p50_s > 0 &&
+            (scale->shortest_latency_s == 0 || point->latency.p50_s < scale->shortest_latency_s))
+            scale->shortest_latency_s = point->latency.p50_s;
     }
 }
 
@@ -55,8 +63,14 @@ static void add_generations(const Plot *plot, const Timeline *timeline)
 
 bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *result, GError **error)
 {
-    g_autofree char *verdict = story_headline(result);
-    g_autoptr(Canvas) canvas = canvas_new(picture->name, picture->title, verdict);
+    const Lineup *shown = run_result_shown(result)->lineup;
+    g_autofree char *headline = story_headline(result);
+    g_autofree char *verdict = g_strconcat(shown->is_excerpt ? "The whole run: " : "", headline, NULL);
+    g_autofree char *title = shown->is_excerpt ? g_strdup_printf("%s, from %s to %s", picture->title,
+                                                                 prose_time(shown, shown->warmup).text,
+                                                                 prose_time(shown, shown->duration).text)
+                                               : g_strdup(picture->title);
+    g_autoptr(Canvas) canvas = canvas_new(picture->name, title, verdict);
     g_autoptr(GString) marks = g_string_new("");
     const Micros duration = picture->scale.duration;
     const Plot plot = {.canvas = canvas,
@@ -64,18 +78,21 @@ bool timeline_draw(OutDir *out, const TimelinePlot *picture, const RunResult *re
                        .marks = marks,
                        .left = picture->scale.left,
                        .width = CANVAS_WIDTH - picture->scale.left - RIGHT_MARGIN,
+                       .from = result->timeline->from,
                        .duration = duration,
                        .unit = duration > 5 * HOUR      ? HOUR
                                : duration > 10 * MINUTE ? MINUTE
                                                         : SECOND};
-    canvas_add(canvas, "unit = %.1f\nset xrange [0:%.10g]\nset border 15\nunset xtics\n",
-               micros_to_seconds(plot.unit), (double)duration / (double)plot.unit);
+    canvas_add(canvas, "unit = %.1f\nset xrange [%.15g:%.15g]\nset border 15\nunset xtics\n",
+               micros_to_seconds(plot.unit), (double)plot.from / (double)plot.unit,
+               (double)(plot.from + duration) / (double)plot.unit);
+    panel_add_marks(&plot, result);
     add_generations(&plot, result->timeline);
-    const bool has_series = result->series->len > 0;
+    const bool has_series = result->timeline->series->len > 0;
     panel_add_rows(&plot, result->timeline, !has_series);
     if (has_series) {
         panel_add_rate(&plot, result->timeline);
-        panel_add_series(&plot, result, picture->scale.records);
+        panel_add_series(&plot, result, picture);
     }
     canvas->top += AXIS_HEIGHT;
     return canvas_draw(canvas, out, error);

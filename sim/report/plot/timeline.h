@@ -1,4 +1,5 @@
-/* The picture of one run: generations, consumers, partitions and lag on one time axis. */
+/* The picture of one run: events, generations, consumers, partitions, pods, latency and lag on one time axis.
+ */
 #pragma once
 
 #include "observe/result.h"
@@ -8,6 +9,9 @@
 typedef struct TimelineScale {
     Micros duration;
     int64_t records;
+    int64_t pods;
+    double shortest_latency_s; /* 0 while there is none */
+    double longest_latency_s;
     int left; /* margin, in pixels */
 } TimelineScale;
 
@@ -18,6 +22,7 @@ typedef struct TimelinePlot {
     const char *name; /* of its files, without an ending */
     const char *title;
     TimelineScale scale;
+    const GArray *checks; /* of Check, whose targets for latency are drawn; may be NULL */
 } TimelinePlot;
 
 /* Draws the panels that the result can fill: without accounts there are only consumers and partitions. */

@@ -2,6 +2,7 @@
 
 #include "engine/units.h"
 #include "kafka/family.h"
+#include "report/plot/time_axis.h"
 #include "report/plot/timeline.h"
 
 #include <string.h>
@@ -35,6 +36,7 @@ static const int OWNER_COLOURS[] = {0x9ecae9, 0xb8e0c8, 0xf3e6b3, 0xd9cbe8, 0xcf
 typedef struct Panel {
     const Raster *raster;
     bool of_partitions;
+    const Timeline *timeline;
 } Panel;
 
 void panel_begin(const Plot *plot, const char *title)
@@ -56,6 +58,11 @@ void panel_place(const Plot *plot, int height)
 
 void panel_label_time(const Plot *plot)
 {
+    if (plot->lineup->clock.known || (plot->from > 0 && plot->lineup->duration > 10 * MINUTE)) {
+        time_axis_label(plot->canvas, plot->lineup, "time", plot->from, plot->from + plot->duration,
+                        plot->unit);
+        return;
+    }
     canvas_add(plot->canvas,
                "set xtics out nomirror scale 0.5 textcolor rgb 'black'\nset xlabel 'time (%s)'\n",
                plot->unit == HOUR     ? "hours"
@@ -89,7 +96,8 @@ static char *row_label(const Lineup *lineup, const Panel *panel, int row)
 
 int panel_label_breadth(const Lineup *lineup, const Timeline *timeline)
 {
-    const Panel panels[] = {{&timeline->consumers, false}, {&timeline->group_partitions, true}};
+    const Panel panels[] = {{&timeline->consumers, false, timeline},
+                            {&timeline->group_partitions, true, timeline}};
     long longest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         for (int row = 0; row < panels[i].raster->rows; row++) {
@@ -119,7 +127,7 @@ static void label_box(const Plot *plot, int32_t cell, int row, double from_s, do
         return;
     canvas_add(plot->canvas, "set label ");
     canvas_quote(plot->canvas, text, length);
-    canvas_add(plot->canvas, " at %.6g/unit,%d center front textcolor rgb '%s'\n", (from_s + to_s) / 2, row,
+    canvas_add(plot->canvas, " at %.6f/unit,%d center front textcolor rgb '%s'\n", (from_s + to_s) / 2, row,
                cell >= OWNER_NONE ? "white" : "black");
 }
 
@@ -127,7 +135,8 @@ static void label_box(const Plot *plot, int32_t cell, int row, double from_s, do
 static int write_boxes(const Plot *plot, const Panel *panel)
 {
     const bool has_room = panel->of_partitions && row_height(panel->raster) >= LABEL_HEIGHT;
-    const double column_s = micros_to_seconds(plot->lineup->duration) / TIMELINE_COLUMNS;
+    const double column_s = micros_to_seconds(panel->timeline->duration) / TIMELINE_COLUMNS;
+    const double start_s = micros_to_seconds(plot->from);
     const int block = canvas_block(plot->canvas, "from_s to_s row colour");
     for (int row = 0; row < panel->raster->rows; row++) {
         const int32_t *cells = raster_row(panel->raster, row);
@@ -136,10 +145,10 @@ static int write_boxes(const Plot *plot, const Panel *panel)
                 to++;
             if (cells[from] == 0)
                 continue;
-            g_string_append_printf(plot->canvas->data, "%.6g %.6g %d 0x%06x\n", from * column_s,
-                                   to * column_s, row, (unsigned)cell_colour(panel, cells[from]));
+            g_string_append_printf(plot->canvas->data, "%.12g %.12g %d 0x%06x\n", start_s + from * column_s,
+                                   start_s + to * column_s, row, (unsigned)cell_colour(panel, cells[from]));
             if (has_room)
-                label_box(plot, cells[from], row, from * column_s, to * column_s);
+                label_box(plot, cells[from], row, start_s + from * column_s, start_s + to * column_s);
         }
     }
     return block;
@@ -179,9 +188,9 @@ static void add_legend(Canvas *canvas, const Lineup *lineup, const Panel *panel)
 }
 
 /* Gives the width of a pixel, where one is long enough to hold a whole rebalance. */
-static void add_resolution(const Plot *plot)
+static void add_resolution(const Plot *plot, const Timeline *timeline)
 {
-    const Micros column = plot->lineup->duration / TIMELINE_COLUMNS;
+    const Micros column = timeline->duration / TIMELINE_COLUMNS;
     g_autofree char *text =
         g_strdup_printf("(a pixel shows the worst of its %s)", units_readable(column).text);
     if (column >= 5 * SECOND)
@@ -207,7 +216,7 @@ static void add_panel(const Plot *plot, const Panel *panel, bool is_lowest)
     const double half = row_height(panel->raster) >= 8 ? 0.44 : 0.5;
     panel_begin(plot, panel->of_partitions ? "Partitions" : "Consumers");
     add_legend(plot->canvas, plot->lineup, panel);
-    add_resolution(plot);
+    add_resolution(plot, panel->timeline);
     panel_place(plot, panel->raster->rows * row_height(panel->raster));
     if (is_lowest)
         panel_label_time(plot);
@@ -224,7 +233,7 @@ static void add_panel(const Plot *plot, const Panel *panel, bool is_lowest)
 void panel_add_rows(const Plot *plot, const Timeline *timeline, bool are_lowest)
 {
     const bool has_partitions = timeline->group_partitions.rows > 0;
-    add_panel(plot, &(Panel){&timeline->consumers, false}, are_lowest && !has_partitions);
+    add_panel(plot, &(Panel){&timeline->consumers, false, timeline}, are_lowest && !has_partitions);
     if (has_partitions)
-        add_panel(plot, &(Panel){&timeline->group_partitions, true}, are_lowest);
+        add_panel(plot, &(Panel){&timeline->group_partitions, true, timeline}, are_lowest);
 }

@@ -10,8 +10,9 @@ typedef struct Plot {
     GString *marks; /* commands for what runs through every panel */
     int left;       /* in pixels */
     int width;
-    Micros duration; /* of the axis */
-    Micros unit;     /* in which the axis is labelled */
+    Micros from; /* these two are of the axis */
+    Micros duration;
+    Micros unit; /* in which the axis is labelled */
 } Plot;
 
 /* Writes a panel's title. Its legend may follow. */
@@ -32,5 +33,9 @@ void panel_add_rows(const Plot *plot, const Timeline *timeline, bool are_lowest)
 /* Adds the rate of writing, if that varies. */
 void panel_add_rate(const Plot *plot, const Timeline *timeline);
 
-/* Adds the pods, if any are deployed or scaled, and then the lag as the lowest panel. */
-void panel_add_series(const Plot *plot, const RunResult *result, int64_t most_records);
+/* Adds the labels of what was played, and if those are few, a line for each through the panels that follow.
+ */
+void panel_add_marks(const Plot *plot, const RunResult *result);
+
+/* Adds the pods, the latency, and then the lag as the lowest panel. */
+void panel_add_series(const Plot *plot, const RunResult *result, const TimelinePlot *picture);

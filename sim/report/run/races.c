@@ -50,7 +50,7 @@ static char *race_tell(const RunResult *result, const DecidingRace *deciding)
     const Race *race = &deciding->race;
     const RunResult *other = deciding->other;
     GString *text = g_string_new("");
-    g_string_printf(text, "At %s a %s of %s came ", prose_moment(race->at, result->lineup->duration).text,
+    g_string_printf(text, "At %s a %s of %s came ", prose_time(result->lineup, race->at).text,
                     runner_noun(race->api), result->lineup->consumers[race->consumer].name);
     if (race->margin < MILLISECOND)
         g_string_append(text, "less than 1 ms");

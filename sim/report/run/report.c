@@ -38,7 +38,7 @@ static bool show_budget(Page *page, OutDir *out, const RunResult *result, const 
 bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *checks, GError **error)
 {
     const RunResult *result = run->result;
-    TimelinePlot picture = {.name = "timeline", .title = result->lineup->name};
+    TimelinePlot picture = {.name = "timeline", .title = result->lineup->name, .checks = checks};
     g_autofree char *series = summary_series_csv(result);
     g_autofree char *headline = story_headline(result);
     g_autofree char *story = story_tell(result, checks);
@@ -46,7 +46,8 @@ bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *chec
     if (!out_dir_write(out, "series.csv", series, error) || !timeline_draw(out, &picture, result, error))
         return false;
     page_verdict(page, checks_all_hold(checks) && result->verdict.code == VERDICT_HEALTHY, headline);
-    page_picture(page, out, picture.name, "Generations, consumers, partitions and lag (timeline.svg, .png)");
+    page_picture(page, out, picture.name,
+                 "Events, consumers, partitions, pods, latency and lag (timeline.svg, .png)");
     explorer_add(page, run, 1);
     if (!show_budget(page, out, result, checks, error))
         return false;

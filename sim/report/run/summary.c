@@ -225,29 +225,3 @@ cJSON *summary_json(const Scenario *scenario, const RunResult *result, const GAr
     add_settings(summary, scenario);
     return summary;
 }
-
-static void append_range(GString *csv, CountRange range)
-{
-    g_string_append_printf(csv, ",%.0f,%.0f", (double)range.least, (double)range.most);
-}
-
-char *summary_series_csv(const RunResult *result)
-{
-    GString *csv = g_string_new(
-        "time_s,produced,processed,unprocessed,lag,unowned_partitions,overlapping_partitions,pods,"
-        "lag_min,lag_max,pods_min,pods_max,unprocessed_min,unprocessed_max,unowned_partitions_min,"
-        "unowned_partitions_max,overlapping_partitions_min,overlapping_partitions_max\n");
-    for (guint i = 0; i < result->series->len; i++) {
-        const SeriesPoint *point = &g_array_index(result->series, SeriesPoint, i);
-        g_string_append_printf(csv, "%.15g,%.0f,%.0f,%.0f,%.0f,%d,%d,%d", micros_to_seconds(point->at),
-                               (double)point->produced, (double)point->processed, (double)point->unprocessed,
-                               (double)point->lag, point->unowned, point->overlapping, point->pods);
-        append_range(csv, point->step.lag);
-        append_range(csv, point->step.pods);
-        append_range(csv, point->step.unprocessed);
-        append_range(csv, point->step.unowned);
-        append_range(csv, point->step.overlapping);
-        g_string_append_c(csv, '\n');
-    }
-    return g_string_free(csv, FALSE);
-}

@@ -1,6 +1,7 @@
 #include "report/run/trace_text.h"
 
 #include "observe/saved/event_line.h"
+#include "report/page/prose.h"
 
 /* Most names speak for themselves, and are shown without their key. */
 static void append_field(GString *line, const cJSON *field)
@@ -25,7 +26,7 @@ char *trace_as_text(const Lineup *lineup, const TraceEvent *event)
     const bool by_coordinator = saved_event_is_coordinators(event);
     const char *consumer = event->consumer != TRACE_NOBODY ? lineup->consumers[event->consumer].name : NULL;
     GString *line = g_string_new("");
-    g_string_printf(line, "%.3f %s", micros_to_seconds(event->at),
+    g_string_printf(line, "%s %s", prose_instant(lineup, event->at).text,
                     by_coordinator     ? "coordinator"
                     : consumer != NULL ? consumer
                                        : "cluster");

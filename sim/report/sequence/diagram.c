@@ -144,15 +144,16 @@ Diagram diagram_of(const Sequence *sequence)
     const Lineup *lineup = sequence->lineup;
     const int group = busiest_group(sequence);
     g_autofree int *lanes = g_new(int, (size_t)lineup->consumer_count);
-    Diagram diagram = {.lanes = g_ptr_array_new_with_free_func(g_free),
+    Diagram diagram = {.lineup = lineup,
+                       .lanes = g_ptr_array_new_with_free_func(g_free),
                        .rows = g_array_new(FALSE, FALSE, sizeof(DiagramRow))};
     g_array_set_clear_func(diagram.rows, clear_row);
     const int shared = add_lanes(&diagram, sequence, group, lanes);
     const Micros full_at = add_rows(&diagram, sequence, group, lanes, shared);
     diagram.is_whole = full_at == NEVER;
-    diagram.title = g_strdup_printf("%s, from %s to %s", lineup->name,
-                                    prose_moment(sequence->from, lineup->duration).text,
-                                    prose_moment(MIN(sequence->to, full_at), lineup->duration).text);
+    diagram.title =
+        g_strdup_printf("%s, from %s to %s", lineup->name, prose_time(lineup, sequence->from).text,
+                        prose_time(lineup, MIN(sequence->to, full_at)).text);
     GString *caption = g_string_new(diagram.rows->len == 0 ? "Nothing but routine happens then. " : "");
     if (lineup->group_count > 1)
         g_string_append_printf(caption, "This is the group %s, which has the most to show. ",

@@ -14,6 +14,7 @@ typedef struct DiagramRow {
 } DiagramRow;
 
 typedef struct Diagram {
+    const Lineup *lineup;
     GPtrArray *lanes; /* their names */
     int coordinator;  /* its lane, which lies among the members' */
     GArray *rows;     /* of DiagramRow */

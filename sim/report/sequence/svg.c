@@ -2,6 +2,7 @@
  * trouble differ from the rest by their shape as well as by their colour. */
 #include "engine/units.h"
 #include "engine/visible.h"
+#include "report/page/prose.h"
 #include "report/sequence/drawing.h"
 
 enum {
@@ -58,7 +59,7 @@ static LanePlaces place_lanes(const Diagram *diagram)
                                       (int)g_utf8_strlen(diagram->caption, -1) * CHARACTER)};
     int first = 0;
     for (int lane = 0; lane < count; lane++)
-        first = MAX(first, GUTTER + reach[lane] - lane * gap);
+        first = MAX(first, GUTTER + (diagram->lineup->clock.known ? MARGIN : 0) + reach[lane] - lane * gap);
     for (int lane = 0; lane < count; lane++) {
         places.x[lane] = first + lane * gap;
         places.width = MAX(places.width, places.x[lane] + reach[lane] + MARGIN);
@@ -119,7 +120,8 @@ static int put_rows(GString *svg, const Diagram *diagram, const LanePlaces *plac
             top += ROW_HEIGHT - 4;
         }
         if (i == 0 || row->at / MILLISECOND != row[-1].at / MILLISECOND) {
-            g_autofree char *time = g_strdup_printf("%.3f s", micros_to_seconds(row->at));
+            g_autofree char *time = g_strconcat(prose_instant(diagram->lineup, row->at).text,
+                                                diagram->lineup->clock.known ? "" : " s", NULL);
             put_text(svg, "time", MARGIN, top + 18, time);
         }
         if (row_is_arrow(row))

@@ -58,13 +58,12 @@ static void append_late(GString *out, const RunResult *result, const GArray *che
 static void append_worst_window(GString *out, const RunResult *result, const GArray *checks)
 {
     const WorstWindow *worst = &result->budget.worst;
-    const Micros duration = result->lineup->duration;
     if (worst->late == 0)
         return;
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "Of the windows of %s, the worst is from %s to %s",
-                    units_readable(result->budget.window).text, prose_moment(worst->from, duration).text,
-                    prose_moment(worst->until, duration).text);
+                    units_readable(result->budget.window).text, prose_time(result->lineup, worst->from).text,
+                    prose_time(result->lineup, worst->until).text);
     if (worst->until - worst->from < result->budget.window)
         g_string_append(text, ", where the run's end cuts it short");
     g_string_append_printf(text, ". In it %s of %s (%s) came too late.",

@@ -150,7 +150,7 @@ static void append_join(GString *text, const Lineup *lineup, const Episode *epis
     }
 }
 
-static char *describe_failover(const Episode *episode)
+static char *describe_failover(const Lineup *lineup, const Episode *episode)
 {
     const Incident *fault = &episode->awaited_for;
     GString *text = g_string_new("");
@@ -159,7 +159,8 @@ static char *describe_failover(const Episode *episode)
                     : fault->kind == TRACE_BROKER_CRASHED ? "crashed"
                                                           : "was stopped");
     if (episode->ended == NEVER)
-        g_string_append(text, ", and no broker took the group over");
+        g_string_append(text, lineup->is_excerpt ? ", and no broker had the group when the window ended"
+                                                 : ", and no broker took the group over");
     else
         g_string_append_printf(text, "; broker %d had the group loaded%s %s later, with %s",
                                episode->new_broker, episode->new_broker == episode->broker ? " again" : "",
@@ -171,7 +172,7 @@ static char *describe_failover(const Episode *episode)
 char *story_cause(const Lineup *lineup, const Episode *episode)
 {
     if (episode->kind == EPISODE_FAILOVER)
-        return describe_failover(episode);
+        return describe_failover(lineup, episode);
     if (episode->cause == CAUSE_TOPIC_GREW)
         return g_strdup("The coordinator saw new partitions");
     if (episode->cause == CAUSE_PATTERN_MATCHED)

@@ -74,9 +74,10 @@ void story_add_disruptions(GArray *passages, const RunResult *result)
     bool is_folded[CAUSE_COUNT] = {0};
     for (guint i = 0; i < all->len; i++) {
         const Disruption *first = &g_array_index(all, Disruption, i);
-        if (is_folded[first->cause])
+        const Micros until = first->at + (first->length != NEVER ? first->length : 0);
+        if (is_folded[first->cause] || (result->lineup->is_excerpt && until < result->lineup->warmup))
             continue;
-        is_folded[first->cause] = all->len > MOST_TOLD_APART;
+        is_folded[first->cause] = all->len > MOST_TOLD_APART && !result->lineup->is_excerpt;
         Passage passage = {first->at, passages->len, 1, G_MAXDOUBLE, g_string_new(""), 0};
         Micros last = first->at;
         for (guint later = i + 1; later < all->len && is_folded[first->cause]; later++) {
@@ -88,8 +89,7 @@ void story_add_disruptions(GArray *passages, const RunResult *result)
         tell_disruption(passage.text, result->lineup, first);
         if (passage.count > 1)
             g_string_append_printf(passage.text, " In all, %s of this kind, the last at %s.",
-                                   units_count(passage.count).text,
-                                   prose_moment(last, result->lineup->duration).text);
+                                   units_count(passage.count).text, prose_time(result->lineup, last).text);
         g_array_append_val(passages, passage);
     }
 }

@@ -190,7 +190,7 @@ static void append_hold(GString *out, const RunResult *result, int number)
         return;
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%s has been kept at %s since %s", entry->name, prose_count(end->pods, "pod").text,
-                    prose_moment(end->hold.since, lineup->duration).text);
+                    prose_time(lineup, end->hold.since).text);
     if (end->hold.cause != CAUSE_LAG_UNKNOWN)
         g_string_append_printf(text, ", though a lag of %s then asked for %s",
                                units_count((double)end->hold.lag).text,

@@ -44,7 +44,7 @@ static bool is_told(const Episode *episode)
     return episode->operation == NO_OPERATION || episode->doubled > 0;
 }
 
-static GArray *fold_episodes(const GArray *episodes)
+static GArray *fold_episodes(const GArray *episodes, bool is_apart)
 {
     GArray *folds = g_array_new(FALSE, FALSE, sizeof(Fold));
     guint told = 0;
@@ -52,9 +52,9 @@ static GArray *fold_episodes(const GArray *episodes)
         told += is_told(&g_array_index(episodes, Episode, i));
     for (guint i = 0; i < episodes->len; i++) {
         const Episode *episode = &g_array_index(episodes, Episode, i);
-        if (!is_told(episode))
+        if (!is_told(episode) && !is_apart)
             continue;
-        guint place = told > MOST_UNFOLDED ? 0 : folds->len;
+        guint place = told > MOST_UNFOLDED && !is_apart ? 0 : folds->len;
         while (place < folds->len && !are_alike(g_array_index(folds, Fold, place).first, episode))
             place++;
         if (place == folds->len)
@@ -63,6 +63,8 @@ static GArray *fold_episodes(const GArray *episodes)
         fold->count++;
         fold->last_began = episode->began;
         fold->longest = MAX(fold->longest, episode->rebalancing);
+        if (episode->operation != NO_OPERATION && !is_apart)
+            continue; /* its cost is told with its operation */
         fold->cost.idle_s += episode->idle_s;
         fold->cost.repeats += episode->repeats;
         fold->cost.moved += episode->moved;
@@ -120,7 +122,7 @@ static GString *tell_fold(const Lineup *lineup, const Fold *fold)
     append_outcome(text, lineup, fold->first);
     if (fold->count > 1) {
         g_string_append_printf(text, " In all, %s like this, the last at %s", units_count(fold->count).text,
-                               prose_moment(fold->last_began, lineup->duration).text);
+                               prose_time(lineup, fold->last_began).text);
         if (episode_is_rebalance(fold->first))
             g_string_append_printf(text, ", took up to %s each", units_readable(fold->longest).text);
         g_string_append_c(text, '.');
@@ -142,7 +144,7 @@ char *story_episode(const Lineup *lineup, const Episode *episode)
 static void add_episodes(GArray *passages, const RunResult *result)
 {
     const Lineup *lineup = result->lineup;
-    g_autoptr(GArray) folds = fold_episodes(result->episodes);
+    g_autoptr(GArray) folds = fold_episodes(result->episodes, story_tells_episodes_apart(result));
     for (guint i = 0; i < folds->len; i++) {
         const Fold *fold = &g_array_index(folds, Fold, i);
         const Passage passage = {fold->first->began,
@@ -175,7 +177,7 @@ static void clear_passage(void *passage)
     g_string_free(((Passage *)passage)->text, TRUE);
 }
 
-void story_append_episodes(GString *out, const RunResult *result)
+EpisodesIdle story_append_episodes(GString *out, const RunResult *result)
 {
     const Lineup *lineup = result->lineup;
     g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(Passage));
@@ -186,24 +188,28 @@ void story_append_episodes(GString *out, const RunResult *result)
     add_episodes(passages, result);
     double untold = (double)result->episodes_omitted;
     g_array_sort(passages, compare_weights);
-    for (guint i = MOST_PASSAGES; i < passages->len; i++)
-        untold += g_array_index(passages, Passage, i).count;
-    g_array_set_size(passages, MIN(passages->len, MOST_PASSAGES));
+    const guint most = lineup->is_excerpt ? 2 * MOST_TOLD_IN_WINDOW : MOST_PASSAGES;
+    EpisodesIdle idle = {0};
+    for (guint i = 0; i < passages->len; i++) {
+        const Passage *passage = &g_array_index(passages, Passage, i);
+        untold += i < most ? 0 : passage->count;
+        *(i < most ? &idle.told_s : &idle.untold_s) += passage->idle_s;
+    }
+    g_array_set_size(passages, MIN(passages->len, most));
     g_array_sort(passages, compare_starts);
     if (passages->len > 0)
         g_string_append(out, "\nWhat happened\n");
     for (guint i = 0; i < passages->len; i++) {
         const Passage *passage = &g_array_index(passages, Passage, i);
-        g_autofree char *lead =
-            g_strdup_printf("%*s  ", LEAD_WIDTH - 2, prose_moment(passage->at, lineup->duration).text);
-        prose_wrap(out, lead, passage->text->str);
+        story_append_timed(out, lineup, passage->at, passage->text->str);
     }
     g_autofree char *cut_short = g_strdup_printf(
         "So much happened that the counts above stop at %s. The verdict and the totals are of the whole run.",
-        prose_moment(MIN(result->told_until, lineup->duration), lineup->duration).text);
+        prose_time(lineup, MIN(result->told_until, lineup->duration)).text);
     if (result->told_until != NEVER)
         prose_wrap(out, "          ", cut_short);
     if (untold > 0)
         g_string_append_printf(out, "%*s%s more not told here; the trace of --out has them all.\n",
                                LEAD_WIDTH, "", units_count(untold).text);
+    return idle;
 }

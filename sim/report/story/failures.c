@@ -58,7 +58,7 @@ static GString *tell_failure_total(const Lineup *lineup, const FailureTotal *tot
         total->has_other_consumers ? "Several consumers" : story_name(lineup, total->consumer),
         prose_count((double)total->attempts, "attempt").text, story_failure_cause(total->cause));
     if (total->attempts > 1)
-        g_string_append_printf(text, ", the last at %s", prose_moment(total->last_at, lineup->duration).text);
+        g_string_append_printf(text, ", the last at %s", prose_time(lineup, total->last_at).text);
     if (total->record.partition >= 0 && (total->cause == CAUSE_POISON || !total->has_other_records)) {
         g_autofree char *record = story_record(lineup, total->record.partition, total->record.offset);
         g_string_append_printf(text, ". %s was for %s",
@@ -111,7 +111,7 @@ static void add_dependency_faults(GArray *passages, const RunResult *result, int
         g_string_append_printf(text, " for %s", units_readable(first->length).text);
     if (count > 1)
         g_string_append_printf(text, ". In all, %s like this, the last at %s", units_count(count).text,
-                               prose_moment(last_at, lineup->duration).text);
+                               prose_time(lineup, last_at).text);
     add_failure_passage(passages, first->at, g_string_append_c(text, '.'));
 }
 
@@ -122,10 +122,10 @@ static void add_dependency_delays(GArray *passages, const RunResult *result, int
         return;
     g_autofree char *name = story_dependency_capacity(&result->lineup->dependencies[dependency]);
     GString *text = g_string_new("");
-    g_string_printf(
-        text, "Calls to %s were held up by as much as %s each, the last at %s. Cost: %s of waiting.", name,
-        units_readable(total->worst_delay).text, prose_moment(total->last_at, result->lineup->duration).text,
-        units_readable(total->delay).text);
+    g_string_printf(text,
+                    "Calls to %s were held up by as much as %s each, the last at %s. Cost: %s of waiting.",
+                    name, units_readable(total->worst_delay).text,
+                    prose_time(result->lineup, total->last_at).text, units_readable(total->delay).text);
     add_failure_passage(passages, total->first_at, text);
 }
 

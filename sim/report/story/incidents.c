@@ -70,7 +70,7 @@ char *story_fatal_outcome(FrameworkKind framework)
 static char *describe_incident(const Lineup *lineup, const Incident *incident, int count)
 {
     const char *was = count == 1 ? "was" : "were";
-    const Text at = prose_moment(incident->at, lineup->duration);
+    const Text at = prose_time(lineup, incident->at);
     g_autofree char *span = incident->length < NEVER
                                 ? g_strconcat(at.text, " for ", units_readable(incident->length).text, NULL)
                                 : g_strdup(at.text);
@@ -124,7 +124,7 @@ char *story_incident(const Lineup *lineup, const Incident *incident)
 char *story_mishap(const Lineup *lineup, const Mishap *mishap)
 {
     const Incident *incident = &mishap->incident;
-    const Text at = prose_moment(incident->at, lineup->duration);
+    const Text at = prose_time(lineup, incident->at);
     if (incident->kind == TRACE_TOPIC_CREATED)
         return g_strdup_printf("a topic was created at %s", at.text);
     if (incident->kind == TRACE_PARTITIONS_ADDED)

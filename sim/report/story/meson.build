@@ -17,4 +17,5 @@ sources = files(
   'record_findings.c',
   'story.c',
   'verdict.c',
+  'worst.c',
 )

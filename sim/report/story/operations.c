@@ -60,7 +60,7 @@ static void tell_deploys(GString *text, const Lineup *lineup, const OperationFol
     const char *name = lineup->entries[fold->first->entry].name;
     if (fold->count > 1)
         g_string_append_printf(text, "%s was deployed %d times, the last at %s.", name, fold->count,
-                               prose_moment(fold->last->began, lineup->duration).text);
+                               prose_time(lineup, fold->last->began).text);
     else
         g_string_append_printf(text, "%s was deployed (%s).", name, prose_count(fold->first->to, "pod").text);
     if (fold->first->lacks_probe)
@@ -71,10 +71,11 @@ static void tell_deploys(GString *text, const Lineup *lineup, const OperationFol
                                fold->count > 1 ? "Each was over at most" : "It was over",
                                units_readable(fold->slowest).text);
     if (fold->unfinished > 0)
-        g_string_append_printf(text, " %s not finished when the next deploy began or the run ended.",
+        g_string_append_printf(text, " %s not finished when the next deploy began or the %s ended.",
                                fold->count == 1        ? "It was"
                                : fold->unfinished == 1 ? "One was"
-                                                       : "Several were");
+                                                       : "Several were",
+                               lineup->is_excerpt ? "window" : "run");
 }
 
 static Text how_often(int count)
@@ -96,7 +97,7 @@ static void tell_scalings(GString *text, const Lineup *lineup, const OperationFo
         g_string_append_printf(
             text, " In all it went up %s and down %s, between %d and %d pods, and last to %d at %s.",
             how_often(fold->growths).text, how_often(fold->count - fold->growths).text, fold->fewest,
-            fold->most, fold->last->to, prose_moment(fold->last->began, lineup->duration).text);
+            fold->most, fold->last->to, prose_time(lineup, fold->last->began).text);
 }
 
 static void tell_kills(GString *text, const LineupEntry *entry, int killed)
@@ -107,6 +108,12 @@ static void tell_kills(GString *text, const LineupEntry *entry, int killed)
         g_string_append_printf(text, ", or of the application's shutdown timeout (%s) if that came first",
                                units_readable(entry->shutdown_timeout).text);
     g_string_append_c(text, '.');
+}
+
+bool story_tells_episodes_apart(const RunResult *result)
+{
+    return result->lineup->is_excerpt &&
+           result->episodes->len + result->operations->len <= MOST_TOLD_IN_WINDOW;
 }
 
 static GString *tell_operations(const Lineup *lineup, const OperationFold *fold)
@@ -136,12 +143,13 @@ void story_add_operations(GArray *passages, const RunResult *result)
 {
     const Lineup *lineup = result->lineup;
     const GArray *operations = result->operations;
+    const bool is_apart = story_tells_episodes_apart(result);
     g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(OperationFold));
     for (guint i = 0; i < operations->len; i++) {
         const Operation *operation = &g_array_index(operations, Operation, i);
         if (!operation_counts(operation, lineup->warmup))
             continue;
-        guint place = operations->len > MOST_UNFOLDED_OPERATIONS ? 0 : all->len;
+        guint place = operations->len > MOST_UNFOLDED_OPERATIONS && !is_apart ? 0 : all->len;
         while (place < all->len &&
                !operations_are_alike(g_array_index(all, OperationFold, place).first, operation))
             place++;
@@ -149,7 +157,8 @@ void story_add_operations(GArray *passages, const RunResult *result)
         extend_fold(&g_array_index(all, OperationFold, place), operation);
     }
     for (guint i = 0; i < all->len; i++) {
-        const OperationFold *fold = &g_array_index(all, OperationFold, i);
+        OperationFold *fold = &g_array_index(all, OperationFold, i);
+        fold->cost = is_apart ? (PassageCost){0} : fold->cost;
         const Passage passage = {
             fold->first->began, passages->len, fold->count, G_MAXDOUBLE, tell_operations(lineup, fold),
             fold->cost.idle_s};

@@ -6,8 +6,15 @@
 /* Every finding that applies, with its explanation. */
 void story_append_verdict(GString *out, const RunResult *result);
 
-/* "What happened" */
-void story_append_episodes(GString *out, const RunResult *result);
+/* "What happened". It returns the idle time of the episodes, by whether it told them. */
+typedef struct EpisodesIdle {
+    double told_s;
+    double untold_s;
+} EpisodesIdle;
+EpisodesIdle story_append_episodes(GString *out, const RunResult *result);
+
+/* In a long run, the windows of the worst episode and of the worst delay. */
+void story_append_worst(GString *out, const RunResult *result);
 
 /* "At the end" */
 void story_append_ending(GString *out, const RunResult *result);

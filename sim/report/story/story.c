@@ -2,6 +2,7 @@
 
 #include "report/page/prose.h"
 #include "report/story/budget.h"
+#include "report/story/marks.h"
 #include "report/story/passage.h"
 #include "report/story/sections.h"
 
@@ -56,22 +57,80 @@ static void append_holding_totals(GString *text, const double *metrics)
                            prose_count(metrics[METRIC_PARTITIONS_MOVED], "partition").text);
 }
 
+static void append_idle_part(GString *text, double idle_s, const char *words)
+{
+    if (idle_s >= LEAST_TOLD_PARTITION_S)
+        g_string_append_printf(text, "%s%s %s", text->len > 0 ? "; " : "", prose_amount(idle_s).text, words);
+}
+
+/* It is left out where the costs of the episodes above say it all. */
+static void append_idle_parts(GString *out, const RunResult *result, EpisodesIdle idle)
+{
+    const double *stray_s = result->stray_idle_s;
+    g_autoptr(GString) text = g_string_new("");
+    append_idle_part(text, idle.told_s, "in the episodes above");
+    const gsize told = text->len;
+    append_idle_part(text, idle.untold_s + stray_s[STRAY_UNLISTED], "in episodes that are not told");
+    append_idle_part(text, stray_s[STRAY_IN_PAUSE], "while members were paused and kept their places");
+    append_idle_part(text, stray_s[STRAY_REGAINED],
+                     "until partitions were taken up again without a rebalance");
+    append_idle_part(text, stray_s[STRAY_UNANSWERED], "at the end, before any rebalance had answered it");
+    if (text->len > told)
+        prose_wrap(out, "  idle time   ", text->str);
+}
+
+static void append_rebalance_totals(GString *out, const RunResult *result)
+{
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%s, %s in all", units_count(result->metrics[METRIC_REBALANCES]).text,
+                    prose_seconds(result->metrics[METRIC_REBALANCE_TOTAL_S]).text);
+    if (result->lineup->group_partition_count > 0)
+        append_holding_totals(text, result->metrics);
+    prose_wrap(out, "  rebalances  ", text->str);
+}
+
+static void append_window_records(GString *out, const GArray *series)
+{
+    const SeriesPoint *first = &g_array_index(series, SeriesPoint, 0);
+    const SeriesPoint *last = first + series->len - 1;
+    double latency_s = (double)NAN;
+    int64_t lag = 0;
+    for (const SeriesPoint *point = first; point <= last; point++) {
+        latency_s = fmax(latency_s, point->latency.max_s);
+        lag = MAX(lag, point->step.lag.most);
+    }
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%s produced, %s processed; lag up to %s",
+                    units_count((double)(last->produced - first->produced)).text,
+                    units_count((double)(last->processed - first->processed)).text,
+                    units_count((double)lag).text);
+    if (!isnan(latency_s))
+        g_string_append_printf(text, "; latency up to %s", prose_seconds(latency_s).text);
+    prose_wrap(out, "  records     ", text->str);
+}
+
+static void append_window_totals(GString *out, const RunResult *result, EpisodesIdle idle)
+{
+    g_string_append(out, "\nTotals of the window\n");
+    if (result->timeline != NULL && result->timeline->series->len > 0)
+        append_window_records(out, result->timeline->series);
+    append_failure_totals(out, result->excerpt);
+    append_rebalance_totals(out, result->excerpt);
+    append_idle_parts(out, result->excerpt, idle);
+}
+
 static void append_totals(GString *out, const RunResult *result)
 {
     const Lineup *lineup = result->lineup;
-    g_string_append_printf(out, "\nTotals%s%s\n", lineup->warmup > 0 ? ", after a warm-up of " : "",
+    g_string_append_printf(out, "\nTotals%s%s%s\n", result->excerpt != NULL ? " of the whole run" : "",
+                           lineup->warmup > 0 ? ", after a warm-up of " : "",
                            lineup->warmup > 0 ? units_readable(lineup->warmup).text : "");
     if (result->accounts.known)
         append_record_totals(out, result);
     else
         prose_wrap(out, "  records     ", "not known, as the trace does not follow them");
     append_failure_totals(out, result);
-    g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "%s, %s in all", units_count(result->metrics[METRIC_REBALANCES]).text,
-                    prose_seconds(result->metrics[METRIC_REBALANCE_TOTAL_S]).text);
-    if (lineup->group_partition_count > 0)
-        append_holding_totals(text, result->metrics);
-    prose_wrap(out, "  rebalances  ", text->str);
+    append_rebalance_totals(out, result);
 }
 
 static void append_harm(GString *text, int64_t count, const char *noun)
@@ -124,13 +183,30 @@ char *story_tell(const RunResult *result, const GArray *checks)
     story_append_verdict(out, result);
     append_checks(out, checks);
     story_append_budget(out, result, checks);
-    story_append_episodes(out, result);
-    story_append_ending(out, result);
-    story_append_errors(out, result);
+    const RunResult *shown = run_result_shown(result);
+    if (shown != result)
+        g_string_append_printf(out,
+                               "\nThat is of the whole run. What follows is of the window from %s to %s.\n",
+                               prose_time(shown->lineup, shown->lineup->warmup).text,
+                               prose_time(shown->lineup, shown->lineup->duration).text);
+    if (result->accounts.known)
+        story_append_marks(out, shown);
+    const EpisodesIdle idle = story_append_episodes(out, shown);
+    if (shown->lineup->duration == lineup->duration)
+        story_append_ending(out, result);
+    story_append_errors(out, shown);
+    if (shown != result)
+        append_window_totals(out, result, idle);
     append_totals(out, result);
+    if (shown == result) {
+        append_idle_parts(out, result, idle);
+        story_append_worst(out, result);
+    }
     append_warmup_harm(out, result);
     g_autoptr(GString) run = g_string_new("");
     g_string_printf(run, "%s, %s", lineup->name, units_readable(lineup->duration).text);
+    if (lineup->clock.known)
+        g_string_append_printf(run, " from %s", wall_clock_text(lineup->clock).text);
     if (result->accounts.known)
         g_string_append_printf(run, ", seed %" G_GUINT64_FORMAT, (guint64)result->seed);
     if (result->accounts.skipped_records > 0)

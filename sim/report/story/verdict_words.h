@@ -38,7 +38,7 @@ void tell_given_up(const Telling *telling);
 
 static inline Text telling_moment(const Telling *telling, Micros time)
 {
-    return prose_moment(time, telling->result->lineup->duration);
+    return prose_time(telling->result->lineup, time);
 }
 
 /* Adds to the explanation what came just before the spell, if anything did. */
