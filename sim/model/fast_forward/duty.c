@@ -8,6 +8,11 @@
 #define HIGHEST_LOAD 0.97
 /* The worst wait of a long run is two or three usual ones, and from a minute on a wait is told as a delay. */
 #define LONGEST_USUAL_WAIT (15 * SECOND)
+
+/* A sample times each record of some hundreds of batches. Where batches are both long and large, it is
+ * cheaper to play them all, each as one sum. */
+#define LONG_USUAL_WAIT (2 * SECOND)
+#define MOST_RECORDS_OF_LONG_CYCLE 2000
 #define LONGEST_SUM SECOND
 
 /* The longest that the application can stay away from poll unharmed. */
@@ -237,7 +242,9 @@ bool duty_may_skip(const Duty *duty, Queueing *queueing)
     const Micros gathering = gathering_time(spec, rate_per_us);
     queueing->cycle_records = rate_per_us * (cycle_us + (double)gathering);
     queueing->usual_wait = micros_round(4 * cycle_us / (1 - queueing->load)) + 2 * gathering + MILLISECOND;
-    return queueing->usual_wait <= LONGEST_USUAL_WAIT && duty_rides_out(duty, queueing, 0) &&
+    const Micros longest =
+        queueing->cycle_records > MOST_RECORDS_OF_LONG_CYCLE ? LONG_USUAL_WAIT : LONGEST_USUAL_WAIT;
+    return queueing->usual_wait <= longest && duty_rides_out(duty, queueing, 0) &&
            !may_sleep_through_fetch(duty);
 }
 
