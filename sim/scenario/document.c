@@ -66,3 +66,15 @@ void document_free(Document *document)
     cJSON_Delete(document->as_loaded);
     g_free(document);
 }
+
+Document *document_of_builtin(const CatalogueEntry *entry)
+{
+    Document *document = document_parse(entry->name, entry->text, strlen(entry->text), NULL);
+    g_assert(document != NULL);
+    return document;
+}
+
+char *document_as_text(const Document *document)
+{
+    return cJSON_PrintUnformatted(document->json);
+}

@@ -1,6 +1,7 @@
 /* A scenario as JSON: what is loaded, overridden and saved. scenario_read turns it into a Scenario. */
 #pragma once
 
+#include "scenario/catalogue.h"
 #include "scenario/json/json.h"
 
 enum { SCENARIO_FORMAT = 1 };
@@ -19,9 +20,13 @@ Document *document_new(const char *origin, cJSON *json);
 
 /* `text` has a NUL after its `length` bytes. */
 Document *document_parse(const char *origin, const char *text, size_t length, GError **error);
+Document *document_of_builtin(const CatalogueEntry *entry);
 Document *document_copy(const Document *document);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+/* Returns its JSON as a new text of one line. */
+char *document_as_text(const Document *document);
 
 /* Sorts the consumer entries by name, so that the order of keys in a file decides no tie. Whatever adds an
  * entry must call it. */

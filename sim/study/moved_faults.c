@@ -85,53 +85,30 @@ static const char *describe_stand_in(Address address, int pod)
                                            : "pod that is left and that no other event names";
 }
 
-/* One name in an event's `who`, which may be a list. */
-typedef struct Naming {
-    int number; /* of the event */
-    const char *action;
-    cJSON *name;
-} Naming;
-
-static GArray *find_namings(Document *document)
-{
-    GArray *namings = g_array_new(FALSE, FALSE, sizeof(Naming));
-    const cJSON *events = json_get(document->json, "events");
-    int number = 0;
-    for (const cJSON *event = events != NULL ? events->child : NULL; event != NULL;
-         event = event->next, number++) {
-        cJSON *who = json_get(event, "who");
-        const bool is_list = cJSON_IsArray(who);
-        for (cJSON *name = is_list ? who->child : who; name != NULL; name = is_list ? name->next : NULL)
-            if (cJSON_IsString(name))
-                g_array_append_vals(namings,
-                                    &(Naming){number, cJSON_GetStringValue(json_get(event, "do")), name}, 1);
-    }
-    return namings;
-}
-
 static void move_within(Document *document, const Scenario *scenario, const EntrySpec *entry,
                         GPtrArray *notes)
 {
     g_autofree bool *is_taken = g_new0(bool, (size_t)entry->replicas);
     g_autoptr(GHashTable) stand_in = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) namings = find_namings(document);
+    g_autoptr(GArray) targets = document_event_targets(document);
     Seating seating = {is_taken, stand_in};
-    for (guint i = 0; i < namings->len; i++) {
-        const Address address = address_of(scenario, g_array_index(namings, Naming, i).name->valuestring);
+    for (guint i = 0; i < targets->len; i++) {
+        const Address address = address_of(scenario, g_array_index(targets, EventTarget, i).name);
         if (address.entry == entry && address.pod >= 0 && address.pod < entry->replicas)
             is_taken[address.pod] = true;
     }
-    for (guint i = 0; i < namings->len; i++) {
-        const Naming *naming = &g_array_index(namings, Naming, i);
-        const char *who = naming->name->valuestring;
+    for (guint i = 0; i < targets->len; i++) {
+        const EventTarget target = g_array_index(targets, EventTarget, i);
+        const char *who = target.name;
         const Address address = address_of(scenario, who);
         if (address.entry != entry || is_in_group(scenario, entry, who))
             continue;
         const int pod = stand_in_for(&seating, entry, address.pod);
         g_ptr_array_add(notes, g_strdup_printf("events/%d: this size has no %s, so the %s hits the last %s",
-                                               naming->number, who, naming->action,
+                                               target.number, who,
+                                               document_value(document, in_event(target.number), "do").text,
                                                describe_stand_in(address, pod)));
-        cJSON_SetValuestring(naming->name, name_in_group(scenario, address, pod));
+        derive_retarget(document, target, name_in_group(scenario, address, pod));
     }
 }
 

@@ -23,7 +23,7 @@ void run_memo_free(RunMemo *memo)
 char *run_memo_key(const Variant *variant, const Runner *runner)
 {
     g_assert(variant->scenario != NULL);
-    g_autofree char *written = cJSON_PrintUnformatted(variant->document->json);
+    g_autofree char *written = document_as_text(variant->document);
     g_autoptr(GString) all = g_string_new(written);
     g_string_append(all, runner->exact ? "\nexact" : "\nfast");
     /* The targets decide which runs are played again exactly, and an outcome quotes its variant's caveats. */

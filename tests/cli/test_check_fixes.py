@@ -45,8 +45,9 @@ class Fixes(ProgramTest):
         counts = [Counter(each["id"] for each in findings)[finding["id"]] for findings in (after, before)]
         self.assertLess(*counts, finding)
         for other in after:
-            # Whether a run with two fixes happens to end on a backlog is not foreseen; docs/check.md says so.
-            if other["id"] == "catching-up" and "shows once" in other["evidence"]:
+            # Whether a run with two fixes happens to end on a backlog or to meet a race is not foreseen,
+            # as docs/check.md says.
+            if other["id"] in ("catching-up", "close-race") and "shows once" in other["evidence"]:
                 continue
             known = [SEVERITIES.index(each["severity"]) for each in before if each["id"] == other["id"]]
             self.assertGreaterEqual(

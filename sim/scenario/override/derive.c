@@ -100,20 +100,41 @@ int document_event_count(const Document *document)
     return cJSON_GetArraySize(section_json(document, SCOPE_EVENT));
 }
 
-GArray *document_event_values(const Document *document, const char *key)
+GArray *document_event_targets(const Document *document)
 {
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(Value));
+    GArray *targets = g_array_new(FALSE, FALSE, sizeof(EventTarget));
     const cJSON *events = section_json(document, SCOPE_EVENT);
-    for (const cJSON *event = events != NULL ? events->child : NULL; event != NULL; event = event->next) {
-        const Value value = value_from_json(json_get(event, key));
-        g_array_append_val(values, value);
+    int number = 0;
+    for (const cJSON *event = events != NULL ? events->child : NULL; event != NULL;
+         event = event->next, number++) {
+        const cJSON *who = json_get(event, "who");
+        const bool is_list = cJSON_IsArray(who);
+        int item = 0;
+        for (const cJSON *name = is_list ? who->child : who; name != NULL;
+             name = is_list ? name->next : NULL, item++)
+            if (cJSON_IsString(name))
+                g_array_append_vals(targets, &(EventTarget){number, item, name->valuestring}, 1);
     }
-    return values;
+    return targets;
 }
 
 bool document_entry_never_starts(const Document *document, const char *entry)
 {
     return g_strcmp0(document_value(document, in_entry(entry), "start").text, "never") == 0;
+}
+
+void derive_retarget(Document *document, EventTarget target, const char *name)
+{
+    cJSON *who = json_get(scope_json(document, in_event(target.number)), "who");
+    cJSON_SetValuestring(cJSON_IsArray(who) ? cJSON_GetArrayItem(who, target.item) : who, name);
+}
+
+void derive_set_member(Document *document, Scope scope, const char *key, const char *member, Value value)
+{
+    cJSON *object = scope_json(document, scope);
+    if (!cJSON_IsObject(json_get(object, key)))
+        json_set(object, key, cJSON_CreateObject());
+    json_set(json_get(object, key), member, value_to_json(value));
 }
 
 void derive_set(Document *document, Scope scope, const char *key, Value value)

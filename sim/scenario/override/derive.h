@@ -67,8 +67,15 @@ char **document_rate_files(const Document *document);
 /* The events that are written, including those that the reader skips. */
 int document_event_count(const Document *document);
 
-/* Returns a GArray with the key's Value in each of those events. */
-GArray *document_event_values(const Document *document, const char *key);
+/* One name in an event's `who`, which may be a list. */
+typedef struct EventTarget {
+    int number; /* of the event */
+    int item;
+    const char *name; /* it is borrowed from the document, until that name changes */
+} EventTarget;
+
+/* Returns a GArray with every EventTarget of those events. */
+GArray *document_event_targets(const Document *document);
 
 /* Whether the entry waits for an event to start it. */
 bool document_entry_never_starts(const Document *document, const char *entry);
@@ -76,6 +83,11 @@ bool document_entry_never_starts(const Document *document, const char *entry);
 /* Sets a field or a Kafka setting. The scope must be there, unless it is the cluster, and the value must be
  * no factor. */
 void derive_set(Document *document, Scope scope, const char *key, Value value);
+
+/* Sets one member of a field, which becomes an object if it is none. */
+void derive_set_member(Document *document, Scope scope, const char *key, const char *member, Value value);
+
+void derive_retarget(Document *document, EventTarget target, const char *name);
 
 /* Leaves the key out, so that it has its default. */
 void derive_unset(Document *document, Scope scope, const char *key);

@@ -84,5 +84,11 @@ char *value_format_as_json(Value value);
  * written. */
 Value value_from_json(const cJSON *json);
 
+/* A member of a nested value, which is unset if there is none. */
+static inline Value value_member(Value value, const char *key)
+{
+    return value_from_json(json_get(value.nested, key));
+}
+
 /* Returns new JSON for a value that is no factor. A key that is left out gives null. */
 cJSON *value_to_json(Value value);

@@ -184,6 +184,17 @@ bool rate_points_read(const char *text, const RateOptions *options, RatePoints *
     return true;
 }
 
+GArray *rate_points_as_array(const RatePoints *points)
+{
+    GArray *array = g_array_new(FALSE, FALSE, sizeof(RatePoint));
+    for (const cJSON *point = points->list->child; point != NULL; point = point->next) {
+        double time = 0;
+        units_parse_duration(point->child->valuestring, &time);
+        g_array_append_vals(array, &(RatePoint){micros_round(time), point->child->next->valuedouble}, 1);
+    }
+    return array;
+}
+
 void rate_points_clear(RatePoints *points)
 {
     cJSON_Delete(points->list);

@@ -18,5 +18,14 @@ RateOptions rate_options_of_choices(int times, int decimal);
 
 /* `text` is UTF-8. Errors name the line. The points are to be cleared, also after one. */
 bool rate_points_read(const char *text, const RateOptions *options, RatePoints *points, GError **error);
+
+typedef struct RatePoint {
+    Micros at;
+    double value;
+} RatePoint;
+
+/* Returns a new GArray of RatePoint. */
+GArray *rate_points_as_array(const RatePoints *points);
+
 void rate_points_clear(RatePoints *points);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RatePoints, rate_points_clear)

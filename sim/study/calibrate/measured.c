@@ -42,10 +42,10 @@ static GArray *read_rows(const char *text, RateOptions options, RatePoints *poin
     if (!rate_points_read(csv != NULL ? csv : text, &options, points, error))
         return NULL;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Measurement));
-    for (const cJSON *point = points->list->child; point != NULL; point = point->next) {
-        double time = 0;
-        units_parse_duration(point->child->valuestring, &time);
-        const Measurement row = {micros_round(time), micros_round(time), point->child->next->valuedouble};
+    g_autoptr(GArray) read = rate_points_as_array(points);
+    for (guint i = 0; i < read->len; i++) {
+        const RatePoint point = g_array_index(read, RatePoint, i);
+        const Measurement row = {point.at, point.at, point.value};
         g_array_append_val(rows, row);
     }
     return rows;

@@ -41,9 +41,8 @@ static void note_holding(void *context, Value value)
     Holdings *holdings = context;
     const bool is_nested = value.kind == VALUE_NESTED;
     const double number = value_is_absent(value) ? 0
-                          : is_nested
-                              ? number_in(holdings->key, value_from_json(json_get(value.nested, "mean")))
-                              : number_in(holdings->key, value);
+                          : is_nested            ? number_in(holdings->key, value_member(value, "mean"))
+                                                 : number_in(holdings->key, value);
     holdings->is_nested |= is_nested;
     holdings->is_no_quantity |= !is_nested && isnan(number);
     if (holdings->places++ == 0)

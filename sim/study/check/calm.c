@@ -26,14 +26,13 @@ static void calm_entry(Document *calm, const Scenario *scenario, const EntrySpec
                    value_of_duration(micros_round(estimate_processing_us(entry->spec))));
     if (entry->spec->work.slow_share <= 0 || entry->spec->work_by_topic == NULL)
         return;
-    cJSON *times = cJSON_CreateObject();
     for (int i = 0; i < entry->spec->topics.count; i++) {
         ConsumerSpec of_topic = *entry->spec;
         of_topic.work = *spec_work(entry->spec, entry->spec->topics.topics[i]);
-        json_set(times, scenario->topics[entry->spec->topics.topics[i]].name,
-                 json_duration(micros_round(estimate_processing_us(&of_topic))));
+        derive_set_member(calm, in_entry(entry->name), "processing",
+                          scenario->topics[entry->spec->topics.topics[i]].name,
+                          value_of_duration(micros_round(estimate_processing_us(&of_topic))));
     }
-    json_set(json_get(json_get(calm->json, "consumers"), entry->name), "processing", times);
 }
 
 /* A drill begins after the warm-up, by when the group must have formed and run its callbacks. */

@@ -1,9 +1,7 @@
 #include "study/lookup/examples.h"
 
-#include "scenario/document.h"
+#include "scenario/override/derive.h"
 #include "study/runner.h"
-
-#include <string.h>
 
 /* Each scenario is given about a hundredth of a second. */
 #define MOST_STEPS 5e4
@@ -94,8 +92,8 @@ static bool is_worth_going_on(void *context, G_GNUC_UNUSED Micros now, double st
 
 static LineExample try_entry(const CatalogueEntry *entry, const PastedLine *line)
 {
-    g_autoptr(Document) document = document_parse(entry->name, entry->text, strlen(entry->text), NULL);
-    cJSON_DeleteItemFromObject(document->json, "expect");
+    g_autoptr(Document) document = document_of_builtin(entry);
+    derive_unset(document, in_scenario(), "expect");
     g_autoptr(Scenario) scenario = scenario_read(document, NULL);
     g_assert(scenario != NULL);
     const ConsumerSpec *spec = scenario->entries[0].spec;
