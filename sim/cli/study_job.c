@@ -31,6 +31,7 @@ bool study_job_load(StudyJob *job, int most_runs, const char *own_flag, char *co
     if (job->runs == 0 ||
         !study_read_view(options->common.slos, options->metrics, options->share, &job->view, error))
         return false;
+    job->view.exact = options->common.exact;
     /* The scenario that several files make stands in for them, as it does for standard input. */
     const char *operand = job->operands[1] == NULL ? job->operands[0] : "-";
     job->remake = study_command(job->command, operand, options, own_flag, own, job->runs);

@@ -5,6 +5,7 @@
 #include "engine/micros.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum { NOT_MERGED = -1 };
 

@@ -16,6 +16,7 @@ typedef struct View {
     int metric_count;
     Metric metrics[METRIC_COUNT];
     bool metrics_chosen;
+    bool exact; /* for the commands that play one of the study's runs again */
 } View;
 
 /* Adds a metric, unless it is shown already. */

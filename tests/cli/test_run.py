@@ -53,7 +53,7 @@ class Run(ProgramTest):
         self.rebalsim("run", "deploy", *sets("duration=100s", "rate=10"), "--out", "o")
         files = self.files("o")
         self.assertIn(b"data:image/png", files["report.html"])
-        self.assertLess(len(files["report.html"]), len(files["timeline.svg"]))
+        self.assertNotIn(b'<img alt="timeline" src="data:image/svg', files["report.html"])
 
     def test_without_gnuplot_the_rest_is_written(self):
         self.rebalsim("run", "sticky-duplicate", "--out", "o")

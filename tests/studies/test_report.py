@@ -23,7 +23,7 @@ window.onload = () => document.body.textContent = JSON.stringify(shown().map(f =
   return {report: f.getAttribute('src'), overflow: root.scrollWidth - root.clientWidth, title: page.title,
           scripts: page.scripts.length, verdict: page.querySelector('.verdict').innerText,
           tables: page.querySelectorAll('table').length,
-          outside: page.querySelectorAll('[href], [src]:not([src^="data:"])').length,
+          outside: page.querySelectorAll('[href]:not([href^="#"]), [src]:not([src^="data:"])').length,
           pictures: [...page.images].map(image => image.naturalWidth > 0 ? image.width : 0)};
 }));
 </script>"""
@@ -59,7 +59,7 @@ class Report(StudyTest):
     def test_odd_names_stay_text(self):
         for folder in self.make_odd_reports():
             page = (self.folder / folder / "report.html").read_text()
-            self.assertNotIn("<script", page)
+            self.assertEqual(page.count("<script"), folder in ("run", "compare"))
             self.assertIn(ODD, html.unescape(page))
         for picture in ["run/timeline", "compare/cases", "sweep/map-latency_p99_s", "plan/plan"]:
             self.assertTrue(any(ODD in words for words in self.words_in(picture)), picture)
@@ -138,7 +138,8 @@ class Report(StudyTest):
         self.assertEqual(len(pages), 8)
         for page in pages:
             with self.subTest(page["report"]):
-                self.assertEqual((page["overflow"], page["scripts"], page["outside"]), (0, 0, 0))
+                scripts = int(page["report"].startswith(("run/", "compare/")))
+                self.assertEqual((page["overflow"], page["scripts"], page["outside"]), (0, scripts, 0))
                 self.assertIn(ODD, page["title"])
                 self.assertGreater(len(page["verdict"]), 20)
                 self.assertGreater(page["tables"], 0)

@@ -11,6 +11,10 @@ const LINE_LOOKS = [
   { colour: "#007a5a", dash: [12, 4] },
   { colour: "#666666", dash: [1, 4] },
 ];
+const TARGET_LOOK = { colour: "#d55e00", dash: [10, 3, 2, 3, 2, 3] };
+
+// Latencies span powers of ten, so their axis is logarithmic.
+const LATENCY_TICKS = [0.1, 1, 10, 100, 1e3, 1e4, 6e4, 6e5, 36e5, 36e6, 36e7];
 
 // The place of the step that holds the moment, which is that of the point at its end.
 function stepAt(run, time) {
@@ -25,11 +29,13 @@ export function curveText(run, curve, line, time) {
   return `${line.name}: ${amounts.join(" to ")}`;
 }
 
-function greatestInView(run, curve, view) {
-  let greatest = curve.target ?? 1;
-  for (const line of curve.lines)
-    for (let i = stepAt(run, view.from); i <= stepAt(run, view.to); i++) greatest = Math.max(greatest, line.most[i]);
-  return greatest;
+function rangeInView(run, curve, view) {
+  const shown = curve.lines.flatMap((line) => line.most.slice(stepAt(run, view.from), stepAt(run, view.to) + 1));
+  const values = [...shown.filter((value) => value !== null), ...curve.targets.map((target) => target.value)];
+  const greatest = Math.max(...values, 1);
+  if (curve.unit !== "ms") return [0, 1.08 * greatest];
+  const floor = LATENCY_TICKS.findLast((tick) => tick <= Math.min(...values, greatest)) ?? LATENCY_TICKS[0];
+  return [floor, Math.max(1.5 * greatest, 10 * floor)];
 }
 
 function lineEntry(name, { colour, dash }) {
@@ -45,20 +51,26 @@ function lineEntry(name, { colour, dash }) {
 }
 
 function axisOf(curve) {
+  if (curve.unit === "ms") {
+    const splits = (_plot, _axis, least, most) =>
+      LATENCY_TICKS.filter((tick) => tick >= least && tick <= most).filter((_, i) => most < 1e6 * least || i % 2 === 0);
+    return { splits, filter: (_, ticks) => ticks, values: (_, ticks) => ticks.map(lengthText) };
+  }
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   return {
     space: 22,
-    filter: (_, ticks) => ticks.map((tick) => (curve.unit === "ms" || Number.isInteger(tick) ? tick : null)),
-    values: (_, ticks) =>
-      ticks.map((tick) => (tick === null ? "" : curve.unit === "ms" ? lengthText(tick) : compact.format(tick))),
+    filter: (_, ticks) => ticks.map((tick) => (Number.isInteger(tick) ? tick : null)),
+    values: (_, ticks) => ticks.map((tick) => (tick === null ? "" : compact.format(tick))),
   };
 }
 
 export function curvePanel(run, state, curve) {
-  const lines = [...curve.lines];
-  if (curve.target !== undefined)
-    lines.push({ name: `target of ${amountText(curve.target, curve.unit)}`, most: Array.from(run.at, () => curve.target) });
-  const lookOf = (i) => LINE_LOOKS[i % LINE_LOOKS.length];
+  const targets = curve.targets.map(({ name, value }) => ({
+    name: `${name}: ${amountText(value, curve.unit)}`,
+    most: Array.from(run.at, () => value),
+  }));
+  const lines = [...curve.lines, ...targets];
+  const lookOf = (i) => (i < curve.lines.length ? LINE_LOOKS[i] : TARGET_LOOK);
   const level = { paths: uPlot.paths.stepped({ align: -1 }), points: { show: false } };
   const series = lines.map((_, i) => ({
     ...level,
@@ -77,7 +89,14 @@ export function curvePanel(run, state, curve) {
     title: curve.title,
     height: () => (curve.unit === "pods" ? 50 : 90),
     legend: lines.length > 1 ? lines.map((line, i) => lineEntry(line.name, lookOf(i))) : [],
-    chart: { data, series, bands, axis: axisOf(curve), range: () => [0, 1.08 * greatestInView(run, curve, state.view)] },
+    chart: {
+      data,
+      series,
+      bands,
+      axis: axisOf(curve),
+      isLogarithmic: curve.unit === "ms",
+      range: () => rangeInView(run, curve, state.view),
+    },
     tell: (time) => curve.lines.map((line) => curveText(run, curve, line, time)).join("\n"),
   };
 }

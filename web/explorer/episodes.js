@@ -3,15 +3,22 @@ import { messagesOf } from "./filter.js";
 import { NOBODY } from "./run.js";
 import { fill, momentText } from "./words.js";
 
-// The last replies of a rebalance come a little after the coordinator counts it as over.
-const AFTER_EPISODE = 1000;
+// The request that sets an episode off comes a little before it, and its last replies a little after.
+const AROUND_EPISODE = 1000;
 const MOST_MESSAGES_LISTED = 5000;
 
 // As StepKind of sim/report/sequence/sequence.h.
 const [REQUEST, REPLY, ERROR, NOTE] = [0, 1, 2, 3];
 
 export function spanOfEpisode(run, episode) {
-  return { from: Math.max(episode.caused, run.from), to: Math.min(episode.to + AFTER_EPISODE, run.to) };
+  const ofGroup = run.episodes.filter((other) => other.group === episode.group);
+  const place = ofGroup.indexOf(episode);
+  const earliest = Math.min(ofGroup[place - 1]?.to ?? 0, episode.caused);
+  const latest = Math.max(ofGroup[place + 1]?.from ?? run.to, episode.to);
+  return {
+    from: Math.max(episode.caused - AROUND_EPISODE, earliest, run.from),
+    to: Math.min(episode.to + AROUND_EPISODE, latest, run.to),
+  };
 }
 
 function messageText(run, place) {
@@ -23,9 +30,8 @@ function messageText(run, place) {
 
 export function listEpisodes(parts, run, state) {
   const options = state.episodes.map((episode) => {
-    const title = `${episode.grave ? "⚠ " : ""}${episode.title}${episode.generation > 0 ? ` ${episode.generation}` : ""}`;
     const member = episode.member >= 0 ? ` (${run.members[episode.member]})` : "";
-    return new Option(`${momentText(run, episode.from, 100)} ${title}${member}`);
+    return new Option(`${momentText(run, episode.from, 100)} ${episode.grave ? "⚠ " : ""}${episode.title}${member}`);
   });
   fill(parts.episodes, options);
   parts.episodes.size = Math.min(Math.max(options.length, 2), 6);

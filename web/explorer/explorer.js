@@ -49,6 +49,7 @@ function tellDetail(parts, run, view) {
       : "The lanes have every change, to the millisecond.",
   );
   if (run.messages?.gaps.some((gap) => gap.from <= view.to && gap.to >= view.from)) notes.push("Some messages were not kept.");
+  if (run.marksUntil < view.to) notes.push(`What was played is labelled only until ${momentText(run, run.marksUntil, 1000)}.`);
   if (run.command) notes.push("For this view in more detail, run this in the report's folder:");
   parts.detail.textContent = notes.join(" ");
   parts.command.hidden = !run.command;
@@ -210,8 +211,9 @@ function build(root, run) {
   const picture = root.previousElementSibling;
   root.append(document.getElementById("explorer").content.cloneNode(true));
   const parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]));
-  parts.memberFilter.placeholder = run.members[0] ?? "";
-  parts.partitionFilter.placeholder = run.partitions[0] ?? "";
+  parts.memberFilter.placeholder = `such as ${run.members[0]}`;
+  parts.partitionFilter.placeholder = `such as ${run.partitions[0]}`;
+  parts.partitionFilter.parentElement.hidden = run.partitions.length === 0;
   const explorer = new Explorer(run, parts);
   connectControls(root, explorer);
   followWidth(explorer);

@@ -17,7 +17,7 @@ function timeAxis(run, isLabelled) {
     size: isLabelled ? AXIS_HEIGHT : 0,
     font: FONT,
     gap: 2,
-    space: 90,
+    space: 30 + 6 * momentText(run, run.to).length,
     incrs: TICK_STEPS,
     // Ticks fall on round times of the clock, where there is one.
     splits(_plot, _axis, from, to, step) {
@@ -90,7 +90,7 @@ function addPlot(stack, panel, isLabelled, state, actions) {
       sync: { key: stack.key },
       bind: { dblclick: () => () => actions.zoom(run.from, run.to) },
     },
-    scales: { x: { time: false, range: () => [state.view.from, state.view.to] }, y: { range: chart.range } },
+    scales: { x: { time: false, range: () => [state.view.from, state.view.to] }, y: { range: chart.range, distr: chart.isLogarithmic ? 3 : 1 } },
     axes: [
       timeAxis(run, isLabelled),
       { font: FONT, size: () => (root.clientWidth < 500 ? 66 : 110), ticks: { show: false }, grid: { width: 1 }, ...chart.axis },

@@ -23,11 +23,13 @@ export function momentText(run, time, apart = 1) {
   const decimals = apart >= SECOND ? 0 : 3 - Math.floor(Math.log10(Math.max(apart, 1)));
   if (run.clock !== undefined) {
     const stamp = new Date(run.clock + time).toISOString();
-    return stamp.slice(run.to - run.from > DAY ? 5 : 11, decimals > 0 ? 20 + decimals : 19).replace("T", " ");
+    // A clock that starts within the first day has no date.
+    const day = run.clock < DAY ? `day ${Math.floor((run.clock + time) / DAY) + 1} ` : `${stamp.slice(5, 10)} `;
+    return `${run.whole > DAY ? day : ""}${stamp.slice(11, decimals > 0 ? 20 + decimals : 19)}`;
   }
   const fraction = decimals > 0 ? `.${padded(time % SECOND, 3).slice(0, decimals)}` : "";
   const seconds = `${padded((time / SECOND) % 60, 2)}${fraction}`;
-  return run.to > HOUR
+  return run.whole > HOUR
     ? `${Math.floor(time / HOUR)}:${padded((time / MINUTE) % 60, 2)}:${seconds}`
     : `${Math.floor(time / MINUTE)}:${seconds}`;
 }

@@ -46,6 +46,6 @@ const Command plan_command = {
     .summary = "Find the range of a setting that meets your targets.",
     .example = "rebalsim plan poll-timeout-livelock --find max.poll.records=50:500:50 --slo "
                "'poll_timeouts<=0' --runs 5",
-    .saves = "plan\\.json|values\\.csv|plan" PICTURE_ENDINGS,
+    .saves = "(plan|studied)\\.json|values\\.csv|plan" PICTURE_ENDINGS,
     .run = command_plan,
 };

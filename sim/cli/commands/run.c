@@ -134,7 +134,7 @@ static bool save_run(OutDir *out, const Document *document, const Scenario *scen
         page_say(page, "Caveat: %s", (const char *)caveats->pdata[i]);
     return out_dir_write(out, "summary.json", summary, error) &&
            out_dir_write(out, "story.txt", story, error) &&
-           run_report(page, out, &(ShownRun){result, sequence, command}, checks, error) &&
+           run_report(page, out, &(ShownRun){result, sequence, command, checks}, error) &&
            sequence_report(page, out, sequence, is_narrowed, error) &&
            cli_write_report(page, out, document, remake, REBALSIM_VERSION, error) &&
            out_dir_publish(out, error);

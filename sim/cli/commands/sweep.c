@@ -134,6 +134,6 @@ const Command sweep_command = {
     .arguments = "SCENARIO",
     .summary = "Play a grid of settings, many times each.",
     .example = "rebalsim sweep crash --vary session.timeout.ms=6s:30s:6s --runs 10 --out out",
-    .saves = "sweep\\.json|runs\\.csv|points\\.csv|(lines|map)-(METRIC)" PICTURE_ENDINGS,
+    .saves = "(sweep|studied)\\.json|runs\\.csv|points\\.csv|(lines|map)-(METRIC)" PICTURE_ENDINGS,
     .run = command_sweep,
 };

@@ -1,6 +1,7 @@
 #include "report/capacity/data.h"
 
 #include "report/capacity/wording.h"
+#include "report/page/command_line.h"
 #include "scenario/override/derive.h"
 #include "scenario/scenario_limits.h"
 
@@ -121,8 +122,8 @@ void capacity_add_json(cJSON *json, const CapacityReview *review, const View *vi
 }
 
 /* The file expects what the review held each run to. */
-static bool save_condition(OutDir *out, const SizedService *service, Condition condition, const Probe *probe,
-                           GError **error)
+static bool save_condition(OutDir *out, Table *table, const SizedService *service, Condition condition,
+                           const Probe *probe, GError **error)
 {
     const uint64_t seed = probe_first_seed(service, probe->rigour);
     g_auto(Staging) staging = staging_new(service, probe->situation, probe->stretch);
@@ -135,15 +136,24 @@ static bool save_condition(OutDir *out, const SizedService *service, Condition c
         derive_expect(document, probe->criteria.targets[i]);
     g_autofree char *name = g_strdup_printf("condition-%s.json", condition_name(condition));
     g_autofree char *text = json_format(document->json);
+    g_autofree char *command = command_for_report(
+        (RunLine){.file = name, .seed = seed % (LIMIT_SEED + 1), .exact = service->question.exact});
+    table_row(table);
+    table_cell(table, "%s", condition_label(&service->question, condition).text);
+    table_command(table, command);
     return out_dir_write(out, name, text, error);
 }
 
-bool capacity_save_conditions(OutDir *out, const CapacityReview *review, GError **error)
+bool capacity_save_conditions(OutDir *out, Page *page, const CapacityReview *review, GError **error)
 {
+    g_autoptr(Table) table = table_new(1);
+    table_cell(table, "condition");
+    table_cell(table, "its first run");
     for (Condition condition = 0; condition < CONDITION_COUNT; condition++) {
         const Probe *probe = review->needs[condition].chosen;
-        if (probe != NULL && !save_condition(out, review->service, condition, probe, error))
+        if (probe != NULL && !save_condition(out, table, review->service, condition, probe, error))
             return false;
     }
+    page_runs(page, "The runs at the chosen size", table);
     return true;
 }

@@ -158,5 +158,5 @@ bool capacity_report(StudyReport *report, OutDir *out, const CapacityReview *rev
     page_heading(report->page, "Assumptions");
     tell_method(report->page, review);
     assumptions_tell(report, review);
-    return out == NULL || capacity_save_conditions(out, review, error);
+    return out == NULL || capacity_save_conditions(out, report->page, review, error);
 }

@@ -116,7 +116,7 @@ static bool show_case(OutDir *out, Page *page, const Comparison *comparison, int
     page_linked_heading(page, compare_anchor(number).text, one->label);
     page_say(page, "%s", headline);
     page_picture(page, out, name, caption);
-    explorer_add(page, &(ShownRun){result, run->messages, command}, comparison->case_count);
+    explorer_add(page, &(ShownRun){result, run->messages, command, NULL}, comparison->case_count);
     return true;
 }
 

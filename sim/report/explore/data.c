@@ -73,7 +73,6 @@ static cJSON *episode_json(const Lineup *lineup, const Episode *episode)
     json_add_time(item, "to", MIN(episode_over_at(episode), lineup->duration));
     cJSON_AddNumberToObject(item, "group", episode->group);
     cJSON_AddNumberToObject(item, "member", episode->consumer);
-    cJSON_AddNumberToObject(item, "generation", episode_is_rebalance(episode) ? episode->generation : 0);
     cJSON_AddBoolToObject(
         item, "grave",
         episode->doubled > 0 || episode->kind == EPISODE_FATAL || episode->departure.poll_timeout ||
@@ -83,9 +82,10 @@ static cJSON *episode_json(const Lineup *lineup, const Episode *episode)
     return item;
 }
 
-static void add_episode_list(cJSON *json, const RunResult *result, guint most)
+static void add_episode_list(cJSON *json, const RunResult *whole, guint most)
 {
-    const Stretches *shown = result->timeline->states;
+    const RunResult *result = run_result_shown(whole);
+    const Stretches *shown = whole->timeline->states;
     cJSON *episodes = cJSON_AddArrayToObject(json, "episodes");
     Micros until = result->episodes_omitted > 0 ? result->told_until : NEVER;
     for (guint i = 0, count = 0; i < result->episodes->len; i++) {
@@ -161,6 +161,9 @@ char *explorer_data(const ShownRun *run, int halvings)
     cJSON *json = cJSON_CreateObject();
     json_add_time(json, "from", timeline->states->from);
     json_add_time(json, "to", timeline->states->to);
+    json_add_time(json, "whole", result->lineup->duration);
+    if (result->lineup->clock.known)
+        json_add_time(json, "clock", result->lineup->clock.start);
     if (run->command != NULL)
         json_add_visible(json, "command", run->command);
     add_names(json, result->lineup);
@@ -169,7 +172,7 @@ char *explorer_data(const ShownRun *run, int halvings)
     add_episode_list(json, result, (guint)MOST_EPISODES >> (halvings / 2));
     if (run->messages != NULL)
         add_messages(json, run->messages, run->messages->steps->len >> halvings);
-    explorer_add_curves(json, result);
+    explorer_add_curves(json, run, halvings);
     char *text = cJSON_PrintUnformatted(json);
     cJSON_Delete(json);
     return text;

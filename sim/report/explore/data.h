@@ -9,6 +9,7 @@ typedef struct ShownRun {
     const RunResult *result;  /* it has a timeline */
     const Sequence *messages; /* NULL if they are not known */
     const char *command;      /* to which --from, --to and --out can be added; may be NULL */
+    const GArray *checks;     /* of Check, for the targets of latency; may be NULL */
 } ShownRun;
 
 /* Each `halving` leaves out about half of the detail. The caller frees the text. */

@@ -257,7 +257,7 @@ static bool tell_replay(Page *page, OutDir *out, const Hunt *hunt, const Replay 
     g_autofree char *text = g_strdup(page->text->str);
     const bool saved =
         out_dir_write(out, FOUND_FILE, found, error) && out_dir_write(out, "story.txt", story, error) &&
-        run_report(page, out, &(ShownRun){replay->result, replay->messages, replay->command}, checks, error);
+        run_report(page, out, &(ShownRun){replay->result, replay->messages, replay->command, checks}, error);
     g_string_assign(page->text, text); /* the terminal has the story, and needs no more of the run */
     page->medium = MEDIUM_HTML;
     page_heading(page, FOUND_FILE);

@@ -10,6 +10,9 @@
 #define NAMES_OF_ONE_RUN "story\\.txt|series\\.csv|(timeline|budget)" PICTURE_ENDINGS
 #define NAMES_OF_CASES "cases\\.csv|case-\\d\\d?\\.json|series-\\d\\d?\\.csv|timeline-\\d\\d?" PICTURE_ENDINGS
 
+/* The scenario of a sweep or a plan, from which each point's run can be played. */
+#define STUDIED_FILE "studied.json"
+
 /* Every command that saves anything saves this too. */
 #define REPORT_FILE "report.html"
 

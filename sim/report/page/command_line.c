@@ -23,3 +23,9 @@ char *command_for_run(RunLine line)
         command_append_word(g_string_append(command, " --slo"), *slo);
     return g_string_free(command, FALSE);
 }
+
+char *command_for_report(RunLine line)
+{
+    g_autofree char *command = command_for_run(line);
+    return g_strconcat(command, " --out closer", NULL);
+}

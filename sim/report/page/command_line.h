@@ -17,3 +17,6 @@ typedef struct RunLine {
 
 /* Returns a new `rebalsim run ...`, without --out. */
 char *command_for_run(RunLine line);
+
+/* Returns the same with an --out, for a table from which it is copied to look at that run. */
+char *command_for_report(RunLine line);

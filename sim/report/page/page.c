@@ -166,6 +166,26 @@ void page_table(Page *page, const Table *table)
     g_string_append(page->html, "</table></div>\n");
 }
 
+void page_explain_commands(Page *page)
+{
+    append_block(
+        page->html, "p", NULL,
+        "To explore a row's first run, run its command in this report's folder and open closer/" REPORT_FILE
+        ". Its other runs have the seeds that follow.");
+}
+
+void page_runs(Page *page, const char *heading, const Table *table)
+{
+    const Medium medium = page->medium;
+    if (!table->ends_in_command)
+        return;
+    page->medium = MEDIUM_HTML;
+    page_heading(page, heading);
+    page_table(page, table);
+    page_explain_commands(page);
+    page->medium = medium;
+}
+
 bool page_write(const Page *page, OutDir *out, GError **error)
 {
     g_autoptr(GString) html = g_string_new(page->html->str);

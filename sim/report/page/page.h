@@ -34,5 +34,11 @@ void page_explorer(Page *page, const char *packed);
 
 void page_table(Page *page, const Table *table);
 
+/* Tells the HTML's reader what the commands in the last column of a table are for. */
+void page_explain_commands(Page *page);
+
+/* Gives the HTML a section of such commands, unless the table has none. */
+void page_runs(Page *page, const char *heading, const Table *table);
+
 /* Writes the HTML to `out` as report.html. */
 bool page_write(const Page *page, OutDir *out, GError **error);

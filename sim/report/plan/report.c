@@ -1,10 +1,13 @@
 #include "report/plan/report.h"
 
+#include "report/out/names.h"
+#include "report/page/command_line.h"
 #include "report/page/prose.h"
 #include "report/plan/advice.h"
 #include "report/plan/data.h"
 #include "report/plan/plot.h"
 #include "report/plan/sizing_rule.h"
+#include "scenario/json/json.h"
 #include "study/plan/choice.h"
 #include "study/plan/down.h"
 
@@ -152,6 +155,13 @@ static bool is_telling(const Plan *plan, const GArray *trials, guint i)
            passes != trial_at(trials, i + 1)->summary.passes;
 }
 
+static void add_trial_command(Table *table, const Plan *plan, const Trial *trial, const View *view)
+{
+    g_autofree char *command = command_for_report(
+        (RunLine){STUDIED_FILE, trial->point, plan->example->scenario->seed, view->exact, view->slos});
+    table_command(table, command);
+}
+
 static void tell_trials(Page *page, const Plan *plan, const View *view, bool all)
 {
     g_autoptr(Table) table = table_new(plan->one_down != NULL ? 4 : 3);
@@ -163,6 +173,8 @@ static void tell_trials(Page *page, const Plan *plan, const View *view, bool all
     table_cell(table, "runs that pass");
     for (int i = 0; i < view->metric_count; i++)
         table_cell(table, "%s", metric_name(view->metrics[i]));
+    if (all)
+        table_cell(table, "its first run");
     for (guint row = 0; row < plan->trials->len; row++) {
         const Summary *summary = &trial_at(plan->trials, row)->summary;
         if (!all && !is_telling(plan, plan->trials, row) &&
@@ -182,6 +194,8 @@ static void tell_trials(Page *page, const Plan *plan, const View *view, bool all
         table_cell(table, "%.0f of %.0f", (double)summary->passed, (double)summary->runs);
         for (int i = 0; i < view->metric_count; i++)
             table_cell(table, "%s", figure_estimate(&summary->metrics[view->metrics[i]], summary->runs).text);
+        if (all)
+            add_trial_command(table, plan, trial_at(plan->trials, row), view);
     }
     page_table(page, table);
 }
@@ -216,5 +230,7 @@ bool plan_report(StudyReport *report, OutDir *out, const Plan *plan, const View 
     page_heading(page, "Every value tried");
     page_say(page, "Means, ± their 95%% interval. A value that its first runs rule out gets no more.");
     tell_trials(page, plan, view, true);
-    return true;
+    page_explain_commands(page);
+    g_autofree char *scenario = json_format(plan->rules.document->json);
+    return out == NULL || out_dir_write(out, STUDIED_FILE, scenario, error);
 }

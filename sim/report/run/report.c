@@ -35,9 +35,10 @@ static bool show_budget(Page *page, OutDir *out, const RunResult *result, const 
     return true;
 }
 
-bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *checks, GError **error)
+bool run_report(Page *page, OutDir *out, const ShownRun *run, GError **error)
 {
     const RunResult *result = run->result;
+    const GArray *checks = run->checks;
     TimelinePlot picture = {.name = "timeline", .title = result->lineup->name, .checks = checks};
     g_autofree char *series = summary_series_csv(result);
     g_autofree char *headline = story_headline(result);

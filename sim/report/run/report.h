@@ -6,4 +6,4 @@
 #include "report/page/page.h"
 
 /* Fills the page, writes series.csv and draws the timeline. */
-bool run_report(Page *page, OutDir *out, const ShownRun *run, const GArray *checks, GError **error);
+bool run_report(Page *page, OutDir *out, const ShownRun *run, GError **error);

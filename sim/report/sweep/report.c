@@ -1,7 +1,10 @@
 #include "report/sweep/report.h"
 
+#include "report/out/names.h"
+#include "report/page/command_line.h"
 #include "report/page/prose.h"
 #include "report/sweep/plot.h"
+#include "scenario/json/json.h"
 #include "scenario/override/derive.h"
 
 enum { MOST_TEXT_ROWS = 100, MOST_HTML_ROWS = 1000 };
@@ -111,8 +114,17 @@ static void add_point_row(Table *table, const Points *points, guint number, cons
     }
 }
 
-static Table *points_table(const Points *points, const View *view, guint most_rows, bool with_spread)
+static void add_point_command(Table *table, const Sweep *sweep, guint number)
 {
+    g_autoptr(Overrides) overrides = sweep_overrides(sweep, number, NULL);
+    g_autofree char *command =
+        command_for_report((RunLine){STUDIED_FILE, overrides, sweep->seed, sweep->exact, sweep->played_for});
+    table_command(table, command);
+}
+
+static Table *points_table(const Points *points, const View *view, guint most_rows, bool for_html)
+{
+    const bool with_spread = for_html && points->sweep->runs > 1;
     Table *table = table_new(points->sweep->axes->len + 2);
     for (guint i = 0; i < points->sweep->axes->len; i++)
         table_cell(table, "%s", sweep_axis(points->sweep, i)->key);
@@ -125,21 +137,28 @@ static Table *points_table(const Points *points, const View *view, guint most_ro
         if (with_spread)
             table_cell(table, "p5 / p50 / p95");
     }
-    for (guint number = 0; number < MIN(points->kept->len, most_rows); number++)
+    if (for_html)
+        table_cell(table, "its first run");
+    for (guint number = 0; number < MIN(points->kept->len, most_rows); number++) {
         add_point_row(table, points, number, view, with_spread);
+        if (for_html && !summary_is_refused(&g_array_index(points->kept, Point, number).summary))
+            add_point_command(table, points->sweep, number);
+    }
     return table;
 }
 
 static void tell_points(Page *page, const Points *points, const View *view, bool for_html)
 {
     const guint most_rows = for_html ? MOST_HTML_ROWS : MOST_TEXT_ROWS;
-    g_autoptr(Table) table = points_table(points, view, most_rows, for_html && points->sweep->runs > 1);
+    g_autoptr(Table) table = points_table(points, view, most_rows, for_html);
     if (points->kept->len == 0) {
         page_say(page, "Past %s points there is no table or picture; --out saves every point in points.csv.",
                  units_count(MOST_POINTS_KEPT).text);
         return;
     }
     page_table(page, table);
+    if (for_html)
+        page_explain_commands(page);
     page_say(page, "Percentages are shares of runs.%s",
              document_value(points->sweep->document, in_scenario(), "warmup").kind == VALUE_UNSET
                  ? " Without a \"warmup\", forming the group counts as a rebalance."
@@ -159,7 +178,9 @@ bool sweep_report(StudyReport *report, OutDir *out, const Points *points, const 
     page->medium = MEDIUM_TEXT;
     tell_points(page, points, view, false);
     page->medium = MEDIUM_HTML;
-    if (out != NULL && !sweep_plot_write(out, page, points, view, error))
+    g_autofree char *scenario = json_format(points->sweep->document->json);
+    if (out != NULL && !(out_dir_write(out, STUDIED_FILE, scenario, error) &&
+                         sweep_plot_write(out, page, points, view, error)))
         return false;
     page_heading(page, "Points");
     tell_points(page, points, view, true);

@@ -1,6 +1,7 @@
 #include "report/tune/report.h"
 
 #include "engine/text.h"
+#include "report/page/command_line.h"
 #include "report/page/prose.h"
 #include "report/tune/advice.h"
 #include "report/tune/data.h"
@@ -219,6 +220,29 @@ static bool save_measured(OutDir *out, const char *name, const TuneCandidate *ca
     return out_dir_write(out, name, text, error);
 }
 
+static void add_measured_run(Table *table, const char *label, RunLine line)
+{
+    g_autofree char *command = command_for_report(line);
+    table_row(table);
+    table_cell(table, "%s", label);
+    table_command(table, command);
+}
+
+static void tell_measured_runs(Page *page, const Tune *tune, const View *view)
+{
+    RunLine line = {"before.json", NULL, tune->before->variant->scenario->seed, view->exact, view->slos};
+    g_autoptr(Table) table = table_new(1);
+    table_cell(table, "settings");
+    table_cell(table, "its first run");
+    add_measured_run(table, "now", line);
+    add_measured_run(table, "advised", (RunLine){"after.json", NULL, line.seed, line.exact, line.slos});
+    for (guint i = 0; i < tune->runners_up->len; i++) {
+        line.overrides = g_array_index(tune->runners_up, TuneAlternative, i).edits;
+        add_measured_run(table, "a runner-up", line);
+    }
+    page_runs(page, "The runs", table);
+}
+
 bool tune_report(StudyReport *report, OutDir *out, const Tune *tune, const View *view, GError **error)
 {
     Page *page = report->page;
@@ -245,6 +269,7 @@ bool tune_report(StudyReport *report, OutDir *out, const Tune *tune, const View 
                       "Runners-up, against the advice; they have not been through the drills");
     tell_alternatives(page, tune, tune->turned_down, "Turned down");
     tell_method(page, tune);
+    tell_measured_runs(page, tune, view);
     return out == NULL || (save_measured(out, "before.json", tune->before, error) &&
                            save_measured(out, "after.json", tune->after, error));
 }

@@ -91,7 +91,7 @@ void sweep_append_numbers(GString *row, const Sweep *sweep, int64_t point)
                        sweep_value(sweep, point, i));
 }
 
-Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error)
+Overrides *sweep_overrides(const Sweep *sweep, int64_t point, GError **error)
 {
     g_autoptr(Overrides) overrides = overrides_new();
     for (guint i = 0; i < sweep->axes->len; i++) {
@@ -100,7 +100,13 @@ Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error)
             return NULL;
         overrides_share(overrides, override);
     }
-    return variant_new(sweep->document, overrides, sweep->exact, error);
+    return g_steal_pointer(&overrides);
+}
+
+Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error)
+{
+    g_autoptr(Overrides) overrides = sweep_overrides(sweep, point, error);
+    return overrides != NULL ? variant_new(sweep->document, overrides, sweep->exact, error) : NULL;
 }
 
 /* Applies each value once, with the other keys at their first. */

@@ -53,7 +53,8 @@ const char *sweep_value(const Sweep *sweep, int64_t point, guint axis);
 void sweep_append_number_header(GString *row, const Sweep *sweep);
 void sweep_append_numbers(GString *row, const Sweep *sweep, int64_t point);
 
-/* It fails if one of the point's values cannot be applied. */
+/* These fail if one of the point's values cannot be applied. */
+Overrides *sweep_overrides(const Sweep *sweep, int64_t point, GError **error);
 Variant *sweep_variant(const Sweep *sweep, int64_t point, GError **error);
 
 /* Plays the shard's runs after the first `done`, until `*stop`. Each is tagged with its number. */
