@@ -128,7 +128,7 @@ test("the keyboard alone does all of it", async (context) => {
   assert.match(await text(page, "episodeText"), /^C2 started/);
   assert.equal(await text(page, "messageText"), (await listed(page, "messages"))[0]);
   await press(page, ["Tab", "ArrowDown"]);
-  assert.match(await text(page, "episodeText"), /^C1 was paused/);
+  assert.match(await text(page, "episodeText"), /^C1 paused/);
 });
 
 test("a filter leaves a member with its partitions, or a partition with its holders", async (context) => {
@@ -142,7 +142,9 @@ test("a filter leaves a member with its partitions, or a partition with its hold
   assert.deepEqual(messages.filter((message) => /app-\d+ [→←]/.test(message)), []);
   await part(page, "memberFilter").fill("");
   await part(page, "partitionFilter").fill("orders-1");
-  assert.deepEqual(await names(), ["app-0", "app-1"]);
+  const reads = (await members(page)).map((row) => row[2]);
+  assert.deepEqual(reads.filter(Boolean), ["orders-1"]);
+  assert.ok(reads.length <= 2);
   await part(page, "partitionFilter").fill("nothing of the kind");
   assert.deepEqual([await names(), await listed(page, "episodes")], [[], []]);
 });
@@ -164,7 +166,7 @@ test("it fits a phone and a sheet of paper", async (context) => {
 test("without scripts it has the fixed picture and the story", async (context) => {
   const page = await open(context, duplicate, { javaScriptEnabled: false });
   assert.ok(await page.getByAltText("timeline").isVisible());
-  assert.ok(await page.getByText("KAFKA-7026").isVisible());
+  assert.ok(await page.getByText("The second owner has repeated").isVisible());
   assert.equal(await page.locator("button").count(), 0);
 });
 

@@ -1,4 +1,4 @@
-"""What report.html holds for its script, and the way from a study to its runs. scripts/test-browser tests the script."""
+"""What report.html holds for its script, and the way from a study to its runs."""
 
 import base64
 import bisect

@@ -94,7 +94,6 @@ class Explorer {
     const { run } = this;
     const width = Math.min(Math.max(Math.round(to - from), NARROWEST_VIEW), run.to - run.from);
     const start = Math.min(Math.max(Math.round((from + to - width) / 2), run.from), run.to - width);
-    // Every panel reports the same drag.
     if (start === this.state.view.from && start + width === this.state.view.to) return;
     this.state.view = { from: start, to: start + width };
     if (this.pinned < start || this.pinned > start + width) this.pinned = Math.round(start + width / 2);

@@ -49,7 +49,10 @@ function followPointer(plot, panel, stack, actions) {
     stack.tip.hidden = true;
     actions.point(null);
   });
-  plot.over.addEventListener("mousedown", (event) => (pressedAt = event.clientX));
+  plot.over.addEventListener("mousedown", (event) => {
+    pressedAt = event.clientX;
+    stack.dragged = plot;
+  });
   plot.over.addEventListener("mouseup", (event) => {
     if (Math.abs(event.clientX - pressedAt) >= LEAST_DRAG) return;
     actions.pin(placeOf(event)[0]);
@@ -67,7 +70,9 @@ function addPlot(stack, panel, isLabelled, state, actions) {
   const zoomToSelection = (plot) => {
     const { left, width } = plot.select;
     plot.setSelect({ width: 0, height: 0 }, false);
-    if (width >= LEAST_DRAG) actions.zoom(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
+    // Every panel reports the drag, and all but the first would do so on the new scale.
+    if (width < LEAST_DRAG || plot !== stack.dragged) return;
+    actions.zoom(plot.posToVal(left, "x"), plot.posToVal(left + width, "x"));
   };
   const drawOwn = (plot) => {
     plot.ctx.save();
