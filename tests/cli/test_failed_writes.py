@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import unittest
 
+from sample_logs import deploy, files_of
 from support import NO_PICTURES, PROGRAM, ProgramTest
 
 NOBODY = 65534
@@ -29,6 +30,7 @@ COMMANDS = {
     "calibrate": ("calibrate tiny.json --lag lag.csv --fit processing=1ms:4ms", "--seed 2"),
     "hunt": ("hunt tiny.json --runs 1", "--seed 2"),
     "check": ("check tiny.json", "--seed 2"),
+    "diagnose": ("diagnose server.log", "--to 23:59:50"),
     "import": ("import consumer.properties", "--set rate=7"),
 }
 
@@ -44,6 +46,7 @@ class FailedWrites(ProgramTest):
         self.write(TINY, "tiny.json")
         self.write("max.poll.records=5\n", "consumer.properties")
         self.write("time,lag\n" + "".join(f"{i}s,{5 * i}\n" for i in range(5)), "lag.csv")
+        self.write(files_of(deploy().logs())["server.log"], "server.log")
         self.rebalsim(*SWEEP.split(), "--out", "shard", env=NO_PICTURES)
 
     def commands(self):

@@ -100,3 +100,20 @@ void logged_trace_observe(GroupIncident *incident, bool with_timeline)
     incident->result = observer_finish(observer);
     incident->has_all_holdings = has_all_holdings(incident);
 }
+
+RunResult *logged_trace_of_stretch(const GroupIncident *incident, Micros start, Micros end)
+{
+    GroupIncident *blank = incident_new(incident->evidence, incident->name, incident->clues);
+    g_autoptr(GArray) members = g_array_copy(incident->members);
+    GroupIncident other = *incident;
+    other.start = start;
+    other.end = end;
+    other.members = members;
+    other.events = blank->events;
+    other.sources = blank->sources;
+    for (int i = 0; i < (int)members->len; i++)
+        incident_member(&other, i)->consumer = NOT_LOGGED;
+    logged_trace_observe(&other, true);
+    incident_free(blank);
+    return other.result;
+}

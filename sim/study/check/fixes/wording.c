@@ -41,9 +41,7 @@ static char *fix_scenario(const ServiceCheck *check, const Override *edit)
                            found > 0 ? "under " : "at the top level", (int)found, place);
 }
 
-/* Words a new value for what no file of the user's holds: their code, pods, topics or brokers. NULL for any
- * other key. `key` is the importer's name for the place. */
-static char *fix_outside_files(const char *place, const char *key, const char *value)
+char *fix_outside_files(const char *place, const char *key, const char *value)
 {
     if (strcmp(key, "client") == 0)
         return g_strdup_printf("use client %s", value);

@@ -8,3 +8,7 @@ void finding_add_fix(const ServiceCheck *check, Finding *finding, const Override
 
 /* The finding's fix as values for --set, to be applied in their order. The caller frees the array. */
 GPtrArray *finding_assignments(const ServiceCheck *check, const Finding *finding);
+
+/* Words a new value for what no file of the user's holds: their code, pods, topics or brokers. NULL for any
+ * other key. `key` is the importer's name for the place. */
+char *fix_outside_files(const char *place, const char *key, const char *value);

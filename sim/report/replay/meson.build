@@ -1,0 +1,6 @@
+sources = files(
+  'cure_report.c',
+  'plot.c',
+  'report.c',
+  'words.c',
+)
