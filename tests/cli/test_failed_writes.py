@@ -29,6 +29,7 @@ COMMANDS = {
     "capacity": ("capacity tiny.json --runs 1", "--seed 2"),
     "calibrate": ("calibrate tiny.json --lag lag.csv --fit processing=1ms:4ms", "--seed 2"),
     "hunt": ("hunt tiny.json --runs 1", "--seed 2"),
+    "tune": ("tune tiny.json --slo lost<=0 --runs 2", "--seed 2"),
     "check": ("check tiny.json", "--seed 2"),
     "diagnose": ("diagnose server.log", "--to 23:59:50"),
     "import": ("import consumer.properties", "--set rate=7"),
