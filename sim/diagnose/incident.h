@@ -112,6 +112,7 @@ typedef enum LoggedFault {
     FAULT_TOPICS_CHANGED,
     FAULT_TOPICS_GREW, /* no line says so, but more partitions were assigned */
     FAULT_FENCED,
+    FAULT_TAKING_TURNS, /* two pods keep taking one static id from each other, and neither logs an error */
     FAULT_DOUBLED,
     FAULT_STOPPED, /* it closed without leaving, as a static member does, and was not back within its session
                     */
@@ -120,6 +121,7 @@ typedef enum LoggedFault {
     FAULT_LATE,      /* for a rebalance, and it may not have been running */
     FAULT_LOG_ENDS,  /* the group went on without it */
     FAULT_FORGOTTEN, /* the coordinator did not know it, and logs no removal */
+    FAULT_CHURN,     /* a static id keeps changing hands, and only the coordinator's log is there */
     FAULT_FATAL,
     FAULT_UNEXPLAINED, /* a rebalance */
     FAULT_TOO_QUIET,   /* no log would show a rebalance */

@@ -212,6 +212,10 @@ static void begin_silence(Judging *judging)
     const MemberAbsence *absence = judging->absence;
     IncidentRound *missed =
         absence->missed != NOT_LOGGED ? incident_round(judging->incident, absence->missed) : NULL;
+    /* A client that logs no joins seems to have missed every round, but it was in those before its lapse. */
+    if (missed != NULL && absence->lapse != NULL && absence->lapse->elapsed != NEVER &&
+        missed->joined < absence->lapse->at - absence->lapse->elapsed)
+        missed = NULL;
     IncidentFault *fault = &judging->fault;
     *fault = fault_at(FAULT_UNSEEN, absence->removal != NULL   ? absence->removal
                                     : missed != NULL           ? missed->closing
@@ -219,7 +223,7 @@ static void begin_silence(Judging *judging)
                                     : absence->timeout != NULL ? absence->timeout
                                                                : absence->last_own);
     fault->timeout = judging->member->session_timeout;
-    fault->round = absence->missed;
+    fault->round = missed != NULL ? absence->missed : NOT_LOGGED;
     if (absence->removal != NULL)
         fault->removed = absence->removal->at;
     else if (missed != NULL)
@@ -260,7 +264,10 @@ static void judge_silence(Judging *judging)
         fault->kind = FAULT_LATE_AT_WORK;
     else if (judging->pod != NULL)
         fault->kind = went_on ? judge_return(judging, woke) : judge_end(judging);
-    if (is_late && fault_cause(fault->kind) == CAUSED_BY_SESSION_EXPIRY)
+    /* One that is removed amid a revocation is told the same as if its session had expired. */
+    const bool may_be_late = is_late || (absence->removal == NULL && absence->notice != NULL &&
+                                         absence->notice->known->trigger == LOGGED_LATE_REVOKE);
+    if (may_be_late && fault_cause(fault->kind) == CAUSED_BY_SESSION_EXPIRY)
         fault->kind = FAULT_LATE;
     if (fault->kind == FAULT_LATE || fault->kind == FAULT_LATE_AT_WORK) {
         fault->timeout = judging->member->poll_interval;

@@ -2,8 +2,16 @@
 #include "diagnose/faults/faults.h"
 #include "diagnose/history/member_ids.h"
 
+#include <string.h>
+
 /* A fenced process may go on trying, and a crashing one may restart in a loop. */
 #define SAME_CLASH MINUTE
+
+/* A member learns that it is fenced from its next heartbeat, which is seldom further off than this. */
+#define LONGEST_TURN (15 * SECOND)
+#define SHORTEST_ROW (5 * SECOND)
+
+enum { FEWEST_TURNS = 8, UUID_LENGTH = 36 };
 
 static void find_refusals(GroupIncident *incident, int number)
 {
@@ -73,9 +81,63 @@ static void find_doublings(GroupIncident *incident)
     }
 }
 
+/* A row of lines in which one static id changes hands. */
+typedef struct Turns {
+    const Clue *first;
+    const Clue *before_last;
+    const Clue *last;
+    int count;
+    bool is_told;
+} Turns;
+
+/* A static member's id is its static id and a UUID. One that takes over from another keeps the generation. */
+static bool is_next_turn(const Turns *turns, const Clue *clue)
+{
+    const Clue *last = turns->last;
+    if (last == NULL || clue->at - last->at > LONGEST_TURN || strcmp(clue->member_id, last->member_id) == 0)
+        return false;
+    return clue->kind == CLUE_MEMBER_REPLACED ||
+           (clue->generation == last->generation && clue->stream != last->stream &&
+            (turns->count < 2 || clue->stream == turns->before_last->stream));
+}
+
+/* Some clients answer being fenced by joining again, which fences the other. Members that merely share a
+ * client id join a generation together, and so the row must also last. */
+static void find_turns(GroupIncident *incident, ClueKind sign, LoggedFault kind)
+{
+    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < incident->clues->len; i++) {
+        const Clue *clue = incident->clues->pdata[i];
+        if (clue->kind != sign || clue->life == NOT_LOGGED || clue->member_id == NULL ||
+            strlen(clue->member_id) <= UUID_LENGTH || (sign == CLUE_JOINED && clue->generation == NOT_LOGGED))
+            continue;
+        g_autofree char *id = g_strndup(clue->member_id, strlen(clue->member_id) - UUID_LENGTH);
+        Turns *turns = g_hash_table_lookup(rows, id);
+        if (turns == NULL)
+            g_hash_table_insert(rows, g_steal_pointer(&id), turns = g_new0(Turns, 1));
+        if (!is_next_turn(turns, clue))
+            *turns = (Turns){.first = clue};
+        turns->before_last = turns->last;
+        turns->last = clue;
+        if (++turns->count < FEWEST_TURNS || clue->at - turns->first->at < SHORTEST_ROW || turns->is_told)
+            continue;
+        turns->is_told = true;
+        IncidentFault fault = fault_at(kind, turns->first);
+        if (sign == CLUE_JOINED)
+            fault.other = (clue->stream != turns->first->stream ? clue : turns->before_last)->life;
+        fault_cite(&fault, turns->before_last);
+        fault_cite(&fault, clue);
+        g_array_append_val(incident->faults, fault);
+    }
+}
+
 void faults_find_clashes(GroupIncident *incident)
 {
     for (int i = 0; i < (int)incident->lives->len; i++)
         find_refusals(incident, i);
+    const guint known = incident->faults->len;
+    find_turns(incident, CLUE_JOINED, FAULT_TAKING_TURNS);
+    if (incident->faults->len == known)
+        find_turns(incident, CLUE_MEMBER_REPLACED, FAULT_CHURN);
     find_doublings(incident);
 }

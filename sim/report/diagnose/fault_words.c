@@ -88,6 +88,9 @@ static const struct FaultWords {
                            "been added."},
     [FAULT_FENCED] = {"shared a group.instance.id, and one process was fenced",
                       "{who} was refused with {error}, because {other} had the same group.instance.id."},
+    [FAULT_TAKING_TURNS] = {"shared a group.instance.id, and kept taking it from each other",
+                            "{who} and {other} joined one generation by turns, each time under a new member "
+                            "id. Inferred: they have the same group.instance.id."},
     [FAULT_DOUBLED] = {"were both given {partition}",
                        "One generation gave {partition} to BOTH {other} and {who}."},
     [FAULT_STOPPED] =
@@ -107,6 +110,10 @@ static const struct FaultWords {
     [FAULT_FORGOTTEN] = {"was not known to the coordinator",
                          "{who} was told that it was no member, but no removal of it is logged.",
                          "The log of the broker that was the coordinator before then would show why."},
+    [FAULT_CHURN] = {"was replaced again and again under its group.instance.id",
+                     "{who} was replaced under its group.instance.id again and again, seconds apart.",
+                     "The logs cannot tell two processes with one id from one that keeps restarting; the "
+                     "members' own logs would."},
     [FAULT_FATAL] = {"gave up with {error}", "The consumer of {who} gave up with {error}."},
     [FAULT_TOO_QUIET] = {"these logs would not show a rebalance",
                          "The clients' lines show no fault, but nor do they show who joined or left."},
@@ -236,7 +243,7 @@ char *incident_headline(const GroupIncident *incident)
         const char *who = fault_culprit_name(incident, root);
         const char *other = root->other != NOT_LOGGED ? incident_culprit_name(incident, root->other) : who;
         named = 1 + (strcmp(who, other) != 0);
-        const bool is_pair = root->kind == FAULT_FENCED || root->kind == FAULT_DOUBLED;
+        const bool is_pair = fault_cause(root->kind) == CAUSED_BY_FENCING || root->kind == FAULT_DOUBLED;
         g_string_append_printf(text, "%s%s%s ", who, is_pair ? " and " : "",
                                !is_pair    ? ""
                                : named > 1 ? other

@@ -27,7 +27,7 @@ CAUSES = {
 REMOVALS = {
     "expired": r"Member (.+?) (?:in group \S+ has failed|fenced .* the member session expired)",
     "late": r"(?:removed (?:dynamic )?members who haven't [^:]*: (?:\w*Set)?.([^])]*)|Member (\S+) fenced )",
-    "left": r"Member (?:MemberMetadata\(memberId=)?([^,]+?)(?:,.*)? (?:has left group|left the consumer group)",
+    "left": r"Member (?:MemberMetadata\(memberId=)?([^,]+?)(?:,.*)? (?:has left group|left the consumer)",
 }
 POLL_TIMEOUT = r"poll timeout has expired|Heartbeat poll expired|\|MAXPOLL\|"
 LONGEST_WAIT = 21.0  # from the end of a fault to a removal for it: the longest timeout that is drawn

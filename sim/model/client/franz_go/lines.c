@@ -35,6 +35,9 @@ static const KnownLine LINES_OF_FRANZ_GO[] = {
     {CLUE_WILL_REJOIN, FORCED "is consuming have changed", MEANS_TOPICS_CHANGED,
      .motive = MOTIVE_TOPICS_CHANGED},
     {CLUE_LEAVING, "leaving group{*}member_id{=}", MEANS_LEAVING, .motive = MOTIVE_CLOSING},
+    {CLUE_LEAVING, "invalidating all assignments in LeaveGroup",
+     .meaning = "harmless: the consumer is closing, and does not leave if it is static",
+     .motive = MOTIVE_CLOSING},
 
     {CLUE_JOINED, "consumer group initial heartbeat received assignment{*}now_assigned{=}{partitions}",
      MEANS_JOINED, CLUE_HOLDS, .is_kip848 = true},

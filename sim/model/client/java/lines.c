@@ -115,6 +115,9 @@ static const KnownLine LINES_OF_JAVA[] = {
     {CLUE_COMMIT_FAILED, "Commit cannot be completed since the group has already rebalanced",
      MEANS_COMMIT_FAILED, .error = ERROR_COMMIT_FAILED},
 
+    {CLUE_EXPELLED, STATE "RECONCILING to FENCED",
+     .meaning = "the member was removed amid a change of its partitions, loses them and joins again",
+     .trigger = LOGGED_LATE_REVOKE, .is_kip848 = true},
     {CLUE_EXPELLED, STATE "{*} to FENCED", .meaning = "the member loses its partitions and joins again",
      .is_kip848 = true},
     {CLUE_JOINING, STATE "{*} to JOINING", MEANS_JOINING, .is_kip848 = true},
