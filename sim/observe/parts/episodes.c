@@ -260,7 +260,7 @@ static bool is_still_down(const Episodes *episodes, const Episode *episode)
 }
 
 /* Two kinds of episode stay, because the metrics will count them: a fatal error whose process is still down,
- * and a rebalance in its join phase. */
+ * and a rebalance in its join phase. An excerpt keeps whatever is under way. */
 int episodes_end_warmup(Episodes *episodes)
 {
     episodes->counted_from = episodes->result->lineup->warmup;
@@ -274,14 +274,19 @@ int episodes_end_warmup(Episodes *episodes)
         episodes->result->first_fatal = g_array_index(kept, Episode, 0);
     for (int number = 0; number < episodes->result->lineup->group_count; number++) {
         GroupEpisodes *group = &episodes->groups[number];
-        Episode *episode = episode_at(episodes, group->rebalance);
-        const bool stays = episode != NULL && episode->joined_at == NEVER;
+        const bool is_failover = group->rebalance == NO_EPISODE;
+        Episode *episode = episode_at(episodes, is_failover ? group->failover : group->rebalance);
+        const bool stays =
+            episode != NULL && (episodes->result->lineup->is_excerpt
+                                    ? episode->ended == NEVER && episode->kind != EPISODE_EMPTIED
+                                    : !is_failover && episode->joined_at == NEVER);
         if (stays) {
             episode->idle_s = episode->repeats = episode->moved = 0;
             g_array_append_vals(kept, episode, 1);
         }
-        group->latest = group->rebalance = stays ? (int)kept->len - 1 : NO_EPISODE;
-        group->failover = NO_EPISODE;
+        group->latest = stays ? (int)kept->len - 1 : NO_EPISODE;
+        group->rebalance = is_failover ? NO_EPISODE : group->latest;
+        group->failover = is_failover ? group->latest : NO_EPISODE;
         group->idle_charged_s = idle_s_of(episodes, number);
     }
     episodes->result->episodes = kept;

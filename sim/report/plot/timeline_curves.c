@@ -167,7 +167,7 @@ static void label_latencies(Canvas *canvas, double least_s, double most_s)
                "'#dddddd' linetype 1\nset ytics scale 0.5 (",
                micros_to_seconds(tics[first]), top_s);
     for (int i = first; i < count; i += stride)
-        canvas_add(canvas, "%s'%s' %.6g", i > first ? ", " : "", units_exact(tics[i]).text,
+        canvas_add(canvas, "%s'%s' %.6g", i > first ? ", " : "", units_readable(tics[i]).text,
                    micros_to_seconds(tics[i]));
     canvas_add(canvas, ")\n");
 }

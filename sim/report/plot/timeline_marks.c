@@ -5,8 +5,9 @@
 #include "report/story/marks.h"
 
 enum {
-    LANE_HEIGHT = 27, /* in pixels */
+    LANE_HEIGHT = 29, /* in pixels */
     LEAST_BAR = 3,
+    STEM_GAP = 4,
     LABEL_GAP = 10,
     MOST_SHARED_LANES = 10,
     MOST_OF_RARE_KIND = 8, /* a kind with more marks has a lane to itself */
@@ -41,7 +42,7 @@ static MarkPlace place_mark(const Plot *plot, const Timeline *timeline, const Ma
     const int from = plot->left + (int)(timeline_column_of(timeline, mark->at) * pixels);
     const int to = plot->left + (int)(timeline_column_of(timeline, mark->until) * pixels);
     const int breadth = (int)MIN(g_utf8_strlen(label, -1), LONGEST_MARK_LABEL) * CANVAS_CHARACTER;
-    const int label_from = MIN(from, CANVAS_WIDTH - breadth);
+    const int label_from = MIN(from, CANVAS_WIDTH - breadth - STEM_GAP);
     return (MarkPlace){from, MAX(to, from + LEAST_BAR), label_from, label_from + breadth};
 }
 
@@ -70,9 +71,14 @@ static void draw_mark(Canvas *canvas, MarkLane *lane, MarkKind kind, MarkPlace p
     lane->bars_until = MAX(lane->bars_until, place.to);
     if (place.label_from < lane->labels_until)
         return;
+    if (place.label_from == place.from)
+        canvas_add(canvas,
+                   "set arrow from screen X(%d),Y(%d) to screen X(%d),Y(%d) nohead linecolor rgb '#%06x'\n",
+                   place.from, foot, place.from, lane->top + 4, (unsigned)colour_of_mark(kind));
     canvas_add(canvas, "set label ");
     canvas_quote(canvas, label, LONGEST_MARK_LABEL);
-    canvas_add(canvas, " at screen X(%d),Y(%d)\n", place.label_from, lane->top + CANVAS_LINE / 2);
+    canvas_add(canvas, " at screen X(%d),Y(%d)\n", place.label_from + STEM_GAP,
+               lane->top + CANVAS_LINE / 2 + 1);
     lane->labels_until = place.label_to + LABEL_GAP;
 }
 
@@ -147,5 +153,5 @@ void panel_add_marks(const Plot *plot, const RunResult *result)
                             prose_time(shown->lineup, shown->marked_until).text);
         canvas_text(plot->canvas, note, plot->left, open_lane(plot->canvas).top + CANVAS_LINE / 2, "");
     }
-    plot->canvas->top += 6;
+    plot->canvas->top += 10;
 }

@@ -31,9 +31,9 @@ static void append_whom(GString *text, const Lineup *lineup, const Mark *mark)
 char *story_mark(const Lineup *lineup, const Mark *mark)
 {
     GString *text = g_string_new(mark_word(mark->kind));
+    append_whom(text, lineup, mark);
     if (mark->kind == MARK_SLOW && mark->factor > 0)
         g_string_append_printf(text, " ×%g", mark->factor);
-    append_whom(text, lineup, mark);
     if (mark->kind == MARK_SCALE || mark->kind == MARK_AUTOSCALE || mark->kind == MARK_ADD_PARTITIONS)
         g_string_append_printf(text, " to %d", mark->size);
     return g_string_free(text, FALSE);

@@ -3,7 +3,7 @@
 
 #include "observe/result.h"
 
-/* A new label such as "crash app-1" or "slow ×5 db". */
+/* A new label such as "crash app-1" or "slow db ×5". */
 char *story_mark(const Lineup *lineup, const Mark *mark);
 
 /* "What was played". It names every kind of mark, and each mark where there are few. */

@@ -48,12 +48,15 @@ static WorstEpisode find_worst_episode(const RunResult *result)
 /* A moment as --from and --to read it. */
 static Text as_flag_value(const Lineup *lineup, Micros time)
 {
-    if (!lineup->clock.known || (lineup->duration >= DAY && !wall_clock_has_date(lineup->clock)))
-        return lineup->duration > HOUR && !lineup->clock.known ? prose_moment(time, lineup->duration)
-                                                               : units_exact(time);
-    if (lineup->duration < DAY)
-        return wall_clock_time_of_day(lineup->clock, time, 0);
-    Text text = wall_clock_in_full(lineup->clock, time, 0);
+    const WallClock clock = lineup->clock;
+    const int decimals = clock.start % SECOND == 0 ? 0 : 6;
+    if (!clock.known && lineup->duration > HOUR)
+        return prose_moment(time, lineup->duration);
+    if (clock.known && lineup->duration <= DAY)
+        return wall_clock_time_of_day(clock, time, decimals);
+    if (!wall_clock_has_date(clock))
+        return units_exact(time);
+    Text text = wall_clock_in_full(clock, time, decimals);
     g_strdelimit(text.text, " ", 'T');
     return text;
 }
@@ -62,7 +65,7 @@ static Text as_flag_value(const Lineup *lineup, Micros time)
 static void append_flags(GString *out, const Lineup *lineup, const char *text, Micros from, Micros until)
 {
     const Micros margin = MAX((until - from) / 8, LEAST_MARGIN);
-    prose_wrap(out, "  worst       ", text);
+    prose_wrap(out, "  look at     ", text);
     g_string_append_printf(
         out, "              --from %s --to %s\n",
         as_flag_value(lineup, MAX(from - margin, 0) / SECOND * SECOND).text,
