@@ -27,6 +27,7 @@ const char *mark_word(MarkKind kind)
         [MARK_ROLLBACK] = "rollback",
         [MARK_SCALE] = "scale",
         [MARK_AUTOSCALE] = "autoscale",
+        [MARK_BURST] = "burst",
         [MARK_GC] = "gc",
     };
     return words[kind];

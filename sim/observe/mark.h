@@ -1,4 +1,4 @@
-/* What was done to a group from outside: faults, slowdowns, deploys and scalings. */
+/* What was done to a group from outside: faults, slowdowns, bursts, deploys and scalings. */
 #pragma once
 
 #include "trace/trace.h"
@@ -28,6 +28,7 @@ typedef enum MarkKind {
     MARK_ROLLBACK,
     MARK_SCALE,
     MARK_AUTOSCALE,
+    MARK_BURST,
     MARK_GC,
     MARK_KIND_COUNT,
 } MarkKind;

@@ -63,6 +63,11 @@ Lineup *scenario_lineup(const Scenario *scenario)
         g_assert(topic->first_partition == lineup->partition_count);
         lineup_add_topic(lineup, topic->name, traffic_partitions_at(&topic->traffic, 0),
                          traffic_most_partitions(&topic->traffic));
+        for (const BurstSpec *burst = scenario->bursts; burst != NULL; burst = burst->next)
+            if (g_str_equal(burst->topic, topic->name))
+                g_array_append_vals(
+                    lineup->bursts,
+                    &(LineupBurst){lineup->topic_count - 1, burst->at, burst->length, burst->every}, 1);
     }
     for (const GroupSpec *group = scenario->groups; group < scenario->groups + scenario->group_count;
          group++) {

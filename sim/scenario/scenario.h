@@ -17,6 +17,15 @@ typedef struct ClusterSpec {
     Micros coordinator_load;
 } ClusterSpec;
 
+/* A burst as it was written. It is part of its topic's curve too, and is kept only to be named. */
+typedef struct BurstSpec {
+    Micros at;
+    Micros length;
+    Micros every;
+    const char *topic;
+    const struct BurstSpec *next;
+} BurstSpec;
+
 typedef struct TopicSpec {
     const char *name;
     Traffic traffic;
@@ -148,7 +157,8 @@ typedef struct Scenario {
     ClusterSpec cluster;
 
     int topic_count;
-    TopicSpec *topics; /* sorted by name */
+    TopicSpec *topics;       /* sorted by name */
+    const BurstSpec *bursts; /* a list, which may be empty */
     int partition_count;
     int *topic_of_partition;
 

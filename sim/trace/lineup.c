@@ -4,7 +4,9 @@ Lineup *lineup_new(const char *name, Micros duration)
 {
     g_assert(duration > 0);
     Lineup *lineup = g_new(Lineup, 1);
-    *lineup = (Lineup){.duration = duration, .names = g_string_chunk_new(1024)};
+    *lineup = (Lineup){.duration = duration,
+                       .bursts = g_array_new(FALSE, FALSE, sizeof(LineupBurst)),
+                       .names = g_string_chunk_new(1024)};
     lineup->name = g_string_chunk_insert(lineup->names, name);
     return lineup;
 }
@@ -15,6 +17,7 @@ void lineup_free(Lineup *lineup)
         g_free((void *)lineup->groups[group].topics.topics);
         g_free(lineup->groups[group].shifts);
     }
+    g_array_unref(lineup->bursts);
     g_free(lineup->topics);
     g_free(lineup->topic_of_partition);
     g_free(lineup->groups);

@@ -17,6 +17,14 @@ typedef struct LineupTopic {
     int most_partitions; /* once all are added */
 } LineupTopic;
 
+/* A stretch in which a topic is written to at another rate. */
+typedef struct LineupBurst {
+    int topic;
+    Micros at;
+    Micros length;
+    Micros every; /* above 0; NEVER if it comes once */
+} LineupBurst;
+
 /* A group partition is one partition as read by one group. Those of a group are numbered together. */
 typedef struct LineupGroup {
     const char *name;
@@ -79,6 +87,7 @@ typedef struct Lineup {
 
     int topic_count;
     LineupTopic *topics;
+    GArray *bursts; /* of LineupBurst */
     int partition_count;
     int *topic_of_partition;
     int group_count;

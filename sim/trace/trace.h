@@ -96,9 +96,9 @@ typedef enum TraceKind {
     /* A stop or a revocation ends a back-off early: cause, of the failure; length, that is left out. */
     TRACE_BACKOFF_CUT,
 
-    /* Machines go away, leaders are elected, or a deploy halts or turns back: cause, entry (or TRACE_NOBODY),
-       pods, brokers; length, of the outage, the notice or the halt; timeout, until lost pods are evicted.
-       Other events report what follows. */
+    /* Machines go away, leaders are elected, a scaling changes nothing, or a deploy halts or turns back:
+       cause, entry (or TRACE_NOBODY), pods, brokers; length, of the outage, the notice or the halt; timeout,
+       until lost pods are evicted. Other events report what follows. */
     TRACE_DISRUPTION,
     TRACE_KIND_COUNT,
 } TraceKind;

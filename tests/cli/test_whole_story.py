@@ -11,7 +11,7 @@ from random_scenarios import random_scenario, rdkafka_scenario
 from support import ROOT, ProgramTest, sample, sets
 
 THOROUGH = bool(os.environ.get("REBALSIM_THOROUGH"))
-AMOUNT = r"([\d,]+(?:\.\d)?)"
+AMOUNT = r"(\d[\d,]*(?:\.\d)?)"
 
 
 def amounts(pattern, text):
@@ -43,12 +43,24 @@ class WholeStory(ProgramTest):
         done = self.rebalsim("run", name, *flags, status=None)
         skipped = {int(number) for number in re.findall(r"events/(\d+)\b.*skipped", done.stderr)}
         played = {event["do"] for i, event in enumerate(scenario.get("events", [])) if i not in skipped}
+        for topic in scenario["topics"].values():
+            bursts = topic["rate"].get("bursts", []) if isinstance(topic.get("rate"), dict) else []
+            played |= {"burst"} if bursts and "bursts/" not in done.stderr and not flags else set()
         section = re.search(r"What was played\n(.*?)\n\n", done.stdout, re.S)
         named = set(re.findall(r"^ *[\d:.]+s?  ([a-z_]+)", section[1] if section else "", re.M))
         self.assertLessEqual(played, named, done.stdout)
         for entry in scenario["consumers"].values():
             played |= set(entry.get("faults", {})) | ({"gc", "autoscale"} & set(entry))
-        follows = {"start", "broker_crash", "broker_stop", "broker_start", "canary", "rollback", "gc"}
+        follows = {
+            "start",
+            "broker_crash",
+            "broker_stop",
+            "broker_start",
+            "canary",
+            "rollback",
+            "gc",
+            "burst",
+        }
         self.assertLessEqual(named, played | follows, done.stdout)
         self.check_idle_time(done.stdout)
         return named
@@ -78,9 +90,11 @@ class WholeStory(ProgramTest):
             {"at": "23s", "do": "fail", "who": "app", "for": "1s"},
             {"at": "24s", "do": "scale", "who": "app", "count": 2},
         ]
-        topics = {"t": {"partitions": 2, "rate": 0}}
+        topics = {
+            "t": {"partitions": 2, "rate": {"base": 0, "bursts": [{"at": "5s", "for": "1s", "factor": 2}]}}
+        }
         scenario = {"duration": "30s", "topics": topics, "consumers": {"app": {"count": 2}}, "events": events}
-        self.assertEqual(self.check(scenario), {event["do"] for event in events})
+        self.assertEqual(self.check(scenario), {"burst"} | {event["do"] for event in events})
 
 
 if __name__ == "__main__":

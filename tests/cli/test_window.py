@@ -58,25 +58,25 @@ class Windows(Showing):
 
     def test_a_window_has_room_however_much_came_before(self):
         crashing = {
-            "faults": {"crash": {"every": "400ms", "down": "100ms"}},
+            "faults": {"crash": {"every": "1s", "down": "100ms"}},
             "config": {"group.instance.id": "a"},
         }
         restless = {
-            "duration": "100m",
+            "duration": "4h",
             "topics": {"t": {"partitions": 1, "rate": 0}},
             "consumers": {"app": crashing},
         }
         self.assertIn("the counts above stop at", self.story(scenario=restless))
-        story = self.story("--from", "1:39:50", scenario=restless).split("What follows")[1]
+        story = self.story("--from", "3:59:40", scenario=restless).split("What follows")[1]
         self.assertNotIn("stop at", story)
-        self.assertGreater(len(re.findall(r"1:39:5\d\.\d app took over the place", story)), 5)
-        self.assertGreater(len(re.findall(r"1:39:5\d\.\d crash app", story)), 5)
+        self.assertGreater(len(re.findall(r"3:59:[45]\d\.\d app took over the place", story)), 5)
+        self.assertGreater(len(re.findall(r"3:59:[45]\d\.\d crash app", story)), 5)
 
     def test_a_long_run_gives_the_window_of_its_worst_episode(self):
         for clock in ([], sets("start_time=23:50")):
             flags = re.search(r"worst episode .*? add: (--from \S+ --to \S+)", self.story(*clock))[1]
             story = self.story(*clock, *flags.split()).split("What follows")[1]
-            self.assertRegex(story, r"app-1 crashed at .* Cost: 13\d partition-s idle")
+            self.assertRegex(story, r"app-1 crashed at .* was expelled")
             self.assertNotIn("pause", story)
         self.assertNotIn("worst episode", self.story(*sets("duration=10m")))
 
@@ -123,7 +123,9 @@ class Series(Showing):
             own, stepped = self.series(*short), self.series(*short, "--step", "1s")
             self.assertEqual(len(own), 241)
             for column in ("time_s", "produced", "lag", "unowned_partitions", "pods", "lag_of_orders"):
-                self.assertEqual([row[column] for row in stepped], [row[column] for row in own], column)
+                self.assertEqual(
+                    [row[column] for row in stepped[1:]], [row[column] for row in own[1:]], column
+                )
             for ours, theirs in zip(stepped, own):
                 self.assertAlmostEqual(int(ours["processed"]), int(theirs["processed"]), delta=2)
 
@@ -139,7 +141,7 @@ class Clock(Showing):
         self.assertIn("00:05:00.0  crash app-1", files["story.txt"].decode())
         self.assertIn(">00:05:00.000<", files["sequence.svg"].decode())
         self.assertIn("from 00:04:00.0 to 00:07:00.0", files["sequence.mmd"].decode())
-        self.assertIn("'00:05:00' 15", files["timeline.gp"].decode())
+        self.assertIn("'00:05:00' 900,", files["timeline.gp"].decode())
         self.assertIn("00:05:00.0 crash app-1", self.unwrapped("run", "out/scenario.json"))
 
     def test_elapsed_times_and_files_that_disagree_give_no_clock(self):

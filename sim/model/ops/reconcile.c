@@ -75,8 +75,16 @@ void workload_deploy(Workload *workload, const EventSpec *deploy)
 
 void workload_scale(Workload *workload, int size, const PodTimes *times, int64_t lag)
 {
-    if (!forget_unstarted_pods(workload) && size == workload->size)
+    if (!forget_unstarted_pods(workload) && size == workload->size) {
+        /* A "scale" event is named in the story even if it changes nothing. */
+        if (lag < 0)
+            workload_trace(workload, (TraceEvent){.kind = TRACE_DISRUPTION,
+                                                  .cause = CAUSE_SCALING,
+                                                  .pods = size,
+                                                  .length = NEVER,
+                                                  .timeout = NEVER});
         return;
+    }
     scaling_choose_replicas(workload, size);
     workload->scale_times = times;
     workload_trace(workload, (TraceEvent){.kind = TRACE_SCALED, .pods = size, .lag = lag});

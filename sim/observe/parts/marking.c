@@ -26,6 +26,8 @@ static MarkKind kind_of_disruption(TraceCause cause)
         return MARK_CANARY;
     case CAUSE_ROLLBACK:
         return MARK_ROLLBACK;
+    case CAUSE_SCALING:
+        return MARK_SCALE;
     case CAUSE_ELECTION:
         return MARK_ELECT_LEADERS;
     default:
@@ -213,8 +215,52 @@ void marking_event(Marking *marking, const TraceEvent *event)
         marking->is_awaited[event->consumer] = what == TRACE_POD_CREATED;
 }
 
+/* No event tells of a burst. However often it comes, it takes no more than the room that is left. */
+static void add_bursts(RunResult *result, const LineupBurst *burst)
+{
+    const Lineup *lineup = result->lineup;
+    const Micros from = lineup->is_excerpt ? lineup->warmup : 0;
+    const Micros first = micros_align_up(from - burst->length, burst->at, burst->every);
+    if (first >= lineup->duration)
+        return;
+    const int64_t count = (lineup->duration - 1 - first) / burst->every + 1;
+    Mark mark = {MARK_BURST,
+                 first,
+                 first + burst->length,
+                 .consumer = TRACE_NOBODY,
+                 .entry = TRACE_NOBODY,
+                 .dependency = TRACE_NOBODY,
+                 .topic = burst->topic,
+                 .broker = TRACE_NOBODY,
+                 .count = 1};
+    MarkTally *tally = &result->mark_tallies[MARK_BURST];
+    if (tally->count == 0 || first < tally->first.at)
+        tally->first = mark;
+    tally->count += count;
+    tally->last_at = MAX(tally->last_at, first + (count - 1) * burst->every);
+    tally->longest = MAX(tally->longest, burst->length);
+    for (; mark.at < lineup->duration && result->marks->len < MOST_MARKS; mark.at += burst->every) {
+        mark.until = mark.at + burst->length;
+        g_array_append_val(result->marks, mark);
+    }
+    if (mark.at < lineup->duration)
+        result->marked_until = MIN(result->marked_until, mark.at);
+}
+
+static int compare_marks(const void *a, const void *b)
+{
+    const Micros left = ((const Mark *)a)->at;
+    const Micros right = ((const Mark *)b)->at;
+    return (left > right) - (left < right);
+}
+
 void marking_finish(Marking *marking)
 {
+    const GArray *bursts = marking->result->lineup->bursts;
     close_mark(marking);
+    for (guint i = 0; i < bursts->len; i++)
+        add_bursts(marking->result, &g_array_index(bursts, LineupBurst, i));
+    if (bursts->len > 0)
+        g_array_sort(marking->result->marks, compare_marks);
     g_free(marking->is_awaited);
 }

@@ -127,7 +127,8 @@ void operations_event(Operations *operations, const TraceEvent *event)
         entries[event->entry].scaling = open_operation(operations, event);
     else if (event->kind == TRACE_DEPLOY_ENDED && entries[event->entry].deploy != NO_OPERATION)
         operation_at(operations, entries[event->entry].deploy)->rolled_out = event->at;
-    else if (event->kind == TRACE_DISRUPTION && event->cause != CAUSE_ELECTION)
+    else if (event->kind == TRACE_DISRUPTION && event->cause != CAUSE_ELECTION &&
+             event->cause != CAUSE_SCALING)
         note_disruption(operations->result->disruptions, event);
     else if (event->kind == TRACE_AUTOSCALER_HELD)
         operations->result->entries[event->entry].hold =

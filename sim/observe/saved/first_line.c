@@ -27,6 +27,13 @@ static const SavedField TOPIC_FIELDS[] = {
     {0},
 };
 
+static const SavedField SAVED_BURST_FIELDS[] = {
+    {"at_s", SAVED_TIME, .offset = offsetof(LineupBurst, at), SAVED_REQUIRED},
+    {"length_s", SAVED_TIME, .offset = offsetof(LineupBurst, length), SAVED_REQUIRED},
+    {"every_s", SAVED_TIME, .offset = offsetof(LineupBurst, every), SAVED_SPARSE, NEVER},
+    {0},
+};
+
 static const SavedField DEPENDENCY_FIELDS[] = {
     {"concurrency", SAVED_INT, .offset = offsetof(LineupDependency, concurrency)},
     {"takes_s", SAVED_TIME, .offset = offsetof(LineupDependency, takes)},
@@ -82,6 +89,12 @@ void saved_lineup_write(cJSON *line, const Lineup *lineup)
     cJSON *topics = cJSON_AddArrayToObject(line, "topics");
     for (int i = 0; i < lineup->topic_count; i++)
         saved_fields_write(add_named(topics, lineup->topics[i].name), TOPIC_FIELDS, &lineup->topics[i], NULL);
+    cJSON *bursts = lineup->bursts->len > 0 ? cJSON_AddArrayToObject(line, "bursts") : NULL;
+    for (guint i = 0; i < lineup->bursts->len; i++) {
+        const LineupBurst *burst = &g_array_index(lineup->bursts, LineupBurst, i);
+        saved_fields_write(add_named(bursts, lineup->topics[burst->topic].name), SAVED_BURST_FIELDS, burst,
+                           NULL);
+    }
     cJSON *groups = cJSON_AddArrayToObject(line, "groups");
     for (int i = 0; i < lineup->group_count; i++) {
         const TopicSet *read = &lineup->groups[i].topics;
@@ -141,6 +154,19 @@ static bool read_topic(Lineup *lineup, const char *name, const cJSON *facts, GEr
                       MOST_PARTITIONS);
     lineup_add_topic(lineup, name, topic.partitions, most);
     return true;
+}
+
+/* A burst goes by the name of its topic. */
+static bool read_burst(Lineup *lineup, const char *name, const cJSON *facts, GError **error)
+{
+    LineupBurst burst = {0};
+    if (!saved_fields_read(facts, SAVED_BURST_FIELDS, &burst, NULL, error))
+        return false;
+    while (burst.topic < lineup->topic_count && strcmp(lineup->topics[burst.topic].name, name) != 0)
+        burst.topic++;
+    g_array_append_val(lineup->bursts, burst);
+    return (burst.topic < lineup->topic_count && burst.every > 0) ||
+           refuse(error, "it must have the name of a topic, and any \"every_s\" must be above 0");
 }
 
 static bool read_group(Lineup *lineup, const char *name, const cJSON *facts, GError **error)
@@ -240,6 +266,7 @@ Lineup *saved_lineup_read(const cJSON *line, GError **error)
 {
     g_autoptr(Lineup) lineup = read_span(line, error);
     const bool is_read = lineup != NULL && read_items(lineup, line, "topics", NULL, read_topic, error) &&
+                         read_items(lineup, line, "bursts", NULL, read_burst, error) &&
                          read_items(lineup, line, "groups", NULL, read_group, error) &&
                          read_items(lineup, line, "dependencies", NULL, read_dependency, error) &&
                          read_items(lineup, line, "entries", NULL, read_entry, error) &&

@@ -74,7 +74,7 @@ static Micros read_shape(const Node *node, CurveDraft *draft)
     return node_positive_duration(MEMBER(node, "repeat"));
 }
 
-static void read_burst(const Node *node, CurveDraft *draft)
+static void read_burst(const Node *node, const char *topic, CurveDraft *draft)
 {
     const Micros duration = node->reader->scenario->duration;
     node_is_object(node, BURST_FIELDS);
@@ -94,6 +94,11 @@ static void read_burst(const Node *node, CurveDraft *draft)
         node_warn_as(node, WARNING_SKIPPED, "skipped: it falls at or after the end, %s",
                      units_exact(duration).text);
     curve_draft_burst(draft, burst, duration);
+    Scenario *scenario = node->reader->scenario;
+    BurstSpec *kept = SCENARIO_NEW(scenario, BurstSpec, 0);
+    *kept = (BurstSpec){burst.at, burst.length, burst.every, scenario_keep(scenario, g_strdup(topic)),
+                        scenario->bursts};
+    scenario->bursts = kept;
 }
 
 /* What is made up for a measurement's gaps, and after its end, must not pass unseen. */
@@ -176,7 +181,7 @@ static RateCurve read_curve(const Node *node, int room, Micros created_at)
     if (node_is_array(&bursts) && cJSON_GetArraySize(bursts.json) > LIMIT_BURSTS)
         node_refuse(&bursts, "it is past the limit of %d bursts; \"every\" repeats one", LIMIT_BURSTS);
     for (Node burst = {0}; node_next(&bursts, &burst);)
-        read_burst(&burst, &draft);
+        read_burst(&burst, node->parent->key, &draft);
     silence_until(&draft, created_at, duration);
     if (draft.overflowed)
         node_refuse(node, "over the duration, the curves are past the limit of %s points",
