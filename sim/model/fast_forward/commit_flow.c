@@ -115,7 +115,7 @@ static void raise_budget(const FastForward *forward, PollSample *sample)
     /* The load turns on the number of brokers, so a sample cannot lean on one that differs in that. */
     if (!sample->state.varies && budget > sample->budget) {
         sample->earns_budget = false;
-        sample->budget = budget;
+        sample->earned = 1;
     }
     sample_raise_budget(sample, budget);
 }
