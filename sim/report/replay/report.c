@@ -193,7 +193,7 @@ static void tell_readings(Page *page, const IncidentReplay *replay)
         g_string_append_printf(text, " Where the logs leave it open, the scenario has %s.",
                                way_noun(replay->readings[0].way));
     if (fitting->len > 0)
-        g_string_append_printf(text, " They cannot tell that from %s, which matches too.", others);
+        g_string_append_printf(text, " They cannot tell that from %s, whose replay matches too.", others);
     if (unfitting->len > 0)
         g_string_append_printf(text, " They also allow %s, but no replay of that matches them.", failed);
     if (text->len > 0)
@@ -212,10 +212,13 @@ static void tell_scenario(const ReplayReport *report, const GPtrArray *assumed)
                                ". That is %s before the logs' first line, since the group must first form",
                                units_readable(incident->start - staging->origin).text);
     g_string_append(text, ". It assumes what the logs do not give:");
-    for (guint i = 0; i < MIN(assumed->len, MOST_NAMED_GUESSES); i++)
-        g_string_append_printf(text, "%s %s", i > 0 ? "," : "", (const char *)assumed->pdata[i]);
-    if (assumed->len > MOST_NAMED_GUESSES)
-        g_string_append_printf(text, " and %u more", assumed->len - MOST_NAMED_GUESSES);
+    int named = 0;
+    /* The kinds of the faults have been told already. */
+    for (guint i = 0; i < assumed->len; i++)
+        if (strstr(assumed->pdata[i], "/do=") == NULL && named++ < MOST_NAMED_GUESSES)
+            g_string_append_printf(text, "%s %s", named > 1 ? "," : "", (const char *)assumed->pdata[i]);
+    if (named > MOST_NAMED_GUESSES)
+        g_string_append_printf(text, " and %d more", named - MOST_NAMED_GUESSES);
     g_string_replace(text, "=null", " at its default", 0);
     page_say(report->page,
              "%s. Set the rate, and fit the processing time with `calibrate`, before you trust its lag.",

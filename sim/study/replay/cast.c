@@ -1,6 +1,7 @@
 #include "study/replay/cast.h"
 
 #include "scenario/scenario_limits.h"
+#include "study/replay/aliases.h"
 #include "study/replay/ways.h"
 
 /* The threads of one process begin no further apart than this. */
@@ -23,6 +24,7 @@ typedef struct Casting {
     GPtrArray **faults; /* by life: its CastFaults, or NULL */
     GQueue open;        /* of CastFault: the absences from which no log shows a return */
     GHashTable *latest; /* by pod: its last process */
+    const int *owners;  /* by life, as aliases_find gives them */
 } Casting;
 
 const Clue *life_find_clue(const MemberLife *life, ClueKind kind, Micros from)
@@ -68,12 +70,15 @@ static void list_cast_faults(Casting *casting)
         *fault = (CastFault){logged, NOT_LOGGED, .is_of_work = fault_is_of_work(logged->kind),
                              .struck = logged->removed != NEVER ? logged->removed : logged->seen,
                              .until = logged->until};
+        /* The end of these two is the start of another pod. */
+        if (logged->kind == FAULT_LOG_ENDS || logged->kind == FAULT_NEVER_BACK)
+            fault->until = NEVER;
         if (logged->life == NOT_LOGGED)
             continue;
         if (casting->faults[logged->life] == NULL)
             casting->faults[logged->life] = g_ptr_array_new();
         g_ptr_array_add(casting->faults[logged->life], fault);
-        if (fault_is_absence(logged->kind) && logged->until == NEVER &&
+        if (fault_is_absence(logged->kind) && fault->until == NEVER &&
             (!incident_life(incident, logged->life)->logs_joins ||
              incident_member_of(incident, logged->life)->pod == NOT_LOGGED))
             g_queue_push_tail(&casting->open, fault);
@@ -135,21 +140,48 @@ static bool is_cast(const GroupIncident *incident, const MemberLife *life)
             incident->members->len == 1);
 }
 
+/* The coordinator's word on when a process first joined is better than its own first line. */
+static void cast_alias(const Casting *casting, int number)
+{
+    const GroupIncident *incident = casting->cast->incident;
+    const MemberLife *life = incident_life(incident, number);
+    const LifePlace place = casting->places[casting->owners[number]];
+    if (place.process == NOT_LOGGED)
+        return;
+    CastProcess *process = cast_process(casting->cast, place.process);
+    casting->places[number] = place;
+    if (place.thread > 0)
+        return;
+    if (process->alias == NOT_LOGGED && ABS(life->from - process->from) < THREADS_TOGETHER / 10) {
+        process->from = life->from;
+        process->was_running = life->from < incident->start;
+    }
+    process->alias = number;
+    if (process->instance == NULL)
+        process->instance = incident_member(incident, life->member)->instance_id;
+}
+
 static void cast_life(Casting *casting, int number)
 {
     ReplayCast *cast = casting->cast;
     const MemberLife *life = incident_life(cast->incident, number);
     const IncidentMember *member = incident_member(cast->incident, life->member);
-    if (!is_cast(cast->incident, life) || continues_absentee(casting, number) ||
-        is_further_thread(casting, number))
+    if (casting->owners[number] != NOT_LOGGED || !is_cast(cast->incident, life) ||
+        continues_absentee(casting, number) || is_further_thread(casting, number))
         return;
-    const CastProcess process = {
-        member, number,       1, first_join(life), beginning_of(life) < cast->incident->start, NEVER,
-        NEVER,  .next = NEVER};
+    const CastProcess process = {member,
+                                 number,
+                                 1,
+                                 first_join(life),
+                                 beginning_of(life) < cast->incident->start,
+                                 NEVER,
+                                 NEVER,
+                                 .next = NEVER,
+                                 .instance = member->instance_id,
+                                 .alias = NOT_LOGGED};
     casting->places[number] = (LifePlace){(int)cast->processes->len, 0};
     table_set_number(casting->latest, GINT_TO_POINTER(member->pod), (int)cast->processes->len);
     g_array_append_val(cast->processes, process);
-    cast->was_running |= process.was_running;
 }
 
 /* The coordinator's word that it left, unless that was for a poll timeout or it joined again. */
@@ -171,8 +203,11 @@ static void settle_end(const Casting *casting, CastProcess *process)
     const GroupIncident *incident = casting->cast->incident;
     const MemberLife *life = incident_life(incident, process->last_life);
     const GPtrArray *faults = casting->faults[process->last_life];
+    if (faults == NULL && process->alias != NOT_LOGGED)
+        faults = casting->faults[process->alias];
     const CastFault *last = faults != NULL ? faults->pdata[faults->len - 1] : NULL;
-    const Clue *leave = final_leave(life, last);
+    const Clue *leave =
+        final_leave(process->alias != NOT_LOGGED ? incident_life(incident, process->alias) : life, last);
     const Micros next = life->next != NOT_LOGGED ? first_join(incident_life(incident, life->next)) : NEVER;
     if (last != NULL && last->logged->kind == FAULT_FENCED) {
         process->over = last->logged->seen;
@@ -194,7 +229,7 @@ static int members_present(const ReplayCast *cast, Micros time)
     int present = 0;
     for (int i = 0; i < (int)cast->processes->len; i++) {
         const CastProcess *process = cast_process(cast, i);
-        const bool lingers = process->member != NULL && process->member->instance_id != NULL;
+        const bool lingers = process->instance != NULL;
         if ((process->was_running || process->from <= time) && (time < process->over || lingers))
             present += process->threads;
     }
@@ -221,14 +256,52 @@ static void add_unseen_members(ReplayCast *cast)
             unseen = MAX(unseen, round->members - members_present(cast, round->joined));
     }
     const int threads = cast->processes->len > 0 ? cast_process(cast, 0)->threads : 1;
+    const char *instance = cast->processes->len > 0 && cast_process(cast, 0)->instance != NULL ? "" : NULL;
     const int added = (MIN(unseen, LIMIT_CONSUMERS) + threads - 1) / threads;
-    const CastProcess process = {NULL, NOT_LOGGED, threads, incident->start,
-                                 true, NEVER,      NEVER,   .next = NEVER};
+    const CastProcess process = {NULL,  NOT_LOGGED, threads,       incident->start,      true,
+                                 NEVER, NEVER,      .next = NEVER, .instance = instance, .alias = NOT_LOGGED};
     for (int i = 0; i < added; i++)
         g_array_prepend_val(cast->processes, process);
     for (guint i = 0; i < cast->faults->len; i++)
         cast_fault(cast, i)->process += cast_fault(cast, i)->process != NOT_LOGGED ? added : 0;
     cast->was_running |= added > 0;
+}
+
+/* Not every client logs its static id. One that was fenced has one all the same, and so has whoever fenced
+ * it, which is taken to be the process that started last before that. */
+static void find_twin(const ReplayCast *cast, const CastFault *fault)
+{
+    CastProcess *victim = cast_process(cast, fault->process);
+    CastProcess *twin = NULL;
+    for (int i = 0; i < (int)cast->processes->len; i++) {
+        CastProcess *other = cast_process(cast, i);
+        if (other == victim || (!other->was_running && other->from > fault->struck + SECOND) ||
+            other->stopped < fault->struck - SECOND)
+            continue;
+        if (other->instance != NULL && other->instance == victim->instance)
+            return;
+        twin = other;
+    }
+    for (int i = 0; i < (int)cast->processes->len; i++) {
+        CastProcess *other = cast_process(cast, i);
+        if (other->instance == NULL && other->member != NULL && other->member->config == NULL)
+            other->instance = other->member->name;
+    }
+    if (twin != NULL && twin->member != NULL && twin->member->config == NULL)
+        twin->instance = victim->instance;
+}
+
+static void settle_processes(const Casting *casting)
+{
+    ReplayCast *cast = casting->cast;
+    for (int i = 0; i < (int)cast->processes->len; i++) {
+        settle_end(casting, cast_process(cast, i));
+        cast->was_running |= cast_process(cast, i)->was_running;
+    }
+    add_unseen_members(cast);
+    for (guint i = 0; i < cast->faults->len; i++)
+        if (cast_fault(cast, i)->logged->kind == FAULT_FENCED && cast_fault(cast, i)->process != NOT_LOGGED)
+            find_twin(cast, cast_fault(cast, i));
 }
 
 ReplayCast *replay_cast_new(const GroupIncident *incident)
@@ -242,7 +315,8 @@ ReplayCast *replay_cast_new(const GroupIncident *incident)
     g_autofree GPtrArray **faults = g_new0(GPtrArray *, lives + 1);
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(int));
-    Casting casting = {cast, places, faults, G_QUEUE_INIT, latest};
+    g_autofree int *owners = aliases_find(incident);
+    Casting casting = {cast, places, faults, G_QUEUE_INIT, latest, owners};
     for (int i = 0; i < (int)lives; i++) {
         places[i].process = NOT_LOGGED;
         g_array_append_val(order, i);
@@ -251,6 +325,9 @@ ReplayCast *replay_cast_new(const GroupIncident *incident)
     list_cast_faults(&casting);
     for (guint i = 0; i < lives; i++)
         cast_life(&casting, g_array_index(order, int, i));
+    for (int i = 0; i < (int)lives; i++)
+        if (owners[i] != NOT_LOGGED)
+            cast_alias(&casting, i);
     for (guint i = 0; i < cast->faults->len; i++) {
         CastFault *fault = cast_fault(cast, i);
         if (fault->logged->life != NOT_LOGGED) {
@@ -260,9 +337,7 @@ ReplayCast *replay_cast_new(const GroupIncident *incident)
         fault->ways = fault_ways(incident, fault);
         fault_bound_timeouts(cast, fault);
     }
-    for (int i = 0; i < (int)cast->processes->len; i++)
-        settle_end(&casting, cast_process(cast, i));
-    add_unseen_members(cast);
+    settle_processes(&casting);
     for (guint i = 0; i < lives; i++)
         g_clear_pointer(&faults[i], g_ptr_array_unref);
     g_queue_clear(&casting.open);

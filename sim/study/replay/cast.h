@@ -31,6 +31,8 @@ typedef struct CastProcess {
     Micros over;    /* from then on another may have its seat; NEVER if it runs on */
     Micros next;    /* the start of the next process in its seat, or NEVER */
     int seat;
+    const char *instance; /* its static id, or NULL */
+    int alias; /* the life of its latest member id, if the logs do not join the two; or NOT_LOGGED */
 } CastProcess;
 
 typedef struct CastFault {

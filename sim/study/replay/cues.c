@@ -37,7 +37,7 @@ static void assume_of_entry(const CueSheet *sheet, const CastFault *fault, const
     staging_assume(sheet->staging, "consumers/%s/%s", name, key);
 }
 
-static Micros onset_of_work(const CastFault *fault, const ConsumerSpec *spec)
+static Micros onset_of_work(const CueSheet *sheet, const CastFault *fault, const ConsumerSpec *spec)
 {
     const IncidentFault *logged = fault->logged;
     /* A member that has a poll timeout, and was late without one, was still polling as the rebalance began.
@@ -45,7 +45,10 @@ static Micros onset_of_work(const CastFault *fault, const ConsumerSpec *spec)
     if (logged->kind == FAULT_LATE || logged->kind == FAULT_LATE_AT_WORK)
         return logged->seen - spec_rejoin_limit(spec) -
                (spec_has_poll_limit(spec) && spec_poll_limit(spec) <= spec_rejoin_limit(spec) ? 0 : SECOND);
-    return logged->timeout == spec_poll_limit(spec) ? logged->at : logged->seen - spec_poll_limit(spec);
+    /* Some clients look at their poll timer only as they heartbeat. */
+    const Micros unnoticed = MAX(-sheet->staging->guess.nudge, 0) * spec_heartbeat(sheet->settings, spec) / 2;
+    return (logged->timeout == spec_poll_limit(spec) ? logged->at : logged->seen - spec_poll_limit(spec)) -
+           unnoticed;
 }
 
 static Micros onset_of_silence(const CueSheet *sheet, const CastFault *fault, const ConsumerSpec *spec)
@@ -99,7 +102,8 @@ static void cue_absence(const CueSheet *sheet, const CastFault *fault)
         (way == WAY_BACKOFF && fault->until == NEVER))
         way = WAY_LONG_RECORD;
     const bool returns = fault->until != NEVER && fault_cause(fault->logged->kind) != CAUSED_BY_CRASH;
-    Micros onset = fault->is_of_work ? onset_of_work(fault, spec) : onset_of_silence(sheet, fault, spec);
+    Micros onset =
+        fault->is_of_work ? onset_of_work(sheet, fault, spec) : onset_of_silence(sheet, fault, spec);
     onset = MAX(onset, fault_last_sign(sheet->staging->cast->incident, fault) + MILLISECOND);
     onset = MIN(onset, MIN(process->next, fault->until) - QUICKEST_RESTART);
     sheet->staging->ways |= WAY_BIT(way);

@@ -92,7 +92,8 @@ static void propose_timeout(const CureDraft *draft, Proposals *fixes, const Subj
     } else if (draft->cure->kind == CURE_LONGER_SESSION && (draft->ways & BROKER_WAYS) != 0 &&
                session < USUAL_SESSION) {
         propose_session(fixes, 0, subject, USUAL_SESSION);
-    } else if (draft->cure->kind == CURE_SHORTER_SESSION && (draft->ways & WAY_BIT(WAY_CRASH)) != 0 &&
+    } else if (draft->cure->kind == CURE_SHORTER_SESSION &&
+               (draft->replay->readings[0].staging->ways & WAY_BIT(WAY_CRASH)) != 0 &&
                session > QUICK_SESSION && spec->settings.group_protocol == PROTOCOL_CLASSIC) {
         propose_session(fixes, 0, subject, QUICK_SESSION);
     }

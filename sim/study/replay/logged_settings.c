@@ -13,6 +13,9 @@
 /* This is the last release whose coordinator computes a target for every epoch at once, and logs none. */
 #define SILENT_TARGETS "4.1"
 
+/* Brokers allow no shorter session by default, and no guess is shorter. */
+#define SHORTEST_TIMEOUT (6 * SECOND)
+
 typedef struct EntryDraft {
     const ReplayCast *cast;
     const IncidentMember *member; /* which stands for the process */
@@ -112,7 +115,7 @@ static Micros likely_length(Micros usual, Micros least, Micros most)
     for (size_t i = 0; i < G_N_ELEMENTS(ROUND_S) && most < HOUR; i++)
         if (ROUND_S[i] * SECOND >= least && ROUND_S[i] * SECOND <= most)
             return ROUND_S[i] * SECOND;
-    return MAX(MIN(most, micros_align_up(MAX(least, 6 * SECOND), 0, SECOND)) / SECOND, 1) * SECOND;
+    return MAX(MIN(most, micros_align_up(least, 0, SECOND)) / SECOND * SECOND, SHORTEST_TIMEOUT);
 }
 
 static void set_length(cJSON *part, const char *name, Micros logged, Micros guess)
@@ -224,10 +227,10 @@ static void write_guesses(const EntryDraft *draft)
 }
 
 /* A static member that was seen to leave as it closed, or a dynamic one that was not, does so by choice. */
-static void write_closing(const EntryDraft *draft)
+static void write_closing(const EntryDraft *draft, bool is_static)
 {
     const GroupIncident *incident = draft->cast->incident;
-    const bool is_static = draft->member->instance_id != NULL;
+
     for (guint i = 0; i < incident->faults->len && !is_static; i++) {
         const IncidentFault *fault = incident_fault(incident, i);
         if (fault->kind == FAULT_STOPPED && incident_member_of(incident, fault->life)->instance_id == NULL)
@@ -278,13 +281,13 @@ cJSON *logged_entry(const ReplayCast *cast, const CastProcess *process)
     if (incident->name != NULL && strchr(incident->name, '{') == NULL)
         json_set(draft.config, "group.id", cJSON_CreateString(incident->name));
     const char *instance = settings_name_of(draft.table, CLIENT_FIELD(instance_id));
-    if (draft.member->instance_id != NULL && instance != NULL)
+    if (process->instance != NULL && instance != NULL)
         json_set(draft.config, instance, cJSON_CreateString("{name}"));
     copy_block(draft.config, incident->evidence, draft.donor->config, draft.client);
     write_timeouts(&draft);
     write_protocol(&draft);
     write_guesses(&draft);
-    write_closing(&draft);
+    write_closing(&draft, process->instance != NULL);
     write_subscription(&draft, process);
     return draft.entry;
 }

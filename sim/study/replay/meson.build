@@ -1,4 +1,5 @@
 sources = files(
+  'aliases.c',
   'cast.c',
   'cues.c',
   'cure_edits.c',

@@ -6,11 +6,6 @@
 /* Pods that start within this of the first are the group as it was deployed. */
 #define FIRST_WAVE (10 * SECOND)
 
-static const char *static_id(const CastProcess *process)
-{
-    return process->member != NULL ? process->member->instance_id : NULL;
-}
-
 static int pod_of_process(const CastProcess *process)
 {
     return process->member != NULL ? process->member->pod : NOT_LOGGED;
@@ -35,9 +30,9 @@ static void seat_process(Seating *seating, ReplayCast *cast, int number, int kin
     process->seat = NOT_LOGGED;
     for (int i = 0; i < (int)seating->seats->len; i++) {
         const CastProcess *holder = cast_process(cast, seating_seat(seating, i)->last);
-        if (static_id(holder) != static_id(process))
+        if (holder->instance != process->instance)
             continue;
-        if (static_id(process) != NULL && fresh.rival == NOT_LOGGED)
+        if (process->instance != NULL && process->member != NULL && fresh.rival == NOT_LOGGED)
             fresh.rival = i;
         if (seating_seat(seating, i)->entry == kind && holder->over <= process->from &&
             !process->was_running &&
