@@ -1,6 +1,6 @@
 #include "observe/stretches.h"
 
-enum { MOST_STRETCHES = 400000, FEWEST_IN_ROW = 8 };
+enum { MOST_STRETCHES = 1000000, FEWEST_IN_ROW = 8 };
 
 Stretches *stretches_new(int row_count, Micros from, Micros to)
 {

@@ -127,7 +127,7 @@ test("the keyboard alone does all of it", async (context) => {
   await press(page, ["n", "n", "j", "j", "k"]);
   assert.match(await text(page, "episodeText"), /^C2 started/);
   assert.equal(await text(page, "messageText"), (await listed(page, "messages"))[0]);
-  await press(page, ["Tab", "ArrowDown"]);
+  await press(page, ["Tab", "Tab", "ArrowDown"]);
   assert.match(await text(page, "episodeText"), /^C1 paused/);
 });
 
@@ -186,9 +186,22 @@ test("a busy day of 100 pods is under 5 MB, and its last crash has its messages"
   const file = report("day", "run", path.join(__dirname, "busy-day.json"));
   assert.ok(fs.statSync(file).size < 5e6);
   const page = await open(context, file);
-  assert.match(await text(page, "detail"), /changed too often/);
-  const index = (await listed(page, "episodes")).findIndex((episode) => episode.startsWith("22:00"));
-  await part(page, "episodes").selectOption({ index });
+  assert.match(await text(page, "detail"), /have every change/);
+  await part(page, "onlyGrave").check();
+  await part(page, "episodes").selectOption({ index: 0 });
   assert.ok((await listed(page, "messages")).some((message) => message.includes("expels app-40")));
   assert.ok(await part(page, "messageGap").isHidden());
+  await part(page, "onlyGrave").uncheck();
+  await part(page, "episodes").selectOption({ index: 390 });
+  assert.ok(await part(page, "messageGap").isVisible());
+});
+
+test("where changes were merged, the page does not claim to know", async (context) => {
+  const sets = ["count=1", "partitions=10000", "rate=1", "events=[]", 'gc={"every":"1s","pause":"100ms"}'];
+  const page = await open(context, report("merged", "run", "crash", ...sets.flatMap((set) => ["--set", set])));
+  await part(page, "partitionFilter").fill("orders-7");
+  await moveTo(page, "Partitions", 0.31);
+  assert.match(await text(page, "tip"), /orders-7: not kept; around then app\S*, and at times no running owner/);
+  assert.equal(await text(page, "momentNotes"), "Owner not kept: orders-7.");
+  assert.match(await text(page, "detail"), /changed too often/);
 });

@@ -1,7 +1,7 @@
 /* A row of stretches that has been thinned says less than the whole, but nothing that is false. */
 #include "observe/stretches.h"
 
-enum { CHANGES = 5000, MANY_ROWS = 4000 };
+enum { CHANGES = 5000, MANY_ROWS = 10000 };
 
 static const RowStretch *stretch_in(const GArray *row, guint index)
 {

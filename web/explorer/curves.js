@@ -6,10 +6,10 @@ import { amountText, element, lengthText } from "./words.js";
 const LINE_LOOKS = [
   { colour: "#0072b2", dash: [] },
   { colour: "#1a1a1a", dash: [6, 3] },
-  { colour: "#b36b00", dash: [2, 2] },
+  { colour: "#666666", dash: [2, 2] },
   { colour: "#a8508a", dash: [8, 3, 2, 3] },
   { colour: "#007a5a", dash: [12, 4] },
-  { colour: "#666666", dash: [1, 4] },
+  { colour: "#b36b00", dash: [4, 6] },
 ];
 const TARGET_LOOK = { colour: "#d55e00", dash: [10, 3, 2, 3, 2, 3] };
 

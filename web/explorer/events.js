@@ -41,7 +41,7 @@ export function marksPanel(run, state) {
         context.fillStyle = INK;
         context.fillRect(left, top + pitch - 4 * devicePixelRatio, width, 3 * devicePixelRatio);
         if (free < 0) continue;
-        context.fillRect(left, top, devicePixelRatio, pitch - devicePixelRatio);
+        if (mark.from >= state.view.from) context.fillRect(left, top, devicePixelRatio, pitch - devicePixelRatio);
         context.fillText(mark.text, x + 4 * devicePixelRatio, top + pitch / 2 - 2 * devicePixelRatio);
         takenUntil[free] = Math.max(x + room, left + width);
       }

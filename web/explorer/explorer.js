@@ -155,7 +155,8 @@ class Explorer {
   filter() {
     const { run, state, parts } = this;
     state.filter = parseFilter(run, parts.memberFilter.value, parts.partitionFilter.value);
-    state.episodes = run.episodes.filter((episode) => episodePasses(run, state.filter, episode));
+    const episodes = run.episodes.filter((episode) => episode.grave || !parts.onlyGrave.checked);
+    state.episodes = episodes.filter((episode) => episodePasses(run, state.filter, episode));
     listEpisodes(parts, run, state);
     this.messages = listMessages(parts, run, state);
     this.redraw();
@@ -182,17 +183,16 @@ function connectControls(root, explorer) {
     j: () => explorer.stepMessage(1),
   };
   root.addEventListener("keydown", (event) => {
-    const isTaken = event.target.matches(event.key.length > 1 ? ":not(.panels)" : "input");
+    const isTaken = event.target.matches(event.key.length > 1 ? ":not(.panels)" : "[type=search]");
     if (isTaken || !Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     keys[event.key](event);
   });
   for (const button of root.querySelectorAll("[data-key]")) button.addEventListener("click", keys[button.dataset.key]);
-  for (const type of ["change", "dblclick"])
+  for (const type of ["change", "click"])
     parts.episodes.addEventListener(type, () => explorer.choose(state.episodes[parts.episodes.selectedIndex]));
   parts.messages.addEventListener("change", () => explorer.stepMessage(0));
-  parts.memberFilter.addEventListener("input", () => explorer.filter());
-  parts.partitionFilter.addEventListener("input", () => explorer.filter());
+  for (const input of root.querySelectorAll("input")) input.addEventListener("input", () => explorer.filter());
 }
 
 function followWidth({ parts, stack }) {

@@ -99,7 +99,7 @@ function drawLanes(plot, rows, lookOf, run, view) {
       const look = lookOf(value);
       used[look.kind] ??= look;
       paint(look, from, to);
-      if (pitch >= LINE_HEIGHT * devicePixelRatio && to - from > 16)
+      if (pitch >= LINE_HEIGHT * devicePixelRatio && to - from > 16 && !line.merged[(from + to) >> 1])
         labelBox(context, look, xOf(from), top, xOf(to) - xOf(from), height);
     });
     forEachSpan(line.merged, (_, from, to) => {

@@ -42,7 +42,8 @@ export function tellMoment(parts, run, rows, time) {
   // Half of the processes of a rolling deploy are down at any time, and would hide the others.
   const isDown = ([, text]) => text === run.stateNames[0];
   const listed = [...states.filter((state) => !isDown(state)), ...states.filter(isDown)].slice(0, MOST_MEMBERS_LISTED);
-  const table = listed.map(([i, text]) => tableRow([run.members[i], text, fewOf(byMember[i], MOST_PARTITIONS_NAMED)]));
+  const reads = (i) => fewOf(byMember[i], MOST_PARTITIONS_NAMED) || (unknown.length > 0 ? "?" : "");
+  const table = listed.map(([i, text]) => tableRow([run.members[i], text, reads(i)]));
   if (listed.length < states.length) table.push(tableRow([`${states.length - listed.length} more`, "use the filter", ""]));
   parts.momentTime.textContent = momentText(run, time);
   parts.momentNotes.textContent = lines.join("\n");

@@ -148,7 +148,7 @@ static void add_messages(cJSON *json, const Sequence *sequence, guint count)
     for (guint i = 0; i < sequence->gaps->len; i++) {
         const SequenceGap *gap = &g_array_index(sequence->gaps, SequenceGap, i);
         if (gap->from < cut_at)
-            add_gap(gaps, gap->from, MIN(gap->to, sequence->to));
+            add_gap(gaps, gap->from, gap->to);
     }
     if (cut_at != NEVER)
         add_gap(gaps, cut_at, sequence->to);

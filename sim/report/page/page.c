@@ -168,10 +168,9 @@ void page_table(Page *page, const Table *table)
 
 void page_explain_commands(Page *page)
 {
-    append_block(
-        page->html, "p", NULL,
-        "To explore a row's first run, run its command in this report's folder and open closer/" REPORT_FILE
-        ". Its other runs have the seeds that follow.");
+    append_block(page->html, "p", NULL,
+                 "To explore a row's first run, run the command at its end in this report's folder, and open "
+                 "closer/" REPORT_FILE ". Its other runs have the seeds that follow.");
 }
 
 void page_runs(Page *page, const char *heading, const Table *table)

@@ -97,14 +97,14 @@ static bool make_room(Sequence *sequence, Micros now)
 {
     GArray *gaps = sequence->gaps;
     SequenceGap *gap = gaps->len > 0 ? &g_array_index(gaps, SequenceGap, gaps->len - 1) : NULL;
-    const bool is_in_gap = gap != NULL && gap->to == NEVER;
+    const bool is_in_gap = gap != NULL && gap->steps_before == sequence->steps->len;
     const double elapsed = (double)(now - sequence->from) / (double)MAX(sequence->to - sequence->from, 1);
     const guint needed = sequence->steps->len + (is_in_gap ? sequence->most_steps / LEAST_BURST_DIVISOR : 0);
     const bool has_room = needed < sequence->most_steps * (1 + LATER_ROOM_FACTOR * elapsed);
-    if (has_room && is_in_gap)
+    if (!has_room && is_in_gap)
         gap->to = now;
     if (!has_room && !is_in_gap) {
-        g_array_append_vals(gaps, &(SequenceGap){now, NEVER}, 1);
+        g_array_append_vals(gaps, &(SequenceGap){now, now, sequence->steps->len}, 1);
         sequence->full_at = MIN(sequence->full_at, now);
     }
     return has_room;

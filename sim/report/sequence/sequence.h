@@ -23,10 +23,11 @@ typedef struct SequenceStep {
     char *text;
 } SequenceStep;
 
-/* A time whose steps were left out. */
+/* From the first to the last of some steps in a row that were left out. */
 typedef struct SequenceGap {
     Micros from;
-    Micros to; /* NEVER if it lasts to the end */
+    Micros to;
+    guint steps_before;
 } SequenceGap;
 
 typedef struct Sequence {
