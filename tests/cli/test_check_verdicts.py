@@ -105,6 +105,13 @@ class Capacity(CheckTest):
         self.assertEqual(finding["set"], ["consumers/app/count=4", "topics/orders/partitions=4"])
         self.assertIn('"partitions": 4` under topics/orders', finding["fix"])
 
+    def test_pods_and_partitions_go_by_each_topics_work(self):
+        """A partition of orders takes 30% of a consumer, so two are the most. The clicks cost nothing."""
+        topics = {"clicks": {"partitions": 3, "rate": 30}, "orders": {"partitions": 12, "rate": 6}}
+        work = 'processing={"clicks": "1ms", "orders": "600ms"}'
+        (finding,) = self.overloads(work, "max.poll.records=10", topics=topics)
+        self.assertEqual(finding["set"], ["consumers/app/count=6"])
+
     def test_each_group_has_its_own_finding(self):
         app = SERVICE["consumers"]["app"] | {"count": 1}
         topics = {"a": {"partitions": 2, "rate": 1.5}, "b": {"partitions": 4, "rate": 3}}

@@ -1,16 +1,18 @@
 #include "study/check/even_share.h"
 
+#include "scenario/work_estimate.h"
+
 #include <math.h>
 
-double sized_topic_partition_rate(const SizedTopic *sized)
+double sized_topic_partition_work(const SizedTopic *sized)
 {
-    return sized->topic->traffic.rate / sized->partitions;
+    return sized->topic->traffic.rate * sized->factor / sized->partitions;
 }
 
 static int heaviest_first(const void *a, const void *b)
 {
-    return (sized_topic_partition_rate(a) < sized_topic_partition_rate(b)) -
-           (sized_topic_partition_rate(a) > sized_topic_partition_rate(b));
+    return (sized_topic_partition_work(a) < sized_topic_partition_work(b)) -
+           (sized_topic_partition_work(a) > sized_topic_partition_work(b));
 }
 
 GArray *sized_topics(const Scenario *calm, const ConsumerSpec *spec)
@@ -18,7 +20,7 @@ GArray *sized_topics(const Scenario *calm, const ConsumerSpec *spec)
     GArray *topics = g_array_new(FALSE, FALSE, sizeof(SizedTopic));
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &calm->topics[spec->topics.topics[i]];
-        const SizedTopic sized = {topic, traffic_most_partitions(&topic->traffic), false};
+        const SizedTopic sized = {topic, traffic_most_partitions(&topic->traffic), estimate_topic_factor(spec, spec->topics.topics[i]), false};
         g_array_append_val(topics, sized);
     }
     g_array_sort(topics, heaviest_first);
@@ -62,6 +64,7 @@ PartitionShare largest_share(const GArray *topics, const ConsumerSpec *spec, dou
         const double held = fmin(ceil(partitions / consumers), most - share.partitions);
         share.partitions += (int)held;
         share.rate += sized->topic->traffic.rate * held / partitions;
+        share.work += sized->topic->traffic.rate * sized->factor * held / partitions;
     }
     return share;
 }

@@ -8,17 +8,19 @@
 typedef struct PartitionShare {
     int partitions;
     double rate; /* in records a second */
+    double work; /* the same, where each record counts as many as it costs of the consumer's mean */
 } PartitionShare;
 
 typedef struct SizedTopic {
     const TopicSpec *topic;
     int partitions;
+    double factor; /* what a record of it costs, as a multiple of the consumer's mean */
     bool grows; /* it is to get a partition for each consumer */
 } SizedTopic;
 
-/* Of SizedTopic, for the caller to free. Those with the most traffic for a partition come first. */
+/* Of SizedTopic, for the caller to free. Those with the most work for a partition come first. */
 GArray *sized_topics(const Scenario *calm, const ConsumerSpec *spec);
-double sized_topic_partition_rate(const SizedTopic *sized);
+double sized_topic_partition_work(const SizedTopic *sized);
 
 /* The share of the busiest of that many consumers. `topics` holds SizedTopic. */
 PartitionShare largest_share(const GArray *topics, const ConsumerSpec *spec, double consumers);

@@ -83,6 +83,7 @@ static void find_busiest(const CheckedService *service, bool has_traffic, double
             service->loads[i] = (EntryLoad){
                 .partitions = even.partitions,
                 .rate = even.rate / estimate_handlers(scenario->entries[i].spec, even.partitions)};
+            factors[i] = even.rate > 0 ? even.work / even.rate : 1;
         }
         return;
     }

@@ -10,8 +10,8 @@ static const EntrySpec *calm_entry_of(const Subject *subject)
     return &subject->check->service->calm->entries[subject_entry_number(subject)];
 }
 
-/* The fewest pods with which the busiest consumer gets at most that rate; 0 if no number will do. */
-static int fewest_pods(const Subject *subject, const GArray *topics, double rate)
+/* The fewest pods with which the busiest consumer gets at most that work; 0 if no number will do. */
+static int fewest_pods(const Subject *subject, const GArray *topics, double work)
 {
     const EntrySpec *entry = calm_entry_of(subject);
     const double others = other_consumers(subject->check->service->calm, entry);
@@ -21,21 +21,21 @@ static int fewest_pods(const Subject *subject, const GArray *topics, double rate
         const int pods = (too_few + enough) / 2;
         const PartitionShare largest =
             largest_share(topics, entry->spec, others + (double)pods * entry->threads);
-        *(largest.rate <= rate ? &enough : &too_few) = pods;
+        *(largest.work <= work ? &enough : &too_few) = pods;
     }
     return enough < MOST_PODS ? enough : 0;
 }
 
-static double wanted_rate(const Subject *subject, double share)
+static double wanted_work(const Subject *subject, double share)
 {
     /* The hair's breadth keeps rounding from missing an exact step. */
-    return (1 + 1e-9) * share * even_share(subject->check->service->calm, calm_entry_of(subject)).rate;
+    return (1 + 1e-9) * share * even_share(subject->check->service->calm, calm_entry_of(subject)).work;
 }
 
 int pods_for_share(const Subject *subject, double share)
 {
     g_autoptr(GArray) topics = sized_topics(subject->check->service->calm, subject->spec);
-    return fewest_pods(subject, topics, wanted_rate(subject, share));
+    return fewest_pods(subject, topics, wanted_work(subject, share));
 }
 
 bool propose_pods(Proposals *fixes, int rank, const Subject *subject, double share)
@@ -46,15 +46,15 @@ bool propose_pods(Proposals *fixes, int rank, const Subject *subject, double sha
     return pods > 0;
 }
 
-/* The lightest topics keep their size for as long as one partition of each adds up to at most half of `rate`.
+/* The lightest topics keep their size for as long as one partition of each adds up to at most half of `work`.
  * The rest grow. */
-static void choose_growing(GArray *topics, double rate)
+static void choose_growing(GArray *topics, double work)
 {
     double kept = 0;
     for (guint i = topics->len; i > 0; i--) {
         SizedTopic *sized = &g_array_index(topics, SizedTopic, i - 1);
-        kept += sized_topic_partition_rate(sized);
-        sized->grows = kept > rate / 2;
+        kept += sized_topic_partition_work(sized);
+        sized->grows = kept > work / 2;
     }
 }
 
@@ -62,8 +62,8 @@ void propose_partitions(Proposals *fixes, int rank, const Subject *subject, doub
 {
     const EntrySpec *entry = calm_entry_of(subject);
     g_autoptr(GArray) topics = sized_topics(subject->check->service->calm, subject->spec);
-    choose_growing(topics, wanted_rate(subject, share));
-    const int pods = fewest_pods(subject, topics, wanted_rate(subject, share));
+    choose_growing(topics, wanted_work(subject, share));
+    const int pods = fewest_pods(subject, topics, wanted_work(subject, share));
     if (pods > entry->count)
         propose_number(fixes, rank, subject, size_key(subject), pods);
     const int64_t consumers = other_consumers(subject->check->service->calm, entry) +
