@@ -1,6 +1,7 @@
 """`tune`: its advice, what it leaves alone, and the promises about its figures."""
 
 import copy
+import json
 import os
 import signal
 import subprocess
@@ -44,6 +45,7 @@ class Tune(StudyTest):
         self.assertGreater(answer["gain"]["low"], 0)
         self.assertGreater(answer["search"]["seed"], answer["seed"] + answer["runs"])
         self.assertIn("max.poll.interval.ms", answer["no_effect"])
+        self.assertIn("So short a session is safe only if", " ".join(answer["costs"]))
         self.assertIn("The pause drill has 1 expulsion instead of 0", " ".join(answer["costs"]))
         for key, words in [
             ("before", ["scenario.json"]),
@@ -93,10 +95,10 @@ class Tune(StudyTest):
         small = sets("rate=2", "partitions=8", "duration=5m")
         pins = [
             word
-            for key in ["protocol", "assignor", "batch", "surge", "unavailable"]
+            for key in ["protocol", "assignor", "batch", "surge", "unavailable", "session", "heartbeat"]
             for word in ("--pin", key)
         ]
-        answer = self.json("tune", *files, *small, *pins, "--slo", "99% within 20s", "--runs", 3)
+        answer = self.json("tune", *files, *small, *pins, "--slo", "90% within 20s", "--runs", 3)
         (change,) = answer["changes"]
         self.assertEqual((change["cures"], answer["errors_left"]), ("static-id-changes", []))
         self.assertEqual(change["lines"], [f"{files[0]}:10: remove `group.instance.id`"])
@@ -106,6 +108,45 @@ class Tune(StudyTest):
         answer = self.tune(quiet, "--slo", "latency_max_s<=25", *ONLY_TIMERS, "--pin", "heartbeat")
         self.assertEqual((answer["played"], answer["metric"]), ("drills", "latency_max_s"))
         self.assertEqual((answer["passed_before"], answer["passed_after"]), (0, 5))
+
+    def test_a_manifest_is_tuned_for_a_crash_as_well_as_for_its_deploy(self):
+        files = [ROOT / "docs" / "example" / name for name in ("consumer.properties", "deployment.yaml")]
+        flags = [*sets("rate=4", "partitions=4", "processing=10ms"), *ONLY_TIMERS, "--pin", "unavailable=0"]
+        flags += ["--pin", "heartbeat", "--pin", "grace", "--pin", "surge", "--bound", "session=20s,45s"]
+        self.json(
+            "tune", *files, *flags, "--slo", "99% within 25s", "--runs", 3, "--out", "out", env=NO_PICTURES
+        )
+        after = json.loads((self.folder / "out" / "after.json").read_text())
+        self.assertEqual(int(after["consumers"]["app"]["config"]["session.timeout.ms"]), 20000)
+        self.assertCountEqual(
+            [event["do"] for event in after["events"]], ["crash", "start", "pause", "deploy"]
+        )
+        self.assertEqual([event["unavailable"] for event in after["events"] if event["do"] == "deploy"], [0])
+
+    def test_the_drills_may_spend_what_a_long_window_leaves(self):
+        """They make about 70 records late. An hour has 10,800, and a day 259,200."""
+        quiet = {key: value for key, value in CRASH.items() if key not in ("events", "deadline")}
+        pins = [*ONLY_TIMERS, "--pin", "heartbeat", "--pin", "session"]
+        self.assertFalse(self.tune(quiet, *pins, "--slo", "99.9% within 5s per 1h", status=1)["passes"])
+        self.assertEqual(self.tune(quiet, *pins, "--slo", "99.9% within 5s per 1d")["passed_before"], 5)
+        # One record in 200 is late by its own work, which no longer window makes up for.
+        slow = ["--set", 'slow_records={"share": 0.005, "takes": "5.1s"}']
+        self.assertFalse(
+            self.tune(quiet, *pins, *slow, "--slo", "99.9% within 5s per 30d", status=1)["passes"]
+        )
+
+    def test_an_autoscaler_is_not_made_to_hold_its_pods_until_the_run_ends(self):
+        """It would go down to one pod, which cannot keep up."""
+        scaler = {"min": 1, "max": 3, "lag_threshold": 1000, "startup": "5s"}
+        scenario = crash_with(processing="1.2s", autoscale=scaler) | {"events": []}
+        fixed = ["session", "heartbeat", "lag_threshold", "scale_up_window", "grace"]
+        flags = [*sets("rate=1", "max.poll.records=10"), *ONLY_TIMERS, "--runs", 3]
+        flags += [word for key in fixed for word in ("--pin", key)]
+        answer = self.tune(scenario, *flags, status=None)
+        self.assertEqual(answer["set"], ["autoscale/scale_down_window=10m"])
+        self.assertGreater(answer["after"]["late"], 500)
+        answer = self.tune(scenario | {"duration": "10m", "events": CRASH["events"]}, *flags, status=None)
+        self.assertIn("may flatter the gain", json.dumps(answer))
 
     def test_bad_flags_are_refused(self):
         self.write(CRASH)

@@ -51,7 +51,7 @@ static ExitStatus command_tune(const Command *command, char ***arguments, GError
                                  .import = job.import,
                                  .text = job.text,
                                  .criteria = &job.view.criteria,
-                                 .limits = {pins, bounds},
+                                 .limits = {.pins = pins, .bounds = bounds},
                                  .runs = job.runs,
                                  .effort = (int)effort};
     g_autoptr(Tune) tune = tune_new(&request, error);

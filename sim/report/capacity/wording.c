@@ -221,7 +221,7 @@ char *event_cure(const CapacityReview *review, Condition condition, const Probe 
                         "Make the deploy cheaper: `rebalsim tune` tries cooperative rebalancing, static ids, "
                         "the surge and the grace period.");
     else
-        g_string_append_printf(text, "Shorten %s; `rebalsim tune` finds how short is safe.",
+        g_string_append_printf(text, "Shorten %s; `rebalsim tune` shows what that gains and costs.",
                                spec->settings.group_protocol == PROTOCOL_CONSUMER
                                    ? "the brokers' group.consumer.session.timeout.ms"
                                    : "session.timeout.ms");

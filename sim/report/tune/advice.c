@@ -72,7 +72,8 @@ GPtrArray *tune_errors_left(const Tune *tune)
 
 bool tune_succeeds(const Tune *tune)
 {
-    return tune->is_confirmed && candidate_summary(tune->after, tune->request.criteria, tune->runs).passes;
+    return tune->is_confirmed &&
+           candidate_summary(tune->after, &tune->terms_after.criteria, tune->runs).passes;
 }
 
 double tune_total_runs(const Tune *tune)
@@ -105,16 +106,32 @@ static void append_gain(GString *text, const Tune *tune)
     g_string_append_c(text, '.');
 }
 
+static void append_window(GString *text, const Tune *tune)
+{
+    if (!tune->terms_after.is_widened || isnan(tune->terms_after.budget_spent))
+        return;
+    g_string_append_printf(text,
+                           " With one crash, one pause and one deploy in %s, %s%% of the budget is spent",
+                           units_readable(tune->scenario->budget_window).text,
+                           figure(100 * tune->terms_after.budget_spent).text);
+    if (tune->changes->len > 0 && tune->terms_before.is_widened)
+        g_string_append_printf(text, " instead of %s%%", figure(100 * tune->terms_before.budget_spent).text);
+    g_string_append_c(text, '.');
+}
+
 static void append_targets(GString *text, const Tune *tune, const View *view)
 {
-    const Summary after = candidate_summary(tune->after, &view->criteria, tune->runs);
-    const Summary before = candidate_summary(tune->before, &view->criteria, tune->runs);
+    Summary after = candidate_summary(tune->after, &tune->terms_after.criteria, tune->runs);
+    const Summary before = candidate_summary(tune->before, &tune->terms_before.criteria, tune->runs);
+    /* The run's own share is then not the one that the target speaks of, and must not stand beside it. */
+    if (tune->terms_after.is_widened)
+        after.metrics[METRIC_LATE_SHARE_MAX].count = 0;
     g_autofree char *why = describe_failures(view, &after, NULL);
     if (!after.passes)
         g_string_append_printf(text, " %s: %s.",
                                tune->changes->len > 0 ? "THAT IS NOT ENOUGH" : "They do not pass", why);
     else if (view->criteria.target_count > 0 && tune->changes->len > 0)
-        g_string_append_printf(text, " The targets are then met in %.0f of %d runs, and now in %.0f.",
+        g_string_append_printf(text, " The targets are then met in %.0f of %d runs, against %.0f today.",
                                (double)after.passed, tune->runs, (double)before.passed);
     else if (view->criteria.target_count > 0)
         g_string_append_printf(text, " They meet the targets in %.0f of %d runs.", (double)after.passed,
@@ -152,6 +169,7 @@ char *tune_describe_answer(const Tune *tune, const View *view)
                         prose_count(changes, "change").text);
     if (changes > 0)
         append_gain(text, tune);
+    append_window(text, tune);
     append_targets(text, tune, view);
     return g_string_free(text, FALSE);
 }

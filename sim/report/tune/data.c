@@ -21,7 +21,8 @@ static cJSON *gain_json(Estimate gain)
     return json;
 }
 
-static void add_means(cJSON *json, const char *key, const Tune *tune, const TuneCandidate *candidate)
+static void add_means(cJSON *json, const char *key, const Tune *tune, const TuneCandidate *candidate,
+                      const RunTerms *terms)
 {
     g_autofree char *passed_key = g_strconcat("passed_", key, NULL);
     if (tune->runs == 0) {
@@ -29,7 +30,7 @@ static void add_means(cJSON *json, const char *key, const Tune *tune, const Tune
         cJSON_AddNullToObject(json, passed_key);
         return;
     }
-    const Summary summary = candidate_summary(candidate, tune->request.criteria, tune->runs);
+    const Summary summary = candidate_summary(candidate, &terms->criteria, tune->runs);
     cJSON *means = cJSON_AddObjectToObject(json, key);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         cJSON_AddNumberToObject(means, metric_name(metric), summary.metrics[metric].mean);
@@ -82,8 +83,8 @@ void tune_add_json(cJSON *json, const Tune *tune)
     cJSON_AddItemToObject(
         json, "gain",
         gain_json(tune->is_confirmed ? goal_gain(&tune->goal, tune->after, tune->before) : (Estimate){0}));
-    add_means(json, "before", tune, tune->before);
-    add_means(json, "after", tune, tune->after);
+    add_means(json, "before", tune, tune->before, &tune->terms_before);
+    add_means(json, "after", tune, tune->after, &tune->terms_after);
     cJSON_AddBoolToObject(json, "passes", tune_succeeds(tune));
     cJSON_AddStringToObject(json, "played", tune->uses_drills ? "drills" : "scenario");
     cJSON_AddNumberToObject(json, "seed", (double)tune->scenario->seed);

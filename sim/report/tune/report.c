@@ -171,11 +171,13 @@ static void tell_method(Page *page, const Tune *tune)
     for (guint i = 0; i < tune->space->not_offered->len; i++)
         page_say(page, "Not tried: %s", (const char *)tune->space->not_offered->pdata[i]);
     if (tune->uses_drills)
-        page_say(page,
-                 "The scenario has no events or faults, so a run is %s with a crash, a pause of 30 s and a "
-                 "deploy. "
-                 "A share of late records is far smaller over a month than over such a run.",
-                 length.text);
+        page_say(page, "%s, so a run is %s with a crash, a pause of 30 s and a deploy.%s",
+                 tune->request.import != NULL ? "The files do not say what goes wrong"
+                                              : "The scenario has no events or faults",
+                 length.text,
+                 tune->terms_after.is_widened
+                     ? ""
+                     : " A share of late records is far smaller over a month than over such a run.");
     else
         page_say(
             page,
@@ -210,6 +212,13 @@ static Caveats *caveats_of_answer(const Tune *tune)
             caveats,
             "the run ends before the advised deploy does, which flatters the gain; lengthen \"duration\"",
             unfinished, "");
+    const Scenario *advised = tune->runs > 0 ? tune->after->variant->scenario : tune->scenario;
+    const Micros hold = scenario_longest_hold(advised);
+    if (hold > scenario_longest_hold(tune->scenario) && HOLDS_IN_A_RUN * hold > advised->duration)
+        caveats_count(caveats,
+                      "the run is too short to show what the autoscaler does once the advised "
+                      "scale_down_window is over, which may flatter the gain; lengthen \"duration\"",
+                      tune->runs, "");
     return caveats;
 }
 

@@ -110,6 +110,17 @@ static char *describe_refutation(const TuneGoal *goal, const TuneCandidate *best
                         : "on fresh seeds its gain is within chance, or too small to be worth a change");
 }
 
+static bool widen_terms(Tune *tune, GError **error)
+{
+    if (!run_terms_widen(&tune->terms_before, tune->scenario, tune->fresh, tune->before, tune->runs, error))
+        return false;
+    if (tune->after != tune->before)
+        return run_terms_widen(&tune->terms_after, tune->scenario, tune->fresh, tune->after, tune->runs,
+                               error);
+    tune->terms_after = tune->terms_before;
+    return true;
+}
+
 static bool confirm_best(Tune *tune, const Runner *runner, GError **error)
 {
     const Position start_at = space_start(tune->space);
@@ -146,6 +157,8 @@ static bool confirm_best(Tune *tune, const Runner *runner, GError **error)
         g_clear_pointer(&tune->advised, vetting_free);
     }
     tune_take_answer(tune, tune->fresh, stands ? &tune->search.best.at : &start_at);
+    if (tune->uses_drills && !widen_terms(tune, error))
+        return false;
     tune->is_confirmed = true;
     return true;
 }

@@ -1,6 +1,7 @@
 sources = files(
   'candidates.c',
   'goal.c',
+  'long_window.c',
   'measure.c',
   'scenes.c',
   'search.c',

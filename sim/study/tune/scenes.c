@@ -31,6 +31,34 @@ bool scenario_has_autoscaler(const Scenario *scenario)
     return false;
 }
 
+Micros scenario_longest_hold(const Scenario *scenario)
+{
+    Micros longest = 0;
+    for (int i = 0; i < scenario->entry_count; i++)
+        if (scenario->entries[i].autoscale != NULL)
+            longest = MAX(longest, scenario->entries[i].autoscale->down.window);
+    return longest;
+}
+
+Micros scenario_time_for_holds(const Scenario *scenario)
+{
+    const Micros holds = MAX(HOLDS_IN_A_RUN * scenario_longest_hold(scenario), LONGEST_DRILLED);
+    return scenario_has_autoscaler(scenario) ? MAX(holds, scenario->duration) : 0;
+}
+
+static bool repeats(const Document *document, const EventSpec *event)
+{
+    return !value_is_absent(document_value(document, in_event(event->number), "every"));
+}
+
+bool scenario_needs_drills(const Document *document, const Scenario *scenario, bool is_imported)
+{
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count; event++)
+        if (!is_imported || event->kind != EVENT_DEPLOY || repeats(document, event))
+            return false;
+    return !scenario_has_random_faults(scenario);
+}
+
 /* A drill, as the scenario that it makes. */
 typedef struct ReadDrill {
     Drill drill;
@@ -52,11 +80,26 @@ static ReadDrill read_drill(const Document *document, const Scenario *scenario, 
     return (ReadDrill){drill, drill.document != NULL ? scenario_read(drill.document, NULL) : NULL};
 }
 
+/* The deploys keep their numbers, by which the edits reach them. Returns when the last begins. */
+static Micros put_off_deploys(Document *scene, const Scenario *scenario, Micros earliest, bool keeps_course)
+{
+    Micros last = earliest;
+    for (const EventSpec *event = scenario->events; event < scenario->events + scenario->event_count;
+         event++) {
+        const Micros at = keeps_course ? MAX(event->at, earliest) : earliest;
+        derive_set(scene, in_event(event->number), "at", value_of_duration(at));
+        last = MAX(last, at);
+    }
+    return last;
+}
+
 Document *scene_of_drills(const Document *document, const Scenario *scenario)
 {
     static const DrillKind kinds[] = {DRILL_CRASH, DRILL_PAUSE, DRILL_DEPLOY};
     g_autoptr(Document) scene = document_copy(document);
-    derive_remove_faults(scene, DISTURBANCE_EVENTS | DISTURBANCE_DEPLOYS);
+    if (scenario->event_count == 0)
+        derive_remove_faults(scene, DISTURBANCE_EVENTS | DISTURBANCE_DEPLOYS);
+    const bool keeps_course = scenario_has_autoscaler(scenario) || scenario->duration <= LONGEST_DRILLED;
     Micros end = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         g_auto(ReadDrill) read = read_drill(document, scenario, kinds[i]);
@@ -64,13 +107,16 @@ Document *scene_of_drills(const Document *document, const Scenario *scenario)
             return NULL;
         /* Without a warm-up of its own, the scenario's first backlog and the group's formation still count.
          */
-        const Micros delay = i > 0 ? end - read.drill.at : 0;
-        derive_take_events(scene, read.drill.document, read.scenario, delay);
+        Micros delay = i > 0 ? end - read.drill.at : 0;
+        if (kinds[i] == DRILL_DEPLOY && scenario->event_count > 0)
+            delay = put_off_deploys(scene, scenario, end, keeps_course) - read.drill.at;
+        else
+            derive_take_events(scene, read.drill.document, read.scenario, delay);
         end = read.scenario->duration + delay;
     }
+    end = MAX(end, scenario_time_for_holds(scenario));
     drill_add_jitter(scene);
     drill_keep_late_entries_out(scene, scenario);
-    const bool keeps_course = scenario_has_autoscaler(scenario) || scenario->duration <= LONGEST_DRILLED;
     if (!keeps_course)
         steady_rates(scene, scenario);
     derive_set(scene, in_scenario(), "duration",
@@ -83,11 +129,6 @@ static Micros longest_deploy(const Document *document, const Scenario *scenario)
 {
     g_auto(ReadDrill) read = read_drill(document, scenario, DRILL_DEPLOY);
     return read.scenario != NULL ? MIN(read.scenario->duration - read.drill.at, LONGEST_EXTENSION) : 0;
-}
-
-static bool repeats(const Document *document, const EventSpec *event)
-{
-    return !value_is_absent(document_value(document, in_event(event->number), "every"));
 }
 
 Document *scene_with_whole_deploys(const Document *document, const Scenario *scenario, Metric metric)

@@ -8,8 +8,22 @@
 bool scenario_has_random_faults(const Scenario *scenario);
 bool scenario_has_autoscaler(const Scenario *scenario);
 
-/* Returns the scenario with the crash, pause and deploy drills as its events, one after another. It returns
- * NULL if no consumer starts by itself. */
+/* An autoscaler keeps the pods that it starts with for one scale-down window. So a run shows what it does
+ * afterwards only if it lasts this many. */
+enum { HOLDS_IN_A_RUN = 3 };
+
+/* The longest scale-down window of any autoscaler; 0 if there is none. */
+Micros scenario_longest_hold(const Scenario *scenario);
+
+/* The least time for which the drills are played, so that the autoscalers settle; 0 if there is none. */
+Micros scenario_time_for_holds(const Scenario *scenario);
+
+/* Whether it has no trouble of its own. The deploy that a manifest brings says how pods are replaced, and not
+ * that nothing else befalls them. */
+bool scenario_needs_drills(const Document *document, const Scenario *scenario, bool is_imported);
+
+/* Returns such a scenario with the crash, pause and deploy drills as its events, one after another. Its own
+ * deploys stand for the last. It returns NULL if no consumer starts by itself. */
 Document *scene_of_drills(const Document *document, const Scenario *scenario);
 
 /* A slow deploy looks harmless if the run ends in the middle of it. This returns a copy that lasts until even

@@ -58,6 +58,9 @@ static void add_usual_values(TuneSpace *space, TunableKind kind)
     g_autoptr(GArray) usual = tunable_usual_values(kind, &holder);
     for (guint i = 0; i < usual->len; i++) {
         const TunedValue *value = &g_array_index(usual, TunedValue, i);
+        if (kind == TUNE_DOWN_WINDOW && space->longest_hold > 0 &&
+            value->number > (double)space->longest_hold)
+            continue;
         g_autofree char *obstacle = obstacle_in_any_entry(space, kind, value);
         const bool is_notable = kind == TUNE_PROTOCOL || kind == TUNE_STATIC_IDS ||
                                 (kind == TUNE_ASSIGNOR && value->number == ASSIGNOR_COOPERATIVE_STICKY);
@@ -203,6 +206,7 @@ TuneSpace *space_new(ServiceCheck *check, TuneLimits limits, GError **error)
 {
     g_autoptr(TuneSpace) space = g_new0(TuneSpace, 1);
     space->check = check;
+    space->longest_hold = limits.longest_hold;
     space->not_offered = g_ptr_array_new_with_free_func(g_free);
     for (OptionKind kind = 0; kind < OPTION_COUNT; kind++)
         space->options[kind] =

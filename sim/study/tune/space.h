@@ -8,6 +8,7 @@
 typedef struct TuneLimits {
     char *const *pins;
     char *const *bounds;
+    Micros longest_hold; /* of the scale-down windows that are tried unasked; 0 for any */
 } TuneLimits;
 
 typedef struct Tunable {
@@ -27,6 +28,7 @@ typedef struct Position {
 
 typedef struct TuneSpace {
     ServiceCheck *check; /* of the service that the values are written into */
+    Micros longest_hold;
     ProtocolOption options[OPTION_COUNT];
     Tunable tunables[TUNABLE_COUNT];
     GPtrArray *not_offered; /* a sentence for each protocol or kind of setting that is out of reach */

@@ -56,6 +56,8 @@ Tune *tune_new(const TuneRequest *request, GError **error)
     g_autoptr(Tune) tune = g_new(Tune, 1);
     *tune = (Tune){.request = *request,
                    .scenario = scenario_read(request->document, error),
+                   .terms_before = {*request->criteria},
+                   .terms_after = {*request->criteria},
                    .mends = g_ptr_array_new(),
                    .mend_edits = overrides_new(),
                    .changes = array_with_clearing(sizeof(TuneChange), clear_change),
@@ -70,7 +72,9 @@ Tune *tune_new(const TuneRequest *request, GError **error)
         return NULL;
     }
     tune->goal = goal_new(request->criteria, tune->scenario);
-    tune->uses_drills = tune->scenario->event_count == 0 && !scenario_has_random_faults(tune->scenario);
+    tune->uses_drills = scenario_needs_drills(request->document, tune->scenario, request->import != NULL);
+    if (tune->uses_drills)
+        tune->request.limits.longest_hold = scenario_time_for_holds(tune->scenario) / HOLDS_IN_A_RUN;
     tune->scene = tune->uses_drills ? scene_of_drills(request->document, tune->scenario)
                                     : document_copy(request->document);
     if (tune->scene == NULL) {

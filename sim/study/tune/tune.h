@@ -7,6 +7,7 @@
  * answer is the same on every machine. */
 #pragma once
 
+#include "study/tune/long_window.h"
 #include "study/tune/search.h"
 #include "study/tune/vetting.h"
 
@@ -66,6 +67,8 @@ typedef struct Tune {
     const TuneCandidate *before;
     const TuneCandidate *after;
     int runs; /* that both have */
+    RunTerms terms_before;
+    RunTerms terms_after;
     bool beats_present;
     Estimate side_gain; /* the advice's, on the seeds of the changes' worth */
     GArray *changes;

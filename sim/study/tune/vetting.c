@@ -166,5 +166,12 @@ void vetting_add_costs(const Vetting *advice, const Vetting *present, GPtrArray 
             !g_str_equal(finding->id, "not-simulated"))
             g_ptr_array_add(costs,
                             g_strdup_printf("`check` warns of %s. %s", finding->id, finding->evidence));
+        /* `check` has this note only where the scenario says nothing of the pauses. */
+        if (g_str_equal(finding->id, "short-session") && !has_finding_like(present, finding))
+            g_ptr_array_add(costs,
+                            g_strdup("So short a session is safe only if your pods and your network never "
+                                     "stall for that long, and the runs had no such stalls to show it. "
+                                     "Give your pauses as `gc`, or add `--bound session.timeout.ms=20s:` if "
+                                     "you do not know them."));
     }
 }
