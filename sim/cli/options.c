@@ -66,9 +66,11 @@ void cli_withhold_misplaced_secrets(char **arguments)
 {
     static const char *const expected_after[] = {"--set", "--case", "--vary", "--find",
                                                  "--env", "--out",  NULL};
+    /* `list` needs a pasted line whole, and never prints it. */
+    const bool takes_line = g_strcmp0(arguments[0], "list") == 0;
     for (char **word = arguments; *word != NULL; word++) {
         g_autofree char *flag = g_strndup(*word, strcspn(*word, "="));
-        if (g_strv_contains(expected_after, flag) ||
+        if ((takes_line && **word != '-') || g_strv_contains(expected_after, flag) ||
             (word > arguments && g_strv_contains(expected_after, word[-1])) ||
             g_file_test(*word, G_FILE_TEST_EXISTS))
             continue;

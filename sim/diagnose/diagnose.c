@@ -4,6 +4,7 @@
 #include "diagnose/clues/gather.h"
 #include "diagnose/clues/groups.h"
 #include "diagnose/clues/pods.h"
+#include "diagnose/clues/quotes.h"
 #include "diagnose/clues/streams.h"
 #include "diagnose/faults/conclusion.h"
 #include "diagnose/faults/faults.h"
@@ -15,6 +16,7 @@
 #include "diagnose/trace/logged_trace.h"
 #include "engine/dates.h"
 #include "engine/failure.h"
+#include "engine/units.h"
 #include "import/logs/kafka_version.h"
 
 static bool read_limit(const char *flag, const char *text, ParsedDate *limit, GError **error)
@@ -37,6 +39,25 @@ static Micros place_limit(const LogEvidence *evidence, ParsedDate limit)
     const Micros last = evidence_clue(evidence, evidence->clues->len - 1)->at;
     const Micros middle = MAX((evidence_clue(evidence, 0)->at + last) / 2, last - DAY / 2);
     return limit.month_first + micros_nearest(middle - limit.month_first, DAY);
+}
+
+/* Lines were left out by their own stamps, before the clocks were compared. That was right only if the clocks
+ * agree. */
+static bool check_narrowing(LogEvidence *evidence, GError **error)
+{
+    for (guint i = 0; i < evidence->clues->len; i++) {
+        const LogStream *stream = evidence_stream(evidence, evidence_clue(evidence, i)->stream);
+        const Micros days = stream->clock == CLOCK_OF_DAY ? micros_nearest(stream->shift, DAY) : 0;
+        if (ABS(stream->shift - days) > STRETCH_MARGIN / 2)
+            return refuse(error,
+                          "%s: its clock seems to be in another zone than the other logs', and there are too "
+                          "many lines to keep them all; give the logs of one zone at a time",
+                          stream->file->name);
+    }
+    g_ptr_array_add(evidence->warnings, g_strdup_printf("there are so many lines that only those within %s "
+                                                        "of the stretch were kept, by each log's own clock",
+                                                        units_readable(STRETCH_MARGIN).text));
+    return true;
 }
 
 static void describe_brokers(GroupIncident *incident)
@@ -108,10 +129,13 @@ Diagnosis *diagnose(const DiagnoseOptions *options, GError **error)
     g_autoptr(Diagnosis) diagnosis = g_new(Diagnosis, 1);
     *diagnosis = (Diagnosis){log_evidence_new(files), g_ptr_array_new_with_free_func(incident_free)};
     LogEvidence *evidence = diagnosis->evidence;
-    if (!evidence_gather(evidence, options->group, error))
+    if (!evidence_gather(evidence, (LogFocus){options->group, from, to}, error))
         return NULL;
+    quotes_drop(evidence);
     streams_tidy(evidence);
     clocks_align(evidence);
+    if (evidence->is_narrowed && !check_narrowing(evidence, error))
+        return NULL;
     pods_identify(evidence);
     const Micros first = place_limit(evidence, from);
     const Micros last = place_limit(evidence, to);

@@ -126,7 +126,14 @@ static const KnownLine COORDINATOR_LINES[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_BROKER[] = {
+    {CLUE_MEMBER_REPLACED, "Static member which joins during Stable stage", .meaning = MEANS_REPLACED},
+    {CLUE_MEMBER_NEW, "Pending dynamic member with id", .meaning = MEANS_NEW},
+    {0},
+};
+
 const LogVocabulary BROKER_LINES = {
+    .remarks = REMARKS_OF_BROKER,
     .lines = COORDINATOR_LINES,
     .details = (const char *const[]){" with {count} members", "The group has {count} members",
                                      "from leader {member} for group", " of group {group} with unknown",
@@ -135,6 +142,7 @@ const LogVocabulary BROKER_LINES = {
                                      "with group instance id {instance};", "sessionTimeoutMs={session}",
                                      "rebalanceTimeoutMs={interval}", "supportedProtocols=List({protocol}",
                                      "with metadata hash {word}", NULL},
-    .marks = (const char *const[]){"[GroupCoordinator ", NULL},
+    .marks = (const char *const[]){"[GroupCoordinator ", "[GroupMetadataManager ", "kafka.coordinator.group.",
+                                   NULL},
     .dumps_settings = true,
 };

@@ -132,6 +132,11 @@ typedef struct MotiveWords {
 typedef struct LogVocabulary {
     const KnownLine *lines;     /* the first that matches counts */
     const char *const *details; /* templates for parts that may stand anywhere in one of those lines */
+    /* Plain words, in any case, that users ask `list` about and that add nothing to a diagnosis. */
+    const KnownLine *remarks;
+    /* A template for what opens every line about a group, in all but very old releases. Its parts are
+     * believed before any other, and it tells the program's lines from those that only quote it. */
+    const char *context;
     const MotiveWords *motives;
     const char *const *marks;   /* texts that settle whose line it is, where programs use the same words */
     const char *const *foreign; /* texts that show a line to be no consumer's */

@@ -16,7 +16,7 @@ COPY_SAMPLES = f"cp {shlex.quote(str(ROOT))}/tests/import/samples/* ."
 # What the user has done before, for the examples that name files.
 BEFORE = {
     "merge": "for i in 0 1; do rebalsim sweep crash --runs 2 --shard $i/2 --out shard-$i; done",
-    "calibrate": f"cp {shlex.quote(str(ROOT))}/docs/example/{{burst.json,lag.csv}} .",
+    "calibrate": f"for f in burst.json lag.csv; do cp {shlex.quote(str(ROOT))}/docs/example/$f .; done",
     "diagnose": "mkdir pod-logs; echo 14:05:00 Stabilized group billing generation 1 | gzip >server.log.gz",
     "import": COPY_SAMPLES,
     "check": COPY_SAMPLES,

@@ -118,12 +118,12 @@ static void add_mentions(cJSON *found, char **words, const char *quoting)
     }
 }
 
-static bool explain_line(cJSON *document, cJSON *found, const char *text)
+static void explain_line(cJSON *document, cJSON *found, const char *text)
 {
     PastedLine line;
     if (!pasted_line_read(text, &line)) {
         cJSON_AddNullToObject(document, "meaning");
-        return false;
+        return;
     }
     g_autofree char *meaning =
         spelling_translate(line.family != NULL ? line.family : family_default(), line.known.meaning);
@@ -132,7 +132,6 @@ static bool explain_line(cJSON *document, cJSON *found, const char *text)
         cJSON_AddStringToObject(document, "logged_by", line.is_brokers ? "the broker" : line.family->name);
     if (cJSON_GetArraySize(found) < MOST_EXAMPLES)
         add_examples(found, &line, text);
-    return true;
 }
 
 static ExitStatus command_list(const Command *command, char ***arguments, GError **error)
@@ -147,7 +146,8 @@ static ExitStatus command_list(const Command *command, char ***arguments, GError
     g_autoptr(cJSON) document = cJSON_CreateObject();
     cJSON *found = cJSON_AddArrayToObject(document, "scenarios");
     add_mentions(found, *arguments + 1, NULL);
-    if (!explain_line(document, found, line) && found->child == NULL)
+    explain_line(document, found, line);
+    if (found->child == NULL)
         add_mentions(found, NULL, line);
     g_autofree char *text = json_format(document);
     if (as_json)

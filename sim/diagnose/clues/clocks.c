@@ -73,8 +73,9 @@ static void place_track(Aligning *aligning, ClockTrack *track, Micros shift)
     }
 }
 
-/* By how much each of the track's anchors is behind its first mention in a placed stream. */
-static GArray *anchor_gaps(const Aligning *aligning, const ClockTrack *track)
+/* By how much each of the track's anchors is behind its first mention in a placed stream. `has_id` becomes
+ * true if one is a member id on a line of its own. */
+static GArray *anchor_gaps(const Aligning *aligning, const ClockTrack *track, bool *has_id)
 {
     GArray *gaps = g_array_new(FALSE, FALSE, sizeof(Micros));
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
@@ -85,18 +86,22 @@ static GArray *anchor_gaps(const Aligning *aligning, const ClockTrack *track)
             const Clue *other = name != NULL ? g_hash_table_lookup(aligning->anchors, name) : NULL;
             const Micros gap = other != NULL ? other->at - clue->at : 0;
             if (other != NULL && g_hash_table_add(used, (void *)other) &&
-                (ABS(gap) < FURTHEST_ZONE || track->stream->clock == CLOCK_OF_DAY))
+                (ABS(gap) < FURTHEST_ZONE || track->stream->clock == CLOCK_OF_DAY)) {
                 g_array_append_val(gaps, gap);
+                *has_id |= by_id && clue->kind != CLUE_JOINED && other->kind != CLUE_JOINED;
+            }
         }
     }
     return gaps;
 }
 
 /* Clocks differ by whole zones, and by a little more where one is wrong. That little is believed only if most
- * anchors agree on it, and at least three. Returns NEVER if the anchors settle nothing. */
+ * anchors agree on it, and at least three. A process that lived for one generation has only two, its id and
+ * its join, which no one delay holds up alike. Returns NEVER if the anchors settle nothing. */
 static Micros shift_by_anchors(const Aligning *aligning, const ClockTrack *track)
 {
-    g_autoptr(GArray) gaps = anchor_gaps(aligning, track);
+    bool has_id = false;
+    g_autoptr(GArray) gaps = anchor_gaps(aligning, track, &has_id);
     Micros best = NEVER;
     guint most = 0;
     for (guint i = 0; i < gaps->len; i++) {
@@ -113,7 +118,8 @@ static Micros shift_by_anchors(const Aligning *aligning, const ClockTrack *track
     const Micros zones = micros_nearest(best, ZONE_STEP);
     if (most == 0)
         return NEVER;
-    if (most >= 3 && 2 * most > gaps->len && ABS(best - zones) > 2 * ANCHOR_SLACK)
+    if (most >= (has_id && gaps->len == 2 ? 2 : 3) && 2 * most > gaps->len &&
+        ABS(best - zones) > 2 * ANCHOR_SLACK)
         return best;
     const bool both_are_zoned = track->stream->clock == CLOCK_ZONED;
     return ABS(best - zones) < (both_are_zoned ? SECOND : MINUTE) ? zones : NEVER;

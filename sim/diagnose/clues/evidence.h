@@ -29,6 +29,7 @@ typedef struct Clue {
     const ClientFamily *family;
     bool is_family_sure;
     bool is_frameworks;
+    bool is_marked;
     int stream;
     int64_t line;
     Micros at;
@@ -99,6 +100,7 @@ typedef struct LogEvidence {
     GPtrArray *warnings;
     LogClock clock; /* the best that any stream has, to which the others are set */
     int64_t lines;
+    bool is_narrowed; /* only the lines near the stretch that was asked for have been kept */
 } LogEvidence;
 
 /* It takes the files over. */

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum {
+    LONGEST_BARE_JSON = 4096,
     FREE_SAMPLES = 20000,
     FREE_SAMPLES_OF_FILE = 50,
     SAMPLE_BYTES = 32 << 10,
@@ -25,6 +26,7 @@ enum {
 typedef struct LogWriter {
     LogStamp last;
     Micros midnights; /* that its times of day have passed */
+    Micros half_days; /* that are added to the stamps of a 12-hour clock */
     Micros sampled_at;
     int streams[2][LOG_CLOCK_COUNT]; /* from 1, by whether they are a broker's */
 } LogWriter;
@@ -32,7 +34,9 @@ typedef struct LogWriter {
 typedef struct Gathering {
     LogEvidence *evidence;
     PhraseBook *book;
-    const char *group;
+    LogFocus focus;
+    bool is_crowded;
+    guint order;
     int64_t free_samples;
     int64_t samples;
     GString *scratch;
@@ -42,7 +46,8 @@ typedef struct Gathering {
     Unwrapper *unwrapper;
     GHashTable *writers;
     int64_t read_line; /* of the last record that was unwrapped */
-    bool is_in_line;   /* that record was only a part of a line */
+    bool has_unread_export;
+    bool is_in_line; /* that record was only a part of a line */
 } Gathering;
 
 static const char *intern(Gathering *gathering, LineSlice slice)
@@ -83,8 +88,26 @@ static LogWriter *writer_of(Gathering *gathering, const LogMessage *message, boo
     return writer;
 }
 
+/* A layout with hh for HH goes from 12:59 back to 01:00, and from 11:59 at night to 12:00 of the next day.
+ * Returns what must be added for such a step. */
+static Micros slip_of_clock(Micros before, Micros after)
+{
+    if (before % DAY / HOUR == 12 && after % DAY / HOUR == 1 && after < before &&
+        after + 12 * HOUR - before > 0 && after + 12 * HOUR - before < HOUR)
+        return 12 * HOUR;
+    return before % DAY / HOUR == 11 && after % DAY / HOUR == 12 && ABS(after - DAY - before) < 10 * MINUTE
+               ? -DAY
+               : 0;
+}
+
 static void note_stamp(LogWriter *writer, LogStamp stamp)
 {
+    const bool is_unzoned = stamp.clock == CLOCK_LOCAL || stamp.clock == CLOCK_OF_DAY;
+    if (is_unzoned && stamp.clock == writer->last.clock)
+        writer->half_days += slip_of_clock(writer->last.at - writer->half_days -
+                                               (stamp.clock == CLOCK_OF_DAY ? writer->midnights : 0),
+                                           stamp.at);
+    stamp.at += is_unzoned ? writer->half_days : 0;
     if (stamp.clock == CLOCK_OF_DAY) {
         if (writer->last.clock == CLOCK_OF_DAY)
             writer->midnights = micros_nearest(writer->last.at - stamp.at, DAY);
@@ -118,7 +141,7 @@ static Clue begin_clue(Gathering *gathering, LogWriter *writer, const LogMessage
 
 static void keep_clue(Gathering *gathering, Clue clue)
 {
-    clue.order = gathering->evidence->clues->len;
+    clue.order = gathering->order++;
     g_array_append_val(gathering->evidence->clues, clue);
 }
 
@@ -137,6 +160,7 @@ static void fill_clue(Gathering *gathering, const PhraseMatch *match, Clue *clue
     clue->motive = match->motive;
     clue->family = match->family;
     clue->is_family_sure = match->is_family_sure;
+    clue->is_marked = match->is_marked;
     clue->is_frameworks = match->vocabulary->framework != FRAMEWORK_NONE;
     clue->group = intern(gathering, parts[PART_GROUP]);
     clue->client = intern(gathering, parts[PART_CLIENT]);
@@ -173,21 +197,79 @@ static void keep_known(Gathering *gathering, const PhraseMatch *match, Clue clue
         keep_clue(gathering, clue);
 }
 
+/* Without dates, a stretch comes again every day, and so needs both its ends. */
+static bool is_near_stretch(const LogFocus *focus, LogClock clock, Micros at)
+{
+    const Micros from = focus->from.month_first;
+    const Micros to = focus->to.month_first;
+    if (clock == CLOCK_NONE)
+        return true;
+    if (clock != CLOCK_OF_DAY && (from == NEVER || focus->from.has_date) &&
+        (to == NEVER || focus->to.has_date))
+        return (from == NEVER || at >= from - STRETCH_MARGIN) && (to == NEVER || at <= to + STRETCH_MARGIN);
+    if (from == NEVER || to == NEVER || (focus->from.has_date && focus->to.has_date && to - from >= DAY))
+        return true;
+    return ((at - from + STRETCH_MARGIN) % DAY + DAY) % DAY <=
+           ((to - from) % DAY + DAY) % DAY + 2 * STRETCH_MARGIN;
+}
+
+/* What a process logs as it starts holds for as long as it runs. */
+static bool is_crowded_out(Gathering *gathering, ClueKind kind, const char *group, LogStamp stamp)
+{
+    if (!gathering->is_crowded || kind < CLUE_STARTED)
+        return false;
+    if (gathering->focus.group != NULL && group != NULL && group != gathering->focus.group)
+        return true;
+    const bool is_far = !is_near_stretch(&gathering->focus, stamp.clock, stamp.at);
+    gathering->evidence->is_narrowed |= is_far;
+    return is_far;
+}
+
+/* The lines that were kept so far must pass the same test as later ones, or the history would have a hole. */
+static void begin_crowding(Gathering *gathering)
+{
+    LogEvidence *evidence = gathering->evidence;
+    gathering->is_crowded = true;
+    for (guint i = 0; i < evidence->clues->len; i++) {
+        Clue *clue = evidence_clue(evidence, i);
+        const LogStamp stamp = {evidence_stream(evidence, clue->stream)->clock, .at = clue->at};
+        if (is_crowded_out(gathering, clue->kind, NULL, stamp))
+            clue->stream = NO_STREAM;
+    }
+    evidence_drop_clues(evidence);
+}
+
+/* An export that is one line of JSON, in a shape that is not known, would be taken for a single message. */
+static bool is_unread_export(Gathering *gathering, const char *line)
+{
+    if ((line[0] != '{' && !g_str_has_prefix(line, "[{") && !g_str_has_prefix(line, "[[")) ||
+        strcspn(line, "\t") < LONGEST_BARE_JSON)
+        return false;
+    if (!gathering->has_unread_export)
+        g_ptr_array_add(
+            gathering->evidence->warnings,
+            g_strdup_printf(
+                "passed over %s:%" G_GINT64_FORMAT
+                ": it is JSON in which no field is known as the message; save one message on each line",
+                gathering->file->name, gathering->read_line));
+    return gathering->has_unread_export = true;
+}
+
 /* Returns false if the line is the application's own. */
 static bool read_message_line(Gathering *gathering, const LogMessage *message, const char *line)
 {
     PhraseMatch match;
     GcLinePause pause;
     if (phrase_book_read(gathering->book, line, &match)) {
-        const LineSlice group = match.parts[PART_GROUP];
+        LogWriter *writer = writer_of(gathering, message, true);
         if (match.known->kind == CLUE_NONE ||
             (match.known->kind == CLUE_JOINED && match.parts[PART_GENERATION].start != NULL &&
              number_in(match.parts[PART_GENERATION]) < 0) ||
-            (gathering->group != NULL && gathering->evidence->clues->len > LIMIT_LOG_CLUES / 2 &&
-             group.start != NULL && intern(gathering, group) != gathering->group))
+            is_unread_export(gathering, line) ||
+            is_crowded_out(gathering, match.known->kind, intern(gathering, match.parts[PART_GROUP]),
+                           writer->last))
             return false;
-        Clue clue = begin_clue(gathering, writer_of(gathering, message, true), message,
-                               match.vocabulary == &BROKER_LINES);
+        Clue clue = begin_clue(gathering, writer, message, match.vocabulary == &BROKER_LINES);
         clue.digest = g_str_hash(line);
         fill_clue(gathering, &match, &clue);
         keep_known(gathering, &match, clue);
@@ -221,8 +303,9 @@ static void read_record(Gathering *gathering, const LogRecord *record, bool may_
     bool is_known = false;
     for (Lines lines = {.rest = message.text}; may_be_known && message.text != NULL && lines_next(&lines);)
         is_known |= read_message_line(gathering, &message, lines.line);
-    if (is_known || writer == NULL || message.stamp.clock == CLOCK_NONE ||
-        ABS(writer->last.at - writer->sampled_at) < SAMPLE_SPACING ||
+    if (is_known || writer == NULL ||
+        (may_be_known && gathering->is_crowded && gathering->samples > SAMPLES_AT_ONE_PACE) ||
+        message.stamp.clock == CLOCK_NONE || ABS(writer->last.at - writer->sampled_at) < SAMPLE_SPACING ||
         gathering->evidence->streams->len >= LIMIT_LOG_STREAMS / 2)
         return;
     writer->sampled_at = writer->last.at;
@@ -240,12 +323,12 @@ static bool is_within_limits(const Gathering *gathering, GError **error)
     if (evidence->clues->len - gathering->samples <= LIMIT_LOG_CLUES &&
         evidence->partitions->len <= LIMIT_LOG_PARTITION_MENTIONS)
         return true;
-    return refuse(error,
-                  "%s:%" G_GINT64_FORMAT
-                  ": the logs pass the limit of %s lines about groups, or of %s partitions "
-                  "in them; choose one group with --group, or give fewer files",
-                  gathering->file->name, gathering->read_line, units_count(LIMIT_LOG_CLUES).text,
-                  units_count(LIMIT_LOG_PARTITION_MENTIONS).text);
+    return refuse(
+        error,
+        "%s:%" G_GINT64_FORMAT ": the logs pass the limit of %s lines about groups, or of %s partitions "
+        "in them; choose one group with --group, a shorter stretch with both --from and --to, or fewer files",
+        gathering->file->name, gathering->read_line, units_count(LIMIT_LOG_CLUES).text,
+        units_count(LIMIT_LOG_PARTITION_MENTIONS).text);
 }
 
 /* The record before a known one is always read: it may have the stamp of a stack trace, or be the last before
@@ -268,6 +351,8 @@ static bool read_records(Gathering *gathering, RecordReader *reader, GError **er
         gathering->free_samples -= gathering->free_samples > 0;
         unsampled = 0;
         read_record(gathering, &record, may_be_known);
+        if (!gathering->is_crowded && gathering->order - gathering->samples > CROWD_OF_LOG_CLUES)
+            begin_crowding(gathering);
         if (!is_within_limits(gathering, error))
             return false;
     }
@@ -293,7 +378,7 @@ static bool read_log_file(Gathering *gathering, const LogFile *file, GError **er
     gathering->unwrapper = unwrapper;
     gathering->writers = writers;
     gathering->read_line = 0;
-    gathering->is_in_line = false;
+    gathering->is_in_line = gathering->has_unread_export = false;
     if (!read_records(gathering, reader, error))
         return false;
     if (record_reader_flaw(reader) != NULL)
@@ -302,13 +387,12 @@ static bool read_log_file(Gathering *gathering, const LogFile *file, GError **er
     return true;
 }
 
-bool evidence_gather(LogEvidence *evidence, const char *group, GError **error)
+bool evidence_gather(LogEvidence *evidence, LogFocus focus, GError **error)
 {
     g_autoptr(PhraseBook) book = phrase_book_new();
     g_autoptr(GString) scratch = g_string_new("");
-    Gathering gathering = {evidence, book,
-                           group != NULL ? g_string_chunk_insert_const(evidence->texts, group) : NULL,
-                           FREE_SAMPLES, .scratch = scratch};
+    focus.group = focus.group != NULL ? g_string_chunk_insert_const(evidence->texts, focus.group) : NULL;
+    Gathering gathering = {evidence, book, focus, .free_samples = FREE_SAMPLES, .scratch = scratch};
     for (guint i = 0; i < evidence->files->len; i++)
         if (!read_log_file(&gathering, evidence->files->pdata[i], error))
             return false;

@@ -6,7 +6,18 @@
 #pragma once
 
 #include "diagnose/clues/evidence.h"
+#include "engine/dates.h"
 
-/* A clue's time is as its line has it. With a `group`, lines that name another are kept only while there is
- * room to spare: they show which pods are not of that group. */
-bool evidence_gather(LogEvidence *evidence, const char *group, GError **error);
+/* Lines this near to the stretch are kept in any case. */
+#define STRETCH_MARGIN (15 * MINUTE)
+
+/* What the user has asked for. Other lines are kept only while there is room to spare: they show which pods
+ * are not of that group, and what led up to the stretch. */
+typedef struct LogFocus {
+    const char *group; /* or NULL */
+    ParsedDate from;   /* an end that is not given is NEVER */
+    ParsedDate to;
+} LogFocus;
+
+/* A clue's time is as its line has it. */
+bool evidence_gather(LogEvidence *evidence, LogFocus focus, GError **error);

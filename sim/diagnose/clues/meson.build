@@ -4,5 +4,6 @@ sources = files(
   'gather.c',
   'groups.c',
   'pods.c',
+  'quotes.c',
   'streams.c',
 )

@@ -101,6 +101,24 @@ static bool begins_process(const LogEvidence *evidence, guint from, guint end)
     return kind == CLUE_CONFIG || kind == CLUE_VERSION || kind == CLUE_STARTED;
 }
 
+/* A local clock that is set back for the winter puts two hours on top of each other. */
+static void warn_of_set_back(LogEvidence *evidence, guint first, guint end)
+{
+    for (guint i = first + 1; i < end; i++) {
+        const Clue *clue = evidence_clue(evidence, i);
+        const LogStream *stream = evidence_stream(evidence, clue->stream);
+        if (clue->stream == clue[-1].stream && stream->clock != CLOCK_ZONED &&
+            clue[-1].at - clue->at > 30 * MINUTE) {
+            g_ptr_array_add(evidence->warnings,
+                            g_strdup_printf("time goes back at %s:%" G_GINT64_FORMAT
+                                            "; if its clock was changed there, the order of events is wrong, "
+                                            "so cut the file at that line",
+                                            stream->file->name, clue->line));
+            return;
+        }
+    }
+}
+
 /* Time goes back where the next file begins. Lines that are merely shuffled go back far more often. */
 static void cut_stream(LogEvidence *evidence, guint first, guint end)
 {
@@ -141,6 +159,7 @@ void streams_tidy(LogEvidence *evidence)
                evidence_clue(evidence, end)->stream == evidence_clue(evidence, first)->stream)
             end++;
         cut_stream(evidence, first, end);
+        warn_of_set_back(evidence, first, end);
     }
     evidence_sort_by_stream(evidence);
 }

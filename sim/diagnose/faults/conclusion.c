@@ -88,7 +88,10 @@ static int count_poll_timeouts(const GroupIncident *incident)
     bool has_own_logs = has_clients_files(incident->evidence);
     for (int i = 0; i < (int)incident->members->len; i++) {
         const int pod = incident_member(incident, i)->pod;
-        if (pod != NOT_LOGGED && evidence_pod(incident->evidence, pod)->is_mixed)
+        const LogPod *own = pod != NOT_LOGGED ? evidence_pod(incident->evidence, pod) : NULL;
+        /* Without times, a member's line and the coordinator's cannot be seen to be of one timeout. */
+        if (own != NULL && (own->is_mixed || (own->is_untimed && incident->has_coordinator_log &&
+                                              incident->timeouts->len > 1)))
             return NOT_LOGGED;
         has_own_logs |= pod != NOT_LOGGED;
     }

@@ -69,23 +69,48 @@ static void offer_time(FieldSearch *search, const cJSON *holder, const cJSON *fi
     }
 }
 
+/* Datadog has the pod in a tag, and Splunk and Filebeat in the path of the kubelet's file. Returns NULL for
+ * any other text, and may cut this one off after the name. */
+static const char *pod_within(const char *path, char *text)
+{
+    static const char TAG[] = "pod_name:";
+    static const char FOLDER[] = "/var/log/containers/";
+    char *name = g_str_has_suffix(path, "tags") && strstr(text, TAG) != NULL ? strstr(text, TAG) + strlen(TAG)
+                 : g_str_has_prefix(text, FOLDER)                            ? text + strlen(FOLDER)
+                                                                             : NULL;
+    if (name != NULL && text[0] == '/')
+        name[strcspn(name, "_")] = '\0';
+    return name;
+}
+
 static void offer_text(FieldSearch *search, cJSON *holder, cJSON *field)
 {
-    const int message_rank = rank_in(MESSAGE_NAMES, search->path);
+    /* CloudWatch's @log is the name of the log group. */
+    const int message_rank =
+        g_strcmp0(field->string, "@log") != 0 ? rank_in(MESSAGE_NAMES, search->path) : G_MAXINT;
     if (message_rank < search->message_rank) {
         search->found.message = field;
         search->found.holder = holder;
         search->message_rank = message_rank;
     }
-    const int pod_rank = rank_in(POD_NAMES, search->path);
+    const char *pod = message_rank == G_MAXINT ? pod_within(search->path, field->valuestring) : NULL;
+    const int pod_rank = pod != NULL ? 1 : rank_in(POD_NAMES, search->path);
     const int host_rank = rank_in(HOST_NAMES, search->path);
     const int rank =
         pod_rank == G_MAXINT && host_rank != G_MAXINT ? (int)G_N_ELEMENTS(POD_NAMES) + host_rank : pod_rank;
     if (rank < search->source_rank) {
-        search->found.source = field->valuestring;
+        search->found.source = pod != NULL ? pod : field->valuestring + (field->valuestring[0] == '"');
         search->found.is_pod = pod_rank != G_MAXINT;
         search->source_rank = rank;
     }
+}
+
+static void offer_value(FieldSearch *search, cJSON *holder, cJSON *field)
+{
+    if (cJSON_IsString(field) || cJSON_IsNumber(field))
+        offer_time(search, holder, field);
+    if (cJSON_IsString(field) && field->valuestring[0] != '\0')
+        offer_text(search, holder, field);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than DEEPEST_FIELD. */
@@ -93,10 +118,10 @@ static void search_fields(FieldSearch *search, cJSON *object, size_t length, int
 {
     for (cJSON *field = object->child; field != NULL; field = field->next) {
         const size_t longer = append_plain(search->path, length, field->string);
-        if (cJSON_IsString(field) || cJSON_IsNumber(field))
-            offer_time(search, object, field);
-        if (cJSON_IsString(field) && field->valuestring[0] != '\0')
-            offer_text(search, object, field);
+        offer_value(search, object, field);
+        /* Elasticsearch puts each value in a list, and tags come in one. */
+        for (cJSON *item = cJSON_IsArray(field) ? field->child : NULL; item != NULL; item = item->next)
+            offer_value(search, field, item);
         if (cJSON_IsObject(field) && depth < DEEPEST_FIELD)
             search_fields(search, field, longer, depth + 1);
     }

@@ -28,7 +28,8 @@ struct RecordReader {
     Framing framing;
     ExportColumns columns;
     LogRecord last;
-    bool awaits_item; /* of an array: a bracket or a comma came last */
+    bool has_bare_objects; /* they follow each other without an array */
+    bool awaits_item;      /* of an array: a bracket or a comma came last */
     const char *flaw;
 };
 
@@ -76,6 +77,9 @@ static const char *unreadable_kind(const RecordReader *reader)
             g_str_has_prefix(reader->next + KINDS[i].offset, KINDS[i].magic) &&
             (KINDS[i].offset == 0 || strlen(reader->next) < KINDS[i].offset))
             return KINDS[i].advice;
+    if (g_str_has_prefix(reader->next, "{\"status\":\"success\",\"data\":{\"resultType\":\"streams\""))
+        return "an answer of Loki's API; pipe it in through jq -c '.data.result[] | .stream + (.values[] | "
+               "{ts: .[0], line: .[1]})'";
     return NULL;
 }
 
@@ -98,14 +102,20 @@ static GPtrArray *read_header(const char *line, char separator)
 static void choose_framing(RecordReader *reader)
 {
     g_autofree char *head = g_strndup(reader->next, LONGEST_HEADER);
-    if (text_matches("^\\s*+(?:\\[\\s*+\\{\\s*+\"|\\{[ \\r]*+\\n[^\\[]*+\\[\\s*+\\{|"
+    /* Log4j's JsonLayout and jq write each object on many lines. */
+    reader->has_bare_objects = text_matches("^\\{\\r?\\n(?:[ \\t].*+\\n)++\\}\\s*+,?\\s*+\\{", head);
+    if (reader->has_bare_objects ||
+        text_matches("^\\s*+(?:\\{\"data\":\\[\\{|\\[\\s*+\\{\\s*+\"|\\{[ \\r]*+\\n[^\\[]*+\\[\\s*+\\{|"
                      "\\{\"(?:events|took|hits|results|entries)\":[^\\[\\n]*+\\[\\s*+\\{)",
                      head)) {
         reader->framing = FRAMING_OBJECTS;
         return;
     }
+    /* A first line such as "sep=;" is meant for Excel. */
+    const char *header =
+        g_str_has_prefix(head, "sep=") && strchr(head, '\n') != NULL ? strchr(head, '\n') + 1 : head;
     for (const char *separator = ",;\t"; *separator != '\0' && reader->columns.names == NULL; separator++)
-        reader->columns = (ExportColumns){read_header(head, *separator), *separator};
+        reader->columns = (ExportColumns){read_header(header, *separator), *separator};
     reader->framing = reader->columns.names != NULL ? FRAMING_ROWS : FRAMING_LINES;
 }
 
@@ -189,7 +199,9 @@ static char *find_row_end(const RecordReader *reader, int64_t *breaks)
 /* The object's last brace is its own, so it ends at the comma or blank after that. */
 static char *find_object_end(RecordReader *reader, int64_t *breaks)
 {
-    for (; reader->next < reader->end && (*reader->next != '{' || !reader->awaits_item); reader->next++) {
+    for (; reader->next < reader->end &&
+           (*reader->next != '{' || !(reader->awaits_item || reader->has_bare_objects));
+         reader->next++) {
         reader->line += *reader->next == '\n';
         if (!g_ascii_isspace(*reader->next))
             reader->awaits_item = *reader->next == '[' || *reader->next == ',';

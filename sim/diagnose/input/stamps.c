@@ -104,6 +104,17 @@ static LogStamp read_clock(const char *text, const char *colon)
     return stamp;
 }
 
+/* Log4j's COMPACT and ISO8601_BASIC, which have no colons. */
+static LogStamp read_compact(const char *text)
+{
+    const char *time = text + 8 + (text[8] == 'T');
+    g_autofree char *spelt =
+        g_strdup_printf("%.4s-%.2s-%.2sT%.2s:%.2s:%.2s%s%.16s", text, text + 4, text + 6, time, time + 2,
+                        time + 4, g_ascii_isdigit(time[6]) ? "." : "", time + 6);
+    const LogStamp stamp = read_clock(spelt, strchr(spelt, ':'));
+    return stamp.clock >= CLOCK_LOCAL ? stamp : (LogStamp){0};
+}
+
 LogStamp log_stamp_find(const char *text)
 {
     LogStamp stamp = {0};
@@ -114,6 +125,9 @@ LogStamp log_stamp_find(const char *text)
                                  (c - text >= 3 && has_shape(c - 3, "ts="));
         if (*c == ':' && c > text && has_shape(c - 1, "9:99:99"))
             stamp = read_clock(text, c);
+        else if (opens_field && *c == '2' &&
+                 (has_shape(c, "20999999999999") || has_shape(c, "20999999T999999")))
+            stamp = read_compact(c);
         else if (opens_field && (has_shape(c, "9999999999") || has_shape(c, "9.999999999")))
             stamp = log_stamp_of_number(g_ascii_strtod(c, NULL));
     }

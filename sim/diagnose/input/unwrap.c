@@ -79,7 +79,11 @@ static void unwrap_row(Unwrapper *unwrapper)
     const char *rest = unwrapper->text->str;
     for (guint i = 0; i < columns->names->len && rest != NULL; i++) {
         rest = csv_read_row_cell(rest, columns->separator, cell);
-        cJSON_AddStringToObject(row, columns->names->pdata[i], g_strchomp(cell->str));
+        const char *name = columns->names->pdata[i];
+        /* Grafana has the labels as JSON in one cell. */
+        cJSON *labels =
+            cell->str[0] == '{' && !field_is_message(name) ? json_parse_unchecked(cell->str) : NULL;
+        cJSON_AddItemToObject(row, name, labels != NULL ? labels : cJSON_CreateString(g_strchomp(cell->str)));
     }
     take_fields(unwrapper, row, false);
 }
@@ -114,8 +118,8 @@ static bool unwrap_collected(Unwrapper *unwrapper)
         note_source(unwrapper, line.source, false);
     }
     if (line.collected != NEVER && line.collected > 0 && line.collected < LATEST_STAMP)
-        unwrapper->message.stamp =
-            log_stamp_join((LogStamp){CLOCK_ZONED, line.collected, true}, unwrapper->message.stamp);
+        unwrapper->message.stamp = log_stamp_join(
+            (LogStamp){CLOCK_ZONED, line.collected, line.collected % SECOND != 0}, unwrapper->message.stamp);
     if (line.text != NULL)
         g_string_assign(unwrapper->text, line.text);
     return line.text != NULL;

@@ -16,6 +16,7 @@ enum { LONGEST_SETTING = 500 };
 typedef struct Speaker {
     const LogVocabulary *vocabulary;
     const ClientFamily *family;
+    LineTemplate *context;
     GPtrArray *details; /* of LineTemplate */
     GRegex *partitions;
 } Speaker;
@@ -49,6 +50,8 @@ static void add_speaker(PhraseBook *book, const LogVocabulary *vocabulary, const
     Speaker *speaker = g_new(Speaker, 1);
     *speaker = (Speaker){vocabulary, family, .details = g_ptr_array_new_with_free_func(line_template_free)};
     g_ptr_array_add(book->speakers, speaker);
+    if (vocabulary->context != NULL)
+        speaker->context = line_template_new(vocabulary->context);
     for (const char *const *detail = vocabulary->details; detail != NULL && *detail != NULL; detail++)
         g_ptr_array_add(speaker->details, line_template_new(*detail));
     for (const KnownLine *known = vocabulary->lines; known->words != NULL; known++) {
@@ -69,6 +72,7 @@ static void free_speaker(void *data)
 {
     Speaker *speaker = data;
     g_ptr_array_unref(speaker->details);
+    g_clear_pointer(&speaker->context, line_template_free);
     g_clear_pointer(&speaker->partitions, g_regex_unref);
     g_free(speaker);
 }
@@ -145,6 +149,8 @@ static bool match_phrase(const Phrase *phrase, const char *line, PhraseMatch *ma
         (PhraseMatch){phrase->known, speaker->vocabulary, speaker->family, .motive = phrase->known->motive};
     if (phrase->setting != NULL)
         return match_setting(phrase, line, match);
+    if (speaker->context != NULL && line_template_may_match(phrase->template, line))
+        line_template_match(speaker->context, line, match->parts);
     if (!line_template_match(phrase->template, line, match->parts))
         return false;
     for (guint i = 0; i < speaker->details->len; i++)
@@ -200,6 +206,7 @@ bool phrase_book_read(PhraseBook *book, const char *line, PhraseMatch *match)
     if (match->known == NULL ||
         (match->vocabulary->foreign != NULL && text_contains_any(line, match->vocabulary->foreign)))
         return false;
+    match->is_marked = match->vocabulary->marks != NULL && text_contains_any(line, match->vocabulary->marks);
     if (match->motive == MOTIVE_NONE)
         match->motive = find_motive(book, match, line);
     return true;

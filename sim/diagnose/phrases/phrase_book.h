@@ -9,6 +9,7 @@ typedef struct PhraseMatch {
     const LogVocabulary *vocabulary;
     const ClientFamily *family; /* NULL for a line that is no client's */
     bool is_family_sure;        /* no other family has such a line */
+    bool is_marked;             /* the line has a mark of that vocabulary */
     Motive motive;
     const char *setting; /* of a CLUE_SETTING, as a table spells it; PART_WORD is then its value */
     LineSlice parts[LINE_PART_COUNT];

@@ -50,6 +50,27 @@ static bool read_error_name(const char *lowered, PastedLine *line)
     return longest >= SHORTEST_ERROR_NAME;
 }
 
+static bool read_remark_of(const LogVocabulary *vocabulary, const char *lowered, PastedLine *line)
+{
+    for (const KnownLine *remark = vocabulary != NULL ? vocabulary->remarks : NULL;
+         remark != NULL && remark->words != NULL; remark++) {
+        g_autofree char *words = g_ascii_strdown(remark->words, -1);
+        if (strstr(lowered, words) != NULL) {
+            *line = (PastedLine){*remark, NULL, vocabulary == &BROKER_LINES};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_remark(const char *lowered, PastedLine *line)
+{
+    for (const ClientFamily *const *family = CLIENT_FAMILIES; *family != NULL; family++)
+        if (read_remark_of((*family)->log->lines, lowered, line))
+            return true;
+    return read_remark_of(&BROKER_LINES, lowered, line);
+}
+
 /* Counts the meanings of the lines that hold the text, as far as 2. */
 static void find_part(const LogVocabulary *vocabulary, const char *lowered, PastedLine *line, int *meanings)
 {
@@ -81,6 +102,6 @@ static bool read_part_of_line(const char *lowered, PastedLine *line)
 bool pasted_line_read(const char *text, PastedLine *line)
 {
     g_autofree char *lowered = g_strstrip(g_ascii_strdown(text, -1));
-    return read_whole_line(text, line) || read_error_name(lowered, line) ||
+    return read_whole_line(text, line) || read_error_name(lowered, line) || read_remark(lowered, line) ||
            (strlen(lowered) >= SHORTEST_PART && read_part_of_line(lowered, line));
 }

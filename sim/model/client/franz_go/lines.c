@@ -49,7 +49,20 @@ static const KnownLine LINES_OF_FRANZ_GO[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_FRANZ_GO[] = {
+    {CLUE_NONE, "heartbeat errored",
+     .meaning = "the session ends, as it does in every rebalance; the error beside it says why"},
+    {CLUE_NONE, "waiting for user revoke to finish",
+     .meaning = "the rebalance waits for the revoke callback, or for AllowRebalance"},
+    {CLUE_NONE, "group manage loop errored",
+     .meaning = "the member has lost its partitions, and joins again after a back-off"},
+    {CLUE_NONE, "unable to join group session",
+     .meaning = "the member has lost its partitions, and joins again after a back-off"},
+    {0},
+};
+
 const LogVocabulary FRANZ_GO_LINES = {
+    .remarks = REMARKS_OF_FRANZ_GO,
     .lines = LINES_OF_FRANZ_GO,
     .details = (const char *const[]){"; group: {group}", "\"group\"{=}{group}", " group={group}",
                                      "member_id{=}{member}", "instance_id{=}{instance}",

@@ -25,7 +25,14 @@ static const KnownLine LINES_OF_KAFKA_GO[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_KAFKA_GO[] = {
+    {CLUE_NONE, "Failed to join group",
+     .meaning = "the join was refused or got no answer, and the member backs off before it tries again"},
+    {0},
+};
+
 const LogVocabulary KAFKA_GO_LINES = {
+    .remarks = REMARKS_OF_KAFKA_GO,
     .lines = LINES_OF_KAFKA_GO,
     .details = (const char *const[]){"Failed to join group {group}", "Failed to sync group {group}", NULL},
     .partitions = "(?:map\\[| )?\\{topic:([\\w.-]++) partition:(\\d++)\\}:-?\\d++",

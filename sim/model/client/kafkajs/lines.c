@@ -31,7 +31,14 @@ static const KnownLine LINES_OF_KAFKAJS[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_KAFKAJS[] = {
+    {CLUE_NONE, "KafkaJSNumberOfRetriesExceeded",
+     .meaning = "the consumer has run out of retries, and leaves the group"},
+    {0},
+};
+
 const LogVocabulary KAFKAJS_LINES = {
+    .remarks = REMARKS_OF_KAFKAJS,
     .lines = LINES_OF_KAFKAJS,
     .details = (const char *const[]){"groupId{=}{group}", "memberId{=}{member}", "groupProtocol{=}{protocol}",
                                      "\"duration\"{=}{elapsed}", NULL},

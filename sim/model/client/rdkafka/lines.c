@@ -38,10 +38,17 @@ static const KnownLine LINES_OF_RDKAFKA[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_RDKAFKA[] = {
+    {CLUE_POLL_TIMEOUT, "MAX_POLL_EXCEEDED", .meaning = MEANS_POLL_TIMEOUT},
+    {0},
+};
+
 const LogVocabulary RDKAFKA_LINES = {
+    .remarks = REMARKS_OF_RDKAFKA,
     .lines = LINES_OF_RDKAFKA,
     .details = (const char *const[]){"Group \"{group}\"", "#consumer-{client}", NULL},
     .motives = (const MotiveWords[]){{"max.poll.interval.ms", MOTIVE_POLL_TIMEOUT}, {0}},
+    .marks = (const char *const[]){"[thrd:", "#consumer-", NULL},
     .foreign = (const char *const[]){"#producer-", NULL},
     .default_client_id = "rdkafka",
     .notices_lapse = true,

@@ -31,7 +31,16 @@ static const KnownLine LINES_OF_SARAMA[] = {
     {0},
 };
 
+static const KnownLine REMARKS_OF_SARAMA[] = {
+    {CLUE_NONE, "consuming was taking too long",
+     .meaning = "the handler is slow and its channel is full; the member keeps its place"},
+    {CLUE_NONE, "i/o timeout",
+     .meaning = "a broker did not answer in time; in Sarama, a join that outlasts Net.ReadTimeout ends so"},
+    {0},
+};
+
 const LogVocabulary SARAMA_LINES = {
+    .remarks = REMARKS_OF_SARAMA,
     .lines = LINES_OF_SARAMA,
     .partitions = "([\\w.-]++)/(\\d++)",
     .default_client_id = "sarama",
