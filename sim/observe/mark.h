@@ -54,7 +54,7 @@ typedef struct MarkTally {
     int64_t count;
     Mark first;
     Micros last_at;
-    Micros longest; /* of those whose length was known when they began */
+    Micros longest; /* as far as it lies in the run */
 } MarkTally;
 
 /* The word that a scenario has for it, such as "network_cut". */

@@ -265,7 +265,9 @@ class Series(Judging):
             "run", self.scenario(events), *sets(*overrides), *flags, "--out", "out", env=NO_PICTURES
         )
         with (self.folder / "out" / "series.csv").open() as file:
-            return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+            return [
+                {key: float(value) for key, value in row.items() if value} for row in csv.DictReader(file)
+            ]
 
     def test_a_step_holds_every_rise_and_fall_in_it(self):
         """Each step of 12 minutes has two stops of a minute, which a sample would mostly miss."""

@@ -6,7 +6,8 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from support import NO_PICTURES, ProgramTest, sets
+from random_scenarios import random_scenario
+from support import NO_PICTURES, ProgramTest, sample, sets
 
 SERVICE = {
     "duration": "20m",
@@ -128,6 +129,19 @@ class Series(Showing):
                 )
             for ours, theirs in zip(stepped, own):
                 self.assertAlmostEqual(int(ours["processed"]), int(theirs["processed"]), delta=2)
+
+    def test_any_run_has_a_sound_series_at_any_step(self):
+        for seed in sample(range(8)):
+            scenario = random_scenario(seed, 20000, 4)
+            own, rows = self.series(scenario=scenario), self.series("--step", "1300ms", scenario=scenario)
+            with self.subTest(seed=seed):
+                for column in ("time_s", "produced", "processed", "unprocessed", "lag"):
+                    self.assertEqual(rows[-1][column], own[-1][column], column)
+                for last, row in zip(rows, rows[1:]):
+                    self.assertLessEqual(int(last["processed"]), int(row["processed"]))
+                    for name in ("lag", "unprocessed", "pods", "unowned_partitions"):
+                        bounds = [0, *(int(row[name + ending]) for ending in ("_min", "", "_max"))]
+                        self.assertEqual(bounds, sorted(bounds), (name, row["time_s"]))
 
 
 class Clock(Showing):

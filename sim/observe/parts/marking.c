@@ -121,6 +121,16 @@ static Mark mark_of(const Lineup *lineup, MarkKind kind, const TraceEvent *event
                   .factor = event->factor};
 }
 
+static Micros length_in_run(const Lineup *lineup, const Mark *mark)
+{
+    return MIN(mark->until, lineup->is_excerpt ? lineup->whole_duration : lineup->duration) - mark->at;
+}
+
+static bool is_only_counted(const Mark *mark)
+{
+    return mark->kind == MARK_GC && mark->until - mark->at < LEAST_KEPT_GC;
+}
+
 /* An excerpt has only the marks that reach into it, and so always has room for its first ones. */
 static void close_mark(Marking *marking)
 {
@@ -133,8 +143,8 @@ static void close_mark(Marking *marking)
     if (tally->count++ == 0)
         tally->first = mark;
     tally->last_at = mark.at;
-    tally->longest = MAX(tally->longest, mark.until != NEVER ? mark.until - mark.at : 0);
-    if (mark.kind == MARK_GC && mark.until - mark.at < LEAST_KEPT_GC)
+    tally->longest = MAX(tally->longest, mark.until != NEVER ? length_in_run(result->lineup, &mark) : 0);
+    if (is_only_counted(&mark))
         return;
     if (result->marks->len < MOST_MARKS)
         g_array_append_val(result->marks, mark);
@@ -194,10 +204,13 @@ static void end_marks(Marking *marking, const TraceEvent *event)
         mark->until = event->at;
         if (tally->first.at == mark->at && ends_mark(event, &tally->first))
             tally->first = *mark;
-        if (result->lineup->is_excerpt && event->at < result->lineup->warmup) {
+        const bool is_outside = result->lineup->is_excerpt && event->at < result->lineup->warmup;
+        if (is_outside)
             tally->count--;
+        else
+            tally->longest = MAX(tally->longest, mark->until - mark->at);
+        if (is_outside || is_only_counted(mark))
             g_array_remove_index(result->marks, i);
-        }
     }
 }
 
@@ -258,6 +271,11 @@ void marking_finish(Marking *marking)
 {
     const GArray *bursts = marking->result->lineup->bursts;
     close_mark(marking);
+    for (guint i = 0; i < marking->result->marks->len && marking->has_open_pause; i++) {
+        const Mark *mark = &g_array_index(marking->result->marks, Mark, i);
+        Micros *longest = &marking->result->mark_tallies[mark->kind].longest;
+        *longest = MAX(*longest, length_in_run(marking->result->lineup, mark));
+    }
     for (guint i = 0; i < bursts->len; i++)
         add_bursts(marking->result, &g_array_index(bursts, LineupBurst, i));
     if (bursts->len > 0)

@@ -48,7 +48,7 @@ static void tell_tally(GString *out, const Lineup *lineup, const MarkTally *tall
         g_string_append_printf(text, " for %s", units_readable(first->until - first->at).text);
     if (tally->count > 1)
         g_string_append_printf(text, ", and %s more", units_count((double)tally->count - 1).text);
-    if (tally->count > 1 && tally->longest > 0)
+    if (tally->count > 1 && tally->longest > 0 && first->kind != MARK_DEPLOY)
         g_string_append_printf(text, ", for up to %s", units_readable(tally->longest).text);
     if (tally->count > 1)
         g_string_append_printf(text, ", the last at %s", prose_time(lineup, tally->last_at).text);

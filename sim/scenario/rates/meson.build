@@ -9,6 +9,7 @@ sources = files(
   'rows.c',
   'series.c',
   'settle.c',
+  'start_time.c',
   'times.c',
   'unit.c',
 )

@@ -16,7 +16,6 @@ sources = files(
   'rate_file.c',
   'resolve.c',
   'scenario.c',
-  'start_time.c',
   'targets.c',
   'topics.c',
   'weights.c',

@@ -6,12 +6,12 @@
  * on every consumer that any event may start. The first error sticks, and each later part then reads nothing.
  */
 #include "scenario/application/dependencies.h"
+#include "scenario/rates/start_time.h"
 #include "scenario/read/cluster.h"
 #include "scenario/read/consumers.h"
 #include "scenario/read/events.h"
 #include "scenario/read/groups.h"
 #include "scenario/read/marks.h"
-#include "scenario/read/start_time.h"
 #include "scenario/read/topics.h"
 
 #include <math.h>

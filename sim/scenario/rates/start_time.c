@@ -1,4 +1,4 @@
-#include "scenario/read/start_time.h"
+#include "scenario/rates/start_time.h"
 
 static WallClock read_wall_clock(const Node *node)
 {
