@@ -233,7 +233,9 @@ static void add_panel(const Plot *plot, const Panel *panel, bool is_lowest)
 void panel_add_rows(const Plot *plot, const Timeline *timeline, bool are_lowest)
 {
     const bool has_partitions = timeline->group_partitions.rows > 0;
-    add_panel(plot, &(Panel){&timeline->consumers, false, timeline}, are_lowest && !has_partitions);
+    /* Logs may name no member at all. */
+    if (timeline->consumers.rows > 0)
+        add_panel(plot, &(Panel){&timeline->consumers, false, timeline}, are_lowest && !has_partitions);
     if (has_partitions)
         add_panel(plot, &(Panel){&timeline->group_partitions, true, timeline}, are_lowest);
 }
