@@ -41,19 +41,40 @@ static Micros place_limit(const LogEvidence *evidence, ParsedDate limit)
     return limit.month_first + micros_nearest(middle - limit.month_first, DAY);
 }
 
+/* A log whose clock is far from the others', or NULL. A coordinator's log that shares no generation with
+ * members' logs of the same stretch is taken to be one. */
+static const LogStream *find_other_zone(const LogEvidence *evidence)
+{
+    const LogStream *broker = NULL;
+    g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) joined = g_hash_table_new(NULL, NULL);
+    bool is_shared = false;
+    for (guint i = 0; i < evidence->clues->len; i++) {
+        const Clue *clue = evidence_clue(evidence, i);
+        const LogStream *stream = evidence_stream(evidence, clue->stream);
+        const Micros days = stream->clock == CLOCK_OF_DAY ? micros_nearest(stream->shift, DAY) : 0;
+        if (clue->kind != CLUE_NONE && ABS(stream->shift - days) > STRETCH_MARGIN / 2)
+            return stream;
+        broker = clue->kind == CLUE_STABILIZED ? stream : broker;
+        if (clue->generation <= 0 || (clue->kind != CLUE_STABILIZED && clue->kind != CLUE_JOINED))
+            continue;
+        void *generation = GINT_TO_POINTER(clue->generation);
+        g_hash_table_add(clue->kind == CLUE_JOINED ? joined : begun, generation);
+        is_shared |= g_hash_table_contains(joined, generation) && g_hash_table_contains(begun, generation);
+    }
+    return g_hash_table_size(joined) > 0 && !is_shared ? broker : NULL;
+}
+
 /* Lines were left out by their own stamps, before the clocks were compared. That was right only if the clocks
  * agree. */
 static bool check_narrowing(LogEvidence *evidence, GError **error)
 {
-    for (guint i = 0; i < evidence->clues->len; i++) {
-        const LogStream *stream = evidence_stream(evidence, evidence_clue(evidence, i)->stream);
-        const Micros days = stream->clock == CLOCK_OF_DAY ? micros_nearest(stream->shift, DAY) : 0;
-        if (ABS(stream->shift - days) > STRETCH_MARGIN / 2)
-            return refuse(error,
-                          "%s: its clock seems to be in another zone than the other logs', and there are too "
-                          "many lines to keep them all; give the logs of one zone at a time",
-                          stream->file->name);
-    }
+    const LogStream *stream = find_other_zone(evidence);
+    if (stream != NULL)
+        return refuse(error,
+                      "%s: its clock seems to be in another zone than the other logs', and there are too "
+                      "many lines to keep them all; give the logs of one zone at a time",
+                      stream->file->name);
     g_ptr_array_add(evidence->warnings, g_strdup_printf("there are so many lines that only those within %s "
                                                         "of the stretch were kept, by each log's own clock",
                                                         units_readable(STRETCH_MARGIN).text));

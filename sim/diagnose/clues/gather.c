@@ -113,7 +113,10 @@ static void note_stamp(LogWriter *writer, LogStamp stamp)
             writer->midnights = micros_nearest(writer->last.at - stamp.at, DAY);
         stamp.at += writer->midnights;
     }
-    if (stamp.clock != CLOCK_NONE)
+    /* A collector's stamp in whole seconds must not put a message's later lines before its first. */
+    const bool is_same_second = !stamp.has_fraction && stamp.clock == writer->last.clock &&
+                                stamp.at == writer->last.at - writer->last.at % SECOND;
+    if (stamp.clock != CLOCK_NONE && !is_same_second)
         writer->last = stamp;
 }
 

@@ -28,6 +28,7 @@ static const KnownLine LINES_OF_RDKAFKA[] = {
     {CLUE_COORDINATOR_LOST, "GroupCoordinator: {*}Disconnected", MEANS_LOST_COORDINATOR,
      .error = ERROR_DISCONNECTED},
 
+    {CLUE_STARTED, "Group \"{group}\" changed state init -> query-coord", .meaning = MEANS_STARTED},
     {CLUE_JOINED,
      "JoinGroup response: GenerationId {generation}, Protocol {protocol}, {*}my MemberId {member},",
      .meaning = MEANS_JOINED},
