@@ -81,6 +81,21 @@ class Explorer(ProgramTest):
         self.assertEqual(holders_at(run, "test-0", 32000), {"C2"})
         self.assertEqual(run["episodes"][-1]["title"], "double assignment")
 
+    def test_the_curves_are_those_of_the_series(self):
+        rate = {"daily": {"low": 20, "high": 40}}
+        topics = {"t": {"partitions": 2, "rate": rate}, "u": {"partitions": 1, "rate": 5}}
+        scenario = self.write(SMALL | {"topics": topics})
+        (run,) = self.runs_in(self.page("run", scenario, "--step", "5ms", "--slo", "latency_p99_s<=9"))
+        rows = list(csv.DictReader((self.folder / "out/series.csv").read_text().splitlines()))
+        lines = {line["name"]: line["most"] for curve in run["curves"] for line in curve["lines"]}
+        self.assertEqual((len(rows), len(run["at"]), sum(run["at"])), (6001, 3001, 30000))
+        self.assertAlmostEqual(sum(lines["written a second"]) / 100, int(rows[-1]["produced"]))
+        slowest = max(float(row["latency_max_s"] or 0) for row in rows)
+        self.assertAlmostEqual(max(filter(None, lines["slowest record"])) / 1000, slowest, 3)
+        self.assertGreater(max(lines["t"]), max(lines["u"]))
+        targets = [target for curve in run["curves"] for target in curve["targets"]]
+        self.assertEqual(targets, [{"name": "target for p99", "value": 9000}])
+
     def test_users_text_cannot_reach_the_script(self):
         odd = "</script><!--\"'&é"
         entries = {

@@ -87,7 +87,7 @@ export function curvePanel(run, state, curve) {
   }
   return {
     title: curve.title,
-    height: () => (curve.unit === "pods" ? 50 : 90),
+    height: () => (["pods", "a second"].includes(curve.unit) ? 50 : 90),
     legend: lines.length > 1 ? lines.map((line, i) => lineEntry(line.name, lookOf(i))) : [],
     chart: {
       data,

@@ -31,7 +31,8 @@ function messageText(run, place) {
 export function listEpisodes(parts, run, state) {
   const options = state.episodes.map((episode) => {
     const member = episode.member >= 0 ? ` (${run.members[episode.member]})` : "";
-    return new Option(`${momentText(run, episode.from, 100)} ${episode.grave ? "⚠ " : ""}${episode.title}${member}`);
+    const rounded = Math.round(episode.from / 100) * 100;
+    return new Option(`${momentText(run, rounded, 100)} ${episode.grave ? "⚠ " : ""}${episode.title}${member}`);
   });
   fill(parts.episodes, options);
   parts.episodes.size = Math.min(Math.max(options.length, 2), 6);

@@ -23,7 +23,7 @@ function spansNear(spans, view, time) {
 export function marksPanel(run, state) {
   const lineCount = Math.min(run.marks.length, MARK_LINES);
   return {
-    title: "Played",
+    title: "Events",
     height: () => lineCount * MARK_HEIGHT,
     draw(plot) {
       const { ctx: context, bbox: box } = plot;

@@ -42,14 +42,15 @@ function panelsOf(run, state, choose) {
 function tellDetail(parts, run, view) {
   const isMerged = (row) => row.gravest.slice(...stretchesIn(row, view)).some((value) => value !== NOT_MERGED);
   const notes = [];
-  if (run.curves.length > 0) notes.push(`The curves have one step for each ${lengthText(run.at[1] - run.at[0])}.`);
+  if (run.curves.length > 0)
+    notes.push(`The curves have a step for each ${lengthText(run.at[1] - run.at[0])}, and a band shows its least and most.`);
   notes.push(
     run.states.some(isMerged) || run.holders.some(isMerged)
       ? "Some lanes changed too often for every change to be kept; zoomed in, those parts are dotted."
       : "The lanes have every change, to the millisecond.",
   );
   if (run.messages?.gaps.some((gap) => gap.from <= view.to && gap.to >= view.from)) notes.push("Some messages were not kept.");
-  if (run.marksUntil < view.to) notes.push(`What was played is labelled only until ${momentText(run, run.marksUntil, 1000)}.`);
+  if (run.marksUntil < view.to) notes.push(`Events are labelled only until ${momentText(run, run.marksUntil, 1000)}.`);
   if (run.command) notes.push("For this view in more detail, run this in the report's folder:");
   parts.detail.textContent = notes.join(" ");
   parts.command.hidden = !run.command;

@@ -91,6 +91,20 @@ static void add_latency_panel(cJSON *panels, const ShownRun *run, CurveSteps ste
     }
 }
 
+static void add_rate_panel(cJSON *panels, CurveSteps steps)
+{
+    Column rates = column_begin();
+    column_add(&rates, 0);
+    for (guint first = 1; first < steps.count; first = last_with(steps, first) + 1) {
+        const SeriesPoint *start = &steps.points[first - 1];
+        const SeriesPoint *end = &steps.points[last_with(steps, first)];
+        const double length_s = micros_to_seconds(MAX(end->at - start->at, 1));
+        column_add(&rates, llround((double)(end->produced - start->produced) / length_s));
+    }
+    cJSON *panel = add_curve_panel(panels, "Records written a second", "a second");
+    column_end(&rates, add_named(panel, "lines", "written a second"), "most");
+}
+
 static int64_t most_topic_lag(const Timeline *timeline, int topic, guint first, guint last)
 {
     int64_t most = 0;
@@ -154,6 +168,8 @@ void explorer_add_curves(cJSON *json, const ShownRun *run, int halvings)
     for (guint first = 0; first < steps.count; first = last_with(steps, first) + 1)
         column_add_time(&at, steps.points[last_with(steps, first)].at);
     column_end(&at, json, "at");
+    if (run->result->timeline->rates != NULL)
+        add_rate_panel(panels, steps);
     add_ranges(add_curve_panel(panels, "Pods", "pods"), "pods", steps, offsetof(SeriesStep, pods));
     add_latency_panel(panels, run, steps);
     cJSON *lag = add_curve_panel(panels, "Lag", "records");
