@@ -66,7 +66,7 @@ class WholeStory(ProgramTest):
         return named
 
     def test_the_catalogue(self):
-        """Scenarios with the same kinds of event are alike in this, so the one with the fewest pods stands for them."""
+        """Of the scenarios with the same kinds of event, the one with the fewest pods stands for all."""
         scenarios = [json.loads(path.read_text()) for path in sorted((ROOT / "scenarios").glob("*.json"))]
         scenarios.sort(key=lambda scenario: -sum(e.get("count", 1) for e in scenario["consumers"].values()))
         by_kinds = {frozenset(event["do"] for event in each.get("events", [])): each for each in scenarios}

@@ -81,6 +81,10 @@ class Windows(Showing):
             self.assertNotIn("pause", story)
         self.assertNotIn("worst episode", self.story(*sets("duration=10m")))
 
+    def test_the_worst_window_has_the_crash_that_its_rebalance_waited_for(self):
+        events = [{"at": "15m", "do": "crash", "who": "app-1"}, {"at": "930s", "do": "start", "who": "app-1"}]
+        self.assertIn("add: --from 890s", self.story(scenario=SERVICE | {"events": events}))
+
     def test_what_cannot_be_shown_is_refused(self):
         self.assertIn("it needs --out", self.refusal("--step", "1s"))
         self.assertIn("give at least 12ms", self.refusal("--step", "2ms", "--out", "o"))

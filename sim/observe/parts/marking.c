@@ -93,7 +93,7 @@ static MarkKind kind_of_mark(const Marking *marking, const TraceEvent *event)
 static Micros end_of_mark(MarkKind kind, const TraceEvent *event)
 {
     if (kind == MARK_ROLLBACK || kind == MARK_BROKER_ROLL ||
-        (event->kind == TRACE_DISRUPTION && event->length == NEVER))
+        (event->kind == TRACE_DISRUPTION && event->length == NEVER && kind != MARK_ZONE_LOSS))
         return event->at;
     return kind == MARK_DEPLOY ? NEVER : MIN(event->at + event->length, NEVER);
 }

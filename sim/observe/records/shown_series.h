@@ -17,8 +17,8 @@ ShownSeries *shown_series_new(const Books *books, const GArray *times, bool is_r
 /* Takes an event after the observer has had it, and before the books do. */
 void shown_series_event(ShownSeries *shown, const TraceEvent *event);
 
-/* Takes records before the books do. */
-void shown_series_records(ShownSeries *shown, const TraceRecords *records, int group_partition);
+/* Takes records before the books do. `number` is that of their group partition. */
+void shown_series_records(ShownSeries *shown, const TraceRecords *records, int number);
 
 /* The accounts have looked at the run, where the lag was `peak` just before the commits of that moment. */
 void shown_series_note_sample(ShownSeries *shown, const SeriesPoint *sample, int64_t peak);

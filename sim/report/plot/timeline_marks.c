@@ -11,7 +11,7 @@ enum {
     LABEL_GAP = 10,
     MOST_SHARED_LANES = 10,
     MOST_OF_RARE_KIND = 8, /* a kind with more marks has a lane to itself */
-    MOST_MARK_LINES = 12,
+    MOST_MARK_LINES = 6,
     LONGEST_MARK_LABEL = 40,
 };
 

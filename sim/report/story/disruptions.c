@@ -74,7 +74,8 @@ void story_add_disruptions(GArray *passages, const RunResult *result)
     bool is_folded[CAUSE_COUNT] = {0};
     for (guint i = 0; i < all->len; i++) {
         const Disruption *first = &g_array_index(all, Disruption, i);
-        const Micros until = first->at + (first->length != NEVER ? first->length : 0);
+        const Micros until =
+            first->at + (first->length != NEVER || first->cause == CAUSE_ZONE_LOST ? first->length : 0);
         if (is_folded[first->cause] || (result->lineup->is_excerpt && until < result->lineup->warmup))
             continue;
         is_folded[first->cause] = all->len > MOST_TOLD_APART && !result->lineup->is_excerpt;

@@ -23,6 +23,12 @@ static void keep_worse(WorstEpisode *worst, WorstEpisode other)
         *worst = other;
 }
 
+/* What a rebalance waited for is part of its cause, and may have struck before it. */
+static Micros first_cause_at(const Episode *episode)
+{
+    return MIN(episode_caused_at(episode), episode->awaited_for.known ? episode->awaited_for.at : NEVER);
+}
+
 static WorstEpisode find_worst_episode(const RunResult *result)
 {
     WorstEpisode worst = {0};
@@ -32,7 +38,7 @@ static WorstEpisode find_worst_episode(const RunResult *result)
             keep_worse(&worst, (WorstEpisode){episode->doubled > 0       ? 3
                                               : episode->generation == 1 ? 1
                                                                          : 2,
-                                              episode->idle_s, episode->began, episode_caused_at(episode),
+                                              episode->idle_s, episode->began, first_cause_at(episode),
                                               episode_over_at(episode)});
     }
     for (guint i = 0; i < result->operations->len; i++) {
