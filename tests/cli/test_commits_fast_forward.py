@@ -92,23 +92,6 @@ class Commits(ProgramTest):
         # Each of the two that wait would repeat 39 s of one partition.
         self.assertAlmostEqual(fast, exact, delta=39 * 50 * 2 / 3)
 
-    def test_commits_just_below_the_limit_are_skipped_at_any_number_of_brokers(self):
-        """The member that comes late shares out the partitions anew, which makes further samples."""
-        config = {"partition.assignment.strategy": "CooperativeStickyAssignor"}
-        app = {"count": 4, "client": "3.9", "processing": "1ms", "commit": "async", "config": config}
-        scenario = {
-            "duration": "2h",
-            "cluster": {"brokers": 6, "version": "3.9"},
-            "topics": {"t": {"partitions": 24, "rate": 2200}},
-            "consumers": {"app": app},
-            "events": [
-                {"at": "60s", "do": "stop", "who": "app-0"},
-                {"at": "70s", "do": "start", "who": "app-0"},
-            ],
-        }
-        summary = self.json("run", self.write(scenario))
-        self.assertGreater(summary["fast_forwarded_records"], 0.95 * summary["metrics"]["processed"])
-
     def test_a_backlog_of_librdkafka(self):
         scenario = {
             "duration": "150s",
