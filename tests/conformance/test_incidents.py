@@ -59,6 +59,10 @@ class Diagnoses(unittest.TestCase):
 
     def test_two_pods_that_take_a_static_id_from_each_other_in_silence(self):
         self.check("incident-1042", "fenced", "fenced", "unknown")
+        self.assertEqual(
+            self.marks("incident-1042")[0].culprits,
+            ["stock-sync-7d22674e6-d9380", "stock-sync-7d22674e6-99739"],
+        )
 
     def test_a_static_franz_go_that_closes_has_not_crashed(self):
         self.assertEqual(self.marks("drawn-15101")[0].culprits, ["search-indexer-0"])

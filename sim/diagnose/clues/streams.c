@@ -59,13 +59,16 @@ static void join_settings(LogEvidence *evidence)
     evidence_drop_clues(evidence);
 }
 
-/* One consumer joins a generation once, and never goes back to a member id that it has given up. */
+/* One consumer joins a generation once for each time that it asks to, and never goes back to a member id that
+ * it has given up. */
 bool clues_are_mixed(const GPtrArray *clues)
 {
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) given_up = g_hash_table_new(NULL, NULL);
+    const Clue *asked = NULL;
     for (guint i = 0; i < clues->len; i++) {
         const Clue *clue = clues->pdata[i];
+        asked = clue->kind == CLUE_JOINING ? clue : asked;
         if (clue->kind != CLUE_JOINED && clue->kind != CLUE_EPOCH)
             continue;
         char *name = g_strdup_printf("%s\n%s", clue->group != NULL ? clue->group : "",
@@ -75,8 +78,9 @@ bool clues_are_mixed(const GPtrArray *clues)
         if (before == NULL || (before->digest == clue->digest && before->at == clue->at))
             continue;
         const bool is_same_id = clue->member_id != NULL && clue->member_id == before->member_id;
-        if (!is_same_id && clue->generation == before->generation && clue->at - before->at < SECOND / 2 &&
-            (clue->at != before->at || clue->member_id != NULL))
+        const bool asked_again = asked != NULL && asked->at > before->at;
+        if (!is_same_id && !asked_again && clue->generation == before->generation &&
+            clue->at - before->at < SECOND / 2 && (clue->at != before->at || clue->member_id != NULL))
             return true;
         if (!is_same_id && before->member_id != NULL)
             g_hash_table_add(given_up, (void *)before->member_id);

@@ -36,6 +36,17 @@ static void find_refusals(GroupIncident *incident, int number)
     }
 }
 
+static bool take_turns(const GroupIncident *incident, int a, int b)
+{
+    for (guint i = 0; i < incident->faults->len; i++) {
+        const IncidentFault *fault = incident_fault(incident, i);
+        if (fault->kind == FAULT_TAKING_TURNS && MIN(fault->life, fault->other) == MIN(a, b) &&
+            MAX(fault->life, fault->other) == MAX(a, b))
+            return true;
+    }
+    return false;
+}
+
 /* A process that takes over a static id is given its predecessor's partitions in the same generation. */
 static bool are_rivals(const GroupIncident *incident, const Clue *first, const Clue *second)
 {
@@ -44,7 +55,8 @@ static bool are_rivals(const GroupIncident *incident, const Clue *first, const C
     const MemberLife *later = incident_life(incident, second->life);
     return a != b && (a->instance_id == NULL || a->instance_id != b->instance_id) &&
            later->from <= incident_round(incident, second->round)->joined &&
-           incident_life(incident, first->life)->until > second->at;
+           incident_life(incident, first->life)->until > second->at &&
+           !take_turns(incident, first->life, second->life);
 }
 
 static void find_doublings(GroupIncident *incident)
