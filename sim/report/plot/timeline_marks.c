@@ -104,7 +104,7 @@ static void add_rare_marks(const Plot *plot, const RunResult *result, const int 
             g_string_append_printf(
                 plot->marks,
                 "set arrow from screen X(%d), graph 0 to screen X(%d), graph 1 nohead front "
-                "linecolor rgb '#%06x'\n",
+                "dashtype (4,3) linecolor rgb '#%06x'\n",
                 place.from, place.from, (unsigned)colour_of_mark(mark->kind));
     }
 }
