@@ -91,7 +91,7 @@ static void add_latency_panel(cJSON *panels, const ShownRun *run, CurveSteps ste
     }
 }
 
-static void add_rate_panel(cJSON *panels, CurveSteps steps)
+static void add_rate_panel(cJSON *panels, CurveSteps steps, int groups)
 {
     Column rates = column_begin();
     column_add(&rates, 0);
@@ -101,7 +101,11 @@ static void add_rate_panel(cJSON *panels, CurveSteps steps)
         const double length_s = micros_to_seconds(MAX(end->at - start->at, 1));
         column_add(&rates, llround((double)(end->produced - start->produced) / length_s));
     }
-    cJSON *panel = add_curve_panel(panels, "Records written a second", "a second");
+    cJSON *panel =
+        add_curve_panel(panels,
+                        groups > 1 ? "Records written a second, counted for each group that reads them"
+                                   : "Records written a second",
+                        "a second");
     column_end(&rates, add_named(panel, "lines", "written a second"), "most");
 }
 
@@ -169,7 +173,7 @@ void explorer_add_curves(cJSON *json, const ShownRun *run, int halvings)
         column_add_time(&at, steps.points[last_with(steps, first)].at);
     column_end(&at, json, "at");
     if (run->result->timeline->rates != NULL)
-        add_rate_panel(panels, steps);
+        add_rate_panel(panels, steps, run->result->lineup->group_count);
     add_ranges(add_curve_panel(panels, "Pods", "pods"), "pods", steps, offsetof(SeriesStep, pods));
     add_latency_panel(panels, run, steps);
     cJSON *lag = add_curve_panel(panels, "Lag", "records");
