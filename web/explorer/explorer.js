@@ -8,7 +8,7 @@ import { ownersText, stateText, tellMoment } from "./moment.js";
 import { holderLooks, stateLooks } from "./paint.js";
 import { stackPanels } from "./panels.js";
 import { NOT_MERGED, stretchesIn, unpackRun } from "./run.js";
-import { lengthText, momentText } from "./words.js";
+import { element, lengthText, momentText } from "./words.js";
 
 const NARROWEST_VIEW = 10;
 const PRINTED_WIDTH = 680;
@@ -217,7 +217,12 @@ function build(root, run) {
   const explorer = new Explorer(run, parts);
   connectControls(root, explorer);
   followWidth(explorer);
-  parts.picture.append(picture);
+  if (root.dataset.title) {
+    root.before(element("h3", root.dataset.title));
+    parts.picture.hidden = true;
+  } else {
+    parts.picture.append(picture);
+  }
 }
 
 const roots = [...document.querySelectorAll(".explorer")];

@@ -21,11 +21,16 @@ static char *pack_text(const char *text)
 
 void explorer_add(Page *page, const ShownRun *run, int runs_on_page)
 {
+    explorer_add_titled(page, NULL, run, runs_on_page);
+}
+
+void explorer_add_titled(Page *page, const char *title, const ShownRun *run, int runs_on_page)
+{
     for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++) {
         g_autofree char *data = explorer_data(run, halvings);
         g_autofree char *packed = pack_text(data);
         if (strlen(packed) <= (size_t)(ROOM_FOR_RUNS / runs_on_page)) {
-            page_explorer(page, packed);
+            page_explorer(page, packed, title);
             return;
         }
     }

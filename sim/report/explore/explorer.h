@@ -7,3 +7,6 @@
 /* Call it right after page_picture, whose picture then remains for readers without scripts. The runs of one
  * page share its room, so `runs_on_page` says how many there are. */
 void explorer_add(Page *page, const ShownRun *run, int runs_on_page);
+
+/* The same under a title, for a run that has no picture of its own for the explorer to stand in for. */
+void explorer_add_titled(Page *page, const char *title, const ShownRun *run, int runs_on_page);

@@ -96,9 +96,11 @@ void page_linked_heading(Page *page, const char *anchor, const char *text)
     g_string_append(page->html, "</div>\n");
 }
 
-void page_explorer(Page *page, const char *packed)
+void page_explorer(Page *page, const char *packed, const char *title)
 {
-    g_string_append_printf(page->html, "<div class=\"explorer\" data-run=\"%s\"></div>\n", packed);
+    g_autofree char *escaped = g_markup_escape_text(title != NULL ? title : "", -1);
+    g_string_append_printf(page->html, "<div class=\"explorer\" data-title=\"%s\" data-run=\"%s\"></div>\n",
+                           escaped, packed);
     page->has_explorer = true;
 }
 

@@ -28,9 +28,9 @@ void page_code(Page *page, const char *text);
 void page_picture(Page *page, const OutDir *out, const char *name, const char *caption);
 
 /* These go to the HTML only, too. A table's heading can link to the anchor, which is no text of the user's.
- * `packed` is a run as report/explore/explorer.h packs it. */
+ * `packed` is a run as report/explore/explorer.h packs it, and `title` may be NULL. */
 void page_linked_heading(Page *page, const char *anchor, const char *text);
-void page_explorer(Page *page, const char *packed);
+void page_explorer(Page *page, const char *packed, const char *title);
 
 void page_table(Page *page, const Table *table);
 

@@ -1,6 +1,7 @@
 #include "report/replay/plot.h"
 
 #include "diagnose/trace/logged_trace.h"
+#include "report/explore/explorer.h"
 #include "report/plot/timeline_panels.h"
 
 /* In pixels. */
@@ -28,6 +29,15 @@ static void add_half(Plot plot, const char *heading, const RunResult *result, co
     canvas_text(plot.canvas, heading, HALF_GAP, plot.canvas->top + CANVAS_LINE / 2, "font bold");
     plot.canvas->top += CANVAS_LINE / 2;
     panel_add_rows(&plot, result->timeline, !is_real);
+}
+
+void replay_add_explorers(Page *page, const IncidentReplay *replay, int number)
+{
+    const Micros origin = replay->readings[0].staging->origin;
+    g_autoptr(RunResult) real =
+        logged_trace_of_stretch(replay->incident, origin, origin + replay->result->lineup->duration);
+    explorer_add_titled(page, "In the logs", &(ShownRun){.result = real}, 4 << number);
+    explorer_add_titled(page, "In the replay", &(ShownRun){.result = replay->result}, 4 << number);
 }
 
 bool replay_draw(OutDir *out, const char *name, const char *subtitle, const IncidentReplay *replay,
