@@ -322,11 +322,13 @@ void cures_tell(Page *page, cJSON *list, const IncidentReplay *replay, const Cur
         g_ptr_array_add(cures, &g_array_index(trials->cures, IncidentCure, i));
     g_ptr_array_sort_with_data(cures, compare_cures, (void *)replay);
     const CureTelling telling = {page, replay, trials, replay->readings[0].staging->document, cures};
-    page_say(
-        page,
-        "Each change is played %s on the replay, with its light traffic. A harm is a member that loses its "
-        "place or fails, or a partition with two owners. The wait is a record's.",
-        trials->runs > 1 ? prose_count(trials->runs, "time").text : "once");
+    page_say(page,
+             "Each change is played %s on the replay, with its light traffic. A harm is %s. The wait is a "
+             "record's.",
+             trials->runs > 1 ? prose_count(trials->runs, "time").text : "once",
+             replay->incident->cause == CAUSED_BY_DOUBLE_OWNERSHIP
+                 ? "a partition with two owners"
+                 : "a member that loses its place or fails");
     for (int i = 0; i < replay->reading_count; i++)
         tell_tolls(&telling, i);
     for (guint i = 0; i < cures->len; i++)

@@ -208,9 +208,9 @@ static void tell_scenario(const ReplayReport *report, const GPtrArray *assumed)
     g_string_append_printf(text, "Time 0 of %s is %s", file_of_group(report, "scenario", ".json").text,
                            logged_time(incident->evidence, staging->origin).text);
     if (staging->origin < incident->start)
-        g_string_append_printf(text,
-                               ". That is %s before the logs' first line, since the group must first form",
-                               units_readable(incident->start - staging->origin).text);
+        g_string_append_printf(
+            text, ". That is %s before the stretch that is told, since the group must first form",
+            units_readable(incident->start - staging->origin).text);
     g_string_append(text, ". It assumes what the logs do not give:");
     int named = 0;
     /* The kinds of the faults have been told already. */

@@ -60,7 +60,12 @@ static Micros onset_of_silence(const CueSheet *sheet, const CastFault *fault, co
     const bool is_crash = fault->ways == WAY_BIT(WAY_CRASH);
     if (logged->removed == NEVER)
         return is_crash || !is_worked_back ? logged->at : logged->seen - session - 2 * half_beat;
-    const Micros worked_back = fault->struck - session + half_beat * (1 + sheet->staging->guess.nudge);
+    /* A commit renews a classic session too, so one that commits all the time was last heard as the fault
+     * began. */
+    const bool is_heard_often =
+        spec->commit != COMMIT_AUTO && spec->settings.group_protocol == PROTOCOL_CLASSIC;
+    const Micros worked_back =
+        fault->struck - session + half_beat * (!is_heard_often + sheet->staging->guess.nudge);
     /* A process was running when it wrote its last line, and may have run on for some time. */
     return is_worked_back                           ? worked_back
            : is_crash && logged->kind != FAULT_DIED ? MAX(worked_back, logged->at - 2 * half_beat)

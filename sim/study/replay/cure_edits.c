@@ -88,7 +88,13 @@ static void propose_timeout(const CureDraft *draft, Proposals *fixes, const Subj
         if ((draft->ways & WORK_WAYS) != 0)
             propose_rejoin_limit(fixes, 0, subject, enough_us);
     } else if (draft->cure->kind == CURE_LONGER_SESSION && is_absence && enough_us > (double)session) {
-        propose_session(fixes, 0, subject, micros_round(enough_us));
+        /* The usual fix raises the poll interval with it, which would take the credit where heartbeats went
+         * on. */
+        if ((draft->ways & SILENT_WAYS) == 0 && spec->behaviour.has_heartbeat_thread)
+            propose_number(fixes, 0, subject, session_key(spec),
+                           micros_align_up(micros_round(enough_us), 0, 5 * SECOND) / MILLISECOND);
+        else
+            propose_session(fixes, 0, subject, micros_round(enough_us));
     } else if (draft->cure->kind == CURE_LONGER_SESSION && (draft->ways & BROKER_WAYS) != 0 &&
                session < USUAL_SESSION) {
         propose_session(fixes, 0, subject, USUAL_SESSION);

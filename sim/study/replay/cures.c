@@ -6,10 +6,6 @@
 
 enum { CURE_RUNS = 3 };
 
-/* The trials go on for this long after the logs, so that a change cannot seem to help by putting the harm
- * off. */
-#define AFTERMATH MINUTE
-
 /* A figure has changed if it has moved by a fifth, and by more than the phase of a heartbeat moves it. */
 #define CLEAR_SHARE 0.2
 #define CLEAR_WAIT_S 3.0
@@ -20,22 +16,26 @@ typedef struct CureBench {
     double steps;
 } CureBench;
 
-static double harms_of(const RunResult *result)
+/* Where a partition had two owners, the expulsion that led to it is another incident's harm. */
+static double harms_of(const GroupIncident *incident, const RunResult *result)
 {
     const double *metrics = result->metrics;
+    if (incident->cause == CAUSED_BY_DOUBLE_OWNERSHIP)
+        return metrics[METRIC_DOUBLE_ASSIGNED];
     const bool is_refused =
         result->errors[ERROR_FENCED_INSTANCE_ID] + result->errors[ERROR_UNRELEASED_INSTANCE_ID] > 0;
     return (double)result->expulsions + fmax(metrics[METRIC_FATAL_ERRORS], is_refused) +
            metrics[METRIC_DOUBLE_ASSIGNED];
 }
 
+/* The runs go on after the logs end, so that a change cannot seem to help by putting the harm off. */
 static bool measure_toll(CureBench *bench, const ReplayReading *reading, const Overrides *edits,
                          IncidentToll *toll)
 {
     const ReplayStaging *staging = reading->staging;
     g_autoptr(Document) longer = document_copy(staging->document);
     derive_set(longer, in_scenario(), "duration",
-               value_of_duration(staging->cast->incident->end - staging->origin + AFTERMATH));
+               value_of_duration(staging->cast->incident->end - staging->origin + REPLAY_AFTERMATH));
     g_autoptr(Variant) variant = variant_new(longer, edits, bench->runner->exact, NULL);
     if (variant == NULL || variant->scenario == NULL)
         return false;
@@ -45,7 +45,7 @@ static bool measure_toll(CureBench *bench, const ReplayReading *reading, const O
                                                   variant->scenario->seed + (uint64_t)run, &bench->steps);
         if (result == NULL)
             return false;
-        sum.harms += harms_of(result);
+        sum.harms += harms_of(staging->cast->incident, result);
         sum.rebalances += result->metrics[METRIC_REBALANCES];
         sum.idle_s += result->metrics[METRIC_UNOWNED_PARTITION_S];
         sum.wait_s += fmax(result->judged[METRIC_LATENCY_MAX_S], 0);

@@ -186,6 +186,25 @@ static bool find_readings(IncidentReplay *replay, const Runner *runner, GError *
     return replay->reading_count > 0;
 }
 
+/* Logs often end with the last rebalance, and a backlog takes longer to drain. So the scenario goes on,
+ * unless that adds to its counts, as when an absence without a logged end comes to one. */
+static void add_aftermath(const IncidentReplay *replay, const Runner *runner)
+{
+    Document *document = replay->readings[0].staging->document;
+    const Value duration = value_of_duration(replay->result->lineup->duration + REPLAY_AFTERMATH);
+    Document *longer = document_copy(document);
+    derive_set(longer, in_scenario(), "duration", duration);
+    g_autoptr(Variant) variant = variant_of_document(longer, runner->exact);
+    double steps = 0;
+    g_autoptr(RunResult) result =
+        variant->scenario != NULL ? replay_play(runner, variant->scenario, variant->scenario->seed, &steps)
+                                  : NULL;
+    for (int metric = 0; metric < LOGGED_METRICS; metric++)
+        if (result == NULL || result->metrics[metric] != replay->result->metrics[metric])
+            return;
+    derive_set(document, in_scenario(), "duration", duration);
+}
+
 static bool check_replayable(const GroupIncident *incident, GError **error)
 {
     if (incident->evidence->clock == CLOCK_NONE)
@@ -205,6 +224,8 @@ IncidentReplay *replay_incident(const GroupIncident *incident, const Runner *run
         if (find_readings(replay, runner, &problem))
             replay->result = play_reading(&replay->readings[0], runner, true, &problem);
     }
+    if (replay->result != NULL)
+        add_aftermath(replay, runner);
     if (problem != NULL) {
         replay->obstacle = failure_describe(failure_of(problem));
         while (replay->reading_count > 0)

@@ -32,5 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IncidentReplay, replay_free)
 /* Plays a run of a replay, and counts its steps. It returns NULL if the run takes too many. */
 RunResult *replay_play(const Runner *runner, const Scenario *scenario, uint64_t seed, double *steps);
 
+/* For this long a replay is played on after its logs end. */
+#define REPLAY_AFTERMATH MINUTE
+
 /* Once a search has taken this many steps, it tries nothing that it can do without. */
 #define REPLAY_STEPS 5e7

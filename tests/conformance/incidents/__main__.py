@@ -9,7 +9,7 @@ from pathlib import Path
 from live.campaign import exit_with
 from live.scenario import Json, Refused
 
-from . import kept, layouts, scoring
+from . import kept, layouts, replays, scoring
 from .causes import names_of, truth_of
 
 EPILOG = """\
@@ -40,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--add", type=Path, metavar="DIR", help="first add the runs that --logs has kept there")
     add("--only", type=re.compile, default=".*", metavar="REGEX", help="score those whose whole name matches")
     add("--out", type=Path, metavar="DIR", help="keep each one's logs and truth in a folder here")
+    add("--replays", action="store_true", help="also count how often the replay matches the logs")
     options = parser.parse_args()
     for folder in (options.file.parent, options.add):
         if folder and not folder.is_dir():
@@ -70,12 +71,16 @@ def main() -> int:
     if not chosen:
         raise Refused(f"{options.file} has no such incident")
     marks: list[scoring.Mark] = []
+    matches: list[tuple[str, str]] = []
     with tempfile.TemporaryDirectory(prefix="incidents-") as scratch:
         for incident in chosen:
             folder = (options.out or Path(scratch)) / incident["name"]
             lay_out(incident, folder)
             marks += scoring.marks(incident, folder)
+            matches += replays.matches(folder) if options.replays else []
     print(*scoring.report(marks), sep="\n")
+    if matches:
+        print("", *replays.table(matches), sep="\n")
     return int(any(mark.grade == "wrong" for mark in marks))
 
 
