@@ -72,6 +72,7 @@ typedef struct Accounts {
 
     int64_t skipped_records; /* by fast-forward */
     Micros unplayed_latency; /* the worst that is estimated for the records that were skipped */
+    Micros unplayed_drain;   /* the longest time behind that is estimated for them */
     int64_t unplayed_lag;    /* the greatest that is estimated for the polls that were skipped */
 
     Spells outages;   /* in which records waited for LONG_SPELL in a partition without a running consumer */

@@ -7,6 +7,7 @@
 #define USUAL_FACTOR 1.11
 #define ESTIMATE_FACTOR 1.5
 #define BUSY_FACTOR 1.03
+#define DRAIN_FACTOR 2.5
 
 /* The factor for a percentile rises to this between these two loads. */
 #define QUEUEING_FACTOR 1.3
@@ -90,6 +91,13 @@ static Leeway of_percentile(const Scenario *scenario, const RunResult *result, d
     return within(USUAL_FACTOR + part * (QUEUEING_FACTOR - USUAL_FACTOR), figure);
 }
 
+static Leeway of_drain(const RunResult *result, double figure, double longest_unplayed_s)
+{
+    const double estimate = micros_to_seconds(result->accounts.unplayed_drain);
+    return (Leeway){figure <= estimate ? figure / DRAIN_FACTOR : figure,
+                    fmax(figure + WAITS_TO_DRAIN * longest_unplayed_s, estimate * DRAIN_FACTOR)};
+}
+
 Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric metric, double figure)
 {
     const Leeway none = {figure, figure};
@@ -122,7 +130,7 @@ Leeway leeway_in_run(const Scenario *scenario, const RunResult *result, Metric m
                         fmax(usual.greatest, figure + longest_unplayed_s)};
     case METRIC_DRAIN_S:
         /* Only a wait of more than a second counts as being behind. */
-        return longest_unplayed_s > 1 ? (Leeway){figure, figure + WAITS_TO_DRAIN * longest_unplayed_s} : none;
+        return longest_unplayed_s > 1 ? of_drain(result, figure, longest_unplayed_s) : none;
     case METRIC_OUT_OF_ORDER:
         return records_may_overtake(scenario)
                    ? (Leeway){usual.least, usual.greatest + (double)result->accounts.skipped_records /

@@ -6,9 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A partition is behind while its records take longer than this from arrival to the end of processing. */
-#define LATE SECOND
-
 /* One point stands for latencies that differ by at most this share of its own. */
 #define POINT_WIDTH 0.08
 
@@ -25,6 +22,8 @@ enum {
  */
 typedef struct LatencySample {
     PackedHistogram latency;
+    int64_t records;
+    SampleLapses lapses;
     double out_of_order;
     double skipped;
 } LatencySample;
@@ -44,10 +43,9 @@ void ledger_init(Ledger *ledger, Books *books, SpellWatch *spells, const Swings 
                        .spells = spells,
                        .swings = swings,
                        .late = late,
-                       .group_partitions = g_new(PartitionLedger, (size_t)count),
+                       .group_partitions = g_new0(PartitionLedger, (size_t)count),
                        .samples = g_ptr_array_new_with_free_func(free_latency_sample)};
-    for (int number = 0; number < count; number++)
-        ledger->group_partitions[number] = (PartitionLedger){.late_since = NEVER};
+    drains_init(&ledger->drains, books);
 }
 
 static LatencySample *sample_of(Ledger *ledger, int sample)
@@ -61,25 +59,11 @@ static LatencySample *sample_of(Ledger *ledger, int sample)
     return ledger->samples->pdata[sample];
 }
 
-static void note_caught_up(Ledger *ledger, PartitionLedger *partition)
+static inline void note_lateness(Ledger *ledger, int number, Micros arrival, Micros end,
+                                 LatencySample *sample)
 {
-    if (partition->late_since != NEVER)
-        ledger->longest_drain =
-            MAX(ledger->longest_drain,
-                partition->late_until - MAX(partition->late_since, ledger->books->counted_from));
-    partition->late_since = NEVER;
-}
-
-static inline void note_lateness(Ledger *ledger, int number, Micros arrival, Micros end)
-{
-    PartitionLedger *partition = &ledger->group_partitions[number];
     spells_note_record(ledger->spells, number, arrival, end);
-    if (end - arrival > LATE) {
-        partition->late_since = MIN(partition->late_since, arrival);
-        partition->late_until = end;
-    } else if (partition->late_since != NEVER && arrival >= partition->late_since) {
-        note_caught_up(ledger, partition);
-    }
+    drains_note_record(&ledger->drains, number, arrival, end, sample != NULL ? &sample->lapses : NULL);
 }
 
 /* Records that arrived at an even pace, and were finished at an even pace. */
@@ -153,8 +137,10 @@ static inline void add_each(Ledger *ledger, const TraceRecords *records, int num
         histogram_add(&ledger->latency, end - arrival, counted ? 1 : 0);
         if (sample != NULL)
             packed_histogram_add(&sample->latency, end - arrival);
-        note_lateness(ledger, number, arrival, end);
+        note_lateness(ledger, number, arrival, end, sample);
     }
+    if (sample != NULL)
+        sample->records += range.end - range.first;
 }
 
 static inline void count_late(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range,
@@ -177,7 +163,8 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     count_late(ledger, records, number, range, counted);
     if (records->kind == RECORDS_SKIPPED) {
         sample->skipped += counted ? count : 0;
-        note_caught_up(ledger, partition);
+        drains_note_skip(&ledger->drains, number, range.first, records->last_end, &sample->lapses,
+                         sample->records);
         spells_note_record(ledger->spells, number, records->last_end, records->last_end);
         return;
     }
@@ -189,8 +176,8 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     if (records->kind == RECORDS_SUMMED) {
         const Stretch stretch = stretch_of(log, records, range);
         add_stretch(&ledger->latency, stretch, counted);
-        note_lateness(ledger, number, stretch.first_arrival, stretch.first_end);
-        note_lateness(ledger, number, stretch.last_arrival, stretch.last_end);
+        note_lateness(ledger, number, stretch.first_arrival, stretch.first_end, NULL);
+        note_lateness(ledger, number, stretch.last_arrival, stretch.last_end, NULL);
         return;
     }
     add_each(ledger, records, number, range, counted);
@@ -247,7 +234,7 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
 void ledger_end_warmup(Ledger *ledger)
 {
     memset(&ledger->latency, 0, sizeof ledger->latency);
-    ledger->longest_drain = 0;
+    ledger->drains.longest = 0;
     for (int number = 0; number < ledger->books->lineup->group_partition_count; number++)
         ledger->group_partitions[number].first_counted =
             arrivals_count(ledger->books->logs[number], ledger->books->counted_from - 1);
@@ -282,7 +269,10 @@ static void weigh_samples(Ledger *ledger)
         ledger->skipped_stall_s = fmax(ledger->skipped_stall_s, stall_s);
         if (ledger->late != NULL)
             late_weigh_sample(ledger->late, (int)i, latency, worst);
-        ledger->books->accounts->unplayed_latency = MAX(ledger->books->accounts->unplayed_latency, worst);
+        Accounts *accounts = ledger->books->accounts;
+        accounts->unplayed_latency = MAX(accounts->unplayed_latency, worst);
+        const Micros drain = drains_estimate(&sample->lapses, scale, worst);
+        accounts->unplayed_drain = MAX(accounts->unplayed_drain, drain);
         ledger->books->metrics[METRIC_OUT_OF_ORDER] += round(sample->out_of_order * scale);
     }
 }
@@ -357,10 +347,7 @@ static Micros close_group_partition(Ledger *ledger, int number)
     spells_close_group_partition(ledger->spells, number, oldest, unprocessed - lost);
     offset_set_clear(&partition->pending);
     run_result_raise(ledger->books->result, METRIC_OLDEST_UNPROCESSED_S, micros_to_seconds(end - oldest));
-    if (end - oldest > LATE)
-        return end - MAX(MIN(partition->late_since, oldest), ledger->books->counted_from);
-    note_caught_up(ledger, partition);
-    return 0;
+    return drains_close(&ledger->drains, number, oldest);
 }
 
 void ledger_finish(Ledger *ledger)
@@ -374,9 +361,10 @@ void ledger_finish(Ledger *ledger)
         still_behind = MAX(still_behind, behind);
     }
     read_latencies(&ledger->latency, ledger->books->result->judged);
-    metrics[METRIC_DRAIN_S] =
-        still_behind > ledger->longest_drain ? (double)NAN : micros_to_seconds(ledger->longest_drain);
     Accounts *accounts = ledger->books->accounts;
+    const Micros counted = ledger->books->lineup->duration - ledger->books->counted_from;
+    const Micros drain = MAX(ledger->drains.longest, MIN(accounts->unplayed_drain, counted));
+    metrics[METRIC_DRAIN_S] = still_behind > drain ? (double)NAN : micros_to_seconds(drain);
     /* An expelled member may yet have finished records that their next owner passed over. */
     accounts->passed_over = MIN(accounts->passed_over, (int64_t)metrics[METRIC_LOST]);
     accounts->passed_over_at_start = MIN(accounts->passed_over_at_start, accounts->passed_over);
@@ -384,6 +372,7 @@ void ledger_finish(Ledger *ledger)
     RUN_ASSERT(metrics[METRIC_PRODUCED] - metrics[METRIC_PROCESSED] ==
                metrics[METRIC_UNPROCESSED] - (double)accounts->unprocessed_of_warmup);
     metrics[METRIC_PROCESSED] += metrics[METRIC_DUPLICATES];
+    drains_clear(&ledger->drains);
     g_ptr_array_unref(ledger->samples);
     g_free(ledger->group_partitions);
 }

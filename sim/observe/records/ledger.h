@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/histogram.h"
+#include "observe/records/drains.h"
 #include "observe/records/late.h"
 #include "observe/records/spells.h"
 #include "observe/records/swings.h"
@@ -12,8 +13,6 @@
 typedef struct PartitionLedger {
     OffsetSet pending;     /* in a running consumer's hands when the run ended */
     int64_t first_counted; /* the records below it arrived in the warm-up */
-    Micros late_since;     /* the arrival of the first of a run of late records; NEVER outside one */
-    Micros late_until;
 } PartitionLedger;
 
 typedef struct Ledger {
@@ -26,7 +25,7 @@ typedef struct Ledger {
     GPtrArray *samples; /* the latencies of each of fast-forward's samples, by its number; or NULL */
     int64_t processed;  /* from time 0, repeats included */
     int64_t distinct;
-    Micros longest_drain;
+    Drains drains;
     double
         skipped_stall_s; /* an estimate of the longest stall of commits in any skip, once it has finished */
 } Ledger;

@@ -3,6 +3,7 @@ sources = files(
   'blame.c',
   'blockages.c',
   'busy.c',
+  'drains.c',
   'lag.c',
   'late.c',
   'late_sample.c',

@@ -90,6 +90,7 @@ static const SavedField ACCOUNT_FIELDS[] = {
     {"passed_over_at_start", SAVED_COUNT, .offset = offsetof(RunResult, accounts.passed_over_at_start)},
     {"fast_forwarded_records", SAVED_COUNT, .offset = offsetof(RunResult, accounts.skipped_records)},
     {"unplayed_latency_s", SAVED_TIME, .offset = offsetof(RunResult, accounts.unplayed_latency)},
+    {"unplayed_drain_s", SAVED_TIME, .offset = offsetof(RunResult, accounts.unplayed_drain)},
     {"unplayed_lag", SAVED_COUNT, .offset = offsetof(RunResult, accounts.unplayed_lag)},
     {"outages", SAVED_INT, .offset = offsetof(RunResult, accounts.outages.count)},
     {"worst_outage", SAVED_PART, .offset = offsetof(RunResult, accounts.outages.worst),
