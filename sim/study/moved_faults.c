@@ -49,12 +49,12 @@ static bool is_in_group(const Scenario *scenario, const EntrySpec *entry, const 
 }
 
 /* The pods of one entry that events name. */
-typedef struct Seating {
+typedef struct StandIns {
     bool *is_taken;       /* by pod */
     GHashTable *stand_in; /* a removed pod's number, to that of the pod in its place */
-} Seating;
+} StandIns;
 
-static int stand_in_for(Seating *seating, const EntrySpec *entry, int pod)
+static int stand_in_for(StandIns *seating, const EntrySpec *entry, int pod)
 {
     void *known = NULL;
     if (pod < entry->replicas)
@@ -91,7 +91,7 @@ static void move_within(Document *document, const Scenario *scenario, const Entr
     g_autofree bool *is_taken = g_new0(bool, (size_t)entry->replicas);
     g_autoptr(GHashTable) stand_in = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) targets = document_event_targets(document);
-    Seating seating = {is_taken, stand_in};
+    StandIns seating = {is_taken, stand_in};
     for (guint i = 0; i < targets->len; i++) {
         const Address address = address_of(scenario, g_array_index(targets, EventTarget, i).name);
         if (address.entry == entry && address.pod >= 0 && address.pod < entry->replicas)

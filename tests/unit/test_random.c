@@ -100,7 +100,10 @@ static void test_a_packed_histogram_loses_nothing(void)
     }
     packed_histogram_unpack(&packed, unpacked);
     g_assert_nonnull(packed.carried);
-    g_assert_cmpmem(unpacked, sizeof *unpacked, plain, sizeof *plain);
+    g_assert_cmpfloat(unpacked->total_weight, ==, plain->total_weight);
+    g_assert_cmpint(unpacked->greatest, ==, plain->greatest);
+    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+        g_assert_cmpfloat(unpacked->weights[bucket], ==, plain->weights[bucket]);
     packed_histogram_clear(&packed);
 }
 

@@ -109,11 +109,12 @@ static void add_examples(cJSON *found, const PastedLine *line, const char *text)
     }
 }
 
-static void add_mentions(cJSON *found, char **words, const char *quoting)
+/* Adds the scenarios that mention every word or, given a line, those that have a symptom in it. */
+static void add_mentions(cJSON *found, char **words, const char *line)
 {
     for (const CatalogueEntry *entry = CATALOGUE; entry->name != NULL; entry++) {
         g_autoptr(cJSON) description = describe(entry);
-        if (words != NULL ? mentions_all(description, words) : quotes_symptom(description, quoting))
+        if (line != NULL ? quotes_symptom(description, line) : mentions_all(description, words))
             cJSON_AddItemToArray(found, g_steal_pointer(&description));
     }
 }
@@ -148,7 +149,7 @@ static ExitStatus command_list(const Command *command, char ***arguments, GError
     add_mentions(found, *arguments + 1, NULL);
     explain_line(document, found, line);
     if (found->child == NULL)
-        add_mentions(found, NULL, line);
+        add_mentions(found, *arguments + 1, line);
     g_autofree char *text = json_format(document);
     if (as_json)
         g_print("%s", text);
