@@ -320,6 +320,7 @@ bool replay_report(const ReplayReport *report, cJSON *group, GError **error)
     tell_counts(page, &reading->match);
     page_picture(page, report->out, picture.text,
                  "What the logs show, above what the replay does. A dotted line is the end of a join phase.");
+    replay_add_explorers(page, replay, report->number);
     page->medium = MEDIUM_HTML;
     tell_seats(page, json_get(json, "pods"));
     tell_pairs(page, replay);
