@@ -37,6 +37,15 @@ class CapacityTest(ProgramTest):
 
 
 class Sizes(CapacityTest):
+    def test_a_limit_that_an_event_sets_is_not_laid_at_the_partitions(self):
+        """A partition is full at 10 times the traffic, and a crash spends the budget long before."""
+        small = sets("partitions=4", "rate=4", "processing=100ms", "duration=10m")
+        flags = [*small, "--slo", "99% within 5s"]
+        limit = self.review(*flags, "--out", "out")["limit"]
+        self.assertEqual(limit["binding"], "crash")
+        self.assertLess(limit["factor"], 7)
+        self.assertIn("Beyond that, a crash misses", (self.folder / "out" / "report.html").read_text())
+
     def test_every_condition_by_hand(self):
         flags = ["--zones", 3, "--outage", "1m", "--drain", "3m", "--max-busy", "50%", "--out", "out"]
         review = self.review(*flags)

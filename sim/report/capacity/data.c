@@ -63,6 +63,10 @@ static void add_growth(cJSON *json, const CapacityReview *review)
     cJSON_AddStringToObject(limit, "cause", obstacle_name(obstacle_to_growth(work)));
     cJSON_AddStringToObject(limit, "topic", work->topic->name);
     cJSON_AddNumberToObject(limit, "partition_load", work->load);
+    cJSON_AddItemToObject(limit, "binding",
+                          review->ceiling_binding != CONDITION_COUNT
+                              ? cJSON_CreateString(condition_name(review->ceiling_binding))
+                              : cJSON_CreateNull());
     add_names(limit, "conditions", review->ceiling_conditions);
     cJSON *points = cJSON_AddArrayToObject(json, "growth");
     for (const GrowthPoint *point = review->growth; point < review->growth + review->growth_count; point++) {

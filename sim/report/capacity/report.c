@@ -17,6 +17,17 @@ static void tell_headroom(Page *page, const CapacityReview *review)
                  figure(rate * review->headroom / TODAYS_TRAFFIC).text);
 }
 
+/* An event that fails while the consumers have this much time to spare is not failing for want of partitions.
+ */
+#define ROOMY_LOAD 0.7
+
+static bool event_sets_ceiling(const CapacityReview *review)
+{
+    const double load = fmax(review->work.load, review->work.dependency_load);
+    return (review->ceiling_binding == CONDITION_DEPLOY || review->ceiling_binding == CONDITION_CRASH) &&
+           review->work.load > 0 && load * review->ceiling / TODAYS_TRAFFIC < ROOMY_LOAD;
+}
+
 static void tell_ceiling(Page *page, const CapacityReview *review)
 {
     const Undivided *work = &review->work;
@@ -24,6 +35,14 @@ static void tell_ceiling(Page *page, const CapacityReview *review)
     const Text factor = traffic_factor(review->ceiling);
     if (review->ceiling == MOST_TRAFFIC)
         page_say(page, "The partitions set no limit below %s today's peak.", factor.text);
+    else if (event_sets_ceiling(review))
+        page_say(page,
+                 "More pods help up to about %s today's peak. Beyond that, %s misses the targets even with a "
+                 "consumer for each partition. "
+                 "The busiest partition of %s would fill its consumer only at %s.",
+                 factor.text, condition_label(&review->service->question, review->ceiling_binding).text,
+                 work->topic->name,
+                 traffic_factor((int)fmin(TODAYS_TRAFFIC / work->load, MOST_TRAFFIC)).text);
     else if (kind == OBSTACLE_DEPENDENCY)
         page_say(page,
                  "More pods help up to about %s today's peak. The limit is then %s, which is %s busy today.",

@@ -4,6 +4,10 @@
 
 #define STEPS_FOR_POINTS (1.5 * STEPS_IN_A_SECOND)
 
+/* A review that has taken this many steps, times --runs or 20 if that is more, makes do with the last point.
+ */
+#define STEPS_OF_COSTLY_REVIEW (1.25 * STEPS_IN_A_SECOND)
+
 enum { HALF_TRAFFIC = 50, POINTS_ABOVE = 3 };
 
 void growth_find_headroom(CapacityReview *review)
@@ -11,7 +15,8 @@ void growth_find_headroom(CapacityReview *review)
     Prober *prober = &review->prober;
     runner_begin_stage(prober->runner, 0.65, "the headroom of %d pods", review->pods);
     const int headroom =
-        search_most_traffic(prober, review->met, (Sizing){review->pods, TODAYS_TRAFFIC}, RIGOUR_CHECK);
+        search_most_traffic(prober, review->met, (Sizing){review->pods, TODAYS_TRAFFIC}, RIGOUR_CHECK)
+            .traffic;
     if (!runner_is_stopped(prober->runner))
         review->headroom = headroom;
 }
@@ -38,10 +43,12 @@ void growth_find_ceiling(CapacityReview *review)
         (obstacle != OBSTACLE_NONE && obstacle != obstacle_to_growth(&review->work)))
         return;
     const ConditionSet set = conditions_for_ceiling(review);
-    const int ceiling = search_most_traffic(prober, set, (Sizing){0, review->headroom}, RIGOUR_GLANCE);
+    const MostTraffic ceiling =
+        search_most_traffic(prober, set, (Sizing){0, review->headroom}, RIGOUR_GLANCE);
     if (runner_is_stopped(prober->runner))
         return;
-    review->ceiling = ceiling;
+    review->ceiling = ceiling.traffic;
+    review->ceiling_binding = ceiling.binding;
     review->ceiling_conditions = set;
 }
 
@@ -87,7 +94,10 @@ void growth_find_points(CapacityReview *review)
     review->growth[review->growth_count++] =
         (GrowthPoint){TODAYS_TRAFFIC, review->needs[CONDITION_STEADY].pods, review->pods};
     const int *traffics = traffics_below(MIN(review->ceiling, 3 * review->headroom));
-    for (int i = 0; i < POINTS_ABOVE && traffics[i] <= review->ceiling; i++) {
+    const bool is_costly =
+        steps_at_start > STEPS_OF_COSTLY_REVIEW * MAX(review->service->question.runs, 20) &&
+        traffics[POINTS_ABOVE - 1] <= review->ceiling;
+    for (int i = is_costly ? POINTS_ABOVE - 1 : 0; i < POINTS_ABOVE && traffics[i] <= review->ceiling; i++) {
         GrowthPoint least = review->growth[review->growth_count - 1];
         least.all = MAX(least.all, review->pods + 1);
         if (least.steady == 0 || !add_growth_point(review, traffics[i], least))

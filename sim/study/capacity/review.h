@@ -45,6 +45,7 @@ typedef struct CapacityReview {
 
     int ceiling; /* the most traffic that any size takes */
     ConditionSet ceiling_conditions;
+    Condition ceiling_binding; /* as in MostTraffic */
     int growth_count;
     GrowthPoint growth[MOST_GROWTH_POINTS];
 

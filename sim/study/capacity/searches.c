@@ -121,7 +121,7 @@ static int back_off(Prober *prober, Condition condition, Sizing known, int traff
 }
 
 /* Each condition in turn lowers the traffic until it holds. What held at more traffic is not played again. */
-int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour)
+MostTraffic search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour)
 {
     const int precision = rigour == RIGOUR_GLANCE ? GLANCED_PRECISION : TRAFFIC_PRECISION;
     double strain = (double)TODAYS_TRAFFIC / MOST_TRAFFIC;
@@ -144,5 +144,5 @@ int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour r
     /* At its edge a condition passes by chance, which takes more runs to tell. */
     if (binding != CONDITION_COUNT && rigour != RIGOUR_GLANCE)
         traffic = back_off(prober, binding, known, traffic, RIGOUR_SEARCH);
-    return MAX(traffic, known.traffic);
+    return (MostTraffic){MAX(traffic, known.traffic), binding};
 }

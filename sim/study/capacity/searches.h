@@ -15,6 +15,11 @@ enum { MOST_TRAFFIC = 10000 };
  * each that relieves the busiest consumer or is a fifth larger than the last. */
 int search_fewest_pods(Prober *prober, ConditionSet set, Sizing least, Rigour rigour);
 
+typedef struct MostTraffic {
+    int traffic;
+    Condition binding; /* the one that fails first beyond it; CONDITION_COUNT if the load alone decides */
+} MostTraffic;
+
 /* Returns the most traffic, to within a few percent, at which `known.pods` meet the conditions. They must do
  * so at `known.traffic`, unless that is 0. With 0 pods, each condition gets as many as can be of use. */
-int search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour);
+MostTraffic search_most_traffic(Prober *prober, ConditionSet set, Sizing known, Rigour rigour);
