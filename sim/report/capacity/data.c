@@ -64,7 +64,7 @@ static void add_growth(cJSON *json, const CapacityReview *review)
     cJSON_AddStringToObject(limit, "topic", work->topic->name);
     cJSON_AddNumberToObject(limit, "partition_load", work->load);
     cJSON_AddItemToObject(limit, "binding",
-                          review->ceiling_binding != CONDITION_COUNT
+                          review->ceiling > 0 && review->ceiling_binding != CONDITION_COUNT
                               ? cJSON_CreateString(condition_name(review->ceiling_binding))
                               : cJSON_CreateNull());
     add_names(limit, "conditions", review->ceiling_conditions);
