@@ -12,6 +12,7 @@ import unittest
 import zlib
 from itertools import accumulate
 
+from sample_logs import files_of, freeze
 from support import NO_PICTURES, ProgramTest, sets
 
 SMALL = {
@@ -95,6 +96,15 @@ class Explorer(ProgramTest):
         self.assertGreater(max(lines["t"]), max(lines["u"]))
         targets = [target for curve in run["curves"] for target in curve["targets"]]
         self.assertEqual(targets, [{"name": "target for p99", "value": 9000}])
+
+    def test_logs_have_lanes_but_no_curves(self):
+        (self.folder / "logs").mkdir()
+        for name, text in files_of(freeze().logs()).items():
+            (self.folder / "logs" / name).write_text(text)
+        logged, replayed = self.runs_in(self.page("diagnose", "logs"))
+        self.assertEqual((logged["members"], logged["curves"]), (["pod-a", "pod-b"], []))
+        self.assertEqual(holders_at(logged, "invoices-2", 10000), {"pod-b"})
+        self.assertIn("Lag", [curve["title"] for curve in replayed["curves"]])
 
     def test_users_text_cannot_reach_the_script(self):
         odd = "</script><!--\"'&é"

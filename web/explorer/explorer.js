@@ -47,7 +47,7 @@ function tellDetail(parts, run, view) {
   notes.push(
     run.states.some(isMerged) || run.holders.some(isMerged)
       ? "Some lanes changed too often for every change to be kept; zoomed in, those parts are dotted."
-      : "The lanes have every change, to the millisecond.",
+      : "The lanes have every change that is known, to the millisecond.",
   );
   if (run.messages?.gaps.some((gap) => gap.from <= view.to && gap.to >= view.from)) notes.push("Some messages were not kept.");
   if (run.marksUntil < view.to) notes.push(`Events are labelled only until ${momentText(run, run.marksUntil, 1000)}.`);
