@@ -277,6 +277,12 @@ static void tell_cure(const CureTelling *telling, const IncidentCure *cure, cJSO
     json_set(json, "lines", json_texts(lines));
     json_set(json, "needs", json_texts(cure->needs));
     add_cure_trials(json, telling, cure);
+    /* The table alone would say that a smaller batch is of no use, which holds only for one long record. */
+    for (int i = 0; i < telling->replay->reading_count && cure->kind == CURE_SMALLER_BATCH; i++)
+        if (telling->replay->readings[i].way == WAY_SLOW_BATCH && cure->effects[i] == CURE_UNTRIED)
+            page_say(telling->page,
+                     "A smaller batch may still help if it was %s, which could not be replayed.",
+                     way_noun(WAY_SLOW_BATCH));
     if (best_effect(cure) < CURE_LESSENS)
         return;
     page_say(telling->page, "%s", text);

@@ -74,7 +74,7 @@ static char *describe_match(const IncidentReplay *replay)
     const ReplayMatch *match = &replay->readings[0].match;
     GString *text = g_string_new(MATCH_HEADLINES[match->grade]);
     if (match->paired > 0)
-        g_string_append_printf(text, " It has %d of their %s, to within %s.", match->paired,
+        g_string_append_printf(text, " It has %s of their %s, to within %s.", units_count(match->paired).text,
                                prose_count(match->paired + match->missed, "rebalance").text,
                                units_readable(MAX(match->furthest, MILLISECOND)).text);
     else if (match->missed == 0 && match->grade != MATCH_UNCHECKED)

@@ -106,6 +106,16 @@ static const IncidentMember *find_donor(const GroupIncident *incident, const Inc
     return best;
 }
 
+/* A framework may log nothing in a pod that meets no trouble. */
+static FrameworkKind find_framework(const GroupIncident *incident, const IncidentMember *member)
+{
+    FrameworkKind framework = member->framework;
+    for (int i = 0; i < (int)incident->members->len && framework == FRAMEWORK_NONE; i++)
+        if (release_equal(incident_member(incident, i)->client, member->client))
+            framework = incident_member(incident, i)->framework;
+    return framework;
+}
+
 /* The default if it lies within the bounds, and otherwise the longest round length that does. */
 static Micros likely_length(Micros usual, Micros least, Micros most)
 {
@@ -273,8 +283,9 @@ cJSON *logged_entry(const ReplayCast *cast, const CastProcess *process)
     draft.table = draft.client.family->settings;
     settings_set_defaults(draft.client, &draft.defaults);
     json_set(draft.entry, "client", cJSON_CreateString(release_name(draft.client).text));
-    if (draft.donor->framework != FRAMEWORK_NONE)
-        json_set(draft.entry, "framework", cJSON_CreateString(framework_facts(draft.donor->framework)->id));
+    const FrameworkKind framework = find_framework(incident, draft.donor);
+    if (framework != FRAMEWORK_NONE)
+        json_set(draft.entry, "framework", cJSON_CreateString(framework_facts(framework)->id));
     if (process->threads > 1)
         json_set(draft.entry, "threads", cJSON_CreateNumber(process->threads));
     draft.config = json_ensure_object(draft.entry, "config");

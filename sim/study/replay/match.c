@@ -62,15 +62,15 @@ static void pair_rebalances(ReplayMatch *match, const ReplayStaging *staging, co
         const Micros played = event != NULL ? event->at : NEVER;
         const Micros gap = ABS(logged - played);
         const int spare = (int)(real->len - i) - (int)(replayed->len - j);
-        if (round != NULL && event != NULL && spare > 0 &&
-            ABS(((const IncidentRound *)real->pdata[i + 1])->joined - staging->origin - played) < gap)
+        const bool has_both = round != NULL && event != NULL;
+        const bool has_nearer_round =
+            has_both && spare > 0 &&
+            ABS(((const IncidentRound *)real->pdata[i + 1])->joined - staging->origin - played) < gap;
+        const bool has_nearer_event =
+            has_both && spare < 0 && ABS(((const TraceEvent *)replayed->pdata[j + 1])->at - logged) < gap;
+        if (has_nearer_round || (!has_nearer_event && gap > staging->tolerance && logged < played))
             event = NULL;
-        else if (round != NULL && event != NULL && spare < 0 &&
-                 ABS(((const TraceEvent *)replayed->pdata[j + 1])->at - logged) < gap)
-            round = NULL;
-        else if (gap > staging->tolerance && logged < played)
-            event = NULL;
-        else if (gap > staging->tolerance)
+        else if (has_nearer_event || gap > staging->tolerance)
             round = NULL;
         add_pair(match, staging, round, event);
         i += round != NULL;
