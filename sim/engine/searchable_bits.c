@@ -36,8 +36,10 @@ uint64_t searchable_first_in_share(RandomKey key, uint64_t from, uint64_t end, d
         if (is_plain && wants_only_tops)
             continue;
         const uint64_t first = is_plain ? UINT64_MAX : first_top(key, from);
+        /* Only the first top value and the bits in the top differ from their plain draws. */
         for (uint64_t n = wants_only_tops ? MAX(from, first) : from; n < block_end; n++)
-            if (bits_given_first_top(key, n, first) > bound)
+            if ((random_bits(key, n) > MIN(bound, SEARCHABLE_LEAST_TOP - 1) || n == first) &&
+                bits_given_first_top(key, n, first) > bound)
                 return n;
     }
     return end;

@@ -22,8 +22,10 @@ static void refresh_metadata(void *owner)
     Client *client = owner;
     Directory *directory = &client->directory;
     SIM_ASSERT(client->world->engine, !directory->metadata_in_flight);
-    const Micros free_at = search_waits_until(client);
-    directory->metadata_held_until = MIN(directory->metadata_held_until, free_at);
+    if (client_now(client) < directory->metadata_held_until) {
+        const Micros free_at = search_waits_until(client);
+        directory->metadata_held_until = MIN(directory->metadata_held_until, free_at);
+    }
     if (client_now(client) < directory->metadata_held_until) {
         timer_set(client->world->engine, &directory->metadata_timer, directory->metadata_held_until);
         return;

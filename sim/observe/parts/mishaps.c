@@ -59,6 +59,9 @@ static void count_brokers(Mishaps *mishaps, const TraceEvent *event)
 
 static void remember(Mishaps *mishaps, const TraceEvent *event)
 {
+    /* Most events of a service with a young GC are the two ends of a short pause. */
+    if (event->kind == TRACE_RESUMED || (event->kind == TRACE_PAUSED && event->length < LEAST_MISHAP))
+        return;
     const bool is_of_dependency =
         event->kind == TRACE_DEPENDENCY_FAILING || event->kind == TRACE_DEPENDENCY_SLOWED;
     Incident incident = {.known = true, .at = event->at};

@@ -151,6 +151,17 @@ static inline void count_late(Ledger *ledger, const TraceRecords *records, int n
                             counted && !ledger->books->observer->is_warming_up);
 }
 
+static inline void credit_to_sample(Ledger *ledger, const TraceRecords *records, int number,
+                                    OffsetRange range, bool counted)
+{
+    RUN_ASSERT(records->sample != NO_SAMPLE);
+    LatencySample *sample = sample_of(ledger, records->sample);
+    sample->skipped += counted ? (double)(range.end - range.first) : 0;
+    drains_note_skip(&ledger->drains, number, range.first, records->last_end, &sample->lapses,
+                     sample->records);
+    spells_note_record(ledger->spells, number, records->last_end, records->last_end);
+}
+
 /* `range` lies wholly on one side of the backlog's end and of the warm-up's. */
 static void add_first_processing(Ledger *ledger, const TraceRecords *records, int number, OffsetRange range)
 {
@@ -162,10 +173,7 @@ static void add_first_processing(Ledger *ledger, const TraceRecords *records, in
     ledger->books->metrics[METRIC_PROCESSED] += counted ? count : 0;
     count_late(ledger, records, number, range, counted);
     if (records->kind == RECORDS_SKIPPED) {
-        sample->skipped += counted ? count : 0;
-        drains_note_skip(&ledger->drains, number, range.first, records->last_end, &sample->lapses,
-                         sample->records);
-        spells_note_record(ledger->spells, number, records->last_end, records->last_end);
+        credit_to_sample(ledger, records, number, range, counted);
         return;
     }
     if (range.first < offset_set_end(&ledger->books->done[number])) {
@@ -193,7 +201,6 @@ static OffsetRange cut_at(OffsetRange range, int64_t offset)
 __attribute__((noinline)) static int64_t add_anywhere(Ledger *ledger, const TraceRecords *records, int number)
 {
     const PartitionLedger *partition = &ledger->group_partitions[number];
-    RUN_ASSERT(records->kind != RECORDS_SKIPPED || records->sample != NO_SAMPLE);
     OffsetSet *done = &ledger->books->done[number];
     int64_t fresh = 0;
     OffsetRange gap;
@@ -217,6 +224,12 @@ int64_t ledger_add(Ledger *ledger, const TraceRecords *records, int number)
         ledger->books->metrics[METRIC_PROCESSED] += (double)count;
         add_each(ledger, records, number, records->range, true);
         count_late(ledger, records, number, records->range, true);
+    } else if (records->kind == RECORDS_SKIPPED &&
+               records->range.first >= MAX(partition->first_counted, ledger->books->logs[number]->backlog) &&
+               offset_set_extend(&ledger->books->done[number], records->range)) {
+        ledger->books->metrics[METRIC_PROCESSED] += (double)count;
+        count_late(ledger, records, number, records->range, true);
+        credit_to_sample(ledger, records, number, records->range, true);
     } else if (records->kind == RECORDS_PENDING) {
         offset_set_add(&partition->pending, records->range);
         return 0;
