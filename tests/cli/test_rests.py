@@ -13,8 +13,11 @@ CLIENTS = {
     "librdkafka kip848": {"client": "librdkafka-2.15", "config": {"group.protocol": "consumer"}},
     "sarama": {"client": "sarama-1.62"},
     "aiokafka": {"client": "aiokafka-0.15"},
+    "franz-go": {"client": "franz-go-1.22.4", "commit": "sync"},
 }
 SKIPPING_ONLY = {"kafka-go": {"client": "kafka-go-0.4.51", "config": {"CommitInterval": 1000}}}
+# Its next heartbeat counts from the answer, so it rests only if no auto-commit can hold that up.
+IDLE_ONLY = {"franz-go with auto-commit": {"client": "franz-go-1.22.4"}}
 TURNS = ("member_removed", "rebalance_began", "generation", "joining", "client_error", "commit_failed")
 
 
@@ -45,7 +48,7 @@ class Rests(ProgramTest):
         return self.trace(scenario, *arguments).count("Heartbeat generation")
 
     def test_an_idle_group_sends_few_heartbeats(self):
-        for name, entry in CLIENTS.items():
+        for name, entry in (CLIENTS | IDLE_ONLY).items():
             with self.subTest(name):
                 scenario = group(entry, [], duration="280s")
                 self.assertLess(4 * self.heartbeats(scenario), self.heartbeats(scenario, "--exact"))
@@ -65,7 +68,7 @@ class Rests(ProgramTest):
             {"do": "network_cut", "who": "a-0", "for": "50s"},
             {"do": "broker_crash", "broker": "coordinator"},
         ]
-        for name, entry in CLIENTS.items():
+        for name, entry in (CLIENTS | IDLE_ONLY).items():
             sent = {}
             for line in self.trace(group(entry, [], duration="100s"), "--exact").splitlines():
                 at, who, kind, *words = line.split()
@@ -81,7 +84,7 @@ class Rests(ProgramTest):
     def test_records_and_new_partitions_end_an_idle_rest(self):
         rate = {"steps": [["0s", 0], ["100s", 3], ["104s", 0]]}
         grow = {"at": "150.0071s", "do": "add_partitions", "topic": "t", "partitions": 6}
-        for name, entry in CLIENTS.items():
+        for name, entry in (CLIENTS | IDLE_ONLY).items():
             with self.subTest(name):
                 path = self.write(group(entry, [grow], rate=rate, duration="700s"))
                 fast, exact = (self.json("run", path, *mode) for mode in ([], ["--exact"]))

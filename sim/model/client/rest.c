@@ -257,7 +257,7 @@ void rest_note_heartbeat(Client *client)
 {
     ClientRest *rest = &client->rest;
     const bool is_classic = client->settings->group_protocol == PROTOCOL_CLASSIC;
-    const Micros period = is_classic ? client->settings->heartbeat_interval
+    const Micros period = is_classic ? client->settings->heartbeat_interval + rest->wait_for_answer
                                      : client->cluster->spec->settings.consumer_heartbeat_interval;
     const int generation = is_classic ? client->membership.identity.generation : 0;
     if (client_now(client) != rest->heartbeat_sent_at + period || generation != rest->heartbeat_generation)

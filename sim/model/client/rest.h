@@ -60,6 +60,7 @@ typedef struct ClientRest {
     bool is_idle;
     const RoundTrip *resending; /* while the driver sends a request that stands for this one; else NULL */
     Micros heartbeat_sent_at;   /* the last one, in or out of a rest */
+    Micros wait_for_answer;     /* that the driver adds to the interval between two */
     int heartbeat_generation;
     RestTerms terms;
     RoundTrip latest[BEAT_KIND_COUNT];

@@ -1,5 +1,5 @@
-/* The generic driver's part in a rest (model/client/rest.h). A library rests only if plain timers send its
- * heartbeats and commits, whatever their answers take. Each look at the topics ends a rest. */
+/* The generic driver's part in a rest (model/client/rest.h). A library rests only if timers send its
+ * heartbeats and commits at a fixed pace. Each look at the topics ends a rest. */
 #include "model/client/generic/generic.h"
 #include "model/client/idle_fetches.h"
 
@@ -17,12 +17,18 @@ static void send_beat(Client *client, BeatKind kind)
                 traits_of(client)->heartbeat.timeout);
 }
 
+/* What a library that counts its interval from the answer adds to the time between two heartbeats. */
+static Micros wait_for_answer(const Client *client)
+{
+    return traits_of(client)->heartbeat.counts_from_reply ? 2 * client->link->wire_latency : 0;
+}
+
 /* A heartbeat that is due may be waiting behind a fetch. The background is not run at once, since after a
  * pause that run would come before the replies that are under way. */
 static void resume_after_rest(Client *client, const Beats *beats, Micros answered_at G_GNUC_UNUSED)
 {
     Pulse *pulse = &generic_of(client)->pulse;
-    pulse->due = beats->of[BEAT_HEARTBEAT].due;
+    pulse->due = beats->of[BEAT_HEARTBEAT].due - (pulse->in_flight ? wait_for_answer(client) : 0);
     if (beats->next_look != NULL && pulse->due < client_now(client)) {
         pulse->unanswered_since = pulse->due;
         pulse_offer(client);
@@ -39,10 +45,24 @@ static void resume_after_rest(Client *client, const Beats *beats, Micros answere
 
 static const DriverRest GENERIC_REST = {.send = send_beat, .resume = resume_after_rest};
 
+static bool would_send_no_commits(const Client *client)
+{
+    return !client->skip.is_on &&
+           (!traits_of(client)->commit.names_idle_partitions || client->fetcher.holdings->len == 0);
+}
+
+/* Every answer takes equally long unless it has jitter, or may wait behind a commit. */
+static bool answers_keep_pace(const Client *client)
+{
+    return client->link->jitter == 0 &&
+           (generic_of(client)->desk.clock_due == NEVER || would_send_no_commits(client));
+}
+
 static bool beats_by_plain_timers(const Client *client)
 {
     const Traits *traits = traits_of(client);
-    return traits->heartbeats == HEARTBEATS_ON_TIMER && !traits->heartbeat.counts_from_reply &&
+    return traits->heartbeats == HEARTBEATS_ON_TIMER &&
+           (!traits->heartbeat.counts_from_reply || answers_keep_pace(client)) &&
            !generic_is_kip848(client) &&
            (traits->rejoin != REJOINS_INSIDE_POLL || generic_of(client)->desk.clock_due == NEVER);
 }
@@ -101,8 +121,9 @@ void resting_try_in_poll(Client *client)
     if (!client->rest.is_allowed || !beats_by_plain_timers(client) || !has_nothing_under_way(client) ||
         (!client->skip.is_on && !has_committed_all(client)))
         return;
+    client->rest.wait_for_answer = wait_for_answer(client);
     const Beat heartbeat = {.due = generic->pulse.due,
-                            .period = generic->pulse.interval,
+                            .period = generic->pulse.interval + client->rest.wait_for_answer,
                             .keeps_beat = traits->heartbeat.keeps_beat,
                             .timer = &client->wake};
     const Beat commit = {.due = generic->desk.clock_due,
@@ -114,8 +135,7 @@ void resting_try_in_poll(Client *client)
                        .until = MIN(generic->watch.refresh_due, generic->watch.compare_due) - 1,
                        .own_session_ends = NEVER,
                        .refetches_by_timer = true,
-                       .sends_no_commits = !client->skip.is_on && (!traits->commit.names_idle_partitions ||
-                                                                   client->fetcher.holdings->len == 0)};
+                       .sends_no_commits = would_send_no_commits(client)};
     if (plan_behind_fetches(client, &terms) && rest_try_to_begin(client, &terms))
         timer_cancel(client->world->engine, &client->wake);
 }
