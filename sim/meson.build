@@ -11,6 +11,7 @@ rooms = [
   'diagnose/history',
   'diagnose/input',
   'diagnose/phrases',
+  'diagnose/staging',
   'diagnose/trace',
   'engine',
   'import',

@@ -80,14 +80,9 @@ static void drop_idle_events(Document *document, const RunResult *result)
         const int number = g_array_index(result->skipped_events, SkippedEvent, i).number;
         is_idle[number >= 0 ? number : count] = true;
     }
-    cJSON *events = json_get(document->json, "events");
-    cJSON *event = events->child;
-    for (int i = 0; event != NULL; i++) {
-        cJSON *next = event->next;
-        if (is_idle[i] && json_get(event, "id") == NULL)
-            cJSON_Delete(cJSON_DetachItemViaPointer(events, event));
-        event = next;
-    }
+    for (int number = count - 1; number >= 0; number--)
+        if (is_idle[number] && value_is_absent(document_value(document, in_event(number), "id")))
+            derive_remove(document, in_event(number));
 }
 
 static bool try_guess(const IncidentReplay *replay, const Runner *runner, ReplayGuess guess,

@@ -3,7 +3,7 @@
  * played with a few guesses at what else is not logged, and keeps the one that agrees best with the logs. */
 #pragma once
 
-#include "study/replay/match.h"
+#include "diagnose/staging/match.h"
 #include "study/runner.h"
 
 typedef struct ReplayReading {

@@ -1,8 +1,8 @@
-#include "study/replay/script.h"
+#include "diagnose/staging/script.h"
 
+#include "diagnose/staging/cues.h"
 #include "engine/failure.h"
 #include "scenario/in_force.h"
-#include "study/replay/cues.h"
 
 /* A simulated group forms at time 0. One that was running already gets this long for that, as its warm-up. */
 #define FORMING (15 * SECOND)

@@ -1,11 +1,11 @@
-#include "study/replay/staging.h"
+#include "diagnose/staging/staging.h"
 
+#include "diagnose/staging/logged_settings.h"
+#include "diagnose/staging/script.h"
 #include "engine/failure.h"
 #include "engine/text.h"
 #include "engine/text_list.h"
 #include "scenario/scenario_limits.h"
-#include "study/replay/logged_settings.h"
-#include "study/replay/script.h"
 
 #include <string.h>
 

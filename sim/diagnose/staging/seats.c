@@ -1,7 +1,7 @@
-#include "study/replay/seats.h"
+#include "diagnose/staging/seats.h"
 
+#include "diagnose/staging/logged_settings.h"
 #include "kafka/family.h"
-#include "study/replay/logged_settings.h"
 
 /* Pods that start within this of the first are the group as it was deployed. */
 #define FIRST_WAVE (10 * SECOND)

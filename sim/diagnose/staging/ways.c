@@ -1,4 +1,4 @@
-#include "study/replay/ways.h"
+#include "diagnose/staging/ways.h"
 
 #include "diagnose/history/rounds.h"
 

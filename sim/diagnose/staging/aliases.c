@@ -1,6 +1,6 @@
-#include "study/replay/aliases.h"
+#include "diagnose/staging/aliases.h"
 
-#include "study/replay/cast.h"
+#include "diagnose/staging/cast.h"
 
 /* A client asks to join within this of its first line, or of its waking. */
 #define JOIN_REACH (3 * SECOND)

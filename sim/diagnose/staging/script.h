@@ -1,7 +1,7 @@
 /* Writes the events of a replay: each start and stop, and each fault from when it must have begun. */
 #pragma once
 
-#include "study/replay/staging.h"
+#include "diagnose/staging/staging.h"
 
 /* `settings` was read from the staging's document, which has no events yet. This also sets the staging's
  * origin, tolerance and ways, and the scenario's length. */

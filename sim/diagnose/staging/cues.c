@@ -1,11 +1,11 @@
 /* Logs show when a timeout ran out. The fault is placed that timeout earlier, unless a line shows its start.
  */
-#include "study/replay/cues.h"
+#include "diagnose/staging/cues.h"
 
+#include "diagnose/staging/ways.h"
 #include "scenario/in_force.h"
 #include "scenario/scenario_limits.h"
 #include "scenario/work_estimate.h"
-#include "study/replay/ways.h"
 
 /* A timeout is noticed a little after it falls due, and a stall waits for the next record. */
 #define MARGIN (300 * MILLISECOND)

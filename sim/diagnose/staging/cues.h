@@ -1,7 +1,7 @@
 /* The events of a replay while they are still on the logs' clock. */
 #pragma once
 
-#include "study/replay/staging.h"
+#include "diagnose/staging/staging.h"
 
 typedef struct ReplayCue {
     Micros at; /* -NEVER for the scenario's time 0 */

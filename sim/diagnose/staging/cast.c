@@ -1,8 +1,8 @@
-#include "study/replay/cast.h"
+#include "diagnose/staging/cast.h"
 
+#include "diagnose/staging/aliases.h"
+#include "diagnose/staging/ways.h"
 #include "scenario/scenario_limits.h"
-#include "study/replay/aliases.h"
-#include "study/replay/ways.h"
 
 /* The threads of one process begin no further apart than this. */
 #define THREADS_TOGETHER (30 * SECOND)

@@ -1,8 +1,8 @@
 /* How well a run of a replay agrees with the logs. Only the stretch that the logs cover is compared. */
 #pragma once
 
+#include "diagnose/staging/staging.h"
 #include "observe/result.h"
-#include "study/replay/staging.h"
 
 typedef enum MatchGrade {
     MATCH_NONE,

@@ -3,8 +3,8 @@
  * and the other studies can use it. Pods beyond that size are in an entry that only events start. */
 #pragma once
 
+#include "diagnose/staging/cast.h"
 #include "scenario/json/json.h"
-#include "study/replay/cast.h"
 
 typedef struct SeatedEntry {
     char *name;

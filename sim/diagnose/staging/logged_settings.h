@@ -3,8 +3,8 @@
  * into a scenario but the name of the group. */
 #pragma once
 
+#include "diagnose/staging/cast.h"
 #include "scenario/json/json.h"
-#include "study/replay/cast.h"
 
 /* Returns a new consumer entry for the process, without its count and its start. The keys that are guesses,
  * such as "config/session.timeout.ms", are listed under its "assumed", which the caller must take out. */

@@ -1,4 +1,4 @@
-#include "study/replay/logged_settings.h"
+#include "diagnose/staging/logged_settings.h"
 
 #include "engine/text.h"
 #include "kafka/pitfalls.h"

@@ -1,4 +1,4 @@
-#include "study/replay/match.h"
+#include "diagnose/staging/match.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "diagnose/staging/seats.h"
 #include "scenario/document.h"
-#include "study/replay/seats.h"
 
 typedef struct ReplayGuess {
     FaultWay way; /* for the faults that allow it; the others are played in their first way */

@@ -2,7 +2,7 @@
  * fit it. */
 #pragma once
 
-#include "study/replay/cast.h"
+#include "diagnose/staging/cast.h"
 
 /* Whether the fault is a member's absence, from which it may come back under another id. */
 bool fault_is_absence(LoggedFault kind);
