@@ -2,8 +2,8 @@
  * partitions against time, and the series. */
 #pragma once
 
-#include "observe/stretches.h"
 #include "observe/series.h"
+#include "observe/stretches.h"
 #include "trace/lineup.h"
 
 #include <math.h>
@@ -62,7 +62,7 @@ typedef struct Timeline {
     /* The same as the two rasters, but moment by moment. */
     Stretches *states;
     Stretches *holders;
-    GArray *series;                    /* of SeriesPoint; it is empty without accounts */
+    GArray *series; /* of SeriesPoint; it is empty without accounts */
     int topics;
     int64_t *topic_lags; /* by point of the series and by topic, summed over the groups */
 } Timeline;

@@ -20,7 +20,8 @@ GArray *sized_topics(const Scenario *calm, const ConsumerSpec *spec)
     GArray *topics = g_array_new(FALSE, FALSE, sizeof(SizedTopic));
     for (int i = 0; i < spec->topics.count; i++) {
         const TopicSpec *topic = &calm->topics[spec->topics.topics[i]];
-        const SizedTopic sized = {topic, traffic_most_partitions(&topic->traffic), estimate_topic_factor(spec, spec->topics.topics[i]), false};
+        const SizedTopic sized = {topic, traffic_most_partitions(&topic->traffic),
+                                  estimate_topic_factor(spec, spec->topics.topics[i]), false};
         g_array_append_val(topics, sized);
     }
     g_array_sort(topics, heaviest_first);

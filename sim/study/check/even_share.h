@@ -15,7 +15,7 @@ typedef struct SizedTopic {
     const TopicSpec *topic;
     int partitions;
     double factor; /* what a record of it costs, as a multiple of the consumer's mean */
-    bool grows; /* it is to get a partition for each consumer */
+    bool grows;    /* it is to get a partition for each consumer */
 } SizedTopic;
 
 /* Of SizedTopic, for the caller to free. Those with the most work for a partition come first. */
