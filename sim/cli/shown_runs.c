@@ -42,6 +42,7 @@ GPtrArray *cli_play_cases(const Comparison *comparison, bool exact)
     g_array_append_vals(slos, comparison->criteria.targets, (guint)comparison->criteria.target_count);
     for (int i = 0; i < comparison->case_count; i++)
         g_ptr_array_add(runs, cli_play_watched(comparison->cases[i].variant->scenario, comparison->seed,
-                                               exact, (Targets){.slos = slos}, comparison->case_count));
+                                               exact, (Targets){.slos = slos, .late_care = LATE_AS_EXACT},
+                                               comparison->case_count));
     return runs;
 }

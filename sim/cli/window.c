@@ -95,7 +95,7 @@ static bool find_rebalance(const char *text, const Scenario *scenario, const Com
         return false;
     g_autoptr(RunResult) result =
         run_for_targets(scenario, &(RunOptions){.seed = scenario->seed, .exact = options->exact},
-                        (Targets){.slos = slos, .with_expect = true});
+                        (Targets){.slos = slos, .with_expect = true, .late_care = LATE_AS_EXACT});
     int count = 0;
     for (guint i = 0; i < result->episodes->len; i++) {
         if (episode_is_rebalance(&g_array_index(result->episodes, Episode, i)) && ++count == wanted) {

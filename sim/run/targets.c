@@ -6,6 +6,12 @@
 /* A run is played again for its count of late records alone if that takes no more than about a minute. */
 #define MOST_STEPS_FOR_LATE 5e8
 
+/* A run is cheap to play exactly if that takes no more than a few seconds. */
+#define STEPS_OF_CHEAP_RUN 2e7
+
+/* A record is nearly late once it has waited for this share of the deadline. */
+#define NEARLY_LATE 0.5
+
 /* Two and a half standard errors of `late` must be within 5% of it. */
 #define MOST_ERROR_OF_LATE 0.02
 
@@ -79,6 +85,17 @@ static bool late_is_rough(const RunResult *result)
     return result->budget.standard_error > fmax(MOST_ERROR_OF_LATE * result->metrics[METRIC_LATE], 0.25);
 }
 
+/* The modes meet a fault at other phases of their polls, and a sum draws other work. From there the run may
+ * take another path, as another seed's would, and nothing in its result tells whether it did. */
+static bool late_is_worth_exact_run(const Scenario *scenario, const RunResult *result)
+{
+    const double longest_wait_s =
+        fmax(result->metrics[METRIC_LATENCY_MAX_S], result->metrics[METRIC_OLDEST_UNPROCESSED_S]);
+    return (result->metrics[METRIC_LATE] > 0 || late_is_rough(result) ||
+            longest_wait_s > NEARLY_LATE * micros_to_seconds(scenario->deadline)) &&
+           run_estimate_steps(scenario, true) <= STEPS_OF_CHEAP_RUN;
+}
+
 static void say_late_is_rough(RunResult *result)
 {
     g_ptr_array_add(
@@ -115,7 +132,7 @@ static RunResult *play_afresh(const Scenario *scenario, const RunOptions *option
 
 RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, Targets targets)
 {
-    const bool refines_late = scenario->deadline > 0 && !targets.takes_estimates;
+    const bool refines_late = scenario->deadline > 0 && targets.late_care != LATE_ESTIMATED;
     const bool has_targets = refines_late || (targets.slos != NULL && targets.slos->len > 0) ||
                              (targets.with_expect && scenario->expect_count > 0);
     if (options->exact || !has_targets)
@@ -127,7 +144,9 @@ RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, 
         first.trace_messages = false;
     }
     RunResult *result = run_scenario(scenario, &first);
-    if (result != NULL && refines_late && late_is_rough(result))
+    const bool recounts_late = result != NULL && refines_late && targets.late_care == LATE_AS_EXACT &&
+                               late_is_worth_exact_run(scenario, result);
+    if (result != NULL && refines_late && !recounts_late && late_is_rough(result))
         first.sample_factor = sample_factor_for_late(result);
     if (result != NULL && first.sample_factor > 0)
         result = play_afresh(scenario, &first, targets, result);
@@ -137,7 +156,7 @@ RunResult *run_for_targets(const Scenario *scenario, const RunOptions *options, 
     const bool is_rough = refines_late && late_is_rough(result);
     RunOptions again = *options;
     again.sample_factor = first.sample_factor;
-    again.exact = (doubts->len > 0 && run_check_cost(scenario, true, NULL)) ||
+    again.exact = recounts_late || (doubts->len > 0 && run_check_cost(scenario, true, NULL)) ||
                   (is_rough && run_estimate_steps(scenario, true) <= MOST_STEPS_FOR_LATE);
     if (again.exact || is_watched_later)
         result = play_afresh(scenario, &again, targets, result);

@@ -5,13 +5,21 @@
 
 #include "run/run.h"
 
+/* How much is spent on the count of late records, target or no target. */
+typedef enum LateCare {
+    /* A run whose samples are too noisy to give it within 5% is played again, with larger ones or exactly. */
+    LATE_WELL_SAMPLED,
+    /* A search may need to know only which side of its targets a run is on. */
+    LATE_ESTIMATED,
+    /* This is for a run that is reported by its seed. Its samples are seen to as well, but if records are
+     * late or nearly so, and it is cheap, it is played again exactly. */
+    LATE_AS_EXACT,
+} LateCare;
+
 typedef struct Targets {
     const GArray *slos; /* of Bound; NULL for none */
     bool with_expect;   /* the scenario's own `expect` is judged too, as it is outside a study */
-    /* `late` is otherwise made good to 5%, target or no target, by playing again, with larger samples or
-     * exactly, where its samples are too noisy. A search needs only to know which side of its targets a run
-     * is on. */
-    bool takes_estimates;
+    LateCare late_care;
     /* If it is set, `options->trace` sees the first run too, and this is called with its context before a
      * second. Otherwise a watched run is always played twice. */
     void (*begin_again)(void *context);

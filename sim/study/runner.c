@@ -1,7 +1,5 @@
 #include "study/runner.h"
 
-#include "run/targets.h"
-
 RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t seed, RunWatcher watcher)
 {
     if (runner_is_stopped(runner))
@@ -15,10 +13,9 @@ RunResult *runner_play(const Runner *runner, const Scenario *scenario, uint64_t 
                                 .stop = runner->stop,
                                 .race_log = watcher.race_log,
                                 .readout = watcher.readout};
-    return run_for_targets(scenario, &options,
-                           (Targets){.slos = runner->slos,
-                                     .takes_estimates = runner->takes_estimates,
-                                     .begin_again = watcher.begin_again});
+    return run_for_targets(
+        scenario, &options,
+        (Targets){.slos = runner->slos, .late_care = runner->late_care, .begin_again = watcher.begin_again});
 }
 
 void runner_show_progress(const Runner *runner, double share)

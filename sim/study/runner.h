@@ -3,7 +3,7 @@
  * several threads. */
 #pragma once
 
-#include "run/run.h"
+#include "run/targets.h"
 
 /* The warnings of a study's runs, as texts that the arrays own. */
 typedef struct StudyWarnings {
@@ -20,10 +20,18 @@ typedef struct Runner {
     void *context;
     StudyWarnings *warnings; /* a queue adds those of its runs */
     void (*stage)(void *context, const char *name, double share);
-    const gint *stop;     /* raised by Ctrl-C; from then on, every run is abandoned */
-    double most_steps;    /* a queue gives up a run that takes more, and its outcome is then a refusal */
-    bool takes_estimates; /* of `late`, as in run/targets.h */
+    const gint *stop;  /* raised by Ctrl-C; from then on, every run is abandoned */
+    double most_steps; /* a queue gives up a run that takes more, and its outcome is then a refusal */
+    LateCare late_care;
 } Runner;
+
+/* For runs that are reported by their seeds, which then have the figures that `run` gives. */
+static inline Runner runner_for_report(const Runner *runner)
+{
+    Runner reporting = *runner;
+    reporting.late_care = LATE_AS_EXACT;
+    return reporting;
+}
 
 /* Looks on at one run, from the thread that plays it. Any member may be left 0. */
 typedef struct RunWatcher {

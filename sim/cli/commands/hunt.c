@@ -134,7 +134,8 @@ static bool deliver_hunt(const Hunt *hunt, const Document *document, const Commo
     g_autoptr(Scenario) found = hunt->found != NULL ? scenario_read(hunt->found, error) : NULL;
     if (hunt->found != NULL && found == NULL)
         return false;
-    const Targets targets = {.slos = hunt->options.demands.slos, .with_expect = true};
+    const Targets targets = {
+        .slos = hunt->options.demands.slos, .with_expect = true, .late_care = LATE_AS_EXACT};
     g_autoptr(WatchedRun) run =
         found != NULL ? cli_play_watched(found, found->seed, options->exact, targets, 1) : NULL;
     g_autoptr(GString) again =

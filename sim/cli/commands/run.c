@@ -102,6 +102,7 @@ static RunResult *play(const Scenario *scenario, const CommonOptions *options, c
                                       .race_log = races},
                         (Targets){.slos = slos,
                                   .with_expect = true,
+                                  .late_care = LATE_AS_EXACT,
                                   .begin_again = faults != NULL && !is_shown ? forget_faults : NULL});
     progress_end(&audience.bar);
     if (verbose)

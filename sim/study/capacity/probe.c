@@ -168,7 +168,7 @@ static void play_rounds(const Prober *prober, const Staging *staging, ProbeInPla
     runner.slos = slos;
     /* What counts is the side of the targets that a run is on, and one that is too close is played exactly.
      */
-    runner.takes_estimates = probe->rigour != RIGOUR_SURVEY;
+    runner.late_care = probe->rigour == RIGOUR_SURVEY ? LATE_WELL_SAMPLED : LATE_ESTIMATED;
     /* The user can do nothing about the warnings of a scenario or a target that they did not write. */
     if (is_at_peak(kind) || probe->rigour < RIGOUR_FRESH ||
         prober->service->scenario->budget_window > probe->measured)

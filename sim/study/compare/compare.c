@@ -74,7 +74,8 @@ void comparison_play(Comparison *comparison, const Criteria *criteria, const Run
 {
     const int runs = comparison->runs;
     const int total = comparison->case_count * runs;
-    RunQueue *queue = run_queue_new(runner, total, keep_outcome, comparison);
+    const Runner reporting = runner_for_report(runner);
+    RunQueue *queue = run_queue_new(&reporting, total, keep_outcome, comparison);
     for (int number = 0; number < total; number++)
         comparison->submit(queue, comparison->cases[number / runs].variant, number % runs, number,
                            runner->exact);

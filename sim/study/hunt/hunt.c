@@ -105,9 +105,12 @@ Hunt *hunt_run(const Document *document, const HuntOptions *options, const Runne
 {
     g_autoptr(Hunt) hunt = g_new(Hunt, 1);
     *hunt = (Hunt){.options = *options, .baseline = baseline_new(document, error)};
-    /* A schedule's warnings are of events that misfire, and no concern of the user's. */
-    const HuntRules rules = {hunt->baseline, options->demands,
-                             (Runner){.jobs = runner->jobs, .exact = runner->exact, .slos = runner->slos}};
+    /* A schedule's warnings are of events that misfire, and no concern of the user's. What is found must show
+     * again under `run`, so a schedule is played as that would play it. */
+    const HuntRules rules = {
+        hunt->baseline, options->demands,
+        (Runner){
+            .jobs = runner->jobs, .exact = runner->exact, .slos = runner->slos, .late_care = LATE_AS_EXACT}};
     g_auto(ScheduleRun) quiet = {0};
     if (hunt->baseline == NULL || !settle_limits(hunt, error) ||
         !play_without_faults(hunt, &rules, &quiet, error))

@@ -17,9 +17,11 @@ static bool play_again(Rejudge *rejudge, int64_t number)
     g_autoptr(Variant) variant = sweep_variant(sweep, number / sweep->runs, NULL);
     if (variant == NULL)
         return false;
-    if (rejudge->queue == NULL)
-        rejudge->queue =
-            run_queue_new(rejudge->runner, sweep_shard_size(sweep) - number, rejudge->sink, rejudge->context);
+    if (rejudge->queue == NULL) {
+        rejudge->reporting = runner_for_report(rejudge->runner);
+        rejudge->queue = run_queue_new(&rejudge->reporting, sweep_shard_size(sweep) - number, rejudge->sink,
+                                       rejudge->context);
+    }
     run_queue_submit(rejudge->queue, variant, sweep->seed + (uint64_t)(number % sweep->runs), number);
     return true;
 }

@@ -12,6 +12,7 @@ typedef struct Rejudge {
     OutcomeSink sink;
     void *context;
     int64_t undecided[MOST_TARGETS]; /* the runs that were passed on although they are too close */
+    Runner reporting;                /* the queue's */
     RunQueue *queue;                 /* open during a stretch of runs that are played again */
 } Rejudge;
 

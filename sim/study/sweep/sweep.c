@@ -158,7 +158,8 @@ void sweep_play(const Sweep *sweep, int64_t done, const Runner *runner, OutcomeS
                 const bool *stop)
 {
     const int64_t size = sweep_shard_size(sweep);
-    RunQueue *queue = run_queue_new(runner, size - done, sink, context);
+    const Runner reporting = runner_for_report(runner);
+    RunQueue *queue = run_queue_new(&reporting, size - done, sink, context);
     g_autoptr(Variant) variant = NULL;
     for (int64_t row = done, point = -1; row < size && !*stop; row++) {
         const int64_t number = row * sweep->shard_count + sweep->shard;
