@@ -75,12 +75,13 @@ static inline bool episode_is_rebalance(const Episode *episode)
     return episode->kind == EPISODE_REBALANCE && episode->joined_at != NEVER;
 }
 
-/* When what led to it began. */
+/* When what led to it began. What a rebalance waited for is part of that, and may have struck before it. */
 static inline Micros episode_caused_at(const Episode *episode)
 {
     const Incident *root = &episode->departure.root;
-    return episode->departure.cause != CAUSE_NONE && root->known ? MIN(root->at, episode->began)
-                                                                 : episode->began;
+    const Micros left_for = episode->departure.cause != CAUSE_NONE && root->known ? root->at : NEVER;
+    const Micros waited_for = episode->awaited_for.known ? episode->awaited_for.at : NEVER;
+    return MIN(episode->began, MIN(left_for, waited_for));
 }
 
 /* When it ended, or was cut short. */

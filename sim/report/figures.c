@@ -19,8 +19,14 @@ Text figure_estimate(const Estimate *estimate, int64_t runs)
     const double half = estimate->high - estimate->mean;
     Text text;
     g_snprintf(text.text, sizeof text.text, "%.2g", half);
-    if (half >= 5e-7)
-        g_string_append_printf(words, " ± %s", figure(g_ascii_strtod(text.text, NULL)).text);
+    const double rounded = g_ascii_strtod(text.text, NULL);
+    /* No metric is below 0 and no share above 1, and a ± would reach past an interval that ends there. */
+    const bool is_lopsided =
+        estimate->low >= 0 && (estimate->low == 0 || rounded > estimate->mean || estimate->high == 1);
+    if (is_lopsided && estimate->high - estimate->low >= 1e-6)
+        g_string_append_printf(words, " (%s to %s)", figure(estimate->low).text, figure(estimate->high).text);
+    else if (half >= 5e-7)
+        g_string_append_printf(words, " ± %s", figure(rounded).text);
     if (estimate->count > 0 && estimate->count < runs)
         g_string_append_printf(words, " (%.0f of %.0f)", (double)estimate->count, (double)runs);
     g_strlcpy(text.text, words->str, sizeof text.text);

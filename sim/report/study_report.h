@@ -44,7 +44,7 @@ void page_settings(Page *page, const cJSON *scenario, const char *remake, const 
 /* Writes three significant digits, or a whole number with its thousands separated; "-" for NaN. */
 Text figure(double number);
 
-/* Writes "1.23 ± 0.04", and in how many of the runs if some had no value. */
+/* Writes "1.23 ± 0.04" or "1.23 (0 to 4.5)", and in how many of the runs if some had no value. */
 Text figure_estimate(const Estimate *estimate, int64_t runs);
 Text figure_share(int64_t count, int64_t runs);
 

@@ -63,6 +63,11 @@ class Explorer(ProgramTest):
         self.assertTrue(any("gives test-0 to BOTH C1 and C2" in text for text in during), during)
         self.assertEqual(messages["gaps"], [])
 
+    def test_a_rebalance_that_ends_with_an_expulsion_is_not_routine(self):
+        events = 'events=[{"at":"60s","do":"crash","who":"app-1"},{"at":"61s","do":"start","who":"app-1"}]'
+        (run,) = self.runs_in(self.page("run", "crash", *sets(events, "duration=80s")))
+        self.assertEqual([(one["grave"], one["caused"]) for one in run["episodes"]], [(True, 60000)])
+
     def test_the_holders_are_those_of_the_trace(self):
         (run,) = self.runs_in(
             self.page("run", "deploy", *sets("count=4", "partitions=6", "rate=5", "duration=4m"))

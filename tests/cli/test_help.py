@@ -109,6 +109,11 @@ class Help(ProgramTest):
             "run crash --set proc": {"processing="},
             "run crash --out s": {"shard-0"},
             "merge s": {"shard-0"},
+            "diagnose s": {"shard-0", "sticky.json"},
+            "calibrate crash --lag st": {"sticky.json"},
+            "tune crash --pin max.poll.r": {"max.poll.records"},
+            "calibrate crash --fit proc": {"processing"},
+            "check --format s": {"sarif"},
             "run crash --seed ": set(),
             "nonsense --": set(),
         }

@@ -84,6 +84,9 @@ class Windows(Showing):
     def test_the_worst_window_has_the_crash_that_its_rebalance_waited_for(self):
         events = [{"at": "15m", "do": "crash", "who": "app-1"}, {"at": "930s", "do": "start", "who": "app-1"}]
         self.assertIn("add: --from 890s", self.story(scenario=SERVICE | {"events": events}))
+        self.assertIn("from 14:59.0", self.story("--rebalance", 1, scenario=SERVICE | {"events": events}))
+        events[1] = {"at": "930s", "do": "scale", "who": "app", "count": 3}
+        self.assertIn("add: --from 890s", self.story(scenario=SERVICE | {"events": events}))
 
     def test_what_cannot_be_shown_is_refused(self):
         self.assertIn("it needs --out", self.refusal("--step", "1s"))

@@ -1,5 +1,6 @@
 """From a clone, a tarball and the Debian package: each must work once the source is gone."""
 
+import gzip
 import json
 import os
 import re
@@ -19,6 +20,15 @@ FILES = [
     "share/doc/rebalsim/README.md",
     "share/doc/rebalsim/docs/scenarios.md",
 ]
+
+# About the cheapest service that leaves capacity and tune something to find.
+SERVICE = {
+    "duration": "2m",
+    "warmup": "20s",
+    "topics": {"orders": {"partitions": 2, "rate": 1}},
+    "consumers": {"app": {"count": 2, "processing": "5ms", "config": {"auto.offset.reset": "earliest"}}},
+    "events": [{"at": "30s", "do": "crash", "who": "app-1"}],
+}
 
 # Unoptimised, and with the same flags all three times, so that ccache compiles each file once.
 FLAGS = {"CFLAGS": "-O0 -fstack-protector-strong", "CPPFLAGS": ""}
@@ -92,6 +102,38 @@ class Installed(unittest.TestCase):
                 )
                 self.assertRegex((out / "timeline.svg").read_text(), r"(?s)C1.*</svg>\s*$")
                 self.assertRegex((out / "timeline.png").read_bytes(), rb"(?s)^\x89PNG.{5000,}IEND....$")
+                page = (out / "report.html").read_text()
+                self.assertIn("var uPlot", page)
+                self.assertIn("data-run=", page)
+
+    def answers(self, *arguments):
+        """What each installed program prints as JSON, in a folder of a user's own files."""
+        for way in WAYS:
+            with tempfile.TemporaryDirectory(suffix=" any folder") as folder:
+                examples = self.prefixes / way / "share/doc/rebalsim/docs/example"
+                shutil.copy(examples / "consumer.properties", folder)
+                for log in (examples / "incident").iterdir():
+                    Path(folder, f"{log.name}.gz").write_bytes(gzip.compress(log.read_bytes()))
+                Path(folder, "service.json").write_text(json.dumps(SERVICE))
+                yield way, json.loads(run(folder, self.prefixes / way / "bin/rebalsim", *arguments, "--json"))
+
+    def test_it_checks_a_service(self):
+        for way, found in self.answers("check", "consumer.properties", "--set=rate=1"):
+            self.assertTrue(found["passes"], way)
+            self.assertIn("crash", [drill["name"] for drill in found["drills"]], way)
+
+    def test_it_diagnoses_an_incident_from_compressed_logs(self):
+        logs = [f"{name}.log.gz" for name in ("billing-0", "billing-1", "billing-2", "server")]
+        for way, found in self.answers("diagnose", *logs):
+            [group] = found["groups"]
+            self.assertEqual((group["cause"], group["culprits"]), ("crash", ["billing-1"]), way)
+
+    def test_it_plans_capacity_and_settings(self):
+        for way, found in self.answers("capacity", "service.json", "--slo=latency_max_s<=90", "--runs=1"):
+            self.assertEqual((found["needs"]["steady"], found["count"]), (1, 2), way)
+        for way, found in self.answers("tune", "service.json", "--slo=latency_max_s<=30", "--runs=2"):
+            self.assertGreater(found["before"]["latency_max_s"], 30, way)
+            self.assertLess(found["after"]["latency_max_s"], 30, way)
 
     def test_the_manual_and_the_completion_come_with_it(self):
         for way in WAYS:
@@ -115,7 +157,7 @@ class Installed(unittest.TestCase):
 
     def test_the_package_depends_on_what_it_uses(self):
         depends = run(ROOT, "dpkg-deb", "--field", self.package, "Depends")
-        for name in ("gnuplot-nox", "libc6", "libcjson", "libglib2.0", "libgsl"):
+        for name in ("gnuplot-nox", "libc6", "libcjson", "libglib2.0", "libgsl", "libyaml", "zlib1g"):
             self.assertRegex(depends, f"(^|, ){re.escape(name)}")
 
     def test_lintian_has_no_complaint(self):

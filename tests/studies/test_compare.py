@@ -44,10 +44,21 @@ class Compare(StudyTest):
         cases = ["--case", "calm:", "--case", "long: duration=20s backlog=900"]
         self.rebalsim("compare", "tiny.json", *cases, "--runs", 2, "--out", "out")
         scripts = [(self.folder / f"out/timeline-{n}.gp").read_text() for n in (1, 2)]
-        first, second = (re.findall(r"set [xy]range \[0:([\d.]+)\]", script) for script in scripts)
+        first, second = (re.findall(r"set [xy]range \[.*:([\d.]+)\]", script) for script in scripts)
         self.assertEqual(first, second)
-        self.assertEqual(float(first[0]), 20)
-        self.assertGreater(float(first[1]), 900)
+        seconds, _pods, _latency, lag = map(float, first)
+        self.assertEqual(seconds, 20)
+        self.assertGreater(lag, 900)
+
+    def test_no_interval_of_a_metric_runs_below_zero(self):
+        command = ["compare", "tiny.json", "--case", "one: count=1", "--runs", 2, "--metric", "unprocessed"]
+        command += ["--set", "processing=80ms"]
+        means = self.rebalsim(*command).stdout.partition("Differences")[0]
+        for case in self.json(*command)["cases"]:
+            self.assertEqual(case["metrics"]["unprocessed"]["low"], 0)
+        self.assertRegex(means, r"unprocessed( +[\d.]+ \(0 to [\d.]+\)){2}\n")
+        for mean, half in re.findall(r"([\d.]+) ± ([\d.]+)", means):
+            self.assertLessEqual(float(half), float(mean))
 
     def test_exits_1_when_no_case_meets_the_targets(self):
         command = ["compare", "tiny.json", "--case", "one: count=1", "--runs", 2, "--slo"]

@@ -35,7 +35,9 @@ export function momentText(run, time, apart = 1) {
 }
 
 export function lengthText(length) {
-  const [unit, name] = [[HOUR, "h"], [MINUTE, "min"], [SECOND, "s"]].find(([size]) => length >= size) ?? [1, "ms"];
+  // 70 s is easier to read than 1.17 min.
+  const fits = ([size]) => length >= size && (size === SECOND || length >= 3 * size || length % size === 0);
+  const [unit, name] = [[HOUR, "h"], [MINUTE, "min"], [SECOND, "s"]].find(fits) ?? [1, "ms"];
   return `${Number((length / unit).toPrecision(3))} ${name}`;
 }
 

@@ -12,7 +12,7 @@ static void tell_headroom(Page *page, const CapacityReview *review)
 {
     const double rate = sized_service_peak_rate(review->service);
     if (review->headroom > 0)
-        page_say(page, "With %s, those conditions hold up to %s today's peak, which is %s records a second.",
+        page_say(page, "With %s, those conditions hold up to %s today's peak, or %s records a second.",
                  prose_count(review->pods, "pod").text, traffic_factor(review->headroom).text,
                  figure(rate * review->headroom / TODAYS_TRAFFIC).text);
 }

@@ -64,6 +64,14 @@ static const char *episode_title(const Episode *episode)
     }
 }
 
+/* An expulsion may set a rebalance off, or end its wait. */
+static bool has_expulsion(const Episode *episode)
+{
+    return episode->departure.poll_timeout ||
+           (episode->departure.cause != CAUSE_NONE && episode->departure.cause != CAUSE_LEFT) ||
+           episode->end_cause == CAUSE_SESSION_EXPIRED || episode->end_cause == CAUSE_JOIN_TIMED_OUT;
+}
+
 static cJSON *episode_json(const Lineup *lineup, const Episode *episode)
 {
     g_autofree char *text = story_episode(lineup, episode);
@@ -73,10 +81,8 @@ static cJSON *episode_json(const Lineup *lineup, const Episode *episode)
     json_add_time(item, "to", MIN(episode_over_at(episode), lineup->duration));
     cJSON_AddNumberToObject(item, "group", episode->group);
     cJSON_AddNumberToObject(item, "member", episode->consumer);
-    cJSON_AddBoolToObject(
-        item, "grave",
-        episode->doubled > 0 || episode->kind == EPISODE_FATAL || episode->departure.poll_timeout ||
-            (episode->departure.cause != CAUSE_NONE && episode->departure.cause != CAUSE_LEFT));
+    cJSON_AddBoolToObject(item, "grave",
+                          episode->doubled > 0 || episode->kind == EPISODE_FATAL || has_expulsion(episode));
     cJSON_AddStringToObject(item, "title", episode_title(episode));
     json_add_visible(item, "text", text);
     return item;

@@ -39,7 +39,7 @@ static const char *const CULPRITS[CULPRIT_COUNT] = {
         "A record keeps failing and is not given up. Limit its attempts, and send it to a dead-letter topic",
     [CULPRIT_GC] = "The group's own GC pauses keep expelling members. Raise session.timeout.ms",
     [CULPRIT_OVERLOAD] = "A consumer has more work than it can do, so its partitions wait in turn. Size the "
-                         "group with `rebalsim plan`",
+                         "group with `rebalsim capacity`",
 };
 
 /* The client whose words a report uses: the group's, or for a mixed group Kafka's own. */
@@ -89,7 +89,7 @@ static GPtrArray *list_notes(const Hunt *hunt)
     if (hunt->falls_behind)
         add_note(notes,
                  "The group falls behind even without faults. That breaks no guarantee while its commits "
-                 "advance; size it with `rebalsim plan`.");
+                 "advance; size it with `rebalsim capacity`.");
     for (KafkaError error = 0; error < ERROR_COUNT && hunt->found == NULL; error++)
         if (hunt->coverage.fatal[error] > 0)
             add_note(notes, "%s ended a process in %s. That breaks no guarantee while others take over.",

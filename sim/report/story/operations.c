@@ -129,7 +129,9 @@ static GString *tell_operations(const Lineup *lineup, const OperationFold *fold)
                                prose_count(fold->rebalances, "rebalance").text,
                                units_readable(fold->rebalancing).text);
     g_autofree char *wait = fold->longest->rebalancing > 0 ? story_wait(lineup, fold->longest) : NULL;
-    if (wait != NULL)
+    if (wait != NULL && fold->rebalances == 1 && fold->rebalancing == fold->longest->rebalancing)
+        g_string_append_printf(text, ", waiting for %s", wait);
+    else if (wait != NULL)
         g_string_append_printf(text, "; one took %s, waiting for %s",
                                units_readable(fold->longest->rebalancing).text, wait);
     g_string_append_c(text, '.');

@@ -23,10 +23,10 @@ static void keep_worse(WorstEpisode *worst, WorstEpisode other)
         *worst = other;
 }
 
-/* What a rebalance waited for is part of its cause, and may have struck before it. */
-static Micros first_cause_at(const Episode *episode)
+static Micros operation_caused_at(const Operation *operation)
 {
-    return MIN(episode_caused_at(episode), episode->awaited_for.known ? episode->awaited_for.at : NEVER);
+    return MIN(operation->began,
+               operation->longest.rebalancing > 0 ? episode_caused_at(&operation->longest) : NEVER);
 }
 
 static WorstEpisode find_worst_episode(const RunResult *result)
@@ -38,15 +38,16 @@ static WorstEpisode find_worst_episode(const RunResult *result)
             keep_worse(&worst, (WorstEpisode){episode->doubled > 0       ? 3
                                               : episode->generation == 1 ? 1
                                                                          : 2,
-                                              episode->idle_s, episode->began, first_cause_at(episode),
+                                              episode->idle_s, episode->began, episode_caused_at(episode),
                                               episode_over_at(episode)});
     }
     for (guint i = 0; i < result->operations->len; i++) {
         const Operation *operation = &g_array_index(result->operations, Operation, i);
         if (operation->episodes > 0)
-            keep_worse(&worst, (WorstEpisode){2, operation->idle_s, operation->began, operation->began,
-                                              operation->rolled_out != NEVER ? operation_end(operation)
-                                                                             : operation->settled});
+            keep_worse(&worst,
+                       (WorstEpisode){2, operation->idle_s, operation->began, operation_caused_at(operation),
+                                      operation->rolled_out != NEVER ? operation_end(operation)
+                                                                     : operation->settled});
     }
     return worst;
 }

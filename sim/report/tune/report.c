@@ -141,6 +141,7 @@ static void tell_alternatives(Page *page, const Tune *tune, const GArray *altern
         g_autofree char *edits = join_assignments(tune, other->edits);
         const Estimate *gain = &other->gain;
         const Estimate distance = {.mean = fabs(gain->mean),
+                                   .low = fabs(gain->mean) + gain->low - gain->mean,
                                    .high = fabs(gain->mean) + gain->high - gain->mean};
         if (other->reason != NULL)
             page_say(page, "%s: %s.", edits, other->reason);

@@ -86,7 +86,8 @@ const FindingKind FINDING_KINDS[] = {
      .masking = MASKING_OF_VERDICT},
     {"fatal-error", .advice = "see the cause with `rebalsim run`"},
     {"no-recovery", .advice = "see the cause with `rebalsim run`"},
-    {"slo-missed", .advice = "no single change that was tried meets it; search further with `rebalsim plan`"},
+    {"slo-missed", .advice = "no single change that was tried meets it; search the settings together with "
+                             "`rebalsim tune`, or size the group with `rebalsim capacity`"},
     {"close-race",
      .advice = "move the timeout well away from the time that races it; `rebalsim run` names the race"},
     {"not-simulated", .advice = "allow more work with --effort 10, or check a shorter scenario; `rebalsim "
