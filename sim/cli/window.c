@@ -54,6 +54,13 @@ static Micros time_by_clock(const Scenario *scenario, WallClock moment, Micros a
     return next - scenario->duration > after - (next - DAY) ? next - DAY : next;
 }
 
+/* The series and the story count in seconds, so a bare number may well be meant as those. */
+static void note_missing_unit(const char *flag, const char *text)
+{
+    if (g_regex_match_simple("^[1-9]\\d{0,11}(\\.\\d{1,6})?$", text, G_REGEX_RAW, 0))
+        g_printerr("rebalsim: note: %s %s is in milliseconds; write %ss for seconds\n", flag, text, text);
+}
+
 static bool read_moment(const char *flag, const char *text, const Scenario *scenario, Micros after,
                         Micros *moment, GError **error)
 {
@@ -67,8 +74,9 @@ static bool read_moment(const char *flag, const char *text, const Scenario *scen
             return refuse(error, "%s %.40s: the run starts at %s on no date, so give only a time of day",
                           flag, text, wall_clock_text(clock).text);
         time = (double)MAX(time_by_clock(scenario, given, after), 0);
-    } else if (!(units_parse_duration(text, &time) && time >= 0) &&
-               (clock.known || !parse_elapsed(text, &time))) {
+    } else if (units_parse_duration(text, &time) && time >= 0) {
+        note_missing_unit(flag, text);
+    } else if (clock.known || !parse_elapsed(text, &time)) {
         return refuse(
             error, "%s %.40s: give a time from the start of the run, such as 90s or 2h%s", flag, text,
             clock.known                 ? ", or a clock time, such as 14:05 or 2026-03-01T14:05"
@@ -141,6 +149,7 @@ static bool read_step(const char *text, const Scenario *scenario, RunView *windo
     double step = 0;
     if (!units_parse_duration(text, &step) || step < MILLISECOND)
         return refuse(error, "--step %.40s: give a length of time of at least 1ms, such as 10s", text);
+    note_missing_unit("--step", text);
     window->step = MIN(micros_round(step), length);
     return window->step >= least ||
            refuse(error,

@@ -88,6 +88,11 @@ class Windows(Showing):
         events[1] = {"at": "930s", "do": "scale", "who": "app", "count": 3}
         self.assertIn("add: --from 890s", self.story(scenario=SERVICE | {"events": events}))
 
+    def test_a_bare_number_is_said_to_be_milliseconds(self):
+        notes = self.rebalsim("run", self.write(SERVICE), "--from", 55, "--to", "85s").stderr
+        self.assertIn("--from 55 is in milliseconds; write 55s for seconds", notes)
+        self.assertNotIn("--to", notes)
+
     def test_what_cannot_be_shown_is_refused(self):
         self.assertIn("it needs --out", self.refusal("--step", "1s"))
         self.assertIn("give at least 12ms", self.refusal("--step", "2ms", "--out", "o"))

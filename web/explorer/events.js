@@ -20,7 +20,16 @@ function spansNear(spans, view, time) {
   return spans.filter((span) => distance(span) <= (view.to - view.from) / 120).toSorted((a, b) => distance(a) - distance(b));
 }
 
+// Labels are placed in this order, so that an autoscaler's many changes leave room for the one crash.
+function rarestFirst(marks) {
+  const kindOf = (mark) => mark.text.split(" ")[0];
+  const counts = new Map();
+  for (const kind of marks.map(kindOf)) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  return marks.toSorted((a, b) => counts.get(kindOf(a)) - counts.get(kindOf(b)));
+}
+
 export function marksPanel(run, state) {
+  const marks = rarestFirst(run.marks);
   const lineCount = Math.min(run.marks.length, MARK_LINES);
   return {
     title: "Events",
@@ -28,22 +37,23 @@ export function marksPanel(run, state) {
     draw(plot) {
       const { ctx: context, bbox: box } = plot;
       const pitch = box.height / lineCount;
-      const takenUntil = Array.from({ length: lineCount }, () => 0);
+      const lines = Array.from({ length: lineCount }, () => []);
       setFont(context, "left");
-      for (const mark of run.marks) {
+      for (const mark of marks) {
         const place = placeOf(plot, state.view, mark);
         if (!place) continue;
         const [left, width] = place;
         const room = context.measureText(mark.text).width + 8 * devicePixelRatio;
         const x = Math.max(left + room > box.left + box.width ? Math.min(left, box.left + box.width) - room : left, 0);
-        const free = takenUntil.findIndex((until) => until <= x);
-        const top = box.top + Math.max(free, 0) * pitch;
+        const end = Math.max(x + room, left + width);
+        const free = lines.findIndex((line) => line.every((taken) => taken.end <= x || taken.x >= end));
+        const top = box.top + (free < 0 ? lineCount - 1 : free) * pitch;
         context.fillStyle = INK;
         context.fillRect(left, top + pitch - 4 * devicePixelRatio, width, 3 * devicePixelRatio);
         if (free < 0) continue;
         if (mark.from >= state.view.from) context.fillRect(left, top, devicePixelRatio, pitch - devicePixelRatio);
         context.fillText(mark.text, x + 4 * devicePixelRatio, top + pitch / 2 - 2 * devicePixelRatio);
-        takenUntil[free] = Math.max(x + room, left + width);
+        lines[free].push({ x, end });
       }
       return [];
     },
