@@ -25,7 +25,7 @@ char *run_memo_key(const Variant *variant, const Runner *runner)
     g_assert(variant->scenario != NULL);
     g_autofree char *written = document_as_text(variant->document);
     g_autoptr(GString) all = g_string_new(written);
-    g_string_append(all, runner->exact ? "\nexact" : "\nfast");
+    g_string_append_printf(all, "\n%s %d", runner->exact ? "exact" : "fast", (int)runner->late_care);
     /* The targets decide which runs are played again exactly, and an outcome quotes its variant's caveats. */
     for (guint i = 0; runner->slos != NULL && i < runner->slos->len; i++) {
         const Bound *target = &g_array_index(runner->slos, Bound, i);

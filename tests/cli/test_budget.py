@@ -41,6 +41,27 @@ class Counting(ProgramTest):
             metrics = self.metrics(metronome([event("30s", "pause", who="app", for_="20s")]), *mode)
             self.assertEqual((metrics["late"], metrics["late_share"]), (150, 150 / 800))
 
+    def test_a_run_that_is_too_long_to_play_exactly_is_counted_fast_forwarded(self):
+        month = metronome([event("30s", "pause", who="app", for_="20s")], duration="30d")
+        summary = self.json("run", self.write(month))
+        self.assertEqual((summary["exact"], summary["metrics"]["late"]), (False, 150))
+
+    def test_a_run_that_is_far_from_its_deadline_is_not_played_again(self):
+        summary = self.json("run", self.write(metronome([])))
+        self.assertEqual((summary["exact"], summary["metrics"]["late"]), (False, 0))
+
+    def test_a_seed_gives_the_exact_count_where_fast_forward_would_take_another_path(self):
+        deploy = [event("30s", "deploy", who="app", startup=STARTUP)]
+        busy = service(deploy, processing={"distribution": "exponential", "mean": "75ms"}, commit="sync")
+        path = self.write(busy | {"cluster": {"jitter": "typical"}})
+        exact = self.json("run", path, "--exact")["metrics"]["late"]
+        self.assertGreater(exact, 100)
+        self.assertEqual(self.json("run", path)["metrics"]["late"], exact)
+        for command, *flags in ["sweep"], ["compare", "--case", "a: count=4", "--case", "b: count=5"]:
+            self.rebalsim(command, path, *flags, "--runs", 1, "--out", command)
+            with open(self.folder / command / "runs.csv") as rows:
+                self.assertEqual(float(next(csv.DictReader(rows))["late"]), exact)
+
     def test_a_record_that_still_waits_is_late_once_it_is_old_enough(self):
         self.assertEqual(self.metrics(metronome([event("79.95s", "crash", who="app")]))["late"], 150)
 
@@ -87,7 +108,10 @@ class Counting(ProgramTest):
     def test_a_noisy_sample_does_not_decide_the_count(self):
         queue = service(processing={"distribution": "exponential", "mean": "50ms"}, count=4)
         queue |= {"duration": "30m", "deadline": "600ms"}
-        fast, exact = (self.metrics(queue, *mode)["late"] for mode in ([], ["--exact"]))
+        exact = self.metrics(queue, "--exact")["late"]
+        # A search keeps to fast-forward where `run` would play so short a run exactly.
+        search = ["--find", "count=4:4", "--slo", "90% within 600ms", "--runs", 1]
+        fast = self.json("plan", self.write(queue), *search)["present"]["metrics"]["late"]["mean"]
         self.assertGreater(exact, 50)
         self.assertAlmostEqual(fast, exact, delta=0.05 * exact)
 

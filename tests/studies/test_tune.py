@@ -38,7 +38,7 @@ class Tune(StudyTest):
         return self.json("tune", self.write(scenario), "--runs", 5, *flags, **options)
 
     def test_the_advice_is_few_changes_and_gives_its_figures_again(self):
-        flags = ["--slo", "100% within 12s", *ONLY_TIMERS[:6]]
+        flags = ["--slo", "100% within 12s", "--exact", *ONLY_TIMERS[:6]]
         answer = self.tune(CRASH, *flags, "--jobs", 1)
         self.assertEqual(answer, self.tune(CRASH, *flags, "--jobs", 3, "--out", "out", env=NO_PICTURES))
         self.assertEqual(answer["set"], ["session.timeout.ms=10000"])
@@ -52,7 +52,7 @@ class Tune(StudyTest):
             ("after", ["scenario.json", *sets(*answer["set"])]),
         ]:
             for scenario in (words, [f"out/{key}.json"]):
-                point = self.json("sweep", *scenario, *flags[:2], "--runs", answer["runs"], status=None)[
+                point = self.json("sweep", *scenario, *flags[:3], "--runs", answer["runs"], status=None)[
                     "points"
                 ][0]
                 self.assertEqual({name: each["mean"] for name, each in point["metrics"].items()}, answer[key])

@@ -18,6 +18,9 @@ typedef struct ProbeInPlay {
     Probe *probe;
     Tally *tally;
     Evidence evidence;
+    RunMemo *memo;
+    GPtrArray *memo_keys; /* for each run so far; NULL for one that is not remembered */
+    uint64_t first_seed;
     double usual_wait_s;
     bool is_cut_short; /* a run ended in the midst of its deploy */
 } ProbeInPlay;
@@ -34,13 +37,15 @@ Prober prober_new(const SizedService *service)
 {
     return (Prober){.service = service,
                     .probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_probe),
-                    .loads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                    .loads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                    .memo = run_memo_new()};
 }
 
 void prober_clear(Prober *prober)
 {
     g_hash_table_unref(prober->probes);
     g_hash_table_unref(prober->loads);
+    run_memo_free(prober->memo);
 }
 
 static char *key_of_probe(Situation situation, Rigour rigour)
@@ -137,10 +142,13 @@ static double judged_drain_s(const ProbeInPlay *playing, const Outcome *outcome)
     return has_caught_up ? fmin(drain_s, playing->probe->criteria.targets[0].greatest) : (double)NAN;
 }
 
-static void count_run(void *context, G_GNUC_UNUSED int64_t tag, const Outcome *outcome)
+static void count_run(void *context, int64_t run, const Outcome *outcome)
 {
     ProbeInPlay *playing = context;
     Probe *probe = playing->probe;
+    const char *key = playing->memo_keys->pdata[run];
+    if (key != NULL)
+        run_memo_keep(playing->memo, key, playing->first_seed + (uint64_t)run, outcome);
     Outcome judged = *outcome;
     judged.steps += STEPS_OF_ANY_RUN;
     if (probe->situation.kind == SITUATION_DRAIN)
@@ -155,6 +163,24 @@ static void count_run(void *context, G_GNUC_UNUSED int64_t tag, const Outcome *o
     probe->steps += judged.steps;
     playing->is_cut_short |= probe->situation.kind == SITUATION_DEPLOY && outcome->has_unfinished_deploy &&
                              outcome->metrics[METRIC_FATAL_ERRORS] == 0 && probe->stretch < LONGEST_STRETCH;
+}
+
+/* Fresh seeds are played only once, and their runs' warnings would be lost in a memo. */
+static void submit_next_run(RunQueue *queue, const Runner *runner, const Staging *staging,
+                            ProbeInPlay *playing)
+{
+    const int64_t run = playing->memo_keys->len;
+    const uint64_t seed = playing->first_seed + (uint64_t)run;
+    g_autoptr(Variant) variant = staging_variant(staging, seed);
+    char *key = playing->probe->rigour < RIGOUR_FRESH && variant->refusal == NULL
+                    ? run_memo_key(variant, runner)
+                    : NULL;
+    g_ptr_array_add(playing->memo_keys, key);
+    const Outcome *known = key != NULL ? run_memo_find(playing->memo, key, seed) : NULL;
+    if (known != NULL)
+        run_queue_submit_known(queue, variant, known, run);
+    else
+        run_queue_submit(queue, variant, seed, run);
 }
 
 static void play_rounds(const Prober *prober, const Staging *staging, ProbeInPlay *playing)
@@ -173,14 +199,11 @@ static void play_rounds(const Prober *prober, const Staging *staging, ProbeInPla
     if (is_at_peak(kind) || probe->rigour < RIGOUR_FRESH ||
         prober->service->scenario->budget_window > probe->measured)
         runner.warnings = NULL;
-    uint64_t seed = probe_first_seed(prober->service, probe->rigour);
     for (int round = 0; !runner_is_stopped(&runner) && !playing->is_cut_short &&
                         (round = evidence_runs_wanted(&playing->evidence)) > 0;) {
         RunQueue *queue = run_queue_new(&runner, round, count_run, playing);
-        for (; round > 0; round--, seed++) {
-            g_autoptr(Variant) variant = staging_variant(staging, seed);
-            run_queue_submit(queue, variant, seed, 0);
-        }
+        for (; round > 0; round--)
+            submit_next_run(queue, &runner, staging, playing);
         run_queue_finish(queue);
     }
 }
@@ -207,9 +230,16 @@ static Probe *play_stretched(Prober *prober, Situation situation, Rigour rigour,
     probe->measured = played != NULL ? played->duration - played->warmup : 0;
     set_criteria(service, probe, usual);
     g_autoptr(Tally) tally = tally_new(&probe->criteria);
-    ProbeInPlay playing = {
-        probe, tally, evidence_new(service, probe, load_in(prober, situation)),
-        played != NULL && situation.kind == SITUATION_DRAIN ? longest_usual_wait_s(played) : 0, false};
+    g_autoptr(GPtrArray) memo_keys = g_ptr_array_new_with_free_func(g_free);
+    ProbeInPlay playing = {.probe = probe,
+                           .tally = tally,
+                           .evidence = evidence_new(service, probe, load_in(prober, situation)),
+                           .memo = prober->memo,
+                           .memo_keys = memo_keys,
+                           .first_seed = probe_first_seed(service, rigour),
+                           .usual_wait_s = played != NULL && situation.kind == SITUATION_DRAIN
+                                               ? longest_usual_wait_s(played)
+                                               : 0};
     play_rounds(prober, &staging, &playing);
     probe->summary = tally_take(tally);
     probe->summary.passes = probe->passes =
@@ -260,6 +290,18 @@ const Probe *prober_play(Prober *prober, Situation situation, Rigour rigour)
     const bool shares_a_period = (situation.kind == SITUATION_DEPLOY || situation.kind == SITUATION_CRASH) &&
                                  has_longer_period(prober->service) &&
                                  !prober_find(prober, situation, rigour);
+    /* An event that overspends a whole budget needs no runs to tell what is left of it. Otherwise its runs
+     * are judged again, from the memo. Only a glance at today's traffic may be shown, with its true budget.
+     */
+    if (shares_a_period && rigour == RIGOUR_GLANCE && situation.traffic != TODAYS_TRAFFIC) {
+        const double steps_before = prober->steps;
+        const Probe *lenient = find_or_play(prober, situation, rigour, 0);
+        if (!lenient->passes)
+            return lenient;
+        g_autofree char *key = key_of_probe(situation, rigour);
+        g_hash_table_remove(prober->probes, key);
+        prober->steps = steps_before;
+    }
     return find_or_play(prober, situation, rigour,
                         shares_a_period ? usual_late_share(prober, situation, rigour) : 0);
 }

@@ -7,6 +7,7 @@
 
 #include "study/capacity/situation.h"
 #include "study/caveats/caveats.h"
+#include "study/run_memo.h"
 #include "study/runner.h"
 
 typedef enum Rigour {
@@ -42,7 +43,8 @@ typedef struct Prober {
     const Runner *runner;
     GHashTable *probes;
     GHashTable *loads;
-    double steps; /* of all probes so far */
+    RunMemo *memo; /* of the runs on the seeds of the search */
+    double steps;  /* of all probes so far */
 } Prober;
 
 Prober prober_new(const SizedService *service);

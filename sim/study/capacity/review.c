@@ -83,16 +83,43 @@ static bool find_needs(CapacityReview *review)
     return true;
 }
 
-/* Returns the first condition that fresh seeds refute, or CONDITION_COUNT. */
+/* Of the conditions that need this very size, the one that spent most of its budget in the search. It is
+ * CONDITION_COUNT if none spent any. */
+static Condition tightest_condition(CapacityReview *review)
+{
+    Condition tightest = CONDITION_COUNT;
+    double most_spent = 0;
+    for (Condition condition = 0; condition < CONDITION_SCENARIO; condition++) {
+        if (!is_among(condition, review->met) || review->needs[condition].pods != review->pods)
+            continue;
+        const double spent = probe_budget_spent(
+            condition_play(&review->prober, condition, today(review->pods), RIGOUR_SEARCH));
+        if (spent > most_spent) {
+            most_spent = spent;
+            tightest = condition;
+        }
+    }
+    return tightest;
+}
+
+static bool holds_on_fresh_seeds(CapacityReview *review, Condition condition, int place)
+{
+    runner_begin_stage(review->prober.runner, 0.25 + 0.35 * place / CONDITION_COUNT,
+                       "%d pods on fresh seeds: %s", review->pods, condition_name(condition));
+    return condition_play(&review->prober, condition, today(review->pods), RIGOUR_FRESH)->passes;
+}
+
+/* Returns the first condition that fresh seeds refute, or CONDITION_COUNT. The likeliest goes first, as the
+ * runs of the others are of no use once the size is refuted. */
 static Condition confirm_size(CapacityReview *review)
 {
+    const Condition tightest = tightest_condition(review);
+    if (tightest != CONDITION_COUNT && !holds_on_fresh_seeds(review, tightest, 0))
+        return tightest;
     for (int i = 0; i < CONDITION_COUNT; i++) {
         const Condition condition = HARDEST_FIRST[i];
-        if (!is_among(condition, review->met))
-            continue;
-        runner_begin_stage(review->prober.runner, 0.25 + 0.35 * i / CONDITION_COUNT,
-                           "%d pods on fresh seeds: %s", review->pods, condition_name(condition));
-        if (!condition_play(&review->prober, condition, today(review->pods), RIGOUR_FRESH)->passes)
+        if (condition != tightest && is_among(condition, review->met) &&
+            !holds_on_fresh_seeds(review, condition, i))
             return condition;
     }
     return CONDITION_COUNT;
