@@ -39,7 +39,7 @@ static const struct FaultWords {
     [FAULT_DIED] = {"died without leaving the group",
                     "{who} died, as its runtime logged, and did not leave the group."},
     [FAULT_RESTARTED] = {"died without leaving the group, and started again",
-                         "{who} started again without having closed. Inferred: its process had died.",
+                         "{who} had started again without having closed. Inferred: its process had died.",
                          "What killed it is not logged: " LAST_STATE " would show that."},
     [FAULT_VANISHED] = {"died without leaving the group",
                         "The log of {who} ends without a close, and its session{limit} expired. Inferred: "
