@@ -7,7 +7,7 @@
 #define MOST_STEPS_FOR_LATE 5e8
 
 /* A run is cheap to play exactly if that takes no more than a few seconds. */
-#define STEPS_OF_CHEAP_RUN 2e7
+#define STEPS_OF_CHEAP_RUN 3e7
 
 /* A record is nearly late once it has waited for this share of the deadline. */
 #define NEARLY_LATE 0.5
