@@ -170,19 +170,34 @@ static Exchange *stand_in_for(const Exchange *lost)
     return failure;
 }
 
+/* Whether the broker holds requests that it has not begun, and that a close therefore drops. */
+static bool has_queue(const Connection *connection)
+{
+    return connection->waiting.head != NULL ||
+           (connection->serving != NULL && connection->serving->folded > 0);
+}
+
+static bool is_commit_on_its_way(const Exchange *exchange)
+{
+    return exchange->request.api == API_OFFSET_COMMIT && !exchange->is_taken_up &&
+           timer_is_set(&exchange->timer);
+}
+
 /* Ends the client's use of the connection, and returns a stand-in with an error for each request that was
- * unanswered. TCP still delivers what was written before a close, unless the connection was never made. */
+ * unanswered. TCP still delivers what was written before a close, unless the connection was never made. But a
+ * broker reads in order, so a commit cannot overtake a queue that is dropped, and save all that was in it. */
 static ExchangeQueue shut(Connection *connection)
 {
     ExchangeQueue failures = {0};
     SIM_ASSERT(engine_of(connection->network), connection->open);
     cut_run(connection);
+    const bool drops_queue = has_queue(connection);
     for (Exchange *lost; (lost = connection->first_unanswered) != NULL;) {
         connection->first_unanswered = lost->next_unanswered;
         connection->unanswered--;
         exchange_queue_push(&failures, stand_in_for(lost));
         lost->folded = 0;
-        if (connection->is_connecting) {
+        if (connection->is_connecting || (drops_queue && is_commit_on_its_way(lost))) {
             timer_cancel(engine_of(connection->network), &lost->timer);
             exchange_release(lost);
         }

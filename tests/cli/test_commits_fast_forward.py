@@ -92,6 +92,23 @@ class Commits(ProgramTest):
         # Each of the two that wait would repeat 39 s of one partition.
         self.assertAlmostEqual(fast, exact, delta=39 * 50 * 2 / 3)
 
+    def test_a_commit_does_not_overtake_the_queue_that_a_crash_drops(self):
+        app = {"client": "librdkafka-2.6", "processing": "1ms", "commit": "async"}
+        scenario = {
+            "duration": "130s",
+            "cluster": {"brokers": 3, "version": "3.9", "jitter": "typical"},
+            "topics": {"t": {"partitions": 6, "rate": 10, "backlog": 40_000}},
+            "consumers": {"app": app | {"config": {"auto.offset.reset": "earliest"}}},
+            "events": [
+                {"at": "30s", "do": "crash", "who": "app"},
+                {"at": "34s", "do": "start", "who": "app"},
+            ],
+        }
+        fast, exact = (run["metrics"]["duplicates"] for run in self.both_modes(scenario))
+        # Of each second's 1,000 commits, half were still queued.
+        self.assertGreater(exact, 12_000)
+        self.assertAlmostEqual(fast, exact, delta=0.05 * exact)
+
     def test_a_backlog_of_librdkafka(self):
         scenario = {
             "duration": "150s",
