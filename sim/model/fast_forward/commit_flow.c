@@ -8,11 +8,10 @@
 /* A queue counts as a fluid from this length on, and until it has fallen to half of that. */
 #define LONG_QUEUE (400 * MILLISECOND)
 
-/* A bulk holds the committed offsets still while it is written, so it is at most a part of the queue. Beyond
- * BRIEF_WRITE it is no greater a part than --exact folds into one exchange. */
-#define BRIEF_WRITE (750 * MILLISECOND)
+/* A bulk holds the committed offsets still while it is written, and a rebalance refuses it as a whole. So it
+ * is no greater a part of the queue than --exact folds into one exchange. */
 #define LONGEST_WRITE (2 * SECOND)
-enum { PARTS_OF_QUEUE = 8, PARTS_OF_FOLDED_QUEUE = 24 };
+enum { PARTS_OF_QUEUE = 24 };
 
 #define SAFE_LOAD 0.75          /* at any rate that a sample may stand for */
 #define HIGHEST_UNAGED_LOAD 0.8 /* where the sample does not measure how long commits wait */
@@ -168,7 +167,7 @@ bool commit_flow_may_skip(const FastForward *forward, const SteadyState *state)
 
 static int64_t most_in_bulk(const FastForward *forward, Micros backlog)
 {
-    const Micros part = MAX(MIN(backlog / PARTS_OF_QUEUE, BRIEF_WRITE), backlog / PARTS_OF_FOLDED_QUEUE);
+    const Micros part = backlog / PARTS_OF_QUEUE;
     return MAX(MIN(part, LONGEST_WRITE) / MAX(forward_commit_write(forward), 1), 1);
 }
 
