@@ -37,10 +37,17 @@ USES = [
     "check poll-timeout-livelock --json --out out",
     "check samples/application.yml --set count=2 --json",
     "import samples/application.yml --json",
+    "list 'Attempt to heartbeat failed since group is rebalancing' --json",
+    "run crash --slo '99% within 60s per 1m' --from 50s --to 80s --step 1s --json --out out",
+    "capacity crash --set rate=10 --slo '99% within 60s' --zones 3 --runs 1 --json --out out",
+    "tune crash-defaults --set rate=10 --slo '99% within 20s' --pin commit --runs 3 --json --out out",
+    "diagnose example/incident --json --out out",
+    "calibrate example/burst.json --lag example/lag.csv --fit processing=30ms:45ms --json --out out",
 ]
 KINDS = {str: "text", int: "number", float: "number", bool: "flag", list: "list", dict: "object"}
 # The keys in these depend on how a run went, or are a scenario's, which other tests hold.
 OPAQUE = {"final_assignment", "offsets", "errors", "removals", "settings", "scenario", "found", "assumed"}
+OPAQUE |= {"fitted_scenario", "studied", "before", "after"}
 # A study gives the same figures for each metric, and the metrics' own names are held in a run's summary.
 FOR_EACH_METRIC = {"metrics", "differences"}
 
@@ -83,7 +90,7 @@ def observe(use, folder):
     elif "--json" in use:
         outputs["stdout"] = set(keys_of(json.loads(done.stdout)))
     for path in sorted((folder / "out").glob("*")):
-        if path.stem in OPAQUE:
+        if path.stem in OPAQUE or re.match("case-.*json|condition-", path.name):
             outputs[path.name] = {"written"}
         elif path.suffix == ".json" and path.read_text() == done.stdout:
             outputs[path.name] = {"as printed"}
@@ -95,6 +102,7 @@ def observe(use, folder):
 def observe_all(uses):
     with tempfile.TemporaryDirectory() as name:
         shutil.copytree(ROOT / "tests" / "import" / "samples", Path(name) / "samples")
+        shutil.copytree(ROOT / "docs" / "example", Path(name) / "example")
         return {use: observe(use, Path(name)) for use in uses}
 
 
@@ -109,9 +117,9 @@ class Interface(unittest.TestCase):
     def test_nothing_that_was_released_is_gone(self):
         releases = sorted((Path(__file__).parent / "interface").glob("*.json"))
         self.assertTrue(releases)
-        for path in releases:
-            released = json.loads(path.read_text())
-            today = observe_all(released)
+        records = {path: json.loads(path.read_text()) for path in releases}
+        today = observe_all(dict.fromkeys(use for released in records.values() for use in released))
+        for path, released in records.items():
             for use, outputs in released.items():
                 for name, facts in outputs.items():
                     with self.subTest(path.stem, use=use, output=name):
