@@ -37,7 +37,7 @@ static IncidentRound *last_round(const GroupIncident *incident)
     return incident->rounds->len > 0 ? incident_round(incident, (int)incident->rounds->len - 1) : NULL;
 }
 
-TraceCause rounds_cause_of(const Clue *clue)
+TraceCause rounds_cause_of_trigger(LoggedTrigger trigger)
 {
     static const TraceCause BY_TRIGGER[] = {[LOGGED_JOIN] = CAUSE_JOINED,
                                             [LOGGED_REJOIN] = CAUSE_REJOINED,
@@ -49,6 +49,11 @@ TraceCause rounds_cause_of(const Clue *clue)
                                             [LOGGED_LATE_REVOKE] = CAUSE_REVOKE_TIMED_OUT,
                                             [LOGGED_FAILED_WRITE] = CAUSE_WRITE_FAILED,
                                             [LOGGED_FULL_GROUP] = CAUSE_GROUP_FULL};
+    return BY_TRIGGER[trigger];
+}
+
+TraceCause rounds_cause_of(const Clue *clue)
+{
     switch (clue->kind) {
     case CLUE_MEMBER_NEW:
         return CAUSE_JOINED;
@@ -61,7 +66,7 @@ TraceCause rounds_cause_of(const Clue *clue)
     case CLUE_MEMBER_EXPIRED:
         return CAUSE_SESSION_EXPIRED;
     default:
-        return BY_TRIGGER[clue->known->trigger];
+        return rounds_cause_of_trigger(clue->known->trigger);
     }
 }
 

@@ -13,3 +13,5 @@ int rounds_find_after(const GroupIncident *incident, Micros time);
 /* What a coordinator's line gives as the cause of a rebalance or of a removal; CAUSE_NONE for any other line.
  */
 TraceCause rounds_cause_of(const Clue *clue);
+
+TraceCause rounds_cause_of_trigger(LoggedTrigger trigger);

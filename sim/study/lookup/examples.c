@@ -1,5 +1,6 @@
 #include "study/lookup/examples.h"
 
+#include "diagnose/history/rounds.h"
 #include "scenario/override/derive.h"
 #include "study/runner.h"
 
@@ -40,19 +41,6 @@ static const LineSign SIGNS[] = {
     {CLUE_TOPICS_SEEN, TRACE_PARTITIONS_ADDED, CAUSE_NONE},
 };
 
-static const TraceCause CAUSES_OF_TRIGGERS[] = {
-    [LOGGED_JOIN] = CAUSE_JOINED,
-    [LOGGED_REJOIN] = CAUSE_REJOINED,
-    [LOGGED_REPLACEMENT] = CAUSE_REPLACED,
-    [LOGGED_LEAVE] = CAUSE_LEFT,
-    [LOGGED_EXPIRY] = CAUSE_SESSION_EXPIRED,
-    [LOGGED_LATE_JOIN] = CAUSE_JOIN_TIMED_OUT,
-    [LOGGED_LATE_SYNC] = CAUSE_SYNC_TIMED_OUT,
-    [LOGGED_LATE_REVOKE] = CAUSE_REVOKE_TIMED_OUT,
-    [LOGGED_FAILED_WRITE] = CAUSE_WRITE_FAILED,
-    [LOGGED_FULL_GROUP] = CAUSE_GROUP_FULL,
-};
-
 /* A line that shows anything else belongs to every rebalance. */
 static bool is_told_by(const KnownLine *line, const TraceEvent *event)
 {
@@ -60,7 +48,7 @@ static bool is_told_by(const KnownLine *line, const TraceEvent *event)
         return event->error == line->error;
     if (line->trigger != LOGGED_NO_TRIGGER)
         return (event->kind == TRACE_REBALANCE_BEGAN || event->kind == TRACE_MEMBER_REMOVED) &&
-               event->cause == CAUSES_OF_TRIGGERS[line->trigger];
+               event->cause == rounds_cause_of_trigger(line->trigger);
     if (line->motive == MOTIVE_TOPICS_CHANGED)
         return event->kind == TRACE_PARTITIONS_ADDED || event->kind == TRACE_TOPIC_CREATED;
     for (const LineSign *sign = SIGNS; sign < SIGNS + G_N_ELEMENTS(SIGNS); sign++)
