@@ -30,3 +30,9 @@ static inline Micros micros_align_up(Micros time, Micros anchor, Micros step)
 {
     return time <= anchor ? anchor : anchor + (time - anchor + step - 1) / step * step;
 }
+
+/* Orders two Micros, for sorting and searching. */
+static inline int micros_compare(const void *a, const void *b)
+{
+    return (*(const Micros *)a > *(const Micros *)b) - (*(const Micros *)a < *(const Micros *)b);
+}

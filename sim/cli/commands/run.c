@@ -72,11 +72,10 @@ static void show_progress(void *context, double share)
         progress_show(&audience->bar, share);
 }
 
-static RunResult *play(const Scenario *scenario, const CommonOptions *options, const GArray *slos,
-                       FaultWatch *faults, Sequence *sequence, RaceLog *races, RunView view, bool verbose,
-                       OutDir *out, GError **error)
+static RunResult *play(const Scenario *scenario, const Lineup *lineup, const CommonOptions *options,
+                       const GArray *slos, FaultWatch *faults, Sequence *sequence, RaceLog *races,
+                       RunView view, bool verbose, OutDir *out, GError **error)
 {
-    g_autoptr(Lineup) lineup = scenario_lineup(scenario);
     TraceWriter trace = {.lineup = lineup, .with_commits = verbose};
     Audience audience = {
         .lineup = lineup, .view = view, .faults = faults, .sequence = sequence, .bar = progress_begin()};
@@ -183,7 +182,7 @@ static ExitStatus run_and_report(const Document *document, const Scenario *scena
     g_autoptr(Sequence) sequence =
         out != NULL ? sequence_new(lineup, window.from, window.to, MOST_SEQUENCE_STEPS) : NULL;
     g_autoptr(RunResult) result =
-        play(scenario, options, slos, faults, sequence, &log, window, verbose, out, error);
+        play(scenario, lineup, options, slos, faults, sequence, &log, window, verbose, out, error);
     if (result == NULL)
         return EXIT_TROUBLE;
     cli_warn(document->origin, result->warnings);

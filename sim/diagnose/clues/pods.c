@@ -1,6 +1,7 @@
 #include "diagnose/clues/pods.h"
 
 #include "diagnose/clues/streams.h"
+#include "diagnose/timed_array.h"
 
 #include <string.h>
 
@@ -219,16 +220,7 @@ void pods_identify(LogEvidence *evidence)
 
 guint pod_count_lines_before(const LogPod *pod, Micros time)
 {
-    const GArray *moments = pod->moments;
-    guint low = 0;
-    for (guint high = moments->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(moments, LogMoment, middle).at < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_BEFORE(pod->moments, LogMoment, time);
 }
 
 Micros pod_line_before(const LogPod *pod, Micros time)

@@ -1,5 +1,7 @@
 #include "diagnose/staging/match.h"
 
+#include "diagnose/timed_array.h"
+
 #include <stdlib.h>
 
 static bool is_fencing(const TraceEvent *event)
@@ -88,15 +90,8 @@ static bool is_replayed(const ReplayStaging *staging, const CastFault *fault, co
                              : 0) -
                         staging->tolerance;
     const Micros until = MAX(fault->struck, logged->seen) - staging->origin + staging->tolerance;
-    guint low = 0;
-    for (guint high = events->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(events, TraceEvent, middle).at < from)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (guint i = low; i < events->len && g_array_index(events, TraceEvent, i).at <= until; i++) {
+    for (guint i = COUNT_BEFORE(events, TraceEvent, from);
+         i < events->len && g_array_index(events, TraceEvent, i).at <= until; i++) {
         const TraceEvent *event = &g_array_index(events, TraceEvent, i);
         if (!is_used[i] && (logged->kind == FAULT_FENCED ? is_fencing(event) : is_loss_of_place(event)))
             return is_used[i] = true;

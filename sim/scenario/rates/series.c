@@ -114,11 +114,6 @@ static bool check_unit(const RateSeries *series, const char *heading, bool is_st
     return true;
 }
 
-static int compare_steps(const void *a, const void *b)
-{
-    return (*(const Micros *)a > *(const Micros *)b) - (*(const Micros *)a < *(const Micros *)b);
-}
-
 typedef struct RowSpacing {
     Micros usual; /* the median step, which missing rows do not stretch; 0 for a single row */
     Micros shortest;
@@ -131,7 +126,7 @@ static RowSpacing spacing_of(const RateSeries *series)
         const Micros step = sample_time(series_sample(series, i)) - sample_time(series_sample(series, i - 1));
         g_array_append_val(steps, step);
     }
-    g_array_sort(steps, compare_steps);
+    g_array_sort(steps, micros_compare);
     return steps->len > 0 ? (RowSpacing){g_array_index(steps, Micros, (steps->len - 1) / 2),
                                          g_array_index(steps, Micros, 0)}
                           : (RowSpacing){0};

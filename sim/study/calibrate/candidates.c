@@ -37,11 +37,6 @@ static Micros spread_of_times(const Fitting *fitting)
     return MIN(spread, fitting->measured->start);
 }
 
-static int compare_moments(const void *a, const void *b)
-{
-    return (*(const Micros *)a > *(const Micros *)b) - (*(const Micros *)a < *(const Micros *)b);
-}
-
 static ReadRun read_run_new(const Measured *measured, Micros shift)
 {
     GArray *times = g_array_new(FALSE, FALSE, sizeof(Micros));
@@ -52,7 +47,7 @@ static ReadRun read_run_new(const Measured *measured, Micros shift)
             g_array_append_vals(times, ends, point->from < point->to ? 2 : 1);
         }
     }
-    g_array_sort(times, compare_moments);
+    g_array_sort(times, micros_compare);
     return (ReadRun){shift, times, g_new0(SeriesPoint, times->len), false};
 }
 
@@ -60,7 +55,7 @@ static const SeriesPoint *point_at(const ReadRun *run, Micros time)
 {
     const Micros shifted = time + run->shift;
     guint index = 0;
-    const bool is_found = g_array_binary_search(run->times, &shifted, compare_moments, &index);
+    const bool is_found = g_array_binary_search(run->times, &shifted, micros_compare, &index);
     g_assert(is_found);
     return &run->points[index];
 }
